@@ -1,0 +1,75 @@
+/* Relaxed atomics for code that runs under both OpenMP and CUDA. Each returns the old value. */
+#ifndef BASE_ATOMIC_H
+#define BASE_ATOMIC_H
+
+#include "base/portable.h"
+
+/* The checker does not see that the builtins write through their pointer. */
+// NOLINTBEGIN(readability-non-const-parameter)
+
+PORTABLE uint32_t atomic_add_u32(uint32_t *target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(target, value);
+#else
+  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+PORTABLE uint64_t atomic_add_u64(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd((unsigned long long *)target, value);
+#else
+  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+PORTABLE uint32_t atomic_or_u32(uint32_t *target, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return atomicOr(target, bits);
+#else
+  return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
+PORTABLE uint32_t atomic_swap_if_u32(uint32_t *target, uint32_t expected, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(target, expected, value);
+#else
+  __atomic_compare_exchange_n(target, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
+/* A read that sees other threads' writes in the end, which a cached one need not. */
+PORTABLE uint32_t atomic_read_u32(const uint32_t *source) {
+#ifdef __CUDA_ARCH__
+  return *(const volatile uint32_t *)source;
+#else
+  return __atomic_load_n(source, __ATOMIC_RELAXED);
+#endif
+}
+
+// NOLINTEND(readability-non-const-parameter)
+
+/* Minimum and maximum look first, so that a target that many threads share is seldom written. */
+PORTABLE void atomic_lower_u32(uint32_t *target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  if (value < *target)
+    atomicMin(target, value);
+#else
+  for (uint32_t seen = atomic_read_u32(target); value < seen;)
+    seen = atomic_swap_if_u32(target, seen, value);
+#endif
+}
+
+PORTABLE void atomic_raise_u32(uint32_t *target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  if (value > *target)
+    atomicMax(target, value);
+#else
+  for (uint32_t seen = atomic_read_u32(target); value > seen;)
+    seen = atomic_swap_if_u32(target, seen, value);
+#endif
+}
+
+#endif

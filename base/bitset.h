@@ -1,0 +1,56 @@
+/* Packed bitsets: item i is bit i % 32 of word i / 32. */
+#ifndef BASE_BITSET_H
+#define BASE_BITSET_H
+
+#include "base/portable.h"
+
+PORTABLE uint32_t bit_of(uint64_t item) {
+  return 1U << (item & 31);
+}
+
+PORTABLE bool bitset_has(const uint32_t *words, uint64_t item) {
+  return (words[item >> 5] >> (item & 31)) & 1;
+}
+
+PORTABLE void bitset_add(uint32_t *words, uint64_t item) {
+  words[item >> 5] |= bit_of(item);
+}
+
+PORTABLE uint64_t bitset_words(uint64_t items) {
+  return divide_up(items, 32);
+}
+
+/* The bits of word `index` that stand for items below `items`. */
+PORTABLE uint32_t bits_below(uint64_t items, uint64_t index) {
+  if (items >= (index + 1) * 32)
+    return UINT32_MAX;
+  return items > index * 32 ? bit_of(items) - 1 : 0;
+}
+
+PORTABLE uint32_t count_bits(uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return (uint32_t)__popc(word);
+#else
+  return (uint32_t)__builtin_popcount(word);
+#endif
+}
+
+/* The word must not be zero. */
+PORTABLE uint32_t lowest_bit(uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return (uint32_t)__ffs((int)word) - 1;
+#else
+  return (uint32_t)__builtin_ctz(word);
+#endif
+}
+
+/* How many bits it takes to write the value. */
+PORTABLE uint32_t bit_width(uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return 64 - (uint32_t)__clzll((long long)value);
+#else
+  return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+#endif
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* Failures travel up as a status, with their message kept per thread. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/portable.h"
+#include "spate/status.h"
+
+enum { ERROR_MESSAGE_BYTES = 2048 };
+
+/* Messages quote users' text, which must not break the line or steer a terminal. */
+C_LINKAGE void make_printable(char *line);
+
+/* The arguments may include spate_error_message(), to put context around it. */
+C_LINKAGE void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Records the message and gives the status: `return FAIL(SPATE_ERROR_INPUT, "...")`. */
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    spate_status tried_ = (call);                                                                  \
+    if (tried_ != SPATE_OK)                                                                        \
+      return tried_;                                                                               \
+  } while (0)
+
+/* Copies a caller's option struct, of an older or newer release, over zeros. NULL gives zeros. */
+C_LINKAGE spate_status options_adopt(void *ours, size_t our_size, const void *theirs);
+
+#endif

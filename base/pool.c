@@ -1,0 +1,105 @@
+#include "base/pool.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fault.h"
+
+struct pool_block {
+  struct pool_block *older;
+  void *memory;
+  uint64_t bytes;
+  pool_free_function release;
+  void *owner;
+};
+
+static atomic_uint_fast64_t live_blocks;
+
+static void free_block(struct pool_block **link) {
+  struct pool_block *block = *link;
+  *link = block->older;
+  block->release(block->owner, block->memory, block->bytes);
+  free(block);
+  live_blocks--;
+}
+
+static struct pool_block **find_block(struct pool *pool, const void *memory) {
+  struct pool_block **link = &pool->newest;
+  while (*link && (*link)->memory != memory)
+    link = &(*link)->older;
+  return link;
+}
+
+void pool_release(struct pool *pool) {
+  /* The pool may live in one of its own blocks. */
+  struct pool_block *blocks = pool->newest;
+  pool->newest = NULL;
+  while (blocks)
+    free_block(&blocks);
+}
+
+void pool_free(struct pool *pool, const void *memory) {
+  struct pool_block **link = find_block(pool, memory);
+  if (*link)
+    free_block(link);
+}
+
+spate_status pool_adopt(struct pool *pool, void *memory, uint64_t bytes, pool_free_function release,
+                        void *owner) {
+  struct pool_block *block = malloc(sizeof *block);
+  if (!block) {
+    release(owner, memory, bytes);
+    return FAIL(SPATE_ERROR_MEMORY, "out of host memory");
+  }
+  *block = (struct pool_block){pool->newest, memory, bytes, release, owner};
+  pool->newest = block;
+  live_blocks++;
+  return SPATE_OK;
+}
+
+static void free_host(void *owner, void *memory, uint64_t bytes) {
+  (void)owner;
+  (void)bytes;
+  free(memory);
+}
+
+static bool may_allocate(uint64_t count, size_t item_size) {
+  return count <= PTRDIFF_MAX / item_size && !fault_strikes("allocation");
+}
+
+static spate_status fail_to_allocate(uint64_t count, size_t item_size, const char *what) {
+  return FAIL(SPATE_ERROR_MEMORY, "out of host memory: %" PRIu64 " items of %zu bytes for %s",
+              count, item_size, what);
+}
+
+spate_status pool_allocate(struct pool *pool, void *pointer, uint64_t count, size_t item_size,
+                           const char *what) {
+  void *memory = may_allocate(count, item_size) ? calloc(count ? count : 1, item_size) : NULL;
+  if (!memory)
+    return fail_to_allocate(count, item_size, what);
+  TRY(pool_adopt(pool, memory, count * item_size, free_host, NULL));
+  memcpy(pointer, &memory, sizeof memory);
+  return SPATE_OK;
+}
+
+spate_status pool_resize(struct pool *pool, void *pointer, uint64_t count, size_t item_size,
+                         const char *what) {
+  void *memory;
+  memcpy(&memory, pointer, sizeof memory);
+  struct pool_block *block = *find_block(pool, memory);
+  if (!block)
+    return pool_allocate(pool, pointer, count, item_size, what);
+  memory = may_allocate(count, item_size) ? realloc(memory, (count ? count : 1) * item_size) : NULL;
+  if (!memory)
+    return fail_to_allocate(count, item_size, what);
+  block->memory = memory;
+  block->bytes = count * item_size;
+  memcpy(pointer, &memory, sizeof memory);
+  return SPATE_OK;
+}
+
+uint64_t pool_live_blocks(void) {
+  return live_blocks;
+}

@@ -1,0 +1,45 @@
+/* Checked allocation. A pool owns blocks of host or device memory and frees them together, so a
+ * function can return at any failure without a cleanup path. A pool belongs to one thread. */
+#ifndef BASE_POOL_H
+#define BASE_POOL_H
+
+#include "base/error.h"
+
+/* Starts as all zeros. */
+struct pool {
+  struct pool_block *newest;
+};
+
+typedef void (*pool_free_function)(void *owner, void *memory, uint64_t bytes);
+
+/* Frees every block, newest first. The pool can be used again. */
+C_LINKAGE void pool_release(struct pool *pool);
+
+/* A pool that is released when it goes out of scope. */
+#define SCOPED_POOL(name) __attribute__((cleanup(pool_release))) struct pool name = {NULL}
+
+/* Takes charge of memory from elsewhere, and frees it at once if that fails. */
+C_LINKAGE spate_status pool_adopt(struct pool *pool, void *memory, uint64_t bytes,
+                                  pool_free_function release, void *owner);
+
+/* Frees one block early. Accepts NULL. */
+C_LINKAGE void pool_free(struct pool *pool, const void *memory);
+
+/* `pointer` is the address of the pointer to set; `what` names the block in an error. */
+C_LINKAGE spate_status pool_allocate(struct pool *pool, void *pointer, uint64_t count,
+                                     size_t item_size, const char *what);
+C_LINKAGE spate_status pool_resize(struct pool *pool, void *pointer, uint64_t count,
+                                   size_t item_size, const char *what);
+
+/* Points `array` at `count` zeroed items of host memory; never NULL, even for none. */
+#define HOST_ARRAY(pool, array, count)                                                             \
+  pool_allocate(pool, (void *)&(array), count, sizeof *(array), #array)
+
+/* Resizes a HOST_ARRAY, or NULL. New items are not zeroed. On failure the old block stays. */
+#define HOST_RESIZE(pool, array, count)                                                            \
+  pool_resize(pool, (void *)&(array), count, sizeof *(array), #array)
+
+/* Blocks alive in all pools of the process. */
+C_LINKAGE uint64_t pool_live_blocks(void);
+
+#endif

@@ -1,0 +1,191 @@
+/* Membership, votes and notices. The transfers are in team_transfer.c. */
+#include "base/team.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/tuning.h"
+
+static const double DEFAULT_TIMEOUT_SECONDS = 1800;
+static const double SPIN_SECONDS = 0.005;
+static const double PROGRESS_SECONDS = 2;
+
+static struct team *voters_of(struct team *team) {
+  while (team->whole)
+    team = team->whole;
+  return team;
+}
+
+spate_status team_break(struct team *team) {
+  team->broken = true;
+  voters_of(team)->broken = true;
+  return SPATE_ERROR_COMMUNICATION;
+}
+
+spate_status team_time_out(struct team *team) {
+  error_set("rank %d waited %g s for a peer that is stuck or gone; if it is only slow, raise the "
+            "time-out (--timeout)",
+            voters_of(team)->rank, team->timeout_seconds);
+  return team_break(team);
+}
+
+static spate_status check_mpi(struct team *team, int code) {
+  if (code == MPI_SUCCESS)
+    return SPATE_OK;
+  char text[MPI_MAX_ERROR_STRING];
+  int length;
+  MPI_Error_string(code, text, &length);
+  error_set("MPI failed on rank %d: %s", voters_of(team)->rank, text);
+  return team_break(team);
+}
+
+static spate_status wait_for(struct team *team, int started, MPI_Request *request, bool may_nap) {
+  TRY(check_mpi(team, started));
+  double start = clock_seconds();
+  for (;;) {
+    int done;
+    TRY(check_mpi(team, MPI_Test(request, &done, MPI_STATUS_IGNORE)));
+    if (done)
+      return SPATE_OK;
+    double waited = clock_seconds() - start;
+    if (waited > team->timeout_seconds)
+      return team_time_out(team);
+    if (may_nap && waited > SPIN_SECONDS)
+      usleep(100);
+  }
+}
+
+spate_status team_wait(struct team *team, int started, MPI_Request *request) {
+  return wait_for(team, started, request, false);
+}
+
+static void join(struct team *team) {
+  MPI_Comm_set_errhandler(team->comm, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(team->comm, &team->rank);
+  MPI_Comm_size(team->comm, &team->size);
+}
+
+spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_options *options) {
+  *team = (struct team){
+      .comm = MPI_COMM_NULL,
+      .timeout_seconds =
+          options->timeout_seconds > 0 ? options->timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
+      .round_bytes = 256U << 20,
+      .notice = options->notice,
+      .notice_user = options->notice_user,
+      .last_progress = clock_seconds(),
+  };
+  MPI_Request request;
+  TRY(team_wait(team, MPI_Comm_idup(comm, &team->comm, &request), &request));
+  join(team);
+  TRY(tuning_read("SPATE_ROUND_BYTES", 64, 1U << 30, &team->round_bytes));
+  /* Ranks must count the same rounds even if a launcher gave them different environments. */
+  uint64_t bound = team->round_bytes;
+  TRY(team_reduce(team, &bound, 1, MPI_UINT64_T, MPI_MIN));
+  team->round_bytes = bound;
+  return SPATE_OK;
+}
+
+void team_close(struct team *team) {
+  if (team->size > 0 && team->comm != MPI_COMM_NULL && !voters_of(team)->broken)
+    MPI_Comm_free(&team->comm);
+}
+
+spate_status team_split(struct team *team, int colour, struct team *part) {
+  *part = *team;
+  part->comm = MPI_COMM_NULL;
+  part->whole = team;
+  TRY(team_agree(team, SPATE_OK));
+  TRY(check_mpi(team, MPI_Comm_split(team->comm, colour, team->rank, &part->comm)));
+  join(part);
+  return SPATE_OK;
+}
+
+struct team team_alone(const struct team *team) {
+  return (struct team){.comm = MPI_COMM_SELF,
+                       .size = 1,
+                       .timeout_seconds = team->timeout_seconds,
+                       .round_bytes = team->round_bytes};
+}
+
+struct verdict {
+  spate_status status;
+  char message[ERROR_MESSAGE_BYTES];
+};
+
+/* Bad input and wrong results are the same whichever rank met them; other faults have a place. */
+static void describe_failure(const struct team *team, struct verdict *verdict) {
+  if (verdict->status != SPATE_ERROR_INPUT && verdict->status != SPATE_ERROR_VALIDATION) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    error_set("rank %d on %s: %s", team->rank, host, spate_error_message());
+  }
+  (void)snprintf(verdict->message, sizeof verdict->message, "%s", spate_error_message());
+}
+
+spate_status team_agree(struct team *team, spate_status status) {
+  team = voters_of(team);
+  if (team->broken || status == SPATE_ERROR_COMMUNICATION)
+    return team_break(team);
+  if (team->agreed_failure != SPATE_OK || team->size == 1) {
+    if (team->agreed_failure == SPATE_OK)
+      team->agreed_failure = status;
+    return team->agreed_failure;
+  }
+  team->vote = status == SPATE_OK ? team->size : team->rank;
+  MPI_Request request;
+  int started =
+      MPI_Iallreduce(MPI_IN_PLACE, &team->vote, 1, MPI_INT, MPI_MIN, team->comm, &request);
+  /* A vote can be a long wait for a busy peer, which may need this core. */
+  TRY(wait_for(team, started, &request, true));
+  if (team->vote == team->size)
+    return SPATE_OK;
+
+  static _Thread_local struct verdict verdict;
+  verdict.status = status;
+  if (team->vote == team->rank)
+    describe_failure(team, &verdict);
+  TRY(team_wait(team,
+                MPI_Ibcast(&verdict, sizeof verdict, MPI_BYTE, team->vote, team->comm, &request),
+                &request));
+  team->agreed_failure = verdict.status;
+  return FAIL(verdict.status, "%s", verdict.message);
+}
+
+spate_status team_finish(struct team *team, spate_status status) {
+  status = team_agree(team, status);
+  voters_of(team)->agreed_failure = SPATE_OK;
+  return status;
+}
+
+__attribute__((format(printf, 3, 0))) static void notify(struct team *team, spate_notice kind,
+                                                         const char *format, va_list arguments) {
+  if (team->rank != 0 || !team->notice)
+    return;
+  char line[ERROR_MESSAGE_BYTES];
+  (void)vsnprintf(line, sizeof line, format, arguments);
+  make_printable(line);
+  team->notice(team->notice_user, kind, line);
+}
+
+void team_warn(struct team *team, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  notify(voters_of(team), SPATE_NOTICE_WARNING, format, arguments);
+  va_end(arguments);
+}
+
+void team_progress(struct team *team, const char *format, ...) {
+  team = voters_of(team);
+  double now = clock_seconds();
+  if (now - team->last_progress < PROGRESS_SECONDS)
+    return;
+  team->last_progress = now;
+  va_list arguments;
+  va_start(arguments, format);
+  notify(team, SPATE_NOTICE_PROGRESS, format, arguments);
+  va_end(arguments);
+}

@@ -1,0 +1,89 @@
+/* The ranks of a job, and how they fail together.
+ *
+ * Every collective here starts with a vote. A rank that fails just returns its status up the
+ * stack; the public call ends in team_finish, whose vote meets the one that its peers hold before
+ * their next collective. All then unwind with the same status and message. So two rules suffice:
+ * vote (team_agree) before any collective that is not one of these, such as HDF5's, in cleanup
+ * too; and end each public collective call with team_finish.
+ *
+ * Transfers go in rounds of at most `round_bytes`, and no wait outlasts the time-out. */
+#ifndef BASE_TEAM_H
+#define BASE_TEAM_H
+
+#include "base/pool.h"
+#include "spate/context.h"
+
+struct team {
+  MPI_Comm comm;
+  int rank;
+  int size;
+  double timeout_seconds;
+  uint64_t round_bytes; /* SPATE_ROUND_BYTES; at most 1 GiB */
+  spate_notice_function notice;
+  void *notice_user;
+  double last_progress;
+  spate_status agreed_failure; /* once set, votes return it without communicating */
+  int vote;                    /* kept here, as MPI may still write it after a time-out */
+  bool broken;                 /* a wait failed, so no further collective is safe */
+  struct team *whole;          /* for a part of a team: all parts vote together there */
+};
+
+spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_options *options);
+void team_close(struct team *team);
+
+/* Ranks of one colour form a part. Its collectives vote on the whole team, so all parts must make
+ * the same sequence of calls. */
+spate_status team_split(struct team *team, int colour, struct team *part);
+
+/* Local. A team of this rank alone, with the same settings. It needs no closing. */
+struct team team_alone(const struct team *team);
+
+/* Gives every rank the status and message of the lowest rank that failed, if one did. */
+spate_status team_agree(struct team *team, spate_status status);
+
+/* The last vote of a public call. The team can be used again after a failure. */
+spate_status team_finish(struct team *team, spate_status status);
+
+/* Local. Completes what an MPI call started; `started` is that call's return code. */
+spate_status team_wait(struct team *team, int started, MPI_Request *request);
+
+/* Local. Records that the team cannot communicate any more, after error_set. */
+spate_status team_break(struct team *team);
+
+/* Local. Breaks the team with the message for a wait that lasted too long. */
+spate_status team_time_out(struct team *team);
+
+/* In place. */
+spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Datatype type,
+                         MPI_Op operation);
+spate_status team_broadcast(struct team *team, void *data, uint64_t bytes, int root);
+
+static inline spate_status team_sum(struct team *team, uint64_t *value) {
+  return team_reduce(team, value, 1, MPI_UINT64_T, MPI_SUM);
+}
+
+static inline spate_status team_max(struct team *team, uint64_t *value) {
+  return team_reduce(team, value, 1, MPI_UINT64_T, MPI_MAX);
+}
+
+/* In place: rank r has filled slot r of `slots`, and ends up with all of them. */
+spate_status team_gather(struct team *team, void *slots, uint64_t slot_bytes);
+
+/* The same without the vote, for loops that carry failures in the slots themselves. */
+spate_status team_gather_unvoted(struct team *team, void *slots, uint64_t slot_bytes);
+
+/* The sum of `mine` over the lower ranks, and over all. */
+spate_status team_prefix(struct team *team, uint64_t mine, uint64_t *before, uint64_t *total);
+
+/* Sends `counts[r]` items to each rank r, from `items`, which are grouped by rank. `*received`
+ * is allocated from the pool and holds what arrived, in rank order; `counts` then says how many
+ * came from each. */
+spate_status team_route(struct team *team, const void *items, size_t item_size, uint64_t *counts,
+                        struct pool *pool, void **received, uint64_t *received_count);
+
+/* Local; only rank 0 is heard. Progress is dropped if the last came under two seconds ago. */
+void team_warn(struct team *team, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void team_progress(struct team *team, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,19 @@
+/* Spate: distributed graph traversal and genome similarity on GPUs and CPUs.
+ *
+ * A *collective* call must be made by every rank of the context, with the same arguments unless
+ * it says otherwise; it returns the same status and message on all of them. A *local* call
+ * involves no other rank. Use a context, and all that was made from it, from one thread at a time.
+ *
+ * Structs that you fill start with their size and take their defaults from zero, so initialise
+ * them with their _INIT macro; NULL stands for all defaults. Structs that the library fills are
+ * handed out by pointer. Both only ever grow at the end. */
+#ifndef SPATE_H
+#define SPATE_H
+
+#include "spate/context.h"
+#include "spate/graph.h"
+#include "spate/search.h"
+#include "spate/sketch.h"
+#include "spate/status.h"
+
+#endif

@@ -1,0 +1,65 @@
+/* A context binds the ranks of a communicator to their devices. */
+#ifndef SPATE_CONTEXT_H
+#define SPATE_CONTEXT_H
+
+#include <mpi.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "spate/status.h"
+
+typedef struct spate_context spate_context;
+
+typedef enum spate_backend {
+  SPATE_BACKEND_AUTO = 0, /* CUDA if every rank sees a GPU */
+  SPATE_BACKEND_CUDA = 1,
+  SPATE_BACKEND_CPU = 2,
+} spate_backend;
+
+typedef enum spate_exchange {
+  SPATE_EXCHANGE_AUTO = 0, /* NCCL if every rank has a GPU to itself */
+  SPATE_EXCHANGE_NCCL = 1,
+  SPATE_EXCHANGE_MPI = 2,
+  SPATE_EXCHANGE_NONE = 3, /* what AUTO picks on one rank */
+} spate_exchange;
+
+typedef enum spate_notice { SPATE_NOTICE_PROGRESS = 0, SPATE_NOTICE_WARNING = 1 } spate_notice;
+
+/* Called on rank 0 with one line of text. */
+typedef void (*spate_notice_function)(void *user, spate_notice kind, const char *line);
+
+typedef struct spate_context_options {
+  size_t size;
+  spate_backend backend;
+  spate_exchange exchange;
+  double timeout_seconds; /* the longest wait for a peer; default 1800 */
+  spate_notice_function notice;
+  void *notice_user;
+} spate_context_options;
+
+#define SPATE_CONTEXT_OPTIONS_INIT                                                                 \
+  { .size = sizeof(spate_context_options) }
+
+typedef struct spate_context_info {
+  int rank;
+  int ranks;
+  spate_backend backend;   /* never AUTO */
+  spate_exchange exchange; /* never AUTO */
+  const char *backend_name;
+  const char *exchange_name;
+  const char *device_name; /* this rank's card or processor */
+  int threads;             /* this rank's OpenMP threads */
+} spate_context_info;
+
+/* Collective. MPI must be initialised, with MPI_THREAD_FUNNELED or more. The communicator is
+ * duplicated, so the caller's own traffic is never disturbed. */
+SPATE_API spate_status spate_context_create(MPI_Comm comm, const spate_context_options *options,
+                                            spate_context **context);
+
+/* Collective. Free everything that was made from the context first. Accepts NULL. */
+SPATE_API void spate_context_free(spate_context *context);
+
+/* Local. Lives as long as the context. */
+SPATE_API const spate_context_info *spate_context_get_info(const spate_context *context);
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef SPATE_SKETCH_H
+#define SPATE_SKETCH_H
+
+#include "spate/graph.h"
+
+#endif

@@ -1,0 +1,4 @@
+#include "kernels/genome.h"
+#include "kernels/tables.h"
+
+const struct genome_operations cpu_genome_operations = {0};

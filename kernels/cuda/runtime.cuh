@@ -1,0 +1,23 @@
+/* What every CUDA file needs of the runtime. */
+#ifndef KERNELS_CUDA_RUNTIME_CUH
+#define KERNELS_CUDA_RUNTIME_CUH
+
+#include <cuda_runtime.h>
+
+#include "kernels/tables.h"
+
+static inline cudaStream_t stream_of(const struct device *device) {
+  return static_cast<cudaStream_t>(device->stream);
+}
+
+static inline spate_status check_cuda(cudaError_t code, const char *file, int line) {
+  if (code == cudaSuccess)
+    return SPATE_OK;
+  (void)cudaGetLastError(); /* so that it is reported once */
+  return FAIL(code == cudaErrorMemoryAllocation ? SPATE_ERROR_MEMORY : SPATE_ERROR_DEVICE,
+              "CUDA failed: %s (%s:%d)", cudaGetErrorString(code), file, line);
+}
+
+#define TRY_CUDA(call) TRY(check_cuda(call, __FILE__, __LINE__))
+
+#endif

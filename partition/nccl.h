@@ -1,0 +1,23 @@
+/* The exchange over NCCL. In a build without NCCL, nccl_version is 0 and nccl_open fails. */
+#ifndef PARTITION_NCCL_H
+#define PARTITION_NCCL_H
+
+#include "partition/exchange.h"
+
+enum collective {
+  COLLECTIVE_GATHER_BYTES,
+  COLLECTIVE_SUM_SCATTER_U64,
+  COLLECTIVE_SUM_U64,
+  COLLECTIVE_MINIMUM_U32,
+};
+
+int nccl_version(void);
+spate_status nccl_open(struct exchange *exchange);
+void nccl_close(struct exchange *exchange);
+
+/* `count` is per slot for the two collectives that have slots. */
+spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
+                        uint64_t count);
+spate_status nccl_wait(struct exchange *exchange);
+
+#endif
