@@ -28,7 +28,7 @@ target_include_directories(spate_core PUBLIC . include)
 target_compile_definitions(spate_core PUBLIC _GNU_SOURCE SPATE_VERSION="${PROJECT_VERSION}")
 target_compile_options(spate_core PUBLIC
   $<$<COMPILE_LANGUAGE:C>:-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
-  -Wstrict-prototypes -Wmissing-prototypes -Wundef -Werror>)
+  -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes -Wundef -Werror>)
 target_link_libraries(spate_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C HDF5::HDF5 PkgConfig::LIBS m)
 
 include(CheckLanguage)
@@ -57,3 +57,8 @@ if(SPATE_CUDA AND CMAKE_CUDA_COMPILER)
     message(WARNING "NCCL was not found, so GPUs will exchange by MPI. Set NCCL_ROOT to use it.")
   endif()
 endif()
+
+pkg_check_modules(CLI_LIBS REQUIRED IMPORTED_TARGET popt inih)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(spate ${cli_sources})
+target_link_libraries(spate PRIVATE spate_core PkgConfig::CLI_LIBS)

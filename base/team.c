@@ -9,7 +9,6 @@
 #include "base/clock.h"
 #include "base/tuning.h"
 
-static const double DEFAULT_TIMEOUT_SECONDS = 1800;
 static const double SPIN_SECONDS = 0.005;
 static const double PROGRESS_SECONDS = 2;
 
@@ -72,7 +71,7 @@ spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_opt
   *team = (struct team){
       .comm = MPI_COMM_NULL,
       .timeout_seconds =
-          options->timeout_seconds > 0 ? options->timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
+          options->timeout_seconds > 0 ? options->timeout_seconds : SPATE_DEFAULT_TIMEOUT_SECONDS,
       .round_bytes = 256U << 20,
       .notice = options->notice,
       .notice_user = options->notice_user,

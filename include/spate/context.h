@@ -28,11 +28,13 @@ typedef enum spate_notice { SPATE_NOTICE_PROGRESS = 0, SPATE_NOTICE_WARNING = 1 
 /* Called on rank 0 with one line of text. */
 typedef void (*spate_notice_function)(void *user, spate_notice kind, const char *line);
 
+#define SPATE_DEFAULT_TIMEOUT_SECONDS 1800
+
 typedef struct spate_context_options {
   size_t size;
   spate_backend backend;
   spate_exchange exchange;
-  double timeout_seconds; /* the longest wait for a peer; default 1800 */
+  double timeout_seconds; /* the longest wait for a peer */
   spate_notice_function notice;
   void *notice_user;
 } spate_context_options;

@@ -1,0 +1,96 @@
+/* What a command needs. A command is one file in this folder, registered by its COMMAND:
+ *
+ *   static uint32_t scale;
+ *   static const char *output;
+ *   static const struct cli_option options[] = {
+ *       {"scale", U32_OPTION(&scale, 1, 31), "S", "make 2^S vertices", .required = true},
+ *       {"output", TEXT_OPTION(&output), "FILE", "write the graph here", .letter = 'o'},
+ *       {NULL},
+ *   };
+ *   static spate_status run(struct cli *cli) { ... }
+ *   COMMAND(.name = "generate", .usage = "KIND --scale S", .least_arguments = 1, ..., .run = run)
+ *
+ * `run` is called on every rank. If it fails on any of them, together or alone, the job ends with
+ * that one message. Otherwise the report is printed. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <jansson.h>
+#include <limits.h>
+
+#include "spate.h"
+#include "src/cli/options.h"
+
+struct cli {
+  const struct command *command;
+  struct text_list arguments; /* what is neither the command's name nor an option */
+  spate_context *context;
+  const spate_context_info *info;
+  json_t *report; /* what --json prints */
+};
+
+struct command {
+  const char *name;    /* one word, or two such as "bench bfs" */
+  const char *usage;   /* what follows the name */
+  const char *summary; /* one line */
+  const char *details; /* optional paragraphs for --help */
+  const char *example; /* whole command lines, parted by newlines */
+  size_t least_arguments;
+  size_t most_arguments;            /* SIZE_MAX for any number */
+  const struct cli_option *options; /* optional; the common ones are added */
+  bool host_only;                   /* needs no GPU, so --backend auto starts none */
+  spate_status (*run)(struct cli *cli);
+};
+
+void cli_register(const struct command *command);
+
+#define COMMAND(...)                                                                               \
+  __attribute__((constructor)) static void register_command(void) {                                \
+    static const struct command command = {__VA_ARGS__};                                           \
+    cli_register(&command);                                                                        \
+  }
+
+/* Failures. The message of one that came from the library needs no recording. */
+
+void cli_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define CLI_FAIL(status, ...) (cli_set_error(__VA_ARGS__), (status))
+#define CLI_MISUSE(...) CLI_FAIL(SPATE_ERROR_INPUT, __VA_ARGS__)
+
+#define CLI_TRY(call)                                                                              \
+  do {                                                                                             \
+    spate_status cli_tried_ = (call);                                                              \
+    if (cli_tried_ != SPATE_OK)                                                                    \
+      return cli_tried_;                                                                           \
+  } while (0)
+
+/* Memory that is freed when the program ends. */
+
+spate_status cli_allocate(void *pointer, size_t count, size_t item_size);
+
+/* Points `array` at `count` zeroed items. */
+#define CLI_ARRAY(array, count) cli_allocate((void *)&(array), count, sizeof *(array))
+
+/* Output. Only rank 0 is heard, so every rank can make the same calls. */
+
+/* The report for a person; silent under --json. */
+void cli_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* One line on standard error; silent under --quiet. */
+void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A JSON string of a user's text, with U+FFFD for each byte that is not UTF-8; null for NULL. */
+json_t *cli_json_text(const char *text);
+
+/* Each sets a key of `object`, which is cli->report or a part of it. */
+void report_integer(json_t *object, const char *key, int64_t value);
+void report_count(json_t *object, const char *key, uint64_t value);
+void report_real(json_t *object, const char *key, double value); /* null unless finite */
+void report_flag(json_t *object, const char *key, bool value);
+void report_text(json_t *object, const char *key, const char *text);
+
+/* Each adds an empty part and lends it. A NULL key appends the object to an array. */
+json_t *report_object(json_t *parent, const char *key);
+json_t *report_array(json_t *object, const char *key);
+
+#endif

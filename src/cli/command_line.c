@@ -1,0 +1,89 @@
+/* Reads a command's words with popt. */
+#include <popt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "src/cli/frame.h"
+
+struct parser {
+  struct cli *cli;
+  struct option_set set;
+  struct text_list *open_list; /* of the option just read, if it takes further words */
+  struct text_list *last_fed;  /* the list that took the latest word */
+};
+
+static spate_status take_word(struct parser *parser, const char *word) {
+  parser->last_fed = parser->open_list;
+  return append_text(parser->open_list ? parser->open_list : &parser->cli->arguments, word);
+}
+
+static spate_status take_option(struct parser *parser, const struct cli_option *option,
+                                const char *value) {
+  char what[64];
+  (void)snprintf(what, sizeof what, "--%s", option->name);
+  parser->open_list = option->target.type == OPTION_LIST ? option->target.variable : NULL;
+  return set_option(option, what, option->target.type == OPTION_FLAG ? "true" : value);
+}
+
+static spate_status take_all(struct parser *parser, poptContext popt) {
+  int found;
+  while ((found = poptGetNextOpt(popt)) >= 0) {
+    char *value = poptGetOptArg(popt);
+    spate_status status = found == 0 ? take_word(parser, value)
+                                     : take_option(parser, parser->set.options[found - 1], value);
+    free(value);
+    CLI_TRY(status);
+  }
+  if (found == -1)
+    return SPATE_OK;
+  return CLI_MISUSE("%s: %s; see 'spate %s --help'", poptBadOption(popt, 0), poptStrerror(found),
+                    parser->cli->command->name);
+}
+
+static spate_status check_arguments(struct parser *parser) {
+  const struct command *command = parser->cli->command;
+  struct text_list *arguments = &parser->cli->arguments;
+  /* In `--source 1 2 GRAPH` the list took a word too many. */
+  if (arguments->count < command->least_arguments && parser->last_fed)
+    CLI_TRY(append_text(arguments, parser->last_fed->items[--parser->last_fed->count]));
+  if (arguments->count < command->least_arguments)
+    return CLI_MISUSE("an argument is missing; usage: spate %s %s", command->name, command->usage);
+  if (arguments->count > command->most_arguments)
+    return CLI_MISUSE("unexpected argument '%s'; usage: spate %s %s",
+                      arguments->items[command->most_arguments], command->name, command->usage);
+  return SPATE_OK;
+}
+
+static spate_status check_required(const struct parser *parser) {
+  const struct command *command = parser->cli->command;
+  for (size_t i = 0; i < parser->set.count; i++) {
+    const struct cli_option *option = parser->set.options[i];
+    if (option->required && !cli_given(option->name))
+      return CLI_MISUSE("--%s is missing; usage: spate %s %s", option->name, command->name,
+                        command->usage);
+  }
+  return SPATE_OK;
+}
+
+spate_status parse_command_line(struct cli *cli, int count, const char **words) {
+  struct parser parser = {.cli = cli};
+  collect_options(cli->command, &parser.set);
+  struct poptOption table[MOST_OPTIONS + 1] = {0};
+  for (size_t i = 0; i < parser.set.count; i++) {
+    const struct cli_option *option = parser.set.options[i];
+    table[i] = (struct poptOption){.longName = option->name,
+                                   .shortName = option->letter,
+                                   .argInfo = option->target.type == OPTION_FLAG ? POPT_ARG_NONE
+                                                                                 : POPT_ARG_STRING,
+                                   .val = (int)i + 1};
+  }
+  poptContext popt = poptGetContext("spate", count, words, table, POPT_CONTEXT_ARG_OPTS);
+  spate_status status = take_all(&parser, popt);
+  poptFreeContext(popt);
+  if (status != SPATE_OK || common.help)
+    return status;
+  if (common.config)
+    CLI_TRY(read_config(cli->command, common.config));
+  CLI_TRY(check_arguments(&parser));
+  return check_required(&parser);
+}

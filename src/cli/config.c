@@ -1,0 +1,102 @@
+/* --config FILE. A key above the first section serves every command that has that option; one in a
+ * section such as [bench bfs] serves that command alone, and wins. */
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "src/cli/frame.h"
+
+enum { NAME_BYTES = 64 };
+
+struct config {
+  const struct command *command;
+  const char *path;
+  FILE *file;
+  int line;
+  struct option_set from_command_line;
+  spate_status status;
+};
+
+/* Drops the indent, which inih would read as a continued value, and refuses what it would cut. */
+static char *read_line(char *line, int size, void *stream) {
+  struct config *config = stream;
+  int length = 0;
+  int c = 0;
+  config->line++;
+  while (config->status == SPATE_OK && (c = getc(config->file)) != EOF && c != '\n') {
+    if (c == '\0')
+      config->status = CLI_MISUSE("%s is not plain text; save it as UTF-8", config->path);
+    else if (length < size - 1 && (length > 0 || !isspace(c)))
+      line[length++] = (char)c;
+    else if (length > 0 && !strchr("#;", line[0]))
+      config->status = CLI_MISUSE("%s:%d: the line is longer than %d bytes", config->path,
+                                  config->line, size - 1);
+  }
+  line[length] = '\0';
+  return config->status != SPATE_OK || (c == EOF && length == 0) ? NULL : line;
+}
+
+/* So that Max_Depth and --max-depth both mean max-depth. */
+static void normalise(const char *typed, char name[NAME_BYTES]) {
+  (void)snprintf(name, NAME_BYTES, "%s", typed + strspn(typed, "-"));
+  for (char *c = name; *c; c++)
+    *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
+}
+
+static const struct cli_option *option_of(const struct command *command, const char *name) {
+  struct option_set set;
+  collect_options(command, &set);
+  return find_option(&set, name);
+}
+
+static bool is_known(const struct command *owner, const char *name) {
+  if (strcmp(name, "config") == 0 || strcmp(name, "help") == 0)
+    return false;
+  for (const struct command *const *command = all_commands(); *command; command++)
+    if ((!owner || owner == *command) && option_of(*command, name))
+      return true;
+  return false;
+}
+
+static spate_status apply_entry(struct config *config, const char *section, const char *key,
+                                const char *value) {
+  char name[NAME_BYTES];
+  normalise(section, name);
+  const struct command *owner = find_command(name);
+  if (*section && !owner)
+    return CLI_MISUSE("%s:%d: the section [%s] is not the name of a command", config->path,
+                      config->line, section);
+  normalise(key, name);
+  if (!is_known(owner, name))
+    return CLI_MISUSE("%s:%d: unknown key '%s'; keys are the long options of %s", config->path,
+                      config->line, key, owner ? owner->name : "the commands");
+  const struct cli_option *option = option_of(config->command, name);
+  if (!option || (owner && owner != config->command) ||
+      find_option(&config->from_command_line, name))
+    return SPATE_OK;
+  char what[MESSAGE_BYTES / 2];
+  (void)snprintf(what, sizeof what, "%s:%d: %s", config->path, config->line, name);
+  return set_option(option, what, value);
+}
+
+static int take_entry(void *user, const char *section, const char *key, const char *value) {
+  struct config *config = user;
+  config->status = apply_entry(config, section, key, value);
+  return 1;
+}
+
+spate_status read_config(const struct command *command, const char *path) {
+  struct config config = {.command = command, .path = path, .file = fopen(path, "re")};
+  if (!config.file)
+    return CLI_MISUSE("%s: %s", path, strerror(errno));
+  config.from_command_line = *given_options();
+  int bad_line = ini_parse_stream(read_line, &config, take_entry, &config);
+  if (ferror(config.file))
+    config.status = CLI_MISUSE("%s: %s", path, strerror(errno));
+  else if (bad_line != 0)
+    config.status = CLI_MISUSE("%s:%d: expected 'key = value' or '[command]'", path, bad_line);
+  (void)fclose(config.file);
+  return config.status;
+}

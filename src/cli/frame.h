@@ -1,0 +1,66 @@
+/* What the parts of the program's frame share. Commands need only cli.h. */
+#ifndef CLI_FRAME_H
+#define CLI_FRAME_H
+
+#include "src/cli/cli.h"
+
+enum { MOST_OPTIONS = 96, MESSAGE_BYTES = 2048 };
+
+/* A command's options and the common ones, without the groups' rows. */
+struct option_set {
+  const struct cli_option *options[MOST_OPTIONS];
+  size_t count;
+};
+
+struct common_settings {
+  spate_context_options context;
+  const char *config;
+  bool json;
+  bool quiet;
+  bool help;
+};
+
+extern struct common_settings common;
+extern const struct cli_option common_options[];
+
+/* commands.c */
+const struct command *const *all_commands(void); /* by name, ending in NULL */
+const struct command *find_command(const char *name);
+bool is_in_family(const struct command *command, const char *family); /* as "bench bfs" is */
+
+/* options.c */
+void collect_options(const struct command *command, struct option_set *set);
+const struct cli_option *find_option(const struct option_set *set, const char *name);
+const struct option_set *given_options(void);
+spate_status set_option(const struct cli_option *option, const char *what, const char *text);
+spate_status append_text(struct text_list *list, const char *text);
+
+/* command_line.c: sets the options and `cli->arguments`. `words[0]` ends the command's name. */
+spate_status parse_command_line(struct cli *cli, int count, const char **words);
+
+/* config.c: sets the options that the command line left alone. */
+spate_status read_config(const struct command *command, const char *path);
+
+/* help.c */
+void print_overview(const char *family); /* commands whose first word is `family`, or all */
+void print_command_help(const struct command *command);
+
+/* output.c */
+void print_notice(void *user, spate_notice kind, const char *line);
+void print_error(void);
+spate_status print_report(const json_t *report);
+
+/* memory.c */
+void release_cli_memory(void);
+
+/* job.c */
+int job_rank(void); /* also before MPI starts */
+spate_status job_start(void);
+
+/* Collective. Gives all ranks the status of the lowest that failed, which prints its message. A
+ * failed rank whose peers do not come soon ends the job by force. */
+spate_status job_agree(spate_status status);
+void job_end(void);
+int exit_status_for(spate_status status);
+
+#endif

@@ -1,0 +1,92 @@
+/* Finds the command, reads its options, runs it on every rank and reports. */
+#include <stdio.h>
+#include <string.h>
+
+#include "src/cli/frame.h"
+
+static bool asks_for_help(const char *word) {
+  return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static bool is_family(const char *word) {
+  for (const struct command *const *command = all_commands(); *command; command++)
+    if (is_in_family(*command, word))
+      return true;
+  return false;
+}
+
+/* Leaves `cli->command` NULL if the words ask for the list of commands. */
+static spate_status read_words(struct cli *cli, int count, const char **words) {
+  if (count > 0 && asks_for_help(words[0])) {
+    common.help = true;
+    return count > 1 ? read_words(cli, count - 1, words + 1) : SPATE_OK;
+  }
+  if (count == 0)
+    return CLI_MISUSE("no command was given; 'spate --help' lists them");
+  char name[64];
+  int skipped = count > 1 && is_family(words[0]);
+  (void)snprintf(name, sizeof name, "%s%s%s", words[0], skipped ? " " : "",
+                 skipped ? words[1] : "");
+  cli->command = find_command(name);
+  if (cli->command)
+    return parse_command_line(cli, count - skipped, words + skipped);
+  if (!is_family(words[0]))
+    return CLI_MISUSE("unknown command '%s'; 'spate --help' lists them", name);
+  common.help |= asks_for_help(words[skipped]);
+  if (common.help)
+    return append_text(&cli->arguments, words[0]);
+  return CLI_MISUSE("'%s' is not a whole command; 'spate %s --help' lists them", name, words[0]);
+}
+
+static void print_help(const struct cli *cli) {
+  if (cli->command)
+    print_command_help(cli->command);
+  else
+    print_overview(cli->arguments.count ? cli->arguments.items[0] : NULL);
+}
+
+static spate_status run_command(struct cli *cli) {
+  spate_context_options options = common.context;
+  if (cli->command->host_only && options.backend == SPATE_BACKEND_AUTO &&
+      options.exchange != SPATE_EXCHANGE_NCCL)
+    options.backend = SPATE_BACKEND_CPU;
+  CLI_TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
+  cli->info = spate_context_get_info(cli->context);
+  cli->report = json_object();
+  report_text(cli->report, "command", cli->command->name);
+  report_text(cli->report, "version", spate_version());
+  report_integer(cli->report, "ranks", cli->info->ranks);
+  report_text(cli->report, "backend", cli->info->backend_name);
+  report_text(cli->report, "exchange", cli->info->exchange_name);
+  report_text(cli->report, "device", cli->info->device_name);
+  report_integer(cli->report, "threads", cli->info->threads);
+  return cli->command->run(cli);
+}
+
+static spate_status run_job(struct cli *cli, spate_status usage) {
+  spate_status started = job_start();
+  spate_status status = job_agree(usage != SPATE_OK ? usage : started);
+  if (status == SPATE_OK)
+    status = job_agree(run_command(cli));
+  if (status == SPATE_OK)
+    status = job_agree(print_report(cli->report));
+  json_decref(cli->report);
+  spate_context_free(cli->context);
+  job_end();
+  return status;
+}
+
+int main(int argc, const char **argv) {
+  if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+    cli_print("spate %s\n", spate_version());
+    return 0;
+  }
+  struct cli cli = {0};
+  spate_status status = read_words(&cli, argc - 1, argv + 1);
+  if (status != SPATE_OK || !common.help)
+    status = run_job(&cli, status);
+  else if (job_rank() == 0)
+    print_help(&cli);
+  release_cli_memory();
+  return exit_status_for(status);
+}

@@ -1,0 +1,156 @@
+/* The common options, and how text becomes an option's value. */
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "src/cli/frame.h"
+
+struct common_settings common = {.context = {.size = sizeof common.context,
+                                             .timeout_seconds = SPATE_DEFAULT_TIMEOUT_SECONDS,
+                                             .notice = print_notice}};
+
+const struct cli_option common_options[] = {
+    {"backend", CHOICE_OPTION(&common.context.backend, "auto|cuda|cpu"), NULL,
+     "where to compute; auto takes GPUs if every rank sees one"},
+    {"exchange", CHOICE_OPTION(&common.context.exchange, "auto|nccl|mpi"), NULL,
+     "how ranks trade results; auto takes NCCL if each has a GPU to itself"},
+    {"config", TEXT_OPTION(&common.config), "FILE",
+     "read long options from an INI file; the command line wins"},
+    {"timeout", REAL_OPTION(&common.context.timeout_seconds, 0.001, 1e9), "SECONDS",
+     "end the job after waiting this long for another rank (default 1800)"},
+    {"json", FLAG_OPTION(&common.json), NULL, "print the report as one JSON object"},
+    {"quiet", FLAG_OPTION(&common.quiet), NULL, "print no progress or warnings", .letter = 'q'},
+    {"help", FLAG_OPTION(&common.help), NULL, "print this help", .letter = 'h'},
+    {NULL},
+};
+
+static struct option_set given;
+
+static void add_options(const struct cli_option *table, struct option_set *set) {
+  for (const struct cli_option *option = table; option && option->name; option++) {
+    assert(set->count < MOST_OPTIONS);
+    if (option->target.type == OPTION_GROUP)
+      add_options(option->target.group, set);
+    else
+      set->options[set->count++] = option;
+  }
+}
+
+void collect_options(const struct command *command, struct option_set *set) {
+  set->count = 0;
+  add_options(command->options, set);
+  add_options(common_options, set);
+}
+
+const struct cli_option *find_option(const struct option_set *set, const char *name) {
+  for (size_t i = 0; i < set->count; i++)
+    if (strcmp(set->options[i]->name, name) == 0)
+      return set->options[i];
+  return NULL;
+}
+
+const struct option_set *given_options(void) {
+  return &given;
+}
+
+bool cli_given(const char *name) {
+  return find_option(&given, name) != NULL;
+}
+
+spate_status cli_parse_whole(const char *what, const char *text, uint64_t least, uint64_t most,
+                             uint64_t *value) {
+  char *end;
+  errno = 0;
+  uint64_t number = strtoull(text, &end, 10);
+  if (!isdigit((unsigned char)*text) || *end || errno || number < least || number > most)
+    return CLI_MISUSE("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", what,
+                      least, most, text);
+  *value = number;
+  return SPATE_OK;
+}
+
+spate_status cli_parse_real(const char *what, const char *text, double lowest, double highest,
+                            double *value) {
+  char *end;
+  double number = strtod(text, &end);
+  if (end == text || *end || !(number >= lowest && number <= highest))
+    return CLI_MISUSE("%s takes a number from %g to %g, not '%s'", what, lowest, highest, text);
+  *value = number;
+  return SPATE_OK;
+}
+
+spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index) {
+  const char *word = choices;
+  for (int place = 0; *word; place++) {
+    size_t length = strcspn(word, "|");
+    if (strlen(text) == length && strncasecmp(word, text, length) == 0) {
+      *index = place;
+      return SPATE_OK;
+    }
+    word += length + (word[length] == '|');
+  }
+  return CLI_MISUSE("%s takes one of %s, not '%s'", what, choices, text);
+}
+
+static spate_status copy_text(const char *text, const char **kept) {
+  char *copy;
+  size_t size = strlen(text) + 1;
+  CLI_TRY(CLI_ARRAY(copy, size));
+  *kept = memcpy(copy, text, size);
+  return SPATE_OK;
+}
+
+spate_status append_text(struct text_list *list, const char *text) {
+  bool is_full = (list->count & (list->count - 1)) == 0; /* lists double */
+  if (is_full) {
+    const char **items;
+    CLI_TRY(CLI_ARRAY(items, 2 * list->count + 1));
+    for (size_t i = 0; i < list->count; i++)
+      items[i] = list->items[i];
+    list->items = items;
+  }
+  return copy_text(text, &list->items[list->count++]);
+}
+
+static spate_status set_flag(const char *what, const char *text, bool *flag) {
+  int word;
+  CLI_TRY(cli_parse_choice(what, text, "true|false|yes|no|on|off|1|0", &word));
+  *flag = word % 2 == 0;
+  return SPATE_OK;
+}
+
+static spate_status set_u32(const char *what, const char *text,
+                            const struct option_target *target) {
+  uint64_t number;
+  CLI_TRY(cli_parse_whole(what, text, target->least, target->most, &number));
+  *(uint32_t *)target->variable = (uint32_t)number;
+  return SPATE_OK;
+}
+
+spate_status set_option(const struct cli_option *option, const char *what, const char *text) {
+  const struct option_target *target = &option->target;
+  if (!*text)
+    return CLI_MISUSE("%s has an empty value", what);
+  if (!cli_given(option->name))
+    given.options[given.count++] = option;
+  switch (target->type) {
+  case OPTION_FLAG:
+    return set_flag(what, text, target->variable);
+  case OPTION_LIST:
+    return append_text(target->variable, text);
+  case OPTION_U32:
+    return set_u32(what, text, target);
+  case OPTION_U64:
+    return cli_parse_whole(what, text, target->least, target->most, target->variable);
+  case OPTION_REAL:
+    return cli_parse_real(what, text, target->lowest, target->highest, target->variable);
+  case OPTION_CHOICE:
+    return cli_parse_choice(what, text, target->choices, target->variable);
+  default:
+    return copy_text(text, target->variable);
+  }
+}
