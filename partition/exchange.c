@@ -4,17 +4,18 @@
 #include "partition/nccl.h"
 
 /* Fixed when the exchange opens, so that no collective has an allocation that could fail. */
-static uint64_t staging_bytes(const struct team *team) {
+static uint64_t staging_bytes_for(const struct team *team) {
   return max_u64(min_u64(team->round_bytes, 32U << 20) / 8, (uint64_t)team->size) * 8;
 }
 
 spate_status exchange_open(struct exchange *exchange, struct team *team, struct device *device,
                            spate_exchange kind) {
-  *exchange = (struct exchange){.team = team, .device = device};
+  *exchange =
+      (struct exchange){.team = team, .device = device, .staging_bytes = staging_bytes_for(team)};
   if (kind == SPATE_EXCHANGE_NCCL)
     return team_agree(team, nccl_open(exchange));
   if (team->size > 1)
-    TRY(STAGING_ARRAY(device, &exchange->pool, exchange->staging, staging_bytes(team)));
+    TRY(STAGING_ARRAY(device, &exchange->pool, exchange->staging, exchange->staging_bytes));
   return team_agree(team, SPATE_OK);
 }
 
@@ -33,16 +34,20 @@ static spate_status wait_before_mpi(struct exchange *exchange) {
   return team_break(exchange->team);
 }
 
+static uint64_t round_bytes(const struct exchange *exchange) {
+  return min_u64(exchange->staging_bytes, staging_bytes_for(exchange->team));
+}
+
 /* The bytes of each slot that one round can stage. */
-static uint64_t piece_bytes(const struct team *team) {
-  return staging_bytes(team) / 8 / (uint64_t)team->size * 8;
+static uint64_t piece_bytes(const struct exchange *exchange) {
+  return round_bytes(exchange) / 8 / (uint64_t)exchange->team->size * 8;
 }
 
 static spate_status gather_staged(struct exchange *exchange, char *slots, uint64_t slot_bytes) {
   struct team *team = exchange->team;
   uint64_t me = (uint64_t)team->rank;
-  for (uint64_t done = 0; done < slot_bytes; done += piece_bytes(team)) {
-    uint64_t piece = min_u64(piece_bytes(team), slot_bytes - done);
+  for (uint64_t done = 0; done < slot_bytes; done += piece_bytes(exchange)) {
+    uint64_t piece = min_u64(piece_bytes(exchange), slot_bytes - done);
     device_copy(exchange->device, exchange->staging + me * piece, slots + me * slot_bytes + done,
                 piece);
     TRY(wait_before_mpi(exchange));
@@ -66,7 +71,7 @@ spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, ui
   if (exchange->nccl)
     return nccl_queue(exchange, COLLECTIVE_SUM_SCATTER_U64, slots, slot_count);
   struct team *team = exchange->team;
-  uint64_t most = piece_bytes(team) / sizeof *slots;
+  uint64_t most = piece_bytes(exchange) / sizeof *slots;
   for (uint64_t done = 0; team->size > 1 && done < slot_count; done += most) {
     uint64_t count = min_u64(most, slot_count - done);
     uint64_t bytes = count * sizeof *slots;
@@ -87,7 +92,7 @@ spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, ui
 static spate_status reduce_staged(struct exchange *exchange, char *values, uint64_t count,
                                   size_t item_size, MPI_Datatype type, MPI_Op operation) {
   struct team *team = exchange->team;
-  uint64_t most = staging_bytes(team) / item_size;
+  uint64_t most = round_bytes(exchange) / item_size;
   for (uint64_t done = 0; team->size > 1 && done < count; done += most) {
     uint64_t items = min_u64(most, count - done);
     device_copy(exchange->device, exchange->staging, values + done * item_size, items * item_size);

@@ -14,9 +14,9 @@ struct exchange {
   struct team *team;
   struct device *device;
   void *nccl; /* the communicator, if NCCL carries the data */
-  uint64_t nccl_calls;
   struct pool pool;
   char *staging; /* for MPI between GPUs */
+  uint64_t staging_bytes;
 };
 
 /* Collective. `kind` is not AUTO. */

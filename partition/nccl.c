@@ -1,5 +1,11 @@
 #include "partition/nccl.h"
 
+static _Atomic uint64_t collectives_queued;
+
+uint64_t nccl_collectives_queued(void) {
+  return collectives_queued;
+}
+
 #ifdef SPATE_HAVE_NCCL
 #include <nccl.h>
 
@@ -70,7 +76,7 @@ static ncclResult_t queue(struct exchange *exchange, enum collective collective,
 
 spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
                         uint64_t count) {
-  exchange->nccl_calls++;
+  collectives_queued++;
   return check_nccl(exchange, queue(exchange, collective, data, count));
 }
 

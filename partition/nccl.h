@@ -12,6 +12,9 @@ enum collective {
 };
 
 int nccl_version(void);
+/* By all exchanges of the process, so that tests can tell that NCCL ran. */
+uint64_t nccl_collectives_queued(void);
+
 spate_status nccl_open(struct exchange *exchange);
 void nccl_close(struct exchange *exchange);
 

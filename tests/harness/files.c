@@ -1,0 +1,107 @@
+#include <errno.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "tests/harness/internal.h"
+
+static struct kept {
+  struct kept *older;
+  void *memory;
+  void (*release)(void *memory);
+} * newest;
+
+__attribute__((destructor)) static void release_kept(void) {
+  while (newest) {
+    struct kept *kept = newest;
+    newest = kept->older;
+    kept->release(kept->memory);
+    free(kept);
+  }
+}
+
+void *keep(void *memory, void (*release)(void *memory)) {
+  struct kept *kept = malloc(sizeof *kept);
+  if (!kept || !memory)
+    check_failed(__FILE__, __LINE__, "the test ran out of memory");
+  *kept = (struct kept){newest, memory, release};
+  newest = kept;
+  return memory;
+}
+
+void *test_array(size_t count, size_t item_size) {
+  return keep(calloc(count + 1, item_size), free);
+}
+
+const char *text_of(const char *format, ...) {
+  char *text;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return keep(length < 0 ? NULL : text, free);
+}
+
+void write_bytes(const char *path, const void *bytes, size_t size) {
+  FILE *file = fopen(path, "we");
+  CHECK_THAT(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "%s: %s", path,
+             strerror(errno));
+}
+
+void write_file(const char *path, const char *text) {
+  write_bytes(path, text, strlen(text));
+}
+
+char *read_bytes(const char *path, size_t *size) {
+  FILE *file = fopen(path, "re");
+  struct stat about;
+  CHECK_THAT(file && fstat(fileno(file), &about) == 0, "%s: %s", path, strerror(errno));
+  char *bytes = test_array((size_t)about.st_size + 1, 1);
+  *size = fread(bytes, 1, (size_t)about.st_size, file);
+  CHECK(fclose(file) == 0);
+  return bytes;
+}
+
+const char *read_file(const char *path) {
+  size_t size;
+  return read_bytes(path, &size);
+}
+
+bool file_exists(const char *path) {
+  struct stat about;
+  return stat(path, &about) == 0;
+}
+
+const char *test_data(const char *relative) {
+  const char *folder = getenv("SPATE_TEST_DATA");
+  if (!folder || !file_exists(text_of("%s/data", folder)))
+    skip_test("there is no test data; set SPATE_TEST_DATA");
+  const char *path = text_of("%s/%s", folder, relative);
+  CHECK_THAT(file_exists(path), "the test data lacks %s", path);
+  return path;
+}
+
+const char *source_file(const char *relative) {
+  return text_of("%s/%s", getenv("SPATE_TEST_SOURCE"), relative);
+}
+
+const char *make_folder_under(const char *parent) {
+  char *path = keep(strdup(text_of("%s/spate-XXXXXX", parent)), free);
+  CHECK_THAT(mkdtemp(path), "%s: %s", path, strerror(errno));
+  return path;
+}
+
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *place) {
+  (void)about;
+  (void)type;
+  (void)place;
+  (void)remove(path);
+  return 0;
+}
+
+void remove_folder(const char *path) {
+  nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

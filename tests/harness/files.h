@@ -1,0 +1,30 @@
+/* Text and files, for both kinds of test. What these return is freed when the process ends, and a
+ * failure fails the test. */
+#ifndef TESTS_FILES_H
+#define TESTS_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(place) __attribute__((format(printf, place, (place) + 1)))
+
+const char *text_of(const char *format, ...) PRINTF_LIKE(1);
+
+/* `count` zeroed items. */
+void *test_array(size_t count, size_t item_size);
+
+void write_file(const char *path, const char *text);
+void write_bytes(const char *path, const void *bytes, size_t size);
+const char *read_file(const char *path);
+char *read_bytes(const char *path, size_t *size); /* with a zero after them */
+bool file_exists(const char *path);
+
+/* The full path of a file under SPATE_TEST_DATA (default ../shared, from the checkout), such as
+ * "data/graphs/rome99.gr". Skips the test if that folder is absent. */
+const char *test_data(const char *relative);
+
+/* The full path of a file of the checkout, such as "configs/laptop.ini". */
+const char *source_file(const char *relative);
+
+#endif

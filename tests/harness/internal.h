@@ -1,0 +1,20 @@
+/* What the harness's own files share. */
+#ifndef TESTS_INTERNAL_H
+#define TESTS_INTERNAL_H
+
+#include "tests/harness/ranks.h"
+
+/* How a job of --ranks tells the test that launched it how it ended. */
+#define BODIES_PASSED "all bodies passed"
+#define BODIES_SKIPPED "bodies skipped: "
+
+int run_bodies(int count, char **words);
+_Noreturn void skip_test(const char *reason);
+
+/* Frees `memory` when the process ends. */
+void *keep(void *memory, void (*release)(void *memory));
+
+const char *make_folder_under(const char *parent);
+void remove_folder(const char *path);
+
+#endif

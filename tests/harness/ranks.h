@@ -1,0 +1,69 @@
+/* Tests of the library, whose bodies run on every rank of a job.
+ *
+ *   RANK_SUITE(team)
+ *   RANK_TEST(team, sums) {                  // is given `spate_context *context`
+ *     uint64_t one = 1;
+ *     CHECK_OK(team_sum(&context->team, &one));
+ *     CHECK_EQUAL(one, context->team.size);
+ *   }
+ *
+ * Starting MPI, CUDA and NCCL costs more than most bodies, so each form of a suite is one job that
+ * runs all its bodies, on one context, in one scratch folder that the ranks share. A failed check
+ * on any rank ends the job with its message. After each body the harness restores the environment
+ * and `context->team.round_bytes`. At the end no pool block may be left, and NCCL must have run in
+ * the NCCL forms. test_data skips the whole suite, so give bodies that need data their own.
+ *
+ *   build/spate-tests --filter 'team/cpu_3_*'    one form; program.h has more options
+ *   [mpirun -np N] [gdb --args | compute-sanitizer] build/spate-tests --ranks FORM SUITE[/BODY]...
+ *
+ * The second runs the bodies in that very process. FORM is cpu, gpu or nccl; names may be globs. */
+#ifndef TESTS_RANKS_H
+#define TESTS_RANKS_H
+
+#include "partition/context.h"
+#include "tests/harness/program.h"
+
+/* Once per suite, for the forms of the like-named macros of program.h. */
+#define RANK_SUITE(suite) LAUNCH_TEST(suite, ranks) SUITE_BODY(suite)
+#define CPU_SUITE(suite) CPU_TEST(suite, ranks) SUITE_BODY(suite)
+#define GPU_SUITE(suite) GPU_TEST(suite, ranks) SUITE_BODY(suite)
+
+/* For kernels: one CPU rank, and one GPU rank. */
+#define DEVICE_SUITE(suite)                                                                        \
+  DECLARE_BODY(suite, ranks)                                                                       \
+  FORM(suite, ranks, cpu_1, ON_CPU(1))                                                             \
+  FORM(suite, ranks, gpu_1, ON_GPU(1)) BODY(suite, ranks) SUITE_BODY(suite)
+
+#define RANK_TEST(suite, name)                                                                     \
+  static void suite##_##name##_on_rank(spate_context *context);                                    \
+  __attribute__((constructor)) static void suite##_##name##_register(void) {                       \
+    register_body(#suite "/" #name, suite##_##name##_on_rank);                                     \
+  }                                                                                                \
+  static void suite##_##name##_on_rank(spate_context *context)
+
+/* These serve in plain Criterion tests too. */
+#define CHECK_THAT(condition, ...)                                                                 \
+  ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, text_of(__VA_ARGS__)))
+#define CHECK(condition) CHECK_THAT(condition, "%s", #condition)
+#define CHECK_EQUAL(actual, expected)                                                              \
+  check_equal(__FILE__, __LINE__, #actual, (int64_t)(actual), (int64_t)(expected))
+#define CHECK_OK(call) CHECK_THAT((call) == SPATE_OK, "%s: %s", #call, spate_error_message())
+/* The call gives that status, with a message that contains `cause`. */
+#define CHECK_FAILS(call, status, cause)                                                           \
+  check_failure(__FILE__, __LINE__, #call, call, status, cause)
+
+/* Collective. Rank 0 writes the file, and all can then read it. */
+void write_shared_file(const char *path, const char *text);
+
+#define SUITE_BODY(suite)                                                                          \
+  { launch_suite(launch, #suite); }
+
+typedef void (*rank_body)(spate_context *context);
+void register_body(const char *name, rank_body body);
+void launch_suite(struct launch launch, const char *suite);
+_Noreturn void check_failed(const char *file, int line, const char *message);
+void check_equal(const char *file, int line, const char *what, int64_t actual, int64_t expected);
+void check_failure(const char *file, int line, const char *call, spate_status actual,
+                   spate_status expected, const char *cause);
+
+#endif

@@ -1,0 +1,86 @@
+#include "tests/harness/ranks.h"
+
+RANK_SUITE(exchange)
+
+/* With small rounds, the largest takes many and ends in a short one. */
+static const uint64_t SLOT_COUNTS[] = {0, 1, 203};
+
+static struct exchange *with_small_rounds(spate_context *context) {
+  struct exchange *exchange;
+  CHECK_OK(context_exchange(context, &exchange));
+  context->team.round_bytes = 256;
+  return exchange;
+}
+
+/* Wider than 32 bits, and different for every rank and place. */
+static uint64_t value(uint64_t rank, uint64_t index) {
+  return (rank * 7919 + index * 104729) % 1000003 * 0x100000001;
+}
+
+static uint64_t sum_over_ranks(const struct team *team, uint64_t index) {
+  uint64_t sum = 0;
+  for (uint64_t rank = 0; rank < (uint64_t)team->size; rank++)
+    sum += value(rank, index);
+  return sum;
+}
+
+static uint64_t *upload_values(spate_context *context, struct pool *pool, uint64_t count) {
+  uint64_t *host = test_array(count, sizeof *host);
+  for (uint64_t i = 0; i < count; i++)
+    host[i] = value((uint64_t)context->team.rank, i);
+  uint64_t *values;
+  CHECK_OK(DEVICE_ARRAY(&context->device, pool, values, count));
+  device_copy(&context->device, values, host, count * sizeof *host);
+  return values;
+}
+
+static void *download(struct exchange *exchange, const uint64_t *values, uint64_t count) {
+  void *host = test_array(count, sizeof *values);
+  CHECK_OK(exchange_wait(exchange));
+  CHECK_OK(device_download(exchange->device, host, values, count * sizeof *values));
+  return host;
+}
+
+RANK_TEST(exchange, gathers_and_scatters_slots_in_place) {
+  SCOPED_POOL(pool);
+  struct exchange *exchange = with_small_rounds(context);
+  uint64_t me = (uint64_t)context->team.rank;
+  for (size_t size = 0; size < COUNT_OF(SLOT_COUNTS); size++) {
+    uint64_t slot = SLOT_COUNTS[size];
+    uint64_t count = slot * (uint64_t)context->team.size;
+    uint64_t *slots = upload_values(context, &pool, count);
+    CHECK_OK(exchange_gather(exchange, slots, slot * sizeof *slots));
+    const uint64_t *gathered = download(exchange, slots, count);
+    for (uint64_t i = 0; i < count; i++)
+      CHECK_EQUAL(gathered[i], value(i / slot, i));
+
+    slots = upload_values(context, &pool, count);
+    CHECK_OK(exchange_sum_scatter(exchange, slots, slot));
+    const uint64_t *sums = download(exchange, slots, count);
+    for (uint64_t i = me * slot; i < (me + 1) * slot; i++)
+      CHECK_EQUAL(sums[i], sum_over_ranks(&context->team, i));
+  }
+}
+
+RANK_TEST(exchange, reduces_in_place) {
+  SCOPED_POOL(pool);
+  struct exchange *exchange = with_small_rounds(context);
+  for (size_t size = 0; size < COUNT_OF(SLOT_COUNTS); size++) {
+    uint64_t count = SLOT_COUNTS[size];
+    uint64_t *values = upload_values(context, &pool, count);
+    CHECK_OK(exchange_sum(exchange, values, count));
+    const uint64_t *sums = download(exchange, values, count);
+    for (uint64_t i = 0; i < count; i++)
+      CHECK_EQUAL(sums[i], sum_over_ranks(&context->team, i));
+
+    values = upload_values(context, &pool, count);
+    CHECK_OK(exchange_minimum(exchange, (uint32_t *)values, 2 * count));
+    const uint32_t *minima = download(exchange, values, count);
+    for (uint64_t i = 0; i < 2 * count; i++) {
+      uint32_t least = UINT32_MAX;
+      for (uint64_t rank = 0; rank < (uint64_t)context->team.size; rank++)
+        least = min_u32(least, (uint32_t)value(rank, i / 2));
+      CHECK_EQUAL(minima[i], least);
+    }
+  }
+}
