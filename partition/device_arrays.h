@@ -1,0 +1,24 @@
+/* Small questions that the host asks of arrays in device memory. All are local. */
+#ifndef PARTITION_DEVICE_ARRAYS_H
+#define PARTITION_DEVICE_ARRAYS_H
+
+#include "kernels/graph.h"
+
+static inline spate_status device_read_u64(struct device *device, const uint64_t *at,
+                                           uint64_t *value) {
+  return device_download(device, value, at, sizeof *value);
+}
+
+/* The first index whose value is `key` or more, in an ascending array. */
+spate_status device_lower_bound(struct device *device, const uint64_t *values, uint64_t count,
+                                uint64_t key, uint64_t *index);
+
+/* Adds up TALLY_SLOTS slots. */
+spate_status device_read_tally(struct device *device, const uint64_t *slots, uint64_t *sum);
+
+/* Where part `index` of `parts` starts, if `count` items are cut into runs of about equal weight.
+ * `before` is the scan of the weights, with the total at `count`. */
+spate_status device_balanced_cut(struct device *device, const uint64_t *before, uint64_t count,
+                                 uint32_t index, uint32_t parts, uint64_t *cut);
+
+#endif
