@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(spate VERSION 0.1.0 LANGUAGES C)
+project(spate VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Distributed graph traversal and genome similarity on GPUs and CPUs")
 
 option(SPATE_CUDA "Build the CUDA back end if there is a toolkit" ON)
-set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures")
+option(SPATE_TESTS "Build the tests if Criterion is there" ON)
+option(SPATE_WERROR "Treat warnings as errors" OFF)
+option(SPATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -10,66 +13,64 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# On a cluster, MPI, HDF5 and NCCL are seldom in the loader's own folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "")
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "Spate needs parallel HDF5 (Debian: libhdf5-openmpi-dev)")
+  message(FATAL_ERROR "Spate needs parallel HDF5 (Debian: libhdf5-openmpi-dev). Once it is "
+                      "installed, delete the build folder, which remembers the serial one.")
 endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libarchive zlib libxxhash libdeflate libisal)
+pkg_check_modules(CLI_LIBS REQUIRED IMPORTED_TARGET popt inih)
 
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wformat=2;-Wvla;-Wundef>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wno-missing-field-initializers>"
+  "$<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${SPATE_WERROR}>>:-Werror>")
+if(SPATE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers}>")
+  add_link_options(${sanitizers})
+endif()
+
+# The program and the tests link this, as they reach parts that the shared library hides.
 file(GLOB sources CONFIGURE_DEPENDS base/*.c kernels/*.c kernels/cpu/*.c io/*.c io/*/*.c
      partition/*.c src/graph/*.c src/traverse/*.c src/sketch/*.c src/bench/*.c)
 add_library(spate_core STATIC ${sources})
 target_include_directories(spate_core PUBLIC . include)
 target_compile_definitions(spate_core PUBLIC _GNU_SOURCE SPATE_VERSION="${PROJECT_VERSION}")
-target_compile_options(spate_core PUBLIC
-  $<$<COMPILE_LANGUAGE:C>:-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
-  -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes -Wundef -Werror>)
-target_link_libraries(spate_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C HDF5::HDF5 PkgConfig::LIBS m)
+target_link_libraries(spate_core
+  PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads HDF5::HDF5 PkgConfig::LIBS m)
+include(cmake/cuda.cmake)
 
-include(CheckLanguage)
-if(SPATE_CUDA)
-  check_language(CUDA)
-endif()
-if(SPATE_CUDA AND CMAKE_CUDA_COMPILER)
-  enable_language(CUDA)
-  find_package(CUDAToolkit 12.4 REQUIRED)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
-  add_library(spate_cuda OBJECT ${cuda_sources})
-  set_target_properties(spate_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
-  target_include_directories(spate_cuda PRIVATE . include)
-  target_compile_options(spate_cuda PRIVATE -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Werror)
-  target_sources(spate_core PRIVATE $<TARGET_OBJECTS:spate_cuda>)
-  target_compile_definitions(spate_core PUBLIC SPATE_HAVE_CUDA)
-  target_link_libraries(spate_core PUBLIC CUDA::cudart_static stdc++)
+add_library(spate_shared SHARED $<TARGET_OBJECTS:spate_core>)
+set_target_properties(spate_shared PROPERTIES OUTPUT_NAME spate EXPORT_NAME spate LINKER_LANGUAGE C
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(spate_shared PUBLIC MPI::MPI_C PRIVATE spate_core)
+target_link_options(spate_shared PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed)
 
-  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
-  if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
-    target_compile_definitions(spate_core PUBLIC SPATE_HAVE_NCCL)
-    target_include_directories(spate_core SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-    target_link_libraries(spate_core PUBLIC ${NCCL_LIBRARY})
-  else()
-    message(WARNING "NCCL was not found, so GPUs will exchange by MPI. Set NCCL_ROOT to use it.")
-  endif()
-endif()
-
-pkg_check_modules(CLI_LIBS REQUIRED IMPORTED_TARGET popt inih)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(spate ${cli_sources})
 target_link_libraries(spate PRIVATE spate_core PkgConfig::CLI_LIBS)
 
-pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
-if(CRITERION_FOUND)
+if(SPATE_TESTS)
+  pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
+endif()
+if(SPATE_TESTS AND CRITERION_FOUND)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.c)
   list(FILTER test_sources EXCLUDE REGEX "/tests/fuzz/")
   add_executable(spate-tests ${test_sources})
   # Optimising Criterion's macros would take longer than running them.
   target_compile_options(spate-tests PRIVATE -O1)
   target_link_libraries(spate-tests PRIVATE spate_core PkgConfig::CRITERION)
-  add_dependencies(spate-tests spate)
+  add_dependencies(spate-tests spate spate_shared)
 endif()
+
+include(cmake/install.cmake)
