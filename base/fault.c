@@ -1,8 +1,10 @@
 #include "base/fault.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char armed_site[32];
 static atomic_long visits_left;
@@ -23,4 +25,18 @@ void fault_arm(int rank) {
 
 bool fault_strikes(const char *site) {
   return armed_site[0] && strcmp(site, armed_site) == 0 && --visits_left == 0;
+}
+
+void fault_stall(const char *site) {
+  if (fault_strikes(site))
+    for (;;)
+      pause();
+}
+
+void fault_before_vote(void) {
+  if (fault_strikes("kill"))
+    kill(getpid(), SIGKILL);
+  if (fault_strikes("term"))
+    kill(getpid(), SIGTERM);
+  fault_stall("vote");
 }

@@ -1,13 +1,15 @@
 /* Membership, votes and notices. The transfers are in team_transfer.c. */
 #include "base/team.h"
 
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/fault.h"
+#include "base/host.h"
 #include "base/tuning.h"
+#include "base/watchdog.h"
 
 static const double SPIN_SECONDS = 0.005;
 static const double PROGRESS_SECONDS = 2;
@@ -25,9 +27,7 @@ spate_status team_break(struct team *team) {
 }
 
 spate_status team_time_out(struct team *team) {
-  error_set("rank %d waited %g s for a peer that is stuck or gone; if it is only slow, raise the "
-            "time-out (--timeout)",
-            voters_of(team)->rank, team->timeout_seconds);
+  error_set("rank %d waited %g s " TEAM_STUCK_ADVICE, voters_of(team)->rank, team->timeout_seconds);
   return team_break(team);
 }
 
@@ -98,6 +98,7 @@ spate_status team_split(struct team *team, int colour, struct team *part) {
   part->comm = MPI_COMM_NULL;
   part->whole = team;
   TRY(team_agree(team, SPATE_OK));
+  TEAM_WATCH(team, "MPI");
   TRY(check_mpi(team, MPI_Comm_split(team->comm, colour, team->rank, &part->comm)));
   join(part);
   return SPATE_OK;
@@ -118,8 +119,8 @@ struct verdict {
 /* Bad input and wrong results are the same whichever rank met them; other faults have a place. */
 static void describe_failure(const struct team *team, struct verdict *verdict) {
   if (verdict->status != SPATE_ERROR_INPUT && verdict->status != SPATE_ERROR_VALIDATION) {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
+    char host[HOST_TEXT_BYTES];
+    host_name(host);
     error_set("rank %d on %s: %s", team->rank, host, spate_error_message());
   }
   (void)snprintf(verdict->message, sizeof verdict->message, "%s", spate_error_message());
@@ -127,6 +128,7 @@ static void describe_failure(const struct team *team, struct verdict *verdict) {
 
 spate_status team_agree(struct team *team, spate_status status) {
   team = voters_of(team);
+  fault_before_vote();
   if (team->broken || status == SPATE_ERROR_COMMUNICATION)
     return team_break(team);
   if (team->agreed_failure != SPATE_OK || team->size == 1) {

@@ -6,12 +6,16 @@
  * vote (team_agree) before any collective that is not one of these, such as HDF5's, in cleanup
  * too; and end each public collective call with team_finish.
  *
- * Transfers go in rounds of at most `round_bytes`, and no wait outlasts the time-out. */
+ * Transfers go in rounds of at most `round_bytes`, and no wait outlasts the time-out. Put
+ * a collective that blocks under TEAM_WATCH (watchdog.h). */
 #ifndef BASE_TEAM_H
 #define BASE_TEAM_H
 
 #include "base/pool.h"
 #include "spate/context.h"
+
+#define TEAM_STUCK_ADVICE                                                                          \
+  "for a peer that is stuck or gone; if it is only slow, raise the time-out (--timeout)"
 
 struct team {
   MPI_Comm comm;
@@ -26,6 +30,7 @@ struct team {
   int vote;                    /* kept here, as MPI may still write it after a time-out */
   bool broken;                 /* a wait failed, so no further collective is safe */
   struct team *whole;          /* for a part of a team: all parts vote together there */
+  struct watchdog *watchdog;   /* optional */
 };
 
 spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_options *options);

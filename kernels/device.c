@@ -82,6 +82,11 @@ int cuda_device_count(const char **why_none) {
   return 0;
 }
 
+void cuda_versions(int *runtime, int *driver) {
+  *runtime = 0;
+  *driver = 0;
+}
+
 spate_status cuda_device_open(struct device *device, int ordinal) {
   (void)device;
   return FAIL(SPATE_ERROR_DEVICE, "GPU %d needs a build of Spate with CUDA", ordinal);

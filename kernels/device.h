@@ -73,6 +73,9 @@ C_LINKAGE void cpu_device_open(struct device *device);
 C_LINKAGE int cuda_device_count(const char **why_none);
 C_LINKAGE spate_status cuda_device_open(struct device *device, int ordinal);
 
+/* As 1000 * major + 10 * minor, or zero for one that is absent. */
+C_LINKAGE void cuda_versions(int *runtime, int *driver);
+
 C_LINKAGE spate_status device_allocate(struct device *device, struct pool *pool, void *pointer,
                                        uint64_t count, size_t item_size, bool zeroed,
                                        const char *what);

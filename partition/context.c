@@ -1,7 +1,13 @@
 #include "partition/context.h"
 
 #include "base/fault.h"
+#include "base/watchdog.h"
 #include "partition/placement.h"
+
+static spate_status equip(spate_context *context, const spate_context_options *options) {
+  TRY(watchdog_start(&context->team, &context->pool, options->stuck, options->notice_user));
+  return place_rank(context, options);
+}
 
 static spate_status build_context(struct team *team, const spate_context_options *options,
                                   spate_context **made) {
@@ -15,7 +21,7 @@ static spate_status build_context(struct team *team, const spate_context_options
   }
   context->pool = pool;
   context->team = *team;
-  status = team_finish(&context->team, place_rank(context, options));
+  status = team_finish(&context->team, equip(context, options));
   if (status == SPATE_OK)
     *made = context;
   else

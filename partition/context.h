@@ -12,6 +12,7 @@ struct spate_context {
   int node;      /* the lowest rank on this rank's node */
   int node_rank; /* among the ranks of the node */
   int node_ranks;
+  int visible_gpus;
   struct exchange exchange;      /* reach it through context_exchange */
   struct plan_cache *plan_cache; /* made by the first search, in `pool` */
 };

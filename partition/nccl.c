@@ -8,12 +8,15 @@ uint64_t nccl_collectives_queued(void) {
 
 #ifdef SPATE_HAVE_NCCL
 #include <nccl.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/fault.h"
+#include "base/watchdog.h"
 
 /* Aborting frees this rank's stream from a collective that can no longer finish. */
 static spate_status give_up(struct exchange *exchange) {
+  TEAM_WATCH(exchange->team, "NCCL");
   if (exchange->nccl)
     ncclCommAbort(exchange->nccl);
   exchange->nccl = NULL;
@@ -25,8 +28,12 @@ static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
     code = ncclInternalError;
   if (code == ncclSuccess)
     return SPATE_OK;
-  error_set("NCCL failed on rank %d: %s %s (--exchange mpi works without NCCL)",
-            exchange->team->rank, ncclGetErrorString(code), ncclGetLastError(exchange->nccl));
+  bool hides_gpus = getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_GPU_BIND");
+  error_set("NCCL failed on rank %d: %s %s (%s--exchange mpi works without NCCL)",
+            exchange->team->rank, ncclGetErrorString(code), ncclGetLastError(exchange->nccl),
+            hides_gpus ? "Slurm's binding per task hides the node's other GPUs from NCCL, so ask "
+                         "for --gpus-per-node instead; "
+                       : "");
   return give_up(exchange);
 }
 
@@ -43,12 +50,14 @@ spate_status nccl_open(struct exchange *exchange) {
     TRY(check_nccl(exchange, ncclGetUniqueId(&id)));
   TRY(team_broadcast(team, &id, sizeof id, 0));
   ncclComm_t comm = NULL;
+  TEAM_WATCH(team, "NCCL");
   TRY(check_nccl(exchange, ncclCommInitRank(&comm, team->size, id, team->rank)));
   exchange->nccl = comm;
   return SPATE_OK;
 }
 
 void nccl_close(struct exchange *exchange) {
+  TEAM_WATCH(exchange->team, "NCCL");
   if (exchange->team->broken)
     ncclCommAbort(exchange->nccl);
   else
@@ -77,6 +86,7 @@ static ncclResult_t queue(struct exchange *exchange, enum collective collective,
 spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
                         uint64_t count) {
   collectives_queued++;
+  TEAM_WATCH(exchange->team, "NCCL"); /* a first call connects to its peers */
   return check_nccl(exchange, queue(exchange, collective, data, count));
 }
 

@@ -1,14 +1,20 @@
 #include "partition/placement.h"
 
+#include <limits.h>
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/watchdog.h"
 #include "partition/nccl.h"
+#include "partition/threads.h"
 
 static spate_status find_node(spate_context *context) {
   struct team *team = &context->team;
   MPI_Comm node;
   TRY(team_agree(team, SPATE_OK));
+  TEAM_WATCH(team, "MPI");
   if (MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, team->rank, MPI_INFO_NULL, &node) !=
       MPI_SUCCESS)
     return FAIL(SPATE_ERROR_COMMUNICATION, "MPI could not group the ranks by node");
@@ -17,7 +23,8 @@ static spate_status find_node(spate_context *context) {
   context->node = team->rank;
   MPI_Bcast(&context->node, 1, MPI_INT, 0, node);
   MPI_Comm_free(&node);
-  return SPATE_OK;
+  context->info.nodes = context->node_rank == 0;
+  return team_reduce(team, &context->info.nodes, 1, MPI_INT, MPI_SUM);
 }
 
 /* Under per-task binding every rank sees only a device 0, so only UUIDs can show sharing. */
@@ -36,12 +43,21 @@ static spate_status count_gpu_sharers(spate_context *context, uint64_t *most_sha
   return team_max(team, most_sharers);
 }
 
+/* Whether the user has reason to expect a GPU. A device list may name none on purpose. */
+static bool has_sign_of_gpu(void) {
+  const char *listed = getenv("CUDA_VISIBLE_DEVICES");
+  if (listed)
+    return *listed && *listed != '-' && strcmp(listed, "NoDevFiles") != 0;
+  return access("/dev/nvidiactl", F_OK) == 0;
+}
+
 static spate_status open_device(spate_context *context, spate_backend wanted) {
   struct team *team = &context->team;
   const char *why_none = "";
   int gpus = wanted == SPATE_BACKEND_CPU ? 0 : cuda_device_count(&why_none);
   if (wanted == SPATE_BACKEND_CUDA && gpus == 0)
     return FAIL(SPATE_ERROR_DEVICE, "the CUDA back end needs a GPU: %s", why_none);
+  context->visible_gpus = gpus;
   uint64_t ranks_with_gpu = gpus > 0;
   TRY(team_sum(team, &ranks_with_gpu));
   if (gpus > 0 && ranks_with_gpu == (uint64_t)team->size)
@@ -49,6 +65,8 @@ static spate_status open_device(spate_context *context, spate_backend wanted) {
   if (ranks_with_gpu > 0)
     team_warn(team, "only %d of %d ranks see a GPU, so all use the CPU", (int)ranks_with_gpu,
               team->size);
+  else if (wanted == SPATE_BACKEND_AUTO && has_sign_of_gpu())
+    team_warn(team, "no GPU can be used, so this runs on the CPU: %s", why_none);
   cpu_device_open(&context->device);
   context->device.sharers = context->node_ranks;
   return SPATE_OK;
@@ -72,7 +90,9 @@ static spate_status choose_exchange(spate_context *context, spate_exchange wante
   if (team->size == 1 || !on_gpus)
     return SPATE_OK;
   if (most_sharers > 1)
-    team_warn(team, "%d ranks share a GPU, so they exchange by MPI; one rank per GPU is faster",
+    team_warn(team,
+              "%d ranks share a GPU, so they exchange by MPI; one rank per GPU is faster (Slurm: "
+              "give --ntasks-per-node and --gpus-per-node the same value)",
               (int)most_sharers);
   else if (nccl_version() == 0)
     team_warn(team, "this build has no NCCL, so GPUs exchange by MPI, which is slower");
@@ -87,7 +107,15 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
       (unsigned)options->exchange > SPATE_EXCHANGE_NONE)
     return FAIL(SPATE_ERROR_INPUT, "unknown back end or exchange");
   TRY(find_node(context));
+  uint64_t idle_cores;
+  TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
   TRY(open_device(context, options->backend));
+  if (idle_cores > 0 && !context->device.is_gpu)
+    team_warn(
+        &context->team,
+        "this rank is pinned to one core, and %d of the node's are unused; add --bind-to none "
+        "to mpirun, or --cpus-per-task to srun",
+        (int)idle_cores);
   TRY(choose_exchange(context, options->exchange));
 
   spate_context_info *info = &context->info;

@@ -28,6 +28,10 @@ typedef enum spate_notice { SPATE_NOTICE_PROGRESS = 0, SPATE_NOTICE_WARNING = 1 
 /* Called on rank 0 with one line of text. */
 typedef void (*spate_notice_function)(void *user, spate_notice kind, const char *line);
 
+/* Called on a thread of the library's, on any rank, when a call into MPI, HDF5 or NCCL that cannot
+ * be cancelled has outlasted the time-out. It should report the message and end the job. */
+typedef void (*spate_stuck_function)(void *user, const char *message);
+
 #define SPATE_DEFAULT_TIMEOUT_SECONDS 1800
 
 typedef struct spate_context_options {
@@ -36,7 +40,9 @@ typedef struct spate_context_options {
   spate_exchange exchange;
   double timeout_seconds; /* the longest wait for a peer */
   spate_notice_function notice;
-  void *notice_user;
+  void *notice_user;          /* given to `notice` and `stuck` */
+  spate_stuck_function stuck; /* without it, such calls are not watched */
+  uint32_t threads; /* OpenMP threads; default OMP_NUM_THREADS, or the rank's share of its cores */
 } spate_context_options;
 
 #define SPATE_CONTEXT_OPTIONS_INIT                                                                 \
@@ -51,10 +57,12 @@ typedef struct spate_context_info {
   const char *exchange_name;
   const char *device_name; /* this rank's card or processor */
   int threads;             /* this rank's OpenMP threads */
+  int nodes;
 } spate_context_info;
 
 /* Collective. MPI must be initialised, with MPI_THREAD_FUNNELED or more. The communicator is
- * duplicated, so the caller's own traffic is never disturbed. */
+ * duplicated, so the caller's own traffic is never disturbed. Sets the calling thread's OpenMP
+ * thread count. */
 SPATE_API spate_status spate_context_create(MPI_Comm comm, const spate_context_options *options,
                                             spate_context **context);
 
@@ -63,5 +71,9 @@ SPATE_API void spate_context_free(spate_context *context);
 
 /* Local. Lives as long as the context. */
 SPATE_API const spate_context_info *spate_context_get_info(const spate_context *context);
+
+/* Local, and safe in a signal handler. Removes the temporary file of an output that is being
+ * written, for a process that is about to end. */
+SPATE_API void spate_abandon_outputs(void);
 
 #endif

@@ -1,12 +1,11 @@
 /* The processor as a device: plain memory, and operations that finish before they return. */
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "kernels/tables.h"
 
 enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20, PARALLEL_BYTES = 4 << 20 };
@@ -28,29 +27,9 @@ static void release(struct device *device, void *memory) {
   free(memory);
 }
 
-/* The text after the colon of the line that starts with `key`, in one of Linux's /proc tables. */
-static bool read_proc_entry(const char *path, const char *key, char *value, size_t size) {
-  FILE *file = fopen(path, "re");
-  if (!file)
-    return false;
-  char line[256];
-  const char *colon = NULL;
-  while (!colon && fgets(line, sizeof line, file))
-    colon = strncmp(line, key, strlen(key)) == 0 ? strchr(line, ':') : NULL;
-  (void)fclose(file);
-  if (colon) {
-    const char *text = colon + strspn(colon, ": \t");
-    (void)snprintf(value, size, "%.*s", (int)strcspn(text, "\n"), text);
-  }
-  return colon != NULL;
-}
-
 static uint64_t free_bytes(struct device *device) {
   (void)device;
-  char kibibytes[32];
-  if (read_proc_entry("/proc/meminfo", "MemAvailable", kibibytes, sizeof kibibytes))
-    return strtoull(kibibytes, NULL, 10) * 1024;
-  return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+  return host_free_bytes("");
 }
 
 static void fill(struct device *device, void *to, int byte, uint64_t bytes) {
@@ -125,5 +104,5 @@ void cpu_device_open(struct device *device) {
       .features = threads,
       .sharers = 1,
   };
-  read_proc_entry("/proc/cpuinfo", "model name", device->name, sizeof device->name);
+  host_processor_name(device->name);
 }

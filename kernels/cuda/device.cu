@@ -122,6 +122,12 @@ int cuda_device_count(const char **why_none) {
   return code == cudaSuccess ? count : 0;
 }
 
+void cuda_versions(int *runtime, int *driver) {
+  *runtime = CUDART_VERSION;
+  if (cudaDriverGetVersion(driver) != cudaSuccess)
+    *driver = 0;
+}
+
 spate_status cuda_device_open(struct device *device, int ordinal) {
   cudaDeviceProp properties;
   cudaStream_t stream;

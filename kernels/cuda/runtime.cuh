@@ -14,6 +14,9 @@ static inline spate_status check_cuda(cudaError_t code, const char *file, int li
   if (code == cudaSuccess)
     return SPATE_OK;
   (void)cudaGetLastError(); /* so that it is reported once */
+  if (code == cudaErrorNoKernelImageForDevice)
+    return FAIL(SPATE_ERROR_DEVICE, "this build has no code for this GPU; configure it with the "
+                                    "card's compute capability in -DCMAKE_CUDA_ARCHITECTURES");
   return FAIL(code == cudaErrorMemoryAllocation ? SPATE_ERROR_MEMORY : SPATE_ERROR_DEVICE,
               "CUDA failed: %s (%s:%d)", cudaGetErrorString(code), file, line);
 }

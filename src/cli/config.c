@@ -19,18 +19,34 @@ struct config {
   spate_status status;
 };
 
-/* Drops the indent, which inih would read as a continued value, and refuses what it would cut. */
+static int read_character(FILE *file) {
+  int c = getc(file);
+  if (c != '\r')
+    return c;
+  c = getc(file);
+  if (c != '\n')
+    (void)ungetc(c, file);
+  return '\n';
+}
+
+/* Drops the indent, which inih would read as a continued value, and comments. Refuses a line that
+ * inih would cut. */
 static char *read_line(char *line, int size, void *stream) {
   struct config *config = stream;
   int length = 0;
   int c = 0;
+  bool in_comment = false;
   config->line++;
-  while (config->status == SPATE_OK && (c = getc(config->file)) != EOF && c != '\n') {
+  while (config->status == SPATE_OK && (c = read_character(config->file)) != EOF && c != '\n') {
+    in_comment |=
+        (c == '#' || c == ';') && (length == 0 || isspace((unsigned char)line[length - 1]));
     if (c == '\0')
       config->status = CLI_MISUSE("%s is not plain text; save it as UTF-8", config->path);
-    else if (length < size - 1 && (length > 0 || !isspace(c)))
+    else if (in_comment || (length == 0 && isspace(c)))
+      continue;
+    else if (length < size - 1)
       line[length++] = (char)c;
-    else if (length > 0 && !strchr("#;", line[0]))
+    else
       config->status = CLI_MISUSE("%s:%d: the line is longer than %d bytes", config->path,
                                   config->line, size - 1);
   }
@@ -40,7 +56,9 @@ static char *read_line(char *line, int size, void *stream) {
 
 /* So that Max_Depth and --max-depth both mean max-depth. */
 static void normalise(const char *typed, char name[NAME_BYTES]) {
-  (void)snprintf(name, NAME_BYTES, "%s", typed + strspn(typed, "-"));
+  (void)snprintf(name, NAME_BYTES, "%s", typed + strspn(typed, "- "));
+  for (size_t length = strlen(name); length > 0 && name[length - 1] == ' ';)
+    name[--length] = '\0';
   for (char *c = name; *c; c++)
     *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
 }
@@ -78,7 +96,11 @@ static spate_status apply_entry(struct config *config, const char *section, cons
     return SPATE_OK;
   char what[MESSAGE_BYTES / 2];
   (void)snprintf(what, sizeof what, "%s:%d: %s", config->path, config->line, name);
-  return set_option(option, what, value);
+  char bare[MESSAGE_BYTES];
+  int length = (int)strlen(value);
+  int quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+  (void)snprintf(bare, sizeof bare, "%.*s", length - 2 * quoted, value + quoted);
+  return set_option(option, what, bare);
 }
 
 static int take_entry(void *user, const char *section, const char *key, const char *value) {

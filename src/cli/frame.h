@@ -15,6 +15,7 @@ struct option_set {
 struct common_settings {
   spate_context_options context;
   const char *config;
+  bool independent;
   bool json;
   bool quiet;
   bool help;
@@ -53,9 +54,22 @@ spate_status print_report(const json_t *report);
 /* memory.c */
 void release_cli_memory(void);
 
+/* launcher.c */
+int launcher_rank(void);
+spate_status launcher_prepare(void); /* before MPI starts */
+spate_status launcher_check(int ranks);
+
+/* signals.c */
+void catch_signals(void);
+void hush_signals(void); /* once the job's end has had its message */
+
+/* Ends the process with status 1 after that long, unless called again. Zero seconds is never. */
+void set_deadline(double seconds);
+
 /* job.c */
 int job_rank(void); /* also before MPI starts */
-spate_status job_start(void);
+void job_start(void);
+void job_abandon(void *user, const char *message);
 
 /* Collective. Gives all ranks the status of the lowest that failed, which prints its message. A
  * failed rank whose peers do not come soon ends the job by force. */

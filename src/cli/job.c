@@ -9,40 +9,37 @@
 /* How long a failed rank waits for the others to fail with it. */
 static const double GRACE_SECONDS = 2;
 
+/* What starting or ending MPI may take beyond the time-out. */
+static const double MPI_SECONDS = 10;
+
 static int rank = -1;
 
-/* NULL for a process that no launcher started. */
-static const char *rank_from_launcher(void) {
-  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                      "SLURM_PROCID"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (getenv(names[i]))
-      return getenv(names[i]);
-  return NULL;
-}
-
 int job_rank(void) {
-  if (rank >= 0)
-    return rank;
-  const char *text = rank_from_launcher();
-  return text ? (int)strtol(text, NULL, 10) : 0;
+  return rank >= 0 ? rank : launcher_rank();
 }
 
-/* A lone process needs no daemon and no network, which take Open MPI most of a second to find. */
-static void skip_networks(void) {
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("OMPI_MCA_btl", "self", 0);
-  setenv("HWLOC_COMPONENTS", "-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero", 0);
+/* Tasks that MPI has not joined cannot vote, but they all come to the same end. */
+static void insist_on(spate_status launch) {
+  if (launch == SPATE_OK)
+    return;
+  if (launcher_rank() == 0)
+    print_error();
+  else
+    sleep(1); /* or the launcher may end the first task before it has spoken */
+  _exit(exit_status_for(launch));
 }
 
-spate_status job_start(void) {
-  if (!rank_from_launcher())
-    skip_networks();
+void job_start(void) {
+  insist_on(launcher_prepare());
+  catch_signals();
   int provided;
+  int ranks;
+  set_deadline(common.context.timeout_seconds + MPI_SECONDS);
   MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+  set_deadline(0);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return SPATE_OK;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  insist_on(launcher_check(ranks));
 }
 
 int exit_status_for(spate_status status) {
@@ -54,9 +51,16 @@ int exit_status_for(spate_status status) {
 /* Several ranks may be about to do this. Higher ones hold back, so that mostly one is heard. */
 _Noreturn static void end_by_force(spate_status status) {
   usleep((useconds_t)(3e5 * log2(rank + 1)));
+  hush_signals();
   print_error();
+  set_deadline(MPI_SECONDS);
   MPI_Abort(MPI_COMM_WORLD, exit_status_for(status));
   _exit(exit_status_for(status));
+}
+
+void job_abandon(void *user, const char *message) {
+  (void)user;
+  end_by_force(CLI_FAIL(SPATE_ERROR_COMMUNICATION, "%s", message));
 }
 
 static bool completes_within(MPI_Request *request, double seconds) {
@@ -85,11 +89,14 @@ spate_status job_agree(spate_status status) {
                         rank, patience);
     end_by_force(status);
   }
+  if (first_failure.status != SPATE_OK)
+    hush_signals();
   if (first_failure.rank == rank)
     print_error();
   return (spate_status)first_failure.status;
 }
 
 void job_end(void) {
+  set_deadline(common.context.timeout_seconds + MPI_SECONDS);
   MPI_Finalize();
 }

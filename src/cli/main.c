@@ -59,14 +59,15 @@ static spate_status run_command(struct cli *cli) {
   report_text(cli->report, "backend", cli->info->backend_name);
   report_text(cli->report, "exchange", cli->info->exchange_name);
   report_text(cli->report, "device", cli->info->device_name);
+  report_integer(cli->report, "nodes", cli->info->nodes);
   report_integer(cli->report, "threads", cli->info->threads);
   return cli->command->run(cli);
 }
 
 static spate_status run_job(struct cli *cli, spate_status usage) {
-  spate_status started = job_start();
-  spate_status status = job_agree(usage != SPATE_OK ? usage : started);
-  if (status == SPATE_OK)
+  job_start();
+  spate_status status = job_agree(usage);
+  if (status == SPATE_OK && cli->command)
     status = job_agree(run_command(cli));
   if (status == SPATE_OK)
     status = job_agree(print_report(cli->report));

@@ -11,13 +11,18 @@
 
 struct common_settings common = {.context = {.size = sizeof common.context,
                                              .timeout_seconds = SPATE_DEFAULT_TIMEOUT_SECONDS,
-                                             .notice = print_notice}};
+                                             .notice = print_notice,
+                                             .stuck = job_abandon}};
 
 const struct cli_option common_options[] = {
     {"backend", CHOICE_OPTION(&common.context.backend, "auto|cuda|cpu"), NULL,
      "where to compute; auto takes GPUs if every rank sees one"},
     {"exchange", CHOICE_OPTION(&common.context.exchange, "auto|nccl|mpi"), NULL,
      "how ranks trade results; auto takes NCCL if each has a GPU to itself"},
+    {"threads", U32_OPTION(&common.context.threads, 1, 4096), "N",
+     "threads per rank (default: OMP_NUM_THREADS, or the rank's share of its cores)"},
+    {"independent", FLAG_OPTION(&common.independent), NULL,
+     "run each task that a launcher started as a job of its own"},
     {"config", TEXT_OPTION(&common.config), "FILE",
      "read long options from an INI file; the command line wins"},
     {"timeout", REAL_OPTION(&common.context.timeout_seconds, 0.001, 1e9), "SECONDS",

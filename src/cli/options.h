@@ -44,7 +44,7 @@ struct cli_option {
 };
 
 /* clang-format off */
-#define POINTER_TO(type, pointer) _Generic(pointer, type *: (pointer))
+#define POINTER_TO(type, pointer) _Generic(pointer, __typeof__(type) *: (pointer))
 
 #define FLAG_OPTION(flag) .target = {OPTION_FLAG, .variable = POINTER_TO(bool, flag)}
 #define TEXT_OPTION(text) .target = {OPTION_TEXT, .variable = POINTER_TO(const char *, text)}

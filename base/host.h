@@ -1,0 +1,24 @@
+/* What Linux says about this host. `root` is "", except where a test supplies /proc and /sys. */
+#ifndef BASE_HOST_H
+#define BASE_HOST_H
+
+#include "base/portable.h"
+
+enum { HOST_TEXT_BYTES = 256 };
+
+void host_name(char name[HOST_TEXT_BYTES]);
+
+/* Leaves `name` alone if Linux gives none. */
+void host_processor_name(char name[HOST_TEXT_BYTES]);
+
+/* Memory that this process could still take: the host's, or less under a control group's limit,
+ * as in a Slurm job or a container. */
+uint64_t host_free_bytes(const char *root);
+
+/* The whole processors' worth of time that control groups allow, or UINT64_MAX. */
+uint64_t host_processor_quota(const char *root);
+
+/* The lowest processor of the core that `processor` is a hardware thread of. */
+uint64_t host_core_of(uint64_t processor);
+
+#endif

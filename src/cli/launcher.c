@@ -1,0 +1,78 @@
+/* What the environment tells of the launcher that started this process, if one did. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/cli/frame.h"
+
+/* Innermost first, as mpirun may run inside a Slurm step. */
+static const struct launcher {
+  const char *rank;
+  const char *tasks;
+} LAUNCHERS[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"PMIX_RANK", NULL},
+};
+
+static int number_in(const char *name, int otherwise) {
+  const char *text = name ? getenv(name) : NULL;
+  return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+static const struct launcher *find_launcher(void) {
+  static const struct launcher none = {NULL, NULL};
+  for (size_t i = 0; i < sizeof LAUNCHERS / sizeof *LAUNCHERS; i++)
+    if (getenv(LAUNCHERS[i].rank))
+      return &LAUNCHERS[i];
+  return &none;
+}
+
+int launcher_rank(void) {
+  return number_in(find_launcher()->rank, 0);
+}
+
+spate_status launcher_check(int ranks) {
+  int tasks = number_in(find_launcher()->tasks, 1);
+  if (ranks > 1 || tasks <= 1)
+    return SPATE_OK;
+  return CLI_MISUSE("%d tasks were started, but each is rank 0 of 1, so they would overwrite each "
+                    "other's output; use srun --mpi=pmix, or the mpirun of the MPI that Spate was "
+                    "built with, or add --independent if they are meant as separate jobs",
+                    tasks);
+}
+
+/* Open MPI aborts in a Slurm step that offers it no way to find peers, even if it has none. */
+static void forget_launcher(void) {
+  static const char *const prefixes[] = {
+      "SLURM_", "PMI_", "PMIX_", "OMPI_COMM_", "OMPI_MCA_ess", "OMPI_MCA_orte_", "OMPI_MCA_pmix"};
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+    for (size_t entry = 0; environ[entry];) {
+      char *name = strncmp(environ[entry], prefixes[i], strlen(prefixes[i])) == 0
+                       ? strndup(environ[entry], strcspn(environ[entry], "="))
+                       : NULL;
+      entry += !name || !getenv(name) || unsetenv(name) != 0;
+      free(name);
+    }
+  }
+}
+
+/* A lone process needs no daemon and no network, which take Open MPI most of a second to find. */
+static void skip_networks(void) {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+  setenv("HWLOC_COMPONENTS", "-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero", 0);
+}
+
+spate_status launcher_prepare(void) {
+  bool can_find_peers = getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK");
+  if (can_find_peers && !common.independent)
+    return SPATE_OK;
+  if (!common.independent)
+    CLI_TRY(launcher_check(1));
+  forget_launcher();
+  skip_networks();
+  return SPATE_OK;
+}

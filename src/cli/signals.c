@@ -1,0 +1,50 @@
+/* A job that is told to stop says so, and takes its unfinished output with it. */
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/cli/frame.h"
+
+static volatile sig_atomic_t may_speak;
+
+static void say(const char *line) {
+  ssize_t written = write(STDERR_FILENO, line, strlen(line));
+  (void)written;
+}
+
+static void stop(int number) {
+  if (may_speak)
+    say(number == SIGTERM
+            ? "spate: stopped by SIGTERM: a time limit, a cancellation or another rank's end\n"
+            : "spate: stopped by a signal\n");
+  may_speak = false;
+  (void)signal(number, SIG_DFL);
+  (void)raise(number);
+}
+
+void catch_signals(void) {
+  static const int stops[] = {SIGHUP, SIGINT, SIGTERM, SIGXCPU};
+  may_speak = job_rank() == 0;
+  for (size_t i = 0; i < sizeof stops / sizeof *stops; i++)
+    if (signal(stops[i], stop) == SIG_IGN) /* as under nohup */
+      (void)signal(stops[i], SIG_IGN);
+  (void)signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
+}
+
+void hush_signals(void) {
+  may_speak = false;
+}
+
+static void miss_deadline(int number) {
+  (void)number;
+  if (may_speak)
+    say("spate: error: MPI outlasted the time-out (--timeout) in starting or ending; a rank is "
+        "stuck or gone\n");
+  _exit(1);
+}
+
+void set_deadline(double seconds) {
+  (void)signal(SIGALRM, miss_deadline);
+  alarm((unsigned)ceil(seconds));
+}
