@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Draws speed-up, efficiency and the time split from the records of scaling.sh."""
+
+import argparse
+import json
+import sys
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+RECORD_VERSION = 1
+
+
+@dataclass
+class Run:
+    sweep: str
+    version: str
+    device: str
+    exchange: str
+    ranks: int
+    arcs: int
+    median_ms: float
+    compute_ms: float
+    exchange_ms: float
+
+
+def parse_run(line: str) -> Run:
+    record = json.loads(line)
+    if record["record_version"] > RECORD_VERSION:
+        raise ValueError("the record is from a newer Spate")
+    if record["validated"] is not True:
+        raise ValueError("the run was not validated")
+    return Run(**{field.name: record[field.name] for field in fields(Run)})
+
+
+def read_runs(path: Path) -> list[Run]:
+    runs = []
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), start=1):
+        try:
+            runs += [parse_run(line)] if line.strip() else []
+        except KeyError as key:
+            raise ValueError(f"line {number} has no {key}") from None
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"line {number}: {error}") from None
+    if len({run.sweep for run in runs}) != 1:
+        raise ValueError("expected the records of one sweep")
+    return sorted(runs, key=lambda run: run.ranks)
+
+
+def speed_ups(runs: list[Run]) -> list[float]:
+    """Arcs per second against the first run's, which serves for a growing graph too."""
+    return [run.arcs / run.median_ms / (runs[0].arcs / runs[0].median_ms) for run in runs]
+
+
+def efficiencies(runs: list[Run]) -> list[float]:
+    gains = zip(runs, speed_ups(runs), strict=True)
+    return [100 * gain * runs[0].ranks / run.ranks for run, gain in gains]
+
+
+def draw_against_ideal(
+    axes: Axes, labels: list[str], real: list[float], ideal: list[float]
+) -> None:
+    axes.plot(labels, ideal, "--", color="grey", label="ideal")
+    axes.plot(labels, real, "o-", label="measured")
+
+
+def draw(runs: list[Run]) -> Figure:
+    figure = Figure(figsize=(12, 4), layout="constrained")
+    gain, efficiency, split = (figure.add_subplot(1, 3, place) for place in (1, 2, 3))
+    labels = [f"{run.ranks}\n{run.exchange}" for run in runs]
+    draw_against_ideal(gain, labels, speed_ups(runs), [run.ranks / runs[0].ranks for run in runs])
+    draw_against_ideal(efficiency, labels, efficiencies(runs), [100.0] * len(runs))
+    compute = [run.compute_ms for run in runs]
+    split.bar(labels, compute, label="compute")
+    split.bar(labels, [run.exchange_ms for run in runs], bottom=compute, label="exchange")
+
+    gain.set_ylabel("speed-up in arcs per second")
+    efficiency.set_ylabel("efficiency (%)")
+    split.set_ylabel("mean time per search (ms)")
+    for axes in (gain, efficiency, split):
+        axes.set_xlabel("ranks, and their exchange")
+        axes.set_ylim(bottom=0)
+        axes.legend()
+    title = f"Spate {runs[0].version}: {runs[0].sweep} scaling on {runs[0].device}"
+    figure.suptitle(title.replace("$", r"\$"))
+    return figure
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("records", type=Path, help="such as results/strong.jsonl")
+    parser.add_argument("-o", "--output", type=Path, help="default: a .png beside the records")
+    arguments = parser.parse_args()
+    try:
+        runs = read_runs(arguments.records)
+    except (OSError, ValueError) as error:
+        print(f"{arguments.records}: {error}", file=sys.stderr)
+        return 2
+
+    print("ranks\tmedian_ms\tspeed_up\tefficiency")
+    for run, gain, share in zip(runs, speed_ups(runs), efficiencies(runs), strict=True):
+        print(f"{run.ranks}\t{run.median_ms:.3f}\t{gain:.2f}\t{share:.0f}%")
+    output = arguments.output or arguments.records.with_suffix(".png")
+    draw(runs).savefig(output, dpi=120)
+    print(f"Wrote {output}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# A scaling sweep of validated searches on 1, 2, 4, ... ranks, under Slurm or plain mpirun.
+#
+#   sbatch [--nodes=N] jobs/scaling.sh strong|weak GRAPH RESULTS [OPTION...]
+#   MAX_RANKS=8 jobs/scaling.sh strong|weak GRAPH RESULTS [OPTION...]
+#
+# A strong sweep searches GRAPH every time. A weak one needs a generated graph, such as kron:24,
+# and doubles it with the ranks. The options go to `spate bench bfs`. Each run adds a JSON record to
+# RESULTS/strong.jsonl or weak.jsonl, and the plot goes beside it.
+#   MIN_RANKS     default 1; more for a graph that one rank cannot hold
+#   MAX_RANKS     default the job's tasks; outside Slurm, the GPUs, or else the processors
+#   SPATE         the program; default build/spate if it is there, else the one on the PATH
+#   SPATE_LAUNCH  what starts the ranks, given -n RANKS; default srun in a job, else mpirun
+#
+#SBATCH --job-name=spate-scaling
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --cpus-per-task=2
+#SBATCH --time=01:00:00
+set -euo pipefail
+
+refuse() {
+  echo "scaling.sh: $1" >&2
+  exit 2
+}
+
+[[ $# -ge 3 && $1 =~ ^(strong|weak)$ ]] || refuse "usage: scaling.sh strong|weak GRAPH RESULTS [OPTION...]"
+sweep=$1 graph=$2 results=$3
+shift 3
+[[ $sweep == strong || $graph =~ ^(kron|uniform|grid):[1-9][0-9]*$ ]] ||
+  refuse "a weak sweep needs kron:S, uniform:S or grid:S, not '$graph'"
+spate=${SPATE:-$(PATH=build:$(dirname "$0")/../build:$PATH command -v spate)} ||
+  refuse "spate was not found; build it, or set SPATE"
+mkdir -p "$results"
+
+if [[ -n ${SLURM_JOB_ID:-} ]]; then
+  most=${MAX_RANKS:-${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * ${SLURM_NTASKS_PER_NODE:-1}))}}
+  read -ra launch <<<"${SPATE_LAUNCH:-srun --mpi=pmix --kill-on-bad-exit}"
+  export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # srun 22.05 does not inherit it
+  threads=$SRUN_CPUS_PER_TASK
+else
+  gpus=$("$spate" doctor --json --quiet "$results" | sed -n 's/.*"visible_gpus": \([0-9]*\).*/\1/p')
+  processors=$(OMP_NUM_THREADS='' nproc)
+  most=${MAX_RANKS:-$((gpus > 0 ? gpus : processors))}
+  read -ra launch <<<"${SPATE_LAUNCH:-mpirun --oversubscribe --bind-to none}"
+fi
+least=${MIN_RANKS:-1}
+[[ "$least $most" =~ ^[1-9][0-9]*\ [1-9][0-9]*$ && $least -le $most ]] ||
+  refuse "MIN_RANKS and MAX_RANKS give no range: '$least' to '$most'"
+# Left alone, a few ranks would take all the cores, and the sweep would add nothing.
+export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${threads:-$((processors > most ? processors / most : 1))}}
+
+run() {
+  local ranks=$1 graph=$2 packing=() record
+  shift 2
+  if [[ ${launch[0]} == srun ]]; then
+    local per_node=$(((${SLURM_NTASKS:-$most} + SLURM_JOB_NUM_NODES - 1) / SLURM_JOB_NUM_NODES))
+    packing=(--nodes $(((ranks + per_node - 1) / per_node)))
+  fi
+  echo "$sweep scaling: $graph on $ranks of $most ranks"
+  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench bfs "$graph" --json "$@" </dev/null)
+  echo "{\"record_version\": 1, \"sweep\": \"$sweep\", ${record#\{}" >>"$results/$sweep.jsonl"
+}
+
+plot() {
+  local folder python
+  # Slurm runs a copy of this script, so the plot script is also sought near the program.
+  for folder in "$(dirname "$0")" "$(dirname "$spate")"/../{jobs,share/spate/jobs} jobs; do
+    [[ -f $folder/plot_scaling.py ]] || continue
+    for python in python3 /usr/bin/python3; do
+      "$python" -c 'import matplotlib' 2>/dev/null || continue
+      "$python" "$folder/plot_scaling.py" "$results/$sweep.jsonl"
+      return
+    done
+  done
+  echo "No plot was drawn. Run plot_scaling.py $results/$sweep.jsonl where matplotlib is installed." >&2
+}
+
+[[ ! -e $results/$sweep.jsonl ]] || mv --backup=numbered "$results/$sweep.jsonl" "$results/$sweep.jsonl.old"
+for ((ranks = least, step = 0; ranks <= most; ranks *= 2, step++)); do
+  [[ $sweep == weak ]] && sized=${graph%:*}:$((${graph#*:} + step)) || sized=$graph
+  run "$ranks" "$sized" "$@"
+done
+if [[ $sweep == strong ]] && ((ranks / 2 < most)); then
+  run "$most" "$graph" "$@"
+fi
+plot
