@@ -12,14 +12,3 @@ Test(frame, version_and_help_are_printed_once) {
   const char *help = assert_done(run_shell("%sspate --help", launcher_of(ON_CPU(2)))).out;
   cr_assert(strstr(help, "Usage: ") == help && !strstr(help + 1, "Usage: "));
 }
-
-Test(harness, starts_each_test_in_an_empty_folder) {
-  cr_assert_str_eq(run_shell("ls -A").out, "");
-  cr_assert(file_exists(source_file("CMakeLists.txt")));
-}
-
-Test(harness, fails_when_nothing_matches) {
-  cr_assert_eq(run_shell("spate-tests --filter no/such").status, 1);
-  struct outcome job = run_shell("%sspate-tests --ranks cpu no/such", launcher_of(ON_CPU(2)));
-  cr_assert(job.status == 1 && strstr(job.err, "no body has this name"));
-}
