@@ -52,6 +52,112 @@ typedef struct spate_edge_arrays {
 SPATE_API spate_status spate_graph_from_arrays(spate_context *context,
                                                const spate_edge_arrays *edges, spate_graph **graph);
 
+typedef enum spate_header {
+  SPATE_HEADER_AUTO = 0,
+  SPATE_HEADER_YES = 1, /* the first row of an edge list names its columns */
+  SPATE_HEADER_NO = 2,
+} spate_header;
+
+/* Each is the option of `spate import` with the same name. One that does not apply to the file's
+ * format is refused. */
+typedef struct spate_import_options {
+  size_t size;
+  const char *format;   /* default: told from the file's contents and name */
+  const char *columns;  /* "SRC,DST[,KIND[,WEIGHT]]", counted from 1 or by heading */
+  const char *vertices; /* a file that lists vertices, which need have no edge */
+  const char *kind_map; /* a file with a relation and its kind on each line */
+  const char *group;    /* of an HDF5 file that holds several graphs */
+  const char *datasets; /* "SRC[,DST[,KIND]]" in an HDF5 file */
+  spate_header header;
+  bool undirected; /* each edge also stands for its reverse */
+  bool drop_zeros; /* an entry whose value is zero is no edge */
+} spate_import_options;
+
+#define SPATE_IMPORT_OPTIONS_INIT                                                                  \
+  { .size = sizeof(spate_import_options) }
+
+/* Collective. Opens a graph file of any format that Spate reads; "-" is rank 0's standard input.
+ * An HDF5 file may be read again later, so it must stay as it is until the graph is freed. */
+SPATE_API spate_status spate_graph_open(spate_context *context, const char *path,
+                                        const spate_import_options *options, spate_graph **graph);
+
+/* Collective. Writes Spate's HDF5 graph file, and counts as spate_graph_count does. */
+SPATE_API spate_status spate_graph_save(spate_graph *graph, const char *path);
+
+typedef enum spate_ids {
+  SPATE_IDS_INDICES = 0, /* the stored indices themselves */
+  SPATE_IDS_NUMBERS = 1, /* other 64-bit integers, stored ascending */
+  SPATE_IDS_NAMES = 2,
+} spate_ids;
+
+/* What a comparison of genomes left out of its graph. Zero stands for no limit. */
+typedef struct spate_thresholds {
+  double min_ani; /* percent */
+  double min_size_ratio;
+  uint32_t min_matches;
+  uint32_t top;
+} spate_thresholds;
+
+typedef struct spate_graph_info {
+  const char *name;        /* the path, or a description */
+  const char *format;      /* "spate" for our own file */
+  const char *compression; /* NULL for none */
+  const char *columns;     /* which columns or datasets were read, in words; may be NULL */
+  uint64_t vertices;
+  uint64_t entries; /* records in the input; 0 for a generator */
+  uint64_t zeros;   /* entries whose value is zero */
+  bool zeros_dropped;
+  bool undirected;
+  bool has_weights;
+  spate_ids ids;
+  uint32_t kind_count;                /* 0 for a graph without kinds, whose edges have mask 1 */
+  const char *const *kind_names;      /* kind i is bit i of a mask */
+  const spate_thresholds *thresholds; /* NULL unless this is a similarity graph */
+
+  bool counted;     /* whether the next three are known yet */
+  uint64_t arcs;    /* distinct; an undirected edge is two, and a loop one */
+  uint64_t loops;   /* distinct */
+  uint64_t repeats; /* arcs that were merged into another */
+} spate_graph_info;
+
+/* Local. The same on all ranks. Lives as long as the graph. */
+SPATE_API const spate_graph_info *spate_graph_get_info(spate_graph *graph);
+
+/* Collective. Counts arcs, loops and repeats, by sorting the edges unless the file gives them. */
+SPATE_API spate_status spate_graph_count(spate_graph *graph);
+
+/* Local. The vertex with this id, written as in the input. An unknown id is bad input. */
+SPATE_API spate_status spate_graph_find_vertex(spate_graph *graph, const char *id,
+                                               spate_vertex *vertex);
+
+/* Local. A vertex's id as text, valid until the next such call on this graph. */
+SPATE_API spate_status spate_graph_vertex_id(spate_graph *graph, spate_vertex vertex,
+                                             const char **id);
+
+/* Local. The same as a number, unless the graph's ids are names. */
+SPATE_API spate_status spate_graph_vertex_number(const spate_graph *graph, spate_vertex vertex,
+                                                 int64_t *id);
+
+/* Collective. The vertices of a file with an id on each line, or in the first column under a
+ * header, in the file's order and on all ranks. The array lives as long as the graph. */
+SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
+                                                 const spate_vertex **vertices, uint64_t *count);
+
+/* Local. The mask of "KIND,KIND,...", where a KIND is a name or a mask such as 0x1ef. An unknown
+ * name is bad input, and so is an ANI tier below a similarity graph's threshold. */
+SPATE_API spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds,
+                                             uint32_t *mask);
+
+typedef enum spate_output {
+  SPATE_OUTPUT_ANY = 0,
+  SPATE_OUTPUT_HDF5 = 1,  /* ends in .h5 or .hdf5 */
+  SPATE_OUTPUT_TABLE = 2, /* that, or .tsv */
+} spate_output;
+
+/* Collective. Refuses a path that cannot be written, so that it can be done before long work. */
+SPATE_API spate_status spate_check_output(spate_context *context, const char *path,
+                                          spate_output type);
+
 /* Collective. Accepts NULL. */
 SPATE_API void spate_graph_free(spate_graph *graph);
 

@@ -2,7 +2,7 @@
 #include "kernels/graph.h"
 #include "src/graph/graph.h"
 
-enum { DEFAULT_EDGE_FACTOR = 16, MOST_EDGE_FACTOR = 1 << 16, MOST_SCALE = 31, MOST_KINDS = 32 };
+enum { DEFAULT_EDGE_FACTOR = 16, MOST_EDGE_FACTOR = 1 << 16, MOST_SCALE = 31 };
 
 struct generator_source {
   struct device *device;
@@ -62,16 +62,12 @@ static spate_status generate(spate_context *context, const spate_generate_option
       .read = read_generated,
       .state = source,
   };
-  return SPATE_OK;
+  (*graph)->info.format = "generated";
+  return graph_number_kinds(*graph, options.kinds);
 }
 
 spate_status spate_graph_generate(spate_context *context, const spate_generate_options *options,
                                   spate_graph **graph) {
   *graph = NULL;
-  spate_status status = team_finish(&context->team, generate(context, options, graph));
-  if (status != SPATE_OK) {
-    spate_graph_free(*graph);
-    *graph = NULL;
-  }
-  return status;
+  return graph_finish(context, generate(context, options, graph), graph);
 }

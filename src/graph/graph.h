@@ -1,18 +1,56 @@
-/* The inside of a spate_graph. */
+/* The inside of a spate_graph, and how to make one:
+ *
+ *   TRY(graph_create(context, graph));
+ *   TRY(graph_use_edges(*graph, "the similarity graph", genomes, EDGES_MIRRORED, &my_edges));
+ *   TRY(graph_name_kinds(*graph, tier_names, tier_count));
+ *   TRY(graph_name_vertices(*graph, &genome_names));
+ *   graph_set_thresholds(*graph, &thresholds);
+ *   TRY(graph_save(*graph, path));
+ *
+ * A public call that hands the graph out ends in graph_finish. */
 #ifndef SRC_GRAPH_GRAPH_H
 #define SRC_GRAPH_GRAPH_H
 
+#include "io/hdf5_file.h"
 #include "partition/context.h"
 #include "partition/edge_source.h"
-#include "spate/graph.h"
+#include "src/graph/vertex_ids.h"
+
+enum { MOST_KINDS = 32 };
 
 struct spate_graph {
   struct pool pool; /* holds the graph itself, and all that it owns */
   spate_context *context;
   struct edge_source edges;
+  struct vertex_ids ids;
+  spate_graph_info info; /* spate_graph_get_info adds what `edges` and `ids` say */
+  const char *kind_names[MOST_KINDS];
+  spate_thresholds thresholds;
+  struct hdf5_file file; /* open while `edges` reads from it */
+  char *id_text;         /* the latest answer of spate_graph_vertex_id */
 };
 
 /* Local. An empty graph whose ids are its stored indices; the caller fills `edges`. */
 spate_status graph_create(spate_context *context, spate_graph **graph);
+
+/* Collective. The last vote of a public call that makes a graph. A failure frees it. */
+spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph);
+
+/* Collective. Takes this rank's edges, in host memory, without copying or checking them. They and
+ * the name must outlive the graph, as what `graph->pool` holds does. A rank without edges may
+ * leave its arrays NULL. */
+spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vertex_count,
+                             enum edge_symmetry symmetry, const struct edge_batch *edges);
+
+/* Local, with the same arguments on all ranks. Each copies what it is given. */
+spate_status graph_add_kind(spate_graph *graph, struct text name);
+spate_status graph_name_kinds(spate_graph *graph, const char *const *names, uint32_t count);
+spate_status graph_number_kinds(spate_graph *graph, uint32_t count); /* kind0, kind1, ... */
+spate_status graph_name_vertices(spate_graph *graph, const struct string_table *names);
+/* A kind named aniX is then refused if X is below `min_ani`. */
+void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds);
+
+/* Collective. spate_graph_save without its last vote. */
+spate_status graph_save(spate_graph *graph, const char *path);
 
 #endif

@@ -1,0 +1,133 @@
+/* zlib passes on what is not gzip, and libarchive what is none of the rest. libarchive could
+ * inflate too, but does not verify gzip's checksum. */
+#include "io/input_stream.h"
+
+#include <archive.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/fault.h"
+
+enum { BLOCK_BYTES = 1 << 17 };
+
+struct input_stream {
+  const char *name;
+  gzFile gzip;
+  struct archive *archive;
+  spate_status failure; /* of the gzip layer, whose message is set */
+  bool ended;
+  char block[BLOCK_BYTES];
+};
+
+const char *input_name(const char *path) {
+  return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static spate_status fail_to_read(const struct input_stream *stream, int cause) {
+  if (cause == EISDIR)
+    return FAIL(SPATE_ERROR_INPUT, "%s is a folder, not a file", stream->name);
+  return FAIL(cause == ENOMEM ? SPATE_ERROR_MEMORY : SPATE_ERROR_IO, "cannot read %s: %s",
+              stream->name, strerror(cause));
+}
+
+static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const void **block) {
+  (void)archive;
+  struct input_stream *stream = user;
+  *block = stream->block;
+  int count = gzread(stream->gzip, stream->block, BLOCK_BYTES);
+  int cause = errno;
+  int code;
+  gzerror(stream->gzip, &code);
+  if (code == Z_OK && fault_strikes("read"))
+    stream->failure = fail_to_read(stream, EIO);
+  else if (code == Z_ERRNO || code == Z_MEM_ERROR)
+    stream->failure = fail_to_read(stream, code == Z_ERRNO ? cause : ENOMEM);
+  else if (code != Z_OK)
+    stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the gzip data is %s", stream->name,
+                           code == Z_BUF_ERROR ? "truncated" : "corrupt");
+  return stream->failure == SPATE_OK ? count : -1;
+}
+
+static spate_status fail_to_unpack(const struct input_stream *stream) {
+  if (stream->failure != SPATE_OK)
+    return stream->failure;
+  const char *cause = archive_error_string(stream->archive);
+  return FAIL(SPATE_ERROR_INPUT, "%s: the compressed data is truncated or corrupt (%s)",
+              stream->name, cause ? cause : "no detail");
+}
+
+static void close_stream(void *owner, void *memory, uint64_t bytes) {
+  (void)memory;
+  (void)bytes;
+  struct input_stream *stream = owner;
+  if (stream->archive)
+    archive_read_free(stream->archive);
+  if (stream->gzip)
+    gzclose(stream->gzip);
+}
+
+static spate_status start_unpacking(struct input_stream *stream) {
+  stream->archive = archive_read_new();
+  if (!stream->archive)
+    return fail_to_read(stream, ENOMEM);
+  archive_read_support_filter_xz(stream->archive);
+  archive_read_support_filter_bzip2(stream->archive);
+  archive_read_support_filter_zstd(stream->archive);
+  archive_read_support_format_raw(stream->archive);
+  archive_read_support_format_empty(stream->archive);
+  if (archive_read_open(stream->archive, stream, NULL, read_gzip_layer, NULL) != ARCHIVE_OK)
+    return fail_to_unpack(stream);
+  struct archive_entry *entry;
+  int code = archive_read_next_header(stream->archive, &entry);
+  stream->ended = code == ARCHIVE_EOF;
+  return code == ARCHIVE_OK || stream->ended ? stream->failure : fail_to_unpack(stream);
+}
+
+spate_status input_stream_open(struct pool *pool, const char *path, struct input_stream **opened) {
+  struct input_stream *stream;
+  TRY(HOST_ARRAY(pool, stream, 1));
+  stream->name = input_name(path);
+  TRY(pool_adopt(pool, stream->block, 0, close_stream, stream));
+  int descriptor = stream->name == path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+  if (descriptor < 0)
+    return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", stream->name, strerror(errno));
+  stream->gzip = gzdopen(descriptor, "rb");
+  if (!stream->gzip) {
+    close(descriptor);
+    return fail_to_read(stream, ENOMEM);
+  }
+  gzbuffer(stream->gzip, BLOCK_BYTES / 2);
+  *opened = stream;
+  return start_unpacking(stream);
+}
+
+spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t capacity,
+                               size_t *count) {
+  *count = 0;
+  while (*count < capacity && !stream->ended) {
+    la_ssize_t got = archive_read_data(stream->archive, (char *)buffer + *count, capacity - *count);
+    if (got < 0 || stream->failure != SPATE_OK)
+      return fail_to_unpack(stream);
+    stream->ended = got == 0;
+    *count += (size_t)got;
+  }
+  return SPATE_OK;
+}
+
+const char *input_stream_compression(const struct input_stream *stream) {
+  if (!gzdirect(stream->gzip))
+    return "gzip";
+  switch (archive_filter_code(stream->archive, 0)) {
+  case ARCHIVE_FILTER_XZ:
+    return "xz";
+  case ARCHIVE_FILTER_BZIP2:
+    return "bzip2";
+  case ARCHIVE_FILTER_ZSTD:
+    return "zstd";
+  default:
+    return NULL;
+  }
+}

@@ -1,0 +1,24 @@
+/* The bytes of a file or of standard input ("-"), unpacked if they are gzip, xz, bzip2 or zstd.
+ * All members are read and all checksums verified. A stream belongs to one thread at a time. */
+#ifndef IO_INPUT_STREAM_H
+#define IO_INPUT_STREAM_H
+
+#include "base/pool.h"
+
+struct input_stream;
+
+/* The path, or "standard input". */
+const char *input_name(const char *path);
+
+/* The pool closes the stream. The path must outlive it. */
+spate_status input_stream_open(struct pool *pool, const char *path, struct input_stream **stream);
+
+/* Fills the buffer; `*count` is less than `capacity` only at the end. Damage may show only when
+ * the end is read, so trust nothing until then. */
+spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t capacity,
+                               size_t *count);
+
+/* "gzip", "xz", "bzip2", "zstd", or NULL for none. */
+const char *input_stream_compression(const struct input_stream *stream);
+
+#endif

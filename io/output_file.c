@@ -1,0 +1,161 @@
+#include "io/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fault.h"
+
+static _Atomic(const char *) pending_temporary;
+
+void spate_abandon_outputs(void) {
+  const char *temporary = pending_temporary;
+  if (temporary)
+    unlink(temporary);
+}
+
+bool path_ends_with(const char *path, const char *ending) {
+  size_t length = strlen(path);
+  return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
+}
+
+static spate_status fail_to_write(spate_status status, const char *path, int cause) {
+  return FAIL(status, "cannot write %s: %s", path, strerror(cause));
+}
+
+/* Links are followed, so that the file is replaced and the link stays. */
+static spate_status find_destination(const char *path, char destination[PATH_MAX]) {
+  struct stat found;
+  if (stat(path, &found) != 0) {
+    if (errno != ENOENT || !*path)
+      return fail_to_write(SPATE_ERROR_INPUT, path, errno);
+    (void)snprintf(destination, PATH_MAX, "%s", path);
+    return SPATE_OK;
+  }
+  if (!S_ISREG(found.st_mode))
+    return FAIL(SPATE_ERROR_INPUT, "cannot write %s: it is %s", path,
+                S_ISDIR(found.st_mode) ? "a folder" : "not a regular file");
+  if (access(path, W_OK) != 0 || !realpath(path, destination))
+    return fail_to_write(SPATE_ERROR_INPUT, path, errno);
+  return SPATE_OK;
+}
+
+static spate_status create_temporary(struct output_file *output, char destination[PATH_MAX]) {
+  TRY(find_destination(output->path, destination));
+  const char *slash = strrchr(destination, '/');
+  uint64_t tag = random_u64((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
+  if (snprintf(output->temporary, PATH_MAX, "%.*s.spate-%016" PRIx64 ".part",
+               slash ? (int)(slash + 1 - destination) : 0, destination, tag) >= PATH_MAX)
+    return fail_to_write(SPATE_ERROR_INPUT, output->path, ENAMETOOLONG);
+  output->descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (output->descriptor >= 0)
+    return SPATE_OK;
+  bool no_room = errno == ENOSPC || errno == EDQUOT;
+  return fail_to_write(no_room ? SPATE_ERROR_IO : SPATE_ERROR_INPUT, output->path, errno);
+}
+
+spate_status output_check(const char *path) {
+  struct output_file probe = {.path = path};
+  char destination[PATH_MAX];
+  TRY(create_temporary(&probe, destination));
+  close(probe.descriptor);
+  unlink(probe.temporary);
+  return SPATE_OK;
+}
+
+static spate_status open_on_all_ranks(struct output_file *output, char destination[PATH_MAX]) {
+  if (output->team->rank == 0) {
+    TRY(create_temporary(output, destination));
+    pending_temporary = output->temporary;
+  }
+  TRY(team_broadcast(output->team, output->temporary, PATH_MAX, 0));
+  if (output->team->rank == 0)
+    return SPATE_OK;
+  pending_temporary = output->temporary;
+  output->descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
+  if (output->descriptor < 0)
+    return FAIL(SPATE_ERROR_IO, "cannot write %s: %s; all ranks must see the same folder",
+                output->path, strerror(errno));
+  return SPATE_OK;
+}
+
+/* Cutting the file at its own end gives back what was reserved beyond it. */
+static spate_status publish(const struct output_file *output, const char *destination) {
+  struct stat found;
+  if (stat(output->temporary, &found) != 0 ||
+      (found.st_blocks * 512 > found.st_size && truncate(output->temporary, found.st_size) != 0))
+    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
+  if (stat(destination, &found) == 0)
+    (void)chmod(output->temporary, found.st_mode & 0777);
+  if (rename(output->temporary, destination) != 0)
+    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
+  return SPATE_OK;
+}
+
+spate_status output_write(struct team *team, const char *path, output_writer writer, void *user) {
+  struct output_file output = {.team = team, .path = path, .descriptor = -1};
+  char destination[PATH_MAX];
+  spate_status status = team_agree(team, open_on_all_ranks(&output, destination));
+  if (status == SPATE_OK)
+    status = writer(&output, user);
+  /* Network file systems report a full disk as late as this. */
+  if (output.descriptor >= 0 && close(output.descriptor) != 0 && status == SPATE_OK)
+    status = fail_to_write(SPATE_ERROR_IO, path, errno);
+  status = team_agree(team, status);
+  if (status == SPATE_OK)
+    status = team_agree(team, team->rank == 0 ? publish(&output, destination) : SPATE_OK);
+  if (status != SPATE_OK && output.descriptor >= 0)
+    unlink(output.temporary);
+  pending_temporary = NULL;
+  return status;
+}
+
+spate_status output_claim(struct output_file *output, uint64_t bytes, uint64_t *offset) {
+  uint64_t total;
+  TRY(team_prefix(output->team, bytes, offset, &total));
+  *offset += output->size;
+  output->size += total;
+  return SPATE_OK;
+}
+
+spate_status output_may_write(const struct output_file *output) {
+  return fault_strikes("write") ? fail_to_write(SPATE_ERROR_IO, output->path, ENOSPC) : SPATE_OK;
+}
+
+spate_status output_put(const struct output_file *output, uint64_t offset, const void *data,
+                        uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes;) {
+    TRY(output_may_write(output));
+    ssize_t written =
+        pwrite(output->descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done));
+    if (written < 0 && errno != EINTR)
+      return fail_to_write(SPATE_ERROR_IO, output->path, errno);
+    done += written > 0 ? (uint64_t)written : 0;
+  }
+  return SPATE_OK;
+}
+
+spate_status output_append(struct output_file *output, const void *data, uint64_t bytes) {
+  uint64_t offset;
+  TRY(output_claim(output, bytes, &offset));
+  return output_put(output, offset, data, bytes);
+}
+
+spate_status output_reserve(const struct output_file *output, uint64_t bytes) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur)
+    return fail_to_write(SPATE_ERROR_IO, output->path, EFBIG);
+  if (fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)bytes) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
+  return SPATE_OK;
+}

@@ -1,0 +1,54 @@
+/* Many strings as offsets plus bytes, the form that they have in our files too. */
+#ifndef IO_STRING_TABLE_H
+#define IO_STRING_TABLE_H
+
+#include "base/team.h"
+#include "io/text.h"
+
+/* Starts as all zeros. Its arrays belong to the pool that is passed with it. */
+struct string_table {
+  uint64_t count;
+  uint64_t *offsets; /* count + 1 of them, from 0; may be NULL while there are no strings */
+  char *bytes;       /* without terminators */
+  uint64_t offset_capacity;
+  uint64_t byte_capacity;
+};
+
+static inline struct text string_table_get(const struct string_table *table, uint64_t index) {
+  return (struct text){table->bytes + table->offsets[index],
+                       table->offsets[index + 1] - table->offsets[index]};
+}
+
+static inline uint64_t string_table_bytes(const struct string_table *table) {
+  return table->count ? table->offsets[table->count] : 0;
+}
+
+spate_status string_table_add(struct string_table *table, struct pool *pool, struct text text);
+
+/* Collective. Copies the root's table to the other ranks, whose tables must be empty. */
+spate_status string_table_broadcast(struct string_table *table, struct pool *pool,
+                                    struct team *team, int root);
+
+/* A hash index over a table of fewer than 2^32 - 1 strings. Starts as all zeros. */
+struct string_index {
+  uint64_t *slots; /* the upper half of a string's hash, and its index + 1 */
+  uint64_t slot_count;
+  uint64_t indexed;
+  bool has_repeats;
+};
+
+#define NO_STRING UINT32_MAX
+
+/* Brings the index up to date with the table. Of equal strings it keeps the first. */
+spate_status string_index_update(struct string_index *index, const struct string_table *table,
+                                 struct pool *pool);
+
+/* The place of the text in the table, or NO_STRING. */
+uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
+                           struct text text);
+
+/* Finds the text, and adds it to the table if it is new. */
+spate_status string_index_intern(struct string_index *index, struct string_table *table,
+                                 struct pool *pool, struct text text, uint32_t *place);
+
+#endif

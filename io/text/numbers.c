@@ -1,0 +1,66 @@
+#include "io/text/numbers.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { MOST_EXPONENT = 9999 };
+
+static bool parse_exponent(struct text text, int64_t *exponent) {
+  bool negative = text.length > 0 && text.start[0] == '-';
+  bool has_sign = negative || (text.length > 0 && text.start[0] == '+');
+  uint64_t size;
+  if (!parse_count((struct text){text.start + has_sign, text.length - has_sign}, &size))
+    return false;
+  *exponent += (negative ? -1 : 1) * (int64_t)min_u64(size, MOST_EXPONENT);
+  return true;
+}
+
+static double scale(uint64_t digits, int64_t exponent) {
+  static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  if (digits == 0)
+    return 0;
+  if (exponent <= 0 && -exponent < (int64_t)COUNT_OF(POWERS))
+    return (double)digits / POWERS[-exponent];
+  return fmax((double)digits * pow(10, (double)exponent), DBL_MIN);
+}
+
+static bool parse_unsigned_real(struct text text, double *value) {
+  const char *at = text.start;
+  const char *end = at + text.length;
+  uint64_t digits = 0;
+  int64_t exponent = 0;
+  bool past_point = false;
+  for (; at < end; at++) {
+    if (is_digit(*at) && digits < UINT64_MAX / 16) {
+      digits = 10 * digits + (uint64_t)(*at - '0');
+      exponent -= past_point;
+    } else if (is_digit(*at)) {
+      exponent += !past_point;
+    } else if ((*at == '.' || *at == ',') && !past_point) {
+      past_point = true;
+    } else {
+      break;
+    }
+  }
+  if (at - text.start == past_point) {
+    *value = text_is(text, "nan") ? NAN : INFINITY;
+    return text_is_any(text, "nan|inf|infinity");
+  }
+  /* Fortran writes D for E. */
+  if (at < end && !(text_is_any((struct text){at, 1}, "e|d") &&
+                    parse_exponent((struct text){at + 1, (size_t)(end - at - 1)}, &exponent)))
+    return false;
+  *value = scale(digits, exponent);
+  return true;
+}
+
+bool parse_real(struct text text, double *value) {
+  bool negative = text.length > 0 && text.start[0] == '-';
+  bool has_sign = negative || (text.length > 0 && text.start[0] == '+');
+  if (!parse_unsigned_real((struct text){text.start + has_sign, text.length - has_sign}, value))
+    return false;
+  *value = negative ? -*value : *value;
+  return true;
+}

@@ -1,0 +1,20 @@
+/* Fields of the tables that we write. Each call returns the end of what it wrote, and adds no
+ * terminator. */
+#ifndef IO_TSV_H
+#define IO_TSV_H
+
+#include "base/portable.h"
+
+enum { TSV_INTEGER_BYTES = 20 };
+
+char *tsv_put_integer(char *to, int64_t value);
+
+/* Text with a tab, a line end or a quote is quoted, as CSV readers expect. */
+char *tsv_put_text(char *to, const char *text, size_t length);
+
+/* The most that tsv_put_text writes. */
+static inline size_t tsv_text_bytes(size_t length) {
+  return 2 * length + 2;
+}
+
+#endif

@@ -1,0 +1,80 @@
+#include "src/cli/graph_input.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static spate_import_options import = SPATE_IMPORT_OPTIONS_INIT;
+
+const struct cli_option graph_input_options[] = {
+    {"undirected", FLAG_OPTION(&import.undirected), NULL, "let each edge go both ways"},
+    {"format", TEXT_OPTION(&import.format), "NAME",
+     "edges, triples, adjacency, snap, konect, graphalytics, mtx, dimacs, pace, metis or hdf5; "
+     "by default it is told from the file"},
+    {"columns", TEXT_OPTION(&import.columns), "SRC,DST[,KIND[,WEIGHT]]",
+     "the columns of an edge list, counted from 1 or by heading; 1,2,,3 has no kinds"},
+    {"header", CHOICE_OPTION(&import.header, "auto|yes|no"), NULL,
+     "whether the first row of an edge list names its columns"},
+    {"vertices", TEXT_OPTION(&import.vertices), "FILE",
+     "a list of vertices, to keep those that have no edge"},
+    {"kind-map", TEXT_OPTION(&import.kind_map), "FILE",
+     "lines of RELATION KIND, to group relations into at most 32 kinds"},
+    {"drop-zeros", FLAG_OPTION(&import.drop_zeros), NULL,
+     "take an entry whose value is zero for no edge"},
+    {"group", TEXT_OPTION(&import.group), "PATH", "which graph of an HDF5 file to read"},
+    {"datasets", TEXT_OPTION(&import.datasets), "SRC[,DST[,KIND]]",
+     "integer datasets of an HDF5 file; SRC alone is 2 x m or m x 2"},
+    {NULL},
+};
+
+spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph) {
+  return spate_graph_open(cli->context, path, &import, graph);
+}
+
+spate_status cli_open_or_generate(struct cli *cli, const char *name,
+                                  const spate_generate_options *generating, spate_graph **graph) {
+  static const char *const PREFIXES[] = {"kron:", "uniform:", "grid:"};
+  for (int generator = SPATE_GENERATOR_KRON; generator <= SPATE_GENERATOR_GRID; generator++) {
+    size_t length = strlen(PREFIXES[generator]);
+    if (strncmp(name, PREFIXES[generator], length) != 0)
+      continue;
+    uint64_t scale;
+    CLI_TRY(cli_parse_whole("the scale", name + length, 1, 31, &scale));
+    spate_generate_options options = SPATE_GENERATE_OPTIONS_INIT;
+    if (generating)
+      options = *generating;
+    options.generator = (spate_generator)generator;
+    options.scale = (uint32_t)scale;
+    return spate_graph_generate(cli->context, &options, graph);
+  }
+  return cli_open_graph(cli, name, graph);
+}
+
+spate_status cli_json_vertex(spate_graph *graph, spate_vertex vertex, json_t **id) {
+  if (spate_graph_get_info(graph)->ids == SPATE_IDS_NAMES) {
+    const char *name;
+    CLI_TRY(spate_graph_vertex_id(graph, vertex, &name));
+    *id = cli_json_text(name);
+  } else {
+    int64_t number;
+    CLI_TRY(spate_graph_vertex_number(graph, vertex, &number));
+    *id = json_integer(number);
+  }
+  return SPATE_OK;
+}
+
+static bool is_same_file(const char *one, const char *other) {
+  struct stat a;
+  struct stat b;
+  return one && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
+spate_status cli_check_output(struct cli *cli, const char *path, spate_output type) {
+  if (!path)
+    return SPATE_OK;
+  CLI_TRY(spate_check_output(cli->context, path, type));
+  if ((cli->arguments.count > 0 && is_same_file(cli->arguments.items[0], path)) ||
+      is_same_file(import.vertices, path) || is_same_file(import.kind_map, path))
+    return CLI_MISUSE("%s is an input, and would be lost; give the output another name", path);
+  return SPATE_OK;
+}

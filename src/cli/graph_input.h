@@ -1,0 +1,31 @@
+/* The GRAPH argument, and the options that say how to read it. */
+#ifndef CLI_GRAPH_INPUT_H
+#define CLI_GRAPH_INPUT_H
+
+#include "src/cli/cli.h"
+
+/* Includes --undirected, which makes the opened graph undirected. */
+extern const struct cli_option graph_input_options[];
+
+/* A row of a command's options: {GRAPH_INPUT_ROW}. */
+#define GRAPH_INPUT_ROW OPTION_GROUP_ROW("Reading the graph", graph_input_options)
+
+/* Collective. Opens a file, or "-". The caller frees the graph. */
+spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph);
+
+/* Collective. The same, but kron:S, uniform:S and grid:S are generated, with the other options of
+ * `generating`, which may be NULL. */
+spate_status cli_open_or_generate(struct cli *cli, const char *name,
+                                  const spate_generate_options *generating, spate_graph **graph);
+
+/* Local. A new JSON number or string: the vertex's id. */
+spate_status cli_json_vertex(spate_graph *graph, spate_vertex vertex, json_t **id);
+
+/* Collective. Refuses an output of the wrong type, one that cannot be written, and one that is the
+ * command's first argument. Accepts NULL. */
+spate_status cli_check_output(struct cli *cli, const char *path, spate_output type);
+
+/* Describes a graph that has been counted, for a person and in the JSON report. */
+void cli_report_graph(struct cli *cli, spate_graph *graph);
+
+#endif

@@ -1,0 +1,61 @@
+#include "src/graph/graph.h"
+
+spate_status graph_create(spate_context *context, spate_graph **graph) {
+  struct pool pool = {NULL};
+  spate_graph *made;
+  TRY(HOST_ARRAY(&pool, made, 1));
+  made->pool = pool;
+  made->context = context;
+  made->info.format = "arrays";
+  made->info.kind_names = made->kind_names;
+  *graph = made;
+  return SPATE_OK;
+}
+
+static spate_status destroy(spate_graph *graph, spate_status status) {
+  status = hdf5_close(&graph->file, status);
+  pool_release(&graph->pool);
+  return status;
+}
+
+spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph) {
+  status = team_agree(&context->team, status);
+  if (status != SPATE_OK && *graph) {
+    status = destroy(*graph, status);
+    *graph = NULL;
+  }
+  return team_finish(&context->team, status);
+}
+
+void spate_graph_free(spate_graph *graph) {
+  if (graph)
+    (void)destroy(graph, SPATE_OK);
+}
+
+const spate_graph_info *spate_graph_get_info(spate_graph *graph) {
+  spate_graph_info *info = &graph->info;
+  info->name = graph->edges.name;
+  info->vertices = graph->edges.vertex_count;
+  info->undirected = graph->edges.symmetry != EDGES_DIRECTED;
+  info->has_weights = graph->edges.has_weights;
+  info->ids = vertex_ids_type(&graph->ids);
+  return info;
+}
+
+void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds) {
+  graph->thresholds = *thresholds;
+  graph->info.thresholds = &graph->thresholds;
+}
+
+static spate_status check_output(const char *path, spate_output type) {
+  bool is_hdf5 = path_ends_with(path, ".h5") || path_ends_with(path, ".hdf5");
+  if (type == SPATE_OUTPUT_HDF5 && !is_hdf5)
+    return FAIL(SPATE_ERROR_INPUT, "cannot write %s: the name must end in .h5", path);
+  if (type == SPATE_OUTPUT_TABLE && !is_hdf5 && !path_ends_with(path, ".tsv"))
+    return FAIL(SPATE_ERROR_INPUT, "cannot write %s: the name must end in .h5 or .tsv", path);
+  return output_check(path);
+}
+
+spate_status spate_check_output(spate_context *context, const char *path, spate_output type) {
+  return team_finish(&context->team, context->team.rank == 0 ? check_output(path, type) : SPATE_OK);
+}

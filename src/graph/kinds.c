@@ -1,0 +1,91 @@
+/* The names of a graph's kinds, and masks of them. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "io/text/numbers.h"
+#include "src/graph/graph.h"
+
+spate_status graph_add_kind(spate_graph *graph, struct text name) {
+  if (graph->info.kind_count == MOST_KINDS)
+    return FAIL(SPATE_ERROR_INPUT, "%s has more than %d kinds", graph->edges.name, MOST_KINDS);
+  TRY(text_copy(&graph->pool, name, &graph->kind_names[graph->info.kind_count]));
+  graph->info.kind_count++;
+  return SPATE_OK;
+}
+
+spate_status graph_name_kinds(spate_graph *graph, const char *const *names, uint32_t count) {
+  for (uint32_t kind = 0; kind < count; kind++)
+    TRY(graph_add_kind(graph, whole_text(names[kind])));
+  return SPATE_OK;
+}
+
+spate_status graph_number_kinds(spate_graph *graph, uint32_t count) {
+  for (uint32_t kind = 0; kind < count; kind++) {
+    char name[16] = "";
+    text_append(name, sizeof name, "kind%u", kind);
+    TRY(graph_add_kind(graph, whole_text(name)));
+  }
+  return SPATE_OK;
+}
+
+/* The exact name, or else the only one that differs in letter case alone; 0 for none. */
+static uint32_t mask_of_name(const spate_graph *graph, struct text name) {
+  uint32_t alike = 0;
+  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++) {
+    if (text_equals(name, whole_text(graph->kind_names[kind])))
+      return 1U << kind;
+    alike |= (uint32_t)text_is(name, graph->kind_names[kind]) << kind;
+  }
+  return alike & (alike - 1) ? 0 : alike;
+}
+
+static bool parse_mask(struct text text, uint32_t *mask) {
+  if (text.length < 3 || strncasecmp(text.start, "0x", 2) != 0)
+    return false;
+  char *end;
+  unsigned long long value = strtoull(text.start, &end, 16);
+  *mask = (uint32_t)value;
+  return end == text.start + text.length && value <= UINT32_MAX;
+}
+
+static spate_status fail_as_unknown(const spate_graph *graph, struct text name) {
+  if (graph->info.kind_count == 0)
+    return FAIL(SPATE_ERROR_INPUT, "%s has no kind '%.*s': it has no kinds at all",
+                graph->edges.name, QUOTED(name));
+  char known[ERROR_MESSAGE_BYTES] = "";
+  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++)
+    text_append(known, sizeof known, "%s%s", kind ? ", " : "", graph->kind_names[kind]);
+  return FAIL(SPATE_ERROR_INPUT,
+              "%s has no kind '%.*s'; give a 32-bit mask such as 0x5, or any of: %s",
+              graph->edges.name, QUOTED(name), known);
+}
+
+/* Such a tier would seem complete, while lacking the pairs that the comparison dropped. */
+static spate_status check_tiers(const spate_graph *graph, uint32_t mask) {
+  if (!graph->info.thresholds || (mask & mask_of_name(graph, whole_text("kept"))))
+    return SPATE_OK;
+  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++) {
+    const char *name = graph->kind_names[kind];
+    double ani;
+    if ((mask >> kind & 1) && strncmp(name, "ani", 3) == 0 &&
+        parse_real(whole_text(name + 3), &ani) && (float)ani < (float)graph->thresholds.min_ani)
+      return FAIL(SPATE_ERROR_INPUT,
+                  "%s keeps only pairs of %g%% ANI or more, so its tier %s is incomplete; use "
+                  "'kept', or compare again with --min-ani %g",
+                  graph->edges.name, graph->thresholds.min_ani, name, ani);
+  }
+  return SPATE_OK;
+}
+
+spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds, uint32_t *mask) {
+  /* A name may itself hold a comma. */
+  *mask = mask_of_name(graph, whole_text(kinds));
+  for (struct text rest = *mask ? (struct text){NULL, 0} : whole_text(kinds); rest.start;) {
+    struct text name = text_trimmed(text_take(&rest, ','));
+    uint32_t bits = mask_of_name(graph, name);
+    if (!bits && !parse_mask(name, &bits))
+      return fail_as_unknown(graph, name);
+    *mask |= bits;
+  }
+  return check_tiers(graph, *mask);
+}
