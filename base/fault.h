@@ -1,8 +1,11 @@
 /* Fault injection, so that tests can reach every failure path.
- * SPATE_FAULT=SITE:RANK:N makes visit N (from 1) of that site fail on that rank. The sites:
- *   allocation, read, write, cuda, nccl   the call reports an error
- *   kill, term                            the process gets that signal, before a vote
- *   vote, MPI, HDF5, NCCL                 it stalls for good, before a vote or a blocking call */
+ *
+ * SPATE_FAULT=SITE:RANK:N makes visit N (from 1) of that site report an error on that rank. The
+ * sites are allocation, read, write, cuda and nccl.
+ *
+ * SPATE_FAULT=SITE:RANK:N:kill sends the process SIGKILL there instead, :term sends SIGTERM, and
+ * :stall stops it for good. These also serve at the sites that cannot fail: vote, and MPI, HDF5 and
+ * NCCL, which come before a blocking collective of that library. */
 #ifndef BASE_FAULT_H
 #define BASE_FAULT_H
 
@@ -13,9 +16,7 @@ C_LINKAGE void fault_arm(int rank);
 
 C_LINKAGE bool fault_strikes(const char *site);
 
-C_LINKAGE void fault_stall(const char *site);
-
-/* The sites kill, term and vote. */
-C_LINKAGE void fault_before_vote(void);
+/* Whether this rank has a fault that has yet to strike. */
+C_LINKAGE bool fault_is_pending(void);
 
 #endif

@@ -128,7 +128,7 @@ static void describe_failure(const struct team *team, struct verdict *verdict) {
 
 spate_status team_agree(struct team *team, spate_status status) {
   team = voters_of(team);
-  fault_before_vote();
+  (void)fault_strikes("vote");
   if (team->broken || status == SPATE_ERROR_COMMUNICATION)
     return team_break(team);
   if (team->agreed_failure != SPATE_OK || team->size == 1) {

@@ -72,7 +72,7 @@ struct watchdog *watch_begin(const struct team *team, const char *library) {
   struct watchdog *watchdog = team->watchdog;
   if (!watchdog || watchdog->library)
     return NULL; /* an enclosing block is watched already */
-  fault_stall(library);
+  (void)fault_strikes(library);
   watchdog->since = clock_seconds();
   watchdog->library = library;
   return watchdog;

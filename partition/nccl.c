@@ -9,10 +9,13 @@ uint64_t nccl_collectives_queued(void) {
 #ifdef SPATE_HAVE_NCCL
 #include <nccl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fault.h"
 #include "base/watchdog.h"
+
+enum { PEER_SPEAKS_FIRST_SECONDS = 5 };
 
 /* Aborting frees this rank's stream from a collective that can no longer finish. */
 static spate_status give_up(struct exchange *exchange) {
@@ -28,6 +31,9 @@ static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
     code = ncclInternalError;
   if (code == ncclSuccess)
     return SPATE_OK;
+  /* The rank that has the cause is about to report it and end the job. */
+  if (code == ncclRemoteError || code == ncclSystemError)
+    sleep(PEER_SPEAKS_FIRST_SECONDS);
   bool hides_gpus = getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_GPU_BIND");
   error_set("NCCL failed on rank %d: %s %s (%s--exchange mpi works without NCCL)",
             exchange->team->rank, ncclGetErrorString(code), ncclGetLastError(exchange->nccl),
