@@ -3,8 +3,14 @@
 #define KERNELS_GRAPH_H
 
 #include "kernels/build.h"
+#include "kernels/components.h"
 #include "kernels/device.h"
 #include "kernels/generate.h"
+#include "kernels/mask_tables.h"
+#include "kernels/plan.h"
+#include "kernels/relabel.h"
+#include "kernels/results.h"
+#include "kernels/validate.h"
 
 /* Operations that are the same loop on both back ends: NAME runs NAME_at, from the headers above,
  * for each item below a count, in any order and at once. */
@@ -14,14 +20,62 @@
   X(make_keys)                                                                                     \
   X(mark_distinct)                                                                                 \
   X(write_arcs)                                                                                    \
-  X(write_offsets)
+  X(write_offsets)                                                                                 \
+  X(survey_degrees)                                                                                \
+  X(make_order_keys)                                                                               \
+  X(weigh_positions)                                                                               \
+  X(assign_ids)                                                                                    \
+  X(summarise_words)                                                                               \
+  X(list_arcs)                                                                                     \
+  X(find_rows)                                                                                     \
+  X(pack_rows)                                                                                     \
+  X(narrow_offsets)                                                                                \
+  X(count_allowed)                                                                                 \
+  X(make_heads)                                                                                    \
+  X(scatter_arcs)                                                                                  \
+  X(complete_table)                                                                                \
+  X(seed_sources)                                                                                  \
+  X(mark_unreached)                                                                                \
+  X(recall_found)                                                                                  \
+  X(absorb_bits)                                                                                   \
+  X(absorb_ids)                                                                                    \
+  X(mark_vertices)                                                                                 \
+  X(export_outcomes)                                                                               \
+  X(export_isolated_sources)                                                                       \
+  X(lower_parents)                                                                                 \
+  X(trace_path)                                                                                    \
+  X(count_traversed)                                                                               \
+  X(check_edges)                                                                                   \
+  X(check_vertices)                                                                                \
+  X(plant_forest)                                                                                  \
+  X(flatten_forest)                                                                                \
+  X(sample_roots)                                                                                  \
+  X(link_arcs)                                                                                     \
+  X(link_agreed)                                                                                   \
+  X(measure_components)                                                                            \
+  X(settle_giant)                                                                                  \
+  X(label_components)
 
 #define DECLARE_OPERATION(name)                                                                    \
   void (*(name))(struct device * device, const struct name##_args *args, uint64_t count);
 
 struct graph_operations {
   ITEM_OPERATIONS(DECLARE_OPERATION)
+  const struct program_operations *programs;
 };
+
+struct program_operations {
+  spate_status (*make_plan)(struct device *device, const struct plan_shape *shape,
+                            struct plan *plan);
+  /* The plan is for the stage's program. */
+  void (*run_stage)(struct device *device, const struct plan *plan, enum stage stage,
+                    const struct search *search, const struct level *level);
+  /* NULL on the CPU, where the host's loop costs nothing extra. */
+  void (*run_resident)(struct device *device, const struct plan *plan,
+                       const struct resident_search *search);
+};
+
+C_LINKAGE const struct program_operations cpu_program_operations, cuda_program_operations;
 
 /* FOR_EACH(device, NAME, count, .field = value, ...) */
 #define FOR_EACH(device, name, count, ...)                                                         \

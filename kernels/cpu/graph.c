@@ -23,4 +23,5 @@ ITEM_OPERATIONS(DEFINE_OPERATION)
 
 #define LIST_OPERATION(name) name,
 
-const struct graph_operations cpu_graph_operations = {ITEM_OPERATIONS(LIST_OPERATION)};
+const struct graph_operations cpu_graph_operations = {ITEM_OPERATIONS(LIST_OPERATION) &
+                                                      cpu_program_operations};

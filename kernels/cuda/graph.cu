@@ -20,4 +20,5 @@ ITEM_OPERATIONS(DEFINE_OPERATION)
 
 #define LIST_OPERATION(name) name,
 
-const struct graph_operations cuda_graph_operations = {ITEM_OPERATIONS(LIST_OPERATION)};
+const struct graph_operations cuda_graph_operations = {ITEM_OPERATIONS(LIST_OPERATION) &
+                                                       cuda_program_operations};

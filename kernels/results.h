@@ -1,0 +1,108 @@
+/* From a finished search to the user's order. */
+#ifndef KERNELS_RESULTS_H
+#define KERNELS_RESULTS_H
+
+#include "kernels/build.h"
+#include "kernels/frontier.h"
+
+struct export_outcomes_args {
+  struct layout layout;
+  const uint32_t *id_of;
+  const uint32_t *stored_of;
+  const struct outcome *gathered; /* all ranks' outcomes, end to end */
+  struct outcome *stored;
+};
+
+PORTABLE void export_outcomes_at(const struct export_outcomes_args *args, uint64_t vertex) {
+  struct outcome outcome = {NO_DEPTH, NO_VERTEX};
+  uint32_t id = args->id_of[vertex];
+  if (id != NO_VERTEX)
+    outcome = args->gathered[args->layout.ranks == 1 ? id : gathered_place(&args->layout, id)];
+  if (outcome.parent != NO_VERTEX)
+    outcome.parent = args->stored_of[outcome.parent];
+  args->stored[vertex] = outcome;
+}
+
+/* Isolated sources have no id, so the search never saw them. */
+struct export_isolated_sources_args {
+  struct source_list sources;
+  struct outcome *stored;
+};
+
+PORTABLE void export_isolated_sources_at(const struct export_isolated_sources_args *args,
+                                         uint64_t i) {
+  uint32_t vertex = args->sources.count == 1 ? args->sources.only : args->sources.many[i];
+  struct outcome outcome = {0, vertex};
+  if (args->sources.id_of[vertex] == NO_VERTEX)
+    args->stored[vertex] = outcome;
+}
+
+/* Per run of arcs: lowers each own vertex's parent to the valid one of lowest stored index. */
+struct lower_parents_args {
+  struct search search;
+  const uint32_t *stored_of;
+  struct outcome *stored;
+};
+
+PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t run) {
+  const struct search *search = &args->search;
+  const struct shard_view *shard = &search->shard;
+  for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
+    uint32_t depth = search->outcomes[at.local].depth;
+    if (depth == NO_DEPTH || depth == 0)
+      continue;
+    uint32_t lowest = NO_VERTEX;
+    for (uint64_t arc = at.begin; arc < at.end; arc++) {
+      uint32_t id = shard->by_destination.ids[arc];
+      uint32_t vertex = args->stored_of[id];
+      if (vertex < lowest && args->stored[vertex].depth == depth - 1 &&
+          arc_allowed(&shard->by_destination, arc, search->allow_mask) &&
+          !(search->muted && bitset_has(search->muted, id)))
+        lowest = vertex;
+    }
+    atomic_lower_u32(&args->stored[args->stored_of[own_id(&shard->layout, at.local)]].parent,
+                     lowest);
+  }
+}
+
+/* One item: the chain of parents from the target, written source first. */
+struct trace_path_args {
+  const struct outcome *stored;
+  uint32_t target;
+  uint32_t *path;
+};
+
+PORTABLE void trace_path_at(const struct trace_path_args *args, uint64_t item) {
+  (void)item;
+  uint32_t vertex = args->target;
+  for (uint64_t left = args->stored[vertex].depth + 1ULL; left > 0; left--) {
+    args->path[left - 1] = vertex;
+    vertex = args->stored[vertex].parent;
+  }
+}
+
+/* Per run of arcs: those that are allowed, no loop, and leave a visited vertex. */
+struct count_traversed_args {
+  struct search search;
+  const uint32_t *visited;
+  bool undirected; /* then the row's own vertex tells, which saves a look-up per arc */
+  uint64_t *arcs;  /* tally */
+};
+
+PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64_t run) {
+  const struct shard_view *shard = &args->search.shard;
+  uint64_t arcs = 0;
+  for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
+    uint32_t id = own_id(&shard->layout, at.local);
+    if (!bitset_has(args->visited, id))
+      continue;
+    for (uint64_t arc = at.begin; arc < at.end; arc++) {
+      uint32_t from = shard->by_destination.ids[arc];
+      arcs += from != id && arc_allowed(&shard->by_destination, arc, args->search.allow_mask) &&
+              (args->undirected || bitset_has(args->visited, from));
+    }
+  }
+  tally_add(args->arcs, run, arcs);
+}
+
+#endif
