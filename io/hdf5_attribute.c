@@ -62,6 +62,7 @@ spate_status hdf5_get_text(struct hdf5_file *file, const char *object, const cha
 static spate_status set_attribute(struct hdf5_file *file, const char *object, const char *name,
                                   hid_t type, const void *value) {
   TRY(hdf5_prepare_object(file, H5Tget_size(type)));
+  TEAM_WATCH(file->team, "HDF5");
   SCOPED_ID space = H5Screate(H5S_SCALAR);
   SCOPED_ID attribute =
       H5Acreate_by_name(file->id, object, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);

@@ -4,6 +4,7 @@
 
 #include <hdf5.h>
 
+#include "base/watchdog.h"
 #include "io/hdf5_dataset.h"
 
 static inline void hdf5_release_id(const hid_t *id) {

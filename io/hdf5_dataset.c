@@ -105,6 +105,7 @@ spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t t
   H5Pset_create_intermediate_group(linking, 1);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   H5Pset_obj_track_times(creation, false);
+  TEAM_WATCH(file->team, "HDF5");
   dataset->id = *id = H5Dcreate2(file->id, name, type, space, linking, creation, H5P_DEFAULT);
   TRY_HDF5(*id, name);
   return describe(dataset);

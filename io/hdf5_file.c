@@ -109,6 +109,7 @@ spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *fi
   *file = (struct hdf5_file){.team = team, .path = path, .descriptor = -1};
   TRY(team_agree(team, check_readable(file)));
   SCOPED_ID list = access_list(team);
+  TEAM_WATCH(file->team, "HDF5");
   file->id = H5Fopen(path, H5F_ACC_RDONLY, list);
   return team_agree(team, file->id < 0 ? hdf5_fail(file, "the file") : SPATE_OK);
 }
@@ -121,6 +122,7 @@ spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
     close(file->descriptor);
   /* Closing would wait for the peer that is gone. */
   if (status != SPATE_ERROR_COMMUNICATION) {
+    TEAM_WATCH(file->team, "HDF5");
     pool_release(&file->pool);
     if (file->id > 0 && H5Fclose(file->id) < 0 && status == SPATE_OK)
       status = hdf5_fail(file, "closing the file");
@@ -145,6 +147,7 @@ spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
 static spate_status create_file(struct hdf5_file *file) {
   TRY(hdf5_prepare_object(file, 0));
   SCOPED_ID list = access_list(file->team);
+  TEAM_WATCH(file->team, "HDF5");
   file->id = H5Fcreate(file->output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, list);
   TRY_HDF5(file->id, "creating the file");
   return SPATE_OK;

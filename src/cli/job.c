@@ -53,6 +53,7 @@ _Noreturn static void end_by_force(spate_status status) {
   usleep((useconds_t)(3e5 * log2(rank + 1)));
   hush_signals();
   print_error();
+  spate_abandon_outputs();
   set_deadline(MPI_SECONDS);
   MPI_Abort(MPI_COMM_WORLD, exit_status_for(status));
   _exit(exit_status_for(status));

@@ -3,9 +3,7 @@
 #ifndef TESTS_FILES_H
 #define TESTS_FILES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/portable.h"
 
 #define PRINTF_LIKE(place) __attribute__((format(printf, place, (place) + 1)))
 

@@ -1,0 +1,170 @@
+#include "src/bench/doctor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/host.h"
+#include "io/hdf5_dataset.h"
+#include "partition/context.h"
+#include "partition/nccl.h"
+
+enum { GATHERED_BYTES = 64 << 20, SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
+
+#define SET_TEXT(text, ...) (void)snprintf(text, sizeof(text), __VA_ARGS__)
+
+void doctor_versions(const spate_context *context, struct library_versions *versions) {
+  memset(versions, 0, sizeof *versions);
+  char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(mpi, &length);
+  SET_TEXT(versions->mpi, "%.*s", (int)min_u64(strcspn(mpi, ",\n"), 80), mpi);
+  hdf5_library_version(versions->hdf5, sizeof versions->hdf5);
+  int runtime;
+  int driver;
+  cuda_versions(&runtime, &driver);
+  if (runtime)
+    SET_TEXT(versions->cuda_runtime, "%d.%d", runtime / 1000, runtime % 1000 / 10);
+  if (driver)
+    SET_TEXT(versions->cuda_driver, "%d.%d", driver / 1000, driver % 1000 / 10);
+  int nccl = nccl_version();
+  if (nccl)
+    SET_TEXT(versions->nccl, "%d.%d.%d", nccl / 10000, nccl / 100 % 100, nccl % 100);
+  const char *why_none;
+  if (!context->device.is_gpu && cuda_device_count(&why_none) == 0)
+    SET_TEXT(versions->why_no_gpu, "%s", why_none);
+}
+
+/* As nvidia-smi -L writes it. */
+static void format_uuid(const unsigned char *uuid, char *text) {
+  text = stpcpy(text, "GPU");
+  for (int i = 0; i < DEVICE_UUID_BYTES; i++) {
+    bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+    text += snprintf(text, 4, "%s%02x", starts_group ? "-" : "", uuid[i]);
+  }
+}
+
+static spate_status gather_places(spate_context *context, struct rank_place *places) {
+  struct device *device = &context->device;
+  struct rank_place *place = &places[context->team.rank];
+  const char *gpu_list = getenv("CUDA_VISIBLE_DEVICES");
+  *place = (struct rank_place){.gpu = device->is_gpu ? device->ordinal : -1,
+                               .visible_gpus = context->visible_gpus,
+                               .threads = context->info.threads};
+  host_name(place->host);
+  SET_TEXT(place->device, "%s", device->name);
+  SET_TEXT(place->gpu_list, "%s", gpu_list ? gpu_list : "");
+  if (device->is_gpu)
+    format_uuid(device->uuid, place->gpu_uuid);
+  TRY(device_room(device, &place->free_bytes));
+  return team_gather(&context->team, places, sizeof *places);
+}
+
+spate_status doctor_places(spate_context *context, struct rank_place *places) {
+  return team_finish(&context->team, gather_places(context, places));
+}
+
+static uint64_t *fill_pattern(uint64_t *values, uint64_t first, uint64_t count) {
+  for (uint64_t i = 0; i < count; i++)
+    values[i] = random_u64(0, first + i);
+  return values;
+}
+
+static spate_status check_pattern(const char *what, const uint64_t *values, uint64_t count) {
+  for (uint64_t i = 0; i < count; i++)
+    if (values[i] != random_u64(0, i))
+      return FAIL(SPATE_ERROR_VALIDATION, "%s gave a wrong value at place %" PRIu64, what, i);
+  return SPATE_OK;
+}
+
+static spate_status run_kernel(struct device *device) {
+  SCOPED_POOL(scratch);
+  uint64_t values[] = {3, 4, 5};
+  uint64_t *sums;
+  TRY(DEVICE_ARRAY(device, &scratch, sums, COUNT_OF(values)));
+  device_copy(device, sums, values, sizeof values);
+  TRY(device->sort->scan(device, sums, COUNT_OF(values)));
+  TRY(device_download(device, values, sums, sizeof values));
+  if (values[0] != 0 || values[1] != 3 || values[2] != 7)
+    return FAIL(SPATE_ERROR_VALIDATION, "a kernel gave a wrong sum on %s", device->name);
+  return SPATE_OK;
+}
+
+spate_status doctor_check_kernel(spate_context *context) {
+  return team_finish(&context->team, run_kernel(&context->device));
+}
+
+static spate_status time_gathers(struct exchange *exchange, void *slots, uint64_t slot_bytes,
+                                 double *seconds) {
+  TRY(team_agree(exchange->team, SPATE_OK));
+  double start = 0;
+  for (int round = 0; round <= TIMED_GATHERS; round++) {
+    TRY(exchange_gather(exchange, slots, slot_bytes));
+    TRY(exchange_wait(exchange));
+    if (round == 0) /* it made the connections */
+      start = clock_seconds();
+  }
+  *seconds = (clock_seconds() - start) / TIMED_GATHERS;
+  return team_reduce(exchange->team, seconds, 1, MPI_DOUBLE, MPI_MAX);
+}
+
+static spate_status check_gather(spate_context *context, struct link_speed *speed) {
+  SCOPED_POOL(scratch);
+  struct device *device = &context->device;
+  uint64_t ranks = (uint64_t)context->team.size;
+  speed->slot_bytes = round_up(ranks > 1 ? GATHERED_BYTES / ranks : 1, SMALL_SLOT_BYTES);
+  uint64_t count = speed->slot_bytes / sizeof(uint64_t);
+  uint64_t first = count * (uint64_t)context->team.rank;
+  struct exchange *exchange;
+  uint64_t *slots;
+  uint64_t *values;
+  TRY(context_exchange(context, &exchange));
+  TRY(DEVICE_ZEROS(device, &scratch, slots, count * ranks));
+  TRY(HOST_ARRAY(&scratch, values, count * ranks));
+  TRY(time_gathers(exchange, slots, SMALL_SLOT_BYTES, &speed->latency_seconds));
+
+  double seconds;
+  device_copy(device, slots + first, fill_pattern(values, first, count), speed->slot_bytes);
+  TRY(time_gathers(exchange, slots, speed->slot_bytes, &seconds));
+  speed->bytes_per_second = (double)(speed->slot_bytes * (ranks - 1)) / seconds;
+  TRY(device_download(device, values, slots, speed->slot_bytes * ranks));
+  return check_pattern("the all-gather", values, count * ranks);
+}
+
+spate_status doctor_check_gather(spate_context *context, struct link_speed *speed) {
+  return team_finish(&context->team, check_gather(context, speed));
+}
+
+static spate_status write_pattern(struct hdf5_file *file, void *user) {
+  (void)user;
+  uint64_t values[FILE_VALUES];
+  fill_pattern(values, FILE_VALUES * (uint64_t)file->team->rank, FILE_VALUES);
+  return hdf5_write_array(file, "/values", HDF5_U64, values, FILE_VALUES);
+}
+
+static spate_status read_pattern(struct hdf5_file *file, void *user) {
+  (void)user;
+  uint64_t count = FILE_VALUES * (uint64_t)file->team->size;
+  uint64_t *values;
+  TRY(hdf5_read_array(file, "/values", HDF5_U64, count, &file->pool, (void *)&values));
+  return check_pattern("the parallel HDF5 file", values, count);
+}
+
+static spate_status check_hdf5(struct team *team, const char *folder) {
+  char path[PATH_MAX];
+  uint64_t tag = random_u64((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
+  TRY(team_max(team, &tag));
+  SET_TEXT(path, "%s/spate-doctor-%016" PRIx64 ".h5", folder, tag);
+  TRY(hdf5_write_file(team, path, write_pattern, NULL));
+  spate_status status = hdf5_read_file(team, path, read_pattern, NULL);
+  if (team->rank == 0)
+    unlink(path);
+  return status;
+}
+
+spate_status doctor_check_hdf5(spate_context *context, const char *folder) {
+  return team_finish(&context->team, check_hdf5(&context->team, folder));
+}

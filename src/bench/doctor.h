@@ -1,0 +1,48 @@
+/* Checks of an installation and of a job's placement. */
+#ifndef BENCH_DOCTOR_H
+#define BENCH_DOCTOR_H
+
+#include "spate/context.h"
+
+enum { DOCTOR_TEXT_BYTES = 256 };
+
+/* Empty for what this build or host lacks. */
+struct library_versions {
+  char mpi[DOCTOR_TEXT_BYTES];
+  char hdf5[DOCTOR_TEXT_BYTES];
+  char cuda_runtime[DOCTOR_TEXT_BYTES];
+  char cuda_driver[DOCTOR_TEXT_BYTES];
+  char nccl[DOCTOR_TEXT_BYTES];
+  char why_no_gpu[DOCTOR_TEXT_BYTES];
+};
+
+struct rank_place {
+  char host[DOCTOR_TEXT_BYTES];
+  char device[DOCTOR_TEXT_BYTES];
+  char gpu_uuid[DOCTOR_TEXT_BYTES];
+  char gpu_list[DOCTOR_TEXT_BYTES]; /* CUDA_VISIBLE_DEVICES */
+  int gpu;                          /* among the visible ones; -1 on the CPU */
+  int visible_gpus;
+  int threads;
+  uint64_t free_bytes; /* this rank's share */
+};
+
+/* Of an all-gather, as the slowest rank saw it. */
+struct link_speed {
+  double latency_seconds;
+  double bytes_per_second; /* that each rank receives */
+  uint64_t slot_bytes;
+};
+
+/* Local. */
+void doctor_versions(const spate_context *context, struct library_versions *versions);
+
+/* The rest are collective. `places` has room for every rank. */
+spate_status doctor_places(spate_context *context, struct rank_place *places);
+spate_status doctor_check_kernel(spate_context *context);
+spate_status doctor_check_gather(spate_context *context, struct link_speed *speed);
+
+/* Writes a file in that folder from all ranks, reads it back and removes it. */
+spate_status doctor_check_hdf5(spate_context *context, const char *folder);
+
+#endif

@@ -1,0 +1,100 @@
+#include "src/bench/doctor.h"
+
+#include <stdio.h>
+
+#include "src/cli/cli.h"
+
+static const char *unless_empty(const char *text) {
+  return *text ? text : NULL;
+}
+
+static void report_version(json_t *libraries, const char *key, const char *label,
+                           const char *text) {
+  report_text(libraries, key, unless_empty(text));
+  cli_print("%-14s%s\n", label, *text ? text : "none");
+}
+
+static void report_versions(struct cli *cli) {
+  struct library_versions versions;
+  doctor_versions(cli->context, &versions);
+  json_t *libraries = report_object(cli->report, "libraries");
+  report_version(libraries, "spate", "Spate", spate_version());
+  report_version(libraries, "mpi", "MPI", versions.mpi);
+  report_version(libraries, "hdf5", "HDF5", versions.hdf5);
+  report_version(libraries, "cuda_runtime", "CUDA runtime", versions.cuda_runtime);
+  report_version(libraries, "cuda_driver", "CUDA driver", versions.cuda_driver);
+  report_version(libraries, "nccl", "NCCL", versions.nccl);
+  report_text(cli->report, "why_no_gpu", unless_empty(versions.why_no_gpu));
+  cli_print("%-14s%s", "back end", cli->info->backend_name);
+  if (*versions.why_no_gpu)
+    cli_print(" (no GPU: %s)", versions.why_no_gpu);
+  cli_print("\n%-14s%s\n\n", "exchange", cli->info->exchange_name);
+}
+
+static void report_place(json_t *row, int rank, const struct rank_place *place) {
+  report_integer(row, "rank", rank);
+  report_text(row, "host", place->host);
+  report_text(row, "device", place->device);
+  report_integer(row, "gpu", place->gpu);
+  report_text(row, "gpu_uuid", unless_empty(place->gpu_uuid));
+  report_integer(row, "visible_gpus", place->visible_gpus);
+  report_text(row, "cuda_visible_devices", unless_empty(place->gpu_list));
+  report_integer(row, "threads", place->threads);
+  report_count(row, "free_bytes", place->free_bytes);
+  cli_print("%4d  %-16s  %7d  %7.1f  %s", rank, place->host, place->threads,
+            (double)place->free_bytes / 1e9, place->device);
+  if (place->gpu >= 0)
+    cli_print(", number %d of %d visible, %s", place->gpu, place->visible_gpus, place->gpu_uuid);
+  cli_print("\n");
+}
+
+static spate_status report_places(struct cli *cli) {
+  struct rank_place *places;
+  CLI_TRY(CLI_ARRAY(places, (size_t)cli->info->ranks));
+  CLI_TRY(doctor_places(cli->context, places));
+  json_t *rows = report_array(cli->report, "placement");
+  cli_print("rank  %-16s  threads  free GB  device\n", "host");
+  for (int rank = 0; rank < cli->info->ranks; rank++)
+    report_place(report_object(rows, NULL), rank, &places[rank]);
+  cli_print("\n");
+  return SPATE_OK;
+}
+
+static void report_link(struct cli *cli, const struct link_speed *speed) {
+  json_t *link = report_object(cli->report, "link");
+  report_real(link, "latency_us", 1e6 * speed->latency_seconds);
+  report_real(link, "gb_per_s", speed->bytes_per_second / 1e9);
+  report_count(link, "slot_bytes", speed->slot_bytes);
+  cli_print("%-14s%.3g GB/s into each rank, and %.1f us for a small all-gather\n", "link",
+            speed->bytes_per_second / 1e9, 1e6 * speed->latency_seconds);
+}
+
+/* Flushed, so that what passed is seen if the next check hangs. */
+static void report_passed(json_t *checks, const char *key, const char *label) {
+  report_flag(checks, key, true);
+  cli_print("%-14sok\n", label);
+  (void)fflush(stdout);
+}
+
+static spate_status run(struct cli *cli) {
+  struct link_speed speed;
+  report_versions(cli);
+  CLI_TRY(report_places(cli));
+  json_t *checks = report_object(cli->report, "checks");
+  CLI_TRY(doctor_check_kernel(cli->context));
+  report_passed(checks, "kernel", "kernel");
+  CLI_TRY(doctor_check_gather(cli->context, &speed));
+  report_passed(checks, "all_gather", "all-gather");
+  CLI_TRY(doctor_check_hdf5(cli->context, cli->arguments.count ? cli->arguments.items[0] : "."));
+  report_passed(checks, "parallel_hdf5", "HDF5 write");
+  if (cli->info->ranks > 1)
+    report_link(cli, &speed);
+  return SPATE_OK;
+}
+
+COMMAND(.name = "doctor", .usage = "[FOLDER]",
+        .summary = "Check the installation, the ranks' placement and the links between them.",
+        .details = "Start it as you would start the real job. It writes a small HDF5 file from all "
+                   "ranks in FOLDER (default: the current one), reads it back and removes it.",
+        .example = "srun --mpi=pmix --nodes=2 --ntasks-per-node=4 --gpus-per-node=4 spate doctor",
+        .most_arguments = 1, .run = run)
