@@ -21,7 +21,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
+if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the second is HDF5 2's name
   message(FATAL_ERROR "Spate needs parallel HDF5 (Debian: libhdf5-openmpi-dev). Once it is "
                       "installed, delete the build folder, which remembers the serial one.")
 endif()
