@@ -12,7 +12,7 @@
 #include "partition/context.h"
 #include "partition/nccl.h"
 
-enum { GATHERED_BYTES = 64 << 20, SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
+enum { SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
 
 #define SET_TEXT(text, ...) (void)snprintf(text, sizeof(text), __VA_ARGS__)
 
@@ -115,7 +115,8 @@ static spate_status check_gather(spate_context *context, struct link_speed *spee
   SCOPED_POOL(scratch);
   struct device *device = &context->device;
   uint64_t ranks = (uint64_t)context->team.size;
-  speed->slot_bytes = round_up(ranks > 1 ? GATHERED_BYTES / ranks : 1, SMALL_SLOT_BYTES);
+  uint64_t gathered_bytes = device->is_gpu ? 64 << 20 : 8 << 20; /* enough to hide the latency */
+  speed->slot_bytes = round_up(ranks > 1 ? gathered_bytes / ranks : 1, SMALL_SLOT_BYTES);
   uint64_t count = speed->slot_bytes / sizeof(uint64_t);
   uint64_t first = count * (uint64_t)context->team.rank;
   struct exchange *exchange;
