@@ -11,7 +11,7 @@ spate_status watchdog_start(struct team *team, struct pool *pool, spate_stuck_fu
 
 /* Watches the rest of the enclosing block. `library` names what it blocks in. */
 #define TEAM_WATCH(team, library)                                                                  \
-  __attribute__((cleanup(watch_end))) struct watchdog *watch_ = watch_begin(team, library)
+  __attribute__((cleanup(watch_end), unused)) struct watchdog *watch_ = watch_begin(team, library)
 
 struct watchdog *watch_begin(const struct team *team, const char *library);
 void watch_end(struct watchdog *const *watch);

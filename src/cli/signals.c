@@ -14,7 +14,7 @@ static void say(const char *line) {
 }
 
 static void stop(int number) {
-  spate_abandon_outputs();
+  spate_abandon_outputs(); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only unlinks
   if (may_speak)
     say(number == SIGTERM
             ? "spate: stopped by SIGTERM: a time limit, a cancellation or another rank's end\n"
