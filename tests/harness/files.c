@@ -45,6 +45,13 @@ const char *text_of(const char *format, ...) {
   return keep(length < 0 ? NULL : text, free);
 }
 
+const char *random_genome(uint64_t seed, size_t length, size_t changed_every) {
+  char *bases = test_array(length + 1, 1);
+  for (size_t i = 0; i < length; i++)
+    bases[i] = "ACGT"[(random_u64(seed, i) + (i % changed_every == 0)) % 4];
+  return text_of(">genome\n%s\n", bases);
+}
+
 void write_bytes(const char *path, const void *bytes, size_t size) {
   FILE *file = fopen(path, "we");
   CHECK_THAT(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "%s: %s", path,

@@ -12,6 +12,9 @@ const char *text_of(const char *format, ...) PRINTF_LIKE(1);
 /* `count` zeroed items. */
 void *test_array(size_t count, size_t item_size);
 
+/* FASTA text. Genomes of one seed are relatives: each has every `changed_every`th base altered. */
+const char *random_genome(uint64_t seed, size_t length, size_t changed_every);
+
 void write_file(const char *path, const char *text);
 void write_bytes(const char *path, const void *bytes, size_t size);
 const char *read_file(const char *path);

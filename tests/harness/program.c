@@ -57,7 +57,16 @@ struct outcome run_shell(const char *format, ...) {
 void need_gpu(void) {
   const char *why_none = getenv("SPATE_TEST_NO_GPU");
   if (why_none)
-    skip_test(text_of("no GPU: %s", why_none));
+    skip_test(text_of("there is no GPU: %s", why_none));
+}
+
+/* Debian's modules are not seen by another Python that comes first on the PATH. */
+const char *python_with(const char *modules) {
+  static const char *const pythons[] = {"/usr/bin/python3", "python3"};
+  for (size_t i = 0; i < COUNT_OF(pythons); i++)
+    if (run_shell("%s -c 'import %s'", pythons[i], modules).status == 0)
+      return pythons[i];
+  skip_test(text_of("no Python has %s", modules));
 }
 
 const char *launcher_of(struct launch launch) {
@@ -98,8 +107,10 @@ void launch_suite(struct launch launch, const char *suite) {
       text_of("%sspate-tests --ranks %s %s", launcher_of(launch), forms[launch.transport], suite),
       600);
   const char *skipped = strstr(outcome.out, BODIES_SKIPPED);
-  if (skipped)
+  if (skipped) {
+    skipped += strlen(BODIES_SKIPPED);
     skip_test(text_of("%.*s", (int)strcspn(skipped, "\n"), skipped));
+  }
   ASSERT_RUN(outcome.status == 0 && strstr(outcome.out, BODIES_PASSED), outcome, BODIES_PASSED);
 }
 

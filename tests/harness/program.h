@@ -60,6 +60,9 @@ const char *launcher_of(struct launch launch);
 
 void need_gpu(void);
 
+/* A Python that has these modules, as in "h5py, scipy". Skips the test if there is none. */
+const char *python_with(const char *modules);
+
 /* Each gives back the outcome, and shows the command and its output if it fails the test. */
 struct outcome assert_done(struct outcome outcome);
 /* That status, and exactly one error message, which contains `cause`. */

@@ -12,3 +12,9 @@ Test(harness, fails_when_nothing_matches) {
   struct outcome job = run_shell("%sspate-tests --ranks cpu no/such", launcher_of(ON_CPU(2)));
   cr_assert(job.status == 1 && strstr(job.err, "no body has this name"));
 }
+
+Test(harness, says_what_it_skipped) {
+  struct outcome run = assert_done(
+      run_shell("CUDA_VISIBLE_DEVICES= spate-tests --filter 'exchange/gpu_nccl_[12]_*'"));
+  cr_assert(strstr(run.err, "[SKIP] 2 tests, as there is no GPU"), "%s", run.err);
+}
