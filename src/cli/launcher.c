@@ -66,11 +66,16 @@ static void skip_networks(void) {
   setenv("HWLOC_COMPONENTS", "-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero", 0);
 }
 
+/* Of the tasks of `srun --pty bash`, only the first has a terminal to start commands from. */
+static bool is_typed_in_a_step(void) {
+  return getenv("SLURM_PTY_PORT") && (isatty(STDIN_FILENO) || isatty(STDERR_FILENO));
+}
+
 spate_status launcher_prepare(void) {
   bool can_find_peers = getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK");
   if (can_find_peers && !common.independent)
     return SPATE_OK;
-  if (!common.independent)
+  if (!common.independent && !is_typed_in_a_step())
     CLI_TRY(launcher_check(1));
   forget_launcher();
   skip_networks();
