@@ -6,6 +6,7 @@ if (($$ != 1)); then
   exec unshare --net --pid --mount-proc --fork --kill-child "$0" "$@"
 fi
 
+ulimit -n 4096 # the daemons close every possible descriptor for each task
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo # slurmd wants an address besides 127.0.0.1
 lab=$PWD/slurm
