@@ -60,13 +60,14 @@ PORTABLE void unite(const struct forest *forest, uint32_t a, uint32_t b) {
 struct plant_forest_args {
   struct forest forest;
   struct shard_view shard;
+  bool has_arcs; /* that the mask allows */
 };
 
 PORTABLE void plant_forest_at(const struct plant_forest_args *args, uint64_t item) {
   const struct layout *layout = &args->shard.layout;
   uint32_t id = (uint32_t)item;
   uint32_t first = NO_VERTEX;
-  if (owner_of(layout, id) == layout->rank)
+  if (args->has_arcs && owner_of(layout, id) == layout->rank)
     first = args->shard.firsts[own_local(layout, id)];
   bool links = first < id && forest_has(&args->forest, id) && forest_has(&args->forest, first);
   args->forest.links[id] = links ? first : id;

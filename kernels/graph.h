@@ -44,6 +44,7 @@
   X(export_isolated_sources)                                                                       \
   X(lower_parents)                                                                                 \
   X(trace_path)                                                                                    \
+  X(match_path)                                                                                    \
   X(count_traversed)                                                                               \
   X(check_edges)                                                                                   \
   X(check_vertices)                                                                                \

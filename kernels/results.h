@@ -81,6 +81,45 @@ PORTABLE void trace_path_at(const struct trace_path_args *args, uint64_t item) {
   }
 }
 
+/* Weights as unsigned numbers in the same order. */
+PORTABLE uint32_t key_of_weight(const struct edge_batch *batch, uint64_t i) {
+  return (uint32_t)min_u64(weight_rank(payload_of(batch, i)), UINT32_MAX);
+}
+
+PORTABLE float weight_of_key(uint32_t key) {
+  return weight_in((uint64_t)(key >> 31 ? key ^ 0x80000000U : ~key) << 32);
+}
+
+/* Per entry of the input: adds its kinds and weight to the step of the path that it is, if any. */
+struct match_path_args {
+  struct edge_batch batch;
+  const struct outcome *stored;
+  const uint32_t *path;
+  uint32_t length;
+  bool forwards;
+  bool backwards;
+  uint32_t *kinds;
+  uint32_t *weight_keys;
+};
+
+PORTABLE void match_step(const struct match_path_args *args, uint64_t i, uint32_t from,
+                         uint32_t to) {
+  uint32_t depth = args->stored[to].depth;
+  if (depth == 0 || depth > args->length || args->path[depth] != to ||
+      args->path[depth - 1] != from)
+    return;
+  atomic_or_u32(&args->kinds[depth], (uint32_t)payload_of(&args->batch, i));
+  atomic_lower_u32(&args->weight_keys[depth], key_of_weight(&args->batch, i));
+}
+
+PORTABLE void match_path_at(const struct match_path_args *args, uint64_t i) {
+  uint32_t source = args->batch.sources[i];
+  if (source != NO_VERTEX && args->forwards)
+    match_step(args, i, source, args->batch.targets[i]);
+  if (source != NO_VERTEX && args->backwards)
+    match_step(args, i, args->batch.targets[i], source);
+}
+
 /* Per run of arcs: those that are allowed, no loop, and leave a visited vertex. */
 struct count_traversed_args {
   struct search search;

@@ -53,6 +53,13 @@ enum stage { STAGES(STAGE_NAME) STAGE_COUNT };
 
 #define STAGE_BIT(stage) (1U << (stage))
 
+static inline enum program program_of(enum stage stage) {
+#define STAGE_PROGRAM(stage, program, function) program,
+  static const enum program programs[] = {STAGES(STAGE_PROGRAM)};
+#undef STAGE_PROGRAM
+  return programs[stage];
+}
+
 enum { SCAN_BLOCK_WORDS = 1024 };
 
 /* A pull leaves the rest of a row to the hub queue if that is longer than this. */

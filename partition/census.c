@@ -2,23 +2,6 @@
 
 #include "partition/device_arrays.h"
 
-static spate_status sum_over_ranks(struct team *team, struct device *device, uint64_t *values,
-                                   uint64_t count) {
-  if (team->size == 1)
-    return SPATE_OK;
-  SCOPED_POOL(scratch);
-  uint64_t most = min_u64(count, min_u64(team->round_bytes / sizeof *values, 1U << 22));
-  uint64_t *piece;
-  TRY(HOST_ARRAY(&scratch, piece, most));
-  for (uint64_t done = 0; done < count; done += most) {
-    uint64_t items = min_u64(most, count - done);
-    TRY(device_download(device, piece, values + done, items * sizeof *values));
-    TRY(team_reduce(team, piece, items, MPI_UINT64_T, MPI_SUM));
-    device_copy(device, values + done, piece, items * sizeof *values);
-  }
-  return SPATE_OK;
-}
-
 static spate_status check_symmetry(struct edge_reader *reader, const uint64_t *tally) {
   uint64_t asymmetry;
   TRY(device_read_tally(reader->device, tally, &asymmetry));
@@ -59,7 +42,8 @@ spate_status census_take(struct edge_reader *reader, enum arc_form form, bool co
   }
   if (claims_symmetry)
     TRY(check_symmetry(reader, asymmetry));
-  TRY(sum_over_ranks(reader->team, device, census->row_degrees, vertices));
-  return columns_differ ? sum_over_ranks(reader->team, device, census->column_degrees, vertices)
-                        : SPATE_OK;
+  if (columns_differ)
+    TRY(device_reduce(reader->team, device, census->column_degrees, vertices, MPI_UINT64_T,
+                      MPI_SUM));
+  return device_reduce(reader->team, device, census->row_degrees, vertices, MPI_UINT64_T, MPI_SUM);
 }

@@ -33,3 +33,24 @@ spate_status device_balanced_cut(struct device *device, const uint64_t *before, 
   TRY(device_read_u64(device, before + count, &total));
   return device_lower_bound(device, before, count, share_start(total, index, parts), cut);
 }
+
+spate_status device_reduce(struct team *team, struct device *device, void *values, uint64_t count,
+                           MPI_Datatype type, MPI_Op operation) {
+  if (team->size == 1)
+    return SPATE_OK;
+  SCOPED_POOL(scratch);
+  int size;
+  MPI_Type_size(type, &size);
+  uint64_t item_size = (uint64_t)size;
+  uint64_t most = min_u64(count, min_u64(team->round_bytes, 32U << 20) / item_size);
+  char *piece;
+  TRY(HOST_ARRAY(&scratch, piece, most * item_size));
+  for (uint64_t done = 0; done < count; done += most) {
+    uint64_t items = min_u64(most, count - done);
+    char *place = (char *)values + done * item_size;
+    TRY(device_download(device, piece, place, items * item_size));
+    TRY(team_reduce(team, piece, items, type, operation));
+    device_copy(device, place, piece, items * item_size);
+  }
+  return SPATE_OK;
+}

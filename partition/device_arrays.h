@@ -1,7 +1,8 @@
-/* Small questions that the host asks of arrays in device memory. All are local. */
+/* What the host does with arrays in device memory. All but the reduction are local. */
 #ifndef PARTITION_DEVICE_ARRAYS_H
 #define PARTITION_DEVICE_ARRAYS_H
 
+#include "base/team.h"
 #include "kernels/graph.h"
 
 static inline spate_status device_read_u64(struct device *device, const uint64_t *at,
@@ -20,5 +21,9 @@ spate_status device_read_tally(struct device *device, const uint64_t *slots, uin
  * `before` is the scan of the weights, with the total at `count`. */
 spate_status device_balanced_cut(struct device *device, const uint64_t *before, uint64_t count,
                                  uint32_t index, uint32_t parts, uint64_t *cut);
+
+/* Collective. team_reduce through the host, for what need not wait for an exchange to start. */
+spate_status device_reduce(struct team *team, struct device *device, void *values, uint64_t count,
+                           MPI_Datatype type, MPI_Op operation);
 
 #endif

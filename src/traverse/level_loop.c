@@ -1,0 +1,213 @@
+/* The search as a loop on the host: each level expands into this rank's slot, and one all-gather
+ * completes the frontier. Its one wait per level is for the headers' summary.
+ *
+ * There is no vote in the loop. A rank that fails says so in its header, and all leave together. */
+#include "base/clock.h"
+#include "src/traverse/searcher.h"
+
+struct loop {
+  spate_searcher *searcher;
+  const struct policy *policy;
+  const struct layout *layout;
+  spate_status failure; /* this rank's first */
+  struct choice choice;
+  uint32_t depth; /* of the vertices being found */
+  uint32_t slot_words;
+  uint32_t largest_share; /* of the frontier, on any one rank */
+  struct level_entry entry;
+};
+
+typedef void (*part_work)(struct loop *loop, struct part *part, const struct level *level);
+
+static struct level level_for(const struct loop *loop, const struct part *part) {
+  spate_searcher *searcher = loop->searcher;
+  uint32_t rank = part->search.shard.layout.rank;
+  uint32_t *contents = slot_contents(searcher->slots, loop->slot_words, rank);
+  /* A one-hop step skips only the avoided, which the second set holds. */
+  bool hops = loop->policy->one_hop && loop->depth > 0;
+  return (struct level){.choice = loop->choice,
+                        .depth = loop->depth,
+                        .frontier = part->frontiers[0],
+                        .reached = part->visited[0],
+                        .visited = part->visited[hops],
+                        .claimed = part->visited[hops || loop->choice.pulls],
+                        .queue = part->queues[0],
+                        .queue_len = searcher->answer.progress.frontier.found,
+                        .header = slot_header(searcher->slots, loop->slot_words, rank),
+                        .found_bits = contents,
+                        .found_ids = contents,
+                        .found_capacity = loop->slot_words};
+}
+
+static void run_stages(struct loop *loop, const struct part *part, const struct level *level,
+                       uint32_t stages) {
+  struct device *device = loop->searcher->device;
+  for (; stages && loop->failure == SPATE_OK; stages &= stages - 1) {
+    enum stage stage = (enum stage)lowest_bit(stages);
+    const struct plan *plan;
+    loop->failure = part_plan(loop->searcher, part, program_of(stage), &plan);
+    if (loop->failure == SPATE_OK)
+      device->graph->programs->run_stage(device, plan, stage, &part->search, level);
+  }
+}
+
+static void seed(struct loop *loop, struct part *part, const struct level *level) {
+  struct device *device = loop->searcher->device;
+  uint64_t bytes = loop->layout->words * sizeof(uint32_t);
+  for (int side = 0; side <= loop->policy->one_hop; side++)
+    if (part->search.avoided)
+      device_copy(device, part->visited[side], part->search.avoided, bytes);
+    else
+      device_fill(device, part->visited[side], 0, bytes);
+  struct source_list sources = question_sources(loop->searcher);
+  run_stages(loop, part, level, level->choice.stages & ~STAGE_BIT(STAGE_POPCOUNT));
+  if (loop->failure == SPATE_OK)
+    FOR_EACH(device, seed_sources, sources.count, part->search, *level, sources);
+  run_stages(loop, part, level, level->choice.stages & STAGE_BIT(STAGE_POPCOUNT));
+}
+
+static void expand(struct loop *loop, struct part *part, const struct level *level) {
+  run_stages(loop, part, level, level->choice.stages);
+}
+
+static void recall(struct loop *loop, struct part *part, const struct level *level) {
+  run_stages(loop, part, level, STAGE_BIT(STAGE_INIT));
+  FOR_EACH(loop->searcher->device, recall_found, loop->layout->slice_words, part->search, *level);
+  run_stages(loop, part, level, STAGE_BIT(STAGE_POPCOUNT));
+}
+
+static void absorb(const struct loop *loop, const struct part *part) {
+  spate_searcher *searcher = loop->searcher;
+  struct gathered gathered = {part->search.shard.layout, searcher->slots, loop->slot_words,
+                              part->visited[0], searcher->summary};
+  if (loop->choice.lists_ids)
+    FOR_EACH(searcher->device, absorb_ids, (uint64_t)loop->layout->ranks * loop->slot_words,
+             gathered, part->queues[0], part->search.queue_capacity);
+  else
+    FOR_EACH(searcher->device, absorb_bits, loop->layout->words / ABSORBED_WORDS, gathered,
+             part->frontiers[0]);
+}
+
+static void mark(const struct loop *loop, const struct part *part, int which) {
+  struct device *device = loop->searcher->device;
+  if (loop->searcher->profiles)
+    device->memory->set_mark(device, part->marks[which]);
+}
+
+static double slowest_part_seconds(const spate_searcher *searcher) {
+  struct device *device = searcher->device;
+  double slowest = 0;
+  for (uint32_t index = 0; searcher->profiles && index < searcher->sharded.count; index++) {
+    void *const *marks = searcher->parts[index].marks;
+    double seconds = device->memory->seconds_between(device, marks[0], marks[1]) +
+                     device->memory->seconds_between(device, marks[2], marks[3]);
+    slowest = seconds > slowest ? seconds : slowest;
+  }
+  return slowest;
+}
+
+/* Fills this rank's slots, gathers all, and takes them in. */
+static spate_status work_and_exchange(struct loop *loop, part_work work) {
+  static const struct header failed = {.failed = 1};
+  spate_searcher *searcher = loop->searcher;
+  struct part *parts_end = searcher->parts + searcher->sharded.count;
+  for (struct part *part = searcher->parts; part < parts_end; part++) {
+    struct level level = level_for(loop, part);
+    mark(loop, part, 0);
+    work(loop, part, &level);
+    mark(loop, part, 1);
+    if (loop->failure != SPATE_OK)
+      device_copy(searcher->device, level.header, &failed, sizeof failed);
+  }
+  TRY(exchange_gather(searcher->exchange, searcher->slots, slot_bytes(loop->slot_words)));
+  for (struct part *part = searcher->parts; part < parts_end; part++) {
+    mark(loop, part, 2);
+    absorb(loop, part);
+    mark(loop, part, 3);
+  }
+  TRY(exchange_wait(searcher->exchange));
+  if (searcher->summary->failed)
+    return team_agree(searcher_team(searcher), loop->failure);
+  if (loop->layout->ranks > 1 || searcher->context->info.exchange != SPATE_EXCHANGE_NONE)
+    loop->entry.exchanged_bytes += loop->layout->ranks * slot_bytes(loop->slot_words);
+  loop->entry.compute_seconds += slowest_part_seconds(searcher);
+  return SPATE_OK;
+}
+
+/* The edges bound the finds of all ranks together. A slot allows for twice an even share of that,
+ * or for growth of the fullest slot, as frontiers of meshes gather on a few ranks. */
+static uint32_t listed_slot_words(const struct loop *loop, uint64_t edges) {
+  uint64_t likely = max_u64(2 * edges / loop->layout->ranks, 4ULL * loop->largest_share);
+  return (uint32_t)min_u64(round_up(min_u64(edges, likely) + 1, 32), loop->layout->slice_words);
+}
+
+static spate_status run_level(struct loop *loop, struct choice choice, part_work work) {
+  spate_searcher *searcher = loop->searcher;
+  struct progress *progress = &searcher->answer.progress;
+  double start = clock_seconds();
+  loop->entry = (struct level_entry){.frontier = progress->frontier.found, .stages = choice.stages};
+  loop->choice = choice;
+  loop->slot_words = choice.lists_ids ? listed_slot_words(loop, progress->frontier.edges)
+                                      : loop->layout->slice_words;
+  TRY(work_and_exchange(loop, work));
+  if (choice.lists_ids && searcher->summary->largest_share > loop->slot_words) {
+    loop->choice.lists_ids = false;
+    loop->slot_words = loop->layout->slice_words;
+    loop->entry.stages |= STAGE_BIT(STAGE_POPCOUNT);
+    TRY(work_and_exchange(loop, recall));
+  }
+  loop->largest_share = searcher->summary->largest_share;
+  progress_add(progress, loop->depth++, &searcher->summary->tally, loop->choice.lists_ids);
+  loop->entry.seconds = clock_seconds() - start;
+  searcher->answer.bfs.exchanged_bytes += loop->entry.exchanged_bytes;
+  return SPATE_OK;
+}
+
+static void keep_entry(struct loop *loop, struct level_entry entry) {
+  if (loop->failure == SPATE_OK)
+    loop->failure = add_level(loop->searcher, entry);
+}
+
+static struct choice seeding_choice(const spate_searcher *searcher) {
+  struct choice choice = {.stages = STAGE_BIT(STAGE_INIT), .windows = 1};
+  choice.lists_ids = searcher->question.sources.count == 1;
+  if (!choice.lists_ids)
+    choice.stages |= STAGE_BIT(STAGE_CLEAR) | STAGE_BIT(STAGE_POPCOUNT);
+  return choice;
+}
+
+spate_status run_level_loop(spate_searcher *searcher, const struct policy *policy) {
+  struct device *device = searcher->device;
+  struct answer *answer = &searcher->answer;
+  struct progress *progress = &answer->progress;
+  struct loop loop = {searcher, policy, &searcher->sharded.numbering.layout};
+  /* Past this, the lists would be larger than the bitset. */
+  uint64_t most_listed_edges = min_u64(policy->most_listed_edges, loop.layout->words / 2);
+  *progress = (struct progress){0};
+  TRY(team_agree(searcher_team(searcher), SPATE_OK));
+  device->memory->set_mark(device, searcher->marks[0]);
+  TRY(run_level(&loop, seeding_choice(searcher), seed));
+  answer->seeding = loop.entry;
+  while (!search_is_over(policy, progress)) {
+    TRY(run_level(&loop, choose_level(policy, progress, most_listed_edges), expand));
+    keep_entry(&loop, loop.entry);
+  }
+  if (progress->reached && progress->depth + 1 == loop.depth)
+    keep_entry(&loop, (struct level_entry){.frontier = progress->frontier.found});
+
+  answer->final_visited = policy->one_hop;
+  for (struct part *part = searcher->parts; part < searcher->parts + searcher->sharded.count;
+       part++) {
+    mark(&loop, part, 0);
+    FOR_EACH(device, mark_unreached, loop.layout->slice_words, part->search,
+             part->visited[answer->final_visited]);
+    for (int which = 1; which < 4; which++)
+      mark(&loop, part, which);
+  }
+  device->memory->set_mark(device, searcher->marks[1]);
+  TRY(device_wait(device));
+  answer->seeding.compute_seconds += slowest_part_seconds(searcher);
+  answer->bfs.seconds =
+      device->memory->seconds_between(device, searcher->marks[0], searcher->marks[1]);
+  return loop.failure;
+}

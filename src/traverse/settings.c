@@ -1,0 +1,66 @@
+#include "src/traverse/settings.h"
+
+#include "base/tuning.h"
+
+enum { HUB_DEGREE = 256, LEAST_QUEUE = 1 << 16, CACHE_WORDS = 24 << 10 };
+
+static struct search_settings defaults(const struct device *device,
+                                       const struct sharded_graph *graph) {
+  const struct numbering *numbering = &graph->numbering;
+  const struct graph_facts *facts = &numbering->facts;
+  uint32_t ids = (uint32_t)numbering_ids(numbering);
+  bool has_hubs = facts->longest_out > HUB_DEGREE || facts->longest_in > LONGEST_PULLED_ROW;
+  return (struct search_settings){
+      .queue_capacity = min_u32(ids, max_u32(LEAST_QUEUE, ids / 8)),
+      .hub_capacity = has_hubs ? (uint32_t)(graph->largest_shard_arcs / HUB_DEGREE + 1024) : 1,
+      .hub_degree = HUB_DEGREE,
+      .hub_percent = 35,
+      .push_cost = 50,
+      .word_cost = 20,
+      .most_listed_edges = 1 << 21,
+      /* Probes gather at the front of the visited set only if the hubs are there. */
+      .cache_words =
+          numbering->skewed || facts->words <= CACHE_WORDS ? min_u32(facts->words, CACHE_WORDS) : 0,
+      .window_vertices = device->is_gpu && !numbering->skewed ? 3 << 20 : UINT32_MAX,
+      .windowed_edges = 1 << 22,
+      .burst_blocks = 64,
+      .burst_levels = 64,
+      .burst_frontier = 1 << 15,
+      .record_capacity = (uint32_t)min_u64(facts->vertices + 2ULL, 1 << 16),
+      .table_mib = 1 << 10,
+      .experiment = 1 | 8 << 4,
+  };
+}
+
+spate_status settings_read(spate_context *context, const struct sharded_graph *graph,
+                           struct search_settings *settings) {
+  *settings = defaults(&context->device, graph);
+  const struct {
+    const char *name;
+    uint32_t least;
+    uint32_t most;
+    uint32_t *value;
+  } variables[] = {
+      {"SPATE_QUEUE_CAPACITY", 1, UINT32_MAX, &settings->queue_capacity},
+      {"SPATE_HUB_CAPACITY", 1, INT32_MAX, &settings->hub_capacity},
+      {"SPATE_HUB_DEGREE", 1, 1 << 20, &settings->hub_degree},
+      {"SPATE_HUB_PERCENT", 0, 99, &settings->hub_percent},
+      {"SPATE_PUSH_COST", 10, UINT32_MAX, &settings->push_cost},
+      {"SPATE_WORD_COST", 0, UINT32_MAX, &settings->word_cost},
+      {"SPATE_LISTED_EDGES", 0, INT32_MAX, &settings->most_listed_edges},
+      {"SPATE_CACHE_WORDS", 0, UINT32_MAX, &settings->cache_words},
+      {"SPATE_WINDOW_VERTICES", 32, UINT32_MAX, &settings->window_vertices},
+      {"SPATE_WINDOWED_EDGES", 0, UINT32_MAX, &settings->windowed_edges},
+      {"SPATE_BURST_BLOCKS", 1, 1024, &settings->burst_blocks},
+      {"SPATE_BURST_LEVELS", 0, 1 << 16, &settings->burst_levels},
+      {"SPATE_BURST_FRONTIER", 0, 1 << 20, &settings->burst_frontier},
+      {"SPATE_LEVELS_PER_LAUNCH", 2, 1 << 20, &settings->record_capacity},
+      {"SPATE_TABLE_MIB", 0, UINT32_MAX, &settings->table_mib},
+      {"SPATE_EXPERIMENT", 0, UINT32_MAX, &settings->experiment},
+  };
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    TRY(tuning_read_u32(variables[i].name, variables[i].least, variables[i].most,
+                        variables[i].value));
+  settings->cache_words = min_u32(settings->cache_words, graph->numbering.facts.words);
+  return team_broadcast(&context->team, settings, sizeof *settings, 0);
+}

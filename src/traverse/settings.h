@@ -1,0 +1,30 @@
+/* A searcher's tuning. The environment can set each value, and none changes a result. */
+#ifndef SRC_TRAVERSE_SETTINGS_H
+#define SRC_TRAVERSE_SETTINGS_H
+
+#include "partition/shard.h"
+
+struct search_settings {
+  uint32_t queue_capacity;
+  uint32_t hub_capacity;
+  uint32_t hub_degree;
+  uint32_t hub_percent; /* of the arcs: their sources are the hubs of a mixed level */
+  uint32_t push_cost;   /* per edge and per bitset word, in tenths of a probe */
+  uint32_t word_cost;
+  uint32_t most_listed_edges;
+  uint32_t cache_words;
+  uint32_t window_vertices;
+  uint32_t windowed_edges;
+  uint32_t burst_blocks;
+  uint32_t burst_levels;
+  uint32_t burst_frontier;
+  uint32_t record_capacity; /* levels per launch of the resident kernel */
+  uint32_t table_mib;       /* the largest Four-Russians table that may be asked for */
+  uint32_t experiment;
+};
+
+/* Collective. Rank 0's values hold for all, as every rank must plan alike. */
+spate_status settings_read(spate_context *context, const struct sharded_graph *graph,
+                           struct search_settings *settings);
+
+#endif
