@@ -45,6 +45,8 @@
   X(lower_parents)                                                                                 \
   X(trace_path)                                                                                    \
   X(match_path)                                                                                    \
+  X(split_outcomes)                                                                                \
+  X(check_labels)                                                                                  \
   X(count_traversed)                                                                               \
   X(check_edges)                                                                                   \
   X(check_vertices)                                                                                \

@@ -37,6 +37,17 @@ PORTABLE void export_isolated_sources_at(const struct export_isolated_sources_ar
     args->stored[vertex] = outcome;
 }
 
+struct split_outcomes_args {
+  const struct outcome *outcomes;
+  uint32_t *depths;
+  uint32_t *parents;
+};
+
+PORTABLE void split_outcomes_at(const struct split_outcomes_args *args, uint64_t i) {
+  args->depths[i] = args->outcomes[i].depth;
+  args->parents[i] = args->outcomes[i].parent;
+}
+
 /* Per run of arcs: lowers each own vertex's parent to the valid one of lowest stored index. */
 struct lower_parents_args {
   struct search search;

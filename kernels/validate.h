@@ -122,4 +122,20 @@ PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t
     report_violation(&args->tree, rule, vertex, args->tree.entries[vertex].parent);
 }
 
+/* For components: no edge may join two labels. */
+struct check_labels_args {
+  struct edge_batch batch;
+  uint32_t allow_mask;
+  const uint32_t *labels;
+  uint32_t *crossed;
+};
+
+PORTABLE void check_labels_at(const struct check_labels_args *args, uint64_t i) {
+  const struct edge_batch *batch = &args->batch;
+  uint32_t kind = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  if (batch->sources[i] != NO_VERTEX && (kind & args->allow_mask) &&
+      args->labels[batch->sources[i]] != args->labels[batch->targets[i]])
+    atomic_raise_u32(args->crossed, 1);
+}
+
 #endif

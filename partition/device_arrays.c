@@ -54,3 +54,17 @@ spate_status device_reduce(struct team *team, struct device *device, void *value
   }
   return SPATE_OK;
 }
+
+spate_status device_bring_to_host(struct device *device, struct pool *pool, void *pointer,
+                                  uint64_t bytes) {
+  void *on_device;
+  char *on_host;
+  memcpy(&on_device, pointer, sizeof on_device);
+  if (!on_device || !device->is_gpu)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(pool, on_host, bytes));
+  TRY(device_download(device, on_host, on_device, bytes));
+  pool_free(pool, on_device);
+  memcpy(pointer, &on_host, sizeof on_host);
+  return SPATE_OK;
+}

@@ -22,6 +22,10 @@ spate_status device_read_tally(struct device *device, const uint64_t *slots, uin
 spate_status device_balanced_cut(struct device *device, const uint64_t *before, uint64_t count,
                                  uint32_t index, uint32_t parts, uint64_t *cut);
 
+/* Leaves a host copy in place of a device array of the pool. `pointer` is its address. */
+spate_status device_bring_to_host(struct device *device, struct pool *pool, void *pointer,
+                                  uint64_t bytes);
+
 /* Collective. team_reduce through the host, for what need not wait for an exchange to start. */
 spate_status device_reduce(struct team *team, struct device *device, void *values, uint64_t count,
                            MPI_Datatype type, MPI_Op operation);

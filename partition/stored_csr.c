@@ -7,21 +7,6 @@
 /* An input in memory is swept this often, which keeps the sort's share of the peak small. */
 enum { PASSES_IN_MEMORY = 12, LEAST_PASS_ARCS = 1 << 20 };
 
-/* Leaves a host copy in place of a device array. */
-static spate_status bring_to_host(struct device *device, struct pool *pool, void *pointer,
-                                  uint64_t bytes) {
-  void *on_device;
-  char *on_host;
-  memcpy(&on_device, pointer, sizeof on_device);
-  if (!on_device || !device->is_gpu)
-    return SPATE_OK;
-  TRY(HOST_ARRAY(pool, on_host, bytes));
-  TRY(device_download(device, on_host, on_device, bytes));
-  pool_free(pool, on_device);
-  memcpy(pointer, &on_host, sizeof on_host);
-  return SPATE_OK;
-}
-
 static spate_status sort_rows(spate_context *context, const struct edge_source *source,
                               struct stored_csr *stored, struct csr *csr) {
   SCOPED_POOL(scratch);
@@ -65,10 +50,11 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
   *stored = (struct stored_csr){0};
   TRY(sort_rows(context, source, stored, &csr));
   uint64_t arc_bytes = csr.arcs * sizeof *csr.targets;
-  TRY(bring_to_host(device, &stored->pool, &csr.offsets, (stored->rows + 1ULL) * sizeof(uint64_t)));
-  TRY(bring_to_host(device, &stored->pool, &csr.targets, arc_bytes));
-  TRY(bring_to_host(device, &stored->pool, &csr.kinds, arc_bytes));
-  TRY(bring_to_host(device, &stored->pool, &csr.weights, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &csr.offsets,
+                           (stored->rows + 1ULL) * sizeof(uint64_t)));
+  TRY(device_bring_to_host(device, &stored->pool, &csr.targets, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &csr.kinds, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &csr.weights, arc_bytes));
   stored->arcs = csr.arcs;
   stored->offsets = csr.offsets;
   stored->targets = csr.targets;

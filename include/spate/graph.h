@@ -148,6 +148,9 @@ SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char 
 SPATE_API spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds,
                                              uint32_t *mask);
 
+/* Local. The reverse: a mask's names, parted by commas. The text lasts as a vertex's id does. */
+SPATE_API spate_status spate_graph_kind_list(spate_graph *graph, uint32_t mask, const char **kinds);
+
 typedef enum spate_output {
   SPATE_OUTPUT_ANY = 0,
   SPATE_OUTPUT_HDF5 = 1,  /* ends in .h5 or .hdf5 */

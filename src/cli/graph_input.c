@@ -62,19 +62,20 @@ spate_status cli_json_vertex(spate_graph *graph, spate_vertex vertex, json_t **i
   return SPATE_OK;
 }
 
-static bool is_same_file(const char *one, const char *other) {
+spate_status cli_protect_input(const char *input, const char *output) {
   struct stat a;
   struct stat b;
-  return one && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
+  if (input && stat(input, &a) == 0 && stat(output, &b) == 0 && a.st_dev == b.st_dev &&
+      a.st_ino == b.st_ino)
+    return CLI_MISUSE("%s is an input, and would be lost; give the output another name", output);
+  return SPATE_OK;
 }
 
 spate_status cli_check_output(struct cli *cli, const char *path, spate_output type) {
   if (!path)
     return SPATE_OK;
   CLI_TRY(spate_check_output(cli->context, path, type));
-  if ((cli->arguments.count > 0 && is_same_file(cli->arguments.items[0], path)) ||
-      is_same_file(import.vertices, path) || is_same_file(import.kind_map, path))
-    return CLI_MISUSE("%s is an input, and would be lost; give the output another name", path);
-  return SPATE_OK;
+  CLI_TRY(cli_protect_input(cli->arguments.count ? cli->arguments.items[0] : NULL, path));
+  CLI_TRY(cli_protect_input(import.vertices, path));
+  return cli_protect_input(import.kind_map, path);
 }

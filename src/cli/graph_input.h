@@ -25,6 +25,9 @@ spate_status cli_json_vertex(spate_graph *graph, spate_vertex vertex, json_t **i
  * command's first argument. Accepts NULL. */
 spate_status cli_check_output(struct cli *cli, const char *path, spate_output type);
 
+/* Local. Refuses an output that is this input, which may be NULL. */
+spate_status cli_protect_input(const char *input, const char *output);
+
 /* Describes a graph that has been counted, for a person and in the JSON report. */
 void cli_report_graph(struct cli *cli, spate_graph *graph);
 

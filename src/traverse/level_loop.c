@@ -128,8 +128,10 @@ static spate_status work_and_exchange(struct loop *loop, part_work work) {
   TRY(exchange_wait(searcher->exchange));
   if (searcher->summary->failed)
     return team_agree(searcher_team(searcher), loop->failure);
-  if (loop->layout->ranks > 1 || searcher->context->info.exchange != SPATE_EXCHANGE_NONE)
+  if (loop->layout->ranks > 1 || searcher->context->info.exchange != SPATE_EXCHANGE_NONE) {
     loop->entry.exchanged_bytes += loop->layout->ranks * slot_bytes(loop->slot_words);
+    searcher->answer.exchanges++;
+  }
   loop->entry.compute_seconds += slowest_part_seconds(searcher);
   return SPATE_OK;
 }

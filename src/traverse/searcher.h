@@ -65,6 +65,7 @@ struct answer {
   struct progress progress;
   uint32_t final_visited;
   uint64_t level_count;
+  uint64_t exchanges;
   struct level_entry seeding; /* the work before the first level */
   bool exported;              /* `stored` holds the tree */
   spate_bfs_result bfs;

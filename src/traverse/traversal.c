@@ -86,7 +86,7 @@ spate_status add_level(spate_searcher *searcher, struct level_entry entry) {
 spate_status traversal_run(spate_searcher *searcher) {
   struct answer *answer = &searcher->answer;
   struct policy policy = traversal_policy(searcher);
-  answer->level_count = 0;
+  answer->level_count = answer->exchanges = 0;
   answer->exported = false;
   answer->seeding = (struct level_entry){0};
   answer->bfs = (spate_bfs_result){0};

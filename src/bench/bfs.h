@@ -1,0 +1,39 @@
+/* Graph500-style timing of searches from seeded roots, each of them validated. */
+#ifndef SRC_BENCH_BFS_H
+#define SRC_BENCH_BFS_H
+
+#include "spate.h"
+
+struct bfs_bench_options {
+  spate_query query; /* without sources */
+  spate_direction direction;
+  uint32_t roots;
+  uint64_t seed;
+  uint32_t shards; /* run this many ranks' shards in turn on one rank; 0 for a real run */
+};
+
+/* Times are those of the slowest rank. */
+struct root_timing {
+  spate_vertex root;
+  uint64_t reached;
+  uint64_t edges; /* distinct, without loops; an undirected one counts once */
+  uint64_t exchanges;
+  uint64_t exchanged_bytes;
+  double seconds;
+  double call_seconds;     /* of the library call, as its caller sees it */
+  double export_seconds;   /* to put the result in the user's order */
+  double compute_seconds;  /* of a second, instrumented run: each level's slowest shard */
+  double exchange_seconds; /* the rest of that run */
+};
+
+struct bfs_bench {
+  spate_searcher_info info;
+  uint32_t count;              /* fewer than asked for if few vertices have an edge */
+  struct root_timing *timings; /* the caller's, with room for all roots */
+};
+
+/* Collective. */
+spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *options,
+                       struct bfs_bench *bench);
+
+#endif

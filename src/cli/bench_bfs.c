@@ -1,0 +1,203 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "src/bench/bfs.h"
+#include "src/bench/statistics.h"
+#include "src/cli/query.h"
+
+enum { MOST_ROOTS = 1 << 16 };
+
+static struct bfs_bench_options settings = {.roots = 64};
+static spate_generate_options generating = {.size = sizeof generating, .edge_factor = 16};
+static double link_gb_per_s = 350;
+static double hop_us = 0.6;
+
+/* What NCCL's own tuning model allows for starting a ring collective. */
+static const double COLLECTIVE_US = 6.6;
+
+static const struct cli_option options[] = {
+    {"roots", U32_OPTION(&settings.roots, 1, MOST_ROOTS), "N", "time this many roots (default 64)"},
+    {"seed", U64_OPTION(&settings.seed, 0, UINT64_MAX), "N",
+     "of the roots, and of a generated graph"},
+    {"edge-factor", U32_OPTION(&generating.edge_factor, 1, 1 << 16), "N",
+     "edges drawn per vertex of a generated graph (default 16)"},
+    {"kinds", U32_OPTION(&generating.kinds, 1, 32), "N",
+     "give each generated edge one of this many kinds"},
+    {"shards", U32_OPTION(&settings.shards, 1, 1024), "P",
+     "run the shards of P ranks in turn on one, and project their time"},
+    {"link-gb-per-s", REAL_OPTION(&link_gb_per_s, 1e-3, 1e6), "B",
+     "the projection's all-gather bandwidth (default 350)"},
+    {"hop-us", REAL_OPTION(&hop_us, 0, 1e6), "T",
+     "the projection's latency per rank of the ring (default 0.6)"},
+    {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+typedef double (*measure)(const struct root_timing *timing);
+
+#define MEASURE(name, value)                                                                       \
+  static double name(const struct root_timing *timing) {                                           \
+    return (double)(value);                                                                        \
+  }
+MEASURE(seconds, timing->seconds)
+MEASURE(edges, timing->edges)
+MEASURE(teps, (double)timing->edges / timing->seconds)
+MEASURE(seconds_per_edge, timing->seconds / (double)timing->edges)
+MEASURE(call_seconds, timing->call_seconds)
+MEASURE(export_seconds, timing->export_seconds)
+MEASURE(compute_seconds, timing->compute_seconds)
+MEASURE(exchange_seconds, timing->exchange_seconds)
+MEASURE(exchanges, timing->exchanges)
+MEASURE(exchanged_bytes, timing->exchanged_bytes)
+
+/* A ring all-gather: each rank receives all slots but its own. */
+static double projected_seconds(const struct root_timing *timing) {
+  double hops = settings.shards - 1;
+  double latency = hops > 0 ? 1e-6 * (COLLECTIVE_US + hops * hop_us) : 0;
+  return timing->compute_seconds + (double)timing->exchanges * latency +
+         (double)timing->exchanged_bytes * hops / (hops + 1) / (1e9 * link_gb_per_s);
+}
+
+static struct statistics over_roots(const struct bfs_bench *bench, measure of) {
+  static double values[MOST_ROOTS];
+  for (uint32_t i = 0; i < bench->count; i++)
+    values[i] = of(&bench->timings[i]);
+  return statistics_of(values, bench->count);
+}
+
+static double report_median_ms(struct cli *cli, const char *key, const struct bfs_bench *bench,
+                               measure of) {
+  double ms = 1e3 * over_roots(bench, of).quartiles[2];
+  report_real(cli->report, key, ms);
+  return ms;
+}
+
+static void report_statistic(struct cli *cli, const char *name, const char *of, double value) {
+  char key[64];
+  (void)snprintf(key, sizeof key, "bfs_%s_%s", name, of);
+  report_real(cli->report, key, value);
+  cli_print("%s: %.6g\n", key, value);
+}
+
+static void report_graph500(struct cli *cli, const struct bfs_bench *bench) {
+  static const char *const quartiles[] = {"min", "firstquartile", "median", "thirdquartile", "max"};
+  static const char *const names[] = {"time", "nedge", "TEPS"};
+  const measure measures[] = {seconds, edges, teps};
+  double vertices = (double)bench->info.vertices;
+  double scale = ceil(log2(vertices));
+  double edge_factor = round((double)bench->info.arcs / 2 / vertices);
+  report_count(cli->report, "SCALE", (uint64_t)scale);
+  report_count(cli->report, "edgefactor", (uint64_t)edge_factor);
+  report_count(cli->report, "NBFS", bench->count);
+  report_real(cli->report, "construction_time", bench->info.load_seconds);
+  cli_print("SCALE: %g\nedgefactor: %g\nNBFS: %u\nconstruction_time: %.6g\n", scale, edge_factor,
+            bench->count, bench->info.load_seconds);
+  for (size_t i = 0; i < 3; i++) {
+    struct statistics statistics = over_roots(bench, measures[i]);
+    for (size_t quarter = 0; quarter < 5; quarter++)
+      report_statistic(cli, quartiles[quarter], names[i], statistics.quartiles[quarter]);
+    if (measures[i] == teps)
+      break;
+    report_statistic(cli, "mean", names[i], statistics.mean);
+    report_statistic(cli, "stddev", names[i], statistics.stddev);
+  }
+  struct statistics inverse = over_roots(bench, seconds_per_edge);
+  report_statistic(cli, "harmonic_mean", "TEPS", 1 / inverse.mean);
+  report_statistic(cli, "harmonic_stddev", "TEPS",
+                   inverse.stddev /
+                       (inverse.mean * inverse.mean * sqrt(fmax(bench->count - 1, 1))));
+  report_real(cli->report, "harmonic_mean_gteps", 1e-9 / inverse.mean);
+}
+
+/* Over the roots that reach at least half as much as any does. */
+static double giant_mean_seconds(const struct bfs_bench *bench) {
+  uint64_t most = 0;
+  for (uint32_t i = 0; i < bench->count; i++)
+    most = bench->timings[i].reached > most ? bench->timings[i].reached : most;
+  double sum = 0;
+  double count = 0;
+  for (uint32_t i = 0; i < bench->count; i++)
+    if (2 * bench->timings[i].reached >= most) {
+      sum += bench->timings[i].seconds;
+      count++;
+    }
+  return sum / count;
+}
+
+static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
+  double median_ms = report_median_ms(cli, "median_ms", bench, seconds);
+  double export_ms = report_median_ms(cli, "export_ms", bench, export_seconds);
+  double call_ms = report_median_ms(cli, "call_ms", bench, call_seconds);
+  double compute_ms = report_median_ms(cli, "compute_ms", bench, compute_seconds);
+  report_median_ms(cli, "exchange_ms", bench, exchange_seconds);
+  report_real(cli->report, "giant_mean_ms", 1e3 * giant_mean_seconds(bench));
+  report_count(cli->report, "exchanges", (uint64_t)over_roots(bench, exchanges).quartiles[2]);
+  report_count(cli->report, "exchanged_bytes",
+               (uint64_t)over_roots(bench, exchanged_bytes).quartiles[2]);
+  report_flag(cli->report, "validated", true);
+  cli_print("\nGraph500-style, on %d x %s (exchange: %s); all %u searches are validated\n"
+            "median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
+            cli->info->ranks, cli->info->device_name, cli->info->exchange_name, bench->count,
+            median_ms, call_ms, export_ms);
+  if (!settings.shards)
+    return;
+  double imbalance =
+      (double)bench->info.largest_shard_arcs * settings.shards / (double)bench->info.arcs;
+  report_count(cli->report, "shards", settings.shards);
+  report_real(cli->report, "shard_imbalance", imbalance);
+  cli_print(
+      "that is %u shards in turn; the largest has %.3f times the mean arcs, and each level's "
+      "slowest sum to %.3f ms\nprojection, not a measurement: %.3f ms on %u devices at %g GB/s\n",
+      settings.shards, imbalance, compute_ms,
+      report_median_ms(cli, "projected_ms", bench, projected_seconds), settings.shards,
+      link_gb_per_s);
+}
+
+static spate_status report_roots(struct cli *cli, spate_graph *graph,
+                                 const struct bfs_bench *bench) {
+  json_t *roots = report_array(cli->report, "roots");
+  for (const struct root_timing *timing = bench->timings; timing < bench->timings + bench->count;
+       timing++) {
+    json_t *entry = report_object(roots, NULL);
+    json_t *id;
+    CLI_TRY(cli_json_vertex(graph, timing->root, &id));
+    json_object_set_new(entry, "root", id);
+    report_count(entry, "reached", timing->reached);
+    report_count(entry, "edges", timing->edges);
+    report_real(entry, "ms", 1e3 * timing->seconds);
+  }
+  return SPATE_OK;
+}
+
+static spate_status time_and_report(struct cli *cli, spate_graph *graph) {
+  struct bfs_bench bench = {0};
+  CLI_TRY(CLI_ARRAY(bench.timings, settings.roots));
+  CLI_TRY(cli_read_strategy(graph, &settings.query, &settings.direction));
+  CLI_TRY(bench_bfs(graph, &settings, &bench));
+  if (bench.count < settings.roots)
+    cli_warn("found only %u roots with an edge to follow", bench.count);
+  cli_report_searcher(cli, &bench.info);
+  report_graph500(cli, &bench);
+  report_summary(cli, &bench);
+  return report_roots(cli, graph, &bench);
+}
+
+static spate_status run(struct cli *cli) {
+  if (settings.shards && cli->info->ranks > 1)
+    return CLI_MISUSE("--shards stands in for other ranks, so start just one");
+  spate_graph *graph;
+  generating.seed = settings.seed;
+  CLI_TRY(cli_open_or_generate(cli, cli->arguments.items[0], &generating, &graph));
+  spate_status status = time_and_report(cli, graph);
+  spate_graph_free(graph);
+  return status;
+}
+
+COMMAND(.name = "bench bfs", .usage = "GRAPH|kron:S|uniform:S|grid:S",
+        .summary = "time and validate searches from seeded roots, Graph500-style",
+        .details = "A search is timed from its source being known until depths and parents are "
+                   "complete in device memory, reset included.",
+        .example = "spate bench bfs kron:24\nspate bench bfs kron:26 --shards 8",
+        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

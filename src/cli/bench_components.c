@@ -1,0 +1,46 @@
+#include <inttypes.h>
+
+#include "src/bench/components.h"
+#include "src/bench/statistics.h"
+#include "src/cli/query.h"
+
+static uint32_t runs = 9;
+
+static const struct cli_option options[] = {
+    {"runs", U32_OPTION(&runs, 1, 1000), "N", "time this many runs (default 9)"},
+    {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+static spate_status prepare(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
+  return SPATE_OK;
+}
+
+static spate_status ask(struct cli *cli, struct asking *asking) {
+  double *seconds;
+  spate_components_result result;
+  CLI_TRY(CLI_ARRAY(seconds, runs));
+  CLI_TRY(bench_components(asking->searcher, &asking->query, runs, seconds, &result));
+  cli_end_phase("runs", 0);
+  double median_ms = 1e3 * median_of(seconds, runs);
+  cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
+  report_count(cli->report, "components", result.components);
+  report_count(cli->report, "largest", result.largest);
+  report_real(cli->report, "median_ms", median_ms);
+  report_flag(cli->report, "validated", true);
+  cli_print("%" PRIu64 " components in a median of %.3f ms over %u validated runs on %d x %s\n",
+            result.components, median_ms, runs, cli->info->ranks, cli->info->device_name);
+  return SPATE_OK;
+}
+
+static spate_status run(struct cli *cli) {
+  return cli_ask(cli, prepare, ask);
+}
+
+COMMAND(.name = "bench components", .usage = "GRAPH|kron:S|uniform:S|grid:S",
+        .summary = "time and validate components on a resident graph",
+        .example = "spate bench components kron:24", .least_arguments = 1, .most_arguments = 1,
+        .options = options, .run = run)

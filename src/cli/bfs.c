@@ -1,0 +1,128 @@
+#include <inttypes.h>
+
+#include "src/cli/query.h"
+
+enum { PRINTED_ROWS = 20 };
+
+static bool each;
+static bool validate;
+static bool reproducible;
+static bool reached_only;
+
+static const struct cli_option options[] = {
+    {"each", FLAG_OPTION(&each), NULL, "search from each source alone, and give a row for each"},
+    {"validate", FLAG_OPTION(&validate), NULL, "check the result against the input's edges"},
+    {"reproducible", FLAG_OPTION(&reproducible), NULL,
+     "give each vertex its parent of lowest stored index, on any ranks and back end"},
+    {"reached-only", FLAG_OPTION(&reached_only), NULL,
+     "leave unreached vertices out of the output"},
+    {OPTION_GROUP_ROW("Sources and limits", source_options)},
+    {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Files", query_options)},
+    {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+static spate_status prepare(struct cli *cli, struct asking *asking) {
+  if (each && (reached_only || reproducible))
+    return CLI_MISUSE("--each gives a row per source, so --%s does not apply",
+                      reached_only ? "reached-only" : "reproducible");
+  asking->query.validates = validate;
+  asking->query.reproducible = reproducible;
+  asking->writing.reached_only = reached_only;
+  return cli_require_sources(cli, asking);
+}
+
+static void report_levels(struct cli *cli, spate_searcher *searcher) {
+  json_t *levels = report_array(cli->report, "levels");
+  const spate_level *level;
+  for (uint64_t depth = 0; (level = spate_bfs_get_level(searcher, depth)); depth++) {
+    json_t *entry = report_object(levels, NULL);
+    report_count(entry, "depth", depth);
+    report_count(entry, "frontier", level->frontier);
+    json_t *programs = report_array(entry, "programs");
+    for (unsigned program = 0; program < 64; program++)
+      if (level->programs >> program & 1)
+        json_array_append_new(programs, json_string(spate_program_name(program)));
+    report_flag(entry, "pushed", level->pushed);
+    report_flag(entry, "pulled", level->pulled);
+    report_count(entry, "exchanged_bytes", level->exchanged_bytes);
+    report_real(entry, "ms", 1e3 * level->seconds);
+  }
+}
+
+static spate_status search_once(struct cli *cli, struct asking *asking) {
+  const spate_bfs_result *result;
+  CLI_TRY(spate_bfs(asking->searcher, &asking->query, &result));
+  cli_end_phase("search", result->validation_seconds);
+  if (validate)
+    cli_end_phase("validate", 0);
+  report_count(cli->report, "reached", result->reached);
+  report_count(cli->report, "max_depth", result->max_depth);
+  report_count(cli->report, "depth_sum", result->depth_sum);
+  report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
+  report_real(cli->report, "search_ms", 1e3 * result->seconds);
+  report_levels(cli, asking->searcher);
+  cli_print("reached %" PRIu64 " of %" PRIu64 " vertices, greatest depth %" PRIu64
+            ", depth sum %" PRIu64 "%s\n",
+            result->reached, spate_searcher_get_info(asking->searcher)->vertices, result->max_depth,
+            result->depth_sum, validate ? ", validated" : "");
+  cli_print("the search took %.3f ms", 1e3 * result->seconds);
+  return SPATE_OK;
+}
+
+static spate_status search_each(struct cli *cli, struct asking *asking) {
+  const spate_each_result *result;
+  CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
+  cli_end_phase("search", 0);
+  uint64_t printed = cli_given("output") && result->count > PRINTED_ROWS ? 0 : result->count;
+  json_t *rows = report_array(cli->report, "each");
+  if (printed)
+    cli_print("%10s %10s %14s  source\n", "reached", "max_depth", "depth_sum");
+  for (uint64_t i = 0; i < result->count; i++) {
+    json_t *row = report_object(rows, NULL);
+    json_t *id;
+    const char *name;
+    CLI_TRY(cli_json_vertex(asking->graph, result->sources[i], &id));
+    json_object_set_new(row, "source", id);
+    report_count(row, "reached", result->reached[i]);
+    report_count(row, "max_depth", result->max_depths[i]);
+    report_count(row, "depth_sum", result->depth_sums[i]);
+    CLI_TRY(spate_graph_vertex_id(asking->graph, result->sources[i], &name));
+    if (printed)
+      cli_print("%10" PRIu64 " %10" PRIu64 " %14" PRIu64 "  %s\n", result->reached[i],
+                result->max_depths[i], result->depth_sums[i], name);
+  }
+  report_real(cli->report, "search_ms", 1e3 * result->seconds);
+  cli_print("%" PRIu64 " %ssearches took %.3f ms", result->count, validate ? "validated " : "",
+            1e3 * result->seconds);
+  return SPATE_OK;
+}
+
+static spate_status ask(struct cli *cli, struct asking *asking) {
+  cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
+  CLI_TRY(each ? search_each(cli, asking) : search_once(cli, asking));
+  cli_print(" on %d x %s (exchange: %s)\n", cli->info->ranks, cli->info->device_name,
+            cli->info->exchange_name);
+  report_flag(cli->report, "validated", validate);
+  const spate_plan_cache_info *plans = spate_searcher_get_plan_cache(asking->searcher);
+  json_t *cache = report_object(cli->report, "plan_cache");
+  report_count(cache, "entries", plans->entries);
+  report_count(cache, "hits", plans->hits);
+  report_count(cache, "misses", plans->misses);
+  report_count(cache, "evictions", plans->evictions);
+  return SPATE_OK;
+}
+
+static spate_status run(struct cli *cli) {
+  return cli_ask(cli, prepare, ask);
+}
+
+COMMAND(.name = "bfs", .usage = "GRAPH --source ID... | --sources FILE",
+        .summary = "find each vertex's distance from the nearest source",
+        .details = "The output has the columns vertex, depth and parent; an unreached vertex has "
+                   "depth -1. With --each they are source, reached, max_depth and depth_sum.",
+        .example = "mpirun -np 4 spate bfs road.h5 --source 1494340 --validate -o depths.tsv\n"
+                   "spate bfs calls.csv --sources inputs.txt --allow call,return --avoid safe.txt",
+        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

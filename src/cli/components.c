@@ -1,0 +1,40 @@
+#include <inttypes.h>
+
+#include "src/cli/query.h"
+
+static const struct cli_option options[] = {
+    {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Files", query_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+static spate_status prepare(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
+  return SPATE_OK;
+}
+
+static spate_status ask(struct cli *cli, struct asking *asking) {
+  const spate_components_result *result;
+  uint64_t vertices = spate_searcher_get_info(asking->searcher)->vertices;
+  CLI_TRY(spate_components(asking->searcher, &asking->query, &result));
+  cli_end_phase("components", 0);
+  report_count(cli->report, "vertices", vertices);
+  report_count(cli->report, "components", result->components);
+  report_count(cli->report, "largest", result->largest);
+  report_real(cli->report, "components_ms", 1e3 * result->seconds);
+  cli_print("%" PRIu64 " component%s; the largest has %" PRIu64 " of %" PRIu64 " vertices\n",
+            result->components, result->components == 1 ? "" : "s", result->largest, vertices);
+  return SPATE_OK;
+}
+
+static spate_status run(struct cli *cli) {
+  return cli_ask(cli, prepare, ask);
+}
+
+COMMAND(.name = "components", .usage = "GRAPH", .summary = "find the weakly connected components",
+        .details = "The output has the columns vertex and component. A component is named by its "
+                   "vertex of lowest stored index; an avoided vertex is in none.",
+        .example = "mpirun -np 4 spate components similar.h5 --allow ani95 -o species.tsv",
+        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

@@ -1,0 +1,165 @@
+#include "src/cli/query.h"
+
+#include <string.h>
+#include <time.h>
+
+static const char *allow;
+static const char *avoid_file;
+static const char *stop_file;
+static const char *sources_file;
+static const char *output;
+static struct text_list source_ids;
+static uint32_t max_depth;
+static uint32_t dense_threshold;
+static int strategy;
+static bool reverse;
+
+const struct cli_option kind_options[] = {
+    {"allow", TEXT_OPTION(&allow), "KIND,...",
+     "follow only edges of these kinds: names, or a mask such as 0x1ef"},
+    {NULL},
+};
+
+const struct cli_option strategy_options[] = {
+    {"reverse", FLAG_OPTION(&reverse), NULL, "follow edges against their direction"},
+    {"strategy", CHOICE_OPTION(&strategy, "auto|queue|dense|four-russians"), NULL,
+     "how levels are expanded; the answer is the same"},
+    {"dense-threshold", U32_OPTION(&dense_threshold, 1, 100), "PCT",
+     "go dense when the frontier holds this share of the vertices, instead of weighing edges"},
+    {NULL},
+};
+
+const struct cli_option query_options[] = {
+    {"avoid", TEXT_OPTION(&avoid_file), "FILE", "remove these vertices; an id on each line"},
+    {"output", TEXT_OPTION(&output), "FILE", "write the result as .tsv or .h5", .letter = 'o'},
+    {NULL},
+};
+
+const struct cli_option source_options[] = {
+    {"source", LIST_OPTION(&source_ids), "ID...", "start from these vertices"},
+    {"sources", TEXT_OPTION(&sources_file), "FILE",
+     "start from those of a file; an id on each line"},
+    {"stop-at", TEXT_OPTION(&stop_file), "FILE",
+     "reach these vertices, but do not go on from them"},
+    {"max-depth", U32_OPTION(&max_depth, 0, UINT32_MAX), "D", "go at most D edges from a source"},
+    {NULL},
+};
+
+enum { MOST_PHASES = 8 };
+
+static struct {
+  const char *name;
+  double end;
+} phases[MOST_PHASES];
+static size_t phase_count;
+
+void cli_end_phase(const char *name, double seconds_ago) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  phases[phase_count].name = name;
+  phases[phase_count++].end = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec - seconds_ago;
+}
+
+__attribute__((constructor)) static void begin_phases(void) {
+  cli_end_phase(NULL, 0);
+}
+
+static void report_phases(struct cli *cli) {
+  json_t *seconds = report_object(cli->report, "phase_seconds");
+  cli_print("seconds:");
+  for (size_t i = 1; i < phase_count; i++) {
+    report_real(seconds, phases[i].name, phases[i].end - phases[i - 1].end);
+    cli_print(" %s %.3f%s", phases[i].name, phases[i].end - phases[i - 1].end,
+              i + 1 < phase_count ? "," : "\n");
+  }
+}
+
+spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction) {
+  if (dense_threshold && strategy != SPATE_STRATEGY_AUTO)
+    return CLI_MISUSE("--dense-threshold only applies to --strategy auto");
+  *query = (spate_query){.size = sizeof *query,
+                         .strategy = (spate_strategy)strategy,
+                         .dense_threshold_pct = dense_threshold};
+  *direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
+  if (allow)
+    CLI_TRY(spate_graph_kind_mask(graph, allow, &query->allow_mask));
+  query->allows_none = allow && query->allow_mask == 0;
+  return SPATE_OK;
+}
+
+static spate_status read_sources(struct asking *asking) {
+  const spate_vertex *listed = NULL;
+  uint64_t count = 0;
+  if (sources_file)
+    CLI_TRY(spate_graph_read_vertices(asking->graph, sources_file, &listed, &count));
+  spate_vertex *sources;
+  CLI_TRY(CLI_ARRAY(sources, source_ids.count + count));
+  for (size_t i = 0; i < source_ids.count; i++)
+    CLI_TRY(spate_graph_find_vertex(asking->graph, source_ids.items[i], &sources[i]));
+  if (count)
+    memcpy(sources + source_ids.count, listed, count * sizeof *listed);
+  asking->query.sources = sources;
+  asking->query.source_count = source_ids.count + count;
+  return SPATE_OK;
+}
+
+spate_status cli_require_sources(struct cli *cli, struct asking *asking) {
+  if (asking->query.source_count)
+    return SPATE_OK;
+  return sources_file ? CLI_MISUSE("%s lists no vertex to start from", sources_file)
+                      : CLI_MISUSE("%s needs --source ID or --sources FILE", cli->command->name);
+}
+
+static spate_status read_query(struct asking *asking) {
+  spate_query *query = &asking->query;
+  CLI_TRY(cli_read_strategy(asking->graph, query, &asking->loading.direction));
+  query->max_depth = max_depth;
+  query->sources_only = max_depth == 0 && cli_given("max-depth");
+  CLI_TRY(read_sources(asking));
+  if (avoid_file)
+    CLI_TRY(
+        spate_graph_read_vertices(asking->graph, avoid_file, &query->avoid, &query->avoid_count));
+  if (stop_file)
+    CLI_TRY(
+        spate_graph_read_vertices(asking->graph, stop_file, &query->stop_at, &query->stop_count));
+  return SPATE_OK;
+}
+
+static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_step prepare,
+                                 asking_step ask) {
+  const char *lists[] = {sources_file, avoid_file, stop_file};
+  CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
+  for (size_t i = 0; output && i < sizeof lists / sizeof *lists; i++)
+    CLI_TRY(cli_protect_input(lists[i], output));
+  cli_end_phase("start", 0);
+  CLI_TRY(cli_open_or_generate(cli, cli->arguments.items[0], NULL, &asking->graph));
+  CLI_TRY(read_query(asking));
+  CLI_TRY(prepare(cli, asking));
+  cli_end_phase("open", 0);
+  CLI_TRY(spate_searcher_create(asking->graph, &asking->loading, &asking->searcher));
+  cli_end_phase("load", 0);
+  CLI_TRY(ask(cli, asking));
+  if (output) {
+    CLI_TRY(spate_searcher_write(asking->searcher, output, &asking->writing));
+    cli_end_phase("write", 0);
+  }
+  report_phases(cli);
+  return SPATE_OK;
+}
+
+spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask) {
+  struct asking asking = {.loading = SPATE_SEARCHER_OPTIONS_INIT,
+                          .writing = SPATE_WRITE_OPTIONS_INIT};
+  spate_status status = ask_in_steps(cli, &asking, prepare, ask);
+  spate_searcher_free(asking.searcher);
+  spate_graph_free(asking.graph);
+  return status;
+}
+
+void cli_report_searcher(struct cli *cli, const spate_searcher_info *info) {
+  report_count(cli->report, "vertices", info->vertices);
+  report_count(cli->report, "arcs", info->arcs);
+  report_count(cli->report, "largest_shard_arcs", info->largest_shard_arcs);
+  report_count(cli->report, "resident_bytes", info->resident_bytes);
+  report_count(cli->report, "peak_bytes", info->peak_bytes);
+}

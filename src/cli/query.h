@@ -1,0 +1,41 @@
+/* What the commands that question a graph share: their options, and the steps around a query. */
+#ifndef CLI_QUERY_H
+#define CLI_QUERY_H
+
+#include "src/cli/graph_input.h"
+
+/* --allow; and how a search runs, with --reverse. */
+extern const struct cli_option kind_options[];
+extern const struct cli_option strategy_options[];
+/* --avoid and --output; and where a search starts and stops. */
+extern const struct cli_option query_options[];
+extern const struct cli_option source_options[];
+
+struct asking {
+  spate_graph *graph;
+  spate_searcher *searcher;
+  spate_query query;
+  spate_searcher_options loading;
+  spate_write_options writing;
+};
+
+typedef spate_status (*asking_step)(struct cli *cli, struct asking *asking);
+
+/* Local. Fills the query and the direction from `kind_options` and `strategy_options`. */
+spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction);
+
+/* Collective. Opens the graph and reads the options above into the query. `prepare` may refuse or
+ * change it before the graph is loaded; `ask` runs it and reports. Then the result is written, and
+ * the time of each phase is reported. */
+spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
+
+/* A `prepare` step, or its start. */
+spate_status cli_require_sources(struct cli *cli, struct asking *asking);
+
+/* Ends a phase of cli_ask that is not its own, `seconds` before now. */
+void cli_end_phase(const char *name, double seconds_ago);
+
+/* The keys `vertices` and `arcs`, and those of the memory. */
+void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);
+
+#endif
