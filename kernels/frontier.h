@@ -21,7 +21,7 @@ PORTABLE void seed_source(const struct search *search, const struct level *level
     return;
   uint32_t local = own_local(layout, id);
   atomic_or_u32(&level->claimed[id >> 5], bit_of(id));
-  record_outcome(search, level, local, id);
+  record_visit(search, level, local, id);
   if (!level->choice.lists_ids) {
     atomic_or_u32(&level->found_bits[local >> 5], bit_of(local));
     return;
@@ -48,17 +48,17 @@ PORTABLE uint32_t unreached_bits(const struct search *search, const uint32_t *vi
                         local_word);
 }
 
-/* Outcomes are not reset before a search. Marking the unreached afterwards writes far fewer. */
+/* Visits are not reset before a search. Marking the unreached afterwards writes far fewer. */
 struct mark_unreached_args {
   struct search search;
   const uint32_t *visited;
 };
 
 PORTABLE void mark_unreached_at(const struct mark_unreached_args *args, uint64_t local_word) {
-  const struct outcome none = {NO_DEPTH, NO_VERTEX};
+  const struct visit none = {NO_DEPTH, NO_VERTEX};
   for (uint32_t bits = unreached_bits(&args->search, args->visited, (uint32_t)local_word); bits;
        bits &= bits - 1)
-    args->search.outcomes[local_word * 32 + lowest_bit(bits)] = none;
+    args->search.visits[local_word * 32 + lowest_bit(bits)] = none;
 }
 
 /* After a slot of ids has overflowed: the level's finds as a bitset, from their depths. */
@@ -73,7 +73,7 @@ PORTABLE void recall_found_at(const struct recall_found_args *args, uint64_t loc
                   ~unreached_bits(search, args->level.claimed, (uint32_t)local_word);
   uint32_t found = 0;
   for (; bits; bits &= bits - 1)
-    if (search->outcomes[local_word * 32 + lowest_bit(bits)].depth == args->level.depth)
+    if (search->visits[local_word * 32 + lowest_bit(bits)].depth == args->level.depth)
       found |= 1U << lowest_bit(bits);
   args->level.found_bits[local_word] = found;
 }

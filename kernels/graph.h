@@ -40,12 +40,12 @@
   X(absorb_bits)                                                                                   \
   X(absorb_ids)                                                                                    \
   X(mark_vertices)                                                                                 \
-  X(export_outcomes)                                                                               \
+  X(export_visits)                                                                                 \
   X(export_isolated_sources)                                                                       \
   X(lower_parents)                                                                                 \
   X(trace_path)                                                                                    \
   X(match_path)                                                                                    \
-  X(split_outcomes)                                                                                \
+  X(split_visits)                                                                                  \
   X(check_labels)                                                                                  \
   X(count_traversed)                                                                               \
   X(check_edges)                                                                                   \

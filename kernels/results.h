@@ -5,61 +5,61 @@
 #include "kernels/build.h"
 #include "kernels/frontier.h"
 
-struct export_outcomes_args {
+struct export_visits_args {
   struct layout layout;
   const uint32_t *id_of;
   const uint32_t *stored_of;
-  const struct outcome *gathered; /* all ranks' outcomes, end to end */
-  struct outcome *stored;
+  const struct visit *gathered; /* all ranks' visits, end to end */
+  struct visit *stored;
 };
 
-PORTABLE void export_outcomes_at(const struct export_outcomes_args *args, uint64_t vertex) {
-  struct outcome outcome = {NO_DEPTH, NO_VERTEX};
+PORTABLE void export_visits_at(const struct export_visits_args *args, uint64_t vertex) {
+  struct visit visit = {NO_DEPTH, NO_VERTEX};
   uint32_t id = args->id_of[vertex];
   if (id != NO_VERTEX)
-    outcome = args->gathered[args->layout.ranks == 1 ? id : gathered_place(&args->layout, id)];
-  if (outcome.parent != NO_VERTEX)
-    outcome.parent = args->stored_of[outcome.parent];
-  args->stored[vertex] = outcome;
+    visit = args->gathered[args->layout.ranks == 1 ? id : gathered_place(&args->layout, id)];
+  if (visit.parent != NO_VERTEX)
+    visit.parent = args->stored_of[visit.parent];
+  args->stored[vertex] = visit;
 }
 
 /* Isolated sources have no id, so the search never saw them. */
 struct export_isolated_sources_args {
   struct source_list sources;
-  struct outcome *stored;
+  struct visit *stored;
 };
 
 PORTABLE void export_isolated_sources_at(const struct export_isolated_sources_args *args,
                                          uint64_t i) {
   uint32_t vertex = args->sources.count == 1 ? args->sources.only : args->sources.many[i];
-  struct outcome outcome = {0, vertex};
+  struct visit visit = {0, vertex};
   if (args->sources.id_of[vertex] == NO_VERTEX)
-    args->stored[vertex] = outcome;
+    args->stored[vertex] = visit;
 }
 
-struct split_outcomes_args {
-  const struct outcome *outcomes;
+struct split_visits_args {
+  const struct visit *visits;
   uint32_t *depths;
   uint32_t *parents;
 };
 
-PORTABLE void split_outcomes_at(const struct split_outcomes_args *args, uint64_t i) {
-  args->depths[i] = args->outcomes[i].depth;
-  args->parents[i] = args->outcomes[i].parent;
+PORTABLE void split_visits_at(const struct split_visits_args *args, uint64_t i) {
+  args->depths[i] = args->visits[i].depth;
+  args->parents[i] = args->visits[i].parent;
 }
 
 /* Per run of arcs: lowers each own vertex's parent to the valid one of lowest stored index. */
 struct lower_parents_args {
   struct search search;
   const uint32_t *stored_of;
-  struct outcome *stored;
+  struct visit *stored;
 };
 
 PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t run) {
   const struct search *search = &args->search;
   const struct shard_view *shard = &search->shard;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
-    uint32_t depth = search->outcomes[at.local].depth;
+    uint32_t depth = search->visits[at.local].depth;
     if (depth == NO_DEPTH || depth == 0)
       continue;
     uint32_t lowest = NO_VERTEX;
@@ -78,7 +78,7 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
 
 /* One item: the chain of parents from the target, written source first. */
 struct trace_path_args {
-  const struct outcome *stored;
+  const struct visit *stored;
   uint32_t target;
   uint32_t *path;
 };
@@ -104,7 +104,7 @@ PORTABLE float weight_of_key(uint32_t key) {
 /* Per entry of the input: adds its kinds and weight to the step of the path that it is, if any. */
 struct match_path_args {
   struct edge_batch batch;
-  const struct outcome *stored;
+  const struct visit *stored;
   const uint32_t *path;
   uint32_t length;
   bool forwards;

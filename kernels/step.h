@@ -67,7 +67,8 @@ enum { LONGEST_PULLED_ROW = 4096 };
 
 #define NO_DEPTH UINT32_MAX
 
-struct __attribute__((aligned(8))) outcome {
+/* How a vertex was reached. */
+struct __attribute__((aligned(8))) visit {
   uint32_t depth;
   uint32_t parent;
 };
@@ -105,10 +106,10 @@ struct __attribute__((aligned(16))) segment {
 struct search {
   struct shard_view shard;
   uint32_t allow_mask;
-  const uint32_t *avoided;  /* optional: visited from the start, and never reached */
-  const uint32_t *muted;    /* optional: never expanded; includes the avoided */
-  struct outcome *outcomes; /* per local index */
-  uint32_t target;          /* the id that ends the search, or NO_VERTEX */
+  const uint32_t *avoided; /* optional: visited from the start, and never reached */
+  const uint32_t *muted;   /* optional: never expanded; includes the avoided */
+  struct visit *visits;    /* per local index */
+  uint32_t target;         /* the id that ends the search, or NO_VERTEX */
   uint32_t hub_ids;
   uint32_t hub_degree; /* longer rows go to the hub queue, in segments of this length */
   uint32_t queue_capacity;
@@ -179,10 +180,10 @@ PORTABLE bool is_expanding(const struct search *search, const struct level *leve
   return expanding_word(search, level, id >> 5) & bit_of(id);
 }
 
-PORTABLE void record_outcome(const struct search *search, const struct level *level, uint32_t local,
-                             uint32_t parent) {
-  struct outcome outcome = {level->depth, parent};
-  search->outcomes[local] = outcome;
+PORTABLE void record_visit(const struct search *search, const struct level *level, uint32_t local,
+                           uint32_t parent) {
+  struct visit visit = {level->depth, parent};
+  search->visits[local] = visit;
 }
 
 /* The own vertices of a local word that a pull has to try. */

@@ -3,7 +3,7 @@
 
 enum { WORDS_PER_TASK = 64 };
 
-/* Gives the open vertices of a local word that have a parent, and records their outcomes. */
+/* Gives the open vertices of a local word that have a parent, and records their visits. */
 typedef uint32_t (*pull_function)(const struct search *search, const struct level *level,
                                   uint32_t local_word, uint32_t open);
 
@@ -34,7 +34,7 @@ static inline uint32_t find_parents(const struct search *search, const struct le
     uint32_t local = local_word * 32 + lowest_bit(open);
     uint32_t parent = find(search, level, local);
     if (parent != NO_VERTEX) {
-      record_outcome(search, level, local, parent);
+      record_visit(search, level, local, parent);
       found |= bit_of(local);
     }
   }
@@ -75,14 +75,14 @@ static uint32_t pull_word(const struct search *search, const struct level *level
   uint32_t ceiling = pull_ceiling(level);
   uint32_t found = 0;
   uint32_t longer = 0;
-  /* Whether the first neighbour hits is a coin toss, so this loop has no branch on it. An outcome
+  /* Whether the first neighbour hits is a coin toss, so this loop has no branch on it. A visit
    * written for a miss is overwritten later. */
   for (; open; open &= open - 1) {
     uint32_t local = local_word * 32 + lowest_bit(open);
     uint32_t first = search->shard.firsts[local];
     uint32_t in_range = first < ceiling;
     uint32_t hit = in_range & is_expanding(search, level, in_range ? first : 0);
-    record_outcome(search, level, local, first);
+    record_visit(search, level, local, first);
     found |= hit << (local & 31);
     longer |= (in_range & ~hit) << (local & 31);
   }

@@ -41,7 +41,7 @@ static inline void claim(struct finder *finder, uint32_t id, uint32_t parent) {
   if ((atomic_read_u32(word) & bit_of(id)) || (atomic_or_u32(word, bit_of(id)) & bit_of(id)))
     return;
   uint32_t local = own_local(&search->shard.layout, id);
-  record_outcome(search, level, local, parent);
+  record_visit(search, level, local, parent);
   if (level->choice.lists_ids) {
     tally_edges_of(search, &finder->tally, id);
     finder->ids[finder->buffered++] = id;

@@ -84,7 +84,7 @@ DEVICE void claim_in_burst(const struct resident_search &resident, const struct 
   if (atomicOr(&in_global(level.claimed)[id >> 5], bit_of(id)) & bit_of(id))
     return;
   uint32_t place = atomicAdd(&memory.found[step & 1], 1);
-  search.outcomes[id] = {level.depth + step, parent};
+  search.visits[id] = {level.depth + step, parent};
   if (id < resident.long_rows_end || id == search.target)
     memory.must_stop = 1;
   if (place < BURST_QUEUE) {

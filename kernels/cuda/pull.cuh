@@ -113,7 +113,7 @@ DEVICE struct sifted try_firsts(const struct search &search, const struct level 
       /* Memory must read a sector before it can write a part. So misses are written too, and
        * overwritten when their time comes. */
       if (search.experiment & 8 ? hit : locals[k] != NO_VERTEX)
-        record_outcome(&search, &level, locals[k], firsts[k]);
+        record_visit(&search, &level, locals[k], firsts[k]);
       keep_verdicts(of_chunk, chunk + k, hit, !hit && firsts[k] < prober.ceiling);
     }
   }
@@ -155,7 +155,7 @@ DEVICE struct sifted sift_by_heads(const struct search &search, const struct lev
       uint32_t parent = first_hit(prober, ids);
       bool hit = parent != NO_VERTEX;
       if (hit)
-        record_outcome(&search, &level, locals[k], parent);
+        record_visit(&search, &level, locals[k], parent);
       keep_verdicts(of_chunk, chunk + k, hit,
                     !hit && heads[k].x > heads[k].y && heads[k].w < prober.ceiling);
     }
@@ -236,7 +236,7 @@ DEVICE uint32_t sift_by_rows(const struct search &search, const struct level &le
       parent = lane() == lowest_bit(lanes) ? hit : parent;
     }
     if (parent != NO_VERTEX)
-      record_outcome(&search, &level, local, parent);
+      record_visit(&search, &level, local, parent);
     keep_verdicts(of_chunk, chunk, parent != NO_VERTEX, false);
   }
   return unlist(list, open, of_chunk).found;
@@ -290,7 +290,7 @@ DEVICE void pull_small(const struct search &search, const struct level &level, s
       open &= candidates(word);
     uint32_t parent = open & bit_of(lane()) ? parent_of(word * 32 + lane()) : NO_VERTEX;
     if (parent != NO_VERTEX)
-      record_outcome(&search, &level, word * 32 + lane(), parent);
+      record_visit(&search, &level, word * 32 + lane(), parent);
     uint32_t found = lanes_where(parent != NO_VERTEX);
     if (lane() == 0)
       finish_pulled_word(&search, &level, &tally, word, visited, found);

@@ -42,7 +42,7 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
     if (!(won >> k & 1))
       continue;
     uint32_t local = own_local(&search.shard.layout, ids[k]);
-    record_outcome(&search, &level, local, parents[k]);
+    record_visit(&search, &level, local, parents[k]);
     if (!lists_ids)
       atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
     else if (place < level.found_capacity)
@@ -191,7 +191,7 @@ DEVICE void queue_forward_strided(const struct search &search, const struct leve
   }
 }
 
-/* With windows, the outcomes being written fit the L2 cache, at the price of rereading the rows. */
+/* With windows, the visits being written fit the L2 cache, at the price of rereading the rows. */
 DEVICE void queue_split_low(const struct search &search, const struct level &level,
                             struct tally &tally) {
   uint32_t entries = level.queue_len;

@@ -90,7 +90,7 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
     struct tally found = {};
     if (id != NO_VERTEX) {
       tally_word(&search, &found, id >> 5, bit_of(id));
-      record_outcome(&search, &state.level, id, id);
+      record_visit(&search, &state.level, id, id);
       state.level.found_ids[0] = id;
     }
     take_in(state, found);
@@ -154,7 +154,7 @@ DEVICE void mark_unreached(const struct search &search, const uint32_t *visited)
     uint32_t bits = unreached_bits(&search, visited, word);
     for (uint32_t lanes = lanes_where(bits); lanes; lanes &= lanes - 1)
       if (from_lane(bits, lowest_bit(lanes)) & bit_of(lane()))
-        search.outcomes[(word - lane() + lowest_bit(lanes)) * 32 + lane()] = {NO_DEPTH, NO_VERTEX};
+        search.visits[(word - lane() + lowest_bit(lanes)) * 32 + lane()] = {NO_DEPTH, NO_VERTEX};
   }
 }
 

@@ -91,15 +91,15 @@ static spate_status step_once(spate_searcher *searcher, const spate_query *query
   TRY(traversal_run(searcher));
   TRY(export_tree(searcher));
 
-  struct outcome *outcomes;
+  struct visit *visits;
   spate_vertex *vertices;
   uint64_t total = searcher->info.vertices;
-  TRY(HOST_ARRAY(&scratch, outcomes, total));
+  TRY(HOST_ARRAY(&scratch, visits, total));
   TRY(HOST_ARRAY(&question->pool, vertices, answer->bfs.depth_sum));
-  TRY(device_download(searcher->device, outcomes, searcher->stored, total * sizeof *outcomes));
+  TRY(device_download(searcher->device, visits, searcher->stored, total * sizeof *visits));
   answer->step.vertices = vertices;
   for (uint64_t vertex = 0; vertex < total; vertex++)
-    if (outcomes[vertex].depth == 1)
+    if (visits[vertex].depth == 1)
       vertices[answer->step.count++] = (spate_vertex)vertex;
   return SPATE_OK;
 }

@@ -80,12 +80,12 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *query
   TRY(traversal_run(searcher));
   TRY(export_tree(searcher));
   answer->path = (spate_path_result){.length = -1, .seconds = answer->bfs.seconds};
-  struct outcome outcome;
-  TRY(device_download(searcher->device, &outcome, searcher->stored + target, sizeof outcome));
-  question->max_depth = min_u32(question->max_depth, outcome.depth);
+  struct visit visit;
+  TRY(device_download(searcher->device, &visit, searcher->stored + target, sizeof visit));
+  question->max_depth = min_u32(question->max_depth, visit.depth);
   if (question->query.validates)
     TRY(validate_tree(searcher));
-  return outcome.depth == NO_DEPTH ? SPATE_OK : trace(searcher, (uint32_t)target, outcome.depth);
+  return visit.depth == NO_DEPTH ? SPATE_OK : trace(searcher, (uint32_t)target, visit.depth);
 }
 
 spate_status spate_path(spate_searcher *searcher, const spate_query *query, spate_vertex target,

@@ -25,10 +25,10 @@ spate_status export_tree(spate_searcher *searcher) {
     TRY(DEVICE_ARRAY(device, &searcher->pool, searcher->stored, numbering->vertices));
   TRY(team_agree(searcher_team(searcher), SPATE_OK));
   if (searcher_team(searcher)->size > 1)
-    TRY(exchange_gather(searcher->exchange, searcher->outcomes,
-                        (uint64_t)numbering->layout.slice_words * 32 * sizeof(struct outcome)));
-  FOR_EACH(device, export_outcomes, numbering->vertices, numbering->layout, numbering->id_of,
-           numbering->stored_of, searcher->outcomes, searcher->stored);
+    TRY(exchange_gather(searcher->exchange, searcher->visits,
+                        (uint64_t)numbering->layout.slice_words * 32 * sizeof(struct visit)));
+  FOR_EACH(device, export_visits, numbering->vertices, numbering->layout, numbering->id_of,
+           numbering->stored_of, searcher->visits, searcher->stored);
   struct source_list sources = question_sources(searcher);
   FOR_EACH(device, export_isolated_sources, sources.count, sources, searcher->stored);
   if (searcher->question.query.reproducible && !searcher->question.one_hop)
@@ -49,7 +49,7 @@ static spate_status read_tree(spate_searcher *searcher, spate_vertex first, uint
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_bfs");
   TRY(check_range(searcher, first, count));
   TRY(export_tree(searcher));
-  struct outcome *piece;
+  struct visit *piece;
   TRY(HOST_ARRAY(&scratch, piece, min_u64(count, READ_PIECE)));
   for (uint64_t done = 0; done < count; done += READ_PIECE) {
     uint64_t items = min_u64(READ_PIECE, count - done);

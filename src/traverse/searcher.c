@@ -12,7 +12,7 @@ static spate_status equip_part(spate_searcher *searcher, const struct shard_view
   uint64_t rows = (uint64_t)layout->slice_words * 32;
   struct search *search = &part->search;
   *search = (struct search){.shard = *shard,
-                            .outcomes = searcher->outcomes + layout->rank * rows,
+                            .visits = searcher->visits + layout->rank * rows,
                             .hub_degree = settings->hub_degree,
                             .queue_capacity = settings->queue_capacity,
                             .hub_capacity = settings->hub_capacity};
@@ -39,10 +39,10 @@ static spate_status equip(spate_searcher *searcher, bool resident) {
   struct pool *pool = &searcher->pool;
   const struct sharded_graph *sharded = &searcher->sharded;
   const struct layout *layout = &sharded->numbering.layout;
-  TRY(DEVICE_ARRAY(device, pool, searcher->outcomes, numbering_ids(&sharded->numbering)));
+  TRY(DEVICE_ARRAY(device, pool, searcher->visits, numbering_ids(&sharded->numbering)));
   /* Padding is never written, but it is gathered. */
-  device_fill(device, searcher->outcomes, 0xff,
-              numbering_ids(&sharded->numbering) * sizeof *searcher->outcomes);
+  device_fill(device, searcher->visits, 0xff,
+              numbering_ids(&sharded->numbering) * sizeof *searcher->visits);
   TRY(HOST_ARRAY(pool, searcher->parts, sharded->count));
   for (uint32_t index = 0; index < sharded->count; index++)
     TRY(equip_part(searcher, &sharded->shards[index], resident, &searcher->parts[index]));

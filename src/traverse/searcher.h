@@ -88,8 +88,8 @@ struct spate_searcher {
   struct sharded_graph sharded;
   struct search_settings settings;
   struct part *parts;
-  struct outcome *outcomes; /* all ranks', end to end; the others' arrive with the export */
-  struct outcome *stored;   /* by stored index, made by the first export */
+  struct visit *visits; /* all ranks', end to end; the others' arrive with the export */
+  struct visit *stored; /* by stored index, made by the first export */
   void *marks[2];
   bool profiles; /* time each part's share of each level */
 

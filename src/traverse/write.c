@@ -21,7 +21,7 @@ static spate_status write_tree(spate_searcher *searcher, const char *path, bool 
   uint32_t *values; /* the depths, then the parents */
   TRY(export_tree(searcher));
   TRY(DEVICE_ARRAY(device, &scratch, values, 2 * count));
-  FOR_EACH(device, split_outcomes, count, searcher->stored + table.first_vertex, values,
+  FOR_EACH(device, split_visits, count, searcher->stored + table.first_vertex, values,
            values + count);
   TRY(device_bring_to_host(device, &scratch, &values, 2 * count * sizeof *values));
   const struct vertex_column columns[] = {{"depth", values}, {"parent", values + count, true}};
