@@ -4,17 +4,17 @@
 #include <stdio.h>
 #include <strings.h>
 
-static bool same_letters(struct text a, struct text b) {
+bool text_equals_any_case(struct text a, struct text b) {
   return a.length == b.length && (a.length == 0 || strncasecmp(a.start, b.start, a.length) == 0);
 }
 
 bool text_is(struct text text, const char *word) {
-  return same_letters(text, whole_text(word));
+  return text_equals_any_case(text, whole_text(word));
 }
 
 bool text_is_any(struct text text, const char *words) {
   for (struct text rest = whole_text(words); rest.start;)
-    if (same_letters(text, text_take(&rest, '|')))
+    if (text_equals_any_case(text, text_take(&rest, '|')))
       return true;
   return false;
 }

@@ -26,6 +26,8 @@ static inline bool text_equals(struct text a, struct text b) {
   return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
+bool text_equals_any_case(struct text a, struct text b);
+
 /* Whether the text is the word, or one of "word|word|...", in any letter case. */
 bool text_is(struct text text, const char *word);
 bool text_is_any(struct text text, const char *words);

@@ -64,3 +64,10 @@ bool parse_real(struct text text, double *value) {
   *value = negative ? -*value : *value;
   return true;
 }
+
+bool parse_weight(struct text text, double *value) {
+  if (parse_real(text, value))
+    return true;
+  *value = NAN;
+  return text.length == 0 || text_is_any(text, "na|n/a|null|none");
+}

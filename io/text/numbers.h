@@ -40,4 +40,7 @@ static inline struct text integer_text(char digits[TSV_INTEGER_BYTES], int64_t v
  * zero only if all its digits are. */
 bool parse_real(struct text text, double *value);
 
+/* The same, or a word for a missing number, which gives NAN. */
+bool parse_weight(struct text text, double *value);
+
 #endif

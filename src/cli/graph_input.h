@@ -31,4 +31,7 @@ spate_status cli_protect_input(const char *input, const char *output);
 /* Describes a graph that has been counted, for a person and in the JSON report. */
 void cli_report_graph(struct cli *cli, spate_graph *graph);
 
+/* Collective. Saves the graph, or only counts it if the path is NULL; then reports and frees it. */
+spate_status cli_save_graph(struct cli *cli, spate_graph *graph, const char *path);
+
 #endif

@@ -56,6 +56,10 @@ static spate_status check_output(const char *path, spate_output type) {
   return output_check(path);
 }
 
+spate_status graph_check_output(struct team *team, const char *path, spate_output type) {
+  return team_agree(team, team->rank == 0 ? check_output(path, type) : SPATE_OK);
+}
+
 spate_status spate_check_output(spate_context *context, const char *path, spate_output type) {
-  return team_finish(&context->team, context->team.rank == 0 ? check_output(path, type) : SPATE_OK);
+  return team_finish(&context->team, graph_check_output(&context->team, path, type));
 }

@@ -50,7 +50,8 @@ spate_status graph_name_vertices(spate_graph *graph, const struct string_table *
 /* A kind named aniX is then refused if X is below `min_ani`. */
 void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds);
 
-/* Collective. spate_graph_save without its last vote. */
+/* Collective. spate_check_output and spate_graph_save without their last votes. */
+spate_status graph_check_output(struct team *team, const char *path, spate_output type);
 spate_status graph_save(spate_graph *graph, const char *path);
 
 #endif

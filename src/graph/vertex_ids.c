@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "io/hdf5_dataset.h"
 #include "io/text/numbers.h"
 #include "io/tsv.h"
 #include "src/graph/graph.h"
@@ -89,5 +90,50 @@ spate_status graph_name_vertices(spate_graph *graph, const struct string_table *
   graph->ids = (struct vertex_ids){.are_names = true};
   for (uint64_t i = 0; i < names->count; i++)
     TRY(string_table_add(&graph->ids.names, &graph->pool, string_table_get(names, i)));
+  return SPATE_OK;
+}
+
+void vertex_ids_adopt(struct vertex_ids *ids, int64_t *numbers, uint64_t count, struct pool *pool) {
+  if (count > 0 && (uint64_t)numbers[count - 1] - (uint64_t)numbers[0] != count - 1) {
+    ids->numbers = numbers;
+    return;
+  }
+  ids->first = count ? numbers[0] : 0;
+  pool_free(pool, numbers);
+}
+
+spate_status vertex_ids_write(const struct vertex_ids *ids, struct hdf5_file *file, uint64_t first,
+                              uint64_t count) {
+  if (ids->are_names)
+    return hdf5_write_strings(file, "vertex_names", &ids->names, first, count);
+  if (ids->numbers)
+    return hdf5_write_array(file, "vertex_ids", HDF5_I64, ids->numbers + first, count);
+  if (ids->first == 0)
+    return SPATE_OK;
+  SCOPED_POOL(scratch);
+  int64_t *numbers;
+  TRY(HOST_ARRAY(&scratch, numbers, count));
+  for (uint64_t i = 0; i < count; i++)
+    numbers[i] = vertex_number(ids, first + i);
+  return hdf5_write_array(file, "vertex_ids", HDF5_I64, numbers, count);
+}
+
+spate_status vertex_ids_read(struct vertex_ids *ids, struct hdf5_file *file, uint64_t count,
+                             struct pool *pool) {
+  if (hdf5_has_group(file, "vertex_names") || hdf5_has_dataset(file, "vertex_names")) {
+    ids->are_names = true;
+    TRY(hdf5_read_strings(file, "vertex_names", pool, &ids->names));
+    if (ids->names.count != count)
+      return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu64 " vertex_names for %" PRIu64 " vertices",
+                  file->path, ids->names.count, count);
+  } else if (hdf5_has_dataset(file, "vertex_ids")) {
+    int64_t *numbers;
+    TRY(hdf5_read_array(file, "vertex_ids", HDF5_I64, count, pool, (void *)&numbers));
+    for (uint64_t i = 1; i < count; i++)
+      if (numbers[i] <= numbers[i - 1])
+        return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids must ascend, as entry %" PRIu64 " does not",
+                    file->path, i);
+    vertex_ids_adopt(ids, numbers, count, pool);
+  }
   return SPATE_OK;
 }

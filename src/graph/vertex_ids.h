@@ -2,7 +2,7 @@
 #ifndef SRC_GRAPH_VERTEX_IDS_H
 #define SRC_GRAPH_VERTEX_IDS_H
 
-#include "io/string_table.h"
+#include "io/hdf5_file.h"
 #include "spate/graph.h"
 
 /* All zeros makes the stored indices the ids. */
@@ -23,6 +23,17 @@ static inline spate_ids vertex_ids_type(const struct vertex_ids *ids) {
     return SPATE_IDS_NAMES;
   return ids->numbers || ids->first ? SPATE_IDS_NUMBERS : SPATE_IDS_INDICES;
 }
+
+/* Collective. Writes each rank's run of ids as /vertex_ids or /vertex_names; indices need none. */
+spate_status vertex_ids_write(const struct vertex_ids *ids, struct hdf5_file *file, uint64_t first,
+                              uint64_t count);
+
+/* Local. Reads what vertex_ids_write wrote. */
+spate_status vertex_ids_read(struct vertex_ids *ids, struct hdf5_file *file, uint64_t count,
+                             struct pool *pool);
+
+/* Local. Takes ascending numbers of the pool, and frees them if they are consecutive. */
+void vertex_ids_adopt(struct vertex_ids *ids, int64_t *numbers, uint64_t count, struct pool *pool);
 
 /* Local. Gives NO_VERTEX for an unknown id, and refuses a name that several vertices have. */
 spate_status graph_look_up(spate_graph *graph, struct text id, uint32_t *vertex);

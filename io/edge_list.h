@@ -1,0 +1,64 @@
+/* One rank's edges in the user's ids, as a reader collects them. */
+#ifndef IO_EDGE_LIST_H
+#define IO_EDGE_LIST_H
+
+#include <float.h>
+#include <math.h>
+
+#include "io/string_table.h"
+
+/* Pairs of 64-bit ids. Most ids fit 32 bits, so the upper halves are kept only once one does not.
+ */
+struct id_pairs {
+  uint64_t count;
+  uint64_t capacity;
+  uint32_t *low[2];
+  uint32_t *high[2];
+};
+
+static inline int64_t id_at(const struct id_pairs *pairs, int end, uint64_t i) {
+  return (int64_t)((pairs->high[end] ? (uint64_t)pairs->high[end][i] << 32 : 0) |
+                   pairs->low[end][i]);
+}
+
+/* Starts as all zeros, but for the first three fields. */
+struct edge_list {
+  struct pool *pool;
+  bool has_kinds;
+  bool has_weights;
+  struct id_pairs edges;
+  uint32_t *relations_of; /* places in `relations` */
+  float *weights;
+  struct id_pairs lone; /* as loops: vertices that were named apart from any edge */
+
+  /* Once an id is no plain integer, all ids are places in `names`. */
+  bool has_names;
+  struct string_table names;
+  struct string_index name_index;
+  struct string_table relations;
+  struct string_index relation_index;
+};
+
+/* Makes room for `more` edges. */
+spate_status edge_list_reserve(struct edge_list *list, uint64_t more);
+
+spate_status edge_list_add(struct edge_list *list, int64_t source, int64_t target,
+                           uint32_t relation, float weight);
+spate_status edge_list_add_vertex(struct edge_list *list, int64_t id);
+
+/* Turns the ids so far into names, in order of first appearance. */
+spate_status edge_list_use_names(struct edge_list *list);
+
+spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place);
+
+/* Frees the edges and their relations, and keeps the lone vertices. */
+void edge_list_clear(struct edge_list *list);
+
+/* A value too small for a float must not become a stored zero. */
+static inline float weight_of(double value) {
+  if (fabs(value) > FLT_MAX)
+    return value < 0 ? -INFINITY : INFINITY;
+  return value != 0 && fabs(value) < FLT_MIN ? (float)copysign(FLT_MIN, value) : (float)value;
+}
+
+#endif

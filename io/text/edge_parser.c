@@ -1,0 +1,306 @@
+#include "io/text/edge_parser.h"
+
+#include <inttypes.h>
+
+#include "io/text/numbers.h"
+#include "io/text/sample.h"
+
+static spate_status check_printable(const struct edge_parser *parser, struct text text) {
+  for (size_t i = 0; i < text.length; i++)
+    if ((unsigned char)text.start[i] < ' ' && text.start[i] != '\t')
+      return LINE_FAIL(parser->reader, "there is a control character (0x%02x) within a field",
+                       (unsigned)text.start[i]);
+  return SPATE_OK;
+}
+
+/* Changes to names if this id calls for it, or else sets `met_name` if it may not. */
+static spate_status admit_id(struct edge_parser *parser, struct text text) {
+  struct edge_list *list = parser->list;
+  int64_t id;
+  if (list->has_names || parser->layout->declares_vertices || parse_id(text, &id))
+    return SPATE_OK;
+  TRY(check_printable(parser, text));
+  parser->met_name = parser->shares_file;
+  if (parser->met_name)
+    return SPATE_OK;
+  /* Leading zeros are meant; a word among numbers may be a slip. */
+  uint64_t digits;
+  if (list->edges.count + list->lone.count > 0 && !parse_count(text, &digits))
+    team_warn(parser->team,
+              "%s, line %" PRIu64 ": '%.*s' is not an integer, so all ids are read as names",
+              parser->reader->name, parser->reader->line, QUOTED(text));
+  return edge_list_use_names(list);
+}
+
+static spate_status read_id(struct edge_parser *parser, struct text text, int64_t *id) {
+  struct edge_list *list = parser->list;
+  if (parser->layout->declares_vertices) {
+    uint64_t number;
+    if (!parse_count(text, &number))
+      return LINE_FAIL(parser->reader, "'%.*s' is not a vertex number", QUOTED(text));
+    if (number - 1 >= parser->layout->vertices)
+      return LINE_FAIL(parser->reader,
+                       "vertex %" PRIu64 " is out of range; the header allows 1 to %" PRIu64,
+                       number, parser->layout->vertices);
+    *id = (int64_t)number - 1;
+  } else if (list->has_names) {
+    uint32_t place;
+    TRY(check_printable(parser, text));
+    TRY(string_index_intern(&list->name_index, &list->names, list->pool, text, &place));
+    *id = place;
+  } else {
+    (void)parse_id(text, id);
+  }
+  return SPATE_OK;
+}
+
+static spate_status read_value(const struct edge_parser *parser, struct text text, double *value) {
+  if (parse_weight(text, value))
+    return SPATE_OK;
+  return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
+}
+
+/* `first` is the column of the value's real part. */
+static spate_status read_weight(const struct edge_parser *parser, const struct row *row,
+                                uint32_t first, float *weight) {
+  double value;
+  TRY(read_value(parser, field_at(row, first), &value));
+  if (layout_has(parser->layout, ROLE_IMAGINARY)) {
+    double imaginary;
+    TRY(read_value(parser, field_at(row, first + 1), &imaginary));
+    value = hypot(value, imaginary);
+  }
+  *weight = weight_of(value);
+  return SPATE_OK;
+}
+
+static spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
+                             uint32_t relation, float weight) {
+  int64_t source = 0;
+  int64_t target = 0;
+  struct edge_list *list = parser->list;
+  if (list->has_names || parser->layout->declares_vertices || !parse_id(from, &source) ||
+      !parse_id(to, &target)) {
+    TRY(admit_id(parser, from));
+    TRY(admit_id(parser, to));
+    if (parser->met_name)
+      return SPATE_OK;
+    TRY(read_id(parser, from, &source));
+    TRY(read_id(parser, to, &target));
+  }
+  parser->entries++;
+  return edge_list_add(list, source, target, relation, weight);
+}
+
+static spate_status add_vertex(struct edge_parser *parser, struct text text) {
+  int64_t id = 0;
+  TRY(admit_id(parser, text));
+  TRY(read_id(parser, text, &id));
+  return parser->list->has_names ? SPATE_OK : edge_list_add_vertex(parser->list, id);
+}
+
+static spate_status fail_as_open_quote(const struct edge_parser *parser) {
+  return LINE_FAIL(parser->reader, "a quote is not closed; a field cannot span lines");
+}
+
+static spate_status check_width(const struct edge_parser *parser, const struct row *row) {
+  const struct text_layout *layout = parser->layout;
+  if (row->has_open_quote)
+    return fail_as_open_quote(parser);
+  bool is_short = row->count < layout->least_fields;
+  if (!is_short && row->filled <= layout->most_fields)
+    return SPATE_OK;
+  return LINE_FAIL(
+      parser->reader,
+      "the row is too %s, with %" PRIu32 " field%s parted by %s where %" PRIu32 " are expected%s",
+      is_short ? "short" : "long", row->count, row->count == 1 ? "" : "s",
+      separator_name(layout->separator), is_short ? layout->least_fields : layout->most_fields,
+      layout->declares_vertices ? ""
+                                : " (start a title with #; for lines of neighbours, give --format "
+                                  "adjacency or metis; to ignore columns, give --columns)");
+}
+
+static spate_status parse_row(struct edge_parser *parser, struct text line) {
+  const struct text_layout *layout = parser->layout;
+  struct row row;
+  split_row(line, layout->separator, true, &row);
+  TRY(check_width(parser, &row));
+  if (layout->tag && !text_equals(row.fields[0], (struct text){&layout->tag, 1}))
+    return LINE_FAIL(parser->reader, "expected a line that starts with '%c'", layout->tag);
+  struct text fields[ROLE_KIND + 1];
+  for (enum role role = ROLE_SOURCE; role <= ROLE_KIND; role++) {
+    fields[role] = field_at(&row, layout->columns[role]);
+    if (layout_has(layout, role) && fields[role].length == 0)
+      return LINE_FAIL(parser->reader, "the row is too short, as column %" PRIu32 " is empty",
+                       layout->columns[role] + 1);
+  }
+  uint32_t relation = 0;
+  float weight = 0;
+  if (layout_has(layout, ROLE_KIND)) {
+    TRY(check_printable(parser, fields[ROLE_KIND]));
+    spate_status status = edge_list_relation(parser->list, fields[ROLE_KIND], &relation);
+    if (status != SPATE_OK)
+      return (line_reader_blame(parser->reader, "%s", spate_error_message()), status);
+  }
+  if (layout_has(layout, ROLE_WEIGHT))
+    TRY(read_weight(parser, &row, layout->columns[ROLE_WEIGHT], &weight));
+  return add_edge(parser, fields[ROLE_SOURCE], fields[ROLE_TARGET], relation, weight);
+}
+
+static spate_status parse_adjacency_line(struct edge_parser *parser, struct text line) {
+  struct field_cursor cursor = {line, parser->layout->separator, true};
+  struct text vertex = {"", 0};
+  if (!next_field(&cursor, &vertex) || vertex.length == 0)
+    return LINE_FAIL(parser->reader, "the first field is empty");
+  vertex.length -= vertex.length > 1 && vertex.start[vertex.length - 1] == ':';
+  uint64_t before = parser->entries;
+  for (struct text neighbour; next_field(&cursor, &neighbour);)
+    if (neighbour.length > 0)
+      TRY(add_edge(parser, vertex, neighbour, 0, 0));
+  if (cursor.has_open_quote)
+    return fail_as_open_quote(parser);
+  return parser->entries == before ? add_vertex(parser, vertex) : SPATE_OK;
+}
+
+static spate_status parse_metis_line(struct edge_parser *parser, struct text line,
+                                     uint64_t vertex) {
+  const struct text_layout *layout = parser->layout;
+  struct field_cursor cursor = {line, BLANKS};
+  struct text field;
+  if (vertex >= layout->vertices && is_empty_row(line))
+    return SPATE_OK;
+  if (vertex >= layout->vertices)
+    return LINE_FAIL(parser->reader, "there are more lines than the header's %" PRIu64 " vertices",
+                     layout->vertices);
+  for (uint32_t i = 0; i < layout->vertex_fields; i++)
+    if (!next_field(&cursor, &field))
+      return LINE_FAIL(parser->reader, "the row is too short for the vertex's weights");
+  while (next_field(&cursor, &field)) {
+    int64_t target = 0;
+    double value = 0;
+    TRY(read_id(parser, field, &target));
+    if (layout_has(layout, ROLE_WEIGHT) && !next_field(&cursor, &field))
+      return LINE_FAIL(parser->reader, "the row is too short, as its last edge has no weight");
+    if (layout_has(layout, ROLE_WEIGHT))
+      TRY(read_value(parser, field, &value));
+    TRY(edge_list_add(parser->list, (int64_t)vertex, target, 0, weight_of(value)));
+    parser->entries++;
+  }
+  return SPATE_OK;
+}
+
+static spate_status parse_metis(struct edge_parser *parser) {
+  uint64_t vertex = 0;
+  for (struct text line;;) {
+    TRY(line_reader_next(parser->reader, &line));
+    if (!line.start)
+      break;
+    if (!starts_with_mark(line, parser->layout->comment_marks))
+      TRY(parse_metis_line(parser, line, vertex++));
+  }
+  /* Editors drop the empty lines of the last isolated vertices, and the count of edges shows it. */
+  if (vertex < parser->layout->vertices && parser->entries != parser->layout->entries)
+    return LINE_FAIL(parser->reader, "the file ends after %" PRIu64 " of %" PRIu64 " vertices",
+                     vertex, parser->layout->vertices);
+  return SPATE_OK;
+}
+
+/* A dense matrix has no other way than zero to say that there is no edge. */
+static spate_status parse_dense(struct edge_parser *parser) {
+  const struct text_layout *layout = parser->layout;
+  uint64_t source = layout->omits_diagonal;
+  for (uint64_t target = 0;; parser->entries++) {
+    struct text line;
+    struct row row;
+    float weight;
+    TRY(next_data_line(parser->reader, &line));
+    if (!line.start)
+      return SPATE_OK;
+    split_row(line, BLANKS, false, &row);
+    if (row.count != layout->least_fields - 2)
+      return LINE_FAIL(parser->reader, "expected one value on the line");
+    TRY(read_weight(parser, &row, 0, &weight));
+    if (weight != 0 && parser->entries < layout->entries)
+      TRY(edge_list_add(parser->list, (int64_t)source, (int64_t)target, 0, weight));
+    if (++source == layout->vertices) {
+      target++;
+      source = layout->undirected ? target + layout->omits_diagonal : 0;
+    }
+  }
+}
+
+/* Such a line may be an edge from "#tag". */
+static void check_comment(struct edge_parser *parser, struct text line) {
+  struct row row;
+  if (parser->warned_of_comment || !parser->list->has_names)
+    return;
+  split_row(line, parser->layout->separator, false, &row);
+  parser->warned_of_comment =
+      row.filled == parser->layout->least_fields && row.fields[0].length > 1;
+  if (parser->warned_of_comment)
+    team_warn(parser->team,
+              "%s, line %" PRIu64 ": lines such as '%.*s' are skipped as comments; "
+              "put an id that starts with # or %% in quotes",
+              parser->reader->name, parser->reader->line, QUOTED(line));
+}
+
+spate_status parse_body(struct edge_parser *parser) {
+  struct line_reader *reader = parser->reader;
+  enum text_body body = parser->layout->body;
+  if (body == BODY_METIS || body == BODY_DENSE)
+    return body == BODY_METIS ? parse_metis(parser) : parse_dense(parser);
+  while (!parser->met_name) {
+    if (body == BODY_ROWS && reader->at < reader->limit)
+      TRY(parse_plain_rows(parser));
+    if (reader->at == reader->limit)
+      team_progress(parser->team, "reading %s: %" PRIu64 " lines%s", reader->name, reader->line,
+                    parser->shares_file ? " on each rank" : "");
+    struct text line;
+    TRY(line_reader_next(reader, &line));
+    if (!line.start)
+      break;
+    if (starts_with_mark(line, parser->layout->comment_marks))
+      check_comment(parser, line);
+    else if (!is_empty_row(line))
+      TRY(body == BODY_ROWS ? parse_row(parser, line) : parse_adjacency_line(parser, line));
+  }
+  return SPATE_OK;
+}
+
+bool is_vertex_heading(struct text field) {
+  return heading_is(field, "vertex|vertices|node|nodes|id|ids|name|names|vertexid|nodeid|source|"
+                           "sources|genome|genomes|cell|barcode|entity");
+}
+
+spate_status parse_vertex_file(struct team *team, const char *path, bool spaced,
+                               struct edge_list *list) {
+  SCOPED_POOL(scratch);
+  struct line_reader reader;
+  struct sample sample;
+  TRY(line_reader_open(&reader, &scratch, path));
+  TRY(sample_take(&reader, &scratch, &sample));
+  const struct text_layout layout = {0};
+  struct edge_parser parser = {team, &reader, &layout, list};
+  char separator = (char)(sample.separator == BLANKS && !spaced ? '\t' : sample.separator);
+  struct row row;
+  double value;
+  bool has_numbers = sample.rows.count > 1;
+  for (uint64_t i = 1; i < sample.rows.count; i++) {
+    sample_row(&sample, i, &row);
+    has_numbers &= parse_real(field_at(&row, 0), &value);
+  }
+  for (bool is_first = true;; is_first = false) {
+    struct text line;
+    TRY(next_data_line(&reader, &line));
+    if (!line.start)
+      return SPATE_OK;
+    split_row(line, separator, true, &row);
+    struct text id = field_at(&row, 0);
+    if (is_first &&
+        (is_vertex_heading(id) || (has_numbers && id.length && !parse_real(id, &value))))
+      continue;
+    if (id.length == 0)
+      return LINE_FAIL(&reader, "the first column, which must hold the vertices, is empty");
+    TRY(row.has_open_quote ? fail_as_open_quote(&parser) : add_vertex(&parser, id));
+  }
+}

@@ -1,0 +1,33 @@
+/* Reads the body of a text file into an edge list. All is local; the team only hears notices. */
+#ifndef IO_TEXT_EDGE_PARSER_H
+#define IO_TEXT_EDGE_PARSER_H
+
+#include "io/edge_list.h"
+#include "io/text/layout.h"
+
+struct edge_parser {
+  struct team *team;
+  struct line_reader *reader;
+  const struct text_layout *layout;
+  struct edge_list *list; /* gets stored indices if the layout declares its vertices */
+  bool shares_file;       /* names are numbered by one rank, so stop at the first */
+
+  bool met_name;
+  uint64_t entries;
+  bool warned_of_comment;
+};
+
+spate_status parse_body(struct edge_parser *parser);
+
+/* Adds the first column of a file of vertices. `spaced` says that no id holds a blank. */
+spate_status parse_vertex_file(struct team *team, const char *path, bool spaced,
+                               struct edge_list *list);
+
+/* Whether this is the heading of a column of vertices. */
+bool is_vertex_heading(struct text field);
+
+/* For edge_parser.c: takes the lines in the reader's buffer, up to the first that is more than two
+ * integers and a weight. It is the same to the result whether it is called. */
+spate_status parse_plain_rows(struct edge_parser *parser);
+
+#endif

@@ -1,0 +1,103 @@
+#include "io/text/fields.h"
+
+static bool is_separator(char c, char separator) {
+  return separator == BLANKS ? is_blank(c) : c == separator;
+}
+
+static const char *skip_padding(const char *at, const char *end, char separator) {
+  while (at < end && is_blank(*at) && (separator == BLANKS || *at != separator))
+    at++;
+  return at;
+}
+
+static size_t undouble_quotes(char *text, size_t length) {
+  size_t kept = 0;
+  for (size_t i = 0; i < length; i += text[i] == '"' ? 2 : 1)
+    text[kept++] = text[i];
+  return kept;
+}
+
+/* Gives the field's end, or NULL if its quotes do not enclose it and so are part of the text. */
+static const char *take_quoted(struct field_cursor *cursor, const char *at, const char *end,
+                               struct text *field) {
+  const char *closing = at + 1;
+  while (closing < end && (*closing != '"' || (closing + 1 < end && closing[1] == '"')))
+    closing += *closing == '"' ? 2 : 1;
+  if (closing >= end) {
+    cursor->has_open_quote = true;
+    return NULL;
+  }
+  const char *after = closing + 1;
+  if (cursor->separator != BLANKS)
+    after = skip_padding(after, end, cursor->separator);
+  if (after < end && !is_separator(*after, cursor->separator))
+    return NULL;
+  *field = (struct text){at + 1, (size_t)(closing - at - 1)};
+  if (cursor->may_edit)
+    field->length = undouble_quotes((char *)field->start, field->length);
+  return after;
+}
+
+bool next_field(struct field_cursor *cursor, struct text *field) {
+  if (!cursor->rest.start)
+    return false;
+  char separator = cursor->separator;
+  const char *end = cursor->rest.start + cursor->rest.length;
+  const char *at = skip_padding(cursor->rest.start, end, separator);
+  if (at == end && separator == BLANKS)
+    return false;
+  const char *after = at < end && *at == '"' ? take_quoted(cursor, at, end, field) : NULL;
+  if (!after) {
+    after = at;
+    while (after < end && !is_separator(*after, separator))
+      after++;
+    *field = (struct text){at, (size_t)(after - at)};
+    while (field->length > 0 && is_blank(at[field->length - 1]))
+      field->length--;
+  }
+  cursor->rest =
+      after < end ? (struct text){after + 1, (size_t)(end - after - 1)} : (struct text){NULL, 0};
+  return true;
+}
+
+void split_row(struct text line, char separator, bool may_edit, struct row *row) {
+  struct field_cursor cursor = {.rest = line, .separator = separator, .may_edit = may_edit};
+  row->count = row->filled = 0;
+  for (struct text field; next_field(&cursor, &field);) {
+    if (row->count < MOST_FIELDS)
+      row->fields[row->count] = field;
+    row->count++;
+    row->filled = field.length ? row->count : row->filled;
+  }
+  row->has_open_quote = cursor.has_open_quote;
+}
+
+bool starts_with_mark(struct text line, const char *marks) {
+  const char *first = skip_padding(line.start, line.start + line.length, BLANKS);
+  for (; first < line.start + line.length && *marks; marks++)
+    if (*first == *marks)
+      return true;
+  return false;
+}
+
+bool is_empty_row(struct text line) {
+  for (size_t i = 0; i < line.length; i++)
+    if (!line.start[i] || !strchr(" \t,;|\"\x1a", line.start[i]))
+      return false;
+  return true;
+}
+
+const char *separator_name(char separator) {
+  switch (separator) {
+  case '\t':
+    return "tabs";
+  case ',':
+    return "commas";
+  case ';':
+    return "semicolons";
+  case '|':
+    return "bars";
+  default:
+    return "blanks";
+  }
+}

@@ -1,0 +1,68 @@
+/* What the head of a text file says about the graph in its body. */
+#ifndef IO_TEXT_LAYOUT_H
+#define IO_TEXT_LAYOUT_H
+
+#include "base/team.h"
+#include "io/text/line_reader.h"
+#include "spate/graph.h"
+
+enum text_body {
+  BODY_ROWS,      /* an edge on each line */
+  BODY_ADJACENCY, /* a vertex and its neighbours on each line */
+  BODY_METIS,     /* the neighbours of vertex i on line i, so that both directions are listed */
+  BODY_DENSE,     /* every value of a matrix, column by column */
+};
+
+enum role { ROLE_SOURCE, ROLE_TARGET, ROLE_KIND, ROLE_WEIGHT, ROLE_IMAGINARY, ROLE_COUNT };
+
+#define NO_COLUMN UINT32_MAX
+
+enum { DESCRIPTION_BYTES = 512 };
+
+/* Holds no pointer, so that it can be sent to other ranks. */
+struct text_layout {
+  char format[16];
+  char compression[8];
+  char description[DESCRIPTION_BYTES];
+  enum text_body body;
+  bool undirected;
+  char separator;
+  char comment_marks[4];
+  char tag;                     /* the first field of each row, or 0 */
+  uint32_t columns[ROLE_COUNT]; /* from 0 */
+  uint32_t least_fields;
+  uint32_t most_fields;
+
+  bool declares_vertices; /* ids then run from 1 to `vertices` */
+  uint64_t vertices;
+  bool declares_entries;
+  bool count_is_advisory;
+  uint64_t entries;
+  uint64_t declaring_line;
+  uint32_t vertex_fields; /* METIS: sizes and weights before each line's neighbours */
+  bool omits_diagonal;    /* of a dense triangle */
+
+  uint64_t body_start; /* in bytes */
+  uint64_t file_bytes; /* 0 unless any rank can read any part of the body */
+};
+
+static inline bool layout_has(const struct text_layout *layout, enum role role) {
+  return layout->columns[role] != NO_COLUMN;
+}
+
+/* Local. Reads the head, and leaves the reader at the body. The team only hears warnings. */
+spate_status text_layout_read(struct team *team, struct line_reader *reader, const char *path,
+                              const spate_import_options *options, struct text_layout *layout);
+
+/* Whether the path ends in one of "ending|ending|...", before any ending for compression. */
+bool has_extension(const char *path, const char *extensions);
+
+/* For layout.c: each reads one sort of head. */
+spate_status read_matrix_market_head(struct line_reader *reader, struct text_layout *layout);
+spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *layout);
+spate_status read_metis_head(struct line_reader *reader, struct text_layout *layout);
+spate_status read_edge_list_comments(struct line_reader *reader, struct text_layout *layout);
+spate_status read_table_head(struct team *team, struct line_reader *reader,
+                             const spate_import_options *options, struct text_layout *layout);
+
+#endif

@@ -1,0 +1,62 @@
+/* The lines of a text file, or of a byte range of one. Any line end will do, the last line needs
+ * none, and a UTF-8 byte-order mark is dropped. */
+#ifndef IO_TEXT_LINE_READER_H
+#define IO_TEXT_LINE_READER_H
+
+#include "io/input_stream.h"
+#include "io/text.h"
+
+/* Bytes after the buffer's last line that may be read, so that digits can be taken by the word. */
+enum { LINE_SLACK = 16 };
+
+struct line_reader {
+  const char *name;
+  /* Whole lines, each ending in '\n'. A parser may take some itself, if it counts them. */
+  char *at;
+  char *limit;
+  uint64_t line; /* of the latest line taken, from 1 at the start of the range */
+
+  struct pool *pool;
+  struct input_stream *stream; /* NULL for a range */
+  int descriptor;
+  uint64_t range_start;
+  uint64_t range_end;
+  char *buffer;
+  size_t capacity;
+  size_t filled;
+  uint64_t buffer_offset; /* in the file */
+  bool ended;
+  bool returns_end_lines; /* the file has carriage returns and no line feeds */
+  bool marked;
+  uint64_t marked_offset;
+  uint64_t marked_line;
+};
+
+/* Both keep their memory and their file in the pool. The reader must stay at its address. */
+spate_status line_reader_open(struct line_reader *reader, struct pool *pool, const char *path);
+/* Gives the lines of an uncompressed file that start in [start, end). `start` is 0, or follows the
+ * byte-order mark, only if `at_line_start`. */
+spate_status line_reader_open_range(struct line_reader *reader, struct pool *pool, const char *path,
+                                    uint64_t start, uint64_t end, bool at_line_start);
+
+/* Makes `at` less than `limit`, unless there are no more lines. */
+spate_status line_reader_fill(struct line_reader *reader);
+
+/* Without its line end; `start` is NULL after the last. Valid until the next line is taken. */
+spate_status line_reader_next(struct line_reader *reader, struct text *line);
+
+/* Where the next line starts in the file. */
+static inline uint64_t line_reader_offset(const struct line_reader *reader) {
+  return reader->buffer_offset + (uint64_t)(reader->at - reader->buffer);
+}
+
+/* To look ahead: all from the mark on stays in memory until the rewind. */
+void line_reader_mark(struct line_reader *reader);
+void line_reader_rewind(struct line_reader *reader);
+
+/* Bad input, with the file and the latest line before the message. */
+void line_reader_blame(const struct line_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define LINE_FAIL(reader, ...) (line_reader_blame(reader, __VA_ARGS__), SPATE_ERROR_INPUT)
+
+#endif

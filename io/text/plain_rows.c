@@ -1,0 +1,104 @@
+/* The fast path for nearly all lines of nearly all large files. */
+#include <endian.h>
+
+#include "io/text/edge_parser.h"
+#include "io/text/fields.h"
+#include "io/text/numbers.h"
+
+#define EACH_BYTE(value) (0x0101010101010101ULL * (value))
+
+enum { MOST_DIGITS = 19 };
+
+/* Takes up to eight digits at once, and gives their count. */
+static inline unsigned take_digits(const char *at, uint64_t *value) {
+  uint64_t word;
+  memcpy(&word, at, sizeof word);
+  word = le64toh(word) ^ EACH_BYTE('0');
+  uint64_t others = ((word + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
+  unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+  word = count ? word << (64 - 8 * count) : 0;
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL;
+  *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+  return count;
+}
+
+/* Gives the end of an id without leading zeros, or NULL. */
+static inline const char *take_id(const char *start, uint64_t *id) {
+  static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+  unsigned count = take_digits(start, id);
+  const char *at = start + count;
+  for (uint64_t more; count == 8 && at - start < MOST_DIGITS; at += count) {
+    count = take_digits(at, &more);
+    *id = *id * POWERS[count] + more;
+  }
+  ptrdiff_t length = at - start;
+  return length == 0 || length > MOST_DIGITS || (*start == '0' && length > 1) ? NULL : at;
+}
+
+static inline const char *take_weight(const char *start, float *weight) {
+  const char *at = start;
+  while (*at > ' ' && *at != ',')
+    at++;
+  double value;
+  if (!parse_real((struct text){start, (size_t)(at - start)}, &value))
+    return NULL;
+  *weight = weight_of(value);
+  return at;
+}
+
+static bool is_plain(const struct edge_parser *parser) {
+  const struct text_layout *layout = parser->layout;
+  uint32_t first = layout->tag != 0;
+  bool has_weights = layout_has(layout, ROLE_WEIGHT);
+  return !parser->list->has_names && !layout_has(layout, ROLE_KIND) &&
+         layout->columns[ROLE_SOURCE] == first && layout->columns[ROLE_TARGET] == first + 1 &&
+         (!has_weights || layout->columns[ROLE_WEIGHT] == first + 2) &&
+         layout->least_fields == first + 2 + has_weights;
+}
+
+spate_status parse_plain_rows(struct edge_parser *parser) {
+  if (!is_plain(parser))
+    return SPATE_OK;
+  const struct text_layout *layout = parser->layout;
+  struct line_reader *reader = parser->reader;
+  TRY(edge_list_reserve(parser->list, (uint64_t)(reader->limit - reader->at) / 4));
+  struct id_pairs pairs = parser->list->edges;
+  float *weights = parser->list->weights;
+  const char tag = layout->tag;
+  const char separator = layout->separator;
+  const char twin = (char)(separator == BLANKS ? '\t' : separator);
+  const uint64_t base = layout->declares_vertices;
+  const uint64_t widest = pairs.high[0] ? 1ULL << 63 : 1ULL << 32;
+  const uint64_t bound = layout->declares_vertices ? layout->vertices : widest;
+
+  const char *line = reader->at;
+  for (const char *limit = reader->limit; line < limit; pairs.count++) {
+    uint64_t source;
+    uint64_t target;
+    if (tag && (line[0] != tag || line[1] != separator))
+      break;
+    const char *at = take_id(tag ? line + 2 : line, &source);
+    if (!at || (*at != separator && *at != twin) || !(at = take_id(at + 1, &target)))
+      break;
+    if (weights &&
+        ((*at != separator && *at != twin) || !(at = take_weight(at + 1, &weights[pairs.count]))))
+      break;
+    at += *at == '\r';
+    if (*at != '\n' || source - base >= bound || target - base >= bound)
+      break;
+    pairs.low[0][pairs.count] = (uint32_t)(source - base);
+    pairs.low[1][pairs.count] = (uint32_t)(target - base);
+    if (pairs.high[0]) {
+      pairs.high[0][pairs.count] = (uint32_t)(source >> 32);
+      pairs.high[1][pairs.count] = (uint32_t)(target >> 32);
+    }
+    line = at + 1;
+  }
+  uint64_t taken = pairs.count - parser->list->edges.count;
+  parser->list->edges.count = pairs.count;
+  parser->entries += taken;
+  reader->line += taken;
+  reader->at += line - reader->at;
+  return SPATE_OK;
+}

@@ -1,0 +1,35 @@
+#include "src/cli/graph_input.h"
+
+static spate_generate_options generating = {.size = sizeof generating, .edge_factor = 16};
+static const char *output;
+
+static const struct cli_option options[] = {
+    {"scale", U32_OPTION(&generating.scale, 1, 31), "S", "make 2^S vertices", .required = true},
+    {"edge-factor", U32_OPTION(&generating.edge_factor, 1, 65536), "F",
+     "draw F edges for each vertex, except in a grid"},
+    {"seed", U64_OPTION(&generating.seed, 0, UINT64_MAX), "N", "choose the random graph"},
+    {"kinds", U32_OPTION(&generating.kinds, 0, 32), "K",
+     "give each edge one of the kinds kind0 to kindK-1"},
+    {"output", TEXT_OPTION(&output), "GRAPH.h5", "write the graph here", .letter = 'o',
+     .required = true},
+    {NULL},
+};
+
+static spate_status run(struct cli *cli) {
+  int generator;
+  spate_graph *graph;
+  CLI_TRY(
+      cli_parse_choice("the generator", cli->arguments.items[0], "kron|uniform|grid", &generator));
+  generating.generator = (spate_generator)generator;
+  CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
+  CLI_TRY(spate_graph_generate(cli->context, &generating, &graph));
+  return cli_save_graph(cli, graph, output);
+}
+
+COMMAND(.name = "generate", .usage = "kron|uniform|grid --scale S -o GRAPH.h5",
+        .summary = "Make a synthetic graph",
+        .details = "kron is Graph500's Kronecker graph, uniform draws both ends of each edge "
+                   "evenly, and grid is a two-dimensional mesh. All are undirected, without loops. "
+                   "A seed gives the same graph on any ranks and back end.",
+        .example = "spate generate kron --scale 20 -o kron20.h5", .least_arguments = 1,
+        .most_arguments = 1, .options = options, .run = run)

@@ -1,0 +1,92 @@
+/* What import, generate and info say of a graph. */
+#include <inttypes.h>
+
+#include "src/cli/graph_input.h"
+
+static void report_origin(struct cli *cli, const spate_graph_info *info) {
+  report_text(cli->report, "format", info->format);
+  report_text(cli->report, "compression", info->compression);
+  report_text(cli->report, "columns", info->columns);
+  report_count(cli->report, "entries", info->entries);
+  report_count(cli->report, "zeros", info->zeros);
+  report_flag(cli->report, "zeros_dropped", info->zeros_dropped);
+  cli_print("%s\n", info->name);
+  cli_print("  format    %s%s%s\n", info->format, info->compression ? ", " : "",
+            info->compression ? info->compression : "");
+  if (info->columns)
+    cli_print("  read      %s\n", info->columns);
+  if (info->entries && (info->columns || info->entries != info->arcs))
+    cli_print("  entries   %" PRIu64 "\n", info->entries);
+  if (info->zeros)
+    cli_print("  zeros     %" PRIu64 ", %s\n", info->zeros,
+              info->zeros_dropped ? "dropped" : "kept as edges");
+}
+
+static void report_vertices(struct cli *cli, spate_graph *graph) {
+  static const char *const ID_TYPES[] = {"indices", "numbers", "names"};
+  const spate_graph_info *info = spate_graph_get_info(graph);
+  report_count(cli->report, "vertices", info->vertices);
+  report_text(cli->report, "ids", ID_TYPES[info->ids]);
+  cli_print("  vertices  %" PRIu64, info->vertices);
+  const char *id;
+  if (spate_graph_vertex_id(graph, 0, &id) == SPATE_OK)
+    cli_print(info->ids == SPATE_IDS_NAMES ? ", with names such as %s" : ", with ids from %s", id);
+  if (info->ids != SPATE_IDS_NAMES &&
+      spate_graph_vertex_id(graph, (spate_vertex)info->vertices - 1, &id) == SPATE_OK)
+    cli_print(" to %s", id);
+  cli_print("\n");
+}
+
+static void report_arcs(struct cli *cli, const spate_graph_info *info) {
+  report_count(cli->report, "arcs", info->arcs);
+  report_count(cli->report, "loops", info->loops);
+  report_count(cli->report, "repeats", info->repeats);
+  report_flag(cli->report, "undirected", info->undirected);
+  report_flag(cli->report, "weights", info->has_weights);
+  cli_print("  arcs      %" PRIu64 ", %s%s\n", info->arcs,
+            info->undirected ? "undirected (two for each edge)" : "directed",
+            info->has_weights ? ", with weights" : "");
+  cli_print("  loops     %" PRIu64 "\n", info->loops);
+  cli_print("  repeats   %" PRIu64 " merged\n", info->repeats);
+  json_t *kinds = report_array(cli->report, "kinds");
+  for (uint32_t kind = 0; kind < info->kind_count; kind++) {
+    json_array_append_new(kinds, cli_json_text(info->kind_names[kind]));
+    cli_print("  %-9s 0x%-8x %s\n", kind ? "" : "kinds", 1U << kind, info->kind_names[kind]);
+  }
+}
+
+static void report_thresholds(struct cli *cli, const spate_thresholds *thresholds) {
+  json_t *object = report_object(cli->report, "thresholds");
+  report_real(object, "min_ani", thresholds->min_ani);
+  report_count(object, "min_matches", thresholds->min_matches);
+  report_real(object, "min_size_ratio", thresholds->min_size_ratio);
+  report_count(object, "top", thresholds->top);
+  cli_print("  made with --min-ani %g --min-matches %" PRIu32, thresholds->min_ani,
+            thresholds->min_matches);
+  if (thresholds->min_size_ratio > 0)
+    cli_print(" --min-size-ratio %g", thresholds->min_size_ratio);
+  if (thresholds->top)
+    cli_print(" --top %" PRIu32, thresholds->top);
+  cli_print("\n");
+}
+
+void cli_report_graph(struct cli *cli, spate_graph *graph) {
+  const spate_graph_info *info = spate_graph_get_info(graph);
+  report_origin(cli, info);
+  report_vertices(cli, graph);
+  report_arcs(cli, info);
+  if (info->thresholds)
+    report_thresholds(cli, info->thresholds);
+}
+
+spate_status cli_save_graph(struct cli *cli, spate_graph *graph, const char *path) {
+  spate_status status = path ? spate_graph_save(graph, path) : spate_graph_count(graph);
+  if (status == SPATE_OK)
+    cli_report_graph(cli, graph);
+  if (status == SPATE_OK && path) {
+    report_text(cli->report, "output", path);
+    cli_print("Wrote %s\n", path);
+  }
+  spate_graph_free(graph);
+  return status;
+}

@@ -1,0 +1,86 @@
+/* Writes our graph file: Binsparse CSR, with ids, kind names and weights beside it. */
+#include <inttypes.h>
+
+#include "io/graph_file.h"
+#include "io/hdf5_dataset.h"
+#include "partition/stored_csr.h"
+#include "src/graph/graph.h"
+
+struct saving {
+  spate_graph *graph;
+  struct stored_csr csr;
+};
+
+static spate_status write_attributes(struct hdf5_file *file, const spate_graph *graph) {
+  uint32_t vertices = graph->edges.vertex_count;
+  char description[512] = "";
+  text_append(description, sizeof description,
+              "{\"binsparse\": {\"version\": \"0.1\", \"format\": \"CSR\", \"shape\": [%" PRIu32
+              ", %" PRIu32 "], \"number_of_stored_values\": %" PRIu64
+              ", \"data_types\": {\"pointers_to_1\": \"uint64\", \"indices_1\": \"uint32\", "
+              "\"values\": \"%s\"}}}",
+              vertices, vertices, graph->info.arcs,
+              graph->edges.has_kinds ? "uint32" : "iso[uint32]");
+  TRY(hdf5_set_text(file, "/", "binsparse", description));
+  TRY(hdf5_set_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION));
+  uint8_t symmetric = graph->edges.symmetry != EDGES_DIRECTED;
+  TRY(hdf5_set_number(file, "/", "symmetric", HDF5_U8, &symmetric));
+  TRY(hdf5_set_number(file, "/", "loops", HDF5_U64, &graph->info.loops));
+  const spate_thresholds *thresholds = graph->info.thresholds;
+  if (!thresholds)
+    return SPATE_OK;
+  TRY(hdf5_set_number(file, "/", "min_ani", HDF5_F64, &thresholds->min_ani));
+  TRY(hdf5_set_number(file, "/", "min_size_ratio", HDF5_F64, &thresholds->min_size_ratio));
+  TRY(hdf5_set_number(file, "/", "min_matches", HDF5_U32, &thresholds->min_matches));
+  return hdf5_set_number(file, "/", "top", HDF5_U32, &thresholds->top);
+}
+
+static spate_status write_graph(struct hdf5_file *file, void *user) {
+  const spate_graph *graph = ((struct saving *)user)->graph;
+  struct stored_csr *csr = &((struct saving *)user)->csr;
+  const struct team *team = file->team;
+  TRY(write_attributes(file, graph));
+  for (uint64_t row = 0; row <= csr->rows; row++)
+    csr->offsets[row] += csr->first_arc;
+  TRY(hdf5_write_array(file, "pointers_to_1", HDF5_U64, csr->offsets,
+                       (uint64_t)csr->rows + (team->rank == team->size - 1)));
+  TRY(hdf5_write_array(file, "indices_1", HDF5_U32, csr->targets, csr->arcs));
+  const uint32_t shared_kind = DEFAULT_KIND;
+  if (graph->edges.has_kinds)
+    TRY(hdf5_write_array(file, "values", HDF5_U32, csr->kinds, csr->arcs));
+  else
+    TRY(hdf5_write_array(file, "values", HDF5_U32, &shared_kind, team->rank == 0));
+  if (graph->info.kind_count)
+    TRY(hdf5_write_labels(file, "kind_names", graph->kind_names, graph->info.kind_count));
+  if (graph->edges.has_weights)
+    TRY(hdf5_write_array(file, "weights", HDF5_F32, csr->weights, csr->arcs));
+  return vertex_ids_write(&graph->ids, file, csr->first_row, csr->rows);
+}
+
+static spate_status sort_and_write(struct saving *saving, const char *path) {
+  spate_graph *graph = saving->graph;
+  TRY(stored_csr_build(graph->context, &graph->edges, &saving->csr));
+  graph->info.counted = true;
+  graph->info.arcs = saving->csr.total_arcs;
+  graph->info.loops = saving->csr.total_loops;
+  graph->info.repeats = saving->csr.total_repeats;
+  return path ? hdf5_write_file(&graph->context->team, path, write_graph, saving) : SPATE_OK;
+}
+
+/* Without a path it only counts. */
+spate_status graph_save(spate_graph *graph, const char *path) {
+  struct saving saving = {.graph = graph};
+  spate_status status = sort_and_write(&saving, path);
+  pool_release(&saving.csr.pool);
+  return status;
+}
+
+spate_status spate_graph_save(spate_graph *graph, const char *path) {
+  TRY(spate_check_output(graph->context, path, SPATE_OUTPUT_ANY));
+  return team_finish(&graph->context->team, graph_save(graph, path));
+}
+
+spate_status spate_graph_count(spate_graph *graph) {
+  return team_finish(&graph->context->team,
+                     graph->info.counted ? SPATE_OK : graph_save(graph, NULL));
+}
