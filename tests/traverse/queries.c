@@ -1,0 +1,251 @@
+/* Every query and option, on random typed graphs under random tuning, against the oracle. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tests/traverse/oracle.h"
+
+RANK_SUITE(queries)
+
+enum shape { SPARSE, SKEWED, MESH, DENSE, STAR, CRUMBS, TINY, SHAPES };
+
+static struct plain_graph mesh(struct dice *dice, uint32_t most_side) {
+  uint32_t width = 1 + roll(dice, most_side);
+  uint32_t vertices = width * (2 + roll(dice, most_side));
+  struct plain_graph graph = plain_graph(vertices, 2 * vertices);
+  for (uint32_t vertex = 1; vertex < vertices; vertex++) {
+    if (vertex % width && roll(dice, 10))
+      add_edge(&graph, vertex - 1, vertex);
+    if (vertex >= width)
+      add_edge(&graph, vertex - width, vertex);
+  }
+  return graph;
+}
+
+static struct plain_graph random_graph(struct dice *dice, enum shape shape, uint32_t most_side) {
+  static const uint32_t sizes[] = {
+      [SPARSE] = 3000, [SKEWED] = 9000, [DENSE] = 100, [STAR] = 6000, [CRUMBS] = 2000, [TINY] = 3};
+  static const uint32_t edges_per_vertex[] = {
+      [SPARSE] = 6, [SKEWED] = 8, [DENSE] = 90, [STAR] = 3, [CRUMBS] = 1, [TINY] = 2};
+  if (shape == MESH)
+    return mesh(dice, most_side);
+  uint32_t vertices = sizes[shape] - (shape == TINY ? 2 : 0) + roll(dice, sizes[shape]);
+  uint32_t edges = vertices * edges_per_vertex[shape];
+  struct plain_graph graph = plain_graph(vertices, edges);
+  for (uint32_t i = 0; shape == SKEWED && i < edges; i++) {
+    uint32_t source = roll(dice, 1 + roll(dice, 1 + roll(dice, 1 + roll(dice, vertices))));
+    uint32_t target = roll(dice, 1 + roll(dice, 1 + roll(dice, vertices)));
+    add_edge(&graph, source * 7919 % vertices, target * 7919 % vertices);
+  }
+  for (uint32_t leaf = 0; shape == STAR && leaf < vertices; leaf++) {
+    add_edge(&graph, vertices / 2, leaf);
+    add_edge(&graph, leaf, vertices / 3);
+  }
+  edges = shape == TINY ? roll(dice, edges) : edges - graph.edges;
+  add_random_edges(&graph, dice, shape == CRUMBS ? edges / 3 : edges);
+  return graph;
+}
+
+/* Either the default, or a value that forces the rare paths. */
+static void set_random_tuning(spate_context *context, struct dice *dice) {
+  static const char *const variables[][2] = {
+      {"SPATE_QUEUE_CAPACITY", "40"},   {"SPATE_HUB_CAPACITY", "3"},   {"SPATE_HUB_DEGREE", "5"},
+      {"SPATE_WIDE_OFFSETS", "1"},      {"SPATE_PASS_ARCS", "9000"},   {"SPATE_CACHE_WORDS", "32"},
+      {"SPATE_WINDOW_VERTICES", "999"}, {"SPATE_WINDOWED_EDGES", "9"}, {"SPATE_BURST_LEVELS", "3"},
+      {"SPATE_LEVELS_PER_LAUNCH", "3"}, {"SPATE_LISTED_EDGES", "8"},   {"SPATE_HUB_PERCENT", "70"},
+  };
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    if (roll(dice, 4) == 0)
+      setenv(variables[i][0], variables[i][1], 1);
+    else
+      unsetenv(variables[i][0]);
+  context->team.round_bytes = roll(dice, 4) == 0 ? 1 << 16 : 1 << 28;
+}
+
+/* Vertices of one parity, so that sources and avoided vertices can be kept apart. */
+static const spate_vertex *random_list(struct dice *dice, uint32_t vertices, uint32_t parity,
+                                       uint64_t count) {
+  spate_vertex *list = test_array(count + 1, sizeof *list);
+  for (uint64_t i = 0; i < count; i++)
+    list[i] = 2 * roll(dice, (vertices + 1 - parity) / 2) + parity;
+  return list;
+}
+
+static spate_query random_query(struct dice *dice, uint32_t vertices) {
+  spate_query query = SPATE_QUERY_INIT;
+  query.source_count = roll(dice, 3) ? 1 : 1 + roll(dice, roll(dice, 2) ? 4 : vertices / 4 + 1);
+  query.sources = random_list(dice, vertices, 0, query.source_count);
+  query.avoid_count = roll(dice, 3) || vertices < 2 ? 0 : 1 + roll(dice, vertices / 8 + 1);
+  query.avoid = random_list(dice, vertices, 1, query.avoid_count);
+  query.stop_count = roll(dice, 3) ? 0 : 1 + roll(dice, vertices / 8 + 1);
+  query.stop_at = random_list(dice, vertices, 0, query.stop_count);
+  if (roll(dice, 2)) {
+    query.allow_mask = roll(dice, 16);
+    query.allows_none = query.allow_mask == 0;
+  }
+  if (roll(dice, 5) == 0) {
+    query.max_depth = roll(dice, 4);
+    query.sources_only = query.max_depth == 0;
+  }
+  query.strategy = roll(dice, 2) ? SPATE_STRATEGY_AUTO
+                                 : (spate_strategy)(1 + roll(dice, vertices < 1500 ? 3 : 2));
+  query.dense_threshold_pct = roll(dice, 6) ? 0 : 1 + roll(dice, 30);
+  query.reproducible = roll(dice, 2);
+  return query;
+}
+
+struct trial {
+  struct plain_graph graph;
+  spate_direction direction;
+  spate_searcher *searcher;
+};
+
+static void check_step(const struct trial *trial, const spate_query *query) {
+  bool *hit = plain_step(&trial->graph, trial->direction, query);
+  const spate_step_result *step;
+  CHECK_OK(spate_step(trial->searcher, query, &step));
+  uint64_t next = 0;
+  for (spate_vertex vertex = 0; vertex < trial->graph.vertices; vertex++)
+    if (hit[vertex])
+      CHECK(next < step->count && step->vertices[next++] == vertex);
+  CHECK_EQUAL(step->count, next);
+}
+
+static void check_each(const struct trial *trial, spate_query query) {
+  const spate_each_result *each;
+  query.source_count = min_u64(query.source_count, 3);
+  CHECK_OK(spate_bfs_each(trial->searcher, &query, &each));
+  CHECK_EQUAL(each->count, query.source_count);
+  for (uint64_t i = 0; i < each->count; i++) {
+    spate_query alone = query;
+    alone.sources += i;
+    alone.source_count = 1;
+    struct plain_tree tree = plain_bfs(&trial->graph, trial->direction, &alone);
+    CHECK_EQUAL(each->sources[i], query.sources[i]);
+    CHECK_EQUAL(each->reached[i], tree.reached);
+    CHECK_EQUAL(each->max_depths[i], tree.max_depth);
+    CHECK_EQUAL(each->depth_sums[i], tree.depth_sum);
+  }
+}
+
+static void check_path(const struct trial *trial, spate_query query, spate_vertex vertex) {
+  const struct plain_graph *graph = &trial->graph;
+  struct plain_tree tree = plain_bfs(graph, trial->direction, &query);
+  const spate_path_result *path;
+  query.validates = true;
+  CHECK_OK(spate_path(trial->searcher, &query, vertex, &path));
+  CHECK_EQUAL(path->length, tree.depths[vertex]);
+  for (int64_t step = path->length; step >= 0; step--, vertex = tree.lowest_parents[vertex]) {
+    CHECK_EQUAL(path->vertices[step], vertex);
+    CHECK_EQUAL(path->kinds != NULL, graph->kinds != NULL);
+    if (step == 0 || !path->kinds)
+      continue;
+    uint32_t kinds = 0;
+    float weight = INFINITY;
+    for (uint32_t i = 0; i < graph->edges; i++)
+      if (edge_joins(graph, trial->direction, i, tree.lowest_parents[vertex], vertex)) {
+        kinds |= graph->kinds[i];
+        weight = fminf(weight, graph->weights[i]);
+      }
+    CHECK_EQUAL(path->kinds[step], kinds);
+    CHECK(path->weights[step] == weight);
+  }
+}
+
+static void check_components(const struct trial *trial, const spate_query *search) {
+  uint32_t vertices = trial->graph.vertices;
+  spate_query query = {.size = sizeof query,
+                       .avoid = search->avoid,
+                       .avoid_count = search->avoid_count,
+                       .allow_mask = search->allow_mask,
+                       .allows_none = search->allows_none};
+  spate_vertex *expected = plain_components(&trial->graph, &query);
+  spate_vertex *labels = test_array(vertices, sizeof *labels);
+  uint64_t *sizes = test_array(vertices, sizeof *sizes);
+  const spate_components_result *result;
+  CHECK_OK(spate_components(trial->searcher, &query, &result));
+  CHECK_OK(spate_components_read(trial->searcher, 0, vertices, labels));
+  uint64_t components = 0;
+  uint64_t largest = 0;
+  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+    CHECK_EQUAL(labels[vertex], expected[vertex]);
+    components += expected[vertex] == vertex;
+    if (expected[vertex] >= 0)
+      largest = max_u64(largest, ++sizes[expected[vertex]]);
+  }
+  CHECK_EQUAL(result->components, components);
+  CHECK_EQUAL(result->largest, largest);
+}
+
+RANK_TEST(queries, match_the_oracle) {
+  /* Ranks that share a card or a core pay milliseconds for each level. */
+  bool alone = context->team.size == 1;
+  bool shares_a_card = !alone && context->device.is_gpu;
+  uint32_t graphs = alone ? 8 * SHAPES : 2 * SHAPES;
+  uint32_t queries = shares_a_card ? 1 : 3;
+  for (uint32_t seed = 0; seed < graphs; seed++) {
+    struct dice dice = {mix_u64(1000 * (uint64_t)context->team.size + seed)};
+    struct trial trial = {random_graph(&dice, seed % SHAPES, alone ? 150 : 12)};
+    trial.direction = (spate_direction)roll(&dice, 3);
+    trial.graph.undirected = roll(&dice, 3) == 0;
+    if (roll(&dice, 3))
+      add_kinds(&trial.graph, &dice);
+    set_random_tuning(context, &dice);
+    struct loaded loaded = load_plain(context, &trial.graph, trial.direction);
+    trial.searcher = loaded.searcher;
+    for (uint32_t i = 0; i < queries; i++) {
+      spate_query query = random_query(&dice, trial.graph.vertices);
+      check_bfs(trial.searcher, &trial.graph, trial.direction, query);
+      check_step(&trial, &query);
+      check_each(&trial, query);
+      check_path(&trial, query, roll(&dice, trial.graph.vertices));
+      check_components(&trial, &query);
+    }
+    unload(loaded);
+  }
+}
+
+RANK_TEST(queries, refuse_what_makes_no_sense) {
+  struct plain_graph graph = plain_graph(3, 1);
+  add_edge(&graph, 0, 1);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_searcher *searcher = loaded.searcher;
+  const spate_vertex vertices[] = {0, 3, -1};
+  const spate_bfs_result *result;
+  const spate_path_result *path;
+  const spate_components_result *components;
+  spate_query query = query_from(&vertices[1]);
+  CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_INPUT, "source 3 is not among");
+  CHECK_FAILS(spate_bfs(searcher, NULL, &result), SPATE_ERROR_INPUT, "needs a source");
+  CHECK_FAILS(spate_bfs_read(searcher, 0, 0, NULL, NULL), SPATE_ERROR_INPUT, "latest result");
+  CHECK_FAILS(spate_searcher_write(searcher, "none.tsv", NULL), SPATE_ERROR_INPUT, "no result");
+  query = query_from(vertices);
+  CHECK_FAILS(spate_path(searcher, &query, -1, &path), SPATE_ERROR_INPUT, "target -1");
+  CHECK_FAILS(spate_components(searcher, &query, &components), SPATE_ERROR_INPUT, "only kinds");
+  check_bfs(searcher, &graph, SPATE_DIRECTION_FORWARD, query);
+  CHECK_FAILS(spate_bfs_read(searcher, 2, 2, NULL, NULL), SPATE_ERROR_INPUT, "not all among");
+  query.avoid = vertices;
+  query.avoid_count = 1;
+  CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_INPUT, "also an avoided");
+  unload(loaded);
+}
+
+RANK_TEST(queries, chain_steps_until_the_frontier_is_empty) {
+  struct plain_graph graph = plain_graph(4, 3);
+  for (uint32_t vertex = 0; vertex < 3; vertex++)
+    add_edge(&graph, vertex, vertex + 1);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  const spate_vertex first = 0;
+  spate_query query = query_from(&first);
+  const spate_step_result *step;
+  for (int hop = 1; hop <= 4; hop++) {
+    CHECK_OK(spate_step(loaded.searcher, &query, &step));
+    CHECK(hop < 4 ? step->count == 1 && step->vertices[0] == hop : step->count == 0);
+    query.sources = step->vertices;
+    query.source_count = step->count;
+  }
+  spate_plan_cache_info before = *spate_searcher_get_plan_cache(loaded.searcher);
+  CHECK_OK(spate_step(loaded.searcher, &query, &step));
+  CHECK_EQUAL(step->count, 0);
+  CHECK_EQUAL(spate_searcher_get_plan_cache(loaded.searcher)->hits, before.hits);
+  unload(loaded);
+}

@@ -1,0 +1,122 @@
+/* The partition, the exchange of frontiers, and the validator that watches both. */
+#include <stdlib.h>
+
+#include "src/traverse/searcher.h"
+#include "tests/traverse/oracle.h"
+
+RANK_SUITE(shards)
+
+static spate_searcher_info info_of_generated(spate_context *context, spate_generator generator) {
+  spate_generate_options options = {.size = sizeof options, .generator = generator, .scale = 14};
+  struct loaded loaded;
+  CHECK_OK(spate_graph_generate(context, &options, &loaded.graph));
+  CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
+  CHECK_EQUAL(loaded.searcher->sharded.numbering.skewed, generator == SPATE_GENERATOR_KRON);
+  spate_searcher_info info = *spate_searcher_get_info(loaded.searcher);
+  unload(loaded);
+  return info;
+}
+
+RANK_TEST(shards, are_balanced_by_edges) {
+  for (int generator = SPATE_GENERATOR_KRON; generator <= SPATE_GENERATOR_GRID; generator++) {
+    spate_searcher_info info = info_of_generated(context, (spate_generator)generator);
+    CHECK(info.largest_shard_arcs * (uint64_t)context->team.size <= info.arcs * 105 / 100);
+  }
+}
+
+RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
+  spate_generate_options options = {.size = sizeof options, .scale = 20};
+  spate_graph *graph;
+  spate_searcher *searcher;
+  CHECK_OK(spate_graph_generate(context, &options, &graph));
+  setenv("SPATE_MEMORY_BYTES", "60000000", 1);
+  CHECK_FAILS(spate_searcher_create(graph, NULL, &searcher), SPATE_ERROR_MEMORY,
+              "; 10 ranks with that much each would do");
+  setenv("SPATE_MEMORY_BYTES", "1000000", 1);
+  CHECK_FAILS(spate_searcher_create(graph, NULL, &searcher), SPATE_ERROR_MEMORY, "no rank count");
+  spate_graph_free(graph);
+}
+
+/* Pairs keep every vertex connected. The root's neighbours all lie at the far end, on one rank. */
+RANK_TEST(shards, repeat_an_exchange_when_one_slot_overflows) {
+  enum { VERTICES = 100000, FAN = 250 };
+  struct plain_graph graph = plain_graph(VERTICES, VERTICES / 2 + FAN);
+  for (uint32_t vertex = 0; vertex < VERTICES; vertex += 2)
+    add_edge(&graph, vertex, vertex + 1);
+  for (uint32_t i = 1; i < FAN; i++)
+    add_edge(&graph, 0, VERTICES - 2 * i);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  const spate_vertex root = 0;
+  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query_from(&root));
+  uint64_t ranks = (uint64_t)context->team.size;
+  uint64_t bitset_bytes = ranks * slot_bytes(loaded.searcher->sharded.numbering.layout.slice_words);
+  /* A slot has room for twice an even share, so two ranks cannot overflow. */
+  CHECK_EQUAL(spate_bfs_get_level(loaded.searcher, 0)->exchanged_bytes > bitset_bytes, ranks > 2);
+  uint64_t listed_bytes = spate_bfs_get_level(loaded.searcher, 2)->exchanged_bytes;
+  CHECK(listed_bytes < bitset_bytes);
+  CHECK_EQUAL(listed_bytes > 0, context->info.exchange != SPATE_EXCHANGE_NONE);
+  unload(loaded);
+}
+
+/* 0 - 1 - 2 - 3 and 0 - 4, with 5 - 6 apart. */
+static struct loaded load_small_tree(spate_context *context) {
+  static const uint32_t edges[][2] = {{0, 1}, {1, 2}, {2, 3}, {0, 4}, {5, 6}};
+  struct plain_graph graph = plain_graph(7, COUNT_OF(edges));
+  for (size_t i = 0; i < COUNT_OF(edges); i++)
+    add_edge(&graph, edges[i][0], edges[i][1]);
+  return load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+}
+
+RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
+  static const struct {
+    uint32_t vertex;
+    struct visit visit;
+    const char *cause;
+  } corruptions[] = {
+      {3, {4, 2}, "vertex 3 is too deep"},
+      {3, {2, 2}, "vertex 3 is not one level below its parent 2"},
+      {2, {2, 4}, "vertex 2 has no edge that may be followed from its parent 4"},
+      {3, {3, 99}, "vertex 3 is not one level below"},
+      {3, {NO_DEPTH, NO_VERTEX}, "vertex 3 is unreached, but an edge"},
+      {5, {NO_DEPTH, 6}, "vertex 5 is unreached but has parent 6"},
+      {4, {0, 4}, "vertex 4 is at depth 0 but is no source"},
+      {0, {0, 1}, "vertex 0 is a source"},
+  };
+  struct loaded loaded = load_small_tree(context);
+  spate_searcher *searcher = loaded.searcher;
+  const spate_vertex root = 0;
+  spate_query query = query_from(&root);
+  query.validates = true;
+  for (size_t i = 0; i < COUNT_OF(corruptions); i++) {
+    const spate_bfs_result *result;
+    CHECK_OK(spate_bfs(searcher, &query, &result));
+    device_copy(searcher->device, searcher->stored + corruptions[i].vertex, &corruptions[i].visit,
+                sizeof(struct visit));
+    CHECK_FAILS(team_finish(&context->team, validate_tree(searcher)), SPATE_ERROR_VALIDATION,
+                corruptions[i].cause);
+  }
+  unload(loaded);
+}
+
+RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
+  struct loaded loaded = load_small_tree(context);
+  spate_searcher *searcher = loaded.searcher;
+  const struct shard_view *shard = &searcher->parts->search.shard;
+  uint32_t id_of[7];
+  uint32_t ids[10];
+  CHECK_OK(
+      device_download(searcher->device, id_of, searcher->sharded.numbering.id_of, sizeof id_of));
+  CHECK_OK(device_download(searcher->device, ids, shard->by_source.ids, shard->arcs * sizeof *ids));
+  for (uint64_t arc = 0; arc < shard->arcs; arc++)
+    if (ids[arc] == id_of[3]) /* bend it into the padding */
+      ids[arc] = own_id(&shard->layout, shard->layout.owned);
+  device_copy(searcher->device, (uint32_t *)shard->by_source.ids, ids, shard->arcs * sizeof *ids);
+  const spate_vertex root = 0;
+  spate_query query = query_from(&root);
+  query.strategy = SPATE_STRATEGY_QUEUE;
+  query.validates = true;
+  const spate_bfs_result *result;
+  CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_VALIDATION,
+              "vertex 3 is unreached");
+  unload(loaded);
+}
