@@ -33,6 +33,10 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wformat=2;-Wvla;-Wundef>"
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${SPATE_WERROR}>>:-Werror>")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Without it, counting the bits of a word is a function call.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-mpopcnt>")
+endif()
 if(SPATE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers}>")

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/atomic.h"
+#include "base/bitset.h"
 #include "kernels/edges.h"
 
 /* Which end of an edge names its row. */
@@ -40,6 +41,16 @@ PORTABLE void count_degrees_at(const struct count_degrees_args *args, uint64_t r
   uint64_t open_count = 0;
   uint64_t asymmetry = 0;
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, batch->count);
+#ifndef __CUDA_ARCH__
+  /* A processor's atomics would wait for their cache misses one by one. */
+  const uint32_t *rows = args->form == ROW_IS_TARGET ? batch->targets : batch->sources;
+  const uint32_t *columns = args->form == ROW_IS_TARGET ? batch->sources : batch->targets;
+  for (uint64_t i = end; i < min_u64(end + ENTRIES_PER_RUN, batch->count); i++) {
+    __builtin_prefetch(&args->row_degrees[rows[i]], 1);
+    if (args->column_degrees)
+      __builtin_prefetch(&args->column_degrees[columns[i]], 1);
+  }
+#endif
   for (uint64_t i = run * ENTRIES_PER_RUN; i < end; i++) {
     if (batch->sources[i] == NO_VERTEX)
       continue;
@@ -92,35 +103,50 @@ PORTABLE uint32_t window_of(const uint64_t *windows, uint32_t window_count, uint
   return edges_passed % 2 ? (uint32_t)(edges_passed / 2) : window_count;
 }
 
+/* Bit k says whether entry `first + k` has its row, named by `ends`, in this pass. Rows come in no
+ * order, so a branch on each would cost a processor more than all the rest. */
+PORTABLE uint32_t entries_in_pass(const struct make_keys_args *args, const uint32_t *ends,
+                                  uint64_t first, uint32_t count) {
+  uint64_t low = args->windows[0];
+  uint64_t width = args->windows[2 * (uint64_t)args->window_count - 1] - low;
+  uint32_t chosen = 0;
+  for (uint32_t k = 0; k < count; k++) {
+    if (args->batch.sources[first + k] == NO_VERTEX)
+      continue;
+    uint32_t row = args->row_of ? args->row_of[ends[first + k]] : ends[first + k];
+    bool inside = args->window_count == 1
+                      ? row - low < width
+                      : window_of(args->windows, args->window_count, row) < args->window_count;
+    chosen |= (uint32_t)inside << k;
+  }
+  return chosen;
+}
+
 PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
   const struct edge_batch *batch = &args->batch;
-  uint64_t keys[2 * ENTRIES_PER_RUN];
-  uint8_t entries[2 * ENTRIES_PER_RUN];
-  uint32_t made = 0;
   uint64_t first = run * ENTRIES_PER_RUN;
-  uint64_t end = min_u64(first + ENTRIES_PER_RUN, batch->count);
-  for (uint64_t i = first; i < end; i++) {
-    uint32_t source = batch->sources[i];
-    uint32_t target = batch->targets[i];
-    uint32_t arcs =
-        source == NO_VERTEX ? 0 : 1U + (args->form == ROW_IS_EITHER && source != target);
-    for (uint32_t arc = 0; arc < arcs; arc++) {
-      bool by_target = args->form == ROW_IS_TARGET || arc == 1;
-      uint32_t row = by_target ? target : source;
-      uint32_t column = by_target ? source : target;
-      row = args->row_of ? args->row_of[row] : row;
-      if (window_of(args->windows, args->window_count, row) == args->window_count)
-        continue;
-      column = args->column_of ? args->column_of[column] : column;
-      keys[made] = (uint64_t)row << args->column_bits | column;
-      entries[made++] = (uint8_t)(i - first);
-    }
-  }
-  uint64_t place = made ? atomic_add_u64(args->count, made) : 0;
-  for (uint32_t k = 0; k < made && place + k < args->capacity; k++) {
-    args->keys[place + k] = keys[k];
+  uint32_t count = (uint32_t)min_u64(ENTRIES_PER_RUN, batch->count - first);
+  /* The lower half stands for arcs by source, and the upper for arcs by target. */
+  uint32_t chosen = 0;
+  if (args->form != ROW_IS_SOURCE)
+    chosen = entries_in_pass(args, batch->targets, first, count);
+  for (uint32_t k = 0; args->form == ROW_IS_EITHER && k < count; k++)
+    chosen &= ~((uint32_t)(batch->sources[first + k] == batch->targets[first + k]) << k);
+  chosen <<= ENTRIES_PER_RUN;
+  if (args->form != ROW_IS_TARGET)
+    chosen |= entries_in_pass(args, batch->sources, first, count);
+
+  uint64_t place = chosen ? atomic_add_u64(args->count, count_bits(chosen)) : 0;
+  for (; chosen && place < args->capacity; chosen &= chosen - 1, place++) {
+    bool by_target = lowest_bit(chosen) >= ENTRIES_PER_RUN;
+    uint64_t i = first + lowest_bit(chosen) % ENTRIES_PER_RUN;
+    uint32_t row = (by_target ? batch->targets : batch->sources)[i];
+    uint32_t column = (by_target ? batch->sources : batch->targets)[i];
+    row = args->row_of ? args->row_of[row] : row;
+    column = args->column_of ? args->column_of[column] : column;
+    args->keys[place] = (uint64_t)row << args->column_bits | column;
     if (args->payloads)
-      args->payloads[place + k] = payload_of(batch, first + entries[k]);
+      args->payloads[place] = payload_of(batch, i);
   }
 }
 

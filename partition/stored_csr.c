@@ -4,8 +4,8 @@
 #include "partition/csr_build.h"
 #include "partition/device_arrays.h"
 
-/* An input in memory is swept this often, which keeps the sort's share of the peak small. */
-enum { PASSES_IN_MEMORY = 12, LEAST_PASS_ARCS = 1 << 20 };
+/* An input in memory is cheap to sweep, so its sort may take only this much for each entry. */
+enum { SORT_BYTES_PER_ENTRY = 4, LEAST_PASS_ARCS = 1 << 20 };
 
 static spate_status sort_rows(spate_context *context, const struct edge_source *source,
                               struct stored_csr *stored, struct csr *csr) {
@@ -26,7 +26,8 @@ static spate_status sort_rows(spate_context *context, const struct edge_source *
                             (uint32_t)team->size, &cuts[side]));
   stored->first_row = (uint32_t)cuts[0];
   stored->rows = (uint32_t)(cuts[1] - cuts[0]);
-  uint64_t share = reader.total_entries * (form == ROW_IS_EITHER ? 2 : 1) / (uint64_t)team->size;
+  uint64_t share = reader.total_entries / (uint64_t)team->size;
+  uint64_t bytes_per_arc = source->has_kinds || source->has_weights ? 32 : 16;
   struct csr_job job = {
       .reader = &reader,
       .form = form,
@@ -35,7 +36,7 @@ static spate_status sort_rows(spate_context *context, const struct edge_source *
       .rows = stored->rows,
       .arcs_before = census.row_degrees,
       .most_pass_arcs = source->in_memory && !device->is_gpu
-                            ? max_u64(LEAST_PASS_ARCS, share / PASSES_IN_MEMORY)
+                            ? max_u64(LEAST_PASS_ARCS, share * SORT_BYTES_PER_ENTRY / bytes_per_arc)
                             : 0,
       .counts_loops = true,
   };

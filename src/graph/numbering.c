@@ -61,7 +61,8 @@ static spate_status number_by_bitmap(struct numbering *job, uint64_t span) {
 
   const struct id_pairs edges = *job->lists[0];
   const int64_t least = job->least;
-  for (int end = 0; end < 2; end++)
+  bool are_indices = least == 0 && job->count == span;
+  for (int end = 0; end < 2 && !are_indices; end++)
 #pragma omp parallel for if (edges.count > IDS_PER_THREAD)
     for (uint64_t i = 0; i < edges.count; i++) {
       uint64_t id = offset_at(&edges, end, i, least);

@@ -15,7 +15,7 @@ static spate_status write_attributes(struct hdf5_file *file, const spate_graph *
   uint32_t vertices = graph->edges.vertex_count;
   char description[512] = "";
   text_append(description, sizeof description,
-              "{\"binsparse\": {\"version\": \"0.1\", \"format\": \"CSR\", \"shape\": [%" PRIu32
+              "{\"binsparse\": {\"version\": \"0.1.0\", \"format\": \"CSR\", \"shape\": [%" PRIu32
               ", %" PRIu32 "], \"number_of_stored_values\": %" PRIu64
               ", \"data_types\": {\"pointers_to_1\": \"uint64\", \"indices_1\": \"uint32\", "
               "\"values\": \"%s\"}}}",
