@@ -26,7 +26,7 @@ if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the second is HDF5 2's
                       "installed, delete the build folder, which remembers the serial one.")
 endif()
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libarchive zlib libxxhash libdeflate libisal)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libarchive libxxhash libisal)
 pkg_check_modules(CLI_LIBS REQUIRED IMPORTED_TARGET popt inih)
 
 add_compile_options(

@@ -1,4 +1,4 @@
-/* zlib passes on what is not gzip, and libarchive what is none of the rest. libarchive could
+/* One layer passes on what is not gzip, and libarchive what is none of the rest. libarchive could
  * inflate too, but does not verify gzip's checksum. */
 #include "io/input_stream.h"
 
@@ -7,15 +7,15 @@
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/fault.h"
+#include "io/gzip_reader.h"
 
 enum { BLOCK_BYTES = 1 << 17 };
 
 struct input_stream {
   const char *name;
-  gzFile gzip;
+  struct gzip_reader gzip;
   struct archive *archive;
   spate_status failure; /* of the gzip layer, whose message is set */
   bool ended;
@@ -37,18 +37,16 @@ static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const voi
   (void)archive;
   struct input_stream *stream = user;
   *block = stream->block;
-  int count = gzread(stream->gzip, stream->block, BLOCK_BYTES);
-  int cause = errno;
-  int code;
-  gzerror(stream->gzip, &code);
-  if (code == Z_OK && fault_strikes("read"))
+  size_t count;
+  enum gzip_result result = gzip_read(&stream->gzip, stream->block, BLOCK_BYTES, &count);
+  if (result == GZIP_OK && fault_strikes("read"))
     stream->failure = fail_to_read(stream, EIO);
-  else if (code == Z_ERRNO || code == Z_MEM_ERROR)
-    stream->failure = fail_to_read(stream, code == Z_ERRNO ? cause : ENOMEM);
-  else if (code != Z_OK)
+  else if (result == GZIP_UNREADABLE)
+    stream->failure = fail_to_read(stream, errno);
+  else if (result != GZIP_OK)
     stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the gzip data is %s", stream->name,
-                           code == Z_BUF_ERROR ? "truncated" : "corrupt");
-  return stream->failure == SPATE_OK ? count : -1;
+                           result == GZIP_TRUNCATED ? "truncated" : "corrupt");
+  return stream->failure == SPATE_OK ? (la_ssize_t)count : -1;
 }
 
 static spate_status fail_to_unpack(const struct input_stream *stream) {
@@ -65,8 +63,8 @@ static void close_stream(void *owner, void *memory, uint64_t bytes) {
   struct input_stream *stream = owner;
   if (stream->archive)
     archive_read_free(stream->archive);
-  if (stream->gzip)
-    gzclose(stream->gzip);
+  if (stream->gzip.descriptor >= 0)
+    close(stream->gzip.descriptor);
 }
 
 static spate_status start_unpacking(struct input_stream *stream) {
@@ -90,16 +88,12 @@ spate_status input_stream_open(struct pool *pool, const char *path, struct input
   struct input_stream *stream;
   TRY(HOST_ARRAY(pool, stream, 1));
   stream->name = input_name(path);
+  stream->gzip.descriptor = -1;
   TRY(pool_adopt(pool, stream->block, 0, close_stream, stream));
   int descriptor = stream->name == path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
   if (descriptor < 0)
     return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", stream->name, strerror(errno));
-  stream->gzip = gzdopen(descriptor, "rb");
-  if (!stream->gzip) {
-    close(descriptor);
-    return fail_to_read(stream, ENOMEM);
-  }
-  gzbuffer(stream->gzip, BLOCK_BYTES / 2);
+  stream->gzip.descriptor = descriptor;
   *opened = stream;
   return start_unpacking(stream);
 }
@@ -118,7 +112,7 @@ spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t
 }
 
 const char *input_stream_compression(const struct input_stream *stream) {
-  if (!gzdirect(stream->gzip))
+  if (stream->gzip.is_gzip)
     return "gzip";
   switch (archive_filter_code(stream->archive, 0)) {
   case ARCHIVE_FILTER_XZ:

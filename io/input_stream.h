@@ -11,7 +11,7 @@ struct input_stream;
 const char *input_name(const char *path);
 
 /* The pool closes the stream. The path must outlive it. */
-spate_status input_stream_open(struct pool *pool, const char *path, struct input_stream **stream);
+spate_status input_stream_open(struct pool *pool, const char *path, struct input_stream **opened);
 
 /* Fills the buffer; `*count` is less than `capacity` only at the end. Damage may show only when
  * the end is read, so trust nothing until then. */

@@ -37,13 +37,11 @@ list_missing() {
   need libopenmpi-dev mpicc -E -include mpi.h -x c /dev/null
   need libhdf5-openmpi-dev has_parallel_hdf5
   need_library libarchive-dev libarchive
-  need_library libdeflate-dev libdeflate
   need_library libinih-dev inih
   need_library libisal-dev libisal
   need_library libjansson-dev jansson
   need_library libpopt-dev popt
   need_library libxxhash-dev libxxhash
-  need_library zlib1g-dev zlib
 }
 
 list_missing_for_tests() {

@@ -1,0 +1,84 @@
+/* ISA-L inflates genomes about three times as fast as zlib, and that is most of their sketching. */
+#include "io/gzip_reader.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* ISA-L wants a member's header in one piece. */
+enum { HEADER_BYTES = 1 << 16 };
+
+/* Afterwards there are `least` unread bytes, or all that the file has left. */
+static bool top_up(struct gzip_reader *reader, uint32_t least) {
+  struct inflate_state *state = &reader->state;
+  if (state->avail_in >= least)
+    return true;
+  if (state->avail_in)
+    memmove(reader->packed, state->next_in, state->avail_in);
+  state->next_in = reader->packed;
+  for (ssize_t got = 1; got != 0 && state->avail_in < least;) {
+    got = read(reader->descriptor, reader->packed + state->avail_in,
+               sizeof reader->packed - state->avail_in);
+    if (got < 0 && errno != EINTR)
+      return false;
+    state->avail_in += got > 0 ? (uint32_t)got : 0;
+  }
+  return true;
+}
+
+static void skip(struct inflate_state *state, uint32_t bytes) {
+  state->next_in += bytes;
+  state->avail_in -= bytes;
+}
+
+static enum gzip_result inflate_some(struct gzip_reader *reader) {
+  struct inflate_state *state = &reader->state;
+  if (!reader->in_member && *state->next_in == 0) {
+    skip(state, 1); /* padding, as tapes and some archivers leave */
+    return GZIP_OK;
+  }
+  if (!reader->in_member) {
+    isal_inflate_reset(state);
+    state->crc_flag = ISAL_GZIP;
+  }
+  uint32_t had = state->avail_in;
+  uint32_t room = state->avail_out;
+  if (isal_inflate(state) != ISAL_DECOMP_OK)
+    return GZIP_CORRUPT;
+  reader->in_member = state->block_state != ISAL_BLOCK_FINISH;
+  if (reader->in_member && state->avail_in == had && state->avail_out == room)
+    return had ? GZIP_CORRUPT : GZIP_TRUNCATED;
+  return GZIP_OK;
+}
+
+enum gzip_result gzip_read(struct gzip_reader *reader, void *buffer, uint32_t capacity,
+                           size_t *count) {
+  struct inflate_state *state = &reader->state;
+  *count = 0;
+  if (!reader->started) {
+    isal_inflate_init(state);
+    if (!top_up(reader, 2))
+      return GZIP_UNREADABLE;
+    reader->is_gzip = state->avail_in >= 2 && memcmp(state->next_in, "\x1f\x8b", 2) == 0;
+    reader->started = true;
+  }
+  state->next_out = buffer;
+  state->avail_out = capacity;
+  while (state->avail_out) {
+    if (!top_up(reader, reader->is_gzip && !reader->in_member ? HEADER_BYTES : 1))
+      return GZIP_UNREADABLE;
+    if (!state->avail_in && !reader->in_member)
+      break;
+    if (!reader->is_gzip) {
+      *count = min_u32(state->avail_in, capacity);
+      memcpy(buffer, state->next_in, *count);
+      skip(state, (uint32_t)*count);
+      break;
+    }
+    enum gzip_result result = inflate_some(reader);
+    if (result != GZIP_OK)
+      return result;
+    *count = capacity - state->avail_out;
+  }
+  return GZIP_OK;
+}
