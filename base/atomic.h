@@ -49,6 +49,26 @@ PORTABLE uint32_t atomic_read_u32(const uint32_t *source) {
 #endif
 }
 
+PORTABLE uint64_t atomic_read_u64(const uint64_t *source) {
+#ifdef __CUDA_ARCH__
+  return *(const volatile uint64_t *)source;
+#else
+  return __atomic_load_n(source, __ATOMIC_RELAXED);
+#endif
+}
+
+PORTABLE uint64_t atomic_max_u64(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicMax((unsigned long long *)target, value);
+#else
+  uint64_t seen = atomic_read_u64(target);
+  while (value > seen && !__atomic_compare_exchange_n(target, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED))
+    continue;
+  return seen;
+#endif
+}
+
 // NOLINTEND(readability-non-const-parameter)
 
 /* Minimum and maximum look first, so that a target that many threads share is seldom written. */
