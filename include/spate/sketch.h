@@ -1,6 +1,172 @@
+/* Genomes to sketches, and sketches to the pairs that are similar.
+ *
+ * A sketch is DynamicDemiLog's: the highest 16-bit score of a genome's k-mers in each of some
+ * thousand buckets. Results are the same on any ranks, threads and back end. */
 #ifndef SPATE_SKETCH_H
 #define SPATE_SKETCH_H
 
 #include "spate/graph.h"
+
+/* A collection of sketches, whose scores are spread over the ranks. */
+typedef struct spate_sketches spate_sketches;
+
+/* The pairs that a comparison kept, spread over the ranks. */
+typedef struct spate_pairs spate_pairs;
+
+/* Whose hash to use. Sketches of different schemes cannot be compared. */
+typedef enum spate_scheme { SPATE_SCHEME_CUDDL = 0, SPATE_SCHEME_BBTOOLS = 1 } spate_scheme;
+
+typedef struct spate_sketch_options {
+  size_t size;
+  const char *const *paths; /* FASTA or FASTQ files, compressed or not, and folders of them */
+  uint64_t path_count;
+  const char *list; /* a file that names more of them, one a line */
+  bool per_record;  /* a sketch for each record, not for each file */
+  bool skip_bad;    /* leave out a file that cannot be read, with a warning */
+
+  spate_scheme scheme;
+  uint32_t k;             /* 1 to 31; default 25 */
+  uint32_t buckets;       /* 2048 (default), 4096 or 8192 */
+  uint32_t exponent_bits; /* 5 (default) or 6 */
+  const char *blacklist;  /* k-mers to ignore: FASTA, FASTQ, or one a line */
+  const char *like;       /* a sketch file to take these five from; leave them zero */
+
+  /* A folder in which a long run keeps its finished work, and from which a later one resumes. It
+   * is made when needed, and removed when the sketches have been saved. */
+  const char *checkpoint;
+} spate_sketch_options;
+
+#define SPATE_SKETCH_OPTIONS_INIT                                                                  \
+  { .size = sizeof(spate_sketch_options) }
+
+typedef struct spate_sketches_info {
+  uint64_t sketches;
+  uint64_t bases;
+  uint64_t records;
+  uint64_t empty; /* sketches without a k-mer */
+  spate_scheme scheme;
+  uint32_t k;
+  uint32_t buckets;
+  uint32_t exponent_bits;
+  uint64_t blacklist_kmers;
+  uint64_t blacklist_identity; /* cuDDL's; 0 for none */
+
+  /* Of the run that made them, and zero for sketches from a file. */
+  uint64_t resumed_files;
+  uint64_t skipped_files;
+  const char *const *skipped_paths;
+} spate_sketches_info;
+
+typedef struct spate_sketch {
+  const char *name;
+  uint64_t bases;
+  uint64_t records;
+  double cardinality; /* the estimated number of distinct k-mers */
+} spate_sketch;
+
+/* Collective. Sketches are in the order of their inputs; a folder's files are sorted by path. */
+SPATE_API spate_status spate_sketches_create(spate_context *context,
+                                             const spate_sketch_options *options,
+                                             spate_sketches **sketches);
+
+/* Local. Whether the file is an HDF5 file of sketches, and not of a graph, say. */
+SPATE_API bool spate_is_sketch_file(spate_context *context, const char *path);
+
+/* Collective. Reads a file of Spate's, or BBTools' text. */
+SPATE_API spate_status spate_sketches_open(spate_context *context, const char *path,
+                                           spate_sketches **sketches);
+
+typedef struct spate_merge_options {
+  size_t size;
+  const char *const *paths; /* sketch files with the same parameters and blacklist */
+  uint64_t path_count;
+  const char *blacklist; /* the one that BBTools' text names but does not hold */
+} spate_merge_options;
+
+#define SPATE_MERGE_OPTIONS_INIT                                                                   \
+  { .size = sizeof(spate_merge_options) }
+
+/* Collective. Reads several files as one collection, in their order. */
+SPATE_API spate_status spate_sketches_merge(spate_context *context,
+                                            const spate_merge_options *options,
+                                            spate_sketches **sketches);
+
+/* Collective. Writes HDF5 if the path ends in .h5 or .hdf5, and BBTools' text if in .tsv. */
+SPATE_API spate_status spate_sketches_save(spate_sketches *sketches, const char *path);
+
+/* Local. Lives as long as the sketches. */
+SPATE_API const spate_sketches_info *spate_sketches_get_info(const spate_sketches *sketches);
+
+/* Local. Any sketch of the collection, valid until the next such call; NULL past the last. */
+SPATE_API const spate_sketch *spate_sketches_get(spate_sketches *sketches, uint64_t index);
+
+/* Local. Accepts NULL. */
+SPATE_API void spate_sketches_free(spate_sketches *sketches);
+
+/* Collective. Writes as FASTA the k-mers that win their bucket in `min_genomes` or more of the
+ * inputs, and counts them. Takes no blacklist, `like` or checkpoint. */
+SPATE_API spate_status spate_blacklist_derive(spate_context *context,
+                                              const spate_sketch_options *options,
+                                              uint64_t min_genomes, const char *path,
+                                              uint64_t *kmers, uint64_t *genomes);
+
+/* As `min_matches`, asks for none. */
+#define SPATE_NO_MATCHES (-1)
+
+typedef struct spate_compare_options {
+  size_t size;
+  const spate_sketches *queries; /* compared with the references; default: all pairs of those */
+  double min_ani;                /* in percent */
+  int32_t min_matches;           /* equal buckets; default 5 */
+  double min_size_ratio;         /* of the smaller genome to the larger, up to 1 */
+  uint32_t top;                  /* keep only what is among either end's, or a query's, best */
+  uint32_t bucket_shards;        /* ranks that share the buckets; it must divide their number */
+} spate_compare_options;
+
+#define SPATE_COMPARE_OPTIONS_INIT                                                                 \
+  { .size = sizeof(spate_compare_options) }
+
+typedef struct spate_pairs_info {
+  uint64_t compared;
+  uint64_t counted; /* the others had too few matches to pass */
+  uint64_t kept;
+  uint64_t kept_here; /* on this rank */
+  uint32_t bucket_shards;
+} spate_pairs_info;
+
+typedef struct spate_pair {
+  uint64_t query; /* the index of a sketch; without queries, the earlier of the two */
+  uint64_t reference;
+  uint32_t lower; /* buckets where the query's score is lower */
+  uint32_t equal;
+  uint32_t higher;
+  uint32_t both_empty;
+  double ani; /* in percent */
+  double wkid;
+  double containment; /* of the query in the reference */
+  double completeness;
+} spate_pair;
+
+/* Collective. The sketches may be freed afterwards. */
+SPATE_API spate_status spate_compare(const spate_sketches *references,
+                                     const spate_compare_options *options, spate_pairs **pairs);
+
+/* Local. Lives as long as the pairs. */
+SPATE_API const spate_pairs_info *spate_pairs_get_info(const spate_pairs *pairs);
+
+/* Local. One of this rank's pairs, which ascend by query and reference. It is valid until the next
+ * such call; NULL past the last. */
+SPATE_API const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index);
+
+/* Collective. An undirected graph with a vertex for each sketch, queries first. An edge has the ANI
+ * as its weight, and as its kinds `kept` and each tier that it reaches, from `ani80` to `ani99.9`.
+ */
+SPATE_API spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph);
+
+/* Collective. Writes a table if the path ends in .tsv, and that graph if in .h5 or .hdf5. */
+SPATE_API spate_status spate_pairs_save(const spate_pairs *pairs, const char *path);
+
+/* Local. Accepts NULL. */
+SPATE_API void spate_pairs_free(spate_pairs *pairs);
 
 #endif

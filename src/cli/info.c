@@ -1,11 +1,17 @@
+#include "src/cli/genomes.h"
 #include "src/cli/graph_input.h"
 
+static bool each;
+
 static const struct cli_option options[] = {
+    {"each", FLAG_OPTION(&each), NULL, "for sketches, list every genome too"},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
 
 static spate_status run(struct cli *cli) {
+  if (each || spate_is_sketch_file(cli->context, cli->arguments.items[0]))
+    return describe_sketch_file(cli, cli->arguments.items[0], each);
   spate_graph *graph;
   CLI_TRY(cli_open_graph(cli, cli->arguments.items[0], &graph));
   return cli_save_graph(cli, graph, NULL);

@@ -1,0 +1,29 @@
+/* The sequence files that a user's paths, folders and list stand for. */
+#ifndef IO_GENOME_GENOME_PATHS_H
+#define IO_GENOME_GENOME_PATHS_H
+
+#include "io/string_table.h"
+
+/* Tells a changed file from the same one. All zeros for what is not a regular file. */
+struct file_stamp {
+  uint64_t bytes;
+  uint64_t modified; /* in nanoseconds */
+};
+
+struct genome_paths {
+  struct string_table paths;
+  struct file_stamp *stamps;
+};
+
+struct genome_sources {
+  const char *const *paths;
+  uint64_t path_count;
+  const char *list;  /* optional */
+  bool keep_missing; /* so that reading fails, and not listing */
+};
+
+/* Collective. Rank 0 looks, and all get the result. */
+spate_status genome_paths_find(struct team *team, const struct genome_sources *sources,
+                               struct pool *pool, struct genome_paths *found);
+
+#endif

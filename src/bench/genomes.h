@@ -1,0 +1,45 @@
+/* Timed, validated runs of the genome kernels, on made-up genomes, at k = 25 and 2,048 buckets. */
+#ifndef SRC_BENCH_GENOMES_H
+#define SRC_BENCH_GENOMES_H
+
+#include "spate.h"
+
+enum { BENCH_K = 25, BENCH_BUCKETS = 2048, BENCH_EXPONENT_BITS = 5, MOST_BENCH_REPEATS = 1000 };
+
+struct sketch_bench {
+  uint32_t genomes; /* on each rank; 3 or more */
+  uint32_t genome_bases;
+  uint32_t repeats;
+  spate_scheme scheme;
+};
+
+/* Median times of the slowest rank. */
+struct sketch_timing {
+  double seconds;
+  double blacklist_seconds;
+  uint64_t blacklist_kmers;
+};
+
+/* Collective. Sketches text that is resident on the device, without and with a blacklist. */
+spate_status bench_sketch(spate_context *context, const struct sketch_bench *bench,
+                          struct sketch_timing *timing);
+
+struct compare_bench {
+  uint32_t sketches;
+  uint32_t family_size; /* 1 for unrelated genomes */
+  double min_ani;
+  bool exhaustive; /* count every pair, even if an index would be quicker */
+  uint32_t bucket_shards;
+  uint32_t repeats;
+};
+
+struct compare_timing {
+  double seconds; /* the median, from resident sketches to kept pairs on the host */
+  spate_pairs_info pairs;
+};
+
+/* Collective. */
+spate_status bench_compare(spate_context *context, const struct compare_bench *bench,
+                           struct compare_timing *timing);
+
+#endif

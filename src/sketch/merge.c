@@ -1,0 +1,95 @@
+/* Collections from files, and the rule for which sketches belong together. */
+#include <inttypes.h>
+
+#include "src/sketch/sketches.h"
+
+enum { TRAITS = 6, TRAIT_BYTES = 320 };
+
+/* Sketches are comparable if these words are all the same. */
+struct traits {
+  char words[TRAITS][TRAIT_BYTES];
+};
+
+static void describe(const struct sketch_header *made, struct traits *traits) {
+  const struct sketch_scheme *scheme = &made->scheme;
+  const struct kmer_set *list = &made->blacklist;
+  char(*words)[TRAIT_BYTES] = traits->words;
+  *traits = (struct traits){0};
+  text_append(words[0], TRAIT_BYTES, "the %s scheme", scheme->bbtools ? "bbtools" : "cuddl");
+  text_append(words[1], TRAIT_BYTES, "k = %" PRIu32, scheme->k);
+  text_append(words[2], TRAIT_BYTES, "%" PRIu32 " buckets", scheme->buckets);
+  text_append(words[3], TRAIT_BYTES, "%" PRIu32 " exponent bits", scheme->exponent_bits);
+  text_append(words[4], TRAIT_BYTES, "seed %" PRIu32, scheme->seed);
+  if (kmer_set_is_only_named(list))
+    text_append(words[5], TRAIT_BYTES, "only the name of the blacklist %s (see merge --blacklist)",
+                list->name ? list->name : "");
+  else if (list->count)
+    text_append(words[5], TRAIT_BYTES, "a blacklist of %" PRIu64 " k-mers (%016" PRIx64 ")",
+                list->count, list->identity);
+  else
+    text_append(words[5], TRAIT_BYTES, "no blacklist");
+}
+
+spate_status check_comparable(const struct sketch_header *one, const char *one_source,
+                              const struct sketch_header *other, const char *other_source) {
+  struct traits ones, others;
+  describe(one, &ones);
+  describe(other, &others);
+  for (int i = 0; i < TRAITS; i++) {
+    if (strcmp(ones.words[i], others.words[i]) != 0)
+      return FAIL(SPATE_ERROR_INPUT,
+                  "these sketches cannot be compared or joined: %s has %s, but %s has %s; "
+                  "`sketch --like` makes ones that can",
+                  one_source, ones.words[i], other_source, others.words[i]);
+  }
+  return SPATE_OK;
+}
+
+static spate_status add_file(spate_sketches *sketches, const spate_merge_options *options,
+                             uint64_t file, struct kmer_set *given) {
+  struct team *team = &sketches->context->team;
+  struct sketch_table *table = &sketches->table;
+  const char *path = options->paths[file];
+  struct sketch_header header;
+  TRY(sketches_read(team, path, false, &header, table));
+  if (options->blacklist && file == 0)
+    TRY(kmer_set_read(team, options->blacklist, &header.scheme, &table->pool, given));
+  if (options->blacklist && kmer_set_is_only_named(&header.blacklist))
+    header.blacklist = *given;
+  if (options->blacklist && header.blacklist.identity != given->identity)
+    return FAIL(SPATE_ERROR_INPUT, "%s was not sketched with the blacklist %s", path,
+                options->blacklist);
+  if (file == 0)
+    table->made = header;
+  if (header.blacklist.keys != table->made.blacklist.keys)
+    pool_free(&table->pool, header.blacklist.keys == given->keys ? NULL : header.blacklist.keys);
+  return check_comparable(&table->made, options->paths[0], &header, path);
+}
+
+static spate_status merge(spate_context *context, const spate_merge_options *given,
+                          spate_sketches **sketches) {
+  spate_merge_options options;
+  struct kmer_set blacklist = {0};
+  TRY(options_adopt(&options, sizeof options, given));
+  if (!options.path_count)
+    return FAIL(SPATE_ERROR_INPUT, "no sketch files were given");
+  TRY(sketches_start(context, options.paths[0], sketches));
+  for (uint64_t file = 0; file < options.path_count; file++) {
+    TRY(add_file(*sketches, &options, file, &blacklist));
+    team_progress(&context->team, "read %" PRIu64 " of %" PRIu64 " sketch files", file + 1,
+                  options.path_count);
+  }
+  return sketches_complete(*sketches);
+}
+
+spate_status spate_sketches_merge(spate_context *context, const spate_merge_options *options,
+                                  spate_sketches **sketches) {
+  *sketches = NULL;
+  return sketches_finish(context, merge(context, options, sketches), sketches);
+}
+
+spate_status spate_sketches_open(spate_context *context, const char *path,
+                                 spate_sketches **sketches) {
+  spate_merge_options options = {sizeof options, &path, 1};
+  return spate_sketches_merge(context, &options, sketches);
+}

@@ -1,0 +1,59 @@
+/* The kept pairs as a graph, and the files that they are saved in. */
+#include "src/graph/graph.h"
+#include "src/sketch/pairs.h"
+
+static const char *const KIND_NAMES[] = {"kept",  "ani80", "ani85", "ani90",
+                                         "ani95", "ani97", "ani99", "ani99.9"};
+static const double KIND_ANIS[] = {0, 80, 85, 90, 95, 97, 99, 99.9};
+enum { KINDS = COUNT_OF(KIND_NAMES) };
+
+static spate_status make_edges(const spate_pairs *pairs, struct pool *pool,
+                               struct edge_batch *edges) {
+  double wkids[KINDS];
+  for (uint32_t kind = 0; kind < KINDS; kind++)
+    wkids[kind] = wkid_of_ani(KIND_ANIS[kind], pairs->scheme.k);
+  edges->count = pairs->kept.count;
+  TRY(HOST_ARRAY(pool, edges->sources, edges->count));
+  TRY(HOST_ARRAY(pool, edges->targets, edges->count));
+  TRY(HOST_ARRAY(pool, edges->kinds, edges->count));
+  TRY(HOST_ARRAY(pool, edges->weights, edges->count));
+#pragma omp parallel for
+  for (uint64_t i = 0; i < edges->count; i++) {
+    spate_pair pair = pair_at(pairs, i);
+    edges->sources[i] = (uint32_t)pair.query;
+    edges->targets[i] = (uint32_t)pair.reference + pairs->first_reference;
+    edges->weights[i] = (float)pair.ani;
+    for (uint32_t kind = 0; kind < KINDS; kind++)
+      edges->kinds[i] |= (uint32_t)reaches_wkid(pairs->kept.counts[i], wkids[kind]) << kind;
+  }
+  return SPATE_OK;
+}
+
+static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
+  const spate_compare_options *options = &pairs->options;
+  struct edge_batch edges;
+  TRY(graph_create(pairs->context, graph));
+  TRY(make_edges(pairs, &(*graph)->pool, &edges));
+  TRY(graph_use_edges(*graph, "the similarity graph", (uint32_t)pairs->names.count, EDGES_MIRRORED,
+                      &edges));
+  TRY(graph_name_kinds(*graph, KIND_NAMES, KINDS));
+  graph_set_thresholds(*graph, &(spate_thresholds){options->min_ani, options->min_size_ratio,
+                                                   (uint32_t)options->min_matches, options->top});
+  return graph_name_vertices(*graph, &pairs->names);
+}
+
+spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph) {
+  *graph = NULL;
+  return graph_finish(pairs->context, make_graph(pairs, graph), graph);
+}
+
+spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
+  TRY(spate_check_output(pairs->context, path, SPATE_OUTPUT_TABLE));
+  if (path_ends_with(path, ".tsv"))
+    return team_finish(&pairs->context->team, pairs_write_table(pairs, path));
+  spate_graph *graph;
+  TRY(spate_pairs_to_graph(pairs, &graph));
+  spate_status status = spate_graph_save(graph, path);
+  spate_graph_free(graph);
+  return status;
+}

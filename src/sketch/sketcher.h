@@ -1,0 +1,25 @@
+/* Sketches the files of a job, each rank taking a run of about equal bytes. */
+#ifndef SRC_SKETCH_SKETCHER_H
+#define SRC_SKETCH_SKETCHER_H
+
+#include "io/genome/sketch_table.h"
+#include "partition/context.h"
+#include "spate/sketch.h"
+
+/* This rank's share, in the order of the inputs. Starts as all zeros. */
+struct harvest {
+  struct sketch_rows rows;
+  uint64_t *winners; /* if asked for, beside the scores: the complement of each word, or 0 */
+  struct string_table skipped; /* the paths, of all ranks */
+  uint64_t resumed;            /* by all ranks */
+};
+
+/* Collective. How the options say to sketch, with the blacklist read into the table. */
+spate_status choose_parameters(struct team *team, const spate_sketch_options *options,
+                               struct sketch_table *table);
+
+/* Collective. The harvest belongs to the table's pool. Winners go with no blacklist. */
+spate_status sketch_files(spate_context *context, const spate_sketch_options *options,
+                          bool with_winners, struct sketch_table *table, struct harvest *harvest);
+
+#endif

@@ -1,0 +1,37 @@
+/* The inside of a spate_sketches. */
+#ifndef SRC_SKETCH_SKETCHES_H
+#define SRC_SKETCH_SKETCHES_H
+
+#include "io/genome/sketch_table.h"
+#include "partition/context.h"
+#include "spate/sketch.h"
+
+struct spate_sketches {
+  struct sketch_table table; /* its pool holds the collection itself, and all that it owns */
+  spate_context *context;
+  const char *source;     /* for messages: the file that it came from, say */
+  const char *checkpoint; /* to remove once the sketches are saved */
+  spate_sketches_info info;
+  spate_sketch lent;
+  char *lent_name;
+};
+
+/* Local. An empty collection. */
+spate_status sketches_start(spate_context *context, const char *source, spate_sketches **sketches);
+
+/* Local. Sums up the finished table. */
+spate_status sketches_complete(spate_sketches *sketches);
+
+/* Collective. Ends a public call that makes sketches, and frees them if it failed. */
+spate_status sketches_finish(spate_context *context, spate_status status,
+                             spate_sketches **sketches);
+
+/* Collective. Reads a file of either format; see sketch_file_read. */
+spate_status sketches_read(struct team *team, const char *path, bool header_only,
+                           struct sketch_header *header, struct sketch_table *table);
+
+/* Local. Refuses sketches that were made in different ways, and says how. */
+spate_status check_comparable(const struct sketch_header *one, const char *one_source,
+                              const struct sketch_header *other, const char *other_source);
+
+#endif
