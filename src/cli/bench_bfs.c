@@ -196,7 +196,7 @@ static spate_status run(struct cli *cli) {
 }
 
 COMMAND(.name = "bench bfs", .usage = "GRAPH|kron:S|uniform:S|grid:S",
-        .summary = "time and validate searches from seeded roots, Graph500-style",
+        .summary = "Time and validate searches from seeded roots, Graph500-style",
         .details = "A search is timed from its source being known until depths and parents are "
                    "complete in device memory, reset included.",
         .example = "spate bench bfs kron:24\nspate bench bfs kron:26 --shards 8",

@@ -41,6 +41,6 @@ static spate_status run(struct cli *cli) {
 }
 
 COMMAND(.name = "bench components", .usage = "GRAPH|kron:S|uniform:S|grid:S",
-        .summary = "time and validate components on a resident graph",
+        .summary = "Time and validate components on a resident graph",
         .example = "spate bench components kron:24", .least_arguments = 1, .most_arguments = 1,
         .options = options, .run = run)

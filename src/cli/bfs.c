@@ -120,7 +120,7 @@ static spate_status run(struct cli *cli) {
 }
 
 COMMAND(.name = "bfs", .usage = "GRAPH --source ID... | --sources FILE",
-        .summary = "find each vertex's distance from the nearest source",
+        .summary = "Find each vertex's distance from the nearest source",
         .details = "The output has the columns vertex, depth and parent; an unreached vertex has "
                    "depth -1. With --each they are source, reached, max_depth and depth_sum.",
         .example = "mpirun -np 4 spate bfs road.h5 --source 1494340 --validate -o depths.tsv\n"

@@ -32,7 +32,7 @@ struct cli {
 struct command {
   const char *name;    /* one word, or two such as "bench bfs" */
   const char *usage;   /* what follows the name */
-  const char *summary; /* one line */
+  const char *summary; /* one line, with a capital and no full stop */
   const char *details; /* optional paragraphs for --help */
   const char *example; /* whole command lines, parted by newlines */
   size_t least_arguments;

@@ -33,7 +33,7 @@ static spate_status run(struct cli *cli) {
   return cli_ask(cli, prepare, ask);
 }
 
-COMMAND(.name = "components", .usage = "GRAPH", .summary = "find the weakly connected components",
+COMMAND(.name = "components", .usage = "GRAPH", .summary = "Find the weakly connected components",
         .details = "The output has the columns vertex and component. A component is named by its "
                    "vertex of lowest stored index; an avoided vertex is in none.",
         .example = "mpirun -np 4 spate components similar.h5 --allow ani95 -o species.tsv",

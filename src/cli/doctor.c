@@ -93,7 +93,7 @@ static spate_status run(struct cli *cli) {
 }
 
 COMMAND(.name = "doctor", .usage = "[FOLDER]",
-        .summary = "Check the installation, the ranks' placement and the links between them.",
+        .summary = "Check the installation, the ranks' placement and the links between them",
         .details = "Start it as you would start the real job. It writes a small HDF5 file from all "
                    "ranks in FOLDER (default: the current one), reads it back and removes it.",
         .example = "srun --mpi=pmix --nodes=2 --ntasks-per-node=4 --gpus-per-node=4 spate doctor",

@@ -75,7 +75,7 @@ static spate_status run(struct cli *cli) {
 }
 
 COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID",
-        .summary = "show a path of fewest edges, with each step's kinds and weight",
+        .summary = "Show a path of fewest edges, with each step's kinds and weight",
         .details = "The path is the same on any ranks and back end. \"No path\" is an answer, so "
                    "the exit status is then 0.",
         .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95",
