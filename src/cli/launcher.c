@@ -72,6 +72,8 @@ static bool is_typed_in_a_step(void) {
 }
 
 spate_status launcher_prepare(void) {
+  /* HDF5 uses no shared file pointer. Across nodes, these would put files beside ours for one. */
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
   bool can_find_peers = getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK");
   if (can_find_peers && !common.independent)
     return SPATE_OK;
