@@ -1,0 +1,136 @@
+/* Whatever befalls one rank ends the whole job, and leaves the previous output as it was. */
+#include <string.h>
+
+#include "tests/harness/program.h"
+
+#define SEARCH "bfs graph.h5 --source 1 --validate"
+
+static const char *const OUTPUTS[] = {"out/depths.h5", "out/depths.tsv"};
+
+static void prepare(void) {
+  assert_done(run_spate(ALONE, "generate uniform --scale 12 --edge-factor 4 -o graph.h5"));
+  assert_done(run_shell("mkdir out"));
+  for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++)
+    write_file(OUTPUTS[i], "previous");
+}
+
+TestSuite(failure, .init = prepare);
+
+static struct outcome assert_outputs_kept(struct outcome run) {
+  cr_assert_neq(run.status, 0, "%s", run.command);
+  for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++)
+    cr_assert_str_eq(read_file(OUTPUTS[i]), "previous", "%s\n%s", run.command, run.err);
+  cr_assert_str_eq(run_shell("ls -A out").out, "depths.h5\ndepths.tsv\n", "%s", run.err);
+  return run;
+}
+
+/* The time-out is half an hour unless `options` say otherwise, so a wait for it fails the test. */
+static struct outcome search_with_fault(struct launch launch, const char *fault,
+                                        const char *options) {
+  launch.timeout_seconds = 60;
+  setenv("SPATE_FAULT", fault, 1);
+  return assert_outputs_kept(run_spate(launch, SEARCH " %s", options));
+}
+
+Test(failure, an_allocation_names_its_rank_and_host) {
+  struct outcome run = search_with_fault(ON_CPU(3), "allocation:2:30", "-o out/depths.h5");
+  assert_failed(run, 1, text_of("rank 2 on %s: out of ", run_shell("printf $(uname -n)").out));
+}
+
+Test(failure, a_read) {
+  assert_failed(search_with_fault(ON_CPU(3), "read:1:2", "-o out/depths.h5"), 1, "graph.h5");
+}
+
+Test(failure, a_write) {
+  for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++)
+    assert_failed(search_with_fault(ON_CPU(3), "write:1:1", text_of("-o %s", OUTPUTS[i])), 1,
+                  text_of("cannot write %s", OUTPUTS[i]));
+}
+
+Test(failure, a_rank_is_killed_while_writing) {
+  setenv("SPATE_FAULT", "write:1:1:kill", 1);
+  struct outcome run = run_spate(ON_CPU(3), SEARCH " -o out/depths.h5");
+  cr_assert(strstr(run.err, "signal 9"), "%s", run.err);
+  assert_done(run_shell("rm -f out/.spate-*.part")); /* mpirun may kill the peers as suddenly */
+  assert_outputs_kept(run);
+}
+
+Test(failure, a_rank_is_stopped_while_writing) {
+  struct outcome run = search_with_fault(ON_CPU(3), "write:2:1:term", "-o out/depths.tsv");
+  cr_assert(strstr(run.err, "signal 15"), "%s", run.err);
+}
+
+Test(failure, a_lone_process_says_why_it_stopped) {
+  struct outcome run = search_with_fault(ALONE, "write:0:1:term", "-o out/depths.h5");
+  cr_assert(run.status == 143 && strstr(run.err, "stopped by SIGTERM"), "%s", run.err);
+}
+
+Test(failure, a_stuck_peer_is_given_up_at_a_vote) {
+  assert_failed(search_with_fault(ON_CPU(2), "write:1:1:stall", "-o out/depths.tsv --timeout 2"), 1,
+                "waited 2 s");
+}
+
+Test(failure, a_stuck_peer_is_given_up_inside_hdf5) {
+  assert_failed(search_with_fault(ON_CPU(2), "HDF5:1:1:stall", "-o out/depths.h5 --timeout 2"), 1,
+                "waited 2 s");
+}
+
+Test(failure, a_limit_on_file_size) {
+  /* Open MPI's shared memory is a file too, and larger than the limit. */
+  setenv("OMPI_MCA_btl", "self,tcp", 1);
+  setenv("OMPI_MCA_btl_tcp_if_include", "lo", 1);
+  for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++)
+    assert_failed(assert_outputs_kept(run_shell("%sprlimit --fsize=20000 spate " SEARCH
+                                                " --backend cpu -o %s",
+                                                launcher_of(ON_CPU(2)), OUTPUTS[i])),
+                  1, "File too large");
+}
+
+Test(failure, a_disk_that_is_really_full) {
+  if (run_shell("unshare --mount mount -t tmpfs none out").status != 0)
+    cr_skip_test("mounting a small disk needs root");
+  for (size_t i = 0; i < COUNT_OF(OUTPUTS); i++) {
+    struct outcome run = run_shell(
+        "unshare --mount bash -c 'mount -t tmpfs -o size=32k none out; printf previous >%s\n"
+        "%sspate " SEARCH
+        " --backend cpu --json -o %s; status=$?; ls -A out; cat out/*; exit $status'",
+        OUTPUTS[i], launcher_of(ON_CPU(3)), OUTPUTS[i]);
+    assert_failed(run, 1, "No space left");
+    cr_assert_str_eq(run.out, text_of("%s\nprevious", OUTPUTS[i] + strlen("out/")));
+  }
+}
+
+Test(failure, a_locked_file_gets_advice_that_works) {
+  const char *locked = "flock graph.h5 spate " SEARCH " --backend cpu";
+  unsetenv("HDF5_USE_FILE_LOCKING");
+  assert_failed(run_shell("%s", locked), 1, "HDF5_USE_FILE_LOCKING=FALSE");
+  assert_done(run_shell("HDF5_USE_FILE_LOCKING=FALSE %s", locked));
+}
+
+Test(failure, gpu_cuda_fails_alone) {
+  assert_failed(search_with_fault(ON_GPU(1), "cuda:0:3", "-o out/depths.h5"), 1, "CUDA failed");
+}
+
+Test(failure, gpu_cuda_fails_on_one_rank) {
+  assert_failed(search_with_fault(ON_GPU(2), "cuda:1:3", "-o out/depths.h5"), 1, "CUDA failed");
+}
+
+Test(failure, gpu_cuda_fails_while_nccl_waits) {
+  setenv("SPATE_FAULT", "cuda:1:4", 1);
+  assert_failed(run_spate(ON_NCCL(2), "doctor"), 1, "CUDA failed");
+}
+
+Test(failure, gpu_nccl_fails_in_starting) {
+  assert_failed(search_with_fault(ON_NCCL(2), "nccl:1:1", "-o out/depths.h5"), 1,
+                "NCCL failed on rank 1");
+}
+
+Test(failure, gpu_nccl_fails_in_a_collective) {
+  assert_failed(search_with_fault(ON_NCCL(2), "nccl:1:3", "-o out/depths.h5"), 1,
+                "NCCL failed on rank 1");
+}
+
+Test(failure, gpu_nccl_peer_is_stuck) {
+  assert_failed(search_with_fault(ON_NCCL(2), "NCCL:1:3:stall", "-o out/depths.h5 --timeout 15"), 1,
+                "waited 15 s");
+}
