@@ -1,0 +1,65 @@
+#include <string.h>
+
+#include "tests/harness/program.h"
+
+static struct outcome sweep(const char *settings, const char *arguments) {
+  return run_shell("%s '%s' %s", settings, source_file("jobs/scaling.sh"), arguments);
+}
+
+static json_t *record_of(const char *path, int line) {
+  return report_of(run_shell("sed -n %dp %s", line, path));
+}
+
+Test(scaling, a_strong_sweep_records_every_run_and_plots_them) {
+  assert_done(sweep("MAX_RANKS=3", "strong kron:8 'my results' --roots 2 --backend cpu"));
+  cr_assert_str_eq(run_shell("wc -l <my*/strong.jsonl").out, "3\n");
+  for (int ranks = 1; ranks <= 3; ranks++) {
+    json_t *record = record_of("my*/strong.jsonl", ranks);
+    cr_assert_eq(integer_at(record, "ranks"), ranks);
+    cr_assert_eq(integer_at(record, "vertices"), 256);
+    cr_assert_str_eq(text_at(record, "version"), SPATE_VERSION);
+    cr_assert(*text_at(record, "device") && flag_at(record, "validated"));
+    cr_assert_gt(real_at(record, "compute_ms"), 0);
+    cr_assert(ranks == 1 || real_at(record, "exchange_ms") > 0);
+    cr_assert(ranks == 1 || real_at(record, "exchanged_bytes") > 0);
+  }
+  cr_assert(strstr(read_file("my results/strong.png"), "PNG"));
+}
+
+Test(scaling, a_weak_sweep_doubles_the_graph_and_keeps_earlier_records) {
+  assert_done(run_shell("mkdir results; echo earlier >results/weak.jsonl"));
+  assert_done(sweep("MIN_RANKS=2 MAX_RANKS=5", "weak uniform:7 results --roots 2 --backend cpu"));
+  cr_assert_eq(integer_at(record_of("results/weak.jsonl", 1), "vertices"), 128);
+  cr_assert_eq(integer_at(record_of("results/weak.jsonl", 2), "vertices"), 256);
+  cr_assert_eq(integer_at(record_of("results/weak.jsonl", 2), "ranks"), 4);
+  cr_assert_str_eq(read_file("results/weak.jsonl.old"), "earlier\n");
+}
+
+Test(scaling, bad_arguments_and_failed_runs_end_the_sweep) {
+  cr_assert_eq(sweep("", "weak graph.h5 results").status, 2);
+  cr_assert_eq(sweep("MIN_RANKS=4 MAX_RANKS=2", "strong kron:8 results").status, 2);
+  assert_refused(sweep("MAX_RANKS=2", "strong missing.h5 results"), "missing.h5");
+  cr_assert_str_eq(run_shell("ls -A results").out, "");
+}
+
+static const char *weak_record(int ranks, int arcs, int milliseconds, const char *validated) {
+  return text_of(
+      "{\"record_version\": 1, \"sweep\": \"weak\", \"version\": \"0\", \"device\": "
+      "\"$a^{$\", \"exchange\": \"mpi\", \"ranks\": %d, \"arcs\": %d, \"median_ms\": %d, "
+      "\"compute_ms\": 1, \"exchange_ms\": 1, \"validated\": %s}\r\n\r\n",
+      ranks, arcs, milliseconds, validated);
+}
+
+static struct outcome plot(const char *first, const char *second) {
+  write_file("weak.jsonl", text_of("%s%s", first, second));
+  return run_shell("%s '%s' weak.jsonl", python_with("matplotlib"),
+                   source_file("jobs/plot_scaling.py"));
+}
+
+Test(scaling, the_plot_relates_each_run_to_the_smallest) {
+  const char *smallest = weak_record(2, 100, 4, "true");
+  const char *table = assert_done(plot(weak_record(8, 400, 5, "true"), smallest)).out;
+  cr_assert(strstr(table, "\n2\t4.000\t1.00\t100%\n8\t5.000\t3.20\t80%\n"), "%s", table);
+  struct outcome run = plot(smallest, weak_record(8, 400, 5, "false"));
+  cr_assert(run.status == 2 && strstr(run.err, "line 3: the run was not validated"), "%s", run.err);
+}
