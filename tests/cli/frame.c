@@ -6,9 +6,61 @@ CPU_TEST(frame, bad_usage_gets_one_message) {
   assert_refused(run_spate(launch, "frobnicate"), "unknown command 'frobnicate'");
 }
 
+Test(frame, options_are_strict) {
+  assert_refused(run_shell("spate"), "no command");
+  assert_refused(run_shell("spate bench"), "spate bench --help");
+  assert_refused(run_shell("spate doctor --thread 2"), "--thread: unknown option");
+  assert_refused(run_shell("spate doctor --threads"), "--threads: missing argument");
+  assert_refused(run_shell("spate doctor --json=1"), "--json=1");
+  assert_refused(run_shell("spate doctor a b"), "unexpected argument 'b'");
+  assert_refused(run_shell("spate info"), "an argument is missing");
+  assert_refused(run_shell("spate doctor --backend gpu"), "one of auto|cuda|cpu, not 'gpu'");
+  const char *bad_counts[] = {"0", "-1", "2x", "1.5", " 2", "18446744073709551617"};
+  for (size_t i = 0; i < sizeof bad_counts / sizeof *bad_counts; i++)
+    assert_refused(run_shell("spate doctor --threads='%s'", bad_counts[i]), "from 1 to 4096");
+  assert_refused(run_shell("spate doctor --timeout nan"), "not 'nan'");
+  assert_refused(run_shell("spate doctor --timeout 5s"), "not '5s'");
+}
+
+Test(frame, users_text_breaks_neither_a_message_nor_the_report) {
+  assert_refused(run_shell("spate $'a\\nb\\e[0m'"), "'a?b?[0m'");
+  json_t *report =
+      report_of(run_shell("CUDA_VISIBLE_DEVICES=$'\\xff\"\\xc3\\xa9\\xc3' spate doctor --json"));
+  json_t *place = json_array_get(json_object_get(report, "placement"), 0);
+  cr_assert_str_eq(text_at(place, "cuda_visible_devices"), "\ufffd\"\u00e9\ufffd");
+}
+
+Test(frame, a_report_that_cannot_be_written_is_a_failure) {
+  assert_failed(run_shell("spate doctor --backend cpu --json >/dev/full"), 1, "standard output");
+}
+
 Test(frame, version_and_help_are_printed_once) {
   cr_assert_str_eq(assert_done(run_shell("%sspate --version", launcher_of(ON_CPU(2)))).out,
                    "spate " SPATE_VERSION "\n");
   const char *help = assert_done(run_shell("%sspate --help", launcher_of(ON_CPU(2)))).out;
   cr_assert(strstr(help, "Usage: ") == help && !strstr(help + 1, "Usage: "));
+}
+
+static void assert_documented(const char *page, const char *word, size_t length) {
+  cr_assert(memmem(page, strlen(page), word, length),
+            "%.*s is nowhere in docs/; add it to command-line.md", (int)length, word);
+}
+
+Test(frame, every_command_has_an_example_and_is_in_the_manual) {
+  const char *page = run_shell("cat '%s'/*.md", source_file("docs")).out;
+  const char *line = strstr(assert_done(run_shell("spate --help")).out, "Commands:\n");
+  int commands = 0;
+  while (*(line = strchr(line, '\n') + 1) == ' ') {
+    if (line[2] == ' ')
+      continue;
+    const char *name = text_of("%.*s", (int)(strstr(line + 2, "  ") - line - 2), line + 2);
+    const char *help = assert_done(run_shell("spate %s --help", name)).out;
+    const char *example = strstr(help, "\nExample:\n");
+    cr_assert(example && strstr(example, text_of("spate %s", name)), "%s", help);
+    assert_documented(page, name, strlen(name));
+    for (const char *option = help; (option = strstr(option + 1, "  --"));)
+      assert_documented(page, option + 2, strcspn(option + 2, " \n"));
+    commands++;
+  }
+  cr_assert_geq(commands, 15);
 }

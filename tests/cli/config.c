@@ -1,0 +1,60 @@
+#include "tests/harness/ranks.h"
+
+static int64_t threads_with(const char *config, const char *options) {
+  write_file("run.ini", config);
+  return integer_at(report_of(run_spate(ALONE, "doctor --config run.ini --json %s", options)),
+                    "threads");
+}
+
+static void assert_config_refused(const char *config, const char *cause) {
+  write_file("run.ini", config);
+  assert_refused(run_spate(ALONE, "doctor --config run.ini"), cause);
+}
+
+Test(config, the_command_line_beats_a_section_which_beats_the_top) {
+  cr_assert_eq(threads_with("threads = 3\n[info]\nthreads = 4\n", ""), 3);
+  cr_assert_eq(threads_with("threads = 3\n[doctor]\nthreads = 5\n", ""), 5);
+  cr_assert_eq(threads_with("threads = 3\n[doctor]\nthreads = 5\n", "--threads 6"), 6);
+}
+
+Test(config, a_key_of_another_command_is_passed_over) {
+  cr_assert_eq(threads_with("scale = 20\nthreads = 3\n", ""), 3);
+}
+
+Test(config, reads_files_as_people_type_them) {
+  const char *forms[] = {
+      "\xef\xbb\xbfthreads=3\r\n\r\nquiet = YES\r\n",
+      "quiet = yes\rthreads = 3\r",
+      "  quiet = on\n\t  Threads : 3 ; a few\n",
+      "[Doctor]\n--threads = 3 # a few",
+      "[ doctor ]\nthreads = \"3\"\n",
+      text_of("#%0500d\nthreads = 3\n", 0),
+  };
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    cr_assert_eq(threads_with(forms[i], ""), 3, "%s", forms[i]);
+}
+
+Test(config, names_the_line_and_the_cause) {
+  assert_config_refused("\r\nthreds = 3\r\n", "run.ini:2: unknown key 'threds'");
+  assert_config_refused("[doctor]\nscale = 3\n", "run.ini:2: unknown key 'scale'");
+  assert_config_refused("config = other.ini\n", "unknown key 'config'");
+  assert_config_refused("[docter]\nthreads = 3\n", "[docter] is not the name of a command");
+  assert_config_refused("threads = 3,5\n", "run.ini:1: threads takes a whole number");
+  assert_config_refused("quiet = maybe\n", "not 'maybe'");
+  assert_config_refused("threads =\n", "empty value");
+  assert_config_refused("threads = 3\nquiet\n", "run.ini:2: expected 'key = value'");
+  assert_config_refused(text_of("threads = %0500d\n", 3), "run.ini:1: the line is longer");
+  write_bytes("run.ini", "\xff\xfet\0h\0", 6);
+  assert_refused(run_spate(ALONE, "doctor --config run.ini"), "save it as UTF-8");
+  assert_refused(run_spate(ON_CPU(3), "doctor --config none.ini"), "none.ini: No such file");
+  assert_refused(run_spate(ALONE, "doctor --config ."), "Is a directory");
+}
+
+Test(config, the_presets_serve_every_command_that_they_name) {
+  const char *presets[] = {"laptop", "node-8gpu", "cluster"};
+  const char *commands[] = {"bench bfs kron:6", "doctor"};
+  for (size_t i = 0; i < COUNT_OF(presets); i++)
+    for (size_t k = 0; k < COUNT_OF(commands); k++)
+      assert_done(run_spate(ALONE, "%s --exchange auto --config '%s/%s.ini'", commands[k],
+                            source_file("configs"), presets[i]));
+}
