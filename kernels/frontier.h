@@ -12,23 +12,63 @@ struct source_list {
   const uint32_t *id_of;
 };
 
-/* Level 0: the owner of each source "finds" it. */
+/* A lone source goes in with the reset. Gives NO_VERTEX if there are several. */
+PORTABLE uint32_t lone_source(const struct source_list *sources) {
+  return sources->count == 1 ? sources->id_of[sources->only] : NO_VERTEX;
+}
+
+PORTABLE uint32_t visited_at_start(const struct search *search, uint32_t word, uint32_t source) {
+  return (search->avoided ? search->avoided[word] : 0) | (word == source >> 5 ? bit_of(source) : 0);
+}
+
+PORTABLE struct tally take_lone_source(const struct search *search, uint32_t id, uint32_t *queue) {
+  const struct layout *layout = &search->shard.layout;
+  struct tally found = {0, 0, 0, 0, 0};
+  struct visit visit = {0, id};
+  if (id == NO_VERTEX)
+    return found;
+  tally_word(search, &found, id >> 5, bit_of(id));
+  queue[0] = id;
+  if (owner_of(layout, id) == layout->rank)
+    search->visits[own_local(layout, id)] = visit;
+  return found;
+}
+
+/* Passes over a whole bitset take this many words per item, which keeps loads in flight. */
+enum { WORDS_PER_ITEM = 4 };
+
+struct reset_search_args {
+  struct search search;
+  struct source_list sources;
+  uint32_t *visited;
+  uint32_t *hopped; /* optional: a one-hop step's own visited set */
+  uint32_t *queue;
+  struct tally *found;
+};
+
+PORTABLE void reset_search_at(const struct reset_search_args *args, uint64_t item) {
+  uint32_t source = lone_source(&args->sources);
+  for (uint32_t word = (uint32_t)item * WORDS_PER_ITEM; word < (item + 1) * WORDS_PER_ITEM;
+       word++) {
+    args->visited[word] = visited_at_start(&args->search, word, source);
+    if (args->hopped)
+      args->hopped[word] = visited_at_start(&args->search, word, NO_VERTEX);
+  }
+  if (item == 0)
+    *args->found = take_lone_source(&args->search, source, args->queue);
+}
+
+/* Level 0 of several sources: the owner of each "finds" it. */
 PORTABLE void seed_source(const struct search *search, const struct level *level,
                           const struct source_list *sources, uint64_t i) {
   const struct layout *layout = &search->shard.layout;
-  uint32_t id = sources->id_of[sources->count == 1 ? sources->only : sources->many[i]];
+  uint32_t id = sources->id_of[sources->many[i]];
   if (id == NO_VERTEX || owner_of(layout, id) != layout->rank)
     return;
   uint32_t local = own_local(layout, id);
   atomic_or_u32(&level->claimed[id >> 5], bit_of(id));
   record_visit(search, level, local, id);
-  if (!level->choice.lists_ids) {
-    atomic_or_u32(&level->found_bits[local >> 5], bit_of(local));
-    return;
-  }
-  /* Only a single source is listed. */
-  level->found_ids[0] = id;
-  tally_word(search, &level->header->tally, id >> 5, bit_of(id));
+  atomic_or_u32(&level->found_bits[local >> 5], bit_of(local));
 }
 
 struct seed_sources_args {
@@ -121,27 +161,25 @@ PORTABLE void summarise_headers(const struct gathered *gathered) {
   gathered->summary->failed = failed;
 }
 
-/* Per four words of the whole graph: slices are multiples of that, and it keeps loads in flight. */
+/* Per WORDS_PER_ITEM of the whole graph. */
 struct absorb_bits_args {
   struct gathered gathered;
   uint32_t *frontier;
 };
 
-enum { ABSORBED_WORDS = 4 };
-
 PORTABLE void absorb_bits_at(const struct absorb_bits_args *args, uint64_t item) {
   const struct gathered *gathered = &args->gathered;
   const struct layout *layout = &gathered->layout;
-  uint32_t first = (uint32_t)item * ABSORBED_WORDS;
-  uint32_t bits[ABSORBED_WORDS];
-  uint32_t visited[ABSORBED_WORDS];
-  for (uint32_t k = 0; k < ABSORBED_WORDS; k++) {
+  uint32_t first = (uint32_t)item * WORDS_PER_ITEM;
+  uint32_t bits[WORDS_PER_ITEM];
+  uint32_t visited[WORDS_PER_ITEM];
+  for (uint32_t k = 0; k < WORDS_PER_ITEM; k++) {
     uint32_t rank = owner_of(layout, (first + k) << 5);
     uint32_t local_word = local_in_rank(layout, rank, (first + k) << 5) >> 5;
     bits[k] = slot_contents(gathered->slots, gathered->slot_words, rank)[local_word];
     visited[k] = gathered->visited[first + k];
   }
-  for (uint32_t k = 0; k < ABSORBED_WORDS; k++) {
+  for (uint32_t k = 0; k < WORDS_PER_ITEM; k++) {
     args->frontier[first + k] = bits[k];
     if (bits[k])
       gathered->visited[first + k] = visited[k] | bits[k];

@@ -34,6 +34,7 @@
   X(make_heads)                                                                                    \
   X(scatter_arcs)                                                                                  \
   X(complete_table)                                                                                \
+  X(reset_search)                                                                                  \
   X(seed_sources)                                                                                  \
   X(mark_unreached)                                                                                \
   X(recall_found)                                                                                  \

@@ -11,7 +11,6 @@ struct plan_shape {
   uint32_t words;
   uint32_t slice_words;
   uint64_t arcs;
-  uint32_t cache_words; /* wanted */
 };
 
 struct plan {
@@ -20,7 +19,6 @@ struct plan {
   uint32_t blocks;
   uint32_t threads;
   uint32_t shared_bytes;
-  uint32_t cache_words; /* granted */
 };
 
 /* One per frontier. */
@@ -40,12 +38,15 @@ struct resident_state {
   uint32_t end_nanoseconds;
 };
 
-/* A search with nothing to exchange. The kernel returns when it is over or the records are full. */
+/* A search with nothing to exchange, from which the kernel returns when it is over or the records
+ * are full. Or all stages of one level between two exchanges. */
 struct resident_search {
   struct search search;
   struct policy policy;
   struct source_list sources;
   bool resumes;
+  bool runs_one_level; /* only `search` and `level` are then set */
+  struct level level;
   uint32_t *visited[2];
   uint32_t *frontiers[2];
   uint32_t *queues[2];

@@ -22,7 +22,6 @@ enum {
   SORTED_QUEUE_EDGES =
       1 << 18, /* below this, the scan's extra barriers cost more than order saves */
   PREFIX_QUEUE_BLOCKS = 8,
-  PROBES_PER_CACHED_WORD = 128,
 };
 
 /* From the degrees, with repeated edges still counted. */
@@ -51,7 +50,8 @@ struct policy {
   uint32_t hub_degree;
   uint32_t queue_capacity;
   uint32_t most_listed_edges; /* a push over more edges writes a bitset */
-  uint32_t cache_words;
+  uint32_t hub_capacity;
+  uint32_t longest_pulled_row;
   uint32_t windows;
   uint64_t windowed_edges; /* a push over more edges goes by windows */
 };
@@ -145,7 +145,7 @@ PORTABLE uint32_t queue_expander(const struct policy *policy, const struct tally
 PORTABLE struct choice choose_push(const struct policy *policy, const struct progress *progress,
                                    uint64_t most_listed_edges) {
   const struct tally *frontier = &progress->frontier;
-  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, 0, 1, false, false};
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, 1, false, false};
   bool from_bits =
       !progress->in_queue && (frontier->found > policy->queue_capacity ||
                               (has_short_rows(frontier) && policy->strategy != STRATEGY_QUEUE));
@@ -159,14 +159,16 @@ PORTABLE struct choice choose_push(const struct policy *policy, const struct pro
                      min_u64(frontier->edges, policy->graph.vertices) <= policy->queue_capacity;
   if (!choice.lists_ids)
     choice.stages |= STAGE_BIT(STAGE_CLEAR) | STAGE_BIT(STAGE_POPCOUNT);
-  if (frontier->edges > policy->windowed_edges)
+  /* Windows keep their place in each row in the hub queue. */
+  if (frontier->edges > policy->windowed_edges && !hub_pass(policy, frontier) &&
+      frontier->found <= policy->hub_capacity)
     choice.windows = policy->windows;
   return choice;
 }
 
 PORTABLE struct choice choose_pull(const struct policy *policy, const struct progress *progress,
-                                   float probes, bool hubs_only) {
-  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, 0, 1, true, false};
+                                   bool hubs_only) {
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, 1, true, false};
   /* The table costs an eighth of a matrix pull in which every vertex is open. */
   uint32_t open = policy->graph.vertices - progress->reached;
   if (policy->has_table &&
@@ -179,14 +181,11 @@ PORTABLE struct choice choose_pull(const struct policy *policy, const struct pro
     return choice;
   }
   choice.stages |= STAGE_BIT(STAGE_PULL);
-  choice.cached_words =
-      (uint32_t)min_float((float)policy->cache_words, probes / PROBES_PER_CACHED_WORD);
   if (hubs_only) {
     choice.hub_limit = policy->hub_ids;
-    choice.cached_words = min_u32(choice.cached_words, policy->hub_ids / 32);
     choice.stages |= STAGE_BIT(STAGE_SPLIT_LOW) | hub_pass(policy, &progress->frontier) |
                      (progress->in_queue ? 0 : STAGE_BIT(STAGE_TO_QUEUE));
-  } else if (policy->graph.longest_in > LONGEST_PULLED_ROW) {
+  } else if (policy->graph.longest_in > policy->longest_pulled_row) {
     choice.stages |= STAGE_BIT(STAGE_PULL_HUBS);
   }
   return choice;
@@ -203,16 +202,16 @@ PORTABLE struct choice choose_level(const struct policy *policy, const struct pr
   if (weighs ? push <= pull_overhead(policy) : !pulls)
     return choose_push(policy, progress, most_listed_edges);
 
-  float probes = pull_probes(policy, progress);
   if (!weighs)
-    return choose_pull(policy, progress, probes, false);
+    return choose_pull(policy, progress, false);
+  float probes = pull_probes(policy, progress);
   float pull = probes + pull_overhead(policy);
   float mixed = probes * policy->hub_share + 2 * pull_overhead(policy) +
                 push_price(policy, frontier->edges - frontier->hub_edges);
   bool mixes =
       policy->hub_ids && frontier->found <= policy->queue_capacity && mixed < min_float(push, pull);
   if (mixes || pull < push)
-    return choose_pull(policy, progress, probes, mixes);
+    return choose_pull(policy, progress, mixes);
   return choose_push(policy, progress, most_listed_edges);
 }
 

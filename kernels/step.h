@@ -62,9 +62,6 @@ static inline enum program program_of(enum stage stage) {
 
 enum { SCAN_BLOCK_WORDS = 1024 };
 
-/* A pull leaves the rest of a row to the hub queue if that is longer than this. */
-enum { LONGEST_PULLED_ROW = 4096 };
-
 #define NO_DEPTH UINT32_MAX
 
 /* How a vertex was reached. */
@@ -111,7 +108,8 @@ struct search {
   struct visit *visits;    /* per local index */
   uint32_t target;         /* the id that ends the search, or NO_VERTEX */
   uint32_t hub_ids;
-  uint32_t hub_degree; /* longer rows go to the hub queue, in segments of this length */
+  uint32_t hub_degree;         /* longer rows go to the hub queue, in segments of this length */
+  uint32_t longest_pulled_row; /* a pull leaves a longer rest of a row to the hub queue */
   uint32_t queue_capacity;
   uint32_t hub_capacity;
   struct segment *hub_queue;
@@ -123,9 +121,8 @@ struct search {
 /* The planner's choice for one level. */
 struct choice {
   uint32_t stages;
-  uint32_t hub_limit;    /* a pull looks only at ids below this, and a push only at the others */
-  uint32_t cached_words; /* of the visited set, worth keeping in fast memory for a pull */
-  uint32_t windows;      /* a push sweeps its rows once for each of this many target ranges */
+  uint32_t hub_limit; /* a pull looks only at ids below this, and a push only at the others */
+  uint32_t windows;   /* a push takes its targets in this many ranges, one after another */
   bool pulls;
   bool lists_ids; /* the result is a list, not a bitset */
 };

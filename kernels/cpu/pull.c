@@ -45,7 +45,7 @@ static uint32_t parent_past_head(const struct search *search, const struct level
                                  uint32_t local) {
   const struct rows *rows = &search->shard.by_destination;
   struct row row = rows_at(rows, local);
-  uint32_t near = min_u32(row.length, LONGEST_PULLED_ROW);
+  uint32_t near = min_u32(row.length, 4 + search->longest_pulled_row);
   uint32_t parent =
       parent_in_arcs(search, level, row.begin + (rows->kinds ? 0 : 4), row.begin + near);
   if (parent != NO_VERTEX || near == row.length)

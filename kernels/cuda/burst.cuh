@@ -72,15 +72,8 @@ DEVICE void claim_in_burst(const struct resident_search &resident, const struct 
                            struct burst_memory &memory, uint32_t step, uint32_t id, uint32_t parent,
                            struct tally &tally) {
   const struct search &search = resident.search;
-  const struct rows &rows = search.shard.by_source;
   if (id == NO_VERTEX)
     return;
-  if (search.experiment & 2048)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(
-        rows.narrow_offsets ? (const void *)(rows.narrow_offsets + id) : rows.wide_offsets + id));
-  if (search.experiment & 4096)
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(
-        rows.narrow_offsets ? (const void *)(rows.narrow_offsets + id) : rows.wide_offsets + id));
   if (atomicOr(&in_global(level.claimed)[id >> 5], bit_of(id)) & bit_of(id))
     return;
   uint32_t place = atomicAdd(&memory.found[step & 1], 1);

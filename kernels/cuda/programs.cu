@@ -28,8 +28,8 @@ static uint32_t useful_blocks(const struct device *device, const struct plan_sha
 
 static spate_status make_plan(struct device *device, const struct plan_shape *shape,
                               struct plan *plan) {
-  *plan = {
-      shape->program, kernel_of(shape->program), useful_blocks(device, shape), MOST_THREADS, 0, 0};
+  *plan = {shape->program, kernel_of(shape->program), useful_blocks(device, shape), MOST_THREADS,
+           0};
   cudaFuncAttributes attributes;
   TRY_CUDA(cudaFuncGetAttributes(&attributes, plan->kernel)); /* this also loads the kernel */
   if (shape->program == PROGRAM_QUEUE_LEN_INIT)
@@ -43,19 +43,15 @@ static spate_status make_plan(struct device *device, const struct plan_shape *sh
   uint32_t room = (uint32_t)limit - (uint32_t)attributes.sharedSizeBytes;
   if (plan->threads * LIST_BYTES_PER_THREAD > room)
     plan->threads /= 2;
-  uint32_t list_bytes = plan->threads * LIST_BYTES_PER_THREAD;
-  plan->cache_words = min_u32(shape->cache_words, (room - list_bytes) / sizeof(uint32_t)) & ~31U;
-  plan->shared_bytes = list_bytes + plan->cache_words * (uint32_t)sizeof(uint32_t);
-  TRY_CUDA(
-      cudaFuncSetAttribute(plan->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)room));
+  plan->shared_bytes = plan->threads * LIST_BYTES_PER_THREAD;
+  TRY_CUDA(cudaFuncSetAttribute(plan->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                (int)plan->shared_bytes));
   return SPATE_OK;
 }
 
 static void run_stage(struct device *device, const struct plan *plan, enum stage stage,
-                      const struct search *search, const struct level *given) {
-  struct level level = *given;
-  level.choice.cached_words = min_u32(level.choice.cached_words, plan->cache_words);
-  void *arguments[] = {&stage, (void *)search, &level};
+                      const struct search *search, const struct level *level) {
+  void *arguments[] = {&stage, (void *)search, (void *)level};
   (void)cudaLaunchKernel(plan->kernel, plan->blocks, plan->threads, arguments, plan->shared_bytes,
                          stream_of(device));
 }
@@ -63,7 +59,6 @@ static void run_stage(struct device *device, const struct plan *plan, enum stage
 static void run_resident(struct device *device, const struct plan *plan,
                          const struct resident_search *given) {
   struct resident_search search = *given;
-  search.policy.cache_words = min_u32(search.policy.cache_words, plan->cache_words);
   search.burst_blocks = min_u32(search.burst_blocks, plan->blocks);
   void *arguments[] = {&search};
   (void)cudaLaunchCooperativeKernel(plan->kernel, plan->blocks, plan->threads, arguments,

@@ -2,34 +2,27 @@
  *
  * The pull over rows is a sieve. A warp tries the first neighbour of each open vertex of its 32
  * words, from a dense array; then the next three of those left, in one 16-byte load; and only then
- * the rows themselves. Between the steps it packs the survivors, so its lanes stay busy. The front
- * of the visited set, where the hubs are, is read from shared memory. */
+ * the rows themselves. Between the steps it packs the survivors, so its lanes stay busy. */
 #ifndef KERNELS_CUDA_PULL_CUH
 #define KERNELS_CUDA_PULL_CUH
 
 #include "kernels/cuda/push.cuh"
 
 /* A lane walks this many groups of four arcs alone before the warp takes over its row. */
-enum { LANE_GROUPS = 16 };
+enum { LANE_GROUPS = 16, FULL_WORD_VERTICES = 8 };
 
 struct prober {
   const uint32_t *reached;
   const uint32_t *muted;
-  uint32_t cached_words;
   uint32_t ceiling;
 };
 
 /* Gives the word, not the verdict, so that several can be in flight. Zero for an id out of range.
  */
 DEVICE uint32_t probe(const struct prober &prober, uint32_t id) {
-  uint32_t index = id >> 5;
-  uint32_t word = 0;
-  if (id < prober.ceiling && index < prober.cached_words)
-    word = visited_cache()[index];
-  if (id < prober.ceiling && index >= prober.cached_words)
-    word = prober.reached[index];
+  uint32_t word = id < prober.ceiling ? prober.reached[id >> 5] : 0;
   if (prober.muted && id < prober.ceiling)
-    word &= ~prober.muted[index];
+    word &= ~prober.muted[id >> 5];
   return word;
 }
 
@@ -47,19 +40,8 @@ DEVICE uint32_t first_hit(const struct prober &prober, const uint32_t (&ids)[COU
   return hit;
 }
 
-DEVICE struct prober uncached_prober(const struct search &search, const struct level &level) {
-  return {in_global(level.reached), search.muted, 0, pull_ceiling(&level)};
-}
-
-/* For the whole block. */
-DEVICE struct prober cached_prober(const struct search &search, const struct level &level) {
-  struct prober prober = uncached_prober(search, level);
-  prober.cached_words = level.choice.cached_words & ~3U;
-#pragma unroll 4
-  for (uint32_t i = threadIdx.x; i < prober.cached_words / 4; i += blockDim.x)
-    ((uint4 *)visited_cache())[i] = ((const uint4 *)prober.reached)[i];
-  __syncthreads();
-  return prober;
+DEVICE struct prober prober_for(const struct search &search, const struct level &level) {
+  return {in_global(level.reached), search.muted, pull_ceiling(&level)};
 }
 
 /* Per lane, for its word: who has found a parent, and who may yet. */
@@ -112,7 +94,7 @@ DEVICE struct sifted try_firsts(const struct search &search, const struct level 
       bool hit = words[k] & bit_of(firsts[k]);
       /* Memory must read a sector before it can write a part. So misses are written too, and
        * overwritten when their time comes. */
-      if (search.experiment & 8 ? hit : locals[k] != NO_VERTEX)
+      if (locals[k] != NO_VERTEX)
         record_visit(&search, &level, locals[k], firsts[k]);
       keep_verdicts(of_chunk, chunk + k, hit, !hit && firsts[k] < prober.ceiling);
     }
@@ -124,7 +106,7 @@ DEVICE struct sifted sift_by_firsts(const struct search &search, const struct le
                                     const struct prober &prober, uint32_t word, uint32_t open) {
   /* Where most words have many open vertices, packing them costs more than it saves. */
   uint32_t chunks = 32 - __clz(lanes_where(open));
-  if (2 * count_bits(lanes_where(count_bits(open) >= (search.experiment >> 4 & 63))) > chunks)
+  if (2 * count_bits(lanes_where(count_bits(open) >= FULL_WORD_VERTICES)) > chunks)
     return try_firsts<8>(search, level, prober, chunks, [&](uint32_t chunk) {
       uint32_t local = from_lane(word, chunk) << 5 | lane();
       return from_lane(open, chunk) & bit_of(lane()) ? local : NO_VERTEX;
@@ -187,7 +169,10 @@ DEVICE uint32_t warp_parent(const struct search &search, const struct prober &pr
 DEVICE uint32_t lane_parent(const struct search &search, const struct prober &prober,
                             struct row &row) {
   const struct rows &rows = search.shard.by_destination;
-  for (uint32_t group = 0; group < LANE_GROUPS && row.length; group++) {
+  for (uint32_t group = 0;
+       group < (search.experiment >> 8 & 31 ? search.experiment >> 8 & 31 : LANE_GROUPS) &&
+       row.length;
+       group++) {
     uint32_t skipped = (uint32_t)row.begin & 3;
     uint32_t taken = min_u32(4 - skipped, row.length);
     uint4 loaded = __ldg((const uint4 *)(rows.ids + (row.begin - skipped)));
@@ -225,7 +210,7 @@ DEVICE uint32_t sift_by_rows(const struct search &search, const struct level &le
       row = {row.begin + 4, row.length - 4};
     uint32_t parent = lane_parent(search, prober, row);
 
-    bool is_giant = row.length > LONGEST_PULLED_ROW && level_runs(&level, STAGE_PULL_HUBS);
+    bool is_giant = row.length > search.longest_pulled_row && level_runs(&level, STAGE_PULL_HUBS);
     if (lanes_where(is_giant)) {
       struct row rest = queue_segments(search, level, {row.begin, is_giant ? row.length : 0},
                                        own_id(&search.shard.layout, local));
@@ -245,11 +230,12 @@ DEVICE uint32_t sift_by_rows(const struct search &search, const struct level &le
 /* The dense half of SparseDense, over rows. */
 DEVICE void pull_rows(const struct search &search, const struct level &level, struct tally &tally) {
   const struct layout &layout = search.shard.layout;
-  struct prober prober = cached_prober(search, level);
+  struct prober prober = prober_for(search, level);
   uint32_t batches = batches_in(layout.slice_words);
   for (uint32_t turn = 0; turn < batches; turn++) {
-    uint32_t batch = search.experiment & 1024 && level.depth & 1 ? batches - 1 - turn : turn;
-    uint32_t word = word_in_batch(batch, search.experiment & 7);
+    /* Every other level runs backwards, and so starts with what the L2 cache still holds. */
+    uint32_t word = word_in_batch(level.depth & 1 ? batches - 1 - turn : turn, layout.slice_words,
+                                  search.experiment);
     bool exists = word < layout.slice_words;
     uint32_t visited = exists ? in_global(level.visited)[own_word(&layout, word)] : UINT32_MAX;
     struct sifted sifted = {0, unvisited_bits(&search, visited, word)};
@@ -268,7 +254,7 @@ DEVICE void pull_rows(const struct search &search, const struct level &level, st
 }
 
 DEVICE void pull_hubs(const struct search &search, const struct level &level, struct tally &tally) {
-  struct prober prober = uncached_prober(search, level);
+  struct prober prober = prober_for(search, level);
   uint32_t segments = queued_segments(search, level);
   for (uint32_t index = grid_warp(); index < segments; index += grid_warps()) {
     struct segment segment = search.hub_queue[index];

@@ -18,7 +18,21 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
   uint32_t words[COUNT];
 #pragma unroll
   for (int k = 0; k < COUNT; k++)
-    words[k] = ids[k] == NO_VERTEX ? UINT32_MAX : claimed[ids[k] >> 5];
+    words[k] = ids[k] == NO_VERTEX      ? UINT32_MAX
+               : search.experiment & 32 ? __ldcg(&claimed[ids[k] >> 5])
+                                        : claimed[ids[k] >> 5];
+  /* Where Popcount does the counting, it does no harm if two lanes both take a vertex. */
+  if (search.experiment & 16 && !level.choice.lists_ids && !level.choice.pulls) {
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+      if (!(words[k] & bit_of(ids[k]))) {
+        uint32_t local = own_local(&search.shard.layout, ids[k]);
+        atomicOr(&claimed[ids[k] >> 5], bit_of(ids[k]));
+        atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
+        record_visit(&search, &level, local, parents[k]);
+      }
+    return;
+  }
 #pragma unroll
   for (int k = 0; k < COUNT; k++)
     if (!(words[k] & bit_of(ids[k])))
@@ -55,9 +69,14 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
   }
 }
 
+/* For arcs, which are read once and should not push other data out of the caches. */
+DEVICE uint32_t streamed(const struct search &search, const uint32_t *at) {
+  return search.experiment & 8 ? __ldcs(at) : __ldg(at);
+}
+
 DEVICE uint32_t allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
-  uint32_t id = __ldg(&rows.ids[arc]);
-  return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
+  uint32_t id = streamed(search, &rows.ids[arc]);
+  return !rows.kinds || (streamed(search, &rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
 }
 
 /* One row for the warp: its arcs `first` + lane, and every `stride` after. */
@@ -77,15 +96,10 @@ DEVICE void expand_row(const struct search &search, const struct level &level, s
   }
 }
 
-struct id_window {
-  uint32_t first;
-  uint32_t count;
-};
-
 /* A row for each lane. The warp works through them as one array, so no lane idles. The lengths
  * must sum to less than 2^32. */
 DEVICE void expand_rows(const struct search &search, const struct level &level, struct tally &tally,
-                        struct row row, uint32_t parent, struct id_window window) {
+                        struct row row, uint32_t parent) {
   uint32_t end = running_sum(row.length);
   uint32_t total = from_lane(end, 31);
   uint64_t origin = row.begin - (end - row.length);
@@ -103,9 +117,6 @@ DEVICE void expand_rows(const struct search &search, const struct level &level, 
       parents[k] = from_lane(parent, owner);
       ids[k] = index < total ? allowed_id(search, search.shard.by_source, arc) : NO_VERTEX;
     }
-#pragma unroll
-    for (uint32_t k = 0; k < CLAIMS; k++)
-      ids[k] = ids[k] - window.first < window.count ? ids[k] : NO_VERTEX;
     claim(search, level, tally, ids, parents);
   }
 }
@@ -129,31 +140,31 @@ DEVICE struct row queue_segments(const struct search &search, const struct level
   return row_after_segments(&search, row, count);
 }
 
-/* Each lane has a frontier vertex, or none. Only the first window deals with the hubs. */
+/* Each lane has a frontier vertex, or none.  */
 DEVICE void expand_or_queue(const struct search &search, const struct level &level,
-                            struct tally &tally, uint32_t id, struct id_window window) {
+                            struct tally &tally, uint32_t id) {
   struct row row = pushed_row(&search, &level, id);
   bool is_hub = row.length > search.hub_degree;
-  if (window.first == 0 && lanes_where(is_hub)) {
+  if (lanes_where(is_hub)) {
     struct row rest = queue_segments(search, level, {row.begin, is_hub ? row.length : 0}, id);
     for (uint32_t lanes = lanes_where(rest.length); lanes; lanes &= lanes - 1)
       expand_row(search, level, tally, row_from_lane(rest, lowest_bit(lanes)),
                  from_lane(id, lowest_bit(lanes)), 0, 32);
   }
-  expand_rows(search, level, tally, {row.begin, is_hub ? 0 : row.length}, id, window);
+  expand_rows(search, level, tally, {row.begin, is_hub ? 0 : row.length}, id);
 }
 
 /* The sparse half of SparseDense. */
 DEVICE void push_bits(const struct search &search, const struct level &level, struct tally &tally) {
   uint32_t words = search.shard.layout.words;
   for (uint32_t batch = 0; batch < batches_in(words); batch++) {
-    uint32_t word = word_in_batch(batch, search.experiment & 7);
+    uint32_t word = word_in_batch(batch, words, search.experiment);
     uint32_t bits = word < words ? in_global(level.frontier)[word] : 0;
     if (!lanes_where(bits))
       continue;
     struct bit_list list = list_bits(word, bits);
     for (uint32_t chunk = 0; chunk * 32 < list.count; chunk++)
-      expand_or_queue(search, level, tally, listed_item(list, chunk), {0, NO_VERTEX});
+      expand_or_queue(search, level, tally, listed_item(list, chunk));
   }
 }
 
@@ -164,7 +175,7 @@ DEVICE void queue_forward(const struct search &search, const struct level &level
     uint32_t id = first + lane() < entries ? in_global(level.queue)[first + lane()] : NO_VERTEX;
     struct row row = pushed_row(&search, &level, id);
     if (lanes_where(row.length > CLAIMS)) {
-      expand_rows(search, level, tally, row, id, {0, NO_VERTEX});
+      expand_rows(search, level, tally, row, id);
       continue;
     }
     uint32_t ids[CLAIMS];
@@ -191,20 +202,47 @@ DEVICE void queue_forward_strided(const struct search &search, const struct leve
   }
 }
 
-/* With windows, the visits being written fit the L2 cache, at the price of rereading the rows. */
+/* A scattered write that misses the L2 cache costs memory a read and a write. So a large push takes
+ * one range of targets at a time, whose visits fit the cache. Rows are sorted, so each goes on
+ * where the last range left it. */
+DEVICE void push_by_windows(const struct search &search, const struct level &level,
+                            struct tally &tally) {
+  const struct layout &layout = search.shard.layout;
+  uint32_t windows = level.choice.windows;
+  for (uint32_t window = 1; window <= windows; window++) {
+    uint32_t last_word = (uint32_t)share_start(layout.slice_words, window, windows) - 1;
+    uint32_t last_id = own_word(&layout, last_word) * 32 + 31;
+    for (uint32_t entry = grid_thread(); entry - lane() < level.queue_len;
+         entry += grid_threads()) {
+      struct segment rest = {0, 0, NO_VERTEX};
+      if (entry < level.queue_len && window > 1) {
+        rest = search.hub_queue[entry];
+      } else if (entry < level.queue_len) {
+        struct row row = pushed_row(&search, &level, level.queue[entry]);
+        rest = {row.begin, row.length, level.queue[entry]};
+      }
+      uint32_t taken = window == windows ? rest.length : 0;
+      while (taken < rest.length &&
+             streamed(search, &search.shard.by_source.ids[rest.begin + taken]) <= last_id)
+        taken++;
+      if (entry < level.queue_len && window < windows)
+        search.hub_queue[entry] = {rest.begin + taken, rest.length - taken, rest.vertex};
+      expand_rows(search, level, tally, {rest.begin, taken}, rest.vertex);
+    }
+  }
+}
+
 DEVICE void queue_split_low(const struct search &search, const struct level &level,
                             struct tally &tally) {
+  if (level.choice.windows > 1)
+    return push_by_windows(search, level, tally);
   uint32_t entries = level.queue_len;
   uint32_t per_warp = min_u32(entries / grid_warps() + 1, 32);
-  uint32_t window_ids = (search.shard.layout.words - 1) / level.choice.windows * 32 + 32;
-  for (uint32_t window = 0; window < level.choice.windows; window++)
-    for (uint32_t first = grid_warp() * per_warp; first < entries;
-         first += grid_warps() * per_warp) {
-      bool has_entry = lane() < per_warp && first + lane() < entries;
-      expand_or_queue(search, level, tally,
-                      has_entry ? in_global(level.queue)[first + lane()] : NO_VERTEX,
-                      {window * window_ids, window_ids});
-    }
+  for (uint32_t first = grid_warp() * per_warp; first < entries; first += grid_warps() * per_warp) {
+    bool has_entry = lane() < per_warp && first + lane() < entries;
+    expand_or_queue(search, level, tally,
+                    has_entry ? in_global(level.queue)[first + lane()] : NO_VERTEX);
+  }
 }
 
 DEVICE uint32_t queued_segments(const struct search &search, const struct level &level) {

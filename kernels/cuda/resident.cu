@@ -71,10 +71,9 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
   const struct search &search = resident.search;
   const struct source_list &sources = resident.sources;
   bool single = sources.count == 1;
-  uint32_t id = single ? sources.id_of[sources.only] : NO_VERTEX;
+  uint32_t id = lone_source(&sources);
   for (uint32_t word = grid_thread(); word < search.shard.layout.words; word += grid_threads()) {
-    resident.visited[0][word] =
-        (search.avoided ? search.avoided[word] : 0) | (word == id >> 5 ? bit_of(id) : 0);
+    resident.visited[0][word] = visited_at_start(&search, word, id);
     if (!single)
       resident.frontiers[1][word] = 0;
   }
@@ -84,17 +83,10 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
     state.progress = {};
     state.turn = 0;
     state.current_visited = 0;
-    set_level(resident, state, {0, 0, 0, 1, false, single}, 0);
+    set_level(resident, state, {0, 0, 1, false, single}, 0);
   }
-  if (single && threadIdx.x == 0) {
-    struct tally found = {};
-    if (id != NO_VERTEX) {
-      tally_word(&search, &found, id >> 5, bit_of(id));
-      record_visit(&search, &state.level, id, id);
-      state.level.found_ids[0] = id;
-    }
-    take_in(state, found);
-  }
+  if (single && threadIdx.x == 0)
+    take_in(state, take_lone_source(&search, id, state.level.found_ids));
   grid_barrier();
   if (single)
     return;
@@ -133,7 +125,7 @@ DEVICE void plan_level(const struct resident_search &resident, struct block_stat
     resident.records[record] = {progress.frontier.found, choice.stages, clock_nanoseconds()};
 }
 
-DEVICE void run_stages(const struct search &search, const struct level &level) {
+DEVICE void run_stages(const struct search &search, const struct level &level, bool ends_kernel) {
   for (uint32_t stages = level.choice.stages & ~STAGE_BIT(STAGE_INIT); stages;) {
     enum stage stage = (enum stage)lowest_bit(stages);
     stages &= stages - 1;
@@ -144,7 +136,7 @@ DEVICE void run_stages(const struct search &search, const struct level &level) {
     uint32_t next = stages & -stages;
     bool overlaps = (stage == STAGE_CLEAR && next <= STAGE_BIT(STAGE_WORD_COUNTS)) ||
                     (stage == STAGE_TO_QUEUE && next == STAGE_BIT(STAGE_PULL));
-    if (!overlaps)
+    if (!overlaps && (stages || !ends_kernel))
       grid_barrier();
   }
 }
@@ -165,10 +157,17 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
   if (threadIdx.x == 0) {
     state.burst_levels = 0;
     state.burst.barrier_seen[0] = state.burst.barrier_seen[1] = 0;
-    if (blockIdx.x == 0)
+    if (blockIdx.x == 0 && kept)
       kept->burst_barriers[0][0] = kept->burst_barriers[1][0] = 0;
   }
-  if (resident.resumes) {
+  if (resident.runs_one_level) {
+    if (threadIdx.x == 0) {
+      state.level = resident.level;
+      state.leaves = false;
+    }
+    clear_header(resident.level.header);
+    grid_barrier();
+  } else if (resident.resumes) {
     if (threadIdx.x == 0) {
       state.progress = kept->progress;
       state.turn = kept->turn;
@@ -181,19 +180,22 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
   }
 
   for (;;) {
-    if (threadIdx.x == 0)
+    if (threadIdx.x == 0 && !resident.runs_one_level)
       plan_level(resident, state);
     __syncthreads();
     if (state.leaves)
       break;
-    clear_header(&kept->headers[(state.turn + 1) % 3]); /* QueueLenInit, a level ahead */
+    if (!resident.runs_one_level)
+      clear_header(&kept->headers[(state.turn + 1) % 3]); /* QueueLenInit, a level ahead */
     if (state.burst_levels) {
       if (blockIdx.x < resident.burst_blocks)
         run_burst(resident, state.level, state.burst, state.burst_levels);
       grid_barrier();
     } else {
-      run_stages(resident.search, state.level);
+      run_stages(resident.search, state.level, resident.runs_one_level);
     }
+    if (resident.runs_one_level)
+      return;
     __syncthreads();
     if (threadIdx.x == 0)
       take_in_header(resident.policy, state);

@@ -10,7 +10,7 @@ static constexpr uint32_t ALL_LANES = UINT32_MAX;
 enum { MOST_THREADS = 1024 };
 
 /* Each warp has a list for the vertices of 32 words. Two spare slots per 32 keep the lanes that
- * fill it out of each other's banks. After the lists comes the cache of the visited set. */
+ * fill it out of each other's banks. */
 enum { LIST_SLOTS = 32 * 34, LIST_BYTES_PER_THREAD = LIST_SLOTS * sizeof(uint16_t) / 32 };
 
 extern __shared__ __align__(16) uint32_t block_memory[];
@@ -34,10 +34,6 @@ DEVICE uint32_t grid_thread(void) {
 
 DEVICE uint32_t grid_threads(void) {
   return blockDim.x * gridDim.x;
-}
-
-DEVICE uint32_t *visited_cache(void) {
-  return block_memory + blockDim.x * (LIST_BYTES_PER_THREAD / sizeof(uint32_t));
 }
 
 /* A pointer read from shared memory would otherwise be used with slower, generic instructions. */
@@ -110,9 +106,13 @@ DEVICE void publish_block_tally(struct header *header, struct tally tally) {
   tally_publish(&in_global(header)->tally, &tally);
 }
 
-/* A warp takes bitset words 32 at a time, in pairs from all over the bitset. Vertices are in order
- * of degree, so this gives every warp the same mix, and no queue of tasks is needed. */
-DEVICE uint32_t word_in_batch(uint32_t batch, uint32_t shift) {
+/* A warp takes bitset words 32 at a time, in groups from all over the bitset. Vertices are in order
+ * of degree, so this gives every warp the same mix, and no queue of tasks is needed. Longer groups
+ * read memory better, but each warp should have a few. */
+DEVICE uint32_t word_in_batch(uint32_t batch, uint32_t words, uint32_t experiment) {
+  uint32_t shift = min_u32(bit_width(words / grid_warps() >> 2), 3);
+  if (experiment & 7)
+    shift = (experiment & 7) - 1;
   uint32_t group = batch * (32 >> shift) + (lane() >> shift);
   return ((group * grid_warps() + grid_warp()) << shift) + (lane() & ((1U << shift) - 1));
 }

@@ -51,23 +51,35 @@ static void run_stages(struct loop *loop, const struct part *part, const struct 
   }
 }
 
+static void reset(const struct loop *loop, const struct part *part) {
+  spate_searcher *searcher = loop->searcher;
+  FOR_EACH(searcher->device, reset_search, loop->layout->words / WORDS_PER_ITEM, part->search,
+           question_sources(searcher), part->visited[0],
+           loop->policy->one_hop ? part->visited[1] : NULL, part->queues[0],
+           &searcher->summary->tally);
+}
+
 static void seed(struct loop *loop, struct part *part, const struct level *level) {
-  struct device *device = loop->searcher->device;
-  uint64_t bytes = loop->layout->words * sizeof(uint32_t);
-  for (int side = 0; side <= loop->policy->one_hop; side++)
-    if (part->search.avoided)
-      device_copy(device, part->visited[side], part->search.avoided, bytes);
-    else
-      device_fill(device, part->visited[side], 0, bytes);
   struct source_list sources = question_sources(loop->searcher);
-  run_stages(loop, part, level, level->choice.stages & ~STAGE_BIT(STAGE_POPCOUNT));
-  if (loop->failure == SPATE_OK)
-    FOR_EACH(device, seed_sources, sources.count, part->search, *level, sources);
-  run_stages(loop, part, level, level->choice.stages & STAGE_BIT(STAGE_POPCOUNT));
+  reset(loop, part);
+  run_stages(loop, part, level, STAGE_BIT(STAGE_INIT) | STAGE_BIT(STAGE_CLEAR));
+  FOR_EACH(loop->searcher->device, seed_sources, sources.count, part->search, *level, sources);
+  run_stages(loop, part, level, STAGE_BIT(STAGE_POPCOUNT));
 }
 
 static void expand(struct loop *loop, struct part *part, const struct level *level) {
-  run_stages(loop, part, level, level->choice.stages);
+  struct device *device = loop->searcher->device;
+  if (!device->graph->programs->run_resident || !loop->searcher->settings.fuses_levels) {
+    run_stages(loop, part, level, level->choice.stages);
+    return;
+  }
+  const struct plan *plan = NULL;
+  if (loop->failure == SPATE_OK)
+    loop->failure = part_plan(loop->searcher, part, PROGRAM_RESIDENT, &plan);
+  if (loop->failure == SPATE_OK)
+    device->graph->programs->run_resident(
+        device, plan,
+        &(struct resident_search){.search = part->search, .runs_one_level = true, .level = *level});
 }
 
 static void recall(struct loop *loop, struct part *part, const struct level *level) {
@@ -84,7 +96,7 @@ static void absorb(const struct loop *loop, const struct part *part) {
     FOR_EACH(searcher->device, absorb_ids, (uint64_t)loop->layout->ranks * loop->slot_words,
              gathered, part->queues[0], part->search.queue_capacity);
   else
-    FOR_EACH(searcher->device, absorb_bits, loop->layout->words / ABSORBED_WORDS, gathered,
+    FOR_EACH(searcher->device, absorb_bits, loop->layout->words / WORDS_PER_ITEM, gathered,
              part->frontiers[0]);
 }
 
@@ -94,13 +106,14 @@ static void mark(const struct loop *loop, const struct part *part, int which) {
     device->memory->set_mark(device, part->marks[which]);
 }
 
-static double slowest_part_seconds(const spate_searcher *searcher) {
+static double slowest_part_seconds(const spate_searcher *searcher, bool absorbed) {
   struct device *device = searcher->device;
   double slowest = 0;
   for (uint32_t index = 0; searcher->profiles && index < searcher->sharded.count; index++) {
     void *const *marks = searcher->parts[index].marks;
-    double seconds = device->memory->seconds_between(device, marks[0], marks[1]) +
-                     device->memory->seconds_between(device, marks[2], marks[3]);
+    double seconds = device->memory->seconds_between(device, marks[0], marks[1]);
+    if (absorbed)
+      seconds += device->memory->seconds_between(device, marks[2], marks[3]);
     slowest = seconds > slowest ? seconds : slowest;
   }
   return slowest;
@@ -132,7 +145,7 @@ static spate_status work_and_exchange(struct loop *loop, part_work work) {
     loop->entry.exchanged_bytes += loop->layout->ranks * slot_bytes(loop->slot_words);
     searcher->answer.exchanges++;
   }
-  loop->entry.compute_seconds += slowest_part_seconds(searcher);
+  loop->entry.compute_seconds += slowest_part_seconds(searcher, true);
   return SPATE_OK;
 }
 
@@ -170,12 +183,38 @@ static void keep_entry(struct loop *loop, struct level_entry entry) {
     loop->failure = add_level(loop->searcher, entry);
 }
 
-static struct choice seeding_choice(const spate_searcher *searcher) {
-  struct choice choice = {.stages = STAGE_BIT(STAGE_INIT), .windows = 1};
-  choice.lists_ids = searcher->question.sources.count == 1;
-  if (!choice.lists_ids)
-    choice.stages |= STAGE_BIT(STAGE_CLEAR) | STAGE_BIT(STAGE_POPCOUNT);
-  return choice;
+/* Work that needs no exchange. Its time counts with the seeding's. */
+static spate_status work_apart(struct loop *loop,
+                               void (*work)(const struct loop *, const struct part *)) {
+  spate_searcher *searcher = loop->searcher;
+  for (struct part *part = searcher->parts; part < searcher->parts + searcher->sharded.count;
+       part++) {
+    mark(loop, part, 0);
+    work(loop, part);
+    mark(loop, part, 1);
+  }
+  searcher->device->memory->set_mark(searcher->device, searcher->marks[1]);
+  TRY(exchange_wait(searcher->exchange));
+  searcher->answer.seeding.compute_seconds += slowest_part_seconds(searcher, false);
+  return SPATE_OK;
+}
+
+/* Every rank knows a lone source, so that takes no exchange. */
+static spate_status start_search(struct loop *loop) {
+  spate_searcher *searcher = loop->searcher;
+  if (searcher->question.sources.count > 1) {
+    TRY(run_level(loop, (struct choice){0}, seed));
+    searcher->answer.seeding = loop->entry;
+    return SPATE_OK;
+  }
+  TRY(work_apart(loop, reset));
+  progress_add(&searcher->answer.progress, loop->depth++, &searcher->summary->tally, true);
+  return SPATE_OK;
+}
+
+static void mark_unreached(const struct loop *loop, const struct part *part) {
+  FOR_EACH(loop->searcher->device, mark_unreached, loop->layout->slice_words, part->search,
+           part->visited[loop->policy->one_hop]);
 }
 
 spate_status run_level_loop(spate_searcher *searcher, const struct policy *policy) {
@@ -188,8 +227,7 @@ spate_status run_level_loop(spate_searcher *searcher, const struct policy *polic
   *progress = (struct progress){0};
   TRY(team_agree(searcher_team(searcher), SPATE_OK));
   device->memory->set_mark(device, searcher->marks[0]);
-  TRY(run_level(&loop, seeding_choice(searcher), seed));
-  answer->seeding = loop.entry;
+  TRY(start_search(&loop));
   while (!search_is_over(policy, progress)) {
     TRY(run_level(&loop, choose_level(policy, progress, most_listed_edges), expand));
     keep_entry(&loop, loop.entry);
@@ -198,17 +236,7 @@ spate_status run_level_loop(spate_searcher *searcher, const struct policy *polic
     keep_entry(&loop, (struct level_entry){.frontier = progress->frontier.found});
 
   answer->final_visited = policy->one_hop;
-  for (struct part *part = searcher->parts; part < searcher->parts + searcher->sharded.count;
-       part++) {
-    mark(&loop, part, 0);
-    FOR_EACH(device, mark_unreached, loop.layout->slice_words, part->search,
-             part->visited[answer->final_visited]);
-    for (int which = 1; which < 4; which++)
-      mark(&loop, part, which);
-  }
-  device->memory->set_mark(device, searcher->marks[1]);
-  TRY(device_wait(device));
-  answer->seeding.compute_seconds += slowest_part_seconds(searcher);
+  TRY(work_apart(&loop, mark_unreached));
   answer->bfs.seconds =
       device->memory->seconds_between(device, searcher->marks[0], searcher->marks[1]);
   return loop.failure;

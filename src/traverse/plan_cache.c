@@ -34,8 +34,7 @@ static void evict_beyond_capacity(struct plan_cache *cache) {
 
 static spate_status add_plan(struct plan_cache *cache, const struct plan_key *key,
                              const struct plan_subject *subject) {
-  struct plan_shape shape = {key->kind, key->words, subject->slice_words, key->edge_count,
-                             subject->cache_words};
+  struct plan_shape shape = {key->kind, key->words, subject->slice_words, key->edge_count};
   struct plan plan;
   struct cached_plan *entry;
   TRY(cache->device->graph->programs->make_plan(cache->device, &shape, &plan));

@@ -13,7 +13,6 @@ struct plan_subject {
   uint32_t queue_capacity;
   uint32_t hub_capacity;
   uint32_t hub_degree;
-  uint32_t cache_words;
   uint32_t allow_mask;
   uint32_t dense_threshold_pct;
   bool wide_offsets;

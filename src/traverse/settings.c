@@ -2,33 +2,32 @@
 
 #include "base/tuning.h"
 
-enum { HUB_DEGREE = 256, LEAST_QUEUE = 1 << 16, CACHE_WORDS = 24 << 10 };
+enum { HUB_DEGREE = 256, LEAST_QUEUE = 1 << 16 };
 
 static struct search_settings defaults(const struct device *device,
                                        const struct sharded_graph *graph) {
   const struct numbering *numbering = &graph->numbering;
   const struct graph_facts *facts = &numbering->facts;
   uint32_t ids = (uint32_t)numbering_ids(numbering);
-  bool has_hubs = facts->longest_out > HUB_DEGREE || facts->longest_in > LONGEST_PULLED_ROW;
+  bool has_long_rows = max_u32(facts->longest_out, facts->longest_in) > SHORT_ROW;
   return (struct search_settings){
       .queue_capacity = min_u32(ids, max_u32(LEAST_QUEUE, ids / 8)),
-      .hub_capacity = has_hubs ? (uint32_t)(graph->largest_shard_arcs / HUB_DEGREE + 1024) : 1,
+      .hub_capacity = has_long_rows ? (uint32_t)(graph->largest_shard_arcs / HUB_DEGREE + 1024) : 1,
       .hub_degree = HUB_DEGREE,
       .hub_percent = 35,
       .push_cost = 50,
       .word_cost = 20,
       .most_listed_edges = 1 << 21,
-      /* Probes gather at the front of the visited set only if the hubs are there. */
-      .cache_words =
-          numbering->skewed || facts->words <= CACHE_WORDS ? min_u32(facts->words, CACHE_WORDS) : 0,
+      .longest_pulled_row = device->is_gpu ? 512 : 4096,
+      .fuses_levels = 1,
       .window_vertices = device->is_gpu && !numbering->skewed ? 3 << 20 : UINT32_MAX,
       .windowed_edges = 1 << 22,
-      .burst_blocks = 64,
+      .burst_blocks = 96,
       .burst_levels = 64,
       .burst_frontier = 1 << 15,
       .record_capacity = (uint32_t)min_u64(facts->vertices + 2ULL, 1 << 16),
       .table_mib = 1 << 10,
-      .experiment = 1 | 8 << 4,
+
   };
 }
 
@@ -48,7 +47,8 @@ spate_status settings_read(spate_context *context, const struct sharded_graph *g
       {"SPATE_PUSH_COST", 10, UINT32_MAX, &settings->push_cost},
       {"SPATE_WORD_COST", 0, UINT32_MAX, &settings->word_cost},
       {"SPATE_LISTED_EDGES", 0, INT32_MAX, &settings->most_listed_edges},
-      {"SPATE_CACHE_WORDS", 0, UINT32_MAX, &settings->cache_words},
+      {"SPATE_PULLED_ROW", 1, 1 << 30, &settings->longest_pulled_row},
+      {"SPATE_FUSED_LEVELS", 0, 1, &settings->fuses_levels},
       {"SPATE_WINDOW_VERTICES", 32, UINT32_MAX, &settings->window_vertices},
       {"SPATE_WINDOWED_EDGES", 0, UINT32_MAX, &settings->windowed_edges},
       {"SPATE_BURST_BLOCKS", 1, 1024, &settings->burst_blocks},
@@ -61,6 +61,5 @@ spate_status settings_read(spate_context *context, const struct sharded_graph *g
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     TRY(tuning_read_u32(variables[i].name, variables[i].least, variables[i].most,
                         variables[i].value));
-  settings->cache_words = min_u32(settings->cache_words, graph->numbering.facts.words);
   return team_broadcast(&context->team, settings, sizeof *settings, 0);
 }

@@ -12,7 +12,9 @@ struct search_settings {
   uint32_t push_cost;   /* per edge and per bitset word, in tenths of a probe */
   uint32_t word_cost;
   uint32_t most_listed_edges;
-  uint32_t cache_words;
+  uint32_t longest_pulled_row;
+  uint32_t
+      fuses_levels; /* between exchanges, launch a level as one kernel and not stage by stage */
   uint32_t window_vertices;
   uint32_t windowed_edges;
   uint32_t burst_blocks;

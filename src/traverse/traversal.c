@@ -15,6 +15,7 @@ spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches) {
     search->muted = question->muted_ids;
     search->target = question->target;
     search->hub_ids = hubs_of(searcher).ids;
+    search->longest_pulled_row = searcher->settings.longest_pulled_row;
     search->experiment = searcher->settings.experiment;
   }
   return SPATE_OK;
@@ -43,11 +44,9 @@ struct policy traversal_policy(const spate_searcher *searcher) {
       .hub_degree = settings->hub_degree,
       .queue_capacity = settings->queue_capacity,
       .most_listed_edges = settings->most_listed_edges,
-      .cache_words = settings->cache_words,
-      /* A window is a range of ids, and a rank's own are no such range once there are several. */
-      .windows = numbering->layout.ranks > 1
-                     ? 1
-                     : (uint32_t)divide_up(numbering_ids(numbering), settings->window_vertices),
+      .hub_capacity = settings->hub_capacity,
+      .longest_pulled_row = settings->longest_pulled_row,
+      .windows = (uint32_t)divide_up(numbering->layout.slice_words, settings->window_vertices / 32),
       .windowed_edges = settings->windowed_edges,
   };
 }
@@ -63,7 +62,6 @@ spate_status part_plan(spate_searcher *searcher, const struct part *part, enum p
       .queue_capacity = search->queue_capacity,
       .hub_capacity = search->hub_capacity,
       .hub_degree = search->hub_degree,
-      .cache_words = searcher->settings.cache_words,
       .allow_mask = search->allow_mask,
       .dense_threshold_pct = searcher->question.query.dense_threshold_pct,
       .wide_offsets = search->shard.by_destination.wide_offsets,

@@ -42,11 +42,14 @@ RANK_TEST(planner, uses_all_thirteen_programs) {
   for (uint32_t vertex = 0; vertex < chain.capacity; vertex++)
     add_edge(&chain, vertex, vertex + 1);
 
-  uint64_t used = programs_used(context, &sparse, query_from(&root)) |
-                  programs_used(context, &dense, query_from(&root)) |
-                  programs_used(context, &chain, query_from(&root)) |
-                  programs_for_many_sources(context, 250000) |
-                  programs_for_many_sources(context, 270000);
+  const spate_vertex roots[] = {1, 2};
+  spate_query pair = {.size = sizeof pair, .sources = roots, .source_count = 2};
+
+  uint64_t used =
+      programs_used(context, &sparse, query_from(&root)) |
+      programs_used(context, &dense, query_from(&root)) |
+      programs_used(context, &chain, query_from(&root)) | programs_used(context, &sparse, pair) |
+      programs_for_many_sources(context, 250000) | programs_for_many_sources(context, 270000);
   for (unsigned program = 1; program <= 13; program++)
     CHECK_THAT(used >> program & 1, "%s was never used", spate_program_name(program));
 }

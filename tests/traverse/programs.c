@@ -164,9 +164,15 @@ RANK_TEST(programs, pushes_lose_no_edge) {
     for (size_t i = 0; i < 2 * COUNT_OF(pushes); i++) {
       rig.search.hub_capacity = hub_capacities[i % 2];
       rig.level.found_capacity = i % 2 ? 10 : rig.ids - 1;
-      check_finds(&rig, (struct choice){.stages = pushes[i / 2] | counted, .windows = 1 + i % 2});
+      check_finds(&rig, (struct choice){.stages = pushes[i / 2] | counted, .windows = 1});
       check_finds(&rig, (struct choice){.stages = pushes[i / 2], .windows = 1, .lists_ids = true});
     }
+    struct segment *hub_queue = rig.search.hub_queue;
+    rig.search.hub_capacity = rig.ids;
+    rig.search.hub_queue = upload(&rig, NULL, rig.ids * sizeof *rig.search.hub_queue);
+    check_finds(&rig,
+                (struct choice){.stages = STAGE_BIT(STAGE_SPLIT_LOW) | counted, .windows = 3});
+    rig.search.hub_queue = hub_queue;
   }
   free_rig(&rig);
 }
@@ -180,9 +186,7 @@ RANK_TEST(programs, pulls_over_rows_find_every_parent) {
     choose_frontier(&rig, &dice, DENSITIES[i / 2]);
     rig.search.hub_capacity = hub_capacities[i % 2];
     check_finds(&rig, (struct choice){.stages = pull, .pulls = true});
-    check_finds(&rig, (struct choice){.stages = pull | STAGE_BIT(STAGE_PULL_HUBS),
-                                      .cached_words = 64,
-                                      .pulls = true});
+    check_finds(&rig, (struct choice){.stages = pull | STAGE_BIT(STAGE_PULL_HUBS), .pulls = true});
     check_finds(&rig, (struct choice){.stages = pull | STAGE_BIT(STAGE_SPLIT_LOW) |
                                                 STAGE_BIT(STAGE_PUSH_HUBS),
                                       .hub_limit = 96,
