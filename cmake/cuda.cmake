@@ -45,6 +45,8 @@ target_include_directories(spate_cuda PRIVATE . include)
 target_compile_options(spate_cuda PRIVATE -Xcompiler=-Wall,-Wextra
                        "$<$<BOOL:${SPATE_WERROR}>:-Werror=all-warnings;-Xcompiler=-Werror>")
 target_sources(spate_core PRIVATE $<TARGET_OBJECTS:spate_cuda>)
+# It was declared before they were chosen.
+set_target_properties(spate_core PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 target_compile_definitions(spate_core PUBLIC SPATE_HAVE_CUDA)
 target_link_libraries(spate_core PUBLIC CUDA::cudart_static stdc++)
 

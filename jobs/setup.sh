@@ -75,7 +75,7 @@ if [[ ${1:-} == --tests ]]; then
 fi
 install_missing
 
-echo "Configuring $PWD/build"
+echo "Building in $PWD/build, which takes a few minutes the first time"
 read -ra options <<<"${SPATE_CMAKE_OPTIONS:-}"
-cmake -B build -DCMAKE_RULE_MESSAGES=OFF "${options[@]}" | sed -n 's/^-- Building/Building/p'
+cmake -B build -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF "${options[@]}" | sed -n 's/^-- Building/ /p'
 cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}"
