@@ -90,5 +90,9 @@ void edge_list_clear(struct edge_list *list) {
       list->relations.offsets, list->relations.bytes, list->relation_index.slots};
   for (size_t i = 0; i < COUNT_OF(blocks); i++)
     pool_free(list->pool, blocks[i]);
-  *list = (struct edge_list){list->pool, list->has_kinds, list->has_weights, .lone = list->lone};
+  list->edges = (struct id_pairs){0};
+  list->relations_of = NULL;
+  list->weights = NULL;
+  list->relations = (struct string_table){0};
+  list->relation_index = (struct string_index){0};
 }

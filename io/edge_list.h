@@ -51,7 +51,7 @@ spate_status edge_list_use_names(struct edge_list *list);
 
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place);
 
-/* Frees the edges and their relations, and keeps the lone vertices. */
+/* Frees the edges and their relations, and keeps the lone vertices and names. */
 void edge_list_clear(struct edge_list *list);
 
 /* A value too small for a float must not become a stored zero. */

@@ -11,13 +11,13 @@
 #include "base/fault.h"
 #include "io/gzip_reader.h"
 
-enum { BLOCK_BYTES = 1 << 17 };
+enum { BLOCK_BYTES = 1 << 17, MOST_EXPLAINING_BYTES = 1 << 26 };
 
 struct input_stream {
   const char *name;
   struct gzip_reader gzip;
   struct archive *archive;
-  spate_status failure; /* of the gzip layer, whose message is set */
+  spate_status failure; /* whose message is set */
   bool ended;
   char block[BLOCK_BYTES];
 };
@@ -49,12 +49,13 @@ static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const voi
   return stream->failure == SPATE_OK ? (la_ssize_t)count : -1;
 }
 
-static spate_status fail_to_unpack(const struct input_stream *stream) {
+static spate_status fail_to_unpack(struct input_stream *stream) {
   if (stream->failure != SPATE_OK)
     return stream->failure;
   const char *cause = archive_error_string(stream->archive);
-  return FAIL(SPATE_ERROR_INPUT, "%s: the compressed data is truncated or corrupt (%s)",
-              stream->name, cause ? cause : "no detail");
+  stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the compressed data is truncated or corrupt (%s)",
+                         stream->name, cause ? cause : "no detail");
+  return stream->failure;
 }
 
 static void close_stream(void *owner, void *memory, uint64_t bytes) {
@@ -124,4 +125,15 @@ const char *input_stream_compression(const struct input_stream *stream) {
   default:
     return NULL;
   }
+}
+
+void input_stream_explain_failure(struct input_stream *stream) {
+  if (!stream || !stream->archive || stream->failure != SPATE_OK ||
+      !input_stream_compression(stream))
+    return;
+  char discarded[1 << 14];
+  size_t count;
+  for (size_t done = 0; done < MOST_EXPLAINING_BYTES && !stream->ended; done += count)
+    if (input_stream_read(stream, discarded, sizeof discarded, &count) != SPATE_OK)
+      return;
 }

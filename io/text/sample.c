@@ -11,15 +11,17 @@ spate_status next_data_line(struct line_reader *reader, struct text *line) {
   return SPATE_OK;
 }
 
-/* As in "1 2<tab>0.5" and "1 2 0,5", whose tab or comma would mislead. */
-static bool is_spaced_numbers(struct text line) {
+/* As "1 2<tab>0.5", "1 2 0,5" and NetworkX's "a b {'x': 1, 'y': 2}" are, despite tab or comma. */
+static bool is_spaced(struct text line) {
   struct text rest = text_trimmed(line);
   uint64_t id;
   double value;
   struct row row;
+  split_row(line, BLANKS, false, &row);
+  if (!memchr(line.start, '\t', line.length) && starts_with_mark(field_at(&row, 2), "{"))
+    return true;
   if (!parse_count(text_take(&rest, ' '), &id))
     return false;
-  split_row(line, BLANKS, false, &row);
   for (uint32_t column = 2; column < row.count; column++)
     if (!parse_real(field_at(&row, column), &value))
       return false;
@@ -41,10 +43,10 @@ static char choose_separator(const struct sample *sample) {
   uint64_t count = sample->rows.count;
   uint64_t spaced = 0;
   for (uint64_t i = 0; i < count; i++)
-    spaced += is_spaced_numbers(string_table_get(&sample->rows, i));
-  if (spaced > 0 && (2 * spaced > count || spaced + rows_parted_by(sample, '\t') > count / 2))
+    spaced += is_spaced(string_table_get(&sample->rows, i));
+  uint64_t best = divide_up(count, 2);
+  if (spaced > 0 && spaced + rows_parted_by(sample, '\t') >= best)
     return BLANKS;
-  uint64_t best = count / 2;
   char chosen = BLANKS;
   for (const char *candidate = "\t;,|"; *candidate; candidate++) {
     uint64_t parted = rows_parted_by(sample, *candidate);

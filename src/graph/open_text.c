@@ -62,12 +62,14 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
       job->team, &reader, layout, &job->list, .shares_file = true, .met_name = job->list.has_names};
   TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
                              start == layout->body_start));
-  TRY(parse_body(&parser));
+  spate_status status = parse_body(&parser);
   job->entries = parser.entries;
-  uint64_t names = parser.met_name;
-  TRY(team_sum(job->team, &names));
-  *met_name = names > 0;
-  return SPATE_OK;
+  uint64_t earlier;
+  uint64_t all;
+  TRY(team_prefix(job->team, parser.met_name, &earlier, &all));
+  *met_name = all > 0;
+  /* A rank that stopped at a name may have an earlier fault ahead of it. */
+  return team_agree(job->team, earlier ? SPATE_OK : status);
 }
 
 static spate_status deal_array(struct text_job *job, uint64_t count, uint32_t **array) {
@@ -164,27 +166,35 @@ static spate_status describe(spate_graph *graph, const struct text_layout *layou
   return SPATE_OK;
 }
 
-spate_status open_text(const struct opening *opening) {
-  SCOPED_POOL(scratch);
+static spate_status read_text(struct text_job *job) {
+  const struct opening *opening = job->opening;
   spate_graph *graph = opening->graph;
-  struct text_job job = {opening, opening->team, &scratch, .list.pool = &graph->pool};
-  const struct text_layout *layout = &job.layout;
-  if (job.team->rank == 0) {
-    TRY(read_head(&job));
-    TRY(read_vertex_file(&job));
+  const struct text_layout *layout = &job->layout;
+  if (job->team->rank == 0) {
+    TRY(read_head(job));
+    TRY(read_vertex_file(job));
   }
-  TRY(team_broadcast(job.team, &job.layout, sizeof job.layout, 0));
-  job.list.has_kinds = layout_has(layout, ROLE_KIND);
-  job.list.has_weights = layout_has(layout, ROLE_WEIGHT);
-  TRY(parse(&job));
-  TRY(team_sum(job.team, &job.entries));
-  TRY(check_count(&job));
+  TRY(team_broadcast(job->team, &job->layout, sizeof job->layout, 0));
+  job->list.has_kinds = layout_has(layout, ROLE_KIND);
+  job->list.has_weights = layout_has(layout, ROLE_WEIGHT);
+  TRY(parse(job));
+  TRY(team_sum(job->team, &job->entries));
+  TRY(check_count(job));
   uint32_t vertices;
-  TRY(settle_vertices(&job, &vertices));
+  TRY(settle_vertices(job, &vertices));
   enum edge_symmetry symmetry = layout->undirected ? EDGES_MIRRORED : EDGES_DIRECTED;
   if (layout->body == BODY_METIS && !opening->options.undirected)
     symmetry = EDGES_SYMMETRIC;
-  TRY(adopt_edge_list(opening, &job.list, vertices, symmetry));
-  graph->info.entries = job.entries;
+  TRY(adopt_edge_list(opening, &job->list, vertices, symmetry));
+  graph->info.entries = job->entries;
   return describe(graph, layout);
+}
+
+spate_status open_text(const struct opening *opening) {
+  SCOPED_POOL(scratch);
+  struct text_job job = {opening, opening->team, &scratch, .list.pool = &opening->graph->pool};
+  spate_status status = read_text(&job);
+  if (status == SPATE_ERROR_INPUT)
+    input_stream_explain_failure(job.reader.stream);
+  return status;
 }

@@ -1,0 +1,83 @@
+/* A libFuzzer target for the text parsers; tests/fuzz/run.sh builds and runs it. The first byte
+ * chooses the options. A file that can be shared must also give the same edges in three ranges. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "io/text/edge_parser.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct team quiet = {.rank = 1};
+
+static void require(bool condition) {
+  if (!condition)
+    abort();
+}
+
+static void compare_ranges(const char *path, const struct text_layout *layout,
+                           const struct edge_list *whole) {
+  SCOPED_POOL(pool);
+  struct edge_list parts = {&pool, whole->has_kinds, whole->has_weights};
+  struct line_reader readers[3];
+  uint64_t bytes = layout->file_bytes - min_u64(layout->body_start, layout->file_bytes);
+  for (uint64_t part = 0; part < 3; part++) {
+    uint64_t start = share_start(bytes, part, 3);
+    struct edge_parser parser = {&quiet, &readers[part], layout, &parts, true};
+    require(line_reader_open_range(&readers[part], &pool, path, layout->body_start + start,
+                                   layout->body_start + share_start(bytes, part + 1, 3),
+                                   start == 0) == SPATE_OK);
+    require(parse_body(&parser) == SPATE_OK && !parser.met_name);
+  }
+  require(parts.edges.count == whole->edges.count);
+  for (uint64_t i = 0; i < parts.edges.count; i++)
+    for (int end = 0; end < 2; end++)
+      require(id_at(&parts.edges, end, i) == id_at(&whole->edges, end, i));
+}
+
+static void parse(const char *path, const spate_import_options *options) {
+  SCOPED_POOL(pool);
+  struct line_reader reader;
+  struct text_layout layout;
+  if (line_reader_open(&reader, &pool, path) != SPATE_OK ||
+      text_layout_read(&quiet, &reader, path, options, &layout) != SPATE_OK)
+    return;
+  struct edge_list list = {&pool, layout_has(&layout, ROLE_KIND), layout_has(&layout, ROLE_WEIGHT)};
+  struct edge_parser parser = {&quiet, &reader, &layout, &list};
+  if (parse_body(&parser) != SPATE_OK)
+    return;
+  for (uint64_t i = 0; layout.declares_vertices && i < list.edges.count; i++)
+    for (int end = 0; end < 2; end++)
+      require((uint64_t)id_at(&list.edges, end, i) < layout.vertices);
+  if (layout.file_bytes && layout.body == BODY_ROWS && !list.has_names)
+    compare_ranges(path, &layout, &list);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  static const spate_import_options OPTIONS[] = {
+      {0},
+      {.format = "metis"},
+      {.format = "adjacency"},
+      {.format = "triples"},
+      {.format = "dimacs"},
+      {.columns = "a,b,,c"},
+      {.columns = "2,1,3", .header = SPATE_HEADER_YES},
+  };
+  if (size == 0)
+    return 0;
+  int descriptor = memfd_create("input", 0);
+  require(write(descriptor, data + 1, size - 1) == (ssize_t)size - 1);
+  char path[32];
+  (void)snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+  size_t choice = data[0] % (COUNT_OF(OPTIONS) + 1);
+  if (choice < COUNT_OF(OPTIONS)) {
+    parse(path, &OPTIONS[choice]);
+  } else {
+    SCOPED_POOL(pool);
+    struct edge_list list = {&pool};
+    (void)parse_vertex_file(&quiet, path, data[0] & 8, &list);
+  }
+  close(descriptor);
+  return 0;
+}

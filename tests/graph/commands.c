@@ -1,0 +1,135 @@
+/* import, info and generate, as a user runs them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/harness/program.h"
+
+Test(import, reports_what_it_read_from_a_pipe) {
+  write_file("in.csv", "from,to,kind,weight\n5,7,a,0\n5,7,b,1\n7,7,a,1\n");
+  for (int ranks = 1; ranks <= 2; ranks++) {
+    struct outcome run =
+        run_shell("xz <in.csv | %sspate import - -o g.h5 --json", launcher_of(ON_CPU(ranks)));
+    const json_t *report = report_of(run);
+    cr_assert_str_eq(text_at(report, "compression"), "xz");
+    cr_assert(strstr(text_at(report, "columns"), "target 2 (to), kind 3 (kind)"));
+    cr_assert(integer_at(report, "vertices") == 2 && integer_at(report, "arcs") == 2);
+    cr_assert(integer_at(report, "repeats") == 1 && integer_at(report, "loops") == 1);
+    cr_assert(integer_at(report, "zeros") == 1 && strstr(run.err, "--drop-zeros"));
+  }
+  cr_assert(strstr(assert_done(run_spate(ALONE, "info g.h5")).out, "2, with ids from 5 to 7"));
+}
+
+Test(import, warns_where_it_had_to_guess) {
+  static const char *const CASES[][2] = {
+      {"My edges, by hand\n1 2\n2 3\n", "line 1: 'My edges, by hand' is skipped as a title"},
+      {"left right\nx y\ny z\n", "--header yes"},
+      {"1 2\n2 3\n3 4x\n", "line 3: '4x' is not an integer"},
+      {"a1 b\n#c a1\n", "line 2: lines such as '#c a1' are skipped as comments"},
+      {"# Nodes: 3 Edges: 3\n1 2\n", "promises 3 entries, but there are 1"},
+  };
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    write_file("in", CASES[i][0]);
+    const char *warning = assert_done(run_spate(ALONE, "info in")).err;
+    cr_assert(strstr(warning, CASES[i][1]), "%s gave: %s", CASES[i][0], warning);
+  }
+}
+
+Test(import, loses_nothing_when_it_fails) {
+  write_file("good", "1 2\n");
+  write_file("bad", "1 2\n2 3\n3 4\n4\n");
+  assert_done(run_shell("spate import good -o g.h5 && cp g.h5 before"));
+  assert_refused(run_spate(ON_CPU(3), "import bad -o g.h5"), "bad, line 4");
+  assert_refused(run_spate(ALONE, "import g.h5 -o ./g.h5"), "is an input");
+  assert_refused(run_spate(ALONE, "import good -o g.txt"), "must end in .h5");
+  assert_refused(run_spate(ALONE, "import good -o nowhere/g.h5"), "cannot write nowhere/g.h5");
+  setenv("SPATE_FAULT", "write:1:1", 1);
+  assert_failed(run_spate(ON_CPU(2), "import good -o g.h5"), 1, "No space left");
+  assert_done(run_shell("cmp g.h5 before"));
+  cr_assert_str_eq(run_shell("ls -A | grep -c '\\.part$'").out, "0\n");
+}
+
+Test(import, takes_under_32_bytes_for_an_edge) {
+#ifdef __SANITIZE_ADDRESS__
+  cr_skip_test("the sanitizer's own memory would count");
+#endif
+  enum { EDGES = 3000000 };
+  write_file("tiny", "1 2\n");
+  assert_done(
+      run_shell("awk 'BEGIN { for (i = 0; i < %d; i++) print i * 7919 %% 200003, i %% 199999 }' "
+                ">big",
+                EDGES));
+  const char *python = python_with("resource");
+  long kilobytes[2];
+  for (int big = 0; big < 2; big++)
+    kilobytes[big] = strtol(
+        assert_done(run_shell("%s -c 'import os, resource as r; "
+                              "assert not os.system(\"spate import %s --undirected -o g.h5 >&2\"); "
+                              "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)'",
+                              python, big ? "big" : "tiny"))
+            .out,
+        NULL, 10);
+  cr_assert_gt(kilobytes[1], kilobytes[0]);
+  cr_assert_leq((kilobytes[1] - kilobytes[0]) * 1024 / EDGES, 32);
+}
+
+/* The file's bytes may differ in their order, so it is compared by what a search finds. */
+LAUNCH_TEST(generate, gives_one_graph_everywhere) {
+  static const char SEARCH[] = "spate bfs %s --source 1 2 3 --allow kind0,kind2 --reproducible "
+                               "--backend cpu -o found.tsv >&2 && cat found.tsv";
+  const char *how = "generate kron --scale 9 --seed 4 --kinds 3 --json -o";
+  const json_t *alone = report_of(run_spate(ALONE, "%s one.h5", how));
+  setenv("SPATE_PASS_ARCS", "3000", 1);
+  const json_t *spread = report_of(run_spate(launch, "%s many.h5", how));
+  cr_assert_eq(integer_at(spread, "vertices"), 512);
+  cr_assert_eq(integer_at(spread, "arcs"), integer_at(alone, "arcs"));
+  cr_assert_str_eq(assert_done(run_shell(SEARCH, "one.h5")).out,
+                   assert_done(run_shell(SEARCH, "many.h5")).out);
+}
+
+Test(generate, makes_a_grid) {
+  const json_t *report = report_of(run_spate(ALONE, "generate grid --scale 6 -o g.h5 --json"));
+  cr_assert_eq(integer_at(report, "arcs"), 2 * 2 * 8 * 7);
+  assert_refused(run_spate(ALONE, "generate ring --scale 6 -o g.h5"), "ring");
+}
+
+/* The docs' block of Python that starts so, then a line of ours. */
+static const char *run_documented(const char *python, const char *start, const char *check) {
+  const char *block = strstr(read_file(source_file("docs/formats.md")), start);
+  cr_assert(block, "the docs have no '%s'", start);
+  write_file("read.py", text_of("%.*s%s\n", (int)(strstr(block, "```") - block), block, check));
+  return assert_done(run_shell("%s read.py", python)).out;
+}
+
+static void check_documented_reader(const char *modules, const char *start) {
+  const char *python = python_with(modules);
+  write_file("typed", "from to kind\nb a x\nb a y\na c y\n");
+  write_file("plain", "5 9\n");
+  assert_done(run_spate(ON_CPU(3), "import typed -o graph.h5"));
+  cr_assert_str_eq(run_documented(python, start, "print(A.toarray().tolist())"),
+                   "[[0, 3, 0], [0, 0, 2], [0, 0, 0]]\n");
+  assert_done(run_spate(ALONE, "import plain --undirected -o graph.h5"));
+  cr_assert_str_eq(run_documented(python, start, "print(A.toarray().tolist())"),
+                   "[[0, 1], [1, 0]]\n");
+}
+
+Test(other_readers, scipy) {
+  check_documented_reader("h5py, scipy", "import h5py, numpy, scipy.sparse\n");
+}
+
+Test(other_readers, binsparse) {
+  check_documented_reader("binsparse, scipy", "import binsparse");
+}
+
+Test(other_readers, results_with_their_ids) {
+  const char *python = python_with("h5py");
+  write_file("named", "b é\nc b\n");
+  write_file("numbered", "5 9\n");
+  write_file("counted", "1 0\n");
+  static const char *const CASES[][2] = {{"named --source b", "{'b': 0, 'é': 1, 'c': -1}\n"},
+                                         {"numbered --source 9", "{5: -1, 9: 0}\n"},
+                                         {"counted --source 1", "{0: 1, 1: 0}\n"}};
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    assert_done(run_spate(ALONE, "bfs %s -o depths.h5", CASES[i][0]));
+    cr_assert_str_eq(run_documented(python, "import h5py\n", "print(depth)"), CASES[i][1]);
+  }
+}

@@ -1,0 +1,133 @@
+#include "tests/graph/dump.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BATCH = 7 };
+
+struct matrix {
+  uint64_t vertices;
+  uint32_t *kinds;
+  float *weights;
+};
+
+static void put_arc(struct matrix *matrix, const struct edge_batch *batch, uint64_t i,
+                    bool reversed) {
+  uint64_t from = (reversed ? batch->targets : batch->sources)[i];
+  uint64_t to = (reversed ? batch->sources : batch->targets)[i];
+  CHECK(from < matrix->vertices && to < matrix->vertices);
+  uint64_t cell = from * matrix->vertices + to;
+  matrix->kinds[cell] |= batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  if (batch->weights)
+    matrix->weights[cell] = fminf(matrix->weights[cell], batch->weights[i]);
+}
+
+static struct matrix sweep(spate_graph *graph) {
+  const struct edge_source *edges = &graph->edges;
+  struct team *team = &graph->context->team;
+  uint64_t cells = (uint64_t)edges->vertex_count * edges->vertex_count;
+  struct matrix matrix = {edges->vertex_count, test_array(cells, sizeof(uint32_t)),
+                          test_array(cells, sizeof(float))};
+  for (uint64_t cell = 0; cell < cells; cell++)
+    matrix.weights[cell] = INFINITY;
+  uint32_t columns[3][BATCH];
+  float weights[BATCH];
+  for (uint64_t first = 0; first < edges->local_count; first += BATCH) {
+    struct edge_batch batch = {columns[0], columns[1], edges->has_kinds ? columns[2] : NULL,
+                               edges->has_weights ? weights : NULL,
+                               min_u64(BATCH, edges->local_count - first)};
+    CHECK_OK(edges->read(edges->state, first, &batch));
+    for (uint64_t i = 0; i < batch.count; i++)
+      for (int way = 0; way < 1 + (edges->symmetry == EDGES_MIRRORED); way++)
+        if (batch.sources[i] != NO_VERTEX)
+          put_arc(&matrix, &batch, i, way);
+  }
+  CHECK_OK(team_reduce(team, matrix.kinds, cells, MPI_UINT32_T, MPI_BOR));
+  CHECK_OK(team_reduce(team, matrix.weights, cells, MPI_FLOAT, MPI_MIN));
+  return matrix;
+}
+
+static void print_id(FILE *out, spate_graph *graph, uint64_t vertex, const char *after) {
+  const char *id;
+  CHECK_OK(spate_graph_vertex_id(graph, (spate_vertex)vertex, &id));
+  (void)fprintf(out, "%s%s", id, after);
+}
+
+const char *dump_graph(spate_graph *graph) {
+  const spate_graph_info *info = spate_graph_get_info(graph);
+  struct matrix matrix = sweep(graph);
+  char *text;
+  size_t size;
+  FILE *out = open_memstream(&text, &size);
+  for (uint64_t vertex = 0; vertex < info->vertices; vertex++)
+    print_id(out, graph, vertex, " ");
+  (void)fputc('|', out);
+  for (uint64_t cell = 0; cell < info->vertices * info->vertices; cell++) {
+    if (!matrix.kinds[cell])
+      continue;
+    (void)fputc(' ', out);
+    print_id(out, graph, cell / info->vertices, ">");
+    print_id(out, graph, cell % info->vertices, "");
+    for (uint32_t kind = 0, shown = 0; kind < info->kind_count; kind++)
+      if (matrix.kinds[cell] >> kind & 1)
+        (void)fprintf(out, "%c%s", shown++ ? '+' : ':', info->kind_names[kind]);
+    if (isfinite(matrix.weights[cell]))
+      (void)fprintf(out, "=%g", (double)matrix.weights[cell]);
+  }
+  (void)fclose(out);
+  const char *kept = text_of("%s", text);
+  free(text);
+  return kept;
+}
+
+static spate_graph *open_as(spate_context *context, const char *path, spate_import_options options,
+                            const char *expected) {
+  spate_graph *graph;
+  options.size = sizeof options;
+  spate_status status = spate_graph_open(context, path, &options, &graph);
+  if (*expected == '!') {
+    /* Some faults show only when the edges are read. */
+    if (status == SPATE_OK)
+      status = spate_graph_save(graph, "refused.h5");
+    CHECK_THAT(status == SPATE_ERROR_INPUT && strstr(spate_error_message(), expected + 1),
+               "%s gave status %d and \"%s\", not \"%s\"", path, status,
+               status ? spate_error_message() : dump_graph(graph), expected + 1);
+    CHECK(!file_exists("refused.h5"));
+    spate_graph_free(graph);
+    return NULL;
+  }
+  CHECK_THAT(status == SPATE_OK, "%s; expected %.300s", spate_error_message(), expected);
+  const char *dump = dump_graph(graph);
+  CHECK_THAT(strcmp(dump, expected) == 0, "%s is\n%.900s\nand not\n%.900s", path, dump, expected);
+  return graph;
+}
+
+void check_opens_as(spate_context *context, const char *path, spate_import_options options,
+                    const char *expected) {
+  spate_graph_free(open_as(context, path, options, expected));
+}
+
+void check_imports_as(spate_context *context, const char *path, spate_import_options options,
+                      const char *expected) {
+  spate_graph *graph = open_as(context, path, options, expected);
+  if (!graph)
+    return;
+  CHECK_OK(spate_graph_save(graph, "saved.h5"));
+  spate_graph *saved = open_as(context, "saved.h5", (spate_import_options){0}, expected);
+  uint64_t arcs = 0;
+  for (const char *at = expected; *at; at++)
+    arcs += *at == '>';
+  CHECK_EQUAL(spate_graph_get_info(graph)->arcs, arcs);
+  CHECK_EQUAL(spate_graph_get_info(saved)->arcs, arcs);
+  CHECK_EQUAL(spate_graph_get_info(saved)->loops, spate_graph_get_info(graph)->loops);
+  spate_graph_free(saved);
+  spate_graph_free(graph);
+}
+
+void run_once(spate_context *context, const char *command) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (context->team.rank == 0)
+    CHECK_THAT(system(command) == 0, "%s failed", command); // NOLINT(cert-env33-c)
+  MPI_Barrier(MPI_COMM_WORLD);
+}

@@ -1,0 +1,189 @@
+/* Our own graph and result files, and what a graph answers about its ids and kinds. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "io/hdf5_dataset.h"
+#include "src/graph/vertex_table.h"
+#include "tests/graph/dump.h"
+
+CPU_SUITE(stored)
+
+static spate_graph *open_text_as(spate_context *context, const char *text) {
+  spate_graph *graph;
+  write_shared_file("graph.txt", text);
+  CHECK_OK(spate_graph_open(context, "graph.txt", NULL, &graph));
+  return graph;
+}
+
+enum { VERTICES = 24, EDGES = 90 };
+
+/* Ascending, in three sorts: close together, far apart, and names. */
+static const char *id_of(uint64_t seed, uint64_t vertex) {
+  if (seed % 3 == 0)
+    return text_of("%" PRIu64, 3 * vertex + seed);
+  return text_of(seed % 3 == 1 ? "%" PRId64 : "v%" PRId64,
+                 ((int64_t)vertex - 5) * 400000000000000003);
+}
+
+static void check_random_list(spate_context *context, uint64_t seed) {
+  bool undirected = seed % 2;
+  uint32_t kinds[VERTICES][VERTICES] = {0};
+  uint32_t weights[VERTICES][VERTICES] = {0};
+  const char *list = "from,to,kind,weight\n";
+  const char *ids = "";
+  const char *expected = "";
+  for (uint64_t vertex = 0; vertex < VERTICES; vertex++) {
+    ids = text_of("%s%s\n", ids, id_of(seed, vertex));
+    expected = text_of("%s%s ", expected, id_of(seed, vertex));
+  }
+  for (uint64_t i = 0; i < EDGES; i++) {
+    uint64_t bits = random_u64(seed, i);
+    uint64_t ends[] = {i % 2 ? 3 : bits % 20, (bits >> 8) % 20};
+    uint32_t kind = (uint32_t)(i < 2 ? i : bits >> 16 & 1);
+    uint32_t weight = 1 + (uint32_t)(bits >> 24 & 7);
+    list =
+        text_of("%s%s,%s,k%u,%u\n", list, id_of(seed, ends[0]), id_of(seed, ends[1]), kind, weight);
+    for (int way = 0; way <= undirected; way++) {
+      uint32_t *least = &weights[ends[way]][ends[!way]];
+      *least = *least && *least < weight ? *least : weight;
+      kinds[ends[way]][ends[!way]] |= 1U << kind;
+    }
+  }
+  static const char *const MASKS[] = {"", "k0", "k1", "k0+k1"};
+  expected = text_of("%s|", expected);
+  for (uint64_t from = 0; from < VERTICES; from++)
+    for (uint64_t to = 0; to < VERTICES; to++)
+      if (kinds[from][to])
+        expected = text_of("%s %s>%s:%s=%u", expected, id_of(seed, from), id_of(seed, to),
+                           MASKS[kinds[from][to]], weights[from][to]);
+  write_shared_file("random.csv", list);
+  write_shared_file("ids.txt", ids);
+  check_imports_as(context, "random.csv",
+                   (spate_import_options){.vertices = "ids.txt", .undirected = undirected},
+                   expected);
+}
+
+RANK_TEST(stored, random_lists_in_small_rounds) {
+  context->team.round_bytes = 256;
+  setenv("SPATE_PASS_ARCS", "30", 1);
+  for (uint64_t seed = 0; seed < 6; seed++)
+    check_random_list(context, seed);
+}
+
+RANK_TEST(stored, tiny_graphs) {
+  const spate_import_options none = {0};
+  write_shared_file("none.gr", "p tw 0 0\n");
+  check_imports_as(context, "none.gr", none, "|");
+  write_shared_file("lone.gr", "p tw 2 0\n");
+  check_imports_as(context, "lone.gr", none, "1 2 |");
+  write_shared_file("loop.txt", "0 0\n");
+  check_imports_as(context, "loop.txt", none, "0 | 0>0");
+  write_shared_file("zero.txt", "0 1 0\n1 0 2\n");
+  check_imports_as(context, "zero.txt", none, "0 1 | 0>1=0 1>0=2");
+  check_opens_as(context, "saved.h5",
+                 (spate_import_options){.drop_zeros = true, .undirected = true},
+                 "0 1 | 0>1=2 1>0=2");
+}
+
+RANK_TEST(stored, counts) {
+  spate_graph *graph = open_text_as(context, "1 2 0\n1 2 1\n2 2 0\n2 2 1\n2 2 1\n");
+  const spate_graph_info *info = spate_graph_get_info(graph);
+  CHECK(!info->counted);
+  CHECK_OK(spate_graph_count(graph));
+  CHECK(info->counted && info->entries == 5 && info->zeros == 2);
+  CHECK(info->arcs == 2 && info->loops == 1 && info->repeats == 3);
+  spate_graph_free(graph);
+}
+
+RANK_TEST(stored, arrays) {
+  const spate_vertex ends[] = {2, 0, 3};
+  const uint32_t kind = 6;
+  bool gives = context->team.rank == context->team.size - 1;
+  spate_edge_arrays arrays = {sizeof arrays, 3, gives, ends, ends + 1, gives ? &kind : NULL};
+  spate_graph *graph;
+  CHECK_OK(spate_graph_from_arrays(context, &arrays, &graph));
+  CHECK(strcmp(dump_graph(graph), "0 1 2 | 2>0:kind1+kind2") == 0);
+  spate_graph_free(graph);
+  arrays.targets++;
+  CHECK_FAILS(spate_graph_from_arrays(context, &arrays, &graph), SPATE_ERROR_INPUT, "out of range");
+  CHECK(!graph);
+}
+
+RANK_TEST(stored, ids_and_vertex_lists) {
+  spate_graph *graph = open_text_as(context, "from,to\nNew York,007\n\"a,b\",\"#c\"\n");
+  spate_vertex vertex;
+  CHECK_OK(spate_graph_find_vertex(graph, "007", &vertex));
+  CHECK_EQUAL(vertex, 1);
+  CHECK_FAILS(spate_graph_find_vertex(graph, "7", &vertex), SPATE_ERROR_INPUT, "no vertex '7'");
+  static const char *const LISTS[] = {"a,b\r\n\r\n# note\r\n New York \r\n#c",
+                                      "Vertex,depth\n\"a,b\",1\nNew York,2\n\"#c\",3\n"};
+  const spate_vertex *vertices;
+  uint64_t count;
+  for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+    write_shared_file("list", LISTS[i]);
+    CHECK_OK(spate_graph_read_vertices(graph, "list", &vertices, &count));
+    CHECK(count == 3 && vertices[0] == 2 && vertices[1] == 0 && vertices[2] == 3);
+  }
+  spate_graph_free(graph);
+
+  graph = open_text_as(context, "5 9\n");
+  CHECK_FAILS(spate_graph_find_vertex(graph, "6", &vertex), SPATE_ERROR_INPUT, "from 5 to 9");
+  write_shared_file("list", "9\n\n8\n");
+  CHECK_FAILS(spate_graph_read_vertices(graph, "list", &vertices, &count), SPATE_ERROR_INPUT,
+              "list, line 3: graph.txt has no vertex '8'");
+  write_shared_file("list", "9 5\n");
+  CHECK_FAILS(spate_graph_read_vertices(graph, "list", &vertices, &count), SPATE_ERROR_INPUT,
+              "several fields");
+  spate_graph_free(graph);
+}
+
+RANK_TEST(stored, kinds_and_tiers) {
+  spate_graph *graph = open_text_as(context, "1 2 kept\n1 2 ani90\n1 2 ani95\n1 2 ani99.9\n");
+  graph_set_thresholds(graph, &(spate_thresholds){.min_ani = 95, .top = 3});
+  CHECK_OK(spate_graph_save(graph, "tiers.h5"));
+  spate_graph_free(graph);
+  CHECK_OK(spate_graph_open(context, "tiers.h5", NULL, &graph));
+  CHECK_EQUAL(spate_graph_get_info(graph)->thresholds->top, 3);
+  uint32_t mask;
+  CHECK_OK(spate_graph_kind_mask(graph, "ANI95, ani99.9,0x10", &mask));
+  CHECK_EQUAL(mask, 0x1c);
+  CHECK_FAILS(spate_graph_kind_mask(graph, "ani90", &mask), SPATE_ERROR_INPUT, "incomplete");
+  CHECK_FAILS(spate_graph_kind_mask(graph, "0x2", &mask), SPATE_ERROR_INPUT, "incomplete");
+  static const char *const UNKNOWN[] = {"ani", "", "kept,", "0x", "0x100000000", "0x1g"};
+  for (size_t i = 0; i < COUNT_OF(UNKNOWN); i++)
+    CHECK_FAILS(spate_graph_kind_mask(graph, UNKNOWN[i], &mask), SPATE_ERROR_INPUT, "kept, ani90");
+  spate_graph_free(graph);
+}
+
+static spate_status check_reached(struct hdf5_file *file, void *user) {
+  (void)user;
+  int64_t *vertices;
+  int64_t *parents;
+  struct string_table names = {0};
+  TRY(hdf5_read_array(file, "vertex", HDF5_I64, 2, &file->pool, (void *)&vertices));
+  TRY(hdf5_read_array(file, "parent", HDF5_I64, 2, &file->pool, (void *)&parents));
+  TRY(hdf5_read_strings(file, "vertex_names", &file->pool, &names));
+  CHECK(vertices[0] == 0 && vertices[1] == 2 && parents[0] == -1 && parents[1] == 0);
+  CHECK(names.count == 2 && text_is(string_table_get(&names, 1), "c"));
+  return SPATE_OK;
+}
+
+RANK_TEST(stored, result_tables) {
+  spate_graph *graph = open_text_as(context, "\"a\"\"\",b\nb,c\n");
+  const uint32_t depths[] = {0, UINT32_MAX, 1};
+  const uint32_t parents[] = {UINT32_MAX, UINT32_MAX, 0};
+  uint64_t rank = (uint64_t)context->team.rank;
+  uint32_t first = (uint32_t)share_start(3, rank, (uint64_t)context->team.size);
+  uint32_t end = (uint32_t)share_start(3, rank + 1, (uint64_t)context->team.size);
+  struct vertex_column columns[] = {{"depth", depths + first}, {"parent", parents + first, true}};
+  struct vertex_table table = {first, end - first, columns, 2};
+  CHECK_OK(vertex_table_write(graph, &table, "all.tsv"));
+  CHECK(strcmp(read_file("all.tsv"),
+               "vertex\tdepth\tparent\n\"a\"\"\"\t0\t\nb\t-1\t\nc\t1\t\"a\"\"\"\n") == 0);
+  table.skip_none = true;
+  CHECK_OK(vertex_table_write(graph, &table, "reached.h5"));
+  CHECK_OK(hdf5_read_file(&context->team, "reached.h5", check_reached, NULL));
+  check_opens_as(context, "reached.h5", (spate_import_options){0}, "!results of a query");
+  spate_graph_free(graph);
+}
