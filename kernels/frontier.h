@@ -37,6 +37,10 @@ PORTABLE struct tally take_lone_source(const struct search *search, uint32_t id,
 /* Passes over a whole bitset take this many words per item, which keeps loads in flight. */
 enum { WORDS_PER_ITEM = 4 };
 
+struct __attribute__((aligned(16))) word_group {
+  uint32_t words[WORDS_PER_ITEM];
+};
+
 struct reset_search_args {
   struct search search;
   struct source_list sources;
@@ -48,12 +52,16 @@ struct reset_search_args {
 
 PORTABLE void reset_search_at(const struct reset_search_args *args, uint64_t item) {
   uint32_t source = lone_source(&args->sources);
-  for (uint32_t word = (uint32_t)item * WORDS_PER_ITEM; word < (item + 1) * WORDS_PER_ITEM;
-       word++) {
-    args->visited[word] = visited_at_start(&args->search, word, source);
-    if (args->hopped)
-      args->hopped[word] = visited_at_start(&args->search, word, NO_VERTEX);
+  struct word_group visited;
+  struct word_group hopped;
+  for (uint32_t k = 0; k < WORDS_PER_ITEM; k++) {
+    visited.words[k] = visited_at_start(&args->search, (uint32_t)item * WORDS_PER_ITEM + k, source);
+    hopped.words[k] =
+        visited_at_start(&args->search, (uint32_t)item * WORDS_PER_ITEM + k, NO_VERTEX);
   }
+  ((struct word_group *)args->visited)[item] = visited;
+  if (args->hopped)
+    ((struct word_group *)args->hopped)[item] = hopped;
   if (item == 0)
     *args->found = take_lone_source(&args->search, source, args->queue);
 }
@@ -171,19 +179,19 @@ PORTABLE void absorb_bits_at(const struct absorb_bits_args *args, uint64_t item)
   const struct gathered *gathered = &args->gathered;
   const struct layout *layout = &gathered->layout;
   uint32_t first = (uint32_t)item * WORDS_PER_ITEM;
-  uint32_t bits[WORDS_PER_ITEM];
-  uint32_t visited[WORDS_PER_ITEM];
+  struct word_group found;
+  struct word_group visited = ((const struct word_group *)gathered->visited)[item];
+  uint32_t any = 0;
   for (uint32_t k = 0; k < WORDS_PER_ITEM; k++) {
     uint32_t rank = owner_of(layout, (first + k) << 5);
     uint32_t local_word = local_in_rank(layout, rank, (first + k) << 5) >> 5;
-    bits[k] = slot_contents(gathered->slots, gathered->slot_words, rank)[local_word];
-    visited[k] = gathered->visited[first + k];
+    found.words[k] = slot_contents(gathered->slots, gathered->slot_words, rank)[local_word];
+    visited.words[k] |= found.words[k];
+    any |= found.words[k];
   }
-  for (uint32_t k = 0; k < WORDS_PER_ITEM; k++) {
-    args->frontier[first + k] = bits[k];
-    if (bits[k])
-      gathered->visited[first + k] = visited[k] | bits[k];
-  }
+  ((struct word_group *)args->frontier)[item] = found;
+  if (any)
+    ((struct word_group *)gathered->visited)[item] = visited;
   if (item == 0)
     summarise_headers(gathered);
 }

@@ -38,15 +38,13 @@ struct resident_state {
   uint32_t end_nanoseconds;
 };
 
-/* A search with nothing to exchange, from which the kernel returns when it is over or the records
- * are full. Or all stages of one level between two exchanges. */
+/* A search with nothing to exchange. The kernel returns when it is over or the records are full. */
 struct resident_search {
   struct search search;
   struct policy policy;
   struct source_list sources;
   bool resumes;
-  bool runs_one_level; /* only `search` and `level` are then set */
-  struct level level;
+
   uint32_t *visited[2];
   uint32_t *frontiers[2];
   uint32_t *queues[2];

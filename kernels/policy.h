@@ -50,10 +50,7 @@ struct policy {
   uint32_t hub_degree;
   uint32_t queue_capacity;
   uint32_t most_listed_edges; /* a push over more edges writes a bitset */
-  uint32_t hub_capacity;
   uint32_t longest_pulled_row;
-  uint32_t windows;
-  uint64_t windowed_edges; /* a push over more edges goes by windows */
 };
 
 struct progress {
@@ -103,7 +100,9 @@ PORTABLE float pull_probes(const struct policy *policy, const struct progress *p
 }
 
 PORTABLE float push_price(const struct policy *policy, uint64_t edges) {
-  return (float)edges * (1 + (policy->push_cost - 1) * policy->allowed_share);
+  /* Edges are counted by bounds on degrees, which are this tight on average. */
+  float tightness = policy->graph.capped_arcs[ROW_CAPS - 1] / (float)policy->graph.edges;
+  return (float)edges * tightness * (1 + (policy->push_cost - 1) * policy->allowed_share);
 }
 
 /* What a pull pays even if every row hits at once. */
@@ -145,7 +144,7 @@ PORTABLE uint32_t queue_expander(const struct policy *policy, const struct tally
 PORTABLE struct choice choose_push(const struct policy *policy, const struct progress *progress,
                                    uint64_t most_listed_edges) {
   const struct tally *frontier = &progress->frontier;
-  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, 1, false, false};
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, false, false};
   bool from_bits =
       !progress->in_queue && (frontier->found > policy->queue_capacity ||
                               (has_short_rows(frontier) && policy->strategy != STRATEGY_QUEUE));
@@ -159,16 +158,12 @@ PORTABLE struct choice choose_push(const struct policy *policy, const struct pro
                      min_u64(frontier->edges, policy->graph.vertices) <= policy->queue_capacity;
   if (!choice.lists_ids)
     choice.stages |= STAGE_BIT(STAGE_CLEAR) | STAGE_BIT(STAGE_POPCOUNT);
-  /* Windows keep their place in each row in the hub queue. */
-  if (frontier->edges > policy->windowed_edges && !hub_pass(policy, frontier) &&
-      frontier->found <= policy->hub_capacity)
-    choice.windows = policy->windows;
   return choice;
 }
 
 PORTABLE struct choice choose_pull(const struct policy *policy, const struct progress *progress,
                                    bool hubs_only) {
-  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, 1, true, false};
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, true, false};
   /* The table costs an eighth of a matrix pull in which every vertex is open. */
   uint32_t open = policy->graph.vertices - progress->reached;
   if (policy->has_table &&

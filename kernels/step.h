@@ -115,14 +115,12 @@ struct search {
   struct segment *hub_queue;
   uint32_t *word_counts;
   uint32_t *block_totals;
-  uint32_t experiment;
 };
 
 /* The planner's choice for one level. */
 struct choice {
   uint32_t stages;
   uint32_t hub_limit; /* a pull looks only at ids below this, and a push only at the others */
-  uint32_t windows;   /* a push takes its targets in this many ranges, one after another */
   bool pulls;
   bool lists_ids; /* the result is a list, not a bitset */
 };

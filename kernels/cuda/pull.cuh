@@ -169,10 +169,7 @@ DEVICE uint32_t warp_parent(const struct search &search, const struct prober &pr
 DEVICE uint32_t lane_parent(const struct search &search, const struct prober &prober,
                             struct row &row) {
   const struct rows &rows = search.shard.by_destination;
-  for (uint32_t group = 0;
-       group < (search.experiment >> 8 & 31 ? search.experiment >> 8 & 31 : LANE_GROUPS) &&
-       row.length;
-       group++) {
+  for (uint32_t group = 0; group < LANE_GROUPS && row.length; group++) {
     uint32_t skipped = (uint32_t)row.begin & 3;
     uint32_t taken = min_u32(4 - skipped, row.length);
     uint4 loaded = __ldg((const uint4 *)(rows.ids + (row.begin - skipped)));
@@ -234,8 +231,7 @@ DEVICE void pull_rows(const struct search &search, const struct level &level, st
   uint32_t batches = batches_in(layout.slice_words);
   for (uint32_t turn = 0; turn < batches; turn++) {
     /* Every other level runs backwards, and so starts with what the L2 cache still holds. */
-    uint32_t word = word_in_batch(level.depth & 1 ? batches - 1 - turn : turn, layout.slice_words,
-                                  search.experiment);
+    uint32_t word = word_in_batch(level.depth & 1 ? batches - 1 - turn : turn, layout.slice_words);
     bool exists = word < layout.slice_words;
     uint32_t visited = exists ? in_global(level.visited)[own_word(&layout, word)] : UINT32_MAX;
     struct sifted sifted = {0, unvisited_bits(&search, visited, word)};

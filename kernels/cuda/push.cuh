@@ -10,6 +10,14 @@
 
 enum { CLAIMS = 4 };
 
+DEVICE void record_find(const struct search &search, const struct level &level, uint32_t id,
+                        uint32_t parent) {
+  uint32_t local = own_local(&search.shard.layout, id);
+  record_visit(&search, &level, local, parent);
+  if (!level.choice.lists_ids)
+    atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
+}
+
 /* An id of NO_VERTEX is no claim. */
 template <int COUNT>
 DEVICE void claim(const struct search &search, const struct level &level, struct tally &tally,
@@ -18,18 +26,15 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
   uint32_t words[COUNT];
 #pragma unroll
   for (int k = 0; k < COUNT; k++)
-    words[k] = ids[k] == NO_VERTEX      ? UINT32_MAX
-               : search.experiment & 32 ? __ldcg(&claimed[ids[k] >> 5])
-                                        : claimed[ids[k] >> 5];
-  /* Where Popcount does the counting, it does no harm if two lanes both take a vertex. */
-  if (search.experiment & 16 && !level.choice.lists_ids && !level.choice.pulls) {
+    words[k] = ids[k] == NO_VERTEX ? UINT32_MAX : claimed[ids[k] >> 5];
+  bool lists_ids = level.choice.lists_ids;
+  /* If Popcount follows, two lanes may both take a vertex, so none waits for its atomic. */
+  if (!lists_ids && !level.choice.pulls) {
 #pragma unroll
     for (int k = 0; k < COUNT; k++)
       if (!(words[k] & bit_of(ids[k]))) {
-        uint32_t local = own_local(&search.shard.layout, ids[k]);
         atomicOr(&claimed[ids[k] >> 5], bit_of(ids[k]));
-        atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
-        record_visit(&search, &level, local, parents[k]);
+        record_find(search, level, ids[k], parents[k]);
       }
     return;
   }
@@ -44,39 +49,27 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
   if (!lanes_where(won))
     return;
 
-  bool lists_ids = level.choice.lists_ids;
-  bool tallies = lists_ids || level.choice.pulls; /* otherwise Popcount follows */
   uint32_t bounds[COUNT];
 #pragma unroll
   for (int k = 0; k < COUNT; k++)
-    bounds[k] = tallies && (won >> k & 1) ? degree_bound(&search.shard, ids[k]) : 0;
+    bounds[k] = won >> k & 1 ? degree_bound(&search.shard, ids[k]) : 0;
   uint32_t place = lists_ids ? reserve_places(&level.header->tally.found, count_bits(won)) : 0;
 #pragma unroll
   for (int k = 0; k < COUNT; k++) {
     if (!(won >> k & 1))
       continue;
-    uint32_t local = own_local(&search.shard.layout, ids[k]);
-    record_visit(&search, &level, local, parents[k]);
-    if (!lists_ids)
-      atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
-    else if (place < level.found_capacity)
+    record_find(search, level, ids[k], parents[k]);
+    if (lists_ids && place < level.found_capacity)
       in_global(level.found_ids)[place++] = ids[k];
-    if (tallies) {
-      tally.found += !lists_ids;
-      tally.has_target |= ids[k] == search.target;
-      tally_degree(&tally, ids[k] < search.hub_ids, 1, bounds[k]);
-    }
+    tally.found += !lists_ids;
+    tally.has_target |= ids[k] == search.target;
+    tally_degree(&tally, ids[k] < search.hub_ids, 1, bounds[k]);
   }
 }
 
-/* For arcs, which are read once and should not push other data out of the caches. */
-DEVICE uint32_t streamed(const struct search &search, const uint32_t *at) {
-  return search.experiment & 8 ? __ldcs(at) : __ldg(at);
-}
-
 DEVICE uint32_t allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
-  uint32_t id = streamed(search, &rows.ids[arc]);
-  return !rows.kinds || (streamed(search, &rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
+  uint32_t id = __ldg(&rows.ids[arc]);
+  return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
 }
 
 /* One row for the warp: its arcs `first` + lane, and every `stride` after. */
@@ -154,17 +147,28 @@ DEVICE void expand_or_queue(const struct search &search, const struct level &lev
   expand_rows(search, level, tally, {row.begin, is_hub ? 0 : row.length}, id);
 }
 
-/* The sparse half of SparseDense. */
+/* The sparse half of SparseDense. Most words are empty, so each lane reads several at once, and the
+ * warp makes only as many trips to the rows as its busiest lane has vertices. */
 DEVICE void push_bits(const struct search &search, const struct level &level, struct tally &tally) {
+  enum { IN_FLIGHT = 8 };
   uint32_t words = search.shard.layout.words;
-  for (uint32_t batch = 0; batch < batches_in(words); batch++) {
-    uint32_t word = word_in_batch(batch, words, search.experiment);
-    uint32_t bits = word < words ? in_global(level.frontier)[word] : 0;
-    if (!lanes_where(bits))
-      continue;
-    struct bit_list list = list_bits(word, bits);
-    for (uint32_t chunk = 0; chunk * 32 < list.count; chunk++)
-      expand_or_queue(search, level, tally, listed_item(list, chunk));
+  for (uint32_t first = grid_thread(); first - lane() < words;
+       first += IN_FLIGHT * grid_threads()) {
+    uint32_t filled = 0;
+#pragma unroll
+    for (uint32_t k = 0; k < IN_FLIGHT; k++) {
+      uint32_t word = first + k * grid_threads();
+      filled |= (word < words && in_global(level.frontier)[word] ? 1U : 0) << k;
+    }
+    uint32_t word = 0;
+    for (uint32_t bits = 0; lanes_where(bits | filled); bits &= bits - 1) {
+      if (!bits && filled) {
+        word = first + lowest_bit(filled) * grid_threads();
+        bits = in_global(level.frontier)[word];
+        filled &= filled - 1;
+      }
+      expand_or_queue(search, level, tally, bits ? word * 32 + lowest_bit(bits) : NO_VERTEX);
+    }
   }
 }
 
@@ -202,40 +206,9 @@ DEVICE void queue_forward_strided(const struct search &search, const struct leve
   }
 }
 
-/* A scattered write that misses the L2 cache costs memory a read and a write. So a large push takes
- * one range of targets at a time, whose visits fit the cache. Rows are sorted, so each goes on
- * where the last range left it. */
-DEVICE void push_by_windows(const struct search &search, const struct level &level,
-                            struct tally &tally) {
-  const struct layout &layout = search.shard.layout;
-  uint32_t windows = level.choice.windows;
-  for (uint32_t window = 1; window <= windows; window++) {
-    uint32_t last_word = (uint32_t)share_start(layout.slice_words, window, windows) - 1;
-    uint32_t last_id = own_word(&layout, last_word) * 32 + 31;
-    for (uint32_t entry = grid_thread(); entry - lane() < level.queue_len;
-         entry += grid_threads()) {
-      struct segment rest = {0, 0, NO_VERTEX};
-      if (entry < level.queue_len && window > 1) {
-        rest = search.hub_queue[entry];
-      } else if (entry < level.queue_len) {
-        struct row row = pushed_row(&search, &level, level.queue[entry]);
-        rest = {row.begin, row.length, level.queue[entry]};
-      }
-      uint32_t taken = window == windows ? rest.length : 0;
-      while (taken < rest.length &&
-             streamed(search, &search.shard.by_source.ids[rest.begin + taken]) <= last_id)
-        taken++;
-      if (entry < level.queue_len && window < windows)
-        search.hub_queue[entry] = {rest.begin + taken, rest.length - taken, rest.vertex};
-      expand_rows(search, level, tally, {rest.begin, taken}, rest.vertex);
-    }
-  }
-}
-
 DEVICE void queue_split_low(const struct search &search, const struct level &level,
                             struct tally &tally) {
-  if (level.choice.windows > 1)
-    return push_by_windows(search, level, tally);
+
   uint32_t entries = level.queue_len;
   uint32_t per_warp = min_u32(entries / grid_warps() + 1, 32);
   for (uint32_t first = grid_warp() * per_warp; first < entries; first += grid_warps() * per_warp) {

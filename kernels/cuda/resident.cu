@@ -83,7 +83,7 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
     state.progress = {};
     state.turn = 0;
     state.current_visited = 0;
-    set_level(resident, state, {0, 0, 1, false, single}, 0);
+    set_level(resident, state, {0, 0, false, single}, 0);
   }
   if (single && threadIdx.x == 0)
     take_in(state, take_lone_source(&search, id, state.level.found_ids));
@@ -125,7 +125,7 @@ DEVICE void plan_level(const struct resident_search &resident, struct block_stat
     resident.records[record] = {progress.frontier.found, choice.stages, clock_nanoseconds()};
 }
 
-DEVICE void run_stages(const struct search &search, const struct level &level, bool ends_kernel) {
+DEVICE void run_stages(const struct search &search, const struct level &level) {
   for (uint32_t stages = level.choice.stages & ~STAGE_BIT(STAGE_INIT); stages;) {
     enum stage stage = (enum stage)lowest_bit(stages);
     stages &= stages - 1;
@@ -136,7 +136,7 @@ DEVICE void run_stages(const struct search &search, const struct level &level, b
     uint32_t next = stages & -stages;
     bool overlaps = (stage == STAGE_CLEAR && next <= STAGE_BIT(STAGE_WORD_COUNTS)) ||
                     (stage == STAGE_TO_QUEUE && next == STAGE_BIT(STAGE_PULL));
-    if (!overlaps && (stages || !ends_kernel))
+    if (!overlaps)
       grid_barrier();
   }
 }
@@ -157,17 +157,10 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
   if (threadIdx.x == 0) {
     state.burst_levels = 0;
     state.burst.barrier_seen[0] = state.burst.barrier_seen[1] = 0;
-    if (blockIdx.x == 0 && kept)
+    if (blockIdx.x == 0)
       kept->burst_barriers[0][0] = kept->burst_barriers[1][0] = 0;
   }
-  if (resident.runs_one_level) {
-    if (threadIdx.x == 0) {
-      state.level = resident.level;
-      state.leaves = false;
-    }
-    clear_header(resident.level.header);
-    grid_barrier();
-  } else if (resident.resumes) {
+  if (resident.resumes) {
     if (threadIdx.x == 0) {
       state.progress = kept->progress;
       state.turn = kept->turn;
@@ -180,22 +173,21 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
   }
 
   for (;;) {
-    if (threadIdx.x == 0 && !resident.runs_one_level)
+    if (threadIdx.x == 0)
       plan_level(resident, state);
     __syncthreads();
     if (state.leaves)
       break;
-    if (!resident.runs_one_level)
-      clear_header(&kept->headers[(state.turn + 1) % 3]); /* QueueLenInit, a level ahead */
+
+    clear_header(&kept->headers[(state.turn + 1) % 3]); /* QueueLenInit, a level ahead */
     if (state.burst_levels) {
       if (blockIdx.x < resident.burst_blocks)
         run_burst(resident, state.level, state.burst, state.burst_levels);
       grid_barrier();
     } else {
-      run_stages(resident.search, state.level, resident.runs_one_level);
+      run_stages(resident.search, state.level);
     }
-    if (resident.runs_one_level)
-      return;
+
     __syncthreads();
     if (threadIdx.x == 0)
       take_in_header(resident.policy, state);

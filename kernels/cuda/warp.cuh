@@ -109,10 +109,9 @@ DEVICE void publish_block_tally(struct header *header, struct tally tally) {
 /* A warp takes bitset words 32 at a time, in groups from all over the bitset. Vertices are in order
  * of degree, so this gives every warp the same mix, and no queue of tasks is needed. Longer groups
  * read memory better, but each warp should have a few. */
-DEVICE uint32_t word_in_batch(uint32_t batch, uint32_t words, uint32_t experiment) {
+DEVICE uint32_t word_in_batch(uint32_t batch, uint32_t words) {
   uint32_t shift = min_u32(bit_width(words / grid_warps() >> 2), 3);
-  if (experiment & 7)
-    shift = (experiment & 7) - 1;
+
   uint32_t group = batch * (32 >> shift) + (lane() >> shift);
   return ((group * grid_warps() + grid_warp()) << shift) + (lane() & ((1U << shift) - 1));
 }

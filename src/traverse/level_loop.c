@@ -68,18 +68,7 @@ static void seed(struct loop *loop, struct part *part, const struct level *level
 }
 
 static void expand(struct loop *loop, struct part *part, const struct level *level) {
-  struct device *device = loop->searcher->device;
-  if (!device->graph->programs->run_resident || !loop->searcher->settings.fuses_levels) {
-    run_stages(loop, part, level, level->choice.stages);
-    return;
-  }
-  const struct plan *plan = NULL;
-  if (loop->failure == SPATE_OK)
-    loop->failure = part_plan(loop->searcher, part, PROGRAM_RESIDENT, &plan);
-  if (loop->failure == SPATE_OK)
-    device->graph->programs->run_resident(
-        device, plan,
-        &(struct resident_search){.search = part->search, .runs_one_level = true, .level = *level});
+  run_stages(loop, part, level, level->choice.stages);
 }
 
 static void recall(struct loop *loop, struct part *part, const struct level *level) {

@@ -2,26 +2,23 @@
 
 #include "base/tuning.h"
 
-enum { HUB_DEGREE = 256, LEAST_QUEUE = 1 << 16 };
+enum { HUB_DEGREE = 256, GPU_PULLED_ROW = 128, CPU_PULLED_ROW = 4096, LEAST_QUEUE = 1 << 16 };
 
 static struct search_settings defaults(const struct device *device,
                                        const struct sharded_graph *graph) {
   const struct numbering *numbering = &graph->numbering;
   const struct graph_facts *facts = &numbering->facts;
   uint32_t ids = (uint32_t)numbering_ids(numbering);
-  bool has_long_rows = max_u32(facts->longest_out, facts->longest_in) > SHORT_ROW;
+  bool has_long_rows = max_u32(facts->longest_out, facts->longest_in) > GPU_PULLED_ROW;
   return (struct search_settings){
       .queue_capacity = min_u32(ids, max_u32(LEAST_QUEUE, ids / 8)),
       .hub_capacity = has_long_rows ? (uint32_t)(graph->largest_shard_arcs / HUB_DEGREE + 1024) : 1,
       .hub_degree = HUB_DEGREE,
       .hub_percent = 35,
-      .push_cost = 50,
+      .push_cost = 45,
       .word_cost = 20,
       .most_listed_edges = 1 << 21,
-      .longest_pulled_row = device->is_gpu ? 512 : 4096,
-      .fuses_levels = 1,
-      .window_vertices = device->is_gpu && !numbering->skewed ? 3 << 20 : UINT32_MAX,
-      .windowed_edges = 1 << 22,
+      .longest_pulled_row = device->is_gpu ? GPU_PULLED_ROW : CPU_PULLED_ROW,
       .burst_blocks = 96,
       .burst_levels = 64,
       .burst_frontier = 1 << 15,
@@ -48,15 +45,11 @@ spate_status settings_read(spate_context *context, const struct sharded_graph *g
       {"SPATE_WORD_COST", 0, UINT32_MAX, &settings->word_cost},
       {"SPATE_LISTED_EDGES", 0, INT32_MAX, &settings->most_listed_edges},
       {"SPATE_PULLED_ROW", 1, 1 << 30, &settings->longest_pulled_row},
-      {"SPATE_FUSED_LEVELS", 0, 1, &settings->fuses_levels},
-      {"SPATE_WINDOW_VERTICES", 32, UINT32_MAX, &settings->window_vertices},
-      {"SPATE_WINDOWED_EDGES", 0, UINT32_MAX, &settings->windowed_edges},
       {"SPATE_BURST_BLOCKS", 1, 1024, &settings->burst_blocks},
       {"SPATE_BURST_LEVELS", 0, 1 << 16, &settings->burst_levels},
       {"SPATE_BURST_FRONTIER", 0, 1 << 20, &settings->burst_frontier},
       {"SPATE_LEVELS_PER_LAUNCH", 2, 1 << 20, &settings->record_capacity},
       {"SPATE_TABLE_MIB", 0, UINT32_MAX, &settings->table_mib},
-      {"SPATE_EXPERIMENT", 0, UINT32_MAX, &settings->experiment},
   };
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     TRY(tuning_read_u32(variables[i].name, variables[i].least, variables[i].most,

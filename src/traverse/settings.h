@@ -13,16 +13,11 @@ struct search_settings {
   uint32_t word_cost;
   uint32_t most_listed_edges;
   uint32_t longest_pulled_row;
-  uint32_t
-      fuses_levels; /* between exchanges, launch a level as one kernel and not stage by stage */
-  uint32_t window_vertices;
-  uint32_t windowed_edges;
   uint32_t burst_blocks;
   uint32_t burst_levels;
   uint32_t burst_frontier;
   uint32_t record_capacity; /* levels per launch of the resident kernel */
   uint32_t table_mib;       /* the largest Four-Russians table that may be asked for */
-  uint32_t experiment;
 };
 
 /* Collective. Rank 0's values hold for all, as every rank must plan alike. */

@@ -16,7 +16,6 @@ spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches) {
     search->target = question->target;
     search->hub_ids = hubs_of(searcher).ids;
     search->longest_pulled_row = searcher->settings.longest_pulled_row;
-    search->experiment = searcher->settings.experiment;
   }
   return SPATE_OK;
 }
@@ -44,10 +43,7 @@ struct policy traversal_policy(const spate_searcher *searcher) {
       .hub_degree = settings->hub_degree,
       .queue_capacity = settings->queue_capacity,
       .most_listed_edges = settings->most_listed_edges,
-      .hub_capacity = settings->hub_capacity,
       .longest_pulled_row = settings->longest_pulled_row,
-      .windows = (uint32_t)divide_up(numbering->layout.slice_words, settings->window_vertices / 32),
-      .windowed_edges = settings->windowed_edges,
   };
 }
 

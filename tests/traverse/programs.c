@@ -164,15 +164,9 @@ RANK_TEST(programs, pushes_lose_no_edge) {
     for (size_t i = 0; i < 2 * COUNT_OF(pushes); i++) {
       rig.search.hub_capacity = hub_capacities[i % 2];
       rig.level.found_capacity = i % 2 ? 10 : rig.ids - 1;
-      check_finds(&rig, (struct choice){.stages = pushes[i / 2] | counted, .windows = 1});
-      check_finds(&rig, (struct choice){.stages = pushes[i / 2], .windows = 1, .lists_ids = true});
+      check_finds(&rig, (struct choice){.stages = pushes[i / 2] | counted});
+      check_finds(&rig, (struct choice){.stages = pushes[i / 2], .lists_ids = true});
     }
-    struct segment *hub_queue = rig.search.hub_queue;
-    rig.search.hub_capacity = rig.ids;
-    rig.search.hub_queue = upload(&rig, NULL, rig.ids * sizeof *rig.search.hub_queue);
-    check_finds(&rig,
-                (struct choice){.stages = STAGE_BIT(STAGE_SPLIT_LOW) | counted, .windows = 3});
-    rig.search.hub_queue = hub_queue;
   }
   free_rig(&rig);
 }
@@ -190,7 +184,6 @@ RANK_TEST(programs, pulls_over_rows_find_every_parent) {
     check_finds(&rig, (struct choice){.stages = pull | STAGE_BIT(STAGE_SPLIT_LOW) |
                                                 STAGE_BIT(STAGE_PUSH_HUBS),
                                       .hub_limit = 96,
-                                      .windows = 1,
                                       .pulls = true});
   }
   free_rig(&rig);

@@ -1,0 +1,178 @@
+/* bfs, path and components, as a user runs them. */
+#include <string.h>
+
+#include "tests/harness/program.h"
+
+static void write_calls(void) {
+  write_file("calls.csv", "from,to,kind,cost\n"
+                          "main,parse,call,1.5\n"
+                          "main,log,call,2\n"
+                          "parse,\"check, twice\",call,3\n"
+                          "parse,\"check, twice\",alias,0.25\n"
+                          "log,\"check, twice\",return,4\n"
+                          "\"check, twice\",exec,call,5\n"
+                          "timer,tick,call,6\n");
+}
+
+#define CALLS "calls.csv --columns from,to,kind,cost "
+
+LAUNCH_TEST(search, writes_depths_paths_and_components_in_the_users_ids) {
+  write_calls();
+  json_t *report = report_of(run_spate(
+      launch, "bfs " CALLS "--source main --validate --reproducible --json -o depths.tsv"));
+  cr_assert(integer_at(report, "vertices") == 7 && integer_at(report, "arcs") == 6);
+  cr_assert(integer_at(report, "reached") == 5 && integer_at(report, "max_depth") == 3);
+  cr_assert(integer_at(report, "depth_sum") == 7 && flag_at(report, "validated"));
+  cr_assert_gt(integer_at(json_object_get(report, "plan_cache"), "misses"), 0);
+  json_t *levels = json_object_get(report, "levels");
+  cr_assert(json_array_size(levels) == 4 && integer_at(json_array_get(levels, 1), "frontier") == 2);
+  cr_assert_eq(integer_at(json_array_get(levels, 0), "exchanged_bytes") > 0,
+               strcmp(text_at(report, "exchange"), "none") != 0);
+  cr_assert_str_eq(read_file("depths.tsv"),
+                   "vertex\tdepth\tparent\nmain\t0\tmain\nparse\t1\tmain\nlog\t1\tmain\n"
+                   "check, twice\t2\tparse\nexec\t3\tcheck, twice\ntimer\t-1\t\ntick\t-1\t\n");
+
+  assert_done(run_spate(launch, "path " CALLS "--source main --target exec -o path.tsv"));
+  cr_assert_str_eq(read_file("path.tsv"),
+                   "step\tvertex\tkinds\tweight\n0\tmain\t\t\n1\tparse\tcall\t1.5\n"
+                   "2\tcheck, twice\tcall,alias\t0.25\n3\texec\tcall\t5\n");
+
+  write_file("avoid.txt", "parse\n");
+  report = report_of(
+      run_spate(launch, "components " CALLS "--allow call --avoid avoid.txt --json -o parts.tsv"));
+  cr_assert(integer_at(report, "components") == 3 && integer_at(report, "largest") == 2);
+  cr_assert_str_eq(read_file("parts.tsv"),
+                   "vertex\tcomponent\nmain\tmain\nparse\t\nlog\tmain\ncheck, twice\tcheck, twice\n"
+                   "exec\tcheck, twice\ntimer\ttimer\ntick\ttimer\n");
+}
+
+Test(search, options_reach_the_query) {
+  static const struct {
+    const char *options;
+    int reached;
+  } cases[] = {
+      {"--source main --max-depth 0", 1},
+      {"--source main --max-depth 1", 3},
+      {"--source main timer", 7},
+      {"--sources some.txt --source timer", 6},
+      {"--source exec --reverse", 5},
+      {"--source tick --undirected", 2},
+      {"--source log --allow call", 1},
+      {"--source log --allow RETURN,call", 3},
+      {"--source main --allow 0x0", 1},
+      {"--source main --avoid some.txt", 1},
+      {"--source main --stop-at some.txt", 3},
+      {"--source main --strategy four-russians", 5},
+  };
+  write_calls();
+  write_file("some.txt", "parse\r\n\r\nlog\r\n");
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    struct outcome run = run_spate(ALONE, "bfs " CALLS "%s --validate --json", cases[i].options);
+    cr_assert_eq(integer_at(report_of(run), "reached"), cases[i].reached, "%s", cases[i].options);
+  }
+  assert_done(run_spate(ALONE, "bfs " CALLS "--source timer --reached-only -o few.tsv"));
+  cr_assert_str_eq(read_file("few.tsv"),
+                   "vertex\tdepth\tparent\ntimer\t0\ttimer\ntick\t1\ttimer\n");
+}
+
+Test(search, each_gives_a_row_per_source) {
+  write_calls();
+  json_t *report =
+      report_of(run_spate(ON_CPU(2), "bfs " CALLS "--source tick main --each --json -o each.tsv"));
+  json_t *row = json_array_get(json_object_get(report, "each"), 1);
+  cr_assert(strcmp(text_at(row, "source"), "main") == 0 && integer_at(row, "depth_sum") == 7);
+  cr_assert_str_eq(read_file("each.tsv"),
+                   "source\treached\tmax_depth\tdepth_sum\ntick\t1\t0\t0\nmain\t5\t3\t7\n");
+}
+
+Test(search, small_results_open_with_h5py) {
+  write_calls();
+  assert_done(run_spate(ON_CPU(2), "bfs grid:4 --source 15 5 --each -o each.h5"));
+  assert_done(run_spate(ON_CPU(2), "path " CALLS "--source log --target exec -o path.h5"));
+  assert_done(run_spate(ALONE, "path " CALLS "--source exec --target log -o none.h5"));
+  struct outcome run = assert_done(run_shell(
+      "/usr/bin/python3 -c \"import h5py; e, p, n = (h5py.File(f + '.h5') for f in ('each', "
+      "'path', 'none')); "
+      "print(e['source'][:], e['max_depth'][:], p['kinds'][:], p['weight'][1:], "
+      "p['vertex/bytes'][:].tobytes(), len(n['step']), p.attrs['spate_result_format'])\""));
+  cr_assert_str_eq(run.out, "[15  5] [6 4] [0 4 1] [4. 5.] b'logcheck, twiceexec' 0 1\n");
+}
+
+Test(search, shows_a_path_or_that_there_is_none) {
+  write_calls();
+  struct outcome run =
+      assert_done(run_spate(ALONE, "path " CALLS "--source exec --target log --reverse"));
+  cr_assert(
+      strstr(run.out,
+             "     exec\n  -> check, twice  [call]  weight 5\n  -> log  [return]  weight 4\n"),
+      "%s", run.out);
+  json_t *report = report_of(run_spate(ALONE, "path " CALLS "--source main --target tick --json"));
+  cr_assert(integer_at(report, "length") == -1 &&
+            json_array_size(json_object_get(report, "path")) == 0);
+  report = report_of(run_spate(ALONE, "path grid:4 --source 3 --target 3 --json"));
+  cr_assert_eq(integer_at(report, "length"), 0);
+  cr_assert_eq(json_integer_value(json_array_get(json_object_get(report, "path"), 0)), 3);
+}
+
+Test(search, refuses_bad_questions_and_writes_nothing) {
+  static const char *const cases[][2] = {
+      {"bfs " CALLS, "needs --source"},
+      {"bfs " CALLS "--source nowhere", "nowhere"},
+      {"bfs " CALLS "--source main --allow jump", "no kind 'jump'"},
+      {"bfs " CALLS "--source main --avoid main.txt", "'main' is also an avoided vertex"},
+      {"bfs " CALLS "--source main --stop-at missing.txt", "missing.txt"},
+      {"bfs " CALLS "--source main --each --reached-only", "does not apply"},
+      {"bfs " CALLS "--source main --strategy queue --dense-threshold 5", "only applies"},
+      {"bfs grid:16 --source 0 --strategy four-russians", "a table of 17179869184 bytes"},
+      {"path " CALLS "--source main --target nowhere", "nowhere"},
+  };
+  write_calls();
+  write_file("main.txt", "main\n");
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    assert_refused(run_spate(i % 3 ? ALONE : ON_CPU(2), "%s -o out.tsv", cases[i][0]), cases[i][1]);
+    cr_assert(!file_exists("out.tsv"));
+  }
+  write_file("list.tsv", "main\n");
+  assert_refused(run_spate(ALONE, "bfs " CALLS "--sources list.tsv -o list.tsv"), "would be lost");
+}
+
+LAUNCH_TEST(bench, counts_each_undirected_edge_once) {
+  json_t *report = report_of(run_spate(launch, "bench bfs grid:6 --roots 3 --json"));
+  cr_assert(flag_at(report, "validated") && integer_at(report, "NBFS") == 3);
+  cr_assert(real_at(report, "bfs_min_nedge") == 112 && real_at(report, "bfs_max_nedge") == 112);
+  cr_assert_float_eq(
+      real_at(report, "harmonic_mean_gteps") * 1e9 * real_at(report, "bfs_mean_time"), 112, 1e-3);
+  cr_assert_float_eq(real_at(report, "median_ms"), 1e3 * real_at(report, "bfs_median_time"), 1e-6);
+}
+
+static void check_shards_and_components(struct launch launch) {
+  json_t *whole =
+      report_of(run_spate(launch, "bench bfs kron:12 --kinds 4 --allow 0x3 --roots 4 --json"));
+  json_t *sharded = report_of(
+      run_spate(launch, "bench bfs kron:12 --kinds 4 --allow 0x3 --roots 4 --shards 5 --json"));
+  cr_assert(real_at(sharded, "bfs_mean_nedge") == real_at(whole, "bfs_mean_nedge"));
+  cr_assert(real_at(sharded, "shard_imbalance") < 1.1 &&
+            integer_at(sharded, "exchanged_bytes") > 0);
+  cr_assert_gt(real_at(sharded, "projected_ms"), real_at(sharded, "compute_ms"));
+  json_t *report = report_of(run_spate(launch, "bench components grid:12 --runs 2 --json"));
+  cr_assert(flag_at(report, "validated") && integer_at(report, "largest") == 4096);
+}
+
+Test(bench, cpu_runs_shards_in_turn_and_components) {
+  check_shards_and_components(ALONE);
+}
+
+Test(bench, gpu_runs_shards_in_turn_and_components) {
+  check_shards_and_components(ON_GPU(1));
+}
+
+Test(bench, leaves_out_loops_and_roots_without_an_edge) {
+  write_file("edges.txt", "1 1\n2 3\n3 3\n2 3\n");
+  struct outcome run = run_spate(ALONE, "bench bfs edges.txt --json");
+  cr_assert(integer_at(report_of(run), "NBFS") == 1 &&
+            real_at(report_of(run), "bfs_max_nedge") == 1);
+  cr_assert(strstr(run.err, "only 1 root"));
+  write_file("loop.txt", "1 1\n");
+  assert_refused(run_spate(ALONE, "bench bfs loop.txt"), "no vertex of loop.txt with an edge");
+  assert_refused(run_spate(ON_CPU(2), "bench bfs grid:4 --shards 2"), "start just one");
+}
