@@ -71,6 +71,8 @@ typedef struct spate_import_options {
   spate_header header;
   bool undirected; /* each edge also stands for its reverse */
   bool drop_zeros; /* an entry whose value is zero is no edge */
+  bool has_min_weight;
+  double min_weight; /* a lighter entry is no edge */
 } spate_import_options;
 
 #define SPATE_IMPORT_OPTIONS_INIT                                                                  \
@@ -106,6 +108,7 @@ typedef struct spate_graph_info {
   uint64_t vertices;
   uint64_t entries; /* records in the input; 0 for a generator */
   uint64_t zeros;   /* entries whose value is zero */
+  uint64_t dropped; /* entries that drop_zeros and min_weight left out */
   bool zeros_dropped;
   bool undirected;
   bool has_weights;

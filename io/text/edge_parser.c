@@ -23,9 +23,11 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   parser->met_name = parser->shares_file;
   if (parser->met_name)
     return SPATE_OK;
-  /* Leading zeros are meant; a word among numbers may be a slip. */
+  /* Leading zeros are meant; a word among numbers, or an id such as 1.0, may be a slip. */
   uint64_t digits;
-  if (list->edges.count + list->lone.count > 0 && !parse_count(text, &digits))
+  double value;
+  if (!parse_count(text, &digits) && (list->edges.count + list->lone.count > 0 ||
+                                      parser->layout->expects_numbers || parse_real(text, &value)))
     team_warn(parser->team,
               "%s, line %" PRIu64 ": '%.*s' is not an integer, so all ids are read as names",
               parser->reader->name, parser->reader->line, QUOTED(text));
@@ -55,9 +57,16 @@ static spate_status read_id(struct edge_parser *parser, struct text text, int64_
 }
 
 static spate_status read_value(const struct edge_parser *parser, struct text text, double *value) {
-  if (parse_weight(text, value))
-    return SPATE_OK;
-  return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
+  if (!parse_weight(text, value))
+    return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
+  /* Semicolons go with decimal commas. */
+  if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
+      parser->layout->separator != ';')
+    return LINE_FAIL(parser->reader,
+                     "the comma in the weight '%.*s' may mark thousands or decimals; write it with "
+                     "a point or without",
+                     QUOTED(text));
+  return SPATE_OK;
 }
 
 /* `first` is the column of the value's real part. */
@@ -229,12 +238,15 @@ static spate_status parse_dense(struct edge_parser *parser) {
   }
 }
 
-/* Such a line may be an edge from "#tag". */
+/* Such a line may be an edge from "#tag", or from a spreadsheet's "#N/A". */
 static void check_comment(struct edge_parser *parser, struct text line) {
   struct row row;
-  if (parser->warned_of_comment || !parser->list->has_names)
+  if (parser->warned_of_comment || parser->layout->declares_vertices)
     return;
   split_row(line, parser->layout->separator, false, &row);
+  int64_t id;
+  if (!parser->list->has_names && !parse_id(field_at(&row, 1), &id))
+    return;
   parser->warned_of_comment =
       row.filled == parser->layout->least_fields && row.fields[0].length > 1;
   if (parser->warned_of_comment)

@@ -33,6 +33,7 @@ struct text_layout {
   uint32_t least_fields;
   uint32_t most_fields;
 
+  bool expects_numbers;   /* for ids, by its sample */
   bool declares_vertices; /* ids then run from 1 to `vertices` */
   uint64_t vertices;
   bool declares_entries;

@@ -176,6 +176,11 @@ spate_status read_table_head(struct team *team, struct line_reader *reader,
   find_data(team, table);
   TRY(choose_columns(table, layout));
   set_widths(table, layout);
+  struct row last;
+  int64_t id;
+  sample_row(&table->sample, table->sample.rows.count - 1, &last);
+  layout->expects_numbers = parse_id(field_at(&last, layout->columns[ROLE_SOURCE]), &id) &&
+                            parse_id(field_at(&last, layout->columns[ROLE_TARGET]), &id);
   uint64_t last_head_line = table->first_data ? table->sample.lines[table->first_data - 1] : 0;
   for (struct text line; reader->line < last_head_line;)
     TRY(line_reader_next(reader, &line));

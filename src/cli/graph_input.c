@@ -1,5 +1,6 @@
 #include "src/cli/graph_input.h"
 
+#include <float.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,6 +21,8 @@ const struct cli_option graph_input_options[] = {
      "lines of RELATION KIND, to group relations into at most 32 kinds"},
     {"drop-zeros", FLAG_OPTION(&import.drop_zeros), NULL,
      "take an entry whose value is zero for no edge"},
+    {"min-weight", REAL_OPTION(&import.min_weight, -DBL_MAX, DBL_MAX), "W",
+     "take an entry whose value is below W for no edge"},
     {"group", TEXT_OPTION(&import.group), "PATH", "which graph of an HDF5 file to read"},
     {"datasets", TEXT_OPTION(&import.datasets), "SRC[,DST[,KIND]]",
      "integer datasets of an HDF5 file; SRC alone is 2 x m or m x 2"},
@@ -27,6 +30,7 @@ const struct cli_option graph_input_options[] = {
 };
 
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph) {
+  import.has_min_weight = cli_given("min-weight");
   return spate_graph_open(cli->context, path, &import, graph);
 }
 

@@ -9,6 +9,7 @@ static void report_origin(struct cli *cli, const spate_graph_info *info) {
   report_text(cli->report, "columns", info->columns);
   report_count(cli->report, "entries", info->entries);
   report_count(cli->report, "zeros", info->zeros);
+  report_count(cli->report, "dropped", info->dropped);
   report_flag(cli->report, "zeros_dropped", info->zeros_dropped);
   cli_print("%s\n", info->name);
   cli_print("  format    %s%s%s\n", info->format, info->compression ? ", " : "",
@@ -20,6 +21,8 @@ static void report_origin(struct cli *cli, const spate_graph_info *info) {
   if (info->zeros)
     cli_print("  zeros     %" PRIu64 ", %s\n", info->zeros,
               info->zeros_dropped ? "dropped" : "kept as edges");
+  if (info->dropped > (info->zeros_dropped ? info->zeros : 0))
+    cli_print("  dropped   %" PRIu64 " entries\n", info->dropped);
 }
 
 static void report_vertices(struct cli *cli, spate_graph *graph) {

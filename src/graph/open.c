@@ -11,6 +11,14 @@ spate_status refuse_option(const struct opening *opening, bool given, const char
   return SPATE_OK;
 }
 
+void tally_weights(const struct opening *opening, const float *weights, uint64_t count) {
+  spate_graph_info *info = &opening->graph->info;
+  for (uint64_t i = 0; i < count; i++) {
+    info->zeros += weights[i] == 0;
+    info->dropped += drops_entry(&opening->options, weights[i]);
+  }
+}
+
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry) {
   spate_graph *graph = opening->graph;
@@ -20,12 +28,12 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
   TRY(graph_use_edges(graph, opening->name, vertex_count, symmetry, &edges));
   if (list->has_kinds)
     TRY(assign_kinds(opening, list));
-  for (uint64_t i = 0; edges.weights && i < edges.count; i++) {
-    graph->info.zeros += edges.weights[i] == 0;
-    if (edges.weights[i] == 0 && opening->options.drop_zeros)
+  if (edges.weights)
+    tally_weights(opening, edges.weights, edges.count);
+  for (uint64_t i = 0; edges.weights && graph->info.dropped && i < edges.count; i++)
+    if (drops_entry(&opening->options, edges.weights[i]))
       edges.sources[i] = NO_VERTEX;
-  }
-  return team_sum(opening->team, &graph->info.zeros);
+  return SPATE_OK;
 }
 
 static spate_status describe_matrix(spate_graph *graph, const struct sparse_matrix *matrix) {
@@ -71,6 +79,26 @@ static spate_status choose_reader(const struct opening *opening, bool *is_hdf5) 
   return team_broadcast(opening->team, is_hdf5, sizeof *is_hdf5, 0);
 }
 
+static spate_status account_for_weights(const struct opening *opening) {
+  spate_graph *graph = opening->graph;
+  spate_graph_info *info = &graph->info;
+  const spate_import_options *options = &opening->options;
+  TRY(refuse_option(opening, options->has_min_weight && info->entries && !graph->edges.has_weights,
+                    "--min-weight", "from which no weights are read"));
+  TRY(team_sum(opening->team, &info->zeros));
+  TRY(team_sum(opening->team, &info->dropped));
+  info->counted &= info->dropped == 0;
+  info->zeros_dropped = drops_entry(options, 0);
+  if (info->thresholds && options->has_min_weight)
+    graph->thresholds.min_ani = fmax(graph->thresholds.min_ani, options->min_weight);
+  if (info->zeros && !info->zeros_dropped)
+    team_warn(opening->team,
+              "%s: %" PRIu64 " of %" PRIu64 " entries are zero, and count as edges; --drop-zeros "
+              "leaves them out",
+              opening->name, info->zeros, info->entries);
+  return SPATE_OK;
+}
+
 static spate_status open_graph(spate_context *context, const char *path,
                                const spate_import_options *options, spate_graph **opened) {
   struct opening opening = {.team = &context->team};
@@ -87,13 +115,7 @@ static spate_status open_graph(spate_context *context, const char *path,
     graph->edges.symmetry = EDGES_MIRRORED;
     graph->info.counted = false;
   }
-  graph->info.zeros_dropped = opening.options.drop_zeros;
-  if (graph->info.zeros && !graph->info.zeros_dropped)
-    team_warn(opening.team,
-              "%s: %" PRIu64 " of %" PRIu64 " entries are zero, and count as edges; --drop-zeros "
-              "leaves them out",
-              opening.name, graph->info.zeros, graph->info.entries);
-  return SPATE_OK;
+  return account_for_weights(&opening);
 }
 
 spate_status spate_graph_open(spate_context *context, const char *path,

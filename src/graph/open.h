@@ -1,4 +1,4 @@
-/* The readers behind spate_graph_open. All are collective. */
+/* The readers behind spate_graph_open. All are collective unless marked. */
 #ifndef SRC_GRAPH_OPEN_H
 #define SRC_GRAPH_OPEN_H
 
@@ -14,12 +14,24 @@ struct opening {
   spate_import_options options;
 };
 
+static inline bool filters_entries(const spate_import_options *options) {
+  return options->drop_zeros || options->has_min_weight;
+}
+
+static inline bool drops_entry(const spate_import_options *options, float weight) {
+  return (options->drop_zeros && weight == 0) ||
+         (options->has_min_weight && !(weight >= weight_of(options->min_weight)));
+}
+
+/* Local. Adds to this rank's counts of zeros and of dropped entries. */
+void tally_weights(const struct opening *opening, const float *weights, uint64_t count);
+
 spate_status open_text(const struct opening *opening);
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix);
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix);
 
 /* The last step of the readers that collect an edge list, in the graph's pool: turns relations
- * into kinds, counts and drops zeros, and makes the list, of stored indices, the graph's edges. */
+ * into kinds, drops entries by weight, and makes the list, of stored indices, the graph's edges. */
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry);
 

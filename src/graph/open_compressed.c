@@ -10,7 +10,7 @@ struct slab {
   struct pool *pool;
   uint32_t vertices;
   bool by_column;
-  bool drops_zeros;
+  spate_import_options filter; /* all zeros, unless some entries are dropped */
   uint64_t first_entry;
   uint64_t first_row;
   uint64_t rows;
@@ -19,7 +19,7 @@ struct slab {
   struct hdf5_dataset indices;
   struct hdf5_dataset kinds;
   struct matrix_values values;
-  float *spare_weights; /* to find the zeros when the reader wants no weights */
+  float *spare_weights; /* for the filter, when the reader wants no weights */
 };
 
 static void fill_rows(const struct slab *slab, uint64_t entry, uint64_t count, uint32_t *rows) {
@@ -75,13 +75,14 @@ static spate_status read_slab(void *state, uint64_t first, const struct edge_bat
     return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices);
   if (batch->kinds)
     TRY(hdf5_read(&slab->kinds, entry, batch->count, HDF5_U32, batch->kinds));
-  if (slab->drops_zeros && !batch->weights)
+  bool filters = filters_entries(&slab->filter);
+  if (filters && !batch->weights)
     TRY(HOST_RESIZE(slab->pool, slab->spare_weights, batch->count));
   float *weights = batch->weights ? batch->weights : slab->spare_weights;
   if (weights)
     TRY(matrix_values_read(&slab->values, entry, batch->count, weights));
-  for (uint64_t i = 0; weights && slab->drops_zeros && i < batch->count; i++)
-    if (weights[i] == 0)
+  for (uint64_t i = 0; weights && filters && i < batch->count; i++)
+    if (drops_entry(&slab->filter, weights[i]))
       batch->sources[i] = NO_VERTEX;
   return SPATE_OK;
 }
@@ -157,7 +158,7 @@ static spate_status count_entries(const struct sparse_matrix *matrix,
   return SPATE_OK;
 }
 
-static spate_status count_zeros(const struct opening *opening, struct slab *slab) {
+static spate_status survey_weights(const struct opening *opening, struct slab *slab) {
   SCOPED_POOL(scratch);
   spate_graph *graph = opening->graph;
   uint64_t entries = graph->edges.local_count;
@@ -166,12 +167,10 @@ static spate_status count_zeros(const struct opening *opening, struct slab *slab
   for (uint64_t done = 0; done < entries; done += VALUES_PER_COUNT) {
     uint64_t count = min_u64(VALUES_PER_COUNT, entries - done);
     TRY(matrix_values_read(&slab->values, slab->first_entry + done, count, weights));
-    for (uint64_t i = 0; i < count; i++)
-      graph->info.zeros += weights[i] == 0;
+    tally_weights(opening, weights, count);
   }
-  TRY(team_sum(opening->team, &graph->info.zeros));
-  slab->drops_zeros = opening->options.drop_zeros && graph->info.zeros > 0;
-  graph->info.counted &= !slab->drops_zeros;
+  if (graph->info.dropped > 0)
+    slab->filter = opening->options;
   return SPATE_OK;
 }
 
@@ -257,6 +256,6 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
                       : read_foreign_parts(graph, matrix, slab));
   graph->edges.has_weights = slab->values.present;
   /* The zeros of our own file were reported when it was made. */
-  bool seeks_zeros = slab->values.present && (!matrix->is_ours || opening->options.drop_zeros);
-  return seeks_zeros ? count_zeros(opening, slab) : SPATE_OK;
+  bool surveys = slab->values.present && (!matrix->is_ours || filters_entries(&opening->options));
+  return surveys ? survey_weights(opening, slab) : SPATE_OK;
 }

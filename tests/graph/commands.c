@@ -24,6 +24,9 @@ Test(import, warns_where_it_had_to_guess) {
       {"My edges, by hand\n1 2\n2 3\n", "line 1: 'My edges, by hand' is skipped as a title"},
       {"left right\nx y\ny z\n", "--header yes"},
       {"1 2\n2 3\n3 4x\n", "line 3: '4x' is not an integer"},
+      {"u v\nNA 2\n2 3\n", "line 2: 'NA' is not an integer"},
+      {"1.0 2.0\n", "line 1: '1.0' is not an integer"},
+      {"1 2\n#N/A 3\n", "line 2: lines such as '#N/A 3' are skipped"},
       {"a1 b\n#c a1\n", "line 2: lines such as '#c a1' are skipped as comments"},
       {"# Nodes: 3 Edges: 3\n1 2\n", "promises 3 entries, but there are 1"},
   };

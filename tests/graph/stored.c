@@ -84,6 +84,8 @@ RANK_TEST(stored, tiny_graphs) {
   check_opens_as(context, "saved.h5",
                  (spate_import_options){.drop_zeros = true, .undirected = true},
                  "0 1 | 0>1=2 1>0=2");
+  check_opens_as(context, "saved.h5",
+                 (spate_import_options){.has_min_weight = true, .min_weight = 1}, "0 1 | 1>0=2");
 }
 
 RANK_TEST(stored, counts) {

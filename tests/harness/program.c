@@ -60,9 +60,10 @@ void need_gpu(void) {
     skip_test(text_of("there is no GPU: %s", why_none));
 }
 
-/* Debian's modules are not seen by another Python that comes first on the PATH. */
+/* Debian's modules are not seen by another Python that comes first on the PATH. The last is
+ * the one that .ci/run makes, for what Debian lacks. */
 const char *python_with(const char *modules) {
-  static const char *const pythons[] = {"/usr/bin/python3", "python3"};
+  const char *pythons[] = {"/usr/bin/python3", "python3", source_file("build/python/bin/python")};
   for (size_t i = 0; i < COUNT_OF(pythons); i++)
     if (run_shell("%s -c 'import %s'", pythons[i], modules).status == 0)
       return pythons[i];
