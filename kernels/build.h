@@ -150,6 +150,56 @@ PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
   }
 }
 
+/* A counting sort of keys by the rank whose window they are in. An item is a chunk of keys, which
+ * has a cell for each rank: first for its count, and once scanned for its place. */
+struct owner_groups {
+  const uint64_t *keys;
+  uint64_t count;
+  uint32_t column_bits;
+  const uint64_t *windows;
+  uint32_t ranks;
+  uint64_t chunks;
+  uint64_t *places; /* rank by rank */
+};
+
+PORTABLE uint64_t owner_chunks(uint64_t keys, uint32_t ranks) {
+  return divide_up(keys, max_u64(256, 8ULL * ranks));
+}
+
+PORTABLE uint64_t *owner_cell(const struct owner_groups *groups, uint64_t chunk, uint64_t i) {
+  uint32_t rank = window_of(groups->windows, groups->ranks, groups->keys[i] >> groups->column_bits);
+  return &groups->places[rank * groups->chunks + chunk];
+}
+
+struct count_owners_args {
+  struct owner_groups groups;
+};
+
+PORTABLE void count_owners_at(const struct count_owners_args *args, uint64_t chunk) {
+  const struct owner_groups *groups = &args->groups;
+  uint64_t end = share_start(groups->count, chunk + 1, groups->chunks);
+  for (uint64_t i = share_start(groups->count, chunk, groups->chunks); i < end; i++)
+    ++*owner_cell(groups, chunk, i);
+}
+
+struct group_keys_args {
+  struct owner_groups groups;
+  const uint64_t *payloads; /* optional */
+  uint64_t *grouped_keys;
+  uint64_t *grouped_payloads;
+};
+
+PORTABLE void group_keys_at(const struct group_keys_args *args, uint64_t chunk) {
+  const struct owner_groups *groups = &args->groups;
+  uint64_t end = share_start(groups->count, chunk + 1, groups->chunks);
+  for (uint64_t i = share_start(groups->count, chunk, groups->chunks); i < end; i++) {
+    uint64_t place = (*owner_cell(groups, chunk, i))++;
+    args->grouped_keys[place] = groups->keys[i];
+    if (args->payloads)
+      args->grouped_payloads[place] = args->payloads[i];
+  }
+}
+
 /* Over count + 1 items. Scanned, the marks say where each distinct key goes. */
 struct mark_distinct_args {
   const uint64_t *keys;

@@ -18,6 +18,8 @@
   X(generate_edges)                                                                                \
   X(count_degrees)                                                                                 \
   X(make_keys)                                                                                     \
+  X(count_owners)                                                                                  \
+  X(group_keys)                                                                                    \
   X(mark_distinct)                                                                                 \
   X(write_arcs)                                                                                    \
   X(write_offsets)                                                                                 \

@@ -92,7 +92,7 @@ PORTABLE float pull_probes(const struct policy *policy, const struct progress *p
   float frontier_edges = (float)progress->frontier.edges + 1;
   float cap = min_float((open_edges + frontier_edges) / (frontier_edges * policy->allowed_share),
                         (float)((1 << (ROW_CAPS - 1)) - 1));
-  uint32_t step = bit_width((uint32_t)cap | 1) - 1;
+  uint32_t step = bit_width((uint32_t)cap >> 1);
   float low = graph->capped_arcs[step];
   float capped = low + (graph->capped_arcs[step + 1] - low) * (cap / (float)(1U << step) - 1);
   float open_share = (float)(graph->vertices - progress->reached) / (float)graph->vertices;

@@ -28,6 +28,8 @@ struct builder {
   uint64_t *loops;
   struct sort_arrays sorting;
   struct sort_arrays outgoing; /* one round's arcs, when there are other ranks */
+  uint64_t *group_places;
+  uint64_t *staging; /* for a GPU's */
 };
 
 static spate_status plan_passes(struct builder *builder, uint64_t *largest) {
@@ -58,17 +60,15 @@ static spate_status plan_passes(struct builder *builder, uint64_t *largest) {
   return SPATE_OK;
 }
 
-static spate_status allocate_keys(struct builder *builder, uint64_t count, bool spares,
+static spate_status allocate_keys(struct builder *builder, uint64_t count,
                                   struct sort_arrays *arrays) {
   struct device *device = builder->device;
   TRY(DEVICE_ARRAY(device, builder->scratch, arrays->keys, count));
-  if (builder->has_payloads)
-    TRY(DEVICE_ARRAY(device, builder->scratch, arrays->values, count));
-  if (spares)
-    TRY(DEVICE_ARRAY(device, builder->scratch, arrays->spare_keys, count));
-  if (spares && builder->has_payloads)
-    TRY(DEVICE_ARRAY(device, builder->scratch, arrays->spare_values, count));
-  return SPATE_OK;
+  TRY(DEVICE_ARRAY(device, builder->scratch, arrays->spare_keys, count));
+  if (!builder->has_payloads)
+    return SPATE_OK;
+  TRY(DEVICE_ARRAY(device, builder->scratch, arrays->values, count));
+  return DEVICE_ARRAY(device, builder->scratch, arrays->spare_values, count);
 }
 
 static spate_status allocate_workspace(struct builder *builder) {
@@ -81,12 +81,17 @@ static spate_status allocate_workspace(struct builder *builder) {
   TRY(DEVICE_ARRAY(device, builder->scratch, builder->key_count, 1));
   if (builder->job->counts_loops)
     TRY(DEVICE_ZEROS(device, builder->scratch, builder->loops, TALLY_SLOTS));
-  TRY(allocate_keys(builder, largest + 1, true, &builder->sorting));
+  TRY(allocate_keys(builder, largest + 1, &builder->sorting));
   if (builder->team->size == 1)
     return SPATE_OK;
   const struct edge_reader *reader = builder->job->reader;
-  return allocate_keys(builder, 2 * min_u64(reader->round_entries, reader->source->local_count),
-                       false, &builder->outgoing);
+  uint64_t most = 2 * min_u64(reader->round_entries, reader->source->local_count);
+  uint32_t ranks = (uint32_t)builder->team->size;
+  TRY(DEVICE_ARRAY(device, builder->scratch, builder->group_places,
+                   owner_chunks(most, ranks) * ranks + 1));
+  if (device->is_gpu)
+    TRY(STAGING_ARRAY(device, builder->scratch, builder->staging, most));
+  return allocate_keys(builder, most, &builder->outgoing);
 }
 
 static spate_status fail_as_changed(const struct builder *builder) {
@@ -94,21 +99,45 @@ static spate_status fail_as_changed(const struct builder *builder) {
               builder->job->reader->source->name);
 }
 
-/* Moves one array of a round's arcs, which `places` groups by owner, to the end of `to`. */
-static spate_status deliver(struct builder *builder, const uint64_t *items, const uint32_t *places,
-                            uint64_t count, const uint64_t *counts, uint64_t *to, uint64_t room,
+/* Sorts a round's arcs by owner into the spare arrays, and counts each rank's. */
+static spate_status group_by_owner(struct builder *builder, uint64_t count, uint64_t *counts) {
+  struct device *device = builder->device;
+  const struct sort_arrays *outgoing = &builder->outgoing;
+  uint32_t ranks = (uint32_t)builder->team->size;
+  struct owner_groups groups = {.keys = outgoing->keys,
+                                .count = count,
+                                .column_bits = builder->column_bits,
+                                .windows = builder->device_windows,
+                                .ranks = ranks,
+                                .chunks = owner_chunks(count, ranks),
+                                .places = builder->group_places};
+  uint64_t cells = groups.chunks * ranks + 1;
+  device_fill(device, groups.places, 0, cells * sizeof *groups.places);
+  FOR_EACH(device, count_owners, groups.chunks, groups);
+  TRY(device->sort->scan(device, groups.places, cells));
+  for (uint64_t rank = 0, before = 0; rank < ranks; before += counts[rank++]) {
+    TRY(device_read_u64(device, groups.places + (rank + 1) * groups.chunks, &counts[rank]));
+    counts[rank] -= before;
+  }
+  FOR_EACH(device, group_keys, groups.chunks, groups, outgoing->values, outgoing->spare_keys,
+           outgoing->spare_values);
+  return SPATE_OK;
+}
+
+/* Moves one grouped array to its owners, each of which has `room` at `to`. */
+static spate_status deliver(struct builder *builder, const uint64_t *grouped, uint64_t count,
+                            const uint64_t *counts, uint64_t *to, uint64_t room,
                             uint64_t *arrived) {
   SCOPED_POOL(scratch);
   uint64_t ranks = (uint64_t)builder->team->size;
-  uint64_t *grouped;
   uint64_t *traffic;
-  TRY(HOST_ARRAY(&scratch, grouped, count));
   TRY(HOST_ARRAY(&scratch, traffic, ranks));
   memcpy(traffic, counts, ranks * sizeof *counts);
-  for (uint64_t i = 0; i < count; i++)
-    grouped[places[i]] = items[i];
+  if (builder->staging)
+    TRY(device_download(builder->device, builder->staging, grouped, count * sizeof *grouped));
   void *received;
-  TRY(team_route(builder->team, grouped, sizeof *grouped, traffic, &scratch, &received, arrived));
+  TRY(team_route(builder->team, builder->staging ? builder->staging : grouped, sizeof *grouped,
+                 traffic, &scratch, &received, arrived));
   if (*arrived > room)
     return fail_as_changed(builder);
   device_copy(builder->device, to, received, *arrived * sizeof *to);
@@ -117,38 +146,18 @@ static spate_status deliver(struct builder *builder, const uint64_t *items, cons
 
 static spate_status send_to_owners(struct builder *builder, uint64_t expected, uint64_t *held) {
   SCOPED_POOL(scratch);
-  struct device *device = builder->device;
-  uint32_t ranks = (uint32_t)builder->team->size;
   uint64_t count;
-  uint64_t *items;
-  uint32_t *places;
   uint64_t *counts;
-  uint32_t *cursors;
-  TRY(device_read_u64(device, builder->key_count, &count));
-  device_fill(device, builder->key_count, 0, sizeof *builder->key_count);
-  TRY(HOST_ARRAY(&scratch, items, count));
-  TRY(HOST_ARRAY(&scratch, places, count));
-  TRY(HOST_ARRAY(&scratch, counts, ranks));
-  TRY(HOST_ARRAY(&scratch, cursors, ranks));
-  TRY(device_download(device, items, builder->outgoing.keys, count * sizeof *items));
-
-  for (uint64_t i = 0; i < count; i++) {
-    places[i] = window_of(builder->windows, ranks, items[i] >> builder->column_bits);
-    counts[places[i]]++;
-  }
-  for (uint32_t rank = 1; rank < ranks; rank++)
-    cursors[rank] = cursors[rank - 1] + (uint32_t)counts[rank - 1];
-  for (uint64_t i = 0; i < count; i++)
-    places[i] = cursors[places[i]]++;
-
   uint64_t arrived;
-  TRY(deliver(builder, items, places, count, counts, builder->sorting.keys + *held,
+  TRY(device_read_u64(builder->device, builder->key_count, &count));
+  device_fill(builder->device, builder->key_count, 0, sizeof *builder->key_count);
+  TRY(HOST_ARRAY(&scratch, counts, (uint64_t)builder->team->size));
+  TRY(group_by_owner(builder, count, counts));
+  TRY(deliver(builder, builder->outgoing.spare_keys, count, counts, builder->sorting.keys + *held,
               expected - *held, &arrived));
-  if (builder->has_payloads) {
-    TRY(device_download(device, items, builder->outgoing.values, count * sizeof *items));
-    TRY(deliver(builder, items, places, count, counts, builder->sorting.values + *held,
-                expected - *held, &arrived));
-  }
+  if (builder->has_payloads)
+    TRY(deliver(builder, builder->outgoing.spare_values, count, counts,
+                builder->sorting.values + *held, expected - *held, &arrived));
   *held += arrived;
   return SPATE_OK;
 }

@@ -109,7 +109,7 @@ spate_status question_ask(spate_searcher *searcher, const spate_query *given) {
   struct question *question = &searcher->question;
   /* The new query may point into the old answer, as when steps are chained. */
   SCOPED_POOL(previous);
-  previous = question->pool;
+  previous.newest = question->pool.newest;
   *question = (struct question){.target = NO_VERTEX};
   searcher->answer = (struct answer){0};
   spate_query *query = &question->query;

@@ -4,10 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "io/graph_file.h"
 #include "io/hdf5_dataset.h"
 #include "io/tsv.h"
 
-enum { ROW_TABLE_VERSION = 1, NUMBER_BYTES = 32 };
+enum { NUMBER_BYTES = 32 };
 
 /* Adds a field and the character that ends it. */
 static spate_status add_field(struct string_table *text, struct pool *pool, const char *field,
@@ -80,7 +81,7 @@ static spate_status write_hdf5(struct hdf5_file *file, void *user) {
   const struct row_table *table = user;
   const spate_graph_info *info = spate_graph_get_info(table->graph);
   uint64_t rows = file->team->rank == 0 ? table->rows : 0;
-  TRY(hdf5_set_version(file, "spate_result_format", ROW_TABLE_VERSION));
+  TRY(hdf5_set_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
   for (const struct row_column *column = table->columns;
        column < table->columns + table->column_count; column++) {
     TRY(column->type == COLUMN_IDS

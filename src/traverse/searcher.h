@@ -132,7 +132,7 @@ spate_status searcher_create(spate_graph *graph, const spate_searcher_options *o
                              uint32_t simulated_ranks, spate_searcher **searcher);
 
 /* question.c. Local. Forgets the latest answer, checks the query and brings it to the device. */
-spate_status question_ask(spate_searcher *searcher, const spate_query *query);
+spate_status question_ask(spate_searcher *searcher, const spate_query *given);
 spate_status check_vertex(const spate_searcher *searcher, const char *role, spate_vertex vertex);
 spate_status check_has_sources(const spate_searcher *searcher);
 spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count);
