@@ -1,5 +1,6 @@
 #include "partition/stored_csr.h"
 
+#include "partition/bucketed_rows.h"
 #include "partition/census.h"
 #include "partition/csr_build.h"
 #include "partition/device_arrays.h"
@@ -49,7 +50,9 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
   struct device *device = &context->device;
   struct csr csr;
   *stored = (struct stored_csr){0};
-  TRY(sort_rows(context, source, stored, &csr));
+  TRY(bucketed_rows_build(context, source, stored, &csr));
+  if (!csr.offsets)
+    TRY(sort_rows(context, source, stored, &csr));
   uint64_t arc_bytes = csr.arcs * sizeof *csr.targets;
   TRY(device_bring_to_host(device, &stored->pool, &csr.offsets,
                            (stored->rows + 1ULL) * sizeof(uint64_t)));

@@ -24,8 +24,8 @@ struct stored_csr {
   uint64_t total_repeats; /* arcs that were merged into another */
 };
 
-/* Collective. Sorts on the device. Release `csr->pool` afterwards, after a failure too. */
+/* Collective. Sorts on the device. Release `stored->pool` afterwards, after a failure too. */
 spate_status stored_csr_build(spate_context *context, const struct edge_source *source,
-                              struct stored_csr *csr);
+                              struct stored_csr *stored);
 
 #endif

@@ -31,7 +31,7 @@ static spate_status read_bytes(struct line_reader *reader, char *to, size_t room
 static spate_status make_room(struct line_reader *reader) {
   size_t taken = reader->buffer ? (size_t)(reader->at - reader->buffer) : 0;
   size_t dropped = reader->marked ? reader->marked_offset - reader->buffer_offset : taken;
-  if (dropped > 0)
+  if (reader->buffer && dropped > 0)
     memmove(reader->buffer, reader->buffer + dropped, reader->filled - dropped);
   reader->filled -= dropped;
   reader->buffer_offset += dropped;

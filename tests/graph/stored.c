@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/fault.h"
 #include "io/hdf5_dataset.h"
+#include "partition/stored_csr.h"
 #include "src/graph/vertex_table.h"
 #include "tests/graph/dump.h"
 
@@ -69,6 +71,102 @@ RANK_TEST(stored, random_lists_in_small_rounds) {
   setenv("SPATE_PASS_ARCS", "30", 1);
   for (uint64_t seed = 0; seed < 6; seed++)
     check_random_list(context, seed);
+}
+
+static int compare_keys(const void *one, const void *other) {
+  uint64_t a = *(const uint64_t *)one;
+  uint64_t b = *(const uint64_t *)other;
+  return (a > b) - (a < b);
+}
+
+/* Every rank draws all the edges, and checks its own rows against qsort. */
+static void check_rows(spate_context *context, uint64_t vertices, uint64_t sources, uint64_t edges,
+                       bool undirected) {
+  spate_vertex *from = test_array(edges, sizeof *from);
+  spate_vertex *to = test_array(edges, sizeof *to);
+  uint64_t *keys = test_array(2 * edges, sizeof *keys);
+  uint64_t count = 0;
+  for (uint64_t i = 0; i < edges; i++) {
+    uint64_t source = vertices - 1 - random_u64(edges, i / 2) % sources;
+    uint64_t target = i % 9 ? random_u64(vertices, i / 3) % vertices : source;
+    from[i] = (spate_vertex)source;
+    to[i] = (spate_vertex)target;
+    keys[count++] = source << 32 | target;
+    if (undirected && source != target)
+      keys[count++] = target << 32 | source;
+  }
+  qsort(keys, count, sizeof *keys, compare_keys);
+  uint64_t distinct = 0;
+  uint64_t loops = 0;
+  for (uint64_t i = 0; i < count; i++)
+    if (distinct == 0 || keys[i] != keys[distinct - 1]) {
+      loops += keys[i] >> 32 == (uint32_t)keys[i];
+      keys[distinct++] = keys[i];
+    }
+
+  uint64_t rank = (uint64_t)context->team.rank;
+  uint64_t first = share_start(edges, rank, (uint64_t)context->team.size);
+  uint64_t end = share_start(edges, rank + 1, (uint64_t)context->team.size);
+  spate_edge_arrays arrays = {sizeof arrays, vertices,   end - first,
+                              from + first,  to + first, .undirected = undirected};
+  spate_graph *graph;
+  struct stored_csr csr;
+  CHECK_OK(spate_graph_from_arrays(context, &arrays, &graph));
+  CHECK_OK(stored_csr_build(context, &graph->edges, &csr));
+  CHECK(csr.total_arcs == distinct && csr.total_loops == loops);
+  CHECK_EQUAL(csr.total_repeats, count - distinct);
+  CHECK_EQUAL(csr.offsets[csr.rows], csr.arcs);
+  for (uint64_t row = 0; row < csr.rows; row++)
+    for (uint64_t arc = csr.offsets[row]; arc < csr.offsets[row + 1]; arc++)
+      CHECK_EQUAL((csr.first_row + row) << 32 | csr.targets[arc], keys[csr.first_arc + arc]);
+  uint64_t rows_before;
+  uint64_t rows;
+  CHECK_OK(team_prefix(&context->team, csr.rows, &rows_before, &rows));
+  CHECK(rows_before == csr.first_row && rows == vertices);
+  pool_release(&csr.pool);
+  spate_graph_free(graph);
+}
+
+RANK_TEST(stored, rows_are_sorted_and_distinct) {
+  context->team.round_bytes = 1 << 16;
+  for (int undirected = 0; undirected < 2; undirected++) {
+    check_rows(context, 5, 5, 40, undirected);
+    check_rows(context, 70001, 70001, 30000, undirected);
+    check_rows(context, 5000, 1, 80000, undirected);
+  }
+}
+
+static spate_status import(spate_context *context, const char *path) {
+  spate_graph *graph;
+  TRY(spate_graph_open(context, path, NULL, &graph));
+  spate_status status = spate_graph_save(graph, "out.h5");
+  spate_graph_free(graph);
+  return status;
+}
+
+RANK_TEST(stored, any_allocation_may_fail) {
+  if (context->team.size > 2)
+    return;
+  write_shared_file("far.txt", "1 90000000000\n");
+  write_shared_file("named.txt", "from to kind\na b c\n");
+  CHECK_OK(import(context, "named.txt"));
+  run_once(context, "mv out.h5 named.h5");
+  static const char *const PATHS[] = {"far.txt", "named.txt", "named.h5"};
+  uint64_t blocks = pool_live_blocks();
+  for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+    spate_status status = SPATE_ERROR_MEMORY;
+    int visit = 0;
+    while (status == SPATE_ERROR_MEMORY) {
+      CHECK(!file_exists("out.h5"));
+      setenv("SPATE_FAULT", text_of("allocation:%d:%d", context->team.size - 1, ++visit), 1);
+      fault_arm(context->team.rank);
+      status = import(context, PATHS[i]);
+      CHECK_EQUAL(pool_live_blocks(), blocks);
+    }
+    CHECK_OK(status);
+    CHECK(visit > 20);
+    run_once(context, "rm out.h5");
+  }
 }
 
 RANK_TEST(stored, tiny_graphs) {

@@ -31,8 +31,7 @@ RANK_TEST(text, numeric_lists_in_any_form) {
       "10 2\n2 30\n30 10\n",
       "10\t2\r\n2\t30\r\n30\t10",
       "10,2\r2,30\r30,10\r",
-      "\xEF\xBB\xBF"
-      "10;2\n2;30\n30;10\n",
+      "\uFEFF10;2\n2;30\n30;10\n",
       "10|2\n2|30\n30|10\n",
       "  10   2 \n\n2\t 30\n \n30\t10\n\n\n",
       "10, 2\n,\n2 , 30\n30,10,\n",
