@@ -50,6 +50,7 @@
   X(match_path)                                                                                    \
   X(split_visits)                                                                                  \
   X(check_labels)                                                                                  \
+  X(mark_tails)                                                                                    \
   X(count_traversed)                                                                               \
   X(check_edges)                                                                                   \
   X(check_vertices)                                                                                \

@@ -40,6 +40,7 @@ struct policy {
   uint32_t dense_threshold_pct; /* 0 to weigh edges */
   uint32_t max_depth;
   bool one_hop;
+  bool only_counts; /* the visits will not be read, so the unreached need no mark */
   bool has_matrix;
   bool has_table;
   float allowed_share; /* of the arcs */

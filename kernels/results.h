@@ -131,6 +131,26 @@ PORTABLE void match_path_at(const struct match_path_args *args, uint64_t i) {
     match_step(args, i, args->batch.targets[i], source);
 }
 
+/* Per run of arcs: marks, by stored index, the sources of those that are allowed and no loop. */
+struct mark_tails_args {
+  struct search search;
+  const uint32_t *stored_of;
+  uint32_t *bits;
+};
+
+PORTABLE void mark_tails_at(const struct mark_tails_args *args, uint64_t run) {
+  const struct shard_view *shard = &args->search.shard;
+  for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);)
+    for (uint64_t arc = at.begin; arc < at.end; arc++) {
+      uint32_t from = shard->by_destination.ids[arc];
+      uint32_t vertex = args->stored_of[from];
+      if (from != own_id(&shard->layout, at.local) &&
+          arc_allowed(&shard->by_destination, arc, args->search.allow_mask) &&
+          !(atomic_read_u32(&args->bits[vertex >> 5]) & bit_of(vertex)))
+        atomic_or_u32(&args->bits[vertex >> 5], bit_of(vertex));
+    }
+}
+
 /* Per run of arcs: those that are allowed, no loop, and leave a visited vertex. */
 struct count_traversed_args {
   struct search search;

@@ -163,6 +163,8 @@ PORTABLE bool run_next(const struct shard_view *shard, struct run_cursor *at) {
     return false;
   at->local++;
   at->begin = at->end;
+  if (rows_offset(&shard->by_destination, at->local + 1) == at->begin) /* many may be empty */
+    at->local = row_of_arc(shard, at->begin);
   at->end = min_u64(rows_offset(&shard->by_destination, at->local + 1), at->run_end);
   return true;
 }

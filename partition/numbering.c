@@ -7,6 +7,9 @@
 /* A graph is skewed if its heaviest vertex passes both of these; the second is times the mean. */
 enum { SKEWED_DEGREE = 256, SKEWED_RATIO = 16 };
 
+/* Slices come in multiples of this, which is 128 bytes of a bitset. */
+enum { SLICE_VERTICES = 1024 };
+
 struct numberer {
   struct device *device;
   struct pool *pool;
@@ -59,7 +62,8 @@ static spate_status order_vertices(struct numberer *work) {
   return SPATE_OK;
 }
 
-/* Runs of the stored order keep neighbours on one rank. */
+/* Runs of the stored order keep neighbours on one rank. But every slice is padded to the longest,
+ * so this makes no cuts if the arcs end too unevenly, as when users point at a few items. */
 static spate_status cut_into_runs(struct numberer *work, uint32_t ranks) {
   SCOPED_POOL(scratch);
   struct device *device = work->device;
@@ -71,8 +75,11 @@ static spate_status cut_into_runs(struct numberer *work, uint32_t ranks) {
   FOR_EACH(device, weigh_positions, connected + 1, work->degrees.in, work->order, connected,
            before);
   TRY(device->sort->scan(device, before, connected + 1));
+  uint64_t longest_run = connected / ranks * 3 / 2 + SLICE_VERTICES;
   for (uint32_t rank = 1; rank <= ranks; rank++) {
     TRY(device_balanced_cut(device, before, connected, rank, ranks, &cuts[rank]));
+    if (cuts[rank] - cuts[rank - 1] > longest_run)
+      return SPATE_OK;
     work->numbering->owned[rank - 1] = (uint32_t)(cuts[rank] - cuts[rank - 1]);
   }
   TRY(DEVICE_ARRAY(device, &work->scratch, work->cuts, ranks));
@@ -92,7 +99,7 @@ static spate_status lay_out(struct numberer *work, uint32_t ranks) {
           numbering->facts.vertices / ranks + (rank < numbering->facts.vertices % ranks);
     most_owned = max_u32(most_owned, numbering->owned[rank]);
   }
-  uint64_t slice_words = round_up(bitset_words(most_owned), 32);
+  uint64_t slice_words = round_up(most_owned, SLICE_VERTICES) / 32;
   if (slice_words * ranks * 32 > MOST_VERTICES)
     return FAIL(SPATE_ERROR_INPUT,
                 "%u equal slices of %" PRIu64 " vertices are more than 32-bit ids can number",

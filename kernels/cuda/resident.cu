@@ -199,7 +199,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     kept->current_visited = state.current_visited;
     kept->end_nanoseconds = clock_nanoseconds();
   }
-  if (search_is_over(&resident.policy, &state.progress))
+  if (search_is_over(&resident.policy, &state.progress) && !resident.policy.only_counts)
     mark_unreached(resident.search, resident.visited[state.current_visited]);
 }
 

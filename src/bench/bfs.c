@@ -4,9 +4,6 @@
 #include "partition/device_arrays.h"
 #include "src/traverse/searcher.h"
 
-/* A mask may leave few vertices with an edge, and each try is a search. */
-enum { TRIES_PER_ROOT = 1000 };
-
 static spate_status search_from(spate_searcher *searcher, const struct bfs_bench_options *options,
                                 spate_vertex root, const spate_bfs_result **result) {
   spate_query query = options->query;
@@ -15,34 +12,56 @@ static spate_status search_from(spate_searcher *searcher, const struct bfs_bench
   return spate_bfs(searcher, &query, result);
 }
 
-/* Draws distinct vertices that have an edge to follow. The draw is by stored index, so the roots
- * are the same on any ranks. */
+/* The vertices that have an edge to follow, by stored index. */
+static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,
+                                    uint32_t **candidates, uint64_t *count) {
+  struct device *device = searcher->device;
+  uint64_t words = bitset_words(searcher->info.vertices);
+  uint32_t *bits;
+  TRY(mask_prepare_rows(searcher));
+  TRY(DEVICE_ZEROS(device, pool, bits, words));
+  for (uint32_t index = 0; searcher->mask.allowed_arcs && index < searcher->sharded.count;
+       index++) {
+    const struct search *search = &searcher->parts[index].search;
+    FOR_EACH(device, mark_tails, divide_up(search->shard.arcs, ARCS_PER_RUN), *search,
+             searcher->sharded.numbering.stored_of, bits);
+  }
+  TRY(device_reduce(searcher_team(searcher), device, bits, words, MPI_UINT32_T, MPI_BOR));
+  TRY(device_bring_to_host(device, pool, &bits, words * sizeof *bits));
+  TRY(HOST_ARRAY(pool, *candidates, searcher->sharded.numbering.facts.vertices));
+  *count = 0;
+  for (uint32_t vertex = 0; vertex < searcher->info.vertices; vertex++)
+    if (bitset_has(bits, vertex))
+      (*candidates)[(*count)++] = vertex;
+  return SPATE_OK;
+}
+
+/* Distinct, and the same on any ranks. */
 static spate_status choose_roots(spate_searcher *searcher, const struct bfs_bench_options *options,
                                  struct bfs_bench *bench) {
   SCOPED_POOL(scratch);
   uint32_t *candidates;
-  uint64_t vertices = searcher->info.vertices;
-  TRY(HOST_ARRAY(&scratch, candidates, vertices));
-  TRY(device_download(searcher->device, candidates, searcher->sharded.numbering.id_of,
-                      vertices * sizeof *candidates));
-  uint64_t left = 0;
-  for (uint32_t vertex = 0; vertex < vertices; vertex++)
-    if (candidates[vertex] != NO_VERTEX)
-      candidates[left++] = vertex;
-  uint64_t tries = (uint64_t)options->roots * TRIES_PER_ROOT;
-  for (uint64_t draw = 0; left > 0 && bench->count < options->roots && draw < tries; draw++) {
-    uint32_t *drawn = &candidates[random_u64(options->seed, draw) % left];
-    spate_vertex root = *drawn;
-    *drawn = candidates[--left];
-    const spate_bfs_result *result;
-    TRY(search_from(searcher, options, root, &result));
-    if (result->reached > 1)
-      bench->timings[bench->count++] = (struct root_timing){.root = root};
-  }
-  if (bench->count == 0)
-    return FAIL(SPATE_ERROR_INPUT, "found no vertex of %s with an edge to follow",
+  uint64_t left;
+  TRY(question_ask(searcher, &options->query));
+  TRY(list_candidates(searcher, &scratch, &candidates, &left));
+  if (left == 0)
+    return FAIL(SPATE_ERROR_INPUT, "no vertex of %s has an edge to follow",
                 searcher->graph->edges.name);
-  return export_tree(searcher); /* so that its memory is there before it is timed */
+  for (; left > 0 && bench->count < options->roots; bench->count++) {
+    uint32_t *drawn = &candidates[random_u64(options->seed, bench->count) % left];
+    bench->timings[bench->count] = (struct root_timing){.root = *drawn};
+    *drawn = candidates[--left];
+  }
+  return SPATE_OK;
+}
+
+/* Plans, tables and the result's memory are made on first use, which is not to be timed. */
+static spate_status warm_up(spate_searcher *searcher, const struct bfs_bench_options *options,
+                            spate_vertex root) {
+  const spate_bfs_result *result;
+  TRY(search_from(searcher, options, root, &result));
+  TRY(export_tree(searcher));
+  return search_from(searcher, options, root, &result);
 }
 
 static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
@@ -117,6 +136,7 @@ static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_o
 static spate_status time_roots(spate_searcher *searcher, const struct bfs_bench_options *options,
                                struct bfs_bench *bench) {
   TRY(choose_roots(searcher, options, bench));
+  TRY(warm_up(searcher, options, bench->timings[bench->count - 1].root));
   for (uint32_t i = 0; i < bench->count; i++) {
     TRY(time_root(searcher, options, &bench->timings[i]));
     team_progress(searcher_team(searcher), "timed %u of %u roots", i + 1, bench->count);

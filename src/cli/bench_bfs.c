@@ -8,7 +8,6 @@
 enum { MOST_ROOTS = 1 << 16 };
 
 static struct bfs_bench_options settings = {.roots = 64};
-static spate_generate_options generating = {.size = sizeof generating, .edge_factor = 16};
 static double link_gb_per_s = 350;
 static double hop_us = 0.6;
 
@@ -17,18 +16,13 @@ static const double COLLECTIVE_US = 6.6;
 
 static const struct cli_option options[] = {
     {"roots", U32_OPTION(&settings.roots, 1, MOST_ROOTS), "N", "time this many roots (default 64)"},
-    {"seed", U64_OPTION(&settings.seed, 0, UINT64_MAX), "N",
-     "of the roots, and of a generated graph"},
-    {"edge-factor", U32_OPTION(&generating.edge_factor, 1, 1 << 16), "N",
-     "edges drawn per vertex of a generated graph (default 16)"},
-    {"kinds", U32_OPTION(&generating.kinds, 1, 32), "N",
-     "give each generated edge one of this many kinds"},
     {"shards", U32_OPTION(&settings.shards, 1, 1024), "P",
      "run the shards of P ranks in turn on one, and project their time"},
     {"link-gb-per-s", REAL_OPTION(&link_gb_per_s, 1e-3, 1e6), "B",
      "the projection's all-gather bandwidth (default 350)"},
     {"hop-us", REAL_OPTION(&hop_us, 0, 1e6), "T",
      "the projection's latency per rank of the ring (default 0.6)"},
+    {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
     {GRAPH_INPUT_ROW},
@@ -177,7 +171,7 @@ static spate_status time_and_report(struct cli *cli, spate_graph *graph) {
   CLI_TRY(cli_read_strategy(graph, &settings.query, &settings.direction));
   CLI_TRY(bench_bfs(graph, &settings, &bench));
   if (bench.count < settings.roots)
-    cli_warn("found only %u roots with an edge to follow", bench.count);
+    cli_warn("only %u root%s an edge to follow", bench.count, bench.count == 1 ? " has" : "s have");
   cli_report_searcher(cli, &bench.info);
   report_graph500(cli, &bench);
   report_summary(cli, &bench);
@@ -188,9 +182,10 @@ static spate_status run(struct cli *cli) {
   if (settings.shards && cli->info->ranks > 1)
     return CLI_MISUSE("--shards stands in for other ranks, so start just one");
   spate_graph *graph;
-  generating.seed = settings.seed;
-  CLI_TRY(cli_open_or_generate(cli, cli->arguments.items[0], &generating, &graph));
-  spate_status status = time_and_report(cli, graph);
+  settings.seed = cli_seed();
+  spate_status status = cli_open_argument(cli, &graph);
+  if (status == SPATE_OK)
+    status = time_and_report(cli, graph);
   spate_graph_free(graph);
   return status;
 }

@@ -8,16 +8,11 @@ static uint32_t runs = 9;
 
 static const struct cli_option options[] = {
     {"runs", U32_OPTION(&runs, 1, 1000), "N", "time this many runs (default 9)"},
+    {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
-
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
-  return SPATE_OK;
-}
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
   double *seconds;
@@ -37,7 +32,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
 }
 
 static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+  return cli_ask(cli, cli_load_undirected, ask);
 }
 
 COMMAND(.name = "bench components", .usage = "GRAPH|kron:S|uniform:S|grid:S",

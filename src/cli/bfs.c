@@ -63,7 +63,8 @@ static spate_status search_once(struct cli *cli, struct asking *asking) {
   report_count(cli->report, "depth_sum", result->depth_sum);
   report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
-  report_levels(cli, asking->searcher);
+  if (cli_wants_lists(cli))
+    report_levels(cli, asking->searcher);
   cli_print("reached %" PRIu64 " of %" PRIu64 " vertices, greatest depth %" PRIu64
             ", depth sum %" PRIu64 "%s\n",
             result->reached, spate_searcher_get_info(asking->searcher)->vertices, result->max_depth,
@@ -72,28 +73,40 @@ static spate_status search_once(struct cli *cli, struct asking *asking) {
   return SPATE_OK;
 }
 
-static spate_status search_each(struct cli *cli, struct asking *asking) {
-  const spate_each_result *result;
-  CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
-  cli_end_phase("search", 0);
-  uint64_t printed = cli_given("output") && result->count > PRINTED_ROWS ? 0 : result->count;
+static spate_status report_rows(struct cli *cli, spate_graph *graph,
+                                const spate_each_result *result) {
   json_t *rows = report_array(cli->report, "each");
-  if (printed)
-    cli_print("%10s %10s %14s  source\n", "reached", "max_depth", "depth_sum");
   for (uint64_t i = 0; i < result->count; i++) {
     json_t *row = report_object(rows, NULL);
     json_t *id;
-    const char *name;
-    CLI_TRY(cli_json_vertex(asking->graph, result->sources[i], &id));
+    CLI_TRY(cli_json_vertex(graph, result->sources[i], &id));
     json_object_set_new(row, "source", id);
     report_count(row, "reached", result->reached[i]);
     report_count(row, "max_depth", result->max_depths[i]);
     report_count(row, "depth_sum", result->depth_sums[i]);
-    CLI_TRY(spate_graph_vertex_id(asking->graph, result->sources[i], &name));
-    if (printed)
-      cli_print("%10" PRIu64 " %10" PRIu64 " %14" PRIu64 "  %s\n", result->reached[i],
-                result->max_depths[i], result->depth_sums[i], name);
   }
+  return SPATE_OK;
+}
+
+static spate_status print_rows(spate_graph *graph, const spate_each_result *result) {
+  cli_print("%10s %10s %14s  source\n", "reached", "max_depth", "depth_sum");
+  for (uint64_t i = 0; i < result->count; i++) {
+    const char *name;
+    CLI_TRY(spate_graph_vertex_id(graph, result->sources[i], &name));
+    cli_print("%10" PRIu64 " %10" PRIu64 " %14" PRIu64 "  %s\n", result->reached[i],
+              result->max_depths[i], result->depth_sums[i], name);
+  }
+  return SPATE_OK;
+}
+
+static spate_status search_each(struct cli *cli, struct asking *asking) {
+  const spate_each_result *result;
+  CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
+  cli_end_phase("search", 0);
+  if (cli_wants_lists(cli))
+    CLI_TRY(report_rows(cli, asking->graph, result));
+  if (!cli_given("output") || result->count <= PRINTED_ROWS)
+    CLI_TRY(print_rows(asking->graph, result));
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
   cli_print("%" PRIu64 " %ssearches took %.3f ms", result->count, validate ? "validated " : "",
             1e3 * result->seconds);

@@ -9,12 +9,6 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
-  return SPATE_OK;
-}
-
 static spate_status ask(struct cli *cli, struct asking *asking) {
   const spate_components_result *result;
   uint64_t vertices = spate_searcher_get_info(asking->searcher)->vertices;
@@ -30,7 +24,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
 }
 
 static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+  return cli_ask(cli, cli_load_undirected, ask);
 }
 
 COMMAND(.name = "components", .usage = "GRAPH", .summary = "Find the weakly connected components",

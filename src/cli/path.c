@@ -23,22 +23,43 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
   return spate_graph_find_vertex(asking->graph, target_id, &target);
 }
 
-/* The edge into the path's vertex `step`. */
-static spate_status report_edge(spate_graph *graph, const spate_path_result *path, int64_t step,
-                                json_t *edge) {
-  if (path->kinds) {
-    const spate_graph_info *info = spate_graph_get_info(graph);
-    json_t *kinds = report_array(edge, "kinds");
-    for (uint32_t kind = 0; kind < info->kind_count; kind++)
+static spate_status report_path(struct cli *cli, spate_graph *graph,
+                                const spate_path_result *path) {
+  const spate_graph_info *info = spate_graph_get_info(graph);
+  json_t *vertices = report_array(cli->report, "path");
+  json_t *edges = report_array(cli->report, "steps");
+  for (int64_t step = 0; step <= path->length; step++) {
+    json_t *id;
+    CLI_TRY(cli_json_vertex(graph, path->vertices[step], &id));
+    json_array_append_new(vertices, id);
+  }
+  for (int64_t step = 1; step <= path->length; step++) {
+    json_t *edge = report_object(edges, NULL);
+    json_t *kinds = path->kinds ? report_array(edge, "kinds") : NULL;
+    for (uint32_t kind = 0; path->kinds && kind < info->kind_count; kind++)
       if (path->kinds[step] >> kind & 1)
         json_array_append_new(kinds, cli_json_text(info->kind_names[kind]));
-    const char *names;
-    CLI_TRY(spate_graph_kind_list(graph, path->kinds[step], &names));
-    cli_print("  [%s]", names);
+    if (path->weights)
+      report_real(edge, "weight", path->weights[step]);
   }
-  if (path->weights) {
-    report_real(edge, "weight", path->weights[step]);
-    cli_print("  weight %.7g", (double)path->weights[step]);
+  return SPATE_OK;
+}
+
+static spate_status print_path(const struct asking *asking, const spate_path_result *path) {
+  const char *arrow = asking->loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
+  cli_print("a shortest path has %" PRId64 " step%s:\n", path->length,
+            path->length == 1 ? "" : "s");
+  for (int64_t step = 0; step <= path->length; step++) {
+    const char *text;
+    CLI_TRY(spate_graph_vertex_id(asking->graph, path->vertices[step], &text));
+    cli_print("  %s %s", step ? arrow : "  ", text);
+    if (step && path->kinds) {
+      CLI_TRY(spate_graph_kind_list(asking->graph, path->kinds[step], &text));
+      cli_print("  [%s]", text);
+    }
+    if (step && path->weights)
+      cli_print("  weight %.7g", (double)path->weights[step]);
+    cli_print("\n");
   }
   return SPATE_OK;
 }
@@ -49,24 +70,14 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   cli_end_phase("search", 0);
   report_integer(cli->report, "length", path->length);
   report_flag(cli->report, "validated", validate);
-  json_t *vertices = report_array(cli->report, "path");
-  json_t *edges = report_array(cli->report, "steps");
-  if (path->length < 0)
-    cli_print("no path to %s\n", target_id);
-  else
-    cli_print("a shortest path has %" PRId64 " step%s:\n", path->length,
-              path->length == 1 ? "" : "s");
-  for (int64_t step = 0; step <= path->length; step++) {
-    json_t *id;
-    const char *name;
-    CLI_TRY(cli_json_vertex(asking->graph, path->vertices[step], &id));
-    json_array_append_new(vertices, id);
-    CLI_TRY(spate_graph_vertex_id(asking->graph, path->vertices[step], &name));
-    cli_print("  %s %s", step ? "->" : "  ", name);
-    if (step)
-      CLI_TRY(report_edge(asking->graph, path, step, report_object(edges, NULL)));
-    cli_print("\n");
-  }
+  if (cli_wants_lists(cli))
+    CLI_TRY(report_path(cli, asking->graph, path));
+  if (path->length >= 0)
+    return print_path(asking, path);
+  bool is_avoided = false;
+  for (uint64_t i = 0; i < asking->query.avoid_count; i++)
+    is_avoided |= asking->query.avoid[i] == target;
+  cli_print("no path to %s%s\n", target_id, is_avoided ? ", which is itself avoided" : "");
   return SPATE_OK;
 }
 

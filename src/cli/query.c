@@ -13,6 +13,16 @@ static uint32_t max_depth;
 static uint32_t dense_threshold;
 static int strategy;
 static bool reverse;
+static spate_generate_options generating = {.size = sizeof generating};
+
+const struct cli_option generator_options[] = {
+    {"seed", U64_OPTION(&generating.seed, 0, UINT64_MAX), "N",
+     "of a generated graph, and of any roots"},
+    {"edge-factor", U32_OPTION(&generating.edge_factor, 1, 1 << 16), "N",
+     "edges drawn per vertex (default 16)"},
+    {"kinds", U32_OPTION(&generating.kinds, 1, 32), "N", "give each edge one of this many kinds"},
+    {NULL},
+};
 
 const struct cli_option kind_options[] = {
     {"allow", TEXT_OPTION(&allow), "KIND,...",
@@ -74,6 +84,26 @@ static void report_phases(struct cli *cli) {
   }
 }
 
+spate_status cli_open_argument(struct cli *cli, spate_graph **graph) {
+  const char *name = cli->arguments.items[0];
+  *graph = NULL;
+  CLI_TRY(cli_open_or_generate(cli, name, &generating, graph));
+  if ((generating.kinds || generating.edge_factor) &&
+      strcmp(spate_graph_get_info(*graph)->format, "generated") != 0)
+    return CLI_MISUSE("--kinds and --edge-factor shape a generated graph, but %s is a file", name);
+  return SPATE_OK;
+}
+
+uint64_t cli_seed(void) {
+  return generating.seed;
+}
+
+spate_status cli_load_undirected(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
+  return SPATE_OK;
+}
+
 spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction) {
   if (dense_threshold && strategy != SPATE_STRATEGY_AUTO)
     return CLI_MISUSE("--dense-threshold only applies to --strategy auto");
@@ -132,7 +162,7 @@ static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_
   for (size_t i = 0; output && i < sizeof lists / sizeof *lists; i++)
     CLI_TRY(cli_protect_input(lists[i], output));
   cli_end_phase("start", 0);
-  CLI_TRY(cli_open_or_generate(cli, cli->arguments.items[0], NULL, &asking->graph));
+  CLI_TRY(cli_open_argument(cli, &asking->graph));
   CLI_TRY(read_query(asking));
   CLI_TRY(prepare(cli, asking));
   cli_end_phase("open", 0);

@@ -11,6 +11,9 @@ extern const struct cli_option strategy_options[];
 extern const struct cli_option query_options[];
 extern const struct cli_option source_options[];
 
+/* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
+extern const struct cli_option generator_options[];
+
 struct asking {
   spate_graph *graph;
   spate_searcher *searcher;
@@ -21,6 +24,10 @@ struct asking {
 
 typedef spate_status (*asking_step)(struct cli *cli, struct asking *asking);
 
+/* Collective. Opens or generates the command's GRAPH. The caller frees it, after a failure too. */
+spate_status cli_open_argument(struct cli *cli, spate_graph **graph);
+uint64_t cli_seed(void);
+
 /* Local. Fills the query and the direction from `kind_options` and `strategy_options`. */
 spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction);
 
@@ -29,11 +36,17 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
  * the time of each phase is reported. */
 spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
 
-/* A `prepare` step, or its start. */
+/* Each is a `prepare` step, or its start. */
+spate_status cli_load_undirected(struct cli *cli, struct asking *asking);
 spate_status cli_require_sources(struct cli *cli, struct asking *asking);
 
 /* Ends a phase of cli_ask that is not its own, `seconds` before now. */
 void cli_end_phase(const char *name, double seconds_ago);
+
+/* Whether anyone will read this rank's JSON report. Long lists are worth building only then. */
+static inline bool cli_wants_lists(const struct cli *cli) {
+  return cli->info->rank == 0 && cli_given("json");
+}
 
 /* The keys `vertices` and `arcs`, and those of the memory. */
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);

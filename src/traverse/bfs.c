@@ -55,6 +55,7 @@ static spate_status search_from_each(spate_searcher *searcher, const spate_query
   TRY(HOST_ARRAY(&question->pool, columns, 3 * count));
   answer->each = (spate_each_result){count, question->query.sources, columns, columns + count,
                                      columns + 2 * count};
+  question->only_counts = !question->query.validates;
   TRY(traversal_prepare(searcher, count));
   question->sources = (struct vertex_set){.count = 1, .items = question->sources.items};
   for (uint64_t i = 0; i < count; i++) {

@@ -202,8 +202,9 @@ static spate_status start_search(struct loop *loop) {
 }
 
 static void mark_unreached(const struct loop *loop, const struct part *part) {
-  FOR_EACH(loop->searcher->device, mark_unreached, loop->layout->slice_words, part->search,
-           part->visited[loop->policy->one_hop]);
+  if (!loop->policy->only_counts)
+    FOR_EACH(loop->searcher->device, mark_unreached, loop->layout->slice_words, part->search,
+             part->visited[loop->policy->one_hop]);
 }
 
 spate_status run_level_loop(spate_searcher *searcher, const struct policy *policy) {

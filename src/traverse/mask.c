@@ -110,7 +110,12 @@ spate_status mask_prepare_tables(spate_searcher *searcher, uint64_t searches) {
                 table_bytes, searcher->graph->edges.name, searcher->settings.table_mib);
 
   mask->searches += searches;
-  bool is_dense = (uint64_t)numbering->facts.vertices * numbering->facts.words < mask->allowed_arcs;
+  /* The matrix is then smaller than the rows, but it is kept beside them. */
+  uint64_t matrix_bytes =
+      (uint64_t)numbering->layout.slice_words * 32 * numbering->facts.words * sizeof(uint32_t);
+  bool is_dense =
+      (uint64_t)numbering->facts.vertices * numbering->facts.words < mask->allowed_arcs &&
+      matrix_bytes + REUSED_TABLE_BYTES < searcher->spare_bytes / 2;
   bool table_pays = is_dense && numbering->facts.vertices >= LEAST_TABLE_VERTICES &&
                     table_bytes <= (mask->searches > 1 ? REUSED_TABLE_BYTES : CHEAP_TABLE_BYTES);
   bool wants_table = !mask->has_table && (strategy == SPATE_STRATEGY_FOUR_RUSSIANS ||

@@ -78,6 +78,8 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
   TRY(equip(searcher, device->graph->programs->run_resident && !simulated_ranks &&
                           context->info.exchange == SPATE_EXCHANGE_NONE));
   TRY(device_wait(device));
+  TRY(device_room(device, &searcher->spare_bytes));
+  TRY(team_reduce(&context->team, &searcher->spare_bytes, 1, MPI_UINT64_T, MPI_MIN));
   searcher->info = (spate_searcher_info){
       .vertices = searcher->sharded.numbering.vertices,
       .arcs = searcher->sharded.arcs,

@@ -43,6 +43,7 @@ struct question {
   uint32_t max_depth;
   uint32_t target; /* an id, or NO_VERTEX */
   bool one_hop;
+  bool only_counts;
   struct vertex_set sources;
   struct vertex_set avoided;
   struct vertex_set stops;
@@ -91,7 +92,8 @@ struct spate_searcher {
   struct visit *visits; /* all ranks', end to end; the others' arrive with the export */
   struct visit *stored; /* by stored index, made by the first export */
   void *marks[2];
-  bool profiles; /* time each part's share of each level */
+  uint64_t spare_bytes; /* the least that any rank had left after loading */
+  bool profiles;        /* time each part's share of each level */
 
   /* For the resident kernel. NULL if levels are exchanged. */
   struct resident_state *resident_state;

@@ -32,6 +32,7 @@ struct policy traversal_policy(const spate_searcher *searcher) {
       .dense_threshold_pct = question->query.dense_threshold_pct,
       .max_depth = mask->allowed_arcs ? question->max_depth : 0,
       .one_hop = question->one_hop,
+      .only_counts = question->only_counts,
       .has_matrix = mask->has_matrix,
       .has_table = mask->has_table && strategy != SPATE_STRATEGY_DENSE &&
                    (mask->has_matrix || strategy == SPATE_STRATEGY_FOUR_RUSSIANS),

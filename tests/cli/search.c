@@ -104,7 +104,7 @@ Test(search, shows_a_path_or_that_there_is_none) {
       assert_done(run_spate(ALONE, "path " CALLS "--source exec --target log --reverse"));
   cr_assert(
       strstr(run.out,
-             "     exec\n  -> check, twice  [call]  weight 5\n  -> log  [return]  weight 4\n"),
+             "     exec\n  <- check, twice  [call]  weight 5\n  <- log  [return]  weight 4\n"),
       "%s", run.out);
   json_t *report = report_of(run_spate(ALONE, "path " CALLS "--source main --target tick --json"));
   cr_assert(integer_at(report, "length") == -1 &&
@@ -172,7 +172,11 @@ Test(bench, leaves_out_loops_and_roots_without_an_edge) {
   cr_assert(integer_at(report_of(run), "NBFS") == 1 &&
             real_at(report_of(run), "bfs_max_nedge") == 1);
   cr_assert(strstr(run.err, "only 1 root"));
+  write_file("typed.txt", "from to kind\n1 2 usual\n2 3 usual\n3 4 rare\n");
+  run = run_spate(ON_CPU(2), "bench bfs typed.txt --columns from,to,kind --allow rare --json");
+  cr_assert_eq(integer_at(json_array_get(json_object_get(report_of(run), "roots"), 0), "root"), 3);
+  assert_refused(run_spate(ALONE, "bench bfs typed.txt --kinds 3"), "is a file");
   write_file("loop.txt", "1 1\n");
-  assert_refused(run_spate(ALONE, "bench bfs loop.txt"), "no vertex of loop.txt with an edge");
+  assert_refused(run_spate(ALONE, "bench bfs loop.txt"), "no vertex of loop.txt has an edge");
   assert_refused(run_spate(ON_CPU(2), "bench bfs grid:4 --shards 2"), "start just one");
 }

@@ -24,6 +24,23 @@ RANK_TEST(shards, are_balanced_by_edges) {
   }
 }
 
+RANK_TEST(shards, stay_even_when_many_vertices_point_at_a_few) {
+  enum { USERS = 20000, ITEMS = 2000 };
+  struct dice dice = {1};
+  struct plain_graph graph = plain_graph(USERS + ITEMS, 8 * USERS);
+  for (uint32_t i = 0; i < graph.capacity; i++)
+    add_edge(&graph, i % USERS, USERS + roll(&dice, ITEMS));
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  uint64_t ranks = (uint64_t)context->team.size;
+  CHECK(numbering_ids(&loaded.searcher->sharded.numbering) <= graph.vertices + 1024 * ranks);
+  CHECK(loaded.searcher->info.largest_shard_arcs * ranks <= loaded.searcher->info.arcs * 105 / 100);
+  const spate_vertex root = 7;
+  spate_query query = query_from(&root);
+  query.reproducible = true;
+  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
+  unload(loaded);
+}
+
 RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
   spate_generate_options options = {.size = sizeof options, .scale = 20};
   spate_graph *graph;
