@@ -6,7 +6,8 @@
  *
  * Structs that you fill start with their size and take their defaults from zero, so initialise
  * them with their _INIT macro; NULL stands for all defaults. Structs that the library fills are
- * handed out by pointer. Both only ever grow at the end. */
+ * handed out by pointer. Both only ever grow at the end. A member named `unused` stands where
+ * padding would, for good, so that every later option changes the size. */
 #ifndef SPATE_H
 #define SPATE_H
 

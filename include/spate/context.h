@@ -43,6 +43,7 @@ typedef struct spate_context_options {
   void *notice_user;          /* given to `notice` and `stuck` */
   spate_stuck_function stuck; /* without it, such calls are not watched */
   uint32_t threads; /* OpenMP threads; default OMP_NUM_THREADS, or the rank's share of its cores */
+  uint8_t unused[4];
 } spate_context_options;
 
 #define SPATE_CONTEXT_OPTIONS_INIT                                                                 \

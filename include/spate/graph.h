@@ -43,6 +43,7 @@ typedef struct spate_edge_arrays {
   const uint32_t *kinds; /* optional masks; an edge of kind 0 is never followed */
   const float *weights;  /* optional */
   bool undirected;
+  uint8_t unused[7];
 } spate_edge_arrays;
 
 #define SPATE_EDGE_ARRAYS_INIT                                                                     \

@@ -18,6 +18,7 @@ typedef enum spate_direction {
 typedef struct spate_searcher_options {
   size_t size;
   spate_direction direction;
+  uint8_t unused[4];
 } spate_searcher_options;
 
 #define SPATE_SEARCHER_OPTIONS_INIT                                                                \
@@ -67,6 +68,7 @@ typedef struct spate_query {
   bool sources_only;            /* stands for a greatest depth of 0 */
   bool reproducible;            /* each parent is the valid one of lowest stored index */
   bool validates;               /* check the tree against the input's edges, by Graph500's rules */
+  uint8_t unused[4];
 } spate_query;
 
 #define SPATE_QUERY_INIT                                                                           \
@@ -162,6 +164,7 @@ SPATE_API spate_status spate_components_read(spate_searcher *searcher, spate_ver
 typedef struct spate_write_options {
   size_t size;
   bool reached_only;
+  uint8_t unused[7];
 } spate_write_options;
 
 #define SPATE_WRITE_OPTIONS_INIT                                                                   \
