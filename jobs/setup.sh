@@ -77,5 +77,5 @@ install_missing
 
 echo "Building in $PWD/build, which takes a few minutes the first time"
 read -ra options <<<"${SPATE_CMAKE_OPTIONS:-}"
-cmake -B build -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF "${options[@]}" | sed -n 's/^-- Building/ /p'
+cmake -B build -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF "${options[@]}" | sed -n 's/^-- Building/This builds/p'
 cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}"
