@@ -69,7 +69,7 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
   TRY(team_prefix(job->team, parser.met_name, &earlier, &all));
   *met_name = all > 0;
   /* A rank that stopped at a name may have an earlier fault ahead of it. */
-  return team_agree(job->team, earlier ? SPATE_OK : status);
+  return team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status);
 }
 
 static spate_status deal_array(struct text_job *job, uint64_t count, uint32_t **array) {
