@@ -85,7 +85,8 @@ Test(slurm, doctor_shows_the_binding_and_plain_srun_gets_advice) {
   assert_spread(report_in("typed.log"), 1, 1);
 }
 
-/* scancel signals a job just as its time limit does, which cannot be set below a minute. */
+/* scancel signals a job just as its time limit does, which cannot be set below a minute. srun's own
+ * SIGKILL may overtake the SIGTERM, so the message and the cleaning up are tested without Slurm. */
 Test(slurm, a_job_that_is_ended_while_writing_keeps_the_previous_output) {
   assert_done(run_spate(ALONE, "generate uniform --scale 10 -o graph.h5"));
   assert_done(run_shell("mkdir out; printf previous >out/depths.h5"));
@@ -95,6 +96,5 @@ Test(slurm, a_job_that_is_ended_while_writing_keeps_the_previous_output) {
                "scancel --name=spate-search\n"
                "wait $! && exit 1\n"
                "exit 0\n");
-  cr_assert_str_eq(run_shell("ls -A out; cat out/*").out, "depths.h5\nprevious");
-  cr_assert(strstr(read_file("job.log"), "stopped by SIGTERM"), "%s", read_file("job.log"));
+  cr_assert_str_eq(run_shell("ls out; cat out/*").out, "depths.h5\nprevious");
 }
