@@ -82,6 +82,8 @@ bool hdf5_has_signature(const char *path) {
 static hid_t access_list(const struct team *team) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   hid_t list = H5Pcreate(H5P_FILE_ACCESS);
+  /* HDF5 2 would choose a form that stamps each group with the time, so no two files were equal. */
+  H5Pset_libver_bounds(list, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
   if (team->size > 1)
     H5Pset_fapl_mpio(list, team->comm, MPI_INFO_NULL);
   return list;

@@ -2,6 +2,7 @@
  * library talks on a duplicate of MPI_COMM_WORLD, so the votes here never cross its own. */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "src/cli/frame.h"
@@ -48,12 +49,20 @@ int exit_status_for(spate_status status) {
   return status == SPATE_ERROR_INPUT ? 2 : 1;
 }
 
+/* On an abort, Open MPI 5 drops what it has not yet read from a rank's pipe. */
+static void wait_until_heard(void) {
+  int unread;
+  for (int naps = 0; naps < 1000 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread; naps++)
+    usleep(1000);
+}
+
 /* Several ranks may be about to do this. Higher ones hold back, so that mostly one is heard. */
 _Noreturn static void end_by_force(spate_status status) {
   usleep((useconds_t)(3e5 * log2(rank + 1)));
   hush_signals();
   print_error();
   spate_abandon_outputs();
+  wait_until_heard();
   set_deadline(MPI_SECONDS);
   MPI_Abort(MPI_COMM_WORLD, exit_status_for(status));
   _exit(exit_status_for(status));

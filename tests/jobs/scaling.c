@@ -3,7 +3,8 @@
 #include "tests/harness/program.h"
 
 static struct outcome sweep(const char *settings, const char *arguments) {
-  return run_shell("%s '%s' %s", settings, source_file("jobs/scaling.sh"), arguments);
+  return run_shell("SPATE=$(command -v spate) %s '%s' %s", settings, source_file("jobs/scaling.sh"),
+                   arguments);
 }
 
 static json_t *record_of(const char *path, int line) {
