@@ -12,6 +12,8 @@ void device_sketch(struct device *device, const struct sketch_batch *batch) {
     return;
   sketch->pass(device, batch, PASS_GUESS);
   sketch->set_ceilings(device, batch);
+  sketch->pass(device, batch, PASS_WIDER);
+  sketch->set_ceilings(device, batch);
   sketch->pass(device, batch, PASS_REST);
   if (batch->winners)
     sketch->pass(device, batch, PASS_WINNERS);

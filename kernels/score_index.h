@@ -17,6 +17,7 @@ struct score_store {
   uint64_t group_stride;
   uint32_t *empties; /* the GPU's bitsets of empty buckets */
   void *tables;      /* the GPU's scratch for one tile */
+  uint32_t stages;   /* groups of tables that its shared memory holds */
 };
 
 PORTABLE uint16_t *score_at(const struct score_store *store, uint32_t sketch, uint32_t bucket) {

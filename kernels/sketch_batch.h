@@ -3,7 +3,8 @@
  * The hot loop hashes every window, whatever its letters, and only asks whether the hash is under
  * a ceiling. Under one window in a hundred is, and gets the exact treatment of `offer_window`. The
  * first pass guesses the ceiling from the segment's length. If a bucket's score then shows that a
- * hash above the guess could have won, a second pass takes its ceiling from the lowest score. */
+ * hash above the guess could have won, as with repeats, a second pass guesses higher, and a third
+ * takes its ceiling from the lowest score. */
 #ifndef KERNELS_SKETCH_BATCH_H
 #define KERNELS_SKETCH_BATCH_H
 
@@ -19,6 +20,7 @@ enum {
 struct segment {
   uint64_t start;
   uint32_t length;
+  uint32_t least_score; /* of the sketch that it adds to, so that lower ones may be missed */
 };
 
 /* All arrays are on the device. */
@@ -38,15 +40,24 @@ struct sketch_batch {
       *suspects; /* if the blacklist is sharded: a bitset of the windows that await a verdict */
 };
 
-enum sketch_pass { PASS_GUESS, PASS_REST, PASS_WINNERS };
+enum sketch_pass { PASS_GUESS, PASS_WIDER, PASS_REST, PASS_WINNERS };
+
+/* The second guess is this much higher. It covers text of which a tenth is distinct. */
+enum { WIDENING = 8 };
 
 /* Zero if the pass can skip this segment. */
 PORTABLE uint32_t pass_ceiling(const struct sketch_batch *batch, enum sketch_pass pass,
                                uint32_t segment) {
-  uint32_t guess = ceiling_of_length(&batch->scheme, batch->segments[segment].length);
+  struct segment letters = batch->segments[segment];
+  uint32_t needed = ceiling_of_score(&batch->scheme, letters.least_score);
+  uint32_t guess = ceiling_of_length(&batch->scheme, letters.length);
+  uint32_t wider = (uint32_t)min_u64((uint64_t)guess * WIDENING + 1, UINT32_MAX);
   if (pass == PASS_GUESS)
-    return guess;
-  return pass == PASS_WINNERS || batch->ceilings[segment] > guess ? batch->ceilings[segment] : 0;
+    return min_u32(needed, guess);
+  needed = min_u32(needed, batch->ceilings[segment]);
+  if (pass == PASS_WIDER)
+    return needed > guess ? min_u32(needed, wider) : 0;
+  return pass == PASS_WINNERS || needed > wider ? needed : 0;
 }
 
 /* The k-mer at base `offset`, below 32, of the 64 bases in `head` and `tail`. */

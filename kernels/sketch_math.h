@@ -30,9 +30,9 @@ PORTABLE uint32_t base_code(uint8_t letter) {
   return (letter >> 1) & 3U;
 }
 
+/* Beside their code and their case, A, C and G have the same bits. */
 PORTABLE bool is_acgt(uint8_t letter) {
-  uint32_t lower = letter | 0x20U;
-  return (lower == 'a') | (lower == 'c') | (lower == 'g') | (lower == 't');
+  return (letter & 0xD9) == ((letter & 6) == ('T' & 6) ? 'T' & 0xD9 : 'A');
 }
 
 /* The codes of four letters that were loaded as one little-endian word, the first highest. */
@@ -65,12 +65,18 @@ PORTABLE uint64_t word_of_letters(const uint8_t *letters, uint32_t k) {
   return canonical_word(forward, k);
 }
 
-/* BBTools tests one bit of each letter but the first. */
+/* BBTools tests one bit of each letter but the first. Reads 32 letters, as one vector. */
 PORTABLE bool letters_count(const struct sketch_scheme *scheme, const uint8_t *letters) {
-  bool counts = scheme->bbtools ? letters[0] != RECORD_BREAK : is_acgt(letters[0]);
-  for (uint32_t i = 1; i < scheme->k; i++)
-    counts &= scheme->bbtools ? !(letters[i] & 8) : is_acgt(letters[i]);
-  return counts;
+  uint8_t k = (uint8_t)scheme->k;
+  uint8_t breaks = letters[0] == RECORD_BREAK;
+  if (scheme->bbtools) {
+    for (uint8_t i = 0; i <= (uint8_t)LONGEST_KMER; i++)
+      breaks |= (uint8_t)((i > 0) & (i < k) & (letters[i] >> 3));
+  } else {
+    for (uint8_t i = 0; i <= (uint8_t)LONGEST_KMER; i++)
+      breaks |= (uint8_t)((i < k) & !is_acgt(letters[i]));
+  }
+  return !breaks;
 }
 
 /* The hash but for cuDDL's last step, which leaves the top 31 bits as they are. */
@@ -103,6 +109,13 @@ PORTABLE uint32_t hash_score(const struct sketch_scheme *scheme, uint64_t hash) 
       scheme->bbtools ? zeros & top_tier : min_u32(zeros, min_u32(63 - fraction_bits, top_tier));
   uint32_t fraction = ~(uint32_t)(hash >> ((63 - fraction_bits - tier) & 63));
   return max_u32(1, tier << fraction_bits | (fraction & ((1U << fraction_bits) - 1)));
+}
+
+PORTABLE uint16_t lowest_score(const struct sketch_scheme *scheme, const uint16_t *scores) {
+  uint16_t lowest = UINT16_MAX;
+  for (uint32_t bucket = 0; bucket < scheme->buckets; bucket++)
+    lowest = scores[bucket] < lowest ? scores[bucket] : lowest;
+  return lowest;
 }
 
 /* cuDDL's estimate of the distinct k-mers, from the middle hash that each score stands for. */

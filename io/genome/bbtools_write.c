@@ -32,9 +32,7 @@ static char *put_parameters(char *to, const struct sketch_header *made) {
 
 static char *put_scores(char *to, const struct sketch_scheme *scheme, const uint16_t *scores) {
   uint32_t fraction_bits = 16 - scheme->exponent_bits;
-  uint32_t lowest = UINT16_MAX;
-  for (uint32_t bucket = 0; bucket < scheme->buckets; bucket++)
-    lowest = min_u32(lowest, scores[bucket]);
+  uint32_t lowest = lowest_score(scheme, scores);
   /* A score that the offset brought down to 0 would be read back as an empty bucket. */
   uint32_t offset = lowest ? (lowest - 1) >> fraction_bits : 0;
   to +=

@@ -9,9 +9,9 @@ enum { CELL_BASES = 32, BLOCK_CELLS = 64, BLOCK_BASES = CELL_BASES * BLOCK_CELLS
 enum { PART_BASES = 64 * BLOCK_BASES };
 
 struct block {
-  uint64_t bases[BLOCK_CELLS + 1];
-  uint64_t opposite[BLOCK_CELLS + 1]; /* reverse complements */
-  uint64_t passed[BLOCK_CELLS];       /* a bit for each window under the ceiling */
+  _Alignas(64) uint64_t bases[BLOCK_CELLS + 1];
+  _Alignas(64) uint64_t opposite[BLOCK_CELLS + 1]; /* reverse complements */
+  _Alignas(64) uint64_t passed[BLOCK_CELLS];       /* a bit for each window under the ceiling */
 };
 
 static inline void pack_block(const uint8_t *letters, struct block *block) {
@@ -28,21 +28,31 @@ static inline void pack_block(const uint8_t *letters, struct block *block) {
   }
 }
 
-/* Comparisons are signed, as AVX2 has no others. */
+static inline uint64_t bits_from(uint64_t high, uint64_t low, uint32_t shift) {
+  return high << 1 << (63 - shift) | low >> shift;
+}
+
+/* The maximum is signed, as AVX2 has no other. The ceiling is tested by the sign of a difference,
+ * as a condition there keeps GCC from vectorising. */
 static inline void screen_block(struct block *block, bool bbtools, uint64_t seed, uint32_t k,
                                 uint32_t ceiling) {
-  memset(block->passed, 0, sizeof block->passed);
-  for (uint32_t offset = 0; offset < CELL_BASES; offset++) {
+  uint64_t mask = kmer_mask(k);
+  uint32_t unused = 66 - 2 * k; /* bits after the last window */
 #pragma omp simd
-    for (size_t cell = 0; cell < BLOCK_CELLS; cell++) {
-      int64_t forward =
-          (int64_t)forward_word(block->bases[cell], block->bases[cell + 1], offset, k);
-      int64_t reverse = (int64_t)((block->opposite[cell] >> (2 * offset) |
-                                   block->opposite[cell + 1] << 1 << (63 - 2 * offset)) &
-                                  kmer_mask(k));
+  for (size_t cell = 0; cell < BLOCK_CELLS; cell++) {
+    uint64_t high = block->bases[cell] >> 1 >> (unused - 1);
+    uint64_t low =
+        block->bases[cell] << (64 - unused) | block->bases[cell + 1] >> 1 >> (unused - 1);
+    uint64_t passed = 0;
+#pragma GCC unroll 32
+    for (uint32_t shift = 0; shift < 2 * CELL_BASES; shift += 2) {
+      int64_t forward = (int64_t)(bits_from(high, low, 62 - shift) & mask);
+      int64_t reverse =
+          (int64_t)(bits_from(block->opposite[cell + 1], block->opposite[cell], shift) & mask);
       uint64_t hash = rough_hash(bbtools, seed, (uint64_t)(forward > reverse ? forward : reverse));
-      block->passed[cell] |= (int64_t)(hash >> 32) > (int64_t)ceiling ? 0 : 1ULL << offset;
+      passed = passed >> 1 | (((hash >> 32) - ceiling - 1) & 1ULL << 63);
     }
+    block->passed[cell] = passed >> CELL_BASES;
   }
 }
 

@@ -14,6 +14,9 @@
 enum { TABLE_QUERIES = 128, MASK_WORDS = TABLE_QUERIES / 32, THREADS = 256 };
 enum { PLANES = 12, SLAB_BUCKETS = 2048 }; /* what the counters can hold */
 
+/* The best on an H100. More low planes spill registers, and fewer send a thread to memory often. */
+enum { COLUMNS = 512, LOW_PLANES = 8, WIDTH = 4 };
+
 /* A gap in the middle puts the two halves of a bisection step in different memory banks. */
 enum { HALF = TABLE_QUERIES / 2, GAP = 2 };
 
@@ -22,8 +25,17 @@ struct __align__(16) score_table {
   uint16_t sorted[TABLE_QUERIES + 8];
 };
 
+enum { STAGE_BYTES = GROUP_BUCKETS * sizeof(score_table) };
+
+/* In whole words, so that a load ahead is not awaited just to be unpacked. */
 struct __align__(16) score_group {
-  uint16_t scores[GROUP_BUCKETS];
+  uint32_t twos[GROUP_BUCKETS / 2];
+
+  __device__ void unpack(uint16_t * scores) const {
+#pragma unroll
+    for (int i = 0; i < GROUP_BUCKETS; i++)
+      scores[i] = (uint16_t)(twos[i / 2] >> (16 * (i % 2)));
+  }
 };
 
 static __device__ score_group load_group(const struct score_store &store, uint32_t sketch,
@@ -44,6 +56,11 @@ static uint64_t bucket_bytes(const struct score_store *store) {
 static spate_status create_store(struct device *device, struct pool *pool,
                                  struct score_store *store) {
   score_table *tables;
+  int shared_bytes;
+  TRY_CUDA(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                  device->ordinal));
+  store->stages = shared_bytes < 2 * STAGE_BYTES ? 1 : 2;
+  TRY(tuning_read_u32("SPATE_COUNT_STAGES", 1, store->stages, &store->stages));
   store->sketch_stride = GROUP_BUCKETS;
   store->group_stride = (uint64_t)store->sketches * GROUP_BUCKETS;
   TRY(DEVICE_ARRAY(device, pool, store->scores, (uint64_t)store->sketches * store->buckets));
@@ -109,29 +126,67 @@ static __global__ void build_tables(struct score_store store, struct tile tile) 
 }
 
 /* The masks of the queries that score less than the reference, then of those that score no more. */
-struct outcome {
+struct __align__(16) outcome {
   uint32_t words[2 * MASK_WORDS];
 };
 
-static __device__ __forceinline__ outcome look_up(const score_table &table, uint32_t score) {
-  const char *sorted = reinterpret_cast<const char *>(table.sorted);
-  uint32_t at = table.sorted[HALF - 1] < score ? 2 * (HALF + GAP) : 0; /* in bytes */
+/* As a predicated instruction, which the compiler would make a selection and a sum. */
+static __device__ __forceinline__ void add_if_less(uint32_t &sum, uint32_t left, uint32_t right,
+                                                   uint32_t amount) {
+  asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; @p add.u32 %0, %0, %3; }"
+      : "+r"(sum)
+      : "r"(left), "r"(right), "r"(amount));
+}
+
+/* Where a score's masks are in its table. */
+struct finding {
+  uint32_t place; /* in bytes */
+  uint32_t tied;
+};
+
+/* WIDTH bisections go in step, so that their loads overlap; volatile keeps them so. */
+static __device__ __forceinline__ void bisect(const score_table *tables, const uint16_t *scores,
+                                              finding *found) {
+  uint32_t places[WIDTH]; /* bytes of the sorted scores */
+#pragma unroll
+  for (int i = 0; i < WIDTH; i++)
+    places[i] = tables[i].sorted[HALF - 1] < scores[i] ? 2 * (HALF + GAP) : 0;
 #pragma unroll
   for (uint32_t step = HALF; step > 2; step /= 2) {
-    uint32_t probe = *reinterpret_cast<const uint16_t *>(sorted + at + step - 2);
-    asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; @p add.u32 %0, %0, %3; }"
-        : "+r"(at)
-        : "r"(probe), "r"(score), "r"(step));
+    uint32_t probes[WIDTH];
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++)
+      probes[i] = *reinterpret_cast<const volatile uint16_t *>(
+          reinterpret_cast<const char *>(tables[i].sorted) + places[i] + step - 2);
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++)
+      add_if_less(places[i], probes[i], scores[i], step);
   }
-  uint32_t two = *reinterpret_cast<const uint32_t *>(sorted + at);
-  uint32_t first = two & UINT16_MAX;
-  uint32_t second = two >> 16;
+  uint32_t twos[WIDTH];
+#pragma unroll
+  for (int i = 0; i < WIDTH; i++)
+    twos[i] = *reinterpret_cast<const volatile uint32_t *>(
+        reinterpret_cast<const char *>(tables[i].sorted) + places[i]);
+#pragma unroll
+  for (int i = 0; i < WIDTH; i++) {
+    uint32_t first = twos[i] & UINT16_MAX;
+    uint32_t second = twos[i] >> 16;
+    found[i].place = places[i] * (uint32_t)(sizeof(uint4) / sizeof(uint16_t));
+    add_if_less(found[i].place, first, scores[i], sizeof(uint4));
+    add_if_less(found[i].place, second, scores[i], sizeof(uint4));
+    asm("{ .reg .pred p; setp.eq.u32 p, %1, %3; setp.eq.or.u32 p, %2, %3, p;"
+        " selp.u32 %0, 1, 0, p; }"
+        : "=r"(found[i].tied)
+        : "r"(first), "r"(second), "r"((uint32_t)scores[i]));
+  }
+}
+
+static __device__ __forceinline__ outcome look_up(const score_table &table, finding found) {
   const uint4 *masks =
-      reinterpret_cast<const uint4 *>(reinterpret_cast<const char *>(table.below) + 8 * at +
-                                      (first < score ? 16 : 0) + (second < score ? 16 : 0));
+      reinterpret_cast<const uint4 *>(reinterpret_cast<const char *>(table.below) + found.place);
   uint4 less = masks[0];
   uint4 most = less;
-  if (first == score || second == score)
+  if (found.tied)
     most = masks[1];
   return {{less.x, less.y, less.z, less.w, most.x, most.y, most.z, most.w}};
 }
@@ -139,13 +194,16 @@ static __device__ __forceinline__ outcome look_up(const score_table &table, uint
 /* Adds 2^LEVEL buckets into the planes below LEVEL, and gives the carry out of them. */
 template <int LEVEL>
 static __device__ __forceinline__ outcome add_buckets(outcome *planes, const score_table *tables,
-                                                      const uint16_t *scores) {
+                                                      const uint16_t *scores, finding *found) {
+  if constexpr (1 << LEVEL == WIDTH)
+    bisect(tables, scores, found);
   if constexpr (LEVEL == 0) {
-    return look_up(*tables, *scores);
+    return look_up(*tables, *found);
   } else {
     constexpr int SECOND = 1 << (LEVEL - 1);
-    outcome a = add_buckets<LEVEL - 1>(planes, tables, scores);
-    outcome b = add_buckets<LEVEL - 1>(planes, tables + SECOND, scores + SECOND);
+    outcome a = add_buckets<LEVEL - 1>(planes, tables, scores, found);
+    outcome b =
+        add_buckets<LEVEL - 1>(planes, tables + SECOND, scores + SECOND, found + SECOND % WIDTH);
 #pragma unroll
     for (int i = 0; i < 2 * MASK_WORDS; i++) {
       uint32_t &sum = planes[LEVEL - 1].words[i];
@@ -160,17 +218,12 @@ static __device__ __forceinline__ outcome add_buckets(outcome *planes, const sco
   }
 }
 
-static __device__ __forceinline__ void add_group(outcome *planes, const score_table *tables,
-                                                 const score_group &group) {
-  outcome carry = add_buckets<4>(planes, tables, group.scores);
+static __device__ __forceinline__ void add_carry(outcome &plane, outcome &carry) {
 #pragma unroll
-  for (int plane = 4; plane < PLANES; plane++) {
-#pragma unroll
-    for (int i = 0; i < 2 * MASK_WORDS; i++) {
-      uint32_t sum = planes[plane].words[i];
-      planes[plane].words[i] = sum ^ carry.words[i];
-      carry.words[i] &= sum;
-    }
+  for (int i = 0; i < 2 * MASK_WORDS; i++) {
+    uint32_t sum = plane.words[i];
+    plane.words[i] = sum ^ carry.words[i];
+    carry.words[i] &= sum;
   }
 }
 
@@ -194,15 +247,17 @@ struct slab {
   uint32_t buckets;
 };
 
-static __device__ __forceinline__ void write_counts(const outcome *planes, const struct tile &tile,
-                                                    slab slab, uint64_t *column) {
+static __device__ __forceinline__ void write_counts(const outcome *planes, const outcome *high,
+                                                    const struct tile &tile, slab slab,
+                                                    uint64_t *column) {
 #pragma unroll
   for (int word = 0; word < MASK_WORDS; word++) {
     uint32_t numbers[32] = {};
 #pragma unroll
     for (int plane = 0; plane < PLANES; plane++) {
-      numbers[plane] = planes[plane].words[word];
-      numbers[16 + plane] = planes[plane].words[MASK_WORDS + word];
+      const outcome &bits = plane < LOW_PLANES ? planes[plane] : high[plane - LOW_PLANES];
+      numbers[plane] = bits.words[word];
+      numbers[16 + plane] = bits.words[MASK_WORDS + word];
     }
     transpose_bits(numbers);
 #pragma unroll
@@ -218,9 +273,6 @@ static __device__ __forceinline__ void write_counts(const outcome *planes, const
   }
 }
 
-enum { STAGE_BYTES = GROUP_BUCKETS * sizeof(score_table) };
-
-template <int COLUMNS>
 static __device__ __forceinline__ void start_copy(score_table *stage, const score_table *tables) {
 #pragma unroll
   for (uint32_t done = 0; done < STAGE_BYTES; done += 16 * COLUMNS) {
@@ -232,10 +284,10 @@ static __device__ __forceinline__ void start_copy(score_table *stage, const scor
   __pipeline_commit();
 }
 
-/* A block takes one table's queries against COLUMNS references. It copies the next group's tables
- * to shared memory while it works on this one's. */
-template <int COLUMNS, int BLOCKS>
-static __global__ void __launch_bounds__(COLUMNS, BLOCKS)
+/* A block takes one table's queries against COLUMNS references. With two stages, it copies the next
+ * group's tables to shared memory while it works on this one's. */
+template <int STAGES>
+static __global__ void __launch_bounds__(COLUMNS, 1)
     count_block(struct score_store store, struct tile tile, slab slab, uint64_t *counts) {
   extern __shared__ score_table stages[];
   if (tile.first_reference + (blockIdx.y + 1) * COLUMNS <=
@@ -245,22 +297,41 @@ static __global__ void __launch_bounds__(COLUMNS, BLOCKS)
   uint32_t reference = tile.first_reference + min_u32(column, tile.references - 1);
   const score_table *tables = static_cast<const score_table *>(store.tables) +
                               (uint64_t)blockIdx.x * store.buckets + slab.first_bucket;
-  outcome planes[PLANES] = {};
-  start_copy<COLUMNS>(stages, tables);
+  outcome planes[LOW_PLANES] = {};
+  outcome overflow = {};
+  outcome high[PLANES - LOW_PLANES] = {}; /* in memory, as its loop is not unrolled whole */
+  start_copy(stages, tables);
   score_group next = load_group(store, reference, slab.first_bucket);
   for (uint32_t done = 0; done < slab.buckets; done += GROUP_BUCKETS) {
-    score_group group = next;
+    uint16_t scores[GROUP_BUCKETS];
+    next.unpack(scores);
     uint32_t ahead = done + GROUP_BUCKETS;
+    if (STAGES == 1 && done) {
+      __syncthreads();
+      start_copy(stages, tables + done);
+    }
     __pipeline_wait_prior(0);
     __syncthreads();
     if (ahead < slab.buckets) {
-      start_copy<COLUMNS>(stages + (ahead & GROUP_BUCKETS), tables + ahead);
+      if (STAGES == 2)
+        start_copy(stages + (ahead & GROUP_BUCKETS), tables + ahead);
       next = load_group(store, reference, slab.first_bucket + ahead);
     }
-    add_group(planes, stages + (done & GROUP_BUCKETS), group);
+    finding found[WIDTH];
+    outcome carry = add_buckets<4>(planes, stages + done % (STAGES * GROUP_BUCKETS), scores, found);
+#pragma unroll
+    for (int plane = 4; plane < LOW_PLANES; plane++)
+      add_carry(planes[plane], carry);
+    add_carry(overflow, carry);
+    /* A counter overflows at most once in so many buckets. */
+    if (ahead % (1 << LOW_PLANES) && ahead < slab.buckets)
+      continue;
+#pragma unroll 2
+    for (int plane = 0; plane < PLANES - LOW_PLANES; plane++)
+      add_carry(high[plane], overflow);
   }
   if (column < tile.references)
-    write_counts(planes, tile, slab, counts + column);
+    write_counts(planes, high, tile, slab, counts + column);
 }
 
 /* A thread takes one reference against 32 queries. */
@@ -286,18 +357,6 @@ static __global__ void discount_empties(struct score_store store, struct tile ti
   }
 }
 
-template <int COLUMNS, int BLOCKS>
-static void count_slabs(struct device *device, const struct score_store *store,
-                        const struct tile *tile, uint64_t *counts) {
-  uint32_t tables = (uint32_t)divide_up(tile->queries, TABLE_QUERIES);
-  (void)cudaFuncSetAttribute(count_block<COLUMNS, BLOCKS>,
-                             cudaFuncAttributeMaxDynamicSharedMemorySize, 2 * STAGE_BYTES);
-  dim3 grid(tables, (uint32_t)divide_up(tile->references, COLUMNS));
-  for (uint32_t first = 0; first < store->buckets; first += SLAB_BUCKETS)
-    count_block<COLUMNS, BLOCKS><<<grid, COLUMNS, 2 * STAGE_BYTES, stream_of(device)>>>(
-        *store, *tile, {first, min_u32(SLAB_BUCKETS, store->buckets - first)}, counts);
-}
-
 static void count_tile(struct device *device, const struct score_store *store,
                        const struct tile *tile, uint64_t *counts) {
   if (!tile->queries || !tile->references)
@@ -305,14 +364,14 @@ static void count_tile(struct device *device, const struct score_store *store,
   uint32_t tables = (uint32_t)divide_up(tile->queries, TABLE_QUERIES);
   build_tables<<<dim3(store->buckets, tables), TABLE_QUERIES, 0, stream_of(device)>>>(*store,
                                                                                       *tile);
-  uint32_t variant = 0;
-  (void)tuning_read_u32("SPATE_COUNT_VARIANT", 0, 9, &variant);
-  if (variant == 0)
-    count_slabs<384, 1>(device, store, tile, counts);
-  if (variant == 1)
-    count_slabs<256, 1>(device, store, tile, counts);
-  if (variant == 2)
-    count_slabs<192, 2>(device, store, tile, counts);
+  auto kernel = store->stages == 2 ? count_block<2> : count_block<1>;
+  uint32_t shared_bytes = store->stages * STAGE_BYTES;
+  (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             (int)shared_bytes);
+  dim3 blocks(tables, (uint32_t)divide_up(tile->references, COLUMNS));
+  for (uint32_t first = 0; first < store->buckets; first += SLAB_BUCKETS)
+    kernel<<<blocks, COLUMNS, shared_bytes, stream_of(device)>>>(
+        *store, *tile, {first, min_u32(SLAB_BUCKETS, store->buckets - first)}, counts);
   dim3 grid((uint32_t)divide_up(tile->references, THREADS), (uint32_t)divide_up(tile->queries, 32));
   discount_empties<<<grid, THREADS, 0, stream_of(device)>>>(*store, *tile, counts);
 }
@@ -328,9 +387,10 @@ static __global__ void count_listed(struct score_store store, struct tile tile,
   uint64_t sum = 0;
 #pragma unroll 2
   for (uint32_t bucket = 0; bucket < store.buckets; bucket += GROUP_BUCKETS) {
-    score_group left = load_group(store, query, bucket);
-    score_group right = load_group(store, reference, bucket);
-    sum += count_scores(left.scores, right.scores, GROUP_BUCKETS);
+    uint16_t left[GROUP_BUCKETS], right[GROUP_BUCKETS];
+    load_group(store, query, bucket).unpack(left);
+    load_group(store, reference, bucket).unpack(right);
+    sum += count_scores(left, right, GROUP_BUCKETS);
   }
   counts[item] = sum;
 }

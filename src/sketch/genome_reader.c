@@ -89,6 +89,8 @@ static spate_status read_piece(struct genome_reader *reader, const struct file_q
   const struct letter_census *census = &reader->census;
   file->rows.facts[row] = (struct genome_facts){
       census->bases, census->records, (double)census->gc / (double)max_u64(census->plain, 1)};
+  segment.least_score =
+      lowest_score(&queue->scheme, file->rows.scores + row * queue->scheme.buckets);
   file->open_pieces++;
   batch->segments[batch->count] = segment;
   batch->pieces[batch->count++] = (struct piece){file, row};

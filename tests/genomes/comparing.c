@@ -149,11 +149,12 @@ Test(comparing, gpu_nccl_4_ranks_form_grids) {
 
 RANK_TEST(comparing, thresholds_filter_all_pairs) {
   /* On a GPU, more than one block each way. */
-  struct collection sketches = random_collection(1, context->device.is_gpu ? 420 : 90, 2048);
+  struct collection sketches = random_collection(1, context->device.is_gpu ? 560 : 90, 2048);
   struct answer answer = answer_for(sketches, sketches);
   check_pairs(context, &answer, (spate_compare_options){.min_matches = SPATE_NO_MATCHES});
   check_pairs(context, &answer, (spate_compare_options){.min_ani = 93, .min_size_ratio = 0.7});
-  setenv("SPATE_TILE_CELLS", context->device.is_gpu ? "60000" : "1500", 1);
+  setenv("SPATE_COUNT_STAGES", "1", 1);
+  setenv("SPATE_TILE_CELLS", context->device.is_gpu ? "90000" : "1500", 1);
   check_pairs(context, &answer, (spate_compare_options){.min_matches = 9});
 }
 

@@ -143,6 +143,27 @@ RANK_TEST(sketching, cuts_between_batches_change_nothing) {
   check_sketches(context, &genomes, &(struct oracle){false, 25, 2048, 5}, true);
 }
 
+RANK_TEST(sketching, repeats_need_higher_ceilings) {
+  enum { LENGTH = 600000 };
+  struct oracle oracle = {false, 25, 2048, 5};
+  spate_sketch_options options = {sizeof options, (const char *[]){"repeats.fa"}, 1};
+  uint64_t seed = 6;
+  /* The second guess is enough for the first, and not for the other. */
+  for (size_t period = LENGTH / 5; period > 10000; period /= 6) {
+    char *letters = random_letters(&seed, LENGTH, "ACGT");
+    for (size_t i = period; i < LENGTH; i++)
+      letters[i] = letters[i - period];
+    write_shared_file("repeats.fa", text_of(">repeats\n%s\n", letters));
+    letters[period + oracle.k] = '\0';
+    spate_sketches *sketches;
+    CHECK_OK(spate_sketches_create(context, &options, &sketches));
+    const uint16_t *scores = own_scores(sketches, 0);
+    CHECK(!scores || !memcmp(scores, expect(&oracle, (const char *[]){letters}, 1)->scores,
+                             2048 * sizeof *scores));
+    spate_sketches_free(sketches);
+  }
+}
+
 RANK_TEST(sketching, runners_up_replace_the_banned) {
   struct genomes genomes = write_genomes(3);
   for (int bbtools = 0; bbtools < 2; bbtools++) {
