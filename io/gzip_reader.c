@@ -1,4 +1,4 @@
-/* ISA-L inflates genomes about three times as fast as zlib, and that is most of their sketching. */
+/* ISA-L inflates genomes faster than zlib, and that is the slowest step of sketching. */
 #include "io/gzip_reader.h"
 
 #include <errno.h>

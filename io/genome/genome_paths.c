@@ -16,10 +16,20 @@ struct search {
   const struct genome_sources *sources;
   struct pool *pool;
   struct genome_paths *found;
+  struct stat output; /* all zeros if there is none yet */
   uint64_t capacity;
   uint64_t passed_over;
   char example[PATH_MAX]; /* of those */
 };
+
+static spate_status protect(const struct search *search, const char *path,
+                            const struct stat *facts) {
+  if (search->output.st_nlink && facts->st_dev == search->output.st_dev &&
+      facts->st_ino == search->output.st_ino)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s is an input, and would be lost; give the output another name", path);
+  return SPATE_OK;
+}
 
 static spate_status add_file(struct search *search, const char *path, const struct stat *facts) {
   struct genome_paths *found = search->found;
@@ -28,6 +38,8 @@ static spate_status add_file(struct search *search, const char *path, const stru
     TRY(HOST_RESIZE(search->pool, found->stamps, search->capacity));
   }
   struct file_stamp stamp = {0};
+  if (facts)
+    TRY(protect(search, path, facts));
   if (facts && S_ISREG(facts->st_mode))
     stamp =
         (struct file_stamp){(uint64_t)facts->st_size, (uint64_t)facts->st_mtim.tv_sec * 1000000000 +
@@ -135,6 +147,11 @@ static spate_status add_listed(void *user, struct text line, uint64_t number) {
 
 static spate_status find_all(struct search *search) {
   const struct genome_sources *sources = search->sources;
+  struct stat facts;
+  if (sources->output && stat(sources->output, &facts) == 0)
+    search->output = facts;
+  if (sources->list && stat(sources->list, &facts) == 0)
+    TRY(protect(search, sources->list, &facts));
   for (uint64_t i = 0; i < sources->path_count; i++)
     TRY(add_path(search, sources->paths[i]));
   if (sources->list)

@@ -18,8 +18,9 @@ struct genome_paths {
 struct genome_sources {
   const char *const *paths;
   uint64_t path_count;
-  const char *list;  /* optional */
-  bool keep_missing; /* so that reading fails, and not listing */
+  const char *list;   /* optional */
+  const char *output; /* optional: a file that must not be among them */
+  bool keep_missing;  /* so that reading fails, and not listing */
 };
 
 /* Collective. Rank 0 looks, and all get the result. */

@@ -50,12 +50,13 @@ static const uint8_t *find(const uint8_t *from, const uint8_t *end, int byte) {
   return found ? found : end;
 }
 
-/* Moves to the end of the line, and says how many bytes that took. */
+/* Moves to the end of the line, and counts the bytes on the way that are not blank. */
 static uint64_t skip_line(struct sequence_file *file) {
   uint64_t skipped = 0;
   while (peek(file) != END) {
     const uint8_t *stop = find(file->next, find(file->next, file->end, '\n'), '\r');
-    skipped += (uint64_t)(stop - file->next);
+    for (const uint8_t *byte = file->next; byte < stop; byte++)
+      skipped += *byte > ' ';
     file->next = stop;
     if (stop < file->end)
       break;

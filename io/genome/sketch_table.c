@@ -51,7 +51,10 @@ spate_status sketch_table_add_run(struct sketch_table *table, uint64_t count, in
     return SPATE_OK;
   const struct sketch_run *last = table->run_count ? &table->runs[table->run_count - 1] : NULL;
   struct sketch_run run = {last ? last->first + last->count : 0, count, owner, scores};
-  TRY(HOST_RESIZE(&table->pool, table->runs, table->run_count + 1));
+  if (!table->runs || table->run_count == table->run_capacity) {
+    TRY(HOST_RESIZE(&table->pool, table->runs, 2 * table->run_count + 1));
+    table->run_capacity = 2 * table->run_count + 1;
+  }
   table->runs[table->run_count++] = run;
   return SPATE_OK;
 }

@@ -51,6 +51,7 @@ struct sketch_table {
   struct sketch_rows all; /* without scores */
   struct sketch_run *runs;
   uint64_t run_count;
+  uint64_t run_capacity;
 };
 
 /* Local. Refuses parameters that Spate does not support. `source` starts the message. */

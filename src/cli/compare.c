@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "src/cli/cli.h"
+#include "src/cli/graph_input.h"
 
 static const char *output, *query_path;
 static uint32_t min_matches = 5;
@@ -57,7 +57,8 @@ static spate_status run(struct cli *cli) {
   if (comparing.min_ani > 0 && comparing.min_ani <= 1)
     return CLI_MISUSE("--min-ani is in percent: for %g%%, write %g", 100 * comparing.min_ani,
                       100 * comparing.min_ani);
-  CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
+  CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
+  CLI_TRY(cli_protect_input(query_path, output));
   spate_pairs *pairs;
   CLI_TRY(find_pairs(cli, &pairs));
   spate_status status = spate_pairs_save(pairs, output);

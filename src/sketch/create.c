@@ -89,7 +89,7 @@ static spate_status create(spate_context *context, const spate_sketch_options *g
   if (options.checkpoint)
     TRY(text_copy(&table->pool, whole_text(options.checkpoint), &sketches->checkpoint));
   TRY(choose_parameters(team, &options, table));
-  TRY(sketch_files(context, &options, false, table, &harvest));
+  TRY(sketch_files(context, &options, NULL, false, table, &harvest));
   for (int rank = 0; rank < team->size; rank++)
     TRY(sketch_table_add_rows(table, team, &harvest.rows, rank));
   sketches->info.resumed_files = harvest.resumed;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "io/output_file.h"
 #include "partition/buckets.h"
 #include "src/sketch/sketcher.h"
 
@@ -81,8 +82,10 @@ static spate_status derive(spate_context *context, const spate_sketch_options *g
   if (options.blacklist || options.like || options.checkpoint || !derivation->min_genomes)
     return FAIL(SPATE_ERROR_INPUT, "deriving a blacklist takes a number of genomes from 1, and no "
                                    "blacklist, sketch file or checkpoint");
+  if (path_ends_with(path, ".gz"))
+    return FAIL(SPATE_ERROR_INPUT, "cannot write %s: a blacklist is written uncompressed", path);
   TRY(choose_parameters(team, &options, &derivation->table));
-  TRY(sketch_files(context, &options, true, &derivation->table, &derivation->harvest));
+  TRY(sketch_files(context, &options, path, true, &derivation->table, &derivation->harvest));
   for (uint32_t pass = 0; pass < PASSES; pass++)
     TRY(count_pass(derivation, pass));
   totals[0] = derivation->count;

@@ -61,8 +61,8 @@ static spate_status add_file(spate_sketches *sketches, const spate_merge_options
                 options->blacklist);
   if (file == 0)
     table->made = header;
-  if (header.blacklist.keys != table->made.blacklist.keys)
-    pool_free(&table->pool, header.blacklist.keys == given->keys ? NULL : header.blacklist.keys);
+  else if (header.blacklist.keys && header.blacklist.keys != given->keys)
+    pool_free(&table->pool, header.blacklist.keys);
   return check_comparable(&table->made, options->paths[0], &header, path);
 }
 

@@ -193,9 +193,9 @@ static spate_status gather_skipped(struct sketcher *sketcher) {
 }
 
 static spate_status run(struct sketcher *sketcher, const spate_sketch_options *options,
-                        const struct sketch_header *made) {
+                        const char *output, const struct sketch_header *made) {
   struct team *team = sketcher->team;
-  struct genome_sources sources = {options->paths, options->path_count, options->list,
+  struct genome_sources sources = {options->paths, options->path_count, options->list, output,
                                    options->skip_bad};
   struct genome_paths inputs;
   struct blacklist_shard blacklist;
@@ -222,7 +222,8 @@ static spate_status run(struct sketcher *sketcher, const spate_sketch_options *o
 }
 
 spate_status sketch_files(spate_context *context, const spate_sketch_options *options,
-                          bool with_winners, struct sketch_table *table, struct harvest *harvest) {
+                          const char *output, bool with_winners, struct sketch_table *table,
+                          struct harvest *harvest) {
   struct sketcher sketcher = {
       .team = &context->team,
       .shop = {&context->device,
@@ -230,7 +231,7 @@ spate_status sketch_files(spate_context *context, const spate_sketch_options *op
       .harvest_pool = &table->pool,
       .harvest = harvest,
   };
-  spate_status status = run(&sketcher, options, &table->made);
+  spate_status status = run(&sketcher, options, output, &table->made);
   for (uint32_t i = 0; i < sketcher.worker_count; i++)
     pool_release(&sketcher.workers[i].reader.pool);
   for (uint64_t i = 0; i < sketcher.shop.queue.count; i++)

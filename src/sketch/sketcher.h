@@ -18,8 +18,10 @@ struct harvest {
 spate_status choose_parameters(struct team *team, const spate_sketch_options *options,
                                struct sketch_table *table);
 
-/* Collective. The harvest belongs to the table's pool. Winners go with no blacklist. */
+/* Collective. The harvest belongs to the table's pool. Winners go with no blacklist. `output` may
+ * name a file that is to be written, and so must not be an input. */
 spate_status sketch_files(spate_context *context, const spate_sketch_options *options,
-                          bool with_winners, struct sketch_table *table, struct harvest *harvest);
+                          const char *output, bool with_winners, struct sketch_table *table,
+                          struct harvest *harvest);
 
 #endif

@@ -81,15 +81,17 @@ Test(genomes, the_ani_of_mutants_is_close) {
 }
 
 Test(genomes, every_way_of_saving_a_genome_gives_its_sketch) {
+  static const char BGZF_END[28] = "\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03";
+  write_bytes("end", BGZF_END, sizeof BGZF_END);
   write_genomes();
   assert_done(run_shell(
       "mkdir -p all/deeper && fold -w 61 a.fa > all/1.fna && sed 's/$/\\r\\n/' all/1.fna > "
       "all/2.FA &&"
       "tr ACGT acgt < all/1.fna | xz > all/3.fa.xz && tr '\\n' '\\r' < all/1.fna > all/4.fa &&"
-      "(head -300 all/1.fna | gzip; gzip < /dev/null; tail -n +301 all/1.fna | gzip) > all/5.fa.gz "
+      "(head -300 all/1.fna | gzip; cat end; tail -n +301 all/1.fna | gzip) > all/5.fa.gz "
       "&&"
       "(printf '\\357\\273\\277\\n'; sed 's/^........../& /' all/1.fna) > all/deeper/6.fasta &&"
-      "(echo @a; tail -1 a.fa; echo +; tail -1 a.fa | tr ACGT '@+>I') > all/7.fq &&"
+      "(echo @a; tail -1 a.fa; echo +; tail -1 a.fa | tr ACGT '@+>I' | sed 's/$/ /') > all/7.fq &&"
       "echo notes > all/README && echo junk > all/._1.fa &&"
       "printf '# ours\\r\\n\\r\\n all \\r\\n\"a.fa\"' > list.txt"));
   struct outcome run = run_spate(ON_CPU(2), "sketch - --list list.txt -o s.h5 --json < a.fa");
@@ -132,6 +134,16 @@ Test(genomes, a_bad_file_is_named_and_nothing_is_written) {
   assert_refused(run_spate(ALONE, "sketch a.fa --blacklist page.fa -o s.h5"), "page.fa, line 1");
   assert_refused(run_spate(ALONE, "sketch -o s.h5"), "no genomes");
   CHECK(!file_exists("s.h5") && !file_exists("s.h5.resume"));
+}
+
+Test(genomes, no_input_is_overwritten) {
+  write_genomes();
+  assert_done(run_spate(ALONE, "sketch a.fa b.fa -o s.h5"));
+  assert_done(run_shell("cp s.h5 q.h5"));
+  assert_refused(run_spate(ALONE, "blacklist . --min-genomes 2 -o b.fa"), "would be lost");
+  assert_refused(run_spate(ALONE, "sketch c.fa --like s.h5 -o s.h5"), "would be lost");
+  assert_refused(run_spate(ALONE, "compare s.h5 -o ./s.h5"), "would be lost");
+  assert_refused(run_spate(ALONE, "compare s.h5 --queries q.h5 -o q.h5"), "would be lost");
 }
 
 Test(genomes, bad_files_can_be_skipped) {
