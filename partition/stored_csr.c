@@ -29,6 +29,9 @@ static spate_status sort_rows(spate_context *context, const struct edge_source *
   stored->rows = (uint32_t)(cuts[1] - cuts[0]);
   uint64_t share = reader.total_entries / (uint64_t)team->size;
   uint64_t bytes_per_arc = source->has_kinds || source->has_weights ? 32 : 16;
+  /* Weights in both directions leave little of an import's 32 bytes for an edge. */
+  if (source->has_weights && form == ROW_IS_EITHER)
+    share = share * 5 / 8;
   struct csr_job job = {
       .reader = &reader,
       .form = form,

@@ -8,12 +8,13 @@
 #include "src/graph/open.h"
 
 /* The bitmap and its counts take a quarter of a byte for each id in the span. */
-enum { MOST_SPAN_PER_PAIR = 32, LEAST_SPAN = 1 << 16, IDS_PER_THREAD = 1 << 16, LOOK_AHEAD = 16 };
+enum { MOST_SPAN_PER_PAIR = 32, LEAST_SPAN = 1 << 16, IDS_PER_THREAD = 1 << 16, LOOK_AHEAD = 24 };
 #define MOST_SPAN (1ULL << 33)
 
 struct numbering {
   const struct opening *opening;
   struct team *team;
+  struct device *processor;
   struct pool *scratch;
   struct id_pairs *lists[2];
   int64_t least;
@@ -71,29 +72,35 @@ static spate_status number_by_bitmap(struct numbering *job, uint64_t span) {
   return SPATE_OK;
 }
 
-/* This rank's distinct ids, in order of first appearance. */
-struct id_set {
-  uint64_t *ids;
-  uint64_t count;
-  uint32_t *slots; /* a place in `ids`, plus 1 */
-  uint64_t slot_count;
+/* An id lies in its slot, so that a look-up costs one cache miss, which can be fetched ahead. */
+struct __attribute__((packed)) id_slot {
+  uint64_t id;
+  uint32_t place; /* in order of first appearance, from 1; 0 for an empty slot */
 };
 
-static inline uint32_t *find_slot(const struct id_set *set, uint64_t id) {
+/* This rank's distinct ids. */
+struct id_set {
+  struct id_slot *slots;
+  uint64_t slot_count;
+  uint64_t count;
+};
+
+static inline struct id_slot *find_slot(const struct id_set *set, uint64_t id) {
   for (uint64_t at = mix_u64(id);; at++) {
-    uint32_t *slot = &set->slots[at & (set->slot_count - 1)];
-    if (*slot == 0 || set->ids[*slot - 1] == id)
+    struct id_slot *slot = &set->slots[at & (set->slot_count - 1)];
+    if (slot->id == id || slot->place == 0)
       return slot;
   }
 }
 
 static spate_status grow_set(struct numbering *job, struct id_set *set) {
-  pool_free(job->scratch, set->slots);
-  set->slot_count = max_u64(1024, 2 * set->slot_count);
-  TRY(HOST_ARRAY(job->scratch, set->slots, set->slot_count));
-  TRY(HOST_RESIZE(job->scratch, set->ids, set->slot_count / 2));
-  for (uint64_t i = 0; i < set->count; i++)
-    *find_slot(set, set->ids[i]) = (uint32_t)i + 1;
+  struct id_set old = *set;
+  set->slot_count = max_u64(1024, 2 * old.slot_count);
+  TRY(DEVICE_ZEROS(job->processor, job->scratch, set->slots, set->slot_count));
+  for (uint64_t i = 0; i < old.slot_count; i++)
+    if (old.slots[i].place)
+      *find_slot(set, old.slots[i].id) = old.slots[i];
+  pool_free(job->scratch, old.slots);
   return SPATE_OK;
 }
 
@@ -101,40 +108,34 @@ static spate_status grow_set(struct numbering *job, struct id_set *set) {
 static spate_status hash_ids(struct numbering *job, struct id_pairs *pairs, int end,
                              struct id_set *set) {
   for (uint64_t i = 0; i < pairs->count; i++) {
-    if (2 * set->count == set->slot_count)
+    if (set->count == set->slot_count / 8 * 5)
       TRY(grow_set(job, set));
-    if (i + 2 * LOOK_AHEAD < pairs->count) {
-      uint64_t mask = set->slot_count - 1;
-      uint64_t later = mix_u64(offset_at(pairs, end, i + 2 * LOOK_AHEAD, job->least));
-      uint32_t sooner =
-          set->slots[mix_u64(offset_at(pairs, end, i + LOOK_AHEAD, job->least)) & mask];
-      __builtin_prefetch(&set->slots[later & mask]);
-      __builtin_prefetch(&set->ids[sooner - (sooner > 0)]);
-    }
+    uint64_t later = offset_at(pairs, end, min_u64(i + LOOK_AHEAD, pairs->count - 1), job->least);
+    const struct id_slot *ahead = &set->slots[mix_u64(later) & (set->slot_count - 1)];
+    __builtin_prefetch(ahead);
+    __builtin_prefetch((const char *)(ahead + 1));
     uint64_t id = offset_at(pairs, end, i, job->least);
-    uint32_t *slot = find_slot(set, id);
-    if (*slot == 0) {
-      job->count = set->count + 1;
+    struct id_slot *slot = find_slot(set, id);
+    if (slot->place == 0) {
+      job->count = ++set->count;
       if (job->count > MOST_VERTICES)
         return allocate_numbers(job);
-      set->ids[set->count++] = id;
-      *slot = (uint32_t)set->count;
+      *slot = (struct id_slot){id, (uint32_t)set->count};
     }
-    pairs->low[end][i] = *slot - 1;
+    pairs->low[end][i] = slot->place - 1;
   }
   pool_free(&job->opening->graph->pool, pairs->high[end]);
   pairs->high[end] = NULL;
   return SPATE_OK;
 }
 
-/* The arrays belong to the pool, and may be replaced. */
-static spate_status sort_ids(struct pool *pool, struct sort_arrays *arrays, uint64_t count) {
-  struct device processor = {0};
-  cpu_device_open(&processor);
+/* The arrays belong to the scratch pool, and may be replaced. */
+static spate_status sort_ids(struct numbering *job, struct sort_arrays *arrays, uint64_t count) {
+  struct pool *pool = job->scratch;
   TRY(HOST_ARRAY(pool, arrays->spare_keys, count));
   if (arrays->values)
     TRY(HOST_ARRAY(pool, arrays->spare_values, count));
-  TRY(processor.sort->sort(&processor, arrays, count, 64));
+  TRY(job->processor->sort->sort(job->processor, arrays, count, 64));
   pool_free(pool, arrays->spare_keys);
   pool_free(pool, arrays->spare_values);
   return SPATE_OK;
@@ -161,7 +162,7 @@ static spate_status take_own_ids(struct numbering *job, const uint64_t *mine, ui
   TRY(team_route(job->team, grouped, sizeof *grouped, counts, job->scratch, (void **)&own->keys,
                  &received));
   pool_release(&scratch);
-  TRY(sort_ids(job->scratch, own, received));
+  TRY(sort_ids(job, own, received));
   *own_count = 0;
   for (uint64_t i = 0; i < received; i++)
     if (i == 0 || own->keys[i] != own->keys[i - 1])
@@ -188,7 +189,7 @@ static spate_status unite_ids(struct numbering *job, const uint64_t *mine, uint6
     TRY(team_broadcast(job->team, at, counts[root] * sizeof *at, root));
   }
   pool_free(job->scratch, own.keys);
-  TRY(sort_ids(job->scratch, &all, job->count));
+  TRY(sort_ids(job, &all, job->count));
   *united = all.keys;
   return SPATE_OK;
 }
@@ -198,12 +199,16 @@ static spate_status number_by_sorting(struct numbering *job) {
   TRY(grow_set(job, &set));
   for (int array = 0; array < ID_ARRAYS; array++)
     TRY(hash_ids(job, job->lists[array / 2], array % 2, &set));
-  pool_free(job->scratch, set.slots);
-  struct sort_arrays mine = {.keys = set.ids};
+  struct sort_arrays mine = {0};
+  TRY(HOST_ARRAY(job->scratch, mine.keys, set.count));
   TRY(HOST_ARRAY(job->scratch, mine.values, set.count));
-  for (uint64_t i = 0; i < set.count; i++)
-    mine.values[i] = i;
-  TRY(sort_ids(job->scratch, &mine, set.count));
+  for (uint64_t at = 0, i = 0; at < set.slot_count; at++)
+    if (set.slots[at].place) {
+      mine.keys[i] = set.slots[at].id;
+      mine.values[i++] = set.slots[at].place - 1;
+    }
+  pool_free(job->scratch, set.slots);
+  TRY(sort_ids(job, &mine, set.count));
   const uint64_t *all = mine.keys;
   if (job->team->size > 1)
     TRY(unite_ids(job, mine.keys, set.count, &all));
@@ -238,8 +243,11 @@ static void widen_range(const struct id_pairs *pairs, int end, int64_t *least, i
 
 spate_status number_vertices(const struct opening *opening, struct edge_list *list,
                              uint32_t *vertex_count) {
+  struct device processor = {0};
+  cpu_device_open(&processor);
   SCOPED_POOL(scratch);
-  struct numbering job = {opening, opening->team, &scratch, {&list->edges, &list->lone}, INT64_MAX};
+  struct numbering job = {
+      opening, opening->team, &processor, &scratch, {&list->edges, &list->lone}, INT64_MAX};
   int64_t greatest = INT64_MIN;
   uint64_t pairs = list->edges.count + list->lone.count;
   for (int array = 0; array < ID_ARRAYS; array++)

@@ -5,7 +5,7 @@
 #include "tests/graph/dump.h"
 
 static bool takes_case(struct launch launch, size_t index) {
-  static const int RANKS[] = {1, 7, 3, 2};
+  static const int RANKS[] = {1, 2, 3, 7};
   return getenv("SPATE_TEST_THOROUGH") || RANKS[index % COUNT_OF(RANKS)] == launch.ranks;
 }
 

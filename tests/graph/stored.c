@@ -136,6 +136,25 @@ RANK_TEST(stored, rows_are_sorted_and_distinct) {
   }
 }
 
+/* A path through ids that lie far apart, listed in a scrambled order. */
+RANK_TEST(stored, many_far_ids_are_stored_ascending) {
+  enum { LINKS = 9000 };
+  run_once(context, "awk 'BEGIN { for (i = 0; i < 9000; i++) { v = i * 7919 % 9000 + 1; "
+                    "print v \"000000000000\", v + 1 \"000000000000\" } }' >far.txt");
+  spate_graph *graph;
+  struct stored_csr csr;
+  CHECK_OK(spate_graph_open(context, "far.txt", NULL, &graph));
+  CHECK_OK(stored_csr_build(context, &graph->edges, &csr));
+  CHECK(graph->edges.vertex_count == LINKS + 1 && csr.total_arcs == LINKS);
+  for (uint64_t row = 0; row < csr.arcs; row++) {
+    uint64_t vertex = csr.first_row + row;
+    CHECK_EQUAL(vertex_number(&graph->ids, vertex), (vertex + 1) * 1000000000000);
+    CHECK(csr.offsets[row] == row && csr.targets[row] == vertex + 1);
+  }
+  pool_release(&csr.pool);
+  spate_graph_free(graph);
+}
+
 static spate_status import(spate_context *context, const char *path) {
   spate_graph *graph;
   TRY(spate_graph_open(context, path, NULL, &graph));
