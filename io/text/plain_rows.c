@@ -9,6 +9,8 @@
 
 enum { MOST_DIGITS = 19 };
 
+static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+
 /* Takes up to eight digits at once, and gives their count. */
 static inline unsigned take_digits(const char *at, uint64_t *value) {
   uint64_t word;
@@ -25,7 +27,6 @@ static inline unsigned take_digits(const char *at, uint64_t *value) {
 
 /* Gives the end of an id without leading zeros, or NULL. */
 static inline const char *take_id(const char *start, uint64_t *id) {
-  static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
   unsigned count = take_digits(start, id);
   const char *at = start + count;
   for (uint64_t more; count == 8 && at - start < MOST_DIGITS; at += count) {
@@ -37,7 +38,18 @@ static inline const char *take_id(const char *start, uint64_t *id) {
 }
 
 static inline const char *take_weight(const char *start, float *weight) {
-  const char *at = start;
+  uint64_t whole;
+  uint64_t fraction = 0;
+  unsigned decimals = 0;
+  const char *at = start + take_digits(start, &whole);
+  if (at > start && *at == '.') {
+    decimals = take_digits(at + 1, &fraction);
+    at += 1 + decimals;
+  }
+  if (at > start && (*at == '\n' || *at == '\r')) {
+    *weight = (float)((double)(int64_t)(whole * POWERS[decimals] + fraction) / POWERS[decimals]);
+    return at;
+  }
   while (*at > ' ' && *at != ',')
     at++;
   double value;
