@@ -69,7 +69,7 @@ SPATE_API spate_status spate_sketches_create(spate_context *context,
                                              const spate_sketch_options *options,
                                              spate_sketches **sketches);
 
-/* Local. Whether the file is an HDF5 file of sketches, and not of a graph, say. */
+/* Local. Whether the file holds sketches, as Spate's HDF5 or BBTools' text, and not a graph. */
 SPATE_API bool spate_is_sketch_file(spate_context *context, const char *path);
 
 /* Collective. Reads a file of Spate's, or BBTools' text. */

@@ -1,11 +1,13 @@
 /* Reads BBTools' text: `#key<tab>value` lines, then a line of scores for each sketch. */
 #include <inttypes.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include "io/genome/bbtools_text.h"
 #include "io/genome/lines.h"
 #include "io/genome/sketch_table.h"
+#include "io/input_stream.h"
 #include "io/text/numbers.h"
 
 /* What the lines before a sketch's scores have said. */
@@ -174,4 +176,16 @@ spate_status bbtools_file_read(struct team *team, const char *path, bool header_
     TRY(text_copy(&table->pool, name, &header->blacklist.name));
   }
   return header_only ? SPATE_OK : sketch_table_add_rows(table, team, &reading.rows, 0);
+}
+
+bool bbtools_file_has_signature(const char *path) {
+  SCOPED_POOL(scratch);
+  struct stat file;
+  struct input_stream *stream;
+  char start[3];
+  size_t count;
+  return stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+         input_stream_open(&scratch, path, &stream) == SPATE_OK &&
+         input_stream_read(stream, start, sizeof start, &count) == SPATE_OK &&
+         text_is((struct text){start, count}, "#k\t");
 }

@@ -27,7 +27,17 @@ spate_status kmer_set_identify(const struct kmer_set *set, uint32_t k, uint64_t 
   return SPATE_OK;
 }
 
+enum { LABEL_BYTES = 16 };
+
+/* What the records of a blacklist that Spate derived start with. */
+static const char *label_of(const struct sketch_scheme *scheme, char label[LABEL_BYTES]) {
+  (void)snprintf(label, LABEL_BYTES, "%s_k%" PRIu32, scheme->bbtools ? "bbtools" : "cuddl",
+                 scheme->k);
+  return label;
+}
+
 struct gathering {
+  struct team *team;
   const char *path;
   const struct sketch_scheme *scheme;
   struct pool *pool;
@@ -71,12 +81,27 @@ static spate_status add_line(void *user, struct text line, uint64_t number) {
   return SPATE_OK;
 }
 
+/* Other k-mers win under another hash, so such a list would do next to nothing. */
+static void check_label(const struct gathering *into, struct text id) {
+  char label[LABEL_BYTES];
+  struct text made_for = text_take(&id, ':');
+  struct text rest = made_for;
+  if (id.start && text_is_any(text_take(&rest, '_'), "cuddl|bbtools") &&
+      !text_is(made_for, label_of(into->scheme, label)))
+    team_warn(into->team,
+              "the blacklist %s was derived for %.*s, but these sketches are %s; derive it again "
+              "with their options",
+              into->path, QUOTED(made_for), label);
+}
+
 static spate_status add_records(struct gathering *into, struct sequence_file *file) {
   struct letter_census census = {0};
   for (struct text id;;) {
     TRY(sequence_next(file, &id));
     if (!id.start)
       break;
+    if (census.bases == 0)
+      check_label(into, id);
     into->run = 0;
     for (size_t count = PIECE_LETTERS; count == PIECE_LETTERS;) {
       uint8_t letters[PIECE_LETTERS];
@@ -121,7 +146,7 @@ spate_status kmer_set_read(struct team *team, const char *path, const struct ske
                            struct pool *pool, struct kmer_set *set) {
   *set = (struct kmer_set){0};
   if (team->rank == 0)
-    TRY(gather_keys(&(struct gathering){path, scheme, pool, set}));
+    TRY(gather_keys(&(struct gathering){team, path, scheme, pool, set}));
   TRY(team_broadcast(team, &set->count, sizeof set->count, 0));
   TRY(team_broadcast(team, &set->identity, sizeof set->identity, 0));
   if (set->count)
@@ -144,11 +169,12 @@ static spate_status write_records(struct output_file *output, void *user) {
   char *text;
   TRY(HOST_ARRAY(&scratch, text, listing->count * RECORD_BYTES));
   char *to = text;
+  char label[LABEL_BYTES];
   for (uint64_t i = 0; i < listing->count; i++) {
     struct common_kmer kmer = listing->kmers[i];
     to += snprintf(to, RECORD_BYTES,
-                   ">kmer_%" PRIx64 " genomes=%" PRIu64 " scheme=%s spate_blacklist_version=%d\n",
-                   kmer.word, kmer.genomes, scheme->bbtools ? "bbtools" : "cuddl", FILE_VERSION);
+                   ">%s:%" PRIx64 " genomes=%" PRIu64 " spate_blacklist_version=%d\n",
+                   label_of(scheme, label), kmer.word, kmer.genomes, FILE_VERSION);
     for (uint32_t left = scheme->k; left > 0; left--)
       *to++ = "ACTG"[(kmer.word >> (2 * (left - 1))) & 3];
     *to++ = '\n';

@@ -79,4 +79,7 @@ spate_status bbtools_file_write(struct team *team, const char *path,
 /* Local. */
 bool sketch_file_is_ours(const struct team *team, const char *path);
 
+/* Local. Whether this is a regular file that starts as BBTools' text does. */
+bool bbtools_file_has_signature(const char *path);
+
 #endif

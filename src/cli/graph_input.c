@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static spate_import_options import = SPATE_IMPORT_OPTIONS_INIT;
 
@@ -39,7 +40,7 @@ spate_status cli_open_or_generate(struct cli *cli, const char *name,
   static const char *const PREFIXES[] = {"kron:", "uniform:", "grid:"};
   for (int generator = SPATE_GENERATOR_KRON; generator <= SPATE_GENERATOR_GRID; generator++) {
     size_t length = strlen(PREFIXES[generator]);
-    if (strncmp(name, PREFIXES[generator], length) != 0)
+    if (strncmp(name, PREFIXES[generator], length) != 0 || access(name, F_OK) == 0)
       continue;
     uint64_t scale;
     CLI_TRY(cli_parse_whole("the scale", name + length, 1, 31, &scale));

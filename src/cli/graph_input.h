@@ -14,7 +14,7 @@ extern const struct cli_option graph_input_options[];
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph);
 
 /* Collective. The same, but kron:S, uniform:S and grid:S are generated, with the other options of
- * `generating`, which may be NULL. */
+ * `generating`, which may be NULL. A file of such a name comes first. */
 spate_status cli_open_or_generate(struct cli *cli, const char *name,
                                   const spate_generate_options *generating, spate_graph **graph);
 

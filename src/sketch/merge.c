@@ -1,6 +1,7 @@
 /* Collections from files, and the rule for which sketches belong together. */
 #include <inttypes.h>
 
+#include "io/genome/bbtools_text.h"
 #include "src/sketch/sketches.h"
 
 enum { TRAITS = 6, TRAIT_BYTES = 320 };
@@ -54,8 +55,15 @@ static spate_status add_file(spate_sketches *sketches, const spate_merge_options
   TRY(sketches_read(team, path, false, &header, table));
   if (options->blacklist && file == 0)
     TRY(kmer_set_read(team, options->blacklist, &header.scheme, &table->pool, given));
-  if (options->blacklist && kmer_set_is_only_named(&header.blacklist))
+  if (options->blacklist && kmer_set_is_only_named(&header.blacklist)) {
+    if (!text_equals(bbtools_short_name(whole_text(header.blacklist.name)),
+                     bbtools_short_name(whole_text(options->blacklist))))
+      team_warn(team,
+                "%s names the blacklist %s, but %s was given; unless they hold the same k-mers, "
+                "new sketches will not match these",
+                path, header.blacklist.name, options->blacklist);
     header.blacklist = *given;
+  }
   if (options->blacklist && header.blacklist.identity != given->identity)
     return FAIL(SPATE_ERROR_INPUT, "%s was not sketched with the blacklist %s", path,
                 options->blacklist);

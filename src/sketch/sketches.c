@@ -52,7 +52,7 @@ spate_status sketches_read(struct team *team, const char *path, bool header_only
 }
 
 bool spate_is_sketch_file(spate_context *context, const char *path) {
-  return sketch_file_is_ours(&context->team, path);
+  return sketch_file_is_ours(&context->team, path) || bbtools_file_has_signature(path);
 }
 
 static spate_status save(spate_sketches *sketches, const char *path) {

@@ -75,6 +75,12 @@ Test(search, options_reach_the_query) {
                    "vertex\tdepth\tparent\ntimer\t0\ttimer\ntick\t1\ttimer\n");
 }
 
+Test(search, opens_a_file_that_is_named_like_a_generator) {
+  write_file("kron:4.txt", "1 2\n");
+  cr_assert_eq(integer_at(report_of(run_spate(ALONE, "components kron:4.txt --json")), "vertices"),
+               2);
+}
+
 Test(search, each_gives_a_row_per_source) {
   write_calls();
   json_t *report =

@@ -195,6 +195,11 @@ Test(genomes, parts_merge_into_the_whole_through_either_format) {
   assert_done(run_spate(ON_CPU(3), "sketch a.fa b.fa --like whole.h5 -o ab.h5"));
   assert_done(run_spate(ALONE, "sketch c.fa --like ab.h5 -o c.h5"));
   assert_done(run_spate(ON_CPU(2), "merge ab.h5 -o ab.tsv"));
+  CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "info ab.tsv --json")), "sketches"), 2);
+  CHECK(strstr(assert_done(run_spate(ALONE, "merge ab.tsv --blacklist c.fa -o odd.h5")).err,
+               "names the blacklist common"));
+  CHECK(strstr(assert_done(run_spate(ALONE, "sketch a.fa --blacklist common.fna -o odd.h5")).err,
+               "derived for bbtools_k25, but these sketches are cuddl_k25"));
   assert_refused(run_spate(ALONE, "merge ab.tsv c.h5 -o x.h5"), "only the name of the blacklist");
   json_t *merged = report_of(
       run_spate(ON_CPU(3), "merge ab.tsv c.h5 --blacklist common.fna -o merged.h5 --json"));

@@ -202,7 +202,7 @@ static uint64_t check_common_kmers(const char *text, const uint64_t *winners, si
         end++;
       if (end - first != genomes)
         continue;
-      const char *header = text_of(">kmer_%lx genomes=%zu ", winners[first], genomes);
+      const char *header = text_of(">cuddl_k21:%lx genomes=%zu ", winners[first], genomes);
       CHECK_THAT(!strncmp(text, header, strlen(header)), "%.60s is not %s", text, header);
       text = strchr(text, '\n') + 1;
       CHECK(!strncmp(text, letters_of(winners[first], k), k));
