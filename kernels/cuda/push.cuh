@@ -133,7 +133,7 @@ DEVICE struct row queue_segments(const struct search &search, const struct level
   return row_after_segments(&search, row, count);
 }
 
-/* Each lane has a frontier vertex, or none.  */
+/* Each lane has a frontier vertex, or none. */
 DEVICE void expand_or_queue(const struct search &search, const struct level &level,
                             struct tally &tally, uint32_t id) {
   struct row row = pushed_row(&search, &level, id);

@@ -54,7 +54,7 @@ static spate_status equip(spate_searcher *searcher, bool resident) {
                      searcher->settings.record_capacity + COUNT_OF(searcher->report->records)));
     TRY(STAGING_ARRAY(device, pool, searcher->report, 1));
   }
-  /* A one-hop step takes the level loop on any back end. */
+  /* A one-hop step takes the level loop, even where searches are resident. */
   TRY(DEVICE_ZEROS(device, pool, searcher->slots, layout->ranks * slot_bytes(layout->slice_words)));
   return STAGING_ARRAY(device, pool, searcher->summary, 1);
 }

@@ -95,7 +95,7 @@ struct spate_searcher {
   uint64_t spare_bytes; /* the least that any rank had left after loading */
   bool profiles;        /* time each part's share of each level */
 
-  /* For the resident kernel. NULL if levels are exchanged. */
+  /* For the resident kernel; NULL on the CPU, and if levels are exchanged. */
   struct resident_state *resident_state;
   struct level_record *records;
   struct resident_report *report;
