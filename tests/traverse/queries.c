@@ -10,6 +10,7 @@ enum shape { SPARSE, SKEWED, MESH, DENSE, STAR, CRUMBS, TINY, SHAPES };
 
 static struct plain_graph mesh(struct dice *dice, uint32_t most_side) {
   uint32_t width = 1 + roll(dice, most_side);
+  CHECK(width > 0);
   uint32_t vertices = width * (2 + roll(dice, most_side));
   struct plain_graph graph = plain_graph(vertices, 2 * vertices);
   for (uint32_t vertex = 1; vertex < vertices; vertex++) {
@@ -137,7 +138,7 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
   CHECK_EQUAL(path->length, tree.depths[vertex]);
   for (int64_t step = path->length; step >= 0; step--, vertex = tree.lowest_parents[vertex]) {
     CHECK_EQUAL(path->vertices[step], vertex);
-    CHECK_EQUAL(path->kinds != NULL, graph->kinds != NULL);
+    CHECK((path->kinds != NULL) == (graph->kinds != NULL));
     if (step == 0 || !path->kinds)
       continue;
     uint32_t kinds = 0;
