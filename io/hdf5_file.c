@@ -57,7 +57,11 @@ spate_status hdf5_fail(const struct hdf5_file *file, const char *name) {
   if (file->output || cause.is_system)
     return FAIL(SPATE_ERROR_IO, "cannot %s %s (%s): %s", file->output ? "write" : "read",
                 file->path, name, cause.text);
-  return FAIL(SPATE_ERROR_INPUT, "%s: cannot read %s: %s", file->path, name, cause.text);
+  return FAIL(SPATE_ERROR_INPUT, "%s: cannot read %s: %s%s", file->path, name, cause.text,
+              strstr(cause.text, "required filter")
+                  ? "; save the file again with gzip compression or none, or set HDF5_PLUGIN_PATH "
+                    "to a folder with that filter"
+                  : "");
 }
 
 bool hdf5_has_signature(const char *path) {

@@ -15,6 +15,8 @@ char *tsv_put_integer(char *to, int64_t value) {
 }
 
 static bool needs_quotes(const char *text, size_t length) {
+  if (length > 0 && (text[0] == '#' || text[0] == '%' || text[0] == ' ' || text[length - 1] == ' '))
+    return true;
   for (size_t i = 0; i < length; i++)
     if (text[i] == '\t' || text[i] == '\n' || text[i] == '\r' || text[i] == '"')
       return true;

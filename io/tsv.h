@@ -9,7 +9,8 @@ enum { TSV_INTEGER_BYTES = 20 };
 
 char *tsv_put_integer(char *to, int64_t value);
 
-/* Text with a tab, a line end or a quote is quoted, as CSV readers expect. */
+/* Text with a tab, a line end or a quote is quoted, as CSV readers expect. So is text that
+ * would be read back as a comment, or without the blanks around it. */
 char *tsv_put_text(char *to, const char *text, size_t length);
 
 /* The most that tsv_put_text writes. */

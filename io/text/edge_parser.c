@@ -129,10 +129,48 @@ static spate_status check_width(const struct edge_parser *parser, const struct r
                                   "adjacency or metis; to ignore columns, give --columns)");
 }
 
+/* `swapped` looks for the ends in each other's columns. */
+static bool is_header(const struct text_layout *layout, const struct row *row, bool swapped) {
+  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
+    const char *heading = layout->headings[swapped && role <= ROLE_TARGET ? 1 - role : role];
+    if (layout_has(layout, role) && !text_is(field_at(row, layout->columns[role]), heading))
+      return false;
+  }
+  return true;
+}
+
+/* Among numbers it can be nothing else, but among names it may be an edge. */
+static void skip_header(struct edge_parser *parser, struct text line) {
+  if (parser->warned_of_header || parser->shares_file || parser->layout->expects_numbers)
+    return;
+  parser->warned_of_header = true;
+  team_warn(parser->team,
+            "%s, line %" PRIu64 ": lines such as '%.*s' repeat the header, and are skipped",
+            parser->reader->name, parser->reader->line, QUOTED(line));
+}
+
+static spate_status fail_as_empty(const struct edge_parser *parser, enum role role) {
+  const uint32_t *columns = parser->layout->columns;
+  if (role != ROLE_KIND)
+    return LINE_FAIL(parser->reader, "the row is too short, as column %" PRIu32 " is empty",
+                     columns[role] + 1);
+  return LINE_FAIL(parser->reader,
+                   "the kind in column %" PRIu32 " is blank; fill it in, or leave the kinds out "
+                   "with --columns %" PRIu32 ",%" PRIu32,
+                   columns[ROLE_KIND] + 1, columns[ROLE_SOURCE] + 1, columns[ROLE_TARGET] + 1);
+}
+
 static spate_status parse_row(struct edge_parser *parser, struct text line) {
   const struct text_layout *layout = parser->layout;
   struct row row;
-  split_row(line, layout->separator, true, &row);
+  split_row(without_byte_order_mark(line), layout->separator, true, &row);
+  if (layout->has_header && is_header(layout, &row, false)) {
+    skip_header(parser, line);
+    return SPATE_OK;
+  }
+  if (layout->has_header && is_header(layout, &row, true))
+    return LINE_FAIL(parser->reader, "the header comes again with its ends swapped; give all parts "
+                                     "of the file one order of columns");
   TRY(check_width(parser, &row));
   if (layout->tag && !text_equals(row.fields[0], (struct text){&layout->tag, 1}))
     return LINE_FAIL(parser->reader, "expected a line that starts with '%c'", layout->tag);
@@ -140,8 +178,7 @@ static spate_status parse_row(struct edge_parser *parser, struct text line) {
   for (enum role role = ROLE_SOURCE; role <= ROLE_KIND; role++) {
     fields[role] = field_at(&row, layout->columns[role]);
     if (layout_has(layout, role) && fields[role].length == 0)
-      return LINE_FAIL(parser->reader, "the row is too short, as column %" PRIu32 " is empty",
-                       layout->columns[role] + 1);
+      return fail_as_empty(parser, role);
   }
   uint32_t relation = 0;
   float weight = 0;
@@ -238,22 +275,32 @@ static spate_status parse_dense(struct edge_parser *parser) {
   }
 }
 
+static void blame_comment(const struct line_reader *reader, struct text line) {
+  line_reader_blame(reader,
+                    "lines such as '%.*s' are skipped as comments; put an id that starts with # or "
+                    "%% in quotes",
+                    QUOTED(line));
+}
+
 /* Such a line may be an edge from "#tag", or from a spreadsheet's "#N/A". */
 static void check_comment(struct edge_parser *parser, struct text line) {
+  const struct text_layout *layout = parser->layout;
+  if (*parser->comment_warning || layout->declares_vertices ||
+      !has_marked_id(line, layout->separator))
+    return;
   struct row row;
-  if (parser->warned_of_comment || parser->layout->declares_vertices)
+  split_row(line, layout->separator, false, &row);
+  if (layout->body == BODY_ROWS &&
+      (row.count < layout->least_fields || row.filled > layout->most_fields))
     return;
-  split_row(line, parser->layout->separator, false, &row);
   int64_t id;
-  if (!parser->list->has_names && !parse_id(field_at(&row, 1), &id))
+  bool may_hold_names = parser->list->has_names || !layout->expects_numbers || layout->has_header;
+  if (!parse_id(field_at(&row, max_u32(layout->columns[ROLE_SOURCE], layout->columns[ROLE_TARGET])),
+                &id) &&
+      (!may_hold_names || find_end_headings(&row, NULL).match == MATCH_WORDS))
     return;
-  parser->warned_of_comment =
-      row.filled == parser->layout->least_fields && row.fields[0].length > 1;
-  if (parser->warned_of_comment)
-    team_warn(parser->team,
-              "%s, line %" PRIu64 ": lines such as '%.*s' are skipped as comments; "
-              "put an id that starts with # or %% in quotes",
-              parser->reader->name, parser->reader->line, QUOTED(line));
+  blame_comment(parser->reader, line);
+  text_append(parser->comment_warning, ERROR_MESSAGE_BYTES, "%s", spate_error_message());
 }
 
 spate_status parse_body(struct edge_parser *parser) {
@@ -284,35 +331,76 @@ bool is_vertex_heading(struct text field) {
                            "sources|genome|genomes|cell|barcode|entity");
 }
 
-spate_status parse_vertex_file(struct team *team, const char *path, bool spaced,
+static bool has_numbers_below_top(const struct sample *sample, uint32_t column) {
+  struct row row;
+  double value;
+  bool has_numbers = sample->rows.count > 1;
+  for (uint64_t i = 1; i < sample->rows.count; i++) {
+    sample_row(sample, i, &row);
+    has_numbers &= parse_real(field_at(&row, column), &value);
+  }
+  return has_numbers;
+}
+
+/* The first, unless the edges have numbers for ids and only another column of vertices does. */
+static uint32_t choose_vertex_column(const struct edge_parser *parser,
+                                     const struct sample *sample) {
+  if (sample->rows.count < 2)
+    return 0;
+  struct row top;
+  sample_row(sample, 0, &top);
+  bool expects_numbers = parser->layout->expects_numbers;
+  for (uint32_t column = 0; column < min_u32(top.filled, MOST_FIELDS); column++) {
+    if ((column > 0 && !is_vertex_heading(top.fields[column])) ||
+        has_numbers_below_top(sample, column) != expects_numbers)
+      continue;
+    if (expects_numbers || column == 0)
+      return column;
+    team_warn(parser->team,
+              "%s: the numbers in the first column are read as vertices, although the edges have "
+              "names; if those are in '%.*s', put that column first",
+              parser->reader->name, QUOTED(top.fields[column]));
+    break;
+  }
+  return 0;
+}
+
+spate_status parse_vertex_file(struct team *team, const char *path, const struct text_layout *edges,
                                struct edge_list *list) {
   SCOPED_POOL(scratch);
   struct line_reader reader;
   struct sample sample;
   TRY(line_reader_open(&reader, &scratch, path));
   TRY(sample_take(&reader, &scratch, &sample));
-  const struct text_layout layout = {0};
+  const struct text_layout layout = {.expects_numbers = edges->expects_numbers};
   struct edge_parser parser = {team, &reader, &layout, list};
-  char separator = (char)(sample.separator == BLANKS && !spaced ? '\t' : sample.separator);
-  struct row row;
-  double value;
-  bool has_numbers = sample.rows.count > 1;
-  for (uint64_t i = 1; i < sample.rows.count; i++) {
-    sample_row(&sample, i, &row);
-    has_numbers &= parse_real(field_at(&row, 0), &value);
-  }
-  for (bool is_first = true;; is_first = false) {
-    struct text line;
-    TRY(next_data_line(&reader, &line));
+  /* An id may hold a blank, unless blanks part the edges' columns. */
+  if (sample.separator == BLANKS && edges->separator != BLANKS)
+    sample.separator = '\t';
+  uint32_t column = choose_vertex_column(&parser, &sample);
+  bool has_numbers = has_numbers_below_top(&sample, column);
+  bool warned = false;
+  for (struct text line;;) {
+    TRY(line_reader_next(&reader, &line));
     if (!line.start)
       return SPATE_OK;
-    split_row(line, separator, true, &row);
-    struct text id = field_at(&row, 0);
-    if (is_first &&
+    if (!warned && has_marked_id(line, sample.separator)) {
+      blame_comment(&reader, line);
+      team_warn(team, "%s", spate_error_message());
+      warned = true;
+    }
+    if (starts_with_mark(line, COMMENT_MARKS) || is_empty_row(line))
+      continue;
+    struct row row;
+    double value;
+    split_row(line, sample.separator, true, &row);
+    struct text id = field_at(&row, column);
+    if (reader.line == sample.lines[0] &&
         (is_vertex_heading(id) || (has_numbers && id.length && !parse_real(id, &value))))
       continue;
     if (id.length == 0)
-      return LINE_FAIL(&reader, "the first column, which must hold the vertices, is empty");
+      return LINE_FAIL(&reader, "column %" PRIu32 ", which must hold the vertices, is empty",
+                       column + 1);
     TRY(row.has_open_quote ? fail_as_open_quote(&parser) : add_vertex(&parser, id));
   }
 }

@@ -14,13 +14,14 @@ struct edge_parser {
 
   bool met_name;
   uint64_t entries;
-  bool warned_of_comment;
+  bool warned_of_header;
+  char comment_warning[ERROR_MESSAGE_BYTES]; /* for the caller to give, as only rank 0 is heard */
 };
 
 spate_status parse_body(struct edge_parser *parser);
 
-/* Adds the first column of a file of vertices. `spaced` says that no id holds a blank. */
-spate_status parse_vertex_file(struct team *team, const char *path, bool spaced,
+/* Adds the ids in a file of vertices, which goes with edges of that layout. */
+spate_status parse_vertex_file(struct team *team, const char *path, const struct text_layout *edges,
                                struct edge_list *list);
 
 /* Whether this is the heading of a column of vertices. */

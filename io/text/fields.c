@@ -87,6 +87,20 @@ bool is_empty_row(struct text line) {
   return true;
 }
 
+bool has_marked_id(struct text line, char separator) {
+  line = text_trimmed(line);
+  size_t marks = 0;
+  while (marks < line.length && (line.start[marks] == '#' || line.start[marks] == '%'))
+    marks++;
+  return marks > 0 && marks < line.length && line.start[marks] != ' ' &&
+         (line.start[marks] != '\t' || separator == '\t');
+}
+
+struct text without_byte_order_mark(struct text line) {
+  bool has_mark = line.length >= 3 && memcmp(line.start, "\xEF\xBB\xBF", 3) == 0;
+  return has_mark ? (struct text){line.start + 3, line.length - 3} : line;
+}
+
 const char *separator_name(char separator) {
   switch (separator) {
   case '\t':

@@ -39,6 +39,12 @@ bool starts_with_mark(struct text line, const char *marks);
 /* Whether it holds no more than blanks, separators and empty quotes. */
 bool is_empty_row(struct text line);
 
+/* Whether a line that starts with # or % goes on as an id would, and not with a blank. */
+bool has_marked_id(struct text line, char separator);
+
+/* Files that were joined keep a byte-order mark at the start of each. */
+struct text without_byte_order_mark(struct text line);
+
 const char *separator_name(char separator);
 
 #endif

@@ -17,7 +17,7 @@ enum role { ROLE_SOURCE, ROLE_TARGET, ROLE_KIND, ROLE_WEIGHT, ROLE_IMAGINARY, RO
 
 #define NO_COLUMN UINT32_MAX
 
-enum { DESCRIPTION_BYTES = 512 };
+enum { DESCRIPTION_BYTES = 512, KEPT_HEADING_BYTES = 256 };
 
 /* Holds no pointer, so that it can be sent to other ranks. */
 struct text_layout {
@@ -32,6 +32,8 @@ struct text_layout {
   uint32_t columns[ROLE_COUNT]; /* from 0 */
   uint32_t least_fields;
   uint32_t most_fields;
+  bool has_header; /* of words, by which it is known if it comes again */
+  char headings[ROLE_WEIGHT + 1][KEPT_HEADING_BYTES];
 
   bool expects_numbers;   /* for ids, by its sample */
   bool declares_vertices; /* ids then run from 1 to `vertices` */

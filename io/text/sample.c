@@ -2,7 +2,7 @@
 
 #include "io/text/numbers.h"
 
-enum { SAMPLE_BYTES = 1 << 20, HEADING_BYTES = 64 };
+enum { SAMPLE_BYTES = 1 << 20 };
 
 spate_status next_data_line(struct line_reader *reader, struct text *line) {
   do
@@ -81,13 +81,4 @@ spate_status sample_take(struct line_reader *reader, struct pool *pool, struct s
   line_reader_rewind(reader);
   sample->separator = choose_separator(sample);
   return SPATE_OK;
-}
-
-bool heading_is(struct text heading, const char *words) {
-  char plain[HEADING_BYTES];
-  size_t length = 0;
-  for (size_t i = 0; i < heading.length && length < sizeof plain; i++)
-    if (!strchr(" _-.:#", heading.start[i]))
-      plain[length++] = heading.start[i];
-  return text_is_any((struct text){plain, length}, words);
 }

@@ -3,7 +3,7 @@
 #define IO_TEXT_SAMPLE_H
 
 #include "io/string_table.h"
-#include "io/text/fields.h"
+#include "io/text/headings.h"
 #include "io/text/line_reader.h"
 
 enum { SAMPLE_ROWS = 1000 };
@@ -25,8 +25,5 @@ static inline void sample_row(const struct sample *sample, uint64_t index, struc
 
 /* The next line that is neither a comment nor an empty row; `start` is NULL after the last. */
 spate_status next_data_line(struct line_reader *reader, struct text *line);
-
-/* Whether a heading is one of "word|word|...", whatever its letter case and punctuation. */
-bool heading_is(struct text heading, const char *words);
 
 #endif

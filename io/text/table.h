@@ -6,6 +6,7 @@
 #include "io/text/sample.h"
 
 struct table {
+  struct team *team; /* hears warnings */
   const char *name;
   const spate_import_options *options;
   struct sample sample;
@@ -13,9 +14,6 @@ struct table {
   struct row header;   /* has no fields if there is none */
   struct row first;    /* the first row of data */
 };
-
-/* The first column with one of the usual headings for the role, or NO_COLUMN. */
-uint32_t column_by_heading(const struct row *header, enum role role);
 
 /* Whether --columns gives a heading, and whether the row has all that it gives. */
 bool columns_are_named(const char *columns);

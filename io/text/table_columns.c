@@ -6,19 +6,14 @@
 
 static const char *const ROLE_NAMES[] = {"source", "target", "kind", "weight"};
 
-static const char *const HEADINGS[] = {
-    "source|src|from|head|subject|start|origin|query|sourceid|srcid|fromid|startid|sourcenode|"
-    "srcnode|fromnode|startnode|fromnodeid|sourcenodeid|sourcevertex|sender|caller|parent",
-    "target|dst|dest|destination|to|tail|object|end|reference|targetid|dstid|toid|endid|targetnode|"
-    "dstnode|tonode|endnode|tonodeid|targetnodeid|targetvertex|receiver|recipient|callee|child",
-    "kind|type|relation|relationship|rel|predicate|label|edgetype|edgekind|etype|relationtype|"
-    "interaction",
-    "weight|value|score|cost|distance|length|ani|similarity|edgeweight|combinedscore",
-};
+static const char KIND_HEADINGS[] = "kind|type|relation|relationship|rel|predicate|label|edgetype|"
+                                    "edgekind|etype|relationtype|interaction";
+static const char WEIGHT_HEADINGS[] =
+    "weight|value|score|cost|distance|length|ani|similarity|edgeweight|combinedscore";
 
-uint32_t column_by_heading(const struct row *header, enum role role) {
+static uint32_t column_by_heading(const struct row *header, const char *words) {
   for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++)
-    if (heading_is(header->fields[column], HEADINGS[role]))
+    if (heading_is(header->fields[column], words))
       return column;
   return NO_COLUMN;
 }
@@ -139,18 +134,21 @@ static spate_status find_relation(const struct table *table, uint32_t *relation)
   return SPATE_OK;
 }
 
-static spate_status guess_columns(const struct table *table, struct text_layout *layout) {
+static spate_status guess_columns(const struct table *table, bool ends_are_first,
+                                  struct text_layout *layout) {
   uint32_t *columns = layout->columns;
   uint32_t relation = 1;
   if (strcmp(layout->format, "triples") != 0) {
     if (table->first.filled < 3 || starts_with_mark(field_at(&table->first, 2), "{#"))
       return SPATE_OK;
     bool numbers[] = {holds_numbers(table, 0), holds_numbers(table, 1), holds_numbers(table, 2)};
-    if (numbers[2] && (numbers[1] || !numbers[0])) {
+    if (numbers[2] && (ends_are_first || numbers[1] || !numbers[0])) {
       columns[ROLE_WEIGHT] = 2;
       return SPATE_OK;
     }
-    if (numbers[0] && numbers[1] != numbers[2])
+    if (ends_are_first)
+      relation = 2;
+    else if (numbers[0] && numbers[1] != numbers[2])
       relation = numbers[1] ? 2 : 1;
     else
       TRY(find_relation(table, &relation));
@@ -164,51 +162,94 @@ static spate_status guess_columns(const struct table *table, struct text_layout 
   return SPATE_OK;
 }
 
+/* Takes the first two columns that have a heading and no other use, and counts all such. */
+static uint32_t take_free_columns(const struct row *header, uint32_t *columns) {
+  uint32_t count = 0;
+  for (uint32_t column = 0; column < header->filled; column++) {
+    if (field_at(header, column).length == 0 || heading_is(field_at(header, column), "unnamed0") ||
+        column == columns[ROLE_KIND] || column == columns[ROLE_WEIGHT])
+      continue;
+    if (count < 2)
+      columns[count] = column;
+    count++;
+  }
+  for (uint32_t end = count; end < 2; end++)
+    columns[end] = header->filled + end - count;
+  return count;
+}
+
+static spate_status fail_as_two_pairs(const struct table *table, struct heading_pair one,
+                                      struct heading_pair two) {
+  const struct row *header = &table->header;
+  return FAIL(SPATE_ERROR_INPUT,
+              "%s, line %" PRIu64 ": the ends may be '%.*s' and '%.*s', or '%.*s' and '%.*s'; "
+              "choose with --columns %" PRIu32 ",%" PRIu32 " or --columns %" PRIu32 ",%" PRIu32,
+              table->name, table->sample.lines[table->first_data - 1],
+              QUOTED(field_at(header, one.source)), QUOTED(field_at(header, one.target)),
+              QUOTED(field_at(header, two.source)), QUOTED(field_at(header, two.target)),
+              one.source + 1, one.target + 1, two.source + 1, two.target + 1);
+}
+
 static spate_status take_headed_columns(const struct table *table, struct text_layout *layout) {
   const struct row *header = &table->header;
   uint32_t *columns = layout->columns;
-  if (table->first.filled > header->count)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s, line %" PRIu64 ": the row has %" PRIu32 " fields and the header %" PRIu32
-                "; choose by number, as in --columns 2,3",
-                table->name, table->sample.lines[table->first_data], table->first.filled,
-                header->count);
-  uint32_t found[ROLE_COUNT];
-  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++)
-    found[role] = column_by_heading(header, role);
-  if (found[ROLE_SOURCE] == NO_COLUMN || found[ROLE_TARGET] == NO_COLUMN) {
-    if (found[ROLE_KIND] == NO_COLUMN && header->filled <= 3 && header->fields[0].length > 0)
-      return guess_columns(table, layout);
-    /* The first two columns that have a heading and no other use. */
-    uint32_t column = 0;
-    for (enum role role = ROLE_SOURCE; role <= ROLE_TARGET; found[role++] = column++)
-      while (column < header->filled &&
-             (field_at(header, column).length == 0 || column == found[ROLE_KIND] ||
-              column == found[ROLE_WEIGHT]))
-        column++;
+  struct heading_pair rival;
+  struct heading_pair ends = find_end_headings(header, &rival);
+  if (rival.match)
+    return fail_as_two_pairs(table, ends, rival);
+  columns[ROLE_KIND] = column_by_heading(header, KIND_HEADINGS);
+  columns[ROLE_WEIGHT] = column_by_heading(header, WEIGHT_HEADINGS);
+  bool has_choice = take_free_columns(header, columns) > 2;
+  bool is_unsure = has_choice && strcmp(layout->format, "triples") != 0;
+  if (ends.match) {
+    /* As in user,item,valid_from,valid_to. */
+    is_unsure = ends.match != MATCH_WORDS && left_column(ends) > columns[ROLE_TARGET];
+    columns[ROLE_SOURCE] = ends.source;
+    columns[ROLE_TARGET] = ends.target;
   }
-  if (found[ROLE_WEIGHT] != NO_COLUMN && !holds_numbers(table, found[ROLE_WEIGHT]))
-    found[ROLE_WEIGHT] = NO_COLUMN;
-  memcpy(columns, found, (ROLE_WEIGHT + 1) * sizeof *found);
+  if (columns[ROLE_WEIGHT] != NO_COLUMN && !holds_numbers(table, columns[ROLE_WEIGHT]))
+    columns[ROLE_WEIGHT] = NO_COLUMN;
+  if (ends.match != MATCH_WORDS && ends.match != MATCH_WEAK && header->filled <= 3 &&
+      columns[ROLE_SOURCE] == 0 && columns[ROLE_TARGET] == 1 && columns[ROLE_KIND] == NO_COLUMN)
+    TRY(guess_columns(table, ends.match > MATCH_TWINS, layout));
+  if (is_unsure)
+    team_warn(table->team,
+              "%s, line %" PRIu64 ": the headings leave the ends in doubt, and edges are read from "
+              "'%.*s' to '%.*s'; --columns chooses",
+              table->name, table->sample.lines[table->first_data - 1],
+              QUOTED(field_at(header, columns[ROLE_SOURCE])),
+              QUOTED(field_at(header, columns[ROLE_TARGET])));
   return SPATE_OK;
 }
 
 spate_status choose_columns(const struct table *table, struct text_layout *layout) {
-  if (table->options->columns)
+  const char *given = table->options->columns;
+  uint32_t headings = table->header.count;
+  bool lacks_headings = headings > 0 && table->first.filled > headings;
+  if (lacks_headings && (!given || columns_are_named(given)))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s, line %" PRIu64 ": the row has %" PRIu32 " fields and the header %" PRIu32
+                "; choose by number, as in --columns 2,3 if the first holds R's row names",
+                table->name, table->sample.lines[table->first_data], table->first.filled, headings);
+  if (given)
     TRY(take_given_columns(table, layout->columns));
-  else if (table->header.count > 0)
+  else if (headings > 0)
     TRY(take_headed_columns(table, layout));
   else
-    TRY(guess_columns(table, layout));
+    TRY(guess_columns(table, false, layout));
   for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
     if (!layout_has(layout, role))
       continue;
     struct text heading = field_at(&table->header, layout->columns[role]);
     text_append(layout->description, DESCRIPTION_BYTES, "%s%s %" PRIu32, role ? ", " : "",
                 ROLE_NAMES[role], layout->columns[role] + 1);
-    if (heading.length > 0)
+    text_append(layout->headings[role], KEPT_HEADING_BYTES, "%.*s", QUOTED(heading));
+    if (heading.length > 0 && !lacks_headings)
       text_append(layout->description, DESCRIPTION_BYTES, " (%.*s)", QUOTED(heading));
   }
+  double value;
+  layout->has_header = *layout->headings[ROLE_SOURCE] &&
+                       !parse_real(whole_text(layout->headings[ROLE_SOURCE]), &value);
   text_append(layout->description, DESCRIPTION_BYTES, "; parted by %s",
               separator_name(layout->separator));
   return SPATE_OK;

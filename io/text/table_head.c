@@ -1,6 +1,5 @@
 /* Finds where an edge list's data starts, below any titles and header. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "io/text/numbers.h"
 #include "io/text/table.h"
@@ -38,43 +37,65 @@ static uint64_t start_of_numbers(const struct sample *sample) {
   return 0;
 }
 
-/* Whether any of the row's fields comes again below, as ids do and headings do not. */
-static bool recurs(const struct sample *sample, uint64_t index, const struct row *row) {
+static bool comes_below(const struct sample *sample, uint64_t index, struct text field) {
   struct row later;
-  for (uint64_t i = index + 1; i < sample->rows.count; i++) {
+  for (uint64_t i = index + 1; field.length > 0 && i < sample->rows.count; i++) {
     sample_row(sample, i, &later);
-    for (uint32_t column = 0; column < min_u32(row->filled, 3); column++)
-      for (uint32_t other = 0; other < min_u32(later.filled, 3); other++)
-        if (row->fields[column].length && text_equals(row->fields[column], later.fields[other]))
-          return true;
+    for (uint32_t column = 0; column < min_u32(later.filled, 3); column++)
+      if (text_equals(field, later.fields[column]))
+        return true;
   }
   return false;
 }
 
-/* Such as "protein1 protein2" or "gene_a gene_b", above ids that look otherwise. */
-static bool has_twin_headings(const struct sample *sample, uint64_t index, const struct row *row) {
-  struct text one = field_at(row, 0);
-  struct text two = field_at(row, 1);
-  if (one.length < 3 || one.length != two.length || index + 1 >= sample->rows.count)
-    return false;
-  size_t stem = one.length - 1;
+/* Whether any of the row's fields comes again below, as ids do and headings do not. */
+static bool recurs(const struct sample *sample, uint64_t index, const struct row *row) {
+  for (uint32_t column = 0; column < min_u32(row->filled, 3); column++)
+    if (comes_below(sample, index, row->fields[column]))
+      return true;
+  return false;
+}
+
+/* As "node1 node2" above "node3 node4", or "src_x dst_x" above "src_y dst_y". */
+static bool is_like_next_row(const struct sample *sample, uint64_t index, const struct row *row,
+                             struct heading_pair ends) {
+  if (index + 1 >= sample->rows.count)
+    return true;
   struct row next;
   sample_row(sample, index + 1, &next);
-  return memcmp(one.start, two.start, stem) == 0 && strchr("1aA", one.start[stem]) &&
-         two.start[stem] == one.start[stem] + 1 && !is_digit(one.start[stem - 1]) &&
-         (field_at(&next, 0).length < stem || memcmp(one.start, next.fields[0].start, stem) != 0);
+  if (ends.match != MATCH_TWINS)
+    return find_end_headings(&next, NULL).match == ends.match;
+  struct text heading = row->fields[ends.source];
+  struct text below = field_at(&next, ends.source);
+  size_t stem = heading.length - 1;
+  return below.length >= stem && memcmp(heading.start, below.start, stem) == 0;
 }
 
 static bool is_known_header(const struct table *table, uint64_t index) {
+  const struct sample *sample = &table->sample;
   struct row row;
-  sample_row(&table->sample, index, &row);
+  sample_row(sample, index, &row);
   if (columns_are_named(table->options->columns))
     return has_named_columns(&row, table->options->columns);
-  bool names_both_ends = column_by_heading(&row, ROLE_SOURCE) != NO_COLUMN &&
-                         column_by_heading(&row, ROLE_TARGET) != NO_COLUMN;
-  return count_numbers(&row) == 0 &&
-         (names_both_ends || has_twin_headings(&table->sample, index, &row)) &&
-         !recurs(&table->sample, index, &row);
+  struct heading_pair ends = find_end_headings(&row, NULL);
+  if (!ends.match || count_numbers(&row) > 0)
+    return false;
+  /* Letters say too little to turn the rows above them into titles. */
+  if (ends.match == MATCH_LETTERS && row.filled == 2 && index > 0)
+    return false;
+  if (ends.match != MATCH_WORDS && ends.match != MATCH_WEAK)
+    return !recurs(sample, index, &row) && !is_like_next_row(sample, index, &row, ends);
+  /* In a graph of words, "from to" is an edge. */
+  return row.filled > 2 || !text_is(row.fields[0], "from") ||
+         !comes_below(sample, index, row.fields[0]) || !comes_below(sample, index, row.fields[1]);
+}
+
+/* R's write.table gives the column of row names no heading. */
+static bool heads_row_names(const struct table *table, uint64_t index, const struct row *row,
+                            const struct row *below) {
+  return row->filled + 1 == below->filled &&
+         (table->options->header == SPATE_HEADER_YES || text_is_any(row->fields[0], "V1|X1") ||
+          starts_with_mark(string_table_get(&table->sample.rows, index), "\""));
 }
 
 /* `body` is the first row that is surely data, and `known` the first known header. */
@@ -89,39 +110,79 @@ static bool is_title(const struct table *table, uint64_t index, uint64_t body, u
     return true;
   if (known < MOST_HEAD_ROWS) {
     sample_row(sample, known, &below);
-    return row.filled != below.filled || count_numbers(&row) == 0 || body <= known + 1;
+    return row.filled != below.filled || body <= known + 1 || !recurs(sample, index, &row);
   }
   /* A title may hold a year, and so hide where the numbers start. */
   uint64_t data = max_u64(body, index + 1);
   if (data >= min_u64(MOST_HEAD_ROWS, sample->rows.count))
     return false;
   sample_row(sample, data, &below);
+  if (body == index + 1 && heads_row_names(table, index, &row, &below))
+    return false;
   double value;
   return row.filled != below.filled &&
          (body > index ? count_numbers(&below) > 0
                        : !parse_real(row.fields[0], &value) && parse_real(below.fields[0], &value));
 }
 
-static void warn_of_doubt(struct team *team, const struct table *table) {
+static void warn_of_row(const struct table *table, uint64_t index, const char *what) {
+  team_warn(table->team, "%s, line %" PRIu64 ": '%.*s' %s", table->name, table->sample.lines[index],
+            QUOTED(string_table_get(&table->sample.rows, index)), what);
+}
+
+static bool may_be_no_edge(const struct table *table) {
   const struct sample *sample = &table->sample;
   uint64_t index = table->first_data;
-  if (table->options->header != SPATE_HEADER_AUTO || sample->rows.count < index + 3)
-    return;
+  if (sample->rows.count < index + 2)
+    return false;
+  uint32_t numbers = count_numbers(&table->first);
+  if (find_end_headings(&table->first, NULL).match > MATCH_TWINS)
+    return true;
+  if (sample->rows.count < index + 3)
+    return false;
   struct text line = string_table_get(&sample->rows, index);
   struct row last;
   sample_row(sample, sample->rows.count - 1, &last);
   bool has_digit = false;
   for (size_t i = 0; i < line.length; i++)
     has_digit |= is_digit(line.start[i]);
-  if (count_numbers(&table->first) < count_numbers(&last) ||
-      (!has_digit && !recurs(sample, index, &table->first)))
-    team_warn(team,
-              "%s, line %" PRIu64 ": '%.*s' is read as an edge; if it is a header, give "
-              "--header yes",
-              table->name, sample->lines[index], QUOTED(line));
+  bool is_unlike = !has_digit || (numbers > 0 && count_numbers(&last) == 0);
+  return numbers < count_numbers(&last) || (is_unlike && !recurs(sample, index, &table->first));
 }
 
-static void find_data(struct team *team, struct table *table) {
+static void warn_of_doubt(const struct table *table, uint64_t known) {
+  uint64_t index = table->first_data;
+  if (table->header.count > 0) {
+    if (!columns_are_named(table->options->columns) &&
+        recurs(&table->sample, index - 1, &table->header))
+      warn_of_row(table, index - 1,
+                  "is read as the header, although a word of it comes again; if it is an edge, "
+                  "give --header no");
+  } else if (known < MOST_HEAD_ROWS) {
+    warn_of_row(table, known,
+                "looks like a header, but is read as an edge, as are the rows above it; start a "
+                "title with #");
+  } else if (may_be_no_edge(table)) {
+    warn_of_row(
+        table, index,
+        "is read as an edge; if it is a header, give --header yes, and start a title with #");
+  }
+}
+
+static void skip_title(const struct table *table, uint64_t index) {
+  struct row title;
+  struct row below;
+  sample_row(&table->sample, index, &title);
+  sample_row(&table->sample, index + 1, &below);
+  bool may_be_header =
+      title.filled >= 2 && title.filled + 1 == below.filled && count_numbers(&below) > 0;
+  warn_of_row(table, index,
+              may_be_header ? "is skipped as a title; if it is a header, and the rows start with "
+                              "R's row names, give --columns 2,3"
+                            : "is skipped as a title");
+}
+
+static void find_data(struct table *table) {
   const struct sample *sample = &table->sample;
   uint64_t count = sample->rows.count;
   uint64_t body = start_of_numbers(sample);
@@ -130,8 +191,7 @@ static void find_data(struct team *team, struct table *table) {
     known++;
   uint64_t index = 0;
   for (; index + 1 < count && is_title(table, index, body, known); index++)
-    team_warn(team, "%s, line %" PRIu64 ": '%.*s' is skipped as a title", table->name,
-              sample->lines[index], QUOTED(string_table_get(&sample->rows, index)));
+    skip_title(table, index);
 
   sample_row(sample, index, &table->header);
   bool heads_numbers = body == index + 1 && body < count && count_numbers(&table->header) == 0 &&
@@ -145,8 +205,72 @@ static void find_data(struct team *team, struct table *table) {
   table->first_data = index + has_header;
   if (table->first_data < count)
     sample_row(sample, table->first_data, &table->first);
-  if (!has_header)
-    warn_of_doubt(team, table);
+  if (table->options->header == SPATE_HEADER_AUTO)
+    warn_of_doubt(table, known);
+}
+
+/* In files that were joined, the header would pass for ids by coming again. */
+static spate_status drop_repeated_heads(struct sample *sample, struct pool *pool) {
+  struct string_table kept = {0};
+  struct row row;
+  for (uint64_t i = 0; i < sample->rows.count; i++) {
+    struct text line = string_table_get(&sample->rows, i);
+    bool is_repeat = false;
+    for (uint64_t head = 0; head < min_u64(kept.count, MOST_HEAD_ROWS); head++)
+      is_repeat |=
+          text_equals_any_case(without_byte_order_mark(line), string_table_get(&kept, head));
+    sample_row(sample, i, &row);
+    if (is_repeat && count_numbers(&row) == 0)
+      continue;
+    sample->lines[kept.count] = sample->lines[i];
+    TRY(string_table_add(&kept, pool, line));
+  }
+  sample->rows = kept;
+  return SPATE_OK;
+}
+
+/* As Python prints pairs: the bracket that opens the first field closes in a later one. */
+static bool is_bracketed(const struct sample *sample, uint64_t index) {
+  struct text line = text_trimmed(string_table_get(&sample->rows, index));
+  struct row row;
+  sample_row(sample, index, &row);
+  struct text first = field_at(&row, 0);
+  for (const char *pair = "()[]{}"; *pair; pair += 2)
+    if (line.start[0] == pair[0])
+      return !memchr(first.start, pair[1], first.length) &&
+             memchr(line.start, pair[1], line.length);
+  return false;
+}
+
+static spate_status refuse_brackets(const struct table *table) {
+  const struct sample *sample = &table->sample;
+  uint64_t count = 0;
+  uint64_t first = 0;
+  for (uint64_t i = 0; i < sample->rows.count; i++)
+    if (is_bracketed(sample, i) && count++ == 0)
+      first = i;
+  if (2 * count < sample->rows.count)
+    return SPATE_OK;
+  return FAIL(SPATE_ERROR_INPUT,
+              "%s, line %" PRIu64 ": '%.*s' is in brackets, which would become part of the ids; "
+              "remove them, or put the ids in quotes",
+              table->name, sample->lines[first], QUOTED(string_table_get(&sample->rows, first)));
+}
+
+/* Gephi gives each edge's direction as its type. */
+static void warn_of_direction(const struct table *table) {
+  struct row row;
+  for (uint32_t column = 0; column < table->header.filled; column++) {
+    if (!heading_is(field_at(&table->header, column), "type|edgetype|direction"))
+      continue;
+    for (uint64_t i = table->first_data; i < table->sample.rows.count; i++) {
+      sample_row(&table->sample, i, &row);
+      if (text_is(field_at(&row, column), "undirected")) {
+        warn_of_row(table, i, "is read as a directed edge; --undirected lets all go both ways");
+        return;
+      }
+    }
+  }
 }
 
 static void set_widths(const struct table *table, struct text_layout *layout) {
@@ -167,14 +291,19 @@ spate_status read_table_head(struct team *team, struct line_reader *reader,
   SCOPED_POOL(scratch);
   struct table *table;
   TRY(HOST_ARRAY(&scratch, table, 1));
+  table->team = team;
   table->name = reader->name;
   table->options = options;
   TRY(sample_take(reader, &scratch, &table->sample));
   if (table->sample.rows.count == 0)
     return SPATE_OK;
   layout->separator = table->sample.separator;
-  find_data(team, table);
+  TRY(refuse_brackets(table));
+  TRY(drop_repeated_heads(&table->sample, &scratch));
+  find_data(table);
   TRY(choose_columns(table, layout));
+  if (!options->undirected && !layout->undirected)
+    warn_of_direction(table);
   set_widths(table, layout);
   struct row last;
   int64_t id;

@@ -26,8 +26,9 @@ struct spate_graph {
   spate_graph_info info; /* spate_graph_get_info adds what `edges` and `ids` say */
   const char *kind_names[MOST_KINDS];
   spate_thresholds thresholds;
-  struct hdf5_file file; /* open while `edges` reads from it */
-  char *id_text;         /* the latest answer of spate_graph_vertex_id */
+  uint64_t earlier_repeats; /* merged before our own weighted file was written */
+  struct hdf5_file file;    /* open while `edges` reads from it */
+  char *id_text;            /* the latest answer of spate_graph_vertex_id */
 };
 
 /* Local. An empty graph whose ids are its stored indices; the caller fills `edges`. */

@@ -85,8 +85,17 @@ static spate_status account_for_weights(const struct opening *opening) {
   const spate_import_options *options = &opening->options;
   TRY(refuse_option(opening, options->has_min_weight && info->entries && !graph->edges.has_weights,
                     "--min-weight", "from which no weights are read"));
+  if (options->drop_zeros && info->entries && !graph->edges.has_weights)
+    team_warn(opening->team, "%s has no weights, so --drop-zeros leaves nothing out",
+              opening->name);
   TRY(team_sum(opening->team, &info->zeros));
   TRY(team_sum(opening->team, &info->dropped));
+  /* Both entries of a pair of genomes have one weight. */
+  if (info->dropped && graph->earlier_repeats && !info->thresholds)
+    team_warn(opening->team,
+              "%s: %" PRIu64 " repeats were merged at import, each to its least weight, so the "
+              "filter may drop arcs that it would keep in the original; give it to import instead",
+              opening->name, graph->earlier_repeats);
   info->counted &= info->dropped == 0;
   info->zeros_dropped = drops_entry(options, 0);
   if (info->thresholds && options->has_min_weight)

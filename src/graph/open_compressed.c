@@ -198,6 +198,8 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
   graph->info.counted = hdf5_has_attribute(file, "/", "loops");
   if (graph->info.counted)
     TRY(hdf5_get_numbers(file, "/", "loops", HDF5_U64, &graph->info.loops, 1));
+  if (hdf5_has_attribute(file, "/", "merged_repeats"))
+    TRY(hdf5_get_numbers(file, "/", "merged_repeats", HDF5_U64, &graph->earlier_repeats, 1));
   if (hdf5_has_attribute(file, "/", "min_ani"))
     TRY(read_thresholds(graph));
   graph->edges.has_kinds = !matrix->values_are_shared;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "io/text/edge_parser.h"
+#include "io/text/fields.h"
 #include "io/text/numbers.h"
 #include "src/graph/open.h"
 
@@ -129,7 +130,9 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
   TRY(open_datasets(&graph->file, &from));
   struct edge_list list = {&graph->pool, matrix->kinds != NULL, from.values.present};
   if (opening->options.vertices && team->rank == 0)
-    TRY(parse_vertex_file(team, opening->options.vertices, true, &list));
+    TRY(parse_vertex_file(team, opening->options.vertices,
+                          &(struct text_layout){.separator = BLANKS, .expects_numbers = true},
+                          &list));
   if (list.has_names)
     return FAIL(SPATE_ERROR_INPUT, "%s lists names, and the vertices of %s are integers",
                 opening->options.vertices, opening->name);

@@ -26,6 +26,11 @@ static spate_status read_head(struct text_job *job) {
   TRY(refuse_option(opening, options->datasets, "--datasets", "a text file; see --columns"));
   TRY(refuse_option(opening, options->vertices && layout->declares_vertices, "--vertices",
                     "which numbers its own vertices"));
+  bool lacks_weights =
+      layout->body == BODY_ROWS && !layout->declares_vertices && !layout_has(layout, ROLE_WEIGHT);
+  TRY(refuse_option(opening, filters_entries(options) && lacks_weights,
+                    options->has_min_weight ? "--min-weight" : "--drop-zeros",
+                    "from which no weights are read; name their column, as in --columns 1,2,,3"));
   return refuse_option(opening, options->kind_map && !layout_has(layout, ROLE_KIND), "--kind-map",
                        "from which no relations are read; see --columns");
 }
@@ -46,7 +51,21 @@ static spate_status read_vertex_file(struct text_job *job) {
   if (!path || job->layout.declares_vertices)
     return SPATE_OK;
   text_append(job->layout.description, DESCRIPTION_BYTES, "; vertices from %s", input_name(path));
-  return parse_vertex_file(job->team, path, job->layout.separator == ' ', &job->list);
+  return parse_vertex_file(job->team, path, &job->layout, &job->list);
+}
+
+/* The first rank with a warning speaks for all. */
+static spate_status relay_warning(struct team *team, char warning[ERROR_MESSAGE_BYTES]) {
+  uint64_t earlier;
+  uint64_t all;
+  TRY(team_prefix(team, *warning != 0, &earlier, &all));
+  if (all == 0)
+    return SPATE_OK;
+  uint64_t speaker = *warning && !earlier ? (uint64_t)team->rank : 0;
+  TRY(team_sum(team, &speaker));
+  TRY(team_broadcast(team, warning, ERROR_MESSAGE_BYTES, (int)speaker));
+  team_warn(team, "%s", warning);
+  return SPATE_OK;
 }
 
 static spate_status parse_share(struct text_job *job, bool *met_name) {
@@ -69,7 +88,8 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
   TRY(team_prefix(job->team, parser.met_name, &earlier, &all));
   *met_name = all > 0;
   /* A rank that stopped at a name may have an earlier fault ahead of it. */
-  return team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status);
+  TRY(team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status));
+  return *met_name ? SPATE_OK : relay_warning(job->team, parser.comment_warning);
 }
 
 static spate_status deal_array(struct text_job *job, uint64_t count, uint32_t **array) {
@@ -120,6 +140,8 @@ static spate_status parse(struct text_job *job) {
   struct edge_parser parser = {job->team, &job->reader, &job->layout, &job->list};
   if (job->team->rank == 0)
     TRY(parse_body(&parser));
+  if (*parser.comment_warning)
+    team_warn(job->team, "%s", parser.comment_warning);
   job->entries = parser.entries;
   pool_free(job->list.pool, job->list.name_index.slots);
   return job->team->size > 1 ? deal_edges(job) : SPATE_OK;

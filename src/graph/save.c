@@ -26,6 +26,9 @@ static spate_status write_attributes(struct hdf5_file *file, const spate_graph *
   uint8_t symmetric = graph->edges.symmetry != EDGES_DIRECTED;
   TRY(hdf5_set_number(file, "/", "symmetric", HDF5_U8, &symmetric));
   TRY(hdf5_set_number(file, "/", "loops", HDF5_U64, &graph->info.loops));
+  uint64_t repeats = graph->earlier_repeats + graph->info.repeats;
+  if (graph->edges.has_weights && repeats > 0)
+    TRY(hdf5_set_number(file, "/", "merged_repeats", HDF5_U64, &repeats));
   const spate_thresholds *thresholds = graph->info.thresholds;
   if (!thresholds)
     return SPATE_OK;

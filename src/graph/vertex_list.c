@@ -28,12 +28,15 @@ static spate_status read_line(struct vertex_list *list, struct text line) {
   TRY(graph_look_up(list->graph, text_trimmed(line), &vertex));
   if (vertex != NO_VERTEX)
     return append(list, vertex);
-  if (starts_with_mark(line, COMMENT_MARKS) || is_empty_row(line))
+  if (is_empty_row(line))
     return SPATE_OK;
   struct row row;
   split_row(line, list->separator, true, &row);
   struct text id = field_at(&row, 0);
   TRY(graph_look_up(list->graph, id, &vertex));
+  if (starts_with_mark(line, COMMENT_MARKS) &&
+      (vertex == NO_VERTEX || !has_marked_id(line, list->separator)))
+    return SPATE_OK;
   if (vertex == NO_VERTEX && list->count == 0 && !list->has_header && is_vertex_heading(id)) {
     list->has_header = true;
     return SPATE_OK;

@@ -76,7 +76,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   } else {
     SCOPED_POOL(pool);
     struct edge_list list = {&pool};
-    (void)parse_vertex_file(&quiet, path, data[0] & 8, &list);
+    (void)parse_vertex_file(&quiet, path,
+                            &(struct text_layout){.separator = data[0] & 8 ? ' ' : ',',
+                                                  .expects_numbers = data[0] & 16},
+                            &list);
   }
   close(descriptor);
   return 0;

@@ -28,6 +28,11 @@ Test(import, warns_where_it_had_to_guess) {
       {"1.0 2.0\n", "line 1: '1.0' is not an integer"},
       {"1 2\n#N/A 3\n", "line 2: lines such as '#N/A 3' are skipped"},
       {"a1 b\n#c a1\n", "line 2: lines such as '#c a1' are skipped as comments"},
+      {"src,dst,type\n%1,%2,def\nmain,%1,call\n", "line 2: lines such as '%1,%2,def' are skipped"},
+      {"when,who,whom,where\n1,2,3,4\n", "edges are read from 'when' to 'who'"},
+      {"from,to\na,b\nfrom,to\nb,c\n", "line 3: lines such as 'from,to' repeat the header"},
+      {"a,b\nb,c\nsource,target\nc,d\n", "line 3: 'source,target' looks like a header"},
+      {"Source,Target,Type\na,b,Undirected\n", "--undirected"},
       {"# Nodes: 3 Edges: 3\n1 2\n", "promises 3 entries, but there are 1"},
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
@@ -35,6 +40,29 @@ Test(import, warns_where_it_had_to_guess) {
     const char *warning = assert_done(run_spate(ALONE, "info in")).err;
     cr_assert(strstr(warning, CASES[i][1]), "%s gave: %s", CASES[i][0], warning);
   }
+}
+
+Test(import, hears_a_warning_from_any_rank) {
+  write_file("in", "1 2\n2 3\n3 4\n4 5\n5 6\n#N/A 3\n");
+  cr_assert(strstr(assert_done(run_spate(ON_CPU(2), "info in")).err, "line 6: lines such as"));
+}
+
+Test(import, warns_of_a_filter_after_merging) {
+  write_file("in", "a,b,0.2\nb,a,0.9\n");
+  struct outcome run =
+      run_shell("spate import in --undirected -o g.h5 && spate import g.h5 -o h.h5 "
+                "&& spate info h.h5 --min-weight 0.5");
+  cr_assert(strstr(assert_done(run).err, "repeats were merged at import"));
+}
+
+Test(import, reads_back_ids_that_look_like_comments) {
+  write_file("in", "from,to\nt,#a\nt,%b\nt,c\n");
+  write_file("unquoted", "vertex\tdepth\n#a\t0\n# a comment\n%b\t0\n");
+  assert_done(run_spate(ALONE, "bfs in --sources unquoted --reached-only -o out.tsv"));
+  cr_assert(strstr(read_file("out.tsv"), "\n\"#a\"\t0") &&
+            strstr(read_file("out.tsv"), "\n\"%b\"\t0"));
+  assert_done(run_shell(
+      "spate bfs in --sources out.tsv --reached-only -o again.tsv && cmp out.tsv again.tsv"));
 }
 
 Test(import, loses_nothing_when_it_fails) {

@@ -132,6 +132,45 @@ RANK_TEST(text, columns_and_options) {
   check_cases(context, CASES, COUNT_OF(CASES));
 }
 
+RANK_TEST(text, headers) {
+  write_shared_file("people.csv", "name,id\nAnn,1\nBob,9\n");
+  static const struct text_case CASES[] = {
+      {"p", "timestamp,from_address,to_address,value\n17,a,b,2\n", "a b | a>b=2"},
+      {"p", "id,from_user,to_user,time\ne,a,b,noon\n", "a b | a>b"},
+      {"p", "edge_id,u,v\n0,5,6\n", "5 6 | 5>6"},
+      {"p", "Unnamed: 0,left,right\n0,5,6\n", "5 6 | 5>6"},
+      {"p", "u,v,start,end\n5,6,1,2\n", "5 6 | 5>6"},
+      {"p", "u,v,w\n5,6,2\n", "5 6 | 5>6=2"},
+      {"p", "protein_a,protein_b,source,reference\na,b,db,paper\n", "a b | a>b"},
+      {"p", "source,source_type,target,target_type\na,x,b,y\n", "a b | a>b"},
+      {"p", "subject,from,to\nhello,a,b\n", "a b | a>b"},
+      {"p", "src_ip,src_port,dst_ip,dst_port\na,1,b,2\n", "!--columns 1,3 or --columns 2,4"},
+      {"p", "gene_a,gene_b,from,to\na,b,1,2\n", "!--columns 3,4 or --columns 1,2"},
+      {"i", "head,relation,tail\ndog,has,tail\ndog,has,head\n",
+       "dog tail head | dog>tail:has dog>head:has"},
+      {"i", "source,target\nsource,a\na,target\n", "source a target | source>a a>target"},
+      {"i", "source,target,weight\nheat,source,1\n", "heat source | heat>source=1"},
+      {"i", "a b\nu v\nw x\n", "a b u v w x | a>b u>v w>x"},
+      {"i", "u v\nv w\n", "u v w | u>v v>w"},
+      {"j", "source,target\na,b\nb,c\n\uFEFFSource,Target\nc,a\n", "a b c | a>b b>c c>a"},
+      {"j", "p,q,weight\n1,2,3\np,q,weight\n2,1,4\n", "1 2 | 1>2=3 2>1=4"},
+      {"j", "src,dst\n1,2\ndst,src\n2,3\n", "!line 3: the header comes again"},
+      {"j", "0,1\n0,1\n", "0 1 | 0>1", {.header = SPATE_HEADER_YES}},
+      {"r", "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n", "!R's row names", {.columns = "from,to"}},
+      {"r", "V1 V2\n1 10 20\n2 20 30\n", "!R's row names"},
+      {"r", "p q\n1 10 20\n2 20 30\n", "!R's row names", {.header = SPATE_HEADER_YES}},
+      {"r", "V1 V2\n1 10 20\n", "10 20 | 10>20", {.columns = "2,3"}},
+      {"t", "My graph, 2024\nsource,target\na,b\n", "a b | a>b"},
+      {"t", "Friends 2024\nsource target\na b\n", "a b | a>b"},
+      {"z", "source,target,capacity\nA,B,0\n", "!--columns 1,2,,3", {.drop_zeros = true}},
+      {"b", "(1, 2)\n(2, 3)\n", "!line 1: '(1, 2)' is in brackets"},
+      {"b", "(a),(b)\n", "(a) (b) | (a)>(b)"},
+      {"k", "source,target,type\na,b,\nb,c,x\n", "!line 2: the kind in column 3 is blank"},
+      {"v", "1 2\n", "1 2 9 | 1>2", {.vertices = "people.csv"}},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
 #define BANNER "%%MatrixMarket matrix "
 
 RANK_TEST(text, declared_formats) {

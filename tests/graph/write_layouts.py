@@ -151,12 +151,14 @@ def write_coordinates():
         file.update({"g/wide": ends, "g/tall": ends.T, "s": ends[0], "t": ends[1], "short": [1]})
         file["type"] = A.data.astype("int32") + 100
         file.create_dataset("vast", (2**40,), "int64", chunks=(1024,))
+        file.create_dataset("lzf", data=np.zeros((2, 500), "int64"), compression="lzf")
     plain = dump(ids=ids, label=lambda _: "")
     expect("edges.h5", "!--datasets SRC,DST")
     expect("edges.h5", plain, datasets="g/wide")
     expect("edges.h5", plain, "g", "tall")
     expect("edges.h5", dump(ids=ids, label=lambda v: f":{100 + v:g}"), datasets="s,/t,type")
     expect("edges.h5", "!and short has 1", datasets="s,short")
+    expect("edges.h5", "!save the file again with gzip", datasets="lzf")
     expect("edges.h5", "!not 2 x m", datasets="s")
     expect("edges.h5", "!more than the file could hold", datasets="vast,vast")
     with h5py.File("cells.loom", "w") as file:

@@ -1,0 +1,131 @@
+#include "io/text/headings.h"
+
+#include "io/text/numbers.h"
+
+enum { HEADING_BYTES = 64, MOST_PAIRS = 256 };
+
+/* Of two words that start alike, the longer comes first. */
+static const struct family {
+  const char *sources;
+  const char *targets;
+  enum heading_match alone;
+  enum heading_match with_stem;
+} FAMILIES[] = {
+    {"source|src", "target|tgt|destination|dest|dst", MATCH_WORDS, MATCH_AFFIXES},
+    {"from", "to", MATCH_WORDS, MATCH_AFFIXES},
+    {"origin", "destination|dest", MATCH_WORDS, MATCH_AFFIXES},
+    {"head", "tail", MATCH_WORDS, MATCH_AFFIXES},
+    {"subject", "object", MATCH_WORDS, MATCH_AFFIXES},
+    {"sender", "receiver|recipient", MATCH_WORDS, MATCH_AFFIXES},
+    {"caller", "callee", MATCH_WORDS, MATCH_AFFIXES},
+    {"parent", "child", MATCH_WORDS, MATCH_AFFIXES},
+    {"query", "reference", MATCH_WORDS, MATCH_NONE},
+    {"u", "v", MATCH_LETTERS, MATCH_NONE},
+    {"a", "b", MATCH_NONE, MATCH_TWINS},
+    {"1", "2", MATCH_NONE, MATCH_TWINS},
+    {"source|src|from|origin|head|subject|sender|caller|parent|query|start",
+     "target|destination|dest|dst|to|tail|object|receiver|recipient|callee|child|reference|end",
+     MATCH_WEAK, MATCH_NONE},
+};
+
+static struct text without_punctuation(struct text heading, char plain[HEADING_BYTES]) {
+  size_t length = 0;
+  for (size_t i = 0; i < heading.length && length < HEADING_BYTES; i++)
+    if (!strchr(" _-.:#", heading.start[i]))
+      plain[length++] = heading.start[i];
+  return (struct text){plain, length};
+}
+
+bool heading_is(struct text heading, const char *words) {
+  char plain[HEADING_BYTES];
+  return text_is_any(without_punctuation(heading, plain), words);
+}
+
+/* What is left without one of the words at that end; its start is NULL if none is there. */
+static struct text stem_of(struct text heading, const char *words, bool word_is_last) {
+  for (struct text rest = whole_text(words); rest.start;) {
+    struct text word = text_take(&rest, '|');
+    if (word.length > heading.length)
+      continue;
+    size_t left = heading.length - word.length;
+    const char *at = heading.start + (word_is_last ? left : 0);
+    if (text_equals_any_case(word, (struct text){at, word.length}))
+      return (struct text){heading.start + (word_is_last ? 0 : word.length), left};
+  }
+  return (struct text){NULL, 0};
+}
+
+static bool adds_nothing(struct text stem) {
+  return stem.length == 0 || text_is_any(stem, "id|node|nodeid|vertex");
+}
+
+static enum heading_match match_stems(const struct family *family, struct text one,
+                                      struct text two) {
+  if (!two.start)
+    return MATCH_NONE;
+  if (family->alone && adds_nothing(one) && adds_nothing(two))
+    return family->alone;
+  /* Such as src_1 and dst_1, or n11 and n12, are ids. */
+  if (one.length < 2 || is_digit(one.start[one.length - 1]) || !text_equals_any_case(one, two))
+    return MATCH_NONE;
+  return family->with_stem;
+}
+
+struct pair_search {
+  uint32_t width;
+  char bytes[MOST_FIELDS][HEADING_BYTES];
+  struct text headings[MOST_FIELDS];
+  uint32_t count;
+  struct heading_pair pairs[MOST_PAIRS];
+};
+
+static void add_pairs(struct pair_search *search, const struct family *family, bool word_is_last) {
+  for (uint32_t source = 0; source < search->width; source++) {
+    struct text stem = stem_of(search->headings[source], family->sources, word_is_last);
+    for (uint32_t target = 0; stem.start && target < search->width; target++) {
+      enum heading_match match = match_stems(
+          family, stem, stem_of(search->headings[target], family->targets, word_is_last));
+      if (match && search->count < MOST_PAIRS)
+        search->pairs[search->count++] = (struct heading_pair){match, source, target};
+    }
+  }
+}
+
+static int strength(struct heading_pair pair) {
+  static const int STRENGTHS[] = {[MATCH_WEAK] = 1,
+                                  [MATCH_TWINS] = 2,
+                                  [MATCH_AFFIXES] = 2,
+                                  [MATCH_LETTERS] = 3,
+                                  [MATCH_WORDS] = 3};
+  return STRENGTHS[pair.match];
+}
+
+static bool is_rival(struct heading_pair other, struct heading_pair best) {
+  int shared = (other.source == best.source) + (other.target == best.target);
+  return strength(other) == strength(best) ? shared < 2
+                                           : shared == 0 && left_column(other) < left_column(best);
+}
+
+struct heading_pair find_end_headings(const struct row *header, struct heading_pair *rival) {
+  struct pair_search search;
+  search.width = min_u32(header->filled, MOST_FIELDS);
+  search.count = 0;
+  for (uint32_t column = 0; column < search.width; column++)
+    search.headings[column] = without_punctuation(header->fields[column], search.bytes[column]);
+  for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
+    if (FAMILIES[i].with_stem != MATCH_TWINS)
+      add_pairs(&search, &FAMILIES[i], false);
+    add_pairs(&search, &FAMILIES[i], true);
+  }
+  struct heading_pair best = {MATCH_NONE};
+  for (uint32_t i = 0; i < search.count; i++)
+    if (strength(search.pairs[i]) > strength(best))
+      best = search.pairs[i];
+  if (!rival)
+    return best;
+  *rival = (struct heading_pair){MATCH_NONE};
+  for (uint32_t i = 0; i < search.count && !rival->match; i++)
+    if (is_rival(search.pairs[i], best))
+      *rival = search.pairs[i];
+  return best;
+}

@@ -1,0 +1,32 @@
+/* Which two headings of a table name the ends of its edges. */
+#ifndef IO_TEXT_HEADINGS_H
+#define IO_TEXT_HEADINGS_H
+
+#include "io/text/fields.h"
+
+enum heading_match {
+  MATCH_NONE,
+  MATCH_WEAK,    /* start and end, or words that are no pair, such as source and reference */
+  MATCH_TWINS,   /* gene_a and gene_b, protein1 and protein2 */
+  MATCH_AFFIXES, /* src_ip and dst_ip */
+  MATCH_LETTERS, /* u and v */
+  MATCH_WORDS,   /* source and target, from_id and to_id */
+};
+
+struct heading_pair {
+  enum heading_match match;
+  uint32_t source;
+  uint32_t target;
+};
+
+static inline uint32_t left_column(struct heading_pair pair) {
+  return min_u32(pair.source, pair.target);
+}
+
+/* The pair that fits best. `rival`, unless NULL, gets one that fits as well or stands before it. */
+struct heading_pair find_end_headings(const struct row *header, struct heading_pair *rival);
+
+/* Whether a heading is one of "word|word|...", whatever its letter case and punctuation. */
+bool heading_is(struct text heading, const char *words);
+
+#endif
