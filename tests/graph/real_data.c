@@ -1,5 +1,5 @@
 /* Published graphs through the program, against answers from elsewhere. Each rank count takes a
- * quarter of the cases, or all of them under SPATE_TEST_THOROUGH=1. */
+ * quarter of the cases, with one forced strategy each, or all under SPATE_TEST_THOROUGH=1. */
 #include <stdlib.h>
 
 #include "tests/graph/dump.h"
@@ -37,7 +37,20 @@ static const char *cell_name(struct launch launch, const char *number) {
       .out;
 }
 
-static void check_row(struct launch launch, char *const *row) {
+static void check_search(struct launch launch, char *const *row, const char *search,
+                         const char *strategy) {
+  struct outcome run = run_spate(launch, "%s --strategy %s", search, strategy);
+  if (strcmp(strategy, "four-russians") == 0 && strtoll(row[VERTICES], NULL, 10) > 16384) {
+    assert_refused(run, "would need a table of");
+    return;
+  }
+  const json_t *report = report_of(run);
+  check_key(report, "reached", row, REACHED);
+  check_key(report, "max_depth", row, MAX_DEPTH);
+  check_key(report, "depth_sum", row, DEPTH_SUM);
+}
+
+static void check_row(struct launch launch, char *const *row, size_t index) {
   char *group = row[FILE_NAME];
   bool only_hypernyms = strstr(group, "(only _hypernym)") != NULL;
   const char *path = test_data(text_of("data/%.*s", (int)strcspn(group, ": "), group));
@@ -59,11 +72,13 @@ static void check_row(struct launch launch, char *const *row) {
   report = report_of(run_spate(launch, "components g.h5 %s --json", allow));
   check_key(report, "components", row, COMPONENTS);
   check_key(report, "largest", row, LARGEST);
-  report = report_of(run_spate(launch, "bfs g.h5 --source '%s' %s --validate --json",
-                               group ? cell_name(ALONE, row[SOURCE]) : row[SOURCE], allow));
-  check_key(report, "reached", row, REACHED);
-  check_key(report, "max_depth", row, MAX_DEPTH);
-  check_key(report, "depth_sum", row, DEPTH_SUM);
+  const char *search = text_of("bfs g.h5 --source '%s' %s --validate --json",
+                               group ? cell_name(ALONE, row[SOURCE]) : row[SOURCE], allow);
+  static const char *const STRATEGIES[] = {"dense", "queue", "four-russians"};
+  check_search(launch, row, search, "auto");
+  for (size_t i = 0; i < COUNT_OF(STRATEGIES); i++)
+    if (getenv("SPATE_TEST_THOROUGH") || index % COUNT_OF(STRATEGIES) == i)
+      check_search(launch, row, search, STRATEGIES[i]);
 }
 
 CPU_TEST(real_data, expected_answers) {
@@ -76,7 +91,7 @@ CPU_TEST(real_data, expected_answers) {
     for (int column = 0; column < COLUMNS; column++)
       row[column] = strsep(&line, "\t");
     if (takes_case(launch, index))
-      check_row(launch, row);
+      check_row(launch, row, index);
   }
   cr_assert_geq(index, 16);
 }
