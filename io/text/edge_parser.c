@@ -130,7 +130,12 @@ static spate_status check_width(const struct edge_parser *parser, const struct r
 }
 
 /* `swapped` looks for the ends in each other's columns. */
-static bool is_header(const struct text_layout *layout, const struct row *row, bool swapped) {
+static inline bool is_header(const struct text_layout *layout, const struct row *row,
+                             bool swapped) {
+  /* Nearly every row ends here, at its first letter. */
+  struct text first = field_at(row, layout->columns[ROLE_SOURCE]);
+  if (first.length == 0 || (first.start[0] | 0x20) != (layout->headings[swapped][0] | 0x20))
+    return false;
   for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
     const char *heading = layout->headings[swapped && role <= ROLE_TARGET ? 1 - role : role];
     if (layout_has(layout, role) && !text_is(field_at(row, layout->columns[role]), heading))
