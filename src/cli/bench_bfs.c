@@ -131,9 +131,9 @@ static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
   report_count(cli->report, "exchanged_bytes",
                (uint64_t)over_roots(bench, exchanged_bytes).quartiles[2]);
   report_flag(cli->report, "validated", true);
-  cli_print("\nGraph500-style, on %d x %s (exchange: %s); all %u searches are validated\n"
+  cli_print("\nGraph500-style (%s; ranks: %d, exchange: %s); all %u searches are validated\n"
             "median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
-            cli->info->ranks, cli->info->device_name, cli->info->exchange_name, bench->count,
+            cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench->count,
             median_ms, call_ms, export_ms);
   if (!settings.shards)
     return;

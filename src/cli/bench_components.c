@@ -26,8 +26,9 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   report_count(cli->report, "largest", result.largest);
   report_real(cli->report, "median_ms", median_ms);
   report_flag(cli->report, "validated", true);
-  cli_print("%" PRIu64 " components in a median of %.3f ms over %u validated runs on %d x %s\n",
-            result.components, median_ms, runs, cli->info->ranks, cli->info->device_name);
+  cli_print("%" PRIu64
+            " components in a median of %.3f ms over %u validated runs (%s; ranks: %d)\n",
+            result.components, median_ms, runs, cli->info->device_name, cli->info->ranks);
   return SPATE_OK;
 }
 
