@@ -43,6 +43,19 @@ spate_status team_split(struct team *team, int colour, struct team *part);
 /* Local. A team of this rank alone, with the same settings. It needs no closing. */
 struct team team_alone(const struct team *team);
 
+struct share {
+  uint64_t first;
+  uint64_t count;
+};
+
+/* Local. This rank's part of `total` items that are cut evenly, in rank order. */
+static inline struct share team_share(const struct team *team, uint64_t total) {
+  uint64_t first = share_start(total, (uint64_t)team->rank, (uint64_t)team->size);
+  uint64_t end = share_start(total, (uint64_t)team->rank + 1, (uint64_t)team->size);
+  struct share share = {first, end - first};
+  return share;
+}
+
 /* Gives every rank the status and message of the lowest rank that failed, if one did. */
 spate_status team_agree(struct team *team, spate_status status);
 

@@ -40,8 +40,7 @@ static spate_status generate(spate_context *context, const spate_generate_option
   TRY(check_options(&options));
   uint64_t per_vertex = options.edge_factor ? options.edge_factor : DEFAULT_EDGE_FACTOR;
   uint64_t entries = (options.generator == SPATE_GENERATOR_GRID ? 2 : per_vertex) << options.scale;
-  uint64_t rank = (uint64_t)context->team.rank;
-  uint64_t ranks = (uint64_t)context->team.size;
+  struct share own = team_share(&context->team, entries);
 
   struct generator_source *source;
   TRY(graph_create(context, graph));
@@ -49,12 +48,12 @@ static spate_status generate(spate_context *context, const spate_generate_option
   *source = (struct generator_source){
       .device = &context->device,
       .generator = {shapes[options.generator], options.scale, options.kinds, options.seed},
-      .first_entry = share_start(entries, rank, ranks),
+      .first_entry = own.first,
   };
   (*graph)->edges = (struct edge_source){
       .name = names[options.generator],
       .vertex_count = 1U << options.scale,
-      .local_count = share_start(entries, rank + 1, ranks) - source->first_entry,
+      .local_count = own.count,
       .symmetry = EDGES_MIRRORED,
       .has_kinds = options.kinds > 0,
       .in_memory = context->device.is_gpu,

@@ -11,7 +11,7 @@
 enum { MOST_SPAN_PER_PAIR = 32, LEAST_SPAN = 1 << 16, IDS_PER_THREAD = 1 << 16, LOOK_AHEAD = 24 };
 #define MOST_SPAN (1ULL << 33)
 
-struct numbering {
+struct id_job {
   const struct opening *opening;
   struct team *team;
   struct device *processor;
@@ -30,7 +30,7 @@ static inline uint64_t offset_at(const struct id_pairs *pairs, int end, uint64_t
   return (uint64_t)id_at(pairs, end, i) - (uint64_t)least;
 }
 
-static spate_status allocate_numbers(struct numbering *job) {
+static spate_status allocate_numbers(struct id_job *job) {
   if (job->count > MOST_VERTICES)
     return FAIL(SPATE_ERROR_INPUT, "%s has more vertices than the limit of %" PRIu32,
                 job->opening->name, MOST_VERTICES);
@@ -42,7 +42,7 @@ static void mark_ids(const struct id_pairs *pairs, int end, int64_t least, uint3
     bitset_add(marks, offset_at(pairs, end, i, least));
 }
 
-static spate_status number_by_bitmap(struct numbering *job, uint64_t span) {
+static spate_status number_by_bitmap(struct id_job *job, uint64_t span) {
   uint64_t words = bitset_words(span);
   uint32_t *marks;
   uint32_t *before;
@@ -93,7 +93,7 @@ static inline struct id_slot *find_slot(const struct id_set *set, uint64_t id) {
   }
 }
 
-static spate_status grow_set(struct numbering *job, struct id_set *set) {
+static spate_status grow_set(struct id_job *job, struct id_set *set) {
   struct id_set old = *set;
   set->slot_count = max_u64(1024, 2 * old.slot_count);
   TRY(DEVICE_ZEROS(job->processor, job->scratch, set->slots, set->slot_count));
@@ -105,7 +105,7 @@ static spate_status grow_set(struct numbering *job, struct id_set *set) {
 }
 
 /* Replaces each id by its place in the set. */
-static spate_status hash_ids(struct numbering *job, struct id_pairs *pairs, int end,
+static spate_status hash_ids(struct id_job *job, struct id_pairs *pairs, int end,
                              struct id_set *set) {
   for (uint64_t i = 0; i < pairs->count; i++) {
     if (set->count == set->slot_count / 8 * 5)
@@ -130,7 +130,7 @@ static spate_status hash_ids(struct numbering *job, struct id_pairs *pairs, int 
 }
 
 /* The arrays belong to the scratch pool, and may be replaced. */
-static spate_status sort_ids(struct numbering *job, struct sort_arrays *arrays, uint64_t count) {
+static spate_status sort_ids(struct id_job *job, struct sort_arrays *arrays, uint64_t count) {
   struct pool *pool = job->scratch;
   TRY(HOST_ARRAY(pool, arrays->spare_keys, count));
   if (arrays->values)
@@ -142,7 +142,7 @@ static spate_status sort_ids(struct numbering *job, struct sort_arrays *arrays, 
 }
 
 /* Each id goes to one owner, which drops the repeats. */
-static spate_status take_own_ids(struct numbering *job, const uint64_t *mine, uint64_t count,
+static spate_status take_own_ids(struct id_job *job, const uint64_t *mine, uint64_t count,
                                  struct sort_arrays *own, uint64_t *own_count) {
   SCOPED_POOL(scratch);
   uint64_t ranks = (uint64_t)job->team->size;
@@ -171,7 +171,7 @@ static spate_status take_own_ids(struct numbering *job, const uint64_t *mine, ui
 }
 
 /* All ranks' distinct ids, ascending. */
-static spate_status unite_ids(struct numbering *job, const uint64_t *mine, uint64_t count,
+static spate_status unite_ids(struct id_job *job, const uint64_t *mine, uint64_t count,
                               const uint64_t **united) {
   struct sort_arrays own = {0};
   struct sort_arrays all = {0};
@@ -194,7 +194,7 @@ static spate_status unite_ids(struct numbering *job, const uint64_t *mine, uint6
   return SPATE_OK;
 }
 
-static spate_status number_by_sorting(struct numbering *job) {
+static spate_status number_by_sorting(struct id_job *job) {
   struct id_set set = {0};
   TRY(grow_set(job, &set));
   for (int array = 0; array < ID_ARRAYS; array++)
@@ -246,8 +246,8 @@ spate_status number_vertices(const struct opening *opening, struct edge_list *li
   struct device processor = {0};
   cpu_device_open(&processor);
   SCOPED_POOL(scratch);
-  struct numbering job = {
-      opening, opening->team, &processor, &scratch, {&list->edges, &list->lone}, INT64_MAX};
+  struct id_job job = {opening,  opening->team, &processor, &scratch, {&list->edges, &list->lone},
+                       INT64_MAX};
   int64_t greatest = INT64_MIN;
   uint64_t pairs = list->edges.count + list->lone.count;
   for (int array = 0; array < ID_ARRAYS; array++)

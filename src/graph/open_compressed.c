@@ -231,8 +231,6 @@ static spate_status read_foreign_parts(spate_graph *graph, const struct sparse_m
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix) {
   spate_graph *graph = opening->graph;
   struct hdf5_file *file = &graph->file;
-  uint64_t rank = (uint64_t)opening->team->rank;
-  uint64_t ranks = (uint64_t)opening->team->size;
   struct slab *slab;
   TRY(HOST_ARRAY(&graph->pool, slab, 1));
   *slab = (struct slab){&graph->pool, (uint32_t)matrix->rows, matrix->by_column};
@@ -241,8 +239,9 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
   if (matrix->indices)
     TRY(open_integer_list(file, matrix->indices, &slab->indices));
   TRY(count_entries(matrix, &pointers, slab, &graph->info.entries));
-  slab->first_entry = share_start(graph->info.entries, rank, ranks);
-  uint64_t end_entry = share_start(graph->info.entries, rank + 1, ranks);
+  struct share own = team_share(opening->team, graph->info.entries);
+  slab->first_entry = own.first;
+  uint64_t end_entry = own.first + own.count;
   TRY(load_pointers(opening->team, &pointers, end_entry, slab));
   if (matrix->majors)
     TRY(load_majors(file, matrix->majors, pointers.rows - 1, slab));

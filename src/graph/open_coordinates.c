@@ -136,11 +136,10 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
   if (list.has_names)
     return FAIL(SPATE_ERROR_INPUT, "%s lists names, and the vertices of %s are integers",
                 opening->options.vertices, opening->name);
-  uint64_t first = share_start(from.entries, (uint64_t)team->rank, (uint64_t)team->size);
-  uint64_t end = share_start(from.entries, (uint64_t)team->rank + 1, (uint64_t)team->size);
-  TRY(edge_list_reserve(&list, end - first));
-  for (; first < end; first += ENTRIES_PER_READ)
-    TRY(read_entries(&from, first, min_u64(ENTRIES_PER_READ, end - first), &list));
+  struct share own = team_share(team, from.entries);
+  TRY(edge_list_reserve(&list, own.count));
+  for (uint64_t done = 0; done < own.count; done += ENTRIES_PER_READ)
+    TRY(read_entries(&from, own.first + done, min_u64(ENTRIES_PER_READ, own.count - done), &list));
 
   uint32_t vertices = (uint32_t)matrix->rows;
   if (!matrix->has_shape)

@@ -71,11 +71,10 @@ static spate_status relay_warning(struct team *team, char warning[ERROR_MESSAGE_
 static spate_status parse_share(struct text_job *job, bool *met_name) {
   SCOPED_POOL(scratch);
   const struct text_layout *layout = &job->layout;
-  uint64_t rank = (uint64_t)job->team->rank;
-  uint64_t ranks = (uint64_t)job->team->size;
   uint64_t bytes = layout->file_bytes - min_u64(layout->body_start, layout->file_bytes);
-  uint64_t start = layout->body_start + share_start(bytes, rank, ranks);
-  uint64_t end = layout->body_start + share_start(bytes, rank + 1, ranks);
+  struct share own = team_share(job->team, bytes);
+  uint64_t start = layout->body_start + own.first;
+  uint64_t end = start + own.count;
   struct line_reader reader;
   struct edge_parser parser = {
       job->team, &reader, layout, &job->list, .shares_file = true, .met_name = job->list.has_names};

@@ -151,7 +151,6 @@ spate_status mask_prepare_tables(spate_searcher *searcher, uint64_t searches);
 /* traversal.c. Collective. Readies the parts for the question, and answers it for its sources. */
 spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches);
 spate_status traversal_run(spate_searcher *searcher);
-struct policy traversal_policy(const spate_searcher *searcher);
 /* Local. */
 spate_status part_plan(spate_searcher *searcher, const struct part *part, enum program program,
                        const struct plan **plan);

@@ -24,7 +24,6 @@ static struct search_settings defaults(const struct device *device,
       .burst_frontier = 1 << 15,
       .record_capacity = (uint32_t)min_u64(facts->vertices + 2ULL, 1 << 16),
       .table_mib = 1 << 10,
-
   };
 }
 

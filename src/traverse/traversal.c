@@ -20,7 +20,7 @@ spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches) {
   return SPATE_OK;
 }
 
-struct policy traversal_policy(const spate_searcher *searcher) {
+static struct policy traversal_policy(const spate_searcher *searcher) {
   const struct search_settings *settings = &searcher->settings;
   const struct question *question = &searcher->question;
   const struct mask_state *mask = &searcher->mask;

@@ -77,8 +77,7 @@ spate_status validate_tree(spate_searcher *searcher) {
   TRY(check_all_edges(searcher, &tree));
   TRY(device_reduce(team, device, tree.witnessed, bitset_words(vertices), MPI_UINT32_T, MPI_BOR));
 
-  uint64_t first = share_start(vertices, (uint64_t)team->rank, (uint64_t)team->size);
-  uint64_t end = share_start(vertices, (uint64_t)team->rank + 1, (uint64_t)team->size);
-  FOR_EACH(device, check_vertices, end - first, tree, first);
+  struct share own = team_share(team, vertices);
+  FOR_EACH(device, check_vertices, own.count, tree, own.first);
   return report(searcher, tree.violation);
 }

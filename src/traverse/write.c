@@ -5,12 +5,9 @@
 #include "src/traverse/searcher.h"
 
 static struct vertex_table own_slab(const spate_searcher *searcher) {
-  const struct team *team = searcher_team(searcher);
-  uint64_t vertices = searcher->info.vertices;
-  uint64_t first = share_start(vertices, (uint64_t)team->rank, (uint64_t)team->size);
-  uint64_t end = share_start(vertices, (uint64_t)team->rank + 1, (uint64_t)team->size);
-  return (struct vertex_table){.first_vertex = (uint32_t)first,
-                               .vertices = (uint32_t)(end - first)};
+  struct share own = team_share(searcher_team(searcher), searcher->info.vertices);
+  return (struct vertex_table){.first_vertex = (uint32_t)own.first,
+                               .vertices = (uint32_t)own.count};
 }
 
 static spate_status write_tree(spate_searcher *searcher, const char *path, bool reached_only) {
