@@ -44,8 +44,8 @@ if(SPATE_SANITIZE)
 endif()
 
 # The program and the tests link this, as they reach parts that the shared library hides.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c kernels/*.c kernels/cpu/*.c io/*.c io/*/*.c
-     partition/*.c src/graph/*.c src/traverse/*.c src/sketch/*.c src/bench/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c kernels/*.c io/*.c partition/*.c src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(spate_core STATIC ${sources})
 target_include_directories(spate_core PUBLIC . include)
 target_compile_definitions(spate_core PUBLIC _GNU_SOURCE SPATE_VERSION="${PROJECT_VERSION}")

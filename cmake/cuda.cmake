@@ -38,7 +38,7 @@ enable_language(CUDA)
 find_package(CUDAToolkit 12.4 REQUIRED)
 message(STATUS "Building the CUDA back end for architectures ${CMAKE_CUDA_ARCHITECTURES}")
 
-file(GLOB cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS kernels/*.cu)
 add_library(spate_cuda OBJECT ${cuda_sources})
 set_target_properties(spate_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(spate_cuda PRIVATE . include)

@@ -3,7 +3,7 @@
 #define IO_GENOME_KMER_SET_H
 
 #include "base/team.h"
-#include "kernels/sketch_math.h"
+#include "kernels/genome/sketch_math.h"
 
 /* All zeros for no blacklist. */
 struct kmer_set {

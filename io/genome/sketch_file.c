@@ -1,6 +1,6 @@
 /* Our HDF5 file of sketches, which docs/genomes.md describes. */
 #include "io/genome/sketch_table.h"
-#include "io/hdf5_dataset.h"
+#include "io/hdf5/dataset.h"
 
 static const char VERSION_NAME[] = "spate_sketch_version";
 enum { VERSION = 1 };

@@ -6,7 +6,7 @@
 #include "io/text/layout.h"
 #include "io/text/numbers.h"
 #include "io/text/sample.h"
-#include "kernels/edges.h"
+#include "kernels/build/edges.h"
 
 static void name_format(struct text_layout *layout, const char *name) {
   (void)snprintf(layout->format, sizeof layout->format, "%s", name);

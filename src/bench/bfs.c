@@ -1,7 +1,7 @@
 #include "src/bench/bfs.h"
 
 #include "base/clock.h"
-#include "partition/device_arrays.h"
+#include "partition/ranks/device_arrays.h"
 #include "src/traverse/searcher.h"
 
 static spate_status search_from(spate_searcher *searcher, const struct bfs_bench_options *options,

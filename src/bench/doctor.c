@@ -8,9 +8,9 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "io/hdf5_dataset.h"
-#include "partition/context.h"
-#include "partition/nccl.h"
+#include "io/hdf5/dataset.h"
+#include "partition/ranks/context.h"
+#include "partition/ranks/nccl.h"
 
 enum { SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
 

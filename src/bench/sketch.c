@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "io/text.h"
-#include "kernels/genome.h"
-#include "partition/buckets.h"
-#include "partition/context.h"
+#include "kernels/genome/genome.h"
+#include "partition/genome/buckets.h"
+#include "partition/ranks/context.h"
 #include "src/bench/genomes.h"
 #include "src/bench/statistics.h"
 

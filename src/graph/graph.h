@@ -11,9 +11,9 @@
 #ifndef SRC_GRAPH_GRAPH_H
 #define SRC_GRAPH_GRAPH_H
 
-#include "io/hdf5_file.h"
-#include "partition/context.h"
-#include "partition/edge_source.h"
+#include "io/hdf5/file.h"
+#include "partition/graph/edge_source.h"
+#include "partition/ranks/context.h"
 #include "src/graph/vertex_ids.h"
 
 enum { MOST_KINDS = 32 };

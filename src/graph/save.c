@@ -1,9 +1,9 @@
 /* Writes our graph file: Binsparse CSR, with ids, kind names and weights beside it. */
 #include <inttypes.h>
 
-#include "io/graph_file.h"
-#include "io/hdf5_dataset.h"
-#include "partition/stored_csr.h"
+#include "io/hdf5/dataset.h"
+#include "io/hdf5/versions.h"
+#include "partition/graph/stored_csr.h"
 #include "src/graph/graph.h"
 
 struct saving {

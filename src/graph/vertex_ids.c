@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "io/hdf5_dataset.h"
+#include "io/hdf5/dataset.h"
 #include "io/text/numbers.h"
 #include "io/tsv.h"
 #include "src/graph/graph.h"

@@ -2,7 +2,7 @@
 #ifndef SRC_GRAPH_VERTEX_IDS_H
 #define SRC_GRAPH_VERTEX_IDS_H
 
-#include "io/hdf5_file.h"
+#include "io/hdf5/file.h"
 #include "spate/graph.h"
 
 /* All zeros makes the stored indices the ids. */

@@ -3,8 +3,8 @@
 #define SRC_SKETCH_COMPARISON_H
 
 #include "io/genome/sketch_table.h"
-#include "kernels/genome.h"
-#include "partition/bucket_grid.h"
+#include "kernels/genome/genome.h"
+#include "partition/genome/bucket_grid.h"
 
 /* Every method keeps the same pairs. */
 enum pair_method { METHOD_CHEAPEST, METHOD_EXHAUSTIVE, METHOD_INDEXED };

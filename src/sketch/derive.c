@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "io/output_file.h"
-#include "partition/buckets.h"
+#include "partition/genome/buckets.h"
 #include "src/sketch/sketcher.h"
 
 /* A pass takes every so-manieth bucket, so that the winners are never all copied at once. */

@@ -4,7 +4,7 @@
 
 #include "io/genome/sequence_file.h"
 #include "io/genome/sketch_table.h"
-#include "kernels/sketch_batch.h"
+#include "kernels/genome/sketch_batch.h"
 
 enum file_state { FILE_UNREAD, FILE_READ, FILE_FINISHED };
 

@@ -3,7 +3,7 @@
 #define SRC_SKETCH_SKETCHER_H
 
 #include "io/genome/sketch_table.h"
-#include "partition/context.h"
+#include "partition/ranks/context.h"
 #include "spate/sketch.h"
 
 /* This rank's share, in the order of the inputs. Starts as all zeros. */

@@ -2,7 +2,7 @@
 #include "src/sketch/sketches.h"
 
 #include "io/genome/checkpoint.h"
-#include "io/hdf5_file.h"
+#include "io/hdf5/file.h"
 
 spate_status sketches_start(spate_context *context, const char *source, spate_sketches **sketches) {
   struct pool pool = {0};

@@ -3,7 +3,7 @@
 #define SRC_SKETCH_SKETCHES_H
 
 #include "io/genome/sketch_table.h"
-#include "partition/context.h"
+#include "partition/ranks/context.h"
 #include "spate/sketch.h"
 
 struct spate_sketches {

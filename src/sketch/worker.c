@@ -1,7 +1,7 @@
 #include "src/sketch/worker.h"
 
 #include "base/tuning.h"
-#include "kernels/genome.h"
+#include "kernels/genome/genome.h"
 
 enum { BATCH_BYTES = 8 << 20, BATCH_CELLS = 1 << 19, SUSPECT_CAPACITY = 1 << 18 };
 

@@ -3,7 +3,7 @@
 #ifndef SRC_SKETCH_WORKER_H
 #define SRC_SKETCH_WORKER_H
 
-#include "partition/buckets.h"
+#include "partition/genome/buckets.h"
 #include "src/sketch/genome_reader.h"
 
 /* What a rank's workers share. */

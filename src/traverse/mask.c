@@ -2,7 +2,7 @@
  * changes. */
 #include <inttypes.h>
 
-#include "partition/device_arrays.h"
+#include "partition/ranks/device_arrays.h"
 #include "src/traverse/searcher.h"
 
 /* Unasked, a table this small is built at once, and one up to the second size once it is reused. */

@@ -2,7 +2,7 @@
 #ifndef SRC_TRAVERSE_PLAN_KEY_H
 #define SRC_TRAVERSE_PLAN_KEY_H
 
-#include "kernels/step.h"
+#include "kernels/traverse/step.h"
 
 /* All that any kind of plan may key on. */
 struct plan_subject {

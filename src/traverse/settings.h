@@ -2,7 +2,7 @@
 #ifndef SRC_TRAVERSE_SETTINGS_H
 #define SRC_TRAVERSE_SETTINGS_H
 
-#include "partition/shard.h"
+#include "partition/graph/shard.h"
 
 struct search_settings {
   uint32_t queue_capacity;

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/fault.h"
-#include "io/hdf5_dataset.h"
-#include "partition/stored_csr.h"
-#include "src/graph/vertex_table.h"
+#include "io/hdf5/dataset.h"
+#include "partition/graph/stored_csr.h"
+#include "src/results/vertex_table.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(stored)

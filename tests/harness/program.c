@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "partition/nccl.h"
+#include "partition/ranks/nccl.h"
 #include "tests/harness/internal.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 120, TIMED_OUT = 124, SHOWN_BYTES = 6000 };

@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/fault.h"
-#include "partition/nccl.h"
+#include "partition/ranks/nccl.h"
 #include "tests/harness/internal.h"
 
 enum { MOST_BODIES = 1024, TIMEOUT_SECONDS = 300 };

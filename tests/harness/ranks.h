@@ -20,7 +20,7 @@
 #ifndef TESTS_RANKS_H
 #define TESTS_RANKS_H
 
-#include "partition/context.h"
+#include "partition/ranks/context.h"
 #include "tests/harness/program.h"
 
 /* Once per suite, for the forms of the like-named macros of program.h. */

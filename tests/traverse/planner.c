@@ -1,5 +1,5 @@
 /* What the planner chooses with default tuning, as the levels show. */
-#include "kernels/step.h"
+#include "kernels/traverse/step.h"
 #include "tests/traverse/oracle.h"
 
 DEVICE_SUITE(planner)

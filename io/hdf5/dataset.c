@@ -1,0 +1,269 @@
+#include "io/hdf5/dataset.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fault.h"
+#include "io/hdf5/call.h"
+
+enum { THREAD_PIECE_BYTES = 1 << 18 };
+
+static void close_dataset(void *owner, void *memory, uint64_t bytes) {
+  (void)owner;
+  (void)bytes;
+  hdf5_release_id(memory);
+}
+
+/* Gives the dataset a name and an identifier that its file will release. */
+static spate_status enrol(struct hdf5_file *file, const char *name, struct hdf5_dataset *dataset,
+                          hid_t **id) {
+  char *copy;
+  TRY(HOST_ARRAY(&file->pool, copy, strlen(name) + 1));
+  memcpy(copy, name, strlen(name) + 1);
+  *dataset = (struct hdf5_dataset){.file = file, .name = copy};
+  TRY(HOST_ARRAY(&file->pool, *id, 1));
+  return pool_adopt(&file->pool, *id, 0, close_dataset, NULL);
+}
+
+static enum hdf5_class class_of(hid_t type) {
+  switch (H5Tget_class(type)) {
+  case H5T_INTEGER:
+  case H5T_ENUM:
+    return HDF5_INTEGERS;
+  case H5T_FLOAT:
+    return HDF5_REALS;
+  case H5T_STRING:
+    return HDF5_STRINGS;
+  case H5T_COMPOUND:
+    return HDF5_COMPOUND;
+  default:
+    return HDF5_OTHER;
+  }
+}
+
+static spate_status describe(struct hdf5_dataset *dataset) {
+  SCOPED_ID space = H5Dget_space(dataset->id);
+  SCOPED_ID type = H5Dget_type(dataset->id);
+  dataset->dimensions = H5Sget_simple_extent_ndims(space);
+  if (dataset->dimensions < 0 || dataset->dimensions > 2)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %d dimensions, not one or two", dataset->file->path,
+                dataset->name, dataset->dimensions);
+  hsize_t extents[2] = {H5Sget_simple_extent_type(space) != H5S_NULL, 1};
+  H5Sget_simple_extent_dims(space, extents, NULL);
+  dataset->rows = extents[0];
+  dataset->columns = extents[1];
+  dataset->holds = class_of(type);
+  dataset->item_bytes = H5Tget_size(type);
+  dataset->is_signed = dataset->holds == HDF5_INTEGERS && H5Tget_sign(type) == H5T_SGN_2;
+  return SPATE_OK;
+}
+
+/* A link can lead to another file. */
+static bool is_in_own_file(const struct hdf5_dataset *dataset) {
+  char name[PATH_MAX];
+  return H5Fget_name(dataset->id, name, sizeof name) > 0 && strcmp(name, dataset->file->path) == 0;
+}
+
+/* Storage that was never written reads as zeros, of which a tiny file can promise any number. */
+static spate_status check_size(const struct hdf5_dataset *dataset) {
+  static const double BEST_COMPRESSION = 1e5;
+  struct stat found;
+  double bytes = (double)dataset->rows * (double)dataset->columns * (double)dataset->item_bytes;
+  SCOPED_ID creation = H5Dget_create_plist(dataset->id);
+  if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0 ||
+      !is_in_own_file(dataset) || fstat(dataset->file->descriptor, &found) != 0)
+    return SPATE_OK;
+  if (bytes > (double)found.st_size * (H5Pget_nfilters(creation) > 0 ? BEST_COMPRESSION : 1))
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s claims %.0f bytes, more than the file could hold",
+                dataset->file->path, dataset->name, bytes);
+  return SPATE_OK;
+}
+
+spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
+                               struct hdf5_dataset *dataset) {
+  if (!hdf5_has_dataset(file, name))
+    return FAIL(SPATE_ERROR_INPUT, "%s has no dataset %s", file->path, name);
+  hid_t *id;
+  TRY(enrol(file, name, dataset, &id));
+  dataset->id = *id = H5Dopen2(file->id, name, H5P_DEFAULT);
+  TRY_HDF5(*id, name);
+  TRY(describe(dataset));
+  return check_size(dataset);
+}
+
+spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t type, uint64_t rows,
+                               uint64_t columns, struct hdf5_dataset *dataset) {
+  hid_t *id;
+  TRY(enrol(file, name, dataset, &id));
+  TRY(hdf5_prepare_object(file, rows * max_u64(columns, 1) * H5Tget_size(type)));
+  hsize_t extents[2] = {rows, columns};
+  SCOPED_ID space = H5Screate_simple(columns ? 2 : 1, extents, NULL);
+  SCOPED_ID linking = H5Pcreate(H5P_LINK_CREATE);
+  SCOPED_ID creation = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_create_intermediate_group(linking, 1);
+  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+  H5Pset_obj_track_times(creation, false);
+  TEAM_WATCH(file->team, "HDF5");
+  dataset->id = *id = H5Dcreate2(file->id, name, type, space, linking, creation, H5P_DEFAULT);
+  TRY_HDF5(*id, name);
+  return describe(dataset);
+}
+
+spate_status hdf5_create_dataset(struct hdf5_file *file, const char *name, enum hdf5_type type,
+                                 uint64_t rows, uint64_t columns, struct hdf5_dataset *dataset) {
+  return hdf5_create_typed(file, name, hdf5_native(type), rows, columns, dataset);
+}
+
+/* Left alone, HDF5 would turn an index of -1 into 0. */
+static H5T_conv_ret_t refuse_clipping(H5T_conv_except_t exception, hid_t from, hid_t to,
+                                      void *source, void *target, void *user) {
+  (void)from;
+  (void)source;
+  (void)target;
+  if (H5Tget_class(to) != H5T_INTEGER || exception == H5T_CONV_EXCEPT_PRECISION)
+    return H5T_CONV_UNHANDLED;
+  *(bool *)user = true;
+  return H5T_CONV_ABORT;
+}
+
+static spate_status transfer_piece(const struct hdf5_dataset *dataset, struct hdf5_block piece,
+                                   hid_t type, void *values) {
+  const struct hdf5_file *file = dataset->file;
+  hsize_t start[2] = {piece.first_row, piece.first_column};
+  hsize_t count[2] = {piece.rows, piece.columns};
+  SCOPED_ID in_memory = H5Screate_simple(dataset->dimensions, count, NULL);
+  SCOPED_ID in_file = H5Dget_space(dataset->id);
+  if (dataset->dimensions > 0)
+    TRY_HDF5(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL), dataset->name);
+  if (file->output) {
+    TRY(output_may_write(file->output));
+    TRY_HDF5(H5Dwrite(dataset->id, type, in_memory, in_file, H5P_DEFAULT, values), dataset->name);
+    return SPATE_OK;
+  }
+  bool clipped = false;
+  SCOPED_ID transfer = H5Pcreate(H5P_DATASET_XFER);
+  H5Pset_type_conv_cb(transfer, refuse_clipping, &clipped);
+  if (H5Dread(dataset->id, type, in_memory, in_file, transfer, values) >= 0)
+    return SPATE_OK;
+  if (clipped)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s: %s holds a value that is out of range (negative, too large or not whole)",
+                file->path, dataset->name);
+  return hdf5_fail(file, dataset->name);
+}
+
+spate_status hdf5_transfer(const struct hdf5_dataset *dataset, struct hdf5_block block, hid_t type,
+                           void *values) {
+  uint64_t item_bytes = H5Tget_size(type);
+  uint64_t items = max_u64(dataset->file->team->round_bytes / item_bytes, 1);
+  uint64_t width = min_u64(block.columns, items);
+  uint64_t height = width ? items / width : block.rows;
+  for (uint64_t row = 0; row < block.rows; row += height)
+    for (uint64_t column = 0; column < block.columns; column += width) {
+      struct hdf5_block piece = {block.first_row + row, min_u64(height, block.rows - row),
+                                 block.first_column + column,
+                                 min_u64(width, block.columns - column)};
+      TRY(transfer_piece(dataset, piece, type,
+                         (char *)values + (row * block.columns + column) * item_bytes));
+    }
+  return SPATE_OK;
+}
+
+/* 0, an errno, or -1 if the file ends too soon. */
+static int read_fully(int descriptor, char *to, uint64_t bytes, uint64_t offset) {
+  for (uint64_t done = 0; done < bytes;) {
+    ssize_t got = pread(descriptor, to + done, bytes - done, (off_t)(offset + done));
+    if (got == 0 || (got < 0 && errno != EINTR))
+      return got ? errno : -1;
+    done += got > 0 ? (uint64_t)got : 0;
+  }
+  return 0;
+}
+
+/* HDF5 reads with one thread, at a fraction of what the page cache or a striped file can give. */
+static spate_status read_with_threads(const struct hdf5_dataset *dataset, uint64_t offset,
+                                      uint64_t bytes, char *values) {
+  int cause = 0;
+#pragma omp parallel for schedule(static)
+  for (uint64_t done = 0; done < bytes; done += THREAD_PIECE_BYTES) {
+    int failure = read_fully(dataset->file->descriptor, values + done,
+                             min_u64(THREAD_PIECE_BYTES, bytes - done), offset + done);
+    if (failure) {
+#pragma omp atomic write
+      cause = failure;
+    }
+  }
+  if (cause < 0)
+    return FAIL(SPATE_ERROR_INPUT, "%s is truncated, within %s", dataset->file->path,
+                dataset->name);
+  if (cause > 0)
+    return FAIL(SPATE_ERROR_IO, "cannot read %s: %s", dataset->file->path, strerror(cause));
+  return SPATE_OK;
+}
+
+spate_status hdf5_read_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
+                             enum hdf5_type type, void *values) {
+  const char *path = dataset->file->path;
+  if (dataset->holds != HDF5_INTEGERS && dataset->holds != HDF5_REALS)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s does not hold numbers", path, dataset->name);
+  if (block.first_row + block.rows > dataset->rows ||
+      block.first_column + block.columns > dataset->columns)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s is too small, at %" PRIu64 " x %" PRIu64, path,
+                dataset->name, dataset->rows, dataset->columns);
+  if (fault_strikes("read"))
+    return FAIL(SPATE_ERROR_IO, "cannot read %s: %s", path, strerror(EIO));
+  uint64_t row_bytes = dataset->columns * dataset->item_bytes;
+  if (block.columns == dataset->columns && block.rows * row_bytes > THREAD_PIECE_BYTES) {
+    SCOPED_ID stored = H5Dget_type(dataset->id);
+    haddr_t offset = H5Dget_offset(dataset->id);
+    if (offset != HADDR_UNDEF && H5Tequal(stored, hdf5_native(type)) > 0 && is_in_own_file(dataset))
+      return read_with_threads(dataset, offset + block.first_row * row_bytes,
+                               block.rows * row_bytes, values);
+  }
+  return hdf5_transfer(dataset, block, hdf5_native(type), values);
+}
+
+spate_status hdf5_write_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
+                              enum hdf5_type type, const void *values) {
+  return hdf5_transfer(dataset, block, hdf5_native(type), (void *)values);
+}
+
+spate_status hdf5_read_pairs(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
+                             double *pairs) {
+  SCOPED_ID stored = H5Dget_type(dataset->id);
+  if (H5Tget_nmembers(stored) != 2)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s holds neither real nor complex numbers",
+                dataset->file->path, dataset->name);
+  SCOPED_ID pair = H5Tcreate(H5T_COMPOUND, 2 * sizeof *pairs);
+  for (unsigned member = 0; member < 2; member++) {
+    char *name = H5Tget_member_name(stored, member);
+    H5Tinsert(pair, name, member * sizeof *pairs, H5T_NATIVE_DOUBLE);
+    H5free_memory(name);
+  }
+  return hdf5_transfer(dataset, (struct hdf5_block){first, count, 0, 1}, pair, pairs);
+}
+
+spate_status hdf5_write_array(struct hdf5_file *file, const char *name, enum hdf5_type type,
+                              const void *values, uint64_t count) {
+  uint64_t first;
+  uint64_t total;
+  struct hdf5_dataset dataset;
+  TRY(team_prefix(file->team, count, &first, &total));
+  TRY(hdf5_create_dataset(file, name, type, total, 0, &dataset));
+  return hdf5_write(&dataset, first, count, type, values);
+}
+
+spate_status hdf5_read_array(struct hdf5_file *file, const char *name, enum hdf5_type type,
+                             uint64_t count, struct pool *pool, void *pointer) {
+  struct hdf5_dataset dataset;
+  TRY(hdf5_open_dataset(file, name, &dataset));
+  if (dataset.rows * dataset.columns != count)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path, name,
+                dataset.rows * dataset.columns, count);
+  void *values;
+  TRY(pool_allocate(pool, (void *)&values, count, H5Tget_size(hdf5_native(type)), name));
+  memcpy(pointer, (void *)&values, sizeof values);
+  return hdf5_read(&dataset, 0, dataset.rows, type, values);
+}

@@ -1,0 +1,218 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/hdf5/call.h"
+
+enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512 };
+
+void hdf5_library_version(char *text, size_t size) {
+  unsigned parts[3] = {0};
+  H5get_libversion(&parts[0], &parts[1], &parts[2]);
+  (void)snprintf(text, size, "%u.%u.%u", parts[0], parts[1], parts[2]);
+}
+
+hid_t hdf5_native(enum hdf5_type type) {
+  const hid_t natives[] = {H5T_NATIVE_UINT8,  H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
+                           H5T_NATIVE_UINT64, H5T_NATIVE_INT32,  H5T_NATIVE_INT64,
+                           H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};
+  return natives[type];
+}
+
+hid_t hdf5_string_type(size_t bytes) {
+  hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, bytes);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  H5Tset_strpad(type, H5T_STR_NULLPAD);
+  return type;
+}
+
+struct cause {
+  char text[CAUSE_BYTES];
+  bool is_lock;
+  bool is_system;
+};
+
+static herr_t note_cause(unsigned depth, const H5E_error2_t *error, void *user) {
+  struct cause *cause = user;
+  const char *text = error->desc ? error->desc : "";
+  /* A missing filter shows deepest as a missing plug-in folder, which would mislead. */
+  if (depth == 0 || strstr(text, "required filter"))
+    (void)snprintf(cause->text, sizeof cause->text, "%s", text);
+  cause->is_lock |= strstr(text, "unable to lock") != NULL;
+  cause->is_system |= strstr(text, "errno = ") != NULL && !strstr(text, "unable to open file");
+  return 0;
+}
+
+spate_status hdf5_fail(const struct hdf5_file *file, const char *name) {
+  struct cause cause = {"HDF5 gave no cause", false, false};
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, &cause);
+  if (cause.is_lock)
+    return FAIL(SPATE_ERROR_IO,
+                "cannot lock %s: close any program that is writing it, or, if the file system has "
+                "no locks, set HDF5_USE_FILE_LOCKING=FALSE",
+                file->path);
+  if (file->output || cause.is_system)
+    return FAIL(SPATE_ERROR_IO, "cannot %s %s (%s): %s", file->output ? "write" : "read",
+                file->path, name, cause.text);
+  return FAIL(SPATE_ERROR_INPUT, "%s: cannot read %s: %s%s", file->path, name, cause.text,
+              strstr(cause.text, "required filter")
+                  ? "; save the file again with gzip compression or none, or set HDF5_PLUGIN_PATH "
+                    "to a folder with that filter"
+                  : "");
+}
+
+bool hdf5_has_signature(const char *path) {
+  static const char SIGNATURE[] = "\211HDF\r\n\032\n";
+  struct stat found;
+  if (stat(path, &found) != 0 || !S_ISREG(found.st_mode))
+    return false;
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return false;
+  /* It follows a user block of 0, 512, 1024, ... bytes. */
+  char bytes[sizeof SIGNATURE - 1];
+  bool matches = false;
+  for (off_t at = 0; !matches && pread(descriptor, bytes, sizeof bytes, at) == sizeof bytes;
+       at = at ? 2 * at : 512)
+    matches = memcmp(bytes, SIGNATURE, sizeof bytes) == 0;
+  close(descriptor);
+  return matches;
+}
+
+/* One rank needs no MPI-IO, which is slow to start. */
+static hid_t access_list(const struct team *team) {
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  hid_t list = H5Pcreate(H5P_FILE_ACCESS);
+  /* HDF5 2 would choose a form that stamps each group with the time, so no two files were equal. */
+  H5Pset_libver_bounds(list, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
+  if (team->size > 1)
+    H5Pset_fapl_mpio(list, team->comm, MPI_INFO_NULL);
+  return list;
+}
+
+static spate_status check_readable(struct hdf5_file *file) {
+  file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file->descriptor < 0)
+    return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", file->path, strerror(errno));
+  if (file->team->rank != 0)
+    return SPATE_OK;
+  if (!hdf5_has_signature(file->path))
+    return FAIL(SPATE_ERROR_INPUT, "%s is not an HDF5 file", file->path);
+  if (file->team->size == 1)
+    return SPATE_OK;
+  /* A damaged file can fail a parallel open on some ranks only, so one rank tries it first. */
+  struct team alone = team_alone(file->team);
+  SCOPED_ID list = access_list(&alone);
+  SCOPED_ID trial = H5Fopen(file->path, H5F_ACC_RDONLY, list);
+  TRY_HDF5(trial, "the file");
+  return SPATE_OK;
+}
+
+spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *file) {
+  *file = (struct hdf5_file){.team = team, .path = path, .descriptor = -1};
+  TRY(team_agree(team, check_readable(file)));
+  SCOPED_ID list = access_list(team);
+  TEAM_WATCH(file->team, "HDF5");
+  file->id = H5Fopen(path, H5F_ACC_RDONLY, list);
+  return team_agree(team, file->id < 0 ? hdf5_fail(file, "the file") : SPATE_OK);
+}
+
+spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
+  if (!file->team)
+    return status;
+  status = team_agree(file->team, status);
+  if (file->descriptor >= 0)
+    close(file->descriptor);
+  /* Closing would wait for the peer that is gone. */
+  if (status != SPATE_ERROR_COMMUNICATION) {
+    TEAM_WATCH(file->team, "HDF5");
+    pool_release(&file->pool);
+    if (file->id > 0 && H5Fclose(file->id) < 0 && status == SPATE_OK)
+      status = hdf5_fail(file, "closing the file");
+  }
+  *file = (struct hdf5_file){0};
+  return status;
+}
+
+spate_status hdf5_read_file(struct team *team, const char *path, hdf5_visitor reader, void *user) {
+  struct hdf5_file file;
+  spate_status status = hdf5_open(team, path, &file);
+  return hdf5_close(&file, status == SPATE_OK ? reader(&file, user) : status);
+}
+
+spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
+  file->reserved_bytes += bytes + METADATA_BYTES;
+  bool leads = file->team->rank == 0;
+  return team_agree(file->team,
+                    leads ? output_reserve(file->output, file->reserved_bytes) : SPATE_OK);
+}
+
+static spate_status create_file(struct hdf5_file *file) {
+  TRY(hdf5_prepare_object(file, 0));
+  SCOPED_ID list = access_list(file->team);
+  TEAM_WATCH(file->team, "HDF5");
+  file->id = H5Fcreate(file->output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, list);
+  TRY_HDF5(file->id, "creating the file");
+  return SPATE_OK;
+}
+
+struct visit {
+  hdf5_visitor writer;
+  void *user;
+};
+
+static spate_status write_hdf5(struct output_file *output, void *user) {
+  const struct visit *visit = user;
+  struct hdf5_file file = {
+      .team = output->team, .path = output->path, .descriptor = -1, .output = output};
+  spate_status status = team_agree(file.team, create_file(&file));
+  /* Creating the file emptied it, and so undid the reservation. */
+  if (status == SPATE_OK)
+    status = hdf5_prepare_object(&file, 0);
+  return hdf5_close(&file, status == SPATE_OK ? visit->writer(&file, visit->user) : status);
+}
+
+spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user) {
+  struct visit visit = {writer, user};
+  return output_write(team, path, write_hdf5, &visit);
+}
+
+static bool has_object(const struct hdf5_file *file, const char *name, H5I_type_t type) {
+  SCOPED_ID object = H5Oopen(file->id, name, H5P_DEFAULT);
+  return object >= 0 && H5Iget_type(object) == type;
+}
+
+bool hdf5_has_dataset(const struct hdf5_file *file, const char *name) {
+  return has_object(file, name, H5I_DATASET);
+}
+
+bool hdf5_has_group(const struct hdf5_file *file, const char *name) {
+  return has_object(file, name, H5I_GROUP);
+}
+
+struct group_listing {
+  const struct hdf5_file *file;
+  struct pool *pool;
+  struct string_table *groups;
+  spate_status status;
+};
+
+static herr_t list_link(hid_t root, const char *name, const H5L_info_t *link, void *user) {
+  (void)root;
+  struct group_listing *listing = user;
+  if (link->type == H5L_TYPE_HARD && hdf5_has_group(listing->file, name))
+    listing->status =
+        string_table_add(listing->groups, listing->pool, (struct text){name, strlen(name) + 1});
+  return listing->status != SPATE_OK;
+}
+
+spate_status hdf5_list_groups(const struct hdf5_file *file, struct pool *pool,
+                              struct string_table *groups) {
+  TRY(string_table_add(groups, pool, (struct text){"/", 2}));
+  struct group_listing listing = {file, pool, groups, SPATE_OK};
+  TRY_HDF5(H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_INC, list_link, &listing), "its groups");
+  return listing.status;
+}

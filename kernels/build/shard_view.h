@@ -1,0 +1,172 @@
+/* One rank's part of a graph, as the kernels see it.
+ *
+ * Kernels name vertices by id, which is a bit position in a bitset over the whole graph. A rank
+ * owns `slice_words` of its words, and a vertex's place among those is its local index. */
+#ifndef KERNELS_BUILD_SHARD_VIEW_H
+#define KERNELS_BUILD_SHARD_VIEW_H
+
+#include "base/bitset.h"
+#include "kernels/build/edges.h"
+
+/* Local word w of rank r is word r * rank_step + w * word_step. Skewed graphs are dealt word by
+ * word, so that hubs have the lowest ids at any rank count; others are cut into runs. */
+struct layout {
+  uint32_t ranks;
+  uint32_t rank;
+  uint32_t slice_words; /* a multiple of 32, for slices of 128 bytes */
+  uint32_t words;       /* ranks * slice_words */
+  uint32_t rank_step;
+  uint32_t word_step;
+  uint32_t owned; /* this rank's vertices; the rest of its slice is padding */
+};
+
+PORTABLE uint32_t word_of_rank(const struct layout *layout, uint32_t rank, uint32_t local_word) {
+  return rank * layout->rank_step + local_word * layout->word_step;
+}
+
+PORTABLE uint32_t own_word(const struct layout *layout, uint32_t local_word) {
+  return word_of_rank(layout, layout->rank, local_word);
+}
+
+PORTABLE uint32_t own_id(const struct layout *layout, uint32_t local) {
+  return own_word(layout, local >> 5) << 5 | (local & 31);
+}
+
+PORTABLE uint32_t owner_of(const struct layout *layout, uint32_t id) {
+  return layout->word_step == 1 ? (id >> 5) / layout->rank_step : (id >> 5) % layout->word_step;
+}
+
+PORTABLE uint32_t local_in_rank(const struct layout *layout, uint32_t rank, uint32_t id) {
+  if (layout->word_step == 1)
+    return id - (rank * layout->rank_step << 5);
+  return (id >> 5) / layout->word_step << 5 | (id & 31);
+}
+
+PORTABLE uint32_t own_local(const struct layout *layout, uint32_t id) {
+  return local_in_rank(layout, layout->rank, id);
+}
+
+/* Where a vertex is when all ranks' per-vertex arrays lie end to end. */
+PORTABLE uint32_t gathered_place(const struct layout *layout, uint32_t id) {
+  uint32_t rank = owner_of(layout, id);
+  return (rank * layout->slice_words << 5) + local_in_rank(layout, rank, id);
+}
+
+/* Which of 32 ids have a row, and how many rows come before them. */
+struct __attribute__((aligned(8))) row_index {
+  uint32_t present;
+  uint32_t before;
+};
+
+/* Sorted rows of ids. */
+struct rows {
+  const uint32_t *narrow_offsets; /* one of the two is set */
+  const uint64_t *wide_offsets;
+  const uint32_t *ids;
+  const uint32_t *kinds;         /* NULL if every arc may be followed */
+  const struct row_index *index; /* NULL if every vertex has a row */
+};
+
+struct row {
+  uint64_t begin;
+  uint32_t length;
+};
+
+PORTABLE uint64_t rows_offset(const struct rows *rows, uint32_t number) {
+  return rows->narrow_offsets ? rows->narrow_offsets[number] : rows->wide_offsets[number];
+}
+
+PORTABLE struct row rows_at(const struct rows *rows, uint32_t number) {
+  struct row row = {0, 0};
+  if (rows->index) {
+    struct row_index index = rows->index[number >> 5];
+    if (!(index.present & bit_of(number)))
+      return row;
+    number = index.before + count_bits(index.present & (bit_of(number) - 1));
+  }
+  row.begin = rows_offset(rows, number);
+  row.length = (uint32_t)(rows_offset(rows, number + 1) - row.begin);
+  return row;
+}
+
+PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
+  return !rows->kinds || (rows->kinds[arc] & allow_mask);
+}
+
+/* A row's first four allowed ids, padded with NO_VERTEX. The first two are swapped if more
+ * follow, which takes no bit from the ids. */
+struct __attribute__((aligned(16))) row_head {
+  uint32_t ids[4];
+};
+
+/* Ids below this have their own out-degree bound; later ones share their word's. */
+enum { EXACT_DEGREE_IDS = 2048 };
+
+struct shard_view {
+  struct layout layout;
+  uint64_t arcs;
+  struct rows by_destination; /* a row per local index */
+  struct rows by_source;      /* a row per id; its targets are all this rank's */
+  uint32_t single_from;       /* no row from this local index on has two arcs */
+  /* Upper bounds on out-degrees in the whole graph: EXACT_DEGREE_IDS, then one per word. */
+  const uint32_t *degree_bounds;
+
+  /* Made for one allow mask, from by_destination. */
+  const uint32_t *firsts; /* each row's first allowed id */
+  const struct row_head *heads;
+  const uint32_t *matrix; /* optional: per local index, a bitset of its predecessors */
+  const uint32_t *table;  /* optional: per frontier byte and value, the own words that it reaches */
+};
+
+PORTABLE uint32_t degree_bound(const struct shard_view *shard, uint32_t id) {
+  return shard->degree_bounds[id < EXACT_DEGREE_IDS ? id : EXACT_DEGREE_IDS + (id >> 5)];
+}
+
+PORTABLE uint64_t table_place(const struct layout *layout, uint64_t tile, uint32_t byte,
+                              uint32_t local_word) {
+  return (tile * 256 + byte) * bitset_words(layout->owned) + local_word;
+}
+
+/* Work on every arc comes in runs of this many, so that a giant row is shared. */
+enum { ARCS_PER_RUN = 128 };
+
+/* The part of one by-destination row that lies in a run. */
+struct run_cursor {
+  uint32_t local;
+  uint64_t begin;
+  uint64_t end;
+  uint64_t run_end;
+};
+
+PORTABLE uint32_t row_of_arc(const struct shard_view *shard, uint64_t arc) {
+  uint32_t low = 0;
+  for (uint32_t high = shard->layout.owned; high - low > 1;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (rows_offset(&shard->by_destination, middle) <= arc)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) */
+PORTABLE struct run_cursor run_start(const struct shard_view *shard, uint64_t run) {
+  uint64_t first = run * ARCS_PER_RUN;
+  struct run_cursor at = {row_of_arc(shard, first) - 1, first, first,
+                          min_u64(first + ARCS_PER_RUN, shard->arcs)};
+  return at;
+}
+
+PORTABLE bool run_next(const struct shard_view *shard, struct run_cursor *at) {
+  if (at->end == at->run_end)
+    return false;
+  at->local++;
+  at->begin = at->end;
+  if (rows_offset(&shard->by_destination, at->local + 1) == at->begin) /* many may be empty */
+    at->local = row_of_arc(shard, at->begin);
+  at->end = min_u64(rows_offset(&shard->by_destination, at->local + 1), at->run_end);
+  return true;
+}
+
+#endif

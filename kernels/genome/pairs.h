@@ -1,0 +1,176 @@
+/* Pair counts and the rules that keep a pair, once for both back ends and the host. */
+#ifndef KERNELS_GENOME_PAIRS_H
+#define KERNELS_GENOME_PAIRS_H
+
+#include "base/atomic.h"
+
+/* Counts are packed in 21-bit fields that cannot carry, so shards add them as plain integers. */
+enum { COUNT_BITS = 21, COUNT_MASK = (1 << COUNT_BITS) - 1 };
+
+PORTABLE uint64_t pack_counts(uint32_t lower, uint32_t equal, uint32_t higher) {
+  return lower | (uint64_t)equal << COUNT_BITS | (uint64_t)higher << (2 * COUNT_BITS);
+}
+
+PORTABLE uint32_t lower_of(uint64_t counts) {
+  return counts & COUNT_MASK;
+}
+
+PORTABLE uint32_t equal_of(uint64_t counts) {
+  return (counts >> COUNT_BITS) & COUNT_MASK;
+}
+
+PORTABLE uint32_t higher_of(uint64_t counts) {
+  return (uint32_t)(counts >> (2 * COUNT_BITS));
+}
+
+PORTABLE uint64_t count_scores(const uint16_t *query, const uint16_t *reference, uint32_t buckets) {
+  /* Sums as narrow as the scores keep vector lanes full. */
+  uint16_t lower = 0;
+  uint16_t equal = 0;
+  uint16_t higher = 0;
+  for (uint32_t i = 0; i < buckets; i++) {
+    lower = (uint16_t)(lower + (query[i] < reference[i]));
+    equal = (uint16_t)(equal + ((query[i] == reference[i]) & (query[i] != 0)));
+    higher = (uint16_t)(higher + (query[i] > reference[i]));
+  }
+  return pack_counts(lower, equal, higher);
+}
+
+enum { LEAST_WKID_DIVISOR = 6 };
+
+/* The weighted k-mer identity is the equal count over this. */
+PORTABLE uint32_t wkid_divisor(uint64_t counts) {
+  return max_u32(LEAST_WKID_DIVISOR,
+                 equal_of(counts) + min_u32(lower_of(counts), higher_of(counts)));
+}
+
+PORTABLE bool reaches_wkid(uint64_t counts, double wkid) {
+  return equal_of(counts) >= wkid * wkid_divisor(counts);
+}
+
+struct thresholds {
+  uint32_t matches;
+  double wkid;
+  double size_ratio;
+};
+
+PORTABLE bool passes(const struct thresholds *least, uint64_t counts) {
+  uint32_t equal = equal_of(counts);
+  uint32_t smaller = equal + min_u32(lower_of(counts), higher_of(counts));
+  uint32_t larger = equal + max_u32(lower_of(counts), higher_of(counts));
+  return equal >= least->matches && reaches_wkid(counts, least->wkid) &&
+         smaller >= least->size_ratio * larger;
+}
+
+/* A block of the pair matrix. Its cells are numbered query by query, `pitch` apart. Only those
+ * whose reference comes after their query are pairs; the others hold anything. */
+struct tile {
+  uint32_t first_query;
+  uint32_t queries;
+  uint32_t first_reference;
+  uint32_t references;
+  uint64_t pitch;
+};
+
+PORTABLE uint32_t query_of(const struct tile *tile, uint64_t cell) {
+  return tile->first_query + (uint32_t)(cell / tile->pitch);
+}
+
+PORTABLE uint32_t reference_of(const struct tile *tile, uint64_t cell) {
+  return tile->first_reference + (uint32_t)(cell % tile->pitch);
+}
+
+PORTABLE bool is_pair(const struct tile *tile, uint64_t cell) {
+  return cell % tile->pitch < tile->references && reference_of(tile, cell) > query_of(tile, cell);
+}
+
+/* Each of the first `choosers` sketches has `places` merits, falling, zero where unfilled. */
+struct podium {
+  uint32_t places; /* 0 for no limit */
+  uint32_t choosers;
+  uint64_t *merits;
+};
+
+/* Orders partners by exact identity, then the earlier first. Never zero. */
+PORTABLE uint64_t merit_of(uint64_t counts, uint32_t partner) {
+  return ((uint64_t)equal_of(counts) << 30) / wkid_divisor(counts) << 32 | ~partner;
+}
+
+/* Each place keeps the greater merit and hands the lesser down, so no lock is needed. */
+PORTABLE void podium_offer(const struct podium *podium, uint32_t chooser, uint64_t merit) {
+  if (chooser >= podium->choosers)
+    return;
+  uint64_t *merits = podium->merits + (uint64_t)chooser * podium->places;
+  for (uint32_t place = 0; merit > atomic_read_u64(&merits[podium->places - 1]); place++) {
+    if (merit > atomic_read_u64(&merits[place]))
+      merit = min_u64(merit, atomic_max_u64(&merits[place], merit));
+    if (place + 1 == podium->places)
+      return;
+  }
+}
+
+PORTABLE bool podium_has(const struct podium *podium, uint32_t chooser, uint64_t merit) {
+  return chooser < podium->choosers &&
+         merit >= podium->merits[((uint64_t)chooser + 1) * podium->places - 1];
+}
+
+PORTABLE bool is_chosen(const struct podium *podium, uint32_t query, uint32_t reference,
+                        uint64_t counts) {
+  return !podium->places || podium_has(podium, query, merit_of(counts, reference)) ||
+         podium_has(podium, reference, merit_of(counts, query));
+}
+
+PORTABLE uint64_t pair_id(uint32_t query, uint32_t reference) {
+  return (uint64_t)query << 32 | reference;
+}
+
+/* Cells, or pair ids, in any order. `*count` goes on past the capacity, so that the caller can make
+ * room. */
+struct cell_list {
+  uint64_t *cells;
+  uint64_t *counts; /* optional */
+  uint64_t capacity;
+  uint64_t *count;
+};
+
+PORTABLE void cell_list_add(const struct cell_list *list, uint64_t cell, uint64_t counts) {
+  uint64_t place = atomic_add_u64(list->count, 1);
+  if (place >= list->capacity)
+    return;
+  list->cells[place] = cell;
+  if (list->counts)
+    list->counts[place] = counts;
+}
+
+/* Finished counts, items `begin` to `end`, and what to keep of them. */
+struct selection {
+  struct tile tile;
+  const uint64_t *cells; /* of each item; NULL if items are cells */
+  const uint64_t *counts;
+  uint64_t begin;
+  uint64_t end;
+  struct thresholds least;
+  struct podium podium;
+  struct cell_list kept;
+};
+
+enum selection_step { STEP_RANK, STEP_KEEP };
+
+PORTABLE void select_item(const struct selection *from, enum selection_step step, uint64_t item) {
+  uint64_t counts = from->counts[item];
+  if (!passes(&from->least, counts))
+    return;
+  uint64_t cell = from->cells ? from->cells[item] : item;
+  if (!is_pair(&from->tile, cell))
+    return;
+  uint32_t query = query_of(&from->tile, cell);
+  uint32_t reference = reference_of(&from->tile, cell);
+  if (step == STEP_RANK) {
+    podium_offer(&from->podium, query, merit_of(counts, reference));
+    podium_offer(&from->podium, reference, merit_of(counts, query));
+  } else if (is_chosen(&from->podium, query, reference, counts)) {
+    cell_list_add(&from->kept, pair_id(query, reference), counts);
+  }
+}
+
+#endif

@@ -1,0 +1,233 @@
+/* The programs that expand a frontier's rows and claim their targets.
+ *
+ * A claim is a chain of three trips to memory (the arc, the visited word, the atomic), so each
+ * lane keeps four of them in flight. All functions here are called by whole warps. */
+#ifndef KERNELS_TRAVERSE_CUDA_PUSH_CUH
+#define KERNELS_TRAVERSE_CUDA_PUSH_CUH
+
+#include "kernels/traverse/cuda/warp.cuh"
+#include "kernels/traverse/policy.h"
+
+enum { CLAIMS = 4 };
+
+DEVICE void record_find(const struct search &search, const struct level &level, uint32_t id,
+                        uint32_t parent) {
+  uint32_t local = own_local(&search.shard.layout, id);
+  record_visit(&search, &level, local, parent);
+  if (!level.choice.lists_ids)
+    atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
+}
+
+/* An id of NO_VERTEX is no claim. */
+template <int COUNT>
+DEVICE void claim(const struct search &search, const struct level &level, struct tally &tally,
+                  const uint32_t (&ids)[COUNT], const uint32_t (&parents)[COUNT]) {
+  uint32_t *claimed = in_global(level.claimed);
+  uint32_t words[COUNT];
+#pragma unroll
+  for (int k = 0; k < COUNT; k++)
+    words[k] = ids[k] == NO_VERTEX ? UINT32_MAX : claimed[ids[k] >> 5];
+  bool lists_ids = level.choice.lists_ids;
+  /* If Popcount follows, two lanes may both take a vertex, so none waits for its atomic. */
+  if (!lists_ids && !level.choice.pulls) {
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+      if (!(words[k] & bit_of(ids[k]))) {
+        atomicOr(&claimed[ids[k] >> 5], bit_of(ids[k]));
+        record_find(search, level, ids[k], parents[k]);
+      }
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < COUNT; k++)
+    if (!(words[k] & bit_of(ids[k])))
+      words[k] = atomicOr(&claimed[ids[k] >> 5], bit_of(ids[k]));
+  uint32_t won = 0;
+#pragma unroll
+  for (int k = 0; k < COUNT; k++)
+    won |= (words[k] & bit_of(ids[k]) ? 0 : 1U) << k;
+  if (!lanes_where(won))
+    return;
+
+  uint32_t bounds[COUNT];
+#pragma unroll
+  for (int k = 0; k < COUNT; k++)
+    bounds[k] = won >> k & 1 ? degree_bound(&search.shard, ids[k]) : 0;
+  uint32_t place = lists_ids ? reserve_places(&level.header->tally.found, count_bits(won)) : 0;
+#pragma unroll
+  for (int k = 0; k < COUNT; k++) {
+    if (!(won >> k & 1))
+      continue;
+    record_find(search, level, ids[k], parents[k]);
+    if (lists_ids && place < level.found_capacity)
+      in_global(level.found_ids)[place++] = ids[k];
+    tally.found += !lists_ids;
+    tally.has_target |= ids[k] == search.target;
+    tally_degree(&tally, ids[k] < search.hub_ids, 1, bounds[k]);
+  }
+}
+
+DEVICE uint32_t allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
+  uint32_t id = __ldg(&rows.ids[arc]);
+  return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
+}
+
+/* One row for the warp: its arcs `first` + lane, and every `stride` after. */
+DEVICE void expand_row(const struct search &search, const struct level &level, struct tally &tally,
+                       struct row row, uint32_t parent, uint32_t first, uint32_t stride) {
+  for (uint64_t done = first; done < row.length; done += CLAIMS * stride) {
+    uint32_t ids[CLAIMS];
+    uint32_t parents[CLAIMS];
+#pragma unroll
+    for (uint32_t k = 0; k < CLAIMS; k++) {
+      uint64_t index = done + k * stride + lane();
+      ids[k] = index < row.length ? allowed_id(search, search.shard.by_source, row.begin + index)
+                                  : NO_VERTEX;
+      parents[k] = parent;
+    }
+    claim(search, level, tally, ids, parents);
+  }
+}
+
+/* A row for each lane. The warp works through them as one array, so no lane idles. The lengths
+ * must sum to less than 2^32. */
+DEVICE void expand_rows(const struct search &search, const struct level &level, struct tally &tally,
+                        struct row row, uint32_t parent) {
+  uint32_t end = running_sum(row.length);
+  uint32_t total = from_lane(end, 31);
+  uint64_t origin = row.begin - (end - row.length);
+  for (uint32_t done = 0; done < total; done += CLAIMS * 32) {
+    uint32_t ids[CLAIMS];
+    uint32_t parents[CLAIMS];
+#pragma unroll
+    for (uint32_t k = 0; k < CLAIMS; k++) {
+      uint32_t index = done + k * 32 + lane();
+      uint32_t owner = 0;
+#pragma unroll
+      for (uint32_t step = 16; step; step /= 2)
+        owner += from_lane(end, owner + step - 1) <= index ? step : 0;
+      uint64_t arc = from_lane(origin, owner) + index;
+      parents[k] = from_lane(parent, owner);
+      ids[k] = index < total ? allowed_id(search, search.shard.by_source, arc) : NO_VERTEX;
+    }
+    claim(search, level, tally, ids, parents);
+  }
+}
+
+/* Each lane has a row, perhaps empty. Puts their segments in the hub queue, and returns the part
+ * for which there was no room. */
+DEVICE struct row queue_segments(const struct search &search, const struct level &level,
+                                 struct row row, uint32_t vertex) {
+  uint32_t count = segments_in(&search, row);
+  uint32_t ticket = reserve_places(&level.header->high_len, count);
+  count = segments_with_room(&search, ticket, count);
+  for (uint32_t lanes = lanes_where(count); lanes; lanes &= lanes - 1) {
+    uint32_t source = lowest_bit(lanes);
+    struct row shared_row = row_from_lane(row, source);
+    uint32_t shared_vertex = from_lane(vertex, source);
+    uint32_t shared_ticket = from_lane(ticket, source);
+    uint32_t shared_count = from_lane(count, source);
+    for (uint32_t i = lane(); i < shared_count; i += 32)
+      search.hub_queue[shared_ticket + i] = segment_of(&search, shared_row, shared_vertex, i);
+  }
+  return row_after_segments(&search, row, count);
+}
+
+/* Each lane has a frontier vertex, or none. */
+DEVICE void expand_or_queue(const struct search &search, const struct level &level,
+                            struct tally &tally, uint32_t id) {
+  struct row row = pushed_row(&search, &level, id);
+  bool is_hub = row.length > search.hub_degree;
+  if (lanes_where(is_hub)) {
+    struct row rest = queue_segments(search, level, {row.begin, is_hub ? row.length : 0}, id);
+    for (uint32_t lanes = lanes_where(rest.length); lanes; lanes &= lanes - 1)
+      expand_row(search, level, tally, row_from_lane(rest, lowest_bit(lanes)),
+                 from_lane(id, lowest_bit(lanes)), 0, 32);
+  }
+  expand_rows(search, level, tally, {row.begin, is_hub ? 0 : row.length}, id);
+}
+
+/* The sparse half of SparseDense. Most words are empty, so each lane reads several at once, and the
+ * warp makes only as many trips to the rows as its busiest lane has vertices. */
+DEVICE void push_bits(const struct search &search, const struct level &level, struct tally &tally) {
+  enum { IN_FLIGHT = 8 };
+  uint32_t words = search.shard.layout.words;
+  for (uint32_t first = grid_thread(); first - lane() < words;
+       first += IN_FLIGHT * grid_threads()) {
+    uint32_t filled = 0;
+#pragma unroll
+    for (uint32_t k = 0; k < IN_FLIGHT; k++) {
+      uint32_t word = first + k * grid_threads();
+      filled |= (word < words && in_global(level.frontier)[word] ? 1U : 0) << k;
+    }
+    uint32_t word = 0;
+    for (uint32_t bits = 0; lanes_where(bits | filled); bits &= bits - 1) {
+      if (!bits && filled) {
+        word = first + lowest_bit(filled) * grid_threads();
+        bits = in_global(level.frontier)[word];
+        filled &= filled - 1;
+      }
+      expand_or_queue(search, level, tally, bits ? word * 32 + lowest_bit(bits) : NO_VERTEX);
+    }
+  }
+}
+
+DEVICE void queue_forward(const struct search &search, const struct level &level,
+                          struct tally &tally) {
+  uint32_t entries = level.queue_len;
+  for (uint32_t first = grid_warp() * 32; first < entries; first += grid_threads()) {
+    uint32_t id = first + lane() < entries ? in_global(level.queue)[first + lane()] : NO_VERTEX;
+    struct row row = pushed_row(&search, &level, id);
+    if (lanes_where(row.length > CLAIMS)) {
+      expand_rows(search, level, tally, row, id);
+      continue;
+    }
+    uint32_t ids[CLAIMS];
+    uint32_t parents[CLAIMS];
+#pragma unroll
+    for (uint32_t k = 0; k < CLAIMS; k++) {
+      ids[k] =
+          k < row.length ? allowed_id(search, search.shard.by_source, row.begin + k) : NO_VERTEX;
+      parents[k] = id;
+    }
+    claim(search, level, tally, ids, parents);
+  }
+}
+
+/* The warps are divided among the entries, so a lone row has the whole grid. */
+DEVICE void queue_forward_strided(const struct search &search, const struct level &level,
+                                  struct tally &tally) {
+  uint32_t entries = level.queue_len;
+  uint32_t warps = max_u32(grid_warps() / max_u32(entries, 1), 1);
+  for (uint32_t task = grid_warp(); task < entries * warps; task += grid_warps()) {
+    uint32_t id = in_global(level.queue)[task / warps];
+    expand_row(search, level, tally, pushed_row(&search, &level, id), id, task % warps * 32,
+               warps * 32);
+  }
+}
+
+DEVICE void queue_split_low(const struct search &search, const struct level &level,
+                            struct tally &tally) {
+
+  uint32_t entries = level.queue_len;
+  uint32_t per_warp = min_u32(entries / grid_warps() + 1, 32);
+  for (uint32_t first = grid_warp() * per_warp; first < entries; first += grid_warps() * per_warp) {
+    bool has_entry = lane() < per_warp && first + lane() < entries;
+    expand_or_queue(search, level, tally,
+                    has_entry ? in_global(level.queue)[first + lane()] : NO_VERTEX);
+  }
+}
+
+DEVICE uint32_t queued_segments(const struct search &search, const struct level &level) {
+  return min_u32(in_global(level.header)->high_len, search.hub_capacity);
+}
+
+DEVICE void push_hubs(const struct search &search, const struct level &level, struct tally &tally) {
+  uint32_t segments = queued_segments(search, level);
+  for (uint32_t index = grid_warp(); index < segments; index += grid_warps()) {
+    struct segment segment = search.hub_queue[index];
+    expand_row(search, level, tally, {segment.begin, segment.length}, segment.vertex, 0, 32);
+  }
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* Plans, and the search that runs in one kernel. */
+#ifndef KERNELS_TRAVERSE_PLAN_H
+#define KERNELS_TRAVERSE_PLAN_H
+
+#include "kernels/traverse/frontier.h"
+#include "kernels/traverse/policy.h"
+
+/* All that a plan may depend on. It knows nothing of a graph's contents. */
+struct plan_shape {
+  enum program program;
+  uint32_t words;
+  uint32_t slice_words;
+  uint64_t arcs;
+};
+
+struct plan {
+  enum program program;
+  const void *kernel;
+  uint32_t blocks;
+  uint32_t threads;
+  uint32_t shared_bytes;
+};
+
+/* One per frontier. */
+struct level_record {
+  uint32_t vertices;
+  uint32_t stages;      /* that expanded it */
+  uint32_t nanoseconds; /* when that began, by a clock that wraps round */
+};
+
+/* What the resident kernel keeps in device memory from one launch to the next. */
+struct resident_state {
+  struct header headers[3];
+  uint64_t burst_barriers[2][16]; /* a cache line each */
+  struct progress progress;
+  uint32_t turn;
+  uint32_t current_visited;
+  uint32_t end_nanoseconds;
+};
+
+/* A search with nothing to exchange. The kernel returns when it is over or the records are full. */
+struct resident_search {
+  struct search search;
+  struct policy policy;
+  struct source_list sources;
+  bool resumes;
+
+  uint32_t *visited[2];
+  uint32_t *frontiers[2];
+  uint32_t *queues[2];
+  struct resident_state *state;
+  struct level_record *records;
+  uint32_t first_record; /* the depth that records[0] is for */
+  uint32_t record_capacity;
+
+  /* Deep graphs run bursts of levels on a few blocks, with their queues in shared memory. */
+  uint32_t burst_blocks;
+  uint32_t burst_levels;
+  uint32_t burst_frontier;
+  uint32_t burst_from_depth;
+  uint32_t long_rows_end; /* no id from here on has more than `hub_degree` arcs */
+};
+
+#endif

@@ -1,0 +1,224 @@
+/* The planner: which stages a level runs. It sees only what every rank knows, so all ranks choose
+ * alike, and it runs on the host or inside the resident kernel.
+ *
+ * Costs are counted in probes of the visited set. A push pays a fixed price per frontier edge. A
+ * pull pays for each unvisited row until its first hit; if a share p of the open edges leave the
+ * frontier, that is about min(length, 1 / p). In a skewed graph a third way is often cheapest: the
+ * few hubs of the frontier hold most of its edges, and come first in every row, so pull only as
+ * far as the hubs go and push the rest. */
+#ifndef KERNELS_TRAVERSE_POLICY_H
+#define KERNELS_TRAVERSE_POLICY_H
+
+#include "kernels/traverse/step.h"
+
+enum strategy { STRATEGY_AUTO, STRATEGY_QUEUE, STRATEGY_DENSE, STRATEGY_FOUR_RUSSIANS };
+
+enum {
+  ROW_CAPS = 24,
+  SHORT_ROW = 8,        /* up to this mean length, a thread per row is enough */
+  PLANNED_WARPS = 4096, /* about what a large GPU runs at once */
+  STRIDES_PER_LANE = 8,
+  SORTED_QUEUE_VERTICES = 512,
+  SORTED_QUEUE_EDGES =
+      1 << 18, /* below this, the scan's extra barriers cost more than order saves */
+  PREFIX_QUEUE_BLOCKS = 8,
+};
+
+/* From the degrees, with repeated edges still counted. */
+struct graph_facts {
+  uint32_t vertices; /* not counting the isolated */
+  uint32_t words;
+  uint32_t longest_in;
+  uint32_t longest_out;
+  uint64_t edges;              /* the sum of degree_bound */
+  float capped_arcs[ROW_CAPS]; /* [k]: the sum of min(in-degree, 2^k) */
+};
+
+struct policy {
+  struct graph_facts graph;
+  enum strategy strategy;
+  uint32_t dense_threshold_pct; /* 0 to weigh edges */
+  uint32_t max_depth;
+  bool one_hop;
+  bool only_counts; /* the visits will not be read, so the unreached need no mark */
+  bool has_matrix;
+  bool has_table;
+  float allowed_share; /* of the arcs */
+  float push_cost;
+  float word_cost;
+  float hub_share; /* of the arcs, that leave the ids below `hub_ids` */
+  uint32_t hub_ids;
+  uint32_t hub_degree;
+  uint32_t queue_capacity;
+  uint32_t most_listed_edges; /* a push over more edges writes a bitset */
+  uint32_t longest_pulled_row;
+};
+
+struct progress {
+  uint32_t depth; /* of the frontier */
+  struct tally frontier;
+  bool in_queue;
+  bool ended; /* the frontier found nothing, or holds the target */
+  uint32_t reached;
+  uint64_t reached_edges;
+  uint64_t depth_sum;
+};
+
+/* Takes in what the level at `depth` found. */
+PORTABLE void progress_add(struct progress *progress, uint32_t depth, const struct tally *found,
+                           bool in_queue) {
+  progress->ended = found->found == 0 || found->has_target;
+  if (found->found == 0)
+    return;
+  progress->depth = depth;
+  progress->frontier = *found;
+  progress->in_queue = in_queue;
+  progress->reached += found->found;
+  progress->reached_edges += found->edges;
+  progress->depth_sum += (uint64_t)depth * found->found;
+}
+
+PORTABLE bool search_is_over(const struct policy *policy, const struct progress *progress) {
+  return progress->ended || progress->depth >= policy->max_depth ||
+         (progress->reached == policy->graph.vertices && !policy->one_hop);
+}
+
+PORTABLE float min_float(float a, float b) {
+  return a < b ? a : b;
+}
+
+PORTABLE float pull_probes(const struct policy *policy, const struct progress *progress) {
+  const struct graph_facts *graph = &policy->graph;
+  float open_edges = (float)(graph->edges - min_u64(graph->edges, progress->reached_edges));
+  float frontier_edges = (float)progress->frontier.edges + 1;
+  float cap = min_float((open_edges + frontier_edges) / (frontier_edges * policy->allowed_share),
+                        (float)((1 << (ROW_CAPS - 1)) - 1));
+  uint32_t step = bit_width((uint32_t)cap >> 1);
+  float low = graph->capped_arcs[step];
+  float capped = low + (graph->capped_arcs[step + 1] - low) * (cap / (float)(1U << step) - 1);
+  float open_share = (float)(graph->vertices - progress->reached) / (float)graph->vertices;
+  return min_float(open_edges, capped * open_share);
+}
+
+PORTABLE float push_price(const struct policy *policy, uint64_t edges) {
+  /* Edges are counted by bounds on degrees, which are this tight on average. */
+  float tightness = policy->graph.capped_arcs[ROW_CAPS - 1] / (float)policy->graph.edges;
+  return (float)edges * tightness * (1 + (policy->push_cost - 1) * policy->allowed_share);
+}
+
+/* What a pull pays even if every row hits at once. */
+PORTABLE float pull_overhead(const struct policy *policy) {
+  return policy->word_cost * (float)policy->graph.words;
+}
+
+PORTABLE uint64_t dense_threshold(const struct policy *policy) {
+  return divide_up((uint64_t)policy->graph.vertices * policy->dense_threshold_pct, 100);
+}
+
+PORTABLE uint32_t queue_builder(const struct policy *policy, const struct tally *frontier) {
+  if (frontier->found < SORTED_QUEUE_VERTICES || frontier->edges < SORTED_QUEUE_EDGES)
+    return STAGE_BIT(STAGE_TO_QUEUE);
+  if (policy->graph.words <= PREFIX_QUEUE_BLOCKS * SCAN_BLOCK_WORDS)
+    return STAGE_BIT(STAGE_WORD_COUNTS) | STAGE_BIT(STAGE_PREFIX_QUEUE);
+  return STAGE_BIT(STAGE_WORD_COUNTS) | STAGE_BIT(STAGE_BLOCK_OFFSETS) |
+         STAGE_BIT(STAGE_OFFSETS_QUEUE);
+}
+
+PORTABLE bool has_short_rows(const struct tally *frontier) {
+  return frontier->edges <= (uint64_t)SHORT_ROW * frontier->found;
+}
+
+PORTABLE uint32_t hub_pass(const struct policy *policy, const struct tally *frontier) {
+  return frontier->longest > policy->hub_degree ? STAGE_BIT(STAGE_PUSH_HUBS) : 0;
+}
+
+PORTABLE uint32_t queue_expander(const struct policy *policy, const struct tally *frontier) {
+  if (has_short_rows(frontier) && !hub_pass(policy, frontier))
+    return STAGE_BIT(STAGE_FORWARD);
+  /* A few rows can share the grid at once, which saves the hub pass and its barrier. */
+  uint32_t lanes = 32 * (PLANNED_WARPS / frontier->found);
+  if (frontier->longest <= lanes * STRIDES_PER_LANE)
+    return STAGE_BIT(STAGE_STRIDED);
+  return STAGE_BIT(STAGE_SPLIT_LOW) | hub_pass(policy, frontier);
+}
+
+PORTABLE struct choice choose_push(const struct policy *policy, const struct progress *progress,
+                                   uint64_t most_listed_edges) {
+  const struct tally *frontier = &progress->frontier;
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, false, false};
+  bool from_bits =
+      !progress->in_queue && (frontier->found > policy->queue_capacity ||
+                              (has_short_rows(frontier) && policy->strategy != STRATEGY_QUEUE));
+  if (from_bits)
+    choice.stages |= STAGE_BIT(STAGE_PUSH_BITS) | hub_pass(policy, frontier);
+  else
+    choice.stages |= queue_expander(policy, frontier) |
+                     (progress->in_queue ? 0 : queue_builder(policy, frontier));
+  /* Edges bound the finds, so a list that is chosen always fits the queue. */
+  choice.lists_ids = !policy->one_hop && frontier->edges <= most_listed_edges &&
+                     min_u64(frontier->edges, policy->graph.vertices) <= policy->queue_capacity;
+  if (!choice.lists_ids)
+    choice.stages |= STAGE_BIT(STAGE_CLEAR) | STAGE_BIT(STAGE_POPCOUNT);
+  return choice;
+}
+
+PORTABLE struct choice choose_pull(const struct policy *policy, const struct progress *progress,
+                                   bool hubs_only) {
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, true, false};
+  /* The table costs an eighth of a matrix pull in which every vertex is open. */
+  uint32_t open = policy->graph.vertices - progress->reached;
+  if (policy->has_table &&
+      (policy->strategy == STRATEGY_FOUR_RUSSIANS || open >= policy->graph.vertices / 8)) {
+    choice.stages |= STAGE_BIT(STAGE_FOUR_RUSSIANS);
+    return choice;
+  }
+  if (policy->has_matrix) {
+    choice.stages |= STAGE_BIT(STAGE_PULL_MATRIX);
+    return choice;
+  }
+  choice.stages |= STAGE_BIT(STAGE_PULL);
+  if (hubs_only) {
+    choice.hub_limit = policy->hub_ids;
+    choice.stages |= STAGE_BIT(STAGE_SPLIT_LOW) | hub_pass(policy, &progress->frontier) |
+                     (progress->in_queue ? 0 : STAGE_BIT(STAGE_TO_QUEUE));
+  } else if (policy->graph.longest_in > policy->longest_pulled_row) {
+    choice.stages |= STAGE_BIT(STAGE_PULL_HUBS);
+  }
+  return choice;
+}
+
+PORTABLE struct choice choose_level(const struct policy *policy, const struct progress *progress,
+                                    uint64_t most_listed_edges) {
+  const struct tally *frontier = &progress->frontier;
+  bool pulls = policy->strategy >= STRATEGY_DENSE;
+  bool weighs = policy->strategy == STRATEGY_AUTO && !policy->dense_threshold_pct;
+  if (policy->strategy == STRATEGY_AUTO && !weighs)
+    pulls = frontier->found >= dense_threshold(policy);
+  float push = push_price(policy, frontier->edges);
+  if (weighs ? push <= pull_overhead(policy) : !pulls)
+    return choose_push(policy, progress, most_listed_edges);
+
+  if (!weighs)
+    return choose_pull(policy, progress, false);
+  float probes = pull_probes(policy, progress);
+  float pull = probes + pull_overhead(policy);
+  float mixed = probes * policy->hub_share + 2 * pull_overhead(policy) +
+                push_price(policy, frontier->edges - frontier->hub_edges);
+  bool mixes =
+      policy->hub_ids && frontier->found <= policy->queue_capacity && mixed < min_float(push, pull);
+  if (mixes || pull < push)
+    return choose_pull(policy, progress, mixes);
+  return choose_push(policy, progress, most_listed_edges);
+}
+
+/* The largest frontier of rows of this length that may be pushed into a list without asking. */
+PORTABLE uint32_t largest_unplanned_frontier(const struct policy *policy, uint32_t row_length) {
+  uint64_t most = policy->most_listed_edges / row_length;
+  if (policy->queue_capacity < policy->graph.vertices)
+    most = min_u64(most, policy->queue_capacity / row_length);
+  if (policy->strategy == STRATEGY_AUTO && policy->dense_threshold_pct)
+    most = min_u64(most, dense_threshold(policy) - 1);
+  return (uint32_t)most;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* An input's edges, dealt among the ranks in any way, and readable any number of times. Files,
+ * arrays and generators all look like this to shard building and validation. */
+#ifndef PARTITION_GRAPH_EDGE_SOURCE_H
+#define PARTITION_GRAPH_EDGE_SOURCE_H
+
+#include "base/error.h"
+#include "kernels/build/edges.h"
+
+enum edge_symmetry {
+  EDGES_DIRECTED,
+  EDGES_MIRRORED,  /* undirected: an entry stands for both directions */
+  EDGES_SYMMETRIC, /* undirected: the input claims to list both directions */
+};
+
+struct edge_source {
+  const char *name; /* for messages: the path, say */
+  uint32_t vertex_count;
+  uint64_t local_count; /* entries on this rank; repeats and loops are allowed */
+  enum edge_symmetry symmetry;
+  bool has_kinds;
+  bool has_weights;
+  bool in_memory;    /* reading again costs next to nothing */
+  bool fills_device; /* `read` takes device arrays, not host arrays */
+
+  /* Collective: all ranks call it equally often, some with a count of 0. Fills the batch's
+   * arrays with `batch->count` entries, from this rank's entry `first`. A sweep runs in order from
+   * 0. Every index that it delivers is below `vertex_count`. */
+  spate_status (*read)(void *state, uint64_t first, const struct edge_batch *batch);
+  void *state;
+};
+
+#endif

@@ -1,0 +1,23 @@
+/* From an edge source to resident shards: each rank holds the arcs that end in its vertices. */
+#ifndef PARTITION_GRAPH_SHARD_H
+#define PARTITION_GRAPH_SHARD_H
+
+#include "partition/graph/numbering.h"
+#include "partition/ranks/context.h"
+
+struct sharded_graph {
+  struct numbering numbering;
+  bool undirected;
+  uint64_t arcs; /* distinct, over all shards */
+  uint64_t largest_shard_arcs;
+  uint32_t count; /* of the shards that this rank holds */
+  struct shard_view *shards;
+};
+
+/* Collective. `form` says which end of an edge is the arc's destination. With `simulated_ranks`,
+ * a lone rank holds the shards of that many. All memory belongs to the pool. */
+spate_status shards_build(spate_context *context, const struct edge_source *source,
+                          enum arc_form form, uint32_t simulated_ranks, struct pool *pool,
+                          struct sharded_graph *graph);
+
+#endif

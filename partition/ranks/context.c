@@ -1,0 +1,75 @@
+#include "partition/ranks/context.h"
+
+#include "base/fault.h"
+#include "base/watchdog.h"
+#include "partition/ranks/placement.h"
+
+static spate_status equip(spate_context *context, const spate_context_options *options) {
+  TRY(watchdog_start(&context->team, &context->pool, options->stuck, options->notice_user));
+  return place_rank(context, options);
+}
+
+static spate_status build_context(struct team *team, const spate_context_options *options,
+                                  spate_context **made) {
+  struct pool pool = {0};
+  spate_context *context = NULL;
+  spate_status status = team_agree(team, HOST_ARRAY(&pool, context, 1));
+  if (status != SPATE_OK || !context) {
+    pool_release(&pool);
+    team_close(team);
+    return status;
+  }
+  context->pool = pool;
+  context->team = *team;
+  status = team_finish(&context->team, equip(context, options));
+  if (status == SPATE_OK)
+    *made = context;
+  else
+    spate_context_free(context);
+  return status;
+}
+
+spate_status spate_context_create(MPI_Comm comm, const spate_context_options *given,
+                                  spate_context **context) {
+  *context = NULL;
+  int started = 0;
+  MPI_Initialized(&started);
+  if (!started)
+    return FAIL(SPATE_ERROR_INPUT, "call MPI_Init_thread before spate_context_create");
+  spate_context_options options;
+  TRY(options_adopt(&options, sizeof options, given));
+  struct team team;
+  spate_status status = team_open(&team, comm, &options);
+  status = team_finish(&team, status);
+  if (status != SPATE_OK) {
+    team_close(&team);
+    return status;
+  }
+  fault_arm(team.rank);
+  return build_context(&team, &options, context);
+}
+
+void spate_context_free(spate_context *context) {
+  if (!context)
+    return;
+  exchange_close(&context->exchange);
+  if (context->device.memory)
+    context->device.memory->close(&context->device);
+  team_close(&context->team);
+  pool_release(&context->pool);
+}
+
+const spate_context_info *spate_context_get_info(const spate_context *context) {
+  return &context->info;
+}
+
+spate_status context_exchange(spate_context *context, struct exchange **exchange) {
+  *exchange = &context->exchange;
+  if (context->exchange.team)
+    return SPATE_OK;
+  spate_status status =
+      exchange_open(*exchange, &context->team, &context->device, context->info.exchange);
+  if (status != SPATE_OK)
+    exchange_close(*exchange);
+  return status;
+}

@@ -1,0 +1,23 @@
+/* What a rank brings to every job: its team, its device and the exchange between devices. */
+#ifndef PARTITION_RANKS_CONTEXT_H
+#define PARTITION_RANKS_CONTEXT_H
+
+#include "partition/ranks/exchange.h"
+
+struct spate_context {
+  struct pool pool; /* holds the context itself */
+  spate_context_info info;
+  struct team team;
+  struct device device;
+  int node;      /* the lowest rank on this rank's node */
+  int node_rank; /* among the ranks of the node */
+  int node_ranks;
+  int visible_gpus;
+  struct exchange exchange;      /* reach it through context_exchange */
+  struct plan_cache *plan_cache; /* made by the first search, in `pool` */
+};
+
+/* Collective. Opens the exchange on first use, as starting NCCL takes most of a second. */
+spate_status context_exchange(spate_context *context, struct exchange **exchange);
+
+#endif

@@ -1,0 +1,39 @@
+/* Collectives on device memory: by NCCL on the compute stream, or by MPI through the host.
+ *
+ * They hold no vote, so that a level costs one collective. Call team_agree first, or carry
+ * failures in the data. NCCL only queues its work: follow it with exchange_wait, the one wait that
+ * notices a lost peer, before any other wait or download. */
+#ifndef PARTITION_RANKS_EXCHANGE_H
+#define PARTITION_RANKS_EXCHANGE_H
+
+#include "base/team.h"
+#include "kernels/device/device.h"
+
+/* Starts as all zeros. */
+struct exchange {
+  struct team *team;
+  struct device *device;
+  void *nccl; /* the communicator, if NCCL carries the data */
+  struct pool pool;
+  char *staging; /* for MPI between GPUs */
+  uint64_t staging_bytes;
+};
+
+/* Collective. `kind` is not AUTO. */
+spate_status exchange_open(struct exchange *exchange, struct team *team, struct device *device,
+                           spate_exchange kind);
+void exchange_close(struct exchange *exchange);
+
+/* In place: rank r has filled slot r. Slots are multiples of 8 bytes. */
+spate_status exchange_gather(struct exchange *exchange, void *slots, uint64_t slot_bytes);
+
+/* In place: slot r on rank r becomes the sum of all ranks' slots r. The others are undefined. */
+spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, uint64_t slot_count);
+
+/* In place, on all ranks. */
+spate_status exchange_sum(struct exchange *exchange, uint64_t *values, uint64_t count);
+spate_status exchange_minimum(struct exchange *exchange, uint32_t *values, uint64_t count);
+
+spate_status exchange_wait(struct exchange *exchange);
+
+#endif

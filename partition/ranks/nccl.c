@@ -1,0 +1,147 @@
+#include "partition/ranks/nccl.h"
+
+static _Atomic uint64_t collectives_queued;
+
+uint64_t nccl_collectives_queued(void) {
+  return collectives_queued;
+}
+
+#ifdef SPATE_HAVE_NCCL
+#include <nccl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fault.h"
+#include "base/watchdog.h"
+
+enum { PEER_SPEAKS_FIRST_SECONDS = 5 };
+
+/* Aborting frees this rank's stream from a collective that can no longer finish. */
+static spate_status give_up(struct exchange *exchange) {
+  TEAM_WATCH(exchange->team, "NCCL");
+  if (exchange->nccl)
+    ncclCommAbort(exchange->nccl);
+  exchange->nccl = NULL;
+  return team_break(exchange->team);
+}
+
+static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
+  if (fault_strikes("nccl"))
+    code = ncclInternalError;
+  if (code == ncclSuccess)
+    return SPATE_OK;
+  /* The rank that has the cause is about to report it and end the job. */
+  if (code == ncclRemoteError || code == ncclSystemError)
+    sleep(PEER_SPEAKS_FIRST_SECONDS);
+  bool hides_gpus = getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_GPU_BIND");
+  error_set("NCCL failed on rank %d: %s %s (%s--exchange mpi works without NCCL)",
+            exchange->team->rank, ncclGetErrorString(code), ncclGetLastError(exchange->nccl),
+            hides_gpus ? "Slurm's binding per task hides the node's other GPUs from NCCL, so ask "
+                         "for --gpus-per-node instead; "
+                       : "");
+  return give_up(exchange);
+}
+
+int nccl_version(void) {
+  int version = 0;
+  ncclGetVersion(&version);
+  return version;
+}
+
+spate_status nccl_open(struct exchange *exchange) {
+  struct team *team = exchange->team;
+  ncclUniqueId id;
+  if (team->rank == 0)
+    TRY(check_nccl(exchange, ncclGetUniqueId(&id)));
+  TRY(team_broadcast(team, &id, sizeof id, 0));
+  ncclComm_t comm = NULL;
+  TEAM_WATCH(team, "NCCL");
+  TRY(check_nccl(exchange, ncclCommInitRank(&comm, team->size, id, team->rank)));
+  exchange->nccl = comm;
+  return SPATE_OK;
+}
+
+void nccl_close(struct exchange *exchange) {
+  TEAM_WATCH(exchange->team, "NCCL");
+  if (exchange->team->broken)
+    ncclCommAbort(exchange->nccl);
+  else
+    ncclCommDestroy(exchange->nccl);
+}
+
+static ncclResult_t queue(struct exchange *exchange, enum collective collective, void *data,
+                          uint64_t count) {
+  ncclComm_t comm = exchange->nccl;
+  cudaStream_t stream = exchange->device->stream;
+  uint64_t own_slot = count * (uint64_t)exchange->team->rank;
+  switch (collective) {
+  case COLLECTIVE_GATHER_BYTES:
+    return ncclAllGather((char *)data + own_slot, data, count, ncclUint8, comm, stream);
+  case COLLECTIVE_SUM_SCATTER_U64:
+    return ncclReduceScatter(data, (uint64_t *)data + own_slot, count, ncclUint64, ncclSum, comm,
+                             stream);
+  case COLLECTIVE_SUM_U64:
+    return ncclAllReduce(data, data, count, ncclUint64, ncclSum, comm, stream);
+  case COLLECTIVE_MINIMUM_U32:
+    return ncclAllReduce(data, data, count, ncclUint32, ncclMin, comm, stream);
+  }
+  return ncclInvalidArgument;
+}
+
+spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
+                        uint64_t count) {
+  collectives_queued++;
+  TEAM_WATCH(exchange->team, "NCCL"); /* a first call connects to its peers */
+  return check_nccl(exchange, queue(exchange, collective, data, count));
+}
+
+spate_status nccl_wait(struct exchange *exchange) {
+  struct device *device = exchange->device;
+  double start = clock_seconds();
+  for (;;) {
+    bool idle;
+    if (device->memory->poll(device, &idle) != SPATE_OK) {
+      error_set("rank %d: %s", exchange->team->rank, spate_error_message());
+      return give_up(exchange);
+    }
+    if (idle)
+      return SPATE_OK;
+    ncclResult_t state = ncclSuccess;
+    TRY(check_nccl(exchange, ncclCommGetAsyncError(exchange->nccl, &state)));
+    TRY(check_nccl(exchange, state));
+    if (clock_seconds() - start > exchange->team->timeout_seconds) {
+      team_time_out(exchange->team);
+      return give_up(exchange);
+    }
+  }
+}
+
+#else
+
+int nccl_version(void) {
+  return 0;
+}
+
+spate_status nccl_open(struct exchange *exchange) {
+  (void)exchange;
+  return FAIL(SPATE_ERROR_INPUT, "this build of Spate has no NCCL; use --exchange mpi");
+}
+
+void nccl_close(struct exchange *exchange) {
+  (void)exchange;
+}
+
+spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
+                        uint64_t count) {
+  (void)collective;
+  (void)data;
+  (void)count;
+  return nccl_open(exchange);
+}
+
+spate_status nccl_wait(struct exchange *exchange) {
+  return nccl_open(exchange);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* The exchange over NCCL. In a build without NCCL, nccl_version is 0 and nccl_open fails. */
+#ifndef PARTITION_RANKS_NCCL_H
+#define PARTITION_RANKS_NCCL_H
+
+#include "partition/ranks/exchange.h"
+
+enum collective {
+  COLLECTIVE_GATHER_BYTES,
+  COLLECTIVE_SUM_SCATTER_U64,
+  COLLECTIVE_SUM_U64,
+  COLLECTIVE_MINIMUM_U32,
+};
+
+int nccl_version(void);
+/* By all exchanges of the process, so that tests can tell that NCCL ran. */
+uint64_t nccl_collectives_queued(void);
+
+spate_status nccl_open(struct exchange *exchange);
+void nccl_close(struct exchange *exchange);
+
+/* `count` is per slot for the two collectives that have slots. */
+spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
+                        uint64_t count);
+spate_status nccl_wait(struct exchange *exchange);
+
+#endif

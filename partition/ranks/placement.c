@@ -1,0 +1,130 @@
+#include "partition/ranks/placement.h"
+
+#include <limits.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/watchdog.h"
+#include "partition/ranks/nccl.h"
+#include "partition/ranks/threads.h"
+
+static spate_status find_node(spate_context *context) {
+  struct team *team = &context->team;
+  MPI_Comm node;
+  TRY(team_agree(team, SPATE_OK));
+  TEAM_WATCH(team, "MPI");
+  if (MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, team->rank, MPI_INFO_NULL, &node) !=
+      MPI_SUCCESS)
+    return FAIL(SPATE_ERROR_COMMUNICATION, "MPI could not group the ranks by node");
+  MPI_Comm_rank(node, &context->node_rank);
+  MPI_Comm_size(node, &context->node_ranks);
+  context->node = team->rank;
+  MPI_Bcast(&context->node, 1, MPI_INT, 0, node);
+  MPI_Comm_free(&node);
+  context->info.nodes = context->node_rank == 0;
+  return team_reduce(team, &context->info.nodes, 1, MPI_INT, MPI_SUM);
+}
+
+/* Under per-task binding every rank sees only a device 0, so only UUIDs can show sharing. */
+static spate_status count_gpu_sharers(spate_context *context, uint64_t *most_sharers) {
+  SCOPED_POOL(scratch);
+  struct team *team = &context->team;
+  struct device *device = &context->device;
+  unsigned char(*uuids)[DEVICE_UUID_BYTES];
+  TRY(HOST_ARRAY(&scratch, uuids, (uint64_t)team->size));
+  memcpy(uuids[team->rank], device->uuid, sizeof *uuids);
+  TRY(team_gather(team, uuids, sizeof *uuids));
+  device->sharers = 0;
+  for (int rank = 0; rank < team->size; rank++)
+    device->sharers += memcmp(uuids[rank], device->uuid, sizeof *uuids) == 0;
+  *most_sharers = (uint64_t)device->sharers;
+  return team_max(team, most_sharers);
+}
+
+/* Whether the user has reason to expect a GPU. A device list may name none on purpose. */
+static bool has_sign_of_gpu(void) {
+  const char *listed = getenv("CUDA_VISIBLE_DEVICES");
+  if (listed)
+    return *listed && *listed != '-' && strcmp(listed, "NoDevFiles") != 0;
+  return access("/dev/nvidiactl", F_OK) == 0;
+}
+
+static spate_status open_device(spate_context *context, spate_backend wanted) {
+  struct team *team = &context->team;
+  const char *why_none = "";
+  int gpus = wanted == SPATE_BACKEND_CPU ? 0 : cuda_device_count(&why_none);
+  if (wanted == SPATE_BACKEND_CUDA && gpus == 0)
+    return FAIL(SPATE_ERROR_DEVICE, "the CUDA back end needs a GPU: %s", why_none);
+  context->visible_gpus = gpus;
+  uint64_t ranks_with_gpu = gpus > 0;
+  TRY(team_sum(team, &ranks_with_gpu));
+  if (gpus > 0 && ranks_with_gpu == (uint64_t)team->size)
+    return cuda_device_open(&context->device, context->node_rank % gpus);
+  if (ranks_with_gpu > 0)
+    team_warn(team, "only %d of %d ranks see a GPU, so all use the CPU", (int)ranks_with_gpu,
+              team->size);
+  else if (wanted == SPATE_BACKEND_AUTO && has_sign_of_gpu())
+    team_warn(team, "no GPU can be used, so this runs on the CPU: %s", why_none);
+  cpu_device_open(&context->device);
+  context->device.sharers = context->node_ranks;
+  return SPATE_OK;
+}
+
+static spate_status choose_exchange(spate_context *context, spate_exchange wanted) {
+  struct team *team = &context->team;
+  bool on_gpus = context->device.is_gpu;
+  uint64_t most_sharers = 0;
+  if (on_gpus)
+    TRY(count_gpu_sharers(context, &most_sharers));
+  if (wanted == SPATE_EXCHANGE_NCCL && !on_gpus)
+    return FAIL(SPATE_ERROR_INPUT, "the NCCL exchange needs the CUDA back end, on a GPU");
+  if (wanted == SPATE_EXCHANGE_NONE && team->size > 1)
+    return FAIL(SPATE_ERROR_INPUT, "%d ranks need an exchange", team->size);
+
+  context->info.exchange = wanted;
+  if (wanted != SPATE_EXCHANGE_AUTO)
+    return SPATE_OK;
+  context->info.exchange = team->size == 1 ? SPATE_EXCHANGE_NONE : SPATE_EXCHANGE_MPI;
+  if (team->size == 1 || !on_gpus)
+    return SPATE_OK;
+  if (most_sharers > 1)
+    team_warn(team,
+              "%d ranks share a GPU, so they exchange by MPI; one rank per GPU is faster (Slurm: "
+              "give --ntasks-per-node and --gpus-per-node the same value)",
+              (int)most_sharers);
+  else if (nccl_version() == 0)
+    team_warn(team, "this build has no NCCL, so GPUs exchange by MPI, which is slower");
+  else
+    context->info.exchange = SPATE_EXCHANGE_NCCL;
+  return SPATE_OK;
+}
+
+spate_status place_rank(spate_context *context, const spate_context_options *options) {
+  static const char *const exchange_names[] = {"auto", "nccl", "mpi", "none"};
+  if ((unsigned)options->backend > SPATE_BACKEND_CPU ||
+      (unsigned)options->exchange > SPATE_EXCHANGE_NONE)
+    return FAIL(SPATE_ERROR_INPUT, "unknown back end or exchange");
+  TRY(find_node(context));
+  uint64_t idle_cores;
+  TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
+  TRY(open_device(context, options->backend));
+  if (idle_cores > 0 && !context->device.is_gpu)
+    team_warn(
+        &context->team,
+        "this rank is pinned to one core, and %d of the node's are unused; add --bind-to none "
+        "to mpirun, or --cpus-per-task to srun",
+        (int)idle_cores);
+  TRY(choose_exchange(context, options->exchange));
+
+  spate_context_info *info = &context->info;
+  info->rank = context->team.rank;
+  info->ranks = context->team.size;
+  info->backend = context->device.is_gpu ? SPATE_BACKEND_CUDA : SPATE_BACKEND_CPU;
+  info->backend_name = context->device.is_gpu ? "cuda" : "cpu";
+  info->exchange_name = exchange_names[info->exchange];
+  info->device_name = context->device.name;
+  info->threads = omp_get_max_threads();
+  return SPATE_OK;
+}

@@ -1,0 +1,10 @@
+/* Which device a rank takes, and which exchange suits the result. */
+#ifndef PARTITION_RANKS_PLACEMENT_H
+#define PARTITION_RANKS_PLACEMENT_H
+
+#include "partition/ranks/context.h"
+
+/* Collective. Opens `context->device` and fills the node fields and `context->info`. */
+spate_status place_rank(spate_context *context, const spate_context_options *options);
+
+#endif

@@ -1,0 +1,262 @@
+/* Matrices of pointers and indices, our own file among them. Each rank takes an equal slab of the
+ * entries, keeps only the pointers into it, and reads the indices again in every sweep. */
+#include <inttypes.h>
+
+#include "src/import/open.h"
+
+enum { ENTRIES_PER_TASK = 1 << 15, VALUES_PER_COUNT = 1 << 20 };
+
+struct slab {
+  struct pool *pool;
+  uint32_t vertices;
+  bool by_column;
+  spate_import_options filter; /* all zeros, unless some entries are dropped */
+  uint64_t first_entry;
+  uint64_t first_row;
+  uint64_t rows;
+  uint64_t *pointers; /* rows + 1 */
+  uint32_t *majors;
+  struct hdf5_dataset indices;
+  struct hdf5_dataset kinds;
+  struct matrix_values values;
+  float *spare_weights; /* for the filter, when the reader wants no weights */
+};
+
+static void fill_rows(const struct slab *slab, uint64_t entry, uint64_t count, uint32_t *rows) {
+  uint64_t row = lower_bound_u64(slab->pointers, slab->rows + 1, entry + 1) - 1;
+  for (uint64_t i = 0; i < count; row++) {
+    uint64_t end = min_u64(slab->pointers[row + 1] - entry, count);
+    uint32_t vertex = slab->majors ? slab->majors[row] : (uint32_t)(slab->first_row + row);
+    /* Most rows are short, and the next one overwrites the excess. */
+    if (end - i <= 8 && count - i >= 8)
+      for (int k = 0; k < 8; k++)
+        rows[i + (uint64_t)k] = vertex;
+    else
+      for (uint64_t k = i; k < end; k++)
+        rows[k] = vertex;
+    i = end;
+  }
+}
+
+static bool all_below(const uint32_t *values, uint64_t count, uint32_t bound) {
+  uint32_t beyond = 0;
+  for (uint64_t i = 0; i < count; i++)
+    beyond |= values[i] >= bound;
+  return !beyond;
+}
+
+static spate_status fail_as_out_of_range(const struct hdf5_dataset *dataset, uint64_t first,
+                                         const uint32_t *values, uint32_t vertices) {
+  uint64_t i = 0;
+  while (values[i] < vertices)
+    i++;
+  return FAIL(SPATE_ERROR_INPUT,
+              "%s: entry %" PRIu64 " of %s is %" PRIu32 ", which is out of range for %" PRIu32
+              " vertices",
+              dataset->file->path, first + i, dataset->name, values[i], vertices);
+}
+
+static spate_status read_slab(void *state, uint64_t first, const struct edge_batch *batch) {
+  struct slab *slab = state;
+  if (batch->count == 0)
+    return SPATE_OK;
+  uint64_t entry = slab->first_entry + first;
+  uint32_t *rows = slab->by_column ? batch->targets : batch->sources;
+  uint32_t *indices = slab->by_column ? batch->sources : batch->targets;
+  TRY(hdf5_read(&slab->indices, entry, batch->count, HDF5_U32, indices));
+  bool in_range = true;
+#pragma omp parallel for schedule(static) reduction(&& : in_range) if (batch->count > ENTRIES_PER_TASK)
+  for (uint64_t done = 0; done < batch->count; done += ENTRIES_PER_TASK) {
+    uint64_t count = min_u64(ENTRIES_PER_TASK, batch->count - done);
+    in_range = in_range && all_below(indices + done, count, slab->vertices);
+    fill_rows(slab, entry + done, count, rows + done);
+  }
+  if (!in_range)
+    return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices);
+  if (batch->kinds)
+    TRY(hdf5_read(&slab->kinds, entry, batch->count, HDF5_U32, batch->kinds));
+  bool filters = filters_entries(&slab->filter);
+  if (filters && !batch->weights)
+    TRY(HOST_RESIZE(slab->pool, slab->spare_weights, batch->count));
+  float *weights = batch->weights ? batch->weights : slab->spare_weights;
+  if (weights)
+    TRY(matrix_values_read(&slab->values, entry, batch->count, weights));
+  for (uint64_t i = 0; weights && filters && i < batch->count; i++)
+    if (drops_entry(&slab->filter, weights[i]))
+      batch->sources[i] = NO_VERTEX;
+  return SPATE_OK;
+}
+
+/* The last row that starts at the entry or before. Whatever the pointers hold, this never falls as
+ * the entry rises, so that the ranks' runs of rows cover them all, and all are checked. */
+static spate_status find_row(const struct hdf5_dataset *pointers, uint64_t entry, uint64_t *row) {
+  *row = 0;
+  for (uint64_t high = pointers->rows - 1; *row < high;) {
+    uint64_t middle = high - (high - *row) / 2;
+    uint64_t start;
+    TRY(hdf5_read(pointers, middle, 1, HDF5_U64, &start));
+    if (start <= entry)
+      *row = middle;
+    else
+      high = middle - 1;
+  }
+  return SPATE_OK;
+}
+
+static spate_status load_pointers(const struct team *team, const struct hdf5_dataset *pointers,
+                                  uint64_t end_entry, struct slab *slab) {
+  uint64_t last_row;
+  if (team->rank > 0)
+    TRY(find_row(pointers, slab->first_entry, &slab->first_row));
+  TRY(find_row(pointers, team->rank + 1 < team->size ? end_entry : UINT64_MAX, &last_row));
+  slab->rows = min_u64(last_row + 1, pointers->rows - 1) - slab->first_row;
+  TRY(HOST_ARRAY(slab->pool, slab->pointers, slab->rows + 1));
+  TRY(hdf5_read(pointers, slab->first_row, slab->rows + 1, HDF5_U64, slab->pointers));
+  for (uint64_t row = 1; row <= slab->rows; row++)
+    if (slab->pointers[row] < slab->pointers[row - 1])
+      return FAIL(SPATE_ERROR_INPUT,
+                  "%s: the offsets in %s fall, from %" PRIu64 " to %" PRIu64 " at entry %" PRIu64,
+                  pointers->file->path, pointers->name, slab->pointers[row - 1],
+                  slab->pointers[row], slab->first_row + row);
+  return SPATE_OK;
+}
+
+static spate_status load_majors(struct hdf5_file *file, const char *path, uint64_t all_rows,
+                                struct slab *slab) {
+  struct hdf5_dataset majors;
+  TRY(open_integer_list(file, path, &majors));
+  if (majors.rows != all_rows)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path, path,
+                majors.rows, all_rows);
+  TRY(HOST_ARRAY(slab->pool, slab->majors, slab->rows));
+  TRY(hdf5_read(&majors, slab->first_row, slab->rows, HDF5_U32, slab->majors));
+  if (!all_below(slab->majors, slab->rows, slab->vertices))
+    return fail_as_out_of_range(&majors, slab->first_row, slab->majors, slab->vertices);
+  return SPATE_OK;
+}
+
+static spate_status count_entries(const struct sparse_matrix *matrix,
+                                  const struct hdf5_dataset *pointers, const struct slab *slab,
+                                  uint64_t *entries) {
+  const char *path = pointers->file->path;
+  if (matrix->majors ? pointers->rows == 0 : pointers->rows != matrix->rows + 1)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s: %s has %" PRIu64 " offsets, which does not suit %" PRIu64 " vertices", path,
+                pointers->name, pointers->rows, matrix->rows);
+  uint64_t start;
+  TRY(hdf5_read(pointers, 0, 1, HDF5_U64, &start));
+  TRY(hdf5_read(pointers, pointers->rows - 1, 1, HDF5_U64, entries));
+  /* MATLAB may keep spare room after the last entry. */
+  uint64_t stored = slab->indices.rows;
+  bool fits = strcmp(matrix->format, "matlab") == 0 ? *entries <= stored : *entries == stored;
+  uint64_t expected = fits && matrix->has_count ? matrix->count : stored;
+  if (start != 0 || !fits || (matrix->has_count && *entries != matrix->count))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s: the offsets in %s run from %" PRIu64 " to %" PRIu64
+                ", not from 0 to the %" PRIu64 " entries",
+                path, pointers->name, start, *entries, expected);
+  return SPATE_OK;
+}
+
+static spate_status survey_weights(const struct opening *opening, struct slab *slab) {
+  SCOPED_POOL(scratch);
+  spate_graph *graph = opening->graph;
+  uint64_t entries = graph->edges.local_count;
+  float *weights;
+  TRY(HOST_ARRAY(&scratch, weights, min_u64(entries, VALUES_PER_COUNT)));
+  for (uint64_t done = 0; done < entries; done += VALUES_PER_COUNT) {
+    uint64_t count = min_u64(VALUES_PER_COUNT, entries - done);
+    TRY(matrix_values_read(&slab->values, slab->first_entry + done, count, weights));
+    tally_weights(opening, weights, count);
+  }
+  if (graph->info.dropped > 0)
+    slab->filter = opening->options;
+  return SPATE_OK;
+}
+
+static spate_status read_thresholds(spate_graph *graph) {
+  const struct hdf5_file *file = &graph->file;
+  spate_thresholds thresholds;
+  TRY(hdf5_get_numbers(file, "/", "min_ani", HDF5_F64, &thresholds.min_ani, 1));
+  TRY(hdf5_get_numbers(file, "/", "min_size_ratio", HDF5_F64, &thresholds.min_size_ratio, 1));
+  TRY(hdf5_get_numbers(file, "/", "min_matches", HDF5_U32, &thresholds.min_matches, 1));
+  TRY(hdf5_get_numbers(file, "/", "top", HDF5_U32, &thresholds.top, 1));
+  graph_set_thresholds(graph, &thresholds);
+  return SPATE_OK;
+}
+
+/* In our own file the values are kinds, and the weights lie beside them. */
+static spate_status read_our_parts(spate_graph *graph, const struct sparse_matrix *matrix,
+                                   struct slab *slab) {
+  SCOPED_POOL(scratch);
+  struct hdf5_file *file = &graph->file;
+  uint8_t symmetric;
+  TRY(hdf5_get_numbers(file, "/", "symmetric", HDF5_U8, &symmetric, 1));
+  if (symmetric)
+    graph->edges.symmetry = EDGES_SYMMETRIC;
+  graph->info.arcs = graph->info.entries;
+  graph->info.counted = hdf5_has_attribute(file, "/", "loops");
+  if (graph->info.counted)
+    TRY(hdf5_get_numbers(file, "/", "loops", HDF5_U64, &graph->info.loops, 1));
+  if (hdf5_has_attribute(file, "/", "merged_repeats"))
+    TRY(hdf5_get_numbers(file, "/", "merged_repeats", HDF5_U64, &graph->earlier_repeats, 1));
+  if (hdf5_has_attribute(file, "/", "min_ani"))
+    TRY(read_thresholds(graph));
+  graph->edges.has_kinds = !matrix->values_are_shared;
+  if (graph->edges.has_kinds)
+    TRY(open_integer_list(file, "values", &slab->kinds));
+  struct string_table kinds = {0};
+  if (hdf5_has_dataset(file, "kind_names"))
+    TRY(hdf5_read_strings(file, "kind_names", &scratch, &kinds));
+  for (uint64_t i = 0; i < kinds.count; i++)
+    TRY(graph_add_kind(graph, string_table_get(&kinds, i)));
+  struct sparse_matrix weights = {.values = hdf5_has_dataset(file, "weights") ? "weights" : NULL};
+  TRY(matrix_values_open(file, &weights, graph->info.entries, &slab->values));
+  return vertex_ids_read(&graph->ids, file, slab->vertices, &graph->pool);
+}
+
+static spate_status read_foreign_parts(spate_graph *graph, const struct sparse_matrix *matrix,
+                                       struct slab *slab) {
+  TRY(matrix_values_open(&graph->file, matrix, graph->info.entries, &slab->values));
+  if (!matrix->names)
+    return SPATE_OK;
+  graph->ids.are_names = true;
+  TRY(hdf5_read_strings(&graph->file, matrix->names, &graph->pool, &graph->ids.names));
+  if (graph->ids.names.count != slab->vertices)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " names for %" PRIu32 " vertices",
+                graph->edges.name, matrix->names, graph->ids.names.count, slab->vertices);
+  return SPATE_OK;
+}
+
+spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix) {
+  spate_graph *graph = opening->graph;
+  struct hdf5_file *file = &graph->file;
+  struct slab *slab;
+  TRY(HOST_ARRAY(&graph->pool, slab, 1));
+  *slab = (struct slab){&graph->pool, (uint32_t)matrix->rows, matrix->by_column};
+  struct hdf5_dataset pointers;
+  TRY(open_integer_list(file, matrix->pointers, &pointers));
+  if (matrix->indices)
+    TRY(open_integer_list(file, matrix->indices, &slab->indices));
+  TRY(count_entries(matrix, &pointers, slab, &graph->info.entries));
+  struct share own = team_share(opening->team, graph->info.entries);
+  slab->first_entry = own.first;
+  uint64_t end_entry = own.first + own.count;
+  TRY(load_pointers(opening->team, &pointers, end_entry, slab));
+  if (matrix->majors)
+    TRY(load_majors(file, matrix->majors, pointers.rows - 1, slab));
+  graph->edges = (struct edge_source){
+      .name = opening->name,
+      .vertex_count = slab->vertices,
+      .local_count = end_entry - slab->first_entry,
+      .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
+      .read = read_slab,
+      .state = slab,
+  };
+  TRY(matrix->is_ours ? read_our_parts(graph, matrix, slab)
+                      : read_foreign_parts(graph, matrix, slab));
+  graph->edges.has_weights = slab->values.present;
+  /* The zeros of our own file were reported when it was made. */
+  bool surveys = slab->values.present && (!matrix->is_ours || filters_entries(&opening->options));
+  return surveys ? survey_weights(opening, slab) : SPATE_OK;
+}

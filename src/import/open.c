@@ -1,0 +1,134 @@
+#include "src/import/open.h"
+
+#include <inttypes.h>
+
+#include "io/input_stream.h"
+
+spate_status refuse_option(const struct opening *opening, bool given, const char *option,
+                           const char *why) {
+  if (given)
+    return FAIL(SPATE_ERROR_INPUT, "%s does not apply to %s, %s", option, opening->name, why);
+  return SPATE_OK;
+}
+
+void tally_weights(const struct opening *opening, const float *weights, uint64_t count) {
+  spate_graph_info *info = &opening->graph->info;
+  for (uint64_t i = 0; i < count; i++) {
+    info->zeros += weights[i] == 0;
+    info->dropped += drops_entry(&opening->options, weights[i]);
+  }
+}
+
+spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
+                             uint32_t vertex_count, enum edge_symmetry symmetry) {
+  spate_graph *graph = opening->graph;
+  TRY(edge_list_reserve(list, 0));
+  struct edge_batch edges = {list->edges.low[0], list->edges.low[1], list->relations_of,
+                             list->weights, list->edges.count};
+  TRY(graph_use_edges(graph, opening->name, vertex_count, symmetry, &edges));
+  if (list->has_kinds)
+    TRY(assign_kinds(opening, list));
+  if (edges.weights)
+    tally_weights(opening, edges.weights, edges.count);
+  for (uint64_t i = 0; edges.weights && graph->info.dropped && i < edges.count; i++)
+    if (drops_entry(&opening->options, edges.weights[i]))
+      edges.sources[i] = NO_VERTEX;
+  return SPATE_OK;
+}
+
+static spate_status describe_matrix(spate_graph *graph, const struct sparse_matrix *matrix) {
+  const char *parts[] = {matrix->majors,  matrix->pointers, matrix->indices, matrix->sources,
+                         matrix->targets, matrix->kinds,    matrix->values,  matrix->names};
+  char text[ERROR_MESSAGE_BYTES] = "";
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (parts[i])
+      text_append(text, sizeof text, "%s%s", *text ? ", " : "", parts[i]);
+  if (matrix->pointers)
+    text_append(text, sizeof text, "; by %s", matrix->by_column ? "column" : "row");
+  graph->info.format = matrix->format;
+  return matrix->is_ours ? SPATE_OK
+                         : text_copy(&graph->pool, whole_text(text), &graph->info.columns);
+}
+
+static spate_status open_hdf5(const struct opening *opening) {
+  spate_graph *graph = opening->graph;
+  const spate_import_options *options = &opening->options;
+  TRY(refuse_option(opening, options->columns, "--columns", "an HDF5 file; see --datasets"));
+  TRY(refuse_option(opening, options->header, "--header", "an HDF5 file"));
+  TRY(hdf5_open(opening->team, opening->path, &graph->file));
+  struct sparse_matrix matrix;
+  TRY(sparse_matrix_find(&graph->file, options->group, options->datasets, &matrix));
+  TRY(refuse_option(opening, options->vertices && (matrix.has_shape || matrix.populations[0]),
+                    "--vertices", "which numbers its own vertices"));
+  TRY(refuse_option(opening, options->kind_map && !matrix.kinds, "--kind-map",
+                    "from which no relations are read"));
+  if (matrix.rows > MOST_VERTICES)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %" PRIu64 " vertices are more than the limit of %" PRIu32,
+                opening->name, matrix.rows, MOST_VERTICES);
+  TRY(describe_matrix(graph, &matrix));
+  return matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix);
+}
+
+static spate_status choose_reader(const struct opening *opening, bool *is_hdf5) {
+  const char *format = opening->options.format;
+  if (format)
+    *is_hdf5 = text_is(whole_text(format), "hdf5");
+  else if (opening->team->rank == 0)
+    *is_hdf5 = path_ends_with(opening->path, ".h5") || path_ends_with(opening->path, ".h5ad") ||
+               path_ends_with(opening->path, ".hdf5") || hdf5_has_signature(opening->path);
+  return team_broadcast(opening->team, is_hdf5, sizeof *is_hdf5, 0);
+}
+
+static spate_status account_for_weights(const struct opening *opening) {
+  spate_graph *graph = opening->graph;
+  spate_graph_info *info = &graph->info;
+  const spate_import_options *options = &opening->options;
+  TRY(refuse_option(opening, options->has_min_weight && info->entries && !graph->edges.has_weights,
+                    "--min-weight", "from which no weights are read"));
+  if (options->drop_zeros && info->entries && !graph->edges.has_weights)
+    team_warn(opening->team, "%s has no weights, so --drop-zeros leaves nothing out",
+              opening->name);
+  TRY(team_sum(opening->team, &info->zeros));
+  TRY(team_sum(opening->team, &info->dropped));
+  /* Both entries of a pair of genomes have one weight. */
+  if (info->dropped && graph->earlier_repeats && !info->thresholds)
+    team_warn(opening->team,
+              "%s: %" PRIu64 " repeats were merged at import, each to its least weight, so the "
+              "filter may drop arcs that it would keep in the original; give it to import instead",
+              opening->name, graph->earlier_repeats);
+  info->counted &= info->dropped == 0;
+  info->zeros_dropped = drops_entry(options, 0);
+  if (info->thresholds && options->has_min_weight)
+    graph->thresholds.min_ani = fmax(graph->thresholds.min_ani, options->min_weight);
+  if (info->zeros && !info->zeros_dropped)
+    team_warn(opening->team,
+              "%s: %" PRIu64 " of %" PRIu64 " entries are zero, and count as edges; --drop-zeros "
+              "leaves them out",
+              opening->name, info->zeros, info->entries);
+  return SPATE_OK;
+}
+
+static spate_status open_graph(spate_context *context, const char *path,
+                               const spate_import_options *options, spate_graph **opened) {
+  struct opening opening = {.team = &context->team};
+  TRY(options_adopt(&opening.options, sizeof opening.options, options));
+  TRY(graph_create(context, opened));
+  spate_graph *graph = opening.graph = *opened;
+  TRY(text_copy(&graph->pool, whole_text(path), &opening.path));
+  graph->edges.name = opening.name = input_name(opening.path);
+  bool is_hdf5 = false;
+  TRY(choose_reader(&opening, &is_hdf5));
+  TRY(is_hdf5 ? open_hdf5(&opening) : open_text(&opening));
+
+  if (opening.options.undirected && graph->edges.symmetry == EDGES_DIRECTED) {
+    graph->edges.symmetry = EDGES_MIRRORED;
+    graph->info.counted = false;
+  }
+  return account_for_weights(&opening);
+}
+
+spate_status spate_graph_open(spate_context *context, const char *path,
+                              const spate_import_options *options, spate_graph **graph) {
+  *graph = NULL;
+  return graph_finish(context, open_graph(context, path, options, graph), graph);
+}

@@ -1,0 +1,49 @@
+/* The readers behind spate_graph_open. All are collective unless marked. */
+#ifndef SRC_IMPORT_OPEN_H
+#define SRC_IMPORT_OPEN_H
+
+#include "io/edge_list.h"
+#include "io/hdf5/sparse_matrix.h"
+#include "src/graph/graph.h"
+
+struct opening {
+  spate_graph *graph;
+  struct team *team;
+  const char *path; /* lives as long as the graph */
+  const char *name;
+  spate_import_options options;
+};
+
+static inline bool filters_entries(const spate_import_options *options) {
+  return options->drop_zeros || options->has_min_weight;
+}
+
+static inline bool drops_entry(const spate_import_options *options, float weight) {
+  return (options->drop_zeros && weight == 0) ||
+         (options->has_min_weight && !(weight >= weight_of(options->min_weight)));
+}
+
+/* Local. Adds to this rank's counts of zeros and of dropped entries. */
+void tally_weights(const struct opening *opening, const float *weights, uint64_t count);
+
+spate_status open_text(const struct opening *opening);
+spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix);
+spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix);
+
+/* The last step of the readers that collect an edge list, in the graph's pool: turns relations
+ * into kinds, drops entries by weight, and makes the list, of stored indices, the graph's edges. */
+spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
+                             uint32_t vertex_count, enum edge_symmetry symmetry);
+
+/* Gives the list's numeric ids stored indices, in ascending order over all ranks. */
+spate_status number_vertices(const struct opening *opening, struct edge_list *list,
+                             uint32_t *vertex_count);
+
+/* Names the graph's kinds, and turns the list's places of relations into masks. */
+spate_status assign_kinds(const struct opening *opening, struct edge_list *list);
+
+/* Local. Refuses an option that was given, as one that does not apply to this input. */
+spate_status refuse_option(const struct opening *opening, bool given, const char *option,
+                           const char *why);
+
+#endif
