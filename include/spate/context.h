@@ -3,6 +3,7 @@
 #define SPATE_CONTEXT_H
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -43,7 +44,10 @@ typedef struct spate_context_options {
   void *notice_user;          /* given to `notice` and `stuck` */
   spate_stuck_function stuck; /* without it, such calls are not watched */
   uint32_t threads; /* OpenMP threads; default OMP_NUM_THREADS, or the rank's share of its cores */
-  uint8_t unused[4];
+  /* No rank keeps a whole table of ids or labels, so the local calls that need one fail, and
+   * collective calls take their place. */
+  bool sharded_tables;
+  uint8_t unused[3];
 } spate_context_options;
 
 #define SPATE_CONTEXT_OPTIONS_INIT                                                                 \

@@ -78,6 +78,15 @@ spate_status spate_graph_vertex_id(spate_graph *graph, spate_vertex vertex, cons
   return SPATE_OK;
 }
 
+spate_status graph_describe_vertex(spate_graph *graph, uint32_t vertex, char *text, size_t size) {
+  const char *id = "none";
+  if (vertex < graph->edges.vertex_count)
+    TRY(spate_graph_vertex_id(graph, vertex, &id));
+  text[0] = '\0';
+  text_append(text, size, "%s", id);
+  return SPATE_OK;
+}
+
 spate_status spate_graph_vertex_number(const spate_graph *graph, spate_vertex vertex, int64_t *id) {
   TRY(check_vertex(graph, vertex));
   if (graph->ids.are_names)

@@ -38,6 +38,10 @@ void vertex_ids_adopt(struct vertex_ids *ids, int64_t *numbers, uint64_t count, 
 /* Local. Gives NO_VERTEX for an unknown id, and refuses a name that several vertices have. */
 spate_status graph_look_up(spate_graph *graph, struct text id, uint32_t *vertex);
 
+/* Collective, with the same arguments on all ranks. A vertex's id for a message, cut to `size`
+ * bytes with its terminator; "none" for an index that the graph does not have. */
+spate_status graph_describe_vertex(spate_graph *graph, uint32_t vertex, char *text, size_t size);
+
 /* Records the message for an id that graph_look_up did not find. */
 spate_status graph_fail_as_unknown(const spate_graph *graph, struct text id);
 
