@@ -15,6 +15,8 @@
 #include "base/clock.h"
 #include "base/fault.h"
 
+enum { PIECE_BYTES = 8 << 20 };
+
 static _Atomic(const char *) pending_temporary;
 
 void spate_abandon_outputs(void) {
@@ -53,12 +55,15 @@ static spate_status create_temporary(struct output_file *output, char destinatio
   TRY(find_destination(output->path, destination));
   const char *slash = strrchr(destination, '/');
   uint64_t tag = random_u64((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
-  if (snprintf(output->temporary, PATH_MAX, "%.*s.spate-%016" PRIx64 ".part",
+  char name[PATH_MAX] = "";
+  if (snprintf(name, PATH_MAX, "%.*s.spate-%016" PRIx64 ".part",
                slash ? (int)(slash + 1 - destination) : 0, destination, tag) >= PATH_MAX)
     return fail_to_write(SPATE_ERROR_INPUT, output->path, ENAMETOOLONG);
-  output->descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (output->descriptor >= 0)
+  output->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (output->descriptor >= 0) {
+    memcpy(output->temporary, name, PATH_MAX);
     return SPATE_OK;
+  }
   bool no_room = errno == ENOSPC || errno == EDQUOT;
   return fail_to_write(no_room ? SPATE_ERROR_IO : SPATE_ERROR_INPUT, output->path, errno);
 }
@@ -72,28 +77,19 @@ spate_status output_check(const char *path) {
   return SPATE_OK;
 }
 
-static spate_status open_on_all_ranks(struct output_file *output, char destination[PATH_MAX]) {
+/* Every rank learns the name, so that any survivor can remove the file. */
+static spate_status begin(struct output_file *output, char destination[PATH_MAX]) {
   if (output->team->rank == 0) {
     TRY(create_temporary(output, destination));
     pending_temporary = output->temporary;
   }
   TRY(team_broadcast(output->team, output->temporary, PATH_MAX, 0));
-  if (output->team->rank == 0)
-    return SPATE_OK;
   pending_temporary = output->temporary;
-  output->descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
-  if (output->descriptor < 0)
-    return FAIL(SPATE_ERROR_IO, "cannot write %s: %s; all ranks must see the same folder",
-                output->path, strerror(errno));
   return SPATE_OK;
 }
 
-/* Cutting the file at its own end gives back what was reserved beyond it. */
 static spate_status publish(const struct output_file *output, const char *destination) {
   struct stat found;
-  if (stat(output->temporary, &found) != 0 ||
-      (found.st_blocks * 512 > found.st_size && truncate(output->temporary, found.st_size) != 0))
-    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
   if (stat(destination, &found) == 0)
     (void)chmod(output->temporary, found.st_mode & 0777);
   if (rename(output->temporary, destination) != 0)
@@ -104,7 +100,7 @@ static spate_status publish(const struct output_file *output, const char *destin
 spate_status output_write(struct team *team, const char *path, output_writer writer, void *user) {
   struct output_file output = {.team = team, .path = path, .descriptor = -1};
   char destination[PATH_MAX];
-  spate_status status = team_agree(team, open_on_all_ranks(&output, destination));
+  spate_status status = team_agree(team, begin(&output, destination));
   if (status == SPATE_OK)
     status = writer(&output, user);
   /* Network file systems report a full disk as late as this. */
@@ -113,30 +109,20 @@ spate_status output_write(struct team *team, const char *path, output_writer wri
   status = team_agree(team, status);
   if (status == SPATE_OK)
     status = team_agree(team, team->rank == 0 ? publish(&output, destination) : SPATE_OK);
-  if (status != SPATE_OK && output.descriptor >= 0)
+  if (status != SPATE_OK && *output.temporary)
     unlink(output.temporary);
   pending_temporary = NULL;
   return status;
-}
-
-spate_status output_claim(struct output_file *output, uint64_t bytes, uint64_t *offset) {
-  uint64_t total;
-  TRY(team_prefix(output->team, bytes, offset, &total));
-  *offset += output->size;
-  output->size += total;
-  return SPATE_OK;
 }
 
 spate_status output_may_write(const struct output_file *output) {
   return fault_strikes("write") ? fail_to_write(SPATE_ERROR_IO, output->path, ENOSPC) : SPATE_OK;
 }
 
-spate_status output_put(const struct output_file *output, uint64_t offset, const void *data,
-                        uint64_t bytes) {
+static spate_status put(const struct output_file *output, const char *data, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes;) {
     TRY(output_may_write(output));
-    ssize_t written =
-        pwrite(output->descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done));
+    ssize_t written = write(output->descriptor, data + done, bytes - done);
     if (written < 0 && errno != EINTR)
       return fail_to_write(SPATE_ERROR_IO, output->path, errno);
     done += written > 0 ? (uint64_t)written : 0;
@@ -144,10 +130,55 @@ spate_status output_put(const struct output_file *output, uint64_t offset, const
   return SPATE_OK;
 }
 
+static spate_status append_piece(struct output_file *output, const char *data, uint64_t bytes) {
+  SCOPED_POOL(scratch);
+  uint64_t *counts;
+  char *piece;
+  uint64_t piece_bytes;
+  TRY(HOST_ARRAY(&scratch, counts, (uint64_t)output->team->size));
+  counts[0] = bytes;
+  if (bytes && output->team->rank != 0)
+    TRY(output_may_write(output));
+  TRY(team_route(output->team, data, 1, counts, &scratch, (void **)&piece, &piece_bytes));
+  return put(output, piece, piece_bytes);
+}
+
 spate_status output_append(struct output_file *output, const void *data, uint64_t bytes) {
-  uint64_t offset;
-  TRY(output_claim(output, bytes, &offset));
-  return output_put(output, offset, data, bytes);
+  if (output->team->size == 1)
+    return put(output, data, bytes);
+  uint64_t first;
+  uint64_t total;
+  TRY(team_prefix(output->team, bytes, &first, &total));
+  for (uint64_t start = 0; start < total; start += PIECE_BYTES) {
+    uint64_t from = max_u64(start, first);
+    uint64_t to = min_u64(start + PIECE_BYTES, first + bytes);
+    TRY(from < to ? append_piece(output, (const char *)data + (from - first), to - from)
+                  : append_piece(output, NULL, 0));
+  }
+  return SPATE_OK;
+}
+
+spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
+                                   output_printer print, void *user) {
+  uint64_t first;
+  uint64_t total;
+  TRY(team_prefix(output->team, pieces, &first, &total));
+  for (uint64_t piece = 0; piece < total; piece++) {
+    struct text text = {NULL, 0};
+    if (piece >= first && piece < first + pieces)
+      TRY(print(user, piece - first, &text));
+    TRY(output_append(output, text.start, text.length));
+  }
+  return SPATE_OK;
+}
+
+spate_status output_check_shared(const struct output_file *output) {
+  int descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return FAIL(SPATE_ERROR_IO, "cannot write %s: %s; all ranks must see the same folder",
+                output->path, strerror(errno));
+  close(descriptor);
+  return SPATE_OK;
 }
 
 spate_status output_reserve(const struct output_file *output, uint64_t bytes) {
@@ -156,6 +187,19 @@ spate_status output_reserve(const struct output_file *output, uint64_t bytes) {
     return fail_to_write(SPATE_ERROR_IO, output->path, EFBIG);
   if (fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)bytes) != 0 &&
       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
+  return SPATE_OK;
+}
+
+/* A rank's cache may hold an old size, but not that of the rank that wrote the last byte. */
+spate_status output_trim(const struct output_file *output) {
+  struct stat found;
+  if (stat(output->temporary, &found) != 0)
+    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
+  uint64_t size = (uint64_t)found.st_size;
+  TRY(team_max(output->team, &size));
+  bool has_spare = output->team->rank == 0 && (uint64_t)found.st_blocks * 512 > size;
+  if (has_spare && ftruncate(output->descriptor, (off_t)size) != 0)
     return fail_to_write(SPATE_ERROR_IO, output->path, errno);
   return SPATE_OK;
 }

@@ -1,18 +1,21 @@
 /* Every output is written under a temporary name beside its place, and renamed once it is whole
- * on all ranks. A failure removes it, and leaves any previous output as it was. */
+ * on all ranks. A failure removes it, and leaves any previous output as it was.
+ *
+ * Rank 0 writes all text. Clients of a network file system write whole pages back, so ranks that
+ * wrote neighbouring bytes would undo each other, and locks are not to be had everywhere. */
 #ifndef IO_OUTPUT_FILE_H
 #define IO_OUTPUT_FILE_H
 
 #include <limits.h>
 
 #include "base/team.h"
+#include "io/text.h"
 
 struct output_file {
   struct team *team;
   const char *path; /* as the user gave it, for messages */
   char temporary[PATH_MAX];
-  int descriptor;
-  uint64_t size; /* bytes that output_claim has handed out */
+  int descriptor; /* on rank 0 */
 };
 
 /* Collective. It may fail on any one rank, as the caller votes on its status. */
@@ -27,20 +30,30 @@ spate_status output_check(const char *path);
 /* Collective. Makes the file, runs the writer, and gives the file its name. */
 spate_status output_write(struct team *team, const char *path, output_writer writer, void *user);
 
-/* Collective. Gives each rank the place of its next `bytes`, in rank order. */
-spate_status output_claim(struct output_file *output, uint64_t bytes, uint64_t *offset);
-
-/* Local, and safe in threads. */
-spate_status output_put(const struct output_file *output, uint64_t offset, const void *data,
-                        uint64_t bytes);
-
-/* Collective. Appends every rank's bytes, in rank order. */
+/* Collective. Appends every rank's bytes, in rank order. They reach rank 0 in bounded pieces with a
+ * vote between, so the time-out applies to each piece and not to the whole. */
 spate_status output_append(struct output_file *output, const void *data, uint64_t bytes);
 
-/* Local. Makes sure, where the file system can, that the file may grow to `bytes`. */
+/* Local. Gives this rank's piece number `piece`, which must last until the next call. */
+typedef spate_status (*output_printer)(void *user, uint64_t piece, struct text *text);
+
+/* Collective. Appends all of rank 0's pieces, then all of rank 1's, and so on. Each rank prints
+ * only in its turn, so where the order is free, rounds of output_append are faster. */
+spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
+                                   output_printer print, void *user);
+
+/* The rest is for a library that opens the temporary file itself, on every rank. */
+
+/* Local. Refuses a folder that this rank does not share with rank 0. */
+spate_status output_check_shared(const struct output_file *output);
+
+/* On rank 0. Makes sure, where the file system can, that the file may grow to `bytes`. */
 spate_status output_reserve(const struct output_file *output, uint64_t bytes);
 
-/* Local. Call before each write by other means: it is the fault site "write". */
+/* Collective, once all ranks have closed the file. Gives back what was reserved beyond its end. */
+spate_status output_trim(const struct output_file *output);
+
+/* Local. Call before each write: it is the fault site "write". */
 spate_status output_may_write(const struct output_file *output);
 
 #endif

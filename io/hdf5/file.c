@@ -151,6 +151,7 @@ spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
 }
 
 static spate_status create_file(struct hdf5_file *file) {
+  TRY(output_check_shared(file->output));
   TRY(hdf5_prepare_object(file, 0));
   SCOPED_ID list = access_list(file->team);
   TEAM_WATCH(file->team, "HDF5");
@@ -172,7 +173,9 @@ static spate_status write_hdf5(struct output_file *output, void *user) {
   /* Creating the file emptied it, and so undid the reservation. */
   if (status == SPATE_OK)
     status = hdf5_prepare_object(&file, 0);
-  return hdf5_close(&file, status == SPATE_OK ? visit->writer(&file, visit->user) : status);
+  status = hdf5_close(&file, status == SPATE_OK ? visit->writer(&file, visit->user) : status);
+  TRY(team_agree(output->team, status));
+  return output_trim(output);
 }
 
 spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user) {

@@ -92,21 +92,21 @@ static spate_status print_pieces(const struct table_job *job, uint64_t first, ui
   return SPATE_OK;
 }
 
-/* Moves `*offset` past this rank's rows, and writes them if there is an output. */
-static spate_status print_rows(const struct table_job *job, const struct output_file *output,
-                               uint64_t *offset) {
-  SCOPED_POOL(scratch);
+struct printing {
+  const struct table_job *job;
+  struct pool *pool;
+  struct piece *pieces; /* one for each thread */
+};
+
+static spate_status give_piece(void *user, uint64_t piece, struct text *text) {
+  const struct printing *printing = user;
+  const struct table_job *job = printing->job;
   uint64_t threads = (uint64_t)job->graph->context->info.threads;
-  uint64_t total = divide_up(job->table->vertices, ROWS_PER_PIECE);
-  struct piece *pieces;
-  TRY(HOST_ARRAY(&scratch, pieces, threads));
-  for (uint64_t first = 0; first < total; first += threads) {
-    uint64_t count = min_u64(threads, total - first);
-    TRY(print_pieces(job, first, count, &scratch, pieces));
-    for (uint64_t i = 0; i < count; *offset += pieces[i++].bytes)
-      if (output)
-        TRY(output_put(output, *offset, pieces[i].text, pieces[i].bytes));
-  }
+  uint64_t left = divide_up(job->table->vertices, ROWS_PER_PIECE) - piece;
+  if (piece % threads == 0)
+    TRY(print_pieces(job, piece, min_u64(threads, left), printing->pool, printing->pieces));
+  const struct piece *printed = &printing->pieces[piece % threads];
+  *text = (struct text){printed->text, printed->bytes};
   return SPATE_OK;
 }
 
@@ -118,13 +118,11 @@ static spate_status write_tsv(struct output_file *output, void *user) {
     text_append(header, sizeof header, "\t%s", job->table->columns[c].name);
   text_append(header, sizeof header, "\n");
   TRY(output_append(output, header, team->rank == 0 ? strlen(header) : 0));
-  /* Printing twice tells the later ranks where to start, without holding all the text. */
-  uint64_t bytes = 0;
-  if (team->rank < team->size - 1)
-    TRY(print_rows(job, NULL, &bytes));
-  uint64_t offset;
-  TRY(output_claim(output, bytes, &offset));
-  return print_rows(job, output, &offset);
+  SCOPED_POOL(scratch);
+  struct printing printing = {job, &scratch};
+  TRY(HOST_ARRAY(&scratch, printing.pieces, (uint64_t)job->graph->context->info.threads));
+  return output_append_in_turn(output, divide_up(job->table->vertices, ROWS_PER_PIECE), give_piece,
+                               &printing);
 }
 
 /* HDF5. */

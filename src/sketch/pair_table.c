@@ -1,5 +1,5 @@
-/* The kept pairs as TSV. Threads format blocks of rows twice: to learn where each goes, and to
- * write it there. So the text is never held whole. */
+/* The kept pairs as TSV. Each thread formats a block of rows at a time, so the text is never held
+ * whole. */
 #include <math.h>
 #include <omp.h>
 
@@ -17,7 +17,9 @@ struct table_blocks {
   uint64_t rows; /* in a block */
   uint64_t count;
   uint64_t buffer_bytes;
+  uint64_t threads;
   char *buffers; /* one for each thread */
+  uint64_t *lengths;
 };
 
 static char *put_fixed(char *to, double value, int64_t unit) {
@@ -65,34 +67,31 @@ static uint64_t longest_row(const struct string_table *names) {
   return 2 * tsv_text_bytes(longest) + NUMBER_BYTES;
 }
 
+static spate_status give_block(void *user, uint64_t block, struct text *text) {
+  const struct table_blocks *blocks = user;
+  uint64_t buffer = block % blocks->threads;
+  if (buffer == 0) {
+    uint64_t count = min_u64(blocks->threads, blocks->count - block);
+#pragma omp parallel for
+    for (uint64_t i = 0; i < count; i++)
+      blocks->lengths[i] = format_block(blocks, block + i, i);
+  }
+  *text = (struct text){blocks->buffers + buffer * blocks->buffer_bytes, blocks->lengths[buffer]};
+  return SPATE_OK;
+}
+
 static spate_status write_table(struct output_file *output, void *user) {
   SCOPED_POOL(scratch);
   const spate_pairs *pairs = user;
-  uint64_t threads = (uint64_t)omp_get_max_threads();
   uint64_t row_bytes = longest_row(&pairs->names);
   struct table_blocks blocks = {pairs, divide_up(BLOCK_BYTES, row_bytes)};
   blocks.count = divide_up(pairs->kept.count, blocks.rows);
   blocks.buffer_bytes = blocks.rows * row_bytes;
-  uint64_t *lengths;
-  TRY(HOST_ARRAY(&scratch, blocks.buffers, threads * blocks.buffer_bytes));
-  TRY(HOST_ARRAY(&scratch, lengths, threads));
+  blocks.threads = (uint64_t)omp_get_max_threads();
+  TRY(HOST_ARRAY(&scratch, blocks.buffers, blocks.threads * blocks.buffer_bytes));
+  TRY(HOST_ARRAY(&scratch, blocks.lengths, blocks.threads));
   TRY(output_append(output, HEADER, output->team->rank == 0 ? strlen(HEADER) : 0));
-
-  uint64_t bytes = 0;
-  uint64_t offset;
-#pragma omp parallel for reduction(+ : bytes)
-  for (uint64_t block = 0; block < blocks.count; block++)
-    bytes += format_block(&blocks, block, (uint64_t)omp_get_thread_num());
-  TRY(output_claim(output, bytes, &offset));
-  for (uint64_t first = 0; first < blocks.count; first += threads) {
-    uint64_t count = min_u64(threads, blocks.count - first);
-#pragma omp parallel for
-    for (uint64_t i = 0; i < count; i++)
-      lengths[i] = format_block(&blocks, first + i, i);
-    for (uint64_t i = 0; i < count; offset += lengths[i++])
-      TRY(output_put(output, offset, blocks.buffers + i * blocks.buffer_bytes, lengths[i]));
-  }
-  return SPATE_OK;
+  return output_append_in_turn(output, blocks.count, give_block, &blocks);
 }
 
 spate_status pairs_write_table(const spate_pairs *pairs, const char *path) {
