@@ -126,8 +126,30 @@ static void describe_failure(const struct team *team, struct verdict *verdict) {
   (void)snprintf(verdict->message, sizeof verdict->message, "%s", spate_error_message());
 }
 
+void team_expect_same(struct team *team, const char *what, uint64_t hash) {
+  team = voters_of(team);
+  team->expected = what;
+  team->expected_hash = random_u64(team->expected_hash, hash);
+}
+
+static spate_status share_verdict(struct team *team, spate_status status, int speaker) {
+  static _Thread_local struct verdict verdict;
+  verdict.status = status;
+  if (speaker == team->rank)
+    describe_failure(team, &verdict);
+  MPI_Request request;
+  TRY(team_wait(team, MPI_Ibcast(&verdict, sizeof verdict, MPI_BYTE, speaker, team->comm, &request),
+                &request));
+  team->agreed_failure = verdict.status;
+  return FAIL(verdict.status, "%s", verdict.message);
+}
+
 spate_status team_agree(struct team *team, spate_status status) {
   team = voters_of(team);
+  const char *expected = team->expected ? team->expected : "call to make";
+  uint64_t hash = team->expected_hash;
+  team->expected = NULL;
+  team->expected_hash = 0;
   (void)fault_strikes("vote");
   if (team->broken || status == SPATE_ERROR_COMMUNICATION)
     return team_break(team);
@@ -136,24 +158,19 @@ spate_status team_agree(struct team *team, spate_status status) {
       team->agreed_failure = status;
     return team->agreed_failure;
   }
-  team->vote = status == SPATE_OK ? team->size : team->rank;
+  struct ballot *ballot = &team->ballot;
+  *ballot = (struct ballot){(uint64_t)(status == SPATE_OK ? team->size : team->rank), hash, ~hash};
   MPI_Request request;
-  int started =
-      MPI_Iallreduce(MPI_IN_PLACE, &team->vote, 1, MPI_INT, MPI_MIN, team->comm, &request);
+  int started = MPI_Iallreduce(MPI_IN_PLACE, ballot, sizeof *ballot / sizeof(uint64_t),
+                               MPI_UINT64_T, MPI_MIN, team->comm, &request);
   /* A vote can be a long wait for a busy peer, which may need this core. */
   TRY(wait_for(team, started, &request, true));
-  if (team->vote == team->size)
+  if (ballot->failed_rank < (uint64_t)team->size)
+    return share_verdict(team, status, (int)ballot->failed_rank);
+  if (ballot->hash == ~ballot->inverted_hash)
     return SPATE_OK;
-
-  static _Thread_local struct verdict verdict;
-  verdict.status = status;
-  if (team->vote == team->rank)
-    describe_failure(team, &verdict);
-  TRY(team_wait(team,
-                MPI_Ibcast(&verdict, sizeof verdict, MPI_BYTE, team->vote, team->comm, &request),
-                &request));
-  team->agreed_failure = verdict.status;
-  return FAIL(verdict.status, "%s", verdict.message);
+  error_set("the ranks were not all given the same %s", expected);
+  return share_verdict(team, SPATE_ERROR_INPUT, 0);
 }
 
 spate_status team_finish(struct team *team, spate_status status) {

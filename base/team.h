@@ -11,11 +11,20 @@
 #ifndef BASE_TEAM_H
 #define BASE_TEAM_H
 
+#include <xxhash.h>
+
 #include "base/pool.h"
 #include "spate/context.h"
 
 #define TEAM_STUCK_ADVICE                                                                          \
   "for a peer that is stuck or gone; if it is only slow, raise the time-out (--timeout)"
+
+/* A vote takes the least of each. All hashes are equal if the last two are complements. */
+struct ballot {
+  uint64_t failed_rank;
+  uint64_t hash;
+  uint64_t inverted_hash;
+};
 
 struct team {
   MPI_Comm comm;
@@ -27,10 +36,12 @@ struct team {
   void *notice_user;
   double last_progress;
   spate_status agreed_failure; /* once set, votes return it without communicating */
-  int vote;                    /* kept here, as MPI may still write it after a time-out */
-  bool broken;                 /* a wait failed, so no further collective is safe */
-  struct team *whole;          /* for a part of a team: all parts vote together there */
-  struct watchdog *watchdog;   /* optional */
+  struct ballot ballot;        /* kept here, as MPI may still write it after a time-out */
+  const char *expected;        /* what the next vote compares, or NULL */
+  uint64_t expected_hash;
+  bool broken;               /* a wait failed, so no further collective is safe */
+  struct team *whole;        /* for a part of a team: all parts vote together there */
+  struct watchdog *watchdog; /* optional */
 };
 
 spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_options *options);
@@ -58,6 +69,14 @@ static inline struct share team_share(const struct team *team, uint64_t total) {
 
 /* Gives every rank the status and message of the lowest rank that failed, if one did. */
 spate_status team_agree(struct team *team, spate_status status);
+
+/* Local. The next vote fails on all ranks, as bad input, unless all gave the same hash. `what` is a
+ * literal that completes "the ranks were not all given the same ". Calls between votes add up. */
+void team_expect_same(struct team *team, const char *what, uint64_t hash);
+
+/* For team_expect_same: HASH_OF(options.scale, options.seed). */
+#define HASH_OF(...)                                                                               \
+  XXH3_64bits(((const uint64_t[]){__VA_ARGS__}), sizeof((const uint64_t[]){__VA_ARGS__}))
 
 /* The last vote of a public call. The team can be used again after a failure. */
 spate_status team_finish(struct team *team, spate_status status);

@@ -94,6 +94,27 @@ RANK_TEST(team, all_learn_of_the_lowest_failure_and_can_go_on) {
   team_close(&part);
 }
 
+RANK_TEST(team, the_next_vote_notices_a_rank_that_expects_otherwise) {
+  struct team *team = &context->team;
+  for (int odd = 0; team->size > 1 && odd < team->size; odd++) {
+    uint64_t one = 1;
+    team_expect_same(team, "colour", team->rank == odd ? 1ULL << 63 : 0);
+    team_expect_same(team, "paint", 7);
+    CHECK_FAILS(team_finish(team, team_sum(team, &one)), SPATE_ERROR_INPUT,
+                "the ranks were not all given the same paint");
+    if (team->rank == odd)
+      team_expect_same(team, "paint", 0);
+    CHECK_FAILS(team_finish(team, SPATE_OK), SPATE_ERROR_INPUT, "not all given the same");
+  }
+  team_expect_same(team, "paint", HASH_OF(1, 2));
+  CHECK_OK(team_finish(team, SPATE_OK));
+
+  team_expect_same(team, "paint", (uint64_t)team->rank);
+  spate_status status = team->rank == team->size - 1 ? FAIL(SPATE_ERROR_IO, "spilt") : SPATE_OK;
+  CHECK_FAILS(team_finish(team, status), SPATE_ERROR_IO, "spilt");
+  CHECK_OK(team_finish(team, SPATE_OK));
+}
+
 RANK_TEST(team, every_allocation_of_a_route_may_fail_on_one_rank) {
   struct team *team = &context->team;
   for (int visit = 1; visit <= 3; visit++) {
