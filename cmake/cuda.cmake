@@ -48,7 +48,7 @@ target_sources(spate_core PRIVATE $<TARGET_OBJECTS:spate_cuda>)
 # It was declared before they were chosen.
 set_target_properties(spate_core PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 target_compile_definitions(spate_core PUBLIC SPATE_HAVE_CUDA)
-target_link_libraries(spate_core PUBLIC CUDA::cudart_static stdc++)
+target_link_libraries(spate_core PUBLIC CUDA::cudart_static stdc++ ${CMAKE_DL_LIBS})
 
 set(nccl_roots ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME})
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_roots} ${CUDAToolkit_INCLUDE_DIRS}

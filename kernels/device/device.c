@@ -87,6 +87,10 @@ void cuda_versions(int *runtime, int *driver) {
   *driver = 0;
 }
 
+void *cuda_swap_context(void *driver_context) {
+  return driver_context;
+}
+
 spate_status cuda_device_open(struct device *device, int ordinal) {
   (void)device;
   return FAIL(SPATE_ERROR_DEVICE, "GPU %d needs a build of Spate with CUDA", ordinal);

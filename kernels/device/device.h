@@ -16,8 +16,9 @@ struct device {
   const struct genome_operations *genome;
 
   bool is_gpu;
-  int ordinal;  /* among the visible GPUs */
-  void *stream; /* a cudaStream_t */
+  int ordinal;          /* among the visible GPUs */
+  void *stream;         /* a cudaStream_t */
+  void *driver_context; /* a CUcontext, or NULL */
   char name[256];
   unsigned char uuid[DEVICE_UUID_BYTES];
   uint32_t processors; /* multiprocessors, or threads */
@@ -71,7 +72,11 @@ C_LINKAGE void cpu_device_open(struct device *device);
 
 /* Zero, with the cause in `*why_none`, if there is no GPU, no driver, or no CUDA in this build. */
 C_LINKAGE int cuda_device_count(const char **why_none);
+/* Leaves the thread's current device as it was. */
 C_LINKAGE spate_status cuda_device_open(struct device *device, int ordinal);
+
+/* Makes a `driver_context`, or none, current in this thread, and gives the one before. */
+C_LINKAGE void *cuda_swap_context(void *driver_context);
 
 /* As 1000 * major + 10 * minor, or zero for one that is absent. */
 C_LINKAGE void cuda_versions(int *runtime, int *driver);

@@ -1,5 +1,7 @@
 #include "partition/ranks/context.h"
 
+#include <omp.h>
+
 #include "base/fault.h"
 #include "base/watchdog.h"
 #include "partition/ranks/placement.h"
@@ -54,9 +56,25 @@ spate_status spate_context_create(MPI_Comm comm, const spate_context_options *gi
   return build_context(&team, &options, context);
 }
 
+struct thread_settings context_enter(const spate_context *context) {
+  struct thread_settings callers = {context->device.is_gpu, NULL, omp_get_max_threads()};
+  if (callers.has_gpu)
+    callers.driver_context = cuda_swap_context(context->device.driver_context);
+  if (context->info.threads > 0)
+    omp_set_num_threads(context->info.threads);
+  return callers;
+}
+
+void context_leave(const struct thread_settings *callers) {
+  if (callers->has_gpu)
+    (void)cuda_swap_context(callers->driver_context);
+  omp_set_num_threads(callers->threads);
+}
+
 void spate_context_free(spate_context *context) {
   if (!context)
     return;
+  ENTER_CONTEXT(context);
   exchange_close(&context->exchange);
   if (context->device.memory)
     context->device.memory->close(&context->device);

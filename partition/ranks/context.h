@@ -18,6 +18,21 @@ struct spate_context {
   struct plan_cache *plan_cache; /* made by the first search, in `pool` */
 };
 
+/* CUDA's current device and OpenMP's thread count belong to the calling thread. Put this first in
+ * each public call that may compute: they are the context's until the block ends. */
+#define ENTER_CONTEXT(context)                                                                     \
+  __attribute__((cleanup(context_leave), unused)) struct thread_settings callers_ =                \
+      context_enter(context)
+
+struct thread_settings {
+  bool has_gpu;
+  void *driver_context;
+  int threads;
+};
+
+struct thread_settings context_enter(const spate_context *context);
+void context_leave(const struct thread_settings *callers);
+
 /* Collective. Opens the exchange on first use, as starting NCCL takes most of a second. */
 spate_status context_exchange(spate_context *context, struct exchange **exchange);
 

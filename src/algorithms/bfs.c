@@ -24,6 +24,7 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
 
 spate_status spate_bfs(spate_searcher *searcher, const spate_query *query,
                        const spate_bfs_result **result) {
+  ENTER_CONTEXT(searcher->context);
   *result = &searcher->answer.bfs;
   return finish_answer(searcher, search_from_set(searcher, query), TREE_ANSWER);
 }
@@ -73,6 +74,7 @@ static spate_status search_from_each(spate_searcher *searcher, const spate_query
 
 spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,
                             const spate_each_result **result) {
+  ENTER_CONTEXT(searcher->context);
   *result = &searcher->answer.each;
   return finish_answer(searcher, search_from_each(searcher, query), EACH_ANSWER);
 }
@@ -107,6 +109,7 @@ static spate_status step_once(spate_searcher *searcher, const spate_query *query
 
 spate_status spate_step(spate_searcher *searcher, const spate_query *query,
                         const spate_step_result **result) {
+  ENTER_CONTEXT(searcher->context);
   *result = &searcher->answer.step;
   return finish_answer(searcher, step_once(searcher, query), NO_ANSWER);
 }

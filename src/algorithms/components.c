@@ -146,6 +146,7 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
 
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,
                               const spate_components_result **result) {
+  ENTER_CONTEXT(searcher->context);
   *result = &searcher->answer.components;
   return finish_answer(searcher, find_components(searcher, query), COMPONENTS_ANSWER);
 }

@@ -90,6 +90,7 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *query
 
 spate_status spate_path(spate_searcher *searcher, const spate_query *query, spate_vertex target,
                         const spate_path_result **result) {
+  ENTER_CONTEXT(searcher->context);
   *result = &searcher->answer.path;
   return finish_answer(searcher, find_path(searcher, query, target), PATH_ANSWER);
 }

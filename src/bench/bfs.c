@@ -146,6 +146,7 @@ static spate_status time_roots(spate_searcher *searcher, const struct bfs_bench_
 
 spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *options,
                        struct bfs_bench *bench) {
+  ENTER_CONTEXT(graph->context);
   spate_searcher *searcher;
   spate_searcher_options loading = {sizeof loading, options->direction};
   TRY(searcher_create(graph, &loading, options->shards, &searcher));

@@ -140,6 +140,7 @@ static spate_status run_trial(struct trial *trial, struct compare_timing *timing
 
 spate_status bench_compare(spate_context *context, const struct compare_bench *bench,
                            struct compare_timing *timing) {
+  ENTER_CONTEXT(context);
   struct trial trial = {context, bench};
   spate_status status = team_finish(&context->team, run_trial(&trial, timing));
   comparison_close(&trial.comparison);

@@ -75,5 +75,6 @@ static spate_status time_runs(spate_searcher *searcher, const spate_query *query
 
 spate_status bench_components(spate_searcher *searcher, const spate_query *query, uint32_t runs,
                               double *seconds, spate_components_result *result) {
+  ENTER_CONTEXT(searcher->context);
   return team_finish(searcher_team(searcher), time_runs(searcher, query, runs, seconds, result));
 }

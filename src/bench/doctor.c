@@ -64,6 +64,7 @@ static spate_status gather_places(spate_context *context, struct rank_place *pla
 }
 
 spate_status doctor_places(spate_context *context, struct rank_place *places) {
+  ENTER_CONTEXT(context);
   return team_finish(&context->team, gather_places(context, places));
 }
 
@@ -94,6 +95,7 @@ static spate_status run_kernel(struct device *device) {
 }
 
 spate_status doctor_check_kernel(spate_context *context) {
+  ENTER_CONTEXT(context);
   return team_finish(&context->team, run_kernel(&context->device));
 }
 
@@ -136,6 +138,7 @@ static spate_status check_gather(spate_context *context, struct link_speed *spee
 }
 
 spate_status doctor_check_gather(spate_context *context, struct link_speed *speed) {
+  ENTER_CONTEXT(context);
   return team_finish(&context->team, check_gather(context, speed));
 }
 

@@ -188,6 +188,7 @@ static spate_status run_trial(struct trial *trial, struct sketch_timing *timing)
 
 spate_status bench_sketch(spate_context *context, const struct sketch_bench *bench,
                           struct sketch_timing *timing) {
+  ENTER_CONTEXT(context);
   struct trial trial = {.context = context, .bench = bench};
   spate_status status = run_trial(&trial, timing);
   pool_release(&trial.pool);

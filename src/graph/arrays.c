@@ -101,6 +101,7 @@ static spate_status from_arrays(spate_context *context, const spate_edge_arrays 
 
 spate_status spate_graph_from_arrays(spate_context *context, const spate_edge_arrays *edges,
                                      spate_graph **graph) {
+  ENTER_CONTEXT(context);
   *graph = NULL;
   return graph_finish(context, from_arrays(context, edges, graph), graph);
 }

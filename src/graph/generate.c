@@ -67,6 +67,7 @@ static spate_status generate(spate_context *context, const spate_generate_option
 
 spate_status spate_graph_generate(spate_context *context, const spate_generate_options *options,
                                   spate_graph **graph) {
+  ENTER_CONTEXT(context);
   *graph = NULL;
   return graph_finish(context, generate(context, options, graph), graph);
 }

@@ -28,8 +28,10 @@ spate_status graph_finish(spate_context *context, spate_status status, spate_gra
 }
 
 void spate_graph_free(spate_graph *graph) {
-  if (graph)
-    (void)destroy(graph, SPATE_OK);
+  if (!graph)
+    return;
+  ENTER_CONTEXT(graph->context);
+  (void)destroy(graph, SPATE_OK);
 }
 
 const spate_graph_info *spate_graph_get_info(spate_graph *graph) {

@@ -79,11 +79,13 @@ spate_status graph_save(spate_graph *graph, const char *path) {
 }
 
 spate_status spate_graph_save(spate_graph *graph, const char *path) {
+  ENTER_CONTEXT(graph->context);
   TRY(spate_check_output(graph->context, path, SPATE_OUTPUT_ANY));
   return team_finish(&graph->context->team, graph_save(graph, path));
 }
 
 spate_status spate_graph_count(spate_graph *graph) {
+  ENTER_CONTEXT(graph->context);
   return team_finish(&graph->context->team,
                      graph->info.counted ? SPATE_OK : graph_save(graph, NULL));
 }

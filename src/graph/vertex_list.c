@@ -76,6 +76,7 @@ static spate_status read_and_share(struct vertex_list *list, const char *path) {
 
 spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
                                        const spate_vertex **vertices, uint64_t *count) {
+  ENTER_CONTEXT(graph->context);
   struct vertex_list list = {.graph = graph};
   spate_status status = team_finish(&graph->context->team, read_and_share(&list, path));
   *vertices = list.vertices;

@@ -129,6 +129,7 @@ static spate_status open_graph(spate_context *context, const char *path,
 
 spate_status spate_graph_open(spate_context *context, const char *path,
                               const spate_import_options *options, spate_graph **graph) {
+  ENTER_CONTEXT(context);
   *graph = NULL;
   return graph_finish(context, open_graph(context, path, options, graph), graph);
 }

@@ -65,11 +65,13 @@ static spate_status read_tree(spate_searcher *searcher, spate_vertex first, uint
 
 spate_status spate_bfs_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                             int64_t *depths, spate_vertex *parents) {
+  ENTER_CONTEXT(searcher->context);
   return team_finish(searcher_team(searcher), read_tree(searcher, first, count, depths, parents));
 }
 
 spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                                    spate_vertex *labels) {
+  ENTER_CONTEXT(searcher->context);
   SCOPED_POOL(scratch);
   if (searcher->answer.kind != COMPONENTS_ANSWER)
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_components");

@@ -91,6 +91,7 @@ static spate_status write_answer(spate_searcher *searcher, const char *path,
 
 spate_status spate_searcher_write(spate_searcher *searcher, const char *path,
                                   const spate_write_options *options) {
+  ENTER_CONTEXT(searcher->context);
   TRY(spate_check_output(searcher->context, path, SPATE_OUTPUT_TABLE));
   return team_finish(searcher_team(searcher), write_answer(searcher, path, options));
 }

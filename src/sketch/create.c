@@ -101,6 +101,7 @@ static spate_status create(spate_context *context, const spate_sketch_options *g
 
 spate_status spate_sketches_create(spate_context *context, const spate_sketch_options *options,
                                    spate_sketches **sketches) {
+  ENTER_CONTEXT(context);
   *sketches = NULL;
   return sketches_finish(context, create(context, options, sketches), sketches);
 }

@@ -101,6 +101,7 @@ static spate_status derive(spate_context *context, const spate_sketch_options *g
 spate_status spate_blacklist_derive(spate_context *context, const spate_sketch_options *options,
                                     uint64_t min_genomes, const char *path, uint64_t *kmers,
                                     uint64_t *genomes) {
+  ENTER_CONTEXT(context);
   TRY(spate_check_output(context, path, SPATE_OUTPUT_ANY));
   struct derivation derivation = {&context->team, .min_genomes = min_genomes};
   uint64_t totals[2] = {0};

@@ -92,6 +92,7 @@ static spate_status merge(spate_context *context, const spate_merge_options *giv
 
 spate_status spate_sketches_merge(spate_context *context, const spate_merge_options *options,
                                   spate_sketches **sketches) {
+  ENTER_CONTEXT(context);
   *sketches = NULL;
   return sketches_finish(context, merge(context, options, sketches), sketches);
 }

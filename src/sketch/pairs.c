@@ -89,6 +89,7 @@ static spate_status compare(const spate_sketches *references, const spate_compar
 
 spate_status spate_compare(const spate_sketches *references, const spate_compare_options *options,
                            spate_pairs **pairs) {
+  ENTER_CONTEXT(references->context);
   struct comparison comparison = {0};
   *pairs = NULL;
   spate_status status =
@@ -134,6 +135,8 @@ const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index) {
 }
 
 void spate_pairs_free(spate_pairs *pairs) {
-  if (pairs)
-    pool_release(&pairs->pool);
+  if (!pairs)
+    return;
+  ENTER_CONTEXT(pairs->context);
+  pool_release(&pairs->pool);
 }

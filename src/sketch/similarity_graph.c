@@ -43,11 +43,13 @@ static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
 }
 
 spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph) {
+  ENTER_CONTEXT(pairs->context);
   *graph = NULL;
   return graph_finish(pairs->context, make_graph(pairs, graph), graph);
 }
 
 spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
+  ENTER_CONTEXT(pairs->context);
   TRY(spate_check_output(pairs->context, path, SPATE_OUTPUT_TABLE));
   if (path_ends_with(path, ".tsv"))
     return team_finish(&pairs->context->team, pairs_write_table(pairs, path));

@@ -72,6 +72,7 @@ static spate_status save(spate_sketches *sketches, const char *path) {
 }
 
 spate_status spate_sketches_save(spate_sketches *sketches, const char *path) {
+  ENTER_CONTEXT(sketches->context);
   TRY(spate_check_output(sketches->context, path, SPATE_OUTPUT_TABLE));
   return team_finish(&sketches->context->team, save(sketches, path));
 }
@@ -93,6 +94,8 @@ const spate_sketch *spate_sketches_get(spate_sketches *sketches, uint64_t index)
 }
 
 void spate_sketches_free(spate_sketches *sketches) {
-  if (sketches)
-    pool_release(&sketches->table.pool);
+  if (!sketches)
+    return;
+  ENTER_CONTEXT(sketches->context);
+  pool_release(&sketches->table.pool);
 }

@@ -107,6 +107,7 @@ static spate_status create(spate_graph *graph, const spate_searcher_options *giv
 
 spate_status searcher_create(spate_graph *graph, const spate_searcher_options *options,
                              uint32_t simulated_ranks, spate_searcher **searcher) {
+  ENTER_CONTEXT(graph->context);
   struct team *team = &graph->context->team;
   *searcher = NULL;
   spate_status status = team_agree(team, create(graph, options, searcher));
@@ -128,6 +129,7 @@ spate_status spate_searcher_create(spate_graph *graph, const spate_searcher_opti
 void spate_searcher_free(spate_searcher *searcher) {
   if (!searcher)
     return;
+  ENTER_CONTEXT(searcher->context);
   pool_release(&searcher->question.pool);
   pool_release(&searcher->mask.pool);
   struct pool pool = searcher->pool;

@@ -75,6 +75,7 @@ static char **save_environment(void) {
 }
 
 static void run_body(const struct body *body, spate_context *context) {
+  ENTER_CONTEXT(context);
   char **environment = save_environment();
   uint64_t round_bytes = context->team.round_bytes;
   double start = clock_seconds();

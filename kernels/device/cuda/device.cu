@@ -1,5 +1,7 @@
 /* A GPU as a device. The runtime keeps the fault of a call whose result is not read until
  * cudaGetLastError, which every wait asks. */
+#include <cuda.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -128,7 +130,24 @@ void cuda_versions(int *runtime, int *driver) {
     *driver = 0;
 }
 
-spate_status cuda_device_open(struct device *device, int ordinal) {
+/* The runtime cannot restore "no device": it calls that device 0, and setting it would take memory
+ * on another rank's card. So the driver is asked, which the runtime has loaded by now. */
+struct driver_calls {
+  void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+  decltype(&cuCtxGetCurrent) get = (decltype(get))dlsym(library, "cuCtxGetCurrent");
+  decltype(&cuCtxSetCurrent) set = (decltype(set))dlsym(library, "cuCtxSetCurrent");
+};
+
+void *cuda_swap_context(void *driver_context) {
+  static const driver_calls driver;
+  CUcontext before = NULL;
+  (void)driver.get(&before);
+  if (before != driver_context)
+    (void)driver.set(static_cast<CUcontext>(driver_context));
+  return before;
+}
+
+static spate_status open_device(struct device *device, int ordinal) {
   cudaDeviceProp properties;
   cudaStream_t stream;
   TRY_CUDA(cudaSetDevice(ordinal));
@@ -149,4 +168,11 @@ spate_status cuda_device_open(struct device *device, int ordinal) {
       (uint64_t)(10 * properties.major + properties.minor) << 32 | device->processors;
   device->sharers = 1;
   return SPATE_OK;
+}
+
+spate_status cuda_device_open(struct device *device, int ordinal) {
+  void *callers = cuda_swap_context(NULL);
+  spate_status status = open_device(device, ordinal);
+  device->driver_context = cuda_swap_context(callers);
+  return status;
 }
