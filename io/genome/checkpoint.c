@@ -33,16 +33,16 @@ struct section {
   uint64_t bytes;
 };
 
-struct layout {
+struct checkpoint_places {
   struct section sections[SECTIONS];
 };
 
 enum { FIRST_ROW_SECTION = 2 };
 
-static struct layout layout_of(const struct head *head, const struct checkpoint_entry *entry,
-                               uint32_t buckets) {
+static struct checkpoint_places layout_of(const struct head *head,
+                                          const struct checkpoint_entry *entry, uint32_t buckets) {
   const struct sketch_rows *rows = &entry->rows;
-  return (struct layout){{
+  return (struct checkpoint_places){{
       {head, sizeof *head},
       {entry->path.start, head->path_bytes},
       {rows->names.offsets, (head->rows + 1ULL) * sizeof *rows->names.offsets},
@@ -52,7 +52,7 @@ static struct layout layout_of(const struct head *head, const struct checkpoint_
   }};
 }
 
-static uint64_t checksum_of(const struct layout *layout) {
+static uint64_t checksum_of(const struct checkpoint_places *layout) {
   uint64_t checksum = 0;
   for (int i = 0; i < SECTIONS; i++)
     checksum = XXH64(layout->sections[i].data, layout->sections[i].bytes, checksum);
@@ -100,7 +100,7 @@ spate_status checkpoint_append(struct checkpoint *checkpoint, struct pool *pool,
                       .rows = (uint32_t)entry->rows.names.count,
                       .name_bytes = string_table_bytes(&entry->rows.names)};
   memcpy(head.magic, MAGIC, sizeof MAGIC);
-  struct layout layout = layout_of(&head, entry, checkpoint->buckets);
+  struct checkpoint_places layout = layout_of(&head, entry, checkpoint->buckets);
   uint64_t checksum = checksum_of(&layout);
   for (int i = 0; i < SECTIONS; i++)
     (void)fwrite(layout.sections[i].data, 1, layout.sections[i].bytes, checkpoint->part);
@@ -124,7 +124,7 @@ static spate_status read_rows(const struct checkpoint *checkpoint, FILE *part,
   TRY(HOST_ARRAY(&scratch, rows->names.bytes, head->name_bytes));
   TRY(HOST_ARRAY(&scratch, rows->facts, head->rows));
   TRY(HOST_ARRAY(&scratch, rows->scores, (uint64_t)head->rows * checkpoint->buckets));
-  struct layout layout = layout_of(head, entry, checkpoint->buckets);
+  struct checkpoint_places layout = layout_of(head, entry, checkpoint->buckets);
   uint64_t checksum = 0;
   bool whole = true;
   for (int i = FIRST_ROW_SECTION; i < SECTIONS; i++)
@@ -149,7 +149,7 @@ static spate_status read_part(const struct checkpoint *checkpoint, FILE *part, u
       break;
     struct checkpoint_entry entry = {
         .path = {path, head.path_bytes}, .stamp = head.stamp, .is_fastq = head.is_fastq};
-    struct layout layout = layout_of(&head, &entry, checkpoint->buckets);
+    struct checkpoint_places layout = layout_of(&head, &entry, checkpoint->buckets);
     at += sizeof(uint64_t);
     for (int i = 0; i < SECTIONS; i++)
       at += layout.sections[i].bytes;

@@ -11,7 +11,7 @@
 static const char SEQUENCE_ENDINGS[] = "fa|fna|fasta|fas|fsa|ffn|frn|fq|fastq";
 static const char PACKED_ENDINGS[] = "gz|bgz|bgzf|xz|bz2|zst";
 
-struct search {
+struct folder_walk {
   struct team *team;
   const struct genome_sources *sources;
   struct pool *pool;
@@ -22,7 +22,7 @@ struct search {
   char example[PATH_MAX]; /* of those */
 };
 
-static spate_status protect(const struct search *search, const char *path,
+static spate_status protect(const struct folder_walk *search, const char *path,
                             const struct stat *facts) {
   if (search->output.st_nlink && facts->st_dev == search->output.st_dev &&
       facts->st_ino == search->output.st_ino)
@@ -31,7 +31,8 @@ static spate_status protect(const struct search *search, const char *path,
   return SPATE_OK;
 }
 
-static spate_status add_file(struct search *search, const char *path, const struct stat *facts) {
+static spate_status add_file(struct folder_walk *search, const char *path,
+                             const struct stat *facts) {
   struct genome_paths *found = search->found;
   if (found->paths.count == search->capacity) {
     search->capacity = 2 * search->capacity + 64;
@@ -82,7 +83,7 @@ static void close_walk(void *owner, void *walk, uint64_t bytes) {
   fts_close(walk);
 }
 
-static spate_status visit_entry(struct search *search, FTS *walk, FTSENT *entry) {
+static spate_status visit_entry(struct folder_walk *search, FTS *walk, FTSENT *entry) {
   int kind = entry->fts_info;
   if (entry->fts_level > 0 && entry->fts_name[0] == '.')
     fts_set(walk, entry, FTS_SKIP);
@@ -98,7 +99,7 @@ static spate_status visit_entry(struct search *search, FTS *walk, FTSENT *entry)
   return SPATE_OK;
 }
 
-static spate_status add_folder(struct search *search, const char *folder) {
+static spate_status add_folder(struct folder_walk *search, const char *folder) {
   SCOPED_POOL(scratch);
   uint64_t before = search->found->paths.count;
   FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, compare_entries);
@@ -115,7 +116,7 @@ static spate_status add_folder(struct search *search, const char *folder) {
   return SPATE_OK;
 }
 
-static spate_status add_path(struct search *search, const char *path) {
+static spate_status add_path(struct folder_walk *search, const char *path) {
   struct stat facts;
   bool is_standard_input = strcmp(path, "-") == 0;
   /* The first file goes to rank 0, which alone has standard input. */
@@ -130,7 +131,7 @@ static spate_status add_path(struct search *search, const char *path) {
 
 static spate_status add_listed(void *user, struct text line, uint64_t number) {
   SCOPED_POOL(scratch);
-  struct search *search = user;
+  struct folder_walk *search = user;
   if (line.start[0] == '#')
     return SPATE_OK;
   if (line.start[0] == '>')
@@ -145,7 +146,7 @@ static spate_status add_listed(void *user, struct text line, uint64_t number) {
   return status;
 }
 
-static spate_status find_all(struct search *search) {
+static spate_status find_all(struct folder_walk *search) {
   const struct genome_sources *sources = search->sources;
   struct stat facts;
   if (sources->output && stat(sources->output, &facts) == 0)
@@ -171,7 +172,7 @@ spate_status genome_paths_find(struct team *team, const struct genome_sources *s
                                struct pool *pool, struct genome_paths *found) {
   *found = (struct genome_paths){0};
   if (team->rank == 0)
-    TRY(find_all(&(struct search){team, sources, pool, found}));
+    TRY(find_all(&(struct folder_walk){team, sources, pool, found}));
   TRY(string_table_broadcast(&found->paths, pool, team, 0));
   if (team->rank != 0)
     TRY(HOST_ARRAY(pool, found->stamps, found->paths.count));

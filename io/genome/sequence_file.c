@@ -140,7 +140,7 @@ spate_status sequence_next(struct sequence_file *file, struct text *id) {
   return file->failure;
 }
 
-struct tally {
+struct sequence_counts {
   uint64_t plain;
   uint64_t gc;
   uint64_t unknown; /* N and gaps */
@@ -151,9 +151,9 @@ static bool is_odd(uint8_t byte) {
   return ((uint8_t)((byte | 0x20) - 'a') > 'z' - 'a') & (byte != '-');
 }
 
-VECTORISED static struct tally tally_letters(const uint8_t *letters, size_t count) {
+VECTORISED static struct sequence_counts tally_letters(const uint8_t *letters, size_t count) {
   enum { RUN = 192 }; /* whole vectors, and few enough for sums as narrow as the letters */
-  struct tally tally = {0};
+  struct sequence_counts tally = {0};
   for (size_t done = 0; done < count; done += RUN) {
     uint8_t at = 0, gc = 0, unknown = 0, odd = 0;
     for (size_t i = done; i < min_u64(done + RUN, count); i++) {
@@ -163,8 +163,8 @@ VECTORISED static struct tally tally_letters(const uint8_t *letters, size_t coun
       unknown = (uint8_t)(unknown + ((lower == 'n') | (lower == '-')));
       odd |= is_odd(letters[i]);
     }
-    tally = (struct tally){tally.plain + at + gc, tally.gc + gc, tally.unknown + unknown,
-                           tally.odd + odd};
+    tally = (struct sequence_counts){tally.plain + at + gc, tally.gc + gc, tally.unknown + unknown,
+                                     tally.odd + odd};
   }
   return tally;
 }
@@ -212,7 +212,7 @@ spate_status sequence_read(struct sequence_file *file, uint8_t *letters, size_t 
   while (*count < capacity && peek(file) != END && peek(file) != stop) {
     uint8_t *copy = letters + *count;
     size_t copied = copy_lines(file, stop, copy, capacity - *count);
-    struct tally tally = tally_letters(copy, copied);
+    struct sequence_counts tally = tally_letters(copy, copied);
     if (tally.odd) {
       TRY(clean_letters(file, copy, &copied));
       tally = tally_letters(copy, copied);

@@ -160,13 +160,13 @@ static spate_status create_file(struct hdf5_file *file) {
   return SPATE_OK;
 }
 
-struct visit {
+struct visitor_call {
   hdf5_visitor writer;
   void *user;
 };
 
 static spate_status write_hdf5(struct output_file *output, void *user) {
-  const struct visit *visit = user;
+  const struct visitor_call *visit = user;
   struct hdf5_file file = {
       .team = output->team, .path = output->path, .descriptor = -1, .output = output};
   spate_status status = team_agree(file.team, create_file(&file));
@@ -179,7 +179,7 @@ static spate_status write_hdf5(struct output_file *output, void *user) {
 }
 
 spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user) {
-  struct visit visit = {writer, user};
+  struct visitor_call visit = {writer, user};
   return output_write(team, path, write_hdf5, &visit);
 }
 

@@ -4,6 +4,12 @@
 
 #include "base/portable.h"
 
+/* A vertex has several numbers. Each is below 2^32 - 1, and its type says what it counts. */
+typedef uint32_t stored_index; /* its row in the graph's file and in results */
+typedef uint32_t bit_id;       /* its bit in a bitset over the shards; the isolated have none */
+typedef uint32_t local_index;  /* its row in its owner's shard */
+typedef uint32_t place_index;  /* the same, when all shards lie end to end */
+
 /* No vertex has this index, so a graph has at most MOST_VERTICES. */
 #define NO_VERTEX UINT32_MAX
 #define MOST_VERTICES (UINT32_MAX - 1)
@@ -13,8 +19,8 @@
 
 /* Parallel arrays of stored indices. An entry whose source is NO_VERTEX is no edge. */
 struct edge_batch {
-  uint32_t *sources;
-  uint32_t *targets;
+  stored_index *sources;
+  stored_index *targets;
   uint32_t *kinds; /* NULL if the input has none */
   float *weights;  /* NULL if the input has none, or the reader does not want them */
   uint64_t count;

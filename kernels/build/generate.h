@@ -4,6 +4,7 @@
 #define KERNELS_BUILD_GENERATE_H
 
 #include "kernels/build/edges.h"
+#include "kernels/device/operations.h"
 
 enum generator_shape { SHAPE_KRON, SHAPE_UNIFORM, SHAPE_GRID };
 
@@ -89,5 +90,8 @@ PORTABLE void generate_edges_at(const struct generate_edges_args *args, uint64_t
     args->batch.kinds[i] = 1U << (draw % generator->kinds);
   }
 }
+
+#define GENERATE_OPERATIONS(X) X(generate_edges)
+GENERATE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -35,8 +35,8 @@ PORTABLE void survey_degrees_at(const struct survey_degrees_args *args, uint64_t
     total += weight;
     heaviest = max_u32(heaviest, weight);
   }
-  tally_add(args->connected, run, connected);
-  tally_add(args->total_weight, run, total);
+  sum_add(args->connected, run, connected);
+  sum_add(args->total_weight, run, total);
   atomic_raise_u32(args->heaviest, heaviest);
 }
 
@@ -197,5 +197,11 @@ struct narrow_offsets_args {
 PORTABLE void narrow_offsets_at(const struct narrow_offsets_args *args, uint64_t i) {
   args->narrow[i] = (uint32_t)args->wide[i];
 }
+
+#define RELABEL_OPERATIONS(X)                                                                      \
+  X(survey_degrees)                                                                                \
+  X(make_order_keys) X(weigh_positions) X(assign_ids) X(summarise_words) X(list_arcs) X(find_rows) \
+      X(pack_rows) X(narrow_offsets)
+RELABEL_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -5,23 +5,12 @@
 
 #include <string.h>
 
-#include "base/atomic.h"
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
+#include "kernels/device/operations.h"
 
 /* Which end of an edge names its row. */
 enum arc_form { ROW_IS_SOURCE, ROW_IS_TARGET, ROW_IS_EITHER };
-
-/* An item of these operations is a run of entries, so that one atomic can serve them all. */
-enum { ENTRIES_PER_RUN = 16 };
-
-/* Sums are spread over this many slots, which the host adds up, to keep atomics apart. */
-enum { TALLY_SLOTS = 4096 };
-
-PORTABLE void tally_add(uint64_t *slots, uint64_t item, uint64_t value) {
-  if (value)
-    atomic_add_u64(&slots[item % TALLY_SLOTS], value);
-}
 
 struct count_degrees_args {
   struct edge_batch batch;
@@ -72,7 +61,7 @@ PORTABLE void count_degrees_at(const struct count_degrees_args *args, uint64_t r
   if (open_count)
     atomic_add_u64(&args->row_degrees[open_row], open_count);
   if (args->asymmetry)
-    tally_add(args->asymmetry, run, asymmetry);
+    sum_add(args->asymmetry, run, asymmetry);
 }
 
 /* An arc's payload is its kind mask, with its weight's bits above. */
@@ -255,7 +244,7 @@ PORTABLE void write_arcs_at(const struct write_arcs_args *args, uint64_t i) {
   uint64_t column = key & ((1ULL << pass->column_bits) - 1);
   pass->targets[place] = (uint32_t)column;
   if (pass->loops)
-    tally_add(pass->loops, i, key >> pass->column_bits == column);
+    sum_add(pass->loops, i, key >> pass->column_bits == column);
   if (!pass->payloads)
     return;
   uint32_t kind = 0;
@@ -281,5 +270,10 @@ PORTABLE void write_offsets_at(const struct write_offsets_args *args, uint64_t r
   pass->offsets[row] =
       pass->arcs_before + pass->places[lower_bound_u64(pass->keys, pass->count, first_key)];
 }
+
+#define ROW_OPERATIONS(X)                                                                          \
+  X(count_degrees)                                                                                 \
+  X(make_keys) X(count_owners) X(group_keys) X(mark_distinct) X(write_arcs) X(write_offsets)
+ROW_OPERATIONS(DECLARE_OPERATION)
 
 #endif

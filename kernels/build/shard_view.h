@@ -28,26 +28,26 @@ PORTABLE uint32_t own_word(const struct layout *layout, uint32_t local_word) {
   return word_of_rank(layout, layout->rank, local_word);
 }
 
-PORTABLE uint32_t own_id(const struct layout *layout, uint32_t local) {
+PORTABLE bit_id own_id(const struct layout *layout, local_index local) {
   return own_word(layout, local >> 5) << 5 | (local & 31);
 }
 
-PORTABLE uint32_t owner_of(const struct layout *layout, uint32_t id) {
+PORTABLE uint32_t owner_of(const struct layout *layout, bit_id id) {
   return layout->word_step == 1 ? (id >> 5) / layout->rank_step : (id >> 5) % layout->word_step;
 }
 
-PORTABLE uint32_t local_in_rank(const struct layout *layout, uint32_t rank, uint32_t id) {
+PORTABLE local_index local_in_rank(const struct layout *layout, uint32_t rank, bit_id id) {
   if (layout->word_step == 1)
     return id - (rank * layout->rank_step << 5);
   return (id >> 5) / layout->word_step << 5 | (id & 31);
 }
 
-PORTABLE uint32_t own_local(const struct layout *layout, uint32_t id) {
+PORTABLE local_index own_local(const struct layout *layout, bit_id id) {
   return local_in_rank(layout, layout->rank, id);
 }
 
 /* Where a vertex is when all ranks' per-vertex arrays lie end to end. */
-PORTABLE uint32_t gathered_place(const struct layout *layout, uint32_t id) {
+PORTABLE place_index gathered_place(const struct layout *layout, bit_id id) {
   uint32_t rank = owner_of(layout, id);
   return (rank * layout->slice_words << 5) + local_in_rank(layout, rank, id);
 }
@@ -62,12 +62,12 @@ struct __attribute__((aligned(8))) row_index {
 struct rows {
   const uint32_t *narrow_offsets; /* one of the two is set */
   const uint64_t *wide_offsets;
-  const uint32_t *ids;
+  const bit_id *ids;
   const uint32_t *kinds;         /* NULL if every arc may be followed */
   const struct row_index *index; /* NULL if every vertex has a row */
 };
 
-struct row {
+struct arc_range {
   uint64_t begin;
   uint32_t length;
 };
@@ -76,8 +76,8 @@ PORTABLE uint64_t rows_offset(const struct rows *rows, uint32_t number) {
   return rows->narrow_offsets ? rows->narrow_offsets[number] : rows->wide_offsets[number];
 }
 
-PORTABLE struct row rows_at(const struct rows *rows, uint32_t number) {
-  struct row row = {0, 0};
+PORTABLE struct arc_range rows_at(const struct rows *rows, uint32_t number) {
+  struct arc_range row = {0, 0};
   if (rows->index) {
     struct row_index index = rows->index[number >> 5];
     if (!(index.present & bit_of(number)))
@@ -96,7 +96,7 @@ PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_
 /* A row's first four allowed ids, padded with NO_VERTEX. The first two are swapped if more
  * follow, which takes no bit from the ids. */
 struct __attribute__((aligned(16))) row_head {
-  uint32_t ids[4];
+  bit_id ids[4];
 };
 
 /* Ids below this have their own out-degree bound; later ones share their word's. */
@@ -107,18 +107,18 @@ struct shard_view {
   uint64_t arcs;
   struct rows by_destination; /* a row per local index */
   struct rows by_source;      /* a row per id; its targets are all this rank's */
-  uint32_t single_from;       /* no row from this local index on has two arcs */
+  local_index single_from;    /* no row from this local index on has two arcs */
   /* Upper bounds on out-degrees in the whole graph: EXACT_DEGREE_IDS, then one per word. */
   const uint32_t *degree_bounds;
 
   /* Made for one allow mask, from by_destination. */
-  const uint32_t *firsts; /* each row's first allowed id */
+  const bit_id *firsts; /* each row's first allowed id */
   const struct row_head *heads;
   const uint32_t *matrix; /* optional: per local index, a bitset of its predecessors */
   const uint32_t *table;  /* optional: per frontier byte and value, the own words that it reaches */
 };
 
-PORTABLE uint32_t degree_bound(const struct shard_view *shard, uint32_t id) {
+PORTABLE uint32_t degree_bound(const struct shard_view *shard, bit_id id) {
   return shard->degree_bounds[id < EXACT_DEGREE_IDS ? id : EXACT_DEGREE_IDS + (id >> 5)];
 }
 
@@ -132,13 +132,13 @@ enum { ARCS_PER_RUN = 128 };
 
 /* The part of one by-destination row that lies in a run. */
 struct run_cursor {
-  uint32_t local;
+  local_index local;
   uint64_t begin;
   uint64_t end;
   uint64_t run_end;
 };
 
-PORTABLE uint32_t row_of_arc(const struct shard_view *shard, uint64_t arc) {
+PORTABLE local_index row_of_arc(const struct shard_view *shard, uint64_t arc) {
   uint32_t low = 0;
   for (uint32_t high = shard->layout.owned; high - low > 1;) {
     uint32_t middle = low + (high - low) / 2;

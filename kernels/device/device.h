@@ -12,7 +12,6 @@ enum { DEVICE_UUID_BYTES = 16 };
 struct device {
   const struct memory_operations *memory;
   const struct sort_operations *sort;
-  const struct graph_operations *graph;
   const struct genome_operations *genome;
 
   bool is_gpu;

@@ -5,7 +5,6 @@
 #include "kernels/device/device.h"
 
 C_LINKAGE const struct sort_operations cpu_sort_operations, cuda_sort_operations;
-C_LINKAGE const struct graph_operations cpu_graph_operations, cuda_graph_operations;
 C_LINKAGE const struct genome_operations cpu_genome_operations, cuda_genome_operations;
 
 #endif

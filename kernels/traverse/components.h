@@ -6,20 +6,20 @@
 #ifndef KERNELS_TRAVERSE_COMPONENTS_H
 #define KERNELS_TRAVERSE_COMPONENTS_H
 
-#include "kernels/build/rows.h"
 #include "kernels/build/shard_view.h"
+#include "kernels/device/operations.h"
 
 struct forest {
   uint32_t *links;
   const uint32_t *avoided; /* optional */
 };
 
-PORTABLE bool forest_has(const struct forest *forest, uint32_t id) {
+PORTABLE bool forest_has(const struct forest *forest, bit_id id) {
   return !forest->avoided || !bitset_has(forest->avoided, id);
 }
 
 /* Halves the path as it climbs. Links only ever fall, so a stale read still leads to the root. */
-PORTABLE uint32_t find_root(const struct forest *forest, uint32_t id) {
+PORTABLE uint32_t find_root(const struct forest *forest, bit_id id) {
   for (;;) {
     uint32_t above = atomic_read_u32(&forest->links[id]);
     if (above == id)
@@ -33,7 +33,7 @@ PORTABLE uint32_t find_root(const struct forest *forest, uint32_t id) {
 
 /* The same without fresh reads, which would all queue for the root of a giant component. The
  * result is a root unless a link has been added since the kernel began. */
-PORTABLE uint32_t find_cached_root(const struct forest *forest, uint32_t id) {
+PORTABLE uint32_t find_cached_root(const struct forest *forest, bit_id id) {
   for (uint32_t above = forest->links[id]; above != id; above = forest->links[id]) {
     uint32_t higher = forest->links[above];
     if (higher != above)
@@ -65,7 +65,7 @@ struct plant_forest_args {
 
 PORTABLE void plant_forest_at(const struct plant_forest_args *args, uint64_t item) {
   const struct layout *layout = &args->shard.layout;
-  uint32_t id = (uint32_t)item;
+  bit_id id = (uint32_t)item;
   uint32_t first = NO_VERTEX;
   if (args->has_arcs && owner_of(layout, id) == layout->rank)
     first = args->shard.firsts[own_local(layout, id)];
@@ -105,7 +105,7 @@ PORTABLE void link_arcs_at(const struct link_arcs_args *args, uint64_t run) {
   const struct shard_view *shard = &args->shard;
   const struct forest *forest = &args->forest;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
-    uint32_t id = own_id(&shard->layout, at.local);
+    bit_id id = own_id(&shard->layout, at.local);
     if (forest->links[id] == args->skipped_root || !forest_has(forest, id))
       continue;
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
@@ -133,7 +133,7 @@ PORTABLE void link_agreed_at(const struct link_agreed_args *args, uint64_t id) {
 /* Per root: its component's lowest stored index, and its size. */
 struct component_books {
   struct forest forest;
-  const uint32_t *stored_of;
+  const stored_index *stored_of;
   uint32_t *names;
   uint32_t *sizes;
 };
@@ -144,7 +144,7 @@ enum { IDS_PER_RUN = 32 };
 struct measure_components_args {
   struct component_books books;
   uint32_t giant_root;
-  uint32_t *giant_names; /* TALLY_SLOTS of each */
+  uint32_t *giant_names; /* SUM_SLOTS of each */
   uint32_t *giant_sizes;
 };
 
@@ -166,8 +166,8 @@ PORTABLE void measure_components_at(const struct measure_components_args *args, 
     }
   }
   if (giant_size) {
-    atomic_lower_u32(&args->giant_names[run % TALLY_SLOTS], giant_name);
-    atomic_add_u32(&args->giant_sizes[run % TALLY_SLOTS], giant_size);
+    atomic_lower_u32(&args->giant_names[run % SUM_SLOTS], giant_name);
+    atomic_add_u32(&args->giant_sizes[run % SUM_SLOTS], giant_size);
   }
 }
 
@@ -185,7 +185,7 @@ PORTABLE void settle_giant_at(const struct settle_giant_args *args, uint64_t slo
 /* Per stored vertex. */
 struct label_components_args {
   struct component_books books;
-  const uint32_t *id_of;
+  const bit_id *id_of;
   const uint32_t *avoided; /* optional, by stored index: isolated vertices have no id */
   uint32_t *labels;
   uint64_t *components; /* tally of those with an id */
@@ -193,21 +193,43 @@ struct label_components_args {
 };
 
 PORTABLE void label_components_at(const struct label_components_args *args, uint64_t vertex) {
-  uint32_t id = args->id_of[vertex];
+  bit_id id = args->id_of[vertex];
   uint32_t label = (uint32_t)vertex;
   if (args->avoided && bitset_has(args->avoided, vertex)) {
     label = NO_VERTEX;
     if (id == NO_VERTEX) /* the host counts every isolated vertex, so take this one off */
-      tally_add(args->components, vertex, UINT64_MAX);
+      sum_add(args->components, vertex, UINT64_MAX);
   } else if (id != NO_VERTEX) {
     uint32_t root = args->books.forest.links[id];
     label = args->books.names[root];
     if (root == id) {
-      tally_add(args->components, vertex, 1);
+      sum_add(args->components, vertex, 1);
       atomic_raise_u32(args->largest, args->books.sizes[root]);
     }
   }
   args->labels[vertex] = label;
 }
+
+/* For validation: no edge may join two labels. */
+struct check_labels_args {
+  struct edge_batch batch;
+  uint32_t allow_mask;
+  const uint32_t *labels;
+  uint32_t *crossed;
+};
+
+PORTABLE void check_labels_at(const struct check_labels_args *args, uint64_t i) {
+  const struct edge_batch *batch = &args->batch;
+  uint32_t kind = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  if (batch->sources[i] != NO_VERTEX && (kind & args->allow_mask) &&
+      args->labels[batch->sources[i]] != args->labels[batch->targets[i]])
+    atomic_raise_u32(args->crossed, 1);
+}
+
+#define COMPONENT_OPERATIONS(X)                                                                    \
+  X(plant_forest)                                                                                  \
+  X(flatten_forest) X(sample_roots) X(link_arcs) X(link_agreed) X(measure_components)              \
+      X(settle_giant) X(label_components) X(check_labels)
+COMPONENT_OPERATIONS(DECLARE_OPERATION)
 
 #endif

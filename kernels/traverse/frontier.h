@@ -2,6 +2,7 @@
 #ifndef KERNELS_TRAVERSE_FRONTIER_H
 #define KERNELS_TRAVERSE_FRONTIER_H
 
+#include "kernels/device/operations.h"
 #include "kernels/traverse/step.h"
 
 /* Distinct stored indices. One alone travels by value. */
@@ -9,19 +10,19 @@ struct source_list {
   uint32_t count;
   uint32_t only;
   const uint32_t *many;
-  const uint32_t *id_of;
+  const bit_id *id_of;
 };
 
 /* A lone source goes in with the reset. Gives NO_VERTEX if there are several. */
-PORTABLE uint32_t lone_source(const struct source_list *sources) {
+PORTABLE bit_id lone_source(const struct source_list *sources) {
   return sources->count == 1 ? sources->id_of[sources->only] : NO_VERTEX;
 }
 
-PORTABLE uint32_t visited_at_start(const struct search *search, uint32_t word, uint32_t source) {
+PORTABLE uint32_t visited_at_start(const struct search *search, uint32_t word, bit_id source) {
   return (search->avoided ? search->avoided[word] : 0) | (word == source >> 5 ? bit_of(source) : 0);
 }
 
-PORTABLE struct tally take_lone_source(const struct search *search, uint32_t id, uint32_t *queue) {
+PORTABLE struct tally take_lone_source(const struct search *search, bit_id id, bit_id *queue) {
   const struct layout *layout = &search->shard.layout;
   struct tally found = {0, 0, 0, 0, 0};
   struct visit visit = {0, id};
@@ -46,12 +47,12 @@ struct reset_search_args {
   struct source_list sources;
   uint32_t *visited;
   uint32_t *hopped; /* optional: a one-hop step's own visited set */
-  uint32_t *queue;
+  bit_id *queue;
   struct tally *found;
 };
 
 PORTABLE void reset_search_at(const struct reset_search_args *args, uint64_t item) {
-  uint32_t source = lone_source(&args->sources);
+  bit_id source = lone_source(&args->sources);
   struct word_group visited;
   struct word_group hopped;
   for (uint32_t k = 0; k < WORDS_PER_ITEM; k++) {
@@ -70,10 +71,10 @@ PORTABLE void reset_search_at(const struct reset_search_args *args, uint64_t ite
 PORTABLE void seed_source(const struct search *search, const struct level *level,
                           const struct source_list *sources, uint64_t i) {
   const struct layout *layout = &search->shard.layout;
-  uint32_t id = sources->id_of[sources->many[i]];
+  bit_id id = sources->id_of[sources->many[i]];
   if (id == NO_VERTEX || owner_of(layout, id) != layout->rank)
     return;
-  uint32_t local = own_local(layout, id);
+  local_index local = own_local(layout, id);
   atomic_or_u32(&level->claimed[id >> 5], bit_of(id));
   record_visit(search, level, local, id);
   atomic_or_u32(&level->found_bits[local >> 5], bit_of(local));
@@ -199,7 +200,7 @@ PORTABLE void absorb_bits_at(const struct absorb_bits_args *args, uint64_t item)
 /* Per place in every rank's slot. */
 struct absorb_ids_args {
   struct gathered gathered;
-  uint32_t *queue;
+  bit_id *queue;
   uint32_t queue_capacity;
 };
 
@@ -216,7 +217,7 @@ PORTABLE void absorb_ids_at(const struct absorb_ids_args *args, uint64_t item) {
     summarise_headers(gathered);
   if (place >= ids_in_slot(gathered, rank))
     return;
-  uint32_t id = slot_contents(gathered->slots, gathered->slot_words, rank)[place];
+  bit_id id = slot_contents(gathered->slots, gathered->slot_words, rank)[place];
   for (uint32_t earlier = 0; earlier < rank; earlier++)
     place += ids_in_slot(gathered, earlier);
   if (place < args->queue_capacity)
@@ -228,7 +229,7 @@ PORTABLE void absorb_ids_at(const struct absorb_ids_args *args, uint64_t item) {
 /* Sets the bits of a list of stored indices, by id if `id_of` is given. */
 struct mark_vertices_args {
   const uint32_t *vertices;
-  const uint32_t *id_of;
+  const bit_id *id_of;
   uint32_t *bits;
 };
 
@@ -237,5 +238,10 @@ PORTABLE void mark_vertices_at(const struct mark_vertices_args *args, uint64_t i
   if (item != NO_VERTEX)
     atomic_or_u32(&args->bits[item >> 5], bit_of(item));
 }
+
+#define FRONTIER_OPERATIONS(X)                                                                     \
+  X(reset_search)                                                                                  \
+  X(seed_sources) X(mark_unreached) X(recall_found) X(absorb_bits) X(absorb_ids) X(mark_vertices)
+FRONTIER_OPERATIONS(DECLARE_OPERATION)
 
 #endif

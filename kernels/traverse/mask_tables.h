@@ -3,8 +3,8 @@
 #ifndef KERNELS_TRAVERSE_MASK_TABLES_H
 #define KERNELS_TRAVERSE_MASK_TABLES_H
 
-#include "kernels/build/rows.h"
 #include "kernels/build/shard_view.h"
+#include "kernels/device/operations.h"
 
 struct count_allowed_args {
   const uint32_t *kinds;
@@ -18,18 +18,18 @@ PORTABLE void count_allowed_at(const struct count_allowed_args *args, uint64_t r
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->arcs);
   for (uint64_t arc = run * ENTRIES_PER_RUN; arc < end; arc++)
     allowed += (args->kinds[arc] & args->allow_mask) != 0;
-  tally_add(args->allowed, run, allowed);
+  sum_add(args->allowed, run, allowed);
 }
 
 struct make_heads_args {
   struct rows rows;
   uint32_t allow_mask;
-  uint32_t *firsts;
+  bit_id *firsts;
   struct row_head *heads;
 };
 
 PORTABLE void make_heads_at(const struct make_heads_args *args, uint64_t local) {
-  struct row row = rows_at(&args->rows, (uint32_t)local);
+  struct arc_range row = rows_at(&args->rows, (uint32_t)local);
   struct row_head head = {{NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}};
   uint32_t taken = 0;
   for (uint64_t arc = row.begin; arc < row.begin + row.length && taken <= 4; arc++) {
@@ -88,5 +88,8 @@ PORTABLE void complete_table_at(const struct complete_table_args *args, uint64_t
     entries[byte * stride] = entries[rest * stride] | entries[(byte ^ rest) * stride];
   }
 }
+
+#define MASK_TABLE_OPERATIONS(X) X(count_allowed) X(make_heads) X(scatter_arcs) X(complete_table)
+MASK_TABLE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

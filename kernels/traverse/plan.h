@@ -47,7 +47,7 @@ struct resident_search {
 
   uint32_t *visited[2];
   uint32_t *frontiers[2];
-  uint32_t *queues[2];
+  bit_id *queues[2];
   struct resident_state *state;
   struct level_record *records;
   uint32_t first_record; /* the depth that records[0] is for */
@@ -58,7 +58,24 @@ struct resident_search {
   uint32_t burst_levels;
   uint32_t burst_frontier;
   uint32_t burst_from_depth;
-  uint32_t long_rows_end; /* no id from here on has more than `hub_degree` arcs */
+  bit_id long_rows_end; /* no id from here on has more than `hub_degree` arcs */
 };
+
+struct program_operations {
+  spate_status (*make_plan)(struct device *device, const struct plan_shape *shape,
+                            struct plan *plan);
+  /* The plan is for the stage's program. */
+  void (*run_stage)(struct device *device, const struct plan *plan, enum stage stage,
+                    const struct search *search, const struct level *level);
+  /* NULL on the CPU, where the host's loop costs nothing extra. */
+  void (*run_resident)(struct device *device, const struct plan *plan,
+                       const struct resident_search *search);
+};
+
+C_LINKAGE const struct program_operations cpu_program_operations, cuda_program_operations;
+
+static inline const struct program_operations *programs_of(const struct device *device) {
+  return &TWIN(device, program_operations);
+}
 
 #endif

@@ -47,7 +47,7 @@ struct policy {
   float push_cost;
   float word_cost;
   float hub_share; /* of the arcs, that leave the ids below `hub_ids` */
-  uint32_t hub_ids;
+  bit_id hub_ids;
   uint32_t hub_degree;
   uint32_t queue_capacity;
   uint32_t most_listed_edges; /* a push over more edges writes a bitset */

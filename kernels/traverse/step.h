@@ -67,7 +67,7 @@ enum { SCAN_BLOCK_WORDS = 1024 };
 /* How a vertex was reached. */
 struct __attribute__((aligned(8))) visit {
   uint32_t depth;
-  uint32_t parent;
+  bit_id parent;
 };
 
 /* The vertices that a level found, and bounds on their out-degrees. */
@@ -93,10 +93,10 @@ struct __attribute__((aligned(128))) header {
 };
 
 /* A piece of a long row. */
-struct __attribute__((aligned(16))) segment {
+struct __attribute__((aligned(16))) hub_segment {
   uint64_t begin;
   uint32_t length;
-  uint32_t vertex;
+  bit_id vertex;
 };
 
 /* What holds for a whole search. */
@@ -106,13 +106,13 @@ struct search {
   const uint32_t *avoided; /* optional: visited from the start, and never reached */
   const uint32_t *muted;   /* optional: never expanded; includes the avoided */
   struct visit *visits;    /* per local index */
-  uint32_t target;         /* the id that ends the search, or NO_VERTEX */
-  uint32_t hub_ids;
+  bit_id target;           /* the id that ends the search, or NO_VERTEX */
+  bit_id hub_ids;
   uint32_t hub_degree;         /* longer rows go to the hub queue, in segments of this length */
   uint32_t longest_pulled_row; /* a pull leaves a longer rest of a row to the hub queue */
   uint32_t queue_capacity;
   uint32_t hub_capacity;
-  struct segment *hub_queue;
+  struct hub_segment *hub_queue;
   uint32_t *word_counts;
   uint32_t *block_totals;
 };
@@ -120,7 +120,7 @@ struct search {
 /* The planner's choice for one level. */
 struct choice {
   uint32_t stages;
-  uint32_t hub_limit; /* a pull looks only at ids below this, and a push only at the others */
+  bit_id hub_limit; /* a pull looks only at ids below this, and a push only at the others */
   bool pulls;
   bool lists_ids; /* the result is a list, not a bitset */
 };
@@ -135,12 +135,12 @@ struct level {
   const uint32_t *visited; /* what it skips: the same, except in a plain one-hop step */
   uint32_t *claimed;       /* a push marks this in place; a pull writes `visited` and its finds */
 
-  uint32_t *queue;
+  bit_id *queue;
   uint32_t queue_len;
 
   struct header *header;
   uint32_t *found_bits; /* this rank's slice, unless the level lists ids */
-  uint32_t *found_ids;
+  bit_id *found_ids;
   uint32_t found_capacity;
 };
 
@@ -149,18 +149,18 @@ PORTABLE bool level_runs(const struct level *level, enum stage stage) {
 }
 
 /* The lowest id that a push expands, and the id below which a pull looks. */
-PORTABLE uint32_t push_floor(const struct level *level) {
+PORTABLE bit_id push_floor(const struct level *level) {
   return level->choice.hub_limit;
 }
 
-PORTABLE uint32_t pull_ceiling(const struct level *level) {
+PORTABLE bit_id pull_ceiling(const struct level *level) {
   return level->choice.hub_limit ? level->choice.hub_limit : NO_VERTEX;
 }
 
 /* The row that a push expands for a frontier vertex. */
-PORTABLE struct row pushed_row(const struct search *search, const struct level *level,
-                               uint32_t id) {
-  struct row none = {0, 0};
+PORTABLE struct arc_range pushed_row(const struct search *search, const struct level *level,
+                                     bit_id id) {
+  struct arc_range none = {0, 0};
   if (id == NO_VERTEX || id < push_floor(level) || (search->muted && bitset_has(search->muted, id)))
     return none;
   return rows_at(&search->shard.by_source, id);
@@ -171,12 +171,12 @@ PORTABLE uint32_t expanding_word(const struct search *search, const struct level
   return level->reached[word] & ~(search->muted ? search->muted[word] : 0);
 }
 
-PORTABLE bool is_expanding(const struct search *search, const struct level *level, uint32_t id) {
+PORTABLE bool is_expanding(const struct search *search, const struct level *level, bit_id id) {
   return expanding_word(search, level, id >> 5) & bit_of(id);
 }
 
-PORTABLE void record_visit(const struct search *search, const struct level *level, uint32_t local,
-                           uint32_t parent) {
+PORTABLE void record_visit(const struct search *search, const struct level *level,
+                           local_index local, bit_id parent) {
   struct visit visit = {level->depth, parent};
   search->visits[local] = visit;
 }
@@ -195,7 +195,7 @@ PORTABLE void tally_degree(struct tally *tally, bool is_hub, uint32_t vertices, 
 }
 
 /* All but the count, which a list's cursor keeps. */
-PORTABLE void tally_edges_of(const struct search *search, struct tally *tally, uint32_t id) {
+PORTABLE void tally_edges_of(const struct search *search, struct tally *tally, bit_id id) {
   tally->has_target |= id == search->target;
   tally_degree(tally, id < search->hub_ids, 1, degree_bound(&search->shard, id));
 }
@@ -244,24 +244,24 @@ PORTABLE void finish_pulled_word(const struct search *search, const struct level
 }
 
 /* The first expanding, allowed id below the pull's ceiling in a stretch of by-destination arcs. */
-PORTABLE uint32_t parent_in_arcs(const struct search *search, const struct level *level,
-                                 uint64_t begin, uint64_t end) {
+PORTABLE bit_id parent_in_arcs(const struct search *search, const struct level *level,
+                               uint64_t begin, uint64_t end) {
   const struct rows *rows = &search->shard.by_destination;
-  uint32_t ceiling = pull_ceiling(level);
+  bit_id ceiling = pull_ceiling(level);
   for (uint64_t arc = begin; arc < end && rows->ids[arc] < ceiling; arc++)
     if (is_expanding(search, level, rows->ids[arc]) && arc_allowed(rows, arc, search->allow_mask))
       return rows->ids[arc];
   return NO_VERTEX;
 }
 
-PORTABLE uint32_t parent_in_row(const struct search *search, const struct level *level,
-                                uint32_t local) {
-  struct row row = rows_at(&search->shard.by_destination, local);
+PORTABLE bit_id parent_in_row(const struct search *search, const struct level *level,
+                              local_index local) {
+  struct arc_range row = rows_at(&search->shard.by_destination, local);
   return parent_in_arcs(search, level, row.begin, row.begin + row.length);
 }
 
-PORTABLE uint32_t parent_in_matrix(const struct search *search, const struct level *level,
-                                   uint32_t local) {
+PORTABLE bit_id parent_in_matrix(const struct search *search, const struct level *level,
+                                 local_index local) {
   uint32_t words = search->shard.layout.words;
   const uint32_t *predecessors = search->shard.matrix + (uint64_t)local * words;
   for (uint32_t word = 0; word < words; word++) {
@@ -312,15 +312,15 @@ PORTABLE uint32_t scan_blocks(const struct layout *layout) {
   return (uint32_t)divide_up(layout->words, SCAN_BLOCK_WORDS);
 }
 
-PORTABLE uint32_t segments_in(const struct search *search, struct row row) {
+PORTABLE uint32_t segments_in(const struct search *search, struct arc_range row) {
   return row.length / search->hub_degree + (row.length % search->hub_degree != 0);
 }
 
-PORTABLE struct segment segment_of(const struct search *search, struct row row, uint32_t vertex,
-                                   uint32_t index) {
+PORTABLE struct hub_segment segment_of(const struct search *search, struct arc_range row,
+                                       bit_id vertex, uint32_t index) {
   uint32_t skipped = index * search->hub_degree;
-  struct segment segment = {row.begin + skipped, min_u32(search->hub_degree, row.length - skipped),
-                            vertex};
+  struct hub_segment segment = {row.begin + skipped,
+                                min_u32(search->hub_degree, row.length - skipped), vertex};
   return segment;
 }
 
@@ -329,10 +329,10 @@ PORTABLE uint32_t segments_with_room(const struct search *search, uint32_t ticke
   return min_u32(count, search->hub_capacity - min_u32(ticket, search->hub_capacity));
 }
 
-PORTABLE struct row row_after_segments(const struct search *search, struct row row,
-                                       uint32_t segments) {
+PORTABLE struct arc_range row_after_segments(const struct search *search, struct arc_range row,
+                                             uint32_t segments) {
   uint32_t skipped = (uint32_t)min_u64((uint64_t)segments * search->hub_degree, row.length);
-  struct row rest = {row.begin + skipped, row.length - skipped};
+  struct arc_range rest = {row.begin + skipped, row.length - skipped};
   return rest;
 }
 

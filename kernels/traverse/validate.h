@@ -6,9 +6,9 @@
 #ifndef KERNELS_TRAVERSE_VALIDATE_H
 #define KERNELS_TRAVERSE_VALIDATE_H
 
-#include "base/atomic.h"
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
+#include "kernels/device/operations.h"
 
 enum broken_rule {
   NO_RULE_BROKEN,
@@ -24,13 +24,13 @@ enum broken_rule {
 
 struct violation {
   uint32_t rule;
-  uint32_t vertex;
-  uint32_t other;
+  stored_index vertex;
+  stored_index other;
 };
 
 struct __attribute__((aligned(8))) tree_entry {
   uint32_t depth; /* both UINT32_MAX if unreached */
-  uint32_t parent;
+  stored_index parent;
 };
 
 /* Bitsets are by stored index. */
@@ -48,12 +48,12 @@ struct claimed_tree {
   struct violation *violation;
 };
 
-PORTABLE bool in_optional_set(const uint32_t *set, uint32_t vertex) {
+PORTABLE bool in_optional_set(const uint32_t *set, stored_index vertex) {
   return set && bitset_has(set, vertex);
 }
 
 PORTABLE void report_violation(const struct claimed_tree *tree, enum broken_rule rule,
-                               uint32_t vertex, uint32_t other) {
+                               stored_index vertex, stored_index other) {
   if (atomic_read_u32(&tree->violation->rule) != NO_RULE_BROKEN ||
       atomic_swap_if_u32(&tree->violation->rule, NO_RULE_BROKEN, rule) != NO_RULE_BROKEN)
     return;
@@ -61,8 +61,8 @@ PORTABLE void report_violation(const struct claimed_tree *tree, enum broken_rule
   tree->violation->other = other;
 }
 
-PORTABLE void check_arc(const struct claimed_tree *tree, uint32_t from, struct tree_entry start,
-                        uint32_t to, struct tree_entry end) {
+PORTABLE void check_arc(const struct claimed_tree *tree, stored_index from, struct tree_entry start,
+                        stored_index to, struct tree_entry end) {
   if (start.depth >= tree->max_depth || in_optional_set(tree->stops, from) ||
       in_optional_set(tree->avoided, to))
     return;
@@ -81,8 +81,8 @@ struct check_edges_args {
 
 PORTABLE void check_edges_at(const struct check_edges_args *args, uint64_t i) {
   const struct claimed_tree *tree = &args->tree;
-  uint32_t source = args->batch.sources[i];
-  uint32_t target = args->batch.targets[i];
+  stored_index source = args->batch.sources[i];
+  stored_index target = args->batch.targets[i];
   uint32_t kind = args->batch.kinds ? args->batch.kinds[i] : DEFAULT_KIND;
   if (source == NO_VERTEX || !(kind & tree->allow_mask))
     return;
@@ -94,7 +94,7 @@ PORTABLE void check_edges_at(const struct check_edges_args *args, uint64_t i) {
     check_arc(tree, target, at_target, source, at_source);
 }
 
-PORTABLE enum broken_rule rule_broken_by(const struct claimed_tree *tree, uint32_t vertex) {
+PORTABLE enum broken_rule rule_broken_by(const struct claimed_tree *tree, stored_index vertex) {
   struct tree_entry entry = tree->entries[vertex];
   if (bitset_has(tree->sources, vertex))
     return entry.depth == 0 && entry.parent == vertex ? NO_RULE_BROKEN : SOURCE_IS_NO_ROOT;
@@ -116,26 +116,13 @@ struct check_vertices_args {
 };
 
 PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t i) {
-  uint32_t vertex = (uint32_t)(args->first + i);
+  stored_index vertex = (uint32_t)(args->first + i);
   enum broken_rule rule = rule_broken_by(&args->tree, vertex);
   if (rule != NO_RULE_BROKEN)
     report_violation(&args->tree, rule, vertex, args->tree.entries[vertex].parent);
 }
 
-/* For components: no edge may join two labels. */
-struct check_labels_args {
-  struct edge_batch batch;
-  uint32_t allow_mask;
-  const uint32_t *labels;
-  uint32_t *crossed;
-};
-
-PORTABLE void check_labels_at(const struct check_labels_args *args, uint64_t i) {
-  const struct edge_batch *batch = &args->batch;
-  uint32_t kind = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
-  if (batch->sources[i] != NO_VERTEX && (kind & args->allow_mask) &&
-      args->labels[batch->sources[i]] != args->labels[batch->targets[i]])
-    atomic_raise_u32(args->crossed, 1);
-}
+#define VALIDATE_OPERATIONS(X) X(check_edges) X(check_vertices)
+VALIDATE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -4,7 +4,7 @@
 
 static spate_status check_symmetry(struct edge_reader *reader, const uint64_t *tally) {
   uint64_t asymmetry;
-  TRY(device_read_tally(reader->device, tally, &asymmetry));
+  TRY(device_read_sum(reader->device, tally, &asymmetry));
   /* In halves, as MPI does not promise that a sum wraps round. */
   uint64_t halves[] = {asymmetry & UINT32_MAX, asymmetry >> 32};
   TRY(team_reduce(reader->team, halves, 2, MPI_UINT64_T, MPI_SUM));
@@ -28,7 +28,7 @@ spate_status census_take(struct edge_reader *reader, enum arc_form form, bool co
   if (columns_differ)
     TRY(DEVICE_ZEROS(device, pool, census->column_degrees, vertices + 1));
   if (claims_symmetry)
-    TRY(DEVICE_ZEROS(device, &scratch, asymmetry, TALLY_SLOTS));
+    TRY(DEVICE_ZEROS(device, &scratch, asymmetry, SUM_SLOTS));
 
   for (uint64_t round = 0; round < reader->rounds; round++) {
     struct edge_batch batch;

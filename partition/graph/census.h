@@ -2,7 +2,7 @@
 #ifndef PARTITION_GRAPH_CENSUS_H
 #define PARTITION_GRAPH_CENSUS_H
 
-#include "kernels/traverse/graph.h"
+#include "kernels/build/relabel.h"
 #include "partition/graph/edge_reader.h"
 
 /* Device arrays over the whole graph, the same on all ranks, with one spare zero at the end. */

@@ -80,7 +80,7 @@ static spate_status allocate_workspace(struct builder *builder) {
   TRY(DEVICE_ARRAY(device, builder->scratch, builder->device_windows, window_edges));
   TRY(DEVICE_ARRAY(device, builder->scratch, builder->key_count, 1));
   if (builder->job->counts_loops)
-    TRY(DEVICE_ZEROS(device, builder->scratch, builder->loops, TALLY_SLOTS));
+    TRY(DEVICE_ZEROS(device, builder->scratch, builder->loops, SUM_SLOTS));
   TRY(allocate_keys(builder, largest + 1, &builder->sorting));
   if (builder->team->size == 1)
     return SPATE_OK;
@@ -248,7 +248,7 @@ static spate_status run_passes(const struct csr_job *job, struct csr *csr) {
       TRY(append_rows(&builder, row, pass, csr));
     row = pass.end_row;
   }
-  return builder.loops ? device_read_tally(builder.device, builder.loops, &csr->loops) : SPATE_OK;
+  return builder.loops ? device_read_sum(builder.device, builder.loops, &csr->loops) : SPATE_OK;
 }
 
 /* Gives the per-arc arrays room for `arcs`, keeping what they hold. */

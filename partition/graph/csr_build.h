@@ -5,7 +5,7 @@
 #ifndef PARTITION_GRAPH_CSR_BUILD_H
 #define PARTITION_GRAPH_CSR_BUILD_H
 
-#include "kernels/traverse/graph.h"
+#include "kernels/build/rows.h"
 #include "partition/graph/edge_reader.h"
 
 struct csr_job {

@@ -26,15 +26,15 @@ static spate_status survey(struct numberer *work) {
   uint64_t *connected_tally;
   uint64_t *weight_tally;
   uint32_t *heaviest;
-  TRY(DEVICE_ZEROS(device, &work->scratch, connected_tally, TALLY_SLOTS));
-  TRY(DEVICE_ZEROS(device, &work->scratch, weight_tally, TALLY_SLOTS));
+  TRY(DEVICE_ZEROS(device, &work->scratch, connected_tally, SUM_SLOTS));
+  TRY(DEVICE_ZEROS(device, &work->scratch, weight_tally, SUM_SLOTS));
   TRY(DEVICE_ZEROS(device, &work->scratch, heaviest, 1));
   FOR_EACH(device, survey_degrees, divide_up(work->degrees.vertices, ENTRIES_PER_RUN),
            work->degrees, connected_tally, weight_tally, heaviest);
   uint64_t connected;
   uint64_t weight;
-  TRY(device_read_tally(device, connected_tally, &connected));
-  TRY(device_read_tally(device, weight_tally, &weight));
+  TRY(device_read_sum(device, connected_tally, &connected));
+  TRY(device_read_sum(device, weight_tally, &weight));
   TRY(device_download(device, &work->heaviest, heaviest, sizeof *heaviest));
   work->numbering->facts.vertices = (uint32_t)connected;
   work->numbering->skewed =

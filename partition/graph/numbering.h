@@ -3,6 +3,7 @@
 #ifndef PARTITION_GRAPH_NUMBERING_H
 #define PARTITION_GRAPH_NUMBERING_H
 
+#include "kernels/traverse/policy.h"
 #include "partition/graph/census.h"
 
 /* The lowest ids, and the share of all arcs that leave them. */

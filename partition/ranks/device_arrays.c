@@ -1,5 +1,7 @@
 #include "partition/ranks/device_arrays.h"
 
+#include <string.h>
+
 spate_status device_lower_bound(struct device *device, const uint64_t *values, uint64_t count,
                                 uint64_t key, uint64_t *index) {
   *index = 0;
@@ -15,11 +17,11 @@ spate_status device_lower_bound(struct device *device, const uint64_t *values, u
   return SPATE_OK;
 }
 
-spate_status device_read_tally(struct device *device, const uint64_t *slots, uint64_t *sum) {
-  uint64_t values[TALLY_SLOTS];
+spate_status device_read_sum(struct device *device, const uint64_t *slots, uint64_t *sum) {
+  uint64_t values[SUM_SLOTS];
   TRY(device_download(device, values, slots, sizeof values));
   *sum = 0;
-  for (size_t slot = 0; slot < TALLY_SLOTS; slot++)
+  for (size_t slot = 0; slot < SUM_SLOTS; slot++)
     *sum += values[slot];
   return SPATE_OK;
 }

@@ -3,7 +3,7 @@
 #define PARTITION_RANKS_DEVICE_ARRAYS_H
 
 #include "base/team.h"
-#include "kernels/traverse/graph.h"
+#include "kernels/device/operations.h"
 
 static inline spate_status device_read_u64(struct device *device, const uint64_t *at,
                                            uint64_t *value) {
@@ -14,8 +14,8 @@ static inline spate_status device_read_u64(struct device *device, const uint64_t
 spate_status device_lower_bound(struct device *device, const uint64_t *values, uint64_t count,
                                 uint64_t key, uint64_t *index);
 
-/* Adds up TALLY_SLOTS slots. */
-spate_status device_read_tally(struct device *device, const uint64_t *slots, uint64_t *sum);
+/* Adds up SUM_SLOTS slots. */
+spate_status device_read_sum(struct device *device, const uint64_t *slots, uint64_t *sum);
 
 /* Where part `index` of `parts` starts, if `count` items are cut into runs of about equal weight.
  * `before` is the scan of the weights, with the total at `count`. */

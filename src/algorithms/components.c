@@ -11,9 +11,9 @@ struct counters {
   uint32_t samples[SAMPLES];
   uint64_t changed;
   uint32_t largest;
-  uint64_t components[TALLY_SLOTS];
-  uint32_t giant_sizes[TALLY_SLOTS];
-  uint32_t giant_names[TALLY_SLOTS];
+  uint64_t components[SUM_SLOTS];
+  uint32_t giant_sizes[SUM_SLOTS];
+  uint32_t giant_names[SUM_SLOTS];
 };
 
 struct labeller {
@@ -100,8 +100,8 @@ static spate_status name_components(const struct labeller *work) {
   device_fill(device, work->books.names, 0xff, work->ids * sizeof(uint32_t));
   device_fill(device, work->books.sizes, 0, work->ids * sizeof(uint32_t));
   device_fill(device, counters->giant_names, 0xff, sizeof counters->giant_names);
-  device->graph->measure_components(device, &measured, work->ids / IDS_PER_RUN);
-  FOR_EACH(device, settle_giant, TALLY_SLOTS, measured);
+  TWIN(device, measure_components)(device, &measured, work->ids / IDS_PER_RUN);
+  FOR_EACH(device, settle_giant, SUM_SLOTS, measured);
   FOR_EACH(device, label_components, numbering->vertices, work->books, numbering->id_of,
            work->avoided, work->searcher->answer.labels, counters->components, &counters->largest);
   return SPATE_OK;
@@ -136,7 +136,7 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
   device->memory->set_mark(device, searcher->marks[1]);
   spate_components_result *result = &searcher->answer.components;
   uint32_t largest;
-  TRY(device_read_tally(device, work.counters->components, &result->components));
+  TRY(device_read_sum(device, work.counters->components, &result->components));
   TRY(device_download(device, &largest, &work.counters->largest, sizeof largest));
   result->components += numbering->vertices - numbering->facts.vertices;
   result->largest = max_u64(largest, result->components > 0);

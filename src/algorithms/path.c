@@ -18,7 +18,7 @@ static spate_status describe_steps(spate_searcher *searcher, struct match_path_a
   TRY(edge_reader_open(&reader, &scratch, team, device, source, READ_WEIGHTS));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     TRY(edge_reader_read(&reader, round, &match->batch));
-    device->graph->match_path(device, match, match->batch.count);
+    TWIN(device, match_path)(device, match, match->batch.count);
   }
   TRY(device_reduce(team, device, match->kinds, count, MPI_UINT32_T, MPI_BOR));
   TRY(device_reduce(team, device, match->weight_keys, count, MPI_UINT32_T, MPI_MIN));

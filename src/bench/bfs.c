@@ -68,12 +68,12 @@ static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
   SCOPED_POOL(scratch);
   const struct sharded_graph *sharded = &searcher->sharded;
   uint64_t *tally;
-  TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, TALLY_SLOTS));
+  TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
   for (const struct part *part = searcher->parts; part < searcher->parts + sharded->count; part++)
     FOR_EACH(searcher->device, count_traversed, divide_up(part->search.shard.arcs, ARCS_PER_RUN),
              part->search, part->visited[searcher->answer.final_visited], sharded->undirected,
              tally);
-  TRY(device_read_tally(searcher->device, tally, edges));
+  TRY(device_read_sum(searcher->device, tally, edges));
   TRY(team_sum(searcher_team(searcher), edges));
   *edges /= sharded->undirected ? 2 : 1;
   return SPATE_OK;

@@ -1,5 +1,5 @@
 /* Generated graphs. Nothing is stored: each sweep makes its edges again, on the device. */
-#include "kernels/traverse/graph.h"
+#include "kernels/build/generate.h"
 #include "src/graph/graph.h"
 
 enum { DEFAULT_EDGE_FACTOR = 16, MOST_EDGE_FACTOR = 1 << 16, MOST_SCALE = 31 };

@@ -47,7 +47,7 @@ static void run_stages(struct loop *loop, const struct part *part, const struct 
     const struct plan *plan;
     loop->failure = part_plan(loop->searcher, part, program_of(stage), &plan);
     if (loop->failure == SPATE_OK)
-      device->graph->programs->run_stage(device, plan, stage, &part->search, level);
+      programs_of(device)->run_stage(device, plan, stage, &part->search, level);
   }
 }
 

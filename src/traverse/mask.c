@@ -16,12 +16,12 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
   if (!searcher->graph->edges.has_kinds)
     return SPATE_OK;
   uint64_t *tally;
-  TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, TALLY_SLOTS));
+  TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
   for (const struct shard_view *shard = sharded->shards; shard < sharded->shards + sharded->count;
        shard++)
     FOR_EACH(searcher->device, count_allowed, divide_up(shard->arcs, ENTRIES_PER_RUN),
              shard->by_destination.kinds, shard->arcs, allow_mask, tally);
-  TRY(device_read_tally(searcher->device, tally, allowed));
+  TRY(device_read_sum(searcher->device, tally, allowed));
   return team_sum(searcher_team(searcher), allowed);
 }
 

@@ -37,7 +37,7 @@ static spate_status add_plan(struct plan_cache *cache, const struct plan_key *ke
   struct plan_shape shape = {key->kind, key->words, subject->slice_words, key->edge_count};
   struct plan plan;
   struct cached_plan *entry;
-  TRY(cache->device->graph->programs->make_plan(cache->device, &shape, &plan));
+  TRY(programs_of(cache->device)->make_plan(cache->device, &shape, &plan));
   TRY(HOST_ARRAY(cache->pool, entry, 1));
   *entry = (struct cached_plan){*key, plan, cache->newest};
   cache->newest = entry;

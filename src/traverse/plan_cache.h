@@ -2,7 +2,7 @@
 #ifndef SRC_TRAVERSE_PLAN_CACHE_H
 #define SRC_TRAVERSE_PLAN_CACHE_H
 
-#include "kernels/traverse/graph.h"
+#include "kernels/traverse/plan.h"
 #include "spate/search.h"
 #include "src/traverse/plan_key.h"
 

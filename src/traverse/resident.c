@@ -60,7 +60,7 @@ spate_status run_resident(spate_searcher *searcher, const struct policy *policy)
   struct resident_search search = describe_search(searcher, policy);
   device->memory->set_mark(device, searcher->marks[0]);
   for (bool over = false; !over; search.resumes = true) {
-    device->graph->programs->run_resident(device, plan, &search);
+    programs_of(device)->run_resident(device, plan, &search);
     device->memory->set_mark(device, searcher->marks[1]);
     device_copy(device, &report->state, searcher->resident_state, sizeof report->state);
     TRY(device_download(device, report->records, searcher->records, sizeof report->records));

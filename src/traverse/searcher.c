@@ -75,7 +75,7 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
   TRY(shards_build(context, &searcher->graph->edges, forms[searcher->direction], simulated_ranks,
                    &searcher->pool, &searcher->sharded));
   TRY(settings_read(context, &searcher->sharded, &searcher->settings));
-  TRY(equip(searcher, device->graph->programs->run_resident && !simulated_ranks &&
+  TRY(equip(searcher, programs_of(device)->run_resident && !simulated_ranks &&
                           context->info.exchange == SPATE_EXCHANGE_NONE));
   TRY(device_wait(device));
   TRY(device_room(device, &searcher->spare_bytes));

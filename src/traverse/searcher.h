@@ -2,6 +2,10 @@
 #ifndef SRC_TRAVERSE_SEARCHER_H
 #define SRC_TRAVERSE_SEARCHER_H
 
+#include "kernels/traverse/components.h"
+#include "kernels/traverse/mask_tables.h"
+#include "kernels/traverse/tree.h"
+#include "kernels/traverse/validate.h"
 #include "src/graph/graph.h"
 #include "src/traverse/plan_cache.h"
 #include "src/traverse/settings.h"

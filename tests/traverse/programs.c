@@ -87,8 +87,7 @@ static struct header run(struct rig *rig, struct choice choice) {
     enum stage stage = (enum stage)lowest_bit(stages);
     const struct plan *plan;
     CHECK_OK(part_plan(searcher, searcher->parts, program_of(stage), &plan));
-    searcher->device->graph->programs->run_stage(searcher->device, plan, stage, &rig->search,
-                                                 level);
+    programs_of(searcher->device)->run_stage(searcher->device, plan, stage, &rig->search, level);
   }
   struct header header;
   CHECK_OK(device_download(searcher->device, &header, level->header, sizeof header));

@@ -97,7 +97,6 @@ void cpu_device_open(struct device *device) {
   *device = (struct device){
       .memory = &memory_operations,
       .sort = &cpu_sort_operations,
-      .graph = &cpu_graph_operations,
       .genome = &cpu_genome_operations,
       .name = "the CPU",
       .processors = threads,

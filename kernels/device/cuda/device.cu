@@ -156,7 +156,6 @@ static spate_status open_device(struct device *device, int ordinal) {
   memset(device, 0, sizeof *device);
   device->memory = &memory_operations;
   device->sort = &cuda_sort_operations;
-  device->graph = &cuda_graph_operations;
   device->genome = &cuda_genome_operations;
   device->is_gpu = true;
   device->ordinal = ordinal;

@@ -1,7 +1,7 @@
 /* The CPU's plans and their dispatch. */
 #include "kernels/traverse/cpu/programs.h"
 
-#include "kernels/traverse/graph.h"
+#include "kernels/traverse/plan.h"
 
 enum { ARCS_PER_THREAD = 1 << 14 };
 

@@ -13,7 +13,7 @@ STAGES(DECLARE_STAGE)
 enum { PARALLEL_WORDS = 2048 };
 
 /* Puts a row's segments in the hub queue, and returns the part for which there was no room. */
-struct row cpu_queue_segments(const struct search *search, const struct level *level,
-                              struct row row, uint32_t vertex);
+struct arc_range cpu_queue_segments(const struct search *search, const struct level *level,
+                                    struct arc_range row, bit_id vertex);
 
 #endif

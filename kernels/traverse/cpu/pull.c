@@ -25,14 +25,14 @@ static inline void pull_words(const struct search *search, const struct level *l
 }
 
 typedef uint32_t (*parent_function)(const struct search *search, const struct level *level,
-                                    uint32_t local);
+                                    local_index local);
 
 static inline uint32_t find_parents(const struct search *search, const struct level *level,
                                     uint32_t local_word, uint32_t open, parent_function find) {
   uint32_t found = 0;
   for (; open; open &= open - 1) {
-    uint32_t local = local_word * 32 + lowest_bit(open);
-    uint32_t parent = find(search, level, local);
+    local_index local = local_word * 32 + lowest_bit(open);
+    bit_id parent = find(search, level, local);
     if (parent != NO_VERTEX) {
       record_visit(search, level, local, parent);
       found |= bit_of(local);
@@ -41,25 +41,25 @@ static inline uint32_t find_parents(const struct search *search, const struct le
   return found;
 }
 
-static uint32_t parent_past_head(const struct search *search, const struct level *level,
-                                 uint32_t local) {
+static bit_id parent_past_head(const struct search *search, const struct level *level,
+                               local_index local) {
   const struct rows *rows = &search->shard.by_destination;
-  struct row row = rows_at(rows, local);
+  struct arc_range row = rows_at(rows, local);
   uint32_t near = min_u32(row.length, 4 + search->longest_pulled_row);
-  uint32_t parent =
+  bit_id parent =
       parent_in_arcs(search, level, row.begin + (rows->kinds ? 0 : 4), row.begin + near);
   if (parent != NO_VERTEX || near == row.length)
     return parent;
-  row = (struct row){row.begin + near, row.length - near};
+  row = (struct arc_range){row.begin + near, row.length - near};
   if (level_runs(level, STAGE_PULL_HUBS))
     row = cpu_queue_segments(search, level, row, own_id(&search->shard.layout, local));
   return parent_in_arcs(search, level, row.begin, row.begin + row.length);
 }
 
-static inline uint32_t parent_past_first(const struct search *search, const struct level *level,
-                                         uint32_t local) {
-  const uint32_t *ids = search->shard.heads[local].ids;
-  uint32_t ceiling = pull_ceiling(level);
+static inline bit_id parent_past_first(const struct search *search, const struct level *level,
+                                       local_index local) {
+  const bit_id *ids = search->shard.heads[local].ids;
+  bit_id ceiling = pull_ceiling(level);
   const uint32_t others[] = {max_u32(ids[0], ids[1]), ids[2], ids[3]};
   for (size_t i = 0; i < COUNT_OF(others); i++) {
     if (others[i] >= ceiling)
@@ -72,13 +72,13 @@ static inline uint32_t parent_past_first(const struct search *search, const stru
 
 static uint32_t pull_word(const struct search *search, const struct level *level,
                           uint32_t local_word, uint32_t open) {
-  uint32_t ceiling = pull_ceiling(level);
+  bit_id ceiling = pull_ceiling(level);
   uint32_t found = 0;
   uint32_t longer = 0;
   /* Whether the first neighbour hits is a coin toss, so this loop has no branch on it. A visit
    * written for a miss is overwritten later. */
   for (; open; open &= open - 1) {
-    uint32_t local = local_word * 32 + lowest_bit(open);
+    local_index local = local_word * 32 + lowest_bit(open);
     uint32_t first = search->shard.firsts[local];
     uint32_t in_range = first < ceiling;
     uint32_t hit = in_range & is_expanding(search, level, in_range ? first : 0);

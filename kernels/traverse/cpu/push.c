@@ -9,7 +9,7 @@ struct finder {
   const struct level *level;
   struct tally tally;
   uint32_t buffered;
-  uint32_t ids[BUFFERED_IDS];
+  bit_id ids[BUFFERED_IDS];
 };
 
 static void start_finder(struct finder *finder, const struct search *search,
@@ -34,13 +34,13 @@ static void finish_finder(struct finder *finder) {
   tally_publish(&finder->level->header->tally, &finder->tally);
 }
 
-static inline void claim(struct finder *finder, uint32_t id, uint32_t parent) {
+static inline void claim(struct finder *finder, bit_id id, bit_id parent) {
   const struct search *search = finder->search;
   const struct level *level = finder->level;
   uint32_t *word = &level->claimed[id >> 5];
   if ((atomic_read_u32(word) & bit_of(id)) || (atomic_or_u32(word, bit_of(id)) & bit_of(id)))
     return;
-  uint32_t local = own_local(&search->shard.layout, id);
+  local_index local = own_local(&search->shard.layout, id);
   record_visit(search, level, local, parent);
   if (level->choice.lists_ids) {
     tally_edges_of(search, &finder->tally, id);
@@ -54,7 +54,7 @@ static inline void claim(struct finder *finder, uint32_t id, uint32_t parent) {
     tally_word(search, &finder->tally, id >> 5, bit_of(id));
 }
 
-static void expand(struct finder *finder, struct row row, uint32_t parent) {
+static void expand(struct finder *finder, struct arc_range row, bit_id parent) {
   const struct rows rows = finder->search->shard.by_source;
   uint32_t allow_mask = finder->search->allow_mask;
   for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++)
@@ -62,8 +62,8 @@ static void expand(struct finder *finder, struct row row, uint32_t parent) {
       claim(finder, rows.ids[arc], parent);
 }
 
-struct row cpu_queue_segments(const struct search *search, const struct level *level,
-                              struct row row, uint32_t vertex) {
+struct arc_range cpu_queue_segments(const struct search *search, const struct level *level,
+                                    struct arc_range row, bit_id vertex) {
   uint32_t count = segments_in(search, row);
   uint32_t ticket = atomic_add_u32(&level->header->high_len, count);
   count = segments_with_room(search, ticket, count);
@@ -72,8 +72,8 @@ struct row cpu_queue_segments(const struct search *search, const struct level *l
   return row_after_segments(search, row, count);
 }
 
-static void expand_or_queue(struct finder *finder, uint32_t id) {
-  struct row row = pushed_row(finder->search, finder->level, id);
+static void expand_or_queue(struct finder *finder, bit_id id) {
+  struct arc_range row = pushed_row(finder->search, finder->level, id);
   if (row.length > finder->search->hub_degree)
     row = cpu_queue_segments(finder->search, finder->level, row, id);
   expand(finder, row, id);
@@ -113,7 +113,7 @@ void cpu_push_bits(const struct search *search, const struct level *level, int t
 }
 
 static void push_entry(struct finder *finder, uint64_t entry) {
-  uint32_t id = finder->level->queue[entry];
+  bit_id id = finder->level->queue[entry];
   expand(finder, pushed_row(finder->search, finder->level, id), id);
 }
 
@@ -129,11 +129,12 @@ static uint64_t lanes_per_entry(const struct level *level) {
 
 static void push_lane(struct finder *finder, uint64_t item) {
   uint64_t lanes = lanes_per_entry(finder->level);
-  uint32_t id = finder->level->queue[item / lanes];
-  struct row row = pushed_row(finder->search, finder->level, id);
+  bit_id id = finder->level->queue[item / lanes];
+  struct arc_range row = pushed_row(finder->search, finder->level, id);
   for (uint64_t done = item % lanes * STRIDE_ARCS; done < row.length; done += lanes * STRIDE_ARCS)
     expand(finder,
-           (struct row){row.begin + done, (uint32_t)min_u64(STRIDE_ARCS, row.length - done)}, id);
+           (struct arc_range){row.begin + done, (uint32_t)min_u64(STRIDE_ARCS, row.length - done)},
+           id);
 }
 
 void cpu_queue_forward_strided(const struct search *search, const struct level *level,
@@ -154,8 +155,8 @@ static uint32_t queued_segments(const struct search *search, const struct level 
 }
 
 static void push_segment(struct finder *finder, uint64_t index) {
-  struct segment segment = finder->search->hub_queue[index];
-  expand(finder, (struct row){segment.begin, segment.length}, segment.vertex);
+  struct hub_segment segment = finder->search->hub_queue[index];
+  expand(finder, (struct arc_range){segment.begin, segment.length}, segment.vertex);
 }
 
 void cpu_push_hubs(const struct search *search, const struct level *level, int threads) {
@@ -163,10 +164,10 @@ void cpu_push_hubs(const struct search *search, const struct level *level, int t
 }
 
 static void pull_segment(struct finder *finder, uint64_t index) {
-  struct segment segment = finder->search->hub_queue[index];
+  struct hub_segment segment = finder->search->hub_queue[index];
   if (atomic_read_u32(&finder->level->claimed[segment.vertex >> 5]) & bit_of(segment.vertex))
     return;
-  uint32_t parent =
+  bit_id parent =
       parent_in_arcs(finder->search, finder->level, segment.begin, segment.begin + segment.length);
   if (parent != NO_VERTEX)
     claim(finder, segment.vertex, parent);

@@ -50,17 +50,17 @@ DEVICE uint64_t cross_burst_barrier(const struct resident_search &resident,
 
 /* A few lanes share each row. This is one lane's part, with its first arc already loaded. */
 struct lane_arcs {
-  uint32_t parent;
-  uint32_t id;
+  bit_id parent;
+  bit_id id;
   uint64_t arc;
   uint64_t end;
 };
 
 DEVICE struct lane_arcs load_lane_arcs(const struct search &search, const struct level &level,
-                                       const uint32_t *queue, uint32_t count, uint32_t slot,
+                                       const bit_id *queue, uint32_t count, uint32_t slot,
                                        uint32_t lane_bits) {
-  uint32_t parent = slot >> lane_bits < count ? queue[slot >> lane_bits] : NO_VERTEX;
-  struct row row = pushed_row(&search, &level, parent);
+  bit_id parent = slot >> lane_bits < count ? queue[slot >> lane_bits] : NO_VERTEX;
+  struct arc_range row = pushed_row(&search, &level, parent);
   struct lane_arcs arcs = {parent, NO_VERTEX, row.begin + (slot & ((1U << lane_bits) - 1)),
                            row.begin + row.length};
   if (arcs.arc < arcs.end)
@@ -69,7 +69,7 @@ DEVICE struct lane_arcs load_lane_arcs(const struct search &search, const struct
 }
 
 DEVICE void claim_in_burst(const struct resident_search &resident, const struct level &level,
-                           struct burst_memory &memory, uint32_t step, uint32_t id, uint32_t parent,
+                           struct burst_memory &memory, uint32_t step, bit_id id, bit_id parent,
                            struct tally &tally) {
   const struct search &search = resident.search;
   if (id == NO_VERTEX)
@@ -89,7 +89,7 @@ DEVICE void claim_in_burst(const struct resident_search &resident, const struct 
 }
 
 DEVICE void spill_burst_queue(const struct search &search, const struct level &level,
-                              struct burst_memory &memory, const uint32_t *queue, uint32_t count,
+                              struct burst_memory &memory, const bit_id *queue, uint32_t count,
                               struct tally &tally) {
   if (threadIdx.x == 0)
     memory.spill_start = atomicAdd(&level.header->tally.found, count);
@@ -125,7 +125,7 @@ DEVICE void run_burst(const struct resident_search &resident, const struct level
   uint32_t inner_found = 0;
   uint64_t inner_depth_sum = 0;
   struct tally tally = {};
-  const uint32_t *queue = block_memory;
+  const bit_id *queue = block_memory;
   struct lane_arcs arcs = load_lane_arcs(search, level, queue, count, threadIdx.x, lane_bits);
   uint32_t step = 0;
   for (;; step++) {

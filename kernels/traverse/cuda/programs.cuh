@@ -5,7 +5,7 @@
 #include "kernels/device/cuda/runtime.cuh"
 #include "kernels/traverse/cuda/bitsets.cuh"
 #include "kernels/traverse/cuda/pull.cuh"
-#include "kernels/traverse/graph.h"
+#include "kernels/traverse/plan.h"
 
 /* With a constant `only`, the stages of all other programs compile away. */
 template <enum program only>

@@ -14,12 +14,12 @@ enum { LANE_GROUPS = 16, FULL_WORD_VERTICES = 8 };
 struct prober {
   const uint32_t *reached;
   const uint32_t *muted;
-  uint32_t ceiling;
+  bit_id ceiling;
 };
 
 /* Gives the word, not the verdict, so that several can be in flight. Zero for an id out of range.
  */
-DEVICE uint32_t probe(const struct prober &prober, uint32_t id) {
+DEVICE uint32_t probe(const struct prober &prober, bit_id id) {
   uint32_t word = id < prober.ceiling ? prober.reached[id >> 5] : 0;
   if (prober.muted && id < prober.ceiling)
     word &= ~prober.muted[id >> 5];
@@ -28,12 +28,12 @@ DEVICE uint32_t probe(const struct prober &prober, uint32_t id) {
 
 /* The first of the ids that is in the frontier, or NO_VERTEX. */
 template <int COUNT>
-DEVICE uint32_t first_hit(const struct prober &prober, const uint32_t (&ids)[COUNT]) {
+DEVICE bit_id first_hit(const struct prober &prober, const bit_id (&ids)[COUNT]) {
   uint32_t words[COUNT];
 #pragma unroll
   for (int k = 0; k < COUNT; k++)
     words[k] = probe(prober, ids[k]);
-  uint32_t hit = NO_VERTEX;
+  bit_id hit = NO_VERTEX;
 #pragma unroll
   for (int k = COUNT - 1; k >= 0; k--)
     hit = words[k] & bit_of(ids[k]) ? ids[k] : hit;
@@ -78,8 +78,8 @@ DEVICE struct sifted try_firsts(const struct search &search, const struct level 
                                 const struct prober &prober, uint32_t chunks, LocalAt local_at) {
   struct sifted of_chunk = {0, 0};
   for (uint32_t chunk = 0; chunk < chunks; chunk += IN_FLIGHT) {
-    uint32_t locals[IN_FLIGHT];
-    uint32_t firsts[IN_FLIGHT];
+    local_index locals[IN_FLIGHT];
+    bit_id firsts[IN_FLIGHT];
     uint32_t words[IN_FLIGHT];
 #pragma unroll
     for (uint32_t k = 0; k < IN_FLIGHT; k++) {
@@ -108,7 +108,7 @@ DEVICE struct sifted sift_by_firsts(const struct search &search, const struct le
   uint32_t chunks = 32 - __clz(lanes_where(open));
   if (2 * count_bits(lanes_where(count_bits(open) >= FULL_WORD_VERTICES)) > chunks)
     return try_firsts<8>(search, level, prober, chunks, [&](uint32_t chunk) {
-      uint32_t local = from_lane(word, chunk) << 5 | lane();
+      local_index local = from_lane(word, chunk) << 5 | lane();
       return from_lane(open, chunk) & bit_of(lane()) ? local : NO_VERTEX;
     });
   struct bit_list list = list_bits(word, open);
@@ -123,7 +123,7 @@ DEVICE struct sifted sift_by_heads(const struct search &search, const struct lev
   struct bit_list list = list_bits(word, open);
   struct sifted of_chunk = {0, 0};
   for (uint32_t chunk = 0; chunk * 32 < list.count; chunk += IN_FLIGHT) {
-    uint32_t locals[IN_FLIGHT];
+    local_index locals[IN_FLIGHT];
     uint4 heads[IN_FLIGHT];
 #pragma unroll
     for (uint32_t k = 0; k < IN_FLIGHT; k++) {
@@ -133,8 +133,8 @@ DEVICE struct sifted sift_by_heads(const struct search &search, const struct lev
     }
 #pragma unroll
     for (uint32_t k = 0; k < IN_FLIGHT; k++) {
-      const uint32_t ids[] = {max_u32(heads[k].x, heads[k].y), heads[k].z, heads[k].w};
-      uint32_t parent = first_hit(prober, ids);
+      const bit_id ids[] = {max_u32(heads[k].x, heads[k].y), heads[k].z, heads[k].w};
+      bit_id parent = first_hit(prober, ids);
       bool hit = parent != NO_VERTEX;
       if (hit)
         record_visit(&search, &level, locals[k], parent);
@@ -146,17 +146,17 @@ DEVICE struct sifted sift_by_heads(const struct search &search, const struct lev
 }
 
 /* One row for the warp. */
-DEVICE uint32_t warp_parent(const struct search &search, const struct prober &prober,
-                            struct row row) {
+DEVICE bit_id warp_parent(const struct search &search, const struct prober &prober,
+                          struct arc_range row) {
   const struct rows &rows = search.shard.by_destination;
   for (uint64_t done = 0; done < row.length; done += CLAIMS * 32) {
-    uint32_t ids[CLAIMS];
+    bit_id ids[CLAIMS];
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint64_t index = done + k * 32 + lane();
       ids[k] = index < row.length ? allowed_id(search, rows, row.begin + index) : NO_VERTEX;
     }
-    uint32_t hit = first_hit(prober, ids);
+    bit_id hit = first_hit(prober, ids);
     if (uint32_t lanes = lanes_where(hit != NO_VERTEX))
       return from_lane(hit, lowest_bit(lanes));
     if (lanes_where(ids[CLAIMS - 1] != NO_VERTEX && ids[CLAIMS - 1] >= prober.ceiling))
@@ -166,8 +166,8 @@ DEVICE uint32_t warp_parent(const struct search &search, const struct prober &pr
 }
 
 /* One row for this lane, by aligned groups of four. Leaves in `row` what is still worth trying. */
-DEVICE uint32_t lane_parent(const struct search &search, const struct prober &prober,
-                            struct row &row) {
+DEVICE bit_id lane_parent(const struct search &search, const struct prober &prober,
+                          struct arc_range &row) {
   const struct rows &rows = search.shard.by_destination;
   for (uint32_t group = 0; group < LANE_GROUPS && row.length; group++) {
     uint32_t skipped = (uint32_t)row.begin & 3;
@@ -181,9 +181,9 @@ DEVICE uint32_t lane_parent(const struct search &search, const struct prober &pr
       usable &= (kinds.x & mask ? 1 : 0) | (kinds.y & mask ? 2 : 0) | (kinds.z & mask ? 4 : 0) |
                 (kinds.w & mask ? 8 : 0);
     }
-    const uint32_t ids[] = {usable & 1 ? loaded.x : NO_VERTEX, usable & 2 ? loaded.y : NO_VERTEX,
-                            usable & 4 ? loaded.z : NO_VERTEX, usable & 8 ? loaded.w : NO_VERTEX};
-    uint32_t parent = first_hit(prober, ids);
+    const bit_id ids[] = {usable & 1 ? loaded.x : NO_VERTEX, usable & 2 ? loaded.y : NO_VERTEX,
+                          usable & 4 ? loaded.z : NO_VERTEX, usable & 8 ? loaded.w : NO_VERTEX};
+    bit_id parent = first_hit(prober, ids);
     row = {row.begin + taken, parent != NO_VERTEX || past_ceiling ? 0 : row.length - taken};
     if (parent != NO_VERTEX)
       return parent;
@@ -196,25 +196,26 @@ DEVICE uint32_t sift_by_rows(const struct search &search, const struct level &le
   const struct rows &rows = search.shard.by_destination;
   struct bit_list list = list_bits(word, open);
   struct sifted of_chunk = {0, 0};
-  uint32_t next_local = listed_item(list, 0);
-  struct row next_row = next_local == NO_VERTEX ? (struct row){} : rows_at(&rows, next_local);
+  local_index next_local = listed_item(list, 0);
+  struct arc_range next_row =
+      next_local == NO_VERTEX ? (struct arc_range){} : rows_at(&rows, next_local);
   for (uint32_t chunk = 0; chunk * 32 < list.count; chunk++) {
-    uint32_t local = next_local;
-    struct row row = next_row;
+    local_index local = next_local;
+    struct arc_range row = next_row;
     next_local = listed_item(list, chunk + 1);
-    next_row = next_local == NO_VERTEX ? (struct row){} : rows_at(&rows, next_local);
+    next_row = next_local == NO_VERTEX ? (struct arc_range){} : rows_at(&rows, next_local);
     if (row.length && !rows.kinds) /* the head was its first four */
       row = {row.begin + 4, row.length - 4};
-    uint32_t parent = lane_parent(search, prober, row);
+    bit_id parent = lane_parent(search, prober, row);
 
     bool is_giant = row.length > search.longest_pulled_row && level_runs(&level, STAGE_PULL_HUBS);
     if (lanes_where(is_giant)) {
-      struct row rest = queue_segments(search, level, {row.begin, is_giant ? row.length : 0},
-                                       own_id(&search.shard.layout, local));
+      struct arc_range rest = queue_segments(search, level, {row.begin, is_giant ? row.length : 0},
+                                             own_id(&search.shard.layout, local));
       row = is_giant ? rest : row;
     }
     for (uint32_t lanes = lanes_where(row.length); lanes; lanes &= lanes - 1) {
-      uint32_t hit = warp_parent(search, prober, row_from_lane(row, lowest_bit(lanes)));
+      bit_id hit = warp_parent(search, prober, row_from_lane(row, lowest_bit(lanes)));
       parent = lane() == lowest_bit(lanes) ? hit : parent;
     }
     if (parent != NO_VERTEX)
@@ -253,9 +254,9 @@ DEVICE void pull_hubs(const struct search &search, const struct level &level, st
   struct prober prober = prober_for(search, level);
   uint32_t segments = queued_segments(search, level);
   for (uint32_t index = grid_warp(); index < segments; index += grid_warps()) {
-    struct segment segment = search.hub_queue[index];
-    const uint32_t parents[] = {warp_parent(search, prober, {segment.begin, segment.length})};
-    const uint32_t ids[] = {lane() == 0 && parents[0] != NO_VERTEX ? segment.vertex : NO_VERTEX};
+    struct hub_segment segment = search.hub_queue[index];
+    const bit_id parents[] = {warp_parent(search, prober, {segment.begin, segment.length})};
+    const bit_id ids[] = {lane() == 0 && parents[0] != NO_VERTEX ? segment.vertex : NO_VERTEX};
     claim(search, level, tally, ids, parents);
   }
 }
@@ -270,7 +271,7 @@ DEVICE void pull_small(const struct search &search, const struct level &level, s
     uint32_t open = unvisited_bits(&search, visited, word);
     if (open)
       open &= candidates(word);
-    uint32_t parent = open & bit_of(lane()) ? parent_of(word * 32 + lane()) : NO_VERTEX;
+    bit_id parent = open & bit_of(lane()) ? parent_of(word * 32 + lane()) : NO_VERTEX;
     if (parent != NO_VERTEX)
       record_visit(&search, &level, word * 32 + lane(), parent);
     uint32_t found = lanes_where(parent != NO_VERTEX);
@@ -284,7 +285,7 @@ DEVICE void pull_matrix(const struct search &search, const struct level &level,
                         struct tally &tally) {
   pull_small(
       search, level, tally, [](uint32_t) { return UINT32_MAX; },
-      [&](uint32_t local) { return parent_in_matrix(&search, &level, local); });
+      [&](local_index local) { return parent_in_matrix(&search, &level, local); });
 }
 
 /* The table says who is reached, so only those vertices search their rows for a parent. */
@@ -300,7 +301,7 @@ DEVICE void four_russians_dense(const struct search &search, const struct level 
           reached |= from_lane(reached, lane() ^ distance);
         return reached;
       },
-      [&](uint32_t local) { return parent_in_row(&search, &level, local); });
+      [&](local_index local) { return parent_in_row(&search, &level, local); });
 }
 
 #endif

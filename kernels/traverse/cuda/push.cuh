@@ -10,9 +10,9 @@
 
 enum { CLAIMS = 4 };
 
-DEVICE void record_find(const struct search &search, const struct level &level, uint32_t id,
-                        uint32_t parent) {
-  uint32_t local = own_local(&search.shard.layout, id);
+DEVICE void record_find(const struct search &search, const struct level &level, bit_id id,
+                        bit_id parent) {
+  local_index local = own_local(&search.shard.layout, id);
   record_visit(&search, &level, local, parent);
   if (!level.choice.lists_ids)
     atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
@@ -21,7 +21,7 @@ DEVICE void record_find(const struct search &search, const struct level &level, 
 /* An id of NO_VERTEX is no claim. */
 template <int COUNT>
 DEVICE void claim(const struct search &search, const struct level &level, struct tally &tally,
-                  const uint32_t (&ids)[COUNT], const uint32_t (&parents)[COUNT]) {
+                  const bit_id (&ids)[COUNT], const bit_id (&parents)[COUNT]) {
   uint32_t *claimed = in_global(level.claimed);
   uint32_t words[COUNT];
 #pragma unroll
@@ -67,17 +67,17 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
   }
 }
 
-DEVICE uint32_t allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
-  uint32_t id = __ldg(&rows.ids[arc]);
+DEVICE bit_id allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
+  bit_id id = __ldg(&rows.ids[arc]);
   return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
 }
 
 /* One row for the warp: its arcs `first` + lane, and every `stride` after. */
 DEVICE void expand_row(const struct search &search, const struct level &level, struct tally &tally,
-                       struct row row, uint32_t parent, uint32_t first, uint32_t stride) {
+                       struct arc_range row, bit_id parent, uint32_t first, uint32_t stride) {
   for (uint64_t done = first; done < row.length; done += CLAIMS * stride) {
-    uint32_t ids[CLAIMS];
-    uint32_t parents[CLAIMS];
+    bit_id ids[CLAIMS];
+    bit_id parents[CLAIMS];
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint64_t index = done + k * stride + lane();
@@ -92,13 +92,13 @@ DEVICE void expand_row(const struct search &search, const struct level &level, s
 /* A row for each lane. The warp works through them as one array, so no lane idles. The lengths
  * must sum to less than 2^32. */
 DEVICE void expand_rows(const struct search &search, const struct level &level, struct tally &tally,
-                        struct row row, uint32_t parent) {
+                        struct arc_range row, bit_id parent) {
   uint32_t end = running_sum(row.length);
   uint32_t total = from_lane(end, 31);
   uint64_t origin = row.begin - (end - row.length);
   for (uint32_t done = 0; done < total; done += CLAIMS * 32) {
-    uint32_t ids[CLAIMS];
-    uint32_t parents[CLAIMS];
+    bit_id ids[CLAIMS];
+    bit_id parents[CLAIMS];
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint32_t index = done + k * 32 + lane();
@@ -116,14 +116,14 @@ DEVICE void expand_rows(const struct search &search, const struct level &level, 
 
 /* Each lane has a row, perhaps empty. Puts their segments in the hub queue, and returns the part
  * for which there was no room. */
-DEVICE struct row queue_segments(const struct search &search, const struct level &level,
-                                 struct row row, uint32_t vertex) {
+DEVICE struct arc_range queue_segments(const struct search &search, const struct level &level,
+                                       struct arc_range row, bit_id vertex) {
   uint32_t count = segments_in(&search, row);
   uint32_t ticket = reserve_places(&level.header->high_len, count);
   count = segments_with_room(&search, ticket, count);
   for (uint32_t lanes = lanes_where(count); lanes; lanes &= lanes - 1) {
-    uint32_t source = lowest_bit(lanes);
-    struct row shared_row = row_from_lane(row, source);
+    bit_id source = lowest_bit(lanes);
+    struct arc_range shared_row = row_from_lane(row, source);
     uint32_t shared_vertex = from_lane(vertex, source);
     uint32_t shared_ticket = from_lane(ticket, source);
     uint32_t shared_count = from_lane(count, source);
@@ -135,11 +135,11 @@ DEVICE struct row queue_segments(const struct search &search, const struct level
 
 /* Each lane has a frontier vertex, or none. */
 DEVICE void expand_or_queue(const struct search &search, const struct level &level,
-                            struct tally &tally, uint32_t id) {
-  struct row row = pushed_row(&search, &level, id);
+                            struct tally &tally, bit_id id) {
+  struct arc_range row = pushed_row(&search, &level, id);
   bool is_hub = row.length > search.hub_degree;
   if (lanes_where(is_hub)) {
-    struct row rest = queue_segments(search, level, {row.begin, is_hub ? row.length : 0}, id);
+    struct arc_range rest = queue_segments(search, level, {row.begin, is_hub ? row.length : 0}, id);
     for (uint32_t lanes = lanes_where(rest.length); lanes; lanes &= lanes - 1)
       expand_row(search, level, tally, row_from_lane(rest, lowest_bit(lanes)),
                  from_lane(id, lowest_bit(lanes)), 0, 32);
@@ -176,14 +176,14 @@ DEVICE void queue_forward(const struct search &search, const struct level &level
                           struct tally &tally) {
   uint32_t entries = level.queue_len;
   for (uint32_t first = grid_warp() * 32; first < entries; first += grid_threads()) {
-    uint32_t id = first + lane() < entries ? in_global(level.queue)[first + lane()] : NO_VERTEX;
-    struct row row = pushed_row(&search, &level, id);
+    bit_id id = first + lane() < entries ? in_global(level.queue)[first + lane()] : NO_VERTEX;
+    struct arc_range row = pushed_row(&search, &level, id);
     if (lanes_where(row.length > CLAIMS)) {
       expand_rows(search, level, tally, row, id);
       continue;
     }
-    uint32_t ids[CLAIMS];
-    uint32_t parents[CLAIMS];
+    bit_id ids[CLAIMS];
+    bit_id parents[CLAIMS];
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       ids[k] =
@@ -200,7 +200,7 @@ DEVICE void queue_forward_strided(const struct search &search, const struct leve
   uint32_t entries = level.queue_len;
   uint32_t warps = max_u32(grid_warps() / max_u32(entries, 1), 1);
   for (uint32_t task = grid_warp(); task < entries * warps; task += grid_warps()) {
-    uint32_t id = in_global(level.queue)[task / warps];
+    bit_id id = in_global(level.queue)[task / warps];
     expand_row(search, level, tally, pushed_row(&search, &level, id), id, task % warps * 32,
                warps * 32);
   }
@@ -225,7 +225,7 @@ DEVICE uint32_t queued_segments(const struct search &search, const struct level 
 DEVICE void push_hubs(const struct search &search, const struct level &level, struct tally &tally) {
   uint32_t segments = queued_segments(search, level);
   for (uint32_t index = grid_warp(); index < segments; index += grid_warps()) {
-    struct segment segment = search.hub_queue[index];
+    struct hub_segment segment = search.hub_queue[index];
     expand_row(search, level, tally, {segment.begin, segment.length}, segment.vertex, 0, 32);
   }
 }

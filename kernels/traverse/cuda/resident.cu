@@ -71,7 +71,7 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
   const struct search &search = resident.search;
   const struct source_list &sources = resident.sources;
   bool single = sources.count == 1;
-  uint32_t id = lone_source(&sources);
+  bit_id id = lone_source(&sources);
   for (uint32_t word = grid_thread(); word < search.shard.layout.words; word += grid_threads()) {
     resident.visited[0][word] = visited_at_start(&search, word, id);
     if (!single)

@@ -42,7 +42,7 @@ template <typename T> DEVICE T *in_global(T *pointer) {
   return pointer;
 }
 
-template <typename T> DEVICE T from_lane(T value, uint32_t source) {
+template <typename T> DEVICE T from_lane(T value, bit_id source) {
   return __shfl_sync(ALL_LANES, value, (int)source);
 }
 
@@ -50,7 +50,7 @@ DEVICE uint32_t lanes_where(bool condition) {
   return __ballot_sync(ALL_LANES, condition);
 }
 
-DEVICE struct row row_from_lane(struct row row, uint32_t source) {
+DEVICE struct arc_range row_from_lane(struct arc_range row, bit_id source) {
   return {from_lane(row.begin, source), from_lane(row.length, source)};
 }
 
@@ -78,7 +78,7 @@ DEVICE struct tally warp_total(struct tally tally) {
     return tally;
 #pragma unroll
   for (uint32_t distance = 16; distance; distance /= 2) {
-    uint32_t source = lane() ^ distance;
+    bit_id source = lane() ^ distance;
     struct tally other = {from_lane(tally.found, source), from_lane(tally.longest, source),
                           from_lane(tally.edges, source), from_lane(tally.hub_edges, source), 0};
     tally_merge(&tally, &other);

@@ -1,6 +1,9 @@
-/* The GPU's graph operations: the item loops, and the table. */
+/* The GPU's loop over an operation's items. See operations.h. */
+#ifndef KERNELS_DEVICE_CUDA_ITEMS_CUH
+#define KERNELS_DEVICE_CUDA_ITEMS_CUH
+
 #include "kernels/device/cuda/runtime.cuh"
-#include "kernels/traverse/graph.h"
+#include "kernels/device/operations.h"
 
 enum { ITEM_THREADS = 256, MOST_ITEM_BLOCKS = 1 << 22 };
 
@@ -10,15 +13,10 @@ enum { ITEM_THREADS = 256, MOST_ITEM_BLOCKS = 1 << 22 };
     for (uint64_t i = (uint64_t)blockIdx.x * ITEM_THREADS + threadIdx.x; i < count; i += stride)   \
       name##_at(&args, i);                                                                         \
   }                                                                                                \
-  static void name(struct device *device, const name##_args *args, uint64_t count) {               \
+  void cuda_##name(struct device *device, const name##_args *args, uint64_t count) {               \
     unsigned blocks = (unsigned)min_u64(divide_up(count, ITEM_THREADS), MOST_ITEM_BLOCKS);         \
     if (blocks)                                                                                    \
       name##_kernel<<<blocks, ITEM_THREADS, 0, stream_of(device)>>>(*args, count);                 \
   }
 
-ITEM_OPERATIONS(DEFINE_OPERATION)
-
-#define LIST_OPERATION(name) name,
-
-const struct graph_operations cuda_graph_operations = {ITEM_OPERATIONS(LIST_OPERATION) &
-                                                       cuda_program_operations};
+#endif

@@ -1,21 +1,21 @@
 /* From a finished search to the user's order. */
-#ifndef KERNELS_TRAVERSE_RESULTS_H
-#define KERNELS_TRAVERSE_RESULTS_H
+#ifndef KERNELS_TRAVERSE_TREE_H
+#define KERNELS_TRAVERSE_TREE_H
 
 #include "kernels/build/rows.h"
 #include "kernels/traverse/frontier.h"
 
 struct export_visits_args {
   struct layout layout;
-  const uint32_t *id_of;
-  const uint32_t *stored_of;
+  const bit_id *id_of;
+  const stored_index *stored_of;
   const struct visit *gathered; /* all ranks' visits, end to end */
   struct visit *stored;
 };
 
 PORTABLE void export_visits_at(const struct export_visits_args *args, uint64_t vertex) {
   struct visit visit = {NO_DEPTH, NO_VERTEX};
-  uint32_t id = args->id_of[vertex];
+  bit_id id = args->id_of[vertex];
   if (id != NO_VERTEX)
     visit = args->gathered[args->layout.ranks == 1 ? id : gathered_place(&args->layout, id)];
   if (visit.parent != NO_VERTEX)
@@ -40,7 +40,7 @@ PORTABLE void export_isolated_sources_at(const struct export_isolated_sources_ar
 struct split_visits_args {
   const struct visit *visits;
   uint32_t *depths;
-  uint32_t *parents;
+  bit_id *parents;
 };
 
 PORTABLE void split_visits_at(const struct split_visits_args *args, uint64_t i) {
@@ -51,7 +51,7 @@ PORTABLE void split_visits_at(const struct split_visits_args *args, uint64_t i) 
 /* Per run of arcs: lowers each own vertex's parent to the valid one of lowest stored index. */
 struct lower_parents_args {
   struct search search;
-  const uint32_t *stored_of;
+  const stored_index *stored_of;
   struct visit *stored;
 };
 
@@ -64,7 +64,7 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
       continue;
     uint32_t lowest = NO_VERTEX;
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
-      uint32_t id = shard->by_destination.ids[arc];
+      bit_id id = shard->by_destination.ids[arc];
       uint32_t vertex = args->stored_of[id];
       if (vertex < lowest && args->stored[vertex].depth == depth - 1 &&
           arc_allowed(&shard->by_destination, arc, search->allow_mask) &&
@@ -134,7 +134,7 @@ PORTABLE void match_path_at(const struct match_path_args *args, uint64_t i) {
 /* Per run of arcs: marks, by stored index, the sources of those that are allowed and no loop. */
 struct mark_tails_args {
   struct search search;
-  const uint32_t *stored_of;
+  const stored_index *stored_of;
   uint32_t *bits;
 };
 
@@ -163,7 +163,7 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
   const struct shard_view *shard = &args->search.shard;
   uint64_t arcs = 0;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
-    uint32_t id = own_id(&shard->layout, at.local);
+    bit_id id = own_id(&shard->layout, at.local);
     if (!bitset_has(args->visited, id))
       continue;
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
@@ -172,7 +172,13 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
               (args->undirected || bitset_has(args->visited, from));
     }
   }
-  tally_add(args->arcs, run, arcs);
+  sum_add(args->arcs, run, arcs);
 }
+
+#define TREE_OPERATIONS(X)                                                                         \
+  X(export_visits)                                                                                 \
+  X(export_isolated_sources) X(split_visits) X(lower_parents) X(trace_path) X(match_path)          \
+      X(mark_tails) X(count_traversed)
+TREE_OPERATIONS(DECLARE_OPERATION)
 
 #endif
