@@ -60,6 +60,7 @@ PORTABLE void unite(const struct forest *forest, uint32_t a, uint32_t b) {
 struct plant_forest_args {
   struct forest forest;
   struct shard_view shard;
+  uint32_t allow_mask;
   bool has_arcs; /* that the mask allows */
 };
 
@@ -67,8 +68,12 @@ PORTABLE void plant_forest_at(const struct plant_forest_args *args, uint64_t ite
   const struct layout *layout = &args->shard.layout;
   bit_id id = (uint32_t)item;
   uint32_t first = NO_VERTEX;
-  if (args->has_arcs && owner_of(layout, id) == layout->rank)
-    first = args->shard.firsts[own_local(layout, id)];
+  if (args->has_arcs && owner_of(layout, id) == layout->rank) {
+    const struct rows *rows = &args->shard.by_destination;
+    struct arc_range row = rows_at(rows, own_local(layout, id));
+    if (row.length && arc_allowed(rows, row.begin, args->allow_mask))
+      first = rows->ids[row.begin];
+  }
   bool links = first < id && forest_has(&args->forest, id) && forest_has(&args->forest, first);
   args->forest.links[id] = links ? first : id;
 }
@@ -228,8 +233,9 @@ PORTABLE void check_labels_at(const struct check_labels_args *args, uint64_t i) 
 
 #define COMPONENT_OPERATIONS(X)                                                                    \
   X(plant_forest)                                                                                  \
-  X(flatten_forest) X(sample_roots) X(link_arcs) X(link_agreed) X(measure_components)              \
-      X(settle_giant) X(label_components) X(check_labels)
+  X(flatten_forest)                                                                                \
+  X(sample_roots) X(link_arcs) X(link_agreed) X(measure_components) X(settle_giant)                \
+      X(label_components) X(check_labels)
 COMPONENT_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -146,6 +146,7 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
     form = source->symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE;
   *graph = (struct sharded_graph){.undirected =
                                       source->symmetry != EDGES_DIRECTED || form == ROW_IS_EITHER,
+                                  .simulated = simulated_ranks > 0,
                                   .count = simulated_ranks ? simulated_ranks : 1};
   TRY(check_graph_fits(context, source, form, graph->undirected));
   TRY(HOST_ARRAY(pool, graph->shards, graph->count));

@@ -8,7 +8,8 @@
 struct sharded_graph {
   struct numbering numbering;
   bool undirected;
-  uint64_t arcs; /* distinct, over all shards */
+  bool simulated; /* a lone rank holds the shards of several */
+  uint64_t arcs;  /* distinct, over all shards */
   uint64_t largest_shard_arcs;
   uint32_t count; /* of the shards that this rank holds */
   struct shard_view *shards;

@@ -1,8 +1,10 @@
 /* Weak components. Each rank joins the ends of its own arcs in a forest over all ids; ranks then
  * trade their lowest roots until all forests are the same, which takes a few rounds at any depth.
  */
+#include "kernels/traverse/components.h"
 #include "partition/ranks/device_arrays.h"
-#include "src/traverse/searcher.h"
+#include "src/algorithms/components.h"
+#include "src/results/vertex_table.h"
 
 enum { SAMPLES = 64 };
 
@@ -19,7 +21,7 @@ struct counters {
 struct labeller {
   spate_searcher *searcher;
   struct device *device;
-  const struct search *search;
+  struct shard_view shard;
   uint64_t ids;
   struct component_books books;
   uint32_t *avoided; /* by stored index */
@@ -33,7 +35,7 @@ static void flatten(const struct labeller *work) {
 /* The root that most of a sample has. */
 static spate_status guess_giant(const struct labeller *work, uint32_t *giant) {
   uint32_t roots[SAMPLES];
-  FOR_EACH(work->device, sample_roots, SAMPLES, work->books.forest, work->search->shard.layout,
+  FOR_EACH(work->device, sample_roots, SAMPLES, work->books.forest, work->shard.layout,
            work->counters->samples);
   TRY(exchange_wait(work->searcher->exchange));
   TRY(device_download(work->device, roots, work->counters->samples, sizeof roots));
@@ -50,12 +52,12 @@ static spate_status guess_giant(const struct labeller *work, uint32_t *giant) {
 }
 
 static spate_status share_lowest(const struct labeller *work, uint32_t *links) {
-  TRY(team_agree(searcher_team(work->searcher), SPATE_OK));
+  TRY(team_agree(work->searcher->team, SPATE_OK));
   return exchange_minimum(work->searcher->exchange, links, work->ids);
 }
 
 static spate_status agree_on_forest(const struct labeller *work) {
-  struct team *team = searcher_team(work->searcher);
+  struct team *team = work->searcher->team;
   uint32_t *lowest = work->books.names; /* not needed yet */
   for (uint64_t changed = team->size > 1; changed;) {
     device_copy(work->device, lowest, work->books.forest.links, work->ids * sizeof *lowest);
@@ -73,19 +75,20 @@ static spate_status agree_on_forest(const struct labeller *work) {
 
 static spate_status grow_forest(const struct labeller *work) {
   const spate_searcher *searcher = work->searcher;
-  const struct shard_view *shard = &work->search->shard;
+  const struct shard_view *shard = &work->shard;
   bool has_arcs = searcher->mask.allowed_arcs > 0;
-  FOR_EACH(work->device, plant_forest, work->ids, work->books.forest, *shard, has_arcs);
+  FOR_EACH(work->device, plant_forest, work->ids, work->books.forest, *shard,
+           searcher->query.allow_mask, has_arcs);
   if (!has_arcs)
     return SPATE_OK;
-  if (searcher_team(searcher)->size > 1)
+  if (searcher->team->size > 1)
     TRY(share_lowest(work, work->books.forest.links));
   flatten(work);
   uint32_t skipped = NO_VERTEX;
   if (searcher->sharded.undirected)
     TRY(guess_giant(work, &skipped));
   FOR_EACH(work->device, link_arcs, divide_up(shard->arcs, ARCS_PER_RUN), work->books.forest,
-           *shard, work->search->allow_mask, skipped);
+           *shard, searcher->query.allow_mask, skipped);
   flatten(work);
   return agree_on_forest(work);
 }
@@ -103,38 +106,39 @@ static spate_status name_components(const struct labeller *work) {
   TWIN(device, measure_components)(device, &measured, work->ids / IDS_PER_RUN);
   FOR_EACH(device, settle_giant, SUM_SLOTS, measured);
   FOR_EACH(device, label_components, numbering->vertices, work->books, numbering->id_of,
-           work->avoided, work->searcher->answer.labels, counters->components, &counters->largest);
+           work->avoided, components_of(work->searcher)->labels, counters->components,
+           &counters->largest);
   return SPATE_OK;
 }
 
-static spate_status find_components(spate_searcher *searcher, const spate_query *query) {
+static spate_status find_components(spate_searcher *searcher, const spate_query *given) {
   SCOPED_POOL(scratch);
   struct device *device = searcher->device;
-  struct question *question = &searcher->question;
+  const struct query *query = &searcher->query;
   const struct numbering *numbering = &searcher->sharded.numbering;
-  TRY(question_ask(searcher, query));
-  if (question->sources.count || question->stops.count || question->max_depth != UINT32_MAX ||
-      question->query.validates)
+  TRY(query_take(searcher, given));
+  if (query->sources.count || query->stops.count || query->max_depth != UINT32_MAX ||
+      query->given.validates)
     return FAIL(SPATE_ERROR_INPUT, "of a query, components take only kinds and avoided vertices");
-  TRY(mask_prepare_rows(searcher));
   struct labeller work = {
       .searcher = searcher,
       .device = device,
-      .search = &searcher->parts->search,
+      .shard = query_shard(searcher, 0),
       .ids = numbering_ids(numbering),
-      .books = {.forest.avoided = question->avoided_ids, .stored_of = numbering->stored_of}};
+      .books = {.forest.avoided = query->avoided_ids, .stored_of = numbering->stored_of}};
   TRY(DEVICE_ARRAY(device, &scratch, work.books.forest.links, work.ids));
   TRY(DEVICE_ARRAY(device, &scratch, work.books.names, work.ids));
   TRY(DEVICE_ARRAY(device, &scratch, work.books.sizes, work.ids));
   TRY(DEVICE_ZEROS(device, &scratch, work.counters, 1));
-  TRY(DEVICE_ARRAY(device, &question->pool, searcher->answer.labels, numbering->vertices));
-  TRY(vertex_set_bits(searcher, &question->avoided, &scratch, &work.avoided));
+  TRY(DEVICE_ARRAY(device, &searcher->result.pool, components_of(searcher)->labels,
+                   numbering->vertices));
+  TRY(vertex_set_bits(searcher, &query->avoided, &scratch, &work.avoided));
 
   device->memory->set_mark(device, searcher->marks[0]);
   TRY(grow_forest(&work));
   TRY(name_components(&work));
   device->memory->set_mark(device, searcher->marks[1]);
-  spate_components_result *result = &searcher->answer.components;
+  spate_components_result *result = &components_of(searcher)->totals;
   uint32_t largest;
   TRY(device_read_sum(device, work.counters->components, &result->components));
   TRY(device_download(device, &largest, &work.counters->largest, sizeof largest));
@@ -144,9 +148,40 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
   return SPATE_OK;
 }
 
+static spate_status write_labels(spate_searcher *searcher, const char *path, bool reached_only) {
+  SCOPED_POOL(scratch);
+  struct share own = team_share(searcher->team, searcher->info.vertices);
+  struct vertex_table table = {(uint32_t)own.first, (uint32_t)own.count};
+  uint32_t *labels;
+  TRY(HOST_ARRAY(&scratch, labels, table.vertices));
+  TRY(device_download(searcher->device, labels,
+                      components_of(searcher)->labels + table.first_vertex,
+                      table.vertices * sizeof *labels));
+  table.columns = &(struct vertex_column){"component", labels, true};
+  table.column_count = 1;
+  table.skip_none = reached_only;
+  return vertex_table_write(searcher->graph, &table, path);
+}
+
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,
                               const spate_components_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &searcher->answer.components;
-  return finish_answer(searcher, find_components(searcher, query), COMPONENTS_ANSWER);
+  *result = &components_of(searcher)->totals;
+  return result_finish(searcher, find_components(searcher, query), write_labels);
+}
+
+spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
+                                   spate_vertex *labels) {
+  ENTER_CONTEXT(searcher->context);
+  SCOPED_POOL(scratch);
+  if (searcher->result.write != write_labels)
+    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_components");
+  TRY(check_range(searcher, first, count));
+  uint32_t *narrow;
+  TRY(HOST_ARRAY(&scratch, narrow, count));
+  TRY(device_download(searcher->device, narrow, components_of(searcher)->labels + first,
+                      count * sizeof *narrow));
+  for (uint64_t i = 0; i < count; i++)
+    labels[i] = narrow[i] == NO_VERTEX ? -1 : (spate_vertex)narrow[i];
+  return SPATE_OK;
 }

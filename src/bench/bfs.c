@@ -1,8 +1,9 @@
 #include "src/bench/bfs.h"
 
 #include "base/clock.h"
+#include "kernels/traverse/tree.h"
 #include "partition/ranks/device_arrays.h"
-#include "src/traverse/searcher.h"
+#include "src/algorithms/bfs/tree.h"
 
 static spate_status search_from(spate_searcher *searcher, const struct bfs_bench_options *options,
                                 spate_vertex root, const spate_bfs_result **result) {
@@ -18,15 +19,14 @@ static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,
   struct device *device = searcher->device;
   uint64_t words = bitset_words(searcher->info.vertices);
   uint32_t *bits;
-  TRY(mask_prepare_rows(searcher));
   TRY(DEVICE_ZEROS(device, pool, bits, words));
   for (uint32_t index = 0; searcher->mask.allowed_arcs && index < searcher->sharded.count;
        index++) {
-    const struct search *search = &searcher->parts[index].search;
-    FOR_EACH(device, mark_tails, divide_up(search->shard.arcs, ARCS_PER_RUN), *search,
+    struct search search = {query_shard(searcher, index), searcher->query.allow_mask};
+    FOR_EACH(device, mark_tails, divide_up(search.shard.arcs, ARCS_PER_RUN), search,
              searcher->sharded.numbering.stored_of, bits);
   }
-  TRY(device_reduce(searcher_team(searcher), device, bits, words, MPI_UINT32_T, MPI_BOR));
+  TRY(device_reduce(searcher->team, device, bits, words, MPI_UINT32_T, MPI_BOR));
   TRY(device_bring_to_host(device, pool, &bits, words * sizeof *bits));
   TRY(HOST_ARRAY(pool, *candidates, searcher->sharded.numbering.facts.vertices));
   *count = 0;
@@ -42,7 +42,7 @@ static spate_status choose_roots(spate_searcher *searcher, const struct bfs_benc
   SCOPED_POOL(scratch);
   uint32_t *candidates;
   uint64_t left;
-  TRY(question_ask(searcher, &options->query));
+  TRY(query_take(searcher, &options->query));
   TRY(list_candidates(searcher, &scratch, &candidates, &left));
   if (left == 0)
     return FAIL(SPATE_ERROR_INPUT, "no vertex of %s has an edge to follow",
@@ -60,27 +60,28 @@ static spate_status warm_up(spate_searcher *searcher, const struct bfs_bench_opt
                             spate_vertex root) {
   const spate_bfs_result *result;
   TRY(search_from(searcher, options, root, &result));
-  TRY(export_tree(searcher));
+  TRY(tree_export(latest_tree(searcher)));
   return search_from(searcher, options, root, &result);
 }
 
 static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
   SCOPED_POOL(scratch);
   const struct sharded_graph *sharded = &searcher->sharded;
+  const struct traversal *traversal = latest_tree(searcher)->traversal;
   uint64_t *tally;
   TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
-  for (const struct part *part = searcher->parts; part < searcher->parts + sharded->count; part++)
+  for (const struct part *part = traversal->parts; part < traversal->parts + sharded->count; part++)
     FOR_EACH(searcher->device, count_traversed, divide_up(part->search.shard.arcs, ARCS_PER_RUN),
-             part->search, part->visited[searcher->answer.final_visited], sharded->undirected,
+             part->search, part->visited[traversal->course.final_visited], sharded->undirected,
              tally);
   TRY(device_read_sum(searcher->device, tally, edges));
-  TRY(team_sum(searcher_team(searcher), edges));
+  TRY(team_sum(searcher->team, edges));
   *edges /= sharded->undirected ? 2 : 1;
   return SPATE_OK;
 }
 
 static spate_status take_slowest(spate_searcher *searcher, double *seconds, uint64_t count) {
-  return team_reduce(searcher_team(searcher), seconds, count, MPI_DOUBLE, MPI_MAX);
+  return team_reduce(searcher->team, seconds, count, MPI_DOUBLE, MPI_MAX);
 }
 
 /* Timing the parts of a level slows it, so this is a run of its own. */
@@ -88,20 +89,21 @@ static spate_status split_time(spate_searcher *searcher, const struct bfs_bench_
                                struct root_timing *timing) {
   SCOPED_POOL(scratch);
   const spate_bfs_result *result;
-  searcher->profiles = true;
+  struct traversal *traversal = latest_tree(searcher)->traversal;
+  traversal->profiles = true;
   spate_status status = search_from(searcher, options, timing->root, &result);
-  searcher->profiles = false;
+  traversal->profiles = false;
   TRY(status);
   timing->compute_seconds = timing->seconds;
-  if (searcher->resident_state)
+  if (traversal->resident_state)
     return SPATE_OK;
 
-  uint64_t levels = searcher->answer.level_count;
+  uint64_t levels = traversal->course.level_count;
   double *seconds;
   TRY(HOST_ARRAY(&scratch, seconds, levels + 2));
   for (uint64_t level = 0; level < levels; level++)
-    seconds[level] = searcher->levels[level].compute_seconds;
-  seconds[levels] = searcher->answer.seeding.compute_seconds;
+    seconds[level] = traversal->levels[level].compute_seconds;
+  seconds[levels] = traversal->course.seeding.compute_seconds;
   seconds[levels + 1] = result->seconds;
   TRY(take_slowest(searcher, seconds, levels + 2));
   timing->compute_seconds = 0;
@@ -118,16 +120,16 @@ static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_o
   double start = clock_seconds();
   TRY(search_from(searcher, options, timing->root, &result));
   double searched = clock_seconds();
-  TRY(export_tree(searcher));
+  TRY(tree_export(latest_tree(searcher)));
   double seconds[] = {result->seconds, searched - start, clock_seconds() - searched};
   TRY(take_slowest(searcher, seconds, COUNT_OF(seconds)));
   timing->seconds = seconds[0];
   timing->call_seconds = seconds[1];
   timing->export_seconds = seconds[2];
   timing->reached = result->reached;
-  timing->exchanges = searcher->answer.exchanges;
+  timing->exchanges = latest_tree(searcher)->traversal->course.exchanges;
   timing->exchanged_bytes = result->exchanged_bytes;
-  TRY(validate_tree(searcher));
+  TRY(tree_validate(latest_tree(searcher), searcher->query.max_depth));
   TRY(count_edges(searcher, &timing->edges));
   /* This also lets the next timed search follow another search, as in a stream of queries. */
   return split_time(searcher, options, timing);
@@ -139,7 +141,7 @@ static spate_status time_roots(spate_searcher *searcher, const struct bfs_bench_
   TRY(warm_up(searcher, options, bench->timings[bench->count - 1].root));
   for (uint32_t i = 0; i < bench->count; i++) {
     TRY(time_root(searcher, options, &bench->timings[i]));
-    team_progress(searcher_team(searcher), "timed %u of %u roots", i + 1, bench->count);
+    team_progress(searcher->team, "timed %u of %u roots", i + 1, bench->count);
   }
   return SPATE_OK;
 }
@@ -150,9 +152,9 @@ spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *optio
   spate_searcher *searcher;
   spate_searcher_options loading = {sizeof loading, options->direction};
   TRY(searcher_create(graph, &loading, options->shards, &searcher));
-  bench->info = searcher->info;
   bench->count = 0;
   spate_status status = team_finish(&graph->context->team, time_roots(searcher, options, bench));
+  bench->info = searcher->info;
   spate_searcher_free(searcher);
   return status;
 }

@@ -2,7 +2,8 @@
  * name them reaches everything. */
 #include "src/bench/components.h"
 
-#include "src/traverse/searcher.h"
+#include "kernels/traverse/components.h"
+#include "src/algorithms/components.h"
 
 static spate_status fail_as_wrong(const spate_searcher *searcher, const char *cause) {
   return FAIL(SPATE_ERROR_VALIDATION, "the components of %s are wrong: %s",
@@ -15,13 +16,12 @@ static spate_status check_edges_stay_inside(spate_searcher *searcher) {
   struct edge_reader reader;
   uint32_t *crossed;
   TRY(DEVICE_ZEROS(device, &scratch, crossed, 1));
-  TRY(edge_reader_open(&reader, &scratch, searcher_team(searcher), device, &searcher->graph->edges,
-                       0));
+  TRY(edge_reader_open(&reader, &scratch, searcher->team, device, &searcher->graph->edges, 0));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
-    FOR_EACH(device, check_labels, batch.count, batch, searcher->question.allow_mask,
-             searcher->answer.labels, crossed);
+    FOR_EACH(device, check_labels, batch.count, batch, searcher->query.allow_mask,
+             components_of(searcher)->labels, crossed);
   }
   uint32_t verdict;
   TRY(device_download(device, &verdict, crossed, sizeof verdict));
@@ -70,11 +70,11 @@ static spate_status time_runs(spate_searcher *searcher, const spate_query *query
     seconds[run] = found->seconds;
     TRY(check_components(searcher, *query, result));
   }
-  return team_reduce(searcher_team(searcher), seconds, runs, MPI_DOUBLE, MPI_MAX);
+  return team_reduce(searcher->team, seconds, runs, MPI_DOUBLE, MPI_MAX);
 }
 
 spate_status bench_components(spate_searcher *searcher, const spate_query *query, uint32_t runs,
                               double *seconds, spate_components_result *result) {
   ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher_team(searcher), time_runs(searcher, query, runs, seconds, result));
+  return team_finish(searcher->team, time_runs(searcher, query, runs, seconds, result));
 }

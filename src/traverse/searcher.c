@@ -1,62 +1,70 @@
-/* Making a graph resident, with all the memory that a search works in. */
+/* Making a graph resident, and keeping the algorithms' workspaces. */
 #include "src/traverse/searcher.h"
 
 #include "base/clock.h"
+#include "src/traverse/plan_cache.h"
 
-static spate_status equip_part(spate_searcher *searcher, const struct shard_view *shard,
-                               bool resident, struct part *part) {
-  struct device *device = searcher->device;
-  struct pool *pool = &searcher->pool;
-  const struct search_settings *settings = &searcher->settings;
-  const struct layout *layout = &shard->layout;
-  uint64_t rows = (uint64_t)layout->slice_words * 32;
-  struct search *search = &part->search;
-  *search = (struct search){.shard = *shard,
-                            .visits = searcher->visits + layout->rank * rows,
-                            .hub_degree = settings->hub_degree,
-                            .queue_capacity = settings->queue_capacity,
-                            .hub_capacity = settings->hub_capacity};
-  TRY(DEVICE_ARRAY(device, pool, search->hub_queue, settings->hub_capacity));
-  TRY(DEVICE_ARRAY(device, pool, search->word_counts, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, search->block_totals, scan_blocks(layout)));
-  TRY(DEVICE_ARRAY(device, pool, part->firsts, rows));
-  TRY(DEVICE_ARRAY(device, pool, part->heads, rows));
-  search->shard.firsts = part->firsts;
-  search->shard.heads = part->heads;
-  for (int side = 0; side < 2; side++)
-    TRY(DEVICE_ARRAY(device, pool, part->visited[side], layout->words));
-  for (int side = 0; side < (resident ? 2 : 1); side++) {
-    TRY(DEVICE_ARRAY(device, pool, part->frontiers[side], layout->words));
-    TRY(DEVICE_ARRAY(device, pool, part->queues[side], settings->queue_capacity));
-  }
-  for (size_t i = 0; i < COUNT_OF(part->marks); i++)
-    TRY(device_create_mark(device, pool, &part->marks[i]));
+struct workspace {
+  struct pool pool; /* holds the workspace itself */
+  const struct workspace_type *type;
+  void *contents;
+  uint64_t bytes; /* on the device, once equipped */
+  uint64_t last_query;
+  struct workspace *next;
+};
+
+static void drop_workspace(spate_searcher *searcher, struct workspace **link) {
+  struct workspace *workspace = *link;
+  *link = workspace->next;
+  searcher->info.resident_bytes -= workspace->bytes;
+  pool_release(&workspace->pool);
+}
+
+static spate_status add_workspace(spate_searcher *searcher, const struct workspace_type *type) {
+  struct pool pool = {0};
+  struct workspace *workspace;
+  TRY(HOST_ARRAY(&pool, workspace, 1));
+  *workspace = (struct workspace){pool, type, .next = searcher->workspaces};
+  searcher->workspaces = workspace;
+  uint64_t bytes_before = searcher->device->bytes_in_use;
+  TRY(pool_allocate(&workspace->pool, (void *)&workspace->contents, 1, type->size, "a workspace"));
+  TRY(type->equip(searcher, &workspace->pool, workspace->contents));
+  workspace->bytes = searcher->device->bytes_in_use - bytes_before;
+  searcher->info.resident_bytes += workspace->bytes;
+  searcher->info.peak_bytes = max_u64(searcher->info.peak_bytes, searcher->info.resident_bytes);
   return SPATE_OK;
 }
 
-static spate_status equip(spate_searcher *searcher, bool resident) {
-  struct device *device = searcher->device;
-  struct pool *pool = &searcher->pool;
-  const struct sharded_graph *sharded = &searcher->sharded;
-  const struct layout *layout = &sharded->numbering.layout;
-  TRY(DEVICE_ARRAY(device, pool, searcher->visits, numbering_ids(&sharded->numbering)));
-  /* Padding is never written, but it is gathered. */
-  device_fill(device, searcher->visits, 0xff,
-              numbering_ids(&sharded->numbering) * sizeof *searcher->visits);
-  TRY(HOST_ARRAY(pool, searcher->parts, sharded->count));
-  for (uint32_t index = 0; index < sharded->count; index++)
-    TRY(equip_part(searcher, &sharded->shards[index], resident, &searcher->parts[index]));
-  for (size_t i = 0; i < COUNT_OF(searcher->marks); i++)
-    TRY(device_create_mark(device, pool, &searcher->marks[i]));
-  if (resident) {
-    TRY(DEVICE_ZEROS(device, pool, searcher->resident_state, 1));
-    TRY(DEVICE_ZEROS(device, pool, searcher->records,
-                     searcher->settings.record_capacity + COUNT_OF(searcher->report->records)));
-    TRY(STAGING_ARRAY(device, pool, searcher->report, 1));
+spate_status searcher_workspace(spate_searcher *searcher, const struct workspace_type *type,
+                                void *pointer) {
+  struct workspace *workspace = searcher->workspaces;
+  while (workspace && workspace->type != type)
+    workspace = workspace->next;
+  if (!workspace) {
+    /* Ranks must go on agreeing on which workspaces there are. */
+    TRY(team_agree(searcher->team, SPATE_OK));
+    for (struct workspace **link = &searcher->workspaces; *link;)
+      if ((*link)->last_query == searcher->queries)
+        link = &(*link)->next;
+      else
+        drop_workspace(searcher, link);
+    const struct workspace *older = searcher->workspaces;
+    spate_status status = team_agree(searcher->team, add_workspace(searcher, type));
+    if (status != SPATE_OK && searcher->workspaces != older)
+      drop_workspace(searcher, &searcher->workspaces);
+    TRY(status);
+    workspace = searcher->workspaces;
   }
-  /* A one-hop step takes the level loop, even where searches are resident. */
-  TRY(DEVICE_ZEROS(device, pool, searcher->slots, layout->ranks * slot_bytes(layout->slice_words)));
-  return STAGING_ARRAY(device, pool, searcher->summary, 1);
+  workspace->last_query = searcher->queries;
+  memcpy(pointer, &workspace->contents, sizeof workspace->contents);
+  return SPATE_OK;
+}
+
+void *searcher_latest_workspace(const spate_searcher *searcher, const struct workspace_type *type) {
+  for (const struct workspace *each = searcher->workspaces; each; each = each->next)
+    if (each->type == type && each->last_query == searcher->queries)
+      return each->contents;
+  return NULL;
 }
 
 static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
@@ -74,12 +82,9 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
   device->peak_bytes = bytes_before;
   TRY(shards_build(context, &searcher->graph->edges, forms[searcher->direction], simulated_ranks,
                    &searcher->pool, &searcher->sharded));
-  TRY(settings_read(context, &searcher->sharded, &searcher->settings));
-  TRY(equip(searcher, programs_of(device)->run_resident && !simulated_ranks &&
-                          context->info.exchange == SPATE_EXCHANGE_NONE));
+  for (size_t i = 0; i < COUNT_OF(searcher->marks); i++)
+    TRY(device_create_mark(device, &searcher->pool, &searcher->marks[i]));
   TRY(device_wait(device));
-  TRY(device_room(device, &searcher->spare_bytes));
-  TRY(team_reduce(&context->team, &searcher->spare_bytes, 1, MPI_UINT64_T, MPI_MIN));
   searcher->info = (spate_searcher_info){
       .vertices = searcher->sharded.numbering.vertices,
       .arcs = searcher->sharded.arcs,
@@ -100,6 +105,7 @@ static spate_status create(spate_graph *graph, const spate_searcher_options *giv
   **searcher = (spate_searcher){.pool = pool,
                                 .context = graph->context,
                                 .graph = graph,
+                                .team = &graph->context->team,
                                 .device = &graph->context->device,
                                 .direction = options.direction};
   return SPATE_OK;
@@ -130,8 +136,10 @@ void spate_searcher_free(spate_searcher *searcher) {
   if (!searcher)
     return;
   ENTER_CONTEXT(searcher->context);
-  pool_release(&searcher->question.pool);
-  pool_release(&searcher->mask.pool);
+  pool_release(&searcher->result.pool);
+  pool_release(&searcher->query.pool);
+  while (searcher->workspaces)
+    drop_workspace(searcher, &searcher->workspaces);
   struct pool pool = searcher->pool;
   pool_release(&pool);
 }

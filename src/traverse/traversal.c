@@ -1,46 +1,48 @@
-/* One traversal for the question's sources, by whichever loop the searcher has. */
-#include "src/traverse/searcher.h"
+/* One traversal for a goal, by whichever loop the workspace has. */
+#include "src/traverse/traversal.h"
 
-static struct hub_set hubs_of(const spate_searcher *searcher) {
-  return searcher->sharded.numbering.hubs[searcher->settings.hub_percent];
+static struct hub_set hubs_of(const struct traversal *traversal) {
+  return traversal->sharded->numbering.hubs[traversal->settings.hub_percent];
 }
 
-spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches) {
-  const struct question *question = &searcher->question;
-  TRY(mask_prepare_rows(searcher));
-  TRY(mask_prepare_tables(searcher, searches));
+spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches,
+                               struct traversal **traversal) {
+  TRY(searcher_workspace(searcher, &traversal_workspace, (void *)traversal));
+  (*traversal)->goal = (struct goal){.max_depth = searcher->query.max_depth, .target = NO_VERTEX};
+  TRY(prepare_mask_tables(*traversal, searches));
   for (uint32_t index = 0; index < searcher->sharded.count; index++) {
-    struct search *search = &searcher->parts[index].search;
-    search->avoided = question->avoided_ids;
-    search->muted = question->muted_ids;
-    search->target = question->target;
-    search->hub_ids = hubs_of(searcher).ids;
-    search->longest_pulled_row = searcher->settings.longest_pulled_row;
+    struct search *search = &(*traversal)->parts[index].search;
+    search->avoided = searcher->query.avoided_ids;
+    search->muted = searcher->query.muted_ids;
+    search->hub_ids = hubs_of(*traversal).ids;
+    search->longest_pulled_row = (*traversal)->settings.longest_pulled_row;
   }
   return SPATE_OK;
 }
 
-static struct policy traversal_policy(const spate_searcher *searcher) {
-  const struct search_settings *settings = &searcher->settings;
-  const struct question *question = &searcher->question;
-  const struct mask_state *mask = &searcher->mask;
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  spate_strategy strategy = question->query.strategy;
+static struct policy traversal_policy(const struct traversal *traversal) {
+  const struct search_settings *settings = &traversal->settings;
+  const struct query *query = &traversal->searcher->query;
+  const struct goal *goal = &traversal->goal;
+  const struct mask_tables *mask = &traversal->tables;
+  uint64_t allowed_arcs = traversal->searcher->mask.allowed_arcs;
+  const struct numbering *numbering = &traversal->sharded->numbering;
+  spate_strategy strategy = query->given.strategy;
   return (struct policy){
       .graph = numbering->facts,
       .strategy = (enum strategy)strategy,
-      .dense_threshold_pct = question->query.dense_threshold_pct,
-      .max_depth = mask->allowed_arcs ? question->max_depth : 0,
-      .one_hop = question->one_hop,
-      .only_counts = question->only_counts,
+      .dense_threshold_pct = query->given.dense_threshold_pct,
+      .max_depth = allowed_arcs ? goal->max_depth : 0,
+      .one_hop = goal->one_hop,
+      .only_counts = goal->only_counts,
       .has_matrix = mask->has_matrix,
       .has_table = mask->has_table && strategy != SPATE_STRATEGY_DENSE &&
                    (mask->has_matrix || strategy == SPATE_STRATEGY_FOUR_RUSSIANS),
-      .allowed_share = (float)mask->allowed_arcs / (float)max_u64(searcher->sharded.arcs, 1),
+      .allowed_share = (float)allowed_arcs / (float)max_u64(traversal->sharded->arcs, 1),
       .push_cost = (float)settings->push_cost / 10,
       .word_cost = (float)settings->word_cost / 10,
-      .hub_share = hubs_of(searcher).share,
-      .hub_ids = hubs_of(searcher).ids,
+      .hub_share = hubs_of(traversal).share,
+      .hub_ids = hubs_of(traversal).ids,
       .hub_degree = settings->hub_degree,
       .queue_capacity = settings->queue_capacity,
       .most_listed_edges = settings->most_listed_edges,
@@ -48,11 +50,11 @@ static struct policy traversal_policy(const spate_searcher *searcher) {
   };
 }
 
-spate_status part_plan(spate_searcher *searcher, const struct part *part, enum program program,
+spate_status part_plan(struct traversal *traversal, const struct part *part, enum program program,
                        const struct plan **plan) {
   const struct search *search = &part->search;
   struct plan_subject subject = {
-      .node_count = searcher->sharded.numbering.vertices,
+      .node_count = traversal->sharded->numbering.vertices,
       .edge_count = search->shard.arcs,
       .words = search->shard.layout.words,
       .slice_words = search->shard.layout.slice_words,
@@ -60,41 +62,56 @@ spate_status part_plan(spate_searcher *searcher, const struct part *part, enum p
       .hub_capacity = search->hub_capacity,
       .hub_degree = search->hub_degree,
       .allow_mask = search->allow_mask,
-      .dense_threshold_pct = searcher->question.query.dense_threshold_pct,
+      .dense_threshold_pct = traversal->searcher->query.given.dense_threshold_pct,
       .wide_offsets = search->shard.by_destination.wide_offsets,
-      .has_kinds = searcher->graph->edges.has_kinds,
-      .device_features = searcher->device->features,
+      .has_kinds = traversal->searcher->graph->edges.has_kinds,
+      .device_features = traversal->device->features,
   };
-  return plan_cache_get(searcher->context->plan_cache, program, &subject, plan);
+  return plan_cache_get(traversal->searcher->context->plan_cache, program, &subject, plan);
 }
 
-spate_status add_level(spate_searcher *searcher, struct level_entry entry) {
-  if (searcher->answer.level_count == searcher->level_capacity) {
-    uint64_t capacity = max_u64(2 * searcher->level_capacity, 64);
-    TRY(HOST_RESIZE(&searcher->pool, searcher->levels, capacity));
-    searcher->level_capacity = capacity;
+spate_status add_level(struct traversal *traversal, struct level_entry entry) {
+  if (traversal->course.level_count == traversal->level_capacity) {
+    uint64_t capacity = max_u64(2 * traversal->level_capacity, 64);
+    TRY(HOST_RESIZE(traversal->pool, traversal->levels, capacity));
+    traversal->level_capacity = capacity;
   }
-  searcher->levels[searcher->answer.level_count++] = entry;
+  traversal->levels[traversal->course.level_count++] = entry;
   return SPATE_OK;
 }
 
-spate_status traversal_run(spate_searcher *searcher) {
-  struct answer *answer = &searcher->answer;
-  struct policy policy = traversal_policy(searcher);
-  answer->level_count = answer->exchanges = 0;
-  answer->exported = false;
-  answer->seeding = (struct level_entry){0};
-  answer->bfs = (spate_bfs_result){0};
-  TRY(searcher->resident_state && !policy.one_hop ? run_resident(searcher, &policy)
-                                                  : run_level_loop(searcher, &policy));
+spate_level traversal_level(const struct traversal *traversal, uint64_t depth) {
+  const struct level_entry *entry = &traversal->levels[depth];
+  spate_level level = {.frontier = entry->frontier,
+                       .exchanged_bytes = entry->exchanged_bytes,
+                       .seconds = entry->seconds};
+  for (uint32_t stages = entry->stages; stages; stages &= stages - 1) {
+    enum stage stage = (enum stage)lowest_bit(stages);
+    level.programs |= 1U << program_of(stage);
+    level.pulled |= stage >= STAGE_FOUR_RUSSIANS && stage <= STAGE_PULL_HUBS;
+    level.pushed |= stage >= STAGE_PUSH_BITS && stage <= STAGE_PUSH_HUBS;
+  }
+  return level;
+}
+
+spate_status traversal_run(struct traversal *traversal, const struct vertex_set *sources) {
+  struct course *course = &traversal->course;
+  *course = (struct course){0};
+  traversal->goal.sources = (struct source_list){
+      sources->count, sources->items[0], sources->on_device, traversal->sharded->numbering.id_of};
+  for (uint32_t index = 0; index < traversal->sharded->count; index++)
+    traversal->parts[index].search.target = traversal->goal.target;
+  struct policy policy = traversal_policy(traversal);
+  TRY(traversal->resident_state && !policy.one_hop ? run_resident(traversal, &policy)
+                                                   : run_level_loop(traversal, &policy));
 
   /* Isolated sources have no id, so the loops never saw them. */
-  if (answer->level_count == 0)
-    TRY(add_level(searcher, (struct level_entry){0}));
-  uint32_t isolated = searcher->question.sources.count - searcher->levels[0].frontier;
-  searcher->levels[0].frontier += isolated;
-  answer->bfs.reached = (uint64_t)answer->progress.reached + isolated;
-  answer->bfs.max_depth = answer->progress.depth;
-  answer->bfs.depth_sum = answer->progress.depth_sum;
+  if (course->level_count == 0)
+    TRY(add_level(traversal, (struct level_entry){0}));
+  uint32_t isolated = sources->count - traversal->levels[0].frontier;
+  traversal->levels[0].frontier += isolated;
+  course->totals.reached = (uint64_t)course->progress.reached + isolated;
+  course->totals.max_depth = course->progress.depth;
+  course->totals.depth_sum = course->progress.depth_sum;
   return SPATE_OK;
 }

@@ -1,4 +1,4 @@
-#include "src/traverse/searcher.h"
+#include "src/traverse/traversal.h"
 #include "tests/traverse/oracle.h"
 
 Test(plan_key, hashes_as_specified) {

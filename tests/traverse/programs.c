@@ -1,5 +1,5 @@
 /* Each program alone, on a frontier made by hand. */
-#include "src/traverse/searcher.h"
+#include "src/traverse/traversal.h"
 #include "tests/traverse/oracle.h"
 
 DEVICE_SUITE(programs)
@@ -11,6 +11,7 @@ struct rig {
   struct pool pool;
   struct plain_graph graph;
   struct loaded loaded;
+  struct traversal *traversal;
   struct search search;
   struct level level;
   uint32_t ids;
@@ -41,9 +42,9 @@ static struct rig make_rig(spate_context *context, struct plain_graph graph,
   struct rig rig = {.graph = graph, .loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD)};
   spate_searcher *searcher = rig.loaded.searcher;
   spate_query query = {.size = sizeof query, .allow_mask = ALLOW_MASK, .strategy = strategy};
-  CHECK_OK(question_ask(searcher, &query));
-  CHECK_OK(traversal_prepare(searcher, 1));
-  rig.search = searcher->parts->search;
+  CHECK_OK(query_take(searcher, &query));
+  CHECK_OK(traversal_prepare(searcher, 1, &rig.traversal));
+  rig.search = rig.traversal->parts->search;
   rig.ids = rig.search.shard.layout.words * 32;
   rig.id_of = download(&rig, searcher->sharded.numbering.id_of, graph.vertices, sizeof(uint32_t));
   return rig;
@@ -86,7 +87,7 @@ static struct header run(struct rig *rig, struct choice choice) {
   for (uint32_t stages = choice.stages | STAGE_BIT(STAGE_INIT); stages; stages &= stages - 1) {
     enum stage stage = (enum stage)lowest_bit(stages);
     const struct plan *plan;
-    CHECK_OK(part_plan(searcher, searcher->parts, program_of(stage), &plan));
+    CHECK_OK(part_plan(rig->traversal, rig->traversal->parts, program_of(stage), &plan));
     programs_of(searcher->device)->run_stage(searcher->device, plan, stage, &rig->search, level);
   }
   struct header header;

@@ -1,7 +1,7 @@
 /* The partition, the exchange of frontiers, and the validator that watches both. */
 #include <stdlib.h>
 
-#include "src/traverse/searcher.h"
+#include "src/algorithms/bfs/tree.h"
 #include "tests/traverse/oracle.h"
 
 RANK_SUITE(shards)
@@ -107,10 +107,10 @@ RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
   for (size_t i = 0; i < COUNT_OF(corruptions); i++) {
     const spate_bfs_result *result;
     CHECK_OK(spate_bfs(searcher, &query, &result));
-    device_copy(searcher->device, searcher->stored + corruptions[i].vertex, &corruptions[i].visit,
-                sizeof(struct visit));
-    CHECK_FAILS(team_finish(&context->team, validate_tree(searcher)), SPATE_ERROR_VALIDATION,
-                corruptions[i].cause);
+    device_copy(searcher->device, latest_tree(searcher)->stored + corruptions[i].vertex,
+                &corruptions[i].visit, sizeof(struct visit));
+    CHECK_FAILS(team_finish(&context->team, tree_validate(latest_tree(searcher), UINT32_MAX)),
+                SPATE_ERROR_VALIDATION, corruptions[i].cause);
   }
   unload(loaded);
 }
@@ -118,7 +118,7 @@ RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
 RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
   struct loaded loaded = load_small_tree(context);
   spate_searcher *searcher = loaded.searcher;
-  const struct shard_view *shard = &searcher->parts->search.shard;
+  const struct shard_view *shard = searcher->sharded.shards;
   uint32_t id_of[7];
   uint32_t ids[10];
   CHECK_OK(

@@ -1,8 +1,9 @@
 /* Runs the rules of kernels/traverse/validate.h over the input's edges, read again in rounds. */
 #include <stdio.h>
 
+#include "kernels/traverse/validate.h"
 #include "partition/ranks/device_arrays.h"
-#include "src/traverse/searcher.h"
+#include "src/algorithms/bfs/tree.h"
 
 enum { ID_BYTES = 256 };
 
@@ -40,8 +41,8 @@ static spate_status report(spate_searcher *searcher, const struct violation *on_
 static spate_status check_all_edges(spate_searcher *searcher, const struct claimed_tree *tree) {
   SCOPED_POOL(scratch);
   struct edge_reader reader;
-  TRY(edge_reader_open(&reader, &scratch, searcher_team(searcher), searcher->device,
-                       &searcher->graph->edges, 0));
+  TRY(edge_reader_open(&reader, &scratch, searcher->team, searcher->device, &searcher->graph->edges,
+                       0));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
@@ -51,22 +52,23 @@ static spate_status check_all_edges(spate_searcher *searcher, const struct claim
   return report(searcher, tree->violation);
 }
 
-spate_status validate_tree(spate_searcher *searcher) {
+spate_status tree_validate(const struct tree *grown, uint32_t max_depth) {
   SCOPED_POOL(scratch);
+  spate_searcher *searcher = grown->traversal->searcher;
   struct device *device = searcher->device;
-  struct team *team = searcher_team(searcher);
-  const struct question *question = &searcher->question;
+  struct team *team = searcher->team;
+  const struct query *query = &searcher->query;
   uint64_t vertices = searcher->info.vertices;
   uint32_t *sources;
   uint32_t *avoided;
   uint32_t *stops;
-  TRY(vertex_set_bits(searcher, &question->sources, &scratch, &sources));
-  TRY(vertex_set_bits(searcher, &question->avoided, &scratch, &avoided));
-  TRY(vertex_set_bits(searcher, &question->stops, &scratch, &stops));
-  struct claimed_tree tree = {.entries = (const struct tree_entry *)searcher->stored,
+  TRY(vertex_set_bits(searcher, grown->sources, &scratch, &sources));
+  TRY(vertex_set_bits(searcher, &query->avoided, &scratch, &avoided));
+  TRY(vertex_set_bits(searcher, &query->stops, &scratch, &stops));
+  struct claimed_tree tree = {.entries = (const struct tree_entry *)grown->stored,
                               .vertices = (uint32_t)vertices,
-                              .max_depth = question->max_depth,
-                              .allow_mask = question->allow_mask,
+                              .max_depth = max_depth,
+                              .allow_mask = query->allow_mask,
                               .forwards = follows_forwards(searcher),
                               .backwards = follows_backwards(searcher),
                               .sources = sources,

@@ -1,0 +1,50 @@
+/* The latest query, checked, with its vertex sets on the device. */
+#ifndef SRC_TRAVERSE_QUERY_H
+#define SRC_TRAVERSE_QUERY_H
+
+#include "base/pool.h"
+#include "kernels/build/shard_view.h"
+#include "spate/search.h"
+
+/* Distinct and ascending; the same on all ranks. */
+struct vertex_set {
+  uint32_t count;
+  stored_index *items;
+  stored_index *on_device; /* NULL for a lone source */
+};
+
+struct query {
+  struct pool pool;
+  spate_query given; /* its list of sources is a copy; its other lists are not to be read */
+  uint32_t allow_mask;
+  uint32_t max_depth;
+  struct vertex_set sources;
+  struct vertex_set avoided;
+  struct vertex_set stops;
+  uint32_t *avoided_ids; /* optional bitsets by id */
+  uint32_t *muted_ids;   /* the avoided and the stops */
+};
+
+/* Kept until the mask changes. */
+struct mask_count {
+  bool made;
+  uint32_t allow_mask;
+  uint64_t allowed_arcs; /* over all shards */
+};
+
+/* Collective. Forgets the latest result, checks the query and counts the arcs that it allows. */
+spate_status query_take(spate_searcher *searcher, const spate_query *given);
+
+/* Local. A shard of this rank, without its kinds if the query allows every arc. */
+struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);
+
+/* Local. */
+spate_status check_vertex(const spate_searcher *searcher, const char *role, spate_vertex vertex);
+spate_status check_has_sources(const spate_searcher *searcher);
+spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count);
+
+/* Local. A device bitset by stored index; NULL for an empty set. */
+spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *set,
+                             struct pool *pool, uint32_t **bits);
+
+#endif

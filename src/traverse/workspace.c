@@ -1,0 +1,70 @@
+/* All the memory that a breadth-first search works in. */
+#include "src/traverse/traversal.h"
+
+static spate_status equip_part(struct traversal *traversal, const struct shard_view *shard,
+                               bool resident, struct part *part) {
+  struct device *device = traversal->device;
+  struct pool *pool = traversal->pool;
+  const struct search_settings *settings = &traversal->settings;
+  const struct layout *layout = &shard->layout;
+  uint64_t rows = (uint64_t)layout->slice_words * 32;
+  struct search *search = &part->search;
+  *search = (struct search){.shard = *shard,
+                            .visits = traversal->visits + layout->rank * rows,
+                            .hub_degree = settings->hub_degree,
+                            .queue_capacity = settings->queue_capacity,
+                            .hub_capacity = settings->hub_capacity};
+  TRY(DEVICE_ARRAY(device, pool, search->hub_queue, settings->hub_capacity));
+  TRY(DEVICE_ARRAY(device, pool, search->word_counts, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, search->block_totals, scan_blocks(layout)));
+  TRY(DEVICE_ARRAY(device, pool, part->firsts, rows));
+  TRY(DEVICE_ARRAY(device, pool, part->heads, rows));
+  for (int side = 0; side < 2; side++)
+    TRY(DEVICE_ARRAY(device, pool, part->visited[side], layout->words));
+  for (int side = 0; side < (resident ? 2 : 1); side++) {
+    TRY(DEVICE_ARRAY(device, pool, part->frontiers[side], layout->words));
+    TRY(DEVICE_ARRAY(device, pool, part->queues[side], settings->queue_capacity));
+  }
+  for (size_t i = 0; i < COUNT_OF(part->marks); i++)
+    TRY(device_create_mark(device, pool, &part->marks[i]));
+  return SPATE_OK;
+}
+
+static spate_status equip_loops(struct traversal *traversal, bool resident) {
+  struct device *device = traversal->device;
+  struct pool *pool = traversal->pool;
+  const struct layout *layout = &traversal->sharded->numbering.layout;
+  if (resident) {
+    TRY(DEVICE_ZEROS(device, pool, traversal->resident_state, 1));
+    TRY(DEVICE_ZEROS(device, pool, traversal->records,
+                     traversal->settings.record_capacity + COUNT_OF(traversal->report->records)));
+    TRY(STAGING_ARRAY(device, pool, traversal->report, 1));
+  }
+  /* A one-hop step takes the level loop, even where searches are resident. */
+  TRY(DEVICE_ZEROS(device, pool, traversal->slots,
+                   layout->ranks * slot_bytes(layout->slice_words)));
+  return STAGING_ARRAY(device, pool, traversal->summary, 1);
+}
+
+static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  struct traversal *traversal = workspace;
+  struct device *device = searcher->device;
+  const struct sharded_graph *sharded = &searcher->sharded;
+  *traversal = (struct traversal){searcher, pool, device, sharded};
+  TRY(settings_read(searcher->context, sharded, &traversal->settings));
+  bool resident = programs_of(device)->run_resident && !sharded->simulated &&
+                  searcher->context->info.exchange == SPATE_EXCHANGE_NONE;
+  uint64_t places = numbering_ids(&sharded->numbering);
+  TRY(DEVICE_ARRAY(device, pool, traversal->visits, places));
+  /* Padding is never written, but it is gathered. */
+  device_fill(device, traversal->visits, 0xff, places * sizeof *traversal->visits);
+  TRY(HOST_ARRAY(pool, traversal->parts, sharded->count));
+  for (uint32_t index = 0; index < sharded->count; index++)
+    TRY(equip_part(traversal, &sharded->shards[index], resident, &traversal->parts[index]));
+  TRY(equip_loops(traversal, resident));
+  TRY(device_wait(device));
+  TRY(device_room(device, &traversal->spare_bytes));
+  return team_reduce(searcher->team, &traversal->spare_bytes, 1, MPI_UINT64_T, MPI_MIN);
+}
+
+const struct workspace_type traversal_workspace = {sizeof(struct traversal), equip};
