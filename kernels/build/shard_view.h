@@ -99,7 +99,7 @@ struct __attribute__((aligned(16))) row_head {
   bit_id ids[4];
 };
 
-/* Ids below this have their own out-degree bound; later ones share their word's. */
+/* Ids below this have their own out-degree bound; later ones share one in groups. */
 enum { EXACT_DEGREE_IDS = 2048 };
 
 struct shard_view {
@@ -108,8 +108,9 @@ struct shard_view {
   struct rows by_destination; /* a row per local index */
   struct rows by_source;      /* a row per id; its targets are all this rank's */
   local_index single_from;    /* no row from this local index on has two arcs */
-  /* Upper bounds on out-degrees in the whole graph: EXACT_DEGREE_IDS, then one per word. */
+  /* Upper bounds on out-degrees in the whole graph: EXACT_DEGREE_IDS, then one per group. */
   const uint32_t *degree_bounds;
+  uint32_t group_bits; /* a group is a word, or on several ranks a few */
 
   /* Made for one allow mask, from by_destination. */
   const bit_id *firsts; /* each row's first allowed id */
@@ -119,7 +120,8 @@ struct shard_view {
 };
 
 PORTABLE uint32_t degree_bound(const struct shard_view *shard, bit_id id) {
-  return shard->degree_bounds[id < EXACT_DEGREE_IDS ? id : EXACT_DEGREE_IDS + (id >> 5)];
+  return shard
+      ->degree_bounds[id < EXACT_DEGREE_IDS ? id : EXACT_DEGREE_IDS + (id >> shard->group_bits)];
 }
 
 PORTABLE uint64_t table_place(const struct layout *layout, uint64_t tile, uint32_t byte,

@@ -5,7 +5,8 @@
 #include "kernels/device/operations.h"
 #include "kernels/traverse/step.h"
 
-/* Distinct stored indices. One alone travels by value. */
+/* Distinct vertices. One alone travels by value. They are stored indices if `id_of` is given, which
+ * takes a lone rank; otherwise they are ids, and NO_VERTEX for the isolated. */
 struct source_list {
   uint32_t count;
   uint32_t only;
@@ -13,9 +14,14 @@ struct source_list {
   const bit_id *id_of;
 };
 
+PORTABLE bit_id source_id(const struct source_list *sources, uint64_t i) {
+  uint32_t vertex = sources->count == 1 ? sources->only : sources->many[i];
+  return sources->id_of ? sources->id_of[vertex] : vertex;
+}
+
 /* A lone source goes in with the reset. Gives NO_VERTEX if there are several. */
 PORTABLE bit_id lone_source(const struct source_list *sources) {
-  return sources->count == 1 ? sources->id_of[sources->only] : NO_VERTEX;
+  return sources->count == 1 ? source_id(sources, 0) : NO_VERTEX;
 }
 
 PORTABLE uint32_t visited_at_start(const struct search *search, uint32_t word, bit_id source) {
@@ -71,7 +77,7 @@ PORTABLE void reset_search_at(const struct reset_search_args *args, uint64_t ite
 PORTABLE void seed_source(const struct search *search, const struct level *level,
                           const struct source_list *sources, uint64_t i) {
   const struct layout *layout = &search->shard.layout;
-  bit_id id = sources->id_of[sources->many[i]];
+  bit_id id = source_id(sources, i);
   if (id == NO_VERTEX || owner_of(layout, id) != layout->rank)
     return;
   local_index local = own_local(layout, id);

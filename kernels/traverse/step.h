@@ -113,7 +113,7 @@ struct search {
   uint32_t queue_capacity;
   uint32_t hub_capacity;
   struct hub_segment *hub_queue;
-  uint32_t *word_counts;
+  uint16_t *word_counts; /* the frontier up to each word, within its scan block */
   uint32_t *block_totals;
 };
 

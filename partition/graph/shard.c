@@ -95,7 +95,8 @@ static struct shard_view empty_shard(const struct numbering *numbering, uint32_t
                                               layout.word_step);
   return (struct shard_view){.layout = layout,
                              .single_from = min_u32(longer_words, layout.slice_words) * 32,
-                             .degree_bounds = numbering->degree_bounds};
+                             .degree_bounds = numbering->degree_bounds,
+                             .group_bits = 5};
 }
 
 static spate_status build_by_destination(spate_context *context, const struct edge_source *source,

@@ -116,7 +116,7 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
   struct device *device = searcher->device;
   const struct query *query = &searcher->query;
   const struct numbering *numbering = &searcher->sharded.numbering;
-  TRY(query_take(searcher, given));
+  TRY(query_take(searcher, "components", given));
   if (query->sources.count || query->stops.count || query->max_depth != UINT32_MAX ||
       query->given.validates)
     return FAIL(SPATE_ERROR_INPUT, "of a query, components take only kinds and avoided vertices");

@@ -42,7 +42,7 @@ static spate_status choose_roots(spate_searcher *searcher, const struct bfs_benc
   SCOPED_POOL(scratch);
   uint32_t *candidates;
   uint64_t left;
-  TRY(query_take(searcher, &options->query));
+  TRY(query_take(searcher, "roots", &options->query));
   TRY(list_candidates(searcher, &scratch, &candidates, &left));
   if (left == 0)
     return FAIL(SPATE_ERROR_INPUT, "no vertex of %s has an edge to follow",

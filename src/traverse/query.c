@@ -138,7 +138,18 @@ static spate_status count_mask(spate_searcher *searcher) {
   return SPATE_OK;
 }
 
-spate_status query_take(spate_searcher *searcher, const spate_query *theirs) {
+static uint64_t set_hash(const struct vertex_set *set) {
+  return XXH3_64bits(set->items, set->count * sizeof *set->items);
+}
+
+static uint64_t query_hash(const struct query *query) {
+  const spate_query *given = &query->given;
+  return HASH_OF(set_hash(&query->sources), set_hash(&query->avoided), set_hash(&query->stops),
+                 query->allow_mask, query->max_depth, given->strategy, given->dense_threshold_pct,
+                 given->reproducible, given->validates);
+}
+
+spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *theirs) {
   struct query *query = &searcher->query;
   const spate_query *given = &query->given;
   /* The new query may point into the old result, as when steps are chained. */
@@ -162,6 +173,7 @@ spate_status query_take(spate_searcher *searcher, const spate_query *theirs) {
   if (given->sources_only)
     query->max_depth = 0;
   TRY(make_sets(searcher));
+  team_expect_same(searcher->team, "query", query_hash(query) ^ XXH3_64bits(call, strlen(call)));
   return count_mask(searcher);
 }
 

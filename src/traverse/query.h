@@ -32,8 +32,10 @@ struct mask_count {
   uint64_t allowed_arcs; /* over all shards */
 };
 
-/* Collective. Forgets the latest result, checks the query and counts the arcs that it allows. */
-spate_status query_take(spate_searcher *searcher, const spate_query *given);
+/* Collective. Forgets the latest result, checks the query and counts the arcs that it allows.
+ * It fails unless all ranks name the same call and query, and agree on what they passed to
+ * team_expect_same before. */
+spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given);
 
 /* Local. A shard of this rank, without its kinds if the query allows every arc. */
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);

@@ -101,6 +101,7 @@ static spate_status create(spate_graph *graph, const spate_searcher_options *giv
   spate_searcher_options options;
   struct pool pool = {0};
   TRY(options_adopt(&options, sizeof options, given));
+  team_expect_same(&graph->context->team, "direction", options.direction);
   TRY(HOST_ARRAY(&pool, *searcher, 1));
   **searcher = (spate_searcher){.pool = pool,
                                 .context = graph->context,

@@ -2,16 +2,23 @@
 
 #include "base/tuning.h"
 
-enum { HUB_DEGREE = 256, GPU_PULLED_ROW = 128, CPU_PULLED_ROW = 4096, LEAST_QUEUE = 1 << 16 };
+enum { HUB_DEGREE = 256, GPU_PULLED_ROW = 128, CPU_PULLED_ROW = 4096 };
+
+/* Every rank lists the whole frontier, so past a few million ids the list takes only a share. */
+static uint32_t queue_capacity_for(uint64_t ids, uint32_t ranks) {
+  enum { LEAST_QUEUE = 1 << 16, WHOLE_QUEUE = 1 << 22 };
+  uint64_t wanted = max_u64(min_u64(ids / 8, WHOLE_QUEUE), ids / 8 / ranks);
+  return (uint32_t)min_u64(ids, max_u64(LEAST_QUEUE, wanted));
+}
 
 static struct search_settings defaults(const struct device *device,
                                        const struct sharded_graph *graph) {
   const struct numbering *numbering = &graph->numbering;
   const struct graph_facts *facts = &numbering->facts;
-  uint32_t ids = (uint32_t)numbering_ids(numbering);
+  uint64_t ids = numbering_ids(numbering);
   bool has_long_rows = max_u32(facts->longest_out, facts->longest_in) > GPU_PULLED_ROW;
   return (struct search_settings){
-      .queue_capacity = min_u32(ids, max_u32(LEAST_QUEUE, ids / 8)),
+      .queue_capacity = queue_capacity_for(ids, numbering->layout.ranks),
       .hub_capacity = has_long_rows ? (uint32_t)(graph->largest_shard_arcs / HUB_DEGREE + 1024) : 1,
       .hub_degree = HUB_DEGREE,
       .hub_percent = 35,

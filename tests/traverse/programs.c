@@ -42,7 +42,7 @@ static struct rig make_rig(spate_context *context, struct plain_graph graph,
   struct rig rig = {.graph = graph, .loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD)};
   spate_searcher *searcher = rig.loaded.searcher;
   spate_query query = {.size = sizeof query, .allow_mask = ALLOW_MASK, .strategy = strategy};
-  CHECK_OK(query_take(searcher, &query));
+  CHECK_OK(query_take(searcher, "programs", &query));
   CHECK_OK(traversal_prepare(searcher, 1, &rig.traversal));
   rig.search = rig.traversal->parts->search;
   rig.ids = rig.search.shard.layout.words * 32;

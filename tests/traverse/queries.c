@@ -251,3 +251,33 @@ RANK_TEST(queries, chain_steps_until_the_frontier_is_empty) {
   CHECK_EQUAL(spate_searcher_get_plan_cache(loaded.searcher)->hits, before.hits);
   unload(loaded);
 }
+
+RANK_TEST(queries, that_differ_between_ranks_are_refused) {
+  if (context->team.size == 1)
+    return;
+  struct dice dice = {5};
+  struct plain_graph graph = plain_graph(50, 200);
+  add_random_edges(&graph, &dice, 200);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  bool is_odd = context->team.rank == context->team.size - 1;
+  const spate_vertex pair[] = {is_odd ? 1 : 2, is_odd ? 2 : 1};
+  const spate_vertex root = 3;
+  const char *cause = "not all given the same query";
+  const spate_bfs_result *tree;
+  const spate_each_result *each;
+  const spate_path_result *path;
+  spate_query query = query_from(pair);
+  CHECK_FAILS(spate_bfs(loaded.searcher, &query, &tree), SPATE_ERROR_INPUT, cause);
+  query.source_count = 2;
+  CHECK_OK(spate_bfs(loaded.searcher, &query, &tree));
+  CHECK_FAILS(spate_bfs_each(loaded.searcher, &query, &each), SPATE_ERROR_INPUT, cause);
+  query = query_from(&root);
+  CHECK_FAILS(spate_path(loaded.searcher, &query, pair[0], &path), SPATE_ERROR_INPUT, cause);
+  CHECK_FAILS(is_odd ? spate_bfs(loaded.searcher, &query, &tree)
+                     : spate_bfs_each(loaded.searcher, &query, &each),
+              SPATE_ERROR_INPUT, cause);
+  query.max_depth = is_odd;
+  CHECK_FAILS(spate_bfs(loaded.searcher, &query, &tree), SPATE_ERROR_INPUT, cause);
+  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query_from(&root));
+  unload(loaded);
+}

@@ -49,7 +49,7 @@ void cpu_frontier_word_counts(const struct search *search, const struct level *l
     uint32_t count = 0;
     for (uint32_t word = block * SCAN_BLOCK_WORDS; word < block_end(search, block); word++) {
       count += count_bits(level->frontier[word]);
-      search->word_counts[word] = count;
+      search->word_counts[word] = (uint16_t)count;
     }
     search->block_totals[block] = count;
   }

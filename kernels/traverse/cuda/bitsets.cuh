@@ -57,7 +57,7 @@ DEVICE void frontier_word_counts(const struct search &search, const struct level
       for (uint32_t k = 0; k < IN_FLIGHT; k++) {
         uint32_t count = before + running_sum(counts[k]);
         if (first + 32 * k < words)
-          search.word_counts[first + 32 * k] = count;
+          search.word_counts[first + 32 * k] = (uint16_t)count;
         before = from_lane(count, 31);
       }
     }

@@ -15,7 +15,7 @@ struct bfs_state {
 static spate_status search_from_set(spate_searcher *searcher, const spate_query *given) {
   struct bfs_state *state = RESULT_STATE(searcher, struct bfs_state);
   const struct query *query = &searcher->query;
-  TRY(query_take(searcher, given));
+  TRY(query_take(searcher, "bfs", given));
   TRY(check_has_sources(searcher));
   state->tree.lowest_parents = query->given.reproducible;
   TRY(traversal_prepare(searcher, 1, &state->tree.traversal));

@@ -7,9 +7,13 @@
 static spate_status search_from_each(spate_searcher *searcher, const spate_query *given) {
   spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
   const struct query *query = &searcher->query;
-  TRY(query_take(searcher, given));
+  TRY(query_take(searcher, "each", given));
   TRY(check_has_sources(searcher));
   uint64_t count = query->given.source_count;
+  /* Here the order and the repeats count too. */
+  team_expect_same(searcher->team, "query",
+                   XXH3_64bits(query->given.sources, count * sizeof(spate_vertex)));
+  TRY(team_agree(searcher->team, SPATE_OK));
   uint64_t *columns;
   TRY(HOST_ARRAY(&searcher->result.pool, columns, 3 * count));
   *each = (spate_each_result){count, query->given.sources, columns, columns + count,

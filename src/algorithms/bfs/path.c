@@ -74,7 +74,8 @@ static spate_status trace(spate_searcher *searcher, const struct visit *stored, 
 static spate_status find_path(spate_searcher *searcher, const spate_query *given,
                               spate_vertex target) {
   const struct query *query = &searcher->query;
-  TRY(query_take(searcher, given));
+  team_expect_same(searcher->team, "query", (uint64_t)target);
+  TRY(query_take(searcher, "path", given));
   TRY(check_has_sources(searcher));
   TRY(check_vertex(searcher, "target", target));
   struct tree tree = {.lowest_parents = true};

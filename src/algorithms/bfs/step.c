@@ -5,7 +5,7 @@ static spate_status step_once(spate_searcher *searcher, const spate_query *given
   SCOPED_POOL(scratch);
   spate_step_result *step = RESULT_STATE(searcher, spate_step_result);
   const struct query *query = &searcher->query;
-  TRY(query_take(searcher, given));
+  TRY(query_take(searcher, "step", given));
   if (query->given.validates)
     return FAIL(SPATE_ERROR_INPUT, "a step gives no tree that could be validated");
   if (query->sources.count == 0)
