@@ -200,8 +200,14 @@ PORTABLE void narrow_offsets_at(const struct narrow_offsets_args *args, uint64_t
 
 #define RELABEL_OPERATIONS(X)                                                                      \
   X(survey_degrees)                                                                                \
-  X(make_order_keys) X(weigh_positions) X(assign_ids) X(summarise_words) X(list_arcs) X(find_rows) \
-      X(pack_rows) X(narrow_offsets)
+  X(make_order_keys)                                                                               \
+  X(weigh_positions)                                                                               \
+  X(assign_ids)                                                                                    \
+  X(summarise_words)                                                                               \
+  X(list_arcs)                                                                                     \
+  X(find_rows)                                                                                     \
+  X(pack_rows)                                                                                     \
+  X(narrow_offsets)
 RELABEL_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -273,7 +273,12 @@ PORTABLE void write_offsets_at(const struct write_offsets_args *args, uint64_t r
 
 #define ROW_OPERATIONS(X)                                                                          \
   X(count_degrees)                                                                                 \
-  X(make_keys) X(count_owners) X(group_keys) X(mark_distinct) X(write_arcs) X(write_offsets)
+  X(make_keys)                                                                                     \
+  X(count_owners)                                                                                  \
+  X(group_keys)                                                                                    \
+  X(mark_distinct)                                                                                 \
+  X(write_arcs)                                                                                    \
+  X(write_offsets)
 ROW_OPERATIONS(DECLARE_OPERATION)
 
 #endif

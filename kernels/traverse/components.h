@@ -234,8 +234,13 @@ PORTABLE void check_labels_at(const struct check_labels_args *args, uint64_t i) 
 #define COMPONENT_OPERATIONS(X)                                                                    \
   X(plant_forest)                                                                                  \
   X(flatten_forest)                                                                                \
-  X(sample_roots) X(link_arcs) X(link_agreed) X(measure_components) X(settle_giant)                \
-      X(label_components) X(check_labels)
+  X(sample_roots)                                                                                  \
+  X(link_arcs)                                                                                     \
+  X(link_agreed)                                                                                   \
+  X(measure_components)                                                                            \
+  X(settle_giant)                                                                                  \
+  X(label_components)                                                                              \
+  X(check_labels)
 COMPONENT_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -247,7 +247,12 @@ PORTABLE void mark_vertices_at(const struct mark_vertices_args *args, uint64_t i
 
 #define FRONTIER_OPERATIONS(X)                                                                     \
   X(reset_search)                                                                                  \
-  X(seed_sources) X(mark_unreached) X(recall_found) X(absorb_bits) X(absorb_ids) X(mark_vertices)
+  X(seed_sources)                                                                                  \
+  X(mark_unreached)                                                                                \
+  X(recall_found)                                                                                  \
+  X(absorb_bits)                                                                                   \
+  X(absorb_ids)                                                                                    \
+  X(mark_vertices)
 FRONTIER_OPERATIONS(DECLARE_OPERATION)
 
 #endif

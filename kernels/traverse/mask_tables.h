@@ -89,7 +89,11 @@ PORTABLE void complete_table_at(const struct complete_table_args *args, uint64_t
   }
 }
 
-#define MASK_TABLE_OPERATIONS(X) X(count_allowed) X(make_heads) X(scatter_arcs) X(complete_table)
+#define MASK_TABLE_OPERATIONS(X)                                                                   \
+  X(count_allowed)                                                                                 \
+  X(make_heads)                                                                                    \
+  X(scatter_arcs)                                                                                  \
+  X(complete_table)
 MASK_TABLE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -177,8 +177,13 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
 
 #define TREE_OPERATIONS(X)                                                                         \
   X(export_visits)                                                                                 \
-  X(export_isolated_sources) X(split_visits) X(lower_parents) X(trace_path) X(match_path)          \
-      X(mark_tails) X(count_traversed)
+  X(export_isolated_sources)                                                                       \
+  X(split_visits)                                                                                  \
+  X(lower_parents)                                                                                 \
+  X(trace_path)                                                                                    \
+  X(match_path)                                                                                    \
+  X(mark_tails)                                                                                    \
+  X(count_traversed)
 TREE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

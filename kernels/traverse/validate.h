@@ -122,7 +122,9 @@ PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t
     report_violation(&args->tree, rule, vertex, args->tree.entries[vertex].parent);
 }
 
-#define VALIDATE_OPERATIONS(X) X(check_edges) X(check_vertices)
+#define VALIDATE_OPERATIONS(X)                                                                     \
+  X(check_edges)                                                                                   \
+  X(check_vertices)
 VALIDATE_OPERATIONS(DECLARE_OPERATION)
 
 #endif
