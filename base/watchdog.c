@@ -1,7 +1,6 @@
 #include "base/watchdog.h"
 
 #include <pthread.h>
-#include <semaphore.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -12,7 +11,9 @@ static const double SLACK_SECONDS = 0.5;
 
 struct watchdog {
   pthread_t thread;
-  sem_t stop;
+  pthread_mutex_t lock;
+  pthread_cond_t wake;
+  bool must_stop;
   spate_stuck_function stuck;
   void *user;
   int rank;
@@ -25,7 +26,13 @@ static bool is_told_to_stop(struct watchdog *watchdog) {
   struct timespec next;
   clock_gettime(CLOCK_MONOTONIC, &next);
   next.tv_sec++;
-  return sem_clockwait(&watchdog->stop, CLOCK_MONOTONIC, &next) == 0;
+  pthread_mutex_lock(&watchdog->lock);
+  while (!watchdog->must_stop &&
+         pthread_cond_timedwait(&watchdog->wake, &watchdog->lock, &next) == 0)
+    continue;
+  bool must_stop = watchdog->must_stop;
+  pthread_mutex_unlock(&watchdog->lock);
+  return must_stop;
 }
 
 static void *keep_watch(void *argument) {
@@ -47,9 +54,12 @@ static void stop_watching(void *owner, void *memory, uint64_t bytes) {
   struct watchdog *watchdog = memory;
   (void)owner;
   (void)bytes;
-  sem_post(&watchdog->stop);
+  pthread_mutex_lock(&watchdog->lock);
+  watchdog->must_stop = true;
+  pthread_cond_signal(&watchdog->wake);
+  pthread_mutex_unlock(&watchdog->lock);
   pthread_join(watchdog->thread, NULL);
-  sem_destroy(&watchdog->stop);
+  pthread_cond_destroy(&watchdog->wake);
 }
 
 spate_status watchdog_start(struct team *team, struct pool *pool, spate_stuck_function stuck,
@@ -58,9 +68,16 @@ spate_status watchdog_start(struct team *team, struct pool *pool, spate_stuck_fu
     return SPATE_OK;
   struct watchdog *watchdog;
   TRY(HOST_ARRAY(pool, watchdog, 1));
-  *watchdog = (struct watchdog){
-      .stuck = stuck, .user = user, .rank = team->rank, .timeout_seconds = team->timeout_seconds};
-  sem_init(&watchdog->stop, 0, 0);
+  *watchdog = (struct watchdog){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                .stuck = stuck,
+                                .user = user,
+                                .rank = team->rank,
+                                .timeout_seconds = team->timeout_seconds};
+  pthread_condattr_t monotonic;
+  pthread_condattr_init(&monotonic);
+  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+  pthread_cond_init(&watchdog->wake, &monotonic);
+  pthread_condattr_destroy(&monotonic);
   if (pthread_create(&watchdog->thread, NULL, keep_watch, watchdog) != 0)
     return FAIL(SPATE_ERROR_MEMORY, "could not start a thread");
   TRY(pool_adopt(pool, watchdog, 0, stop_watching, NULL));
