@@ -1,14 +1,28 @@
 #include "partition/ranks/nccl.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static _Atomic uint64_t collectives_queued;
 
 uint64_t nccl_collectives_queued(void) {
   return collectives_queued;
 }
 
+static bool names_gpu(const char *variable) {
+  const char *value = getenv(variable);
+  return value && strstr(value, "gpu");
+}
+
+bool slurm_hides_gpus(void) {
+  const char *binding = getenv(names_gpu("SLURM_TRES_BIND") ? "SLURM_TRES_BIND" : "SLURM_GPU_BIND");
+  if (binding)
+    return !strstr(binding, "none");
+  return getenv("SLURM_GPUS_PER_TASK") || names_gpu("SLURM_TRES_PER_TASK");
+}
+
 #ifdef SPATE_HAVE_NCCL
 #include <nccl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -16,6 +30,9 @@ uint64_t nccl_collectives_queued(void) {
 #include "base/watchdog.h"
 
 enum { PEER_SPEAKS_FIRST_SECONDS = 5 };
+
+/* A shorter wait is left alone, as a level's all-gather takes only microseconds. */
+static const double UNDISTURBED_SECONDS = 0.001;
 
 /* Aborting frees this rank's stream from a collective that can no longer finish. */
 static spate_status give_up(struct exchange *exchange) {
@@ -29,18 +46,41 @@ static spate_status give_up(struct exchange *exchange) {
 static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
   if (fault_strikes("nccl"))
     code = ncclInternalError;
-  if (code == ncclSuccess)
+  if (code == ncclSuccess || code == ncclInProgress)
     return SPATE_OK;
   /* The rank that has the cause is about to report it and end the job. */
   if (code == ncclRemoteError || code == ncclSystemError)
     sleep(PEER_SPEAKS_FIRST_SECONDS);
-  bool hides_gpus = getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_GPU_BIND");
   error_set("NCCL failed on rank %d: %s %s (%s--exchange mpi works without NCCL)",
             exchange->team->rank, ncclGetErrorString(code), ncclGetLastError(exchange->nccl),
-            hides_gpus ? "Slurm's binding per task hides the node's other GPUs from NCCL, so ask "
-                         "for --gpus-per-node instead; "
-                       : "");
+            slurm_hides_gpus()
+                ? "Slurm's binding per task hides the node's other GPUs from NCCL, so ask "
+                  "for --gpus-per-node instead; "
+                : "");
   return give_up(exchange);
+}
+
+/* One turn of a wait that began at `start`. A peer may still be in an MPI call that moves on only
+ * while this rank is in MPI too, and so never reach the collective that this one waits for. */
+static spate_status keep_waiting(struct exchange *exchange, double start, ncclResult_t *state) {
+  TRY(check_nccl(exchange, ncclCommGetAsyncError(exchange->nccl, state)));
+  TRY(check_nccl(exchange, *state));
+  double waited = clock_seconds() - start;
+  int has_message;
+  if (waited > UNDISTURBED_SECONDS)
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, exchange->team->comm, &has_message, MPI_STATUS_IGNORE);
+  if (waited <= exchange->team->timeout_seconds)
+    return SPATE_OK;
+  team_time_out(exchange->team);
+  return give_up(exchange);
+}
+
+/* Under NCCL_COMM_BLOCKING=0 a call may return early, and nothing may be queued behind it yet. */
+static spate_status finish_call(struct exchange *exchange, ncclResult_t state) {
+  TRY(check_nccl(exchange, state));
+  for (double start = clock_seconds(); state == ncclInProgress;)
+    TRY(keep_waiting(exchange, start, &state));
+  return SPATE_OK;
 }
 
 int nccl_version(void) {
@@ -59,7 +99,7 @@ spate_status nccl_open(struct exchange *exchange) {
   TEAM_WATCH(team, "NCCL");
   TRY(check_nccl(exchange, ncclCommInitRank(&comm, team->size, id, team->rank)));
   exchange->nccl = comm;
-  return SPATE_OK;
+  return finish_call(exchange, ncclInProgress);
 }
 
 void nccl_close(struct exchange *exchange) {
@@ -93,7 +133,7 @@ spate_status nccl_queue(struct exchange *exchange, enum collective collective, v
                         uint64_t count) {
   collectives_queued++;
   TEAM_WATCH(exchange->team, "NCCL"); /* a first call connects to its peers */
-  return check_nccl(exchange, queue(exchange, collective, data, count));
+  return finish_call(exchange, queue(exchange, collective, data, count));
 }
 
 spate_status nccl_wait(struct exchange *exchange) {
@@ -107,13 +147,8 @@ spate_status nccl_wait(struct exchange *exchange) {
     }
     if (idle)
       return SPATE_OK;
-    ncclResult_t state = ncclSuccess;
-    TRY(check_nccl(exchange, ncclCommGetAsyncError(exchange->nccl, &state)));
-    TRY(check_nccl(exchange, state));
-    if (clock_seconds() - start > exchange->team->timeout_seconds) {
-      team_time_out(exchange->team);
-      return give_up(exchange);
-    }
+    ncclResult_t state;
+    TRY(keep_waiting(exchange, start, &state));
   }
 }
 

@@ -15,6 +15,9 @@ int nccl_version(void);
 /* By all exchanges of the process, so that tests can tell that NCCL ran. */
 uint64_t nccl_collectives_queued(void);
 
+/* Whether Slurm binds each task to GPUs of its own, so that NCCL cannot reach the others. */
+bool slurm_hides_gpus(void);
+
 spate_status nccl_open(struct exchange *exchange);
 void nccl_close(struct exchange *exchange);
 

@@ -126,7 +126,7 @@ Test(failure, gpu_nccl_fails_in_starting) {
 }
 
 Test(failure, gpu_nccl_fails_in_a_collective) {
-  assert_failed(search_with_fault(ON_NCCL(2), "nccl:1:3", "-o out/depths.h5"), 1,
+  assert_failed(search_with_fault(ON_NCCL(2), "nccl:1:5", "-o out/depths.h5"), 1,
                 "NCCL failed on rank 1");
 }
 

@@ -130,7 +130,7 @@ int run_bodies(int count, char **words) {
     return 2;
   }
   int provided;
-  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const char *folder = enter_shared_folder();
   spate_context *context = open_context(words[0]);

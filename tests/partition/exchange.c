@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "tests/harness/ranks.h"
 
 RANK_SUITE(exchange)
@@ -83,4 +85,32 @@ RANK_TEST(exchange, reduces_in_place) {
       CHECK_EQUAL(minima[i], least);
     }
   }
+}
+
+/* The sender reaches the gather only once rank 0, which waits for it, has matched its message. */
+RANK_TEST(exchange, lets_mpi_progress_while_it_waits) {
+  SCOPED_POOL(pool);
+  struct exchange *exchange = with_small_rounds(context);
+  const struct team *team = &context->team;
+  uint64_t *slots = upload_values(context, &pool, (uint64_t)team->size);
+  CHECK_OK(exchange_gather(exchange, slots, sizeof *slots));
+  CHECK_OK(exchange_wait(exchange));
+  int message = team->rank;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (team->rank == 0 && team->size > 1)
+    MPI_Irecv(&message, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+  if (team->rank == 1) {
+    usleep(50000);
+    MPI_Ssend(&message, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  }
+  CHECK_OK(exchange_gather(exchange, slots, sizeof *slots));
+  CHECK_OK(exchange_wait(exchange));
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK_EQUAL(message, team->rank == 0 ? team->size > 1 : team->rank);
+}
+
+Test(exchange, gpu_nccl_calls_may_return_before_they_are_done) {
+  setenv("NCCL_COMM_BLOCKING", "0", 1);
+  cr_assert(
+      flag_at(report_of(run_spate(ON_NCCL(2), "bench bfs kron:8 --roots 2 --json")), "validated"));
 }

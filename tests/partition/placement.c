@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "partition/ranks/nccl.h"
 #include "tests/harness/program.h"
 
 static int64_t threads_of(struct outcome doctor, size_t rank) {
@@ -72,4 +73,25 @@ Test(placement, independent_tasks_each_run_alone) {
   struct outcome farm = assert_done(run_spate(ON_CPU(2), "doctor --independent --json"));
   const char *first = strstr(farm.out, "\"ranks\": 1,");
   cr_assert(first && strstr(first + 1, "\"ranks\": 1,"), "%s", farm.out);
+}
+
+Test(placement, binding_per_task_is_told_in_each_of_slurms_spellings) {
+  static const struct {
+    const char *name, *value;
+    bool hides;
+  } cases[] = {
+      {"SLURM_GPUS_PER_TASK", "1", true},
+      {"SLURM_GPU_BIND", "closest", true},
+      {"SLURM_GPU_BIND", "none", false},
+      {"SLURM_TRES_BIND", "gpu:per_task:1", true},
+      {"SLURM_TRES_BIND", "gres/gpu:single:1", true},
+      {"SLURM_TRES_BIND", "gres/gpu:verbose,none", false},
+      {"SLURM_TRES_PER_TASK", "cpu=4,gres/gpu=1", true},
+      {"SLURM_TRES_PER_TASK", "cpu=4", false},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    clearenv();
+    setenv(cases[i].name, cases[i].value, 1);
+    cr_assert_eq(slurm_hides_gpus(), cases[i].hides, "%s=%s", cases[i].name, cases[i].value);
+  }
 }
