@@ -67,6 +67,11 @@ static inline struct share team_share(const struct team *team, uint64_t total) {
   return share;
 }
 
+/* Local. The rank whose team_share of `total` items holds this one. `total` is below 2^32. */
+static inline int team_owner(const struct team *team, uint64_t total, uint64_t item) {
+  return (int)(((item + 1) * (uint64_t)team->size - 1) / total);
+}
+
 /* Gives every rank the status and message of the lowest rank that failed, if one did. */
 spate_status team_agree(struct team *team, spate_status status);
 

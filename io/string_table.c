@@ -34,6 +34,39 @@ spate_status string_table_broadcast(struct string_table *table, struct pool *poo
   return team_broadcast(team, table->bytes, sizes[1], root);
 }
 
+spate_status string_table_route(const struct string_table *table, struct team *team,
+                                uint64_t *counts, struct pool *pool,
+                                struct string_table *received) {
+  SCOPED_POOL(scratch);
+  uint64_t *byte_counts;
+  uint64_t *lengths;
+  TRY(HOST_ARRAY(&scratch, byte_counts, (uint64_t)team->size));
+  TRY(HOST_ARRAY(&scratch, lengths, table->count));
+  uint64_t i = 0;
+  for (int rank = 0; rank < team->size; rank++)
+    for (uint64_t end = i + counts[rank]; i < end; i++)
+      byte_counts[rank] += lengths[i] = string_table_get(table, i).length;
+  *received = (struct string_table){0};
+  TRY(team_route(team, lengths, sizeof *lengths, counts, pool, (void **)&received->offsets,
+                 &received->count));
+  pool_free(&scratch, lengths);
+  TRY(HOST_RESIZE(pool, received->offsets, received->count + 1));
+  uint64_t bytes = 0;
+  for (i = 0; i < received->count; i++) {
+    uint64_t length = received->offsets[i];
+    received->offsets[i] = bytes;
+    bytes += length;
+  }
+  received->offsets[received->count] = bytes;
+  return team_route(team, table->bytes, 1, byte_counts, pool, (void **)&received->bytes, &bytes);
+}
+
+void string_table_free(struct string_table *table, struct pool *pool) {
+  pool_free(pool, table->offsets);
+  pool_free(pool, table->bytes);
+  *table = (struct string_table){0};
+}
+
 static uint64_t hash_of(struct text text) {
   return XXH3_64bits(text.start, text.length);
 }

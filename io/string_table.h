@@ -29,6 +29,14 @@ spate_status string_table_add(struct string_table *table, struct pool *pool, str
 spate_status string_table_broadcast(struct string_table *table, struct pool *pool,
                                     struct team *team, int root);
 
+/* Collective. team_route for strings: `counts[r]` of them go to each rank r, and `counts` then says
+ * how many came from each. */
+spate_status string_table_route(const struct string_table *table, struct team *team,
+                                uint64_t *counts, struct pool *pool, struct string_table *received);
+
+/* Frees its arrays early, and leaves it empty. */
+void string_table_free(struct string_table *table, struct pool *pool);
+
 /* A hash index over a table of fewer than 2^32 - 1 strings. Starts as all zeros. */
 struct string_index {
   uint64_t *slots; /* the upper half of a string's hash, and its index + 1 */

@@ -11,8 +11,10 @@ struct text {
   size_t length;
 };
 
+enum { MOST_QUOTED = 200 };
+
 /* For printing a struct text with "%.*s", cut to a length that suits a message. */
-#define QUOTED(text) (int)min_u64((text).length, 200), (text).start
+#define QUOTED(text) (int)min_u64((text).length, MOST_QUOTED), (text).start
 
 static inline struct text whole_text(const char *string) {
   return (struct text){string, strlen(string)};

@@ -1,17 +1,62 @@
 #include "io/tsv.h"
 
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+enum { PRINTED_BYTES = 48 };
+
+char *tsv_put_count(char *to, uint64_t value) {
+  char *end = to + 1;
+  for (uint64_t power = 1; power <= value / 10; power *= 10)
+    end++;
+  for (char *digit = end; digit > to; value /= 10)
+    *--digit = (char)('0' + value % 10);
+  return end;
+}
+
 char *tsv_put_integer(char *to, int64_t value) {
-  uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
   if (value < 0)
     *to++ = '-';
-  char *end = to + 1;
-  for (uint64_t power = 10; power <= rest; power *= 10)
-    end++;
-  for (char *digit = end; digit > to; rest /= 10)
-    *--digit = (char)('0' + rest % 10);
-  return end;
+  return tsv_put_count(to, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+/* The caller's locale may have another decimal mark, of any length. */
+static char *put_printed(char *to, const char *printed) {
+  size_t whole = strspn(printed, "-0123456789infa");
+  size_t mark = strcspn(printed + whole, "0123456789e");
+  to = mempcpy(to, printed, whole);
+  if (mark > 0)
+    *to++ = '.';
+  return mempcpy(to, printed + whole + mark, strlen(printed + whole + mark));
+}
+
+char *tsv_put_real(char *to, double value, int digits) {
+  char printed[PRINTED_BYTES];
+  (void)snprintf(printed, sizeof printed, "%.*g", digits, value);
+  return put_printed(to, printed);
+}
+
+static char *put_exactly(char *to, double value, bool is_float) {
+  if (fabs(value) < 1e15 && value == trunc(value))
+    return tsv_put_integer(to, (int64_t)value);
+  char printed[PRINTED_BYTES];
+  int most = is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+  for (int digits = is_float ? FLT_DIG : DBL_DIG;; digits++) {
+    (void)snprintf(printed, sizeof printed, "%.*g", digits, value);
+    if (digits == most || (is_float ? strtof(printed, NULL) : strtod(printed, NULL)) == value)
+      return put_printed(to, printed);
+  }
+}
+
+char *tsv_put_float(char *to, float value) {
+  return put_exactly(to, value, true);
+}
+
+char *tsv_put_double(char *to, double value) {
+  return put_exactly(to, value, false);
 }
 
 static bool needs_quotes(const char *text, size_t length) {

@@ -5,9 +5,17 @@
 
 #include "base/portable.h"
 
-enum { TSV_INTEGER_BYTES = 20 };
+enum { TSV_INTEGER_BYTES = 20, TSV_REAL_BYTES = 24 };
 
+char *tsv_put_count(char *to, uint64_t value);
 char *tsv_put_integer(char *to, int64_t value);
+
+/* With up to 17 significant digits, and a point in any locale. */
+char *tsv_put_real(char *to, double value, int digits);
+
+/* With as many digits as it takes to read the same value back. */
+char *tsv_put_float(char *to, float value);
+char *tsv_put_double(char *to, double value);
 
 /* Text with a tab, a line end or a quote is quoted, as CSV readers expect. So is text that
  * would be read back as a comment, or without the blanks around it. */

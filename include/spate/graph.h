@@ -130,6 +130,23 @@ SPATE_API const spate_graph_info *spate_graph_get_info(spate_graph *graph);
 /* Collective. Counts arcs, loops and repeats, by sorting the edges unless the file gives them. */
 SPATE_API spate_status spate_graph_count(spate_graph *graph);
 
+/* Collective; each rank asks for its own, or for none. The vertices with these ids, written as in
+ * the input. An unknown id is bad input. */
+SPATE_API spate_status spate_graph_find_vertices(spate_graph *graph, const char *const *ids,
+                                                 uint64_t count, spate_vertex *vertices);
+
+/* Collective, likewise. The vertices' ids as text, valid until the next such call on this graph. */
+SPATE_API spate_status spate_graph_vertex_ids(spate_graph *graph, const spate_vertex *vertices,
+                                              uint64_t count, const char **ids);
+
+/* Collective, likewise. The same as numbers, unless the graph's ids are names. */
+SPATE_API spate_status spate_graph_vertex_numbers(const spate_graph *graph,
+                                                  const spate_vertex *vertices, uint64_t count,
+                                                  int64_t *ids);
+
+/* The next three fail in a context with `sharded_tables`, unless the ids are consecutive numbers.
+ */
+
 /* Local. The vertex with this id, written as in the input. An unknown id is bad input. */
 SPATE_API spate_status spate_graph_find_vertex(spate_graph *graph, const char *id,
                                                spate_vertex *vertex);
@@ -143,7 +160,8 @@ SPATE_API spate_status spate_graph_vertex_number(const spate_graph *graph, spate
                                                  int64_t *id);
 
 /* Collective. The vertices of a file with an id on each line, or in the first column under a
- * header, in the file's order and on all ranks. The array lives as long as the graph. */
+ * header, in the file's order and on all ranks. A result that spate_searcher_write wrote stands for
+ * its reached rows. The array lives as long as the graph. */
 SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
                                                  const spate_vertex **vertices, uint64_t *count);
 

@@ -82,4 +82,9 @@ spate_status hdf5_write_labels(struct hdf5_file *file, const char *name, const c
 spate_status hdf5_read_strings(struct hdf5_file *file, const char *name, struct pool *pool,
                                struct string_table *table);
 
+/* Local. How many strings that would give, and a run of them. */
+spate_status hdf5_count_strings(struct hdf5_file *file, const char *name, uint64_t *count);
+spate_status hdf5_read_some_strings(struct hdf5_file *file, const char *name, struct share run,
+                                    struct pool *pool, struct string_table *table);
+
 #endif

@@ -5,7 +5,7 @@
 
 #include "io/hdf5/call.h"
 
-enum { STRINGS_PER_READ = 4096 };
+enum { STRINGS_PER_READ = 4096, OFFSETS_PER_WRITE = 1 << 16 };
 
 static const char *member_path(char path[PATH_MAX], const char *group, const char *member) {
   (void)snprintf(path, PATH_MAX, "%s/%s", group, member);
@@ -20,15 +20,22 @@ spate_status hdf5_write_strings(struct hdf5_file *file, const char *group,
   uint64_t before;
   uint64_t total;
   TRY(team_prefix(file->team, bytes, &before, &total));
-  uint64_t *offsets;
-  TRY(HOST_ARRAY(&scratch, offsets, count + 1));
-  for (uint64_t i = 0; i < count; i++)
-    offsets[i] = before + table->offsets[first + i] - start;
-  offsets[count] = total;
-  bool is_last = file->team->rank == file->team->size - 1;
+  uint64_t strings_before;
+  uint64_t strings;
+  TRY(team_prefix(file->team, count, &strings_before, &strings));
   char path[PATH_MAX];
-  TRY(hdf5_write_array(file, member_path(path, group, "offsets"), HDF5_U64, offsets,
-                       count + is_last));
+  struct hdf5_dataset dataset;
+  TRY(hdf5_create_dataset(file, member_path(path, group, "offsets"), HDF5_U64, strings + 1, 0,
+                          &dataset));
+  uint64_t *offsets;
+  TRY(HOST_ARRAY(&scratch, offsets, min_u64(count, OFFSETS_PER_WRITE)));
+  for (uint64_t done = 0; done < count; done += OFFSETS_PER_WRITE) {
+    uint64_t piece = min_u64(count - done, OFFSETS_PER_WRITE);
+    for (uint64_t i = 0; i < piece; i++)
+      offsets[i] = before + table->offsets[first + done + i] - start;
+    TRY(hdf5_write(&dataset, strings_before + done, piece, HDF5_U64, offsets));
+  }
+  TRY(hdf5_write(&dataset, strings, file->team->rank == file->team->size - 1, HDF5_U64, &total));
   return hdf5_write_array(file, member_path(path, group, "bytes"), HDF5_U8,
                           count ? table->bytes + start : "", bytes);
 }
@@ -50,21 +57,39 @@ spate_status hdf5_write_labels(struct hdf5_file *file, const char *name, const c
   return hdf5_transfer(&dataset, mine, type, cells);
 }
 
-static spate_status read_offsets_and_bytes(struct hdf5_file *file, const char *group,
-                                           struct pool *pool, struct string_table *table) {
+static spate_status open_member(struct hdf5_file *file, const char *group, const char *member,
+                                struct hdf5_dataset *dataset) {
   char path[PATH_MAX];
+  TRY(hdf5_open_dataset(file, member_path(path, group, member), dataset));
+  if (dataset->columns != 1)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s is not a list", file->path, path);
+  return SPATE_OK;
+}
+
+static spate_status read_offsets_and_bytes(struct hdf5_file *file, const char *group,
+                                           struct share run, struct pool *pool,
+                                           struct string_table *table) {
   struct hdf5_dataset offsets;
-  TRY(hdf5_open_dataset(file, member_path(path, group, "offsets"), &offsets));
-  TRY(hdf5_read_array(file, path, HDF5_U64, max_u64(offsets.rows, 1), pool, &table->offsets));
-  uint64_t count = offsets.rows - 1;
-  for (uint64_t i = 0; i <= count; i++)
-    if (i ? table->offsets[i] < table->offsets[i - 1] : table->offsets[0] != 0)
+  struct hdf5_dataset bytes;
+  TRY(open_member(file, group, "offsets", &offsets));
+  TRY(open_member(file, group, "bytes", &bytes));
+  TRY(HOST_ARRAY(pool, table->offsets, run.count + 1));
+  TRY(hdf5_read(&offsets, run.first, run.count + 1, HDF5_U64, table->offsets));
+  uint64_t start = table->offsets[0];
+  uint64_t end = table->offsets[run.count];
+  for (uint64_t i = 0; i <= run.count; i++)
+    if (i ? table->offsets[i] < table->offsets[i - 1] : run.first == 0 && start != 0)
       return FAIL(SPATE_ERROR_INPUT,
                   "%s: %s must start at 0 and never fall, as entry %" PRIu64 " does not",
-                  file->path, path, i);
-  TRY(hdf5_read_array(file, member_path(path, group, "bytes"), HDF5_U8, table->offsets[count], pool,
-                      &table->bytes));
-  table->count = count;
+                  file->path, offsets.name, run.first + i);
+  if (run.first + run.count + 1 == offsets.rows ? end != bytes.rows : end > bytes.rows)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path,
+                bytes.name, bytes.rows, end);
+  for (uint64_t i = 0; i <= run.count; i++)
+    table->offsets[i] -= start;
+  TRY(HOST_ARRAY(pool, table->bytes, end - start));
+  TRY(hdf5_read(&bytes, start, end - start, HDF5_U8, table->bytes));
+  table->count = run.count;
   return SPATE_OK;
 }
 
@@ -81,15 +106,15 @@ static spate_status add_variable(char *const *strings, uint64_t count, struct po
 
 /* `type` is `string`, or a compound of that alone. */
 static spate_status read_cells(const struct hdf5_dataset *dataset, hid_t type, hid_t string,
-                               struct pool *pool, struct string_table *table) {
+                               struct share run, struct pool *pool, struct string_table *table) {
   SCOPED_POOL(scratch);
   size_t width = H5Tget_size(type);
   void *cells;
-  TRY(pool_allocate(&scratch, (void *)&cells, min_u64(STRINGS_PER_READ, dataset->rows), width,
+  TRY(pool_allocate(&scratch, (void *)&cells, min_u64(STRINGS_PER_READ, run.count), width,
                     dataset->name));
-  for (uint64_t first = 0; first < dataset->rows; first += STRINGS_PER_READ) {
-    uint64_t count = min_u64(STRINGS_PER_READ, dataset->rows - first);
-    TRY(hdf5_transfer(dataset, (struct hdf5_block){first, count, 0, 1}, type, cells));
+  for (uint64_t done = 0; done < run.count; done += STRINGS_PER_READ) {
+    uint64_t count = min_u64(STRINGS_PER_READ, run.count - done);
+    TRY(hdf5_transfer(dataset, (struct hdf5_block){run.first + done, count, 0, 1}, type, cells));
     if (H5Tis_variable_str(string) > 0) {
       TRY(add_variable(cells, count, pool, table));
       continue;
@@ -100,10 +125,19 @@ static spate_status read_cells(const struct hdf5_dataset *dataset, hid_t type, h
   return SPATE_OK;
 }
 
-spate_status hdf5_read_strings(struct hdf5_file *file, const char *name, struct pool *pool,
-                               struct string_table *table) {
+spate_status hdf5_count_strings(struct hdf5_file *file, const char *name, uint64_t *count) {
+  struct hdf5_dataset dataset;
+  bool has_offsets = hdf5_has_group(file, name);
+  TRY(has_offsets ? open_member(file, name, "offsets", &dataset)
+                  : hdf5_open_dataset(file, name, &dataset));
+  *count = dataset.rows - (has_offsets && dataset.rows > 0);
+  return SPATE_OK;
+}
+
+spate_status hdf5_read_some_strings(struct hdf5_file *file, const char *name, struct share run,
+                                    struct pool *pool, struct string_table *table) {
   if (hdf5_has_group(file, name))
-    return read_offsets_and_bytes(file, name, pool, table);
+    return read_offsets_and_bytes(file, name, run, pool, table);
   struct hdf5_dataset dataset;
   TRY(hdf5_open_dataset(file, name, &dataset));
   SCOPED_ID stored = H5Dget_type(dataset.id);
@@ -112,10 +146,17 @@ spate_status hdf5_read_strings(struct hdf5_file *file, const char *name, struct 
   if (H5Tget_class(string) != H5T_STRING || dataset.columns != 1)
     return FAIL(SPATE_ERROR_INPUT, "%s: %s is not a list of strings", file->path, name);
   if (!is_compound)
-    return read_cells(&dataset, string, string, pool, table);
+    return read_cells(&dataset, string, string, run, pool, table);
   SCOPED_ID wrapper = H5Tcreate(H5T_COMPOUND, H5Tget_size(string));
   char *member = H5Tget_member_name(stored, 0);
   H5Tinsert(wrapper, member, 0, string);
   H5free_memory(member);
-  return read_cells(&dataset, wrapper, string, pool, table);
+  return read_cells(&dataset, wrapper, string, run, pool, table);
+}
+
+spate_status hdf5_read_strings(struct hdf5_file *file, const char *name, struct pool *pool,
+                               struct string_table *table) {
+  struct share all = {0};
+  TRY(hdf5_count_strings(file, name, &all.count));
+  return hdf5_read_some_strings(file, name, all, pool, table);
 }

@@ -4,7 +4,7 @@
 #include "kernels/traverse/components.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/components.h"
-#include "src/results/vertex_table.h"
+#include "src/results/table.h"
 
 enum { SAMPLES = 64 };
 
@@ -149,18 +149,10 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
 }
 
 static spate_status write_labels(spate_searcher *searcher, const char *path, bool reached_only) {
-  SCOPED_POOL(scratch);
-  struct share own = team_share(searcher->team, searcher->info.vertices);
-  struct vertex_table table = {(uint32_t)own.first, (uint32_t)own.count};
-  uint32_t *labels;
-  TRY(HOST_ARRAY(&scratch, labels, table.vertices));
-  TRY(device_download(searcher->device, labels,
-                      components_of(searcher)->labels + table.first_vertex,
-                      table.vertices * sizeof *labels));
-  table.columns = &(struct vertex_column){"component", labels, true};
-  table.column_count = 1;
-  table.skip_none = reached_only;
-  return vertex_table_write(searcher->graph, &table, path);
+  uint64_t first = team_share(searcher->team, searcher->info.vertices).first;
+  const struct column labels = {"component", COLUMN_VERTICES,
+                                components_of(searcher)->labels + first, searcher->device};
+  return table_write(&(struct table){searcher->graph, &labels, 1, reached_only}, path);
 }
 
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,

@@ -19,6 +19,8 @@ static spate_status destroy(spate_graph *graph, spate_status status) {
 }
 
 spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph) {
+  if (status == SPATE_OK && *graph && !context->sharded_tables)
+    status = vertex_ids_gather(&(*graph)->ids);
   status = team_agree(&context->team, status);
   if (status != SPATE_OK && *graph) {
     status = destroy(*graph, status);

@@ -28,13 +28,14 @@ struct spate_graph {
   spate_thresholds thresholds;
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   struct hdf5_file file;    /* open while `edges` reads from it */
-  char *id_text;            /* the latest answer of spate_graph_vertex_id */
+  char *id_text;            /* the latest answer of spate_graph_vertex_id or _kind_list */
+  char *id_texts;           /* and of spate_graph_vertex_ids */
 };
 
 /* Local. An empty graph whose ids are its stored indices; the caller fills `edges`. */
 spate_status graph_create(spate_context *context, spate_graph **graph);
 
-/* Collective. The last vote of a public call that makes a graph. A failure frees it. */
+/* Collective. The last step of a public call that makes a graph. A failure frees it. */
 spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph);
 
 /* Collective. Takes this rank's edges, in host memory, without copying or checking them. They and
@@ -43,11 +44,13 @@ spate_status graph_finish(spate_context *context, spate_status status, spate_gra
 spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vertex_count,
                              enum edge_symmetry symmetry, const struct edge_batch *edges);
 
+/* Collective. Every rank gives all the names, and copies its slab of them. */
+spate_status graph_name_vertices(spate_graph *graph, const struct string_table *names);
+
 /* Local, with the same arguments on all ranks. Each copies what it is given. */
 spate_status graph_add_kind(spate_graph *graph, struct text name);
 spate_status graph_name_kinds(spate_graph *graph, const char *const *names, uint32_t count);
 spate_status graph_number_kinds(spate_graph *graph, uint32_t count); /* kind0, kind1, ... */
-spate_status graph_name_vertices(spate_graph *graph, const struct string_table *names);
 /* A kind named aniX is then refused if X is below `min_ani`. */
 void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds);
 

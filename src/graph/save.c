@@ -57,7 +57,7 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
     TRY(hdf5_write_labels(file, "kind_names", graph->kind_names, graph->info.kind_count));
   if (graph->edges.has_weights)
     TRY(hdf5_write_array(file, "weights", HDF5_F32, csr->weights, csr->arcs));
-  return vertex_ids_write(&graph->ids, file, csr->first_row, csr->rows);
+  return graph_write_ids(graph, file);
 }
 
 static spate_status sort_and_write(struct saving *saving, const char *path) {

@@ -1,148 +1,170 @@
+/* How a graph gets its ids, and how they lie in our files. */
 #include <inttypes.h>
 
 #include "io/hdf5/dataset.h"
-#include "io/text/numbers.h"
-#include "io/tsv.h"
 #include "src/graph/graph.h"
 
-static uint32_t find_number(const struct vertex_ids *ids, uint32_t count, int64_t id) {
-  uint32_t low = 0;
-  for (uint32_t high = count; low < high;) {
-    uint32_t middle = low + (high - low) / 2;
-    if (vertex_number(ids, middle) < id)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < count && vertex_number(ids, low) == id ? low : NO_VERTEX;
+enum { NUMBERS_PER_WRITE = 1 << 16 };
+
+static struct vertex_ids with_slab(struct team *team, struct pool *pool, uint64_t count) {
+  return (struct vertex_ids){.team = team,
+                             .pool = pool,
+                             .count = count,
+                             .held = team_share(team, count),
+                             .is_whole = team->size == 1};
 }
 
-spate_status graph_look_up(spate_graph *graph, struct text id, uint32_t *vertex) {
-  struct vertex_ids *ids = &graph->ids;
-  if (!ids->are_names) {
-    int64_t number;
-    *vertex =
-        parse_id(id, &number) ? find_number(ids, graph->edges.vertex_count, number) : NO_VERTEX;
+spate_status vertex_ids_adopt_numbers(struct vertex_ids *ids, struct team *team, struct pool *pool,
+                                      int64_t *slab, uint64_t count) {
+  *ids = with_slab(team, pool, count);
+  uint64_t held = ids->held.count;
+  ids->first = held ? slab[0] : INT64_MAX;
+  TRY(team_reduce(team, &ids->first, 1, MPI_INT64_T, MPI_MIN));
+  int64_t *lasts;
+  TRY(HOST_ARRAY(pool, lasts, (uint64_t)team->size));
+  lasts[team->rank] = held ? slab[held - 1] : INT64_MIN;
+  TRY(team_gather(team, lasts, sizeof *lasts));
+  for (int rank = 1; rank < team->size; rank++)
+    lasts[rank] = lasts[rank] > lasts[rank - 1] ? lasts[rank] : lasts[rank - 1];
+  if (count > 0 && (uint64_t)lasts[team->size - 1] - (uint64_t)ids->first != count - 1) {
+    ids->form = IDS_WITH_GAPS;
+    ids->table.numbers = slab;
+    ids->slab_lasts = lasts;
     return SPATE_OK;
   }
-  TRY(string_index_update(&ids->index, &ids->names, &graph->pool));
-  *vertex = string_index_find(&ids->index, &ids->names, id);
-  if (ids->index.has_repeats)
-    for (uint64_t other = *vertex + 1ULL; other < ids->names.count; other++)
-      if (text_equals(id, string_table_get(&ids->names, other)))
-        return FAIL(SPATE_ERROR_INPUT, "%s has several vertices named '%.*s'", graph->edges.name,
-                    QUOTED(id));
+  *ids = (struct vertex_ids){.first = count ? ids->first : 0};
+  pool_free(pool, lasts);
+  pool_free(pool, slab);
   return SPATE_OK;
 }
 
-spate_status graph_fail_as_unknown(const spate_graph *graph, struct text id) {
-  const struct vertex_ids *ids = &graph->ids;
-  const char *name = graph->edges.name;
-  uint32_t count = graph->edges.vertex_count;
+spate_status vertex_ids_adopt_names(struct vertex_ids *ids, struct team *team, struct pool *pool,
+                                    const struct string_table *slab, uint64_t count) {
+  *ids = with_slab(team, pool, count);
+  ids->form = IDS_NAMED;
+  ids->table.names = *slab;
   if (count == 0)
-    return FAIL(SPATE_ERROR_INPUT, "%s has no vertex '%.*s', nor any other", name, QUOTED(id));
-  if (ids->are_names)
-    return FAIL(SPATE_ERROR_INPUT, "%s has no vertex '%.*s'; its ids are names such as '%.*s'",
-                name, QUOTED(id), QUOTED(string_table_get(&ids->names, 0)));
-  return FAIL(SPATE_ERROR_INPUT,
-              "%s has no vertex '%.*s'; its ids run from %" PRId64 " to %" PRId64 "%s", name,
-              QUOTED(id), vertex_number(ids, 0), vertex_number(ids, count - 1),
-              ids->numbers ? ", with gaps" : "");
-}
-
-spate_status spate_graph_find_vertex(spate_graph *graph, const char *id, spate_vertex *vertex) {
-  uint32_t found;
-  TRY(graph_look_up(graph, whole_text(id), &found));
-  if (found == NO_VERTEX)
-    return graph_fail_as_unknown(graph, whole_text(id));
-  *vertex = found;
-  return SPATE_OK;
-}
-
-static spate_status check_vertex(const spate_graph *graph, spate_vertex vertex) {
-  if (vertex < 0 || vertex >= graph->edges.vertex_count)
-    return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu32 " vertices, and so no index %" PRId64,
-                graph->edges.name, graph->edges.vertex_count, vertex);
-  return SPATE_OK;
-}
-
-spate_status spate_graph_vertex_id(spate_graph *graph, spate_vertex vertex, const char **id) {
-  TRY(check_vertex(graph, vertex));
-  char digits[TSV_INTEGER_BYTES];
-  struct text text = graph->ids.are_names
-                         ? string_table_get(&graph->ids.names, (uint64_t)vertex)
-                         : integer_text(digits, vertex_number(&graph->ids, (uint64_t)vertex));
-  TRY(HOST_RESIZE(&graph->pool, graph->id_text, text.length + 1));
-  *(char *)mempcpy(graph->id_text, text.start, text.length) = '\0';
-  *id = graph->id_text;
-  return SPATE_OK;
-}
-
-spate_status graph_describe_vertex(spate_graph *graph, uint32_t vertex, char *text, size_t size) {
-  const char *id = "none";
-  if (vertex < graph->edges.vertex_count)
-    TRY(spate_graph_vertex_id(graph, vertex, &id));
-  text[0] = '\0';
-  text_append(text, size, "%s", id);
-  return SPATE_OK;
-}
-
-spate_status spate_graph_vertex_number(const spate_graph *graph, spate_vertex vertex, int64_t *id) {
-  TRY(check_vertex(graph, vertex));
-  if (graph->ids.are_names)
-    return FAIL(SPATE_ERROR_INPUT, "the ids of %s are names, not numbers", graph->edges.name);
-  *id = vertex_number(&graph->ids, (uint64_t)vertex);
-  return SPATE_OK;
+    return SPATE_OK;
+  int owner = team_owner(team, count, 0);
+  if (team->rank == owner)
+    text_append(ids->first_name, sizeof ids->first_name, "%.*s", QUOTED(string_table_get(slab, 0)));
+  return team_broadcast(team, ids->first_name, sizeof ids->first_name, owner);
 }
 
 spate_status graph_name_vertices(spate_graph *graph, const struct string_table *names) {
-  graph->ids = (struct vertex_ids){.are_names = true};
-  for (uint64_t i = 0; i < names->count; i++)
-    TRY(string_table_add(&graph->ids.names, &graph->pool, string_table_get(names, i)));
+  struct team *team = &graph->context->team;
+  struct share own = team_share(team, names->count);
+  struct string_table slab = {0};
+  for (uint64_t i = own.first; i < own.first + own.count; i++)
+    TRY(string_table_add(&slab, &graph->pool, string_table_get(names, i)));
+  return vertex_ids_adopt_names(&graph->ids, team, &graph->pool, &slab, names->count);
+}
+
+static spate_status gather_numbers(const struct vertex_ids *ids, int64_t **all) {
+  uint64_t ranks = (uint64_t)ids->team->size;
+  TRY(HOST_ARRAY(ids->pool, *all, ids->count));
+  memcpy(*all + ids->held.first, ids->table.numbers, ids->held.count * sizeof **all);
+  for (uint64_t root = 0; root < ranks; root++) {
+    uint64_t first = share_start(ids->count, root, ranks);
+    uint64_t end = share_start(ids->count, root + 1, ranks);
+    TRY(team_broadcast(ids->team, *all + first, (end - first) * sizeof **all, (int)root));
+  }
   return SPATE_OK;
 }
 
-void vertex_ids_adopt(struct vertex_ids *ids, int64_t *numbers, uint64_t count, struct pool *pool) {
-  if (count > 0 && (uint64_t)numbers[count - 1] - (uint64_t)numbers[0] != count - 1) {
-    ids->numbers = numbers;
-    return;
+static spate_status gather_names(const struct vertex_ids *ids, struct string_table *all) {
+  for (int root = 0; root < ids->team->size; root++) {
+    SCOPED_POOL(scratch);
+    struct string_table slab =
+        root == ids->team->rank ? ids->table.names : (struct string_table){0};
+    TRY(string_table_broadcast(&slab, &scratch, ids->team, root));
+    for (uint64_t i = 0; i < slab.count; i++)
+      TRY(string_table_add(all, ids->pool, string_table_get(&slab, i)));
   }
-  ids->first = count ? numbers[0] : 0;
-  pool_free(pool, numbers);
+  return SPATE_OK;
 }
 
-spate_status vertex_ids_write(const struct vertex_ids *ids, struct hdf5_file *file, uint64_t first,
-                              uint64_t count) {
-  if (ids->are_names)
-    return hdf5_write_strings(file, "vertex_names", &ids->names, first, count);
-  if (ids->numbers)
-    return hdf5_write_array(file, "vertex_ids", HDF5_I64, ids->numbers + first, count);
-  if (ids->first == 0)
+spate_status vertex_ids_gather(struct vertex_ids *ids) {
+  if (ids->form == IDS_CONSECUTIVE || ids->is_whole)
     return SPATE_OK;
-  SCOPED_POOL(scratch);
-  int64_t *numbers;
-  TRY(HOST_ARRAY(&scratch, numbers, count));
-  for (uint64_t i = 0; i < count; i++)
-    numbers[i] = vertex_number(ids, first + i);
-  return hdf5_write_array(file, "vertex_ids", HDF5_I64, numbers, count);
+  struct id_list all = {0};
+  TRY(ids->form == IDS_NAMED ? gather_names(ids, &all.names) : gather_numbers(ids, &all.numbers));
+  const void *of_slab[] = {ids->table.numbers, ids->index.slots, ids->repeated, ids->guide};
+  for (size_t i = 0; i < COUNT_OF(of_slab); i++)
+    pool_free(ids->pool, of_slab[i]);
+  string_table_free(&ids->table.names, ids->pool);
+  ids->table = all;
+  ids->held = (struct share){0, ids->count};
+  ids->is_whole = true;
+  ids->index = (struct string_index){0};
+  ids->repeated = ids->guide = NULL;
+  return SPATE_OK;
 }
 
-spate_status vertex_ids_read(struct vertex_ids *ids, struct hdf5_file *file, uint64_t count,
-                             struct pool *pool) {
-  if (hdf5_has_group(file, "vertex_names") || hdf5_has_dataset(file, "vertex_names")) {
-    ids->are_names = true;
-    TRY(hdf5_read_strings(file, "vertex_names", pool, &ids->names));
-    if (ids->names.count != count)
-      return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu64 " vertex_names for %" PRIu64 " vertices",
-                  file->path, ids->names.count, count);
-  } else if (hdf5_has_dataset(file, "vertex_ids")) {
-    int64_t *numbers;
-    TRY(hdf5_read_array(file, "vertex_ids", HDF5_I64, count, pool, (void *)&numbers));
-    for (uint64_t i = 1; i < count; i++)
-      if (numbers[i] <= numbers[i - 1])
-        return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids must ascend, as entry %" PRIu64 " does not",
-                    file->path, i);
-    vertex_ids_adopt(ids, numbers, count, pool);
+static spate_status write_consecutive(struct hdf5_file *file, int64_t first, uint64_t count) {
+  SCOPED_POOL(scratch);
+  struct share own = team_share(file->team, count);
+  struct hdf5_dataset dataset;
+  int64_t *numbers;
+  TRY(hdf5_create_dataset(file, "vertex_ids", HDF5_I64, count, 0, &dataset));
+  TRY(HOST_ARRAY(&scratch, numbers, min_u64(own.count, NUMBERS_PER_WRITE)));
+  for (uint64_t done = 0; done < own.count; done += NUMBERS_PER_WRITE) {
+    uint64_t piece = min_u64(own.count - done, NUMBERS_PER_WRITE);
+    for (uint64_t i = 0; i < piece; i++)
+      numbers[i] = first + (int64_t)(own.first + done + i);
+    TRY(hdf5_write(&dataset, own.first + done, piece, HDF5_I64, numbers));
   }
   return SPATE_OK;
+}
+
+spate_status graph_write_ids(const spate_graph *graph, struct hdf5_file *file) {
+  const struct vertex_ids *ids = &graph->ids;
+  if (ids->form == IDS_CONSECUTIVE)
+    return ids->first ? write_consecutive(file, ids->first, graph->edges.vertex_count) : SPATE_OK;
+  struct share own = team_share(file->team, ids->count);
+  uint64_t first = own.first - ids->held.first;
+  if (ids->form == IDS_NAMED)
+    return hdf5_write_strings(file, "vertex_names", &ids->table.names, first, own.count);
+  return hdf5_write_array(file, "vertex_ids", HDF5_I64, ids->table.numbers + first, own.count);
+}
+
+spate_status graph_read_names(spate_graph *graph, const char *dataset) {
+  struct hdf5_file *file = &graph->file;
+  uint64_t count;
+  TRY(hdf5_count_strings(file, dataset, &count));
+  if (count != graph->edges.vertex_count)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " names for %" PRIu32 " vertices",
+                file->path, dataset, count, graph->edges.vertex_count);
+  struct string_table slab = {0};
+  TRY(hdf5_read_some_strings(file, dataset, team_share(file->team, count), &graph->pool, &slab));
+  return vertex_ids_adopt_names(&graph->ids, file->team, &graph->pool, &slab, count);
+}
+
+static spate_status read_numbers(spate_graph *graph) {
+  struct hdf5_file *file = &graph->file;
+  uint64_t count = graph->edges.vertex_count;
+  struct hdf5_dataset dataset;
+  TRY(hdf5_open_dataset(file, "vertex_ids", &dataset));
+  if (dataset.rows != count || dataset.columns != 1)
+    return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids has %" PRIu64 " values, not a list of %" PRIu64,
+                file->path, dataset.rows * dataset.columns, count);
+  struct share own = team_share(file->team, count);
+  int64_t *slab;
+  int64_t before = 0;
+  TRY(HOST_ARRAY(&graph->pool, slab, own.count));
+  TRY(hdf5_read(&dataset, own.first, own.count, HDF5_I64, slab));
+  if (own.first > 0)
+    TRY(hdf5_read(&dataset, own.first - 1, 1, HDF5_I64, &before));
+  for (uint64_t i = 0; i < own.count; before = slab[i++])
+    if (own.first + i > 0 && slab[i] <= before)
+      return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids must ascend, as entry %" PRIu64 " does not",
+                  file->path, own.first + i);
+  return vertex_ids_adopt_numbers(&graph->ids, file->team, &graph->pool, slab, count);
+}
+
+spate_status graph_read_ids(spate_graph *graph) {
+  const struct hdf5_file *file = &graph->file;
+  if (hdf5_has_group(file, "vertex_names") || hdf5_has_dataset(file, "vertex_names"))
+    return graph_read_names(graph, "vertex_names");
+  return hdf5_has_dataset(file, "vertex_ids") ? read_numbers(graph) : SPATE_OK;
 }

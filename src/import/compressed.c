@@ -212,20 +212,13 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
     TRY(graph_add_kind(graph, string_table_get(&kinds, i)));
   struct sparse_matrix weights = {.values = hdf5_has_dataset(file, "weights") ? "weights" : NULL};
   TRY(matrix_values_open(file, &weights, graph->info.entries, &slab->values));
-  return vertex_ids_read(&graph->ids, file, slab->vertices, &graph->pool);
+  return graph_read_ids(graph);
 }
 
 static spate_status read_foreign_parts(spate_graph *graph, const struct sparse_matrix *matrix,
                                        struct slab *slab) {
   TRY(matrix_values_open(&graph->file, matrix, graph->info.entries, &slab->values));
-  if (!matrix->names)
-    return SPATE_OK;
-  graph->ids.are_names = true;
-  TRY(hdf5_read_strings(&graph->file, matrix->names, &graph->pool, &graph->ids.names));
-  if (graph->ids.names.count != slab->vertices)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " names for %" PRIu32 " vertices",
-                graph->edges.name, matrix->names, graph->ids.names.count, slab->vertices);
-  return SPATE_OK;
+  return matrix->names ? graph_read_names(graph, matrix->names) : SPATE_OK;
 }
 
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix) {

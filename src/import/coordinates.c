@@ -111,16 +111,16 @@ static spate_status read_entries(const struct coordinates *from, uint64_t first,
 /* Node 7 of the population A is the vertex A:7. */
 static spate_status name_by_population(spate_graph *graph, const struct sparse_matrix *matrix,
                                        uint32_t vertices) {
-  struct vertex_ids named = {.are_names = true};
-  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-    int64_t id = vertex_number(&graph->ids, vertex);
+  struct team *team = &graph->context->team;
+  struct share own = team_share(team, vertices);
+  struct string_table names = {0};
+  for (uint64_t vertex = own.first; vertex < own.first + own.count; vertex++) {
+    int64_t id = held_number(&graph->ids, vertex);
     char name[256] = "";
     text_append(name, sizeof name, "%.200s:%" PRId64, matrix->populations[id % 2], id / 2);
-    TRY(string_table_add(&named.names, &graph->pool, whole_text(name)));
+    TRY(string_table_add(&names, &graph->pool, whole_text(name)));
   }
-  pool_free(&graph->pool, graph->ids.numbers);
-  graph->ids = named;
-  return SPATE_OK;
+  return vertex_ids_adopt_names(&graph->ids, team, &graph->pool, &names, vertices);
 }
 
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix) {

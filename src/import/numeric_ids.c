@@ -269,6 +269,9 @@ spate_status number_vertices(const struct opening *opening, struct edge_list *li
   }
   list->lone = (struct id_pairs){0};
   *vertex_count = (uint32_t)job.count;
-  vertex_ids_adopt(&opening->graph->ids, job.numbers, job.count, &opening->graph->pool);
-  return SPATE_OK;
+  struct share own = team_share(job.team, job.count);
+  memmove(job.numbers, job.numbers + own.first, own.count * sizeof *job.numbers);
+  TRY(HOST_RESIZE(list->pool, job.numbers, own.count));
+  return vertex_ids_adopt_numbers(&opening->graph->ids, job.team, list->pool, job.numbers,
+                                  job.count);
 }

@@ -103,7 +103,7 @@ spate_status settle_vertices(struct text_job *job, uint32_t *vertices) {
   }
   *vertices = (uint32_t)job->list.names.count;
   if (job->list.has_names)
-    graph->ids = (struct vertex_ids){.are_names = true, .names = job->list.names};
+    TRY(graph_name_vertices(graph, &job->list.names));
   else
     TRY(number_vertices(job->opening, &job->list, vertices));
   if (*vertices == 0)

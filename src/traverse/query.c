@@ -66,8 +66,8 @@ static spate_status check_sources_are_kept(spate_searcher *searcher) {
   for (uint32_t i = 0; avoided->count && i < sources->count; i++) {
     if (!bsearch(&sources->items[i], avoided->items, avoided->count, sizeof(uint32_t), compare_u32))
       continue;
-    const char *id;
-    TRY(spate_graph_vertex_id(searcher->graph, sources->items[i], &id));
+    char id[MOST_QUOTED + 1];
+    TRY(graph_describe_vertex(searcher->graph, sources->items[i], id, sizeof id));
     return FAIL(SPATE_ERROR_INPUT, "the source '%s' is also an avoided vertex", id);
   }
   return SPATE_OK;

@@ -6,7 +6,7 @@
 #include "base/fault.h"
 #include "io/hdf5/dataset.h"
 #include "partition/graph/stored_csr.h"
-#include "src/results/vertex_table.h"
+#include "src/results/table.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(stored)
@@ -148,7 +148,7 @@ RANK_TEST(stored, many_far_ids_are_stored_ascending) {
   CHECK(graph->edges.vertex_count == LINKS + 1 && csr.total_arcs == LINKS);
   for (uint64_t row = 0; row < csr.arcs; row++) {
     uint64_t vertex = csr.first_row + row;
-    CHECK_EQUAL(vertex_number(&graph->ids, vertex), (vertex + 1) * 1000000000000);
+    CHECK_EQUAL(held_number(&graph->ids, vertex), (vertex + 1) * 1000000000000);
     CHECK(csr.offsets[row] == row && csr.targets[row] == vertex + 1);
   }
   pool_release(&csr.pool);
@@ -292,16 +292,15 @@ RANK_TEST(stored, result_tables) {
   spate_graph *graph = open_text_as(context, "\"a\"\"\",b\nb,c\n");
   const uint32_t depths[] = {0, UINT32_MAX, 1};
   const uint32_t parents[] = {UINT32_MAX, UINT32_MAX, 0};
-  uint64_t rank = (uint64_t)context->team.rank;
-  uint32_t first = (uint32_t)share_start(3, rank, (uint64_t)context->team.size);
-  uint32_t end = (uint32_t)share_start(3, rank + 1, (uint64_t)context->team.size);
-  struct vertex_column columns[] = {{"depth", depths + first}, {"parent", parents + first, true}};
-  struct vertex_table table = {first, end - first, columns, 2};
-  CHECK_OK(vertex_table_write(graph, &table, "all.tsv"));
+  uint64_t first = team_share(&context->team, 3).first;
+  const struct column columns[] = {{"depth", COLUMN_HOPS, depths + first},
+                                   {"parent", COLUMN_VERTICES, parents + first}};
+  struct table table = {graph, columns, 2};
+  CHECK_OK(table_write(&table, "all.tsv"));
   CHECK(strcmp(read_file("all.tsv"),
                "vertex\tdepth\tparent\n\"a\"\"\"\t0\t\nb\t-1\t\nc\t1\t\"a\"\"\"\n") == 0);
   table.skip_none = true;
-  CHECK_OK(vertex_table_write(graph, &table, "reached.h5"));
+  CHECK_OK(table_write(&table, "reached.h5"));
   CHECK_OK(hdf5_read_file(&context->team, "reached.h5", check_reached, NULL));
   check_opens_as(context, "reached.h5", (spate_import_options){0}, "!results of a query");
   spate_graph_free(graph);

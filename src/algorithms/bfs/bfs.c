@@ -3,7 +3,7 @@
 #include "kernels/traverse/tree.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
-#include "src/results/vertex_table.h"
+#include "src/results/table.h"
 
 enum { READ_PIECE = 1 << 20 };
 
@@ -31,22 +31,15 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
 }
 
 static spate_status write_tree(spate_searcher *searcher, const char *path, bool reached_only) {
-  SCOPED_POOL(scratch);
-  struct device *device = searcher->device;
-  struct share own = team_share(searcher->team, searcher->info.vertices);
-  struct vertex_table table = {(uint32_t)own.first, (uint32_t)own.count};
   struct tree *tree = latest_tree(searcher);
-  uint64_t count = table.vertices;
-  uint32_t *values; /* the depths, then the parents */
   TRY(tree_export(tree));
-  TRY(DEVICE_ARRAY(device, &scratch, values, 2 * count));
-  FOR_EACH(device, split_visits, count, tree->stored + table.first_vertex, values, values + count);
-  TRY(device_bring_to_host(device, &scratch, &values, 2 * count * sizeof *values));
-  const struct vertex_column columns[] = {{"depth", values}, {"parent", values + count, true}};
-  table.columns = columns;
-  table.column_count = COUNT_OF(columns);
-  table.skip_none = reached_only;
-  return vertex_table_write(searcher->graph, &table, path);
+  const struct visit *visits =
+      tree->stored + team_share(searcher->team, searcher->info.vertices).first;
+  const struct column columns[] = {
+      {"depth", COLUMN_HOPS, &visits->depth, searcher->device, sizeof *visits},
+      {"parent", COLUMN_VERTICES, &visits->parent, searcher->device, sizeof *visits}};
+  return table_write(&(struct table){searcher->graph, columns, COUNT_OF(columns), reached_only},
+                     path);
 }
 
 struct tree *latest_tree(spate_searcher *searcher) {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "src/algorithms/bfs/tree.h"
-#include "src/results/row_table.h"
+#include "src/results/table.h"
 
 static spate_status search_from_each(spate_searcher *searcher, const spate_query *given) {
   spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
@@ -42,12 +42,11 @@ static spate_status search_from_each(spate_searcher *searcher, const spate_query
 static spate_status write_each(spate_searcher *searcher, const char *path, bool reached_only) {
   (void)reached_only;
   const spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
-  const struct row_column columns[] = {{"source", COLUMN_IDS, each->sources},
-                                       {"reached", COLUMN_COUNTS, each->reached},
-                                       {"max_depth", COLUMN_COUNTS, each->max_depths},
-                                       {"depth_sum", COLUMN_COUNTS, each->depth_sums}};
-  return row_table_write(
-      &(struct row_table){searcher->graph, each->count, columns, COUNT_OF(columns)}, path);
+  const struct column columns[] = {{"source", COLUMN_IDS, each->sources},
+                                   {"reached", COLUMN_COUNTS, each->reached},
+                                   {"max_depth", COLUMN_COUNTS, each->max_depths},
+                                   {"depth_sum", COLUMN_COUNTS, each->depth_sums}};
+  return table_write_common_list(searcher->graph, columns, COUNT_OF(columns), each->count, path);
 }
 
 spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,

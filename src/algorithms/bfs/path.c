@@ -4,7 +4,7 @@
 #include "kernels/traverse/tree.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
-#include "src/results/row_table.h"
+#include "src/results/table.h"
 
 static spate_path_result *path_of(spate_searcher *searcher) {
   return RESULT_STATE(searcher, spate_path_result);
@@ -107,14 +107,14 @@ static spate_status write_path(spate_searcher *searcher, const char *path, bool 
   TRY(HOST_ARRAY(&scratch, steps, rows));
   for (uint64_t step = 0; step < rows; step++)
     steps[step] = step;
-  struct row_column columns[4] = {{"step", COLUMN_COUNTS, steps},
-                                  {"vertex", COLUMN_IDS, found->vertices}};
+  struct column columns[4] = {{"step", COLUMN_COUNTS, steps},
+                              {"vertex", COLUMN_IDS, found->vertices}};
   int count = 2;
   if (edges->has_kinds)
-    columns[count++] = (struct row_column){"kinds", COLUMN_KINDS, found->kinds};
+    columns[count++] = (struct column){"kinds", COLUMN_KINDS, found->kinds};
   if (edges->has_weights)
-    columns[count++] = (struct row_column){"weight", COLUMN_WEIGHTS, found->weights};
-  return row_table_write(&(struct row_table){searcher->graph, rows, columns, count}, path);
+    columns[count++] = (struct column){"weight", COLUMN_WEIGHTS, found->weights};
+  return table_write_common_list(searcher->graph, columns, count, rows, path);
 }
 
 spate_status spate_path(spate_searcher *searcher, const spate_query *query, spate_vertex target,

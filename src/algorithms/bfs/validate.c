@@ -1,19 +1,9 @@
 /* Runs the rules of kernels/traverse/validate.h over the input's edges, read again in rounds. */
-#include <stdio.h>
-
 #include "kernels/traverse/validate.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 
 enum { ID_BYTES = 256 };
-
-static spate_status copy_id(spate_graph *graph, uint32_t vertex, char id[ID_BYTES]) {
-  const char *text = "none";
-  if (vertex < graph->edges.vertex_count)
-    TRY(spate_graph_vertex_id(graph, vertex, &text));
-  (void)snprintf(id, ID_BYTES, "%s", text);
-  return SPATE_OK;
-}
 
 static spate_status report(spate_searcher *searcher, const struct violation *on_device) {
   static const char *const causes[] = {
@@ -28,12 +18,16 @@ static spate_status report(spate_searcher *searcher, const struct violation *on_
   };
   struct violation violation;
   TRY(device_download(searcher->device, &violation, on_device, sizeof violation));
-  if (violation.rule == NO_RULE_BROKEN)
+  struct team *team = searcher->team;
+  int finder = violation.rule == NO_RULE_BROKEN ? team->size : team->rank;
+  TRY(team_reduce(team, &finder, 1, MPI_INT, MPI_MIN));
+  if (finder == team->size)
     return SPATE_OK;
+  TRY(team_broadcast(team, &violation, sizeof violation, finder));
   char vertex[ID_BYTES];
   char other[ID_BYTES];
-  TRY(copy_id(searcher->graph, violation.vertex, vertex));
-  TRY(copy_id(searcher->graph, violation.other, other));
+  TRY(graph_describe_vertex(searcher->graph, violation.vertex, vertex, sizeof vertex));
+  TRY(graph_describe_vertex(searcher->graph, violation.other, other, sizeof other));
   return FAIL(SPATE_ERROR_VALIDATION, "the search of %s is wrong: vertex %s %s %s",
               searcher->graph->edges.name, vertex, causes[violation.rule], other);
 }

@@ -1,0 +1,25 @@
+/* Files that list vertices of a graph, such as the sources of a search. Rank 0 reads one in
+ * batches, and all ranks look each batch up together. */
+#ifndef SRC_GRAPH_VERTEX_LIST_H
+#define SRC_GRAPH_VERTEX_LIST_H
+
+#include "src/graph/graph.h"
+
+enum { LIST_ROWS_PER_BATCH = 1 << 15 };
+
+struct vertex_list {
+  spate_graph *graph;
+  const char *path;
+  spate_vertex *vertices; /* in the graph's pool, and at first on rank 0 alone */
+  uint64_t count;
+  uint64_t capacity;
+};
+
+/* Local. */
+spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex);
+
+/* Both are collective. A result table stands for the rows that were reached. */
+spate_status vertex_list_read_text(struct vertex_list *list);
+spate_status vertex_list_read_result(struct vertex_list *list);
+
+#endif

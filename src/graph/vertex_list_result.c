@@ -1,0 +1,108 @@
+/* Our HDF5 results as lists of vertices. Rows count by their ids, as those of a TSV table do, so a
+ * result may come from another graph. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "io/hdf5/dataset.h"
+#include "io/hdf5/versions.h"
+#include "io/text/numbers.h"
+#include "src/graph/vertex_list.h"
+
+struct result_list {
+  struct vertex_list *list;
+  uint64_t rows;
+  struct hdf5_dataset reach; /* negative or infinite where unreached; all count without it */
+  const char *names;
+  struct hdf5_dataset numbers; /* with neither, the ids are the rows' own numbers */
+};
+
+static const char *first_present(const struct hdf5_file *file, const char *const *names) {
+  while (*names && !hdf5_has_dataset(file, *names) && !hdf5_has_group(file, *names))
+    names++;
+  return *names;
+}
+
+static spate_status find_columns(struct hdf5_file *file, struct result_list *job) {
+  /* A list of sources or a path has its ids under its column's name. */
+  static const char *const IDS[] = {"vertex_names", "vertex_ids", "vertex", "source", NULL};
+  static const char *const REACHES[] = {"depth", "distance", "component", NULL};
+  const char *ids = first_present(file, IDS);
+  const char *reach = first_present(file, REACHES);
+  if (!hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) || (!ids && !reach))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s is an HDF5 file, but no result of a search; give one of those, or text with "
+                "an id on each line",
+                file->path);
+  TRY(hdf5_check_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
+  if (reach)
+    TRY(hdf5_open_dataset(file, reach, &job->reach));
+  job->rows = job->reach.rows;
+  if (ids && hdf5_has_group(file, ids)) {
+    job->names = ids;
+    TRY(hdf5_count_strings(file, ids, &job->rows));
+  } else if (ids) {
+    TRY(hdf5_open_dataset(file, ids, &job->numbers));
+    job->rows = job->numbers.rows;
+  }
+  if ((reach && job->reach.rows != job->rows) || job->reach.columns > 1 || job->numbers.columns > 1)
+    return FAIL(SPATE_ERROR_INPUT, "%s: its columns are not lists of one length", file->path);
+  return SPATE_OK;
+}
+
+static spate_status read_reached(struct hdf5_file *file, const struct result_list *job,
+                                 struct share rows, struct pool *pool, struct string_table *ids) {
+  SCOPED_POOL(scratch);
+  double *reach;
+  int64_t *numbers;
+  struct string_table names = {0};
+  TRY(HOST_ARRAY(&scratch, reach, rows.count));
+  TRY(HOST_ARRAY(&scratch, numbers, rows.count));
+  if (job->reach.file)
+    TRY(hdf5_read(&job->reach, rows.first, rows.count, HDF5_F64, reach));
+  if (job->numbers.file)
+    TRY(hdf5_read(&job->numbers, rows.first, rows.count, HDF5_I64, numbers));
+  if (job->names)
+    TRY(hdf5_read_some_strings(file, job->names, rows, &scratch, &names));
+  for (uint64_t i = 0; i < rows.count; i++) {
+    char digits[TSV_INTEGER_BYTES];
+    int64_t number = job->numbers.file ? numbers[i] : (int64_t)(rows.first + i);
+    if (reach[i] >= 0 && isfinite(reach[i]))
+      TRY(string_table_add(
+          ids, pool, job->names ? string_table_get(&names, i) : integer_text(digits, number)));
+  }
+  return SPATE_OK;
+}
+
+static spate_status read_batch(struct hdf5_file *file, const struct result_list *job,
+                               uint64_t first) {
+  SCOPED_POOL(scratch);
+  spate_graph *graph = job->list->graph;
+  struct share rows = {first, min_u64(job->rows - first, LIST_ROWS_PER_BATCH)};
+  struct string_table ids = {0};
+  if (file->team->rank == 0)
+    TRY(read_reached(file, job, rows, &scratch, &ids));
+  uint32_t *found;
+  TRY(HOST_ARRAY(&scratch, found, ids.count));
+  TRY(graph_look_up(graph, &ids, found));
+  for (uint64_t i = 0; i < ids.count; i++) {
+    if (found[i] == NO_VERTEX) {
+      (void)graph_fail_as_unknown(graph, string_table_get(&ids, i));
+      return FAIL(SPATE_ERROR_INPUT, "%s: %s", file->path, spate_error_message());
+    }
+    TRY(vertex_list_add(job->list, found[i]));
+  }
+  /* Peers with nothing to look up would otherwise wait for all batches at once. */
+  return team_agree(file->team, SPATE_OK);
+}
+
+static spate_status read_result(struct hdf5_file *file, void *user) {
+  struct result_list job = {user};
+  TRY(find_columns(file, &job));
+  for (uint64_t first = 0; first < job.rows; first += LIST_ROWS_PER_BATCH)
+    TRY(read_batch(file, &job, first));
+  return SPATE_OK;
+}
+
+spate_status vertex_list_read_result(struct vertex_list *list) {
+  return hdf5_read_file(&list->graph->context->team, list->path, read_result, list);
+}

@@ -1,0 +1,162 @@
+/* Lists of vertices as text: an id on each line, or in the first column under a header. */
+#include <inttypes.h>
+
+#include "io/text/edge_parser.h"
+#include "io/text/sample.h"
+#include "src/graph/vertex_list.h"
+
+enum { MOST_BATCH_BYTES = 1 << 22 };
+
+/* The second heading of each of our result tables, and what stands there in an unreached row. */
+static const char *const UNREACHED[][2] = {{"depth", "-1"}, {"distance", "inf"}, {"component", ""}};
+
+struct text_list {
+  struct vertex_list *list;
+  struct line_reader reader;
+  bool ended;
+  char separator; /* 0 until the first row */
+  uint32_t header_fields;
+  const char *unreached; /* in a result table */
+};
+
+/* What a line is depends on which of its two readings are vertices. */
+enum { WHOLE_LINE, FIRST_FIELD, READINGS };
+
+struct listed_line {
+  uint64_t number;
+  uint32_t fields;
+  bool is_empty;
+  bool is_marked;
+  bool has_marked_id;
+};
+
+struct batch {
+  struct pool *pool;
+  struct listed_line *lines;
+  struct string_table readings;
+};
+
+/* The rarer a character is within names, the earlier it is tried. */
+static char separator_of(struct text first_row) {
+  for (const char *candidate = "\t;,|"; *candidate; candidate++) {
+    struct row row;
+    split_row(first_row, *candidate, false, &row);
+    if (row.count > 1)
+      return *candidate;
+  }
+  return BLANKS;
+}
+
+static bool take_result_header(struct text_list *job, const struct row *row) {
+  for (size_t i = 0; i < COUNT_OF(UNREACHED); i++)
+    if (text_is(field_at(row, 0), "vertex") && text_is(field_at(row, 1), UNREACHED[i][0])) {
+      job->unreached = UNREACHED[i][1];
+      job->header_fields = row->filled;
+    }
+  return job->unreached != NULL;
+}
+
+static spate_status stage_line(struct text_list *job, struct text line, struct batch *batch) {
+  if (memchr(line.start, '\0', line.length))
+    return LINE_FAIL(&job->reader, "there is a zero byte, so this is binary data or UTF-16 and not "
+                                   "UTF-8 text");
+  struct listed_line *staged = &batch->lines[batch->readings.count / READINGS];
+  *staged = (struct listed_line){job->reader.line, .is_empty = is_empty_row(line),
+                                 .is_marked = starts_with_mark(line, COMMENT_MARKS)};
+  bool is_first_row = !job->separator && !staged->is_empty && !staged->is_marked;
+  if (is_first_row)
+    job->separator = separator_of(line);
+  char separator = (char)(job->separator ? job->separator : BLANKS);
+  staged->has_marked_id = staged->is_marked && has_marked_id(line, separator);
+  struct row row;
+  if (is_first_row || job->unreached) {
+    split_row(line, separator, false, &row);
+    if (is_first_row ? take_result_header(job, &row) : text_is(field_at(&row, 1), job->unreached))
+      return SPATE_OK;
+  }
+  TRY(string_table_add(&batch->readings, batch->pool, text_trimmed(line)));
+  split_row(line, separator, true, &row);
+  staged->fields = row.filled;
+  return string_table_add(&batch->readings, batch->pool, field_at(&row, 0));
+}
+
+static spate_status stage_lines(struct text_list *job, struct batch *batch) {
+  TRY(HOST_ARRAY(batch->pool, batch->lines, LIST_ROWS_PER_BATCH));
+  for (int i = 0;
+       i < LIST_ROWS_PER_BATCH && string_table_bytes(&batch->readings) < MOST_BATCH_BYTES; i++) {
+    struct text line;
+    TRY(line_reader_next(&job->reader, &line));
+    job->ended = !line.start;
+    if (job->ended)
+      break;
+    TRY(stage_line(job, line, batch));
+  }
+  return SPATE_OK;
+}
+
+static bool may_be_header(const struct text_list *job, struct text field) {
+  return job->list->count == 0 && !job->header_fields && is_vertex_heading(field);
+}
+
+/* A whole line that is a name counts first, whatever blanks, commas or marks it holds. */
+static spate_status take_line(struct text_list *job, const struct listed_line *line,
+                              const struct text texts[READINGS], const uint32_t found[READINGS]) {
+  spate_graph *graph = job->list->graph;
+  struct text id = texts[FIRST_FIELD];
+  if (found[WHOLE_LINE] != NO_VERTEX && !job->unreached) {
+    if (may_be_header(job, texts[WHOLE_LINE]))
+      team_warn(&graph->context->team,
+                "%s, line %" PRIu64 ": '%.*s' is read as the vertex of that name; if it is a "
+                "header, remove it or start it with #",
+                job->reader.name, line->number, QUOTED(texts[WHOLE_LINE]));
+    return vertex_list_add(job->list, found[WHOLE_LINE]);
+  }
+  bool is_known = found[FIRST_FIELD] != NO_VERTEX;
+  if (line->is_empty || (line->is_marked && !(is_known && line->has_marked_id)))
+    return SPATE_OK;
+  if ((!is_known || line->fields > 1) && may_be_header(job, id)) {
+    job->header_fields = line->fields;
+    return SPATE_OK;
+  }
+  /* Under one heading, words with blanks between are one name, and the first may be another. */
+  bool is_cut = graph->ids.form == IDS_NAMED && job->separator == BLANKS &&
+                job->header_fields == 1 && line->fields > 1;
+  if (is_known && !is_cut && (line->fields == 1 || job->header_fields))
+    return vertex_list_add(job->list, found[FIRST_FIELD]);
+  job->reader.line = line->number;
+  if (is_known && !is_cut)
+    return LINE_FAIL(&job->reader, "there are several fields; put one id on each line, or head "
+                                   "the first column 'vertex' to read that alone");
+  bool blames_field = !is_cut && (job->header_fields || line->fields == 1);
+  (void)graph_fail_as_unknown(graph, texts[blames_field ? FIRST_FIELD : WHOLE_LINE]);
+  return LINE_FAIL(&job->reader, "%s", spate_error_message());
+}
+
+static spate_status read_batch(struct text_list *job) {
+  SCOPED_POOL(scratch);
+  spate_graph *graph = job->list->graph;
+  struct team *team = &graph->context->team;
+  struct batch batch = {&scratch};
+  if (team->rank == 0)
+    TRY(stage_lines(job, &batch));
+  TRY(team_broadcast(team, &job->ended, sizeof job->ended, 0));
+  uint32_t *found;
+  TRY(HOST_ARRAY(&scratch, found, batch.readings.count));
+  TRY(graph_look_up(graph, &batch.readings, found));
+  for (uint64_t i = 0; batch.lines && i < batch.readings.count; i += READINGS) {
+    const struct text texts[] = {string_table_get(&batch.readings, i + WHOLE_LINE),
+                                 string_table_get(&batch.readings, i + FIRST_FIELD)};
+    TRY(take_line(job, &batch.lines[i / READINGS], texts, found + i));
+  }
+  return SPATE_OK;
+}
+
+spate_status vertex_list_read_text(struct vertex_list *list) {
+  SCOPED_POOL(scratch);
+  struct text_list job = {list};
+  if (list->graph->context->team.rank == 0)
+    TRY(line_reader_open(&job.reader, &scratch, list->path));
+  while (!job.ended)
+    TRY(read_batch(&job));
+  return SPATE_OK;
+}

@@ -1,0 +1,59 @@
+/* A result as typed columns, and its writers. Each rank has a run of the rows, and the runs follow
+ * each other in rank order:
+ *
+ *   const struct column columns[] = {
+ *       {"depth", COLUMN_HOPS, &visits->depth, device, sizeof *visits},
+ *       {"parent", COLUMN_VERTICES, &visits->parent, device, sizeof *visits}};
+ *   TRY(table_write(&(struct table){graph, columns, COUNT_OF(columns)}, path)); */
+#ifndef SRC_RESULTS_TABLE_H
+#define SRC_RESULTS_TABLE_H
+
+#include "src/graph/graph.h"
+
+enum column_type {
+  /* uint32_t, with UINT32_MAX for none, which is written as -1. */
+  COLUMN_HOPS,
+  /* The same, but TSV shows these stored indices by their ids, and none as an empty field. */
+  COLUMN_VERTICES,
+  COLUMN_IDS,      /* spate_vertex, shown by its id in HDF5 too */
+  COLUMN_COUNTS,   /* uint64_t */
+  COLUMN_INTEGERS, /* int64_t */
+  COLUMN_KINDS,    /* uint32_t masks; TSV shows their names */
+  COLUMN_WEIGHTS,  /* float, as read from an input: TSV shows 7 digits, and NaN as an empty field */
+  /* TSV shows as many digits as it takes to read the same value back. None is inf. */
+  COLUMN_FLOATS,
+  COLUMN_DOUBLES,
+};
+
+struct column {
+  const char *name; /* the TSV heading, and the HDF5 dataset */
+  enum column_type type;
+  const void *values;    /* of this rank's rows */
+  struct device *device; /* whose memory they lie in; NULL for the host's */
+  size_t stride;         /* bytes from one to the next; 0 if they are packed */
+};
+
+enum { MOST_COLUMNS = 8 };
+
+/* Unless it is a list, a table has a row for each vertex, and a rank has those of team_share. They
+ * are written with their ids, in TSV as a first column `vertex`. */
+struct table {
+  spate_graph *graph;
+  const struct column *columns;
+  int column_count;
+  bool skip_none; /* leave out the rows whose first column is none */
+  bool is_list;
+  uint64_t listed; /* this rank's rows of a list */
+};
+
+/* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */
+spate_status table_write(const struct table *table, const char *path);
+
+/* Collective. The same for a list of which every rank has all the rows. */
+spate_status table_write_common_list(spate_graph *graph, const struct column *columns,
+                                     int column_count, uint64_t rows, const char *path);
+
+/* Local. Copies the values of this rank's rows [first, first + count) to the host, packed. */
+spate_status column_read(const struct column *column, uint64_t first, uint64_t count, void *values);
+
+#endif
