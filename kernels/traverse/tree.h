@@ -37,17 +37,6 @@ PORTABLE void export_isolated_sources_at(const struct export_isolated_sources_ar
     args->stored[vertex] = visit;
 }
 
-struct split_visits_args {
-  const struct visit *visits;
-  uint32_t *depths;
-  bit_id *parents;
-};
-
-PORTABLE void split_visits_at(const struct split_visits_args *args, uint64_t i) {
-  args->depths[i] = args->visits[i].depth;
-  args->parents[i] = args->visits[i].parent;
-}
-
 /* Per run of arcs: lowers each own vertex's parent to the valid one of lowest stored index. */
 struct lower_parents_args {
   struct search search;
@@ -178,7 +167,6 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
 #define TREE_OPERATIONS(X)                                                                         \
   X(export_visits)                                                                                 \
   X(export_isolated_sources)                                                                       \
-  X(split_visits)                                                                                  \
   X(lower_parents)                                                                                 \
   X(trace_path)                                                                                    \
   X(match_path)                                                                                    \

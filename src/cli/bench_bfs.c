@@ -151,13 +151,17 @@ static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
 
 static spate_status report_roots(struct cli *cli, spate_graph *graph,
                                  const struct bfs_bench *bench) {
+  spate_vertex *vertices;
+  const char **ids;
+  CLI_TRY(CLI_ARRAY(vertices, bench->count));
+  for (uint32_t i = 0; i < bench->count; i++)
+    vertices[i] = bench->timings[i].root;
+  CLI_TRY(cli_vertex_ids(cli, graph, vertices, bench->count, &ids));
   json_t *roots = report_array(cli->report, "roots");
-  for (const struct root_timing *timing = bench->timings; timing < bench->timings + bench->count;
-       timing++) {
+  for (uint32_t i = 0; i < bench->count; i++) {
+    const struct root_timing *timing = &bench->timings[i];
     json_t *entry = report_object(roots, NULL);
-    json_t *id;
-    CLI_TRY(cli_json_vertex(graph, timing->root, &id));
-    json_object_set_new(entry, "root", id);
+    json_object_set_new(entry, "root", cli_json_id(graph, ids[i]));
     report_count(entry, "reached", timing->reached);
     report_count(entry, "edges", timing->edges);
     report_real(entry, "ms", 1e3 * timing->seconds);

@@ -73,40 +73,35 @@ static spate_status search_once(struct cli *cli, struct asking *asking) {
   return SPATE_OK;
 }
 
-static spate_status report_rows(struct cli *cli, spate_graph *graph,
-                                const spate_each_result *result) {
+static void report_rows(struct cli *cli, spate_graph *graph, const spate_each_result *result,
+                        const char *const *ids) {
   json_t *rows = report_array(cli->report, "each");
   for (uint64_t i = 0; i < result->count; i++) {
     json_t *row = report_object(rows, NULL);
-    json_t *id;
-    CLI_TRY(cli_json_vertex(graph, result->sources[i], &id));
-    json_object_set_new(row, "source", id);
+    json_object_set_new(row, "source", cli_json_id(graph, ids[i]));
     report_count(row, "reached", result->reached[i]);
     report_count(row, "max_depth", result->max_depths[i]);
     report_count(row, "depth_sum", result->depth_sums[i]);
   }
-  return SPATE_OK;
 }
 
-static spate_status print_rows(spate_graph *graph, const spate_each_result *result) {
+static void print_rows(const spate_each_result *result, const char *const *ids) {
   cli_print("%10s %10s %14s  source\n", "reached", "max_depth", "depth_sum");
-  for (uint64_t i = 0; i < result->count; i++) {
-    const char *name;
-    CLI_TRY(spate_graph_vertex_id(graph, result->sources[i], &name));
+  for (uint64_t i = 0; i < result->count; i++)
     cli_print("%10" PRIu64 " %10" PRIu64 " %14" PRIu64 "  %s\n", result->reached[i],
-              result->max_depths[i], result->depth_sums[i], name);
-  }
-  return SPATE_OK;
+              result->max_depths[i], result->depth_sums[i], ids[i]);
 }
 
 static spate_status search_each(struct cli *cli, struct asking *asking) {
   const spate_each_result *result;
   CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
   cli_end_phase("search", 0);
+  const char **ids;
+  CLI_TRY(cli_vertex_ids(cli, asking->graph, result->sources, result->count, &ids));
   if (cli_wants_lists(cli))
-    CLI_TRY(report_rows(cli, asking->graph, result));
+    report_rows(cli, asking->graph, result, ids);
   if (!cli_given("output") || result->count <= PRINTED_ROWS)
-    CLI_TRY(print_rows(asking->graph, result));
+    print_rows(result, ids);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
   cli_print("%" PRIu64 " %ssearches took %.3f ms", result->count, validate ? "validated " : "",
             1e3 * result->seconds);

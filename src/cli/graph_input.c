@@ -1,6 +1,7 @@
 #include "src/cli/graph_input.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,17 +55,17 @@ spate_status cli_open_or_generate(struct cli *cli, const char *name,
   return cli_open_graph(cli, name, graph);
 }
 
-spate_status cli_json_vertex(spate_graph *graph, spate_vertex vertex, json_t **id) {
-  if (spate_graph_get_info(graph)->ids == SPATE_IDS_NAMES) {
-    const char *name;
-    CLI_TRY(spate_graph_vertex_id(graph, vertex, &name));
-    *id = cli_json_text(name);
-  } else {
-    int64_t number;
-    CLI_TRY(spate_graph_vertex_number(graph, vertex, &number));
-    *id = json_integer(number);
-  }
-  return SPATE_OK;
+spate_status cli_vertex_ids(struct cli *cli, spate_graph *graph, const spate_vertex *vertices,
+                            uint64_t count, const char ***ids) {
+  CLI_TRY(CLI_ARRAY(*ids, count));
+  for (uint64_t i = 0; i < count; i++)
+    (*ids)[i] = "";
+  return spate_graph_vertex_ids(graph, vertices, cli->info->rank == 0 ? count : 0, *ids);
+}
+
+json_t *cli_json_id(spate_graph *graph, const char *id) {
+  return spate_graph_get_info(graph)->ids == SPATE_IDS_NAMES ? cli_json_text(id)
+                                                             : json_integer(strtoll(id, NULL, 10));
 }
 
 spate_status cli_protect_input(const char *input, const char *output) {

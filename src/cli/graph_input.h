@@ -18,8 +18,13 @@ spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **gra
 spate_status cli_open_or_generate(struct cli *cli, const char *name,
                                   const spate_generate_options *generating, spate_graph **graph);
 
-/* Local. A new JSON number or string: the vertex's id. */
-spate_status cli_json_vertex(spate_graph *graph, spate_vertex vertex, json_t **id);
+/* Collective. The ids of vertices that a report names, valid until the next call. They are empty on
+ * the ranks that are not heard. */
+spate_status cli_vertex_ids(struct cli *cli, spate_graph *graph, const spate_vertex *vertices,
+                            uint64_t count, const char ***ids);
+
+/* Local. One of those as a new JSON number or string. */
+json_t *cli_json_id(spate_graph *graph, const char *id);
 
 /* Collective. Refuses an output of the wrong type, one that cannot be written, and one that is the
  * command's first argument. Accepts NULL. */
@@ -28,8 +33,8 @@ spate_status cli_check_output(struct cli *cli, const char *path, spate_output ty
 /* Local. Refuses an output that is this input, which may be NULL. */
 spate_status cli_protect_input(const char *input, const char *output);
 
-/* Describes a graph that has been counted, for a person and in the JSON report. */
-void cli_report_graph(struct cli *cli, spate_graph *graph);
+/* Collective. Describes a graph that has been counted, for a person and in the JSON report. */
+spate_status cli_report_graph(struct cli *cli, spate_graph *graph);
 
 /* Collective. Saves the graph, or only counts it if the path is NULL; then reports and frees it. */
 spate_status cli_save_graph(struct cli *cli, spate_graph *graph, const char *path);

@@ -25,19 +25,21 @@ static void report_origin(struct cli *cli, const spate_graph_info *info) {
     cli_print("  dropped   %" PRIu64 " entries\n", info->dropped);
 }
 
-static void report_vertices(struct cli *cli, spate_graph *graph) {
+static spate_status report_vertices(struct cli *cli, spate_graph *graph) {
   static const char *const ID_TYPES[] = {"indices", "numbers", "names"};
   const spate_graph_info *info = spate_graph_get_info(graph);
   report_count(cli->report, "vertices", info->vertices);
   report_text(cli->report, "ids", ID_TYPES[info->ids]);
   cli_print("  vertices  %" PRIu64, info->vertices);
-  const char *id;
-  if (spate_graph_vertex_id(graph, 0, &id) == SPATE_OK)
-    cli_print(info->ids == SPATE_IDS_NAMES ? ", with names such as %s" : ", with ids from %s", id);
-  if (info->ids != SPATE_IDS_NAMES &&
-      spate_graph_vertex_id(graph, (spate_vertex)info->vertices - 1, &id) == SPATE_OK)
-    cli_print(" to %s", id);
+  const spate_vertex ends[] = {0, (spate_vertex)info->vertices - 1};
+  const char **ids;
+  CLI_TRY(cli_vertex_ids(cli, graph, ends, info->vertices ? 2 : 0, &ids));
+  if (info->vertices && info->ids == SPATE_IDS_NAMES)
+    cli_print(", with names such as %s", ids[0]);
+  else if (info->vertices)
+    cli_print(", with ids from %s to %s", ids[0], ids[1]);
   cli_print("\n");
+  return SPATE_OK;
 }
 
 static void report_arcs(struct cli *cli, const spate_graph_info *info) {
@@ -73,19 +75,20 @@ static void report_thresholds(struct cli *cli, const spate_thresholds *threshold
   cli_print("\n");
 }
 
-void cli_report_graph(struct cli *cli, spate_graph *graph) {
+spate_status cli_report_graph(struct cli *cli, spate_graph *graph) {
   const spate_graph_info *info = spate_graph_get_info(graph);
   report_origin(cli, info);
-  report_vertices(cli, graph);
+  CLI_TRY(report_vertices(cli, graph));
   report_arcs(cli, info);
   if (info->thresholds)
     report_thresholds(cli, info->thresholds);
+  return SPATE_OK;
 }
 
 spate_status cli_save_graph(struct cli *cli, spate_graph *graph, const char *path) {
   spate_status status = path ? spate_graph_save(graph, path) : spate_graph_count(graph);
   if (status == SPATE_OK)
-    cli_report_graph(cli, graph);
+    status = cli_report_graph(cli, graph);
   if (status == SPATE_OK && path) {
     report_text(cli->report, "output", path);
     cli_print("Wrote %s\n", path);

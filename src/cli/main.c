@@ -47,6 +47,7 @@ static void print_help(const struct cli *cli) {
 
 static spate_status run_command(struct cli *cli) {
   spate_context_options options = common.context;
+  options.sharded_tables = true;
   if (cli->command->host_only && options.backend == SPATE_BACKEND_AUTO &&
       options.exchange != SPATE_EXCHANGE_NCCL)
     options.backend = SPATE_BACKEND_CPU;

@@ -20,19 +20,16 @@ static const struct cli_option options[] = {
 static spate_status prepare(struct cli *cli, struct asking *asking) {
   asking->query.validates = validate;
   CLI_TRY(cli_require_sources(cli, asking));
-  return spate_graph_find_vertex(asking->graph, target_id, &target);
+  return spate_graph_find_vertices(asking->graph, &target_id, 1, &target);
 }
 
-static spate_status report_path(struct cli *cli, spate_graph *graph,
-                                const spate_path_result *path) {
+static void report_path(struct cli *cli, spate_graph *graph, const spate_path_result *path,
+                        const char *const *ids) {
   const spate_graph_info *info = spate_graph_get_info(graph);
   json_t *vertices = report_array(cli->report, "path");
   json_t *edges = report_array(cli->report, "steps");
-  for (int64_t step = 0; step <= path->length; step++) {
-    json_t *id;
-    CLI_TRY(cli_json_vertex(graph, path->vertices[step], &id));
-    json_array_append_new(vertices, id);
-  }
+  for (int64_t step = 0; step <= path->length; step++)
+    json_array_append_new(vertices, cli_json_id(graph, ids[step]));
   for (int64_t step = 1; step <= path->length; step++) {
     json_t *edge = report_object(edges, NULL);
     json_t *kinds = path->kinds ? report_array(edge, "kinds") : NULL;
@@ -42,18 +39,17 @@ static spate_status report_path(struct cli *cli, spate_graph *graph,
     if (path->weights)
       report_real(edge, "weight", path->weights[step]);
   }
-  return SPATE_OK;
 }
 
-static spate_status print_path(const struct asking *asking, const spate_path_result *path) {
+static spate_status print_path(const struct asking *asking, const spate_path_result *path,
+                               const char *const *ids) {
   const char *arrow = asking->loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
   cli_print("a shortest path has %" PRId64 " step%s:\n", path->length,
             path->length == 1 ? "" : "s");
   for (int64_t step = 0; step <= path->length; step++) {
-    const char *text;
-    CLI_TRY(spate_graph_vertex_id(asking->graph, path->vertices[step], &text));
-    cli_print("  %s %s", step ? arrow : "  ", text);
+    cli_print("  %s %s", step ? arrow : "  ", ids[step]);
     if (step && path->kinds) {
+      const char *text;
       CLI_TRY(spate_graph_kind_list(asking->graph, path->kinds[step], &text));
       cli_print("  [%s]", text);
     }
@@ -70,10 +66,12 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   cli_end_phase("search", 0);
   report_integer(cli->report, "length", path->length);
   report_flag(cli->report, "validated", validate);
+  const char **ids;
+  CLI_TRY(cli_vertex_ids(cli, asking->graph, path->vertices, (uint64_t)(path->length + 1), &ids));
   if (cli_wants_lists(cli))
-    CLI_TRY(report_path(cli, asking->graph, path));
+    report_path(cli, asking->graph, path, ids);
   if (path->length >= 0)
-    return print_path(asking, path);
+    return print_path(asking, path, ids);
   bool is_avoided = false;
   for (uint64_t i = 0; i < asking->query.avoid_count; i++)
     is_avoided |= asking->query.avoid[i] == target;

@@ -124,8 +124,7 @@ static spate_status read_sources(struct asking *asking) {
     CLI_TRY(spate_graph_read_vertices(asking->graph, sources_file, &listed, &count));
   spate_vertex *sources;
   CLI_TRY(CLI_ARRAY(sources, source_ids.count + count));
-  for (size_t i = 0; i < source_ids.count; i++)
-    CLI_TRY(spate_graph_find_vertex(asking->graph, source_ids.items[i], &sources[i]));
+  CLI_TRY(spate_graph_find_vertices(asking->graph, source_ids.items, source_ids.count, sources));
   if (count)
     memcpy(sources + source_ids.count, listed, count * sizeof *listed);
   asking->query.sources = sources;
