@@ -12,24 +12,30 @@ typedef struct spate_graph spate_graph;
 typedef int64_t spate_vertex;
 
 typedef enum spate_generator {
-  SPATE_GENERATOR_KRON = 0,    /* Graph500's Kronecker graph, with scrambled labels */
-  SPATE_GENERATOR_UNIFORM = 1, /* both ends of each edge drawn uniformly */
-  SPATE_GENERATOR_GRID = 2,    /* a two-dimensional mesh */
+  SPATE_GENERATOR_KRON = 0,          /* Graph500's Kronecker graph, with scrambled labels */
+  SPATE_GENERATOR_UNIFORM = 1,       /* both ends of each edge drawn uniformly */
+  SPATE_GENERATOR_GRID = 2,          /* a two-dimensional mesh */
+  SPATE_GENERATOR_SHUFFLED_GRID = 3, /* the same with shuffled labels */
+  SPATE_GENERATOR_MESH = 4,          /* a three-dimensional mesh with a 27-point stencil */
+  SPATE_GENERATOR_GEOMETRIC = 5,     /* random points in a square, joined if near: degree 15 */
+  SPATE_GENERATOR_CHAINS = 6,        /* a shuffled path, and a random edge per 25 vertices */
+  SPATE_GENERATOR_LOCAL = 7,         /* directed: random arcs to labels at most 512 away */
 } spate_generator;
 
 typedef struct spate_generate_options {
   size_t size;
   spate_generator generator;
   uint32_t scale;       /* 2^scale vertices; 1 to 31 */
-  uint32_t edge_factor; /* edges drawn per vertex; default 16 */
+  uint32_t edge_factor; /* edges drawn per vertex, for KRON, UNIFORM and LOCAL; default 16 */
   uint32_t kinds;       /* give each edge one of this many kinds, up to 32; default none */
   uint64_t seed;
+  uint64_t vertices; /* in place of a scale: 2 to 2^32 - 2 */
 } spate_generate_options;
 
 #define SPATE_GENERATE_OPTIONS_INIT                                                                \
   { .size = sizeof(spate_generate_options) }
 
-/* Collective. An undirected graph without loops, the same on any ranks and back end. */
+/* Collective. A graph without loops, the same on any ranks and back end. */
 SPATE_API spate_status spate_graph_generate(spate_context *context,
                                             const spate_generate_options *options,
                                             spate_graph **graph);

@@ -194,7 +194,7 @@ static spate_status run(struct cli *cli) {
   return status;
 }
 
-COMMAND(.name = "bench bfs", .usage = "GRAPH|kron:S|uniform:S|grid:S",
+COMMAND(.name = "bench bfs", .usage = "GRAPH|KIND:S|KIND:n=N",
         .summary = "Time and validate searches from seeded roots, Graph500-style",
         .details = "A search is timed from its source being known until depths and parents are "
                    "complete in device memory, reset included.",

@@ -36,7 +36,7 @@ static spate_status run(struct cli *cli) {
   return cli_ask(cli, cli_load_undirected, ask);
 }
 
-COMMAND(.name = "bench components", .usage = "GRAPH|kron:S|uniform:S|grid:S",
+COMMAND(.name = "bench components", .usage = "GRAPH|KIND:S|KIND:n=N",
         .summary = "Time and validate components on a resident graph",
         .example = "spate bench components kron:24", .least_arguments = 1, .most_arguments = 1,
         .options = options, .run = run)

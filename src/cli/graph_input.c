@@ -36,21 +36,32 @@ spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **gra
   return spate_graph_open(cli->context, path, &import, graph);
 }
 
+static spate_status parse_size(const char *size, spate_generate_options *options) {
+  if (strncmp(size, "n=", 2) == 0)
+    return cli_parse_whole("the count of vertices", size + 2, 2, UINT32_MAX - 1,
+                           &options->vertices);
+  uint64_t scale;
+  CLI_TRY(cli_parse_whole("the scale (write n=N for a count of vertices)", size, 1, 31, &scale));
+  options->scale = (uint32_t)scale;
+  return SPATE_OK;
+}
+
 spate_status cli_open_or_generate(struct cli *cli, const char *name,
                                   const spate_generate_options *generating, spate_graph **graph) {
-  static const char *const PREFIXES[] = {"kron:", "uniform:", "grid:"};
-  for (int generator = SPATE_GENERATOR_KRON; generator <= SPATE_GENERATOR_GRID; generator++) {
-    size_t length = strlen(PREFIXES[generator]);
-    if (strncmp(name, PREFIXES[generator], length) != 0 || access(name, F_OK) == 0)
-      continue;
-    uint64_t scale;
-    CLI_TRY(cli_parse_whole("the scale", name + length, 1, 31, &scale));
-    spate_generate_options options = SPATE_GENERATE_OPTIONS_INIT;
-    if (generating)
-      options = *generating;
-    options.generator = (spate_generator)generator;
-    options.scale = (uint32_t)scale;
-    return spate_graph_generate(cli->context, &options, graph);
+  const char *colon = strchr(name, ':');
+  size_t length = colon ? (size_t)(colon - name) : 0;
+  const char *word = CLI_GENERATORS;
+  for (int generator = 0; colon && *word; generator++) {
+    size_t word_length = strcspn(word, "|");
+    if (word_length == length && strncmp(name, word, length) == 0 && access(name, F_OK) != 0) {
+      spate_generate_options options = SPATE_GENERATE_OPTIONS_INIT;
+      if (generating)
+        options = *generating;
+      options.generator = (spate_generator)generator;
+      CLI_TRY(parse_size(colon + 1, &options));
+      return spate_graph_generate(cli->context, &options, graph);
+    }
+    word += word_length + (word[word_length] == '|');
   }
   return cli_open_graph(cli, name, graph);
 }

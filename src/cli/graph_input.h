@@ -13,7 +13,10 @@ extern const struct cli_option graph_input_options[];
 /* Collective. Opens a file, or "-". The caller frees the graph. */
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph);
 
-/* Collective. The same, but kron:S, uniform:S and grid:S are generated, with the other options of
+/* In the order of spate_generator. */
+#define CLI_GENERATORS "kron|uniform|grid|shuffled-grid|mesh|geometric|chains|local"
+
+/* Collective. The same, but KIND:SCALE and KIND:n=VERTICES are generated, with the other options of
  * `generating`, which may be NULL. A file of such a name comes first. */
 spate_status cli_open_or_generate(struct cli *cli, const char *name,
                                   const spate_generate_options *generating, spate_graph **graph);
