@@ -61,6 +61,8 @@ static void forget_launcher(void) {
 /* A lone process needs no daemon and no network, which take Open MPI most of a second to find. */
 static void skip_networks(void) {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  /* All isolated processes have one job id, and would remove each other's session folder. */
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
   setenv("HWLOC_COMPONENTS", "-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero", 0);
@@ -74,7 +76,9 @@ static bool is_typed_in_a_step(void) {
 spate_status launcher_prepare(void) {
   /* HDF5 uses no shared file pointer. Across nodes, these would put files beside ours for one. */
   setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
-  bool can_find_peers = getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK");
+  /* An Open MPI without PMI-2 aborts under Slurm's, so a lone task does not try it. */
+  bool can_find_peers = getenv("PMIX_RANK") || getenv("OMPI_COMM_WORLD_RANK") ||
+                        (getenv("PMI_RANK") && number_in("PMI_SIZE", 0) != 1);
   if (can_find_peers && !common.independent)
     return SPATE_OK;
   if (!common.independent && !is_typed_in_a_step())

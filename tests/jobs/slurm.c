@@ -75,6 +75,7 @@ Test(slurm, doctor_shows_the_binding_and_plain_srun_gets_advice) {
                "srun --mpi=pmix -N2 --ntasks-per-node=2 --gpus-per-node=2 $doctor >node.log\n"
                "srun --mpi=pmix -N2 --ntasks-per-node=2 --gpus-per-task=1 $doctor >task.log\n"
                "srun -N2 -n2 $doctor 2>plain.log && exit 1\n"
+               "srun --mpi=pmi2 -n1 $doctor >pmi2.log\n"
                "srun -N2 -n2 $doctor --independent >farm.log\n"
                "script -qec \"srun -n2 --pty bash -c '$doctor >>typed.log'\" /dev/null || true\n");
   cr_assert_str_eq(gpus_of("node.log", 3), "0,1");
@@ -83,6 +84,7 @@ Test(slurm, doctor_shows_the_binding_and_plain_srun_gets_advice) {
   cr_assert_str_eq(run_shell("grep -c -e --mpi=pmix plain.log").out, "1\n");
   cr_assert_str_eq(run_shell("grep -c '\"ranks\": 1,' farm.log").out, "2\n");
   assert_spread(report_in("typed.log"), 1, 1);
+  assert_spread(report_in("pmi2.log"), 1, 1);
 }
 
 /* scancel signals a job just as its time limit does, which cannot be set below a minute. srun's own

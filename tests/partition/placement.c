@@ -65,6 +65,9 @@ Test(placement, tasks_that_mpi_has_not_joined_stop_with_advice) {
   setenv("SLURM_STEP_NUM_TASKS", "4", 1);
   assert_refused(run_spate(ALONE, "doctor"), "--mpi=pmix");
   assert_done(run_spate(ALONE, "doctor --independent"));
+  /* As srun --mpi=pmi2 leaves a step of one task. */
+  assert_done(run_shell("SLURM_STEP_NUM_TASKS=1 SLURM_JOBID=1 SLURM_STEP_ID=0 SLURM_NODELIST=n "
+                        "PMI_RANK=0 PMI_SIZE=1 PMI_FD=9 spate doctor"));
   /* As another MPI's launcher would leave it. */
   assert_refused(run_shell("PMI_RANK=0 PMI_SIZE=3 spate doctor"), "3 tasks were started");
 }
