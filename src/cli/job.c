@@ -57,20 +57,28 @@ static void wait_until_heard(void) {
 }
 
 /* Several ranks may be about to do this. Higher ones hold back, so that mostly one is heard. */
-_Noreturn static void end_by_force(spate_status status) {
+static void say_last_words(void) {
   usleep((useconds_t)(3e5 * log2(rank + 1)));
   hush_signals();
   print_error();
   spate_abandon_outputs();
   wait_until_heard();
+}
+
+_Noreturn static void end_by_force(spate_status status) {
+  say_last_words();
   set_deadline(MPI_SECONDS);
   MPI_Abort(MPI_COMM_WORLD, exit_status_for(status));
   _exit(exit_status_for(status));
 }
 
+/* The main thread is inside MPI, so this one may not call it. A launcher ends the job when a rank
+ * exits without MPI_Finalize. */
 void job_abandon(void *user, const char *message) {
   (void)user;
-  end_by_force(CLI_FAIL(SPATE_ERROR_COMMUNICATION, "%s", message));
+  cli_set_error("%s", message);
+  say_last_words();
+  _exit(exit_status_for(SPATE_ERROR_COMMUNICATION));
 }
 
 static bool completes_within(MPI_Request *request, double seconds) {
