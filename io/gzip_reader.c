@@ -21,7 +21,9 @@ static bool top_up(struct gzip_reader *reader, uint32_t least) {
                sizeof reader->packed - state->avail_in);
     if (got < 0 && errno != EINTR)
       return false;
-    state->avail_in += got > 0 ? (uint32_t)got : 0;
+    uint32_t added = got > 0 ? (uint32_t)got : 0;
+    fingerprint_add(&reader->raw, reader->packed + state->avail_in, added);
+    state->avail_in += added;
   }
   return true;
 }
@@ -31,6 +33,14 @@ static void skip(struct inflate_state *state, uint32_t bytes) {
   state->avail_in -= bytes;
 }
 
+/* BGZF's members are small, so a file that was cut between two is whole as gzip. But each has the
+ * extra field BC, and a finished file ends in an empty one. */
+static bool is_bgzf_block(const struct inflate_state *state) {
+  enum { FLAGS = 3, HAS_EXTRA = 4, FIRST_FIELD = 12, FIELD_HEAD_BYTES = 4 };
+  return state->avail_in >= FIRST_FIELD + FIELD_HEAD_BYTES && state->next_in[FLAGS] & HAS_EXTRA &&
+         memcmp(state->next_in + FIRST_FIELD, "BC\2\0", FIELD_HEAD_BYTES) == 0;
+}
+
 static enum gzip_result inflate_some(struct gzip_reader *reader) {
   struct inflate_state *state = &reader->state;
   if (!reader->in_member && *state->next_in == 0) {
@@ -38,6 +48,10 @@ static enum gzip_result inflate_some(struct gzip_reader *reader) {
     return GZIP_OK;
   }
   if (!reader->in_member) {
+    bool is_bgzf = is_bgzf_block(state);
+    if (reader->owes_end_marker && !is_bgzf)
+      return state->next_in[0] == 0x1f ? GZIP_UNFINISHED : GZIP_CORRUPT;
+    reader->owes_end_marker = is_bgzf;
     isal_inflate_reset(state);
     state->crc_flag = ISAL_GZIP;
   }
@@ -46,6 +60,8 @@ static enum gzip_result inflate_some(struct gzip_reader *reader) {
   if (isal_inflate(state) != ISAL_DECOMP_OK)
     return GZIP_CORRUPT;
   reader->in_member = state->block_state != ISAL_BLOCK_FINISH;
+  if (!reader->in_member && state->total_out == 0)
+    reader->owes_end_marker = false;
   if (reader->in_member && state->avail_in == had && state->avail_out == room)
     return had ? GZIP_CORRUPT : GZIP_TRUNCATED;
   return GZIP_OK;
@@ -68,7 +84,7 @@ enum gzip_result gzip_read(struct gzip_reader *reader, void *buffer, uint32_t ca
     if (!top_up(reader, reader->is_gzip && !reader->in_member ? HEADER_BYTES : 1))
       return GZIP_UNREADABLE;
     if (!state->avail_in && !reader->in_member)
-      break;
+      return reader->owes_end_marker ? GZIP_UNFINISHED : GZIP_OK;
     if (!reader->is_gzip) {
       *count = min_u32(state->avail_in, capacity);
       memcpy(buffer, state->next_in, *count);

@@ -4,9 +4,15 @@
 
 #include <isa-l/igzip_lib.h>
 
-#include "base/portable.h"
+#include "io/piped_inputs.h"
 
-enum gzip_result { GZIP_OK, GZIP_UNREADABLE /* see errno */, GZIP_TRUNCATED, GZIP_CORRUPT };
+enum gzip_result {
+  GZIP_OK,
+  GZIP_UNREADABLE /* see errno */,
+  GZIP_TRUNCATED,
+  GZIP_UNFINISHED /* BGZF that lacks its end marker */,
+  GZIP_CORRUPT
+};
 
 /* Starts as all zeros, but for the descriptor. */
 struct gzip_reader {
@@ -14,6 +20,8 @@ struct gzip_reader {
   bool started;
   bool is_gzip;
   bool in_member;
+  bool owes_end_marker;
+  struct fingerprint raw; /* of what has been read */
   struct inflate_state state;
   uint8_t packed[1 << 17];
 };

@@ -43,6 +43,10 @@ static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const voi
     stream->failure = fail_to_read(stream, EIO);
   else if (result == GZIP_UNREADABLE)
     stream->failure = fail_to_read(stream, errno);
+  else if (result == GZIP_UNFINISHED)
+    stream->failure =
+        FAIL(SPATE_ERROR_INPUT, "%s is truncated: it was cut short before BGZF's end marker",
+             stream->name);
   else if (result != GZIP_OK)
     stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the gzip data is %s", stream->name,
                            result == GZIP_TRUNCATED ? "truncated" : "corrupt");
@@ -64,8 +68,11 @@ static void close_stream(void *owner, void *memory, uint64_t bytes) {
   struct input_stream *stream = owner;
   if (stream->archive)
     archive_read_free(stream->archive);
-  if (stream->gzip.descriptor >= 0)
-    close(stream->gzip.descriptor);
+  if (stream->gzip.descriptor < 0)
+    return;
+  if (lseek(stream->gzip.descriptor, 0, SEEK_CUR) < 0)
+    remember_piped_input(&stream->gzip.raw);
+  close(stream->gzip.descriptor);
 }
 
 static spate_status start_unpacking(struct input_stream *stream) {
