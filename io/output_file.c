@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "base/fault.h"
+#include "io/piped_inputs.h"
 
 enum { PIECE_BYTES = 8 << 20 };
 
@@ -28,6 +29,14 @@ void spate_abandon_outputs(void) {
 bool path_ends_with(const char *path, const char *ending) {
   size_t length = strlen(path);
   return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
+}
+
+bool output_would_replace(const char *path, const char *input) {
+  struct stat ours;
+  struct stat theirs;
+  return stat(path, &ours) == 0 &&
+         (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &theirs) : stat(input, &theirs)) == 0 &&
+         ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
 static spate_status fail_to_write(spate_status status, const char *path, int cause) {
@@ -48,7 +57,9 @@ static spate_status find_destination(const char *path, char destination[PATH_MAX
                 S_ISDIR(found.st_mode) ? "a folder" : "not a regular file");
   if (access(path, W_OK) != 0 || !realpath(path, destination))
     return fail_to_write(SPATE_ERROR_INPUT, path, errno);
-  return SPATE_OK;
+  return came_through_pipe(path, (uint64_t)found.st_size)
+             ? FAIL(SPATE_ERROR_INPUT, OUTPUT_IS_INPUT, path)
+             : SPATE_OK;
 }
 
 static spate_status create_temporary(struct output_file *output, char destination[PATH_MAX]) {

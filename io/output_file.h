@@ -24,6 +24,11 @@ typedef spate_status (*output_writer)(struct output_file *output, void *user);
 /* Local. Whether the path ends so, in any letter case. */
 bool path_ends_with(const char *path, const char *ending);
 
+#define OUTPUT_IS_INPUT "%s is an input, and would be lost; give the output another name"
+
+/* Local. Whether both name one file that exists. An `input` of "-" is standard input. */
+bool output_would_replace(const char *path, const char *input);
+
 /* Local. Refuses a path that cannot be written, so that it can be done before hours of work. */
 spate_status output_check(const char *path);
 

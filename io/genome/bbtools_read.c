@@ -10,6 +10,10 @@
 #include "io/input_stream.h"
 #include "io/text/numbers.h"
 
+/* Writing the sketches again gives these, with a new date. */
+static const char KEPT_KEYS[] = "#k|#seed|#exponent|#blacklist|#date|#spate_text_version|#id|#name|"
+                                "#file|#bases|#contigs|#gc|#len|#offset";
+
 /* What the lines before a sketch's scores have said. */
 struct record {
   char name[PATH_MAX];
@@ -29,6 +33,7 @@ struct reading {
   struct sketch_rows rows;
   struct record record;
   bool expects_kmers;
+  bool drops_lines;
 };
 
 static void set_text(char field[PATH_MAX], struct text value) {
@@ -62,6 +67,9 @@ static bool read_parameter(struct reading *reading, struct text key, struct text
 
 static bool read_key(struct reading *reading, struct text key, struct text value) {
   struct record *record = &reading->record;
+  uint64_t id;
+  if (text_is(key, "#id"))
+    reading->drops_lines |= !parse_count(value, &id) || id != reading->rows.names.count;
   record->started |= text_is_any(key, "#id|#name|#file|#len");
   if (text_is(key, "#name"))
     set_text(record->name, value);
@@ -123,7 +131,9 @@ static spate_status add_sketch(struct reading *reading, struct text line, uint64
     TRY(sketch_scheme_check(&reading->scheme, reading->path));
   }
   uint32_t buckets = reading->scheme.buckets;
-  TRY(sketch_rows_add(rows, reading->pool, name_of(record), buckets));
+  struct text name = name_of(record);
+  reading->drops_lines |= *record->file && !text_equals(name, whole_text(record->file));
+  TRY(sketch_rows_add(rows, reading->pool, name, buckets));
   if (record->buckets != buckets || !parse_scores(reading, line, rows->scores + row * buckets))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s, line %" PRIu64 ": this is not a sketch of %" PRIu32 " scores", reading->path,
@@ -143,6 +153,7 @@ static spate_status read_line(void *user, struct text line, uint64_t number) {
   reading->expects_kmers = false;
   struct text value = line;
   struct text key = text_take(&value, '\t');
+  reading->drops_lines |= !text_is_any(key, KEPT_KEYS);
   if (value.start && !read_key(reading, key, value))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s, line %" PRIu64 ": %.*s cannot be '%.*s', or was something else before",
@@ -167,6 +178,8 @@ spate_status bbtools_file_read(struct team *team, const char *path, bool header_
                             .scheme = {.exponent_bits = 6, .bbtools = true}};
   if (team->rank == 0)
     TRY(read_text(&reading));
+  if (reading.drops_lines)
+    TRY(string_table_add(&table->abridged, &table->pool, (struct text){path, strlen(path) + 1}));
   TRY(team_broadcast(team, &reading.scheme, sizeof reading.scheme, 0));
   TRY(team_broadcast(team, reading.blacklist, sizeof reading.blacklist, 0));
   *header = (struct sketch_header){reading.scheme};

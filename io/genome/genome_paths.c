@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "io/genome/lines.h"
+#include "io/output_file.h"
 
 static const char SEQUENCE_ENDINGS[] = "fa|fna|fasta|fas|fsa|ffn|frn|fq|fastq";
 static const char PACKED_ENDINGS[] = "gz|bgz|bgzf|xz|bz2|zst";
@@ -26,8 +27,7 @@ static spate_status protect(const struct folder_walk *search, const char *path,
                             const struct stat *facts) {
   if (search->output.st_nlink && facts->st_dev == search->output.st_dev &&
       facts->st_ino == search->output.st_ino)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s is an input, and would be lost; give the output another name", path);
+    return FAIL(SPATE_ERROR_INPUT, OUTPUT_IS_INPUT, path);
   return SPATE_OK;
 }
 

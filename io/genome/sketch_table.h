@@ -52,6 +52,8 @@ struct sketch_table {
   struct sketch_run *runs;
   uint64_t run_count;
   uint64_t run_capacity;
+  struct string_table
+      abridged; /* on rank 0: terminated paths of files with lines that were dropped */
 };
 
 /* Local. Refuses parameters that Spate does not support. `source` starts the message. */

@@ -8,6 +8,8 @@ static bool each;
 static bool validate;
 static bool reproducible;
 static bool reached_only;
+static const spate_each_result *rows;
+static const char **row_ids;
 
 static const struct cli_option options[] = {
     {"each", FLAG_OPTION(&each), NULL, "search from each source alone, and give a row for each"},
@@ -34,22 +36,20 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
   return cli_require_sources(cli, asking);
 }
 
-static void report_levels(struct cli *cli, spate_searcher *searcher) {
-  json_t *levels = report_array(cli->report, "levels");
-  const spate_level *level;
-  for (uint64_t depth = 0; (level = spate_bfs_get_level(searcher, depth)); depth++) {
-    json_t *entry = report_object(levels, NULL);
-    report_count(entry, "depth", depth);
-    report_count(entry, "frontier", level->frontier);
-    json_t *programs = report_array(entry, "programs");
-    for (unsigned program = 0; program < 64; program++)
-      if (level->programs >> program & 1)
-        json_array_append_new(programs, json_string(spate_program_name(program)));
-    report_flag(entry, "pushed", level->pushed);
-    report_flag(entry, "pulled", level->pulled);
-    report_count(entry, "exchanged_bytes", level->exchanged_bytes);
-    report_real(entry, "ms", 1e3 * level->seconds);
-  }
+static spate_status make_level(void *searcher, uint64_t depth, json_t **item) {
+  const spate_level *level = spate_bfs_get_level(searcher, depth);
+  json_t *entry = *item = json_object();
+  report_count(entry, "depth", depth);
+  report_count(entry, "frontier", level->frontier);
+  json_t *programs = report_array(entry, "programs");
+  for (unsigned program = 0; program < 64; program++)
+    if (level->programs >> program & 1)
+      report_text(programs, NULL, spate_program_name(program));
+  report_flag(entry, "pushed", level->pushed);
+  report_flag(entry, "pulled", level->pulled);
+  report_count(entry, "exchanged_bytes", level->exchanged_bytes);
+  report_real(entry, "ms", 1e3 * level->seconds);
+  return SPATE_OK;
 }
 
 static spate_status search_once(struct cli *cli, struct asking *asking) {
@@ -63,8 +63,7 @@ static spate_status search_once(struct cli *cli, struct asking *asking) {
   report_count(cli->report, "depth_sum", result->depth_sum);
   report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
-  if (cli_wants_lists(cli))
-    report_levels(cli, asking->searcher);
+  report_list("levels", result->max_depth + 1, make_level, asking->searcher);
   cli_print("reached %" PRIu64 " of %" PRIu64 " vertices, greatest depth %" PRIu64
             ", depth sum %" PRIu64 "%s\n",
             result->reached, spate_searcher_get_info(asking->searcher)->vertices, result->max_depth,
@@ -73,16 +72,13 @@ static spate_status search_once(struct cli *cli, struct asking *asking) {
   return SPATE_OK;
 }
 
-static void report_rows(struct cli *cli, spate_graph *graph, const spate_each_result *result,
-                        const char *const *ids) {
-  json_t *rows = report_array(cli->report, "each");
-  for (uint64_t i = 0; i < result->count; i++) {
-    json_t *row = report_object(rows, NULL);
-    json_object_set_new(row, "source", cli_json_id(graph, ids[i]));
-    report_count(row, "reached", result->reached[i]);
-    report_count(row, "max_depth", result->max_depths[i]);
-    report_count(row, "depth_sum", result->depth_sums[i]);
-  }
+static spate_status make_row(void *graph, uint64_t index, json_t **item) {
+  json_t *row = *item = json_object();
+  json_object_set_new(row, "source", cli_json_id(graph, row_ids[index]));
+  report_count(row, "reached", rows->reached[index]);
+  report_count(row, "max_depth", rows->max_depths[index]);
+  report_count(row, "depth_sum", rows->depth_sums[index]);
+  return SPATE_OK;
 }
 
 static void print_rows(const spate_each_result *result, const char *const *ids) {
@@ -96,12 +92,11 @@ static spate_status search_each(struct cli *cli, struct asking *asking) {
   const spate_each_result *result;
   CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
   cli_end_phase("search", 0);
-  const char **ids;
-  CLI_TRY(cli_vertex_ids(cli, asking->graph, result->sources, result->count, &ids));
-  if (cli_wants_lists(cli))
-    report_rows(cli, asking->graph, result, ids);
+  rows = result;
+  CLI_TRY(cli_vertex_ids(cli, asking->graph, result->sources, result->count, &row_ids));
+  report_list("each", result->count, make_row, asking->graph);
   if (!cli_given("output") || result->count <= PRINTED_ROWS)
-    print_rows(result, ids);
+    print_rows(result, row_ids);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
   cli_print("%" PRIu64 " %ssearches took %.3f ms", result->count, validate ? "validated " : "",
             1e3 * result->seconds);

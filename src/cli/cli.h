@@ -26,7 +26,9 @@ struct cli {
   struct text_list arguments; /* what is neither the command's name nor an option */
   spate_context *context;
   const spate_context_info *info;
-  json_t *report; /* what --json prints */
+  json_t *report;              /* what --json prints */
+  void (*release)(void *kept); /* optional; called on all ranks after the report, or a failure */
+  void *kept;
 };
 
 struct command {
@@ -39,6 +41,7 @@ struct command {
   size_t most_arguments;            /* SIZE_MAX for any number */
   const struct cli_option *options; /* optional; the common ones are added */
   bool host_only;                   /* needs no GPU, so --backend auto starts none */
+  bool works_in_place;              /* its output holds all of its arguments, so may replace one */
   spate_status (*run)(struct cli *cli);
 };
 
@@ -82,15 +85,23 @@ void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A JSON string of a user's text, with U+FFFD for each byte that is not UTF-8; null for NULL. */
 json_t *cli_json_text(const char *text);
 
-/* Each sets a key of `object`, which is cli->report or a part of it. */
+/* Each sets a key of `object`, which is cli->report or a part of it. A NULL key appends to an
+ * array. */
 void report_integer(json_t *object, const char *key, int64_t value);
 void report_count(json_t *object, const char *key, uint64_t value);
 void report_real(json_t *object, const char *key, double value); /* null unless finite */
 void report_flag(json_t *object, const char *key, bool value);
 void report_text(json_t *object, const char *key, const char *text);
 
-/* Each adds an empty part and lends it. A NULL key appends the object to an array. */
+/* Each adds an empty part and lends it. */
 json_t *report_object(json_t *parent, const char *key);
 json_t *report_array(json_t *object, const char *key);
+
+/* Local. Makes a new JSON value. */
+typedef spate_status (*item_maker)(void *user, uint64_t index, json_t **item);
+
+/* Adds a long array to cli->report. Its items are made one at a time, as they are printed after
+ * `run` has returned, so keep what they are made from until cli->release. */
+void report_list(const char *key, uint64_t count, item_maker make, void *user);
 
 #endif

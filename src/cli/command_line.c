@@ -2,14 +2,16 @@
 #include <popt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/cli/frame.h"
 
 struct parser {
   struct cli *cli;
   struct option_set set;
-  struct text_list *open_list; /* of the option just read, if it takes further words */
-  struct text_list *last_fed;  /* the list that took the latest word */
+  struct text_list *open_list;           /* of the option just read, if it takes further words */
+  struct text_list *last_fed;            /* the list that took the latest word */
+  struct text_list values[MOST_OPTIONS]; /* of each option that takes only one */
 };
 
 static spate_status take_word(struct parser *parser, const char *word) {
@@ -17,20 +19,30 @@ static spate_status take_word(struct parser *parser, const char *word) {
   return append_text(parser->open_list ? parser->open_list : &parser->cli->arguments, word);
 }
 
-static spate_status take_option(struct parser *parser, const struct cli_option *option,
-                                const char *value) {
+static spate_status refuse_repeat(const char *what, const char *value, struct text_list *earlier) {
+  if (earlier->count && strcmp(earlier->items[0], value) != 0)
+    return CLI_MISUSE("%s takes one value, but was given '%s' and then '%s'", what,
+                      earlier->items[0], value);
+  return append_text(earlier, value);
+}
+
+static spate_status take_option(struct parser *parser, int index, const char *value) {
+  const struct cli_option *option = parser->set.options[index];
   char what[64];
   (void)snprintf(what, sizeof what, "--%s", option->name);
   parser->open_list = option->target.type == OPTION_LIST ? option->target.variable : NULL;
-  return set_option(option, what, option->target.type == OPTION_FLAG ? "true" : value);
+  if (option->target.type == OPTION_FLAG)
+    return set_option(option, what, "true");
+  CLI_TRY(set_option(option, what, value));
+  return adds_up(option) ? SPATE_OK : refuse_repeat(what, value, &parser->values[index]);
 }
 
 static spate_status take_all(struct parser *parser, poptContext popt) {
   int found;
   while ((found = poptGetNextOpt(popt)) >= 0) {
     char *value = poptGetOptArg(popt);
-    spate_status status = found == 0 ? take_word(parser, value)
-                                     : take_option(parser, parser->set.options[found - 1], value);
+    spate_status status =
+        found == 0 ? take_word(parser, value) : take_option(parser, found - 1, value);
     free(value);
     CLI_TRY(status);
   }
@@ -85,5 +97,6 @@ spate_status parse_command_line(struct cli *cli, int count, const char **words) 
   if (common.config)
     CLI_TRY(read_config(cli->command, common.config));
   CLI_TRY(check_arguments(&parser));
-  return check_required(&parser);
+  CLI_TRY(check_required(&parser));
+  return protect_inputs(cli);
 }

@@ -58,7 +58,6 @@ static spate_status run(struct cli *cli) {
     return CLI_MISUSE("--min-ani is in percent: for %g%%, write %g", 100 * comparing.min_ani,
                       100 * comparing.min_ani);
   CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
-  CLI_TRY(cli_protect_input(query_path, output));
   spate_pairs *pairs;
   CLI_TRY(find_pairs(cli, &pairs));
   spate_status status = spate_pairs_save(pairs, output);

@@ -8,14 +8,17 @@
 
 #include "src/cli/frame.h"
 
-enum { NAME_BYTES = 64 };
+enum { NAME_BYTES = 64, LINE_BYTES = 1 << 16 };
 
 struct config {
   const struct command *command;
   const char *path;
   FILE *file;
   int line;
+  char *whole;      /* the line */
+  const char *head; /* inih's copy of its start */
   struct option_set from_command_line;
+  struct option_set from_section;
   spate_status status;
 };
 
@@ -29,10 +32,11 @@ static int read_character(FILE *file) {
   return '\n';
 }
 
-/* Drops the indent, which inih would read as a continued value, and comments. Refuses a line that
- * inih would cut. */
-static char *read_line(char *line, int size, void *stream) {
+/* Drops the indent, which inih would read as a continued value, and comments. inih has room for
+ * only 200 bytes, so it gets the line's start, and take_entry finds the value in the whole. */
+static char *read_line(char *head, int size, void *stream) {
   struct config *config = stream;
+  char *line = config->whole;
   int length = 0;
   int c = 0;
   bool in_comment = false;
@@ -44,14 +48,18 @@ static char *read_line(char *line, int size, void *stream) {
       config->status = CLI_MISUSE("%s is not plain text; save it as UTF-8", config->path);
     else if (in_comment || (length == 0 && isspace(c)))
       continue;
-    else if (length < size - 1)
+    else if (length < LINE_BYTES)
       line[length++] = (char)c;
     else
       config->status = CLI_MISUSE("%s:%d: the line is longer than %d bytes", config->path,
-                                  config->line, size - 1);
+                                  config->line, LINE_BYTES);
   }
+  while (length > 0 && isspace((unsigned char)line[length - 1]))
+    length--;
   line[length] = '\0';
-  return config->status != SPATE_OK || (c == EOF && length == 0) ? NULL : line;
+  (void)snprintf(head, (size_t)size - 1, "%s", line);
+  config->head = head;
+  return config->status != SPATE_OK || (c == EOF && length == 0) ? NULL : head;
 }
 
 /* So that Max_Depth and --max-depth both mean max-depth. */
@@ -96,21 +104,33 @@ static spate_status apply_entry(struct config *config, const char *section, cons
     return SPATE_OK;
   char what[MESSAGE_BYTES / 2];
   (void)snprintf(what, sizeof what, "%s:%d: %s", config->path, config->line, name);
-  char bare[MESSAGE_BYTES];
-  int length = (int)strlen(value);
-  int quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-  (void)snprintf(bare, sizeof bare, "%.*s", length - 2 * quoted, value + quoted);
-  return set_option(option, what, bare);
+  if (owner && !find_option(&config->from_section, name)) {
+    config->from_section.options[config->from_section.count++] = option;
+    clear_option(option);
+  }
+  return set_option(option, what, value);
+}
+
+static const char *unquoted(char *value) {
+  value += strspn(value, " \t");
+  size_t length = strlen(value);
+  if (length < 2 || !strchr("\"'", value[0]) || value[length - 1] != value[0])
+    return value;
+  value[length - 1] = '\0';
+  return value + 1;
 }
 
 static int take_entry(void *user, const char *section, const char *key, const char *value) {
   struct config *config = user;
-  config->status = apply_entry(config, section, key, value);
+  config->status =
+      apply_entry(config, section, key, unquoted(config->whole + (value - config->head)));
   return 1;
 }
 
 spate_status read_config(const struct command *command, const char *path) {
-  struct config config = {.command = command, .path = path, .file = fopen(path, "re")};
+  struct config config = {.command = command, .path = path};
+  CLI_TRY(CLI_ARRAY(config.whole, LINE_BYTES + 1));
+  config.file = fopen(path, "re");
   if (!config.file)
     return CLI_MISUSE("%s: %s", path, strerror(errno));
   config.from_command_line = *given_options();

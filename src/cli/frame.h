@@ -34,10 +34,15 @@ void collect_options(const struct command *command, struct option_set *set);
 const struct cli_option *find_option(const struct option_set *set, const char *name);
 const struct option_set *given_options(void);
 spate_status set_option(const struct cli_option *option, const char *what, const char *text);
+bool adds_up(const struct cli_option *option);
+void clear_option(const struct cli_option *option); /* forgets what has added up */
 spate_status append_text(struct text_list *list, const char *text);
 
 /* command_line.c: sets the options and `cli->arguments`. `words[0]` ends the command's name. */
 spate_status parse_command_line(struct cli *cli, int count, const char **words);
+
+/* overwrite.c: refuses an --output that is one of the files that the command reads. */
+spate_status protect_inputs(const struct cli *cli);
 
 /* config.c: sets the options that the command line left alone. */
 spate_status read_config(const struct command *command, const char *path);
@@ -47,6 +52,9 @@ void print_overview(const char *family); /* commands whose first word is `family
 void print_command_help(const struct command *command);
 
 /* output.c */
+/* NCCL and UCX log to standard output. From here on, only the report goes there, and whatever else
+ * is written to it goes to standard error. */
+void reserve_standard_output(void);
 void print_notice(void *user, spate_notice kind, const char *line);
 void print_error(void);
 spate_status print_report(const json_t *report);

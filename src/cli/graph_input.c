@@ -3,7 +3,6 @@
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static spate_import_options import = SPATE_IMPORT_OPTIONS_INIT;
@@ -79,20 +78,6 @@ json_t *cli_json_id(spate_graph *graph, const char *id) {
                                                              : json_integer(strtoll(id, NULL, 10));
 }
 
-spate_status cli_protect_input(const char *input, const char *output) {
-  struct stat a;
-  struct stat b;
-  if (input && stat(input, &a) == 0 && stat(output, &b) == 0 && a.st_dev == b.st_dev &&
-      a.st_ino == b.st_ino)
-    return CLI_MISUSE("%s is an input, and would be lost; give the output another name", output);
-  return SPATE_OK;
-}
-
 spate_status cli_check_output(struct cli *cli, const char *path, spate_output type) {
-  if (!path)
-    return SPATE_OK;
-  CLI_TRY(spate_check_output(cli->context, path, type));
-  CLI_TRY(cli_protect_input(cli->arguments.count ? cli->arguments.items[0] : NULL, path));
-  CLI_TRY(cli_protect_input(import.vertices, path));
-  return cli_protect_input(import.kind_map, path);
+  return path ? spate_check_output(cli->context, path, type) : SPATE_OK;
 }

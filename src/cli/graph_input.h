@@ -29,12 +29,8 @@ spate_status cli_vertex_ids(struct cli *cli, spate_graph *graph, const spate_ver
 /* Local. One of those as a new JSON number or string. */
 json_t *cli_json_id(spate_graph *graph, const char *id);
 
-/* Collective. Refuses an output of the wrong type, one that cannot be written, and one that is the
- * command's first argument. Accepts NULL. */
+/* Collective. Refuses an output of the wrong type, or that cannot be written. Accepts NULL. */
 spate_status cli_check_output(struct cli *cli, const char *path, spate_output type);
-
-/* Local. Refuses an output that is this input, which may be NULL. */
-spate_status cli_protect_input(const char *input, const char *output);
 
 /* Collective. Describes a graph that has been counted, for a person and in the JSON report. */
 spate_status cli_report_graph(struct cli *cli, spate_graph *graph);

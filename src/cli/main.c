@@ -66,6 +66,7 @@ static spate_status run_command(struct cli *cli) {
 }
 
 static spate_status run_job(struct cli *cli, spate_status usage) {
+  reserve_standard_output();
   job_start();
   spate_status status = job_agree(usage);
   if (status == SPATE_OK && cli->command)
@@ -73,6 +74,8 @@ static spate_status run_job(struct cli *cli, spate_status usage) {
   if (status == SPATE_OK)
     status = job_agree(print_report(cli->report));
   json_decref(cli->report);
+  if (cli->release)
+    cli->release(cli->kept);
   spate_context_free(cli->context);
   job_end();
   return status;

@@ -28,4 +28,4 @@ COMMAND(.name = "merge", .usage = "SKETCHES... -o SKETCHES.h5",
         .example = "spate merge old.h5 new.h5 -o all.h5\n"
                    "spate merge refseq.tsv.gz --blacklist refseq-blacklist.fa.gz -o refseq.h5",
         .least_arguments = 1, .most_arguments = SIZE_MAX, .options = options, .host_only = true,
-        .run = run)
+        .works_in_place = true, .run = run)

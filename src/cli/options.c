@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -121,6 +122,17 @@ spate_status append_text(struct text_list *list, const char *text) {
   return copy_text(text, &list->items[list->count++]);
 }
 
+static spate_status join_text(const char *text, const char **joined) {
+  if (!*joined)
+    return copy_text(text, joined);
+  char *both;
+  size_t size = strlen(*joined) + strlen(text) + 2;
+  CLI_TRY(CLI_ARRAY(both, size));
+  (void)snprintf(both, size, "%s,%s", *joined, text);
+  *joined = both;
+  return SPATE_OK;
+}
+
 static spate_status set_flag(const char *what, const char *text, bool *flag) {
   int word;
   CLI_TRY(cli_parse_choice(what, text, "true|false|yes|no|on|off|1|0", &word));
@@ -146,7 +158,10 @@ spate_status set_option(const struct cli_option *option, const char *what, const
   case OPTION_FLAG:
     return set_flag(what, text, target->variable);
   case OPTION_LIST:
+  case OPTION_REPEATED:
     return append_text(target->variable, text);
+  case OPTION_JOINED:
+    return join_text(text, target->variable);
   case OPTION_U32:
     return set_u32(what, text, target);
   case OPTION_U64:
@@ -158,4 +173,16 @@ spate_status set_option(const struct cli_option *option, const char *what, const
   default:
     return copy_text(text, target->variable);
   }
+}
+
+bool adds_up(const struct cli_option *option) {
+  enum option_type type = option->target.type;
+  return type == OPTION_LIST || type == OPTION_REPEATED || type == OPTION_JOINED;
+}
+
+void clear_option(const struct cli_option *option) {
+  if (option->target.type == OPTION_JOINED)
+    *(const char **)option->target.variable = NULL;
+  else if (adds_up(option))
+    *(struct text_list *)option->target.variable = (struct text_list){0};
 }

@@ -1,5 +1,6 @@
 /* Options are rows of a table that ends in {NULL}. A row points at the variable to set, whose
- * initial value is the default, and serves the command line, --config and --help alike. */
+ * initial value is the default, and serves the command line, --config and --help alike.
+ * A placeholder of FILE or SKETCHES marks a file that --output must not replace. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
@@ -18,6 +19,8 @@ enum option_type {
   OPTION_FLAG,
   OPTION_TEXT,
   OPTION_LIST,
+  OPTION_REPEATED,
+  OPTION_JOINED,
   OPTION_U32,
   OPTION_U64,
   OPTION_REAL,
@@ -50,6 +53,11 @@ struct cli_option {
 #define TEXT_OPTION(text) .target = {OPTION_TEXT, .variable = POINTER_TO(const char *, text)}
 /* Takes `--source A B` and `--source A --source B`. */
 #define LIST_OPTION(list) .target = {OPTION_LIST, .variable = POINTER_TO(struct text_list, list)}
+/* Takes only `--avoid A --avoid B`. */
+#define REPEATED_OPTION(list) \
+  .target = {OPTION_REPEATED, .variable = POINTER_TO(struct text_list, list)}
+/* Takes `--allow A --allow B` as `--allow A,B`. */
+#define JOINED_OPTION(text) .target = {OPTION_JOINED, .variable = POINTER_TO(const char *, text)}
 #define U32_OPTION(number, from, to) \
   .target = {OPTION_U32, .variable = POINTER_TO(uint32_t, number), .least = (from), .most = (to)}
 #define U64_OPTION(number, from, to) \

@@ -1,15 +1,40 @@
 /* All that the program says: the report, notices and the one error message. */
+#include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "src/cli/frame.h"
 
 static char own_error[MESSAGE_BYTES];
 static bool report_is_short; /* of memory */
+static FILE *reserved_output;
+
+enum { MOST_LISTS = 4, JSON_STYLE = JSON_REAL_PRECISION(10) | JSON_ENCODE_ANY };
+
+static struct list {
+  const char *key;
+  uint64_t count;
+  item_maker make;
+  void *user;
+} lists[MOST_LISTS];
+static size_t list_count;
+
+void reserve_standard_output(void) {
+  int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  reserved_output = copy < 0 ? NULL : fdopen(copy, "w");
+  if (reserved_output)
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+static FILE *standard_output(void) {
+  return reserved_output ? reserved_output : stdout;
+}
 
 __attribute__((format(printf, 2, 0))) static void
 format_line(char line[MESSAGE_BYTES], const char *format, va_list arguments) {
@@ -50,7 +75,7 @@ void cli_print(const char *format, ...) {
     return;
   va_list arguments;
   va_start(arguments, format);
-  (void)vprintf(format, arguments);
+  (void)vfprintf(standard_output(), format, arguments);
   va_end(arguments);
 }
 
@@ -116,16 +141,48 @@ json_t *report_array(json_t *object, const char *key) {
   return add(object, key, json_array());
 }
 
+void report_list(const char *key, uint64_t count, item_maker make, void *user) {
+  assert(list_count < MOST_LISTS);
+  lists[list_count++] = (struct list){key, count, make, user};
+}
+
+static spate_status check_report(void) {
+  return report_is_short ? CLI_FAIL(SPATE_ERROR_MEMORY, "out of memory for the report") : SPATE_OK;
+}
+
+static spate_status print_list(const struct list *list, FILE *stream) {
+  (void)fprintf(stream, ", \"%s\": [", list->key);
+  for (uint64_t i = 0; i < list->count && !ferror(stream); i++) {
+    json_t *item = NULL;
+    spate_status status = list->make(list->user, i, &item);
+    (void)fputs(i ? ", " : "", stream);
+    report_is_short |=
+        status == SPATE_OK && json_dumpf(item, stream, JSON_STYLE) != 0 && !ferror(stream);
+    json_decref(item);
+    CLI_TRY(status);
+    CLI_TRY(check_report());
+  }
+  (void)fputc(']', stream);
+  return SPATE_OK;
+}
+
+static spate_status print_json(const json_t *report, FILE *stream) {
+  CLI_TRY(check_report());
+  (void)fputc('{', stream);
+  (void)json_dumpf(report, stream, JSON_STYLE | JSON_EMBED);
+  for (size_t i = 0; i < list_count; i++)
+    CLI_TRY(print_list(&lists[i], stream));
+  (void)fputs("}\n", stream);
+  return SPATE_OK;
+}
+
 spate_status print_report(const json_t *report) {
+  FILE *stream = standard_output();
   if (job_rank() != 0)
     return SPATE_OK;
-  if (common.json && report_is_short)
-    return CLI_FAIL(SPATE_ERROR_MEMORY, "out of memory for the report");
-  if (common.json) {
-    (void)json_dumpf(report, stdout, JSON_REAL_PRECISION(10));
-    putchar('\n');
-  }
-  if (fflush(stdout) != 0 || ferror(stdout))
+  if (common.json)
+    CLI_TRY(print_json(report, stream));
+  if (fflush(stream) != 0 || ferror(stream))
     return CLI_FAIL(SPATE_ERROR_IO, "standard output: %s", strerror(errno));
   return SPATE_OK;
 }

@@ -5,6 +5,8 @@
 static const char *target_id;
 static spate_vertex target;
 static bool validate;
+static const spate_path_result *path;
+static const char **ids;
 
 static const struct cli_option options[] = {
     {"target", TEXT_OPTION(&target_id), "ID", "end at this vertex", .required = true},
@@ -23,26 +25,25 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
   return spate_graph_find_vertices(asking->graph, &target_id, 1, &target);
 }
 
-static void report_path(struct cli *cli, spate_graph *graph, const spate_path_result *path,
-                        const char *const *ids) {
-  const spate_graph_info *info = spate_graph_get_info(graph);
-  json_t *vertices = report_array(cli->report, "path");
-  json_t *edges = report_array(cli->report, "steps");
-  for (int64_t step = 0; step <= path->length; step++)
-    json_array_append_new(vertices, cli_json_id(graph, ids[step]));
-  for (int64_t step = 1; step <= path->length; step++) {
-    json_t *edge = report_object(edges, NULL);
-    json_t *kinds = path->kinds ? report_array(edge, "kinds") : NULL;
-    for (uint32_t kind = 0; path->kinds && kind < info->kind_count; kind++)
-      if (path->kinds[step] >> kind & 1)
-        json_array_append_new(kinds, cli_json_text(info->kind_names[kind]));
-    if (path->weights)
-      report_real(edge, "weight", path->weights[step]);
-  }
+static spate_status make_vertex(void *graph, uint64_t index, json_t **item) {
+  *item = cli_json_id(graph, ids[index]);
+  return SPATE_OK;
 }
 
-static spate_status print_path(const struct asking *asking, const spate_path_result *path,
-                               const char *const *ids) {
+static spate_status make_step(void *graph, uint64_t index, json_t **item) {
+  const spate_graph_info *info = spate_graph_get_info(graph);
+  uint64_t step = index + 1;
+  json_t *edge = *item = json_object();
+  json_t *kinds = path->kinds ? report_array(edge, "kinds") : NULL;
+  for (uint32_t kind = 0; path->kinds && kind < info->kind_count; kind++)
+    if (path->kinds[step] >> kind & 1)
+      report_text(kinds, NULL, info->kind_names[kind]);
+  if (path->weights)
+    report_real(edge, "weight", path->weights[step]);
+  return SPATE_OK;
+}
+
+static spate_status print_path(const struct asking *asking) {
   const char *arrow = asking->loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
   cli_print("a shortest path has %" PRId64 " step%s:\n", path->length,
             path->length == 1 ? "" : "s");
@@ -61,17 +62,16 @@ static spate_status print_path(const struct asking *asking, const spate_path_res
 }
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
-  const spate_path_result *path;
   CLI_TRY(spate_path(asking->searcher, &asking->query, target, &path));
   cli_end_phase("search", 0);
   report_integer(cli->report, "length", path->length);
   report_flag(cli->report, "validated", validate);
-  const char **ids;
-  CLI_TRY(cli_vertex_ids(cli, asking->graph, path->vertices, (uint64_t)(path->length + 1), &ids));
-  if (cli_wants_lists(cli))
-    report_path(cli, asking->graph, path, ids);
+  uint64_t vertices = (uint64_t)(path->length + 1);
+  CLI_TRY(cli_vertex_ids(cli, asking->graph, path->vertices, vertices, &ids));
+  report_list("path", vertices, make_vertex, asking->graph);
+  report_list("steps", vertices ? vertices - 1 : 0, make_step, asking->graph);
   if (path->length >= 0)
-    return print_path(asking, path, ids);
+    return print_path(asking);
   bool is_avoided = false;
   for (uint64_t i = 0; i < asking->query.avoid_count; i++)
     is_avoided |= asking->query.avoid[i] == target;

@@ -4,8 +4,8 @@
 #include <time.h>
 
 static const char *allow;
-static const char *avoid_file;
-static const char *stop_file;
+static struct text_list avoid_files;
+static struct text_list stop_files;
 static const char *sources_file;
 static const char *output;
 static struct text_list source_ids;
@@ -25,8 +25,8 @@ const struct cli_option generator_options[] = {
 };
 
 const struct cli_option kind_options[] = {
-    {"allow", TEXT_OPTION(&allow), "KIND,...",
-     "follow only edges of these kinds: names, or a mask such as 0x1ef"},
+    {"allow", JOINED_OPTION(&allow), "KIND,...",
+     "follow only edges of these kinds: names, or a mask such as 0x1ef; may be repeated"},
     {NULL},
 };
 
@@ -40,7 +40,8 @@ const struct cli_option strategy_options[] = {
 };
 
 const struct cli_option query_options[] = {
-    {"avoid", TEXT_OPTION(&avoid_file), "FILE", "remove these vertices; an id on each line"},
+    {"avoid", REPEATED_OPTION(&avoid_files), "FILE",
+     "remove these vertices; an id on each line; may be repeated"},
     {"output", TEXT_OPTION(&output), "FILE", "write the result as .tsv or .h5", .letter = 'o'},
     {NULL},
 };
@@ -49,8 +50,8 @@ const struct cli_option source_options[] = {
     {"source", LIST_OPTION(&source_ids), "ID...", "start from these vertices"},
     {"sources", TEXT_OPTION(&sources_file), "FILE",
      "start from those of a file; an id on each line"},
-    {"stop-at", TEXT_OPTION(&stop_file), "FILE",
-     "reach these vertices, but do not go on from them"},
+    {"stop-at", REPEATED_OPTION(&stop_files), "FILE",
+     "reach these vertices, but do not go on from them; may be repeated"},
     {"max-depth", U32_OPTION(&max_depth, 0, UINT32_MAX), "D", "go at most D edges from a source"},
     {NULL},
 };
@@ -139,27 +140,41 @@ spate_status cli_require_sources(struct cli *cli, struct asking *asking) {
                       : CLI_MISUSE("%s needs --source ID or --sources FILE", cli->command->name);
 }
 
+static spate_status read_lists(spate_graph *graph, struct text_list files,
+                               const spate_vertex **vertices, uint64_t *count) {
+  if (files.count == 1)
+    return spate_graph_read_vertices(graph, files.items[0], vertices, count);
+  struct {
+    const spate_vertex *vertices;
+    uint64_t count;
+  } * lists;
+  CLI_TRY(CLI_ARRAY(lists, files.count));
+  for (size_t i = 0; i < files.count; i++) {
+    CLI_TRY(spate_graph_read_vertices(graph, files.items[i], &lists[i].vertices, &lists[i].count));
+    *count += lists[i].count;
+  }
+  spate_vertex *all;
+  CLI_TRY(CLI_ARRAY(all, *count));
+  *vertices = all;
+  for (size_t i = 0; i < files.count; i++)
+    for (uint64_t k = 0; k < lists[i].count; k++)
+      *all++ = lists[i].vertices[k];
+  return SPATE_OK;
+}
+
 static spate_status read_query(struct asking *asking) {
   spate_query *query = &asking->query;
   CLI_TRY(cli_read_strategy(asking->graph, query, &asking->loading.direction));
   query->max_depth = max_depth;
   query->sources_only = max_depth == 0 && cli_given("max-depth");
   CLI_TRY(read_sources(asking));
-  if (avoid_file)
-    CLI_TRY(
-        spate_graph_read_vertices(asking->graph, avoid_file, &query->avoid, &query->avoid_count));
-  if (stop_file)
-    CLI_TRY(
-        spate_graph_read_vertices(asking->graph, stop_file, &query->stop_at, &query->stop_count));
-  return SPATE_OK;
+  CLI_TRY(read_lists(asking->graph, avoid_files, &query->avoid, &query->avoid_count));
+  return read_lists(asking->graph, stop_files, &query->stop_at, &query->stop_count);
 }
 
 static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_step prepare,
                                  asking_step ask) {
-  const char *lists[] = {sources_file, avoid_file, stop_file};
   CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
-  for (size_t i = 0; output && i < sizeof lists / sizeof *lists; i++)
-    CLI_TRY(cli_protect_input(lists[i], output));
   cli_end_phase("start", 0);
   CLI_TRY(cli_open_argument(cli, &asking->graph));
   CLI_TRY(read_query(asking));
@@ -176,13 +191,18 @@ static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_
   return SPATE_OK;
 }
 
+static void release(void *kept) {
+  struct asking *asking = kept;
+  spate_searcher_free(asking->searcher);
+  spate_graph_free(asking->graph);
+}
+
 spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask) {
-  struct asking asking = {.loading = SPATE_SEARCHER_OPTIONS_INIT,
-                          .writing = SPATE_WRITE_OPTIONS_INIT};
-  spate_status status = ask_in_steps(cli, &asking, prepare, ask);
-  spate_searcher_free(asking.searcher);
-  spate_graph_free(asking.graph);
-  return status;
+  static struct asking asking = {.loading = SPATE_SEARCHER_OPTIONS_INIT,
+                                 .writing = SPATE_WRITE_OPTIONS_INIT};
+  cli->release = release;
+  cli->kept = &asking;
+  return ask_in_steps(cli, &asking, prepare, ask);
 }
 
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info) {

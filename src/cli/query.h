@@ -33,7 +33,7 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
 
 /* Collective. Opens the graph and reads the options above into the query. `prepare` may refuse or
  * change it before the graph is loaded; `ask` runs it and reports. Then the result is written, and
- * the time of each phase is reported. */
+ * the time of each phase is reported. The `asking` lasts until the report is printed. */
 spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
 
 /* Each is a `prepare` step, or its start. */
@@ -42,11 +42,6 @@ spate_status cli_require_sources(struct cli *cli, struct asking *asking);
 
 /* Ends a phase of cli_ask that is not its own, `seconds` before now. */
 void cli_end_phase(const char *name, double seconds_ago);
-
-/* Whether anyone will read this rank's JSON report. Long lists are worth building only then. */
-static inline bool cli_wants_lists(const struct cli *cli) {
-  return cli->info->rank == 0 && cli_given("json");
-}
 
 /* The keys `vertices` and `arcs`, and those of the memory. */
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "src/cli/genomes.h"
-#include "src/cli/graph_input.h"
 
 static const char CHECKPOINT_ENDING[] = ".resume";
 
@@ -34,7 +33,6 @@ static spate_status run(struct cli *cli) {
   if (like && cli_given("scheme"))
     return CLI_MISUSE("--like takes the scheme from its file, so leave --scheme out");
   CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
-  CLI_TRY(cli_protect_input(like, output));
   size_t bytes = strlen(output) + sizeof CHECKPOINT_ENDING;
   char *checkpoint;
   CLI_TRY(CLI_ARRAY(checkpoint, bytes));

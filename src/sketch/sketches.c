@@ -57,6 +57,13 @@ bool spate_is_sketch_file(spate_context *context, const char *path) {
 
 static spate_status save(spate_sketches *sketches, const char *path) {
   struct team *team = &sketches->context->team;
+  const struct string_table *abridged = &sketches->table.abridged;
+  for (uint64_t i = 0; i < abridged->count; i++)
+    if (output_would_replace(path, string_table_get(abridged, i).start))
+      return FAIL(SPATE_ERROR_INPUT,
+                  "%s is an input, and its lines that Spate does not keep, such as taxonomy, would "
+                  "be lost; give the output another name",
+                  path);
   if (!path_ends_with(path, ".tsv"))
     TRY(sketch_file_write(team, path, &sketches->table));
   else if (sketches->table.made.scheme.bbtools)

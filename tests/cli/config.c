@@ -34,6 +34,28 @@ Test(config, reads_files_as_people_type_them) {
     cr_assert_eq(threads_with(forms[i], ""), 3, "%s", forms[i]);
 }
 
+Test(config, a_value_may_be_as_long_as_on_the_command_line) {
+  for (int digits = 180; digits < 4000; digits += digits < 192 ? 3 : 3000)
+    cr_assert_eq(threads_with(text_of("threads = '%0*d'  # three\nquiet = no\n", digits, 3), ""),
+                 3);
+  cr_assert_eq(threads_with(text_of("threads = %300s\n", "3"), ""), 3);
+}
+
+static int64_t reached_with(const char *config, const char *options) {
+  write_file("run.ini", config);
+  return integer_at(
+      report_of(run_spate(ALONE, "bfs grid:4 --source 0 --config run.ini --json %s", options)),
+      "reached");
+}
+
+Test(config, repeats_add_up_in_one_place_and_the_nearest_place_wins) {
+  write_file("east", "1\n");
+  write_file("south", "4\n");
+  cr_assert_eq(reached_with("[bfs]\navoid = east\navoid = south\n", ""), 1);
+  cr_assert_eq(reached_with("avoid = east\n[bfs]\navoid = south\n", ""), 15);
+  cr_assert_eq(reached_with("avoid = east\n", "--avoid south"), 15);
+}
+
 Test(config, names_the_line_and_the_cause) {
   assert_config_refused("\r\nthreds = 3\r\n", "run.ini:2: unknown key 'threds'");
   assert_config_refused("[doctor]\nscale = 3\n", "run.ini:2: unknown key 'scale'");
@@ -43,7 +65,7 @@ Test(config, names_the_line_and_the_cause) {
   assert_config_refused("quiet = maybe\n", "not 'maybe'");
   assert_config_refused("threads =\n", "empty value");
   assert_config_refused("threads = 3\nquiet\n", "run.ini:2: expected 'key = value'");
-  assert_config_refused(text_of("threads = %0500d\n", 3), "run.ini:1: the line is longer");
+  assert_config_refused(text_of("threads = %070000d\n", 3), "run.ini:1: the line is longer");
   write_bytes("run.ini", "\xff\xfet\0h\0", 6);
   assert_refused(run_spate(ALONE, "doctor --config run.ini"), "save it as UTF-8");
   assert_refused(run_spate(ON_CPU(3), "doctor --config none.ini"), "none.ini: No such file");

@@ -22,6 +22,44 @@ Test(frame, options_are_strict) {
   assert_refused(run_shell("spate doctor --timeout 5s"), "not '5s'");
 }
 
+Test(frame, a_repeat_that_would_lose_a_value_is_refused) {
+  assert_refused(run_shell("spate doctor --threads 1 --threads=2"),
+                 "--threads takes one value, but was given '1' and then '2'");
+  assert_refused(run_shell("spate bfs grid:4 --source 1 -o a.tsv --output b.tsv"),
+                 "--output takes");
+  assert_refused(run_shell("spate path grid:4 --source 1 --target 2 --target 3"), "--target takes");
+  assert_refused(run_shell("spate doctor --config a.ini --config b.ini"), "--config takes");
+  assert_done(run_spate(ALONE, "doctor --threads 1 --json --threads 1 --json"));
+}
+
+/* As UCX and NCCL do, the library prints while MPI starts. */
+Test(frame, a_librarys_log_stays_out_of_the_report) {
+  write_file("talk.c", "#include <mpi.h>\n#include <stdio.h>\n"
+                       "int MPI_Init_thread(int *count, char ***words, int level, int *given) {\n"
+                       "  puts(\"a warning\");\n"
+                       "  return PMPI_Init_thread(count, words, level, given);\n}\n");
+  assert_done(run_shell("mpicc -shared -fPIC talk.c -o talk.so"));
+  struct outcome run = run_shell("%senv LD_PRELOAD=$PWD/talk.so "
+                                 "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
+                                 "spate doctor --backend cpu --json",
+                                 launcher_of(ON_CPU(2)));
+  cr_assert_eq(integer_at(report_of(run), "ranks"), 2);
+  cr_assert(strstr(run.err, "a warning"), "%s", run.err);
+}
+
+Test(frame, gpu_nccls_log_stays_out_of_the_report) {
+  setenv("NCCL_DEBUG", "INFO", 1);
+  struct outcome run = run_spate(ON_NCCL(2), "bench bfs kron:8 --roots 2 --json");
+  cr_assert(flag_at(report_of(run), "validated") && strstr(run.err, "NCCL INFO"), "%s", run.err);
+}
+
+Test(frame, plain_runs_side_by_side_share_no_folder) {
+  write_file("edges.txt", "1 2\n");
+  assert_done(run_shell("seq 40 | xargs -P 8 -I{} spate info edges.txt"));
+  /* Where none can be made, none is needed. */
+  assert_done(run_shell("TMPDIR=$PWD/edges.txt spate info edges.txt"));
+}
+
 Test(frame, users_text_breaks_neither_a_message_nor_the_report) {
   assert_refused(run_shell("spate $'a\\nb\\e[0m'"), "'a?b?[0m'");
   json_t *report =

@@ -62,10 +62,15 @@ Test(search, options_reach_the_query) {
       {"--source main --allow 0x0", 1},
       {"--source main --avoid some.txt", 1},
       {"--source main --stop-at some.txt", 3},
+      {"--source log --allow return --allow call", 3},
+      {"--source main --avoid parse.txt --avoid log.txt", 1},
+      {"--source main --stop-at parse.txt --stop-at log.txt", 3},
       {"--source main --strategy four-russians", 5},
   };
   write_calls();
   write_file("some.txt", "parse\r\n\r\nlog\r\n");
+  write_file("parse.txt", "parse\n");
+  write_file("log.txt", "log\n");
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     struct outcome run = run_spate(ALONE, "bfs " CALLS "%s --validate --json", cases[i].options);
     cr_assert_eq(integer_at(report_of(run), "reached"), cases[i].reached, "%s", cases[i].options);
@@ -120,6 +125,28 @@ Test(search, shows_a_path_or_that_there_is_none) {
   cr_assert_eq(json_integer_value(json_array_get(json_object_get(report, "path"), 0)), 3);
 }
 
+static long peak_kib(const char *arguments) {
+  const char *measure = "import os, resource, sys; assert os.system(sys.argv[1]) == 0; "
+                        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+  struct outcome run = run_shell("%s -c '%s' 'spate %s --backend cpu --threads 1 >report'",
+                                 python_with("resource"), measure, arguments);
+  return strtol(assert_done(run).out, NULL, 10);
+}
+
+Test(search, long_lists_in_a_report_take_no_memory) {
+  static const char *const cases[][2] = {
+      {"bfs chain.txt --source 1", "levels"},
+      {"path chain.txt --source 1 --target 60000", "path"},
+  };
+  assert_done(run_shell("seq 59999 | awk '{print $1, $1 + 1}' >chain.txt"));
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    long plain = peak_kib(cases[i][0]);
+    cr_assert_lt(peak_kib(text_of("%s --json", cases[i][0])), plain + plain / 4);
+    cr_assert_eq(json_array_size(json_object_get(report_of(run_shell("cat report")), cases[i][1])),
+                 60000);
+  }
+}
+
 Test(search, refuses_bad_questions_and_writes_nothing) {
   static const char *const cases[][2] = {
       {"bfs " CALLS, "needs --source"},
@@ -138,8 +165,6 @@ Test(search, refuses_bad_questions_and_writes_nothing) {
     assert_refused(run_spate(i % 3 ? ALONE : ON_CPU(2), "%s -o out.tsv", cases[i][0]), cases[i][1]);
     cr_assert(!file_exists("out.tsv"));
   }
-  write_file("list.tsv", "main\n");
-  assert_refused(run_spate(ALONE, "bfs " CALLS "--sources list.tsv -o list.tsv"), "would be lost");
 }
 
 LAUNCH_TEST(bench, counts_each_undirected_edge_once) {

@@ -1,0 +1,46 @@
+/* An output must not replace what the command reads. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/output_file.h"
+#include "src/cli/frame.h"
+
+static spate_status protect(struct text_list inputs, const char *output) {
+  for (size_t i = 0; i < inputs.count; i++)
+    if (output_would_replace(output, inputs.items[i]))
+      return CLI_MISUSE(OUTPUT_IS_INPUT, output);
+  return SPATE_OK;
+}
+
+static struct text_list files_of(const struct cli_option *option) {
+  const char *kind = option->placeholder ? option->placeholder : "";
+  if (strcmp(kind, "FILE") != 0 && strcmp(kind, "SKETCHES") != 0)
+    return (struct text_list){0};
+  if (option->target.type == OPTION_TEXT)
+    return (struct text_list){option->target.variable, 1};
+  return *(struct text_list *)option->target.variable;
+}
+
+/* Once standard output is reserved for the report, /dev/stdout would name the log. */
+static spate_status resolve_standard_output(const char **output) {
+  static char path[PATH_MAX];
+  if (!output_would_replace(*output, "/dev/stdout"))
+    return SPATE_OK;
+  if (!realpath(*output, path))
+    return CLI_MISUSE("cannot write %s: it is not a regular file", *output);
+  *output = path;
+  return SPATE_OK;
+}
+
+spate_status protect_inputs(const struct cli *cli) {
+  const struct option_set *given = given_options();
+  const struct cli_option *option = find_option(given, "output");
+  if (!option)
+    return SPATE_OK;
+  CLI_TRY(resolve_standard_output(option->target.variable));
+  const char *output = *(const char **)option->target.variable;
+  for (size_t i = 0; i < given->count; i++)
+    if (given->options[i] != option)
+      CLI_TRY(protect(files_of(given->options[i]), output));
+  return cli->command->works_in_place ? SPATE_OK : protect(cli->arguments, output);
+}

@@ -1,0 +1,72 @@
+/* An output never destroys an input, by whichever way that came in. */
+#include <string.h>
+
+#include "tests/harness/program.h"
+
+static void assert_kept(const char *path, const char *command) {
+  const char *before = read_file(path);
+  assert_refused(run_shell("%s --backend cpu", command), "would be lost");
+  cr_assert_str_eq(read_file(path), before, "%s", command);
+}
+
+Test(overwrite, a_graph_or_a_list) {
+  static const char *const commands[] = {
+      "spate components e.tsv -o ./e.tsv",
+      "spate components - -o e.tsv <e.tsv",
+      "spate components /dev/stdin -o e.tsv <e.tsv",
+      "cat e.tsv | spate components - -o e.tsv",
+      "spate components <(cat e.tsv) -o e.tsv",
+      "spate bfs grid:4 --sources e.tsv -o e.tsv",
+      "spate bfs grid:4 --source 0 --avoid /dev/null --avoid e.tsv -o e.tsv",
+      "spate components other.txt --vertices e.tsv -o e.tsv",
+      "spate components other.txt --kind-map e.tsv -o link.tsv",
+  };
+  write_file("e.tsv", "from\tto\n1\t2\n2\t3\n");
+  write_file("other.txt", "1 2\n");
+  assert_done(run_shell("ln -s e.tsv link.tsv"));
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    assert_kept("e.tsv", commands[i]);
+  assert_kept("e.tsv", text_of("%sspate components - -o e.tsv <e.tsv", launcher_of(ON_CPU(3))));
+  write_file("list.tsv", "1\n");
+  assert_kept("list.tsv", "cat list.tsv | spate bfs grid:4 --source 0 --stop-at - -o list.tsv");
+  write_file("run.tsv", "quiet = yes\n");
+  assert_kept("run.tsv", "spate components grid:4 --config run.tsv -o run.tsv");
+
+  assert_done(run_shell("cat other.txt | spate components - -o e.tsv --backend cpu"));
+  cr_assert_str_eq(read_file("e.tsv"), "vertex\tcomponent\n1\t1\n2\t1\n");
+}
+
+Test(overwrite, a_genome) {
+  write_file("a.fa", random_genome(1, 5000, 100));
+  assert_kept("a.fa", "spate blacklist - --min-genomes 1 -o a.fa <a.fa");
+  assert_kept("a.fa", "cat a.fa | spate blacklist - --min-genomes 1 -o a.fa");
+  assert_kept("a.fa", "spate blacklist . --min-genomes 1 -o a.fa");
+}
+
+Test(overwrite, the_log_is_not_taken_for_standard_output) {
+  write_file("a.fa", random_genome(1, 5000, 100));
+  const char *command = "spate blacklist a.fa --min-genomes 1 --backend cpu -o /dev/stdout";
+  assert_done(run_shell("%s >kmers.fa 2>log", command));
+  cr_assert(read_file("kmers.fa")[0] == '>' && !strchr(read_file("log"), '>'));
+  assert_refused(run_shell("set -o pipefail; %s | cat", command), "not a regular file");
+}
+
+Test(overwrite, merge_works_in_place_unless_it_would_drop_a_line) {
+  static const char *const edits[] = {"s/^#name/#tid\\t562\\n&/", "s/^#name.*/#name\\tE. coli/",
+                                      "s/^#id.*/#id\\t77/", "1a # from the freezer"};
+  write_file("a.fa", random_genome(1, 5000, 100));
+  assert_done(run_spate(ALONE, "sketch a.fa --scheme bbtools -o a.h5"));
+  assert_done(run_spate(ALONE, "merge a.h5 -o plain.tsv"));
+  for (size_t i = 0; i < COUNT_OF(edits); i++) {
+    assert_done(run_shell("sed '%s' plain.tsv >rich.tsv", edits[i]));
+    assert_kept("rich.tsv",
+                text_of("%sspate merge a.h5 rich.tsv -o rich.tsv", launcher_of(ON_CPU(i ? 1 : 2))));
+  }
+  assert_kept("rich.tsv", "spate merge - a.h5 -o rich.tsv <rich.tsv");
+  cr_assert_eq(integer_at(report_of(run_spate(ALONE, "merge plain.tsv a.h5 -o plain.tsv --json")),
+                          "sketches"),
+               2);
+  cr_assert_eq(
+      integer_at(report_of(run_spate(ALONE, "merge a.h5 plain.tsv -o a.h5 --json")), "sketches"),
+      3);
+}
