@@ -290,7 +290,7 @@ static void blame_comment(const struct line_reader *reader, struct text line) {
 /* Such a line may be an edge from "#tag", or from a spreadsheet's "#N/A". */
 static void check_comment(struct edge_parser *parser, struct text line) {
   const struct text_layout *layout = parser->layout;
-  if (*parser->comment_warning || layout->declares_vertices ||
+  if (*parser->doubts[DOUBT_COMMENT] || layout->declares_vertices ||
       !has_marked_id(line, layout->separator))
     return;
   struct row row;
@@ -305,7 +305,7 @@ static void check_comment(struct edge_parser *parser, struct text line) {
       (!may_hold_names || find_end_headings(&row, NULL).match == MATCH_WORDS))
     return;
   blame_comment(parser->reader, line);
-  text_append(parser->comment_warning, ERROR_MESSAGE_BYTES, "%s", spate_error_message());
+  text_append(parser->doubts[DOUBT_COMMENT], ERROR_MESSAGE_BYTES, "%s", spate_error_message());
 }
 
 spate_status parse_body(struct edge_parser *parser) {

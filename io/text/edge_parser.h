@@ -5,6 +5,9 @@
 #include "io/edge_list.h"
 #include "io/text/layout.h"
 
+/* Of each, the first line is warned of. */
+enum doubt { DOUBT_COMMENT, DOUBT_MISSING_END, DOUBT_WEIGHT, DOUBT_COUNT };
+
 struct edge_parser {
   struct team *team;
   struct line_reader *reader;
@@ -15,7 +18,7 @@ struct edge_parser {
   bool met_name;
   uint64_t entries;
   bool warned_of_header;
-  char comment_warning[ERROR_MESSAGE_BYTES]; /* for the caller to give, as only rank 0 is heard */
+  char doubts[DOUBT_COUNT][ERROR_MESSAGE_BYTES]; /* the caller warns, as only rank 0 is heard */
 };
 
 spate_status parse_body(struct edge_parser *parser);

@@ -36,7 +36,9 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
   *met_name = all > 0;
   /* A rank that stopped at a name may have an earlier fault ahead of it. */
   TRY(team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status));
-  return *met_name ? SPATE_OK : relay_warning(job->team, parser.comment_warning);
+  for (enum doubt doubt = 0; !*met_name && doubt < DOUBT_COUNT; doubt++)
+    TRY(relay_warning(job->team, parser.doubts[doubt]));
+  return SPATE_OK;
 }
 
 static spate_status deal_array(struct text_job *job, uint64_t count, uint32_t **array) {
@@ -87,8 +89,9 @@ spate_status collect_edges(struct text_job *job) {
   struct edge_parser parser = {job->team, &job->reader, &job->layout, &job->list};
   if (job->team->rank == 0)
     TRY(parse_body(&parser));
-  if (*parser.comment_warning)
-    team_warn(job->team, "%s", parser.comment_warning);
+  for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+    if (*parser.doubts[doubt])
+      team_warn(job->team, "%s", parser.doubts[doubt]);
   job->entries = parser.entries;
   pool_free(job->list.pool, job->list.name_index.slots);
   return job->team->size > 1 ? deal_edges(job) : SPATE_OK;
