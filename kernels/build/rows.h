@@ -141,7 +141,7 @@ PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
 
 /* A counting sort of keys by the rank whose window they are in. An item is a chunk of keys, which
  * has a cell for each rank: first for its count, and once scanned for its place. */
-struct owner_groups {
+struct window_groups {
   const uint64_t *keys;
   uint64_t count;
   uint32_t column_bits;
@@ -155,31 +155,31 @@ PORTABLE uint64_t owner_chunks(uint64_t keys, uint32_t ranks) {
   return divide_up(keys, max_u64(256, 8ULL * ranks));
 }
 
-PORTABLE uint64_t *owner_cell(const struct owner_groups *groups, uint64_t chunk, uint64_t i) {
+PORTABLE uint64_t *owner_cell(const struct window_groups *groups, uint64_t chunk, uint64_t i) {
   uint32_t rank = window_of(groups->windows, groups->ranks, groups->keys[i] >> groups->column_bits);
   return &groups->places[rank * groups->chunks + chunk];
 }
 
-struct count_owners_args {
-  struct owner_groups groups;
+struct count_windows_args {
+  struct window_groups groups;
 };
 
-PORTABLE void count_owners_at(const struct count_owners_args *args, uint64_t chunk) {
-  const struct owner_groups *groups = &args->groups;
+PORTABLE void count_windows_at(const struct count_windows_args *args, uint64_t chunk) {
+  const struct window_groups *groups = &args->groups;
   uint64_t end = share_start(groups->count, chunk + 1, groups->chunks);
   for (uint64_t i = share_start(groups->count, chunk, groups->chunks); i < end; i++)
     ++*owner_cell(groups, chunk, i);
 }
 
 struct group_keys_args {
-  struct owner_groups groups;
+  struct window_groups groups;
   const uint64_t *payloads; /* optional */
   uint64_t *grouped_keys;
   uint64_t *grouped_payloads;
 };
 
 PORTABLE void group_keys_at(const struct group_keys_args *args, uint64_t chunk) {
-  const struct owner_groups *groups = &args->groups;
+  const struct window_groups *groups = &args->groups;
   uint64_t end = share_start(groups->count, chunk + 1, groups->chunks);
   for (uint64_t i = share_start(groups->count, chunk, groups->chunks); i < end; i++) {
     uint64_t place = (*owner_cell(groups, chunk, i))++;
@@ -274,7 +274,7 @@ PORTABLE void write_offsets_at(const struct write_offsets_args *args, uint64_t r
 #define ROW_OPERATIONS(X)                                                                          \
   X(count_degrees)                                                                                 \
   X(make_keys)                                                                                     \
-  X(count_owners)                                                                                  \
+  X(count_windows)                                                                                 \
   X(group_keys)                                                                                    \
   X(mark_distinct)                                                                                 \
   X(write_arcs)                                                                                    \

@@ -104,16 +104,16 @@ static spate_status group_by_owner(struct builder *builder, uint64_t count, uint
   struct device *device = builder->device;
   const struct sort_arrays *outgoing = &builder->outgoing;
   uint32_t ranks = (uint32_t)builder->team->size;
-  struct owner_groups groups = {.keys = outgoing->keys,
-                                .count = count,
-                                .column_bits = builder->column_bits,
-                                .windows = builder->device_windows,
-                                .ranks = ranks,
-                                .chunks = owner_chunks(count, ranks),
-                                .places = builder->group_places};
+  struct window_groups groups = {.keys = outgoing->keys,
+                                 .count = count,
+                                 .column_bits = builder->column_bits,
+                                 .windows = builder->device_windows,
+                                 .ranks = ranks,
+                                 .chunks = owner_chunks(count, ranks),
+                                 .places = builder->group_places};
   uint64_t cells = groups.chunks * ranks + 1;
   device_fill(device, groups.places, 0, cells * sizeof *groups.places);
-  FOR_EACH(device, count_owners, groups.chunks, groups);
+  FOR_EACH(device, count_windows, groups.chunks, groups);
   TRY(device->sort->scan(device, groups.places, cells));
   for (uint64_t rank = 0, before = 0; rank < ranks; before += counts[rank++]) {
     TRY(device_read_u64(device, groups.places + (rank + 1) * groups.chunks, &counts[rank]));

@@ -136,6 +136,25 @@ spate_status nccl_queue(struct exchange *exchange, enum collective collective, v
   return finish_call(exchange, queue(exchange, collective, data, count));
 }
 
+spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
+                             const struct share *sent, void *in, const struct share *taken,
+                             uint32_t width) {
+  cudaStream_t stream = exchange->device->stream;
+  collectives_queued++;
+  TEAM_WATCH(exchange->team, "NCCL");
+  ncclResult_t code = ncclGroupStart();
+  for (int rank = 0; rank < exchange->team->size; rank++) {
+    if (code == ncclSuccess && sent[rank].count)
+      code = ncclSend(out + sent[rank].first * width, sent[rank].count * width, ncclUint32, rank,
+                      exchange->nccl, stream);
+    if (code == ncclSuccess && taken[rank].count)
+      code = ncclRecv((uint32_t *)in + taken[rank].first * width, taken[rank].count * width,
+                      ncclUint32, rank, exchange->nccl, stream);
+  }
+  ncclResult_t ended = ncclGroupEnd();
+  return check_nccl(exchange, code == ncclSuccess ? ended : code);
+}
+
 spate_status nccl_wait(struct exchange *exchange) {
   struct device *device = exchange->device;
   double start = clock_seconds();
@@ -172,6 +191,13 @@ spate_status nccl_queue(struct exchange *exchange, enum collective collective, v
   (void)collective;
   (void)data;
   (void)count;
+  return nccl_open(exchange);
+}
+
+spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
+                             const struct share *sent, void *in, const struct share *taken,
+                             uint32_t width) {
+  (void)out, (void)sent, (void)in, (void)taken, (void)width;
   return nccl_open(exchange);
 }
 

@@ -24,6 +24,10 @@ void nccl_close(struct exchange *exchange);
 /* `count` is per slot for the two collectives that have slots. */
 spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
                         uint64_t count);
+/* As all_to_all. */
+spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
+                             const struct share *sent, void *in, const struct share *taken,
+                             uint32_t width);
 spate_status nccl_wait(struct exchange *exchange);
 
 #endif

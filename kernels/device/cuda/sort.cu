@@ -1,6 +1,7 @@
 /* Radix sort and prefix sum, by CUB. Each is called twice: first to size its workspace. */
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
 
 #include "kernels/device/cuda/runtime.cuh"
 
@@ -31,13 +32,27 @@ static spate_status sort(struct device *device, struct sort_arrays *arrays, uint
   return SPATE_OK;
 }
 
+/* CUB's scan counts in an int in CUDA 12.4, so a long array goes in pieces. */
 static spate_status scan(struct device *device, uint64_t *values, uint64_t count) {
-  if (count == 0)
-    return SPATE_OK;
-  return with_workspace(device, [&](void *workspace, size_t &bytes) {
-    return cub::DeviceScan::ExclusiveSum(workspace, bytes, values, values, count,
-                                         stream_of(device));
-  });
+  const uint64_t piece = 1 << 30;
+  uint64_t before = 0;
+  for (uint64_t done = 0; done < count; done += piece) {
+    uint64_t *start = values + done;
+    int items = (int)min_u64(piece, count - done);
+    bool continues = done + piece < count;
+    uint64_t last = 0;
+    if (continues)
+      TRY(device_download(device, &last, start + items - 1, sizeof last));
+    TRY(with_workspace(device, [&](void *workspace, size_t &bytes) {
+      return cub::DeviceScan::ExclusiveScan(workspace, bytes, start, start,
+                                            cuda::std::plus<uint64_t>(), before, items,
+                                            stream_of(device));
+    }));
+    if (continues)
+      TRY(device_download(device, &before, start + items - 1, sizeof before));
+    before += last;
+  }
+  return SPATE_OK;
 }
 
 const struct sort_operations cuda_sort_operations = {sort, scan};

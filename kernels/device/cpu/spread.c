@@ -1,0 +1,4 @@
+#include "kernels/device/spread.h"
+#include "kernels/device/cpu/items.h"
+
+SPREAD_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,189 @@
+/* Arrays that are spread over the ranks, and the kernels that take keys to their owners. */
+#ifndef KERNELS_DEVICE_SPREAD_H
+#define KERNELS_DEVICE_SPREAD_H
+
+#include "kernels/device/operations.h"
+
+/* Each rank holds a run of the items. A key names an item; one of `total` or more names none. */
+struct spread {
+  uint64_t total;
+  uint64_t first; /* this rank's run */
+  uint64_t count;
+  uint32_t ranks;
+  uint32_t hands;       /* if over 1, keys are dealt 32 at a time into this many equal runs */
+  const uint64_t *cuts; /* on the device: each rank's first item; NULL for team_share's */
+};
+
+#define NO_ITEM UINT32_MAX
+
+PORTABLE uint32_t spread_item(const struct spread *spread, uint32_t key) {
+  if (spread->hands <= 1)
+    return key;
+  uint32_t word = key >> 5;
+  return word % spread->hands * ((uint32_t)spread->total / spread->hands) +
+         (word / spread->hands << 5 | (key & 31));
+}
+
+PORTABLE uint32_t spread_owner(const struct spread *spread, uint32_t key) {
+  uint64_t next = spread_item(spread, key) + 1ULL;
+  return (uint32_t)(spread->cuts ? lower_bound_u64(spread->cuts, spread->ranks, next) - 1
+                                 : (next * spread->ranks - 1) / spread->total);
+}
+
+/* Where the owner keeps it. */
+PORTABLE uint32_t spread_index(const struct spread *spread, uint32_t key) {
+  return spread_item(spread, key) - (uint32_t)spread->first;
+}
+
+/* Every `stride`th word of a device array, so that a struct's field or half a number can serve. */
+struct words {
+  uint32_t *first;
+  uint32_t stride;
+};
+
+PORTABLE struct words words_of(const void *array, uint32_t stride, uint32_t offset) {
+  struct words words = {array ? (uint32_t *)array + offset : NULL, stride};
+  return words;
+}
+
+PORTABLE uint32_t *word_at(struct words words, uint64_t i) {
+  return &words.first[i * words.stride];
+}
+
+enum { MOST_VALUES = 4 };
+
+/* Keys, each with some values. All ranks leave out the same values. */
+struct parcel {
+  uint64_t count;
+  struct words keys;
+  struct words values[MOST_VALUES];
+};
+
+/* The keys are this rank's, or name nothing. Each value of the parcel goes with one of `tables`. */
+struct own_items {
+  struct spread spread;
+  struct parcel parcel;
+  struct words tables[MOST_VALUES];
+};
+
+struct load_items_args {
+  struct own_items own;
+};
+
+PORTABLE void load_items_at(const struct load_items_args *args, uint64_t i) {
+  const struct own_items *own = &args->own;
+  uint32_t key = *word_at(own->parcel.keys, i);
+  uint32_t index = spread_index(&own->spread, key);
+  for (int k = 0; k < MOST_VALUES && own->tables[k].first; k++)
+    *word_at(own->parcel.values[k], i) =
+        key < own->spread.total ? *word_at(own->tables[k], index) : NO_ITEM;
+}
+
+struct store_items_args {
+  struct own_items own;
+};
+
+PORTABLE void store_items_at(const struct store_items_args *args, uint64_t i) {
+  const struct own_items *own = &args->own;
+  uint32_t key = *word_at(own->parcel.keys, i);
+  uint32_t index = spread_index(&own->spread, key);
+  for (int k = 0; key < own->spread.total && k < MOST_VALUES && own->tables[k].first; k++)
+    *word_at(own->tables[k], index) = *word_at(own->parcel.values[k], i);
+}
+
+/* A counting sort of keys by owner. An item is a chunk of keys, which has a cell for each rank:
+ * first for its count, and once scanned for its place. */
+struct owner_groups {
+  struct spread spread;
+  struct parcel parcel;
+  uint64_t chunks;
+  uint64_t *cells;  /* rank by rank */
+  uint32_t *places; /* per key: its owner, and in the end its place; NO_ITEM if it has none */
+};
+
+PORTABLE uint64_t keys_per_chunk(uint32_t ranks) {
+  return max_u64(128, 8ULL * ranks);
+}
+
+struct count_owners_args {
+  struct owner_groups groups;
+};
+
+PORTABLE void count_owners_at(const struct count_owners_args *args, uint64_t chunk) {
+  const struct owner_groups *groups = &args->groups;
+  uint64_t size = keys_per_chunk(groups->spread.ranks);
+  for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->parcel.count); i++) {
+    uint32_t key = *word_at(groups->parcel.keys, i);
+    uint32_t owner = key < groups->spread.total ? spread_owner(&groups->spread, key) : NO_ITEM;
+    groups->places[i] = owner;
+    if (owner != NO_ITEM)
+      groups->cells[owner * groups->chunks + chunk]++;
+  }
+}
+
+/* Per rank, after the scan. */
+struct size_groups_args {
+  struct owner_groups groups;
+  uint32_t *sizes;
+};
+
+PORTABLE void size_groups_at(const struct size_groups_args *args, uint64_t rank) {
+  const uint64_t *cells = args->groups.cells + rank * args->groups.chunks;
+  args->sizes[rank] = (uint32_t)(cells[args->groups.chunks] - cells[0]);
+}
+
+/* Per chunk: a record is a key and then its values. */
+struct pack_records_args {
+  struct owner_groups groups;
+  struct words records;
+};
+
+PORTABLE void pack_records_at(const struct pack_records_args *args, uint64_t chunk) {
+  const struct owner_groups *groups = &args->groups;
+  uint64_t size = keys_per_chunk(groups->spread.ranks);
+  for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->parcel.count); i++) {
+    if (groups->places[i] == NO_ITEM)
+      continue;
+    groups->places[i] = (uint32_t)groups->cells[groups->places[i] * groups->chunks + chunk]++;
+    uint32_t *record = word_at(args->records, groups->places[i]);
+    *record++ = *word_at(groups->parcel.keys, i);
+    for (int k = 0; k < MOST_VALUES; k++)
+      if (groups->parcel.values[k].first)
+        *record++ = *word_at(groups->parcel.values[k], i);
+  }
+}
+
+/* Per key: its reply, from the place where the key was packed. */
+struct unpack_replies_args {
+  const uint32_t *places;
+  struct words replies;
+  struct parcel into;
+};
+
+PORTABLE void unpack_replies_at(const struct unpack_replies_args *args, uint64_t i) {
+  uint32_t place = args->places[i];
+  for (uint32_t k = 0; k < MOST_VALUES && k < args->replies.stride; k++)
+    *word_at(args->into.values[k], i) =
+        place == NO_ITEM ? NO_ITEM : word_at(args->replies, place)[k];
+}
+
+struct count_from_args {
+  uint32_t first;
+  uint32_t *numbers;
+};
+
+PORTABLE void count_from_at(const struct count_from_args *args, uint64_t i) {
+  args->numbers[i] = args->first + (uint32_t)i;
+}
+
+#define SPREAD_OPERATIONS(X)                                                                       \
+  X(load_items)                                                                                    \
+  X(store_items)                                                                                   \
+  X(count_owners)                                                                                  \
+  X(size_groups)                                                                                   \
+  X(pack_records)                                                                                  \
+  X(unpack_replies)                                                                                \
+  X(count_from)
+SPREAD_OPERATIONS(DECLARE_OPERATION)
+
+#endif

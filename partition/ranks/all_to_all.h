@@ -1,0 +1,30 @@
+/* Every rank sends each other rank a run of device memory: by NCCL where there is NCCL. */
+#ifndef PARTITION_RANKS_ALL_TO_ALL_H
+#define PARTITION_RANKS_ALL_TO_ALL_H
+
+#include "partition/ranks/context.h"
+
+/* Memory that is used again and again. Starts as all zeros. */
+struct buffer {
+  void *memory;
+  uint64_t bytes;
+};
+
+/* Local. Growing loses the contents. */
+spate_status buffer_reserve(struct buffer *buffer, struct device *device, struct pool *pool,
+                            uint64_t bytes, bool staging);
+
+/* Starts as all zeros, but for the first two fields. */
+struct all_to_all {
+  spate_context *context;
+  struct pool *pool;
+  struct buffer staged_out, staged_in;
+};
+
+/* Collective. Rank r gets the records `sent[r]` of `out`, and its own arrive as `taken[r]` of `in`.
+ * A record has `width` words, and `out` and `in` fewer than 2^31. `busiest` is the same on all
+ * ranks, and about the most records that any takes. */
+spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
+                        uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest);
+
+#endif

@@ -1,0 +1,231 @@
+#include "partition/ranks/spread.h"
+
+#include <string.h>
+
+/* Between these bounds a round is a fixed share of the job, which keeps its buffers a small part
+ * of the graph and still gives a GPU enough to do. */
+enum { LEAST_ROUND_KEYS = 1 << 16, MOST_ROUND_KEYS = 1 << 22, ROUNDS = 32, KEY_BYTES = 64 };
+
+uint64_t router_round_keys(uint64_t round_bytes, uint64_t keys, uint64_t ranks) {
+  uint64_t wanted = min_u64(max_u64(keys / ranks / ROUNDS, LEAST_ROUND_KEYS), MOST_ROUND_KEYS);
+  return round_up(min_u64(wanted, round_bytes / KEY_BYTES), 128);
+}
+
+/* A rank takes in somewhat more than it sends, so that an even scatter needs one step. */
+static uint64_t intake_for(uint64_t keys) {
+  return keys + keys / 8;
+}
+
+uint64_t router_bytes(uint64_t round_keys, uint32_t values, uint32_t tables) {
+  uint64_t cell_and_place_bytes = 1 + sizeof(uint32_t);
+  return round_keys * cell_and_place_bytes +
+         (round_keys + intake_for(round_keys)) * (1 + values + tables) * sizeof(uint32_t);
+}
+
+struct router router_for(spate_context *context, struct pool *pool, uint64_t keys) {
+  struct team *team = &context->team;
+  return (struct router){.team = team,
+                         .device = &context->device,
+                         .pool = pool,
+                         .round_keys =
+                             router_round_keys(team->round_bytes, keys, (uint64_t)team->size),
+                         .link = {.context = context, .pool = pool}};
+}
+
+struct spread spread_evenly(const struct team *team, uint64_t total) {
+  struct share own = team_share(team, total);
+  return (struct spread){total, own.first, own.count, (uint32_t)team->size};
+}
+
+static spate_status reserve_words(struct router *router, struct buffer *buffer, uint64_t count,
+                                  uint32_t stride, struct words *words) {
+  TRY(buffer_reserve(buffer, router->device, router->pool, count * stride * sizeof(uint32_t),
+                     false));
+  *words = words_of(buffer->memory, stride, 0);
+  return SPATE_OK;
+}
+
+static uint32_t count_present(const struct words values[MOST_VALUES]) {
+  uint32_t count = 0;
+  for (int k = 0; k < MOST_VALUES; k++)
+    count += values[k].first != NULL;
+  return count;
+}
+
+static struct parcel part_of(struct parcel parcel, uint64_t first, uint64_t most) {
+  parcel.count = min_u64(parcel.count - first, most);
+  parcel.keys.first = word_at(parcel.keys, first);
+  for (int k = 0; k < MOST_VALUES; k++)
+    if (parcel.values[k].first)
+      parcel.values[k].first = word_at(parcel.values[k], first);
+  return parcel;
+}
+
+/* One call's work. A fetch has tables, and anything else a receiver. */
+struct errand {
+  const struct spread *spread;
+  const struct words *tables;
+  parcel_receiver receive;
+  void *user;
+  struct parcel round;
+  struct words records; /* the round's, grouped by owner */
+  struct words replies; /* in the same order */
+};
+
+static uint32_t *sizes_from(const struct router *router, int rank) {
+  return router->sizes + (size_t)rank * ((size_t)router->team->size + 1);
+}
+
+static spate_status group_by_owner(struct router *router, struct errand *errand) {
+  struct device *device = router->device;
+  uint32_t ranks = errand->spread->ranks;
+  struct owner_groups groups = {*errand->spread, errand->round,
+                                divide_up(errand->round.count, keys_per_chunk(ranks))};
+  uint32_t *sizes = sizes_from(router, router->team->rank);
+  if (errand->tables)
+    memset(groups.parcel.values, 0, sizeof groups.parcel.values);
+  uint64_t cells = groups.chunks * ranks + 1;
+  struct words places;
+  TRY(buffer_reserve(&router->cells, device, router->pool, (cells + ranks) * sizeof(uint64_t),
+                     false));
+  TRY(reserve_words(router, &router->places, errand->round.count, 1, &places));
+  TRY(reserve_words(router, &router->outgoing, errand->round.count,
+                    1 + count_present(groups.parcel.values), &errand->records));
+  groups.cells = router->cells.memory;
+  groups.places = places.first;
+  device_fill(device, groups.cells, 0, cells * sizeof *groups.cells);
+  FOR_EACH(device, count_owners, groups.chunks, groups);
+  TRY(device->sort->scan(device, groups.cells, cells));
+  uint32_t *on_device = (uint32_t *)(groups.cells + cells);
+  FOR_EACH(device, size_groups, ranks, groups, on_device);
+  FOR_EACH(device, pack_records, groups.chunks, groups, errand->records);
+  return device_download(device, sizes, on_device, ranks * sizeof *sizes);
+}
+
+/* Step `step` of `steps` takes that share of every group. Gives how many keys arrive. */
+static uint64_t plan_step(const struct router *router, uint64_t step, uint64_t steps,
+                          struct share *out, struct share *in) {
+  int me = router->team->rank;
+  uint64_t grouped = 0;
+  uint64_t arriving = 0;
+  for (int rank = 0; rank < router->team->size; rank++) {
+    uint64_t sent = sizes_from(router, me)[rank];
+    uint64_t taken = sizes_from(router, rank)[me];
+    uint64_t skipped = share_start(sent, step, steps);
+    out[rank] = (struct share){grouped + skipped, share_start(sent, step + 1, steps) - skipped};
+    in[rank] = (struct share){arriving, share_start(taken, step + 1, steps) -
+                                            share_start(taken, step, steps)};
+    grouped += sent;
+    arriving += in[rank].count;
+  }
+  return arriving;
+}
+
+static spate_status run_step(struct router *router, const struct errand *errand, uint64_t step,
+                             uint64_t steps, uint64_t busiest) {
+  SCOPED_POOL(scratch);
+  struct share *out;
+  TRY(HOST_ARRAY(&scratch, out, 2 * (uint64_t)router->team->size));
+  struct share *in = out + router->team->size;
+  struct parcel arrived = {.count = plan_step(router, step, steps, out, in)};
+  uint32_t width = errand->records.stride;
+  TRY(reserve_words(router, &router->incoming, arrived.count, width, &arrived.keys));
+  TRY(all_to_all(&router->link, errand->records.first, out, arrived.keys.first, in, width,
+                 busiest));
+  if (!errand->tables) {
+    for (uint32_t k = 0, offset = 1; k < MOST_VALUES; k++)
+      if (errand->round.values[k].first)
+        arrived.values[k] = words_of(arrived.keys.first, width, offset++);
+    return errand->receive(errand->user, &arrived);
+  }
+  struct words answers;
+  TRY(reserve_words(router, &router->answers, arrived.count, errand->replies.stride, &answers));
+  struct own_items own = {*errand->spread, arrived};
+  for (uint32_t k = 0; k < answers.stride; k++) {
+    own.tables[k] = errand->tables[k];
+    own.parcel.values[k] = words_of(answers.first, answers.stride, k);
+  }
+  FOR_EACH(router->device, load_items, arrived.count, own);
+  return all_to_all(&router->link, answers.first, in, errand->replies.first, out, answers.stride,
+                    busiest);
+}
+
+static spate_status run_round(struct router *router, struct errand *errand, bool *more) {
+  struct team *team = router->team;
+  TRY(group_by_owner(router, errand));
+  if (errand->tables)
+    TRY(reserve_words(router, &router->replies, errand->round.count, count_present(errand->tables),
+                      &errand->replies));
+  sizes_from(router, team->rank)[team->size] = *more;
+  TRY(team_gather(team, router->sizes, ((uint64_t)team->size + 1) * sizeof *router->sizes));
+  uint64_t busiest = 0;
+  for (int owner = 0; owner < team->size; owner++) {
+    uint64_t arriving = 0;
+    for (int rank = 0; rank < team->size; rank++)
+      arriving += sizes_from(router, rank)[owner];
+    busiest = max_u64(busiest, arriving);
+    *more |= sizes_from(router, owner)[team->size];
+  }
+  uint64_t steps = divide_up(busiest, intake_for(router->round_keys));
+  for (uint64_t step = 0; step < steps; step++)
+    TRY(run_step(router, errand, step, steps, busiest));
+  if (errand->tables)
+    FOR_EACH(router->device, unpack_replies, errand->round.count, router->places.memory,
+             errand->replies, errand->round);
+  return SPATE_OK;
+}
+
+static spate_status run_errand(struct router *router, struct errand errand, struct parcel parcel) {
+  uint64_t ranks = (uint64_t)router->team->size;
+  if (!router->sizes)
+    TRY(HOST_ARRAY(router->pool, router->sizes, ranks * (ranks + 1)));
+  uint64_t done = 0;
+  for (bool more = true; more;) {
+    errand.round = part_of(parcel, done, router->round_keys);
+    done += errand.round.count;
+    more = done < parcel.count;
+    TRY(run_round(router, &errand, &more));
+  }
+  return SPATE_OK;
+}
+
+spate_status spread_send(struct router *router, const struct spread *spread, struct parcel parcel,
+                         parcel_receiver receive, void *user) {
+  if (router->team->size == 1)
+    return receive(user, &parcel);
+  return run_errand(router, (struct errand){spread, .receive = receive, .user = user}, parcel);
+}
+
+static struct own_items items_in(const struct spread *spread, struct parcel parcel,
+                                 const struct words tables[MOST_VALUES]) {
+  struct own_items own = {*spread, parcel};
+  memcpy(own.tables, tables, sizeof own.tables);
+  return own;
+}
+
+spate_status spread_fetch(struct router *router, const struct spread *spread, struct parcel parcel,
+                          const struct words tables[MOST_VALUES]) {
+  if (router->team->size > 1)
+    return run_errand(router, (struct errand){spread, tables}, parcel);
+  FOR_EACH(router->device, load_items, parcel.count, items_in(spread, parcel, tables));
+  return SPATE_OK;
+}
+
+struct storing {
+  struct device *device;
+  const struct spread *spread;
+  const struct words *tables;
+};
+
+static spate_status store_parcel(void *user, const struct parcel *parcel) {
+  const struct storing *storing = user;
+  FOR_EACH(storing->device, store_items, parcel->count,
+           items_in(storing->spread, *parcel, storing->tables));
+  return SPATE_OK;
+}
+
+spate_status spread_store(struct router *router, const struct spread *spread, struct parcel parcel,
+                          const struct words tables[MOST_VALUES]) {
+  return spread_send(router, spread, parcel, store_parcel,
+                     &(struct storing){router->device, spread, tables});
+}

@@ -1,0 +1,68 @@
+/* Reading and writing arrays that are spread over the ranks (kernels/device/spread.h).
+ *
+ * Each call is collective, and each rank may bring any number of keys, in device memory. They go to
+ * their owners in rounds, so that no rank holds more than a round's worth, even if all keys are its
+ * own. On one rank nothing moves, and a call is one kernel. */
+#ifndef PARTITION_RANKS_SPREAD_H
+#define PARTITION_RANKS_SPREAD_H
+
+#include "kernels/device/spread.h"
+#include "partition/ranks/all_to_all.h"
+
+/* Holds the rounds' buffers, which grow as needed, for as long as its pool lasts. */
+struct router {
+  struct team *team;
+  struct device *device;
+  struct pool *pool;
+  uint64_t round_keys;
+  struct all_to_all link;
+  uint32_t *sizes; /* from each rank to each, and whether it has more */
+  struct buffer cells, places, outgoing, incoming, answers, replies;
+};
+
+/* Local. `keys` is the same on all ranks: about how many the largest call or sweep has, over all.
+ */
+struct router router_for(spate_context *context, struct pool *pool, uint64_t keys);
+
+/* The keys of a round, for that many keys on that many ranks. */
+uint64_t router_round_keys(uint64_t round_bytes, uint64_t keys, uint64_t ranks);
+
+/* The most device memory that rounds of this many keys take on several ranks, if a call sends at
+ * most `values` with each key, and a fetch reads at most `tables`. */
+uint64_t router_bytes(uint64_t round_keys, uint32_t values, uint32_t tables);
+
+/* Local. `total` items in team_share's runs. */
+struct spread spread_evenly(const struct team *team, uint64_t total);
+
+/* Is given keys that this rank owns, mixed with some that name nothing, and their values. It may
+ * be called any number of times, and must not route. */
+typedef spate_status (*parcel_receiver)(void *user, const struct parcel *parcel);
+
+spate_status spread_send(struct router *router, const struct spread *spread, struct parcel parcel,
+                         parcel_receiver receive, void *user);
+
+/* Sets the parcel's first values to the keys' items in the tables, or NO_ITEM. One value may take
+ * the place of the keys. `tables` ends with one that is left out. */
+spate_status spread_fetch(struct router *router, const struct spread *spread, struct parcel parcel,
+                          const struct words tables[MOST_VALUES]);
+
+/* The reverse. Of several values for one item, any stays. */
+spate_status spread_store(struct router *router, const struct spread *spread, struct parcel parcel,
+                          const struct words tables[MOST_VALUES]);
+
+#define TABLES(...) ((const struct words[MOST_VALUES]){__VA_ARGS__})
+
+static inline struct words plain_words(const uint32_t *array) {
+  return words_of(array, 1, 0);
+}
+
+/* found[i] = table[keys[i]] */
+static inline spate_status spread_look_up(struct router *router, const struct spread *spread,
+                                          const uint32_t *table, const uint32_t *keys,
+                                          uint64_t count, const uint32_t *found) {
+  return spread_fetch(router, spread,
+                      (struct parcel){count, plain_words(keys), {plain_words(found)}},
+                      TABLES(plain_words(table)));
+}
+
+#endif
