@@ -17,6 +17,38 @@ static spate_status grow(struct id_pairs *pairs, struct pool *pool, uint64_t mor
   return SPATE_OK;
 }
 
+void id_pairs_copy(const struct id_pairs *pairs, int end, uint64_t first, uint64_t count,
+                   int64_t *ids) {
+  const uint32_t *low = pairs->low[end] + first;
+  const uint32_t *high = pairs->high[end] ? pairs->high[end] + first : NULL;
+  for (uint64_t i = 0; i < count; i++)
+    ids[i] = (int64_t)((high ? (uint64_t)high[i] << 32 : 0) | low[i]);
+}
+
+spate_status id_pairs_reserve(struct id_pairs *pairs, struct pool *pool, uint64_t more,
+                              bool are_wide) {
+  if (pairs->count + more > pairs->capacity)
+    TRY(grow(pairs, pool, more));
+  for (int end = 0; end < 2 && are_wide; end++)
+    if (!pairs->high[end])
+      TRY(HOST_ARRAY(pool, pairs->high[end], pairs->capacity));
+  return SPATE_OK;
+}
+
+void id_pairs_narrow(struct id_pairs *pairs, struct pool *pool) {
+  for (int end = 0; end < 2; end++) {
+    pool_free(pool, pairs->high[end]);
+    pairs->high[end] = NULL;
+  }
+}
+
+void id_pairs_free(struct id_pairs *pairs, struct pool *pool) {
+  id_pairs_narrow(pairs, pool);
+  for (int end = 0; end < 2; end++)
+    pool_free(pool, pairs->low[end]);
+  *pairs = (struct id_pairs){0};
+}
+
 spate_status edge_list_reserve(struct edge_list *list, uint64_t more) {
   if (list->edges.low[0] && list->edges.count + more <= list->edges.capacity)
     return SPATE_OK;
@@ -52,28 +84,28 @@ spate_status edge_list_add(struct edge_list *list, int64_t source, int64_t targe
 }
 
 spate_status edge_list_add_vertex(struct edge_list *list, int64_t id) {
-  if (list->lone.count == list->lone.capacity)
-    TRY(grow(&list->lone, list->pool, 1));
+  TRY(id_pairs_reserve(&list->lone, list->pool, 1, false));
   return append(&list->lone, list->pool, id, id);
 }
 
-static spate_status name_pairs(struct edge_list *list, struct id_pairs *pairs) {
+spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs *pairs,
+                                  struct share run) {
   char digits[TSV_INTEGER_BYTES];
-  for (uint64_t i = 0; i < pairs->count; i++)
+  for (uint64_t i = run.first; i < run.first + run.count; i++)
     for (int end = 0; end < 2; end++)
       TRY(string_index_intern(&list->name_index, &list->names, list->pool,
                               integer_text(digits, id_at(pairs, end, i)), &pairs->low[end][i]));
-  for (int end = 0; end < 2; end++) {
-    pool_free(list->pool, pairs->high[end]);
-    pairs->high[end] = NULL;
-  }
   return SPATE_OK;
 }
 
 spate_status edge_list_use_names(struct edge_list *list) {
   list->has_names = true;
-  TRY(name_pairs(list, &list->lone));
-  return name_pairs(list, &list->edges);
+  struct id_pairs *both[] = {&list->lone, &list->edges};
+  for (size_t i = 0; i < COUNT_OF(both); i++) {
+    TRY(edge_list_name_pairs(list, both[i], (struct share){0, both[i]->count}));
+    id_pairs_narrow(both[i], list->pool);
+  }
+  return SPATE_OK;
 }
 
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place) {
@@ -83,16 +115,20 @@ spate_status edge_list_relation(struct edge_list *list, struct text name, uint32
   return string_index_intern(&list->relation_index, &list->relations, list->pool, name, place);
 }
 
+void edge_list_restart(struct edge_list *list) {
+  list->passed_on += list->edges.count + list->lone.count;
+  list->edges.count = list->lone.count = list->names.count = list->name_index.indexed = 0;
+  if (list->name_index.slots)
+    memset(list->name_index.slots, 0, list->name_index.slot_count * sizeof *list->name_index.slots);
+}
+
 void edge_list_clear(struct edge_list *list) {
-  const void *blocks[] = {
-      list->edges.low[0],      list->edges.low[1],    list->edges.high[0],
-      list->edges.high[1],     list->relations_of,    list->weights,
-      list->relations.offsets, list->relations.bytes, list->relation_index.slots};
-  for (size_t i = 0; i < COUNT_OF(blocks); i++)
-    pool_free(list->pool, blocks[i]);
-  list->edges = (struct id_pairs){0};
+  id_pairs_free(&list->edges, list->pool);
+  string_table_free(&list->relations, list->pool);
+  pool_free(list->pool, list->relations_of);
+  pool_free(list->pool, list->weights);
+  pool_free(list->pool, list->relation_index.slots);
   list->relations_of = NULL;
   list->weights = NULL;
-  list->relations = (struct string_table){0};
   list->relation_index = (struct string_index){0};
 }

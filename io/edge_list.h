@@ -21,6 +21,17 @@ static inline int64_t id_at(const struct id_pairs *pairs, int end, uint64_t i) {
                    pairs->low[end][i]);
 }
 
+void id_pairs_copy(const struct id_pairs *pairs, int end, uint64_t first, uint64_t count,
+                   int64_t *ids);
+
+/* Makes room for `more` pairs, and for their upper halves if they are wide. */
+spate_status id_pairs_reserve(struct id_pairs *pairs, struct pool *pool, uint64_t more,
+                              bool are_wide);
+
+/* Frees the upper halves, or all. */
+void id_pairs_narrow(struct id_pairs *pairs, struct pool *pool);
+void id_pairs_free(struct id_pairs *pairs, struct pool *pool);
+
 /* Starts as all zeros, but for the first three fields. */
 struct edge_list {
   struct pool *pool;
@@ -30,6 +41,7 @@ struct edge_list {
   uint32_t *relations_of; /* places in `relations` */
   float *weights;
   struct id_pairs lone; /* as loops: vertices that were named apart from any edge */
+  uint64_t passed_on; /* pairs of either sort that edge_list_restart has dropped */
 
   /* Once an id is no plain integer, all ids are places in `names`. */
   bool has_names;
@@ -38,6 +50,10 @@ struct edge_list {
   struct string_table relations;
   struct string_index relation_index;
 };
+
+static inline bool edge_list_has_had_ids(const struct edge_list *list) {
+  return list->edges.count + list->lone.count + list->passed_on > 0;
+}
 
 /* Makes room for `more` edges. */
 spate_status edge_list_reserve(struct edge_list *list, uint64_t more);
@@ -49,7 +65,14 @@ spate_status edge_list_add_vertex(struct edge_list *list, int64_t id);
 /* Turns the ids so far into names, in order of first appearance. */
 spate_status edge_list_use_names(struct edge_list *list);
 
+/* The same for a run of any pairs, whose lower halves become places in the list's names. */
+spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs *pairs,
+                                  struct share run);
+
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place);
+
+/* Drops the pairs and the names, but keeps their memory, and the relations. */
+void edge_list_restart(struct edge_list *list);
 
 /* Frees the edges and their relations, and keeps the lone vertices and names. */
 void edge_list_clear(struct edge_list *list);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/input_observer.h"
+
 /* ISA-L wants a member's header in one piece. */
 enum { HEADER_BYTES = 1 << 16 };
 
@@ -24,6 +26,8 @@ static bool top_up(struct gzip_reader *reader, uint32_t least) {
     uint32_t added = got > 0 ? (uint32_t)got : 0;
     fingerprint_add(&reader->raw, reader->packed + state->avail_in, added);
     state->avail_in += added;
+    /* A slow pipe takes long to fill a block. The stream passes a failure on. */
+    (void)input_tell_observer();
   }
   return true;
 }

@@ -10,6 +10,7 @@
 
 #include "base/fault.h"
 #include "io/gzip_reader.h"
+#include "io/input_observer.h"
 
 enum { BLOCK_BYTES = 1 << 17, MOST_EXPLAINING_BYTES = 1 << 26 };
 
@@ -111,6 +112,7 @@ spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t
   *count = 0;
   while (*count < capacity && !stream->ended) {
     la_ssize_t got = archive_read_data(stream->archive, (char *)buffer + *count, capacity - *count);
+    TRY(input_tell_observer());
     if (got < 0 || stream->failure != SPATE_OK)
       return fail_to_unpack(stream);
     stream->ended = got == 0;

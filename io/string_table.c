@@ -19,6 +19,12 @@ spate_status string_table_add(struct string_table *table, struct pool *pool, str
   return SPATE_OK;
 }
 
+spate_status string_table_lay_out(struct string_table *table, struct pool *pool) {
+  for (uint64_t i = 0; i < table->count; i++)
+    table->offsets[i + 1] += table->offsets[i];
+  return HOST_ARRAY(pool, table->bytes, string_table_bytes(table));
+}
+
 spate_status string_table_broadcast(struct string_table *table, struct pool *pool,
                                     struct team *team, int root) {
   uint64_t sizes[2] = {table->count, string_table_bytes(table)};

@@ -25,6 +25,15 @@ static inline uint64_t string_table_bytes(const struct string_table *table) {
 
 spate_status string_table_add(struct string_table *table, struct pool *pool, struct text text);
 
+/* To fill a table in any order: put each string's length in the offset after its own, lay the table
+ * out, which allocates its bytes, and fill each string in. */
+spate_status string_table_lay_out(struct string_table *table, struct pool *pool);
+
+static inline void string_table_fill(const struct string_table *table, uint64_t index,
+                                     struct text text) {
+  memcpy(table->bytes + table->offsets[index], text.start, text.length);
+}
+
 /* Collective. Copies the root's table to the other ranks, whose tables must be empty. */
 spate_status string_table_broadcast(struct string_table *table, struct pool *pool,
                                     struct team *team, int root);

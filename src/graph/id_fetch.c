@@ -8,13 +8,6 @@ static struct text name_of(const struct vertex_ids *ids, uint32_t vertex) {
   return vertex == NO_VERTEX ? (struct text){"", 0} : held_name(ids, vertex);
 }
 
-/* The table's offsets hold each string's length, one place late. */
-static spate_status lay_out(struct string_table *names, struct pool *pool) {
-  for (uint64_t i = 0; i < names->count; i++)
-    names->offsets[i + 1] += names->offsets[i];
-  return HOST_ARRAY(pool, names->bytes, string_table_bytes(names));
-}
-
 static spate_status copy_names(const struct vertex_ids *ids, const uint32_t *vertices,
                                uint64_t count, struct pool *pool, struct string_table *names) {
   names->count = count;
@@ -22,12 +15,10 @@ static spate_status copy_names(const struct vertex_ids *ids, const uint32_t *ver
 #pragma omp parallel for if (count > IDS_PER_THREAD)
   for (uint64_t i = 0; i < count; i++)
     names->offsets[i + 1] = name_of(ids, vertices[i]).length;
-  TRY(lay_out(names, pool));
+  TRY(string_table_lay_out(names, pool));
 #pragma omp parallel for if (count > IDS_PER_THREAD)
-  for (uint64_t i = 0; i < count; i++) {
-    struct text name = name_of(ids, vertices[i]);
-    memcpy(names->bytes + names->offsets[i], name.start, name.length);
-  }
+  for (uint64_t i = 0; i < count; i++)
+    string_table_fill(names, i, name_of(ids, vertices[i]));
   return SPATE_OK;
 }
 
@@ -90,7 +81,7 @@ spate_status vertex_ids_fetch(const struct vertex_ids *ids, const uint32_t *vert
     fetched->names.count = count;
     TRY(HOST_ARRAY(pool, fetched->names.offsets, count + 1));
     TRY(inquire(&inquiry, fetch_lengths, &job));
-    TRY(lay_out(&fetched->names, pool));
+    TRY(string_table_lay_out(&fetched->names, pool));
     inquiry.texts = &fetched->names;
   } else {
     TRY(HOST_ARRAY(pool, fetched->numbers, count));

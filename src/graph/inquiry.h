@@ -11,6 +11,11 @@
 /* The owner of a question that is not to be put. */
 #define NO_OWNER UINT32_MAX
 
+/* Local. The hash is mixed again, as the owner's own table uses its bits too. */
+static inline uint32_t owner_of_hash(const struct team *team, uint64_t hash) {
+  return (uint32_t)((mix_u64(hash) >> 32) * (uint64_t)team->size >> 32);
+}
+
 struct inquiry {
   struct team *team;
   uint64_t count;         /* of this rank's questions */

@@ -4,7 +4,7 @@
 #include "io/text/edge_parser.h"
 #include "io/text/fields.h"
 #include "io/text/numbers.h"
-#include "src/import/open.h"
+#include "src/import/numeric_ids.h"
 
 enum { ENTRIES_PER_READ = 1 << 18 };
 

@@ -35,10 +35,6 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry);
 
-/* Gives the list's numeric ids stored indices, in ascending order over all ranks. */
-spate_status number_vertices(const struct opening *opening, struct edge_list *list,
-                             uint32_t *vertex_count);
-
 /* Names the graph's kinds, and turns the list's places of relations into masks. */
 spate_status assign_kinds(const struct opening *opening, struct edge_list *list);
 

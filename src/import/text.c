@@ -66,14 +66,17 @@ static spate_status describe(spate_graph *graph, const struct text_layout *layou
   return SPATE_OK;
 }
 
+static spate_status read_beginning(void *job) {
+  TRY(read_head(job));
+  return read_vertex_file(job);
+}
+
 static spate_status read_text(struct text_job *job) {
   const struct opening *opening = job->opening;
   spate_graph *graph = opening->graph;
   const struct text_layout *layout = &job->layout;
-  if (job->team->rank == 0) {
-    TRY(read_head(job));
-    TRY(read_vertex_file(job));
-  }
+  job->dealer = dealer_for(job->team, &job->list);
+  TRY(dealer_run(&job->dealer, read_beginning, job));
   TRY(team_broadcast(job->team, &job->layout, sizeof job->layout, 0));
   job->list.has_kinds = layout_has(layout, ROLE_KIND);
   job->list.has_weights = layout_has(layout, ROLE_WEIGHT);

@@ -2,6 +2,8 @@
  * and deals the edges out. */
 #include "src/import/text_body.h"
 
+#include "src/import/numeric_ids.h"
+
 /* The first rank with a warning speaks for all. */
 static spate_status relay_warning(struct team *team, char warning[ERROR_MESSAGE_BYTES]) {
   uint64_t earlier;
@@ -25,7 +27,7 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
   uint64_t end = start + own.count;
   struct line_reader reader;
   struct edge_parser parser = {
-      job->team, &reader, layout, &job->list, .shares_file = true, .met_name = job->list.has_names};
+      job->team, &reader, layout, &job->list, .shares_file = true, .met_name = job->dealer.kept.has_names};
   TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
                              start == layout->body_start));
   spate_status status = parse_body(&parser);
@@ -41,41 +43,15 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
   return SPATE_OK;
 }
 
-static spate_status deal_array(struct text_job *job, uint64_t count, uint32_t **array) {
-  uint64_t ranks = (uint64_t)job->team->size;
-  uint64_t *counts;
-  TRY(HOST_ARRAY(job->scratch, counts, ranks));
-  for (uint64_t rank = 0; rank < ranks; rank++)
-    counts[rank] = share_start(count, rank + 1, ranks) - share_start(count, rank, ranks);
-  void *share;
-  TRY(team_route(job->team, *array, sizeof **array, counts, job->list.pool, &share,
-                 &job->list.edges.capacity));
-  pool_free(job->list.pool, *array);
-  *array = share;
+static spate_status parse_whole_body(void *user) {
+  struct text_job *job = user;
+  struct edge_parser parser = {job->team, &job->reader, &job->layout, &job->list};
+  TRY(parse_body(&parser));
+  for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+    if (*parser.doubts[doubt])
+      team_warn(job->team, "%s", parser.doubts[doubt]);
+  job->entries = parser.entries;
   return SPATE_OK;
-}
-
-static spate_status deal_edges(struct text_job *job) {
-  struct edge_list *list = &job->list;
-  struct id_pairs *edges = &list->edges;
-  bool has[] = {edges->high[0] != NULL, list->has_names};
-  TRY(team_broadcast(job->team, has, sizeof has, 0));
-  for (int end = 0; end < 2; end++) {
-    TRY(deal_array(job, edges->count, &edges->low[end]));
-    if (has[0])
-      TRY(deal_array(job, edges->count, &edges->high[end]));
-  }
-  if (list->has_kinds)
-    TRY(deal_array(job, edges->count, &list->relations_of));
-  if (list->has_weights) {
-    uint32_t *bits = (void *)list->weights;
-    TRY(deal_array(job, edges->count, &bits));
-    list->weights = (void *)bits;
-  }
-  edges->count = edges->capacity;
-  list->has_names = has[1];
-  TRY(string_table_broadcast(&list->relations, list->pool, job->team, 0));
-  return string_table_broadcast(&list->names, list->pool, job->team, 0);
 }
 
 spate_status collect_edges(struct text_job *job) {
@@ -83,18 +59,12 @@ spate_status collect_edges(struct text_job *job) {
     bool met_name;
     TRY(parse_share(job, &met_name));
     if (!met_name)
-      return SPATE_OK;
+      return dealer_hand_over(&job->dealer);
     edge_list_clear(&job->list);
+    job->entries = 0;
   }
-  struct edge_parser parser = {job->team, &job->reader, &job->layout, &job->list};
-  if (job->team->rank == 0)
-    TRY(parse_body(&parser));
-  for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-    if (*parser.doubts[doubt])
-      team_warn(job->team, "%s", parser.doubts[doubt]);
-  job->entries = parser.entries;
-  pool_free(job->list.pool, job->list.name_index.slots);
-  return job->team->size > 1 ? deal_edges(job) : SPATE_OK;
+  TRY(dealer_run(&job->dealer, parse_whole_body, job));
+  return dealer_hand_over(&job->dealer);
 }
 
 spate_status settle_vertices(struct text_job *job, uint32_t *vertices) {
@@ -104,11 +74,12 @@ spate_status settle_vertices(struct text_job *job, uint32_t *vertices) {
     graph->ids.first = 1;
     return SPATE_OK;
   }
-  *vertices = (uint32_t)job->list.names.count;
-  if (job->list.has_names)
-    TRY(graph_name_vertices(graph, &job->list.names));
-  else
+  if (job->list.has_names) {
+    TRY(dealer_name_vertices(&job->dealer, graph));
+    *vertices = (uint32_t)graph->ids.count;
+  } else {
     TRY(number_vertices(job->opening, &job->list, vertices));
+  }
   if (*vertices == 0)
     return FAIL(SPATE_ERROR_INPUT, "%s is empty: it has no edge and no vertex", job->opening->name);
   return SPATE_OK;

@@ -3,6 +3,7 @@
 #define SRC_IMPORT_TEXT_BODY_H
 
 #include "io/text/edge_parser.h"
+#include "src/import/dealer.h"
 #include "src/import/open.h"
 
 struct text_job {
@@ -12,6 +13,7 @@ struct text_job {
   struct line_reader reader; /* on rank 0 */
   struct text_layout layout;
   struct edge_list list;
+  struct dealer dealer; /* of the list */
   uint64_t entries;
 };
 

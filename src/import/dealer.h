@@ -1,0 +1,35 @@
+/* Text that only one rank can parse. Rank 0 reads it into an edge list, which is emptied whenever
+ * it has grown to a chunk: the chunks go to the ranks in turn, and their names to a directory. The
+ * peers hear from rank 0 for as long as its input flows, so they do not time out. A team of one
+ * just keeps its list. All calls are collective. */
+#ifndef SRC_IMPORT_DEALER_H
+#define SRC_IMPORT_DEALER_H
+
+#include "io/edge_list.h"
+#include "src/import/name_directory.h"
+
+enum { LONE_PAIRS, EDGE_PAIRS, PAIR_LISTS };
+
+struct dealer {
+  struct team *team;
+  struct edge_list *parsed;
+  struct edge_list kept;              /* this rank's chunks; of stored indices if it has names */
+  uint64_t (*chunk_ends)[PAIR_LISTS]; /* in `kept` */
+  uint64_t chunks;                    /* on all ranks */
+  struct name_directory directory;
+  double last_heard;
+};
+
+/* Local. What the ranks keep belongs to the list's pool. */
+struct dealer dealer_for(struct team *team, struct edge_list *parsed);
+
+/* Runs `read` on rank 0, and deals out what it adds to the list. */
+spate_status dealer_run(struct dealer *dealer, spate_status (*read)(void *user), void *user);
+
+/* Puts what each rank was dealt into its list. Only if no edges were may that hold some already. */
+spate_status dealer_hand_over(struct dealer *dealer);
+
+/* For a list with names: makes them the graph's ids. The list already has stored indices. */
+spate_status dealer_name_vertices(struct dealer *dealer, spate_graph *graph);
+
+#endif

@@ -1,0 +1,26 @@
+/* Numbers names in order of first appearance, without any rank holding them all: each name is kept
+ * by the rank that its hash picks. Both calls are collective. */
+#ifndef SRC_IMPORT_NAME_DIRECTORY_H
+#define SRC_IMPORT_NAME_DIRECTORY_H
+
+#include "src/graph/graph.h"
+
+/* Starts as all zeros, but for the first two fields. */
+struct name_directory {
+  struct team *team;
+  struct pool *pool;
+  uint64_t count; /* on all ranks */
+  struct string_table names;
+  struct string_index index;
+  uint32_t *vertices; /* of `names`, and so ascending */
+  uint64_t capacity;
+};
+
+/* One rank gives distinct names, and gets their stored indices; the others give an empty table. */
+spate_status name_directory_number(struct name_directory *directory,
+                                   const struct string_table *names, uint32_t *vertices);
+
+/* Moves the names to their slabs, as the graph's ids, and frees the directory. */
+spate_status name_directory_settle(struct name_directory *directory, spate_graph *graph);
+
+#endif

@@ -1,0 +1,64 @@
+/* From numeric ids to stored indices, in ascending order over all ranks. All calls are collective
+ * unless marked. */
+#ifndef SRC_IMPORT_NUMERIC_IDS_H
+#define SRC_IMPORT_NUMERIC_IDS_H
+
+#include "src/import/open.h"
+
+/* Both ends of the edges, and the lone vertices. */
+enum { LONE_RUN = 2, ID_RUNS };
+
+/* This rank's ids, with any repeats. They are read several times, a piece at a time. */
+struct id_runs {
+  uint64_t counts[ID_RUNS];
+  spate_status (*read)(void *state, int run, uint64_t first, uint64_t count, int64_t *ids);
+  void *state;
+  /* Optional: where each run's stored indices go. That may be where `read` finds it. */
+  uint32_t *indices[ID_RUNS];
+};
+
+struct id_map {
+  struct vertex_ids *ids;
+  uint64_t count;
+  int64_t least;
+  /* For ids that lie close together, all ranks have a bit for each, and the count of bits before
+   * each word. */
+  uint64_t span;
+  uint32_t *marks;
+  uint32_t *before;
+};
+
+/* Gives `ids` its slab, from the graph's pool. The map's own arrays come from `pool`. */
+spate_status id_map_make(const struct opening *opening, const struct id_runs *runs,
+                         struct vertex_ids *ids, struct pool *pool, struct id_map *map);
+
+/* An id that is not in the map gives NO_VERTEX. */
+spate_status id_map_translate(const struct id_map *map, const int64_t *ids, uint64_t count,
+                              uint32_t *indices);
+
+/* Turns the list's numeric ids into stored indices, and gives the graph its ids. */
+spate_status number_vertices(const struct opening *opening, struct edge_list *list,
+                             uint32_t *vertex_count);
+
+/* The rest is for far_ids.c. */
+
+struct id_piece {
+  int run;
+  uint64_t first;
+  uint64_t count;
+  int64_t *ids; /* may be overwritten */
+};
+
+/* Visits as many pieces on all ranks, so some may be empty. */
+spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
+                           spate_status (*visit)(const struct id_piece *piece, void *user),
+                           void *user);
+
+/* Local. Refuses too many vertices. */
+spate_status check_vertex_count(const struct opening *opening, uint64_t count);
+
+/* Fills `map->ids` and `map->count`, given `map->least`. On one rank, also the runs' indices. */
+spate_status number_far_ids(const struct opening *opening, const struct id_runs *runs,
+                            struct id_map *map);
+
+#endif
