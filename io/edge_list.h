@@ -41,7 +41,7 @@ struct edge_list {
   uint32_t *relations_of; /* places in `relations` */
   float *weights;
   struct id_pairs lone; /* as loops: vertices that were named apart from any edge */
-  uint64_t passed_on; /* pairs of either sort that edge_list_restart has dropped */
+  uint64_t passed_on;   /* pairs of either sort that edge_list_restart has dropped */
 
   /* Once an id is no plain integer, all ids are places in `names`. */
   bool has_names;

@@ -26,8 +26,8 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   /* Leading zeros are meant; a word among numbers, or an id such as 1.0, may be a slip. */
   uint64_t digits;
   double value;
-  if (!parse_count(text, &digits) && (edge_list_has_had_ids(list) ||
-                                      parser->layout->expects_numbers || parse_real(text, &value)))
+  if (!parse_count(text, &digits) &&
+      (edge_list_has_had_ids(list) || parser->layout->expects_numbers || parse_real(text, &value)))
     team_warn(parser->team,
               "%s, line %" PRIu64 ": '%.*s' is not an integer, so all ids are read as names",
               parser->reader->name, parser->reader->line, QUOTED(text));

@@ -129,6 +129,7 @@ spate_status inquiry_answer_texts(struct inquiry *inquiry, const struct string_t
   TRY(copy_counts(inquiry, &scratch, &counts));
   TRY(string_table_route(replies, inquiry->team, counts, &scratch, &grouped));
   for (uint64_t place = 0; place < grouped.count; place++)
- string_table_fill(inquiry->texts, question_at(inquiry, place), string_table_get(&grouped, place));
+    string_table_fill(inquiry->texts, question_at(inquiry, place),
+                      string_table_get(&grouped, place));
   return SPATE_OK;
 }

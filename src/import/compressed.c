@@ -2,24 +2,22 @@
  * entries, keeps only the pointers into it, and reads the indices again in every sweep. */
 #include <inttypes.h>
 
-#include "src/import/open.h"
+#include "src/import/matrix_weights.h"
 
-enum { ENTRIES_PER_TASK = 1 << 15, VALUES_PER_COUNT = 1 << 20 };
+enum { ENTRIES_PER_TASK = 1 << 15, ROWS_PER_READ = 1 << 18 };
 
 struct slab {
   struct pool *pool;
   uint32_t vertices;
   bool by_column;
-  spate_import_options filter; /* all zeros, unless some entries are dropped */
   uint64_t first_entry;
   uint64_t first_row;
   uint64_t rows;
   uint64_t *pointers; /* rows + 1 */
-  uint32_t *majors;
+  uint32_t *majors;   /* the vertex of each row, unless they follow `first_row` */
   struct hdf5_dataset indices;
   struct hdf5_dataset kinds;
-  struct matrix_values values;
-  float *spare_weights; /* for the filter, when the reader wants no weights */
+  struct matrix_weights weights;
 };
 
 static void fill_rows(const struct slab *slab, uint64_t entry, uint64_t count, uint32_t *rows) {
@@ -75,16 +73,7 @@ static spate_status read_slab(void *state, uint64_t first, const struct edge_bat
     return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices);
   if (batch->kinds)
     TRY(hdf5_read(&slab->kinds, entry, batch->count, HDF5_U32, batch->kinds));
-  bool filters = filters_entries(&slab->filter);
-  if (filters && !batch->weights)
-    TRY(HOST_RESIZE(slab->pool, slab->spare_weights, batch->count));
-  float *weights = batch->weights ? batch->weights : slab->spare_weights;
-  if (weights)
-    TRY(matrix_values_read(&slab->values, entry, batch->count, weights));
-  for (uint64_t i = 0; weights && filters && i < batch->count; i++)
-    if (drops_entry(&slab->filter, weights[i]))
-      batch->sources[i] = NO_VERTEX;
-  return SPATE_OK;
+  return matrix_weights_apply(&slab->weights, entry, batch);
 }
 
 /* The last row that starts at the entry or before. Whatever the pointers hold, this never falls as
@@ -103,35 +92,69 @@ static spate_status find_row(const struct hdf5_dataset *pointers, uint64_t entry
   return SPATE_OK;
 }
 
-static spate_status load_pointers(const struct team *team, const struct hdf5_dataset *pointers,
-                                  uint64_t end_entry, struct slab *slab) {
-  uint64_t last_row;
-  if (team->rank > 0)
-    TRY(find_row(pointers, slab->first_entry, &slab->first_row));
-  TRY(find_row(pointers, team->rank + 1 < team->size ? end_entry : UINT64_MAX, &last_row));
-  slab->rows = min_u64(last_row + 1, pointers->rows - 1) - slab->first_row;
-  TRY(HOST_ARRAY(slab->pool, slab->pointers, slab->rows + 1));
-  TRY(hdf5_read(pointers, slab->first_row, slab->rows + 1, HDF5_U64, slab->pointers));
-  for (uint64_t row = 1; row <= slab->rows; row++)
-    if (slab->pointers[row] < slab->pointers[row - 1])
+static spate_status read_pointers(const struct hdf5_dataset *pointers, struct share rows,
+                                  uint64_t *starts) {
+  TRY(hdf5_read(pointers, rows.first, rows.count + 1, HDF5_U64, starts));
+  for (uint64_t row = 1; row <= rows.count; row++)
+    if (starts[row] < starts[row - 1])
       return FAIL(SPATE_ERROR_INPUT,
                   "%s: the offsets in %s fall, from %" PRIu64 " to %" PRIu64 " at entry %" PRIu64,
-                  pointers->file->path, pointers->name, slab->pointers[row - 1],
-                  slab->pointers[row], slab->first_row + row);
+                  pointers->file->path, pointers->name, starts[row - 1], starts[row],
+                  rows.first + row);
   return SPATE_OK;
 }
 
-static spate_status load_majors(struct hdf5_file *file, const char *path, uint64_t all_rows,
-                                struct slab *slab) {
-  struct hdf5_dataset majors;
-  TRY(open_integer_list(file, path, &majors));
-  if (majors.rows != all_rows)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path, path,
-                majors.rows, all_rows);
-  TRY(HOST_ARRAY(slab->pool, slab->majors, slab->rows));
-  TRY(hdf5_read(&majors, slab->first_row, slab->rows, HDF5_U32, slab->majors));
-  if (!all_below(slab->majors, slab->rows, slab->vertices))
-    return fail_as_out_of_range(&majors, slab->first_row, slab->majors, slab->vertices);
+/* Adds a run of rows to the slab, without the empty ones. `majors` may be all zeros. */
+static spate_status add_filled_rows(const struct hdf5_dataset *pointers,
+                                    const struct hdf5_dataset *majors, struct share rows,
+                                    struct slab *slab) {
+  TRY(HOST_RESIZE(slab->pool, slab->pointers, slab->rows + rows.count + 1));
+  TRY(HOST_RESIZE(slab->pool, slab->majors, slab->rows + rows.count));
+  uint64_t *starts = slab->pointers + slab->rows;
+  uint32_t *vertices = slab->majors + slab->rows;
+  TRY(read_pointers(pointers, rows, starts));
+  if (majors->file)
+    TRY(hdf5_read(majors, rows.first, rows.count, HDF5_U32, vertices));
+  if (majors->file && !all_below(vertices, rows.count, slab->vertices))
+    return fail_as_out_of_range(majors, rows.first, vertices, slab->vertices);
+  uint64_t kept = 0;
+  for (uint64_t row = 0; row < rows.count; row++)
+    if (starts[row + 1] > starts[row]) {
+      vertices[kept] = majors->file ? vertices[row] : (uint32_t)(rows.first + row);
+      starts[++kept] = starts[row + 1];
+    }
+  slab->rows += kept;
+  return SPATE_OK;
+}
+
+static spate_status load_rows(const struct sparse_matrix *matrix,
+                              const struct hdf5_dataset *pointers, struct share entries,
+                              struct slab *slab) {
+  struct hdf5_file *file = pointers->file;
+  const struct team *team = file->team;
+  uint64_t last_row;
+  if (team->rank > 0)
+    TRY(find_row(pointers, entries.first, &slab->first_row));
+  TRY(find_row(pointers, team->rank + 1 < team->size ? entries.first + entries.count : UINT64_MAX,
+               &last_row));
+  uint64_t rows = min_u64(last_row + 1, pointers->rows - 1) - slab->first_row;
+  /* A rank's entries may span nearly all rows, if most are empty. */
+  uint64_t fair_rows = entries.count + team_share(team, slab->vertices).count;
+  if (!matrix->majors && rows <= fair_rows) {
+    slab->rows = rows;
+    TRY(HOST_ARRAY(slab->pool, slab->pointers, rows + 1));
+    return read_pointers(pointers, (struct share){slab->first_row, rows}, slab->pointers);
+  }
+  struct hdf5_dataset majors = {0};
+  if (matrix->majors)
+    TRY(open_integer_list(file, matrix->majors, &majors));
+  if (matrix->majors && majors.rows != pointers->rows - 1)
+    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path,
+                matrix->majors, majors.rows, pointers->rows - 1);
+  for (uint64_t done = 0; done < rows; done += ROWS_PER_READ)
+    TRY(add_filled_rows(pointers, &majors,
+                        (struct share){slab->first_row + done, min_u64(ROWS_PER_READ, rows - done)},
+                        slab));
   return SPATE_OK;
 }
 
@@ -155,22 +178,6 @@ static spate_status count_entries(const struct sparse_matrix *matrix,
                 "%s: the offsets in %s run from %" PRIu64 " to %" PRIu64
                 ", not from 0 to the %" PRIu64 " entries",
                 path, pointers->name, start, *entries, expected);
-  return SPATE_OK;
-}
-
-static spate_status survey_weights(const struct opening *opening, struct slab *slab) {
-  SCOPED_POOL(scratch);
-  spate_graph *graph = opening->graph;
-  uint64_t entries = graph->edges.local_count;
-  float *weights;
-  TRY(HOST_ARRAY(&scratch, weights, min_u64(entries, VALUES_PER_COUNT)));
-  for (uint64_t done = 0; done < entries; done += VALUES_PER_COUNT) {
-    uint64_t count = min_u64(VALUES_PER_COUNT, entries - done);
-    TRY(matrix_values_read(&slab->values, slab->first_entry + done, count, weights));
-    tally_weights(opening, weights, count);
-  }
-  if (graph->info.dropped > 0)
-    slab->filter = opening->options;
   return SPATE_OK;
 }
 
@@ -211,13 +218,13 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
   for (uint64_t i = 0; i < kinds.count; i++)
     TRY(graph_add_kind(graph, string_table_get(&kinds, i)));
   struct sparse_matrix weights = {.values = hdf5_has_dataset(file, "weights") ? "weights" : NULL};
-  TRY(matrix_values_open(file, &weights, graph->info.entries, &slab->values));
+  TRY(matrix_values_open(file, &weights, graph->info.entries, &slab->weights.values));
   return graph_read_ids(graph);
 }
 
 static spate_status read_foreign_parts(spate_graph *graph, const struct sparse_matrix *matrix,
                                        struct slab *slab) {
-  TRY(matrix_values_open(&graph->file, matrix, graph->info.entries, &slab->values));
+  TRY(matrix_values_open(&graph->file, matrix, graph->info.entries, &slab->weights.values));
   return matrix->names ? graph_read_names(graph, matrix->names) : SPATE_OK;
 }
 
@@ -234,22 +241,20 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
   TRY(count_entries(matrix, &pointers, slab, &graph->info.entries));
   struct share own = team_share(opening->team, graph->info.entries);
   slab->first_entry = own.first;
-  uint64_t end_entry = own.first + own.count;
-  TRY(load_pointers(opening->team, &pointers, end_entry, slab));
-  if (matrix->majors)
-    TRY(load_majors(file, matrix->majors, pointers.rows - 1, slab));
+  TRY(load_rows(matrix, &pointers, own, slab));
   graph->edges = (struct edge_source){
       .name = opening->name,
       .vertex_count = slab->vertices,
-      .local_count = end_entry - slab->first_entry,
+      .local_count = own.count,
       .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
       .read = read_slab,
       .state = slab,
   };
   TRY(matrix->is_ours ? read_our_parts(graph, matrix, slab)
                       : read_foreign_parts(graph, matrix, slab));
-  graph->edges.has_weights = slab->values.present;
+  graph->edges.has_weights = slab->weights.values.present;
   /* The zeros of our own file were reported when it was made. */
-  bool surveys = slab->values.present && (!matrix->is_ours || filters_entries(&opening->options));
-  return surveys ? survey_weights(opening, slab) : SPATE_OK;
+  bool surveys =
+      slab->weights.values.present && (!matrix->is_ours || filters_entries(&opening->options));
+  return surveys ? matrix_weights_survey(&slab->weights, opening, own) : SPATE_OK;
 }

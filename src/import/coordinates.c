@@ -1,24 +1,40 @@
-/* HDF5 datasets of sources and targets. Each rank reads an equal slab into an edge list. */
+/* HDF5 datasets of sources and targets. Each rank takes an equal slab of the entries, and reads it
+ * again in every sweep. Ids that are no stored indices are translated each time. */
 #include <inttypes.h>
 
 #include "io/text/edge_parser.h"
 #include "io/text/fields.h"
 #include "io/text/numbers.h"
+#include "src/import/dealer.h"
+#include "src/import/matrix_weights.h"
 #include "src/import/numeric_ids.h"
 
-enum { ENTRIES_PER_READ = 1 << 18 };
+enum { ENTRIES_PER_READ = 1 << 16, RECENT_KINDS = 256 };
 
+/* Lives in the graph's pool. */
 struct coordinates {
-  const struct sparse_matrix *matrix;
+  struct team *team;
+  struct sparse_matrix matrix;
   struct hdf5_dataset ends[2]; /* the same one twice, if it holds both */
   bool ends_are_rows;          /* of a dataset of 2 x m */
   struct hdf5_dataset kinds;
-  struct matrix_values values;
+  struct matrix_weights weights;
   uint64_t entries;
+  struct share own;
+
+  struct id_map map;                /* unless the matrix has a shape */
+  struct vertex_ids population_ids; /* for the map, if the graph's own ids are names */
+  /* Its lone vertices are those of --vertices, and it has an edge for each relation. */
+  struct edge_list list;
+  struct {
+    bool is_set;
+    int64_t number;
+    uint32_t place;
+  } recent_kinds[RECENT_KINDS];
 };
 
 static spate_status open_ends(struct hdf5_file *file, struct coordinates *from) {
-  const struct sparse_matrix *matrix = from->matrix;
+  const struct sparse_matrix *matrix = &from->matrix;
   struct hdf5_dataset *ends = from->ends;
   if (matrix->targets) {
     TRY(open_integer_list(file, matrix->sources, &ends[0]));
@@ -41,11 +57,11 @@ static spate_status check_length(const struct coordinates *from, const char *wha
   if (count == from->entries)
     return SPATE_OK;
   return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " entries, and %s has %" PRIu64,
-              from->ends[0].file->path, from->matrix->sources, from->entries, what, count);
+              from->ends[0].file->path, from->matrix.sources, from->entries, what, count);
 }
 
 static spate_status open_datasets(struct hdf5_file *file, struct coordinates *from) {
-  const struct sparse_matrix *matrix = from->matrix;
+  const struct sparse_matrix *matrix = &from->matrix;
   TRY(open_ends(file, from));
   if (matrix->targets)
     TRY(check_length(from, matrix->targets, from->ends[1].rows));
@@ -55,17 +71,42 @@ static spate_status open_datasets(struct hdf5_file *file, struct coordinates *fr
     TRY(open_integer_list(file, matrix->kinds, &from->kinds));
     TRY(check_length(from, matrix->kinds, from->kinds.rows));
   }
-  return matrix_values_open(file, matrix, from->entries, &from->values);
+  return matrix_values_open(file, matrix, from->entries, &from->weights.values);
+}
+
+/* HDF5 is slow to convert values and to pick a column, so both are done here. */
+static spate_status read_integers(const struct hdf5_dataset *dataset, struct hdf5_block block,
+                                  uint64_t column, int64_t *integers) {
+  SCOPED_POOL(scratch);
+  uint64_t values = block.rows * block.columns;
+  uint64_t stride = block.rows > 1 ? block.columns : 1;
+  bool is_narrow = dataset->holds == HDF5_INTEGERS && dataset->item_bytes == sizeof(int32_t);
+  if (!is_narrow && stride == 1)
+    return hdf5_read_block(dataset, block, HDF5_I64, integers);
+  int64_t *wide = NULL;
+  TRY(HOST_RESIZE(&scratch, wide, values));
+  enum hdf5_type narrow = dataset->is_signed ? HDF5_I32 : HDF5_U32;
+  TRY(hdf5_read_block(dataset, block, is_narrow ? narrow : HDF5_I64, wide));
+  for (uint64_t i = 0, at = column; at < values; i++, at += stride)
+    if (!is_narrow)
+      integers[i] = wide[at];
+    else
+      integers[i] = dataset->is_signed ? (int64_t)((int32_t *)wide)[at] : ((uint32_t *)wide)[at];
+  return SPATE_OK;
 }
 
 static spate_status read_end(const struct coordinates *from, uint64_t end, uint64_t first,
                              uint64_t count, int64_t *ids) {
-  const struct sparse_matrix *matrix = from->matrix;
+  const struct sparse_matrix *matrix = &from->matrix;
   const struct hdf5_dataset *dataset = &from->ends[end];
-  struct hdf5_block block = {first, count, matrix->targets ? 0 : end, 1};
+  uint64_t column = matrix->targets ? 0 : end;
   if (from->ends_are_rows)
-    block = (struct hdf5_block){end, 1, first, count};
-  TRY(hdf5_read_block(dataset, block, HDF5_I64, ids));
+    TRY(read_integers(dataset, (struct hdf5_block){end, 1, first, count}, 0, ids));
+  else if (count == 1)
+    TRY(read_integers(dataset, (struct hdf5_block){first, 1, column, 1}, 0, ids));
+  else
+    TRY(read_integers(dataset, (struct hdf5_block){first, count, 0, dataset->columns}, column,
+                      ids));
   if (!matrix->has_shape && !matrix->populations[0])
     return SPATE_OK;
   uint64_t bound = matrix->has_shape ? matrix->rows : 1ULL << 62;
@@ -81,71 +122,166 @@ static spate_status read_end(const struct coordinates *from, uint64_t end, uint6
   return SPATE_OK;
 }
 
-static spate_status read_entries(const struct coordinates *from, uint64_t first, uint64_t count,
-                                 struct edge_list *list) {
-  SCOPED_POOL(scratch);
-  int64_t *sources;
-  int64_t *targets;
-  int64_t *kinds;
-  float *weights;
-  TRY(HOST_ARRAY(&scratch, sources, count));
-  TRY(HOST_ARRAY(&scratch, targets, count));
-  TRY(HOST_ARRAY(&scratch, kinds, count));
-  TRY(HOST_ARRAY(&scratch, weights, count));
-  TRY(read_end(from, 0, first, count, sources));
-  TRY(read_end(from, 1, first, count, targets));
-  if (list->has_kinds)
-    TRY(hdf5_read(&from->kinds, first, count, HDF5_I64, kinds));
-  if (list->has_weights)
-    TRY(matrix_values_read(&from->values, first, count, weights));
-  uint32_t relation = 0;
-  char digits[TSV_INTEGER_BYTES];
+static spate_status fail_as_changed(const struct coordinates *from) {
+  return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read", from->ends[0].file->path);
+}
+
+/* Collective. */
+static spate_status read_indices(const struct coordinates *from, uint64_t end, uint64_t first,
+                                 uint64_t count, int64_t *ids, uint32_t *indices) {
+  if (count > 0)
+    TRY(read_end(from, end, first, count, ids));
+  if (from->matrix.has_shape) {
+    for (uint64_t i = 0; i < count; i++)
+      indices[i] = (uint32_t)ids[i];
+    return SPATE_OK;
+  }
+  TRY(id_map_translate(&from->map, ids, count, indices));
+  uint32_t unknown = 0;
+  for (uint64_t i = 0; i < count; i++)
+    unknown |= indices[i] == NO_VERTEX;
+  return unknown ? fail_as_changed(from) : SPATE_OK;
+}
+
+/* Gives each entry's place among this rank's relations, and adds those that are new. */
+static spate_status read_relations(struct coordinates *from, uint64_t first, uint64_t count,
+                                   int64_t *numbers, uint32_t *places) {
+  TRY(read_integers(&from->kinds, (struct hdf5_block){first, count, 0, 1}, 0, numbers));
   for (uint64_t i = 0; i < count; i++) {
-    if (list->has_kinds && (i == 0 || kinds[i] != kinds[i - 1]))
-      TRY(edge_list_relation(list, integer_text(digits, kinds[i]), &relation));
-    TRY(edge_list_add(list, sources[i], targets[i], relation, weights[i]));
+    __auto_type recent = &from->recent_kinds[(uint64_t)numbers[i] % RECENT_KINDS];
+    char digits[TSV_INTEGER_BYTES];
+    if (!recent->is_set || recent->number != numbers[i])
+      TRY(edge_list_relation(&from->list, integer_text(digits, numbers[i]), &recent->place));
+    recent->is_set = true;
+    recent->number = numbers[i];
+    places[i] = recent->place;
   }
   return SPATE_OK;
 }
 
+static spate_status read_kinds(struct coordinates *from, uint64_t first, uint64_t count,
+                               int64_t *numbers, uint32_t *kinds) {
+  TRY(read_relations(from, first, count, numbers, kinds));
+  if (from->list.relations.count > from->list.edges.count)
+    return fail_as_changed(from);
+  for (uint64_t i = 0; i < count; i++)
+    kinds[i] = from->list.relations_of[kinds[i]];
+  return SPATE_OK;
+}
+
+static spate_status read_entries(void *state, uint64_t first, const struct edge_batch *batch) {
+  SCOPED_POOL(scratch);
+  struct coordinates *from = state;
+  uint64_t entry = from->own.first + first;
+  uint64_t most = batch->count;
+  if (!from->matrix.has_shape && id_map_asks_peers(&from->map))
+    TRY(team_max(from->team, &most));
+  int64_t *numbers = NULL;
+  TRY(HOST_RESIZE(&scratch, numbers, min_u64(most, ENTRIES_PER_READ)));
+  for (uint64_t piece = 0; piece < most; piece += ENTRIES_PER_READ) {
+    uint64_t done = min_u64(piece, batch->count);
+    uint64_t count = min_u64(batch->count - done, ENTRIES_PER_READ);
+    TRY(read_indices(from, 0, entry + done, count, numbers, batch->sources + done));
+    TRY(read_indices(from, 1, entry + done, count, numbers, batch->targets + done));
+    if (batch->kinds && count > 0)
+      TRY(read_kinds(from, entry + done, count, numbers, batch->kinds + done));
+  }
+  return batch->count ? matrix_weights_apply(&from->weights, entry, batch) : SPATE_OK;
+}
+
+static spate_status survey_kinds(const struct opening *opening, struct coordinates *from) {
+  SCOPED_POOL(scratch);
+  int64_t *numbers;
+  uint32_t *places;
+  TRY(HOST_ARRAY(&scratch, numbers, ENTRIES_PER_READ));
+  TRY(HOST_ARRAY(&scratch, places, ENTRIES_PER_READ));
+  for (uint64_t done = 0; done < from->own.count; done += ENTRIES_PER_READ)
+    TRY(read_relations(from, from->own.first + done,
+                       min_u64(from->own.count - done, ENTRIES_PER_READ), numbers, places));
+  from->list.has_kinds = true;
+  for (uint32_t place = 0; place < from->list.relations.count; place++)
+    TRY(edge_list_add(&from->list, 0, 0, place, 0));
+  return assign_kinds(opening, &from->list);
+}
+
+struct vertex_file {
+  const struct opening *opening;
+  struct edge_list *list;
+};
+
+static spate_status parse_vertices(void *user) {
+  const struct vertex_file *file = user;
+  return parse_vertex_file(file->opening->team, file->opening->options.vertices,
+                           &(struct text_layout){.separator = BLANKS, .expects_numbers = true},
+                           file->list);
+}
+
+static spate_status read_lone_vertices(const struct opening *opening, struct edge_list *list) {
+  struct dealer dealer = dealer_for(opening->team, list);
+  TRY(dealer_run(&dealer, parse_vertices, &(struct vertex_file){opening, list}));
+  TRY(dealer_hand_over(&dealer));
+  if (list->has_names)
+    return FAIL(SPATE_ERROR_INPUT, "%s lists names, and the vertices of %s are integers",
+                opening->options.vertices, opening->name);
+  return SPATE_OK;
+}
+
 /* Node 7 of the population A is the vertex A:7. */
-static spate_status name_by_population(spate_graph *graph, const struct sparse_matrix *matrix,
-                                       uint32_t vertices) {
-  struct team *team = &graph->context->team;
-  struct share own = team_share(team, vertices);
+static spate_status name_by_population(spate_graph *graph, const struct coordinates *from) {
+  struct share own = team_share(from->team, from->map.count);
   struct string_table names = {0};
   for (uint64_t vertex = own.first; vertex < own.first + own.count; vertex++) {
-    int64_t id = held_number(&graph->ids, vertex);
+    int64_t id = held_number(&from->population_ids, vertex);
     char name[256] = "";
-    text_append(name, sizeof name, "%.200s:%" PRId64, matrix->populations[id % 2], id / 2);
+    text_append(name, sizeof name, "%.200s:%" PRId64, from->matrix.populations[id % 2], id / 2);
     TRY(string_table_add(&names, &graph->pool, whole_text(name)));
   }
-  return vertex_ids_adopt_names(&graph->ids, team, &graph->pool, &names, vertices);
+  return vertex_ids_adopt_names(&graph->ids, from->team, &graph->pool, &names, from->map.count);
+}
+
+static spate_status read_run(void *state, int run, uint64_t first, uint64_t count, int64_t *ids) {
+  const struct coordinates *from = state;
+  if (run != LONE_RUN)
+    return read_end(from, (uint64_t)run, from->own.first + first, count, ids);
+  id_pairs_copy(&from->list.lone, 0, first, count, ids);
+  return SPATE_OK;
+}
+
+static spate_status survey_ids(const struct opening *opening, struct coordinates *from) {
+  spate_graph *graph = opening->graph;
+  bool has_populations = from->matrix.populations[0] != NULL;
+  if (opening->options.vertices)
+    TRY(read_lone_vertices(opening, &from->list));
+  const struct id_runs runs = {
+      {from->own.count, from->own.count, from->list.lone.count}, read_run, from};
+  TRY(id_map_make(opening, &runs, has_populations ? &from->population_ids : &graph->ids,
+                  &graph->pool, &from->map));
+  id_pairs_free(&from->list.lone, &graph->pool);
+  return has_populations ? name_by_population(graph, from) : SPATE_OK;
 }
 
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix) {
   spate_graph *graph = opening->graph;
-  struct team *team = opening->team;
-  struct coordinates from = {.matrix = matrix};
-  TRY(open_datasets(&graph->file, &from));
-  struct edge_list list = {&graph->pool, matrix->kinds != NULL, from.values.present};
-  if (opening->options.vertices && team->rank == 0)
-    TRY(parse_vertex_file(team, opening->options.vertices,
-                          &(struct text_layout){.separator = BLANKS, .expects_numbers = true},
-                          &list));
-  if (list.has_names)
-    return FAIL(SPATE_ERROR_INPUT, "%s lists names, and the vertices of %s are integers",
-                opening->options.vertices, opening->name);
-  struct share own = team_share(team, from.entries);
-  TRY(edge_list_reserve(&list, own.count));
-  for (uint64_t done = 0; done < own.count; done += ENTRIES_PER_READ)
-    TRY(read_entries(&from, own.first + done, min_u64(ENTRIES_PER_READ, own.count - done), &list));
-
-  uint32_t vertices = (uint32_t)matrix->rows;
+  struct coordinates *from;
+  TRY(HOST_ARRAY(&graph->pool, from, 1));
+  *from = (struct coordinates){opening->team, *matrix, .list.pool = &graph->pool};
+  TRY(open_datasets(&graph->file, from));
+  from->own = team_share(opening->team, from->entries);
   if (!matrix->has_shape)
-    TRY(number_vertices(opening, &list, &vertices));
-  if (matrix->populations[0])
-    TRY(name_by_population(graph, matrix, vertices));
-  return adopt_edge_list(opening, &list, vertices,
-                         matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED);
+    TRY(survey_ids(opening, from));
+  graph->info.entries = from->entries;
+  graph->edges = (struct edge_source){
+      .name = opening->name,
+      .vertex_count = (uint32_t)(matrix->has_shape ? matrix->rows : from->map.count),
+      .local_count = from->own.count,
+      .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
+      .has_kinds = matrix->kinds != NULL,
+      .has_weights = from->weights.values.present,
+      .read = read_entries,
+      .state = from,
+  };
+  if (matrix->kinds)
+    TRY(survey_kinds(opening, from));
+  return graph->edges.has_weights ? matrix_weights_survey(&from->weights, opening, from->own)
+                                  : SPATE_OK;
 }

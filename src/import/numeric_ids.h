@@ -32,6 +32,11 @@ struct id_map {
 spate_status id_map_make(const struct opening *opening, const struct id_runs *runs,
                          struct vertex_ids *ids, struct pool *pool, struct id_map *map);
 
+/* Local, and the same on all ranks. If not, id_map_translate is local too. */
+static inline bool id_map_asks_peers(const struct id_map *map) {
+  return !map->marks && map->ids->form != IDS_CONSECUTIVE && !map->ids->is_whole;
+}
+
 /* An id that is not in the map gives NO_VERTEX. */
 spate_status id_map_translate(const struct id_map *map, const int64_t *ids, uint64_t count,
                               uint32_t *indices);

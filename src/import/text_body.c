@@ -26,8 +26,12 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
   uint64_t start = layout->body_start + own.first;
   uint64_t end = start + own.count;
   struct line_reader reader;
-  struct edge_parser parser = {
-      job->team, &reader, layout, &job->list, .shares_file = true, .met_name = job->dealer.kept.has_names};
+  struct edge_parser parser = {job->team,
+                               &reader,
+                               layout,
+                               &job->list,
+                               .shares_file = true,
+                               .met_name = job->dealer.kept.has_names};
   TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
                              start == layout->body_start));
   spate_status status = parse_body(&parser);

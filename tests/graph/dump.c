@@ -33,7 +33,10 @@ static struct matrix sweep(spate_graph *graph) {
     matrix.weights[cell] = INFINITY;
   uint32_t columns[3][BATCH];
   float weights[BATCH];
-  for (uint64_t first = 0; first < edges->local_count; first += BATCH) {
+  uint64_t most = edges->local_count;
+  CHECK_OK(team_max(team, &most));
+  for (uint64_t done = 0; done < most; done += BATCH) {
+    uint64_t first = min_u64(done, edges->local_count);
     struct edge_batch batch = {columns[0], columns[1], edges->has_kinds ? columns[2] : NULL,
                                edges->has_weights ? weights : NULL,
                                min_u64(BATCH, edges->local_count - first)};
