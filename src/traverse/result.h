@@ -16,8 +16,12 @@ struct result {
   max_align_t state[8];
 };
 
+static inline void *result_state(struct result *result) {
+  return result->state;
+}
+
 #define RESULT_STATE(searcher, type)                                                               \
-  ((type *)(searcher)->result.state +                                                              \
+  ((type *)result_state(&(searcher)->result) +                                                     \
    0 * sizeof(char[sizeof(type) <= sizeof(searcher)->result.state ? 1 : -1]))
 
 /* Collective. The last vote of a query. The result stands only if all ranks have it. */
