@@ -51,27 +51,29 @@ static struct matrix sweep(spate_graph *graph) {
   return matrix;
 }
 
-static void print_id(FILE *out, spate_graph *graph, uint64_t vertex, const char *after) {
-  const char *id;
-  CHECK_OK(spate_graph_vertex_id(graph, (spate_vertex)vertex, &id));
-  (void)fprintf(out, "%s%s", id, after);
+static const char **all_ids(spate_graph *graph, uint64_t count) {
+  spate_vertex *vertices = test_array(count, sizeof *vertices);
+  const char **ids = test_array(count, sizeof *ids);
+  for (uint64_t vertex = 0; vertex < count; vertex++)
+    vertices[vertex] = (spate_vertex)vertex;
+  CHECK_OK(spate_graph_vertex_ids(graph, vertices, count, ids));
+  return ids;
 }
 
 const char *dump_graph(spate_graph *graph) {
   const spate_graph_info *info = spate_graph_get_info(graph);
   struct matrix matrix = sweep(graph);
+  const char **ids = all_ids(graph, info->vertices);
   char *text;
   size_t size;
   FILE *out = open_memstream(&text, &size);
   for (uint64_t vertex = 0; vertex < info->vertices; vertex++)
-    print_id(out, graph, vertex, " ");
+    (void)fprintf(out, "%s ", ids[vertex]);
   (void)fputc('|', out);
   for (uint64_t cell = 0; cell < info->vertices * info->vertices; cell++) {
     if (!matrix.kinds[cell])
       continue;
-    (void)fputc(' ', out);
-    print_id(out, graph, cell / info->vertices, ">");
-    print_id(out, graph, cell % info->vertices, "");
+    (void)fprintf(out, " %s>%s", ids[cell / info->vertices], ids[cell % info->vertices]);
     for (uint32_t kind = 0, shown = 0; kind < info->kind_count; kind++)
       if (matrix.kinds[cell] >> kind & 1)
         (void)fprintf(out, "%c%s", shown++ ? '+' : ':', info->kind_names[kind]);

@@ -19,6 +19,8 @@ RANK_TEST(hdf5, layouts) {
   size_t size;
   int checked = 0;
   context->team.round_bytes = 256;
+  /* The suites of text have whole tables. */
+  context->sharded_tables = true;
   for (char *rest = read_bytes("cases.tsv", &size); *rest; checked++) {
     char *line = strsep(&rest, "\n");
     const char *path = take_option(&line);

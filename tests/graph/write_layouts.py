@@ -74,6 +74,8 @@ def write_binsparse():
     binsparse("complex.h5", dump(LOWER, mirror=True), "CSC", LOWER.T, keys, values=pairs)
     iso = {"data_types": {"values": "iso[int8]"}}
     binsparse("iso.h5", dump(label=lambda _: "=7"), keys=iso, values=np.int8([7]))
+    corners = scipy.sparse.coo_matrix(([1.0, 2, 3], ([1, 1, N - 2], [0, 7, 3])), shape=(N, N))
+    binsparse("corners.h5", dump(corners), matrix=corners)
     binsparse("bare.h5", dump(label=lambda _: ""), values=None)
 
 
@@ -149,6 +151,8 @@ def write_coordinates():
     ids = [i * 2**40 if i in A.row or i in A.col else None for i in range(N)]
     with h5py.File("edges.h5", "w") as file:
         file.update({"g/wide": ends, "g/tall": ends.T, "s": ends[0], "t": ends[1], "short": [1]})
+        close = (np.stack([A.row, A.col]) * 3 - 4).astype("int32")
+        file.update({"close": close, "close_tall": close.T})
         file["type"] = A.data.astype("int32") + 100
         file.create_dataset("vast", (2**40,), "int64", chunks=(1024,))
         file.create_dataset("lzf", data=np.zeros((2, 500), "int64"), compression="lzf")
@@ -156,6 +160,9 @@ def write_coordinates():
     expect("edges.h5", "!--datasets SRC,DST")
     expect("edges.h5", plain, datasets="g/wide")
     expect("edges.h5", plain, "g", "tall")
+    close_ids = [None if far is None else 3 * i - 4 for i, far in enumerate(ids)]
+    for name in ("close", "close_tall"):
+        expect("edges.h5", dump(ids=close_ids, label=lambda _: ""), datasets=name)
     expect("edges.h5", dump(ids=ids, label=lambda v: f":{100 + v:g}"), datasets="s,/t,type")
     expect("edges.h5", "!and short has 1", datasets="s,short")
     expect("edges.h5", "!save the file again with gzip", datasets="lzf")
@@ -171,6 +178,11 @@ def write_coordinates():
             group.update({"source_node_id": [0], "target_node_id": [0], "edge_type_id": [100]})
             group["source_node_id"].attrs["node_population"] = "A"
             group["target_node_id"].attrs["node_population"] = name
+        group = file.create_group("edges/C")
+        group.update({"source_node_id": [2**40, 1], "target_node_id": [1, 7]})
+        group["source_node_id"].attrs["node_population"] = "A"
+        group["target_node_id"].attrs["node_population"] = "C"
+    expect("sonata.h5", f"A:1 C:1 C:7 A:{2**40} | A:1>C:7 A:{2**40}>C:1", "edges/C")
     expect("sonata.h5", "0 | 0>0:100", "edges/A")
     expect("sonata.h5", "A:0 B:0 | A:0>B:0:100", "edges/B")
 
