@@ -1,18 +1,5 @@
 # Adds the CUDA back end and NCCL to spate_core, where they are installed.
 
-# This host's cards. Without any, as on a login node: Ampere and Ada, Hopper, and PTX for later ones.
-function(choose_cuda_architectures)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                  OUTPUT_VARIABLE cards RESULT_VARIABLE failure ERROR_QUIET)
-  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
-  string(REPLACE "." "" cards "${cards}")
-  list(REMOVE_DUPLICATES cards)
-  if(failure OR NOT cards)
-    set(cards 80-real 90)
-  endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "GPU architectures")
-endfunction()
-
 if(SPATE_CUDA AND NOT CMAKE_CUDA_COMPILER)
   find_program(SPATE_NVCC NAMES $ENV{CUDACXX} nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH
                PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -31,9 +18,7 @@ if(NOT SPATE_CUDA OR NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  choose_cuda_architectures()
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/cuda_cards.cmake)
 enable_language(CUDA)
 find_package(CUDAToolkit 12.4 REQUIRED)
 message(STATUS "Building the CUDA back end for architectures ${CMAKE_CUDA_ARCHITECTURES}")

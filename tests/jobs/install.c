@@ -54,6 +54,55 @@ Test(install, the_example_builds_by_cmake) {
   cr_assert_str_eq(assert_done(run_shell("made/example")).out, read_file("expected"));
 }
 
+Test(install, a_project_without_c_finds_the_package) {
+  install_and_move();
+  write_file("main.cpp", "#include <spate.h>\nint main() { MPI_Init(0, 0); MPI_Finalize(); "
+                         "return !*spate_version(); }\n");
+  write_file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\n"
+                               "find_package(spate REQUIRED)\nadd_executable(user main.cpp)\n"
+                               "target_link_libraries(user spate::spate)\n");
+  assert_done(
+      run_shell("cmake -B made -DCMAKE_PREFIX_PATH=$PWD/usr && cmake --build made && made/user"));
+}
+
+/* On a host with these cards, and an nvcc with these targets. CMake's lines are joined again. */
+static const char *choice_of_cards(const char *cards, const char *targets, const char *options) {
+  write_file("nvidia-smi", text_of("#!/bin/sh\nprintf '%%s\\n' %s\n", cards));
+  write_file("nvcc", text_of("#!/bin/sh\nprintf 'sm_%%s\\n' %s\n", targets));
+  write_file("choose.cmake", text_of("cmake_minimum_required(VERSION 3.22)\ninclude(\"%s\")\n"
+                                     "message(\"chose <${CMAKE_CUDA_ARCHITECTURES}>\")\n",
+                                     source_file("cmake/cuda_cards.cmake")));
+  return run_shell(
+             "chmod +x nv*; unset CUDAARCHS; PATH=$PWD:$PATH cmake -DCMAKE_CUDA_COMPILER=nvcc "
+             "%s -P choose.cmake 2>&1 | tr -s ' \n' ' '",
+             options)
+      .out;
+}
+
+Test(install, a_card_that_nvcc_cannot_target_is_explained) {
+  static const char CUDA_12[] = "50 60 70 75 80 86 89 90";
+  static const char CUDA_13[] = "100 120 75 80 86 89 90";
+  static const struct {
+    const char *cards, *targets, *options, *cause, *choice;
+  } cases[] = {
+      {"9.0 9.0", CUDA_13, "", "", "<90>"},
+      {"", CUDA_13, "", "", "<80-real;90>"},
+      {"7.0", CUDA_12, "", "", "<70>"},
+      {"7.0", CUDA_13, "", "7.0: nvcc has dropped that card, so use CUDA 12", NULL},
+      {"6.1 8.6", CUDA_12, "", "6.1: Spate needs 7.0 (V100) or later", "<86>"},
+      {"10.0", CUDA_12, "", "10.0: nvcc is older than that card", "<90>"},
+      {"", CUDA_12, "-DCMAKE_CUDA_ARCHITECTURES=100-real", "10.0: nvcc is older", NULL},
+      {"7.0", CUDA_13, "-DCMAKE_CUDA_ARCHITECTURES=all-major", "", "<all-major>"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *said = choice_of_cards(cases[i].cards, cases[i].targets, cases[i].options);
+    cr_assert(strstr(said, cases[i].cause) && (*cases[i].cause || !strstr(said, "CMake")), "%s",
+              said);
+    cr_assert(cases[i].choice ? strstr(said, cases[i].choice) != NULL : !strstr(said, "chose <"),
+              "%s", said);
+  }
+}
+
 Test(install, the_debian_package_runs_the_main_job) {
   find_build();
   if (run_shell(
