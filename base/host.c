@@ -54,6 +54,7 @@ uint64_t host_core_of(uint64_t processor) {
 static uint64_t memory_room(const char *group) {
   uint64_t limit = min_u64(read_number(group, "memory.max", "", UINT64_MAX),
                            read_number(group, "memory.limit_in_bytes", "", UINT64_MAX));
+  limit = min_u64(limit, read_number(group, "memory.high", "", UINT64_MAX));
   if (limit > (uint64_t)1 << 62)
     return UINT64_MAX;
   uint64_t used =
@@ -112,10 +113,18 @@ static uint64_t least_of_groups(const char *root, const char *controller, group_
   return least;
 }
 
-uint64_t host_free_bytes(const char *root) {
+static uint64_t room_under(const char *root, const char *limit_key, const char *usage_key) {
+  uint64_t limit = read_number(root, "proc/self/limits", limit_key, UINT64_MAX);
+  return limit - min_u64(limit, read_number(root, "proc/self/status", usage_key, 0) * 1024);
+}
+
+uint64_t host_free_bytes(const char *root, uint64_t sharers) {
   uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
   uint64_t available = read_number(root, "proc/meminfo", "MemAvailable", installed / 1024) * 1024;
-  return min_u64(available, least_of_groups(root, "memory", memory_room));
+  uint64_t shared = min_u64(available, least_of_groups(root, "memory", memory_room));
+  uint64_t own = min_u64(room_under(root, "Max address space", "VmSize"),
+                         room_under(root, "Max data size", "VmData"));
+  return min_u64(shared / sharers, own);
 }
 
 uint64_t host_processor_quota(const char *root) {

@@ -11,9 +11,9 @@ void host_name(char name[HOST_TEXT_BYTES]);
 /* Leaves `name` alone if Linux gives none. */
 void host_processor_name(char name[HOST_TEXT_BYTES]);
 
-/* Memory that this process could still take: the host's, or less under a control group's limit,
- * as in a Slurm job or a container. */
-uint64_t host_free_bytes(const char *root);
+/* Memory that this process could still take: its share of the host's, or of what a control group
+ * allows, as in a Slurm job or a container; or less under `ulimit -v` or `ulimit -d`. */
+uint64_t host_free_bytes(const char *root, uint64_t sharers);
 
 /* The whole processors' worth of time that control groups allow, or UINT64_MAX. */
 uint64_t host_processor_quota(const char *root);

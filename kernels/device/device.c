@@ -71,8 +71,7 @@ spate_status device_create_mark(struct device *device, struct pool *pool, void *
 spate_status device_room(struct device *device, uint64_t *bytes) {
   uint64_t cap = UINT64_MAX;
   TRY(tuning_read("SPATE_MEMORY_BYTES", 1, UINT64_MAX, &cap));
-  *bytes = min_u64(device->memory->free_bytes(device) / (uint64_t)device->sharers,
-                   cap - min_u64(cap, device->bytes_in_use));
+  *bytes = min_u64(device->memory->free_bytes(device), cap - min_u64(cap, device->bytes_in_use));
   return SPATE_OK;
 }
 

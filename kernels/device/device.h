@@ -34,7 +34,7 @@ struct memory_operations {
   void *(*allocate_staging)(struct device *device, uint64_t bytes);
   void (*release)(struct device *device, void *memory);
   void (*release_staging)(struct device *device, void *memory);
-  uint64_t (*free_bytes)(struct device *device);
+  uint64_t (*free_bytes)(struct device *device); /* this rank's share */
 
   void (*fill)(struct device *device, void *to, int byte, uint64_t bytes);
   /* Either side may be host memory. Staging memory must stay untouched until the next wait. */

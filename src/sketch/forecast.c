@@ -1,6 +1,7 @@
 /* What a sample of the pairs says about the whole comparison. */
 #include <inttypes.h>
 
+#include "base/host.h"
 #include "src/sketch/comparison.h"
 
 enum {
@@ -43,9 +44,7 @@ static spate_status check_result_size(const struct comparison *comparison, doubl
   spate_context *context = comparison->context;
   if (comparison->places || kept < MANY_PAIRS)
     return SPATE_OK;
-  struct device host;
-  cpu_device_open(&host);
-  double room = (double)host.memory->free_bytes(&host) / context->node_ranks;
+  double room = (double)host_free_bytes("", (uint64_t)context->node_ranks);
   double needed = kept * KEPT_PAIR_BYTES / context->team.size;
   if (needed > room)
     return FAIL(SPATE_ERROR_MEMORY,

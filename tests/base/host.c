@@ -13,11 +13,11 @@ static void lay_memory(void) {
 
 Test(host, without_limits_all_that_is_available_is_free) {
   lay_memory();
-  cr_assert_eq(host_free_bytes("."), 800 * 1024);
+  cr_assert_eq(host_free_bytes(".", 1), 800 * 1024);
   lay("proc/self/cgroup", "0::/job\n");
   lay("sys/fs/cgroup/job/memory.max", "max\n");
   lay("sys/fs/cgroup/job/cpu.max", "max 100000\n");
-  cr_assert_eq(host_free_bytes("."), 800 * 1024);
+  cr_assert_eq(host_free_bytes(".", 1), 800 * 1024);
   cr_assert_eq(host_processor_quota("."), UINT64_MAX);
 }
 
@@ -29,8 +29,10 @@ Test(host, an_ancestor_of_a_version_2_group_limits_it) {
   lay("sys/fs/cgroup/job/memory.current", "4000\n");
   lay("sys/fs/cgroup/job/memory.stat", "file 1700\ninactive_file 1000\nactive_file 500\n");
   lay("sys/fs/cgroup/cpu.max", "250000 100000\n");
-  cr_assert_eq(host_free_bytes("."), 2500);
+  cr_assert_eq(host_free_bytes(".", 1), 2500);
   cr_assert_eq(host_processor_quota("."), 3);
+  lay("sys/fs/cgroup/job/memory.high", "4500\n");
+  cr_assert_eq(host_free_bytes(".", 2), 1000);
 }
 
 Test(host, a_version_1_group_limits_too) {
@@ -43,6 +45,27 @@ Test(host, a_version_1_group_limits_too) {
   lay("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
   lay("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
   lay("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
-  cr_assert_eq(host_free_bytes("."), 1700);
+  cr_assert_eq(host_free_bytes(".", 1), 1700);
   cr_assert_eq(host_processor_quota("."), 2);
 }
+
+Test(host, a_limit_on_the_process_is_not_shared) {
+  lay_memory();
+  lay("proc/self/status", "VmSize:\t     100 kB\nVmData:\t      50 kB\n");
+  lay("proc/self/limits", "Max data size             unlimited            unlimited   bytes\n"
+                          "Max address space         307200               unlimited   bytes\n");
+  cr_assert_eq(host_free_bytes(".", 2), 200 * 1024);
+  cr_assert_eq(host_free_bytes(".", 8), 100 * 1024);
+  lay("proc/self/limits", "Max data size             61440                61440       bytes\n");
+  cr_assert_eq(host_free_bytes(".", 2), 10 * 1024);
+}
+
+#ifndef __SANITIZE_ADDRESS__ /* which takes terabytes of address space */
+Test(host, the_planner_sees_ulimit) {
+  const char *limit = "ulimit -v 1500000; spate";
+  json_t *report = report_of(run_shell("%s doctor --backend cpu --json", limit));
+  json_t *place = json_array_get(json_object_get(report, "placement"), 0);
+  cr_assert_lt(integer_at(place, "free_bytes"), 1500000L * 1024);
+  assert_failed(run_shell("%s bfs uniform:24 --source 0 --backend cpu", limit), 1, "does not fit");
+}
+#endif

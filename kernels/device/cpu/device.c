@@ -28,8 +28,7 @@ static void release(struct device *device, void *memory) {
 }
 
 static uint64_t free_bytes(struct device *device) {
-  (void)device;
-  return host_free_bytes("");
+  return host_free_bytes("", (uint64_t)device->sharers);
 }
 
 static void fill(struct device *device, void *to, int byte, uint64_t bytes) {

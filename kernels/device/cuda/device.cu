@@ -38,11 +38,11 @@ static void release_staging(struct device *device, void *memory) {
   (void)cudaFreeHost(memory);
 }
 
-static uint64_t free_bytes(struct device *) {
+static uint64_t free_bytes(struct device *device) {
   size_t available = 0;
   size_t total = 0;
   (void)cudaMemGetInfo(&available, &total);
-  return available;
+  return available / (size_t)device->sharers;
 }
 
 static void fill(struct device *device, void *to, int byte, uint64_t bytes) {
