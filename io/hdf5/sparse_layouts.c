@@ -104,8 +104,10 @@ static spate_status find_anndata_names(struct hdf5_file *file, struct sparse_mat
   const char *index;
   TRY(hdf5_get_text(file, frame, "_index", &index));
   TRY(sparse_matrix_member(file, frame, whole_text(index), &matrix->names));
-  if (hdf5_has_group(file, matrix->names)) /* a nullable array */
-    TRY(sparse_matrix_member(file, matrix->names, whole_text("values"), &matrix->names));
+  const char *nullable;
+  TRY(sparse_matrix_member(file, matrix->names, whole_text("values"), &nullable));
+  if (hdf5_has_dataset(file, nullable))
+    matrix->names = nullable;
   return SPATE_OK;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "io/hdf5/call.h"
+#include "io/hdf5/categorical.h"
 
 enum { STRINGS_PER_READ = 4096, OFFSETS_PER_WRITE = 1 << 16 };
 
@@ -127,6 +128,9 @@ static spate_status read_cells(const struct hdf5_dataset *dataset, hid_t type, h
 
 spate_status hdf5_count_strings(struct hdf5_file *file, const char *name, uint64_t *count) {
   struct hdf5_dataset dataset;
+  struct categorical column;
+  if (categorical_find(file, name, &column))
+    name = column.codes;
   bool has_offsets = hdf5_has_group(file, name);
   TRY(has_offsets ? open_member(file, name, "offsets", &dataset)
                   : hdf5_open_dataset(file, name, &dataset));
@@ -136,6 +140,9 @@ spate_status hdf5_count_strings(struct hdf5_file *file, const char *name, uint64
 
 spate_status hdf5_read_some_strings(struct hdf5_file *file, const char *name, struct share run,
                                     struct pool *pool, struct string_table *table) {
+  struct categorical column;
+  if (categorical_find(file, name, &column))
+    return categorical_read(file, &column, run, pool, table);
   if (hdf5_has_group(file, name))
     return read_offsets_and_bytes(file, name, run, pool, table);
   struct hdf5_dataset dataset;

@@ -132,6 +132,29 @@ def write_anndata():
     expect("old.h5ad", dump(ids=CELLS))
 
 
+def write_categorical_index():
+    categories = np.array([f"unused{i}" for i in range(5000)], "S12")
+    codes = 4999 - 400 * np.arange(len(CELLS))
+    categories[codes] = [name.encode() for name in CELLS]
+    layouts = {
+        "categorical": ("obs/cell/codes", "obs/cell/categories", codes),
+        "nullable": ("obs/cell/codes", "obs/cell/categories/values", codes),
+        "version-0.7": ("obs/cell", "obs/__categories/cell", codes),
+        "missing": ("obs/cell/codes", "obs/cell/categories", np.append(codes[:-1], -1)),
+    }
+    for name, (codes_path, categories_path, values) in layouts.items():
+        with h5py.File(f"{name}.h5ad", "w") as file:
+            attrs = {"encoding-type": "csr_matrix", "shape": A.shape}
+            compressed(file.create_group("obsp/links"), A.tocsr(), attrs)
+            file[codes_path] = values.astype("i2")
+            file[categories_path] = categories
+            file["obs"].attrs["_index"] = "cell"
+            if name == "version-0.7":
+                file[codes_path].attrs["categories"] = file[categories_path].ref
+        refusal = "!entry 11 of obs/cell/codes is -1"
+        expect(f"{name}.h5ad", refusal if name == "missing" else dump(ids=CELLS))
+
+
 def write_matlab():
     columns = A.tocsc()
     with h5py.File("v73.mat", "w", userblock_size=512) as file:
@@ -190,6 +213,7 @@ def write_coordinates():
 write_binsparse()
 write_damaged()
 write_anndata()
+write_categorical_index()
 write_matlab()
 write_coordinates()
 Path("cases.tsv").write_text("".join(cases), encoding="utf-8")
