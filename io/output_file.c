@@ -183,12 +183,11 @@ spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
   return SPATE_OK;
 }
 
-spate_status output_check_shared(const struct output_file *output) {
-  int descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
-  if (descriptor < 0)
+spate_status output_open_shared(const struct output_file *output, int *descriptor) {
+  *descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
+  if (*descriptor < 0)
     return FAIL(SPATE_ERROR_IO, "cannot write %s: %s; all ranks must see the same folder",
                 output->path, strerror(errno));
-  close(descriptor);
   return SPATE_OK;
 }
 

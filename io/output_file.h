@@ -49,8 +49,8 @@ spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
 
 /* The rest is for a library that opens the temporary file itself, on every rank. */
 
-/* Local. Refuses a folder that this rank does not share with rank 0. */
-spate_status output_check_shared(const struct output_file *output);
+/* Local. Refuses a folder that this rank does not share with rank 0. The caller closes the file. */
+spate_status output_open_shared(const struct output_file *output, int *descriptor);
 
 /* On rank 0. Makes sure, where the file system can, that the file may grow to `bytes`. */
 spate_status output_reserve(const struct output_file *output, uint64_t bytes);

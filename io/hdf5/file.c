@@ -6,7 +6,7 @@
 
 #include "io/hdf5/call.h"
 
-enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512 };
+enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512, ALIAS_BYTES = 32 };
 
 void hdf5_library_version(char *text, size_t size) {
   unsigned parts[3] = {0};
@@ -93,6 +93,14 @@ static hid_t access_list(const struct team *team) {
   return list;
 }
 
+/* ROMIO takes what stands before a colon for the name of a file system. Its prefix "ufs:" would
+ * turn off the driver for Lustre, say, so such a file is named by its descriptor instead. */
+static const char *name_for_mpi(const struct hdf5_file *file, const char *path,
+                                char alias[ALIAS_BYTES]) {
+  (void)snprintf(alias, ALIAS_BYTES, "/proc/self/fd/%d", file->descriptor);
+  return file->team->size > 1 && strchr(path, ':') ? alias : path;
+}
+
 static spate_status check_readable(struct hdf5_file *file) {
   file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file->descriptor < 0)
@@ -116,7 +124,8 @@ spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *fi
   TRY(team_agree(team, check_readable(file)));
   SCOPED_ID list = access_list(team);
   TEAM_WATCH(file->team, "HDF5");
-  file->id = H5Fopen(path, H5F_ACC_RDONLY, list);
+  char alias[ALIAS_BYTES];
+  file->id = H5Fopen(name_for_mpi(file, path, alias), H5F_ACC_RDONLY, list);
   return team_agree(team, file->id < 0 ? hdf5_fail(file, "the file") : SPATE_OK);
 }
 
@@ -124,8 +133,6 @@ spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
   if (!file->team)
     return status;
   status = team_agree(file->team, status);
-  if (file->descriptor >= 0)
-    close(file->descriptor);
   /* Closing would wait for the peer that is gone. */
   if (status != SPATE_ERROR_COMMUNICATION) {
     TEAM_WATCH(file->team, "HDF5");
@@ -133,6 +140,8 @@ spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
     if (file->id > 0 && H5Fclose(file->id) < 0 && status == SPATE_OK)
       status = hdf5_fail(file, "closing the file");
   }
+  if (file->descriptor >= 0)
+    close(file->descriptor);
   *file = (struct hdf5_file){0};
   return status;
 }
@@ -151,11 +160,13 @@ spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
 }
 
 static spate_status create_file(struct hdf5_file *file) {
-  TRY(output_check_shared(file->output));
+  TRY(output_open_shared(file->output, &file->descriptor));
   TRY(hdf5_prepare_object(file, 0));
   SCOPED_ID list = access_list(file->team);
   TEAM_WATCH(file->team, "HDF5");
-  file->id = H5Fcreate(file->output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, list);
+  char alias[ALIAS_BYTES];
+  file->id = H5Fcreate(name_for_mpi(file, file->output->temporary, alias), H5F_ACC_TRUNC,
+                       H5P_DEFAULT, list);
   TRY_HDF5(file->id, "creating the file");
   return SPATE_OK;
 }

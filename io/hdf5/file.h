@@ -15,7 +15,7 @@ struct hdf5_file {
   struct team *team;
   const char *path;
   int64_t id;
-  int descriptor;             /* of an input, for reads that need no help from HDF5 */
+  int descriptor;             /* this rank's own, as for reads that need no help from HDF5 */
   struct output_file *output; /* NULL for an input */
   uint64_t reserved_bytes;
 };
