@@ -20,7 +20,11 @@ ranks=$((gpus > 0 ? gpus : 2))
 graph=${1:-kron:$((gpus > 0 ? 22 : 18))}
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-command=(mpirun --oversubscribe --bind-to none -np "$ranks" "$spate" bench bfs "$graph" --roots 8 "${@:2}")
+# Settings, not options, as only Open MPI's mpirun has them: version 4's, and version 5's.
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+roots=(--roots 8)
+[[ " ${*:2}" != *" --roots"* ]] || roots=()
+command=(mpirun --bind-to none -np "$ranks" "$spate" bench bfs "$graph" "${roots[@]}" "${@:2}")
 echo "Running: ${command[*]}"
-"${command[@]}"
+"${command[@]}" | sed -E '/^[A-Za-z_]+: [^ ]+$/d' # leaves out Graph500's statistics
 echo "Next: $spate --help"

@@ -43,7 +43,9 @@ else
   gpus=$("$spate" doctor --json --quiet "$results" | sed -n 's/.*"visible_gpus": \([0-9]*\).*/\1/p')
   processors=$(OMP_NUM_THREADS='' nproc)
   most=${MAX_RANKS:-$((gpus > 0 ? gpus : processors))}
-  read -ra launch <<<"${SPATE_LAUNCH:-mpirun --oversubscribe --bind-to none}"
+  # Settings, not options, as only Open MPI's mpirun has them: version 4's, and version 5's.
+  export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  read -ra launch <<<"${SPATE_LAUNCH:-mpirun --bind-to none}"
 fi
 least=${MIN_RANKS:-1}
 [[ "$least $most" =~ ^[1-9][0-9]*\ [1-9][0-9]*$ && $least -le $most ]] ||
@@ -59,7 +61,9 @@ run() {
     packing=(--nodes $(((ranks + per_node - 1) / per_node)))
   fi
   echo "$sweep scaling: $graph on $ranks of $most ranks"
-  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench bfs "$graph" --json "$@" </dev/null)
+  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench bfs "$graph" --json "$@" </dev/null |
+    sed -n '/^{/p') # a launcher may have its own say
+  [[ -n $record ]] || refuse "the run on $ranks ranks printed no report"
   echo "{\"record_version\": 1, \"sweep\": \"$sweep\", ${record#\{}" >>"$results/$sweep.jsonl"
 }
 

@@ -20,7 +20,7 @@ need_library() {
 }
 
 has_parallel_hdf5() {
-  command -v h5pcc || command -v h5pcc.openmpi || [[ -n ${HDF5_ROOT:-} ]]
+  command -v h5pcc || command -v h5pcc.openmpi || command -v h5pcc.mpich || [[ -n ${HDF5_ROOT:-} ]]
 }
 
 has_python_module() {

@@ -86,7 +86,7 @@ const char *launcher_of(struct launch launch) {
   /* NCCL lets ranks share a card only if it takes them for different hosts. */
   if (launch.transport == TRANSPORT_NCCL)
     placement = "sh -c 'NCCL_HOSTID=rank$OMPI_COMM_WORLD_RANK exec \"$@\"' rank ";
-  return text_of("mpirun --oversubscribe --bind-to none -np %d %s", launch.ranks, placement);
+  return text_of("mpirun --bind-to none -np %d %s", launch.ranks, placement);
 }
 
 struct outcome run_spate(struct launch launch, const char *format, ...) {
