@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -75,13 +76,14 @@ static void report_statistic(struct cli *cli, const char *name, const char *of, 
   cli_print("%s: %.6g\n", key, value);
 }
 
-static void report_graph500(struct cli *cli, const struct bfs_bench *bench) {
+static void report_graph500(struct cli *cli, spate_graph *graph, const struct bfs_bench *bench) {
   static const char *const quartiles[] = {"min", "firstquartile", "median", "thirdquartile", "max"};
   static const char *const names[] = {"time", "nedge", "TEPS"};
   const measure measures[] = {seconds, edges, teps};
   double vertices = (double)bench->info.vertices;
   double scale = ceil(log2(vertices));
-  double edge_factor = round((double)bench->info.arcs / 2 / vertices);
+  uint32_t drawn = cli_edge_factor(cli, graph);
+  double edge_factor = drawn ? drawn : round((double)bench->info.arcs / 2 / vertices);
   report_count(cli->report, "SCALE", (uint64_t)scale);
   report_count(cli->report, "edgefactor", (uint64_t)edge_factor);
   report_count(cli->report, "NBFS", bench->count);
@@ -102,7 +104,6 @@ static void report_graph500(struct cli *cli, const struct bfs_bench *bench) {
   report_statistic(cli, "harmonic_stddev", "TEPS",
                    inverse.stddev /
                        (inverse.mean * inverse.mean * sqrt(fmax(bench->count - 1, 1))));
-  report_real(cli->report, "harmonic_mean_gteps", 1e-9 / inverse.mean);
 }
 
 /* Over the roots that reach at least half as much as any does. */
@@ -131,9 +132,13 @@ static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
   report_count(cli->report, "exchanged_bytes",
                (uint64_t)over_roots(bench, exchanged_bytes).quartiles[2]);
   report_flag(cli->report, "validated", true);
-  cli_print("\nGraph500-style (%s; ranks: %d, exchange: %s); all %u searches are validated\n"
-            "median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
-            cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench->count,
+  double gteps = 1e-9 / over_roots(bench, seconds_per_edge).mean;
+  report_real(cli->report, "harmonic_mean_gteps", gteps);
+  cli_print("\nGraph500-style (%s; ranks: %d, exchange: %s); all %u searches are validated\n",
+            cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench->count);
+  cli_print("%" PRIu64 " vertices and %" PRIu64 " arcs, searched at %.3g billion edges a second\n",
+            bench->info.vertices, bench->info.arcs, gteps);
+  cli_print("median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
             median_ms, call_ms, export_ms);
   if (!settings.shards)
     return;
@@ -177,7 +182,7 @@ static spate_status time_and_report(struct cli *cli, spate_graph *graph) {
   if (bench.count < settings.roots)
     cli_warn("only %u root%s an edge to follow", bench.count, bench.count == 1 ? " has" : "s have");
   cli_report_searcher(cli, &bench.info);
-  report_graph500(cli, &bench);
+  report_graph500(cli, graph, &bench);
   report_summary(cli, &bench);
   return report_roots(cli, graph, &bench);
 }

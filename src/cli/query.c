@@ -56,7 +56,7 @@ const struct cli_option source_options[] = {
     {NULL},
 };
 
-enum { MOST_PHASES = 8 };
+enum { MOST_PHASES = 8, DEFAULT_EDGE_FACTOR = 16 };
 
 static struct {
   const char *name;
@@ -97,6 +97,15 @@ spate_status cli_open_argument(struct cli *cli, spate_graph **graph) {
 
 uint64_t cli_seed(void) {
   return generating.seed;
+}
+
+uint32_t cli_edge_factor(const struct cli *cli, spate_graph *graph) {
+  static const char *const drawn[] = {"kron:", "uniform:", "local:"};
+  bool is_generated = strcmp(spate_graph_get_info(graph)->format, "generated") == 0;
+  for (size_t i = 0; is_generated && i < sizeof drawn / sizeof *drawn; i++)
+    if (strncmp(cli->arguments.items[0], drawn[i], strlen(drawn[i])) == 0)
+      return generating.edge_factor ? generating.edge_factor : DEFAULT_EDGE_FACTOR;
+  return 0;
 }
 
 spate_status cli_load_undirected(struct cli *cli, struct asking *asking) {

@@ -28,6 +28,9 @@ typedef spate_status (*asking_step)(struct cli *cli, struct asking *asking);
 spate_status cli_open_argument(struct cli *cli, spate_graph **graph);
 uint64_t cli_seed(void);
 
+/* The edges that were drawn for each vertex of that graph, or 0 if that is not how it was made. */
+uint32_t cli_edge_factor(const struct cli *cli, spate_graph *graph);
+
 /* Local. Fills the query and the direction from `kind_options` and `strategy_options`. */
 spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction);
 

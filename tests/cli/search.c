@@ -211,3 +211,22 @@ Test(bench, leaves_out_loops_and_roots_without_an_edge) {
   assert_refused(run_spate(ALONE, "bench bfs loop.txt"), "no vertex of loop.txt has an edge");
   assert_refused(run_spate(ON_CPU(2), "bench bfs grid:4 --shards 2"), "start just one");
 }
+
+Test(search, a_colon_in_a_path_names_no_file_system) {
+  if (!strstr(run_shell("ompi_info").out, "romio"))
+    cr_skip_test("this needs an Open MPI with ROMIO");
+  setenv("OMPI_MCA_io", "^ompio", 1);
+  assert_done(run_shell("mkdir at-12:30"));
+  assert_done(run_spate(ON_CPU(2), "generate grid --scale 4 -o at-12:30/nfs:grid.h5"));
+  json_t *report = report_of(run_spate(ON_CPU(3), "bfs at-12:30/nfs:grid.h5 --source 0 --json"));
+  cr_assert_eq(integer_at(report, "depth_sum"), 48);
+}
+
+Test(bench, the_edge_factor_is_the_generators) {
+  const char *const cases[][2] = {
+      {"kron:8", "16"}, {"kron:8 --edge-factor 40", "40"}, {"grid:8", "2"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *said = assert_done(run_spate(ALONE, "bench bfs %s --roots 1", cases[i][0])).out;
+    cr_assert(strstr(said, text_of("\nedgefactor: %s\n", cases[i][1])), "%s", said);
+  }
+}
