@@ -11,6 +11,7 @@
 #ifndef BASE_TEAM_H
 #define BASE_TEAM_H
 
+#include <string.h>
 #include <xxhash.h>
 
 #include "base/pool.h"
@@ -79,7 +80,16 @@ spate_status team_agree(struct team *team, spate_status status);
  * literal that completes "the ranks were not all given the same ". Calls between votes add up. */
 void team_expect_same(struct team *team, const char *what, uint64_t hash);
 
-/* For team_expect_same: HASH_OF(options.scale, options.seed). */
+static inline uint64_t hash_of_text(const char *text) {
+  return text ? XXH3_64bits(text, strlen(text)) : 0;
+}
+
+static inline uint64_t hash_of_real(double value) {
+  return XXH3_64bits(&value, sizeof value);
+}
+
+/* For team_expect_same: HASH_OF(options.scale, options.seed). Leave out paths, as hosts may mount
+ * one file at different places. */
 #define HASH_OF(...)                                                                               \
   XXH3_64bits(((const uint64_t[]){__VA_ARGS__}), sizeof((const uint64_t[]){__VA_ARGS__}))
 

@@ -8,11 +8,9 @@
 
 static spate_status equip(spate_context *context, const spate_context_options *options) {
   TRY(watchdog_start(&context->team, &context->pool, options->stuck, options->notice_user));
-  uint64_t sharding = options->sharded_tables;
-  TRY(team_sum(&context->team, &sharding));
-  if (sharding != 0 && sharding != (uint64_t)context->team.size)
-    return FAIL(SPATE_ERROR_INPUT, "the ranks disagree on sharded_tables");
   context->sharded_tables = options->sharded_tables;
+  team_expect_same(&context->team, "context options",
+                   HASH_OF(options->exchange, options->sharded_tables));
   return place_rank(context, options);
 }
 

@@ -61,6 +61,7 @@ static spate_status check_output(const char *path, spate_output type) {
 }
 
 spate_status graph_check_output(struct team *team, const char *path, spate_output type) {
+  team_expect_same(team, "type of output", path_ends_with(path, ".tsv"));
   return team_agree(team, team->rank == 0 ? check_output(path, type) : SPATE_OK);
 }
 

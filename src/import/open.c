@@ -108,10 +108,18 @@ static spate_status account_for_weights(const struct opening *opening) {
   return SPATE_OK;
 }
 
+static uint64_t hash_of_options(const spate_import_options *options) {
+  return HASH_OF(hash_of_text(options->format), hash_of_text(options->columns),
+                 hash_of_text(options->group), hash_of_text(options->datasets), !options->vertices,
+                 !options->kind_map, options->header, options->undirected, options->drop_zeros,
+                 options->has_min_weight ? hash_of_real(options->min_weight) : 0);
+}
+
 static spate_status open_graph(spate_context *context, const char *path,
                                const spate_import_options *options, spate_graph **opened) {
   struct opening opening = {.team = &context->team};
   TRY(options_adopt(&opening.options, sizeof opening.options, options));
+  team_expect_same(opening.team, "import options", hash_of_options(&opening.options));
   TRY(graph_create(context, opened));
   spate_graph *graph = opening.graph = *opened;
   TRY(text_copy(&graph->pool, whole_text(path), &opening.path));

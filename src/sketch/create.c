@@ -22,6 +22,10 @@ static spate_status copy_parameters(struct team *team, const spate_sketch_option
 
 spate_status choose_parameters(struct team *team, const spate_sketch_options *options,
                                struct sketch_table *table) {
+  team_expect_same(team, "sketch options",
+                   HASH_OF(options->per_record, options->skip_bad, options->scheme, options->k,
+                           options->buckets, options->exponent_bits, !options->blacklist,
+                           !options->like, !options->checkpoint));
   if (options->like)
     return copy_parameters(team, options, table);
   bool bbtools = options->scheme == SPATE_SCHEME_BBTOOLS;

@@ -84,6 +84,7 @@ static spate_status derive(spate_context *context, const spate_sketch_options *g
                                    "blacklist, sketch file or checkpoint");
   if (path_ends_with(path, ".gz"))
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: a blacklist is written uncompressed", path);
+  team_expect_same(team, "sketch options", derivation->min_genomes);
   TRY(choose_parameters(team, &options, &derivation->table));
   TRY(sketch_files(context, &options, path, true, &derivation->table, &derivation->harvest));
   for (uint32_t pass = 0; pass < PASSES; pass++)

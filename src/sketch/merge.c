@@ -81,6 +81,8 @@ static spate_status merge(spate_context *context, const spate_merge_options *giv
   TRY(options_adopt(&options, sizeof options, given));
   if (!options.path_count)
     return FAIL(SPATE_ERROR_INPUT, "no sketch files were given");
+  team_expect_same(&context->team, "files to merge",
+                   HASH_OF(options.path_count, !options.blacklist));
   TRY(sketches_start(context, options.paths[0], sketches));
   for (uint64_t file = 0; file < options.path_count; file++) {
     TRY(add_file(*sketches, &options, file, &blacklist));

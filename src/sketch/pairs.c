@@ -69,6 +69,11 @@ static spate_status compare(const spate_sketches *references, const spate_compar
   spate_compare_options options;
   struct pool pool = {0};
   TRY(adopt_options(references, given, &options));
+  team_expect_same(
+      &references->context->team, "comparison",
+      HASH_OF(references->info.sketches, options.queries ? options.queries->info.sketches : 0,
+              hash_of_real(options.min_ani), (uint64_t)options.min_matches,
+              hash_of_real(options.min_size_ratio), options.top, options.bucket_shards));
   TRY(HOST_ARRAY(&pool, *made, 1));
   spate_pairs *pairs = *made;
   *pairs = (spate_pairs){pool, references->context, references->table.made.scheme, options};

@@ -11,6 +11,7 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
                                  const spate_write_options *given) {
   spate_write_options options;
   TRY(options_adopt(&options, sizeof options, given));
+  team_expect_same(searcher->team, "type of output", options.reached_only);
   if (searcher->result.write)
     return searcher->result.write(searcher, path, options.reached_only);
   return FAIL(SPATE_ERROR_INPUT, "the searcher has no result to write to %s", path);

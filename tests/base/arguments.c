@@ -1,0 +1,61 @@
+/* Ranks that pass different arguments to a collective call are told so, and can go on. */
+#include "spate.h"
+#include "tests/harness/ranks.h"
+
+CPU_SUITE(arguments)
+
+#define CHECK_NOTICED(call, what) CHECK_FAILS(call, SPATE_ERROR_INPUT, "all given the same " what)
+
+static bool is_odd_one(const spate_context *context) {
+  return context->team.rank == context->team.size - 1;
+}
+
+RANK_TEST(arguments, of_contexts_and_graphs) {
+  if (context->team.size == 1)
+    return;
+  bool odd = is_odd_one(context);
+  spate_context *other;
+  spate_context_options settings = {.size = sizeof settings, .sharded_tables = odd};
+  CHECK_NOTICED(spate_context_create(MPI_COMM_WORLD, &settings, &other), "context options");
+
+  spate_graph *graph;
+  spate_generate_options shape = {.size = sizeof shape, .scale = 4, .seed = odd};
+  CHECK_NOTICED(spate_graph_generate(context, &shape, &graph), "generator options");
+  write_shared_file("edges.txt", "1 2\n");
+  spate_import_options import = {.size = sizeof import, .columns = odd ? "2,1" : "1,2"};
+  CHECK_NOTICED(spate_graph_open(context, "edges.txt", &import, &graph), "import options");
+
+  spate_searcher *searcher;
+  const spate_bfs_result *result;
+  spate_query query = {.size = sizeof query, &(spate_vertex){0}, 1};
+  spate_write_options writing = {.size = sizeof writing, .reached_only = odd};
+  CHECK_OK(spate_graph_open(context, "edges.txt", NULL, &graph));
+  CHECK_OK(spate_searcher_create(graph, NULL, &searcher));
+  CHECK_OK(spate_bfs(searcher, &query, &result));
+  CHECK_NOTICED(spate_searcher_write(searcher, odd ? "d.h5" : "d.tsv", NULL), "type of output");
+  CHECK_NOTICED(spate_searcher_write(searcher, "d.h5", &writing), "type of output");
+  spate_searcher_free(searcher);
+  spate_graph_free(graph);
+}
+
+RANK_TEST(arguments, of_sketches) {
+  if (context->team.size == 1)
+    return;
+  bool odd = is_odd_one(context);
+  write_shared_file("a.fa", random_genome(1, 3000, 100));
+  const char *paths[] = {"a.fa", "a.fa"};
+  spate_sketches *sketches;
+  spate_sketch_options options = {.size = sizeof options, paths, 2, .k = odd ? 21 : 25};
+  CHECK_NOTICED(spate_sketches_create(context, &options, &sketches), "sketch options");
+  options.k = 25;
+  uint64_t kmers, genomes;
+  CHECK_NOTICED(spate_blacklist_derive(context, &options, 1U + odd, "b.fa", &kmers, &genomes),
+                "sketch options");
+  CHECK_OK(spate_sketches_create(context, &options, &sketches));
+  spate_pairs *pairs;
+  spate_compare_options comparing = {.size = sizeof comparing, .min_ani = odd ? 95 : 90};
+  CHECK_NOTICED(spate_compare(sketches, &comparing, &pairs), "comparison");
+  spate_sketches_free(sketches);
+  spate_merge_options merging = {.size = sizeof merging, paths, 1U + odd};
+  CHECK_NOTICED(spate_sketches_merge(context, &merging, &sketches), "files to merge");
+}
