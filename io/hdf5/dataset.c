@@ -57,6 +57,8 @@ static spate_status describe(struct hdf5_dataset *dataset) {
   dataset->holds = class_of(type);
   dataset->item_bytes = H5Tget_size(type);
   dataset->is_signed = dataset->holds == HDF5_INTEGERS && H5Tget_sign(type) == H5T_SGN_2;
+  SCOPED_ID creation = H5Dget_create_plist(dataset->id);
+  dataset->is_filtered = H5Pget_nfilters(creation) > 0;
   return SPATE_OK;
 }
 
@@ -75,7 +77,7 @@ static spate_status check_size(const struct hdf5_dataset *dataset) {
   if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0 ||
       !is_in_own_file(dataset) || fstat(dataset->file->descriptor, &found) != 0)
     return SPATE_OK;
-  if (bytes > (double)found.st_size * (H5Pget_nfilters(creation) > 0 ? BEST_COMPRESSION : 1))
+  if (bytes > (double)found.st_size * (dataset->is_filtered ? BEST_COMPRESSION : 1))
     return FAIL(SPATE_ERROR_INPUT, "%s: %s claims %.0f bytes, more than the file could hold",
                 dataset->file->path, dataset->name, bytes);
   return SPATE_OK;

@@ -17,6 +17,7 @@ struct hdf5_dataset {
   enum hdf5_class holds;
   size_t item_bytes;
   bool is_signed;
+  bool is_filtered; /* compressed, as a rule */
 };
 
 struct hdf5_block {

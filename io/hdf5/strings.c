@@ -1,7 +1,6 @@
 /* Parallel HDF5 cannot write strings of variable length, so ours are offsets plus bytes. Those of
  * other tools are read in any form. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "io/hdf5/call.h"
 #include "io/hdf5/categorical.h"
@@ -9,7 +8,8 @@
 enum { STRINGS_PER_READ = 4096, OFFSETS_PER_WRITE = 1 << 16 };
 
 static const char *member_path(char path[PATH_MAX], const char *group, const char *member) {
-  (void)snprintf(path, PATH_MAX, "%s/%s", group, member);
+  path[0] = '\0';
+  text_append(path, PATH_MAX, "%s/%s", group, member);
   return path;
 }
 

@@ -1,6 +1,10 @@
 /* HDF5 datasets of sources and targets. Each rank takes an equal slab of the entries, and reads it
- * again in every sweep. Ids that are no stored indices are translated each time. */
+ * again in every sweep. Ids that are no stored indices are translated each time.
+ *
+ * A lone rank holds the entries if that would be slow, as it is for ids that are compressed or lie
+ * far apart. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "io/text/edge_parser.h"
 #include "io/text/fields.h"
@@ -21,6 +25,7 @@ struct coordinates {
   struct matrix_weights weights;
   uint64_t entries;
   struct share own;
+  struct timespec modified;
 
   struct id_map map;                /* unless the matrix has a shape */
   struct vertex_ids population_ids; /* for the map, if the graph's own ids are names */
@@ -126,6 +131,19 @@ static spate_status fail_as_changed(const struct coordinates *from) {
   return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read", from->ends[0].file->path);
 }
 
+static struct timespec modified_at(const struct hdf5_file *file) {
+  struct stat found = {0};
+  (void)fstat(file->descriptor, &found);
+  return found.st_mtim;
+}
+
+/* A loader sizes its arrays in one sweep and fills them in the next. */
+static spate_status check_unchanged(const struct coordinates *from) {
+  struct timespec now = modified_at(from->ends[0].file);
+  bool is_same = now.tv_sec == from->modified.tv_sec && now.tv_nsec == from->modified.tv_nsec;
+  return is_same ? SPATE_OK : fail_as_changed(from);
+}
+
 /* Collective. */
 static spate_status read_indices(const struct coordinates *from, uint64_t end, uint64_t first,
                                  uint64_t count, int64_t *ids, uint32_t *indices) {
@@ -186,6 +204,7 @@ static spate_status read_entries(void *state, uint64_t first, const struct edge_
     if (batch->kinds && count > 0)
       TRY(read_kinds(from, entry + done, count, numbers, batch->kinds + done));
   }
+  TRY(check_unchanged(from));
   return batch->count ? matrix_weights_apply(&from->weights, entry, batch) : SPATE_OK;
 }
 
@@ -250,8 +269,6 @@ static spate_status read_run(void *state, int run, uint64_t first, uint64_t coun
 static spate_status survey_ids(const struct opening *opening, struct coordinates *from) {
   spate_graph *graph = opening->graph;
   bool has_populations = from->matrix.populations[0] != NULL;
-  if (opening->options.vertices)
-    TRY(read_lone_vertices(opening, &from->list));
   const struct id_runs runs = {
       {from->own.count, from->own.count, from->list.lone.count}, read_run, from};
   TRY(id_map_make(opening, &runs, has_populations ? &from->population_ids : &graph->ids,
@@ -260,13 +277,78 @@ static spate_status survey_ids(const struct opening *opening, struct coordinates
   return has_populations ? name_by_population(graph, from) : SPATE_OK;
 }
 
+static spate_status is_worth_holding(const struct coordinates *from, bool *holds) {
+  SCOPED_POOL(scratch);
+  *holds = false;
+  if (from->team->size > 1 || from->matrix.has_shape)
+    return SPATE_OK;
+  struct id_piece sample = {.count = min_u64(from->entries, ENTRIES_PER_READ)};
+  TRY(HOST_ARRAY(&scratch, sample.ids, sample.count));
+  TRY(read_end(from, 0, 0, sample.count, sample.ids));
+  *holds = from->ends[0].is_filtered || ids_lie_far_apart(&sample, 2 * from->entries);
+  return SPATE_OK;
+}
+
+static spate_status hold_piece(struct coordinates *from, uint64_t first, uint64_t count) {
+  SCOPED_POOL(scratch);
+  int64_t *sources;
+  int64_t *targets;
+  uint32_t *relations;
+  float *weights;
+  TRY(HOST_ARRAY(&scratch, sources, count));
+  TRY(HOST_ARRAY(&scratch, targets, count));
+  TRY(HOST_ARRAY(&scratch, relations, count));
+  TRY(HOST_ARRAY(&scratch, weights, count));
+  if (from->list.has_kinds)
+    TRY(read_relations(from, first, count, sources, relations));
+  if (from->list.has_weights)
+    TRY(matrix_values_read(&from->weights.values, first, count, weights));
+  TRY(read_end(from, 0, first, count, sources));
+  TRY(read_end(from, 1, first, count, targets));
+  for (uint64_t i = 0; i < count; i++)
+    TRY(edge_list_add(&from->list, sources[i], targets[i], relations[i], weights[i]));
+  return SPATE_OK;
+}
+
+static spate_status hold_entries(const struct opening *opening, struct coordinates *from) {
+  spate_graph *graph = opening->graph;
+  from->list.has_kinds = from->matrix.kinds != NULL;
+  from->list.has_weights = from->weights.values.present;
+  TRY(edge_list_reserve(&from->list, from->entries));
+  for (uint64_t done = 0; done < from->entries; done += ENTRIES_PER_READ)
+    TRY(hold_piece(from, done, min_u64(from->entries - done, ENTRIES_PER_READ)));
+  uint32_t vertices;
+  TRY(number_vertices(opening, &from->list, &vertices));
+  if (from->matrix.populations[0]) {
+    from->population_ids = graph->ids;
+    from->map.count = vertices;
+    TRY(name_by_population(graph, from));
+  }
+  return adopt_edge_list(opening, &from->list, vertices, EDGES_DIRECTED);
+}
+
+/* Whether another sweep costs little more than the copying. */
+static bool is_cheap_to_reread(const struct coordinates *from) {
+  if (from->ends[0].is_filtered || from->ends[1].is_filtered || from->kinds.is_filtered ||
+      from->weights.values.dataset.is_filtered)
+    return false;
+  return from->matrix.has_shape || from->map.marks || from->map.ids->form == IDS_CONSECUTIVE;
+}
+
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix) {
   spate_graph *graph = opening->graph;
   struct coordinates *from;
   TRY(HOST_ARRAY(&graph->pool, from, 1));
   *from = (struct coordinates){opening->team, *matrix, .list.pool = &graph->pool};
   TRY(open_datasets(&graph->file, from));
+  from->modified = modified_at(&graph->file);
   from->own = team_share(opening->team, from->entries);
+  if (opening->options.vertices)
+    TRY(read_lone_vertices(opening, &from->list));
+  bool holds;
+  TRY(is_worth_holding(from, &holds));
+  if (holds)
+    return hold_entries(opening, from);
   if (!matrix->has_shape)
     TRY(survey_ids(opening, from));
   graph->info.entries = from->entries;
@@ -277,6 +359,7 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
       .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
       .has_kinds = matrix->kinds != NULL,
       .has_weights = from->weights.values.present,
+      .in_memory = is_cheap_to_reread(from),
       .read = read_entries,
       .state = from,
   };

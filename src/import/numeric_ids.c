@@ -55,6 +55,17 @@ static spate_status widen_range(const struct id_piece *piece, void *user) {
   return SPATE_OK;
 }
 
+static bool suits_bitmap(struct id_range range, uint64_t ids_per_rank) {
+  return (uint64_t)range.greatest - (uint64_t)range.least <
+         min_u64(MOST_SPAN, LEAST_SPAN + MOST_SPAN_PER_ID * ids_per_rank);
+}
+
+bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank) {
+  struct id_range range = {INT64_MAX, INT64_MIN};
+  (void)widen_range(sample, &range);
+  return sample->count > 0 && !suits_bitmap(range, ids_per_rank);
+}
+
 static spate_status mark_ids(const struct id_piece *piece, void *user) {
   const struct id_map map = *(struct id_map *)user;
   for (uint64_t i = 0; i < piece->count; i++) {
@@ -140,9 +151,8 @@ spate_status id_map_make(const struct opening *opening, const struct id_runs *ru
   *map = (struct id_map){ids, .least = range.least};
   if (total == 0)
     return SPATE_OK;
-  uint64_t reach = (uint64_t)range.greatest - (uint64_t)range.least;
-  if (reach < min_u64(MOST_SPAN, LEAST_SPAN + MOST_SPAN_PER_ID * total / (uint64_t)team->size)) {
-    map->span = reach + 1;
+  if (suits_bitmap(range, total / (uint64_t)team->size)) {
+    map->span = (uint64_t)range.greatest - (uint64_t)range.least + 1;
     TRY(number_close_ids(opening, runs, pool, map));
   } else {
     TRY(number_far_ids(opening, runs, map));

@@ -45,14 +45,17 @@ spate_status id_map_translate(const struct id_map *map, const int64_t *ids, uint
 spate_status number_vertices(const struct opening *opening, struct edge_list *list,
                              uint32_t *vertex_count);
 
-/* The rest is for far_ids.c. */
-
 struct id_piece {
   int run;
   uint64_t first;
   uint64_t count;
   int64_t *ids; /* may be overwritten */
 };
+
+/* Local. Whether these ids alone rule out the bitmap. */
+bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank);
+
+/* The rest is for far_ids.c. */
 
 /* Visits as many pieces on all ranks, so some may be empty. */
 spate_status id_runs_visit(struct team *team, const struct id_runs *runs,

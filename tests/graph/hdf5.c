@@ -30,5 +30,17 @@ RANK_TEST(hdf5, layouts) {
     options.drop_zeros = take_option(&line) != NULL;
     check_opens_as(context, path, options, line);
   }
+  context->sharded_tables = false;
   CHECK(checked > 40);
+}
+
+RANK_TEST(hdf5, coordinates_must_stay_as_they_are) {
+  run_once(context, "${SPATE_TEST_PYTHON:-python3} -c 'import h5py; "
+                    "h5py.File(\"pairs.h5\", \"w\")[\"pairs\"] = [[1, 2, 3], [2, 3, 4]]'");
+  spate_import_options options = {sizeof options, .datasets = "pairs"};
+  spate_graph *graph;
+  CHECK_OK(spate_graph_open(context, "pairs.h5", &options, &graph));
+  run_once(context, "touch -d yesterday pairs.h5");
+  CHECK_FAILS(spate_graph_count(graph), SPATE_ERROR_INPUT, "changed while it was being read");
+  spate_graph_free(graph);
 }
