@@ -30,7 +30,8 @@ typedef enum spate_notice { SPATE_NOTICE_PROGRESS = 0, SPATE_NOTICE_WARNING = 1 
 typedef void (*spate_notice_function)(void *user, spate_notice kind, const char *line);
 
 /* Called on a thread of the library's, on any rank, when a call into MPI, HDF5 or NCCL that cannot
- * be cancelled has outlasted the time-out. It should report the message and end the job. */
+ * be cancelled has outlasted the time-out. It should report the message and end the process, as by
+ * _exit. The calling thread is still inside MPI, so MPI_Abort needs MPI_THREAD_MULTIPLE. */
 typedef void (*spate_stuck_function)(void *user, const char *message);
 
 #define SPATE_DEFAULT_TIMEOUT_SECONDS 1800
@@ -65,9 +66,10 @@ typedef struct spate_context_info {
   int nodes;
 } spate_context_info;
 
-/* Collective. MPI must be initialised, with MPI_THREAD_FUNNELED or more. The communicator is
- * duplicated, so the caller's own traffic is never disturbed. Sets the calling thread's OpenMP
- * thread count. */
+/* Collective. MPI must be initialised: with MPI_THREAD_FUNNELED or more if only its main thread
+ * calls Spate, and otherwise with MPI_THREAD_SERIALIZED or more. The communicator is duplicated, so
+ * the caller's own traffic is never disturbed. Sets the calling thread's OpenMP thread count. No
+ * call changes a thread's current CUDA device. */
 SPATE_API spate_status spate_context_create(MPI_Comm comm, const spate_context_options *options,
                                             spate_context **context);
 
