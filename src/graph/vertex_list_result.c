@@ -23,11 +23,16 @@ static const char *first_present(const struct hdf5_file *file, const char *const
 }
 
 static spate_status find_columns(struct hdf5_file *file, struct result_list *job) {
-  /* A list of sources or a path has its ids under its column's name. */
-  static const char *const IDS[] = {"vertex_names", "vertex_ids", "vertex", "source", NULL};
-  static const char *const REACHES[] = {"depth", "distance", "component", NULL};
+  /* A path has its ids in `vertex`, and a list of sources in `source`. */
+  static const char *const IDS[] = {"vertex_names", "vertex_ids", "vertex", NULL};
+  static const char *const SOURCES[] = {"source", NULL};
+  static const char *const REACHES[] = {"depth", "distance", "component", "reached", NULL};
   const char *ids = first_present(file, IDS);
   const char *reach = first_present(file, REACHES);
+  if (!ids && !hdf5_has_dataset(file, "parent") && first_present(file, SOURCES)) {
+    ids = SOURCES[0];
+    reach = NULL;
+  }
   if (!hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) || (!ids && !reach))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s is an HDF5 file, but no result of a search; give one of those, or text with "

@@ -17,10 +17,11 @@ struct text_list {
   char separator; /* 0 until the first row */
   uint32_t header_fields;
   const char *unreached; /* in a result table */
+  uint32_t id_column;
 };
 
 /* What a line is depends on which of its two readings are vertices. */
-enum { WHOLE_LINE, FIRST_FIELD, READINGS };
+enum { WHOLE_LINE, ID_FIELD, READINGS };
 
 struct listed_line {
   uint64_t number;
@@ -53,7 +54,11 @@ static bool take_result_header(struct text_list *job, const struct row *row) {
       job->unreached = UNREACHED[i][1];
       job->header_fields = row->filled;
     }
-  return job->unreached != NULL;
+  if (text_is(field_at(row, 0), "step") && text_is(field_at(row, 1), "vertex")) {
+    job->id_column = 1; /* of a path */
+    job->header_fields = row->filled;
+  }
+  return job->header_fields > 0;
 }
 
 static spate_status stage_line(struct text_list *job, struct text line, struct batch *batch) {
@@ -77,7 +82,7 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
   TRY(string_table_add(&batch->readings, batch->pool, text_trimmed(line)));
   split_row(line, separator, true, &row);
   staged->fields = row.filled;
-  return string_table_add(&batch->readings, batch->pool, field_at(&row, 0));
+  return string_table_add(&batch->readings, batch->pool, field_at(&row, job->id_column));
 }
 
 static spate_status stage_lines(struct text_list *job, struct batch *batch) {
@@ -102,7 +107,7 @@ static bool may_be_header(const struct text_list *job, struct text field) {
 static spate_status take_line(struct text_list *job, const struct listed_line *line,
                               const struct text texts[READINGS], const uint32_t found[READINGS]) {
   spate_graph *graph = job->list->graph;
-  struct text id = texts[FIRST_FIELD];
+  struct text id = texts[ID_FIELD];
   if (found[WHOLE_LINE] != NO_VERTEX && !job->unreached) {
     if (may_be_header(job, texts[WHOLE_LINE]))
       team_warn(&graph->context->team,
@@ -111,7 +116,7 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
                 job->reader.name, line->number, QUOTED(texts[WHOLE_LINE]));
     return vertex_list_add(job->list, found[WHOLE_LINE]);
   }
-  bool is_known = found[FIRST_FIELD] != NO_VERTEX;
+  bool is_known = found[ID_FIELD] != NO_VERTEX;
   if (line->is_empty || (line->is_marked && !(is_known && line->has_marked_id)))
     return SPATE_OK;
   if ((!is_known || line->fields > 1) && may_be_header(job, id)) {
@@ -122,13 +127,13 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
   bool is_cut = graph->ids.form == IDS_NAMED && job->separator == BLANKS &&
                 job->header_fields == 1 && line->fields > 1;
   if (is_known && !is_cut && (line->fields == 1 || job->header_fields))
-    return vertex_list_add(job->list, found[FIRST_FIELD]);
+    return vertex_list_add(job->list, found[ID_FIELD]);
   job->reader.line = line->number;
   if (is_known && !is_cut)
     return LINE_FAIL(&job->reader, "there are several fields; put one id on each line, or head "
                                    "the first column 'vertex' to read that alone");
   bool blames_field = !is_cut && (job->header_fields || line->fields == 1);
-  (void)graph_fail_as_unknown(graph, texts[blames_field ? FIRST_FIELD : WHOLE_LINE]);
+  (void)graph_fail_as_unknown(graph, texts[blames_field ? ID_FIELD : WHOLE_LINE]);
   return LINE_FAIL(&job->reader, "%s", spate_error_message());
 }
 
@@ -145,7 +150,7 @@ static spate_status read_batch(struct text_list *job) {
   TRY(graph_look_up(graph, &batch.readings, found));
   for (uint64_t i = 0; batch.lines && i < batch.readings.count; i += READINGS) {
     const struct text texts[] = {string_table_get(&batch.readings, i + WHOLE_LINE),
-                                 string_table_get(&batch.readings, i + FIRST_FIELD)};
+                                 string_table_get(&batch.readings, i + ID_FIELD)};
     TRY(take_line(job, &batch.lines[i / READINGS], texts, found + i));
   }
   return SPATE_OK;

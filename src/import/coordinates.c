@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "io/hdf5/coordinate_lists.h"
 #include "io/text/edge_parser.h"
 #include "io/text/fields.h"
 #include "io/text/numbers.h"
@@ -19,11 +20,8 @@ enum { ENTRIES_PER_READ = 1 << 16, RECENT_KINDS = 256 };
 struct coordinates {
   struct team *team;
   struct sparse_matrix matrix;
-  struct hdf5_dataset ends[2]; /* the same one twice, if it holds both */
-  bool ends_are_rows;          /* of a dataset of 2 x m */
-  struct hdf5_dataset kinds;
+  struct coordinate_lists lists;
   struct matrix_weights weights;
-  uint64_t entries;
   struct share own;
   struct timespec modified;
 
@@ -38,97 +36,9 @@ struct coordinates {
   } recent_kinds[RECENT_KINDS];
 };
 
-static spate_status open_ends(struct hdf5_file *file, struct coordinates *from) {
-  const struct sparse_matrix *matrix = &from->matrix;
-  struct hdf5_dataset *ends = from->ends;
-  if (matrix->targets) {
-    TRY(open_integer_list(file, matrix->sources, &ends[0]));
-    from->entries = ends[0].rows;
-    return open_integer_list(file, matrix->targets, &ends[1]);
-  }
-  TRY(hdf5_open_dataset(file, matrix->sources, &ends[0]));
-  ends[1] = ends[0];
-  if (ends[0].dimensions != 2 || (ends[0].rows != 2 && ends[0].columns != 2))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: %s is %" PRIu64 " x %" PRIu64 ", not 2 x m or m x 2; name the targets too, as "
-                "in --datasets SRC,DST",
-                file->path, matrix->sources, ends[0].rows, ends[0].columns);
-  from->ends_are_rows = ends[0].rows == 2;
-  from->entries = from->ends_are_rows ? ends[0].columns : ends[0].rows;
-  return SPATE_OK;
-}
-
-static spate_status check_length(const struct coordinates *from, const char *what, uint64_t count) {
-  if (count == from->entries)
-    return SPATE_OK;
-  return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " entries, and %s has %" PRIu64,
-              from->ends[0].file->path, from->matrix.sources, from->entries, what, count);
-}
-
-static spate_status open_datasets(struct hdf5_file *file, struct coordinates *from) {
-  const struct sparse_matrix *matrix = &from->matrix;
-  TRY(open_ends(file, from));
-  if (matrix->targets)
-    TRY(check_length(from, matrix->targets, from->ends[1].rows));
-  if (matrix->has_count)
-    TRY(check_length(from, "its description", matrix->count));
-  if (matrix->kinds) {
-    TRY(open_integer_list(file, matrix->kinds, &from->kinds));
-    TRY(check_length(from, matrix->kinds, from->kinds.rows));
-  }
-  return matrix_values_open(file, matrix, from->entries, &from->weights.values);
-}
-
-/* HDF5 is slow to convert values and to pick a column, so both are done here. */
-static spate_status read_integers(const struct hdf5_dataset *dataset, struct hdf5_block block,
-                                  uint64_t column, int64_t *integers) {
-  SCOPED_POOL(scratch);
-  uint64_t values = block.rows * block.columns;
-  uint64_t stride = block.rows > 1 ? block.columns : 1;
-  bool is_narrow = dataset->holds == HDF5_INTEGERS && dataset->item_bytes == sizeof(int32_t);
-  if (!is_narrow && stride == 1)
-    return hdf5_read_block(dataset, block, HDF5_I64, integers);
-  int64_t *wide = NULL;
-  TRY(HOST_RESIZE(&scratch, wide, values));
-  enum hdf5_type narrow = dataset->is_signed ? HDF5_I32 : HDF5_U32;
-  TRY(hdf5_read_block(dataset, block, is_narrow ? narrow : HDF5_I64, wide));
-  for (uint64_t i = 0, at = column; at < values; i++, at += stride)
-    if (!is_narrow)
-      integers[i] = wide[at];
-    else
-      integers[i] = dataset->is_signed ? (int64_t)((int32_t *)wide)[at] : ((uint32_t *)wide)[at];
-  return SPATE_OK;
-}
-
-static spate_status read_end(const struct coordinates *from, uint64_t end, uint64_t first,
-                             uint64_t count, int64_t *ids) {
-  const struct sparse_matrix *matrix = &from->matrix;
-  const struct hdf5_dataset *dataset = &from->ends[end];
-  uint64_t column = matrix->targets ? 0 : end;
-  if (from->ends_are_rows)
-    TRY(read_integers(dataset, (struct hdf5_block){end, 1, first, count}, 0, ids));
-  else if (count == 1)
-    TRY(read_integers(dataset, (struct hdf5_block){first, 1, column, 1}, 0, ids));
-  else
-    TRY(read_integers(dataset, (struct hdf5_block){first, count, 0, dataset->columns}, column,
-                      ids));
-  if (!matrix->has_shape && !matrix->populations[0])
-    return SPATE_OK;
-  uint64_t bound = matrix->has_shape ? matrix->rows : 1ULL << 62;
-  for (uint64_t i = 0; i < count; i++) {
-    if ((uint64_t)ids[i] >= bound)
-      return FAIL(SPATE_ERROR_INPUT,
-                  "%s: entry %" PRIu64 " of %s is %" PRId64 ", which is out of range for %" PRIu64
-                  " vertices",
-                  dataset->file->path, first + i, dataset->name, ids[i], bound);
-    if (matrix->populations[0])
-      ids[i] = 2 * ids[i] + (int64_t)end;
-  }
-  return SPATE_OK;
-}
-
 static spate_status fail_as_changed(const struct coordinates *from) {
-  return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read", from->ends[0].file->path);
+  return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read",
+              from->lists.ends[0].file->path);
 }
 
 static struct timespec modified_at(const struct hdf5_file *file) {
@@ -139,7 +49,7 @@ static struct timespec modified_at(const struct hdf5_file *file) {
 
 /* A loader sizes its arrays in one sweep and fills them in the next. */
 static spate_status check_unchanged(const struct coordinates *from) {
-  struct timespec now = modified_at(from->ends[0].file);
+  struct timespec now = modified_at(from->lists.ends[0].file);
   bool is_same = now.tv_sec == from->modified.tv_sec && now.tv_nsec == from->modified.tv_nsec;
   return is_same ? SPATE_OK : fail_as_changed(from);
 }
@@ -148,7 +58,7 @@ static spate_status check_unchanged(const struct coordinates *from) {
 static spate_status read_indices(const struct coordinates *from, uint64_t end, uint64_t first,
                                  uint64_t count, int64_t *ids, uint32_t *indices) {
   if (count > 0)
-    TRY(read_end(from, end, first, count, ids));
+    TRY(coordinate_lists_read_end(&from->lists, end, first, count, ids));
   if (from->matrix.has_shape) {
     for (uint64_t i = 0; i < count; i++)
       indices[i] = (uint32_t)ids[i];
@@ -164,7 +74,7 @@ static spate_status read_indices(const struct coordinates *from, uint64_t end, u
 /* Gives each entry's place among this rank's relations, and adds those that are new. */
 static spate_status read_relations(struct coordinates *from, uint64_t first, uint64_t count,
                                    int64_t *numbers, uint32_t *places) {
-  TRY(read_integers(&from->kinds, (struct hdf5_block){first, count, 0, 1}, 0, numbers));
+  TRY(coordinate_lists_read_kinds(&from->lists, first, count, numbers));
   for (uint64_t i = 0; i < count; i++) {
     __auto_type recent = &from->recent_kinds[(uint64_t)numbers[i] % RECENT_KINDS];
     char digits[TSV_INTEGER_BYTES];
@@ -261,7 +171,8 @@ static spate_status name_by_population(spate_graph *graph, const struct coordina
 static spate_status read_run(void *state, int run, uint64_t first, uint64_t count, int64_t *ids) {
   const struct coordinates *from = state;
   if (run != LONE_RUN)
-    return read_end(from, (uint64_t)run, from->own.first + first, count, ids);
+    return coordinate_lists_read_end(&from->lists, (uint64_t)run, from->own.first + first, count,
+                                     ids);
   id_pairs_copy(&from->list.lone, 0, first, count, ids);
   return SPATE_OK;
 }
@@ -282,10 +193,10 @@ static spate_status is_worth_holding(const struct coordinates *from, bool *holds
   *holds = false;
   if (from->team->size > 1 || from->matrix.has_shape)
     return SPATE_OK;
-  struct id_piece sample = {.count = min_u64(from->entries, ENTRIES_PER_READ)};
+  struct id_piece sample = {.count = min_u64(from->lists.entries, ENTRIES_PER_READ)};
   TRY(HOST_ARRAY(&scratch, sample.ids, sample.count));
-  TRY(read_end(from, 0, 0, sample.count, sample.ids));
-  *holds = from->ends[0].is_filtered || ids_lie_far_apart(&sample, 2 * from->entries);
+  TRY(coordinate_lists_read_end(&from->lists, 0, 0, sample.count, sample.ids));
+  *holds = from->lists.ends[0].is_filtered || ids_lie_far_apart(&sample, 2 * from->lists.entries);
   return SPATE_OK;
 }
 
@@ -303,8 +214,8 @@ static spate_status hold_piece(struct coordinates *from, uint64_t first, uint64_
     TRY(read_relations(from, first, count, sources, relations));
   if (from->list.has_weights)
     TRY(matrix_values_read(&from->weights.values, first, count, weights));
-  TRY(read_end(from, 0, first, count, sources));
-  TRY(read_end(from, 1, first, count, targets));
+  TRY(coordinate_lists_read_end(&from->lists, 0, first, count, sources));
+  TRY(coordinate_lists_read_end(&from->lists, 1, first, count, targets));
   for (uint64_t i = 0; i < count; i++)
     TRY(edge_list_add(&from->list, sources[i], targets[i], relations[i], weights[i]));
   return SPATE_OK;
@@ -314,9 +225,9 @@ static spate_status hold_entries(const struct opening *opening, struct coordinat
   spate_graph *graph = opening->graph;
   from->list.has_kinds = from->matrix.kinds != NULL;
   from->list.has_weights = from->weights.values.present;
-  TRY(edge_list_reserve(&from->list, from->entries));
-  for (uint64_t done = 0; done < from->entries; done += ENTRIES_PER_READ)
-    TRY(hold_piece(from, done, min_u64(from->entries - done, ENTRIES_PER_READ)));
+  TRY(edge_list_reserve(&from->list, from->lists.entries));
+  for (uint64_t done = 0; done < from->lists.entries; done += ENTRIES_PER_READ)
+    TRY(hold_piece(from, done, min_u64(from->lists.entries - done, ENTRIES_PER_READ)));
   uint32_t vertices;
   TRY(number_vertices(opening, &from->list, &vertices));
   if (from->matrix.populations[0]) {
@@ -329,8 +240,8 @@ static spate_status hold_entries(const struct opening *opening, struct coordinat
 
 /* Whether another sweep costs little more than the copying. */
 static bool is_cheap_to_reread(const struct coordinates *from) {
-  if (from->ends[0].is_filtered || from->ends[1].is_filtered || from->kinds.is_filtered ||
-      from->weights.values.dataset.is_filtered)
+  if (from->lists.ends[0].is_filtered || from->lists.ends[1].is_filtered ||
+      from->lists.kinds.is_filtered || from->weights.values.dataset.is_filtered)
     return false;
   return from->matrix.has_shape || from->map.marks || from->map.ids->form == IDS_CONSECUTIVE;
 }
@@ -340,9 +251,10 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
   struct coordinates *from;
   TRY(HOST_ARRAY(&graph->pool, from, 1));
   *from = (struct coordinates){opening->team, *matrix, .list.pool = &graph->pool};
-  TRY(open_datasets(&graph->file, from));
+  TRY(coordinate_lists_open(&graph->file, &from->matrix, &from->lists));
+  TRY(matrix_values_open(&graph->file, matrix, from->lists.entries, &from->weights.values));
   from->modified = modified_at(&graph->file);
-  from->own = team_share(opening->team, from->entries);
+  from->own = team_share(opening->team, from->lists.entries);
   if (opening->options.vertices)
     TRY(read_lone_vertices(opening, &from->list));
   bool holds;
@@ -351,7 +263,7 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
     return hold_entries(opening, from);
   if (!matrix->has_shape)
     TRY(survey_ids(opening, from));
-  graph->info.entries = from->entries;
+  graph->info.entries = from->lists.entries;
   graph->edges = (struct edge_source){
       .name = opening->name,
       .vertex_count = (uint32_t)(matrix->has_shape ? matrix->rows : from->map.count),

@@ -264,6 +264,7 @@ RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
   check_text_lists(graph, "node\tscore\n555 1234\t3\n555\t4\n", "1 2");
   check_text_lists(graph, "vertex,depth\r\nvertex,0\r\n555 1234,-1\r\nname,2\r\n", "0 3");
   check_text_lists(graph, "name\tscore\nvertex\t1\n", "0");
+  check_text_lists(graph, "step\tvertex\n0\tname\n1\t555 1234\n", "3 1");
   check_text_lists(graph, "name\n555\n", "3 2");
   check_text_lists(graph, "id\n555 1234\n555 9999\n",
                    "!line 3: graph.csv has no vertex '555 9999'");
