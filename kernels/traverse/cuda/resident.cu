@@ -3,10 +3,8 @@
  * Every block runs the planner on the same header, so all choose alike without being told. Three
  * headers take turns: while one is being filled, the one before may still be read, and the one
  * after is cleared. With one rank, an id is also its local index. */
-#include <cooperative_groups.h>
-
 #include "kernels/traverse/cuda/burst.cuh"
-#include "kernels/traverse/cuda/programs.cuh"
+#include "kernels/traverse/cuda/grid.cuh"
 
 /* In shared memory; the block's first thread writes it. */
 struct block_state {
@@ -19,10 +17,6 @@ struct block_state {
   bool leaves;
   struct burst_memory burst;
 };
-
-DEVICE void grid_barrier(void) {
-  cooperative_groups::this_grid().sync();
-}
 
 DEVICE void set_level(const struct resident_search &resident, struct block_state &state,
                       struct choice choice, uint32_t depth) {
@@ -123,31 +117,6 @@ DEVICE void plan_level(const struct resident_search &resident, struct block_stat
   }
   if (blockIdx.x == 0 && !state.exhausted)
     resident.records[record] = {progress.frontier.found, choice.stages, clock_nanoseconds()};
-}
-
-DEVICE void run_stages(const struct search &search, const struct level &level) {
-  for (uint32_t stages = level.choice.stages & ~STAGE_BIT(STAGE_INIT); stages;) {
-    enum stage stage = (enum stage)lowest_bit(stages);
-    stages &= stages - 1;
-    if ((stage == STAGE_PULL_HUBS || stage == STAGE_PUSH_HUBS) && !queued_segments(search, level))
-      continue;
-    run_stage_in_block<PROGRAM_RESIDENT>(stage, search, level);
-    /* Building a queue does not touch the cleared bitset, and a pull does not read the queue. */
-    uint32_t next = stages & -stages;
-    bool overlaps = (stage == STAGE_CLEAR && next <= STAGE_BIT(STAGE_WORD_COUNTS)) ||
-                    (stage == STAGE_TO_QUEUE && next == STAGE_BIT(STAGE_PULL));
-    if (!overlaps)
-      grid_barrier();
-  }
-}
-
-DEVICE void mark_unreached(const struct search &search, const uint32_t *visited) {
-  for (uint32_t word = grid_thread(); word < search.shard.layout.words; word += grid_threads()) {
-    uint32_t bits = unreached_bits(&search, visited, word);
-    for (uint32_t lanes = lanes_where(bits); lanes; lanes &= lanes - 1)
-      if (from_lane(bits, lowest_bit(lanes)) & bit_of(lane()))
-        search.visits[(word - lane() + lowest_bit(lanes)) * 32 + lane()] = {NO_DEPTH, NO_VERTEX};
-  }
 }
 
 static __global__ void __launch_bounds__(MOST_THREADS, 1)
