@@ -100,11 +100,10 @@ spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs 
 
 spate_status edge_list_use_names(struct edge_list *list) {
   list->has_names = true;
-  struct id_pairs *both[] = {&list->lone, &list->edges};
-  for (size_t i = 0; i < COUNT_OF(both); i++) {
-    TRY(edge_list_name_pairs(list, both[i], (struct share){0, both[i]->count}));
-    id_pairs_narrow(both[i], list->pool);
-  }
+  TRY(edge_list_name_pairs(list, &list->lone, (struct share){0, list->lone.count}));
+  TRY(edge_list_name_pairs(list, &list->edges, (struct share){0, list->edges.count}));
+  id_pairs_narrow(&list->lone, list->pool);
+  id_pairs_narrow(&list->edges, list->pool);
   return SPATE_OK;
 }
 

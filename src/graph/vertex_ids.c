@@ -45,8 +45,11 @@ spate_status vertex_ids_adopt_names(struct vertex_ids *ids, struct team *team, s
   ids->table.names = *slab;
   if (count == 0)
     return SPATE_OK;
+  for (uint64_t i = 0; i < slab->count; i++)
+    ids->longest_name = max_u64(ids->longest_name, string_table_get(slab, i).length);
+  TRY(team_max(team, &ids->longest_name));
   int owner = team_owner(team, count, 0);
-  if (team->rank == owner)
+  if (team->rank == owner && slab->count > 0)
     text_append(ids->first_name, sizeof ids->first_name, "%.*s", QUOTED(string_table_get(slab, 0)));
   return team_broadcast(team, ids->first_name, sizeof ids->first_name, owner);
 }

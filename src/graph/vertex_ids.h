@@ -27,7 +27,8 @@ struct vertex_ids {
   struct share held; /* the stored indices whose ids are in `table` */
   bool is_whole;     /* on every rank */
   struct id_list table;
-  int64_t *slab_lasts;              /* for each rank, the greatest number up to its slab's end */
+  int64_t *slab_lasts; /* for each rank, the greatest number up to its slab's end */
+  uint64_t longest_name;
   char first_name[MOST_QUOTED + 1]; /* for messages */
 
   /* Made by the first search of the table. */

@@ -29,7 +29,7 @@ struct coordinates {
   struct vertex_ids population_ids; /* for the map, if the graph's own ids are names */
   /* Its lone vertices are those of --vertices, and it has an edge for each relation. */
   struct edge_list list;
-  struct {
+  struct recent_kind {
     bool is_set;
     int64_t number;
     uint32_t place;
@@ -76,7 +76,7 @@ static spate_status read_relations(struct coordinates *from, uint64_t first, uin
                                    int64_t *numbers, uint32_t *places) {
   TRY(coordinate_lists_read_kinds(&from->lists, first, count, numbers));
   for (uint64_t i = 0; i < count; i++) {
-    __auto_type recent = &from->recent_kinds[(uint64_t)numbers[i] % RECENT_KINDS];
+    struct recent_kind *recent = &from->recent_kinds[(uint64_t)numbers[i] % RECENT_KINDS];
     char digits[TSV_INTEGER_BYTES];
     if (!recent->is_set || recent->number != numbers[i])
       TRY(edge_list_relation(&from->list, integer_text(digits, numbers[i]), &recent->place));

@@ -113,16 +113,16 @@ static spate_status number_close_ids(const struct opening *opening, const struct
   return SPATE_OK;
 }
 
-spate_status id_map_translate(const struct id_map *given, const int64_t *ids, uint64_t count,
+spate_status id_map_translate(const struct id_map *map, const int64_t *ids, uint64_t count,
                               uint32_t *indices) {
-  const struct id_map map = *given;
-  if (!map.marks)
-    return vertex_ids_find_numbers(map.ids, map.count, ids, count, indices);
-#pragma omp parallel for if (count > IDS_PER_THREAD) firstprivate(map)
+  if (!map->marks)
+    return vertex_ids_find_numbers(map->ids, map->count, ids, count, indices);
+  const struct id_map own = *map;
+#pragma omp parallel for if (count > IDS_PER_THREAD) firstprivate(own)
   for (uint64_t i = 0; i < count; i++) {
-    uint64_t id = (uint64_t)ids[i] - (uint64_t)map.least;
-    indices[i] = id < map.span && bitset_has(map.marks, id)
-                     ? map.before[id / 32] + count_bits(map.marks[id / 32] & (bit_of(id) - 1))
+    uint64_t id = (uint64_t)ids[i] - (uint64_t)own.least;
+    indices[i] = id < own.span && bitset_has(own.marks, id)
+                     ? own.before[id / 32] + count_bits(own.marks[id / 32] & (bit_of(id) - 1))
                      : NO_VERTEX;
   }
   return SPATE_OK;

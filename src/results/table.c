@@ -2,8 +2,10 @@
 
 #include "src/results/table_piece.h"
 
-/* With its ids and its text. */
-enum { USUAL_ROW_BYTES = 128, VALUES_PER_DOWNLOAD = 1 << 16 };
+/* A row's numbers take about this much with their text, and a name is held, printed and sent. */
+enum { ROW_BYTES = 128, COPIES_OF_NAME = 3 };
+
+enum { VALUES_PER_DOWNLOAD = 1 << 16 };
 
 static size_t value_bytes(enum column_type type) {
   bool is_wide = type == COLUMN_IDS || type == COLUMN_COUNTS || type == COLUMN_INTEGERS ||
@@ -51,7 +53,8 @@ static struct share own_rows(const struct table *table) {
 
 static uint64_t piece_rows(const struct table *table) {
   const spate_context *context = table->graph->context;
-  return min_u64(divide_up(context->team.round_bytes, USUAL_ROW_BYTES),
+  uint64_t row_bytes = ROW_BYTES + COPIES_OF_NAME * table->graph->ids.longest_name;
+  return min_u64(divide_up(context->team.round_bytes, row_bytes),
                  ROWS_PER_THREAD * (uint64_t)context->info.threads);
 }
 
