@@ -63,7 +63,7 @@ spate_status categorical_read(struct hdf5_file *file, const struct categorical *
       TRY(string_table_add(&found, &scratch, string_table_get(&piece, index)));
     }
   }
-  for (uint64_t row = 0; row < run.count; row++)
+  for (uint64_t row = 0; row < found.count; row++)
     TRY(string_table_add(table, pool, string_table_get(&found, places[row])));
   return SPATE_OK;
 }
