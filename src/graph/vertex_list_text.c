@@ -2,13 +2,19 @@
 #include <inttypes.h>
 
 #include "io/text/edge_parser.h"
+#include "io/text/numbers.h"
 #include "io/text/sample.h"
 #include "src/graph/vertex_list.h"
 
 enum { MOST_BATCH_BYTES = 1 << 22 };
 
-/* The second heading of each of our result tables, and what stands there in an unreached row. */
-static const char *const UNREACHED[][2] = {{"depth", "-1"}, {"distance", "inf"}, {"component", ""}};
+/* Which of our results a table is, by its first headings. */
+enum result_kind { NO_RESULT, DEPTHS, DISTANCES, COMPONENTS, PATH, RESULT_KINDS };
+
+static const char *const RESULT_HEADINGS[RESULT_KINDS][2] = {[DEPTHS] = {"vertex", "depth"},
+                                                             [DISTANCES] = {"vertex", "distance"},
+                                                             [COMPONENTS] = {"vertex", "component"},
+                                                             [PATH] = {"step", "vertex"}};
 
 struct text_list {
   struct vertex_list *list;
@@ -16,8 +22,8 @@ struct text_list {
   bool ended;
   char separator; /* 0 until the first row */
   uint32_t header_fields;
-  const char *unreached; /* in a result table */
-  uint32_t id_column;
+  enum result_kind result;
+  bool has_parents; /* without them, the table may be the user's own */
 };
 
 /* What a line is depends on which of its two readings are vertices. */
@@ -27,6 +33,7 @@ struct listed_line {
   uint64_t number;
   uint32_t fields;
   bool is_empty;
+  bool has_later_heading;
   bool is_marked;
   bool has_marked_id;
 };
@@ -49,16 +56,29 @@ static char separator_of(struct text first_row) {
 }
 
 static bool take_result_header(struct text_list *job, const struct row *row) {
-  for (size_t i = 0; i < COUNT_OF(UNREACHED); i++)
-    if (text_is(field_at(row, 0), "vertex") && text_is(field_at(row, 1), UNREACHED[i][0])) {
-      job->unreached = UNREACHED[i][1];
+  for (enum result_kind kind = DEPTHS; kind < RESULT_KINDS; kind++)
+    if (text_is(field_at(row, 0), RESULT_HEADINGS[kind][0]) &&
+        text_is(field_at(row, 1), RESULT_HEADINGS[kind][1])) {
+      job->result = kind;
       job->header_fields = row->filled;
+      job->has_parents = text_is(field_at(row, 2), "parent");
     }
-  if (text_is(field_at(row, 0), "step") && text_is(field_at(row, 1), "vertex")) {
-    job->id_column = 1; /* of a path */
-    job->header_fields = row->filled;
-  }
-  return job->header_fields > 0;
+  return job->result != NO_RESULT;
+}
+
+static spate_status is_unreached(const struct text_list *job, const struct row *row,
+                                 bool *unreached) {
+  struct text field = field_at(row, 1);
+  double value;
+  *unreached = job->result == COMPONENTS && field.length == 0;
+  if (job->result != DEPTHS && job->result != DISTANCES)
+    return SPATE_OK;
+  if (parse_real(field, &value))
+    *unreached = job->result == DEPTHS ? value == -1 : value == INFINITY;
+  else if (job->has_parents)
+    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", RESULT_HEADINGS[job->result][1],
+                     QUOTED(field));
+  return SPATE_OK;
 }
 
 static spate_status stage_line(struct text_list *job, struct text line, struct batch *batch) {
@@ -74,15 +94,23 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
   char separator = (char)(job->separator ? job->separator : BLANKS);
   staged->has_marked_id = staged->is_marked && has_marked_id(line, separator);
   struct row row;
-  if (is_first_row || job->unreached) {
+  if (is_first_row) {
     split_row(line, separator, false, &row);
-    if (is_first_row ? take_result_header(job, &row) : text_is(field_at(&row, 1), job->unreached))
+    if (take_result_header(job, &row))
+      return SPATE_OK;
+    for (uint32_t column = 1; column < min_u32(row.filled, MOST_FIELDS); column++)
+      staged->has_later_heading |= is_vertex_heading(row.fields[column]);
+  } else if (job->result && !staged->is_empty && !staged->is_marked) {
+    bool unreached;
+    split_row(line, separator, false, &row);
+    TRY(is_unreached(job, &row, &unreached));
+    if (unreached)
       return SPATE_OK;
   }
   TRY(string_table_add(&batch->readings, batch->pool, text_trimmed(line)));
   split_row(line, separator, true, &row);
   staged->fields = row.filled;
-  return string_table_add(&batch->readings, batch->pool, field_at(&row, job->id_column));
+  return string_table_add(&batch->readings, batch->pool, field_at(&row, job->result == PATH));
 }
 
 static spate_status stage_lines(struct text_list *job, struct batch *batch) {
@@ -108,7 +136,7 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
                               const struct text texts[READINGS], const uint32_t found[READINGS]) {
   spate_graph *graph = job->list->graph;
   struct text id = texts[ID_FIELD];
-  if (found[WHOLE_LINE] != NO_VERTEX && !job->unreached) {
+  if (found[WHOLE_LINE] != NO_VERTEX && !job->result) {
     if (may_be_header(job, texts[WHOLE_LINE]))
       team_warn(&graph->context->team,
                 "%s, line %" PRIu64 ": '%.*s' is read as the vertex of that name; if it is a "
@@ -129,6 +157,8 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
   if (is_known && !is_cut && (line->fields == 1 || job->header_fields))
     return vertex_list_add(job->list, found[ID_FIELD]);
   job->reader.line = line->number;
+  if (line->has_later_heading)
+    return LINE_FAIL(&job->reader, "the vertices must be in the first column");
   if (is_known && !is_cut)
     return LINE_FAIL(&job->reader, "there are several fields; put one id on each line, or head "
                                    "the first column 'vertex' to read that alone");

@@ -264,6 +264,10 @@ RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
   check_text_lists(graph, "node\tscore\n555 1234\t3\n555\t4\n", "1 2");
   check_text_lists(graph, "vertex,depth\r\nvertex,0\r\n555 1234,-1\r\nname,2\r\n", "0 3");
   check_text_lists(graph, "name\tscore\nvertex\t1\n", "0");
+  check_text_lists(graph, "vertex;depth;parent\n555;-1,0;\nname;0,0;name\n", "3");
+  check_text_lists(graph, "vertex,depth,parent\n555,(1),\n", "!the depth '(1)' is not a number");
+  check_text_lists(graph, "vertex,depth\n555,deep\nname,-30\n", "2 3");
+  check_text_lists(graph, "score,vertex\n1,555\n", "!must be in the first column");
   check_text_lists(graph, "step\tvertex\n0\tname\n1\t555 1234\n", "3 1");
   check_text_lists(graph, "name\n555\n", "3 2");
   check_text_lists(graph, "id\n555 1234\n555 9999\n",
