@@ -123,6 +123,7 @@ void edge_list_restart(struct edge_list *list) {
 
 void edge_list_clear(struct edge_list *list) {
   id_pairs_free(&list->edges, list->pool);
+  id_pairs_free(&list->lone, list->pool);
   string_table_free(&list->relations, list->pool);
   pool_free(list->pool, list->relations_of);
   pool_free(list->pool, list->weights);

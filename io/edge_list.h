@@ -74,7 +74,7 @@ spate_status edge_list_relation(struct edge_list *list, struct text name, uint32
 /* Drops the pairs and the names, but keeps their memory, and the relations. */
 void edge_list_restart(struct edge_list *list);
 
-/* Frees the edges and their relations, and keeps the lone vertices and names. */
+/* Frees the pairs of both sorts and the relations, and keeps the names. */
 void edge_list_clear(struct edge_list *list);
 
 /* A value too small for a float must not become a stored zero. */

@@ -79,7 +79,13 @@ typedef struct spate_import_options {
   bool undirected; /* each edge also stands for its reverse */
   bool drop_zeros; /* an entry whose value is zero is no edge */
   bool has_min_weight;
-  double min_weight; /* a lighter entry is no edge */
+  double min_weight;       /* a lighter entry is no edge */
+  const char *separator;   /* one character, or tab, comma, semicolon, bar or blank */
+  const char *comment;     /* the marks that start a comment, parted by blanks; or "none" */
+  const char *allow;       /* "NAME,PATTERN,...": keep only the edges of these relations */
+  bool allow_only_if_many; /* `allow` picks only among more than 32 relations without a map */
+  bool as_typed;           /* 2.0 is not 2, and NA is a name */
+  uint8_t unused[6];
 } spate_import_options;
 
 #define SPATE_IMPORT_OPTIONS_INIT                                                                  \
@@ -115,7 +121,7 @@ typedef struct spate_graph_info {
   uint64_t vertices;
   uint64_t entries; /* records in the input; 0 for a generator */
   uint64_t zeros;   /* entries whose value is zero */
-  uint64_t dropped; /* entries that drop_zeros and min_weight left out */
+  uint64_t dropped; /* entries that drop_zeros, min_weight and allow left out */
   bool zeros_dropped;
   bool undirected;
   bool has_weights;
@@ -128,6 +134,9 @@ typedef struct spate_graph_info {
   uint64_t arcs;    /* distinct; an undirected edge is two, and a loop one */
   uint64_t loops;   /* distinct */
   uint64_t repeats; /* arcs that were merged into another */
+
+  uint64_t relations;    /* in an edge list, which may be more than it keeps as kinds */
+  bool relations_picked; /* by `allow`, so that every edge is an allowed one */
 } spate_graph_info;
 
 /* Local. The same on all ranks. Lives as long as the graph. */
@@ -171,8 +180,9 @@ SPATE_API spate_status spate_graph_vertex_number(const spate_graph *graph, spate
 SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
                                                  const spate_vertex **vertices, uint64_t *count);
 
-/* Local. The mask of "KIND,KIND,...", where a KIND is a name or a mask such as 0x1ef. An unknown
- * name is bad input, and so is an ANI tier below a similarity graph's threshold. */
+/* Local. The mask of "KIND,KIND,...", where a KIND is a name, a pattern such as "ani9?", or a mask
+ * such as 0x1ef. An unknown name is bad input, and so is an ANI tier below a similarity graph's
+ * threshold. */
 SPATE_API spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds,
                                              uint32_t *mask);
 

@@ -1,16 +1,11 @@
 /* The heads of the formats that declare their sizes: Matrix Market, DIMACS and PACE, METIS, and
  * the comments of SNAP and KONECT. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "io/text/layout.h"
 #include "io/text/numbers.h"
 #include "io/text/sample.h"
 #include "kernels/build/edges.h"
-
-static void name_format(struct text_layout *layout, const char *name) {
-  (void)snprintf(layout->format, sizeof layout->format, "%s", name);
-}
 
 static void use_weights(struct text_layout *layout) {
   layout->columns[ROLE_WEIGHT] = layout->columns[ROLE_TARGET] + 1;
@@ -69,13 +64,36 @@ static spate_status read_banner(struct line_reader *reader, struct text_layout *
   return SPATE_OK;
 }
 
+static bool has_square_sizes(const struct row *row) {
+  uint64_t count;
+  return row->count == 3 && text_equals(row->fields[0], row->fields[1]) &&
+         parse_count(row->fields[0], &count) && parse_count(row->fields[2], &count);
+}
+
+/* People hide the sizes from readers of edge lists by making them a comment. */
+static spate_status next_sizes(struct line_reader *reader, bool is_dense, struct row *row) {
+  SCOPED_POOL(scratch);
+  struct sample sample;
+  TRY(sample_read(reader, &scratch, &(struct comment_rule){COMMENT_MARKS}, &sample));
+  sample_row(&sample, 0, row);
+  bool is_plain = is_dense || has_square_sizes(row);
+  split_row(sample.comment, BLANKS, false, row);
+  if (is_plain || !has_square_sizes(row))
+    return next_row(reader, COMMENT_MARKS, row);
+  struct text line = {"", 0};
+  while (reader->line < sample.comment_line)
+    TRY(line_reader_next(reader, &line));
+  split_row(after_mark(line, COMMENT_MARKS), BLANKS, false, row);
+  return SPATE_OK;
+}
+
 spate_status read_matrix_market_head(struct line_reader *reader, struct text_layout *layout) {
   TRY(read_banner(reader, layout));
   bool is_dense = layout->body == BODY_DENSE;
   const char *form = is_dense ? "ROWS COLUMNS" : "ROWS COLUMNS ENTRIES";
   struct row row;
   uint64_t columns;
-  TRY(next_row(reader, COMMENT_MARKS, &row));
+  TRY(next_sizes(reader, is_dense, &row));
   TRY(declare(reader, field_at(&row, 0), field_at(&row, is_dense ? 1 : 2), form, layout));
   if (!parse_count(field_at(&row, 1), &columns))
     return LINE_FAIL(reader, "expected the sizes, as '%s'", form);
@@ -95,16 +113,16 @@ spate_status read_matrix_market_head(struct line_reader *reader, struct text_lay
 spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *layout) {
   static const char FORM[] = "p PROBLEM VERTICES EDGES";
   struct row row;
-  TRY(next_row(reader, "cC#%", &row));
+  TRY(next_row(reader, "c C # %", &row));
   if (!text_is(field_at(&row, 0), "p") || row.count != 4)
     return LINE_FAIL(reader, "expected the sizes, as '%s'", FORM);
   TRY(declare(reader, field_at(&row, 2), field_at(&row, 3), FORM, layout));
   text_append(layout->description, DESCRIPTION_BYTES, "problem %.*s", QUOTED(field_at(&row, 1)));
   /* Lines of "n" describe vertices. */
-  memcpy(layout->comment_marks, "cn%", sizeof layout->comment_marks);
+  layout->comments = (struct comment_rule){"c n %"};
 
   line_reader_mark(reader);
-  TRY(next_row(reader, layout->comment_marks, &row));
+  TRY(next_row(reader, layout->comments.marks, &row));
   bool has_arcs = text_is(field_at(&row, 0), "a");
   if (has_arcs || text_is(field_at(&row, 0), "e")) {
     layout->tag = field_at(&row, 0).start[0];
@@ -118,6 +136,18 @@ spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *la
   layout->undirected = !has_arcs;
   name_format(layout, layout->tag ? "dimacs" : "pace");
   line_reader_rewind(reader);
+  return SPATE_OK;
+}
+
+/* Format 100 gives each vertex a size in METIS, but in DIMACS10 and GAP it is a multigraph whose
+ * count is of entries. Only the number of fields tells them apart. */
+static spate_status is_multigraph(struct line_reader *reader, uint64_t entries, bool *is) {
+  uint64_t fields = 0;
+  line_reader_mark(reader);
+  for (struct row row = {.count = 1}; row.count > 0 && fields <= entries; fields += row.count)
+    TRY(next_row(reader, COMMENT_MARKS, &row));
+  line_reader_rewind(reader);
+  *is = fields == entries;
   return SPATE_OK;
 }
 
@@ -137,8 +167,12 @@ spate_status read_metis_head(struct line_reader *reader, struct text_layout *lay
                      FORM);
   layout->body = BODY_METIS;
   layout->undirected = true;
+  bool counts_entries = false;
+  if (flags == 100)
+    TRY(is_multigraph(reader, layout->entries, &counts_entries));
+  flags = counts_entries ? 0 : flags;
   layout->entries *= 2;
-  layout->vertex_fields = (uint32_t)(flags / 100 + flags / 10 % 10 * weights);
+  layout->vertex_fields = (uint32_t)(flags / 100 + flags / 10 % 10 * max_u64(weights, 1));
   if (flags % 10)
     use_weights(layout);
   return SPATE_OK;
@@ -152,6 +186,10 @@ static spate_status read_konect_comment(const struct line_reader *reader, const 
       return LINE_FAIL(reader, "the network is bipartite, so its two columns number different "
                                "vertices and its matrix is rectangular; --format edges would take "
                                "equal numbers for one vertex");
+    if (text_is(field_at(row, 2), "dynamic"))
+      return LINE_FAIL(reader,
+                       "the network is dynamic, so its rows add and remove edges over time; "
+                       "--format edges would take each row for an edge, removals too");
     name_format(layout, "konect");
     layout->undirected = text_is(field_at(row, 1), "sym");
   } else if (reader->line == 2 && strcmp(layout->format, "konect") == 0 && row->count == 4 &&

@@ -2,14 +2,55 @@
 
 #include <inttypes.h>
 
+#include "io/text/ntriples.h"
 #include "io/text/numbers.h"
-#include "io/text/sample.h"
+#include "io/text/separator.h"
+
+/* Keeps the latest error's text as a warning, if it is the first of its sort. */
+#define DOUBT(parser, doubt, blame)                                                                \
+  do {                                                                                             \
+    if (!*(parser)->doubts[doubt]) {                                                               \
+      blame;                                                                                       \
+      text_append((parser)->doubts[doubt], ERROR_MESSAGE_BYTES, "%s", spate_error_message());      \
+    }                                                                                              \
+  } while (0)
 
 static spate_status check_printable(const struct edge_parser *parser, struct text text) {
   for (size_t i = 0; i < text.length; i++)
     if ((unsigned char)text.start[i] < ' ' && text.start[i] != '\t')
       return LINE_FAIL(parser->reader, "there is a control character (0x%02x) within a field",
                        (unsigned)text.start[i]);
+  return SPATE_OK;
+}
+
+/* Among numbers, writes a whole one as an integer, and makes a missing one empty. */
+static spate_status respell(struct edge_parser *parser, struct text *id,
+                            char digits[TSV_INTEGER_BYTES]) {
+  uint64_t count;
+  int64_t whole;
+  double value;
+  if (!parser->layout->ids_are_numbers || parser->met_word || parse_count(*id, &count) ||
+      parse_id(*id, &whole))
+    return SPATE_OK;
+  if (parse_whole(*id, &whole)) {
+    *id = integer_text(digits, whole);
+    parser->has_respelt = true;
+  } else if (is_missing(*id)) {
+    DOUBT(parser, DOUBT_MISSING_END,
+          line_reader_blame(parser->reader,
+                            "'%.*s' among numbers is a missing id, so rows such as this give no "
+                            "edge%s",
+                            QUOTED(*id), id->length ? "; if it is a name, give --as-typed" : ""));
+    id->length = 0;
+    parser->has_respelt = true;
+  } else if (!parse_real(*id, &value)) {
+    parser->met_word = true;
+    if (parser->has_respelt)
+      return LINE_FAIL(parser->reader,
+                       "'%.*s' is no number, but the ids above it were read as numbers, as 2 for "
+                       "2.0 and none for NA; mend it, or give --as-typed if all are names",
+                       QUOTED(*id));
+  }
   return SPATE_OK;
 }
 
@@ -23,7 +64,7 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   parser->met_name = parser->shares_file;
   if (parser->met_name)
     return SPATE_OK;
-  /* Leading zeros are meant; a word among numbers, or an id such as 1.0, may be a slip. */
+  /* Leading zeros are meant; a word among numbers, or an id such as 1.5, may be a slip. */
   uint64_t digits;
   double value;
   if (!parse_count(text, &digits) &&
@@ -56,12 +97,17 @@ static spate_status read_id(struct edge_parser *parser, struct text text, int64_
   return SPATE_OK;
 }
 
-static spate_status read_value(const struct edge_parser *parser, struct text text, double *value) {
-  if (!parse_weight(text, value))
+static spate_status read_value(struct edge_parser *parser, struct text text, double *value) {
+  if (!parse_weight(is_dictionary(text) ? dictionary_weight(text) : text, value))
     return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
+  if (!isfinite(weight_of(*value)))
+    DOUBT(parser, DOUBT_WEIGHT,
+          line_reader_blame(
+              parser->reader, "the weight '%.*s' is %s, and rows such as this still count as edges",
+              QUOTED(text), isnan(*value) ? "missing" : "infinite as a 32-bit float"));
   /* Semicolons go with decimal commas. */
   if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
-      parser->layout->separator != ';')
+      parser->layout->separator != ';' && !is_dictionary(text))
     return LINE_FAIL(parser->reader,
                      "the comma in the weight '%.*s' may mark thousands or decimals; write it with "
                      "a point or without",
@@ -70,8 +116,8 @@ static spate_status read_value(const struct edge_parser *parser, struct text tex
 }
 
 /* `first` is the column of the value's real part. */
-static spate_status read_weight(const struct edge_parser *parser, const struct row *row,
-                                uint32_t first, float *weight) {
+static spate_status read_weight(struct edge_parser *parser, const struct row *row, uint32_t first,
+                                float *weight) {
   double value;
   TRY(read_value(parser, field_at(row, first), &value));
   if (layout_has(parser->layout, ROLE_IMAGINARY)) {
@@ -83,6 +129,19 @@ static spate_status read_weight(const struct edge_parser *parser, const struct r
   return SPATE_OK;
 }
 
+spate_status parse_vertex(struct edge_parser *parser, struct text id) {
+  char digits[TSV_INTEGER_BYTES];
+  int64_t number = 0;
+  TRY(respell(parser, &id, digits));
+  if (id.length == 0)
+    return SPATE_OK;
+  TRY(admit_id(parser, id));
+  if (parser->met_name)
+    return SPATE_OK;
+  TRY(read_id(parser, id, &number));
+  return parser->list->has_names ? SPATE_OK : edge_list_add_vertex(parser->list, number);
+}
+
 static spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
                              uint32_t relation, float weight) {
   int64_t source = 0;
@@ -90,6 +149,11 @@ static spate_status add_edge(struct edge_parser *parser, struct text from, struc
   struct edge_list *list = parser->list;
   if (list->has_names || parser->layout->declares_vertices || !parse_id(from, &source) ||
       !parse_id(to, &target)) {
+    char digits[2][TSV_INTEGER_BYTES];
+    TRY(respell(parser, &from, digits[0]));
+    TRY(respell(parser, &to, digits[1]));
+    if (from.length == 0 || to.length == 0)
+      return parse_vertex(parser, from.length ? from : to);
     TRY(admit_id(parser, from));
     TRY(admit_id(parser, to));
     if (parser->met_name)
@@ -101,11 +165,15 @@ static spate_status add_edge(struct edge_parser *parser, struct text from, struc
   return edge_list_add(list, source, target, relation, weight);
 }
 
-static spate_status add_vertex(struct edge_parser *parser, struct text text) {
-  int64_t id = 0;
-  TRY(admit_id(parser, text));
-  TRY(read_id(parser, text, &id));
-  return parser->list->has_names ? SPATE_OK : edge_list_add_vertex(parser->list, id);
+static spate_status read_relation(struct edge_parser *parser, struct text name, uint32_t *place) {
+  *place = 0;
+  if (!layout_has(parser->layout, ROLE_KIND))
+    return SPATE_OK;
+  TRY(check_printable(parser, name));
+  spate_status status = edge_list_relation(parser->list, name, place);
+  if (status != SPATE_OK)
+    line_reader_blame(parser->reader, "%s", spate_error_message());
+  return status;
 }
 
 static spate_status fail_as_open_quote(const struct edge_parser *parser) {
@@ -119,14 +187,22 @@ static spate_status check_width(const struct edge_parser *parser, const struct r
   bool is_short = row->count < layout->least_fields;
   if (!is_short && row->filled <= layout->most_fields)
     return SPATE_OK;
-  return LINE_FAIL(
-      parser->reader,
-      "the row is too %s, with %" PRIu32 " field%s parted by %s where %" PRIu32 " are expected%s",
-      is_short ? "short" : "long", row->count, row->count == 1 ? "" : "s",
-      separator_name(layout->separator), is_short ? layout->least_fields : layout->most_fields,
-      layout->declares_vertices ? ""
-                                : " (start a title with #; for lines of neighbours, give --format "
-                                  "adjacency or metis; to ignore columns, give --columns)");
+  char words[SEPARATOR_WORDS_BYTES];
+  char advice[256] = "";
+  if (!layout->declares_vertices)
+    text_append(advice, sizeof advice,
+                "; start a line with # if it is no edge, give %s%s, or --separator if something "
+                "else parts the fields",
+                strcmp(layout->format, "triples") == 0
+                    ? "--format sif if a row may have any number of targets"
+                    : "--format adjacency or metis if the lines list neighbours",
+                row->filled < 2 ? "" : ", --columns if some fields may be ignored");
+  return LINE_FAIL(parser->reader,
+                   "the row is too %s, with %" PRIu32 " field%s parted by %s where %" PRIu32
+                   " are expected%s",
+                   is_short ? "short" : "long", row->count, row->count == 1 ? "" : "s",
+                   separator_words(layout->separator, words),
+                   is_short ? layout->least_fields : layout->most_fields, advice);
 }
 
 /* `swapped` looks for the ends in each other's columns. */
@@ -182,35 +258,53 @@ static spate_status parse_row(struct edge_parser *parser, struct text line) {
   struct text fields[ROLE_KIND + 1];
   for (enum role role = ROLE_SOURCE; role <= ROLE_KIND; role++) {
     fields[role] = field_at(&row, layout->columns[role]);
-    if (layout_has(layout, role) && fields[role].length == 0)
+    /* So pandas and databases write a missing number. */
+    bool may_be_empty = role != ROLE_KIND && layout->ids_are_numbers && !parser->met_word &&
+                        *layout->headings[role];
+    if (layout_has(layout, role) && fields[role].length == 0 && !may_be_empty)
       return fail_as_empty(parser, role);
   }
-  uint32_t relation = 0;
+  uint32_t relation;
   float weight = 0;
-  if (layout_has(layout, ROLE_KIND)) {
-    TRY(check_printable(parser, fields[ROLE_KIND]));
-    spate_status status = edge_list_relation(parser->list, fields[ROLE_KIND], &relation);
-    if (status != SPATE_OK)
-      return (line_reader_blame(parser->reader, "%s", spate_error_message()), status);
-  }
+  TRY(read_relation(parser, fields[ROLE_KIND], &relation));
   if (layout_has(layout, ROLE_WEIGHT))
     TRY(read_weight(parser, &row, layout->columns[ROLE_WEIGHT], &weight));
   return add_edge(parser, fields[ROLE_SOURCE], fields[ROLE_TARGET], relation, weight);
 }
 
-static spate_status parse_adjacency_line(struct edge_parser *parser, struct text line) {
-  struct field_cursor cursor = {line, parser->layout->separator, true};
+/* A vertex, in SIF a relation, and any neighbours. */
+static spate_status parse_neighbours(struct edge_parser *parser, struct text line) {
+  struct field_cursor cursor = {without_byte_order_mark(line), parser->layout->separator, true};
   struct text vertex = {"", 0};
+  struct text name = {"", 0};
+  uint32_t relation = 0;
+  bool is_sif = parser->layout->body == BODY_SIF;
   if (!next_field(&cursor, &vertex) || vertex.length == 0)
     return LINE_FAIL(parser->reader, "the first field is empty");
-  vertex.length -= vertex.length > 1 && vertex.start[vertex.length - 1] == ':';
-  uint64_t before = parser->entries;
-  for (struct text neighbour; next_field(&cursor, &neighbour);)
+  if (!is_sif)
+    vertex = without_colon(vertex);
+  else if (next_field(&cursor, &name) && name.length > 0)
+    TRY(read_relation(parser, name, &relation));
+  uint64_t neighbours = 0;
+  for (struct text neighbour; next_field(&cursor, &neighbour); neighbours += neighbour.length > 0)
     if (neighbour.length > 0)
-      TRY(add_edge(parser, vertex, neighbour, 0, 0));
+      TRY(add_edge(parser, vertex, neighbour, relation, 0));
   if (cursor.has_open_quote)
     return fail_as_open_quote(parser);
-  return parser->entries == before ? add_vertex(parser, vertex) : SPATE_OK;
+  if (is_sif && (name.length > 0) != (neighbours > 0))
+    return LINE_FAIL(parser->reader,
+                     "a line of SIF is a vertex, alone or with a relation and its targets");
+  return neighbours == 0 ? parse_vertex(parser, vertex) : SPATE_OK;
+}
+
+static spate_status parse_triple(struct edge_parser *parser, struct text line) {
+  struct triple triple;
+  uint32_t relation;
+  if (!split_triple(without_byte_order_mark(line), &triple))
+    return LINE_FAIL(parser->reader,
+                     "a line of N-Triples is a subject, a predicate, an object and a point");
+  TRY(read_relation(parser, triple.predicate, &relation));
+  return add_edge(parser, triple.subject, triple.object, relation, 0);
 }
 
 static spate_status parse_metis_line(struct edge_parser *parser, struct text line,
@@ -246,7 +340,7 @@ static spate_status parse_metis(struct edge_parser *parser) {
     TRY(line_reader_next(parser->reader, &line));
     if (!line.start)
       break;
-    if (!starts_with_mark(line, parser->layout->comment_marks))
+    if (!is_comment(&parser->layout->comments, line))
       TRY(parse_metis_line(parser, line, vertex++));
   }
   /* Editors drop the empty lines of the last isolated vertices, and the count of edges shows it. */
@@ -280,10 +374,10 @@ static spate_status parse_dense(struct edge_parser *parser) {
   }
 }
 
-static void blame_comment(const struct line_reader *reader, struct text line) {
+void blame_comment(const struct line_reader *reader, struct text line) {
   line_reader_blame(reader,
-                    "lines such as '%.*s' are skipped as comments; put an id that starts with # or "
-                    "%% in quotes",
+                    "lines such as '%.*s' are skipped as comments; if ids start with # or %%, put "
+                    "them in quotes, or give --comment none for a file without comments",
                     QUOTED(line));
 }
 
@@ -291,6 +385,7 @@ static void blame_comment(const struct line_reader *reader, struct text line) {
 static void check_comment(struct edge_parser *parser, struct text line) {
   const struct text_layout *layout = parser->layout;
   if (*parser->doubts[DOUBT_COMMENT] || layout->declares_vertices ||
+      layout->body == BODY_NTRIPLES || layout->comments.is_given ||
       !has_marked_id(line, layout->separator))
     return;
   struct row row;
@@ -304,8 +399,7 @@ static void check_comment(struct edge_parser *parser, struct text line) {
                 &id) &&
       (!may_hold_names || find_end_headings(&row, NULL).match == MATCH_WORDS))
     return;
-  blame_comment(parser->reader, line);
-  text_append(parser->doubts[DOUBT_COMMENT], ERROR_MESSAGE_BYTES, "%s", spate_error_message());
+  DOUBT(parser, DOUBT_COMMENT, blame_comment(parser->reader, line));
 }
 
 spate_status parse_body(struct edge_parser *parser) {
@@ -323,89 +417,12 @@ spate_status parse_body(struct edge_parser *parser) {
     TRY(line_reader_next(reader, &line));
     if (!line.start)
       break;
-    if (starts_with_mark(line, parser->layout->comment_marks))
+    if (is_comment(&parser->layout->comments, line))
       check_comment(parser, line);
     else if (!is_empty_row(line))
-      TRY(body == BODY_ROWS ? parse_row(parser, line) : parse_adjacency_line(parser, line));
+      TRY(body == BODY_ROWS       ? parse_row(parser, line)
+          : body == BODY_NTRIPLES ? parse_triple(parser, line)
+                                  : parse_neighbours(parser, line));
   }
   return SPATE_OK;
-}
-
-bool is_vertex_heading(struct text field) {
-  return heading_is(field, "vertex|vertices|node|nodes|id|ids|name|names|vertexid|nodeid|source|"
-                           "sources|genome|genomes|cell|barcode|entity");
-}
-
-static bool has_numbers_below_top(const struct sample *sample, uint32_t column) {
-  struct row row;
-  double value;
-  bool has_numbers = sample->rows.count > 1;
-  for (uint64_t i = 1; i < sample->rows.count; i++) {
-    sample_row(sample, i, &row);
-    has_numbers &= parse_real(field_at(&row, column), &value);
-  }
-  return has_numbers;
-}
-
-/* The first, unless the edges have numbers for ids and only another column of vertices does. */
-static uint32_t choose_vertex_column(const struct edge_parser *parser,
-                                     const struct sample *sample) {
-  if (sample->rows.count < 2)
-    return 0;
-  struct row top;
-  sample_row(sample, 0, &top);
-  bool expects_numbers = parser->layout->expects_numbers;
-  for (uint32_t column = 0; column < min_u32(top.filled, MOST_FIELDS); column++) {
-    if ((column > 0 && !is_vertex_heading(top.fields[column])) ||
-        has_numbers_below_top(sample, column) != expects_numbers)
-      continue;
-    if (expects_numbers || column == 0)
-      return column;
-    team_warn(parser->team,
-              "%s: the numbers in the first column are read as vertices, although the edges have "
-              "names; if those are in '%.*s', put that column first",
-              parser->reader->name, QUOTED(top.fields[column]));
-    break;
-  }
-  return 0;
-}
-
-spate_status parse_vertex_file(struct team *team, const char *path, const struct text_layout *edges,
-                               struct edge_list *list) {
-  SCOPED_POOL(scratch);
-  struct line_reader reader;
-  struct sample sample;
-  TRY(line_reader_open(&reader, &scratch, path));
-  TRY(sample_take(&reader, &scratch, &sample));
-  const struct text_layout layout = {.expects_numbers = edges->expects_numbers};
-  struct edge_parser parser = {team, &reader, &layout, list};
-  /* An id may hold a blank, unless blanks part the edges' columns. */
-  if (sample.separator == BLANKS && edges->separator != BLANKS)
-    sample.separator = '\t';
-  uint32_t column = choose_vertex_column(&parser, &sample);
-  bool has_numbers = has_numbers_below_top(&sample, column);
-  bool warned = false;
-  for (struct text line;;) {
-    TRY(line_reader_next(&reader, &line));
-    if (!line.start)
-      return SPATE_OK;
-    if (!warned && has_marked_id(line, sample.separator)) {
-      blame_comment(&reader, line);
-      team_warn(team, "%s", spate_error_message());
-      warned = true;
-    }
-    if (starts_with_mark(line, COMMENT_MARKS) || is_empty_row(line))
-      continue;
-    struct row row;
-    double value;
-    split_row(line, sample.separator, true, &row);
-    struct text id = field_at(&row, column);
-    if (reader.line == sample.lines[0] &&
-        (is_vertex_heading(id) || (has_numbers && id.length && !parse_real(id, &value))))
-      continue;
-    if (id.length == 0)
-      return LINE_FAIL(&reader, "column %" PRIu32 ", which must hold the vertices, is empty",
-                       column + 1);
-    TRY(row.has_open_quote ? fail_as_open_quote(&parser) : add_vertex(&parser, id));
-  }
 }

@@ -16,6 +16,8 @@ struct edge_parser {
   bool shares_file;       /* names are numbered by one rank, so stop at the first */
 
   bool met_name;
+  bool met_word;    /* an id that is no number, so that all later ones stay as typed */
+  bool has_respelt; /* or has passed over a missing id */
   uint64_t entries;
   bool warned_of_header;
   char doubts[DOUBT_COUNT][ERROR_MESSAGE_BYTES]; /* the caller warns, as only rank 0 is heard */
@@ -29,6 +31,10 @@ spate_status parse_vertex_file(struct team *team, const char *path, const struct
 
 /* Whether this is the heading of a column of vertices. */
 bool is_vertex_heading(struct text field);
+
+/* For vertex_file.c: adds a vertex, and words the warning of a comment that may be none. */
+spate_status parse_vertex(struct edge_parser *parser, struct text id);
+void blame_comment(const struct line_reader *reader, struct text line);
 
 /* For edge_parser.c: takes the lines in the reader's buffer, up to the first that is more than two
  * integers and a weight. It is the same to the result whether it is called. */

@@ -38,6 +38,11 @@ static const char *take_quoted(struct field_cursor *cursor, const char *at, cons
   return after;
 }
 
+static bool opens_dictionary(const char *start, const char *after, const char *end) {
+  const char *brace = memchr(start, '{', (size_t)(after - start));
+  return brace && is_dictionary((struct text){brace, (size_t)(end - brace)});
+}
+
 bool next_field(struct field_cursor *cursor, struct text *field) {
   if (!cursor->rest.start)
     return false;
@@ -51,6 +56,8 @@ bool next_field(struct field_cursor *cursor, struct text *field) {
     after = at;
     while (after < end && !is_separator(*after, separator))
       after++;
+    if (after < end && end[-1] == '}' && separator != '\t' && opens_dictionary(at, after, end))
+      after = end;
     *field = (struct text){at, (size_t)(after - at)};
     while (field->length > 0 && is_blank(at[field->length - 1]))
       field->length--;
@@ -72,12 +79,19 @@ void split_row(struct text line, char separator, bool may_edit, struct row *row)
   row->has_open_quote = cursor.has_open_quote;
 }
 
-bool starts_with_mark(struct text line, const char *marks) {
-  const char *first = skip_padding(line.start, line.start + line.length, BLANKS);
-  for (; first < line.start + line.length && *marks; marks++)
-    if (*first == *marks)
-      return true;
-  return false;
+struct text after_mark(struct text line, const char *marks) {
+  const char *end = line.start + line.length;
+  const char *first = skip_padding(line.start, end, BLANKS);
+  while (*marks) {
+    const char *at = first;
+    for (; *marks && *marks != ' ' && at < end && *at == *marks; marks++)
+      at++;
+    if (at > first && (!*marks || *marks == ' '))
+      return (struct text){at, (size_t)(end - at)};
+    while (*marks && *marks++ != ' ') {
+    }
+  }
+  return (struct text){NULL, 0};
 }
 
 bool is_empty_row(struct text line) {
@@ -101,17 +115,23 @@ struct text without_byte_order_mark(struct text line) {
   return has_mark ? (struct text){line.start + 3, line.length - 3} : line;
 }
 
-const char *separator_name(char separator) {
-  switch (separator) {
-  case '\t':
-    return "tabs";
-  case ',':
-    return "commas";
-  case ';':
-    return "semicolons";
-  case '|':
-    return "bars";
-  default:
-    return "blanks";
+bool is_dictionary(struct text field) {
+  return field.length >= 2 && field.start[0] == '{' && field.start[field.length - 1] == '}' &&
+         strchr("'\"}", field.start[1]);
+}
+
+struct text dictionary_weight(struct text field) {
+  static const char KEY[] = "'weight':";
+  const char *key =
+      is_dictionary(field) ? memmem(field.start, field.length, KEY, strlen(KEY)) : NULL;
+  if (!key)
+    return (struct text){"", 0};
+  const char *start = key + strlen(KEY);
+  /* NumPy prints a number as np.float64(0.5). */
+  const char *end = start + strcspn(start, ",(}");
+  if (*end == '(' && memchr(end, ')', (size_t)(field.start + field.length - end))) {
+    start = end + 1;
+    end = rawmemchr(start, ')');
   }
+  return text_trimmed((struct text){start, (size_t)(end - start)});
 }

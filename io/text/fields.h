@@ -33,8 +33,20 @@ static inline struct text field_at(const struct row *row, uint32_t column) {
   return column < min_u32(row->count, MOST_FIELDS) ? row->fields[column] : (struct text){"", 0};
 }
 
-/* Whether the line starts, after any blanks, with one of these characters. */
-bool starts_with_mark(struct text line, const char *marks);
+/* Whether the row has this many fields, if empty ones at its end may count or not. */
+static inline bool row_fits(const struct row *row, uint32_t width) {
+  return min_u32(row->filled, MOST_FIELDS) <= width && width <= row->count;
+}
+
+#define COMMENT_MARKS "# %"
+
+/* What follows the mark that the line starts with, after any blanks; its start is NULL without one.
+ * Blanks part the marks. */
+struct text after_mark(struct text line, const char *marks);
+
+static inline bool starts_with_mark(struct text line, const char *marks) {
+  return after_mark(line, marks).start != NULL;
+}
 
 /* Whether it holds no more than blanks, separators and empty quotes. */
 bool is_empty_row(struct text line);
@@ -42,9 +54,28 @@ bool is_empty_row(struct text line);
 /* Whether a line that starts with # or % goes on as an id would, and not with a blank. */
 bool has_marked_id(struct text line, char separator);
 
+struct comment_rule {
+  char marks[32];
+  bool is_given;   /* by the user */
+  bool spares_ids; /* a line that goes on as an id would is a row */
+};
+
+static inline bool is_comment(const struct comment_rule *rule, struct text line) {
+  return starts_with_mark(line, rule->marks) && !(rule->spares_ids && has_marked_id(line, BLANKS));
+}
+
 /* Files that were joined keep a byte-order mark at the start of each. */
 struct text without_byte_order_mark(struct text line);
 
-const char *separator_name(char separator);
+/* Of the vertex that opens a line of neighbours. */
+static inline struct text without_colon(struct text field) {
+  field.length -= field.length > 1 && field.start[field.length - 1] == ':';
+  return field;
+}
+
+/* NetworkX ends a line in a dictionary, which is one field whatever it holds. Its 'weight' is empty
+ * if it has none. */
+bool is_dictionary(struct text field);
+struct text dictionary_weight(struct text field);
 
 #endif

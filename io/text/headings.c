@@ -28,8 +28,29 @@ static const struct family {
      MATCH_WEAK, MATCH_NONE},
 };
 
+static struct text without_decoration(struct text heading) {
+  while (heading.length > 1 && strchr("#%~@?:", *heading.start))
+    heading = (struct text){heading.start + 1, heading.length - 1};
+  const char *bracket = heading.length ? memrchr(heading.start, '(', heading.length) : NULL;
+  if (bracket && bracket > heading.start && heading.start[heading.length - 1] == ')')
+    heading.length = (size_t)(bracket - heading.start);
+  struct text type = heading;
+  struct text name = text_take(&type, ':');
+  if (text_is_any(type, "start_id|end_id|type"))
+    return type;
+  return text_is_any(type, "id|int|integer|long|float|double|string") ? name : heading;
+}
+
+struct text id_space_of(struct text heading) {
+  struct text plain = without_decoration(heading);
+  const char *end = plain.start + plain.length;
+  bool is_end = text_is_any(plain, "start_id|end_id");
+  return (struct text){end, is_end ? (size_t)(heading.start + heading.length - end) : 0};
+}
+
 static struct text without_punctuation(struct text heading, char plain[HEADING_BYTES]) {
   size_t length = 0;
+  heading = without_decoration(heading);
   for (size_t i = 0; i < heading.length && length < HEADING_BYTES; i++)
     if (!strchr(" _-.:#", heading.start[i]))
       plain[length++] = heading.start[i];
@@ -39,6 +60,51 @@ static struct text without_punctuation(struct text heading, char plain[HEADING_B
 bool heading_is(struct text heading, const char *words) {
   char plain[HEADING_BYTES];
   return text_is_any(without_punctuation(heading, plain), words);
+}
+
+uint32_t find_heading_among(const struct row *header, const char *words) {
+  for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++)
+    if (heading_is(header->fields[column], words))
+      return column;
+  return NO_COLUMN;
+}
+
+uint32_t find_heading(const struct row *header, struct text name) {
+  uint32_t alike = NO_COLUMN;
+  for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++) {
+    struct text heading = header->fields[column];
+    if (text_equals(heading, name))
+      return column;
+    if (alike == NO_COLUMN &&
+        text_equals_any_case(without_decoration(heading), without_decoration(name)))
+      alike = column;
+  }
+  return alike;
+}
+
+/* Counts the headings among the user's columns, and those of them that the row lacks. */
+static uint32_t count_named(const char *columns, const struct row *row, uint32_t *missing) {
+  uint32_t named = 0;
+  uint64_t number;
+  *missing = 0;
+  for (struct text rest = whole_text(columns ? columns : ""); rest.start;) {
+    struct text name = text_trimmed(text_take(&rest, ','));
+    if (name.length == 0 || parse_count(name, &number))
+      continue;
+    named++;
+    *missing += !row || find_heading(row, name) == NO_COLUMN;
+  }
+  return named;
+}
+
+bool columns_are_named(const char *columns) {
+  uint32_t missing;
+  return count_named(columns, NULL, &missing) > 0;
+}
+
+bool has_named_columns(const struct row *row, const char *columns) {
+  uint32_t missing;
+  return count_named(columns, row, &missing) > 0 && missing == 0;
 }
 
 /* What is left without one of the words at that end; its start is NULL if none is there. */
@@ -106,7 +172,23 @@ static bool is_rival(struct heading_pair other, struct heading_pair best) {
                                            : shared == 0 && left_column(other) < left_column(best);
 }
 
+/* pandas writes its own after an empty heading for its index. */
+static struct heading_pair find_default_headings(const struct row *header) {
+  uint32_t at = field_at(header, 0).length == 0;
+  struct text one = field_at(header, at);
+  struct text two = field_at(header, at + 1);
+  bool counts = (text_is_any(one, "v1|x1|x0|_c0|col0|column0") || (at && text_is(one, "0"))) &&
+                one.length == two.length && memcmp(one.start, two.start, one.length - 1) == 0 &&
+                one.start[one.length - 1] + 1 == two.start[one.length - 1];
+  return (struct heading_pair){counts ? MATCH_DEFAULTS : MATCH_NONE, at, at + 1};
+}
+
 struct heading_pair find_end_headings(const struct row *header, struct heading_pair *rival) {
+  if (rival)
+    *rival = (struct heading_pair){MATCH_NONE};
+  struct heading_pair best = find_default_headings(header);
+  if (best.match)
+    return best;
   struct pair_search search;
   search.width = min_u32(header->filled, MOST_FIELDS);
   search.count = 0;
@@ -117,14 +199,10 @@ struct heading_pair find_end_headings(const struct row *header, struct heading_p
       add_pairs(&search, &FAMILIES[i], false);
     add_pairs(&search, &FAMILIES[i], true);
   }
-  struct heading_pair best = {MATCH_NONE};
   for (uint32_t i = 0; i < search.count; i++)
     if (strength(search.pairs[i]) > strength(best))
       best = search.pairs[i];
-  if (!rival)
-    return best;
-  *rival = (struct heading_pair){MATCH_NONE};
-  for (uint32_t i = 0; i < search.count && !rival->match; i++)
+  for (uint32_t i = 0; rival && i < search.count && !rival->match; i++)
     if (is_rival(search.pairs[i], best))
       *rival = search.pairs[i];
   return best;

@@ -6,8 +6,9 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "io/text/ntriples.h"
 #include "io/text/numbers.h"
-#include "io/text/sample.h"
+#include "io/text/separator.h"
 
 bool has_extension(const char *path, const char *extensions) {
   const char *end = path + strlen(path);
@@ -19,41 +20,31 @@ bool has_extension(const char *path, const char *extensions) {
   return false;
 }
 
-/* Most of these would otherwise be read as an edge list with odd names. */
-static spate_status refuse_other_formats(const struct line_reader *reader, const char *path) {
-  static const struct {
-    size_t offset;
-    const char *signature;
-    const char *extensions;
-    const char *what;
-  } OTHERS[] = {
-      {0, "\211HDF", NULL, "HDF5, which is read only from an uncompressed, regular file"},
-      {0, "MATLAB ", NULL,
-       "a MATLAB file older than v7.3; save it with -v7.3, or use its Matrix Market copy"},
-      {0, "PK\3\4", NULL, "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-      {257, "ustar", NULL, "a tar archive; unpack it, and give the graph's file"},
-      {0, "PAR1\25", "parquet", "Parquet; save its edges as CSV"},
-      {0, "<?xml", "graphml|gexf|xml", "XML; save its edges as an edge list"},
-      {0, "*Vertices", "paj", "a Pajek network; save its edges as an edge list"},
-      {0, "graph [", "gml", "GML; save its edges as an edge list"},
-      {0, "digraph ", "dot|gv", "a Graphviz file; save its edges as an edge list"},
-      {0, "{\"", "json", "JSON; save its edges as an edge list"},
-      {0, NULL, "fa|fna|fasta|fq|fastq", "a sequence file; see `spate sketch`"},
-  };
-  size_t available = reader->filled - (size_t)(reader->at - reader->buffer);
-  for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
-    const char *signature = OTHERS[i].signature;
-    if ((signature && available >= OTHERS[i].offset + strlen(signature) &&
-         memcmp(reader->at + OTHERS[i].offset, signature, strlen(signature)) == 0) ||
-        (OTHERS[i].extensions && has_extension(path, OTHERS[i].extensions)))
-      return FAIL(SPATE_ERROR_INPUT, "%s is %s", reader->name, OTHERS[i].what);
-  }
+void name_format(struct text_layout *layout, const char *name) {
+  (void)snprintf(layout->format, sizeof layout->format, "%s", name);
+}
+
+/* SIF and N-Triples fix their columns, but may be read without their relations. */
+static bool suits_triples(const char *columns) {
+  return !columns || text_is_any(whole_text(columns), "1,3,2|1,3");
+}
+
+static spate_status starts_as_ntriples(struct line_reader *reader, bool *does) {
+  struct text line;
+  struct triple triple;
+  line_reader_mark(reader);
+  TRY(next_data_line(reader, &line));
+  *does = line.start && starts_with_mark(line, "< _:") && split_triple(line, &triple) &&
+          triple.predicate.start[0] == '<';
+  line_reader_rewind(reader);
   return SPATE_OK;
 }
 
 static spate_status guess_format(struct line_reader *reader, const char *path,
-                                 const char **format) {
-  TRY(refuse_other_formats(reader, path));
+                                 const spate_import_options *options, const char **format) {
+  bool is_ntriples = false;
+  if (suits_triples(options->columns) && !options->separator && !options->header)
+    TRY(starts_as_ntriples(reader, &is_ntriples));
   struct text line;
   struct row row;
   line_reader_mark(reader);
@@ -75,52 +66,82 @@ static spate_status guess_format(struct line_reader *reader, const char *path,
     *format = "metis";
   else if (has_extension(path, "adj|adjlist"))
     *format = "adjacency";
+  else if (is_ntriples)
+    *format = "ntriples";
+  else if (has_extension(path, "sif") && suits_triples(options->columns))
+    *format = "sif";
   else
     *format = has_extension(path, "e") ? "graphalytics" : "edges";
   return SPATE_OK;
 }
 
-static spate_status read_adjacency_head(struct line_reader *reader, struct text_layout *layout) {
-  SCOPED_POOL(scratch);
-  struct sample sample;
-  TRY(sample_take(reader, &scratch, &sample));
-  layout->body = BODY_ADJACENCY;
-  layout->separator = sample.separator;
-  return SPATE_OK;
+static spate_status take_marks_and_separator(const spate_import_options *options,
+                                             struct text_layout *layout) {
+  const char *marks = options->comment;
+  if (marks && strlen(marks) >= sizeof layout->comments.marks)
+    return FAIL(SPATE_ERROR_INPUT, "--comment is '%s', which is longer than %zu bytes", marks,
+                sizeof layout->comments.marks - 1);
+  layout->comments.is_given = marks != NULL;
+  if (marks && !text_is_any(whole_text(marks), "#%|%#"))
+    (void)snprintf(layout->comments.marks, sizeof layout->comments.marks, "%s",
+                   text_is(whole_text(marks), "none") ? "" : marks);
+  return options->separator ? parse_separator(options->separator, &layout->separator) : SPATE_OK;
+}
+
+/* The first of the options for tables that is given and that the format has no use for. */
+static const char *find_useless_option(struct text format, const spate_import_options *options) {
+  bool has_triples = text_is_any(format, "sif|ntriples");
+  bool has_lists = text_is_any(format, "sif|adjacency");
+  if (has_triples ? !suits_triples(options->columns) : options->columns != NULL)
+    return "--columns";
+  if (options->header != SPATE_HEADER_AUTO && !text_is(format, "sif"))
+    return "--header";
+  if (options->separator && !has_lists)
+    return "--separator";
+  return options->comment && !has_lists && !has_triples ? "--comment" : NULL;
 }
 
 static spate_status read_head(struct team *team, struct line_reader *reader,
                               const spate_import_options *options, struct text_layout *layout) {
   struct text format = whole_text(layout->format);
+  TRY(take_marks_and_separator(options, layout));
   if (text_is_any(format, "edges|csv|tsv|triples|snap|konect|graphalytics")) {
     if (!options->format || text_is_any(format, "snap|konect"))
       TRY(read_edge_list_comments(reader, layout));
     return read_table_head(team, reader, options, layout);
   }
-  if (!text_is_any(format, "mtx|dimacs|pace|gr|metis|adjacency"))
+  if (!text_is_any(format, "mtx|dimacs|pace|gr|metis|adjacency|sif|ntriples"))
     return FAIL(SPATE_ERROR_INPUT,
-                "unknown format '%s'; use edges, triples, adjacency, snap, konect, graphalytics, "
-                "mtx, dimacs, pace, metis or hdf5",
+                "unknown format '%s'; use edges, triples, adjacency, sif, ntriples, snap, konect, "
+                "graphalytics, mtx, dimacs, pace, metis or hdf5",
                 options->format);
-  if (options->columns || options->header != SPATE_HEADER_AUTO)
-    return FAIL(SPATE_ERROR_INPUT, "%s is read as %s, to which --columns and --header do not apply",
-                reader->name, layout->format);
+  const char *useless = find_useless_option(format, options);
+  if (useless)
+    return FAIL(SPATE_ERROR_INPUT, "%s is read as %s, to which %s does not apply", reader->name,
+                layout->format, useless);
   if (text_is(format, "mtx"))
     return read_matrix_market_head(reader, layout);
   if (text_is(format, "metis"))
     return read_metis_head(reader, layout);
-  if (text_is(format, "adjacency"))
-    return read_adjacency_head(reader, layout);
-  return read_dimacs_head(reader, layout);
+  if (text_is_any(format, "dimacs|pace|gr"))
+    return read_dimacs_head(reader, layout);
+  layout->body = text_is(format, "sif")        ? BODY_SIF
+                 : text_is(format, "ntriples") ? BODY_NTRIPLES
+                                               : BODY_ADJACENCY;
+  if (layout->body != BODY_NTRIPLES)
+    TRY(read_table_head(team, reader, options, layout));
+  if (layout->body == BODY_SIF || layout->body == BODY_NTRIPLES)
+    layout->columns[ROLE_KIND] = options->columns && strlen(options->columns) == 3 ? NO_COLUMN : 1;
+  return SPATE_OK;
 }
 
-/* An entry takes two bytes at the least, and a line of METIS one. */
+/* An entry takes two bytes at the least, and a line of METIS one; METIS may list an edge once. */
 static spate_status check_promises(const struct line_reader *reader,
                                    const struct text_layout *layout) {
   uint64_t bytes = layout->file_bytes;
   bool has_too_many_lines = layout->body == BODY_METIS && layout->vertices > bytes;
-  if (bytes == 0 || layout->count_is_advisory ||
-      (layout->entries <= bytes / 2 && !has_too_many_lines))
+  if (bytes == 0 || !layout->declares_entries || layout->count_is_advisory ||
+      (layout->entries <= (layout->body == BODY_METIS ? bytes : bytes / 2) && !has_too_many_lines))
     return SPATE_OK;
   return FAIL(SPATE_ERROR_INPUT,
               "%s, line %" PRIu64 ": the header promises %" PRIu64
@@ -134,14 +155,15 @@ spate_status text_layout_read(struct team *team, struct line_reader *reader, con
                               const spate_import_options *options, struct text_layout *layout) {
   *layout = (struct text_layout){
       .separator = BLANKS,
-      .comment_marks = COMMENT_MARKS,
+      .comments = {COMMENT_MARKS},
       .columns = {0, 1, NO_COLUMN, NO_COLUMN, NO_COLUMN},
       .least_fields = 2,
       .most_fields = 2,
   };
   const char *format = options->format;
+  TRY(refuse_other_formats(reader, path, format));
   if (!format)
-    TRY(guess_format(reader, path, &format));
+    TRY(guess_format(reader, path, options, &format));
   for (size_t i = 0; format[i] && i + 1 < sizeof layout->format; i++)
     layout->format[i] = (char)(format[i] | 0x20);
   TRY(read_head(team, reader, options, layout));

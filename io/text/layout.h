@@ -3,19 +3,20 @@
 #define IO_TEXT_LAYOUT_H
 
 #include "base/team.h"
+#include "io/text/headings.h"
 #include "io/text/line_reader.h"
 #include "spate/graph.h"
 
 enum text_body {
   BODY_ROWS,      /* an edge on each line */
   BODY_ADJACENCY, /* a vertex and its neighbours on each line */
-  BODY_METIS,     /* the neighbours of vertex i on line i, so that both directions are listed */
-  BODY_DENSE,     /* every value of a matrix, column by column */
+  BODY_SIF,       /* the same with a relation after the vertex */
+  BODY_NTRIPLES,
+  BODY_METIS, /* the neighbours of vertex i on line i, so that both directions are listed */
+  BODY_DENSE, /* every value of a matrix, column by column */
 };
 
 enum role { ROLE_SOURCE, ROLE_TARGET, ROLE_KIND, ROLE_WEIGHT, ROLE_IMAGINARY, ROLE_COUNT };
-
-#define NO_COLUMN UINT32_MAX
 
 enum { DESCRIPTION_BYTES = 512, KEPT_HEADING_BYTES = 256 };
 
@@ -27,7 +28,7 @@ struct text_layout {
   enum text_body body;
   bool undirected;
   char separator;
-  char comment_marks[4];
+  struct comment_rule comments;
   char tag;                     /* the first field of each row, or 0 */
   uint32_t columns[ROLE_COUNT]; /* from 0 */
   uint32_t least_fields;
@@ -36,10 +37,12 @@ struct text_layout {
   char headings[ROLE_WEIGHT + 1][KEPT_HEADING_BYTES];
 
   bool expects_numbers;   /* for ids, by its sample */
+  bool ids_are_numbers;   /* all in the sample are, or are missing, so 2.0 is 2 and NA is none */
   bool declares_vertices; /* ids then run from 1 to `vertices` */
-  uint64_t vertices;
+  uint64_t vertices;      /* if they are not declared, a count to compare with, or 0 */
   bool declares_entries;
   bool count_is_advisory;
+  bool first_row_may_count; /* it is read as an edge, but may give `entries` */
   uint64_t entries;
   uint64_t declaring_line;
   uint32_t vertex_fields; /* METIS: sizes and weights before each line's neighbours */
@@ -60,7 +63,13 @@ spate_status text_layout_read(struct team *team, struct line_reader *reader, con
 /* Whether the path ends in one of "ending|ending|...", before any ending for compression. */
 bool has_extension(const char *path, const char *extensions);
 
-/* For layout.c: each reads one sort of head. */
+void name_format(struct text_layout *layout, const char *name);
+
+/* For layout.c. `format` is the user's, or NULL. */
+spate_status refuse_other_formats(const struct line_reader *reader, const char *path,
+                                  const char *format);
+
+/* Each reads one sort of head; the last also that of lines of neighbours and of SIF. */
 spate_status read_matrix_market_head(struct line_reader *reader, struct text_layout *layout);
 spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *layout);
 spate_status read_metis_head(struct line_reader *reader, struct text_layout *layout);

@@ -65,9 +65,42 @@ bool parse_real(struct text text, double *value) {
   return true;
 }
 
+bool parse_whole(struct text text, int64_t *id) {
+  if (parse_id(text, id))
+    return true;
+  const char *end = text.start + text.length;
+  bool negative = text.length > 0 && text.start[0] == '-';
+  const char *first = text.start + negative;
+  const char *point = NULL;
+  const char *at = first;
+  for (; at < end && (is_digit(*at) || (*at == '.' && !point)); at++)
+    point = *at == '.' ? at : point;
+  int64_t whole_digits = (point ? point : at) - first;
+  if (whole_digits == 0 || (*first == '0' && whole_digits > 1) || (at == end && !point) ||
+      (at < end && !((*at | 0x20) == 'e' &&
+                     parse_exponent((struct text){at + 1, (size_t)(end - at - 1)}, &whole_digits))))
+    return false;
+  int64_t value = 0;
+  for (const char *next = first; next < at || (whole_digits > 0 && value > 0); whole_digits--) {
+    next += next == point;
+    int digit = next < at ? *next++ - '0' : 0;
+    if (whole_digits <= 0 ? digit != 0
+                          : __builtin_mul_overflow(value, 10, &value) ||
+                                __builtin_add_overflow(value, digit, &value))
+      return false;
+  }
+  *id = negative ? -value : value;
+  return true;
+}
+
+bool is_missing(struct text text) {
+  return text.length == 0 || (text.length <= 4 && !is_digit(text.start[text.length - 1]) &&
+                              text_is_any(text, "na|n/a|#n/a|<na>|nan|null|none|\\n|-|?"));
+}
+
 bool parse_weight(struct text text, double *value) {
   if (parse_real(text, value))
     return true;
   *value = NAN;
-  return text.length == 0 || text_is_any(text, "na|n/a|null|none");
+  return is_missing(text);
 }

@@ -40,7 +40,13 @@ static inline struct text integer_text(char digits[TSV_INTEGER_BYTES], int64_t v
  * zero only if all its digits are. */
 bool parse_real(struct text text, double *value);
 
-/* The same, or a word for a missing number, which gives NAN. */
+/* The same as parse_id, or exactly such an integer spelt with a point or an exponent. */
+bool parse_whole(struct text text, int64_t *id);
+
+/* Nothing, or what tables write in place of a value, such as NA. */
+bool is_missing(struct text text);
+
+/* The same as parse_real, or a word for a missing number, which gives NAN. */
 bool parse_weight(struct text text, double *value);
 
 #endif

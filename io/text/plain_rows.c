@@ -56,7 +56,7 @@ static inline const char *take_weight(const char *start, float *weight) {
   if (!parse_real((struct text){start, (size_t)(at - start)}, &value))
     return NULL;
   *weight = weight_of(value);
-  return at;
+  return isfinite(*weight) ? at : NULL;
 }
 
 static bool is_plain(const struct edge_parser *parser) {

@@ -1,6 +1,7 @@
 #include "io/text/sample.h"
 
 #include "io/text/numbers.h"
+#include "io/text/separator.h"
 
 enum { SAMPLE_BYTES = 1 << 20 };
 
@@ -11,74 +12,136 @@ spate_status next_data_line(struct line_reader *reader, struct text *line) {
   return SPATE_OK;
 }
 
-/* As "1 2<tab>0.5", "1 2 0,5" and NetworkX's "a b {'x': 1, 'y': 2}" are, despite tab or comma. */
-static bool is_spaced(struct text line) {
-  struct text rest = text_trimmed(line);
-  uint64_t id;
-  double value;
-  struct row row;
-  split_row(line, BLANKS, false, &row);
-  if (!memchr(line.start, '\t', line.length) && starts_with_mark(field_at(&row, 2), "{"))
-    return true;
-  if (!parse_count(text_take(&rest, ' '), &id))
+/* In files that were joined, the header would pass for ids by coming again. */
+static bool repeats_head(const struct string_table *rows, struct text line) {
+  line = without_byte_order_mark(line);
+  if (line.length == 0 || is_digit(line.start[line.length - 1]) & is_digit(line.start[0]))
     return false;
-  for (uint32_t column = 2; column < row.count; column++)
-    if (!parse_real(field_at(&row, column), &value))
-      return false;
-  return parse_count(field_at(&row, 1), &id);
+  for (uint64_t head = 0; head < min_u64(rows->count, MOST_HEAD_ROWS); head++)
+    if (text_equals_any_case(line, string_table_get(rows, head)))
+      return true;
+  return false;
 }
 
-static uint64_t rows_parted_by(const struct sample *sample, char separator) {
-  uint64_t parted = 0;
-  struct row row;
-  for (uint64_t i = 0; i < sample->rows.count; i++) {
-    split_row(string_table_get(&sample->rows, i), separator, false, &row);
-    parted += row.filled >= 2;
-  }
-  return parted;
+static spate_status keep_comment(struct sample *sample, struct pool *pool, struct text line) {
+  pool_free(pool, sample->comment.start);
+  sample->comment.length = line.length;
+  return text_copy(pool, line, &sample->comment.start);
 }
 
-/* The rarer a character is within names, the earlier it is tried. */
-static char choose_separator(const struct sample *sample) {
-  uint64_t count = sample->rows.count;
-  uint64_t spaced = 0;
-  for (uint64_t i = 0; i < count; i++)
-    spaced += is_spaced(string_table_get(&sample->rows, i));
-  uint64_t best = divide_up(count, 2);
-  if (spaced > 0 && spaced + rows_parted_by(sample, '\t') >= best)
-    return BLANKS;
-  char chosen = BLANKS;
-  for (const char *candidate = "\t;,|"; *candidate; candidate++) {
-    uint64_t parted = rows_parted_by(sample, *candidate);
-    /* Titles may be half of a short file. */
-    if (parted > 0 && (chosen == BLANKS ? parted >= best : parted > best + count / 10 + 1)) {
-      best = parted;
-      chosen = *candidate;
+spate_status sample_read(struct line_reader *reader, struct pool *pool,
+                         const struct comment_rule *comments, struct sample *sample) {
+  *sample = (struct sample){.separator = BLANKS};
+  struct string_table *rows = &sample->rows;
+  line_reader_mark(reader);
+  for (uint64_t seen = 0, bytes = 0; seen < SAMPLE_ROWS && bytes < SAMPLE_BYTES;) {
+    struct text line;
+    TRY(line_reader_next(reader, &line));
+    sample->is_whole = !line.start;
+    if (sample->is_whole)
+      break;
+    if (is_comment(comments, line)) {
+      if (rows->count == 0) {
+        TRY(keep_comment(sample, pool, after_mark(line, comments->marks)));
+        sample->comment_line = reader->line;
+      }
+    } else if (memchr(line.start, '\0', line.length)) {
+      return LINE_FAIL(reader, "there is a zero byte, so this is binary data or UTF-16 and not "
+                               "UTF-8 text");
+    } else if (!is_empty_row(line)) {
+      seen++;
+      bytes += line.length;
+      sample->lines[rows->count] = reader->line;
+      if (!repeats_head(rows, line))
+        TRY(string_table_add(rows, pool, line));
     }
   }
-  /* Ids such as "sp|P12345" hold bars. */
-  if (chosen == '|' && rows_parted_by(sample, BLANKS) >= best &&
-      !memmem(sample->rows.bytes, string_table_bytes(&sample->rows), " | ", 3))
-    return BLANKS;
-  return chosen;
+  line_reader_rewind(reader);
+  return SPATE_OK;
 }
 
 spate_status sample_take(struct line_reader *reader, struct pool *pool, struct sample *sample) {
-  struct string_table *rows = &sample->rows;
-  *rows = (struct string_table){0};
-  line_reader_mark(reader);
-  while (rows->count < SAMPLE_ROWS && string_table_bytes(rows) < SAMPLE_BYTES) {
-    struct text line;
-    TRY(next_data_line(reader, &line));
-    if (!line.start)
-      break;
-    if (memchr(line.start, '\0', line.length))
-      return LINE_FAIL(reader, "there is a zero byte, so this is binary data or UTF-16 and not "
-                               "UTF-8 text");
-    sample->lines[rows->count] = reader->line;
-    TRY(string_table_add(rows, pool, line));
+  TRY(sample_read(reader, pool, &(struct comment_rule){COMMENT_MARKS}, sample));
+  struct rival_separator rival;
+  return choose_separator(sample, NULL, &rival);
+}
+
+void sample_row(const struct sample *sample, uint64_t index, struct row *row) {
+  struct text none = {NULL, 0};
+  split_row(index < sample->rows.count ? string_table_get(&sample->rows, index) : none,
+            sample->separator, false, row);
+}
+
+/* Taken from the lower half, as titles may be half of a short file. */
+static uint32_t usual_width(const struct sample *sample, uint64_t first) {
+  uint32_t fitting[MOST_FIELDS + 1] = {0};
+  struct row row;
+  for (uint64_t i = (first + sample->rows.count) / 2; i < sample->rows.count; i++) {
+    sample_row(sample, i, &row);
+    for (uint32_t width = min_u32(row.filled, MOST_FIELDS);
+         width <= min_u32(row.count, MOST_FIELDS); width++)
+      fitting[width]++;
   }
-  line_reader_rewind(reader);
-  sample->separator = choose_separator(sample);
+  uint32_t usual = 2;
+  for (uint32_t width = 3; width <= MOST_FIELDS; width++)
+    usual = fitting[width] > fitting[usual] ? width : usual;
+  return usual;
+}
+
+static bool has_word(struct text line) {
+  struct field_cursor cursor = {line, BLANKS};
+  double value;
+  for (struct text field; next_field(&cursor, &field);)
+    if (!parse_real(field, &value))
+      return true;
+  return false;
+}
+
+static void survey_row(struct survey *survey, const struct row *row, uint64_t index,
+                       bool may_be_title) {
+  for (uint32_t at = 0; at < min_u32(row->filled, MOST_FIELDS); at++) {
+    struct column_survey *column = &survey->columns[at];
+    double value;
+    if (is_missing(row->fields[at]))
+      continue;
+    if (parse_real(row->fields[at], &value)) {
+      column->numbers++;
+    } else {
+      column->words++;
+      column->below_word = (uint32_t)index + 1;
+    }
+  }
+  survey->cut += row->filled >= 2;
+  if (!row_fits(row, survey->width))
+    ++*(may_be_title ? &survey->titles : &survey->misfits);
+}
+
+spate_status sample_survey(const struct sample *sample, uint64_t first, struct survey *survey) {
+  SCOPED_POOL(scratch);
+  struct string_table values = {0};
+  struct string_index index = {0};
+  uint8_t columns_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
+  *survey = (struct survey){.width = usual_width(sample, first)};
+  struct row row;
+  for (uint64_t i = first; i < sample->rows.count; i++) {
+    sample_row(sample, i, &row);
+    survey_row(survey, &row, i,
+               i < MOST_HEAD_ROWS && i == first + survey->titles &&
+                   has_word(string_table_get(&sample->rows, i)));
+    for (uint32_t column = 0, place; column < min_u32(row.filled, LINKED_COLUMNS); column++) {
+      struct text value = row.fields[column];
+      /* A rule such as "#--- #---" links nothing. */
+      bool is_marked = has_marked_id(value, BLANKS);
+      if (is_missing(value) || (is_marked && column > 0 && text_equals(value, row.fields[0])))
+        continue;
+      TRY(string_index_intern(&index, &values, &scratch, value, &place));
+      survey->columns[column].distinct += !(columns_of[place] >> column & 1);
+      columns_of[place] |= 1U << column;
+      survey->shares_marked_id |= is_marked && (columns_of[place] & 1) && columns_of[place] > 1;
+    }
+  }
+  for (uint64_t place = 0; place < values.count; place++)
+    for (uint32_t column = 0; column < LINKED_COLUMNS; column++)
+      survey->columns[column].shares |= columns_of[place] >> column & 1 ? columns_of[place] : 0;
   return SPATE_OK;
 }

@@ -10,16 +10,26 @@ struct table {
   const char *name;
   const spate_import_options *options;
   struct sample sample;
-  uint64_t first_data; /* a row of the sample */
-  struct row header;   /* has no fields if there is none */
-  struct row first;    /* the first row of data */
+  uint64_t first_data;  /* a row of the sample */
+  struct survey survey; /* from that row on */
+  struct row header;    /* has no fields if there is none */
+  uint64_t header_line;
+  bool header_is_comment;
+  struct row first; /* the first row of data */
 };
 
-/* Whether --columns gives a heading, and whether the row has all that it gives. */
-bool columns_are_named(const char *columns);
-bool has_named_columns(const struct row *row, const char *columns);
+/* Both name the file and the line before the message. */
+void table_warn(const struct table *table, uint64_t line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void table_blame(const struct table *table, uint64_t line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define TABLE_FAIL(table, ...) (table_blame(table, __VA_ARGS__), SPATE_ERROR_INPUT)
 
-/* Fills the layout's columns and their description. */
+/* Fills the layout's columns, their description and the widths of its rows. */
 spate_status choose_columns(const struct table *table, struct text_layout *layout);
+
+/* In other_formats.c: refuses rows that are no list of edges, whatever their columns. */
+spate_status refuse_brackets(const struct table *table);
+spate_status refuse_dense_matrix(const struct table *table);
 
 #endif

@@ -1,10 +1,37 @@
-/* Finds where an edge list's data starts, below any titles and header. */
+/* Accounts for the rows above an edge list's data: each is a title, the sizes or the header. */
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "io/text/numbers.h"
+#include "io/text/separator.h"
 #include "io/text/table.h"
 
-enum { MOST_HEAD_ROWS = 12 };
+static void blame(const struct table *table, uint64_t line, const char *format, va_list arguments) {
+  char cause[ERROR_MESSAGE_BYTES];
+  (void)vsnprintf(cause, sizeof cause, format, arguments);
+  error_set("%s, line %" PRIu64 ": %s", table->name, line, cause);
+}
+
+void table_blame(const struct table *table, uint64_t line, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  blame(table, line, format, arguments);
+  va_end(arguments);
+}
+
+void table_warn(const struct table *table, uint64_t line, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  blame(table, line, format, arguments);
+  va_end(arguments);
+  team_warn(table->team, "%s", spate_error_message());
+}
+
+static void warn_of_row(const struct table *table, uint64_t index, const char *what) {
+  table_warn(table, table->sample.lines[index], "'%.*s' %s",
+             QUOTED(string_table_get(&table->sample.rows, index)), what);
+}
 
 static uint32_t count_numbers(const struct row *row) {
   uint32_t numbers = 0;
@@ -14,247 +41,219 @@ static uint32_t count_numbers(const struct row *row) {
   return numbers;
 }
 
-/* The first row from which some column holds only numbers. */
-static uint64_t start_of_numbers(const struct sample *sample) {
-  uint64_t count = sample->rows.count;
-  struct row row;
-  sample_row(sample, count - 1, &row);
-  uint32_t width = min_u32(row.filled, MOST_FIELDS);
-  bool numeric[MOST_FIELDS];
-  double value;
-  for (uint32_t column = 0; column < width; column++)
-    numeric[column] = parse_real(row.fields[column], &value);
-  for (uint64_t i = count; i > 0; i--) {
-    bool any = false;
-    sample_row(sample, i - 1, &row);
-    for (uint32_t column = 0; column < width; column++) {
-      numeric[column] &= column < row.filled && parse_weight(field_at(&row, column), &value);
-      any |= numeric[column];
-    }
-    if (!any)
-      return i;
-  }
-  return 0;
-}
-
-static bool comes_below(const struct sample *sample, uint64_t index, struct text field) {
+/* How many of the row's first fields come again from row `below` on. Ids do, and headings not. */
+static uint32_t count_recurring(const struct table *table, const struct row *row, uint32_t fields,
+                                uint64_t below) {
+  uint32_t found = 0;
   struct row later;
-  for (uint64_t i = index + 1; field.length > 0 && i < sample->rows.count; i++) {
-    sample_row(sample, i, &later);
-    for (uint32_t column = 0; column < min_u32(later.filled, 3); column++)
-      if (text_equals(field, later.fields[column]))
-        return true;
+  for (uint64_t i = below; i < table->sample.rows.count; i++) {
+    sample_row(&table->sample, i, &later);
+    for (uint32_t own = 0; own < min_u32(row->filled, fields); own++)
+      for (uint32_t column = 0; column < min_u32(later.filled, 3); column++)
+        if (row->fields[own].length > 0 && text_equals(row->fields[own], later.fields[column]))
+          found |= 1U << own;
   }
-  return false;
+  return (uint32_t)__builtin_popcount(found);
 }
 
-/* Whether any of the row's fields comes again below, as ids do and headings do not. */
-static bool recurs(const struct sample *sample, uint64_t index, const struct row *row) {
-  for (uint32_t column = 0; column < min_u32(row->filled, 3); column++)
-    if (comes_below(sample, index, row->fields[column]))
-      return true;
-  return false;
-}
-
-/* As "node1 node2" above "node3 node4", or "src_x dst_x" above "src_y dst_y". */
-static bool is_like_next_row(const struct sample *sample, uint64_t index, const struct row *row,
-                             struct heading_pair ends) {
-  if (index + 1 >= sample->rows.count)
-    return true;
-  struct row next;
-  sample_row(sample, index + 1, &next);
-  if (ends.match != MATCH_TWINS)
-    return find_end_headings(&next, NULL).match == ends.match;
-  struct text heading = row->fields[ends.source];
-  struct text below = field_at(&next, ends.source);
-  size_t stem = heading.length - 1;
-  return below.length >= stem && memcmp(heading.start, below.start, stem) == 0;
-}
-
-static bool is_known_header(const struct table *table, uint64_t index) {
-  const struct sample *sample = &table->sample;
-  struct row row;
-  sample_row(sample, index, &row);
+/* Whether its words alone make the row a header for the rows from `below` on. */
+static bool names_ends(const struct table *table, const struct row *row, uint64_t below) {
   if (columns_are_named(table->options->columns))
-    return has_named_columns(&row, table->options->columns);
-  struct heading_pair ends = find_end_headings(&row, NULL);
-  if (!ends.match || count_numbers(&row) > 0)
-    return false;
+    return has_named_columns(row, table->options->columns);
+  struct heading_pair ends = find_end_headings(row, NULL);
+  if (ends.match == MATCH_DEFAULTS && ends.source == 1)
+    return true;
   /* Letters say too little to turn the rows above them into titles. */
-  if (ends.match == MATCH_LETTERS && row.filled == 2 && index > 0)
+  if (!ends.match || count_numbers(row) > 0 ||
+      (ends.match == MATCH_LETTERS && row->filled == 2 && below > 1))
     return false;
-  if (ends.match != MATCH_WORDS && ends.match != MATCH_WEAK)
-    return !recurs(sample, index, &row) && !is_like_next_row(sample, index, &row, ends);
   /* In a graph of words, "from to" is an edge. */
-  return row.filled > 2 || !text_is(row.fields[0], "from") ||
-         !comes_below(sample, index, row.fields[0]) || !comes_below(sample, index, row.fields[1]);
+  if (ends.match == MATCH_WORDS || ends.match == MATCH_WEAK)
+    return row->filled > 2 || !text_is(row->fields[0], "from") ||
+           count_recurring(table, row, 2, below) < 2;
+  /* So is "node1 node2" above "node3 node4", or "src_x dst_x" above "src_y dst_y". */
+  struct row next;
+  sample_row(&table->sample, below, &next);
+  struct text heading = row->fields[ends.source];
+  struct text id = field_at(&next, ends.source);
+  size_t stem = heading.length - 1;
+  bool is_alike = ends.match == MATCH_TWINS || ends.match == MATCH_DEFAULTS
+                      ? id.length >= stem && memcmp(heading.start, id.start, stem) == 0
+                      : find_end_headings(&next, NULL).match == ends.match;
+  return next.count > 0 && !is_alike && count_recurring(table, row, 3, below) == 0;
 }
 
-/* R's write.table gives the column of row names no heading. */
-static bool heads_row_names(const struct table *table, uint64_t index, const struct row *row,
-                            const struct row *below) {
-  return row->filled + 1 == below->filled &&
-         (table->options->header == SPATE_HEADER_YES || text_is_any(row->fields[0], "V1|X1") ||
-          starts_with_mark(string_table_get(&table->sample.rows, index), "\""));
+/* The columns that hold only numbers from row `below` on, and in which this row has none. */
+static uint64_t columns_over_numbers(const struct table *table, const struct row *row,
+                                     uint64_t below) {
+  uint64_t found = 0;
+  double value;
+  for (uint32_t at = 0; at < table->survey.width; at++) {
+    const struct column_survey *column = &table->survey.columns[at];
+    if (column->numbers > 0 && column->below_word <= below &&
+        column->below_word < table->sample.rows.count &&
+        (at >= row->count || !parse_weight(row->fields[at], &value)))
+      found |= 1ULL << min_u32(at, 63);
+  }
+  return found;
 }
 
-/* `body` is the first row that is surely data, and `known` the first known header. */
-static bool is_title(const struct table *table, uint64_t index, uint64_t body, uint64_t known) {
-  const struct sample *sample = &table->sample;
+/* `named` is the first row that names the ends. */
+static bool is_title(const struct table *table, uint64_t index, uint64_t named) {
   struct row row;
-  struct row below;
-  sample_row(sample, index, &row);
-  if (index >= known || count_numbers(&row) == row.filled)
+  sample_row(&table->sample, index, &row);
+  if (index >= named || count_numbers(&row) == row.filled)
     return false;
   if (row.filled < 2)
-    return true;
-  if (known < MOST_HEAD_ROWS) {
-    sample_row(sample, known, &below);
-    return row.filled != below.filled || body <= known + 1 || !recurs(sample, index, &row);
-  }
-  /* A title may hold a year, and so hide where the numbers start. */
-  uint64_t data = max_u64(body, index + 1);
-  if (data >= min_u64(MOST_HEAD_ROWS, sample->rows.count))
-    return false;
-  sample_row(sample, data, &below);
-  if (body == index + 1 && heads_row_names(table, index, &row, &below))
-    return false;
+    return table->survey.cut > 0;
+  bool has_width = row.filled == table->survey.width;
+  if (named < MOST_HEAD_ROWS)
+    return !has_width || count_recurring(table, &row, 3, index + 1) == 0 ||
+           columns_over_numbers(table, &row, named + 1);
+  /* R's write.table quotes its headings, and gives none to the row names. */
+  bool heads_row_names = row.filled + 1 == table->survey.width &&
+                         (table->options->header == SPATE_HEADER_YES ||
+                          starts_with_mark(string_table_get(&table->sample.rows, index), "\""));
   double value;
-  return row.filled != below.filled &&
-         (body > index ? count_numbers(&below) > 0
-                       : !parse_real(row.fields[0], &value) && parse_real(below.fields[0], &value));
+  return !has_width && !heads_row_names && !(row.filled > 2 && row.fields[0].length == 0) &&
+         (parse_real(row.fields[0], &value) || count_recurring(table, &row, 1, index + 1) == 0) &&
+         columns_over_numbers(table, &row, MOST_HEAD_ROWS);
 }
 
-static void warn_of_row(const struct table *table, uint64_t index, const char *what) {
-  team_warn(table->team, "%s, line %" PRIu64 ": '%.*s' %s", table->name, table->sample.lines[index],
-            QUOTED(string_table_get(&table->sample.rows, index)), what);
+static void skip_titles(struct table *table, uint64_t named) {
+  uint64_t *index = &table->first_data;
+  for (; *index + 1 < table->sample.rows.count && is_title(table, *index, named); ++*index) {
+    struct row title;
+    sample_row(&table->sample, *index, &title);
+    bool may_be_header = title.filled >= 2 && title.filled + 1 == table->survey.width;
+    warn_of_row(table, *index,
+                may_be_header && named == MOST_HEAD_ROWS
+                    ? "is skipped as a title; if it is a header, and the rows start with R's row "
+                      "names, give --columns 2,3"
+                    : "is skipped as a title");
+  }
 }
 
-static bool may_be_no_edge(const struct table *table) {
+/* Whether the ends from row `below` on are all whole numbers up to `vertices`. */
+static bool ids_stay_within(const struct table *table, uint64_t below, uint64_t vertices) {
+  struct row row;
+  uint64_t id;
+  for (uint64_t i = below; i < table->sample.rows.count; i++) {
+    sample_row(&table->sample, i, &row);
+    for (uint32_t end = 0; end < 2; end++)
+      if (!parse_count(field_at(&row, end), &id) || id > vertices)
+        return false;
+  }
+  return below < table->sample.rows.count;
+}
+
+/* "VERTICES [VERTICES] EDGES", on one line or two. Only the whole file can bear them out. */
+static void read_sizes(struct table *table, struct text_layout *layout) {
+  uint64_t sizes[3];
+  uint32_t count = 0;
+  uint64_t below = table->first_data;
+  struct row row;
+  do {
+    sample_row(&table->sample, below++, &row);
+    for (uint32_t column = 0; column < row.filled; column++)
+      if (count == COUNT_OF(sizes) || !parse_count(row.fields[column], &sizes[count++]))
+        return;
+  } while (count == 1 && row.filled == 1);
+  if (count < 2 || (below > table->first_data + 1 && row.filled > 1) || layout->declares_entries ||
+      !ids_stay_within(table, below, sizes[0]))
+    return;
+  layout->entries = sizes[count == 3 && sizes[0] == sizes[1] ? 2 : 1];
+  layout->declaring_line = table->sample.lines[below - 1];
+  if (row_fits(&row, table->survey.width)) {
+    layout->first_row_may_count = true;
+  } else {
+    layout->declares_entries = true;
+    layout->vertices = sizes[0];
+    table->first_data = below;
+  }
+}
+
+/* A comment of the data's width, if it names the ends or at least reads like headings. */
+static void take_commented_header(struct table *table) {
   const struct sample *sample = &table->sample;
-  uint64_t index = table->first_data;
-  if (sample->rows.count < index + 2)
-    return false;
-  uint32_t numbers = count_numbers(&table->first);
-  if (find_end_headings(&table->first, NULL).match > MATCH_TWINS)
-    return true;
-  if (sample->rows.count < index + 3)
-    return false;
-  struct text line = string_table_get(&sample->rows, index);
+  struct row *row = &table->header;
+  uint32_t width = table->survey.width;
+  split_row(sample->comment, sample->separator, false, row);
+  bool is_cut_alike = row->filled == width && sample->separator != BLANKS;
+  if (row->filled != width)
+    split_row(sample->comment, BLANKS, false, row);
+  table->header_line = sample->comment_line;
+  table->header_is_comment =
+      row->filled == width &&
+      (names_ends(table, row, 0) ||
+       (!table->options->columns && table->options->header == SPATE_HEADER_AUTO && width > 2 &&
+        count_numbers(row) == 0 && count_recurring(table, row, 3, 0) == 0 &&
+        (is_cut_alike || heading_is(row->fields[0], "id|index|edge|edgeid"))));
+  if (!table->header_is_comment)
+    row->count = row->filled = 0;
+}
+
+/* Whether the first row has no digit, or numbers or many blanks where the last has none. */
+static bool is_unlike_last(const struct table *table, const struct row *first) {
+  const struct string_table *rows = &table->sample.rows;
+  struct text line = string_table_get(rows, table->first_data);
   struct row last;
-  sample_row(sample, sample->rows.count - 1, &last);
+  struct row words[2];
+  sample_row(&table->sample, rows->count - 1, &last);
+  split_row(line, BLANKS, false, &words[0]);
+  split_row(string_table_get(rows, rows->count - 1), BLANKS, false, &words[1]);
   bool has_digit = false;
   for (size_t i = 0; i < line.length; i++)
     has_digit |= is_digit(line.start[i]);
-  bool is_unlike = !has_digit || (numbers > 0 && count_numbers(&last) == 0);
-  return numbers < count_numbers(&last) || (is_unlike && !recurs(sample, index, &table->first));
+  return !has_digit || (count_numbers(first) > 0 && count_numbers(&last) == 0) ||
+         words[0].count > words[1].count + 1;
 }
 
-static void warn_of_doubt(const struct table *table, uint64_t known) {
+static void warn_of_first_row(const struct table *table, uint64_t named) {
   uint64_t index = table->first_data;
-  if (table->header.count > 0) {
-    if (!columns_are_named(table->options->columns) &&
-        recurs(&table->sample, index - 1, &table->header))
-      warn_of_row(table, index - 1,
-                  "is read as the header, although a word of it comes again; if it is an edge, "
-                  "give --header no");
-  } else if (known < MOST_HEAD_ROWS) {
-    warn_of_row(table, known,
+  uint64_t left = table->sample.rows.count - index;
+  struct row row;
+  sample_row(&table->sample, index, &row);
+  bool may_be_head =
+      (row_fits(&row, table->survey.width) && columns_over_numbers(table, &row, MOST_HEAD_ROWS)) ||
+      (is_unlike_last(table, &row) && count_recurring(table, &row, 3, index + 1) == 0);
+  if (named < MOST_HEAD_ROWS)
+    warn_of_row(table, named,
                 "looks like a header, but is read as an edge, as are the rows above it; start a "
                 "title with #");
-  } else if (may_be_no_edge(table)) {
+  else if ((left > 1 && find_end_headings(&row, NULL).match > MATCH_TWINS) ||
+           (left > 2 && may_be_head))
     warn_of_row(
         table, index,
         "is read as an edge; if it is a header, give --header yes, and start a title with #");
+}
+
+static void find_header(struct table *table, uint64_t named, struct text_layout *layout) {
+  const spate_import_options *options = table->options;
+  uint64_t index = table->first_data;
+  struct row *row = &table->header;
+  sample_row(&table->sample, index, row);
+  uint32_t recurring = count_recurring(table, row, 3, index + 1);
+  uint64_t over_numbers =
+      count_numbers(row) == 0 && !recurring ? columns_over_numbers(table, row, index + 1) : 0;
+  bool is_named = index == named && named < MOST_HEAD_ROWS;
+  row->count = row->filled = 0;
+  if (options->header != SPATE_HEADER_NO && index == 0 && !is_named && !over_numbers)
+    take_commented_header(table);
+  if (table->header_is_comment || options->header == SPATE_HEADER_NO)
+    return;
+  bool is_told = options->header == SPATE_HEADER_YES || columns_are_named(options->columns);
+  if (!is_told && !is_named && !over_numbers) {
+    read_sizes(table, layout);
+    if (table->first_data == index)
+      warn_of_first_row(table, named);
+    return;
   }
-}
-
-static void skip_title(const struct table *table, uint64_t index) {
-  struct row title;
-  struct row below;
-  sample_row(&table->sample, index, &title);
-  sample_row(&table->sample, index + 1, &below);
-  bool may_be_header =
-      title.filled >= 2 && title.filled + 1 == below.filled && count_numbers(&below) > 0;
-  warn_of_row(table, index,
-              may_be_header ? "is skipped as a title; if it is a header, and the rows start with "
-                              "R's row names, give --columns 2,3"
-                            : "is skipped as a title");
-}
-
-static void find_data(struct table *table) {
-  const struct sample *sample = &table->sample;
-  uint64_t count = sample->rows.count;
-  uint64_t body = start_of_numbers(sample);
-  uint64_t known = 0;
-  while (known < MOST_HEAD_ROWS && !(known < count && is_known_header(table, known)))
-    known++;
-  uint64_t index = 0;
-  for (; index + 1 < count && is_title(table, index, body, known); index++)
-    skip_title(table, index);
-
-  sample_row(sample, index, &table->header);
-  bool heads_numbers = body == index + 1 && body < count && count_numbers(&table->header) == 0 &&
-                       !recurs(sample, index, &table->header);
-  bool has_header = (index == known && known < MOST_HEAD_ROWS) || heads_numbers ||
-                    columns_are_named(table->options->columns);
-  if (table->options->header != SPATE_HEADER_AUTO)
-    has_header = table->options->header == SPATE_HEADER_YES;
-  if (!has_header)
-    table->header.count = table->header.filled = 0;
-  table->first_data = index + has_header;
-  if (table->first_data < count)
-    sample_row(sample, table->first_data, &table->first);
-  if (table->options->header == SPATE_HEADER_AUTO)
-    warn_of_doubt(table, known);
-}
-
-/* In files that were joined, the header would pass for ids by coming again. */
-static spate_status drop_repeated_heads(struct sample *sample, struct pool *pool) {
-  struct string_table kept = {0};
-  struct row row;
-  for (uint64_t i = 0; i < sample->rows.count; i++) {
-    struct text line = string_table_get(&sample->rows, i);
-    bool is_repeat = false;
-    for (uint64_t head = 0; head < min_u64(kept.count, MOST_HEAD_ROWS); head++)
-      is_repeat |=
-          text_equals_any_case(without_byte_order_mark(line), string_table_get(&kept, head));
-    sample_row(sample, i, &row);
-    if (is_repeat && count_numbers(&row) == 0)
-      continue;
-    sample->lines[kept.count] = sample->lines[i];
-    TRY(string_table_add(&kept, pool, line));
-  }
-  sample->rows = kept;
-  return SPATE_OK;
-}
-
-/* As Python prints pairs: the bracket that opens the first field closes in a later one. */
-static bool is_bracketed(const struct sample *sample, uint64_t index) {
-  struct text line = text_trimmed(string_table_get(&sample->rows, index));
-  struct row row;
-  sample_row(sample, index, &row);
-  struct text first = field_at(&row, 0);
-  for (const char *pair = "()[]{}"; *pair; pair += 2)
-    if (line.start[0] == pair[0])
-      return !memchr(first.start, pair[1], first.length) &&
-             memchr(line.start, pair[1], line.length);
-  return false;
-}
-
-static spate_status refuse_brackets(const struct table *table) {
-  const struct sample *sample = &table->sample;
-  uint64_t count = 0;
-  uint64_t first = 0;
-  for (uint64_t i = 0; i < sample->rows.count; i++)
-    if (is_bracketed(sample, i) && count++ == 0)
-      first = i;
-  if (2 * count < sample->rows.count)
-    return SPATE_OK;
-  return FAIL(SPATE_ERROR_INPUT,
-              "%s, line %" PRIu64 ": '%.*s' is in brackets, which would become part of the ids; "
-              "remove them, or put the ids in quotes",
-              table->name, sample->lines[first], QUOTED(string_table_get(&sample->rows, first)));
+  sample_row(&table->sample, index, row);
+  table->header_line = table->sample.lines[table->first_data++];
+  /* A word above the numbers of one end alone may be a name. */
+  if (!is_told && (is_named ? recurring > 0 : over_numbers == 1 || over_numbers == 2))
+    warn_of_row(table, index, "is read as the header; if it is an edge, give --header no");
 }
 
 /* Gephi gives each edge's direction as its type. */
@@ -273,17 +272,91 @@ static void warn_of_direction(const struct table *table) {
   }
 }
 
-static void set_widths(const struct table *table, struct text_layout *layout) {
-  uint32_t needed = 0;
-  for (enum role role = 0; role < ROLE_COUNT; role++)
-    if (layout_has(layout, role))
-      needed = max_u32(needed, layout->columns[role] + 1);
-  /* NetworkX ends each line in a dictionary. */
-  bool is_ragged = table->options->columns || strcmp(layout->format, "konect") == 0 ||
-                   starts_with_mark(field_at(&table->first, 2), "{#");
-  layout->least_fields = is_ragged ? needed : max_u32(needed, table->first.filled);
-  layout->most_fields =
-      is_ragged ? UINT32_MAX : max_u32(needed, max_u32(table->first.count, table->header.count));
+static spate_status take_sample(struct table *table, struct line_reader *reader, struct pool *pool,
+                                const struct text_layout *layout, struct rival_separator *rival) {
+  struct sample *sample = &table->sample;
+  TRY(sample_read(reader, pool, &layout->comments, sample));
+  sample->separator = layout->separator;
+  if (!table->options->separator)
+    TRY(layout->body == BODY_ADJACENCY ? choose_neighbour_separator(sample)
+                                       : choose_separator(sample, table->options->columns, rival));
+  return sample_survey(sample, 0, &table->survey);
+}
+
+static spate_status settle_rival(const struct table *table, struct rival_separator rival) {
+  if (!rival.separator)
+    return SPATE_OK;
+  const char *name = separator_name(table->sample.separator);
+  const char *other = separator_name(rival.separator);
+  uint64_t last = table->sample.rows.count - 1;
+  struct text row = string_table_get(&table->sample.rows, last);
+  if (rival.fits_as_well)
+    return TABLE_FAIL(table, table->sample.lines[last],
+                      "rows such as '%.*s' may be parted by %ss or by %ss; choose with "
+                      "--separator %s or --separator %s",
+                      QUOTED(row), name, other, name, other);
+  table_warn(table, table->sample.lines[last],
+             "rows such as '%.*s' are parted at %ss; if %ss part them, give --separator %s",
+             QUOTED(row), name, other, other);
+  return SPATE_OK;
+}
+
+/* Many a file that is named as SIF is a plain table. */
+static bool is_sif(const struct table *table, const struct text_layout *layout, uint64_t named) {
+  const struct survey *survey = &table->survey;
+  if (layout->body != BODY_SIF || table->options->format)
+    return layout->body == BODY_SIF;
+  return survey->misfits > 0 || (survey->titles > 0 && named == MOST_HEAD_ROWS) ||
+         !(named < MOST_HEAD_ROWS || (survey->width == 2 && survey->cut > 0) ||
+           table->options->header == SPATE_HEADER_YES || are_linked(survey, 0, 1) ||
+           (holds_numbers(survey, 2) && !holds_numbers(survey, 0)));
+}
+
+/* Cytoscape's rule: tabs if there are any, or else blanks. */
+static void read_sif_head(struct table *table, struct text_layout *layout, uint64_t named) {
+  const struct string_table *rows = &table->sample.rows;
+  if (!table->options->separator && (layout->separator == BLANKS || table->survey.width == 2))
+    layout->separator = memchr(rows->bytes, '\t', string_table_bytes(rows)) ? '\t' : BLANKS;
+  spate_header header = table->options->header;
+  table->first_data = header == SPATE_HEADER_AUTO ? named == 0 : header == SPATE_HEADER_YES;
+}
+
+static spate_status read_rows_head(struct table *table, struct text_layout *layout,
+                                   struct rival_separator rival) {
+  uint64_t named = 0;
+  for (struct row row; named < MOST_HEAD_ROWS; named++) {
+    sample_row(&table->sample, named, &row);
+    if (row.count > 0 && names_ends(table, &row, named + 1))
+      break;
+  }
+  if (is_sif(table, layout, named)) {
+    read_sif_head(table, layout, named);
+    return SPATE_OK;
+  }
+  if (layout->body == BODY_SIF)
+    name_format(layout, "edges");
+  layout->body = BODY_ROWS;
+  TRY(refuse_brackets(table));
+  TRY(refuse_dense_matrix(table));
+  TRY(settle_rival(table, rival));
+  skip_titles(table, named);
+  find_header(table, named, layout);
+  sample_row(&table->sample, table->first_data, &table->first);
+  TRY(sample_survey(&table->sample, table->first_data, &table->survey));
+  TRY(choose_columns(table, layout));
+  if (!table->options->undirected && !layout->undirected)
+    warn_of_direction(table);
+  return SPATE_OK;
+}
+
+static void note_numbers(const struct table *table, struct text_layout *layout) {
+  const struct survey *survey = &table->survey;
+  uint32_t source = layout->columns[ROLE_SOURCE];
+  uint32_t target = layout->columns[ROLE_TARGET];
+  layout->expects_numbers = holds_numbers(survey, source) && holds_numbers(survey, target);
+  layout->ids_are_numbers = layout->expects_numbers && !table->options->as_typed &&
+                            !layout->declares_vertices &&
+                            survey->columns[source].words + survey->columns[target].words == 0;
 }
 
 spate_status read_table_head(struct team *team, struct line_reader *reader,
@@ -294,23 +367,23 @@ spate_status read_table_head(struct team *team, struct line_reader *reader,
   table->team = team;
   table->name = reader->name;
   table->options = options;
-  TRY(sample_take(reader, &scratch, &table->sample));
+  struct rival_separator rival = {0};
+  /* A line such as "#a #b" is a row if "#a" is some row's target. */
+  layout->comments.spares_ids = !options->comment;
+  TRY(take_sample(table, reader, &scratch, layout, &rival));
+  if (layout->comments.spares_ids && !table->survey.shares_marked_id) {
+    layout->comments.spares_ids = false;
+    TRY(take_sample(table, reader, &scratch, layout, &rival));
+  }
   if (table->sample.rows.count == 0)
     return SPATE_OK;
   layout->separator = table->sample.separator;
-  TRY(refuse_brackets(table));
-  TRY(drop_repeated_heads(&table->sample, &scratch));
-  find_data(table);
-  TRY(choose_columns(table, layout));
-  if (!options->undirected && !layout->undirected)
-    warn_of_direction(table);
-  set_widths(table, layout);
-  struct row last;
-  int64_t id;
-  sample_row(&table->sample, table->sample.rows.count - 1, &last);
-  layout->expects_numbers = parse_id(field_at(&last, layout->columns[ROLE_SOURCE]), &id) &&
-                            parse_id(field_at(&last, layout->columns[ROLE_TARGET]), &id);
+  TRY(layout->body == BODY_ADJACENCY ? refuse_brackets(table)
+                                     : read_rows_head(table, layout, rival));
+  note_numbers(table, layout);
   uint64_t last_head_line = table->first_data ? table->sample.lines[table->first_data - 1] : 0;
+  if (table->header_is_comment)
+    last_head_line = table->header_line;
   for (struct text line; reader->line < last_head_line;)
     TRY(line_reader_next(reader, &line));
   return SPATE_OK;

@@ -10,12 +10,18 @@ static spate_import_options import = SPATE_IMPORT_OPTIONS_INIT;
 const struct cli_option graph_input_options[] = {
     {"undirected", FLAG_OPTION(&import.undirected), NULL, "let each edge go both ways"},
     {"format", TEXT_OPTION(&import.format), "NAME",
-     "edges, triples, adjacency, snap, konect, graphalytics, mtx, dimacs, pace, metis or hdf5; "
-     "by default it is told from the file"},
+     "edges, triples, adjacency, sif, ntriples, snap, konect, graphalytics, mtx, dimacs, pace, "
+     "metis or hdf5; by default it is told from the file"},
     {"columns", TEXT_OPTION(&import.columns), "SRC,DST[,KIND[,WEIGHT]]",
      "the columns of an edge list, counted from 1 or by heading; 1,2,,3 has no kinds"},
     {"header", CHOICE_OPTION(&import.header, "auto|yes|no"), NULL,
      "whether the first row of an edge list names its columns"},
+    {"separator", TEXT_OPTION(&import.separator), "CHAR",
+     "what parts the fields: tab, comma, semicolon, bar, blank or any one character"},
+    {"comment", TEXT_OPTION(&import.comment), "MARKS",
+     "what starts a comment, in place of '# %'; none for nothing"},
+    {"as-typed", FLAG_OPTION(&import.as_typed), NULL,
+     "keep ids that are all numbers as typed: 2.0 is not 2, and NA is a name"},
     {"vertices", TEXT_OPTION(&import.vertices), "FILE",
      "a list of vertices, to keep those that have no edge"},
     {"kind-map", TEXT_OPTION(&import.kind_map), "FILE",
@@ -29,6 +35,17 @@ const struct cli_option graph_input_options[] = {
      "integer datasets of an HDF5 file; SRC alone is 2 x m or m x 2"},
     {NULL},
 };
+
+const struct cli_option relation_options[] = {
+    {"allow", JOINED_OPTION(&import.allow), "KIND,...",
+     "keep only the edges of these relations: names, or patterns such as '/film/*'"},
+    {NULL},
+};
+
+void cli_offer_allowed(const char *allow) {
+  import.allow = allow;
+  import.allow_only_if_many = true;
+}
 
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph) {
   import.has_min_weight = cli_given("min-weight");

@@ -10,6 +10,12 @@ extern const struct cli_option graph_input_options[];
 /* A row of a command's options: {GRAPH_INPUT_ROW}. */
 #define GRAPH_INPUT_ROW OPTION_GROUP_ROW("Reading the graph", graph_input_options)
 
+/* --allow, for the commands that read a graph and do not search it. */
+extern const struct cli_option relation_options[];
+
+/* A query's --allow, which then picks the relations of a file that has too many for masks. */
+void cli_offer_allowed(const char *allow);
+
 /* Collective. Opens a file, or "-". The caller frees the graph. */
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph);
 

@@ -53,6 +53,9 @@ static void report_arcs(struct cli *cli, const spate_graph_info *info) {
             info->has_weights ? ", with weights" : "");
   cli_print("  loops     %" PRIu64 "\n", info->loops);
   cli_print("  repeats   %" PRIu64 " merged\n", info->repeats);
+  report_count(cli->report, "relations", info->relations);
+  if (info->relations > info->kind_count)
+    cli_print("  relations %" PRIu64 "\n", info->relations);
   json_t *kinds = report_array(cli->report, "kinds");
   for (uint32_t kind = 0; kind < info->kind_count; kind++) {
     json_array_append_new(kinds, cli_json_text(info->kind_names[kind]));

@@ -5,6 +5,7 @@ static const char *output;
 static const struct cli_option options[] = {
     {"output", TEXT_OPTION(&output), "GRAPH.h5", "write the graph here", .letter = 'o',
      .required = true},
+    {OPTION_GROUP_ROW("Which edges", relation_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
@@ -20,10 +21,11 @@ static spate_status run(struct cli *cli) {
 
 COMMAND(.name = "import", .usage = "INPUT -o GRAPH.h5",
         .summary = "Convert a graph to Spate's HDF5 file",
-        .details = "INPUT is an edge list, Matrix Market, DIMACS, PACE or METIS, plain or "
-                   "compressed, or - for standard input; or HDF5 from Binsparse, AnnData, MATLAB, "
-                   "SONATA or Loom. Every query reads these too, but Spate's own file loads "
-                   "fastest.",
+        .details =
+            "INPUT is an edge list, SIF, N-Triples, Matrix Market, DIMACS, PACE or METIS, plain or "
+            "compressed, or - for standard input; or HDF5 from Binsparse, AnnData, MATLAB, "
+            "SONATA or Loom. Every query reads these too, but Spate's own file loads "
+            "fastest.",
         .example = "spate import roads.gr.xz -o roads.h5\n"
                    "spate import calls.csv --columns caller,callee,via -o calls.h5\n"
                    "spate import cells.h5ad --group obsp/connectivities -o cells.h5",

@@ -5,6 +5,7 @@ static bool each;
 
 static const struct cli_option options[] = {
     {"each", FLAG_OPTION(&each), NULL, "for sketches, list every genome too"},
+    {OPTION_GROUP_ROW("Which edges", relation_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };

@@ -26,7 +26,8 @@ const struct cli_option generator_options[] = {
 
 const struct cli_option kind_options[] = {
     {"allow", JOINED_OPTION(&allow), "KIND,...",
-     "follow only edges of these kinds: names, or a mask such as 0x1ef; may be repeated"},
+     "follow only edges of these kinds: names, patterns such as '/film/*', or a mask such as "
+     "0x1ef; may be repeated"},
     {NULL},
 };
 
@@ -88,6 +89,7 @@ static void report_phases(struct cli *cli) {
 spate_status cli_open_argument(struct cli *cli, spate_graph **graph) {
   const char *name = cli->arguments.items[0];
   *graph = NULL;
+  cli_offer_allowed(allow);
   CLI_TRY(cli_open_or_generate(cli, name, &generating, graph));
   if ((generating.kinds || generating.edge_factor) &&
       strcmp(spate_graph_get_info(*graph)->format, "generated") != 0)
@@ -121,9 +123,10 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
                          .strategy = (spate_strategy)strategy,
                          .dense_threshold_pct = dense_threshold};
   *direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
-  if (allow)
+  bool needs_mask = allow && !spate_graph_get_info(graph)->relations_picked;
+  if (needs_mask)
     CLI_TRY(spate_graph_kind_mask(graph, allow, &query->allow_mask));
-  query->allows_none = allow && query->allow_mask == 0;
+  query->allows_none = needs_mask && query->allow_mask == 0;
   return SPATE_OK;
 }
 

@@ -110,7 +110,7 @@ static spate_status look_up_numbers(spate_graph *graph, const struct string_tabl
   TRY(HOST_ARRAY(&scratch, numbers, texts->count));
   TRY(HOST_ARRAY(&scratch, are_numbers, texts->count));
   for (uint64_t i = 0; i < texts->count; i++)
-    are_numbers[i] = parse_id(string_table_get(texts, i), &numbers[i]);
+    are_numbers[i] = parse_whole(string_table_get(texts, i), &numbers[i]);
   TRY(vertex_ids_find_numbers(&graph->ids, graph->edges.vertex_count, numbers, texts->count,
                               vertices));
   for (uint64_t i = 0; i < texts->count; i++)

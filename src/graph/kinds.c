@@ -1,9 +1,14 @@
 /* The names of a graph's kinds, and masks of them. */
+#include "src/graph/kinds.h"
+
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "io/text/numbers.h"
 #include "src/graph/graph.h"
+
+enum { MOST_PATTERN_BYTES = 4096 };
 
 spate_status graph_add_kind(spate_graph *graph, struct text name) {
   if (graph->info.kind_count == MOST_KINDS)
@@ -28,15 +33,33 @@ spate_status graph_number_kinds(spate_graph *graph, uint32_t count) {
   return SPATE_OK;
 }
 
-/* The exact name, or else the only one that differs in letter case alone; 0 for none. */
+enum name_match match_kind_name(struct text asked, struct text name) {
+  if (text_equals_any_case(asked, name))
+    return text_equals(asked, name) ? NAME_IS_EQUAL : NAME_DIFFERS_IN_CASE;
+  char pattern[MOST_PATTERN_BYTES];
+  char whole[MOST_PATTERN_BYTES];
+  if (asked.length >= sizeof pattern || name.length >= sizeof whole)
+    return NAME_DIFFERS;
+  *(char *)mempcpy(pattern, asked.start, asked.length) = '\0';
+  *(char *)mempcpy(whole, name.start, name.length) = '\0';
+  return strpbrk(pattern, "*?[") && fnmatch(pattern, whole, 0) == 0 ? NAME_FITS_PATTERN
+                                                                    : NAME_DIFFERS;
+}
+
+enum name_match deciding_match(const uint64_t counts[NAME_MATCH_COUNT]) {
+  if (counts[NAME_IS_EQUAL] > 0)
+    return NAME_IS_EQUAL;
+  return counts[NAME_DIFFERS_IN_CASE] == 1 ? NAME_DIFFERS_IN_CASE : NAME_FITS_PATTERN;
+}
+
 static uint32_t mask_of_name(const spate_graph *graph, struct text name) {
-  uint32_t alike = 0;
-  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++) {
-    if (text_equals(name, whole_text(graph->kind_names[kind])))
-      return 1U << kind;
-    alike |= (uint32_t)text_is(name, graph->kind_names[kind]) << kind;
-  }
-  return alike & (alike - 1) ? 0 : alike;
+  uint32_t masks[NAME_MATCH_COUNT] = {0};
+  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++)
+    masks[match_kind_name(name, whole_text(graph->kind_names[kind]))] |= 1U << kind;
+  uint64_t counts[NAME_MATCH_COUNT];
+  for (size_t i = 0; i < COUNT_OF(counts); i++)
+    counts[i] = (uint64_t)__builtin_popcount(masks[i]);
+  return masks[deciding_match(counts)];
 }
 
 static bool parse_mask(struct text text, uint32_t *mask) {

@@ -21,6 +21,7 @@ struct coordinates {
   struct team *team;
   struct sparse_matrix matrix;
   struct coordinate_lists lists;
+  bool picks_relations;
   struct matrix_weights weights;
   struct share own;
   struct timespec modified;
@@ -106,13 +107,20 @@ static spate_status read_entries(void *state, uint64_t first, const struct edge_
     TRY(team_max(from->team, &most));
   int64_t *numbers = NULL;
   TRY(HOST_RESIZE(&scratch, numbers, min_u64(most, ENTRIES_PER_READ)));
+  uint32_t *spare_kinds = NULL;
+  if (from->picks_relations)
+    TRY(HOST_RESIZE(&scratch, spare_kinds, min_u64(most, ENTRIES_PER_READ)));
   for (uint64_t piece = 0; piece < most; piece += ENTRIES_PER_READ) {
     uint64_t done = min_u64(piece, batch->count);
     uint64_t count = min_u64(batch->count - done, ENTRIES_PER_READ);
     TRY(read_indices(from, 0, entry + done, count, numbers, batch->sources + done));
     TRY(read_indices(from, 1, entry + done, count, numbers, batch->targets + done));
-    if (batch->kinds && count > 0)
-      TRY(read_kinds(from, entry + done, count, numbers, batch->kinds + done));
+    uint32_t *kinds = batch->kinds ? batch->kinds + done : spare_kinds;
+    if (kinds && count > 0)
+      TRY(read_kinds(from, entry + done, count, numbers, kinds));
+    for (uint64_t i = 0; from->picks_relations && kinds && i < count; i++)
+      if (kinds[i] == 0)
+        batch->sources[done + i] = NO_VERTEX;
   }
   TRY(check_unchanged(from));
   return batch->count ? matrix_weights_apply(&from->weights, entry, batch) : SPATE_OK;
@@ -130,7 +138,18 @@ static spate_status survey_kinds(const struct opening *opening, struct coordinat
   from->list.has_kinds = true;
   for (uint32_t place = 0; place < from->list.relations.count; place++)
     TRY(edge_list_add(&from->list, 0, 0, place, 0));
-  return assign_kinds(opening, &from->list);
+  TRY(assign_kinds(opening, &from->list));
+  spate_graph_info *info = &opening->graph->info;
+  from->picks_relations = info->relations_picked;
+  opening->graph->edges.has_kinds = info->kind_count > 0;
+  for (uint64_t done = 0; from->picks_relations && done < from->own.count;
+       done += ENTRIES_PER_READ) {
+    uint64_t count = min_u64(from->own.count - done, ENTRIES_PER_READ);
+    TRY(read_kinds(from, from->own.first + done, count, numbers, places));
+    for (uint64_t i = 0; i < count; i++)
+      info->dropped += places[i] == 0;
+  }
+  return SPATE_OK;
 }
 
 struct vertex_file {
@@ -141,7 +160,9 @@ struct vertex_file {
 static spate_status parse_vertices(void *user) {
   const struct vertex_file *file = user;
   return parse_vertex_file(file->opening->team, file->opening->options.vertices,
-                           &(struct text_layout){.separator = BLANKS, .expects_numbers = true},
+                           &(struct text_layout){.separator = BLANKS,
+                                                 .comments = {COMMENT_MARKS},
+                                                 .expects_numbers = true},
                            file->list);
 }
 

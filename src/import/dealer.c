@@ -201,6 +201,8 @@ spate_status dealer_hand_over(struct dealer *dealer) {
   pool_free(list->pool, dealer->chunk_ends);
   string_table_free(&list->names, list->pool);
   list->has_names = kept->has_names;
+  for (uint64_t i = 0; i < list->lone.count; i++)
+    TRY(edge_list_add_vertex(kept, id_at(&list->lone, 0, i)));
   id_pairs_free(&list->lone, list->pool);
   list->lone = kept->lone;
   uint64_t dealt = kept->edges.count;

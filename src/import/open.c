@@ -23,16 +23,21 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
                              uint32_t vertex_count, enum edge_symmetry symmetry) {
   spate_graph *graph = opening->graph;
   TRY(edge_list_reserve(list, 0));
+  if (list->has_kinds)
+    TRY(assign_kinds(opening, list));
   struct edge_batch edges = {list->edges.low[0], list->edges.low[1], list->relations_of,
                              list->weights, list->edges.count};
   TRY(graph_use_edges(graph, opening->name, vertex_count, symmetry, &edges));
-  if (list->has_kinds)
-    TRY(assign_kinds(opening, list));
-  if (edges.weights)
-    tally_weights(opening, edges.weights, edges.count);
-  for (uint64_t i = 0; edges.weights && graph->info.dropped && i < edges.count; i++)
-    if (drops_entry(&opening->options, edges.weights[i]))
+  bool picks = graph->info.relations_picked;
+  for (uint64_t i = 0; (picks || edges.weights) && i < edges.count; i++) {
+    bool is_unpicked = picks && edges.kinds[i] == 0;
+    bool is_dropped =
+        is_unpicked || (edges.weights && drops_entry(&opening->options, edges.weights[i]));
+    graph->info.zeros += !is_unpicked && edges.weights && edges.weights[i] == 0;
+    graph->info.dropped += is_dropped;
+    if (is_dropped)
       edges.sources[i] = NO_VERTEX;
+  }
   return SPATE_OK;
 }
 
@@ -55,6 +60,8 @@ static spate_status open_hdf5(const struct opening *opening) {
   const spate_import_options *options = &opening->options;
   TRY(refuse_option(opening, options->columns, "--columns", "an HDF5 file; see --datasets"));
   TRY(refuse_option(opening, options->header, "--header", "an HDF5 file"));
+  TRY(refuse_option(opening, options->separator, "--separator", "an HDF5 file"));
+  TRY(refuse_option(opening, options->comment, "--comment", "an HDF5 file"));
   TRY(hdf5_open(opening->team, opening->path, &graph->file));
   struct sparse_matrix matrix;
   TRY(sparse_matrix_find(&graph->file, options->group, options->datasets, &matrix));
@@ -127,6 +134,12 @@ static spate_status open_graph(spate_context *context, const char *path,
   bool is_hdf5 = false;
   TRY(choose_reader(&opening, &is_hdf5));
   TRY(is_hdf5 ? open_hdf5(&opening) : open_text(&opening));
+  TRY(refuse_option(&opening,
+                    opening.options.allow && !opening.options.allow_only_if_many &&
+                        !graph->info.relations_picked,
+                    "--allow",
+                    "as it picks only from an edge list's relations, and without --kind-map; give "
+                    "it to the search"));
 
   if (opening.options.undirected && graph->edges.symmetry == EDGES_DIRECTED) {
     graph->edges.symmetry = EDGES_MIRRORED;

@@ -35,7 +35,8 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry);
 
-/* Names the graph's kinds, and turns the list's places of relations into masks. */
+/* Names the graph's kinds, and turns the list's places of relations into masks, which are 0 for
+ * those that --allow leaves out. A graph that keeps no kinds loses that array. */
 spate_status assign_kinds(const struct opening *opening, struct edge_list *list);
 
 /* Local. Refuses an option that was given, as one that does not apply to this input. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "io/text/sample.h"
+#include "src/graph/kinds.h"
 #include "src/import/open.h"
 
 struct name_set {
@@ -34,8 +35,10 @@ static spate_status unite_relations(struct team *team, const struct string_table
 
 struct kind_map {
   struct name_set kinds;
-  uint32_t *masks; /* per relation of the input */
-  uint32_t others; /* the kinds of "*" */
+  uint32_t *masks;    /* per relation of the input */
+  uint32_t others;    /* the kinds of "*" */
+  uint64_t unmatched; /* lines of the file */
+  char first_unmatched[ERROR_MESSAGE_BYTES];
 };
 
 static spate_status read_kind_map(const char *path, const struct name_set *relations,
@@ -65,6 +68,9 @@ static spate_status read_kind_map(const char *path, const struct name_set *relat
       map->masks[relation] |= 1U << kind;
     else if (text_is(row.fields[0], "*"))
       map->others |= 1U << kind;
+    else if (map->unmatched++ == 0)
+      text_append(map->first_unmatched, ERROR_MESSAGE_BYTES, "line %" PRIu64 ": '%.*s'",
+                  reader.line, QUOTED(row.fields[0]));
   }
 }
 
@@ -74,6 +80,10 @@ static spate_status map_by_file(const struct opening *opening, const struct name
   uint64_t count = relations->names.count;
   if (opening->team->rank == 0) {
     TRY(read_kind_map(path, relations, pool, map));
+    if (map->unmatched > 0)
+      team_warn(opening->team, "%s, %s is no relation of %s; %" PRIu64 " line%s nothing", path,
+                map->first_unmatched, opening->name, map->unmatched,
+                map->unmatched == 1 ? " matches" : "s match");
     for (uint64_t i = 0; i < count; i++) {
       map->masks[i] = map->masks[i] ? map->masks[i] : map->others;
       if (!map->masks[i])
@@ -87,20 +97,85 @@ static spate_status map_by_file(const struct opening *opening, const struct name
   return string_table_broadcast(&map->kinds.names, pool, opening->team, 0);
 }
 
-static spate_status map_one_to_one(const struct opening *opening, const struct name_set *relations,
-                                   struct kind_map *map) {
-  uint64_t count = relations->names.count;
-  if (count > MOST_KINDS)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s has %" PRIu64 " relations, more than the %d kinds that a graph can have. Group "
-                "them with --kind-map FILE, whose lines are RELATION KIND, such as '%.*s first' "
-                "and, for all others, '* other'; or leave them out with %s SRC,DST",
-                opening->name, count, MOST_KINDS, QUOTED(string_table_get(&relations->names, 0)),
-                opening->graph->file.team ? "--datasets" : "--columns");
-  for (uint64_t i = 0; i < count; i++)
-    map->masks[i] = 1U << i;
-  map->kinds = *relations;
+/* Gives the kind to the relations that the item stands for, and counts them. */
+static uint64_t pick(const struct string_table *relations, struct text item, uint32_t kind,
+                     uint32_t *masks) {
+  uint64_t counts[NAME_MATCH_COUNT] = {0};
+  for (uint64_t i = 0; i < relations->count; i++)
+    counts[match_kind_name(item, string_table_get(relations, i))]++;
+  enum name_match deciding = deciding_match(counts);
+  for (uint64_t i = 0; i < relations->count; i++)
+    if (match_kind_name(item, string_table_get(relations, i)) == deciding)
+      masks[i] |= 1U << kind;
+  return counts[deciding];
+}
+
+/* Each item of --allow becomes a kind, and all past the last kind share that one. */
+static spate_status map_by_items(const struct opening *opening, const struct name_set *relations,
+                                 struct pool *pool, struct kind_map *map) {
+  const struct string_table *names = &relations->names;
+  struct text rest = whole_text(opening->options.allow);
+  /* A name may itself hold a comma. */
+  char between = place_in(relations, rest) == NO_STRING ? ',' : '\0';
+  while (rest.start) {
+    struct text item = text_trimmed(text_take(&rest, between));
+    uint32_t kind = place_in(&map->kinds, item);
+    if (kind == NO_STRING) {
+      bool is_shared = map->kinds.names.count >= MOST_KINDS - 1;
+      TRY(intern(&map->kinds, pool, is_shared ? whole_text("other") : item, &kind));
+    }
+    if (pick(names, item, kind, map->masks) > 0)
+      continue;
+    char some[ERROR_MESSAGE_BYTES / 2] = "";
+    for (uint64_t i = 0; i < min_u64(names->count, 5); i++)
+      text_append(some, sizeof some, "%s'%.*s'", i ? ", " : ", such as ",
+                  QUOTED(string_table_get(names, i)));
+    return FAIL(SPATE_ERROR_INPUT, "%s has no relation that matches '%.*s'; it has %" PRIu64 "%s",
+                opening->name, QUOTED(item), names->count, some);
+  }
   return SPATE_OK;
+}
+
+/* Where they are few enough, each relation that is kept becomes a kind of its own. */
+static spate_status map_one_to_one(const struct opening *opening, const struct name_set *relations,
+                                   struct pool *pool, struct kind_map *map) {
+  bool keeps_all = !opening->graph->info.relations_picked;
+  uint64_t kept = 0;
+  for (uint64_t i = 0; i < relations->names.count; i++) {
+    map->masks[i] |= keeps_all ? DEFAULT_KIND : 0;
+    kept += map->masks[i] != 0;
+  }
+  if (kept > MOST_KINDS && keeps_all)
+    team_warn(opening->team,
+              "%s has %" PRIu64 " relations, more than the %d kinds that a graph can have, so all "
+              "edges are kept without kinds; --allow picks relations by name or pattern, and "
+              "--kind-map groups them",
+              opening->name, kept, MOST_KINDS);
+  if (kept > MOST_KINDS)
+    return SPATE_OK;
+  map->kinds = (struct name_set){0};
+  for (uint64_t i = 0; i < relations->names.count; i++) {
+    uint32_t kind;
+    if (map->masks[i] == 0)
+      continue;
+    TRY(intern(&map->kinds, pool, string_table_get(&relations->names, i), &kind));
+    map->masks[i] = 1U << kind;
+  }
+  return SPATE_OK;
+}
+
+static spate_status map_relations(const struct opening *opening, const struct name_set *relations,
+                                  struct pool *pool, struct kind_map *map) {
+  const spate_import_options *options = &opening->options;
+  spate_graph_info *info = &opening->graph->info;
+  info->relations = relations->names.count;
+  if (options->kind_map)
+    return map_by_file(opening, relations, pool, map);
+  info->relations_picked =
+      options->allow && (!options->allow_only_if_many || info->relations > MOST_KINDS);
+  if (info->relations_picked)
+    TRY(map_by_items(opening, relations, pool, map));
+  return map_one_to_one(opening, relations, pool, map);
 }
 
 spate_status assign_kinds(const struct opening *opening, struct edge_list *list) {
@@ -109,11 +184,14 @@ spate_status assign_kinds(const struct opening *opening, struct edge_list *list)
   struct kind_map map = {0};
   TRY(unite_relations(opening->team, &list->relations, &scratch, &relations));
   TRY(HOST_ARRAY(&scratch, map.masks, relations.names.count));
-  TRY(opening->options.kind_map ? map_by_file(opening, &relations, &scratch, &map)
-                                : map_one_to_one(opening, &relations, &map));
+  TRY(map_relations(opening, &relations, &scratch, &map));
   for (uint64_t kind = 0; kind < map.kinds.names.count; kind++)
     TRY(graph_add_kind(opening->graph, string_table_get(&map.kinds.names, kind)));
-
+  if (map.kinds.names.count == 0) {
+    pool_free(list->pool, list->relations_of);
+    list->relations_of = NULL;
+    return SPATE_OK;
+  }
   uint32_t *own_masks;
   TRY(HOST_ARRAY(&scratch, own_masks, list->relations.count));
   for (uint64_t i = 0; i < list->relations.count; i++)

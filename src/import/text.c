@@ -42,9 +42,38 @@ static spate_status read_vertex_file(struct text_job *job) {
   return parse_vertex_file(job->team, path, &job->layout, &job->list);
 }
 
+/* So GAP writes a directed graph as METIS, and DIMACS10 a multigraph. */
+static bool counts_arcs(const struct text_job *job) {
+  return job->layout.body == BODY_METIS && job->entries > 0 &&
+         2 * job->entries == job->layout.entries;
+}
+
+static void warn_of_sizes(const struct text_job *job, uint32_t vertices) {
+  const struct text_layout *layout = &job->layout;
+  const char *name = job->opening->name;
+  uint64_t line = layout->declaring_line;
+  uint64_t below = job->entries - 1;
+  if (layout->first_row_may_count && (below == layout->entries || below == 2 * layout->entries))
+    team_warn(job->team,
+              "%s, line %" PRIu64 ": the row is read as an edge, but also fits the counts of "
+              "vertices and edges; if it gives those, --header yes skips it",
+              name, line);
+  if (layout->vertices > vertices)
+    team_warn(job->team,
+              "%s, line %" PRIu64 ": the edges mention only %" PRIu32 " of the %" PRIu64
+              " vertices; --vertices FILE adds the others",
+              name, line, vertices, layout->vertices);
+  if (counts_arcs(job) && !job->opening->options.undirected)
+    team_warn(job->team,
+              "%s, line %" PRIu64
+              ": the count is of entries, and not of edges that stand at both ends as in METIS, so "
+              "each entry is read as an arc; --undirected lets it go both ways",
+              name, line);
+}
+
 static spate_status check_count(const struct text_job *job) {
   const struct text_layout *layout = &job->layout;
-  if (!layout->declares_entries || job->entries == layout->entries ||
+  if (!layout->declares_entries || job->entries == layout->entries || counts_arcs(job) ||
       (layout->count_is_advisory && job->entries == 2 * layout->entries))
     return SPATE_OK;
   error_set("%s, line %" PRIu64 ": the header promises %" PRIu64
@@ -85,9 +114,10 @@ static spate_status read_text(struct text_job *job) {
   TRY(check_count(job));
   uint32_t vertices;
   TRY(settle_vertices(job, &vertices));
+  warn_of_sizes(job, vertices);
   enum edge_symmetry symmetry = layout->undirected ? EDGES_MIRRORED : EDGES_DIRECTED;
   if (layout->body == BODY_METIS && !opening->options.undirected)
-    symmetry = EDGES_SYMMETRIC;
+    symmetry = counts_arcs(job) ? EDGES_DIRECTED : EDGES_SYMMETRIC;
   TRY(adopt_edge_list(opening, &job->list, vertices, symmetry));
   graph->info.entries = job->entries;
   return describe(graph, layout);

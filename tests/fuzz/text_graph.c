@@ -61,6 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       {.format = "adjacency"},
       {.format = "triples"},
       {.format = "dimacs"},
+      {.format = "sif"},
+      {.format = "ntriples"},
+      {.separator = ":", .comment = "// -"},
       {.columns = "a,b,,c"},
       {.columns = "2,1,3", .header = SPATE_HEADER_YES},
   };
@@ -78,6 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct edge_list list = {&pool};
     (void)parse_vertex_file(&quiet, path,
                             &(struct text_layout){.separator = data[0] & 8 ? ' ' : ',',
+                                                  .comments = {COMMENT_MARKS},
+                                                  .ids_are_numbers = data[0] & 32,
                                                   .expects_numbers = data[0] & 16},
                             &list);
   }

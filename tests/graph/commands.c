@@ -24,13 +24,22 @@ Test(import, warns_where_it_had_to_guess) {
       {"My edges, by hand\n1 2\n2 3\n", "line 1: 'My edges, by hand' is skipped as a title"},
       {"left right\nx y\ny z\n", "--header yes"},
       {"1 2\n2 3\n3 4x\n", "line 3: '4x' is not an integer"},
-      {"u v\nNA 2\n2 3\n", "line 2: 'NA' is not an integer"},
-      {"1.0 2.0\n", "line 1: '1.0' is not an integer"},
+      {"u v\nNA 2\n2 3\n", "line 2: 'NA' among numbers is a missing id"},
+      {"1.5 2.0\n", "line 1: '1.5' is not an integer"},
       {"1 2\n#N/A 3\n", "line 2: lines such as '#N/A 3' are skipped"},
       {"a1 b\n#c a1\n", "line 2: lines such as '#c a1' are skipped as comments"},
-      {"src,dst,type\n%1,%2,def\nmain,%1,call\n", "line 2: lines such as '%1,%2,def' are skipped"},
+      {"src,dst,type\n%1,%2,def\nmain,f,call\nf,g,call\n",
+       "line 2: lines such as '%1,%2,def' are skipped"},
       {"when,who,whom,where\n1,2,3,4\n", "edges are read from 'when' to 'who'"},
       {"from,to\na,b\nfrom,to\nb,c\n", "line 3: lines such as 'from,to' repeat the header"},
+      {"1 2 3\n2 3 NA\n", "line 2: the weight 'NA' is missing"},
+      {"1 2 3\n2 3 1e39\n", "line 2: the weight '1e39' is infinite"},
+      {"1 2 3 4 5\n2 3 4 5 6\n", "2 of the 5 columns are not read; give --columns 1,2,,3"},
+      {"9 2\n0 1\n1 5\n", "line 1: the row is read as an edge, but also fits the counts"},
+      {"9\n1\n0 1\n", "only 2 of the 9 vertices"},
+      {"ann bo\ncy 1\ndi 2\n", "line 1: 'ann bo' is read as the header"},
+      {"Ann Lee,x\nBo Wu,y\n", "give --separator blank"},
+      {"1 2 {'weight': 3}\n2 3 {}\n", "only some edges have a 'weight'"},
       {"a,b\nb,c\nsource,target\nc,d\n", "line 3: 'source,target' looks like a header"},
       {"Source,Target,Type\na,b,Undirected\n", "--undirected"},
       {"# Nodes: 3 Edges: 3\n1 2\n", "promises 3 entries, but there are 1"},
@@ -45,6 +54,31 @@ Test(import, warns_where_it_had_to_guess) {
 Test(import, hears_a_warning_from_any_rank) {
   write_file("in", "1 2\n2 3\n3 4\n4 5\n5 6\n#N/A 3\n");
   cr_assert(strstr(assert_done(run_spate(ON_CPU(2), "info in")).err, "line 6: lines such as"));
+}
+
+Test(import, searches_pick_among_many_relations) {
+  assert_done(
+      run_shell("(echo from to kind; seq 40 | awk '{ print $1, $1 + 1, \"/r/\" $1 }') >in"));
+  static const struct {
+    const char *flags;
+    int reached;
+  } CASES[] = {{"", 41},
+               {"--allow '/r/?'", 10},
+               {"--allow '/r/*'", 41},
+               {"--allow /r/1 --allow /r/2", 3},
+               {"--allow $(seq -s, -f /r/%g 35)", 36}};
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    struct outcome run = run_shell("%sspate bfs in --source 1.0 %s --validate --json",
+                                   launcher_of(ON_CPU(1 + (int)i % 2)), CASES[i].flags);
+    cr_assert_eq(integer_at(report_of(run), "reached"), CASES[i].reached, "%s", CASES[i].flags);
+    cr_assert_eq(strstr(run.err, "has 40 relations") != NULL, i == 0);
+  }
+  assert_done(run_shell("spate import in --allow '/r/?' --allow '/r/1?' -o g.h5"));
+  struct outcome run = run_shell("spate bfs g.h5 --source 1 --allow '/r/[1-4]' --json");
+  cr_assert_eq(integer_at(report_of(run), "reached"), 5);
+  write_file("map", "/r/1 first\n/r/99 first\n* other\n");
+  cr_assert(strstr(assert_done(run_spate(ALONE, "info in --kind-map map")).err,
+                   "map, line 2: '/r/99' is no relation of in"));
 }
 
 Test(import, warns_of_a_filter_after_merging) {

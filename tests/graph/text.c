@@ -171,6 +171,173 @@ RANK_TEST(text, headers) {
   check_cases(context, CASES, COUNT_OF(CASES));
 }
 
+RANK_TEST(text, separators) {
+  static const struct text_case CASES[] = {
+      {"s", "x,0 y,0\ny,0 z,1\n", "x,0 y,0 z,1 | x,0>y,0 y,0>z,1"},
+      {"s", "p,q,7;8\nq,r,9;6\n", "p q r | p>q:7;8 q>r:9;6"},
+      {"s", "from,to,note\np,q,7;8\nr,s,9;6\n", "p q r s | p>q r>s"},
+      {"s", "01 23\t45 67\n45 67\t89 10\n", "01 23 45 67 89 10 | 01 23>45 67 45 67>89 10"},
+      {"s", "Old Town,New Port\nBig Bay,Far End\n",
+       "Old Town New Port Big Bay Far End | Old Town>New Port Big Bay>Far End"},
+      {"s", "1,1 2,1\n2,1 2,2\n", "1,1 2,1 2,2 | 1,1>2,1 2,1>2,2"},
+      {"s", "Lee, A;x\nKim, B;y\n", "Lee, A x Kim, B y | Lee, A>x Kim, B>y"},
+      {"s", "p,q,weight\n1,x,2\n", "1 x | 1>x=2"},
+      {"s", "a | b\nb | c\n", "a b c | a>b b>c"},
+      {"s", "a,\tb\nb,\tc\n", "a b c | a>b b>c"},
+      {"s", "a;b;0,5\nc;d;1,5\n", "a b c d | a>b=0.5 c>d=1.5"},
+      {"s", "Ann Lee\tx\nLee Kim\ty\n", "Ann Lee x Lee Kim y | Ann Lee>x Lee Kim>y"},
+      {"s", "a b {'weight': 2, 'c': 1}\nc d {'c': 0, 'weight': np.float64(0.5)}\n",
+       "a b c d | a>b=2 c>d=0.5"},
+      {"s", "1:2\n2:3\n", "1 2 3 | 1>2 2>3", {.separator = ":"}},
+      {"s", "1 2\t3 4\n", "1 2 3 4 | 1 2>3 4", {.separator = "\\t"}},
+      {"s", "1 2\n", "!--separator is '::'", {.separator = "::"}},
+      {"s.adj", "1,2,3\n2\n3\n4\n", "1 2 3 4 | 1>2 1>3"},
+      {"s.adj", "a,0 b,0\nb,0\n", "a,0 b,0 | a,0>b,0"},
+      {"s.adj", "(1, 1) (1, 2)\n(1, 2)\n", "!is in brackets"},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+RANK_TEST(text, comments_and_decorated_headings) {
+  static const struct text_case CASES[] = {
+      {"c", "# made today\n#n\tsrc\tdst\n1\t5\t6\n", "5 6 | 5>6"},
+      {"c", "% to from\n5,6\n", "5 6 | 6>5"},
+      {"c", "# src dst capacity\n5 6 2\n", "5 6 | 5>6=2"},
+      {"c", "# weight per edge\n5 6 2\n", "5 6 | 5>6=2"},
+      {"c", "#p,q,r\n5,6,7\n", "5 7 | 7>5", {.columns = "r,p"}},
+      {"c", "# to from\n5 6\n", "5 6 | 5>6", {.header = SPATE_HEADER_NO}},
+      {"c", "#row\tid A\tid B\tname A\tname B\n1\t5\t6\tp\tq\n2\t6\t7\tq\tr\n", "5 6 7 | 5>6 6>7"},
+      {"c", "#id A\tid B\tname A\tname B\n5\t6\tp\tq\n6\t7\tp\tr\n", "!--columns 1,2 or"},
+      {"c", "# tags\nx #y\n#y #z\n", "x #y #z | x>#y #y>#z"},
+      {"c", "#--- #---\nx y\n", "x y | x>y"},
+      {"c", "#x #y\n", "#x #y | #x>#y", {.comment = "none"}},
+      {"c", "// 1 2\n/a /b\n-- c\n#c /a\n", "/a /b #c | /a>/b #c>/a", {.comment = "// --"}},
+      {"c", "p edge 1 0\n", "!--comment does not apply", {.comment = "!"}},
+      {"d", "n:END_ID,w,m:START_ID,:TYPE,cost:float\n1,x,2,K,3\n", "1 2 | 2>1:K=3"},
+      {"d", "~id,~from,~to,~label\ne,a,b,k\n", "a b | a>b:k"},
+      {"d", ":START_ID(Actor),:END_ID(Film)\nann,f1\n", "ann f1 | ann>f1"},
+      {"d", "V1,V2,V3\nk1,m1,4\n", "k1 m1 | k1>m1=4"},
+      {"d", "V1 V2\nV3 V4\n", "V1 V2 V3 V4 | V1>V2 V3>V4"},
+      {"d", ",0,1,2\n0,5,6,0.5\n1,6,7,2\n", "5 6 7 | 5>6=0.5 6>7=2"},
+      {"d", ",who,whom\n0,5,6\n1,6,7\n", "5 6 7 | 5>6 6>7"},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+RANK_TEST(text, numbers_as_ids) {
+  write_shared_file("floats.txt", "3.0\n");
+  static const struct text_case CASES[] = {
+      {"n", "1.0 2\n2.00e0 1e+05\n100000 -30E-1\n0.0 0e9\n",
+       "-3 0 1 2 100000 | 0>0 1>2 2>100000 100000>-3"},
+      {"n", "9007199254740993.0 9.007199254740992e15\n",
+       "9007199254740992 9007199254740993 | 9007199254740993>9007199254740992"},
+      {"n", "1e19 1.5\n2.0 2\n", "1e19 1.5 2 | 1e19>1.5 2>2"},
+      {"n", "07 7.0\n07.0 7\n", "07 7 07.0 | 07>7 07.0>7"},
+      {"n", "2.0 2\nNA x\n", "2.0 2 NA x | 2.0>2 NA>x"},
+      {"n", "1 2\n3 NULL\n\\N 4\nnan NA\n", "1 2 3 4 | 1>2"},
+      {"n", "from,to\n1,2.0\n3,\n", "1 2 3 | 1>2"},
+      {"n", "1 2\n3 NA\n", "1 2 3 NA | 1>2 3>NA", {.as_typed = true}},
+      {"n", "1 2\n", "1 2 3 | 1>2", {.vertices = "floats.txt"}},
+      {"n.adj", "1.0 2.0 3.0\n2.0\n", "1 2 3 | 1>2 1>3"},
+      {"z", "3\n2\n0 1\n1 2\n", "0 1 2 | 0>1 1>2"},
+      {"z", "3 1\n1 2 0.5\n", "1 2 | 1>2=0.5"},
+      {"z", "3 3 2\n1 2\n2 3\n", "1 2 3 | 1>2 2>3"},
+      {"z", "3\n3\n0 1\n1 2\n", "!promises 3 entries, but there are 2"},
+      {"z", "3 2\n0 1\n1 2\n", "0 1 2 | 0>1 1>2", {.header = SPATE_HEADER_YES}},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+RANK_TEST(text, sif_and_ntriples) {
+  static const struct text_case CASES[] = {
+      {"g.sif", "z\nx pp y w\ny pd x\n", "z x y w | x>y:pp x>w:pp y>x:pd"},
+      {"g.sif", "a b\tbinds to\tc d\t\t\ne\t\t\n", "a b c d e | a b>c d:binds to"},
+      {"g.sif", "x pp y w\n", "x y w | x>y x>w", {.columns = "1,3"}},
+      {"g.sif", "source interaction target\nx pp y w\nx pp z\nz\n",
+       "x y w z | x>y:pp x>w:pp x>z:pp"},
+      {"g.sif", "x y\ny z\n", "x y z | x>y y>z"},
+      {"g.sif", "x pp y\nx pp\nx pp z\n", "!line 2: a line of SIF"},
+      {"t", "# c\n<a> <p> <b>.\n_:n\t<p>\t_:m. # c\n<a><q>\"x \\\" .\"@en <g> .\n",
+       "<a> <b> _:n _:m \"x \\\" .\"@en | <a>><b>:<p> <a>>\"x \\\" .\"@en:<q> _:n>_:m:<p>"},
+      {"t", "<a> <p> \"1\"^^<int>.\n<a> <p> \"x y\" .\n",
+       "<a> \"1\"^^<int> x y | <a>>\"1\"^^<int>:<p> <a>>x y:<p>"},
+      {"t", "<a> <p> <b> .\n<a> <p> \"open .\n", "!line 2: a line of N-Triples"},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+RANK_TEST(text, other_formats_are_named) {
+  static const struct text_case CASES[] = {
+      {"o", "0 2 0\n2 0 7\n0 7 0\n", "!dense matrix"},
+      {"o", ",a,b,c\na,0,1,1\nb,1,0,0\nc,0,1,0\n", "!dense matrix"},
+      {"o", "1 2 3\n2 3 4\n3 1 5\n", "1 2 3 | 1>2=3 2>3=4 3>1=5"},
+      {"o", "H\tVN:Z:1.0\nS\t1\t*\n", "!is GFA"},
+      {"o", "# a\r\nb\r\n# b\r\nc 2\r\n# c\r\nd\r\n", "!is LGL"},
+      {"o", "WeightedAdjacencyGraph\n1\n0\n0\n", "!is Ligra", {.format = "adjacency"}},
+      {"o", "% x\n*vertices 2\n", "!Pajek"},
+      {"o", "Creator \"x\"\ngraph\n[\n", "!is GML"},
+      {"o", "strict graph G {\na -- b\n}\n", "!Graphviz"},
+      {"o", "[\n {\n  \"source\": 1\n", "!is JSON"},
+      {"o", "@prefix x: <y> .\n", "!is Turtle"},
+      {"o", "# x\na 1\nb {}\nb 0\n", "!multiline adjacency"},
+      {"o", "graph theory\ntheory digraph\n", "graph theory digraph | graph>theory theory>digraph"},
+      {"o", "% asym dynamic\n1 2 -1 9\n", "!the network is dynamic"},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+/* Each file is refused with the advice, and following that gives the graph. */
+RANK_TEST(text, advice_leads_to_the_graph) {
+  static const struct {
+    const char *advice;
+    struct text_case followed;
+  } CASES[] = {
+      {"!--separator blank",
+       {"a",
+        "1,1,1 1,1,2\n1,1,2 2,1,1\n",
+        "1,1,1 1,1,2 2,1,1 | 1,1,1>1,1,2 1,1,2>2,1,1",
+        {.separator = "blank"}}},
+      {"!--separator comma",
+       {"a", "a,b;c\nd,e;f\n", "a b;c d e;f | a>b;c d>e;f", {.separator = "comma"}}},
+      {"!--format sif",
+       {"a", "a r b\nb r c\nc r a b\n", "a b c | a>b:r b>c:r c>a:r c>b:r", {.format = "sif"}}},
+      {"!--format sif", {"a", "a,r,b,\nb,r,c,a\n", "a b c | a>b:r b>a:r b>c:r", {.format = "sif"}}},
+      {"!--format adjacency",
+       {"a", "1 2 3\n2 3\n3\n", "1 2 3 | 1>2 1>3 2>3", {.format = "adjacency"}}},
+      {"!--columns 2,3,,4 if",
+       {"a", "from to weight\nr1 a b 2\n", "a b | a>b=2", {.columns = "2,3,,4"}}},
+      {"!--columns 1,3,2,4 for", {"a", "a r b 2\n", "a b | a>b:r=2", {.columns = "1,3,2,4"}}},
+      {"!give --columns 1,2,3",
+       {"a", ":START_ID(A),:END_ID(B),:TYPE\n1,2,K\n", "1 2 | 1>2:K", {.columns = "1,2,3"}}},
+      {"!--format edges",
+       {"a", "0 1 1\n1 0 1\n1 1 1\n", "0 1 | 0>1=1 1>0=1 1>1=1", {.format = "edges"}}},
+  };
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    const struct text_case *followed = &CASES[i].followed;
+    check_cases(context, followed, 1);
+    check_opens_as(context, "0-a", (spate_import_options){0}, CASES[i].advice);
+  }
+}
+
+RANK_TEST(text, many_relations) {
+  run_once(context, "(echo from to kind; seq 40 | sed 's,.*,1 2 /r/&,'; echo 2 3 /s/1) >many");
+  write_shared_file("few", "1 2 a\n2 3 b\n");
+  check_imports_as(context, "many", (spate_import_options){0}, "1 2 3 | 1>2 2>3");
+  static const char *const PICKS[][2] = {
+      {"/S/1", "1 2 3 | 2>3:/s/1"},
+      {"/r/4*,/r/7", "1 2 3 | 1>2:/r/4+/r/7+/r/40"},
+      {"/r/*", "1 2 3 | 1>2:/r/*"},
+      {"/r/*,/s/1", "1 2 3 | 1>2:/r/* 2>3:/s/1"},
+      {"/s/1,/t/*", "!no relation that matches '/t/*'"},
+  };
+  for (size_t i = 0; i < COUNT_OF(PICKS); i++)
+    check_opens_as(context, "many", (spate_import_options){.allow = PICKS[i][0]}, PICKS[i][1]);
+  check_imports_as(context, "few", (spate_import_options){.allow = "b"}, "1 2 3 | 2>3:b");
+  check_opens_as(context, "saved.h5", (spate_import_options){.allow = "b"}, "!--allow does not");
+  check_opens_as(context, "few", (spate_import_options){.allow = "b", .allow_only_if_many = true},
+                 "1 2 3 | 1>2:a 2>3:b");
+}
+
 #define BANNER "%%MatrixMarket matrix "
 
 RANK_TEST(text, declared_formats) {
@@ -191,6 +358,12 @@ RANK_TEST(text, declared_formats) {
       {"m.graph", "% c\n4 1\n3\n\n1\n\n", "1 2 3 4 | 1>3 3>1"},
       {"m.graph", "4 1\n3\n\n1", "1 2 3 4 | 1>3 3>1"},
       {"m.metis", "2 1 011 2\n8 8 2 5\n9 9 1 5\n", "1 2 | 1>2=5 2>1=5"},
+      {"m.graph", "2 1 10 0\n8 2\n9 1\n", "1 2 | 1>2 2>1"},
+      {"m.graph", "2 1 100\n8 2\n9 1\n", "1 2 | 1>2 2>1"},
+      {"m.graph", "2 5 100\n2 2\n1 1 2\n", "1 2 | 1>2 2>1 2>2"},
+      {"m.graph", "3 2\n2 3\n\n\n", "1 2 3 | 1>2 1>3"},
+      {"m.graph", "2 1\n2\n\n", "1 2 | 1>2 2>1", {.undirected = true}},
+      {"m", BANNER "coordinate real general\n% 3 3 1\n2 1 4\n", "1 2 3 | 2>1=4"},
       {"a.adj", "3 1 2\n4\n1 3", "1 2 3 4 | 1>3 3>1 3>2"},
       {"a", "x: y z\nw:\n", "x y z w | x>y x>z", {.format = "adjacency"}},
       {"k", "% sym unweighted\n% 1 3 3\n1 2\n", "1 2 3 | 1>2 2>1"},
@@ -272,8 +445,13 @@ RANK_TEST(text, long_files_name_the_line) {
   const spate_import_options none = {0};
   run_once(context, "seq 200000 | paste - - | sed '77777s/\\t.*//' >short");
   check_opens_as(context, "short", none, "!short, line 77777: the row is too short");
-  run_once(context, "seq 40 | sed 's/.*/a b r&/; 1i from to kind' >many");
-  check_opens_as(context, "many", none, "!has 40 relations, more than the 32 kinds");
+  run_once(context, "(seq 4000 | sed 's/.*/1 2.0/'; echo 3 x) >late");
+  check_opens_as(context, "late", none, "!line 4001: 'x' is no number");
+  check_opens_as(context, "late", (spate_import_options){.as_typed = true},
+                 "1 2.0 3 x | 1>2.0 3>x");
+  run_once(context,
+           "(seq 4000 | sed 's/.*/5 4/; 2000s/.*/7 NA/; 10s/.*/8 NA/; 3000s/.*/06 5/') >z");
+  check_opens_as(context, "z", none, "8 7 5 4 06 | 5>4 06>5");
   run_once(context, "(echo 1; yes 2 | head -n 300000) | tr '\\n' ' ' >hub.adj");
   check_opens_as(context, "hub.adj", none, "1 2 | 1>2");
 }
