@@ -28,8 +28,8 @@ typedef struct spate_searcher_info {
   uint64_t vertices;
   uint64_t arcs; /* distinct, in the loaded direction: an undirected edge is two, and a loop one */
   uint64_t largest_shard_arcs;
-  uint64_t resident_bytes; /* of this rank's device memory */
-  uint64_t peak_bytes;     /* the same while loading */
+  uint64_t resident_bytes; /* of this rank's device memory: the shard, and the latest workspace */
+  uint64_t peak_bytes;     /* the most that loading, the queries and writing have held */
   double load_seconds;
 } spate_searcher_info;
 
@@ -140,6 +140,9 @@ typedef struct spate_path_result {
   const uint32_t *kinds; /* NULL if the graph has none */
   const float *weights;  /* likewise */
   double seconds;
+  /* Bit 0 if an allowed edge of the input runs from vertex i - 1 to vertex i, and bit 1 if one runs
+   * back, as far as the searcher follows that way. NULL if the input itself is undirected. */
+  const uint8_t *ways;
 } spate_path_result;
 
 /* Collective. A shortest path from any source, the same on any ranks and back end. */
@@ -160,6 +163,12 @@ SPATE_API spate_status spate_components(spate_searcher *searcher, const spate_qu
 /* Local. Each vertex's component, named by its lowest stored index; -1 if it is avoided. */
 SPATE_API spate_status spate_components_read(spate_searcher *searcher, spate_vertex first,
                                              uint64_t count, spate_vertex *labels);
+
+/* Collective, but each rank may ask for its own range of vertices. A column of the latest result,
+ * by the name that it is written under: "depth", "parent" or "component". Vertices are stored
+ * indices, and none is -1. */
+SPATE_API spate_status spate_searcher_read(spate_searcher *searcher, const char *column,
+                                           spate_vertex first, uint64_t count, int64_t *values);
 
 typedef struct spate_write_options {
   size_t size;

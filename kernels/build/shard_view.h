@@ -46,12 +46,6 @@ PORTABLE local_index own_local(const struct layout *layout, bit_id id) {
   return local_in_rank(layout, layout->rank, id);
 }
 
-/* Where a vertex is when all ranks' per-vertex arrays lie end to end. */
-PORTABLE place_index gathered_place(const struct layout *layout, bit_id id) {
-  uint32_t rank = owner_of(layout, id);
-  return (rank * layout->slice_words << 5) + local_in_rank(layout, rank, id);
-}
-
 /* Which of 32 ids have a row, and how many rows come before them. */
 struct __attribute__((aligned(8))) row_index {
   uint32_t present;
@@ -76,13 +70,17 @@ PORTABLE uint64_t rows_offset(const struct rows *rows, uint32_t number) {
   return rows->narrow_offsets ? rows->narrow_offsets[number] : rows->wide_offsets[number];
 }
 
+PORTABLE uint32_t indexed_row(struct row_index index, bit_id id) {
+  return index.before + count_bits(index.present & (bit_of(id) - 1));
+}
+
 PORTABLE struct arc_range rows_at(const struct rows *rows, uint32_t number) {
   struct arc_range row = {0, 0};
   if (rows->index) {
     struct row_index index = rows->index[number >> 5];
     if (!(index.present & bit_of(number)))
       return row;
-    number = index.before + count_bits(index.present & (bit_of(number) - 1));
+    number = indexed_row(index, number);
   }
   row.begin = rows_offset(rows, number);
   row.length = (uint32_t)(rows_offset(rows, number + 1) - row.begin);

@@ -5,8 +5,8 @@
 #include "kernels/device/operations.h"
 #include "kernels/traverse/step.h"
 
-/* Distinct vertices. One alone travels by value. They are stored indices if `id_of` is given, which
- * takes a lone rank; otherwise they are ids, and NO_VERTEX for the isolated. */
+/* Distinct vertices. One alone travels by value. They are stored indices if `id_of` is given, and
+ * otherwise they are ids, and NO_VERTEX for the isolated. */
 struct source_list {
   uint32_t count;
   uint32_t only;
@@ -232,16 +232,17 @@ PORTABLE void absorb_ids_at(const struct absorb_ids_args *args, uint64_t item) {
     atomic_or_u32(&gathered->visited[id >> 5], bit_of(id));
 }
 
-/* Sets the bits of a list of stored indices, by id if `id_of` is given. */
+/* Sets the bits of a list's items that lie in a range, which starts at bit 0. */
 struct mark_vertices_args {
-  const uint32_t *vertices;
-  const bit_id *id_of;
+  const uint32_t *items;
+  uint32_t first;
+  uint32_t count;
   uint32_t *bits;
 };
 
 PORTABLE void mark_vertices_at(const struct mark_vertices_args *args, uint64_t i) {
-  uint32_t item = args->id_of ? args->id_of[args->vertices[i]] : args->vertices[i];
-  if (item != NO_VERTEX)
+  uint32_t item = args->items[i] - args->first;
+  if (item < args->count)
     atomic_or_u32(&args->bits[item >> 5], bit_of(item));
 }
 

@@ -8,7 +8,7 @@
 
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
-#include "kernels/device/operations.h"
+#include "kernels/device/spread.h"
 
 enum broken_rule {
   NO_RULE_BROKEN,
@@ -28,28 +28,20 @@ struct violation {
   stored_index other;
 };
 
-struct __attribute__((aligned(8))) tree_entry {
-  uint32_t depth; /* both UINT32_MAX if unreached */
-  stored_index parent;
-};
-
-/* Bitsets are by stored index. */
+/* One rank's slab of it. The bitsets are by place in the slab. */
 struct claimed_tree {
-  const struct tree_entry *entries;
-  uint32_t vertices;
+  struct spread vertices;
+  const uint32_t *depths; /* both UINT32_MAX if unreached */
+  const stored_index *parents;
   uint32_t max_depth;
-  uint32_t allow_mask;
-  bool forwards;
-  bool backwards;
   const uint32_t *sources;
   const uint32_t *avoided; /* optional */
-  const uint32_t *stops;   /* optional */
   uint32_t *witnessed;     /* an input edge joins the vertex to its parent */
   struct violation *violation;
 };
 
-PORTABLE bool in_optional_set(const uint32_t *set, stored_index vertex) {
-  return set && bitset_has(set, vertex);
+PORTABLE bool in_optional_set(const uint32_t *set, uint32_t index) {
+  return set && bitset_has(set, index);
 }
 
 PORTABLE void report_violation(const struct claimed_tree *tree, enum broken_rule rule,
@@ -61,69 +53,92 @@ PORTABLE void report_violation(const struct claimed_tree *tree, enum broken_rule
   tree->violation->other = other;
 }
 
-PORTABLE void check_arc(const struct claimed_tree *tree, stored_index from, struct tree_entry start,
-                        stored_index to, struct tree_entry end) {
-  if (start.depth >= tree->max_depth || in_optional_set(tree->stops, from) ||
-      in_optional_set(tree->avoided, to))
-    return;
-  if (end.depth == UINT32_MAX)
-    report_violation(tree, EDGE_LEAVES_TREE, to, from);
-  else if (end.depth > start.depth + 1)
-    report_violation(tree, EDGE_SKIPS_LEVEL, to, from);
-  else if (end.parent == from)
-    atomic_or_u32(&tree->witnessed[to >> 5], bit_of(to));
-}
-
-struct check_edges_args {
-  struct claimed_tree tree;
-  struct edge_batch batch;
+/* Per vertex of the slab: its depth as the start of an arc, which a stop vertex is not. */
+struct hide_stops_args {
+  const uint32_t *depths;
+  const uint32_t *stops;
+  uint32_t *start_depths;
 };
 
-PORTABLE void check_edges_at(const struct check_edges_args *args, uint64_t i) {
+PORTABLE void hide_stops_at(const struct hide_stops_args *args, uint64_t i) {
+  args->start_depths[i] = bitset_has(args->stops, i) ? UINT32_MAX : args->depths[i];
+}
+
+/* Per entry: its end if the search had to follow it, and otherwise no vertex. */
+struct choose_arcs_args {
+  const uint32_t *start_depths;
+  const stored_index *ends;
+  const uint32_t *kinds;
+  uint32_t allow_mask;
+  uint32_t max_depth;
+  stored_index *chosen;
+};
+
+PORTABLE void choose_arcs_at(const struct choose_arcs_args *args, uint64_t i) {
+  bool allowed = (args->kinds ? args->kinds[i] : DEFAULT_KIND) & args->allow_mask;
+  args->chosen[i] = allowed && args->start_depths[i] < args->max_depth ? args->ends[i] : NO_VERTEX;
+}
+
+/* Per arc, at the owner of its end. Its values are its start and that one's depth. */
+struct check_arcs_args {
+  struct claimed_tree tree;
+  struct parcel arcs;
+};
+
+PORTABLE void check_arcs_at(const struct check_arcs_args *args, uint64_t i) {
   const struct claimed_tree *tree = &args->tree;
-  stored_index source = args->batch.sources[i];
-  stored_index target = args->batch.targets[i];
-  uint32_t kind = args->batch.kinds ? args->batch.kinds[i] : DEFAULT_KIND;
-  if (source == NO_VERTEX || !(kind & tree->allow_mask))
+  stored_index to = *word_at(args->arcs.keys, i);
+  uint32_t index = to - (uint32_t)tree->vertices.first;
+  if (to == NO_VERTEX || in_optional_set(tree->avoided, index))
     return;
-  struct tree_entry at_source = tree->entries[source];
-  struct tree_entry at_target = tree->entries[target];
-  if (tree->forwards)
-    check_arc(tree, source, at_source, target, at_target);
-  if (tree->backwards)
-    check_arc(tree, target, at_target, source, at_source);
+  stored_index from = *word_at(args->arcs.values[0], i);
+  uint32_t start_depth = *word_at(args->arcs.values[1], i);
+  uint32_t depth = tree->depths[index];
+  if (depth == UINT32_MAX)
+    report_violation(tree, EDGE_LEAVES_TREE, to, from);
+  else if (depth > start_depth + 1)
+    report_violation(tree, EDGE_SKIPS_LEVEL, to, from);
+  else if (depth > start_depth && tree->parents[index] == from)
+    atomic_or_u32(&tree->witnessed[index >> 5], bit_of(index));
 }
 
-PORTABLE enum broken_rule rule_broken_by(const struct claimed_tree *tree, stored_index vertex) {
-  struct tree_entry entry = tree->entries[vertex];
-  if (bitset_has(tree->sources, vertex))
-    return entry.depth == 0 && entry.parent == vertex ? NO_RULE_BROKEN : SOURCE_IS_NO_ROOT;
-  if (entry.depth == UINT32_MAX)
-    return entry.parent == UINT32_MAX ? NO_RULE_BROKEN : UNREACHED_HAS_PARENT;
-  if (entry.depth == 0)
+PORTABLE enum broken_rule rule_broken_by(const struct claimed_tree *tree, uint32_t index,
+                                         uint32_t parent_depth) {
+  uint32_t depth = tree->depths[index];
+  stored_index parent = tree->parents[index];
+  if (in_optional_set(tree->sources, index))
+    return depth == 0 && parent == tree->vertices.first + index ? NO_RULE_BROKEN
+                                                                : SOURCE_IS_NO_ROOT;
+  if (depth == UINT32_MAX)
+    return parent == UINT32_MAX ? NO_RULE_BROKEN : UNREACHED_HAS_PARENT;
+  if (depth == 0)
     return ROOT_IS_NO_SOURCE;
-  if (entry.depth > tree->max_depth || in_optional_set(tree->avoided, vertex))
+  if (depth > tree->max_depth || in_optional_set(tree->avoided, index))
     return OUT_OF_BOUNDS_REACHED;
-  if (entry.parent >= tree->vertices || tree->entries[entry.parent].depth != entry.depth - 1)
+  if (parent_depth != depth - 1)
     return PARENT_NOT_ONE_LEVEL_UP;
-  return bitset_has(tree->witnessed, vertex) ? NO_RULE_BROKEN : PARENT_WITHOUT_EDGE;
+  return bitset_has(tree->witnessed, index) ? NO_RULE_BROKEN : PARENT_WITHOUT_EDGE;
 }
 
-/* After all edges, with every rank's witnesses merged. */
+/* After all edges, per vertex of the slab from `first` on. */
 struct check_vertices_args {
   struct claimed_tree tree;
   uint64_t first;
+  const uint32_t *parent_depths;
 };
 
 PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t i) {
-  stored_index vertex = (uint32_t)(args->first + i);
-  enum broken_rule rule = rule_broken_by(&args->tree, vertex);
+  const struct claimed_tree *tree = &args->tree;
+  uint32_t index = (uint32_t)(args->first + i);
+  enum broken_rule rule = rule_broken_by(tree, index, args->parent_depths[i]);
   if (rule != NO_RULE_BROKEN)
-    report_violation(&args->tree, rule, vertex, args->tree.entries[vertex].parent);
+    report_violation(tree, rule, (stored_index)tree->vertices.first + index, tree->parents[index]);
 }
 
 #define VALIDATE_OPERATIONS(X)                                                                     \
-  X(check_edges)                                                                                   \
+  X(hide_stops)                                                                                    \
+  X(choose_arcs)                                                                                   \
+  X(check_arcs)                                                                                    \
   X(check_vertices)
 VALIDATE_OPERATIONS(DECLARE_OPERATION)
 

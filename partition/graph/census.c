@@ -1,49 +1,47 @@
 #include "partition/graph/census.h"
 
-#include "partition/ranks/device_arrays.h"
+#include "kernels/build/census.h"
 
-static spate_status check_symmetry(struct edge_reader *reader, const uint64_t *tally) {
-  uint64_t asymmetry;
-  TRY(device_read_sum(reader->device, tally, &asymmetry));
-  /* In halves, as MPI does not promise that a sum wraps round. */
-  uint64_t halves[] = {asymmetry & UINT32_MAX, asymmetry >> 32};
-  TRY(team_reduce(reader->team, halves, 2, MPI_UINT64_T, MPI_SUM));
-  if (halves[0] + (halves[1] << 32) != 0)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: marked symmetric, but some arc has no reverse of the same kind",
-                reader->source->name);
+struct counting {
+  struct device *device;
+  struct keyed_counters keyed;
+};
+
+static spate_status count_parcel(void *user, const struct parcel *parcel) {
+  struct counting *counting = user;
+  counting->keyed.parcel = *parcel;
+  FOR_EACH(counting->device, count_keys, divide_up(parcel->count, ENTRIES_PER_RUN),
+           counting->keyed);
   return SPATE_OK;
 }
 
-spate_status census_take(struct edge_reader *reader, enum arc_form form, bool columns_too,
-                         struct pool *pool, struct census *census) {
+spate_status census_take(spate_context *context, const struct edge_source *source,
+                         enum arc_form form, bool columns_too, struct pool *pool,
+                         struct census *census) {
   SCOPED_POOL(scratch);
-  struct device *device = reader->device;
-  uint64_t vertices = reader->source->vertex_count;
-  bool claims_symmetry = reader->source->symmetry == EDGES_SYMMETRIC;
-  bool columns_differ = columns_too && form != ROW_IS_EITHER && !claims_symmetry;
-  uint64_t *asymmetry = NULL;
-  TRY(DEVICE_ZEROS(device, pool, census->row_degrees, vertices + 1));
+  struct device *device = &context->device;
+  bool columns_differ = columns_too && form != ROW_IS_EITHER && source->symmetry != EDGES_SYMMETRIC;
+  bool counts_columns = columns_differ || form == ROW_IS_EITHER;
+  census->slabs = spread_evenly(&context->team, source->vertex_count);
+  TRY(DEVICE_ZEROS(device, pool, census->row_degrees, census->slabs.count + 1));
   census->column_degrees = census->row_degrees;
   if (columns_differ)
-    TRY(DEVICE_ZEROS(device, pool, census->column_degrees, vertices + 1));
-  if (claims_symmetry)
-    TRY(DEVICE_ZEROS(device, &scratch, asymmetry, SUM_SLOTS));
+    TRY(DEVICE_ZEROS(device, pool, census->column_degrees, census->slabs.count + 1));
 
-  for (uint64_t round = 0; round < reader->rounds; round++) {
+  struct edge_reader reader;
+  TRY(edge_reader_open(&reader, &scratch, context, source,
+                       form == ROW_IS_SOURCE && !counts_columns ? READ_SOURCES_ONLY : 0));
+  uint64_t *counters[] = {census->row_degrees, census->column_degrees};
+  for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
-    TRY(edge_reader_read(reader, round, &batch));
-    FOR_EACH(device, count_degrees, divide_up(batch.count, ENTRIES_PER_RUN), .batch = batch,
-             .form = form, .row_degrees = census->row_degrees,
-             .column_degrees =
-                 columns_differ || form == ROW_IS_EITHER ? census->column_degrees : NULL,
-             .asymmetry = asymmetry);
-    team_progress(reader->team, "counting degrees: %d%%", (int)(100 * round / reader->rounds));
+    TRY(edge_reader_read(&reader, round, &batch));
+    for (int end = 0; end <= counts_columns; end++) {
+      const stored_index *keys = end == (form == ROW_IS_TARGET) ? batch.sources : batch.targets;
+      TRY(spread_send(&reader.router, &census->slabs,
+                      (struct parcel){batch.count, plain_words(keys)}, count_parcel,
+                      &(struct counting){device, {census->slabs, .counters = counters[end]}}));
+    }
+    edge_reader_report(&reader, round, "counting degrees");
   }
-  if (claims_symmetry)
-    TRY(check_symmetry(reader, asymmetry));
-  if (columns_differ)
-    TRY(device_reduce(reader->team, device, census->column_degrees, vertices, MPI_UINT64_T,
-                      MPI_SUM));
-  return device_reduce(reader->team, device, census->row_degrees, vertices, MPI_UINT64_T, MPI_SUM);
+  return SPATE_OK;
 }

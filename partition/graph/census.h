@@ -2,17 +2,21 @@
 #ifndef PARTITION_GRAPH_CENSUS_H
 #define PARTITION_GRAPH_CENSUS_H
 
-#include "kernels/build/relabel.h"
 #include "partition/graph/edge_reader.h"
 
-/* Device arrays over the whole graph, the same on all ranks, with one spare zero at the end. */
+/* Which end of an edge names its row. With either, a loop is counted twice. */
+enum arc_form { ROW_IS_SOURCE, ROW_IS_TARGET, ROW_IS_EITHER };
+
+/* Device arrays for this rank's slab of the vertices, with one spare zero at the end. */
 struct census {
+  struct spread slabs;
   uint64_t *row_degrees;
   uint64_t *column_degrees; /* the same array if the two are equal, or were not wanted */
 };
 
-/* Collective. Refuses an input that claims to be symmetric and is not. */
-spate_status census_take(struct edge_reader *reader, enum arc_form form, bool columns_too,
-                         struct pool *pool, struct census *census);
+/* Collective. */
+spate_status census_take(spate_context *context, const struct edge_source *source,
+                         enum arc_form form, bool columns_too, struct pool *pool,
+                         struct census *census);
 
 #endif

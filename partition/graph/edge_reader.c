@@ -1,93 +1,65 @@
 #include "partition/graph/edge_reader.h"
 
-/* A GPU needs large batches to be busy; a processor does better with ones that fit its cache. */
-enum { GPU_ROUND_ENTRIES = 1 << 24, CPU_ROUND_ENTRIES = 1 << 19, MOST_ENTRY_BYTES = 16 };
+#include "kernels/build/census.h"
 
-/* Sorting needs the rest of the memory more. */
-enum { KEEP_SHARE_OF_ROOM = 8 };
-
-static spate_status allocate_batch(struct edge_reader *reader, struct pool *pool, bool staging,
-                                   bool weights, struct edge_batch *batch) {
-  void *arrays[] = {&batch->sources, &batch->targets,
-                    reader->source->has_kinds ? &batch->kinds : NULL,
-                    weights ? &batch->weights : NULL};
+static spate_status allocate_batch(const struct edge_reader *reader, bool staging, unsigned flags,
+                                   struct edge_batch *batch) {
+  const struct edge_source *source = reader->source;
+  const struct router *router = &reader->router;
+  bool is_whole = !(flags & READ_SOURCES_ONLY) || !source->reads_sources_alone;
+  void *arrays[] = {&batch->sources, is_whole ? &batch->targets : NULL,
+                    is_whole && source->has_kinds ? &batch->kinds : NULL,
+                    flags & READ_WEIGHTS && source->has_weights ? &batch->weights : NULL};
+  batch->count = min_u64(source->local_count, router->round_keys);
   for (size_t i = 0; i < COUNT_OF(arrays); i++)
     if (arrays[i])
-      TRY(staging ? device_allocate_staging(reader->device, pool, arrays[i], batch->count,
+      TRY(staging ? device_allocate_staging(router->device, router->pool, arrays[i], batch->count,
                                             sizeof(uint32_t), "edges")
-                  : device_allocate(reader->device, pool, arrays[i], batch->count, sizeof(uint32_t),
-                                    false, "edges"));
+                  : device_allocate(router->device, router->pool, arrays[i], batch->count,
+                                    sizeof(uint32_t), false, "edges"));
   return SPATE_OK;
 }
 
-spate_status edge_reader_open(struct edge_reader *reader, struct pool *pool, struct team *team,
-                              struct device *device, const struct edge_source *source,
-                              unsigned flags) {
-  bool weights = (flags & READ_WEIGHTS) && source->has_weights;
-  uint64_t round_entries = min_u64(team->round_bytes / MOST_ENTRY_BYTES,
-                                   device->is_gpu ? GPU_ROUND_ENTRIES : CPU_ROUND_ENTRIES);
-  *reader = (struct edge_reader){
-      .team = team,
-      .device = device,
-      .source = source,
-      .rounds = divide_up(source->local_count, round_entries),
-      .round_entries = round_entries,
-      .total_entries = source->local_count,
-  };
-  TRY(team_max(team, &reader->rounds));
-  TRY(team_sum(team, &reader->total_entries));
-
-  uint64_t room;
-  TRY(device_room(device, &room));
-  uint64_t bytes = source->local_count * sizeof(uint32_t) * (2U + source->has_kinds + weights);
-  /* Reading is collective, so either all ranks keep their entries or none. */
-  uint64_t rereads =
-      !(flags & READ_OFTEN) || source->in_memory || bytes > room / KEEP_SHARE_OF_ROOM;
-  TRY(team_max(team, &rereads));
-  reader->keeps = !rereads;
-
-  uint64_t batch_entries = min_u64(source->local_count, round_entries);
-  reader->loaded.count = reader->keeps ? source->local_count : batch_entries;
-  TRY(allocate_batch(reader, pool, false, weights, &reader->loaded));
-  if (source->fills_device || !device->is_gpu)
+spate_status edge_reader_open(struct edge_reader *reader, struct pool *pool, spate_context *context,
+                              const struct edge_source *source, unsigned flags) {
+  *reader = (struct edge_reader){.source = source, .total_entries = source->local_count};
+  TRY(team_sum(&context->team, &reader->total_entries));
+  reader->router = router_for(context, pool, reader->total_entries);
+  reader->rounds = divide_up(source->local_count, reader->router.round_keys);
+  TRY(team_max(&context->team, &reader->rounds));
+  TRY(allocate_batch(reader, false, flags, &reader->loaded));
+  if (source->fills_device || !context->device.is_gpu)
     return SPATE_OK;
-  reader->staged.count = batch_entries;
-  return allocate_batch(reader, pool, true, weights, &reader->staged);
+  return allocate_batch(reader, true, flags, &reader->staged);
 }
 
 static spate_status read_through_staging(struct edge_reader *reader, uint64_t first,
                                          const struct edge_batch *batch) {
-  struct device *device = reader->device;
+  struct device *device = reader->router.device;
   struct edge_batch *staged = &reader->staged;
-  uint64_t bytes = batch->count * sizeof(uint32_t);
   staged->count = batch->count;
   TRY(reader->source->read(reader->source->state, first, staged));
-  device_copy(device, batch->sources, staged->sources, bytes);
-  device_copy(device, batch->targets, staged->targets, bytes);
-  if (batch->kinds)
-    device_copy(device, batch->kinds, staged->kinds, bytes);
-  if (batch->weights)
-    device_copy(device, batch->weights, staged->weights, bytes);
+  const void *from[] = {staged->sources, staged->targets, staged->kinds, staged->weights};
+  void *to[] = {batch->sources, batch->targets, batch->kinds, batch->weights};
+  for (size_t i = 0; i < COUNT_OF(to); i++)
+    if (to[i])
+      device_copy(device, to[i], from[i], batch->count * sizeof(uint32_t));
   return device_wait(device);
 }
 
 spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
                               struct edge_batch *batch) {
   const struct edge_source *source = reader->source;
-  const struct edge_batch *loaded = &reader->loaded;
-  uint64_t first = min_u64(round * reader->round_entries, source->local_count);
-  uint64_t place = reader->keeps ? first : 0;
-  *batch = (struct edge_batch){
-      .sources = loaded->sources + place,
-      .targets = loaded->targets + place,
-      .kinds = loaded->kinds ? loaded->kinds + place : NULL,
-      .weights = loaded->weights ? loaded->weights + place : NULL,
-      .count = min_u64(reader->round_entries, source->local_count - first),
-  };
-  if (round < reader->kept_rounds)
-    return SPATE_OK;
+  uint64_t first = min_u64(round * reader->router.round_keys, source->local_count);
+  *batch = reader->loaded;
+  batch->count = min_u64(batch->count, source->local_count - first);
   TRY(reader->staged.sources ? read_through_staging(reader, first, batch)
                              : source->read(source->state, first, batch));
-  reader->kept_rounds += reader->keeps;
+  if (batch->targets)
+    FOR_EACH(reader->router.device, blank_non_edges, batch->count, *batch);
   return SPATE_OK;
+}
+
+void edge_reader_report(const struct edge_reader *reader, uint64_t round, const char *work) {
+  team_progress(reader->router.team, "%s: %d%%", work, (int)(100 * round / reader->rounds));
 }

@@ -2,34 +2,29 @@
 #ifndef PARTITION_GRAPH_EDGE_READER_H
 #define PARTITION_GRAPH_EDGE_READER_H
 
-#include "base/team.h"
-#include "kernels/device/device.h"
 #include "partition/graph/edge_source.h"
+#include "partition/ranks/spread.h"
 
-enum {
-  READ_WEIGHTS = 1,
-  READ_OFTEN = 2, /* keep this rank's entries on the device, if they are dear and fit with ease */
-};
+enum { READ_WEIGHTS = 1, READ_SOURCES_ONLY = 2 };
 
 struct edge_reader {
-  struct team *team;
-  struct device *device;
+  struct router router; /* its rounds are the reader's */
   const struct edge_source *source;
-  uint64_t rounds; /* per sweep, the same on all ranks */
-  uint64_t round_entries;
+  uint64_t rounds;        /* per sweep, the same on all ranks */
   uint64_t total_entries; /* over all ranks */
   struct edge_batch staged;
-  struct edge_batch loaded;
-  bool keeps;
-  uint64_t kept_rounds;
+  struct edge_batch loaded; /* its count is that of the largest round */
 };
 
 /* Collective. The reader's memory belongs to the pool. */
-spate_status edge_reader_open(struct edge_reader *reader, struct pool *pool, struct team *team,
-                              struct device *device, const struct edge_source *source,
-                              unsigned flags);
+spate_status edge_reader_open(struct edge_reader *reader, struct pool *pool, spate_context *context,
+                              const struct edge_source *source, unsigned flags);
 
-/* Collective. A sweep takes the rounds in order. The batch lasts until the next call. */
+/* Collective. A sweep takes the rounds in order. The batch is the caller's until the next call, and
+ * an entry that is no edge has NO_VERTEX at both ends. */
 spate_status edge_reader_read(struct edge_reader *reader, uint64_t round, struct edge_batch *batch);
+
+/* Local. Tells the user how far a sweep is. */
+void edge_reader_report(const struct edge_reader *reader, uint64_t round, const char *work);
 
 #endif

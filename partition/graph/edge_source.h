@@ -17,10 +17,12 @@ struct edge_source {
   uint32_t vertex_count;
   uint64_t local_count; /* entries on this rank; repeats and loops are allowed */
   enum edge_symmetry symmetry;
+  bool was_directed; /* mirrored only at the user's wish, so its entries still have a direction */
   bool has_kinds;
   bool has_weights;
-  bool in_memory;    /* reading again costs next to nothing */
-  bool fills_device; /* `read` takes device arrays, not host arrays */
+  bool
+      reads_sources_alone; /* `read` takes a batch without targets and kinds, and is then quicker */
+  bool fills_device;       /* `read` takes device arrays, not host arrays */
 
   /* Collective: all ranks call it equally often, some with a count of 0. Fills the batch's
    * arrays with `batch->count` entries, from this rank's entry `first`. A sweep runs in order from

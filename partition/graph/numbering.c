@@ -1,3 +1,5 @@
+/* A counting sort over all ranks: each sorts its slab by class of degree, and the classes' sizes
+ * tell it where its vertices come in the whole order. */
 #include "partition/graph/numbering.h"
 
 #include <inttypes.h>
@@ -11,206 +13,184 @@ enum { SKEWED_DEGREE = 256, SKEWED_RATIO = 16 };
 enum { SLICE_VERTICES = 1024 };
 
 struct numberer {
+  spate_context *context;
+  struct team *team;
   struct device *device;
-  struct pool *pool;
-  struct pool scratch;
-  struct degrees degrees;
+  struct pool *scratch;
+  struct degrees degrees; /* of the slab */
   struct numbering *numbering;
-  uint32_t heaviest;
-  uint64_t *order; /* stored indices, the connected first */
-  uint64_t *cuts;  /* on the device; NULL if vertices are dealt in turn */
+  uint32_t top_class;
+  struct vertex_order order;
 };
+
+bool is_skewed(uint64_t heaviest, uint64_t total, uint64_t connected) {
+  return heaviest > SKEWED_DEGREE && heaviest * connected / SKEWED_RATIO > total;
+}
+
+struct layout layout_for(uint64_t connected, uint32_t ranks, bool dealt) {
+  uint32_t slice_words =
+      (uint32_t)(round_up(max_u64(divide_up(connected, ranks), 1), SLICE_VERTICES) / 32);
+  return (struct layout){.ranks = ranks,
+                         .slice_words = slice_words,
+                         .words = slice_words * ranks,
+                         .rank_step = dealt ? 1 : slice_words,
+                         .word_step = dealt ? ranks : 1};
+}
 
 static spate_status survey(struct numberer *work) {
   struct device *device = work->device;
-  uint64_t *connected_tally;
-  uint64_t *weight_tally;
-  uint32_t *heaviest;
-  TRY(DEVICE_ZEROS(device, &work->scratch, connected_tally, SUM_SLOTS));
-  TRY(DEVICE_ZEROS(device, &work->scratch, weight_tally, SUM_SLOTS));
-  TRY(DEVICE_ZEROS(device, &work->scratch, heaviest, 1));
+  uint64_t *slots;
+  uint32_t *on_device;
+  TRY(DEVICE_ZEROS(device, work->scratch, slots, 2 * SUM_SLOTS));
+  TRY(DEVICE_ZEROS(device, work->scratch, on_device, 1));
   FOR_EACH(device, survey_degrees, divide_up(work->degrees.vertices, ENTRIES_PER_RUN),
-           work->degrees, connected_tally, weight_tally, heaviest);
-  uint64_t connected;
-  uint64_t weight;
-  TRY(device_read_sum(device, connected_tally, &connected));
-  TRY(device_read_sum(device, weight_tally, &weight));
-  TRY(device_download(device, &work->heaviest, heaviest, sizeof *heaviest));
-  work->numbering->facts.vertices = (uint32_t)connected;
-  work->numbering->skewed =
-      work->heaviest > SKEWED_DEGREE && work->heaviest * connected / SKEWED_RATIO > weight;
+           work->degrees, slots, slots + SUM_SLOTS, on_device);
+  uint64_t sums[2];
+  uint32_t heaviest;
+  TRY(device_read_sum(device, slots, &sums[0]));
+  TRY(device_read_sum(device, slots + SUM_SLOTS, &sums[1]));
+  TRY(device_download(device, &heaviest, on_device, sizeof heaviest));
+  work->order.count = sums[0];
+  TRY(team_reduce(work->team, sums, COUNT_OF(sums), MPI_UINT64_T, MPI_SUM));
+  TRY(team_reduce(work->team, &heaviest, 1, MPI_UINT32_T, MPI_MAX));
+  work->order.connected = sums[0];
+  work->numbering->facts.vertices = (uint32_t)sums[0];
+  work->numbering->skewed = is_skewed(heaviest, sums[1], sums[0]);
+  work->top_class = work->numbering->skewed ? weight_class(heaviest) : 1;
   return SPATE_OK;
 }
 
-static spate_status order_vertices(struct numberer *work) {
+static spate_status sort_slab(struct numberer *work) {
   struct device *device = work->device;
   uint64_t vertices = work->degrees.vertices;
-  uint32_t ceiling = work->numbering->skewed ? work->heaviest : 1;
   struct sort_arrays arrays = {0};
-  TRY(DEVICE_ARRAY(device, &work->scratch, arrays.keys, vertices));
-  TRY(DEVICE_ARRAY(device, &work->scratch, arrays.values, vertices));
-  FOR_EACH(device, make_order_keys, vertices, work->degrees, ceiling, arrays.keys, arrays.values);
-  if (work->numbering->skewed || work->numbering->facts.vertices < vertices) {
-    TRY(DEVICE_ARRAY(device, &work->scratch, arrays.spare_keys, vertices));
-    TRY(DEVICE_ARRAY(device, &work->scratch, arrays.spare_values, vertices));
-    TRY(device->sort->sort(device, &arrays, vertices, bit_width(ceiling)));
+  TRY(DEVICE_ARRAY(device, work->scratch, arrays.keys, vertices));
+  FOR_EACH(device, make_order_keys, vertices, work->degrees, work->top_class, arrays.keys);
+  if (work->numbering->skewed || work->order.count < vertices) {
+    TRY(DEVICE_ARRAY(device, work->scratch, arrays.spare_keys, vertices));
+    TRY(device->sort->sort(device, &arrays, vertices, bit_width(work->top_class)));
+    pool_free(work->scratch, arrays.spare_keys);
   }
-  pool_free(&work->scratch, arrays.keys);
-  pool_free(&work->scratch, arrays.spare_keys);
-  pool_free(&work->scratch, arrays.spare_values);
-  work->order = arrays.values;
+  work->order.keys = arrays.keys;
   return SPATE_OK;
 }
 
-/* Runs of the stored order keep neighbours on one rank. But every slice is padded to the longest,
- * so this makes no cuts if the arcs end too unevenly, as when users point at a few items. */
-static spate_status cut_into_runs(struct numberer *work, uint32_t ranks) {
+/* A vertex follows all of earlier classes, and those of its class in earlier slabs. */
+static spate_status place_classes(struct numberer *work) {
   SCOPED_POOL(scratch);
-  struct device *device = work->device;
-  uint64_t connected = work->numbering->facts.vertices;
-  uint64_t *before;
-  uint64_t *cuts;
-  TRY(DEVICE_ARRAY(device, &scratch, before, connected + 1));
-  TRY(HOST_ARRAY(&scratch, cuts, ranks + 1));
-  FOR_EACH(device, weigh_positions, connected + 1, work->degrees.in, work->order, connected,
-           before);
-  TRY(device->sort->scan(device, before, connected + 1));
-  uint64_t longest_run = connected / ranks * 3 / 2 + SLICE_VERTICES;
-  for (uint32_t rank = 1; rank <= ranks; rank++) {
-    TRY(device_balanced_cut(device, before, connected, rank, ranks, &cuts[rank]));
-    if (cuts[rank] - cuts[rank - 1] > longest_run)
-      return SPATE_OK;
-    work->numbering->owned[rank - 1] = (uint32_t)(cuts[rank] - cuts[rank - 1]);
-  }
-  TRY(DEVICE_ARRAY(device, &work->scratch, work->cuts, ranks));
-  device_copy(device, work->cuts, cuts, ranks * sizeof *cuts);
-  return device_wait(device);
+  struct team *team = work->team;
+  uint32_t classes = work->top_class;
+  uint32_t *on_device;
+  uint32_t *starts;
+  uint32_t *sizes;
+  uint32_t *shifts;
+  TRY(DEVICE_ARRAY(work->device, work->scratch, on_device, classes + 1));
+  TRY(HOST_ARRAY(&scratch, starts, classes + 1));
+  TRY(HOST_ARRAY(&scratch, sizes, classes));
+  TRY(HOST_ARRAY(&scratch, shifts, classes));
+  FOR_EACH(work->device, find_classes, classes + 1, work->order.keys, work->degrees.vertices,
+           on_device);
+  TRY(device_download(work->device, starts, on_device, (classes + 1) * sizeof *starts));
+  for (uint32_t i = 0; i < classes; i++)
+    sizes[i] = starts[i + 1] - starts[i];
+  TRY(team_agree(team, SPATE_OK));
+  MPI_Request request;
+  TRY(team_wait(team,
+                MPI_Iscan(sizes, shifts, (int)classes, MPI_UINT32_T, MPI_SUM, team->comm, &request),
+                &request));
+  TRY(team_reduce(team, sizes, classes, MPI_UINT32_T, MPI_SUM));
+  for (uint32_t i = 0, earlier = 0; i < classes; earlier += sizes[i++])
+    shifts[i] += earlier - starts[i + 1];
+  device_copy(work->device, on_device, shifts, classes * sizeof *shifts);
+  work->order.shifts = on_device;
+  return device_wait(work->device);
 }
 
-static spate_status lay_out(struct numberer *work, uint32_t ranks) {
-  struct numbering *numbering = work->numbering;
-  TRY(HOST_ARRAY(work->pool, numbering->owned, ranks));
-  if (ranks > 1 && !numbering->skewed)
-    TRY(cut_into_runs(work, ranks));
-  uint32_t most_owned = 1;
+/* Runs of the stored order keep neighbours on one rank. But the arcs may end too unevenly for that,
+ * as when users point at a few items. */
+static spate_status are_runs_even(struct numberer *work, uint32_t ranks, bool *even) {
+  SCOPED_POOL(scratch);
+  uint64_t *arcs;
+  TRY(DEVICE_ZEROS(work->device, &scratch, arcs, ranks));
+  FOR_EACH(work->device, weigh_runs, divide_up(work->order.count, ENTRIES_PER_RUN), work->order,
+           work->degrees.in, ranks, arcs);
+  TRY(device_bring_to_host(work->device, &scratch, &arcs, ranks * sizeof *arcs));
+  TRY(team_reduce(work->team, arcs, ranks, MPI_UINT64_T, MPI_SUM));
+  uint64_t total = 0;
+  uint64_t most = 0;
   for (uint32_t rank = 0; rank < ranks; rank++) {
-    if (!work->cuts)
-      numbering->owned[rank] =
-          numbering->facts.vertices / ranks + (rank < numbering->facts.vertices % ranks);
-    most_owned = max_u32(most_owned, numbering->owned[rank]);
+    total += arcs[rank];
+    most = max_u64(most, arcs[rank]);
   }
-  uint64_t slice_words = round_up(most_owned, SLICE_VERTICES) / 32;
-  if (slice_words * ranks * 32 > MOST_VERTICES)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%u equal slices of %" PRIu64 " vertices are more than 32-bit ids can number",
-                ranks, slice_words * 32);
-  bool dealt = ranks > 1 && !work->cuts;
-  numbering->layout = (struct layout){.ranks = ranks,
-                                      .slice_words = (uint32_t)slice_words,
-                                      .words = (uint32_t)slice_words * ranks,
-                                      .rank_step = dealt ? 1 : (uint32_t)slice_words,
-                                      .word_step = dealt ? ranks : 1};
-  numbering->facts.words = numbering->layout.words;
+  *even = most * ranks * 100 <= total * (100 + RUN_EXCESS_PERCENT);
   return SPATE_OK;
 }
 
-static spate_status assign_ids(struct numberer *work, struct pool *places_pool,
-                               struct row_places *places) {
-  struct device *device = work->device;
+static spate_status assign_ids(struct numberer *work, uint32_t ranks, struct pool *pool) {
+  SCOPED_POOL(scratch);
   struct numbering *numbering = work->numbering;
-  uint64_t ids = numbering_ids(numbering);
-  TRY(DEVICE_ARRAY(device, work->pool, numbering->id_of, numbering->vertices));
-  TRY(DEVICE_ARRAY(device, work->pool, numbering->stored_of, ids));
-  TRY(DEVICE_ZEROS(device, places_pool, places->arcs_before, ids + 1));
-  places->place_of = numbering->id_of;
-  if (numbering->layout.word_step > 1)
-    TRY(DEVICE_ARRAY(device, places_pool, places->place_of, numbering->vertices));
-  /* An input that changes between sweeps may name an isolated vertex, which must have no row. */
-  device_fill(device, places->place_of, 0xff, numbering->vertices * sizeof(uint32_t));
-  device_fill(device, numbering->id_of, 0xff, numbering->vertices * sizeof(uint32_t));
-  device_fill(device, numbering->stored_of, 0xff, ids * sizeof(uint32_t));
-  FOR_EACH(device, assign_ids, numbering->facts.vertices, .layout = numbering->layout,
-           .in_degrees = work->degrees.in, .order = work->order, .cuts = work->cuts,
-           .id_of = numbering->id_of, .stored_of = numbering->stored_of,
-           .place_of = places->place_of, .arcs_at_place = places->arcs_before);
-  return device->sort->scan(device, places->arcs_before, ids + 1);
-}
-
-static void cap_arcs(const struct word_summary *summaries, struct graph_facts *facts) {
-  /* By the least k for which 2^k is a word's mean in-degree or more. */
-  double arcs[34] = {0};
-  double vertices[34] = {0};
-  for (uint32_t word = 0; word < facts->words; word++) {
-    struct word_summary summary = summaries[word];
-    if (summary.in_arcs < 1)
-      continue;
-    uint32_t k = bit_width(divide_up((uint64_t)summary.in_arcs, summary.vertices) - 1);
-    arcs[k] += summary.in_arcs;
-    vertices[k] += summary.vertices;
-  }
-  for (uint32_t cap = 0; cap < ROW_CAPS; cap++)
-    for (uint32_t k = 0; k < COUNT_OF(arcs); k++)
-      facts->capped_arcs[cap] += (float)(k <= cap ? arcs[k] : vertices[k] * (1U << cap));
-}
-
-static void find_hubs(const struct word_summary *summaries, struct numbering *numbering) {
-  uint64_t total = numbering->facts.edges;
-  uint64_t edges = 0;
-  uint32_t word = 0;
-  for (uint32_t percent = 0; percent < COUNT_OF(numbering->hubs); percent++) {
-    while (word < numbering->facts.words &&
-           (edges + summaries[word].out_bound) * 100 <= total * percent)
-      edges += summaries[word++].out_bound;
-    numbering->hubs[percent] = (struct hub_set){word * 32, (float)edges / (float)total};
-  }
-}
-
-static spate_status learn_facts(struct numberer *work) {
-  struct device *device = work->device;
-  struct numbering *numbering = work->numbering;
-  struct graph_facts *facts = &numbering->facts;
-  struct word_summary *on_device;
-  struct word_summary *summaries;
-  TRY(DEVICE_ZEROS(device, work->pool, numbering->degree_bounds, EXACT_DEGREE_IDS + facts->words));
-  TRY(DEVICE_ARRAY(device, &work->scratch, on_device, facts->words));
-  TRY(HOST_ARRAY(&work->scratch, summaries, facts->words));
-  FOR_EACH(device, summarise_words, facts->words, work->degrees, numbering->stored_of,
-           numbering->degree_bounds, on_device);
-  TRY(device_download(device, summaries, on_device, facts->words * sizeof *summaries));
-  for (uint32_t word = 0; word < facts->words; word++) {
-    struct word_summary summary = summaries[word];
-    facts->longest_in = max_u32(facts->longest_in, summary.longest_in);
-    facts->longest_out = max_u32(facts->longest_out, summary.longest_out);
-    facts->edges += summary.out_bound;
-    if (summary.longest_in > 1)
-      numbering->single_words_from = word + 1;
-    for (uint32_t k = 0; k < 32 && summary.longest_out > 1U << k; k++)
-      numbering->longer_ends[k] = (word + 1) * 32;
-  }
-  cap_arcs(summaries, facts);
-  if (numbering->skewed)
-    find_hubs(summaries, numbering);
-  return SPATE_OK;
-}
-
-static spate_status number_vertices(struct numberer *work, uint32_t ranks, struct pool *places_pool,
-                                    struct row_places *places) {
+  work->scratch = &scratch;
   TRY(survey(work));
-  TRY(order_vertices(work));
-  TRY(lay_out(work, ranks));
-  TRY(assign_ids(work, places_pool, places));
-  return learn_facts(work);
+  TRY(sort_slab(work));
+  TRY(place_classes(work));
+  bool in_runs = ranks == 1;
+  if (!in_runs && !numbering->skewed)
+    TRY(are_runs_even(work, ranks, &in_runs));
+  numbering->layout = layout_for(work->order.connected, ranks, !in_runs);
+  numbering->facts.words = numbering->layout.words;
+  if (numbering_ids(numbering) > MOST_VERTICES)
+    return FAIL(SPATE_ERROR_INPUT, "%u slices of %u vertices are more than 32-bit ids can number",
+                ranks, numbering->layout.slice_words * 32);
+  numbering->by_id = spread_evenly(work->team, numbering_ids(numbering));
+  numbering->by_id.hands = numbering->layout.word_step;
+  TRY(DEVICE_ARRAY(work->device, pool, numbering->id_of, work->degrees.vertices));
+  device_fill(work->device, numbering->id_of, 0xff, work->degrees.vertices * sizeof(bit_id));
+  FOR_EACH(work->device, assign_ids, work->order.count, work->order, numbering->layout,
+           numbering->id_of);
+  return SPATE_OK;
 }
 
-spate_status numbering_make(struct device *device, const struct census *census, uint32_t vertices,
+/* Sends each vertex's stored index and degrees to the rank that owns its id. */
+static spate_status tell_owners(const struct numberer *work, const struct degrees *owned) {
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = work->numbering;
+  struct router router = router_for(work->context, &scratch, numbering->vertices);
+  uint64_t count = work->degrees.vertices;
+  stored_index *vertices;
+  TRY(DEVICE_ARRAY(work->device, &scratch, vertices, count));
+  FOR_EACH(work->device, count_from, count, (uint32_t)numbering->by_stored.first, vertices);
+  device_fill(work->device, numbering->stored_of, 0xff,
+              numbering->by_id.count * sizeof(stored_index));
+  struct words ids = plain_words(numbering->id_of);
+  TRY(spread_store(&router, &numbering->by_id,
+                   (struct parcel){count, ids, {plain_words(vertices), HALVES(work->degrees.in)}},
+                   TABLES(plain_words(numbering->stored_of), HALVES(owned->in))));
+  if (owned->out == owned->in)
+    return SPATE_OK;
+  return spread_store(&router, &numbering->by_id,
+                      (struct parcel){count, ids, {HALVES(work->degrees.out)}},
+                      TABLES(HALVES(owned->out)));
+}
+
+spate_status numbering_make(spate_context *context, struct census *census, struct pool *census_pool,
                             uint32_t ranks, struct pool *pool, struct numbering *numbering,
-                            struct pool *scratch, struct row_places *places) {
-  *numbering = (struct numbering){.vertices = vertices};
-  struct numberer work = {.device = device,
-                          .pool = pool,
-                          .degrees = {census->row_degrees, census->column_degrees, vertices},
-                          .numbering = numbering};
-  spate_status status = number_vertices(&work, ranks, scratch, places);
-  pool_release(&work.scratch);
-  return status;
+                            uint64_t **lengths) {
+  SCOPED_POOL(scratch);
+  struct device *device = &context->device;
+  *numbering =
+      (struct numbering){.vertices = (uint32_t)census->slabs.total, .by_stored = census->slabs};
+  struct numberer work = {
+      context, &context->team, device,
+      .degrees = {census->row_degrees, census->column_degrees, census->slabs.count},
+      .numbering = numbering};
+  TRY(assign_ids(&work, ranks, pool));
+  uint64_t places = numbering->by_id.count;
+  TRY(DEVICE_ARRAY(device, pool, numbering->stored_of, places));
+  TRY(DEVICE_ZEROS(device, pool, *lengths, places + 2));
+  struct degrees owned = {*lengths + 1, *lengths + 1, numbering->vertices};
+  if (census->column_degrees != census->row_degrees)
+    TRY(DEVICE_ARRAY(device, &scratch, owned.out, places));
+  TRY(tell_owners(&work, &owned));
+  pool_release(census_pool);
+  return learn_degree_facts(context, owned, pool, numbering);
 }

@@ -1,75 +1,91 @@
 #include "partition/graph/stored_csr.h"
 
-#include "partition/graph/bucketed_rows.h"
-#include "partition/graph/census.h"
-#include "partition/graph/csr_build.h"
+#include "partition/graph/csr.h"
 #include "partition/ranks/device_arrays.h"
 
-/* An input in memory is cheap to sweep, so its sort may take only this much for each entry. */
-enum { SORT_BYTES_PER_ENTRY = 4, LEAST_PASS_ARCS = 1 << 20 };
-
-static spate_status sort_rows(spate_context *context, const struct edge_source *source,
-                              struct stored_csr *stored, struct csr *csr) {
+/* Runs of rows that weigh alike. Each rank finds the cuts that fall in its slab. */
+static spate_status cut_rows(spate_context *context, const struct census *census, struct pool *pool,
+                             struct spread *rows) {
   SCOPED_POOL(scratch);
   struct team *team = &context->team;
   struct device *device = &context->device;
-  struct edge_reader reader;
-  struct census census;
-  enum arc_form form = source->symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE;
-  uint64_t vertices = source->vertex_count;
-  TRY(edge_reader_open(&reader, &scratch, team, device, source, READ_WEIGHTS | READ_OFTEN));
-  TRY(census_take(&reader, form, false, &scratch, &census));
-  TRY(device->sort->scan(device, census.row_degrees, vertices + 1));
+  uint64_t ranks = (uint64_t)team->size;
+  uint64_t count = census->slabs.count;
+  uint64_t *weights;
+  uint64_t *cuts;
+  uint64_t mine;
+  uint64_t before;
+  uint64_t total;
+  TRY(DEVICE_ARRAY(device, &scratch, weights, count + 1));
+  TRY(HOST_ARRAY(&scratch, cuts, ranks + 1));
+  FOR_EACH(device, weigh_rows, count + 1, census->row_degrees, weights);
+  TRY(device->sort->scan(device, weights, count + 1));
+  TRY(device_read_u64(device, weights + count, &mine));
+  TRY(team_prefix(team, mine, &before, &total));
+  for (uint64_t rank = 1; rank <= ranks; rank++) {
+    uint64_t start = share_start(total, rank, ranks);
+    cuts[rank] = start > before ? count : 0;
+    if (start > before && start < before + mine)
+      TRY(device_lower_bound(device, weights, count, start - before, &cuts[rank]));
+  }
+  TRY(team_reduce(team, cuts, ranks + 1, MPI_UINT64_T, MPI_SUM));
+  uint64_t *on_device;
+  TRY(DEVICE_ARRAY(device, pool, on_device, ranks));
+  device_copy(device, on_device, cuts, ranks * sizeof *cuts);
+  *rows =
+      (struct spread){census->slabs.total, cuts[team->rank],
+                      cuts[team->rank + 1] - cuts[team->rank], (uint32_t)ranks, .cuts = on_device};
+  return device_wait(device);
+}
 
-  uint64_t cuts[2];
-  for (uint32_t side = 0; side < 2; side++)
-    TRY(device_balanced_cut(device, census.row_degrees, vertices, (uint32_t)team->rank + side,
-                            (uint32_t)team->size, &cuts[side]));
-  stored->first_row = (uint32_t)cuts[0];
-  stored->rows = (uint32_t)(cuts[1] - cuts[0]);
-  uint64_t share = reader.total_entries / (uint64_t)team->size;
-  uint64_t bytes_per_arc = source->has_kinds || source->has_weights ? 32 : 16;
-  /* Weights in both directions leave little of an import's 32 bytes for an edge. */
-  if (source->has_weights && form == ROW_IS_EITHER)
-    share = share * 5 / 8;
-  struct csr_job job = {
-      .reader = &reader,
-      .form = form,
-      .columns = vertices,
-      .first_row = stored->first_row,
-      .rows = stored->rows,
-      .arcs_before = census.row_degrees,
-      .most_pass_arcs = source->in_memory && !device->is_gpu
-                            ? max_u64(LEAST_PASS_ARCS, share * SORT_BYTES_PER_ENTRY / bytes_per_arc)
-                            : 0,
-      .counts_loops = true,
-  };
-  return csr_build(&job, &stored->pool, csr);
+static spate_status measure_rows(spate_context *context, const struct csr_input *input,
+                                 struct pool *pool, struct csr *csr) {
+  SCOPED_POOL(scratch);
+  struct census census;
+  stored_index *vertices;
+  TRY(census_take(context, input->source, input->form, false, &scratch, &census));
+  TRY(cut_rows(context, &census, pool, &csr->rows));
+  TRY(csr_allocate_lengths(csr));
+  TRY(DEVICE_ARRAY(csr->device, &scratch, vertices, census.slabs.count));
+  FOR_EACH(csr->device, count_from, census.slabs.count, (uint32_t)census.slabs.first, vertices);
+  struct router router = router_for(context, &scratch, census.slabs.total);
+  struct parcel degrees = {census.slabs.count, plain_words(vertices), {HALVES(census.row_degrees)}};
+  return spread_store(&router, &csr->rows, degrees, TABLES(HALVES(csr_lengths(csr))));
 }
 
 spate_status stored_csr_build(spate_context *context, const struct edge_source *source,
                               struct stored_csr *stored) {
+  SCOPED_POOL(scratch);
   struct team *team = &context->team;
   struct device *device = &context->device;
-  struct csr csr;
   *stored = (struct stored_csr){0};
-  TRY(bucketed_rows_build(context, source, stored, &csr));
-  if (!csr.offsets)
-    TRY(sort_rows(context, source, stored, &csr));
-  uint64_t arc_bytes = csr.arcs * sizeof *csr.targets;
-  TRY(device_bring_to_host(device, &stored->pool, &csr.offsets,
+  struct csr_input input = {source,
+                            source->symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE};
+  struct csr csr = {team,
+                    device,
+                    &stored->pool,
+                    source->name,
+                    .columns = source->vertex_count,
+                    .has_kinds = source->has_kinds,
+                    .has_weights = source->has_weights};
+  TRY(measure_rows(context, &input, &scratch, &csr));
+  TRY(csr_build(context, &input, &csr));
+  stored->first_row = (stored_index)csr.rows.first;
+  stored->rows = (uint32_t)csr.rows.count;
+  stored->arcs = csr.arcs.count;
+  stored->offsets = csr.arcs.offsets;
+  stored->targets = csr.arcs.columns;
+  stored->kinds = csr.arcs.kinds;
+  stored->weights = csr.arcs.weights;
+  uint64_t arc_bytes = stored->arcs * sizeof *stored->targets;
+  TRY(device_bring_to_host(device, &stored->pool, &stored->offsets,
                            (stored->rows + 1ULL) * sizeof(uint64_t)));
-  TRY(device_bring_to_host(device, &stored->pool, &csr.targets, arc_bytes));
-  TRY(device_bring_to_host(device, &stored->pool, &csr.kinds, arc_bytes));
-  TRY(device_bring_to_host(device, &stored->pool, &csr.weights, arc_bytes));
-  stored->arcs = csr.arcs;
-  stored->offsets = csr.offsets;
-  stored->targets = csr.targets;
-  stored->kinds = csr.kinds;
-  stored->weights = csr.weights;
-  stored->total_loops = csr.loops;
-  stored->total_repeats = csr.repeats;
-  TRY(team_sum(team, &stored->total_loops));
-  TRY(team_sum(team, &stored->total_repeats));
-  return team_prefix(team, csr.arcs, &stored->first_arc, &stored->total_arcs);
+  TRY(device_bring_to_host(device, &stored->pool, &stored->targets, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &stored->kinds, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &stored->weights, arc_bytes));
+  int64_t sums[] = {(int64_t)csr.loops, (int64_t)csr.repeats};
+  TRY(team_reduce(team, sums, COUNT_OF(sums), MPI_INT64_T, MPI_SUM));
+  stored->total_loops = (uint64_t)sums[0];
+  stored->total_repeats = (uint64_t)sums[1];
+  return team_prefix(team, stored->arcs, &stored->first_arc, &stored->total_arcs);
 }

@@ -1,4 +1,4 @@
-/* What the host does with arrays in device memory. All but the reduction are local. */
+/* What the host does with arrays in device memory. All is local. */
 #ifndef PARTITION_RANKS_DEVICE_ARRAYS_H
 #define PARTITION_RANKS_DEVICE_ARRAYS_H
 
@@ -17,17 +17,8 @@ spate_status device_lower_bound(struct device *device, const uint64_t *values, u
 /* Adds up SUM_SLOTS slots. */
 spate_status device_read_sum(struct device *device, const uint64_t *slots, uint64_t *sum);
 
-/* Where part `index` of `parts` starts, if `count` items are cut into runs of about equal weight.
- * `before` is the scan of the weights, with the total at `count`. */
-spate_status device_balanced_cut(struct device *device, const uint64_t *before, uint64_t count,
-                                 uint32_t index, uint32_t parts, uint64_t *cut);
-
 /* Leaves a host copy in place of a device array of the pool. `pointer` is its address. */
 spate_status device_bring_to_host(struct device *device, struct pool *pool, void *pointer,
                                   uint64_t bytes);
-
-/* Collective. team_reduce through the host, for what need not wait for an exchange to start. */
-spate_status device_reduce(struct team *team, struct device *device, void *values, uint64_t count,
-                           MPI_Datatype type, MPI_Op operation);
 
 #endif

@@ -229,3 +229,11 @@ spate_status spread_store(struct router *router, const struct spread *spread, st
   return spread_send(router, spread, parcel, store_parcel,
                      &(struct storing){router->device, spread, tables});
 }
+
+spate_status spread_share(spate_context *context, const struct spread *spread,
+                          const uint32_t *table, uint32_t key, uint32_t *item) {
+  int owner = (int)spread_owner(spread, key);
+  if (owner == context->team.rank)
+    TRY(device_download(&context->device, item, table + spread_index(spread, key), sizeof *item));
+  return team_broadcast(&context->team, item, sizeof *item, owner);
+}

@@ -50,7 +50,14 @@ spate_status spread_fetch(struct router *router, const struct spread *spread, st
 spate_status spread_store(struct router *router, const struct spread *spread, struct parcel parcel,
                           const struct words tables[MOST_VALUES]);
 
+/* With the same key on all ranks: gives each that one item, on the host. */
+spate_status spread_share(spate_context *context, const struct spread *spread,
+                          const uint32_t *table, uint32_t key, uint32_t *item);
+
 #define TABLES(...) ((const struct words[MOST_VALUES]){__VA_ARGS__})
+
+/* The two values, or tables, that an array of 64-bit numbers makes. */
+#define HALVES(array) words_of(array, 2, 0), words_of(array, 2, 1)
 
 static inline struct words plain_words(const uint32_t *array) {
   return words_of(array, 1, 0);

@@ -2,6 +2,7 @@
  * trade their lowest roots until all forests are the same, which takes a few rounds at any depth.
  */
 #include "kernels/traverse/components.h"
+#include "kernels/traverse/frontier.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/components.h"
 #include "src/results/table.h"
@@ -26,6 +27,7 @@ struct labeller {
   struct component_books books;
   uint32_t *avoided; /* by stored index */
   struct counters *counters;
+  const bit_id *id_of;
 };
 
 static void flatten(const struct labeller *work) {
@@ -105,9 +107,21 @@ static spate_status name_components(const struct labeller *work) {
   device_fill(device, counters->giant_names, 0xff, sizeof counters->giant_names);
   TWIN(device, measure_components)(device, &measured, work->ids / IDS_PER_RUN);
   FOR_EACH(device, settle_giant, SUM_SLOTS, measured);
-  FOR_EACH(device, label_components, numbering->vertices, work->books, numbering->id_of,
-           work->avoided, components_of(work->searcher)->labels, counters->components,
-           &counters->largest);
+  FOR_EACH(device, label_components, numbering->vertices, work->books, work->id_of, work->avoided,
+           components_of(work->searcher)->labels, counters->components, &counters->largest);
+  return SPATE_OK;
+}
+
+static spate_status gather_map(spate_searcher *searcher, const struct spread *spread,
+                               struct pool *pool, const uint32_t **map) {
+  uint32_t *whole;
+  if (searcher->team->size == 1)
+    return SPATE_OK;
+  struct router router = router_for(searcher->context, pool, spread->total);
+  TRY(DEVICE_ARRAY(searcher->device, pool, whole, spread->total));
+  FOR_EACH(searcher->device, count_from, spread->total, 0, whole);
+  TRY(spread_look_up(&router, spread, *map, whole, spread->total, whole));
+  *map = whole;
   return SPATE_OK;
 }
 
@@ -132,7 +146,13 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
   TRY(DEVICE_ZEROS(device, &scratch, work.counters, 1));
   TRY(DEVICE_ARRAY(device, &searcher->result.pool, components_of(searcher)->labels,
                    numbering->vertices));
-  TRY(vertex_set_bits(searcher, &query->avoided, &scratch, &work.avoided));
+  work.id_of = numbering->id_of;
+  TRY(gather_map(searcher, &numbering->by_stored, &scratch, &work.id_of));
+  TRY(gather_map(searcher, &numbering->by_id, &scratch, &work.books.stored_of));
+  if (query->avoided.count)
+    TRY(DEVICE_ZEROS(device, &scratch, work.avoided, bitset_words(numbering->vertices)));
+  FOR_EACH(device, mark_vertices, query->avoided.count, query->avoided.on_device, 0, NO_VERTEX,
+           work.avoided);
 
   device->memory->set_mark(device, searcher->marks[0]);
   TRY(grow_forest(&work));
@@ -148,25 +168,27 @@ static spate_status find_components(spate_searcher *searcher, const spate_query 
   return SPATE_OK;
 }
 
-static spate_status write_labels(spate_searcher *searcher, const char *path, bool reached_only) {
-  uint64_t first = team_share(searcher->team, searcher->info.vertices).first;
-  const struct column labels = {"component", COLUMN_VERTICES,
-                                components_of(searcher)->labels + first, searcher->device};
-  return table_write(&(struct table){searcher->graph, &labels, 1, reached_only}, path);
+static spate_status tabulate_labels(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                                    struct table *table) {
+  (void)table;
+  uint64_t first = searcher->sharded.numbering.by_stored.first;
+  columns[0] = (struct column){"component", COLUMN_VERTICES,
+                               components_of(searcher)->labels + first, searcher->device};
+  return SPATE_OK;
 }
 
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,
                               const spate_components_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &components_of(searcher)->totals;
-  return result_finish(searcher, find_components(searcher, query), write_labels);
+  return result_finish(searcher, find_components(searcher, query), tabulate_labels);
 }
 
 spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                                    spate_vertex *labels) {
   ENTER_CONTEXT(searcher->context);
   SCOPED_POOL(scratch);
-  if (searcher->result.write != write_labels)
+  if (searcher->result.tabulate != tabulate_labels)
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_components");
   TRY(check_range(searcher, first, count));
   uint32_t *narrow;

@@ -1,7 +1,7 @@
 #include "src/bench/bfs.h"
 
 #include "base/clock.h"
-#include "kernels/traverse/tree.h"
+#include "kernels/traverse/benchmark.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 
@@ -13,44 +13,56 @@ static spate_status search_from(spate_searcher *searcher, const struct bfs_bench
   return spate_bfs(searcher, &query, result);
 }
 
-/* The vertices that have an edge to follow, by stored index. */
+/* This slab's vertices that have an edge to follow. */
 static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,
-                                    uint32_t **candidates, uint64_t *count) {
+                                    stored_index **candidates, uint64_t *count) {
   struct device *device = searcher->device;
-  uint64_t words = bitset_words(searcher->info.vertices);
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  const struct spread *slab = &numbering->by_stored;
   uint32_t *bits;
-  TRY(DEVICE_ZEROS(device, pool, bits, words));
+  TRY(DEVICE_ZEROS(device, pool, bits, numbering->layout.words));
   for (uint32_t index = 0; searcher->mask.allowed_arcs && index < searcher->sharded.count;
        index++) {
-    struct search search = {query_shard(searcher, index), searcher->query.allow_mask};
-    FOR_EACH(device, mark_tails, divide_up(search.shard.arcs, ARCS_PER_RUN), search,
-             searcher->sharded.numbering.stored_of, bits);
+    struct shard_view shard = query_shard(searcher, index);
+    FOR_EACH(device, mark_tails, divide_up(shard.arcs, ARCS_PER_RUN), shard,
+             searcher->query.allow_mask, bits);
   }
-  TRY(device_reduce(searcher->team, device, bits, words, MPI_UINT32_T, MPI_BOR));
-  TRY(device_bring_to_host(device, pool, &bits, words * sizeof *bits));
-  TRY(HOST_ARRAY(pool, *candidates, searcher->sharded.numbering.facts.vertices));
+  TRY(device_bring_to_host(device, pool, &bits, numbering->layout.words * sizeof *bits));
+  TRY(team_reduce(searcher->team, bits, numbering->layout.words, MPI_UINT32_T, MPI_BOR));
+  TRY(HOST_ARRAY(pool, *candidates, slab->count));
+  TRY(device_download(device, *candidates, numbering->id_of, slab->count * sizeof(bit_id)));
   *count = 0;
-  for (uint32_t vertex = 0; vertex < searcher->info.vertices; vertex++)
-    if (bitset_has(bits, vertex))
-      (*candidates)[(*count)++] = vertex;
+  for (uint64_t i = 0; i < slab->count; i++) {
+    bit_id id = (*candidates)[i];
+    if (id != NO_VERTEX && bitset_has(bits, id))
+      (*candidates)[(*count)++] = (stored_index)(slab->first + i);
+  }
   return SPATE_OK;
 }
 
-/* Distinct, and the same on any ranks. */
+/* Distinct, and the same on any ranks: each is drawn from the list of all candidates, and the last
+ * of those takes its place. */
 static spate_status choose_roots(spate_searcher *searcher, const struct bfs_bench_options *options,
                                  struct bfs_bench *bench) {
   SCOPED_POOL(scratch);
-  uint32_t *candidates;
+  stored_index *candidates;
+  struct share own;
   uint64_t left;
   TRY(query_take(searcher, "roots", &options->query));
-  TRY(list_candidates(searcher, &scratch, &candidates, &left));
+  TRY(list_candidates(searcher, &scratch, &candidates, &own.count));
+  TRY(team_prefix(searcher->team, own.count, &own.first, &left));
   if (left == 0)
     return FAIL(SPATE_ERROR_INPUT, "no vertex of %s has an edge to follow",
                 searcher->graph->edges.name);
-  for (; left > 0 && bench->count < options->roots; bench->count++) {
-    uint32_t *drawn = &candidates[random_u64(options->seed, bench->count) % left];
-    bench->timings[bench->count] = (struct root_timing){.root = *drawn};
-    *drawn = candidates[--left];
+  for (; left > 0 && bench->count < options->roots; bench->count++, left--) {
+    uint64_t drawn = random_u64(options->seed, bench->count) % left - own.first;
+    uint64_t last = left - 1 - own.first;
+    stored_index both[] = {drawn < own.count ? candidates[drawn] : 0,
+                           last < own.count ? candidates[last] : 0};
+    TRY(team_reduce(searcher->team, both, COUNT_OF(both), MPI_UINT32_T, MPI_MAX));
+    bench->timings[bench->count] = (struct root_timing){.root = both[0]};
+    if (drawn < own.count)
+      candidates[drawn] = both[1];
   }
   return SPATE_OK;
 }

@@ -16,7 +16,7 @@ static spate_status check_edges_stay_inside(spate_searcher *searcher) {
   struct edge_reader reader;
   uint32_t *crossed;
   TRY(DEVICE_ZEROS(device, &scratch, crossed, 1));
-  TRY(edge_reader_open(&reader, &scratch, searcher->team, device, &searcher->graph->edges, 0));
+  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges, 0));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));

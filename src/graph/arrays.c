@@ -38,7 +38,6 @@ spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vert
       .symmetry = symmetry,
       .has_kinds = sums[1] > 0,
       .has_weights = sums[2] > 0,
-      .in_memory = true,
       .read = read_arrays,
       .state = kept,
   };

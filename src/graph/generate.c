@@ -108,7 +108,6 @@ static spate_status generate(spate_context *context, const spate_generate_option
       .local_count = own.count,
       .symmetry = generator.shape == SHAPE_LOCAL ? EDGES_DIRECTED : EDGES_MIRRORED,
       .has_kinds = options.kinds > 0,
-      .in_memory = context->device.is_gpu,
       .fills_device = true,
       .read = read_generated,
       .state = source,

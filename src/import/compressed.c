@@ -61,12 +61,13 @@ static spate_status read_slab(void *state, uint64_t first, const struct edge_bat
   uint64_t entry = slab->first_entry + first;
   uint32_t *rows = slab->by_column ? batch->targets : batch->sources;
   uint32_t *indices = slab->by_column ? batch->sources : batch->targets;
-  TRY(hdf5_read(&slab->indices, entry, batch->count, HDF5_U32, indices));
+  if (indices)
+    TRY(hdf5_read(&slab->indices, entry, batch->count, HDF5_U32, indices));
   bool in_range = true;
 #pragma omp parallel for schedule(static) reduction(&& : in_range) if (batch->count > ENTRIES_PER_TASK)
   for (uint64_t done = 0; done < batch->count; done += ENTRIES_PER_TASK) {
     uint64_t count = min_u64(ENTRIES_PER_TASK, batch->count - done);
-    in_range = in_range && all_below(indices + done, count, slab->vertices);
+    in_range = in_range && (!indices || all_below(indices + done, count, slab->vertices));
     fill_rows(slab, entry + done, count, rows + done);
   }
   if (!in_range)
@@ -247,6 +248,7 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
       .vertex_count = slab->vertices,
       .local_count = own.count,
       .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
+      .reads_sources_alone = !matrix->by_column,
       .read = read_slab,
       .state = slab,
   };

@@ -259,14 +259,6 @@ static spate_status hold_entries(const struct opening *opening, struct coordinat
   return adopt_edge_list(opening, &from->list, vertices, EDGES_DIRECTED);
 }
 
-/* Whether another sweep costs little more than the copying. */
-static bool is_cheap_to_reread(const struct coordinates *from) {
-  if (from->lists.ends[0].is_filtered || from->lists.ends[1].is_filtered ||
-      from->lists.kinds.is_filtered || from->weights.values.dataset.is_filtered)
-    return false;
-  return from->matrix.has_shape || from->map.marks || from->map.ids->form == IDS_CONSECUTIVE;
-}
-
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix) {
   spate_graph *graph = opening->graph;
   struct coordinates *from;
@@ -292,7 +284,6 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
       .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
       .has_kinds = matrix->kinds != NULL,
       .has_weights = from->weights.values.present,
-      .in_memory = is_cheap_to_reread(from),
       .read = read_entries,
       .state = from,
   };

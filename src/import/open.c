@@ -143,6 +143,7 @@ static spate_status open_graph(spate_context *context, const char *path,
 
   if (opening.options.undirected && graph->edges.symmetry == EDGES_DIRECTED) {
     graph->edges.symmetry = EDGES_MIRRORED;
+    graph->edges.was_directed = true;
     graph->info.counted = false;
   }
   return account_for_weights(&opening);

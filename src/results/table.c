@@ -118,9 +118,3 @@ spate_status table_write(const struct table *table, const char *path) {
     return output_write(team, path, table_write_tsv, &written);
   return hdf5_write_file(team, path, table_write_hdf5, &written);
 }
-
-spate_status table_write_common_list(spate_graph *graph, const struct column *columns,
-                                     int column_count, uint64_t rows, const char *path) {
-  uint64_t listed = graph->context->team.rank == 0 ? rows : 0;
-  return table_write(&(struct table){graph, columns, column_count, .is_list = true, listed}, path);
-}

@@ -49,10 +49,6 @@ struct table {
 /* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */
 spate_status table_write(const struct table *table, const char *path);
 
-/* Collective. The same for a list of which every rank has all the rows. */
-spate_status table_write_common_list(spate_graph *graph, const struct column *columns,
-                                     int column_count, uint64_t rows, const char *path);
-
 /* Local. Copies the values of this rank's rows [first, first + count) to the host, packed. */
 spate_status column_read(const struct column *column, uint64_t first, uint64_t count, void *values);
 

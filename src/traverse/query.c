@@ -55,9 +55,14 @@ static spate_status make_set(spate_searcher *searcher, const char *role, const s
 }
 
 static spate_status upload_set(spate_searcher *searcher, struct vertex_set *set) {
-  TRY(DEVICE_ARRAY(searcher->device, &searcher->query.pool, set->on_device, set->count));
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  TRY(DEVICE_ARRAY(searcher->device, &searcher->query.pool, set->on_device, 2ULL * set->count));
+  set->ids = set->on_device + set->count;
   device_copy(searcher->device, set->on_device, set->items, set->count * sizeof *set->items);
-  return SPATE_OK;
+  struct router router = router_for(searcher->context, &scratch, set->count);
+  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, set->on_device,
+                        set->count, set->ids);
 }
 
 static spate_status check_sources_are_kept(spate_searcher *searcher) {
@@ -81,7 +86,7 @@ static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *
     return SPATE_OK;
   if (!*bits)
     TRY(DEVICE_ZEROS(searcher->device, &searcher->query.pool, *bits, numbering->layout.words));
-  FOR_EACH(searcher->device, mark_vertices, set->count, set->on_device, numbering->id_of, *bits);
+  FOR_EACH(searcher->device, mark_vertices, set->count, set->ids, 0, NO_VERTEX, *bits);
   return SPATE_OK;
 }
 
@@ -91,12 +96,17 @@ static spate_status make_sets(spate_searcher *searcher) {
   TRY(make_set(searcher, "source", given->sources, given->source_count, &query->sources));
   TRY(make_set(searcher, "avoided vertex", given->avoid, given->avoid_count, &query->avoided));
   TRY(make_set(searcher, "stop vertex", given->stop_at, given->stop_count, &query->stops));
-  TRY(check_sources_are_kept(searcher));
   if (given->source_count) { /* spate_bfs_each hands them out again */
     spate_vertex *copy;
     TRY(HOST_ARRAY(&query->pool, copy, given->source_count));
     query->given.sources = memcpy(copy, given->sources, given->source_count * sizeof *copy);
   }
+  return SPATE_OK;
+}
+
+static spate_status upload_sets(spate_searcher *searcher) {
+  struct query *query = &searcher->query;
+  TRY(check_sources_are_kept(searcher));
   if (query->sources.count > 1)
     TRY(upload_set(searcher, &query->sources));
   if (query->avoided.count)
@@ -104,7 +114,10 @@ static spate_status make_sets(spate_searcher *searcher) {
   if (query->stops.count)
     TRY(upload_set(searcher, &query->stops));
   TRY(mark_ids(searcher, &query->avoided, &query->avoided_ids));
-  TRY(mark_ids(searcher, &query->avoided, &query->muted_ids));
+  if (query->stops.count == 0)
+    query->muted_ids = query->avoided_ids;
+  else
+    TRY(mark_ids(searcher, &query->avoided, &query->muted_ids));
   return mark_ids(searcher, &query->stops, &query->muted_ids);
 }
 
@@ -174,7 +187,8 @@ spate_status query_take(spate_searcher *searcher, const char *call, const spate_
     query->max_depth = 0;
   TRY(make_sets(searcher));
   team_expect_same(searcher->team, "query", query_hash(query) ^ XXH3_64bits(call, strlen(call)));
-  return count_mask(searcher);
+  TRY(count_mask(searcher));
+  return upload_sets(searcher);
 }
 
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index) {
@@ -190,12 +204,16 @@ spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *
   *bits = NULL;
   if (set->count == 0)
     return SPATE_OK;
-  TRY(DEVICE_ZEROS(device, pool, *bits, bitset_words(searcher->info.vertices)));
+  const struct spread *slab = &searcher->sharded.numbering.by_stored;
+  TRY(DEVICE_ZEROS(device, pool, *bits, bitset_words(slab->count)));
   if (set->on_device) {
-    FOR_EACH(device, mark_vertices, set->count, .vertices = set->on_device, .bits = *bits);
+    FOR_EACH(device, mark_vertices, set->count, set->on_device, (uint32_t)slab->first,
+             (uint32_t)slab->count, *bits);
     return SPATE_OK;
   }
-  uint32_t word = bit_of(set->items[0]);
-  device_copy(device, *bits + (set->items[0] >> 5), &word, sizeof word);
+  uint32_t index = spread_index(slab, set->items[0]);
+  uint32_t word = bit_of(index);
+  if (index < slab->count)
+    device_copy(device, *bits + (index >> 5), &word, sizeof word);
   return device_wait(device);
 }

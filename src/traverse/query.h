@@ -10,7 +10,8 @@
 struct vertex_set {
   uint32_t count;
   stored_index *items;
-  stored_index *on_device; /* NULL for a lone source */
+  stored_index *on_device; /* both NULL for a lone source */
+  bit_id *ids;             /* on the device too; NO_VERTEX for the isolated */
 };
 
 struct query {
@@ -45,7 +46,7 @@ spate_status check_vertex(const spate_searcher *searcher, const char *role, spat
 spate_status check_has_sources(const spate_searcher *searcher);
 spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count);
 
-/* Local. A device bitset by stored index; NULL for an empty set. */
+/* Local. A device bitset over this rank's slab of the stored indices; NULL for an empty set. */
 spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *set,
                              struct pool *pool, uint32_t **bits);
 

@@ -31,7 +31,7 @@ static spate_status add_workspace(spate_searcher *searcher, const struct workspa
   TRY(type->equip(searcher, &workspace->pool, workspace->contents));
   workspace->bytes = searcher->device->bytes_in_use - bytes_before;
   searcher->info.resident_bytes += workspace->bytes;
-  searcher->info.peak_bytes = max_u64(searcher->info.peak_bytes, searcher->info.resident_bytes);
+  searcher_note_peak(searcher);
   return SPATE_OK;
 }
 
@@ -78,7 +78,7 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
     TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
 
   double start = clock_seconds();
-  uint64_t bytes_before = device->bytes_in_use;
+  uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;
   device->peak_bytes = bytes_before;
   TRY(shards_build(context, &searcher->graph->edges, forms[searcher->direction], simulated_ranks,
                    &searcher->pool, &searcher->sharded));

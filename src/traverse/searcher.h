@@ -20,7 +20,8 @@ struct spate_searcher {
   spate_direction direction;
   spate_searcher_info info;
   struct sharded_graph sharded;
-  void *marks[2]; /* for timing a query */
+  uint64_t others_bytes; /* what the device held before loading */
+  void *marks[2];        /* for timing a query */
 
   struct workspace *workspaces;
   uint64_t queries; /* so far */
@@ -47,6 +48,12 @@ spate_status searcher_workspace(spate_searcher *searcher, const struct workspace
 
 /* Local. The workspace of this type if the latest query asked for it, or else NULL. */
 void *searcher_latest_workspace(const spate_searcher *searcher, const struct workspace_type *type);
+
+static inline void searcher_note_peak(spate_searcher *searcher) {
+  uint64_t peak = searcher->device->peak_bytes;
+  searcher->info.peak_bytes =
+      max_u64(searcher->info.peak_bytes, peak - min_u64(peak, searcher->others_bytes));
+}
 
 /* Local. The seconds between the searcher's marks, after a wait. */
 static inline double searcher_seconds(const spate_searcher *searcher) {

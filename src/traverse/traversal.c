@@ -94,11 +94,24 @@ spate_level traversal_level(const struct traversal *traversal, uint64_t depth) {
   return level;
 }
 
+/* A lone rank has the whole map, and leaves a lone source to the kernel, which saves a wait. */
+static spate_status list_sources(const struct traversal *traversal, const struct vertex_set *set,
+                                 struct source_list *list) {
+  const struct numbering *numbering = &traversal->sharded->numbering;
+  *list = (struct source_list){set->count, set->items[0], set->ids};
+  if (set->count > 1)
+    return SPATE_OK;
+  if (traversal->searcher->team->size > 1)
+    return spread_share(traversal->searcher->context, &numbering->by_stored, numbering->id_of,
+                        set->items[0], &list->only);
+  list->id_of = numbering->id_of;
+  return SPATE_OK;
+}
+
 spate_status traversal_run(struct traversal *traversal, const struct vertex_set *sources) {
   struct course *course = &traversal->course;
   *course = (struct course){0};
-  traversal->goal.sources = (struct source_list){
-      sources->count, sources->items[0], sources->on_device, traversal->sharded->numbering.id_of};
+  TRY(list_sources(traversal, sources, &traversal->goal.sources));
   for (uint32_t index = 0; index < traversal->sharded->count; index++)
     traversal->parts[index].search.target = traversal->goal.target;
   struct policy policy = traversal_policy(traversal);

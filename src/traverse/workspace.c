@@ -9,11 +9,12 @@ static spate_status equip_part(struct traversal *traversal, const struct shard_v
   const struct layout *layout = &shard->layout;
   uint64_t rows = (uint64_t)layout->slice_words * 32;
   struct search *search = &part->search;
-  *search = (struct search){.shard = *shard,
-                            .visits = traversal->visits + layout->rank * rows,
-                            .hub_degree = settings->hub_degree,
-                            .queue_capacity = settings->queue_capacity,
-                            .hub_capacity = settings->hub_capacity};
+  *search =
+      (struct search){.shard = *shard,
+                      .visits = traversal->visits + (uint64_t)(part - traversal->parts) * rows,
+                      .hub_degree = settings->hub_degree,
+                      .queue_capacity = settings->queue_capacity,
+                      .hub_capacity = settings->hub_capacity};
   TRY(DEVICE_ARRAY(device, pool, search->hub_queue, settings->hub_capacity));
   TRY(DEVICE_ARRAY(device, pool, search->word_counts, layout->words));
   TRY(DEVICE_ARRAY(device, pool, search->block_totals, scan_blocks(layout)));
@@ -54,10 +55,7 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
   TRY(settings_read(searcher->context, sharded, &traversal->settings));
   bool resident = programs_of(device)->run_resident && !sharded->simulated &&
                   searcher->context->info.exchange == SPATE_EXCHANGE_NONE;
-  uint64_t places = numbering_ids(&sharded->numbering);
-  TRY(DEVICE_ARRAY(device, pool, traversal->visits, places));
-  /* Padding is never written, but it is gathered. */
-  device_fill(device, traversal->visits, 0xff, places * sizeof *traversal->visits);
+  TRY(DEVICE_ARRAY(device, pool, traversal->visits, sharded->numbering.by_id.count));
   TRY(HOST_ARRAY(pool, traversal->parts, sharded->count));
   for (uint32_t index = 0; index < sharded->count; index++)
     TRY(equip_part(traversal, &sharded->shards[index], resident, &traversal->parts[index]));

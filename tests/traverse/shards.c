@@ -107,8 +107,14 @@ RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
   for (size_t i = 0; i < COUNT_OF(corruptions); i++) {
     const spate_bfs_result *result;
     CHECK_OK(spate_bfs(searcher, &query, &result));
-    device_copy(searcher->device, latest_tree(searcher)->stored + corruptions[i].vertex,
-                &corruptions[i].visit, sizeof(struct visit));
+    const struct tree_slab *slab = &latest_tree(searcher)->slab;
+    uint32_t index = spread_index(&slab->vertices, corruptions[i].vertex);
+    if (index < slab->vertices.count) {
+      device_copy(searcher->device, slab->depths + index, &corruptions[i].visit.depth,
+                  sizeof(uint32_t));
+      device_copy(searcher->device, slab->parents + index, &corruptions[i].visit.parent,
+                  sizeof(uint32_t));
+    }
     CHECK_FAILS(team_finish(&context->team, tree_validate(latest_tree(searcher), UINT32_MAX)),
                 SPATE_ERROR_VALIDATION, corruptions[i].cause);
   }
@@ -119,13 +125,13 @@ RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
   struct loaded loaded = load_small_tree(context);
   spate_searcher *searcher = loaded.searcher;
   const struct shard_view *shard = searcher->sharded.shards;
-  uint32_t id_of[7];
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  bit_id bent;
   uint32_t ids[10];
-  CHECK_OK(
-      device_download(searcher->device, id_of, searcher->sharded.numbering.id_of, sizeof id_of));
+  CHECK_OK(spread_share(context, &numbering->by_stored, numbering->id_of, 3, &bent));
   CHECK_OK(device_download(searcher->device, ids, shard->by_source.ids, shard->arcs * sizeof *ids));
   for (uint64_t arc = 0; arc < shard->arcs; arc++)
-    if (ids[arc] == id_of[3]) /* bend it into the padding */
+    if (ids[arc] == bent) /* bend it into the padding */
       ids[arc] = own_id(&shard->layout, shard->layout.owned);
   device_copy(searcher->device, (uint32_t *)shard->by_source.ids, ids, shard->arcs * sizeof *ids);
   const spate_vertex root = 0;

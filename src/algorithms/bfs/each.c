@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "src/algorithms/bfs/tree.h"
-#include "src/results/table.h"
 
 static spate_status search_from_each(spate_searcher *searcher, const spate_query *given) {
   spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
@@ -39,19 +38,21 @@ static spate_status search_from_each(spate_searcher *searcher, const spate_query
   return SPATE_OK;
 }
 
-static spate_status write_each(spate_searcher *searcher, const char *path, bool reached_only) {
-  (void)reached_only;
+static spate_status tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                                  struct table *table) {
   const spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
-  const struct column columns[] = {{"source", COLUMN_IDS, each->sources},
-                                   {"reached", COLUMN_COUNTS, each->reached},
-                                   {"max_depth", COLUMN_COUNTS, each->max_depths},
-                                   {"depth_sum", COLUMN_COUNTS, each->depth_sums}};
-  return table_write_common_list(searcher->graph, columns, COUNT_OF(columns), each->count, path);
+  columns[0] = (struct column){"source", COLUMN_IDS, each->sources};
+  columns[1] = (struct column){"reached", COLUMN_COUNTS, each->reached};
+  columns[2] = (struct column){"max_depth", COLUMN_COUNTS, each->max_depths};
+  columns[3] = (struct column){"depth_sum", COLUMN_COUNTS, each->depth_sums};
+  table->is_list = true;
+  table->listed = each->count;
+  return SPATE_OK;
 }
 
 spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,
                             const spate_each_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = RESULT_STATE(searcher, spate_each_result);
-  return result_finish(searcher, search_from_each(searcher, query), write_each);
+  return result_finish(searcher, search_from_each(searcher, query), tabulate_each);
 }

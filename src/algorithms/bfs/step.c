@@ -1,8 +1,29 @@
 /* The vertices one hop from a set: a search of one level in which the sources can be found too. */
 #include "src/algorithms/bfs/tree.h"
 
-static spate_status step_once(spate_searcher *searcher, const spate_query *given) {
+/* Each rank lists its slab's in their place, and a sum gives all ranks the whole. */
+static spate_status list_found(spate_searcher *searcher, const struct tree_slab *slab,
+                               spate_step_result *step) {
   SCOPED_POOL(scratch);
+  uint32_t *depths;
+  spate_vertex *vertices;
+  uint64_t count = 0;
+  uint64_t place;
+  TRY(HOST_ARRAY(&scratch, depths, slab->vertices.count));
+  TRY(device_download(searcher->device, depths, slab->depths,
+                      slab->vertices.count * sizeof *depths));
+  for (uint64_t i = 0; i < slab->vertices.count; i++)
+    count += depths[i] == 1;
+  TRY(team_prefix(searcher->team, count, &place, &step->count));
+  TRY(HOST_ARRAY(&searcher->result.pool, vertices, step->count));
+  for (uint64_t i = 0; i < slab->vertices.count; i++)
+    if (depths[i] == 1)
+      vertices[place++] = (spate_vertex)(slab->vertices.first + i);
+  step->vertices = vertices;
+  return team_reduce(searcher->team, vertices, step->count, MPI_INT64_T, MPI_SUM);
+}
+
+static spate_status step_once(spate_searcher *searcher, const spate_query *given) {
   spate_step_result *step = RESULT_STATE(searcher, spate_step_result);
   const struct query *query = &searcher->query;
   TRY(query_take(searcher, "step", given));
@@ -16,18 +37,7 @@ static spate_status step_once(spate_searcher *searcher, const spate_query *given
   tree.traversal->goal.max_depth = min_u32(query->max_depth, 1);
   TRY(tree_grow(&tree, &query->sources));
   TRY(tree_export(&tree));
-
-  struct visit *visits;
-  spate_vertex *vertices;
-  uint64_t total = searcher->info.vertices;
-  TRY(HOST_ARRAY(&scratch, visits, total));
-  TRY(HOST_ARRAY(&searcher->result.pool, vertices, tree.traversal->course.totals.depth_sum));
-  TRY(device_download(searcher->device, visits, tree.stored, total * sizeof *visits));
-  step->vertices = vertices;
-  for (uint64_t vertex = 0; vertex < total; vertex++)
-    if (visits[vertex].depth == 1)
-      vertices[step->count++] = (spate_vertex)vertex;
-  return SPATE_OK;
+  return list_found(searcher, &tree.slab, step);
 }
 
 spate_status spate_step(spate_searcher *searcher, const spate_query *query,

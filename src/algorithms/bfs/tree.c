@@ -1,54 +1,71 @@
 #include "src/algorithms/bfs/tree.h"
 
-#include "kernels/traverse/tree.h"
-
 spate_status tree_grow(struct tree *tree, const struct vertex_set *sources) {
   tree->sources = sources;
   tree->exported = false;
   return traversal_run(tree->traversal, sources);
 }
 
-static spate_status lower_parents(struct tree *tree) {
-  spate_searcher *searcher = tree->traversal->searcher;
-  for (uint32_t index = 0; index < searcher->sharded.count; index++) {
-    const struct search *search = &tree->traversal->parts[index].search;
-    FOR_EACH(searcher->device, lower_parents, divide_up(search->shard.arcs, ARCS_PER_RUN), *search,
-             searcher->sharded.numbering.stored_of, tree->stored);
-  }
-  if (searcher->team->size == 1)
-    return SPATE_OK;
-  /* Depths are the same everywhere, so the minimum leaves them alone. */
-  return exchange_minimum(searcher->exchange, (uint32_t *)tree->stored,
-                          2 * searcher->info.vertices);
+static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  struct tree_slab *slab = workspace;
+  slab->vertices = searcher->sharded.numbering.by_stored;
+  TRY(DEVICE_ARRAY(searcher->device, pool, slab->depths, slab->vertices.count));
+  return DEVICE_ARRAY(searcher->device, pool, slab->parents, slab->vertices.count);
 }
 
-static spate_status equip_stored(spate_searcher *searcher, struct pool *pool, void *workspace) {
-  struct visit **stored = workspace;
-  return DEVICE_ARRAY(searcher->device, pool, *stored, searcher->info.vertices);
-}
+static const struct workspace_type slab_workspace = {sizeof(struct tree_slab), equip_slab};
 
-static const struct workspace_type stored_workspace = {sizeof(struct visit *), equip_stored};
+/* Leaves stored indices in the visits, where the search left ids. */
+static spate_status lower_parents(const struct traversal *traversal) {
+  SCOPED_POOL(scratch);
+  struct device *device = traversal->device;
+  const struct sharded_graph *sharded = traversal->sharded;
+  const struct numbering *numbering = &sharded->numbering;
+  struct router router = router_for(traversal->searcher->context, &scratch, sharded->arcs);
+  uint64_t most = min_u64(router.round_keys, sharded->largest_shard_arcs);
+  uint32_t *depths;
+  stored_index *vertices;
+  TRY(DEVICE_ARRAY(device, &scratch, depths, most));
+  TRY(DEVICE_ARRAY(device, &scratch, vertices, most));
+  FOR_EACH(device, forget_parents, numbering->by_id.count, traversal->visits);
+  for (const struct part *part = traversal->parts; part < traversal->parts + sharded->count; part++)
+    for (uint64_t done = 0; done < sharded->largest_shard_arcs; done += most) {
+      const struct shard_view *shard = &part->search.shard;
+      uint64_t first = min_u64(done, shard->arcs);
+      struct parcel sources = {min_u64(most, shard->arcs - first),
+                               plain_words(shard->by_destination.ids + first),
+                               {plain_words(depths), plain_words(vertices)}};
+      TRY(spread_fetch(
+          &router, &numbering->by_id, sources,
+          TABLES(words_of(traversal->visits, 2, 0), plain_words(numbering->stored_of))));
+      FOR_EACH(device, lower_parents, divide_up(sources.count, ARCS_PER_RUN), part->search, first,
+               depths, vertices);
+    }
+  return SPATE_OK;
+}
 
 spate_status tree_export(struct tree *tree) {
-  spate_searcher *searcher = tree->traversal->searcher;
-  struct device *device = searcher->device;
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  struct visit **kept;
+  SCOPED_POOL(scratch);
   if (tree->exported)
     return SPATE_OK;
-  TRY(searcher_workspace(searcher, &stored_workspace, (void *)&kept));
-  tree->stored = *kept;
-  TRY(team_agree(searcher->team, SPATE_OK));
-  if (searcher->team->size > 1)
-    TRY(exchange_gather(searcher->exchange, tree->traversal->visits,
-                        (uint64_t)numbering->layout.slice_words * 32 * sizeof(struct visit)));
-  FOR_EACH(device, export_visits, numbering->vertices, numbering->layout, numbering->id_of,
-           numbering->stored_of, tree->traversal->visits, tree->stored);
-  struct source_list sources = tree->traversal->goal.sources;
-  FOR_EACH(device, export_isolated_sources, sources.count, sources, tree->stored);
+  spate_searcher *searcher = tree->traversal->searcher;
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  const struct tree_slab *slab;
+  TRY(searcher_workspace(searcher, &slab_workspace, (void *)&slab));
+  tree->slab = *slab;
   if (tree->lowest_parents)
-    TRY(lower_parents(tree));
-  TRY(team_agree(searcher->team, exchange_wait(searcher->exchange)));
+    TRY(lower_parents(tree->traversal));
+  struct router router = router_for(searcher->context, &scratch, numbering->vertices);
+  struct parcel ids = {slab->vertices.count,
+                       plain_words(numbering->id_of),
+                       {plain_words(slab->depths), plain_words(slab->parents)}};
+  TRY(spread_fetch(&router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits))));
+  if (!tree->lowest_parents)
+    TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, ids.count,
+                       slab->parents));
+  FOR_EACH(searcher->device, plant_sources, tree->sources->count, *slab, numbering->id_of,
+           tree->sources->items[0], tree->sources->on_device);
+  TRY(team_agree(searcher->team, device_wait(searcher->device)));
   tree->exported = true;
   return SPATE_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef SRC_ALGORITHMS_BFS_TREE_H
 #define SRC_ALGORITHMS_BFS_TREE_H
 
+#include "kernels/traverse/tree.h"
 #include "src/traverse/traversal.h"
 
 struct tree {
@@ -9,13 +10,13 @@ struct tree {
   const struct vertex_set *sources;
   bool lowest_parents;
   bool exported;
-  struct visit *stored; /* by stored index, on the device */
+  struct tree_slab slab;
 };
 
 /* Collective. Searches from the set, and forgets the last export. */
 spate_status tree_grow(struct tree *tree, const struct vertex_set *sources);
 
-/* Collective. Fills `stored`, once for each search. */
+/* Collective. Fills the slab, once for each search. */
 spate_status tree_export(struct tree *tree);
 
 /* Collective. Checks the exported tree against the input's edges, as far as this depth. */

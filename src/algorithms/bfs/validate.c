@@ -32,16 +32,56 @@ static spate_status report(spate_searcher *searcher, const struct violation *on_
               searcher->graph->edges.name, vertex, causes[violation.rule], other);
 }
 
-static spate_status check_all_edges(spate_searcher *searcher, const struct claimed_tree *tree) {
+struct checker {
+  struct device *device;
+  struct claimed_tree tree;
+};
+
+static spate_status check_parcel(void *user, const struct parcel *arcs) {
+  const struct checker *checker = user;
+  FOR_EACH(checker->device, check_arcs, arcs->count, checker->tree, *arcs);
+  return SPATE_OK;
+}
+
+/* Each arc asks for its start's depth, and takes that to its end. */
+static spate_status check_all_edges(spate_searcher *searcher, struct checker *checker,
+                                    const uint32_t *start_depths) {
   SCOPED_POOL(scratch);
+  const struct spread *slabs = &checker->tree.vertices;
   struct edge_reader reader;
-  TRY(edge_reader_open(&reader, &scratch, searcher->team, searcher->device, &searcher->graph->edges,
-                       0));
+  uint32_t *depths;
+  stored_index *chosen;
+  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges, 0));
+  TRY(DEVICE_ARRAY(checker->device, &scratch, depths, reader.loaded.count));
+  TRY(DEVICE_ARRAY(checker->device, &scratch, chosen, reader.loaded.count));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
-    FOR_EACH(searcher->device, check_edges, batch.count, *tree, batch);
-    team_progress(reader.team, "validating: %d%%", (int)(100 * round / reader.rounds));
+    const stored_index *ends[] = {batch.sources, batch.targets};
+    for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
+      TRY(spread_look_up(&reader.router, slabs, start_depths, ends[start], batch.count, depths));
+      FOR_EACH(checker->device, choose_arcs, batch.count, depths, ends[!start], batch.kinds,
+               searcher->query.allow_mask, checker->tree.max_depth, chosen);
+      struct parcel arcs = {
+          batch.count, plain_words(chosen), {plain_words(ends[start]), plain_words(depths)}};
+      TRY(spread_send(&reader.router, slabs, arcs, check_parcel, checker));
+    }
+    edge_reader_report(&reader, round, "validating");
+  }
+  return report(searcher, checker->tree.violation);
+}
+
+static spate_status check_all_vertices(spate_searcher *searcher, const struct claimed_tree *tree) {
+  SCOPED_POOL(scratch);
+  const struct spread *slabs = &tree->vertices;
+  struct router router = router_for(searcher->context, &scratch, slabs->total);
+  uint32_t *parent_depths;
+  TRY(DEVICE_ARRAY(searcher->device, &scratch, parent_depths,
+                   min_u64(router.round_keys, slabs->count)));
+  for (uint64_t done = 0; done < divide_up(slabs->total, slabs->ranks); done += router.round_keys) {
+    uint64_t count = min_u64(router.round_keys, slabs->count - done);
+    TRY(spread_look_up(&router, slabs, tree->depths, tree->parents + done, count, parent_depths));
+    FOR_EACH(searcher->device, check_vertices, count, *tree, done, parent_depths);
   }
   return report(searcher, tree->violation);
 }
@@ -50,30 +90,22 @@ spate_status tree_validate(const struct tree *grown, uint32_t max_depth) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = grown->traversal->searcher;
   struct device *device = searcher->device;
-  struct team *team = searcher->team;
-  const struct query *query = &searcher->query;
-  uint64_t vertices = searcher->info.vertices;
+  const struct tree_slab *slab = &grown->slab;
   uint32_t *sources;
   uint32_t *avoided;
   uint32_t *stops;
   TRY(vertex_set_bits(searcher, grown->sources, &scratch, &sources));
-  TRY(vertex_set_bits(searcher, &query->avoided, &scratch, &avoided));
-  TRY(vertex_set_bits(searcher, &query->stops, &scratch, &stops));
-  struct claimed_tree tree = {.entries = (const struct tree_entry *)grown->stored,
-                              .vertices = (uint32_t)vertices,
-                              .max_depth = max_depth,
-                              .allow_mask = query->allow_mask,
-                              .forwards = follows_forwards(searcher),
-                              .backwards = follows_backwards(searcher),
-                              .sources = sources,
-                              .avoided = avoided,
-                              .stops = stops};
-  TRY(DEVICE_ZEROS(device, &scratch, tree.witnessed, bitset_words(vertices)));
-  TRY(DEVICE_ZEROS(device, &scratch, tree.violation, 1));
-  TRY(check_all_edges(searcher, &tree));
-  TRY(device_reduce(team, device, tree.witnessed, bitset_words(vertices), MPI_UINT32_T, MPI_BOR));
-
-  struct share own = team_share(team, vertices);
-  FOR_EACH(device, check_vertices, own.count, tree, own.first);
-  return report(searcher, tree.violation);
+  TRY(vertex_set_bits(searcher, &searcher->query.avoided, &scratch, &avoided));
+  TRY(vertex_set_bits(searcher, &searcher->query.stops, &scratch, &stops));
+  struct checker checker = {
+      device, {slab->vertices, slab->depths, slab->parents, max_depth, sources, avoided}};
+  TRY(DEVICE_ZEROS(device, &scratch, checker.tree.witnessed, bitset_words(slab->vertices.count)));
+  TRY(DEVICE_ZEROS(device, &scratch, checker.tree.violation, 1));
+  uint32_t *start_depths = slab->depths;
+  if (stops) {
+    TRY(DEVICE_ARRAY(device, &scratch, start_depths, slab->vertices.count));
+    FOR_EACH(device, hide_stops, slab->vertices.count, slab->depths, stops, start_depths);
+  }
+  TRY(check_all_edges(searcher, &checker, start_depths));
+  return check_all_vertices(searcher, &checker.tree);
 }

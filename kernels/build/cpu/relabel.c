@@ -1,4 +1,0 @@
-#include "kernels/build/relabel.h"
-#include "kernels/device/cpu/items.h"
-
-RELABEL_OPERATIONS(DEFINE_OPERATION)

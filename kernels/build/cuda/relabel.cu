@@ -1,4 +1,0 @@
-#include "kernels/build/relabel.h"
-#include "kernels/device/cuda/items.cuh"
-
-RELABEL_OPERATIONS(DEFINE_OPERATION)

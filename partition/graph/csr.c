@@ -1,0 +1,227 @@
+#include "partition/graph/csr.h"
+
+#include "base/bitset.h"
+#include "base/tuning.h"
+#include "partition/ranks/device_arrays.h"
+
+enum { LEAST_PASS_ARCS = 1 << 20, MOST_PASS_ARCS = 1 << 27, PASSES = 16, KEY_BYTES = 16 };
+
+/* A processor sorts best within its caches. */
+enum { PASS_ARCS_PER_THREAD = 1 << 16 };
+
+enum { COLUMN_PADDING = 4 };
+
+static uint64_t pass_arcs(uint64_t round_bytes, uint64_t arcs) {
+  uint64_t least = max_u64(min_u64(LEAST_PASS_ARCS, round_bytes / KEY_BYTES), 1024);
+  return min_u64(arcs, min_u64(max_u64(arcs / PASSES, least), MOST_PASS_ARCS));
+}
+
+uint64_t csr_sort_bytes(uint64_t round_bytes, uint64_t arcs, uint64_t longest_row,
+                        bool has_payloads) {
+  uint64_t library_bytes = 1; /* the sort's own, for each key */
+  return max_u64(pass_arcs(round_bytes, arcs), longest_row) *
+         ((KEY_BYTES << has_payloads) + library_bytes);
+}
+
+static spate_status fail_as_changed(const struct csr *csr) {
+  return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read", csr->name);
+}
+
+/* Gives the per-arc arrays room for `arcs.count`, keeping what they hold. */
+static spate_status size_arcs(struct csr *csr) {
+  struct arc_arrays *arcs = &csr->arcs;
+  void *arrays[] = {&arcs->columns, csr->has_kinds ? &arcs->kinds : NULL,
+                    csr->has_weights ? &arcs->weights : NULL};
+  for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+    if (!arrays[i])
+      continue;
+    void *old;
+    uint32_t *sized;
+    memcpy(&old, arrays[i], sizeof old);
+    TRY(device_allocate(csr->device, csr->pool, &sized, arcs->count + COLUMN_PADDING, sizeof *sized,
+                        false, "the graph's arcs"));
+    if (old)
+      device_copy(csr->device, sized, old, arcs->count * sizeof *sized);
+    pool_free(csr->pool, old);
+    memcpy(arrays[i], &sized, sizeof sized);
+  }
+  return SPATE_OK;
+}
+
+static spate_status sign(const struct csr *csr, const uint64_t *offsets, uint64_t *signature) {
+  SCOPED_POOL(scratch);
+  uint64_t *slots;
+  TRY(DEVICE_ZEROS(csr->device, &scratch, slots, SUM_SLOTS));
+  FOR_EACH(csr->device, sign_offsets, divide_up(csr->rows.count, ENTRIES_PER_RUN), offsets,
+           csr->rows.count, slots);
+  return device_read_sum(csr->device, slots, signature);
+}
+
+spate_status csr_allocate_lengths(struct csr *csr) {
+  return DEVICE_ZEROS(csr->device, csr->pool, csr->arcs.offsets, csr->rows.count + 2);
+}
+
+/* Each row's cursor starts where the row does, one place after its offset. It ends where the next
+ * row starts, and so becomes that one's offset. */
+spate_status csr_open(struct csr *csr) {
+  uint64_t *cursors = csr_lengths(csr);
+  TRY(csr->device->sort->scan(csr->device, cursors, csr->rows.count + 1));
+  TRY(device_read_u64(csr->device, cursors + csr->rows.count, &csr->arcs.count));
+  TRY(sign(csr, cursors + 1, &csr->signature));
+  return size_arcs(csr);
+}
+
+spate_status csr_drop(void *user, const struct parcel *arcs) {
+  const struct csr *csr = user;
+  FOR_EACH(csr->device, drop_arcs, divide_up(arcs->count, ENTRIES_PER_RUN),
+           {csr->rows, *arcs, csr_lengths(csr)}, csr->arcs);
+  return SPATE_OK;
+}
+
+struct sorter {
+  struct pool *scratch;
+  struct sort_arrays arrays;
+  uint64_t capacity;
+  uint64_t *strays;
+  uint64_t *loops;
+  uint64_t kept;
+};
+
+static spate_status reserve_keys(const struct csr *csr, struct sorter *sorter, uint64_t count) {
+  struct sort_arrays *arrays = &sorter->arrays;
+  uint64_t **each[] = {&arrays->keys, &arrays->spare_keys, &arrays->values, &arrays->spare_values};
+  for (size_t i = 0; count > sorter->capacity && i < (csr->has_kinds || csr->has_weights ? 4 : 2);
+       i++) {
+    pool_free(sorter->scratch, *each[i]);
+    TRY(device_allocate(csr->device, sorter->scratch, (void *)each[i], count, sizeof(uint64_t),
+                        false, "sorting arcs"));
+  }
+  sorter->capacity = max_u64(sorter->capacity, count);
+  return SPATE_OK;
+}
+
+static spate_status sort_pass(const struct csr *csr, struct sorter *sorter, struct pass pass) {
+  struct device *device = csr->device;
+  struct sort_arrays *arrays = &sorter->arrays;
+  TRY(reserve_keys(csr, sorter, pass.arcs + 1));
+  struct pass_keys keys = {pass, csr->arcs, bit_width(csr->columns ? csr->columns - 1 : 0),
+                           arrays->keys, arrays->values};
+  FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), keys, (uint32_t)csr->columns,
+           sorter->strays);
+  TRY(device->sort->sort(device, arrays, pass.arcs, keys.column_bits + bit_width(pass.rows - 1)));
+  keys.keys = arrays->keys;
+  keys.payloads = arrays->values;
+  keys.places = arrays->spare_keys;
+  keys.kept_before = sorter->kept;
+  FOR_EACH(device, mark_distinct, pass.arcs + 1, keys);
+  TRY(device->sort->scan(device, keys.places, pass.arcs + 1));
+  FOR_EACH(device, write_arcs, pass.arcs, keys, csr->rows.first, sorter->loops);
+  FOR_EACH(device, write_offsets, pass.rows, keys);
+  uint64_t distinct;
+  TRY(device_read_u64(device, keys.places + pass.arcs, &distinct));
+  sorter->kept += distinct;
+  return SPATE_OK;
+}
+
+static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
+  SCOPED_POOL(scratch);
+  struct device *device = csr->device;
+  struct sorter sorter = {&scratch};
+  struct pass *planned;
+  uint64_t most = pass_arcs(csr->team->round_bytes, csr->arcs.count);
+  TRY(tuning_read("SPATE_PASS_ARCS", 1, UINT32_MAX, &most));
+  TRY(reserve_keys(csr, &sorter, most + 1));
+  if (!device->is_gpu)
+    most = min_u64(most, (uint64_t)PASS_ARCS_PER_THREAD * device->processors);
+  TRY(DEVICE_ZEROS(device, &scratch, sorter.strays, SUM_SLOTS));
+  TRY(DEVICE_ZEROS(device, &scratch, sorter.loops, SUM_SLOTS));
+  TRY(DEVICE_ARRAY(device, &scratch, planned, 1));
+  struct pass pass;
+  for (uint64_t row = 0; row < csr->rows.count; row += pass.rows) {
+    FOR_EACH(device, plan_pass, 1, csr->arcs.offsets, row, csr->rows.count - row, most, planned);
+    TRY(device_download(device, &pass, planned, sizeof pass));
+    TRY(sort_pass(csr, &sorter, pass));
+    team_progress(csr->team, "sorting edges: %d%%",
+                  (int)(100 * pass.first_arc / (csr->arcs.count + 1)));
+  }
+  csr->repeats = csr->arcs.count - sorter.kept;
+  csr->arcs.count = sorter.kept;
+  *freed_bytes = sorter.capacity * KEY_BYTES;
+  device_copy(device, csr->arcs.offsets + csr->rows.count, &sorter.kept, sizeof sorter.kept);
+  uint64_t strays;
+  TRY(device_read_sum(device, sorter.strays, &strays));
+  return strays ? fail_as_changed(csr) : device_read_sum(device, sorter.loops, &csr->loops);
+}
+
+spate_status csr_close(struct csr *csr) {
+  uint64_t signature;
+  uint64_t freed_bytes = 0;
+  TRY(sign(csr, csr_lengths(csr), &signature));
+  if (signature != csr->signature)
+    return fail_as_changed(csr);
+  TRY(sort_rows(csr, &freed_bytes));
+  bool has_room = csr->trims || csr->arcs.count * sizeof *csr->arcs.columns <= freed_bytes;
+  return has_room && csr->repeats > csr->arcs.count / 4 ? size_arcs(csr) : SPATE_OK;
+}
+
+static spate_status check_symmetry(const struct csr *csr, const uint64_t *slots) {
+  uint64_t asymmetry;
+  TRY(device_read_sum(csr->device, slots, &asymmetry));
+  /* In halves, as MPI does not promise that a sum wraps round. */
+  uint64_t halves[] = {asymmetry & UINT32_MAX, asymmetry >> 32};
+  TRY(team_reduce(csr->team, halves, 2, MPI_UINT64_T, MPI_SUM));
+  if (halves[0] + (halves[1] << 32) != 0)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s: marked symmetric, but some arc has no reverse of the same kind", csr->name);
+  return SPATE_OK;
+}
+
+static spate_status send_arcs(struct router *router, const struct csr_input *input,
+                              const struct edge_batch *batch, struct csr *csr) {
+  const uint32_t *ends[] = {batch->sources, batch->targets};
+  for (int end = 0; input->id_of && end < 2; end++)
+    TRY(spread_look_up(router, input->slabs, input->id_of, ends[end], batch->count, ends[end]));
+  for (int end = input->form == ROW_IS_TARGET; end <= (input->form != ROW_IS_SOURCE); end++) {
+    struct parcel arcs = {batch->count,
+                          plain_words(ends[end]),
+                          {[ARC_COLUMN] = plain_words(ends[!end]),
+                           [ARC_KINDS] = plain_words(batch->kinds),
+                           [ARC_WEIGHT] = words_of(batch->weights, 1, 0)}};
+    TRY(spread_send(router, &csr->rows, arcs, csr_drop, csr));
+  }
+  return SPATE_OK;
+}
+
+/* Gives how many loops were dropped in twice. */
+static spate_status sweep(spate_context *context, const struct csr_input *input, struct csr *csr,
+                          uint64_t *doubled_loops) {
+  SCOPED_POOL(scratch);
+  struct edge_reader reader;
+  uint64_t *sum;
+  bool claims_symmetry = input->source->symmetry == EDGES_SYMMETRIC;
+  TRY(edge_reader_open(&reader, &scratch, context, input->source,
+                       csr->has_weights ? READ_WEIGHTS : 0));
+  TRY(DEVICE_ZEROS(csr->device, &scratch, sum, SUM_SLOTS));
+  for (uint64_t round = 0; round < reader.rounds; round++) {
+    struct edge_batch batch;
+    TRY(edge_reader_read(&reader, round, &batch));
+    if (claims_symmetry || input->form == ROW_IS_EITHER)
+      FOR_EACH(csr->device, survey_entries, divide_up(batch.count, ENTRIES_PER_RUN), batch,
+               claims_symmetry ? NULL : sum, claims_symmetry ? sum : NULL);
+    TRY(send_arcs(&reader.router, input, &batch, csr));
+    edge_reader_report(&reader, round, "placing edges");
+  }
+  *doubled_loops = 0;
+  return claims_symmetry ? check_symmetry(csr, sum)
+                         : device_read_sum(csr->device, sum, doubled_loops);
+}
+
+spate_status csr_build(spate_context *context, const struct csr_input *input, struct csr *csr) {
+  uint64_t doubled_loops;
+  TRY(csr_open(csr));
+  TRY(sweep(context, input, csr, &doubled_loops));
+  TRY(csr_close(csr));
+  /* They were read here but may have gone elsewhere, so only the sum over the ranks is right. */
+  csr->repeats -= doubled_loops;
+  return SPATE_OK;
+}

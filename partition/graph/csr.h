@@ -1,0 +1,58 @@
+/* Sorted rows without repeats, from arcs that come in any order. The rows' lengths are known
+ * beforehand, so each arc crosses ranks once and goes straight into its row. Sorting takes four
+ * times the memory of its result, and so runs in passes, which need no other rank. */
+#ifndef PARTITION_GRAPH_CSR_H
+#define PARTITION_GRAPH_CSR_H
+
+#include "kernels/build/rows.h"
+#include "partition/graph/census.h"
+
+struct csr {
+  /* Set by the caller. */
+  struct team *team;
+  struct device *device;
+  struct pool *pool;  /* of the arrays */
+  const char *name;   /* of the input */
+  struct spread rows; /* of which this rank builds its run */
+  uint64_t columns;
+  bool has_kinds;
+  bool has_weights;
+  bool trims; /* there is room for a second copy of the arcs, to give back that of the repeats */
+
+  /* On the device. `columns` can be read in aligned groups of four past its end. */
+  struct arc_arrays arcs;
+  uint64_t signature; /* of the offsets as they will be */
+  uint64_t repeats;
+  uint64_t loops;
+};
+
+/* Local. Makes zeroed room for the rows' lengths, which the caller then puts at csr_lengths. */
+spate_status csr_allocate_lengths(struct csr *csr);
+
+static inline uint64_t *csr_lengths(const struct csr *csr) {
+  return csr->arcs.offsets + 1;
+}
+
+/* Local. The three steps: make room for the arcs, drop each in, and sort. `user` is the csr. */
+spate_status csr_open(struct csr *csr);
+spate_status csr_drop(void *user, const struct parcel *arcs);
+spate_status csr_close(struct csr *csr);
+
+/* How the ends of an input's entries become rows and columns. */
+struct csr_input {
+  const struct edge_source *source;
+  enum arc_form form;
+  const struct spread *slabs; /* with `id_of`, which is optional */
+  const bit_id *id_of;
+};
+
+/* Collective. All three steps, with one sweep. Refuses an input that claims to be symmetric and is
+ * not, and one that no longer fits the lengths. */
+spate_status csr_build(spate_context *context, const struct csr_input *input, struct csr *csr);
+
+/* The most device memory that sorting takes beside the arrays, unless one row is longer than a
+ * pass. */
+uint64_t csr_sort_bytes(uint64_t round_bytes, uint64_t arcs, uint64_t longest_row,
+                        bool has_payloads);
+
+#endif
