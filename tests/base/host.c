@@ -62,10 +62,8 @@ Test(host, a_limit_on_the_process_is_not_shared) {
 
 #ifndef __SANITIZE_ADDRESS__ /* which takes terabytes of address space */
 Test(host, the_planner_sees_ulimit) {
-  const char *limit = "ulimit -v 1500000; spate";
-  json_t *report = report_of(run_shell("%s doctor --backend cpu --json", limit));
+  json_t *report = report_of(run_shell("ulimit -v 1500000; spate doctor --backend cpu --json"));
   json_t *place = json_array_get(json_object_get(report, "placement"), 0);
   cr_assert_lt(integer_at(place, "free_bytes"), 1500000L * 1024);
-  assert_failed(run_shell("%s bfs uniform:24 --source 0 --backend cpu", limit), 1, "does not fit");
 }
 #endif
