@@ -25,6 +25,12 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
   return spate_graph_find_vertices(asking->graph, &target_id, 1, &target);
 }
 
+/* By the bits of a path's `ways`. */
+static const struct {
+  const char *arrow;
+  const char *name;
+} WAYS[] = {[1] = {"->", "forward"}, [2] = {"<-", "backward"}, [3] = {"<->", "both"}};
+
 static spate_status make_vertex(void *graph, uint64_t index, json_t **item) {
   *item = cli_json_id(graph, ids[index]);
   return SPATE_OK;
@@ -40,6 +46,8 @@ static spate_status make_step(void *graph, uint64_t index, json_t **item) {
       report_text(kinds, NULL, info->kind_names[kind]);
   if (path->weights)
     report_real(edge, "weight", path->weights[step]);
+  if (path->ways)
+    report_text(edge, "direction", WAYS[path->ways[step]].name);
   return SPATE_OK;
 }
 
@@ -48,6 +56,8 @@ static spate_status print_path(const struct asking *asking) {
   cli_print("a shortest path has %" PRId64 " step%s:\n", path->length,
             path->length == 1 ? "" : "s");
   for (int64_t step = 0; step <= path->length; step++) {
+    if (step && path->ways)
+      arrow = WAYS[path->ways[step]].arrow;
     cli_print("  %s %s", step ? arrow : "  ", ids[step]);
     if (step && path->kinds) {
       const char *text;
@@ -86,6 +96,6 @@ static spate_status run(struct cli *cli) {
 COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID",
         .summary = "Show a path of fewest edges, with each step's kinds and weight",
         .details = "The path is the same on any ranks and back end. \"No path\" is an answer, so "
-                   "the exit status is then 0.",
+                   "the exit status is then 0. An arrow shows which way each edge runs.",
         .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95",
         .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

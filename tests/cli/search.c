@@ -125,6 +125,19 @@ Test(search, shows_a_path_or_that_there_is_none) {
   cr_assert_eq(json_integer_value(json_array_get(json_object_get(report, "path"), 0)), 3);
 }
 
+CPU_TEST(search, an_undirected_path_shows_which_way_each_edge_runs) {
+  static const char *const directions[] = {"forward", "backward", "both"};
+  const char *question = "--undirected --source a --target d";
+  write_file("edges.txt", "a b\nc b\nc d\nd c\n");
+  assert_done(run_spate(launch, "import edges.txt -o edges.h5"));
+  const char *said = assert_done(run_spate(launch, "path edges.txt %s", question)).out;
+  cr_assert(strstr(said, "     a\n  -> b\n  <- c\n  <-> d\n"), "%s", said);
+  json_t *report = report_of(run_spate(launch, "path edges.h5 %s --json", question));
+  for (size_t i = 0; i < COUNT_OF(directions); i++)
+    cr_assert_str_eq(text_at(json_array_get(json_object_get(report, "steps"), i), "direction"),
+                     directions[i]);
+}
+
 static long peak_kib(const char *arguments) {
   const char *measure = "import os, resource, sys; assert os.system(sys.argv[1]) == 0; "
                         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
