@@ -33,7 +33,7 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   CHECK_OK(spate_searcher_create(graph, NULL, &searcher));
   CHECK_OK(spate_bfs(searcher, &query, &result));
   CHECK_NOTICED(spate_searcher_write(searcher, odd ? "d.h5" : "d.tsv", NULL), "type of output");
-  CHECK_NOTICED(spate_searcher_write(searcher, "d.h5", &writing), "type of output");
+  CHECK_NOTICED(spate_searcher_write(searcher, "d.h5", &writing), "write options");
   spate_searcher_free(searcher);
   spate_graph_free(graph);
 }
