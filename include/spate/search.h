@@ -67,7 +67,7 @@ typedef struct spate_query {
   bool allows_none;             /* stands for a mask of 0 */
   bool sources_only;            /* stands for a greatest depth of 0 */
   bool reproducible;            /* each parent is the valid one of lowest stored index */
-  bool validates;               /* check the tree against the input's edges, by Graph500's rules */
+  bool validates;               /* check the result against the input; a tree by Graph500's rules */
   uint8_t unused[4];
 } spate_query;
 
@@ -153,14 +153,16 @@ typedef struct spate_components_result {
   uint64_t components; /* avoided vertices are in none */
   uint64_t largest;
   double seconds; /* until the labels are in device memory, in stored order */
+  double validation_seconds;
 } spate_components_result;
 
 /* Collective. Weak components, under the query's kinds and avoided vertices; it may be NULL. Works
- * in any direction, and fastest on an undirected searcher. */
+ * in any direction, and validates if the query says so. */
 SPATE_API spate_status spate_components(spate_searcher *searcher, const spate_query *query,
                                         const spate_components_result **result);
 
-/* Local. Each vertex's component, named by its lowest stored index; -1 if it is avoided. */
+/* Local. Each vertex's component, named by its lowest stored index; -1 if it is avoided. Fails on
+ * several ranks with `sharded_tables`. */
 SPATE_API spate_status spate_components_read(spate_searcher *searcher, spate_vertex first,
                                              uint64_t count, spate_vertex *labels);
 

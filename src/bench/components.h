@@ -4,8 +4,7 @@
 
 #include "spate.h"
 
-/* Collective. The searcher is undirected. Each of the `runs` is validated, and timed by its
- * slowest rank. */
+/* Collective. Each of the `runs` is validated, and timed by its slowest rank. */
 spate_status bench_components(spate_searcher *searcher, const spate_query *query, uint32_t runs,
                               double *seconds, spate_components_result *result);
 

@@ -2,7 +2,10 @@
 
 #include "src/cli/query.h"
 
+static bool validate;
+
 static const struct cli_option options[] = {
+    {"validate", FLAG_OPTION(&validate), NULL, "check the result against the input's edges"},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {GRAPH_INPUT_ROW},
@@ -12,14 +15,19 @@ static const struct cli_option options[] = {
 static spate_status ask(struct cli *cli, struct asking *asking) {
   const spate_components_result *result;
   uint64_t vertices = spate_searcher_get_info(asking->searcher)->vertices;
+  asking->query.validates = validate;
   CLI_TRY(spate_components(asking->searcher, &asking->query, &result));
-  cli_end_phase("components", 0);
+  cli_end_phase("components", result->validation_seconds);
+  if (validate)
+    cli_end_phase("validate", 0);
   report_count(cli->report, "vertices", vertices);
   report_count(cli->report, "components", result->components);
   report_count(cli->report, "largest", result->largest);
   report_real(cli->report, "components_ms", 1e3 * result->seconds);
-  cli_print("%" PRIu64 " component%s; the largest has %" PRIu64 " of %" PRIu64 " vertices\n",
-            result->components, result->components == 1 ? "" : "s", result->largest, vertices);
+  report_flag(cli->report, "validated", validate);
+  cli_print("%" PRIu64 " component%s; the largest has %" PRIu64 " of %" PRIu64 " vertices%s\n",
+            result->components, result->components == 1 ? "" : "s", result->largest, vertices,
+            validate ? ", validated" : "");
   return SPATE_OK;
 }
 

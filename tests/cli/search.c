@@ -38,8 +38,8 @@ LAUNCH_TEST(search, writes_depths_paths_and_components_in_the_users_ids) {
                    "2\tcheck, twice\tcall,alias\t0.25\n3\texec\tcall\t5\n");
 
   write_file("avoid.txt", "parse\n");
-  report = report_of(
-      run_spate(launch, "components " CALLS "--allow call --avoid avoid.txt --json -o parts.tsv"));
+  report = report_of(run_spate(
+      launch, "components " CALLS "--allow call --avoid avoid.txt --validate --json -o parts.tsv"));
   cr_assert(integer_at(report, "components") == 3 && integer_at(report, "largest") == 2);
   cr_assert_str_eq(read_file("parts.tsv"),
                    "vertex\tcomponent\nmain\tmain\nparse\t\nlog\tmain\ncheck, twice\tcheck, twice\n"

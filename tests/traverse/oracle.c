@@ -207,3 +207,30 @@ void check_bfs(spate_searcher *searcher, const struct plain_graph *graph, spate_
   }
   CHECK(!spate_bfs_get_level(searcher, expected.max_depth + 1));
 }
+
+void check_components(spate_searcher *searcher, const struct plain_graph *graph,
+                      spate_query search) {
+  uint32_t vertices = graph->vertices;
+  spate_query query = {.size = sizeof query,
+                       .avoid = search.avoid,
+                       .avoid_count = search.avoid_count,
+                       .allow_mask = search.allow_mask,
+                       .allows_none = search.allows_none,
+                       .validates = true};
+  spate_vertex *expected = plain_components(graph, &query);
+  spate_vertex *labels = test_array(vertices, sizeof *labels);
+  uint64_t *sizes = test_array(vertices, sizeof *sizes);
+  const spate_components_result *result;
+  CHECK_OK(spate_components(searcher, &query, &result));
+  CHECK_OK(spate_components_read(searcher, 0, vertices, labels));
+  uint64_t components = 0;
+  uint64_t largest = 0;
+  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+    CHECK_EQUAL(labels[vertex], expected[vertex]);
+    components += expected[vertex] == vertex;
+    if (expected[vertex] >= 0)
+      largest = max_u64(largest, ++sizes[expected[vertex]]);
+  }
+  CHECK_EQUAL(result->components, components);
+  CHECK_EQUAL(result->largest, largest);
+}

@@ -62,6 +62,10 @@ bool edge_joins(const struct plain_graph *graph, spate_direction direction, uint
 void check_bfs(spate_searcher *searcher, const struct plain_graph *graph, spate_direction direction,
                spate_query query);
 
+/* Collective. The same for the components under the search's kinds and avoided vertices. */
+void check_components(spate_searcher *searcher, const struct plain_graph *graph,
+                      spate_query search);
+
 static inline spate_query query_from(const spate_vertex *source) {
   return (spate_query){.size = sizeof(spate_query), .sources = source, .source_count = 1};
 }

@@ -153,31 +153,6 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
   }
 }
 
-static void check_components(const struct trial *trial, const spate_query *search) {
-  uint32_t vertices = trial->graph.vertices;
-  spate_query query = {.size = sizeof query,
-                       .avoid = search->avoid,
-                       .avoid_count = search->avoid_count,
-                       .allow_mask = search->allow_mask,
-                       .allows_none = search->allows_none};
-  spate_vertex *expected = plain_components(&trial->graph, &query);
-  spate_vertex *labels = test_array(vertices, sizeof *labels);
-  uint64_t *sizes = test_array(vertices, sizeof *sizes);
-  const spate_components_result *result;
-  CHECK_OK(spate_components(trial->searcher, &query, &result));
-  CHECK_OK(spate_components_read(trial->searcher, 0, vertices, labels));
-  uint64_t components = 0;
-  uint64_t largest = 0;
-  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-    CHECK_EQUAL(labels[vertex], expected[vertex]);
-    components += expected[vertex] == vertex;
-    if (expected[vertex] >= 0)
-      largest = max_u64(largest, ++sizes[expected[vertex]]);
-  }
-  CHECK_EQUAL(result->components, components);
-  CHECK_EQUAL(result->largest, largest);
-}
-
 RANK_TEST(queries, match_the_oracle) {
   /* Ranks that share a card or a core pay milliseconds for each level. */
   bool alone = context->team.size == 1;
@@ -200,7 +175,7 @@ RANK_TEST(queries, match_the_oracle) {
       check_step(&trial, &query);
       check_each(&trial, query);
       check_path(&trial, query, roll(&dice, trial.graph.vertices));
-      check_components(&trial, &query);
+      check_components(trial.searcher, &trial.graph, query);
     }
     unload(loaded);
   }

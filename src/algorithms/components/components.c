@@ -1,0 +1,160 @@
+/* Weak components. Each rank first joins its own vertices in a union-find (forest.c). If there are
+ * several, they then join their forests along the arcs between them (merge.c). The trees' sizes and
+ * names come last (labels.c). */
+#include "src/algorithms/components/components.h"
+
+#include "base/clock.h"
+#include "partition/ranks/device_arrays.h"
+#include "src/algorithms/components/labels.h"
+#include "src/results/table.h"
+
+static uint64_t names_for(const struct components_shape *shape) {
+  return shape->ranks == 1 && shape->skewed ? shape->slice : 0;
+}
+
+uint64_t components_bytes(const struct components_shape *shape) {
+  return (components_label_room(shape) + names_for(shape)) * sizeof(stored_index) +
+         sizeof(struct component_totals) + forester_bytes(shape->slice, shape->arcs) +
+         (shape->ranks > 1 ? merger_bytes(shape) : 0);
+}
+
+struct components_shape components_shape_of(const spate_searcher *searcher) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  return (struct components_shape){.vertices = numbering->vertices,
+                                   .slice = 32ULL * numbering->layout.slice_words,
+                                   .arcs = searcher->sharded.shards[0].arcs,
+                                   .round_bytes = searcher->team->round_bytes,
+                                   .ranks = (uint32_t)searcher->team->size,
+                                   .skewed = numbering->skewed};
+}
+
+/* The large arrays last for one query only, which leaves their room to validation and writing. */
+static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  struct component_totals **totals = workspace;
+  return DEVICE_ARRAY(searcher->device, pool, *totals, 1);
+}
+
+static const struct workspace_type totals_workspace = {sizeof(struct component_totals *), equip};
+
+static spate_status find_labels(spate_searcher *searcher, const struct components_shape *shape,
+                                struct labelling labelling) {
+  SCOPED_POOL(scratch);
+  struct device *device = searcher->device;
+  struct forester forester;
+  struct merger merger = {0};
+  stored_index *names = NULL;
+  TRY(forester_equip(searcher, &scratch, &forester));
+  if (names_for(shape))
+    TRY(DEVICE_ARRAY(device, &scratch, names, names_for(shape)));
+  if (shape->ranks > 1)
+    TRY(merger_equip(&forester, shape, &scratch, &merger));
+  TRY(team_agree(searcher->team, SPATE_OK));
+
+  searcher_mark(searcher, 0);
+  TRY(forester_grow(&forester));
+  if (shape->ranks > 1) {
+    TRY(merger_join_forests(&merger));
+    TRY(label_merged(&merger, labelling));
+  } else {
+    label_alone(&forester, names, labelling);
+  }
+  const struct vertex_set *avoided = &searcher->query.avoided;
+  struct share own = team_share(searcher->team, shape->vertices);
+  FOR_EACH(device, unlabel_vertices, avoided->count, avoided->on_device, own.first, own.count,
+           labelling.labels);
+  searcher_mark(searcher, 1);
+  components_of(searcher)->rounds = merger.rounds;
+  return device_wait(device);
+}
+
+static spate_status add_up(spate_searcher *searcher, const struct component_totals *totals) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  spate_components_result *result = &components_of(searcher)->totals;
+  uint32_t largest;
+  TRY(device_read_sum(searcher->device, totals->roots, &result->components));
+  TRY(device_download(searcher->device, &largest, &totals->largest, sizeof largest));
+  TRY(team_sum(searcher->team, &result->components));
+  result->components += numbering->vertices - numbering->facts.vertices;
+  result->components -= searcher->query.avoided.count;
+  result->largest = result->components ? max_u32(largest, 1) : 0;
+  result->seconds = searcher_seconds(searcher);
+  return team_max(searcher->team, &result->largest);
+}
+
+/* spate_components_read is local. */
+static spate_status share_labels(spate_searcher *searcher, struct components *found) {
+  struct team *team = searcher->team;
+  uint64_t vertices = searcher->info.vertices;
+  struct share own = team_share(team, vertices);
+  TRY(HOST_ARRAY(&searcher->result.pool, found->all_labels, vertices));
+  TRY(device_download(searcher->device, found->all_labels + own.first, found->labels,
+                      own.count * sizeof *found->labels));
+  for (int rank = 0; rank < team->size; rank++) {
+    uint64_t first = share_start(vertices, (uint64_t)rank, (uint64_t)team->size);
+    uint64_t end = share_start(vertices, (uint64_t)rank + 1, (uint64_t)team->size);
+    TRY(team_broadcast(team, found->all_labels + first, (end - first) * sizeof *found->labels,
+                       rank));
+  }
+  return SPATE_OK;
+}
+
+static spate_status find_components(spate_searcher *searcher, const spate_query *given) {
+  const struct query *query = &searcher->query;
+  struct components *found = components_of(searcher);
+  struct components_shape shape = components_shape_of(searcher);
+  struct component_totals **totals;
+  TRY(query_take(searcher, "components", given));
+  if (query->sources.count || query->stops.count || query->max_depth != UINT32_MAX)
+    return FAIL(SPATE_ERROR_INPUT, "of a query, components take only kinds and avoided vertices");
+  TRY(searcher_workspace(searcher, &totals_workspace, (void *)&totals));
+  device_fill(searcher->device, *totals, 0, sizeof **totals);
+  TRY(DEVICE_ARRAY(searcher->device, &searcher->result.pool, found->labels,
+                   components_label_room(&shape)));
+  TRY(find_labels(searcher, &shape, (struct labelling){found->labels, *totals}));
+  TRY(add_up(searcher, *totals));
+  if (query->given.validates) {
+    double start = clock_seconds();
+    TRY(components_validate(searcher, found));
+    found->totals.validation_seconds = clock_seconds() - start;
+  }
+  bool shares = shape.ranks > 1 && !searcher->context->sharded_tables;
+  return shares ? share_labels(searcher, found) : SPATE_OK;
+}
+
+static spate_status tabulate_labels(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                                    struct table *table) {
+  (void)table;
+  columns[0] = (struct column){"component", COLUMN_VERTICES, components_of(searcher)->labels,
+                               searcher->device};
+  return SPATE_OK;
+}
+
+spate_status spate_components(spate_searcher *searcher, const spate_query *query,
+                              const spate_components_result **result) {
+  ENTER_CONTEXT(searcher->context);
+  *result = &components_of(searcher)->totals;
+  return result_finish(searcher, find_components(searcher, query), tabulate_labels);
+}
+
+spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
+                                   spate_vertex *labels) {
+  ENTER_CONTEXT(searcher->context);
+  SCOPED_POOL(scratch);
+  const struct components *found = components_of(searcher);
+  if (searcher->result.tabulate != tabulate_labels)
+    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_components");
+  if (searcher->team->size > 1 && !found->all_labels)
+    return FAIL(SPATE_ERROR_INPUT, "with sharded_tables, no rank has all labels; "
+                                   "read them with the collective spate_searcher_read");
+  TRY(check_range(searcher, first, count));
+  stored_index *narrow;
+  if (found->all_labels) {
+    narrow = found->all_labels + first;
+  } else {
+    TRY(HOST_ARRAY(&scratch, narrow, count));
+    TRY(device_download(searcher->device, narrow, found->labels + first, count * sizeof *narrow));
+  }
+  for (uint64_t i = 0; i < count; i++)
+    labels[i] = narrow[i] == NO_VERTEX ? -1 : (spate_vertex)narrow[i];
+  return SPATE_OK;
+}

@@ -1,0 +1,43 @@
+/* The result of spate_components, and the memory that it takes. */
+#ifndef SRC_ALGORITHMS_COMPONENTS_COMPONENTS_H
+#define SRC_ALGORITHMS_COMPONENTS_COMPONENTS_H
+
+#include "src/traverse/searcher.h"
+
+struct components {
+  spate_components_result totals;
+  stored_index *labels;     /* on the device, for this rank's team_share of the vertices */
+  stored_index *all_labels; /* on the host, if there are several ranks and tables are whole */
+  uint64_t rounds;          /* of hooking between ranks */
+};
+
+static inline struct components *components_of(spate_searcher *searcher) {
+  return RESULT_STATE(searcher, struct components);
+}
+
+struct components_shape {
+  uint64_t vertices; /* of the whole graph, with the isolated */
+  uint64_t slice;    /* the ids of one rank: 32 times the layout's slice_words */
+  uint64_t arcs;     /* of this rank's shard */
+  uint64_t round_bytes;
+  uint32_t ranks;
+  bool skewed;
+};
+
+struct components_shape components_shape_of(const spate_searcher *searcher);
+
+/* A rank's peak of device memory in spate_components, beyond its shard and the query's sets. */
+uint64_t components_bytes(const struct components_shape *shape);
+
+/* The same while the result is validated, but for an edge reader and its router. */
+uint64_t components_validation_bytes(const struct components_shape *shape);
+
+/* Collective. Checks the labels and totals against the input's edges, under the latest query. */
+spate_status components_validate(spate_searcher *searcher, const struct components *claimed);
+
+/* Labels share their array with the sizes of a rank's trees. */
+static inline uint64_t components_label_room(const struct components_shape *shape) {
+  return max_u64(divide_up(shape->vertices, shape->ranks), shape->slice);
+}
+
+#endif

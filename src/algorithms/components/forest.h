@@ -1,0 +1,28 @@
+/* The components of the arcs between a rank's own vertices. On one rank those are all. */
+#ifndef SRC_ALGORITHMS_COMPONENTS_FOREST_H
+#define SRC_ALGORITHMS_COMPONENTS_FOREST_H
+
+#include "kernels/traverse/components/forest.h"
+#include "src/traverse/searcher.h"
+
+struct forester {
+  spate_searcher *searcher;
+  struct shard_view shard;
+  uint32_t *links;   /* per own vertex */
+  uint32_t *samples; /* staging memory */
+  struct row_piece *pieces;
+  uint32_t *piece_counts; /* one for each way that rows are read */
+};
+
+uint64_t forester_bytes(uint64_t vertices, uint64_t arcs);
+
+/* Local. */
+spate_status forester_equip(spate_searcher *searcher, struct pool *pool, struct forester *forester);
+
+/* Local. Links each own vertex to the lowest local index of its component. */
+spate_status forester_grow(const struct forester *forester);
+
+/* Local. The link that the ends of most arcs seem to have, or NO_VERTEX. */
+spate_status forester_find_giant(const struct forester *forester, uint32_t *giant);
+
+#endif

@@ -1,0 +1,69 @@
+#include "src/algorithms/components/labels.h"
+
+void label_alone(const struct forester *forester, stored_index *names, struct labelling labelling) {
+  struct device *device = forester->searcher->device;
+  const struct numbering *numbering = &forester->searcher->sharded.numbering;
+  uint32_t owned = forester->shard.layout.owned;
+  uint32_t *sizes = labelling.labels;
+  device_fill(device, sizes, 0, owned * sizeof *sizes);
+  if (names)
+    device_fill(device, names, 0xff, owned * sizeof *names);
+  FOR_EACH(device, measure_trees, measure_items(owned), forester->links, owned,
+           numbering->stored_of, sizes, names, labelling.totals);
+  FOR_EACH(device, label_vertices, numbering->vertices, numbering->id_of, forester->links,
+           names ? names : numbering->stored_of, labelling.labels);
+}
+
+/* What the owners of roots collect. */
+struct collection {
+  const struct merger *merger;
+  uint32_t *values; /* per own vertex */
+  struct component_totals *totals;
+};
+
+static spate_status receive_sizes(void *user, const struct parcel *parcel) {
+  const struct collection *sizes = user;
+  FOR_EACH(sizes->merger->device, add_sizes, parcel->count, sizes->merger->layout, *parcel,
+           sizes->values, sizes->totals);
+  return SPATE_OK;
+}
+
+static spate_status receive_names(void *user, const struct parcel *parcel) {
+  const struct collection *names = user;
+  FOR_EACH(names->merger->device, lower_names, parcel->count, names->merger->layout, *parcel,
+           names->values);
+  return SPATE_OK;
+}
+
+spate_status label_merged(struct merger *merger, struct labelling labelling) {
+  struct device *device = merger->device;
+  struct router *router = &merger->router;
+  const struct numbering *numbering = &merger->forester->searcher->sharded.numbering;
+  uint32_t owned = merger->layout.owned;
+  uint32_t *trees = merger->parents; /* from here on, numbers of the roots */
+  uint32_t *sizes = merger->ties.partners;
+  stored_index *names = merger->ties.ends;
+  uint64_t count;
+  TRY(merger_list_distinct(merger, merger->parents, NULL, owned, &count));
+  FOR_EACH(device, take_answers, owned, merger->set, trees);
+  device_fill(device, sizes, 0, count * sizeof *sizes);
+  device_fill(device, names, 0xff, count * sizeof *names);
+  FOR_EACH(device, measure_trees, measure_items(owned), trees, owned, numbering->stored_of, sizes,
+           names);
+
+  struct collection collection = {merger, labelling.labels, labelling.totals};
+  struct parcel parts = {count, plain_words(merger->spare), {plain_words(sizes)}};
+  device_fill(device, collection.values, 0, owned * sizeof *sizes);
+  TRY(spread_send(router, &merger->by_id, parts, receive_sizes, &collection));
+  parts.values[0] = plain_words(names);
+  device_fill(device, collection.values, 0xff, owned * sizeof *names);
+  TRY(spread_send(router, &merger->by_id, parts, receive_names, &collection));
+  TRY(spread_fetch(router, &merger->by_id, parts, TABLES(plain_words(collection.values))));
+  FOR_EACH(device, name_roots, owned, trees, names);
+
+  /* The isolated hear from nobody. */
+  const struct spread *slabs = &numbering->by_stored;
+  FOR_EACH(device, count_from, slabs->count, (uint32_t)slabs->first, labelling.labels);
+  struct parcel labelled = {owned, plain_words(numbering->stored_of), {plain_words(trees)}};
+  return spread_store(router, slabs, labelled, TABLES(plain_words(labelling.labels)));
+}

@@ -1,0 +1,257 @@
+/* The arcs that cross between ranks are taken in batches of ties. In a round, each rank contracts
+ * its ties into groups, every root of a group hooks to the first of them in a random order, and the
+ * hooked climb to their new roots by pointer jumping. A root that is still tied survives a round
+ * with odds of a half at most, so a batch takes a logarithmic number of rounds on any graph.
+ * Once few ties are left, all ranks take them all and finish in one round.
+ *
+ * A rank names an id at most once in any request, so no vertex hears from a rank twice. */
+#include "src/algorithms/components/merge.h"
+
+#include "partition/ranks/device_arrays.h"
+
+/* With more ties than this per vertex, it pays to look for a giant component in a sample first. */
+enum { SAMPLING_TIES = 2 * SAMPLED_ARCS };
+
+/* Batches are larger than they must be while an array has no more than this share of a round. */
+enum { ROUND_BYTES_PER_END = 8, MOST_ENDS_PER_VERTEX = 2 * SAMPLED_ARCS };
+
+static uint64_t capacity_for(const struct components_shape *shape) {
+  return max_u64(shape->slice, min_u64(MOST_ENDS_PER_VERTEX * shape->slice,
+                                       shape->round_bytes / ROUND_BYTES_PER_END));
+}
+
+static uint64_t words_for(const struct components_shape *shape) {
+  return bitset_words(shape->slice * shape->ranks);
+}
+
+static uint64_t runs_in(uint64_t arcs) {
+  return divide_up(arcs, ARCS_PER_RUN);
+}
+
+uint64_t merger_bytes(const struct components_shape *shape) {
+  uint64_t words = words_for(shape);
+  uint64_t round_keys = router_round_keys(shape->round_bytes, 32 * words, shape->ranks);
+  return shape->slice * sizeof(bool) + (3 * capacity_for(shape) + 2 * words) * sizeof(uint32_t) +
+         (runs_in(shape->arcs) + words / SET_BLOCK_WORDS + 2) * sizeof(uint64_t) +
+         router_bytes(round_keys, 1, 1);
+}
+
+spate_status merger_equip(const struct forester *forester, const struct components_shape *shape,
+                          struct pool *pool, struct merger *merger) {
+  spate_searcher *searcher = forester->searcher;
+  struct device *device = searcher->device;
+  struct layout layout = forester->shard.layout;
+  uint64_t words = words_for(shape);
+  *merger = (struct merger){.forester = forester,
+                            .device = device,
+                            .team = searcher->team,
+                            .layout = layout,
+                            .router = router_for(searcher->context, pool, 32 * words),
+                            .by_id = searcher->sharded.numbering.by_id,
+                            .parents = forester->links,
+                            .capacity = capacity_for(shape)};
+  TRY(DEVICE_ZEROS(device, pool, merger->climbing, shape->slice));
+  TRY(DEVICE_ZEROS(device, pool, merger->crossings_before, runs_in(shape->arcs) + 1));
+  TRY(DEVICE_ARRAY(device, pool, merger->giant, words));
+  TRY(DEVICE_ARRAY(device, pool, merger->set.bits, words));
+  TRY(DEVICE_ZEROS(device, pool, merger->set.before, words / SET_BLOCK_WORDS + 1));
+  TRY(DEVICE_ARRAY(device, pool, merger->ties.ends, merger->capacity));
+  TRY(DEVICE_ARRAY(device, pool, merger->ties.partners, merger->capacity));
+  return DEVICE_ARRAY(device, pool, merger->spare, merger->capacity);
+}
+
+static spate_status scan_counts(struct device *device, uint64_t *counts, uint64_t count,
+                                uint64_t *total) {
+  TRY(device->sort->scan(device, counts, count + 1));
+  return device_read_u64(device, counts + count, total);
+}
+
+static void clear_set(const struct merger *merger) {
+  device_fill(merger->device, merger->set.bits, 0, merger->layout.words * sizeof(uint32_t));
+}
+
+static spate_status number_set(const struct merger *merger, uint64_t *members) {
+  uint64_t blocks = merger->layout.words / SET_BLOCK_WORDS;
+  FOR_EACH(merger->device, count_members, blocks, merger->set);
+  return scan_counts(merger->device, merger->set.before, blocks, members);
+}
+
+spate_status merger_list_distinct(struct merger *merger, const bit_id *ids, const bool *chosen,
+                                  uint64_t count, uint64_t *distinct) {
+  clear_set(merger);
+  FOR_EACH(merger->device, add_members, count, merger->set, ids, chosen);
+  TRY(number_set(merger, distinct));
+  FOR_EACH(merger->device, list_members, merger->layout.words, merger->set, merger->spare);
+  return SPATE_OK;
+}
+
+static spate_status fetch_parents(struct merger *merger, bit_id *ids, uint64_t count) {
+  return spread_look_up(&merger->router, &merger->by_id, merger->parents, ids, count, ids);
+}
+
+/* Until the parent of every climbing vertex is a root. */
+static spate_status climb(struct merger *merger) {
+  for (uint64_t owned = merger->layout.owned;;) {
+    uint64_t asked;
+    TRY(merger_list_distinct(merger, merger->parents, merger->climbing, owned, &asked));
+    uint64_t most_asked = asked;
+    TRY(team_max(merger->team, &most_asked));
+    if (most_asked == 0)
+      return SPATE_OK;
+    TRY(fetch_parents(merger, merger->spare, asked));
+    FOR_EACH(merger->device, take_answers, owned, merger->set, merger->parents, merger->climbing,
+             merger->spare);
+  }
+}
+
+/* Leaves each end once, and only if it is tied to another. All of a group have one partner. */
+static spate_status contract_ties(struct merger *merger, uint64_t *ends) {
+  struct device *device = merger->device;
+  uint32_t *links = merger->spare;
+  uint64_t count = *ends;
+  clear_set(merger);
+  FOR_EACH(device, add_open_ties, count, merger->ties, merger->set);
+  TRY(number_set(merger, ends));
+  FOR_EACH(device, count_from, *ends, 0, links);
+  FOR_EACH(device, unite_ties, count, merger->ties, merger->set, links);
+  FOR_EACH(device, flatten_forest, *ends, links);
+  FOR_EACH(device, list_members, merger->layout.words, merger->set, merger->ties.ends);
+  merger->spare = merger->ties.partners;
+  merger->ties.partners = links;
+  return SPATE_OK;
+}
+
+static spate_status receive_hooks(void *user, const struct parcel *parcel) {
+  const struct merger *merger = user;
+  FOR_EACH(merger->device, hook_roots, parcel->count, merger->layout, *parcel, merger->parents,
+           merger->climbing, merger->rounds);
+  return SPATE_OK;
+}
+
+static struct parcel choose_leaders(struct merger *merger, uint64_t ends) {
+  struct device *device = merger->device;
+  bit_id *leaders = merger->spare;
+  merger->rounds++;
+  device_copy(device, leaders, merger->ties.ends, ends * sizeof *leaders);
+  FOR_EACH(device, elect_leaders, ends, merger->ties, leaders, merger->rounds);
+  FOR_EACH(device, follow_leaders, ends, merger->ties.partners, leaders);
+  return (struct parcel){ends, plain_words(merger->ties.ends), {plain_words(leaders)}};
+}
+
+static spate_status gather_slots(const struct merger *merger, uint32_t *slots, uint64_t slot) {
+  struct exchange *exchange = merger->forester->searcher->exchange;
+  TRY(team_agree(merger->team, SPATE_OK));
+  TRY(exchange_gather(exchange, slots, slot * sizeof *slots));
+  return exchange_wait(exchange);
+}
+
+/* The last round: every rank contracts all ranks' ties, so its groups are whole trees. */
+static spate_status join_all_ties(struct merger *merger, uint64_t ends, uint64_t slot) {
+  struct device *device = merger->device;
+  struct ties own = merger->ties;
+  struct ties all = {merger->spare, own.ends};
+  uint64_t first = merger->layout.rank * slot;
+  device_copy(device, all.ends + first, own.ends, slot * sizeof *own.ends);
+  FOR_EACH(device, place_partners, slot, own.partners, ends, first, all.partners);
+  TRY(gather_slots(merger, all.ends, slot));
+  TRY(gather_slots(merger, all.partners, slot));
+  merger->ties = all;
+  merger->spare = own.partners;
+  ends = merger->layout.ranks * slot;
+  TRY(contract_ties(merger, &ends));
+  struct parcel hooks = choose_leaders(merger, ends);
+  return receive_hooks(merger, &hooks);
+}
+
+/* Every parent is a root before and after. */
+static spate_status join_batch(struct merger *merger, uint64_t ends) {
+  uint64_t rounds_before = merger->rounds;
+  uint64_t few = min_u64(merger->capacity, merger->router.round_keys) / merger->layout.ranks;
+  uint64_t asked;
+  uint64_t slot;
+  TRY(merger_list_distinct(merger, merger->ties.ends, NULL, ends, &asked));
+  TRY(fetch_parents(merger, merger->spare, asked));
+  FOR_EACH(merger->device, take_answers, ends, merger->set, merger->ties.ends, NULL, merger->spare);
+  for (;;) {
+    TRY(contract_ties(merger, &ends));
+    slot = round_up(ends, 2); /* whole multiples of 8 bytes */
+    TRY(team_max(merger->team, &slot));
+    if (slot <= few)
+      break;
+    TRY(spread_send(&merger->router, &merger->by_id, choose_leaders(merger, ends), receive_hooks,
+                    merger));
+    TRY(climb(merger));
+    TRY(fetch_parents(merger, merger->ties.ends, ends));
+  }
+  if (slot)
+    TRY(join_all_ties(merger, ends, slot));
+  if (merger->rounds == rounds_before)
+    return SPATE_OK;
+  device_fill(merger->device, merger->climbing, true, merger->layout.owned * sizeof(bool));
+  return climb(merger);
+}
+
+struct tie_counts {
+  uint64_t own;
+  uint64_t most; /* of any rank */
+};
+
+static spate_status count_ties(const struct merger *merger, const struct crossings *crossings,
+                               struct tie_counts *ties) {
+  uint64_t runs = runs_in(crossings->shard.arcs);
+  FOR_EACH(merger->device, count_crossings, runs, *crossings);
+  TRY(scan_counts(merger->device, crossings->before, runs, &ties->own));
+  ties->most = ties->own;
+  return team_max(merger->team, &ties->most);
+}
+
+static spate_status join_ties(struct merger *merger, const struct crossings *crossings,
+                              struct tie_counts ties) {
+  uint64_t batches = divide_up(ties.most, merger->capacity / 2);
+  for (uint64_t batch = 0; batch < batches; batch++) {
+    uint64_t first = share_start(ties.own, batch, batches);
+    uint64_t count = share_start(ties.own, batch + 1, batches) - first;
+    FOR_EACH(merger->device, list_crossings, runs_in(crossings->shard.arcs), *crossings,
+             merger->ties, first, count);
+    TRY(join_batch(merger, 2 * count));
+  }
+  return SPATE_OK;
+}
+
+/* If a tree has most of some rank's arcs, all ranks learn its vertices. */
+static spate_status share_giant(struct merger *merger, struct crossings *crossings) {
+  const struct layout *layout = &merger->layout;
+  bit_id root;
+  TRY(forester_find_giant(merger->forester, &root));
+  TRY(team_reduce(merger->team, &root, 1, MPI_UINT32_T, MPI_MIN));
+  if (root == NO_VERTEX)
+    return SPATE_OK;
+  FOR_EACH(merger->device, mark_giant, layout->slice_words, *layout, merger->parents, root,
+           merger->giant);
+  crossings->giant = merger->giant;
+  return gather_slots(merger, merger->giant, layout->slice_words);
+}
+
+spate_status merger_join_forests(struct merger *merger) {
+  const spate_searcher *searcher = merger->forester->searcher;
+  struct crossings crossings = {.shard = merger->forester->shard,
+                                .by_id = merger->by_id,
+                                .allow_mask = searcher->query.allow_mask,
+                                .avoided = searcher->query.avoided_ids,
+                                .undirected = searcher->sharded.undirected,
+                                .before = merger->crossings_before};
+  FOR_EACH(merger->device, links_to_ids, merger->layout.owned, merger->layout, merger->parents);
+  if (searcher->mask.allowed_arcs == 0)
+    return SPATE_OK;
+  struct tie_counts ties;
+  TRY(count_ties(merger, &crossings, &ties));
+  if (ties.most > SAMPLING_TIES * merger->by_id.count) {
+    crossings.sampled = true;
+    TRY(count_ties(merger, &crossings, &ties));
+    TRY(join_ties(merger, &crossings, ties));
+    crossings.sampled = false;
+    TRY(share_giant(merger, &crossings));
+    TRY(count_ties(merger, &crossings, &ties));
+  }
+  return join_ties(merger, &crossings, ties);
+}
