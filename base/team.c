@@ -27,7 +27,8 @@ spate_status team_break(struct team *team) {
 }
 
 spate_status team_time_out(struct team *team) {
-  error_set("rank %d waited %g s " TEAM_STUCK_ADVICE, voters_of(team)->rank, team->timeout_seconds);
+  error_set("rank %d waited %g s " TEAM_STUCK_ADVICE,
+            voters_of(team)->first_rank + voters_of(team)->rank, team->timeout_seconds);
   return team_break(team);
 }
 
@@ -118,10 +119,12 @@ struct verdict {
 
 /* Bad input and wrong results are the same whichever rank met them; other faults have a place. */
 static void describe_failure(const struct team *team, struct verdict *verdict) {
-  if (verdict->status != SPATE_ERROR_INPUT && verdict->status != SPATE_ERROR_VALIDATION) {
+  bool has_place = strncmp(spate_error_message(), "rank ", 5) == 0; /* from a group's vote */
+  if (verdict->status != SPATE_ERROR_INPUT && verdict->status != SPATE_ERROR_VALIDATION &&
+      !has_place) {
     char host[HOST_TEXT_BYTES];
     host_name(host);
-    error_set("rank %d on %s: %s", team->rank, host, spate_error_message());
+    error_set("rank %d on %s: %s", team->first_rank + team->rank, host, spate_error_message());
   }
   (void)snprintf(verdict->message, sizeof verdict->message, "%s", spate_error_message());
 }

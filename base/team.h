@@ -31,6 +31,7 @@ struct team {
   MPI_Comm comm;
   int rank;
   int size;
+  int first_rank; /* for messages: what this team's rank 0 is in the whole job */
   double timeout_seconds;
   uint64_t round_bytes; /* SPATE_ROUND_BYTES; at most 1 GiB */
   spate_notice_function notice;

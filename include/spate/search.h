@@ -19,7 +19,14 @@ typedef struct spate_searcher_options {
   size_t size;
   spate_direction direction;
   uint8_t unused[4];
+  /* The ranks that share one copy of the graph; default all. Their number divides that of all
+   * ranks. A searcher with several copies divides jobs of many searches among them, and refuses
+   * other queries. Freeing it is collective. */
+  uint64_t graph_shards;
 } spate_searcher_options;
+
+/* For `graph_shards`: the fewest ranks that hold the graph. */
+#define SPATE_FEWEST_SHARDS UINT64_MAX
 
 #define SPATE_SEARCHER_OPTIONS_INIT                                                                \
   { .size = sizeof(spate_searcher_options) }
@@ -31,6 +38,9 @@ typedef struct spate_searcher_info {
   uint64_t resident_bytes; /* of this rank's device memory: the shard, and the latest workspace */
   uint64_t peak_bytes;     /* the most that loading, the queries and writing have held */
   double load_seconds;
+  uint64_t graph_shards;
+  /* In the latest job of many searches: the longest that a copy worked, over the mean. */
+  double busiest_group;
 } spate_searcher_info;
 
 /* Collective. Partitions the graph and builds this rank's shard. The graph must outlive it. */

@@ -23,6 +23,7 @@ struct edge_source {
   bool
       reads_sources_alone; /* `read` takes a batch without targets and kinds, and is then quicker */
   bool fills_device;       /* `read` takes device arrays, not host arrays */
+  bool is_computed;        /* then `read` is local, and counts on into other ranks' entries */
 
   /* Collective: all ranks call it equally often, some with a count of 0. Fills the batch's
    * arrays with `batch->count` entries, from this rank's entry `first`. A sweep runs in order from

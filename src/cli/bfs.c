@@ -22,6 +22,7 @@ static const struct cli_option options[] = {
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
+    {OPTION_GROUP_ROW("With --each", copy_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
@@ -30,6 +31,10 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
   if (each && (reached_only || reproducible))
     return CLI_MISUSE("--each gives a row per source, so --%s does not apply",
                       reached_only ? "reached-only" : "reproducible");
+  if (!each && cli_given("graph-shards"))
+    return CLI_MISUSE("--graph-shards divides many searches, so it needs --each");
+  if (each)
+    CLI_TRY(cli_load_copies(cli, asking));
   asking->query.validates = validate;
   asking->query.reproducible = reproducible;
   asking->writing.reached_only = reached_only;
@@ -92,6 +97,7 @@ static spate_status search_each(struct cli *cli, struct asking *asking) {
   const spate_each_result *result;
   CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
   cli_end_phase("search", 0);
+  cli_report_copies(cli, spate_searcher_get_info(asking->searcher));
   rows = result;
   CLI_TRY(cli_vertex_ids(cli, asking->graph, result->sources, result->count, &row_ids));
   report_list("each", result->count, make_row, asking->graph);

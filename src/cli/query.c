@@ -13,6 +13,7 @@ static uint32_t max_depth;
 static uint32_t dense_threshold;
 static int strategy;
 static bool reverse;
+static uint32_t graph_shards;
 static spate_generate_options generating = {.size = sizeof generating};
 
 const struct cli_option generator_options[] = {
@@ -54,6 +55,13 @@ const struct cli_option source_options[] = {
     {"stop-at", REPEATED_OPTION(&stop_files), "FILE",
      "reach these vertices, but do not go on from them; may be repeated"},
     {"max-depth", U32_OPTION(&max_depth, 0, UINT32_MAX), "D", "go at most D edges from a source"},
+    {NULL},
+};
+
+const struct cli_option copy_options[] = {
+    {"graph-shards", U32_OPTION(&graph_shards, 1, UINT32_MAX), "N",
+     "N ranks share a copy of the graph, and such groups divide the searches (default: the fewest "
+     "that hold it)"},
     {NULL},
 };
 
@@ -114,6 +122,17 @@ spate_status cli_load_undirected(struct cli *cli, struct asking *asking) {
   (void)cli;
   asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
   return SPATE_OK;
+}
+
+spate_status cli_load_copies(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  asking->loading.graph_shards = graph_shards ? graph_shards : SPATE_FEWEST_SHARDS;
+  return SPATE_OK;
+}
+
+void cli_report_copies(struct cli *cli, const spate_searcher_info *info) {
+  report_count(cli->report, "graph_shards", info->graph_shards);
+  report_real(cli->report, "busiest_group", info->busiest_group);
 }
 
 spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction) {

@@ -9,6 +9,7 @@ extern const struct cli_option kind_options[];
 extern const struct cli_option strategy_options[];
 /* --avoid and --output; and where a search starts and stops. */
 extern const struct cli_option query_options[];
+extern const struct cli_option copy_options[];
 extern const struct cli_option source_options[];
 
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
@@ -41,6 +42,7 @@ spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
 
 /* Each is a `prepare` step, or its start. */
 spate_status cli_load_undirected(struct cli *cli, struct asking *asking);
+spate_status cli_load_copies(struct cli *cli, struct asking *asking); /* by `copy_options` */
 spate_status cli_require_sources(struct cli *cli, struct asking *asking);
 
 /* Ends a phase of cli_ask that is not its own, `seconds` before now. */
@@ -48,5 +50,8 @@ void cli_end_phase(const char *name, double seconds_ago);
 
 /* The keys `vertices` and `arcs`, and those of the memory. */
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);
+
+/* The keys `graph_shards` and `busiest_group`, after a job of many searches. */
+void cli_report_copies(struct cli *cli, const spate_searcher_info *info);
 
 #endif

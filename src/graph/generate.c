@@ -109,6 +109,7 @@ static spate_status generate(spate_context *context, const spate_generate_option
       .symmetry = generator.shape == SHAPE_LOCAL ? EDGES_DIRECTED : EDGES_MIRRORED,
       .has_kinds = options.kinds > 0,
       .fills_device = true,
+      .is_computed = true,
       .read = read_generated,
       .state = source,
   };

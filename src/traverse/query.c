@@ -106,7 +106,6 @@ static spate_status make_sets(spate_searcher *searcher) {
 
 static spate_status upload_sets(spate_searcher *searcher) {
   struct query *query = &searcher->query;
-  TRY(check_sources_are_kept(searcher));
   if (query->sources.count > 1)
     TRY(upload_set(searcher, &query->sources));
   if (query->avoided.count)
@@ -141,8 +140,6 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
 static spate_status count_mask(spate_searcher *searcher) {
   struct mask_count *mask = &searcher->mask;
   uint32_t allow_mask = searcher->query.allow_mask;
-  /* A rank whose query failed must not be left behind in what follows. */
-  TRY(team_agree(searcher->team, SPATE_OK));
   if (mask->made && mask->allow_mask == allow_mask)
     return SPATE_OK;
   *mask = (struct mask_count){.allow_mask = allow_mask};
@@ -162,7 +159,18 @@ static uint64_t query_hash(const struct query *query) {
                  given->reproducible, given->validates);
 }
 
-spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *theirs) {
+spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given) {
+  if (searcher->copy != searcher)
+    return FAIL(SPATE_ERROR_INPUT,
+                "this searcher holds %u copies of the graph, which serve only jobs of many "
+                "searches; load it with all ranks as graph shards",
+                searcher->groups.count);
+  return query_take_for_jobs(searcher, call, given);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a copy has no copies */
+spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
+                                 const spate_query *theirs) {
   struct query *query = &searcher->query;
   const spate_query *given = &query->given;
   /* The new query may point into the old result, as when steps are chained. */
@@ -187,6 +195,11 @@ spate_status query_take(spate_searcher *searcher, const char *call, const spate_
     query->max_depth = 0;
   TRY(make_sets(searcher));
   team_expect_same(searcher->team, "query", query_hash(query) ^ XXH3_64bits(call, strlen(call)));
+  /* A rank whose query failed must not be left behind in what follows. */
+  TRY(team_agree(searcher->team, SPATE_OK));
+  TRY(check_sources_are_kept(searcher));
+  if (searcher->copy != searcher)
+    return finish_in_group(searcher, query_take_for_jobs(searcher->copy, call, theirs));
   TRY(count_mask(searcher));
   return upload_sets(searcher);
 }

@@ -38,6 +38,10 @@ struct mask_count {
  * team_expect_same before. */
 spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given);
 
+/* Collective. The same for a job of many searches (jobs.h): the copy gets the query too. */
+spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
+                                 const spate_query *theirs);
+
 /* Local. A shard of this rank, without its kinds if the query allows every arc. */
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);
 

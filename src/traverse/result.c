@@ -5,7 +5,7 @@ spate_status result_finish(spate_searcher *searcher, spate_status status,
                            result_tabulator tabulate) {
   status = team_finish(searcher->team, status);
   searcher->result.tabulate = status == SPATE_OK ? tabulate : NULL;
-  searcher_note_peak(searcher);
+  searcher_note_peak(searcher->copy);
   return status;
 }
 

@@ -2,6 +2,7 @@
 #include "src/traverse/searcher.h"
 
 #include "base/clock.h"
+#include "src/traverse/copies.h"
 #include "src/traverse/plan_cache.h"
 
 struct workspace {
@@ -92,33 +93,38 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
       .resident_bytes = device->bytes_in_use - bytes_before,
       .peak_bytes = device->peak_bytes - bytes_before,
       .load_seconds = clock_seconds() - start,
+      .graph_shards = (uint64_t)searcher->team->size,
   };
   return SPATE_OK;
 }
 
 static spate_status create(spate_graph *graph, const spate_searcher_options *given,
-                           spate_searcher **searcher) {
-  spate_searcher_options options;
+                           spate_searcher_options *options, spate_searcher **searcher) {
   struct pool pool = {0};
-  TRY(options_adopt(&options, sizeof options, given));
-  team_expect_same(&graph->context->team, "direction", options.direction);
+  TRY(options_adopt(options, sizeof *options, given));
+  team_expect_same(&graph->context->team, "direction and graph shards",
+                   HASH_OF(options->direction, options->graph_shards));
   TRY(HOST_ARRAY(&pool, *searcher, 1));
   **searcher = (spate_searcher){.pool = pool,
                                 .context = graph->context,
                                 .graph = graph,
                                 .team = &graph->context->team,
                                 .device = &graph->context->device,
-                                .direction = options.direction};
+                                .direction = options->direction};
+  (*searcher)->copy = *searcher;
   return SPATE_OK;
 }
 
-spate_status searcher_create(spate_graph *graph, const spate_searcher_options *options,
+spate_status searcher_create(spate_graph *graph, const spate_searcher_options *given,
                              uint32_t simulated_ranks, spate_searcher **searcher) {
   ENTER_CONTEXT(graph->context);
   struct team *team = &graph->context->team;
   *searcher = NULL;
-  spate_status status = team_agree(team, create(graph, options, searcher));
-  if (status == SPATE_OK && *searcher)
+  spate_searcher_options options;
+  spate_status status = team_agree(team, create(graph, given, &options, searcher));
+  if (status == SPATE_OK && *searcher && options.graph_shards)
+    status = copies_load(*searcher, options);
+  if (status == SPATE_OK && *searcher && (*searcher)->copy == *searcher)
     status = load(*searcher, simulated_ranks);
   status = team_finish(team, status);
   if (status != SPATE_OK) {
@@ -141,14 +147,17 @@ void spate_searcher_free(spate_searcher *searcher) {
   pool_release(&searcher->query.pool);
   while (searcher->workspaces)
     drop_workspace(searcher, &searcher->workspaces);
+  if (searcher->copy != searcher)
+    spate_searcher_free(searcher->copy);
+  groups_close(&searcher->groups);
   struct pool pool = searcher->pool;
   pool_release(&pool);
 }
 
 const spate_searcher_info *spate_searcher_get_info(const spate_searcher *searcher) {
-  return &searcher->info;
+  return &searcher->copy->info;
 }
 
 const spate_plan_cache_info *spate_searcher_get_plan_cache(const spate_searcher *searcher) {
-  return &searcher->context->plan_cache->counts;
+  return &searcher->copy->context->plan_cache->counts;
 }

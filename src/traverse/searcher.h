@@ -6,6 +6,7 @@
 #define SRC_TRAVERSE_SEARCHER_H
 
 #include "partition/graph/shard.h"
+#include "partition/ranks/groups.h"
 #include "src/graph/graph.h"
 #include "src/traverse/query.h"
 #include "src/traverse/result.h"
@@ -28,7 +29,18 @@ struct spate_searcher {
   struct mask_count mask;
   struct query query;
   struct result result;
+
+  /* If groups of ranks each hold a copy of the graph (jobs.h), this searcher has only the checked
+   * query, the result and `sharded.numbering.by_stored`. All else is in that of the rank's group.
+   */
+  spate_searcher *copy; /* or this one itself */
+  struct groups groups;
 };
+
+/* Collective on a group. Ends a stretch of work on the copy, before the next vote of all ranks. */
+static inline spate_status finish_in_group(spate_searcher *searcher, spate_status status) {
+  return searcher->copy == searcher ? status : team_finish(searcher->copy->team, status);
+}
 
 /* Collective. spate_searcher_create, where a lone rank may hold the shards of `simulated_ranks`. */
 spate_status searcher_create(spate_graph *graph, const spate_searcher_options *options,
