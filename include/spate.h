@@ -11,6 +11,7 @@
 #ifndef SPATE_H
 #define SPATE_H
 
+#include "spate/centrality.h"
 #include "spate/context.h"
 #include "spate/graph.h"
 #include "spate/search.h"
