@@ -7,6 +7,8 @@
 #include "io/text/sample.h"
 #include "kernels/build/edges.h"
 
+enum { MOST_BYTES_AHEAD = 1 << 28 };
+
 static void use_weights(struct text_layout *layout) {
   layout->columns[ROLE_WEIGHT] = layout->columns[ROLE_TARGET] + 1;
   layout->least_fields = layout->most_fields = layout->columns[ROLE_WEIGHT] + 1;
@@ -144,7 +146,9 @@ spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *la
 static spate_status is_multigraph(struct line_reader *reader, uint64_t entries, bool *is) {
   uint64_t fields = 0;
   line_reader_mark(reader);
-  for (struct row row = {.count = 1}; row.count > 0 && fields <= entries; fields += row.count)
+  for (struct row row = {.count = 1};
+       row.count > 0 && fields <= entries && line_reader_offset(reader) < MOST_BYTES_AHEAD;
+       fields += row.count)
     TRY(next_row(reader, COMMENT_MARKS, &row));
   line_reader_rewind(reader);
   *is = fields == entries;

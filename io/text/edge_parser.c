@@ -23,6 +23,13 @@ static spate_status check_printable(const struct edge_parser *parser, struct tex
   return SPATE_OK;
 }
 
+/* Spreadsheets write 1000 as 1.000 in some languages, and round long numbers to 1.23457E+11. */
+static bool may_mean_another_number(struct text id) {
+  return (id.length <= 7 && id.length > 4 && *id.start != '0' &&
+          memcmp(id.start + id.length - 4, ".000", 4) == 0) ||
+         (id.length == 11 && memcmp(id.start + 7, "E+1", 3) == 0);
+}
+
 /* Among numbers, writes a whole one as an integer, and makes a missing one empty. */
 static spate_status respell(struct edge_parser *parser, struct text *id,
                             char digits[TSV_INTEGER_BYTES]) {
@@ -33,6 +40,13 @@ static spate_status respell(struct edge_parser *parser, struct text *id,
       parse_id(*id, &whole))
     return SPATE_OK;
   if (parse_whole(*id, &whole)) {
+    if (may_mean_another_number(*id))
+      DOUBT(parser, DOUBT_SPELLING,
+            line_reader_blame(parser->reader,
+                              "'%.*s' is read as %" PRId64
+                              "; if a spreadsheet has grouped or rounded its "
+                              "digits, save the ids again as plain integers",
+                              QUOTED(*id), whole));
     *id = integer_text(digits, whole);
     parser->has_respelt = true;
   } else if (is_missing(*id)) {
@@ -188,10 +202,11 @@ static spate_status check_width(const struct edge_parser *parser, const struct r
   if (!is_short && row->filled <= layout->most_fields)
     return SPATE_OK;
   char words[SEPARATOR_WORDS_BYTES];
-  char advice[256] = "";
+  char advice[512] = "";
   if (!layout->declares_vertices)
     text_append(advice, sizeof advice,
-                "; start a line with # if it is no edge, give %s%s, or --separator if something "
+                "; start a line with # if it is no edge, quote a name that holds a separator, give "
+                "%s%s, or --separator if something "
                 "else parts the fields",
                 strcmp(layout->format, "triples") == 0
                     ? "--format sif if a row may have any number of targets"

@@ -177,7 +177,7 @@ static struct heading_pair find_default_headings(const struct row *header) {
   uint32_t at = field_at(header, 0).length == 0;
   struct text one = field_at(header, at);
   struct text two = field_at(header, at + 1);
-  bool counts = (text_is_any(one, "v1|x1|x0|_c0|col0|column0") || (at && text_is(one, "0"))) &&
+  bool counts = one.length > 0 && text_is_any(one, "v1|x1|x0|_c0|col0|column0|0") &&
                 one.length == two.length && memcmp(one.start, two.start, one.length - 1) == 0 &&
                 one.start[one.length - 1] + 1 == two.start[one.length - 1];
   return (struct heading_pair){counts ? MATCH_DEFAULTS : MATCH_NONE, at, at + 1};

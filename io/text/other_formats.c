@@ -1,8 +1,8 @@
 /* Refuses, by name, what would otherwise be read as an edge list with odd ids. */
-#include <inttypes.h>
 #include <regex.h>
 
 #include "io/text/numbers.h"
+#include "io/text/separator.h"
 #include "io/text/table.h"
 
 enum { TOP_BYTES = 2048 };
@@ -36,7 +36,8 @@ static const struct {
     {"<(\\?xml|graphml|gexf)[ >]", "graphml|gexf|xml", "XML" AS_LIST},
     {"(%" LINE ")*\\*(Vertices|Network)[ \t\n]", "paj", "a Pajek network" AS_LIST},
     {"((Creator|Version|#)" LINE ")*graph[ \n]*\\[", "gml", "GML" AS_LIST},
-    {"((//|#)" LINE ")*(strict +)?(di)?graph( [^\n]*)?\n?\\{", "dot|gv", "a Graphviz file" AS_LIST},
+    {"((//|#)" LINE ")*(strict +)?(di)?graph( [^\n]*)?\n?\\{[^}']", "dot|gv",
+     "a Graphviz file" AS_LIST},
     {"(\\[[ \t\n]*)?\\{[ \t\n]*\"", "json|jsonl|cyjs", "JSON" AS_LIST},
     {"((#[^\n]*)?\n)*(@prefix|@base|prefix [a-z0-9]*: )", NULL, "Turtle; convert it to N-Triples"},
     {"(#" LINE ")*(H\t[a-z]{2}:[a-z]:|S\t[^\t\n]+\t([ACGTN]{4,}|\\*)[\t\n]"
@@ -123,8 +124,27 @@ spate_status refuse_brackets(const struct table *table) {
                     QUOTED(string_table_get(&sample->rows, first)));
 }
 
+/* In "1<tab>2,3", the 3 may be a neighbour or a weight. */
+spate_status refuse_other_lists(const struct table *table) {
+  const struct sample *sample = &table->sample;
+  struct row row;
+  uint64_t number;
+  for (uint64_t i = 0; i < sample->rows.count && !table->options->separator; i++) {
+    sample_row(sample, i, &row);
+    struct text rest = field_at(&row, 1);
+    if (parse_count(without_colon(field_at(&row, 0)), &number) &&
+        parse_count(text_take(&rest, ','), &number) && rest.start && sample->separator != ',')
+      return TABLE_FAIL(table, sample->lines[i],
+                        "the neighbour '%.*s' holds a comma; part all vertices in one way and give "
+                        "no weights, or if it is one name, give --separator %s",
+                        QUOTED(row.fields[1]), separator_name(sample->separator));
+  }
+  return refuse_brackets(table);
+}
+
 /* Whether the rows from `first` on are a square of numbers, after a column of any labels. A few
- * weighted edges are a square too, so a small one must have a matrix's diagonal. */
+ * weighted edges are a square too, so a small one must have a matrix's zeros, or nothing above 1.
+ */
 static bool is_square(const struct sample *sample, uint64_t first) {
   uint64_t size = sample->rows.count - min_u64(first, sample->rows.count);
   struct row row;
@@ -133,8 +153,9 @@ static bool is_square(const struct sample *sample, uint64_t first) {
   uint32_t labels = width > size;
   if (size < 3 || width < size || (sample->is_whole && width > size + 1))
     return false;
-  uint64_t on_diagonal[2] = {0};
-  bool is_binary = true;
+  bool has_no_loops = true;
+  uint64_t zeros = 0;
+  bool is_within_one = true;
   double value;
   for (uint32_t i = 0; i < size; i++) {
     sample_row(sample, first + i, &row);
@@ -143,12 +164,12 @@ static bool is_square(const struct sample *sample, uint64_t first) {
     for (uint32_t column = labels; column < min_u32(width, MOST_FIELDS); column++) {
       if (!parse_weight(row.fields[column], &value))
         return false;
-      is_binary &= value == 0 || value == 1;
-      if (column == i + labels && (value == 0 || value == 1))
-        on_diagonal[value == 1]++;
+      zeros += value == 0;
+      is_within_one &= value <= 1;
+      has_no_loops &= column != i + labels || value == 0;
     }
   }
-  return size > 6 || is_binary || max_u64(on_diagonal[0], on_diagonal[1]) == size;
+  return size > 6 || has_no_loops || is_within_one || 2 * zeros > size * size;
 }
 
 spate_status refuse_dense_matrix(const struct table *table) {
@@ -156,8 +177,7 @@ spate_status refuse_dense_matrix(const struct table *table) {
   uint64_t top = table->survey.titles;
   struct row row;
   sample_row(sample, top, &row);
-  if (table->options->columns || table->options->format ||
-      find_end_headings(&row, NULL).match == MATCH_WORDS ||
+  if (find_end_headings(&row, NULL).match == MATCH_WORDS ||
       !(is_square(sample, top) || is_square(sample, top + 1)))
     return SPATE_OK;
   return TABLE_FAIL(table, sample->lines[top],

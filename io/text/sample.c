@@ -12,10 +12,19 @@ spate_status next_data_line(struct line_reader *reader, struct text *line) {
   return SPATE_OK;
 }
 
+static bool has_word(struct text line) {
+  struct field_cursor cursor = {line, BLANKS};
+  double value;
+  for (struct text field; next_field(&cursor, &field);)
+    if (!parse_real(field, &value))
+      return true;
+  return false;
+}
+
 /* In files that were joined, the header would pass for ids by coming again. */
 static bool repeats_head(const struct string_table *rows, struct text line) {
   line = without_byte_order_mark(line);
-  if (line.length == 0 || is_digit(line.start[line.length - 1]) & is_digit(line.start[0]))
+  if (!has_word(line) || (is_digit(line.start[0]) && is_digit(line.start[line.length - 1])))
     return false;
   for (uint64_t head = 0; head < min_u64(rows->count, MOST_HEAD_ROWS); head++)
     if (text_equals_any_case(line, string_table_get(rows, head)))
@@ -86,15 +95,6 @@ static uint32_t usual_width(const struct sample *sample, uint64_t first) {
   for (uint32_t width = 3; width <= MOST_FIELDS; width++)
     usual = fitting[width] > fitting[usual] ? width : usual;
   return usual;
-}
-
-static bool has_word(struct text line) {
-  struct field_cursor cursor = {line, BLANKS};
-  double value;
-  for (struct text field; next_field(&cursor, &field);)
-    if (!parse_real(field, &value))
-      return true;
-  return false;
 }
 
 static void survey_row(struct survey *survey, const struct row *row, uint64_t index,

@@ -90,7 +90,7 @@ static spate_status weigh(const struct sample *sample, const char *columns,
     reading->evidence = LINKED_ENDS;
   /* An address may start with two numbers, and semicolons go with decimal commas. */
   else if ((has_numeric_ends && (separator != BLANKS || ends_in_number)) ||
-           (separator == ';' && survey.width > 2 && ends_in_number))
+           (separator == ';' && (holds_numbers(&survey, 2) || holds_numbers(&survey, 3))))
     reading->evidence = NUMBERS;
   else
     reading->evidence = NO_EVIDENCE;

@@ -1,4 +1,4 @@
-/* Which columns of an edge list are read: as the user says, by heading, or by what they hold. */
+/* Which columns of an edge list are read: as the user says, or as the headings do. */
 #include <inttypes.h>
 
 #include "io/text/numbers.h"
@@ -12,15 +12,8 @@ static const char KIND_HEADINGS[] = "kind|type|relation|relationship|rel|predica
 static const char WEIGHT_HEADINGS[] =
     "weight|value|score|cost|distance|length|ani|similarity|edgeweight|combinedscore";
 
-enum { USUAL_KINDS = 32 };
-
-struct advice {
-  char text[64];
-};
-
-/* The flag that reads these ends, and the kind and weight of `columns`, all `shift` further on. */
-static struct advice columns_flag(const uint32_t *columns, uint32_t source, uint32_t target,
-                                  uint32_t shift) {
+struct advice columns_flag(const uint32_t *columns, uint32_t source, uint32_t target,
+                           uint32_t shift) {
   struct advice flag = {""};
   text_append(flag.text, sizeof flag.text, "--columns %" PRIu32 ",%" PRIu32, source + shift + 1,
               target + shift + 1);
@@ -32,12 +25,19 @@ static struct advice columns_flag(const uint32_t *columns, uint32_t source, uint
   return flag;
 }
 
-static uint64_t first_line(const struct table *table) {
+uint64_t first_line(const struct table *table) {
   return table->sample.lines[min_u64(table->first_data, table->sample.rows.count - 1)];
 }
 
-/* The first row's, unless it ends in empty fields that others fill. */
-static uint32_t data_width(const struct table *table) {
+uint32_t fields_read(const struct text_layout *layout) {
+  uint32_t count = 0;
+  for (enum role role = 0; role < ROLE_COUNT; role++)
+    if (layout_has(layout, role))
+      count = max_u32(count, layout->columns[role] + 1);
+  return count;
+}
+
+uint32_t data_width(const struct table *table) {
   return row_fits(&table->first, table->survey.width) && table->first.filled <= MOST_FIELDS
              ? table->survey.width
              : table->first.filled;
@@ -76,125 +76,6 @@ static spate_status take_given_columns(const struct table *table, uint32_t *colu
     return FAIL(SPATE_ERROR_INPUT,
                 "--columns is '%s', not SRC,DST[,KIND[,WEIGHT]] with two different ends",
                 table->options->columns);
-  return SPATE_OK;
-}
-
-/* Of the two columns after the source, the one of kinds: the target is of the source's sort and
- * shares its ids, and failing that, kinds are far fewer. NO_COLUMN if nothing tells. */
-static uint32_t find_kind_column(const struct survey *survey, uint32_t source) {
-  uint32_t one = source + 1;
-  uint32_t two = source + 2;
-  uint32_t ones = survey->columns[one].distinct;
-  uint32_t twos = survey->columns[two].distinct;
-  /* As a user's number, a film's title and a rating. */
-  if (holds_numbers(survey, two) && ones > max_u32(twos, USUAL_KINDS))
-    return NO_COLUMN;
-  if (holds_numbers(survey, source) && holds_numbers(survey, one) != holds_numbers(survey, two))
-    return holds_numbers(survey, one) ? two : one;
-  if (are_linked(survey, source, one) != are_linked(survey, source, two))
-    return are_linked(survey, source, one) ? two : one;
-  return 8 * ones <= twos ? one : 8 * twos <= ones ? two : NO_COLUMN;
-}
-
-/* NetworkX ends each line in a dictionary. Its weights count if every edge has one. */
-static void take_dictionary(const struct table *table, struct text_layout *layout) {
-  uint64_t weighted = 0;
-  struct row row;
-  for (uint64_t i = table->first_data; i < table->sample.rows.count; i++) {
-    sample_row(&table->sample, i, &row);
-    weighted += dictionary_weight(field_at(&row, 2)).length > 0;
-  }
-  if (weighted == table->sample.rows.count - table->first_data)
-    layout->columns[ROLE_WEIGHT] = 2;
-  else if (weighted > 0)
-    table_warn(table, first_line(table),
-               "only some edges have a 'weight', so none is read; --columns 1,2,,3 reads them");
-}
-
-/* Sets all but the source's column by what those after it hold. */
-static spate_status take_columns_by_content(const struct table *table, bool target_is_next,
-                                            struct text_layout *layout) {
-  const struct survey *survey = &table->survey;
-  uint32_t *columns = layout->columns;
-  uint32_t source = columns[ROLE_SOURCE];
-  uint32_t width = data_width(table) - min_u32(source, data_width(table));
-  bool is_triples = strcmp(layout->format, "triples") == 0;
-  columns[ROLE_TARGET] = source + 1;
-  if (!is_triples && width < 3)
-    return SPATE_OK;
-  if (!is_triples && is_dictionary(field_at(&table->first, 2))) {
-    take_dictionary(table, layout);
-    return SPATE_OK;
-  }
-  if (!is_triples && holds_numbers(survey, source + 2) &&
-      (target_is_next || holds_numbers(survey, source + 1) || !holds_numbers(survey, source))) {
-    columns[ROLE_WEIGHT] = source + 2;
-    return SPATE_OK;
-  }
-  if (width == 4 && holds_numbers(survey, source + 3))
-    columns[ROLE_WEIGHT] = source + 3;
-  uint32_t kind = target_is_next ? source + 2 : find_kind_column(survey, source);
-  kind = is_triples ? source + 1 : kind;
-  bool has_long_names = layout->separator == BLANKS && width > 3 && !holds_numbers(survey, 3) &&
-                        !is_triples && !target_is_next;
-  if (has_long_names && (kind == NO_COLUMN || (kind == 1 && are_linked(survey, 1, 3))))
-    return TABLE_FAIL(table, first_line(table),
-                      "the row has %" PRIu32 " words, and it is not clear which are the ends; if "
-                      "names hold blanks, put them in quotes or part them by tabs, and if not, "
-                      "give --columns",
-                      width);
-  if (kind == NO_COLUMN) {
-    columns[ROLE_KIND] = source + 1;
-    struct advice triples = columns_flag(columns, source, source + 2, 0);
-    bool is_weight = holds_numbers(survey, source + 2);
-    columns[ROLE_KIND] = NO_COLUMN;
-    columns[is_weight ? ROLE_WEIGHT : ROLE_KIND] = source + 2;
-    return TABLE_FAIL(table, first_line(table),
-                      "it is not clear which column is the target; give %s for head, relation, "
-                      "tail, or %s for source, target, %s",
-                      triples.text, columns_flag(columns, source, source + 1, 0).text,
-                      is_weight ? "weight" : "kind");
-  }
-  columns[ROLE_KIND] = kind;
-  if (kind == source + 1) {
-    columns[ROLE_TARGET] = source + 2;
-    name_format(layout, "triples");
-  }
-  return SPATE_OK;
-}
-
-static uint32_t fields_read(const struct text_layout *layout) {
-  uint32_t count = 0;
-  for (enum role role = 0; role < ROLE_COUNT; role++)
-    if (layout_has(layout, role))
-      count = max_u32(count, layout->columns[role] + 1);
-  return count;
-}
-
-/* No heading says what the other columns are, so the user hears of them. Where they hold ids and
- * padding, they are too likely more targets. */
-static spate_status take_unheaded_columns(const struct table *table, struct text_layout *layout) {
-  const uint32_t *columns = layout->columns;
-  TRY(take_columns_by_content(table, false, layout));
-  uint32_t width = data_width(table);
-  if (width <= fields_read(layout) || is_dictionary(field_at(&table->first, 2)) ||
-      strcmp(layout->format, "konect") == 0)
-    return SPATE_OK;
-  uint32_t unread = width - fields_read(layout);
-  const struct column_survey *last = &table->survey.columns[min_u32(width, MOST_FIELDS) - 1];
-  bool is_padded = last->numbers + last->words < table->sample.rows.count - table->first_data;
-  table_blame(table, first_line(table),
-              "%" PRIu32 " of the %" PRIu32 " columns %s not read; give %s if that is meant, or "
-              "--format %s if a row has any number of targets%s",
-              unread, width, unread == 1 ? "is" : "are",
-              columns_flag(columns, columns[ROLE_SOURCE], columns[ROLE_TARGET], 0).text,
-              columns[ROLE_KIND] == 1 ? "sif" : "adjacency",
-              width % 2 || table->sample.rows.count > 1
-                  ? ""
-                  : "; `xargs -n 2` puts pairs of ends on lines of their own");
-  if (is_padded && are_linked(&table->survey, 0, 3))
-    return SPATE_ERROR_INPUT;
-  team_warn(table->team, "%s", spate_error_message());
   return SPATE_OK;
 }
 
@@ -286,6 +167,13 @@ static spate_status take_headed_columns(const struct table *table, struct text_l
   }
   if (has_row_names)
     return SPATE_OK;
+  /* A comment does not cast doubt on the columns that would be read without it. */
+  if (table->header_is_comment && ends.source == 0 && ends.target == 1)
+    pairs[1].match = MATCH_NONE;
+  if (!ends.match && is_unsure && columns[ROLE_TARGET] == 1 && may_start_with_label(table)) {
+    pairs[0] = (struct heading_pair){MATCH_WEAK, 1, 2};
+    pairs[1] = (struct heading_pair){MATCH_WEAK, 0, 1};
+  }
   if (layout_has(layout, ROLE_WEIGHT) && !holds_numbers(&table->survey, columns[ROLE_WEIGHT])) {
     if (table->first.count > 0)
       table_warn(table, table->header_line, "'%.*s' holds no numbers, so no weights are read",
@@ -296,9 +184,9 @@ static spate_status take_headed_columns(const struct table *table, struct text_l
   uint32_t source = columns[ROLE_SOURCE];
   bool leaves_third = ends.match != MATCH_WORDS && ends.match != MATCH_WEAK &&
                       header->filled <= source + 3 && (source == 0 || free_count == 3);
-  /* A comment may be older than the columns, so a third that it leaves unexplained is read. */
+  /* Nor does it hide a third column that would be read. */
   if (table->header_is_comment)
-    leaves_third = source == 0;
+    leaves_third = source == 0 && header->filled <= 4;
   if (leaves_third && source <= 1 && columns[ROLE_TARGET] == source + 1 &&
       !layout_has(layout, ROLE_KIND) && !layout_has(layout, ROLE_WEIGHT))
     TRY(take_columns_by_content(table, ends.match > MATCH_TWINS, layout));

@@ -1,32 +1,6 @@
 /* Accounts for the rows above an edge list's data: each is a title, the sizes or the header. */
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "io/text/numbers.h"
-#include "io/text/separator.h"
 #include "io/text/table.h"
-
-static void blame(const struct table *table, uint64_t line, const char *format, va_list arguments) {
-  char cause[ERROR_MESSAGE_BYTES];
-  (void)vsnprintf(cause, sizeof cause, format, arguments);
-  error_set("%s, line %" PRIu64 ": %s", table->name, line, cause);
-}
-
-void table_blame(const struct table *table, uint64_t line, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  blame(table, line, format, arguments);
-  va_end(arguments);
-}
-
-void table_warn(const struct table *table, uint64_t line, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  blame(table, line, format, arguments);
-  va_end(arguments);
-  team_warn(table->team, "%s", spate_error_message());
-}
 
 static void warn_of_row(const struct table *table, uint64_t index, const char *what) {
   table_warn(table, table->sample.lines[index], "'%.*s' %s",
@@ -56,13 +30,25 @@ static uint32_t count_recurring(const struct table *table, const struct row *row
   return (uint32_t)__builtin_popcount(found);
 }
 
+/* pandas and R leave the heading of their row numbers empty, and no edge lacks its source. */
+static bool heads_index(const struct table *table, const struct row *row,
+                        struct heading_pair ends) {
+  return row->filled > 2 && row->fields[0].length == 0 &&
+         (ends.match == MATCH_DEFAULTS ||
+          (count_numbers(row) == 0 && holds_numbers(&table->survey, 0)));
+}
+
 /* Whether its words alone make the row a header for the rows from `below` on. */
 static bool names_ends(const struct table *table, const struct row *row, uint64_t below) {
   if (columns_are_named(table->options->columns))
     return has_named_columns(row, table->options->columns);
   struct heading_pair ends = find_end_headings(row, NULL);
-  if (ends.match == MATCH_DEFAULTS && ends.source == 1)
+  const struct column_survey *columns = table->survey.columns;
+  if (heads_index(table, row, ends))
     return true;
+  /* pandas' 0,1 is an edge, unless it has the only numbers. */
+  if (ends.match == MATCH_DEFAULTS && count_numbers(row) > 0)
+    return below == 1 && columns[0].words > 1 && columns[0].numbers + columns[1].numbers == 2;
   /* Letters say too little to turn the rows above them into titles. */
   if (!ends.match || count_numbers(row) > 0 ||
       (ends.match == MATCH_LETTERS && row->filled == 2 && below > 1))
@@ -115,7 +101,7 @@ static bool is_title(const struct table *table, uint64_t index, uint64_t named) 
                          (table->options->header == SPATE_HEADER_YES ||
                           starts_with_mark(string_table_get(&table->sample.rows, index), "\""));
   double value;
-  return !has_width && !heads_row_names && !(row.filled > 2 && row.fields[0].length == 0) &&
+  return !has_width && !heads_row_names &&
          (parse_real(row.fields[0], &value) || count_recurring(table, &row, 1, index + 1) == 0) &&
          columns_over_numbers(table, &row, MOST_HEAD_ROWS);
 }
@@ -228,7 +214,18 @@ static void warn_of_first_row(const struct table *table, uint64_t named) {
         "is read as an edge; if it is a header, give --header yes, and start a title with #");
 }
 
-static void find_header(struct table *table, uint64_t named, struct text_layout *layout) {
+uint64_t find_named_header(const struct table *table) {
+  uint64_t named = 0;
+  for (struct row row; named < MOST_HEAD_ROWS; named++) {
+    sample_row(&table->sample, named, &row);
+    if (row.count > 0 && names_ends(table, &row, named + 1))
+      break;
+  }
+  return named;
+}
+
+void find_data(struct table *table, uint64_t named, struct text_layout *layout) {
+  skip_titles(table, named);
   const spate_import_options *options = table->options;
   uint64_t index = table->first_data;
   struct row *row = &table->header;
@@ -252,139 +249,7 @@ static void find_header(struct table *table, uint64_t named, struct text_layout 
   sample_row(&table->sample, index, row);
   table->header_line = table->sample.lines[table->first_data++];
   /* A word above the numbers of one end alone may be a name. */
-  if (!is_told && (is_named ? recurring > 0 : over_numbers == 1 || over_numbers == 2))
+  if (!is_told && (is_named ? recurring > 0 && count_numbers(row) == 0
+                            : over_numbers == 1 || over_numbers == 2))
     warn_of_row(table, index, "is read as the header; if it is an edge, give --header no");
-}
-
-/* Gephi gives each edge's direction as its type. */
-static void warn_of_direction(const struct table *table) {
-  struct row row;
-  for (uint32_t column = 0; column < table->header.filled; column++) {
-    if (!heading_is(field_at(&table->header, column), "type|edgetype|direction"))
-      continue;
-    for (uint64_t i = table->first_data; i < table->sample.rows.count; i++) {
-      sample_row(&table->sample, i, &row);
-      if (text_is(field_at(&row, column), "undirected")) {
-        warn_of_row(table, i, "is read as a directed edge; --undirected lets all go both ways");
-        return;
-      }
-    }
-  }
-}
-
-static spate_status take_sample(struct table *table, struct line_reader *reader, struct pool *pool,
-                                const struct text_layout *layout, struct rival_separator *rival) {
-  struct sample *sample = &table->sample;
-  TRY(sample_read(reader, pool, &layout->comments, sample));
-  sample->separator = layout->separator;
-  if (!table->options->separator)
-    TRY(layout->body == BODY_ADJACENCY ? choose_neighbour_separator(sample)
-                                       : choose_separator(sample, table->options->columns, rival));
-  return sample_survey(sample, 0, &table->survey);
-}
-
-static spate_status settle_rival(const struct table *table, struct rival_separator rival) {
-  if (!rival.separator)
-    return SPATE_OK;
-  const char *name = separator_name(table->sample.separator);
-  const char *other = separator_name(rival.separator);
-  uint64_t last = table->sample.rows.count - 1;
-  struct text row = string_table_get(&table->sample.rows, last);
-  if (rival.fits_as_well)
-    return TABLE_FAIL(table, table->sample.lines[last],
-                      "rows such as '%.*s' may be parted by %ss or by %ss; choose with "
-                      "--separator %s or --separator %s",
-                      QUOTED(row), name, other, name, other);
-  table_warn(table, table->sample.lines[last],
-             "rows such as '%.*s' are parted at %ss; if %ss part them, give --separator %s",
-             QUOTED(row), name, other, other);
-  return SPATE_OK;
-}
-
-/* Many a file that is named as SIF is a plain table. */
-static bool is_sif(const struct table *table, const struct text_layout *layout, uint64_t named) {
-  const struct survey *survey = &table->survey;
-  if (layout->body != BODY_SIF || table->options->format)
-    return layout->body == BODY_SIF;
-  return survey->misfits > 0 || (survey->titles > 0 && named == MOST_HEAD_ROWS) ||
-         !(named < MOST_HEAD_ROWS || (survey->width == 2 && survey->cut > 0) ||
-           table->options->header == SPATE_HEADER_YES || are_linked(survey, 0, 1) ||
-           (holds_numbers(survey, 2) && !holds_numbers(survey, 0)));
-}
-
-/* Cytoscape's rule: tabs if there are any, or else blanks. */
-static void read_sif_head(struct table *table, struct text_layout *layout, uint64_t named) {
-  const struct string_table *rows = &table->sample.rows;
-  if (!table->options->separator && (layout->separator == BLANKS || table->survey.width == 2))
-    layout->separator = memchr(rows->bytes, '\t', string_table_bytes(rows)) ? '\t' : BLANKS;
-  spate_header header = table->options->header;
-  table->first_data = header == SPATE_HEADER_AUTO ? named == 0 : header == SPATE_HEADER_YES;
-}
-
-static spate_status read_rows_head(struct table *table, struct text_layout *layout,
-                                   struct rival_separator rival) {
-  uint64_t named = 0;
-  for (struct row row; named < MOST_HEAD_ROWS; named++) {
-    sample_row(&table->sample, named, &row);
-    if (row.count > 0 && names_ends(table, &row, named + 1))
-      break;
-  }
-  if (is_sif(table, layout, named)) {
-    read_sif_head(table, layout, named);
-    return SPATE_OK;
-  }
-  if (layout->body == BODY_SIF)
-    name_format(layout, "edges");
-  layout->body = BODY_ROWS;
-  TRY(refuse_brackets(table));
-  TRY(refuse_dense_matrix(table));
-  TRY(settle_rival(table, rival));
-  skip_titles(table, named);
-  find_header(table, named, layout);
-  sample_row(&table->sample, table->first_data, &table->first);
-  TRY(sample_survey(&table->sample, table->first_data, &table->survey));
-  TRY(choose_columns(table, layout));
-  if (!table->options->undirected && !layout->undirected)
-    warn_of_direction(table);
-  return SPATE_OK;
-}
-
-static void note_numbers(const struct table *table, struct text_layout *layout) {
-  const struct survey *survey = &table->survey;
-  uint32_t source = layout->columns[ROLE_SOURCE];
-  uint32_t target = layout->columns[ROLE_TARGET];
-  layout->expects_numbers = holds_numbers(survey, source) && holds_numbers(survey, target);
-  layout->ids_are_numbers = layout->expects_numbers && !table->options->as_typed &&
-                            !layout->declares_vertices &&
-                            survey->columns[source].words + survey->columns[target].words == 0;
-}
-
-spate_status read_table_head(struct team *team, struct line_reader *reader,
-                             const spate_import_options *options, struct text_layout *layout) {
-  SCOPED_POOL(scratch);
-  struct table *table;
-  TRY(HOST_ARRAY(&scratch, table, 1));
-  table->team = team;
-  table->name = reader->name;
-  table->options = options;
-  struct rival_separator rival = {0};
-  /* A line such as "#a #b" is a row if "#a" is some row's target. */
-  layout->comments.spares_ids = !options->comment;
-  TRY(take_sample(table, reader, &scratch, layout, &rival));
-  if (layout->comments.spares_ids && !table->survey.shares_marked_id) {
-    layout->comments.spares_ids = false;
-    TRY(take_sample(table, reader, &scratch, layout, &rival));
-  }
-  if (table->sample.rows.count == 0)
-    return SPATE_OK;
-  layout->separator = table->sample.separator;
-  TRY(layout->body == BODY_ADJACENCY ? refuse_brackets(table)
-                                     : read_rows_head(table, layout, rival));
-  note_numbers(table, layout);
-  uint64_t last_head_line = table->first_data ? table->sample.lines[table->first_data - 1] : 0;
-  if (table->header_is_comment)
-    last_head_line = table->header_line;
-  for (struct text line; reader->line < last_head_line;)
-    TRY(line_reader_next(reader, &line));
-  return SPATE_OK;
 }

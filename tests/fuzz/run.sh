@@ -16,8 +16,12 @@ seeds=(
   '0c x\np sp 2 1\na 1 2 3\n'
   '12 1 011 1\n1 2 5\n1 1 5\n'
   '21 2 3\nx: y\n'
-  '5a;b;c\n1;2;0,5\n'
-  '7id\n1\nx\n'
+  '8a;b;c\n1;2;0,5\n'
+  ':id\n1\nx\n'
+  '0#n,src,dst\n1,2.0,1e+05\n2,NA,\n'
+  '03\n1\n1 2 {'"'weight'"': np.float64(1)}\n'
+  '0<a> <p> "x \\" y"@en <g> .\n_:b <p> _:c.\n'
+  '5a\tpp\tb\tc\t\nd\n'
 )
 for i in "${!seeds[@]}"; do
   printf '%b' "${seeds[i]}" >"$folder/corpus/seed$i"
@@ -26,5 +30,6 @@ done
 read -ra flags <<<"$(pkg-config --cflags --libs ompi-c libarchive libisal libxxhash)"
 clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
   -DSPATE_VERSION='"fuzz"' -I. -Iinclude tests/fuzz/text_graph.c base/*.c io/text/*.c \
-  io/{edge_list,gzip_reader,input_stream,piped_inputs,string_table,text,tsv}.c "${flags[@]}" -lm -o $folder/text_graph
+  io/{edge_list,gzip_reader,input_observer,input_stream,piped_inputs,string_table,text,tsv}.c \
+  "${flags[@]}" -lm -o $folder/text_graph
 $folder/text_graph -max_total_time="${1:-60}" -max_len=400 -artifact_prefix=$folder/ $folder/corpus

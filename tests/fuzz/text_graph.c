@@ -73,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   require(write(descriptor, data + 1, size - 1) == (ssize_t)size - 1);
   char path[32];
   (void)snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-  size_t choice = data[0] % (COUNT_OF(OPTIONS) + 1);
+  size_t choice = (uint8_t)(data[0] - '0') % (COUNT_OF(OPTIONS) + 1);
   if (choice < COUNT_OF(OPTIONS)) {
     parse(path, &OPTIONS[choice]);
   } else {

@@ -36,6 +36,8 @@ Test(import, warns_where_it_had_to_guess) {
       {"1 2 3\n2 3 1e39\n", "line 2: the weight '1e39' is infinite"},
       {"1 2 3 4 5\n2 3 4 5 6\n", "2 of the 5 columns are not read; give --columns 1,2,,3"},
       {"9 2\n0 1\n1 5\n", "line 1: the row is read as an edge, but also fits the counts"},
+      {"1;2\n2;1.000\n", "line 2: '1.000' is read as 1;"},
+      {"e 1 2\ne 2 3\n", "give --columns 2,3"},
       {"9\n1\n0 1\n", "only 2 of the 9 vertices"},
       {"ann bo\ncy 1\ndi 2\n", "line 1: 'ann bo' is read as the header"},
       {"Ann Lee,x\nBo Wu,y\n", "give --separator blank"},

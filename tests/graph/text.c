@@ -207,7 +207,7 @@ RANK_TEST(text, comments_and_decorated_headings) {
       {"c", "#p,q,r\n5,6,7\n", "5 7 | 7>5", {.columns = "r,p"}},
       {"c", "# to from\n5 6\n", "5 6 | 5>6", {.header = SPATE_HEADER_NO}},
       {"c", "#row\tid A\tid B\tname A\tname B\n1\t5\t6\tp\tq\n2\t6\t7\tq\tr\n", "5 6 7 | 5>6 6>7"},
-      {"c", "#id A\tid B\tname A\tname B\n5\t6\tp\tq\n6\t7\tp\tr\n", "!--columns 1,2 or"},
+      {"c", "id A\tid B\tname A\tname B\n5\t6\tp\tq\n6\t7\tp\tr\n", "!--columns 1,2 or"},
       {"c", "# tags\nx #y\n#y #z\n", "x #y #z | x>#y #y>#z"},
       {"c", "#--- #---\nx y\n", "x y | x>y"},
       {"c", "#x #y\n", "#x #y | #x>#y", {.comment = "none"}},
@@ -219,6 +219,10 @@ RANK_TEST(text, comments_and_decorated_headings) {
       {"d", "V1,V2,V3\nk1,m1,4\n", "k1 m1 | k1>m1=4"},
       {"d", "V1 V2\nV3 V4\n", "V1 V2 V3 V4 | V1>V2 V3>V4"},
       {"d", ",0,1,2\n0,5,6,0.5\n1,6,7,2\n", "5 6 7 | 5>6=0.5 6>7=2"},
+      {"d", "0,1\nx,y\ny,z\n", "x y z | x>y y>z"},
+      {"d", ",who,whom\n0,x,y\n1,y,z\n", "x y z | x>y y>z"},
+      {"d", "n,who,whom\n1,5,6\n2,6,7\n", "!--columns 2,3 or --columns 1,2"},
+      {"s.adj", "1\t2,3\n", "!the neighbour '2,3' holds a comma"},
       {"d", ",who,whom\n0,5,6\n1,6,7\n", "5 6 7 | 5>6 6>7"},
   };
   check_cases(context, CASES, COUNT_OF(CASES));
@@ -271,6 +275,7 @@ RANK_TEST(text, other_formats_are_named) {
       {"o", "0 2 0\n2 0 7\n0 7 0\n", "!dense matrix"},
       {"o", ",a,b,c\na,0,1,1\nb,1,0,0\nc,0,1,0\n", "!dense matrix"},
       {"o", "1 2 3\n2 3 4\n3 1 5\n", "1 2 3 | 1>2=3 2>3=4 3>1=5"},
+      {"o", "0 3 0 0\n0 0 2 0\n0 0 0 0\n1 0 0 5\n", "!dense matrix"},
       {"o", "H\tVN:Z:1.0\nS\t1\t*\n", "!is GFA"},
       {"o", "# a\r\nb\r\n# b\r\nc 2\r\n# c\r\nd\r\n", "!is LGL"},
       {"o", "WeightedAdjacencyGraph\n1\n0\n0\n", "!is Ligra", {.format = "adjacency"}},
@@ -281,6 +286,7 @@ RANK_TEST(text, other_formats_are_named) {
       {"o", "@prefix x: <y> .\n", "!is Turtle"},
       {"o", "# x\na 1\nb {}\nb 0\n", "!multiline adjacency"},
       {"o", "graph theory\ntheory digraph\n", "graph theory digraph | graph>theory theory>digraph"},
+      {"o", "graph theory {}\n", "graph theory | graph>theory"},
       {"o", "% asym dynamic\n1 2 -1 9\n", "!the network is dynamic"},
   };
   check_cases(context, CASES, COUNT_OF(CASES));
@@ -302,6 +308,8 @@ RANK_TEST(text, advice_leads_to_the_graph) {
       {"!--format sif",
        {"a", "a r b\nb r c\nc r a b\n", "a b c | a>b:r b>c:r c>a:r c>b:r", {.format = "sif"}}},
       {"!--format sif", {"a", "a,r,b,\nb,r,c,a\n", "a b c | a>b:r b>a:r b>c:r", {.format = "sif"}}},
+      {"!--format sif",
+       {"a", "a r b\nc s d e\n", "a b c d e | a>b:r c>d:s c>e:s", {.format = "sif"}}},
       {"!--format adjacency",
        {"a", "1 2 3\n2 3\n3\n", "1 2 3 | 1>2 1>3 2>3", {.format = "adjacency"}}},
       {"!--columns 2,3,,4 if",
