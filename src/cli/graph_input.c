@@ -1,6 +1,7 @@
 #include "src/cli/graph_input.h"
 
 #include <float.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,7 +48,15 @@ void cli_offer_allowed(const char *allow) {
   import.allow_only_if_many = true;
 }
 
+/* Left alone, glibc keeps freed blocks of up to 32 MiB, which a later phase's arrays seldom fit. */
+static void return_freed_arrays(void) {
+  enum { ARRAY_BYTES = 1 << 20, SPARE_BYTES = 4 << 20 };
+  (void)mallopt(M_MMAP_THRESHOLD, ARRAY_BYTES);
+  (void)mallopt(M_TRIM_THRESHOLD, SPARE_BYTES);
+}
+
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph) {
+  return_freed_arrays();
   import.has_min_weight = cli_given("min-weight");
   return spate_graph_open(cli->context, path, &import, graph);
 }
