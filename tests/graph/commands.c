@@ -139,6 +139,29 @@ Test(import, takes_under_32_bytes_for_an_edge) {
   cr_assert_leq((kilobytes[1] - kilobytes[0]) * 1024 / EDGES, 32);
 }
 
+/* At this size buffers weigh more than in the manual's figures, but whole tables would show. */
+Test(import, takes_less_on_each_of_more_ranks) {
+#ifdef __SANITIZE_ADDRESS__
+  cr_skip_test("the sanitizer's own memory would count");
+#endif
+  json_t *peaks = json_loads(
+      assert_done(run_shell("SPATE_ROUND_BYTES=524288 LAUNCHER='mpirun --bind-to none -np' %s '%s' "
+                            "20 named.gz far.gz",
+                            python_with("gzip"), source_file("tests/graph/host_memory.py")))
+          .out,
+      0, NULL);
+  cr_assert_eq(json_object_size(peaks), 2);
+  const char *form;
+  json_t *pair;
+  json_object_foreach(peaks, form, pair) {
+    double of_two = json_real_value(json_array_get(pair, 0));
+    double of_eight = json_real_value(json_array_get(pair, 1));
+    cr_assert(of_eight > 0 && of_eight < of_two / 2, "%s: %g MiB on 2 ranks, %g on 8", form, of_two,
+              of_eight);
+  }
+  json_decref(peaks);
+}
+
 /* The file's bytes may differ in their order, so it is compared by what a search finds. */
 LAUNCH_TEST(generate, gives_one_graph_everywhere) {
   static const char SEARCH[] = "spate bfs %s --source 1 2 3 --allow kind0,kind2 --reproducible "
