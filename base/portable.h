@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __CUDACC__
 #define PORTABLE static __host__ __device__ __forceinline__
@@ -42,6 +43,30 @@ PORTABLE uint64_t divide_up(uint64_t value, uint64_t unit) {
 
 PORTABLE uint64_t round_up(uint64_t value, uint64_t unit) {
   return divide_up(value, unit) * unit;
+}
+
+PORTABLE uint32_t bits_of_float(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+PORTABLE float float_of_bits(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+PORTABLE uint64_t bits_of_double(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+PORTABLE double double_of_bits(uint64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
 }
 
 /* Where part `index` starts when `total` items are cut into `parts` even parts. */

@@ -16,6 +16,7 @@
 #include "spate/graph.h"
 #include "spate/search.h"
 #include "spate/sketch.h"
+#include "spate/sssp.h"
 #include "spate/status.h"
 
 #endif

@@ -153,6 +153,7 @@ typedef struct spate_path_result {
   /* Bit 0 if an allowed edge of the input runs from vertex i - 1 to vertex i, and bit 1 if one runs
    * back, as far as the searcher follows that way. NULL if the input itself is undirected. */
   const uint8_t *ways;
+  double distance; /* the sum of the weights, for spate_weighted_path; infinite without a path */
 } spate_path_result;
 
 /* Collective. A shortest path from any source, the same on any ranks and back end. */
@@ -181,6 +182,11 @@ SPATE_API spate_status spate_components_read(spate_searcher *searcher, spate_ver
  * indices, and none is -1. */
 SPATE_API spate_status spate_searcher_read(spate_searcher *searcher, const char *column,
                                            spate_vertex first, uint64_t count, int64_t *values);
+
+/* The same for a column of real numbers, such as a weighted search's "distance". */
+SPATE_API spate_status spate_searcher_read_reals(spate_searcher *searcher, const char *column,
+                                                 spate_vertex first, uint64_t count,
+                                                 double *values);
 
 typedef struct spate_write_options {
   size_t size;

@@ -26,4 +26,25 @@ struct edge_batch {
   uint64_t count;
 };
 
+/* An arc in a row: its other end, and what it costs. */
+struct __attribute__((aligned(8))) weighted_arc {
+  bit_id id;
+  float weight;
+};
+
+enum weight_law {
+  WEIGHTS_OF_INPUT,
+  WEIGHTS_UNIFORM, /* in [0, 1) */
+  WEIGHTS_EQUAL,
+  WEIGHTS_HEAVY_TAILED, /* Pareto's law, with an exponent of 1 */
+  WEIGHTS_TINY,
+  WEIGHTS_TWELVE_ORDERS, /* as likely in each octave from 2^-40 to 1 */
+};
+
+/* Seeded weights, for benchmarks. */
+struct drawn_weights {
+  enum weight_law law;
+  uint64_t seed;
+};
+
 #endif

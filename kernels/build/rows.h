@@ -4,8 +4,6 @@
 #ifndef KERNELS_BUILD_ROWS_H
 #define KERNELS_BUILD_ROWS_H
 
-#include <string.h>
-
 #include "kernels/build/census.h"
 
 /* The values of a parcel of arcs, whose keys are their rows. */
@@ -17,6 +15,7 @@ struct arc_arrays {
   uint32_t *kinds; /* both optional */
   float *weights;
   uint64_t count;
+  struct weighted_arc *weighted; /* in place of the three, for rows in order of weight */
 };
 
 /* Per run of arcs. The counters are the rows' cursors. */
@@ -30,13 +29,22 @@ PORTABLE void drop_arcs_at(const struct drop_arcs_args *args, uint64_t run) {
   uint64_t places[ENTRIES_PER_RUN];
   draw_tickets(&args->keyed, run, places);
 #ifndef __CUDA_ARCH__
-  for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++)
-    __builtin_prefetch(&args->arcs.columns[min_u64(places[k], args->arcs.count)], 1);
+  for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++) {
+    uint64_t place = min_u64(places[k], args->arcs.count);
+    __builtin_prefetch(
+        args->arcs.weighted ? &args->arcs.weighted[place].id : &args->arcs.columns[place], 1);
+  }
 #endif
   for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++) {
     uint64_t i = run * ENTRIES_PER_RUN + k;
     if (places[k] >= args->arcs.count)
       continue;
+    if (args->arcs.weighted) {
+      struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i),
+                                 float_of_bits(*word_at(values[ARC_WEIGHT], i))};
+      args->arcs.weighted[places[k]] = arc;
+      continue;
+    }
     args->arcs.columns[places[k]] = *word_at(values[ARC_COLUMN], i);
     if (args->arcs.kinds)
       args->arcs.kinds[places[k]] = *word_at(values[ARC_KINDS], i);
@@ -104,9 +112,7 @@ struct make_keys_args {
 };
 
 PORTABLE uint64_t payload_of(const uint32_t *kinds, const float *weights, uint64_t i) {
-  uint32_t weight = 0;
-  if (weights)
-    memcpy(&weight, &weights[i], sizeof weight);
+  uint32_t weight = weights ? bits_of_float(weights[i]) : 0;
   return (uint64_t)weight << 32 | (kinds ? kinds[i] : DEFAULT_KIND);
 }
 
@@ -120,10 +126,13 @@ PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
     uint64_t arc = made->pass.first_arc + i;
     if (ends[row] <= arc && ends[++row] <= arc) /* many may be empty */
       row += lower_bound_u64(ends + row, made->pass.rows - row, arc + 1);
-    uint32_t column = made->arcs.columns[arc];
+    const struct weighted_arc *weighted = made->arcs.weighted;
+    uint32_t column = weighted ? weighted[arc].id : made->arcs.columns[arc];
     sum_add(args->strays, run, column >= args->columns);
     made->keys[i] = row << made->column_bits | column;
-    if (made->payloads)
+    if (weighted)
+      made->payloads[i] = (uint64_t)bits_of_float(weighted[arc].weight) << 32 | column;
+    else if (made->payloads)
       made->payloads[i] = payload_of(made->arcs.kinds, made->arcs.weights, arc);
   }
 }
@@ -139,10 +148,7 @@ PORTABLE void mark_distinct_at(const struct mark_distinct_args *args, uint64_t i
 }
 
 PORTABLE float weight_in(uint64_t payload) {
-  uint32_t bits = (uint32_t)(payload >> 32);
-  float weight;
-  memcpy(&weight, &bits, sizeof weight);
-  return weight;
+  return float_of_bits((uint32_t)(payload >> 32));
 }
 
 /* An order on weights' bits that is total, so that the least does not depend on who comes first:
@@ -195,6 +201,30 @@ PORTABLE void write_offsets_at(const struct write_offsets_args *args, uint64_t r
   *offset = sorted->kept_before + sorted->places[*offset - sorted->pass.first_arc];
 }
 
+/* Rows in order of weight keep their repeats, and a payload is a whole arc. Once they are sorted by
+ * column, the weight takes its place in the key, without its sign. */
+enum { MAGNITUDE_BITS = 31 };
+
+struct key_by_weight_args {
+  struct pass_keys sorted;
+};
+
+PORTABLE void key_by_weight_at(const struct key_by_weight_args *args, uint64_t i) {
+  const struct pass_keys *sorted = &args->sorted;
+  sorted->keys[i] = sorted->keys[i] >> sorted->column_bits << MAGNITUDE_BITS |
+                    (sorted->payloads[i] >> 32 & INT32_MAX);
+}
+
+struct write_weighted_args {
+  const uint64_t *payloads;
+  struct weighted_arc *arcs;
+};
+
+PORTABLE void write_weighted_at(const struct write_weighted_args *args, uint64_t i) {
+  struct weighted_arc arc = {(uint32_t)args->payloads[i], weight_in(args->payloads[i])};
+  args->arcs[i] = arc;
+}
+
 struct narrow_offsets_args {
   const uint64_t *wide;
   uint32_t *narrow;
@@ -212,6 +242,8 @@ PORTABLE void narrow_offsets_at(const struct narrow_offsets_args *args, uint64_t
   X(mark_distinct)                                                                                 \
   X(write_arcs)                                                                                    \
   X(write_offsets)                                                                                 \
+  X(key_by_weight)                                                                                 \
+  X(write_weighted)                                                                                \
   X(narrow_offsets)
 ROW_OPERATIONS(DECLARE_OPERATION)
 

@@ -3,7 +3,7 @@
 #define KERNELS_BUILD_TRANSPOSE_H
 
 #include "kernels/build/shard_view.h"
-#include "kernels/device/operations.h"
+#include "kernels/device/spread.h"
 
 /* Only the ids that are the source of an arc get a row: mark them, count each word's, scan, and
  * note the counts. */
@@ -43,6 +43,7 @@ PORTABLE void index_sources_at(const struct index_sources_args *args, uint64_t w
 /* Per run of `count` arcs from `first`: the row that each has by source, and its destination. */
 struct list_arcs_args {
   struct shard_view shard;
+  struct words sources; /* of all its arcs by destination */
   uint64_t first;
   uint64_t count;
   uint32_t *rows;
@@ -54,7 +55,7 @@ PORTABLE void list_arcs_at(const struct list_arcs_args *args, uint64_t run) {
   const struct row_index *index = args->shard.by_source.index;
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
   for (uint64_t i = run * ENTRIES_PER_RUN; i < end; i++) {
-    bit_id source = rows->ids[args->first + i];
+    bit_id source = *word_at(args->sources, args->first + i);
     args->rows[i] = index ? indexed_row(index[source >> 5], source) : source;
   }
   if (!args->destinations)

@@ -30,6 +30,10 @@ static spate_status fail_as_changed(const struct csr *csr) {
 /* Gives the per-arc arrays room for `arcs.count`, keeping what they hold. */
 static spate_status size_arcs(struct csr *csr) {
   struct arc_arrays *arcs = &csr->arcs;
+  if (csr->by_weight)
+    return device_allocate(csr->device, csr->pool, (void *)&arcs->weighted,
+                           arcs->count + COLUMN_PADDING, sizeof *arcs->weighted, false,
+                           "the graph's weights");
   void *arrays[] = {&arcs->columns, csr->has_kinds ? &arcs->kinds : NULL,
                     csr->has_weights ? &arcs->weights : NULL};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) {
@@ -71,6 +75,13 @@ spate_status csr_open(struct csr *csr) {
   return size_arcs(csr);
 }
 
+spate_status csr_count(void *user, const struct parcel *arcs) {
+  const struct csr *csr = user;
+  FOR_EACH(csr->device, count_keys, divide_up(arcs->count, ENTRIES_PER_RUN),
+           {csr->rows, *arcs, csr_lengths(csr)});
+  return SPATE_OK;
+}
+
 spate_status csr_drop(void *user, const struct parcel *arcs) {
   const struct csr *csr = user;
   FOR_EACH(csr->device, drop_arcs, divide_up(arcs->count, ENTRIES_PER_RUN),
@@ -90,13 +101,28 @@ struct sorter {
 static spate_status reserve_keys(const struct csr *csr, struct sorter *sorter, uint64_t count) {
   struct sort_arrays *arrays = &sorter->arrays;
   uint64_t **each[] = {&arrays->keys, &arrays->spare_keys, &arrays->values, &arrays->spare_values};
-  for (size_t i = 0; count > sorter->capacity && i < (csr->has_kinds || csr->has_weights ? 4 : 2);
-       i++) {
+  bool has_payloads = csr->has_kinds || csr->has_weights || csr->by_weight;
+  for (size_t i = 0; count > sorter->capacity && i < (has_payloads ? 4 : 2); i++) {
     pool_free(sorter->scratch, *each[i]);
     TRY(device_allocate(csr->device, sorter->scratch, (void *)each[i], count, sizeof(uint64_t),
                         false, "sorting arcs"));
   }
   sorter->capacity = max_u64(sorter->capacity, count);
+  return SPATE_OK;
+}
+
+static spate_status order_by_weight(const struct csr *csr, struct sorter *sorter,
+                                    struct pass_keys keys) {
+  struct device *device = csr->device;
+  struct sort_arrays *arrays = &sorter->arrays;
+  struct pass pass = keys.pass;
+  TRY(device->sort->sort(device, arrays, pass.arcs, keys.column_bits));
+  keys.keys = arrays->keys;
+  keys.payloads = arrays->values;
+  FOR_EACH(device, key_by_weight, pass.arcs, keys);
+  TRY(device->sort->sort(device, arrays, pass.arcs, MAGNITUDE_BITS + bit_width(pass.rows - 1)));
+  FOR_EACH(device, write_weighted, pass.arcs, arrays->values, csr->arcs.weighted + pass.first_arc);
+  sorter->kept += pass.arcs;
   return SPATE_OK;
 }
 
@@ -108,6 +134,8 @@ static spate_status sort_pass(const struct csr *csr, struct sorter *sorter, stru
                            arrays->keys, arrays->values};
   FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), keys, (uint32_t)csr->columns,
            sorter->strays);
+  if (csr->by_weight)
+    return order_by_weight(csr, sorter, keys);
   TRY(device->sort->sort(device, arrays, pass.arcs, keys.column_bits + bit_width(pass.rows - 1)));
   keys.keys = arrays->keys;
   keys.payloads = arrays->values;
@@ -164,7 +192,24 @@ spate_status csr_close(struct csr *csr) {
   return has_room && csr->repeats > csr->arcs.count / 4 ? size_arcs(csr) : SPATE_OK;
 }
 
-static spate_status check_symmetry(const struct csr *csr, const uint64_t *slots) {
+spate_status csr_adopt_rows(const struct csr *csr, struct rows *rows) {
+  uint64_t wants_wide = 0;
+  TRY(tuning_read("SPATE_WIDE_OFFSETS", 0, 1, &wants_wide));
+  rows->ids = csr->arcs.columns;
+  rows->kinds = csr->arcs.kinds;
+  if (wants_wide || csr->arcs.count > UINT32_MAX) {
+    rows->wide_offsets = csr->arcs.offsets;
+    return SPATE_OK;
+  }
+  uint32_t *narrow;
+  TRY(DEVICE_ARRAY(csr->device, csr->pool, narrow, csr->rows.count + 1));
+  FOR_EACH(csr->device, narrow_offsets, csr->rows.count + 1, csr->arcs.offsets, narrow);
+  pool_free(csr->pool, csr->arcs.offsets);
+  rows->narrow_offsets = narrow;
+  return SPATE_OK;
+}
+
+spate_status csr_check_symmetry(const struct csr *csr, const uint64_t *slots, const char *quality) {
   uint64_t asymmetry;
   TRY(device_read_sum(csr->device, slots, &asymmetry));
   /* In halves, as MPI does not promise that a sum wraps round. */
@@ -172,7 +217,8 @@ static spate_status check_symmetry(const struct csr *csr, const uint64_t *slots)
   TRY(team_reduce(csr->team, halves, 2, MPI_UINT64_T, MPI_SUM));
   if (halves[0] + (halves[1] << 32) != 0)
     return FAIL(SPATE_ERROR_INPUT,
-                "%s: marked symmetric, but some arc has no reverse of the same kind", csr->name);
+                "%s: marked symmetric, but some arc has no reverse of the same %s", csr->name,
+                quality);
   return SPATE_OK;
 }
 
@@ -212,7 +258,7 @@ static spate_status sweep(spate_context *context, const struct csr_input *input,
     edge_reader_report(&reader, round, "placing edges");
   }
   *doubled_loops = 0;
-  return claims_symmetry ? check_symmetry(csr, sum)
+  return claims_symmetry ? csr_check_symmetry(csr, sum, "kind")
                          : device_read_sum(csr->device, sum, doubled_loops);
 }
 

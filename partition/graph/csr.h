@@ -5,6 +5,7 @@
 #define PARTITION_GRAPH_CSR_H
 
 #include "kernels/build/rows.h"
+#include "kernels/build/shard_view.h"
 #include "partition/graph/census.h"
 
 struct csr {
@@ -17,6 +18,7 @@ struct csr {
   uint64_t columns;
   bool has_kinds;
   bool has_weights;
+  bool by_weight; /* fill `arcs.weighted`, with the repeats, in order of weight and then column */
   bool trims; /* there is room for a second copy of the arcs, to give back that of the repeats */
 
   /* On the device. `columns` can be read in aligned groups of four past its end. */
@@ -33,10 +35,19 @@ static inline uint64_t *csr_lengths(const struct csr *csr) {
   return csr->arcs.offsets + 1;
 }
 
+/* Local. Adds the arcs to their rows' lengths. `user` is the csr. */
+spate_status csr_count(void *user, const struct parcel *arcs);
+
 /* Local. The three steps: make room for the arcs, drop each in, and sort. `user` is the csr. */
 spate_status csr_open(struct csr *csr);
 spate_status csr_drop(void *user, const struct parcel *arcs);
 spate_status csr_close(struct csr *csr);
+
+/* Local. Hands the arrays over, and narrows the offsets if the arcs allow. */
+spate_status csr_adopt_rows(const struct csr *csr, struct rows *rows);
+
+/* Collective. Refuses the input unless the ranks' sums of arc_signature cancel. */
+spate_status csr_check_symmetry(const struct csr *csr, const uint64_t *slots, const char *quality);
 
 /* How the ends of an input's entries become rows and columns. */
 struct csr_input {

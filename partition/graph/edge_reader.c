@@ -1,15 +1,16 @@
 #include "partition/graph/edge_reader.h"
 
-#include "kernels/build/census.h"
+#include "kernels/build/weights.h"
 
 static spate_status allocate_batch(const struct edge_reader *reader, bool staging, unsigned flags,
                                    struct edge_batch *batch) {
   const struct edge_source *source = reader->source;
   const struct router *router = &reader->router;
   bool is_whole = !(flags & READ_SOURCES_ONLY) || !source->reads_sources_alone;
+  bool has_weights = source->drawn.law == WEIGHTS_OF_INPUT ? source->has_weights : !staging;
   void *arrays[] = {&batch->sources, is_whole ? &batch->targets : NULL,
                     is_whole && source->has_kinds ? &batch->kinds : NULL,
-                    flags & READ_WEIGHTS && source->has_weights ? &batch->weights : NULL};
+                    flags & READ_WEIGHTS && has_weights ? &batch->weights : NULL};
   batch->count = min_u64(source->local_count, router->round_keys);
   for (size_t i = 0; i < COUNT_OF(arrays); i++)
     if (arrays[i])
@@ -53,8 +54,13 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
   uint64_t first = min_u64(round * reader->router.round_keys, source->local_count);
   *batch = reader->loaded;
   batch->count = min_u64(batch->count, source->local_count - first);
-  TRY(reader->staged.sources ? read_through_staging(reader, first, batch)
-                             : source->read(source->state, first, batch));
+  struct edge_batch read = *batch;
+  if (source->drawn.law != WEIGHTS_OF_INPUT)
+    read.weights = NULL;
+  TRY(reader->staged.sources ? read_through_staging(reader, first, &read)
+                             : source->read(source->state, first, &read));
+  if (batch->weights != read.weights)
+    FOR_EACH(reader->router.device, draw_weights, batch->count, *batch, source->drawn);
   if (batch->targets)
     FOR_EACH(reader->router.device, blank_non_edges, batch->count, *batch);
   return SPATE_OK;

@@ -30,6 +30,7 @@ struct edge_source {
    * 0. Every index that it delivers is below `vertex_count`. */
   spate_status (*read)(void *state, uint64_t first, const struct edge_batch *batch);
   void *state;
+  struct drawn_weights drawn; /* an edge_reader gives these in place of the input's own */
 };
 
 #endif

@@ -1,27 +1,7 @@
 #include "partition/graph/shard.h"
 
-#include "base/tuning.h"
 #include "kernels/build/transpose.h"
-#include "partition/graph/csr.h"
 #include "partition/ranks/device_arrays.h"
-
-/* Takes over the arrays, and narrows the offsets if the arcs allow. */
-static spate_status adopt_rows(const struct csr *csr, struct rows *rows) {
-  uint64_t wants_wide = 0;
-  TRY(tuning_read("SPATE_WIDE_OFFSETS", 0, 1, &wants_wide));
-  rows->ids = csr->arcs.columns;
-  rows->kinds = csr->arcs.kinds;
-  if (wants_wide || csr->arcs.count > UINT32_MAX) {
-    rows->wide_offsets = csr->arcs.offsets;
-    return SPATE_OK;
-  }
-  uint32_t *narrow;
-  TRY(DEVICE_ARRAY(csr->device, csr->pool, narrow, csr->rows.count + 1));
-  FOR_EACH(csr->device, narrow_offsets, csr->rows.count + 1, csr->arcs.offsets, narrow);
-  pool_free(csr->pool, csr->arcs.offsets);
-  rows->narrow_offsets = narrow;
-  return SPATE_OK;
-}
 
 static spate_status index_sources(struct device *device, struct pool *pool,
                                   struct shard_view *shard, uint64_t *count) {
@@ -39,11 +19,13 @@ static spate_status index_sources(struct device *device, struct pool *pool,
 }
 
 /* One sweep counts the rows' lengths, and a second fills them. */
-static spate_status transpose(const struct shard_view *shard, struct csr *csr) {
+static spate_status drop_by_source(const struct shard_view *shard,
+                                   const struct weighted_arc *weighted, struct csr *csr) {
   SCOPED_POOL(scratch);
   struct device *device = csr->device;
   uint64_t most = min_u64(router_round_keys(csr->team->round_bytes, shard->arcs, 1), shard->arcs);
-  struct list_arcs_args listed = {*shard};
+  struct list_arcs_args listed = {*shard, weighted ? words_of(weighted, 2, 0)
+                                                   : plain_words(shard->by_destination.ids)};
   TRY(DEVICE_ARRAY(device, &scratch, listed.rows, most));
   for (int fills = 0; fills < 2; fills++) {
     if (fills) {
@@ -58,26 +40,30 @@ static spate_status transpose(const struct shard_view *shard, struct csr *csr) {
           listed.count,
           plain_words(listed.rows),
           {[ARC_COLUMN] = plain_words(listed.destinations), [ARC_KINDS] = plain_words(kinds)}};
+      if (weighted)
+        arcs.values[ARC_WEIGHT] = words_of(weighted + listed.first, 2, 1);
       TWIN(device, list_arcs)(device, &listed, runs);
-      if (fills)
-        TRY(csr_drop(csr, &arcs));
-      else
-        FOR_EACH(device, count_keys, runs, {csr->rows, arcs, csr_lengths(csr)});
+      TRY(fills ? csr_drop(csr, &arcs) : csr_count(csr, &arcs));
     }
   }
   return SPATE_OK;
 }
 
-/* Local: the same arcs again, sorted by source. */
+spate_status shard_transpose(struct shard_view *shard, const struct weighted_arc *weighted,
+                             uint64_t rows, struct csr *csr) {
+  csr->rows = (struct spread){.total = rows, .count = rows, .ranks = 1};
+  TRY(csr_allocate_lengths(csr));
+  TRY(drop_by_source(shard, weighted, csr));
+  TRY(csr_close(csr));
+  return csr_adopt_rows(csr, &shard->by_source);
+}
+
 static spate_status build_by_source(struct csr csr, struct shard_view *shard) {
   uint64_t rows = csr.columns;
   if (shard->layout.ranks > 1)
     TRY(index_sources(csr.device, csr.pool, shard, &rows));
-  csr.rows = (struct spread){.total = rows, .count = rows, .ranks = 1};
-  TRY(csr_allocate_lengths(&csr));
-  TRY(transpose(shard, &csr));
-  TRY(csr_close(&csr));
-  return adopt_rows(&csr, &shard->by_source);
+  shard->source_rows = (uint32_t)rows;
+  return shard_transpose(shard, NULL, rows, &csr);
 }
 
 static struct shard_view empty_shard(const struct numbering *numbering, uint32_t rank) {
@@ -112,7 +98,7 @@ static spate_status build_by_destination(spate_context *context, const struct cs
     struct shard_view *shard = &graph->shards[index];
     *shard = empty_shard(numbering, (uint32_t)context->team.rank + index);
     shard->arcs = csr.arcs.count;
-    TRY(adopt_rows(&csr, &shard->by_destination));
+    TRY(csr_adopt_rows(&csr, &shard->by_destination));
   }
   if (graph->count > 1)
     pool_free(blank.pool, lengths);

@@ -2,6 +2,7 @@
 #ifndef PARTITION_GRAPH_SHARD_H
 #define PARTITION_GRAPH_SHARD_H
 
+#include "partition/graph/csr.h"
 #include "partition/graph/numbering.h"
 #include "partition/ranks/context.h"
 
@@ -20,5 +21,10 @@ struct sharded_graph {
 spate_status shards_build(spate_context *context, const struct edge_source *source,
                           enum arc_form form, uint32_t simulated_ranks, struct pool *pool,
                           struct sharded_graph *graph);
+
+/* Local. Sorts the arcs of `by_destination`, or `weighted` in their place, into that many rows of
+ * `by_source`, whose index is set. */
+spate_status shard_transpose(struct shard_view *shard, const struct weighted_arc *weighted,
+                             uint64_t rows, struct csr *csr);
 
 #endif

@@ -145,6 +145,7 @@ void spate_searcher_free(spate_searcher *searcher) {
   ENTER_CONTEXT(searcher->context);
   pool_release(&searcher->result.pool);
   pool_release(&searcher->query.pool);
+  pool_release(&searcher->weights.pool);
   while (searcher->workspaces)
     drop_workspace(searcher, &searcher->workspaces);
   if (searcher->copy != searcher)

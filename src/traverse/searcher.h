@@ -10,6 +10,7 @@
 #include "src/graph/graph.h"
 #include "src/traverse/query.h"
 #include "src/traverse/result.h"
+#include "src/traverse/weights.h"
 
 struct spate_searcher {
   struct pool pool; /* holds the searcher itself */
@@ -21,6 +22,7 @@ struct spate_searcher {
   spate_direction direction;
   spate_searcher_info info;
   struct sharded_graph sharded;
+  struct resident_weights weights;
   uint64_t others_bytes; /* what the device held before loading */
   void *marks[2];        /* for timing a query */
 

@@ -1,0 +1,144 @@
+#include "partition/graph/weighted.h"
+
+#include "partition/graph/csr.h"
+#include "partition/ranks/device_arrays.h"
+
+uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows) {
+  uint64_t offset_bytes = arcs > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
+  return (source_rows ? 2 : 1) * arcs * sizeof(struct weighted_arc) + arcs / 8 +
+         (rows + source_rows) * offset_bytes;
+}
+
+struct builder {
+  spate_context *context;
+  const struct edge_source *source;
+  const struct numbering *numbering;
+  struct weighted_graph *graph;
+  struct csr csr;
+  bool marks_ways;
+  struct sift_entries_args sifting;
+};
+
+/* Columns stay stored indices until the rows are sorted. */
+static spate_status sweep(struct builder *builder, parcel_receiver receive, const char *work) {
+  SCOPED_POOL(scratch);
+  struct device *device = builder->csr.device;
+  const struct numbering *numbering = builder->numbering;
+  struct edge_reader reader;
+  bit_id *rows;
+  TRY(edge_reader_open(&reader, &scratch, builder->context, builder->source, READ_WEIGHTS));
+  TRY(DEVICE_ARRAY(device, &scratch, rows, reader.loaded.count));
+  struct edge_batch *batch = &builder->sifting.batch;
+  for (uint64_t round = 0; round < reader.rounds; round++) {
+    TRY(edge_reader_read(&reader, round, batch));
+    TWIN(device, sift_entries)(device, &builder->sifting, batch->count);
+    const stored_index *ends[] = {batch->sources, batch->targets};
+    for (int start = !builder->graph->forwards; start <= builder->graph->backwards; start++) {
+      TRY(spread_look_up(&reader.router, &numbering->by_stored, numbering->id_of, ends[!start],
+                         batch->count, rows));
+      struct parcel arcs = {batch->count, plain_words(rows)};
+      if (receive == csr_drop) {
+        if (start && builder->marks_ways)
+          FOR_EACH(device, negate_weights, batch->count, batch->weights);
+        arcs.values[ARC_COLUMN] = plain_words(ends[start]);
+        arcs.values[ARC_WEIGHT] = words_of(batch->weights, 1, 0);
+      }
+      TRY(spread_send(&reader.router, &builder->csr.rows, arcs, receive, &builder->csr));
+    }
+    edge_reader_report(&reader, round, work);
+  }
+  return SPATE_OK;
+}
+
+static spate_status survey_and_count(struct builder *builder, struct pool *scratch,
+                                     bool *is_sound) {
+  struct device *device = builder->csr.device;
+  struct sift_entries_args *sifting = &builder->sifting;
+  struct weight_survey *survey = &builder->graph->survey;
+  sifting->allow_mask = builder->graph->allow_mask;
+  TRY(DEVICE_ZEROS(device, scratch, sifting->survey, 1));
+  if (builder->source->symmetry == EDGES_SYMMETRIC)
+    TRY(DEVICE_ZEROS(device, scratch, sifting->asymmetry, SUM_SLOTS));
+  TRY(csr_allocate_lengths(&builder->csr));
+  TRY(sweep(builder, csr_count, "checking weights"));
+  TRY(device_download(device, survey, sifting->survey, sizeof *survey));
+  /* Some MPIs compare unsigned numbers as signed ones, so the halves go one after the other. */
+  for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
+    uint64_t mine = survey->faulty_edges[fault];
+    uint64_t upper = mine >> 32;
+    TRY(team_max(builder->csr.team, &upper));
+    uint64_t lower = upper == mine >> 32 ? mine & UINT32_MAX : 0;
+    TRY(team_max(builder->csr.team, &lower));
+    survey->faulty_edges[fault] = upper << 32 | lower;
+    *is_sound &= upper == 0;
+  }
+  TRY(team_max(builder->csr.team, &survey->heaviest));
+  if (*is_sound && sifting->asymmetry)
+    TRY(csr_check_symmetry(&builder->csr, sifting->asymmetry, "weight"));
+  sifting->asymmetry = NULL;
+  return SPATE_OK;
+}
+
+static spate_status name_by_ids(const struct builder *builder) {
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = builder->numbering;
+  const struct arc_arrays *arcs = &builder->csr.arcs;
+  uint64_t total = arcs->count;
+  TRY(team_sum(builder->csr.team, &total));
+  struct router router = router_for(builder->context, &scratch, total);
+  struct words columns = words_of(arcs->weighted, 2, 0);
+  return spread_fetch(&router, &numbering->by_stored,
+                      (struct parcel){arcs->count, columns, {columns}},
+                      TABLES(plain_words(numbering->id_of)));
+}
+
+static spate_status build_by_source(const struct builder *builder, const struct shard_view *shard) {
+  struct weighted_view *view = &builder->graph->view;
+  struct csr csr = builder->csr;
+  csr.arcs = (struct arc_arrays){0};
+  csr.columns = numbering_ids(builder->numbering);
+  struct shard_view weighted = {view->layout, view->arcs, view->by_destination.bounds,
+                                .by_source.index = shard->by_source.index};
+  TRY(shard_transpose(&weighted, view->by_destination.arcs, shard->source_rows, &csr));
+  view->by_source = (struct weighted_rows){weighted.by_source, csr.arcs.weighted};
+  return SPATE_OK;
+}
+
+spate_status weighted_graph_build(spate_context *context, const struct edge_source *source,
+                                  const struct sharded_graph *sharded, struct pool *pool,
+                                  struct weighted_graph *graph) {
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = &sharded->numbering;
+  struct builder builder = {context,
+                            source,
+                            numbering,
+                            graph,
+                            {&context->team, &context->device, pool, source->name, numbering->by_id,
+                             numbering->vertices, .by_weight = true},
+                            graph->forwards && graph->backwards &&
+                                (source->symmetry == EDGES_DIRECTED || source->was_directed)};
+  struct csr *csr = &builder.csr;
+  bool is_sound = true;
+  TRY(survey_and_count(&builder, &scratch, &is_sound));
+  if (!is_sound)
+    return SPATE_OK;
+  TRY(csr_open(csr));
+  TRY(sweep(&builder, csr_drop, "placing weights"));
+  TRY(csr_close(csr));
+  TRY(name_by_ids(&builder));
+  struct weighted_view *view = &graph->view;
+  *view = (struct weighted_view){sharded->shards->layout, csr->arcs.count,
+                                 .by_destination.arcs = csr->arcs.weighted};
+  TRY(csr_adopt_rows(csr, &view->by_destination.bounds));
+  if (builder.marks_ways) {
+    uint32_t *against;
+    TRY(DEVICE_ARRAY(csr->device, pool, against, bitset_words(view->arcs)));
+    FOR_EACH(csr->device, take_signs, bitset_words(view->arcs), csr->arcs.weighted, view->arcs,
+             against);
+    view->against = against;
+  }
+  view->by_source = view->by_destination;
+  if (view->layout.ranks > 1 || !sharded->undirected)
+    TRY(build_by_source(&builder, sharded->shards));
+  return device_wait(csr->device);
+}

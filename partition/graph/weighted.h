@@ -1,0 +1,28 @@
+/* A shard's arcs again, with their weights, for one set of allowed kinds. */
+#ifndef PARTITION_GRAPH_WEIGHTED_H
+#define PARTITION_GRAPH_WEIGHTED_H
+
+#include "kernels/build/weights.h"
+#include "partition/graph/shard.h"
+
+struct weighted_graph {
+  /* Set by the caller. */
+  uint32_t allow_mask;
+  bool forwards; /* which ways an entry is followed */
+  bool backwards;
+
+  struct weight_survey survey; /* over all ranks. If it names an edge, there is no view. */
+  struct weighted_view view;
+};
+
+/* Collective. Sweeps the source twice. All memory belongs to the pool. */
+spate_status weighted_graph_build(spate_context *context, const struct edge_source *source,
+                                  const struct sharded_graph *sharded, struct pool *pool,
+                                  struct weighted_graph *graph);
+
+/* The device memory that a rank keeps for `arcs` of its own, repeats included, in `rows` by
+ * destination and `source_rows` by source, which are none if the first serve for both. Building
+ * takes csr_sort_bytes more, with payloads, and a sweep's buffers. */
+uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows);
+
+#endif

@@ -1,0 +1,67 @@
+#include "src/traverse/weights.h"
+
+#include "base/clock.h"
+#include "src/traverse/searcher.h"
+
+static spate_status refuse_faults(spate_searcher *searcher, const struct weight_survey *survey) {
+  static const char *const faults[] = {[WEIGHT_NEGATIVE] = "a negative weight",
+                                       [WEIGHT_MISSING] = "no weight",
+                                       [WEIGHT_INFINITE] = "an infinite weight"};
+  for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
+    if (!survey->faulty_edges[fault])
+      continue;
+    uint64_t edge = ~survey->faulty_edges[fault];
+    char source[MOST_QUOTED + 1];
+    char target[MOST_QUOTED + 1];
+    TRY(graph_describe_vertex(searcher->graph, (stored_index)(edge >> 32), source, sizeof source));
+    TRY(graph_describe_vertex(searcher->graph, (stored_index)edge, target, sizeof target));
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s: the edge from '%s' to '%s' has %s; a search by weight needs finite weights of "
+                "0 or more",
+                searcher->graph->edges.name, source, target, faults[fault]);
+  }
+  return SPATE_OK;
+}
+
+static spate_status load(spate_searcher *searcher, uint32_t allow_mask) {
+  struct resident_weights *weights = &searcher->weights;
+  weights->graph =
+      (struct weighted_graph){allow_mask, follows_forwards(searcher), follows_backwards(searcher)};
+  TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded,
+                           &weights->pool, &weights->graph));
+  return refuse_faults(searcher, &weights->graph.survey);
+}
+
+static void unload(spate_searcher *searcher) {
+  pool_release(&searcher->weights.pool);
+  searcher->info.resident_bytes -= searcher->weights.bytes;
+  searcher->weights = (struct resident_weights){0};
+}
+
+spate_status query_weights(spate_searcher *searcher, const struct weighted_view **view) {
+  struct resident_weights *weights = &searcher->weights;
+  const struct edge_source *edges = &searcher->graph->edges;
+  uint32_t allow_mask = searcher->query.allow_mask & (edges->has_kinds ? UINT32_MAX : DEFAULT_KIND);
+  if (!edges->has_weights && edges->drawn.law == WEIGHTS_OF_INPUT)
+    return FAIL(SPATE_ERROR_INPUT, "%s has no weights, so it can only be searched by hops",
+                edges->name);
+  *view = &weights->graph.view;
+  weights->load_seconds = 0;
+  if (weights->loaded && weights->graph.allow_mask == allow_mask)
+    return SPATE_OK;
+  /* Ranks must go on agreeing on what is loaded. */
+  TRY(team_agree(searcher->team, SPATE_OK));
+  unload(searcher);
+  double start = clock_seconds();
+  uint64_t bytes_before = searcher->device->bytes_in_use;
+  spate_status status = team_agree(searcher->team, load(searcher, allow_mask));
+  if (status != SPATE_OK) {
+    unload(searcher);
+    return status;
+  }
+  weights->loaded = true;
+  weights->bytes = searcher->device->bytes_in_use - bytes_before;
+  weights->load_seconds = clock_seconds() - start;
+  searcher->info.resident_bytes += weights->bytes;
+  return SPATE_OK;
+}

@@ -1,0 +1,20 @@
+/* A searcher's weighted rows. They are loaded by the first query that asks, and stay. */
+#ifndef SRC_TRAVERSE_WEIGHTS_H
+#define SRC_TRAVERSE_WEIGHTS_H
+
+#include "partition/graph/weighted.h"
+#include "spate/search.h"
+
+struct resident_weights {
+  struct pool pool;
+  bool loaded;
+  uint64_t bytes;
+  double load_seconds; /* what the latest call below took */
+  struct weighted_graph graph;
+};
+
+/* Collective, after query_take. This rank's rows for the query's kinds, which last until a query
+ * with other kinds asks. Refuses a graph without weights, and names an edge with a bad one. */
+spate_status query_weights(spate_searcher *searcher, const struct weighted_view **view);
+
+#endif
