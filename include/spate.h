@@ -14,6 +14,7 @@
 #include "spate/centrality.h"
 #include "spate/context.h"
 #include "spate/graph.h"
+#include "spate/routes.h"
 #include "spate/search.h"
 #include "spate/sketch.h"
 #include "spate/sssp.h"
