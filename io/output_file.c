@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,11 @@
 enum { PIECE_BYTES = 8 << 20 };
 
 static _Atomic(const char *) pending_temporary;
+static int standard_output = STDOUT_FILENO;
+
+void output_move_standard(int descriptor) {
+  standard_output = descriptor;
+}
 
 void spate_abandon_outputs(void) {
   const char *temporary = pending_temporary;
@@ -34,13 +40,15 @@ bool path_ends_with(const char *path, const char *ending) {
 bool output_would_replace(const char *path, const char *input) {
   struct stat ours;
   struct stat theirs;
-  return stat(path, &ours) == 0 &&
+  return (is_standard_output(path) ? fstat(standard_output, &ours) == 0 && S_ISREG(ours.st_mode)
+                                   : stat(path, &ours) == 0) &&
          (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &theirs) : stat(input, &theirs)) == 0 &&
          ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
 static spate_status fail_to_write(spate_status status, const char *path, int cause) {
-  return FAIL(status, "cannot write %s: %s", path, strerror(cause));
+  return FAIL(status, "cannot write %s: %s", is_standard_output(path) ? "standard output" : path,
+              strerror(cause));
 }
 
 /* Links are followed, so that the file is replaced and the link stays. */
@@ -80,6 +88,8 @@ static spate_status create_temporary(struct output_file *output, char destinatio
 }
 
 spate_status output_check(const char *path) {
+  if (is_standard_output(path))
+    return SPATE_OK;
   struct output_file probe = {.path = path};
   char destination[PATH_MAX];
   TRY(create_temporary(&probe, destination));
@@ -110,6 +120,10 @@ static spate_status publish(const struct output_file *output, const char *destin
 
 spate_status output_write(struct team *team, const char *path, output_writer writer, void *user) {
   struct output_file output = {.team = team, .path = path, .descriptor = -1};
+  if (is_standard_output(path)) {
+    output.descriptor = team->rank == 0 ? standard_output : -1;
+    return team_agree(team, writer(&output, user));
+  }
   char destination[PATH_MAX];
   spate_status status = team_agree(team, begin(&output, destination));
   if (status == SPATE_OK)
@@ -134,7 +148,9 @@ static spate_status put(const struct output_file *output, const char *data, uint
   for (uint64_t done = 0; done < bytes;) {
     TRY(output_may_write(output));
     ssize_t written = write(output->descriptor, data + done, bytes - done);
-    if (written < 0 && errno != EINTR)
+    if (written < 0 && errno == EAGAIN) /* whoever made a pipe may have left it so */
+      (void)poll(&(struct pollfd){output->descriptor, POLLOUT}, 1, -1);
+    else if (written < 0 && errno != EINTR)
       return fail_to_write(SPATE_ERROR_IO, output->path, errno);
     done += written > 0 ? (uint64_t)written : 0;
   }

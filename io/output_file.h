@@ -2,7 +2,9 @@
  * on all ranks. A failure removes it, and leaves any previous output as it was.
  *
  * Rank 0 writes all text. Clients of a network file system write whole pages back, so ranks that
- * wrote neighbouring bytes would undo each other, and locks are not to be had everywhere. */
+ * wrote neighbouring bytes would undo each other, and locks are not to be had everywhere.
+ *
+ * The path "-" is rank 0's standard output, where what was written stays after a failure. */
 #ifndef IO_OUTPUT_FILE_H
 #define IO_OUTPUT_FILE_H
 
@@ -23,6 +25,18 @@ typedef spate_status (*output_writer)(struct output_file *output, void *user);
 
 /* Local. Whether the path ends so, in any letter case. */
 bool path_ends_with(const char *path, const char *ending);
+
+static inline bool is_standard_output(const char *path) {
+  return strcmp(path, "-") == 0;
+}
+
+/* Local. Whether a table at this path is TSV, and not HDF5. */
+static inline bool is_text_table(const char *path) {
+  return is_standard_output(path) || path_ends_with(path, ".tsv");
+}
+
+/* For a program that has moved its standard output to another descriptor. */
+void output_move_standard(int descriptor);
 
 #define OUTPUT_IS_INPUT "%s is an input, and would be lost; give the output another name"
 

@@ -192,7 +192,7 @@ SPATE_API spate_status spate_graph_kind_list(spate_graph *graph, uint32_t mask, 
 typedef enum spate_output {
   SPATE_OUTPUT_ANY = 0,
   SPATE_OUTPUT_HDF5 = 1,  /* ends in .h5 or .hdf5 */
-  SPATE_OUTPUT_TABLE = 2, /* that, or .tsv */
+  SPATE_OUTPUT_TABLE = 2, /* that, or .tsv; or is "-", for TSV on rank 0's standard output */
 } spate_output;
 
 /* Collective. Refuses a path that cannot be written, so that it can be done before long work. */

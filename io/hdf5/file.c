@@ -191,7 +191,7 @@ static spate_status write_hdf5(struct output_file *output, void *user) {
 
 spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user) {
   struct visitor_call visit = {writer, user};
-  return output_write(team, path, write_hdf5, &visit);
+  return output_write(team, is_standard_output(path) ? "./-" : path, write_hdf5, &visit);
 }
 
 static bool has_object(const struct hdf5_file *file, const char *name, H5I_type_t type) {

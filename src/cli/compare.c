@@ -7,8 +7,9 @@ static uint32_t min_matches = 5;
 static spate_compare_options comparing = SPATE_COMPARE_OPTIONS_INIT;
 
 static const struct cli_option options[] = {
-    {"output", TEXT_OPTION(&output), "FILE", "write a graph (.h5) or a table (.tsv) here",
-     .letter = 'o', .required = true},
+    {"output", TEXT_OPTION(&output), "FILE",
+     "write a graph (.h5) or a table (.tsv, or - for standard output) here", .letter = 'o',
+     .required = true},
     {"queries", TEXT_OPTION(&query_path), "SKETCHES", "compare these with the others"},
     {"min-ani", REAL_OPTION(&comparing.min_ani, 0, 100), "PERCENT", "keep pairs this similar"},
     {"min-matches", U32_OPTION(&min_matches, 0, 8192), "N",

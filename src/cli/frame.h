@@ -55,6 +55,7 @@ void print_command_help(const struct command *command);
 /* NCCL and UCX log to standard output. From here on, only the report goes there, and whatever else
  * is written to it goes to standard error. */
 void reserve_standard_output(void);
+void leave_standard_output_to_table(void); /* for `-o -`: the report goes to standard error */
 void print_notice(void *user, spate_notice kind, const char *line);
 void print_error(void);
 spate_status print_report(const json_t *report);

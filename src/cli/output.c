@@ -3,17 +3,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "io/output_file.h"
 #include "src/cli/frame.h"
 
 static char own_error[MESSAGE_BYTES];
 static bool report_is_short; /* of memory */
 static FILE *reserved_output;
+static bool table_has_output;
 
 enum { MOST_LISTS = 4, JSON_STYLE = JSON_REAL_PRECISION(10) | JSON_ENCODE_ANY };
 
@@ -28,11 +31,21 @@ static size_t list_count;
 void reserve_standard_output(void) {
   int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   reserved_output = copy < 0 ? NULL : fdopen(copy, "w");
-  if (reserved_output)
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+  if (!reserved_output)
+    return;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  output_move_standard(copy);
 }
 
-static FILE *standard_output(void) {
+void leave_standard_output_to_table(void) {
+  table_has_output = true;
+  (void)setvbuf(stderr, NULL, _IOLBF, 0); /* or JSON would go a token at a time */
+  (void)signal(SIGPIPE, SIG_IGN);         /* so that all ranks end together, with a message */
+}
+
+static FILE *report_stream(void) {
+  if (table_has_output)
+    return stderr;
   return reserved_output ? reserved_output : stdout;
 }
 
@@ -75,7 +88,7 @@ void cli_print(const char *format, ...) {
     return;
   va_list arguments;
   va_start(arguments, format);
-  (void)vfprintf(standard_output(), format, arguments);
+  (void)vfprintf(report_stream(), format, arguments);
   va_end(arguments);
 }
 
@@ -177,12 +190,13 @@ static spate_status print_json(const json_t *report, FILE *stream) {
 }
 
 spate_status print_report(const json_t *report) {
-  FILE *stream = standard_output();
+  FILE *stream = report_stream();
   if (job_rank() != 0)
     return SPATE_OK;
   if (common.json)
     CLI_TRY(print_json(report, stream));
   if (fflush(stream) != 0 || ferror(stream))
-    return CLI_FAIL(SPATE_ERROR_IO, "standard output: %s", strerror(errno));
+    return CLI_FAIL(SPATE_ERROR_IO, "standard %s: %s", table_has_output ? "error" : "output",
+                    strerror(errno));
   return SPATE_OK;
 }

@@ -8,7 +8,7 @@
 static spate_status protect(struct text_list inputs, const char *output) {
   for (size_t i = 0; i < inputs.count; i++)
     if (output_would_replace(output, inputs.items[i]))
-      return CLI_MISUSE(OUTPUT_IS_INPUT, output);
+      return CLI_MISUSE(OUTPUT_IS_INPUT, is_standard_output(output) ? inputs.items[i] : output);
   return SPATE_OK;
 }
 
@@ -24,10 +24,13 @@ static struct text_list files_of(const struct cli_option *option) {
 /* Once standard output is reserved for the report, /dev/stdout would name the log. */
 static spate_status resolve_standard_output(const char **output) {
   static char path[PATH_MAX];
-  if (!output_would_replace(*output, "/dev/stdout"))
+  if (is_standard_output(*output))
+    leave_standard_output_to_table();
+  if (is_standard_output(*output) || !output_would_replace(*output, "/dev/stdout"))
     return SPATE_OK;
   if (!realpath(*output, path))
-    return CLI_MISUSE("cannot write %s: it is not a regular file", *output);
+    return CLI_MISUSE("cannot write %s: it is not a regular file; -o - writes to standard output",
+                      *output);
   *output = path;
   return SPATE_OK;
 }

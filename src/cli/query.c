@@ -44,7 +44,8 @@ const struct cli_option strategy_options[] = {
 const struct cli_option query_options[] = {
     {"avoid", REPEATED_OPTION(&avoid_files), "FILE",
      "remove these vertices; an id on each line; may be repeated"},
-    {"output", TEXT_OPTION(&output), "FILE", "write the result as .tsv or .h5", .letter = 'o'},
+    {"output", TEXT_OPTION(&output), "FILE",
+     "write the result as .tsv or .h5; - is standard output", .letter = 'o'},
     {NULL},
 };
 

@@ -55,13 +55,13 @@ static spate_status check_output(const char *path, spate_output type) {
   bool is_hdf5 = path_ends_with(path, ".h5") || path_ends_with(path, ".hdf5");
   if (type == SPATE_OUTPUT_HDF5 && !is_hdf5)
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: the name must end in .h5", path);
-  if (type == SPATE_OUTPUT_TABLE && !is_hdf5 && !path_ends_with(path, ".tsv"))
+  if (type == SPATE_OUTPUT_TABLE && !is_hdf5 && !is_text_table(path))
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: the name must end in .h5 or .tsv", path);
   return output_check(path);
 }
 
 spate_status graph_check_output(struct team *team, const char *path, spate_output type) {
-  team_expect_same(team, "type of output", path_ends_with(path, ".tsv"));
+  team_expect_same(team, "type of output", is_text_table(path));
   return team_agree(team, team->rank == 0 ? check_output(path, type) : SPATE_OK);
 }
 

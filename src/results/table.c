@@ -114,7 +114,7 @@ spate_status table_write(const struct table *table, const char *path) {
   if (table->column_count > MOST_COLUMNS)
     return FAIL(SPATE_ERROR_INPUT, "a table has at most %d columns", MOST_COLUMNS);
   TRY(graph_check_output(team, path, SPATE_OUTPUT_TABLE));
-  if (path_ends_with(path, ".tsv"))
+  if (is_text_table(path))
     return output_write(team, path, table_write_tsv, &written);
   return hdf5_write_file(team, path, table_write_hdf5, &written);
 }

@@ -51,7 +51,7 @@ spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph)
 spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
   ENTER_CONTEXT(pairs->context);
   TRY(spate_check_output(pairs->context, path, SPATE_OUTPUT_TABLE));
-  if (path_ends_with(path, ".tsv"))
+  if (is_text_table(path))
     return team_finish(&pairs->context->team, pairs_write_table(pairs, path));
   spate_graph *graph;
   TRY(spate_pairs_to_graph(pairs, &graph));

@@ -64,7 +64,7 @@ static spate_status save(spate_sketches *sketches, const char *path) {
                   "%s is an input, and its lines that Spate does not keep, such as taxonomy, would "
                   "be lost; give the output another name",
                   path);
-  if (!path_ends_with(path, ".tsv"))
+  if (!is_text_table(path))
     TRY(sketch_file_write(team, path, &sketches->table));
   else if (sketches->table.made.scheme.bbtools)
     TRY(bbtools_file_write(team, path, &sketches->table));
