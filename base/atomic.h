@@ -82,6 +82,18 @@ PORTABLE void atomic_lower_u32(uint32_t *target, uint32_t value) {
 #endif
 }
 
+PORTABLE void atomic_lower_u64(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  if (value < *target)
+    atomicMin((unsigned long long *)target, value);
+#else
+  uint64_t seen = atomic_read_u64(target);
+  while (value < seen && !__atomic_compare_exchange_n(target, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED))
+    continue;
+#endif
+}
+
 PORTABLE void atomic_raise_u32(uint32_t *target, uint32_t value) {
 #ifdef __CUDA_ARCH__
   if (value > *target)

@@ -97,6 +97,11 @@ typedef struct spate_bfs_result {
 SPATE_API spate_status spate_bfs(spate_searcher *searcher, const spate_query *query,
                                  const spate_bfs_result **result);
 
+/* Collective. The same, with a column "source" for spate_searcher_read: the nearest source, and of
+ * several the one of lowest stored index. Each parent is the lowest of those that lead there. */
+SPATE_API spate_status spate_bfs_nearest(spate_searcher *searcher, const spate_query *query,
+                                         const spate_bfs_result **result);
+
 /* Collective, but each rank may ask for its own range of the latest search. Either array may be
  * NULL. A source is its own parent, and the unreached have -1 in both. */
 SPATE_API spate_status spate_bfs_read(spate_searcher *searcher, spate_vertex first, uint64_t count,

@@ -10,6 +10,7 @@ struct tree_slab {
   struct spread vertices;
   uint32_t *depths; /* NO_DEPTH and NO_VERTEX for the unreached */
   stored_index *parents;
+  stored_index *origins; /* optional: each vertex's nearest source */
 };
 
 /* Per source. Those that are isolated have no id, so the search never saw them. */
@@ -27,6 +28,8 @@ PORTABLE void plant_sources_at(const struct plant_sources_args *args, uint64_t i
       (args->id_of[index] == NO_VERTEX || args->tree.depths[index] == 0)) {
     args->tree.depths[index] = 0;
     args->tree.parents[index] = vertex;
+    if (args->tree.origins)
+      args->tree.origins[index] = vertex;
   }
 }
 

@@ -2,7 +2,8 @@
  * here touches a shard or shares code with the search, so a wrongly built shard is caught too.
  *
  * Depths that fall by one towards the parent rule out cycles. Edges that never skip a level, and
- * never leave the tree, make those depths the shortest. */
+ * never leave the tree, make those depths the shortest. A vertex that has its parent's source has a
+ * nearest one, and it is the lowest if no edge from one level up brings a lower. */
 #ifndef KERNELS_TRAVERSE_VALIDATE_H
 #define KERNELS_TRAVERSE_VALIDATE_H
 
@@ -20,6 +21,8 @@ enum broken_rule {
   EDGE_LEAVES_TREE,
   EDGE_SKIPS_LEVEL,
   PARENT_WITHOUT_EDGE,
+  ORIGIN_NOT_PARENTS,
+  EDGE_LOWERS_ORIGIN,
 };
 
 struct violation {
@@ -35,8 +38,9 @@ struct claimed_tree {
   const stored_index *parents;
   uint32_t max_depth;
   const uint32_t *sources;
-  const uint32_t *avoided; /* optional */
-  uint32_t *witnessed;     /* an input edge joins the vertex to its parent */
+  const uint32_t *avoided;     /* optional */
+  const stored_index *origins; /* optional: the nearest sources */
+  uint32_t *witnessed;         /* an input edge joins the vertex to its parent */
   struct violation *violation;
 };
 
@@ -79,7 +83,8 @@ PORTABLE void choose_arcs_at(const struct choose_arcs_args *args, uint64_t i) {
   args->chosen[i] = allowed && args->start_depths[i] < args->max_depth ? args->ends[i] : NO_VERTEX;
 }
 
-/* Per arc, at the owner of its end. Its values are its start and that one's depth. */
+/* Per arc, at the owner of its end. Its values are its start, and that one's depth and any origin.
+ */
 struct check_arcs_args {
   struct claimed_tree tree;
   struct parcel arcs;
@@ -98,6 +103,9 @@ PORTABLE void check_arcs_at(const struct check_arcs_args *args, uint64_t i) {
     report_violation(tree, EDGE_LEAVES_TREE, to, from);
   else if (depth > start_depth + 1)
     report_violation(tree, EDGE_SKIPS_LEVEL, to, from);
+  else if (depth > start_depth && tree->origins &&
+           *word_at(args->arcs.values[2], i) < tree->origins[index])
+    report_violation(tree, EDGE_LOWERS_ORIGIN, to, from);
   else if (depth > start_depth && tree->parents[index] == from)
     atomic_or_u32(&tree->witnessed[index >> 5], bit_of(index));
 }
@@ -125,12 +133,17 @@ struct check_vertices_args {
   struct claimed_tree tree;
   uint64_t first;
   const uint32_t *parent_depths;
+  const stored_index *parent_origins;
 };
 
 PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t i) {
   const struct claimed_tree *tree = &args->tree;
   uint32_t index = (uint32_t)(args->first + i);
   enum broken_rule rule = rule_broken_by(tree, index, args->parent_depths[i]);
+  if (rule == NO_RULE_BROKEN && tree->origins &&
+      tree->origins[index] !=
+          (tree->depths[index] ? args->parent_origins[i] : tree->parents[index]))
+    rule = ORIGIN_NOT_PARENTS;
   if (rule != NO_RULE_BROKEN)
     report_violation(tree, rule, (stored_index)tree->vertices.first + index, tree->parents[index]);
 }

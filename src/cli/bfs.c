@@ -5,6 +5,7 @@
 enum { PRINTED_ROWS = 20 };
 
 static bool each;
+static bool nearest;
 static bool validate;
 static bool reproducible;
 static bool reached_only;
@@ -13,6 +14,8 @@ static const char **row_ids;
 
 static const struct cli_option options[] = {
     {"each", FLAG_OPTION(&each), NULL, "search from each source alone, and give a row for each"},
+    {"nearest", FLAG_OPTION(&nearest), NULL,
+     "also give each vertex its nearest source; of several, the one of lowest stored index"},
     {"validate", FLAG_OPTION(&validate), NULL, "check the result against the input's edges"},
     {"reproducible", FLAG_OPTION(&reproducible), NULL,
      "give each vertex its parent of lowest stored index, on any ranks and back end"},
@@ -31,6 +34,8 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
   if (each && (reached_only || reproducible))
     return CLI_MISUSE("--each gives a row per source, so --%s does not apply",
                       reached_only ? "reached-only" : "reproducible");
+  if (each && nearest)
+    return CLI_MISUSE("--each searches from one source at a time, so --nearest does not apply");
   if (!each && cli_given("graph-shards"))
     return CLI_MISUSE("--graph-shards divides many searches, so it needs --each");
   if (each)
@@ -59,7 +64,7 @@ static spate_status make_level(void *searcher, uint64_t depth, json_t **item) {
 
 static spate_status search_once(struct cli *cli, struct asking *asking) {
   const spate_bfs_result *result;
-  CLI_TRY(spate_bfs(asking->searcher, &asking->query, &result));
+  CLI_TRY((nearest ? spate_bfs_nearest : spate_bfs)(asking->searcher, &asking->query, &result));
   cli_end_phase("search", result->validation_seconds);
   if (validate)
     cli_end_phase("validate", 0);
@@ -130,7 +135,8 @@ static spate_status run(struct cli *cli) {
 
 COMMAND(.name = "bfs", .usage = "GRAPH --source ID... | --sources FILE",
         .summary = "Find each vertex's distance from the nearest source",
-        .details = "The output has the columns vertex, depth and parent; an unreached vertex has "
+        .details = "The output has the columns vertex, depth and parent, and with --nearest "
+                   "source; an unreached vertex has "
                    "depth -1. With --each they are source, reached, max_depth and depth_sum.",
         .example = "mpirun -np 4 spate bfs road.h5 --source 1494340 --validate -o depths.tsv\n"
                    "spate bfs calls.csv --sources inputs.txt --allow call,return --avoid safe.txt",

@@ -46,6 +46,26 @@ LAUNCH_TEST(search, writes_depths_paths_and_components_in_the_users_ids) {
                    "exec\tcheck, twice\ntimer\ttimer\ntick\ttimer\n");
 }
 
+CPU_TEST(search, writes_the_nearest_sources_to_standard_output) {
+  write_calls();
+  struct outcome run =
+      assert_done(run_spate(launch, "bfs " CALLS "--source log parse --nearest --json -o -"));
+  cr_assert_str_eq(run.out, "vertex\tdepth\tparent\tsource\nmain\t-1\t\t\nparse\t0\tparse\tparse\n"
+                            "log\t0\tlog\tlog\ncheck, twice\t1\tparse\tparse\n"
+                            "exec\t2\tcheck, twice\tparse\ntimer\t-1\t\t\ntick\t-1\t\t\n");
+  cr_assert(strstr(run.err, "\"reached\": 4") && !file_exists("-"));
+}
+
+Test(search, standard_output_may_be_a_closed_pipe_but_no_input) {
+  assert_failed(
+      run_shell("set -o pipefail; spate bfs grid:16 --source 0 --backend cpu -o - | head -1"), 1,
+      "cannot write standard output: Broken pipe");
+  write_file("edges.txt", "1 2\n");
+  assert_refused(run_shell("spate components edges.txt -o - >>edges.txt"), "edges.txt is an input");
+  cr_assert_str_eq(read_file("edges.txt"), "1 2\n");
+  assert_refused(run_spate(ALONE, "import edges.txt -o -"), "must end in .h5");
+}
+
 Test(search, options_reach_the_query) {
   static const struct {
     const char *options;

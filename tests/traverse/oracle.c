@@ -119,7 +119,8 @@ static int64_t *all_none(const struct plain_graph *graph) {
 struct plain_tree plain_bfs(const struct plain_graph *graph, spate_direction direction,
                             const spate_query *query) {
   struct adjacency arcs = followed_arcs(graph, direction, query);
-  struct plain_tree tree = {all_none(graph), all_none(graph)};
+  struct plain_tree tree = {all_none(graph), all_none(graph), .origins = all_none(graph),
+                            .origin_parents = all_none(graph)};
   spate_vertex *queue = all_none(graph);
   int64_t limit = query->max_depth || query->sources_only ? query->max_depth : INT64_MAX;
   for (uint64_t i = 0; i < query->source_count; i++) {
@@ -127,7 +128,7 @@ struct plain_tree plain_bfs(const struct plain_graph *graph, spate_direction dir
     if (tree.depths[source] < 0)
       queue[tree.reached++] = source;
     tree.depths[source] = 0;
-    tree.lowest_parents[source] = source;
+    tree.lowest_parents[source] = tree.origins[source] = tree.origin_parents[source] = source;
   }
   for (uint64_t done = 0; done < tree.reached; done++) {
     spate_vertex from = queue[done];
@@ -142,6 +143,12 @@ struct plain_tree plain_bfs(const struct plain_graph *graph, spate_direction dir
         queue[tree.reached++] = to;
       } else if (tree.depths[to] == depth + 1 && from < tree.lowest_parents[to]) {
         tree.lowest_parents[to] = from;
+      }
+      if (tree.depths[to] == depth + 1 &&
+          (tree.origins[to] < 0 || tree.origins[from] < tree.origins[to] ||
+           (tree.origins[from] == tree.origins[to] && from < tree.origin_parents[to]))) {
+        tree.origins[to] = tree.origins[from];
+        tree.origin_parents[to] = from;
       }
     }
   }

@@ -46,6 +46,8 @@ struct plain_tree {
   uint64_t reached;
   uint64_t max_depth;
   uint64_t depth_sum;
+  spate_vertex *origins;        /* the lowest of the nearest sources */
+  spate_vertex *origin_parents; /* the lowest parent that has the same */
 };
 
 struct plain_tree plain_bfs(const struct plain_graph *graph, spate_direction direction,

@@ -112,6 +112,22 @@ static void check_step(const struct trial *trial, const spate_query *query) {
   CHECK_EQUAL(step->count, next);
 }
 
+static void check_nearest(const struct trial *trial, spate_query query) {
+  uint32_t vertices = trial->graph.vertices;
+  struct plain_tree tree = plain_bfs(&trial->graph, trial->direction, &query);
+  spate_vertex *origins = test_array(vertices, sizeof *origins);
+  spate_vertex *parents = test_array(vertices, sizeof *parents);
+  const spate_bfs_result *result;
+  query.validates = true;
+  CHECK_OK(spate_bfs_nearest(trial->searcher, &query, &result));
+  CHECK_OK(spate_searcher_read(trial->searcher, "source", 0, vertices, origins));
+  CHECK_OK(spate_bfs_read(trial->searcher, 0, vertices, NULL, parents));
+  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+    CHECK_EQUAL(origins[vertex], tree.origins[vertex]);
+    CHECK_EQUAL(parents[vertex], tree.origin_parents[vertex]);
+  }
+}
+
 static void check_each(const struct trial *trial, spate_query query) {
   const spate_each_result *each;
   query.source_count = min_u64(query.source_count, 3);
@@ -173,6 +189,8 @@ RANK_TEST(queries, match_the_oracle) {
       spate_query query = random_query(&dice, trial.graph.vertices);
       check_bfs(trial.searcher, &trial.graph, trial.direction, query);
       check_step(&trial, &query);
+      if (query.source_count > 1 || seed < SHAPES)
+        check_nearest(&trial, query);
       check_each(&trial, query);
       check_path(&trial, query, roll(&dice, trial.graph.vertices));
       check_components(trial.searcher, &trial.graph, query);

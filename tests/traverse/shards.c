@@ -121,6 +121,34 @@ RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
   unload(loaded);
 }
 
+RANK_TEST(shards, validator_sees_a_wrong_source) {
+  /* Vertex 2 lies between the sources, and vertex 3 beyond source 1. */
+  static const struct {
+    stored_index vertex, parent, origin;
+    const char *cause;
+  } corruptions[] = {{2, 1, 1, "vertex 2 is as near to a lower source"},
+                     {3, 1, 0, "vertex 3 does not have the source"}};
+  struct plain_graph graph = plain_graph(4, 3);
+  add_edge(&graph, 0, 2);
+  add_edge(&graph, 1, 2);
+  add_edge(&graph, 1, 3);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_query query = query_from((const spate_vertex[]){0, 1});
+  query.source_count = 2;
+  for (size_t i = 0; i < COUNT_OF(corruptions); i++) {
+    const spate_bfs_result *result;
+    CHECK_OK(spate_bfs_nearest(loaded.searcher, &query, &result));
+    const struct tree *tree = latest_tree(loaded.searcher);
+    uint32_t index = spread_index(&tree->slab.vertices, corruptions[i].vertex);
+    uint64_t bytes = index < tree->slab.vertices.count ? sizeof(stored_index) : 0;
+    device_copy(&context->device, tree->slab.parents + index, &corruptions[i].parent, bytes);
+    device_copy(&context->device, tree->slab.origins + index, &corruptions[i].origin, bytes);
+    CHECK_FAILS(team_finish(&context->team, tree_validate(tree, UINT32_MAX)),
+                SPATE_ERROR_VALIDATION, corruptions[i].cause);
+  }
+  unload(loaded);
+}
+
 RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
   struct loaded loaded = load_small_tree(context);
   spate_searcher *searcher = loaded.searcher;

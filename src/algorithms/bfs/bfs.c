@@ -7,15 +7,22 @@ struct bfs_state {
   struct tree tree;
 };
 
-static spate_status search_from_set(spate_searcher *searcher, const spate_query *given) {
+static spate_status search_from_set(spate_searcher *searcher, const spate_query *given,
+                                    bool nearest) {
   struct bfs_state *state = RESULT_STATE(searcher, struct bfs_state);
   const struct query *query = &searcher->query;
-  TRY(query_take(searcher, "bfs", given));
+  TRY(query_take(searcher, nearest ? "bfs nearest" : "bfs", given));
   TRY(check_has_sources(searcher));
-  state->tree.lowest_parents = query->given.reproducible;
+  state->tree.lowest_parents = query->given.reproducible && !nearest;
+  state->tree.has_origins = nearest;
   TRY(traversal_prepare(searcher, 1, &state->tree.traversal));
   TRY(tree_grow(&state->tree, &query->sources));
   state->totals = state->tree.traversal->course.totals;
+  if (nearest) {
+    double start = clock_seconds();
+    TRY(tree_export(&state->tree));
+    state->totals.seconds += clock_seconds() - start;
+  }
   if (!query->given.validates)
     return SPATE_OK;
   double start = clock_seconds();
@@ -32,6 +39,8 @@ static spate_status tabulate_tree(spate_searcher *searcher, struct column column
   TRY(tree_export(tree));
   columns[0] = (struct column){"depth", COLUMN_HOPS, tree->slab.depths, searcher->device};
   columns[1] = (struct column){"parent", COLUMN_VERTICES, tree->slab.parents, searcher->device};
+  if (tree->has_origins)
+    columns[2] = (struct column){"source", COLUMN_VERTICES, tree->slab.origins, searcher->device};
   return SPATE_OK;
 }
 
@@ -45,7 +54,14 @@ spate_status spate_bfs(spate_searcher *searcher, const spate_query *query,
                        const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &RESULT_STATE(searcher, struct bfs_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query), tabulate_tree);
+  return result_finish(searcher, search_from_set(searcher, query, false), tabulate_tree);
+}
+
+spate_status spate_bfs_nearest(spate_searcher *searcher, const spate_query *query,
+                               const spate_bfs_result **result) {
+  ENTER_CONTEXT(searcher->context);
+  *result = &RESULT_STATE(searcher, struct bfs_state)->totals;
+  return result_finish(searcher, search_from_set(searcher, query, true), tabulate_tree);
 }
 
 const spate_level *spate_bfs_get_level(spate_searcher *searcher, uint64_t depth) {

@@ -44,6 +44,34 @@ static spate_status lower_parents(const struct traversal *traversal) {
   return SPATE_OK;
 }
 
+static spate_status fetch_with_origins(const struct traversal *traversal, struct router *router,
+                                       struct tree_slab *slab) {
+  spate_searcher *searcher = traversal->searcher;
+  const struct numbering *numbering = &traversal->sharded->numbering;
+  uint64_t *origins;
+  TRY(DEVICE_ARRAY(searcher->device, router->pool, origins, numbering->by_id.count));
+  TRY(find_origins(traversal, origins));
+  TRY(DEVICE_ARRAY(searcher->device, &searcher->result.pool, slab->origins, slab->vertices.count));
+  struct parcel ids = {
+      slab->vertices.count,
+      plain_words(numbering->id_of),
+      {plain_words(slab->depths), plain_words(slab->parents), plain_words(slab->origins)}};
+  return spread_fetch(router, &numbering->by_id, ids,
+                      TABLES(words_of(traversal->visits, 2, 0), HALVES(origins)));
+}
+
+spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab) {
+  const struct numbering *numbering = &tree->traversal->sharded->numbering;
+  struct parcel ids = {slab.vertices.count,
+                       plain_words(numbering->id_of),
+                       {plain_words(slab.depths), plain_words(slab.parents)}};
+  TRY(spread_fetch(router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits))));
+  if (tree->lowest_parents)
+    return SPATE_OK;
+  return spread_look_up(router, &numbering->by_id, numbering->stored_of, slab.parents, ids.count,
+                        slab.parents);
+}
+
 spate_status tree_export(struct tree *tree) {
   SCOPED_POOL(scratch);
   if (tree->exported)
@@ -56,14 +84,9 @@ spate_status tree_export(struct tree *tree) {
   if (tree->lowest_parents)
     TRY(lower_parents(tree->traversal));
   struct router router = router_for(searcher->context, &scratch, numbering->vertices);
-  struct parcel ids = {slab->vertices.count,
-                       plain_words(numbering->id_of),
-                       {plain_words(slab->depths), plain_words(slab->parents)}};
-  TRY(spread_fetch(&router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits))));
-  if (!tree->lowest_parents)
-    TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, ids.count,
-                       slab->parents));
-  FOR_EACH(searcher->device, plant_sources, tree->sources->count, *slab, numbering->id_of,
+  TRY(tree->has_origins ? fetch_with_origins(tree->traversal, &router, &tree->slab)
+                        : tree_fetch(tree, &router, *slab));
+  FOR_EACH(searcher->device, plant_sources, tree->sources->count, tree->slab, numbering->id_of,
            tree->sources->items[0], tree->sources->on_device);
   TRY(team_agree(searcher->team, device_wait(searcher->device)));
   tree->exported = true;

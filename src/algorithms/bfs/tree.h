@@ -9,6 +9,7 @@ struct tree {
   struct traversal *traversal;
   const struct vertex_set *sources;
   bool lowest_parents;
+  bool has_origins; /* then a parent is the lowest that leads to the nearest source */
   bool exported;
   struct tree_slab slab;
 };
@@ -18,6 +19,12 @@ spate_status tree_grow(struct tree *tree, const struct vertex_set *sources);
 
 /* Collective. Fills the slab, once for each search. */
 spate_status tree_export(struct tree *tree);
+
+/* Collective. The part of an export that crosses ranks. */
+spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab);
+
+/* nearest.c. Collective. Gives each of this rank's ids its nearest source above its parent. */
+spate_status find_origins(const struct traversal *traversal, uint64_t *origins);
 
 /* Collective. Checks the exported tree against the input's edges, as far as this depth. */
 spate_status tree_validate(const struct tree *tree, uint32_t max_depth);

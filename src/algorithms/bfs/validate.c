@@ -15,6 +15,8 @@ static spate_status report(spate_searcher *searcher, const struct violation *on_
       [EDGE_LEAVES_TREE] = "is unreached, but an edge leads to it from the reached vertex",
       [EDGE_SKIPS_LEVEL] = "is too deep, as an edge leads to it from",
       [PARENT_WITHOUT_EDGE] = "has no edge that may be followed from its parent",
+      [ORIGIN_NOT_PARENTS] = "does not have the source that lies beyond its parent",
+      [EDGE_LOWERS_ORIGIN] = "is as near to a lower source, by the edge from",
   };
   struct violation violation;
   TRY(device_download(searcher->device, &violation, on_device, sizeof violation));
@@ -51,19 +53,26 @@ static spate_status check_all_edges(spate_searcher *searcher, struct checker *ch
   struct edge_reader reader;
   uint32_t *depths;
   stored_index *chosen;
+  stored_index *origins = NULL;
   TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges, 0));
   TRY(DEVICE_ARRAY(checker->device, &scratch, depths, reader.loaded.count));
   TRY(DEVICE_ARRAY(checker->device, &scratch, chosen, reader.loaded.count));
+  if (checker->tree.origins)
+    TRY(DEVICE_ARRAY(checker->device, &scratch, origins, reader.loaded.count));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
     const stored_index *ends[] = {batch.sources, batch.targets};
     for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
-      TRY(spread_look_up(&reader.router, slabs, start_depths, ends[start], batch.count, depths));
+      struct parcel starts = {
+          batch.count, plain_words(ends[start]), {plain_words(depths), plain_words(origins)}};
+      TRY(spread_fetch(&reader.router, slabs, starts,
+                       TABLES(plain_words(start_depths), plain_words(checker->tree.origins))));
       FOR_EACH(checker->device, choose_arcs, batch.count, depths, ends[!start], batch.kinds,
                searcher->query.allow_mask, checker->tree.max_depth, chosen);
-      struct parcel arcs = {
-          batch.count, plain_words(chosen), {plain_words(ends[start]), plain_words(depths)}};
+      struct parcel arcs = {batch.count,
+                            plain_words(chosen),
+                            {plain_words(ends[start]), plain_words(depths), plain_words(origins)}};
       TRY(spread_send(&reader.router, slabs, arcs, check_parcel, checker));
     }
     edge_reader_report(&reader, round, "validating");
@@ -75,13 +84,19 @@ static spate_status check_all_vertices(spate_searcher *searcher, const struct cl
   SCOPED_POOL(scratch);
   const struct spread *slabs = &tree->vertices;
   struct router router = router_for(searcher->context, &scratch, slabs->total);
-  uint32_t *parent_depths;
-  TRY(DEVICE_ARRAY(searcher->device, &scratch, parent_depths,
-                   min_u64(router.round_keys, slabs->count)));
+  uint64_t most = min_u64(router.round_keys, slabs->count);
+  uint32_t *depths;
+  stored_index *origins = NULL;
+  TRY(DEVICE_ARRAY(searcher->device, &scratch, depths, most));
+  if (tree->origins)
+    TRY(DEVICE_ARRAY(searcher->device, &scratch, origins, most));
   for (uint64_t done = 0; done < divide_up(slabs->total, slabs->ranks); done += router.round_keys) {
     uint64_t count = min_u64(router.round_keys, slabs->count - done);
-    TRY(spread_look_up(&router, slabs, tree->depths, tree->parents + done, count, parent_depths));
-    FOR_EACH(searcher->device, check_vertices, count, *tree, done, parent_depths);
+    struct parcel parents = {
+        count, plain_words(tree->parents + done), {plain_words(depths), plain_words(origins)}};
+    TRY(spread_fetch(&router, slabs, parents,
+                     TABLES(plain_words(tree->depths), plain_words(tree->origins))));
+    FOR_EACH(searcher->device, check_vertices, count, *tree, done, depths, origins);
   }
   return report(searcher, tree->violation);
 }
@@ -98,7 +113,8 @@ spate_status tree_validate(const struct tree *grown, uint32_t max_depth) {
   TRY(vertex_set_bits(searcher, &searcher->query.avoided, &scratch, &avoided));
   TRY(vertex_set_bits(searcher, &searcher->query.stops, &scratch, &stops));
   struct checker checker = {
-      device, {slab->vertices, slab->depths, slab->parents, max_depth, sources, avoided}};
+      device,
+      {slab->vertices, slab->depths, slab->parents, max_depth, sources, avoided, slab->origins}};
   TRY(DEVICE_ZEROS(device, &scratch, checker.tree.witnessed, bitset_words(slab->vertices.count)));
   TRY(DEVICE_ZEROS(device, &scratch, checker.tree.violation, 1));
   uint32_t *start_depths = slab->depths;
