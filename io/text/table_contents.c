@@ -10,6 +10,8 @@ enum { USUAL_KINDS = 32 };
 static uint32_t find_kind_column(const struct survey *survey, uint32_t source) {
   uint32_t one = source + 1;
   uint32_t two = source + 2;
+  if (source >= MOST_FIELDS - 2)
+    return NO_COLUMN;
   uint32_t ones = survey->columns[one].distinct;
   uint32_t twos = survey->columns[two].distinct;
   /* As a user's number, a film's title and a rating. */
