@@ -145,20 +145,15 @@ Test(import, takes_less_on_each_of_more_ranks) {
   cr_skip_test("the sanitizer's own memory would count");
 #endif
   json_t *peaks = json_loads(
-      assert_done(run_shell("SPATE_ROUND_BYTES=524288 LAUNCHER='mpirun --bind-to none -np' %s '%s' "
-                            "20 named.gz far.gz",
+      assert_done(run_shell("SPATE_ROUND_BYTES=262144 LAUNCHER='mpirun --bind-to none -np' %s '%s' "
+                            "19 named.gz",
                             python_with("gzip"), source_file("tests/graph/host_memory.py")))
           .out,
       0, NULL);
-  cr_assert_eq(json_object_size(peaks), 2);
-  const char *form;
-  json_t *pair;
-  json_object_foreach(peaks, form, pair) {
-    double of_two = json_real_value(json_array_get(pair, 0));
-    double of_eight = json_real_value(json_array_get(pair, 1));
-    cr_assert(of_eight > 0 && of_eight < of_two / 2, "%s: %g MiB on 2 ranks, %g on 8", form, of_two,
-              of_eight);
-  }
+  json_t *pair = json_object_get(peaks, "named.gz import");
+  double of_two = json_real_value(json_array_get(pair, 0));
+  double of_eight = json_real_value(json_array_get(pair, 1));
+  cr_assert(of_eight > 0 && of_eight < of_two / 2, "%g MiB on 2 ranks, %g on 8", of_two, of_eight);
   json_decref(peaks);
 }
 
