@@ -5,7 +5,7 @@
 #ifndef SPATE_ROUTES_H
 #define SPATE_ROUTES_H
 
-#include "spate/search.h"
+#include "spate/sssp.h"
 
 /* Pair i leads from sources[i] to targets[i]. These are stored indices, in any order and with any
  * repeats, and the same on all ranks. */
@@ -14,9 +14,7 @@ typedef struct spate_routes_options {
   const spate_vertex *sources;
   const spate_vertex *targets;
   uint64_t count;
-  bool weighted;         /* by least weight, as in spate_sssp; default by fewest edges */
-  bool single_precision; /* of the sums of weights */
-  uint8_t unused[6];
+  const spate_sssp_options *weighted; /* by least weight, as spate_weighted_path; NULL for hops */
 } spate_routes_options;
 
 #define SPATE_ROUTES_OPTIONS_INIT                                                                  \
