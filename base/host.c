@@ -127,6 +127,10 @@ uint64_t host_free_bytes(const char *root, uint64_t sharers) {
   return min_u64(shared / sharers, own);
 }
 
+uint64_t host_peak_bytes(void) {
+  return read_number("/proc/self", "status", "VmHWM", 0) * 1024;
+}
+
 uint64_t host_processor_quota(const char *root) {
   return least_of_groups(root, "cpu", processor_quota);
 }

@@ -15,6 +15,9 @@ void host_processor_name(char name[HOST_TEXT_BYTES]);
  * allows, as in a Slurm job or a container; or less under `ulimit -v` or `ulimit -d`. */
 uint64_t host_free_bytes(const char *root, uint64_t sharers);
 
+/* The most memory that this process has had resident. */
+uint64_t host_peak_bytes(void);
+
 /* The whole processors' worth of time that control groups allow, or UINT64_MAX. */
 uint64_t host_processor_quota(const char *root);
 

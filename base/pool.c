@@ -100,6 +100,13 @@ spate_status pool_resize(struct pool *pool, void *pointer, uint64_t count, size_
   return SPATE_OK;
 }
 
+uint64_t pool_bytes(const struct pool *pool) {
+  uint64_t bytes = 0;
+  for (const struct pool_block *block = pool->newest; block; block = block->older)
+    bytes += block->bytes;
+  return bytes;
+}
+
 uint64_t pool_live_blocks(void) {
   return live_blocks;
 }

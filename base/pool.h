@@ -39,6 +39,9 @@ C_LINKAGE spate_status pool_resize(struct pool *pool, void *pointer, uint64_t co
 #define HOST_RESIZE(pool, array, count)                                                            \
   pool_resize(pool, (void *)&(array), count, sizeof *(array), #array)
 
+/* The size of all its blocks. */
+C_LINKAGE uint64_t pool_bytes(const struct pool *pool);
+
 /* Blocks alive in all pools of the process. */
 C_LINKAGE uint64_t pool_live_blocks(void);
 

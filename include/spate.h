@@ -13,6 +13,7 @@
 
 #include "spate/centrality.h"
 #include "spate/context.h"
+#include "spate/estimate.h"
 #include "spate/graph.h"
 #include "spate/routes.h"
 #include "spate/search.h"

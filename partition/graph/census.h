@@ -7,6 +7,13 @@
 /* Which end of an edge names its row. With either, a loop is counted twice. */
 enum arc_form { ROW_IS_SOURCE, ROW_IS_TARGET, ROW_IS_EITHER };
 
+/* An undirected input has one form. A symmetric one is read by source, as its file is sorted so. */
+static inline enum arc_form form_for(enum edge_symmetry symmetry, enum arc_form wanted) {
+  if (symmetry == EDGES_DIRECTED)
+    return wanted;
+  return symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE;
+}
+
 /* Device arrays for this rank's slab of the vertices, with one spare zero at the end. */
 struct census {
   struct spread slabs;

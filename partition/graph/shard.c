@@ -112,9 +112,7 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
   struct team *team = &context->team;
   struct numbering *numbering = &graph->numbering;
   uint32_t ranks = simulated_ranks ? simulated_ranks : (uint32_t)team->size;
-  /* A symmetric input is read by source, as its file is sorted that way. */
-  if (source->symmetry != EDGES_DIRECTED)
-    form = source->symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE;
+  form = form_for(source->symmetry, form);
   *graph = (struct sharded_graph){.undirected =
                                       source->symmetry != EDGES_DIRECTED || form == ROW_IS_EITHER,
                                   .simulated = simulated_ranks > 0,

@@ -59,8 +59,7 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
   struct team *team = &context->team;
   struct device *device = &context->device;
   *stored = (struct stored_csr){0};
-  struct csr_input input = {source,
-                            source->symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE};
+  struct csr_input input = {source, form_for(source->symmetry, ROW_IS_SOURCE)};
   struct csr csr = {team,
                     device,
                     &stored->pool,

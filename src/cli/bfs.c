@@ -116,7 +116,6 @@ static spate_status search_each(struct cli *cli, struct asking *asking) {
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
   CLI_TRY(each ? search_each(cli, asking) : search_once(cli, asking));
-  cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
   cli_print(" (%s; ranks: %d, exchange: %s)\n", cli->info->device_name, cli->info->ranks,
             cli->info->exchange_name);
   report_flag(cli->report, "validated", validate);

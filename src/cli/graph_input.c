@@ -55,6 +55,10 @@ static void return_freed_arrays(void) {
   (void)mallopt(M_TRIM_THRESHOLD, SPARE_BYTES);
 }
 
+const spate_import_options *cli_import_options(void) {
+  return &import;
+}
+
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph) {
   return_freed_arrays();
   import.has_min_weight = cli_given("min-weight");

@@ -16,6 +16,8 @@ extern const struct cli_option relation_options[];
 /* A query's --allow, which then picks the relations of a file that has too many for masks. */
 void cli_offer_allowed(const char *allow);
 
+const spate_import_options *cli_import_options(void);
+
 /* Collective. Opens a file, or "-". The caller frees the graph. */
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph);
 

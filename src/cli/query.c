@@ -3,6 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "src/bench/peaks.h"
+
 static const char *allow;
 static struct text_list avoid_files;
 static struct text_list stop_files;
@@ -208,6 +210,7 @@ static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_
                                  asking_step ask) {
   CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
   cli_end_phase("start", 0);
+  peaks_start();
   CLI_TRY(cli_open_argument(cli, &asking->graph));
   CLI_TRY(read_query(asking));
   CLI_TRY(prepare(cli, asking));
@@ -220,6 +223,11 @@ static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_
     cli_end_phase("write", 0);
   }
   report_phases(cli);
+  struct peaks peaks;
+  CLI_TRY(peaks_measure(cli->context, &peaks));
+  cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
+  report_count(cli->report, "device_peak_bytes", peaks.device_bytes);
+  report_count(cli->report, "host_peak_bytes", peaks.host_bytes);
   return SPATE_OK;
 }
 

@@ -113,6 +113,8 @@ static spate_status generate(spate_context *context, const spate_generate_option
       .read = read_generated,
       .state = source,
   };
+  (*graph)->generated = options;
+  (*graph)->generated.size = sizeof options;
   (*graph)->info.format = "generated";
   return graph_number_kinds(*graph, options.kinds);
 }

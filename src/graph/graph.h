@@ -25,6 +25,7 @@ struct spate_graph {
   struct vertex_ids ids;
   spate_graph_info info; /* spate_graph_get_info adds what `edges` and `ids` say */
   const char *kind_names[MOST_KINDS];
+  spate_generate_options generated; /* all zeros unless it was */
   spate_thresholds thresholds;
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   struct hdf5_file file;    /* open while `edges` reads from it */

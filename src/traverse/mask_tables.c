@@ -69,6 +69,13 @@ static spate_status build_tables(struct traversal *traversal, struct part *part,
   return SPATE_OK;
 }
 
+uint64_t dense_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs) {
+  if (connected * layout->words >= arcs)
+    return 0;
+  uint64_t matrix_bytes = (uint64_t)layout->slice_words * 32 * layout->words * sizeof(uint32_t);
+  return matrix_bytes + (connected * connected * 4 <= CHEAP_TABLE_BYTES ? CHEAP_TABLE_BYTES : 0);
+}
+
 static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t searches) {
   struct mask_tables *mask = &traversal->tables;
   const struct numbering *numbering = &traversal->sharded->numbering;

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "src/traverse/copies.h"
+#include "src/traverse/estimate.h"
 #include "src/traverse/plan_cache.h"
 
 struct workspace {
@@ -69,20 +70,20 @@ void *searcher_latest_workspace(const spate_searcher *searcher, const struct wor
 }
 
 static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
-  static const enum arc_form forms[] = {ROW_IS_TARGET, ROW_IS_SOURCE, ROW_IS_EITHER};
   spate_context *context = searcher->context;
   struct device *device = searcher->device;
-  if ((unsigned)searcher->direction >= COUNT_OF(forms))
+  if ((unsigned)searcher->direction > SPATE_DIRECTION_UNDIRECTED)
     return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)searcher->direction);
   TRY(context_exchange(context, &searcher->exchange));
   if (!context->plan_cache)
     TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
 
   double start = clock_seconds();
+  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size));
   uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;
   device->peak_bytes = bytes_before;
-  TRY(shards_build(context, &searcher->graph->edges, forms[searcher->direction], simulated_ranks,
-                   &searcher->pool, &searcher->sharded));
+  TRY(shards_build(context, &searcher->graph->edges, form_of_direction(searcher->direction),
+                   simulated_ranks, &searcher->pool, &searcher->sharded));
   for (size_t i = 0; i < COUNT_OF(searcher->marks); i++)
     TRY(device_create_mark(device, &searcher->pool, &searcher->marks[i]));
   TRY(device_wait(device));

@@ -79,6 +79,12 @@ static inline void searcher_mark(const spate_searcher *searcher, int which) {
   searcher->device->memory->set_mark(searcher->device, searcher->marks[which]);
 }
 
+/* A shard's rows are by destination. */
+static inline enum arc_form form_of_direction(spate_direction direction) {
+  static const enum arc_form forms[] = {ROW_IS_TARGET, ROW_IS_SOURCE, ROW_IS_EITHER};
+  return forms[direction];
+}
+
 /* Which ways the searcher follows an entry of its input. */
 static inline bool follows_forwards(const spate_searcher *searcher) {
   return searcher->direction != SPATE_DIRECTION_REVERSE ||

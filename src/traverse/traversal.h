@@ -106,6 +106,9 @@ extern const struct workspace_type traversal_workspace;
  * tables that its strategy wants, for this many searches. */
 spate_status prepare_mask_tables(struct traversal *traversal, uint64_t searches);
 
+/* The most that the dense tables take, unless a strategy or many searches ask for more. */
+uint64_t dense_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs);
+
 /* Local. */
 spate_status part_plan(struct traversal *traversal, const struct part *part, enum program program,
                        const struct plan **plan);

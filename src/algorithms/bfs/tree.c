@@ -21,7 +21,7 @@ static spate_status lower_parents(const struct traversal *traversal) {
   struct device *device = traversal->device;
   const struct sharded_graph *sharded = traversal->sharded;
   const struct numbering *numbering = &sharded->numbering;
-  struct router router = router_for(traversal->searcher->context, &scratch, sharded->arcs);
+  struct router router = router_for(traversal->searcher->context, &scratch, sharded->arcs / 2);
   uint64_t most = min_u64(router.round_keys, sharded->largest_shard_arcs);
   uint32_t *depths;
   stored_index *vertices;
@@ -62,6 +62,11 @@ static spate_status fetch_with_origins(const struct traversal *traversal, struct
 
 spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab) {
   const struct numbering *numbering = &tree->traversal->sharded->numbering;
+  if (router->team->size == 1 && !tree->lowest_parents) {
+    FOR_EACH(router->device, export_visits, slab.vertices.count, slab, numbering->by_id,
+             numbering->id_of, numbering->stored_of, tree->traversal->visits);
+    return SPATE_OK;
+  }
   struct parcel ids = {slab.vertices.count,
                        plain_words(numbering->id_of),
                        {plain_words(slab.depths), plain_words(slab.parents)}};

@@ -1,0 +1,112 @@
+/* A graph's shape from one sweep, without a number for each vertex. */
+#include "partition/graph/footprint.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_BLOCK_BITS = 19 };
+
+struct survey {
+  struct sampled_block *blocks;
+  uint64_t count;
+  uint32_t shift;
+};
+
+static inline bool is_drawn(const struct survey *survey, stored_index vertex) {
+  return ((vertex ^ mix_u64(vertex >> survey->shift)) & ((1U << survey->shift) - 1)) == 0;
+}
+
+static inline void note_arc(const struct survey *survey, stored_index from, stored_index to) {
+  struct sampled_block *start = &survey->blocks[from >> survey->shift];
+  struct sampled_block *end = &survey->blocks[to >> survey->shift];
+  start->out_arcs++;
+  end->in_arcs++;
+  end->drawn_in_arcs += is_drawn(survey, to);
+  if (!is_drawn(survey, from))
+    return;
+  start->drawn_out_arcs++;
+  if (-(int64_t)to > start->negated_least)
+    start->negated_least = -(int64_t)to;
+  if (to > start->greatest)
+    start->greatest = to;
+}
+
+static spate_status sweep(spate_context *context, const struct edge_source *source,
+                          enum arc_form form, const struct survey *survey) {
+  SCOPED_POOL(scratch);
+  struct edge_reader reader;
+  stored_index *ends[2];
+  TRY(edge_reader_open(&reader, &scratch, context, source, 0));
+  for (int end = 0; end < 2; end++)
+    TRY(HOST_ARRAY(&scratch, ends[end], reader.loaded.count));
+  for (uint64_t round = 0; round < reader.rounds; round++) {
+    struct edge_batch batch;
+    TRY(edge_reader_read(&reader, round, &batch));
+    TRY(device_download(&context->device, ends[0], batch.sources,
+                        batch.count * sizeof(stored_index)));
+    TRY(device_download(&context->device, ends[1], batch.targets,
+                        batch.count * sizeof(stored_index)));
+    for (int row = form == ROW_IS_TARGET; row <= (form != ROW_IS_SOURCE); row++)
+      for (uint64_t i = 0; i < batch.count; i++)
+        if (ends[0][i] != NO_VERTEX)
+          note_arc(survey, ends[!row][i], ends[row][i]);
+    edge_reader_report(&reader, round, "sampling degrees");
+  }
+  return SPATE_OK;
+}
+
+/* A block's first fields add up over the ranks, and the others take the greatest. */
+static spate_status merge_ranks(struct team *team, const struct survey *survey) {
+  SCOPED_POOL(scratch);
+  enum { FIELDS = sizeof(struct sampled_block) / sizeof(int64_t) };
+  struct sampled_block *greatest;
+  if (team->size == 1)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(&scratch, greatest, survey->count));
+  memcpy(greatest, survey->blocks, survey->count * sizeof *greatest);
+  TRY(team_reduce(team, greatest, survey->count * FIELDS, MPI_INT64_T, MPI_MAX));
+  TRY(team_reduce(team, survey->blocks, survey->count * FIELDS, MPI_INT64_T, MPI_SUM));
+  for (uint64_t i = 0; i < survey->count; i++) {
+    survey->blocks[i].negated_least = greatest[i].negated_least;
+    survey->blocks[i].greatest = greatest[i].greatest;
+  }
+  return SPATE_OK;
+}
+
+spate_status shape_survey(spate_context *context, const struct edge_source *source,
+                          enum arc_form form, struct pool *pool, struct graph_shape *shape) {
+  uint64_t entries = source->local_count;
+  TRY(team_sum(&context->team, &entries));
+  *shape =
+      shape_of_counts(source->vertex_count, entries, source->symmetry, form, source->has_kinds);
+  if (entries == 0)
+    return SPATE_OK;
+  struct survey survey = {.shift = max_u32(bit_width(shape->vertices - 1), MOST_BLOCK_BITS) -
+                                   MOST_BLOCK_BITS};
+  survey.count = divide_up(shape->vertices, 1U << survey.shift);
+  TRY(HOST_ARRAY(pool, survey.blocks, survey.count));
+  for (uint64_t i = 0; i < survey.count; i++)
+    survey.blocks[i].negated_least = -(int64_t)NO_VERTEX;
+  TRY(sweep(context, source, form_for(source->symmetry, form), &survey));
+  TRY(merge_ranks(&context->team, &survey));
+
+  uint64_t drawn = 0;
+  uint64_t fullest = 0;
+  shape->arcs = 0;
+  for (const struct sampled_block *block = survey.blocks; block < survey.blocks + survey.count;
+       block++) {
+    drawn += block->drawn_in_arcs || block->drawn_out_arcs;
+    shape->arcs += block->in_arcs;
+    fullest = max_u64(fullest, max_u64(block->in_arcs, block->out_arcs));
+  }
+  /* Four standard deviations more, unless every vertex was drawn. */
+  uint64_t unseen = survey.shift ? 4 + (uint64_t)(4 * sqrt((double)drawn)) : 0;
+  shape->connected = min_u64(shape->connected, (drawn + unseen) << survey.shift);
+  shape->longest_row = fullest;
+  uint64_t others = shape->arcs / survey.count - shape->arcs / shape->vertices;
+  shape->skewed = is_skewed(fullest - min_u64(fullest, 2 * others), shape->arcs, shape->connected);
+  shape->sample = survey.blocks;
+  shape->blocks = survey.count;
+  shape->sampled_vertices = shape->vertices;
+  return SPATE_OK;
+}

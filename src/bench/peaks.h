@@ -1,0 +1,18 @@
+/* The most memory that any rank has held, for reports. */
+#ifndef SRC_BENCH_PEAKS_H
+#define SRC_BENCH_PEAKS_H
+
+#include "spate.h"
+
+struct peaks {
+  uint64_t device_bytes;
+  uint64_t host_bytes; /* resident, beyond what was at peaks_start */
+};
+
+/* Local. */
+void peaks_start(void);
+
+/* Collective. */
+spate_status peaks_measure(spate_context *context, struct peaks *peaks);
+
+#endif

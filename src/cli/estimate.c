@@ -1,0 +1,77 @@
+#include <inttypes.h>
+
+#include "src/cli/query.h"
+
+static spate_estimate_options estimating = SPATE_ESTIMATE_OPTIONS_INIT;
+static double device_gb = (double)SPATE_DEFAULT_DEVICE_BYTES / 1e9;
+static bool reverse;
+
+static const struct cli_option options[] = {
+    {"arcs", U64_OPTION(&estimating.arcs, 0, UINT64_MAX), "M",
+     "with --vertices N, in place of a graph; an undirected edge is two"},
+    {"ranks", U32_OPTION(&estimating.ranks, 1, 1 << 16), "P",
+     "estimate for this many ranks (default: the fewest that would do)"},
+    {"device-gb", REAL_OPTION(&device_gb, 1e-6, 1e6), "G",
+     "what a rank may use of its device, in 10^9 bytes (default 80)"},
+    {"reverse", FLAG_OPTION(&reverse), NULL, "for searches that follow edges backwards"},
+    {OPTION_GROUP_ROW("Generating the graph", generator_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+static void report(struct cli *cli, const spate_estimate_result *result) {
+  bool fits = result->device_bytes <= estimating.device_bytes;
+  report_count(cli->report, "vertices", result->vertices);
+  report_count(cli->report, "arcs", result->arcs);
+  report_count(cli->report, "estimated_ranks", result->ranks);
+  report_count(cli->report, "device_bytes", result->device_bytes);
+  report_count(cli->report, "host_bytes", result->host_bytes);
+  report_flag(cli->report, "fits", fits);
+  json_object_set_new(cli->report, "fewest_ranks",
+                      result->fewest_ranks ? json_integer(result->fewest_ranks) : json_null());
+  cli_print(
+      "%" PRIu64 " vertices and %" PRIu64
+      " arcs on %u rank%s: a rank needs up to %.3g GB on its device and %.3g GB on its host\n",
+      result->vertices, result->arcs, result->ranks, result->ranks == 1 ? "" : "s",
+      (double)result->device_bytes / 1e9, (double)result->host_bytes / 1e9);
+  cli_print("that %s in %g GB; ", fits ? "fits" : "does not fit", device_gb);
+  if (result->fewest_ranks)
+    cli_print("the fewest ranks that would do: %u\n", result->fewest_ranks);
+  else
+    cli_print("no rank count would do\n");
+}
+
+static spate_status take_counts(void) {
+  const spate_import_options *import = cli_import_options();
+  if (!import->vertices || !cli_given("arcs"))
+    return CLI_MISUSE("give a graph, or both --vertices N and --arcs M");
+  estimating.undirected = import->undirected;
+  estimating.has_kinds = cli_given("kinds");
+  return cli_parse_whole("--vertices", import->vertices, 1, UINT32_MAX - 1, &estimating.vertices);
+}
+
+static spate_status run(struct cli *cli) {
+  spate_graph *graph = NULL;
+  const spate_estimate_result *result;
+  estimating.device_bytes = (uint64_t)(device_gb * 1e9);
+  estimating.direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
+  if (cli->arguments.count && cli_given("arcs"))
+    return CLI_MISUSE("give a graph or --arcs, not both");
+  CLI_TRY(cli->arguments.count ? cli_open_argument(cli, &graph) : take_counts());
+  spate_status status = spate_estimate(cli->context, graph, &estimating, &result);
+  spate_graph_free(graph);
+  CLI_TRY(status);
+  report(cli, result);
+  return SPATE_OK;
+}
+
+COMMAND(.name = "estimate", .usage = "GRAPH | --vertices N --arcs M",
+        .summary = "Say how much memory a rank will need, and how many ranks would do",
+        .details = "The figures are the fullest rank's peaks for a validated search or components, "
+                   "with the result written. "
+                   "It needs no GPU, and reads a graph's edges once. Without a graph, --vertices "
+                   "is a count, the arcs are "
+                   "taken to go anywhere, and --undirected and --kinds describe them.",
+        .example = "spate estimate roads.h5 --ranks 4\nspate estimate kron:31 --device-gb 40\n"
+                   "spate estimate --vertices 3563602789 --arcs 128736914167 --ranks 32",
+        .most_arguments = 1, .options = options, .host_only = true, .run = run)

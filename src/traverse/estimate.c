@@ -1,0 +1,204 @@
+#include "src/traverse/estimate.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "kernels/device/ledger.h"
+#include "src/traverse/traversal.h"
+
+enum { MOST_RANKS = 1 << 16, SMALL_ARRAYS_BYTES = 1 << 18 };
+
+/* Equips the search itself, on a device that only counts, so that this cannot drift from it. */
+static spate_status search_workspace_bytes(const struct team *team, const struct graph_shape *shape,
+                                           const struct footprint *footprint, uint64_t *bytes) {
+  spate_context context = {.team = team_alone(team), .info.exchange = SPATE_EXCHANGE_MPI};
+  SCOPED_POOL(scratch);
+  ledger_device_open(&context.device);
+  uint32_t longest =
+      shape->longest_row ? (uint32_t)min_u64(shape->longest_row, UINT32_MAX) : UINT32_MAX;
+  struct shard_view shard = {.layout = footprint->layout, .arcs = footprint->arcs};
+  struct sharded_graph sharded = {
+      .numbering = {.layout = shard.layout,
+                    .facts = {(uint32_t)shape->connected, shard.layout.words, longest, longest},
+                    .by_id.count = (uint64_t)shard.layout.slice_words * 32},
+      .largest_shard_arcs = shard.arcs,
+      .count = 1,
+      .shards = &shard};
+  spate_searcher searcher = {
+      .context = &context, .team = &context.team, .device = &context.device, .sharded = sharded};
+  struct traversal traversal;
+  TRY(traversal_workspace.equip(&searcher, &scratch, &traversal));
+  /* Where the search is resident, it keeps a second frontier and queue, and its records. */
+  uint64_t resident = (uint64_t)shard.layout.words * sizeof(uint32_t) +
+                      traversal.settings.queue_capacity * sizeof(bit_id) +
+                      traversal.settings.record_capacity * sizeof(struct level_record);
+  *bytes = context.device.peak_bytes + (shard.layout.ranks == 1 ? resident : 0) +
+           dense_table_bytes(&shard.layout, shape->connected, shape->arcs);
+  return SPATE_OK;
+}
+
+static spate_status footprint_peak(const struct team *team, const struct graph_shape *shape,
+                                   const struct footprint *footprint, uint64_t *bytes) {
+  uint64_t workspace;
+  TRY(search_workspace_bytes(team, shape, footprint, &workspace));
+  uint64_t tree = footprint->slab * (sizeof(uint32_t) + sizeof(stored_index));
+  uint64_t exporting = routing_bytes(footprint, footprint->vertex_keys, 0, 2);
+  uint64_t validating = footprint->slab / 4 + footprint->batch_bytes +
+                        footprint->entry_keys * 2 * sizeof(uint32_t) +
+                        routing_bytes(footprint, footprint->entry_keys, 2, 1);
+  *bytes = SMALL_ARRAYS_BYTES +
+           max_u64(footprint->peak_bytes,
+                   footprint->resident_bytes + workspace + tree + max_u64(exporting, validating));
+  return SPATE_OK;
+}
+
+spate_status estimate_device_bytes(const struct team *team, const struct graph_shape *shape,
+                                   uint32_t ranks, uint64_t *bytes) {
+  struct footprint footprint = footprint_of(shape, ranks, team->round_bytes);
+  return footprint_peak(team, shape, &footprint, bytes);
+}
+
+spate_status estimate_fewest_ranks(const struct team *team, const struct graph_shape *shape,
+                                   uint64_t room, uint32_t *ranks) {
+  uint32_t too_few = 0;
+  *ranks = 0;
+  for (uint32_t tried = 1; tried <= MOST_RANKS && *ranks != too_few + 1;) {
+    uint64_t bytes;
+    TRY(estimate_device_bytes(team, shape, tried, &bytes));
+    *(bytes <= room ? ranks : &too_few) = tried;
+    tried = *ranks ? (too_few + *ranks) / 2 : 2 * tried;
+  }
+  return SPATE_OK;
+}
+
+spate_status estimate_shape(spate_graph *graph, spate_direction direction,
+                            struct graph_shape *shape) {
+  const struct edge_source *source = &graph->edges;
+  uint64_t entries = source->local_count;
+  TRY(team_sum(&graph->context->team, &entries));
+  *shape = shape_of_counts(source->vertex_count, entries, source->symmetry,
+                           form_of_direction(direction), source->has_kinds);
+  return SPATE_OK;
+}
+
+/* A generated graph too large to sweep is scaled up from a smaller one of its kind. */
+static spate_status survey(spate_graph *graph, spate_direction direction, struct pool *pool,
+                           struct graph_shape *shape) {
+  enum { MOST_SWEPT_ENTRIES = 1 << 24, LEAST_VERTICES = 1 << 10 };
+  /* Of the generators only Kronecker's is skewed, and its hub gains 1.52 times when it doubles. */
+  const double hub_growth = 0.61;
+  enum arc_form form = form_of_direction(direction);
+  struct graph_shape whole;
+  TRY(estimate_shape(graph, direction, &whole));
+  if (!graph->generated.size || whole.entries <= MOST_SWEPT_ENTRIES)
+    return shape_survey(graph->context, &graph->edges, form, pool, shape);
+  spate_generate_options options = graph->generated;
+  options.scale = 0;
+  options.vertices = max_u64(whole.vertices >> bit_width((whole.entries - 1) / MOST_SWEPT_ENTRIES),
+                             min_u64(LEAST_VERTICES, whole.vertices));
+  spate_graph *small;
+  TRY(team_agree(&graph->context->team, spate_graph_generate(graph->context, &options, &small)));
+  spate_status status = team_agree(&graph->context->team,
+                                   shape_survey(graph->context, &small->edges, form, pool, shape));
+  spate_graph_free(small);
+  TRY(status);
+  double factor = (double)whole.vertices / (double)shape->vertices;
+  shape->connected = min_u64(whole.connected, (uint64_t)(factor * (double)shape->connected));
+  shape->longest_row =
+      (uint64_t)((double)shape->longest_row * (shape->skewed ? pow(factor, hub_growth) : 2));
+  shape->vertices = whole.vertices;
+  shape->entries = whole.entries;
+  shape->arcs = whole.arcs;
+  return SPATE_OK;
+}
+
+/* The counts alone must allow for every vertex having an edge. Only if that is too much are the
+ * edges read. */
+spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks) {
+  SCOPED_POOL(scratch);
+  struct team *team = &graph->context->team;
+  struct device *device = &graph->context->device;
+  struct graph_shape shape;
+  uint64_t needed;
+  uint64_t room;
+  TRY(estimate_shape(graph, direction, &shape));
+  TRY(device_room(device, &room));
+  TRY(team_reduce(team, &room, 1, MPI_UINT64_T, MPI_MIN));
+  TRY(estimate_device_bytes(team, &shape, ranks, &needed));
+  if (needed > room && (graph->generated.size || shape.arcs * sizeof(bit_id) / ranks < room)) {
+    TRY(survey(graph, direction, &scratch, &shape));
+    TRY(estimate_device_bytes(team, &shape, ranks, &needed));
+  }
+  if (needed <= room)
+    return SPATE_OK;
+  TRY(estimate_fewest_ranks(team, &shape, room, &ranks));
+  error_set("%s does not fit: %" PRIu64 " bytes needed per rank, %" PRIu64 " free on %s",
+            graph->edges.name, needed, room, device->name);
+  if (ranks == 0)
+    return FAIL(SPATE_ERROR_MEMORY,
+                "%s; no rank count would do, as each needs about a byte per vertex and its buffers",
+                spate_error_message());
+  return FAIL(SPATE_ERROR_MEMORY, "%s; %u ranks with that much each would do",
+              spate_error_message(), ranks);
+}
+
+static spate_status shape_for(spate_graph *graph, const spate_estimate_options *options,
+                              struct pool *pool, struct graph_shape *shape,
+                              uint64_t *opened_bytes) {
+  if ((unsigned)options->direction > SPATE_DIRECTION_UNDIRECTED)
+    return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)options->direction);
+  if (graph && (options->vertices || options->arcs))
+    return FAIL(SPATE_ERROR_INPUT, "give a graph, or its vertices and arcs, not both");
+  if (graph) {
+    *opened_bytes = pool_bytes(&graph->pool);
+    TRY(team_sum(&graph->context->team, opened_bytes));
+    return survey(graph, options->direction, pool, shape);
+  }
+  if (options->vertices == 0 || options->vertices > MOST_VERTICES)
+    return FAIL(SPATE_ERROR_INPUT, "the count of vertices is %" PRIu64 ", not 1 to %u",
+                options->vertices, MOST_VERTICES);
+  if (options->arcs >> 56)
+    return FAIL(SPATE_ERROR_INPUT, "%" PRIu64 " arcs are more than the limit of 2^56",
+                options->arcs);
+  *opened_bytes = options->vertices * sizeof(uint64_t); /* the offsets of our own file */
+  *shape = shape_of_counts(options->vertices, options->arcs,
+                           options->undirected ? EDGES_SYMMETRIC : EDGES_DIRECTED,
+                           form_of_direction(options->direction), options->has_kinds);
+  return SPATE_OK;
+}
+
+static spate_status estimate(spate_context *context, spate_graph *graph,
+                             const spate_estimate_options *given, spate_estimate_result *result) {
+  enum { WRITING_BYTES = 4 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
+  SCOPED_POOL(scratch);
+  const struct team *team = &context->team;
+  spate_estimate_options options;
+  struct graph_shape shape;
+  uint64_t opened_bytes;
+  TRY(options_adopt(&options, sizeof options, given));
+  if (options.ranks > MOST_RANKS)
+    return FAIL(SPATE_ERROR_INPUT, "%u ranks are more than the limit of %d", options.ranks,
+                MOST_RANKS);
+  TRY(shape_for(graph, &options, &scratch, &shape, &opened_bytes));
+  *result = (spate_estimate_result){.vertices = shape.vertices, .arcs = shape.arcs};
+  TRY(estimate_fewest_ranks(
+      team, &shape, options.device_bytes ? options.device_bytes : SPATE_DEFAULT_DEVICE_BYTES,
+      &result->fewest_ranks));
+  result->ranks = options.ranks ? options.ranks : max_u32(result->fewest_ranks, 1);
+  struct footprint footprint = footprint_of(&shape, result->ranks, team->round_bytes);
+  uint64_t groups = 32ULL * footprint.layout.words >> group_bits_for(result->ranks);
+  uint64_t reading =
+      footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
+  result->host_bytes = divide_up(opened_bytes, result->ranks) + WRITING_BYTES +
+                       max_u64(groups * GROUP_BYTES, reading);
+  return footprint_peak(team, &shape, &footprint, &result->device_bytes);
+}
+
+spate_status spate_estimate(spate_context *context, spate_graph *graph,
+                            const spate_estimate_options *options,
+                            const spate_estimate_result **result) {
+  ENTER_CONTEXT(context);
+  static _Thread_local spate_estimate_result latest;
+  *result = &latest;
+  return team_finish(&context->team, estimate(context, graph, options, &latest));
+}
