@@ -8,6 +8,8 @@ enum { USUAL_KINDS = 32 };
 /* Of the two columns after the source, the one of kinds: the target is of the source's sort and
  * shares its ids, and failing that, kinds are far fewer. NO_COLUMN if nothing tells. */
 static uint32_t find_kind_column(const struct survey *survey, uint32_t source) {
+  if (source >= MOST_FIELDS - 2)
+    return NO_COLUMN;
   uint32_t one = source + 1;
   uint32_t two = source + 2;
   if (source >= MOST_FIELDS - 2)

@@ -40,7 +40,7 @@ PORTABLE void survey_degrees_at(const struct survey_degrees_args *args, uint64_t
   atomic_raise_u32(args->heaviest, heaviest);
 }
 
-enum { WEIGHT_BITS = 10, CLASS_BITS = 14, CLASS_MASK = (1 << CLASS_BITS) - 1 };
+enum { WEIGHT_BITS = 12, CLASS_BITS = 16, CLASS_MASK = (1 << CLASS_BITS) - 1 };
 
 /* Weights are told apart by their leading bits alone. That leaves so few classes that the ranks can
  * order all vertices by adding up a count for each. */

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "src/traverse/copies.h"
-#include "src/traverse/estimate.h"
+#include "src/traverse/fit.h"
 #include "src/traverse/plan_cache.h"
 
 struct workspace {

@@ -42,14 +42,21 @@ RANK_TEST(shards, stay_even_when_many_vertices_point_at_a_few) {
 }
 
 RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
-  spate_generate_options options = {.size = sizeof options, .scale = 20};
+  spate_generate_options options = {.size = sizeof options, .scale = 14};
   spate_graph *graph;
   spate_searcher *searcher;
+  const spate_estimate_result *estimate;
+  context->team.round_bytes = 1 << 17;
   CHECK_OK(spate_graph_generate(context, &options, &graph));
-  setenv("SPATE_MEMORY_BYTES", "60000000", 1);
+  setenv("SPATE_MEMORY_BYTES", "1100000", 1);
   CHECK_FAILS(spate_searcher_create(graph, NULL, &searcher), SPATE_ERROR_MEMORY,
-              "; 10 ranks with that much each would do");
-  setenv("SPATE_MEMORY_BYTES", "1000000", 1);
+              " ranks with that much each would do");
+  spate_estimate_options asked = {
+      .size = sizeof asked,
+      .ranks = (uint32_t)strtoul(strrchr(spate_error_message(), ';') + 1, NULL, 10)};
+  CHECK_OK(spate_estimate(context, graph, &asked, &estimate));
+  CHECK(asked.ranks > 7 && estimate->device_bytes <= 1100000);
+  setenv("SPATE_MEMORY_BYTES", "100000", 1);
   CHECK_FAILS(spate_searcher_create(graph, NULL, &searcher), SPATE_ERROR_MEMORY, "no rank count");
   spate_graph_free(graph);
 }

@@ -1,4 +1,4 @@
-#include "src/traverse/estimate.h"
+#include "src/traverse/fit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include "kernels/device/ledger.h"
 #include "src/traverse/traversal.h"
 
-enum { MOST_RANKS = 1 << 16, SMALL_ARRAYS_BYTES = 1 << 18 };
+enum { SMALL_ARRAYS_BYTES = 1 << 18 };
 
 /* Equips the search itself, on a device that only counts, so that this cannot drift from it. */
 static spate_status search_workspace_bytes(const struct team *team, const struct graph_shape *shape,
@@ -37,8 +37,10 @@ static spate_status search_workspace_bytes(const struct team *team, const struct
   return SPATE_OK;
 }
 
-static spate_status footprint_peak(const struct team *team, const struct graph_shape *shape,
-                                   const struct footprint *footprint, uint64_t *bytes) {
+spate_status search_bytes(const struct team *team, const struct graph_shape *shape, uint32_t ranks,
+                          uint64_t *bytes) {
+  const struct footprint loading = footprint_of(shape, ranks, team->round_bytes);
+  const struct footprint *footprint = &loading;
   uint64_t workspace;
   TRY(search_workspace_bytes(team, shape, footprint, &workspace));
   uint64_t tree = footprint->slab * (sizeof(uint32_t) + sizeof(stored_index));
@@ -52,19 +54,13 @@ static spate_status footprint_peak(const struct team *team, const struct graph_s
   return SPATE_OK;
 }
 
-spate_status estimate_device_bytes(const struct team *team, const struct graph_shape *shape,
-                                   uint32_t ranks, uint64_t *bytes) {
-  struct footprint footprint = footprint_of(shape, ranks, team->round_bytes);
-  return footprint_peak(team, shape, &footprint, bytes);
-}
-
-spate_status estimate_fewest_ranks(const struct team *team, const struct graph_shape *shape,
-                                   uint64_t room, uint32_t *ranks) {
+spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, job_bytes job,
+                          uint64_t room, uint32_t *ranks) {
   uint32_t too_few = 0;
   *ranks = 0;
   for (uint32_t tried = 1; tried <= MOST_RANKS && *ranks != too_few + 1;) {
     uint64_t bytes;
-    TRY(estimate_device_bytes(team, shape, tried, &bytes));
+    TRY(job(team, shape, tried, &bytes));
     *(bytes <= room ? ranks : &too_few) = tried;
     tried = *ranks ? (too_few + *ranks) / 2 : 2 * tried;
   }
@@ -82,9 +78,9 @@ spate_status estimate_shape(spate_graph *graph, spate_direction direction,
 }
 
 /* A generated graph too large to sweep is scaled up from a smaller one of its kind. */
-static spate_status survey(spate_graph *graph, spate_direction direction, struct pool *pool,
-                           struct graph_shape *shape) {
-  enum { MOST_SWEPT_ENTRIES = 1 << 24, LEAST_VERTICES = 1 << 10 };
+spate_status survey_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
+                          struct graph_shape *shape) {
+  enum { MOST_SWEPT_ENTRIES = 1 << 23, LEAST_VERTICES = 1 << 10 };
   /* Of the generators only Kronecker's is skewed, and its hub gains 1.52 times when it doubles. */
   const double hub_growth = 0.61;
   enum arc_form form = form_of_direction(direction);
@@ -124,14 +120,14 @@ spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uin
   TRY(estimate_shape(graph, direction, &shape));
   TRY(device_room(device, &room));
   TRY(team_reduce(team, &room, 1, MPI_UINT64_T, MPI_MIN));
-  TRY(estimate_device_bytes(team, &shape, ranks, &needed));
+  TRY(search_bytes(team, &shape, ranks, &needed));
   if (needed > room && (graph->generated.size || shape.arcs * sizeof(bit_id) / ranks < room)) {
-    TRY(survey(graph, direction, &scratch, &shape));
-    TRY(estimate_device_bytes(team, &shape, ranks, &needed));
+    TRY(survey_shape(graph, direction, &scratch, &shape));
+    TRY(search_bytes(team, &shape, ranks, &needed));
   }
   if (needed <= room)
     return SPATE_OK;
-  TRY(estimate_fewest_ranks(team, &shape, room, &ranks));
+  TRY(fewest_ranks(team, &shape, search_bytes, room, &ranks));
   error_set("%s does not fit: %" PRIu64 " bytes needed per rank, %" PRIu64 " free on %s",
             graph->edges.name, needed, room, device->name);
   if (ranks == 0)
@@ -140,65 +136,4 @@ spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uin
                 spate_error_message());
   return FAIL(SPATE_ERROR_MEMORY, "%s; %u ranks with that much each would do",
               spate_error_message(), ranks);
-}
-
-static spate_status shape_for(spate_graph *graph, const spate_estimate_options *options,
-                              struct pool *pool, struct graph_shape *shape,
-                              uint64_t *opened_bytes) {
-  if ((unsigned)options->direction > SPATE_DIRECTION_UNDIRECTED)
-    return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)options->direction);
-  if (graph && (options->vertices || options->arcs))
-    return FAIL(SPATE_ERROR_INPUT, "give a graph, or its vertices and arcs, not both");
-  if (graph) {
-    *opened_bytes = pool_bytes(&graph->pool);
-    TRY(team_sum(&graph->context->team, opened_bytes));
-    return survey(graph, options->direction, pool, shape);
-  }
-  if (options->vertices == 0 || options->vertices > MOST_VERTICES)
-    return FAIL(SPATE_ERROR_INPUT, "the count of vertices is %" PRIu64 ", not 1 to %u",
-                options->vertices, MOST_VERTICES);
-  if (options->arcs >> 56)
-    return FAIL(SPATE_ERROR_INPUT, "%" PRIu64 " arcs are more than the limit of 2^56",
-                options->arcs);
-  *opened_bytes = options->vertices * sizeof(uint64_t); /* the offsets of our own file */
-  *shape = shape_of_counts(options->vertices, options->arcs,
-                           options->undirected ? EDGES_SYMMETRIC : EDGES_DIRECTED,
-                           form_of_direction(options->direction), options->has_kinds);
-  return SPATE_OK;
-}
-
-static spate_status estimate(spate_context *context, spate_graph *graph,
-                             const spate_estimate_options *given, spate_estimate_result *result) {
-  enum { WRITING_BYTES = 4 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
-  SCOPED_POOL(scratch);
-  const struct team *team = &context->team;
-  spate_estimate_options options;
-  struct graph_shape shape;
-  uint64_t opened_bytes;
-  TRY(options_adopt(&options, sizeof options, given));
-  if (options.ranks > MOST_RANKS)
-    return FAIL(SPATE_ERROR_INPUT, "%u ranks are more than the limit of %d", options.ranks,
-                MOST_RANKS);
-  TRY(shape_for(graph, &options, &scratch, &shape, &opened_bytes));
-  *result = (spate_estimate_result){.vertices = shape.vertices, .arcs = shape.arcs};
-  TRY(estimate_fewest_ranks(
-      team, &shape, options.device_bytes ? options.device_bytes : SPATE_DEFAULT_DEVICE_BYTES,
-      &result->fewest_ranks));
-  result->ranks = options.ranks ? options.ranks : max_u32(result->fewest_ranks, 1);
-  struct footprint footprint = footprint_of(&shape, result->ranks, team->round_bytes);
-  uint64_t groups = 32ULL * footprint.layout.words >> group_bits_for(result->ranks);
-  uint64_t reading =
-      footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
-  result->host_bytes = divide_up(opened_bytes, result->ranks) + WRITING_BYTES +
-                       max_u64(groups * GROUP_BYTES, reading);
-  return footprint_peak(team, &shape, &footprint, &result->device_bytes);
-}
-
-spate_status spate_estimate(spate_context *context, spate_graph *graph,
-                            const spate_estimate_options *options,
-                            const spate_estimate_result **result) {
-  ENTER_CONTEXT(context);
-  static _Thread_local spate_estimate_result latest;
-  *result = &latest;
-  return team_finish(&context->team, estimate(context, graph, options, &latest));
 }

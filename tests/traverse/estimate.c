@@ -1,0 +1,82 @@
+/* The estimate beside what runs really take, and the rule that only bits are replicated. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tests/harness/program.h"
+
+static double peak_of(struct launch launch, const char *job, const char *graph) {
+  return (double)integer_at(
+      report_of(run_spate(launch, "%s %s --validate -o result.h5 --json", job, graph)),
+      "device_peak_bytes");
+}
+
+static json_t *estimate_of(const char *what) {
+  return report_of(run_spate(ALONE, "estimate %s --json", what));
+}
+
+static const char *make_graph(const char *how) {
+  setenv("SPATE_ROUND_BYTES", "262144", 1);
+  assert_done(run_spate(ALONE, "generate %s -o graph.h5", how));
+  return "graph.h5";
+}
+
+/* Gives the search's peak. */
+static double check_estimate(struct launch launch, const char *graph) {
+  double search = peak_of(launch, "bfs --source 1", graph);
+  double most = fmax(search, peak_of(launch, "components", graph));
+  double estimate = (double)integer_at(estimate_of(text_of("%s --ranks %d", graph, launch.ranks)),
+                                       "device_bytes");
+  cr_assert(estimate >= most && estimate <= 1.15 * most + (1 << 18),
+            "%g estimated on %d ranks, and %g taken", estimate, launch.ranks, most);
+  return search;
+}
+
+Test(estimate, covers_a_skewed_graph) {
+  const char *graph = make_graph("kron --scale 15 --kinds 3");
+  check_estimate(ALONE, graph);
+  check_estimate(ON_CPU(3), graph);
+}
+
+Test(estimate, covers_a_mesh_and_a_directed_graph) {
+  check_estimate(ON_CPU(3), make_graph("grid --scale 16"));
+  check_estimate(ALONE, make_graph("local --scale 18 --edge-factor 2"));
+  check_estimate(ON_CPU(2), "graph.h5");
+}
+
+Test(estimate, covers_a_sparse_graph_that_more_ranks_share) {
+  const char *graph = make_graph("uniform --scale 18 --edge-factor 1");
+  double of_two = check_estimate(ON_CPU(2), graph);
+  cr_assert_leq(check_estimate(ON_CPU(8), graph), of_two / 3);
+}
+
+Test(estimate, gpu_1_covers_the_resident_search) {
+  check_estimate(ON_GPU(1), make_graph("uniform --scale 19 --edge-factor 2"));
+}
+
+Test(estimate, fits_the_largest_public_web_graph_on_32_cards) {
+  json_t *report = estimate_of("--vertices 3563602789 --arcs 128736914167 --ranks 32");
+  cr_assert_leq(integer_at(report, "device_bytes"), 70000000000);
+  cr_assert_gt(integer_at(report, "device_bytes"), 8 * 128736914167 / 32);
+  cr_assert(flag_at(report, "fits"));
+  int64_t fewest = integer_at(report, "fewest_ranks");
+  for (int64_t ranks = fewest - 1; ranks <= fewest; ranks++)
+    cr_assert_eq(flag_at(estimate_of(text_of("--vertices 3563602789 --arcs 128736914167 --ranks %d",
+                                             (int)ranks)),
+                         "fits"),
+                 ranks == fewest);
+}
+
+Test(estimate, scales_a_generated_graph_up) {
+  json_t *report = estimate_of("kron:31 --ranks 16");
+  cr_assert_eq(integer_at(report, "arcs"), 32LL << 31);
+  cr_assert_leq(integer_at(report, "device_bytes"), 70000000000);
+  cr_assert_gt(integer_at(report, "device_bytes"), 8 * (32LL << 31) / 16);
+}
+
+Test(estimate, says_what_is_missing_or_hopeless) {
+  assert_refused(run_spate(ALONE, "estimate --vertices 100"), "both --vertices N and --arcs M");
+  assert_refused(run_spate(ALONE, "estimate kron:10 --arcs 5"), "not both");
+  assert_refused(run_spate(ALONE, "estimate --vertices 5000000000 --arcs 5"), "--vertices");
+  json_t *report = estimate_of("--vertices 4000000000 --arcs 9000000000 --device-gb 1");
+  cr_assert(json_is_null(json_object_get(report, "fewest_ranks")));
+}
