@@ -22,39 +22,10 @@ struct keyed_counters {
   uint64_t *counters;
 };
 
-PORTABLE uint64_t *counter_of(const struct keyed_counters *keyed, uint32_t key) {
+/* Gives NO_ITEM for a key that has no counter here. */
+PORTABLE uint32_t counter_index(const struct keyed_counters *keyed, uint32_t key) {
   uint32_t index = spread_index(&keyed->spread, key);
-  return key < keyed->spread.total && index < keyed->spread.count ? &keyed->counters[index] : NULL;
-}
-
-/* Adds a run's keys to their counters, with one atomic for each stretch of equal keys, as files are
- * often sorted. Gives each key's ticket: its counter before it came, or UINT64_MAX. */
-PORTABLE void draw_tickets(const struct keyed_counters *keyed, uint64_t run,
-                           uint64_t tickets[ENTRIES_PER_RUN]) {
-  const struct parcel *parcel = &keyed->parcel;
-  uint64_t first = run * ENTRIES_PER_RUN;
-  uint32_t count = (uint32_t)min_u64(ENTRIES_PER_RUN, parcel->count - first);
-  uint32_t keys[ENTRIES_PER_RUN];
-  for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++)
-    keys[k] = k < count ? *word_at(parcel->keys, first + k) : NO_ITEM;
-#ifndef __CUDA_ARCH__
-  /* A processor's atomics would wait for their cache misses one by one. */
-  for (uint64_t i = first + count; i < min_u64(first + 2ULL * count, parcel->count); i++)
-    __builtin_prefetch(counter_of(keyed, *word_at(parcel->keys, i)), 1);
-#endif
-  /* A stretch draws at its last key, and hands the tickets back from there. */
-  uint32_t stretch = 0;
-  for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++) {
-    stretch++;
-    if (k + 1 < ENTRIES_PER_RUN && keys[k + 1] == keys[k])
-      continue;
-    uint64_t *counter = counter_of(keyed, keys[k]);
-    tickets[k] = counter ? atomic_add_u64(counter, stretch) + stretch - 1 : UINT64_MAX;
-    stretch = 0;
-  }
-  for (uint32_t k = ENTRIES_PER_RUN - 1; k > 0; k--)
-    if (keys[k - 1] == keys[k])
-      tickets[k - 1] = tickets[k] - (tickets[k] != UINT64_MAX);
+  return key < keyed->spread.total && index < keyed->spread.count ? index : NO_ITEM;
 }
 
 /* Per run of keys. */
@@ -62,10 +33,7 @@ struct count_keys_args {
   struct keyed_counters keyed;
 };
 
-PORTABLE void count_keys_at(const struct count_keys_args *args, uint64_t run) {
-  uint64_t tickets[ENTRIES_PER_RUN];
-  draw_tickets(&args->keyed, run, tickets);
-}
+DECLARE_OPERATION(count_keys)
 
 /* Per run of entries. Both sums are optional. */
 struct survey_entries_args {
@@ -109,7 +77,6 @@ PORTABLE void weigh_rows_at(const struct weigh_rows_args *args, uint64_t i) {
 
 #define CENSUS_OPERATIONS(X)                                                                       \
   X(blank_non_edges)                                                                               \
-  X(count_keys)                                                                                    \
   X(survey_entries)                                                                                \
   X(weigh_rows)
 CENSUS_OPERATIONS(DECLARE_OPERATION)

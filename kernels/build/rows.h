@@ -24,34 +24,24 @@ struct drop_arcs_args {
   struct arc_arrays arcs;
 };
 
-PORTABLE void drop_arcs_at(const struct drop_arcs_args *args, uint64_t run) {
+PORTABLE void put_arc(const struct drop_arcs_args *args, uint64_t i, uint64_t place) {
   const struct words *values = args->keyed.parcel.values;
-  uint64_t places[ENTRIES_PER_RUN];
-  draw_tickets(&args->keyed, run, places);
-#ifndef __CUDA_ARCH__
-  for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++) {
-    uint64_t place = min_u64(places[k], args->arcs.count);
-    __builtin_prefetch(
-        args->arcs.weighted ? &args->arcs.weighted[place].id : &args->arcs.columns[place], 1);
+  if (place >= args->arcs.count)
+    return;
+  if (args->arcs.weighted) {
+    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i),
+                               float_of_bits(*word_at(values[ARC_WEIGHT], i))};
+    args->arcs.weighted[place] = arc;
+    return;
   }
-#endif
-  for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++) {
-    uint64_t i = run * ENTRIES_PER_RUN + k;
-    if (places[k] >= args->arcs.count)
-      continue;
-    if (args->arcs.weighted) {
-      struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i),
-                                 float_of_bits(*word_at(values[ARC_WEIGHT], i))};
-      args->arcs.weighted[places[k]] = arc;
-      continue;
-    }
-    args->arcs.columns[places[k]] = *word_at(values[ARC_COLUMN], i);
-    if (args->arcs.kinds)
-      args->arcs.kinds[places[k]] = *word_at(values[ARC_KINDS], i);
-    if (args->arcs.weights)
-      memcpy(&args->arcs.weights[places[k]], word_at(values[ARC_WEIGHT], i), sizeof(float));
-  }
+  args->arcs.columns[place] = *word_at(values[ARC_COLUMN], i);
+  if (args->arcs.kinds)
+    args->arcs.kinds[place] = *word_at(values[ARC_KINDS], i);
+  if (args->arcs.weights)
+    memcpy(&args->arcs.weights[place], word_at(values[ARC_WEIGHT], i), sizeof(float));
 }
+
+DECLARE_OPERATION(drop_arcs)
 
 /* Per run of offsets: a sum that changes if any of them does. */
 struct sign_offsets_args {
@@ -235,7 +225,6 @@ PORTABLE void narrow_offsets_at(const struct narrow_offsets_args *args, uint64_t
 }
 
 #define ROW_OPERATIONS(X)                                                                          \
-  X(drop_arcs)                                                                                     \
   X(sign_offsets)                                                                                  \
   X(plan_pass)                                                                                     \
   X(make_keys)                                                                                     \
