@@ -177,6 +177,11 @@ typedef struct spate_components_result {
 SPATE_API spate_status spate_components(spate_searcher *searcher, const spate_query *query,
                                         const spate_components_result **result);
 
+/* Collective. The same for strong components, in which every vertex reaches every other. They are
+ * the weak ones if the searcher follows edges both ways. They are read and written alike. */
+SPATE_API spate_status spate_strong_components(spate_searcher *searcher, const spate_query *query,
+                                               const spate_components_result **result);
+
 /* Local. Each vertex's component, named by its lowest stored index; -1 if it is avoided. Fails on
  * several ranks with `sharded_tables`. */
 SPATE_API spate_status spate_components_read(spate_searcher *searcher, spate_vertex first,
