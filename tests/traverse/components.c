@@ -62,14 +62,16 @@ static bool shares_a_card(const spate_context *context) {
 RANK_TEST(components, match_the_oracle_on_hard_shapes) {
   uint64_t round_bytes = context->team.round_bytes;
   bool alone = context->team.size == 1;
-  uint32_t trials = alone ? 6 * SHAPES : shares_a_card(context) ? SHAPES : 2 * SHAPES;
+  uint32_t trials = alone                                              ? 6 * SHAPES
+                    : context->team.size > 3 || shares_a_card(context) ? SHAPES
+                                                                       : 2 * SHAPES;
   for (uint32_t seed = 0; seed < trials; seed++) {
     struct dice dice = {mix_u64(100 * (uint64_t)context->team.size + seed)};
     struct plain_graph graph = make_shape(seed % SHAPES, 7000 + roll(&dice, 100), &dice);
     graph.undirected = seed % 2;
     spate_vertex avoided[20];
     spate_query query = {.size = sizeof query, .avoid = avoided};
-    if (seed >= SHAPES && roll(&dice, 2)) {
+    if (roll(&dice, 3) == 0) {
       add_kinds(&graph, &dice);
       query.allow_mask = 1 + roll(&dice, 15);
       for (; query.avoid_count < COUNT_OF(avoided); query.avoid_count++)

@@ -116,7 +116,7 @@ PORTABLE void link_seconds_at(const struct link_seconds_args *args, uint64_t ite
 }
 
 /* A long row is cut into pieces, for the whole device to share. */
-enum { PIECE_ARCS = 1024 };
+enum { PIECE_ARCS = 256 };
 
 struct row_piece {
   uint64_t begin;
