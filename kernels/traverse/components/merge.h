@@ -17,6 +17,18 @@ PORTABLE void links_to_ids_at(const struct links_to_ids_args *args, uint64_t loc
   args->links[local] = own_id(&args->layout, args->links[local]);
 }
 
+/* Per sample: the rank that a random arc comes from. */
+struct sample_owners_args {
+  struct shard_view shard;
+  uint32_t *owners;
+};
+
+PORTABLE void sample_owners_at(const struct sample_owners_args *args, uint64_t i) {
+  const struct shard_view *shard = &args->shard;
+  args->owners[i] =
+      owner_of(&shard->layout, shard->by_destination.ids[random_u64(0, i) % shard->arcs]);
+}
+
 /* Per word of the rank's slice. */
 struct mark_giant_args {
   struct layout layout;
@@ -48,6 +60,7 @@ struct crossings {
   const uint32_t *avoided; /* optional, by id */
   const uint32_t *giant;   /* optional, by place: vertices that are known to be of one tree */
   bool undirected;
+  bool with_own;    /* also those between own vertices, as no forest was grown */
   bool sampled;     /* only SAMPLED_ARCS of each row */
   uint64_t *before; /* per run of arcs and past the last: the ties before it */
 };
@@ -58,7 +71,8 @@ PORTABLE bool is_in_giant(const struct crossings *crossings, bit_id id) {
 
 /* Both its ranks have an undirected edge. It is left to the one outside the giant, or to either. */
 PORTABLE bool needs_tie(const struct crossings *crossings, bit_id id, bool in_giant, bit_id other) {
-  if (owner_of(&crossings->shard.layout, other) == crossings->shard.layout.rank)
+  const struct layout *layout = &crossings->shard.layout;
+  if (!crossings->with_own && owner_of(layout, other) == layout->rank)
     return false;
   if (is_in_giant(crossings, other))
     return !in_giant;
@@ -214,6 +228,7 @@ PORTABLE void hook_roots_at(const struct hook_roots_args *args, uint64_t i) {
 
 #define MERGE_OPERATIONS(X)                                                                        \
   X(links_to_ids)                                                                                  \
+  X(sample_owners)                                                                                 \
   X(mark_giant)                                                                                    \
   X(count_crossings)                                                                               \
   X(list_crossings)                                                                                \

@@ -51,11 +51,11 @@ static spate_status find_labels(spate_searcher *searcher, const struct component
   TRY(team_agree(searcher->team, SPATE_OK));
 
   searcher_mark(searcher, 0);
-  TRY(forester_grow(&forester));
   if (shape->ranks > 1) {
     TRY(merger_join_forests(&merger));
     TRY(label_merged(&merger, labelling));
   } else {
+    TRY(forester_grow(&forester));
     label_alone(&forester, names, labelling);
   }
   const struct vertex_set *avoided = &searcher->query.avoided;

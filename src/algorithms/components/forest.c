@@ -6,8 +6,6 @@
 
 #include "kernels/device/spread.h"
 
-enum { ROOT_SAMPLES = 64 };
-
 /* Up to this mean degree, looking for a giant costs more than it saves. */
 enum { SPARSE_DEGREE = 3 };
 
@@ -22,15 +20,15 @@ spate_status forester_equip(spate_searcher *searcher, struct pool *pool,
   TRY(DEVICE_ARRAY(device, pool, forester->links, forester->shard.layout.owned));
   TRY(DEVICE_ARRAY(device, pool, forester->pieces, most_pieces(forester->shard.arcs)));
   TRY(DEVICE_ZEROS(device, pool, forester->piece_counts, 2));
-  return STAGING_ARRAY(device, pool, forester->samples, ROOT_SAMPLES);
+  return STAGING_ARRAY(device, pool, forester->samples, FOREST_SAMPLES);
 }
 
-static uint32_t common_root(const uint32_t samples[ROOT_SAMPLES]) {
+static uint32_t common_root(const uint32_t samples[FOREST_SAMPLES]) {
   uint32_t root = NO_VERTEX;
-  uint32_t most = ROOT_SAMPLES / 2;
-  for (int i = 0; i < ROOT_SAMPLES; i++) {
+  uint32_t most = FOREST_SAMPLES / 2;
+  for (int i = 0; i < FOREST_SAMPLES; i++) {
     uint32_t votes = 0;
-    for (int k = i; k < ROOT_SAMPLES; k++)
+    for (int k = i; k < FOREST_SAMPLES; k++)
       votes += samples[k] == samples[i];
     if (votes > most)
       root = samples[i];
@@ -49,7 +47,8 @@ spate_status forester_find_giant(const struct forester *forester, uint32_t *gian
   *giant = NO_VERTEX;
   if (forester->shard.arcs == 0)
     return SPATE_OK;
-  FOR_EACH(device, sample_roots, ROOT_SAMPLES, forester->shard, forester->links, forester->samples);
+  FOR_EACH(device, sample_roots, FOREST_SAMPLES, forester->shard, forester->links,
+           forester->samples);
   TRY(device_wait(device));
   *giant = common_root(forester->samples);
   return SPATE_OK;

@@ -5,6 +5,8 @@
 #include "kernels/traverse/components/forest.h"
 #include "src/traverse/searcher.h"
 
+enum { FOREST_SAMPLES = 64 };
+
 struct forester {
   spate_searcher *searcher;
   struct shard_view shard;

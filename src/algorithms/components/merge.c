@@ -9,11 +9,11 @@
 
 #include "partition/ranks/device_arrays.h"
 
-/* With more ties than this per vertex, it pays to look for a giant component in a sample first. */
-enum { SAMPLING_TIES = 2 * SAMPLED_ARCS };
+/* Past this mean degree, it pays to look for a giant component in a sample of the arcs first. */
+enum { SAMPLING_DEGREE = 4 * SAMPLED_ARCS };
 
 /* Batches are larger than they must be while an array has no more than this share of a round. */
-enum { ROUND_BYTES_PER_END = 8, MOST_ENDS_PER_VERTEX = 2 * SAMPLED_ARCS };
+enum { ROUND_BYTES_PER_END = 8, MOST_ENDS_PER_VERTEX = 2 };
 
 static uint64_t capacity_for(const struct components_shape *shape) {
   return max_u64(shape->slice, min_u64(MOST_ENDS_PER_VERTEX * shape->slice,
@@ -191,28 +191,17 @@ static spate_status join_batch(struct merger *merger, uint64_t ends) {
   return climb(merger);
 }
 
-struct tie_counts {
-  uint64_t own;
-  uint64_t most; /* of any rank */
-};
-
-static spate_status count_ties(const struct merger *merger, const struct crossings *crossings,
-                               struct tie_counts *ties) {
+static spate_status join_crossings(struct merger *merger, const struct crossings *crossings) {
   uint64_t runs = runs_in(crossings->shard.arcs);
+  uint64_t ties;
   FOR_EACH(merger->device, count_crossings, runs, *crossings);
-  TRY(scan_counts(merger->device, crossings->before, runs, &ties->own));
-  ties->most = ties->own;
-  return team_max(merger->team, &ties->most);
-}
-
-static spate_status join_ties(struct merger *merger, const struct crossings *crossings,
-                              struct tie_counts ties) {
-  uint64_t batches = divide_up(ties.most, merger->capacity / 2);
+  TRY(scan_counts(merger->device, crossings->before, runs, &ties));
+  uint64_t batches = divide_up(ties, merger->capacity / 2);
+  TRY(team_max(merger->team, &batches));
   for (uint64_t batch = 0; batch < batches; batch++) {
-    uint64_t first = share_start(ties.own, batch, batches);
-    uint64_t count = share_start(ties.own, batch + 1, batches) - first;
-    FOR_EACH(merger->device, list_crossings, runs_in(crossings->shard.arcs), *crossings,
-             merger->ties, first, count);
+    uint64_t first = share_start(ties, batch, batches);
+    uint64_t count = share_start(ties, batch + 1, batches) - first;
+    FOR_EACH(merger->device, list_crossings, runs, *crossings, merger->ties, first, count);
     TRY(join_batch(merger, 2 * count));
   }
   return SPATE_OK;
@@ -232,26 +221,41 @@ static spate_status share_giant(struct merger *merger, struct crossings *crossin
   return gather_slots(merger, merger->giant, layout->slice_words);
 }
 
+/* If few arcs stay on the rank, reading them all to find those costs more than it saves. */
+static spate_status has_few_own_arcs(const struct forester *forester, bool *few) {
+  struct device *device = forester->searcher->device;
+  uint32_t own = 0;
+  FOR_EACH(device, sample_owners, FOREST_SAMPLES, forester->shard, forester->samples);
+  TRY(device_wait(device));
+  for (int i = 0; i < FOREST_SAMPLES; i++)
+    own += forester->samples[i] == forester->shard.layout.rank;
+  *few = own < FOREST_SAMPLES / 3;
+  return SPATE_OK;
+}
+
 spate_status merger_join_forests(struct merger *merger) {
-  const spate_searcher *searcher = merger->forester->searcher;
-  struct crossings crossings = {.shard = merger->forester->shard,
+  const struct forester *forester = merger->forester;
+  const spate_searcher *searcher = forester->searcher;
+  uint64_t arcs = searcher->mask.allowed_arcs;
+  struct crossings crossings = {.shard = forester->shard,
                                 .by_id = merger->by_id,
                                 .allow_mask = searcher->query.allow_mask,
                                 .avoided = searcher->query.avoided_ids,
                                 .undirected = searcher->sharded.undirected,
+                                .sampled = arcs > (uint64_t)SAMPLING_DEGREE *
+                                                      searcher->sharded.numbering.facts.vertices,
                                 .before = merger->crossings_before};
+  if (crossings.sampled && forester->shard.arcs)
+    TRY(has_few_own_arcs(forester, &crossings.with_own));
+  if (crossings.with_own)
+    FOR_EACH(merger->device, count_from, merger->layout.owned, 0, merger->parents);
+  else
+    TRY(forester_grow(forester));
   FOR_EACH(merger->device, links_to_ids, merger->layout.owned, merger->layout, merger->parents);
-  if (searcher->mask.allowed_arcs == 0)
-    return SPATE_OK;
-  struct tie_counts ties;
-  TRY(count_ties(merger, &crossings, &ties));
-  if (ties.most > SAMPLING_TIES * merger->by_id.count) {
-    crossings.sampled = true;
-    TRY(count_ties(merger, &crossings, &ties));
-    TRY(join_ties(merger, &crossings, ties));
-    crossings.sampled = false;
+  if (crossings.sampled) {
+    TRY(join_crossings(merger, &crossings));
     TRY(share_giant(merger, &crossings));
-    TRY(count_ties(merger, &crossings, &ties));
+    crossings.sampled = false;
   }
-  return join_ties(merger, &crossings, ties);
+  return arcs ? join_crossings(merger, &crossings) : SPATE_OK;
 }

@@ -31,7 +31,8 @@ uint64_t merger_bytes(const struct components_shape *shape);
 spate_status merger_equip(const struct forester *forester, const struct components_shape *shape,
                           struct pool *pool, struct merger *merger);
 
-/* Collective. From the grown forests to parents that are the roots of whole components. */
+/* Collective. Grows the forests and joins them, so that parents are the roots of whole components.
+ */
 spate_status merger_join_forests(struct merger *merger);
 
 /* Local. Makes the set of those ids that are chosen, or of all, and lists it in `spare`. */
