@@ -1,5 +1,6 @@
 /* Components on the shapes that are hard for them, and their validation. */
 #include "src/algorithms/components/components.h"
+#include "partition/ranks/spread.h"
 #include "tests/traverse/oracle.h"
 
 RANK_SUITE(components)
@@ -101,7 +102,11 @@ RANK_TEST(components, take_few_rounds_and_the_memory_that_they_said) {
     struct components_shape shape = components_shape_of(loaded.searcher);
     uint64_t used = device->peak_bytes - before;
     uint64_t said = components_bytes(&shape);
-    CHECK_THAT(used <= said + 4096 && said < 2 * used, "%lu bytes used, %lu said", used, said);
+    /* So small a graph does not fill the router's rounds. */
+    uint64_t keys = router_round_keys(shape.round_bytes, shape.slice * shape.ranks, shape.ranks);
+    uint64_t optional = shape.ranks > 1 ? router_bytes(keys, 1, 1) : 0;
+    CHECK_THAT(used <= said + 4096 && said - optional <= used + used / 8,
+               "%lu bytes used, %lu said", used, said);
     unload(loaded);
   }
 }
