@@ -47,7 +47,7 @@ static spate_status shape_for(spate_graph *graph, const spate_estimate_options *
 
 static spate_status estimate(spate_context *context, spate_graph *graph,
                              const spate_estimate_options *given, spate_estimate_result *result) {
-  enum { WRITING_BYTES = 8 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
+  enum { FILE_BUFFER_BYTES = 13 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
   SCOPED_POOL(scratch);
   const struct team *team = &context->team;
   spate_estimate_options options;
@@ -67,7 +67,7 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
   uint64_t groups = 32ULL * footprint.layout.words >> group_bits_for(result->ranks);
   uint64_t reading =
       footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
-  result->host_bytes = divide_up(opened_bytes, result->ranks) + WRITING_BYTES +
+  result->host_bytes = divide_up(opened_bytes, result->ranks) + FILE_BUFFER_BYTES +
                        max_u64(groups * GROUP_BYTES, reading);
   return any_job_bytes(team, &shape, result->ranks, &result->device_bytes);
 }
