@@ -178,3 +178,51 @@ RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
               "vertex 3 is unreached");
   unload(loaded);
 }
+
+RANK_TEST(shards, pad_so_little_that_the_largest_graphs_get_ids) {
+  (void)context;
+  static const uint64_t counts[] = {2860000000, 3563602789, 4290000000};
+  for (size_t i = 0; i < COUNT_OF(counts); i++)
+    for (uint32_t ranks = 1; ranks <= 4096; ranks = 2 * ranks + 1) {
+      uint64_t ids = 32ULL * layout_for(counts[i], ranks, ranks % 3 == 0).words;
+      CHECK(ids >= counts[i] && ids <= MOST_VERTICES);
+    }
+}
+
+/* A ring, whose every edge has moved on by `shift` once the degrees are counted. */
+struct fickle_ring {
+  uint32_t shift;
+  uint32_t sweeps;
+  uint64_t first;
+};
+
+static spate_status read_fickle_ring(void *state, uint64_t first, const struct edge_batch *batch) {
+  struct fickle_ring *ring = state;
+  ring->sweeps += first == 0;
+  for (uint32_t i = 0; i < batch->count; i++) {
+    uint32_t vertex = (uint32_t)(ring->first + first) + i;
+    batch->sources[i] = vertex + (ring->sweeps > 1 && vertex == 3 ? ring->shift : 0);
+    batch->targets[i] = (vertex + 1) % 50;
+  }
+  return SPATE_OK;
+}
+
+RANK_TEST(shards, refuse_an_input_that_changes_between_sweeps) {
+  struct share own = team_share(&context->team, 50);
+  /* To a vertex that has other edges, and to one that had none. */
+  for (uint32_t shift = 7; shift < 100; shift += 50)
+    for (enum arc_form form = ROW_IS_SOURCE; form <= ROW_IS_EITHER; form++) {
+      SCOPED_POOL(pool);
+      struct fickle_ring ring = {shift, 0, own.first};
+      struct edge_source source = {"the ring", 100, own.count, .read = read_fickle_ring,
+                                   .state = &ring};
+      struct sharded_graph graph;
+      spate_status status =
+          team_finish(&context->team, shards_build(context, &source, form, 0, &pool, &graph));
+      /* An arc that keeps its row and gets another source is just another graph. */
+      if (form == ROW_IS_TARGET && shift < 50)
+        CHECK_OK(status);
+      else
+        CHECK_FAILS(status, SPATE_ERROR_INPUT, "the ring changed while it was being read");
+    }
+}
