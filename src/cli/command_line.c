@@ -11,7 +11,7 @@ struct parser {
   struct option_set set;
   struct text_list *open_list;           /* of the option just read, if it takes further words */
   struct text_list *last_fed;            /* the list that took the latest word */
-  struct text_list values[MOST_OPTIONS]; /* of each option that takes only one */
+  struct text_list values[MOST_OPTIONS]; /* as typed */
 };
 
 static spate_status take_word(struct parser *parser, const char *word) {
@@ -19,22 +19,31 @@ static spate_status take_word(struct parser *parser, const char *word) {
   return append_text(parser->open_list ? parser->open_list : &parser->cli->arguments, word);
 }
 
-static spate_status refuse_repeat(const char *what, const char *value, struct text_list *earlier) {
-  if (earlier->count && strcmp(earlier->items[0], value) != 0)
-    return CLI_MISUSE("%s takes one value, but was given '%s' and then '%s'", what,
-                      earlier->items[0], value);
-  return append_text(earlier, value);
+/* The same for two spellings of a number or a choice, and for no two texts. */
+static uint64_t value_bits(const struct option_target *target) {
+  uint64_t bits = 0;
+  bool is_narrow = target->type == OPTION_U32 || target->type == OPTION_CHOICE;
+  memcpy(&bits, target->variable, is_narrow ? sizeof(uint32_t) : sizeof bits);
+  return bits;
 }
 
 static spate_status take_option(struct parser *parser, int index, const char *value) {
   const struct cli_option *option = parser->set.options[index];
+  struct text_list *earlier = &parser->values[index];
   char what[64];
   (void)snprintf(what, sizeof what, "--%s", option->name);
   parser->open_list = option->target.type == OPTION_LIST ? option->target.variable : NULL;
-  if (option->target.type == OPTION_FLAG)
-    return set_option(option, what, "true");
+  if (option->target.type == OPTION_FLAG || option->target.type == OPTION_LIST)
+    return set_option(option, what, value ? value : "true");
+  for (size_t i = 0; i < earlier->count; i++)
+    if (strcmp(earlier->items[i], value) == 0)
+      return SPATE_OK;
+  uint64_t before = value_bits(&option->target);
   CLI_TRY(set_option(option, what, value));
-  return adds_up(option) ? SPATE_OK : refuse_repeat(what, value, &parser->values[index]);
+  if (earlier->count && !adds_up(option) && value_bits(&option->target) != before)
+    return CLI_MISUSE("%s takes one value, but was given '%s' and then '%s'", what,
+                      earlier->items[0], value);
+  return append_text(earlier, value);
 }
 
 static spate_status take_all(struct parser *parser, poptContext popt) {

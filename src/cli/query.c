@@ -8,7 +8,7 @@
 static const char *allow;
 static struct text_list avoid_files;
 static struct text_list stop_files;
-static const char *sources_file;
+static struct text_list source_files;
 static const char *output;
 static struct text_list source_ids;
 static uint32_t max_depth;
@@ -53,8 +53,8 @@ const struct cli_option query_options[] = {
 
 const struct cli_option source_options[] = {
     {"source", LIST_OPTION(&source_ids), "ID...", "start from these vertices"},
-    {"sources", TEXT_OPTION(&sources_file), "FILE",
-     "start from those of a file; an id on each line"},
+    {"sources", REPEATED_OPTION(&source_files), "FILE",
+     "start from those of a file; an id on each line; may be repeated"},
     {"stop-at", REPEATED_OPTION(&stop_files), "FILE",
      "reach these vertices, but do not go on from them; may be repeated"},
     {"max-depth", U32_OPTION(&max_depth, 0, UINT32_MAX), "D", "go at most D edges from a source"},
@@ -152,28 +152,6 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
   return SPATE_OK;
 }
 
-static spate_status read_sources(struct asking *asking) {
-  const spate_vertex *listed = NULL;
-  uint64_t count = 0;
-  if (sources_file)
-    CLI_TRY(spate_graph_read_vertices(asking->graph, sources_file, &listed, &count));
-  spate_vertex *sources;
-  CLI_TRY(CLI_ARRAY(sources, source_ids.count + count));
-  CLI_TRY(spate_graph_find_vertices(asking->graph, source_ids.items, source_ids.count, sources));
-  if (count)
-    memcpy(sources + source_ids.count, listed, count * sizeof *listed);
-  asking->query.sources = sources;
-  asking->query.source_count = source_ids.count + count;
-  return SPATE_OK;
-}
-
-spate_status cli_require_sources(struct cli *cli, struct asking *asking) {
-  if (asking->query.source_count)
-    return SPATE_OK;
-  return sources_file ? CLI_MISUSE("%s lists no vertex to start from", sources_file)
-                      : CLI_MISUSE("%s needs --source ID or --sources FILE", cli->command->name);
-}
-
 static spate_status read_lists(spate_graph *graph, struct text_list files,
                                const spate_vertex **vertices, uint64_t *count) {
   if (files.count == 1)
@@ -194,6 +172,28 @@ static spate_status read_lists(spate_graph *graph, struct text_list files,
     for (uint64_t k = 0; k < lists[i].count; k++)
       *all++ = lists[i].vertices[k];
   return SPATE_OK;
+}
+
+static spate_status read_sources(struct asking *asking) {
+  const spate_vertex *listed = NULL;
+  uint64_t count = 0;
+  CLI_TRY(read_lists(asking->graph, source_files, &listed, &count));
+  spate_vertex *sources;
+  CLI_TRY(CLI_ARRAY(sources, source_ids.count + count));
+  CLI_TRY(spate_graph_find_vertices(asking->graph, source_ids.items, source_ids.count, sources));
+  if (count)
+    memcpy(sources + source_ids.count, listed, count * sizeof *listed);
+  asking->query.sources = sources;
+  asking->query.source_count = source_ids.count + count;
+  return SPATE_OK;
+}
+
+spate_status cli_require_sources(struct cli *cli, struct asking *asking) {
+  if (asking->query.source_count)
+    return SPATE_OK;
+  return source_files.count
+             ? CLI_MISUSE("%s lists no vertex to start from", source_files.items[0])
+             : CLI_MISUSE("%s needs --source ID or --sources FILE", cli->command->name);
 }
 
 static spate_status read_query(struct asking *asking) {

@@ -29,7 +29,8 @@ Test(frame, a_repeat_that_would_lose_a_value_is_refused) {
                  "--output takes");
   assert_refused(run_shell("spate path grid:4 --source 1 --target 2 --target 3"), "--target takes");
   assert_refused(run_shell("spate doctor --config a.ini --config b.ini"), "--config takes");
-  assert_done(run_spate(ALONE, "doctor --threads 1 --json --threads 1 --json"));
+  assert_done(run_spate(ALONE, "doctor --threads 1 --json --threads 01 --json --backend cpu "
+                               "--backend CPU --timeout 9 --timeout 9.0"));
 }
 
 /* As UCX and NCCL do, the library prints while MPI starts. */
