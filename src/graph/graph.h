@@ -28,6 +28,7 @@ struct spate_graph {
   spate_generate_options generated; /* all zeros unless it was */
   spate_thresholds thresholds;
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
+  uint64_t odd_weights;     /* NaN or infinite, among the entries that are kept */
   struct hdf5_file file;    /* open while `edges` reads from it */
   char *id_text;            /* the latest answer of spate_graph_vertex_id or _kind_list */
   char *id_texts;           /* and of spate_graph_vertex_ids */

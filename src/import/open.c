@@ -15,6 +15,8 @@ void tally_weights(const struct opening *opening, const float *weights, uint64_t
   spate_graph_info *info = &opening->graph->info;
   for (uint64_t i = 0; i < count; i++) {
     info->zeros += weights[i] == 0;
+    opening->graph->odd_weights +=
+        !isfinite(weights[i]) && !drops_entry(&opening->options, weights[i]);
     info->dropped += drops_entry(&opening->options, weights[i]);
   }
 }
@@ -34,6 +36,7 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
     bool is_dropped =
         is_unpicked || (edges.weights && drops_entry(&opening->options, edges.weights[i]));
     graph->info.zeros += !is_unpicked && edges.weights && edges.weights[i] == 0;
+    graph->odd_weights += !is_dropped && edges.weights && !isfinite(edges.weights[i]);
     graph->info.dropped += is_dropped;
     if (is_dropped)
       edges.sources[i] = NO_VERTEX;
@@ -73,7 +76,15 @@ static spate_status open_hdf5(const struct opening *opening) {
     return FAIL(SPATE_ERROR_INPUT, "%s: %" PRIu64 " vertices are more than the limit of %" PRIu32,
                 opening->name, matrix.rows, MOST_VERTICES);
   TRY(describe_matrix(graph, &matrix));
-  return matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix);
+  TRY(matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix));
+  TRY(team_sum(opening->team, &graph->odd_weights));
+  if (graph->odd_weights)
+    team_warn(
+        opening->team,
+        "%s: %" PRIu64
+        " weights are NaN, or infinite as 32-bit floats, and their entries still count as edges",
+        opening->name, graph->odd_weights);
+  return SPATE_OK;
 }
 
 static spate_status choose_reader(const struct opening *opening, bool *is_hdf5) {

@@ -23,7 +23,7 @@ static inline bool drops_entry(const spate_import_options *options, float weight
          (options->has_min_weight && !(weight >= weight_of(options->min_weight)));
 }
 
-/* Local. Adds to this rank's counts of zeros and of dropped entries. */
+/* Local. Adds to this rank's counts of zeros, odd weights and dropped entries. */
 void tally_weights(const struct opening *opening, const float *weights, uint64_t count);
 
 spate_status open_text(const struct opening *opening);

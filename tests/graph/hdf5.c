@@ -44,3 +44,25 @@ RANK_TEST(hdf5, coordinates_must_stay_as_they_are) {
   CHECK_FAILS(spate_graph_count(graph), SPATE_ERROR_INPUT, "changed while it was being read");
   spate_graph_free(graph);
 }
+
+/* A lone rank holds ids that lie far apart, and streams the others. */
+RANK_TEST(hdf5, relations_are_picked) {
+  run_once(context,
+           "${SPATE_TEST_PYTHON:-python3} -c 'import h5py; h5py.File(\"kinds.h5\", \"w\").update("
+           "s=[1, 2, 3], far=[1, 2, 10**12], t=[2, 3, 1], k=[7, 8, 9])'");
+  check_imports_as(context, "kinds.h5", (spate_import_options){.datasets = "s,t,k", .allow = "7,9"},
+                   "1 2 3 | 1>2:7 3>1:9");
+  check_imports_as(context, "kinds.h5",
+                   (spate_import_options){.datasets = "far,t,k", .allow = "[89]"},
+                   "1 2 3 1000000000000 | 2>3:8 1000000000000>1:9");
+}
+
+Test(hdf5, odd_weights_bring_a_warning) {
+  assert_done(run_shell(
+      "%s -c 'import h5py; f = h5py.File(\"odd.loom\", \"w\"); f[\"matrix\"] = [[0, 0, 0]]; "
+      "f.create_group(\"col_graphs/g\").update(a=[0, 1, 2], b=[1, 2, 0], w=[float(\"nan\"), 1, "
+      "1e39])'",
+      python_with("h5py")));
+  cr_assert(strstr(assert_done(run_spate(ON_CPU(2), "info odd.loom")).err,
+                   "2 weights are NaN, or infinite"));
+}
