@@ -112,7 +112,7 @@ static spate_status read_id(struct edge_parser *parser, struct text text, int64_
 }
 
 static spate_status read_value(struct edge_parser *parser, struct text text, double *value) {
-  if (!parse_weight(is_dictionary(text) ? dictionary_weight(text) : text, value))
+  if (!parse_weight(text, value))
     return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
   if (!isfinite(weight_of(*value)))
     DOUBT(parser, DOUBT_WEIGHT,

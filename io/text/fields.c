@@ -121,12 +121,12 @@ bool is_dictionary(struct text field) {
 }
 
 struct text dictionary_weight(struct text field) {
-  static const char KEY[] = "'weight':";
+  const char *name = is_dictionary(field) && field.start[1] == '"' ? "\"weight\":" : "'weight':";
   const char *key =
-      is_dictionary(field) ? memmem(field.start, field.length, KEY, strlen(KEY)) : NULL;
+      is_dictionary(field) ? memmem(field.start, field.length, name, strlen(name)) : NULL;
   if (!key)
     return (struct text){"", 0};
-  const char *start = key + strlen(KEY);
+  const char *start = key + strlen(name);
   /* NumPy prints a number as np.float64(0.5). */
   const char *end = start + strcspn(start, ",(}");
   if (*end == '(' && memchr(end, ')', (size_t)(field.start + field.length - end))) {

@@ -82,31 +82,6 @@ uint32_t find_heading(const struct row *header, struct text name) {
   return alike;
 }
 
-/* Counts the headings among the user's columns, and those of them that the row lacks. */
-static uint32_t count_named(const char *columns, const struct row *row, uint32_t *missing) {
-  uint32_t named = 0;
-  uint64_t number;
-  *missing = 0;
-  for (struct text rest = whole_text(columns ? columns : ""); rest.start;) {
-    struct text name = text_trimmed(text_take(&rest, ','));
-    if (name.length == 0 || parse_count(name, &number))
-      continue;
-    named++;
-    *missing += !row || find_heading(row, name) == NO_COLUMN;
-  }
-  return named;
-}
-
-bool columns_are_named(const char *columns) {
-  uint32_t missing;
-  return count_named(columns, NULL, &missing) > 0;
-}
-
-bool has_named_columns(const struct row *row, const char *columns) {
-  uint32_t missing;
-  return count_named(columns, row, &missing) > 0 && missing == 0;
-}
-
 /* What is left without one of the words at that end; its start is NULL if none is there. */
 static struct text stem_of(struct text heading, const char *words, bool word_is_last) {
   for (struct text rest = whole_text(words); rest.start;) {

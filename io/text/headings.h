@@ -40,7 +40,8 @@ struct text id_space_of(struct text heading);
 uint32_t find_heading(const struct row *header, struct text name);
 uint32_t find_heading_among(const struct row *header, const char *words);
 
-/* Whether --columns, which may be NULL, gives a heading, and whether the row has all it gives. */
+/* In given_columns.c: whether --columns, which may be NULL, gives a heading, and whether the row
+ * has all it gives. */
 bool columns_are_named(const char *columns);
 bool has_named_columns(const struct row *row, const char *columns);
 

@@ -130,8 +130,15 @@ static spate_status read_head(struct team *team, struct line_reader *reader,
                                                : BODY_ADJACENCY;
   if (layout->body != BODY_NTRIPLES)
     TRY(read_table_head(team, reader, options, layout));
-  if (layout->body == BODY_SIF || layout->body == BODY_NTRIPLES)
-    layout->columns[ROLE_KIND] = options->columns && strlen(options->columns) == 3 ? NO_COLUMN : 1;
+  if (layout->body != BODY_SIF && layout->body != BODY_NTRIPLES)
+    return SPATE_OK;
+  layout->columns[ROLE_KIND] = options->columns && strlen(options->columns) == 3 ? NO_COLUMN : 1;
+  text_append(layout->description, DESCRIPTION_BYTES, "source 1, target 3%s; as %s",
+              layout_has(layout, ROLE_KIND) ? ", kind 2" : "",
+              layout->body == BODY_SIF ? "SIF" : "N-Triples");
+  /* Scripts know these files by the names that tables of the same columns have. */
+  if (!options->format)
+    name_format(layout, options->columns ? "edges" : "triples");
   return SPATE_OK;
 }
 

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "io/text/fields.h"
+
 enum { MOST_EXPONENT = 9999 };
 
 static bool parse_exponent(struct text text, int64_t *exponent) {
@@ -99,6 +101,7 @@ bool is_missing(struct text text) {
 }
 
 bool parse_weight(struct text text, double *value) {
+  text = is_dictionary(text) ? dictionary_weight(text) : text;
   if (parse_real(text, value))
     return true;
   *value = NAN;

@@ -46,7 +46,7 @@ bool parse_whole(struct text text, int64_t *id);
 /* Nothing, or what tables write in place of a value, such as NA. */
 bool is_missing(struct text text);
 
-/* The same as parse_real, or a word for a missing number, which gives NAN. */
+/* The same as parse_real, or NetworkX's dictionary, or a missing number, which gives NAN. */
 bool parse_weight(struct text text, double *value);
 
 #endif

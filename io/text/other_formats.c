@@ -177,7 +177,7 @@ spate_status refuse_dense_matrix(const struct table *table) {
   uint64_t top = table->survey.titles;
   struct row row;
   sample_row(sample, top, &row);
-  if (find_end_headings(&row, NULL).match == MATCH_WORDS ||
+  if (find_end_headings(&row, NULL).match > MATCH_DEFAULTS ||
       !(is_square(sample, top) || is_square(sample, top + 1)))
     return SPATE_OK;
   return TABLE_FAIL(table, sample->lines[top],

@@ -1,5 +1,7 @@
 #include "io/text/sample.h"
 
+#include <math.h>
+
 #include "io/text/numbers.h"
 #include "io/text/separator.h"
 
@@ -72,7 +74,7 @@ spate_status sample_read(struct line_reader *reader, struct pool *pool,
 spate_status sample_take(struct line_reader *reader, struct pool *pool, struct sample *sample) {
   TRY(sample_read(reader, pool, &(struct comment_rule){COMMENT_MARKS}, sample));
   struct rival_separator rival;
-  return choose_separator(sample, NULL, &rival);
+  return choose_separator(sample, NULL, false, &rival);
 }
 
 void sample_row(const struct sample *sample, uint64_t index, struct row *row) {
@@ -81,36 +83,41 @@ void sample_row(const struct sample *sample, uint64_t index, struct row *row) {
             sample->separator, false, row);
 }
 
-/* Taken from the lower half, as titles may be half of a short file. */
-static uint32_t usual_width(const struct sample *sample, uint64_t first) {
-  uint32_t fitting[MOST_FIELDS + 1] = {0};
+/* Of the lower half, as titles may be half of a short file. */
+static uint32_t widest_row(const struct sample *sample, uint64_t first) {
+  uint32_t width = 2;
   struct row row;
   for (uint64_t i = (first + sample->rows.count) / 2; i < sample->rows.count; i++) {
     sample_row(sample, i, &row);
-    for (uint32_t width = min_u32(row.filled, MOST_FIELDS);
-         width <= min_u32(row.count, MOST_FIELDS); width++)
-      fitting[width]++;
+    width = max_u32(width, min_u32(row.filled, MOST_FIELDS));
   }
-  uint32_t usual = 2;
-  for (uint32_t width = 3; width <= MOST_FIELDS; width++)
-    usual = fitting[width] > fitting[usual] ? width : usual;
-  return usual;
+  return width;
+}
+
+static bool ends_in_separator(const struct row *row, uint32_t column) {
+  struct text field = field_at(row, column);
+  const char *end = field.start + field.length;
+  return column + 1 < row->count && field.length > 0 && is_blank(*end) && strchr(",;|", end[-1]);
 }
 
 static void survey_row(struct survey *survey, const struct row *row, uint64_t index,
                        bool may_be_title) {
   for (uint32_t at = 0; at < min_u32(row->filled, MOST_FIELDS); at++) {
     struct column_survey *column = &survey->columns[at];
+    struct text field = row->fields[at];
     double value;
-    if (is_missing(row->fields[at]))
-      continue;
-    if (parse_real(row->fields[at], &value)) {
-      column->numbers++;
-    } else {
+    if (!parse_weight(field, &value)) {
       column->words++;
       column->below_word = (uint32_t)index + 1;
+      for (const char *other = " ,;|"; *other; other++)
+        column->holds_separator |= memchr(field.start, *other, field.length) != NULL;
+    } else if (!isnan(value)) {
+      column->numbers++;
+      column->largest = fmax(column->largest, value);
     }
   }
+  survey->rows++;
+  survey->padded += ends_in_separator(row, 0) || ends_in_separator(row, 1);
   survey->cut += row->filled >= 2;
   if (!row_fits(row, survey->width))
     ++*(may_be_title ? &survey->titles : &survey->misfits);
@@ -121,14 +128,16 @@ spate_status sample_survey(const struct sample *sample, uint64_t first, struct s
   struct string_table values = {0};
   struct string_index index = {0};
   uint8_t columns_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
-  *survey = (struct survey){.width = usual_width(sample, first)};
+  uint16_t follower_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
+  *survey = (struct survey){.width = widest_row(sample, first)};
   struct row row;
   for (uint64_t i = first; i < sample->rows.count; i++) {
     sample_row(sample, i, &row);
     survey_row(survey, &row, i,
                i < MOST_HEAD_ROWS && i == first + survey->titles &&
                    has_word(string_table_get(&sample->rows, i)));
-    for (uint32_t column = 0, place; column < min_u32(row.filled, LINKED_COLUMNS); column++) {
+    for (uint32_t column = 0, place, leader = 0; column < min_u32(row.filled, LINKED_COLUMNS);
+         column++) {
       struct text value = row.fields[column];
       /* A rule such as "#--- #---" links nothing. */
       bool is_marked = has_marked_id(value, BLANKS);
@@ -137,6 +146,11 @@ spate_status sample_survey(const struct sample *sample, uint64_t first, struct s
       TRY(string_index_intern(&index, &values, &scratch, value, &place));
       survey->columns[column].distinct += !(columns_of[place] >> column & 1);
       columns_of[place] |= 1U << column;
+      leader = column == 0 ? place : leader;
+      if (column == 1) {
+        survey->branches |= follower_of[leader] && follower_of[leader] != place + 1;
+        follower_of[leader] = (uint16_t)(place + 1);
+      }
       survey->shares_marked_id |= is_marked && (columns_of[place] & 1) && columns_of[place] > 1;
     }
   }

@@ -9,7 +9,7 @@
 enum {
   SAMPLE_ROWS = 1000,
   MOST_HEAD_ROWS = 12, /* titles and the header */
-  LINKED_COLUMNS = 4,
+  LINKED_COLUMNS = 8,
 };
 
 struct sample {
@@ -27,6 +27,11 @@ spate_status sample_read(struct line_reader *reader, struct pool *pool,
                          const struct comment_rule *comments, struct sample *sample);
 spate_status sample_take(struct line_reader *reader, struct pool *pool, struct sample *sample);
 
+static inline bool sample_holds(const struct sample *sample, const char *text) {
+  return sample->rows.count > 0 &&
+         memmem(sample->rows.bytes, string_table_bytes(&sample->rows), text, strlen(text));
+}
+
 /* Past the last, a row without fields. */
 void sample_row(const struct sample *sample, uint64_t index, struct row *row);
 
@@ -34,17 +39,22 @@ void sample_row(const struct sample *sample, uint64_t index, struct row *row);
 spate_status next_data_line(struct line_reader *reader, struct text *line);
 
 struct survey {
-  uint32_t width;   /* the usual number of fields */
-  uint64_t cut;     /* rows with two fields or more */
-  uint64_t titles;  /* rows of another width above all that have this one, if they hold words */
-  uint64_t misfits; /* the other rows of another width */
+  uint32_t rows;
+  uint32_t width;   /* in fields */
+  uint32_t cut;     /* rows with two fields or more */
+  uint32_t padded;  /* rows such as "a, b" and "a | b", if cut at their blanks */
+  uint32_t titles;  /* rows of another width above all that have this one, if they hold words */
+  uint32_t misfits; /* the other rows of another width */
   struct column_survey {
-    uint32_t numbers;
+    uint32_t numbers;    /* NetworkX's dictionary counts as its weight */
     uint32_t words;      /* a missing value is neither */
     uint32_t below_word; /* the first row with no word at or below it */
     uint32_t distinct;   /* this and the next only for the first LINKED_COLUMNS */
     uint32_t shares;     /* a bit for each column that has one of its values */
+    bool holds_separator;
+    double largest;
   } columns[MOST_FIELDS];
+  bool branches;         /* some id of the first column comes with two of the second */
   bool shares_marked_id; /* the first column and a later one have an id such as #tag */
 };
 

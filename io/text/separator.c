@@ -1,5 +1,5 @@
-/* Each separator that cuts most rows gives a reading. The one with the best evidence of being an
- * edge list wins, then the one that leaves fewer rows unexplained, then the earlier. */
+/* Each separator that cuts most rows gives a reading. The best evidence of two ends wins, then the
+ * fewest rows left unexplained, then the earlier separator. */
 #include "io/text/separator.h"
 
 #include "io/text/numbers.h"
@@ -11,40 +11,15 @@ static const struct {
 } SEPARATORS[] = {
     {'\t', "tab"}, {';', "semicolon"}, {',', "comma"}, {BLANKS, "blank"}, {'|', "bar"}};
 
-enum evidence { UNFIT, NO_EVIDENCE, NUMBERS, LINKED_ENDS, NAMED_ENDS };
+enum evidence { UNFIT, NO_EVIDENCE, NUMBERS, SHARED_IDS, SHARED_NUMBERS, NAMED_ENDS };
 
 struct reading {
   char separator;
   enum evidence evidence;
-  uint32_t width;
   uint64_t titles;
   uint64_t misfits;
-  bool explains_tabs; /* as in "1 2<tab>0.5" and "a,<tab>b" */
-  bool is_rare_in_names;
+  bool is_numeric;
 };
-
-/* Whether the separator stands before this in the last row. */
-static bool precedes(const struct sample *sample, char next) {
-  struct text last =
-      sample->rows.count ? string_table_get(&sample->rows, sample->rows.count - 1) : whole_text("");
-  return memmem(last.start, last.length, (char[]){sample->separator, next}, 2) != NULL;
-}
-
-/* As in "a, b" and "a | b". */
-static bool blanks_are_padding(const struct sample *sample) {
-  uint64_t padded = 0;
-  struct row row;
-  for (uint64_t i = 0; i < sample->rows.count; i++) {
-    sample_row(sample, i, &row);
-    bool is_padded = false;
-    for (uint32_t column = 0; column < 2 && column + 1 < row.count; column++) {
-      struct text field = row.fields[column];
-      is_padded |= field.length > 0 && strchr(",;|", field.start[field.length - 1]);
-    }
-    padded += is_padded;
-  }
-  return 2 * padded > sample->rows.count;
-}
 
 static bool has_telling_header(const struct sample *sample, uint32_t width, const char *columns) {
   struct row row;
@@ -57,63 +32,59 @@ static bool has_telling_header(const struct sample *sample, uint32_t width, cons
   return false;
 }
 
-/* Cut at its commas, "1,1 2,1" would pass for a head, a relation and a tail. */
-static bool has_linked_triples(const struct sample *sample, const struct survey *survey) {
-  struct row last;
-  sample_row(sample, sample->rows.count - 1, &last);
-  struct text relation = field_at(&last, 1);
-  for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++)
-    if (memchr(relation.start, SEPARATORS[i].separator, relation.length))
-      return false;
-  return survey->width == 3 && are_linked(survey, 0, 2);
-}
-
-static spate_status weigh(const struct sample *sample, const char *columns,
+static spate_status weigh(const struct sample *sample, const char *columns, bool is_ragged,
                           struct reading *reading) {
   struct survey survey;
-  char separator = sample->separator;
   TRY(sample_survey(sample, 0, &survey));
-  bool has_numeric_ends = holds_numbers(&survey, 0) && holds_numbers(&survey, 1);
-  bool ends_in_number = holds_numbers(&survey, survey.width - 1);
+  uint64_t rows = sample->rows.count;
+  bool is_blank = sample->separator == BLANKS;
+  /* An address may start with two numbers. */
+  bool is_numeric = holds_numbers(&survey, 0) && holds_numbers(&survey, 1) &&
+                    (!is_blank || holds_numbers(&survey, survey.width - 1));
   *reading = (struct reading){
-      separator,      UNFIT,
-      survey.width,   survey.titles,
-      survey.misfits, separator == BLANKS ? has_numeric_ends : precedes(sample, '\t')};
-  if (survey.cut == 0 || (separator == BLANKS && blanks_are_padding(sample)))
+      sample->separator, UNFIT, survey.titles,
+      is_ragged ? 2 * survey.cut < rows && sample->separator != '\t' : survey.misfits, is_numeric};
+  if (survey.cut == 0 || 2 * survey.padded > rows)
     return SPATE_OK;
-  if (survey.cut + survey.titles >= sample->rows.count && survey.cut > 1 &&
+  if (survey.cut + survey.titles >= rows && survey.cut > 1 &&
       has_telling_header(sample, survey.width, columns))
     reading->evidence = NAMED_ENDS;
-  else if (2 * survey.cut < sample->rows.count)
+  else if (!is_ragged && 2 * survey.cut < rows)
     reading->evidence = UNFIT;
-  else if (are_linked(&survey, 0, 1) || has_linked_triples(sample, &survey))
-    reading->evidence = LINKED_ENDS;
-  /* An address may start with two numbers, and semicolons go with decimal commas. */
-  else if ((has_numeric_ends && (separator != BLANKS || ends_in_number)) ||
-           (separator == ';' && (holds_numbers(&survey, 2) || holds_numbers(&survey, 3))))
+  /* Cut at its commas, "1,1 2,1" would pass for a head, a relation and a tail. */
+  else if (are_linked(&survey, 0, 1) ||
+           (survey.width == 3 && are_linked(&survey, 0, 2) && !survey.columns[1].holds_separator))
+    reading->evidence = is_ragged && is_numeric ? SHARED_NUMBERS : SHARED_IDS;
+  /* Semicolons go with decimal commas. */
+  else if (is_numeric ||
+           (sample->separator == ';' && (holds_numbers(&survey, 2) || holds_numbers(&survey, 3))))
     reading->evidence = NUMBERS;
   else
     reading->evidence = NO_EVIDENCE;
-  /* Names often hold blanks, bars and ", ". */
-  reading->is_rare_in_names = separator == ';' || (separator == ',' && !precedes(sample, ' '));
   return SPATE_OK;
 }
 
 static bool beats(const struct reading *later, const struct reading *best) {
-  if (best->separator == '\t' && best->evidence != UNFIT && best->misfits == 0 &&
-      (!later->explains_tabs || later->titles > best->titles))
+  /* No id holds a tab, so tabs give way only to blanks between numbers, as in "1 2<tab>0.5". */
+  if (later->evidence == UNFIT)
+    return false;
+  if (best->separator == '\t' && best->misfits == 0 &&
+      (later->separator != BLANKS || !later->is_numeric || later->titles > best->titles))
     return false;
   return later->evidence != best->evidence ? later->evidence > best->evidence
                                            : later->misfits < best->misfits;
 }
 
-spate_status choose_separator(struct sample *sample, const char *columns,
+spate_status choose_separator(struct sample *sample, const char *columns, bool is_ragged,
                               struct rival_separator *rival) {
   struct reading readings[COUNT_OF(SEPARATORS)];
   struct reading best = {BLANKS, UNFIT};
   for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
     sample->separator = SEPARATORS[i].separator;
-    TRY(weigh(sample, columns, &readings[i]));
+    readings[i] = (struct reading){sample->separator, UNFIT};
+    if (sample_holds(sample, (char[]){sample->separator, '\0'}) ||
+        (sample->separator == BLANKS && sample_holds(sample, "\t")))
+      TRY(weigh(sample, columns, is_ragged, &readings[i]));
     if (beats(&readings[i], &best))
       best = readings[i];
   }
@@ -121,56 +92,16 @@ spate_status choose_separator(struct sample *sample, const char *columns,
   *rival = (struct rival_separator){0};
   for (size_t i = 0; i < COUNT_OF(SEPARATORS) && !rival->fits_as_well; i++) {
     const struct reading *other = &readings[i];
-    if (other->separator == best.separator || other->evidence < best.evidence ||
-        other->misfits > best.misfits || other->titles > best.titles || other->evidence == UNFIT ||
-        (best.separator == '\t' && other->evidence == best.evidence))
+    if (other->separator == best.separator || other->evidence == UNFIT ||
+        other->evidence < best.evidence + (best.separator == '\t') ||
+        other->misfits > best.misfits || other->titles > best.titles)
       continue;
-    *rival = (struct rival_separator){
-        other->separator,
-        best.separator != '\t' && (other->is_rare_in_names || other->evidence > NO_EVIDENCE)};
+    /* Names often hold blanks, bars and ", ", so those need evidence to be as good. */
+    bool is_bare_comma = other->separator == ',' && !sample_holds(sample, ", ");
+    *rival = (struct rival_separator){other->separator,
+                                      best.separator != '\t' &&
+                                          (is_bare_comma || other->evidence > NO_EVIDENCE)};
   }
-  return SPATE_OK;
-}
-
-/* The neighbours that have a line of their own, or are numbers on the line of a number. */
-static spate_status count_likely_neighbours(const struct sample *sample, uint64_t *likely,
-                                            bool *cuts) {
-  SCOPED_POOL(scratch);
-  struct string_table heads = {0};
-  struct string_index index = {0};
-  struct row row;
-  uint32_t place;
-  double value;
-  for (uint64_t i = 0; i < sample->rows.count; i++) {
-    sample_row(sample, i, &row);
-    TRY(string_index_intern(&index, &heads, &scratch, without_colon(field_at(&row, 0)), &place));
-  }
-  for (uint64_t i = 0; i < sample->rows.count; i++) {
-    sample_row(sample, i, &row);
-    *cuts |= row.filled > 1;
-    bool is_numeric = parse_real(without_colon(field_at(&row, 0)), &value);
-    for (uint32_t column = 1; column < min_u32(row.filled, MOST_FIELDS); column++)
-      *likely += string_index_find(&index, &heads, row.fields[column]) != NO_STRING ||
-                 (is_numeric && parse_real(row.fields[column], &value));
-  }
-  return SPATE_OK;
-}
-
-spate_status choose_neighbour_separator(struct sample *sample) {
-  char best = 0;
-  uint64_t most = 0;
-  for (size_t i = 0; i < COUNT_OF(SEPARATORS); i++) {
-    uint64_t likely = 0;
-    bool cuts = false;
-    sample->separator = SEPARATORS[i].separator;
-    TRY(count_likely_neighbours(sample, &likely, &cuts));
-    if (cuts && (!best || likely > most) &&
-        !(sample->separator == BLANKS && blanks_are_padding(sample))) {
-      best = sample->separator;
-      most = likely;
-    }
-  }
-  sample->separator = (char)(best ? best : BLANKS);
   return SPATE_OK;
 }
 

@@ -9,11 +9,10 @@ struct rival_separator {
   bool fits_as_well;
 };
 
-/* Both set the sample's separator: of a table, whose --columns may be NULL, or of lines that each
- * give a vertex and its neighbours. */
-spate_status choose_separator(struct sample *sample, const char *columns,
+/* Sets the sample's separator. `columns` is the user's --columns, or NULL. Lines that list
+ * neighbours are ragged. */
+spate_status choose_separator(struct sample *sample, const char *columns, bool is_ragged,
                               struct rival_separator *rival);
-spate_status choose_neighbour_separator(struct sample *sample);
 
 /* Reads the value of --separator. */
 spate_status parse_separator(const char *given, char *separator);

@@ -1,9 +1,7 @@
-/* The head of a text file that declares nothing. One rule holds throughout: every row and field of
- * a sample is accounted for. The evidence for a pair of ends is, from strongest to weakest,
- * headings that name them, ids that they share, and numbers in both. The best reading is taken; if
- * another is as good, the file is refused with the flags that settle it; and what is skipped or
- * taken without evidence brings a warning. The steps are the separator (separator.c), the rows
- * above the data (table_head.c), and the columns (table_columns.c, table_contents.c). */
+/* The head of a text file that declares nothing, by the rule of docs/formats.md: a reading accounts
+ * for every row and field of a sample, the one with the best evidence for its two ends is taken,
+ * and a tie is refused with the flags that settle it. The steps are the separator (separator.c),
+ * the rows above the data (table_head.c) and the columns (table_columns.c). */
 #include "io/text/table.h"
 
 #include <inttypes.h>
@@ -12,26 +10,13 @@
 
 #include "io/text/separator.h"
 
-__attribute__((format(printf, 3, 0))) static void blame(const struct table *table, uint64_t line,
-                                                        const char *format, va_list arguments) {
-  char cause[ERROR_MESSAGE_BYTES];
-  (void)vsnprintf(cause, sizeof cause, format, arguments);
-  error_set("%s, line %" PRIu64 ": %s", table->name, line, cause);
-}
-
 void table_blame(const struct table *table, uint64_t line, const char *format, ...) {
+  char cause[ERROR_MESSAGE_BYTES];
   va_list arguments;
   va_start(arguments, format);
-  blame(table, line, format, arguments);
+  (void)vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
-}
-
-void table_warn(const struct table *table, uint64_t line, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  blame(table, line, format, arguments);
-  va_end(arguments);
-  team_warn(table->team, "%s", spate_error_message());
+  error_set("%s, line %" PRIu64 ": %s", table->name, line, cause);
 }
 
 /* Gephi gives each edge's direction as its type. */
@@ -43,7 +28,7 @@ static void warn_of_direction(const struct table *table) {
     for (uint64_t i = table->first_data; i < table->sample.rows.count; i++) {
       sample_row(&table->sample, i, &row);
       if (text_is(field_at(&row, column), "undirected")) {
-        table_warn(table, table->sample.lines[i],
+        TABLE_WARN(table, table->sample.lines[i],
                    "the row is read as a directed edge; --undirected lets all go both ways");
         return;
       }
@@ -57,8 +42,7 @@ static spate_status take_sample(struct table *table, struct line_reader *reader,
   TRY(sample_read(reader, pool, &layout->comments, sample));
   sample->separator = layout->separator;
   if (!table->options->separator)
-    TRY(layout->body == BODY_ADJACENCY ? choose_neighbour_separator(sample)
-                                       : choose_separator(sample, table->options->columns, rival));
+    TRY(choose_separator(sample, table->options->columns, layout->body == BODY_ADJACENCY, rival));
   return sample_survey(sample, 0, &table->survey);
 }
 
@@ -69,15 +53,13 @@ static spate_status settle_rival(const struct table *table, struct rival_separat
   const char *other = separator_name(rival.separator);
   uint64_t last = table->sample.rows.count - 1;
   struct text row = string_table_get(&table->sample.rows, last);
-  if (rival.fits_as_well)
-    return TABLE_FAIL(table, table->sample.lines[last],
-                      "rows such as '%.*s' may be parted by %ss or by %ss; choose with "
-                      "--separator %s or --separator %s",
-                      QUOTED(row), name, other, name, other);
-  table_warn(table, table->sample.lines[last],
-             "rows such as '%.*s' are parted at %ss; if %ss part them, give --separator %s",
-             QUOTED(row), name, other, other);
-  return SPATE_OK;
+  table_blame(table, table->sample.lines[last],
+              "rows such as '%.*s' %s parted by %ss, but %ss fit too; choose with --separator %s "
+              "or --separator %s",
+              QUOTED(row), rival.fits_as_well ? "may be" : "are read as", name, other, name, other);
+  if (!rival.fits_as_well)
+    team_warn(table->team, "%s", spate_error_message());
+  return rival.fits_as_well ? SPATE_ERROR_INPUT : SPATE_OK;
 }
 
 /* Many a file that is named as SIF is a plain table. */
@@ -93,9 +75,8 @@ static bool is_sif(const struct table *table, const struct text_layout *layout, 
 
 /* Cytoscape's rule: tabs if there are any, or else blanks. */
 static void read_sif_head(struct table *table, struct text_layout *layout, uint64_t named) {
-  const struct string_table *rows = &table->sample.rows;
   if (!table->options->separator && (layout->separator == BLANKS || table->survey.width == 2))
-    layout->separator = memchr(rows->bytes, '\t', string_table_bytes(rows)) ? '\t' : BLANKS;
+    layout->separator = sample_holds(&table->sample, "\t") ? '\t' : BLANKS;
   spate_header header = table->options->header;
   table->first_data = header == SPATE_HEADER_AUTO ? named == 0 : header == SPATE_HEADER_YES;
 }
@@ -147,7 +128,8 @@ spate_status read_table_head(struct team *team, struct line_reader *reader,
   TRY(take_sample(table, reader, &scratch, layout, &rival));
   if (layout->comments.spares_ids && !table->survey.shares_marked_id) {
     layout->comments.spares_ids = false;
-    TRY(take_sample(table, reader, &scratch, layout, &rival));
+    if (sample_holds(&table->sample, "#") || sample_holds(&table->sample, "%"))
+      TRY(take_sample(table, reader, &scratch, layout, &rival));
   }
   if (table->sample.rows.count == 0)
     return SPATE_OK;

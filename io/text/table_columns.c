@@ -1,4 +1,5 @@
-/* Which columns of an edge list are read: as the user says, or as the headings do. */
+/* Which columns of an edge list are read: as the user says, or as the headings do, or else by what
+ * they hold. */
 #include <inttypes.h>
 
 #include "io/text/numbers.h"
@@ -12,24 +13,34 @@ static const char KIND_HEADINGS[] = "kind|type|relation|relationship|rel|predica
 static const char WEIGHT_HEADINGS[] =
     "weight|value|score|cost|distance|length|ani|similarity|edgeweight|combinedscore";
 
-struct advice columns_flag(const uint32_t *columns, uint32_t source, uint32_t target,
-                           uint32_t shift) {
-  struct advice flag = {""};
-  text_append(flag.text, sizeof flag.text, "--columns %" PRIu32 ",%" PRIu32, source + shift + 1,
-              target + shift + 1);
-  if (columns[ROLE_KIND] != NO_COLUMN)
-    text_append(flag.text, sizeof flag.text, ",%" PRIu32, columns[ROLE_KIND] + shift + 1);
-  if (columns[ROLE_WEIGHT] != NO_COLUMN)
-    text_append(flag.text, sizeof flag.text, "%s,%" PRIu32,
-                columns[ROLE_KIND] == NO_COLUMN ? "," : "", columns[ROLE_WEIGHT] + shift + 1);
+/* As many as a graph can have, and how many times rarer than targets they are beyond doubt. */
+enum { USUAL_KINDS = 32, TARGETS_PER_KIND = 8 };
+
+struct advice {
+  char text[64];
+};
+
+/* The flag that reads these columns, if all stand `shift` further on. */
+static struct advice columns_flag(const uint32_t *columns, uint32_t shift) {
+  struct advice flag = {"--columns "};
+  enum role last = columns[ROLE_WEIGHT] != NO_COLUMN ? ROLE_WEIGHT
+                   : columns[ROLE_KIND] != NO_COLUMN ? ROLE_KIND
+                                                     : ROLE_TARGET;
+  for (enum role role = ROLE_SOURCE; role <= last; role++)
+    text_append(flag.text, sizeof flag.text, "%s%.0" PRIu32, role ? "," : "",
+                columns[role] == NO_COLUMN ? 0 : columns[role] + shift + 1);
   return flag;
 }
 
-uint64_t first_line(const struct table *table) {
+#define FLAG_FOR(source, target, kind, weight)                                                     \
+  columns_flag((const uint32_t[]){source, target, kind, weight}, 0)
+
+static uint64_t first_line(const struct table *table) {
   return table->sample.lines[min_u64(table->first_data, table->sample.rows.count - 1)];
 }
 
-uint32_t fields_read(const struct text_layout *layout) {
+/* Up to the last column that has a role. */
+static uint32_t fields_read(const struct text_layout *layout) {
   uint32_t count = 0;
   for (enum role role = 0; role < ROLE_COUNT; role++)
     if (layout_has(layout, role))
@@ -37,46 +48,16 @@ uint32_t fields_read(const struct text_layout *layout) {
   return count;
 }
 
-uint32_t data_width(const struct table *table) {
+/* The first row's, unless that ends in empty fields that others fill. */
+static uint32_t data_width(const struct table *table) {
   return row_fits(&table->first, table->survey.width) && table->first.filled <= MOST_FIELDS
              ? table->survey.width
              : table->first.filled;
 }
 
-static spate_status find_column(const struct table *table, struct text name, uint32_t *column) {
-  uint64_t number;
-  if (parse_count(name, &number)) {
-    if (number < 1 || number > MOST_FIELDS)
-      return FAIL(SPATE_ERROR_INPUT, "--columns counts from 1 to %d, so there is no column %.*s",
-                  MOST_FIELDS, QUOTED(name));
-    *column = (uint32_t)number - 1;
-    return SPATE_OK;
-  }
-  *column = find_heading(&table->header, name);
-  if (*column != NO_COLUMN)
-    return SPATE_OK;
-  char known[ERROR_MESSAGE_BYTES / 2] = "";
-  for (uint32_t i = 0; i < table->header.filled; i++)
-    text_append(known, sizeof known, "%s'%.*s'", i ? ", " : "; its first row has ",
-                QUOTED(field_at(&table->header, i)));
-  return FAIL(SPATE_ERROR_INPUT, "%s has no column named '%.*s'%s", table->name, QUOTED(name),
-              known);
-}
-
-static spate_status take_given_columns(const struct table *table, uint32_t *columns) {
-  struct text rest = whole_text(table->options->columns);
-  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
-    struct text name = text_trimmed(text_take(&rest, ','));
-    columns[role] = NO_COLUMN;
-    if (name.length > 0)
-      TRY(find_column(table, name, &columns[role]));
-  }
-  if (rest.start || columns[ROLE_SOURCE] == NO_COLUMN || columns[ROLE_TARGET] == NO_COLUMN ||
-      columns[ROLE_SOURCE] == columns[ROLE_TARGET])
-    return FAIL(SPATE_ERROR_INPUT,
-                "--columns is '%s', not SRC,DST[,KIND[,WEIGHT]] with two different ends",
-                table->options->columns);
-  return SPATE_OK;
+/* The rest of the line after the ends is NetworkX's dictionary, or a comment. */
+static bool ends_in_remark(const struct table *table) {
+  return starts_with_mark(field_at(&table->first, 2), "{ #");
 }
 
 /* Takes the first two columns that have a heading and no other use, and counts all such. */
@@ -95,107 +76,210 @@ static uint32_t take_free_columns(const struct row *header, uint32_t *columns) {
   return count;
 }
 
-/* Whether both pairs give one graph in the sample, as genes' numbers and their symbols do. */
-static spate_status give_one_graph(const struct table *table, const struct heading_pair pairs[2],
-                                   bool *same) {
-  SCOPED_POOL(scratch);
-  struct string_table ids[2] = {0};
-  struct string_index indices[2] = {0};
-  struct row row;
-  *same = table->sample.rows.count > table->first_data + 1;
-  for (uint64_t i = 2 * table->first_data; *same && i < 2 * table->sample.rows.count; i++) {
-    uint32_t places[2];
-    sample_row(&table->sample, i / 2, &row);
-    for (int at = 0; at < 2; at++)
-      TRY(string_index_intern(&indices[at], &ids[at], &scratch,
-                              field_at(&row, i % 2 ? pairs[at].target : pairs[at].source),
-                              &places[at]));
-    *same = places[0] == places[1];
-  }
-  return SPATE_OK;
+static bool have_evidence(const struct survey *survey, uint32_t one, uint32_t other) {
+  return are_linked(survey, one, other) ||
+         (holds_numbers(survey, one) && holds_numbers(survey, other));
 }
 
-static spate_status refuse_doubtful_ends(const struct table *table, const uint32_t *columns,
-                                         const struct heading_pair pairs[2]) {
+/* As genes' numbers and their symbols do: both pairs have as many ids, and share them alike. */
+static bool give_one_graph(const struct survey *survey, struct heading_pair one,
+                           struct heading_pair two) {
+  const struct column_survey *columns = survey->columns;
+  return survey->rows > 1 && columns[one.source].distinct > 0 &&
+         columns[one.source].distinct == columns[two.source].distinct &&
+         columns[one.target].distinct == columns[two.target].distinct &&
+         are_linked(survey, one.source, one.target) == are_linked(survey, two.source, two.target);
+}
+
+static spate_status refuse_rival_headings(const struct table *table, const uint32_t *columns,
+                                          struct heading_pair ends, struct heading_pair rival) {
   const struct row *header = &table->header;
-  struct text source = field_at(header, pairs[0].source);
-  struct text target = field_at(header, pairs[0].target);
-  bool same = !pairs[1].match;
-  if (!same && pairs[0].match == MATCH_TWINS)
-    TRY(give_one_graph(table, pairs, &same));
-  if (!same)
+  const struct survey *survey = &table->survey;
+  struct text source = field_at(header, ends.source);
+  struct text target = field_at(header, ends.target);
+  /* A comment does not cast doubt on the columns that would be read without it. */
+  if (rival.match && !(table->header_is_comment && ends.source == 0 && ends.target == 1) &&
+      !(ends.match == MATCH_TWINS && give_one_graph(survey, ends, rival)))
     return TABLE_FAIL(
         table, table->header_line,
         "the ends may be '%.*s' and '%.*s', or '%.*s' and '%.*s'; choose with %s or %s",
-        QUOTED(source), QUOTED(target), QUOTED(field_at(header, pairs[1].source)),
-        QUOTED(field_at(header, pairs[1].target)),
-        columns_flag(columns, pairs[0].source, pairs[0].target, 0).text,
-        columns_flag(columns, pairs[1].source, pairs[1].target, 0).text);
-  const struct survey *survey = &table->survey;
-  if (pairs[0].match && !text_equals(id_space_of(source), id_space_of(target)) &&
-      (are_linked(survey, pairs[0].source, pairs[0].target) ||
-       (holds_numbers(survey, pairs[0].source) && holds_numbers(survey, pairs[0].target))))
+        QUOTED(source), QUOTED(target), QUOTED(field_at(header, rival.source)),
+        QUOTED(field_at(header, rival.target)), columns_flag(columns, 0).text,
+        FLAG_FOR(rival.source, rival.target, columns[ROLE_KIND], columns[ROLE_WEIGHT]).text);
+  if (!text_equals(id_space_of(source), id_space_of(target)) &&
+      have_evidence(survey, ends.source, ends.target))
     return TABLE_FAIL(table, table->header_line,
                       "'%.*s' and '%.*s' number their vertices apart, so the network is bipartite; "
                       "put a letter before the ids of one column, or if equal ids do mean one "
                       "vertex, give %s",
-                      QUOTED(source), QUOTED(target),
-                      columns_flag(columns, pairs[0].source, pairs[0].target, 0).text);
+                      QUOTED(source), QUOTED(target), columns_flag(columns, 0).text);
   return SPATE_OK;
 }
 
-static spate_status take_headed_columns(const struct table *table, struct text_layout *layout) {
+static spate_status refuse_unexplained(const struct table *table) {
+  return TABLE_FAIL(table, first_line(table),
+                    "it is not clear which fields are the ends; put names that hold blanks in "
+                    "quotes, give --format sif if a relation has any number of targets, --format "
+                    "adjacency if the lines list neighbours, or else --columns SRC,DST, by number "
+                    "or heading");
+}
+
+static void warn_of_choice(const struct table *table, const struct text_layout *layout,
+                           const char *other) {
+  const struct row *shown = table->header.count ? &table->header : &table->first;
+  uint32_t unread = data_width(table);
+  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++)
+    unread -= layout->columns[role] < data_width(table);
+  TABLE_WARN(table, first_line(table),
+             "edges are read from '%.*s' to '%.*s', with %" PRIu32
+             " column%s unread, but that is not certain; give %s if it is meant, or %s",
+             QUOTED(field_at(shown, layout->columns[ROLE_SOURCE])),
+             QUOTED(field_at(shown, layout->columns[ROLE_TARGET])), unread, unread == 1 ? "" : "s",
+             columns_flag(layout->columns, 0).text, other);
+}
+
+/* Which of the two columns after the source holds the targets, or NO_COLUMN if nothing tells. */
+static uint32_t find_target(const struct survey *survey, uint32_t source) {
+  uint32_t one = source + 1;
+  uint32_t two = source + 2;
+  uint32_t ones = survey->columns[one].distinct;
+  uint32_t twos = survey->columns[two].distinct;
+  /* Numbers meet by chance. A user's number, a film's title and a rating are no triple. */
+  if (holds_numbers(survey, source) && holds_numbers(survey, two) && !holds_numbers(survey, one))
+    return ones <= max_u32(twos, USUAL_KINDS) ? two : NO_COLUMN;
+  if (holds_numbers(survey, two) || (holds_numbers(survey, source) && holds_numbers(survey, one)))
+    return one;
+  if (are_linked(survey, source, one) != are_linked(survey, source, two))
+    return are_linked(survey, source, one) ? one : two;
+  return TARGETS_PER_KIND * ones <= twos ? two : TARGETS_PER_KIND * twos <= ones ? one : NO_COLUMN;
+}
+
+/* Of the columns after the source, one is the target, numbers are the weight and words the kind. */
+static spate_status take_columns_by_content(const struct table *table, bool target_is_next,
+                                            struct text_layout *layout) {
+  const struct survey *survey = &table->survey;
+  uint32_t *columns = layout->columns;
+  uint32_t source = columns[ROLE_SOURCE];
+  uint32_t one = source + 1;
+  uint32_t two = source + 2;
+  uint32_t width = data_width(table);
+  bool is_triples = strcmp(layout->format, "triples") == 0;
+  if (!is_triples && (width <= two || ends_in_remark(table))) {
+    bool has_dictionary = is_dictionary(field_at(&table->first, two));
+    if (has_dictionary && survey->columns[two].numbers == survey->rows)
+      columns[ROLE_WEIGHT] = two;
+    else if (has_dictionary && survey->columns[two].numbers > 0)
+      TABLE_WARN(table, first_line(table),
+                 "only some edges have a 'weight', so none is read; --columns 1,2,,3 reads them");
+    return SPATE_OK;
+  }
+  uint32_t target = is_triples ? two : target_is_next ? one : find_target(survey, source);
+  bool is_weight = target != two && holds_numbers(survey, two);
+  uint32_t fourth = width == two + 2 && holds_numbers(survey, two + 1) ? two + 1 : NO_COLUMN;
+  columns[ROLE_TARGET] = target == two ? two : one;
+  columns[ROLE_KIND] = target == two ? one : is_weight ? NO_COLUMN : two;
+  columns[ROLE_WEIGHT] = is_weight ? two : fourth;
+  if (target == two)
+    name_format(layout, "triples");
+  if (target != NO_COLUMN)
+    return SPATE_OK;
+  if (survey->titles + survey->misfits > 0 || width > fields_read(layout))
+    return refuse_unexplained(table);
+  return TABLE_FAIL(table, first_line(table),
+                    "it is not clear which column is the target; give %s for head, relation, "
+                    "tail, or %s for source, target, %s",
+                    FLAG_FOR(source, two, one, fourth).text, columns_flag(columns, 0).text,
+                    is_weight ? "weight" : "kind");
+}
+
+/* A column that only numbers or tags the rows holds no targets, and each id has one second field.
+ */
+static bool may_label_rows(const struct survey *survey, bool is_wide) {
+  const struct column_survey *found = survey->columns;
+  if (survey->rows < 2 || are_linked(survey, 0, 1))
+    return false;
+  if (are_linked(survey, 1, 2) && !are_linked(survey, 0, 2))
+    return found[0].distinct == survey->rows || found[0].distinct == 1;
+  return is_wide && holds_numbers(survey, 0) && !survey->branches &&
+         found[1].distinct < found[0].distinct;
+}
+
+/* Ends that no heading names are certain only if no other column could be one. Where the evidence
+ * is against them the file is refused, and otherwise the user hears of the choice. */
+static spate_status weigh_unnamed_ends(const struct table *table, uint32_t free_headings,
+                                       const struct text_layout *layout) {
+  const struct survey *survey = &table->survey;
+  const struct column_survey *found = survey->columns;
+  const uint32_t *columns = layout->columns;
+  uint32_t width = data_width(table);
+  bool may_label = columns[ROLE_SOURCE] == 0 && !layout->declares_entries &&
+                   may_label_rows(survey, width > ROLE_WEIGHT + 1);
+  if (may_label && free_headings > 2)
+    return TABLE_FAIL(table, first_line(table),
+                      "no headings name the ends, and the first column may only label the rows; "
+                      "give --columns SRC,DST, by number or heading");
+  bool has_dictionary = is_dictionary(field_at(&table->first, table->first.filled - 1));
+  if (free_headings > 2)
+    warn_of_choice(table, layout, "other columns");
+  else if (free_headings || ends_in_remark(table))
+    return SPATE_OK;
+  else if (may_label)
+    warn_of_choice(table, layout, "--columns 2,3 if the first only labels the rows");
+  else if (columns[ROLE_WEIGHT] == 2 && found[1].distinct < survey->rows &&
+           !have_evidence(survey, 0, 1))
+    warn_of_choice(table, layout, "--columns 1,3,2 for head, relation, tail");
+  else if (width <= fields_read(layout))
+    return SPATE_OK;
+  /* The fourth column may hold more targets, with padding, or the rest of a name with blanks. */
+  else if ((found[3].numbers + found[3].words < survey->rows && are_linked(survey, 0, 3)) ||
+           (layout->separator == BLANKS && layout_has(layout, ROLE_KIND) &&
+            (has_dictionary || are_linked(survey, columns[ROLE_KIND], 3))))
+    return refuse_unexplained(table);
+  else
+    warn_of_choice(table, layout,
+                   columns[ROLE_KIND] == 1 ? "--format sif if a relation has any number of targets"
+                                           : "--format adjacency if the lines list neighbours");
+  return SPATE_OK;
+}
+
+static spate_status find_columns(const struct table *table, struct text_layout *layout) {
   const struct row *header = &table->header;
   uint32_t *columns = layout->columns;
-  struct heading_pair pairs[2];
-  struct heading_pair ends = pairs[0] = find_end_headings(header, &pairs[1]);
-  bool has_row_names = table->first.filled > header->count;
-  if (ends.match == MATCH_DEFAULTS && !has_row_names) {
-    columns[ROLE_SOURCE] = ends.source;
-    return take_unheaded_columns(table, layout);
-  }
+  struct heading_pair rival;
+  struct heading_pair ends = find_end_headings(header, &rival);
   columns[ROLE_KIND] = find_heading_among(header, KIND_HEADINGS);
   columns[ROLE_WEIGHT] = find_heading_among(header, WEIGHT_HEADINGS);
-  uint32_t free_count = take_free_columns(header, columns);
-  /* Named ends are in doubt as in user,item,valid_from,valid_to. */
-  bool is_unsure = ends.match
-                       ? ends.match != MATCH_WORDS && left_column(ends) > columns[ROLE_TARGET]
-                       : free_count > 2 && strcmp(layout->format, "triples") != 0;
+  uint32_t free_headings = take_free_columns(header, columns);
+  /* As in user,item,valid_from,valid_to. */
+  bool is_late = ends.match != MATCH_WORDS && left_column(ends) > columns[ROLE_TARGET];
   if (ends.match) {
     columns[ROLE_SOURCE] = ends.source;
     columns[ROLE_TARGET] = ends.target;
   }
-  if (has_row_names)
+  if (header->count > 0 && table->first.filled > header->count)
     return SPATE_OK;
-  /* A comment does not cast doubt on the columns that would be read without it. */
-  if (table->header_is_comment && ends.source == 0 && ends.target == 1)
-    pairs[1].match = MATCH_NONE;
-  if (!ends.match && is_unsure && columns[ROLE_TARGET] == 1 && may_start_with_label(table)) {
-    pairs[0] = (struct heading_pair){MATCH_WEAK, 1, 2};
-    pairs[1] = (struct heading_pair){MATCH_WEAK, 0, 1};
-  }
   if (layout_has(layout, ROLE_WEIGHT) && !holds_numbers(&table->survey, columns[ROLE_WEIGHT])) {
     if (table->first.count > 0)
-      table_warn(table, table->header_line, "'%.*s' holds no numbers, so no weights are read",
+      TABLE_WARN(table, table->header_line, "'%.*s' holds no numbers, so no weights are read",
                  QUOTED(field_at(header, columns[ROLE_WEIGHT])));
     columns[ROLE_WEIGHT] = NO_COLUMN;
   }
-  TRY(refuse_doubtful_ends(table, columns, pairs));
+  TRY(refuse_rival_headings(table, columns, ends, rival));
+  /* A full header says which columns to ignore; one that is left alone beside doubtful ends is
+   * read. */
   uint32_t source = columns[ROLE_SOURCE];
-  bool leaves_third = ends.match != MATCH_WORDS && ends.match != MATCH_WEAK &&
-                      header->filled <= source + 3 && (source == 0 || free_count == 3);
-  /* Nor does it hide a third column that would be read. */
-  if (table->header_is_comment)
-    leaves_third = source == 0 && header->filled <= 4;
-  if (leaves_third && source <= 1 && columns[ROLE_TARGET] == source + 1 &&
-      !layout_has(layout, ROLE_KIND) && !layout_has(layout, ROLE_WEIGHT))
+  bool is_silent = header->count == 0 || ends.match == MATCH_DEFAULTS ||
+                   (table->header_is_comment && source == 0 && header->filled <= ROLE_WEIGHT + 1);
+  bool is_told = text_is_any(whole_text(layout->format), "triples|konect");
+  if ((is_silent ||
+       (free_headings == 3 && ends.match != MATCH_WORDS && ends.match != MATCH_WEAK)) &&
+      columns[ROLE_TARGET] == source + 1 && !layout_has(layout, ROLE_KIND) &&
+      !layout_has(layout, ROLE_WEIGHT))
     TRY(take_columns_by_content(table, ends.match > MATCH_TWINS, layout));
-  if (is_unsure)
-    table_warn(table, table->header_line,
-               "the headings leave the ends in doubt, and edges are read from '%.*s' to '%.*s'; "
-               "--columns chooses",
-               QUOTED(field_at(header, columns[ROLE_SOURCE])),
-               QUOTED(field_at(header, columns[ROLE_TARGET])));
+  if (!is_told && (!ends.match || ends.match == MATCH_DEFAULTS))
+    return weigh_unnamed_ends(table, ends.match ? 0 : free_headings, layout);
+  if (ends.match && is_late)
+    warn_of_choice(table, layout, "other columns");
   return SPATE_OK;
 }
 
@@ -223,25 +307,19 @@ spate_status choose_columns(const struct table *table, struct text_layout *layou
   const char *given = table->options->columns;
   const uint32_t *columns = layout->columns;
   uint32_t headings = table->header.count;
-  if (given)
-    TRY(take_given_columns(table, layout->columns));
-  else
-    TRY(headings > 0 ? take_headed_columns(table, layout) : take_unheaded_columns(table, layout));
+  TRY(given ? take_given_columns(table, layout->columns) : find_columns(table, layout));
   bool has_row_names = headings > 0 && table->first.filled > headings;
   if (has_row_names && (!given || columns_are_named(given)))
     return TABLE_FAIL(table, first_line(table),
                       "the row has %" PRIu32 " fields and the header %" PRIu32
                       "; give %s if the first holds R's row names, or %s if the last lacks its "
                       "heading",
-                      table->first.filled, headings,
-                      columns_flag(columns, columns[ROLE_SOURCE], columns[ROLE_TARGET], 1).text,
-                      columns_flag(columns, columns[ROLE_SOURCE], columns[ROLE_TARGET], 0).text);
+                      table->first.filled, headings, columns_flag(columns, 1).text,
+                      columns_flag(columns, 0).text);
   describe_columns(table, has_row_names, layout);
   uint32_t needed = fields_read(layout);
-  bool is_ragged = given || strcmp(layout->format, "konect") == 0;
-  bool has_dictionary = is_dictionary(field_at(&table->first, 2));
-  layout->least_fields =
-      is_ragged || has_dictionary ? needed : max_u32(needed, table->first.filled);
+  bool is_ragged = given || strcmp(layout->format, "konect") == 0 || ends_in_remark(table);
+  layout->least_fields = is_ragged ? needed : max_u32(needed, table->first.filled);
   layout->most_fields =
       is_ragged ? UINT32_MAX : max_u32(needed, max_u32(data_width(table), headings));
   return SPATE_OK;

@@ -52,7 +52,7 @@ spate_status parse_vertex_file(struct team *team, const char *path, const struct
   TRY(line_reader_open(&reader, &scratch, path));
   struct rival_separator rival;
   TRY(sample_read(&reader, &scratch, &edges->comments, &sample));
-  TRY(choose_separator(&sample, NULL, &rival));
+  TRY(choose_separator(&sample, NULL, false, &rival));
   struct text_layout layout = {.expects_numbers = edges->expects_numbers};
   struct edge_parser parser = {team, &reader, &layout, list};
   /* An id may hold a blank, unless blanks part the edges' columns. */

@@ -34,13 +34,15 @@ Test(import, warns_where_it_had_to_guess) {
       {"from,to\na,b\nfrom,to\nb,c\n", "line 3: lines such as 'from,to' repeat the header"},
       {"1 2 3\n2 3 NA\n", "line 2: the weight 'NA' is missing"},
       {"1 2 3\n2 3 1e39\n", "line 2: the weight '1e39' is infinite"},
-      {"1 2 3 4 5\n2 3 4 5 6\n", "2 of the 5 columns are not read; give --columns 1,2,,3"},
+      {"1 2 3 4 5\n2 3 4 5 6\n",
+       "2 columns unread, but that is not certain; give --columns 1,2,,3"},
+      {"ann age 31\nbo age 40\n", "--columns 1,3,2 for head, relation, tail"},
       {"9 2\n0 1\n1 5\n", "line 1: the row is read as an edge, but also fits the counts"},
       {"1;2\n2;1.000\n", "line 2: '1.000' is read as 1;"},
-      {"e 1 2\ne 2 3\n", "give --columns 2,3"},
+      {"e 1 2\ne 2 3\n", "--columns 2,3 if the first only labels"},
       {"9\n1\n0 1\n", "only 2 of the 9 vertices"},
       {"ann bo\ncy 1\ndi 2\n", "line 1: 'ann bo' is read as the header"},
-      {"Ann Lee,x\nBo Wu,y\n", "give --separator blank"},
+      {"Ann Lee,x\nBo Wu,y\n", "or --separator blank"},
       {"1 2 {'weight': 3}\n2 3 {}\n", "only some edges have a 'weight'"},
       {"a,b\nb,c\nsource,target\nc,d\n", "line 3: 'source,target' looks like a header"},
       {"Source,Target,Type\na,b,Undirected\n", "--undirected"},
@@ -81,6 +83,18 @@ Test(import, searches_pick_among_many_relations) {
   write_file("map", "/r/1 first\n/r/99 first\n* other\n");
   cr_assert(strstr(assert_done(run_spate(ALONE, "info in --kind-map map")).err,
                    "map, line 2: '/r/99' is no relation of in"));
+}
+
+Test(import, lists_of_sources_add_up) {
+  write_file("in.sif", "1 r 2\n3 r 4\n5 r 6\n");
+  write_file("one", "1\n");
+  write_file("two", "3\n");
+  struct outcome run =
+      run_shell("spate bfs in.sif --sources one --sources two --sources one --each -o -");
+  cr_assert(strstr(assert_done(run).out, "\n1\t") && strstr(run.out, "\n3\t") &&
+            !strstr(strstr(run.out, "\n3\t"), "\n1\t"));
+  assert_refused(run_shell("spate bfs in.sif --sources one --sources two -o two"), "is an input");
+  cr_assert_str_eq(text_at(report_of(run_shell("spate info in.sif --json")), "format"), "triples");
 }
 
 Test(import, warns_of_a_filter_after_merging) {

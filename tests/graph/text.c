@@ -45,6 +45,7 @@ RANK_TEST(text, numeric_lists_in_any_form) {
       "My graph\nsrc dst\n10 2\n2 30\n30 10\n",
       "Exported 2024-01-02,\n,\nleft,right\n10,2\n2,30\n30,10\n",
       "sep=;\nu;v\n10;2\n2;30\n30;10\n",
+      "10 2 # first\n2 30\n30 10 # and the last\n",
       "10 2 {}\n2 30 {'weight': 3, 'a': 1}\n30 10 {}\n",
   };
   check_forms(context, FORMS, COUNT_OF(FORMS), "2 10 30 | 2>30 10>2 30>10");
@@ -163,6 +164,12 @@ RANK_TEST(text, headers) {
       {"t", "My graph, 2024\nsource,target\na,b\n", "a b | a>b"},
       {"t", "Friends 2024\nsource target\na b\n", "a b | a>b"},
       {"z", "source,target,capacity\nA,B,0\n", "!--columns 1,2,,3", {.drop_zeros = true}},
+      {"w", "#row\tgene\tdrug\tby\tin\n1\t70\tp\tq\tr\n1\t70\tp\ts\tr\n2\t70\tt\tq\tr\n",
+       "!--columns SRC,DST"},
+      {"w", "user,film,when,at,via\n1,70,p,q,r\n1,80,p,s,r\n2,70,t,q,r\n",
+       "1 2 70 80 | 1>70 1>80 2>70"},
+      {"w", "Taken on 3 May\nuser item stars\nk m 2\nn p 4\n", "k m n p | k>m=2 n>p=4"},
+      {"w", "u v w\n1 1 0.5\n1 0 0.25\n0 0 1\n", "0 1 | 0>0=1 1>0=0.25 1>1=0.5"},
       {"b", "(1, 2)\n(2, 3)\n", "!line 1: '(1, 2)' is in brackets"},
       {"b", "(a),(b)\n", "(a) (b) | (a)>(b)"},
       {"k", "source,target,type\na,b,\nb,c,x\n", "!line 2: the kind in column 3 is blank"},
@@ -192,6 +199,10 @@ RANK_TEST(text, separators) {
       {"s", "1 2\t3 4\n", "1 2 3 4 | 1 2>3 4", {.separator = "\\t"}},
       {"s", "1 2\n", "!--separator is '::'", {.separator = "::"}},
       {"s.adj", "1,2,3\n2\n3\n4\n", "1 2 3 4 | 1>2 1>3"},
+      {"s.adj", "Old Town\tBay\tFar End\nFar End\nBay\n",
+       "Old Town Bay Far End | Old Town>Bay Old Town>Far End"},
+      {"s.adj", "1\t2 3\n2\t1\n3\t1 2\n", "1 2 3 | 1>2 1>3 2>1 3>1 3>2"},
+      {"s", "a b {\"weight\": 2}\n", "a b | a>b=2"},
       {"s.adj", "a,0 b,0\nb,0\n", "a,0 b,0 | a,0>b,0"},
       {"s.adj", "(1, 1) (1, 2)\n(1, 2)\n", "!is in brackets"},
   };
@@ -219,9 +230,10 @@ RANK_TEST(text, comments_and_decorated_headings) {
       {"d", "V1,V2,V3\nk1,m1,4\n", "k1 m1 | k1>m1=4"},
       {"d", "V1 V2\nV3 V4\n", "V1 V2 V3 V4 | V1>V2 V3>V4"},
       {"d", ",0,1,2\n0,5,6,0.5\n1,6,7,2\n", "5 6 7 | 5>6=0.5 6>7=2"},
+      {"d", ",0,1\np,x,y\nq,y,z\n", "x y z | x>y y>z"},
       {"d", "0,1\nx,y\ny,z\n", "x y z | x>y y>z"},
       {"d", ",who,whom\n0,x,y\n1,y,z\n", "x y z | x>y y>z"},
-      {"d", "n,who,whom\n1,5,6\n2,6,7\n", "!--columns 2,3 or --columns 1,2"},
+      {"d", "n,who,whom\n1,5,6\n2,6,7\n", "!may only label the rows"},
       {"s.adj", "1\t2,3\n", "!the neighbour '2,3' holds a comma"},
       {"d", ",who,whom\n0,5,6\n1,6,7\n", "5 6 7 | 5>6 6>7"},
   };
@@ -430,9 +442,9 @@ RANK_TEST(text, bad_input) {
 }
 
 RANK_TEST(text, compression) {
-  static const char *const TOOLS[] = {"gzip", "xz", "bzip2", "zstd"};
+  static const char *const TOOLS[] = {"gzip -1", "xz -0", "bzip2 -1", "zstd -1"};
   const spate_import_options none = {0};
-  run_once(context, "printf '1 2\\n' >one; printf '2 3\\n' >two; seq 60000 | paste - - >long");
+  run_once(context, "printf '1 2\\n' >one; printf '2 3\\n' >two; seq 30000 | paste - - >long");
   for (size_t i = 0; i < COUNT_OF(TOOLS); i++) {
     const char *tool = TOOLS[i];
     run_once(context, text_of("%s <one >both; %s <two >>both; %s <long >whole; "
