@@ -1,11 +1,12 @@
 /* Fault injection, so that tests can reach every failure path.
  *
  * SPATE_FAULT=SITE:RANK:N makes visit N (from 1) of that site report an error on that rank. The
- * sites are allocation, read, write, cuda and nccl.
+ * sites are allocation, read, write, cuda, nccl and mapping.
  *
  * SPATE_FAULT=SITE:RANK:N:kill sends the process SIGKILL there instead, :term sends SIGTERM, and
- * :stall stops it for good. These also serve at the sites that cannot fail: vote, and MPI, HDF5 and
- * NCCL, which come before a blocking collective of that library. */
+ * :stall stops it for good. These also serve at the sites that cannot fail: vote; peer, before a
+ * search between peers; and MPI, HDF5 and NCCL, which come before a blocking collective of that
+ * library. */
 #ifndef BASE_FAULT_H
 #define BASE_FAULT_H
 

@@ -5,8 +5,8 @@
 #   MAX_RANKS=8 jobs/scaling.sh strong|weak GRAPH RESULTS [OPTION...]
 #
 # A strong sweep searches GRAPH every time. A weak one needs a generated graph, such as kron:24,
-# and doubles it with the ranks. The options go to `spate bench bfs`. Each run adds a JSON record to
-# RESULTS/strong.jsonl or weak.jsonl, and the plot goes beside it.
+# and doubles it with the ranks. The options, such as --exchange peer, go to `spate bench bfs`. Each
+# run adds a JSON record to RESULTS/strong.jsonl or weak.jsonl, and the plot goes beside it.
 #   MIN_RANKS     default 1; more for a graph that one rank cannot hold
 #   MAX_RANKS     default the job's tasks; outside Slurm, the GPUs, or else the processors
 #   SPATE         the program; default build/spate if it is there, else the one on the PATH
@@ -46,6 +46,10 @@ else
   # Settings, not options, as only Open MPI's mpirun has them: version 4's, and version 5's.
   export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   read -ra launch <<<"${SPATE_LAUNCH:-mpirun --bind-to none}"
+fi
+# The peer exchange does not leave a node.
+if [[ -n ${SLURM_JOB_ID:-} && -z ${MAX_RANKS:-} && " ${*,,} " =~ \ --exchange[\ =]peer\  ]]; then
+  most=$((most / SLURM_JOB_NUM_NODES))
 fi
 least=${MIN_RANKS:-1}
 [[ "$least $most" =~ ^[1-9][0-9]*\ [1-9][0-9]*$ && $least -le $most ]] ||

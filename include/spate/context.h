@@ -22,6 +22,8 @@ typedef enum spate_exchange {
   SPATE_EXCHANGE_NCCL = 1,
   SPATE_EXCHANGE_MPI = 2,
   SPATE_EXCHANGE_NONE = 3, /* what AUTO picks on one rank */
+  /* Searches meet in each other's GPU memory, within one node. All else travels as AUTO's does. */
+  SPATE_EXCHANGE_PEER = 4,
 } spate_exchange;
 
 typedef enum spate_notice { SPATE_NOTICE_PROGRESS = 0, SPATE_NOTICE_WARNING = 1 } spate_notice;

@@ -217,6 +217,9 @@ typedef struct spate_plan_cache_info {
   uint64_t hits;
   uint64_t misses;
   uint64_t evictions;
+  uint64_t graphs;       /* of the entries, the launch graphs */
+  double making_seconds; /* that the misses took */
+  double saved_seconds;  /* for each hit, what its entry had taken to make */
 } spate_plan_cache_info;
 
 /* Local. This rank's plan cache, which all searchers of a context share. */

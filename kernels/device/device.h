@@ -13,6 +13,7 @@ struct device {
   const struct memory_operations *memory;
   const struct sort_operations *sort;
   const struct genome_operations *genome;
+  const struct gpu_operations *gpu; /* NULL on the CPU */
 
   bool is_gpu;
   int ordinal;          /* among the visible GPUs */

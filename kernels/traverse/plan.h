@@ -11,6 +11,8 @@ struct plan_shape {
   uint32_t words;
   uint32_t slice_words;
   uint64_t arcs;
+  uint32_t
+      sharing_parts; /* 0 for a search with no exchange; else how many share the device at once */
 };
 
 struct plan {
@@ -26,6 +28,7 @@ struct level_record {
   uint32_t vertices;
   uint32_t stages;      /* that expanded it */
   uint32_t nanoseconds; /* when that began, by a clock that wraps round */
+  uint32_t slot_bytes;  /* that each rank then sent */
 };
 
 /* What the resident kernel keeps in device memory from one launch to the next. */
@@ -61,6 +64,10 @@ struct resident_search {
   bit_id long_rows_end; /* no id from here on has more than `hub_degree` arcs */
 };
 
+struct shared_search;
+struct launch_order;
+struct relay_launch;
+
 struct program_operations {
   spate_status (*make_plan)(struct device *device, const struct plan_shape *shape,
                             struct plan *plan);
@@ -70,6 +77,11 @@ struct program_operations {
   /* NULL on the CPU, where the host's loop costs nothing extra. */
   void (*run_resident)(struct device *device, const struct plan *plan,
                        const struct resident_search *search);
+  /* turn.h. `plans` is indexed by program, and has those whose bits `turn_programs` sets. */
+  uint32_t turn_programs;
+  void (*run_turn)(struct device *device, const struct plan *plans,
+                   const struct shared_search *shared, const struct launch_order *order);
+  void (*run_relay)(struct device *device, uint32_t blocks, const struct relay_launch *launch);
 };
 
 C_LINKAGE const struct program_operations cpu_program_operations, cuda_program_operations;

@@ -82,7 +82,6 @@ struct tally {
 /* Opens a rank's slot in the exchange. A slot of ids has overflowed if `found` is beyond it. */
 struct __attribute__((aligned(128))) header {
   struct tally tally;
-  uint32_t failed;
   uint32_t queue_len;
   uint32_t high_len;
 

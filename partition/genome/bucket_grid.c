@@ -79,7 +79,7 @@ spate_status bucket_grid_open(spate_context *context, const struct grid_demand *
     return SPATE_OK;
   TRY(team_split(team, (int)grid->group, &grid->own_team));
   grid->exchange = &grid->own_exchange;
-  return exchange_open(grid->exchange, &grid->own_team, &context->device, context->info.exchange);
+  return exchange_open(grid->exchange, &grid->own_team, &context->device, context->carrier);
 }
 
 void bucket_grid_close(struct bucket_grid *grid) {

@@ -58,9 +58,13 @@ static void copy_runs(spate_context *context, uint32_t *to, const uint32_t *from
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest) {
   spate_context *context = link->context;
+  if (link->rehearses) {
+    copy_runs(context, in, out, sent, width);
+    return device_wait(&context->device);
+  }
   if (!context->device.is_gpu)
     return by_mpi(&context->team, out, sent, in, taken, width);
-  if (context->info.exchange == SPATE_EXCHANGE_NCCL && busiest > HOST_RECORDS) {
+  if (context->carrier == SPATE_EXCHANGE_NCCL && busiest > HOST_RECORDS) {
     struct exchange *exchange;
     TRY(team_agree(&context->team, SPATE_OK));
     TRY(context_exchange(context, &exchange));

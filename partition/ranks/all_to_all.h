@@ -19,6 +19,7 @@ struct all_to_all {
   spate_context *context;
   struct pool *pool;
   struct buffer staged_out, staged_in;
+  bool rehearses; /* a lone rank goes through the steps of several, to time them */
 };
 
 /* Collective. Rank r gets the records `sent[r]` of `out`, and its own arrive as `taken[r]` of `in`.

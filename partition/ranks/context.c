@@ -89,7 +89,10 @@ spate_status context_exchange(spate_context *context, struct exchange **exchange
   if (context->exchange.team)
     return SPATE_OK;
   spate_status status =
-      exchange_open(*exchange, &context->team, &context->device, context->info.exchange);
+      exchange_open(*exchange, &context->team, &context->device, context->carrier);
+  if (status == SPATE_OK && context->info.exchange == SPATE_EXCHANGE_PEER) /* to refuse early */
+    status = windows_reserve(&context->exchange.windows, &context->team, &context->device,
+                             window_bytes(0));
   if (status != SPATE_OK)
     exchange_close(*exchange);
   return status;

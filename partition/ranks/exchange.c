@@ -1,6 +1,7 @@
 /* Picks the transport for each collective, and holds the MPI one. */
 #include "partition/ranks/exchange.h"
 
+#include "base/clock.h"
 #include "partition/ranks/nccl.h"
 
 /* Fixed when the exchange opens, so that no collective has an allocation that could fail. */
@@ -20,6 +21,8 @@ spate_status exchange_open(struct exchange *exchange, struct team *team, struct 
 }
 
 void exchange_close(struct exchange *exchange) {
+  windows_close(&exchange->windows, exchange->team);
+  pool_release(&exchange->graphs);
   if (exchange->nccl)
     nccl_close(exchange);
   pool_release(&exchange->pool);
@@ -27,11 +30,15 @@ void exchange_close(struct exchange *exchange) {
 }
 
 /* Peers are already on their way into the collective, so a fault here cannot be put to a vote. */
-static spate_status wait_before_mpi(struct exchange *exchange) {
-  if (device_wait(exchange->device) == SPATE_OK)
-    return SPATE_OK;
+static spate_status break_if_failed(struct exchange *exchange, spate_status status) {
+  if (status == SPATE_OK || exchange->team->size == 1)
+    return status;
   error_set("rank %d: %s", exchange->team->rank, spate_error_message());
   return team_break(exchange->team);
+}
+
+static spate_status wait_before_mpi(struct exchange *exchange) {
+  return break_if_failed(exchange, device_wait(exchange->device));
 }
 
 static uint64_t round_bytes(const struct exchange *exchange) {
@@ -119,7 +126,22 @@ spate_status exchange_minimum(struct exchange *exchange, uint32_t *values, uint6
 }
 
 spate_status exchange_wait(struct exchange *exchange) {
+  return exchange->nccl ? nccl_wait(exchange, NULL, 0) : wait_before_mpi(exchange);
+}
+
+spate_status exchange_wait_for(struct exchange *exchange, const uint64_t *word, uint64_t least) {
   if (exchange->nccl)
-    return nccl_wait(exchange);
-  return exchange->team->size > 1 ? wait_before_mpi(exchange) : device_wait(exchange->device);
+    return nccl_wait(exchange, word, least);
+  return exchange_wait_for_kernels(exchange, word, least);
+}
+
+spate_status exchange_wait_for_kernels(struct exchange *exchange, const uint64_t *word,
+                                       uint64_t least) {
+  struct device *device = exchange->device;
+  double start = clock_seconds();
+  for (bool idle = false; !idle && !has_risen(word, least);) {
+    TRY(break_if_failed(exchange, device->memory->poll(device, &idle)));
+    keep_mpi_moving(exchange, clock_seconds() - start);
+  }
+  return SPATE_OK;
 }

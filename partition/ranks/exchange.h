@@ -8,6 +8,7 @@
 
 #include "base/team.h"
 #include "kernels/device/device.h"
+#include "partition/ranks/windows.h"
 
 /* Starts as all zeros. */
 struct exchange {
@@ -17,9 +18,11 @@ struct exchange {
   struct pool pool;
   char *staging; /* for MPI between GPUs */
   uint64_t staging_bytes;
+  struct pool graphs; /* launch graphs that hold collectives: NCCL cannot end before them */
+  struct windows windows;
 };
 
-/* Collective. `kind` is not AUTO. */
+/* Collective. `kind` is NCCL, MPI or NONE. */
 spate_status exchange_open(struct exchange *exchange, struct team *team, struct device *device,
                            spate_exchange kind);
 void exchange_close(struct exchange *exchange);
@@ -35,5 +38,13 @@ spate_status exchange_sum(struct exchange *exchange, uint64_t *values, uint64_t 
 spate_status exchange_minimum(struct exchange *exchange, uint32_t *values, uint64_t count);
 
 spate_status exchange_wait(struct exchange *exchange);
+
+/* The same, but returns as soon as the device has raised a word of staging memory to `least`. */
+spate_status exchange_wait_for(struct exchange *exchange, const uint64_t *word, uint64_t least);
+
+/* The same, with no collective queued and no time limit: for kernels that keep their own. `word` is
+ * optional. */
+spate_status exchange_wait_for_kernels(struct exchange *exchange, const uint64_t *word,
+                                       uint64_t least);
 
 #endif

@@ -28,7 +28,7 @@ spate_status groups_open(spate_context *context, uint32_t size, struct groups *g
   own->info.rank = own->team.rank;
   own->info.ranks = own->team.size;
   if (size == 1)
-    own->info.exchange = SPATE_EXCHANGE_NONE;
+    own->info.exchange = own->carrier = SPATE_EXCHANGE_NONE;
   return SPATE_OK;
 }
 

@@ -31,12 +31,10 @@ bool slurm_hides_gpus(void) {
 
 enum { PEER_SPEAKS_FIRST_SECONDS = 5 };
 
-/* A shorter wait is left alone, as a level's all-gather takes only microseconds. */
-static const double UNDISTURBED_SECONDS = 0.001;
-
 /* Aborting frees this rank's stream from a collective that can no longer finish. */
 static spate_status give_up(struct exchange *exchange) {
   TEAM_WATCH(exchange->team, "NCCL");
+  pool_release(&exchange->graphs);
   if (exchange->nccl)
     ncclCommAbort(exchange->nccl);
   exchange->nccl = NULL;
@@ -60,15 +58,12 @@ static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
   return give_up(exchange);
 }
 
-/* One turn of a wait that began at `start`. A peer may still be in an MPI call that moves on only
- * while this rank is in MPI too, and so never reach the collective that this one waits for. */
+/* One turn of a wait that began at `start`. */
 static spate_status keep_waiting(struct exchange *exchange, double start, ncclResult_t *state) {
   TRY(check_nccl(exchange, ncclCommGetAsyncError(exchange->nccl, state)));
   TRY(check_nccl(exchange, *state));
   double waited = clock_seconds() - start;
-  int has_message;
-  if (waited > UNDISTURBED_SECONDS)
-    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, exchange->team->comm, &has_message, MPI_STATUS_IGNORE);
+  keep_mpi_moving(exchange, waited);
   if (waited <= exchange->team->timeout_seconds)
     return SPATE_OK;
   team_time_out(exchange->team);
@@ -155,7 +150,7 @@ spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
   return check_nccl(exchange, code == ncclSuccess ? ended : code);
 }
 
-spate_status nccl_wait(struct exchange *exchange) {
+spate_status nccl_wait(struct exchange *exchange, const uint64_t *word, uint64_t least) {
   struct device *device = exchange->device;
   double start = clock_seconds();
   for (;;) {
@@ -164,7 +159,7 @@ spate_status nccl_wait(struct exchange *exchange) {
       error_set("rank %d: %s", exchange->team->rank, spate_error_message());
       return give_up(exchange);
     }
-    if (idle)
+    if (idle || has_risen(word, least))
       return SPATE_OK;
     ncclResult_t state;
     TRY(keep_waiting(exchange, start, &state));
@@ -201,7 +196,8 @@ spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
   return nccl_open(exchange);
 }
 
-spate_status nccl_wait(struct exchange *exchange) {
+spate_status nccl_wait(struct exchange *exchange, const uint64_t *word, uint64_t least) {
+  (void)word, (void)least;
   return nccl_open(exchange);
 }
 

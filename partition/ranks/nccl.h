@@ -28,6 +28,20 @@ spate_status nccl_queue(struct exchange *exchange, enum collective collective, v
 spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
                              const struct share *sent, void *in, const struct share *taken,
                              uint32_t width);
-spate_status nccl_wait(struct exchange *exchange);
+/* As exchange_wait_for; `word` is optional. */
+spate_status nccl_wait(struct exchange *exchange, const uint64_t *word, uint64_t least);
+
+static inline bool has_risen(const uint64_t *word, uint64_t least) {
+  return word && atomic_read_u64(word) >= least;
+}
+
+/* For each turn of a wait for the device. A peer may still be in an MPI call that moves on only
+ * while this rank is in MPI too, and so never reach what this one waits for. A short wait is left
+ * alone, as a level takes only microseconds. */
+static inline void keep_mpi_moving(struct exchange *exchange, double waited_seconds) {
+  int has_message;
+  if (waited_seconds > 0.001)
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, exchange->team->comm, &has_message, MPI_STATUS_IGNORE);
+}
 
 #endif

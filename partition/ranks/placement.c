@@ -101,10 +101,23 @@ static spate_status choose_exchange(spate_context *context, spate_exchange wante
   return SPATE_OK;
 }
 
+spate_status check_peers(const spate_context *context) {
+  if (!context->device.is_gpu)
+    return FAIL(SPATE_ERROR_INPUT, "the peer exchange needs the CUDA back end, on a GPU");
+  if (context->info.nodes > 1)
+    return FAIL(SPATE_ERROR_INPUT,
+                "the peer exchange works within one node, and these ranks are on %d",
+                context->info.nodes);
+  if (context->team.size > MOST_PEERS)
+    return FAIL(SPATE_ERROR_INPUT, "the peer exchange takes up to %d ranks, not %d", MOST_PEERS,
+                context->team.size);
+  return SPATE_OK;
+}
+
 spate_status place_rank(spate_context *context, const spate_context_options *options) {
-  static const char *const exchange_names[] = {"auto", "nccl", "mpi", "none"};
+  static const char *const exchange_names[] = {"auto", "nccl", "mpi", "none", "peer"};
   if ((unsigned)options->backend > SPATE_BACKEND_CPU ||
-      (unsigned)options->exchange > SPATE_EXCHANGE_NONE)
+      (unsigned)options->exchange > SPATE_EXCHANGE_PEER)
     return FAIL(SPATE_ERROR_INPUT, "unknown back end or exchange");
   TRY(find_node(context));
   uint64_t idle_cores;
@@ -116,7 +129,13 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
         "this rank is pinned to one core, and %d of the node's are unused; add --bind-to none "
         "to mpirun, or --cpus-per-task to srun",
         (int)idle_cores);
-  TRY(choose_exchange(context, options->exchange));
+  bool between_peers = options->exchange == SPATE_EXCHANGE_PEER;
+  if (between_peers)
+    TRY(check_peers(context));
+  TRY(choose_exchange(context, between_peers ? SPATE_EXCHANGE_AUTO : options->exchange));
+  context->carrier = context->info.exchange;
+  if (between_peers)
+    context->info.exchange = SPATE_EXCHANGE_PEER;
 
   spate_context_info *info = &context->info;
   info->rank = context->team.rank;

@@ -205,7 +205,7 @@ static struct own_items items_in(const struct spread *spread, struct parcel parc
 
 spate_status spread_fetch(struct router *router, const struct spread *spread, struct parcel parcel,
                           const struct words tables[MOST_VALUES]) {
-  if (router->team->size > 1)
+  if (router->team->size > 1 || router->link.rehearses)
     return run_errand(router, (struct errand){spread, tables}, parcel);
   FOR_EACH(router->device, load_items, parcel.count, items_in(spread, parcel, tables));
   return SPATE_OK;

@@ -5,6 +5,8 @@
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 
+_Static_assert((int)MOST_CONCURRENT_SHARDS <= MOST_PEERS, "concurrent shards are peers");
+
 static spate_status search_from(spate_searcher *searcher, const struct bfs_bench_options *options,
                                 spate_vertex root, const spate_bfs_result **result) {
   spate_query query = options->query;
@@ -99,7 +101,6 @@ static spate_status take_slowest(spate_searcher *searcher, double *seconds, uint
 /* Timing the parts of a level slows it, so this is a run of its own. */
 static spate_status split_time(spate_searcher *searcher, const struct bfs_bench_options *options,
                                struct root_timing *timing) {
-  SCOPED_POOL(scratch);
   const spate_bfs_result *result;
   struct traversal *traversal = latest_tree(searcher)->traversal;
   traversal->profiles = true;
@@ -110,19 +111,43 @@ static spate_status split_time(spate_searcher *searcher, const struct bfs_bench_
   if (traversal->resident_state)
     return SPATE_OK;
 
-  uint64_t levels = traversal->course.level_count;
-  double *seconds;
-  TRY(HOST_ARRAY(&scratch, seconds, levels + 2));
-  for (uint64_t level = 0; level < levels; level++)
-    seconds[level] = traversal->levels[level].compute_seconds;
-  seconds[levels] = traversal->course.seeding.compute_seconds;
-  seconds[levels + 1] = result->seconds;
-  TRY(take_slowest(searcher, seconds, levels + 2));
-  timing->compute_seconds = 0;
-  for (uint64_t level = 0; level <= levels; level++)
-    timing->compute_seconds += seconds[level];
-  if (!options->shards && seconds[levels + 1] > timing->compute_seconds)
-    timing->exchange_seconds = seconds[levels + 1] - timing->compute_seconds;
+  /* The rank that waited least for its peers had the most to do. */
+  const struct course *course = &traversal->course;
+  double seconds[] = {result->seconds, result->seconds - course->waiting_seconds};
+  TRY(take_slowest(searcher, seconds, COUNT_OF(seconds)));
+  TRY(take_slowest(searcher, (double *)traversal->launch_times, 2 * course->timed_launches));
+  timing->compute_seconds = traversal->searcher->between_peers ? seconds[1] : 0;
+  for (uint64_t launch = 0; launch < course->timed_launches; launch++) {
+    timing->compute_seconds += traversal->launch_times[launch].seconds;
+    timing->busy_seconds += traversal->launch_times[launch].busy_seconds;
+  }
+  if ((!options->shards || options->between_peers) && seconds[0] > timing->compute_seconds)
+    timing->exchange_seconds = seconds[0] - timing->compute_seconds;
+  return SPATE_OK;
+}
+
+/* Exports one rank's share of the vertices again, in the rounds that several ranks would take. */
+static spate_status rehearse_export(spate_searcher *searcher, uint32_t shards,
+                                    struct root_timing *timing) {
+  const struct tree *tree = latest_tree(searcher);
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  struct tree_slab slab = tree->slab;
+  slab.vertices.count = divide_up(numbering->vertices, shards);
+  struct pool scratch = {0};
+  struct router router = router_for(searcher->context, &scratch, slab.vertices.count);
+  router.link.rehearses = true;
+  double start = clock_seconds();
+  spate_status status = tree_fetch(tree, &router, slab);
+  pool_release(&scratch);
+  TRY(status);
+  TRY(device_wait(searcher->device));
+  timing->routed_export = (struct routed_export){
+      .seconds = clock_seconds() - start,
+      /* A visit for each id, and then a stored index for each parent: out and back. */
+      .all_to_alls = 4 * divide_up(slab.vertices.count, router.round_keys),
+      .bytes = (numbering->facts.vertices * (sizeof(bit_id) + sizeof(struct visit)) +
+                timing->reached * (sizeof(bit_id) + sizeof(stored_index))) /
+               shards};
   return SPATE_OK;
 }
 
@@ -143,6 +168,8 @@ static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_o
   timing->exchanged_bytes = result->exchanged_bytes;
   TRY(tree_validate(latest_tree(searcher), searcher->query.max_depth));
   TRY(count_edges(searcher, &timing->edges));
+  if (options->shards > 1 && !options->between_peers)
+    TRY(rehearse_export(searcher, options->shards, timing));
   /* This also lets the next timed search follow another search, as in a stream of queries. */
   return split_time(searcher, options, timing);
 }
@@ -164,6 +191,7 @@ spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *optio
   spate_searcher *searcher;
   spate_searcher_options loading = {sizeof loading, options->direction};
   TRY(searcher_create(graph, &loading, options->shards, &searcher));
+  searcher->between_peers = options->between_peers;
   bench->count = 0;
   spate_status status = team_finish(&graph->context->team, time_roots(searcher, options, bench));
   bench->info = searcher->info;

@@ -4,12 +4,23 @@
 
 #include "spate.h"
 
+enum { MOST_CONCURRENT_SHARDS = 16 };
+
 struct bfs_bench_options {
   spate_query query; /* without sources */
   spate_direction direction;
   uint32_t roots;
   uint64_t seed;
-  uint32_t shards; /* run this many ranks' shards in turn on one rank; 0 for a real run */
+  uint32_t shards;    /* run this many ranks' shards in turn on one rank; 0 for a real run */
+  bool between_peers; /* or else by all-gather; shards then run at once, each on its share of the
+                         GPU */
+};
+
+/* One shard's part in bringing the result to the ranks that write it. */
+struct routed_export {
+  double seconds; /* with copies in place of the links */
+  uint64_t all_to_alls;
+  uint64_t bytes;
 };
 
 /* Times are those of the slowest rank. */
@@ -23,7 +34,9 @@ struct root_timing {
   double call_seconds;     /* of the library call, as its caller sees it */
   double export_seconds;   /* to put the result in the user's order */
   double compute_seconds;  /* of a second, instrumented run: each level's slowest shard */
+  double busy_seconds;     /* the same without the cost of launching; 0 if that is one launch */
   double exchange_seconds; /* the rest of that run */
+  struct routed_export routed_export; /* for several shards in turn */
 };
 
 struct bfs_bench {

@@ -11,6 +11,7 @@
 #include "io/hdf5/dataset.h"
 #include "partition/ranks/context.h"
 #include "partition/ranks/nccl.h"
+#include "src/bench/bfs.h"
 
 enum { SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
 
@@ -140,6 +141,38 @@ static spate_status check_gather(spate_context *context, struct link_speed *spee
 spate_status doctor_check_gather(spate_context *context, struct link_speed *speed) {
   ENTER_CONTEXT(context);
   return team_finish(&context->team, check_gather(context, speed));
+}
+
+static spate_status time_searches(spate_context *context, spate_generator generator,
+                                  uint32_t max_depth, bool between_peers, double *seconds) {
+  struct root_timing timing;
+  struct bfs_bench bench = {.timings = &timing};
+  struct bfs_bench_options options = {
+      .query = {.size = sizeof options.query, .max_depth = max_depth},
+      .roots = 1,
+      .between_peers = between_peers};
+  spate_generate_options generating = {
+      .size = sizeof generating, .generator = generator, .scale = DOCTOR_SCALE};
+  spate_graph *graph;
+  TRY(spate_graph_generate(context, &generating, &graph));
+  spate_status status = bench_bfs(graph, &options, &bench);
+  spate_graph_free(graph);
+  TRY(status);
+  *seconds = timing.seconds;
+  return SPATE_OK;
+}
+
+spate_status doctor_check_searches(spate_context *context, bool between_peers,
+                                   struct search_speed *speed) {
+  enum { NARROW_LEVELS = 64 };
+  speed->exchange = between_peers                             ? "peer"
+                    : context->carrier == SPATE_EXCHANGE_NCCL ? "nccl"
+                                                              : "mpi";
+  TRY(time_searches(context, SPATE_GENERATOR_GRID, NARROW_LEVELS, between_peers,
+                    &speed->narrow_level_seconds));
+  speed->narrow_level_seconds /= NARROW_LEVELS;
+  return time_searches(context, SPATE_GENERATOR_KRON, 0, between_peers,
+                       &speed->wide_search_seconds);
 }
 
 static spate_status write_pattern(struct hdf5_file *file, void *user) {

@@ -34,6 +34,15 @@ struct link_speed {
   uint64_t slot_bytes;
 };
 
+/* Of validated searches by one exchange. */
+struct search_speed {
+  const char *exchange;
+  double narrow_level_seconds; /* of a mesh */
+  double wide_search_seconds;  /* of a whole Kronecker graph */
+};
+
+enum { DOCTOR_SCALE = 20 }; /* of both graphs */
+
 /* Local. */
 void doctor_versions(const spate_context *context, struct library_versions *versions);
 
@@ -41,6 +50,11 @@ void doctor_versions(const spate_context *context, struct library_versions *vers
 spate_status doctor_places(spate_context *context, struct rank_place *places);
 spate_status doctor_check_kernel(spate_context *context);
 spate_status doctor_check_gather(spate_context *context, struct link_speed *speed);
+
+/* For a context with the peer exchange: by that, or else by the all-gather that it stands in for.
+ */
+spate_status doctor_check_searches(spate_context *context, bool between_peers,
+                                   struct search_speed *speed);
 
 /* Writes a file in that folder from all ranks, reads it back and removes it. */
 spate_status doctor_check_hdf5(spate_context *context, const char *folder);

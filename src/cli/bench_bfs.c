@@ -9,8 +9,10 @@
 enum { MOST_ROOTS = 1 << 16 };
 
 static struct bfs_bench_options settings = {.roots = 64};
+static bool concurrent;
 static double link_gb_per_s = 350;
 static double hop_us = 0.6;
+static double peer_us = 5;
 
 /* What NCCL's own tuning model allows for starting a ring collective. */
 static const double COLLECTIVE_US = 6.6;
@@ -19,10 +21,14 @@ static const struct cli_option options[] = {
     {"roots", U32_OPTION(&settings.roots, 1, MOST_ROOTS), "N", "time this many roots (default 64)"},
     {"shards", U32_OPTION(&settings.shards, 1, 1024), "P",
      "run the shards of P ranks in turn on one, and project their time"},
+    {"concurrent", FLAG_OPTION(&concurrent), NULL,
+     "run those shards at once instead, as peers, each on its share of the GPU"},
     {"link-gb-per-s", REAL_OPTION(&link_gb_per_s, 1e-3, 1e6), "B",
-     "the projection's all-gather bandwidth (default 350)"},
+     "the projection's bandwidth into a rank (default 350)"},
     {"hop-us", REAL_OPTION(&hop_us, 0, 1e6), "T",
      "the projection's latency per rank of the ring (default 0.6)"},
+    {"peer-us", REAL_OPTION(&peer_us, 0, 1e6), "T",
+     "the projection's latency of an exchange between peers (default 5)"},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
@@ -43,17 +49,34 @@ MEASURE(seconds_per_edge, timing->seconds / (double)timing->edges)
 MEASURE(call_seconds, timing->call_seconds)
 MEASURE(export_seconds, timing->export_seconds)
 MEASURE(compute_seconds, timing->compute_seconds)
+MEASURE(busy_seconds, timing->busy_seconds)
 MEASURE(exchange_seconds, timing->exchange_seconds)
 MEASURE(exchanges, timing->exchanges)
 MEASURE(exchanged_bytes, timing->exchanged_bytes)
 
-/* A ring all-gather: each rank receives all slots but its own. */
-static double projected_seconds(const struct root_timing *timing) {
-  double hops = settings.shards - 1;
-  double latency = hops > 0 ? 1e-6 * (COLLECTIVE_US + hops * hop_us) : 0;
-  return timing->compute_seconds + (double)timing->exchanges * latency +
-         (double)timing->exchanged_bytes * hops / (hops + 1) / (1e9 * link_gb_per_s);
+/* A rank receives all shares but its own. */
+static double link_seconds(uint64_t steps, double step_us, uint64_t bytes) {
+  double others = settings.shards - 1;
+  return (others > 0 ? 1e-6 * step_us * (double)steps : 0) +
+         (double)bytes * others / settings.shards / (1e9 * link_gb_per_s);
 }
+
+static double ring_us(void) {
+  return COLLECTIVE_US + (settings.shards - 1) * hop_us;
+}
+
+MEASURE(projected_seconds, timing->compute_seconds +
+                               link_seconds(timing->exchanges, ring_us(), timing->exchanged_bytes))
+/* Peers launch once, not for each turn. */
+MEASURE(projected_peer_seconds,
+        timing->busy_seconds +
+            (timing->compute_seconds - timing->busy_seconds) / (double)(timing->exchanges + 1) +
+            link_seconds(timing->exchanges, peer_us, timing->exchanged_bytes))
+MEASURE(projected_export_seconds,
+        settings.shards == 1
+            ? timing->export_seconds
+            : timing->routed_export.seconds + link_seconds(timing->routed_export.all_to_alls,
+                                                           ring_us(), timing->routed_export.bytes))
 
 static struct statistics over_roots(const struct bfs_bench *bench, measure of) {
   static double values[MOST_ROOTS];
@@ -125,7 +148,7 @@ static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
   double median_ms = report_median_ms(cli, "median_ms", bench, seconds);
   double export_ms = report_median_ms(cli, "export_ms", bench, export_seconds);
   double call_ms = report_median_ms(cli, "call_ms", bench, call_seconds);
-  double compute_ms = report_median_ms(cli, "compute_ms", bench, compute_seconds);
+  report_median_ms(cli, "compute_ms", bench, compute_seconds);
   report_median_ms(cli, "exchange_ms", bench, exchange_seconds);
   report_real(cli->report, "giant_mean_ms", 1e3 * giant_mean_seconds(bench));
   report_count(cli->report, "exchanges", (uint64_t)over_roots(bench, exchanges).quartiles[2]);
@@ -140,18 +163,29 @@ static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
             bench->info.vertices, bench->info.arcs, gteps);
   cli_print("median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
             median_ms, call_ms, export_ms);
-  if (!settings.shards)
-    return;
+}
+
+static void report_shards(struct cli *cli, const struct bfs_bench *bench) {
   double imbalance =
       (double)bench->info.largest_shard_arcs * settings.shards / (double)bench->info.arcs;
   report_count(cli->report, "shards", settings.shards);
+  report_flag(cli->report, "concurrent", concurrent);
   report_real(cli->report, "shard_imbalance", imbalance);
-  cli_print(
-      "that is %u shards in turn; the largest has %.3f times the mean arcs, and each level's "
-      "slowest sum to %.3f ms\nprojection, not a measurement: %.3f ms on %u devices at %g GB/s\n",
-      settings.shards, imbalance, compute_ms,
-      report_median_ms(cli, "projected_ms", bench, projected_seconds), settings.shards,
-      link_gb_per_s);
+  cli_print("that is %u shards %s; the largest has %.3f times the mean arcs\n", settings.shards,
+            concurrent ? "at once, as peers on one GPU" : "in turn", imbalance);
+  if (concurrent)
+    return;
+  double busy_ms = report_median_ms(cli, "busy_ms", bench, busy_seconds);
+  cli_print("each level's slowest sum to %.3f ms, or %.3f ms without their launches\n",
+            1e3 * over_roots(bench, compute_seconds).quartiles[2], busy_ms);
+  cli_print("projection, not a measurement, for %u devices at %g GB/s: %.3f ms by all-gather",
+            settings.shards, link_gb_per_s,
+            report_median_ms(cli, "projected_ms", bench, projected_seconds));
+  if (settings.shards <= MOST_CONCURRENT_SHARDS && cli->info->backend == SPATE_BACKEND_CUDA)
+    cli_print(", %.3f ms between peers",
+              report_median_ms(cli, "projected_peer_ms", bench, projected_peer_seconds));
+  cli_print("; %.3f ms more to reach the writers\n",
+            report_median_ms(cli, "projected_export_ms", bench, projected_export_seconds));
 }
 
 static spate_status report_roots(struct cli *cli, spate_graph *graph,
@@ -184,12 +218,21 @@ static spate_status time_and_report(struct cli *cli, spate_graph *graph) {
   cli_report_searcher(cli, &bench.info);
   report_graph500(cli, graph, &bench);
   report_summary(cli, &bench);
+  if (settings.shards)
+    report_shards(cli, &bench);
   return report_roots(cli, graph, &bench);
 }
 
 static spate_status run(struct cli *cli) {
   if (settings.shards && cli->info->ranks > 1)
     return CLI_MISUSE("--shards stands in for other ranks, so start just one");
+  if (concurrent && (settings.shards == 0 || settings.shards > MOST_CONCURRENT_SHARDS))
+    return CLI_MISUSE("--concurrent needs --shards, from 1 to %d", MOST_CONCURRENT_SHARDS);
+  if (concurrent && cli->info->backend != SPATE_BACKEND_CUDA)
+    return CLI_MISUSE(
+        "--concurrent runs the peer exchange, which needs the CUDA back end, on a GPU");
+  settings.between_peers =
+      settings.shards ? concurrent : cli->info->exchange == SPATE_EXCHANGE_PEER;
   spate_graph *graph;
   settings.seed = cli_seed();
   spate_status status = cli_open_argument(cli, &graph);

@@ -125,6 +125,9 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   report_count(cache, "hits", plans->hits);
   report_count(cache, "misses", plans->misses);
   report_count(cache, "evictions", plans->evictions);
+  report_count(cache, "graphs", plans->graphs);
+  report_real(cache, "making_ms", 1e3 * plans->making_seconds);
+  report_real(cache, "saved_ms", 1e3 * plans->saved_seconds);
   return SPATE_OK;
 }
 

@@ -76,6 +76,23 @@ static void report_passed(json_t *checks, const char *key, const char *label) {
   (void)fflush(stdout);
 }
 
+static spate_status check_peer_exchange(struct cli *cli, json_t *checks) {
+  struct search_speed speeds[2];
+  for (int between_peers = 0; between_peers < 2; between_peers++)
+    CLI_TRY(doctor_check_searches(cli->context, between_peers, &speeds[between_peers]));
+  report_passed(checks, "peer_search", "peer search");
+  json_t *searches = report_object(cli->report, "searches");
+  for (const struct search_speed *speed = speeds; speed < speeds + 2; speed++) {
+    json_t *entry = report_object(searches, speed->exchange);
+    report_real(entry, "narrow_level_us", 1e6 * speed->narrow_level_seconds);
+    report_real(entry, "wide_search_ms", 1e3 * speed->wide_search_seconds);
+    cli_print("by %-11s%.1f us for a narrow level, and %.3f ms for a search of kron:%d\n",
+              speed->exchange, 1e6 * speed->narrow_level_seconds, 1e3 * speed->wide_search_seconds,
+              DOCTOR_SCALE);
+  }
+  return SPATE_OK;
+}
+
 static spate_status run(struct cli *cli) {
   struct link_speed speed;
   report_versions(cli);
@@ -89,12 +106,14 @@ static spate_status run(struct cli *cli) {
   report_passed(checks, "parallel_hdf5", "HDF5 write");
   if (cli->info->ranks > 1)
     report_link(cli, &speed);
-  return SPATE_OK;
+  return cli->info->exchange == SPATE_EXCHANGE_PEER ? check_peer_exchange(cli, checks) : SPATE_OK;
 }
 
 COMMAND(.name = "doctor", .usage = "[FOLDER]",
         .summary = "Check the installation, the ranks' placement and the links between them",
-        .details = "Start it as you would start the real job. It writes a small HDF5 file from all "
-                   "ranks in FOLDER (default: the current one), reads it back and removes it.",
+        .details =
+            "Start it as you would start the real job. It writes a small HDF5 file from all "
+            "ranks in FOLDER (default: the current one), reads it back and removes it. With "
+            "--exchange peer, it also validates and times searches by that and by all-gather.",
         .example = "srun --mpi=pmix --nodes=2 --ntasks-per-node=4 --gpus-per-node=4 spate doctor",
         .most_arguments = 1, .run = run)

@@ -48,8 +48,10 @@ static void print_help(const struct cli *cli) {
 static spate_status run_command(struct cli *cli) {
   spate_context_options options = common.context;
   options.sharded_tables = true;
+  if (options.exchange == SPATE_EXCHANGE_NONE) /* the place of "peer" among the option's words */
+    options.exchange = SPATE_EXCHANGE_PEER;
   if (cli->command->host_only && options.backend == SPATE_BACKEND_AUTO &&
-      options.exchange != SPATE_EXCHANGE_NCCL)
+      options.exchange != SPATE_EXCHANGE_NCCL && options.exchange != SPATE_EXCHANGE_PEER)
     options.backend = SPATE_BACKEND_CPU;
   CLI_TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
   cli->info = spate_context_get_info(cli->context);

@@ -18,8 +18,9 @@ struct common_settings common = {.context = {.size = sizeof common.context,
 const struct cli_option common_options[] = {
     {"backend", CHOICE_OPTION(&common.context.backend, "auto|cuda|cpu"), NULL,
      "where to compute; auto takes GPUs if every rank sees one"},
-    {"exchange", CHOICE_OPTION(&common.context.exchange, "auto|nccl|mpi"), NULL,
-     "how ranks trade results; auto takes NCCL if each has a GPU to itself"},
+    {"exchange", CHOICE_OPTION(&common.context.exchange, "auto|nccl|mpi|peer"), NULL,
+     "how ranks trade results; auto takes NCCL if each has a GPU to itself, and with peer, "
+     "searches meet in each other's GPU memory, within one node"},
     {"threads", U32_OPTION(&common.context.threads, 1, 4096), "N",
      "threads per rank (default: OMP_NUM_THREADS, or the rank's share of its cores)"},
     {"independent", FLAG_OPTION(&common.independent), NULL,

@@ -11,7 +11,9 @@ enum { SMALL_ARRAYS_BYTES = 1 << 18 };
 /* Equips the search itself, on a device that only counts, so that this cannot drift from it. */
 static spate_status search_workspace_bytes(const struct team *team, const struct graph_shape *shape,
                                            const struct footprint *footprint, uint64_t *bytes) {
-  spate_context context = {.team = team_alone(team), .info.exchange = SPATE_EXCHANGE_MPI};
+  struct plan_cache no_plans = {0};
+  spate_context context = {
+      .team = team_alone(team), .info.exchange = SPATE_EXCHANGE_MPI, .plan_cache = &no_plans};
   SCOPED_POOL(scratch);
   ledger_device_open(&context.device);
   uint32_t longest =
@@ -28,11 +30,12 @@ static spate_status search_workspace_bytes(const struct team *team, const struct
       .context = &context, .team = &context.team, .device = &context.device, .sharded = sharded};
   struct traversal traversal;
   TRY(traversal_workspace.equip(&searcher, &scratch, &traversal));
-  /* Where the search is resident, it keeps a second frontier and queue, and its records. */
+  /* Where the search is resident, it keeps a second frontier and queue. */
   uint64_t resident = (uint64_t)shard.layout.words * sizeof(uint32_t) +
-                      traversal.settings.queue_capacity * sizeof(bit_id) +
-                      traversal.settings.record_capacity * sizeof(struct level_record);
-  *bytes = context.device.peak_bytes + (shard.layout.ranks == 1 ? resident : 0) +
+                      traversal.settings.queue_capacity * sizeof(bit_id);
+  /* A GPU's relays are wider than those of this device. */
+  uint64_t relay = 2 * sizeof(bit_id) * gathered_relay_ids(&shard.layout);
+  *bytes = context.device.peak_bytes + (shard.layout.ranks == 1 ? resident : relay) +
            dense_table_bytes(&shard.layout, shape->connected, shape->arcs);
   return SPATE_OK;
 }

@@ -45,7 +45,8 @@ uint64_t plan_shape_hash(enum program kind, const struct plan_subject *subject) 
 }
 
 struct plan_key plan_key_for(enum program kind, const struct plan_subject *subject) {
-  const uint64_t layout[] = {subject->slice_words, subject->wide_offsets, subject->has_kinds};
+  const uint64_t layout[] = {subject->slice_words, subject->wide_offsets, subject->has_kinds,
+                             subject->sharing_parts};
   return (struct plan_key){
       .layout_hash = absorb(plan_shape_hash(kind, subject), layout, COUNT_OF(layout)),
       .node_count = subject->node_count,

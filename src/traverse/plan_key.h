@@ -15,6 +15,7 @@ struct plan_subject {
   uint32_t hub_degree;
   uint32_t allow_mask;
   uint32_t dense_threshold_pct;
+  uint32_t sharing_parts; /* as in plan_shape */
   bool wide_offsets;
   bool has_kinds;
   uint64_t device_features;

@@ -78,6 +78,7 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
   if (!context->plan_cache)
     TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
 
+  searcher->between_peers = context->info.exchange == SPATE_EXCHANGE_PEER;
   double start = clock_seconds();
   TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size));
   uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;

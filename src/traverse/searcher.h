@@ -25,6 +25,9 @@ struct spate_searcher {
   struct resident_weights weights;
   uint64_t others_bytes; /* what the device held before loading */
   void *marks[2];        /* for timing a query */
+  /* Searches use the peer exchange; simulated shards then run at once. It starts as the context
+   * says, and may be changed before the first query. */
+  bool between_peers;
 
   struct workspace *workspaces;
   uint64_t queries; /* so far */

@@ -16,6 +16,10 @@ struct search_settings {
   uint32_t burst_blocks;
   uint32_t burst_levels;
   uint32_t burst_frontier;
+  uint32_t relay_blocks;
+  uint32_t relay_capacity; /* ids in a segment */
+  uint32_t relay_frontier;
+  uint32_t relay_after;     /* this many narrow levels in a row */
   uint32_t record_capacity; /* levels per launch of the resident kernel */
   uint32_t table_mib;       /* the largest Four-Russians table that may be asked for */
 };

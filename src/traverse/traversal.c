@@ -50,10 +50,9 @@ static struct policy traversal_policy(const struct traversal *traversal) {
   };
 }
 
-spate_status part_plan(struct traversal *traversal, const struct part *part, enum program program,
-                       const struct plan **plan) {
+struct plan_subject part_subject(const struct traversal *traversal, const struct part *part) {
   const struct search *search = &part->search;
-  struct plan_subject subject = {
+  return (struct plan_subject){
       .node_count = traversal->sharded->numbering.vertices,
       .edge_count = search->shard.arcs,
       .words = search->shard.layout.words,
@@ -67,16 +66,44 @@ spate_status part_plan(struct traversal *traversal, const struct part *part, enu
       .has_kinds = traversal->searcher->graph->edges.has_kinds,
       .device_features = traversal->device->features,
   };
+}
+
+spate_status part_plan(struct traversal *traversal, const struct part *part, enum program program,
+                       const struct plan **plan) {
+  struct plan_subject subject = part_subject(traversal, part);
   return plan_cache_get(traversal->searcher->context->plan_cache, program, &subject, plan);
 }
 
-spate_status add_level(struct traversal *traversal, struct level_entry entry) {
+static spate_status add_level(struct traversal *traversal, struct level_entry entry) {
   if (traversal->course.level_count == traversal->level_capacity) {
     uint64_t capacity = max_u64(2 * traversal->level_capacity, 64);
     TRY(HOST_RESIZE(traversal->pool, traversal->levels, capacity));
     traversal->level_capacity = capacity;
   }
   traversal->levels[traversal->course.level_count++] = entry;
+  return SPATE_OK;
+}
+
+spate_status take_records(struct traversal *traversal, uint32_t first_record, bool over,
+                          uint32_t end_nanoseconds) {
+  SCOPED_POOL(scratch);
+  const struct progress *progress = &traversal->course.progress;
+  const struct level_record *records = traversal->report->records;
+  uint32_t written = progress->reached ? progress->depth - first_record + 1 : 0;
+  if (written > COUNT_OF(traversal->report->records)) {
+    struct level_record *all;
+    TRY(HOST_ARRAY(&scratch, all, written));
+    TRY(device_download(traversal->device, all, traversal->records, written * sizeof *all));
+    records = all;
+  }
+  /* A search that must be resumed has not expanded its last frontier. */
+  for (uint32_t i = 0; i + !over < written; i++) {
+    uint32_t end = i + 1 < written ? records[i + 1].nanoseconds : end_nanoseconds;
+    TRY(add_level(traversal,
+                  (struct level_entry){records[i].vertices, records[i].stages,
+                                       records[i].slot_bytes * exchanged_slots(traversal),
+                                       1e-9 * (end - records[i].nanoseconds)}));
+  }
   return SPATE_OK;
 }
 
@@ -115,8 +142,12 @@ spate_status traversal_run(struct traversal *traversal, const struct vertex_set 
   for (uint32_t index = 0; index < traversal->sharded->count; index++)
     traversal->parts[index].search.target = traversal->goal.target;
   struct policy policy = traversal_policy(traversal);
-  TRY(traversal->resident_state && !policy.one_hop ? run_resident(traversal, &policy)
-                                                   : run_level_loop(traversal, &policy));
+  if (traversal->resident_state && !policy.one_hop)
+    TRY(run_resident(traversal, &policy));
+  else if (traversal->searcher->between_peers)
+    TRY(run_peer_search(traversal, &policy));
+  else
+    TRY(run_level_loop(traversal, &policy));
 
   /* Isolated sources have no id, so the loops never saw them. */
   if (course->level_count == 0)

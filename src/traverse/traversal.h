@@ -2,6 +2,7 @@
 #ifndef SRC_TRAVERSE_TRAVERSAL_H
 #define SRC_TRAVERSE_TRAVERSAL_H
 
+#include "kernels/traverse/relay.h"
 #include "src/traverse/plan_cache.h"
 #include "src/traverse/searcher.h"
 #include "src/traverse/settings.h"
@@ -14,7 +15,15 @@ struct part {
   bit_id *queues[2];
   bit_id *firsts;
   struct row_head *heads;
-  void *marks[4]; /* around the work before and after an exchange */
+
+  /* For a search that ranks share. */
+  struct shared_search shared;
+  struct shared_search *shared_on_device;
+  struct plan plans[PROGRAM_RESIDENT + 1];
+  struct turn_memory *turn_memory;
+  struct turn_reports *reports; /* staging memory */
+  void *stream;                 /* its own, if it runs beside the first part */
+  void *marks[2][2];            /* by side, around a launch */
 };
 
 /* What the parts' tables were last made for. */
@@ -40,7 +49,12 @@ struct level_entry {
   uint32_t stages;
   uint64_t exchanged_bytes;
   double seconds;
-  double compute_seconds; /* of the slowest part; only while profiling */
+};
+
+/* Of the slowest part. */
+struct launch_time {
+  double seconds;
+  double busy_seconds; /* without the cost of launching */
 };
 
 /* How the latest search went. */
@@ -49,13 +63,15 @@ struct course {
   uint32_t final_visited;
   uint64_t level_count;
   uint64_t exchanges;
-  struct level_entry seeding; /* the work before the first level */
+  uint64_t timed_launches; /* of the level loop, while profiling */
+  double waiting_seconds;  /* for peers' turns */
   spate_bfs_result totals;
 };
 
 /* What the host reads back after a launch. Most searches need no more records than these. */
-struct resident_report {
+struct launch_report {
   struct resident_state state;
+  struct turn_memory turns;
   struct level_record records[64];
 };
 
@@ -68,16 +84,17 @@ struct traversal {
   struct part *parts;
   struct visit *visits; /* the parts', end to end */
   uint64_t spare_bytes; /* the least that any rank had left once equipped */
-  bool profiles;        /* time each part's share of each level */
+  bool profiles;        /* time each part's share of each launch */
 
-  /* For the resident kernel; NULL on the CPU, and if levels are exchanged. */
-  struct resident_state *resident_state;
   struct level_record *records;
-  struct resident_report *report;
+  struct launch_report *report;
+  struct resident_state *resident_state; /* NULL on the CPU, and if levels are exchanged */
 
-  /* For the level loop. */
-  char *slots;
-  struct level_summary *summary; /* staging memory, which the device writes */
+  /* For a search that ranks share. */
+  struct slots slots;
+  uint32_t *relay_slots[2];
+  struct launch_time *launch_times;
+  uint64_t launch_capacity;
 
   struct mask_tables tables;
   struct goal goal;
@@ -109,13 +126,43 @@ spate_status prepare_mask_tables(struct traversal *traversal, uint64_t searches)
 /* The most that the dense tables take, unless a strategy or many searches ask for more. */
 uint64_t dense_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs);
 
+static inline struct part *parts_end(const struct traversal *traversal) {
+  return traversal->parts + traversal->sharded->count;
+}
+
+/* How many slots an exchange has; none for a lone rank that was asked for no exchange. */
+static inline uint64_t exchanged_slots(const struct traversal *traversal) {
+  uint32_t ranks = traversal->sharded->numbering.layout.ranks;
+  return ranks > 1 || traversal->searcher->context->info.exchange != SPATE_EXCHANGE_NONE ? ranks
+                                                                                         : 0;
+}
+
+/* No id from here on has more than `hub_degree` arcs. */
+static inline bit_id long_rows_end(const struct traversal *traversal) {
+  return traversal->sharded->numbering.longer_ends[bit_width(traversal->settings.hub_degree) - 1];
+}
+
 /* Local. */
+struct plan_subject part_subject(const struct traversal *traversal, const struct part *part);
 spate_status part_plan(struct traversal *traversal, const struct part *part, enum program program,
                        const struct plan **plan);
-spate_status add_level(struct traversal *traversal, struct level_entry entry);
+/* Adds the levels from `first_record` up to the course's progress. The report has the first few. */
+spate_status take_records(struct traversal *traversal, uint32_t first_record, bool over,
+                          uint32_t end_nanoseconds);
 
-/* resident.c and level_loop.c. Each leaves the progress and the levels in the course. */
+/* shared_search.c and peer_search.c. The first two are collective. */
+spate_status equip_shared_search(struct traversal *traversal);
+spate_status equip_peers(struct traversal *traversal);
+/* Gives each part its description and its plans. */
+spate_status prepare_shared_search(struct traversal *traversal, const struct policy *policy);
+/* After a launch that paused or ended: waits for its state, and then takes that into the course. */
+spate_status read_shared_state(struct traversal *traversal, uint32_t side,
+                               struct turn_state *state);
+spate_status take_shared_records(struct traversal *traversal, const struct turn_state *state);
+
+/* resident.c, level_loop.c and peer_search.c. Each fills in the course and the levels. */
 spate_status run_resident(struct traversal *traversal, const struct policy *policy);
 spate_status run_level_loop(struct traversal *traversal, const struct policy *policy);
+spate_status run_peer_search(struct traversal *traversal, const struct policy *policy);
 
 #endif

@@ -26,25 +26,21 @@ static spate_status equip_part(struct traversal *traversal, const struct shard_v
     TRY(DEVICE_ARRAY(device, pool, part->frontiers[side], layout->words));
     TRY(DEVICE_ARRAY(device, pool, part->queues[side], settings->queue_capacity));
   }
-  for (size_t i = 0; i < COUNT_OF(part->marks); i++)
-    TRY(device_create_mark(device, pool, &part->marks[i]));
+  for (int i = 0; i < 4; i++)
+    TRY(device_create_mark(device, pool, &part->marks[i / 2][i % 2]));
   return SPATE_OK;
 }
 
 static spate_status equip_loops(struct traversal *traversal, bool resident) {
   struct device *device = traversal->device;
   struct pool *pool = traversal->pool;
-  const struct layout *layout = &traversal->sharded->numbering.layout;
-  if (resident) {
+  TRY(DEVICE_ZEROS(device, pool, traversal->records,
+                   traversal->settings.record_capacity + COUNT_OF(traversal->report->records)));
+  TRY(STAGING_ARRAY(device, pool, traversal->report, 1));
+  if (resident)
     TRY(DEVICE_ZEROS(device, pool, traversal->resident_state, 1));
-    TRY(DEVICE_ZEROS(device, pool, traversal->records,
-                     traversal->settings.record_capacity + COUNT_OF(traversal->report->records)));
-    TRY(STAGING_ARRAY(device, pool, traversal->report, 1));
-  }
-  /* A one-hop step takes the level loop, even where searches are resident. */
-  TRY(DEVICE_ZEROS(device, pool, traversal->slots,
-                   layout->ranks * slot_bytes(layout->slice_words)));
-  return STAGING_ARRAY(device, pool, traversal->summary, 1);
+  /* A one-hop step goes by turns, even where searches are resident. */
+  return equip_shared_search(traversal);
 }
 
 static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {

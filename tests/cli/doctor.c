@@ -31,3 +31,18 @@ LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
 Test(doctor, refuses_a_folder_that_it_cannot_write) {
   assert_refused(run_spate(ON_CPU(2), "doctor nowhere"), "cannot write nowhere/");
 }
+
+Test(doctor, gpu_times_the_peer_exchange_beside_the_all_gather) {
+  json_t *report = report_of(run_spate(ON_PEERS(2), "doctor --json"));
+  cr_assert_str_eq(text_at(report, "exchange"), "peer");
+  cr_assert(flag_at(json_object_get(report, "checks"), "peer_search"));
+  static const char *const exchanges[] = {"mpi", "peer"}; /* NCCL does not share a card */
+  for (size_t i = 0; i < COUNT_OF(exchanges); i++) {
+    json_t *times = json_object_get(json_object_get(report, "searches"), exchanges[i]);
+    cr_assert(real_at(times, "narrow_level_us") > 0 && real_at(times, "wide_search_ms") > 0);
+  }
+}
+
+Test(doctor, says_why_there_is_no_peer_exchange) {
+  assert_refused(run_spate(ON_CPU(2), "doctor --exchange peer"), "needs the CUDA back end");
+}

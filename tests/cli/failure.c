@@ -134,3 +134,18 @@ Test(failure, gpu_nccl_peer_is_stuck) {
   assert_failed(search_with_fault(ON_NCCL(2), "NCCL:1:3:stall", "-o out/depths.h5 --timeout 15"), 1,
                 "waited 15 s");
 }
+
+Test(failure, gpu_peer_is_killed_while_the_other_spins) {
+  struct outcome run = search_with_fault(ON_PEERS(2), "peer:1:1:kill", "-o out/depths.h5");
+  cr_assert(strstr(run.err, "signal 9"), "%s", run.err);
+}
+
+Test(failure, gpu_peer_never_comes) {
+  assert_failed(search_with_fault(ON_PEERS(2), "peer:1:1:stall", "-o out/depths.h5 --timeout 5"), 1,
+                "stuck or gone");
+}
+
+Test(failure, gpu_peer_cannot_be_mapped) {
+  assert_failed(search_with_fault(ON_PEERS(2), "mapping:1:1", "-o out/depths.h5"), 1,
+                "rank 1 cannot map the GPU memory of rank 0");
+}

@@ -218,6 +218,15 @@ static void check_shards_and_components(struct launch launch) {
   cr_assert(real_at(sharded, "shard_imbalance") < 1.1 &&
             integer_at(sharded, "exchanged_bytes") > 0);
   cr_assert_gt(real_at(sharded, "projected_ms"), real_at(sharded, "compute_ms"));
+  cr_assert_gt(real_at(sharded, "projected_export_ms"), 0);
+  struct outcome run = run_spate(
+      launch, "bench bfs kron:12 --kinds 4 --allow 0x3 --roots 4 --shards 5 --concurrent --json");
+  if (launch.transport == TRANSPORT_CPU) {
+    assert_refused(run, "needs the CUDA back end");
+  } else {
+    cr_assert(real_at(report_of(run), "bfs_mean_nedge") == real_at(whole, "bfs_mean_nedge"));
+    cr_assert_lt(real_at(sharded, "projected_peer_ms"), real_at(sharded, "projected_ms"));
+  }
   json_t *report = report_of(run_spate(launch, "bench components grid:12 --runs 2 --json"));
   cr_assert(flag_at(report, "validated") && integer_at(report, "largest") == 4096);
 }
@@ -243,6 +252,7 @@ Test(bench, leaves_out_loops_and_roots_without_an_edge) {
   write_file("loop.txt", "1 1\n");
   assert_refused(run_spate(ALONE, "bench bfs loop.txt"), "no vertex of loop.txt has an edge");
   assert_refused(run_spate(ON_CPU(2), "bench bfs grid:4 --shards 2"), "start just one");
+  assert_refused(run_spate(ALONE, "bench bfs grid:4 --concurrent"), "needs --shards");
 }
 
 Test(search, a_colon_in_a_path_names_no_file_system) {

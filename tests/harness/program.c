@@ -78,7 +78,7 @@ const char *launcher_of(struct launch launch) {
   if (launch.ranks == 1)
     return "";
   const char *placement = "";
-  if (launch.transport == TRANSPORT_GPU) {
+  if (launch.transport == TRANSPORT_GPU || launch.transport == TRANSPORT_PEER) {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     const char *cards = visible ? visible : "0";
     placement = text_of("env CUDA_VISIBLE_DEVICES=%.*s ", (int)strcspn(cards, ","), cards);
@@ -92,7 +92,8 @@ const char *launcher_of(struct launch launch) {
 struct outcome run_spate(struct launch launch, const char *format, ...) {
   static const char *const options[] = {[TRANSPORT_CPU] = "--backend cpu",
                                         [TRANSPORT_GPU] = "--backend cuda",
-                                        [TRANSPORT_NCCL] = "--backend cuda --exchange nccl"};
+                                        [TRANSPORT_NCCL] = "--backend cuda --exchange nccl",
+                                        [TRANSPORT_PEER] = "--backend cuda --exchange peer"};
   va_list arguments;
   va_start(arguments, format);
   const char *words = format_command(format, arguments);
@@ -102,8 +103,10 @@ struct outcome run_spate(struct launch launch, const char *format, ...) {
 }
 
 void launch_suite(struct launch launch, const char *suite) {
-  static const char *const forms[] = {
-      [TRANSPORT_CPU] = "cpu", [TRANSPORT_GPU] = "gpu", [TRANSPORT_NCCL] = "nccl"};
+  static const char *const forms[] = {[TRANSPORT_CPU] = "cpu",
+                                      [TRANSPORT_GPU] = "gpu",
+                                      [TRANSPORT_NCCL] = "nccl",
+                                      [TRANSPORT_PEER] = "peer"};
   struct outcome outcome = run(
       text_of("%sspate-tests --ranks %s %s", launcher_of(launch), forms[launch.transport], suite),
       600);

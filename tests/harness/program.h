@@ -28,6 +28,7 @@ enum transport {
   TRANSPORT_CPU,
   TRANSPORT_GPU,  /* --exchange auto on one rank; several share the first card and use MPI */
   TRANSPORT_NCCL, /* real NCCL ranks, also on one card */
+  TRANSPORT_PEER, /* --exchange peer, between processes on the first card */
 };
 
 struct launch {
@@ -39,6 +40,7 @@ struct launch {
 #define ON_CPU(count) ((struct launch){.ranks = (count), .transport = TRANSPORT_CPU})
 #define ON_GPU(count) ((struct launch){.ranks = (count), .transport = TRANSPORT_GPU})
 #define ON_NCCL(count) ((struct launch){.ranks = (count), .transport = TRANSPORT_NCCL})
+#define ON_PEERS(count) ((struct launch){.ranks = (count), .transport = TRANSPORT_PEER})
 #define ALONE ON_CPU(1)
 
 struct outcome {
@@ -80,7 +82,9 @@ bool flag_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);
 
 /* The body is given `struct launch launch`. CPU_TEST runs it on 1, 2, 3 and 7 ranks. GPU_TEST runs
- * it on one rank, on 1, 2 and 3 NCCL ranks and on 2 that share a card. LAUNCH_TEST does both. */
+ * it on one rank, on 1, 2 and 3 NCCL ranks and on 2 that share a card. LAUNCH_TEST does both.
+ * PEER_TEST runs it on 1, 2 and 3 peers. */
+#define PEER_TEST(suite, name) DECLARE_BODY(suite, name) PEER_FORMS(suite, name) BODY(suite, name)
 #define CPU_TEST(suite, name) DECLARE_BODY(suite, name) CPU_FORMS(suite, name) BODY(suite, name)
 #define GPU_TEST(suite, name) DECLARE_BODY(suite, name) GPU_FORMS(suite, name) BODY(suite, name)
 #define LAUNCH_TEST(suite, name)                                                                   \
@@ -97,6 +101,9 @@ const char *text_at(const json_t *object, const char *key);
   FORM(suite, name, gpu_1, ON_GPU(1)) FORM(suite, name, gpu_shared_2, ON_GPU(2)) \
   FORM(suite, name, gpu_nccl_1, ON_NCCL(1)) FORM(suite, name, gpu_nccl_2, ON_NCCL(2)) \
   FORM(suite, name, gpu_nccl_3, ON_NCCL(3))
+#define PEER_FORMS(suite, name) \
+  FORM(suite, name, gpu_peer_1, ON_PEERS(1)) FORM(suite, name, gpu_peer_2, ON_PEERS(2)) \
+  FORM(suite, name, gpu_peer_3, ON_PEERS(3))
 /* clang-format on */
 
 #endif

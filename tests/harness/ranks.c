@@ -110,6 +110,8 @@ static spate_context *open_context(const char *form) {
   options.timeout_seconds = TIMEOUT_SECONDS;
   options.backend = strcmp(form, "cpu") == 0 ? SPATE_BACKEND_CPU : SPATE_BACKEND_CUDA;
   options.exchange = strcmp(form, "nccl") == 0 ? SPATE_EXCHANGE_NCCL : SPATE_EXCHANGE_AUTO;
+  if (strcmp(form, "peer") == 0)
+    options.exchange = SPATE_EXCHANGE_PEER;
   spate_context *context;
   CHECK_OK(spate_context_create(MPI_COMM_WORLD, &options, &context));
   return context;
@@ -125,8 +127,8 @@ static const char *enter_shared_folder(void) {
 }
 
 int run_bodies(int count, char **words) {
-  if (count < 2 || !strstr(" cpu gpu nccl ", text_of(" %s ", words[0]))) {
-    (void)fprintf(stderr, "usage: spate-tests --ranks cpu|gpu|nccl SUITE[/BODY]...\n");
+  if (count < 2 || !strstr(" cpu gpu nccl peer ", text_of(" %s ", words[0]))) {
+    (void)fprintf(stderr, "usage: spate-tests --ranks cpu|gpu|nccl|peer SUITE[/BODY]...\n");
     return 2;
   }
   int provided;

@@ -16,7 +16,8 @@
  *   build/spate-tests --filter 'team/cpu_3_*'    one form; program.h has more options
  *   [mpirun -np N] [gdb --args | compute-sanitizer] build/spate-tests --ranks FORM SUITE[/BODY]...
  *
- * The second runs the bodies in that very process. FORM is cpu, gpu or nccl; names may be globs. */
+ * The second runs the bodies in that very process. FORM is cpu, gpu, nccl or peer; names are globs.
+ */
 #ifndef TESTS_RANKS_H
 #define TESTS_RANKS_H
 

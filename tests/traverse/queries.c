@@ -49,11 +49,13 @@ static struct plain_graph random_graph(struct dice *dice, enum shape shape, uint
 /* Either the default, or a value that forces the rare paths. */
 static void set_random_tuning(spate_context *context, struct dice *dice) {
   static const char *const variables[][2] = {
-      {"SPATE_QUEUE_CAPACITY", "40"}, {"SPATE_HUB_CAPACITY", "3"},      {"SPATE_HUB_DEGREE", "5"},
-      {"SPATE_WIDE_OFFSETS", "1"},    {"SPATE_PASS_ARCS", "9000"},      {"SPATE_PULLED_ROW", "2"},
+      {"SPATE_QUEUE_CAPACITY", "40"}, {"SPATE_HUB_CAPACITY", "3"},
+      {"SPATE_HUB_DEGREE", "5"},      {"SPATE_WIDE_OFFSETS", "1"},
+      {"SPATE_PASS_ARCS", "9000"},    {"SPATE_PULLED_ROW", "2"},
 
-      {"SPATE_BURST_LEVELS", "3"},    {"SPATE_LEVELS_PER_LAUNCH", "3"}, {"SPATE_LISTED_EDGES", "8"},
-      {"SPATE_HUB_PERCENT", "70"},
+      {"SPATE_BURST_LEVELS", "3"},    {"SPATE_LEVELS_PER_LAUNCH", "3"},
+      {"SPATE_LISTED_EDGES", "8"},    {"SPATE_HUB_PERCENT", "70"},
+      {"SPATE_RELAY_AFTER", "1"},     {"SPATE_RELAY_CAPACITY", "3"},
   };
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     if (roll(dice, 4) == 0)

@@ -7,6 +7,7 @@
 
 #include "base/fault.h"
 #include "kernels/device/cuda/runtime.cuh"
+#include "kernels/device/gpu.h"
 
 /* A failed allocation is the caller's to report, so it must not resurface at the next wait. */
 static void *unless_failed(cudaError_t code, void *made) {
@@ -157,6 +158,7 @@ static spate_status open_device(struct device *device, int ordinal) {
   device->memory = &memory_operations;
   device->sort = &cuda_sort_operations;
   device->genome = &cuda_genome_operations;
+  device->gpu = &cuda_gpu_operations;
   device->is_gpu = true;
   device->ordinal = ordinal;
   device->stream = stream;

@@ -23,5 +23,10 @@ static void run_stage(struct device *device, const struct plan *plan, enum stage
   stages[stage](search, level, (int)plan->threads);
 }
 
+#define PROGRAM_BIT(stage, program, function) | 1U << (program)
+
 const struct program_operations cpu_program_operations = {.make_plan = make_plan,
-                                                          .run_stage = run_stage};
+                                                          .run_stage = run_stage,
+                                                          .turn_programs = 0 STAGES(PROGRAM_BIT),
+                                                          .run_turn = cpu_run_turn,
+                                                          .run_relay = cpu_run_relay};

@@ -2,12 +2,16 @@
 #ifndef KERNELS_TRAVERSE_CPU_PROGRAMS_H
 #define KERNELS_TRAVERSE_CPU_PROGRAMS_H
 
-#include "kernels/traverse/step.h"
+#include "kernels/traverse/relay.h"
 
 #define DECLARE_STAGE(stage, program, function)                                                    \
   void cpu_##function(const struct search *search, const struct level *level, int threads);
 STAGES(DECLARE_STAGE)
 #undef DECLARE_STAGE
+
+void cpu_run_turn(struct device *device, const struct plan *plans,
+                  const struct shared_search *shared, const struct launch_order *order);
+void cpu_run_relay(struct device *device, uint32_t blocks, const struct relay_launch *launch);
 
 /* Fewer bitset words than this are not worth waking other threads for. */
 enum { PARALLEL_WORDS = 2048 };

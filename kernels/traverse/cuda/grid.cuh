@@ -27,7 +27,8 @@ DEVICE void run_stages(const struct search &search, const struct level &level) {
 }
 
 DEVICE void mark_unreached(const struct search &search, const uint32_t *visited) {
-  for (uint32_t word = grid_thread(); word < search.shard.layout.words; word += grid_threads()) {
+  for (uint32_t word = grid_thread(); word < search.shard.layout.slice_words;
+       word += grid_threads()) {
     uint32_t bits = unreached_bits(&search, visited, word);
     for (uint32_t lanes = lanes_where(bits); lanes; lanes &= lanes - 1)
       if (from_lane(bits, lowest_bit(lanes)) & bit_of(lane()))

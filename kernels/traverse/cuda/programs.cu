@@ -1,6 +1,8 @@
 /* The GPU's plans, and each program launched alone. */
 #include "kernels/traverse/cuda/programs.cuh"
 
+#include "kernels/traverse/relay.h"
+
 template <enum program program>
 static __global__ void __launch_bounds__(MOST_THREADS, 1)
     program_kernel(enum stage stage, const __grid_constant__ struct search search,
@@ -26,11 +28,39 @@ static uint32_t useful_blocks(const struct device *device, const struct plan_sha
                            shape->arcs / ARCS_PER_BLOCK + shape->words / WORDS_PER_BLOCK + 1);
 }
 
+/* A grid barrier needs all of a launch's blocks on the card at once. */
+static spate_status check_resident_fits(const struct device *device, const struct plan *plan,
+                                        uint32_t processors) {
+  int cooperates;
+  int per_processor;
+  TRY_CUDA(cudaDeviceGetAttribute(&cooperates, cudaDevAttrCooperativeLaunch, device->ordinal));
+  if (!cooperates)
+    return FAIL(SPATE_ERROR_DEVICE,
+                "%s cannot launch cooperative kernels, which a search needs; "
+                "--backend cpu works without",
+                device->name);
+  TRY_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, plan->kernel,
+                                                         (int)plan->threads, plan->shared_bytes));
+  if (plan->blocks == 0 || plan->blocks > (uint32_t)per_processor * processors)
+    return FAIL(SPATE_ERROR_DEVICE,
+                "the search kernel does not fit on %s: it needs %u blocks at once, of %u threads "
+                "and %u bytes of shared memory each, but its %u multiprocessors hold %d each",
+                device->name, max_u32(plan->blocks, 1), plan->threads, plan->shared_bytes,
+                processors, per_processor);
+  return SPATE_OK;
+}
+
 static spate_status make_plan(struct device *device, const struct plan_shape *shape,
                               struct plan *plan) {
   *plan = {shape->program, kernel_of(shape->program), useful_blocks(device, shape), MOST_THREADS,
            0};
+  uint32_t processors = device->processors / max_u32(shape->sharing_parts, 1);
   cudaFuncAttributes attributes;
+  if (shape->program == PROGRAM_RESIDENT && shape->sharing_parts) {
+    /* Relays need the same blocks on every rank, whatever its shard. */
+    *plan = {shape->program, cuda_turn_kernel(), processors, MOST_THREADS, 0};
+    TRY_CUDA(cudaFuncGetAttributes(&attributes, cuda_relay_kernel()));
+  }
   TRY_CUDA(cudaFuncGetAttributes(&attributes, plan->kernel)); /* this also loads the kernel */
   if (shape->program == PROGRAM_QUEUE_LEN_INIT)
     plan->threads = 32;
@@ -46,7 +76,8 @@ static spate_status make_plan(struct device *device, const struct plan_shape *sh
   plan->shared_bytes = plan->threads * LIST_BYTES_PER_THREAD;
   TRY_CUDA(cudaFuncSetAttribute(plan->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                 (int)plan->shared_bytes));
-  return SPATE_OK;
+  return shape->program == PROGRAM_RESIDENT ? check_resident_fits(device, plan, processors)
+                                            : SPATE_OK;
 }
 
 static void run_stage(struct device *device, const struct plan *plan, enum stage stage,
@@ -65,4 +96,19 @@ static void run_resident(struct device *device, const struct plan *plan,
                                     plan->shared_bytes, stream_of(device));
 }
 
-const struct program_operations cuda_program_operations = {make_plan, run_stage, run_resident};
+static void run_turn(struct device *device, const struct plan *plans,
+                     const struct shared_search *shared, const struct launch_order *order) {
+  const struct plan *plan = &plans[PROGRAM_RESIDENT];
+  void *arguments[] = {(void *)shared, (void *)order};
+  (void)cudaLaunchCooperativeKernel(plan->kernel, plan->blocks, plan->threads, arguments,
+                                    plan->shared_bytes, stream_of(device));
+}
+
+static void run_relay(struct device *device, uint32_t blocks, const struct relay_launch *launch) {
+  void *arguments[] = {(void *)launch};
+  (void)cudaLaunchKernel(cuda_relay_kernel(), blocks, MOST_THREADS, arguments, 0,
+                         stream_of(device));
+}
+
+const struct program_operations cuda_program_operations = {
+    make_plan, run_stage, run_resident, 1U << PROGRAM_RESIDENT, run_turn, run_relay};

@@ -28,5 +28,7 @@ DEVICE void run_stage_in_block(enum stage stage, const struct search &search,
 }
 
 const void *cuda_resident_kernel(void);
+const void *cuda_turn_kernel(void);
+const void *cuda_relay_kernel(void);
 
 #endif

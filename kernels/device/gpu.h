@@ -1,0 +1,31 @@
+/* What only a GPU has: more streams, launch graphs, and memory that other processes can map. */
+#ifndef KERNELS_DEVICE_GPU_H
+#define KERNELS_DEVICE_GPU_H
+
+#include "kernels/device/device.h"
+
+struct memory_handle {
+  char bytes[64];
+};
+
+/* What these make belongs to the pool that they are given. */
+struct gpu_operations {
+  /* A copy of the device with another `stream` queues work beside it. */
+  spate_status (*create_stream)(struct pool *pool, void **stream);
+  /* Later work of the stream waits until the mark is passed. */
+  void (*follow_mark)(struct device *device, void *mark);
+
+  /* Work that is queued between these two is not run, but kept as a graph of launches. */
+  spate_status (*begin_graph)(struct device *device);
+  spate_status (*end_graph)(struct device *device, struct pool *pool, void **graph);
+  spate_status (*run_graph)(struct device *device, void *graph);
+
+  /* `memory` is a whole allocation. The importers must let go before it is freed. */
+  spate_status (*export_memory)(void *memory, struct memory_handle *handle);
+  spate_status (*import_memory)(const struct memory_handle *handle, struct pool *pool,
+                                void **memory);
+};
+
+C_LINKAGE const struct gpu_operations cuda_gpu_operations;
+
+#endif
