@@ -164,6 +164,8 @@ static spate_status take_columns_by_content(const struct table *table, bool targ
   uint32_t two = source + 2;
   uint32_t width = data_width(table);
   bool is_triples = strcmp(layout->format, "triples") == 0;
+  if (source >= MOST_FIELDS - 3)
+    return SPATE_OK;
   if (!is_triples && (width <= two || ends_in_remark(table))) {
     bool has_dictionary = is_dictionary(field_at(&table->first, two));
     if (has_dictionary && survey->columns[two].numbers == survey->rows)
@@ -204,41 +206,46 @@ static bool may_label_rows(const struct survey *survey, bool is_wide) {
          found[1].distinct < found[0].distinct;
 }
 
+/* The fourth column may hold more targets, with padding, or the rest of a name with blanks. */
+static bool has_unread_ids(const struct table *table, const struct text_layout *layout) {
+  const struct survey *survey = &table->survey;
+  if (survey->columns[3].numbers + survey->columns[3].words < survey->rows &&
+      are_linked(survey, 0, 3))
+    return true;
+  return layout->separator == BLANKS && layout_has(layout, ROLE_KIND) &&
+         (are_linked(survey, layout->columns[ROLE_KIND], 3) ||
+          is_dictionary(field_at(&table->first, table->first.filled - 1)));
+}
+
 /* Ends that no heading names are certain only if no other column could be one. Where the evidence
  * is against them the file is refused, and otherwise the user hears of the choice. */
 static spate_status weigh_unnamed_ends(const struct table *table, uint32_t free_headings,
                                        const struct text_layout *layout) {
   const struct survey *survey = &table->survey;
-  const struct column_survey *found = survey->columns;
-  const uint32_t *columns = layout->columns;
   uint32_t width = data_width(table);
-  bool may_label = columns[ROLE_SOURCE] == 0 && !layout->declares_entries &&
+  bool may_label = layout->columns[ROLE_SOURCE] == 0 && !layout->declares_entries &&
                    may_label_rows(survey, width > ROLE_WEIGHT + 1);
   if (may_label && free_headings > 2)
     return TABLE_FAIL(table, first_line(table),
                       "no headings name the ends, and the first column may only label the rows; "
                       "give --columns SRC,DST, by number or heading");
-  bool has_dictionary = is_dictionary(field_at(&table->first, table->first.filled - 1));
   if (free_headings > 2)
     warn_of_choice(table, layout, "other columns");
-  else if (free_headings || ends_in_remark(table))
+  if (free_headings || ends_in_remark(table))
     return SPATE_OK;
-  else if (may_label)
+  bool leaves_columns = width > fields_read(layout);
+  if (leaves_columns && has_unread_ids(table, layout))
+    return refuse_unexplained(table);
+  if (may_label)
     warn_of_choice(table, layout, "--columns 2,3 if the first only labels the rows");
-  else if (columns[ROLE_WEIGHT] == 2 && found[1].distinct < survey->rows &&
+  else if (layout->columns[ROLE_WEIGHT] == 2 && survey->columns[1].distinct < survey->rows &&
            !have_evidence(survey, 0, 1))
     warn_of_choice(table, layout, "--columns 1,3,2 for head, relation, tail");
-  else if (width <= fields_read(layout))
-    return SPATE_OK;
-  /* The fourth column may hold more targets, with padding, or the rest of a name with blanks. */
-  else if ((found[3].numbers + found[3].words < survey->rows && are_linked(survey, 0, 3)) ||
-           (layout->separator == BLANKS && layout_has(layout, ROLE_KIND) &&
-            (has_dictionary || are_linked(survey, columns[ROLE_KIND], 3))))
-    return refuse_unexplained(table);
-  else
+  else if (leaves_columns)
     warn_of_choice(table, layout,
-                   columns[ROLE_KIND] == 1 ? "--format sif if a relation has any number of targets"
-                                           : "--format adjacency if the lines list neighbours");
+                   layout->columns[ROLE_KIND] == 1
+                       ? "--format sif if a relation has any number of targets"
+                       : "--format adjacency if the lines list neighbours");
   return SPATE_OK;
 }
 

@@ -90,7 +90,7 @@ static void check_reads_as_ordered(spate_context *context, const char *order, co
   uint64_t count;
   const char **ids = lines_of("order.txt", &vertices);
   const char **edges = lines_of("edges.txt", &count);
-  context->team.round_bytes = 1 << 17;
+  context->team.round_bytes = 1 << 15;
   spate_graph *graph = open_sharded(context, path, options);
   check_ids(graph, ids, vertices);
   check_edges(graph, edges, count);
@@ -104,9 +104,9 @@ static void check_reads_as_ordered(spate_context *context, const char *order, co
 /* Long rows, so that few of them make several chunks. `id` is an awk expression of v and i. */
 static void write_edges(spate_context *context, const char *id, const char *kind) {
   run_once(context,
-           text_of("awk 'function id(v) { return %s } BEGIN { srand(3); for (i = 0; i < 40000; "
-                   "i++) printf \"%%s %%s %%s%%60s\\n\", id(1 + int(rand() * 9000)), id(1 + "
-                   "int(rand() * 9000)), %s, \"\" }' >plain.txt",
+           text_of("awk 'function id(v) { return %s } BEGIN { srand(3); for (i = 0; i < 12000; "
+                   "i++) printf \"%%s %%s %%s%%90s\\n\", id(1 + int(rand() * 3000)), id(1 + "
+                   "int(rand() * 3000)), %s, \"\" }' >plain.txt",
                    id, kind));
 }
 
@@ -115,7 +115,7 @@ static void write_edges(spate_context *context, const char *id, const char *kind
 
 RANK_TEST(ids, numbers_ascend) {
   static const char *const IDS[] = {"3 * v", "(v % 2 ? \"-\" : \"\") v \"000000000007\""};
-  run_once(context, "seq 30000 -7 20000 >lone.txt");
+  run_once(context, "seq 10000 -7 6000 >lone.txt");
   for (size_t i = 0; i < COUNT_OF(IDS); i++) {
     write_edges(context, IDS[i], "\"\"");
     check_reads_as_ordered(context, "(cat lone.txt; " ENDS ") | sort -nu",
@@ -125,14 +125,14 @@ RANK_TEST(ids, numbers_ascend) {
 }
 
 RANK_TEST(ids, names_and_relations_come_as_they_first_appear) {
-  write_edges(context, "\"v\" v", "\"k\" (9 - int(i / 4000))");
+  write_edges(context, "\"v\" v", "\"k\" (9 - int(i / 1200))");
   check_reads_as_ordered(context, ENDS FIRST_SEEN, "packed.gz",
                          (spate_import_options){.columns = "1,2,3", .header = SPATE_HEADER_NO});
 }
 
 RANK_TEST(ids, numbers_may_turn_into_names_late) {
-  write_edges(context, "i == 35000 ? \"007\" : i > 20000 ? v \"000000000000\" : v", "\"\"");
-  run_once(context, "seq 30000 -7 8000 >lone.txt");
+  write_edges(context, "i == 10500 ? \"007\" : i > 6000 ? v \"000000000000\" : v", "\"\"");
+  run_once(context, "seq 10000 -7 2500 >lone.txt");
   check_reads_as_ordered(context, "(cat lone.txt; " ENDS ")" FIRST_SEEN, "plain.txt",
                          (spate_import_options){.vertices = "lone.txt"});
 }
