@@ -41,6 +41,7 @@ typedef struct spate_searcher_info {
   uint64_t graph_shards;
   /* In the latest job of many searches: the longest that a copy worked, over the mean. */
   double busiest_group;
+  double weights_seconds; /* all that queries by weight have spent on loading the weights */
 } spate_searcher_info;
 
 /* Collective. Partitions the graph and builds this rank's shard. The graph must outlive it. */
@@ -148,7 +149,7 @@ SPATE_API spate_status spate_step(spate_searcher *searcher, const spate_query *q
                                   const spate_step_result **result);
 
 /* Parallel arrays of length + 1 entries, source first. Entry i describes the edge into vertex i;
- * parallel edges count as one, with all their kinds and the least weight. */
+ * parallel edges count as one, with all their kinds and the least allowed weight. */
 typedef struct spate_path_result {
   int64_t length; /* -1 if there is no path */
   const spate_vertex *vertices;
@@ -158,7 +159,7 @@ typedef struct spate_path_result {
   /* Bit 0 if an allowed edge of the input runs from vertex i - 1 to vertex i, and bit 1 if one runs
    * back, as far as the searcher follows that way. NULL if the input itself is undirected. */
   const uint8_t *ways;
-  double distance; /* the sum of the weights, for spate_weighted_path; infinite without a path */
+  double distance; /* by weight their sum, and else the length; infinite without a path */
 } spate_path_result;
 
 /* Collective. A shortest path from any source, the same on any ranks and back end. */

@@ -36,7 +36,6 @@ typedef struct spate_sssp_result {
   double distance_sum;
   uint64_t exchanged_bytes; /* the size of all all-gathers */
   double seconds;           /* until distances and parents are in device memory, reset included */
-  double weights_seconds;   /* to load the weights, if this query had to */
   double validation_seconds;
 } spate_sssp_result;
 

@@ -65,7 +65,9 @@ PORTABLE void match_step(const struct match_path_args *args, uint64_t i, stored_
     return;
   uint64_t payload = payload_of(args->batch.kinds, args->batch.weights, i);
   atomic_or_u32(&args->kinds[step], (uint32_t)payload);
-  atomic_or_u32(&args->ways[step], payload & args->allow_mask ? way : 0);
+  if (!(payload & args->allow_mask))
+    return;
+  atomic_or_u32(&args->ways[step], way);
   atomic_lower_u32(&args->weight_keys[step], key_of_weight(payload));
 }
 

@@ -4,6 +4,7 @@
 #include "kernels/traverse/benchmark.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
+#include "src/bench/roots.h"
 
 _Static_assert((int)MOST_CONCURRENT_SHARDS <= MOST_PEERS, "concurrent shards are peers");
 
@@ -13,60 +14,6 @@ static spate_status search_from(spate_searcher *searcher, const struct bfs_bench
   query.sources = &root;
   query.source_count = 1;
   return spate_bfs(searcher, &query, result);
-}
-
-/* This slab's vertices that have an edge to follow. */
-static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,
-                                    stored_index **candidates, uint64_t *count) {
-  struct device *device = searcher->device;
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  const struct spread *slab = &numbering->by_stored;
-  uint32_t *bits;
-  TRY(DEVICE_ZEROS(device, pool, bits, numbering->layout.words));
-  for (uint32_t index = 0; searcher->mask.allowed_arcs && index < searcher->sharded.count;
-       index++) {
-    struct shard_view shard = query_shard(searcher, index);
-    FOR_EACH(device, mark_tails, divide_up(shard.arcs, ARCS_PER_RUN), shard,
-             searcher->query.allow_mask, bits);
-  }
-  TRY(device_bring_to_host(device, pool, &bits, numbering->layout.words * sizeof *bits));
-  TRY(team_reduce(searcher->team, bits, numbering->layout.words, MPI_UINT32_T, MPI_BOR));
-  TRY(HOST_ARRAY(pool, *candidates, slab->count));
-  TRY(device_download(device, *candidates, numbering->id_of, slab->count * sizeof(bit_id)));
-  *count = 0;
-  for (uint64_t i = 0; i < slab->count; i++) {
-    bit_id id = (*candidates)[i];
-    if (id != NO_VERTEX && bitset_has(bits, id))
-      (*candidates)[(*count)++] = (stored_index)(slab->first + i);
-  }
-  return SPATE_OK;
-}
-
-/* Distinct, and the same on any ranks: each is drawn from the list of all candidates, and the last
- * of those takes its place. */
-static spate_status choose_roots(spate_searcher *searcher, const struct bfs_bench_options *options,
-                                 struct bfs_bench *bench) {
-  SCOPED_POOL(scratch);
-  stored_index *candidates;
-  struct share own;
-  uint64_t left;
-  TRY(query_take(searcher, "roots", &options->query));
-  TRY(list_candidates(searcher, &scratch, &candidates, &own.count));
-  TRY(team_prefix(searcher->team, own.count, &own.first, &left));
-  if (left == 0)
-    return FAIL(SPATE_ERROR_INPUT, "no vertex of %s has an edge to follow",
-                searcher->graph->edges.name);
-  for (; left > 0 && bench->count < options->roots; bench->count++, left--) {
-    uint64_t drawn = random_u64(options->seed, bench->count) % left - own.first;
-    uint64_t last = left - 1 - own.first;
-    stored_index both[] = {drawn < own.count ? candidates[drawn] : 0,
-                           last < own.count ? candidates[last] : 0};
-    TRY(team_reduce(searcher->team, both, COUNT_OF(both), MPI_UINT32_T, MPI_MAX));
-    bench->timings[bench->count] = (struct root_timing){.root = both[0]};
-    if (drawn < own.count)
-      candidates[drawn] = both[1];
-  }
-  return SPATE_OK;
 }
 
 /* Plans, tables and the result's memory are made on first use, which is not to be timed. */
@@ -176,7 +123,13 @@ static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_o
 
 static spate_status time_roots(spate_searcher *searcher, const struct bfs_bench_options *options,
                                struct bfs_bench *bench) {
-  TRY(choose_roots(searcher, options, bench));
+  SCOPED_POOL(scratch);
+  spate_vertex *roots;
+  TRY(HOST_ARRAY(&scratch, roots, options->roots));
+  bench->count = options->roots;
+  TRY(bench_choose_roots(searcher, &options->query, options->seed, roots, &bench->count));
+  for (uint32_t i = 0; i < bench->count; i++)
+    bench->timings[i] = (struct root_timing){.root = roots[i]};
   TRY(warm_up(searcher, options, bench->timings[bench->count - 1].root));
   for (uint32_t i = 0; i < bench->count; i++) {
     TRY(time_root(searcher, options, &bench->timings[i]));

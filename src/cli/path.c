@@ -4,14 +4,17 @@
 
 static const char *target_id;
 static spate_vertex target;
+static bool weighted;
 static bool validate;
 static const spate_path_result *path;
 static const char **ids;
 
 static const struct cli_option options[] = {
     {"target", TEXT_OPTION(&target_id), "ID", "end at this vertex", .required = true},
+    {"weighted", FLAG_OPTION(&weighted), NULL, "find the least weight, not the fewest edges"},
     {"validate", FLAG_OPTION(&validate), NULL, "check the search against the input's edges"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
+    {OPTION_GROUP_ROW("With --weighted", distance_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
@@ -19,7 +22,18 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
+static spate_status check_measure(void) {
+  static const char *const by_weight[] = {"max-distance", "precision"};
+  for (size_t i = 0; !weighted && i < sizeof by_weight / sizeof *by_weight; i++)
+    if (cli_given(by_weight[i]))
+      return CLI_MISUSE("--%s needs --weighted", by_weight[i]);
+  if (weighted && cli_given("max-depth"))
+    return CLI_MISUSE("--weighted takes --max-distance, not --max-depth");
+  return SPATE_OK;
+}
+
 static spate_status prepare(struct cli *cli, struct asking *asking) {
+  CLI_TRY(check_measure());
   asking->query.validates = validate;
   CLI_TRY(cli_require_sources(cli, asking));
   return spate_graph_find_vertices(asking->graph, &target_id, 1, &target);
@@ -53,8 +67,12 @@ static spate_status make_step(void *graph, uint64_t index, json_t **item) {
 
 static spate_status print_path(const struct asking *asking) {
   const char *arrow = asking->loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
-  cli_print("a shortest path has %" PRId64 " step%s:\n", path->length,
-            path->length == 1 ? "" : "s");
+  if (weighted)
+    cli_print("a path of least weight has distance %.*g and ", cli_distance_digits(path->distance),
+              path->distance);
+  else
+    cli_print("a path of fewest edges has ");
+  cli_print("%" PRId64 " step%s:\n", path->length, path->length == 1 ? "" : "s");
   for (int64_t step = 0; step <= path->length; step++) {
     if (step && path->ways)
       arrow = WAYS[path->ways[step]].arrow;
@@ -72,7 +90,15 @@ static spate_status print_path(const struct asking *asking) {
 }
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
-  CLI_TRY(spate_path(asking->searcher, &asking->query, target, &path));
+  spate_sssp_options distances = cli_distance_options();
+  CLI_TRY(weighted
+              ? spate_weighted_path(asking->searcher, &asking->query, &distances, target, &path)
+              : spate_path(asking->searcher, &asking->query, target, &path));
+  if (weighted) {
+    cli_end_weights_phase(asking->searcher);
+    report_real(cli->report, "distance", path->distance);
+  }
+  report_real(cli->report, "search_ms", 1e3 * path->seconds);
   cli_end_phase("search", 0);
   report_integer(cli->report, "length", path->length);
   report_flag(cli->report, "validated", validate);
@@ -94,8 +120,9 @@ static spate_status run(struct cli *cli) {
 }
 
 COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID",
-        .summary = "Show a path of fewest edges, with each step's kinds and weight",
+        .summary = "Show a path of fewest edges or least weight, step by step",
         .details = "The path is the same on any ranks and back end. \"No path\" is an answer, so "
                    "the exit status is then 0. An arrow shows which way each edge runs.",
-        .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95",
+        .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95\n"
+                   "spate path rome.gr --source 1 --target 3353 --weighted",
         .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

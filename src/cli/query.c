@@ -1,5 +1,7 @@
 #include "src/cli/query.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -15,6 +17,8 @@ static uint32_t max_depth;
 static uint32_t dense_threshold;
 static int strategy;
 static bool reverse;
+static double max_distance;
+static int precision;
 static uint32_t graph_shards;
 static spate_generate_options generating = {.size = sizeof generating};
 
@@ -34,8 +38,13 @@ const struct cli_option kind_options[] = {
     {NULL},
 };
 
+#define REVERSE_ROW                                                                                \
+  { "reverse", FLAG_OPTION(&reverse), NULL, "follow edges against their direction" }
+
+const struct cli_option direction_options[] = {REVERSE_ROW, {NULL}};
+
 const struct cli_option strategy_options[] = {
-    {"reverse", FLAG_OPTION(&reverse), NULL, "follow edges against their direction"},
+    REVERSE_ROW,
     {"strategy", CHOICE_OPTION(&strategy, "auto|queue|dense|four-russians"), NULL,
      "how levels are expanded; the answer is the same"},
     {"dense-threshold", U32_OPTION(&dense_threshold, 1, 100), "PCT",
@@ -51,12 +60,27 @@ const struct cli_option query_options[] = {
     {NULL},
 };
 
+/* clang-format off */
+#define START_ROWS \
+    {"source", LIST_OPTION(&source_ids), "ID...", "start from these vertices"}, \
+    {"sources", REPEATED_OPTION(&source_files), "FILE", \
+     "start from those of a file; an id on each line; may be repeated"}, \
+    {"stop-at", REPEATED_OPTION(&stop_files), "FILE", \
+     "reach these vertices, but do not go on from them; may be repeated"}
+/* clang-format on */
+
+const struct cli_option start_options[] = {START_ROWS, {NULL}};
+
+const struct cli_option distance_options[] = {
+    {"max-distance", REAL_OPTION(&max_distance, 0, DBL_MAX), "D",
+     "go no farther than D from a source"},
+    {"precision", CHOICE_OPTION(&precision, "double|single"), NULL,
+     "of the sums of weights (default double)"},
+    {NULL},
+};
+
 const struct cli_option source_options[] = {
-    {"source", LIST_OPTION(&source_ids), "ID...", "start from these vertices"},
-    {"sources", REPEATED_OPTION(&source_files), "FILE",
-     "start from those of a file; an id on each line; may be repeated"},
-    {"stop-at", REPEATED_OPTION(&stop_files), "FILE",
-     "reach these vertices, but do not go on from them; may be repeated"},
+    START_ROWS,
     {"max-depth", U32_OPTION(&max_depth, 0, UINT32_MAX), "D", "go at most D edges from a source"},
     {NULL},
 };
@@ -81,6 +105,13 @@ void cli_end_phase(const char *name, double seconds_ago) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   phases[phase_count].name = name;
   phases[phase_count++].end = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec - seconds_ago;
+}
+
+void cli_end_weights_phase(const spate_searcher *searcher) {
+  phases[phase_count].name = "weights";
+  phases[phase_count].end =
+      phases[phase_count - 1].end + spate_searcher_get_info(searcher)->weights_seconds;
+  phase_count++;
 }
 
 __attribute__((constructor)) static void begin_phases(void) {
@@ -150,6 +181,15 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
     CLI_TRY(spate_graph_kind_mask(graph, allow, &query->allow_mask));
   query->allows_none = needs_mask && query->allow_mask == 0;
   return SPATE_OK;
+}
+
+spate_sssp_options cli_distance_options(void) {
+  return (spate_sssp_options){sizeof(spate_sssp_options), max_distance, (spate_precision)precision,
+                              max_distance == 0 && cli_given("max-distance")};
+}
+
+int cli_distance_digits(double distance) {
+  return distance == floor(distance) ? 15 : 7;
 }
 
 static spate_status read_lists(spate_graph *graph, struct text_list files,

@@ -12,6 +12,17 @@ extern const struct cli_option query_options[];
 extern const struct cli_option copy_options[];
 extern const struct cli_option source_options[];
 
+/* For searches by weight: the same without --max-depth; --reverse alone; --max-distance and
+ * --precision. */
+extern const struct cli_option start_options[];
+extern const struct cli_option direction_options[];
+extern const struct cli_option distance_options[];
+
+spate_sssp_options cli_distance_options(void);
+
+/* For a person: all of a whole number, and of others what a weight's precision supports. */
+int cli_distance_digits(double distance);
+
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
 extern const struct cli_option generator_options[];
 
@@ -47,6 +58,9 @@ spate_status cli_require_sources(struct cli *cli, struct asking *asking);
 
 /* Ends a phase of cli_ask that is not its own, `seconds` before now. */
 void cli_end_phase(const char *name, double seconds_ago);
+
+/* The same for the loading of weights, with which the running phase began. */
+void cli_end_weights_phase(const spate_searcher *searcher);
 
 /* The keys `vertices` and `arcs`, and those of the memory. */
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);

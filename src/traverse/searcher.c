@@ -22,6 +22,14 @@ static void drop_workspace(spate_searcher *searcher, struct workspace **link) {
   pool_release(&workspace->pool);
 }
 
+void searcher_drop_workspaces(spate_searcher *searcher) {
+  for (struct workspace **link = &searcher->workspaces; *link;)
+    if ((*link)->last_query == searcher->queries)
+      link = &(*link)->next;
+    else
+      drop_workspace(searcher, link);
+}
+
 static spate_status add_workspace(spate_searcher *searcher, const struct workspace_type *type) {
   struct pool pool = {0};
   struct workspace *workspace;
@@ -45,11 +53,7 @@ spate_status searcher_workspace(spate_searcher *searcher, const struct workspace
   if (!workspace) {
     /* Ranks must go on agreeing on which workspaces there are. */
     TRY(team_agree(searcher->team, SPATE_OK));
-    for (struct workspace **link = &searcher->workspaces; *link;)
-      if ((*link)->last_query == searcher->queries)
-        link = &(*link)->next;
-      else
-        drop_workspace(searcher, link);
+    searcher_drop_workspaces(searcher);
     const struct workspace *older = searcher->workspaces;
     spate_status status = team_agree(searcher->team, add_workspace(searcher, type));
     if (status != SPATE_OK && searcher->workspaces != older)

@@ -63,6 +63,9 @@ struct workspace_type {
 spate_status searcher_workspace(spate_searcher *searcher, const struct workspace_type *type,
                                 void *pointer);
 
+/* Local, after a vote. Frees those that the running query has not asked for. */
+void searcher_drop_workspaces(spate_searcher *searcher);
+
 /* Local. The workspace of this type if the latest query asked for it, or else NULL. */
 void *searcher_latest_workspace(const spate_searcher *searcher, const struct workspace_type *type);
 

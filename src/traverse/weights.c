@@ -46,11 +46,11 @@ spate_status query_weights(spate_searcher *searcher, const struct weighted_view 
     return FAIL(SPATE_ERROR_INPUT, "%s has no weights, so it can only be searched by hops",
                 edges->name);
   *view = &weights->graph.view;
-  weights->load_seconds = 0;
   if (weights->loaded && weights->graph.allow_mask == allow_mask)
     return SPATE_OK;
   /* Ranks must go on agreeing on what is loaded. */
   TRY(team_agree(searcher->team, SPATE_OK));
+  searcher_drop_workspaces(searcher); /* some are sized by the weights */
   unload(searcher);
   double start = clock_seconds();
   uint64_t bytes_before = searcher->device->bytes_in_use;
@@ -61,7 +61,7 @@ spate_status query_weights(spate_searcher *searcher, const struct weighted_view 
   }
   weights->loaded = true;
   weights->bytes = searcher->device->bytes_in_use - bytes_before;
-  weights->load_seconds = clock_seconds() - start;
+  searcher->info.weights_seconds += clock_seconds() - start;
   searcher->info.resident_bytes += weights->bytes;
   return SPATE_OK;
 }

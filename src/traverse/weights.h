@@ -9,7 +9,6 @@ struct resident_weights {
   struct pool pool;
   bool loaded;
   uint64_t bytes;
-  double load_seconds; /* what the latest call below took */
   struct weighted_graph graph;
 };
 

@@ -241,3 +241,14 @@ void check_components(spate_searcher *searcher, const struct plain_graph *graph,
   CHECK_EQUAL(result->components, components);
   CHECK_EQUAL(result->largest, largest);
 }
+
+struct plain_arc *plain_arcs(const struct plain_graph *graph, spate_direction direction,
+                             const spate_query *query, uint32_t *count) {
+  struct adjacency lists = followed_arcs(graph, direction, query);
+  struct plain_arc *arcs = test_array(2 * graph->edges + 1, sizeof *arcs);
+  *count = 0;
+  for (uint32_t from = 0; from < graph->vertices; from++)
+    for (uint32_t arc = lists.heads[from]; arc; arc = lists.next[arc])
+      arcs[(*count)++] = (struct plain_arc){from, lists.ends[arc], graph->weights[(arc - 1) / 2]};
+  return arcs;
+}

@@ -56,6 +56,16 @@ bool *plain_step(const struct plain_graph *graph, spate_direction direction,
                  const spate_query *query);
 spate_vertex *plain_components(const struct plain_graph *graph, const spate_query *query);
 
+struct plain_arc {
+  spate_vertex from;
+  spate_vertex to;
+  float weight;
+};
+
+/* Those that the query may follow. */
+struct plain_arc *plain_arcs(const struct plain_graph *graph, spate_direction direction,
+                             const spate_query *query, uint32_t *count);
+
 /* Whether edge `i` leads from one vertex to the other. */
 bool edge_joins(const struct plain_graph *graph, spate_direction direction, uint32_t i,
                 spate_vertex from, spate_vertex to);

@@ -1,14 +1,12 @@
 /* A shortest path: a search that ends at the target's level, and the chain of lowest parents. */
+#include "src/algorithms/bfs/path.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "kernels/traverse/path.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
-
-static spate_path_result *path_of(spate_searcher *searcher) {
-  return RESULT_STATE(searcher, spate_path_result);
-}
 
 static int compare_u64(const void *a, const void *b) {
   uint64_t left = *(const uint64_t *)a;
@@ -79,7 +77,8 @@ static spate_status describe_steps(spate_searcher *searcher, const stored_index 
                                            source->has_kinds ? found : NULL,
                                            source->has_weights ? weights : NULL,
                                            path_of(searcher)->seconds,
-                                           has_ways ? ways : NULL};
+                                           has_ways ? ways : NULL,
+                                           length};
   return SPATE_OK;
 }
 
@@ -124,8 +123,8 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
     goal->max_depth = 0;
   TRY(tree_grow(&tree, &query->sources));
   TRY(tree_export(&tree));
-  *path_of(searcher) =
-      (spate_path_result){.length = -1, .seconds = tree.traversal->course.totals.seconds};
+  *path_of(searcher) = (spate_path_result){
+      .length = -1, .seconds = tree.traversal->course.totals.seconds, .distance = INFINITY};
   TRY(spread_share(searcher->context, &tree.slab.vertices, tree.slab.depths, end.vertex,
                    &end.step));
   if (query->given.validates)
@@ -133,8 +132,8 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
   return end.step == NO_DEPTH ? SPATE_OK : trace(searcher, &tree.slab, end);
 }
 
-static spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                                  struct table *table) {
+spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                           struct table *table) {
   const spate_path_result *found = path_of(searcher);
   const struct edge_source *edges = &searcher->graph->edges;
   table->is_list = true;

@@ -1,0 +1,4 @@
+#include "kernels/device/cuda/items.cuh"
+#include "kernels/sssp/parents.h"
+
+PARENT_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,190 @@
+/* Rounds of pushes in one cooperative kernel. A block is a worker: its steps need only its own
+ * barrier and shared memory, so a deep graph pays for the grid's once in several hops. */
+#include <cooperative_groups.h>
+
+#include "kernels/device/cuda/runtime.cuh"
+#define PUSH_WORKER
+#include "kernels/sssp/push.h"
+
+enum { THREADS = 1024, NEAR_TASKS = 1024, FAR_TASKS = 1536 };
+
+/* In shared memory. Counts run on past the capacities. Near ones take turns in threes, so that one
+ * barrier a step is enough. */
+struct block_memory {
+  struct task near[2][NEAR_TASKS];
+  struct task far[FAR_TASKS];
+  distance_key samples[PILE_SAMPLES];
+  distance_key horizon;
+  uint32_t near_counts[3];
+  uint32_t far_count;
+  uint32_t far_start;
+};
+
+extern __shared__ __align__(16) struct block_memory shared[];
+
+/* The same in all threads of a block. */
+struct worker {
+  uint32_t turn;
+  uint32_t step;
+  uint32_t room; /* for the near tasks of the next step */
+};
+
+WORKER_FUNCTION void put_off(const struct round *round, struct task task) {
+  uint32_t place = atomicAdd(&shared->far_count, 1);
+  if (place < FAR_TASKS)
+    shared->far[place] = task;
+  else
+    add_to_pile(round->search, round->worker->turn + 1, task);
+}
+
+WORKER_FUNCTION void take_new_task(const struct round *round, struct task task) {
+  const struct worker *worker = round->worker;
+  if (task.key <= round->horizon && worker->room) {
+    uint32_t place = atomicAdd(&shared->near_counts[(worker->step + 1) % 3], 1);
+    if (place < worker->room) {
+      shared->near[~worker->step & 1][place] = task;
+      return;
+    }
+  }
+  put_off(round, task);
+}
+
+/* After a barrier. False if the next pile has overflowed. */
+WORKER_FUNCTION bool flush_far_tasks(const struct round *round) {
+  const struct weighted_search *search = round->search;
+  uint32_t turn = round->worker->turn + 1;
+  uint32_t count = min_u32(shared->far_count, FAR_TASKS);
+  if (threadIdx.x == 0)
+    shared->far_start = count ? atomicAdd(&search->counters->piled[turn % 3], count) : 0;
+  __syncthreads();
+  uint32_t start = shared->far_start;
+  bool fits = start + count <= search->pile_capacity;
+  for (uint32_t i = threadIdx.x; fits && i < count; i += blockDim.x)
+    search->piles[turn & 1][start + i] = shared->far[i];
+  if (threadIdx.x == 0)
+    shared->far_count = 0;
+  __syncthreads();
+  return fits;
+}
+
+WORKER_FUNCTION distance_key find_horizon(const struct task *pile, uint32_t piled, uint32_t rank) {
+  if (rank >= PILE_SAMPLES)
+    return UINT64_MAX;
+  if (threadIdx.x < PILE_SAMPLES)
+    shared->samples[threadIdx.x] = pile[sampled_place(piled, threadIdx.x)].key;
+  __syncthreads();
+  enum { LANES = 4 };
+  if (threadIdx.x < LANES * PILE_SAMPLES) {
+    uint32_t mine = threadIdx.x / LANES;
+    distance_key key = shared->samples[mine];
+    uint32_t before = 0;
+    for (uint32_t other = threadIdx.x % LANES; other < PILE_SAMPLES; other += LANES)
+      before += shared->samples[other] < key + (other < mine);
+    for (int distance = 1; distance < LANES; distance *= 2)
+      before += __shfl_xor_sync(UINT32_MAX, before, distance);
+    if (before == rank && threadIdx.x % LANES == 0)
+      shared->horizon = key;
+  }
+  __syncthreads();
+  return shared->horizon;
+}
+
+/* Expands the near tasks. Gives how many the next step has, and whether any thread said `stop`. */
+template <bool single>
+WORKER_FUNCTION bool take_step(const struct round *round, uint32_t lane_bits, uint32_t *count,
+                               bool stop) {
+  struct worker *worker = round->worker;
+  if (threadIdx.x == 0)
+    shared->near_counts[(worker->step + 2) % 3] = 0;
+  for (uint32_t i = threadIdx.x >> lane_bits; i < *count; i += blockDim.x >> lane_bits)
+    expand_task(round, shared->near[worker->step & 1][i], threadIdx.x & (round->lanes - 1), single);
+  stop = __syncthreads_or(stop);
+  *count = min_u32(shared->near_counts[++worker->step % 3], worker->room);
+  return stop;
+}
+
+template <bool single>
+WORKER_FUNCTION void run_round(const struct push_rounds_args &args, uint32_t turn, uint32_t piled) {
+  const struct weighted_search *search = &args.search;
+  const struct push_pace &pace = args.pace;
+  const struct task *pile = search->piles[turn & 1];
+  uint32_t started = (uint32_t)clock();
+  struct worker worker = {turn, 0, 0};
+  struct round round = {search,
+                        &worker,
+                        0,
+                        distance_bound(search, single),
+                        1U << pace.lane_bits,
+                        pace.look_first != 0};
+  if (threadIdx.x < 3)
+    shared->near_counts[threadIdx.x] = 0;
+  uint32_t next = (uint32_t)((uint64_t)piled * blockIdx.x / gridDim.x);
+  uint32_t end = (uint32_t)((uint64_t)piled * (blockIdx.x + 1) / gridDim.x);
+  struct task task = pile[min_u32(next + threadIdx.x, piled - 1)];
+  round.horizon = find_horizon(pile, piled, horizon_rank(&pace, piled));
+  bool purges = turn % pace.purge_rounds == 0;
+  __syncthreads();
+
+  uint32_t count = 0;
+  while (next < end) {
+    uint32_t taken = min_u32(min_u32(NEAR_TASKS - count, blockDim.x), end - next);
+    if (threadIdx.x < taken && task.key <= round.bound) {
+      if (task.key <= round.horizon)
+        shared->near[worker.step & 1][atomicAdd(&shared->near_counts[worker.step % 3], 1)] = task;
+      else if (!purges || !is_outdated(search, task, single))
+        put_off(&round, task);
+    }
+    next += taken;
+    if (next + threadIdx.x < end)
+      task = pile[next + threadIdx.x];
+    __syncthreads();
+    count = shared->near_counts[worker.step % 3];
+    if (next == end)
+      break;
+    if (count >= NEAR_TASKS / 2)
+      take_step<single>(&round, pace.lane_bits, &count, false);
+    if (!flush_far_tasks(&round))
+      return;
+  }
+
+  uint32_t most_far = shared->far_count + pace.most_growth;
+  bool stop = false;
+  for (uint32_t steps = 1; count; steps++) {
+    worker.room = stop || steps >= pace.steps ? 0 : pace.kept_tasks;
+    stop = take_step<single>(&round, pace.lane_bits, &count,
+                             threadIdx.x == 0 && (shared->far_count > most_far ||
+                                                  (uint32_t)clock() - started > pace.cycles));
+  }
+  flush_far_tasks(&round);
+}
+
+template <bool single>
+static __global__ void __launch_bounds__(THREADS, 1)
+    push_kernel(const __grid_constant__ struct push_rounds_args args) {
+  struct search_counters *counters = args.search.counters;
+  uint32_t turn = counters->turn;
+  if (threadIdx.x == 0)
+    shared->far_count = 0;
+  for (uint32_t rounds = 0; rounds < args.pace.rounds; rounds++, turn++) {
+    uint32_t piled = counters->piled[turn % 3];
+    if (piled == 0 || piled > args.search.pile_capacity)
+      break;
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+      counters->piled[(turn + 2) % 3] = 0;
+    run_round<single>(args, turn, piled);
+    cooperative_groups::this_grid().sync();
+  }
+  if (blockIdx.x == 0 && threadIdx.x == 0)
+    counters->turn = turn;
+}
+
+void cuda_push_rounds(struct device *device, const struct push_rounds_args *args,
+                      uint64_t workers) {
+  const void *kernel =
+      args->search.single ? (const void *)push_kernel<true> : (const void *)push_kernel<false>;
+  void *arguments[] = {(void *)args};
+  (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             sizeof(struct block_memory));
+  (void)cudaLaunchCooperativeKernel(kernel, (unsigned)workers, args->pace.threads, arguments,
+                                    sizeof(struct block_memory), stream_of(device));
+}

@@ -1,0 +1,191 @@
+/* From final distances to nearest sources and parents. An arc is *tight* if its start's distance
+ * plus its weight is its end's distance, and *flat* if it is tight and the two are equal. */
+#ifndef KERNELS_SSSP_PARENTS_H
+#define KERNELS_SSSP_PARENTS_H
+
+#include "kernels/sssp/sweep.h"
+
+/* A parent's id, below the place of its arc in the row, so that the least is the row's first. A
+ * source has its own id. */
+typedef uint64_t parent_arc;
+#define NO_PARENT UINT64_MAX
+
+struct weighted_tree {
+  parent_arc *parents;   /* by local index */
+  stored_index *nearest; /* optional, by id */
+  uint32_t *orphans;     /* a bitset by id of the vertices that still wait for a parent */
+};
+
+struct forget_nearest_args {
+  struct weighted_search search;
+  struct some_ids ids;
+  stored_index *nearest;
+};
+
+PORTABLE void forget_nearest_at(const struct forget_nearest_args *args, uint64_t i) {
+  args->nearest[id_at(&args->search, &args->ids, i)] = NO_VERTEX;
+}
+
+/* Per source. With a list, makes each its own nearest source; without, its own parent. */
+struct root_sources_args {
+  struct layout layout;
+  struct weighted_sources sources;
+  struct weighted_tree tree;
+  struct own_list changed;
+};
+
+PORTABLE void root_sources_at(const struct root_sources_args *args, uint64_t i) {
+  bit_id id = source_id(&args->sources, i);
+  if (id == NO_VERTEX || owner_of(&args->layout, id) != args->layout.rank)
+    return;
+  if (args->changed.ids) {
+    args->tree.nearest[id] = source_vertex(&args->sources, i);
+    list_once(&args->changed, id);
+  } else {
+    args->tree.parents[own_local(&args->layout, id)] = id;
+  }
+}
+
+enum tie_news { NEW_SOURCES, NEW_ORPHANS, NEW_PARENTS };
+
+/* Per place of all slots. */
+struct take_ties_args {
+  struct weighted_tree tree;
+  enum tie_news news;
+  const struct task *slots;
+};
+
+PORTABLE void take_ties_at(const struct take_ties_args *args, uint64_t i) {
+  struct task item = args->slots[i];
+  if (item.id == NO_VERTEX)
+    return;
+  if (args->news == NEW_SOURCES)
+    args->tree.nearest[item.id] = (stored_index)item.key;
+  else if (args->news == NEW_ORPHANS)
+    atomic_or_u32(&args->tree.orphans[item.id >> 5], bit_of(item.id));
+  else
+    unlist(args->tree.orphans, item.id);
+}
+
+/* Over the vertices with news. Hands their sources on along tight arcs, or else looks for orphans
+ * along flat ones, and lists those ends. */
+struct follow_ties_args {
+  struct sweep sweep;
+  struct weighted_tree tree;
+  enum tie_news news;
+  struct own_list woken;
+};
+
+SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id, uint32_t lane,
+                                 bool single) {
+  const struct weighted_search *search = &args->sweep.search;
+  if (is_in(search->muted, id))
+    return false;
+  distance_key distance = distance_of(search, id, single);
+  distance_key bound = args->news == NEW_SOURCES ? distance_bound(search, single) : distance;
+  struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
+  for (; row.at < row.end; row.at += row.step) {
+    struct weighted_arc arc = row.arcs[row.at];
+    distance_key offer = key_plus(distance, arc.weight, single);
+    if (offer > bound)
+      return false;
+    /* News comes in pieces, so the bit of one that was just adopted may still be set. */
+    if (args->news == NEW_PARENTS &&
+        (!bitset_has(args->tree.orphans, arc.id) ||
+         args->tree.parents[own_local(&search->graph.layout, arc.id)] != NO_PARENT))
+      continue;
+    if (offer != distance_of(search, arc.id, single))
+      continue;
+    stored_index source = args->news == NEW_SOURCES ? args->tree.nearest[id] : 0;
+    if (args->news == NEW_PARENTS || source < lower_item(args->tree.nearest, arc.id, source, true))
+      list_once(&args->woken, arc.id);
+  }
+  return row.goes_on;
+}
+
+PORTABLE void follow_ties_at(const struct follow_ties_args *args, uint64_t item) {
+  SWEEP_OF(follow_ties, args, item)
+}
+
+/* Over own ids: the first tight arc from a vertex with the same source. It must not be flat, or if
+ * `adopts` it must be flat and start at no orphan. */
+struct choose_parents_args {
+  struct sweep sweep;
+  struct weighted_tree tree;
+  bool adopts;
+};
+
+SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_id id,
+                                    uint32_t lane, bool single) {
+  const struct weighted_search *search = &args->sweep.search;
+  const struct weighted_tree *tree = &args->tree;
+  local_index local = own_local(&search->graph.layout, id);
+  distance_key distance = distance_of(search, id, single);
+  struct stretch row = stretch_of(&args->sweep, &search->graph.by_destination, local, lane);
+  if (row.step > 1 && tree->parents[local] >> 32 < args->sweep.from)
+    return false;
+  parent_arc found = NO_PARENT;
+  bool may_find = distance <= distance_bound(search, single);
+  enum { AT_ONCE = 2 };
+  for (; may_find && row.at < row.end; row.at += (uint64_t)AT_ONCE * row.step) {
+    struct weighted_arc arcs[AT_ONCE];
+    distance_key starts[AT_ONCE];
+    for (uint32_t k = 0; k < AT_ONCE; k++)
+      arcs[k] = row.arcs[min_u64(row.at + (uint64_t)k * row.step, row.end - 1)];
+    for (uint32_t k = 0; k < AT_ONCE; k++)
+      starts[k] = distance_of(search, arcs[k].id, single);
+    for (uint32_t k = 0; k < AT_ONCE; k++) {
+      bit_id start = arcs[k].id;
+      if (key_plus(starts[k], arcs[k].weight, single) == distance &&
+          (args->adopts ? starts[k] == distance && !bitset_has(tree->orphans, start)
+                        : starts[k] < distance) &&
+          !is_in(search->muted, start) &&
+          (!tree->nearest || tree->nearest[start] == tree->nearest[id]))
+        found = min_u64(found, min_u64(row.at + (uint64_t)k * row.step, row.end - 1) << 32 | start);
+    }
+    distance_key least = key_plus(args->adopts ? distance : 0, arcs[AT_ONCE - 1].weight, single);
+    may_find = found == NO_PARENT && least <= distance &&
+               (row.step == 1 || atomic_read_u64(&tree->parents[local]) >> 32 > row.at);
+  }
+  if (row.step == 1)
+    tree->parents[local] = found;
+  else if (found != NO_PARENT)
+    atomic_lower_u64(&tree->parents[local], found);
+  return may_find && row.goes_on;
+}
+
+PORTABLE void choose_parents_at(const struct choose_parents_args *args, uint64_t item) {
+  SWEEP_OF(choose_parents, args, item)
+}
+
+/* Per own id: lists the reached vertices that have no parent, or if `adopted` those that have. */
+struct list_by_parent_args {
+  struct weighted_search search;
+  struct some_ids ids;
+  const parent_arc *parents;
+  bool adopted;
+  struct own_list list;
+};
+
+PORTABLE void list_by_parent_at(const struct list_by_parent_args *args, uint64_t i) {
+  const struct weighted_search *search = &args->search;
+  bit_id id = id_at(search, &args->ids, i);
+  if (id == NO_VERTEX)
+    return;
+  if (args->adopted)
+    unlist(args->list.listed, id);
+  if ((args->parents[own_local(&search->graph.layout, id)] != NO_PARENT) == args->adopted &&
+      distance_of(search, id, search->single) <= distance_bound(search, search->single))
+    args->list.ids[atomic_add_u32(args->list.count, 1)] = id;
+}
+
+#define PARENT_OPERATIONS(X)                                                                       \
+  X(forget_nearest)                                                                                \
+  X(root_sources)                                                                                  \
+  X(take_ties)                                                                                     \
+  X(follow_ties)                                                                                   \
+  X(choose_parents)                                                                                \
+  X(list_by_parent)
+PARENT_OPERATIONS(DECLARE_OPERATION)
+
+#endif

@@ -1,0 +1,128 @@
+/* The search without a pile: every vertex looks for a better distance among its lightest arcs. */
+#ifndef KERNELS_SSSP_PULL_H
+#define KERNELS_SSSP_PULL_H
+
+#include "kernels/sssp/sweep.h"
+
+/* Per sample: the distance at the start of a random arc. */
+struct sample_arcs_args {
+  struct weighted_search search;
+  distance_key *samples;
+};
+
+PORTABLE void sample_arcs_at(const struct sample_arcs_args *args, uint64_t i) {
+  const struct weighted_view *graph = &args->search.graph;
+  bit_id id = graph->by_destination.arcs[random_u64(0, i) % graph->arcs].id;
+  args->samples[i] = distance_of(&args->search, id, args->search.single);
+}
+
+/* One item. Empties the pile, or leaves it as lost so that nothing is added. */
+struct start_pull_args {
+  struct weighted_search search;
+  bool piles_changes;
+  distance_key least_changed;
+};
+
+PORTABLE void start_pull_at(const struct start_pull_args *args, uint64_t item) {
+  struct search_counters *counters = args->search.counters + item;
+  counters->piled[counters->turn % 3] = args->piles_changes ? 0 : args->search.pile_capacity + 1;
+  counters->floor = counters->least_changed;
+  counters->least_changed = args->least_changed;
+}
+
+SPECIALISED void offer_distance(const struct weighted_search *search, bit_id id, distance_key offer,
+                                bool single) {
+  distance_key before = lower_item(search->distances, id, offer, single);
+  if (offer >= before)
+    return;
+  note_nearer(search, id, before, single);
+  note_pending(search, id, offer);
+}
+
+/* Over all ids: relaxes all arcs of the vertices nearer than `floor`. */
+struct push_nearest_args {
+  struct sweep sweep;
+  distance_key floor;
+};
+
+SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id id, uint32_t lane,
+                                  bool single) {
+  const struct weighted_search *search = &args->sweep.search;
+  distance_key distance = distance_of(search, id, single);
+  if (distance >= args->floor || is_in(search->muted, id))
+    return false;
+  distance_key bound = distance_bound(search, single);
+  struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
+  for (; row.at < row.end; row.at += row.step) {
+    struct weighted_arc arc = row.arcs[row.at];
+    distance_key offer = key_plus(distance, arc.weight, single);
+    if (offer > bound)
+      return false;
+    if (offer < distance_of(search, arc.id, single) && !is_in(search->avoided, arc.id))
+      offer_distance(search, arc.id, offer, single);
+  }
+  return row.goes_on;
+}
+
+PORTABLE void push_nearest_at(const struct push_nearest_args *args, uint64_t item) {
+  SWEEP_OF(push_nearest, args, item)
+}
+
+/* Loads of this many arcs are in flight together. */
+enum { ARCS_AT_ONCE = 4 };
+
+/* Over own ids. */
+struct pull_distances_args {
+  struct sweep sweep;
+  const distance_key *floor;
+};
+
+SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_id id,
+                                    uint32_t lane, bool single) {
+  const struct weighted_search *search = &args->sweep.search;
+  distance_key floor = *args->floor;
+  distance_key before = distance_of(search, id, single);
+  if (before <= floor || is_in(search->avoided, id))
+    return false;
+  struct stretch row = stretch_of(&args->sweep, &search->graph.by_destination,
+                                  own_local(&search->graph.layout, id), lane);
+  distance_key to_beat = min_u64(before, distance_bound(search, single) + 1);
+  distance_key best = to_beat;
+  bool may_gain = true;
+  for (; may_gain && row.at < row.end; row.at += (uint64_t)ARCS_AT_ONCE * row.step) {
+    struct weighted_arc arcs[ARCS_AT_ONCE];
+    distance_key starts[ARCS_AT_ONCE];
+    for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
+      arcs[k] = row.arcs[min_u64(row.at + (uint64_t)k * row.step, row.end - 1)];
+    for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
+      starts[k] = key_plus(floor, arcs[k].weight, single) < best
+                      ? distance_of(search, arcs[k].id, single)
+                      : unreached_key(single);
+    for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
+      distance_key offer = key_plus(starts[k], arcs[k].weight, single);
+      if (offer < best && !is_in(search->muted, arcs[k].id))
+        best = offer;
+    }
+    may_gain = key_plus(floor, arcs[ARCS_AT_ONCE - 1].weight, single) < best;
+  }
+  if (best < to_beat && row.step > 1) {
+    offer_distance(search, id, best, single);
+  } else if (best < to_beat) {
+    set_distance(search, id, best, single);
+    note_nearer(search, id, before, single);
+    note_pending(search, id, best);
+  }
+  return may_gain && row.goes_on;
+}
+
+PORTABLE void pull_distances_at(const struct pull_distances_args *args,
+                                uint64_t item){SWEEP_OF(pull_distances, args, item)}
+
+#define WEIGHTED_PULL_OPERATIONS(X)                                                                \
+  X(sample_arcs)                                                                                   \
+  X(start_pull)                                                                                    \
+  X(push_nearest)                                                                                  \
+  X(pull_distances)
+WEIGHTED_PULL_OPERATIONS(DECLARE_OPERATION)
+
+#endif

@@ -1,0 +1,54 @@
+/* Work on whole rows that may stop early, and may not.
+ *
+ * On a GPU it runs in tiers. A thread takes the start of each row, and lists the row if that was
+ * not enough. The next tier shares the next stretch of each listed row among more lanes. Lanes know
+ * nothing of each other, so the processor runs the same code, in one tier. */
+#ifndef KERNELS_SSSP_SWEEP_H
+#define KERNELS_SSSP_SWEEP_H
+
+#include "kernels/sssp/search.h"
+
+struct sweep {
+  struct weighted_search search;
+  struct some_ids ids;
+  const uint32_t *listed; /* how many; NULL in the first tier, which has an item for each */
+  uint32_t lanes;
+  uint32_t teams; /* of lanes */
+  uint32_t from;  /* the stretch, whose length is a multiple of the lanes */
+  uint32_t to;
+  bit_id *longer;
+  uint32_t *longer_count;
+};
+
+/* One lane's arcs of a row. */
+struct stretch {
+  const struct weighted_arc *arcs; /* the row's */
+  uint64_t at;
+  uint64_t end;
+  uint32_t step;
+  bool goes_on; /* this lane has the stretch's last arc, and the row has more */
+};
+
+PORTABLE struct stretch stretch_of(const struct sweep *sweep, const struct weighted_rows *rows,
+                                   uint32_t number, uint32_t lane) {
+  struct arc_range row = rows_at(&rows->bounds, number);
+  struct stretch stretch = {rows->arcs + row.begin, (uint64_t)sweep->from + lane,
+                            min_u32(row.length, sweep->to), sweep->lanes,
+                            row.length > sweep->to && lane == sweep->lanes - 1};
+  return stretch;
+}
+
+/* Defines NAME_at from `bool NAME_row(args, id, lane, single)`, which says whether to go on. */
+#define SWEEP_OF(name, args, item)                                                                 \
+  const struct sweep *sweep = &(args)->sweep;                                                      \
+  uint64_t count = sweep->listed ? *sweep->listed : (item) + 1;                                    \
+  uint32_t lane = sweep->listed ? (uint32_t)(item) % sweep->lanes : 0;                             \
+  for (uint64_t i = sweep->listed ? (uint32_t)(item) / sweep->lanes : (item); i < count;           \
+       i += sweep->teams) {                                                                        \
+    bit_id id = id_at(&sweep->search, &sweep->ids, i);                                             \
+    if (id != NO_VERTEX && (sweep->search.single ? name##_row(args, id, lane, true)                \
+                                                 : name##_row(args, id, lane, false)))             \
+      sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;                                  \
+  }
+
+#endif

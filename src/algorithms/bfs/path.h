@@ -1,0 +1,15 @@
+/* A path as a searcher's result, however it was found. */
+#ifndef SRC_ALGORITHMS_BFS_PATH_H
+#define SRC_ALGORITHMS_BFS_PATH_H
+
+#include "src/traverse/searcher.h"
+
+static inline spate_path_result *path_of(spate_searcher *searcher) {
+  return RESULT_STATE(searcher, spate_path_result);
+}
+
+/* A result_tabulator. */
+spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                           struct table *table);
+
+#endif

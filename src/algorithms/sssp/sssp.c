@@ -1,0 +1,145 @@
+/* Distances by weight from a set of sources: the call, its totals and its table. */
+#include "src/algorithms/sssp/sssp.h"
+
+#include <float.h>
+
+#include "base/clock.h"
+
+struct sssp_state {
+  spate_sssp_result totals;
+  struct sssp *sssp;
+};
+
+struct sssp *latest_sssp(spate_searcher *searcher) {
+  return RESULT_STATE(searcher, struct sssp_state)->sssp;
+}
+
+spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
+                             const spate_sssp_options *given, struct sssp **sssp) {
+  spate_sssp_options options = {0};
+  spate_status adopted = options_adopt(&options, sizeof options, given);
+  team_expect_same(searcher->team, "query",
+                   HASH_OF(hash_of_real(options.max_distance), options.precision,
+                           options.zero_distance_only, options.nearest));
+  TRY(adopted);
+  TRY(query_take(searcher, call, query));
+  TRY(check_has_sources(searcher));
+  return sssp_prepare(searcher, &options, sssp);
+}
+
+static spate_status check_no_sum_overflows(const struct sssp *sssp, double farthest) {
+  const spate_searcher *searcher = sssp->searcher;
+  float heaviest = float_of_bits((uint32_t)searcher->weights.graph.survey.heaviest);
+  if (sssp->search.single && isinf((float)farthest + heaviest))
+    return FAIL(SPATE_ERROR_INPUT, "the weights of %s are too large to add up in single precision",
+                searcher->graph->edges.name);
+  return SPATE_OK;
+}
+
+spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals) {
+  struct team *team = sssp->searcher->team;
+  struct total_distances_args args = {sssp->search};
+  args.ids = touched_ids(sssp, true, &args.count);
+  uint64_t runs = divide_up(args.count, ENTRIES_PER_RUN);
+  TWIN(sssp->device, total_distances)(sssp->device, &args, runs);
+  TRY(read_counters(sssp));
+  distance_key farthest = sssp->counters->farthest;
+  TRY(team_max(team, &farthest));
+  totals->max_distance = key_value(farthest, sssp->search.single);
+  TRY(check_no_sum_overflows(sssp, totals->max_distance));
+
+  int exponent;
+  (void)frexp(totals->max_distance, &exponent);
+  args.per_unit = ldexp(1, 63 - exponent);
+  args.totals = sssp->totals;
+  uint64_t slots[TOTALS][TOTAL_SLOTS];
+  uint64_t sums[TOTALS] = {0};
+  device_fill(sssp->device, sssp->totals, 0, sizeof slots);
+  TWIN(sssp->device, total_distances)(sssp->device, &args, runs);
+  TRY(device_download(sssp->device, slots, sssp->totals, sizeof slots));
+  for (int total = 0; total < TOTALS; total++)
+    for (int slot = 0; slot < TOTAL_SLOTS; slot++)
+      sums[total] += slots[total][slot];
+  TRY(team_reduce(team, sums, TOTALS, MPI_UINT64_T, MPI_SUM));
+  totals->reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
+  totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / args.per_unit;
+  totals->exchanged_bytes = sssp->exchanged_bytes;
+  totals->seconds = searcher_seconds(sssp->searcher);
+  return SPATE_OK;
+}
+
+static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  struct distance_slab *slab = workspace;
+  slab->vertices = searcher->sharded.numbering.by_stored;
+  TRY(device_allocate(searcher->device, pool, (void *)&slab->distances, slab->vertices.count,
+                      sizeof(double), false, "distances"));
+  TRY(DEVICE_ARRAY(searcher->device, pool, slab->parents, slab->vertices.count));
+  return DEVICE_ARRAY(searcher->device, pool, slab->nearest, slab->vertices.count);
+}
+
+static const struct workspace_type slab_workspace = {sizeof(struct distance_slab), equip_slab};
+
+spate_status sssp_export(struct sssp *sssp) {
+  SCOPED_POOL(scratch);
+  if (sssp->exported)
+    return SPATE_OK;
+  spate_searcher *searcher = sssp->searcher;
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  struct distance_slab *slab;
+  TRY(searcher_workspace(searcher, &slab_workspace, (void *)&slab));
+  sssp->slab = *slab;
+  slab = &sssp->slab;
+  slab->single = sssp->search.single;
+  slab->nearest = sssp->tree.nearest ? slab->nearest : NULL;
+  uint64_t count = slab->vertices.count;
+  FOR_EACH(sssp->device, fill_slab, count, sssp->search, *slab, numbering->id_of,
+           sssp->tree.nearest);
+  struct router router = router_for(searcher->context, &scratch, numbering->vertices);
+  struct words parents = plain_words(slab->parents);
+  TRY(spread_fetch(&router, &numbering->by_id, (struct parcel){count, parents, {parents}},
+                   TABLES(words_of(sssp->tree.parents, 2, 0))));
+  TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, count,
+                     slab->parents));
+  FOR_EACH(sssp->device, fill_isolated, searcher->query.sources.count, *slab, sssp->sources);
+  TRY(team_agree(searcher->team, device_wait(sssp->device)));
+  sssp->exported = true;
+  return SPATE_OK;
+}
+
+static spate_status search_from_set(spate_searcher *searcher, const spate_query *query,
+                                    const spate_sssp_options *options) {
+  struct sssp_state *state = RESULT_STATE(searcher, struct sssp_state);
+  struct sssp *sssp;
+  TRY(sssp_take_query(searcher, "sssp", query, options, &sssp));
+  state->sssp = sssp;
+  TRY(sssp_run(sssp, &searcher->query.sources, NO_VERTEX));
+  TRY(sssp_total(sssp, &state->totals));
+  if (!searcher->query.given.validates)
+    return SPATE_OK;
+  double start = clock_seconds();
+  TRY(sssp_export(sssp));
+  TRY(sssp_validate(searcher, &sssp->slab, key_value(sssp->search.limit, sssp->search.single)));
+  state->totals.validation_seconds = clock_seconds() - start;
+  return SPATE_OK;
+}
+
+static spate_status tabulate_distances(spate_searcher *searcher,
+                                       struct column columns[MOST_COLUMNS], struct table *table) {
+  (void)table;
+  struct sssp *sssp = latest_sssp(searcher);
+  const struct distance_slab *slab = &sssp->slab;
+  TRY(sssp_export(sssp));
+  columns[0] = (struct column){"distance", slab->single ? COLUMN_FLOATS : COLUMN_DOUBLES,
+                               slab->distances, searcher->device};
+  columns[1] = (struct column){"parent", COLUMN_VERTICES, slab->parents, searcher->device};
+  if (slab->nearest)
+    columns[2] = (struct column){"source", COLUMN_VERTICES, slab->nearest, searcher->device};
+  return SPATE_OK;
+}
+
+spate_status spate_sssp(spate_searcher *searcher, const spate_query *query,
+                        const spate_sssp_options *options, const spate_sssp_result **result) {
+  ENTER_CONTEXT(searcher->context);
+  *result = &RESULT_STATE(searcher, struct sssp_state)->totals;
+  return result_finish(searcher, search_from_set(searcher, query, options), tabulate_distances);
+}

@@ -1,0 +1,97 @@
+/* What the parts of a search by weight share. */
+#ifndef SRC_ALGORITHMS_SSSP_SSSP_H
+#define SRC_ALGORITHMS_SSSP_SSSP_H
+
+#include "kernels/sssp/push.h"
+#include "kernels/sssp/result.h"
+#include "spate/sssp.h"
+#include "src/traverse/searcher.h"
+
+/* A searcher's workspace for one precision, and its latest search. */
+struct sssp {
+  spate_searcher *searcher;
+  struct device *device;
+  struct weighted_search search;
+  struct weighted_tree tree;
+  struct push_pace pace;
+  uint32_t pull_again_tasks; /* after a pull that changed more, another is cheaper than pushes */
+  uint32_t tier_ends[2];
+  bit_id *touched;
+  bit_id *long_rows[2];
+  struct own_list lists[2];
+  struct task *slots; /* one for each rank */
+  uint32_t slot_capacity;
+  distance_key *samples;
+  uint64_t *totals;
+  struct search_counters *counters; /* a copy, in staging memory */
+
+  struct weighted_sources sources;
+  bool is_listed; /* `touched` has all the ids that have a distance */
+  uint32_t touched_count;
+  uint64_t exchanged_bytes;
+  bool exported;
+  struct distance_slab slab;
+};
+
+/* workspace.c */
+
+/* The device memory of a search on a rank with these `arcs`, beside weighted_graph_bytes. That of
+ * the nearest sources, which is 4 bytes for each id, and of the result's table are left out. */
+uint64_t sssp_workspace_bytes(const struct layout *layout, uint64_t arcs, bool single, bool on_gpu);
+
+/* Collective, after query_take. Checks the options, and loads the weights and the workspace. */
+spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *options,
+                          struct sssp **sssp);
+
+/* search.c */
+
+/* Collective. Finds the distances and then the tree, between the searcher's marks. With a target,
+ * it leaves out the vertices that are farther. */
+spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
+
+/* Local. Waits, and fills `sssp->counters`. */
+spate_status read_counters(struct sssp *sssp);
+
+/* Local. The ids that may have a distance: all of them, or this rank's. */
+struct some_ids touched_ids(const struct sssp *sssp, bool own, uint64_t *count);
+
+/* Local. for (struct tiers t = first_tier(...); t.items; next_tier(sssp, &t)) runs an operation
+ * on `t.sweep`, for `t.items`. */
+struct tiers {
+  struct sweep sweep;
+  uint64_t items;
+  uint32_t tier;
+};
+struct tiers first_tier(const struct sssp *sssp, struct some_ids ids, uint64_t count);
+void next_tier(const struct sssp *sssp, struct tiers *tiers);
+
+#define SWEEP(sssp, name, ids, count, ...)                                                         \
+  for (struct tiers tiers_ = first_tier(sssp, ids, count); tiers_.items; next_tier(sssp, &tiers_)) \
+  FOR_EACH((sssp)->device, name, tiers_.items, tiers_.sweep, __VA_ARGS__)
+
+/* Is given all ranks' slots, with that many places in all. */
+typedef void (*news_receiver)(struct sssp *sssp, uint64_t places, const void *user);
+
+/* Collective, after read_counters. Empties list `which` on every rank, and brings its ids to all,
+ * in bounded pieces, with their distances or else their `labels`. `*most` gets the longest list's
+ * length, and `*busy` whether it was set on any rank. */
+spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, news_receiver receive,
+                        const void *user, bool *busy);
+
+/* parents.c. Collective. */
+spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);
+
+/* sssp.c. Collective. The second fills the slab, once for each search. */
+spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
+                             const spate_sssp_options *options, struct sssp **sssp);
+spate_status sssp_export(struct sssp *sssp);
+spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals);
+
+/* Local. The search of the latest result, which is that of spate_sssp. */
+struct sssp *latest_sssp(spate_searcher *searcher);
+
+/* validate.c. Collective. Checks a slab against the input's edges, as far as this distance. */
+spate_status sssp_validate(spate_searcher *searcher, const struct distance_slab *slab,
+                           double limit);
+
+#endif

@@ -1,0 +1,29 @@
+/* Graph500-style timing of searches by weight from seeded roots, each of them validated. */
+#ifndef SRC_BENCH_SSSP_H
+#define SRC_BENCH_SSSP_H
+
+#include "kernels/build/edges.h"
+#include "spate.h"
+
+/* Local. From now on the graph's edges have these weights. WEIGHTS_OF_INPUT keeps any that they
+ * have, and else draws uniform ones. Gives the law that holds. */
+enum weight_law bench_draw_weights(spate_graph *graph, struct drawn_weights drawn);
+
+/* Times are those of the slowest rank. */
+struct weighted_timing {
+  spate_sssp_result result;
+  uint64_t edges; /* that leave a reached vertex, with repeats; an undirected one counts once */
+};
+
+struct sssp_bench {
+  spate_query query; /* without sources */
+  uint64_t seed;
+  uint32_t count; /* made smaller if few vertices have an edge */
+  spate_vertex *roots;
+  struct weighted_timing *timings[2]; /* by spate_precision; NULL to leave one out */
+};
+
+/* Collective. The arrays are the caller's, with room for `count`. */
+spate_status bench_sssp(spate_searcher *searcher, struct sssp_bench *bench);
+
+#endif

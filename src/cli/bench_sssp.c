@@ -1,0 +1,109 @@
+#include <inttypes.h>
+
+#include "src/bench/sssp.h"
+#include "src/bench/statistics.h"
+#include "src/cli/query.h"
+
+static struct sssp_bench bench = {.count = 64};
+static int law;
+static int precision;
+
+/* In the order of enum weight_law. */
+static const char *const LAWS[] = {"input",        "uniform", "equal",
+                                   "heavy-tailed", "tiny",    "twelve-orders"};
+
+static const struct cli_option options[] = {
+    {"roots", U32_OPTION(&bench.count, 1, 1 << 16), "N", "time this many roots (default 64)"},
+    {"precision", CHOICE_OPTION(&precision, "double|single"), NULL,
+     "time only this one (default: single, and double beside it)"},
+    {"draw-weights", CHOICE_OPTION(&law, "input|uniform|equal|heavy-tailed|tiny|twelve-orders"),
+     NULL, "give each edge a seeded weight of this law (default: the input's, or else uniform)"},
+    {OPTION_GROUP_ROW("Generating the graph", generator_options)},
+    {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Direction", direction_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+static spate_status prepare(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  bench.query = asking->query;
+  bench.seed = cli_seed();
+  law = (int)bench_draw_weights(asking->graph,
+                                (struct drawn_weights){(enum weight_law)law, bench.seed});
+  CLI_TRY(CLI_ARRAY(bench.roots, bench.count));
+  for (int each = 0; each < 2; each++)
+    if (each == precision || !cli_given("precision"))
+      CLI_TRY(CLI_ARRAY(bench.timings[each], bench.count));
+  return SPATE_OK;
+}
+
+static spate_status report_times(json_t *report, int which) {
+  const struct weighted_timing *timings = bench.timings[which];
+  const char *name = which == SPATE_PRECISION_SINGLE ? "single" : "double";
+  double *ms;
+  double ms_per_edge = 0;
+  CLI_TRY(CLI_ARRAY(ms, bench.count));
+  for (uint32_t i = 0; i < bench.count; i++) {
+    ms[i] = 1e3 * timings[i].result.seconds;
+    ms_per_edge += ms[i] / (double)timings[i].edges / bench.count;
+  }
+  struct statistics times = statistics_of(ms, bench.count);
+  report_text(report, "precision", name);
+  report_real(report, "median_ms", times.quartiles[2]);
+  report_real(report, "min_ms", times.quartiles[0]);
+  report_real(report, "max_ms", times.quartiles[4]);
+  report_real(report, "harmonic_mean_gteps", 1e-6 / ms_per_edge);
+  cli_print("%s precision: median %.3f ms, from %.3f to %.3f; %.3g billion edges a second\n", name,
+            times.quartiles[2], times.quartiles[0], times.quartiles[4], 1e-6 / ms_per_edge);
+  return SPATE_OK;
+}
+
+static spate_status report_roots(struct cli *cli, spate_graph *graph,
+                                 const struct weighted_timing *timings) {
+  const char **ids;
+  CLI_TRY(cli_vertex_ids(cli, graph, bench.roots, bench.count, &ids));
+  json_t *roots = report_array(cli->report, "roots");
+  for (uint32_t i = 0; i < bench.count; i++) {
+    json_t *entry = report_object(roots, NULL);
+    json_object_set_new(entry, "root", cli_json_id(graph, ids[i]));
+    report_count(entry, "reached", timings[i].result.reached);
+    report_count(entry, "edges", timings[i].edges);
+    report_real(entry, "distance_sum", timings[i].result.distance_sum);
+    report_count(entry, "exchanged_bytes", timings[i].result.exchanged_bytes);
+    report_real(entry, "ms", 1e3 * timings[i].result.seconds);
+  }
+  return SPATE_OK;
+}
+
+static spate_status ask(struct cli *cli, struct asking *asking) {
+  CLI_TRY(bench_sssp(asking->searcher, &bench));
+  cli_end_phase("runs", 0);
+  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
+  cli_report_searcher(cli, info);
+  report_text(cli->report, "weights", LAWS[law]);
+  report_real(cli->report, "weights_seconds", info->weights_seconds);
+  report_flag(cli->report, "validated", true);
+  cli_print("%" PRIu64 " vertices and %" PRIu64
+            " arcs, with %s weights (%s; ranks: %d, exchange: %s)\n"
+            "the searches from all %u roots are validated\n",
+            info->vertices, info->arcs, LAWS[law], cli->info->device_name, cli->info->ranks,
+            cli->info->exchange_name, bench.count);
+  int first = cli_given("precision") ? precision : SPATE_PRECISION_SINGLE;
+  CLI_TRY(report_times(cli->report, first));
+  if (!cli_given("precision"))
+    CLI_TRY(report_times(report_object(cli->report, "double"), SPATE_PRECISION_DOUBLE));
+  return report_roots(cli, asking->graph, bench.timings[first]);
+}
+
+static spate_status run(struct cli *cli) {
+  return cli_ask(cli, prepare, ask);
+}
+
+COMMAND(.name = "bench sssp", .usage = "GRAPH|KIND:S|KIND:n=N",
+        .summary = "Time and validate searches by weight from seeded roots",
+        .details = "A search is timed from its source being known until distances and parents are "
+                   "complete in device memory, reset included. Drawn weights are equal both ways; "
+                   "uniform ones lie in [0, 1), as Graph500's do.",
+        .example = "spate bench sssp kron:24\nspate bench sssp road.h5 --precision double",
+        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
