@@ -84,4 +84,10 @@ static inline float weight_of(double value) {
   return value != 0 && fabs(value) < FLT_MIN ? (float)copysign(FLT_MIN, value) : (float)value;
 }
 
+/* Whoever writes such a weight may expect exact sums. */
+static inline bool is_rounded_whole(double value) {
+  return fabs(value) > 0x1p24 && fabs(value) < 0x1p64 && (float)value != value &&
+         value == floor(value);
+}
+
 #endif

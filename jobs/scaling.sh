@@ -7,6 +7,7 @@
 # A strong sweep searches GRAPH every time. A weak one needs a generated graph, such as kron:24,
 # and doubles it with the ranks. The options, such as --exchange peer, go to `spate bench bfs`. Each
 # run adds a JSON record to RESULTS/strong.jsonl or weak.jsonl, and the plot goes beside it.
+#   KERNEL        sssp to time searches by weight instead; their files start with sssp-
 #   MIN_RANKS     default 1; more for a graph that one rank cannot hold
 #   MAX_RANKS     default the job's tasks; outside Slurm, the GPUs, or else the processors
 #   SPATE         the program; default build/spate if it is there, else the one on the PATH
@@ -30,6 +31,10 @@ sweep=$1 graph=$2 results=$3
 shift 3
 [[ $sweep == strong || $graph =~ ^(kron|uniform|grid):[1-9][0-9]*$ ]] ||
   refuse "a weak sweep needs kron:S, uniform:S or grid:S, not '$graph'"
+kernel=${KERNEL:-bfs}
+[[ $kernel =~ ^(bfs|sssp)$ ]] || refuse "KERNEL is bfs or sssp, not '$kernel'"
+records=$results/$sweep.jsonl
+[[ $kernel == bfs ]] || records=$results/$kernel-$sweep.jsonl
 spate=${SPATE:-$(PATH=build:$(dirname "$0")/../build:$PATH command -v spate)} ||
   refuse "spate was not found; build it, or set SPATE"
 mkdir -p "$results"
@@ -65,10 +70,10 @@ run() {
     packing=(--nodes $(((ranks + per_node - 1) / per_node)))
   fi
   echo "$sweep scaling: $graph on $ranks of $most ranks"
-  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench bfs "$graph" --json "$@" </dev/null |
+  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench "$kernel" "$graph" --json "$@" </dev/null |
     sed -n '/^{/p') # a launcher may have its own say
   [[ -n $record ]] || refuse "the run on $ranks ranks printed no report"
-  echo "{\"record_version\": 1, \"sweep\": \"$sweep\", ${record#\{}" >>"$results/$sweep.jsonl"
+  echo "{\"record_version\": 1, \"sweep\": \"$sweep\", ${record#\{}" >>"$records"
 }
 
 plot() {
@@ -78,14 +83,14 @@ plot() {
     [[ -f $folder/plot_scaling.py ]] || continue
     for python in python3 /usr/bin/python3; do
       "$python" -c 'import matplotlib' 2>/dev/null || continue
-      "$python" "$folder/plot_scaling.py" "$results/$sweep.jsonl"
+      "$python" "$folder/plot_scaling.py" "$records"
       return
     done
   done
-  echo "No plot was drawn. Run plot_scaling.py $results/$sweep.jsonl where matplotlib is installed." >&2
+  echo "No plot was drawn. Run plot_scaling.py $records where matplotlib is installed." >&2
 }
 
-[[ ! -e $results/$sweep.jsonl ]] || mv --backup=numbered "$results/$sweep.jsonl" "$results/$sweep.jsonl.old"
+[[ ! -e $records ]] || mv --backup=numbered "$records" "$records.old"
 for ((ranks = least, step = 0; ranks <= most; ranks *= 2, step++)); do
   [[ $sweep == weak ]] && sized=${graph%:*}:$((${graph#*:} + step)) || sized=$graph
   run "$ranks" "$sized" "$@"

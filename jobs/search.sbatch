@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# A breadth-first search as a Slurm job, with one rank per GPU.
+# A search as a Slurm job, with one rank per GPU.
 #
 #   sbatch [--nodes=N] jobs/search.sbatch GRAPH --source ID [-o FILE] [OPTION...]
 #
 # The arguments go to `spate bfs`. Options given to sbatch override the lines below.
+#   KERNEL        sssp to search by weight instead
 #   SPATE         the program; default build/spate if it is there, else the one on the PATH
 #   SPATE_LAUNCH  what starts the ranks; default srun --mpi=pmix, or try "mpirun --bind-to none"
 #
@@ -18,4 +19,4 @@ spate=${SPATE:-$(PATH=build:$PATH command -v spate || echo spate)}
 read -ra launch <<<"${SPATE_LAUNCH:-srun --mpi=pmix --kill-on-bad-exit}"
 export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # srun 22.05 does not inherit it
 
-"${launch[@]}" "$spate" bfs "$@"
+"${launch[@]}" "$spate" "${KERNEL:-bfs}" "$@"

@@ -74,7 +74,7 @@ typedef struct spate_import_options {
   const char *vertices; /* a file that lists vertices, which need have no edge */
   const char *kind_map; /* a file with a relation and its kind on each line */
   const char *group;    /* of an HDF5 file that holds several graphs */
-  const char *datasets; /* "SRC[,DST[,KIND]]" in an HDF5 file */
+  const char *datasets; /* "SRC[,DST[,KIND[,WEIGHT]]]" in an HDF5 file */
   spate_header header;
   bool undirected; /* each edge also stands for its reverse */
   bool drop_zeros; /* an entry whose value is zero is no edge */

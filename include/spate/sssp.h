@@ -36,6 +36,7 @@ typedef struct spate_sssp_result {
   double distance_sum;
   uint64_t exchanged_bytes; /* the size of all all-gathers */
   double seconds;           /* until distances and parents are in device memory, reset included */
+  double exchange_seconds;  /* of those, what this rank spent in collectives, waits included */
   double validation_seconds;
 } spate_sssp_result;
 

@@ -73,7 +73,7 @@ static spate_status find_in_group(struct hdf5_file *file, const char *group,
 static spate_status take_datasets(struct hdf5_file *file, const char *group, const char *datasets,
                                   struct sparse_matrix *matrix) {
   *matrix = (struct sparse_matrix){.format = "hdf5", .group = group};
-  const char **paths[] = {&matrix->sources, &matrix->targets, &matrix->kinds};
+  const char **paths[] = {&matrix->sources, &matrix->targets, &matrix->kinds, &matrix->values};
   struct text rest = whole_text(datasets);
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
     struct text name = text_trimmed(text_take(&rest, ','));
@@ -81,7 +81,7 @@ static spate_status take_datasets(struct hdf5_file *file, const char *group, con
       TRY(sparse_matrix_member(file, group, name, paths[i]));
   }
   if (rest.start || !matrix->sources)
-    return FAIL(SPATE_ERROR_INPUT, "--datasets is '%s', not SRC[,DST[,KIND]]", datasets);
+    return FAIL(SPATE_ERROR_INPUT, "--datasets is '%s', not SRC[,DST[,KIND[,WEIGHT]]]", datasets);
   return sparse_matrix_note_populations(file, matrix);
 }
 
@@ -122,7 +122,9 @@ static spate_status read_stored_values(const struct matrix_values *values, uint6
   const struct hdf5_dataset *dataset = &values->dataset;
   bool is_compound = dataset->holds == HDF5_COMPOUND;
   uint64_t parts = is_compound || values->interleaved ? 2 : 1;
-  if (parts == 1 && (dataset->holds != HDF5_REALS || dataset->item_bytes <= sizeof *weights))
+  bool is_wide = dataset->holds == HDF5_REALS ? dataset->item_bytes > sizeof *weights
+                                              : dataset->holds == HDF5_INTEGERS && values->rounded;
+  if (parts == 1 && !is_wide)
     return hdf5_read(dataset, first, count, HDF5_F32, weights);
   SCOPED_POOL(scratch);
   double *wide;
@@ -133,6 +135,8 @@ static spate_status read_stored_values(const struct matrix_values *values, uint6
                     : hdf5_read(dataset, parts * (first + done), parts * items, HDF5_F64, wide));
     for (uint64_t i = 0; i < items; i++)
       weights[done + i] = weight_of(parts == 1 ? wide[i] : hypot(wide[2 * i], wide[2 * i + 1]));
+    for (uint64_t i = 0; values->rounded && parts == 1 && i < items; i++)
+      *values->rounded += is_rounded_whole(wide[i]);
   }
   return SPATE_OK;
 }
@@ -147,7 +151,8 @@ spate_status matrix_values_open(struct hdf5_file *file, const struct sparse_matr
   TRY(hdf5_open_dataset(file, matrix->values, dataset));
   values->interleaved &= dataset->holds != HDF5_COMPOUND;
   uint64_t needed = (values->shared ? 1 : count) << values->interleaved;
-  if (dataset->columns != 1 || dataset->rows < needed)
+  if (dataset->columns != 1 || dataset->rows < needed ||
+      (matrix->sources && !matrix->has_shape && dataset->rows > needed))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s: %s is %" PRIu64 " x %" PRIu64 ", not a list of %" PRIu64 " values", file->path,
                 matrix->values, dataset->rows, dataset->columns, needed);

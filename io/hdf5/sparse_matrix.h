@@ -50,6 +50,7 @@ struct matrix_values {
   bool shared;
   bool interleaved;
   float shared_weight;
+  uint64_t *rounded; /* optional: reading adds the whole numbers that a float does not hold */
   struct hdf5_dataset dataset;
 };
 

@@ -119,6 +119,12 @@ static spate_status read_value(struct edge_parser *parser, struct text text, dou
           line_reader_blame(
               parser->reader, "the weight '%.*s' is %s, and rows such as this still count as edges",
               QUOTED(text), isnan(*value) ? "missing" : "infinite as a 32-bit float"));
+  if (is_rounded_whole(*value))
+    DOUBT(parser, DOUBT_ROUNDING,
+          line_reader_blame(parser->reader,
+                            "the weight %.*s is stored as %.0f, as a 32-bit float rounds whole "
+                            "numbers above 16777216; so may later ones be",
+                            QUOTED(text), (double)weight_of(*value)));
   /* Semicolons go with decimal commas. */
   if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
       parser->layout->separator != ';' && !is_dictionary(text))

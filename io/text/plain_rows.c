@@ -37,7 +37,8 @@ static inline const char *take_id(const char *start, uint64_t *id) {
   return length == 0 || length > MOST_DIGITS || (*start == '0' && length > 1) ? NULL : at;
 }
 
-static inline const char *take_weight(const char *start, float *weight) {
+/* Leaves a weight that needs a warning to the full parser. */
+static inline const char *take_weight(const char *start, bool may_round, float *weight) {
   uint64_t whole;
   uint64_t fraction = 0;
   unsigned decimals = 0;
@@ -46,7 +47,7 @@ static inline const char *take_weight(const char *start, float *weight) {
     decimals = take_digits(at + 1, &fraction);
     at += 1 + decimals;
   }
-  if (at > start && (*at == '\n' || *at == '\r')) {
+  if (at > start && (*at == '\n' || *at == '\r') && (may_round || whole <= 1U << 24)) {
     *weight = (float)((double)(int64_t)(whole * POWERS[decimals] + fraction) / POWERS[decimals]);
     return at;
   }
@@ -56,7 +57,7 @@ static inline const char *take_weight(const char *start, float *weight) {
   if (!parse_real((struct text){start, (size_t)(at - start)}, &value))
     return NULL;
   *weight = weight_of(value);
-  return isfinite(*weight) ? at : NULL;
+  return isfinite(*weight) && (may_round || !is_rounded_whole(value)) ? at : NULL;
 }
 
 static bool is_plain(const struct edge_parser *parser) {
@@ -77,6 +78,7 @@ spate_status parse_plain_rows(struct edge_parser *parser) {
   TRY(edge_list_reserve(parser->list, (uint64_t)(reader->limit - reader->at) / 4));
   struct id_pairs pairs = parser->list->edges;
   float *weights = parser->list->weights;
+  const bool may_round = *parser->doubts[DOUBT_ROUNDING];
   const char tag = layout->tag;
   const char separator = layout->separator;
   const char twin = (char)(separator == BLANKS ? '\t' : separator);
@@ -93,8 +95,8 @@ spate_status parse_plain_rows(struct edge_parser *parser) {
     const char *at = take_id(tag ? line + 2 : line, &source);
     if (!at || (*at != separator && *at != twin) || !(at = take_id(at + 1, &target)))
       break;
-    if (weights &&
-        ((*at != separator && *at != twin) || !(at = take_weight(at + 1, &weights[pairs.count]))))
+    if (weights && ((*at != separator && *at != twin) ||
+                    !(at = take_weight(at + 1, may_round, &weights[pairs.count]))))
       break;
     at += *at == '\r';
     if (*at != '\n' || source - base >= bound || target - base >= bound)

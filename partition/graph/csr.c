@@ -2,6 +2,7 @@
 
 #include "base/bitset.h"
 #include "base/tuning.h"
+#include "kernels/build/heavier.h"
 #include "partition/ranks/device_arrays.h"
 
 enum { LEAST_PASS_ARCS = 1 << 20, MOST_PASS_ARCS = 1 << 27, PASSES = 16, KEY_BYTES = 16 };
@@ -126,7 +127,22 @@ static spate_status order_by_weight(const struct csr *csr, struct sorter *sorter
   return SPATE_OK;
 }
 
-static spate_status sort_pass(const struct csr *csr, struct sorter *sorter, struct pass pass) {
+static spate_status keep_heavier(struct csr *csr, const struct pass_keys *sorted,
+                                 uint64_t repeats) {
+  SCOPED_POOL(scratch);
+  struct find_heavier_args args = {*sorted};
+  uint64_t count;
+  TRY(DEVICE_ARRAY(csr->device, &scratch, args.found, repeats));
+  TRY(DEVICE_ZEROS(csr->device, &scratch, args.count, 1));
+  TWIN(csr->device, find_heavier)(csr->device, &args, sorted->pass.arcs);
+  TRY(device_read_u64(csr->device, args.count, &count));
+  TRY(HOST_RESIZE(csr->pool, csr->heavier, csr->heavier_count + count));
+  csr->heavier_count += count;
+  return device_download(csr->device, csr->heavier + csr->heavier_count - count, args.found,
+                         count * sizeof *args.found);
+}
+
+static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pass pass) {
   struct device *device = csr->device;
   struct sort_arrays *arrays = &sorter->arrays;
   TRY(reserve_keys(csr, sorter, pass.arcs + 1));
@@ -148,7 +164,8 @@ static spate_status sort_pass(const struct csr *csr, struct sorter *sorter, stru
   uint64_t distinct;
   TRY(device_read_u64(device, keys.places + pass.arcs, &distinct));
   sorter->kept += distinct;
-  return SPATE_OK;
+  bool may_lose = csr->has_kinds && csr->has_weights && distinct < pass.arcs;
+  return may_lose ? keep_heavier(csr, &keys, pass.arcs - distinct) : SPATE_OK;
 }
 
 static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {

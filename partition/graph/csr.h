@@ -26,6 +26,8 @@ struct csr {
   uint64_t signature; /* of the offsets as they will be */
   uint64_t repeats;
   uint64_t loops;
+  struct heavier_kinds *heavier; /* on the host, in no order, if there are kinds and weights */
+  uint64_t heavier_count;
 };
 
 /* Local. Makes zeroed room for the rows' lengths, which the caller then puts at csr_lengths. */

@@ -1,5 +1,8 @@
 #include "partition/graph/stored_csr.h"
 
+#include <stdlib.h>
+
+#include "kernels/build/heavier.h"
 #include "partition/graph/csr.h"
 #include "partition/ranks/device_arrays.h"
 
@@ -53,6 +56,14 @@ static spate_status measure_rows(spate_context *context, const struct csr_input 
   return spread_store(&router, &csr->rows, degrees, TABLES(HALVES(csr_lengths(csr))));
 }
 
+static int compare_heavier(const void *a, const void *b) {
+  const struct heavier_kinds *left = a;
+  const struct heavier_kinds *right = b;
+  if (left->arc != right->arc)
+    return left->arc < right->arc ? -1 : 1;
+  return (left->kinds > right->kinds) - (left->kinds < right->kinds);
+}
+
 spate_status stored_csr_build(spate_context *context, const struct edge_source *source,
                               struct stored_csr *stored) {
   SCOPED_POOL(scratch);
@@ -76,6 +87,10 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
   stored->targets = csr.arcs.columns;
   stored->kinds = csr.arcs.kinds;
   stored->weights = csr.arcs.weights;
+  stored->heavier = csr.heavier;
+  stored->heavier_count = csr.heavier_count;
+  if (csr.heavier)
+    qsort(csr.heavier, csr.heavier_count, sizeof *csr.heavier, compare_heavier);
   uint64_t arc_bytes = stored->arcs * sizeof *stored->targets;
   TRY(device_bring_to_host(device, &stored->pool, &stored->offsets,
                            (stored->rows + 1ULL) * sizeof(uint64_t)));

@@ -39,6 +39,7 @@ static spate_status time_roots(spate_searcher *searcher, struct sssp_bench *benc
     TRY(spate_sssp(searcher, &query, &options, &result));
     timing->result = *result;
     TRY(team_reduce(searcher->team, &timing->result.seconds, 1, MPI_DOUBLE, MPI_MAX));
+    TRY(team_reduce(searcher->team, &timing->result.exchange_seconds, 1, MPI_DOUBLE, MPI_MIN));
     TRY(count_edges(searcher, &timing->edges));
     team_progress(searcher->team, "timed %u of %u roots", i + 1, bench->count);
   }

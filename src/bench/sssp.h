@@ -9,7 +9,7 @@
  * have, and else draws uniform ones. Gives the law that holds. */
 enum weight_law bench_draw_weights(spate_graph *graph, struct drawn_weights drawn);
 
-/* Times are those of the slowest rank. */
+/* The time is that of the slowest rank, and the exchange's that of the one that waited least. */
 struct weighted_timing {
   spate_sssp_result result;
   uint64_t edges; /* that leave a reached vertex, with repeats; an undirected one counts once */

@@ -43,9 +43,13 @@ static spate_status report_times(json_t *report, int which) {
   const char *name = which == SPATE_PRECISION_SINGLE ? "single" : "double";
   double *ms;
   double ms_per_edge = 0;
+  double compute_ms = 0;
+  double exchange_ms = 0;
   CLI_TRY(CLI_ARRAY(ms, bench.count));
   for (uint32_t i = 0; i < bench.count; i++) {
     ms[i] = 1e3 * timings[i].result.seconds;
+    exchange_ms += 1e3 * timings[i].result.exchange_seconds / bench.count;
+    compute_ms += (ms[i] - 1e3 * timings[i].result.exchange_seconds) / bench.count;
     ms_per_edge += ms[i] / (double)timings[i].edges / bench.count;
   }
   struct statistics times = statistics_of(ms, bench.count);
@@ -53,6 +57,8 @@ static spate_status report_times(json_t *report, int which) {
   report_real(report, "median_ms", times.quartiles[2]);
   report_real(report, "min_ms", times.quartiles[0]);
   report_real(report, "max_ms", times.quartiles[4]);
+  report_real(report, "compute_ms", compute_ms);
+  report_real(report, "exchange_ms", exchange_ms);
   report_real(report, "harmonic_mean_gteps", 1e-6 / ms_per_edge);
   cli_print("%s precision: median %.3f ms, from %.3f to %.3f; %.3g billion edges a second\n", name,
             times.quartiles[2], times.quartiles[0], times.quartiles[4], 1e-6 / ms_per_edge);

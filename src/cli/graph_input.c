@@ -32,8 +32,8 @@ const struct cli_option graph_input_options[] = {
     {"min-weight", REAL_OPTION(&import.min_weight, -DBL_MAX, DBL_MAX), "W",
      "take an entry whose value is below W for no edge"},
     {"group", TEXT_OPTION(&import.group), "PATH", "which graph of an HDF5 file to read"},
-    {"datasets", TEXT_OPTION(&import.datasets), "SRC[,DST[,KIND]]",
-     "integer datasets of an HDF5 file; SRC alone is 2 x m or m x 2"},
+    {"datasets", TEXT_OPTION(&import.datasets), "SRC[,DST[,KIND[,WEIGHT]]]",
+     "datasets of an HDF5 file, as in s,t,,w; SRC alone is 2 x m or m x 2"},
     {NULL},
 };
 

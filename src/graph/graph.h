@@ -29,6 +29,8 @@ struct spate_graph {
   spate_thresholds thresholds;
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   uint64_t odd_weights;     /* NaN or infinite, among the entries that are kept */
+  bool lost_weights; /* a file of version 1 may have merged parallel edges of different kinds */
+  uint64_t rounded_weights; /* whole numbers of an HDF5 file that a float does not hold */
   struct hdf5_file file;    /* open while `edges` reads from it */
   char *id_text;            /* the latest answer of spate_graph_vertex_id or _kind_list */
   char *id_texts;           /* and of spate_graph_vertex_ids */

@@ -3,6 +3,7 @@
 
 #include "io/hdf5/dataset.h"
 #include "io/hdf5/versions.h"
+#include "kernels/build/heavier.h"
 #include "partition/graph/stored_csr.h"
 #include "src/graph/graph.h"
 
@@ -10,6 +11,34 @@ struct saving {
   spate_graph *graph;
   struct stored_csr csr;
 };
+
+/* Version 1 says all there is to say of other graphs, and earlier releases read it. Both entries of
+ * a pair of genomes have one weight. */
+static bool may_have_heavier(const spate_graph *graph) {
+  return graph->edges.has_kinds && graph->edges.has_weights && !graph->info.thresholds &&
+         graph->earlier_repeats + graph->info.repeats > 0;
+}
+
+static spate_status write_heavier(struct hdf5_file *file, const struct stored_csr *csr) {
+  SCOPED_POOL(scratch);
+  uint64_t count = csr->heavier_count;
+  uint64_t *arcs;
+  struct edge_batch edges;
+  TRY(HOST_ARRAY(&scratch, arcs, count));
+  TRY(HOST_ARRAY(&scratch, edges.targets, count));
+  TRY(HOST_ARRAY(&scratch, edges.kinds, count));
+  TRY(HOST_ARRAY(&scratch, edges.weights, count));
+  for (uint64_t i = 0; i < count; i++) {
+    arcs[i] = csr->first_arc + csr->heavier[i].arc;
+    edges.targets[i] = csr->targets[csr->heavier[i].arc];
+    edges.kinds[i] = csr->heavier[i].kinds;
+    edges.weights[i] = csr->heavier[i].weight;
+  }
+  TRY(hdf5_write_array(file, "heavier/arcs", HDF5_U64, arcs, count));
+  TRY(hdf5_write_array(file, "heavier/targets", HDF5_U32, edges.targets, count));
+  TRY(hdf5_write_array(file, "heavier/kinds", HDF5_U32, edges.kinds, count));
+  return hdf5_write_array(file, "heavier/weights", HDF5_F32, edges.weights, count);
+}
 
 static spate_status write_attributes(struct hdf5_file *file, const spate_graph *graph) {
   uint32_t vertices = graph->edges.vertex_count;
@@ -22,7 +51,9 @@ static spate_status write_attributes(struct hdf5_file *file, const spate_graph *
               vertices, vertices, graph->info.arcs,
               graph->edges.has_kinds ? "uint32" : "iso[uint32]");
   TRY(hdf5_set_text(file, "/", "binsparse", description));
-  TRY(hdf5_set_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION));
+  TRY(hdf5_set_version(file, GRAPH_VERSION_NAME, may_have_heavier(graph) ? GRAPH_VERSION : 1));
+  if (graph->lost_weights)
+    TRY(hdf5_set_number(file, "/", "lost_weights", HDF5_U8, &(uint8_t){1}));
   uint8_t symmetric = graph->edges.symmetry != EDGES_DIRECTED;
   TRY(hdf5_set_number(file, "/", "symmetric", HDF5_U8, &symmetric));
   TRY(hdf5_set_number(file, "/", "loops", HDF5_U64, &graph->info.loops));
@@ -57,6 +88,8 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
     TRY(hdf5_write_labels(file, "kind_names", graph->kind_names, graph->info.kind_count));
   if (graph->edges.has_weights)
     TRY(hdf5_write_array(file, "weights", HDF5_F32, csr->weights, csr->arcs));
+  if (may_have_heavier(graph))
+    TRY(write_heavier(file, csr));
   return graph_write_ids(graph, file);
 }
 

@@ -2,6 +2,8 @@
  * entries, keeps only the pointers into it, and reads the indices again in every sweep. */
 #include <inttypes.h>
 
+#include "io/hdf5/versions.h"
+#include "src/import/heavier_edges.h"
 #include "src/import/matrix_weights.h"
 
 enum { ENTRIES_PER_TASK = 1 << 15, ROWS_PER_READ = 1 << 18 };
@@ -11,6 +13,7 @@ struct slab {
   uint32_t vertices;
   bool by_column;
   uint64_t first_entry;
+  uint64_t entries;
   uint64_t first_row;
   uint64_t rows;
   uint64_t *pointers; /* rows + 1 */
@@ -18,6 +21,7 @@ struct slab {
   struct hdf5_dataset indices;
   struct hdf5_dataset kinds;
   struct matrix_weights weights;
+  struct heavier_edges heavier; /* they follow the entries */
 };
 
 static void fill_rows(const struct slab *slab, uint64_t entry, uint64_t count, uint32_t *rows) {
@@ -54,8 +58,8 @@ static spate_status fail_as_out_of_range(const struct hdf5_dataset *dataset, uin
               dataset->file->path, first + i, dataset->name, values[i], vertices);
 }
 
-static spate_status read_slab(void *state, uint64_t first, const struct edge_batch *batch) {
-  struct slab *slab = state;
+static spate_status read_entries(struct slab *slab, uint64_t first,
+                                 const struct edge_batch *batch) {
   if (batch->count == 0)
     return SPATE_OK;
   uint64_t entry = slab->first_entry + first;
@@ -72,9 +76,19 @@ static spate_status read_slab(void *state, uint64_t first, const struct edge_bat
   }
   if (!in_range)
     return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices);
-  if (batch->kinds)
+  if (batch->kinds) {
     TRY(hdf5_read(&slab->kinds, entry, batch->count, HDF5_U32, batch->kinds));
+    heavier_edges_leave_arcs(&slab->heavier, entry, batch->count, batch->kinds);
+  }
   return matrix_weights_apply(&slab->weights, entry, batch);
+}
+
+static spate_status read_slab(void *state, uint64_t first, const struct edge_batch *batch) {
+  struct slab *slab = state;
+  struct edge_batch entries = *batch;
+  entries.count = min_u64(batch->count, slab->entries - min_u64(first, slab->entries));
+  heavier_edges_read(&slab->heavier, first + entries.count - slab->entries, batch, entries.count);
+  return read_entries(slab, first, &entries);
 }
 
 /* The last row that starts at the entry or before. Whatever the pointers hold, this never falls as
@@ -223,6 +237,34 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
   return graph_read_ids(graph);
 }
 
+/* Last, as these entries are none of the matrix's. */
+static spate_status add_heavier_edges(const struct opening *opening, struct slab *slab) {
+  spate_graph *graph = opening->graph;
+  uint32_t version;
+  TRY(hdf5_get_numbers(&graph->file, "/", GRAPH_VERSION_NAME, HDF5_U32, &version, 1));
+  if (!graph->edges.has_kinds || !graph->edges.has_weights || graph->info.thresholds)
+    return SPATE_OK;
+  graph->lost_weights = version == 1 ? graph->earlier_repeats > 0
+                                     : hdf5_has_attribute(&graph->file, "/", "lost_weights");
+  if (version == 1)
+    return SPATE_OK;
+  struct heavier_edges *heavier = &slab->heavier;
+  const struct edge_batch *edges = &heavier->edges;
+  TRY(heavier_edges_load(graph, (struct share){slab->first_entry, slab->entries}, heavier));
+  for (uint64_t i = 0; i < edges->count; i++) {
+    fill_rows(slab, heavier->arcs[i], 1, &edges->sources[i]);
+    if (drops_entry(&opening->options, edges->weights[i]))
+      edges->sources[i] = NO_VERTEX;
+  }
+  if (filters_entries(&opening->options))
+    tally_weights(opening, edges->weights, edges->count);
+  graph->edges.local_count += edges->count;
+  graph->info.entries += heavier->total;
+  graph->info.repeats = heavier->total;
+  graph->earlier_repeats -= min_u64(graph->earlier_repeats, heavier->total);
+  return SPATE_OK;
+}
+
 static spate_status read_foreign_parts(spate_graph *graph, const struct sparse_matrix *matrix,
                                        struct slab *slab) {
   TRY(matrix_values_open(&graph->file, matrix, graph->info.entries, &slab->weights.values));
@@ -242,6 +284,7 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
   TRY(count_entries(matrix, &pointers, slab, &graph->info.entries));
   struct share own = team_share(opening->team, graph->info.entries);
   slab->first_entry = own.first;
+  slab->entries = own.count;
   TRY(load_rows(matrix, &pointers, own, slab));
   graph->edges = (struct edge_source){
       .name = opening->name,
@@ -258,5 +301,7 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
   /* The zeros of our own file were reported when it was made. */
   bool surveys =
       slab->weights.values.present && (!matrix->is_ours || filters_entries(&opening->options));
-  return surveys ? matrix_weights_survey(&slab->weights, opening, own) : SPATE_OK;
+  if (surveys)
+    TRY(matrix_weights_survey(&slab->weights, opening, own));
+  return matrix->is_ours ? add_heavier_edges(opening, slab) : SPATE_OK;
 }

@@ -246,6 +246,7 @@ static spate_status hold_entries(const struct opening *opening, struct coordinat
   spate_graph *graph = opening->graph;
   from->list.has_kinds = from->matrix.kinds != NULL;
   from->list.has_weights = from->weights.values.present;
+  from->weights.values.rounded = &graph->rounded_weights;
   TRY(edge_list_reserve(&from->list, from->lists.entries));
   for (uint64_t done = 0; done < from->lists.entries; done += ENTRIES_PER_READ)
     TRY(hold_piece(from, done, min_u64(from->lists.entries - done, ENTRIES_PER_READ)));

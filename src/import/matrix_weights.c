@@ -6,10 +6,12 @@ spate_status matrix_weights_survey(struct matrix_weights *weights, const struct 
                                    struct share entries) {
   SCOPED_POOL(scratch);
   float *piece;
+  struct matrix_values values = weights->values;
+  values.rounded = &opening->graph->rounded_weights;
   TRY(HOST_ARRAY(&scratch, piece, min_u64(entries.count, VALUES_PER_SURVEY)));
   for (uint64_t done = 0; done < entries.count; done += VALUES_PER_SURVEY) {
     uint64_t count = min_u64(VALUES_PER_SURVEY, entries.count - done);
-    TRY(matrix_values_read(&weights->values, entries.first + done, count, piece));
+    TRY(matrix_values_read(&values, entries.first + done, count, piece));
     tally_weights(opening, piece, count);
   }
   if (opening->graph->info.dropped > 0)

@@ -108,6 +108,12 @@ static spate_status account_for_weights(const struct opening *opening) {
               opening->name);
   TRY(team_sum(opening->team, &info->zeros));
   TRY(team_sum(opening->team, &info->dropped));
+  TRY(team_sum(opening->team, &graph->rounded_weights));
+  if (graph->rounded_weights)
+    team_warn(opening->team,
+              "%s: storing weights as 32-bit floats rounds %" PRIu64 " of the whole numbers, as "
+              "only those up to 16777216 are sure to be exact",
+              opening->name, graph->rounded_weights);
   /* Both entries of a pair of genomes have one weight. */
   if (info->dropped && graph->earlier_repeats && !info->thresholds)
     team_warn(opening->team,

@@ -23,6 +23,17 @@ static spate_status refuse_faults(spate_searcher *searcher, const struct weight_
   return SPATE_OK;
 }
 
+void warn_of_lost_weights(spate_searcher *searcher) {
+  const spate_graph *graph = searcher->graph;
+  uint32_t kinds = graph->info.kind_count ? bits_below(graph->info.kind_count, 0) : UINT32_MAX;
+  if (graph->lost_weights && kinds & ~searcher->query.allow_mask)
+    team_warn(searcher->team,
+              "%s was imported in format version 1, which merged parallel edges of all kinds to "
+              "their least weight; a step may now cost the weight of a kind that is not allowed, "
+              "so import the original again",
+              graph->edges.name);
+}
+
 static spate_status load(spate_searcher *searcher, uint32_t allow_mask) {
   struct resident_weights *weights = &searcher->weights;
   weights->graph =
@@ -52,6 +63,7 @@ spate_status query_weights(spate_searcher *searcher, const struct weighted_view 
   TRY(team_agree(searcher->team, SPATE_OK));
   searcher_drop_workspaces(searcher); /* some are sized by the weights */
   unload(searcher);
+  warn_of_lost_weights(searcher);
   double start = clock_seconds();
   uint64_t bytes_before = searcher->device->bytes_in_use;
   spate_status status = team_agree(searcher->team, load(searcher, allow_mask));

@@ -16,4 +16,7 @@ struct resident_weights {
  * with other kinds asks. Refuses a graph without weights, and names an edge with a bad one. */
 spate_status query_weights(spate_searcher *searcher, const struct weighted_view **view);
 
+/* Local. Warns if the query's kinds may meet weights that an old file merged. */
+void warn_of_lost_weights(spate_searcher *searcher);
+
 #endif

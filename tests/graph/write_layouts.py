@@ -98,7 +98,7 @@ def write_damaged():
     binsparse("huge.h5", "!more than the limit", keys={"shape": [2**32, 2**32]})
     binsparse("dense.h5", "!no sparse matrix", keys={"format": "DMATR"})
     binsparse("json.h5", "!is not JSON", attrs={"binsparse": "{"})
-    binsparse("newer.h5", "!use a newer Spate", attrs={"spate_format": 2})
+    binsparse("newer.h5", "!use a newer Spate", attrs={"spate_format": 3})
     ours = {"spate_format": 1, "symmetric": 1}
     masks = np.ones(A.nnz, "uint32")
     binsparse("lopsided.h5", "!has no reverse", attrs=ours, values=masks)
@@ -176,6 +176,7 @@ def write_coordinates():
         file.update({"g/wide": ends, "g/tall": ends.T, "s": ends[0], "t": ends[1], "short": [1]})
         close = (np.stack([A.row, A.col]) * 3 - 4).astype("int32")
         file.update({"close": close, "close_tall": close.T})
+        file["w"] = A.data
         file["type"] = A.data.astype("int32") + 100
         file.create_dataset("vast", (2**40,), "int64", chunks=(1024,))
         file.create_dataset("lzf", data=np.zeros((2, 500), "int64"), compression="lzf")
@@ -187,6 +188,8 @@ def write_coordinates():
     for name in ("close", "close_tall"):
         expect("edges.h5", dump(ids=close_ids, label=lambda _: ""), datasets=name)
     expect("edges.h5", dump(ids=ids, label=lambda v: f":{100 + v:g}"), datasets="s,/t,type")
+    expect("edges.h5", dump(ids=ids), datasets="s,t,,w")
+    expect("edges.h5", "!not a list of", datasets="s,t,,short")
     expect("edges.h5", "!and short has 1", datasets="s,short")
     expect("edges.h5", "!save the file again with gzip", datasets="lzf")
     expect("edges.h5", "!not 2 x m", datasets="s")

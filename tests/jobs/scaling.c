@@ -36,6 +36,14 @@ Test(scaling, a_weak_sweep_doubles_the_graph_and_keeps_earlier_records) {
   cr_assert_str_eq(read_file("results/weak.jsonl.old"), "earlier\n");
 }
 
+Test(scaling, a_sweep_by_weight_has_files_of_its_own) {
+  assert_done(sweep("KERNEL=sssp MIN_RANKS=2 MAX_RANKS=2",
+                    "strong kron:8 results --roots 1 --backend cpu"));
+  json_t *record = record_of("results/sssp-strong.jsonl", 1);
+  cr_assert_str_eq(text_at(record, "command"), "bench sssp");
+  cr_assert(real_at(record, "exchange_ms") > 0 && file_exists("results/sssp-strong.png"));
+}
+
 Test(scaling, bad_arguments_and_failed_runs_end_the_sweep) {
   cr_assert_eq(sweep("", "weak graph.h5 results").status, 2);
   cr_assert_eq(sweep("MIN_RANKS=4 MAX_RANKS=2", "strong kron:8 results").status, 2);

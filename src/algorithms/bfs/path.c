@@ -65,6 +65,7 @@ static spate_status describe_steps(spate_searcher *searcher, const stored_index 
   TRY(HOST_ARRAY(pool, weights, count));
   if (source->has_kinds || source->has_weights || (has_ways && goes_both_ways))
     TRY(match_steps(searcher, path, length, found));
+  warn_of_lost_weights(searcher);
   uint8_t only_way = follows_forwards(searcher) ? WAY_ALONG : WAY_AGAINST;
   for (uint64_t i = 0; i < count; i++) {
     uint32_t key = found[2 * count + i];

@@ -79,16 +79,21 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, ne
   struct own_list list = sssp->lists[which];
   uint64_t count = sssp->counters->listed[which];
   uint64_t most[] = {count, *busy};
+  bool exchanges = searcher->context->info.exchange != SPATE_EXCHANGE_NONE;
+  double start = clock_seconds();
   TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
+  sssp->exchange_seconds += exchanges ? clock_seconds() - start : 0;
   *busy = most[0] || most[1];
   for (uint64_t done = 0; done < most[0]; done += sssp->slot_capacity) {
     uint64_t places = min_u64(sssp->slot_capacity, most[0] - done);
     list.ids = sssp->lists[which].ids + done;
     FOR_EACH(sssp->device, pack_news, places, sssp->search, list, count - min_u64(count, done),
              labels, sssp->slots + layout->rank * places);
-    if (searcher->context->info.exchange != SPATE_EXCHANGE_NONE) {
+    if (exchanges) {
+      start = clock_seconds();
       TRY(exchange_gather(searcher->exchange, sssp->slots, places * sizeof *sssp->slots));
       TRY(exchange_wait(searcher->exchange));
+      sssp->exchange_seconds += clock_seconds() - start;
       sssp->exchanged_bytes += layout->ranks * places * sizeof *sssp->slots;
     }
     receive(sssp, layout->ranks * places, user);
@@ -198,6 +203,7 @@ static void forget_last_search(struct sssp *sssp) {
   device_fill(sssp->device, search->counters, 0, sizeof *search->counters);
   sssp->is_listed = sssp->exported = false;
   sssp->exchanged_bytes = 0;
+  sssp->exchange_seconds = 0;
 }
 
 static spate_status search_and_grow(struct sssp *sssp, uint32_t source_count) {

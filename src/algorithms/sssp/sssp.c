@@ -64,6 +64,7 @@ spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals) {
   totals->reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
   totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / args.per_unit;
   totals->exchanged_bytes = sssp->exchanged_bytes;
+  totals->exchange_seconds = sssp->exchange_seconds;
   totals->seconds = searcher_seconds(sssp->searcher);
   return SPATE_OK;
 }

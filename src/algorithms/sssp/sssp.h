@@ -29,6 +29,7 @@ struct sssp {
   bool is_listed; /* `touched` has all the ids that have a distance */
   uint32_t touched_count;
   uint64_t exchanged_bytes;
+  double exchange_seconds;
   bool exported;
   struct distance_slab slab;
 };

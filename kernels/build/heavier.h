@@ -1,0 +1,50 @@
+/* What merging parallel edges into one arc would lose: the kinds that weigh more than the arc. */
+#ifndef KERNELS_BUILD_HEAVIER_H
+#define KERNELS_BUILD_HEAVIER_H
+
+#include "kernels/build/rows.h"
+
+/* The lightest edge of each of these kinds has this weight. */
+struct heavier_kinds {
+  uint64_t arc;
+  uint32_t kinds;
+  float weight;
+};
+
+/* Per sorted arc of a pass, before merging. It finds no more than the pass has repeats. */
+struct find_heavier_args {
+  struct pass_keys sorted;
+  struct heavier_kinds *found;
+  uint64_t *count;
+};
+
+PORTABLE void find_heavier_at(const struct find_heavier_args *args, uint64_t first) {
+  const struct pass_keys *sorted = &args->sorted;
+  const uint64_t *payloads = sorted->payloads;
+  if (first > 0 && sorted->keys[first] == sorted->keys[first - 1])
+    return;
+  uint32_t left = 0;
+  uint64_t end = first;
+  for (; end < sorted->pass.arcs && sorted->keys[end] == sorted->keys[first]; end++)
+    left |= (uint32_t)payloads[end];
+  for (bool is_least = true; left; is_least = false) {
+    uint64_t rank = UINT64_MAX;
+    struct heavier_kinds next = {sorted->kept_before + sorted->places[first], 0, 0};
+    for (uint64_t i = first; i < end; i++) {
+      uint32_t kinds = (uint32_t)payloads[i] & left;
+      if ((!kinds && !is_least) || weight_rank(payloads[i]) > rank)
+        continue;
+      next.kinds = kinds | (weight_rank(payloads[i]) == rank ? next.kinds : 0);
+      next.weight = weight_in(payloads[i]);
+      rank = weight_rank(payloads[i]);
+    }
+    left &= ~next.kinds;
+    if (!is_least)
+      args->found[atomic_add_u64(args->count, 1)] = next;
+  }
+}
+
+#define HEAVIER_OPERATIONS(X) X(find_heavier)
+HEAVIER_OPERATIONS(DECLARE_OPERATION)
+
+#endif

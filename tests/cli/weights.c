@@ -1,0 +1,99 @@
+/* sssp, path --weighted and bench sssp, as a user runs them. */
+#include <stdlib.h>
+
+#include "tests/harness/program.h"
+
+static const char TRIPS[] = "source,target,kind,weight\nquay,mill,cart,40\nquay,mill,barge,4\n"
+                            "mill,ford,cart,3\nquay,ford,cart,50\nquay,mill,cart,41\n"
+                            "weir,ford,foot,0.5\n";
+
+static void check_table(const char *expected) {
+  cr_assert_str_eq(read_file("out.tsv"), expected);
+}
+
+LAUNCH_TEST(sssp, takes_the_least_allowed_weight_from_a_saved_file) {
+  write_file("trips.csv", TRIPS);
+  assert_done(run_spate(launch, "import trips.csv -o trips.h5"));
+  const json_t *report = report_of(
+      run_spate(launch, "sssp trips.h5 --source quay --allow cart --validate --json -o out.tsv"));
+  cr_assert(integer_at(report, "reached") == 3 && real_at(report, "max_distance") == 43 &&
+            real_at(report, "distance_sum") == 83);
+  check_table(
+      "vertex\tdistance\tparent\nquay\t0\tquay\nmill\t40\tquay\nford\t43\tmill\nweir\tinf\t\n");
+}
+
+Test(sssp, narrows_and_names_the_nearest_source) {
+  write_file("trips.csv", TRIPS);
+  assert_done(run_spate(ALONE, "sssp trips.csv --source quay weir --nearest --undirected "
+                               "--max-distance 3 --reached-only --precision single -o out.tsv"));
+  check_table("vertex\tdistance\tparent\tsource\nquay\t0\tquay\tquay\nford\t0.5\tweir\tweir\n"
+              "weir\t0\tweir\tweir\n");
+}
+
+Test(sssp, paths_say_what_they_are_shortest_by) {
+  write_file("trips.csv", TRIPS);
+  const char *path = "path trips.csv --source quay --target ford";
+  cr_assert(strstr(assert_done(run_spate(ALONE, "%s", path)).out, "fewest edges has 1 step"));
+  const json_t *report = report_of(run_spate(ALONE, "%s --weighted --json -o out.tsv", path));
+  cr_assert(integer_at(report, "length") == 2 && real_at(report, "distance") == 7);
+  check_table(
+      "step\tvertex\tkinds\tweight\n0\tquay\t\t\n1\tmill\tcart,barge\t4\n2\tford\tcart\t3\n");
+  cr_assert(strstr(run_spate(ALONE, "path trips.csv --source quay --target mill --allow cart").out,
+                   "weight 40\n"));
+  assert_refused(run_spate(ALONE, "%s --max-distance 3", path), "needs --weighted");
+}
+
+Test(sssp, refuses_and_warns_of_weights) {
+  write_file("plain.txt", "1 2\n");
+  assert_refused(run_spate(ALONE, "sssp plain.txt --source 1"), "has no weights");
+  write_file("wide.gr", "p sp 3 3\na 1 2 16777216\na 2 3 16777217\na 1 3 99999999\n");
+  struct outcome run = run_spate(ALONE, "sssp wide.gr --source 1 --json");
+  cr_assert(strstr(run.err, "the weight 16777217 is stored as 16777216"), "%s", run.err);
+  cr_assert(real_at(report_of(run), "max_distance") == 33554432);
+}
+
+/* The first release made the file of quay-mill by cart (40) and barge (4), and mill-ford (3). */
+Test(sssp, opens_version_1_and_says_what_it_may_have_lost) {
+  const char *old = source_file("tests/graph/version1.h5");
+  struct outcome run = run_spate(ALONE, "sssp %s --source quay -o out.tsv", old);
+  cr_assert_str_empty(assert_done(run).err);
+  check_table("vertex\tdistance\tparent\nquay\t0\tquay\nmill\t4\tquay\nford\t7\tmill\n");
+  assert_done(run_spate(ALONE, "import %s -o again.h5", old));
+  const char *files[] = {old, "again.h5"};
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    run = assert_done(run_spate(ALONE, "sssp %s --source quay --allow cart", files[i]));
+    cr_assert(strstr(run.err, "format version 1"), "%s", run.err);
+  }
+}
+
+Test(sssp, bench_validates_both_precisions) {
+  const json_t *report = report_of(run_spate(ON_CPU(2), "bench sssp kron:9 --roots 2 --json"));
+  cr_assert(flag_at(report, "validated") && real_at(report, "median_ms") > 0);
+  cr_assert_str_eq(text_at(report, "precision"), "single");
+  cr_assert(real_at(json_object_get(report, "double"), "median_ms") > 0);
+}
+
+Test(sssp, matches_graphalytics) {
+  static const char *const CASES[][3] = {
+      {"sssp/dir-input", "--source 1", "sssp/dir-output"},
+      {"sssp/undir-input", "--source 1 --undirected", "sssp/undir-output"},
+      {"example/example-directed", "--source 1", "example/example-directed-SSSP"},
+      {"example/example-undirected", "--source 2 --undirected", "example/example-undirected-SSSP"}};
+  const char *folder = test_data("data/graphalytics");
+  const char *rounded =
+      "NF && $1 != \"vertex\" { print $1, tolower($2) ~ /^inf/ ? -1 : sprintf(\"%.6g\", $2) }";
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    const char *input = text_of("%s/%s", folder, CASES[i][0]);
+    assert_done(run_spate(ALONE, "sssp %s.e --vertices %s.v --columns 1,2,,3 %s -o out.tsv", input,
+                          input, CASES[i][1]));
+    const char *ours = run_shell("awk '%s' out.tsv", rounded).out;
+    cr_assert_str_not_empty(ours);
+    cr_assert_str_eq(ours, run_shell("awk '%s' %s/%s | sort -n", rounded, folder, CASES[i][2]).out);
+  }
+}
+
+Test(sssp, matches_scipy) {
+  const char *python = python_with("h5py, scipy");
+  assert_done(run_shell("%s '%s' '%s'", python, source_file("tests/cli/scipy_distances.py"),
+                        test_data("data/graphs/rome99.gr")));
+}
