@@ -35,11 +35,11 @@ struct root_sources_args {
 };
 
 PORTABLE void root_sources_at(const struct root_sources_args *args, uint64_t i) {
-  bit_id id = source_id(&args->sources, i);
+  bit_id id = nth_source_id(&args->sources, i);
   if (id == NO_VERTEX || owner_of(&args->layout, id) != args->layout.rank)
     return;
   if (args->changed.ids) {
-    args->tree.nearest[id] = source_vertex(&args->sources, i);
+    args->tree.nearest[id] = nth_source(&args->sources, i);
     list_once(&args->changed, id);
   } else {
     args->tree.parents[own_local(&args->layout, id)] = id;

@@ -97,9 +97,9 @@ struct fill_isolated_args {
 };
 
 PORTABLE void fill_isolated_at(const struct fill_isolated_args *args, uint64_t i) {
-  stored_index vertex = source_vertex(&args->sources, i);
+  stored_index vertex = nth_source(&args->sources, i);
   uint32_t index = spread_index(&args->slab.vertices, vertex);
-  if (source_id(&args->sources, i) != NO_VERTEX || index >= args->slab.vertices.count)
+  if (nth_source_id(&args->sources, i) != NO_VERTEX || index >= args->slab.vertices.count)
     return;
   set_slab_distance(&args->slab, index, 0);
   args->slab.parents[index] = vertex;

@@ -201,11 +201,11 @@ struct weighted_sources {
   stored_index only_vertex;
 };
 
-PORTABLE bit_id source_id(const struct weighted_sources *sources, uint64_t i) {
+PORTABLE bit_id nth_source_id(const struct weighted_sources *sources, uint64_t i) {
   return sources->ids ? sources->ids[i] : sources->only_id;
 }
 
-PORTABLE stored_index source_vertex(const struct weighted_sources *sources, uint64_t i) {
+PORTABLE stored_index nth_source(const struct weighted_sources *sources, uint64_t i) {
   return sources->ids ? sources->vertices[i] : sources->only_vertex;
 }
 
@@ -224,7 +224,7 @@ struct start_at_sources_args {
 };
 
 PORTABLE void start_at_sources_at(const struct start_at_sources_args *args, uint64_t i) {
-  bit_id id = source_id(&args->sources, i);
+  bit_id id = nth_source_id(&args->sources, i);
   if (id == NO_VERTEX)
     atomic_add_u32(&args->search.counters->isolated_sources, 1);
   else
