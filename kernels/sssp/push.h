@@ -28,6 +28,7 @@ struct push_pace {
       most_growth;    /* a worker that has made this many more tasks than it took ends its round */
   uint32_t lane_bits; /* on a GPU, of the lanes that share a task */
   uint32_t purge_rounds; /* how often far tasks are checked for being outdated */
+  uint32_t most_tasks, batch_tasks, far_tasks;
   uint32_t cycles, blocks, look_first, threads;
 };
 

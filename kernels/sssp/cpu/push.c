@@ -123,12 +123,12 @@ void cpu_push_rounds(struct device *device, const struct push_rounds_args *args,
   struct search_counters *counters = search->counters;
   for (uint32_t rounds = 0; rounds < args->pace.rounds; rounds++, counters->turn++) {
     uint32_t piled = counters->piled[counters->turn % 3];
-    if (piled == 0 || piled > search->pile_capacity)
+    if (piled == 0 || piled > args->pace.most_tasks)
       break;
     counters->piled[(counters->turn + 2) % 3] = 0;
     distance_key horizon =
         find_horizon(search->piles[counters->turn & 1], piled, horizon_rank(&args->pace, piled));
-#pragma omp parallel if (count > 1 && piled > count * 8)
+#pragma omp parallel if (count > 1 && piled > args->pace.batch_tasks)
     if (search->single)
       run_round(args, horizon, piled, true);
     else

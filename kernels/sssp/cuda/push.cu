@@ -6,21 +6,26 @@
 #define PUSH_WORKER
 #include "kernels/sssp/push.h"
 
-enum { THREADS = 1024, NEAR_TASKS = 1024, FAR_TASKS = 1536 };
+enum { THREADS = 1024, NEAR_TASKS = 1024 };
 
 /* In shared memory. Counts run on past the capacities. Near ones take turns in threes, so that one
  * barrier a step is enough. */
 struct block_memory {
   struct task near[2][NEAR_TASKS];
-  struct task far[FAR_TASKS];
   distance_key samples[PILE_SAMPLES];
   distance_key horizon;
   uint32_t near_counts[3];
   uint32_t far_count;
   uint32_t far_start;
+  uint32_t far_capacity;
 };
 
 extern __shared__ __align__(16) struct block_memory shared[];
+
+/* They take the rest of the shared memory. */
+WORKER_FUNCTION struct task *far_tasks(void) {
+  return (struct task *)(shared + 1);
+}
 
 /* The same in all threads of a block. */
 struct worker {
@@ -31,8 +36,8 @@ struct worker {
 
 WORKER_FUNCTION void put_off(const struct round *round, struct task task) {
   uint32_t place = atomicAdd(&shared->far_count, 1);
-  if (place < FAR_TASKS)
-    shared->far[place] = task;
+  if (place < shared->far_capacity)
+    far_tasks()[place] = task;
   else
     add_to_pile(round->search, round->worker->turn + 1, task);
 }
@@ -53,14 +58,14 @@ WORKER_FUNCTION void take_new_task(const struct round *round, struct task task) 
 WORKER_FUNCTION bool flush_far_tasks(const struct round *round) {
   const struct weighted_search *search = round->search;
   uint32_t turn = round->worker->turn + 1;
-  uint32_t count = min_u32(shared->far_count, FAR_TASKS);
+  uint32_t count = min_u32(shared->far_count, shared->far_capacity);
   if (threadIdx.x == 0)
     shared->far_start = count ? atomicAdd(&search->counters->piled[turn % 3], count) : 0;
   __syncthreads();
   uint32_t start = shared->far_start;
   bool fits = start + count <= search->pile_capacity;
   for (uint32_t i = threadIdx.x; fits && i < count; i += blockDim.x)
-    search->piles[turn & 1][start + i] = shared->far[i];
+    search->piles[turn & 1][start + i] = far_tasks()[i];
   if (threadIdx.x == 0)
     shared->far_count = 0;
   __syncthreads();
@@ -121,13 +126,15 @@ WORKER_FUNCTION void run_round(const struct push_rounds_args &args, uint32_t tur
   uint32_t next = (uint32_t)((uint64_t)piled * blockIdx.x / gridDim.x);
   uint32_t end = (uint32_t)((uint64_t)piled * (blockIdx.x + 1) / gridDim.x);
   struct task task = pile[min_u32(next + threadIdx.x, piled - 1)];
-  round.horizon = find_horizon(pile, piled, horizon_rank(&pace, piled));
+  uint32_t rank = horizon_rank(&pace, piled);
+  uint32_t chunk = pace.batch_tasks * PILE_SAMPLES / min_u32(rank + 1, PILE_SAMPLES);
+  round.horizon = find_horizon(pile, piled, rank);
   bool purges = turn % pace.purge_rounds == 0;
   __syncthreads();
 
   uint32_t count = 0;
   while (next < end) {
-    uint32_t taken = min_u32(min_u32(NEAR_TASKS - count, blockDim.x), end - next);
+    uint32_t taken = min_u32(min_u32(min_u32(NEAR_TASKS - count, chunk), blockDim.x), end - next);
     if (threadIdx.x < taken && task.key <= round.bound) {
       if (task.key <= round.horizon)
         shared->near[worker.step & 1][atomicAdd(&shared->near_counts[worker.step % 3], 1)] = task;
@@ -141,9 +148,9 @@ WORKER_FUNCTION void run_round(const struct push_rounds_args &args, uint32_t tur
     count = shared->near_counts[worker.step % 3];
     if (next == end)
       break;
-    if (count >= NEAR_TASKS / 2)
+    if (count >= pace.batch_tasks / 2)
       take_step<single>(&round, pace.lane_bits, &count, false);
-    if (!flush_far_tasks(&round))
+    if (__syncthreads_or(shared->far_count > shared->far_capacity / 4) && !flush_far_tasks(&round))
       return;
   }
 
@@ -160,14 +167,16 @@ WORKER_FUNCTION void run_round(const struct push_rounds_args &args, uint32_t tur
 
 template <bool single>
 static __global__ void __launch_bounds__(THREADS, 1)
-    push_kernel(const __grid_constant__ struct push_rounds_args args) {
+    push_kernel(const __grid_constant__ struct push_rounds_args args, uint32_t far_capacity) {
   struct search_counters *counters = args.search.counters;
   uint32_t turn = counters->turn;
-  if (threadIdx.x == 0)
+  if (threadIdx.x == 0) {
     shared->far_count = 0;
+    shared->far_capacity = far_capacity;
+  }
   for (uint32_t rounds = 0; rounds < args.pace.rounds; rounds++, turn++) {
     uint32_t piled = counters->piled[turn % 3];
-    if (piled == 0 || piled > args.search.pile_capacity)
+    if (piled == 0 || piled > args.pace.most_tasks)
       break;
     if (blockIdx.x == 0 && threadIdx.x == 0)
       counters->piled[(turn + 2) % 3] = 0;
@@ -182,9 +191,14 @@ void cuda_push_rounds(struct device *device, const struct push_rounds_args *args
                       uint64_t workers) {
   const void *kernel =
       args->search.single ? (const void *)push_kernel<true> : (const void *)push_kernel<false>;
-  void *arguments[] = {(void *)args};
-  (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             sizeof(struct block_memory));
-  (void)cudaLaunchCooperativeKernel(kernel, (unsigned)workers, args->pace.threads, arguments,
-                                    sizeof(struct block_memory), stream_of(device));
+  int most_bytes = 0;
+  (void)cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                               device->ordinal);
+  uint32_t far_capacity = min_u32(args->pace.far_tasks,
+                                  (most_bytes - sizeof(struct block_memory)) / sizeof(struct task));
+  size_t bytes = sizeof(struct block_memory) + far_capacity * sizeof(struct task);
+  void *arguments[] = {(void *)args, &far_capacity};
+  (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)bytes);
+  (void)cudaLaunchCooperativeKernel(kernel, (unsigned)workers, args->pace.threads, arguments, bytes,
+                                    stream_of(device));
 }

@@ -142,6 +142,10 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   return SPATE_OK;
 }
 
+static int floor_digits(uint32_t x) {
+  return (int)log10(x);
+}
+
 static spate_status pull(struct sssp *sssp, bool follows_pull) {
   const struct weighted_search *search = &sssp->search;
   if (!follows_pull) {
@@ -150,6 +154,13 @@ static spate_status pull(struct sssp *sssp, bool follows_pull) {
     FOR_EACH(sssp->device, start_pull, 1, *search, false, floor);
     SWEEP(sssp, push_nearest, (struct some_ids){0}, search->graph.layout.words * 32ULL, floor);
     trace(sssp, "flush");
+    if (sssp->searcher->sharded.numbering.skewed)
+      for (uint32_t plan = tune("W_HUBS", 66644422); plan;
+           plan %= (uint32_t)pow(10, floor_digits(plan)))
+        SWEEP(sssp, pull_distances, (struct some_ids){.own = true},
+              search->graph.layout.owned >> (plan / (uint32_t)pow(10, floor_digits(plan))),
+              &search->counters->least_changed);
+    trace(sssp, "hubs");
   }
   /* The first changes nearly all distances, so another will follow anyway. */
   FOR_EACH(sssp->device, start_pull, 1, *search, follows_pull, unreached_key(search->single));
@@ -169,10 +180,13 @@ static spate_status find_distances(struct sssp *sssp) {
   *sssp->counters = (struct search_counters){.piled = {1}}; /* a push checks that for itself */
   for (bool busy = true; busy;) {
     uint32_t piled = piled_tasks(sssp);
-    bool pulls = piled > sssp->search.pile_capacity || (pulled && piled > sssp->pull_again_tasks);
+    bool pulls = piled > pace.most_tasks ||
+                 (pulled && piled > min_u32(sssp->pull_again_tasks, pace.most_tasks));
     if (pulls) {
       TRY(pull(sssp, pulled));
-      pace.share = tune("W_SHARE2", 64);
+      pace.most_tasks = sssp->search.pile_capacity;
+      pace.share = tune("W_SHARE2", 128);
+      pace.steps = tune("W_STEPS2", pace.steps);
       pace.least_tasks = tune("W_LEAST2", pace.least_tasks);
     } else if (piled)
       FOR_EACH(sssp->device, push_rounds, sssp->pace.blocks, sssp->search, pace);

@@ -101,24 +101,35 @@ static spate_status set_pace(struct sssp *sssp) {
       numbering->skewed ? SEGMENT_ARCS : (uint32_t)min_u64(max_u64(mean, 4), SEGMENT_ARCS);
   bool deep = row <= WHOLE_ROW_ARCS;
   sssp->pace = (struct push_pace){
-      .rounds = layout->ranks > 1 ? 1 : 4096,
-      .least_tasks = tune("W_LEAST", workers * (gpu ? 1024 : 512) / row),
-      .share = tune("W_SHARE", 16),
-      .steps = tune("W_STEPS", 16),
-      .kept_tasks = tune("W_KEPT", deep ? 512 : 64),
+      .rounds = layout->ranks > 1 ? 1 : tune("W_ROUNDS", 4096),
+      .least_tasks = tune("W_LEAST", deep  ? workers * (gpu ? 96 : 128)
+                                     : gpu ? 256
+                                           : 32),
+      .share = tune("W_SHARE", deep                ? 16
+                               : numbering->skewed ? 32
+                                                   : 64),
+      .steps = tune("W_STEPS", deep ? 32 : 4),
+      .kept_tasks = tune("W_KEPT", deep ? 256 : 32),
       .most_growth = tune("W_GROWTH", 512),
       .lane_bits = tune("W_LANES", deep ? 2 : 3),
       .purge_rounds = tune("W_PURGE", 4),
-      .cycles = tune("W_CYCLES", 30000),
+      .batch_tasks = tune("W_BATCH", !gpu   ? 128
+                                     : deep ? 1024
+                                            : 256),
+      .far_tasks = tune("W_FAR", deep ? 2048 : 6144),
+      .cycles = tune("W_CYCLES", 50000),
       .blocks = tune("W_BLOCKS", workers),
       .look_first = tune("W_LOOK", !deep),
       .threads = tune("W_THREADS", 1024),
   };
   sssp->search.pile_capacity = sizes_for(layout, 0, gpu).pile;
-  if (tune("W_PILE", 0))
-    sssp->search.pile_capacity = (uint32_t)(layout->slice_words * 32ULL * tune("W_PILE", 0) / 100);
+  if (tune("W_CAP", 0))
+    sssp->search.pile_capacity = (uint32_t)(layout->slice_words * 32ULL * tune("W_CAP", 0) / 100);
   TRY(tuning_read_u32("SPATE_PILE_TASKS", 1, sssp->search.pile_capacity,
                       &sssp->search.pile_capacity));
+  sssp->pace.most_tasks = (uint32_t)min_u64(
+      sssp->search.pile_capacity,
+      layout->owned * (uint64_t)tune("W_PILE", numbering->skewed ? 20 : 10000) / 1000);
   sssp->pull_again_tasks = (uint32_t)((uint64_t)layout->owned * tune("W_AGAIN", 30) / 1000);
   sssp->tier_ends[0] = gpu ? tune("W_TIER0", 32) : UINT32_MAX;
   sssp->tier_ends[1] = sssp->tier_ends[0] + tune("W_TIER1", 1024);
