@@ -21,7 +21,7 @@ uint64_t csr_sort_bytes(uint64_t round_bytes, uint64_t arcs, uint64_t longest_ro
                         bool has_payloads) {
   uint64_t library_bytes = 1; /* the sort's own, for each key */
   return max_u64(pass_arcs(round_bytes, arcs), longest_row) *
-         ((KEY_BYTES << has_payloads) + library_bytes);
+         (((uint64_t)KEY_BYTES << has_payloads) + library_bytes);
 }
 
 static spate_status fail_as_changed(const struct csr *csr) {

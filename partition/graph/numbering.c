@@ -127,9 +127,7 @@ static spate_status are_runs_even(struct numberer *work, uint32_t ranks, bool *e
 }
 
 static spate_status assign_ids(struct numberer *work, uint32_t ranks, struct pool *pool) {
-  SCOPED_POOL(scratch);
   struct numbering *numbering = work->numbering;
-  work->scratch = &scratch;
   TRY(survey(work));
   TRY(sort_slab(work));
   TRY(place_classes(work));
@@ -180,10 +178,14 @@ spate_status numbering_make(spate_context *context, struct census *census, struc
   *numbering =
       (struct numbering){.vertices = (uint32_t)census->slabs.total, .by_stored = census->slabs};
   struct numberer work = {
-      context, &context->team, device,
+      context,
+      &context->team,
+      device,
+      &scratch,
       .degrees = {census->row_degrees, census->column_degrees, census->slabs.count},
       .numbering = numbering};
   TRY(assign_ids(&work, ranks, pool));
+  pool_release(&scratch);
   uint64_t places = numbering->by_id.count;
   TRY(DEVICE_ARRAY(device, pool, numbering->stored_of, places));
   TRY(DEVICE_ZEROS(device, pool, *lengths, places + 2));

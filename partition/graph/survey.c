@@ -79,7 +79,7 @@ spate_status shape_survey(spate_context *context, const struct edge_source *sour
   TRY(team_sum(&context->team, &entries));
   *shape =
       shape_of_counts(source->vertex_count, entries, source->symmetry, form, source->has_kinds);
-  if (entries == 0)
+  if (entries == 0 || shape->vertices == 0)
     return SPATE_OK;
   struct survey survey = {.shift = max_u32(bit_width(shape->vertices - 1), MOST_BLOCK_BITS) -
                                    MOST_BLOCK_BITS};
@@ -103,7 +103,8 @@ spate_status shape_survey(spate_context *context, const struct edge_source *sour
   uint64_t unseen = survey.shift ? 4 + (uint64_t)(4 * sqrt((double)drawn)) : 0;
   shape->connected = min_u64(shape->connected, (drawn + unseen) << survey.shift);
   shape->longest_row = fullest;
-  uint64_t others = shape->arcs / survey.count - shape->arcs / shape->vertices;
+  uint64_t others =
+      (uint64_t)((double)shape->arcs / (double)shape->vertices * ((1U << survey.shift) - 1));
   shape->skewed = is_skewed(fullest - min_u64(fullest, 2 * others), shape->arcs, shape->connected);
   shape->sample = survey.blocks;
   shape->blocks = survey.count;

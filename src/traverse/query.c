@@ -176,8 +176,8 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   /* The new query may point into the old result, as when steps are chained. */
   SCOPED_POOL(old_query);
   SCOPED_POOL(old_result);
-  old_query = query->pool;
-  old_result = searcher->result.pool;
+  old_query.newest = query->pool.newest;
+  old_result.newest = searcher->result.pool.newest;
   *query = (struct query){0};
   searcher->result = (struct result){0};
   searcher->queries++;

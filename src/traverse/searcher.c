@@ -58,8 +58,9 @@ spate_status searcher_workspace(spate_searcher *searcher, const struct workspace
     spate_status status = team_agree(searcher->team, add_workspace(searcher, type));
     if (status != SPATE_OK && searcher->workspaces != older)
       drop_workspace(searcher, &searcher->workspaces);
-    TRY(status);
     workspace = searcher->workspaces;
+    if (status != SPATE_OK || !workspace)
+      return status;
   }
   workspace->last_query = searcher->queries;
   memcpy(pointer, &workspace->contents, sizeof workspace->contents);

@@ -48,7 +48,7 @@ static inline spate_status finish_in_group(spate_searcher *searcher, spate_statu
 }
 
 /* Collective. spate_searcher_create, where a lone rank may hold the shards of `simulated_ranks`. */
-spate_status searcher_create(spate_graph *graph, const spate_searcher_options *options,
+spate_status searcher_create(spate_graph *graph, const spate_searcher_options *given,
                              uint32_t simulated_ranks, spate_searcher **searcher);
 
 /* The memory that an algorithm keeps from one query to the next. */

@@ -27,7 +27,7 @@ spate_status tree_fetch(const struct tree *tree, struct router *router, struct t
 spate_status find_origins(const struct traversal *traversal, uint64_t *origins);
 
 /* Collective. Checks the exported tree against the input's edges, as far as this depth. */
-spate_status tree_validate(const struct tree *tree, uint32_t max_depth);
+spate_status tree_validate(const struct tree *grown, uint32_t max_depth);
 
 /* Local. The tree of the searcher's latest result, or NULL unless that is of spate_bfs. */
 struct tree *latest_tree(spate_searcher *searcher);
