@@ -27,6 +27,7 @@ struct spate_graph {
   const char *kind_names[MOST_KINDS];
   spate_generate_options generated; /* all zeros unless it was */
   spate_thresholds thresholds;
+  bool is_shared;           /* a group's view of a graph of all ranks (src/traverse/copies.h) */
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   uint64_t odd_weights;     /* NaN or infinite, among the entries that are kept */
   bool lost_weights; /* a file of version 1 may have merged parallel edges of different kinds */

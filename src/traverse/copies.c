@@ -3,21 +3,29 @@
 #include <inttypes.h>
 
 #include "partition/graph/shared_source.h"
+#include "src/traverse/fit.h"
 
-/* Generous: two sorted copies with their kinds, and the tables of a search. */
-enum { BYTES_PER_ENTRY = 40, BYTES_PER_VERTEX = 128 };
-
+/* What is known without a sweep errs on the large side, so a first "no" is looked into. */
 static spate_status find_fewest_shards(spate_searcher *searcher, uint64_t *shards) {
-  const struct edge_source *edges = &searcher->graph->edges;
-  uint64_t ranks = (uint64_t)searcher->team->size;
-  uint64_t entries = edges->local_count;
+  SCOPED_POOL(scratch);
+  uint32_t ranks = (uint32_t)searcher->team->size;
+  struct graph_shape shape;
   uint64_t room;
+  uint64_t needed;
+  *shards = 1;
+  if (ranks == 1)
+    return SPATE_OK;
   TRY(device_room(searcher->device, &room));
   TRY(team_reduce(searcher->team, &room, 1, MPI_UINT64_T, MPI_MIN));
-  TRY(team_sum(searcher->team, &entries));
-  uint64_t bytes = entries * BYTES_PER_ENTRY + (uint64_t)edges->vertex_count * BYTES_PER_VERTEX;
-  for (*shards = 1; *shards < ranks && (ranks % *shards || bytes / *shards > room);)
-    ++*shards;
+  TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
+  TRY(search_bytes(searcher->team, &shape, 1, &needed));
+  if (needed > room && shape.arcs * sizeof(bit_id) / ranks < room)
+    TRY(survey_shape(searcher->graph, searcher->direction, &scratch, &shape));
+  for (; *shards < ranks; ++*shards) {
+    TRY(search_bytes(searcher->team, &shape, (uint32_t)*shards, &needed));
+    if (ranks % *shards == 0 && needed <= room)
+      break;
+  }
   return SPATE_OK;
 }
 
@@ -26,7 +34,8 @@ static spate_status find_fewest_shards(spate_searcher *searcher, uint64_t *shard
 static spate_status share_graph(spate_searcher *searcher, spate_graph **shared) {
   const spate_graph *graph = searcher->graph;
   TRY(HOST_ARRAY(&searcher->pool, *shared, 1));
-  **shared = (spate_graph){.context = &searcher->groups.context, .info = graph->info};
+  **shared =
+      (spate_graph){.context = &searcher->groups.context, .info = graph->info, .is_shared = true};
   if (graph->ids.form == IDS_CONSECUTIVE)
     (*shared)->ids = graph->ids;
   return shared_source_open(&graph->edges, &searcher->groups, &searcher->pool, &(*shared)->edges);
@@ -45,6 +54,7 @@ spate_status copies_load(spate_searcher *searcher, spate_searcher_options option
     return SPATE_OK;
   spate_graph *shared;
   spate_searcher *copy;
+  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)shards));
   TRY(groups_open(searcher->context, (uint32_t)shards, &searcher->groups));
   TRY(team_agree(searcher->team, share_graph(searcher, &shared)));
   options.size = sizeof options;

@@ -13,7 +13,7 @@ struct jobs jobs_of_group(const spate_searcher *searcher, uint64_t total) {
 
 static void report_progress(struct team *team, const char *verb, const char *noun, uint64_t done,
                             uint64_t total, double start) {
-  if (done == 0 || done == total)
+  if (done == 0 || done == total || clock_seconds() - start < 1) /* too soon to tell the pace */
     return;
   uint64_t left = (uint64_t)((clock_seconds() - start) * (double)(total - done) / (double)done) + 1;
   team_progress(team, "%s %" PRIu64 " of %" PRIu64 " %s; about %" PRIu64 ":%02d:%02d left", verb,

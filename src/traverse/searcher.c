@@ -77,15 +77,14 @@ void *searcher_latest_workspace(const spate_searcher *searcher, const struct wor
 static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
   spate_context *context = searcher->context;
   struct device *device = searcher->device;
-  if ((unsigned)searcher->direction > SPATE_DIRECTION_UNDIRECTED)
-    return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)searcher->direction);
   TRY(context_exchange(context, &searcher->exchange));
   if (!context->plan_cache)
     TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
 
   searcher->between_peers = context->info.exchange == SPATE_EXCHANGE_PEER;
   double start = clock_seconds();
-  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size));
+  if (!searcher->graph->is_shared) /* as all groups must sweep the input alike */
+    TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size));
   uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;
   device->peak_bytes = bytes_before;
   TRY(shards_build(context, &searcher->graph->edges, form_of_direction(searcher->direction),
@@ -111,6 +110,8 @@ static spate_status create(spate_graph *graph, const spate_searcher_options *giv
   TRY(options_adopt(options, sizeof *options, given));
   team_expect_same(&graph->context->team, "direction and graph shards",
                    HASH_OF(options->direction, options->graph_shards));
+  if ((unsigned)options->direction > SPATE_DIRECTION_UNDIRECTED)
+    return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)options->direction);
   TRY(HOST_ARRAY(&pool, *searcher, 1));
   **searcher = (spate_searcher){.pool = pool,
                                 .context = graph->context,
