@@ -31,6 +31,27 @@ PORTABLE uint32_t atomic_or_u32(uint32_t *target, uint32_t bits) {
 #endif
 }
 
+PORTABLE uint64_t atomic_or_u64(uint64_t *target, uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return atomicOr((unsigned long long *)target, bits);
+#else
+  return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
+PORTABLE double atomic_add_double(double *target, double value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(target, value);
+#else
+  double seen;
+  __atomic_load(target, &seen, __ATOMIC_RELAXED);
+  for (double sum = seen + value;
+       !__atomic_compare_exchange(target, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+    sum = seen + value;
+  return seen;
+#endif
+}
+
 PORTABLE uint32_t atomic_swap_if_u32(uint32_t *target, uint32_t expected, uint32_t value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(target, expected, value);

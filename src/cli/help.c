@@ -76,7 +76,7 @@ void print_overview(const char *family) {
   for (const struct command *const *command = all_commands(); *command; command++) {
     if (family && !is_in_family(*command, family))
       continue;
-    print_wrapped((*command)->summary, printf("  %-18s", (*command)->name));
+    print_wrapped((*command)->summary, printf("  %-19s", (*command)->name));
     if (family)
       example = (*command)->example;
   }

@@ -44,6 +44,7 @@ struct table {
   bool skip_none; /* leave out the rows whose first column is none */
   bool is_list;
   uint64_t listed; /* this rank's rows of a list */
+  bool is_spread;  /* of a result's list: each rank has only its own rows */
 };
 
 /* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */

@@ -30,7 +30,7 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   team_expect_same(searcher->team, "write options", options.reached_only);
   TRY(make_table(searcher, columns, &table));
   table.skip_none = options.reached_only && !table.is_list;
-  if (searcher->team->rank > 0)
+  if (searcher->team->rank > 0 && !table.is_spread)
     table.listed = 0;
   return table_write(&table, path);
 }

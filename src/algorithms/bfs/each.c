@@ -1,49 +1,34 @@
-/* A breadth-first search from each source in turn, of which only the totals are kept. */
-#include "src/algorithms/bfs/tree.h"
-#include "src/traverse/jobs.h"
+/* A breadth-first search from each source alone, of which only the totals are kept. */
+#include "src/algorithms/bfs/each.h"
 
-static spate_status search_from(spate_searcher *copy, uint64_t place, void *user) {
-  const struct query *query = &copy->query;
-  uint64_t count = query->given.source_count;
-  uint64_t *columns = user;
-  stored_index source = (stored_index)query->given.sources[place];
-  struct vertex_set sources = {1, &source};
-  struct tree tree = {0};
-  TRY(traversal_prepare(copy, count, &tree.traversal));
-  tree.traversal->goal.only_counts = columns != NULL;
-  TRY(tree_grow(&tree, &sources));
-  if (!columns) {
-    TRY(tree_export(&tree));
-    return tree_validate(&tree, query->max_depth);
-  }
-  const spate_bfs_result *totals = &tree.traversal->course.totals;
-  columns[place] = totals->reached;
-  columns[count + place] = totals->max_depth;
-  columns[2 * count + place] = totals->depth_sum;
-  return SPATE_OK;
-}
-
-static spate_status search_next(spate_searcher *copy, struct jobs *jobs, void *user) {
-  return search_from(copy, job_place(jobs, jobs->done++), user);
-}
-
-static spate_status search_from_each(spate_searcher *searcher, const spate_query *given) {
-  spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
+spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
+                              struct survey *survey) {
   const struct query *query = &searcher->query;
   TRY(query_take_for_jobs(searcher, "each", given));
   TRY(check_has_sources(searcher));
-  uint64_t count = query->given.source_count;
   /* Here the order and the repeats count too. */
-  team_expect_same(searcher->team, "query",
-                   XXH3_64bits(query->given.sources, count * sizeof(spate_vertex)));
+  team_expect_same(
+      searcher->team, "query",
+      XXH3_64bits(query->given.sources, query->given.source_count * sizeof(spate_vertex)));
+  *survey = (struct survey){searcher, query->given.sources, query->given.source_count};
+  return survey_run(survey);
+}
+
+static spate_status list_each(spate_searcher *searcher, const spate_query *given) {
+  struct survey survey;
   uint64_t *columns;
+  TRY(search_from_each(searcher, given, &survey));
+  uint64_t count = survey.count;
   TRY(HOST_ARRAY(&searcher->result.pool, columns, 3 * count));
-  *each = (spate_each_result){count, query->given.sources, columns, columns + count,
-                              columns + 2 * count};
-  TRY(jobs_run(searcher, count, "sources", search_next, columns, &each->seconds));
-  TRY(jobs_join(searcher, columns, 3 * count));
-  return query->given.validates ? jobs_run_in_step(searcher, count, "sources", search_from, NULL)
-                                : SPATE_OK;
+  for (uint64_t kept = 0; kept < survey.kept_count; kept++) {
+    uint64_t place = survey_kept_place(&survey, kept);
+    columns[place] = survey.kept[kept].reached;
+    columns[count + place] = survey.kept[kept].max_depth;
+    columns[2 * count + place] = survey.kept[kept].depth_sum;
+  }
+  *RESULT_STATE(searcher, spate_each_result) = (spate_each_result){
+      count, survey.sources, columns, columns + count, columns + 2 * count, survey.seconds};
+  return team_reduce(searcher->team, columns, 3 * count, MPI_UINT64_T, MPI_SUM);
 }
 
 static spate_status tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
@@ -62,5 +47,5 @@ spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,
                             const spate_each_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = RESULT_STATE(searcher, spate_each_result);
-  return result_finish(searcher, search_from_each(searcher, query), tabulate_each);
+  return result_finish(searcher, list_each(searcher, query), tabulate_each);
 }

@@ -1,0 +1,93 @@
+/* A shallow or sharded graph is scored in batches, level by level, and any other by walkers. */
+#include "src/algorithms/centrality/betweenness.h"
+
+#include "base/clock.h"
+#include "base/tuning.h"
+#include "kernels/many/path_batch.h"
+#include "src/algorithms/many/costs.h"
+
+struct scoring {
+  const struct survey *survey;
+  double *scores; /* on the device, by local index */
+  bool has_overflowed;
+};
+
+static spate_status choose_walkers(spate_searcher *copy, const struct scoring *scoring,
+                                   uint64_t left, uint32_t *walkers) {
+  const struct experience *experience = &scoring->survey->experience;
+  uint32_t way = WAY_CHEAPEST;
+  *walkers = 0;
+  TRY(tuning_read_u32("SPATE_MANY_WAY", WAY_CHEAPEST, WAY_WALKS, &way));
+  uint64_t sources = (uint64_t)experience->searches;
+  if (way == WAY_CHEAPEST && SCORING_WALKS * walk_seconds(copy, experience, sources) <
+                                 path_batch_seconds(copy, experience, sources))
+    way = WAY_WALKS;
+  if (copy->team->size == 1 && (way == WAY_WALKS || scoring->has_overflowed))
+    TRY(walks_prepare(copy, experience, left, true, walkers));
+  if (*walkers || !scoring->has_overflowed)
+    return SPATE_OK;
+  return FAIL(
+      copy->team->size > 1 ? SPATE_ERROR_INPUT : SPATE_ERROR_MEMORY,
+      "some vertices of %s are joined by over 10^577 shortest paths; counting so many needs "
+      "the whole graph on each rank (--graph-shards 1), and 56 free bytes for each vertex",
+      copy->graph->edges.name);
+}
+
+static spate_status score_piece(spate_searcher *copy, struct jobs *jobs, void *user) {
+  struct scoring *scoring = user;
+  const struct survey *survey = scoring->survey;
+  uint64_t left = jobs->count - jobs->done;
+  uint32_t at_once;
+  struct piece piece;
+  TRY(choose_walkers(copy, scoring, left, &at_once));
+  if (at_once) {
+    double each = SCORING_WALKS * walk_seconds(copy, &survey->experience, left);
+    TRY(survey_next_piece(survey, jobs, walks_per_piece(each, at_once), &piece));
+    return walks_score(copy, &piece, scoring->scores);
+  }
+  TRY(path_batch_prepare(copy, left, &at_once));
+  TRY(survey_next_piece(survey, jobs, at_once, &piece));
+  TRY(path_batch_score(copy, &piece, scoring->scores, &scoring->has_overflowed));
+  if (scoring->has_overflowed)
+    jobs->done -= piece.count;
+  return SPATE_OK;
+}
+
+struct adding {
+  struct device *device;
+  struct add_scores_args args;
+};
+
+static spate_status add_parcel(void *user, const struct parcel *parcel) {
+  struct adding *adding = user;
+  adding->args.parcel = *parcel;
+  TWIN(adding->device, add_scores)(adding->device, &adding->args, parcel->count);
+  return SPATE_OK;
+}
+
+spate_status betweenness_score(const struct survey *survey, double factor, double **scores,
+                               double *seconds) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = survey->searcher;
+  const spate_searcher *copy = searcher->copy;
+  const struct numbering *numbering = &copy->sharded.numbering;
+  const struct spread *slab = &searcher->sharded.numbering.by_stored;
+  struct scoring scoring = {survey};
+  TRY(DEVICE_ZEROS(copy->device, &scratch, scoring.scores, numbering->by_id.count));
+  double scoring_seconds;
+  TRY(jobs_run(searcher, survey->count, "sources for betweenness", score_piece, &scoring,
+               &scoring_seconds));
+
+  double start = clock_seconds();
+  struct adding adding = {searcher->device,
+                          {*slab, .factor = copy->sharded.undirected ? factor / 2 : factor}};
+  TRY(DEVICE_ZEROS(copy->device, &searcher->result.pool, adding.args.scores, slab->count));
+  *scores = adding.args.scores;
+  struct router router = router_for(searcher->context, &scratch, slab->total);
+  struct parcel own = {
+      numbering->by_id.count, plain_words(numbering->stored_of), {HALVES(scoring.scores)}};
+  TRY(spread_send(&router, slab, own, add_parcel, &adding));
+  TRY(device_wait(searcher->device));
+  *seconds += scoring_seconds + clock_seconds() - start;
+  return SPATE_OK;
+}

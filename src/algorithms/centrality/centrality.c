@@ -1,0 +1,238 @@
+/* Closeness, harmonic centrality and eccentricity are sums over the levels of a vertex's own
+ * search, which a survey keeps. Each rank ends with its team_share of the rows. */
+#include "spate/centrality.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "src/algorithms/centrality/betweenness.h"
+
+enum { DISTANCE_MEASURES = SPATE_MEASURE_BETWEENNESS - 1 };
+
+struct numbered_reach {
+  uint64_t row;
+  struct reach reach;
+};
+
+struct centrality {
+  spate_centrality_result result;
+  uint32_t measures;
+  const spate_vertex *listed; /* the rows' vertices, unless all have one */
+  /* Of this rank's rows. */
+  struct numbered_reach *reaches;
+  uint64_t reach_count;
+  double *betweenness;        /* on the device */
+  spate_centrality_row *rows; /* made from those when first wanted */
+};
+
+static uint64_t kept_vertices(const spate_searcher *searcher) {
+  return searcher->info.vertices - searcher->query.avoided.count;
+}
+
+/* Floyd's method, which draws once for each. */
+static spate_status draw_sources(spate_searcher *searcher, const spate_centrality_options *options,
+                                 spate_vertex *sources) {
+  SCOPED_POOL(scratch);
+  uint64_t kept = kept_vertices(searcher);
+  uint32_t *drawn;
+  TRY(HOST_ARRAY(&scratch, drawn, bitset_words(kept)));
+  for (uint64_t last = kept - options->sample; last < kept; last++) {
+    uint64_t draw = random_u64(options->seed, last) % (last + 1);
+    bitset_add(drawn, bitset_has(drawn, draw) ? last : draw);
+  }
+  for (uint64_t word = 0; word < bitset_words(kept); word++)
+    for (uint32_t bits = drawn[word]; bits; bits &= bits - 1)
+      *sources++ = kept_vertex(&searcher->query.avoided, word * 32 + lowest_bit(bits));
+  return SPATE_OK;
+}
+
+static spate_status choose_sources(spate_searcher *searcher,
+                                   const spate_centrality_options *options, struct survey *survey) {
+  const struct vertex_set *chosen = &searcher->query.sources;
+  *survey = (struct survey){searcher, .count = kept_vertices(searcher)};
+  if (chosen->count && options->sample)
+    return FAIL(SPATE_ERROR_INPUT, "give sources or a sample, not both");
+  if (options->sample > survey->count)
+    return FAIL(SPATE_ERROR_INPUT,
+                "a sample of %" PRIu64 " is more than the %" PRIu64 " vertices of %s%s",
+                options->sample, survey->count, searcher->graph->edges.name,
+                searcher->query.avoided.count ? " that are not avoided" : "");
+  if (!chosen->count && !options->sample)
+    return SPATE_OK;
+  spate_vertex *sources;
+  survey->count = chosen->count + options->sample;
+  TRY(HOST_ARRAY(&searcher->result.pool, sources, survey->count));
+  survey->sources = sources;
+  for (uint32_t i = 0; i < chosen->count; i++)
+    sources[i] = chosen->items[i];
+  return options->sample ? draw_sources(searcher, options, sources) : SPATE_OK;
+}
+
+static spate_status sum_distances(struct survey *survey, spate_centrality_result *result) {
+  spate_searcher *searcher = survey->searcher;
+  result->max_distance = survey->experience.greatest_depth;
+  TRY(team_max(searcher->team, &result->max_distance));
+  TRY(distance_counts_extend(&survey->distances, result->max_distance));
+  uint64_t *counts = survey->distances.counts;
+  if (searcher->copy->team->rank > 0) /* all ranks of a group have the same */
+    memset(counts, 0, (result->max_distance + 1) * sizeof *counts);
+  TRY(team_reduce(searcher->team, counts, result->max_distance + 1, MPI_UINT64_T, MPI_SUM));
+  counts[0] = survey->count;
+  result->distance_counts = counts;
+  result->diameter = survey->count == kept_vertices(searcher) ? (int64_t)result->max_distance : -1;
+  return SPATE_OK;
+}
+
+static void fill_row(spate_centrality_row *row, const struct reach *reach, uint64_t vertices) {
+  double others = reach->reached - 1;
+  row->reached = reach->reached;
+  row->eccentricity = reach->max_depth;
+  row->closeness =
+      others > 0 ? others / (double)reach->depth_sum * (others / (double)(vertices - 1)) : 0;
+  row->harmonic = reach->harmonic;
+}
+
+/* A rank's kept results ascend, so they are already grouped by their rows' owners. */
+static spate_status send_reaches(const struct survey *survey, struct centrality *state) {
+  SCOPED_POOL(scratch);
+  struct team *team = survey->searcher->team;
+  struct numbered_reach *sent;
+  uint64_t *counts;
+  TRY(HOST_ARRAY(&scratch, sent, survey->kept_count));
+  TRY(HOST_ARRAY(&scratch, counts, (uint64_t)team->size));
+  for (uint64_t kept = 0; kept < survey->kept_count; kept++) {
+    uint64_t place = survey_kept_place(survey, kept);
+    sent[kept] = (struct numbered_reach){state->listed ? place : survey_source(survey, place),
+                                         survey->kept[kept]};
+    counts[team_owner(team, state->result.rows, sent[kept].row)]++;
+  }
+  return team_route(team, sent, sizeof *sent, counts, &survey->searcher->result.pool,
+                    (void *)&state->reaches, &state->reach_count);
+}
+
+/* Local. */
+static spate_status make_rows(spate_searcher *searcher, struct centrality *state) {
+  SCOPED_POOL(scratch);
+  struct share own = team_share(searcher->team, state->result.rows);
+  double *scores = NULL;
+  if (state->rows)
+    return SPATE_OK;
+  if (state->betweenness) {
+    TRY(HOST_ARRAY(&scratch, scores, own.count));
+    TRY(device_download(searcher->device, scores, state->betweenness, own.count * sizeof *scores));
+  }
+  TRY(HOST_ARRAY(&searcher->result.pool, state->rows, own.count));
+  for (uint64_t i = 0, row = own.first; i < own.count; i++, row++) {
+    spate_vertex vertex = state->listed ? state->listed[row] : (spate_vertex)row;
+    state->rows[i] = (spate_centrality_row){vertex, -1, -1, NAN, NAN, scores ? scores[i] : NAN};
+  }
+  for (uint64_t i = 0; i < state->reach_count; i++)
+    fill_row(&state->rows[state->reaches[i].row - own.first], &state->reaches[i].reach,
+             kept_vertices(searcher));
+  return SPATE_OK;
+}
+
+static spate_status measure(spate_searcher *searcher, const spate_query *query,
+                            const spate_centrality_options *given) {
+  struct centrality *state = RESULT_STATE(searcher, struct centrality);
+  spate_centrality_options options;
+  struct survey survey;
+  TRY(options_adopt(&options, sizeof options, given));
+  team_expect_same(searcher->team, "query",
+                   HASH_OF(options.measures, options.sample, options.seed));
+  TRY(query_take_for_jobs(searcher, "centrality", query));
+  if (options.measures & ~(uint32_t)(DISTANCE_MEASURES | SPATE_MEASURE_BETWEENNESS))
+    return FAIL(SPATE_ERROR_INPUT, "unknown measures %u", options.measures);
+  TRY(choose_sources(searcher, &options, &survey));
+  TRY(survey_run(&survey));
+  bool has_betweenness = options.measures & SPATE_MEASURE_BETWEENNESS;
+  state->measures = options.measures ? options.measures : DISTANCE_MEASURES;
+  state->listed = has_betweenness ? NULL : survey.sources;
+  state->result =
+      (spate_centrality_result){.sources = survey.count,
+                                .rows = state->listed ? survey.count : searcher->info.vertices,
+                                .seconds = survey.seconds};
+  TRY(sum_distances(&survey, &state->result));
+  TRY(send_reaches(&survey, state));
+  if (!has_betweenness)
+    return SPATE_OK;
+  double factor = options.sample ? (double)kept_vertices(searcher) / (double)options.sample : 1;
+  return betweenness_score(&survey, factor, &state->betweenness, &state->result.seconds);
+}
+
+#define ROW_COLUMN(field, type)                                                                    \
+  ((struct column){#field, type,                                                                   \
+                   (const char *)state->rows + offsetof(spate_centrality_row, field),              \
+                   .stride = sizeof *state->rows})
+
+static spate_status tabulate(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                             struct table *table) {
+  struct centrality *state = RESULT_STATE(searcher, struct centrality);
+  TRY(make_rows(searcher, state));
+  table->is_list = table->is_spread = state->listed;
+  table->listed = team_share(searcher->team, state->result.rows).count;
+  if (state->listed)
+    *columns++ = ROW_COLUMN(vertex, COLUMN_IDS);
+  *columns++ = ROW_COLUMN(reached, COLUMN_INTEGERS);
+  if (state->measures & SPATE_MEASURE_CLOSENESS)
+    *columns++ = ROW_COLUMN(closeness, COLUMN_DOUBLES);
+  if (state->measures & SPATE_MEASURE_HARMONIC)
+    *columns++ = ROW_COLUMN(harmonic, COLUMN_DOUBLES);
+  if (state->measures & SPATE_MEASURE_ECCENTRICITY)
+    *columns++ = ROW_COLUMN(eccentricity, COLUMN_INTEGERS);
+  if (state->measures & SPATE_MEASURE_BETWEENNESS)
+    *columns = ROW_COLUMN(betweenness, COLUMN_DOUBLES);
+  return SPATE_OK;
+}
+
+spate_status spate_centrality(spate_searcher *searcher, const spate_query *query,
+                              const spate_centrality_options *options,
+                              const spate_centrality_result **result) {
+  ENTER_CONTEXT(searcher->context);
+  *result = &RESULT_STATE(searcher, struct centrality)->result;
+  return result_finish(searcher, measure(searcher, query, options), tabulate);
+}
+
+/* Each rank in turn is sent the part of its range that each other has. */
+static spate_status read_rows(spate_searcher *searcher, struct share range,
+                              spate_centrality_row *rows) {
+  SCOPED_POOL(scratch);
+  struct centrality *state = RESULT_STATE(searcher, struct centrality);
+  struct team *team = searcher->team;
+  if (searcher->result.tabulate != tabulate)
+    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_centrality");
+  uint64_t total = state->result.rows;
+  if (range.first > total || range.count > total - range.first)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%" PRIu64 " rows from row %" PRIu64 " are not all among the result's %" PRIu64,
+                range.count, range.first, total);
+  TRY(make_rows(searcher, state));
+  struct share own = team_share(team, total);
+  struct share *ranges;
+  uint64_t *counts;
+  TRY(HOST_ARRAY(&scratch, ranges, (uint64_t)team->size));
+  TRY(HOST_ARRAY(&scratch, counts, (uint64_t)team->size));
+  ranges[team->rank] = range;
+  TRY(team_gather(team, ranges, sizeof *ranges));
+  for (int rank = 0; rank < team->size; rank++) {
+    if (ranges[rank].count == 0)
+      continue;
+    uint64_t first = min_u64(max_u64(ranges[rank].first, own.first), own.first + own.count);
+    uint64_t end = min_u64(ranges[rank].first + ranges[rank].count, own.first + own.count);
+    memset(counts, 0, (size_t)team->size * sizeof *counts);
+    counts[rank] = end - min_u64(first, end);
+    void *received;
+    uint64_t count;
+    TRY(team_route(team, state->rows + (first - own.first), sizeof *rows, counts, &scratch,
+                   &received, &count));
+    if (count)
+      memcpy(rows, received, count * sizeof *rows);
+  }
+  return SPATE_OK;
+}
+
+spate_status spate_centrality_read(spate_searcher *searcher, uint64_t first, uint64_t count,
+                                   spate_centrality_row *rows) {
+  ENTER_CONTEXT(searcher->context);
+  return team_finish(searcher->team, read_rows(searcher, (struct share){first, count}, rows));
+}

@@ -1,0 +1,29 @@
+/* Timing of a whole batch of searches from seeded roots, which is then validated. */
+#ifndef SRC_BENCH_MANY_H
+#define SRC_BENCH_MANY_H
+
+#include "spate.h"
+
+struct many_bench {
+  /* Set by the caller. */
+  spate_query query; /* without sources */
+  uint64_t seed;
+  uint32_t roots; /* is lowered if few vertices have an edge */
+  uint32_t runs;
+  double *seconds; /* of each run's library call, on the slowest rank */
+
+  uint64_t reached; /* over all roots */
+  uint64_t depth_sum;
+  uint64_t roots_checked_on_input;
+};
+
+/* Collective. */
+spate_status bench_each(spate_searcher *searcher, struct many_bench *bench);
+spate_status bench_betweenness(spate_searcher *searcher, struct many_bench *bench);
+
+/* plain_brandes.c. Collective. Checks the betweenness of the latest result, which is from these
+ * sources, by a serial count over the input's edges. Rank 0 holds them all. */
+spate_status check_betweenness(spate_searcher *searcher, const spate_vertex *sources,
+                               uint64_t count);
+
+#endif

@@ -1,0 +1,110 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/cli/query.h"
+
+/* In the order of spate_measure's bits. */
+#define MEASURE_NAMES "closeness|harmonic|eccentricity|betweenness"
+
+static const char *measure_names;
+static bool validate;
+static spate_centrality_options settings = SPATE_CENTRALITY_OPTIONS_INIT;
+static const spate_centrality_result *result;
+
+static const struct cli_option options[] = {
+    {"measure", JOINED_OPTION(&measure_names), "NAME,...",
+     "any of closeness, harmonic, eccentricity and betweenness (default: the first three)"},
+    {"sample", U64_OPTION(&settings.sample, 1, UINT32_MAX), "K",
+     "search from K vertices drawn at random, and not from all"},
+    {"seed", U64_OPTION(&settings.seed, 0, UINT64_MAX), "N", "of the sample"},
+    {"validate", FLAG_OPTION(&validate), NULL,
+     "check each source's distances against the input's edges"},
+    {OPTION_GROUP_ROW("Sources and limits", source_options)},
+    {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Files", query_options)},
+    {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
+    {OPTION_GROUP_ROW("Ranks", copy_options)},
+    {GRAPH_INPUT_ROW},
+    {NULL},
+};
+
+static spate_status read_measures(void) {
+  char *names;
+  if (!measure_names)
+    return SPATE_OK;
+  CLI_TRY(CLI_ARRAY(names, strlen(measure_names) + 1));
+  memcpy(names, measure_names, strlen(measure_names) + 1);
+  for (const char *name; (name = strtok_r(NULL, ", ", &names));) {
+    int bit;
+    CLI_TRY(cli_parse_choice("--measure", name, MEASURE_NAMES, &bit));
+    settings.measures |= 1U << bit;
+  }
+  return settings.measures ? SPATE_OK : CLI_MISUSE("--measure names no measure");
+}
+
+static spate_status prepare(struct cli *cli, struct asking *asking) {
+  asking->query.validates = validate;
+  if (cli_given("sources"))
+    CLI_TRY(cli_require_sources(cli, asking));
+  return cli_load_copies(cli, asking);
+}
+
+static spate_status make_count(void *user, uint64_t distance, json_t **item) {
+  (void)user;
+  *item = json_integer((json_int_t)result->distance_counts[distance]);
+  return SPATE_OK;
+}
+
+static void print_distances(void) {
+  double pairs = 0;
+  double sum = 0;
+  for (uint64_t distance = 1; distance <= result->max_distance; distance++) {
+    pairs += (double)result->distance_counts[distance];
+    sum += (double)result->distance_counts[distance] * (double)distance;
+  }
+  cli_print("%" PRIu64 " %ssources reach %.0f other vertices in all", result->sources,
+            validate ? "validated " : "", pairs);
+  if (pairs > 0)
+    cli_print(", at a mean distance of %.4f", sum / pairs);
+  cli_print("; the %s is %" PRIu64 "\n", result->diameter < 0 ? "greatest distance" : "diameter",
+            result->max_distance);
+}
+
+static spate_status ask(struct cli *cli, struct asking *asking) {
+  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
+  CLI_TRY(spate_centrality(asking->searcher, &asking->query, &settings, &result));
+  cli_end_phase("search", 0);
+  cli_report_searcher(cli, info);
+  cli_report_copies(cli, info);
+  report_count(cli->report, "sources", result->sources);
+  report_count(cli->report, "max_distance", result->max_distance);
+  if (result->diameter >= 0)
+    report_integer(cli->report, "diameter", result->diameter);
+  report_list("distance_counts", result->max_distance + 1, make_count, NULL);
+  report_real(cli->report, "search_ms", 1e3 * result->seconds);
+  report_flag(cli->report, "validated", validate);
+  print_distances();
+  cli_print("the searches took %.3f ms (%s; ranks: %d, graph shards: %" PRIu64 ")\n",
+            1e3 * result->seconds, cli->info->device_name, cli->info->ranks, info->graph_shards);
+  if (!cli_given("output"))
+    cli_print("give -o FILE for the scores\n");
+  return SPATE_OK;
+}
+
+static spate_status run(struct cli *cli) {
+  CLI_TRY(read_measures());
+  if (settings.sample && (cli_given("source") || cli_given("sources")))
+    return CLI_MISUSE("give sources or --sample, not both");
+  if (!settings.sample && cli_given("seed"))
+    return CLI_MISUSE("--seed only applies to --sample");
+  return cli_ask(cli, prepare, ask);
+}
+
+COMMAND(.name = "centrality", .usage = "GRAPH [--measure NAME,...] [--sources FILE | --sample K]",
+        .summary = "Score vertices by closeness, eccentricity or betweenness",
+        .details = "Searches from every vertex, or from the chosen or sampled ones. The output has "
+                   "the columns vertex and reached, and one for each measure.",
+        .example = "spate centrality votes.txt --measure closeness,harmonic -o central.tsv\n"
+                   "mpirun -np 8 spate centrality road.h5 --measure betweenness --sample 4096 -o "
+                   "busy.h5",
+        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
