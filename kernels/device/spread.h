@@ -105,6 +105,12 @@ PORTABLE uint64_t keys_per_chunk(uint32_t ranks) {
   return max_u64(128, 8ULL * ranks);
 }
 
+PORTABLE uint32_t note_owner(const struct owner_groups *groups, uint64_t i) {
+  uint32_t key = *word_at(groups->parcel.keys, i);
+  groups->places[i] = key < groups->spread.total ? spread_owner(&groups->spread, key) : NO_ITEM;
+  return groups->places[i];
+}
+
 struct count_owners_args {
   struct owner_groups groups;
 };
@@ -113,9 +119,7 @@ PORTABLE void count_owners_at(const struct count_owners_args *args, uint64_t chu
   const struct owner_groups *groups = &args->groups;
   uint64_t size = keys_per_chunk(groups->spread.ranks);
   for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->parcel.count); i++) {
-    uint32_t key = *word_at(groups->parcel.keys, i);
-    uint32_t owner = key < groups->spread.total ? spread_owner(&groups->spread, key) : NO_ITEM;
-    groups->places[i] = owner;
+    uint32_t owner = note_owner(groups, i);
     if (owner != NO_ITEM)
       groups->cells[owner * groups->chunks + chunk]++;
   }
@@ -138,18 +142,22 @@ struct pack_records_args {
   struct words records;
 };
 
+PORTABLE void pack_record(const struct pack_records_args *args, uint64_t i, uint32_t place) {
+  const struct parcel *parcel = &args->groups.parcel;
+  uint32_t *record = word_at(args->records, place);
+  args->groups.places[i] = place;
+  *record++ = *word_at(parcel->keys, i);
+  for (int k = 0; k < MOST_VALUES; k++)
+    if (parcel->values[k].first)
+      *record++ = *word_at(parcel->values[k], i);
+}
+
 PORTABLE void pack_records_at(const struct pack_records_args *args, uint64_t chunk) {
   const struct owner_groups *groups = &args->groups;
   uint64_t size = keys_per_chunk(groups->spread.ranks);
   for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->parcel.count); i++) {
-    if (groups->places[i] == NO_ITEM)
-      continue;
-    groups->places[i] = (uint32_t)groups->cells[groups->places[i] * groups->chunks + chunk]++;
-    uint32_t *record = word_at(args->records, groups->places[i]);
-    *record++ = *word_at(groups->parcel.keys, i);
-    for (int k = 0; k < MOST_VALUES; k++)
-      if (groups->parcel.values[k].first)
-        *record++ = *word_at(groups->parcel.values[k], i);
+    if (groups->places[i] != NO_ITEM)
+      pack_record(args, i, (uint32_t)groups->cells[groups->places[i] * groups->chunks + chunk]++);
   }
 }
 
@@ -179,11 +187,15 @@ PORTABLE void count_from_at(const struct count_from_args *args, uint64_t i) {
 #define SPREAD_OPERATIONS(X)                                                                       \
   X(load_items)                                                                                    \
   X(store_items)                                                                                   \
-  X(count_owners)                                                                                  \
   X(size_groups)                                                                                   \
-  X(pack_records)                                                                                  \
   X(unpack_replies)                                                                                \
   X(count_from)
 SPREAD_OPERATIONS(DECLARE_OPERATION)
+
+/* On a GPU, a warp takes each chunk. */
+#define GROUPING_OPERATIONS(X)                                                                     \
+  X(count_owners)                                                                                  \
+  X(pack_records)
+GROUPING_OPERATIONS(DECLARE_OPERATION)
 
 #endif
