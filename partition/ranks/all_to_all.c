@@ -58,6 +58,7 @@ static void copy_runs(spate_context *context, uint32_t *to, const uint32_t *from
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest) {
   spate_context *context = link->context;
+  link->calls++;
   if (link->rehearses) {
     copy_runs(context, in, out, sent, width);
     return device_wait(&context->device);

@@ -19,6 +19,7 @@ struct all_to_all {
   spate_context *context;
   struct pool *pool;
   struct buffer staged_out, staged_in;
+  uint64_t calls;
   bool rehearses; /* a lone rank goes through the steps of several, to time them */
 };
 

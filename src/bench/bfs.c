@@ -90,8 +90,8 @@ static spate_status rehearse_export(spate_searcher *searcher, uint32_t shards,
   TRY(device_wait(searcher->device));
   timing->routed_export = (struct routed_export){
       .seconds = clock_seconds() - start,
+      .all_to_alls = router.link.calls,
       /* A visit for each id, and then a stored index for each parent: out and back. */
-      .all_to_alls = 4 * divide_up(slab.vertices.count, router.round_keys),
       .bytes = (numbering->facts.vertices * (sizeof(bit_id) + sizeof(struct visit)) +
                 timing->reached * (sizeof(bit_id) + sizeof(stored_index))) /
                shards};

@@ -218,7 +218,10 @@ static void check_shards_and_components(struct launch launch) {
   cr_assert(real_at(sharded, "shard_imbalance") < 1.1 &&
             integer_at(sharded, "exchanged_bytes") > 0);
   cr_assert_gt(real_at(sharded, "projected_ms"), real_at(sharded, "compute_ms"));
-  cr_assert_gt(real_at(sharded, "projected_export_ms"), 0);
+  /* An export is two fetches, each out and back, and here a ring takes a second. */
+  json_t *slow =
+      report_of(run_spate(launch, "bench bfs kron:12 --roots 1 --shards 5 --hop-us 250000 --json"));
+  cr_assert_eq((int)(real_at(slow, "projected_export_ms") / 1000), 4);
   struct outcome run = run_spate(
       launch, "bench bfs kron:12 --kinds 4 --allow 0x3 --roots 4 --shards 5 --concurrent --json");
   if (launch.transport == TRANSPORT_CPU) {

@@ -62,7 +62,7 @@ static spate_status fetch_with_origins(const struct traversal *traversal, struct
 
 spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab) {
   const struct numbering *numbering = &tree->traversal->sharded->numbering;
-  if (router->team->size == 1 && !tree->lowest_parents) {
+  if (router->team->size == 1 && !router->link.rehearses && !tree->lowest_parents) {
     FOR_EACH(router->device, export_visits, slab.vertices.count, slab, numbering->by_id,
              numbering->id_of, numbering->stored_of, tree->traversal->visits);
     return SPATE_OK;
