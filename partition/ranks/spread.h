@@ -24,6 +24,10 @@ struct router {
  */
 struct router router_for(spate_context *context, struct pool *pool, uint64_t keys);
 
+/* Give router_for this many times the keys of a job that may follow every search, such as an
+ * export. Its rounds are then longer, as each costs a GPU 80 us whatever its size. */
+enum { HURRIED = 4 };
+
 /* The keys of a round, for that many keys on that many ranks. */
 uint64_t router_round_keys(uint64_t round_bytes, uint64_t keys, uint64_t ranks);
 

@@ -81,7 +81,7 @@ static spate_status rehearse_export(spate_searcher *searcher, uint32_t shards,
   struct tree_slab slab = tree->slab;
   slab.vertices.count = divide_up(numbering->vertices, shards);
   struct pool scratch = {0};
-  struct router router = router_for(searcher->context, &scratch, slab.vertices.count);
+  struct router router = router_for(searcher->context, &scratch, HURRIED * slab.vertices.count);
   router.link.rehearses = true;
   double start = clock_seconds();
   spate_status status = tree_fetch(tree, &router, slab);

@@ -47,7 +47,9 @@ spate_status search_bytes(const struct team *team, const struct graph_shape *sha
   uint64_t workspace;
   TRY(search_workspace_bytes(team, shape, footprint, &workspace));
   uint64_t tree = footprint->slab * (sizeof(uint32_t) + sizeof(stored_index));
-  uint64_t exporting = routing_bytes(footprint, footprint->vertex_keys, 0, 2);
+  uint64_t export_keys = min_u64(
+      router_round_keys(team->round_bytes, HURRIED * shape->vertices, ranks), footprint->slab);
+  uint64_t exporting = routing_bytes(footprint, export_keys, 0, 2);
   uint64_t validating = footprint->slab / 4 + footprint->batch_bytes +
                         footprint->entry_keys * 2 * sizeof(uint32_t) +
                         routing_bytes(footprint, footprint->entry_keys, 2, 1);

@@ -88,7 +88,8 @@ spate_status tree_export(struct tree *tree) {
   tree->slab = *slab;
   if (tree->lowest_parents)
     TRY(lower_parents(tree->traversal));
-  struct router router = router_for(searcher->context, &scratch, numbering->vertices);
+  struct router router =
+      router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
   TRY(tree->has_origins ? fetch_with_origins(tree->traversal, &router, &tree->slab)
                         : tree_fetch(tree, &router, *slab));
   FOR_EACH(searcher->device, plant_sources, tree->sources->count, tree->slab, numbering->id_of,
