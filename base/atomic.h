@@ -31,6 +31,14 @@ PORTABLE uint32_t atomic_or_u32(uint32_t *target, uint32_t bits) {
 #endif
 }
 
+PORTABLE uint64_t atomic_and_u64(uint64_t *target, uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return atomicAnd((unsigned long long *)target, bits);
+#else
+  return __atomic_fetch_and(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
 PORTABLE uint64_t atomic_or_u64(uint64_t *target, uint64_t bits) {
 #ifdef __CUDA_ARCH__
   return atomicOr((unsigned long long *)target, bits);
@@ -90,6 +98,18 @@ PORTABLE uint64_t atomic_max_u64(uint64_t *target, uint64_t value) {
 #endif
 }
 
+PORTABLE uint64_t atomic_min_u64(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicMin((unsigned long long *)target, value);
+#else
+  uint64_t seen = atomic_read_u64(target);
+  while (value < seen && !__atomic_compare_exchange_n(target, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED))
+    continue;
+  return seen;
+#endif
+}
+
 // NOLINTEND(readability-non-const-parameter)
 
 /* Minimum and maximum look first, so that a target that many threads share is seldom written. */
@@ -105,14 +125,10 @@ PORTABLE void atomic_lower_u32(uint32_t *target, uint32_t value) {
 
 PORTABLE void atomic_lower_u64(uint64_t *target, uint64_t value) {
 #ifdef __CUDA_ARCH__
-  if (value < *target)
-    atomicMin((unsigned long long *)target, value);
-#else
-  uint64_t seen = atomic_read_u64(target);
-  while (value < seen && !__atomic_compare_exchange_n(target, &seen, value, true, __ATOMIC_RELAXED,
-                                                      __ATOMIC_RELAXED))
-    continue;
+  if (value >= *target)
+    return;
 #endif
+  atomic_min_u64(target, value);
 }
 
 PORTABLE void atomic_raise_u32(uint32_t *target, uint32_t value) {

@@ -134,6 +134,11 @@ spate_status team_prefix(struct team *team, uint64_t mine, uint64_t *before, uin
 spate_status team_route(struct team *team, const void *items, size_t item_size, uint64_t *counts,
                         struct pool *pool, void **received, uint64_t *received_count);
 
+/* The same, with all items for rank 0. `*count` is first of those sent, and then of those received.
+ */
+spate_status team_collect(struct team *team, const void *items, size_t item_size, struct pool *pool,
+                          void **received, uint64_t *count);
+
 /* Local; only rank 0 is heard. Progress is dropped if the last came under two seconds ago. */
 void team_warn(struct team *team, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void team_progress(struct team *team, const char *format, ...)

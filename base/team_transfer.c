@@ -124,3 +124,12 @@ spate_status team_route(struct team *team, const void *items, size_t item_size, 
   }
   return SPATE_OK;
 }
+
+spate_status team_collect(struct team *team, const void *items, size_t item_size, struct pool *pool,
+                          void **received, uint64_t *count) {
+  SCOPED_POOL(scratch);
+  uint64_t *counts;
+  TRY(HOST_ARRAY(&scratch, counts, (uint64_t)team->size));
+  counts[0] = *count;
+  return team_route(team, items, item_size, counts, pool, received, count);
+}

@@ -30,6 +30,8 @@ typedef struct spate_generate_options {
   uint32_t kinds;       /* give each edge one of this many kinds, up to 32; default none */
   uint64_t seed;
   uint64_t vertices; /* in place of a scale: 2 to 2^32 - 2 */
+  bool one_way;      /* each edge runs only as it was drawn, or on a grid either way at random */
+  uint8_t unused[7];
 } spate_generate_options;
 
 #define SPATE_GENERATE_OPTIONS_INIT                                                                \

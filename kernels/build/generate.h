@@ -24,6 +24,7 @@ struct generator {
   uint32_t width; /* vertices in a row of a grid, a mesh or a geometric graph */
   uint32_t kinds;
   uint64_t seed;
+  bool one_way;
 };
 
 /* A loop is no edge. */
@@ -101,12 +102,15 @@ PORTABLE struct generated_edge uniform_edge(const struct generator *generator, u
 /* Entries per vertex. */
 enum { GRID_ENTRIES = 2, MESH_ENTRIES = 13, GEOMETRIC_ENTRIES = 31 };
 
-/* To the right and down. */
+/* To the right and down; but half of the one-way edges are turned round. */
 PORTABLE struct generated_edge grid_edge(const struct generator *generator, uint64_t index) {
   uint32_t vertex = (uint32_t)(index / GRID_ENTRIES);
   bool down = index % GRID_ENTRIES;
   uint64_t next = (uint64_t)vertex + (down ? generator->width : 1);
-  return edge_if(generator, down || (next & (generator->width - 1)) != 0, vertex, next);
+  struct generated_edge edge =
+      edge_if(generator, down || (next & (generator->width - 1)) != 0, vertex, next);
+  struct generated_edge turned = {edge.target, edge.source};
+  return generator->one_way && random_u64(generator->seed, index) >> 63 ? turned : edge;
 }
 
 /* To the later half of the 3 x 3 x 3 cube around a vertex. */

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "src/algorithms/components/components.h"
+#include "src/algorithms/strong/strong.h"
 #include "src/traverse/fit.h"
 
 static spate_status any_job_bytes(const struct team *team, const struct graph_shape *shape,
@@ -14,9 +14,13 @@ static spate_status any_job_bytes(const struct team *team, const struct graph_sh
                                         ranks,           shape->skewed};
   uint64_t validating = components_validation_bytes(&components) + footprint.batch_bytes +
                         routing_bytes(&footprint, footprint.entry_keys, 2, 1);
+  uint64_t finding = components_bytes(&components);
+  if (!shape->undirected) {
+    finding = strong_components_bytes(&components);
+    validating += strong_validation_extra_bytes(footprint.entry_keys, ranks);
+  }
   TRY(search_bytes(team, shape, ranks, bytes));
-  *bytes = max_u64(*bytes,
-                   footprint.resident_bytes + max_u64(components_bytes(&components), validating));
+  *bytes = max_u64(*bytes, footprint.resident_bytes + max_u64(finding, validating));
   return SPATE_OK;
 }
 

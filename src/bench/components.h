@@ -1,11 +1,11 @@
-/* Timing of weak components on a resident graph. */
+/* Timing of components on a resident graph. */
 #ifndef SRC_BENCH_COMPONENTS_H
 #define SRC_BENCH_COMPONENTS_H
 
 #include "spate.h"
 
 /* Collective. Each of the `runs` is validated, and timed by its slowest rank. */
-spate_status bench_components(spate_searcher *searcher, const spate_query *query, uint32_t runs,
-                              double *seconds, spate_components_result *result);
+spate_status bench_components(spate_searcher *searcher, const spate_query *query, bool strong,
+                              uint32_t runs, double *seconds, spate_components_result *result);
 
 #endif

@@ -5,9 +5,12 @@
 #include "src/cli/query.h"
 
 static uint32_t runs = 9;
+static bool strong;
 
 static const struct cli_option options[] = {
     {"runs", U32_OPTION(&runs, 1, 1000), "N", "time this many runs (default 9)"},
+    {"strong", FLAG_OPTION(&strong), NULL,
+     "time strong components; a generated edge runs as drawn, or on a grid either way at random"},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {GRAPH_INPUT_ROW},
@@ -18,7 +21,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   double *seconds;
   spate_components_result result;
   CLI_TRY(CLI_ARRAY(seconds, runs));
-  CLI_TRY(bench_components(asking->searcher, &asking->query, runs, seconds, &result));
+  CLI_TRY(bench_components(asking->searcher, &asking->query, strong, runs, seconds, &result));
   cli_end_phase("runs", 0);
   double median_ms = 1e3 * median_of(seconds, runs);
   cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
@@ -27,13 +30,16 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   report_real(cli->report, "median_ms", median_ms);
   report_flag(cli->report, "validated", true);
   cli_print("%" PRIu64
-            " components in a median of %.3f ms over %u validated runs (%s; ranks: %d)\n",
-            result.components, median_ms, runs, cli->info->device_name, cli->info->ranks);
+            " %scomponents in a median of %.3f ms over %u validated runs (%s; ranks: %d)\n",
+            result.components, strong ? "strong " : "", median_ms, runs, cli->info->device_name,
+            cli->info->ranks);
   return SPATE_OK;
 }
 
 static spate_status run(struct cli *cli) {
-  return cli_ask(cli, cli_load_undirected, ask);
+  if (strong)
+    cli_generate_one_way();
+  return cli_ask(cli, strong ? cli_load_directed : cli_load_undirected, ask);
 }
 
 COMMAND(.name = "bench components", .usage = "GRAPH|KIND:S|KIND:n=N",

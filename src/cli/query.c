@@ -139,6 +139,10 @@ spate_status cli_open_argument(struct cli *cli, spate_graph **graph) {
   return SPATE_OK;
 }
 
+void cli_generate_one_way(void) {
+  generating.one_way = true;
+}
+
 uint64_t cli_seed(void) {
   return generating.seed;
 }
@@ -150,6 +154,12 @@ uint32_t cli_edge_factor(const struct cli *cli, spate_graph *graph) {
     if (strncmp(cli->arguments.items[0], drawn[i], strlen(drawn[i])) == 0)
       return generating.edge_factor ? generating.edge_factor : DEFAULT_EDGE_FACTOR;
   return 0;
+}
+
+spate_status cli_load_directed(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  asking->loading.direction = SPATE_DIRECTION_FORWARD;
+  return SPATE_OK;
 }
 
 spate_status cli_load_undirected(struct cli *cli, struct asking *asking) {

@@ -40,6 +40,9 @@ typedef spate_status (*asking_step)(struct cli *cli, struct asking *asking);
 spate_status cli_open_argument(struct cli *cli, spate_graph **graph);
 uint64_t cli_seed(void);
 
+/* Before that: a generated graph's edges are to run one way. */
+void cli_generate_one_way(void);
+
 /* The edges that were drawn for each vertex of that graph, or 0 if that is not how it was made. */
 uint32_t cli_edge_factor(const struct cli *cli, spate_graph *graph);
 
@@ -52,6 +55,7 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
 spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
 
 /* Each is a `prepare` step, or its start. */
+spate_status cli_load_directed(struct cli *cli, struct asking *asking);
 spate_status cli_load_undirected(struct cli *cli, struct asking *asking);
 spate_status cli_load_copies(struct cli *cli, struct asking *asking); /* by `copy_options` */
 spate_status cli_require_sources(struct cli *cli, struct asking *asking);

@@ -83,13 +83,14 @@ static spate_status generate(spate_context *context, const spate_generate_option
   TRY(check_options(&options));
   team_expect_same(&context->team, "generator options",
                    HASH_OF(options.generator, options.scale, options.vertices, options.edge_factor,
-                           options.kinds, options.seed));
+                           options.kinds, options.seed, options.one_way));
   uint32_t vertices = options.vertices ? (uint32_t)options.vertices : 1U << options.scale;
   struct generator generator = {.shape = GENERATORS[options.generator].shape,
                                 .vertices = vertices,
                                 .scale = bit_width(vertices - 1),
                                 .kinds = options.kinds,
-                                .seed = options.seed};
+                                .seed = options.seed,
+                                .one_way = options.one_way};
   uint64_t entries =
       lay_out(&generator, options.edge_factor ? options.edge_factor : DEFAULT_EDGE_FACTOR);
   struct share own = team_share(&context->team, entries);
@@ -106,7 +107,8 @@ static spate_status generate(spate_context *context, const spate_generate_option
       .name = GENERATORS[options.generator].name,
       .vertex_count = vertices,
       .local_count = own.count,
-      .symmetry = generator.shape == SHAPE_LOCAL ? EDGES_DIRECTED : EDGES_MIRRORED,
+      .symmetry =
+          generator.shape == SHAPE_LOCAL || options.one_way ? EDGES_DIRECTED : EDGES_MIRRORED,
       .has_kinds = options.kinds > 0,
       .fills_device = true,
       .is_computed = true,

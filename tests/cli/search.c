@@ -232,6 +232,9 @@ static void check_shards_and_components(struct launch launch) {
   }
   json_t *report = report_of(run_spate(launch, "bench components grid:12 --runs 2 --json"));
   cr_assert(flag_at(report, "validated") && integer_at(report, "largest") == 4096);
+  report = report_of(run_spate(launch, "bench components grid:12 --strong --runs 2 --json"));
+  cr_assert(flag_at(report, "validated") && integer_at(report, "arcs") == 2LL * 63 * 64);
+  cr_assert(integer_at(report, "largest") > 64 && integer_at(report, "components") > 64);
 }
 
 Test(bench, cpu_runs_shards_in_turn_and_components) {

@@ -18,7 +18,8 @@ enum {
   LOOPS,
   COMPONENTS = 7,
   LARGEST,
-  SOURCE = 10,
+  STRONG_COMPONENTS,
+  SOURCE,
   REACHED,
   MAX_DEPTH,
   DEPTH_SUM,
@@ -72,6 +73,8 @@ static void check_row(struct launch launch, char *const *row, size_t index) {
   report = report_of(run_spate(launch, "components g.h5 %s --json", allow));
   check_key(report, "components", row, COMPONENTS);
   check_key(report, "largest", row, LARGEST);
+  report = report_of(run_spate(launch, "components g.h5 --strong %s --json", allow));
+  check_key(report, "components", row, STRONG_COMPONENTS);
   const char *search = text_of("bfs g.h5 --source '%s' %s --validate --json",
                                group ? cell_name(ALONE, row[SOURCE]) : row[SOURCE], allow);
   static const char *const STRATEGIES[] = {"dense", "queue", "four-russians"};
@@ -94,6 +97,22 @@ CPU_TEST(real_data, expected_answers) {
       check_row(launch, row, index);
   }
   cr_assert_geq(index, 16);
+}
+
+CPU_TEST(real_data, strong_components_are_those_of_scipy) {
+  const char *python = python_with("scipy");
+  const char *path = test_data("data/graphs/wiki-Vote.txt.gz");
+  write_file(
+      "strong.py",
+      "import sys, numpy, scipy.sparse\n"
+      "ids, ends = numpy.unique(numpy.loadtxt(sys.argv[1], int), return_inverse=True)\n"
+      "ends = ends.reshape(-1, 2).T\n"
+      "graph = scipy.sparse.csr_array((ends[0] + 1, tuple(ends)), (len(ids), len(ids)))\n"
+      "labels = scipy.sparse.csgraph.connected_components(graph, connection='strong')[1]\n"
+      "lowest = ids[numpy.unique(labels, return_index=True)[1]]\n"
+      "print('vertex\\tcomponent', *map('{}\\t{}'.format, ids, lowest[labels]), sep='\\n')\n");
+  assert_done(run_spate(launch, "components %s --strong --validate -o ours.tsv", path));
+  assert_done(run_shell("%s strong.py %s | cmp - ours.tsv", python, path));
 }
 
 CPU_TEST(real_data, graphalytics) {

@@ -37,17 +37,16 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
 static const struct workspace_type totals_workspace = {sizeof(struct component_totals *), equip};
 
 static spate_status find_labels(spate_searcher *searcher, const struct components_shape *shape,
-                                struct labelling labelling) {
-  SCOPED_POOL(scratch);
+                                struct pool *pool, struct labelling labelling) {
   struct device *device = searcher->device;
   struct forester forester;
   struct merger merger = {0};
   stored_index *names = NULL;
-  TRY(forester_equip(searcher, &scratch, &forester));
+  TRY(forester_equip(searcher, pool, &forester));
   if (names_for(shape))
-    TRY(DEVICE_ARRAY(device, &scratch, names, names_for(shape)));
+    TRY(DEVICE_ARRAY(device, pool, names, names_for(shape)));
   if (shape->ranks > 1)
-    TRY(merger_equip(&forester, shape, &scratch, &merger));
+    TRY(merger_equip(&forester, shape, pool, &merger));
   TRY(team_agree(searcher->team, SPATE_OK));
 
   searcher_mark(searcher, 0);
@@ -58,12 +57,22 @@ static spate_status find_labels(spate_searcher *searcher, const struct component
     TRY(forester_grow(&forester));
     label_alone(&forester, names, labelling);
   }
+  components_of(searcher)->rounds = merger.rounds;
+  return SPATE_OK;
+}
+
+const struct component_method WEAK_COMPONENTS = {find_labels, components_validate};
+
+static spate_status label_kept(spate_searcher *searcher, const struct component_method *method,
+                               const struct components_shape *shape, struct labelling labelling) {
+  SCOPED_POOL(scratch);
+  struct device *device = searcher->device;
+  TRY(method->label(searcher, shape, &scratch, labelling));
   const struct vertex_set *avoided = &searcher->query.avoided;
   struct share own = team_share(searcher->team, shape->vertices);
   FOR_EACH(device, unlabel_vertices, avoided->count, avoided->on_device, own.first, own.count,
            labelling.labels);
   searcher_mark(searcher, 1);
-  components_of(searcher)->rounds = merger.rounds;
   return device_wait(device);
 }
 
@@ -98,23 +107,25 @@ static spate_status share_labels(spate_searcher *searcher, struct components *fo
   return SPATE_OK;
 }
 
-static spate_status find_components(spate_searcher *searcher, const spate_query *given) {
+static spate_status find_components(spate_searcher *searcher, const char *call,
+                                    const struct component_method *method,
+                                    const spate_query *given) {
   const struct query *query = &searcher->query;
   struct components *found = components_of(searcher);
   struct components_shape shape = components_shape_of(searcher);
   struct component_totals **totals;
-  TRY(query_take(searcher, "components", given));
+  TRY(query_take(searcher, call, given));
   if (query->sources.count || query->stops.count || query->max_depth != UINT32_MAX)
     return FAIL(SPATE_ERROR_INPUT, "of a query, components take only kinds and avoided vertices");
   TRY(searcher_workspace(searcher, &totals_workspace, (void *)&totals));
   device_fill(searcher->device, *totals, 0, sizeof **totals);
   TRY(DEVICE_ARRAY(searcher->device, &searcher->result.pool, found->labels,
                    components_label_room(&shape)));
-  TRY(find_labels(searcher, &shape, (struct labelling){found->labels, *totals}));
+  TRY(label_kept(searcher, method, &shape, (struct labelling){found->labels, *totals}));
   TRY(add_up(searcher, *totals));
   if (query->given.validates) {
     double start = clock_seconds();
-    TRY(components_validate(searcher, found));
+    TRY(method->validate(searcher, found));
     found->totals.validation_seconds = clock_seconds() - start;
   }
   bool shares = shape.ranks > 1 && !searcher->context->sharded_tables;
@@ -129,11 +140,17 @@ static spate_status tabulate_labels(spate_searcher *searcher, struct column colu
   return SPATE_OK;
 }
 
-spate_status spate_components(spate_searcher *searcher, const spate_query *query,
-                              const spate_components_result **result) {
+spate_status components_find(spate_searcher *searcher, const char *call,
+                             const struct component_method *method, const spate_query *query,
+                             const spate_components_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &components_of(searcher)->totals;
-  return result_finish(searcher, find_components(searcher, query), tabulate_labels);
+  return result_finish(searcher, find_components(searcher, call, method, query), tabulate_labels);
+}
+
+spate_status spate_components(spate_searcher *searcher, const spate_query *query,
+                              const spate_components_result **result) {
+  return components_find(searcher, "components", &WEAK_COMPONENTS, query, result);
 }
 
 spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,

@@ -8,7 +8,7 @@ struct components {
   spate_components_result totals;
   stored_index *labels;     /* on the device, for this rank's team_share of the vertices */
   stored_index *all_labels; /* on the host, if there are several ranks and tables are whole */
-  uint64_t rounds;          /* of hooking between ranks */
+  uint64_t rounds;          /* of hooking between ranks, or of flooding */
 };
 
 static inline struct components *components_of(spate_searcher *searcher) {
@@ -34,6 +34,26 @@ uint64_t components_validation_bytes(const struct components_shape *shape);
 
 /* Collective. Checks the labels and totals against the input's edges, under the latest query. */
 spate_status components_validate(spate_searcher *searcher, const struct components *claimed);
+
+/* Collective. Checks only the totals, against labels that are right. */
+spate_status components_recount(spate_searcher *searcher, const struct components *claimed);
+
+struct labelling;
+
+/* What sets one kind of component apart. Both calls are collective. */
+struct component_method {
+  /* Sets the searcher's first mark once it is equipped. The pool lasts until after the second. */
+  spate_status (*label)(spate_searcher *searcher, const struct components_shape *shape,
+                        struct pool *pool, struct labelling labelling);
+  spate_status (*validate)(spate_searcher *searcher, const struct components *claimed);
+};
+
+extern const struct component_method WEAK_COMPONENTS;
+
+/* Collective. The whole of a public call, whose name is `call`. */
+spate_status components_find(spate_searcher *searcher, const char *call,
+                             const struct component_method *method, const spate_query *query,
+                             const spate_components_result **result);
 
 /* Labels share their array with the sizes of a rank's trees. */
 static inline uint64_t components_label_room(const struct components_shape *shape) {

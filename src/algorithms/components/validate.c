@@ -139,3 +139,13 @@ spate_status components_validate(spate_searcher *searcher, const struct componen
   TRY(check_labels(&checker, claimed->labels));
   return check_totals(&checker, &claimed->totals);
 }
+
+spate_status components_recount(spate_searcher *searcher, const struct components *claimed) {
+  SCOPED_POOL(scratch);
+  struct checker checker;
+  TRY(equip(searcher, &scratch, &checker));
+  device_copy(checker.device, checker.lowest, claimed->labels,
+              checker.slabs.count * sizeof *checker.lowest);
+  TRY(check_labels(&checker, claimed->labels)); /* which counts them */
+  return check_totals(&checker, &claimed->totals);
+}

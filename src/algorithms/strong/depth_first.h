@@ -1,0 +1,23 @@
+/* Strong components in linear time, on one thread. */
+#ifndef SRC_ALGORITHMS_STRONG_DEPTH_FIRST_H
+#define SRC_ALGORITHMS_STRONG_DEPTH_FIRST_H
+
+#include "base/team.h"
+#include "kernels/build/shard_view.h"
+#include "kernels/device/device.h"
+
+/* A whole graph in host memory. Its arcs may be turned round. */
+struct host_graph {
+  uint32_t vertices;
+  struct rows rows;
+  uint32_t allow_mask;
+  const uint32_t *avoided; /* optional */
+};
+
+enum { DEPTH_FIRST_VERTEX_BYTES = 20 };
+
+/* Local. Gives each vertex one vertex of its component. `host` is a CPU. */
+spate_status search_depth_first(struct team *team, struct device *host,
+                                const struct host_graph *graph, uint32_t *roots);
+
+#endif

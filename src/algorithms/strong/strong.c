@@ -1,0 +1,200 @@
+/* Strong components, by floods. Every vertex learns the first vertex, in a scrambled order, that
+ * reaches it and the first that it reaches. Where the two are one, that is the root of its
+ * component. The other vertices fall into parts by their two labels, and all parts are flooded
+ * again at once, as in Alabandi, Sands, Biros and Burtscher's ECL-SCC. As the order has nothing to
+ * do with the graph's shape, parts shrink as they do in a quicksort.
+ *
+ * Only vertices whose label fell pass it on. Now and then all vertices leap to the label of their
+ * label's vertex, which takes a label down a chain in a logarithmic number of rounds.
+ *
+ * A lone rank on the CPU does better with a depth-first search (depth_first.c), and so do several
+ * ranks once little is left of a deep graph (remainder.c). */
+#include "src/algorithms/strong/strong.h"
+
+#include <inttypes.h>
+
+#include "src/algorithms/components/labels.h"
+#include "src/algorithms/strong/depth_first.h"
+#include "src/algorithms/strong/remainder.h"
+
+enum { GLANCES = 3 };
+
+/* Several ranks go on for this many rounds before they ask whether one could finish alone. */
+enum { ROUNDS_BEFORE_REMAINDER = 8 };
+
+/* A leap that queues less than this many times what was queued is followed by ever more rounds
+ * without one, up to a limit. */
+enum { GAINFUL_LEAP = 2, MOST_ROUNDS_PER_LEAP = 32 };
+
+struct flooder {
+  spate_searcher *searcher;
+  struct settle_args settling;
+  struct courier courier; /* on several ranks */
+  bit_id *roots;
+  uint64_t rounds;
+  bool finished;
+};
+
+/* Over all ranks. */
+struct backlog {
+  uint64_t queued;
+  uint64_t any_open;
+};
+
+uint64_t strong_components_bytes(const struct components_shape *shape) {
+  uint64_t flooding = shape->slice * WAYS * (sizeof(flood_tag) + 2 * sizeof(local_index)) +
+                      2 * most_stretches(shape->arcs) * sizeof(struct row_stretch) +
+                      sizeof(struct flood_counts) + (shape->ranks > 1 ? courier_bytes(shape) : 0);
+  return max_u64(components_label_room(shape) * sizeof(stored_index) +
+                     sizeof(struct component_totals) + flooding,
+                 components_bytes(shape));
+}
+
+/* The queues that are given serve as spare ones. */
+static spate_status equip(struct flooder *flooder, uint32_t *const spare[WAYS], struct pool *pool) {
+  spate_searcher *searcher = flooder->searcher;
+  struct device *device = searcher->device;
+  struct shard_view shard = query_shard(searcher, 0);
+  struct settle_args *settling = &flooder->settling;
+  struct flood *flood = &settling->flood;
+  *flood = (struct flood){shard.layout,
+                          {shard.by_source, shard.by_destination},
+                          searcher->query.allow_mask,
+                          searcher->sharded.numbering.skewed};
+  for (uint32_t way = 0; way < WAYS; way++) {
+    TRY(DEVICE_ARRAY(device, pool, flood->tags[way], shard.layout.owned));
+    TRY(DEVICE_ARRAY(device, pool, flood->queues[0][way], shard.layout.owned));
+    TRY(DEVICE_ARRAY(device, pool, settling->stretches[way], most_stretches(shard.arcs)));
+    flood->queues[1][way] = spare[way];
+  }
+  TRY(DEVICE_ZEROS(device, pool, flood->counts, 1));
+  return shard.layout.ranks > 1 ? courier_equip(searcher, flood, pool, &flooder->courier)
+                                : SPATE_OK;
+}
+
+static spate_status read_backlog(const struct flooder *flooder, struct backlog *backlog) {
+  struct flood_counts counts;
+  TRY(device_download(flooder->searcher->device, &counts, flooder->settling.flood.counts,
+                      sizeof counts));
+  *backlog = (struct backlog){(uint64_t)counts.turns[0].queued[FORWARDS] +
+                                  counts.turns[0].queued[BACKWARDS] + counts.turns[0].stretches,
+                              counts.any_open};
+  return team_reduce(flooder->searcher->team, backlog, 2, MPI_UINT64_T, MPI_SUM);
+}
+
+static spate_status leap(struct flooder *flooder) {
+  const struct flood *flood = &flooder->settling.flood;
+  for (uint32_t way = 0; way < WAYS; way++) {
+    if (flood->layout.ranks > 1)
+      TRY(courier_leap(&flooder->courier, way));
+    FOR_EACH(flooder->searcher->device, leap, flood->layout.owned, *flood, way);
+  }
+  return SPATE_OK;
+}
+
+static spate_status run_round(struct flooder *flooder, bool is_first, struct backlog *backlog) {
+  spate_searcher *searcher = flooder->searcher;
+  flooder->rounds++;
+  flooder->settling.pulls = is_first;
+  TWIN(searcher->device, settle)(searcher->device, &flooder->settling, 1);
+  if (searcher->team->size > 1)
+    TRY(courier_deliver(&flooder->courier, is_first));
+  team_progress(searcher->team, "strong components: round %" PRIu64, flooder->rounds);
+  return read_backlog(flooder, backlog);
+}
+
+/* The remainder only shrinks between floods. */
+static spate_status try_remainder(struct flooder *flooder, bool is_first) {
+  bool is_due = flooder->rounds == ROUNDS_BEFORE_REMAINDER ||
+                (flooder->rounds > ROUNDS_BEFORE_REMAINDER && is_first);
+  if (flooder->searcher->team->size == 1 || !is_due)
+    return SPATE_OK;
+  return finish_remainder(&flooder->courier, flooder->roots, &flooder->finished);
+}
+
+static spate_status run_flood(struct flooder *flooder, struct backlog *backlog) {
+  const struct flood *flood = &flooder->settling.flood;
+  for (uint32_t i = 1; i <= GLANCES; i++)
+    FOR_EACH(flooder->searcher->device, glance, flood->layout.owned, *flood, i == GLANCES);
+  for (uint64_t round = 0, next_leap = 0, pause = 1;; round++) {
+    TRY(try_remainder(flooder, round == 0));
+    if (flooder->finished)
+      return SPATE_OK;
+    TRY(run_round(flooder, round == 0, backlog));
+    uint64_t queued = backlog->queued;
+    if (queued == 0)
+      return SPATE_OK;
+    if (round < next_leap)
+      continue;
+    TRY(leap(flooder));
+    TRY(read_backlog(flooder, backlog));
+    pause = backlog->queued >= GAINFUL_LEAP * queued ? 1 : min_u64(2 * pause, MOST_ROUNDS_PER_LEAP);
+    next_leap = round + pause;
+  }
+}
+
+static spate_status run_floods(struct flooder *flooder) {
+  struct device *device = flooder->searcher->device;
+  const struct flood *flood = &flooder->settling.flood;
+  uint64_t owned = flood->layout.owned;
+  FOR_EACH(device, open_tags, owned, *flood, flooder->searcher->query.avoided_ids);
+  for (;;) {
+    struct backlog backlog;
+    TRY(run_flood(flooder, &backlog));
+    if (flooder->finished)
+      return SPATE_OK;
+    if (!backlog.any_open)
+      break;
+    device_fill(device, &flood->counts->any_open, 0, sizeof flood->counts->any_open);
+    FOR_EACH(device, split_parts, owned, *flood);
+  }
+  FOR_EACH(device, read_roots, owned, *flood, flooder->roots);
+  return SPATE_OK;
+}
+
+/* Starts the clock. `spare` has a word per own vertex. */
+static spate_status find_roots(const struct forester *forester, uint32_t *spare,
+                               struct pool *pool) {
+  spate_searcher *searcher = forester->searcher;
+  if (searcher->team->size == 1 && !searcher->device->is_gpu) {
+    struct host_graph graph = {forester->shard.layout.owned, forester->shard.by_destination,
+                               searcher->query.allow_mask, searcher->query.avoided_ids};
+    searcher_mark(searcher, 0);
+    return search_depth_first(searcher->team, searcher->device, &graph, forester->links);
+  }
+  struct flooder flooder = {searcher, .roots = forester->links};
+  TRY(equip(&flooder, (uint32_t *[]){flooder.roots, spare}, pool));
+  TRY(team_agree(searcher->team, SPATE_OK));
+  searcher_mark(searcher, 0);
+  TRY(run_floods(&flooder));
+  components_of(searcher)->rounds = flooder.rounds;
+  return SPATE_OK;
+}
+
+static spate_status find_labels(spate_searcher *searcher, const struct components_shape *shape,
+                                struct pool *pool, struct labelling labelling) {
+  if (searcher->mask.allowed_arcs == 0)
+    return WEAK_COMPONENTS.label(searcher, shape, pool, labelling);
+  struct forester forester = {searcher, query_shard(searcher, 0)};
+  stored_index *names;
+  TRY(DEVICE_ARRAY(searcher->device, pool, forester.links, forester.shard.layout.owned));
+  if (shape->ranks == 1) {
+    TRY(DEVICE_ARRAY(searcher->device, pool, names, forester.shard.layout.owned));
+    TRY(find_roots(&forester, names, pool));
+    label_alone(&forester, names, labelling);
+    return SPATE_OK;
+  }
+  SCOPED_POOL(flooding);
+  struct merger merger;
+  TRY(find_roots(&forester, labelling.labels, &flooding));
+  pool_release(&flooding);
+  TRY(merger_equip(&forester, shape, pool, &merger));
+  return label_merged(&merger, labelling);
+}
+
+spate_status spate_strong_components(spate_searcher *searcher, const spate_query *query,
+                                     const spate_components_result **result) {
+  static const struct component_method strong = {find_labels, strong_components_validate};
+  return components_find(searcher, "strong components",
+                         searcher->sharded.undirected ? &WEAK_COMPONENTS : &strong, query, result);
+}

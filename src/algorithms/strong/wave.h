@@ -1,0 +1,19 @@
+/* The waves of validation (kernels/traverse/strong/validate.h), run on the host. */
+#ifndef SRC_ALGORITHMS_STRONG_WAVE_H
+#define SRC_ALGORITHMS_STRONG_WAVE_H
+
+#include "base/team.h"
+#include "kernels/traverse/strong/validate.h"
+
+struct wave_plan {
+  uint64_t vertices;
+  const uint64_t *waits;       /* for this rank's team_share of the vertices */
+  const struct wave_arc *arcs; /* any share of them */
+  uint64_t arc_count;
+};
+
+/* Collective. If the wave does not pass all vertices, some rank gets one that it missed, and
+ * otherwise NO_VERTEX. */
+spate_status wave_run(struct team *team, const struct wave_plan *plan, stored_index *missed);
+
+#endif
