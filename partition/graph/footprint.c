@@ -62,6 +62,13 @@ static uint64_t source_rows(const struct graph_shape *shape, double share, bool 
   return (uint64_t)(MARGIN * rows / (double)shape->blocks * (double)shape->vertices);
 }
 
+/* Dealing by falling degree gives the first rank the longest row, and at most a share of the rest.
+ * In a directed graph that degree counts both ways, so chance has a part. */
+static double dealt_arcs(const struct graph_shape *shape, uint32_t ranks) {
+  double longest = (double)shape->longest_in;
+  return longest + (shape->undirected ? 1 : MARGIN) * ((double)shape->arcs - longest) / ranks;
+}
+
 static uint64_t numbering_peak(const struct graph_shape *shape, const struct footprint *footprint) {
   uint64_t places = (uint64_t)footprint->layout.slice_words * 32;
   uint64_t degree_bytes = (shape->undirected ? 1 : 2) * sizeof(uint64_t);
@@ -76,11 +83,10 @@ static uint64_t numbering_peak(const struct graph_shape *shape, const struct foo
 
 /* `filling` is what dropping the arcs in takes. */
 static void add_rows(const struct graph_shape *shape, uint64_t round_bytes, uint64_t rows,
-                     uint64_t filling, struct footprint *footprint) {
+                     uint64_t longest, uint64_t filling, struct footprint *footprint) {
   bool is_wide = footprint->arcs > UINT32_MAX;
   uint64_t arc_bytes = footprint->arcs * (shape->has_kinds ? 2 : 1) * sizeof(uint32_t);
-  uint64_t sorting =
-      csr_sort_bytes(round_bytes, footprint->arcs, shape->longest_row, shape->has_kinds);
+  uint64_t sorting = csr_sort_bytes(round_bytes, footprint->arcs, longest, shape->has_kinds);
   /* A shard that is near the limit may yet be narrowed, once its repeats are merged. */
   uint64_t narrowing = footprint->arcs / 2 > UINT32_MAX ? 0 : rows * sizeof(uint32_t);
   footprint->peak_bytes = max_u64(footprint->peak_bytes,
@@ -94,10 +100,8 @@ struct footprint footprint_of(const struct graph_shape *shape, uint32_t ranks,
   const double most_excess = 1 + RUN_EXCESS_PERCENT / 100.0;
   double excess =
       shape->sample && !shape->skewed && ranks > 1 ? run_excess(shape, ranks) : INFINITY;
-  double even = (double)shape->arcs / ranks;
-  /* Dealing by falling degree leaves the first rank at most one row ahead. */
-  double arcs =
-      shape->skewed ? even + (double)shape->longest_row : even * fmin(MARGIN * excess, most_excess);
+  double arcs = shape->skewed ? dealt_arcs(shape, ranks)
+                              : (double)shape->arcs / ranks * fmin(MARGIN * excess, most_excess);
   struct footprint footprint = {
       .layout = layout_for(shape->connected, ranks, false),
       .slab = divide_up(shape->vertices, ranks),
@@ -112,19 +116,20 @@ struct footprint footprint_of(const struct graph_shape *shape, uint32_t ranks,
   footprint.resident_bytes =
       footprint.slab * sizeof(bit_id) + places * sizeof(stored_index) +
       (EXACT_DEGREE_IDS + (32 * words >> group_bits_for(ranks))) * sizeof(uint32_t);
-  add_rows(shape, round_bytes, places,
+  add_rows(shape, round_bytes, places, shape->longest_in,
            footprint.batch_bytes +
                routing_bytes(&footprint, footprint.entry_keys, 1U + shape->has_kinds, 1),
            &footprint);
   uint64_t listing = 2 * sizeof(uint32_t) *
                      min_u64(router_round_keys(round_bytes, footprint.arcs, 1), footprint.arcs);
+  uint64_t longest_out = min_u64(shape->longest_out, places); /* the repeats are gone by then */
   if (ranks > 1) {
     double share = (double)footprint.arcs / (double)max_u64(shape->arcs, 1);
     footprint.resident_bytes += words * sizeof(struct row_index);
-    add_rows(shape, round_bytes, source_rows(shape, share, MARGIN * excess < most_excess), listing,
-             &footprint);
+    add_rows(shape, round_bytes, source_rows(shape, share, MARGIN * excess < most_excess),
+             longest_out, listing, &footprint);
   } else if (!shape->undirected) {
-    add_rows(shape, round_bytes, places, listing, &footprint);
+    add_rows(shape, round_bytes, places, longest_out, listing, &footprint);
   }
   return footprint;
 }

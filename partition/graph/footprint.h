@@ -17,10 +17,11 @@ struct sampled_block {
 
 struct graph_shape {
   uint64_t vertices;
-  uint64_t connected;   /* or a bound */
-  uint64_t entries;     /* of the input */
-  uint64_t arcs;        /* as loaded, with repeats */
-  uint64_t longest_row; /* 0 if unknown */
+  uint64_t connected;  /* or a bound */
+  uint64_t entries;    /* of the input */
+  uint64_t arcs;       /* as loaded, with repeats */
+  uint64_t longest_in; /* the most arcs at one vertex; 0 if unknown */
+  uint64_t longest_out;
   bool undirected;
   bool has_kinds;
   bool skewed;

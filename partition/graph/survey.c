@@ -10,6 +10,10 @@ struct survey {
   struct sampled_block *blocks;
   uint64_t count;
   uint32_t shift;
+  /* Entries in a row with one source. In a sorted file these show a hub that its block hides. */
+  stored_index streak_source;
+  uint64_t streak;
+  uint64_t longest_streak;
 };
 
 static inline bool is_drawn(const struct survey *survey, stored_index vertex) {
@@ -31,8 +35,18 @@ static inline void note_arc(const struct survey *survey, stored_index from, stor
     start->greatest = to;
 }
 
+static void note_streaks(struct survey *survey, const stored_index *sources, uint64_t count) {
+  for (uint64_t i = 0; i < count; i++) {
+    if (sources[i] == NO_VERTEX)
+      continue;
+    survey->streak = sources[i] == survey->streak_source ? survey->streak + 1 : 1;
+    survey->streak_source = sources[i];
+    survey->longest_streak = max_u64(survey->longest_streak, survey->streak);
+  }
+}
+
 static spate_status sweep(spate_context *context, const struct edge_source *source,
-                          enum arc_form form, const struct survey *survey) {
+                          enum arc_form form, struct survey *survey) {
   SCOPED_POOL(scratch);
   struct edge_reader reader;
   stored_index *ends[2];
@@ -50,9 +64,10 @@ static spate_status sweep(spate_context *context, const struct edge_source *sour
       for (uint64_t i = 0; i < batch.count; i++)
         if (ends[0][i] != NO_VERTEX)
           note_arc(survey, ends[!row][i], ends[row][i]);
+    note_streaks(survey, ends[0], batch.count);
     edge_reader_report(&reader, round, "sampling degrees");
   }
-  return SPATE_OK;
+  return team_max(&context->team, &survey->longest_streak);
 }
 
 /* A block's first fields add up over the ranks, and the others take the greatest. */
@@ -73,6 +88,19 @@ static spate_status merge_ranks(struct team *team, const struct survey *survey) 
   return SPATE_OK;
 }
 
+/* As in the numbering, a directed graph's degrees count both ways. */
+static bool seems_skewed(const struct survey *survey, const struct graph_shape *shape) {
+  uint64_t total = shape->undirected ? shape->arcs : 2 * shape->arcs;
+  uint64_t fullest = 0;
+  for (const struct sampled_block *block = survey->blocks; block < survey->blocks + survey->count;
+       block++)
+    fullest = max_u64(fullest, block->in_arcs + (shape->undirected ? 0 : block->out_arcs));
+  uint64_t others =
+      (uint64_t)((double)total / (double)shape->vertices * ((1U << survey->shift) - 1));
+  uint64_t heaviest = max_u64(fullest - min_u64(fullest, 2 * others), survey->longest_streak);
+  return is_skewed(min_u64(heaviest, UINT32_MAX), total, shape->connected);
+}
+
 spate_status shape_survey(spate_context *context, const struct edge_source *source,
                           enum arc_form form, struct pool *pool, struct graph_shape *shape) {
   uint64_t entries = source->local_count;
@@ -91,21 +119,18 @@ spate_status shape_survey(spate_context *context, const struct edge_source *sour
   TRY(merge_ranks(&context->team, &survey));
 
   uint64_t drawn = 0;
-  uint64_t fullest = 0;
   shape->arcs = 0;
   for (const struct sampled_block *block = survey.blocks; block < survey.blocks + survey.count;
        block++) {
     drawn += block->drawn_in_arcs || block->drawn_out_arcs;
     shape->arcs += block->in_arcs;
-    fullest = max_u64(fullest, max_u64(block->in_arcs, block->out_arcs));
+    shape->longest_in = max_u64(shape->longest_in, block->in_arcs);
+    shape->longest_out = max_u64(shape->longest_out, block->out_arcs);
   }
   /* Four standard deviations more, unless every vertex was drawn. */
   uint64_t unseen = survey.shift ? 4 + (uint64_t)(4 * sqrt((double)drawn)) : 0;
   shape->connected = min_u64(shape->connected, (drawn + unseen) << survey.shift);
-  shape->longest_row = fullest;
-  uint64_t others =
-      (uint64_t)((double)shape->arcs / (double)shape->vertices * ((1U << survey.shift) - 1));
-  shape->skewed = is_skewed(fullest - min_u64(fullest, 2 * others), shape->arcs, shape->connected);
+  shape->skewed = seems_skewed(&survey, shape);
   shape->sample = survey.blocks;
   shape->blocks = survey.count;
   shape->sampled_vertices = shape->vertices;

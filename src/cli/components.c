@@ -35,8 +35,9 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   return SPATE_OK;
 }
 
+/* With the reverse of each arc, a directed graph would take several ranks twice the memory. */
 static spate_status run(struct cli *cli) {
-  return cli_ask(cli, strong ? cli_load_directed : cli_load_undirected, ask);
+  return cli_ask(cli, cli_load_directed, ask);
 }
 
 COMMAND(.name = "components", .usage = "GRAPH",

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "src/cli/query.h"
 
@@ -7,7 +8,7 @@ static double device_gb = (double)SPATE_DEFAULT_DEVICE_BYTES / 1e9;
 static bool reverse;
 
 static const struct cli_option options[] = {
-    {"arcs", U64_OPTION(&estimating.arcs, 0, UINT64_MAX), "M",
+    {"arcs", U64_OPTION(&estimating.arcs, 0, (1ULL << 56) - 1), "M",
      "with --vertices N, in place of a graph; an undirected edge is two"},
     {"ranks", U32_OPTION(&estimating.ranks, 1, 1 << 16), "P",
      "estimate for this many ranks (default: the fewest that would do)"},
@@ -41,10 +42,19 @@ static void report(struct cli *cli, const spate_estimate_result *result) {
     cli_print("no rank count would do\n");
 }
 
+static spate_status refuse_without_graph(const char *option) {
+  return cli_given(option) ? CLI_MISUSE("--%s needs a graph, and does not apply to counts", option)
+                           : SPATE_OK;
+}
+
 static spate_status take_counts(void) {
   const spate_import_options *import = cli_import_options();
   if (!import->vertices || !cli_given("arcs"))
     return CLI_MISUSE("give a graph, or both --vertices N and --arcs M");
+  for (const struct cli_option *option = graph_input_options; option->name; option++)
+    if (strcmp(option->name, "vertices") != 0 && strcmp(option->name, "undirected") != 0)
+      CLI_TRY(refuse_without_graph(option->name));
+  CLI_TRY(refuse_without_graph("edge-factor"));
   estimating.undirected = import->undirected;
   estimating.has_kinds = cli_given("kinds");
   return cli_parse_whole("--vertices", import->vertices, 1, UINT32_MAX - 1, &estimating.vertices);

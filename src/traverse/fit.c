@@ -16,8 +16,8 @@ static spate_status search_workspace_bytes(const struct team *team, const struct
       .team = team_alone(team), .info.exchange = SPATE_EXCHANGE_MPI, .plan_cache = &no_plans};
   SCOPED_POOL(scratch);
   ledger_device_open(&context.device);
-  uint32_t longest =
-      shape->longest_row ? (uint32_t)min_u64(shape->longest_row, UINT32_MAX) : UINT32_MAX;
+  uint64_t known = max_u64(shape->longest_in, shape->longest_out);
+  uint32_t longest = known ? (uint32_t)min_u64(known, UINT32_MAX) : UINT32_MAX;
   struct shard_view shard = {.layout = footprint->layout, .arcs = footprint->arcs};
   struct sharded_graph sharded = {
       .numbering = {.layout = shard.layout,
@@ -105,8 +105,9 @@ spate_status survey_shape(spate_graph *graph, spate_direction direction, struct 
   TRY(status);
   double factor = (double)whole.vertices / (double)shape->vertices;
   shape->connected = min_u64(whole.connected, (uint64_t)(factor * (double)shape->connected));
-  shape->longest_row =
-      (uint64_t)((double)shape->longest_row * (shape->skewed ? pow(factor, hub_growth) : 2));
+  double growth = shape->skewed ? pow(factor, hub_growth) : 2;
+  shape->longest_in = (uint64_t)(growth * (double)shape->longest_in);
+  shape->longest_out = (uint64_t)(growth * (double)shape->longest_out);
   shape->vertices = whole.vertices;
   shape->entries = whole.entries;
   shape->arcs = whole.arcs;

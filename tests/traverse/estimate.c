@@ -1,5 +1,6 @@
 /* The estimate beside what runs really take, and the rule that only bits are replicated. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/harness/program.h"
@@ -43,6 +44,37 @@ Test(estimate, covers_a_mesh_and_a_directed_graph) {
   check_estimate(ON_CPU(2), "graph.h5");
 }
 
+/* Each vertex has arcs to the next and to the one 256 on. Vertex 1 has `out` more, and `in` arrive
+ * there. */
+static const char *make_band(int vertices, int out, int in, const char *how) {
+  setenv("SPATE_ROUND_BYTES", "262144", 1);
+  FILE *file = fopen("band.txt", "w");
+  cr_assert_not_null(file);
+  for (int i = 0; i + 256 < vertices; i++)
+    (void)fprintf(file, "%d %d\n%d %d\n", i, i + 1, i, i + 256);
+  for (int i = 0; i < out + in; i++)
+    (void)fprintf(file, i < out ? "1 %d\n" : "%d 1\n", 300 + i);
+  cr_assert_eq(fclose(file), 0);
+  assert_done(run_spate(ALONE, "import band.txt %s -o graph.h5", how));
+  return "graph.h5";
+}
+
+Test(estimate, covers_directed_hubs_and_their_components) {
+  check_estimate(ON_CPU(3), make_band(1 << 16, 150, 150, ""));
+  check_estimate(ON_CPU(3), make_band(1 << 16, 65000, 0, ""));
+}
+
+/* Past 2^19 vertices, degrees are summed by blocks. Both hubs make the ranks take vertices in turn.
+ */
+Test(estimate, sees_a_small_hub_in_a_large_mesh) {
+  int64_t bytes[2];
+  for (int i = 0; i < 2; i++) {
+    const char *graph = make_band((1 << 19) + 2, i ? 300 : 254, 0, "--undirected");
+    bytes[i] = integer_at(estimate_of(text_of("%s --ranks 8", graph)), "device_bytes");
+  }
+  cr_assert_float_eq((double)bytes[0] / (double)bytes[1], 1, 0.01);
+}
+
 Test(estimate, covers_a_sparse_graph_that_more_ranks_share) {
   const char *graph = make_graph("uniform --scale 18 --edge-factor 1");
   double of_two = check_estimate(ON_CPU(2), graph);
@@ -76,6 +108,8 @@ Test(estimate, scales_a_generated_graph_up) {
 Test(estimate, says_what_is_missing_or_hopeless) {
   assert_refused(run_spate(ALONE, "estimate --vertices 100"), "both --vertices N and --arcs M");
   assert_refused(run_spate(ALONE, "estimate kron:10 --arcs 5"), "not both");
+  assert_refused(run_spate(ALONE, "estimate --vertices 9 --arcs 5 --min-weight 1"),
+                 "--min-weight needs a graph");
   assert_refused(run_spate(ALONE, "estimate --vertices 5000000000 --arcs 5"), "--vertices");
   json_t *report = estimate_of("--vertices 4000000000 --arcs 9000000000 --device-gb 1");
   cr_assert(json_is_null(json_object_get(report, "fewest_ranks")));
