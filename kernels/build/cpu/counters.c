@@ -57,14 +57,12 @@ void cpu_drop_arcs(struct device *device, const struct drop_arcs_args *args, uin
     uint64_t places[BLOCK_KEYS];
     for (uint64_t first = 0; first < copy.keyed.parcel.count; first += BLOCK_KEYS) {
       take_own_keys(&copy.keyed, first, &own);
-      for (uint32_t k = 0; k < own.count + LOOK_AHEAD; k++) {
-        if (k < own.count) {
-          places[k] = min_u64(draw_ticket(copy.keyed.counters, &own, k), arcs->count);
-          __builtin_prefetch(
-              arcs->weighted ? &arcs->weighted[places[k]].id : &arcs->columns[places[k]], 1);
-        }
-        if (k >= LOOK_AHEAD)
-          put_arc(&copy, first + own.entries[k - LOOK_AHEAD], places[k - LOOK_AHEAD]);
+      for (uint32_t k = 0; k < own.count; k++)
+        places[k] = min_u64(draw_ticket(copy.keyed.counters, &own, k), arcs->count);
+      for (uint32_t k = 0; k < own.count; k++) {
+        uint64_t ahead = places[min_u32(k + LOOK_AHEAD, own.count - 1)];
+        __builtin_prefetch(arcs->weighted ? &arcs->weighted[ahead].id : &arcs->columns[ahead], 1);
+        put_arc(&copy, first + own.entries[k], places[k]);
       }
     }
   }
