@@ -14,7 +14,7 @@ struct __attribute__((packed)) id_slot {
   uint32_t place;
 };
 
-struct id_set {
+struct distinct_ids {
   char *slots;
   size_t slot_bytes; /* with or without the place */
   uint64_t slot_count;
@@ -29,14 +29,14 @@ struct far_ids {
   struct pool *scratch;
   int64_t least;
   bool notes_places;
-  struct id_set set;
+  struct distinct_ids set;
 };
 
-static inline struct id_slot *slot_at(const struct id_set *set, uint64_t at) {
+static inline struct id_slot *slot_at(const struct distinct_ids *set, uint64_t at) {
   return (struct id_slot *)(set->slots + (at & (set->slot_count - 1)) * set->slot_bytes);
 }
 
-static inline struct id_slot *find_slot(const struct id_set *set, uint64_t id) {
+static inline struct id_slot *find_slot(const struct distinct_ids *set, uint64_t id) {
   for (uint64_t at = mix_u64(id);; at++) {
     struct id_slot *slot = slot_at(set, at);
     if (slot->id == id || slot->id == 0)
@@ -45,8 +45,8 @@ static inline struct id_slot *find_slot(const struct id_set *set, uint64_t id) {
 }
 
 static spate_status grow_set(struct far_ids *job) {
-  struct id_set *set = &job->set;
-  struct id_set old = *set;
+  struct distinct_ids *set = &job->set;
+  struct distinct_ids old = *set;
   TRY(check_vertex_count(job->opening, set->count));
   set->slot_count = max_u64(1024, 2 * old.slot_count);
   TRY(DEVICE_ZEROS(&job->processor, job->scratch, set->slots,
@@ -66,7 +66,7 @@ static spate_status add_ids(struct far_ids *job, const uint64_t *ids, uint64_t c
                             uint32_t *places) {
   while (job->set.count + count > job->set.slot_count / 8 * 5)
     TRY(grow_set(job));
-  struct id_set set = job->set;
+  struct distinct_ids set = job->set;
   for (uint64_t i = 0; i < count; i++) {
     const struct id_slot *ahead = slot_at(&set, mix_u64(ids[min_u64(i + LOOK_AHEAD, count - 1)]));
     __builtin_prefetch(ahead);
