@@ -27,7 +27,8 @@ bool has_named_columns(const struct row *row, const char *columns) {
   return count_named(columns, row, &missing) > 0 && missing == 0;
 }
 
-static spate_status find_column(const struct table *table, struct text name, uint32_t *column) {
+static spate_status find_column(const struct text_table *table, struct text name,
+                                uint32_t *column) {
   uint64_t number;
   if (parse_count(name, &number)) {
     if (number < 1 || number > MOST_FIELDS)
@@ -47,7 +48,7 @@ static spate_status find_column(const struct table *table, struct text name, uin
               known);
 }
 
-spate_status take_given_columns(const struct table *table, uint32_t *columns) {
+spate_status take_given_columns(const struct text_table *table, uint32_t *columns) {
   struct text rest = whole_text(table->options->columns);
   for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
     struct text name = text_trimmed(text_take(&rest, ','));

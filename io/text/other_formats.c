@@ -109,7 +109,7 @@ static bool is_bracketed(const struct sample *sample, uint64_t index) {
   return false;
 }
 
-spate_status refuse_brackets(const struct table *table) {
+spate_status refuse_brackets(const struct text_table *table) {
   const struct sample *sample = &table->sample;
   uint64_t count = 0;
   uint64_t first = 0;
@@ -125,7 +125,7 @@ spate_status refuse_brackets(const struct table *table) {
 }
 
 /* In "1<tab>2,3", the 3 may be a neighbour or a weight. */
-spate_status refuse_other_lists(const struct table *table) {
+spate_status refuse_other_lists(const struct text_table *table) {
   const struct sample *sample = &table->sample;
   struct row row;
   uint64_t number;
@@ -172,7 +172,7 @@ static bool is_square(const struct sample *sample, uint64_t first) {
   return size > 6 || has_no_loops || is_within_one || 2 * zeros > size * size;
 }
 
-spate_status refuse_dense_matrix(const struct table *table) {
+spate_status refuse_dense_matrix(const struct text_table *table) {
   const struct sample *sample = &table->sample;
   uint64_t top = table->survey.titles;
   struct row row;

@@ -100,7 +100,7 @@ static bool ends_in_separator(const struct row *row, uint32_t column) {
   return column + 1 < row->count && field.length > 0 && is_blank(*end) && strchr(",;|", end[-1]);
 }
 
-static void survey_row(struct survey *survey, const struct row *row, uint64_t index,
+static void survey_row(struct row_survey *survey, const struct row *row, uint64_t index,
                        bool may_be_title) {
   for (uint32_t at = 0; at < min_u32(row->filled, MOST_FIELDS); at++) {
     struct column_survey *column = &survey->columns[at];
@@ -123,13 +123,13 @@ static void survey_row(struct survey *survey, const struct row *row, uint64_t in
     ++*(may_be_title ? &survey->titles : &survey->misfits);
 }
 
-spate_status sample_survey(const struct sample *sample, uint64_t first, struct survey *survey) {
+spate_status sample_survey(const struct sample *sample, uint64_t first, struct row_survey *survey) {
   SCOPED_POOL(scratch);
   struct string_table values = {0};
   struct string_index index = {0};
   uint8_t columns_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
   uint16_t follower_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
-  *survey = (struct survey){.width = widest_row(sample, first)};
+  *survey = (struct row_survey){.width = widest_row(sample, first)};
   struct row row;
   for (uint64_t i = first; i < sample->rows.count; i++) {
     sample_row(sample, i, &row);

@@ -38,7 +38,7 @@ void sample_row(const struct sample *sample, uint64_t index, struct row *row);
 /* The next line that is neither a comment nor an empty row; `start` is NULL after the last. */
 spate_status next_data_line(struct line_reader *reader, struct text *line);
 
-struct survey {
+struct row_survey {
   uint32_t rows;
   uint32_t width;   /* in fields */
   uint32_t cut;     /* rows with two fields or more */
@@ -59,16 +59,16 @@ struct survey {
 };
 
 /* Of the rows from `first` on. */
-spate_status sample_survey(const struct sample *sample, uint64_t first, struct survey *survey);
+spate_status sample_survey(const struct sample *sample, uint64_t first, struct row_survey *survey);
 
 /* Nearly all, so that a slip among them is reported as such. */
-static inline bool holds_numbers(const struct survey *survey, uint32_t column) {
+static inline bool holds_numbers(const struct row_survey *survey, uint32_t column) {
   return column < MOST_FIELDS && survey->columns[column].numbers > 0 &&
          survey->columns[column].numbers >= survey->columns[column].words;
 }
 
 /* The mark of an edge's two ends: one's values come again in the other. */
-static inline bool are_linked(const struct survey *survey, uint32_t one, uint32_t other) {
+static inline bool are_linked(const struct row_survey *survey, uint32_t one, uint32_t other) {
   return max_u32(one, other) < LINKED_COLUMNS && (survey->columns[one].shares >> other & 1);
 }
 

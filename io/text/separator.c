@@ -34,7 +34,7 @@ static bool has_telling_header(const struct sample *sample, uint32_t width, cons
 
 static spate_status weigh(const struct sample *sample, const char *columns, bool is_ragged,
                           struct reading *reading) {
-  struct survey survey;
+  struct row_survey survey;
   TRY(sample_survey(sample, 0, &survey));
   uint64_t rows = sample->rows.count;
   bool is_blank = sample->separator == BLANKS;

@@ -10,7 +10,7 @@
 
 #include "io/text/separator.h"
 
-void table_blame(const struct table *table, uint64_t line, const char *format, ...) {
+void table_blame(const struct text_table *table, uint64_t line, const char *format, ...) {
   char cause[ERROR_MESSAGE_BYTES];
   va_list arguments;
   va_start(arguments, format);
@@ -20,7 +20,7 @@ void table_blame(const struct table *table, uint64_t line, const char *format, .
 }
 
 /* Gephi gives each edge's direction as its type. */
-static void warn_of_direction(const struct table *table) {
+static void warn_of_direction(const struct text_table *table) {
   struct row row;
   for (uint32_t column = 0; column < table->header.filled; column++) {
     if (!heading_is(field_at(&table->header, column), "type|edgetype|direction"))
@@ -36,8 +36,9 @@ static void warn_of_direction(const struct table *table) {
   }
 }
 
-static spate_status take_sample(struct table *table, struct line_reader *reader, struct pool *pool,
-                                const struct text_layout *layout, struct rival_separator *rival) {
+static spate_status take_sample(struct text_table *table, struct line_reader *reader,
+                                struct pool *pool, const struct text_layout *layout,
+                                struct rival_separator *rival) {
   struct sample *sample = &table->sample;
   TRY(sample_read(reader, pool, &layout->comments, sample));
   sample->separator = layout->separator;
@@ -46,7 +47,7 @@ static spate_status take_sample(struct table *table, struct line_reader *reader,
   return sample_survey(sample, 0, &table->survey);
 }
 
-static spate_status settle_rival(const struct table *table, struct rival_separator rival) {
+static spate_status settle_rival(const struct text_table *table, struct rival_separator rival) {
   if (!rival.separator)
     return SPATE_OK;
   const char *name = separator_name(table->sample.separator);
@@ -63,8 +64,9 @@ static spate_status settle_rival(const struct table *table, struct rival_separat
 }
 
 /* Many a file that is named as SIF is a plain table. */
-static bool is_sif(const struct table *table, const struct text_layout *layout, uint64_t named) {
-  const struct survey *survey = &table->survey;
+static bool is_sif(const struct text_table *table, const struct text_layout *layout,
+                   uint64_t named) {
+  const struct row_survey *survey = &table->survey;
   if (layout->body != BODY_SIF || table->options->format)
     return layout->body == BODY_SIF;
   return survey->misfits > 0 || (survey->titles > 0 && named == MOST_HEAD_ROWS) ||
@@ -74,14 +76,14 @@ static bool is_sif(const struct table *table, const struct text_layout *layout, 
 }
 
 /* Cytoscape's rule: tabs if there are any, or else blanks. */
-static void read_sif_head(struct table *table, struct text_layout *layout, uint64_t named) {
+static void read_sif_head(struct text_table *table, struct text_layout *layout, uint64_t named) {
   if (!table->options->separator && (layout->separator == BLANKS || table->survey.width == 2))
     layout->separator = sample_holds(&table->sample, "\t") ? '\t' : BLANKS;
   spate_header header = table->options->header;
   table->first_data = header == SPATE_HEADER_AUTO ? named == 0 : header == SPATE_HEADER_YES;
 }
 
-static spate_status read_rows_head(struct table *table, struct text_layout *layout,
+static spate_status read_rows_head(struct text_table *table, struct text_layout *layout,
                                    struct rival_separator rival) {
   uint64_t named = find_named_header(table);
   if (is_sif(table, layout, named)) {
@@ -104,8 +106,8 @@ static spate_status read_rows_head(struct table *table, struct text_layout *layo
   return SPATE_OK;
 }
 
-static void note_numbers(const struct table *table, struct text_layout *layout) {
-  const struct survey *survey = &table->survey;
+static void note_numbers(const struct text_table *table, struct text_layout *layout) {
+  const struct row_survey *survey = &table->survey;
   uint32_t source = layout->columns[ROLE_SOURCE];
   uint32_t target = layout->columns[ROLE_TARGET];
   layout->expects_numbers = holds_numbers(survey, source) && holds_numbers(survey, target);
@@ -117,7 +119,7 @@ static void note_numbers(const struct table *table, struct text_layout *layout) 
 spate_status read_table_head(struct team *team, struct line_reader *reader,
                              const spate_import_options *options, struct text_layout *layout) {
   SCOPED_POOL(scratch);
-  struct table *table;
+  struct text_table *table;
   TRY(HOST_ARRAY(&scratch, table, 1));
   table->team = team;
   table->name = reader->name;

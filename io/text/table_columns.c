@@ -35,7 +35,7 @@ static struct advice columns_flag(const uint32_t *columns, uint32_t shift) {
 #define FLAG_FOR(source, target, kind, weight)                                                     \
   columns_flag((const uint32_t[]){source, target, kind, weight}, 0)
 
-static uint64_t first_line(const struct table *table) {
+static uint64_t first_line(const struct text_table *table) {
   return table->sample.lines[min_u64(table->first_data, table->sample.rows.count - 1)];
 }
 
@@ -49,14 +49,14 @@ static uint32_t fields_read(const struct text_layout *layout) {
 }
 
 /* The first row's, unless that ends in empty fields that others fill. */
-static uint32_t data_width(const struct table *table) {
+static uint32_t data_width(const struct text_table *table) {
   return row_fits(&table->first, table->survey.width) && table->first.filled <= MOST_FIELDS
              ? table->survey.width
              : table->first.filled;
 }
 
 /* The rest of the line after the ends is NetworkX's dictionary, or a comment. */
-static bool ends_in_remark(const struct table *table) {
+static bool ends_in_remark(const struct text_table *table) {
   return starts_with_mark(field_at(&table->first, 2), "{ #");
 }
 
@@ -76,13 +76,13 @@ static uint32_t take_free_columns(const struct row *header, uint32_t *columns) {
   return count;
 }
 
-static bool have_evidence(const struct survey *survey, uint32_t one, uint32_t other) {
+static bool have_evidence(const struct row_survey *survey, uint32_t one, uint32_t other) {
   return are_linked(survey, one, other) ||
          (holds_numbers(survey, one) && holds_numbers(survey, other));
 }
 
 /* As genes' numbers and their symbols do: both pairs have as many ids, and share them alike. */
-static bool give_one_graph(const struct survey *survey, struct heading_pair one,
+static bool give_one_graph(const struct row_survey *survey, struct heading_pair one,
                            struct heading_pair two) {
   const struct column_survey *columns = survey->columns;
   return survey->rows > 1 && columns[one.source].distinct > 0 &&
@@ -91,10 +91,10 @@ static bool give_one_graph(const struct survey *survey, struct heading_pair one,
          are_linked(survey, one.source, one.target) == are_linked(survey, two.source, two.target);
 }
 
-static spate_status refuse_rival_headings(const struct table *table, const uint32_t *columns,
+static spate_status refuse_rival_headings(const struct text_table *table, const uint32_t *columns,
                                           struct heading_pair ends, struct heading_pair rival) {
   const struct row *header = &table->header;
-  const struct survey *survey = &table->survey;
+  const struct row_survey *survey = &table->survey;
   struct text source = field_at(header, ends.source);
   struct text target = field_at(header, ends.target);
   /* A comment does not cast doubt on the columns that would be read without it. */
@@ -116,7 +116,7 @@ static spate_status refuse_rival_headings(const struct table *table, const uint3
   return SPATE_OK;
 }
 
-static spate_status refuse_unexplained(const struct table *table) {
+static spate_status refuse_unexplained(const struct text_table *table) {
   return TABLE_FAIL(table, first_line(table),
                     "it is not clear which fields are the ends; put names that hold blanks in "
                     "quotes, give --format sif if a relation has any number of targets, --format "
@@ -124,7 +124,7 @@ static spate_status refuse_unexplained(const struct table *table) {
                     "or heading");
 }
 
-static void warn_of_choice(const struct table *table, const struct text_layout *layout,
+static void warn_of_choice(const struct text_table *table, const struct text_layout *layout,
                            const char *other) {
   const struct row *shown = table->header.count ? &table->header : &table->first;
   uint32_t unread = data_width(table);
@@ -139,7 +139,7 @@ static void warn_of_choice(const struct table *table, const struct text_layout *
 }
 
 /* Which of the two columns after the source holds the targets, or NO_COLUMN if nothing tells. */
-static uint32_t find_target(const struct survey *survey, uint32_t source) {
+static uint32_t find_target(const struct row_survey *survey, uint32_t source) {
   uint32_t one = source + 1;
   uint32_t two = source + 2;
   uint32_t ones = survey->columns[one].distinct;
@@ -155,9 +155,9 @@ static uint32_t find_target(const struct survey *survey, uint32_t source) {
 }
 
 /* Of the columns after the source, one is the target, numbers are the weight and words the kind. */
-static spate_status take_columns_by_content(const struct table *table, bool target_is_next,
+static spate_status take_columns_by_content(const struct text_table *table, bool target_is_next,
                                             struct text_layout *layout) {
-  const struct survey *survey = &table->survey;
+  const struct row_survey *survey = &table->survey;
   uint32_t *columns = layout->columns;
   uint32_t source = columns[ROLE_SOURCE];
   uint32_t one = source + 1;
@@ -196,7 +196,7 @@ static spate_status take_columns_by_content(const struct table *table, bool targ
 
 /* A column that only numbers or tags the rows holds no targets, and each id has one second field.
  */
-static bool may_label_rows(const struct survey *survey, bool is_wide) {
+static bool may_label_rows(const struct row_survey *survey, bool is_wide) {
   const struct column_survey *found = survey->columns;
   if (survey->rows < 2 || are_linked(survey, 0, 1))
     return false;
@@ -207,8 +207,8 @@ static bool may_label_rows(const struct survey *survey, bool is_wide) {
 }
 
 /* The fourth column may hold more targets, with padding, or the rest of a name with blanks. */
-static bool has_unread_ids(const struct table *table, const struct text_layout *layout) {
-  const struct survey *survey = &table->survey;
+static bool has_unread_ids(const struct text_table *table, const struct text_layout *layout) {
+  const struct row_survey *survey = &table->survey;
   if (survey->columns[3].numbers + survey->columns[3].words < survey->rows &&
       are_linked(survey, 0, 3))
     return true;
@@ -219,9 +219,9 @@ static bool has_unread_ids(const struct table *table, const struct text_layout *
 
 /* Ends that no heading names are certain only if no other column could be one. Where the evidence
  * is against them the file is refused, and otherwise the user hears of the choice. */
-static spate_status weigh_unnamed_ends(const struct table *table, uint32_t free_headings,
+static spate_status weigh_unnamed_ends(const struct text_table *table, uint32_t free_headings,
                                        const struct text_layout *layout) {
-  const struct survey *survey = &table->survey;
+  const struct row_survey *survey = &table->survey;
   uint32_t width = data_width(table);
   bool may_label = layout->columns[ROLE_SOURCE] == 0 && !layout->declares_entries &&
                    may_label_rows(survey, width > ROLE_WEIGHT + 1);
@@ -249,7 +249,7 @@ static spate_status weigh_unnamed_ends(const struct table *table, uint32_t free_
   return SPATE_OK;
 }
 
-static spate_status find_columns(const struct table *table, struct text_layout *layout) {
+static spate_status find_columns(const struct text_table *table, struct text_layout *layout) {
   const struct row *header = &table->header;
   uint32_t *columns = layout->columns;
   struct heading_pair rival;
@@ -290,7 +290,7 @@ static spate_status find_columns(const struct table *table, struct text_layout *
   return SPATE_OK;
 }
 
-static void describe_columns(const struct table *table, bool has_row_names,
+static void describe_columns(const struct text_table *table, bool has_row_names,
                              struct text_layout *layout) {
   for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
     if (!layout_has(layout, role))
@@ -310,7 +310,7 @@ static void describe_columns(const struct table *table, bool has_row_names,
               separator_words(layout->separator, words));
 }
 
-spate_status choose_columns(const struct table *table, struct text_layout *layout) {
+spate_status choose_columns(const struct text_table *table, struct text_layout *layout) {
   const char *given = table->options->columns;
   const uint32_t *columns = layout->columns;
   uint32_t headings = table->header.count;

@@ -4,7 +4,7 @@
 #include "io/text/numbers.h"
 #include "io/text/table.h"
 
-static void warn_of_row(const struct table *table, uint64_t index, const char *what) {
+static void warn_of_row(const struct text_table *table, uint64_t index, const char *what) {
   TABLE_WARN(table, table->sample.lines[index], "'%.*s' %s",
              QUOTED(string_table_get(&table->sample.rows, index)), what);
 }
@@ -18,7 +18,7 @@ static uint32_t count_numbers(const struct row *row) {
 }
 
 /* A bit for each of the row's first three fields that comes again from row `below` on. */
-static uint32_t recurring(const struct table *table, const struct row *row, uint64_t below) {
+static uint32_t recurring(const struct text_table *table, const struct row *row, uint64_t below) {
   uint32_t found = 0;
   struct row later;
   for (uint64_t i = below; i < table->sample.rows.count; i++) {
@@ -32,7 +32,8 @@ static uint32_t recurring(const struct table *table, const struct row *row, uint
 }
 
 /* A bit for each column that holds only numbers from row `below` on, and none in this row. */
-static uint64_t over_numbers(const struct table *table, const struct row *row, uint64_t below) {
+static uint64_t over_numbers(const struct text_table *table, const struct row *row,
+                             uint64_t below) {
   uint64_t found = 0;
   double value;
   for (uint32_t at = 0; at < table->survey.width; at++) {
@@ -45,7 +46,7 @@ static uint64_t over_numbers(const struct table *table, const struct row *row, u
 }
 
 /* Whether its words alone make the row a header for the rows from `below` on. */
-static bool names_ends(const struct table *table, const struct row *row, uint64_t below) {
+static bool names_ends(const struct text_table *table, const struct row *row, uint64_t below) {
   if (columns_are_named(table->options->columns))
     return has_named_columns(row, table->options->columns);
   struct heading_pair ends = find_end_headings(row, NULL);
@@ -75,7 +76,7 @@ static bool names_ends(const struct table *table, const struct row *row, uint64_
          !recurring(table, row, below);
 }
 
-uint64_t find_named_header(const struct table *table) {
+uint64_t find_named_header(const struct text_table *table) {
   uint64_t named = 0;
   for (struct row row; named < MOST_HEAD_ROWS; named++) {
     sample_row(&table->sample, named, &row);
@@ -85,7 +86,7 @@ uint64_t find_named_header(const struct table *table) {
   return named;
 }
 
-static bool is_title(const struct table *table, const struct row *row, uint64_t named) {
+static bool is_title(const struct text_table *table, const struct row *row, uint64_t named) {
   uint64_t index = table->first_data;
   if (index >= named || index + 1 >= table->survey.rows || count_numbers(row) == row->filled)
     return false;
@@ -106,7 +107,7 @@ static bool is_title(const struct table *table, const struct row *row, uint64_t 
 }
 
 /* "VERTICES [VERTICES] EDGES", on one line or two. Only the whole file can bear them out. */
-static void read_counts(struct table *table, struct text_layout *layout) {
+static void read_counts(struct text_table *table, struct text_layout *layout) {
   const struct column_survey *columns = table->survey.columns;
   uint64_t counts[3];
   uint32_t found = 0;
@@ -134,7 +135,7 @@ static void read_counts(struct table *table, struct text_layout *layout) {
 
 /* A comment of the data's width that names the ends, or is words parted as the data are, and no
  * prose. */
-static bool take_commented_header(struct table *table) {
+static bool take_commented_header(struct text_table *table) {
   const struct sample *sample = &table->sample;
   struct row row;
   uint32_t width = table->survey.width;
@@ -153,7 +154,8 @@ static bool take_commented_header(struct table *table) {
   return table->header_is_comment = true;
 }
 
-static uint32_t count_characters(const struct table *table, uint64_t index, const char *which) {
+static uint32_t count_characters(const struct text_table *table, uint64_t index,
+                                 const char *which) {
   struct text line = string_table_get(&table->sample.rows, index);
   uint32_t count = 0;
   for (size_t i = 0; i < line.length; i++)
@@ -162,7 +164,7 @@ static uint32_t count_characters(const struct table *table, uint64_t index, cons
 }
 
 /* Among names, nothing tells unknown headings or a title from an edge whose ends come only once. */
-static void doubt_first_row(const struct table *table, const struct row *row, uint64_t named) {
+static void doubt_first_row(const struct text_table *table, const struct row *row, uint64_t named) {
   uint64_t index = table->first_data;
   struct row last;
   sample_row(&table->sample, table->survey.rows - 1, &last);
@@ -182,7 +184,7 @@ static void doubt_first_row(const struct table *table, const struct row *row, ui
         "is read as an edge; if it is a header, give --header yes, and start a title with #");
 }
 
-void find_data(struct table *table, uint64_t named, struct text_layout *layout) {
+void find_data(struct text_table *table, uint64_t named, struct text_layout *layout) {
   const spate_import_options *options = table->options;
   struct row row;
   for (;; table->first_data++) {

@@ -10,37 +10,37 @@ static uint32_t bucket_of_word(const struct sketch_scheme *scheme, uint64_t word
 }
 
 /* Words in the order of their buckets, and so of their owners. */
-struct parcel {
+struct grouped_words {
   uint64_t *words;
   uint64_t *places; /* where each of the caller's words went */
   uint64_t *counts; /* for each rank */
 };
 
-static spate_status pack_parcel(const struct team *team, const struct sketch_scheme *scheme,
+static spate_status group_words(const struct team *team, const struct sketch_scheme *scheme,
                                 const uint64_t *words, uint64_t count, struct pool *pool,
-                                struct parcel *parcel) {
+                                struct grouped_words *grouped) {
   uint64_t *starts;
   TRY(HOST_ARRAY(pool, starts, scheme->buckets + 1ULL));
-  TRY(HOST_ARRAY(pool, parcel->words, count));
-  TRY(HOST_ARRAY(pool, parcel->places, count));
-  TRY(HOST_ARRAY(pool, parcel->counts, (uint64_t)team->size));
+  TRY(HOST_ARRAY(pool, grouped->words, count));
+  TRY(HOST_ARRAY(pool, grouped->places, count));
+  TRY(HOST_ARRAY(pool, grouped->counts, (uint64_t)team->size));
   for (uint64_t i = 0; i < count; i++)
     starts[bucket_of_word(scheme, words[i]) + 1]++;
   for (uint32_t bucket = 0; bucket < scheme->buckets; bucket++)
     starts[bucket + 1] += starts[bucket];
   for (int rank = 0; rank < team->size; rank++)
-    parcel->counts[rank] = starts[first_bucket_of(team, scheme, rank + 1)] -
-                           starts[first_bucket_of(team, scheme, rank)];
+    grouped->counts[rank] = starts[first_bucket_of(team, scheme, rank + 1)] -
+                            starts[first_bucket_of(team, scheme, rank)];
   for (uint64_t i = 0; i < count; i++) {
-    parcel->places[i] = starts[bucket_of_word(scheme, words[i])]++;
-    parcel->words[parcel->places[i]] = words[i];
+    grouped->places[i] = starts[bucket_of_word(scheme, words[i])]++;
+    grouped->words[grouped->places[i]] = words[i];
   }
   return SPATE_OK;
 }
 
-static spate_status send_parcel(struct team *team, const struct parcel *parcel, struct pool *pool,
-                                struct owned_words *owned) {
-  return team_route(team, parcel->words, sizeof *parcel->words, parcel->counts, pool,
+static spate_status send_grouped(struct team *team, const struct grouped_words *grouped,
+                                 struct pool *pool, struct owned_words *owned) {
+  return team_route(team, grouped->words, sizeof *grouped->words, grouped->counts, pool,
                     (void **)&owned->words, &owned->count);
 }
 
@@ -48,9 +48,9 @@ spate_status words_to_owners(struct team *team, const struct sketch_scheme *sche
                              const uint64_t *words, uint64_t count, struct pool *pool,
                              struct owned_words *owned) {
   SCOPED_POOL(scratch);
-  struct parcel parcel;
-  TRY(pack_parcel(team, scheme, words, count, &scratch, &parcel));
-  return send_parcel(team, &parcel, pool, owned);
+  struct grouped_words grouped;
+  TRY(group_words(team, scheme, words, count, &scratch, &grouped));
+  return send_grouped(team, &grouped, pool, owned);
 }
 
 static uint64_t presence_words(const struct blacklist *list) {
@@ -130,10 +130,10 @@ spate_status blacklist_shard_ask(struct team *team, const struct sketch_scheme *
                                  const struct blacklist_shard *shard, const uint64_t *words,
                                  uint64_t count, bool *banned) {
   SCOPED_POOL(scratch);
-  struct parcel parcel;
+  struct grouped_words grouped;
   struct owned_words asked;
-  TRY(pack_parcel(team, scheme, words, count, &scratch, &parcel));
-  TRY(send_parcel(team, &parcel, &scratch, &asked));
+  TRY(group_words(team, scheme, words, count, &scratch, &grouped));
+  TRY(send_grouped(team, &grouped, &scratch, &asked));
 
   bool *given;
   TRY(HOST_ARRAY(&scratch, given, asked.count));
@@ -144,9 +144,9 @@ spate_status blacklist_shard_ask(struct team *team, const struct sketch_scheme *
   }
   bool *answers;
   uint64_t answered;
-  TRY(team_route(team, given, sizeof *given, parcel.counts, &scratch, (void **)&answers,
+  TRY(team_route(team, given, sizeof *given, grouped.counts, &scratch, (void **)&answers,
                  &answered));
   for (uint64_t i = 0; i < count; i++)
-    banned[i] = answers[parcel.places[i]];
+    banned[i] = answers[grouped.places[i]];
   return SPATE_OK;
 }

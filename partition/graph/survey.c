@@ -6,7 +6,7 @@
 
 enum { MOST_BLOCK_BITS = 19 };
 
-struct survey {
+struct degree_survey {
   struct sampled_block *blocks;
   uint64_t count;
   uint32_t shift;
@@ -16,11 +16,12 @@ struct survey {
   uint64_t longest_streak;
 };
 
-static inline bool is_drawn(const struct survey *survey, stored_index vertex) {
+static inline bool is_drawn(const struct degree_survey *survey, stored_index vertex) {
   return ((vertex ^ mix_u64(vertex >> survey->shift)) & ((1U << survey->shift) - 1)) == 0;
 }
 
-static inline void note_arc(const struct survey *survey, stored_index from, stored_index to) {
+static inline void note_arc(const struct degree_survey *survey, stored_index from,
+                            stored_index to) {
   struct sampled_block *start = &survey->blocks[from >> survey->shift];
   struct sampled_block *end = &survey->blocks[to >> survey->shift];
   start->out_arcs++;
@@ -35,7 +36,8 @@ static inline void note_arc(const struct survey *survey, stored_index from, stor
     start->greatest = to;
 }
 
-static void note_streaks(struct survey *survey, const stored_index *sources, uint64_t count) {
+static void note_streaks(struct degree_survey *survey, const stored_index *sources,
+                         uint64_t count) {
   for (uint64_t i = 0; i < count; i++) {
     if (sources[i] == NO_VERTEX)
       continue;
@@ -46,7 +48,7 @@ static void note_streaks(struct survey *survey, const stored_index *sources, uin
 }
 
 static spate_status sweep(spate_context *context, const struct edge_source *source,
-                          enum arc_form form, struct survey *survey) {
+                          enum arc_form form, struct degree_survey *survey) {
   SCOPED_POOL(scratch);
   struct edge_reader reader;
   stored_index *ends[2];
@@ -71,7 +73,7 @@ static spate_status sweep(spate_context *context, const struct edge_source *sour
 }
 
 /* A block's first fields add up over the ranks, and the others take the greatest. */
-static spate_status merge_ranks(struct team *team, const struct survey *survey) {
+static spate_status merge_ranks(struct team *team, const struct degree_survey *survey) {
   SCOPED_POOL(scratch);
   enum { FIELDS = sizeof(struct sampled_block) / sizeof(int64_t) };
   struct sampled_block *greatest;
@@ -89,7 +91,7 @@ static spate_status merge_ranks(struct team *team, const struct survey *survey) 
 }
 
 /* As in the numbering, a directed graph's degrees count both ways. */
-static bool seems_skewed(const struct survey *survey, const struct graph_shape *shape) {
+static bool seems_skewed(const struct degree_survey *survey, const struct graph_shape *shape) {
   uint64_t total = shape->undirected ? shape->arcs : 2 * shape->arcs;
   uint64_t fullest = 0;
   for (const struct sampled_block *block = survey->blocks; block < survey->blocks + survey->count;
@@ -109,8 +111,8 @@ spate_status shape_survey(spate_context *context, const struct edge_source *sour
       shape_of_counts(source->vertex_count, entries, source->symmetry, form, source->has_kinds);
   if (entries == 0 || shape->vertices == 0)
     return SPATE_OK;
-  struct survey survey = {.shift = max_u32(bit_width(shape->vertices - 1), MOST_BLOCK_BITS) -
-                                   MOST_BLOCK_BITS};
+  struct degree_survey survey = {.shift = max_u32(bit_width(shape->vertices - 1), MOST_BLOCK_BITS) -
+                                          MOST_BLOCK_BITS};
   survey.count = divide_up(shape->vertices, 1U << survey.shift);
   TRY(HOST_ARRAY(pool, survey.blocks, survey.count));
   for (uint64_t i = 0; i < survey.count; i++)
