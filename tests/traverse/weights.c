@@ -3,113 +3,10 @@
 #include <stdlib.h>
 
 #include "src/algorithms/sssp/sssp.h"
+#include "tests/traverse/plain_weights.h"
 #include "tests/traverse/random_cases.h"
 
 RANK_SUITE(weights)
-
-enum law { WHOLE, MOSTLY_ZERO, FRACTIONS, EQUAL, MANY_ORDERS, LAWS };
-
-static void add_weights(struct plain_graph *graph, struct dice *dice, enum law law) {
-  graph->weights = test_array(graph->edges + 1, sizeof *graph->weights);
-  for (uint32_t i = 0; i < graph->edges; i++) {
-    float fraction = (float)roll(dice, 1 << 24) / (1 << 24);
-    const float weights[] = {[WHOLE] = floorf(fraction * 6) + 1,
-                             [MOSTLY_ZERO] = fraction < 0.6 ? -0.0F : 1,
-                             [FRACTIONS] = fraction,
-                             [EQUAL] = 3,
-                             [MANY_ORDERS] = powf(10, 20 * fraction - 10)};
-    graph->weights[i] = weights[law];
-  }
-}
-
-struct answer {
-  uint32_t arcs;
-  const struct plain_arc *arc;
-  bool single;
-  double *distances;
-  spate_vertex *sources;
-  spate_vertex *parents;
-  float *last_weights;
-};
-
-static double offer_of(const struct answer *answer, const struct plain_arc *arc) {
-  double start = answer->distances[arc->from];
-  return answer->single ? (float)start + arc->weight : start + arc->weight;
-}
-
-static bool is_tight(const struct answer *answer, const struct plain_arc *arc) {
-  return answer->distances[arc->to] < INFINITY &&
-         offer_of(answer, arc) == answer->distances[arc->to];
-}
-
-/* Bellman and Ford's sweeps: first for the distances, and then for the lowest sources. */
-static void sweep_until_still(struct answer *answer, double limit, bool for_sources) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (uint32_t i = 0; i < 2 * answer->arcs; i++) {
-      const struct plain_arc *arc = &answer->arc[i < answer->arcs ? i : 2 * answer->arcs - 1 - i];
-      double offer = offer_of(answer, arc);
-      if (!for_sources && offer <= limit && offer < answer->distances[arc->to]) {
-        answer->distances[arc->to] = offer;
-        changed = true;
-      } else if (for_sources && is_tight(answer, arc) &&
-                 (uint64_t)answer->sources[arc->from] < (uint64_t)answer->sources[arc->to]) {
-        answer->sources[arc->to] = answer->sources[arc->from];
-        changed = true;
-      }
-    }
-  }
-}
-
-/* The documented rule: a nearer parent if there is one, and else in waves among equals. */
-static void choose_parents(struct answer *answer, uint32_t vertices, bool nearest) {
-  uint32_t *waves = test_array(vertices, sizeof *waves);
-  bool found = true;
-  for (uint32_t wave = 1; found || wave == 2; wave++) {
-    found = false;
-    for (const struct plain_arc *arc = answer->arc; arc < answer->arc + answer->arcs; arc++) {
-      spate_vertex *parent = &answer->parents[arc->to];
-      bool is_flat = answer->distances[arc->from] == answer->distances[arc->to];
-      bool may_adopt = wave > 1 && answer->parents[arc->from] >= 0 && waves[arc->from] < wave;
-      if ((*parent >= 0 && waves[arc->to] < wave) || !is_tight(answer, arc) ||
-          (is_flat && !may_adopt) ||
-          (nearest && answer->sources[arc->from] != answer->sources[arc->to]))
-        continue;
-      float *last = &answer->last_weights[arc->to];
-      if (*parent < 0 || arc->weight < *last || (arc->weight == *last && arc->from < *parent)) {
-        *parent = arc->from;
-        *last = arc->weight;
-        waves[arc->to] = wave;
-        found = true;
-      }
-    }
-  }
-}
-
-static struct answer plain_sssp(const struct plain_graph *graph, spate_direction direction,
-                                const spate_query *query, const spate_sssp_options *options) {
-  uint32_t vertices = graph->vertices;
-  struct answer answer = {.single = options->precision == SPATE_PRECISION_SINGLE,
-                          .distances = test_array(vertices, sizeof(double)),
-                          .sources = test_array(vertices, sizeof(spate_vertex)),
-                          .parents = test_array(vertices, sizeof(spate_vertex)),
-                          .last_weights = test_array(vertices, sizeof(float))};
-  answer.arc = plain_arcs(graph, direction, query, &answer.arcs);
-  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-    answer.distances[vertex] = INFINITY;
-    answer.sources[vertex] = answer.parents[vertex] = -1;
-  }
-  for (const spate_vertex *source = query->sources; source < query->sources + query->source_count;
-       source++) {
-    answer.distances[*source] = 0;
-    answer.sources[*source] = answer.parents[*source] = *source;
-  }
-  bool is_limited = options->max_distance > 0 || options->zero_distance_only;
-  sweep_until_still(&answer, is_limited ? options->max_distance : INFINITY, false);
-  sweep_until_still(&answer, 0, true);
-  choose_parents(&answer, vertices, options->nearest);
-  return answer;
-}
 
 static void check_column(spate_searcher *searcher, const char *name, const spate_vertex *expected) {
   uint64_t vertices = searcher->info.vertices;
@@ -121,7 +18,7 @@ static void check_column(spate_searcher *searcher, const char *name, const spate
 }
 
 static void check_sssp(spate_searcher *searcher, const spate_query *query,
-                       const spate_sssp_options *options, const struct answer *answer) {
+                       const spate_sssp_options *options, const struct plain_distances *answer) {
   uint64_t vertices = searcher->info.vertices;
   const spate_sssp_result *result;
   double *distances = test_array(vertices, sizeof *distances);
@@ -163,7 +60,7 @@ static void check_step(const struct plain_graph *graph, spate_direction directio
 
 static void check_route(spate_searcher *searcher, const struct plain_graph *graph,
                         const spate_query *query, const spate_sssp_options *options,
-                        const struct answer *answer, spate_vertex target) {
+                        const struct plain_distances *answer, spate_vertex target) {
   const spate_path_result *path;
   CHECK_OK(spate_weighted_path(searcher, query, options, target, &path));
   CHECK(path->distance == answer->distances[target]);
@@ -187,7 +84,7 @@ static void ask_at_random(spate_searcher *searcher, const struct plain_graph *gr
                        .validates = true};
   spate_sssp_options options = {sizeof options, .precision = roll(dice, 2),
                                 .nearest = roll(dice, 2)};
-  struct answer answer = plain_sssp(graph, searcher->direction, &query, &options);
+  struct plain_distances answer = plain_sssp(graph, searcher->direction, &query, &options);
   if (roll(dice, 3) == 0) { /* a limit that some vertex just meets */
     options.max_distance = answer.distances[roll(dice, graph->vertices)] / (1 + 3 * roll(dice, 2));
     options.zero_distance_only = options.max_distance == 0;

@@ -1,0 +1,24 @@
+/* Seeded weights, and the plainest answer to a search by them. */
+#ifndef TESTS_TRAVERSE_PLAIN_WEIGHTS_H
+#define TESTS_TRAVERSE_PLAIN_WEIGHTS_H
+
+#include "tests/traverse/oracle.h"
+
+enum law { WHOLE, MOSTLY_ZERO, FRACTIONS, EQUAL, MANY_ORDERS, LAWS };
+
+void add_weights(struct plain_graph *graph, struct dice *dice, enum law law);
+
+struct plain_distances {
+  uint32_t arcs;
+  const struct plain_arc *arc;
+  bool single;
+  double *distances;
+  spate_vertex *sources;
+  spate_vertex *parents;
+  float *last_weights;
+};
+
+struct plain_distances plain_sssp(const struct plain_graph *graph, spate_direction direction,
+                                  const spate_query *query, const spate_sssp_options *options);
+
+#endif
