@@ -3,7 +3,7 @@
 #define KERNELS_TRAVERSE_TREE_H
 
 #include "kernels/device/spread.h"
-#include "kernels/traverse/step.h"
+#include "kernels/traverse/frontier.h"
 
 /* A rank's slab of a tree, in stored indices. */
 struct tree_slab {
@@ -53,6 +53,41 @@ PORTABLE void plant_sources_at(const struct plant_sources_args *args, uint64_t i
   }
 }
 
+/* Of an own id. A search need not mark the unreached in its visits, as its last bitset shows them. */
+PORTABLE uint32_t depth_of(const struct search *search, const uint32_t *visited, bit_id id) {
+  local_index local = own_local(&search->shard.layout, id);
+  uint32_t depth = search->visits[local].depth;
+  return unreached_bits(search, visited, local >> 5) & bit_of(id) ? NO_DEPTH : depth;
+}
+
+/* Per own word. */
+struct finish_visits_args {
+  struct search search;
+  const uint32_t *visited;
+};
+
+PORTABLE void finish_visits_at(const struct finish_visits_args *args, uint64_t local_word) {
+  const struct visit none = {NO_DEPTH, NO_VERTEX};
+  for (uint32_t bits = unreached_bits(&args->search, args->visited, (uint32_t)local_word); bits;
+       bits &= bits - 1)
+    args->search.visits[local_word * 32 + lowest_bit(bits)] = none;
+}
+
+/* Per id. Those of other ranks get NO_DEPTH. */
+struct read_depths_args {
+  struct search search;
+  const uint32_t *visited;
+  const bit_id *ids;
+  uint32_t *depths;
+};
+
+PORTABLE void read_depths_at(const struct read_depths_args *args, uint64_t i) {
+  const struct layout *layout = &args->search.shard.layout;
+  bit_id id = args->ids[i];
+  bool is_own = id != NO_VERTEX && owner_of(layout, id) == layout->rank;
+  args->depths[i] = is_own ? depth_of(&args->search, args->visited, id) : NO_DEPTH;
+}
+
 struct forget_parents_args {
   struct visit *visits;
 };
@@ -88,11 +123,7 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
   }
 }
 
-#define TREE_OPERATIONS(X)                                                                         \
-  X(export_visits)                                                                                 \
-  X(plant_sources)                                                                                 \
-  X(forget_parents)                                                                                \
-  X(lower_parents)
+#define TREE_OPERATIONS(X) X(export_visits) X(plant_sources) X(finish_visits) X(read_depths) X(forget_parents) X(lower_parents)
 TREE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

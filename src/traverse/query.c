@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "kernels/traverse/ball.h"
 #include "kernels/traverse/frontier.h"
 #include "kernels/traverse/mask_tables.h"
 #include "partition/ranks/device_arrays.h"
@@ -33,6 +34,16 @@ static int compare_u32(const void *a, const void *b) {
   uint32_t left = *(const uint32_t *)a;
   uint32_t right = *(const uint32_t *)b;
   return (left > right) - (left < right);
+}
+
+int compare_u64(const void *a, const void *b) {
+  uint64_t left = *(const uint64_t *)a;
+  uint64_t right = *(const uint64_t *)b;
+  return (left > right) - (left < right);
+}
+
+bool vertex_set_has(const struct vertex_set *set, stored_index vertex) {
+  return set->count && bsearch(&vertex, set->items, set->count, sizeof vertex, compare_u32);
 }
 
 static spate_status make_set(spate_searcher *searcher, const char *role, const spate_vertex *list,
@@ -69,7 +80,7 @@ static spate_status check_sources_are_kept(spate_searcher *searcher) {
   const struct vertex_set *sources = &searcher->query.sources;
   const struct vertex_set *avoided = &searcher->query.avoided;
   for (uint32_t i = 0; avoided->count && i < sources->count; i++) {
-    if (!bsearch(&sources->items[i], avoided->items, avoided->count, sizeof(uint32_t), compare_u32))
+    if (!vertex_set_has(avoided, sources->items[i]))
       continue;
     char id[MOST_QUOTED + 1];
     TRY(graph_describe_vertex(searcher->graph, sources->items[i], id, sizeof id));
@@ -78,16 +89,31 @@ static spate_status check_sources_are_kept(spate_searcher *searcher) {
   return SPATE_OK;
 }
 
-/* Adds the set to a bitset by id, which it makes if need be. */
-static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *set,
+/* Adds the set to one of the searcher's bitsets by id, which it makes if need be. */
+static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *set, int which,
                              uint32_t **bits) {
-  const struct numbering *numbering = &searcher->sharded.numbering;
+  uint32_t **kept = &searcher->id_sets[which];
   if (set->count == 0)
     return SPATE_OK;
-  if (!*bits)
-    TRY(DEVICE_ZEROS(searcher->device, &searcher->query.pool, *bits, numbering->layout.words));
+  if (!*kept)
+    TRY(DEVICE_ZEROS(searcher->device, &searcher->pool, *kept,
+                     searcher->sharded.numbering.layout.words));
+  *bits = *kept;
   FOR_EACH(searcher->device, mark_vertices, set->count, set->ids, 0, NO_VERTEX, *bits);
   return SPATE_OK;
+}
+
+/* By the lists, so that a small query need not pay for a whole bitset. */
+static void unmark_sets(const spate_searcher *searcher) {
+  const struct query *query = &searcher->query;
+  if (query->avoided_ids)
+    FOR_EACH(searcher->device, unmark_ids, query->avoided.count, query->avoided.ids,
+             query->avoided_ids);
+  if (query->muted_ids && query->stops.count) {
+    FOR_EACH(searcher->device, unmark_ids, query->avoided.count, query->avoided.ids,
+             query->muted_ids);
+    FOR_EACH(searcher->device, unmark_ids, query->stops.count, query->stops.ids, query->muted_ids);
+  }
 }
 
 static spate_status make_sets(spate_searcher *searcher) {
@@ -112,12 +138,12 @@ static spate_status upload_sets(spate_searcher *searcher) {
     TRY(upload_set(searcher, &query->avoided));
   if (query->stops.count)
     TRY(upload_set(searcher, &query->stops));
-  TRY(mark_ids(searcher, &query->avoided, &query->avoided_ids));
+  TRY(mark_ids(searcher, &query->avoided, 0, &query->avoided_ids));
   if (query->stops.count == 0)
     query->muted_ids = query->avoided_ids;
   else
-    TRY(mark_ids(searcher, &query->avoided, &query->muted_ids));
-  return mark_ids(searcher, &query->stops, &query->muted_ids);
+    TRY(mark_ids(searcher, &query->avoided, 1, &query->muted_ids));
+  return mark_ids(searcher, &query->stops, 1, &query->muted_ids);
 }
 
 static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_mask,
@@ -176,6 +202,7 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   /* The new query may point into the old result, as when steps are chained. */
   SCOPED_POOL(old_query);
   SCOPED_POOL(old_result);
+  unmark_sets(searcher);
   old_query.newest = query->pool.newest;
   old_result.newest = searcher->result.pool.newest;
   *query = (struct query){0};

@@ -50,6 +50,12 @@ spate_status check_vertex(const spate_searcher *searcher, const char *role, spat
 spate_status check_has_sources(const spate_searcher *searcher);
 spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count);
 
+/* For qsort. */
+int compare_u64(const void *a, const void *b);
+
+/* Local. */
+bool vertex_set_has(const struct vertex_set *set, stored_index vertex);
+
 /* Local. A device bitset over this rank's slab of the stored indices; NULL for an empty set. */
 spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *set,
                              struct pool *pool, uint32_t **bits);

@@ -32,6 +32,7 @@ struct spate_searcher {
   struct workspace *workspaces;
   uint64_t queries; /* so far */
   struct mask_count mask;
+  uint32_t *id_sets[2]; /* for the query's bitsets; all zeros but for its vertices */
   struct query query;
   struct result result;
 

@@ -74,7 +74,7 @@ spate_status part_plan(struct traversal *traversal, const struct part *part, enu
   return plan_cache_get(traversal->searcher->context->plan_cache, program, &subject, plan);
 }
 
-static spate_status add_level(struct traversal *traversal, struct level_entry entry) {
+spate_status add_level(struct traversal *traversal, struct level_entry entry) {
   if (traversal->course.level_count == traversal->level_capacity) {
     uint64_t capacity = max_u64(2 * traversal->level_capacity, 64);
     TRY(HOST_RESIZE(traversal->pool, traversal->levels, capacity));

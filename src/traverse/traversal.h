@@ -41,7 +41,7 @@ struct goal {
   uint32_t max_depth;
   bit_id target; /* or NO_VERTEX */
   bool one_hop;
-  bool only_counts; /* the visits will not be read */
+  bool only_counts; /* the unreached need no mark in the visits */
 };
 
 struct level_entry {
@@ -96,6 +96,10 @@ struct traversal {
   struct launch_time *launch_times;
   uint64_t launch_capacity;
 
+  /* For small queries: src/algorithms/bfs/ball.h and path_steps.c. */
+  struct buffer ball_frontier, ball_arcs;
+  struct arc_notes *arc_notes;
+
   struct mask_tables tables;
   struct goal goal;
   struct course course;
@@ -111,6 +115,9 @@ spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches,
 
 /* Collective. Searches from the set, which must last until the next search. */
 spate_status traversal_run(struct traversal *traversal, const struct vertex_set *sources);
+
+/* Local. Appends a level to the course. */
+spate_status add_level(struct traversal *traversal, struct level_entry entry);
 
 /* Local. A level of the latest search, which must have it. */
 spate_level traversal_level(const struct traversal *traversal, uint64_t depth);

@@ -75,9 +75,21 @@ static void check_each(const struct trial *trial, spate_query query) {
   }
 }
 
+static int ways_between(const struct trial *trial, uint32_t mask, spate_vertex from,
+                        spate_vertex to) {
+  const struct plain_graph *graph = &trial->graph;
+  int ways = 0;
+  for (uint32_t i = 0; i < graph->edges; i++)
+    if (((graph->kinds ? graph->kinds[i] : 1) & mask) &&
+        edge_joins(graph, trial->direction, i, from, to))
+      ways |= graph->sources[i] == from ? 1 : 2;
+  return ways;
+}
+
 static void check_path(const struct trial *trial, spate_query query, spate_vertex vertex) {
   const struct plain_graph *graph = &trial->graph;
   struct plain_tree tree = plain_bfs(graph, trial->direction, &query);
+  uint32_t mask = query.allow_mask ? query.allow_mask : UINT32_MAX;
   const spate_path_result *path;
   query.validates = true;
   CHECK_OK(spate_path(trial->searcher, &query, vertex, &path));
@@ -85,6 +97,8 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
   for (int64_t step = path->length; step >= 0; step--, vertex = tree.lowest_parents[vertex]) {
     CHECK_EQUAL(path->vertices[step], vertex);
     CHECK((path->kinds != NULL) == (graph->kinds != NULL));
+    if (step > 0 && !graph->undirected)
+      CHECK_EQUAL(path->ways[step], ways_between(trial, mask, tree.lowest_parents[vertex], vertex));
     if (step == 0 || !path->kinds)
       continue;
     uint32_t kinds = 0;
@@ -92,7 +106,8 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
     for (uint32_t i = 0; i < graph->edges; i++)
       if (edge_joins(graph, trial->direction, i, tree.lowest_parents[vertex], vertex)) {
         kinds |= graph->kinds[i];
-        weight = fminf(weight, graph->weights[i]);
+        if (graph->kinds[i] & mask)
+          weight = fminf(weight, graph->weights[i]);
       }
     CHECK_EQUAL(path->kinds[step], kinds);
     CHECK(path->weights[step] == weight);
@@ -117,12 +132,15 @@ RANK_TEST(queries, match_the_oracle) {
     trial.searcher = loaded.searcher;
     for (uint32_t i = 0; i < queries; i++) {
       spate_query query = random_query(&dice, trial.graph.vertices);
+      setenv("SPATE_BALL_ARCS", roll(&dice, 3) ? "99999" : roll(&dice, 2) ? "2000" : "0", 1);
       check_bfs(trial.searcher, &trial.graph, trial.direction, query);
       check_step(&trial, &query);
       if (query.source_count > 1 || seed < SHAPES)
         check_nearest(&trial, query);
       check_each(&trial, query);
-      check_path(&trial, query, roll(&dice, trial.graph.vertices));
+      /* A second path reads no input. */
+      for (uint32_t paths = 1 + seed % 2; paths > 0; paths--)
+        check_path(&trial, query, roll(&dice, trial.graph.vertices));
       check_components(trial.searcher, &trial.graph, query);
     }
     unload(loaded);

@@ -16,9 +16,14 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
   state->tree.lowest_parents = query->given.reproducible && !nearest;
   state->tree.has_origins = nearest;
   TRY(traversal_prepare(searcher, 1, &state->tree.traversal));
-  TRY(tree_grow(&state->tree, &query->sources));
+  if (query->max_depth != UINT32_MAX) {
+    state->tree.traversal->goal.only_counts = true; /* an export marks the unreached */
+    TRY(tree_grow_ball(&state->tree, &query->sources, BALL_FOR_TREE, NO_VERTEX));
+  }
+  if (!state->tree.ball)
+    TRY(tree_grow(&state->tree, &query->sources));
   state->totals = state->tree.traversal->course.totals;
-  if (nearest) {
+  if (nearest && !state->tree.ball) {
     double start = clock_seconds();
     TRY(tree_export(&state->tree));
     state->totals.seconds += clock_seconds() - start;

@@ -1,92 +1,18 @@
-/* A shortest path: a search that ends at the target's level, and the chain of lowest parents. */
+/* A shortest path: a search that ends at the target's level, and the chain of lowest parents.
+ * The chain comes from a ball, from the rows of its own vertices, or from the whole tree. */
 #include "src/algorithms/bfs/path.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "kernels/traverse/path.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 
-static int compare_u64(const void *a, const void *b) {
-  uint64_t left = *(const uint64_t *)a;
-  uint64_t right = *(const uint64_t *)b;
-  return (left > right) - (left < right);
-}
-
-/* Shards hold no weights and no directions, so one sweep of the input finds the path's edges.
- * `found` is three arrays: kinds, ways and keys of weights. */
-static spate_status match_steps(spate_searcher *searcher, const stored_index *path, uint32_t length,
-                                uint32_t *found) {
-  SCOPED_POOL(scratch);
-  struct device *device = searcher->device;
-  uint64_t count = length + 1ULL;
-  uint64_t *steps;
-  TRY(HOST_ARRAY(&scratch, steps, length));
-  for (uint64_t step = 1; step < count; step++)
-    steps[step - 1] = (uint64_t)path[step] << 32 | step;
-  qsort(steps, length, sizeof *steps, compare_u64);
-  uint64_t *device_steps;
-  uint32_t *arrays;
-  TRY(DEVICE_ARRAY(device, &scratch, device_steps, length));
-  TRY(DEVICE_ZEROS(device, &scratch, arrays, 4 * count));
-  device_copy(device, device_steps, steps, length * sizeof *steps);
-  device_fill(device, arrays + 2 * count, 0xff, count * sizeof *arrays);
-  device_copy(device, arrays + 3 * count, path, count * sizeof *path);
-  struct edge_reader reader;
-  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges,
-                       READ_WEIGHTS));
-  for (uint64_t round = 0; round < reader.rounds; round++) {
-    struct edge_batch batch;
-    TRY(edge_reader_read(&reader, round, &batch));
-    FOR_EACH(device, match_path, batch.count, batch, arrays + 3 * count, device_steps, length,
-             searcher->query.allow_mask, follows_forwards(searcher), follows_backwards(searcher),
-             arrays, arrays + count, arrays + 2 * count);
-  }
-  TRY(device_download(device, found, arrays, 3 * count * sizeof *found));
-  TRY(team_reduce(searcher->team, found, 2 * count, MPI_UINT32_T, MPI_BOR));
-  return team_reduce(searcher->team, found + 2 * count, count, MPI_UINT32_T, MPI_MIN);
-}
-
-static spate_status describe_steps(spate_searcher *searcher, const stored_index *path,
-                                   uint32_t length) {
-  const struct edge_source *source = &searcher->graph->edges;
-  struct pool *pool = &searcher->result.pool;
-  uint64_t count = length + 1ULL;
-  bool has_ways = source->symmetry == EDGES_DIRECTED || source->was_directed;
-  bool goes_both_ways = follows_forwards(searcher) && follows_backwards(searcher);
-  spate_vertex *vertices;
-  uint32_t *found;
-  uint8_t *ways;
-  float *weights;
-  TRY(HOST_ARRAY(pool, vertices, count));
-  TRY(HOST_ARRAY(pool, found, 3 * count));
-  TRY(HOST_ARRAY(pool, ways, count));
-  TRY(HOST_ARRAY(pool, weights, count));
-  if (source->has_kinds || source->has_weights || (has_ways && goes_both_ways))
-    TRY(match_steps(searcher, path, length, found));
-  warn_of_lost_weights(searcher);
-  uint8_t only_way = follows_forwards(searcher) ? WAY_ALONG : WAY_AGAINST;
-  for (uint64_t i = 0; i < count; i++) {
-    uint32_t key = found[2 * count + i];
-    vertices[i] = path[i];
-    ways[i] = goes_both_ways || i == 0 ? (uint8_t)found[count + i] : only_way;
-    weights[i] = key == UINT32_MAX ? NAN : weight_of_key(key);
-  }
-  *path_of(searcher) = (spate_path_result){length,
-                                           vertices,
-                                           source->has_kinds ? found : NULL,
-                                           source->has_weights ? weights : NULL,
-                                           path_of(searcher)->seconds,
-                                           has_ways ? ways : NULL,
-                                           length};
-  return SPATE_OK;
-}
-
 /* The chain passes from slab to slab, and each rank notes its stretches. */
-static spate_status trace(spate_searcher *searcher, const struct tree_slab *tree,
+static spate_status trace(struct traversal *traversal, const struct tree_slab *tree,
                           struct waypoint end) {
   SCOPED_POOL(scratch);
+  spate_searcher *searcher = traversal->searcher;
   struct device *device = searcher->device;
   uint64_t count = end.step + 1ULL;
   stored_index *path;
@@ -103,34 +29,90 @@ static spate_status trace(spate_searcher *searcher, const struct tree_slab *tree
   }
   TRY(device_bring_to_host(device, &scratch, &path, count * sizeof *path));
   TRY(team_reduce(searcher->team, path, count, MPI_UINT32_T, MPI_MAX));
-  return describe_steps(searcher, path, end.step);
+  return describe_steps(traversal, path, end.step);
+}
+
+static spate_status trace_ball(const struct tree *tree, struct waypoint end) {
+  SCOPED_POOL(scratch);
+  stored_index *path;
+  TRY(HOST_ARRAY(&scratch, path, end.step + 1ULL));
+  path[end.step] = end.vertex;
+  for (uint32_t step = end.step; step > 0; step--)
+    path[step - 1] = ball_find(tree->ball, path[step])->parent;
+  return describe_steps(tree->traversal, path, end.step);
+}
+
+/* A lone rank has every depth at hand, so it looks only at the rows of the path's vertices. That
+ * is one thread's work, which a GPU does slowly. */
+static spate_status climb(struct tree *tree, struct waypoint end) {
+  enum { LEAST_GPU_ARCS = 2048, SWEPT_PER_CLIMBED = 1 << 14 };
+  SCOPED_POOL(scratch);
+  struct traversal *traversal = tree->traversal;
+  struct device *device = traversal->device;
+  const struct sharded_graph *sharded = traversal->sharded;
+  uint64_t budget =
+      device->is_gpu ? LEAST_GPU_ARCS + sharded->arcs / SWEPT_PER_CLIMBED : sharded->arcs;
+  if (end.step == 0)
+    return describe_steps(traversal, &end.vertex, 0);
+  if (sharded->numbering.layout.ranks == 1 && 2ULL * end.step < budget) {
+    stored_index *path;
+    TRY(DEVICE_ARRAY(device, &scratch, path, end.step + 1ULL));
+    FOR_EACH(device, climb_rows, 1, traversal->parts->search, final_visited(traversal, 0),
+             sharded->numbering.stored_of, end.step, budget, path);
+    TRY(device_bring_to_host(device, &scratch, &path, (end.step + 1ULL) * sizeof *path));
+    if (path[0] != NO_VERTEX)
+      return describe_steps(traversal, path, end.step);
+  }
+  TRY(tree_export(tree));
+  return trace(traversal, &tree->slab, end);
+}
+
+/* Sets the end's step to its depth. */
+static spate_status grow_to(struct tree *tree, struct waypoint *end) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = tree->traversal->searcher;
+  const struct vertex_set *sources = &searcher->query.sources;
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  struct goal *goal = &tree->traversal->goal;
+  TRY(spread_share(searcher->context, &numbering->by_stored, numbering->id_of, end->vertex,
+                   &goal->target));
+  if (goal->target == NO_VERTEX) /* isolated, so only a source can be it */
+    goal->max_depth = 0;
+  goal->only_counts = true;
+  TRY(tree_grow_ball(tree, sources, BALL_FOR_PATH, end->vertex));
+  if (tree->ball) {
+    const struct ball_vertex *found = ball_find(tree->ball, end->vertex);
+    end->step = found ? found->depth : NO_DEPTH;
+    return SPATE_OK;
+  }
+  TRY(tree_grow(tree, sources));
+  if (vertex_set_has(sources, end->vertex))
+    return SPATE_OK;
+  bit_id *target;
+  TRY(DEVICE_ARRAY(searcher->device, &scratch, target, 1));
+  device_copy(searcher->device, target, &goal->target, sizeof *target);
+  return tree_read_depths(tree, target, 1, &end->step);
 }
 
 static spate_status find_path(spate_searcher *searcher, const spate_query *given,
                               spate_vertex target) {
-  const struct query *query = &searcher->query;
   team_expect_same(searcher->team, "query", (uint64_t)target);
   TRY(query_take(searcher, "path", given));
   TRY(check_has_sources(searcher));
   TRY(check_vertex(searcher, "target", target));
   struct tree tree = {.lowest_parents = true};
-  TRY(traversal_prepare(searcher, 1, &tree.traversal));
-  struct goal *goal = &tree.traversal->goal;
-  const struct numbering *numbering = &searcher->sharded.numbering;
   struct waypoint end = {(stored_index)target};
-  TRY(spread_share(searcher->context, &numbering->by_stored, numbering->id_of, end.vertex,
-                   &goal->target));
-  if (goal->target == NO_VERTEX) /* isolated, so only a source can be it */
-    goal->max_depth = 0;
-  TRY(tree_grow(&tree, &query->sources));
-  TRY(tree_export(&tree));
+  TRY(traversal_prepare(searcher, 1, &tree.traversal));
+  TRY(grow_to(&tree, &end));
   *path_of(searcher) = (spate_path_result){
       .length = -1, .seconds = tree.traversal->course.totals.seconds, .distance = INFINITY};
-  TRY(spread_share(searcher->context, &tree.slab.vertices, tree.slab.depths, end.vertex,
-                   &end.step));
-  if (query->given.validates)
-    TRY(tree_validate(&tree, min_u32(goal->max_depth, end.step)));
-  return end.step == NO_DEPTH ? SPATE_OK : trace(searcher, &tree.slab, end);
+  if (searcher->query.given.validates) {
+    TRY(tree_export(&tree));
+    TRY(tree_validate(&tree, min_u32(tree.traversal->goal.max_depth, end.step)));
+  }
+  if (end.step == NO_DEPTH)
+    return SPATE_OK;
+  return tree.ball ? trace_ball(&tree, end) : climb(&tree, end);
 }
 
 spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],

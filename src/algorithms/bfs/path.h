@@ -12,4 +12,9 @@ static inline spate_path_result *path_of(spate_searcher *searcher) {
 spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                            struct table *table);
 
+struct traversal;
+
+/* path_steps.c. Collective. Makes the result from a path by hops, which all ranks have. */
+spate_status describe_steps(struct traversal *traversal, const stored_index *path, uint32_t length);
+
 #endif

@@ -1,4 +1,6 @@
 /* The vertices one hop from a set: a search of one level in which the sources can be found too. */
+#include <stdlib.h>
+
 #include "src/algorithms/bfs/tree.h"
 
 /* Each rank lists its slab's in their place, and a sum gives all ranks the whole. */
@@ -23,6 +25,17 @@ static spate_status list_found(spate_searcher *searcher, const struct tree_slab 
   return team_reduce(searcher->team, vertices, step->count, MPI_INT64_T, MPI_SUM);
 }
 
+static spate_status list_ball(spate_searcher *searcher, const struct ball *ball,
+                              spate_step_result *step) {
+  spate_vertex *vertices;
+  TRY(HOST_ARRAY(&searcher->result.pool, vertices, ball->count));
+  for (uint32_t i = 0; i < ball->count; i++)
+    vertices[i] = ball->vertices[i].vertex;
+  qsort(vertices, ball->count, sizeof *vertices, compare_u64);
+  *step = (spate_step_result){ball->count, vertices};
+  return SPATE_OK;
+}
+
 static spate_status step_once(spate_searcher *searcher, const spate_query *given) {
   spate_step_result *step = RESULT_STATE(searcher, spate_step_result);
   const struct query *query = &searcher->query;
@@ -35,6 +48,9 @@ static spate_status step_once(spate_searcher *searcher, const spate_query *given
   TRY(traversal_prepare(searcher, 1, &tree.traversal));
   tree.traversal->goal.one_hop = true;
   tree.traversal->goal.max_depth = min_u32(query->max_depth, 1);
+  TRY(tree_grow_ball(&tree, &query->sources, BALL_FOR_STEP, NO_VERTEX));
+  if (tree.ball)
+    return list_ball(searcher, tree.ball, step);
   TRY(tree_grow(&tree, &query->sources));
   TRY(tree_export(&tree));
   return list_found(searcher, &tree.slab, step);

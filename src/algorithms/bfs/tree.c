@@ -6,6 +6,29 @@ spate_status tree_grow(struct tree *tree, const struct vertex_set *sources) {
   return traversal_run(tree->traversal, sources);
 }
 
+spate_status tree_grow_ball(struct tree *tree, const struct vertex_set *sources, enum ball_use use,
+                            stored_index target) {
+  struct ball *ball;
+  TRY(HOST_ARRAY(&tree->traversal->searcher->result.pool, ball, 1));
+  *ball = (struct ball){use, tree->has_origins, target};
+  TRY(ball_grow(tree->traversal, sources, ball));
+  tree->sources = sources;
+  tree->exported = false;
+  tree->ball = ball->is_whole ? ball : NULL;
+  return SPATE_OK;
+}
+
+spate_status tree_read_depths(const struct tree *tree, const bit_id *ids, uint64_t count,
+                              uint32_t *depths) {
+  SCOPED_POOL(scratch);
+  const struct traversal *traversal = tree->traversal;
+  uint32_t *on_device;
+  TRY(DEVICE_ARRAY(traversal->device, &scratch, on_device, count));
+  FOR_EACH(traversal->device, read_depths, count, traversal->parts->search, final_visited(traversal, 0), ids, on_device);
+  TRY(device_download(traversal->device, depths, on_device, count * sizeof *depths));
+  return team_reduce(traversal->searcher->team, depths, count, MPI_UINT32_T, MPI_MIN);
+}
+
 static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void *workspace) {
   struct tree_slab *slab = workspace;
   slab->vertices = searcher->sharded.numbering.by_stored;
@@ -51,7 +74,6 @@ static spate_status fetch_with_origins(const struct traversal *traversal, struct
   uint64_t *origins;
   TRY(DEVICE_ARRAY(searcher->device, router->pool, origins, numbering->by_id.count));
   TRY(find_origins(traversal, origins));
-  TRY(DEVICE_ARRAY(searcher->device, &searcher->result.pool, slab->origins, slab->vertices.count));
   struct parcel ids = {
       slab->vertices.count,
       plain_words(numbering->id_of),
@@ -77,24 +99,37 @@ spate_status tree_fetch(const struct tree *tree, struct router *router, struct t
                         slab.parents);
 }
 
-spate_status tree_export(struct tree *tree) {
+static spate_status export_visits(struct tree *tree) {
   SCOPED_POOL(scratch);
+  const struct traversal *traversal = tree->traversal;
+  spate_searcher *searcher = traversal->searcher;
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  for (uint32_t i = 0; traversal->goal.only_counts && i < searcher->sharded.count; i++)
+    FOR_EACH(searcher->device, finish_visits, numbering->layout.slice_words,
+             traversal->parts[i].search,
+             final_visited(traversal, i));
+  if (tree->lowest_parents)
+    TRY(lower_parents(traversal));
+  struct router router = router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
+  TRY(tree->has_origins ? fetch_with_origins(traversal, &router, &tree->slab)
+                        : tree_fetch(tree, &router, tree->slab));
+  FOR_EACH(searcher->device, plant_sources, tree->sources->count, tree->slab, numbering->id_of,
+           tree->sources->items[0], tree->sources->on_device);
+  return device_wait(searcher->device);
+}
+
+spate_status tree_export(struct tree *tree) {
   if (tree->exported)
     return SPATE_OK;
   spate_searcher *searcher = tree->traversal->searcher;
-  const struct numbering *numbering = &searcher->sharded.numbering;
+  struct device *device = searcher->device;
   const struct tree_slab *slab;
   TRY(searcher_workspace(searcher, &slab_workspace, (void *)&slab));
   tree->slab = *slab;
-  if (tree->lowest_parents)
-    TRY(lower_parents(tree->traversal));
-  struct router router =
-      router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
-  TRY(tree->has_origins ? fetch_with_origins(tree->traversal, &router, &tree->slab)
-                        : tree_fetch(tree, &router, *slab));
-  FOR_EACH(searcher->device, plant_sources, tree->sources->count, tree->slab, numbering->id_of,
-           tree->sources->items[0], tree->sources->on_device);
-  TRY(team_agree(searcher->team, device_wait(searcher->device)));
+  if (tree->has_origins)
+    TRY(DEVICE_ARRAY(device, &searcher->result.pool, tree->slab.origins, slab->vertices.count));
+  TRY(team_agree(searcher->team,
+                 tree->ball ? ball_export(tree->ball, device, tree->slab) : export_visits(tree)));
   tree->exported = true;
   return SPATE_OK;
 }

@@ -2,8 +2,7 @@
 #ifndef SRC_ALGORITHMS_BFS_TREE_H
 #define SRC_ALGORITHMS_BFS_TREE_H
 
-#include "kernels/traverse/tree.h"
-#include "src/traverse/traversal.h"
+#include "src/algorithms/bfs/ball.h"
 
 struct tree {
   struct traversal *traversal;
@@ -12,10 +11,23 @@ struct tree {
   bool has_origins; /* then a parent is the lowest that leads to the nearest source */
   bool exported;
   struct tree_slab slab;
+  const struct ball *ball; /* if the search was one */
 };
 
 /* Collective. Searches from the set, and forgets the last export. */
 spate_status tree_grow(struct tree *tree, const struct vertex_set *sources);
+
+/* Collective. The same as a ball, or leaves `tree->ball` NULL. Only a path has a target. */
+spate_status tree_grow_ball(struct tree *tree, const struct vertex_set *sources, enum ball_use use,
+                            stored_index target);
+
+static inline const uint32_t *final_visited(const struct traversal *traversal, uint32_t part) {
+  return traversal->parts[part].visited[traversal->course.final_visited];
+}
+
+/* Collective, after tree_grow. The depths of ids in device memory, on the host of every rank. */
+spate_status tree_read_depths(const struct tree *tree, const bit_id *ids, uint64_t count,
+                              uint32_t *depths);
 
 /* Collective. Fills the slab, once for each search. */
 spate_status tree_export(struct tree *tree);

@@ -1,0 +1,177 @@
+/* The kinds, ways and weights of the steps of a path by hops.
+ *
+ * Shards hold kinds, but no weights and no directions. A searcher's first path finds those by a
+ * sweep of the input. A second shows that more will come, so then they are noted for every arc. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "kernels/traverse/path.h"
+#include "partition/ranks/device_arrays.h"
+#include "src/algorithms/bfs/path.h"
+#include "src/traverse/traversal.h"
+
+static spate_status sweep_for_steps(spate_searcher *searcher, const stored_index *path,
+                                    uint32_t length, struct path_steps found) {
+  SCOPED_POOL(scratch);
+  struct device *device = searcher->device;
+  uint64_t *steps;
+  uint64_t *device_steps;
+  TRY(HOST_ARRAY(&scratch, steps, length));
+  for (uint64_t step = 1; step <= length; step++)
+    steps[step - 1] = (uint64_t)path[step] << 32 | step;
+  qsort(steps, length, sizeof *steps, compare_u64);
+  TRY(DEVICE_ARRAY(device, &scratch, device_steps, length));
+  device_copy(device, device_steps, steps, length * sizeof *steps);
+  struct edge_reader reader;
+  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges,
+                       READ_WEIGHTS));
+  for (uint64_t round = 0; round < reader.rounds; round++) {
+    struct edge_batch batch;
+    TRY(edge_reader_read(&reader, round, &batch));
+    FOR_EACH(device, match_path, batch.count, batch, found, device_steps, length,
+             searcher->query.allow_mask, follows_forwards(searcher), follows_backwards(searcher));
+  }
+  return device_wait(device);
+}
+
+struct noting {
+  spate_searcher *searcher;
+  const struct arc_notes *notes;
+  uint32_t way;
+};
+
+static spate_status note_parcel(void *user, const struct parcel *arcs) {
+  const struct noting *noting = user;
+  FOR_EACH(noting->searcher->device, note_arcs, arcs->count, *noting->searcher->sharded.shards,
+           *noting->notes, *arcs, noting->way);
+  return SPATE_OK;
+}
+
+static spate_status fill_notes(spate_searcher *searcher, const struct arc_notes *notes) {
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  struct edge_reader reader;
+  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges,
+                       READ_WEIGHTS));
+  for (uint64_t round = 0; round < reader.rounds; round++) {
+    struct edge_batch batch;
+    TRY(edge_reader_read(&reader, round, &batch));
+    uint32_t *ends[] = {batch.sources, batch.targets};
+    for (int end = 0; end < 2; end++)
+      TRY(spread_look_up(&reader.router, &numbering->by_stored, numbering->id_of, ends[end],
+                         batch.count, ends[end]));
+    for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
+      struct parcel arcs = {
+          batch.count,
+          plain_words(ends[!start]),
+          {plain_words(ends[start]), plain_words(batch.kinds), words_of(batch.weights, 1, 0)}};
+      TRY(spread_send(&reader.router, &numbering->by_id, arcs, note_parcel,
+                      &(struct noting){searcher, notes, start ? WAY_AGAINST : WAY_ALONG}));
+    }
+    edge_reader_report(&reader, round, "noting weights");
+  }
+  return device_wait(searcher->device);
+}
+
+static spate_status make_notes(struct traversal *traversal, struct arc_notes *notes) {
+  spate_searcher *searcher = traversal->searcher;
+  struct device *device = searcher->device;
+  uint64_t arcs = searcher->sharded.shards->arcs;
+  uint64_t way_words = divide_up(arcs, WAYS_PER_WORD);
+  if (!notes->weight_keys)
+    TRY(DEVICE_ARRAY(device, traversal->pool, notes->weight_keys, arcs + way_words));
+  notes->ways = notes->weight_keys + arcs;
+  device_fill(device, notes->weight_keys, 0xff, arcs * sizeof(uint32_t));
+  device_fill(device, notes->ways, 0, way_words * sizeof(uint32_t));
+  return fill_notes(searcher, notes);
+}
+
+/* Leaves them unmade for a mask's first path, and if they would take much of the room left. */
+static spate_status consider_notes(struct traversal *traversal) {
+  spate_searcher *searcher = traversal->searcher;
+  uint32_t allow_mask = searcher->query.allow_mask;
+  bool is_first = !traversal->arc_notes;
+  if (is_first) {
+    spate_status status =
+        team_agree(searcher->team, HOST_ARRAY(traversal->pool, traversal->arc_notes, 1));
+    if (status != SPATE_OK)
+      traversal->arc_notes = NULL;
+    TRY(status);
+  }
+  struct arc_notes *notes = traversal->arc_notes;
+  if (is_first || notes->allow_mask != allow_mask) {
+    notes->allow_mask = allow_mask;
+    notes->made = false;
+  } else if (!notes->made &&
+             searcher->sharded.largest_shard_arcs * sizeof(float) < traversal->spare_bytes / 2) {
+    TRY(team_agree(searcher->team, make_notes(traversal, notes)));
+    notes->made = true;
+  }
+  return SPATE_OK;
+}
+
+/* `found` is three arrays: kinds, ways and keys of weights. */
+static spate_status match_steps(struct traversal *traversal, const stored_index *path,
+                                uint32_t length, bool needs_input, uint32_t *found) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = traversal->searcher;
+  struct device *device = searcher->device;
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  uint64_t count = length + 1ULL;
+  uint32_t *arrays;
+  TRY(DEVICE_ZEROS(device, &scratch, arrays, 4 * count));
+  struct path_steps steps = {arrays + 3 * count, arrays, arrays + count, arrays + 2 * count};
+  device_fill(device, steps.weight_keys, 0xff, count * sizeof *arrays);
+  device_copy(device, steps.path, path, count * sizeof *path);
+  if (needs_input)
+    TRY(consider_notes(traversal));
+  if (needs_input && !traversal->arc_notes->made) {
+    TRY(sweep_for_steps(searcher, path, length, steps));
+  } else {
+    struct router router = router_for(searcher->context, &scratch, count);
+    TRY(spread_look_up(&router, &numbering->by_stored, numbering->id_of, steps.path, count,
+                       steps.path));
+    FOR_EACH(device, look_up_steps, length, *searcher->sharded.shards,
+             needs_input ? *traversal->arc_notes : (struct arc_notes){0}, steps);
+  }
+  TRY(device_download(device, found, arrays, 3 * count * sizeof *found));
+  TRY(team_reduce(searcher->team, found, 2 * count, MPI_UINT32_T, MPI_BOR));
+  return team_reduce(searcher->team, found + 2 * count, count, MPI_UINT32_T, MPI_MIN);
+}
+
+spate_status describe_steps(struct traversal *traversal, const stored_index *path,
+                            uint32_t length) {
+  spate_searcher *searcher = traversal->searcher;
+  const struct edge_source *source = &searcher->graph->edges;
+  struct pool *pool = &searcher->result.pool;
+  uint64_t count = length + 1ULL;
+  bool has_ways = source->symmetry == EDGES_DIRECTED || source->was_directed;
+  bool goes_both_ways = follows_forwards(searcher) && follows_backwards(searcher);
+  spate_vertex *vertices;
+  uint32_t *found;
+  uint8_t *ways;
+  float *weights;
+  TRY(HOST_ARRAY(pool, vertices, count));
+  TRY(HOST_ARRAY(pool, found, 3 * count));
+  TRY(HOST_ARRAY(pool, ways, count));
+  TRY(HOST_ARRAY(pool, weights, count));
+  bool needs_input = source->has_weights || (has_ways && goes_both_ways);
+  if (source->has_kinds || needs_input)
+    TRY(match_steps(traversal, path, length, needs_input, found));
+  warn_of_lost_weights(searcher);
+  uint8_t only_way = follows_forwards(searcher) ? WAY_ALONG : WAY_AGAINST;
+  for (uint64_t i = 0; i < count; i++) {
+    uint32_t key = found[2 * count + i];
+    vertices[i] = path[i];
+    ways[i] = goes_both_ways || i == 0 ? (uint8_t)found[count + i] : only_way;
+    weights[i] = key == UINT32_MAX ? NAN : weight_of_key(key);
+  }
+  *path_of(searcher) = (spate_path_result){length,
+                                           vertices,
+                                           source->has_kinds ? found : NULL,
+                                           source->has_weights ? weights : NULL,
+                                           path_of(searcher)->seconds,
+                                           has_ways ? ways : NULL,
+                                           length};
+  return SPATE_OK;
+}
