@@ -25,8 +25,9 @@ typedef struct spate_searcher_options {
   uint64_t graph_shards;
 } spate_searcher_options;
 
-/* For `graph_shards`: the fewest ranks that hold the graph. */
+/* For `graph_shards`: the fewest ranks that hold the graph; or that and a search by its weights. */
 #define SPATE_FEWEST_SHARDS UINT64_MAX
+#define SPATE_FEWEST_WEIGHTED_SHARDS (UINT64_MAX - 1)
 
 #define SPATE_SEARCHER_OPTIONS_INIT                                                                \
   { .size = sizeof(spate_searcher_options) }

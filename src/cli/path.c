@@ -1,8 +1,9 @@
 #include <inttypes.h>
 
-#include "src/cli/query.h"
+#include "src/cli/pairs.h"
 
 static const char *target_id;
+static const char *pairs_file;
 static spate_vertex target;
 static bool weighted;
 static bool validate;
@@ -10,7 +11,9 @@ static const spate_path_result *path;
 static const char **ids;
 
 static const struct cli_option options[] = {
-    {"target", TEXT_OPTION(&target_id), "ID", "end at this vertex", .required = true},
+    {"target", TEXT_OPTION(&target_id), "ID", "end at this vertex"},
+    {"pairs", TEXT_OPTION(&pairs_file), "FILE",
+     "in place of those: give a row for each source and target of this table"},
     {"weighted", FLAG_OPTION(&weighted), NULL, "find the least weight, not the fewest edges"},
     {"validate", FLAG_OPTION(&validate), NULL, "check the search against the input's edges"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
@@ -18,6 +21,7 @@ static const struct cli_option options[] = {
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
+    {OPTION_GROUP_ROW("With --pairs", copy_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
@@ -35,6 +39,8 @@ static spate_status check_measure(void) {
 static spate_status prepare(struct cli *cli, struct asking *asking) {
   CLI_TRY(check_measure());
   asking->query.validates = validate;
+  if (pairs_file)
+    return cli_read_pairs(cli, asking, pairs_file);
   CLI_TRY(cli_require_sources(cli, asking));
   return spate_graph_find_vertices(asking->graph, &target_id, 1, &target);
 }
@@ -115,14 +121,23 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   return SPATE_OK;
 }
 
-static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+static spate_status ask_pairs(struct cli *cli, struct asking *asking) {
+  return cli_route_pairs(cli, asking, weighted);
 }
 
-COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID",
+static spate_status run(struct cli *cli) {
+  if (!pairs_file && !target_id)
+    return CLI_MISUSE("--target is missing; usage: spate path %s", cli->command->usage);
+  if (!pairs_file && cli_given("graph-shards"))
+    return CLI_MISUSE("--graph-shards divides many searches, so it needs --pairs");
+  return cli_ask(cli, prepare, pairs_file ? ask_pairs : ask);
+}
+
+COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID | --pairs FILE",
         .summary = "Show a path of fewest edges or least weight, step by step",
         .details = "The path is the same on any ranks and back end. \"No path\" is an answer, so "
-                   "the exit status is then 0. An arrow shows which way each edge runs.",
+                   "the exit status is then 0. An arrow shows which way each edge runs. With "
+                   "--pairs the columns are source, target, length and distance.",
         .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95\n"
                    "spate path rome.gr --source 1 --target 3353 --weighted",
         .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

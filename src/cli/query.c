@@ -174,6 +174,12 @@ spate_status cli_load_copies(struct cli *cli, struct asking *asking) {
   return SPATE_OK;
 }
 
+spate_status cli_load_weighted_copies(struct cli *cli, struct asking *asking) {
+  (void)cli;
+  asking->loading.graph_shards = graph_shards ? graph_shards : SPATE_FEWEST_WEIGHTED_SHARDS;
+  return SPATE_OK;
+}
+
 void cli_report_copies(struct cli *cli, const spate_searcher_info *info) {
   report_count(cli->report, "graph_shards", info->graph_shards);
   report_real(cli->report, "busiest_group", info->busiest_group);

@@ -58,6 +58,7 @@ spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
 spate_status cli_load_directed(struct cli *cli, struct asking *asking);
 spate_status cli_load_undirected(struct cli *cli, struct asking *asking);
 spate_status cli_load_copies(struct cli *cli, struct asking *asking); /* by `copy_options` */
+spate_status cli_load_weighted_copies(struct cli *cli, struct asking *asking);
 spate_status cli_require_sources(struct cli *cli, struct asking *asking);
 
 /* Ends a phase of cli_ask that is not its own, `seconds` before now. */

@@ -9,14 +9,19 @@ spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex) {
   return SPATE_OK;
 }
 
+spate_status vertex_list_share(struct vertex_list *list) {
+  struct team *team = &list->graph->context->team;
+  TRY(team_broadcast(team, &list->count, sizeof list->count, 0));
+  TRY(HOST_RESIZE(&list->graph->pool, list->vertices, list->count));
+  return team_broadcast(team, list->vertices, list->count * sizeof *list->vertices, 0);
+}
+
 static spate_status read_and_share(struct vertex_list *list) {
   struct team *team = &list->graph->context->team;
   bool is_hdf5 = team->rank == 0 && hdf5_has_signature(list->path);
   TRY(team_broadcast(team, &is_hdf5, sizeof is_hdf5, 0));
   TRY(is_hdf5 ? vertex_list_read_result(list) : vertex_list_read_text(list));
-  TRY(team_broadcast(team, &list->count, sizeof list->count, 0));
-  TRY(HOST_RESIZE(&list->graph->pool, list->vertices, list->count));
-  return team_broadcast(team, list->vertices, list->count * sizeof *list->vertices, 0);
+  return vertex_list_share(list);
 }
 
 spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,

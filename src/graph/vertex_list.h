@@ -18,6 +18,9 @@ struct vertex_list {
 /* Local. */
 spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex);
 
+/* Collective. Gives all ranks the list of rank 0. */
+spate_status vertex_list_share(struct vertex_list *list);
+
 /* Both are collective. A result table stands for the rows that were reached. */
 spate_status vertex_list_read_text(struct vertex_list *list);
 spate_status vertex_list_read_result(struct vertex_list *list);

@@ -6,7 +6,7 @@
 #include "src/traverse/fit.h"
 
 /* What is known without a sweep errs on the large side, so a first "no" is looked into. */
-static spate_status find_fewest_shards(spate_searcher *searcher, uint64_t *shards) {
+static spate_status find_fewest_shards(spate_searcher *searcher, job_bytes job, uint64_t *shards) {
   SCOPED_POOL(scratch);
   uint32_t ranks = (uint32_t)searcher->team->size;
   struct graph_shape shape;
@@ -18,11 +18,11 @@ static spate_status find_fewest_shards(spate_searcher *searcher, uint64_t *shard
   TRY(device_room(searcher->device, &room));
   TRY(team_reduce(searcher->team, &room, 1, MPI_UINT64_T, MPI_MIN));
   TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
-  TRY(search_bytes(searcher->team, &shape, 1, &needed));
+  TRY(job(searcher->team, &shape, 1, &needed));
   if (needed > room && shape.arcs * sizeof(bit_id) / ranks < room)
     TRY(survey_shape(searcher->graph, searcher->direction, &scratch, &shape));
   for (; *shards < ranks; ++*shards) {
-    TRY(search_bytes(searcher->team, &shape, (uint32_t)*shards, &needed));
+    TRY(job(searcher->team, &shape, (uint32_t)*shards, &needed));
     if (ranks % *shards == 0 && needed <= room)
       break;
   }
@@ -44,8 +44,8 @@ static spate_status share_graph(spate_searcher *searcher, spate_graph **shared) 
 spate_status copies_load(spate_searcher *searcher, spate_searcher_options options) {
   uint64_t ranks = (uint64_t)searcher->team->size;
   uint64_t shards = options.graph_shards;
-  if (shards == SPATE_FEWEST_SHARDS)
-    TRY(find_fewest_shards(searcher, &shards));
+  if (shards >= SPATE_FEWEST_WEIGHTED_SHARDS)
+    TRY(find_fewest_shards(searcher, shards == SPATE_FEWEST_SHARDS ? search_bytes : weighted_search_bytes, &shards));
   if (ranks % shards)
     return FAIL(SPATE_ERROR_INPUT,
                 "%" PRIu64 " graph shards: their number must divide the %" PRIu64 " ranks", shards,

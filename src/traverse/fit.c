@@ -59,6 +59,18 @@ spate_status search_bytes(const struct team *team, const struct graph_shape *sha
   return SPATE_OK;
 }
 
+spate_status weighted_search_bytes(const struct team *team, const struct graph_shape *shape,
+                                   uint32_t ranks, uint64_t *bytes) {
+  enum { BYTES_PER_ID = 9, BYTES_PER_OWN_VERTEX = 72 }; /* its piles, tree and table */
+  const struct footprint footprint = footprint_of(shape, ranks, team->round_bytes);
+  uint64_t ids = footprint.layout.words * 32ULL;
+  uint64_t source_rows = shape->undirected && ranks == 1 ? 0 : min_u64(ids, footprint.arcs);
+  TRY(search_bytes(team, shape, ranks, bytes));
+  *bytes += weighted_graph_bytes(footprint.arcs, footprint.slab, source_rows) + BYTES_PER_ID * ids +
+            BYTES_PER_OWN_VERTEX * footprint.slab;
+  return SPATE_OK;
+}
+
 spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, job_bytes job,
                           uint64_t room, uint32_t *ranks) {
   uint32_t too_few = 0;

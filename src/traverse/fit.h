@@ -15,6 +15,10 @@ typedef spate_status (*job_bytes)(const struct team *team, const struct graph_sh
 spate_status search_bytes(const struct team *team, const struct graph_shape *shape, uint32_t ranks,
                           uint64_t *bytes);
 
+/* A bound for one by weight. */
+spate_status weighted_search_bytes(const struct team *team, const struct graph_shape *shape,
+                                   uint32_t ranks, uint64_t *bytes);
+
 /* Local. The fewest ranks that would do with this much each, or 0 if none would. */
 spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, job_bytes job,
                           uint64_t room, uint32_t *ranks);

@@ -1,0 +1,30 @@
+/* Pairs of vertices in order of source, and their answers. */
+#ifndef KERNELS_ROUTES_PAIRS_H
+#define KERNELS_ROUTES_PAIRS_H
+
+#include <math.h>
+
+#include "kernels/build/edges.h"
+
+/* All zeros until it is known. */
+struct route {
+  uint64_t vertices; /* on the path, or NO_ROUTE */
+  double distance;
+};
+
+#define NO_ROUTE UINT64_MAX
+
+/* No pair's ends are the same. An isolated end is NO_VERTEX. */
+struct sorted_pairs {
+  bit_id *sources;
+  bit_id *targets;
+  struct route *routes;
+};
+
+/* The pairs of one source. */
+struct pair_run {
+  uint32_t first;
+  uint32_t count;
+};
+
+#endif

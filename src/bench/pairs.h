@@ -1,0 +1,19 @@
+/* Timing of routes between seeded pairs, which are validated. */
+#ifndef SRC_BENCH_PAIRS_H
+#define SRC_BENCH_PAIRS_H
+
+#include "spate.h"
+
+struct pairs_bench {
+  spate_query query; /* without sources */
+  uint64_t seed;
+  uint32_t count; /* made smaller if few vertices have an edge */
+  uint32_t runs;
+  double *milliseconds; /* the caller's, with room for each run; of the slowest rank */
+};
+
+/* Collective. The last run is validated, and the others must have given the same. */
+spate_status bench_pairs(spate_searcher *searcher, const spate_sssp_options *weighted,
+                         struct pairs_bench *bench, const spate_routes_result **routes);
+
+#endif

@@ -1,0 +1,102 @@
+/* path --pairs and bench pairs, as a user runs them. */
+#include <string.h>
+
+#include "tests/harness/program.h"
+
+static void write_roads(void) {
+  write_file("roads.csv",
+             "from,to,kind,weight\n"
+             "n1,n2,road,1\nn2,n3,road,2.5\nn3,n4,road,1\nn1,n4,ferry,9\nn5,n1,road,0\n");
+}
+
+LAUNCH_TEST(trips, give_a_row_each_in_the_files_order) {
+  write_roads();
+  write_file("trips.txt", "n2 n1\nn5 n4\nn1 n4\nn5 n5\nn5 n2\n");
+  json_t *report = report_of(run_spate(
+      launch, "path roads.csv --pairs trips.txt --weighted --validate --json -o routes.tsv"));
+  cr_assert(integer_at(report, "pairs") == 5 && integer_at(report, "connected") == 4);
+  cr_assert_eq(integer_at(report, "graph_shards"), 1);
+  cr_assert_str_eq(
+      read_file("routes.tsv"),
+      "source\ttarget\tlength\tdistance\nn2\tn1\t-1\tinf\nn5\tn4\t4\t4.5\nn1\tn4\t3\t4.5\n"
+      "n5\tn5\t0\t0\nn5\tn2\t2\t1\n");
+}
+
+Test(trips, options_reach_the_query) {
+  static const char *const cases[][2] = {{"", "1\t1"},
+                                         {"--allow road", "3\t3"},
+                                         {"--allow road --max-depth 2", "-1\tinf"},
+                                         {"--reverse", "-1\tinf"},
+                                         {"--weighted --avoid n3.txt", "1\t9"},
+                                         {"--weighted --stop-at n3.txt --precision single", "1\t9"},
+                                         {"--weighted --max-distance 4", "-1\tinf"},
+                                         {"--weighted --reverse --undirected", "3\t4.5"}};
+  write_roads();
+  write_file("trip.txt", "n1 n4\n");
+  write_file("n3.txt", "n3\n");
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    cr_assert_str_eq(
+        assert_done(run_spate(ALONE, "path roads.csv --pairs trip.txt -o - %s", cases[i][0])).out,
+        text_of("source\ttarget\tlength\tdistance\nn1\tn4\t%s\n", cases[i][1]), "%s", cases[i][0]);
+  assert_refused(run_spate(ALONE, "path roads.csv --pairs trip.txt --source n1"), "does not apply");
+  assert_refused(run_spate(ALONE, "path roads.csv --source n1"), "--target is missing");
+  assert_refused(run_spate(ALONE, "path roads.csv --pairs trip.txt -o trip.txt"), "is an input");
+}
+
+Test(trips, are_read_as_people_save_them) {
+  static const char *const alike[] = {
+      "n2,n1\nn1,n3",
+      "\xef\xbb\xbf\"Source\";\"Target\"\r\n\r\nn2;n1\r\n;\r\nn1 ; n3\r\n",
+      "Trips from north to south\n# of May\norigin destination\nn2 n1\nn1 n3\n",
+      "trip\tto\tfrom\n1\tn1\tn2\ntrip\tto\tfrom\n2\tn3\tn1\n",
+  };
+  static const char *const refused[][2] = {
+      {"n2,n1\nn1,n9\n", "line 2: roads.csv has no vertex 'n9'"},
+      {"n9,n1\nn1,n3\n", "line 1: roads.csv has no vertex 'n9'"},
+      {"n2,n1\nn1\n", "line 2: a pair needs a source and a target"},
+      {"n2,n1,n3\n", "line 1: there are 3 fields"},
+      {"source,target\n", "lists no pair"}};
+  write_roads();
+  for (size_t i = 0; i < COUNT_OF(alike); i++) {
+    write_file("trips", alike[i]);
+    cr_assert_str_eq(assert_done(run_spate(ALONE, "path roads.csv --pairs - -o - <trips")).out,
+                     "source\ttarget\tlength\tdistance\nn2\tn1\t-1\tinf\nn1\tn3\t2\t2\n", "%s",
+                     alike[i]);
+  }
+  for (size_t i = 0; i < COUNT_OF(refused); i++) {
+    write_file("trips", refused[i][0]);
+    assert_refused(run_spate(ON_CPU(i ? 1 : 2), "path roads.csv --pairs trips"), refused[i][1]);
+  }
+}
+
+Test(trips, on_romes_roads_match_scipy) {
+  const char *roads = test_data("data/graphs/rome99.gr");
+  const char *python = python_with("numpy, scipy");
+  assert_done(
+      run_shell("for i in $(seq 60); do echo $((i %% 20 * 157 + 1)) $((i * 55)); done >trips"));
+  assert_done(run_spate(ON_CPU(2), "path %s --pairs trips --weighted -o weights.tsv", roads));
+  assert_done(run_spate(ON_CPU(2), "path %s --pairs trips --graph-shards 2 -o hops.tsv", roads));
+  write_file(
+      "check.py",
+      "import sys, numpy\n"
+      "from scipy.sparse import csgraph, dok_matrix\n"
+      "arcs = [[int(x) for x in line.split()[1:]] for line in open(sys.argv[1]) if line[0] == "
+      "'a']\n"
+      "graph = dok_matrix((3354, 3354))\n"
+      "for u, v, w in sorted(arcs, reverse=True):\n"
+      "    graph[u, v] = w\n"
+      "for name in 'weights', 'hops':\n"
+      "    rows = numpy.loadtxt(name + '.tsv', skiprows=1)\n"
+      "    sources, targets = rows[:, :2].astype(int).T\n"
+      "    found = csgraph.dijkstra(graph.tocsr(), indices=sources, unweighted=name == 'hops')\n"
+      "    assert (found[range(60), targets] == rows[:, 3]).all(), name\n");
+  assert_done(run_shell("%s check.py %s", python, roads));
+}
+
+Test(trips, benchmark_validates_its_routes) {
+  json_t *report = report_of(run_spate(ON_CPU(2), "bench pairs grid:8 --roots 5 --json"));
+  cr_assert(flag_at(report, "validated") && integer_at(report, "connected") == 5);
+  cr_assert_gt(real_at(report, "median_ms"), 0);
+  report = report_of(run_spate(ALONE, "bench pairs kron:8 --hops --roots 9 --runs 1 --json"));
+  cr_assert(flag_at(report, "validated") && integer_at(report, "pairs") == 9);
+}
