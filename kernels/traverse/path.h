@@ -58,7 +58,8 @@ PORTABLE void climb_rows_at(const struct climb_rows_args *args, uint64_t item) {
       bit_id start = rows->ids[arc];
       stored_index vertex = args->stored_of[start];
       if (depth_of(search, args->visited, start) == depth && vertex < lowest &&
-          arc_allowed(rows, arc, search->allow_mask) && !(search->muted && bitset_has(search->muted, start))) {
+          arc_allowed(rows, arc, search->allow_mask) &&
+          !(search->muted && bitset_has(search->muted, start))) {
         lowest = vertex;
         id = start;
       }
@@ -182,7 +183,12 @@ PORTABLE void look_up_steps_at(const struct look_up_steps_args *args, uint64_t i
   }
 }
 
-#define PATH_OPERATIONS(X) X(follow_parents) X(climb_rows) X(match_path) X(note_arcs) X(look_up_steps)
+#define PATH_OPERATIONS(X)                                                                         \
+  X(follow_parents)                                                                                \
+  X(climb_rows)                                                                                    \
+  X(match_path)                                                                                    \
+  X(note_arcs)                                                                                     \
+  X(look_up_steps)
 PATH_OPERATIONS(DECLARE_OPERATION)
 
 #endif

@@ -53,7 +53,8 @@ PORTABLE void plant_sources_at(const struct plant_sources_args *args, uint64_t i
   }
 }
 
-/* Of an own id. A search need not mark the unreached in its visits, as its last bitset shows them. */
+/* Of an own id. A search need not mark the unreached in its visits, as its last bitset shows them.
+ */
 PORTABLE uint32_t depth_of(const struct search *search, const uint32_t *visited, bit_id id) {
   local_index local = own_local(&search->shard.layout, id);
   uint32_t depth = search->visits[local].depth;
@@ -123,7 +124,13 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
   }
 }
 
-#define TREE_OPERATIONS(X) X(export_visits) X(plant_sources) X(finish_visits) X(read_depths) X(forget_parents) X(lower_parents)
+#define TREE_OPERATIONS(X)                                                                         \
+  X(export_visits)                                                                                 \
+  X(plant_sources)                                                                                 \
+  X(finish_visits)                                                                                 \
+  X(read_depths)                                                                                   \
+  X(forget_parents)                                                                                \
+  X(lower_parents)
 TREE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

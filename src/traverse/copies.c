@@ -45,7 +45,8 @@ spate_status copies_load(spate_searcher *searcher, spate_searcher_options option
   uint64_t ranks = (uint64_t)searcher->team->size;
   uint64_t shards = options.graph_shards;
   if (shards >= SPATE_FEWEST_WEIGHTED_SHARDS)
-    TRY(find_fewest_shards(searcher, shards == SPATE_FEWEST_SHARDS ? search_bytes : weighted_search_bytes, &shards));
+    TRY(find_fewest_shards(
+        searcher, shards == SPATE_FEWEST_SHARDS ? search_bytes : weighted_search_bytes, &shards));
   if (ranks % shards)
     return FAIL(SPATE_ERROR_INPUT,
                 "%" PRIu64 " graph shards: their number must divide the %" PRIu64 " ranks", shards,

@@ -24,7 +24,8 @@ spate_status tree_read_depths(const struct tree *tree, const bit_id *ids, uint64
   const struct traversal *traversal = tree->traversal;
   uint32_t *on_device;
   TRY(DEVICE_ARRAY(traversal->device, &scratch, on_device, count));
-  FOR_EACH(traversal->device, read_depths, count, traversal->parts->search, final_visited(traversal, 0), ids, on_device);
+  FOR_EACH(traversal->device, read_depths, count, traversal->parts->search,
+           final_visited(traversal, 0), ids, on_device);
   TRY(device_download(traversal->device, depths, on_device, count * sizeof *depths));
   return team_reduce(traversal->searcher->team, depths, count, MPI_UINT32_T, MPI_MIN);
 }
@@ -106,11 +107,11 @@ static spate_status export_visits(struct tree *tree) {
   const struct numbering *numbering = &searcher->sharded.numbering;
   for (uint32_t i = 0; traversal->goal.only_counts && i < searcher->sharded.count; i++)
     FOR_EACH(searcher->device, finish_visits, numbering->layout.slice_words,
-             traversal->parts[i].search,
-             final_visited(traversal, i));
+             traversal->parts[i].search, final_visited(traversal, i));
   if (tree->lowest_parents)
     TRY(lower_parents(traversal));
-  struct router router = router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
+  struct router router =
+      router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
   TRY(tree->has_origins ? fetch_with_origins(traversal, &router, &tree->slab)
                         : tree_fetch(tree, &router, tree->slab));
   FOR_EACH(searcher->device, plant_sources, tree->sources->count, tree->slab, numbering->id_of,

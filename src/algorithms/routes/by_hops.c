@@ -20,7 +20,8 @@ spate_status search_by_hops(struct errand *errand, const struct vertex_set *sour
   }
   uint32_t *depths;
   TRY(HOST_ARRAY(&scratch, depths, count));
-  TRY(tree_read_depths(&tree, errand->routing->on_device.targets + errand->run.first, count, depths));
+  TRY(tree_read_depths(&tree, errand->routing->on_device.targets + errand->run.first, count,
+                       depths));
   for (uint64_t i = 0; i < count; i++)
     errand->routes[i] = depths[i] == NO_DEPTH ? (struct route){NO_ROUTE, INFINITY}
                                               : (struct route){depths[i] + 1ULL, depths[i]};
