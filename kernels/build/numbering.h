@@ -129,6 +129,9 @@ PORTABLE void assign_ids_at(const struct assign_ids_args *args, uint64_t i) {
   if (layout->word_step == 1) {
     rank = run_of(&args->order, position, layout->ranks);
     local = position - (uint32_t)share_start(args->order.connected, rank, layout->ranks);
+  } else if (local < args->order.connected / layout->ranks) {
+    /* Each full round starts at another rank, as sources and sinks may alternate in the order. */
+    rank = (rank + (uint32_t)mix_u64(local) % layout->ranks) % layout->ranks;
   }
   args->id_of[args->order.keys[i] >> CLASS_BITS] =
       word_of_rank(layout, rank, local >> 5) << 5 | (local & 31);

@@ -41,6 +41,20 @@ RANK_TEST(shards, stay_even_when_many_vertices_point_at_a_few) {
   unload(loaded);
 }
 
+RANK_TEST(shards, stay_even_when_sources_and_sinks_alternate) {
+  enum { PAIRS = 6000, DEGREE = 4, FAN = 600 };
+  struct plain_graph graph = plain_graph(2 * PAIRS + 1 + FAN, DEGREE * PAIRS + FAN);
+  for (uint32_t i = 0; i < DEGREE * PAIRS; i++)
+    add_edge(&graph, i / DEGREE * 2, (i / DEGREE + i % DEGREE) % PAIRS * 2 + 1);
+  for (uint32_t i = 1; i <= FAN; i++)
+    add_edge(&graph, 2 * PAIRS, 2 * PAIRS + i);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  const spate_searcher_info *info = spate_searcher_get_info(loaded.searcher);
+  CHECK(loaded.searcher->sharded.numbering.skewed);
+  CHECK(info->largest_shard_arcs * (uint64_t)context->team.size <= info->arcs * 110 / 100);
+  unload(loaded);
+}
+
 RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
   spate_generate_options options = {.size = sizeof options, .scale = 14};
   spate_graph *graph;
