@@ -1,14 +1,21 @@
 #!/usr/bin/env python3
-"""Draws docs/performance.png from the tables of docs/performance.md."""
+"""Draws docs/performance.png from the tables of docs/performance.md, and fits weak scaling."""
 
 from pathlib import Path
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 PAGE = Path(__file__).with_name("performance.md")
 
 Row = dict[str, str]
+
+PROJECTIONS = ("NCCL", "peer", "to the writers")
+STRONG_GRAPH = "kron:26"
+WEAK_SCALE = 27  # of one GPU's share
+WEAK_GPUS = (2, 4, 8, 16)
+CONNECTED_GROWTH = 1.92  # of a Kronecker graph's vertices with an edge, when it doubles
 
 
 def read_table(first_heading: str) -> list[Row]:
@@ -29,22 +36,57 @@ def draw_peers(axes: Axes, rows: list[Row]) -> None:
     axes.legend(loc="upper left")
 
 
-def draw_shards(axes: Axes, rows: list[Row]) -> None:
-    shards = [row["shards"] for row in rows]
-    for column, label, style in (
-        ("work, ms", "slowest shard's work, measured on one card", "o-"),
-        ("projected, ms", "with the all-gather, projected", "o--"),
-    ):
-        axes.plot(shards, [float(row[column]) for row in rows], style, label=label)
-    axes.set(title="kron:26 on several GPUs: a projection", xlabel="GPUs", ylabel="ms per search")
-    axes.set_ylim(bottom=0)
-    axes.legend(loc="lower left")
+def terms(column: str, scale: int, gpus: int) -> list[float]:
+    size = CONNECTED_GROWTH ** (scale - WEAK_SCALE)
+    own = [1, size / gpus]
+    if column == "peer":
+        return [*own, size]
+    return [*own, size, gpus] if column == "NCCL" else [*own, gpus]
+
+
+def project_weak(rows: list[Row], column: str) -> list[float]:
+    """Least squares on the relative error, over the rows with an exchange."""
+    known = [row for row in rows if row[column] and row["shards"] != "1"]
+    matrix = [
+        np.array(terms(column, int(row["shards of"].split(":")[1]), int(row["shards"])))
+        / float(row[column])
+        for row in known
+    ]
+    weights = np.linalg.lstsq(matrix, np.ones(len(known)), rcond=None)[0]
+    return [weights @ terms(column, weak_scale(gpus), gpus) for gpus in WEAK_GPUS]
+
+
+def weak_scale(gpus: int) -> int:
+    return WEAK_SCALE + gpus.bit_length() - 1
+
+
+def print_weak(rows: list[Row]) -> None:
+    columns = [project_weak(rows, column) for column in PROJECTIONS]
+    for gpus, *times in zip(WEAK_GPUS, *columns, strict=True):
+        print(f"| {gpus} | `kron:{weak_scale(gpus)}` |", *(f"{time:.1f} |" for time in times))
+
+
+def draw_scaling(axes: Axes, title: str, rows: list[Row], count: str) -> None:
+    for column in PROJECTIONS:
+        known = [row for row in rows if row[column]]
+        times = [float(row[column]) for row in known]
+        axes.plot([row[count] for row in known], times, "o--", label=column)
+    axes.set(title=title, xlabel="GPUs", ylabel="ms, projected", yscale="log")
+    ticks = (0.2, 0.5, 1, 2, 5, 10, 20)
+    axes.set_yticks(ticks, map(str, ticks))
+    axes.minorticks_off()
+    axes.legend()
 
 
 def main() -> None:
-    figure = Figure(figsize=(10, 3.6), layout="constrained")
-    draw_peers(figure.add_subplot(1, 2, 1), [row for row in read_table("graph") if row["BLEST"]])
-    draw_shards(figure.add_subplot(1, 2, 2), read_table("shards"))
+    shards = read_table("shards of")
+    print_weak(shards)
+    figure = Figure(figsize=(14, 3.6), layout="constrained")
+    peers, strong, weak = figure.subplots(1, 3, width_ratios=(3, 2, 2))
+    draw_peers(peers, [row for row in read_table("graph") if row["BLEST"]])
+    one_graph = [row for row in shards if row["shards of"] == STRONG_GRAPH]
+    draw_scaling(strong, f"{STRONG_GRAPH}: a projection", one_graph, "shards")
+    draw_scaling(weak, f"kron:{WEAK_SCALE} for each GPU: a projection", read_table("GPUs"), "GPUs")
     figure.savefig(PAGE.with_suffix(".png"), dpi=100, metadata={"Software": None})
 
 
