@@ -113,7 +113,26 @@ struct choose_parents_args {
   struct sweep sweep;
   struct weighted_tree tree;
   bool adopts;
+  struct own_list doubtful; /* optional: gets the reached vertices whose first tier found none */
 };
+
+/* A processor gains more by a branch that it can predict than it loses by loads that it does not
+ * need. */
+#ifdef __CUDA_ARCH__
+enum { AT_ONCE = 2 };
+#else
+enum { AT_ONCE = 4 };
+#endif
+
+SPECIALISED bool may_be_parent(const struct choose_parents_args *args, bit_id start, bit_id id,
+                               distance_key distance, bool single) {
+  const struct weighted_search *search = &args->sweep.search;
+  const struct weighted_tree *tree = &args->tree;
+  bool is_flat = distance_of(search, start, single) == distance;
+  return (args->adopts ? is_flat && !bitset_has(tree->orphans, start) : !is_flat) &&
+         !is_in(search->muted, start) &&
+         (!tree->nearest || tree->nearest[start] == tree->nearest[id]);
+}
 
 SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_id id,
                                     uint32_t lane, bool single) {
@@ -126,31 +145,31 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
     return false;
   parent_arc found = NO_PARENT;
   bool may_find = distance <= distance_bound(search, single);
-  enum { AT_ONCE = 2 };
+  bool is_reached = may_find;
   for (; may_find && row.at < row.end; row.at += (uint64_t)AT_ONCE * row.step) {
-    struct weighted_arc arcs[AT_ONCE];
-    distance_key starts[AT_ONCE];
-    for (uint32_t k = 0; k < AT_ONCE; k++)
-      arcs[k] = row.arcs[min_u64(row.at + (uint64_t)k * row.step, row.end - 1)];
-    for (uint32_t k = 0; k < AT_ONCE; k++)
-      starts[k] = distance_of(search, arcs[k].id, single);
+    uint32_t tight = 0;
+    struct weighted_arc arc;
     for (uint32_t k = 0; k < AT_ONCE; k++) {
-      bit_id start = arcs[k].id;
-      if (key_plus(starts[k], arcs[k].weight, single) == distance &&
-          (args->adopts ? starts[k] == distance && !bitset_has(tree->orphans, start)
-                        : starts[k] < distance) &&
-          !is_in(search->muted, start) &&
-          (!tree->nearest || tree->nearest[start] == tree->nearest[id]))
-        found = min_u64(found, min_u64(row.at + (uint64_t)k * row.step, row.end - 1) << 32 | start);
+      arc = row.arcs[nth_arc(&row, k)];
+      tight |=
+          (uint32_t)(key_plus(distance_of(search, arc.id, single), arc.weight, single) == distance)
+          << k;
     }
-    distance_key least = key_plus(args->adopts ? distance : 0, arcs[AT_ONCE - 1].weight, single);
-    may_find = found == NO_PARENT && least <= distance &&
+    for (; tight && found == NO_PARENT; tight &= tight - 1) {
+      uint64_t place = nth_arc(&row, lowest_bit(tight));
+      if (may_be_parent(args, row.arcs[place].id, id, distance, single))
+        found = place << 32 | row.arcs[place].id;
+    }
+    may_find = found == NO_PARENT &&
+               key_plus(args->adopts ? distance : 0, arc.weight, single) <= distance &&
                (row.step == 1 || atomic_read_u64(&tree->parents[local]) >> 32 > row.at);
   }
   if (row.step == 1)
     tree->parents[local] = found;
   else if (found != NO_PARENT)
     atomic_lower_u64(&tree->parents[local], found);
+  if (found == NO_PARENT && is_reached && row.step == 1 && args->doubtful.ids)
+    args->doubtful.ids[atomic_add_u32(args->doubtful.count, 1)] = id;
   return may_find && row.goes_on;
 }
 
@@ -158,7 +177,7 @@ PORTABLE void choose_parents_at(const struct choose_parents_args *args, uint64_t
   SWEEP_OF(choose_parents, args, item)
 }
 
-/* Per own id: lists the reached vertices that have no parent, or if `adopted` those that have. */
+/* Per own id: lists those that have no parent, or if `adopted` those that have. */
 struct list_by_parent_args {
   struct weighted_search search;
   struct some_ids ids;
@@ -174,8 +193,7 @@ PORTABLE void list_by_parent_at(const struct list_by_parent_args *args, uint64_t
     return;
   if (args->adopted)
     unlist(args->list.listed, id);
-  if ((args->parents[own_local(&search->graph.layout, id)] != NO_PARENT) == args->adopted &&
-      distance_of(search, id, search->single) <= distance_bound(search, search->single))
+  if ((args->parents[own_local(&search->graph.layout, id)] != NO_PARENT) == args->adopted)
     args->list.ids[atomic_add_u32(args->list.count, 1)] = id;
 }
 

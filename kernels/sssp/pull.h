@@ -93,7 +93,7 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
     struct weighted_arc arcs[ARCS_AT_ONCE];
     distance_key starts[ARCS_AT_ONCE];
     for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
-      arcs[k] = row.arcs[min_u64(row.at + (uint64_t)k * row.step, row.end - 1)];
+      arcs[k] = row.arcs[nth_arc(&row, k)];
     for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
       starts[k] = key_plus(floor, arcs[k].weight, single) < best
                       ? distance_of(search, arcs[k].id, single)

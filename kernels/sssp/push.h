@@ -15,21 +15,6 @@
 enum {
   SEGMENT_ARCS = 32,
   WHOLE_ROW_ARCS = 8, /* to put off part of a row this short would save nothing */
-  PILE_SAMPLES = 128,
-};
-
-struct push_pace {
-  uint32_t rounds;      /* at most, in one call */
-  uint32_t least_tasks; /* a round takes this many, or a share of the pile if that is more */
-  uint32_t share;       /* of PILE_SAMPLES */
-  uint32_t steps;       /* at most, of a worker in a round */
-  uint32_t kept_tasks;  /* from one step to the next */
-  uint32_t
-      most_growth;    /* a worker that has made this many more tasks than it took ends its round */
-  uint32_t lane_bits; /* on a GPU, of the lanes that share a task */
-  uint32_t purge_rounds; /* how often far tasks are checked for being outdated */
-  uint32_t most_tasks, batch_tasks, far_tasks;
-  uint32_t cycles, blocks, look_first, threads;
 };
 
 struct push_rounds_args {
@@ -37,18 +22,30 @@ struct push_rounds_args {
   struct push_pace pace;
 };
 
+/* Its count is that of the workers. */
 DECLARE_OPERATION(push_rounds)
 
-/* Which of the sorted samples is the horizon; none from PILE_SAMPLES on. */
-PORTABLE uint32_t horizon_rank(const struct push_pace *pace, uint32_t piled) {
-  return piled <= pace->least_tasks
-             ? (uint32_t)PILE_SAMPLES
-             : max_u32((uint32_t)((float)pace->least_tasks * PILE_SAMPLES / (float)piled),
-                       pace->share);
+/* False if there is no round to run. One worker of all `clears` the counters of the round after. */
+PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t turn, bool clears,
+                          struct throttle *throttle) {
+  struct search_counters *counters = args->search.counters;
+  uint32_t piled = counters->piled[turn % 3];
+  struct yield yield = counters->yields[turn % 3];
+  if (piled == 0 || piled > args->pace.most_tasks)
+    return false;
+  if (clears) {
+    struct yield none = {0, 0};
+    counters->piled[(turn + 2) % 3] = 0;
+    counters->yields[(turn + 2) % 3] = none;
+  }
+  *throttle = next_throttle(&args->pace, turn, *throttle, piled, yield);
+  return true;
 }
 
-PORTABLE uint32_t sampled_place(uint32_t piled, uint32_t sample) {
-  return (uint32_t)((uint64_t)(sample * 0x9E3779B9U) * piled >> 32);
+PORTABLE void add_yield(const struct weighted_search *search, uint32_t turn, struct yield yield) {
+  struct yield *sum = &search->counters->yields[(turn + 1) % 3];
+  atomic_add_u32(&sum->expanded, yield.expanded);
+  atomic_add_u32(&sum->redone, yield.redone);
 }
 
 /* Then a newer task of the vertex covers the same arcs. */
@@ -61,7 +58,8 @@ SPECIALISED bool is_outdated(const struct weighted_search *search, struct task t
   return key < task.key;
 }
 
-/* Each back end defines these two. */
+/* A back end defines PUSH_WORKER, and then this and take_new_task. */
+#ifdef PUSH_WORKER
 struct worker;
 #ifdef __CUDACC__
 #define WORKER_FUNCTION static __device__ __forceinline__
@@ -72,13 +70,14 @@ struct worker;
 struct round {
   const struct weighted_search *search;
   struct worker *worker;
+  struct yield *yield;
   distance_key horizon;
   distance_key bound;
   uint32_t lanes;
+  bool is_deep;     /* then tasks that wait would pile up for long, so only long rows leave any */
   bool looks_first; /* a read spares most atomics, but delays the rest */
 };
 
-#ifdef PUSH_WORKER
 WORKER_FUNCTION void take_new_task(const struct round *round, struct task task);
 
 WORKER_FUNCTION void make_child_tasks(const struct round *round, struct task task,
@@ -93,6 +92,15 @@ WORKER_FUNCTION void make_child_tasks(const struct round *round, struct task tas
   }
 }
 
+WORKER_FUNCTION void make_offer(const struct round *round, struct task offer, bool single) {
+  distance_key before = lower_item(round->search->distances, offer.id, offer.key, single);
+  if (offer.key >= before)
+    return;
+  take_new_task(round, offer);
+  note_nearer(round->search, offer.id, before, single);
+  round->yield->redone += before <= round->horizon && before != unreached_key(single);
+}
+
 WORKER_FUNCTION void expand_task(const struct round *round, struct task task, uint32_t lane,
                                  bool single) {
   const struct weighted_search *search = round->search;
@@ -102,10 +110,12 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
   distance_key key = task.cursor ? key_plus(distance, arcs[task.cursor].weight, single) : distance;
   if (key < task.key || is_in(search->muted, task.id))
     return;
+  round->yield->expanded += lane == 0;
   if (row.length > SEGMENT_ARCS)
     make_child_tasks(round, task, arcs, row.length, distance, lane, single);
   uint32_t end = (uint32_t)min_u64(row.length, (task.cursor | (SEGMENT_ARCS - 1)) + 1ULL);
-  distance_key horizon = row.length > WHOLE_ROW_ARCS ? round->horizon : UINT64_MAX;
+  uint32_t whole_row = round->is_deep ? 2U * SEGMENT_ARCS : (uint32_t)WHOLE_ROW_ARCS;
+  distance_key horizon = row.length > whole_row ? round->horizon : UINT64_MAX;
   for (uint32_t at = task.cursor + lane; at < end; at += round->lanes) {
     struct weighted_arc arc = arcs[at];
     distance_key offer = key_plus(distance, arc.weight, single);
@@ -120,12 +130,8 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
     if (is_in(search->avoided, arc.id) ||
         (round->looks_first && offer >= distance_of(search, arc.id, single)))
       continue;
-    distance_key before = lower_item(search->distances, arc.id, offer, single);
-    if (offer < before) {
-      struct task next = {arc.id, 0, offer};
-      take_new_task(round, next);
-      note_nearer(search, arc.id, before, single);
-    }
+    struct task next = {arc.id, 0, offer};
+    make_offer(round, next, single);
   }
 }
 #endif

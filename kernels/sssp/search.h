@@ -4,6 +4,7 @@
 
 #include "kernels/build/weighted_view.h"
 #include "kernels/device/spread.h"
+#include "kernels/sssp/pace.h"
 
 /* For functions that take the precision as a constant, so that each is compiled once for each. */
 #ifdef __CUDACC__
@@ -60,10 +61,12 @@ struct search_counters {
    * A count over the capacity means that tasks were lost. */
   uint32_t piled[3];
   uint32_t turn;
-  uint32_t touched; /* may also be over the capacity */
+  struct yield yields[3]; /* likewise, of the round that made each pile */
+  uint32_t touched;       /* may also be over the capacity */
   uint32_t listed[2];
   uint32_t isolated_sources;
   uint32_t long_rows[2];
+  struct throttle throttle;
   distance_key floor;         /* of the running pull: no nearer vertex has an arc left to relax */
   distance_key least_changed; /* the next pull's floor */
   distance_key farthest;

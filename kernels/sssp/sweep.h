@@ -8,6 +8,12 @@
 
 #include "kernels/sssp/search.h"
 
+#ifdef __CUDA_ARCH__
+enum { HAS_TIERS = 1 };
+#else
+enum { HAS_TIERS = 0 };
+#endif
+
 struct sweep {
   struct weighted_search search;
   struct some_ids ids;
@@ -35,16 +41,23 @@ PORTABLE struct stretch stretch_of(const struct sweep *sweep, const struct weigh
   struct stretch stretch = {rows->arcs + row.begin, (uint64_t)sweep->from + lane,
                             min_u32(row.length, sweep->to), sweep->lanes,
                             row.length > sweep->to && lane == sweep->lanes - 1};
-  return stretch;
+  struct stretch whole = {stretch.arcs, 0, row.length, 1, false};
+  return HAS_TIERS ? stretch : whole;
+}
+
+/* The lane's kth next arc, or the stretch's last, so that several loads can go without a branch. */
+PORTABLE uint64_t nth_arc(const struct stretch *stretch, uint32_t k) {
+  return min_u64(stretch->at + (uint64_t)k * stretch->step, stretch->end - 1);
 }
 
 /* Defines NAME_at from `bool NAME_row(args, id, lane, single)`, which says whether to go on. */
 #define SWEEP_OF(name, args, item)                                                                 \
   const struct sweep *sweep = &(args)->sweep;                                                      \
-  uint64_t count = sweep->listed ? *sweep->listed : (item) + 1;                                    \
-  uint32_t lane = sweep->listed ? (uint32_t)(item) % sweep->lanes : 0;                             \
-  for (uint64_t i = sweep->listed ? (uint32_t)(item) / sweep->lanes : (item); i < count;           \
-       i += sweep->teams) {                                                                        \
+  bool is_shared = HAS_TIERS && sweep->listed;                                                     \
+  uint64_t count = is_shared ? *sweep->listed : (item) + 1;                                        \
+  uint32_t lane = is_shared ? (uint32_t)(item) % sweep->lanes : 0;                                 \
+  for (uint64_t i = is_shared ? (uint32_t)(item) / sweep->lanes : (item); i < count;               \
+       i += is_shared ? sweep->teams : 1) {                                                        \
     bit_id id = id_at(&sweep->search, &sweep->ids, i);                                             \
     if (id != NO_VERTEX && (sweep->search.single ? name##_row(args, id, lane, true)                \
                                                  : name##_row(args, id, lane, false)))             \

@@ -6,7 +6,21 @@
 #define PUSH_WORKER
 #include "kernels/sssp/push.h"
 
-enum { THREADS = 1024, NEAR_TASKS = 1024 };
+enum {
+  THREADS = 1024,
+  NEAR_TASKS = 1024,
+  ROUND_CYCLES = 50000, /* a block follows up its finds for this long, so that all end together */
+  DEALT_TASKS = 2,      /* one sector */
+};
+
+static_assert(NEAR_TASKS <= THREADS, "a thread for each task that is taken from the pile");
+
+/* Short rows make few tasks each, and need few lanes. */
+struct block_shape {
+  uint32_t lane_bits;
+  uint32_t batch_tasks; /* of the pile's, that a step should have */
+  uint32_t far_capacity;
+};
 
 /* In shared memory. Counts run on past the capacities. Near ones take turns in threes, so that one
  * barrier a step is enough. */
@@ -94,6 +108,13 @@ WORKER_FUNCTION distance_key find_horizon(const struct task *pile, uint32_t pile
   return shared->horizon;
 }
 
+/* Near tasks lie together in the pile, so it is dealt to the blocks in small groups. One from past
+ * its end is beyond all bounds. */
+WORKER_FUNCTION struct task dealt_task(const struct task *pile, uint32_t piled, uint32_t i) {
+  uint32_t place = (i / DEALT_TASKS * gridDim.x + blockIdx.x) * DEALT_TASKS + i % DEALT_TASKS;
+  return place < piled ? pile[place] : (struct task){0, 0, UINT64_MAX};
+}
+
 /* Expands the near tasks. Gives how many the next step has, and whether any thread said `stop`. */
 template <bool single>
 WORKER_FUNCTION bool take_step(const struct round *round, uint32_t lane_bits, uint32_t *count,
@@ -108,97 +129,125 @@ WORKER_FUNCTION bool take_step(const struct round *round, uint32_t lane_bits, ui
   return stop;
 }
 
+/* Goes through the block's part of the pile, of which `task` is the start, and leaves the last
+ * `*count` near tasks to expand. False if the next pile has overflowed. */
 template <bool single>
-WORKER_FUNCTION void run_round(const struct push_rounds_args &args, uint32_t turn, uint32_t piled) {
-  const struct weighted_search *search = &args.search;
-  const struct push_pace &pace = args.pace;
-  const struct task *pile = search->piles[turn & 1];
-  uint32_t started = (uint32_t)clock();
-  struct worker worker = {turn, 0, 0};
-  struct round round = {search,
-                        &worker,
-                        0,
-                        distance_bound(search, single),
-                        1U << pace.lane_bits,
-                        pace.look_first != 0};
-  if (threadIdx.x < 3)
-    shared->near_counts[threadIdx.x] = 0;
-  uint32_t next = (uint32_t)((uint64_t)piled * blockIdx.x / gridDim.x);
-  uint32_t end = (uint32_t)((uint64_t)piled * (blockIdx.x + 1) / gridDim.x);
-  struct task task = pile[min_u32(next + threadIdx.x, piled - 1)];
-  uint32_t rank = horizon_rank(&pace, piled);
-  uint32_t chunk = pace.batch_tasks * PILE_SAMPLES / min_u32(rank + 1, PILE_SAMPLES);
-  round.horizon = find_horizon(pile, piled, rank);
-  bool purges = turn % pace.purge_rounds == 0;
-  __syncthreads();
-
-  uint32_t count = 0;
-  while (next < end) {
-    uint32_t taken = min_u32(min_u32(min_u32(NEAR_TASKS - count, chunk), blockDim.x), end - next);
-    if (threadIdx.x < taken && task.key <= round.bound) {
-      if (task.key <= round.horizon)
-        shared->near[worker.step & 1][atomicAdd(&shared->near_counts[worker.step % 3], 1)] = task;
-      else if (!purges || !is_outdated(search, task, single))
-        put_off(&round, task);
+WORKER_FUNCTION bool take_pile(const struct round *round, const struct block_shape &shape,
+                               uint32_t piled, uint32_t rank, struct task task, uint32_t *count) {
+  const struct worker *worker = round->worker;
+  const struct task *pile = round->search->piles[worker->turn & 1];
+  uint32_t end = (uint32_t)divide_up(piled, gridDim.x * DEALT_TASKS) * DEALT_TASKS;
+  uint32_t chunk = shape.batch_tasks * PILE_SAMPLES / min_u32(rank + 1, PILE_SAMPLES);
+  for (uint32_t next = 0;;) {
+    uint32_t taken = min_u32(min_u32(NEAR_TASKS - *count, chunk), end - next);
+    if (threadIdx.x < taken && task.key <= round->bound) {
+      if (task.key <= round->horizon)
+        shared->near[worker->step & 1][atomicAdd(&shared->near_counts[worker->step % 3], 1)] = task;
+      else if (worker->turn % PURGE_ROUNDS || !is_outdated(round->search, task, single))
+        put_off(round, task);
     }
     next += taken;
     if (next + threadIdx.x < end)
-      task = pile[next + threadIdx.x];
+      task = dealt_task(pile, piled, next + threadIdx.x);
     __syncthreads();
-    count = shared->near_counts[worker.step % 3];
+    *count = shared->near_counts[worker->step % 3];
     if (next == end)
-      break;
-    if (count >= pace.batch_tasks / 2)
-      take_step<single>(&round, pace.lane_bits, &count, false);
-    if (__syncthreads_or(shared->far_count > shared->far_capacity / 4) && !flush_far_tasks(&round))
-      return;
+      return true;
+    if (*count >= shape.batch_tasks / 2)
+      take_step<single>(round, shape.lane_bits, count, false);
+    if (__syncthreads_or(shared->far_count > shape.far_capacity / 4) && !flush_far_tasks(round))
+      return false;
   }
+}
 
-  uint32_t most_far = shared->far_count + pace.most_growth;
+/* One warp of each block is sample enough. */
+WORKER_FUNCTION void publish_yield(const struct round *round) {
+  if (threadIdx.x >= 32)
+    return;
+  struct yield yield = *round->yield;
+  for (int distance = 1; distance < 32; distance *= 2) {
+    yield.expanded += __shfl_xor_sync(UINT32_MAX, yield.expanded, distance);
+    yield.redone += __shfl_xor_sync(UINT32_MAX, yield.redone, distance);
+  }
+  if (threadIdx.x == 0 && yield.expanded)
+    add_yield(round->search, round->worker->turn, yield);
+}
+
+template <bool single>
+WORKER_FUNCTION void run_round(const struct push_rounds_args &args, const struct block_shape &shape,
+                               uint32_t turn, struct throttle throttle) {
+  const struct weighted_search *search = &args.search;
+  const struct task *pile = search->piles[turn & 1];
+  uint32_t started = (uint32_t)clock();
+  struct worker worker = {turn, 0, 0};
+  struct yield yield = {};
+  struct round round = {search,
+                        &worker,
+                        &yield,
+                        0,
+                        distance_bound(search, single),
+                        1U << shape.lane_bits,
+                        is_deep(&args.pace, turn),
+                        !args.pace.has_short_rows};
+  if (threadIdx.x < 3)
+    shared->near_counts[threadIdx.x] = 0;
+  struct task first = dealt_task(pile, throttle.piled, threadIdx.x);
+  uint32_t rank = horizon_rank(&args.pace, throttle);
+  round.horizon = find_horizon(pile, throttle.piled, rank);
+  __syncthreads();
+  uint32_t count = 0;
+  if (!take_pile<single>(&round, shape, throttle.piled, rank, first, &count))
+    return;
+
+  uint32_t most_far = shared->far_count + MOST_GROWTH;
   bool stop = false;
   for (uint32_t steps = 1; count; steps++) {
-    worker.room = stop || steps >= pace.steps ? 0 : pace.kept_tasks;
-    stop = take_step<single>(&round, pace.lane_bits, &count,
+    worker.room = stop || steps >= throttle.steps ? 0 : THREADS >> shape.lane_bits;
+    stop = take_step<single>(&round, shape.lane_bits, &count,
                              threadIdx.x == 0 && (shared->far_count > most_far ||
-                                                  (uint32_t)clock() - started > pace.cycles));
+                                                  (uint32_t)clock() - started > ROUND_CYCLES));
   }
+  publish_yield(&round);
   flush_far_tasks(&round);
 }
 
 template <bool single>
 static __global__ void __launch_bounds__(THREADS, 1)
-    push_kernel(const __grid_constant__ struct push_rounds_args args, uint32_t far_capacity) {
+    push_kernel(const __grid_constant__ struct push_rounds_args args,
+                const __grid_constant__ struct block_shape shape) {
   struct search_counters *counters = args.search.counters;
   uint32_t turn = counters->turn;
+  struct throttle throttle = counters->throttle;
+  bool is_first = blockIdx.x == 0 && threadIdx.x == 0;
   if (threadIdx.x == 0) {
     shared->far_count = 0;
-    shared->far_capacity = far_capacity;
+    shared->far_capacity = shape.far_capacity;
   }
-  for (uint32_t rounds = 0; rounds < args.pace.rounds; rounds++, turn++) {
-    uint32_t piled = counters->piled[turn % 3];
-    if (piled == 0 || piled > args.pace.most_tasks)
-      break;
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-      counters->piled[(turn + 2) % 3] = 0;
-    run_round<single>(args, turn, piled);
+  for (uint32_t end = turn + args.pace.rounds;
+       turn != end && start_round(&args, turn, is_first, &throttle); turn++) {
+    run_round<single>(args, shape, turn, throttle);
     cooperative_groups::this_grid().sync();
   }
-  if (blockIdx.x == 0 && threadIdx.x == 0)
+  if (is_first) {
     counters->turn = turn;
+    counters->throttle = throttle;
+  }
 }
 
-void cuda_push_rounds(struct device *device, const struct push_rounds_args *args,
-                      uint64_t workers) {
+void cuda_push_rounds(struct device *device, const struct push_rounds_args *args, uint64_t count) {
   const void *kernel =
       args->search.single ? (const void *)push_kernel<true> : (const void *)push_kernel<false>;
+  struct block_shape shape = {3, 256, 6144};
+  if (args->pace.has_short_rows)
+    shape = {2, NEAR_TASKS, 2048};
   int most_bytes = 0;
   (void)cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                device->ordinal);
-  uint32_t far_capacity = min_u32(args->pace.far_tasks,
-                                  (most_bytes - sizeof(struct block_memory)) / sizeof(struct task));
-  size_t bytes = sizeof(struct block_memory) + far_capacity * sizeof(struct task);
-  void *arguments[] = {(void *)args, &far_capacity};
+  shape.far_capacity =
+      min_u32(shape.far_capacity, (most_bytes - sizeof(struct block_memory)) / sizeof(struct task));
+  size_t bytes = sizeof(struct block_memory) + shape.far_capacity * sizeof(struct task);
+  void *arguments[] = {(void *)args, &shape};
   (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)bytes);
-  (void)cudaLaunchCooperativeKernel(kernel, (unsigned)workers, args->pace.threads, arguments, bytes,
+  (void)cudaLaunchCooperativeKernel(kernel, (unsigned)count, THREADS, arguments, bytes,
                                     stream_of(device));
 }

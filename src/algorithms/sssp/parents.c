@@ -64,10 +64,12 @@ spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count) {
     TRY(find_nearest(sssp, source_count));
   uint64_t count;
   struct some_ids own = touched_ids(sssp, true, &count);
-  SWEEP(sssp, choose_parents, own, count, sssp->tree, false);
+  SWEEP(sssp, choose_parents, own, count, sssp->tree, false, sssp->lists[1]);
   FOR_EACH(sssp->device, root_sources, source_count, sssp->search.graph.layout, sssp->sources,
            sssp->tree);
-  FOR_EACH(sssp->device, list_by_parent, count, sssp->search, own, sssp->tree.parents, false,
-           sssp->lists[0]);
+  TRY(read_counters(sssp));
+  FOR_EACH(sssp->device, list_by_parent, sssp->counters->listed[1], sssp->search,
+           {plain_words(sssp->lists[1].ids)}, sssp->tree.parents, false, sssp->lists[0]);
+  device_fill(sssp->device, sssp->lists[1].count, 0, sizeof(uint32_t));
   return adopt_orphans(sssp);
 }

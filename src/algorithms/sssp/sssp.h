@@ -7,6 +7,8 @@
 #include "spate/sssp.h"
 #include "src/traverse/searcher.h"
 
+enum { FLOOR_SAMPLES = 1024, FIRST_TIER_ARCS = 32, SECOND_TIER_ARCS = 1024 };
+
 /* A searcher's workspace for one precision, and its latest search. */
 struct sssp {
   spate_searcher *searcher;
@@ -14,8 +16,6 @@ struct sssp {
   struct weighted_search search;
   struct weighted_tree tree;
   struct push_pace pace;
-  uint32_t pull_again_tasks; /* after a pull that changed more, another is cheaper than pushes */
-  uint32_t tier_ends[2];
   bit_id *touched;
   bit_id *long_rows[2];
   struct own_list lists[2];
@@ -50,6 +50,8 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
  * it leaves out the vertices that are farther. */
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
 
+/* steps.c */
+
 /* Local. Waits, and fills `sssp->counters`. */
 spate_status read_counters(struct sssp *sssp);
 
@@ -74,8 +76,8 @@ void next_tier(const struct sssp *sssp, struct tiers *tiers);
 typedef void (*news_receiver)(struct sssp *sssp, uint64_t places, const void *user);
 
 /* Collective, after read_counters. Empties list `which` on every rank, and brings its ids to all,
- * in bounded pieces, with their distances or else their `labels`. `*most` gets the longest list's
- * length, and `*busy` whether it was set on any rank. */
+ * in bounded pieces, with their distances or else their `labels`. `*busy` then says whether
+ * any rank had set it, or had an id. */
 spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, news_receiver receive,
                         const void *user, bool *busy);
 

@@ -4,7 +4,7 @@
 #include "base/tuning.h"
 #include "src/algorithms/sssp/sssp.h"
 
-enum { FLOOR_SAMPLES_ROOM = 1024, MOST_SLOT_TASKS = 1 << 21 };
+enum { MOST_SLOT_TASKS = 1 << 21 };
 
 struct sizes {
   uint64_t ids;
@@ -23,7 +23,7 @@ static struct sizes sizes_for(const struct layout *layout, uint64_t arcs, bool o
                         (uint32_t)max_u64(own / 4, on_gpu ? 1 << 18 : 1 << 14),
                         (uint32_t)(own / 4),
                         (uint32_t)min_u64(own, max_u32(MOST_SLOT_TASKS / layout->ranks, 1)),
-                        on_gpu ? min_u64(ids, arcs / 8) : 0};
+                        on_gpu ? min_u64(ids, arcs / FIRST_TIER_ARCS) : 0};
 }
 
 uint64_t sssp_workspace_bytes(const struct layout *layout, uint64_t arcs, bool single,
@@ -41,7 +41,6 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &searcher->sharded.shards->layout;
   struct sizes sizes = sizes_for(layout, searcher->weights.graph.view.arcs, device->is_gpu);
-  sizes.pile = (uint32_t)max_u64(sizes.pile, sizes.own * 2); // TUNE
   *sssp = (struct sssp){searcher,
                         device,
                         {.single = single, .touched_capacity = sizes.touched},
@@ -50,7 +49,7 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
                       single ? sizeof(float) : sizeof(double), false, "distances"));
   TRY(DEVICE_ARRAY(device, pool, search->counters, 1));
   TRY(STAGING_ARRAY(device, pool, sssp->counters, 1));
-  TRY(STAGING_ARRAY(device, pool, sssp->samples, FLOOR_SAMPLES_ROOM));
+  TRY(STAGING_ARRAY(device, pool, sssp->samples, FLOOR_SAMPLES));
   TRY(DEVICE_ARRAY(device, pool, sssp->totals, (uint64_t)TOTALS * TOTAL_SLOTS));
   TRY(DEVICE_ARRAY(device, pool, sssp->touched, sizes.touched));
   TRY(DEVICE_ARRAY(device, pool, sssp->slots, (uint64_t)sizes.slot * layout->ranks));
@@ -86,53 +85,23 @@ static const struct workspace_type workspaces[] = {
     [SPATE_PRECISION_SINGLE] = {sizeof(struct sssp), equip_single}};
 static const struct workspace_type nearest_workspace = {sizeof(stored_index *), equip_nearest};
 
-static uint32_t tune(const char *name, uint32_t value) {
-  (void)tuning_read_u32(name, 0, UINT32_MAX, &value);
-  return value;
-}
-
 static spate_status set_pace(struct sssp *sssp) {
-  const struct numbering *numbering = &sssp->searcher->sharded.numbering;
-  const struct layout *layout = &sssp->search.graph.layout;
-  bool gpu = sssp->device->is_gpu;
-  uint32_t workers = sssp->device->processors;
-  uint64_t mean = divide_up(sssp->search.graph.arcs, max_u32(layout->owned, 1));
-  uint32_t row =
-      numbering->skewed ? SEGMENT_ARCS : (uint32_t)min_u64(max_u64(mean, 4), SEGMENT_ARCS);
-  bool deep = row <= WHOLE_ROW_ARCS;
+  enum { ROUNDS_PER_CALL = 4096, TASKS_PER_BLOCK = 120, TASKS_PER_THREAD = 192 };
+  struct weighted_search *search = &sssp->search;
+  const struct layout *layout = &search->graph.layout;
+  bool is_skewed = sssp->searcher->sharded.numbering.skewed;
+  bool on_gpu = sssp->device->is_gpu;
+  search->pile_capacity = sizes_for(layout, 0, on_gpu).pile;
+  TRY(tuning_read_u32("SPATE_PILE_TASKS", 1, search->pile_capacity, &search->pile_capacity));
+  /* Pulls settle the hubs of a skewed graph cheaply, so they start early there. */
   sssp->pace = (struct push_pace){
-      .rounds = layout->ranks > 1 ? 1 : tune("W_ROUNDS", 4096),
-      .least_tasks = tune("W_LEAST", deep  ? workers * (gpu ? 96 : 128)
-                                     : gpu ? 256
-                                           : 32),
-      .share = tune("W_SHARE", deep                ? 16
-                               : numbering->skewed ? 32
-                                                   : 64),
-      .steps = tune("W_STEPS", deep ? 32 : 4),
-      .kept_tasks = tune("W_KEPT", deep ? 256 : 32),
-      .most_growth = tune("W_GROWTH", 512),
-      .lane_bits = tune("W_LANES", deep ? 2 : 3),
-      .purge_rounds = tune("W_PURGE", 4),
-      .batch_tasks = tune("W_BATCH", !gpu   ? 128
-                                     : deep ? 1024
-                                            : 256),
-      .far_tasks = tune("W_FAR", deep ? 2048 : 6144),
-      .cycles = tune("W_CYCLES", 50000),
-      .blocks = tune("W_BLOCKS", workers),
-      .look_first = tune("W_LOOK", !deep),
-      .threads = tune("W_THREADS", 1024),
-  };
-  sssp->search.pile_capacity = sizes_for(layout, 0, gpu).pile;
-  if (tune("W_CAP", 0))
-    sssp->search.pile_capacity = (uint32_t)(layout->slice_words * 32ULL * tune("W_CAP", 0) / 100);
-  TRY(tuning_read_u32("SPATE_PILE_TASKS", 1, sssp->search.pile_capacity,
-                      &sssp->search.pile_capacity));
-  sssp->pace.most_tasks = (uint32_t)min_u64(
-      sssp->search.pile_capacity,
-      layout->owned * (uint64_t)tune("W_PILE", numbering->skewed ? 20 : 10000) / 1000);
-  sssp->pull_again_tasks = (uint32_t)((uint64_t)layout->owned * tune("W_AGAIN", 30) / 1000);
-  sssp->tier_ends[0] = gpu ? tune("W_TIER0", 32) : UINT32_MAX;
-  sssp->tier_ends[1] = sssp->tier_ends[0] + tune("W_TIER1", 1024);
+      .rounds = layout->ranks > 1 ? 1 : ROUNDS_PER_CALL,
+      .most_tasks = min_u32(search->pile_capacity, is_skewed ? layout->owned / 16 : UINT32_MAX),
+      .least_tasks = sssp->device->processors * (on_gpu ? TASKS_PER_BLOCK : TASKS_PER_THREAD),
+      .most_share = on_gpu ? PILE_SAMPLES / 2 : PILE_SAMPLES * 3 / 4,
+      .has_short_rows =
+          !is_skewed && search->graph.arcs <= (uint64_t)layout->owned * WHOLE_ROW_ARCS,
+      .growth = is_skewed ? 1 : 0.3F};
   return SPATE_OK;
 }
 
