@@ -6,7 +6,7 @@
 
 enum {
   PILE_SAMPLES = 128,
-  DEEP_ROUNDS = 56,  /* a search that takes this many has no exponential growth to fear */
+  DEEP_ROUNDS = 48,  /* a search that takes this many has no exponential growth to fear */
   EAGER_ROUNDS = 12, /* what a pull leaves is nearly right, so its order hardly matters */
   EAGER_STEPS = 4,
   SHALLOW_STEPS = 8,
@@ -47,7 +47,7 @@ PORTABLE struct throttle next_throttle(const struct push_pace *pace, uint32_t tu
   struct throttle next = {piled, PILE_SAMPLES, EAGER_STEPS};
   if (turn < pace->eager_end)
     return next;
-  bool wastes = (float)yield.redone > 0.4F * (float)yield.expanded;
+  bool wastes = (float)yield.redone > (is_deep(pace, turn) ? 0.4F : 0.25F) * (float)yield.expanded;
   if (is_deep(pace, turn)) {
     next.share = min_u32(wastes ? last.share * 3 / 4 : last.share * 5 / 4 + 1, pace->most_share);
     next.steps = DEEP_STEPS;

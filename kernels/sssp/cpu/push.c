@@ -1,7 +1,6 @@
 /* Rounds of pushes on the processor, where a thread is a worker. Work that is done twice costs it
  * more than a GPU, so each step takes only the nearer of its tasks. */
 #include <omp.h>
-#include <stdlib.h>
 
 #define PUSH_WORKER
 #include "kernels/sssp/push.h"
@@ -9,9 +8,8 @@
 enum {
   NEAR_TASKS = 1024,
   FAR_TASKS = 2048,
-  ROUND_TASKS = 1000,         /* a thread follows up its finds until it has expanded this many */
-  PARALLEL_TASKS = 128,       /* a smaller pile is left to one thread */
-  DEALT_BY_ID_TASKS = 1 << 14 /* a larger one would take each thread too long to look through */
+  ROUND_TASKS = 1000,   /* a thread follows up its finds until it has expanded this many */
+  PARALLEL_TASKS = 128, /* a smaller pile is left to one thread */
 };
 
 struct worker {
@@ -46,57 +44,64 @@ WORKER_FUNCTION void put_off(const struct round *round, struct task task) {
 
 WORKER_FUNCTION void take_new_task(const struct round *round, struct task task) {
   struct worker *worker = round->worker;
+  const struct rows *bounds = &round->search->graph.by_source.bounds;
+  if (bounds->narrow_offsets && !bounds->index)
+    __builtin_prefetch(bounds->narrow_offsets + task.id);
   if (task.key <= round->horizon && worker->near_count < worker->room)
     worker->filling[worker->near_count++] = task;
   else
     put_off(round, task);
 }
 
-/* Expands tasks with short rows in two passes, whose branches are easy to predict and whose cache
- * misses overlap. Leaves the others at the start of the array, and gives their count. */
+/* Expands tasks with short rows in two passes. The first has no branch that is hard to predict and
+ * no store that waits for a load, so its cache misses overlap. Leaves the other tasks at the start
+ * of the array, and gives their count. */
 SPECIALISED uint32_t expand_short_rows(const struct round *round, struct task *tasks,
                                        uint32_t count, bool single) {
-  enum { SHORT_ARCS = 4, BATCH = 64 };
+  enum { SHORT_ARCS = 4, BATCH = 64 / SHORT_ARCS };
   const struct weighted_search *search = round->search;
   const struct weighted_rows *rows = &search->graph.by_source;
   uint32_t left = 0;
+  uint32_t expanded = 0;
   for (uint32_t first = 0; first < count; first += BATCH) {
-    struct task offers[BATCH * SHORT_ARCS + 1];
-    uint32_t offered = 0;
-    for (uint32_t i = first; i < min_u32(first + BATCH, count); i++) {
-      struct task task = tasks[i];
+    bit_id ids[64];
+    distance_key keys[64];
+    uint64_t gains = 0;
+    for (uint32_t i = 0; i < min_u32(BATCH, count - first); i++) {
+      struct task task = tasks[first + i];
       struct arc_range row = rows_at(&rows->bounds, task.id);
       if (row.length - 1 >= SHORT_ARCS) {
         tasks[left++] = task;
         continue;
       }
-      uint32_t length = latest_distance(search, task.id, single) < task.key ? 0 : row.length;
-      round->yield->expanded += length > 0;
+      uint64_t is_current = latest_distance(search, task.id, single) == task.key;
+      uint64_t lower = 0;
 #pragma GCC unroll 4
       for (uint32_t k = 0; k < SHORT_ARCS; k++) {
         struct weighted_arc arc = rows->arcs[row.begin + min_u32(k, row.length - 1)];
-        distance_key key = key_plus(task.key, arc.weight, single);
-        offers[offered] = (struct task){arc.id, 0, key};
-        offered +=
-            (uint32_t)(k < length) & (uint32_t)(key < latest_distance(search, arc.id, single));
+        distance_key key = keys[i * SHORT_ARCS + k] = key_plus(task.key, arc.weight, single);
+        ids[i * SHORT_ARCS + k] = arc.id;
+        lower |= (uint64_t)(key < latest_distance(search, arc.id, single)) << k;
       }
+      gains |= (lower & ((is_current << row.length) - is_current)) << i * SHORT_ARCS;
+      expanded += (uint32_t)is_current;
     }
-    for (uint32_t i = 0; i < offered; i++)
-      if (offers[i].key <= round->bound)
-        make_offer(round, offers[i], single);
+    for (; gains; gains &= gains - 1) {
+      struct task offer = {ids[__builtin_ctzll(gains)], 0, keys[__builtin_ctzll(gains)]};
+      if (offer.key <= round->bound)
+        make_offer(round, offer, single);
+    }
   }
+  round->yield->expanded += expanded;
   return left;
 }
 
 /* Moves the tasks beyond the mean key to the next step, and gives how many are left. */
 static uint32_t hold_back_farther(struct worker *worker, struct task *tasks, uint32_t count) {
-  double sum = 0;
-  distance_key least = UINT64_MAX;
+  __extension__ unsigned __int128 sum = 0;
   for (uint32_t i = 0; i < count; i++)
-    least = min_u64(least, tasks[i].key);
-  for (uint32_t i = 0; i < count; i++)
-    sum += (double)(int64_t)(tasks[i].key - least);
-  distance_key mean = least + (uint64_t)(sum / count);
+    sum += tasks[i].key;
+  distance_key mean = (distance_key)(sum / count);
   uint32_t now = 0;
   uint32_t later = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -128,29 +133,7 @@ SPECIALISED uint32_t take_step(const struct round *round, bool keeps_finds, bool
   return count;
 }
 
-/* A thread takes the tasks of these places and ids. */
-struct portion {
-  uint64_t next;
-  uint64_t end;
-  bit_id first_id;
-  uint32_t ids;
-};
-
-/* Near ids are often neighbours, and one thread should have their cache lines. */
-static struct portion own_portion(uint32_t piled, const uint64_t *sorted_ids) {
-  uint64_t thread = (uint64_t)omp_get_thread_num();
-  uint64_t threads = (uint64_t)omp_get_num_threads();
-  if (!sorted_ids)
-    return (struct portion){share_start(piled, thread, threads),
-                            share_start(piled, thread + 1, threads), 0, NO_VERTEX};
-  uint64_t first = thread ? sorted_ids[PILE_SAMPLES * thread / threads] : 0;
-  uint64_t end =
-      thread + 1 < threads ? sorted_ids[PILE_SAMPLES * (thread + 1) / threads] : NO_VERTEX;
-  return (struct portion){0, piled, (bit_id)first, (uint32_t)(end - first)};
-}
-
-SPECIALISED void run_round(const struct push_rounds_args *args, distance_key horizon,
-                           struct portion own, bool single) {
+SPECIALISED void run_round(const struct push_rounds_args *args, distance_key horizon, bool single) {
   const struct weighted_search search = args->search; /* no store can alias a local copy */
   const struct throttle throttle = search.counters->throttle;
   struct worker worker;
@@ -167,40 +150,53 @@ SPECIALISED void run_round(const struct push_rounds_args *args, distance_key hor
                               is_deep(&args->pace, worker.turn),
                               .looks_first = true};
   const struct task *pile = search.piles[worker.turn & 1];
-  uint64_t most_put_off = 2ULL * throttle.piled / (uint32_t)omp_get_num_threads() + MOST_GROWTH;
+  uint64_t threads = (uint64_t)omp_get_num_threads();
+  uint64_t next = share_start(throttle.piled, (uint64_t)omp_get_thread_num(), threads);
+  uint64_t end = share_start(throttle.piled, (uint64_t)omp_get_thread_num() + 1, threads);
+  uint64_t most_put_off = end - next + MOST_GROWTH;
   uint64_t taken = 0;
-  for (uint32_t steps = 0; (own.next < own.end || worker.near_count) && !worker.overflowed;) {
-    for (; own.next < own.end && worker.near_count < NEAR_TASKS; own.next++) {
-      struct task task = pile[own.next];
-      if (task.id - own.first_id >= own.ids || task.key > round.bound)
+  for (uint32_t steps = 0; (next < end || worker.near_count) && !worker.overflowed;) {
+    for (; next < end && worker.near_count < NEAR_TASKS; next++) {
+      struct task task = pile[next];
+      if (task.key > round.bound)
         continue;
       if (task.key <= horizon)
         worker.filling[worker.near_count++] = task;
       else if (worker.turn % PURGE_ROUNDS || !is_outdated(&search, task, single))
         put_off(&round, task);
     }
-    bool keeps_finds = own.next == own.end && ++steps < throttle.steps &&
-                       worker.put_off <= most_put_off && taken < ROUND_TASKS;
+    bool keeps_finds = next == end && ++steps < throttle.steps && worker.put_off <= most_put_off &&
+                       taken < ROUND_TASKS;
     taken += take_step(&round, keeps_finds, single);
   }
   add_yield(&search, worker.turn, yield);
   flush_far_tasks(&search, &worker);
 }
 
-static int compare_samples(const void *a, const void *b) {
-  uint64_t left = *(const uint64_t *)a;
-  uint64_t right = *(const uint64_t *)b;
-  return (left > right) - (left < right);
-}
-
-static const uint64_t *sort_samples(const struct task *pile, uint32_t piled, bool of_ids,
-                                    uint64_t samples[PILE_SAMPLES]) {
-  for (uint32_t i = 0; i < PILE_SAMPLES; i++) {
-    const struct task *task = &pile[sampled_place(piled, i)];
-    samples[i] = of_ids ? task->id : task->key;
+/* By Hoare's selection. */
+static distance_key find_horizon(const struct task *pile, uint32_t piled, uint32_t rank) {
+  if (rank >= PILE_SAMPLES)
+    return UINT64_MAX;
+  distance_key samples[PILE_SAMPLES];
+  for (uint32_t i = 0; i < PILE_SAMPLES; i++)
+    samples[i] = pile[sampled_place(piled, i)].key;
+  for (uint32_t low = 0, high = PILE_SAMPLES;;) {
+    distance_key pivot = samples[low];
+    uint32_t less = low;
+    for (uint32_t i = low + 1; i < high; i++) {
+      distance_key key = samples[i];
+      samples[i] = samples[less + 1];
+      samples[less + 1] = key;
+      less += key < pivot;
+    }
+    if (less == rank)
+      return pivot;
+    samples[low] = samples[less];
+    if (less < rank)
+      low = less + 1;
+    else
+      high = less;
   }
-  qsort(samples, PILE_SAMPLES, sizeof *samples, compare_samples);
-  return samples;
 }
 
 void cpu_push_rounds(struct device *device, const struct push_rounds_args *args, uint64_t count) {
@@ -211,17 +207,11 @@ void cpu_push_rounds(struct device *device, const struct push_rounds_args *args,
       break;
     const struct task *pile = args->search.piles[counters->turn & 1];
     uint32_t piled = counters->throttle.piled;
-    uint32_t rank = horizon_rank(&args->pace, counters->throttle);
-    uint64_t samples[PILE_SAMPLES];
-    distance_key horizon =
-        rank < PILE_SAMPLES ? sort_samples(pile, piled, false, samples)[rank] : UINT64_MAX;
-    bool is_shared = count > 1 && piled > PARALLEL_TASKS;
-    const uint64_t *ids =
-        is_shared && piled <= DEALT_BY_ID_TASKS ? sort_samples(pile, piled, true, samples) : NULL;
-#pragma omp parallel if (is_shared)
+    distance_key horizon = find_horizon(pile, piled, horizon_rank(&args->pace, counters->throttle));
+#pragma omp parallel if (count > 1 && piled > PARALLEL_TASKS)
     if (args->search.single)
-      run_round(args, horizon, own_portion(piled, ids), true);
+      run_round(args, horizon, true);
     else
-      run_round(args, horizon, own_portion(piled, ids), false);
+      run_round(args, horizon, false);
   }
 }

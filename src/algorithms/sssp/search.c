@@ -23,14 +23,14 @@ static void receive_distances(struct sssp *sssp, uint64_t places, const void *us
   FOR_EACH(sssp->device, take_news, places, sssp->search, sssp->slots);
 }
 
-/* The vertices below it start about one arc in 128. */
+/* The vertices below it start about one arc in 64. */
 static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   *floor = 0;
   if (sssp->search.graph.arcs == 0)
     return SPATE_OK;
   FOR_EACH(sssp->device, sample_arcs, FLOOR_SAMPLES, sssp->search, sssp->samples);
   TRY(device_wait(sssp->device));
-  for (uint32_t rank = FLOOR_SAMPLES / 128; rank-- > 0;) {
+  for (uint32_t rank = FLOOR_SAMPLES / 64; rank-- > 0;) {
     distance_key *least = sssp->samples;
     for (distance_key *sample = least; sample < sssp->samples + FLOOR_SAMPLES; sample++)
       least = *sample < *least ? sample : least;
