@@ -42,7 +42,8 @@ typedef struct spate_searcher_info {
   uint64_t graph_shards;
   /* In the latest job of many searches: the longest that a copy worked, over the mean. */
   double busiest_group;
-  double weights_seconds; /* all that queries by weight have spent on loading the weights */
+  double
+      weights_seconds; /* all that queries by weight have spent on loading weights and workspace */
 } spate_searcher_info;
 
 /* Collective. Partitions the graph and builds this rank's shard. The graph must outlive it. */

@@ -98,6 +98,8 @@ SPECIALISED uint32_t expand_short_rows(const struct round *round, struct task *t
 
 /* Moves the tasks beyond the mean key to the next step, and gives how many are left. */
 static uint32_t hold_back_farther(struct worker *worker, struct task *tasks, uint32_t count) {
+  if (count <= 8)
+    return count;
   __extension__ unsigned __int128 sum = 0;
   for (uint32_t i = 0; i < count; i++)
     sum += tasks[i].key;
@@ -123,7 +125,7 @@ SPECIALISED uint32_t take_step(const struct round *round, bool keeps_finds, bool
   worker->filling = worker->near[tasks == worker->near[0]];
   worker->near_count = 0;
   worker->room = keeps_finds ? NEAR_TASKS : 0;
-  if (keeps_finds && count > 8)
+  if (keeps_finds)
     count = hold_back_farther(worker, tasks, count);
   for (uint32_t i = 0; i < count; i++)
     __builtin_prefetch(rows->arcs + rows_at(&rows->bounds, tasks[i].id).begin + tasks[i].cursor);

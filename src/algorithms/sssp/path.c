@@ -22,7 +22,7 @@ static spate_status trace(struct sssp *sssp, struct pool *pool, struct route_ste
       TRY(device_download(sssp->device, leg, on_device, sizeof *leg));
     }
     TRY(team_broadcast(searcher->team, leg, sizeof *leg, owner));
-    if (*count + leg->count > capacity) {
+    if (!*steps || *count + leg->count > capacity) {
       capacity = 2 * (*count + leg->count);
       TRY(HOST_RESIZE(pool, *steps, capacity));
     }

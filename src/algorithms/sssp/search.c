@@ -101,7 +101,7 @@ static spate_status find_distances(struct sssp *sssp) {
 }
 
 /* A search that ended well leaves the bitsets clear, and a small one a list of what to forget. */
-static void forget_last_search(struct sssp *sssp) {
+void sssp_forget(struct sssp *sssp) {
   struct weighted_search *search = &sssp->search;
   uint64_t count;
   struct some_ids ids = touched_ids(sssp, false, &count);
@@ -119,7 +119,7 @@ static void forget_last_search(struct sssp *sssp) {
 
 static spate_status search_and_grow(struct sssp *sssp, uint32_t source_count) {
   searcher_mark(sssp->searcher, 0);
-  forget_last_search(sssp);
+  sssp_forget(sssp);
   FOR_EACH(sssp->device, start_at_sources, source_count, sssp->search, sssp->sources);
   TRY(find_distances(sssp));
   sssp->touched_count = sssp->counters->touched;

@@ -46,6 +46,9 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
 
 /* search.c */
 
+/* Local. Resets the latest search, or all memory unless `is_listed`. */
+void sssp_forget(struct sssp *sssp);
+
 /* Collective. Finds the distances and then the tree, between the searcher's marks. With a target,
  * it leaves out the vertices that are farther. */
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
@@ -86,7 +89,7 @@ spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);
 
 /* sssp.c. Collective. The second fills the slab, once for each search. */
 spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
-                             const spate_sssp_options *options, struct sssp **sssp);
+                             const spate_sssp_options *given, struct sssp **sssp);
 spate_status sssp_export(struct sssp *sssp);
 spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals);
 

@@ -1,6 +1,7 @@
 /* The memory of a search by weight, and how fast it goes. */
 #include <float.h>
 
+#include "base/clock.h"
 #include "base/tuning.h"
 #include "src/algorithms/sssp/sssp.h"
 
@@ -40,6 +41,7 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
   struct device *device = searcher->device;
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &searcher->sharded.shards->layout;
+  double start = clock_seconds();
   struct sizes sizes = sizes_for(layout, searcher->weights.graph.view.arcs, device->is_gpu);
   *sssp = (struct sssp){searcher,
                         device,
@@ -63,6 +65,12 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
     sssp->lists[i].count = &search->counters->listed[i];
     sssp->lists[i].listed = sssp->lists->listed;
   }
+  /* Like the weights, this is loading, and no cost of a first query that may be small. */
+  search->graph.layout = *layout;
+  sssp_forget(sssp);
+  sssp->is_listed = true;
+  TRY(device_wait(device));
+  searcher->info.weights_seconds += clock_seconds() - start;
   return SPATE_OK;
 }
 
