@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -13,14 +14,16 @@ def check(graph, edges, vertices, source, first_id, *options):
     least = {}
     for start, end, weight in edges:
         least[start, end] = min(weight, least.get((start, end), np.inf))
-    matrix = scipy.sparse.csr_matrix((list(least.values()), tuple(zip(*least))), (vertices,) * 2)
+    matrix = scipy.sparse.csr_matrix(
+        (list(least.values()), tuple(zip(*least, strict=True))), (vertices,) * 2
+    )
     expected = scipy.sparse.csgraph.dijkstra(matrix, indices=source)
     query = ["--source", str(source + first_id), "--validate", "-o", "out.tsv", *options]
     subprocess.run(["spate", "sssp", graph, *query], check=True)
     np.testing.assert_array_equal(np.loadtxt("out.tsv", skiprows=1, usecols=1), expected)
 
 
-with open(sys.argv[1]) as lines:
+with Path(sys.argv[1]).open() as lines:
     roads = np.array([line.split()[1:] for line in lines if line.startswith("a")], int)
 check(sys.argv[1], roads - [1, 1, 0], roads[:, :2].max(), 0, 1)
 
@@ -30,13 +33,15 @@ kinds = random.integers(4, size=3000)
 weights = (random.random(3000) ** 4).astype("float32")
 with h5py.File("edges.h5", "w") as file:
     file.update({"s": starts, "t": ends, "k": kinds + 100, "w": weights})
-subprocess.run("spate import edges.h5 --datasets s,t,k,w -o once.h5".split(), check=True)
-subprocess.run("spate import once.h5 -o twice.h5".split(), check=True)
+subprocess.run(
+    ["spate", "import", "edges.h5", "--datasets", "s,t,k,w", "-o", "once.h5"], check=True
+)
+subprocess.run(["spate", "import", "once.h5", "-o", "twice.h5"], check=True)
 kept = (kinds == 1) | (kinds == 3)
-allowed = zip(starts[kept], ends[kept], weights[kept].astype(float))
+allowed = zip(starts[kept], ends[kept], weights[kept].astype(float), strict=True)
 check("twice.h5", allowed, 60, 5, 0, "--allow", "101,103")
 
 # A Binsparse reader still sees each arc once.
 with h5py.File("twice.h5") as file:
-    assert len(file["indices_1"]) == len(set(zip(starts, ends)))
+    assert len(file["indices_1"]) == len(set(zip(starts, ends, strict=True)))
     assert len(file["heavier/arcs"]) > 100
