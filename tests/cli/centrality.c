@@ -1,4 +1,6 @@
 /* The commands of many searches, as a user runs them. */
+#include <stdlib.h>
+
 #include "tests/harness/program.h"
 
 #define ALL_MEASURES "--measure closeness,harmonic,eccentricity,betweenness"
@@ -38,6 +40,18 @@ Test(centrality, refuses_bad_questions) {
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_refused(run_spate(ALONE, "%s -o c.tsv", cases[i][0]), cases[i][1]);
   cr_assert(!file_exists("c.tsv"));
+}
+
+Test(centrality, shards_a_graph_only_if_it_must) {
+  const char *job = "bfs uniform:15 --each --source 1 2 3 4 5 6 --json";
+  json_t *apart = report_of(run_spate(ON_CPU(2), "%s", job));
+  int64_t whole =
+      integer_at(report_of(run_spate(ALONE, "estimate uniform:15 --json")), "device_bytes");
+  setenv("SPATE_MEMORY_BYTES", text_of("%lld", (long long)whole * 97 / 100), 1);
+  json_t *sharded = report_of(run_spate(ON_CPU(2), "%s", job));
+  cr_assert_eq(integer_at(apart, "graph_shards"), 1);
+  cr_assert_eq(integer_at(sharded, "graph_shards"), 2);
+  cr_assert(json_equal(json_object_get(apart, "each"), json_object_get(sharded, "each")));
 }
 
 static void compare_with_igraph(struct launch launch, const char *options, const char *direction) {

@@ -8,22 +8,23 @@ import csv
 import json
 import math
 import sys
+from pathlib import Path
 
 import igraph
 
 
 def main(edges, table, report, direction):
-    with open(table) as lines:
+    with Path(table).open() as lines:
         rows = list(csv.DictReader(lines, delimiter="\t"))
     index = {row["vertex"]: i for i, row in enumerate(rows)}
-    with open(edges) as lines:
+    with Path(edges).open() as lines:
         pairs = [line.split()[:2] for line in lines if not line.startswith("#")]
     step = -1 if direction == "reverse" else 1
     arcs = [[index[end] for end in pair[::step]] for pair in pairs]
     graph = igraph.Graph(len(rows), arcs, directed=direction != "undirected").simplify()
     sources = [i for i, row in enumerate(rows) if int(row["reached"]) > 0]
     counts = [0] * len(rows)
-    for source, distances in zip(sources, graph.distances(sources)):
+    for source, distances in zip(sources, graph.distances(sources), strict=True):
         hops = [int(distance) for distance in distances if distance < math.inf]
         for hop in hops:
             counts[hop] += 1
@@ -36,10 +37,10 @@ def main(edges, table, report, direction):
         }
         for name, value in expected.items():
             assert math.isclose(float(rows[source][name]), value, rel_tol=1e-9), (name, source)
-    for row, score in zip(rows, graph.betweenness(sources=sources)):
+    for row, score in zip(rows, graph.betweenness(sources=sources), strict=True):
         scaled = score * len(rows) / len(sources)
         assert math.isclose(float(row["betweenness"]), scaled, rel_tol=1e-9), row
-    with open(report) as text:
+    with Path(report).open() as text:
         assert json.load(text)["distance_counts"] == [count for count in counts if count]
 
 

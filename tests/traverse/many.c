@@ -104,7 +104,7 @@ static void check_distances(const spate_centrality_row *row, const struct all_pa
   CHECK_EQUAL(row->eccentricity, tree->max_depth);
   CHECK_NEAR(row->harmonic, harmonic);
   CHECK_NEAR(row->closeness,
-             others ? others * others / (double)(tree->depth_sum * (kept - 1)) : 0.0);
+             others > 0 ? others * others / (double)(tree->depth_sum * (kept - 1)) : 0.0);
 }
 
 static void check_centrality(spate_searcher *searcher, const struct all_pairs *pairs,
@@ -212,12 +212,12 @@ RANK_TEST(many, batches_of_each_width_cross_long_rows) {
   struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
   spate_searcher *apart = load_apart(whole.graph, SPATE_DIRECTION_FORWARD);
   const spate_vertex hubs[] = {0, 1, sources[9]};
-  const spate_query queries[] = {
-      {sizeof *queries, sources, SOURCES},
-      {sizeof *queries, sources, 40, hubs, 1, hubs + 1, 2},
-      {sizeof *queries, sources, 200, .allow_mask = 1, .max_depth = 3},
-      {sizeof *queries, sources, 600, .stop_at = hubs, .stop_count = 3, .allow_mask = 6},
-      {sizeof *queries, sources, 20, .sources_only = true}};
+  const spate_query queries[] = {{sizeof *queries, sources, SOURCES},
+                                 {sizeof *queries, sources, 40, hubs, 1, hubs + 1, 2},
+                                 {sizeof *queries, sources, 200, .allow_mask = 1, .max_depth = 3},
+                                 {sizeof *queries, sources, 600, .stop_at = hubs, .stop_count = 3,
+                                  .allow_mask = 6, .max_depth = 9},
+                                 {sizeof *queries, sources, 20, .sources_only = true}};
   for (size_t i = 0; i < COUNT_OF(queries); i++) {
     for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
       force_way(way);

@@ -60,7 +60,7 @@ VECTORISED static void pull_word(const struct bit_batch *batch, uint32_t word, b
 void cpu_pull_sources(struct device *device, const struct pull_sources_args *args, uint64_t count) {
   (void)device;
 #pragma omp parallel for schedule(dynamic, WORDS_PER_TASK) if (count > WORDS_PER_TASK)
-  for (uint32_t word = 0; word < count; word++)
+  for (uint32_t word = 0; word < (uint32_t)count; word++)
     pull_word(&args->batch, word, args->filters);
 }
 
@@ -92,7 +92,7 @@ VECTORISED static void push_word(const struct bit_batch *batch, uint32_t word) {
 void cpu_push_sources(struct device *device, const struct push_sources_args *args, uint64_t count) {
   (void)device;
 #pragma omp parallel for schedule(dynamic, WORDS_PER_TASK) if (count > WORDS_PER_TASK)
-  for (uint32_t word = 0; word < count; word++)
+  for (uint32_t word = 0; word < (uint32_t)count; word++)
     if (args->batch.frontier[word])
       push_word(&args->batch, word);
 }
@@ -147,7 +147,7 @@ void cpu_settle_sources(struct device *device, const struct settle_sources_args 
   {
     struct plane_counts counts = {0};
 #pragma omp for schedule(static, WORDS_PER_TASK) nowait
-    for (uint32_t word = 0; word < count; word++) {
+    for (uint32_t word = 0; word < (uint32_t)count; word++) {
       uint32_t bits = batch->changed[own_word(&batch->terrain.shard.layout, word)];
       if (bits)
         settle_word(batch, word, bits, &counts);
@@ -166,7 +166,7 @@ void cpu_clear_sources(struct device *device, const struct clear_sources_args *a
   const struct layout *layout = &batch->terrain.shard.layout;
   uint64_t width = batch->width;
 #pragma omp parallel for schedule(static, WORDS_PER_TASK) if (count > ITEMS_PER_TASK)
-  for (uint32_t word = 0; word < count; word++)
+  for (uint32_t word = 0; word < (uint32_t)count; word++)
     for (uint32_t bits = batch->touched[word]; bits; bits &= bits - 1) {
       bit_id id = word * 32 + lowest_bit(bits);
       memset(batch->known + id * width, 0, width * sizeof *batch->known);

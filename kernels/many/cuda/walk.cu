@@ -1,10 +1,10 @@
-/* A level costs a block one barrier. Its visited set lies in shared memory if it fits. */
+/* A level costs a block one barrier. */
 #include "kernels/many/cuda/launch.cuh"
 #include "kernels/many/walk.h"
 
 DEFINE_OPERATION(list_short_rows)
 
-enum { LONGEST_LANE_ROW = 32, OTHER_SHARED_BYTES = 64 };
+enum { LONGEST_LANE_ROW = 32 };
 
 /* The level that is being found. */
 struct growth {
@@ -75,15 +75,14 @@ DEVICE void expand_level(const walk_args &args, const bit_id *queue, struct plac
 
 /* Only the last thread's sums are right, as it is the most often idle. Three sizes take turns, so
  * that one can be zeroed while a second is read and the third grows. */
-DEVICE struct reach search(const walk_args &args, const struct walkers &walker, uint32_t *visited,
-                           bit_id source) {
+DEVICE struct reach search(const walk_args &args, const struct walkers &walker, bit_id source) {
   __shared__ uint32_t sizes[3];
   bool keeps_sums = threadIdx.x == blockDim.x - 1;
   struct reach reach = {};
   struct place_range level = {0, 1};
   if (keeps_sums) {
     walker.queue[0] = source;
-    bitset_add(visited, source);
+    bitset_add(walker.visited, source);
     sizes[0] = 0;
   }
   __syncthreads();
@@ -99,14 +98,14 @@ DEVICE struct reach search(const walk_args &args, const struct walkers &walker, 
     reach.max_depth = depth;
     if (depth < args.terrain.max_depth)
       expand_level(args, walker.queue, level,
-                   {visited, walker.queue + level.end, &sizes[depth % 3]});
+                   {walker.visited, walker.queue + level.end, &sizes[depth % 3]});
     __syncthreads();
     level = {level.end, level.end + sizes[depth % 3]};
   }
   uint32_t words = args.terrain.shard.layout.words;
   bool by_queue = clears_by_queue(level.end, words);
   for (uint32_t i = threadIdx.x; i < (by_queue ? level.end : words); i += blockDim.x)
-    visited[by_queue ? walker.queue[i] >> 5 : i] = 0;
+    walker.visited[by_queue ? walker.queue[i] >> 5 : i] = 0;
   return reach;
 }
 
@@ -129,14 +128,14 @@ DEVICE void score_levels(const walk_args &args, const struct walkers &walker, ui
   }
 }
 
-template <bool IS_SHARED, bool SCORES>
-static __global__
-__launch_bounds__(MOST_THREADS) void walk_kernel(const __grid_constant__ walk_args args,
-                                                 uint32_t count) {
+/* A second block on a multiprocessor hides the first one's waits, but scoring needs the registers.
+ */
+template <bool SCORES>
+static __global__ __maxnreg__(SCORES ? 64
+                                     : 32) void walk_kernel(const __grid_constant__ walk_args args,
+                                                            uint32_t count) {
   __shared__ uint32_t taken;
   struct walkers walker = own_walker(&args, blockIdx.x);
-  for (uint32_t i = threadIdx.x; IS_SHARED && i < args.terrain.shard.layout.words; i += blockDim.x)
-    block_memory[i] = 0;
   for (;;) {
     __syncthreads();
     if (threadIdx.x == 0)
@@ -147,7 +146,7 @@ __launch_bounds__(MOST_THREADS) void walk_kernel(const __grid_constant__ walk_ar
       return;
     struct reach reach = {0, 0, 1, 0};
     if (args.sources[i] != NO_VERTEX)
-      reach = search(args, walker, IS_SHARED ? block_memory : walker.visited, args.sources[i]);
+      reach = search(args, walker, args.sources[i]);
     if (SCORES && reach.max_depth > 1)
       score_levels(args, walker, reach.max_depth);
     if (!SCORES && threadIdx.x == blockDim.x - 1)
@@ -155,31 +154,15 @@ __launch_bounds__(MOST_THREADS) void walk_kernel(const __grid_constant__ walk_ar
   }
 }
 
-struct walk_launch {
-  void (*kernel)(walk_args, uint32_t);
-  size_t shared_bytes;
-};
-
-static struct walk_launch plan_walk(const struct device *device, const walk_args *args,
-                                    bool scores) {
-  int most = 0;
-  (void)cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device->ordinal);
-  size_t bytes = args->terrain.shard.layout.words * sizeof(uint32_t);
-  if (bytes + OTHER_SHARED_BYTES > (size_t)most)
-    return {scores ? walk_kernel<false, true> : walk_kernel<false, false>, 0};
-  auto kernel = scores ? walk_kernel<true, true> : walk_kernel<true, false>;
-  (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             most - OTHER_SHARED_BYTES);
-  return {kernel, bytes};
+static auto kernel_for(bool scores) {
+  return scores ? walk_kernel<true> : walk_kernel<false>;
 }
 
 void cuda_walk(struct device *device, const walk_args *args, uint64_t count) {
-  struct walk_launch plan = plan_walk(device, args, args->scores);
-  plan.kernel<<<args->walkers.count, args->walkers.threads, plan.shared_bytes, stream_of(device)>>>(
+  kernel_for(args->scores)<<<args->walkers.count, args->walkers.threads, 0, stream_of(device)>>>(
       *args, (uint32_t)count);
 }
 
 uint32_t cuda_most_walkers(struct device *device, const walk_args *args, bool scores) {
-  struct walk_launch plan = plan_walk(device, args, scores);
-  return resident_blocks(device, plan.kernel, args->walkers.threads, plan.shared_bytes);
+  return resident_blocks(device, kernel_for(scores), args->walkers.threads);
 }

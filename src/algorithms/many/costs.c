@@ -24,8 +24,8 @@ static const struct prices GPU_PRICES = {.single_arc = .003,
                                          .walked_level = 2000,
                                          .batch_level = 50000,
                                          .batch_vertex = .001,
-                                         .bit_arc = .008,
-                                         .bit_word = .001,
+                                         .bit_arc = .003,
+                                         .bit_word = .0012,
                                          .path_arc = .015,
                                          .path_lane = .003};
 

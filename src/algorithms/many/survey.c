@@ -9,6 +9,9 @@
 /* Single searches learn the graph, until they have seen this share of it or are this many. */
 enum { PILOT_SHARE = 8, MOST_PILOTS = 8 };
 
+/* Beside this many sources, it matters little if the pilots are slow. */
+enum { LONG_LIST = 512 };
+
 /* Below this many sources, a sharded graph is searched from one at a time. */
 enum { LEAST_SHARDED_BATCH = 4 };
 
@@ -92,6 +95,10 @@ static enum way cheapest_way(const spate_searcher *copy, const struct experience
     return WAY_SINGLE;
   if (copy->team->size > 1)
     return left < LEAST_SHARDED_BATCH ? WAY_SINGLE : WAY_BATCH;
+  /* A single search starts by making tables of all rows, which a processor would feel. */
+  if (experience->searches == 0 && !copy->device->is_gpu && copy->query.max_depth < UINT32_MAX &&
+      left > LONG_LIST)
+    return WAY_WALKS;
   if (experience->searches == 0 ||
       (experience->searches < MOST_PILOTS &&
        experience->reached * PILOT_SHARE < copy->sharded.numbering.facts.vertices))
@@ -118,8 +125,11 @@ static spate_status choose_way(spate_searcher *copy, const struct experience *ex
   if (*way == WAY_WALKS)
     TRY(walks_prepare(copy, experience, left, false, &at_once));
   *way = at_once ? *way : WAY_SINGLE;
-  *sources = *way == WAY_WALKS ? walks_per_piece(walk_seconds(copy, experience, left), at_once)
-                               : max_u32(at_once, 1);
+  *sources = max_u32(at_once, 1);
+  if (*way == WAY_WALKS)
+    *sources = experience->searches == 0
+                   ? MOST_PILOTS
+                   : walks_per_piece(walk_seconds(copy, experience, left), at_once);
   return SPATE_OK;
 }
 

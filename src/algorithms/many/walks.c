@@ -44,7 +44,7 @@ static void lay_out(const spate_searcher *copy, struct walk_workspace *work) {
 
 /* About a thread for each vertex of a level. */
 static uint32_t threads_for(const struct experience *experience) {
-  double width = experience->reached / (experience->max_depths + experience->searches);
+  double width = experience->reached / (experience->max_depths + experience->searches + 1);
   uint32_t threads = LEAST_THREADS;
   while (threads < MOST_THREADS && threads < width)
     threads *= 2;
