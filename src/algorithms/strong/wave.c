@@ -45,11 +45,7 @@ static spate_status equip(struct pool *pool, struct wave *wave) {
     wave->nexts[i] = *head;
     *head = i + 1;
   }
-  for (uint64_t i = 0; i < wave->own.count; i++) {
-    wave->waits[i] = plan->waits[i];
-    if (wave->waits[i] == 0)
-      wave->notes[wave->noted++] = (struct note){(stored_index)(wave->own.first + i), false};
-  }
+  memcpy(wave->waits, plan->waits, wave->own.count * sizeof *wave->waits);
   return SPATE_OK;
 }
 
@@ -69,6 +65,22 @@ static void send_signals(struct wave *wave, stored_index passed) {
     struct wave_arc arc = wave->plan->arcs[link - 1];
     if (arc.from == passed && !take_signal(wave, arc.to))
       wave->notes[wave->noted++] = (struct note){arc.to, true};
+  }
+}
+
+static void follow_notes(struct wave *wave) {
+  for (; wave->followed < wave->noted; wave->followed++)
+    if (!wave->notes[wave->followed].is_signal)
+      send_signals(wave, wave->notes[wave->followed].vertex);
+}
+
+/* From one vertex at a time, which keeps a mesh's arcs in the cache. */
+static void set_off(struct wave *wave) {
+  for (uint64_t i = 0; i < wave->own.count; i++) {
+    if (wave->plan->waits[i])
+      continue;
+    wave->notes[wave->noted++] = (struct note){(stored_index)(wave->own.first + i), false};
+    follow_notes(wave);
   }
 }
 
@@ -92,10 +104,9 @@ static spate_status run_for(struct team *team, const struct wave_plan *plan, uin
   SCOPED_POOL(scratch);
   struct wave wave = {team, plan};
   TRY(equip(&scratch, &wave));
+  set_off(&wave);
   for (uint64_t round = 0; round < rounds && !*ended; round++) {
-    for (; wave.followed < wave.noted; wave.followed++)
-      if (!wave.notes[wave.followed].is_signal)
-        send_signals(&wave, wave.notes[wave.followed].vertex);
+    follow_notes(&wave);
     uint64_t most = team->size > 1 ? wave.noted - wave.sent : 0;
     TRY(team_max(team, &most));
     *ended = most == 0;
