@@ -114,19 +114,18 @@ RANK_TEST(exchanges, survive_full_segments_and_full_records) {
   unload(loaded);
 }
 
-/* The roots' neighbours are more than a slice has words, and lie on one rank whether the
- * vertices are cut into runs or dealt out. */
+/* The roots' neighbours are more than a slice has words, and lie on the last rank. A ring
+ * around them is so even that the vertices are cut into runs. */
 RANK_TEST(exchanges, send_a_bitset_when_a_list_outgrows_the_slice) {
   enum { VERTICES = 100000 };
   uint32_t fan = VERTICES / 32 * 45 / 100;
-  struct plain_graph graph = plain_graph(VERTICES, VERTICES / 2 + fan);
-  for (uint32_t vertex = 0; vertex < VERTICES; vertex += 2)
-    add_edge(&graph, vertex, vertex + 1);
+  struct plain_graph graph = plain_graph(VERTICES, 3 * VERTICES + fan);
+  for (uint32_t i = 0; i < 3 * VERTICES; i++)
+    add_edge(&graph, i / 3, (i / 3 + 1 + i % 3) % VERTICES);
   /* Several sources, as one row of this length would have the vertices ordered by degree. */
   const spate_vertex roots[] = {0, 64, 128, 192, 256, 320};
   for (uint32_t i = 0; i < fan; i++)
-    add_edge(&graph, (uint32_t)roots[i % COUNT_OF(roots)],
-             VERTICES - 1 - i * (uint32_t)context->team.size);
+    add_edge(&graph, (uint32_t)roots[i % COUNT_OF(roots)], VERTICES - 1 - i);
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
   spate_query query = query_from(roots);
   query.source_count = COUNT_OF(roots);
