@@ -202,8 +202,8 @@ PORTABLE void list_by_parent_at(const struct list_by_parent_args *args, uint64_t
   X(root_sources)                                                                                  \
   X(take_ties)                                                                                     \
   X(follow_ties)                                                                                   \
-  X(choose_parents)                                                                                \
   X(list_by_parent)
 PARENT_OPERATIONS(DECLARE_OPERATION)
+DECLARE_OPERATION(choose_parents)
 
 #endif

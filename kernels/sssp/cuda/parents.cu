@@ -2,3 +2,4 @@
 #include "kernels/sssp/parents.h"
 
 PARENT_OPERATIONS(DEFINE_OPERATION)
+DEFINE_OPERATION(choose_parents)
