@@ -145,7 +145,7 @@ spate_status sample_survey(const struct sample *sample, uint64_t first, struct r
         continue;
       TRY(string_index_intern(&index, &values, &scratch, value, &place));
       survey->columns[column].distinct += !(columns_of[place] >> column & 1);
-      columns_of[place] |= 1U << column;
+      columns_of[place] |= (uint8_t)(1U << column);
       leader = column == 0 ? place : leader;
       if (column == 1) {
         survey->branches |= follower_of[leader] && follower_of[leader] != place + 1;
