@@ -96,33 +96,22 @@ spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, ui
   return SPATE_OK;
 }
 
-static spate_status reduce_staged(struct exchange *exchange, char *values, uint64_t count,
-                                  size_t item_size, MPI_Datatype type, MPI_Op operation) {
-  struct team *team = exchange->team;
-  uint64_t most = round_bytes(exchange) / item_size;
-  for (uint64_t done = 0; team->size > 1 && done < count; done += most) {
-    uint64_t items = min_u64(most, count - done);
-    device_copy(exchange->device, exchange->staging, values + done * item_size, items * item_size);
-    TRY(wait_before_mpi(exchange));
-    MPI_Request request;
-    int started = MPI_Iallreduce(MPI_IN_PLACE, exchange->staging, (int)items, type, operation,
-                                 team->comm, &request);
-    TRY(team_wait(team, started, &request));
-    device_copy(exchange->device, values + done * item_size, exchange->staging, items * item_size);
-  }
-  return SPATE_OK;
-}
-
 spate_status exchange_sum(struct exchange *exchange, uint64_t *values, uint64_t count) {
   if (exchange->nccl)
     return nccl_queue(exchange, COLLECTIVE_SUM_U64, values, count);
-  return reduce_staged(exchange, (char *)values, count, sizeof *values, MPI_UINT64_T, MPI_SUM);
-}
-
-spate_status exchange_minimum(struct exchange *exchange, uint32_t *values, uint64_t count) {
-  if (exchange->nccl)
-    return nccl_queue(exchange, COLLECTIVE_MINIMUM_U32, values, count);
-  return reduce_staged(exchange, (char *)values, count, sizeof *values, MPI_UINT32_T, MPI_MIN);
+  struct team *team = exchange->team;
+  uint64_t most = round_bytes(exchange) / sizeof *values;
+  for (uint64_t done = 0; team->size > 1 && done < count; done += most) {
+    uint64_t items = min_u64(most, count - done);
+    device_copy(exchange->device, exchange->staging, values + done, items * sizeof *values);
+    TRY(wait_before_mpi(exchange));
+    MPI_Request request;
+    int started = MPI_Iallreduce(MPI_IN_PLACE, exchange->staging, (int)items, MPI_UINT64_T, MPI_SUM,
+                                 team->comm, &request);
+    TRY(team_wait(team, started, &request));
+    device_copy(exchange->device, values + done, exchange->staging, items * sizeof *values);
+  }
+  return SPATE_OK;
 }
 
 spate_status exchange_wait(struct exchange *exchange) {

@@ -35,7 +35,6 @@ spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, ui
 
 /* In place, on all ranks. */
 spate_status exchange_sum(struct exchange *exchange, uint64_t *values, uint64_t count);
-spate_status exchange_minimum(struct exchange *exchange, uint32_t *values, uint64_t count);
 
 spate_status exchange_wait(struct exchange *exchange);
 

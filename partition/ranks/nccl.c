@@ -118,8 +118,6 @@ static ncclResult_t queue(struct exchange *exchange, enum collective collective,
                              stream);
   case COLLECTIVE_SUM_U64:
     return ncclAllReduce(data, data, count, ncclUint64, ncclSum, comm, stream);
-  case COLLECTIVE_MINIMUM_U32:
-    return ncclAllReduce(data, data, count, ncclUint32, ncclMin, comm, stream);
   }
   return ncclInvalidArgument;
 }

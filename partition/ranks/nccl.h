@@ -8,7 +8,6 @@ enum collective {
   COLLECTIVE_GATHER_BYTES,
   COLLECTIVE_SUM_SCATTER_U64,
   COLLECTIVE_SUM_U64,
-  COLLECTIVE_MINIMUM_U32,
 };
 
 int nccl_version(void);

@@ -74,16 +74,6 @@ RANK_TEST(exchange, reduces_in_place) {
     const uint64_t *sums = download(exchange, values, count);
     for (uint64_t i = 0; i < count; i++)
       CHECK_EQUAL(sums[i], sum_over_ranks(&context->team, i));
-
-    values = upload_values(context, &pool, count);
-    CHECK_OK(exchange_minimum(exchange, (uint32_t *)values, 2 * count));
-    const uint32_t *minima = download(exchange, values, count);
-    for (uint64_t i = 0; i < 2 * count; i++) {
-      uint32_t least = UINT32_MAX;
-      for (uint64_t rank = 0; rank < (uint64_t)context->team.size; rank++)
-        least = min_u32(least, (uint32_t)value(rank, i / 2));
-      CHECK_EQUAL(minima[i], least);
-    }
   }
 }
 

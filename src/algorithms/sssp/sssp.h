@@ -36,10 +36,6 @@ struct sssp {
 
 /* workspace.c */
 
-/* The device memory of a search on a rank with these `arcs`, beside weighted_graph_bytes. That of
- * the nearest sources, which is 4 bytes for each id, and of the result's table are left out. */
-uint64_t sssp_workspace_bytes(const struct layout *layout, uint64_t arcs, bool single, bool on_gpu);
-
 /* Collective, after query_take. Checks the options, and loads the weights and the workspace. */
 spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *options,
                           struct sssp **sssp);

@@ -27,15 +27,6 @@ static struct sizes sizes_for(const struct layout *layout, uint64_t arcs, bool o
                         on_gpu ? min_u64(ids, arcs / FIRST_TIER_ARCS) : 0};
 }
 
-uint64_t sssp_workspace_bytes(const struct layout *layout, uint64_t arcs, bool single,
-                              bool on_gpu) {
-  struct sizes sizes = sizes_for(layout, arcs, on_gpu);
-  return sizes.ids * (single ? sizeof(float) : sizeof(double)) + sizes.ids / 4 +
-         sizes.own * sizeof(parent_arc) +
-         (2ULL * sizes.pile + (uint64_t)sizes.slot * layout->ranks) * sizeof(struct task) +
-         (2 * sizes.own + sizes.touched + 2 * sizes.long_rows) * sizeof(bit_id);
-}
-
 static spate_status equip(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
                           bool single) {
   struct device *device = searcher->device;
