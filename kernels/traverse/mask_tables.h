@@ -21,31 +21,95 @@ PORTABLE void count_allowed_at(const struct count_allowed_args *args, uint64_t r
   sum_add(args->allowed, run, allowed);
 }
 
+/* A mask may allow only the last arcs of a long row, or none. So make_heads reads no more than a
+ * run of each row, and leaves a longer row's head unfinished, with its fifth id in `firsts`. Then
+ * extend_heads shares the rest of those rows among threads, and finish_heads completes them. */
 struct make_heads_args {
-  struct rows rows;
+  struct shard_view shard;
   uint32_t allow_mask;
   bit_id *firsts;
   struct row_head *heads;
 };
 
-PORTABLE void make_heads_at(const struct make_heads_args *args, uint64_t local) {
-  struct arc_range row = rows_at(&args->rows, (uint32_t)local);
-  struct row_head head = {{NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}};
-  uint32_t taken = 0;
-  for (uint64_t arc = row.begin; arc < row.begin + row.length && taken <= 4; arc++) {
-    if (!arc_allowed(&args->rows, arc, args->allow_mask))
-      continue;
-    if (taken < 4)
-      head.ids[taken] = args->rows.ids[arc];
-    taken++;
-  }
-  uint32_t first = head.ids[0];
-  if (taken > 4) {
+PORTABLE bool head_is_shared(const struct rows *rows, struct arc_range row) {
+  return rows->kinds && row.length > ARCS_PER_RUN;
+}
+
+PORTABLE void finish_head(const struct make_heads_args *args, uint64_t local, struct row_head head,
+                          bit_id fifth) {
+  bit_id first = head.ids[0];
+  if (fifth != NO_VERTEX) {
     head.ids[0] = head.ids[1];
     head.ids[1] = first;
   }
   args->firsts[local] = first;
   args->heads[local] = head;
+}
+
+PORTABLE void make_heads_at(const struct make_heads_args *args, uint64_t local) {
+  const struct rows *rows = &args->shard.by_destination;
+  struct arc_range row = rows_at(rows, (uint32_t)local);
+  struct row_head head = {{NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}};
+  bit_id fifth = NO_VERTEX;
+  uint64_t end = row.begin + min_u32(row.length, ARCS_PER_RUN);
+  for (uint64_t arc = row.begin, taken = 0; arc < end && fifth == NO_VERTEX; arc++) {
+    if (!arc_allowed(rows, arc, args->allow_mask))
+      continue;
+    if (taken < 4)
+      head.ids[taken++] = rows->ids[arc];
+    else
+      fifth = rows->ids[arc];
+  }
+  if (head_is_shared(rows, row)) {
+    args->firsts[local] = fifth;
+    args->heads[local] = head;
+  } else {
+    finish_head(args, local, head, fifth);
+  }
+}
+
+/* Leaves the lower of two ids in the slot, and gives the higher. */
+PORTABLE bit_id keep_lower(bit_id *slot, bit_id id) {
+  for (bit_id seen = atomic_read_u32(slot); id < seen;) {
+    bit_id before = atomic_swap_if_u32(slot, seen, id);
+    if (before == seen)
+      return seen;
+    seen = before;
+  }
+  return id;
+}
+
+/* Per run. Rows are sorted, so a head holds the lowest ids, in whichever order they come. */
+struct extend_heads_args {
+  struct make_heads_args of;
+};
+
+PORTABLE void extend_heads_at(const struct extend_heads_args *args, uint64_t run) {
+  const struct shard_view *shard = &args->of.shard;
+  const struct rows *rows = &shard->by_destination;
+  /* Only the row in which the run begins can be past its first run's worth. */
+  struct run_cursor at = run_start(shard, run);
+  run_next(shard, &at);
+  bit_id *fifth = &args->of.firsts[at.local];
+  for (uint64_t arc = max_u64(at.begin, rows_offset(rows, at.local) + ARCS_PER_RUN);
+       arc < at.end && rows->ids[arc] < atomic_read_u32(fifth); arc++) {
+    if (!arc_allowed(rows, arc, args->of.allow_mask))
+      continue;
+    bit_id id = rows->ids[arc];
+    for (int k = 0; k < 4; k++)
+      id = keep_lower(&args->of.heads[at.local].ids[k], id);
+    keep_lower(fifth, id);
+  }
+}
+
+struct finish_heads_args {
+  struct make_heads_args of;
+};
+
+PORTABLE void finish_heads_at(const struct finish_heads_args *args, uint64_t local) {
+  const struct rows *rows = &args->of.shard.by_destination;
+  if (head_is_shared(rows, rows_at(rows, (uint32_t)local)))
+    finish_head(&args->of, local, args->of.heads[local], args->of.firsts[local]);
 }
 
 /* Into zeroed arrays, either of which may be NULL. The table gets its one-source entries. */
@@ -92,6 +156,8 @@ PORTABLE void complete_table_at(const struct complete_table_args *args, uint64_t
 #define MASK_TABLE_OPERATIONS(X)                                                                   \
   X(count_allowed)                                                                                 \
   X(make_heads)                                                                                    \
+  X(extend_heads)                                                                                  \
+  X(finish_heads)                                                                                  \
   X(scatter_arcs)                                                                                  \
   X(complete_table)
 MASK_TABLE_OPERATIONS(DECLARE_OPERATION)

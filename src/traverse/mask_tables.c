@@ -22,8 +22,14 @@ static void prepare_rows(struct traversal *traversal) {
     shard->firsts = part->firsts;
     shard->heads = part->heads;
     part->search.allow_mask = allow_mask;
-    FOR_EACH(traversal->device, make_heads, (uint64_t)shard->layout.slice_words * 32,
-             shard->by_destination, allow_mask, part->firsts, part->heads);
+    struct make_heads_args heads = {*shard, allow_mask, part->firsts, part->heads};
+    uint64_t rows = (uint64_t)shard->layout.slice_words * 32;
+    TWIN(traversal->device, make_heads)(traversal->device, &heads, rows);
+    if (shard->by_destination.kinds &&
+        traversal->sharded->numbering.facts.longest_in > ARCS_PER_RUN) {
+      FOR_EACH(traversal->device, extend_heads, divide_up(shard->arcs, ARCS_PER_RUN), heads);
+      FOR_EACH(traversal->device, finish_heads, rows, heads);
+    }
   }
 }
 

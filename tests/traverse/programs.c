@@ -189,6 +189,38 @@ RANK_TEST(programs, pulls_over_rows_find_every_parent) {
   free_rig(&rig);
 }
 
+/* Hub h allows h arcs, scattered over a row of many runs. */
+RANK_TEST(programs, heads_hold_the_first_allowed_ids_of_long_rows) {
+  enum { VERTICES = 3000, HUBS = 12 };
+  struct dice dice = {5};
+  struct plain_graph graph = plain_graph(VERTICES, HUBS * VERTICES);
+  for (uint32_t i = 0; i < graph.capacity; i++)
+    add_edge(&graph, i % VERTICES, i / VERTICES);
+  add_kinds(&graph, &dice);
+  for (uint32_t i = 0; i < graph.edges; i++)
+    graph.kinds[i] = 2;
+  for (uint32_t hub = 0; hub < HUBS; hub++)
+    for (uint32_t k = 0; k < hub; k++)
+      graph.kinds[hub * VERTICES + roll(&dice, k % 3 ? VERTICES : 300)] = 1;
+  struct rig rig = make_rig(context, graph, SPATE_STRATEGY_DENSE);
+  const bit_id *firsts = download(&rig, rig.search.shard.firsts, rig.ids, sizeof *firsts);
+  const bit_id *heads = download(&rig, rig.search.shard.heads, rig.ids, sizeof(struct row_head));
+  for (uint32_t hub = 0; hub < HUBS; hub++) {
+    bit_id lowest[5];
+    for (uint32_t k = 0; k < 5; k++) {
+      lowest[k] = NO_VERTEX;
+      for (uint32_t from = 0; from < VERTICES; from++)
+        if (graph.kinds[hub * VERTICES + from] == 1 && (k == 0 || rig.id_of[from] > lowest[k - 1]))
+          lowest[k] = min_u32(lowest[k], rig.id_of[from]);
+    }
+    CHECK_EQUAL(firsts[rig.id_of[hub]], lowest[0]);
+    for (uint32_t k = 0; k < 4; k++)
+      CHECK_EQUAL(heads[4 * rig.id_of[hub] + k],
+                  lowest[k < 2 && lowest[4] != NO_VERTEX ? 1 - k : k]);
+  }
+  free_rig(&rig);
+}
+
 RANK_TEST(programs, matrix_and_table_obey_the_mask) {
   struct dice dice = {3};
   struct plain_graph graph = plain_graph(333, 30000);
