@@ -21,9 +21,10 @@ struct device {
   void *driver_context; /* a CUcontext, or NULL */
   char name[256];
   unsigned char uuid[DEVICE_UUID_BYTES];
-  uint32_t processors; /* multiprocessors, or threads */
-  uint64_t features;   /* compute capability in the upper half, `processors` in the lower */
-  int sharers;         /* ranks that draw on the same memory */
+  uint32_t processors;  /* multiprocessors, or threads */
+  uint32_t cache_bytes; /* of a GPU's L2 cache */
+  uint64_t features;    /* compute capability in the upper half, `processors` in the lower */
+  int sharers;          /* ranks that draw on the same memory */
   uint64_t bytes_in_use;
   uint64_t peak_bytes;
 };

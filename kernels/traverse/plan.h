@@ -34,12 +34,13 @@ struct level_record {
 /* What the resident kernel keeps in device memory from one launch to the next. */
 struct resident_state {
   struct header headers[3];
-  uint64_t burst_barriers[2][16]; /* a cache line each */
   struct progress progress;
   uint32_t turn;
   uint32_t current_visited;
   uint32_t end_nanoseconds;
 };
+
+enum { WINDOW_UNIT = 1024 }; /* ids, as for a slice */
 
 /* A search with nothing to exchange. The kernel returns when it is over or the records are full. */
 struct resident_search {
@@ -56,10 +57,13 @@ struct resident_search {
   uint32_t first_record; /* the depth that records[0] is for */
   uint32_t record_capacity;
 
-  /* Deep graphs run bursts of levels on a few blocks, with their queues in shared memory. */
-  uint32_t burst_blocks;
+  bit_id *offers; /* for a push by windows */
+  uint32_t window_ids;
+  uint32_t windows; /* 0 if such a push cannot pay */
+
+  /* Deep graphs run bursts of levels, with their queues in shared memory. */
   uint32_t burst_levels;
-  uint32_t burst_frontier;
+  uint32_t narrow_frontier; /* the largest for a narrow burst */
   uint32_t burst_from_depth;
   bit_id long_rows_end; /* no id from here on has more than `hub_degree` arcs */
 };

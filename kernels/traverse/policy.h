@@ -22,7 +22,13 @@ enum {
   SORTED_QUEUE_EDGES =
       1 << 18, /* below this, the scan's extra barriers cost more than order saves */
   PREFIX_QUEUE_BLOCKS = 8,
+  SHELL_RATIO = 16,
 };
+
+/* Per edge of a push, per bitset word of a pull, and per arc of a pull on a shell. */
+#define PUSHED_EDGE_COST 4.5F
+#define WORD_COST 2.0F
+#define SHELL_PULL_COST 3.0F
 
 /* From the degrees, with repeated edges still counted. */
 struct graph_facts {
@@ -44,9 +50,7 @@ struct policy {
   bool has_matrix;
   bool has_table;
   float allowed_share; /* of the arcs */
-  float push_cost;
-  float word_cost;
-  float hub_share; /* of the arcs, that leave the ids below `hub_ids` */
+  float hub_share;     /* of the arcs, that leave the ids below `hub_ids` */
   bit_id hub_ids;
   uint32_t hub_degree;
   uint32_t queue_capacity;
@@ -58,7 +62,8 @@ struct progress {
   uint32_t depth; /* of the frontier */
   struct tally frontier;
   bool in_queue;
-  bool ended; /* the frontier found nothing, or holds the target */
+  bool ended;             /* the frontier found nothing, or holds the target */
+  uint32_t guessed_depth; /* that the open vertices' visits hold; a loop need not keep it */
   uint32_t reached;
   uint64_t reached_edges;
   uint64_t depth_sum;
@@ -87,9 +92,17 @@ PORTABLE float min_float(float a, float b) {
   return a < b ? a : b;
 }
 
+/* A frontier that is small beside all that lies behind it, as in a mesh. Few open vertices are
+ * near it, so a pull reads whole rows, and a push finds its words in the cache. */
+PORTABLE bool is_shell(const struct policy *policy, const struct progress *progress) {
+  return !policy->hub_ids && progress->frontier.found <= progress->reached / SHELL_RATIO;
+}
+
 PORTABLE float pull_probes(const struct policy *policy, const struct progress *progress) {
   const struct graph_facts *graph = &policy->graph;
   float open_edges = (float)(graph->edges - min_u64(graph->edges, progress->reached_edges));
+  if (is_shell(policy, progress))
+    return open_edges * SHELL_PULL_COST;
   float frontier_edges = (float)progress->frontier.edges + 1;
   float cap = min_float((open_edges + frontier_edges) / (frontier_edges * policy->allowed_share),
                         (float)((1 << (ROW_CAPS - 1)) - 1));
@@ -100,15 +113,23 @@ PORTABLE float pull_probes(const struct policy *policy, const struct progress *p
   return min_float(open_edges, capped * open_share);
 }
 
+/* Edges are counted by bounds on degrees, which are this tight on average. */
+PORTABLE float edge_tightness(const struct policy *policy) {
+  return policy->graph.capped_arcs[ROW_CAPS - 1] / (float)policy->graph.edges;
+}
+
 PORTABLE float push_price(const struct policy *policy, uint64_t edges) {
-  /* Edges are counted by bounds on degrees, which are this tight on average. */
-  float tightness = policy->graph.capped_arcs[ROW_CAPS - 1] / (float)policy->graph.edges;
-  return (float)edges * tightness * (1 + (policy->push_cost - 1) * policy->allowed_share);
+  return (float)edges * edge_tightness(policy) *
+         (1 + (PUSHED_EDGE_COST - 1) * policy->allowed_share);
 }
 
 /* What a pull pays even if every row hits at once. */
 PORTABLE float pull_overhead(const struct policy *policy) {
-  return policy->word_cost * (float)policy->graph.words;
+  return WORD_COST * (float)policy->graph.words;
+}
+
+PORTABLE bool weighs_edges(const struct policy *policy) {
+  return policy->strategy == STRATEGY_AUTO && !policy->dense_threshold_pct;
 }
 
 PORTABLE uint64_t dense_threshold(const struct policy *policy) {
@@ -145,7 +166,7 @@ PORTABLE uint32_t queue_expander(const struct policy *policy, const struct tally
 PORTABLE struct choice choose_push(const struct policy *policy, const struct progress *progress,
                                    uint64_t most_listed_edges) {
   const struct tally *frontier = &progress->frontier;
-  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, false, false};
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, false, false, false};
   bool from_bits =
       !progress->in_queue && (frontier->found > policy->queue_capacity ||
                               (has_short_rows(frontier) && policy->strategy != STRATEGY_QUEUE));
@@ -164,7 +185,7 @@ PORTABLE struct choice choose_push(const struct policy *policy, const struct pro
 
 PORTABLE struct choice choose_pull(const struct policy *policy, const struct progress *progress,
                                    bool hubs_only) {
-  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, true, false};
+  struct choice choice = {STAGE_BIT(STAGE_INIT), 0, true, false, false};
   /* The table costs an eighth of a matrix pull in which every vertex is open. */
   uint32_t open = policy->graph.vertices - progress->reached;
   if (policy->has_table &&
@@ -177,6 +198,7 @@ PORTABLE struct choice choose_pull(const struct policy *policy, const struct pro
     return choice;
   }
   choice.stages |= STAGE_BIT(STAGE_PULL);
+  choice.guessed = progress->guessed_depth == progress->depth + 1;
   if (hubs_only) {
     choice.hub_limit = policy->hub_ids;
     choice.stages |= STAGE_BIT(STAGE_SPLIT_LOW) | hub_pass(policy, &progress->frontier) |
@@ -191,7 +213,7 @@ PORTABLE struct choice choose_level(const struct policy *policy, const struct pr
                                     uint64_t most_listed_edges) {
   const struct tally *frontier = &progress->frontier;
   bool pulls = policy->strategy >= STRATEGY_DENSE;
-  bool weighs = policy->strategy == STRATEGY_AUTO && !policy->dense_threshold_pct;
+  bool weighs = weighs_edges(policy);
   if (policy->strategy == STRATEGY_AUTO && !weighs)
     pulls = frontier->found >= dense_threshold(policy);
   float push = push_price(policy, frontier->edges);
@@ -211,14 +233,34 @@ PORTABLE struct choice choose_level(const struct policy *policy, const struct pr
   return choose_push(policy, progress, most_listed_edges);
 }
 
+/* The largest frontier that may be pushed without asking. */
+PORTABLE uint32_t largest_pushed_frontier(const struct policy *policy) {
+  bool counts = policy->strategy == STRATEGY_AUTO && policy->dense_threshold_pct;
+  return counts ? (uint32_t)dense_threshold(policy) - 1 : UINT32_MAX;
+}
+
+/* Whether a push by windows is quicker than the chosen push or pull, by picoseconds as measured on
+ * an H100. */
+PORTABLE bool windows_pay(const struct policy *policy, const struct progress *progress, bool pulls,
+                          uint32_t windows) {
+  const struct tally *frontier = &progress->frontier;
+  if (frontier->found > policy->queue_capacity || hub_pass(policy, frontier) ||
+      has_short_rows(frontier) || (pulls && !weighs_edges(policy)))
+    return false;
+  float vertices = (float)policy->graph.vertices;
+  float arcs = (float)frontier->edges * edge_tightness(policy);
+  float offers = arcs * policy->allowed_share;
+  float finds = offers * vertices / (offers + vertices);
+  return 3 * arcs * (float)windows + 12 * offers + 12 * vertices <
+         (pulls ? 10 * pull_probes(policy, progress) : 110 * finds);
+}
+
 /* The largest frontier of rows of this length that may be pushed into a list without asking. */
 PORTABLE uint32_t largest_unplanned_frontier(const struct policy *policy, uint32_t row_length) {
   uint64_t most = policy->most_listed_edges / row_length;
   if (policy->queue_capacity < policy->graph.vertices)
     most = min_u64(most, policy->queue_capacity / row_length);
-  if (policy->strategy == STRATEGY_AUTO && policy->dense_threshold_pct)
-    most = min_u64(most, dense_threshold(policy) - 1);
-  return (uint32_t)most;
+  return (uint32_t)min_u64(most, largest_pushed_frontier(policy));
 }
 
 #endif

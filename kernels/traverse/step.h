@@ -25,6 +25,8 @@ enum program {
   PROGRAM_QUEUE_FORWARD_STRIDED = 12,
   PROGRAM_QUEUE_SPLIT_LOW = 13,
   PROGRAM_RESIDENT = 14,
+  PROGRAM_BURST = 15,
+  PROGRAM_WINDOWS = 16,
 };
 
 /* A stage is a program in one of its roles. A level runs a subset, in this order. */
@@ -53,9 +55,16 @@ enum stage { STAGES(STAGE_NAME) STAGE_COUNT };
 
 #define STAGE_BIT(stage) (1U << (stage))
 
+/* The resident kernel has two more ways to push, which a level's record shows as stages. */
+enum {
+  BURST_BIT = STAGE_BIT(STAGE_COUNT),
+  WINDOWS_BIT = STAGE_BIT(STAGE_COUNT + 1),
+  BURST_STAGES = STAGE_BIT(STAGE_INIT) | STAGE_BIT(STAGE_FORWARD) | BURST_BIT,
+};
+
 static inline enum program program_of(enum stage stage) {
 #define STAGE_PROGRAM(stage, program, function) program,
-  static const enum program programs[] = {STAGES(STAGE_PROGRAM)};
+  static const enum program programs[] = {STAGES(STAGE_PROGRAM) PROGRAM_BURST, PROGRAM_WINDOWS};
 #undef STAGE_PROGRAM
   return programs[stage];
 }
@@ -89,6 +98,7 @@ struct __attribute__((aligned(128))) header {
   uint32_t burst_levels;
   uint32_t burst_found;
   uint64_t burst_depth_sum;
+  uint64_t burst_barriers[2];
 };
 
 /* A piece of a long row. */
@@ -107,7 +117,8 @@ struct search {
   struct visit *visits;    /* per local index */
   bit_id target;           /* the id that ends the search, or NO_VERTEX */
   bit_id hub_ids;
-  uint32_t hub_degree;         /* longer rows go to the hub queue, in segments of this length */
+  bit_id heads_from;   /* a push tries the heads of the ids from here on before their rows */
+  uint32_t hub_degree; /* longer rows go to the hub queue, in segments of this length */
   uint32_t longest_pulled_row; /* a pull leaves a longer rest of a row to the hub queue */
   uint32_t queue_capacity;
   uint32_t hub_capacity;
@@ -122,6 +133,7 @@ struct choice {
   bit_id hub_limit; /* a pull looks only at ids below this, and a push only at the others */
   bool pulls;
   bool lists_ids; /* the result is a list, not a bitset */
+  bool guessed;   /* each open vertex's visit already holds this depth and its first id */
 };
 
 struct level {
@@ -143,6 +155,13 @@ struct level {
   uint32_t found_capacity;
 };
 
+/* Most searches are, and the resident kernel has a second form that counts on it. */
+PORTABLE bool search_is_plain(const struct search *search) {
+  const struct shard_view *shard = &search->shard;
+  return !search->muted && !shard->by_source.kinds && !shard->by_destination.kinds &&
+         shard->by_source.narrow_offsets && shard->by_destination.narrow_offsets;
+}
+
 PORTABLE bool level_runs(const struct level *level, enum stage stage) {
   return level->choice.stages & STAGE_BIT(stage);
 }
@@ -156,13 +175,16 @@ PORTABLE bit_id pull_ceiling(const struct level *level) {
   return level->choice.hub_limit ? level->choice.hub_limit : NO_VERTEX;
 }
 
+PORTABLE bool is_pushed(const struct search *search, const struct level *level, bit_id id) {
+  return id != NO_VERTEX && id >= push_floor(level) &&
+         !(search->muted && bitset_has(search->muted, id));
+}
+
 /* The row that a push expands for a frontier vertex. */
 PORTABLE struct arc_range pushed_row(const struct search *search, const struct level *level,
                                      bit_id id) {
   struct arc_range none = {0, 0};
-  if (id == NO_VERTEX || id < push_floor(level) || (search->muted && bitset_has(search->muted, id)))
-    return none;
-  return rows_at(&search->shard.by_source, id);
+  return is_pushed(search, level, id) ? rows_at(&search->shard.by_source, id) : none;
 }
 
 PORTABLE uint32_t expanding_word(const struct search *search, const struct level *level,

@@ -229,7 +229,7 @@ PORTABLE enum finds what_arrived(const struct turn_state *state,
 PORTABLE void plan_turn(const struct shared_search *shared, struct turn_state *state,
                         const struct level_summary *summary, bool keeps_books, uint32_t now,
                         struct turn *turn) {
-  const struct choice recount = {STAGE_BIT(STAGE_POPCOUNT), 0, false, false};
+  const struct choice recount = {STAGE_BIT(STAGE_POPCOUNT), 0, false, false, false};
   struct progress *progress = &state->progress;
   enum finds arrived = what_arrived(state, summary);
   turn->lists_frontier = turn->keeps_frontier = false;
@@ -268,7 +268,7 @@ PORTABLE void plan_turn(const struct shared_search *shared, struct turn_state *s
  */
 PORTABLE void plan_first_turn(const struct shared_search *shared, struct turn_state *state,
                               bool keeps_books, uint32_t now, struct turn *turn) {
-  const struct choice count = {STAGE_BIT(STAGE_POPCOUNT), 0, false, false};
+  const struct choice count = {STAGE_BIT(STAGE_POPCOUNT), 0, false, false, false};
   if (shared->sources.count > 1) {
     turn->lists_frontier = false;
     give_task(shared, state, turn, TASK_SEED, count);

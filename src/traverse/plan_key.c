@@ -9,6 +9,9 @@ static const struct {
 #define LIST_KIND(kind, function, name, fields) [kind] = {#name, fields},
     PLAN_KINDS(LIST_KIND)
 #undef LIST_KIND
+        /* These run only inside the resident kernel, and so have no plan. */
+        [PROGRAM_BURST] = {"Burst", 0},
+    [PROGRAM_WINDOWS] = {"Windows", 0},
 };
 
 const char *spate_program_name(unsigned program) {

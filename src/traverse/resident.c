@@ -9,6 +9,8 @@ static struct resident_search describe_search(struct traversal *traversal,
   const struct part *part = traversal->parts;
   const struct search_settings *settings = &traversal->settings;
   uint32_t burst_row = max_u32(min_u32(policy->graph.longest_out, settings->hub_degree), 1);
+  uint64_t ids = numbering_ids(&traversal->sharded->numbering);
+  uint32_t windows = settings->window_ids ? (uint32_t)divide_up(ids, settings->window_ids) : 0;
   return (struct resident_search){
       .search = part->search,
       .policy = *policy,
@@ -19,10 +21,11 @@ static struct resident_search describe_search(struct traversal *traversal,
       .state = traversal->resident_state,
       .records = traversal->records,
       .record_capacity = settings->record_capacity,
-      .burst_blocks = settings->burst_blocks,
+      .offers = traversal->offers,
+      .window_ids = windows ? (uint32_t)round_up(divide_up(ids, windows), WINDOW_UNIT) : 0,
+      .windows = windows,
       .burst_levels = settings->burst_levels,
-      .burst_frontier =
-          min_u32(settings->burst_frontier, largest_unplanned_frontier(policy, burst_row)),
+      .narrow_frontier = largest_unplanned_frontier(policy, burst_row),
       .burst_from_depth = long_rows_end(traversal) ? SKEWED_BURST_DEPTH : 0,
       .long_rows_end = long_rows_end(traversal),
   };

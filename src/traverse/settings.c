@@ -11,6 +11,15 @@ static uint32_t queue_capacity_for(uint64_t ids, uint32_t ranks) {
   return (uint32_t)min_u64(ids, max_u64(LEAST_QUEUE, wanted));
 }
 
+/* A window's offers take half of the cache. A skewed graph's large levels are pulled, and short
+ * rows would be read again for too few offers. */
+static uint32_t window_ids_for(const struct device *device, const struct sharded_graph *graph) {
+  uint64_t ids = numbering_ids(&graph->numbering);
+  uint64_t window = device->cache_bytes / 2 / sizeof(bit_id);
+  bool pays = ids > window && !graph->numbering.skewed && graph->arcs > SHORT_ROW * ids;
+  return pays ? (uint32_t)window : 0;
+}
+
 static struct search_settings defaults(const struct device *device,
                                        const struct sharded_graph *graph) {
   const struct numbering *numbering = &graph->numbering;
@@ -22,13 +31,10 @@ static struct search_settings defaults(const struct device *device,
       .hub_capacity = has_long_rows ? (uint32_t)(graph->largest_shard_arcs / HUB_DEGREE + 1024) : 1,
       .hub_degree = HUB_DEGREE,
       .hub_percent = 35,
-      .push_cost = 45,
-      .word_cost = 20,
       .most_listed_edges = 1 << 21,
       .longest_pulled_row = device->is_gpu ? GPU_PULLED_ROW : CPU_PULLED_ROW,
-      .burst_blocks = 96,
+      .window_ids = window_ids_for(device, graph),
       .burst_levels = 64,
-      .burst_frontier = 1 << 15,
       .relay_blocks = device->is_gpu ? 32 : 2,
       .relay_capacity = 4096,
       .relay_frontier = device->is_gpu ? 1 << 16 : 512,
@@ -52,13 +58,10 @@ spate_status settings_read(spate_context *context, const struct sharded_graph *g
       {"SPATE_HUB_CAPACITY", 1, INT32_MAX, &settings->hub_capacity},
       {"SPATE_HUB_DEGREE", 1, 1 << 20, &settings->hub_degree},
       {"SPATE_HUB_PERCENT", 0, 99, &settings->hub_percent},
-      {"SPATE_PUSH_COST", 10, UINT32_MAX, &settings->push_cost},
-      {"SPATE_WORD_COST", 0, UINT32_MAX, &settings->word_cost},
       {"SPATE_LISTED_EDGES", 0, INT32_MAX, &settings->most_listed_edges},
       {"SPATE_PULLED_ROW", 1, 1 << 30, &settings->longest_pulled_row},
-      {"SPATE_BURST_BLOCKS", 1, 1024, &settings->burst_blocks},
+      {"SPATE_WINDOW_IDS", 0, 1 << 24, &settings->window_ids},
       {"SPATE_BURST_LEVELS", 0, 1 << 16, &settings->burst_levels},
-      {"SPATE_BURST_FRONTIER", 0, 1 << 20, &settings->burst_frontier},
       {"SPATE_RELAY_BLOCKS", 0, 1024, &settings->relay_blocks},
       {"SPATE_RELAY_CAPACITY", 1, 1 << 16, &settings->relay_capacity},
       {"SPATE_RELAY_FRONTIER", 0, 1 << 20, &settings->relay_frontier},

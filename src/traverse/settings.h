@@ -1,4 +1,5 @@
-/* A searcher's tuning. The environment can set each value, and none changes a result. */
+/* A searcher's limits. Tests set them through the environment, to force the rare paths; none
+ * changes a result. */
 #ifndef SRC_TRAVERSE_SETTINGS_H
 #define SRC_TRAVERSE_SETTINGS_H
 
@@ -9,13 +10,10 @@ struct search_settings {
   uint32_t hub_capacity;
   uint32_t hub_degree;
   uint32_t hub_percent; /* of the arcs: their sources are the hubs of a mixed level */
-  uint32_t push_cost;   /* per edge and per bitset word, in tenths of a probe */
-  uint32_t word_cost;
   uint32_t most_listed_edges;
   uint32_t longest_pulled_row;
-  uint32_t burst_blocks;
+  uint32_t window_ids; /* of a push by windows; 0 for none */
   uint32_t burst_levels;
-  uint32_t burst_frontier;
   uint32_t relay_blocks;
   uint32_t relay_capacity; /* ids in a segment */
   uint32_t relay_frontier;

@@ -1,6 +1,15 @@
 /* One traversal for a goal, by whichever loop the workspace has. */
 #include "src/traverse/traversal.h"
 
+/* Heads are made for pulls, so they serve a push only where both read the same rows. */
+static bit_id heads_from(const struct numbering *numbering, const struct shard_view *shard) {
+  if (shard->by_source.ids != shard->by_destination.ids || !shard->arcs)
+    return NO_VERTEX;
+  return shard->arcs <= 4ULL * shard->layout.owned && !numbering->skewed
+             ? 0
+             : numbering->longer_ends[2];
+}
+
 static struct hub_set hubs_of(const struct traversal *traversal) {
   return traversal->sharded->numbering.hubs[traversal->settings.hub_percent];
 }
@@ -14,6 +23,7 @@ spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches,
     struct search *search = &(*traversal)->parts[index].search;
     search->avoided = searcher->query.avoided_ids;
     search->muted = searcher->query.muted_ids;
+    search->heads_from = heads_from(&searcher->sharded.numbering, &search->shard);
     search->hub_ids = hubs_of(*traversal).ids;
     search->longest_pulled_row = (*traversal)->settings.longest_pulled_row;
   }
@@ -39,8 +49,6 @@ static struct policy traversal_policy(const struct traversal *traversal) {
       .has_table = mask->has_table && strategy != SPATE_STRATEGY_DENSE &&
                    (mask->has_matrix || strategy == SPATE_STRATEGY_FOUR_RUSSIANS),
       .allowed_share = (float)allowed_arcs / (float)max_u64(traversal->sharded->arcs, 1),
-      .push_cost = (float)settings->push_cost / 10,
-      .word_cost = (float)settings->word_cost / 10,
       .hub_share = hubs_of(traversal).share,
       .hub_ids = hubs_of(traversal).ids,
       .hub_degree = settings->hub_degree,
@@ -116,7 +124,7 @@ spate_level traversal_level(const struct traversal *traversal, uint64_t depth) {
     enum stage stage = (enum stage)lowest_bit(stages);
     level.programs |= 1U << program_of(stage);
     level.pulled |= stage >= STAGE_FOUR_RUSSIANS && stage <= STAGE_PULL_HUBS;
-    level.pushed |= stage >= STAGE_PUSH_BITS && stage <= STAGE_PUSH_HUBS;
+    level.pushed |= stage >= STAGE_PUSH_BITS && stage != STAGE_POPCOUNT;
   }
   return level;
 }

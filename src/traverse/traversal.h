@@ -89,6 +89,7 @@ struct traversal {
   struct level_record *records;
   struct launch_report *report;
   struct resident_state *resident_state; /* NULL on the CPU, and if levels are exchanged */
+  bit_id *offers;                        /* for its push by windows */
 
   /* For a search that ranks share. */
   struct slots slots;

@@ -37,8 +37,11 @@ static spate_status equip_loops(struct traversal *traversal, bool resident) {
   TRY(DEVICE_ZEROS(device, pool, traversal->records,
                    traversal->settings.record_capacity + COUNT_OF(traversal->report->records)));
   TRY(STAGING_ARRAY(device, pool, traversal->report, 1));
-  if (resident)
+  if (resident) {
     TRY(DEVICE_ZEROS(device, pool, traversal->resident_state, 1));
+    TRY(DEVICE_ARRAY(device, pool, traversal->offers,
+                     round_up(traversal->settings.window_ids, WINDOW_UNIT)));
+  }
   /* A one-hop step goes by turns, even where searches are resident. */
   return equip_shared_search(traversal);
 }

@@ -164,6 +164,7 @@ static spate_status open_device(struct device *device, int ordinal) {
   device->stream = stream;
   snprintf(device->name, sizeof device->name, "%s", properties.name);
   memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
+  device->cache_bytes = (uint32_t)properties.l2CacheSize;
   device->processors = (uint32_t)properties.multiProcessorCount;
   device->features =
       (uint64_t)(10 * properties.major + properties.minor) << 32 | device->processors;

@@ -15,7 +15,7 @@ static const void *kernel_of(enum program wanted) {
   if (wanted == (program))                                                                         \
     return (const void *)program_kernel<program>;
   STAGES(MATCH_PROGRAM)
-  return cuda_resident_kernel();
+  return cuda_resident_kernel(false);
 }
 
 /* Blocks beyond the work only make barriers slower. */
@@ -76,6 +76,10 @@ static spate_status make_plan(struct device *device, const struct plan_shape *sh
   plan->shared_bytes = plan->threads * LIST_BYTES_PER_THREAD;
   TRY_CUDA(cudaFuncSetAttribute(plan->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                 (int)plan->shared_bytes));
+  if (plan->kernel == cuda_resident_kernel(false)) /* its other form needs no more room */
+    TRY_CUDA(cudaFuncSetAttribute(cuda_resident_kernel(true),
+                                  cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  (int)plan->shared_bytes));
   return shape->program == PROGRAM_RESIDENT ? check_resident_fits(device, plan, processors)
                                             : SPATE_OK;
 }
@@ -88,12 +92,11 @@ static void run_stage(struct device *device, const struct plan *plan, enum stage
 }
 
 static void run_resident(struct device *device, const struct plan *plan,
-                         const struct resident_search *given) {
-  struct resident_search search = *given;
-  search.burst_blocks = min_u32(search.burst_blocks, plan->blocks);
-  void *arguments[] = {&search};
-  (void)cudaLaunchCooperativeKernel(plan->kernel, plan->blocks, plan->threads, arguments,
-                                    plan->shared_bytes, stream_of(device));
+                         const struct resident_search *search) {
+  void *arguments[] = {(void *)search};
+  (void)cudaLaunchCooperativeKernel(cuda_resident_kernel(search_is_plain(&search->search)),
+                                    plan->blocks, plan->threads, arguments, plan->shared_bytes,
+                                    stream_of(device));
 }
 
 static void run_turn(struct device *device, const struct plan *plans,

@@ -27,7 +27,7 @@ DEVICE void run_stage_in_block(enum stage stage, const struct search &search,
     publish_block_tally(level.header, tally);
 }
 
-const void *cuda_resident_kernel(void);
+const void *cuda_resident_kernel(bool plain);
 const void *cuda_turn_kernel(void);
 const void *cuda_relay_kernel(void);
 

@@ -92,10 +92,10 @@ DEVICE struct sifted try_firsts(const struct search &search, const struct level 
 #pragma unroll
     for (uint32_t k = 0; k < IN_FLIGHT; k++) {
       bool hit = words[k] & bit_of(firsts[k]);
-      /* Memory must read a sector before it can write a part. So misses are written too, and
-       * overwritten when their time comes. */
-      if (locals[k] != NO_VERTEX)
-        record_visit(&search, &level, locals[k], firsts[k]);
+      /* Memory must read a sector before it can write a part. So a miss is written too, as a guess
+       * that this neighbour is in the next frontier, and a pull that follows need write neither. */
+      if (locals[k] != NO_VERTEX && !level.choice.guessed)
+        stream_visit(search, locals[k], level.depth + !hit, firsts[k]);
       keep_verdicts(of_chunk, chunk + k, hit, !hit && firsts[k] < prober.ceiling);
     }
   }

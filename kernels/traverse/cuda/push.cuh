@@ -18,6 +18,12 @@ DEVICE void record_find(const struct search &search, const struct level &level, 
     atomicOr(&in_global(level.found_bits)[local >> 5], bit_of(local));
 }
 
+/* For visits that should not push other things out of the cache. */
+DEVICE void stream_visit(const struct search &search, local_index local, uint32_t depth,
+                         bit_id parent) {
+  __stcs((uint2 *)&search.visits[local], make_uint2(depth, parent));
+}
+
 /* An id of NO_VERTEX is no claim. */
 template <int COUNT>
 DEVICE void claim(const struct search &search, const struct level &level, struct tally &tally,
@@ -70,6 +76,72 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
 DEVICE bit_id allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
   bit_id id = __ldg(&rows.ids[arc]);
   return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
+}
+
+/* Four of a row's ids in rising order, among which some may be NO_VERTEX. */
+struct id_group {
+  bit_id ids[CLAIMS];
+};
+
+DEVICE struct id_group no_ids(void) {
+  return {{NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}};
+}
+
+/* The aligned groups of four arcs that a row touches. */
+DEVICE uint32_t groups_in(struct arc_range row) {
+  return row.length ? (((uint32_t)row.begin & 3) + row.length + 3) / 4 : 0;
+}
+
+/* One of them, with the arcs of other rows still in it, so that nothing waits for the load yet.
+ * `streams` keeps it from staying in the cache. */
+DEVICE struct id_group load_group(const struct search &search, struct arc_range row, uint32_t index,
+                                  bool streams) {
+  const struct rows &rows = search.shard.by_source;
+  if (index >= groups_in(row))
+    return no_ids();
+  uint64_t arc = (row.begin & ~3ULL) + 4 * index;
+  const uint4 *at = (const uint4 *)(rows.ids + arc);
+  uint4 ids = streams ? __ldcs(at) : __ldg(at);
+  struct id_group group = {{ids.x, ids.y, ids.z, ids.w}};
+  if (rows.kinds) {
+    uint4 loaded = __ldg((const uint4 *)(rows.kinds + arc));
+    const uint32_t kinds[] = {loaded.x, loaded.y, loaded.z, loaded.w};
+#pragma unroll
+    for (int k = 0; k < CLAIMS; k++)
+      group.ids[k] = kinds[k] & search.allow_mask ? group.ids[k] : NO_VERTEX;
+  }
+  return group;
+}
+
+DEVICE void trim_group(struct id_group &group, struct arc_range row, uint32_t index) {
+  uint32_t place = 4 * index - ((uint32_t)row.begin & 3);
+#pragma unroll
+  for (uint32_t k = 0; k < CLAIMS; k++)
+    group.ids[k] = place + k < row.length ? group.ids[k] : NO_VERTEX;
+}
+
+/* If a frontier vertex's head holds its whole row, takes that, which is one trip to memory instead
+ * of two. */
+DEVICE bool load_whole_head(const struct search &search, const struct level &level, bit_id id,
+                            struct id_group &group) {
+  if (id < search.heads_from || !is_pushed(&search, &level, id))
+    return false;
+  uint4 head = __ldcs((const uint4 *)&search.shard.heads[id]);
+  if (head.x > head.y)
+    return false;
+  group = {{head.x, head.y, head.z, head.w}};
+  return true;
+}
+
+/* Each lane has a frontier vertex, or none. Gives it back if its row is still to be expanded. */
+DEVICE bit_id expand_heads(const struct search &search, const struct level &level,
+                           struct tally &tally, bit_id id) {
+  struct id_group group = no_ids();
+  bool whole = load_whole_head(search, level, id, group);
+  const bit_id parents[] = {id, id, id, id};
+  if (lanes_where(whole))
+    claim(search, level, tally, group.ids, parents);
+  return whole ? NO_VERTEX : id;
 }
 
 /* One row for the warp: its arcs `first` + lane, and every `stride` after. */
@@ -167,7 +239,10 @@ DEVICE void push_bits(const struct search &search, const struct level &level, st
         bits = in_global(level.frontier)[word];
         filled &= filled - 1;
       }
-      expand_or_queue(search, level, tally, bits ? word * 32 + lowest_bit(bits) : NO_VERTEX);
+      bit_id id =
+          expand_heads(search, level, tally, bits ? word * 32 + lowest_bit(bits) : NO_VERTEX);
+      if (lanes_where(id != NO_VERTEX))
+        expand_or_queue(search, level, tally, id);
     }
   }
 }
@@ -177,20 +252,21 @@ DEVICE void queue_forward(const struct search &search, const struct level &level
   uint32_t entries = level.queue_len;
   for (uint32_t first = grid_warp() * 32; first < entries; first += grid_threads()) {
     bit_id id = first + lane() < entries ? in_global(level.queue)[first + lane()] : NO_VERTEX;
-    struct arc_range row = pushed_row(&search, &level, id);
-    if (lanes_where(row.length > CLAIMS)) {
-      expand_rows(search, level, tally, row, id);
-      continue;
-    }
-    bit_id ids[CLAIMS];
-    bit_id parents[CLAIMS];
+    struct id_group group = no_ids();
+    struct arc_range row = {0, 0};
+    if (!load_whole_head(search, level, id, group))
+      row = pushed_row(&search, &level, id);
+    bool has_long_row = lanes_where(row.length > CLAIMS);
+    if (!has_long_row) {
 #pragma unroll
-    for (uint32_t k = 0; k < CLAIMS; k++) {
-      ids[k] =
-          k < row.length ? allowed_id(search, search.shard.by_source, row.begin + k) : NO_VERTEX;
-      parents[k] = id;
+      for (uint32_t k = 0; k < CLAIMS; k++)
+        if (k < row.length)
+          group.ids[k] = allowed_id(search, search.shard.by_source, row.begin + k);
     }
-    claim(search, level, tally, ids, parents);
+    if (has_long_row)
+      expand_rows(search, level, tally, row, id);
+    const bit_id parents[] = {id, id, id, id};
+    claim(search, level, tally, group.ids, parents);
   }
 }
 

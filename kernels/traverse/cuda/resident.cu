@@ -4,7 +4,8 @@
  * headers take turns: while one is being filled, the one before may still be read, and the one
  * after is cleared. With one rank, an id is also its local index. */
 #include "kernels/traverse/cuda/burst.cuh"
-#include "kernels/traverse/cuda/grid.cuh"
+#include "kernels/traverse/cuda/windows.cuh"
+#include "kernels/traverse/slots.h"
 
 /* In shared memory; the block's first thread writes it. */
 struct block_state {
@@ -12,10 +13,10 @@ struct block_state {
   struct level level;
   uint32_t turn;
   uint32_t current_visited;
-  uint32_t burst_levels;
+  bool by_windows;
   bool exhausted; /* the last level found nothing */
   bool leaves;
-  struct burst_memory burst;
+  struct burst burst;
 };
 
 DEVICE void set_level(const struct resident_search &resident, struct block_state &state,
@@ -39,7 +40,10 @@ DEVICE void set_level(const struct resident_search &resident, struct block_state
 
 DEVICE void take_in(struct block_state &state, const struct tally &found) {
   const struct level &level = state.level;
-  progress_add(&state.progress, level.depth, &found, level.choice.lists_ids);
+  progress_add(&state.progress, level.depth, &found,
+               level.choice.lists_ids && found.found <= level.found_capacity);
+  if ((level_runs(&level, STAGE_PULL) && !level.choice.guessed) || state.by_windows)
+    state.progress.guessed_depth = level.depth + 1;
   state.exhausted = found.found == 0;
   state.current_visited ^= level.choice.pulls;
   state.turn++;
@@ -48,7 +52,7 @@ DEVICE void take_in(struct block_state &state, const struct tally &found) {
 DEVICE void take_in_header(const struct policy &policy, struct block_state &state) {
   const struct header *header = in_global(state.level.header);
   struct tally found = header->tally;
-  if (state.burst_levels) {
+  if (state.burst.levels) {
     struct progress &progress = state.progress;
     progress.depth += header->burst_levels;
     progress.reached += header->burst_found;
@@ -60,7 +64,8 @@ DEVICE void take_in_header(const struct policy &policy, struct block_state &stat
   take_in(state, found);
 }
 
-/* A single source goes in with the reset, which saves two barriers. */
+/* A single source goes in with the reset, which saves two barriers. Several are left in a header.
+ */
 DEVICE void start_search(const struct resident_search &resident, struct block_state &state) {
   const struct search &search = resident.search;
   const struct source_list &sources = resident.sources;
@@ -77,7 +82,7 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
     state.progress = {};
     state.turn = 0;
     state.current_visited = 0;
-    set_level(resident, state, {0, 0, false, single}, 0);
+    set_level(resident, state, {0, 0, false, single, false}, 0);
   }
   if (single && threadIdx.x == 0)
     take_in(state, take_lone_source(&search, id, state.level.found_ids));
@@ -89,45 +94,84 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
   grid_barrier();
   run_stage_in_block<PROGRAM_POPCOUNT>(STAGE_POPCOUNT, search, state.level);
   grid_barrier();
-  if (threadIdx.x == 0)
-    take_in_header(resident.policy, state);
 }
 
-DEVICE uint32_t burst_length(const struct resident_search &resident,
-                             const struct progress &progress, struct choice choice,
-                             uint32_t records_left) {
-  bool suits = choice.stages == (STAGE_BIT(STAGE_INIT) | STAGE_BIT(STAGE_FORWARD)) &&
-               progress.depth >= resident.burst_from_depth &&
-               progress.frontier.found <= largest_burst_frontier(resident);
-  uint32_t levels = min_u32(resident.burst_levels, resident.policy.max_depth - progress.depth);
-  return suits ? min_u32(levels, records_left) : 0;
+/* With nothing to exchange, a list saves only the passes over a bitset. That pays for longer if
+ * rows are short, as a bitset then has few finds to a word. */
+DEVICE uint64_t listed_edges(const struct policy *policy, const struct tally *frontier) {
+  uint64_t usual = policy->most_listed_edges;
+  return has_short_rows(frontier) ? 8 * usual : usual / 4;
+}
+
+/* Puts a burst or windows in the place of the choice, where that pays. The choice keeps only
+ * the stages that list the frontier. Gives the stages to record. */
+DEVICE uint32_t take_own_way(const struct resident_search &resident, struct block_state &state,
+                             struct choice &choice, uint32_t records_left) {
+  const struct policy &policy = resident.policy;
+  const struct progress &progress = state.progress;
+  if (!choice.pulls && resident.burst_levels && plan_burst(resident, progress, state.burst))
+    state.burst.levels =
+        min_u32(min_u32(resident.burst_levels, records_left), policy.max_depth - progress.depth);
+  else if (resident.windows && windows_pay(&policy, &progress, choice.pulls, resident.windows))
+    state.by_windows = true;
+  else
+    return choice.stages;
+  choice = {STAGE_BIT(STAGE_INIT) | (progress.in_queue ? 0 : STAGE_BIT(STAGE_TO_QUEUE)), 0, false,
+            !state.by_windows, false};
+  return choice.stages | (state.by_windows ? WINDOWS_BIT : BURST_STAGES);
 }
 
 /* For the block's first thread. */
 DEVICE void plan_level(const struct resident_search &resident, struct block_state &state) {
+  const struct policy *policy = &resident.policy;
   const struct progress &progress = state.progress;
   uint32_t record = progress.depth - resident.first_record;
   uint32_t records_left = resident.record_capacity - 1 - record;
-  struct choice choice = {};
-  state.leaves = search_is_over(&resident.policy, &progress) || records_left == 0;
+  uint32_t stages = 0;
+  state.burst.levels = 0;
+  state.by_windows = false;
+  state.leaves = search_is_over(policy, &progress) || records_left == 0;
   if (!state.leaves) {
-    choice = choose_level(&resident.policy, &progress, resident.policy.most_listed_edges);
+    struct choice choice =
+        choose_level(policy, &progress, listed_edges(policy, &progress.frontier));
+    stages = take_own_way(resident, state, choice, records_left);
     set_level(resident, state, choice, progress.depth + 1);
-    state.burst_levels = burst_length(resident, progress, choice, records_left);
   }
   if (blockIdx.x == 0 && !state.exhausted)
-    resident.records[record] = {progress.frontier.found, choice.stages, clock_nanoseconds()};
+    resident.records[record] = {progress.frontier.found, stages, clock_nanoseconds(), 0};
 }
 
+/* A burst has found more than a list can hold. */
+DEVICE void recall_burst(const struct search &search, const struct level &level) {
+  for (uint32_t word = grid_thread(); word < search.shard.layout.words; word += grid_threads())
+    level.found_bits[word] = recalled_word(&search, &level, word);
+  grid_barrier();
+}
+
+/* The same values, but as constants, so that the code for other cases compiles away. */
+template <bool PLAIN>
+DEVICE struct resident_search with_known_fields(struct resident_search resident) {
+  struct shard_view &shard = resident.search.shard;
+  shard.layout.word_step = 1;
+  shard.layout.rank = 0;
+  shard.by_destination.index = nullptr;
+  if (PLAIN) {
+    resident.search.muted = shard.by_source.kinds = shard.by_destination.kinds = nullptr;
+    if (!shard.by_source.narrow_offsets || !shard.by_destination.narrow_offsets)
+      __builtin_unreachable();
+  }
+  return resident;
+}
+
+template <bool PLAIN>
 static __global__ void __launch_bounds__(MOST_THREADS, 1)
     resident_kernel(const __grid_constant__ struct resident_search resident) {
   __shared__ struct block_state state;
   struct resident_state *kept = resident.state;
+  const struct resident_search known = with_known_fields<PLAIN>(resident);
   if (threadIdx.x == 0) {
-    state.burst_levels = 0;
-    state.burst.barrier_seen[0] = state.burst.barrier_seen[1] = 0;
-    if (blockIdx.x == 0)
-      kept->burst_barriers[0][0] = kept->burst_barriers[1][0] = 0;
+    state.burst.levels = 0;
+    state.by_windows = false;
   }
   if (resident.resumes) {
     if (threadIdx.x == 0) {
@@ -141,6 +185,11 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     start_search(resident, state);
   }
 
+  /* The second way into the loop also keeps the compiler from hoisting values out of it, for which
+   * there are no registers. */
+  bool overflowed = false;
+  if (!resident.resumes && resident.sources.count != 1)
+    goto take_in_level;
   for (;;) {
     if (threadIdx.x == 0)
       plan_level(resident, state);
@@ -149,17 +198,24 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
       break;
 
     clear_header(&kept->headers[(state.turn + 1) % 3]); /* QueueLenInit, a level ahead */
-    if (state.burst_levels) {
-      if (blockIdx.x < resident.burst_blocks)
-        run_burst(resident, state.level, state.burst, state.burst_levels);
+    run_stages(known.search, state.level);
+    if (state.by_windows)
+      push_by_windows(known, state.level);
+    if (state.burst.levels) {
+      run_burst(known, state.level, state.burst);
       grid_barrier();
-    } else {
-      run_stages(resident.search, state.level);
     }
 
+    overflowed = state.burst.levels &&
+                 in_global(state.level.header)->tally.found > resident.search.queue_capacity;
+  take_in_level:
     __syncthreads();
     if (threadIdx.x == 0)
       take_in_header(resident.policy, state);
+    if (overflowed) {
+      __syncthreads();
+      recall_burst(known.search, state.level);
+    }
   }
 
   if (grid_thread() == 0) {
@@ -172,6 +228,6 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     mark_unreached(resident.search, resident.visited[state.current_visited]);
 }
 
-const void *cuda_resident_kernel(void) {
-  return (const void *)resident_kernel;
+const void *cuda_resident_kernel(bool plain) {
+  return plain ? (const void *)resident_kernel<true> : (const void *)resident_kernel<false>;
 }

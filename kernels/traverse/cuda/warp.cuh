@@ -19,13 +19,24 @@ DEVICE uint32_t lane(void) {
   return threadIdx.x & 31;
 }
 
+/* Read afresh at each use. Otherwise the compiler computes all that follows from them before the
+ * resident kernel's loop, for every stage at once, and has to keep it in local memory. */
+#define SPECIAL_REGISTER(function, name)                                                           \
+  DEVICE uint32_t function(void) {                                                                 \
+    uint32_t value;                                                                                \
+    asm volatile("mov.u32 %0, %%" name ";" : "=r"(value));                                         \
+    return value;                                                                                  \
+  }
+SPECIAL_REGISTER(block_thread, "tid.x")
+SPECIAL_REGISTER(block_threads, "ntid.x")
+
 /* Neighbouring warps are on different multiprocessors, so that a little work spreads widely. */
 DEVICE uint32_t grid_warp(void) {
-  return (threadIdx.x >> 5) * gridDim.x + blockIdx.x;
+  return (block_thread() >> 5) * gridDim.x + blockIdx.x;
 }
 
 DEVICE uint32_t grid_warps(void) {
-  return (blockDim.x >> 5) * gridDim.x;
+  return (block_threads() >> 5) * gridDim.x;
 }
 
 DEVICE uint32_t grid_thread(void) {
@@ -33,7 +44,7 @@ DEVICE uint32_t grid_thread(void) {
 }
 
 DEVICE uint32_t grid_threads(void) {
-  return blockDim.x * gridDim.x;
+  return block_threads() * gridDim.x;
 }
 
 /* A pointer read from shared memory would otherwise be used with slower, generic instructions. */
@@ -130,7 +141,7 @@ struct bit_list {
 
 DEVICE struct bit_list list_bits(uint32_t word, uint32_t bits) {
   uint32_t end = running_sum(count_bits(bits));
-  struct bit_list list = {(uint16_t *)block_memory + (threadIdx.x >> 5) * LIST_SLOTS, word,
+  struct bit_list list = {(uint16_t *)block_memory + (block_thread() >> 5) * LIST_SLOTS, word,
                           end - count_bits(bits), from_lane(end, 31)};
   __syncwarp();
   for (uint32_t place = list.start; bits; bits &= bits - 1, place++)
