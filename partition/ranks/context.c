@@ -91,8 +91,8 @@ spate_status context_exchange(spate_context *context, struct exchange **exchange
   spate_status status =
       exchange_open(*exchange, &context->team, &context->device, context->carrier);
   if (status == SPATE_OK && context->info.exchange == SPATE_EXCHANGE_PEER) /* to refuse early */
-    status = windows_reserve(&context->exchange.windows, &context->team, &context->device,
-                             window_bytes(0));
+    status = apertures_reserve(&context->exchange.apertures, &context->team, &context->device,
+                               aperture_bytes(0));
   if (status != SPATE_OK)
     exchange_close(*exchange);
   return status;

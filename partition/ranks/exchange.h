@@ -8,7 +8,7 @@
 
 #include "base/team.h"
 #include "kernels/device/device.h"
-#include "partition/ranks/windows.h"
+#include "partition/ranks/apertures.h"
 
 /* Starts as all zeros. */
 struct exchange {
@@ -19,7 +19,7 @@ struct exchange {
   char *staging; /* for MPI between GPUs */
   uint64_t staging_bytes;
   struct pool graphs; /* launch graphs that hold collectives: NCCL cannot end before them */
-  struct windows windows;
+  struct apertures apertures;
 };
 
 /* Collective. `kind` is NCCL, MPI or NONE. */

@@ -8,24 +8,24 @@
 /* Parts on one card cannot be slow to come, only unable to start. */
 static const double CONCURRENT_WAIT_SECONDS = 5;
 
-static spate_status reserve_windows(struct traversal *traversal) {
+static spate_status reserve_apertures(struct traversal *traversal) {
   spate_searcher *searcher = traversal->searcher;
-  struct windows *windows = &searcher->exchange->windows;
-  TRY(windows_reserve(windows, searcher->team, traversal->device,
-                      window_bytes(traversal->sharded->numbering.layout.slice_words)));
-  memcpy(traversal->slots.windows, windows->of_rank, sizeof windows->of_rank);
+  struct apertures *apertures = &searcher->exchange->apertures;
+  TRY(apertures_reserve(apertures, searcher->team, traversal->device,
+                        aperture_bytes(traversal->sharded->numbering.layout.slice_words)));
+  memcpy(traversal->slots.apertures, apertures->of_rank, sizeof apertures->of_rank);
   return SPATE_OK;
 }
 
 spate_status equip_peers(struct traversal *traversal) {
   struct device *device = traversal->device;
   if (!traversal->sharded->simulated)
-    return reserve_windows(traversal);
+    return reserve_apertures(traversal);
   for (uint32_t index = 0; index < traversal->sharded->count; index++) {
-    char *window;
-    TRY(DEVICE_ZEROS(device, traversal->pool, window,
-                     window_bytes(traversal->sharded->numbering.layout.slice_words)));
-    traversal->slots.windows[index] = (struct mailbox *)window;
+    char *aperture;
+    TRY(DEVICE_ZEROS(device, traversal->pool, aperture,
+                     aperture_bytes(traversal->sharded->numbering.layout.slice_words)));
+    traversal->slots.apertures[index] = (struct mailbox *)aperture;
     if (index > 0)
       TRY(device->gpu->create_stream(traversal->pool, &traversal->parts[index].stream));
   }
@@ -67,11 +67,11 @@ static spate_status report_lost_peer(struct traversal *traversal) {
 
 spate_status run_peer_search(struct traversal *traversal, const struct policy *policy) {
   spate_searcher *searcher = traversal->searcher;
-  uint32_t *stamps_used = &searcher->exchange->windows.stamps_used;
+  uint32_t *stamps_used = &searcher->exchange->apertures.stamps_used;
   double patience =
       traversal->sharded->simulated ? CONCURRENT_WAIT_SECONDS : searcher->team->timeout_seconds;
   if (!traversal->sharded->simulated)
-    TRY(reserve_windows(traversal));
+    TRY(reserve_apertures(traversal));
   TRY(team_agree(searcher->team, prepare_shared_search(traversal, policy)));
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
     part->shared.first_stamp = *stamps_used;

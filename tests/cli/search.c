@@ -167,6 +167,9 @@ static long peak_kib(const char *arguments) {
 }
 
 Test(search, long_lists_in_a_report_take_no_memory) {
+#ifdef __SANITIZE_ADDRESS__
+  cr_skip_test("the sanitizer's own memory would count");
+#endif
   static const char *const cases[][2] = {
       {"bfs chain.txt --source 1", "levels"},
       {"path chain.txt --source 1 --target 60000", "path"},

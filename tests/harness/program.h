@@ -97,13 +97,11 @@ const char *text_at(const json_t *object, const char *key);
 #define CPU_FORMS(suite, name) \
   FORM(suite, name, cpu_1, ON_CPU(1)) FORM(suite, name, cpu_2, ON_CPU(2)) \
   FORM(suite, name, cpu_3, ON_CPU(3)) FORM(suite, name, cpu_7, ON_CPU(7))
-#define GPU_FORMS(suite, name) \
+#define ROUTED_GPU_FORMS(suite, name) \
   FORM(suite, name, gpu_1, ON_GPU(1)) FORM(suite, name, gpu_shared_2, ON_GPU(2)) \
-  FORM(suite, name, gpu_nccl_1, ON_NCCL(1)) FORM(suite, name, gpu_nccl_2, ON_NCCL(2)) \
-  FORM(suite, name, gpu_nccl_3, ON_NCCL(3))
-#define PEER_FORMS(suite, name) \
-  FORM(suite, name, gpu_peer_1, ON_PEERS(1)) FORM(suite, name, gpu_peer_2, ON_PEERS(2)) \
-  FORM(suite, name, gpu_peer_3, ON_PEERS(3))
+  FORM(suite, name, gpu_nccl_2, ON_NCCL(2)) FORM(suite, name, gpu_nccl_3, ON_NCCL(3))
+#define GPU_FORMS(suite, name) \
+  ROUTED_GPU_FORMS(suite, name) FORM(suite, name, gpu_nccl_1, ON_NCCL(1))
 /* clang-format on */
 
 #endif

@@ -29,6 +29,11 @@
 #define CPU_SUITE(suite) CPU_TEST(suite, ranks) SUITE_BODY(suite)
 #define GPU_SUITE(suite) GPU_TEST(suite, ranks) SUITE_BODY(suite)
 
+/* For work that a lone rank does without any exchange, so that NCCL would not run on one. */
+#define ROUTED_SUITE(suite)                                                                        \
+  DECLARE_BODY(suite, ranks)                                                                       \
+  CPU_FORMS(suite, ranks) ROUTED_GPU_FORMS(suite, ranks) BODY(suite, ranks) SUITE_BODY(suite)
+
 /* For kernels: one CPU rank, and one GPU rank. */
 #define DEVICE_SUITE(suite)                                                                        \
   DECLARE_BODY(suite, ranks)                                                                       \

@@ -3,7 +3,7 @@
 #include "partition/ranks/nccl.h"
 #include "tests/traverse/oracle.h"
 
-RANK_SUITE(spread)
+ROUTED_SUITE(spread)
 
 static uint32_t *upload(spate_context *context, struct pool *pool, const uint32_t *values,
                         uint64_t count) {
@@ -60,12 +60,6 @@ RANK_TEST(spread, takes_nccl_for_much_data) {
   CHECK_OK(context_exchange(context, &exchange));
   check_fetch(context, 50000, 1, 60000, 50000);
   CHECK_EQUAL(nccl_collectives_queued() > before, exchange->nccl && context->team.size > 1);
-  /* One rank alone has routed nothing. */
-  SCOPED_POOL(pool);
-  uint64_t *sum;
-  CHECK_OK(DEVICE_ZEROS(&context->device, &pool, sum, 1));
-  CHECK_OK(exchange_sum(exchange, sum, 1));
-  CHECK_OK(exchange_wait(exchange));
 }
 
 RANK_TEST(spread, stores_each_value_at_its_owner) {

@@ -3,7 +3,7 @@
 #include "partition/ranks/spread.h"
 #include "tests/traverse/oracle.h"
 
-RANK_SUITE(components)
+ROUTED_SUITE(components)
 
 enum shape {
   SHUFFLED_PATH,

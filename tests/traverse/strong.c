@@ -3,7 +3,7 @@
 #include "src/algorithms/strong/strong.h"
 #include "tests/traverse/oracle.h"
 
-RANK_SUITE(strong)
+ROUTED_SUITE(strong)
 
 /* Tarjan's search as he wrote it. The graphs here are shallow enough for its recursion. */
 struct tarjan {

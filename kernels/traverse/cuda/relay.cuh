@@ -67,7 +67,7 @@ DEVICE uint32_t receive_count(const struct shared_search &shared, const struct r
   if (!peers)
     return *in_global(gathered_count(&shared, view.arrived, segment / shared.relay_blocks,
                                      segment % shared.relay_blocks));
-  const struct mailbox *own = shared.slots.windows[layout_of(&shared)->rank];
+  const struct mailbox *own = shared.slots.apertures[layout_of(&shared)->rank];
   uint32_t count;
   return receive_stamped(shared, &own->counts[view.arrived.side][segment], view.exchange,
                          view.round, count)
@@ -128,7 +128,7 @@ DEVICE bit_id receive_entry(const struct shared_search &shared, const struct rel
   if (!peers) {
     id = in_global(gathered_ids(&shared, view.arrived, rank, segment % shared.relay_blocks))[place];
   } else {
-    const stamped *ids = shared.slots.windows[layout->rank]->ids[view.arrived.side];
+    const stamped *ids = shared.slots.apertures[layout->rank]->ids[view.arrived.side];
     if (!receive_stamped(shared, ids + segment * view.arrived.slot_words + place, view.exchange,
                          view.round, id))
       return NO_VERTEX;
@@ -150,7 +150,7 @@ DEVICE void send_find(const struct shared_search &shared, const struct relay_vie
   if (place < view.sent.slot_words && peers) {
     place += (layout->rank * shared.relay_blocks + blockIdx.x) * view.sent.slot_words;
     for (uint32_t rank = 0; rank < layout->ranks; rank++)
-      send_stamped(shared, &shared.slots.windows[rank]->ids[view.sent.side][place],
+      send_stamped(shared, &shared.slots.apertures[rank]->ids[view.sent.side][place],
                    view.exchange + 1, id);
   }
   in_global(shared.search.visits)[own_local(layout, id)] = {view.depth + 1, parent};
@@ -204,7 +204,7 @@ DEVICE void send_count(const struct shared_search &shared, const struct relay_vi
   if (!peers && lane() == 0)
     *gathered_count(&shared, view.sent, layout->rank, blockIdx.x) = count;
   if (peers && lane() < layout->ranks)
-    send_stamped(shared, &shared.slots.windows[lane()]->counts[view.sent.side][segment],
+    send_stamped(shared, &shared.slots.apertures[lane()]->counts[view.sent.side][segment],
                  view.exchange + 1, count);
   __syncwarp();
   if (lane() == 0)

@@ -37,7 +37,7 @@ DEVICE bool summarise(const struct shared_search &shared, const struct turn_stat
   if (!comes_in_slots(state.finds))
     return true;
   if (between_peers(&shared.slots)) {
-    const stamped *posted = shared.slots.windows[layout->rank]->posted[state.shipment.side];
+    const stamped *posted = shared.slots.apertures[layout->rank]->posted[state.shipment.side];
     uint32_t nothing;
     if (lanes_where(lane() < layout->ranks &&
                     !receive_stamped(shared, posted + lane(), state.exchanges, round, nothing)))
@@ -194,12 +194,12 @@ DEVICE void post_header(const struct shared_search &shared, const struct turn_st
     return;
   }
   for (uint32_t rank = 0; rank < layout->ranks; rank++)
-    ((uint32_t *)&shared.slots.windows[rank]->headers[side][layout->rank])[lane()] = word;
+    ((uint32_t *)&shared.slots.apertures[rank]->headers[side][layout->rank])[lane()] = word;
   __syncwarp();
   asm volatile("fence.acq_rel.sys;" ::: "memory");
   if (lane() < layout->ranks)
-    send_stamped(shared, &shared.slots.windows[lane()]->posted[side][layout->rank], state.exchanges,
-                 0);
+    send_stamped(shared, &shared.slots.apertures[lane()]->posted[side][layout->rank],
+                 state.exchanges, 0);
 }
 
 DEVICE void end_turn(const struct shared_search &shared, struct block_state &block) {

@@ -1,12 +1,12 @@
-/* For --exchange peer: a window of each rank's device memory, mapped by all the others. */
-#ifndef PARTITION_RANKS_WINDOWS_H
-#define PARTITION_RANKS_WINDOWS_H
+/* For --exchange peer: an aperture of each rank's device memory, mapped by all the others. */
+#ifndef PARTITION_RANKS_APERTURES_H
+#define PARTITION_RANKS_APERTURES_H
 
 #include "base/team.h"
 #include "kernels/traverse/slots.h"
 
 /* Starts as all zeros. One search at a time uses them, so all searchers of a context share them. */
-struct windows {
+struct apertures {
   struct mailbox *of_rank[MOST_PEERS];
   uint64_t bytes;
   uint32_t stamps_used; /* the same on all ranks */
@@ -15,10 +15,10 @@ struct windows {
 };
 
 /* Collective. Makes them anew, and zeroed, if they are smaller or half of the stamps are used. */
-spate_status windows_reserve(struct windows *windows, struct team *team, struct device *device,
-                             uint64_t bytes);
+spate_status apertures_reserve(struct apertures *apertures, struct team *team,
+                               struct device *device, uint64_t bytes);
 
 /* Collective, unless there are none or the team is broken. */
-void windows_close(struct windows *windows, struct team *team);
+void apertures_close(struct apertures *apertures, struct team *team);
 
 #endif

@@ -1,4 +1,4 @@
-#include "partition/ranks/windows.h"
+#include "partition/ranks/apertures.h"
 
 #include "base/fault.h"
 #include "kernels/device/gpu.h"
@@ -14,47 +14,47 @@ static spate_status refuse_mapping(const struct team *team, int peer) {
                                  : "");
 }
 
-static spate_status map_all(struct windows *windows, struct team *team, struct device *device,
+static spate_status map_all(struct apertures *apertures, struct team *team, struct device *device,
                             uint64_t bytes) {
   struct memory_handle handles[MOST_PEERS];
-  char *window;
-  TRY(DEVICE_ZEROS(device, &windows->own, window, bytes));
+  char *aperture;
+  TRY(DEVICE_ZEROS(device, &apertures->own, aperture, bytes));
   TRY(device_wait(device));
-  if (team->size > 1 && device->gpu->export_memory(window, &handles[team->rank]) != SPATE_OK)
+  if (team->size > 1 && device->gpu->export_memory(aperture, &handles[team->rank]) != SPATE_OK)
     return FAIL(SPATE_ERROR_DEVICE,
                 "rank %d cannot share its GPU memory, which the peer exchange needs: %s",
                 team->rank, spate_error_message());
   TRY(team_gather(team, handles, sizeof *handles));
   for (int rank = 0; rank < team->size; rank++) {
-    void *mapped = window;
+    void *mapped = aperture;
     if (rank != team->rank && fault_strikes("mapping"))
       handles[rank] = (struct memory_handle){{0}};
     if (rank != team->rank &&
-        device->gpu->import_memory(&handles[rank], &windows->mapped, &mapped) != SPATE_OK)
+        device->gpu->import_memory(&handles[rank], &apertures->mapped, &mapped) != SPATE_OK)
       return refuse_mapping(team, rank);
-    windows->of_rank[rank] = mapped;
+    apertures->of_rank[rank] = mapped;
   }
   return SPATE_OK;
 }
 
-spate_status windows_reserve(struct windows *windows, struct team *team, struct device *device,
-                             uint64_t bytes) {
-  if (bytes <= windows->bytes && windows->stamps_used <= INT32_MAX)
+spate_status apertures_reserve(struct apertures *apertures, struct team *team,
+                               struct device *device, uint64_t bytes) {
+  if (bytes <= apertures->bytes && apertures->stamps_used <= INT32_MAX)
     return SPATE_OK;
   TRY(team_agree(team, SPATE_OK));
-  windows_close(windows, team);
-  spate_status status = team_agree(team, map_all(windows, team, device, bytes));
+  apertures_close(apertures, team);
+  spate_status status = team_agree(team, map_all(apertures, team, device, bytes));
   if (status == SPATE_OK)
-    windows->bytes = bytes;
+    apertures->bytes = bytes;
   else
-    windows_close(windows, team);
+    apertures_close(apertures, team);
   return status;
 }
 
-void windows_close(struct windows *windows, struct team *team) {
-  pool_release(&windows->mapped);
-  if (windows->bytes && !team->broken) /* CUDA wants all to let go before the owner frees */
+void apertures_close(struct apertures *apertures, struct team *team) {
+  pool_release(&apertures->mapped);
+  if (apertures->bytes && !team->broken) /* CUDA wants all to let go before the owner frees */
     (void)team_agree(team, SPATE_OK);
-  pool_release(&windows->own);
-  *windows = (struct windows){0};
+  pool_release(&apertures->own);
+  *apertures = (struct apertures){0};
 }
