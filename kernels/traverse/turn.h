@@ -209,6 +209,8 @@ PORTABLE void plan_expansion(const struct shared_search *shared, struct turn_sta
     state->sequel = THEN_RELAY;
     return;
   }
+  if ((choice.stages & STAGE_BIT(STAGE_PULL)) && !choice.guessed)
+    state->progress.guessed_depth = state->depth + 1;
   uint32_t reads_bits = STAGE_BIT(STAGE_PUSH_BITS) | STAGE_BIT(STAGE_WORD_COUNTS);
   turn->keeps_frontier = choice.stages & reads_bits;
   turn->lists_frontier = takes_in_bits && (choice.stages & STAGE_BIT(STAGE_TO_QUEUE));
