@@ -102,6 +102,9 @@ const char *text_at(const json_t *object, const char *key);
   FORM(suite, name, gpu_nccl_2, ON_NCCL(2)) FORM(suite, name, gpu_nccl_3, ON_NCCL(3))
 #define GPU_FORMS(suite, name) \
   ROUTED_GPU_FORMS(suite, name) FORM(suite, name, gpu_nccl_1, ON_NCCL(1))
+#define PEER_FORMS(suite, name) \
+  FORM(suite, name, gpu_peer_1, ON_PEERS(1)) FORM(suite, name, gpu_peer_2, ON_PEERS(2)) \
+  FORM(suite, name, gpu_peer_3, ON_PEERS(3))
 /* clang-format on */
 
 #endif
