@@ -33,6 +33,10 @@ static spate_status search_workspace_bytes(const struct team *team, const struct
   /* Where the search is resident, it keeps a second frontier and queue. */
   uint64_t resident = (uint64_t)shard.layout.words * sizeof(uint32_t) +
                       traversal.settings.queue_capacity * sizeof(bit_id);
+  /* It may push by windows, of half the cache, which is up to 128 MiB on today's cards. */
+  uint64_t ids = 32ULL * shard.layout.words;
+  if (!shape->skewed && shape->arcs > SHORT_ROW * ids)
+    resident += min_u64(ids * sizeof(bit_id), 64 << 20);
   /* A GPU's relays are wider than those of this device. */
   uint64_t relay = 2 * sizeof(bit_id) * gathered_relay_ids(&shard.layout);
   *bytes = context.device.peak_bytes + (shard.layout.ranks == 1 ? resident : relay) +
