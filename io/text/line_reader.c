@@ -169,12 +169,15 @@ static uint64_t lines_before_range(const struct line_reader *reader) {
   return lines;
 }
 
-void line_reader_blame(const struct line_reader *reader, const char *format, ...) {
+void blame_line(const char *name, uint64_t line, const char *format, va_list arguments) {
   char cause[ERROR_MESSAGE_BYTES];
+  (void)vsnprintf(cause, sizeof cause, format, arguments);
+  error_set("%s, line %" PRIu64 ": %s", name, line, cause);
+}
+
+void line_reader_blame(const struct line_reader *reader, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(cause, sizeof cause, format, arguments);
+  blame_line(reader->name, lines_before_range(reader) + reader->line, format, arguments);
   va_end(arguments);
-  error_set("%s, line %" PRIu64 ": %s", reader->name, lines_before_range(reader) + reader->line,
-            cause);
 }

@@ -3,6 +3,8 @@
 #ifndef IO_TEXT_LINE_READER_H
 #define IO_TEXT_LINE_READER_H
 
+#include <stdarg.h>
+
 #include "io/input_stream.h"
 #include "io/text.h"
 
@@ -58,5 +60,9 @@ void line_reader_rewind(struct line_reader *reader);
 void line_reader_blame(const struct line_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 #define LINE_FAIL(reader, ...) (line_reader_blame(reader, __VA_ARGS__), SPATE_ERROR_INPUT)
+
+/* Sets the error, for any line of a file. */
+void blame_line(const char *name, uint64_t line, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
 #endif

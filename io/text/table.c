@@ -11,12 +11,10 @@
 #include "io/text/separator.h"
 
 void table_blame(const struct text_table *table, uint64_t line, const char *format, ...) {
-  char cause[ERROR_MESSAGE_BYTES];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(cause, sizeof cause, format, arguments);
+  blame_line(table->name, line, format, arguments);
   va_end(arguments);
-  error_set("%s, line %" PRIu64 ": %s", table->name, line, cause);
 }
 
 /* Gephi gives each edge's direction as its type. */
