@@ -14,10 +14,10 @@ static const char *const LAWS[] = {"input",        "uniform", "equal",
 
 static const struct cli_option options[] = {
     {"roots", U32_OPTION(&bench.count, 1, 1 << 16), "N", "time this many roots (default 64)"},
-    {"precision", CHOICE_OPTION(&precision, "double|single"), NULL,
+    {"precision", CHOICE_OPTION(&precision, PRECISION_CHOICES), NULL,
      "time only this one (default: single, and double beside it)"},
-    {"draw-weights", CHOICE_OPTION(&law, "input|uniform|equal|heavy-tailed|tiny|twelve-orders"),
-     NULL, "give each edge a seeded weight of this law (default: the input's, or else uniform)"},
+    {"draw-weights", CHOICE_OPTION(&law, WEIGHT_LAW_CHOICES), NULL,
+     "give each edge a seeded weight of this law (default: the input's, or else uniform)"},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Direction", direction_options)},

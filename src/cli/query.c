@@ -74,7 +74,7 @@ const struct cli_option start_options[] = {START_ROWS, {NULL}};
 const struct cli_option distance_options[] = {
     {"max-distance", REAL_OPTION(&max_distance, 0, DBL_MAX), "D",
      "go no farther than D from a source"},
-    {"precision", CHOICE_OPTION(&precision, "double|single"), NULL,
+    {"precision", CHOICE_OPTION(&precision, PRECISION_CHOICES), NULL,
      "of the sums of weights (default double)"},
     {NULL},
 };

@@ -4,6 +4,10 @@
 
 #include "src/cli/graph_input.h"
 
+/* In the order of spate_precision, and of enum weight_law. */
+#define PRECISION_CHOICES "double|single"
+#define WEIGHT_LAW_CHOICES "input|uniform|equal|heavy-tailed|tiny|twelve-orders"
+
 /* --allow; and how a search runs, with --reverse. */
 extern const struct cli_option kind_options[];
 extern const struct cli_option strategy_options[];
