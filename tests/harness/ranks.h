@@ -27,7 +27,6 @@
 /* Once per suite, for the forms of the like-named macros of program.h. */
 #define RANK_SUITE(suite) LAUNCH_TEST(suite, ranks) SUITE_BODY(suite)
 #define CPU_SUITE(suite) CPU_TEST(suite, ranks) SUITE_BODY(suite)
-#define GPU_SUITE(suite) GPU_TEST(suite, ranks) SUITE_BODY(suite)
 
 /* For work that a lone rank does without any exchange, so that NCCL would not run on one. */
 #define ROUTED_SUITE(suite)                                                                        \
