@@ -11,6 +11,7 @@
 #ifndef SPATE_H
 #define SPATE_H
 
+#include "spate/arrays.h"
 #include "spate/centrality.h"
 #include "spate/context.h"
 #include "spate/estimate.h"
