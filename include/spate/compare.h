@@ -1,0 +1,73 @@
+/* Sketches to the pairs that are similar. Results are the same on any ranks, threads and back end.
+ */
+#ifndef SPATE_COMPARE_H
+#define SPATE_COMPARE_H
+
+#include "spate/graph.h"
+
+struct spate_sketches; /* of sketch.h, which includes this header */
+
+/* The pairs that a comparison kept, spread over the ranks. */
+typedef struct spate_pairs spate_pairs;
+
+/* As `min_matches`, asks for none. */
+#define SPATE_NO_MATCHES (-1)
+
+typedef struct spate_compare_options {
+  size_t size;
+  const struct spate_sketches
+      *queries;           /* compared with the references; default: all pairs of those */
+  double min_ani;         /* in percent */
+  int32_t min_matches;    /* equal buckets; default 5 */
+  double min_size_ratio;  /* of the smaller genome to the larger, up to 1 */
+  uint32_t top;           /* keep only what is among either end's, or a query's, best */
+  uint32_t bucket_shards; /* ranks that share the buckets; it must divide their number */
+} spate_compare_options;
+
+#define SPATE_COMPARE_OPTIONS_INIT                                                                 \
+  { .size = sizeof(spate_compare_options) }
+
+typedef struct spate_pairs_info {
+  uint64_t compared;
+  uint64_t counted; /* the others had too few matches to pass */
+  uint64_t kept;
+  uint64_t kept_here; /* on this rank */
+  uint32_t bucket_shards;
+} spate_pairs_info;
+
+typedef struct spate_pair {
+  uint64_t query; /* the index of a sketch; without queries, the earlier of the two */
+  uint64_t reference;
+  uint32_t lower; /* buckets where the query's score is lower */
+  uint32_t equal;
+  uint32_t higher;
+  uint32_t both_empty;
+  double ani; /* in percent */
+  double wkid;
+  double containment; /* of the query in the reference */
+  double completeness;
+} spate_pair;
+
+/* Collective. The sketches may be freed afterwards. */
+SPATE_API spate_status spate_compare(const struct spate_sketches *references,
+                                     const spate_compare_options *options, spate_pairs **pairs);
+
+/* Local. Lives as long as the pairs. */
+SPATE_API const spate_pairs_info *spate_pairs_get_info(const spate_pairs *pairs);
+
+/* Local. One of this rank's pairs, which ascend by query and reference. It is valid until the next
+ * such call; NULL past the last. */
+SPATE_API const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index);
+
+/* Collective. An undirected graph with a vertex for each sketch, queries first. An edge has the ANI
+ * as its weight, and as its kinds `kept` and each tier that it reaches, from `ani80` to `ani99.9`.
+ */
+SPATE_API spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph);
+
+/* Collective. Writes a table if the path ends in .tsv, and that graph if in .h5 or .hdf5. */
+SPATE_API spate_status spate_pairs_save(const spate_pairs *pairs, const char *path);
+
+/* Local. Accepts NULL. */
+SPATE_API void spate_pairs_free(spate_pairs *pairs);
+
+#endif
