@@ -10,6 +10,36 @@ struct spate_sketches; /* of sketch.h, which includes this header */
 /* The pairs that a comparison kept, spread over the ranks. */
 typedef struct spate_pairs spate_pairs;
 
+/* Quality, in percent, stays with a collection until it is freed or given another; it is not saved.
+ * Comparisons then correct each ANI for the completeness of the two genomes. */
+
+/* Collective. From a table of CheckM, CheckM2 or dRep, which must have one row for each genome. */
+SPATE_API spate_status spate_sketches_read_quality(struct spate_sketches *sketches,
+                                                   const char *path);
+
+/* Collective. From arrays in the order of the sketches. `contamination` may be NULL. */
+SPATE_API spate_status spate_sketches_set_quality(struct spate_sketches *sketches,
+                                                  const double *completeness,
+                                                  const double *contamination);
+
+typedef struct spate_quality_rows {
+  size_t size;
+  const char *path;         /* of a table; or else: */
+  const char *const *names; /* paths, file names or stems, in any order */
+  const double *completeness;
+  const double *contamination; /* optional */
+  uint64_t count;
+  bool allow_missing; /* a genome without a row counts as complete, with a warning */
+  uint8_t unused[7];
+} spate_quality_rows;
+
+#define SPATE_QUALITY_ROWS_INIT                                                                    \
+  { .size = sizeof(spate_quality_rows) }
+
+/* Collective. From rows that name their genomes. Rows of other genomes are passed over. */
+SPATE_API spate_status spate_sketches_match_quality(struct spate_sketches *sketches,
+                                                    const spate_quality_rows *rows);
+
 /* As `min_matches`, asks for none. */
 #define SPATE_NO_MATCHES (-1)
 
@@ -18,7 +48,7 @@ typedef struct spate_compare_options {
   const struct spate_sketches
       *queries;           /* compared with the references; default: all pairs of those */
   double min_ani;         /* in percent */
-  int32_t min_matches;    /* equal buckets; default 5 */
+  int32_t min_matches;    /* equal buckets; default: beyond chance, usually 5 */
   double min_size_ratio;  /* of the smaller genome to the larger, up to 1 */
   uint32_t top;           /* keep only what is among either end's, or a query's, best */
   uint32_t bucket_shards; /* ranks that share the buckets; it must divide their number */

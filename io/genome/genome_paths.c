@@ -59,9 +59,17 @@ static bool cut_ending(struct text *name, const char *endings) {
   return true;
 }
 
+bool cut_packed_ending(struct text *name) {
+  return cut_ending(name, PACKED_ENDINGS);
+}
+
+bool cut_sequence_ending(struct text *name) {
+  return cut_ending(name, SEQUENCE_ENDINGS);
+}
+
 static bool is_sequence_name(struct text name) {
-  cut_ending(&name, PACKED_ENDINGS);
-  return cut_ending(&name, SEQUENCE_ENDINGS);
+  cut_packed_ending(&name);
+  return cut_sequence_ending(&name);
 }
 
 /* A folder sorts as if its slash were there, so that the walk gives paths in ascending order. */

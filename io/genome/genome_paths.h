@@ -27,4 +27,8 @@ struct genome_sources {
 spate_status genome_paths_find(struct team *team, const struct genome_sources *sources,
                                struct pool *pool, struct genome_paths *found);
 
+/* Both say whether the name had such an ending. */
+bool cut_packed_ending(struct text *name);
+bool cut_sequence_ending(struct text *name);
+
 #endif

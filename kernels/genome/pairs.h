@@ -36,16 +36,40 @@ PORTABLE uint64_t count_scores(const uint16_t *query, const uint16_t *reference,
   return pack_counts(lower, equal, higher);
 }
 
-enum { LEAST_WKID_DIVISOR = 6 };
+/* Completeness is a whole number of parts, so that back ends cannot round apart. Being a power of
+ * two, COMPLETE changes no quotient. Under the least, marker genes say too little to correct by. */
+enum {
+  COMPLETE = 1 << 16,
+  LEAST_CORRECTED_PERCENT = 20,
+  LEAST_CORRECTED = COMPLETE * LEAST_CORRECTED_PERCENT / 100,
+};
 
-/* The weighted k-mer identity is the equal count over this. */
-PORTABLE uint32_t wkid_divisor(uint64_t counts) {
-  return max_u32(LEAST_WKID_DIVISOR,
-                 equal_of(counts) + min_u32(lower_of(counts), higher_of(counts)));
+/* Two assemblies of one genome lose k-mers independently, so the smaller finds as much of itself in
+ * the larger as that is complete. `shares` is for each sketch, or NULL if all are complete. */
+PORTABLE uint32_t pair_completeness(const uint32_t *shares, uint32_t one, uint32_t other) {
+  uint32_t higher = shares ? max_u32(shares[one], shares[other]) : (uint32_t)COMPLETE;
+  return higher < LEAST_CORRECTED ? (uint32_t)COMPLETE : higher;
 }
 
-PORTABLE bool reaches_wkid(uint64_t counts, double wkid) {
-  return equal_of(counts) >= wkid * wkid_divisor(counts);
+enum { LEAST_WKID_DIVISOR = 6 };
+
+/* The weighted k-mer identity is `shared` over `divisor`, and at most 1. Both are up to 2^31. */
+struct identity {
+  uint32_t shared;
+  uint32_t divisor;
+};
+
+PORTABLE struct identity identity_of(uint64_t counts, uint32_t completeness) {
+  uint32_t equal = equal_of(counts);
+  uint32_t smaller = equal + min_u32(lower_of(counts), higher_of(counts));
+  struct identity identity = {
+      equal * COMPLETE,
+      max_u32(max_u32(equal, LEAST_WKID_DIVISOR) * COMPLETE, smaller * completeness)};
+  return identity;
+}
+
+PORTABLE bool reaches_wkid(struct identity identity, double wkid) {
+  return identity.shared >= wkid * identity.divisor;
 }
 
 struct thresholds {
@@ -54,11 +78,11 @@ struct thresholds {
   double size_ratio;
 };
 
-PORTABLE bool passes(const struct thresholds *least, uint64_t counts) {
+PORTABLE bool passes(const struct thresholds *least, uint64_t counts, uint32_t completeness) {
   uint32_t equal = equal_of(counts);
   uint32_t smaller = equal + min_u32(lower_of(counts), higher_of(counts));
   uint32_t larger = equal + max_u32(lower_of(counts), higher_of(counts));
-  return equal >= least->matches && reaches_wkid(counts, least->wkid) &&
+  return equal >= least->matches && reaches_wkid(identity_of(counts, completeness), least->wkid) &&
          smaller >= least->size_ratio * larger;
 }
 
@@ -92,8 +116,8 @@ struct podium {
 };
 
 /* Orders partners by exact identity, then the earlier first. Never zero. */
-PORTABLE uint64_t merit_of(uint64_t counts, uint32_t partner) {
-  return ((uint64_t)equal_of(counts) << 30) / wkid_divisor(counts) << 32 | ~partner;
+PORTABLE uint64_t merit_of(struct identity identity, uint32_t partner) {
+  return ((uint64_t)identity.shared << 30) / identity.divisor << 32 | ~partner;
 }
 
 /* Each place keeps the greater merit and hands the lesser down, so no lock is needed. */
@@ -115,9 +139,9 @@ PORTABLE bool podium_has(const struct podium *podium, uint32_t chooser, uint64_t
 }
 
 PORTABLE bool is_chosen(const struct podium *podium, uint32_t query, uint32_t reference,
-                        uint64_t counts) {
-  return !podium->places || podium_has(podium, query, merit_of(counts, reference)) ||
-         podium_has(podium, reference, merit_of(counts, query));
+                        struct identity identity) {
+  return !podium->places || podium_has(podium, query, merit_of(identity, reference)) ||
+         podium_has(podium, reference, merit_of(identity, query));
 }
 
 PORTABLE uint64_t pair_id(uint32_t query, uint32_t reference) {
@@ -152,23 +176,28 @@ struct selection {
   struct thresholds least;
   struct podium podium;
   struct cell_list kept;
+  const uint32_t *shares; /* for pair_completeness */
 };
 
 enum selection_step { STEP_RANK, STEP_KEEP };
 
 PORTABLE void select_item(const struct selection *from, enum selection_step step, uint64_t item) {
   uint64_t counts = from->counts[item];
-  if (!passes(&from->least, counts))
+  if (!passes(&from->least, counts, from->shares ? LEAST_CORRECTED : COMPLETE))
     return;
   uint64_t cell = from->cells ? from->cells[item] : item;
   if (!is_pair(&from->tile, cell))
     return;
   uint32_t query = query_of(&from->tile, cell);
   uint32_t reference = reference_of(&from->tile, cell);
+  uint32_t completeness = pair_completeness(from->shares, query, reference);
+  if (from->shares && !passes(&from->least, counts, completeness))
+    return;
+  struct identity identity = identity_of(counts, completeness);
   if (step == STEP_RANK) {
-    podium_offer(&from->podium, query, merit_of(counts, reference));
-    podium_offer(&from->podium, reference, merit_of(counts, query));
-  } else if (is_chosen(&from->podium, query, reference, counts)) {
+    podium_offer(&from->podium, query, merit_of(identity, reference));
+    podium_offer(&from->podium, reference, merit_of(identity, query));
+  } else if (is_chosen(&from->podium, query, reference, identity)) {
     cell_list_add(&from->kept, pair_id(query, reference), counts);
   }
 }

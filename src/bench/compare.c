@@ -92,7 +92,8 @@ static spate_status validate_query(struct trial *trial, const struct kept_pairs 
     uint64_t expected = count_scores(
         scores, trial->scores + (uint64_t)(i - trial->first) * BENCH_BUCKETS, BENCH_BUCKETS);
     wrong += counts[i - query - 1] != expected;
-    balance += passes(&comparison->least, expected) ? digest_of(pair_id(query, i), expected) : 0;
+    balance +=
+        passes(&comparison->least, expected, COMPLETE) ? digest_of(pair_id(query, i), expected) : 0;
   }
   for (uint64_t i = lower_bound_u64(kept->ids, kept->count, pair_id(query, 0));
        i < kept->count && kept->ids[i] >> 32 == query; i++)

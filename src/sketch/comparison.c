@@ -90,7 +90,8 @@ spate_status comparison_open(spate_context *context, const struct comparison_req
                              struct comparison *comparison) {
   const struct count_operations *count = context->device.genome->count;
   struct score_store *store = &comparison->store;
-  *comparison = (struct comparison){.context = context, .least = request->least};
+  *comparison =
+      (struct comparison){.context = context, .least = request->least, .shares = request->shares};
   count_pairs(request, comparison);
   uint32_t buckets = request->references->made.scheme.buckets;
   struct grid_demand demand = {
@@ -107,6 +108,12 @@ spate_status comparison_open(spate_context *context, const struct comparison_req
       (uint32_t)round_up(divide_up(buckets, comparison->grid.shards), GROUP_BUCKETS);
   store->buckets = comparison->grid.buckets;
   TRY(count->create_store(&context->device, &comparison->pool, store));
+  if (request->shares) {
+    TRY(DEVICE_ARRAY(&context->device, &comparison->pool, comparison->device_shares,
+                     store->sketches));
+    device_copy(&context->device, comparison->device_shares, request->shares,
+                store->sketches * sizeof *request->shares);
+  }
   if (request->queries)
     TRY(load_table(comparison, request->queries, 0));
   return load_table(comparison, request->references, comparison->first_reference);

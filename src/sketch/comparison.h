@@ -16,6 +16,7 @@ struct comparison_request {
   struct thresholds least;
   uint32_t top;
   uint32_t shards;
+  const uint32_t *shares; /* optional: for pair_completeness; it must outlive the comparison */
 };
 
 /* Starts as all zeros. */
@@ -25,6 +26,8 @@ struct comparison {
   struct bucket_grid grid;
   struct score_store store;
   struct thresholds least;
+  const uint32_t *shares; /* the request's */
+  uint32_t *device_shares;
   uint32_t places;          /* on each podium; 0 for no limit */
   uint32_t choosers;        /* sketches that have one */
   uint32_t queries;         /* sketches that come first in some pair */
@@ -47,6 +50,13 @@ struct comparison_outcome {
   struct kept_pairs kept; /* ascending, and on from one rank to the next */
   uint64_t counted;       /* by all ranks */
 };
+
+static inline struct identity kept_identity(const struct kept_pairs *kept, uint64_t index,
+                                            const uint32_t *shares) {
+  uint64_t id = kept->ids[index];
+  return identity_of(kept->counts[index],
+                     pair_completeness(shares, (uint32_t)(id >> 32), (uint32_t)id));
+}
 
 /* A tile's rows are padded to a multiple of this. */
 enum { PITCH_UNIT = 16 };

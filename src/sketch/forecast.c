@@ -64,7 +64,11 @@ spate_status comparison_forecast(struct comparison *comparison, enum pair_method
   TRY(count_sample(comparison, counts));
   for (size_t i = 0; i < SAMPLES; i++) {
     matches += equal_of(counts[i]);
-    hits += passes(&comparison->least, counts[i]);
+    uint64_t cell = sample_cell(comparison, i);
+    hits +=
+        passes(&comparison->least, counts[i],
+               pair_completeness(comparison->shares, (uint32_t)(cell / comparison->store.sketches),
+                                 (uint32_t)(cell % comparison->store.sketches)));
   }
   double pairs = (double)comparison->pairs;
   if (hits >= TRUSTED_HITS)

@@ -10,13 +10,14 @@ spate_status kept_reserve(struct kept_pairs *kept, struct pool *pool, uint64_t m
   return SPATE_OK;
 }
 
-static void keep_chosen(struct kept_pairs *kept, const struct podium *podium) {
+static void keep_chosen(struct kept_pairs *kept, const uint32_t *shares,
+                        const struct podium *podium) {
   uint64_t count = 0;
   for (uint64_t i = 0; i < kept->count; i++) {
     uint64_t id = kept->ids[i];
     kept->ids[count] = id;
     kept->counts[count] = kept->counts[i];
-    count += is_chosen(podium, (uint32_t)(id >> 32), (uint32_t)id, kept->counts[i]);
+    count += is_chosen(podium, (uint32_t)(id >> 32), (uint32_t)id, kept_identity(kept, i, shares));
   }
   kept->count = count;
 }
@@ -29,21 +30,22 @@ static spate_status download_podium(struct device *device, const struct podium *
   return device_download(device, copy->merits, podium->merits, merits * sizeof *copy->merits);
 }
 
-spate_status kept_prune(struct kept_pairs *kept, struct device *device,
+spate_status kept_prune(struct kept_pairs *kept, const struct comparison *comparison,
                         const struct podium *podium) {
   SCOPED_POOL(scratch);
   struct podium own;
-  TRY(download_podium(device, podium, &scratch, &own));
-  keep_chosen(kept, &own);
+  TRY(download_podium(&comparison->context->device, podium, &scratch, &own));
+  keep_chosen(kept, comparison->shares, &own);
   return SPATE_OK;
 }
 
 /* Place by place, each rank puts up its best merit that has not won yet. The last winner is the
  * least merit that is chosen. */
-spate_status kept_prune_together(struct kept_pairs *kept, spate_context *context,
+spate_status kept_prune_together(struct kept_pairs *kept, const struct comparison *comparison,
                                  const struct podium *podium) {
   SCOPED_POOL(scratch);
   struct podium own;
+  spate_context *context = comparison->context;
   struct podium last = {1, podium->choosers};
   uint32_t *wins;
   TRY(download_podium(&context->device, podium, &scratch, &own));
@@ -56,7 +58,7 @@ spate_status kept_prune_together(struct kept_pairs *kept, spate_context *context
     for (uint64_t i = 0; i < own.choosers; i++)
       wins[i] += last.merits[i] == own.merits[i * own.places + wins[i]];
   }
-  keep_chosen(kept, &last);
+  keep_chosen(kept, comparison->shares, &last);
   return SPATE_OK;
 }
 

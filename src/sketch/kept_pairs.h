@@ -8,11 +8,11 @@
 spate_status kept_reserve(struct kept_pairs *kept, struct pool *pool, uint64_t more);
 
 /* Local. Drops the pairs that have fallen off this rank's podiums, which are on the device. */
-spate_status kept_prune(struct kept_pairs *kept, struct device *device,
+spate_status kept_prune(struct kept_pairs *kept, const struct comparison *comparison,
                         const struct podium *podium);
 
 /* Collective. The same for the podiums of all ranks together. */
-spate_status kept_prune_together(struct kept_pairs *kept, spate_context *context,
+spate_status kept_prune_together(struct kept_pairs *kept, const struct comparison *comparison,
                                  const struct podium *podium);
 
 /* Collective. Each rank's pairs ascend, and afterwards they do so across the ranks too. */

@@ -5,12 +5,15 @@
 #include <math.h>
 
 #include "base/tuning.h"
+#include "src/sketch/chance.h"
 #include "src/sketch/sketches.h"
-
-enum { DEFAULT_MATCHES = 5 };
 
 double wkid_of_ani(double ani, uint32_t k) {
   return pow(ani / 100, k);
+}
+
+double ani_of(struct identity identity, uint32_t k) {
+  return 100 * pow((double)identity.shared / identity.divisor, 1.0 / k);
 }
 
 static spate_status adopt_options(const spate_sketches *references,
@@ -26,9 +29,12 @@ static spate_status adopt_options(const spate_sketches *references,
       options->min_matches > (int32_t)references->info.buckets)
     return FAIL(SPATE_ERROR_INPUT, "%" PRId32 " matches cannot be had of %" PRIu32 " buckets",
                 options->min_matches, references->info.buckets);
-  if (options->min_matches <= 0)
-    options->min_matches = options->min_matches == SPATE_NO_MATCHES ? 0 : DEFAULT_MATCHES;
   const spate_sketches *queries = options->queries;
+  if (options->min_matches == 0)
+    options->min_matches =
+        (int32_t)default_min_matches(&references->table, queries ? &queries->table : NULL);
+  else if (options->min_matches == SPATE_NO_MATCHES)
+    options->min_matches = 0;
   if (!queries)
     return SPATE_OK;
   if (queries->context != references->context)
@@ -41,6 +47,19 @@ static spate_status add_names(spate_pairs *pairs, const spate_sketches *sketches
   const struct string_table *names = &sketches->table.all.names;
   for (uint64_t i = 0; i < names->count; i++)
     TRY(string_table_add(&pairs->names, &pairs->pool, string_table_get(names, i)));
+  return SPATE_OK;
+}
+
+static spate_status join_shares(spate_pairs *pairs, const spate_sketches *queries,
+                                const spate_sketches *references) {
+  if (!references->quality.shares && !(queries && queries->quality.shares))
+    return SPATE_OK;
+  uint64_t first = queries ? queries->info.sketches : 0;
+  TRY(HOST_ARRAY(&pairs->pool, pairs->shares, pairs->names.count));
+  for (uint64_t i = 0; i < pairs->names.count; i++) {
+    const uint32_t *shares = (queries && i < first ? queries : references)->quality.shares;
+    pairs->shares[i] = shares ? shares[i < first ? i : i - first] : COMPLETE;
+  }
   return SPATE_OK;
 }
 
@@ -81,6 +100,7 @@ static spate_status compare(const spate_sketches *references, const spate_compar
   if (options.queries)
     TRY(add_names(pairs, options.queries));
   TRY(add_names(pairs, references));
+  TRY(join_shares(pairs, options.queries, references));
   struct comparison_request request = {
       .queries = options.queries ? &options.queries->table : NULL,
       .references = &references->table,
@@ -88,6 +108,7 @@ static spate_status compare(const spate_sketches *references, const spate_compar
                 options.min_size_ratio},
       .top = options.top,
       .shards = options.bucket_shards,
+      .shares = pairs->shares,
   };
   return find_pairs(pairs, &request, comparison);
 }
@@ -125,8 +146,9 @@ spate_pair pair_at(const spate_pairs *pairs, uint64_t index) {
       .higher = higher_of(counts),
   };
   pair.both_empty = pairs->scheme.buckets - pair.lower - pair.equal - pair.higher;
-  pair.wkid = ratio(pair.equal, wkid_divisor(counts));
-  pair.ani = 100 * pow(pair.wkid, 1.0 / pairs->scheme.k);
+  struct identity identity = kept_identity(&pairs->kept, index, pairs->shares);
+  pair.wkid = ratio(identity.shared, identity.divisor);
+  pair.ani = ani_of(identity, pairs->scheme.k);
   pair.containment = ratio(pair.equal, pair.equal + pair.higher);
   pair.completeness = fmin(1, ratio(pair.equal + pair.higher, pair.equal + pair.lower));
   return pair;

@@ -11,6 +11,7 @@ struct spate_pairs {
   struct sketch_scheme scheme;
   spate_compare_options options; /* without its queries, and with the matches asked for */
   struct string_table names;     /* of the queries, and then of the references */
+  uint32_t *shares;              /* in the same order, or NULL: for pair_completeness */
   uint32_t first_reference;
   struct kept_pairs kept;
   spate_pairs_info info;
@@ -19,6 +20,9 @@ struct spate_pairs {
 
 /* The weighted k-mer identity that stands for an ANI in percent. */
 double wkid_of_ani(double ani, uint32_t k);
+
+/* In percent. */
+double ani_of(struct identity identity, uint32_t k);
 
 /* One of this rank's pairs. */
 spate_pair pair_at(const spate_pairs *pairs, uint64_t index);

@@ -20,11 +20,12 @@ static spate_status make_edges(const spate_pairs *pairs, struct pool *pool,
 #pragma omp parallel for
   for (uint64_t i = 0; i < edges->count; i++) {
     spate_pair pair = pair_at(pairs, i);
+    struct identity identity = kept_identity(&pairs->kept, i, pairs->shares);
     edges->sources[i] = (uint32_t)pair.query;
     edges->targets[i] = (uint32_t)pair.reference + pairs->first_reference;
     edges->weights[i] = (float)pair.ani;
     for (uint32_t kind = 0; kind < KINDS; kind++)
-      edges->kinds[i] |= (uint32_t)reaches_wkid(pairs->kept.counts[i], wkids[kind]) << kind;
+      edges->kinds[i] |= (uint32_t)reaches_wkid(identity, wkids[kind]) << kind;
   }
   return SPATE_OK;
 }

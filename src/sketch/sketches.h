@@ -6,12 +6,20 @@
 #include "partition/ranks/context.h"
 #include "spate/sketch.h"
 
+/* For each sketch, on every rank. All are NULL until it is given. */
+struct genome_quality {
+  double *completeness; /* in percent */
+  double *contamination;
+  uint32_t *shares; /* the completeness as pairs.h of the kernels takes it */
+};
+
 struct spate_sketches {
   struct sketch_table table; /* its pool holds the collection itself, and all that it owns */
   spate_context *context;
   const char *source;     /* for messages: the file that it came from, say */
   const char *checkpoint; /* to remove once the sketches are saved */
   spate_sketches_info info;
+  struct genome_quality quality;
   spate_sketch lent;
   char *lent_name;
 };

@@ -128,7 +128,7 @@ static spate_status download_kept(struct tile_work *work, uint64_t count) {
                       count * sizeof *kept->counts));
   kept->count += count;
   if (work->podium.places && kept->count > 2ULL * work->podium.places * work->podium.choosers)
-    return kept_prune(kept, device, &work->podium);
+    return kept_prune(kept, work->comparison, &work->podium);
   return SPATE_OK;
 }
 
@@ -156,6 +156,7 @@ static spate_status compare_tile(struct tile_work *work, struct tile tile) {
       .counts = work->counts,
       .least = work->comparison->least,
       .podium = work->podium,
+      .shares = work->comparison->device_shares,
   };
   TRY(count_pairs(work, &finished));
   if (work->podium.places)
@@ -196,7 +197,7 @@ spate_status comparison_run(struct comparison *comparison, enum pair_method meth
     TRY(prepare_index(&work, &scratch));
   TRY(compare_tiles(&work));
   if (work.podium.places)
-    TRY(kept_prune_together(&outcome->kept, context, &work.podium));
+    TRY(kept_prune_together(&outcome->kept, comparison, &work.podium));
   TRY(kept_order(&outcome->kept, pool, &context->team, comparison->queries));
   return team_sum(&context->team, &outcome->counted);
 }

@@ -8,6 +8,9 @@
 
 enum { K = 25 };
 
+/* The default matches, from 2,048 buckets on. */
+static const int32_t BEYOND_CHANCE[] = {5, 7, 8, 11, 15};
+
 struct collection {
   unsigned count, buckets;
   uint16_t *scores;
@@ -66,8 +69,9 @@ static struct answer answer_for(struct collection queries, struct collection ref
 static bool is_allowed(const struct answer *answer, const spate_compare_options *options,
                        uint64_t query, uint64_t reference) {
   const spate_pair *pair = &answer->pairs[query * answer->references.count + reference];
+  int32_t beyond_chance = BEYOND_CHANCE[__builtin_ctz(answer->queries.buckets / 2048)];
   return !(answer->all_pairs && query == reference) &&
-         (int32_t)pair->equal >= (options->min_matches ? options->min_matches : 5) &&
+         (int32_t)pair->equal >= (options->min_matches ? options->min_matches : beyond_chance) &&
          pair->ani >= options->min_ani &&
          pair->equal + fmin(pair->lower, pair->higher) >=
              options->min_size_ratio * (pair->equal + fmax(pair->lower, pair->higher));

@@ -1,0 +1,100 @@
+/* Tables keyed by genome: their forms, and which row is whose. */
+#include <math.h>
+
+#include "io/genome/genome_match.h"
+#include "src/sketch/sketches.h"
+#include "tests/harness/ranks.h"
+
+static spate_sketches *named(spate_context *context, const char *names) {
+  spate_sketches *held;
+  CHECK_OK(sketches_start(context, "a test", &held));
+  for (struct text rest = whole_text(names); rest.start;)
+    CHECK_OK(sketch_rows_add(&held->table.all, &held->table.pool, text_take(&rest, '|'), 0));
+  CHECK_OK(sketches_complete(held));
+  return held;
+}
+
+static spate_status read_quality(spate_sketches *sketches, const char *text) {
+  write_shared_file("quality.txt", text);
+  return spate_sketches_read_quality(sketches, "quality.txt");
+}
+
+CPU_SUITE(genome_tables)
+
+RANK_TEST(genome_tables, every_program_gives_the_same_quality) {
+  static const char *const TABLES[] = {
+      "genome,completeness,contamination\nbin 2.fa,70.25,104\nGCF_1.1_v1.fna.gz,98.5,0.5\n",
+      "Name\tCompleteness\tContamination\tCompleteness_Model_Used\tAdditional_Notes\n"
+      "GCF_1.1_v1.fna\t98.5\t0.5\tNeural Network (Specific Model)\tNone\nother\tNA\tNA\t\t\n"
+      "Name\tCompleteness\tContamination\tCompleteness_Model_Used\tAdditional_Notes\n"
+      "bin 2\t70.25\t104\tGradient Boost (General Model)\tNone",
+      "Bin Id\tMarker lineage\t# genomes\t5+\tCompleteness\tContamination\tStrain heterogeneity\n"
+      "GCF_1.1_v1\troot (UID1)\t5656\t0\t98.50\t0.50\t0.00\nbin 2\troot "
+      "(UID1)\t5\t0\t70.25\t104\t0\n",
+      "[2020-01-01 10:00:00] INFO: Parsing HMM hits, to marker genes:\n--------------\n"
+      "  Bin Id        Marker lineage    # genomes   Completeness   Contamination   Strain h  \n"
+      "--------------\n"
+      "  GCF_1.1_v1     root (UID1)         5656        98.50            0.50         0.00    \n"
+      "  bin 2       k__Bacteria (UID2)       5         70.25           104.00        0.00    \n"
+      "--------------\n[2020-01-01 10:00:01] INFO: { Current stage: 0:00:01 }\n",
+      "\xEF\xBB\xBFOur bins\r\n;;\r\n;CONTAMINATION (%);Completeness (%);\"Genome\"\r\n"
+      "0;0,5;98,5%;C:\\bins\\GCF_1.1_v1.fna.gz\r\n\r\n1;104;70,25;\"/elsewhere/bin 2.fa\"\r\n",
+  };
+  for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+    spate_sketches *sketches = named(context, "in/GCF_1.1_v1.fna.gz|bin 2.fa");
+    const struct genome_quality *quality = &sketches->quality;
+    CHECK_OK(read_quality(sketches, TABLES[i]));
+    CHECK_THAT(quality->completeness[0] == 98.5 && quality->contamination[0] == 0.5 &&
+                   quality->completeness[1] == 70.25 && quality->contamination[1] == 104,
+               "table %zu was misread", i);
+    spate_sketches_free(sketches);
+  }
+}
+
+RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
+  static const char *const FAULTS[][2] = {
+      {"a,90,1\n", "has no row, by path, file name or stem, for b.fa, c.fa"},
+      {"a,90,1\nb,9,1\nc,9,1\nb,80,1\n", "has several rows for b.fa"},
+      {"a,90,1\nb,n/a,1\nc,90,1\n", "line 3: the completeness is 'n/a'"},
+      {"a,90,1\nb,90,5,1\nc,90,1\n", "line 3: there are 4 fields"},
+      {"a,90,1\nb,101,1\nc,90,1\n", "completeness of b.fa is 101"},
+      {"a,90,1\nb,90,-1\nc,90,1\n", "contamination of b.fa is -1"},
+      {"a,0.9,0\nb,0.95,0\nc,0.5,0\n", "for 95%, write 95"},
+  };
+  spate_sketches *sketches = named(context, "a.fa|b.fa|c.fa");
+  CHECK_OK(spate_sketches_set_quality(sketches, (double[]){50, 60, 70}, NULL));
+  for (size_t i = 0; i < COUNT_OF(FAULTS); i++)
+    CHECK_FAILS(
+        read_quality(sketches, text_of("genome,completeness,contamination\n%s", FAULTS[i][0])),
+        SPATE_ERROR_INPUT, FAULTS[i][1]);
+  CHECK_FAILS(read_quality(sketches, "a,90,1\n"), SPATE_ERROR_INPUT, "has no header");
+  CHECK_FAILS(spate_sketches_set_quality(sketches, (double[]){9, NAN, 9}, NULL), SPATE_ERROR_INPUT,
+              "b.fa is nan");
+  CHECK(sketches->quality.completeness[0] == 50);
+  spate_quality_rows rows = {sizeof rows,        NULL,       (const char *[]){"c", "a"},
+                             (double[]){30, 40}, .count = 2, .allow_missing = true};
+  CHECK_OK(spate_sketches_match_quality(sketches, &rows));
+  CHECK(sketches->quality.completeness[0] == 40 && sketches->quality.completeness[1] == 100 &&
+        sketches->quality.completeness[2] == 30);
+  spate_sketches_free(sketches);
+}
+
+RANK_TEST(genome_tables, the_closest_row_wins) {
+  SCOPED_POOL(pool);
+  spate_sketches *sketches = named(context, "s1/bins/x.fa|s2/bins/x.fa|s3/bins/x.fa|bin.1.fa|"
+                                            "bin.10.fa|GCF_000011325.1_ASM1132v1_genomic.fna.gz");
+  const struct string_table *genomes = &sketches->table.all.names;
+  struct genome_table list;
+  struct genome_match match;
+  write_shared_file("list", "genome\n# ours\n/data/s2/bins/x.fa\n./s1/bins/x.fa\nbin.10\nbin\n"
+                            "RS_GCF_000011325.1\nGCF_000011325.2\n");
+  CHECK_OK(genome_table_read(&context->team, "list", &(struct genome_headings){0}, &pool, &list));
+  CHECK_OK(genome_match(&list, genomes, &pool, &match));
+  CHECK(!memcmp(match.rows, (uint32_t[]){2, 1, NO_ROW, NO_ROW, 3, 5}, 6 * sizeof *match.rows));
+  CHECK(!strcmp(named_finish(&match.missing), "s3/bins/x.fa, bin.1.fa"));
+  CHECK(!strcmp(named_finish(&match.strays), "bin, GCF_000011325.2"));
+  CHECK_OK(genome_table_of_names("mine", (const char *[]){"x"}, 1, &pool, &list));
+  CHECK_FAILS(genome_match(&list, genomes, &pool, &match), SPATE_ERROR_INPUT,
+              "'x' fits both s1/bins/x.fa and s2/bins/x.fa");
+  spate_sketches_free(sketches);
+}
