@@ -58,7 +58,8 @@ set_target_properties(spate_shared PROPERTIES OUTPUT_NAME spate EXPORT_NAME spat
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(spate_shared PUBLIC $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE spate_core)
 target_link_options(spate_shared PRIVATE
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed)
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed
+  LINKER:-z,nodelete) # it may leave a function to be called at exit
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(spate ${cli_sources})

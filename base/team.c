@@ -8,11 +8,15 @@
 #include "base/clock.h"
 #include "base/fault.h"
 #include "base/host.h"
+#include "base/process.h"
 #include "base/tuning.h"
 #include "base/watchdog.h"
 
 static const double SPIN_SECONDS = 0.005;
 static const double PROGRESS_SECONDS = 2;
+
+/* How long an interrupted rank waits for its peers to hear of it. */
+static const double INTERRUPTED_SECONDS = 10;
 
 static struct team *voters_of(struct team *team) {
   while (team->whole)
@@ -45,6 +49,7 @@ static spate_status check_mpi(struct team *team, int code) {
 static spate_status wait_for(struct team *team, int started, MPI_Request *request, bool may_nap) {
   TRY(check_mpi(team, started));
   double start = clock_seconds();
+  double uninterrupted = 0;
   for (;;) {
     int done;
     TRY(check_mpi(team, MPI_Test(request, &done, MPI_STATUS_IGNORE)));
@@ -53,7 +58,16 @@ static spate_status wait_for(struct team *team, int started, MPI_Request *reques
     double waited = clock_seconds() - start;
     if (waited > team->timeout_seconds)
       return team_time_out(team);
-    if (may_nap && waited > SPIN_SECONDS)
+    if (waited <= SPIN_SECONDS)
+      continue;
+    if (!interrupt_is_raised())
+      uninterrupted = waited;
+    if (waited - uninterrupted > INTERRUPTED_SECONDS) {
+      error_set("rank %d was interrupted, and %g s later a peer had still not answered",
+                voters_of(team)->first_rank + voters_of(team)->rank, INTERRUPTED_SECONDS);
+      return team_break(team);
+    }
+    if (may_nap)
       usleep(100);
   }
 }
@@ -83,14 +97,16 @@ spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_opt
   join(team);
   TRY(tuning_read("SPATE_ROUND_BYTES", 64, 1U << 30, &team->round_bytes));
   /* Ranks must count the same rounds even if a launcher gave them different environments. */
-  uint64_t bound = team->round_bytes;
-  TRY(team_reduce(team, &bound, 1, MPI_UINT64_T, MPI_MIN));
-  team->round_bytes = bound;
+  uint64_t least[] = {team->round_bytes, !options->interrupted};
+  TRY(team_reduce(team, least, COUNT_OF(least), MPI_UINT64_T, MPI_MIN));
+  team->round_bytes = least[0];
+  team->is_interruptible = !least[1];
   return SPATE_OK;
 }
 
 void team_close(struct team *team) {
-  if (team->size > 0 && team->comm != MPI_COMM_NULL && !voters_of(team)->broken)
+  if (team->size > 0 && team->comm != MPI_COMM_NULL && !voters_of(team)->broken &&
+      process_may_call_mpi())
     MPI_Comm_free(&team->comm);
 }
 
@@ -117,11 +133,12 @@ struct verdict {
   char message[ERROR_MESSAGE_BYTES];
 };
 
-/* Bad input and wrong results are the same whichever rank met them; other faults have a place. */
+/* Bad input, wrong results and interrupts are the same whichever rank met them; other faults have a
+ * place. */
 static void describe_failure(const struct team *team, struct verdict *verdict) {
   bool has_place = strncmp(spate_error_message(), "rank ", 5) == 0; /* from a group's vote */
   if (verdict->status != SPATE_ERROR_INPUT && verdict->status != SPATE_ERROR_VALIDATION &&
-      !has_place) {
+      verdict->status != SPATE_ERROR_INTERRUPTED && !has_place) {
     char host[HOST_TEXT_BYTES];
     host_name(host);
     error_set("rank %d on %s: %s", team->first_rank + team->rank, host, spate_error_message());
@@ -147,8 +164,8 @@ static spate_status share_verdict(struct team *team, spate_status status, int sp
   return FAIL(verdict.status, "%s", verdict.message);
 }
 
-spate_status team_agree(struct team *team, spate_status status) {
-  team = voters_of(team);
+static spate_status vote(struct team *team, spate_status status) {
+  TRY(process_check());
   const char *expected = team->expected ? team->expected : "call to make";
   uint64_t hash = team->expected_hash;
   team->expected = NULL;
@@ -176,9 +193,25 @@ spate_status team_agree(struct team *team, spate_status status) {
   return share_verdict(team, SPATE_ERROR_INPUT, 0);
 }
 
+/* After a failure the function is not asked, as it might overwrite the message. */
+spate_status team_agree(struct team *team, spate_status status) {
+  team = voters_of(team);
+  return vote(team,
+              status == SPATE_OK && team->agreed_failure == SPATE_OK ? interrupt_poll() : status);
+}
+
 spate_status team_finish(struct team *team, spate_status status) {
-  status = team_agree(team, status);
-  voters_of(team)->agreed_failure = SPATE_OK;
+  team = voters_of(team);
+  status = vote(team, status == SPATE_OK && team->agreed_failure == SPATE_OK ? interrupt_status()
+                                                                             : status);
+  /* A rank may have been interrupted while it waited. All are here now, so none is asked again. */
+  if (status == SPATE_OK && team->is_interruptible && team->size > 1) {
+    spate_status late = interrupt_status();
+    struct interrupt *interrupt = interrupt_swap(NULL, false);
+    status = vote(team, late);
+    interrupt_swap(interrupt, false);
+  }
+  team->agreed_failure = SPATE_OK;
   return status;
 }
 
@@ -201,6 +234,7 @@ void team_warn(struct team *team, const char *format, ...) {
 
 void team_progress(struct team *team, const char *format, ...) {
   team = voters_of(team);
+  (void)interrupt_is_raised();
   double now = clock_seconds();
   if (now - team->last_progress < PROGRESS_SECONDS)
     return;

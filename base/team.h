@@ -6,6 +6,8 @@
  * vote (team_agree) before any collective that is not one of these, such as HDF5's, in cleanup
  * too; and end each public collective call with team_finish.
  *
+ * An interrupt (interrupt.h) is such a failure, and any vote may raise one.
+ *
  * Transfers go in rounds of at most `round_bytes`, and no wait outlasts the time-out. Put
  * a collective that blocks under TEAM_WATCH (watchdog.h). */
 #ifndef BASE_TEAM_H
@@ -14,6 +16,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/interrupt.h"
 #include "base/pool.h"
 #include "spate/context.h"
 
@@ -37,6 +40,7 @@ struct team {
   spate_notice_function notice;
   void *notice_user;
   double last_progress;
+  bool is_interruptible;       /* on any rank */
   spate_status agreed_failure; /* once set, votes return it without communicating */
   struct ballot ballot;        /* kept here, as MPI may still write it after a time-out */
   const char *expected;        /* what the next vote compares, or NULL */
@@ -139,7 +143,8 @@ spate_status team_route(struct team *team, const void *items, size_t item_size, 
 spate_status team_collect(struct team *team, const void *items, size_t item_size, struct pool *pool,
                           void **received, uint64_t *count);
 
-/* Local; only rank 0 is heard. Progress is dropped if the last came under two seconds ago. */
+/* Local; only rank 0 is heard. Progress is dropped if the last came under two seconds ago. It
+ * also polls for an interrupt, which the next vote reports. */
 void team_warn(struct team *team, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void team_progress(struct team *team, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

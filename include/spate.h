@@ -13,6 +13,7 @@
 
 #include "spate/arrays.h"
 #include "spate/centrality.h"
+#include "spate/columns.h"
 #include "spate/compare.h"
 #include "spate/context.h"
 #include "spate/estimate.h"

@@ -36,6 +36,11 @@ typedef void (*spate_notice_function)(void *user, spate_notice kind, const char 
  * _exit. The calling thread is still inside MPI, so MPI_Abort needs MPI_THREAD_MULTIPLE. */
 typedef void (*spate_stuck_function)(void *user, const char *message);
 
+/* Called on any rank, by the thread that called the library, once that call has lasted 50 ms and
+ * then at most that often. If it returns true, the call ends on all ranks with
+ * SPATE_ERROR_INTERRUPTED. It must not use the context that calls it. */
+typedef bool (*spate_interrupt_function)(void *user);
+
 #define SPATE_DEFAULT_TIMEOUT_SECONDS 1800
 
 typedef struct spate_context_options {
@@ -44,13 +49,17 @@ typedef struct spate_context_options {
   spate_exchange exchange;
   double timeout_seconds; /* the longest wait for a peer */
   spate_notice_function notice;
-  void *notice_user;          /* given to `notice` and `stuck` */
+  void *notice_user;          /* given to `notice`, `stuck` and `interrupted` */
   spate_stuck_function stuck; /* without it, such calls are not watched */
   uint32_t threads; /* OpenMP threads; default OMP_NUM_THREADS, or the rank's share of its cores */
   /* No rank keeps a whole table of ids or labels, so the local calls that need one fail, and
    * collective calls take their place. */
   bool sharded_tables;
   uint8_t unused[3];
+  spate_interrupt_function interrupted;
+  int32_t device;    /* a CUDA ordinal, which may differ among the ranks */
+  bool picks_device; /* use `device`; by default a node's ranks take its GPUs in turn */
+  uint8_t unused_too[3];
 } spate_context_options;
 
 #define SPATE_CONTEXT_OPTIONS_INIT                                                                 \
@@ -66,6 +75,8 @@ typedef struct spate_context_info {
   const char *device_name; /* this rank's card or processor */
   int threads;             /* this rank's OpenMP threads */
   int nodes;
+  int device;   /* this rank's CUDA ordinal, or -1 on the CPU */
+  void *stream; /* the cudaStream_t in whose order device arrays are used; NULL on the CPU */
 } spate_context_info;
 
 /* Collective. MPI must be initialised: with MPI_THREAD_FUNNELED or more if only its main thread
@@ -75,7 +86,21 @@ typedef struct spate_context_info {
 SPATE_API spate_status spate_context_create(MPI_Comm comm, const spate_context_options *options,
                                             spate_context **context);
 
-/* Collective. Free everything that was made from the context first. Accepts NULL. */
+/* The next two are for callers that are not linked with MPI, such as another language. They leave
+ * the calling thread's OpenMP thread count alone. */
+
+/* Local. A context of this process alone. Starts MPI if nobody has, for any thread to use, and then
+ * ends it at exit. It needs no launcher; under one that joins several ranks, all must start MPI. */
+SPATE_API spate_status spate_context_create_alone(const spate_context_options *options,
+                                                  spate_context **context);
+
+/* Collective. spate_context_create, for the communicator whose MPI_Comm_c2f is `comm`. */
+SPATE_API spate_status spate_context_create_fortran(int64_t comm,
+                                                    const spate_context_options *options,
+                                                    spate_context **context);
+
+/* Collective. Free everything that was made from the context first. Accepts NULL. Like every call
+ * that frees, it is safe after MPI has ended, and in a forked child. */
 SPATE_API void spate_context_free(spate_context *context);
 
 /* Local. Lives as long as the context. */

@@ -18,6 +18,7 @@ typedef enum spate_status {
   /* MPI or NCCL failed, or a peer did not answer in time. Other ranks may not know: report the
    * message and call MPI_Abort. */
   SPATE_ERROR_COMMUNICATION = 6,
+  SPATE_ERROR_INTERRUPTED = 7, /* the context's `interrupted` function said so */
 } spate_status;
 
 /* Local. One line on this thread's latest failure, valid until its next call into the library. */

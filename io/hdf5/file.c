@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "io/hdf5/call.h"
 
 enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512, ALIAS_BYTES = 32 };
@@ -133,8 +134,8 @@ spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
   if (!file->team)
     return status;
   status = team_agree(file->team, status);
-  /* Closing would wait for the peer that is gone. */
-  if (status != SPATE_ERROR_COMMUNICATION) {
+  /* Closing would wait for the peer that is gone. HDF5 closes all its files as MPI ends. */
+  if (status != SPATE_ERROR_COMMUNICATION && process_may_call_mpi()) {
     TEAM_WATCH(file->team, "HDF5");
     pool_release(&file->pool);
     if (file->id > 0 && H5Fclose(file->id) < 0 && status == SPATE_OK)

@@ -6,6 +6,7 @@
 
 #include "base/fault.h"
 #include "base/tuning.h"
+#include "kernels/device/loans.h"
 
 static void release_memory(void *owner, void *memory, uint64_t bytes) {
   struct device *device = owner;
@@ -30,15 +31,25 @@ static bool size_block(uint64_t count, size_t item_size, uint64_t *bytes) {
   return count <= PTRDIFF_MAX / item_size && !fault_strikes("allocation");
 }
 
-spate_status device_allocate(struct device *device, struct pool *pool, void *pointer,
-                             uint64_t count, size_t item_size, bool zeroed, const char *what) {
+spate_status device_allocate_unpooled(struct device *device, uint64_t count, size_t item_size,
+                                      const char *what, void **memory) {
   uint64_t bytes;
-  void *memory =
-      size_block(count, item_size, &bytes) ? device->memory->allocate(device, bytes) : NULL;
-  if (!memory)
+  bool may_try = size_block(count, item_size, &bytes);
+  *memory = may_try ? device->memory->allocate(device, bytes) : NULL;
+  if (!*memory && may_try && loans_free_spares(device))
+    *memory = device->memory->allocate(device, bytes);
+  if (!*memory)
     return FAIL(SPATE_ERROR_MEMORY,
                 "out of memory on %s: %" PRIu64 " bytes needed for %s, %" PRIu64 " free",
                 device->name, bytes, what, device->memory->free_bytes(device));
+  return SPATE_OK;
+}
+
+spate_status device_allocate(struct device *device, struct pool *pool, void *pointer,
+                             uint64_t count, size_t item_size, bool zeroed, const char *what) {
+  void *memory;
+  TRY(device_allocate_unpooled(device, count, item_size, what, &memory));
+  uint64_t bytes = max_u64(count * item_size, 1);
   device->bytes_in_use += bytes;
   device->peak_bytes = max_u64(device->peak_bytes, device->bytes_in_use);
   TRY(pool_adopt(pool, memory, bytes, release_memory, device));
@@ -71,6 +82,7 @@ spate_status device_create_mark(struct device *device, struct pool *pool, void *
 spate_status device_room(struct device *device, uint64_t *bytes) {
   uint64_t cap = UINT64_MAX;
   TRY(tuning_read("SPATE_MEMORY_BYTES", 1, UINT64_MAX, &cap));
+  (void)loans_free_spares(device);
   *bytes = min_u64(device->memory->free_bytes(device), cap - min_u64(cap, device->bytes_in_use));
   return SPATE_OK;
 }

@@ -85,12 +85,16 @@ C_LINKAGE void cuda_versions(int *runtime, int *driver);
 C_LINKAGE spate_status device_allocate(struct device *device, struct pool *pool, void *pointer,
                                        uint64_t count, size_t item_size, bool zeroed,
                                        const char *what);
+/* Memory that no pool owns, and that is not counted as in use. */
+C_LINKAGE spate_status device_allocate_unpooled(struct device *device, uint64_t count,
+                                                size_t item_size, const char *what, void **memory);
 C_LINKAGE spate_status device_allocate_staging(struct device *device, struct pool *pool,
                                                void *pointer, uint64_t count, size_t item_size,
                                                const char *what);
 C_LINKAGE spate_status device_create_mark(struct device *device, struct pool *pool, void **mark);
 
-/* This rank's share of the memory that is still free. SPATE_MEMORY_BYTES caps its total. */
+/* This rank's share of the memory that is free once the spares of loans.h are. SPATE_MEMORY_BYTES
+ * caps its total. */
 C_LINKAGE spate_status device_room(struct device *device, uint64_t *bytes);
 
 /* Each points `array` at `count` items, aligned to 256 bytes and never NULL. */

@@ -14,6 +14,8 @@ struct gpu_operations {
   spate_status (*create_stream)(struct pool *pool, void **stream);
   /* Later work of the stream waits until the mark is passed. */
   void (*follow_mark)(struct device *device, void *mark);
+  /* The application's too. */
+  spate_status (*wait_for_all_streams)(void);
 
   /* Work that is queued between these two is not run, but kept as a graph of launches. */
   spate_status (*begin_graph)(struct device *device);

@@ -21,8 +21,8 @@ struct start_walkers_args {
 PORTABLE void start_walkers_at(const struct start_walkers_args *args, uint64_t i) {
   const struct weighted_search *search = &args->search;
   bit_id id = args->targets[i];
-  distance_key key = id == NO_VERTEX ? UINT64_MAX : distance_of(search, id, search->single);
-  struct walker walker = {key <= distance_bound(search, search->single) ? id : NO_VERTEX, 0, key};
+  distance_key key = final_distance(search, id);
+  struct walker walker = {key != unreached_key(search->single) ? id : NO_VERTEX, 0, key};
   args->walkers[i] = walker;
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "kernels/device/numbers.h"
 #include "kernels/sssp/parents.h"
 #include "kernels/traverse/path.h"
 
@@ -82,12 +83,24 @@ struct fill_slab_args {
 PORTABLE void fill_slab_at(const struct fill_slab_args *args, uint64_t i) {
   const struct weighted_search *search = &args->search;
   bit_id id = args->id_of[i];
-  distance_key key = id == NO_VERTEX ? UINT64_MAX : distance_of(search, id, search->single);
-  bool is_reached = key <= distance_bound(search, search->single);
-  set_slab_distance(&args->slab, i, is_reached ? key : unreached_key(search->single));
+  distance_key key = final_distance(search, id);
+  bool is_reached = key != unreached_key(search->single);
+  set_slab_distance(&args->slab, i, key);
   args->slab.parents[i] = is_reached ? id : NO_VERTEX;
   if (args->nearest)
     args->slab.nearest[i] = is_reached ? args->nearest[id] : NO_VERTEX;
+}
+
+/* Per id of a list. */
+struct gather_distances_args {
+  struct weighted_search search;
+  const bit_id *ids;
+  struct numbers to;
+};
+
+PORTABLE void gather_distances_at(const struct gather_distances_args *args, uint64_t i) {
+  put_real(args->to, i,
+           key_value(final_distance(&args->search, args->ids[i]), args->search.single));
 }
 
 /* Per source. The search never saw those that are isolated. */
@@ -189,6 +202,7 @@ PORTABLE void describe_leg_at(const struct describe_leg_args *args, uint64_t i) 
   X(total_distances)                                                                               \
   X(count_reached_arcs)                                                                            \
   X(fill_slab)                                                                                     \
+  X(gather_distances)                                                                              \
   X(fill_isolated)                                                                                 \
   X(trace_leg)                                                                                     \
   X(describe_leg)

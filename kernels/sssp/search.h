@@ -137,6 +137,12 @@ PORTABLE distance_key distance_bound(const struct weighted_search *search, bool 
              : min_u64(search->limit, latest_distance(search, search->target, single));
 }
 
+/* After a search: the unreached key for NO_VERTEX, and for an id that is beyond the bound. */
+PORTABLE distance_key final_distance(const struct weighted_search *search, bit_id id) {
+  distance_key key = id == NO_VERTEX ? UINT64_MAX : distance_of(search, id, search->single);
+  return key <= distance_bound(search, search->single) ? key : unreached_key(search->single);
+}
+
 PORTABLE void note_touched(const struct weighted_search *search, bit_id id, distance_key before,
                            bool single) {
   uint32_t *count = &search->counters->touched;

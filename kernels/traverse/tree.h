@@ -2,6 +2,7 @@
 #ifndef KERNELS_TRAVERSE_TREE_H
 #define KERNELS_TRAVERSE_TREE_H
 
+#include "kernels/device/numbers.h"
 #include "kernels/device/spread.h"
 #include "kernels/traverse/frontier.h"
 
@@ -51,6 +52,49 @@ PORTABLE void plant_sources_at(const struct plant_sources_args *args, uint64_t i
     if (args->tree.origins)
       args->tree.origins[index] = vertex;
   }
+}
+
+/* Some rows of the depths or the parents, on a rank that is the only shard. */
+struct tree_column {
+  struct numbers to;
+  uint64_t first;
+  uint64_t count;
+  const bit_id *id_of;
+  const stored_index *stored_of; /* NULL for the depths */
+};
+
+/* Per row. `source` is one of the sources; any others need gather_sources. */
+struct gather_visits_args {
+  struct tree_column column;
+  const struct visit *visits;
+  stored_index source;
+};
+
+PORTABLE void gather_visits_at(const struct gather_visits_args *args, uint64_t row) {
+  const struct tree_column *column = &args->column;
+  stored_index vertex = (stored_index)(column->first + row);
+  bit_id id = column->id_of[vertex];
+  uint32_t value = NO_VERTEX;
+  if (id != NO_VERTEX)
+    value = column->stored_of ? args->visits[id].parent : args->visits[id].depth;
+  if (vertex == args->source)
+    value = column->stored_of ? vertex : 0;
+  else if (column->stored_of && value != NO_VERTEX)
+    value = column->stored_of[value];
+  put_index(column->to, row, value);
+}
+
+/* Per source. */
+struct gather_sources_args {
+  struct tree_column column;
+  const stored_index *sources;
+};
+
+PORTABLE void gather_sources_at(const struct gather_sources_args *args, uint64_t i) {
+  const struct tree_column *column = &args->column;
+  uint64_t row = args->sources[i] - column->first;
+  if (row < column->count)
+    put_index(column->to, row, column->stored_of ? args->sources[i] : 0);
 }
 
 /* Of an own id. A search need not mark the unreached in its visits, as its last bitset shows them.
@@ -127,6 +171,8 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
 #define TREE_OPERATIONS(X)                                                                         \
   X(export_visits)                                                                                 \
   X(plant_sources)                                                                                 \
+  X(gather_visits)                                                                                 \
+  X(gather_sources)                                                                                \
   X(finish_visits)                                                                                 \
   X(read_depths)                                                                                   \
   X(forget_parents)                                                                                \

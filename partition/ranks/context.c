@@ -1,12 +1,19 @@
 #include "partition/ranks/context.h"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include "base/fault.h"
+#include "base/process.h"
 #include "base/watchdog.h"
 #include "partition/ranks/placement.h"
 
+static const double INTERRUPT_SECONDS = 0.05;
+
 static spate_status equip(spate_context *context, const spate_context_options *options) {
+  TRY(HOST_ARRAY(&context->pool, context->interrupt, 1));
+  *context->interrupt =
+      (struct interrupt){options->interrupted, options->notice_user, INTERRUPT_SECONDS};
   TRY(watchdog_start(&context->team, &context->pool, options->stuck, options->notice_user));
   context->sharded_tables = options->sharded_tables;
   team_expect_same(&context->team, "context options",
@@ -34,13 +41,29 @@ static spate_status build_context(struct team *team, const spate_context_options
   return status;
 }
 
+static spate_status check_communicator(MPI_Comm comm) {
+  if (comm == MPI_COMM_NULL || !comm)
+    return FAIL(SPATE_ERROR_INPUT, "the communicator is null, or has been freed");
+  int joins_two_groups = 0;
+  MPI_Comm_test_inter(comm, &joins_two_groups);
+  if (joins_two_groups)
+    return FAIL(SPATE_ERROR_INPUT, "an inter-communicator cannot hold a graph; merge it first");
+  return SPATE_OK;
+}
+
+static bool has_mpi_started(void) {
+  int started = 0;
+  MPI_Initialized(&started);
+  return started;
+}
+
 spate_status spate_context_create(MPI_Comm comm, const spate_context_options *given,
                                   spate_context **context) {
   *context = NULL;
-  int started = 0;
-  MPI_Initialized(&started);
-  if (!started)
+  TRY(process_check());
+  if (!has_mpi_started())
     return FAIL(SPATE_ERROR_INPUT, "call MPI_Init_thread before spate_context_create");
+  TRY(check_communicator(comm));
   spate_context_options options;
   TRY(options_adopt(&options, sizeof options, given));
   struct team team;
@@ -54,12 +77,52 @@ spate_status spate_context_create(MPI_Comm comm, const spate_context_options *gi
   return build_context(&team, &options, context);
 }
 
+static spate_status create_as_guest(MPI_Comm comm, const spate_context_options *options,
+                                    spate_context **context) {
+  int callers_threads = omp_get_max_threads();
+  spate_status status = spate_context_create(comm, options, context);
+  omp_set_num_threads(callers_threads);
+  return status;
+}
+
+spate_status spate_context_create_alone(const spate_context_options *options,
+                                        spate_context **context) {
+  /* MPI lets only one thread at a time make a collective call on a communicator. */
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  *context = NULL;
+  TRY(process_start_mpi());
+  pthread_mutex_lock(&lock);
+  spate_status status = create_as_guest(MPI_COMM_SELF, options, context);
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+spate_status spate_context_create_fortran(int64_t comm, const spate_context_options *options,
+                                          spate_context **context) {
+  *context = NULL;
+  TRY(process_check());
+  if (has_mpi_started())
+    return create_as_guest(MPI_Comm_f2c((MPI_Fint)comm), options, context);
+  char library[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(library, &length);
+  return FAIL(SPATE_ERROR_INPUT,
+              "Spate's MPI (%.*s) has not been started, so the communicator seems to be of another "
+              "MPI library; build both with the same one",
+              (int)strcspn(library, ",\n"), library);
+}
+
+/* A forked child gets as far as its first vote, with no thread and no device. */
 struct thread_settings context_enter(const spate_context *context) {
-  struct thread_settings callers = {context->device.is_gpu, NULL, omp_get_max_threads()};
+  bool is_forked = process_is_forked();
+  struct thread_settings callers = {context->device.is_gpu && !is_forked, NULL,
+                                    omp_get_max_threads(),
+                                    interrupt_swap(context->interrupt, true)};
   if (callers.has_gpu)
     callers.driver_context = cuda_swap_context(context->device.driver_context);
   if (context->info.threads > 0)
-    omp_set_num_threads(context->info.threads);
+    omp_set_num_threads(is_forked ? 1 : context->info.threads);
+  process_count_call(1);
   return callers;
 }
 
@@ -67,12 +130,14 @@ void context_leave(const struct thread_settings *callers) {
   if (callers->has_gpu)
     (void)cuda_swap_context(callers->driver_context);
   omp_set_num_threads(callers->threads);
+  interrupt_swap(callers->interrupt, false);
+  process_count_call(-1);
 }
 
 void spate_context_free(spate_context *context) {
-  if (!context)
+  if (!context || process_is_forked())
     return;
-  ENTER_CONTEXT(context);
+  ENTER_CONTEXT_TO_FREE(context);
   exchange_close(&context->exchange);
   if (context->device.memory)
     context->device.memory->close(&context->device);

@@ -9,8 +9,9 @@ struct spate_context {
   spate_context_info info;
   struct team team;
   struct device device;
-  int node;      /* the lowest rank on this rank's node */
-  int node_rank; /* among the ranks of the node */
+  struct interrupt *interrupt; /* in `pool`; the contexts of groups share it */
+  int node;                    /* the lowest rank on this rank's node */
+  int node_rank;               /* among the ranks of the node */
   int node_ranks;
   int visible_gpus;
   spate_exchange carrier;        /* of the collectives: `info.exchange`, unless that is PEER */
@@ -19,16 +20,22 @@ struct spate_context {
   struct plan_cache *plan_cache; /* made by the first search, in `pool` */
 };
 
-/* CUDA's current device and OpenMP's thread count belong to the calling thread. Put this first in
- * each public call that may compute: they are the context's until the block ends. */
+/* CUDA's current device, OpenMP's thread count and the interrupt belong to the calling thread. Put
+ * this first in each public call that may compute: they are the context's until the block ends. */
 #define ENTER_CONTEXT(context)                                                                     \
   __attribute__((cleanup(context_leave), unused)) struct thread_settings callers_ =                \
       context_enter(context)
+
+/* For a call that frees and may wait for peers, since it could not report an interrupt. */
+#define ENTER_CONTEXT_TO_FREE(context)                                                             \
+  ENTER_CONTEXT(context);                                                                          \
+  interrupt_swap(NULL, false)
 
 struct thread_settings {
   bool has_gpu;
   void *driver_context;
   int threads;
+  struct interrupt *interrupt;
 };
 
 struct thread_settings context_enter(const spate_context *context);

@@ -51,17 +51,27 @@ static bool has_sign_of_gpu(void) {
   return access("/dev/nvidiactl", F_OK) == 0;
 }
 
-static spate_status open_device(spate_context *context, spate_backend wanted) {
+static spate_status open_device(spate_context *context, const spate_context_options *options) {
   struct team *team = &context->team;
+  spate_backend wanted = options->backend;
+  if (options->picks_device && wanted == SPATE_BACKEND_CPU)
+    return FAIL(SPATE_ERROR_INPUT, "GPU %d was picked, but the back end is the CPU",
+                options->device);
+  if (options->picks_device)
+    wanted = SPATE_BACKEND_CUDA;
   const char *why_none = "";
   int gpus = wanted == SPATE_BACKEND_CPU ? 0 : cuda_device_count(&why_none);
   if (wanted == SPATE_BACKEND_CUDA && gpus == 0)
     return FAIL(SPATE_ERROR_DEVICE, "the CUDA back end needs a GPU: %s", why_none);
+  if (options->picks_device && (options->device < 0 || options->device >= gpus))
+    return FAIL(SPATE_ERROR_INPUT, "there is no GPU %d: the visible ones are numbered 0 to %d",
+                options->device, gpus - 1);
   context->visible_gpus = gpus;
   uint64_t ranks_with_gpu = gpus > 0;
   TRY(team_sum(team, &ranks_with_gpu));
   if (gpus > 0 && ranks_with_gpu == (uint64_t)team->size)
-    return cuda_device_open(&context->device, context->node_rank % gpus);
+    return cuda_device_open(&context->device,
+                            options->picks_device ? options->device : context->node_rank % gpus);
   if (ranks_with_gpu > 0)
     team_warn(team, "only %d of %d ranks see a GPU, so all use the CPU", (int)ranks_with_gpu,
               team->size);
@@ -122,7 +132,7 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
   TRY(find_node(context));
   uint64_t idle_cores;
   TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
-  TRY(open_device(context, options->backend));
+  TRY(open_device(context, options));
   if (idle_cores > 0 && !context->device.is_gpu)
     team_warn(
         &context->team,
@@ -144,6 +154,8 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
   info->backend_name = context->device.is_gpu ? "cuda" : "cpu";
   info->exchange_name = exchange_names[info->exchange];
   info->device_name = context->device.name;
+  info->device = context->device.is_gpu ? context->device.ordinal : -1;
+  info->stream = context->device.stream;
   info->threads = omp_get_max_threads();
   return SPATE_OK;
 }

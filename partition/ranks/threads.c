@@ -72,10 +72,14 @@ spate_status choose_threads(spate_context *context, int wanted, uint64_t *idle_c
 
   /* Linux gives no set on a host with more processors than one can hold. */
   bool is_known = CPU_COUNT(&mine->processors) > 0;
-  bool is_given = wanted > 0 || getenv("OMP_NUM_THREADS");
-  if (wanted > 0)
+  /* OpenMP's own count may by now be that of an earlier context. */
+  const char *variable = getenv("OMP_NUM_THREADS");
+  if (wanted == 0 && variable)
+    wanted = (int)strtol(variable, NULL, 10);
+  bool is_given = wanted > 0;
+  if (is_given)
     omp_set_num_threads(wanted);
-  else if (is_known && !is_given)
+  else if (is_known)
     omp_set_num_threads((int)fair_share(context, claims));
   bool wants_one = is_given && omp_get_max_threads() == 1;
   bool is_pinned = is_known && !wants_one && is_one_core(&mine->processors);

@@ -63,11 +63,6 @@ spate_status print_report(const json_t *report);
 /* memory.c */
 void release_cli_memory(void);
 
-/* launcher.c */
-int launcher_rank(void);
-spate_status launcher_prepare(void); /* before MPI starts */
-spate_status launcher_check(int ranks);
-
 /* signals.c */
 void catch_signals(void);
 void hush_signals(void); /* once the job's end has had its message */

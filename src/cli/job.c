@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
 #include "src/cli/frame.h"
 
 /* How long a failed rank waits for the others to fail with it. */
@@ -30,8 +31,33 @@ static void insist_on(spate_status launch) {
   _exit(exit_status_for(launch));
 }
 
+static spate_status check_joined(int ranks) {
+  if (ranks > 1 || launcher_tasks() <= 1)
+    return SPATE_OK;
+  return CLI_MISUSE("%d tasks were started, but each is rank 0 of 1, so they would overwrite each "
+                    "other's output; use srun --mpi=pmix, or the mpirun of the MPI that Spate was "
+                    "built with, or add --independent if they are meant as separate jobs",
+                    launcher_tasks());
+}
+
+/* Of the tasks of `srun --pty bash`, only the first has a terminal to start commands from. */
+static bool is_typed_in_a_step(void) {
+  return getenv("SLURM_PTY_PORT") && (isatty(STDIN_FILENO) || isatty(STDERR_FILENO));
+}
+
+static spate_status prepare_environment(void) {
+  /* HDF5 uses no shared file pointer. Across nodes, these would put files beside ours for one. */
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
+  if (launcher_joins_tasks() && !common.independent)
+    return SPATE_OK;
+  if (!common.independent && !is_typed_in_a_step())
+    CLI_TRY(check_joined(1));
+  launcher_forget();
+  return SPATE_OK;
+}
+
 void job_start(void) {
-  insist_on(launcher_prepare());
+  insist_on(prepare_environment());
   catch_signals();
   int provided;
   int ranks;
@@ -40,7 +66,7 @@ void job_start(void) {
   set_deadline(0);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  insist_on(launcher_check(ranks));
+  insist_on(check_joined(ranks));
 }
 
 int exit_status_for(spate_status status) {

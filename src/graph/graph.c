@@ -21,8 +21,11 @@ static spate_status destroy(spate_graph *graph, spate_status status) {
 spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph) {
   if (status == SPATE_OK && *graph && !context->sharded_tables)
     status = vertex_ids_gather(&(*graph)->ids);
-  status = team_agree(&context->team, status);
-  if (status != SPATE_OK && *graph) {
+  status = team_finish(&context->team, status);
+  if (status == SPATE_OK)
+    return status;
+  status = team_agree(&context->team, status); /* so that closing holds no vote of its own */
+  if (*graph) {
     status = destroy(*graph, status);
     *graph = NULL;
   }
@@ -32,7 +35,7 @@ spate_status graph_finish(spate_context *context, spate_status status, spate_gra
 void spate_graph_free(spate_graph *graph) {
   if (!graph)
     return;
-  ENTER_CONTEXT(graph->context);
+  ENTER_CONTEXT_TO_FREE(graph->context);
   (void)destroy(graph, SPATE_OK);
 }
 

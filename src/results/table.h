@@ -31,6 +31,8 @@ struct column {
   const void *values;    /* of this rank's rows */
   struct device *device; /* whose memory they lie in; NULL for the host's */
   size_t stride;         /* bytes from one to the next; 0 if they are packed */
+  const char *alias;     /* optional: its name as an array */
+  bool is_large;         /* its integers may exceed the number of vertices */
 };
 
 enum { MOST_COLUMNS = 8 };
@@ -44,7 +46,7 @@ struct table {
   bool skip_none; /* leave out the rows whose first column is none */
   bool is_list;
   uint64_t listed; /* this rank's rows of a list */
-  bool is_spread;  /* of a result's list: each rank has only its own rows */
+  bool is_spread;  /* of a result's list: each rank has only its team_share */
 };
 
 /* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */

@@ -2,17 +2,30 @@
 #ifndef SRC_TRAVERSE_RESULT_H
 #define SRC_TRAVERSE_RESULT_H
 
-#include "spate/search.h"
+#include "kernels/device/numbers.h"
+#include "spate/columns.h"
 #include "src/results/table.h"
 
-/* Collective. Fills the columns, whose values may have been left unmade until now. For a list, of
- * which every rank has all the rows, it also sets those two fields of the table. */
-typedef spate_status (*result_tabulator)(spate_searcher *searcher,
-                                         struct column columns[MOST_COLUMNS], struct table *table);
+/* How one algorithm's result becomes a table. */
+struct result_type {
+  /* Local. Fills the columns, whose values count only after `complete`. For a list it sets
+   * `is_list`, and `listed` to the rows of all ranks. It may set `column_count`, to keep the
+   * columns after those from being listed or written. */
+  void (*tabulate)(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                   struct table *table);
+  /* Collective, and optional. Makes the values that the query left unmade. Is called once. */
+  spate_status (*complete)(spate_searcher *searcher);
+  /* Local, and optional. On a lone rank, queues one pass that puts some rows of a column where
+   * the device can reach them, with no need of `complete`; or says that it cannot. */
+  bool (*gather)(spate_searcher *searcher, int column, struct share rows, struct numbers to);
+};
 
 struct result {
   struct pool pool;
-  result_tabulator tabulate; /* says whose result this is; NULL if there is none */
+  const struct result_type *type; /* says whose result this is; NULL if there is none */
+  bool is_complete;
+  void *derived; /* for `complete` to keep what it makes */
+  spate_column_info shown[MOST_COLUMNS];
   /* The algorithm's own struct, zeroed for each query. Callers are handed pointers into it. */
   max_align_t state[8];
 };
@@ -27,10 +40,22 @@ static inline void *result_state(struct result *result) {
 
 /* Collective. The last vote of a query. The result stands only if all ranks have it. */
 spate_status result_finish(spate_searcher *searcher, spate_status status,
-                           result_tabulator tabulate);
+                           const struct result_type *type);
 
-/* Collective. spate_searcher_read without its last vote. `values` may be NULL. */
+/* Local. The table of the result, which has no column if there is none. Gives its rows. */
+uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                      struct table *table);
+
+/* Collective. Makes the table's values. */
+spate_status result_complete(spate_searcher *searcher);
+
+/* export.c. Collective. spate_searcher_export without its last vote, into numbers with any stride.
+ */
+spate_status result_export(spate_searcher *searcher, const char *name, struct share rows,
+                           struct numbers to, bool on_device);
+
+/* The same for a column with a row for each vertex, to the host. `values` may be NULL. */
 spate_status result_read(spate_searcher *searcher, const char *name, spate_vertex first,
-                         uint64_t count, int64_t *values);
+                         uint64_t count, void *values, spate_type type);
 
 #endif

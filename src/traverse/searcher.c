@@ -2,6 +2,7 @@
 #include "src/traverse/searcher.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "src/traverse/copies.h"
 #include "src/traverse/fit.h"
 #include "src/traverse/plan_cache.h"
@@ -148,9 +149,9 @@ spate_status spate_searcher_create(spate_graph *graph, const spate_searcher_opti
 }
 
 void spate_searcher_free(spate_searcher *searcher) {
-  if (!searcher)
+  if (!searcher || process_is_forked())
     return;
-  ENTER_CONTEXT(searcher->context);
+  ENTER_CONTEXT_TO_FREE(searcher->context);
   pool_release(&searcher->result.pool);
   pool_release(&searcher->query.pool);
   pool_release(&searcher->weights.pool);

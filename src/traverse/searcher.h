@@ -35,6 +35,7 @@ struct spate_searcher {
   uint32_t *id_sets[2]; /* for the query's bitsets; all zeros but for its vertices */
   struct query query;
   struct result result;
+  struct buffer staging; /* for exports between the host and a GPU */
 
   /* If groups of ranks each hold a copy of the graph (jobs.h), this searcher has only the checked
    * query, the result and `sharded.numbering.by_stored`. All else is in that of the rank's group.

@@ -18,6 +18,11 @@ static void follow_mark(struct device *device, void *mark) {
   (void)cudaStreamWaitEvent(stream_of(device), static_cast<cudaEvent_t>(mark));
 }
 
+static spate_status wait_for_all_streams(void) {
+  TRY_CUDA(cudaDeviceSynchronize());
+  return SPATE_OK;
+}
+
 /* Relaxed, so that the application's other threads may go on calling CUDA. */
 static spate_status begin_graph(struct device *device) {
   TRY_CUDA(cudaStreamBeginCapture(stream_of(device), cudaStreamCaptureModeRelaxed));
@@ -65,5 +70,6 @@ static spate_status import_memory(const struct memory_handle *handle, struct poo
 }
 
 const struct gpu_operations cuda_gpu_operations = {
-    create_stream, follow_mark, begin_graph, end_graph, run_graph, export_memory, import_memory,
+    create_stream, follow_mark, wait_for_all_streams, begin_graph,
+    end_graph,     run_graph,   export_memory,        import_memory,
 };

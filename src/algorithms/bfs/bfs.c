@@ -37,36 +37,44 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
   return SPATE_OK;
 }
 
-static spate_status tabulate_tree(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                                  struct table *table) {
+static void tabulate_tree(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                          struct table *table) {
   (void)table;
-  struct tree *tree = latest_tree(searcher);
-  TRY(tree_export(tree));
+  const struct tree *tree = latest_tree(searcher);
   columns[0] = (struct column){"depth", COLUMN_HOPS, tree->slab.depths, searcher->device};
   columns[1] = (struct column){"parent", COLUMN_VERTICES, tree->slab.parents, searcher->device};
   if (tree->has_origins)
     columns[2] = (struct column){"source", COLUMN_VERTICES, tree->slab.origins, searcher->device};
-  return SPATE_OK;
 }
 
+static spate_status complete_tree(spate_searcher *searcher) {
+  return tree_export(latest_tree(searcher));
+}
+
+static bool gather_tree(spate_searcher *searcher, int column, struct share rows,
+                        struct numbers to) {
+  return tree_gather(latest_tree(searcher), column == 1, rows, to);
+}
+
+static const struct result_type tree_result = {tabulate_tree, complete_tree, gather_tree};
+
 struct tree *latest_tree(spate_searcher *searcher) {
-  return searcher->result.tabulate == tabulate_tree
-             ? &RESULT_STATE(searcher, struct bfs_state)->tree
-             : NULL;
+  return searcher->result.type == &tree_result ? &RESULT_STATE(searcher, struct bfs_state)->tree
+                                               : NULL;
 }
 
 spate_status spate_bfs(spate_searcher *searcher, const spate_query *query,
                        const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &RESULT_STATE(searcher, struct bfs_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query, false), tabulate_tree);
+  return result_finish(searcher, search_from_set(searcher, query, false), &tree_result);
 }
 
 spate_status spate_bfs_nearest(spate_searcher *searcher, const spate_query *query,
                                const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &RESULT_STATE(searcher, struct bfs_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query, true), tabulate_tree);
+  return result_finish(searcher, search_from_set(searcher, query, true), &tree_result);
 }
 
 const spate_level *spate_bfs_get_level(spate_searcher *searcher, uint64_t depth) {
@@ -81,8 +89,8 @@ static spate_status read_tree(spate_searcher *searcher, spate_vertex first, uint
                               int64_t *depths, spate_vertex *parents) {
   if (!latest_tree(searcher))
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_bfs");
-  TRY(result_read(searcher, "depth", first, count, depths));
-  return result_read(searcher, "parent", first, count, parents);
+  TRY(result_read(searcher, "depth", first, count, depths, SPATE_TYPE_INT64));
+  return result_read(searcher, "parent", first, count, parents, SPATE_TYPE_INT64);
 }
 
 spate_status spate_bfs_read(spate_searcher *searcher, spate_vertex first, uint64_t count,

@@ -31,21 +31,22 @@ static spate_status list_each(spate_searcher *searcher, const spate_query *given
   return team_reduce(searcher->team, columns, 3 * count, MPI_UINT64_T, MPI_SUM);
 }
 
-static spate_status tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                                  struct table *table) {
+static void tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                          struct table *table) {
   const spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
-  columns[0] = (struct column){"source", COLUMN_IDS, each->sources};
+  columns[0] = (struct column){"source", COLUMN_IDS, each->sources, .alias = "vertex"};
   columns[1] = (struct column){"reached", COLUMN_COUNTS, each->reached};
   columns[2] = (struct column){"max_depth", COLUMN_COUNTS, each->max_depths};
-  columns[3] = (struct column){"depth_sum", COLUMN_COUNTS, each->depth_sums};
+  columns[3] = (struct column){"depth_sum", COLUMN_COUNTS, each->depth_sums, .is_large = true};
   table->is_list = true;
   table->listed = each->count;
-  return SPATE_OK;
 }
+
+static const struct result_type each_result = {tabulate_each};
 
 spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,
                             const spate_each_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = RESULT_STATE(searcher, spate_each_result);
-  return result_finish(searcher, list_each(searcher, query), tabulate_each);
+  return result_finish(searcher, list_each(searcher, query), &each_result);
 }

@@ -115,28 +115,35 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
   return tree.ball ? trace_ball(&tree, end) : climb(&tree, end);
 }
 
-spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                           struct table *table) {
+static void tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                          struct table *table) {
   const spate_path_result *found = path_of(searcher);
   const struct edge_source *edges = &searcher->graph->edges;
   table->is_list = true;
   table->listed = (uint64_t)(found->length + 1);
-  uint64_t *steps;
-  TRY(HOST_ARRAY(&searcher->result.pool, steps, table->listed));
-  for (uint64_t step = 0; step < table->listed; step++)
-    steps[step] = step;
-  *columns++ = (struct column){"step", COLUMN_COUNTS, steps};
+  *columns++ = (struct column){"step", COLUMN_COUNTS, searcher->result.derived};
   *columns++ = (struct column){"vertex", COLUMN_IDS, found->vertices};
   if (edges->has_kinds)
-    *columns++ = (struct column){"kinds", COLUMN_KINDS, found->kinds};
+    *columns++ = (struct column){"kinds", COLUMN_KINDS, found->kinds, .is_large = true};
   if (edges->has_weights)
     *columns = (struct column){"weight", COLUMN_WEIGHTS, found->weights};
+}
+
+static spate_status number_steps(spate_searcher *searcher) {
+  uint64_t count = (uint64_t)(path_of(searcher)->length + 1);
+  uint64_t *steps;
+  TRY(HOST_ARRAY(&searcher->result.pool, steps, count));
+  for (uint64_t step = 0; step < count; step++)
+    steps[step] = step;
+  searcher->result.derived = steps;
   return SPATE_OK;
 }
+
+const struct result_type PATH_RESULT = {tabulate_path, number_steps};
 
 spate_status spate_path(spate_searcher *searcher, const spate_query *query, spate_vertex target,
                         const spate_path_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = path_of(searcher);
-  return result_finish(searcher, find_path(searcher, query, target), tabulate_path);
+  return result_finish(searcher, find_path(searcher, query, target), &PATH_RESULT);
 }

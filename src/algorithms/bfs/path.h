@@ -8,9 +8,7 @@ static inline spate_path_result *path_of(spate_searcher *searcher) {
   return RESULT_STATE(searcher, spate_path_result);
 }
 
-/* A result_tabulator. */
-spate_status tabulate_path(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                           struct table *table);
+extern const struct result_type PATH_RESULT;
 
 struct traversal;
 

@@ -119,6 +119,22 @@ static spate_status export_visits(struct tree *tree) {
   return device_wait(searcher->device);
 }
 
+bool tree_gather(const struct tree *tree, bool parents, struct share rows, struct numbers to) {
+  const struct traversal *traversal = tree->traversal;
+  const struct numbering *numbering = &traversal->sharded->numbering;
+  const struct vertex_set *sources = tree->sources;
+  if (tree->exported || tree->ball || tree->has_origins || traversal->goal.only_counts ||
+      traversal->sharded->simulated || (parents && tree->lowest_parents))
+    return false;
+  struct tree_column column = {to, rows.first, rows.count, numbering->id_of,
+                               parents ? numbering->stored_of : NULL};
+  FOR_EACH(traversal->device, gather_visits, rows.count, column, traversal->visits,
+           sources->items[0]);
+  if (rows.count && sources->count > 1)
+    FOR_EACH(traversal->device, gather_sources, sources->count, column, sources->on_device);
+  return true;
+}
+
 spate_status tree_export(struct tree *tree) {
   if (tree->exported)
     return SPATE_OK;

@@ -32,6 +32,9 @@ spate_status tree_read_depths(const struct tree *tree, const bit_id *ids, uint64
 /* Collective. Fills the slab, once for each search. */
 spate_status tree_export(struct tree *tree);
 
+/* Local. A result's `gather`, for the depths or the parents. */
+bool tree_gather(const struct tree *tree, bool parents, struct share rows, struct numbers to);
+
 /* Collective. The part of an export that crosses ranks. */
 spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab);
 

@@ -110,13 +110,11 @@ static spate_status send_reaches(const struct survey *survey, struct centrality 
                     (void *)&state->reaches, &state->reach_count);
 }
 
-/* Local. */
-static spate_status make_rows(spate_searcher *searcher, struct centrality *state) {
+static spate_status make_rows(spate_searcher *searcher) {
   SCOPED_POOL(scratch);
+  struct centrality *state = RESULT_STATE(searcher, struct centrality);
   struct share own = team_share(searcher->team, state->result.rows);
   double *scores = NULL;
-  if (state->rows)
-    return SPATE_OK;
   if (state->betweenness) {
     TRY(HOST_ARRAY(&scratch, scores, own.count));
     TRY(device_download(searcher->device, scores, state->betweenness, own.count * sizeof *scores));
@@ -160,73 +158,63 @@ static spate_status measure(spate_searcher *searcher, const spate_query *query,
   return betweenness_score(&survey, factor, &state->betweenness, &state->result.seconds);
 }
 
-#define ROW_COLUMN(field, type)                                                                    \
-  ((struct column){#field, type,                                                                   \
-                   (const char *)state->rows + offsetof(spate_centrality_row, field),              \
-                   .stride = sizeof *state->rows})
+#define ROW_FIELD(field, type, measure)                                                            \
+  { #field, type, measure, offsetof(spate_centrality_row, field) }
 
-static spate_status tabulate(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                             struct table *table) {
-  struct centrality *state = RESULT_STATE(searcher, struct centrality);
-  TRY(make_rows(searcher, state));
-  table->is_list = table->is_spread = state->listed;
-  table->listed = team_share(searcher->team, state->result.rows).count;
-  if (state->listed)
-    *columns++ = ROW_COLUMN(vertex, COLUMN_IDS);
-  *columns++ = ROW_COLUMN(reached, COLUMN_INTEGERS);
-  if (state->measures & SPATE_MEASURE_CLOSENESS)
-    *columns++ = ROW_COLUMN(closeness, COLUMN_DOUBLES);
-  if (state->measures & SPATE_MEASURE_HARMONIC)
-    *columns++ = ROW_COLUMN(harmonic, COLUMN_DOUBLES);
-  if (state->measures & SPATE_MEASURE_ECCENTRICITY)
-    *columns++ = ROW_COLUMN(eccentricity, COLUMN_INTEGERS);
-  if (state->measures & SPATE_MEASURE_BETWEENNESS)
-    *columns = ROW_COLUMN(betweenness, COLUMN_DOUBLES);
-  return SPATE_OK;
+static const struct row_field {
+  const char *name;
+  enum column_type type;
+  uint32_t measure;
+  size_t offset;
+} ROW_FIELDS[] = {
+    ROW_FIELD(vertex, COLUMN_IDS, 0),
+    ROW_FIELD(reached, COLUMN_INTEGERS, 0),
+    ROW_FIELD(closeness, COLUMN_DOUBLES, SPATE_MEASURE_CLOSENESS),
+    ROW_FIELD(harmonic, COLUMN_DOUBLES, SPATE_MEASURE_HARMONIC),
+    ROW_FIELD(eccentricity, COLUMN_INTEGERS, SPATE_MEASURE_ECCENTRICITY),
+    ROW_FIELD(betweenness, COLUMN_DOUBLES, SPATE_MEASURE_BETWEENNESS),
+};
+
+static bool is_shown(const struct centrality *state, const struct row_field *field) {
+  if (field->type == COLUMN_IDS)
+    return state->listed;
+  return !field->measure || state->measures & field->measure;
 }
+
+/* The fields that are not shown come last, for spate_centrality_read. */
+static void tabulate(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                     struct table *table) {
+  const struct centrality *state = RESULT_STATE(searcher, struct centrality);
+  size_t hidden_from = COUNT_OF(ROW_FIELDS);
+  table->is_list = table->is_spread = state->listed;
+  table->listed = state->result.rows;
+  for (const struct row_field *field = ROW_FIELDS; field < ROW_FIELDS + COUNT_OF(ROW_FIELDS);
+       field++)
+    columns[is_shown(state, field) ? (size_t)table->column_count++ : --hidden_from] =
+        (struct column){field->name, field->type,
+                        state->rows ? (const char *)state->rows + field->offset : NULL,
+                        .stride = sizeof *state->rows};
+}
+
+static const struct result_type centrality_result = {tabulate, make_rows};
 
 spate_status spate_centrality(spate_searcher *searcher, const spate_query *query,
                               const spate_centrality_options *options,
                               const spate_centrality_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &RESULT_STATE(searcher, struct centrality)->result;
-  return result_finish(searcher, measure(searcher, query, options), tabulate);
+  return result_finish(searcher, measure(searcher, query, options), &centrality_result);
 }
 
-/* Each rank in turn is sent the part of its range that each other has. */
 static spate_status read_rows(spate_searcher *searcher, struct share range,
                               spate_centrality_row *rows) {
-  SCOPED_POOL(scratch);
-  struct centrality *state = RESULT_STATE(searcher, struct centrality);
-  struct team *team = searcher->team;
-  if (searcher->result.tabulate != tabulate)
+  if (searcher->result.type != &centrality_result)
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_centrality");
-  uint64_t total = state->result.rows;
-  if (range.first > total || range.count > total - range.first)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%" PRIu64 " rows from row %" PRIu64 " are not all among the result's %" PRIu64,
-                range.count, range.first, total);
-  TRY(make_rows(searcher, state));
-  struct share own = team_share(team, total);
-  struct share *ranges;
-  uint64_t *counts;
-  TRY(HOST_ARRAY(&scratch, ranges, (uint64_t)team->size));
-  TRY(HOST_ARRAY(&scratch, counts, (uint64_t)team->size));
-  ranges[team->rank] = range;
-  TRY(team_gather(team, ranges, sizeof *ranges));
-  for (int rank = 0; rank < team->size; rank++) {
-    if (ranges[rank].count == 0)
-      continue;
-    uint64_t first = min_u64(max_u64(ranges[rank].first, own.first), own.first + own.count);
-    uint64_t end = min_u64(ranges[rank].first + ranges[rank].count, own.first + own.count);
-    memset(counts, 0, (size_t)team->size * sizeof *counts);
-    counts[rank] = end - min_u64(first, end);
-    void *received;
-    uint64_t count;
-    TRY(team_route(team, state->rows + (first - own.first), sizeof *rows, counts, &scratch,
-                   &received, &count));
-    if (count)
-      memcpy(rows, received, count * sizeof *rows);
+  for (const struct row_field *field = ROW_FIELDS; field < ROW_FIELDS + COUNT_OF(ROW_FIELDS);
+       field++) {
+    struct numbers to = {range.count ? (char *)rows + field->offset : NULL, sizeof *rows,
+                         field->type == COLUMN_DOUBLES ? SPATE_TYPE_FLOAT64 : SPATE_TYPE_INT64};
+    TRY(result_export(searcher, field->name, range, to, false));
   }
   return SPATE_OK;
 }

@@ -132,20 +132,21 @@ static spate_status find_components(spate_searcher *searcher, const char *call,
   return shares ? share_labels(searcher, found) : SPATE_OK;
 }
 
-static spate_status tabulate_labels(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                                    struct table *table) {
+static void tabulate_labels(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                            struct table *table) {
   (void)table;
   columns[0] = (struct column){"component", COLUMN_VERTICES, components_of(searcher)->labels,
                                searcher->device};
-  return SPATE_OK;
 }
+
+static const struct result_type labels_result = {tabulate_labels};
 
 spate_status components_find(spate_searcher *searcher, const char *call,
                              const struct component_method *method, const spate_query *query,
                              const spate_components_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &components_of(searcher)->totals;
-  return result_finish(searcher, find_components(searcher, call, method, query), tabulate_labels);
+  return result_finish(searcher, find_components(searcher, call, method, query), &labels_result);
 }
 
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,
@@ -156,22 +157,20 @@ spate_status spate_components(spate_searcher *searcher, const spate_query *query
 spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                                    spate_vertex *labels) {
   ENTER_CONTEXT(searcher->context);
-  SCOPED_POOL(scratch);
   const struct components *found = components_of(searcher);
-  if (searcher->result.tabulate != tabulate_labels)
+  if (searcher->result.type != &labels_result)
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_components");
   if (searcher->team->size > 1 && !found->all_labels)
     return FAIL(SPATE_ERROR_INPUT, "with sharded_tables, no rank has all labels; "
                                    "read them with the collective spate_searcher_read");
   TRY(check_range(searcher, first, count));
-  stored_index *narrow;
-  if (found->all_labels) {
-    narrow = found->all_labels + first;
-  } else {
-    TRY(HOST_ARRAY(&scratch, narrow, count));
-    TRY(device_download(searcher->device, narrow, found->labels + first, count * sizeof *narrow));
-  }
-  for (uint64_t i = 0; i < count; i++)
-    labels[i] = narrow[i] == NO_VERTEX ? -1 : (spate_vertex)narrow[i];
+  if (!found->all_labels)
+    return team_finish(searcher->team,
+                       result_read(searcher, "component", first, count, labels, SPATE_TYPE_INT64));
+  cpu_convert_numbers(
+      NULL,
+      &(struct convert_numbers_args){packed_numbers(found->all_labels + first, SPATE_TYPE_UINT32),
+                                     packed_numbers(labels, SPATE_TYPE_INT64)},
+      count);
   return SPATE_OK;
 }

@@ -166,29 +166,38 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
   return SPATE_OK;
 }
 
-static spate_status tabulate_routes(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
-                                    struct table *table) {
+static void tabulate_routes(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                            struct table *table) {
   const struct routes_state *state = RESULT_STATE(searcher, struct routes_state);
   const spate_routes_result *routes = &state->result;
   columns[0] = (struct column){"source", COLUMN_IDS, routes->sources};
   columns[1] = (struct column){"target", COLUMN_IDS, routes->targets};
   columns[2] = (struct column){"length", COLUMN_INTEGERS, routes->lengths};
-  columns[3] = (struct column){"distance", COLUMN_DOUBLES, routes->distances};
+  columns[3] = state->is_single
+                   ? (struct column){"distance", COLUMN_FLOATS, searcher->result.derived}
+                   : (struct column){"distance", COLUMN_DOUBLES, routes->distances};
   table->is_list = true;
   table->listed = routes->count;
+}
+
+static spate_status narrow_distances(spate_searcher *searcher) {
+  const struct routes_state *state = RESULT_STATE(searcher, struct routes_state);
+  const spate_routes_result *routes = &state->result;
   if (!state->is_single)
     return SPATE_OK;
   float *distances;
   TRY(HOST_ARRAY(&searcher->result.pool, distances, routes->count));
   for (uint64_t i = 0; i < routes->count; i++)
     distances[i] = (float)routes->distances[i];
-  columns[3] = (struct column){"distance", COLUMN_FLOATS, distances};
+  searcher->result.derived = distances;
   return SPATE_OK;
 }
+
+static const struct result_type routes_result = {tabulate_routes, narrow_distances};
 
 spate_status spate_routes(spate_searcher *searcher, const spate_query *query,
                           const spate_routes_options *options, const spate_routes_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &RESULT_STATE(searcher, struct routes_state)->result;
-  return result_finish(searcher, find_routes(searcher, query, options), tabulate_routes);
+  return result_finish(searcher, find_routes(searcher, query, options), &routes_result);
 }

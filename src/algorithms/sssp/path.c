@@ -113,5 +113,5 @@ spate_status spate_weighted_path(spate_searcher *searcher, const spate_query *qu
                                  const spate_path_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = path_of(searcher);
-  return result_finish(searcher, find_route(searcher, query, options, target), tabulate_path);
+  return result_finish(searcher, find_route(searcher, query, options, target), &PATH_RESULT);
 }

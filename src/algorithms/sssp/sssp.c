@@ -124,23 +124,38 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
   return SPATE_OK;
 }
 
-static spate_status tabulate_distances(spate_searcher *searcher,
-                                       struct column columns[MOST_COLUMNS], struct table *table) {
+static void tabulate_distances(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                               struct table *table) {
   (void)table;
-  struct sssp *sssp = latest_sssp(searcher);
+  const struct sssp *sssp = latest_sssp(searcher);
   const struct distance_slab *slab = &sssp->slab;
-  TRY(sssp_export(sssp));
-  columns[0] = (struct column){"distance", slab->single ? COLUMN_FLOATS : COLUMN_DOUBLES,
+  columns[0] = (struct column){"distance", sssp->search.single ? COLUMN_FLOATS : COLUMN_DOUBLES,
                                slab->distances, searcher->device};
   columns[1] = (struct column){"parent", COLUMN_VERTICES, slab->parents, searcher->device};
-  if (slab->nearest)
+  if (sssp->tree.nearest)
     columns[2] = (struct column){"source", COLUMN_VERTICES, slab->nearest, searcher->device};
-  return SPATE_OK;
 }
+
+static spate_status complete_distances(spate_searcher *searcher) {
+  return sssp_export(latest_sssp(searcher));
+}
+
+static bool gather_distances(spate_searcher *searcher, int column, struct share rows,
+                             struct numbers to) {
+  const struct sssp *sssp = latest_sssp(searcher);
+  if (column > 0 || sssp->exported || sssp->counters->isolated_sources)
+    return false;
+  FOR_EACH(sssp->device, gather_distances, rows.count, sssp->search,
+           searcher->sharded.numbering.id_of + rows.first, to);
+  return true;
+}
+
+static const struct result_type distances_result = {tabulate_distances, complete_distances,
+                                                    gather_distances};
 
 spate_status spate_sssp(spate_searcher *searcher, const spate_query *query,
                         const spate_sssp_options *options, const spate_sssp_result **result) {
   ENTER_CONTEXT(searcher->context);
   *result = &RESULT_STATE(searcher, struct sssp_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query, options), tabulate_distances);
+  return result_finish(searcher, search_from_set(searcher, query, options), &distances_result);
 }

@@ -1,9 +1,8 @@
-/* What the environment tells of the launcher that started this process, if one did. */
+#include "base/launcher.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "src/cli/frame.h"
 
 /* Innermost first, as mpirun may run inside a Slurm step. */
 static const struct launcher {
@@ -33,18 +32,18 @@ int launcher_rank(void) {
   return number_in(find_launcher()->rank, 0);
 }
 
-spate_status launcher_check(int ranks) {
-  int tasks = number_in(find_launcher()->tasks, 1);
-  if (ranks > 1 || tasks <= 1)
-    return SPATE_OK;
-  return CLI_MISUSE("%d tasks were started, but each is rank 0 of 1, so they would overwrite each "
-                    "other's output; use srun --mpi=pmix, or the mpirun of the MPI that Spate was "
-                    "built with, or add --independent if they are meant as separate jobs",
-                    tasks);
+int launcher_tasks(void) {
+  return number_in(find_launcher()->tasks, 0);
+}
+
+/* An Open MPI without PMI-2 aborts under Slurm's, so a lone task does not try it. */
+bool launcher_joins_tasks(void) {
+  return getenv("PMIX_RANK") || getenv("OMPI_COMM_WORLD_RANK") ||
+         (getenv("PMI_RANK") && number_in("PMI_SIZE", 0) != 1);
 }
 
 /* Open MPI aborts in a Slurm step that offers it no way to find peers, even if it has none. */
-static void forget_launcher(void) {
+static void forget_peers(void) {
   static const char *const prefixes[] = {
       "SLURM_", "PMI_", "PMIX_", "OMPI_COMM_", "OMPI_MCA_ess", "OMPI_MCA_orte_", "OMPI_MCA_pmix"};
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
@@ -68,22 +67,7 @@ static void skip_networks(void) {
   setenv("HWLOC_COMPONENTS", "-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero", 0);
 }
 
-/* Of the tasks of `srun --pty bash`, only the first has a terminal to start commands from. */
-static bool is_typed_in_a_step(void) {
-  return getenv("SLURM_PTY_PORT") && (isatty(STDIN_FILENO) || isatty(STDERR_FILENO));
-}
-
-spate_status launcher_prepare(void) {
-  /* HDF5 uses no shared file pointer. Across nodes, these would put files beside ours for one. */
-  setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
-  /* An Open MPI without PMI-2 aborts under Slurm's, so a lone task does not try it. */
-  bool can_find_peers = getenv("PMIX_RANK") || getenv("OMPI_COMM_WORLD_RANK") ||
-                        (getenv("PMI_RANK") && number_in("PMI_SIZE", 0) != 1);
-  if (can_find_peers && !common.independent)
-    return SPATE_OK;
-  if (!common.independent && !is_typed_in_a_step())
-    CLI_TRY(launcher_check(1));
-  forget_launcher();
+void launcher_forget(void) {
+  forget_peers();
   skip_networks();
-  return SPATE_OK;
 }

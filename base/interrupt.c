@@ -1,0 +1,41 @@
+#include "base/interrupt.h"
+
+#include <omp.h>
+#include <time.h>
+
+static _Thread_local struct interrupt *current;
+
+/* Right to a few milliseconds, and much cheaper than the exact clock. */
+static double rough_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+struct interrupt *interrupt_swap(struct interrupt *interrupt, bool begins) {
+  struct interrupt *before = current;
+  current = interrupt;
+  if (begins && interrupt && interrupt != before) {
+    interrupt->asked_at = rough_seconds();
+    interrupt->is_raised = false;
+  }
+  return before;
+}
+
+spate_status interrupt_status(void) {
+  return current && current->is_raised ? FAIL(SPATE_ERROR_INTERRUPTED, "interrupted") : SPATE_OK;
+}
+
+bool interrupt_is_raised(void) {
+  struct interrupt *interrupt = current;
+  if (interrupt && interrupt->ask && !interrupt->is_raised &&
+      rough_seconds() - interrupt->asked_at >= interrupt->period_seconds && omp_get_level() == 0) {
+    interrupt->is_raised = interrupt->ask(interrupt->user);
+    interrupt->asked_at = rough_seconds();
+  }
+  return interrupt && interrupt->is_raised;
+}
+
+spate_status interrupt_poll(void) {
+  return interrupt_is_raised() ? interrupt_status() : SPATE_OK;
+}

@@ -1,0 +1,17 @@
+/* What the environment tells of the launcher that started this process, if one did. */
+#ifndef BASE_LAUNCHER_H
+#define BASE_LAUNCHER_H
+
+#include <stdbool.h>
+
+int launcher_rank(void);
+int launcher_tasks(void); /* or 0 if it does not say */
+
+/* Whether MPI would be told how to find the other tasks. */
+bool launcher_joins_tasks(void);
+
+/* Before MPI starts. Changes the environment so that this process starts quickly, as a job of one
+ * rank, whatever launched it. */
+void launcher_forget(void);
+
+#endif
