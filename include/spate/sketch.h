@@ -23,7 +23,7 @@ typedef struct spate_sketch_options {
 
   spate_scheme scheme;
   uint32_t k;             /* 1 to 31; default 25 */
-  uint32_t buckets;       /* 2048 (default), 4096 or 8192 */
+  uint32_t buckets;       /* a power of two from 2048, the default, to 32768 */
   uint32_t exponent_bits; /* 5 (default) or 6 */
   const char *blacklist;  /* k-mers to ignore: FASTA, FASTQ, or one a line */
   const char *like;       /* a sketch file to take these five from; leave them zero */
@@ -31,6 +31,9 @@ typedef struct spate_sketch_options {
   /* A folder in which a long run keeps its finished work, and from which a later one resumes. It
    * is made when needed, and removed when the sketches have been saved. */
   const char *checkpoint;
+
+  const spate_sketches *like_sketches; /* as `like`, from a collection of the same context */
+  const char *name;                    /* pool all inputs into one sketch of this name */
 } spate_sketch_options;
 
 #define SPATE_SKETCH_OPTIONS_INIT                                                                  \
@@ -52,6 +55,8 @@ typedef struct spate_sketches_info {
   uint64_t resumed_files;
   uint64_t skipped_files;
   const char *const *skipped_paths;
+
+  uint64_t labelled; /* sketches that have a label */
 } spate_sketches_info;
 
 typedef struct spate_sketch {
@@ -59,12 +64,22 @@ typedef struct spate_sketch {
   uint64_t bases;
   uint64_t records;
   double cardinality; /* the estimated number of distinct k-mers */
+  const char *label;  /* such as its taxonomy; empty for none */
+
+  /* What tables and graphs call it: the name, or NAME#1, NAME#2, ... where several share one. */
+  const char *unique_name;
 } spate_sketch;
 
 /* Collective. Sketches are in the order of their inputs; a folder's files are sorted by path. */
 SPATE_API spate_status spate_sketches_create(spate_context *context,
                                              const spate_sketch_options *options,
                                              spate_sketches **sketches);
+
+/* Collective. Queries for the references, in the order of the paths. A sketch file is read, and all
+ * else is sketched with the references' parameters and blacklist, so leave those zero. */
+SPATE_API spate_status spate_sketches_create_queries(const spate_sketches *references,
+                                                     const spate_sketch_options *options,
+                                                     spate_sketches **queries);
 
 /* Local. Whether the file holds sketches, as Spate's HDF5 or BBTools' text, and not a graph. */
 SPATE_API bool spate_is_sketch_file(spate_context *context, const char *path);
@@ -97,11 +112,16 @@ SPATE_API const spate_sketches_info *spate_sketches_get_info(const spate_sketche
 /* Local. Any sketch of the collection, valid until the next such call; NULL past the last. */
 SPATE_API const spate_sketch *spate_sketches_get(spate_sketches *sketches, uint64_t index);
 
+/* Collective, with the same labels on all ranks: one for each sketch, which is copied. NULL leaves
+ * a sketch's label as it is, and "" removes it. */
+SPATE_API spate_status spate_sketches_set_labels(spate_sketches *sketches,
+                                                 const char *const *labels, uint64_t count);
+
 /* Local. Accepts NULL. */
 SPATE_API void spate_sketches_free(spate_sketches *sketches);
 
 /* Collective. Writes as FASTA the k-mers that win their bucket in `min_genomes` or more of the
- * inputs, and counts them. Takes no blacklist, `like` or checkpoint. */
+ * inputs, and counts them. Takes no blacklist, `like`, name or checkpoint. */
 SPATE_API spate_status spate_blacklist_derive(spate_context *context,
                                               const spate_sketch_options *options,
                                               uint64_t min_genomes, const char *path,

@@ -1,7 +1,7 @@
 /* Writes BBTools' text, a block of sketches at a time. */
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -9,25 +9,33 @@
 #include "io/genome/sketch_table.h"
 #include "io/output_file.h"
 
-enum { BLOCK_SKETCHES = 256, KEY_BYTES = 2 * PATH_MAX + 256, FILE_VERSION = 1 };
+enum { BLOCK_SCORES = 1 << 20, KEY_BYTES = 256, FILE_VERSION = 1 };
 
-static char *put_name(char *to, const char *key, struct text name) {
-  int length =
-      snprintf(to, PATH_MAX, "%s\t%.*s", key, (int)min_u64(name.length, PATH_MAX - 32), name.start);
-  make_printable(to + strlen(key) + 1);
-  to[length] = '\n';
-  return to + length + 1;
+static spate_status add_format(struct growing_text *text, struct pool *pool, const char *format,
+                               ...) __attribute__((format(printf, 3, 4)));
+
+/* For numbers, which KEY_BYTES hold. */
+static spate_status add_format(struct growing_text *text, struct pool *pool, const char *format,
+                               ...) {
+  TRY(text_make_room(text, pool, KEY_BYTES));
+  va_list arguments;
+  va_start(arguments, format);
+  text->length += (uint64_t)vsnprintf(text->start + text->length, KEY_BYTES, format, arguments);
+  va_end(arguments);
+  return SPATE_OK;
 }
 
-static char *put_parameters(char *to, const struct sketch_header *made) {
+static spate_status add_parameters(struct growing_text *text, struct pool *pool,
+                                   const struct sketch_header *made) {
   time_t now = time(NULL);
   struct tm day;
-  to += snprintf(to, KEY_BYTES, "#k\t%" PRIu32 "\n#seed\t%" PRIu32 "\n#exponent\t%" PRIu32 "\n",
-                 made->scheme.k, made->scheme.seed, made->scheme.exponent_bits);
+  char date[KEY_BYTES / 2];
+  (void)strftime(date, sizeof date, "%Y-%m-%d", localtime_r(&now, &day));
+  TRY(add_format(text, pool, "#k\t%" PRIu32 "\n#seed\t%" PRIu32 "\n#exponent\t%" PRIu32 "\n",
+                 made->scheme.k, made->scheme.seed, made->scheme.exponent_bits));
   if (made->blacklist.name)
-    to = put_name(to, "#blacklist", whole_text(made->blacklist.name));
-  to += strftime(to, KEY_BYTES, "#date\t%Y-%m-%d\n", localtime_r(&now, &day));
-  return to + snprintf(to, KEY_BYTES, "#spate_text_version\t%d\n", FILE_VERSION);
+    TRY(bbtools_add_line(text, pool, "#blacklist", whole_text(made->blacklist.name)));
+  return add_format(text, pool, "#date\t%s\n#spate_text_version\t%d\n", date, FILE_VERSION);
 }
 
 static char *put_scores(char *to, const struct sketch_scheme *scheme, const uint16_t *scores) {
@@ -49,36 +57,56 @@ static char *put_scores(char *to, const struct sketch_scheme *scheme, const uint
   return to;
 }
 
-static char *put_sketch(char *to, const struct sketch_table *table, uint64_t index,
-                        const uint16_t *scores) {
-  struct text name = string_table_get(&table->all.names, index);
+/* The line that BBTools had, or else one with our value. */
+static spate_status add_kept(struct growing_text *text, struct pool *pool, struct text lines,
+                             const char *key, struct text ours) {
+  struct text theirs = bbtools_line_value(lines, key);
+  return bbtools_add_line(text, pool, key, theirs.length ? theirs : ours);
+}
+
+static spate_status add_sketch(struct growing_text *text, struct pool *pool,
+                               const struct sketch_table *table, uint64_t index,
+                               const uint16_t *scores) {
+  SCOPED_POOL(scratch);
+  struct text name = string_table_get(sketch_table_given_names(table), index);
+  struct text lines = sketch_remark(&table->all.bbtools_lines, index);
+  struct text label = sketch_label(&table->all, index);
+  struct text none = whole_text(""), taxonomy;
   const struct genome_facts *facts = &table->all.facts[index];
   long gc = lround(fmin(fmax(facts->gc, 0), 1) * 10000);
-  to += snprintf(to, KEY_BYTES, "#id\t%" PRIu64 "\n", index);
-  to = put_name(to, "#name", bbtools_short_name(name));
-  to = put_name(to, "#file", name);
-  to += snprintf(to, KEY_BYTES, "#bases\t%" PRIu64 "\n#contigs\t%" PRIu64 "\n#gc\t%ld.%04ld\n",
-                 facts->bases, facts->records, gc / 10000, gc % 10000);
-  return put_scores(to, &table->made.scheme, scores);
+  TRY(add_format(text, pool, "#id\t%" PRIu64 "\n", index));
+  TRY(add_kept(text, pool, lines, "#tid", none));
+  TRY(add_kept(text, pool, lines, "#name", bbtools_short_name(name)));
+  TRY(add_kept(text, pool, lines, "#file", name));
+  TRY(add_format(text, pool, "#bases\t%" PRIu64 "\n#contigs\t%" PRIu64 "\n#gc\t%ld.%04ld\n",
+                 facts->bases, facts->records, gc / 10000, gc % 10000));
+  TRY(add_kept(text, pool, lines, "#origin", none));
+  TRY(add_kept(text, pool, lines, "#lineage", none));
+  TRY(bbtools_label(lines, &scratch, &taxonomy));
+  TRY(bbtools_add_line(text, pool, "#label", text_equals(label, taxonomy) ? none : label));
+  TRY(text_make_room(text, pool, KEY_BYTES + (SCORE_DIGITS + 1ULL) * table->made.scheme.buckets));
+  text->length =
+      (uint64_t)(put_scores(text->start + text->length, &table->made.scheme, scores) - text->start);
+  return SPATE_OK;
 }
 
 static spate_status write_text(struct output_file *output, void *user) {
   SCOPED_POOL(scratch);
   const struct sketch_table *table = user;
   uint64_t buckets = table->made.scheme.buckets;
+  uint64_t block = BLOCK_SCORES / buckets;
   int rank = output->team->rank;
-  char *text;
-  TRY(HOST_ARRAY(&scratch, text, BLOCK_SKETCHES * (KEY_BYTES + (SCORE_DIGITS + 1) * buckets)));
-  TRY(output_append(output, text,
-                    rank ? 0 : (uint64_t)(put_parameters(text, &table->made) - text)));
+  struct growing_text text = {0};
+  TRY(add_parameters(&text, &scratch, &table->made));
+  TRY(output_append(output, text.start, rank ? 0 : text.length));
   for (uint64_t i = 0; i < table->run_count; i++) {
     const struct sketch_run *run = &table->runs[i];
-    for (uint64_t first = 0; first < run->count; first += BLOCK_SKETCHES) {
-      uint64_t end = run->owner == rank ? min_u64(first + BLOCK_SKETCHES, run->count) : 0;
-      char *to = text;
+    for (uint64_t first = 0; first < run->count; first += block) {
+      uint64_t end = run->owner == rank ? min_u64(first + block, run->count) : 0;
+      text.length = 0;
       for (uint64_t row = first; row < end; row++)
-        to = put_sketch(to, table, run->first + row, run->scores + row * buckets);
-      TRY(output_append(output, text, (uint64_t)(to - text)));
+        TRY(add_sketch(&text, &scratch, table, run->first + row, run->scores + row * buckets));
+      TRY(output_append(output, text.start, text.length));
     }
   }
   return SPATE_OK;

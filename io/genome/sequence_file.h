@@ -14,6 +14,10 @@ struct letter_census {
   uint64_t gc;
 };
 
+static inline double gc_share(const struct letter_census *census) {
+  return (double)census->gc / (double)max_u64(census->plain, 1);
+}
+
 /* The pool closes the file. The path must outlive it. */
 spate_status sequence_open(struct pool *pool, const char *path, struct sequence_file **opened);
 

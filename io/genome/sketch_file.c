@@ -3,7 +3,9 @@
 #include "io/hdf5/dataset.h"
 
 static const char VERSION_NAME[] = "spate_sketch_version";
-enum { VERSION = 1 };
+
+/* A reader of version 1 would drop remarks in silence, so only a file that has some is newer. */
+enum { PLAIN_VERSION = 1, REMARKED_VERSION = 2 };
 
 struct field {
   const char *name;
@@ -29,7 +31,8 @@ static const struct field columns[] = {
 
 static spate_status write_header(struct hdf5_file *file, const struct sketch_table *table) {
   const struct sketch_header header = table->made;
-  TRY(hdf5_set_version(file, VERSION_NAME, VERSION));
+  bool has_remarks = table->all.labels.count || table->all.bbtools_lines.count;
+  TRY(hdf5_set_version(file, VERSION_NAME, has_remarks ? REMARKED_VERSION : PLAIN_VERSION));
   TRY(hdf5_set_text(file, "/", "scheme", header.scheme.bbtools ? "bbtools" : "cuddl"));
   for (size_t i = 0; i < COUNT_OF(parameters); i++)
     TRY(hdf5_set_number(file, "/", parameters[i].name, parameters[i].type,
@@ -40,12 +43,26 @@ static spate_status write_header(struct hdf5_file *file, const struct sketch_tab
                           header.blacklist.keys ? header.blacklist.count : 0);
 }
 
+/* The file has one for every sketch, or none. */
+static spate_status write_remarks(struct hdf5_file *file, const char *group,
+                                  const struct string_table *remarks, uint64_t mine) {
+  SCOPED_POOL(scratch);
+  struct string_table whole = {0};
+  if (!remarks->count)
+    return SPATE_OK;
+  for (uint64_t row = 0; row < mine; row++)
+    TRY(string_table_add(&whole, &scratch, sketch_remark(remarks, row)));
+  return hdf5_write_strings(file, group, &whole, 0, mine);
+}
+
 static spate_status write_table(struct hdf5_file *file, void *user) {
   const struct sketch_table *table = user;
   uint64_t count = table->all.names.count;
   uint64_t mine = file->team->rank == 0 ? count : 0;
   TRY(write_header(file, table));
-  TRY(hdf5_write_strings(file, "names", &table->all.names, 0, mine));
+  TRY(hdf5_write_strings(file, "names", sketch_table_given_names(table), 0, mine));
+  TRY(write_remarks(file, "labels", &table->all.labels, mine));
+  TRY(write_remarks(file, "bbtools_lines", &table->all.bbtools_lines, mine));
   uint64_t *values;
   TRY(HOST_ARRAY(&file->pool, values, mine));
   for (size_t i = 0; i < COUNT_OF(columns); i++) {
@@ -105,7 +122,7 @@ static spate_status read_blacklist(struct hdf5_file *file, struct pool *pool, ui
 static spate_status read_header(struct hdf5_file *file, struct pool *pool,
                                 struct sketch_header *header) {
   TRY(check_kind(file, NULL));
-  TRY(hdf5_check_version(file, VERSION_NAME, VERSION));
+  TRY(hdf5_check_version(file, VERSION_NAME, REMARKED_VERSION));
   const char *scheme;
   TRY(hdf5_get_text(file, "/", "scheme", &scheme));
   header->scheme.bbtools = strcmp(scheme, "bbtools") == 0;
@@ -118,8 +135,20 @@ static spate_status read_header(struct hdf5_file *file, struct pool *pool,
   return read_blacklist(file, pool, header->scheme.k, &header->blacklist);
 }
 
+static spate_status read_remarks(struct hdf5_file *file, const char *group, uint64_t count,
+                                 struct string_table *remarks) {
+  if (!hdf5_has_group(file, group))
+    return SPATE_OK;
+  TRY(hdf5_read_strings(file, group, &file->pool, remarks));
+  if (remarks->count != count)
+    return FAIL(SPATE_ERROR_INPUT, "%s: the %s are not one for each name", file->path, group);
+  return SPATE_OK;
+}
+
 static spate_status read_facts(struct hdf5_file *file, struct sketch_rows *rows) {
   TRY(hdf5_read_strings(file, "names", &file->pool, &rows->names));
+  TRY(read_remarks(file, "labels", rows->names.count, &rows->labels));
+  TRY(read_remarks(file, "bbtools_lines", rows->names.count, &rows->bbtools_lines));
   TRY(HOST_ARRAY(&file->pool, rows->facts, rows->names.count));
   for (size_t i = 0; i < COUNT_OF(columns); i++) {
     uint64_t *values;

@@ -6,9 +6,11 @@ spate_status sketch_scheme_check(const struct sketch_scheme *scheme, const char 
   if (scheme->k < 1 || scheme->k > LONGEST_KMER)
     return FAIL(SPATE_ERROR_INPUT, "%s: k is %" PRIu32 ", not from 1 to %d", source, scheme->k,
                 LONGEST_KMER);
-  if (scheme->buckets != 2048 && scheme->buckets != 4096 && scheme->buckets != 8192)
-    return FAIL(SPATE_ERROR_INPUT, "%s: there are %" PRIu32 " buckets, not 2048, 4096 or 8192",
-                source, scheme->buckets);
+  if (scheme->buckets < LEAST_BUCKETS || scheme->buckets > MOST_SKETCH_BUCKETS ||
+      scheme->buckets & (scheme->buckets - 1))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s: there are %" PRIu32 " buckets, not a power of two from %d to %d", source,
+                scheme->buckets, LEAST_BUCKETS, MOST_SKETCH_BUCKETS);
   if (scheme->exponent_bits != 5 && scheme->exponent_bits != 6)
     return FAIL(SPATE_ERROR_INPUT, "%s: there are %" PRIu32 " exponent bits, not 5 or 6", source,
                 scheme->exponent_bits);
@@ -32,16 +34,30 @@ spate_status sketch_rows_add(struct sketch_rows *rows, struct pool *pool, struct
   return string_table_add(&rows->names, pool, name);
 }
 
+spate_status sketch_remark_add(struct string_table *remarks, struct pool *pool, uint64_t row,
+                               struct text remark) {
+  while (remark.length && remarks->count <= row)
+    TRY(string_table_add(remarks, pool, remarks->count == row ? remark : whole_text("")));
+  return SPATE_OK;
+}
+
+spate_status sketch_rows_copy_one(struct sketch_rows *rows, struct pool *pool,
+                                  const struct sketch_rows *more, uint64_t from, uint32_t buckets) {
+  uint64_t to = rows->names.count;
+  TRY(sketch_rows_add(rows, pool, string_table_get(&more->names, from), buckets));
+  rows->facts[to] = more->facts[from];
+  if (buckets)
+    memcpy(rows->scores + to * buckets, more->scores + from * buckets,
+           buckets * sizeof *rows->scores);
+  TRY(sketch_remark_add(&rows->labels, pool, to, sketch_label(more, from)));
+  return sketch_remark_add(&rows->bbtools_lines, pool, to,
+                           sketch_remark(&more->bbtools_lines, from));
+}
+
 spate_status sketch_rows_copy(struct sketch_rows *rows, struct pool *pool,
                               const struct sketch_rows *more, uint32_t buckets) {
-  for (uint64_t from = 0; from < more->names.count; from++) {
-    uint64_t to = rows->names.count;
-    TRY(sketch_rows_add(rows, pool, string_table_get(&more->names, from), buckets));
-    rows->facts[to] = more->facts[from];
-    if (buckets)
-      memcpy(rows->scores + to * buckets, more->scores + from * buckets,
-             buckets * sizeof *rows->scores);
-  }
+  for (uint64_t from = 0; from < more->names.count; from++)
+    TRY(sketch_rows_copy_one(rows, pool, more, from, buckets));
   return SPATE_OK;
 }
 
@@ -59,14 +75,23 @@ spate_status sketch_table_add_run(struct sketch_table *table, uint64_t count, in
   return SPATE_OK;
 }
 
+spate_status sketch_table_announce(struct sketch_table *table, struct team *team,
+                                   const struct sketch_rows *rows, int root, uint64_t *count) {
+  SCOPED_POOL(scratch);
+  struct sketch_rows shared = team->rank == root ? *rows : (struct sketch_rows){0};
+  TRY(string_table_broadcast(&shared.names, &scratch, team, root));
+  TRY(string_table_broadcast(&shared.labels, &scratch, team, root));
+  TRY(string_table_broadcast(&shared.bbtools_lines, &scratch, team, root));
+  *count = shared.names.count;
+  if (team->rank != root)
+    TRY(HOST_ARRAY(&scratch, shared.facts, *count));
+  TRY(team_broadcast(team, shared.facts, *count * sizeof *shared.facts, root));
+  return sketch_rows_copy(&table->all, &table->pool, &shared, 0);
+}
+
 spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team,
                                    const struct sketch_rows *rows, int owner) {
-  SCOPED_POOL(scratch);
-  struct sketch_rows shared = team->rank == owner ? *rows : (struct sketch_rows){0};
-  TRY(string_table_broadcast(&shared.names, &scratch, team, owner));
-  if (team->rank != owner)
-    TRY(HOST_ARRAY(&scratch, shared.facts, shared.names.count));
-  TRY(team_broadcast(team, shared.facts, shared.names.count * sizeof *shared.facts, owner));
-  TRY(sketch_rows_copy(&table->all, &table->pool, &shared, 0));
-  return sketch_table_add_run(table, shared.names.count, owner, shared.scores);
+  uint64_t count;
+  TRY(sketch_table_announce(table, team, rows, owner, &count));
+  return sketch_table_add_run(table, count, owner, team->rank == owner ? rows->scores : NULL);
 }

@@ -5,13 +5,16 @@
 #include "io/genome/kmer_set.h"
 #include "io/string_table.h"
 
-enum { MOST_SKETCHES = 1 << 24 };
+enum { MOST_SKETCHES = 1 << 24, LEAST_BUCKETS = 2048, MOST_SKETCH_BUCKETS = 32768 };
 
 struct genome_facts {
   uint64_t bases;
   uint64_t records;
   double gc; /* the share of G and C among the plain bases */
-  double cardinality;
+  union {
+    double cardinality;
+    uint64_t plain_bases; /* instead, until a file's sketch is finished or has joined its pool */
+  };
 };
 
 /* Starts as all zeros. Its arrays belong to the pool that is passed with it. */
@@ -20,13 +23,32 @@ struct sketch_rows {
   struct genome_facts *facts;
   uint16_t *scores;
   uint64_t capacity;
+
+  /* Each ends with the last row that has one, and so is empty if none has. */
+  struct string_table labels;
+  struct string_table bbtools_lines; /* of its text, which writing would not otherwise give again */
 };
+
+/* Of a row, in one of those two tables. Empty for none. */
+static inline struct text sketch_remark(const struct string_table *remarks, uint64_t row) {
+  return row < remarks->count ? string_table_get(remarks, row) : whole_text("");
+}
+
+static inline struct text sketch_label(const struct sketch_rows *rows, uint64_t row) {
+  return sketch_remark(&rows->labels, row);
+}
+
+/* Rows get their remarks in ascending order. */
+spate_status sketch_remark_add(struct string_table *remarks, struct pool *pool, uint64_t row,
+                               struct text remark);
 
 /* Adds a row of zeros. With no buckets it holds no scores. */
 spate_status sketch_rows_add(struct sketch_rows *rows, struct pool *pool, struct text name,
                              uint32_t buckets);
 
-/* Adds the names and facts of other rows, and their scores if there are buckets. */
+/* Adds one of other rows, or all. Their scores come too if there are buckets. */
+spate_status sketch_rows_copy_one(struct sketch_rows *rows, struct pool *pool,
+                                  const struct sketch_rows *more, uint64_t from, uint32_t buckets);
 spate_status sketch_rows_copy(struct sketch_rows *rows, struct pool *pool,
                               const struct sketch_rows *more, uint32_t buckets);
 
@@ -48,7 +70,8 @@ struct sketch_header {
 struct sketch_table {
   struct pool pool;
   struct sketch_header made;
-  struct sketch_rows all; /* without scores */
+  struct sketch_rows all; /* without scores; once the collection is complete, no name repeats */
+  struct string_table given_names; /* as files hold them, if they differ from those */
   struct sketch_run *runs;
   uint64_t run_count;
   uint64_t run_capacity;
@@ -56,12 +79,21 @@ struct sketch_table {
       abridged; /* on rank 0: terminated paths of files with lines that were dropped */
 };
 
+static inline const struct string_table *
+sketch_table_given_names(const struct sketch_table *table) {
+  return table->given_names.count ? &table->given_names : &table->all.names;
+}
+
 /* Local. Refuses parameters that Spate does not support. `source` starts the message. */
 spate_status sketch_scheme_check(const struct sketch_scheme *scheme, const char *source);
 
 /* Local. Says who holds the scores of the next `count` sketches. */
 spate_status sketch_table_add_run(struct sketch_table *table, uint64_t count, int owner,
                                   const uint16_t *scores);
+
+/* Collective. Adds the rows of rank `root` but for their scores, and says how many they are. */
+spate_status sketch_table_announce(struct sketch_table *table, struct team *team,
+                                   const struct sketch_rows *rows, int root, uint64_t *count);
 
 /* Collective. Adds the rows of rank `owner`, whose scores must live in the table's pool. */
 spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team,

@@ -6,13 +6,14 @@
 
 static const char CHECKPOINT_ENDING[] = ".resume";
 
-static const char *output, *blacklist, *like;
+static const char *output, *blacklist, *like, *name;
 
 static const struct cli_option options[] = {
     {"output", TEXT_OPTION(&output), "FILE", "write the sketches here (.h5)", .letter = 'o',
      .required = true},
     {"blacklist", TEXT_OPTION(&blacklist), "FILE", "ignore these k-mers: FASTA, or one a line"},
     {"like", TEXT_OPTION(&like), "SKETCHES", "take the parameters and blacklist from this file"},
+    {"name", TEXT_OPTION(&name), "NAME", "pool all files into one sketch of this name"},
     {OPTION_GROUP_ROW("Reading genomes", genome_options)},
     {NULL},
 };
@@ -40,6 +41,7 @@ static spate_status run(struct cli *cli) {
   inputs.checkpoint = checkpoint;
   inputs.blacklist = blacklist;
   inputs.like = like;
+  inputs.name = name;
 
   spate_sketches *sketches;
   CLI_TRY(spate_sketches_create(cli->context, &inputs, &sketches));
@@ -58,5 +60,6 @@ COMMAND(.name = "sketch", .usage = "FILE|FOLDER... -o SKETCHES.h5",
                    "keeps its finished work in SKETCHES.h5.resume, and the same command goes on\n"
                    "from there after a kill.",
         .example = "spate sketch genomes/ -o sketches.h5\n"
-                   "spate sketch new.fna.gz --like sketches.h5 -o new.h5",
+                   "spate sketch new.fna.gz --like sketches.h5 -o new.h5\n"
+                   "spate sketch reads_1.fq.gz reads_2.fq.gz --name isolate7 -o isolate7.h5",
         .most_arguments = SIZE_MAX, .options = options, .run = run)

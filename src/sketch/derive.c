@@ -79,13 +79,14 @@ static spate_status derive(spate_context *context, const spate_sketch_options *g
   struct team *team = derivation->team;
   spate_sketch_options options;
   TRY(options_adopt(&options, sizeof options, given));
-  if (options.blacklist || options.like || options.checkpoint || !derivation->min_genomes)
+  if (options.blacklist || options.like || options.like_sketches || options.name ||
+      options.checkpoint || !derivation->min_genomes)
     return FAIL(SPATE_ERROR_INPUT, "deriving a blacklist takes a number of genomes from 1, and no "
-                                   "blacklist, sketch file or checkpoint");
+                                   "blacklist, sketches to be like, name or checkpoint");
   if (path_ends_with(path, ".gz"))
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: a blacklist is written uncompressed", path);
   team_expect_same(team, "sketch options", derivation->min_genomes);
-  TRY(choose_parameters(team, &options, &derivation->table));
+  TRY(choose_parameters(context, &options, &derivation->table));
   TRY(sketch_files(context, &options, path, true, &derivation->table, &derivation->harvest));
   for (uint32_t pass = 0; pass < PASSES; pass++)
     TRY(count_pass(derivation, pass));

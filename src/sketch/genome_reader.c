@@ -87,8 +87,8 @@ static spate_status read_piece(struct genome_reader *reader, const struct file_q
                    &segment.length, &ended));
   uint64_t row = file->rows.names.count - 1;
   const struct letter_census *census = &reader->census;
-  file->rows.facts[row] = (struct genome_facts){
-      census->bases, census->records, (double)census->gc / (double)max_u64(census->plain, 1)};
+  file->rows.facts[row] = (struct genome_facts){census->bases, census->records, gc_share(census),
+                                                .plain_bases = census->plain};
   segment.least_score =
       lowest_score(&queue->scheme, file->rows.scores + row * queue->scheme.buckets);
   file->open_pieces++;

@@ -25,6 +25,7 @@ struct file_queue {
   bool per_record;
   bool skip_bad;
   bool with_winners;
+  const char *pooled_name; /* of the one sketch that all files make, or NULL */
   struct genome_file *files;
   uint64_t count;
   uint64_t next; /* atomic; may pass the count */

@@ -8,11 +8,13 @@ struct recovery {
   uint64_t count;
 };
 
-static uint64_t job_digest(const struct sketch_header *made, bool per_record) {
+static uint64_t job_digest(const struct sketch_header *made, const struct file_queue *queue) {
+  enum { FILES, RECORDS, POOLED };
+  uint64_t unit = queue->pooled_name ? POOLED : queue->per_record ? RECORDS : FILES;
   const struct sketch_scheme *scheme = &made->scheme;
   const uint64_t shapers[] = {
-      scheme->k,    scheme->buckets, scheme->exponent_bits,   scheme->bbtools,
-      scheme->seed, per_record,      made->blacklist.identity};
+      scheme->k, scheme->buckets,         scheme->exponent_bits, scheme->bbtools, scheme->seed,
+      unit,      made->blacklist.identity};
   uint64_t digest = 0;
   for (size_t i = 0; i < COUNT_OF(shapers); i++)
     digest = random_u64(digest, shapers[i]);
@@ -46,8 +48,7 @@ spate_status resume_start(struct resume *resume, const char *folder,
   SCOPED_POOL(scratch);
   struct recovery recovery = {resume};
   resume->queue = queue;
-  resume->checkpoint =
-      (struct checkpoint){folder, job_digest(made, queue->per_record), made->scheme.buckets};
+  resume->checkpoint = (struct checkpoint){folder, job_digest(made, queue), made->scheme.buckets};
   if (!folder || !queue->count)
     return SPATE_OK;
   for (uint64_t i = 0; i < queue->count; i++)

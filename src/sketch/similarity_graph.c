@@ -1,6 +1,7 @@
 /* The kept pairs as a graph, and the files that they are saved in. */
 #include "src/graph/graph.h"
 #include "src/sketch/pairs.h"
+#include "src/sketch/unique_names.h"
 
 static const char *const KIND_NAMES[] = {"kept",  "ani80", "ani85", "ani90",
                                          "ani95", "ani97", "ani99", "ani99.9"};
@@ -30,6 +31,19 @@ static spate_status make_edges(const spate_pairs *pairs, struct pool *pool,
   return SPATE_OK;
 }
 
+static spate_status name_vertices(const spate_pairs *pairs, spate_graph *graph) {
+  SCOPED_POOL(scratch);
+  struct string_table unique;
+  struct namesakes found;
+  TRY(names_make_unique(&pairs->names, &scratch, &unique, &found));
+  if (found.count)
+    team_warn(
+        &pairs->context->team,
+        "some queries have the same name as a reference, so the graph numbers both, as in %.*s",
+        QUOTED(string_table_get(&unique, found.first)));
+  return graph_name_vertices(graph, &unique);
+}
+
 static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
   const spate_compare_options *options = &pairs->options;
   struct edge_batch edges;
@@ -40,7 +54,7 @@ static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
   TRY(graph_name_kinds(*graph, KIND_NAMES, KINDS));
   graph_set_thresholds(*graph, &(spate_thresholds){options->min_ani, options->min_size_ratio,
                                                    (uint32_t)options->min_matches, options->top});
-  return graph_name_vertices(*graph, &pairs->names);
+  return name_vertices(pairs, *graph);
 }
 
 spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph) {

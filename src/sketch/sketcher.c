@@ -4,6 +4,7 @@
 #include "src/sketch/sketcher.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <omp.h>
 
 #include "base/clock.h"
@@ -21,11 +22,13 @@ struct sketcher {
   uint32_t worker_count;
   uint32_t round_milliseconds;
   uint64_t all_files;
+  uint64_t first_file; /* of this rank */
   struct resume resume;
   uint64_t finished;  /* files of this rank */
   uint64_t harvested; /* the first of them, whose sketches have moved to the harvest */
   uint64_t fastq_files;
   struct string_table skipped; /* a path, its cause, and so on */
+  struct letter_census pooled; /* of the files that have joined the pooled sketch */
   struct pool *harvest_pool;
   struct harvest *harvest;
 };
@@ -43,6 +46,7 @@ static spate_status queue_files(struct sketcher *sketcher, const struct genome_p
   uint64_t end = lower_bound_u64(before, count, share_start(before[count], rank + 1, ranks));
   TRY(HOST_ARRAY(&sketcher->pool, queue->files, end - first));
   queue->count = end - first;
+  sketcher->first_file = first;
   for (uint64_t i = first; i < end; i++)
     queue->files[i - first].path = string_table_get(&inputs->paths, i);
   sketcher->resume.stamps = inputs->stamps + first;
@@ -117,13 +121,37 @@ static spate_status finish_file(struct sketcher *sketcher, uint64_t index, bool 
   file->state = FILE_FINISHED;
   if (file->failure)
     return SPATE_OK;
-  for (uint64_t row = 0; row < file->rows.names.count; row++)
+  for (uint64_t row = 0; !queue->pooled_name && row < file->rows.names.count; row++)
     file->rows.facts[row].cardinality =
         estimate_cardinality(&queue->scheme, file->rows.scores + row * queue->scheme.buckets);
   return keep ? resume_keep(&sketcher->resume, &sketcher->pool, index) : SPATE_OK;
 }
 
-static spate_status harvest_file(struct sketcher *sketcher, const struct genome_file *file) {
+/* The sketch of a union is the highest score of each bucket. */
+static void join_pool(struct sketcher *sketcher, const struct sketch_rows *part) {
+  uint16_t *scores = sketcher->harvest->rows.scores;
+  for (uint32_t bucket = 0; bucket < sketcher->shop.queue.scheme.buckets; bucket++)
+    scores[bucket] = (uint16_t)max_u32(scores[bucket], part->scores[bucket]);
+  sketcher->pooled.bases += part->facts->bases;
+  sketcher->pooled.records += part->facts->records;
+  sketcher->pooled.plain += part->facts->plain_bases;
+  sketcher->pooled.gc += (uint64_t)llround(part->facts->gc * (double)part->facts->plain_bases);
+}
+
+static spate_status finish_pool(struct sketcher *sketcher) {
+  const struct sketch_scheme *scheme = &sketcher->shop.queue.scheme;
+  struct sketch_rows *rows = &sketcher->harvest->rows;
+  struct letter_census *all = &sketcher->pooled;
+  TRY(team_reduce(sketcher->team, rows->scores, scheme->buckets, MPI_UINT16_T, MPI_MAX));
+  TRY(team_reduce(sketcher->team, all, sizeof *all / sizeof(uint64_t), MPI_UINT64_T, MPI_SUM));
+  *rows->facts = (struct genome_facts){all->bases, all->records, gc_share(all),
+                                       .cardinality = estimate_cardinality(scheme, rows->scores)};
+  rows->names.count = sketcher->team->rank == 0;
+  return SPATE_OK;
+}
+
+static spate_status harvest_file(struct sketcher *sketcher, uint64_t index) {
+  const struct genome_file *file = &sketcher->shop.queue.files[index];
   struct harvest *harvest = sketcher->harvest;
   uint32_t buckets = sketcher->shop.queue.scheme.buckets;
   if (file->failure) {
@@ -133,6 +161,11 @@ static spate_status harvest_file(struct sketcher *sketcher, const struct genome_
   uint64_t first = harvest->rows.names.count;
   uint64_t capacity = harvest->rows.capacity;
   sketcher->fastq_files += file->is_fastq;
+  if (sketcher->shop.queue.pooled_name) {
+    join_pool(sketcher, &file->rows);
+    return SPATE_OK;
+  }
+  harvest->row_counts[sketcher->first_file + index] = (uint32_t)file->rows.names.count;
   TRY(sketch_rows_copy(&harvest->rows, sketcher->harvest_pool, &file->rows, buckets));
   if (!file->winners)
     return SPATE_OK;
@@ -168,7 +201,7 @@ static spate_status run_round(struct sketcher *sketcher, bool is_first, bool *do
   }
   while (sketcher->harvested < queue->count &&
          queue->files[sketcher->harvested].state == FILE_FINISHED) {
-    TRY(harvest_file(sketcher, &queue->files[sketcher->harvested]));
+    TRY(harvest_file(sketcher, sketcher->harvested));
     pool_release(&queue->files[sketcher->harvested++].pool);
   }
   return SPATE_OK;
@@ -192,6 +225,17 @@ static spate_status gather_skipped(struct sketcher *sketcher) {
   return SPATE_OK;
 }
 
+static spate_status prepare_harvest(struct sketcher *sketcher, const struct string_table *paths) {
+  const struct file_queue *queue = &sketcher->shop.queue;
+  struct harvest *harvest = sketcher->harvest;
+  harvest->paths = *paths;
+  TRY(HOST_ARRAY(sketcher->harvest_pool, harvest->row_counts, paths->count));
+  if (!queue->pooled_name)
+    return SPATE_OK;
+  return sketch_rows_add(&harvest->rows, sketcher->harvest_pool, whole_text(queue->pooled_name),
+                         queue->scheme.buckets);
+}
+
 static spate_status run(struct sketcher *sketcher, const spate_sketch_options *options,
                         const char *output, const struct sketch_header *made) {
   struct team *team = sketcher->team;
@@ -200,7 +244,8 @@ static spate_status run(struct sketcher *sketcher, const spate_sketch_options *o
   struct genome_paths inputs;
   struct blacklist_shard blacklist;
   sketcher->shop.blacklist = &blacklist;
-  TRY(genome_paths_find(team, &sources, &sketcher->pool, &inputs));
+  TRY(genome_paths_find(team, &sources, sketcher->harvest_pool, &inputs));
+  TRY(prepare_harvest(sketcher, &inputs.paths));
   TRY(blacklist_shard_build(team, &made->scheme, made->blacklist.keys, made->blacklist.count,
                             &sketcher->pool, &blacklist));
   TRY(blacklist_shard_upload(&blacklist, &made->scheme, sketcher->shop.device, &sketcher->pool));
@@ -212,6 +257,8 @@ static spate_status run(struct sketcher *sketcher, const spate_sketch_options *o
   TRY(prepare_workers(sketcher));
   for (bool done = false, is_first = true; !done; is_first = false)
     TRY(run_round(sketcher, is_first, &done));
+  if (options->name)
+    TRY(finish_pool(sketcher));
 
   TRY(team_sum(team, &sketcher->fastq_files));
   if (sketcher->fastq_files)
@@ -227,7 +274,8 @@ spate_status sketch_files(spate_context *context, const spate_sketch_options *op
   struct sketcher sketcher = {
       .team = &context->team,
       .shop = {&context->device,
-               {table->made.scheme, options->per_record, options->skip_bad, with_winners}},
+               {table->made.scheme, options->per_record, options->skip_bad, with_winners,
+                options->name}},
       .harvest_pool = &table->pool,
       .harvest = harvest,
   };

@@ -6,16 +6,19 @@
 #include "partition/ranks/context.h"
 #include "spate/sketch.h"
 
-/* This rank's share, in the order of the inputs. Starts as all zeros. */
+/* This rank's share, in the order of the inputs. A pooled sketch is on rank 0. Starts as all zeros.
+ */
 struct harvest {
   struct sketch_rows rows;
   uint64_t *winners; /* if asked for, beside the scores: the complement of each word, or 0 */
   struct string_table skipped; /* the paths, of all ranks */
   uint64_t resumed;            /* by all ranks */
+  struct string_table paths;   /* of all inputs */
+  uint32_t *row_counts;        /* for each of those, its rows here */
 };
 
 /* Collective. How the options say to sketch, with the blacklist read into the table. */
-spate_status choose_parameters(struct team *team, const spate_sketch_options *options,
+spate_status choose_parameters(spate_context *context, const spate_sketch_options *options,
                                struct sketch_table *table);
 
 /* Collective. The harvest belongs to the table's pool. Winners go with no blacklist. `output` may

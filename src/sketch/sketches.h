@@ -21,13 +21,13 @@ struct spate_sketches {
   spate_sketches_info info;
   struct genome_quality quality;
   spate_sketch lent;
-  char *lent_name;
+  char *lent_texts; /* room for those of any sketch */
 };
 
 /* Local. An empty collection. */
 spate_status sketches_start(spate_context *context, const char *source, spate_sketches **sketches);
 
-/* Local. Sums up the finished table. */
+/* Local. Sums up the finished table, and makes its names unique. */
 spate_status sketches_complete(spate_sketches *sketches);
 
 /* Collective. Ends a public call that makes sketches, and frees them if it failed. */
@@ -37,6 +37,17 @@ spate_status sketches_finish(spate_context *context, spate_status status,
 /* Collective. Reads a file of either format; see sketch_file_read. */
 spate_status sketches_read(struct team *team, const char *path, bool header_only,
                            struct sketch_header *header, struct sketch_table *table);
+
+/* Local. Replaces the labels by these, whose arrays belong to the table's pool. */
+spate_status sketches_adopt_labels(spate_sketches *sketches, struct string_table labels);
+
+/* Collective. Sketches the options' inputs onto the end of a collection that is not yet complete,
+ * as its header says. */
+spate_status sketches_add_genomes(spate_sketches *sketches, const spate_sketch_options *options);
+
+/* Local. A copy of the header, in the pool. */
+spate_status sketch_header_copy(const struct sketch_header *header, struct pool *pool,
+                                struct sketch_header *copy);
 
 /* Local. Refuses sketches that were made in different ways, and says how. */
 spate_status check_comparable(const struct sketch_header *one, const char *one_source,

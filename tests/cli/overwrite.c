@@ -52,8 +52,8 @@ Test(overwrite, the_log_is_not_taken_for_standard_output) {
 }
 
 Test(overwrite, merge_works_in_place_unless_it_would_drop_a_line) {
-  static const char *const edits[] = {"s/^#name/#tid\\t562\\n&/", "s/^#name.*/#name\\tE. coli/",
-                                      "s/^#id.*/#id\\t77/", "1a # from the freezer"};
+  static const char *const edits[] = {"s/^#name/#strain\\tK-12\\n&/", "s/^#id.*/#id\\t77/",
+                                      "1a # from the freezer"};
   write_file("a.fa", random_genome(1, 5000, 100));
   assert_done(run_spate(ALONE, "sketch a.fa --scheme bbtools -o a.h5"));
   assert_done(run_spate(ALONE, "merge a.h5 -o plain.tsv"));
