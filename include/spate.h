@@ -23,5 +23,6 @@
 #include "spate/sketch.h"
 #include "spate/sssp.h"
 #include "spate/status.h"
+#include "spate/views.h"
 
 #endif

@@ -132,3 +132,17 @@ spate_status string_index_intern(struct string_index *index, struct string_table
   TRY(string_table_add(table, pool, text));
   return string_index_update(index, table, pool);
 }
+
+spate_status string_table_unite(const struct string_table *mine, struct team *team,
+                                struct pool *pool, struct string_table *all,
+                                struct string_index *index) {
+  for (int root = 0; root < team->size; root++) {
+    SCOPED_POOL(scratch);
+    struct string_table theirs = root == team->rank ? *mine : (struct string_table){0};
+    TRY(string_table_broadcast(&theirs, &scratch, team, root));
+    uint32_t place;
+    for (uint64_t i = 0; i < theirs.count; i++)
+      TRY(string_index_intern(index, all, pool, string_table_get(&theirs, i), &place));
+  }
+  return SPATE_OK;
+}

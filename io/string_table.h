@@ -68,4 +68,9 @@ uint32_t string_index_find(const struct string_index *index, const struct string
 spate_status string_index_intern(struct string_index *index, struct string_table *table,
                                  struct pool *pool, struct text text, uint32_t *place);
 
+/* Collective. Interns every rank's strings on all ranks, in rank order. */
+spate_status string_table_unite(const struct string_table *mine, struct team *team,
+                                struct pool *pool, struct string_table *all,
+                                struct string_index *index);
+
 #endif

@@ -26,6 +26,9 @@ struct gpu_operations {
   spate_status (*export_memory)(void *memory, struct memory_handle *handle);
   spate_status (*import_memory)(const struct memory_handle *handle, struct pool *pool,
                                 void **memory);
+
+  /* Whether a caller's pointer is to this device's own memory, or to managed memory. */
+  bool (*holds)(const struct device *device, const void *pointer);
 };
 
 C_LINKAGE const struct gpu_operations cuda_gpu_operations;

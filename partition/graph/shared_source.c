@@ -22,6 +22,7 @@ static spate_status read_gathered(void *state, uint64_t first, const struct edge
   const struct sharing *sharing = state;
   const struct edge_source *input = sharing->input;
   struct groups *groups = sharing->groups;
+  struct device *device = &groups->context.device;
   uint64_t end = first + batch->count;
   uint64_t most = divide_up(batch->count, groups->count);
   void *arrays[] = {batch->sources, batch->targets, batch->kinds, batch->weights};
@@ -30,14 +31,16 @@ static spate_status read_gathered(void *state, uint64_t first, const struct edge
   for (size_t i = 0; i < COUNT_OF(arrays); i++) {
     if (!arrays[i])
       continue;
-    TRY(HOST_ARRAY(&scratch, slots[i], most * groups->count));
+    TRY(input->fills_device ? STAGING_ARRAY(device, &scratch, slots[i], most * groups->count)
+                            : HOST_ARRAY(&scratch, slots[i], most * groups->count));
     own[i] = memset(slots[i] + most * groups->own, i < 2 ? 0xff : 0, most * sizeof **slots);
   }
   uint64_t from = min_u64(entries_from(groups->own, groups->count, first), input->local_count);
   uint64_t to = min_u64(entries_from(groups->own, groups->count, end), input->local_count);
   struct edge_batch read = {own[0], own[1], own[2], own[3], to - from};
   TRY(team_agree(&groups->context.team, SPATE_OK));
-  TRY(team_agree(groups->everyone, input->read(input->state, from, &read)));
+  spate_status status = input->read(input->state, from, &read);
+  TRY(team_agree(groups->everyone, status == SPATE_OK ? device_wait(device) : status));
   for (size_t i = 0; i < COUNT_OF(arrays); i++) {
     if (!slots[i])
       continue;
@@ -72,5 +75,6 @@ spate_status shared_source_open(const struct edge_source *input, struct groups *
   TRY(team_max(&groups->counterparts, &shared->local_count));
   shared->local_count *= groups->count;
   shared->read = read_gathered;
+  shared->fills_device = false;
   return SPATE_OK;
 }

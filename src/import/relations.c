@@ -19,20 +19,6 @@ static uint32_t place_in(const struct name_set *set, struct text name) {
   return string_index_find(&set->index, &set->names, name);
 }
 
-/* In order of first appearance, as the ranks' shares of the input follow each other. */
-static spate_status unite_relations(struct team *team, const struct string_table *mine,
-                                    struct pool *pool, struct name_set *all) {
-  for (int root = 0; root < team->size; root++) {
-    SCOPED_POOL(scratch);
-    struct string_table theirs = root == team->rank ? *mine : (struct string_table){0};
-    TRY(string_table_broadcast(&theirs, &scratch, team, root));
-    uint32_t place;
-    for (uint64_t i = 0; i < theirs.count; i++)
-      TRY(intern(all, pool, string_table_get(&theirs, i), &place));
-  }
-  return SPATE_OK;
-}
-
 struct kind_map {
   struct name_set kinds;
   uint32_t *masks;    /* per relation of the input */
@@ -182,7 +168,9 @@ spate_status assign_kinds(const struct opening *opening, struct edge_list *list)
   SCOPED_POOL(scratch);
   struct name_set relations = {0};
   struct kind_map map = {0};
-  TRY(unite_relations(opening->team, &list->relations, &scratch, &relations));
+  /* In order of first appearance, as the ranks' shares of the input follow each other. */
+  TRY(string_table_unite(&list->relations, opening->team, &scratch, &relations.names,
+                         &relations.index));
   TRY(HOST_ARRAY(&scratch, map.masks, relations.names.count));
   TRY(map_relations(opening, &relations, &scratch, &map));
   for (uint64_t kind = 0; kind < map.kinds.names.count; kind++)

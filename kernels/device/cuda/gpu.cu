@@ -69,7 +69,17 @@ static spate_status import_memory(const struct memory_handle *handle, struct poo
   return pool_adopt(pool, *memory, 0, release_import, NULL);
 }
 
+static bool holds(const struct device *device, const void *pointer) {
+  cudaPointerAttributes found;
+  if (cudaPointerGetAttributes(&found, pointer) != cudaSuccess) {
+    (void)cudaGetLastError();
+    return false;
+  }
+  return found.type == cudaMemoryTypeManaged ||
+         (found.type == cudaMemoryTypeDevice && found.device == device->ordinal);
+}
+
 const struct gpu_operations cuda_gpu_operations = {
-    create_stream, follow_mark, wait_for_all_streams, begin_graph,
-    end_graph,     run_graph,   export_memory,        import_memory,
+    create_stream, follow_mark,   wait_for_all_streams, begin_graph, end_graph,
+    run_graph,     export_memory, import_memory,        holds,
 };

@@ -1,0 +1,77 @@
+/* A processor takes a view in blocks, and the usual types by loops that vectorise. */
+#include "kernels/build/views.h"
+#include "base/vectorised.h"
+#include "kernels/device/cpu/items.h"
+
+enum { BLOCK = 2048, BLOCKS_PER_TASK = 16, TASK = BLOCK * BLOCKS_PER_TASK };
+
+VIEW_OPERATIONS(DEFINE_OPERATION)
+
+/* False for a block that must go the plain way: of another type, or with a number past 32 bits. */
+static inline bool narrow_block(const struct decode_view_args *args, uint64_t first, uint32_t count,
+                                uint32_t *numbers) {
+  spate_type type = args->array.type;
+  bool is_narrow = args->as_weights ? type == SPATE_TYPE_FLOAT32
+                                    : type == SPATE_TYPE_INT32 || type == SPATE_TYPE_UINT32;
+  if (is_narrow && args->array.stride == 1) {
+    memcpy(numbers, (const uint32_t *)args->array.data + first, count * sizeof *numbers);
+    return true;
+  }
+  if (args->as_weights || (type != SPATE_TYPE_INT64 && type != SPATE_TYPE_UINT64))
+    return false;
+  const int64_t stride = args->array.stride;
+  const uint64_t *wide = (const uint64_t *)args->array.data + (int64_t)first * stride;
+  uint64_t all = 0;
+  for (int64_t i = 0; i < count; i++) {
+    all |= wide[i * stride];
+    numbers[i] = (uint32_t)wide[i * stride];
+  }
+  return all >> 32 == 0;
+}
+
+VECTORISED static void decode_task(const struct decode_view_args *args, uint64_t begin,
+                                   uint64_t end) {
+  uint64_t limit = min_u64(args->limit, args->array.type == SPATE_TYPE_INT32 ? 1U << 31 : ~0ULL);
+  uint64_t checksum = 0;
+  for (uint64_t done = begin; done < end; done += BLOCK) {
+    uint32_t spare[BLOCK];
+    uint32_t *numbers = args->to ? args->to + done : spare;
+    uint32_t count = (uint32_t)min_u64(BLOCK, end - done);
+    uint32_t position = (uint32_t)(args->first + done);
+    uint32_t highest = 0;
+    uint64_t sum = 0;
+    bool is_narrowed = narrow_block(args, args->first + done, count, numbers);
+    for (uint32_t i = 0; i < (is_narrowed ? count : 0); i++) {
+      highest = max_u32(highest, numbers[i]);
+      sum += checksum_term(numbers[i], position + i);
+    }
+    if (!is_narrowed || highest >= limit) {
+      decode_view_range(args, done, done + count, 1);
+      continue;
+    }
+    checksum += sum;
+    atomic_raise_u32(&args->findings->highest, highest);
+    for (uint32_t i = 0; args->table && i < count; i++)
+      numbers[i] = args->table[numbers[i]];
+  }
+  atomic_add_u64(args->findings->checksums, checksum);
+}
+
+void cpu_decode_view(struct device *device, const struct decode_view_args *args, uint64_t count) {
+  (void)device;
+#pragma omp parallel for schedule(dynamic) if (count > TASK)
+  for (uint64_t first = 0; first < count; first += TASK) {
+    const struct decode_view_args own = *args; /* no store can alias a local copy */
+    decode_task(&own, first, min_u64(first + TASK, count));
+  }
+}
+
+void cpu_expand_offsets(struct device *device, const struct expand_offsets_args *args,
+                        uint64_t count) {
+  (void)device;
+#pragma omp parallel for schedule(dynamic) if (count > TASK)
+  for (uint64_t first = 0; first < count; first += TASK) {
+    const struct expand_offsets_args own = *args;
+    expand_offsets_range(&own, first, min_u64(first + TASK, count));
+  }
+}

@@ -1,0 +1,27 @@
+/* An edge source that reads a caller's arrays where they lie. */
+#ifndef PARTITION_GRAPH_VIEW_SOURCE_H
+#define PARTITION_GRAPH_VIEW_SOURCE_H
+
+#include "partition/graph/edge_source.h"
+#include "partition/graph/view.h"
+#include "partition/ranks/context.h"
+
+enum { SOURCES_VIEW, TARGETS_VIEW, KINDS_VIEW, WEIGHTS_VIEW, VIEWS };
+
+struct view_source {
+  struct device *device;   /* the context's */
+  struct device processor; /* for arrays on the host */
+  struct view views[VIEWS];
+  uint64_t entries;
+};
+
+/* Local. Opens the views, of which the caller has described those that are given, and checks all
+ * but the weights. */
+spate_status view_source_check(struct view_source *source, spate_context *context,
+                               struct pool *pool);
+
+/* Collective. Fills in all of `edges` but its name, vertices and symmetry. */
+spate_status view_source_attach(struct view_source *source, struct team *team,
+                                struct edge_source *edges);
+
+#endif

@@ -1,0 +1,249 @@
+/* Graphs from a caller's arrays: borrowed, or for spate_graph_from_arrays copied. */
+#include "spate/views.h"
+
+#include <inttypes.h>
+
+#include "base/bitset.h"
+#include "partition/graph/view_source.h"
+#include "src/import/numeric_ids.h"
+#include "src/import/view_names.h"
+
+static const char NAME[] = "the graph";
+static const char *const RUN_NAMES[ID_RUNS] = {"sources", "targets", "vertices"};
+static const char *const OFFSET_NAMES[] = {"source_offsets", "target_offsets"};
+
+static spate_status check_form(const spate_edge_views *given) {
+  bool has_offsets[] = {is_given(&given->source_offsets), is_given(&given->target_offsets)};
+  const struct {
+    bool is_broken;
+    const char *rule;
+  } rules[] = {
+      {(unsigned)given->ids > SPATE_IDS_NAMES, "ids must be INDICES, NUMBERS or NAMES"},
+      {has_offsets[0] && has_offsets[1], "give source_offsets or target_offsets, not both"},
+      {has_offsets[0] && is_given(&given->sources), "give sources or source_offsets, not both"},
+      {has_offsets[1] && is_given(&given->targets), "give targets or target_offsets, not both"},
+      {(has_offsets[0] || has_offsets[1]) && given->ids == SPATE_IDS_NUMBERS,
+       "offsets need ids that are INDICES or NAMES"},
+      {is_given(&given->vertices) && given->ids != SPATE_IDS_NUMBERS,
+       "further vertices need ids that are NUMBERS"},
+      {given->name_count && given->ids != SPATE_IDS_NAMES, "names need ids that are NAMES"},
+  };
+  for (size_t i = 0; i < COUNT_OF(rules); i++)
+    if (rules[i].is_broken)
+      return FAIL(SPATE_ERROR_INPUT, "%s", rules[i].rule);
+  uint64_t vertices = max_u64(given->vertex_count, given->name_count);
+  if (vertices > MOST_VERTICES)
+    return FAIL(SPATE_ERROR_INPUT, "%" PRIu64 " vertices are more than the limit of %" PRIu32,
+                vertices, MOST_VERTICES);
+  return SPATE_OK;
+}
+
+/* Clears what does not apply, so that the ranks need not agree on it. */
+static spate_status check_options(struct team *team, spate_edge_views *given) {
+  given->counts_vertices &= given->ids == SPATE_IDS_INDICES;
+  if (given->ids != SPATE_IDS_INDICES || given->counts_vertices)
+    given->vertex_count = 0;
+  TRY(check_form(given));
+  const uint64_t mine[] = {given->ids, given->counts_vertices, given->vertex_count,
+                           given->undirected};
+  static const char *const FIELDS[] = {"ids", "counts_vertices", "vertex_count", "undirected"};
+  uint64_t most[COUNT_OF(mine)];
+  memcpy(most, mine, sizeof most);
+  TRY(team_reduce(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
+  for (size_t i = 0; i < COUNT_OF(mine); i++)
+    if (mine[i] != most[i])
+      return FAIL(SPATE_ERROR_INPUT, "the ranks disagree on %s: %" PRIu64 " and %" PRIu64,
+                  FIELDS[i], mine[i], most[i]);
+  return team_agree(team, SPATE_OK);
+}
+
+static spate_status read_numbers(void *state, int run, uint64_t first, uint64_t count,
+                                 int64_t *ids) {
+  const spate_array array = *((spate_array **)state)[run];
+  for (uint64_t i = 0; i < count; i++) {
+    uint64_t number = integer_in(&array, first + i);
+    if (number > INT64_MAX && array.type == SPATE_TYPE_UINT64)
+      return FAIL(SPATE_ERROR_INPUT,
+                  "%s[%" PRIu64 "] is %" PRIu64 ", which is out of range for a signed 64-bit id",
+                  RUN_NAMES[run], first + i, number);
+    ids[i] = (int64_t)number;
+  }
+  return SPATE_OK;
+}
+
+/* Leaves arrays of stored indices in place of the given ends. */
+static spate_status number_ends(spate_graph *graph, spate_edge_views *given) {
+  SCOPED_POOL(scratch);
+  spate_array *arrays[ID_RUNS] = {&given->sources, &given->targets, &given->vertices};
+  struct id_runs runs = {.read = read_numbers, .state = (void *)arrays};
+  for (int run = 0; run < ID_RUNS; run++) {
+    TRY(check_array(&graph->context->device, arrays[run], RUN_NAMES[run], false));
+    runs.counts[run] = is_given(arrays[run]) ? arrays[run]->count : 0;
+    if (runs.counts[run] && arrays[run]->on_device)
+      return FAIL(SPATE_ERROR_INPUT, "%s must lie on the host, unless it holds indices",
+                  RUN_NAMES[run]);
+    if (run != LONE_RUN)
+      TRY(HOST_ARRAY(&graph->pool, runs.indices[run], runs.counts[run]));
+  }
+  struct id_map map;
+  TRY(id_map_make(&(struct opening){graph, &graph->context->team, .name = NAME}, &runs, &graph->ids,
+                  &scratch, &map));
+  given->vertex_count = map.count;
+  for (int end = 0; end < 2; end++)
+    *arrays[end] = (spate_array){runs.indices[end], runs.counts[end], 1, SPATE_TYPE_UINT32};
+  return SPATE_OK;
+}
+
+static spate_status describe_end(const spate_edge_views *given, int end, struct view *view) {
+  const spate_array *offsets = end ? &given->target_offsets : &given->source_offsets;
+  *view = (struct view){end ? given->targets : given->sources, RUN_NAMES[end],
+                        .limit = given->vertex_count, .counted = "vertices"};
+  if (given->ids == SPATE_IDS_NAMES) {
+    view->limit = given->name_count;
+    view->counted = "names";
+  } else if (given->counts_vertices) {
+    view->limit = MOST_VERTICES;
+    view->counted = NULL;
+  }
+  if (!is_given(offsets))
+    return SPATE_OK;
+  view->array = *offsets;
+  view->name = OFFSET_NAMES[end];
+  view->role = VIEW_OFFSETS;
+  if (view->counted && offsets->count != view->limit + 1)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s has %" PRIu64 " numbers, and must have one more than the %" PRIu64 " %s",
+                view->name, offsets->count, view->limit, view->counted);
+  if (offsets->count - 1 > view->limit)
+    return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu64 " numbers, not 1 to %" PRIu64, view->name,
+                offsets->count, view->limit + 1);
+  return SPATE_OK;
+}
+
+static spate_status describe(const spate_edge_views *given, struct view views[VIEWS]) {
+  const uint64_t any = 1ULL << 32;
+  bool has_names = given->kind_names || given->kind_count;
+  views[KINDS_VIEW] = (struct view){given->kinds, "kinds", VIEW_INTEGERS,
+                                    has_names ? min_u64(given->kind_count, any) : any,
+                                    has_names ? "kind names" : NULL};
+  views[WEIGHTS_VIEW] = (struct view){given->weights, "weights", VIEW_WEIGHTS, any};
+  TRY(describe_end(given, 0, &views[SOURCES_VIEW]));
+  return describe_end(given, 1, &views[TARGETS_VIEW]);
+}
+
+static spate_status count_vertices(struct team *team, const struct view_source *source,
+                                   uint64_t *count) {
+  for (const struct view *view = source->views; view <= &source->views[TARGETS_VIEW]; view++)
+    if (view->role == VIEW_OFFSETS)
+      *count = max_u64(*count, view->array.count - 1);
+    else if (source->entries > 0)
+      *count = max_u64(*count, view->highest + 1ULL);
+  return team_max(team, count);
+}
+
+static spate_status name_vertices(spate_graph *graph, spate_edge_views *given, struct view *views) {
+  SCOPED_POOL(scratch);
+  uint32_t *vertices;
+  TRY(HOST_ARRAY(&scratch, vertices, given->name_count));
+  TRY(name_vertices_by_lists(graph, given->names, given->name_count, vertices));
+  given->vertex_count = graph->ids.count;
+  bool is_identity = true;
+  for (uint64_t i = 0; i < given->name_count; i++)
+    is_identity &= vertices[i] == i;
+  for (int end = SOURCES_VIEW; !is_identity && end <= TARGETS_VIEW; end++)
+    TRY(view_translate(&views[end], vertices, given->name_count, &graph->pool));
+  return SPATE_OK;
+}
+
+static spate_status name_kinds(spate_graph *graph, const spate_edge_views *given,
+                               struct view *kinds) {
+  SCOPED_POOL(scratch);
+  struct team *team = &graph->context->team;
+  uint64_t most[] = {given->kind_count, kinds->highest};
+  TRY(team_reduce(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
+  if (most[0] == 0)
+    return graph_number_kinds(graph, bit_width(most[1]));
+  if (kinds->entries && !is_given(&kinds->array))
+    return FAIL(SPATE_ERROR_INPUT, "there are kind names, but no kinds");
+  if (kinds->entries && !kinds->counted)
+    return FAIL(SPATE_ERROR_INPUT, "some ranks gave kind names, and others did not");
+  uint32_t *masks;
+  TRY(HOST_ARRAY(&scratch, masks, given->kind_count));
+  TRY(name_kinds_by_lists(graph, given->kind_names, given->kind_count, masks));
+  graph->edges.has_kinds = true;
+  return view_translate(kinds, masks, given->kind_count, &graph->pool);
+}
+
+/* The source belongs to the pool. */
+static spate_status borrow(spate_graph *graph, spate_edge_views given, struct pool *pool) {
+  struct team *team = &graph->context->team;
+  struct view_source *source;
+  TRY(check_options(team, &given));
+  graph->edges.name = NAME;
+  if (given.ids == SPATE_IDS_NUMBERS)
+    TRY(number_ends(graph, &given));
+  TRY(HOST_ARRAY(pool, source, 1));
+  TRY(describe(&given, source->views));
+  TRY(view_source_check(source, graph->context, pool));
+  TRY(view_source_attach(source, team, &graph->edges));
+  TRY(name_kinds(graph, &given, &source->views[KINDS_VIEW]));
+  if (given.counts_vertices)
+    TRY(count_vertices(team, source, &given.vertex_count));
+  if (given.ids == SPATE_IDS_NAMES)
+    TRY(name_vertices(graph, &given, source->views));
+  graph->edges.vertex_count = (uint32_t)given.vertex_count;
+  graph->edges.symmetry = given.undirected ? EDGES_MIRRORED : EDGES_DIRECTED;
+  graph->info.entries = source->entries;
+  return team_sum(team, &graph->info.entries);
+}
+
+static spate_status from_views(spate_context *context, const spate_edge_views *theirs,
+                               spate_graph **graph) {
+  spate_edge_views given;
+  TRY(options_adopt(&given, sizeof given, theirs));
+  TRY(graph_create(context, graph));
+  return borrow(*graph, given, &(*graph)->pool);
+}
+
+spate_status spate_graph_from_views(spate_context *context, const spate_edge_views *edges,
+                                    spate_graph **graph) {
+  ENTER_CONTEXT(context);
+  *graph = NULL;
+  return graph_finish(context, from_views(context, edges, graph), graph);
+}
+
+static spate_status from_arrays(spate_context *context, const spate_edge_arrays *theirs,
+                                spate_graph **graph) {
+  SCOPED_POOL(scratch);
+  spate_edge_arrays given;
+  TRY(options_adopt(&given, sizeof given, theirs));
+  TRY(graph_create(context, graph));
+  uint64_t count = given.edge_count;
+  spate_edge_views views = {
+      .vertex_count = given.vertex_count,
+      .sources = {(void *)given.sources, count, 1, SPATE_TYPE_INT64},
+      .targets = {(void *)given.targets, count, 1, SPATE_TYPE_INT64},
+      .kinds = {(void *)given.kinds, count, 1, given.kinds ? SPATE_TYPE_UINT32 : SPATE_TYPE_NONE},
+      .weights = {(void *)given.weights, count, 1,
+                  given.weights ? SPATE_TYPE_FLOAT32 : SPATE_TYPE_NONE},
+      .undirected = given.undirected};
+  TRY(borrow(*graph, views, &scratch));
+  const struct edge_source borrowed = (*graph)->edges;
+  struct pool *pool = &(*graph)->pool;
+  struct edge_batch copy = {.count = count};
+  TRY(HOST_ARRAY(pool, copy.sources, count));
+  TRY(HOST_ARRAY(pool, copy.targets, count));
+  if (given.kinds)
+    TRY(HOST_ARRAY(pool, copy.kinds, count));
+  if (given.weights)
+    TRY(HOST_ARRAY(pool, copy.weights, count));
+  TRY(borrowed.read(borrowed.state, 0, &copy));
+  return graph_use_edges(*graph, NAME, borrowed.vertex_count, borrowed.symmetry, &copy);
+}
+
+spate_status spate_graph_from_arrays(spate_context *context, const spate_edge_arrays *edges,
+                                     spate_graph **graph) {
+  ENTER_CONTEXT(context);
+  *graph = NULL;
+  return graph_finish(context, from_arrays(context, edges, graph), graph);
+}
