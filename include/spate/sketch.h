@@ -57,6 +57,10 @@ typedef struct spate_sketches_info {
   const char *const *skipped_paths;
 
   uint64_t labelled; /* sketches that have a label */
+
+  /* Left out by the merge that made them. */
+  uint64_t dropped; /* by `drop` and `only` */
+  uint64_t replaced;
 } spate_sketches_info;
 
 typedef struct spate_sketch {
@@ -93,12 +97,31 @@ typedef struct spate_merge_options {
   const char *const *paths; /* sketch files with the same parameters and blacklist */
   uint64_t path_count;
   const char *blacklist; /* the one that BBTools' text names but does not hold */
+
+  const spate_sketches *const *collections; /* of the same context; copied, after the files */
+  uint64_t collection_count;
+
+  /* Of the sketches that share a name only the last stays, at its own place in the order. */
+  bool replace;
+
+  /* Sketches to leave out, from a file and from memory, by path, file name, stem or unique name.
+   * A name that fits no sketch gets a warning. */
+  const char *drop_list;
+  const char *const *drop;
+  uint64_t drop_count;
+
+  /* The only ones to keep, likewise, but such a name is an error. Of a table with the column
+   * `representative`, that column counts. */
+  const char *only_list;
+  const char *const *only;
+  uint64_t only_count;
 } spate_merge_options;
 
 #define SPATE_MERGE_OPTIONS_INIT                                                                   \
   { .size = sizeof(spate_merge_options) }
 
-/* Collective. Reads several files as one collection, in their order. */
+/* Collective. Joins files and collections in their order, with their labels but not their quality.
+ */
 SPATE_API spate_status spate_sketches_merge(spate_context *context,
                                             const spate_merge_options *options,
                                             spate_sketches **sketches);

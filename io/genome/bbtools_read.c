@@ -15,7 +15,7 @@ enum { BLOCK_SCORES = 8 << 20 };
 
 /* Writing the sketches again gives these and the texts, with a new date. */
 static const char KEPT_KEYS[] =
-    "#k|#seed|#exponent|#blacklist|#date|#spate_text_version|#id|#bases|"
+    "#k|#seed|#exponent|#blacklist|#date|#spate_text_version|#id|#name|#file|#bases|"
     "#contigs|#gc|#len|#offset";
 
 enum record_text { TAXON, NAME, FILE_NAME, ORIGIN, LINEAGE, LABEL, RECORD_TEXTS };
@@ -179,9 +179,11 @@ static spate_status read_line(struct reading *reading, struct text line) {
   struct text value = line;
   struct text key = text_take(&value, '\t');
   record->started |= value.start && text_is_any(key, "#id|#tid|#name|#file|#len");
-  for (enum record_text which = TAXON; which < RECORD_TEXTS; which++) {
-    if (text_is(key, TEXT_KEYS[which]))
-      return value.start ? text_copy(&record->pool, value, &record->texts[which]) : SPATE_OK;
+  for (enum record_text which = TAXON; value.start && which < RECORD_TEXTS; which++) {
+    if (!text_is(key, TEXT_KEYS[which]))
+      continue;
+    reading->drops_lines |= record->texts[which] || memchr(value.start, '\t', value.length);
+    return text_copy(&record->pool, value, &record->texts[which]);
   }
   reading->drops_lines |= !text_is_any(key, KEPT_KEYS);
   if (value.start && !read_key(reading, key, value))

@@ -95,3 +95,49 @@ spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team
   TRY(sketch_table_announce(table, team, rows, owner, &count));
   return sketch_table_add_run(table, count, owner, team->rank == owner ? rows->scores : NULL);
 }
+
+spate_status sketch_table_append(struct sketch_table *table, const struct sketch_table *more) {
+  struct sketch_rows given = more->all;
+  given.names = *sketch_table_given_names(more);
+  TRY(sketch_rows_copy(&table->all, &table->pool, &given, 0));
+  for (uint64_t i = 0; i < more->run_count; i++) {
+    const struct sketch_run *run = &more->runs[i];
+    uint64_t cells = run->count * more->made.scheme.buckets;
+    uint16_t *scores = NULL;
+    if (run->scores) {
+      TRY(HOST_ARRAY(&table->pool, scores, cells));
+      memcpy(scores, run->scores, cells * sizeof *scores);
+    }
+    TRY(sketch_table_add_run(table, run->count, run->owner, scores));
+  }
+  for (uint64_t i = 0; i < more->abridged.count; i++)
+    TRY(string_table_add(&table->abridged, &table->pool, string_table_get(&more->abridged, i)));
+  return SPATE_OK;
+}
+
+spate_status sketch_table_remove(struct sketch_table *table, const bool *goes) {
+  uint64_t buckets = table->made.scheme.buckets;
+  uint64_t old_runs = table->run_count;
+  struct sketch_rows old = table->all;
+  table->all = (struct sketch_rows){0};
+  table->run_count = 0;
+  for (uint64_t i = 0; i < old_runs; i++) {
+    struct sketch_run run = table->runs[i];
+    uint16_t *scores = (uint16_t *)run.scores;
+    uint64_t kept = 0;
+    for (uint64_t row = 0; row < run.count; row++) {
+      if (goes[run.first + row])
+        continue;
+      TRY(sketch_rows_copy_one(&table->all, &table->pool, &old, run.first + row, 0));
+      if (scores && kept < row)
+        memcpy(scores + kept * buckets, scores + row * buckets, buckets * sizeof *scores);
+      kept++;
+    }
+    TRY(sketch_table_add_run(table, kept, run.owner, scores));
+  }
+  string_table_free(&old.names, &table->pool);
+  string_table_free(&old.labels, &table->pool);
+  string_table_free(&old.bbtools_lines, &table->pool);
+  pool_free(&table->pool, old.facts);
+  return SPATE_OK;
+}

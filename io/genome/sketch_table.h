@@ -57,7 +57,7 @@ struct sketch_run {
   uint64_t first;
   uint64_t count;
   int owner;
-  const uint16_t *scores;
+  const uint16_t *scores; /* NULL on the other ranks */
 };
 
 /* How sketches were made. */
@@ -98,6 +98,11 @@ spate_status sketch_table_announce(struct sketch_table *table, struct team *team
 /* Collective. Adds the rows of rank `owner`, whose scores must live in the table's pool. */
 spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team,
                                    const struct sketch_rows *rows, int owner);
+
+/* Local. Both are for a table that is not complete. The first copies a complete one onto its end,
+ * and the second closes it up over the marked sketches. */
+spate_status sketch_table_append(struct sketch_table *table, const struct sketch_table *more);
+spate_status sketch_table_remove(struct sketch_table *table, const bool *goes);
 
 /* Collective. Each reader adds a file's sketches to the table, unless `header_only`. The header
  * lives in the table's pool. */

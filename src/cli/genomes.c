@@ -34,6 +34,7 @@ void report_sketches(struct cli *cli, const spate_sketches *sketches) {
   report_count(cli->report, "bases", info->bases);
   report_count(cli->report, "records", info->records);
   report_count(cli->report, "empty", info->empty);
+  report_count(cli->report, "labelled", info->labelled);
   report_text(cli->report, "scheme", scheme);
   report_count(cli->report, "k", info->k);
   report_count(cli->report, "buckets", info->buckets);
@@ -49,6 +50,8 @@ void report_sketches(struct cli *cli, const spate_sketches *sketches) {
     cli_print("blacklist: %" PRIu64 " k-mers, identity %s\n", info->blacklist_kmers, identity);
   else if (info->blacklist_identity)
     cli_print("blacklist: known only by its name\n");
+  if (info->labelled)
+    cli_print("labelled: %" PRIu64 "\n", info->labelled);
 }
 
 static void list_sketches(struct cli *cli, spate_sketches *sketches) {
@@ -58,11 +61,13 @@ static void list_sketches(struct cli *cli, spate_sketches *sketches) {
   for (uint64_t i = 0; cli->info->rank == 0 && (sketch = spate_sketches_get(sketches, i)); i++) {
     json_t *genome = report_object(genomes, NULL);
     report_text(genome, "name", sketch->name);
+    report_text(genome, "unique_name", sketch->unique_name);
+    report_text(genome, "label", sketch->label);
     report_count(genome, "bases", sketch->bases);
     report_count(genome, "records", sketch->records);
     report_real(genome, "cardinality", sketch->cardinality);
-    cli_print("%14" PRIu64 " %10" PRIu64 " %14.0f  %s\n", sketch->bases, sketch->records,
-              sketch->cardinality, sketch->name);
+    cli_print("%14" PRIu64 " %10" PRIu64 " %14.0f  %s%s%s\n", sketch->bases, sketch->records,
+              sketch->cardinality, sketch->unique_name, *sketch->label ? "  " : "", sketch->label);
   }
 }
 

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "src/cli/genomes.h"
 
 static const char *output;
@@ -7,8 +9,21 @@ static const struct cli_option options[] = {
     {"output", TEXT_OPTION(&output), "FILE", "write here: .h5, or .tsv for BBTools' text",
      .letter = 'o', .required = true},
     {"blacklist", TEXT_OPTION(&merging.blacklist), "FILE", "the one that BBTools' text only names"},
+    {"replace", FLAG_OPTION(&merging.replace), NULL, "of sketches with one name, keep the last"},
+    {"drop", TEXT_OPTION(&merging.drop_list), "FILE", "leave out the genomes that this lists"},
+    {"only", TEXT_OPTION(&merging.only_list), "FILE",
+     "keep only those, or dereplicate's representatives"},
     {NULL},
 };
+
+static void report_weeding(struct cli *cli, const spate_sketches_info *info) {
+  report_count(cli->report, "dropped", info->dropped);
+  report_count(cli->report, "replaced", info->replaced);
+  if (merging.drop_list || merging.only_list)
+    cli_print("dropped: %" PRIu64 "\n", info->dropped);
+  if (merging.replace)
+    cli_print("replaced by a later sketch: %" PRIu64 "\n", info->replaced);
+}
 
 static spate_status run(struct cli *cli) {
   spate_sketches *sketches;
@@ -17,15 +32,21 @@ static spate_status run(struct cli *cli) {
   CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
   CLI_TRY(spate_sketches_merge(cli->context, &merging, &sketches));
   spate_status status = spate_sketches_save(sketches, output);
-  if (status == SPATE_OK)
+  if (status == SPATE_OK) {
     report_sketches(cli, sketches);
+    report_weeding(cli, spate_sketches_get_info(sketches));
+  }
   spate_sketches_free(sketches);
   return status;
 }
 
 COMMAND(.name = "merge", .usage = "SKETCHES... -o SKETCHES.h5",
         .summary = "Join sketch files, or convert them to and from BBTools' text",
-        .example = "spate merge old.h5 new.h5 -o all.h5\n"
+        .details =
+            "Sketches keep the order of the files; one that replaces another stays at its own\n"
+            "place. A list names genomes by path, file name or stem.",
+        .example = "spate merge all.h5 new.h5 --replace --drop withdrawn.txt -o all.h5\n"
+                   "spate merge all.h5 --only species.tsv -o representatives.h5\n"
                    "spate merge refseq.tsv.gz --blacklist refseq-blacklist.fa.gz -o refseq.h5",
         .least_arguments = 1, .most_arguments = SIZE_MAX, .options = options, .host_only = true,
         .works_in_place = true, .run = run)

@@ -3,6 +3,7 @@
 
 #include "io/genome/bbtools_text.h"
 #include "src/sketch/sketches.h"
+#include "src/sketch/weeding.h"
 
 enum { TRAITS = 6, TRAIT_BYTES = 320 };
 
@@ -46,14 +47,29 @@ spate_status check_comparable(const struct sketch_header *one, const char *one_s
   return SPATE_OK;
 }
 
-static spate_status add_file(spate_sketches *sketches, const spate_merge_options *options,
-                             uint64_t file, struct kmer_set *given) {
+static const char *input_source(const spate_merge_options *options, uint64_t input) {
+  return input < options->path_count ? options->paths[input]
+                                     : options->collections[input - options->path_count]->source;
+}
+
+static spate_status take_input(spate_sketches *sketches, const spate_merge_options *options,
+                               uint64_t input, struct sketch_header *header) {
+  struct sketch_table *table = &sketches->table;
+  if (input < options->path_count)
+    return sketches_read(&sketches->context->team, options->paths[input], false, header, table);
+  const struct sketch_table *more = &options->collections[input - options->path_count]->table;
+  TRY(sketch_header_copy(&more->made, &table->pool, header));
+  return sketch_table_append(table, more);
+}
+
+static spate_status add_input(spate_sketches *sketches, const spate_merge_options *options,
+                              uint64_t input, struct kmer_set *given) {
   struct team *team = &sketches->context->team;
   struct sketch_table *table = &sketches->table;
-  const char *path = options->paths[file];
+  const char *source = input_source(options, input);
   struct sketch_header header;
-  TRY(sketches_read(team, path, false, &header, table));
-  if (options->blacklist && file == 0)
+  TRY(take_input(sketches, options, input, &header));
+  if (options->blacklist && input == 0)
     TRY(kmer_set_read(team, options->blacklist, &header.scheme, &table->pool, given));
   if (options->blacklist && kmer_set_is_only_named(&header.blacklist)) {
     if (!text_equals(bbtools_short_name(whole_text(header.blacklist.name)),
@@ -61,34 +77,54 @@ static spate_status add_file(spate_sketches *sketches, const spate_merge_options
       team_warn(team,
                 "%s names the blacklist %s, but %s was given; unless they hold the same k-mers, "
                 "new sketches will not match these",
-                path, header.blacklist.name, options->blacklist);
+                source, header.blacklist.name, options->blacklist);
     header.blacklist = *given;
   }
   if (options->blacklist && header.blacklist.identity != given->identity)
-    return FAIL(SPATE_ERROR_INPUT, "%s was not sketched with the blacklist %s", path,
+    return FAIL(SPATE_ERROR_INPUT, "%s was not sketched with the blacklist %s", source,
                 options->blacklist);
-  if (file == 0)
+  if (input == 0)
     table->made = header;
   else if (header.blacklist.keys && header.blacklist.keys != given->keys)
     pool_free(&table->pool, header.blacklist.keys);
-  return check_comparable(&table->made, options->paths[0], &header, path);
+  return check_comparable(&table->made, input_source(options, 0), &header, source);
+}
+
+static spate_status check_inputs(spate_context *context, const spate_merge_options *options) {
+  if (!options->path_count && !options->collection_count)
+    return FAIL(SPATE_ERROR_INPUT, "no sketch files were given");
+  team_expect_same(&context->team, "files to merge",
+                   HASH_OF(options->path_count, !options->blacklist, options->collection_count,
+                           options->replace, !options->drop_list, !options->only_list));
+  for (uint64_t i = 0; i < options->collection_count; i++) {
+    const spate_sketches *collection = options->collections ? options->collections[i] : NULL;
+    if (!collection || collection->context != context)
+      return FAIL(SPATE_ERROR_INPUT, "collection %" PRIu64 " is missing, or of another context", i);
+    team_expect_same(&context->team, "collections to merge", collection->info.sketches);
+  }
+  return SPATE_OK;
 }
 
 static spate_status merge(spate_context *context, const spate_merge_options *given,
                           spate_sketches **sketches) {
+  SCOPED_POOL(scratch);
   spate_merge_options options;
   struct kmer_set blacklist = {0};
+  struct weeding weeding;
+  uint64_t *ends;
   TRY(options_adopt(&options, sizeof options, given));
-  if (!options.path_count)
-    return FAIL(SPATE_ERROR_INPUT, "no sketch files were given");
-  team_expect_same(&context->team, "files to merge",
-                   HASH_OF(options.path_count, !options.blacklist));
-  TRY(sketches_start(context, options.paths[0], sketches));
-  for (uint64_t file = 0; file < options.path_count; file++) {
-    TRY(add_file(*sketches, &options, file, &blacklist));
-    team_progress(&context->team, "read %" PRIu64 " of %" PRIu64 " sketch files", file + 1,
-                  options.path_count);
+  TRY(check_inputs(context, &options));
+  TRY(weeding_read(&context->team, &options, &scratch, &weeding));
+  uint64_t inputs = options.path_count + options.collection_count;
+  TRY(HOST_ARRAY(&scratch, ends, inputs));
+  TRY(sketches_start(context, input_source(&options, 0), sketches));
+  for (uint64_t input = 0; input < inputs; input++) {
+    TRY(add_input(*sketches, &options, input, &blacklist));
+    ends[input] = (*sketches)->table.all.names.count;
+    team_progress(&context->team, "read %" PRIu64 " of %" PRIu64 " sketch files", input + 1,
+                  inputs);
   }
+  TRY(weeding_apply(&weeding, ends, inputs, *sketches));
   return sketches_complete(*sketches);
 }
 

@@ -210,19 +210,34 @@ Test(genomes, parts_merge_into_the_whole_through_either_format) {
   assert_refused(run_spate(ALONE, "merge cut.tsv -o x.h5"), "not a sketch of 2048 scores");
 }
 
+static const char COMMAND[] = "sketch a.fa b.fa c.fa last.fa --scheme bbtools --json -o";
+
 /* The last input is a pipe that nobody feeds, so the run is still there to be killed. */
-Test(genomes, a_killed_run_resumes) {
-  static const char COMMAND[] = "sketch a.fa b.fa c.fa last.fa --scheme bbtools --json -o";
+static void kill_a_run(const char *options) {
   write_genomes();
   assert_done(run_shell(
       "mkfifo last.fa; SPATE_SKETCH_ROUND_MS=0 SPATE_BATCH_BYTES=9000 OMP_NUM_THREADS=1 "
-      "spate %s s.h5 --backend cpu & "
+      "spate %s s.h5 %s --backend cpu & "
       "until grep -qs b.fa s.h5.resume/*; do sleep 0.05; done; sleep 0.2; kill -9 $!; wait; "
       "rm last.fa; cp a.fa last.fa; printf torn | tee -a s.h5.resume/*; cp -r s.h5.resume "
       "t.h5.resume;"
       "cp -r s.h5.resume u.h5.resume",
-      COMMAND));
+      COMMAND, options));
   CHECK(!file_exists("s.h5"));
+}
+
+Test(genomes, a_killed_pool_resumes) {
+  kill_a_run("--name all.fa");
+  CHECK_EQUAL(
+      integer_at(report_of(run_spate(ON_CPU(2), "%s s.h5 --name all.fa", COMMAND)), "resumed"), 2);
+  assert_done(run_shell("cat a.fa b.fa c.fa last.fa > all.fa"));
+  assert_done(run_spate(ON_CPU(2), "sketch all.fa --scheme bbtools -o whole.h5"));
+  assert_done(run_shell("cmp s.h5 whole.h5"));
+  CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "%s t.h5", COMMAND)), "resumed"), 0);
+}
+
+Test(genomes, a_killed_run_resumes) {
+  kill_a_run("");
   CHECK_EQUAL(integer_at(report_of(run_spate(ON_CPU(3), "%s whole.h5", COMMAND)), "resumed"), 0);
   CHECK_EQUAL(integer_at(report_of(run_spate(ON_CPU(3), "%s s.h5", COMMAND)), "resumed"), 2);
   assert_done(run_shell("cmp s.h5 whole.h5"));

@@ -143,6 +143,8 @@ RANK_TEST(golden, bbtools_text_and_metrics) {
       CHECK_THAT(!strcmp(lasting_lines(read_file("ours.tsv")), lasting_lines(read_file(theirs))),
                  "%s differs", run->name);
     }
+    CHECK(!strcmp(strstr(read_file("ours.tsv"), "#id"), strstr(read_file(theirs), "#id")));
+    CHECK(!strcmp(spate_sketches_get(sketches[1], 2)->label, "taxid=10710"));
     spate_pairs *pairs = all_ordered_pairs(sketches[0]);
     check_bbtools_pairs(run, pairs);
     spate_pairs_free(pairs);

@@ -4,7 +4,7 @@
 
 #include "spate.h"
 
-enum { MOST_BUCKETS = 8192 };
+enum { MOST_BUCKETS = 32768 };
 
 struct oracle {
   bool bbtools;

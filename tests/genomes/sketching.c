@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/sketch/sketches.h"
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"
 
@@ -126,8 +127,8 @@ Test(sketching, gpu_shared_3_ranks) {
 
 RANK_TEST(sketching, follows_the_definition) {
   static const struct oracle oracles[] = {
-      {false, 25, 2048, 5}, {true, 31, 4096, 6}, {false, 16, 8192, 6},
-      {true, 15, 2048, 5},  {false, 7, 2048, 5}, {true, 1, 2048, 5},
+      {false, 25, 2048, 5}, {true, 31, 4096, 6}, {false, 16, 8192, 6}, {true, 15, 2048, 5},
+      {false, 7, 2048, 5},  {true, 1, 2048, 5},  {true, 25, 32768, 5},
   };
   struct genomes genomes = write_genomes(1);
   for (size_t i = 0; i < COUNT_OF(oracles); i++)
@@ -172,6 +173,45 @@ RANK_TEST(sketching, runners_up_replace_the_banned) {
     check_sketches(context, &genomes, &oracle, bbtools);
     setenv("SPATE_SUSPECTS", "97", 1);
     setenv("SPATE_BATCH_BYTES", "60000", 1);
+  }
+}
+
+RANK_TEST(sketching, a_pool_is_the_sketch_of_all_records) {
+  struct genomes genomes = write_genomes(7);
+  const char *joined = "";
+  for (int file = 0; file < FILES; file++)
+    joined = text_of("%s%s", joined, read_file(genomes.paths[file]));
+  write_shared_file("joined.fa", joined);
+  write_shared_file("bad.fq",
+                    text_of("@half\n%s\n+\nII\n", random_letters(&(uint64_t){8}, 99000, "AT")));
+  const char *paths[FILES + 1] = {[FILES] = "bad.fq"};
+  memcpy(paths, genomes.paths, sizeof genomes.paths);
+  setenv("SPATE_BATCH_BYTES", "60000", 1);
+  for (int bbtools = 0; bbtools < 2; bbtools++) {
+    struct oracle oracle = {bbtools, 25, bbtools ? 32768 : 2048, 5};
+    ban_winners(&genomes, &oracle);
+    spate_sketch_options options = options_for(&genomes, &oracle);
+    spate_sketches *pooled, *whole;
+    options.paths = paths;
+    options.path_count = FILES + 1;
+    options.skip_bad = true;
+    options.name = "sample 7";
+    CHECK_OK(spate_sketches_create(context, &options, &pooled));
+    options = (spate_sketch_options){sizeof options, (const char *[]){"joined.fa"}, 1,
+                                     .like_sketches = pooled};
+    CHECK_OK(spate_sketches_create(context, &options, &whole));
+    CHECK(pooled->info.sketches == 1 && pooled->info.skipped_files == 1);
+    CHECK(!strcmp(spate_sketches_get(pooled, 0)->name, "sample 7"));
+    const struct genome_facts *ours = pooled->table.all.facts, *theirs = whole->table.all.facts;
+    CHECK(ours->bases == theirs->bases && ours->records == theirs->records &&
+          ours->gc == theirs->gc && ours->cardinality == theirs->cardinality);
+    struct oracle_sketch *expected = expect(&oracle, NULL, 0);
+    for (int record = 0; own_scores(pooled, 0) && record < FILES * RECORDS; record++)
+      oracle_add_record(&oracle, genomes.records[record / RECORDS][record % RECORDS], expected);
+    CHECK(!own_scores(pooled, 0) ||
+          !memcmp(own_scores(pooled, 0), expected->scores, oracle.buckets * sizeof(uint16_t)));
+    spate_sketches_free(pooled);
+    spate_sketches_free(whole);
   }
 }
 

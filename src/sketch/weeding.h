@@ -1,0 +1,23 @@
+/* Which sketches a merge leaves out: first by its lists, and then those that are replaced. */
+#ifndef SRC_SKETCH_WEEDING_H
+#define SRC_SKETCH_WEEDING_H
+
+#include "io/genome/genome_table.h"
+#include "spate/sketch.h"
+
+/* A list that was not given has no source. */
+struct weeding {
+  struct genome_table drop;
+  struct genome_table only;
+  bool replace;
+};
+
+/* Collective. Reads the lists, so that a fault in them shows before the sketches are read. */
+spate_status weeding_read(struct team *team, const spate_merge_options *options, struct pool *pool,
+                          struct weeding *weeding);
+
+/* Local, on a collection that is not yet complete. Input i ends before sketch `ends[i]`. */
+spate_status weeding_apply(const struct weeding *weeding, const uint64_t *ends, uint64_t inputs,
+                           spate_sketches *sketches);
+
+#endif

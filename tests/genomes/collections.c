@@ -1,0 +1,237 @@
+/* Keeping collections: merging, weeding, names, labels and queries. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/genomes/oracle.h"
+#include "tests/harness/ranks.h"
+
+enum { BUCKETS = 2048, MOST = 8 };
+
+static const char *genome_of(uint64_t seed) {
+  return random_letters(&seed, 600, "ACGT");
+}
+
+/* Of "name=seed name=seed ...", with a record for each. */
+static spate_sketches *sketch_records(spate_context *context, const char *records) {
+  const char *text = "";
+  for (const char *at = records; *at; at += strspn(at, " ")) {
+    int length = (int)strcspn(at, "=");
+    char *end;
+    text =
+        text_of("%s>%.*s\n%s\n", text, length, at, genome_of(strtoul(at + length + 1, &end, 10)));
+    at = end;
+  }
+  write_shared_file("records.fa", text);
+  spate_sketch_options options = {sizeof options, (const char *[]){"records.fa"}, 1,
+                                  .per_record = true, .scheme = SPATE_SCHEME_BBTOOLS};
+  spate_sketches *sketches;
+  CHECK_OK(spate_sketches_create(context, &options, &sketches));
+  return sketches;
+}
+
+static void save_records(spate_context *context, const char *records, const char *path) {
+  spate_sketches *sketches = sketch_records(context, records);
+  CHECK_OK(spate_sketches_save(sketches, path));
+  spate_sketches_free(sketches);
+}
+
+/* Checks them against such a list, of unique names, and frees them. */
+static void expect_records(spate_sketches *sketches, const char *records) {
+  uint64_t count = 0;
+  for (const char *at = records; *at; at += strspn(at, " "), count++) {
+    int length = (int)strcspn(at, "=");
+    const spate_sketch *sketch = spate_sketches_get(sketches, count);
+    CHECK_THAT(sketch && !strcmp(sketch->unique_name, text_of("%.*s", length, at)),
+               "sketch %lu is not that of %s", count, records);
+    char *end;
+    static struct oracle_sketch expected;
+    memset(expected.scores, 0, sizeof expected.scores);
+    oracle_add_record(&(struct oracle){true, 25, BUCKETS, 5},
+                      genome_of(strtoul(at + length + 1, &end, 10)), &expected);
+    const uint16_t *scores = own_scores(sketches, count);
+    CHECK_THAT(!scores || !memcmp(scores, expected.scores, BUCKETS * sizeof *scores),
+               "sketch %lu of %s has other scores", count, records);
+    at = end;
+  }
+  CHECK_EQUAL(spate_sketches_get_info(sketches)->sketches, count);
+  spate_sketches_free(sketches);
+}
+
+static spate_status merge_two(spate_context *context, spate_merge_options options,
+                              spate_sketches **merged) {
+  options.size = sizeof options;
+  options.paths = (const char *[]){"old.h5", "new.tsv"};
+  options.path_count = 2;
+  return spate_sketches_merge(context, &options, merged);
+}
+
+static void expect_merged(spate_context *context, spate_merge_options options,
+                          const char *records) {
+  spate_sketches *merged;
+  CHECK_OK(merge_two(context, options, &merged));
+  CHECK_OK(spate_sketches_save(merged, "merged.h5"));
+  expect_records(merged, records);
+  CHECK_OK(spate_sketches_open(context, "merged.h5", &merged));
+  expect_records(merged, records);
+}
+
+#define DROP(...)                                                                                  \
+  .drop = (const char *[]){__VA_ARGS__}, .drop_count = COUNT_OF(((const char *[]){__VA_ARGS__}))
+
+CPU_SUITE(collections)
+
+RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
+  save_records(context, "in/a.fa=1 s1/b.fa.gz=2 c=3 c#1=4 s2/d.fa=5", "old.h5");
+  save_records(context, "c=6 e=7 in/a.fa=8", "new.tsv");
+  setenv("SPATE_TEXT_BLOCK_SCORES", "4000", 1);
+  expect_merged(context, (spate_merge_options){0},
+                "in/a.fa#1=1 s1/b.fa.gz=2 c#2=3 c#1=4 s2/d.fa=5 c#3=6 e=7 in/a.fa#2=8");
+  expect_merged(context, (spate_merge_options){.replace = true},
+                "s1/b.fa.gz=2 c#1=4 s2/d.fa=5 c=6 e=7 in/a.fa=8");
+  expect_merged(context, (spate_merge_options){DROP("a", "/data/s1/b.fa", "c#3", "s1/d.fa", "z")},
+                "c=3 c#1=4 s2/d.fa=5 e=7");
+  write_shared_file("list.txt", "\xEF\xBB\xBFGenome\r\n\r\n# withdrawn\r\n\"b.fa\"\r\n./s2/d.fa");
+  expect_merged(context,
+                (spate_merge_options){.replace = true, .drop_list = "list.txt", DROP("in/a.fa#2")},
+                "in/a.fa=1 c#1=4 c=6 e=7");
+  write_shared_file("list.txt", "genome\trepresentative\tani\nin/a.fa#1\tin/a.fa#2\t99\ne\te\t100\n"
+                                "in/a.fa#2\tin/a.fa#2\t100\nc#1\te\t96\n");
+  expect_merged(context, (spate_merge_options){.only_list = "list.txt"}, "e=7 in/a.fa=8");
+
+  spate_sketches *merged;
+  const char *slips[] = {"e", "f"};
+  CHECK_FAILS(merge_two(context, (spate_merge_options){.only = slips, .only_count = 2}, &merged),
+              SPATE_ERROR_INPUT, "file name or stem f");
+  CHECK_FAILS(
+      merge_two(context, (spate_merge_options){.only = slips, .only_count = 1, DROP("e")}, &merged),
+      SPATE_ERROR_INPUT, "would leave none of the 8");
+}
+
+/* The oracle is a pass over the list from its end. */
+RANK_TEST(collections, random_merges_follow_the_rule) {
+  for (uint64_t seed = 1; seed <= 3; seed++) {
+    uint64_t state = seed, names[3 * MOST], count = 0, dropped = draw(&state, MOST);
+    spate_sketches *parts[3], *merged;
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+      const char *records = "";
+      for (uint64_t end = count + 2 + draw(&state, MOST - 1); count < end; count++) {
+        names[count] = draw(&state, MOST);
+        records = text_of("%sg%lu=%lu ", records, names[count], count);
+      }
+      parts[part] = sketch_records(context, records);
+    }
+    spate_merge_options options = {sizeof options,
+                                   .collections = (const spate_sketches **)parts,
+                                   .collection_count = COUNT_OF(parts),
+                                   .replace = true,
+                                   .drop = (const char *[]){text_of("g%lu", dropped)},
+                                   .drop_count = 1};
+    CHECK_OK(spate_sketches_merge(context, &options, &merged));
+    for (size_t part = 0; part < COUNT_OF(parts); part++)
+      spate_sketches_free(parts[part]);
+    const spate_sketches_info *info = spate_sketches_get_info(merged);
+    CHECK_EQUAL(info->sketches + info->dropped + info->replaced, count);
+    const char *expected = "";
+    for (uint64_t seen = 1U << dropped; count-- > 0; seen |= 1U << names[count]) {
+      if (!(seen >> names[count] & 1))
+        expected = text_of("g%lu=%lu %s", names[count], count, expected);
+    }
+    expect_records(merged, expected);
+  }
+}
+
+static void expect_labels(spate_sketches *sketches, const char *labels) {
+  const char *found = "";
+  const spate_sketch *sketch;
+  for (uint64_t i = 0; (sketch = spate_sketches_get(sketches, i)); i++)
+    found = text_of("%s%s|", found, sketch->label);
+  CHECK_THAT(!strcmp(found, labels), "the labels are %s", found);
+}
+
+static const char *with_lines(const char *text, const char *old, const char *new) {
+  const char *at = strstr(text, old);
+  return text_of("%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
+}
+
+RANK_TEST(collections, taxonomy_and_labels_last_through_both_formats) {
+  save_records(context, "a=1 b=2 c=3 d=4", "plain.tsv");
+  const char *text = with_lines(read_file("plain.tsv"), "#name\tb\n#file\tb\n",
+                                "#tid\t562\n#name\tE. coli K-12\n#file\tbacteria.fna.gz\n");
+  const char *second = strstr(text, "#tid");
+  text = text_of("%.*s%s", (int)(second - text), text,
+                 with_lines(second, "#len", "#origin\tbacteria\n#lineage\tg__Escherichia\n#len"));
+  write_shared_file("rich.tsv", with_lines(text, "#name\tc\n", "#tid\t9\n#name\tc\n"));
+  setenv("SPATE_TEXT_BLOCK_SCORES", "1", 1);
+  spate_sketches *sketches;
+  const char *const steps[] = {"rich.tsv", "rich.h5", "again.tsv", "mine.tsv", "mine.h5", "end.h5"};
+  for (size_t step = 0; step + 1 < COUNT_OF(steps); step++) {
+    CHECK_OK(spate_sketches_open(context, steps[step], &sketches));
+    expect_labels(sketches, step < 3 ? "|g__Escherichia;taxid=562|taxid=9||"
+                                     : "|g__Escherichia;taxid=562|soil, 2021|=1+1|");
+    if (step == 2)
+      CHECK_OK(
+          spate_sketches_set_labels(sketches, (const char *[]){"", NULL, "soil, 2021", "=1+1"}, 4));
+    CHECK_OK(spate_sketches_save(sketches, steps[step + 1]));
+    spate_sketches_free(sketches);
+  }
+  CHECK(!strcmp(strstr(read_file("again.tsv"), "#id"), strstr(read_file("rich.tsv"), "#id")));
+  spate_merge_options options = {sizeof options, (const char *[]){"plain.tsv", "end.h5"}, 2,
+                                 .replace = true, DROP("a")};
+  CHECK_OK(spate_sketches_merge(context, &options, &sketches));
+  expect_labels(sketches, "|g__Escherichia;taxid=562|soil, 2021|=1+1|");
+  CHECK_EQUAL(spate_sketches_get_info(sketches)->labelled, 3);
+  CHECK_FAILS(spate_sketches_set_labels(sketches, steps, 3), SPATE_ERROR_INPUT, "3 labels");
+  spate_sketches_free(sketches);
+}
+
+RANK_TEST(collections, queries_mix_sketches_and_sequence) {
+  spate_sketches *references = sketch_records(context, "r=1"), *queries;
+  save_records(context, "x=2 y=3", "q.h5");
+  save_records(context, "z=4", "q.tsv");
+  write_shared_file("noted.tsv", text_of("# from the freezer\n%s", read_file("q.tsv")));
+  write_shared_file("one.fa", text_of("# a comment\n>contig\n%s\n", genome_of(5)));
+  write_shared_file("two.fa", text_of(">contig\n%s\n>own\n%s\n", genome_of(6), genome_of(7)));
+  write_shared_file("more.txt", "one.fa\n");
+  const char *paths[] = {"q.h5", "one.fa", "two.fa", "noted.tsv"};
+  spate_sketch_options options = {sizeof options, paths, 4, .per_record = true};
+  CHECK_OK(spate_sketches_create_queries(references, &options, &queries));
+  expect_records(queries, "x=2 y=3 one.fa:contig=5 two.fa:contig=6 own=7 z=4");
+  options = (spate_sketch_options){sizeof options, paths, 1, "more.txt"};
+  CHECK_OK(spate_sketches_create_queries(references, &options, &queries));
+  expect_records(queries, "x=2 y=3 one.fa=5");
+  options.name = "pool";
+  CHECK_FAILS(spate_sketches_create_queries(references, &options, &queries), SPATE_ERROR_INPUT,
+              "q.h5 holds sketches");
+  options = (spate_sketch_options){sizeof options,
+                                   (const char *[]){source_file("tests/genomes/version1.h5")}, 1};
+  CHECK_FAILS(spate_sketches_create_queries(references, &options, &queries), SPATE_ERROR_INPUT,
+              "version1.h5 has the cuddl scheme");
+  spate_sketches_free(references);
+}
+
+/* Release 3df4e72 made version1.h5 from these inputs. */
+Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
+  write_file("a.fa", ">contig\nGATTACAGGCTTAACCGGATATCGCGTATAGCTAGGACCTTAGCA\n"
+                     ">other\nTTGACCGATAGGCATCGATCCGATTAGCAGGTACCATGCAAGT\n");
+  write_file("b.fa", ">contig\nCCATGGATCAGTTACGGATTCAGCAGGCTATTACGACTGGACATTAG\n");
+  assert_done(run_shell("cp %s old.h5", source_file("tests/genomes/version1.h5")));
+  struct outcome run = run_spate(ALONE, "info old.h5 --each --json");
+  json_t *last = json_array_get(json_object_get(report_of(run), "genomes"), 2);
+  CHECK(integer_at(report_of(run), "blacklist_kmers") == 1 && integer_at(last, "bases") == 47);
+  cr_assert_str_eq(json_string_value(json_object_get(last, "name")), "contig");
+  CHECK(strstr(run.err, "2 sketches have the same name"));
+  assert_done(run_spate(ALONE, "sketch a.fa b.fa --per-record --like old.h5 -o new.h5"));
+  assert_done(run_spate(ON_CPU(2), "compare old.h5 --queries new.h5 --min-ani 100 -o g.h5"));
+  assert_done(run_spate(ALONE, "components g.h5 -o clusters.tsv"));
+  cr_assert_str_eq(strchr(read_file("clusters.tsv"), '\n'),
+                   "\na.fa:contig\ta.fa:contig\nother#1\tother#1\nb.fa:contig\tb.fa:contig\n"
+                   "contig#1\ta.fa:contig\nother#2\tother#1\ncontig#2\tb.fa:contig\n");
+
+  write_file("gone.txt", "other\nmisspelt\n");
+  run = run_spate(ALONE, "merge old.h5 new.h5 --replace --drop gone.txt -o old.h5 --json");
+  CHECK(integer_at(report_of(run), "dropped") == 2 && integer_at(report_of(run), "replaced") == 1);
+  CHECK(strstr(run.err, "fit no sketch: misspelt") && strstr(run.err, "own file: contig"));
+  assert_refused(run_spate(ALONE, "merge old.h5 --only gone.txt -o old.h5"), "other, misspelt");
+  assert_refused(run_spate(ALONE, "sketch a.fa --name x --per-record -o x.h5"), "choose one");
+  CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "info old.h5 --json")), "sketches"), 3);
+}
