@@ -16,6 +16,7 @@
 #include "spate/columns.h"
 #include "spate/compare.h"
 #include "spate/context.h"
+#include "spate/dereplicate.h"
 #include "spate/estimate.h"
 #include "spate/graph.h"
 #include "spate/routes.h"

@@ -33,6 +33,14 @@ static char *put_printed(char *to, const char *printed) {
   return mempcpy(to, printed + whole + mark, strlen(printed + whole + mark));
 }
 
+char *tsv_put_fixed(char *to, double value, int64_t unit) {
+  int64_t scaled = llround(value * (double)unit);
+  char *point = tsv_put_integer(to, scaled / unit);
+  char *end = tsv_put_integer(point, unit + scaled % unit);
+  *point = '.';
+  return end;
+}
+
 char *tsv_put_real(char *to, double value, int digits) {
   char printed[PRINTED_BYTES];
   (void)snprintf(printed, sizeof printed, "%.*g", digits, value);

@@ -13,6 +13,9 @@ char *tsv_put_integer(char *to, int64_t value);
 /* With up to 17 significant digits, and a point in any locale. */
 char *tsv_put_real(char *to, double value, int digits);
 
+/* Rounded to a whole number of parts of 1, where `unit` is a power of ten. Not below zero. */
+char *tsv_put_fixed(char *to, double value, int64_t unit);
+
 /* With as many digits as it takes to read the same value back. */
 char *tsv_put_float(char *to, float value);
 char *tsv_put_double(char *to, double value);

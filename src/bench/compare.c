@@ -1,67 +1,18 @@
-/* The sketches are drawn, not computed: a bucket gets the score of the least of as many random
- * hashes as a genome of 2 to 8 Mbases has for it. The members of a family are 0.1% to 3% away from
- * their ancestor, and stand scattered through the collection. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/clock.h"
-#include "src/bench/genomes.h"
+#include "src/bench/families.h"
 #include "src/bench/statistics.h"
 #include "src/sketch/pairs.h"
 
 enum { CHECKED_QUERIES = 8, BENCH_MATCHES = 5 };
 
-static const struct sketch_scheme SCHEME = {BENCH_K, BENCH_BUCKETS, BENCH_EXPONENT_BITS, false,
-                                            CUDDL_SEED};
-
 struct trial {
   spate_context *context;
   const struct compare_bench *bench;
   struct sketch_table table;
-  uint32_t first; /* this rank's sketches */
-  uint32_t count;
-  uint16_t *scores;
   struct comparison comparison;
 };
-
-static double uniform(uint64_t seed, uint64_t index) {
-  return ((double)(random_u64(seed, index) >> 12) + 0.5) * 0x1p-52;
-}
-
-static void draw_sketch(const struct compare_bench *bench, uint32_t sketch, uint16_t *scores) {
-  enum { SIZE = BENCH_BUCKETS, DISTANCE, INHERITANCE };
-  uint64_t family = random_u64(1, sketch % divide_up(bench->sketches, bench->family_size));
-  uint64_t own = random_u64(2, sketch);
-  double hashes = (2e6 + 6e6 * uniform(family, SIZE)) / BENCH_BUCKETS;
-  double shared = pow(1 - (0.001 + 0.029 * uniform(own, DISTANCE)), BENCH_K);
-  for (uint32_t bucket = 0; bucket < BENCH_BUCKETS; bucket++) {
-    bool inherits = uniform(own, INHERITANCE + bucket) < shared / (2 - shared);
-    double least = -log(uniform(inherits ? family : own, bucket)) / hashes;
-    scores[bucket] = (uint16_t)hash_score(&SCHEME, (uint64_t)(least * 0x1p64));
-  }
-}
-
-static spate_status draw_sketches(struct trial *trial) {
-  const struct team *team = &trial->context->team;
-  struct sketch_table *table = &trial->table;
-  uint64_t sketches = trial->bench->sketches;
-  table->made.scheme = SCHEME;
-  table->all.names.count = sketches; /* a comparison reads no name */
-  for (int rank = 0; rank < team->size; rank++) {
-    uint64_t first = share_start(sketches, (uint64_t)rank, (uint64_t)team->size);
-    uint64_t count = share_start(sketches, (uint64_t)rank + 1, (uint64_t)team->size) - first;
-    if (rank == team->rank) {
-      trial->first = (uint32_t)first;
-      trial->count = (uint32_t)count;
-      TRY(HOST_ARRAY(&table->pool, trial->scores, count * BENCH_BUCKETS));
-    }
-    TRY(sketch_table_add_run(table, count, rank, rank == team->rank ? trial->scores : NULL));
-  }
-#pragma omp parallel for
-  for (uint32_t i = 0; i < trial->count; i++)
-    draw_sketch(trial->bench, trial->first + i, trial->scores + (uint64_t)i * BENCH_BUCKETS);
-  return SPATE_OK;
-}
 
 static uint64_t digest_of(uint64_t id, uint64_t counts) {
   return random_u64(mix_u64(id), counts);
@@ -86,11 +37,13 @@ static spate_status validate_query(struct trial *trial, const struct kept_pairs 
   uint16_t scores[BENCH_BUCKETS];
   uint64_t wrong = 0;
   uint64_t balance = 0;
-  draw_sketch(trial->bench, query, scores);
+  struct team *team = &trial->context->team;
+  struct share own = team_share(team, trial->bench->sketches);
+  TRY(families_fetch(team, &trial->table, query, scores));
 #pragma omp parallel for reduction(+ : wrong, balance)
-  for (uint32_t i = max_u32(trial->first, query + 1); i < trial->first + trial->count; i++) {
-    uint64_t expected = count_scores(
-        scores, trial->scores + (uint64_t)(i - trial->first) * BENCH_BUCKETS, BENCH_BUCKETS);
+  for (uint32_t i = max_u32((uint32_t)own.first, query + 1); i < own.first + own.count; i++) {
+    uint64_t expected =
+        count_scores(scores, families_own_scores(team, &trial->table, i), BENCH_BUCKETS);
     wrong += counts[i - query - 1] != expected;
     balance +=
         passes(&comparison->least, expected, COMPLETE) ? digest_of(pair_id(query, i), expected) : 0;
@@ -130,7 +83,8 @@ static spate_status run_trial(struct trial *trial, struct compare_timing *timing
       .shards = bench->bucket_shards,
   };
   double seconds[1 + MOST_BENCH_REPEATS]; /* the first run warms up */
-  TRY(draw_sketches(trial));
+  TRY(families_draw(trial->context, bench->sketches, bench->family_size, BENCH_DIVERGENCE,
+                    &trial->table));
   TRY(comparison_open(trial->context, &request, &trial->comparison));
   for (uint32_t run = 0; run <= bench->repeats; run++)
     TRY(time_run(trial, run == bench->repeats, &seconds[run], &timing->pairs));

@@ -6,6 +6,9 @@
 
 enum { BENCH_K = 25, BENCH_BUCKETS = 2048, BENCH_EXPONENT_BITS = 5, MOST_BENCH_REPEATS = 1000 };
 
+/* In percent: the most that the members of a family differ from their ancestor. */
+enum { BENCH_DIVERGENCE = 3 };
+
 struct sketch_bench {
   uint32_t genomes; /* on each rank; 3 or more */
   uint32_t genome_bases;
@@ -41,5 +44,24 @@ struct compare_timing {
 /* Collective. */
 spate_status bench_compare(spate_context *context, const struct compare_bench *bench,
                            struct compare_timing *timing);
+
+struct dereplicate_bench {
+  uint32_t sketches;
+  uint32_t family_size;
+  double divergence; /* in percent */
+  double ani;
+  uint32_t repeats;
+};
+
+struct dereplicate_timing {
+  double seconds; /* the median, from resident sketches to the result on every rank */
+  uint64_t representatives;
+  uint64_t counted;
+  uint64_t device_bytes; /* the highest peak of any rank */
+};
+
+/* Collective. */
+spate_status bench_dereplicate(spate_context *context, const struct dereplicate_bench *bench,
+                               struct dereplicate_timing *timing);
 
 #endif

@@ -1,6 +1,5 @@
 /* The kept pairs as TSV. Each thread formats a block of rows at a time, so the text is never held
  * whole. */
-#include <math.h>
 #include <omp.h>
 
 #include "io/output_file.h"
@@ -23,12 +22,8 @@ struct table_blocks {
 };
 
 static char *put_fixed(char *to, double value, int64_t unit) {
-  int64_t scaled = llround(value * (double)unit);
   *to++ = '\t';
-  char *point = tsv_put_integer(to, scaled / unit);
-  char *end = tsv_put_integer(point, unit + scaled % unit);
-  *point = '.';
-  return end;
+  return tsv_put_fixed(to, value, unit);
 }
 
 static char *put_row(char *to, const spate_pairs *pairs, uint64_t index) {

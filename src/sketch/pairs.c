@@ -12,8 +12,22 @@ double wkid_of_ani(double ani, uint32_t k) {
   return pow(ani / 100, k);
 }
 
+double ani_of_wkid(double wkid, uint32_t k) {
+  return 100 * pow(wkid, 1.0 / k);
+}
+
 double ani_of(struct identity identity, uint32_t k) {
-  return 100 * pow((double)identity.shared / identity.divisor, 1.0 / k);
+  return ani_of_wkid((double)identity.shared / identity.divisor, k);
+}
+
+spate_status check_pair_limits(const spate_sketches *sketches, int32_t min_matches,
+                               double min_size_ratio) {
+  if (!(min_size_ratio >= 0 && min_size_ratio <= 1))
+    return FAIL(SPATE_ERROR_INPUT, "the least size ratio is %g, not from 0 to 1", min_size_ratio);
+  if (min_matches < SPATE_NO_MATCHES || min_matches > (int32_t)sketches->info.buckets)
+    return FAIL(SPATE_ERROR_INPUT, "%" PRId32 " matches cannot be had of %" PRIu32 " buckets",
+                min_matches, sketches->info.buckets);
+  return SPATE_OK;
 }
 
 static spate_status adopt_options(const spate_sketches *references,
@@ -22,13 +36,7 @@ static spate_status adopt_options(const spate_sketches *references,
   TRY(options_adopt(options, sizeof *options, given));
   if (!(options->min_ani >= 0 && options->min_ani <= 100))
     return FAIL(SPATE_ERROR_INPUT, "the least ANI is %g, not a percentage", options->min_ani);
-  if (!(options->min_size_ratio >= 0 && options->min_size_ratio <= 1))
-    return FAIL(SPATE_ERROR_INPUT, "the least size ratio is %g, not from 0 to 1",
-                options->min_size_ratio);
-  if (options->min_matches < SPATE_NO_MATCHES ||
-      options->min_matches > (int32_t)references->info.buckets)
-    return FAIL(SPATE_ERROR_INPUT, "%" PRId32 " matches cannot be had of %" PRIu32 " buckets",
-                options->min_matches, references->info.buckets);
+  TRY(check_pair_limits(references, options->min_matches, options->min_size_ratio));
   const spate_sketches *queries = options->queries;
   if (options->min_matches == 0)
     options->min_matches =

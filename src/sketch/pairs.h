@@ -22,7 +22,12 @@ struct spate_pairs {
 double wkid_of_ani(double ani, uint32_t k);
 
 /* In percent. */
+double ani_of_wkid(double wkid, uint32_t k);
 double ani_of(struct identity identity, uint32_t k);
+
+/* Refuses values of these two options that are out of range. */
+spate_status check_pair_limits(const spate_sketches *sketches, int32_t min_matches,
+                               double min_size_ratio);
 
 /* One of this rank's pairs. */
 spate_pair pair_at(const spate_pairs *pairs, uint64_t index);

@@ -23,6 +23,7 @@ struct handles {
   spate_context *context;
   spate_sketches *sketches;
   spate_pairs *pairs;
+  spate_dereplication *dereplication;
   spate_graph *graph;
   spate_searcher *searcher;
 };
@@ -40,6 +41,7 @@ static spate_status run_and_free(spate_backend backend, whole_run run) {
     status = run(&held);
   spate_searcher_free(held.searcher);
   spate_graph_free(held.graph);
+  spate_dereplication_free(held.dereplication);
   spate_pairs_free(held.pairs);
   spate_sketches_free(held.sketches);
   spate_context_free(held.context);
@@ -107,6 +109,9 @@ static spate_status cluster(struct handles *held) {
   const spate_components_result *clusters;
   TRY(spate_sketches_create(held->context, &options, &held->sketches));
   TRY(spate_sketches_save(held->sketches, "sketches.h5"));
+  spate_dereplicate_options choosing = {.size = sizeof choosing, .ani = 95};
+  TRY(spate_dereplicate(held->sketches, &choosing, &held->dereplication));
+  TRY(spate_dereplication_save(held->dereplication, "chosen.tsv"));
   TRY(spate_compare(held->sketches, NULL, &held->pairs));
   TRY(spate_pairs_to_graph(held->pairs, &held->graph));
   TRY(spate_searcher_create(held->graph, NULL, &held->searcher));

@@ -55,6 +55,9 @@ RANK_TEST(arguments, of_sketches) {
   spate_pairs *pairs;
   spate_compare_options comparing = {.size = sizeof comparing, .min_ani = odd ? 95 : 90};
   CHECK_NOTICED(spate_compare(sketches, &comparing, &pairs), "comparison");
+  spate_dereplication *chosen;
+  spate_dereplicate_options choosing = {.size = sizeof choosing, .ani = odd ? 95 : 90};
+  CHECK_NOTICED(spate_dereplicate(sketches, &choosing, &chosen), "dereplication");
   spate_sketches_free(sketches);
   spate_merge_options merging = {.size = sizeof merging, paths, 1U + odd};
   CHECK_NOTICED(spate_sketches_merge(context, &merging, &sketches), "files to merge");

@@ -3,53 +3,12 @@
 #include <stdlib.h>
 
 #include "src/sketch/sketches.h"
+#include "tests/genomes/collection.h"
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"
 
-enum { K = 25 };
-
 /* The default matches, from 2,048 buckets on. */
 static const int32_t BEYOND_CHANCE[] = {5, 7, 8, 11, 15};
-
-struct collection {
-  unsigned count, buckets;
-  uint16_t *scores;
-};
-
-static uint16_t *row_of(struct collection sketches, uint64_t index) {
-  return sketches.scores + index * sketches.buckets;
-}
-
-/* Families with copies and ties, sparse and empty sketches, and the extreme scores. */
-static struct collection random_collection(uint64_t seed, unsigned count, unsigned buckets) {
-  struct collection sketches = {count, buckets, test_array((size_t)count * buckets, 2)};
-  for (unsigned i = 0; i < count; i++) {
-    const uint16_t *relative = row_of(sketches, draw(&seed, i + 1));
-    uint64_t kept = i % 3 == 0 ? 0 : i % 11 == 1 ? 100 : draw(&seed, 100);
-    uint64_t filled = i % 7 == 2 ? draw(&seed, 100) : i % 50 == 3 ? 0 : 100;
-    for (unsigned bucket = 0; bucket < buckets; bucket++) {
-      uint64_t own = bucket == 5 ? UINT16_MAX - draw(&seed, 2) : 1 + draw(&seed, 1500) * 43;
-      uint16_t score = draw(&seed, 100) < kept ? relative[bucket] : (uint16_t)own;
-      row_of(sketches, i)[bucket] = draw(&seed, 100) < filled ? score : 0;
-    }
-  }
-  return sketches;
-}
-
-/* Dealt to the ranks unevenly, and to some not at all. */
-static spate_sketches *hold(spate_context *context, struct collection sketches) {
-  spate_sketches *held;
-  CHECK_OK(sketches_start(context, "a test", &held));
-  struct sketch_table *table = &held->table;
-  table->made.scheme = (struct sketch_scheme){K, sketches.buckets, 5};
-  for (unsigned i = 0; i < sketches.count; i++)
-    CHECK_OK(sketch_rows_add(&table->all, &table->pool, whole_text(text_of("g%u", i)), 0));
-  unsigned third = sketches.count / 3;
-  CHECK_OK(sketch_table_add_run(table, third, context->team.size - 1, sketches.scores));
-  CHECK_OK(sketch_table_add_run(table, sketches.count - third, 0, row_of(sketches, third)));
-  CHECK_OK(sketches_complete(held));
-  return held;
-}
 
 struct answer {
   bool all_pairs;

@@ -1,0 +1,4 @@
+#include "kernels/genome/families.h"
+#include "kernels/device/cpu/items.h"
+
+FAMILY_OPERATIONS(DEFINE_OPERATION)

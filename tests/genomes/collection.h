@@ -1,0 +1,24 @@
+/* Made-up scores, whole on every rank, and the library's collection of them. */
+#ifndef TESTS_GENOMES_COLLECTION_H
+#define TESTS_GENOMES_COLLECTION_H
+
+#include "spate.h"
+
+enum { K = 25 };
+
+struct collection {
+  unsigned count, buckets;
+  uint16_t *scores;
+};
+
+static inline uint16_t *row_of(struct collection sketches, uint64_t index) {
+  return sketches.scores + index * sketches.buckets;
+}
+
+/* Families with copies and ties, sparse and empty sketches, and the extreme scores. */
+struct collection random_collection(uint64_t seed, unsigned count, unsigned buckets);
+
+/* Named g0, g1, ..., and dealt to the ranks unevenly, to some not at all. */
+spate_sketches *hold(spate_context *context, struct collection sketches);
+
+#endif
