@@ -263,7 +263,10 @@ static spate_status run(struct sketcher *sketcher, const spate_sketch_options *o
   TRY(team_sum(team, &sketcher->fastq_files));
   if (sketcher->fastq_files)
     team_warn(team,
-              "FASTQ inputs: %" PRIu64 ". Errors in raw reads lower the ANI; assemble them first",
+              "FASTQ inputs: %" PRIu64
+              ". Errors in deep raw reads raise the ANI of assembled relatives, "
+              "and lower it between sets of reads, as shallow reads do with anything; assemble "
+              "them first",
               sketcher->fastq_files);
   return options->skip_bad ? gather_skipped(sketcher) : SPATE_OK;
 }

@@ -96,7 +96,7 @@ Test(genomes, every_way_of_saving_a_genome_gives_its_sketch) {
       "printf '# ours\\r\\n\\r\\n all \\r\\n\"a.fa\"' > list.txt"));
   struct outcome run = run_spate(ON_CPU(2), "sketch - --list list.txt -o s.h5 --json < a.fa");
   CHECK_EQUAL(integer_at(report_of(run), "bases"), 9 * 60000);
-  CHECK(strstr(run.err, "raw reads lower the ANI") && strstr(run.err, "all/README"));
+  CHECK(strstr(run.err, "deep raw reads raise the ANI") && strstr(run.err, "all/README"));
   json_t *same = report_of(run_spate(ALONE, "compare s.h5 --min-matches 2048 -o p.tsv --json"));
   CHECK_EQUAL(integer_at(same, "pairs_kept"), 9 * 8 / 2);
   CHECK(strstr(read_file("p.tsv"), "\nall/7.fq\tall/deeper/6.fasta\t"));
