@@ -40,6 +40,16 @@ typedef struct spate_quality_rows {
 SPATE_API spate_status spate_sketches_match_quality(struct spate_sketches *sketches,
                                                     const spate_quality_rows *rows);
 
+/* Collective. Labels, such as taxonomy, from a table whose rows name their genomes. A genome
+ * without a row keeps its label, with a warning. */
+SPATE_API spate_status spate_sketches_read_labels(struct spate_sketches *sketches,
+                                                  const char *path);
+
+/* Collective. The same from `count` rows in memory. */
+SPATE_API spate_status spate_sketches_match_labels(struct spate_sketches *sketches,
+                                                   const char *const *names,
+                                                   const char *const *labels, uint64_t count);
+
 /* As `min_matches`, asks for none. */
 #define SPATE_NO_MATCHES (-1)
 
@@ -63,6 +73,12 @@ typedef struct spate_pairs_info {
   uint64_t kept;
   uint64_t kept_here; /* on this rank */
   uint32_t bucket_shards;
+  uint32_t min_matches; /* as given, or the default */
+  uint64_t references;
+  uint64_t queries; /* 0 for all pairs */
+  uint64_t queries_without_hit;
+  const uint64_t *without_hit; /* their indices, ascending, on every rank */
+  double unrelated_distance;   /* in a distance matrix, of the pairs that were not kept */
 } spate_pairs_info;
 
 typedef struct spate_pair {
@@ -76,6 +92,7 @@ typedef struct spate_pair {
   double wkid;
   double containment; /* of the query in the reference */
   double completeness;
+  uint64_t rank; /* among its query's hits, from 1; 0 without both `queries` and `top` */
 } spate_pair;
 
 /* Collective. The sketches may be freed afterwards. */
@@ -89,6 +106,24 @@ SPATE_API const spate_pairs_info *spate_pairs_get_info(const spate_pairs *pairs)
  * such call; NULL past the last. */
 SPATE_API const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index);
 
+/* Local. Copies `count` of this rank's pairs. `pair_size` is the caller's sizeof(spate_pair). */
+SPATE_API spate_status spate_pairs_read(const spate_pairs *pairs, uint64_t first, uint64_t count,
+                                        size_t pair_size, spate_pair *rows);
+
+typedef struct spate_compared_genome {
+  const char *name;  /* unique among the queries, or among the references */
+  const char *label; /* empty for none */
+} spate_compared_genome;
+
+/* Local. Any genome, the queries first and then the references. It is valid until the next such
+ * call; NULL past the last. */
+SPATE_API const spate_compared_genome *spate_pairs_get_genome(spate_pairs *pairs, uint64_t index);
+
+/* Local. The chance that unrelated genomes of those sizes have as many equal buckets, for `count`
+ * of this rank's pairs. */
+SPATE_API spate_status spate_pairs_read_p_values(const spate_pairs *pairs, uint64_t first,
+                                                 uint64_t count, double *values);
+
 /* Collective. An undirected graph with a vertex for each sketch, queries first. An edge has the ANI
  * as its weight, and as its kinds `kept` and each tier that it reaches, from `ani80` to `ani99.9`.
  */
@@ -97,7 +132,27 @@ SPATE_API spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_grap
 /* Collective. Writes a table if the path ends in .tsv, and that graph if in .h5 or .hdf5. */
 SPATE_API spate_status spate_pairs_save(const spate_pairs *pairs, const char *path);
 
+/* Collective. Writes the five columns of `mash dist`, to any name or "-". */
+SPATE_API spate_status spate_pairs_save_mash(const spate_pairs *pairs, const char *path);
+
 /* Local. Accepts NULL. */
 SPATE_API void spate_pairs_free(spate_pairs *pairs);
+
+typedef struct spate_matrix_options {
+  size_t size;
+  const char *path;  /* to write in PHYLIP's format, or "-"; and, or instead: */
+  double *distances; /* room for sketches x sketches, which is filled on every rank */
+  int32_t min_matches;
+  uint32_t bucket_shards;
+} spate_matrix_options;
+
+#define SPATE_MATRIX_OPTIONS_INIT                                                                  \
+  { .size = sizeof(spate_matrix_options) }
+
+/* Collective. The square matrix of 1 - ANI / 100, for up to 100,000 sketches. A pair with too few
+ * matches gets the `unrelated_distance`. `info` may be NULL; it lasts until the next such call. */
+SPATE_API spate_status spate_distance_matrix(struct spate_sketches *sketches,
+                                             const spate_matrix_options *options,
+                                             const spate_pairs_info **info);
 
 #endif

@@ -195,6 +195,7 @@ typedef enum spate_output {
   SPATE_OUTPUT_ANY = 0,
   SPATE_OUTPUT_HDF5 = 1,  /* ends in .h5 or .hdf5 */
   SPATE_OUTPUT_TABLE = 2, /* that, or .tsv; or is "-", for TSV on rank 0's standard output */
+  SPATE_OUTPUT_TEXT = 3,  /* "-", or not named as HDF5, sequence or a compressed file */
 } spate_output;
 
 /* Collective. Refuses a path that cannot be written, so that it can be done before long work. */

@@ -113,11 +113,29 @@ struct podium {
   uint32_t places; /* 0 for no limit */
   uint32_t choosers;
   uint64_t *merits;
+  bool is_of_queries; /* they alone choose, and by hit_merit */
 };
 
 /* Orders partners by exact identity, then the earlier first. Never zero. */
 PORTABLE uint64_t merit_of(struct identity identity, uint32_t partner) {
   return ((uint64_t)identity.shared << 30) / identity.divisor << 32 | ~partner;
+}
+
+/* Orders a query's hits. A fragment is wholly inside the query, so its identity alone would beat
+ * the true relative's: a reference that is r of the query's size, under a half, has it cut to
+ * (2r)^2 of itself. Ties go to the greater share of equal buckets, in steps, then to the earlier.
+ * Never zero. */
+PORTABLE uint64_t hit_merit(uint64_t counts, struct identity identity, uint32_t reference) {
+  enum { SHARE_BITS = 7, REFERENCE_BITS = 26 };
+  uint64_t equal = equal_of(counts);
+  uint64_t query_size = equal + higher_of(counts);
+  uint64_t twice_reference = 2 * (equal + lower_of(counts));
+  uint64_t score = merit_of(identity, reference) >> 32;
+  if (twice_reference < query_size)
+    score = score * twice_reference * twice_reference / (query_size * query_size);
+  uint64_t share = equal * ((1 << SHARE_BITS) - 1) / max_u64(query_size + lower_of(counts), 1);
+  return (score << SHARE_BITS | share) << REFERENCE_BITS |
+         (~reference & ((1U << REFERENCE_BITS) - 1));
 }
 
 /* Each place keeps the greater merit and hands the lesser down, so no lock is needed. */
@@ -138,9 +156,16 @@ PORTABLE bool podium_has(const struct podium *podium, uint32_t chooser, uint64_t
          merit >= podium->merits[((uint64_t)chooser + 1) * podium->places - 1];
 }
 
+PORTABLE uint64_t merit_for_query(const struct podium *podium, uint32_t reference, uint64_t counts,
+                                  struct identity identity) {
+  return podium->is_of_queries ? hit_merit(counts, identity, reference)
+                               : merit_of(identity, reference);
+}
+
 PORTABLE bool is_chosen(const struct podium *podium, uint32_t query, uint32_t reference,
-                        struct identity identity) {
-  return !podium->places || podium_has(podium, query, merit_of(identity, reference)) ||
+                        uint64_t counts, struct identity identity) {
+  return !podium->places ||
+         podium_has(podium, query, merit_for_query(podium, reference, counts, identity)) ||
          podium_has(podium, reference, merit_of(identity, query));
 }
 
@@ -195,9 +220,9 @@ PORTABLE void select_item(const struct selection *from, enum selection_step step
     return;
   struct identity identity = identity_of(counts, completeness);
   if (step == STEP_RANK) {
-    podium_offer(&from->podium, query, merit_of(identity, reference));
+    podium_offer(&from->podium, query, merit_for_query(&from->podium, reference, counts, identity));
     podium_offer(&from->podium, reference, merit_of(identity, query));
-  } else if (is_chosen(&from->podium, query, reference, identity)) {
+  } else if (is_chosen(&from->podium, query, reference, counts, identity)) {
     cell_list_add(&from->kept, pair_id(query, reference), counts);
   }
 }

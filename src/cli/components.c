@@ -44,5 +44,6 @@ COMMAND(.name = "components", .usage = "GRAPH",
         .summary = "Find the weakly or strongly connected components",
         .details = "The output has the columns vertex and component. A component is named by its "
                    "vertex of lowest stored index; an avoided vertex is in none.",
-        .example = "mpirun -np 4 spate components similar.h5 --allow ani95 -o species.tsv",
+        .example = "mpirun -np 4 spate components similar.h5 --allow ani95 -o species.tsv\n"
+                   "spate components similar.h5 --min-weight 98 -o clusters.tsv",
         .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

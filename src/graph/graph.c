@@ -1,5 +1,7 @@
 #include "src/graph/graph.h"
 
+#include "io/genome/genome_paths.h"
+
 spate_status graph_create(spate_context *context, spate_graph **graph) {
   struct pool pool = {NULL};
   spate_graph *made;
@@ -60,6 +62,11 @@ static spate_status check_output(const char *path, spate_output type) {
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: the name must end in .h5", path);
   if (type == SPATE_OUTPUT_TABLE && !is_hdf5 && !is_text_table(path))
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: the name must end in .h5 or .tsv", path);
+  struct text name = whole_text(path);
+  if (type == SPATE_OUTPUT_TEXT &&
+      (is_hdf5 || cut_packed_ending(&name) || cut_sequence_ending(&name)))
+    return FAIL(SPATE_ERROR_INPUT,
+                "cannot write %s: it is plain text, so end its name in .txt, say", path);
   return output_check(path);
 }
 

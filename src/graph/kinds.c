@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "io/edge_list.h"
 #include "io/text/numbers.h"
 #include "src/graph/graph.h"
 
@@ -71,6 +72,11 @@ static bool parse_mask(struct text text, uint32_t *mask) {
   return end == text.start + text.length && value <= UINT32_MAX;
 }
 
+static bool parse_tier(struct text name, double *ani) {
+  return name.length > 3 && strncasecmp(name.start, "ani", 3) == 0 &&
+         parse_real((struct text){name.start + 3, name.length - 3}, ani);
+}
+
 static spate_status fail_as_unknown(const spate_graph *graph, struct text name) {
   if (graph->info.kind_count == 0)
     return FAIL(SPATE_ERROR_INPUT, "%s has no kind '%.*s': it has no kinds at all",
@@ -78,6 +84,13 @@ static spate_status fail_as_unknown(const spate_graph *graph, struct text name) 
   char known[ERROR_MESSAGE_BYTES] = "";
   for (uint32_t kind = 0; kind < graph->info.kind_count; kind++)
     text_append(known, sizeof known, "%s%s", kind ? ", " : "", graph->kind_names[kind]);
+  double ani;
+  if (graph->info.thresholds && parse_tier(name, &ani))
+    return FAIL(
+        SPATE_ERROR_INPUT,
+        "%s has no kind '%.*s'; to cut at that ANI, give --min-weight %g instead. Its kinds "
+        "are: %s",
+        graph->edges.name, QUOTED(name), ani, known);
   return FAIL(SPATE_ERROR_INPUT,
               "%s has no kind '%.*s'; give a 32-bit mask such as 0x5, or any of: %s",
               graph->edges.name, QUOTED(name), known);
@@ -90,13 +103,26 @@ static spate_status check_tiers(const spate_graph *graph, uint32_t mask) {
   for (uint32_t kind = 0; kind < graph->info.kind_count; kind++) {
     const char *name = graph->kind_names[kind];
     double ani;
-    if ((mask >> kind & 1) && strncmp(name, "ani", 3) == 0 &&
-        parse_real(whole_text(name + 3), &ani) && (float)ani < (float)graph->thresholds.min_ani)
+    if ((mask >> kind & 1) && parse_tier(whole_text(name), &ani) &&
+        (float)ani < (float)graph->thresholds.min_ani)
       return FAIL(SPATE_ERROR_INPUT,
                   "%s keeps only pairs of %g%% ANI or more, so its tier %s is incomplete; use "
                   "'kept', or compare again with --min-ani %g",
                   graph->edges.name, graph->thresholds.min_ani, name, ani);
   }
+  return SPATE_OK;
+}
+
+spate_status graph_cut_at_ani(spate_graph *graph, double ani) {
+  if (ani > 0 && ani <= 1)
+    return FAIL(SPATE_ERROR_INPUT, "the weights of %s are ANIs in percent: for %g%%, write %g",
+                graph->edges.name, 100 * ani, 100 * ani);
+  if (weight_of(ani) < weight_of(graph->thresholds.min_ani))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s keeps only pairs of %g%% ANI or more, so a cut at %g is incomplete; leave "
+                "--min-weight out, or compare again with --min-ani %g",
+                graph->edges.name, graph->thresholds.min_ani, ani, ani);
+  graph->thresholds.min_ani = fmax(graph->thresholds.min_ani, ani);
   return SPATE_OK;
 }
 

@@ -17,7 +17,8 @@ static void keep_chosen(struct kept_pairs *kept, const uint32_t *shares,
     uint64_t id = kept->ids[i];
     kept->ids[count] = id;
     kept->counts[count] = kept->counts[i];
-    count += is_chosen(podium, (uint32_t)(id >> 32), (uint32_t)id, kept_identity(kept, i, shares));
+    count += is_chosen(podium, (uint32_t)(id >> 32), (uint32_t)id, kept->counts[i],
+                       kept_identity(kept, i, shares));
   }
   kept->count = count;
 }
@@ -46,7 +47,7 @@ spate_status kept_prune_together(struct kept_pairs *kept, const struct compariso
   SCOPED_POOL(scratch);
   struct podium own;
   spate_context *context = comparison->context;
-  struct podium last = {1, podium->choosers};
+  struct podium last = {1, podium->choosers, .is_of_queries = podium->is_of_queries};
   uint32_t *wins;
   TRY(download_podium(&context->device, podium, &scratch, &own));
   TRY(HOST_ARRAY(&scratch, last.merits, own.choosers));

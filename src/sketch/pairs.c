@@ -30,6 +30,13 @@ spate_status check_pair_limits(const spate_sketches *sketches, int32_t min_match
   return SPATE_OK;
 }
 
+uint32_t matches_in_use(const spate_sketches *references, const spate_sketches *queries,
+                        int32_t asked) {
+  if (asked)
+    return asked == SPATE_NO_MATCHES ? 0 : (uint32_t)asked;
+  return default_min_matches(&references->table, queries ? &queries->table : NULL);
+}
+
 static spate_status adopt_options(const spate_sketches *references,
                                   const spate_compare_options *given,
                                   spate_compare_options *options) {
@@ -38,11 +45,6 @@ static spate_status adopt_options(const spate_sketches *references,
     return FAIL(SPATE_ERROR_INPUT, "the least ANI is %g, not a percentage", options->min_ani);
   TRY(check_pair_limits(references, options->min_matches, options->min_size_ratio));
   const spate_sketches *queries = options->queries;
-  if (options->min_matches == 0)
-    options->min_matches =
-        (int32_t)default_min_matches(&references->table, queries ? &queries->table : NULL);
-  else if (options->min_matches == SPATE_NO_MATCHES)
-    options->min_matches = 0;
   if (!queries)
     return SPATE_OK;
   if (queries->context != references->context)
@@ -51,24 +53,37 @@ static spate_status adopt_options(const spate_sketches *references,
                           references->source);
 }
 
-static spate_status add_names(spate_pairs *pairs, const spate_sketches *sketches) {
-  const struct string_table *names = &sketches->table.all.names;
-  for (uint64_t i = 0; i < names->count; i++)
-    TRY(string_table_add(&pairs->names, &pairs->pool, string_table_get(names, i)));
+static spate_status add_genomes(spate_pairs *pairs, const spate_sketches *sketches) {
+  const struct sketch_rows *all = &sketches->table.all;
+  for (uint64_t i = 0; i < all->names.count; i++) {
+    uint64_t place = pairs->names.count;
+    struct text name = string_table_get(&all->names, i);
+    struct text label = sketch_label(all, i);
+    TRY(string_table_add(&pairs->names, &pairs->pool, name));
+    TRY(sketch_remark_add(&pairs->labels, &pairs->pool, place, label));
+    pairs->most_text_bytes = max_u64(pairs->most_text_bytes, name.length + label.length);
+    pairs->cardinalities[place] = all->facts[i].cardinality;
+    if (pairs->shares)
+      pairs->shares[place] = sketches->quality.shares ? sketches->quality.shares[i] : COMPLETE;
+  }
   return SPATE_OK;
 }
 
-static spate_status join_shares(spate_pairs *pairs, const spate_sketches *queries,
-                                const spate_sketches *references) {
-  if (!references->quality.shares && !(queries && queries->quality.shares))
-    return SPATE_OK;
-  uint64_t first = queries ? queries->info.sketches : 0;
-  TRY(HOST_ARRAY(&pairs->pool, pairs->shares, pairs->names.count));
-  for (uint64_t i = 0; i < pairs->names.count; i++) {
-    const uint32_t *shares = (queries && i < first ? queries : references)->quality.shares;
-    pairs->shares[i] = shares ? shares[i < first ? i : i - first] : COMPLETE;
-  }
-  return SPATE_OK;
+/* So that the sketches may be freed. */
+static spate_status copy_genomes(spate_pairs *pairs, const spate_sketches *queries,
+                                 const spate_sketches *references) {
+  pairs->info.queries = queries ? queries->info.sketches : 0;
+  pairs->info.references = references->info.sketches;
+  pairs->labels_queries = (queries ? queries : references)->info.labelled > 0;
+  pairs->labels_references = references->info.labelled > 0;
+  uint64_t genomes = pairs->info.queries + pairs->info.references;
+  TRY(HOST_ARRAY(&pairs->pool, pairs->cardinalities, genomes));
+  if (references->quality.shares || (queries && queries->quality.shares))
+    TRY(HOST_ARRAY(&pairs->pool, pairs->shares, genomes));
+  if (queries)
+    TRY(add_genomes(pairs, queries));
+  TRY(add_genomes(pairs, references));
+  return HOST_ARRAY(&pairs->pool, pairs->lent_texts, pairs->most_text_bytes + 2);
 }
 
 static spate_status find_pairs(spate_pairs *pairs, const struct comparison_request *request,
@@ -81,14 +96,12 @@ static spate_status find_pairs(spate_pairs *pairs, const struct comparison_reque
   TRY(comparison_run(comparison, (enum pair_method)method, &pairs->pool, &outcome));
   pairs->kept = outcome.kept;
   pairs->first_reference = comparison->first_reference;
-  pairs->info = (spate_pairs_info){
-      .compared = comparison->pairs,
-      .counted = outcome.counted,
-      .kept = outcome.kept.count,
-      .kept_here = outcome.kept.count,
-      .bucket_shards = comparison->grid.shards,
-  };
-  return team_sum(&pairs->context->team, &pairs->info.kept);
+  pairs->info.compared = comparison->pairs;
+  pairs->info.counted = outcome.counted;
+  pairs->info.kept = pairs->info.kept_here = outcome.kept.count;
+  pairs->info.bucket_shards = comparison->grid.shards;
+  TRY(team_sum(&pairs->context->team, &pairs->info.kept));
+  return request->queries ? pairs_review_hits(pairs) : SPATE_OK;
 }
 
 static spate_status compare(const spate_sketches *references, const spate_compare_options *given,
@@ -105,14 +118,12 @@ static spate_status compare(const spate_sketches *references, const spate_compar
   spate_pairs *pairs = *made;
   *pairs = (spate_pairs){pool, references->context, references->table.made.scheme, options};
   pairs->options.queries = NULL;
-  if (options.queries)
-    TRY(add_names(pairs, options.queries));
-  TRY(add_names(pairs, references));
-  TRY(join_shares(pairs, options.queries, references));
+  pairs->info.min_matches = matches_in_use(references, options.queries, options.min_matches);
+  TRY(copy_genomes(pairs, options.queries, references));
   struct comparison_request request = {
       .queries = options.queries ? &options.queries->table : NULL,
       .references = &references->table,
-      .least = {(uint32_t)options.min_matches, wkid_of_ani(options.min_ani, pairs->scheme.k),
+      .least = {pairs->info.min_matches, wkid_of_ani(options.min_ani, pairs->scheme.k),
                 options.min_size_ratio},
       .top = options.top,
       .shards = options.bucket_shards,
@@ -152,6 +163,7 @@ spate_pair pair_at(const spate_pairs *pairs, uint64_t index) {
       .lower = lower_of(counts),
       .equal = equal_of(counts),
       .higher = higher_of(counts),
+      .rank = pairs->ranks ? pairs->ranks[index] : 0,
   };
   pair.both_empty = pairs->scheme.buckets - pair.lower - pair.equal - pair.higher;
   struct identity identity = kept_identity(&pairs->kept, index, pairs->shares);
@@ -162,11 +174,63 @@ spate_pair pair_at(const spate_pairs *pairs, uint64_t index) {
   return pair;
 }
 
+double p_value_at(const spate_pairs *pairs, uint64_t index) {
+  uint64_t id = pairs->kept.ids[index];
+  return chance_of_matches(&pairs->scheme, pairs->cardinalities[id >> 32],
+                           pairs->cardinalities[(uint32_t)id], equal_of(pairs->kept.counts[index]));
+}
+
 const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index) {
   if (index >= pairs->kept.count)
     return NULL;
   pairs->lent = pair_at(pairs, index);
   return &pairs->lent;
+}
+
+static spate_status check_range(const spate_pairs *pairs, uint64_t first, uint64_t count) {
+  if (first > pairs->kept.count || count > pairs->kept.count - first)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%" PRIu64 " pairs from %" PRIu64 " on were asked for, and this rank has %" PRIu64,
+                count, first, pairs->kept.count);
+  return SPATE_OK;
+}
+
+spate_status spate_pairs_read(const spate_pairs *pairs, uint64_t first, uint64_t count,
+                              size_t pair_size, spate_pair *rows) {
+  ENTER_CONTEXT(pairs->context);
+  TRY(check_range(pairs, first, count));
+  if (pair_size > sizeof *rows)
+    return FAIL(SPATE_ERROR_INPUT,
+                "a pair of %zu bytes is of a later release, as this one's has %zu", pair_size,
+                sizeof *rows);
+#pragma omp parallel for
+  for (uint64_t i = 0; i < count; i++) {
+    spate_pair pair = pair_at(pairs, first + i);
+    memcpy((char *)rows + i * pair_size, &pair, pair_size);
+  }
+  return SPATE_OK;
+}
+
+spate_status spate_pairs_read_p_values(const spate_pairs *pairs, uint64_t first, uint64_t count,
+                                       double *values) {
+  ENTER_CONTEXT(pairs->context);
+  TRY(check_range(pairs, first, count));
+#pragma omp parallel for
+  for (uint64_t i = 0; i < count; i++)
+    values[i] = p_value_at(pairs, first + i);
+  return SPATE_OK;
+}
+
+const spate_compared_genome *spate_pairs_get_genome(spate_pairs *pairs, uint64_t index) {
+  if (index >= pairs->names.count)
+    return NULL;
+  struct text name = string_table_get(&pairs->names, index);
+  struct text label = sketch_remark(&pairs->labels, index);
+  char *second = pairs->lent_texts + name.length + 1;
+  *(char *)mempcpy(pairs->lent_texts, name.start, name.length) = '\0';
+  *(char *)mempcpy(second, label.start, label.length) = '\0';
+  pairs->lent_genome = (spate_compared_genome){pairs->lent_texts, second};
+  return &pairs->lent_genome;
 }
 
 void spate_pairs_free(spate_pairs *pairs) {

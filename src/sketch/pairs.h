@@ -9,13 +9,24 @@ struct spate_pairs {
   struct pool pool; /* holds the pairs themselves, and all that they own */
   spate_context *context;
   struct sketch_scheme scheme;
-  spate_compare_options options; /* without its queries, and with the matches asked for */
-  struct string_table names;     /* of the queries, and then of the references */
-  uint32_t *shares;              /* in the same order, or NULL: for pair_completeness */
+  spate_compare_options options; /* without its queries */
+
+  /* Of the queries, and then of the references. */
+  struct string_table names;
+  struct string_table labels; /* for sketch_remark */
+  double *cardinalities;
+  uint32_t *shares; /* optional: for pair_completeness */
   uint32_t first_reference;
+  bool labels_queries;
+  bool labels_references;
+  uint64_t most_text_bytes; /* of a name and its label */
+
   struct kept_pairs kept;
+  uint32_t *ranks; /* of those, with queries and a top */
   spate_pairs_info info;
   spate_pair lent;
+  spate_compared_genome lent_genome;
+  char *lent_texts;
 };
 
 /* The weighted k-mer identity that stands for an ANI in percent. */
@@ -31,6 +42,14 @@ spate_status check_pair_limits(const spate_sketches *sketches, int32_t min_match
 
 /* One of this rank's pairs. */
 spate_pair pair_at(const spate_pairs *pairs, uint64_t index);
+double p_value_at(const spate_pairs *pairs, uint64_t index);
+
+/* Local. What an option's `min_matches` stands for. `queries` may be NULL. */
+uint32_t matches_in_use(const spate_sketches *references, const spate_sketches *queries,
+                        int32_t asked);
+
+/* Collective. For pairs of queries: ranks their hits, and lists those without. */
+spate_status pairs_review_hits(spate_pairs *pairs);
 
 /* Collective. */
 spate_status pairs_write_table(const spate_pairs *pairs, const char *path);

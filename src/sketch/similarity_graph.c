@@ -1,4 +1,6 @@
 /* The kept pairs as a graph, and the files that they are saved in. */
+#include <math.h>
+
 #include "src/graph/graph.h"
 #include "src/sketch/pairs.h"
 #include "src/sketch/unique_names.h"
@@ -7,6 +9,15 @@ static const char *const KIND_NAMES[] = {"kept",  "ani80", "ani85", "ani90",
                                          "ani95", "ani97", "ani99", "ani99.9"};
 static const double KIND_ANIS[] = {0, 80, 85, 90, 95, 97, 99, 99.9};
 enum { KINDS = COUNT_OF(KIND_NAMES) };
+
+/* A cut by weight compares floats. So that one of up to four decimals keeps just what that least
+ * ANI would, a pair below it must not be rounded up to it. */
+static float weight_of_ani(double ani, struct identity identity, uint32_t k) {
+  double cut = round(ani * 1e4) / 1e4;
+  float weight = (float)ani;
+  bool is_rounded_up = weight == (float)cut && !reaches_wkid(identity, wkid_of_ani(cut, k));
+  return is_rounded_up ? nextafterf(weight, 0) : weight;
+}
 
 static spate_status make_edges(const spate_pairs *pairs, struct pool *pool,
                                struct edge_batch *edges) {
@@ -24,7 +35,7 @@ static spate_status make_edges(const spate_pairs *pairs, struct pool *pool,
     struct identity identity = kept_identity(&pairs->kept, i, pairs->shares);
     edges->sources[i] = (uint32_t)pair.query;
     edges->targets[i] = (uint32_t)pair.reference + pairs->first_reference;
-    edges->weights[i] = (float)pair.ani;
+    edges->weights[i] = weight_of_ani(pair.ani, identity, pairs->scheme.k);
     for (uint32_t kind = 0; kind < KINDS; kind++)
       edges->kinds[i] |= (uint32_t)reaches_wkid(identity, wkids[kind]) << kind;
   }
@@ -53,7 +64,7 @@ static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
                       &edges));
   TRY(graph_name_kinds(*graph, KIND_NAMES, KINDS));
   graph_set_thresholds(*graph, &(spate_thresholds){options->min_ani, options->min_size_ratio,
-                                                   (uint32_t)options->min_matches, options->top});
+                                                   pairs->info.min_matches, options->top});
   return name_vertices(pairs, *graph);
 }
 

@@ -20,6 +20,7 @@ struct spate_sketches {
   const char *checkpoint; /* to remove once the sketches are saved */
   spate_sketches_info info;
   struct genome_quality quality;
+  spate_pairs_info matrix_info; /* of its latest distance matrix */
   spate_sketch lent;
   char *lent_texts; /* room for those of any sketch */
 };

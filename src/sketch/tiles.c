@@ -34,7 +34,8 @@ static spate_status allocate_work(struct tile_work *work, struct pool *pool) {
   const struct comparison *comparison = work->comparison;
   struct device *device = work->device;
   uint64_t kept = work->kept_capacity = comparison->tile_cells / CELLS_PER_KEPT;
-  work->podium = (struct podium){comparison->places, comparison->choosers};
+  work->podium = (struct podium){comparison->places, comparison->choosers,
+                                 .is_of_queries = comparison->first_reference > 0};
   TRY(DEVICE_ZEROS(device, pool, work->counts, comparison->tile_cells + comparison->grid.shards));
   TRY(DEVICE_ARRAY(device, pool, work->list_length, 1));
   TRY(DEVICE_ZEROS(device, pool, work->podium.merits,

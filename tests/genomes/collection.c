@@ -30,5 +30,7 @@ spate_sketches *hold(spate_context *context, struct collection sketches) {
   CHECK_OK(sketch_table_add_run(table, third, context->team.size - 1, sketches.scores));
   CHECK_OK(sketch_table_add_run(table, sketches.count - third, 0, row_of(sketches, third)));
   CHECK_OK(sketches_complete(held));
+  if (sketches.completeness)
+    CHECK_OK(spate_sketches_set_quality(held, sketches.completeness, NULL));
   return held;
 }

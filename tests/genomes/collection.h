@@ -9,6 +9,7 @@ enum { K = 25 };
 struct collection {
   unsigned count, buckets;
   uint16_t *scores;
+  const double *completeness; /* optional */
 };
 
 static inline uint16_t *row_of(struct collection sketches, uint64_t index) {

@@ -79,6 +79,28 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
   spate_sketches_free(sketches);
 }
 
+RANK_TEST(genome_tables, labels_need_no_header) {
+  static const char *const TABLES[] = {
+      "a\td__Bacteria;s__E. coli, K-12\nb\t\n",
+      "a.fa,\"d__Bacteria;s__E. coli, K-12\"\r\n",
+      "user_genome\tani\tclassification\nb\nx\t9\tother\na\t99\td__Bacteria;s__E. coli, K-12\n",
+  };
+  for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+    spate_sketches *sketches = named(context, "a.fa|b.fa|c.fa");
+    CHECK_OK(
+        spate_sketches_match_labels(sketches, (const char *[]){"c"}, (const char *[]){"own"}, 1));
+    write_shared_file("labels", TABLES[i]);
+    CHECK_OK(spate_sketches_read_labels(sketches, "labels"));
+    CHECK(!strcmp(spate_sketches_get(sketches, 0)->label, "d__Bacteria;s__E. coli, K-12"));
+    CHECK(!*spate_sketches_get(sketches, 1)->label);
+    CHECK(!strcmp(spate_sketches_get(sketches, 2)->label, "own"));
+    write_shared_file("labels", "x\tother\n");
+    CHECK_FAILS(spate_sketches_read_labels(sketches, "labels"), SPATE_ERROR_INPUT,
+                "any of a.fa, b");
+    spate_sketches_free(sketches);
+  }
+}
+
 RANK_TEST(genome_tables, the_closest_row_wins) {
   SCOPED_POOL(pool);
   spate_sketches *sketches = named(context, "s1/bins/x.fa|s2/bins/x.fa|s3/bins/x.fa|bin.1.fa|"
