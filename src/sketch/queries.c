@@ -5,18 +5,26 @@
 #include "src/sketch/sketcher.h"
 #include "src/sketch/sketches.h"
 
-/* A pipe can be read only once, so there is no looking into it: it is taken for BBTools' text. */
-static bool holds_sketches(const char *path) {
+static bool is_pipe(const char *path) {
   struct stat facts;
   return strcmp(path, "-") == 0 ||
-         (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode) && !S_ISREG(facts.st_mode)) ||
-         hdf5_has_signature(path) || bbtools_file_has_signature(path);
+         (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode) && !S_ISREG(facts.st_mode));
+}
+
+/* A pipe can be read only once, so there is no looking into it. */
+static bool holds_sketches(const char *path) {
+  return is_pipe(path) || hdf5_has_signature(path) || bbtools_file_has_signature(path);
 }
 
 static spate_status add_sketch_file(spate_sketches *queries, const spate_sketches *references,
                                     const char *path) {
   struct sketch_header header;
-  TRY(sketches_read(&queries->context->team, path, false, &header, &queries->table));
+  struct team *team = &queries->context->team;
+  spate_status status = sketches_read(team, path, false, &header, &queries->table);
+  if (status == SPATE_ERROR_INPUT && team->rank == 0 && is_pipe(path))
+    error_set("%s (a pipe is read as BBTools' text, so give sequence as a file)",
+              spate_error_message());
+  TRY(status);
   pool_free(&queries->table.pool, header.blacklist.keys);
   return check_comparable(&header, path, &references->table.made, references->source);
 }

@@ -18,6 +18,7 @@ struct sketcher {
   struct pool pool;
   struct team *team;
   struct workshop shop;
+  struct blacklist_shard blacklist;
   struct worker *workers;
   uint32_t worker_count;
   uint32_t round_milliseconds;
@@ -242,13 +243,13 @@ static spate_status run(struct sketcher *sketcher, const spate_sketch_options *o
   struct genome_sources sources = {options->paths, options->path_count, options->list, output,
                                    options->skip_bad};
   struct genome_paths inputs;
-  struct blacklist_shard blacklist;
-  sketcher->shop.blacklist = &blacklist;
+  struct blacklist_shard *blacklist = &sketcher->blacklist;
+  sketcher->shop.blacklist = blacklist;
   TRY(genome_paths_find(team, &sources, sketcher->harvest_pool, &inputs));
   TRY(prepare_harvest(sketcher, &inputs.paths));
   TRY(blacklist_shard_build(team, &made->scheme, made->blacklist.keys, made->blacklist.count,
-                            &sketcher->pool, &blacklist));
-  TRY(blacklist_shard_upload(&blacklist, &made->scheme, sketcher->shop.device, &sketcher->pool));
+                            &sketcher->pool, blacklist));
+  TRY(blacklist_shard_upload(blacklist, &made->scheme, sketcher->shop.device, &sketcher->pool));
   TRY(queue_files(sketcher, &inputs));
   TRY(resume_start(&sketcher->resume, options->checkpoint, made, &sketcher->shop.queue,
                    &sketcher->finished));

@@ -21,17 +21,15 @@ static spate_status read_list(struct team *team, const struct name_list *list, s
     return SPATE_OK;
   struct genome_table typed;
   TRY(genome_table_of_names(list->description, list->names, list->count, pool, &typed));
-  for (uint64_t i = 0; i < list->count; i++)
-    team_expect_same(team, "names of sketches", hash_of_text(list->names[i]));
   table->source = list->description;
   if (list->path)
     TRY(genome_table_read(team, list->path, &list->headings, pool, table));
-  struct string_table names = {0};
-  for (uint64_t i = 0; i < table->names.count; i++)
-    TRY(string_table_add(&names, pool, string_table_get(&table->names, i)));
-  for (uint64_t i = 0; i < typed.names.count; i++)
-    TRY(string_table_add(&names, pool, string_table_get(&typed.names, i)));
-  *table = (struct genome_table){table->source, names};
+  table->lines = NULL;
+  for (uint64_t i = 0; i < typed.names.count; i++) {
+    struct text name = string_table_get(&typed.names, i);
+    team_expect_same(team, "names of sketches", XXH3_64bits(name.start, name.length));
+    TRY(string_table_add(&table->names, pool, name));
+  }
   return SPATE_OK;
 }
 
@@ -98,7 +96,7 @@ static spate_status mark_listed(const struct genome_table *list, const struct st
   TRY(genome_match(&rest, names, &scratch, &match));
   *strays = match.strays;
   for (uint64_t i = 0; i < names->count; i++) {
-    if (match.rows[i] == NO_ROW)
+    if (match.rows[i] >= rest.names.count)
       continue;
     struct text row = string_table_get(&rest.names, match.rows[i]);
     if (folders_agree(row, string_table_get(names, i)))

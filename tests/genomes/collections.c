@@ -5,7 +5,7 @@
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"
 
-enum { BUCKETS = 2048, MOST = 8 };
+enum { BUCKETS = 2048, MOST = 8, PARTS = 3 };
 
 static const char *genome_of(uint64_t seed) {
   return random_letters(&seed, 600, "ACGT");
@@ -110,9 +110,9 @@ RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
 /* The oracle is a pass over the list from its end. */
 RANK_TEST(collections, random_merges_follow_the_rule) {
   for (uint64_t seed = 1; seed <= 3; seed++) {
-    uint64_t state = seed, names[3 * MOST], count = 0, dropped = draw(&state, MOST);
-    spate_sketches *parts[3], *merged;
-    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+    uint64_t state = seed, names[PARTS * MOST], count = 0, dropped = draw(&state, MOST);
+    spate_sketches *parts[PARTS], *merged;
+    for (size_t part = 0; part < PARTS; part++) {
       const char *records = "";
       for (uint64_t end = count + 2 + draw(&state, MOST - 1); count < end; count++) {
         names[count] = draw(&state, MOST);
@@ -122,12 +122,12 @@ RANK_TEST(collections, random_merges_follow_the_rule) {
     }
     spate_merge_options options = {sizeof options,
                                    .collections = (const spate_sketches **)parts,
-                                   .collection_count = COUNT_OF(parts),
+                                   .collection_count = PARTS,
                                    .replace = true,
                                    .drop = (const char *[]){text_of("g%lu", dropped)},
                                    .drop_count = 1};
     CHECK_OK(spate_sketches_merge(context, &options, &merged));
-    for (size_t part = 0; part < COUNT_OF(parts); part++)
+    for (size_t part = 0; part < PARTS; part++)
       spate_sketches_free(parts[part]);
     const spate_sketches_info *info = spate_sketches_get_info(merged);
     CHECK_EQUAL(info->sketches + info->dropped + info->replaced, count);
@@ -232,6 +232,8 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
   CHECK(integer_at(report_of(run), "dropped") == 2 && integer_at(report_of(run), "replaced") == 1);
   CHECK(strstr(run.err, "fit no sketch: misspelt") && strstr(run.err, "own file: contig"));
   assert_refused(run_spate(ALONE, "merge old.h5 --only gone.txt -o old.h5"), "other, misspelt");
+  assert_refused(run_spate(ALONE, "compare old.h5 --queries - -o x.tsv < a.fa"),
+                 "a pipe is read as");
   assert_refused(run_spate(ALONE, "sketch a.fa --name x --per-record -o x.h5"), "choose one");
   CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "info old.h5 --json")), "sketches"), 3);
 }
