@@ -2,7 +2,7 @@
 
 #include "src/cli/genomes.h"
 
-static const char *output;
+static const char *output, *labels;
 static spate_merge_options merging = SPATE_MERGE_OPTIONS_INIT;
 
 static const struct cli_option options[] = {
@@ -13,6 +13,7 @@ static const struct cli_option options[] = {
     {"drop", TEXT_OPTION(&merging.drop_list), "FILE", "leave out the genomes that this lists"},
     {"only", TEXT_OPTION(&merging.only_list), "FILE",
      "keep only those, or dereplicate's representatives"},
+    {"labels", TEXT_OPTION(&labels), "FILE", "store this table's taxonomy with the sketches"},
     {NULL},
 };
 
@@ -31,7 +32,9 @@ static spate_status run(struct cli *cli) {
   merging.path_count = cli->arguments.count;
   CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
   CLI_TRY(spate_sketches_merge(cli->context, &merging, &sketches));
-  spate_status status = spate_sketches_save(sketches, output);
+  spate_status status = labels ? spate_sketches_read_labels(sketches, labels) : SPATE_OK;
+  if (status == SPATE_OK)
+    status = spate_sketches_save(sketches, output);
   if (status == SPATE_OK) {
     report_sketches(cli, sketches);
     report_weeding(cli, spate_sketches_get_info(sketches));

@@ -237,3 +237,20 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
   assert_refused(run_spate(ALONE, "sketch a.fa --name x --per-record -o x.h5"), "choose one");
   CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "info old.h5 --json")), "sketches"), 3);
 }
+
+/* Every bucket is equal, which takes all 16 bits of a count. */
+DECLARE_BODY(collections, a_database_of_32768_buckets)
+FORM(collections, a_database_of_32768_buckets, cpu_2, ON_CPU(2))
+FORM(collections, a_database_of_32768_buckets, gpu_1, ON_GPU(1))
+BODY(collections, a_database_of_32768_buckets) {
+  uint64_t seed = 9;
+  write_file("a.fa", text_of(">a\n%s\n", random_letters(&seed, 600000, "ACGT")));
+  write_file("b.fa", text_of(">b\n%s\n", random_letters(&seed, 50000, "ACGT")));
+  write_file("taxa.tsv", "a\tg__Escherichia\nb\tg__Bacillus\n");
+  assert_done(run_spate(ALONE, "sketch b.fa a.fa --scheme bbtools --buckets 32768 -o db.h5"));
+  assert_done(run_spate(ALONE, "merge db.h5 --labels taxa.tsv -o db.tsv"));
+  assert_done(run_spate(launch, "compare db.tsv --queries a.fa --min-ani 90 -o hits.tsv"));
+  cr_assert_str_eq(strchr(read_file("hits.tsv"), '\n'),
+                   "\na.fa\ta.fa\t100.0000\t1.000000\t1.000000\t1.000000\t0\t32768\t0\t0\t"
+                   "g__Escherichia\n");
+}
