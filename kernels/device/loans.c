@@ -7,7 +7,7 @@
 #include "kernels/device/gpu.h"
 
 /* Spares take at most one part in SPARE_SHARE of what was free at the first loan. */
-enum { MOST_SPARES = 64, SPARE_SHARE = 16, SMALLEST_BLOCK = 4096 };
+enum { SPARE_SHARE = 16, SMALLEST_BLOCK = 4096 };
 
 struct block {
   void *memory;
@@ -24,7 +24,7 @@ struct lender {
   uint64_t returns;
   uint64_t quiet_returns; /* no kernel uses a spare of a lower number */
   uint32_t spare_count;
-  struct block *spares[MOST_SPARES + 1]; /* oldest first */
+  struct block *spares[MOST_SPARE_BLOCKS + 1]; /* oldest first */
   struct lender *next;
 };
 
@@ -89,7 +89,7 @@ static void free_block(struct block *block) {
 
 /* Is called with the lock, and lets go of it. */
 static void free_spares_over(struct lender *lender, uint64_t bytes) {
-  while (lender && (lender->spare_bytes > bytes || lender->spare_count > MOST_SPARES)) {
+  while (lender && (lender->spare_bytes > bytes || lender->spare_count > MOST_SPARE_BLOCKS)) {
     struct block *oldest = take_spare(lender, 0);
     pthread_mutex_unlock(&lock);
     free_block(oldest);
@@ -147,7 +147,8 @@ void loan_end(int ordinal, void *memory) {
   struct lender *lender = block ? block->lender : NULL;
   if (block)
     tdelete(block, &lent_blocks, compare_blocks);
-  if (block && (block->bytes > lender->most_spare_bytes || lender->spare_count > MOST_SPARES)) {
+  if (block &&
+      (block->bytes > lender->most_spare_bytes || lender->spare_count > MOST_SPARE_BLOCKS)) {
     pthread_mutex_unlock(&lock);
     free_block(block);
     return;

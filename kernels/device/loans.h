@@ -7,6 +7,8 @@
 
 #include "kernels/device/device.h"
 
+enum { MOST_SPARE_BLOCKS = 64 };
+
 spate_status loan_make(struct device *device, uint64_t bytes, void **memory);
 
 /* `ordinal` is -1 for the CPU. Work on any stream may still be using the memory. */

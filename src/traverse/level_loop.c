@@ -5,7 +5,7 @@
  * short for that: they are queued in batches with fixed slots, and the host reads how one batch
  * ended while the next is running.
  *
- * There is no vote in the loop. All ranks read the same reports, so they queue the same. */
+ * No level needs a vote. All ranks read the same reports, so they queue the same. */
 #include <math.h>
 #include <string.h>
 
@@ -15,11 +15,15 @@
 enum { FIRST_BATCH = 2, FULL_BATCH = 16, LEAST_CAPACITY = 64, ROOM_TO_GROW = 3 };
 _Static_assert(2 * FULL_BATCH < REPORT_RING, "a report must be read before it is overwritten");
 
+/* Work is counted in the words that a level sends, and this many for the level itself. */
+enum { LEVEL_WORK = 512, CPU_WORK_PER_VOTE = 1 << 16, GPU_WORK_PER_VOTE = 1 << 21 };
+
 struct loop {
   struct traversal *traversal;
   struct exchange *exchange;
   uint32_t launches;
   uint32_t gathers;
+  uint64_t unvoted_work;
   spate_status failure; /* this rank's first, of those that must not keep it from its peers */
 };
 
@@ -130,6 +134,17 @@ static spate_status queue_batch(struct loop *loop, uint32_t levels, uint32_t lar
                               &batch);
 }
 
+/* Ranks that may be interrupted vote now and then, by a measure that all of them share. */
+static spate_status heed_interrupts(struct loop *loop, uint64_t work) {
+  struct team *team = loop->traversal->searcher->team;
+  uint64_t between_votes = loop->traversal->device->is_gpu ? GPU_WORK_PER_VOTE : CPU_WORK_PER_VOTE;
+  loop->unvoted_work += work;
+  if (!team->is_interruptible || (team->size > 1 && loop->unvoted_work < between_votes))
+    return SPATE_OK;
+  loop->unvoted_work = 0;
+  return vote_on_going_on(loop->traversal, loop->failure);
+}
+
 /* Returns when the relay has stopped. */
 static spate_status run_relay(struct loop *loop, struct report report) {
   struct traversal *traversal = loop->traversal;
@@ -148,6 +163,7 @@ static spate_status run_relay(struct loop *loop, struct report report) {
     uint32_t running = loop->launches;
     TRY(queue_batch(loop, levels, report.size));
     TRY(await_report(loop, running, &report));
+    TRY(heed_interrupts(loop, (uint64_t)levels * LEVEL_WORK));
   }
   return SPATE_OK;
 }
@@ -174,6 +190,8 @@ spate_status run_level_loop(struct traversal *traversal, const struct policy *po
       TRY(run_relay(&loop, report));
     else
       TRY(take_outcome(&loop));
+    if (report.sequel != THEN_END)
+      TRY(heed_interrupts(&loop, LEVEL_WORK + (uint64_t)report.size));
   }
   note_failure(&loop, time_launch(traversal, loop.launches));
   traversal->course.exchanges = exchanged_slots(traversal) ? loop.gathers : 0;

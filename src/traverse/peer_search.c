@@ -90,6 +90,9 @@ spate_status run_peer_search(struct traversal *traversal, const struct policy *p
       return report_lost_peer(traversal);
     spate_status taken = take_shared_records(traversal, &state);
     failure = failure == SPATE_OK ? taken : failure;
+    if (state.sequel != THEN_END && searcher->team->is_interruptible &&
+        (failure = vote_on_going_on(traversal, failure)) != SPATE_OK)
+      break;
   }
   *stamps_used += state.exchanges;
   traversal->course.exchanges = state.exchanges;

@@ -48,6 +48,10 @@ spate_status run_resident(struct traversal *traversal, const struct policy *poli
     over = search_is_over(policy, &course->progress);
     TRY(take_records(traversal, search.first_record, over, report->state.end_nanoseconds));
     search.first_record = course->progress.depth;
+    if (!over && interrupt_is_raised()) {
+      device_fill(device, traversal->resident_state, 0, sizeof *traversal->resident_state);
+      return interrupt_status();
+    }
   }
   course->final_visited = report->state.current_visited;
   course->totals.seconds = searcher_seconds(traversal->searcher);

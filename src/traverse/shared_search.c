@@ -116,6 +116,17 @@ spate_status read_shared_state(struct traversal *traversal, uint32_t side,
   return SPATE_OK;
 }
 
+spate_status vote_on_going_on(struct traversal *traversal, spate_status own) {
+  spate_status status = team_agree(traversal->searcher->team, own);
+  if (status == SPATE_OK || status == SPATE_ERROR_COMMUNICATION)
+    return status;
+  /* The next search must meet no tally, and no late report, of this one. */
+  for (struct part *part = traversal->parts; part < parts_end(traversal); part++)
+    device_fill(traversal->device, part->turn_memory, 0, sizeof *part->turn_memory);
+  TRY(exchange_wait(traversal->searcher->exchange));
+  return status;
+}
+
 spate_status take_shared_records(struct traversal *traversal, const struct turn_state *state) {
   struct course *course = &traversal->course;
   uint32_t first_record = traversal->parts->shared.first_record;

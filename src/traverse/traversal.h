@@ -168,6 +168,9 @@ spate_status read_shared_state(struct traversal *traversal, uint32_t side,
                                struct turn_state *state);
 spate_status take_shared_records(struct traversal *traversal, const struct turn_state *state);
 
+/* Collective. A vote in the middle of a search, which may be given up there. */
+spate_status vote_on_going_on(struct traversal *traversal, spate_status own);
+
 /* resident.c, level_loop.c and peer_search.c. Each fills in the course and the levels. */
 spate_status run_resident(struct traversal *traversal, const struct policy *policy);
 spate_status run_level_loop(struct traversal *traversal, const struct policy *policy);

@@ -96,6 +96,7 @@ static spate_status find_distances(struct sssp *sssp) {
       TRY(read_counters(sssp));
     }
     team_progress(team, "searching by weight: round %u", sssp->counters->turn);
+    TRY(interrupt_poll());
   }
   return SPATE_OK;
 }

@@ -5,7 +5,7 @@
 #define FINISHED UINT32_MAX
 
 /* Vertices between two looks at the clock. */
-enum { PROGRESS_VERTICES = 1 << 20 };
+enum { PROGRESS_VERTICES = 1 << 14 };
 
 struct frame {
   bit_id id;
@@ -23,12 +23,14 @@ struct descent {
   uint32_t depth, unfinished_count, met;
 };
 
-static void descend(struct descent *descent, bit_id id) {
+static spate_status descend(struct descent *descent, bit_id id) {
   descent->lowest[id] = ++descent->met;
   descent->path[descent->depth++] = (struct frame){id, descent->met, 0};
   descent->unfinished[descent->unfinished_count++] = id;
-  if (descent->met % PROGRESS_VERTICES == 0)
-    team_progress(descent->team, "strong components: %u vertices", descent->met);
+  if (descent->met % PROGRESS_VERTICES)
+    return SPATE_OK;
+  team_progress(descent->team, "strong components: %u vertices", descent->met);
+  return interrupt_poll();
 }
 
 /* The next neighbour that has not been met, or NO_VERTEX. Its arc is read again on the way back. */
@@ -49,13 +51,13 @@ static bit_id next_unmet(const struct descent *descent, struct frame *frame) {
   return i < row.length ? descent->rows.ids[row.begin + i] : NO_VERTEX;
 }
 
-static void search_from(struct descent *descent, bit_id start, bit_id *roots) {
-  descend(descent, start);
+static spate_status search_from(struct descent *descent, bit_id start, bit_id *roots) {
+  TRY(descend(descent, start));
   while (descent->depth) {
     struct frame *frame = &descent->path[descent->depth - 1];
     bit_id next = next_unmet(descent, frame);
     if (next != NO_VERTEX) {
-      descend(descent, next);
+      TRY(descend(descent, next));
       continue;
     }
     descent->depth--;
@@ -65,6 +67,7 @@ static void search_from(struct descent *descent, bit_id start, bit_id *roots) {
       roots[member] = frame->id;
     }
   }
+  return SPATE_OK;
 }
 
 spate_status search_depth_first(struct team *team, struct device *host,
@@ -80,6 +83,6 @@ spate_status search_depth_first(struct team *team, struct device *host,
   }
   for (bit_id id = 0; id < graph->vertices; id++)
     if (descent.lowest[id] == 0)
-      search_from(&descent, id, roots);
+      TRY(search_from(&descent, id, roots));
   return SPATE_OK;
 }
