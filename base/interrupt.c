@@ -1,16 +1,13 @@
 #include "base/interrupt.h"
 
 #include <omp.h>
-#include <time.h>
+
+#include "base/clock.h"
+
+/* Threads that stop for a poll wait for the slowest, so long work is given this many periods. */
+enum { PERIODS_OF_WORK = 4 };
 
 static _Thread_local struct interrupt *current;
-
-/* Right to a few milliseconds, and much cheaper than the exact clock. */
-static double rough_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 struct interrupt *interrupt_swap(struct interrupt *interrupt, bool begins) {
   struct interrupt *before = current;
@@ -20,6 +17,10 @@ struct interrupt *interrupt_swap(struct interrupt *interrupt, bool begins) {
     interrupt->is_raised = false;
   }
   return before;
+}
+
+double interrupt_deadline(void) {
+  return current && current->ask ? rough_seconds() + PERIODS_OF_WORK * current->period_seconds : 0;
 }
 
 spate_status interrupt_status(void) {

@@ -28,4 +28,7 @@ spate_status interrupt_poll(void);
 /* That without asking. */
 spate_status interrupt_status(void);
 
+/* When work that starts now should pause for a poll, in rough_seconds; 0 if it need not. */
+double interrupt_deadline(void);
+
 #endif

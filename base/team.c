@@ -193,17 +193,25 @@ static spate_status vote(struct team *team, spate_status status) {
   return share_verdict(team, SPATE_ERROR_INPUT, 0);
 }
 
-/* After a failure the function is not asked, as it might overwrite the message. */
+/* An interrupt may have come back as another failure. Once the ranks agree, theirs stands. */
+static spate_status unless_interrupted(const struct team *team, spate_status status) {
+  if (team->agreed_failure != SPATE_OK || status == SPATE_ERROR_COMMUNICATION)
+    return status;
+  TRY(interrupt_status());
+  return status;
+}
+
 spate_status team_agree(struct team *team, spate_status status) {
   team = voters_of(team);
-  return vote(team,
-              status == SPATE_OK && team->agreed_failure == SPATE_OK ? interrupt_poll() : status);
+  /* After a failure the function is not asked, as it might overwrite the message. */
+  if (status == SPATE_OK && team->agreed_failure == SPATE_OK)
+    (void)interrupt_is_raised();
+  return vote(team, unless_interrupted(team, status));
 }
 
 spate_status team_finish(struct team *team, spate_status status) {
   team = voters_of(team);
-  status = vote(team, status == SPATE_OK && team->agreed_failure == SPATE_OK ? interrupt_status()
-                                                                             : status);
+  status = vote(team, unless_interrupted(team, status));
   /* A rank may have been interrupted while it waited. All are here now, so none is asked again. */
   if (status == SPATE_OK && team->is_interruptible && team->size > 1) {
     spate_status late = interrupt_status();

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/fault.h"
+#include "base/interrupt.h"
 
 enum { FIRST_CAPACITY = 1 << 18, MOST_CAPACITY = 1 << 30 };
 
@@ -72,6 +73,7 @@ static void find_limit(struct line_reader *reader) {
 
 spate_status line_reader_fill(struct line_reader *reader) {
   while (reader->at == reader->limit && !reader->ended) {
+    TRY(interrupt_poll());
     TRY(make_room(reader));
     char *fresh = reader->buffer + reader->filled;
     size_t room = reader->capacity - reader->filled;

@@ -186,6 +186,7 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
     FOR_EACH(device, plan_pass, 1, csr->arcs.offsets, row, csr->rows.count - row, most, planned);
     TRY(device_download(device, &pass, planned, sizeof pass));
     TRY(sort_pass(csr, &sorter, pass));
+    TRY(interrupt_poll());
     team_progress(csr->team, "sorting edges: %d%%",
                   (int)(100 * pass.first_arc / (csr->arcs.count + 1)));
   }

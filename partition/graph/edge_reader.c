@@ -52,6 +52,7 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
                               struct edge_batch *batch) {
   const struct edge_source *source = reader->source;
   uint64_t first = min_u64(round * reader->router.round_keys, source->local_count);
+  TRY(interrupt_poll());
   *batch = reader->loaded;
   batch->count = min_u64(batch->count, source->local_count - first);
   struct edge_batch read = *batch;

@@ -191,9 +191,10 @@ static spate_status run_errand(struct router *router, struct errand errand, stru
 
 spate_status spread_send(struct router *router, const struct spread *spread, struct parcel parcel,
                          parcel_receiver receive, void *user) {
-  if (router->team->size == 1)
-    return receive(user, &parcel);
-  return run_errand(router, (struct errand){spread, .receive = receive, .user = user}, parcel);
+  if (router->team->size > 1)
+    return run_errand(router, (struct errand){spread, .receive = receive, .user = user}, parcel);
+  TRY(interrupt_poll()); /* in place of the vote of several ranks */
+  return receive(user, &parcel);
 }
 
 static struct own_items items_in(const struct spread *spread, struct parcel parcel,
@@ -207,6 +208,7 @@ spate_status spread_fetch(struct router *router, const struct spread *spread, st
                           const struct words tables[MOST_VALUES]) {
   if (router->team->size > 1 || router->link.rehearses)
     return run_errand(router, (struct errand){spread, tables}, parcel);
+  TRY(interrupt_poll());
   FOR_EACH(router->device, load_items, parcel.count, items_in(spread, parcel, tables));
   return SPATE_OK;
 }

@@ -89,6 +89,7 @@ static void drop_skipped_rows(const struct table *table, struct table_piece *pie
 
 spate_status table_read_piece(const struct table *table, uint64_t index, unsigned wanted,
                               struct pool *pool, struct table_piece *piece) {
+  TRY(interrupt_poll());
   struct share own = own_rows(table);
   uint64_t first = min_u64(index * piece_rows(table), own.count);
   *piece = (struct table_piece){min_u64(piece_rows(table), own.count - first)};

@@ -20,6 +20,7 @@ struct trial {
   pthread_t caller;
   uint64_t polls;
   uint64_t fatal_poll; /* 0 for none */
+  uint64_t queries;
   struct plain_graph plain;
   struct loaded loaded;
 };
@@ -76,10 +77,21 @@ static void sweep(spate_context *context, struct trial *trial, attempt call, con
 
 #define SWEEP(call) sweep(context, &trial, call, #call)
 
-static const spate_vertex SOURCES[] = {0, CHAIN + 5};
+static const spate_vertex SOURCES[] = {0, CHAIN + 5, 3, CHAIN + 9, 40};
 
 static spate_query validated_from(uint64_t sources) {
   return (spate_query){.size = sizeof(spate_query), SOURCES, sources, .validates = true};
+}
+
+/* Its kinds and avoided vertices change, so that what an interrupted query left would show. */
+static spate_query changing_query(struct trial *trial, uint64_t sources) {
+  static const spate_vertex avoided[] = {CHAIN + 1, CHAIN + 2, CHAIN + 3, CHAIN + 4};
+  spate_query query = validated_from(sources);
+  bool is_other = trial->queries++ % 3 == 0;
+  query.allow_mask = is_other ? 1 : 2;
+  query.avoid = avoided + (is_other ? 0 : 2);
+  query.avoid_count = 2;
+  return query;
 }
 
 static spate_status load(struct trial *trial) {
@@ -115,12 +127,12 @@ static spate_status write_tree(struct trial *trial) {
 }
 
 static spate_status find_nearest(struct trial *trial) {
-  spate_query query = validated_from(2);
+  spate_query query = changing_query(trial, 2);
   return spate_bfs_nearest(trial->loaded.searcher, &query, &(const spate_bfs_result *){0});
 }
 
 static spate_status search_by_weight(struct trial *trial) {
-  spate_query query = validated_from(2);
+  spate_query query = changing_query(trial, 2);
   spate_sssp_options options = {.size = sizeof options, .nearest = true};
   return spate_sssp(trial->loaded.searcher, &query, &options, &(const spate_sssp_result *){0});
 }
@@ -134,14 +146,14 @@ static spate_status find_paths(struct trial *trial) {
 }
 
 static spate_status find_components(struct trial *trial) {
-  spate_query query = validated_from(0);
+  spate_query query = changing_query(trial, 0);
   const spate_components_result *result;
   TRY(spate_components(trial->loaded.searcher, &query, &result));
   return spate_strong_components(trial->loaded.searcher, &query, &result);
 }
 
 static spate_status search_from_many(struct trial *trial) {
-  spate_query query = validated_from(2);
+  spate_query query = changing_query(trial, COUNT_OF(SOURCES));
   const spate_each_result *each;
   TRY(spate_bfs_each(trial->loaded.searcher, &query, &each));
   spate_routes_options pairs = {.size = sizeof pairs, SOURCES, (spate_vertex[]){9, CHAIN}, 2};
@@ -176,6 +188,9 @@ static struct plain_graph chain_and_tangle(void) {
     uint32_t source = CHAIN + roll(&dice, VERTICES - CHAIN);
     add_edge(&graph, source, CHAIN + roll(&dice, VERTICES - CHAIN));
   }
+  graph.kinds = test_array(graph.edges, sizeof *graph.kinds);
+  for (uint32_t edge = 0; edge < graph.edges; edge++)
+    graph.kinds[edge] = edge < CHAIN ? 3 : 1 + roll(&dice, 3);
   add_weights(&graph, &dice, MOSTLY_ZERO);
   return graph;
 }
@@ -200,8 +215,11 @@ RANK_TEST(interrupts, leave_a_searcher_usable) {
     SWEEP(search_by_weight);
     SWEEP(find_paths);
     SWEEP(find_components);
-    SWEEP(search_from_many);
-    SWEEP(measure_betweenness);
+    for (int way = 0; way < (context->info.ranks == 1 ? 2 : 1); way++) {
+      setenv("SPATE_MANY_WAY", way ? "3" : "2", 1); /* batches, and then walks */
+      SWEEP(search_from_many);
+      SWEEP(measure_betweenness);
+    }
   }
   unload(trial.loaded);
   spate_context_free(trial.context);

@@ -4,6 +4,7 @@
 
 #include "base/vectorised.h"
 #include "kernels/device/cpu/items.h"
+#include "kernels/device/cpu/stints.h"
 
 BIT_BATCH_OPERATIONS(DEFINE_OPERATION)
 
@@ -59,9 +60,10 @@ VECTORISED static void pull_word(const struct bit_batch *batch, uint32_t word, b
 
 void cpu_pull_sources(struct device *device, const struct pull_sources_args *args, uint64_t count) {
   (void)device;
-#pragma omp parallel for schedule(dynamic, WORDS_PER_TASK) if (count > WORDS_PER_TASK)
-  for (uint32_t word = 0; word < (uint32_t)count; word++)
-    pull_word(&args->batch, word, args->filters);
+  for (struct stints stints = {count, WORDS_PER_TASK}; next_stint(&stints);)
+#pragma omp parallel if (count > WORDS_PER_TASK)
+    for (struct stint_task word = {0}; next_item(&stints, &word);)
+      pull_word(&args->batch, (uint32_t)word.item, args->filters);
 }
 
 static inline void push_row(const struct bit_batch *batch, uint32_t width, bit_id from) {
@@ -91,10 +93,11 @@ VECTORISED static void push_word(const struct bit_batch *batch, uint32_t word) {
 
 void cpu_push_sources(struct device *device, const struct push_sources_args *args, uint64_t count) {
   (void)device;
-#pragma omp parallel for schedule(dynamic, WORDS_PER_TASK) if (count > WORDS_PER_TASK)
-  for (uint32_t word = 0; word < (uint32_t)count; word++)
-    if (args->batch.frontier[word])
-      push_word(&args->batch, word);
+  for (struct stints stints = {count, WORDS_PER_TASK}; next_stint(&stints);)
+#pragma omp parallel if (count > WORDS_PER_TASK)
+    for (struct stint_task word = {0}; next_item(&stints, &word);)
+      if (args->batch.frontier[word.item])
+        push_word(&args->batch, (uint32_t)word.item);
 }
 
 /* A count for each source, with its bits in planes, so that one addition serves all sources. */

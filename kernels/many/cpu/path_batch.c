@@ -1,6 +1,7 @@
 #include "kernels/many/path_batch.h"
 
 #include "kernels/device/cpu/items.h"
+#include "kernels/device/cpu/stints.h"
 
 PATH_BATCH_OPERATIONS(DEFINE_OPERATION)
 
@@ -31,7 +32,8 @@ static void cross_segment(const struct path_batch *batch, struct row_segment seg
 void cpu_cross_arcs(struct device *device, const struct cross_arcs_args *args, uint64_t count) {
   (void)device;
   count = args->batch.tally->segments;
-#pragma omp parallel for schedule(dynamic, SEGMENTS_PER_TASK) if (count > SEGMENTS_PER_TASK)
-  for (uint64_t i = 0; i < count; i++)
-    cross_segment(&args->batch, args->batch.segments[i], args->goes_back);
+  for (struct stints stints = {count, SEGMENTS_PER_TASK}; next_stint(&stints);)
+#pragma omp parallel if (count > SEGMENTS_PER_TASK)
+    for (struct stint_task segment = {0}; next_item(&stints, &segment);)
+      cross_segment(&args->batch, args->batch.segments[segment.item], args->goes_back);
 }

@@ -5,6 +5,7 @@
 
 #include "base/vectorised.h"
 #include "kernels/device/cpu/items.h"
+#include "kernels/device/cpu/stints.h"
 
 DEFINE_OPERATION(list_short_rows)
 
@@ -81,17 +82,19 @@ static void score_levels(const struct walk_args *args, const struct walkers *wal
 
 void cpu_walk(struct device *device, const struct walk_args *args, uint64_t count) {
   (void)device;
-#pragma omp parallel for schedule(dynamic) num_threads(args->walkers.count)
-  for (uint64_t i = 0; i < count; i++) {
-    struct walkers walker = own_walker(args, (uint64_t)omp_get_thread_num());
-    struct reach reach = {.reached = 1};
-    if (args->sources[i] != NO_VERTEX)
-      reach = search(args, &walker, args->sources[i]);
-    if (!args->scores)
-      args->reaches[i] = reach;
-    else if (reach.max_depth > 1)
-      score_levels(args, &walker, reach.max_depth);
-  }
+  for (struct stints stints = {count, 1}; next_stint(&stints);)
+#pragma omp parallel num_threads(args->walkers.count)
+    for (struct stint_task source = {0}; next_item(&stints, &source);) {
+      uint64_t i = source.item;
+      struct walkers walker = own_walker(args, (uint64_t)omp_get_thread_num());
+      struct reach reach = {.reached = 1};
+      if (args->sources[i] != NO_VERTEX)
+        reach = search(args, &walker, args->sources[i]);
+      if (!args->scores)
+        args->reaches[i] = reach;
+      else if (reach.max_depth > 1)
+        score_levels(args, &walker, reach.max_depth);
+    }
 }
 
 uint32_t cpu_most_walkers(struct device *device, const struct walk_args *args, bool scores) {

@@ -1,6 +1,10 @@
 /* A crew of one thread. */
 #include "kernels/routes/solo.h"
 
+#include <omp.h>
+
+#include "kernels/device/cpu/stints.h"
+
 #define CREW_FUNCTION SPECIALISED
 
 enum { FRONT_OFFERS = 256, AIMED_ROUNDS = 8 };
@@ -39,15 +43,20 @@ CREW_FUNCTION uint64_t crew_lower_u64(uint64_t *target, uint64_t value) {
 
 void cpu_run_solos(struct device *device, const struct run_solos_args *args, uint64_t count) {
   (void)device;
-#pragma omp parallel for schedule(static, 1)
-  for (uint64_t slot = 0; slot < count; slot++) {
-    const struct run_solos_args own = *args; /* no store can alias a local copy */
-    struct solo solo;
-    if (own.measure == BY_HOPS)
-      work_in_slot(&own, &solo, slot, BY_HOPS);
-    else if (own.measure == BY_SINGLE)
-      work_in_slot(&own, &solo, slot, BY_SINGLE);
-    else
-      work_in_slot(&own, &solo, slot, BY_DOUBLE);
-  }
+  for (struct stints stints = {args->run_count, 1}; next_stint(&stints);)
+#pragma omp parallel num_threads(count)
+    for (struct stint_task run = {0}; next_item(&stints, &run);) {
+      uint64_t slot = (uint64_t)omp_get_thread_num();
+      struct run_solos_args own = *args; /* no store can alias a local copy */
+      uint32_t taken = (uint32_t)run.item;
+      own.taken = &taken;
+      own.run_count = taken + 1;
+      struct solo solo;
+      if (own.measure == BY_HOPS)
+        work_in_slot(&own, &solo, slot, BY_HOPS);
+      else if (own.measure == BY_SINGLE)
+        work_in_slot(&own, &solo, slot, BY_SINGLE);
+      else
+        work_in_slot(&own, &solo, slot, BY_DOUBLE);
+    }
 }

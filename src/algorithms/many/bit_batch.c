@@ -132,6 +132,7 @@ static spate_status run_level(spate_searcher *copy, struct bit_workspace *work) 
     FOR_EACH(device, push_sources, layout->words, *batch);
   else
     FOR_EACH(device, pull_sources, layout->slice_words, *batch, is_sparse || batch->terrain.muted);
+  TRY(interrupt_status());
   FOR_EACH(device, settle_sources, layout->slice_words, *batch);
   if (layout->ranks > 1)
     TRY(swap_changes(copy, work));

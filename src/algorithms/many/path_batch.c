@@ -100,12 +100,13 @@ static spate_status offer(const struct passes *passes, struct member_round round
   return exchange_wait(copy->exchange);
 }
 
-static void cross(const struct passes *passes, struct member_round round, bool goes_back) {
+static spate_status cross(const struct passes *passes, struct member_round round, bool goes_back) {
   struct device *device = passes->copy->device;
   const struct path_batch *batch = &passes->work->batch;
   device_fill(device, &batch->tally->segments, 0, sizeof batch->tally->segments);
   FOR_EACH(device, cut_offers, (uint64_t)round.slot * batch->terrain.shard.layout.ranks, *batch);
   FOR_EACH(device, cross_arcs, 0, *batch, goes_back);
+  return interrupt_poll();
 }
 
 static spate_status go_forwards(struct passes *passes, struct pool *pool, bool *overflowed) {
@@ -128,7 +129,7 @@ static spate_status go_forwards(struct passes *passes, struct pool *pool, bool *
     for (uint64_t done = 0; done < level.most; done += passes->work->slot_offers) {
       TRY(offer(passes, round_of(passes, level, done), false));
       if (depth < batch->terrain.max_depth)
-        cross(passes, round_of(passes, level, done), false);
+        TRY(cross(passes, round_of(passes, level, done), false));
     }
   }
 }
@@ -137,7 +138,7 @@ static spate_status collect(struct passes *passes, struct member_round round) {
   const struct path_workspace *work = passes->work;
   uint64_t ranks = (uint64_t)passes->copy->team->size;
   TRY(offer(passes, round, true));
-  cross(passes, round, true);
+  TRY(cross(passes, round, true));
   if (ranks == 1)
     return SPATE_OK;
   for (uint64_t rank = 0; rank < ranks; rank++)

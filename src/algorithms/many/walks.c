@@ -107,6 +107,7 @@ static const struct walk_args *start_walks(spate_searcher *copy, const struct pi
 
 spate_status walks_score(spate_searcher *copy, const struct piece *piece, double *scores) {
   start_walks(copy, piece, scores);
+  TRY(interrupt_status());
   return device_wait(copy->device);
 }
 
@@ -115,6 +116,7 @@ spate_status walks_search(spate_searcher *copy, const struct piece *piece,
   SCOPED_POOL(scratch);
   struct device *device = copy->device;
   const struct walk_args *args = start_walks(copy, piece, NULL);
+  TRY(interrupt_status());
   TRY(device_download(device, piece->reaches, args->reaches, piece->count * sizeof *args->reaches));
   uint64_t depths = 1;
   for (uint32_t i = 0; i < piece->count; i++)

@@ -91,6 +91,7 @@ static spate_status run_batch(spate_searcher *copy, struct jobs *jobs, void *use
   device_copy(copy->device, soloists->runs, soloists->batch, args->run_count * sizeof *args->runs);
   device_fill(copy->device, args->taken, 0, sizeof *args->taken);
   TWIN(copy->device, run_solos)(copy->device, args, soloists->slots);
+  TRY(interrupt_status());
   return device_wait(copy->device);
 }
 
