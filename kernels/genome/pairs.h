@@ -24,16 +24,16 @@ PORTABLE uint32_t higher_of(uint64_t counts) {
 }
 
 PORTABLE uint64_t count_scores(const uint16_t *query, const uint16_t *reference, uint32_t buckets) {
-  /* Sums as narrow as the scores keep vector lanes full. */
+  /* Sums as narrow as the scores keep vector lanes full, and AVX2 compares only signed numbers. */
   uint16_t lower = 0;
-  uint16_t equal = 0;
-  uint16_t higher = 0;
+  uint16_t same = 0;
+  uint16_t empty = 0;
   for (uint32_t i = 0; i < buckets; i++) {
-    lower = (uint16_t)(lower + (query[i] < reference[i]));
-    equal = (uint16_t)(equal + ((query[i] == reference[i]) & (query[i] != 0)));
-    higher = (uint16_t)(higher + (query[i] > reference[i]));
+    lower = (uint16_t)(lower + ((int16_t)(query[i] ^ 0x8000) < (int16_t)(reference[i] ^ 0x8000)));
+    same = (uint16_t)(same + (query[i] == reference[i]));
+    empty = (uint16_t)(empty + ((query[i] | reference[i]) == 0));
   }
-  return pack_counts(lower, equal, higher);
+  return pack_counts(lower, (uint32_t)same - empty, buckets - lower - same);
 }
 
 /* Completeness is a whole number of parts, so that back ends cannot round apart. Being a power of

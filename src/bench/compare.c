@@ -41,7 +41,8 @@ static spate_status validate_query(struct trial *trial, const struct kept_pairs 
   struct share own = team_share(team, trial->bench->sketches);
   TRY(families_fetch(team, &trial->table, query, scores));
 #pragma omp parallel for reduction(+ : wrong, balance)
-  for (uint32_t i = max_u32((uint32_t)own.first, query + 1); i < own.first + own.count; i++) {
+  for (uint32_t i = max_u32((uint32_t)own.first, query + 1); i < (uint32_t)(own.first + own.count);
+       i++) {
     uint64_t expected =
         count_scores(scores, families_own_scores(team, &trial->table, i), BENCH_BUCKETS);
     wrong += counts[i - query - 1] != expected;

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "io/genome/genome_match.h"
-#include "src/sketch/sketches.h"
+#include "src/sketch/dereplicate/dereplication.h"
 #include "src/sketch/unique_names.h"
 
 struct name_list {
   const char *description;
-  struct genome_headings headings;
+  bool takes_representatives;
   const char *path;
   const char *const *names;
   uint64_t count;
@@ -23,7 +23,9 @@ static spate_status read_list(struct team *team, const struct name_list *list, s
   TRY(genome_table_of_names(list->description, list->names, list->count, pool, &typed));
   table->source = list->description;
   if (list->path)
-    TRY(genome_table_read(team, list->path, &list->headings, pool, table));
+    TRY(list->takes_representatives
+            ? read_representatives(team, list->path, pool, table)
+            : genome_table_read(team, list->path, &(struct genome_headings){0}, pool, table));
   table->lines = NULL;
   for (uint64_t i = 0; i < typed.names.count; i++) {
     struct text name = string_table_get(&typed.names, i);
@@ -35,12 +37,9 @@ static spate_status read_list(struct team *team, const struct name_list *list, s
 
 spate_status weeding_read(struct team *team, const spate_merge_options *options, struct pool *pool,
                           struct weeding *weeding) {
-  struct name_list drop = {
-      "the list to drop", {0}, options->drop_list, options->drop, options->drop_count};
-  struct name_list only = {"the list to keep",
-                           {"representative"},
-                           options->only_list,
-                           options->only,
+  struct name_list drop = {"the list to drop", false, options->drop_list, options->drop,
+                           options->drop_count};
+  struct name_list only = {"the list to keep", true, options->only_list, options->only,
                            options->only_count};
   weeding->replace = options->replace;
   TRY(read_list(team, &drop, pool, &weeding->drop));

@@ -51,7 +51,7 @@ static void index_strip(struct panel panel, uint32_t first) {
 void cpu_panel_index(struct device *device, const struct panel_index_args *args, uint64_t count) {
   (void)device;
 #pragma omp parallel for schedule(dynamic, 4)
-  for (uint32_t first = 0; first < count; first += STRIP_BUCKETS)
+  for (uint32_t first = 0; first < (uint32_t)count; first += STRIP_BUCKETS)
     index_strip(args->panel, first);
 }
 

@@ -46,6 +46,8 @@ static spate_status keep_named(const spate_sketches *sketches, const char *path,
                 "none of the genomes that %s keeps is in %s; merge their sketches with it. They "
                 "are %s",
                 path, sketches->source, named_finish(&match.strays));
+  if (!table.names.count)
+    team_warn(team, "%s names no genome to keep", path);
   if (match.strays.count)
     team_warn(team, "%s keeps genomes that are not in %s, and so represent nothing: %s", path,
               sketches->source, named_finish(&match.strays));
