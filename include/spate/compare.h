@@ -31,6 +31,7 @@ typedef struct spate_quality_rows {
   uint64_t count;
   bool allow_missing; /* a genome without a row counts as complete, with a warning */
   uint8_t unused[7];
+  struct spate_sketches *queries; /* optional: gets its quality too, and no row serves two paths */
 } spate_quality_rows;
 
 #define SPATE_QUALITY_ROWS_INIT                                                                    \

@@ -58,7 +58,8 @@ struct matching {
   const struct genome_table *table;
   const struct string_table *genomes;
   struct genome_match *match;
-  bool *is_taken; /* for each row */
+  bool *is_taken;    /* for each row */
+  bool *has_several; /* for each genome */
   uint64_t taken;
   uint64_t placed; /* genomes */
 };
@@ -111,8 +112,7 @@ static spate_status match_by(struct matching *matching, uint32_t fit) {
     held->genome = genome + 1;
     match->rows[genome] = held->first_row;
     matching->placed++;
-    if (held->rows > 1)
-      named_add(&match->several, name);
+    matching->has_several[genome] = held->rows > 1;
   }
   for (uint32_t row = 0; row < rows->count; row++) {
     if (!matching->is_taken[row] && holders[key_of_row[row]].genome) {
@@ -120,6 +120,29 @@ static spate_status match_by(struct matching *matching, uint32_t fit) {
       matching->taken++;
     }
   }
+  return SPATE_OK;
+}
+
+/* A row that is left over, and just a shorter form of a genome's name, is a second row of that. */
+static spate_status find_second_rows(struct matching *matching) {
+  SCOPED_POOL(scratch);
+  const struct string_table *rows = &matching->table->names;
+  struct string_index index = {0};
+  bool *is_second;
+  TRY(string_index_update(&index, rows, &scratch));
+  TRY(HOST_ARRAY(&scratch, is_second, rows->count));
+  for (uint64_t genome = 0; genome < matching->genomes->count; genome++) {
+    for (uint32_t fit = BY_WHOLE + 1; fit < FITS && matching->match->rows[genome] != NO_ROW;
+         fit++) {
+      struct text key = key_of(string_table_get(matching->genomes, genome), fit, false);
+      uint32_t row = key.length ? string_index_find(&index, rows, key) : NO_STRING;
+      if (row != NO_STRING && !matching->is_taken[row])
+        matching->has_several[genome] = is_second[row] = true;
+    }
+  }
+  for (uint64_t row = 0; row < rows->count; row++)
+    matching->is_taken[row] |=
+        is_second[string_index_find(&index, rows, string_table_get(rows, row))];
   return SPATE_OK;
 }
 
@@ -131,13 +154,17 @@ spate_status genome_match(const struct genome_table *table, const struct string_
   *match = (struct genome_match){0};
   TRY(HOST_ARRAY(pool, match->rows, genomes->count));
   TRY(HOST_ARRAY(&scratch, matching.is_taken, rows->count));
+  TRY(HOST_ARRAY(&scratch, matching.has_several, genomes->count));
   memset(match->rows, 0xFF, genomes->count * sizeof *match->rows);
   for (uint32_t fit = BY_WHOLE;
        fit < FITS && matching.taken < rows->count && matching.placed < genomes->count; fit++)
     TRY(match_by(&matching, fit));
+  if (matching.taken < rows->count)
+    TRY(find_second_rows(&matching));
   for (uint64_t genome = 0; genome < genomes->count; genome++)
-    if (match->rows[genome] == NO_ROW)
-      named_add(&match->missing, string_table_get(genomes, genome));
+    if (match->rows[genome] == NO_ROW || matching.has_several[genome])
+      named_add(matching.has_several[genome] ? &match->several : &match->missing,
+                string_table_get(genomes, genome));
   for (uint64_t row = 0; row < rows->count; row++)
     if (!matching.is_taken[row] && (row > 0 || !is_genome_heading(string_table_get(rows, row))))
       named_add(&match->strays, string_table_get(rows, row));

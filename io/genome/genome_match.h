@@ -27,7 +27,7 @@ const char *named_finish(struct named *named);
 struct genome_match {
   uint32_t *rows;       /* for each genome, or NO_ROW */
   struct named missing; /* genomes without a row */
-  struct named several; /* genomes with more than one, of which `rows` has the first */
+  struct named several; /* genomes with more than one, of which `rows` has the closest */
   struct named strays;  /* rows without a genome, but for a list's header */
 };
 

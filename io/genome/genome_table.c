@@ -112,7 +112,7 @@ static spate_status find_shape(struct line_reader *reader, const struct genome_h
                 (int)strcspn(headings->values[1], "|"), headings->values[1]);
   *shape = (struct table_shape){'\t', 0, 1, MOST_FIELDS, 0, {1}, values};
   if (values && !sample_holds(&sample, "\t")) {
-    shape->separator = sample_holds(&sample, ",") ? ',' : sample_holds(&sample, ";") ? ';' : BLANKS;
+    shape->separator = *(sample_holds(&sample, ",") ? "," : sample_holds(&sample, ";") ? ";" : " ");
     shape->most_fields = 2;
   }
   return SPATE_OK;

@@ -95,18 +95,16 @@ static spate_status write_pairs(struct cli *cli, const spate_sketches *reference
 }
 
 static spate_status compare(struct cli *cli, spate_sketches *references, spate_sketches **queries) {
-  /* A table may well cover only the queries, or only the references. */
-  spate_quality_rows rows = {sizeof rows, quality, .allow_missing = query_paths.count > 0};
   if (labels)
     CLI_TRY(spate_sketches_read_labels(references, labels));
-  if (quality)
-    CLI_TRY(spate_sketches_match_quality(references, &rows));
   querying.paths = query_paths.items;
   querying.path_count = query_paths.count;
   if (query_paths.count)
     CLI_TRY(spate_sketches_create_queries(references, &querying, queries));
-  if (quality && *queries)
-    CLI_TRY(spate_sketches_match_quality(*queries, &rows));
+  /* A table may well cover only the queries, or only the references. */
+  spate_quality_rows rows = {sizeof rows, quality, .allow_missing = *queries, .queries = *queries};
+  if (quality)
+    CLI_TRY(spate_sketches_match_quality(references, &rows));
   comparing.queries = *queries;
   if (cli_given("min-matches"))
     comparing.min_matches = min_matches ? (int32_t)min_matches : SPATE_NO_MATCHES;

@@ -74,14 +74,11 @@ static spate_status parse_percent(const struct genome_table *table, int kind, ui
               table->source, table->lines[row], VALUE_NAMES[kind], QUOTED(field));
 }
 
-static spate_status attach_rows(spate_sketches *sketches, const spate_quality_rows *rows,
-                                const struct genome_table *table, const uint32_t *row_of) {
-  SCOPED_POOL(scratch);
-  double *completeness, *contamination;
+static spate_status take_values(const spate_quality_rows *rows, const struct genome_table *table,
+                                const uint32_t *row_of, uint64_t genomes, double *completeness,
+                                double *contamination) {
   double highest = 0;
-  TRY(HOST_ARRAY(&scratch, completeness, sketches->info.sketches));
-  TRY(HOST_ARRAY(&scratch, contamination, sketches->info.sketches));
-  for (uint64_t i = 0; i < sketches->info.sketches; i++) {
+  for (uint64_t i = 0; i < genomes; i++) {
     uint32_t row = row_of[i];
     completeness[i] = 100;
     if (row == NO_ROW)
@@ -99,30 +96,54 @@ static spate_status attach_rows(spate_sketches *sketches, const spate_quality_ro
     return FAIL(SPATE_ERROR_INPUT,
                 "%s: completeness is in percent, and the highest is %g: for %g%%, write %g",
                 table->source, highest, 100 * highest, 100 * highest);
-  return attach(sketches, table->source, completeness, contamination);
+  return SPATE_OK;
+}
+
+/* The queries come first. */
+static spate_status find_rows(const spate_sketches *sketches, const spate_quality_rows *rows,
+                              const struct genome_table *table, struct pool *pool,
+                              struct genome_match *match) {
+  struct string_table names = {0};
+  const spate_sketches *both[] = {rows->queries, sketches};
+  for (size_t side = 0; side < 2; side++)
+    for (uint64_t i = 0; both[side] && i < both[side]->info.sketches; i++)
+      TRY(string_table_add(&names, pool, string_table_get(&both[side]->table.all.names, i)));
+  TRY(genome_match_values(table, &names, pool, match));
+  if (!match->missing.count)
+    return SPATE_OK;
+  if (!rows->allow_missing || match->missing.count == names.count)
+    return FAIL(SPATE_ERROR_INPUT, "%s has no row, by path, file name or stem, for %s",
+                table->source, named_finish(&match->missing));
+  team_warn(&sketches->context->team, "%s has no row for these, which count as complete: %s",
+            table->source, named_finish(&match->missing));
+  return SPATE_OK;
 }
 
 static spate_status match_quality(spate_sketches *sketches, const spate_quality_rows *given) {
   SCOPED_POOL(scratch);
-  struct team *team = &sketches->context->team;
   spate_quality_rows rows;
   struct genome_table table;
   struct genome_match match;
   TRY(options_adopt(&rows, sizeof rows, given));
   if (!rows.path == !rows.completeness)
     return FAIL(SPATE_ERROR_INPUT, "quality needs either a path, or names and their completeness");
+  if (rows.queries && rows.queries->context != sketches->context)
+    return FAIL(SPATE_ERROR_INPUT, "the queries and the references belong to different contexts");
+  team_expect_same(&sketches->context->team, "quality", HASH_OF(!rows.path, !rows.queries));
   if (rows.path)
-    TRY(genome_table_read(team, rows.path, &HEADINGS, &scratch, &table));
+    TRY(genome_table_read(&sketches->context->team, rows.path, &HEADINGS, &scratch, &table));
   else
     TRY(genome_table_of_names("the quality table", rows.names, rows.count, &scratch, &table));
-  TRY(genome_match_values(&table, &sketches->table.all.names, &scratch, &match));
-  if (match.missing.count && !rows.allow_missing)
-    return FAIL(SPATE_ERROR_INPUT, "%s has no row, by path, file name or stem, for %s",
-                table.source, named_finish(&match.missing));
-  if (match.missing.count)
-    team_warn(team, "%s has no row for these, which count as complete: %s", table.source,
-              named_finish(&match.missing));
-  return attach_rows(sketches, &rows, &table, match.rows);
+  TRY(find_rows(sketches, &rows, &table, &scratch, &match));
+  uint64_t first = rows.queries ? rows.queries->info.sketches : 0;
+  uint64_t genomes = first + sketches->info.sketches;
+  double *completeness, *contamination;
+  TRY(HOST_ARRAY(&scratch, completeness, genomes));
+  TRY(HOST_ARRAY(&scratch, contamination, genomes));
+  TRY(take_values(&rows, &table, match.rows, genomes, completeness, contamination));
+  if (rows.queries)
+    TRY(attach(rows.queries, table.source, completeness, contamination));
+  return attach(sketches, table.source, completeness + first, contamination + first);
 }
 
 spate_status spate_sketches_match_quality(spate_sketches *sketches,

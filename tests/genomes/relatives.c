@@ -44,10 +44,9 @@ Test(relatives, quality_restores_the_ani_of_partial_genomes) {
   const char *letters = random_letters(&seed, 800000, "ACGT");
   const char *quality = "genome,completeness,contamination\n";
   for (size_t i = 0; i < 12; i++) {
-    size_t percent = PERCENTS[i % 3];
-    const char *name = text_of("%zu_%zu.fa", i < 9 ? ANIS[i / 3] : 0, percent);
-    write_assembly(name, &seed,
-                   i < 9 ? mutated(&seed, letters, 1 - (double)ANIS[i / 3] / 100) : letters,
+    size_t percent = PERCENTS[i % 3], ani = i < 9 ? ANIS[i / 3] : 0;
+    const char *name = text_of("%zu_%zu.fa", ani, percent);
+    write_assembly(name, &seed, ani ? mutated(&seed, letters, 1 - (double)ani / 100) : letters,
                    percent);
     quality = text_of("%s%s,%zu,0\n", quality, name, percent);
   }

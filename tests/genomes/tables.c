@@ -37,8 +37,8 @@ RANK_TEST(genome_tables, every_program_gives_the_same_quality) {
       "  GCF_1.1_v1     root (UID1)         5656        98.50            0.50         0.00    \n"
       "  bin 2       k__Bacteria (UID2)       5         70.25           104.00        0.00    \n"
       "--------------\n[2020-01-01 10:00:01] INFO: { Current stage: 0:00:01 }\n",
-      "\xEF\xBB\xBFOur bins\r\n;;\r\n;CONTAMINATION (%);Completeness (%);\"Genome\"\r\n"
-      "0;0,5;98,5%;C:\\bins\\GCF_1.1_v1.fna.gz\r\n\r\n1;104;70,25;\"/elsewhere/bin 2.fa\"\r\n",
+      ("\xEF\xBB\xBFOur bins\r\n;;\r\n;CONTAMINATION (%);Completeness (%);\"Genome\"\r\n"
+       "0;0,5;98,5%;C:\\bins\\GCF_1.1_v1.fna.gz\r\n\r\n1;104;70,25;\"/elsewhere/bin 2.fa\"\r\n"),
   };
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
     spate_sketches *sketches = named(context, "in/GCF_1.1_v1.fna.gz|bin 2.fa");
@@ -55,6 +55,7 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
   static const char *const FAULTS[][2] = {
       {"a,90,1\n", "has no row, by path, file name or stem, for b.fa, c.fa"},
       {"a,90,1\nb,9,1\nc,9,1\nb,80,1\n", "has several rows for b.fa"},
+      {"a,90,1\nb,9,1\nc,9,1\nc.fa,80,1\n", "has several rows for c.fa"},
       {"a,90,1\nb,n/a,1\nc,90,1\n", "line 3: the completeness is 'n/a'"},
       {"a,90,1\nb,90,5,1\nc,90,1\n", "line 3: there are 4 fields"},
       {"a,90,1\nb,101,1\nc,90,1\n", "completeness of b.fa is 101"},
@@ -76,6 +77,14 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
   CHECK_OK(spate_sketches_match_quality(sketches, &rows));
   CHECK(sketches->quality.completeness[0] == 40 && sketches->quality.completeness[1] == 100 &&
         sketches->quality.completeness[2] == 30);
+  rows.queries = named(context, "new/c.fa");
+  CHECK_FAILS(spate_sketches_match_quality(sketches, &rows), SPATE_ERROR_INPUT,
+              "both new/c.fa and c.fa");
+  rows.names = (const char *[]){"new/c.fa", "b"};
+  CHECK_OK(spate_sketches_match_quality(sketches, &rows));
+  CHECK(rows.queries->quality.completeness[0] == 30 && sketches->quality.completeness[1] == 40 &&
+        sketches->quality.completeness[2] == 100);
+  spate_sketches_free(rows.queries);
   spate_sketches_free(sketches);
 }
 
