@@ -84,21 +84,17 @@ SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id,
   distance_key distance = distance_of(search, id, single);
   distance_key bound = args->news == NEW_SOURCES ? distance_bound(search, single) : distance;
   struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
-  for (; row.at < row.end; row.at += row.step) {
-    struct weighted_arc arc = row.arcs[row.at];
-    distance_key offer = key_plus(distance, arc.weight, single);
-    if (offer > bound)
-      return false;
+  for (struct way_out way; next_way_out(&row, distance, bound, single, &way);) {
     /* News comes in pieces, so the bit of one that was just adopted may still be set. */
     if (args->news == NEW_PARENTS &&
-        (!bitset_has(args->tree.orphans, arc.id) ||
-         args->tree.parents[own_local(&search->graph.layout, arc.id)] != NO_PARENT))
+        (!bitset_has(args->tree.orphans, way.id) ||
+         args->tree.parents[own_local(&search->graph.layout, way.id)] != NO_PARENT))
       continue;
-    if (offer != distance_of(search, arc.id, single))
+    if (way.distance != distance_of(search, way.id, single))
       continue;
     stored_index source = args->news == NEW_SOURCES ? args->tree.nearest[id] : 0;
-    if (args->news == NEW_PARENTS || source < lower_item(args->tree.nearest, arc.id, source, true))
-      list_once(&args->woken, arc.id);
+    if (args->news == NEW_PARENTS || source < lower_item(args->tree.nearest, way.id, source, true))
+      list_once(&args->woken, way.id);
   }
   return row.goes_on;
 }

@@ -53,14 +53,9 @@ SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id i
     return false;
   distance_key bound = distance_bound(search, single);
   struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
-  for (; row.at < row.end; row.at += row.step) {
-    struct weighted_arc arc = row.arcs[row.at];
-    distance_key offer = key_plus(distance, arc.weight, single);
-    if (offer > bound)
-      return false;
-    if (offer < distance_of(search, arc.id, single) && !is_in(search->avoided, arc.id))
-      offer_distance(search, arc.id, offer, single);
-  }
+  for (struct way_out way; next_way_out(&row, distance, bound, single, &way);)
+    if (way.distance < distance_of(search, way.id, single) && !is_in(search->avoided, way.id))
+      offer_distance(search, way.id, way.distance, single);
   return row.goes_on;
 }
 

@@ -50,6 +50,26 @@ PORTABLE uint64_t nth_arc(const struct stretch *stretch, uint32_t k) {
   return min_u64(stretch->at + (uint64_t)k * stretch->step, stretch->end - 1);
 }
 
+/* The end of an arc, and its distance by that arc. */
+struct way_out {
+  bit_id id;
+  distance_key distance;
+};
+
+/* Takes the next arc out of a vertex at this distance. Rows are in order of weight, so one that
+ * leads beyond the bound ends the row. */
+SPECIALISED bool next_way_out(struct stretch *row, distance_key distance, distance_key bound,
+                              bool single, struct way_out *way) {
+  if (row->at >= row->end)
+    return false;
+  struct weighted_arc arc = row->arcs[row->at];
+  row->at += row->step;
+  way->id = arc.id;
+  way->distance = key_plus(distance, arc.weight, single);
+  row->goes_on &= way->distance <= bound;
+  return way->distance <= bound;
+}
+
 /* Defines NAME_at from `bool NAME_row(args, id, lane, single)`, which says whether to go on. */
 #define SWEEP_OF(name, args, item)                                                                 \
   const struct sweep *sweep = &(args)->sweep;                                                      \

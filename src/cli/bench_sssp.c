@@ -8,10 +8,6 @@ static struct sssp_bench bench = {.count = 64};
 static int law;
 static int precision;
 
-/* In the order of enum weight_law. */
-static const char *const LAWS[] = {"input",        "uniform", "equal",
-                                   "heavy-tailed", "tiny",    "twelve-orders"};
-
 static const struct cli_option options[] = {
     {"roots", U32_OPTION(&bench.count, 1, 1 << 16), "N", "time this many roots (default 64)"},
     {"precision", CHOICE_OPTION(&precision, PRECISION_CHOICES), NULL,
@@ -87,13 +83,15 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   cli_end_phase("runs", 0);
   const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
   cli_report_searcher(cli, info);
-  report_text(cli->report, "weights", LAWS[law]);
+  const char *weights;
+  CLI_TRY(cli_name_choice(WEIGHT_LAW_CHOICES, law, &weights));
+  report_text(cli->report, "weights", weights);
   report_real(cli->report, "weights_seconds", info->weights_seconds);
   report_flag(cli->report, "validated", true);
   cli_print("%" PRIu64 " vertices and %" PRIu64
             " arcs, with %s weights (%s; ranks: %d, exchange: %s)\n"
             "the searches from all %u roots are validated\n",
-            info->vertices, info->arcs, LAWS[law], cli->info->device_name, cli->info->ranks,
+            info->vertices, info->arcs, weights, cli->info->device_name, cli->info->ranks,
             cli->info->exchange_name, bench.count);
   int first = cli_given("precision") ? precision : SPATE_PRECISION_SINGLE;
   CLI_TRY(report_times(cli->report, first));

@@ -103,6 +103,16 @@ spate_status cli_parse_choice(const char *what, const char *text, const char *ch
   return CLI_MISUSE("%s takes one of %s, not '%s'", what, choices, text);
 }
 
+spate_status cli_name_choice(const char *choices, int index, const char **name) {
+  for (; index > 0; index--)
+    choices += strcspn(choices, "|") + 1;
+  char *word;
+  size_t length = strcspn(choices, "|");
+  CLI_TRY(CLI_ARRAY(word, length + 1));
+  *name = memcpy(word, choices, length);
+  return SPATE_OK;
+}
+
 static spate_status copy_text(const char *text, const char **kept) {
   char *copy;
   size_t size = strlen(text) + 1;

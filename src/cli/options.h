@@ -79,5 +79,6 @@ spate_status cli_parse_whole(const char *what, const char *text, uint64_t least,
 spate_status cli_parse_real(const char *what, const char *text, double lowest, double highest,
                             double *value);
 spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index);
+spate_status cli_name_choice(const char *choices, int index, const char **name); /* the reverse */
 
 #endif

@@ -6,6 +6,7 @@
 
 /* In the order of spate_precision, and of enum weight_law. */
 #define PRECISION_CHOICES "double|single"
+/* In the order of enum weight_law. */
 #define WEIGHT_LAW_CHOICES "input|uniform|equal|heavy-tailed|tiny|twelve-orders"
 
 /* --allow; and how a search runs, with --reverse. */

@@ -40,18 +40,8 @@ static void add_shape(struct plain_graph *graph, enum shape shape, struct dice *
 static struct plain_graph make_shape(enum shape shape, uint32_t vertices, struct dice *dice) {
   struct plain_graph graph = plain_graph(vertices, 13 * vertices);
   add_shape(&graph, shape, dice);
-  if (shape == SORTED_PATH || shape == HUB_WITH_TAIL)
-    return graph;
-  uint32_t *order = test_array(vertices, sizeof *order);
-  for (uint32_t v = 0; v < vertices; v++) {
-    uint32_t other = roll(dice, v + 1);
-    order[v] = order[other];
-    order[other] = v;
-  }
-  for (uint32_t i = 0; i < graph.edges; i++) {
-    graph.sources[i] = order[graph.sources[i]];
-    graph.targets[i] = order[graph.targets[i]];
-  }
+  if (shape != SORTED_PATH && shape != HUB_WITH_TAIL)
+    shuffle_vertices(&graph, dice);
   return graph;
 }
 

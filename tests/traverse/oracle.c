@@ -27,6 +27,19 @@ void add_random_edges(struct plain_graph *graph, struct dice *dice, uint32_t cou
   }
 }
 
+void shuffle_vertices(struct plain_graph *graph, struct dice *dice) {
+  uint32_t *order = test_array(graph->vertices, sizeof *order);
+  for (uint32_t v = 0; v < graph->vertices; v++) {
+    uint32_t other = roll(dice, v + 1);
+    order[v] = order[other];
+    order[other] = v;
+  }
+  for (uint32_t i = 0; i < graph->edges; i++) {
+    graph->sources[i] = order[graph->sources[i]];
+    graph->targets[i] = order[graph->targets[i]];
+  }
+}
+
 void add_kinds(struct plain_graph *graph, struct dice *dice) {
   graph->kinds = test_array(graph->edges + 1, sizeof *graph->kinds);
   graph->weights = test_array(graph->edges + 1, sizeof *graph->weights);

@@ -26,6 +26,7 @@ struct plain_graph {
 struct plain_graph plain_graph(uint32_t vertices, uint32_t most_edges);
 void add_edge(struct plain_graph *graph, uint32_t source, uint32_t target);
 void add_random_edges(struct plain_graph *graph, struct dice *dice, uint32_t count);
+void shuffle_vertices(struct plain_graph *graph, struct dice *dice);
 /* Masks of four kinds, zero among them, and whole-numbered weights. */
 void add_kinds(struct plain_graph *graph, struct dice *dice);
 

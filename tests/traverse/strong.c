@@ -126,17 +126,10 @@ static void add_edges_of(struct plain_graph *graph, enum shape shape, uint32_t v
 static struct plain_graph make_shape(enum shape shape, uint32_t vertices, bool shuffled,
                                      struct dice *dice) {
   struct plain_graph graph = plain_graph(vertices, (shape == BOW_TIE ? 12 : 3) * vertices);
-  uint32_t *order = test_array(vertices, sizeof *order);
-  for (uint32_t v = 0; v < vertices; v++) {
+  for (uint32_t v = 0; v < vertices; v++)
     add_edges_of(&graph, shape, v, dice);
-    uint32_t other = shuffled ? roll(dice, v + 1) : v;
-    order[v] = order[other];
-    order[other] = v;
-  }
-  for (uint32_t i = 0; i < graph.edges; i++) {
-    graph.sources[i] = order[graph.sources[i]];
-    graph.targets[i] = order[graph.targets[i]];
-  }
+  if (shuffled)
+    shuffle_vertices(&graph, dice);
   return graph;
 }
 

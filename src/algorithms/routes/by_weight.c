@@ -38,15 +38,10 @@ spate_status search_by_weight(struct errand *errand, const struct vertex_set *so
     options.zero_distance_only = errand->limit == 0;
   }
   struct sssp *sssp;
-  spate_sssp_result totals;
   TRY(sssp_prepare(errand->copy, &options, &sssp));
   TRY(sssp_run(sssp, source, errand->target));
-  TRY(sssp_total(sssp, &totals));
-  errand->reached = totals.reached;
-  if (errand->validates) {
-    TRY(sssp_export(sssp));
-    TRY(sssp_validate(errand->copy, &sssp->slab,
-                      key_value(sssp->search.limit, sssp->search.single)));
-  }
+  TRY(sssp_count_reached(sssp, &errand->reached));
+  if (errand->validates)
+    TRY(sssp_validate_search(sssp, INFINITY));
   return walk_to_source(errand, sssp);
 }

@@ -94,13 +94,10 @@ static spate_status find_route(spate_searcher *searcher, const spate_query *quer
   distance_key key = 0;
   TRY(device_download(sssp->device, &key, (char *)search->distances + id * width, width));
   double distance = key_value(key, search->single);
-  if (searcher->query.given.validates) {
-    TRY(sssp_export(sssp));
-    TRY(sssp_validate(searcher, &sssp->slab,
-                      fmin(distance, key_value(search->limit, search->single))));
-  }
-  if (isinf(distance)) /* unless a sum overflowed, which the totals refuse */
-    return sssp_total(sssp, &(spate_sssp_result){0});
+  if (searcher->query.given.validates)
+    TRY(sssp_validate_search(sssp, distance));
+  if (isinf(distance)) /* unless a sum overflowed, which the count refuses */
+    return sssp_count_reached(sssp, &(uint64_t){0});
   struct route_step *steps = NULL;
   uint64_t count = 0;
   TRY(trace(sssp, &scratch, &steps, &count));

@@ -27,42 +27,58 @@ spate_status sssp_take_query(spate_searcher *searcher, const char *call, const s
   return sssp_prepare(searcher, &options, sssp);
 }
 
-static spate_status check_no_sum_overflows(const struct sssp *sssp, double farthest) {
+/* Also leaves the farthest in the counters. Without `sums`, that is all. */
+static spate_status add_up(struct sssp *sssp, double per_unit, uint64_t sums[TOTALS]) {
+  struct total_distances_args args = {sssp->search, .per_unit = per_unit};
+  uint64_t slots[TOTALS][TOTAL_SLOTS];
+  args.ids = touched_ids(sssp, true, &args.count);
+  if (sums) {
+    args.totals = sssp->totals;
+    device_fill(sssp->device, sssp->totals, 0, sizeof slots);
+  }
+  TWIN(sssp->device, total_distances)(sssp->device, &args, divide_up(args.count, ENTRIES_PER_RUN));
+  if (!sums)
+    return SPATE_OK;
+  TRY(device_download(sssp->device, slots, sssp->totals, sizeof slots));
+  for (int total = 0; total < TOTALS; total++)
+    for (int slot = 0; slot < TOTAL_SLOTS; slot++)
+      sums[total] += slots[total][slot];
+  return team_reduce(sssp->searcher->team, sums, TOTALS, MPI_UINT64_T, MPI_SUM);
+}
+
+/* After add_up. Refuses a search in which a sum may have overflowed. */
+static spate_status read_farthest(struct sssp *sssp, double *farthest) {
   const spate_searcher *searcher = sssp->searcher;
+  TRY(read_counters(sssp));
+  distance_key key = sssp->counters->farthest;
+  TRY(team_max(searcher->team, &key));
+  *farthest = key_value(key, sssp->search.single);
   float heaviest = float_of_bits((uint32_t)searcher->weights.graph.survey.heaviest);
-  if (sssp->search.single && isinf((float)farthest + heaviest))
+  if (sssp->search.single && isinf((float)*farthest + heaviest))
     return FAIL(SPATE_ERROR_INPUT, "the weights of %s are too large to add up in single precision",
                 searcher->graph->edges.name);
   return SPATE_OK;
 }
 
-spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals) {
-  struct team *team = sssp->searcher->team;
-  struct total_distances_args args = {sssp->search};
-  args.ids = touched_ids(sssp, true, &args.count);
-  uint64_t runs = divide_up(args.count, ENTRIES_PER_RUN);
-  TWIN(sssp->device, total_distances)(sssp->device, &args, runs);
-  TRY(read_counters(sssp));
-  distance_key farthest = sssp->counters->farthest;
-  TRY(team_max(team, &farthest));
-  totals->max_distance = key_value(farthest, sssp->search.single);
-  TRY(check_no_sum_overflows(sssp, totals->max_distance));
+spate_status sssp_count_reached(struct sssp *sssp, uint64_t *reached) {
+  uint64_t sums[TOTALS] = {0};
+  double farthest;
+  TRY(add_up(sssp, 0, sums));
+  TRY(read_farthest(sssp, &farthest));
+  *reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
+  return SPATE_OK;
+}
 
+static spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals) {
+  TRY(add_up(sssp, 0, NULL));
+  TRY(read_farthest(sssp, &totals->max_distance));
   int exponent;
   (void)frexp(totals->max_distance, &exponent);
-  args.per_unit = ldexp(1, 63 - exponent);
-  args.totals = sssp->totals;
-  uint64_t slots[TOTALS][TOTAL_SLOTS];
+  double per_unit = ldexp(1, 63 - exponent);
   uint64_t sums[TOTALS] = {0};
-  device_fill(sssp->device, sssp->totals, 0, sizeof slots);
-  TWIN(sssp->device, total_distances)(sssp->device, &args, runs);
-  TRY(device_download(sssp->device, slots, sssp->totals, sizeof slots));
-  for (int total = 0; total < TOTALS; total++)
-    for (int slot = 0; slot < TOTAL_SLOTS; slot++)
-      sums[total] += slots[total][slot];
-  TRY(team_reduce(team, sums, TOTALS, MPI_UINT64_T, MPI_SUM));
+  TRY(add_up(sssp, per_unit, sums));
   totals->reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
-  totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / args.per_unit;
+  totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / per_unit;
   totals->exchanged_bytes = sssp->exchanged_bytes;
   totals->exchange_seconds = sssp->exchange_seconds;
   totals->seconds = searcher_seconds(sssp->searcher);
@@ -80,7 +96,8 @@ static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void
 
 static const struct workspace_type slab_workspace = {sizeof(struct distance_slab), equip_slab};
 
-spate_status sssp_export(struct sssp *sssp) {
+/* Fills the slab, once for each search. */
+static spate_status sssp_export(struct sssp *sssp) {
   SCOPED_POOL(scratch);
   if (sssp->exported)
     return SPATE_OK;
@@ -107,6 +124,12 @@ spate_status sssp_export(struct sssp *sssp) {
   return SPATE_OK;
 }
 
+spate_status sssp_validate_search(struct sssp *sssp, double within) {
+  TRY(sssp_export(sssp));
+  return sssp_validate(sssp->searcher, &sssp->slab,
+                       fmin(within, key_value(sssp->search.limit, sssp->search.single)));
+}
+
 static spate_status search_from_set(spate_searcher *searcher, const spate_query *query,
                                     const spate_sssp_options *options) {
   struct sssp_state *state = RESULT_STATE(searcher, struct sssp_state);
@@ -118,8 +141,7 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
   if (!searcher->query.given.validates)
     return SPATE_OK;
   double start = clock_seconds();
-  TRY(sssp_export(sssp));
-  TRY(sssp_validate(searcher, &sssp->slab, key_value(sssp->search.limit, sssp->search.single)));
+  TRY(sssp_validate_search(sssp, INFINITY));
   state->totals.validation_seconds = clock_seconds() - start;
   return SPATE_OK;
 }

@@ -83,11 +83,13 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, ne
 /* parents.c. Collective. */
 spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);
 
-/* sssp.c. Collective. The second fills the slab, once for each search. */
+/* sssp.c. Collective. */
 spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
                              const spate_sssp_options *given, struct sssp **sssp);
-spate_status sssp_export(struct sssp *sssp);
-spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals);
+spate_status sssp_count_reached(struct sssp *sssp, uint64_t *reached);
+
+/* Checks the latest search as far as its limit, or this distance if that is less. */
+spate_status sssp_validate_search(struct sssp *sssp, double within);
 
 /* Local. The search of the latest result, which is that of spate_sssp. */
 struct sssp *latest_sssp(spate_searcher *searcher);
