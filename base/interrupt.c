@@ -31,7 +31,9 @@ bool interrupt_is_raised(void) {
   struct interrupt *interrupt = current;
   if (interrupt && interrupt->ask && !interrupt->is_raised &&
       rough_seconds() - interrupt->asked_at >= interrupt->period_seconds && omp_get_level() == 0) {
+    current = NULL; /* the function may call the library, with another context */
     interrupt->is_raised = interrupt->ask(interrupt->user);
+    current = interrupt;
     interrupt->asked_at = rough_seconds();
   }
   return interrupt && interrupt->is_raised;

@@ -42,6 +42,7 @@ static spate_status drop_by_source(const struct shard_view *shard,
           {[ARC_COLUMN] = plain_words(listed.destinations), [ARC_KINDS] = plain_words(kinds)}};
       if (weighted)
         arcs.values[ARC_WEIGHT] = words_of(weighted + listed.first, 2, 1);
+      TRY(interrupt_poll());
       TWIN(device, list_arcs)(device, &listed, runs);
       TRY(fills ? csr_drop(csr, &arcs) : csr_count(csr, &arcs));
     }

@@ -43,7 +43,8 @@ static spate_status build_context(struct team *team, const spate_context_options
 
 static spate_status check_communicator(MPI_Comm comm) {
   if (comm == MPI_COMM_NULL || !comm)
-    return FAIL(SPATE_ERROR_INPUT, "the communicator is null, or has been freed");
+    return FAIL(SPATE_ERROR_INPUT,
+                "the communicator is null, has been freed, or is of another MPI library");
   int joins_two_groups = 0;
   MPI_Comm_test_inter(comm, &joins_two_groups);
   if (joins_two_groups)
@@ -102,7 +103,8 @@ spate_status spate_context_create_fortran(int64_t comm, const spate_context_opti
   *context = NULL;
   TRY(process_check());
   if (has_mpi_started())
-    return create_as_guest(MPI_Comm_f2c((MPI_Fint)comm), options, context);
+    return create_as_guest(comm == (MPI_Fint)comm ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL,
+                           options, context);
   char library[MPI_MAX_LIBRARY_VERSION_STRING];
   int length;
   MPI_Get_library_version(library, &length);

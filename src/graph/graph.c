@@ -26,7 +26,8 @@ spate_status graph_finish(spate_context *context, spate_status status, spate_gra
   status = team_finish(&context->team, status);
   if (status == SPATE_OK)
     return status;
-  status = team_agree(&context->team, status); /* so that closing holds no vote of its own */
+  /* Some ranks may have no file to close, so its vote must find the failure already agreed. */
+  status = team_agree(&context->team, status);
   if (*graph) {
     status = destroy(*graph, status);
     *graph = NULL;
@@ -76,5 +77,6 @@ spate_status graph_check_output(struct team *team, const char *path, spate_outpu
 }
 
 spate_status spate_check_output(spate_context *context, const char *path, spate_output type) {
+  ENTER_CONTEXT(context);
   return team_finish(&context->team, graph_check_output(&context->team, path, type));
 }

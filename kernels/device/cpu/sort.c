@@ -1,6 +1,7 @@
 /* Radix sort and prefix sum. Each thread takes one part of the array. */
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "kernels/device/tables.h"
 
 enum { MOST_DIGIT_BITS = 11, ITEMS_PER_PART = 1 << 15 };
@@ -55,8 +56,10 @@ static spate_status sort(struct device *device, struct sort_arrays *arrays, uint
   uint32_t digit_bits = (uint32_t)divide_up(bits, divide_up(bits, MOST_DIGIT_BITS));
   uint64_t *cursors;
   TRY(HOST_ARRAY(&scratch, cursors, parts << digit_bits));
-  for (uint32_t shift = 0; shift < bits; shift += digit_bits)
+  for (uint32_t shift = 0; shift < bits; shift += digit_bits) {
+    TRY(interrupt_poll());
     sort_by_digit(arrays, count, shift, min_u32(digit_bits, bits - shift), parts, cursors);
+  }
   return SPATE_OK;
 }
 
