@@ -60,6 +60,7 @@ static spate_status hear_news(struct groups *groups, struct group_news own, bool
       return SPATE_OK;
     if (clock_seconds() - start > team->timeout_seconds)
       return team_time_out(team);
+    (void)interrupt_is_raised();
   }
   TRY(team_wait(team, code, &groups->request));
   *all = groups->news;
@@ -71,5 +72,9 @@ spate_status groups_swap_news(struct groups *groups, struct group_news own, bool
   struct team *team = &groups->context.team;
   if (team->rank == 0)
     TRY(hear_news(groups, own, waits, all));
-  return team_broadcast(team, all, sizeof *all, 0);
+  /* The other groups learn of an interrupt only as news, so it must not end this exchange. */
+  struct interrupt *interrupt = interrupt_swap(NULL, false);
+  spate_status status = team_broadcast(team, all, sizeof *all, 0);
+  interrupt_swap(interrupt, false);
+  return status;
 }

@@ -22,6 +22,7 @@ struct trial {
   uint64_t fatal_poll; /* 0 for none */
   uint64_t queries;
   struct plain_graph plain;
+  spate_searcher_options loading;
   struct loaded loaded;
 };
 
@@ -39,7 +40,7 @@ static void open_trial(const spate_context *like, struct trial *trial) {
                                    .notice_user = trial,
                                    .threads = 1,
                                    .interrupted = count_polls};
-  *trial = (struct trial){.caller = pthread_self()};
+  *trial = (struct trial){.caller = pthread_self(), .loading = SPATE_SEARCHER_OPTIONS_INIT};
   /* Only one rank can be interrupted, and the others must still hear of it. */
   options.interrupted = like->info.rank == like->info.ranks - 1 ? count_polls : NULL;
   CHECK_OK(spate_context_create(MPI_COMM_WORLD, &options, &trial->context));
@@ -96,7 +97,7 @@ static spate_query changing_query(struct trial *trial, uint64_t sources) {
 
 static spate_status load(struct trial *trial) {
   spate_searcher *searcher;
-  spate_status status = spate_searcher_create(trial->loaded.graph, NULL, &searcher);
+  spate_status status = spate_searcher_create(trial->loaded.graph, &trial->loading, &searcher);
   CHECK((status == SPATE_OK) == (searcher != NULL));
   spate_searcher_free(searcher);
   return status;
@@ -221,6 +222,25 @@ RANK_TEST(interrupts, leave_a_searcher_usable) {
       SWEEP(measure_betweenness);
     }
   }
+  unload(trial.loaded);
+  spate_context_free(trial.context);
+  CHECK_EQUAL(pool_live_blocks(), blocks);
+}
+
+RANK_TEST(interrupts, reach_all_copies_of_a_graph) {
+  uint64_t blocks = pool_live_blocks();
+  struct trial trial;
+  if (context->info.ranks == 1 || context->device.is_gpu)
+    return;
+  open_trial(context, &trial);
+  trial.plain = chain_and_tangle();
+  trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
+  spate_searcher_free(trial.loaded.searcher);
+  trial.loading.graph_shards = context->info.ranks % 4 ? 1 : 2;
+  CHECK_OK(spate_searcher_create(trial.loaded.graph, &trial.loading, &trial.loaded.searcher));
+  SWEEP(load);
+  SWEEP(search_from_many);
+  SWEEP(measure_betweenness);
   unload(trial.loaded);
   spate_context_free(trial.context);
   CHECK_EQUAL(pool_live_blocks(), blocks);
