@@ -17,7 +17,8 @@ typedef struct spate_pairs spate_pairs;
 SPATE_API spate_status spate_sketches_read_quality(struct spate_sketches *sketches,
                                                    const char *path);
 
-/* Collective. From arrays in the order of the sketches. `contamination` may be NULL. */
+/* Collective. From arrays in the order of the sketches. `contamination` may be NULL; if both are,
+ * the collection loses its quality. */
 SPATE_API spate_status spate_sketches_set_quality(struct spate_sketches *sketches,
                                                   const double *completeness,
                                                   const double *contamination);

@@ -41,8 +41,6 @@ static spate_status attach(spate_sketches *sketches, const char *source, const d
   struct team *team = &sketches->context->team;
   struct genome_quality *quality = &sketches->quality;
   uint64_t count = sketches->info.sketches;
-  if (!completeness)
-    return FAIL(SPATE_ERROR_INPUT, "no completeness was given");
   TRY(check_values(sketches, source, (const double *const[]){completeness, contamination}));
   team_expect_same(team, "completeness", XXH3_64bits(completeness, count * sizeof *completeness));
   team_expect_same(team, "contamination",
@@ -157,9 +155,24 @@ spate_status spate_sketches_read_quality(spate_sketches *sketches, const char *p
       sketches, &(spate_quality_rows){.size = sizeof(spate_quality_rows), .path = path});
 }
 
+static spate_status set_quality(spate_sketches *sketches, const double *completeness,
+                                const double *contamination) {
+  struct genome_quality *quality = &sketches->quality;
+  if (completeness)
+    return attach(sketches, "the quality", completeness, contamination);
+  if (contamination)
+    return FAIL(SPATE_ERROR_INPUT, "contamination was given without completeness");
+  team_expect_same(&sketches->context->team, "completeness", 0);
+  TRY(team_agree(&sketches->context->team, SPATE_OK));
+  pool_free(&sketches->table.pool, quality->completeness);
+  pool_free(&sketches->table.pool, quality->contamination);
+  pool_free(&sketches->table.pool, quality->shares);
+  *quality = (struct genome_quality){0};
+  return SPATE_OK;
+}
+
 spate_status spate_sketches_set_quality(spate_sketches *sketches, const double *completeness,
                                         const double *contamination) {
   ENTER_CONTEXT(sketches->context);
-  return team_finish(&sketches->context->team,
-                     attach(sketches, "the quality", completeness, contamination));
+  return team_finish(&sketches->context->team, set_quality(sketches, completeness, contamination));
 }

@@ -85,6 +85,8 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
   CHECK(rows.queries->quality.completeness[0] == 30 && sketches->quality.completeness[1] == 40 &&
         sketches->quality.completeness[2] == 100);
   spate_sketches_free(rows.queries);
+  CHECK_OK(spate_sketches_set_quality(sketches, NULL, NULL));
+  CHECK(!sketches->quality.completeness && !sketches->quality.shares);
   spate_sketches_free(sketches);
 }
 
