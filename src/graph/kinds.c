@@ -86,11 +86,11 @@ static spate_status fail_as_unknown(const spate_graph *graph, struct text name) 
     text_append(known, sizeof known, "%s%s", kind ? ", " : "", graph->kind_names[kind]);
   double ani;
   if (graph->info.thresholds && parse_tier(name, &ani))
-    return FAIL(
-        SPATE_ERROR_INPUT,
-        "%s has no kind '%.*s'; to cut at that ANI, give --min-weight %g instead. Its kinds "
-        "are: %s",
-        graph->edges.name, QUOTED(name), ani, known);
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s has no kind '%.*s'; to cut at that ANI, give --min-weight %g instead, or "
+                "compare with that "
+                "--min-ani. Its kinds are: %s",
+                graph->edges.name, QUOTED(name), ani, known);
   return FAIL(SPATE_ERROR_INPUT,
               "%s has no kind '%.*s'; give a 32-bit mask such as 0x5, or any of: %s",
               graph->edges.name, QUOTED(name), known);
