@@ -8,6 +8,9 @@
 enum { TOP_BYTES = 2048 };
 
 #define AS_LIST "; save its edges as an edge list"
+#define BY_PYTHON(maker)                                                                           \
+  " read it in Python, where spate.Graph." maker                                                   \
+  "(...).save(\"g.h5\") writes a file for this program"
 #define LINE "[^\n]*\n"
 
 static const struct {
@@ -21,7 +24,7 @@ static const struct {
      "a MATLAB file older than v7.3; save it with -v7.3, or use its Matrix Market copy"},
     {0, "PK\3\4", NULL, "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
     {257, "ustar", NULL, "a tar archive; unpack it, and give the graph's file"},
-    {0, "PAR1\25", "parquet", "Parquet; save its edges as CSV"},
+    {0, "PAR1\25", "parquet", "Parquet; save its edges as CSV, or" BY_PYTHON("from_pandas")},
     {0, "\223NUMPY", NULL, "a NumPy array; save its edges with numpy.savetxt"},
     {0, "SQLite format 3", NULL, "an SQLite database; export its edges as CSV"},
 };
@@ -33,9 +36,11 @@ static const struct {
   const char *what;
 } TEXT[] = {
     {"(Weighted)?AdjacencyGraph\n", NULL, "Ligra's adjacency format" AS_LIST},
-    {"<(\\?xml|graphml|gexf)[ >]", "graphml|gexf|xml", "XML" AS_LIST},
+    {"<(\\?xml|graphml|gexf)[ >]", "graphml|gexf|xml",
+     "XML, such as GraphML or GEXF" AS_LIST ", or" BY_PYTHON("from_networkx")},
     {"(%" LINE ")*\\*(Vertices|Network)[ \t\n]", "paj", "a Pajek network" AS_LIST},
-    {"((Creator|Version|#)" LINE ")*graph[ \n]*\\[", "gml", "GML" AS_LIST},
+    {"((Creator|Version|#)" LINE ")*graph[ \n]*\\[", "gml",
+     "GML" AS_LIST ", or" BY_PYTHON("from_networkx")},
     {"((//|#)" LINE ")*(strict +)?(di)?graph( [^\n]*)?\n?\\{[^}']", "dot|gv",
      "a Graphviz file" AS_LIST},
     {"(\\[[ \t\n]*)?\\{[ \t\n]*\"", "json|jsonl|cyjs", "JSON" AS_LIST},

@@ -292,7 +292,12 @@ RANK_TEST(text, other_formats_are_named) {
       {"o", "# a\r\nb\r\n# b\r\nc 2\r\n# c\r\nd\r\n", "!is LGL"},
       {"o", "WeightedAdjacencyGraph\n1\n0\n0\n", "!is Ligra", {.format = "adjacency"}},
       {"o", "% x\n*vertices 2\n", "!Pajek"},
-      {"o", "Creator \"x\"\ngraph\n[\n", "!is GML"},
+      {"o", "Creator \"x\"\ngraph\n[\n",
+       "!is GML; save its edges as an edge list, or read it in Python, where "
+       "spate.Graph.from_networkx(...).save(\"g.h5\")"},
+      {"o", "<graphml>\n", "!spate.Graph.from_networkx"},
+      {"o", "PAR1\25\4",
+       "!is Parquet; save its edges as CSV, or read it in Python, where spate.Graph.from_pandas"},
       {"o", "strict graph G {\na -- b\n}\n", "!Graphviz"},
       {"o", "[\n {\n  \"source\": 1\n", "!is JSON"},
       {"o", "@prefix x: <y> .\n", "!is Turtle"},
