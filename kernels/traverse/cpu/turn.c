@@ -43,12 +43,16 @@ static void take_in_bits(const struct shared_search *shared, struct shipment shi
   }
 }
 
-static void take_in_ids(const struct shared_search *shared, struct shipment shipment,
-                        uint32_t longest) {
-  uint32_t items = layout_of(shared)->ranks * longest;
-#pragma omp parallel for if (items > PARALLEL_WORDS)
-  for (uint32_t item = 0; item < items; item++)
-    take_in_id(shared, shipment, longest, item);
+static void take_in_ids(const struct shared_search *shared, struct shipment shipment) {
+  const struct layout *layout = layout_of(shared);
+  bit_id *next = shared->queue;
+  for (uint32_t rank = 0; rank < layout->ranks; rank++) {
+    uint32_t found = slot_header(&shared->slots, layout, shipment, rank)->tally.found;
+    const bit_id *ids = slot_contents(&shared->slots, layout, shipment, rank);
+    next = mempcpy(next, ids, found * sizeof *ids);
+    for (uint32_t i = 0; rank != layout->rank && i < found; i++)
+      bitset_add(shared->visited[0], ids[i]);
+  }
 }
 
 static void mark_unreached(const struct shared_search *shared) {
@@ -114,7 +118,7 @@ void cpu_run_turn(struct device *device, const struct plan *plans,
     if (arrived == FINDS_AS_BITS)
       take_in_bits(shared, shipment, &turn);
     if (arrived == FINDS_AS_IDS)
-      take_in_ids(shared, shipment, summary.largest_share);
+      take_in_ids(shared, shipment);
   }
   if (turn.task != TASK_NONE) {
     do_task(device, plans, shared, &turn);
