@@ -46,6 +46,12 @@ PORTABLE uint64_t arc_signature(stored_index from, stored_index to, uint32_t kin
   return mix_u64(mix_u64((uint64_t)from << 32 | to) + kind);
 }
 
+/* An arc's cancels that of its reverse. */
+PORTABLE uint64_t arc_asymmetry(uint32_t from, uint32_t to, uint32_t kind) {
+  return arc_signature(min_u32(from, to), max_u32(from, to), kind) *
+         (uint64_t)((from < to) - (from > to));
+}
+
 PORTABLE void survey_entries_at(const struct survey_entries_args *args, uint64_t run) {
   const struct edge_batch *batch = &args->batch;
   uint64_t loops = 0;
@@ -57,7 +63,7 @@ PORTABLE void survey_entries_at(const struct survey_entries_args *args, uint64_t
     uint32_t kind = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
     loops += source == target && source != NO_VERTEX;
     if (args->asymmetry)
-      asymmetry += arc_signature(source, target, kind) - arc_signature(target, source, kind);
+      asymmetry += arc_asymmetry(source, target, kind);
   }
   if (args->loops)
     sum_add(args->loops, run, loops);

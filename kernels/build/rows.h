@@ -24,23 +24,6 @@ struct drop_arcs_args {
   struct arc_arrays arcs;
 };
 
-PORTABLE void put_arc(const struct drop_arcs_args *args, uint64_t i, uint64_t place) {
-  const struct words *values = args->keyed.parcel.values;
-  if (place >= args->arcs.count)
-    return;
-  if (args->arcs.weighted) {
-    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i),
-                               float_of_bits(*word_at(values[ARC_WEIGHT], i))};
-    args->arcs.weighted[place] = arc;
-    return;
-  }
-  args->arcs.columns[place] = *word_at(values[ARC_COLUMN], i);
-  if (args->arcs.kinds)
-    args->arcs.kinds[place] = *word_at(values[ARC_KINDS], i);
-  if (args->arcs.weights)
-    memcpy(&args->arcs.weights[place], word_at(values[ARC_WEIGHT], i), sizeof(float));
-}
-
 DECLARE_OPERATION(drop_arcs)
 
 /* Per run of offsets: a sum that changes if any of them does. */
@@ -214,6 +197,24 @@ PORTABLE void write_weighted_at(const struct write_weighted_args *args, uint64_t
   struct weighted_arc arc = {(uint32_t)args->payloads[i], weight_in(args->payloads[i])};
   args->arcs[i] = arc;
 }
+
+/* A processor does all of a pass in one operation, unless the arcs have both kinds and weights. */
+struct sort_rows_args {
+  struct pass pass;
+  struct arc_arrays arcs;
+  uint64_t columns;
+  uint64_t diagonal;
+  uint32_t *scratch; /* two words for each arc of the pass, or four in order of weight */
+};
+
+struct row_counts {
+  uint64_t kept;
+  uint64_t loops;
+  uint64_t strays;
+};
+
+/* Adds to the counts, which are those of the earlier passes. */
+C_LINKAGE spate_status cpu_sort_rows(const struct sort_rows_args *args, struct row_counts *counts);
 
 struct narrow_offsets_args {
   const uint64_t *wide;

@@ -109,7 +109,7 @@ struct shard_view {
   /* Upper bounds on out-degrees in the whole graph: EXACT_DEGREE_IDS, then one per group. */
   const uint32_t *degree_bounds;
   uint32_t group_bits;  /* a group is a word, or on several ranks a few */
-  uint32_t source_rows; /* of by_source, where that is an array of its own */
+  uint32_t source_rows; /* of by_source */
 
   /* Made for one allow mask, from by_destination. */
   const bit_id *firsts; /* each row's first allowed id */

@@ -2,8 +2,8 @@
 #ifndef KERNELS_BUILD_TRANSPOSE_H
 #define KERNELS_BUILD_TRANSPOSE_H
 
+#include "kernels/build/census.h"
 #include "kernels/build/shard_view.h"
-#include "kernels/device/spread.h"
 
 /* Only the ids that are the source of an arc get a row: mark them, count each word's, scan, and
  * note the counts. */
@@ -69,11 +69,28 @@ PORTABLE void list_arcs_at(const struct list_arcs_args *args, uint64_t run) {
   }
 }
 
+/* Per run of a lone rank's arcs: a sum that is zero if every arc has its reverse. */
+struct sign_asymmetry_args {
+  struct shard_view shard;
+  uint64_t *asymmetry;
+};
+
+PORTABLE void sign_asymmetry_at(const struct sign_asymmetry_args *args, uint64_t run) {
+  const struct rows *rows = &args->shard.by_destination;
+  uint64_t asymmetry = 0;
+  for (struct run_cursor at = run_start(&args->shard, run); run_next(&args->shard, &at);)
+    for (uint64_t arc = at.begin; arc < at.end; arc++)
+      asymmetry +=
+          arc_asymmetry(rows->ids[arc], at.local, rows->kinds ? rows->kinds[arc] : DEFAULT_KIND);
+  sum_add(args->asymmetry, run, asymmetry);
+}
+
 #define TRANSPOSE_OPERATIONS(X)                                                                    \
   X(mark_sources)                                                                                  \
   X(count_sources)                                                                                 \
   X(index_sources)                                                                                 \
-  X(list_arcs)
+  X(list_arcs)                                                                                     \
+  X(sign_asymmetry)
 TRANSPOSE_OPERATIONS(DECLARE_OPERATION)
 
 #endif

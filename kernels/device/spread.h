@@ -184,8 +184,9 @@ PORTABLE void count_from_at(const struct count_from_args *args, uint64_t i) {
   args->numbers[i] = args->first + (uint32_t)i;
 }
 
+DECLARE_OPERATION(load_items)
+
 #define SPREAD_OPERATIONS(X)                                                                       \
-  X(load_items)                                                                                    \
   X(store_items)                                                                                   \
   X(size_groups)                                                                                   \
   X(unpack_replies)                                                                                \

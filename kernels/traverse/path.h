@@ -157,6 +157,8 @@ PORTABLE void note_arcs_at(const struct note_arcs_args *args, uint64_t i) {
   if (end == NO_VERTEX || !(kinds & args->notes.allow_mask))
     return;
   uint64_t arc = find_arc(&args->shard, *word_at(values[0], i), end);
+  if (arc >= args->shard.arcs) /* the input has changed, as the sweep's end will find */
+    return;
   atomic_or_u32(&args->notes.ways[arc / WAYS_PER_WORD], args->way << arc % WAYS_PER_WORD * 2);
   if (values[2].first)
     atomic_lower_u32(&args->notes.weight_keys[arc],

@@ -94,19 +94,22 @@ struct sorter {
   struct pool *scratch;
   struct sort_arrays arrays;
   uint64_t capacity;
-  uint64_t *strays;
+  bool is_by_rows;  /* by cpu_sort_rows, with `arrays.keys` alone */
+  uint64_t *strays; /* sums on the device, which the counts leave out */
   uint64_t *loops;
-  uint64_t kept;
+  struct row_counts counts;
 };
 
 static spate_status reserve_keys(const struct csr *csr, struct sorter *sorter, uint64_t count) {
   struct sort_arrays *arrays = &sorter->arrays;
   uint64_t **each[] = {&arrays->keys, &arrays->spare_keys, &arrays->values, &arrays->spare_values};
   bool has_payloads = csr->has_kinds || csr->has_weights || csr->by_weight;
-  for (size_t i = 0; count > sorter->capacity && i < (has_payloads ? 4 : 2); i++) {
+  size_t used = has_payloads ? 4 : 2;
+  size_t joined = sorter->is_by_rows ? used : 1;
+  for (size_t i = 0; count > sorter->capacity && i < used / joined; i++) {
     pool_free(sorter->scratch, *each[i]);
-    TRY(device_allocate(csr->device, sorter->scratch, (void *)each[i], count, sizeof(uint64_t),
-                        false, "sorting arcs"));
+    TRY(device_allocate(csr->device, sorter->scratch, (void *)each[i], count,
+                        joined * sizeof(uint64_t), false, "sorting arcs"));
   }
   sorter->capacity = max_u64(sorter->capacity, count);
   return SPATE_OK;
@@ -123,7 +126,7 @@ static spate_status order_by_weight(const struct csr *csr, struct sorter *sorter
   FOR_EACH(device, key_by_weight, pass.arcs, keys);
   TRY(device->sort->sort(device, arrays, pass.arcs, MAGNITUDE_BITS + bit_width(pass.rows - 1)));
   FOR_EACH(device, write_weighted, pass.arcs, arrays->values, csr->arcs.weighted + pass.first_arc);
-  sorter->kept += pass.arcs;
+  sorter->counts.kept += pass.arcs;
   return SPATE_OK;
 }
 
@@ -146,6 +149,10 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
   struct device *device = csr->device;
   struct sort_arrays *arrays = &sorter->arrays;
   TRY(reserve_keys(csr, sorter, pass.arcs + 1));
+  if (sorter->is_by_rows)
+    return cpu_sort_rows(&(struct sort_rows_args){pass, csr->arcs, csr->columns, csr->rows.first,
+                                                  (uint32_t *)arrays->keys},
+                         &sorter->counts);
   struct pass_keys keys = {pass, csr->arcs, bit_width(csr->columns ? csr->columns - 1 : 0),
                            arrays->keys, arrays->values};
   FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), keys, (uint32_t)csr->columns,
@@ -156,14 +163,14 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
   keys.keys = arrays->keys;
   keys.payloads = arrays->values;
   keys.places = arrays->spare_keys;
-  keys.kept_before = sorter->kept;
+  keys.kept_before = sorter->counts.kept;
   FOR_EACH(device, mark_distinct, pass.arcs + 1, keys);
   TRY(device->sort->scan(device, keys.places, pass.arcs + 1));
   FOR_EACH(device, write_arcs, pass.arcs, keys, csr->rows.first, sorter->loops);
   FOR_EACH(device, write_offsets, pass.rows, keys);
   uint64_t distinct;
   TRY(device_read_u64(device, keys.places + pass.arcs, &distinct));
-  sorter->kept += distinct;
+  sorter->counts.kept += distinct;
   bool may_lose = csr->has_kinds && csr->has_weights && distinct < pass.arcs;
   return may_lose ? keep_heavier(csr, &keys, pass.arcs - distinct) : SPATE_OK;
 }
@@ -174,9 +181,13 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   struct sorter sorter = {&scratch};
   struct pass *planned;
   uint64_t most = pass_arcs(csr->team->round_bytes, csr->arcs.count);
+  uint64_t by_rows = !(csr->has_kinds && csr->has_weights);
   TRY(tuning_read("SPATE_PASS_ARCS", 1, UINT32_MAX, &most));
+  if (by_rows)
+    TRY(tuning_read("SPATE_SORT_BY_ROWS", 0, 1, &by_rows));
+  sorter.is_by_rows = by_rows && !device->is_gpu;
   TRY(reserve_keys(csr, &sorter, most + 1));
-  if (!device->is_gpu)
+  if (!device->is_gpu && !sorter.is_by_rows)
     most = min_u64(most, (uint64_t)PASS_ARCS_PER_THREAD * device->processors);
   TRY(DEVICE_ZEROS(device, &scratch, sorter.strays, SUM_SLOTS));
   TRY(DEVICE_ZEROS(device, &scratch, sorter.loops, SUM_SLOTS));
@@ -190,13 +201,16 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
     team_progress(csr->team, "sorting edges: %d%%",
                   (int)(100 * pass.first_arc / (csr->arcs.count + 1)));
   }
-  csr->repeats = csr->arcs.count - sorter.kept;
-  csr->arcs.count = sorter.kept;
+  csr->repeats = csr->arcs.count - sorter.counts.kept;
+  csr->arcs.count = sorter.counts.kept;
   *freed_bytes = sorter.capacity * KEY_BYTES;
-  device_copy(device, csr->arcs.offsets + csr->rows.count, &sorter.kept, sizeof sorter.kept);
+  device_copy(device, csr->arcs.offsets + csr->rows.count, &sorter.counts.kept,
+              sizeof sorter.counts.kept);
   uint64_t strays;
   TRY(device_read_sum(device, sorter.strays, &strays));
-  return strays ? fail_as_changed(csr) : device_read_sum(device, sorter.loops, &csr->loops);
+  TRY(device_read_sum(device, sorter.loops, &csr->loops));
+  csr->loops += sorter.counts.loops;
+  return strays || sorter.counts.strays ? fail_as_changed(csr) : SPATE_OK;
 }
 
 spate_status csr_close(struct csr *csr) {

@@ -62,7 +62,7 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
                              : source->read(source->state, first, &read));
   if (batch->weights != read.weights)
     FOR_EACH(reader->router.device, draw_weights, batch->count, *batch, source->drawn);
-  if (batch->targets)
+  if (batch->targets && !source->has_only_edges)
     FOR_EACH(reader->router.device, blank_non_edges, batch->count, *batch);
   return SPATE_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef PARTITION_GRAPH_EDGE_SOURCE_H
 #define PARTITION_GRAPH_EDGE_SOURCE_H
 
-#include "base/error.h"
+#include "base/pool.h"
 #include "kernels/build/edges.h"
 
 enum edge_symmetry {
@@ -17,7 +17,9 @@ struct edge_source {
   uint32_t vertex_count;
   uint64_t local_count; /* entries on this rank; repeats and loops are allowed */
   enum edge_symmetry symmetry;
-  bool was_directed; /* mirrored only at the user's wish, so its entries still have a direction */
+  bool was_directed;   /* mirrored only at the user's wish, so its entries still have a direction */
+  bool is_by_target;   /* its entries come grouped so; others often come by source */
+  bool has_only_edges; /* no entry's source is NO_VERTEX */
   bool has_kinds;
   bool has_weights;
   bool
@@ -29,6 +31,9 @@ struct edge_source {
    * arrays with `batch->count` entries, from this rank's entry `first`. A sweep runs in order from
    * 0. Every index that it delivers is below `vertex_count`. */
   spate_status (*read)(void *state, uint64_t first, const struct edge_batch *batch);
+  /* Optional and local. If that takes no more than `spare_bytes`, brings the ends and kinds to the
+   * device, in the pool, and changes `copy`, a copy of this source, to read them there. */
+  spate_status (*upload)(struct edge_source *copy, uint64_t spare_bytes, struct pool *pool);
   void *state;
   struct drawn_weights drawn; /* an edge_reader gives these in place of the input's own */
 };

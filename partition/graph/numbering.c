@@ -172,7 +172,7 @@ static spate_status tell_owners(const struct numberer *work, const struct degree
 
 spate_status numbering_make(spate_context *context, struct census *census, struct pool *census_pool,
                             uint32_t ranks, struct pool *pool, struct numbering *numbering,
-                            uint64_t **lengths) {
+                            bool of_sources, uint64_t **lengths) {
   SCOPED_POOL(scratch);
   struct device *device = &context->device;
   *numbering =
@@ -192,6 +192,8 @@ spate_status numbering_make(spate_context *context, struct census *census, struc
   struct degrees owned = {*lengths + 1, *lengths + 1, numbering->vertices};
   if (census->column_degrees != census->row_degrees)
     TRY(DEVICE_ARRAY(device, &scratch, owned.out, places));
+  if (of_sources)
+    owned = (struct degrees){owned.out, owned.in, owned.vertices};
   TRY(tell_owners(&work, &owned));
   pool_release(census_pool);
   return learn_degree_facts(context, owned, pool, numbering);

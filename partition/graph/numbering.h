@@ -32,11 +32,12 @@ struct numbering {
 };
 
 /* Collective. Numbers for `ranks`, which is the team's size unless a lone rank stands in for all.
- * Frees the census, whose rows are in-degrees. `*lengths` gets them in the order of `stored_of`, as
- * csr_allocate_lengths lays them out. All that is kept belongs to the pool. */
+ * Frees the census, whose rows are in-degrees. `*lengths` gets them, or with `of_sources` the
+ * out-degrees, in the order of `stored_of`, as csr_allocate_lengths lays them out. All that is kept
+ * belongs to the pool. */
 spate_status numbering_make(spate_context *context, struct census *census, struct pool *census_pool,
                             uint32_t ranks, struct pool *pool, struct numbering *numbering,
-                            uint64_t **lengths);
+                            bool of_sources, uint64_t **lengths);
 
 /* The layout for that many connected vertices, dealt in turn or cut into runs. */
 struct layout layout_for(uint64_t connected, uint32_t ranks, bool dealt);

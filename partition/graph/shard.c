@@ -59,12 +59,34 @@ spate_status shard_transpose(struct shard_view *shard, const struct weighted_arc
   return csr_adopt_rows(csr, &shard->by_source);
 }
 
-static spate_status build_by_source(struct csr csr, struct shard_view *shard) {
+/* Matrices often hold an undirected graph without saying so. */
+static spate_status find_symmetry(struct device *device, const struct graph_facts *facts,
+                                  const struct shard_view *shard, bool *is_symmetric) {
+  SCOPED_POOL(scratch);
+  uint64_t *slots;
+  uint64_t asymmetry;
+  if (facts->longest_in != facts->longest_out)
+    return SPATE_OK;
+  TRY(DEVICE_ZEROS(device, &scratch, slots, SUM_SLOTS));
+  FOR_EACH(device, sign_asymmetry, divide_up(shard->arcs, ARCS_PER_RUN), *shard, slots);
+  TRY(device_read_sum(device, slots, &asymmetry));
+  *is_symmetric = asymmetry == 0;
+  return SPATE_OK;
+}
+
+static spate_status build_by_source(struct csr csr, const struct sharded_graph *graph,
+                                    struct shard_view *shard) {
   uint64_t rows = csr.columns;
+  bool shares_rows = shard->layout.ranks == 1 && graph->undirected;
   if (shard->layout.ranks > 1)
     TRY(index_sources(csr.device, csr.pool, shard, &rows));
+  else if (!shares_rows)
+    TRY(find_symmetry(csr.device, &graph->numbering.facts, shard, &shares_rows));
   shard->source_rows = (uint32_t)rows;
-  return shard_transpose(shard, NULL, rows, &csr);
+  if (!shares_rows)
+    return shard_transpose(shard, NULL, rows, &csr);
+  shard->by_source = shard->by_destination;
+  return SPATE_OK;
 }
 
 static struct shard_view empty_shard(const struct numbering *numbering, uint32_t rank) {
@@ -107,8 +129,9 @@ static spate_status build_by_destination(spate_context *context, const struct cs
 }
 
 spate_status shards_build(spate_context *context, const struct edge_source *source,
-                          enum arc_form form, uint32_t simulated_ranks, struct pool *pool,
-                          struct sharded_graph *graph) {
+                          enum arc_form form, uint32_t simulated_ranks, uint64_t spare_bytes,
+                          struct pool *pool, struct sharded_graph *graph) {
+  SCOPED_POOL(upload_pool);
   SCOPED_POOL(census_pool);
   struct team *team = &context->team;
   struct numbering *numbering = &graph->numbering;
@@ -121,24 +144,35 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
   TRY(HOST_ARRAY(pool, graph->shards, graph->count));
   struct census census;
   uint64_t *lengths;
-  TRY(census_take(context, source, form, true, &census_pool, &census));
-  TRY(numbering_make(context, &census, &census_pool, ranks, pool, numbering, &lengths));
+  struct edge_source edges = *source;
+  if (edges.upload)
+    TRY(edges.upload(&edges, spare_bytes, &upload_pool));
+  /* A lone shard's two sides are alike. So it starts with the one in whose order the entries
+   * come, where their writes are in order too. */
+  enum arc_form first_form = form;
+  if (ranks == 1 && !graph->undirected)
+    first_form = edges.is_by_target ? ROW_IS_TARGET : ROW_IS_SOURCE;
+  TRY(census_take(context, &edges, form, true, &census_pool, &census));
+  TRY(numbering_make(context, &census, &census_pool, ranks, pool, numbering, first_form != form,
+                     &lengths));
 
-  bool holds_both = ranks > 1 || !graph->undirected;
   struct csr blank = {team,
                       &context->device,
                       pool,
                       source->name,
                       .columns = numbering_ids(numbering),
                       .has_kinds = source->has_kinds,
-                      .trims = holds_both};
-  struct csr_input input = {source, form, &numbering->by_stored, numbering->id_of};
+                      .trims = ranks > 1 || !graph->undirected};
+  struct csr_input input = {&edges, first_form, &numbering->by_stored, numbering->id_of};
   TRY(build_by_destination(context, &input, blank, lengths, graph));
+  pool_release(&upload_pool);
   for (struct shard_view *shard = graph->shards; shard < graph->shards + graph->count; shard++) {
-    if (holds_both)
-      TRY(build_by_source(blank, shard));
-    else
-      shard->by_source = shard->by_destination;
+    TRY(build_by_source(blank, graph, shard));
+    if (first_form != form) {
+      struct rows first = shard->by_destination;
+      shard->by_destination = shard->by_source;
+      shard->by_source = first;
+    }
     graph->arcs += shard->arcs;
     graph->largest_shard_arcs = max_u64(graph->largest_shard_arcs, shard->arcs);
   }

@@ -17,10 +17,11 @@ struct sharded_graph {
 };
 
 /* Collective. `form` says which end of an edge is the arc's destination. With `simulated_ranks`,
- * a lone rank holds the shards of that many. All memory belongs to the pool. */
+ * a lone rank holds the shards of that many. It may use `spare_bytes` of the device beyond its
+ * footprint, to read the input only once. All memory belongs to the pool. */
 spate_status shards_build(spate_context *context, const struct edge_source *source,
-                          enum arc_form form, uint32_t simulated_ranks, struct pool *pool,
-                          struct sharded_graph *graph);
+                          enum arc_form form, uint32_t simulated_ranks, uint64_t spare_bytes,
+                          struct pool *pool, struct sharded_graph *graph);
 
 /* Local. Sorts the arcs of `by_destination`, or `weighted` in their place, into that many rows of
  * `by_source`, whose index is set. */

@@ -62,6 +62,7 @@ spate_status shared_source_open(const struct edge_source *input, struct groups *
   *sharing = (struct sharing){input, groups};
   *shared = *input;
   shared->state = sharing;
+  shared->upload = NULL;
   if (input->is_computed) {
     uint64_t before;
     uint64_t total;
@@ -75,6 +76,6 @@ spate_status shared_source_open(const struct edge_source *input, struct groups *
   TRY(team_max(&groups->counterparts, &shared->local_count));
   shared->local_count *= groups->count;
   shared->read = read_gathered;
-  shared->fills_device = false;
+  shared->fills_device = shared->has_only_edges = false;
   return SPATE_OK;
 }

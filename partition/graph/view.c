@@ -48,6 +48,7 @@ spate_status view_translate(struct view *view, const uint32_t *table, uint64_t c
   TRY(DEVICE_ARRAY(view->device, pool, copy, count));
   device_copy(view->device, copy, table, count * sizeof *copy);
   view->table = copy;
+  view->table_count = count;
   return device_wait(view->device);
 }
 
@@ -133,4 +134,35 @@ spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32
     FOR_EACH(view->device, decode_view, count, view->array, view->role == VIEW_WEIGHTS, view->limit,
              first, view->table, to, view->findings);
   return first + count == view->entries ? end_sweep(view) : SPATE_OK;
+}
+
+static uint64_t numbers_used(const struct view *view) {
+  return view->role == VIEW_OFFSETS ? view->array.count : view->entries;
+}
+
+uint64_t view_upload_bytes(const struct view *view) {
+  return (numbers_used(view) + view->table_count) * sizeof(uint32_t) + sizeof *view->findings;
+}
+
+/* The host's threads fill one piece while the other travels. */
+spate_status view_upload(struct view *view, struct device *device, uint32_t *staging,
+                         uint64_t piece, struct pool *pool) {
+  struct view plain = *view;
+  plain.role = VIEW_INTEGERS;
+  plain.limit = view->role == VIEW_OFFSETS ? view->entries + 1 : view->limit;
+  plain.entries = numbers_used(view);
+  plain.table = NULL;
+  uint32_t *numbers;
+  TRY(DEVICE_ARRAY(device, pool, numbers, plain.entries));
+  for (uint64_t done = 0; done < plain.entries; done += piece) {
+    uint32_t *filled = staging + done % (2 * piece);
+    uint64_t count = min_u64(piece, plain.entries - done);
+    TRY(view_read(&plain, done, count, filled));
+    TRY(device_wait(device));
+    device_copy(device, numbers + done, filled, count * sizeof *numbers);
+  }
+  view->array = (spate_array){numbers, plain.entries, 1, SPATE_TYPE_UINT32, true};
+  TRY(view_open(view, device, pool));
+  return view->table ? view_translate(view, view->table, view->table_count, pool)
+                     : device_wait(device);
 }

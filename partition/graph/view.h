@@ -16,6 +16,7 @@ struct view {
 
   struct device *device; /* where the array lies */
   const uint32_t *table; /* there too */
+  uint64_t table_count;
   struct view_findings *findings;
   bool has_checksum;
   uint64_t checksum;
@@ -42,5 +43,13 @@ spate_status view_check(struct view *view);
 
 /* A part of a sweep, into memory that the view's device can write. */
 spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32_t *to);
+
+/* The bytes that view_upload takes on the device. */
+uint64_t view_upload_bytes(const struct view *view);
+
+/* Changes a checked view on the host, of fewer than 2^32 entries, into one of a copy on the GPU.
+ * `staging` has room for two pieces. */
+spate_status view_upload(struct view *view, struct device *device, uint32_t *staging,
+                         uint64_t piece, struct pool *pool);
 
 #endif

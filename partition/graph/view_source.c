@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+/* Pinning memory is slow, so an upload goes in pieces, of at most this many numbers. */
+enum { LEAST_PIECES = 16, MOST_PIECE = 1 << 20 };
+
 static spate_status check_lengths(struct view_source *source) {
   const struct view *ends = source->views;
   const struct view *listed = &ends[ends[SOURCES_VIEW].role == VIEW_OFFSETS];
@@ -72,6 +75,33 @@ static spate_status read_views(void *state, uint64_t first, const struct edge_ba
   return SPATE_OK;
 }
 
+static bool is_worth_uploading(const struct view *view) {
+  return is_given(&view->array) && !view->array.on_device && view->role != VIEW_WEIGHTS;
+}
+
+static spate_status upload_views(struct edge_source *copy, uint64_t spare_bytes,
+                                 struct pool *pool) {
+  SCOPED_POOL(scratch);
+  const struct view_source *source = copy->state;
+  uint64_t bytes = 0;
+  for (const struct view *view = source->views; view < source->views + VIEWS; view++)
+    bytes += is_worth_uploading(view) ? view_upload_bytes(view) : 0;
+  if (!source->device->is_gpu || source->entries - 1 >= UINT32_MAX || !bytes || bytes > spare_bytes)
+    return SPATE_OK;
+  struct view_source *uploaded;
+  uint32_t *staging;
+  uint64_t piece = min_u64(divide_up(bytes / sizeof *staging, LEAST_PIECES), MOST_PIECE);
+  TRY(HOST_ARRAY(pool, uploaded, 1));
+  TRY(STAGING_ARRAY(source->device, &scratch, staging, 2 * piece));
+  *uploaded = *source;
+  for (struct view *view = uploaded->views; view < uploaded->views + VIEWS; view++)
+    if (is_worth_uploading(view))
+      TRY(view_upload(view, source->device, staging, piece, pool));
+  copy->state = uploaded;
+  copy->fills_device = true;
+  return SPATE_OK;
+}
+
 spate_status view_source_attach(struct view_source *source, struct team *team,
                                 struct edge_source *edges) {
   const struct view *optional = &source->views[KINDS_VIEW];
@@ -84,8 +114,10 @@ spate_status view_source_attach(struct view_source *source, struct team *team,
   edges->has_kinds = givers[0] > 0;
   edges->has_weights = givers[1] > 0;
   edges->fills_device = fills_device(source);
-  edges->reads_sources_alone = true;
+  edges->reads_sources_alone = edges->has_only_edges = true;
+  edges->is_by_target = source->views[TARGETS_VIEW].role == VIEW_OFFSETS;
   edges->read = read_views;
+  edges->upload = upload_views;
   edges->state = source;
   return SPATE_OK;
 }

@@ -291,6 +291,7 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
       .vertex_count = slab->vertices,
       .local_count = own.count,
       .symmetry = matrix->is_triangle ? EDGES_MIRRORED : EDGES_DIRECTED,
+      .is_by_target = matrix->by_column,
       .reads_sources_alone = !matrix->by_column,
       .read = read_slab,
       .state = slab,

@@ -55,7 +55,8 @@ spate_status copies_load(spate_searcher *searcher, spate_searcher_options option
     return SPATE_OK;
   spate_graph *shared;
   spate_searcher *copy;
-  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)shards));
+  uint64_t spare_bytes;
+  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)shards, &spare_bytes));
   TRY(groups_open(searcher->context, (uint32_t)shards, &searcher->groups));
   TRY(team_agree(searcher->team, share_graph(searcher, &shared)));
   options.size = sizeof options;

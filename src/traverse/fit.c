@@ -132,7 +132,8 @@ spate_status survey_shape(spate_graph *graph, spate_direction direction, struct 
 
 /* The counts alone must allow for every vertex having an edge. Only if that is too much are the
  * edges read. */
-spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks) {
+spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,
+                              uint64_t *spare_bytes) {
   SCOPED_POOL(scratch);
   struct team *team = &graph->context->team;
   struct device *device = &graph->context->device;
@@ -147,6 +148,7 @@ spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uin
     TRY(survey_shape(graph, direction, &scratch, &shape));
     TRY(search_bytes(team, &shape, ranks, &needed));
   }
+  *spare_bytes = room - min_u64(needed, room);
   if (needed <= room)
     return SPATE_OK;
   TRY(fewest_ranks(team, &shape, search_bytes, room, &ranks));

@@ -33,6 +33,7 @@ spate_status survey_shape(spate_graph *graph, spate_direction direction, struct 
 
 /* Collective. Refuses a graph that will not fit on this many ranks, before anything large is
  * allocated. The error gives the bytes needed, the bytes free and a rank count that would do. */
-spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks);
+spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,
+                              uint64_t *spare_bytes);
 
 #endif

@@ -84,12 +84,14 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
 
   searcher->between_peers = context->info.exchange == SPATE_EXCHANGE_PEER;
   double start = clock_seconds();
+  uint64_t spare_bytes = 0;
   if (!searcher->graph->is_shared) /* as all groups must sweep the input alike */
-    TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size));
+    TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size,
+                         &spare_bytes));
   uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;
   device->peak_bytes = bytes_before;
   TRY(shards_build(context, &searcher->graph->edges, form_of_direction(searcher->direction),
-                   simulated_ranks, &searcher->pool, &searcher->sharded));
+                   simulated_ranks, spare_bytes / 2, &searcher->pool, &searcher->sharded));
   for (size_t i = 0; i < COUNT_OF(searcher->marks); i++)
     TRY(device_create_mark(device, &searcher->pool, &searcher->marks[i]));
   TRY(device_wait(device));

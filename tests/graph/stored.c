@@ -133,7 +133,10 @@ RANK_TEST(stored, rows_are_sorted_and_distinct) {
     check_rows(context, 5, 5, 40, undirected);
     check_rows(context, 70001, 70001, 30000, undirected);
     check_rows(context, 5000, 1, 80000, undirected);
+    check_rows(context, 1 << 17, 200, 32000, undirected); /* either side of MOST_RANKED */
   }
+  context->team.round_bytes = 1 << 24;
+  check_rows(context, 3000, 3000, 150000, false); /* several tasks in a pass */
 }
 
 /* A path through ids that lie far apart, listed in a scrambled order. */

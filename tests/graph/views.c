@@ -1,7 +1,7 @@
 /* Graphs from borrowed arrays. */
 #include <math.h>
 
-#include "kernels/device/device.h"
+#include "src/traverse/searcher.h"
 #include "tests/graph/dump.h"
 #include "tests/traverse/oracle.h"
 
@@ -300,4 +300,75 @@ RANK_TEST(views, changed_arrays) {
   weights[0] = NAN;
   CHECK_FAILS(spate_graph_count(loaded.graph), SPATE_ERROR_INPUT, "array of weights");
   unload(loaded);
+}
+
+/* Every job that sweeps the edges again, in many rounds, after the array was reused. */
+RANK_TEST(views, reused_arrays) {
+  enum { VERTICES = 64, EDGES = 1024 };
+  int32_t ends[2][EDGES];
+  float weights[EDGES];
+  for (int32_t i = 0; i < EDGES; i++) {
+    ends[0][i] = i % 32;
+    ends[1][i] = i / 32;
+    weights[i] = 1;
+  }
+  context->team.round_bytes = 1 << 13;
+  struct loaded loaded;
+  CHECK_OK(from_last(context,
+                     VIEWS(VERTICES, {ends[0], EDGES, 1, SPATE_TYPE_INT32},
+                           {ends[1], EDGES, 1, SPATE_TYPE_INT32},
+                           .weights = {weights, EDGES, 1, SPATE_TYPE_FLOAT32}),
+                     &loaded.graph));
+  CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
+  const spate_vertex source = 1;
+  spate_query query = query_from(&source);
+  query.validates = true;
+  const spate_sssp_result *distances;
+  const spate_path_result *path;
+  const spate_components_result *components;
+  const spate_query whole = {sizeof whole, .validates = true};
+  for (int is_reused = 1; is_reused >= 0; is_reused--) {
+    for (int32_t i = 0; i < EDGES; i++)
+      ends[1][i] ^= i % 101;
+    spate_status statuses[] = {spate_sssp(loaded.searcher, &query, NULL, &distances),
+                               spate_path(loaded.searcher, &query, 2, &path),
+                               spate_path(loaded.searcher, &query, 3, &path),
+                               spate_components(loaded.searcher, &whole, &components),
+                               spate_strong_components(loaded.searcher, &whole, &components)};
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+      CHECK_THAT(statuses[i] == (is_reused ? SPATE_ERROR_INPUT : SPATE_OK), "job %zu: %s", i,
+                 spate_error_message());
+  }
+  CHECK_EQUAL(components->components, 1 + VERTICES - 32);
+  unload(loaded);
+}
+
+/* A lone rank holds such a graph once, unless one arc or kind has no reverse. */
+RANK_TEST(views, symmetric_matrices) {
+  for (uint32_t flaw = 0; flaw < 3; flaw++) {
+    struct dice dice = {flaw};
+    struct plain_graph plain = plain_graph(300, 2100);
+    add_random_edges(&plain, &dice, 1000);
+    for (uint32_t i = 0; i < 1000; i++)
+      add_edge(&plain, (uint32_t)plain.targets[i], (uint32_t)plain.sources[i]);
+    for (uint32_t i = 0; flaw == 1 && i < 3; i++) /* a cycle keeps in- and out-degrees equal */
+      add_edge(&plain, 10 + i, 10 + (i + 1) % 3);
+    add_kinds(&plain, &dice);
+    for (uint32_t i = 0; i < 1000; i++)
+      plain.kinds[1000 + i] = plain.kinds[i] ^ (flaw == 2 && i == 7 ? 16 : 0);
+    for (uint32_t i = 0; i < plain.edges; i++)
+      plain.weights[i] = fabsf(plain.weights[i]);
+    struct loaded loaded = load_plain(context, &plain, SPATE_DIRECTION_FORWARD);
+    const struct shard_view *shard = loaded.searcher->sharded.shards;
+    CHECK_EQUAL(shard->by_source.ids == shard->by_destination.ids,
+                !flaw && context->team.size == 1);
+    const spate_vertex source = 10;
+    spate_query query = query_from(&source);
+    check_bfs(loaded.searcher, &plain, SPATE_DIRECTION_FORWARD, query);
+    check_components(loaded.searcher, &plain, query);
+    const spate_sssp_result *distances;
+    query.validates = true;
+    CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &distances));
+    unload(loaded);
+  }
 }

@@ -16,7 +16,7 @@ static void set_random_tuning(spate_context *context, struct dice *dice) {
       {"SPATE_BURST_LEVELS", "3"},    {"SPATE_LEVELS_PER_LAUNCH", "3"},
       {"SPATE_LISTED_EDGES", "8"},    {"SPATE_HUB_PERCENT", "70"},
       {"SPATE_RELAY_AFTER", "1"},     {"SPATE_RELAY_CAPACITY", "3"},
-      {"SPATE_WINDOW_IDS", "4096"},
+      {"SPATE_WINDOW_IDS", "4096"},   {"SPATE_SORT_BY_ROWS", "0"},
   };
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     if (roll(dice, 4) == 0)

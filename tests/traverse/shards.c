@@ -232,9 +232,10 @@ RANK_TEST(shards, refuse_an_input_that_changes_between_sweeps) {
                                    .state = &ring};
       struct sharded_graph graph;
       spate_status status =
-          team_finish(&context->team, shards_build(context, &source, form, 0, &pool, &graph));
-      /* An arc that keeps its row and gets another source is just another graph. */
-      if (form == ROW_IS_TARGET && shift < 50)
+          team_finish(&context->team, shards_build(context, &source, form, 0, 0, &pool, &graph));
+      /* An arc that keeps its row and gets another source is just another graph. A lone rank's
+       * first rows are by source. */
+      if (form == ROW_IS_TARGET && shift < 50 && context->team.size > 1)
         CHECK_OK(status);
       else
         CHECK_FAILS(status, SPATE_ERROR_INPUT, "the ring changed while it was being read");

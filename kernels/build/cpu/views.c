@@ -3,7 +3,7 @@
 #include "base/vectorised.h"
 #include "kernels/device/cpu/items.h"
 
-enum { BLOCK = 2048, BLOCKS_PER_TASK = 16, TASK = BLOCK * BLOCKS_PER_TASK };
+enum { BLOCK = 256, TASK = 1 << 15, LOOK_AHEAD = 4 * BLOCK, NUMBERS_PER_LINE = 16 };
 
 VIEW_OPERATIONS(DEFINE_OPERATION)
 
@@ -14,7 +14,11 @@ static inline bool narrow_block(const struct decode_view_args *args, uint64_t fi
   bool is_narrow = args->as_weights ? type == SPATE_TYPE_FLOAT32
                                     : type == SPATE_TYPE_INT32 || type == SPATE_TYPE_UINT32;
   if (is_narrow && args->array.stride == 1) {
-    memcpy(numbers, (const uint32_t *)args->array.data + first, count * sizeof *numbers);
+    const uint32_t *narrow = (const uint32_t *)args->array.data + first;
+    bool has_more = first + LOOK_AHEAD + BLOCK <= args->array.count;
+    for (uint32_t i = 0; has_more && i < BLOCK; i += NUMBERS_PER_LINE)
+      __builtin_prefetch(narrow + LOOK_AHEAD + i);
+    memcpy(numbers, narrow, count * sizeof *numbers);
     return true;
   }
   if (args->as_weights || (type != SPATE_TYPE_INT64 && type != SPATE_TYPE_UINT64))
@@ -33,6 +37,7 @@ VECTORISED static void decode_task(const struct decode_view_args *args, uint64_t
                                    uint64_t end) {
   uint64_t limit = min_u64(args->limit, args->array.type == SPATE_TYPE_INT32 ? 1U << 31 : ~0ULL);
   uint64_t checksum = 0;
+  uint32_t most = 0;
   for (uint64_t done = begin; done < end; done += BLOCK) {
     uint32_t spare[BLOCK];
     uint32_t *numbers = args->to ? args->to + done : spare;
@@ -50,11 +55,12 @@ VECTORISED static void decode_task(const struct decode_view_args *args, uint64_t
       continue;
     }
     checksum += sum;
-    atomic_raise_u32(&args->findings->highest, highest);
+    most = max_u32(most, highest);
     for (uint32_t i = 0; args->table && i < count; i++)
       numbers[i] = args->table[numbers[i]];
   }
   atomic_add_u64(args->findings->checksums, checksum);
+  atomic_raise_u32(&args->findings->highest, most);
 }
 
 void cpu_decode_view(struct device *device, const struct decode_view_args *args, uint64_t count) {
@@ -66,12 +72,33 @@ void cpu_decode_view(struct device *device, const struct decode_view_args *args,
   }
 }
 
+/* Writes a whole group for every row, however short, which spares a branch that cannot be foreseen.
+ */
+VECTORISED static void expand_task(const struct expand_offsets_args *args, uint64_t begin,
+                                   uint64_t end) {
+  enum { GROUP = 8 };
+  const struct expand_offsets_args own = *args; /* no store can alias a local copy */
+  uint64_t last = row_holding(&own.offsets, 0, own.first + end - 1);
+  uint64_t i = begin;
+  for (uint64_t row = row_holding(&own.offsets, 0, own.first + begin); row < last; row++) {
+    uint64_t stop = max_u64(integer_in(&own.offsets, row + 1), own.first + i) - own.first;
+    if (stop > end || stop + GROUP > end)
+      break;
+    uint32_t vertex = own.table ? own.table[row] : (uint32_t)row;
+    do {
+      for (uint32_t k = 0; k < GROUP; k++)
+        (own.to + i)[k] = vertex;
+      i += GROUP;
+    } while (i < stop);
+    i = stop;
+  }
+  expand_offsets_range(&own, i, end);
+}
+
 void cpu_expand_offsets(struct device *device, const struct expand_offsets_args *args,
                         uint64_t count) {
   (void)device;
 #pragma omp parallel for schedule(dynamic) if (count > TASK)
-  for (uint64_t first = 0; first < count; first += TASK) {
-    const struct expand_offsets_args own = *args;
-    expand_offsets_range(&own, first, min_u64(first + TASK, count));
-  }
+  for (uint64_t first = 0; first < count; first += TASK)
+    expand_task(args, first, min_u64(first + TASK, count));
 }

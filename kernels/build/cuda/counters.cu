@@ -33,6 +33,24 @@ static __device__ void count_keys_at(const struct count_keys_args *args, uint64_
   draw_tickets(&args->keyed, run, tickets);
 }
 
+static __device__ __forceinline__ void put_arc(const struct drop_arcs_args *args, uint64_t i,
+                                               uint64_t place) {
+  const struct words *values = args->keyed.parcel.values;
+  if (place >= args->arcs.count)
+    return;
+  if (args->arcs.weighted) {
+    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i),
+                               float_of_bits(*word_at(values[ARC_WEIGHT], i))};
+    args->arcs.weighted[place] = arc;
+    return;
+  }
+  args->arcs.columns[place] = *word_at(values[ARC_COLUMN], i);
+  if (args->arcs.kinds)
+    args->arcs.kinds[place] = *word_at(values[ARC_KINDS], i);
+  if (args->arcs.weights)
+    memcpy(&args->arcs.weights[place], word_at(values[ARC_WEIGHT], i), sizeof(float));
+}
+
 static __device__ void drop_arcs_at(const struct drop_arcs_args *args, uint64_t run) {
   uint64_t places[ENTRIES_PER_RUN];
   draw_tickets(&args->keyed, run, places);

@@ -2,6 +2,7 @@
 #include "kernels/device/spread.h"
 
 SPREAD_OPERATIONS(DEFINE_OPERATION)
+DEFINE_OPERATION(load_items)
 
 /* A round has too few chunks to give a thread each. A warp takes its chunk's keys 32 at a time, and
  * the lanes with one owner take consecutive places in its cell, so the order stays the CPU's. */
