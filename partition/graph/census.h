@@ -14,6 +14,13 @@ static inline enum arc_form form_for(enum edge_symmetry symmetry, enum arc_form 
   return symmetry == EDGES_MIRRORED ? ROW_IS_EITHER : ROW_IS_SOURCE;
 }
 
+/* A lone shard's two sides are alike. So it starts with the one in whose order the entries come,
+ * where their writes are in order too. This says whether that is the side by source. */
+static inline bool starts_by_source(const struct edge_source *source, enum arc_form form) {
+  return source->symmetry == EDGES_DIRECTED &&
+         form == (source->is_by_target ? ROW_IS_SOURCE : ROW_IS_TARGET);
+}
+
 /* Device arrays for this rank's slab of the vertices, with one spare zero at the end. */
 struct census {
   struct spread slabs;

@@ -116,20 +116,22 @@ struct footprint footprint_of(const struct graph_shape *shape, uint32_t ranks,
   footprint.resident_bytes =
       footprint.slab * sizeof(bit_id) + places * sizeof(stored_index) +
       (EXACT_DEGREE_IDS + (32 * words >> group_bits_for(ranks))) * sizeof(uint32_t);
-  add_rows(shape, round_bytes, places, shape->longest_in,
+  const uint64_t longest[] = {shape->longest_in, shape->longest_out};
+  bool first = ranks == 1 && shape->starts_by_source;
+  add_rows(shape, round_bytes, places, longest[first],
            footprint.batch_bytes +
                routing_bytes(&footprint, footprint.entry_keys, 1U + shape->has_kinds, 1),
            &footprint);
   uint64_t listing = 2 * sizeof(uint32_t) *
                      min_u64(router_round_keys(round_bytes, footprint.arcs, 1), footprint.arcs);
-  uint64_t longest_out = min_u64(shape->longest_out, places); /* the repeats are gone by then */
+  uint64_t longest_second = min_u64(longest[!first], places); /* the repeats are gone by then */
   if (ranks > 1) {
     double share = (double)footprint.arcs / (double)max_u64(shape->arcs, 1);
     footprint.resident_bytes += words * sizeof(struct row_index);
     add_rows(shape, round_bytes, source_rows(shape, share, MARGIN * excess < most_excess),
-             longest_out, listing, &footprint);
+             longest_second, listing, &footprint);
   } else if (!shape->undirected) {
-    add_rows(shape, round_bytes, places, longest_out, listing, &footprint);
+    add_rows(shape, round_bytes, places, longest_second, listing, &footprint);
   }
   return footprint;
 }

@@ -25,6 +25,7 @@ struct graph_shape {
   bool undirected;
   bool has_kinds;
   bool skewed;
+  bool starts_by_source; /* on one rank */
   /* Optional. Without it, each vertex's arcs are taken to go anywhere. */
   const struct sampled_block *sample;
   uint64_t blocks;

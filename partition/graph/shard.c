@@ -147,11 +147,9 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
   struct edge_source edges = *source;
   if (edges.upload)
     TRY(edges.upload(&edges, spare_bytes, &upload_pool));
-  /* A lone shard's two sides are alike. So it starts with the one in whose order the entries
-   * come, where their writes are in order too. */
   enum arc_form first_form = form;
-  if (ranks == 1 && !graph->undirected)
-    first_form = edges.is_by_target ? ROW_IS_TARGET : ROW_IS_SOURCE;
+  if (ranks == 1 && starts_by_source(source, form))
+    first_form = form == ROW_IS_TARGET ? ROW_IS_SOURCE : ROW_IS_TARGET;
   TRY(census_take(context, &edges, form, true, &census_pool, &census));
   TRY(numbering_make(context, &census, &census_pool, ranks, pool, numbering, first_form != form,
                      &lengths));

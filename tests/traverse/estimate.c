@@ -62,6 +62,7 @@ static const char *make_band(int vertices, int out, int in, const char *how) {
 Test(estimate, covers_directed_hubs_and_their_components) {
   check_estimate(ON_CPU(3), make_band(1 << 16, 150, 150, ""));
   check_estimate(ON_CPU(3), make_band(1 << 16, 65000, 0, ""));
+  check_estimate(ALONE, make_band(1 << 16, 0, 65000, ""));
 }
 
 /* Past 2^19 vertices, degrees are summed by blocks. Both hubs make the ranks take vertices in turn.
