@@ -103,6 +103,10 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
   } else if (job->result && !staged->is_empty && !staged->is_marked) {
     bool unreached;
     split_row(line, separator, false, &row);
+    if (row.has_open_quote)
+      return LINE_FAIL(
+          &job->reader,
+          "a quote is not closed; if a name holds a line end, write the result as HDF5");
     TRY(is_unreached(job, &row, &unreached));
     if (unreached)
       return SPATE_OK;

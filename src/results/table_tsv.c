@@ -50,14 +50,21 @@ static char *put_shown(char *to, const struct id_list *shown, uint64_t row) {
   return tsv_put_text(to, name.start, name.length);
 }
 
+/* An empty name is quoted, as an empty field stands for no vertex. */
+static char *put_id(char *to, const struct id_list *shown, uint64_t row) {
+  char *end = put_shown(to, shown, row);
+  return end > to ? end : mempcpy(to, "\"\"", 2);
+}
+
 static char *put_field(char *to, const struct printing *job, int c, uint64_t row) {
   const void *values = job->piece.values[c];
   switch (job->table->columns[c].type) {
   case COLUMN_HOPS:
     return tsv_put_integer(to, hops_or_none(((const uint32_t *)values)[row]));
   case COLUMN_VERTICES:
-    return ((const uint32_t *)values)[row] == NO_VERTEX ? to : put_shown(to, &job->shown[c], row);
+    return ((const uint32_t *)values)[row] == NO_VERTEX ? to : put_id(to, &job->shown[c], row);
   case COLUMN_IDS:
+    return put_id(to, &job->shown[c], row);
   case COLUMN_KINDS:
     return put_shown(to, &job->shown[c], row);
   case COLUMN_COUNTS:
@@ -77,7 +84,7 @@ static char *put_field(char *to, const struct printing *job, int c, uint64_t row
 
 static char *put_row(char *to, const struct printing *job, uint64_t row) {
   if (!job->table->is_list) {
-    to = put_shown(to, &job->row_ids, row);
+    to = put_id(to, &job->row_ids, row);
     *to++ = '\t';
   }
   for (int c = 0; c < job->table->column_count; c++) {

@@ -1,6 +1,7 @@
 /* Graphs from borrowed arrays. */
 #include <math.h>
 
+#include "base/fault.h"
 #include "src/traverse/searcher.h"
 #include "tests/graph/dump.h"
 #include "tests/traverse/oracle.h"
@@ -168,8 +169,70 @@ RANK_TEST(views, exact_names) {
     CHECK_OK(spate_graph_vertex_ids(graphs[i], vertices, COUNT_OF(ODD), ids));
     for (size_t k = 0; k < COUNT_OF(ODD); k++)
       CHECK(vertices[k] == (spate_vertex)k && strcmp(ids[k], ODD[k]) == 0);
-    spate_graph_free(graphs[i]);
   }
+  spate_searcher *searcher;
+  const spate_bfs_result *result;
+  const spate_vertex *listed;
+  uint64_t count;
+  const spate_query query = query_from(&(spate_vertex){0});
+  CHECK_OK(spate_searcher_create(graphs[0], NULL, &searcher));
+  CHECK_OK(spate_bfs(searcher, &query, &result));
+  CHECK_OK(spate_searcher_write(searcher, "odd.tsv", NULL));
+  CHECK(strstr(read_file("odd.tsv"), "\n\"\"\t0\t\"\"\n2.0\t-1\t\n"));
+  CHECK(strstr(read_file("odd.tsv"), "\n\"a\tb\"\t-1\t\n\"a\nb\"\t1\t\"\"\n"));
+  CHECK_FAILS(spate_graph_read_vertices(graphs[1], "odd.tsv", &listed, &count), SPATE_ERROR_INPUT,
+              "line 10: a quote is not closed");
+  CHECK_OK(spate_searcher_write(searcher, "depths.h5", NULL));
+  CHECK_OK(spate_graph_read_vertices(graphs[1], "depths.h5", &listed, &count));
+  CHECK(count == 2 && listed[0] == 0 && listed[1] == 8);
+  spate_searcher_free(searcher);
+  spate_graph_free(graphs[1]);
+  spate_graph_free(graphs[0]);
+}
+
+/* Lists of several chunks, which overlap the next rank's by half. */
+RANK_TEST(views, long_lists_of_names) {
+  enum { LISTED = 70000 };
+  if (context->team.size > 3)
+    return;
+  SCOPED_POOL(scratch);
+  char(*texts)[8];
+  const char **names;
+  spate_vertex *vertices;
+  CHECK_OK(HOST_ARRAY(&scratch, texts, LISTED));
+  CHECK_OK(HOST_ARRAY(&scratch, names, LISTED));
+  CHECK_OK(HOST_ARRAY(&scratch, vertices, LISTED));
+  int first = context->team.rank * LISTED / 2;
+  for (int i = 0; i < LISTED; i++) {
+    text_append(texts[i], sizeof *texts, "v%d", first + i);
+    names[i] = texts[i];
+  }
+  spate_graph *graph;
+  CHECK_OK(spate_graph_from_views(
+      context, &VIEWS(.ids = SPATE_IDS_NAMES, .names = names, .name_count = LISTED), &graph));
+  CHECK_EQUAL(spate_graph_get_info(graph)->vertices, (context->team.size + 1) * LISTED / 2);
+  CHECK_OK(spate_graph_find_vertices(graph, names, LISTED, vertices));
+  for (int i = 0; i < LISTED; i++)
+    CHECK_EQUAL(vertices[i], first + i);
+  spate_graph_free(graph);
+}
+
+RANK_TEST(views, any_allocation_may_fail) {
+  const spate_edge_views views = VIEWS(0, INTS(0), INTS(2), NAMES("a", "a", "b"), .kinds = INTS(0),
+                                       .kind_names = (const char *[]){"road"}, .kind_count = 1);
+  uint64_t blocks = pool_live_blocks();
+  spate_status status = SPATE_ERROR_MEMORY;
+  for (int visit = 1; status == SPATE_ERROR_MEMORY; visit++) {
+    spate_graph *graph;
+    setenv("SPATE_FAULT", text_of("allocation:%d:%d", context->team.size - 1, visit), 1);
+    fault_arm(context->team.rank);
+    status = spate_graph_from_views(context, &views, &graph);
+    spate_graph_free(graph);
+    CHECK_EQUAL(pool_live_blocks(), blocks);
+  }
+  unsetenv("SPATE_FAULT");
+  fault_arm(context->team.rank);
+  CHECK_OK(status);
 }
 
 /* A copy of the numbers in a random type, stride and place. */
