@@ -7,8 +7,9 @@
 
 enum { LEAST_PASS_ARCS = 1 << 20, MOST_PASS_ARCS = 1 << 27, PASSES = 16, KEY_BYTES = 16 };
 
-/* A processor sorts best within its caches. */
-enum { PASS_ARCS_PER_THREAD = 1 << 16 };
+/* A processor sorts keys best within its caches. By rows, a pass need only be short enough for an
+ * interrupt to be noticed. */
+enum { PASS_ARCS_PER_THREAD = 1 << 16, ROW_PASS_ARCS_PER_THREAD = 1 << 22 };
 
 enum { COLUMN_PADDING = 4 };
 
@@ -187,8 +188,9 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
     TRY(tuning_read("SPATE_SORT_BY_ROWS", 0, 1, &by_rows));
   sorter.is_by_rows = by_rows && !device->is_gpu;
   TRY(reserve_keys(csr, &sorter, most + 1));
-  if (!device->is_gpu && !sorter.is_by_rows)
-    most = min_u64(most, (uint64_t)PASS_ARCS_PER_THREAD * device->processors);
+  if (!device->is_gpu)
+    most = min_u64(most, (uint64_t)device->processors *
+                             (sorter.is_by_rows ? ROW_PASS_ARCS_PER_THREAD : PASS_ARCS_PER_THREAD));
   TRY(DEVICE_ZEROS(device, &scratch, sorter.strays, SUM_SLOTS));
   TRY(DEVICE_ZEROS(device, &scratch, sorter.loops, SUM_SLOTS));
   TRY(DEVICE_ARRAY(device, &scratch, planned, 1));

@@ -24,6 +24,7 @@ spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
   TRY(HOST_ARRAY(&scratch, piece.ids, IDS_PER_PIECE));
   for (piece.run = 0; piece.run < ID_RUNS; piece.run++)
     for (uint64_t done = 0; done < most[piece.run]; done += IDS_PER_PIECE) {
+      TRY(interrupt_poll());
       piece.first = min_u64(done, runs->counts[piece.run]);
       piece.count = min_u64(runs->counts[piece.run] - piece.first, IDS_PER_PIECE);
       if (piece.count > 0)

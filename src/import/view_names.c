@@ -17,8 +17,11 @@ static spate_status check_list(const char *const *names, uint64_t count, const c
 static spate_status drop_repeats(const char *const *names, uint64_t count, struct pool *pool,
                                  struct string_table *distinct, uint32_t *places) {
   struct string_index index = {0};
-  for (uint64_t i = 0; i < count; i++)
+  for (uint64_t i = 0; i < count; i++) {
+    if (i % NAMES_PER_CHUNK == 0)
+      TRY(interrupt_poll());
     TRY(string_index_intern(&index, distinct, pool, whole_text(names[i]), &places[i]));
+  }
   pool_free(pool, index.slots);
   return SPATE_OK;
 }

@@ -147,6 +147,10 @@ RANK_TEST(views, merged_lists) {
   check_dump(graph, context->team.size > 1 ? "x y z w | x>y:road y>z:road" : "x y | x>y:road");
   CHECK_EQUAL(spate_graph_get_info(graph)->kind_count, 2 + (context->team.size > 1));
   spate_graph_free(graph);
+  check_views(context,
+              VIEWS(2, INTS(0, 1), INTS(1, 0), .kinds = INTS(0, 1),
+                    .kind_names = (const char *[]){"", " é "}, .kind_count = 2),
+              "0 1 | 0>1: 1>0: é ");
   const char *many[MOST_KINDS + 1];
   for (size_t i = 0; i < COUNT_OF(many); i++)
     many[i] = text_of("k%zu", i);
