@@ -63,25 +63,45 @@ struct tree_column {
   const stored_index *stored_of; /* NULL for the depths */
 };
 
-/* Per row. `source` is one of the sources; any others need gather_sources. */
+/* Each load waits for the one before, so a GPU's thread keeps those of several rows in flight. */
+enum { GPU_ROWS_AT_ONCE = 4 };
+#ifdef __CUDA_ARCH__
+enum { ROWS_AT_ONCE = GPU_ROWS_AT_ONCE };
+#else
+enum { ROWS_AT_ONCE = 1 };
+#endif
+
+/* Without a branch, which a processor could not predict. NO_VERTEX stays what it is. */
+PORTABLE uint32_t word_for(struct words table, uint32_t key) {
+  uint32_t none = key == NO_VERTEX ? UINT32_MAX : 0;
+  return *word_at(table, key & ~none) | none;
+}
+
+/* Per row of the first of ROWS_AT_ONCE equal parts. `source` is one of the sources; any others need
+ * gather_sources. */
 struct gather_visits_args {
   struct tree_column column;
-  const struct visit *visits;
+  struct words visits; /* their depths or parents; not empty */
   stored_index source;
 };
 
-PORTABLE void gather_visits_at(const struct gather_visits_args *args, uint64_t row) {
+PORTABLE void gather_visits_at(const struct gather_visits_args *args, uint64_t item) {
   const struct tree_column *column = &args->column;
-  stored_index vertex = (stored_index)(column->first + row);
-  bit_id id = column->id_of[vertex];
-  uint32_t value = NO_VERTEX;
-  if (id != NO_VERTEX)
-    value = column->stored_of ? args->visits[id].parent : args->visits[id].depth;
-  if (vertex == args->source)
-    value = column->stored_of ? vertex : 0;
-  else if (column->stored_of && value != NO_VERTEX)
-    value = column->stored_of[value];
-  put_index(column->to, row, value);
+  uint64_t part = divide_up(column->count, ROWS_AT_ONCE);
+  uint32_t values[ROWS_AT_ONCE];
+  for (uint32_t k = 0; k < ROWS_AT_ONCE; k++)
+    values[k] = column->id_of[column->first + min_u64(item + k * part, column->count - 1)];
+  for (uint32_t k = 0; k < ROWS_AT_ONCE; k++)
+    values[k] = word_for(args->visits, values[k]);
+  for (uint32_t k = 0; column->stored_of && k < ROWS_AT_ONCE; k++)
+    values[k] = word_for(words_of(column->stored_of, 1, 0), values[k]);
+  for (uint32_t k = 0; k < ROWS_AT_ONCE; k++) {
+    uint64_t row = item + k * part;
+    if (column->first + row == args->source)
+      values[k] = column->stored_of ? args->source : 0;
+    if (row < column->count)
+      put_index(column->to, row, values[k]);
+  }
 }
 
 /* Per source. */

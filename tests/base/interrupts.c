@@ -54,7 +54,7 @@ static void sweep(spate_context *context, struct trial *trial, attempt call, con
   bool is_quick = context->info.ranks == 1 && !context->device.is_gpu;
   trial->context->interrupt->period_seconds = 0;
   for (uint64_t poll = 1;;
-       poll += 1 + (is_quick ? poll / 64 : poll * (uint64_t)context->info.ranks)) {
+       poll += 1 + (is_quick ? poll / 16 : poll * (uint64_t)context->info.ranks)) {
     trial->polls = 0;
     trial->fatal_poll = poll;
     spate_status status = call(trial);

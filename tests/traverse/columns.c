@@ -3,7 +3,9 @@
 
 #include "tests/traverse/plain_weights.h"
 
-ROUTED_SUITE(columns)
+CPU_SUITE(columns)
+FORM(columns, ranks, gpu_1, ON_GPU(1))
+FORM(columns, ranks, gpu_nccl_2, ON_NCCL(2))
 
 enum { VERTICES = 300, GUARD = 0x5a };
 

@@ -124,11 +124,13 @@ bool tree_gather(const struct tree *tree, bool parents, struct share rows, struc
   const struct numbering *numbering = &traversal->sharded->numbering;
   const struct vertex_set *sources = tree->sources;
   if (tree->exported || tree->ball || tree->has_origins || traversal->goal.only_counts ||
-      traversal->sharded->simulated || (parents && tree->lowest_parents))
+      traversal->sharded->simulated || !numbering->facts.vertices ||
+      (parents && tree->lowest_parents))
     return false;
   struct tree_column column = {to, rows.first, rows.count, numbering->id_of,
                                parents ? numbering->stored_of : NULL};
-  FOR_EACH(traversal->device, gather_visits, rows.count, column, traversal->visits,
+  uint64_t items = divide_up(rows.count, traversal->device->is_gpu ? GPU_ROWS_AT_ONCE : 1);
+  FOR_EACH(traversal->device, gather_visits, items, column, words_of(traversal->visits, 2, parents),
            sources->items[0]);
   if (rows.count && sources->count > 1)
     FOR_EACH(traversal->device, gather_sources, sources->count, column, sources->on_device);
