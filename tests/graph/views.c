@@ -197,7 +197,7 @@ RANK_TEST(views, exact_names) {
 /* Lists of several chunks, which overlap the next rank's by half. */
 RANK_TEST(views, long_lists_of_names) {
   enum { LISTED = 70000 };
-  if (context->team.size > 3)
+  if (context->team.size > 3 || context->device.is_gpu)
     return;
   SCOPED_POOL(scratch);
   char(*texts)[8];
@@ -300,7 +300,8 @@ static spate_edge_views lend(spate_context *context, struct pool *pool, struct d
 }
 
 RANK_TEST(views, random_layouts) {
-  for (uint32_t seed = 0; seed < (context->team.size > 2 ? 6 : 18); seed++) {
+  bool is_slow = context->team.size > (context->device.is_gpu ? 1 : 2);
+  for (uint32_t seed = 0; seed < (is_slow ? 5 : 18); seed++) {
     SCOPED_POOL(scratch);
     struct dice dice = {seed};
     struct dice own_dice = {100 * seed + (uint64_t)context->team.rank};

@@ -5,7 +5,7 @@
 #include "kernels/build/rows.h"
 
 enum { ARCS_PER_TASK = 1 << 15, MOST_INSERTED = 8, MOST_RANKED = 160, LANES = 8 };
-enum { MOST_DIGIT_BITS = 11 };
+enum { MOST_DIGIT_BITS = 11, NEAR_ARCS = 2048 };
 
 /* 32-bit keys, and optionally a value for each. */
 struct list {
@@ -106,9 +106,19 @@ struct task {
   struct row_counts counts;
 };
 
+/* Only a long row touches the pass's scratch, so that most of that never becomes resident. */
+struct scratch {
+  uint32_t *near;
+  uint32_t *far;
+};
+
+static inline uint32_t *scratch_for(struct scratch room, uint64_t arcs) {
+  return arcs <= NEAR_ARCS ? room.near : room.far;
+}
+
 /* `values` are the kinds, the weights or NULL. */
 static inline void merge_rows(const struct sort_rows_args *args, uint32_t *values,
-                              uint32_t *scratch, struct task *task) {
+                              struct scratch room, struct task *task) {
   const struct pass pass = task->pass;
   const struct list all = {args->arcs.columns, values};
   uint64_t *offsets = args->arcs.offsets + pass.first_row;
@@ -120,6 +130,7 @@ static inline void merge_rows(const struct sort_rows_args *args, uint32_t *value
     if (begin == end)
       continue;
     uint64_t count = end - begin;
+    uint32_t *scratch = scratch_for(room, count);
     struct list sorted = sort_row((struct list){all.keys + begin, values ? values + begin : NULL},
                                   count, (struct list){scratch, values ? scratch + count : NULL});
     counts.strays += sorted.keys[count - 1] >= args->columns;
@@ -142,12 +153,13 @@ static inline void merge_rows(const struct sort_rows_args *args, uint32_t *value
 }
 
 /* Sorts a row's places by column and then by weight, without its sign. The arcs follow. */
-static inline void order_rows_by_weight(const struct sort_rows_args *args, uint32_t *scratch,
+static inline void order_rows_by_weight(const struct sort_rows_args *args, struct scratch room,
                                         struct task *task) {
   const uint64_t *offsets = args->arcs.offsets + task->pass.first_row;
   for (uint64_t row = 0; row < task->pass.rows; row++) {
     struct weighted_arc *arcs = args->arcs.weighted + offsets[row];
     uint64_t count = offsets[row + 1] - offsets[row];
+    uint32_t *scratch = scratch_for(room, count);
     struct list lists[] = {{scratch, scratch + count}, {scratch + 2 * count, scratch + 3 * count}};
     for (uint64_t i = 0; i < count; i++) {
       lists[0].keys[i] = arcs[i].id;
@@ -172,8 +184,10 @@ static uint32_t *values_of(const struct arc_arrays *arcs) {
 
 VECTORISED static void run_task(const struct sort_rows_args *args, struct task *task) {
   const struct sort_rows_args own = *args; /* no store can alias a local copy */
-  uint32_t *scratch =
-      own.scratch + (own.arcs.weighted ? 4 : 2) * (task->pass.first_arc - own.pass.first_arc);
+  uint32_t near[4 * NEAR_ARCS];
+  const struct scratch scratch = {near,
+                                  own.scratch + (own.arcs.weighted ? 4 : 2) *
+                                                    (task->pass.first_arc - own.pass.first_arc)};
   if (own.arcs.weighted)
     order_rows_by_weight(&own, scratch, task);
   else if (values_of(&own.arcs))
