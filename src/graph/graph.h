@@ -59,8 +59,8 @@ spate_status graph_number_kinds(spate_graph *graph, uint32_t count); /* kind0, k
 /* A kind named aniX is then refused if X is below `min_ani`. */
 void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds);
 
-/* For a similarity graph whose lighter edges are left out. Refuses a cut that it cannot give. */
-spate_status graph_cut_at_ani(spate_graph *graph, double ani);
+/* For a similarity graph whose lighter edges are left out. Warns of a cut that it cannot give. */
+void graph_cut_at_ani(spate_graph *graph, double ani);
 
 /* Collective. spate_check_output and spate_graph_save without their last votes. */
 spate_status graph_check_output(struct team *team, const char *path, spate_output type);

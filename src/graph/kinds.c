@@ -88,8 +88,7 @@ static spate_status fail_as_unknown(const spate_graph *graph, struct text name) 
   if (graph->info.thresholds && parse_tier(name, &ani))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s has no kind '%.*s'; to cut at that ANI, give --min-weight %g instead, or "
-                "compare with that "
-                "--min-ani. Its kinds are: %s",
+                "compare with that --min-ani. Its kinds are: %s",
                 graph->edges.name, QUOTED(name), ani, known);
   return FAIL(SPATE_ERROR_INPUT,
               "%s has no kind '%.*s'; give a 32-bit mask such as 0x5, or any of: %s",
@@ -113,17 +112,17 @@ static spate_status check_tiers(const spate_graph *graph, uint32_t mask) {
   return SPATE_OK;
 }
 
-spate_status graph_cut_at_ani(spate_graph *graph, double ani) {
+void graph_cut_at_ani(spate_graph *graph, double ani) {
+  struct team *team = &graph->context->team;
   if (ani > 0 && ani <= 1)
-    return FAIL(SPATE_ERROR_INPUT, "the weights of %s are ANIs in percent: for %g%%, write %g",
-                graph->edges.name, 100 * ani, 100 * ani);
-  if (weight_of(ani) < weight_of(graph->thresholds.min_ani))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s keeps only pairs of %g%% ANI or more, so a cut at %g is incomplete; leave "
-                "--min-weight out, or compare again with --min-ani %g",
-                graph->edges.name, graph->thresholds.min_ani, ani, ani);
+    team_warn(team, "the weights of %s are ANIs in percent: for %g%%, write %g", graph->edges.name,
+              100 * ani, 100 * ani);
+  else if (weight_of(ani) < weight_of(graph->thresholds.min_ani))
+    team_warn(team,
+              "%s keeps only pairs of %g%% ANI or more, so this is not the cut at %g; for that, "
+              "compare again with --min-ani %g",
+              graph->edges.name, graph->thresholds.min_ani, ani, ani);
   graph->thresholds.min_ani = fmax(graph->thresholds.min_ani, ani);
-  return SPATE_OK;
 }
 
 spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds, uint32_t *mask) {

@@ -123,7 +123,7 @@ static spate_status account_for_weights(const struct opening *opening) {
   info->counted &= info->dropped == 0;
   info->zeros_dropped = drops_entry(options, 0);
   if (info->thresholds && options->has_min_weight)
-    TRY(graph_cut_at_ani(graph, options->min_weight));
+    graph_cut_at_ani(graph, options->min_weight);
   if (info->zeros && !info->zeros_dropped)
     team_warn(opening->team,
               "%s: %" PRIu64 " of %" PRIu64 " entries are zero, and count as edges; --drop-zeros "

@@ -166,6 +166,6 @@ Test(relatives, a_graph_is_cut_at_any_ani) {
   assert_refused(run_spate(ALONE, "components g.h5 --allow ani98"), "give --min-weight 98");
   json_t *clusters = report_of(run_spate(ALONE, "components g.h5 --min-weight 98 --json"));
   CHECK_EQUAL(integer_at(clusters, "largest"), 3);
-  assert_refused(run_spate(ALONE, "components g.h5 --min-weight 89"), "--min-ani 89");
-  assert_refused(run_spate(ALONE, "components g.h5 --min-weight 0.98"), "write 98");
+  CHECK(strstr(assert_done(run_spate(ALONE, "components g.h5 --min-weight 89")).err, "-ani 89"));
+  CHECK(strstr(assert_done(run_spate(ALONE, "components g.h5 --min-weight .98")).err, "write 98"));
 }
