@@ -22,6 +22,8 @@ typedef struct spate_dereplicate_options {
   const char *keep;     /* a file: an earlier result, or a name on each line */
   const uint64_t *kept; /* indices of sketches */
   uint64_t kept_count;
+  const char *const *keep_names; /* matched as a file's are: by path, file name or stem */
+  uint64_t keep_name_count;
 } spate_dereplicate_options;
 
 #define SPATE_DEREPLICATE_OPTIONS_INIT                                                             \

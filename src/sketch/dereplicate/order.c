@@ -33,24 +33,22 @@ static int first_taken(const void *left, const void *right) {
   return one->genome < other->genome ? -1 : one->genome > other->genome;
 }
 
-static spate_status keep_named(const spate_sketches *sketches, const char *path,
+static spate_status keep_named(const spate_sketches *sketches, const struct genome_table *table,
                                struct contender *contenders) {
   SCOPED_POOL(scratch);
   struct team *team = &sketches->context->team;
-  struct genome_table table;
   struct genome_match match;
-  TRY(read_representatives(team, path, &scratch, &table));
-  TRY(genome_match(&table, &sketches->table.all.names, &scratch, &match));
+  TRY(genome_match(table, &sketches->table.all.names, &scratch, &match));
   if (match.strays.count && match.missing.count == sketches->info.sketches)
     return FAIL(SPATE_ERROR_INPUT,
                 "none of the genomes that %s keeps is in %s; merge their sketches with it. They "
                 "are %s",
-                path, sketches->source, named_finish(&match.strays));
-  if (!table.names.count)
-    team_warn(team, "%s names no genome to keep", path);
+                table->source, sketches->source, named_finish(&match.strays));
+  if (!table->names.count)
+    team_warn(team, "%s names no genome to keep", table->source);
   if (match.strays.count)
-    team_warn(team, "%s keeps genomes that are not in %s, and so represent nothing: %s", path,
-              sketches->source, named_finish(&match.strays));
+    team_warn(team, "%s keeps genomes that are not in %s, and so represent nothing: %s",
+              table->source, sketches->source, named_finish(&match.strays));
   for (uint64_t genome = 0; genome < sketches->info.sketches; genome++)
     contenders[genome].is_kept |= match.rows[genome] != NO_ROW;
   return SPATE_OK;
@@ -73,21 +71,29 @@ static spate_status keep_numbered(const spate_sketches *sketches,
 spate_status order_genomes(const spate_sketches *sketches, const spate_dereplicate_options *options,
                            uint32_t *order, uint32_t *kept) {
   SCOPED_POOL(scratch);
+  struct team *team = &sketches->context->team;
   uint32_t count = (uint32_t)sketches->info.sketches;
   struct contender *contenders;
   TRY(HOST_ARRAY(&scratch, contenders, count));
   for (uint32_t genome = 0; genome < count; genome++)
     contenders[genome] = (struct contender){merit_of_genome(sketches, genome), genome};
   TRY(keep_numbered(sketches, options, contenders));
-  if (options->keep)
-    TRY(keep_named(sketches, options->keep, contenders));
+  struct genome_table table;
+  if (options->keep) {
+    TRY(read_representatives(team, options->keep, &scratch, &table));
+    TRY(keep_named(sketches, &table, contenders));
+  }
+  if (options->keep_name_count) {
+    TRY(genome_table_of_names("the list", options->keep_names, options->keep_name_count, &scratch,
+                              &table));
+    TRY(keep_named(sketches, &table, contenders));
+  }
   qsort(contenders, count, sizeof *contenders, first_taken);
   *kept = 0;
   for (uint32_t place = 0; place < count; place++) {
     order[place] = contenders[place].genome;
     *kept += contenders[place].is_kept;
   }
-  struct team *team = &sketches->context->team;
   team_expect_same(team, "genomes to keep", XXH3_64bits(order, *kept * sizeof *order));
   return team_agree(team, SPATE_OK);
 }
