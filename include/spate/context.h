@@ -103,6 +103,11 @@ SPATE_API spate_status spate_context_create_fortran(int64_t comm,
  * that frees, it is safe after MPI has ended, and in a forked child. */
 SPATE_API void spate_context_free(spate_context *context);
 
+/* Collective. Lets the caller's own failure on one rank end all, as the library's do: gives every
+ * rank the status and message of the lowest whose status is not SPATE_OK. */
+SPATE_API spate_status spate_context_agree(spate_context *context, spate_status status,
+                                           const char *message);
+
 /* Local. Lives as long as the context. */
 SPATE_API const spate_context_info *spate_context_get_info(const spate_context *context);
 

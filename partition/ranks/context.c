@@ -147,6 +147,12 @@ void spate_context_free(spate_context *context) {
   pool_release(&context->pool);
 }
 
+spate_status spate_context_agree(spate_context *context, spate_status status, const char *message) {
+  ENTER_CONTEXT(context);
+  return team_finish(&context->team,
+                     status == SPATE_OK ? status : FAIL(status, "%s", message ? message : ""));
+}
+
 const spate_context_info *spate_context_get_info(const spate_context *context) {
   return &context->info;
 }
