@@ -4,6 +4,7 @@ project(spate VERSION 0.1.0 LANGUAGES C
 
 option(SPATE_CUDA "Build the CUDA back end if there is a toolkit" ON)
 option(SPATE_TESTS "Build the tests if Criterion is there" ON)
+option(SPATE_PYTHON "Build the Python package, as pip does" OFF)
 option(SPATE_WERROR "Treat warnings as errors" OFF)
 option(SPATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,18 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # On a cluster, MPI, HDF5 and NCCL are seldom in the loader's own folders.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "")
 
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(Threads REQUIRED)
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the second is HDF5 2's name
-  message(FATAL_ERROR "Spate needs parallel HDF5 (Debian: libhdf5-openmpi-dev). Once it is "
-                      "installed, delete the build folder, which remembers the serial one.")
-endif()
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libarchive libxxhash libisal)
-pkg_check_modules(CLI_LIBS REQUIRED IMPORTED_TARGET popt inih)
+include(cmake/dependencies.cmake)
 
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wformat=2;-Wvla;-Wundef>"
@@ -78,4 +68,8 @@ if(SPATE_TESTS AND CRITERION_FOUND)
   add_dependencies(spate-tests spate spate_shared)
 endif()
 
-include(cmake/install.cmake)
+if(SPATE_PYTHON)
+  include(cmake/python.cmake)
+else()
+  include(cmake/install.cmake)
+endif()

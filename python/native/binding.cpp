@@ -1,0 +1,124 @@
+/* Values between Python and C. */
+#include "python/native/binding.h"
+
+#include <cstring>
+
+void fail(spate_status status, const std::string &message, bool agreed) {
+  /* A signal handler that interrupted the call has left its exception. */
+  nb::object raised = nb::none();
+  if (PyErr_Occurred() != nullptr)
+    raised = nb::borrow(nb::python_error().value());
+  nb::object error = nb::module_::import_("spate.errors").attr("from_status")(
+      static_cast<int>(status), to_python(message.c_str()), agreed, raised);
+  PyErr_SetObject(error.type().ptr(), error.ptr());
+  throw nb::python_error();
+}
+
+nb::object to_python(const char *text) {
+  if (text == nullptr)
+    return nb::none();
+  auto length = static_cast<Py_ssize_t>(strlen(text));
+  PyObject *decoded = PyUnicode_DecodeUTF8(text, length, "surrogateescape");
+  if (decoded == nullptr)
+    throw nb::python_error();
+  return nb::steal(decoded);
+}
+
+nb::list to_python(const char *const *texts, uint64_t count) {
+  nb::list list;
+  for (uint64_t i = 0; i < count; i++)
+    list.append(to_python(texts[i]));
+  return list;
+}
+
+static spate_type type_of(nb::dlpack::dtype type) {
+  static const std::pair<nb::dlpack::dtype, spate_type> types[] = {
+      {nb::dtype<int8_t>(), SPATE_TYPE_INT8},     {nb::dtype<int16_t>(), SPATE_TYPE_INT16},
+      {nb::dtype<int32_t>(), SPATE_TYPE_INT32},   {nb::dtype<int64_t>(), SPATE_TYPE_INT64},
+      {nb::dtype<uint8_t>(), SPATE_TYPE_UINT8},   {nb::dtype<uint16_t>(), SPATE_TYPE_UINT16},
+      {nb::dtype<uint32_t>(), SPATE_TYPE_UINT32}, {nb::dtype<uint64_t>(), SPATE_TYPE_UINT64},
+      {nb::dtype<float>(), SPATE_TYPE_FLOAT32},   {nb::dtype<double>(), SPATE_TYPE_FLOAT64}};
+  for (const auto &[theirs, ours] : types)
+    if (type == theirs)
+      return ours;
+  return SPATE_TYPE_NONE;
+}
+
+spate_array array_of(const any_vector &array) {
+  return {const_cast<void *>(array.data()), array.size(), array.stride(0), type_of(array.dtype()),
+          array.device_type() != nb::device::cpu::value};
+}
+
+nb::handle keywords::find(const char *name) const {
+  PyObject *value = PyDict_GetItemString(given_.ptr(), name);
+  return value == Py_None ? nullptr : value;
+}
+
+void keywords::refuse(const char *name, nb::handle value) {
+  fail(SPATE_ERROR_INPUT, std::string(name) + " cannot be " + nb::repr(value).c_str());
+}
+
+const char *keywords::text_of(const char *name, nb::handle value) {
+  Py_ssize_t length = 0;
+  const char *text = nullptr;
+  if (nb::isinstance<nb::str>(value)) {
+    text = PyUnicode_AsUTF8AndSize(value.ptr(), &length);
+    if (text == nullptr) {
+      PyErr_Clear();
+      value = kept_.emplace_back(value.attr("encode")("utf-8", "surrogateescape"));
+    }
+  }
+  if (nb::isinstance<nb::bytes>(value)) {
+    text = PyBytes_AsString(value.ptr());
+    length = PyBytes_Size(value.ptr());
+  }
+  if (text == nullptr || strlen(text) != static_cast<size_t>(length))
+    refuse(name, value);
+  return text;
+}
+
+void keywords::take(const char *name, bool &field) const {
+  if (nb::handle value = find(name))
+    field = static_cast<bool>(nb::bool_(value));
+}
+
+void keywords::take(const char *name, const char *&field) {
+  if (nb::handle value = find(name))
+    field = text_of(name, value);
+}
+
+void keywords::take(const char *name, const char *const *&texts, uint64_t &count) {
+  if (nb::handle value = find(name)) {
+    /* A copy, as another thread may change the list once the GIL is released. */
+    nb::handle items = kept_.emplace_back(nb::tuple(value));
+    std::vector<const char *> &list = lists_.emplace_back();
+    for (nb::handle item : items)
+      list.push_back(text_of(name, item));
+    texts = list.data();
+    count = list.size();
+  }
+}
+
+void keywords::take(const char *name, spate_array &field) {
+  nb::handle value = find(name);
+  if (!value)
+    return;
+  any_vector array;
+  if (!nb::try_cast(value, array, false))
+    fail(SPATE_ERROR_INPUT, std::string(name) + " must be an array of one dimension");
+  field = array_of(arrays.emplace_back(array));
+  if (array.dtype() == nb::dtype<bool>() && strcmp(name, "weights") == 0)
+    field.type = SPATE_TYPE_UINT8;
+  if (field.type == SPATE_TYPE_NONE)
+    fail(SPATE_ERROR_INPUT, std::string(name) + " must hold integers, or floats of 32 or 64 bits");
+}
+
+NB_MODULE(_native, module) {
+  /* What is still open at exit is left to the system. */
+  nb::set_leak_warnings(false);
+  module.attr("version") = spate_version();
+  bind_contexts(module);
+  bind_graphs(module);
+  bind_searches(module);
+  bind_genomes(module);
+}

@@ -1,0 +1,92 @@
+/* Contexts, and the library's calls back into Python. */
+#include <cstdio>
+#include <unistd.h>
+
+#include "python/native/binding.h"
+
+using context_handle = handle<spate_context>;
+
+static void notice(void * /*user*/, spate_notice kind, const char *line) {
+  nb::gil_scoped_acquire held;
+  nb::error_scope interrupt_in_flight;
+  try {
+    nb::module_::import_("spate.calls").attr("notice")(kind == SPATE_NOTICE_WARNING, to_python(line));
+  } catch (nb::python_error &error) {
+    /* Ctrl-C was seen inside the log's handler: have it seen again where the call can end. */
+    if (error.matches(PyExc_KeyboardInterrupt))
+      PyErr_SetInterrupt();
+    else
+      error.discard_as_unraisable("spate");
+  }
+}
+
+/* Runs Python's signal handlers, and leaves what one raises for `fail`. */
+static bool interrupted(void * /*user*/) {
+  nb::gil_scoped_acquire held;
+  return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+}
+
+/* The calling thread is inside MPI for good, so no exception can reach it. */
+static void stuck(void * /*user*/, const char *message) {
+  (void)fprintf(stderr, "spate: %s\n", message);
+  _exit(SPATE_ERROR_COMMUNICATION);
+}
+
+static context_handle create(const nb::kwargs &arguments) {
+  keywords given(arguments);
+  spate_context_options options{sizeof options};
+  TAKE(backend);
+  TAKE(exchange);
+  TAKE(threads);
+  TAKE(device);
+  given.take("timeout", options.timeout_seconds);
+  options.picks_device = given.find("device").is_valid();
+  options.sharded_tables = true;
+  options.notice = notice;
+  options.interrupted = interrupted;
+  int64_t comm = 0;
+  given.take("comm", comm);
+  bool alone = !given.find("comm").is_valid();
+  options.stuck = alone ? nullptr : stuck;
+  spate_context *context = nullptr;
+  run_released([&] {
+    return alone ? spate_context_create_alone(&options, &context)
+                 : spate_context_create_fortran(comm, &options, &context);
+  });
+  return {context, context};
+}
+
+static nb::dict info(const context_handle &self) {
+  const spate_context_info *from = spate_context_get_info(self.get());
+  nb::dict out;
+  PUT(rank);
+  PUT(ranks);
+  PUT(backend_name);
+  PUT(exchange_name);
+  PUT(device_name);
+  PUT(threads);
+  PUT(device);
+  out["stream"] = reinterpret_cast<uintptr_t>(from->stream);
+  return out;
+}
+
+static void agree(const context_handle &self, int status, const char *message) {
+  spate_context *context = self.get();
+  run_released(
+      [&] { return spate_context_agree(context, static_cast<spate_status>(status), message); });
+}
+
+static nb::tuple slab(const context_handle &self, uint64_t rows) {
+  uint64_t first = 0;
+  uint64_t count = 0;
+  spate_context_slab(self.get(), rows, &first, &count);
+  return nb::make_tuple(first, count);
+}
+
+void bind_contexts(nb::module_ &module) {
+  bind_handle(module, "Context", spate_context_free)
+      .def_static("create", create)
+      .def("info", info)
+      .def("agree", agree)
+      .def("slab", slab);
+}

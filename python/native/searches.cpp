@@ -1,0 +1,209 @@
+/* A searcher's queries, and the columns of its latest result. */
+#include <memory>
+
+#include "python/native/binding.h"
+
+using searcher_handle = handle<spate_searcher>;
+
+static searcher_handle create(const handle<spate_graph> &graph, const nb::kwargs &arguments) {
+  keywords given(arguments);
+  spate_searcher_options options{sizeof options};
+  TAKE(direction);
+  TAKE(graph_shards);
+  return graph.make<spate_searcher>(
+      [&](auto *self, auto **made) { return spate_searcher_create(self, &options, made); });
+}
+
+static spate_query query_of(keywords &given) {
+  spate_query options{sizeof options};
+  TAKE_LIST(sources, source_count);
+  TAKE_LIST(avoid, avoid_count);
+  TAKE_LIST(stop_at, stop_count);
+  TAKE(allow_mask);
+  TAKE(max_depth);
+  TAKE(strategy);
+  TAKE(reproducible);
+  TAKE(validates);
+  options.allows_none = given.find("allow_mask").is_valid() && options.allow_mask == 0;
+  options.sources_only = given.find("max_depth").is_valid() && options.max_depth == 0;
+  return options;
+}
+
+static spate_sssp_options weighing_of(keywords &given) {
+  spate_sssp_options options{sizeof options};
+  TAKE(max_distance);
+  TAKE(precision);
+  TAKE(nearest);
+  options.zero_distance_only = given.find("max_distance").is_valid() && options.max_distance == 0;
+  return options;
+}
+
+static bool is_set(keywords &given, const char *name) {
+  bool flag = false;
+  given.take(name, flag);
+  return flag;
+}
+
+/* Runs a query whose call ends in its further arguments and a place for its result. */
+template <class Result, class Call, class... Further>
+static const Result *ask(const searcher_handle &self, keywords &given, Call call, Further... further) {
+  spate_query query = query_of(given);
+  const Result *result = nullptr;
+  self.collective([&](auto *searcher) { return call(searcher, &query, further..., &result); });
+  return result;
+}
+
+static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  const auto *from = ask<spate_bfs_result>(self, given, is_set(given, "nearest") ? spate_bfs_nearest : spate_bfs);
+  nb::dict out;
+  PUT(reached);
+  PUT(max_depth);
+  PUT(depth_sum);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict each(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  const auto *from = ask<spate_each_result>(self, given, spate_bfs_each);
+  nb::dict out;
+  PUT(seconds);
+  return out;
+}
+
+static nb::object step(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  const auto *found = ask<spate_step_result>(self, given, spate_step);
+  return to_python(found->vertices, found->count);
+}
+
+static nb::dict sssp(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  spate_sssp_options weighing = weighing_of(given);
+  const auto *from = ask<spate_sssp_result>(self, given, spate_sssp, &weighing);
+  nb::dict out;
+  PUT(reached);
+  PUT(max_distance);
+  PUT(distance_sum);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  spate_sssp_options weighing = weighing_of(given);
+  spate_vertex target = 0;
+  given.take("target", target);
+  const auto *from = is_set(given, "weighted")
+                         ? ask<spate_path_result>(self, given, spate_weighted_path, &weighing, target)
+                         : ask<spate_path_result>(self, given, spate_path, target);
+  nb::dict out;
+  PUT(length);
+  PUT(distance);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict routes(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  spate_sssp_options weighing = weighing_of(given);
+  spate_routes_options options{sizeof options};
+  uint64_t target_count = 0;
+  given.take("starts", options.sources, options.count);
+  given.take("targets", options.targets, target_count);
+  if (target_count != options.count)
+    fail(SPATE_ERROR_INPUT, "there are " + std::to_string(options.count) + " sources but " +
+                                std::to_string(target_count) + " targets");
+  options.weighted = is_set(given, "weighted") ? &weighing : nullptr;
+  const auto *from = ask<spate_routes_result>(self, given, spate_routes, &options);
+  nb::dict out;
+  PUT(connected);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict components(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  const auto *from = ask<spate_components_result>(
+      self, given, is_set(given, "strong") ? spate_strong_components : spate_components);
+  nb::dict out;
+  out["count"] = from->components;
+  PUT(largest);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict centrality(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  spate_centrality_options options{sizeof options};
+  TAKE(sample);
+  TAKE(seed);
+  TAKE(measures);
+  const auto *from = ask<spate_centrality_result>(self, given, spate_centrality, &options);
+  nb::dict out;
+  PUT(sources);
+  PUT(seconds);
+  out["diameter"] = from->diameter < 0 ? nb::none() : to_python(from->diameter);
+  out["distance_counts"] = to_python(from->distance_counts, from->max_distance + 1);
+  return out;
+}
+
+static nb::dict columns(const searcher_handle &self) {
+  nb::dict out;
+  const spate_column_info *column = nullptr;
+  for (uint64_t i = 0; (column = spate_searcher_get_column(self.get(), i)) != nullptr; i++)
+    out[column->name] = nb::make_tuple(column->rows, static_cast<int>(column->type), column->vertices);
+  return out;
+}
+
+static void export_to(const searcher_handle &self, const char *column, uint64_t first, const any_vector &values) {
+  spate_array array = array_of(values);
+  self.collective([&](auto *searcher) { return spate_searcher_export(searcher, column, first, &array); });
+}
+
+/* An array on the context's device, which its last DLPack consumer frees. */
+static nb::ndarray<nb::array_api> allocate(const searcher_handle &self, uint64_t count, int type) {
+  struct block {
+    int device = -1;
+    void *data = nullptr;
+    ~block() { spate_device_free(device, data); }
+  };
+  (void)self.get();
+  nb::dlpack::dtype dtype = type == SPATE_TYPE_INT32     ? nb::dtype<int32_t>()
+                            : type == SPATE_TYPE_INT64   ? nb::dtype<int64_t>()
+                            : type == SPATE_TYPE_FLOAT32 ? nb::dtype<float>()
+                                                         : nb::dtype<double>();
+  auto made = std::make_unique<block>();
+  int device = made->device = spate_context_get_info(self.context)->device;
+  check_local(spate_device_allocate(self.context, count * dtype.bits / 8, &made->data));
+  void *data = made->data;
+  nb::capsule owner(made.release(), [](void *last) noexcept { delete static_cast<block *>(last); });
+  return {data, {count}, owner, {}, dtype,
+          device < 0 ? nb::device::cpu::value : nb::device::cuda::value, std::max(device, 0)};
+}
+
+static void write_result(const searcher_handle &self, const nb::bytes &path, bool reached_only) {
+  spate_write_options options{sizeof options, reached_only};
+  const char *name = path.c_str();
+  self.collective([&](auto *searcher) { return spate_searcher_write(searcher, name, &options); });
+}
+
+void bind_searches(nb::module_ &module) {
+  module.attr("FEWEST_SHARDS") = SPATE_FEWEST_SHARDS;
+  module.attr("FEWEST_WEIGHTED_SHARDS") = SPATE_FEWEST_WEIGHTED_SHARDS;
+  bind_handle(module, "Searcher", spate_searcher_free)
+      .def_static("create", create)
+      .def("bfs", bfs)
+      .def("each", each)
+      .def("step", step)
+      .def("sssp", sssp)
+      .def("path", path)
+      .def("routes", routes)
+      .def("components", components)
+      .def("centrality", centrality)
+      .def("columns", columns)
+      .def("allocate", allocate)
+      .def("export", export_to)
+      .def("write", write_result);
+}

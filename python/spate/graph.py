@@ -1,0 +1,434 @@
+"""A graph that stays on its devices for any number of queries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spate import _native, edges
+from spate.arguments import FilePath, Vector, choice, device_of, encode_path, optional_path
+from spate.context import Comm, Context, Owner, choose
+from spate.edges import Edges
+from spate.errors import InputError
+from spate.ids import GivenIds
+from spate.resident import Limits, Resident, Vertices
+from spate.results import Centrality, Components, Depths, Distances, Path, Reach, Routes
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Measure = Literal["closeness", "harmonic", "eccentricity", "betweenness"]
+Precision = Literal["double", "single"]
+
+_GENERATORS = ("kron", "uniform", "grid", "shuffled-grid", "mesh", "geometric", "chains", "local")
+_MEASURES = ("closeness", "harmonic", "eccentricity", "betweenness")
+_STRATEGIES = ("auto", "queue", "dense", "four-russians")
+
+
+class Graph(Owner):
+    """A graph, made by `open`, `generate` or one of the `from_` methods.
+
+    Each of those takes an mpi4py `comm`, whose ranks then give any share of the edges, or a
+    `context`. The first query loads the graph. Queries name vertices by their ids, and take these
+    options where they make sense:
+
+        allow: follow only edges of these kinds: names, patterns such as "ani9?", or a mask.
+        avoid: vertices to remove.
+        stop_at: vertices to reach, but not go on from.
+        max_depth: the most hops from a source.
+        direction: "forward", "reverse" or "both". Each loads the graph once more.
+        validate: check the result against the input's edges.
+        arrays: "numpy"; or "cupy" or "torch", for columns that stay on the GPU.
+    """
+
+    def __init__(
+        self, context: Context, handle: _native.Graph, given: GivenIds | None = None
+    ) -> None:
+        self._resident = resident = Resident(context, handle, given)
+        super().__init__(context, resident.close)
+        self.n: int = resident.info["vertices"]
+        """Its vertices, isolated ones included."""
+        self.rows: range = resident.ids.slab
+        """Those that this rank's results hold: all, unless under MPI."""
+        self.directed: bool = not resident.info["undirected"]
+        self.weighted: bool = resident.info["has_weights"]
+        self.kinds: tuple[str, ...] = tuple(resident.info["kinds"])
+
+    @classmethod
+    def _from_views(
+        cls, context: Context, directed: bool, copy: bool, fill: Callable[[Edges], None]
+    ) -> Graph:
+        with context._call:
+            context._make_room()
+            fill(given := Edges(context, copy))
+            made = _native.Graph.from_views(context._handle, undirected=not directed, **given.views)
+            return cls(context, made, given.given)
+
+    @classmethod
+    def from_edges(
+        cls,
+        sources: Vector,
+        targets: Vector,
+        weights: Vector = None,
+        kinds: Vector = None,
+        *,
+        n: int | None = None,
+        ids: Vector = None,
+        directed: bool = True,
+        copy: bool = False,
+        comm: Comm = None,
+        context: Context | None = None,
+    ) -> Graph:
+        """From parallel arrays, on the host or the GPU, with an entry for each edge.
+
+        Args:
+            sources, targets: rows, of any integer type; or names, which get rows in order of
+                first appearance.
+            weights: stored as 32-bit floats. Of parallel edges, the least counts.
+            kinds: a name for each edge, of at most 32; or a mask.
+            n: the number of rows; by default one more than the highest.
+            ids: what all the rows are called, in their order.
+            copy: by default the arrays are borrowed, and must not change while the graph lives.
+        """
+
+        def fill(given: Edges) -> None:
+            edges.from_arrays(given, sources, targets, n, ids)
+            given.add("weights", weights)
+            given.add_kinds(kinds)
+
+        context = choose(context, comm, device_of(sources, targets, weights, kinds))
+        return cls._from_views(context, directed, copy, fill)
+
+    @classmethod
+    def from_scipy(
+        cls,
+        matrix: Any,
+        *,
+        ids: Vector = None,
+        directed: bool = True,
+        copy: bool = False,
+        comm: Comm = None,
+        context: Context | None = None,
+    ) -> Graph:
+        """From a square sparse matrix of SciPy or CuPy, as `scipy.sparse.csgraph` reads it.
+
+        Each stored entry (i, j) is an edge from i to j with that weight, even if it is zero. CSR
+        and CSC are borrowed, and the other forms converted. Under MPI each rank's matrix has the
+        whole shape. The options are those of `from_edges`.
+        """
+        context = choose(context, comm, device_of(getattr(matrix, "data", None)))
+        return cls._from_views(
+            context, directed, copy, lambda given: edges.from_sparse(given, matrix, ids)
+        )
+
+    @classmethod
+    def from_pandas(
+        cls,
+        frame: Any,
+        source: Hashable = "source",
+        target: Hashable = "target",
+        weight: Hashable = None,
+        kind: Hashable = None,
+        *,
+        ids: Vector = None,
+        directed: bool = True,
+        comm: Comm = None,
+        context: Context | None = None,
+    ) -> Graph:
+        """From the named columns of a frame, which are copied.
+
+        The ends are ids. As in `spate import`, integers get rows in ascending order, and others in
+        order of first appearance; or `ids` lists them all, isolated ones included.
+        """
+
+        def fill(given: Edges) -> None:
+            ends = edges.column_of(frame, source), edges.column_of(frame, target)
+            edges.from_columns(given, *ends, ids)
+            given.add("weights", None if weight is None else edges.column_of(frame, weight))
+            given.add_kinds(None if kind is None else edges.column_of(frame, kind))
+
+        return cls._from_views(choose(context, comm), directed, True, fill)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        weight: str | None = "weight",
+        kind: str | None = None,
+        *,
+        comm: Comm = None,
+        context: Context | None = None,
+    ) -> Graph:
+        """From any of NetworkX's four classes, with its nodes as the ids, in their order.
+
+        `weight` and `kind` name attributes of the edges. A missing weight is 1, as in NetworkX.
+        """
+        return cls._from_views(
+            choose(context, comm),
+            graph.is_directed(),
+            False,
+            lambda given: edges.from_networkx(given, graph, weight, kind),
+        )
+
+    @classmethod
+    def open(
+        cls,
+        path: FilePath,
+        *,
+        undirected: bool = False,
+        format: str | None = None,
+        columns: str | None = None,
+        header: bool | None = None,
+        separator: str | None = None,
+        comment: str | None = None,
+        as_typed: bool = False,
+        vertices: FilePath | None = None,
+        kind_map: FilePath | None = None,
+        allow: str | None = None,
+        group: str | None = None,
+        datasets: str | None = None,
+        drop_zeros: bool = False,
+        min_weight: float | None = None,
+        comm: Comm = None,
+        context: Context | None = None,
+    ) -> Graph:
+        """From any file that the program reads. The options are those of `spate import`."""
+        context = choose(context, comm)
+        with context._call:
+            context._make_room()
+            handle = _native.Graph.open(
+                context._handle,
+                encode_path(path),
+                undirected=undirected,
+                format=format,
+                columns=columns,
+                header=choice("header", header, (None, True, False)),
+                separator=separator,
+                comment=comment,
+                as_typed=as_typed,
+                vertices=optional_path(vertices),
+                kind_map=optional_path(kind_map),
+                allow=allow,
+                group=group,
+                datasets=datasets,
+                drop_zeros=drop_zeros,
+                min_weight=min_weight,
+            )
+            return cls(context, handle)
+
+    @classmethod
+    def generate(
+        cls,
+        generator: str,
+        scale: int | None = None,
+        *,
+        n: int | None = None,
+        edge_factor: int | None = None,
+        kinds: int | None = None,
+        seed: int = 0,
+        one_way: bool = False,
+        comm: Comm = None,
+        context: Context | None = None,
+    ) -> Graph:
+        """A graph of `spate generate`, such as "kron" or "grid", with 2**scale or n vertices."""
+        context = choose(context, comm)
+        with context._call:
+            handle = _native.Graph.generate(
+                context._handle,
+                generator=choice("generator", generator, _GENERATORS),
+                scale=scale,
+                vertices=n,
+                edge_factor=edge_factor,
+                kinds=kinds,
+                seed=seed,
+                one_way=one_way,
+            )
+            return cls(context, handle)
+
+    def bfs(
+        self,
+        sources: Vertices,
+        *,
+        nearest: bool = False,
+        reproducible: bool = False,
+        strategy: Literal["auto", "queue", "dense", "four-russians"] = "auto",
+        **limits: Unpack[Limits],
+    ) -> Depths:
+        """Hops to every vertex from one source, or from the nearest of many.
+
+        Args:
+            nearest: also find which source that is.
+            reproducible: make each parent the valid one of lowest row.
+            strategy: how levels are expanded; the depths are the same.
+        """
+        with self.context._call:
+            query = {
+                "sources": self._resident.ids.find("sources", sources),
+                "nearest": nearest,
+                "reproducible": reproducible,
+                "strategy": choice("strategy", strategy, _STRATEGIES),
+            }
+            return self._resident.ask(Depths, "bfs", limits, query)
+
+    def bfs_each(
+        self, sources: Vertices, *, graph_shards: int | None = None, **limits: Unpack[Limits]
+    ) -> Reach:
+        """The totals of a search from each source.
+
+        Under MPI, `graph_shards` ranks share a copy of the graph, and such groups divide the
+        sources. By default they are the fewest that hold it.
+        """
+        with self.context._call:
+            query = {"sources": self._resident.ids.find("sources", sources)}
+            return self._resident.ask(Reach, "each", limits, query, self._shards(graph_shards))
+
+    def step(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
+        """The ids that are one hop from the sources, as a NumPy array."""
+        with self.context._call:
+            if limits.get("arrays", "numpy") != "numpy":
+                raise InputError("a step gives ids, which are always a NumPy array")
+            query = {"sources": self._resident.ids.find("sources", sources)}
+            return self._resident.ids.of(self._resident.prepare(limits, query).step(query))
+
+    def sssp(
+        self,
+        sources: Vertices,
+        *,
+        max_distance: float | None = None,
+        precision: Precision = "double",
+        nearest: bool = False,
+        **limits: Unpack[Limits],
+    ) -> Distances:
+        """The least sum of weights to every vertex, from one source or the nearest of many.
+
+        Args:
+            max_distance: vertices that are farther stay unreached.
+            precision: of the sums.
+            nearest: also find each vertex's source.
+        """
+        with self.context._call:
+            query = _weighing(True, max_distance, precision)
+            query.update(sources=self._resident.ids.find("sources", sources), nearest=nearest)
+            return self._resident.ask(Distances, "sssp", limits, query)
+
+    def path(
+        self,
+        source: Vertices,
+        target: Any,
+        *,
+        weighted: bool = False,
+        max_distance: float | None = None,
+        precision: Precision = "double",
+        **limits: Unpack[Limits],
+    ) -> Path:
+        """A shortest path, by hops or by weight. It is the same on any ranks and back end."""
+        with self.context._call:
+            ids = self._resident.ids
+            query = _weighing(weighted, max_distance, precision)
+            query.update(sources=ids.find("source", source), target=ids.find_one("target", target))
+            return self._resident.ask(Path, "path", limits, query)
+
+    def paths(
+        self,
+        sources: Vertices,
+        targets: Vertices,
+        *,
+        weighted: bool = False,
+        max_distance: float | None = None,
+        precision: Precision = "double",
+        graph_shards: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Routes:
+        """The length and distance from sources[i] to targets[i], for each i."""
+        with self.context._call:
+            ids = self._resident.ids
+            query = _weighing(weighted, max_distance, precision)
+            query.update(starts=ids.find("sources", sources), targets=ids.find("targets", targets))
+            shards = self._shards(graph_shards, weighted)
+            return self._resident.ask(Routes, "routes", limits, query, shards)
+
+    def components(self, *, strong: bool = False, **limits: Unpack[Limits]) -> Components:
+        """The weakly or strongly connected components."""
+        with self.context._call:
+            return self._resident.ask(Components, "components", limits, {"strong": strong})
+
+    def centrality(
+        self,
+        measures: Measure | Iterable[Measure] = ("closeness", "harmonic", "eccentricity"),
+        *,
+        sources: Vertices = None,
+        sample: int | None = None,
+        seed: int = 0,
+        graph_shards: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Centrality:
+        """Scores from a search out of every vertex, out of some, or out of a sample.
+
+        They count hops from the vertex. NetworkX counts them to it, which `direction="reverse"`
+        matches. Betweenness is not normalised, and a sample's is scaled to estimate the whole.
+        """
+        with self.context._call:
+            names = {measures} if isinstance(measures, str) else set(measures)
+            rows = self._resident.ids.find("sources", sources)
+            # To the library, none of these means the default.
+            if not names or sample == 0 or (rows is not None and len(rows) == 0):
+                raise InputError("a centrality needs at least one measure and one source")
+            query = {
+                "measures": sum(1 << choice("a measure", name, _MEASURES) for name in names),
+                "sources": rows,
+                "sample": sample,
+                "seed": seed,
+            }
+            shards = self._shards(graph_shards)
+            return self._resident.ask(Centrality, "centrality", limits, query, shards)
+
+    def _shards(self, asked: int | None, weighted: bool = False) -> int:
+        if asked is not None or self.context.ranks == 1:
+            return asked or 0
+        return _native.FEWEST_WEIGHTED_SHARDS if weighted else _native.FEWEST_SHARDS
+
+    @property
+    def ids(self) -> NDArray[Any]:
+        """The ids of `rows`. Under MPI all ranks must ask."""
+        with self.context._call:
+            return self._resident.ids.own()
+
+    def rows_of(self, ids: Vertices) -> NDArray[np.int64]:
+        """The rows of these ids. Under MPI all ranks must ask, each for its own."""
+        with self.context._call:
+            rows = self._resident.ids.find("ids", ids)
+            return np.empty(0, np.int64) if rows is None else rows
+
+    def ids_of(self, rows: Vector) -> NDArray[Any]:
+        """The ids of these rows, such as parents. Under MPI all must ask, each for its own."""
+        with self.context._call:
+            return self._resident.ids.of(self._resident.ids.check_rows("rows", rows))
+
+    def save(self, path: FilePath) -> None:
+        """Writes Spate's HDF5 graph file, which the program reads."""
+        with self.context._call:
+            self._resident.handle.save(encode_path(path))
+
+    def save_result(self, path: FilePath, *, reached_only: bool = False) -> None:
+        """Writes the latest query's result as the program does, to a .h5 or .tsv file."""
+        with self.context._call:
+            if self._resident.answered is None:
+                raise InputError("the graph has no result to save")
+            self._resident.answered.write(encode_path(path), reached_only)
+
+    def __repr__(self) -> str:
+        way = "directed" if self.directed else "undirected"
+        return f"<spate.Graph: {way}, {self.n} vertices, on {self.context.device_name}>"
+
+
+def _weighing(weighted: bool, max_distance: float | None, precision: str) -> dict[str, Any]:
+    if not weighted and (max_distance is not None or precision != "double"):
+        raise InputError("max_distance and precision need weighted=True")
+    return {
+        "weighted": weighted,
+        "max_distance": max_distance,
+        "precision": choice("precision", precision, ("double", "single")),
+    }

@@ -1,0 +1,154 @@
+"""Between the user's ids and rows, which are the library's stored indices."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spate import _native
+from spate.arguments import Vector, device_of, host_array, object_array
+from spate.context import Context
+from spate.errors import InputError
+
+INDICES, NUMBERS, NAMES = range(3)  # spate_ids
+
+Rows = NDArray[np.int64]
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+class GivenIds:
+    """Ids that the caller lists in the order of the rows. They may be any hashable objects."""
+
+    def __init__(self, ids: Vector) -> None:
+        if hasattr(ids, "__array__") and device_of(ids) is None:
+            self.array = host_array("ids", ids).copy()
+        else:
+            ids = ids.tolist() if hasattr(ids, "tolist") else list(ids)
+            fit = all(_is_integer(id) and abs(int(id)) < 2**63 for id in ids)
+            self.array = np.array(ids, np.int64) if fit else object_array(ids)
+        self.array.flags.writeable = False
+
+    def names(self) -> list[str] | None:
+        """What the library calls them in files and messages; None if they are the rows."""
+        if self.array.dtype.kind in "iu" and np.array_equal(self.array, np.arange(len(self.array))):
+            return None
+        names = [str(id) for id in self._items()]
+        if len(set(names)) < len(names) or len(self._rows) < len(names):
+            repeats = Counter(names if len(set(names)) < len(names) else self._items())
+            raise InputError(f"two ids are both {repeats.most_common(1)[0][0]!r}")
+        return names
+
+    def _items(self) -> list[Any]:
+        return list(self.array) if self.array.dtype.kind in "mM" else self.array.tolist()
+
+    @cached_property
+    def _rows(self) -> dict[Hashable, int]:
+        return {id: row for row, id in enumerate(self._items())}
+
+    def __contains__(self, id: object) -> bool:
+        try:
+            return id in self._rows
+        except TypeError:
+            return False
+
+    def find(self, ids: Iterable[Any]) -> Rows:
+        try:
+            return np.fromiter(map(self._rows.__getitem__, ids), np.int64)
+        except KeyError as error:
+            raise InputError(f"the graph has no vertex {error.args[0]!r}") from None
+
+
+class Ids:
+    """A graph's ids. Calls that reach the library are collective."""
+
+    def __init__(self, graph: _native.Graph, context: Context, given: GivenIds | None) -> None:
+        self._graph = graph
+        self._given = given
+        self._kind = graph.info()["ids"]
+        self._count = graph.info()["vertices"]
+        first, count = context._handle.slab(self._count)
+        self.slab = range(first, first + count)
+        self._is_copy = False
+        self._is_alone = context.ranks == 1
+        self._own: NDArray[Any] | None = None
+
+    def find(self, name: str, ids: Any) -> Rows | None:
+        """The rows of one id, or of many."""
+        if ids is None:
+            return None
+        if type(ids) is int and self._kind == INDICES and 0 <= ids < self._count:
+            return np.array((ids,), np.int64)
+        if device_of(ids) is not None or getattr(ids, "ndim", None) == 0:
+            ids = ids if self._is_given(ids) else ids.tolist()
+        if isinstance(ids, str | bytes) or not isinstance(ids, Iterable) or self._is_given(ids):
+            ids = [ids]
+        if self._kind == INDICES:
+            return self.check_rows(name, ids)
+        items = host_array(name, ids) if hasattr(ids, "__array__") else ids
+        if self._given is not None:
+            return self._given.find(items)
+        return self._graph.find_vertices(id=[self._as_text(name, id) for id in items])
+
+    def find_one(self, name: str, id: Any) -> int:
+        rows = self.find(name, id)
+        if rows is None or len(rows) != 1:
+            raise InputError(f"{name} must be one vertex")
+        return int(rows[0])
+
+    def _is_given(self, id: object) -> bool:
+        return self._given is not None and self._kind == NAMES and id in self._given
+
+    def check_rows(self, name: str, ids: Any) -> Rows:
+        rows = host_array(name, ids if hasattr(ids, "__array__") else object_array(list(ids)))
+        if rows.dtype.kind not in "iu":
+            for id in rows:
+                if not _is_integer(id):
+                    raise InputError(f"{name} has {id!r}, but this graph's ids are integers")
+        outside = rows[(rows < 0) | (rows >= self._count)]
+        if len(outside):
+            raise InputError(
+                f"{name} has {outside[0]}, but the graph has {self._count} vertices, counted from 0"
+            )
+        return rows.astype(np.int64)
+
+    @staticmethod
+    def _as_text(name: str, id: object) -> str | bytes:
+        if not (isinstance(id, str | bytes) or _is_integer(id)):
+            raise InputError(f"{name} has {id!r}, which is neither a name nor an integer")
+        return id if isinstance(id, bytes) else str(id)
+
+    def own(self) -> NDArray[Any]:
+        """Those of this rank's slab. Every result shares the array, so it is read-only."""
+        if self._own is None:
+            self._own = self.of(np.arange(self.slab.start, self.slab.stop))
+            self._own.flags.writeable = False
+        return self._own
+
+    def of(self, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
+        if self._given is not None:
+            return self._given.array.take(rows)
+        if self._kind == INDICES:
+            return rows.astype(np.int64)
+        if self._own is not None and self._is_alone:
+            return self._own.take(rows)
+        if self._is_copy:
+            raise InputError("a pickled result of several ranks cannot turn rows into ids")
+        wide = np.ascontiguousarray(rows, np.int64)
+        if self._kind == NUMBERS:
+            return self._graph.vertex_numbers(wide)
+        return object_array(self._graph.vertex_names(wide))
+
+    def keep(self) -> None:
+        """Takes what a result needs to outlive the graph."""
+        if self._given is None and self._kind != INDICES:
+            self.own()
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.keep()
+        return vars(self) | {"_graph": None, "_is_copy": True}

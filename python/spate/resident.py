@@ -1,0 +1,128 @@
+"""A graph in the library: its searchers, and the results that still depend on them."""
+
+import importlib
+import weakref
+from collections.abc import Iterable
+from typing import Any, Literal, TypedDict, TypeVar
+
+from spate import _native
+from spate.arguments import choice
+from spate.context import Context
+from spate.errors import InputError, OutOfMemoryError
+from spate.ids import GivenIds, Ids
+from spate.results import Result
+
+R = TypeVar("R", bound=Result)
+Vertices = Any  # one id, or many
+
+
+class Limits(TypedDict, total=False):
+    """The options of every query, which `Graph` describes."""
+
+    allow: str | int | Iterable[str] | None
+    avoid: Vertices
+    stop_at: Vertices
+    max_depth: int | None
+    direction: Literal["forward", "reverse", "both"]
+    validate: bool
+    arrays: Literal["numpy", "cupy", "torch"]
+
+
+_LIMITS = frozenset(Limits.__annotations__)
+
+
+class Resident:
+    def __init__(self, context: Context, handle: _native.Graph, given: GivenIds | None) -> None:
+        self.context = context
+        self.handle = handle
+        self.info = handle.info()
+        self.ids = Ids(handle, context, given)
+        self.answered: _native.Searcher | None = None
+        self._searchers: dict[tuple[int, int], _native.Searcher] = {}
+        self._latest: weakref.ref[Result] | None = None
+        self._results: weakref.WeakSet[Result] = weakref.WeakSet()
+
+    def searcher(self, direction: str, shards: int = 0) -> _native.Searcher:
+        """Each direction is loaded for its first query, and stays while there is room."""
+        way = choice("direction", direction, ("forward", "reverse", "both"))
+        if shards == self.context.ranks:
+            shards = 0
+        key = (0 if self.info["undirected"] else way, shards)
+        if key not in self._searchers:
+            self.context._make_room()
+            try:
+                made = _native.Searcher.create(self.handle, direction=key[0], graph_shards=shards)
+            except OutOfMemoryError:
+                if not self._searchers:
+                    raise
+                self._unload()
+                return self.searcher(direction, shards)
+            self._searchers[key] = made
+        return self._searchers[key]
+
+    def prepare(self, limits: Limits, query: dict[str, Any], shards: int = 0) -> _native.Searcher:
+        """Adds the limits to the query, and gives the searcher that is to answer it."""
+        if limits:
+            if unknown := limits.keys() - _LIMITS:
+                raise TypeError(f"no query has the option {min(unknown)!r}")
+            self._check_arrays(limits.get("arrays", "numpy"))
+            query.update(
+                avoid=self.ids.find("avoid", limits.get("avoid")),
+                stop_at=self.ids.find("stop_at", limits.get("stop_at")),
+                allow_mask=self._mask_of(limits.get("allow")),
+                max_depth=limits.get("max_depth"),
+                validates=limits.get("validate"),
+            )
+        self._settle()
+        self.answered = None
+        return self.searcher(limits.get("direction", "forward"), shards)
+
+    def ask(
+        self, kind: type[R], name: str, limits: Limits, query: dict[str, Any], shards: int = 0
+    ) -> R:
+        searcher = self.prepare(limits, query, shards)
+        totals = getattr(searcher, name)(query)
+        result = kind(self.context, searcher, self.ids, totals, limits.get("arrays", "numpy"))
+        self.answered = searcher
+        if self.context.ranks > 1:
+            # Fetching is collective, and ranks read and drop their results apart.
+            result._settle()
+            _ = result.ids
+        else:
+            self._latest = weakref.ref(result)
+            self._results.add(result)
+        return result
+
+    def _check_arrays(self, arrays: str) -> None:
+        choice("arrays", arrays, ("numpy", "cupy", "torch"))
+        if arrays == "cupy" and self.context.device is None:
+            raise InputError("CuPy arrays need a GPU, and this graph is on the CPU")
+        importlib.import_module(arrays)
+
+    def _mask_of(self, allow: Any) -> object:
+        if not isinstance(allow, Iterable):
+            return allow
+        kinds: list[str] = self.info["kinds"]
+        mask = 0
+        for name in [allow] if isinstance(allow, str) else allow:
+            mask |= 1 << kinds.index(name) if name in kinds else self.handle.kind_mask(str(name))
+        return mask
+
+    def _settle(self) -> None:
+        if self._latest is not None and (result := self._latest()) is not None:
+            result._settle()
+        self._latest = None
+
+    def _unload(self) -> None:
+        self.answered = None
+        while self._searchers:
+            self._searchers.popitem()[1].free()
+
+    def close(self) -> None:
+        try:
+            self._settle()
+            if self._results:
+                self.ids.keep()
+        finally:
+            self._unload()
+            self.handle.free()

@@ -1,0 +1,151 @@
+"""What test_ranks.py runs under mpirun."""
+
+import os
+import signal
+import sys
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+import spate
+from cases import hops, least_matrix, lowest_rows, random_edges
+from mpi4py import MPI
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csgraph
+
+comm = MPI.COMM_WORLD
+is_last = comm.rank == comm.size - 1
+context = spate.Context(comm, backend=sys.argv[1], exchange=sys.argv[2], timeout=100)
+SEEDS = range(8) if context.backend == "cpu" and comm.size < 7 else (0, 7)
+
+
+def whole(slab):
+    return np.concatenate(comm.allgather(slab))
+
+
+def same_error(kind, call):
+    with pytest.raises(kind) as caught:
+        call()
+    told = comm.allgather((caught.type, str(caught.value)))
+    assert len(set(told)) == 1, told
+    return str(caught.value)
+
+
+def shares_in_and_slabs_out(seed):
+    n, *edges = random_edges(seed)
+    matrix = least_matrix(n, *edges)
+    mine = [array[comm.rank :: comm.size] for array in edges]
+    if seed % 2:
+        g = spate.Graph.from_scipy(least_matrix(n, *mine), context=context)
+    else:
+        g = spate.Graph.from_edges(*mine, n=n, context=context)
+    distances = csgraph.dijkstra(matrix)
+    depths = hops(csgraph.dijkstra(matrix, unweighted=True))
+    # Ranks drop and read their results apart.
+    tree, weighted = g.bfs(0), g.sssp(0)
+    if comm.rank % 2:
+        del weighted
+    else:
+        assert_array_equal(weighted.distance, distances[0, g.rows])
+    assert_array_equal(whole(tree.ids), np.arange(n))
+    assert_array_equal(whole(tree.depth), depths[0])
+    labels = csgraph.connected_components(matrix, connection="strong")[1]
+    assert_array_equal(whole(g.components(strong=True).label), lowest_rows(labels))
+    assert g.path(0, n - 1, weighted=True).distance == distances[0, -1]
+    assert_array_equal(g.paths(range(n), [0] * n, weighted=True).distance, distances[:, 0])
+    harmonic = (1 / np.where(depths > 0, depths, np.inf)).sum(axis=1)
+    for shards in (None, comm.size):
+        assert_allclose(whole(g.centrality("harmonic", graph_shards=shards).harmonic), harmonic)
+    assert_allclose(g.centrality("harmonic", sources=[n - 1]).harmonic, harmonic[-1:])
+
+
+def ids_span_the_ranks():
+    for name in (lambda i: f"v{i}", lambda i: 10**12 * i + 5):
+        links = [(name(i), name(i + 1), "road") for i in range(3 * comm.rank, 3 * comm.rank + 3)]
+        length = 3 * max(comm.size - 1, 1)
+        frame = pd.DataFrame(
+            [] if is_last and comm.rank else links, columns=["source", "target", "by"]
+        )
+        g = spate.Graph.from_pandas(frame, kind="by", context=context)
+        table = pd.concat(comm.allgather(g.bfs(name(1), allow="road").to_pandas()))
+        assert table.vertex.tolist() == [name(i) for i in range(length + 1)]
+        assert table.parent.tolist()[2:] == [name(i) for i in range(1, length)]
+        path = g.path(name(0), name(length))
+        g.close()
+        assert path.ids.tolist() == table.vertex.tolist()
+
+
+def one_rank_fails_all():
+    def build(mine, others=([0], [1]), **options):
+        return lambda: spate.Graph.from_edges(*(mine if is_last else others), **options)
+
+    assert "-1" in same_error(spate.InputError, build(([0], [-1]), context=context))
+    assert "2 sources" in same_error(spate.InputError, build(([0, 1], [1]), context=context))
+    assert "complex" in same_error(spate.InputError, build(([0], [1j]), context=context))
+    g = spate.Graph.generate("grid", 4, context=context)
+    assert "99" in same_error(spate.InputError, lambda: g.bfs(99 if is_last else 0))
+    assert "-2" in same_error(spate.InputError, lambda: g.bfs(0, max_depth=-2 if is_last else 2))
+    assert "99" in same_error(spate.InputError, lambda: g.bfs_each([99 if is_last else 0]))
+    same_error(spate.Error, lambda: g.save("absent/g.h5"))
+    if comm.size > 1:
+        assert "TypeError" in same_error(spate.InputError, build((None, None), context=context))
+        assert "same" in same_error(spate.InputError, lambda: g.bfs(comm.rank))
+        ids = "ab" if is_last else "ba"
+        assert "same ids" in same_error(
+            spate.InputError, build(([0], [1]), ids=ids, context=context)
+        )
+    assert g.bfs(0).reached == 16
+
+
+def ctrl_c_on_one_rank_ends_all():
+    g = spate.Graph.generate("grid", 18, context=context)
+    g.bfs_each([0], max_depth=1)
+    if is_last:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    same_error(KeyboardInterrupt, lambda: g.centrality("betweenness"))
+    assert g.bfs_each([0], max_depth=1).reached.tolist() == [3]
+
+
+def garbage_goes_once_all_have_dropped_it():
+    def held():
+        spate.Graph.from_edges([], [], n=1, context=context).close()
+        return len(context._releases)
+
+    spate.Graph.generate("grid", 4, context=context).save("grid.h5")
+    graphs = [spate.Graph.open("grid.h5", context=context)]
+    before = held()
+    if not is_last:
+        graphs.clear()
+    assert held() == before
+    graphs.clear()
+    assert held() == before - 1
+
+
+def parts_of_the_world_work_apart():
+    part = comm.Split(comm.rank % 2)
+    g = spate.Graph.from_edges([part.rank], [part.rank + 1], comm=part)
+    assert g.bfs(0).reached == part.size + 1
+    assert spate.Graph.generate("grid", 2, comm=part).context is g.context
+    assert spate.Graph.from_edges([0], [comm.rank]).n == comm.rank + 1
+
+
+def genomes_are_shared():
+    sketches = spate.sketch("genomes", context=context)
+    pairs = sketches.compare(min_ani=90)
+    assert len(whole(pairs.ani)) == pairs.kept == 4
+    assert whole(pairs.to_graph().components().label).tolist() == [0, 0, 0, 3, 3]
+    assert sketches.dereplicate(95).representative.tolist() == [0, 0, 0, 3, 3]
+
+
+for seed in SEEDS:
+    shares_in_and_slabs_out(seed)
+ids_span_the_ranks()
+one_rank_fails_all()
+ctrl_c_on_one_rank_ends_all()
+garbage_goes_once_all_have_dropped_it()
+parts_of_the_world_work_apart()
+genomes_are_shared()
+context.close()
+print("passed", flush=True)
