@@ -8,8 +8,9 @@ void fail(spate_status status, const std::string &message, bool agreed) {
   nb::object raised = nb::none();
   if (PyErr_Occurred() != nullptr)
     raised = nb::borrow(nb::python_error().value());
-  nb::object error = nb::module_::import_("spate.errors").attr("from_status")(
-      static_cast<int>(status), to_python(message.c_str()), agreed, raised);
+  nb::object error = nb::module_::import_("spate.errors")
+                         .attr("from_status")(static_cast<int>(status), to_python(message.c_str()),
+                                              agreed, raised);
   PyErr_SetObject(error.type().ptr(), error.ptr());
   throw nb::python_error();
 }

@@ -14,7 +14,8 @@
 namespace nb = nanobind;
 
 using any_vector = nb::ndarray<nb::ro, nb::ndim<1>>;
-template <class T> using host_vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+template <class T>
+using host_vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 /* `agreed` if all ranks raise it. */
 [[noreturn]] void fail(spate_status status, const std::string &message, bool agreed = false);
@@ -64,7 +65,8 @@ template <class T> struct handle {
   }
 };
 
-template <class T> nb::class_<handle<T>> bind_handle(nb::module_ &module, const char *name, void (*release)(T *)) {
+template <class T>
+nb::class_<handle<T>> bind_handle(nb::module_ &module, const char *name, void (*release)(T *)) {
   return nb::class_<handle<T>>(module, name).def("free", [release](handle<T> &self) {
     {
       nb::gil_scoped_release released;

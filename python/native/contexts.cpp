@@ -10,7 +10,8 @@ static void notice(void * /*user*/, spate_notice kind, const char *line) {
   nb::gil_scoped_acquire held;
   nb::error_scope interrupt_in_flight;
   try {
-    nb::module_::import_("spate.calls").attr("notice")(kind == SPATE_NOTICE_WARNING, to_python(line));
+    nb::module_::import_("spate.calls")
+        .attr("notice")(kind == SPATE_NOTICE_WARNING, to_python(line));
   } catch (nb::python_error &error) {
     /* Ctrl-C was seen inside the log's handler: have it seen again where the call can end. */
     if (error.matches(PyExc_KeyboardInterrupt))

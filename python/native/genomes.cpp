@@ -34,18 +34,21 @@ static sketches_handle create(const context_handle &context, const nb::kwargs &a
 }
 
 static sketches_handle open_file(const context_handle &context, const nb::bytes &path) {
-  return context.make<spate_sketches>(
-      [name = path.c_str()](auto *self, auto **made) { return spate_sketches_open(self, name, made); });
+  return context.make<spate_sketches>([name = path.c_str()](auto *self, auto **made) {
+    return spate_sketches_open(self, name, made);
+  });
 }
 
-static sketches_handle create_queries(const sketches_handle &references, const nb::kwargs &arguments) {
+static sketches_handle create_queries(const sketches_handle &references,
+                                      const nb::kwargs &arguments) {
   keywords given(arguments);
   spate_sketch_options options = sketching_of(given);
   return references.make<spate_sketches>(
       [&](auto *self, auto **made) { return spate_sketches_create_queries(self, &options, made); });
 }
 
-static uint64_t derive_blacklist(const context_handle &context, const nb::bytes &path, const nb::kwargs &arguments) {
+static uint64_t derive_blacklist(const context_handle &context, const nb::bytes &path,
+                                 const nb::kwargs &arguments) {
   keywords given(arguments);
   spate_sketch_options options = sketching_of(given);
   const char *name = path.c_str();
@@ -59,7 +62,8 @@ static uint64_t derive_blacklist(const context_handle &context, const nb::bytes 
   return kmers;
 }
 
-static sketches_handle merge(const context_handle &context, const nb::list &collections, const nb::kwargs &arguments) {
+static sketches_handle merge(const context_handle &context, const nb::list &collections,
+                             const nb::kwargs &arguments) {
   keywords given(arguments);
   spate_merge_options options{sizeof options};
   TAKE_LIST(paths, path_count);
@@ -113,7 +117,8 @@ static void match_quality(const sketches_handle &self, const nb::kwargs &argumen
 }
 
 static void forget_quality(const sketches_handle &self) {
-  self.collective([](auto *sketches) { return spate_sketches_set_quality(sketches, nullptr, nullptr); });
+  self.collective(
+      [](auto *sketches) { return spate_sketches_set_quality(sketches, nullptr, nullptr); });
 }
 
 static void match_labels(const sketches_handle &self, const nb::kwargs &arguments) {
@@ -151,10 +156,12 @@ static void distances(const sketches_handle &self, const nb::kwargs &arguments) 
   spate_array matrix{};
   given.take("matrix", matrix);
   options.distances = static_cast<double *>(matrix.data);
-  self.collective([&](auto *sketches) { return spate_distance_matrix(sketches, &options, nullptr); });
+  self.collective(
+      [&](auto *sketches) { return spate_distance_matrix(sketches, &options, nullptr); });
 }
 
-static dereplication_handle dereplicate(const sketches_handle &sketches, const nb::kwargs &arguments) {
+static dereplication_handle dereplicate(const sketches_handle &sketches,
+                                        const nb::kwargs &arguments) {
   keywords given(arguments);
   spate_dereplicate_options options{sizeof options};
   TAKE(ani);
@@ -209,8 +216,11 @@ static nb::dict read_pairs(const pairs_handle &self) {
   nb::dict out;
   auto put = [&](const char *name, auto &first) {
     using field = std::remove_reference_t<decltype(first)>;
-    using number = typename std::conditional_t<std::is_integral_v<field>, std::make_signed<field>, std::common_type<field>>::type;
-    out[name] = nb::ndarray<nb::numpy, number>(&first, {count}, owner, {sizeof *rows / sizeof first}).cast();
+    using number = typename std::conditional_t<std::is_integral_v<field>, std::make_signed<field>,
+                                               std::common_type<field>>::type;
+    out[name] =
+        nb::ndarray<nb::numpy, number>(&first, {count}, owner, {sizeof *rows / sizeof first})
+            .cast();
   };
   put("query", rows->query);
   put("reference", rows->reference);
@@ -249,7 +259,8 @@ void bind_genomes(nb::module_ &module) {
       .def("read", read_pairs)
       .def("save", with_path<spate_pairs, spate_pairs_save>)
       .def("save_mash", with_path<spate_pairs, spate_pairs_save_mash>)
-      .def("to_graph", [](const pairs_handle &self) { return self.make<spate_graph>(spate_pairs_to_graph); });
+      .def("to_graph",
+           [](const pairs_handle &self) { return self.make<spate_graph>(spate_pairs_to_graph); });
   bind_handle(module, "Dereplication", spate_dereplication_free)
       .def("read", representatives)
       .def("save", with_path<spate_dereplication, spate_dereplication_save>);

@@ -25,7 +25,8 @@ static graph_handle from_views(const context_handle &context, const nb::kwargs &
   return graph;
 }
 
-static graph_handle open_file(const context_handle &context, const nb::bytes &path, const nb::kwargs &arguments) {
+static graph_handle open_file(const context_handle &context, const nb::bytes &path,
+                              const nb::kwargs &arguments) {
   keywords given(arguments);
   spate_import_options options{sizeof options};
   TAKE(format);
@@ -43,8 +44,9 @@ static graph_handle open_file(const context_handle &context, const nb::bytes &pa
   TAKE(allow);
   TAKE(as_typed);
   options.has_min_weight = given.find("min_weight").is_valid();
-  return context.make<spate_graph>(
-      [&, name = path.c_str()](auto *self, auto **made) { return spate_graph_open(self, name, &options, made); });
+  return context.make<spate_graph>([&, name = path.c_str()](auto *self, auto **made) {
+    return spate_graph_open(self, name, &options, made);
+  });
 }
 
 static graph_handle generate(const context_handle &context, const nb::kwargs &arguments) {

@@ -46,7 +46,8 @@ static bool is_set(keywords &given, const char *name) {
 
 /* Runs a query whose call ends in its further arguments and a place for its result. */
 template <class Result, class Call, class... Further>
-static const Result *ask(const searcher_handle &self, keywords &given, Call call, Further... further) {
+static const Result *ask(const searcher_handle &self, keywords &given, Call call,
+                         Further... further) {
   spate_query query = query_of(given);
   const Result *result = nullptr;
   self.collective([&](auto *searcher) { return call(searcher, &query, further..., &result); });
@@ -55,7 +56,8 @@ static const Result *ask(const searcher_handle &self, keywords &given, Call call
 
 static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  const auto *from = ask<spate_bfs_result>(self, given, is_set(given, "nearest") ? spate_bfs_nearest : spate_bfs);
+  const auto *from =
+      ask<spate_bfs_result>(self, given, is_set(given, "nearest") ? spate_bfs_nearest : spate_bfs);
   nb::dict out;
   PUT(reached);
   PUT(max_depth);
@@ -95,9 +97,10 @@ static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
   spate_sssp_options weighing = weighing_of(given);
   spate_vertex target = 0;
   given.take("target", target);
-  const auto *from = is_set(given, "weighted")
-                         ? ask<spate_path_result>(self, given, spate_weighted_path, &weighing, target)
-                         : ask<spate_path_result>(self, given, spate_path, target);
+  const auto *from =
+      is_set(given, "weighted")
+          ? ask<spate_path_result>(self, given, spate_weighted_path, &weighing, target)
+          : ask<spate_path_result>(self, given, spate_path, target);
   nb::dict out;
   PUT(length);
   PUT(distance);
@@ -153,13 +156,16 @@ static nb::dict columns(const searcher_handle &self) {
   nb::dict out;
   const spate_column_info *column = nullptr;
   for (uint64_t i = 0; (column = spate_searcher_get_column(self.get(), i)) != nullptr; i++)
-    out[column->name] = nb::make_tuple(column->rows, static_cast<int>(column->type), column->vertices);
+    out[column->name] =
+        nb::make_tuple(column->rows, static_cast<int>(column->type), column->vertices);
   return out;
 }
 
-static void export_to(const searcher_handle &self, const char *column, uint64_t first, const any_vector &values) {
+static void export_to(const searcher_handle &self, const char *column, uint64_t first,
+                      const any_vector &values) {
   spate_array array = array_of(values);
-  self.collective([&](auto *searcher) { return spate_searcher_export(searcher, column, first, &array); });
+  self.collective(
+      [&](auto *searcher) { return spate_searcher_export(searcher, column, first, &array); });
 }
 
 /* An array on the context's device, which its last DLPack consumer frees. */
@@ -167,7 +173,9 @@ static nb::ndarray<nb::array_api> allocate(const searcher_handle &self, uint64_t
   struct block {
     int device = -1;
     void *data = nullptr;
-    ~block() { spate_device_free(device, data); }
+    ~block() {
+      spate_device_free(device, data);
+    }
   };
   (void)self.get();
   nb::dlpack::dtype dtype = type == SPATE_TYPE_INT32     ? nb::dtype<int32_t>()
@@ -179,8 +187,13 @@ static nb::ndarray<nb::array_api> allocate(const searcher_handle &self, uint64_t
   check_local(spate_device_allocate(self.context, count * dtype.bits / 8, &made->data));
   void *data = made->data;
   nb::capsule owner(made.release(), [](void *last) noexcept { delete static_cast<block *>(last); });
-  return {data, {count}, owner, {}, dtype,
-          device < 0 ? nb::device::cpu::value : nb::device::cuda::value, std::max(device, 0)};
+  return {data,
+          {count},
+          owner,
+          {},
+          dtype,
+          device < 0 ? nb::device::cpu::value : nb::device::cuda::value,
+          std::max(device, 0)};
 }
 
 static void write_result(const searcher_handle &self, const nb::bytes &path, bool reached_only) {
