@@ -1,8 +1,8 @@
 /* Which row of a table belongs to which genome. All is local, and the same on every rank.
  *
- * Names are compared whole, then by ever fewer of their folders, without an ending for compression,
- * without one for sequence, and last by NCBI's accession. The closest fit wins, and a row that has
- * found its genome fits no other. */
+ * Names are compared whole, then as paths of which one ends the other, the longest first: with the
+ * file's name, without an ending for compression, without one for sequence, and last by NCBI's
+ * accession. The closest fit wins, and a row that has found its genome fits no other. */
 #ifndef IO_GENOME_GENOME_MATCH_H
 #define IO_GENOME_GENOME_MATCH_H
 
@@ -31,12 +31,17 @@ struct genome_match {
   struct named strays;  /* rows without a genome, but for a list's header */
 };
 
+/* Binners number their bins alike, so s1/bin.fa is not s2/bin.fa. Only a table that shares no
+ * folder with its genomes may be older than a move, which gets a warning. */
+enum folder_rule { FOLDERS_MUST_AGREE, FILES_MAY_HAVE_MOVED };
+
 /* Refuses a row that fits genomes of different names equally well. */
-spate_status genome_match(const struct genome_table *table, const struct string_table *genomes,
+spate_status genome_match(struct team *team, const struct genome_table *table,
+                          const struct string_table *genomes, enum folder_rule rule,
                           struct pool *pool, struct genome_match *match);
 
 /* The same for a table of values, in which no genome may have several rows. */
-spate_status genome_match_values(const struct genome_table *table,
+spate_status genome_match_values(struct team *team, const struct genome_table *table,
                                  const struct string_table *genomes, struct pool *pool,
                                  struct genome_match *match);
 

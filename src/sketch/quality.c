@@ -106,7 +106,7 @@ static spate_status find_rows(const spate_sketches *sketches, const spate_qualit
   for (size_t side = 0; side < 2; side++)
     for (uint64_t i = 0; both[side] && i < both[side]->info.sketches; i++)
       TRY(string_table_add(&names, pool, string_table_get(&both[side]->table.all.names, i)));
-  TRY(genome_match_values(table, &names, pool, match));
+  TRY(genome_match_values(&sketches->context->team, table, &names, pool, match));
   if (!match->missing.count)
     return SPATE_OK;
   if (!rows->allow_missing || match->missing.count == names.count)

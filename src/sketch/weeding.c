@@ -46,35 +46,10 @@ spate_status weeding_read(struct team *team, const spate_merge_options *options,
   return read_list(team, &only, pool, &weeding->only);
 }
 
-/* Cuts off and gives the last part of a path. */
-static struct text take_last_part(struct text *path) {
-  size_t start = path->length;
-  while (start && path->start[start - 1] != '/' && path->start[start - 1] != '\\')
-    start--;
-  struct text part = {path->start + start, path->length - start};
-  path->length = start;
-  while (path->length && strchr("/\\", path->start[path->length - 1]))
-    path->length--;
-  return part;
-}
-
-/* Once s1/bin.fa has been dropped, the same list must not take s2/bin.fa for it. */
-static bool folders_agree(struct text one, struct text other) {
-  take_last_part(&one);
-  take_last_part(&other);
-  while (one.length && other.length) {
-    struct text folders[] = {take_last_part(&one), take_last_part(&other)};
-    if (text_is_any(folders[0], ".|..") || text_is_any(folders[1], ".|.."))
-      break;
-    if (!text_equals(folders[0], folders[1]))
-      return false;
-  }
-  return true;
-}
-
 /* A numbered name means one of the namesakes, and their plain name all of them. */
-static spate_status mark_listed(const struct genome_table *list, const struct string_table *names,
-                                bool *is_listed, struct named *strays) {
+static spate_status mark_listed(struct team *team, const struct genome_table *list,
+                                const struct string_table *names, bool *is_listed,
+                                struct named *strays) {
   SCOPED_POOL(scratch);
   struct string_table unique;
   struct string_index index = {0};
@@ -92,17 +67,10 @@ static spate_status mark_listed(const struct genome_table *list, const struct st
     else
       TRY(string_table_add(&rest.names, &scratch, name));
   }
-  TRY(genome_match(&rest, names, &scratch, &match));
+  TRY(genome_match(team, &rest, names, FOLDERS_MUST_AGREE, &scratch, &match));
   *strays = match.strays;
-  for (uint64_t i = 0; i < names->count; i++) {
-    if (match.rows[i] >= rest.names.count)
-      continue;
-    struct text row = string_table_get(&rest.names, match.rows[i]);
-    if (folders_agree(row, string_table_get(names, i)))
-      is_listed[i] = true;
-    else
-      named_add(strays, row);
-  }
+  for (uint64_t i = 0; i < names->count; i++)
+    is_listed[i] |= match.rows[i] != NO_ROW;
   return SPATE_OK;
 }
 
@@ -111,7 +79,7 @@ static spate_status mark_dropped(struct team *team, const struct weeding *weedin
                                  const struct string_table *names, bool *goes) {
   struct named strays = {0};
   if (weeding->only.source) {
-    TRY(mark_listed(&weeding->only, names, goes, &strays));
+    TRY(mark_listed(team, &weeding->only, names, goes, &strays));
     if (strays.count)
       return FAIL(SPATE_ERROR_INPUT, "%s: no sketch has the path, file name or stem %s",
                   weeding->only.source, named_finish(&strays));
@@ -119,7 +87,7 @@ static spate_status mark_dropped(struct team *team, const struct weeding *weedin
       goes[i] = !goes[i];
   }
   if (weeding->drop.source)
-    TRY(mark_listed(&weeding->drop, names, goes, &strays));
+    TRY(mark_listed(team, &weeding->drop, names, goes, &strays));
   if (strays.count)
     team_warn(team, "%s: nothing is dropped for these names, which fit no sketch: %s",
               weeding->drop.source, named_finish(&strays));

@@ -122,12 +122,36 @@ RANK_TEST(genome_tables, the_closest_row_wins) {
   write_shared_file("list", "genome\n# ours\n/data/s2/bins/x.fa\n./s1/bins/x.fa\nbin.10\nbin\n"
                             "RS_GCF_000011325.1\nGCF_000011325.2\n");
   CHECK_OK(genome_table_read(&context->team, "list", &(struct genome_headings){0}, &pool, &list));
-  CHECK_OK(genome_match(&list, genomes, &pool, &match));
+  CHECK_OK(genome_match(&context->team, &list, genomes, FOLDERS_MUST_AGREE, &pool, &match));
   CHECK(!memcmp(match.rows, (uint32_t[]){2, 1, NO_ROW, NO_ROW, 3, 5}, 6 * sizeof *match.rows));
   CHECK(!strcmp(named_finish(&match.missing), "s3/bins/x.fa, bin.1.fa"));
   CHECK(!strcmp(named_finish(&match.strays), "bin, GCF_000011325.2"));
   CHECK_OK(genome_table_of_names("mine", (const char *[]){"x"}, 1, &pool, &list));
-  CHECK_FAILS(genome_match(&list, genomes, &pool, &match), SPATE_ERROR_INPUT,
-              "'x' fits both s1/bins/x.fa and s2/bins/x.fa");
+  CHECK_FAILS(genome_match(&context->team, &list, genomes, FOLDERS_MUST_AGREE, &pool, &match),
+              SPATE_ERROR_INPUT, "'x' fits both s1/bins/x.fa and s2/bins/x.fa");
+  spate_sketches_free(sketches);
+}
+
+RANK_TEST(genome_tables, a_path_fits_no_namesake_in_another_folder) {
+  static const struct {
+    const char *rows[3];
+    enum folder_rule rule;
+    uint32_t expected[3];
+  } CASES[] = {
+      {{"s1/bin.fa", "s2/m.fa", "s4/bin.fa"}, FILES_MAY_HAVE_MOVED, {NO_ROW, NO_ROW, 1}},
+      {{"s1/bin.fa", "s1/m.fa", "s4/bin.fa"}, FOLDERS_MUST_AGREE, {NO_ROW, NO_ROW, NO_ROW}},
+      {{"/old/s3/bin.fa", "/old/s2/m.fa", "/old/s2/bin.fa"}, FILES_MAY_HAVE_MOVED, {2, 0, 1}},
+      {{"s3/bin", "C:\\new\\s2\\bin.fa", "../s2//m.fa"}, FOLDERS_MUST_AGREE, {1, 0, 2}},
+  };
+  SCOPED_POOL(pool);
+  spate_sketches *sketches = named(context, "new/s2/bin.fa.gz|./new/s3/bin.fa.gz|new/s2/m.fa");
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    struct genome_table list;
+    struct genome_match match;
+    CHECK_OK(genome_table_of_names("mine", CASES[i].rows, 3, &pool, &list));
+    CHECK_OK(genome_match(&context->team, &list, &sketches->table.all.names, CASES[i].rule, &pool,
+                          &match));
+    CHECK_THAT(!memcmp(match.rows, CASES[i].expected, sizeof CASES[i].expected), "case %zu", i);
+  }
   spate_sketches_free(sketches);
 }

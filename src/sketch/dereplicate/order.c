@@ -38,7 +38,8 @@ static spate_status keep_named(const spate_sketches *sketches, const struct geno
   SCOPED_POOL(scratch);
   struct team *team = &sketches->context->team;
   struct genome_match match;
-  TRY(genome_match(table, &sketches->table.all.names, &scratch, &match));
+  TRY(genome_match(team, table, &sketches->table.all.names, FILES_MAY_HAVE_MOVED, &scratch,
+                   &match));
   if (match.strays.count && match.missing.count == sketches->info.sketches)
     return FAIL(SPATE_ERROR_INPUT,
                 "none of the genomes that %s keeps is in %s; merge their sketches with it. They "
