@@ -3,12 +3,13 @@
 #include "io/genome/genome_table.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "io/text/sample.h"
 
 static const char NAME_HEADINGS[] =
     "genome|usergenome|binid|name|genomeid|genomename|bin|accession|"
-    "assembly|file|filename|path|sample|id|representative";
+    "assemblyaccession|assembly|file|filename|path|sample|id|representative";
 
 /* CheckM's default: columns are two or more blanks apart, as headings and values hold single ones.
  */
@@ -22,6 +23,8 @@ struct table_shape {
   uint32_t name;
   uint32_t values[MOST_GENOME_VALUES];
   uint32_t value_count;
+  uint64_t name_heading; /* its hash */
+  bool has_rivals;
 };
 
 bool is_genome_heading(struct text name) {
@@ -66,11 +69,16 @@ static bool take_header(const struct row *row, const struct genome_headings *hea
   if (row->filled < 2 || (shape->name == NO_COLUMN && !shape->value_count))
     return false;
   shape->name = shape->name == NO_COLUMN ? 0 : shape->name;
+  struct text heading = field_at(row, shape->name);
+  shape->name_heading = XXH3_64bits(heading.start, heading.length);
   for (uint32_t i = 0; i < shape->value_count; i++) {
     shape->values[i] = find_likeliest(row, headings->values[i]);
     if (shape->values[i] == NO_COLUMN || shape->values[i] == shape->name)
       return false;
   }
+  shape->has_rivals = headings->rivals[0] &&
+                      find_heading(row, whole_text(headings->rivals[0])) == shape->values[0] &&
+                      find_heading(row, whole_text(headings->rivals[1])) != NO_COLUMN;
   shape->least_fields = shape->value_count > 1 ? row->filled : 1;
   shape->most_fields = row->count;
   return true;
@@ -113,9 +121,26 @@ static spate_status find_shape(struct line_reader *reader, const struct genome_h
   *shape = (struct table_shape){'\t', 0, 1, MOST_FIELDS, 0, {1}, values};
   if (values && !sample_holds(&sample, "\t")) {
     shape->separator = *(sample_holds(&sample, ",") ? "," : sample_holds(&sample, ";") ? ";" : " ");
-    shape->most_fields = 2;
+    struct row first = {0};
+    if (sample.rows.count && shape->separator != BLANKS)
+      split_line(string_table_get(&sample.rows, 0), shape->separator, false, &first);
+    /* Only a header tells a third column from a label with a separator in it. */
+    shape->most_fields = is_genome_heading(field_at(&first, 0)) ? max_u32(first.count, 2) : 2;
   }
   return SPATE_OK;
+}
+
+/* Files that were joined have a header each. In a list, a genome called "assembly" must not pass
+ * for one, so the names' heading has to be the same. */
+static bool take_later_header(const struct row *row, const struct genome_headings *headings,
+                              struct table_shape *shape) {
+  struct table_shape later = *shape;
+  if (!shape->header_line || !is_genome_heading(field_at(row, shape->name)) ||
+      !take_header(row, headings, &later) ||
+      (!shape->value_count && later.name_heading != shape->name_heading))
+    return false;
+  *shape = later;
+  return true;
 }
 
 /* CheckM's rules of dashes, and its log, which goes to the same stream. */
@@ -163,13 +188,13 @@ static spate_status read_rows(const struct genome_headings *headings, struct poo
     if (reader.line <= shape.header_line || is_decoration(line))
       continue;
     split_line(line, shape.separator, true, &row);
-    /* Files that were joined have a header each. */
-    struct table_shape again = shape;
-    if (shape.header_line && is_genome_heading(field_at(&row, shape.name)) &&
-        take_header(&row, headings, &again))
-      shape = again;
-    else if (field_at(&row, shape.name).length)
-      TRY(add_row(&reader, &shape, &row, pool, table));
+    if (take_later_header(&row, headings, &shape) || !field_at(&row, shape.name).length)
+      continue;
+    if (shape.has_rivals)
+      return FAIL(SPATE_ERROR_INPUT, "%s has both %s and %s; call the one to use %.*s", reader.name,
+                  headings->rivals[0], headings->rivals[1], (int)strcspn(headings->values[0], "|"),
+                  headings->values[0]);
+    TRY(add_row(&reader, &shape, &row, pool, table));
   }
 }
 

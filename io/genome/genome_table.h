@@ -12,6 +12,7 @@ enum { MOST_GENOME_VALUES = 2 };
 struct genome_headings {
   const char *names; /* optional: tried before the usual ones, and those before the first column */
   const char *values[MOST_GENOME_VALUES];
+  const char *rivals[2]; /* optional, as written: a first value that could be either is refused */
 };
 
 /* The same on every rank. Starts as all zeros. */

@@ -10,8 +10,10 @@
 enum { COMPLETENESS, CONTAMINATION };
 static const char *const VALUE_NAMES[] = {"completeness", "contamination"};
 static const struct genome_headings HEADINGS = {
-    .values = {"completeness|checkm2completeness|checkmcompleteness",
-               "contamination|checkm2contamination|checkmcontamination"}};
+    .values = {"completeness|checkm2completeness|checkmcompleteness|"
+               "completenessgeneral|completenessspecific",
+               "contamination|checkm2contamination|checkmcontamination"},
+    .rivals = {"Completeness_General", "Completeness_Specific"}};
 
 static spate_status check_values(const spate_sketches *sketches, const char *source,
                                  const double *const values[2]) {

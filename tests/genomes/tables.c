@@ -28,6 +28,8 @@ RANK_TEST(genome_tables, every_program_gives_the_same_quality) {
       "GCF_1.1_v1.fna\t98.5\t0.5\tNeural Network (Specific Model)\tNone\nother\tNA\tNA\t\t\n"
       "Name\tCompleteness\tContamination\tCompleteness_Model_Used\tAdditional_Notes\n"
       "bin 2\t70.25\t104\tGradient Boost (General Model)\tNone",
+      ("Name\tCompleteness_General\tContamination\nGCF_1.1_v1\t98.5\t0.5\n"
+       "Name\tCompleteness_Specific\tContamination\nbin 2\t70.25\t104\n"),
       "Bin Id\tMarker lineage\t# genomes\t5+\tCompleteness\tContamination\tStrain heterogeneity\n"
       "GCF_1.1_v1\troot (UID1)\t5656\t0\t98.50\t0.50\t0.00\nbin 2\troot "
       "(UID1)\t5\t0\t70.25\t104\t0\n",
@@ -69,6 +71,10 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
         read_quality(sketches, text_of("genome,completeness,contamination\n%s", FAULTS[i][0])),
         SPATE_ERROR_INPUT, FAULTS[i][1]);
   CHECK_FAILS(read_quality(sketches, "a,90,1\n"), SPATE_ERROR_INPUT, "has no header");
+  CHECK_FAILS(
+      read_quality(sketches,
+                   "Name,Completeness_General,Contamination,Completeness_Specific\na,9,1,8\n"),
+      SPATE_ERROR_INPUT, "both Completeness_General and Completeness_Specific");
   CHECK_FAILS(spate_sketches_set_quality(sketches, (double[]){9, NAN, 9}, NULL), SPATE_ERROR_INPUT,
               "b.fa is nan");
   CHECK(sketches->quality.completeness[0] == 50);
@@ -94,6 +100,8 @@ RANK_TEST(genome_tables, labels_need_no_header) {
   static const char *const TABLES[] = {
       "a\td__Bacteria;s__E. coli, K-12\nb\t\n",
       "a.fa,\"d__Bacteria;s__E. coli, K-12\"\r\n",
+      "Organism Name\tAssembly Accession\nd__Bacteria;s__E. coli, K-12\ta\n",
+      "genome,rank,site\na,\"d__Bacteria;s__E. coli, K-12\",gut\n",
       "user_genome\tani\tclassification\nb\nx\t9\tother\na\t99\td__Bacteria;s__E. coli, K-12\n",
   };
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
@@ -154,4 +162,16 @@ RANK_TEST(genome_tables, a_path_fits_no_namesake_in_another_folder) {
     CHECK_THAT(!memcmp(match.rows, CASES[i].expected, sizeof CASES[i].expected), "case %zu", i);
   }
   spate_sketches_free(sketches);
+}
+
+RANK_TEST(genome_tables, a_genome_may_be_called_like_a_heading) {
+  SCOPED_POOL(pool);
+  struct genome_table list;
+  write_shared_file("list", "genome\trepresentative\nassembly\tassembly\nb\tassembly\n"
+                            "genome\trepresentative\nc\td\n");
+  CHECK_OK(genome_table_read(&context->team, "list", &(struct genome_headings){"representative"},
+                             &pool, &list));
+  CHECK_EQUAL(list.names.count, 3);
+  CHECK(text_is((struct text){list.names.bytes, string_table_bytes(&list.names)},
+                "assemblyassemblyd"));
 }
