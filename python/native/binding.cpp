@@ -118,6 +118,7 @@ NB_MODULE(_native, module) {
   /* What is still open at exit is left to the system. */
   nb::set_leak_warnings(false);
   module.attr("version") = spate_version();
+  bind_turns(module);
   bind_contexts(module);
   bind_graphs(module);
   bind_searches(module);

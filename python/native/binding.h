@@ -1,5 +1,5 @@
 /* What the native module's files share. It mirrors the C interface, and python/spate shapes it.
- * That layer also holds the one lock under which all of this is called. */
+ * All of this is called in a turn, under one lock. */
 #ifndef PYTHON_NATIVE_BINDING_H
 #define PYTHON_NATIVE_BINDING_H
 
@@ -156,6 +156,12 @@ template <class T> nb::object to_python(const T *values, uint64_t count) {
   return view.cast(nb::rv_policy::copy);
 }
 
+/* For a context. `interrupted` runs Python's signal handlers, and leaves what one raises for
+ * `fail`. */
+void notice(void *user, spate_notice kind, const char *line);
+bool interrupted(void *user);
+
+void bind_turns(nb::module_ &module);
 void bind_contexts(nb::module_ &module);
 void bind_graphs(nb::module_ &module);
 void bind_searches(nb::module_ &module);

@@ -1,31 +1,10 @@
-/* Contexts, and the library's calls back into Python. */
+/* Contexts. */
 #include <cstdio>
 #include <unistd.h>
 
 #include "python/native/binding.h"
 
 using context_handle = handle<spate_context>;
-
-static void notice(void * /*user*/, spate_notice kind, const char *line) {
-  nb::gil_scoped_acquire held;
-  nb::error_scope interrupt_in_flight;
-  try {
-    nb::module_::import_("spate.calls")
-        .attr("notice")(kind == SPATE_NOTICE_WARNING, to_python(line));
-  } catch (nb::python_error &error) {
-    /* Ctrl-C was seen inside the log's handler: have it seen again where the call can end. */
-    if (error.matches(PyExc_KeyboardInterrupt))
-      PyErr_SetInterrupt();
-    else
-      error.discard_as_unraisable("spate");
-  }
-}
-
-/* Runs Python's signal handlers, and leaves what one raises for `fail`. */
-static bool interrupted(void * /*user*/) {
-  nb::gil_scoped_acquire held;
-  return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
-}
 
 /* The calling thread is inside MPI for good, so no exception can reach it. */
 static void stuck(void * /*user*/, const char *message) {
@@ -71,8 +50,9 @@ static nb::dict info(const context_handle &self) {
   return out;
 }
 
-static void agree(const context_handle &self, int status, const char *message) {
+static void agree(const context_handle &self, int status, const nb::bytes &text) {
   spate_context *context = self.get();
+  const char *message = text.c_str();
   run_released(
       [&] { return spate_context_agree(context, static_cast<spate_status>(status), message); });
 }

@@ -101,9 +101,9 @@ static nb::object vertex_numbers(const graph_handle &self, const host_vector<int
   return to_python(ids.data(), ids.size());
 }
 
-static uint32_t kind_mask(const graph_handle &self, const char *kinds) {
+static uint32_t kind_mask(const graph_handle &self, const nb::bytes &kinds) {
   uint32_t mask = 0;
-  check_local(spate_graph_kind_mask(self.get(), kinds, &mask));
+  check_local(spate_graph_kind_mask(self.get(), kinds.c_str(), &mask));
   return mask;
 }
 

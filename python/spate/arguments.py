@@ -1,7 +1,8 @@
 """The caller's values, as the native module takes them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -49,12 +50,24 @@ def device_of(*arrays: Vector) -> int | None:
 def host_array(name: str, values: Vector) -> NDArray[Any]:
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked values")
-    if isinstance(values, list | tuple) and any(isinstance(value, str) for value in values[:1]):
-        values = object_array(values)  # NumPy's own strings would all be as wide as the longest
+    if isinstance(values, list | tuple) and not _are_all(values, Number):
+        values = object_array(
+            values
+        )  # NumPy would pad strings, and turn numbers among them to text
     array: NDArray[Any] = np.asarray(values.detach() if hasattr(values, "detach") else values)
     if array.ndim != 1:
         raise InputError(f"{name} must have one dimension, not {array.ndim}")
     return array
+
+
+def _are_all(values: Iterable[object], kinds: Any) -> bool:
+    return all(issubclass(kind, kinds) for kind in set(map(type, values)))
+
+
+def _check_all(name: str, values: NDArray[Any], kinds: Any, wanted: str) -> None:
+    if not _are_all(values, kinds):
+        place = next(i for i, value in enumerate(values) if not isinstance(value, kinds))
+        raise InputError(f"{name}[{place}] is {values[place]!r}, where {wanted} was expected")
 
 
 def object_array(values: Sequence[object]) -> NDArray[Any]:
@@ -66,7 +79,21 @@ def is_text(name: str, values: Vector) -> bool:
     if device_of(values) is not None:
         return False
     array = host_array(name, values)
-    return array.dtype.kind in "STU" or (len(array) > 0 and isinstance(array[0], str))
+    return array.dtype.kind in "STU" or (len(array) > 0 and isinstance(array[0], str | bytes))
+
+
+def texts(name: str, values: Vector) -> NDArray[Any]:
+    array = host_array(name, values).astype(object, copy=False)
+    _check_all(name, array, str | bytes, "a name")
+    return array
+
+
+def _unboxed(name: str, values: NDArray[Any]) -> NDArray[Any]:
+    _check_all(name, values, Number | np.bool_, "a number")
+    array = np.array(values.tolist())
+    if array.dtype.kind == "O" and _are_all(values, Integral):
+        raise InputError(f"{name} has {max(values, key=abs)}, which does not fit in 64 bits")
+    return array.astype(np.float64) if array.dtype.kind == "O" else array
 
 
 def numbers(name: str, values: Vector, stream: int, copy: bool = False) -> object:
@@ -81,11 +108,11 @@ def numbers(name: str, values: Vector, stream: int, copy: bool = False) -> objec
         return values.__dlpack__(stream=stream or _LEGACY_STREAM)
     array = host_array(name, values)
     if array.dtype.kind == "O":
-        array = host_array(name, np.array(array.tolist()))
+        array = _unboxed(name, array)
     if len(array) == 0:
         return np.empty(0, np.int64)
     if array.dtype.kind not in "biuf":
-        raise InputError(f"{name} must hold numbers, not {array.dtype}")
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}")
     wanted = array.dtype.newbyteorder("=")
     if wanted.kind == "f" and wanted.itemsize not in (4, 8):
         wanted = np.dtype(np.float64)

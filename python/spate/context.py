@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from spate import _native, calls
 from spate.arguments import choice
-from spate.errors import InputError
+from spate.errors import OK, InputError
 
 T = TypeVar("T")
 Comm = Any  # mpi4py.MPI.Intracomm
@@ -88,7 +88,7 @@ class Context:
     def _gather(self, value: T) -> list[T]:
         if self._comm is None:
             return [value]
-        self._handle.agree(0, "")
+        self._handle.agree(OK, b"")
         return list(self._comm.allgather(value))
 
     def _own(self, owner: object, release: Callable[[], None]) -> int:

@@ -1,6 +1,6 @@
 """The library's failures as exceptions. Under MPI, every rank raises the same one."""
 
-BAD_INPUT, NO_MEMORY, INTERRUPTED = 1, 2, 7  # of spate_status
+OK, BAD_INPUT, NO_MEMORY, INTERRUPTED = 0, 1, 2, 7  # of spate_status
 
 
 class Error(Exception):
@@ -56,16 +56,18 @@ def from_status(
     return error
 
 
-def is_agreed(error: BaseException) -> bool:
+def is_agreed(error: BaseException | None) -> bool:
     """Whether the other ranks know of it."""
     return bool(getattr(error, "_spate_agreed", False))
 
 
-def to_status(error: BaseException) -> tuple[int, str]:
+def to_status(error: BaseException | None) -> tuple[int, bytes]:
     """How an exception of one rank travels to the others."""
-    if isinstance(error, _BY_STATUS):
-        return _BY_STATUS.index(type(error)) + 1, str(error)
     if not isinstance(error, Exception):
-        return INTERRUPTED, ""
-    status = NO_MEMORY if isinstance(error, MemoryError) else BAD_INPUT
-    return status, f"{type(error).__name__}: {error}"
+        return OK if error is None else INTERRUPTED, b""
+    if type(error) in _BY_STATUS:
+        status, message = _BY_STATUS.index(type(error)) + 1, str(error)
+    else:
+        status = NO_MEMORY if isinstance(error, MemoryError) else BAD_INPUT
+        message = f"{type(error).__name__}: {error}"
+    return status, message.encode(errors="backslashreplace")

@@ -35,7 +35,8 @@ class Graph(Owner):
     `context`. The first query loads the graph. Queries name vertices by their ids, and take these
     options where they make sense:
 
-        allow: follow only edges of these kinds: names, patterns such as "ani9?", or a mask.
+        allow: follow only edges of these kinds: names, patterns such as "ani9?", or a mask. An
+            integer is a mask unless the kinds are themselves numbers.
         avoid: vertices to remove.
         stop_at: vertices to reach, but not go on from.
         max_depth: the most hops from a source.
@@ -47,7 +48,7 @@ class Graph(Owner):
     def __init__(
         self, context: Context, handle: _native.Graph, given: GivenIds | None = None
     ) -> None:
-        self._resident = resident = Resident(context, handle, given)
+        self._resident = resident = Resident(self, context, handle, given)
         super().__init__(context, resident.close)
         self.n: int = resident.info["vertices"]
         """Its vertices, isolated ones included."""
@@ -63,8 +64,8 @@ class Graph(Owner):
     ) -> Graph:
         with context._call:
             context._make_room()
-            fill(given := Edges(context, copy))
-            made = _native.Graph.from_views(context._handle, undirected=not directed, **given.views)
+            fill(given := Edges(context, copy, {"undirected": not directed}))
+            made = _native.Graph.from_views(context._handle, **given.views)
             return cls(context, made, given.given)
 
     @classmethod
@@ -88,7 +89,8 @@ class Graph(Owner):
             sources, targets: rows, of any integer type; or names, which get rows in order of
                 first appearance.
             weights: stored as 32-bit floats. Of parallel edges, the least counts.
-            kinds: a name for each edge, of at most 32; or a mask.
+            kinds: a name for each edge, of at most 32; or a mask, whose bit i is "kind<i>". An edge
+                whose mask is 0 is never followed.
             n: the number of rows; by default one more than the highest.
             ids: what all the rows are called, in their order.
             copy: by default the arrays are borrowed, and must not change while the graph lives.
@@ -116,8 +118,9 @@ class Graph(Owner):
         """From a square sparse matrix of SciPy or CuPy, as `scipy.sparse.csgraph` reads it.
 
         Each stored entry (i, j) is an edge from i to j with that weight, even if it is zero. CSR
-        and CSC are borrowed, and the other forms converted. Under MPI each rank's matrix has the
-        whole shape. The options are those of `from_edges`.
+        and CSC are borrowed, and their repeated entries are parallel edges. The other forms are
+        converted, which sums COO's repeats, and drops the zeros of BSR and DIA. Under MPI each
+        rank's matrix has the whole shape. The options are those of `from_edges`.
         """
         context = choose(context, comm, device_of(getattr(matrix, "data", None)))
         return cls._from_views(
@@ -141,14 +144,16 @@ class Graph(Owner):
         """From the named columns of a frame, which are copied.
 
         The ends are ids. As in `spate import`, integers get rows in ascending order, and others in
-        order of first appearance; or `ids` lists them all, isolated ones included.
+        order of first appearance; or `ids` lists them all, isolated ones included. Each distinct
+        value of the column `kind`, even a number, names a kind.
         """
 
         def fill(given: Edges) -> None:
             ends = edges.column_of(frame, source), edges.column_of(frame, target)
             edges.from_columns(given, *ends, ids)
             given.add("weights", None if weight is None else edges.column_of(frame, weight))
-            given.add_kinds(None if kind is None else edges.column_of(frame, kind))
+            if kind is not None:
+                given.add_relations(edges.column_of(frame, kind))
 
         return cls._from_views(choose(context, comm), directed, True, fill)
 
@@ -168,7 +173,7 @@ class Graph(Owner):
         """
         return cls._from_views(
             choose(context, comm),
-            graph.is_directed(),
+            True,
             False,
             lambda given: edges.from_networkx(given, graph, weight, kind),
         )
@@ -236,6 +241,7 @@ class Graph(Owner):
         """A graph of `spate generate`, such as "kron" or "grid", with 2**scale or n vertices."""
         context = choose(context, comm)
         with context._call:
+            context._make_room()
             handle = _native.Graph.generate(
                 context._handle,
                 generator=choice("generator", generator, _GENERATORS),
@@ -402,8 +408,8 @@ class Graph(Owner):
             rows = self._resident.ids.find("ids", ids)
             return np.empty(0, np.int64) if rows is None else rows
 
-    def ids_of(self, rows: Vector) -> NDArray[Any]:
-        """The ids of these rows, such as parents. Under MPI all must ask, each for its own."""
+    def ids_of(self, rows: Vertices) -> NDArray[Any]:
+        """The ids of these rows, none of which may be -1. Under MPI all must ask, for their own."""
         with self.context._call:
             return self._resident.ids.of(self._resident.ids.check_rows("rows", rows))
 

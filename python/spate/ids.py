@@ -22,12 +22,30 @@ def _is_integer(value: object) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
+def _listed(ids: Any, own_types: tuple[type, ...] = ()) -> Any:
+    """One id or many, as many on the host."""
+    if not isinstance(ids, own_types) and (
+        device_of(ids) is not None or getattr(ids, "ndim", 1) == 0
+    ):
+        ids = ids.tolist()
+    is_one = isinstance(ids, (str, bytes, *own_types)) or not isinstance(ids, Iterable)
+    return [ids] if is_one else ids
+
+
+def _items(array: NDArray[Any]) -> list[Any]:
+    return list(array) if array.dtype.kind in "mM" else array.tolist()
+
+
 class GivenIds:
     """Ids that the caller lists in the order of the rows. They may be any hashable objects."""
 
     def __init__(self, ids: Vector) -> None:
         if hasattr(ids, "__array__") and device_of(ids) is None:
-            self.array = host_array("ids", ids).copy()
+            array = host_array("ids", ids)
+            is_plain = array.dtype.kind in "iufmM"
+            self.array: NDArray[Any] = array.astype(
+                array.dtype.newbyteorder("=") if is_plain else object
+            )
         else:
             ids = ids.tolist() if hasattr(ids, "tolist") else list(ids)
             fit = all(_is_integer(id) and abs(int(id)) < 2**63 for id in ids)
@@ -38,24 +56,24 @@ class GivenIds:
         """What the library calls them in files and messages; None if they are the rows."""
         if self.array.dtype.kind in "iu" and np.array_equal(self.array, np.arange(len(self.array))):
             return None
-        names = [str(id) for id in self._items()]
-        if len(set(names)) < len(names) or len(self._rows) < len(names):
-            repeats = Counter(names if len(set(names)) < len(names) else self._items())
-            raise InputError(f"two ids are both {repeats.most_common(1)[0][0]!r}")
+        ids = _items(self.array)
+        names = [str(id) for id in ids]
+        if len(self._rows) < len(ids):
+            raise InputError(f"two ids are both {Counter(ids).most_common(1)[0][0]!r}")
+        if len(set(names)) < len(ids):
+            name = Counter(names).most_common(1)[0][0]
+            one, other, *_ = (id for id in ids if str(id) == name)
+            raise InputError(f"the ids {one!r} and {other!r} would both be written as {name}")
         return names
-
-    def _items(self) -> list[Any]:
-        return list(self.array) if self.array.dtype.kind in "mM" else self.array.tolist()
 
     @cached_property
     def _rows(self) -> dict[Hashable, int]:
-        return {id: row for row, id in enumerate(self._items())}
+        return {id: row for row, id in enumerate(_items(self.array))}
 
-    def __contains__(self, id: object) -> bool:
-        try:
-            return id in self._rows
-        except TypeError:
-            return False
+    @cached_property
+    def types(self) -> tuple[type, ...]:
+        """Of the ids. If they include tuples, say, then a tuple is one id, and no list of ids."""
+        return tuple(set(map(type, self._rows)))
 
     def find(self, ids: Iterable[Any]) -> Rows:
         try:
@@ -74,6 +92,7 @@ class Ids:
         self._count = graph.info()["vertices"]
         first, count = context._handle.slab(self._count)
         self.slab = range(first, first + count)
+        self.are_in_library: bool = given is None and self._kind != INDICES
         self._is_copy = False
         self._is_alone = context.ranks == 1
         self._own: NDArray[Any] | None = None
@@ -84,16 +103,16 @@ class Ids:
             return None
         if type(ids) is int and self._kind == INDICES and 0 <= ids < self._count:
             return np.array((ids,), np.int64)
-        if device_of(ids) is not None or getattr(ids, "ndim", None) == 0:
-            ids = ids if self._is_given(ids) else ids.tolist()
-        if isinstance(ids, str | bytes) or not isinstance(ids, Iterable) or self._is_given(ids):
-            ids = [ids]
         if self._kind == INDICES:
             return self.check_rows(name, ids)
-        items = host_array(name, ids) if hasattr(ids, "__array__") else ids
-        if self._given is not None:
-            return self._given.find(items)
-        return self._graph.find_vertices(id=[self._as_text(name, id) for id in items])
+        own_types = () if self._given is None else self._given.types
+        ids = _listed(ids, own_types)
+        items = _items(host_array(name, ids)) if hasattr(ids, "__array__") else list(ids)
+        if self._given is None:
+            return self._graph.find_vertices(id=[self._as_text(name, id) for id in items])
+        if items and isinstance(items[0], bool | np.bool_) and bool not in own_types:
+            raise InputError(f"{name} has {items[0]}, but must list ids, and not be a mask")
+        return self._given.find(items)
 
     def find_one(self, name: str, id: Any) -> int:
         rows = self.find(name, id)
@@ -101,13 +120,11 @@ class Ids:
             raise InputError(f"{name} must be one vertex")
         return int(rows[0])
 
-    def _is_given(self, id: object) -> bool:
-        return self._given is not None and self._kind == NAMES and id in self._given
-
     def check_rows(self, name: str, ids: Any) -> Rows:
+        ids = _listed(ids)
         rows = host_array(name, ids if hasattr(ids, "__array__") else object_array(list(ids)))
         if rows.dtype.kind not in "iu":
-            for id in rows:
+            for id in _items(rows):
                 if not _is_integer(id):
                     raise InputError(f"{name} has {id!r}, but this graph's ids are integers")
         outside = rows[(rows < 0) | (rows >= self._count)]
@@ -132,11 +149,11 @@ class Ids:
 
     def of(self, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
         if self._given is not None:
-            return self._given.array.take(rows)
+            return np.asarray(self._given.array[rows])
         if self._kind == INDICES:
             return rows.astype(np.int64)
         if self._own is not None and self._is_alone:
-            return self._own.take(rows)
+            return np.asarray(self._own[rows])
         if self._is_copy:
             raise InputError("a pickled result of several ranks cannot turn rows into ids")
         wide = np.ascontiguousarray(rows, np.int64)
@@ -146,7 +163,7 @@ class Ids:
 
     def keep(self) -> None:
         """Takes what a result needs to outlive the graph."""
-        if self._given is None and self._kind != INDICES:
+        if self.are_in_library:
             self.own()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -2,8 +2,11 @@
 
 import importlib
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from numbers import Integral, Number
 from typing import Any, Literal, TypedDict, TypeVar
+
+import numpy as np
 
 from spate import _native
 from spate.arguments import choice
@@ -31,16 +34,25 @@ class Limits(TypedDict, total=False):
 _LIMITS = frozenset(Limits.__annotations__)
 
 
+class _Lease:
+    """All results of a graph hold one, so it lives while any does."""
+
+
 class Resident:
-    def __init__(self, context: Context, handle: _native.Graph, given: GivenIds | None) -> None:
+    def __init__(
+        self, owner: object, context: Context, handle: _native.Graph, given: GivenIds | None
+    ) -> None:
+        self._owner = weakref.ref(owner)
         self.context = context
         self.handle = handle
         self.info = handle.info()
         self.ids = Ids(handle, context, given)
+        self._has_numbered_kinds = any(kind.lstrip("-").isdigit() for kind in self.info["kinds"])
         self.answered: _native.Searcher | None = None
         self._searchers: dict[tuple[int, int], _native.Searcher] = {}
         self._latest: weakref.ref[Result] | None = None
-        self._results: weakref.WeakSet[Result] = weakref.WeakSet()
+        # Not a WeakSet of the results, in whose callbacks Python would drop a Ctrl-C.
+        self._lease: Callable[[], object] = lambda: None
 
     def searcher(self, direction: str, shards: int = 0) -> _native.Searcher:
         """Each direction is loaded for its first query, and stays while there is room."""
@@ -88,9 +100,12 @@ class Resident:
             # Fetching is collective, and ranks read and drop their results apart.
             result._settle()
             _ = result.ids
+            if self.ids.are_in_library:  # whose other ranks have those of parents and labels
+                result._holds = self._owner()
         else:
             self._latest = weakref.ref(result)
-            self._results.add(result)
+            result._holds = self._lease() or _Lease()
+            self._lease = weakref.ref(result._holds)
         return result
 
     def _check_arrays(self, arrays: str) -> None:
@@ -100,12 +115,12 @@ class Resident:
         importlib.import_module(arrays)
 
     def _mask_of(self, allow: Any) -> object:
-        if not isinstance(allow, Iterable):
+        is_mask = isinstance(allow, Integral) and not isinstance(allow, bool)
+        if allow is None or (is_mask and not self._has_numbered_kinds):
             return allow
-        kinds: list[str] = self.info["kinds"]
         mask = 0
-        for name in [allow] if isinstance(allow, str) else allow:
-            mask |= 1 << kinds.index(name) if name in kinds else self.handle.kind_mask(str(name))
+        for name in [allow] if isinstance(allow, str | Number | np.bool_) else allow:
+            mask |= self.handle.kind_mask(str(name).encode(errors="surrogateescape"))
         return mask
 
     def _settle(self) -> None:
@@ -121,7 +136,7 @@ class Resident:
     def close(self) -> None:
         try:
             self._settle()
-            if self._results:
+            if self._lease() is not None:
                 self.ids.keep()
         finally:
             self._unload()

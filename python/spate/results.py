@@ -42,10 +42,11 @@ class Result:
         arrays: str,
     ) -> None:
         vars(self).update(totals)
-        self._call = context._call
+        self._call: calls.Call | None = context._call
         self._searcher: _native.Searcher | None = searcher
         self._ids = ids
         self._arrays = arrays
+        self._holds: object = None
         self._columns = {
             self._renamed.get(name, name): (name, *facts)
             for name, facts in searcher.columns().items()
@@ -113,7 +114,7 @@ class Result:
         """
         import pandas as pd
 
-        with self._call:
+        with self._call or calls.LOCAL:
             table: dict[str, Any] = {} if self._is_list else {"vertex": self.ids}
             for name, (*_, holds_vertices) in self._columns.items():
                 table[name] = values = self._on_host(name)
@@ -126,7 +127,7 @@ class Result:
     def __getstate__(self) -> dict[str, Any]:
         with calls.LOCAL:
             self._settle()
-            return vars(self) | {"_call": calls.LOCAL}
+            return vars(self) | {"_call": None, "_holds": None}
 
     def __len__(self) -> int:
         rows: int = next(iter(self._columns.values()))[1]

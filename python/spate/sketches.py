@@ -86,6 +86,7 @@ class Sketches(Owner):
         """From a file of Spate's, or BBTools' text."""
         context = choose(context, comm)
         with context._call:
+            context._make_room()
             return Sketches(context, _native.Sketches.open(context._handle, encode_path(path)))
 
     def _describe(self) -> list[tuple[str, str, int, int, float]]:
@@ -144,6 +145,7 @@ class Sketches(Owner):
             top: keep each genome's, or each query's, best so many.
         """
         with self.context._call, ExitStack() as temporary:
+            self.context._make_room()
             if top == 0:
                 raise InputError("top must be 1 or more")
             if queries is not None and not isinstance(queries, Sketches):
@@ -174,6 +176,7 @@ class Sketches(Owner):
         `keep` holds earlier representatives: a list of names, or the path of an earlier result.
         """
         with self.context._call:
+            self.context._make_room()
             self._use_quality(quality)
             handle = self._handle.dereplicate(
                 ani=_percent("ani", ani),

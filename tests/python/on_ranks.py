@@ -1,9 +1,12 @@
 """What test_ranks.py runs under mpirun."""
 
+import gc
 import os
 import signal
 import sys
 import threading
+import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -71,6 +74,9 @@ def ids_span_the_ranks():
         table = pd.concat(comm.allgather(g.bfs(name(1), allow="road").to_pandas()))
         assert table.vertex.tolist() == [name(i) for i in range(length + 1)]
         assert table.parent.tolist()[2:] == [name(i) for i in range(1, length)]
+        orphan = spate.Graph.from_pandas(frame, context=context).bfs(name(1))
+        spate.Graph.from_edges([], [], context=context)  # which frees what all have dropped
+        assert pd.concat(comm.allgather(orphan.to_pandas())).equals(table)
         path = g.path(name(0), name(length))
         g.close()
         assert path.ids.tolist() == table.vertex.tolist()
@@ -98,6 +104,31 @@ def one_rank_fails_all():
     assert g.bfs(0).reached == 16
 
 
+def shares_that_do_not_fit_fail_all():
+    def build(mine, others):
+        frame = pd.DataFrame(mine if is_last else others, columns=["source", "target"])
+        return lambda: spate.Graph.from_pandas(frame, context=context)
+
+    def with_last(**options):
+        return lambda: spate.Graph.from_edges(
+            [0], [1], context=context, **options if is_last else {}
+        )
+
+    for cause, call in (
+        ("all names or all integers", build([(0.5, 1.5)], [])),
+        ("all names or all integers", build([("a", 1)], [("a", "b")])),
+        (f"not integers on rank {comm.size - 1}", build([(1.0, 2.0)], [(1, 2)])),
+        ("kind", with_last(kinds=["x"])),
+        ("same ids", with_last(ids="ab")),
+        ("NetworkX", lambda: spate.Graph.from_networkx(None, context=context)),
+    ):
+        assert cause in same_error(spate.InputError, call)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        skipping = partial(spate.sketch, ["genomes", __file__], skip_bad=True, context=context)
+        assert "skipped" in same_error(spate.InputError, skipping)
+
+
 def ctrl_c_on_one_rank_ends_all():
     g = spate.Graph.generate("grid", 18, context=context)
     g.bfs_each([0], max_depth=1)
@@ -115,6 +146,7 @@ def garbage_goes_once_all_have_dropped_it():
 
     spate.Graph.generate("grid", 4, context=context).save("grid.h5")
     graphs = [spate.Graph.open("grid.h5", context=context)]
+    gc.collect()  # what earlier exceptions hold
     before = held()
     if not is_last:
         graphs.clear()
@@ -136,13 +168,19 @@ def genomes_are_shared():
     pairs = sketches.compare(min_ani=90)
     assert len(whole(pairs.ani)) == pairs.kept == 4
     assert whole(pairs.to_graph().components().label).tolist() == [0, 0, 0, 3, 3]
-    assert sketches.dereplicate(95).representative.tolist() == [0, 0, 0, 3, 3]
+    held = len(context._releases)
+    for _ in range(3):
+        assert sketches.dereplicate(95).representative.tolist() == [0, 0, 0, 3, 3]
+        assert sketches.compare(min_ani=90).kept == 4
+    assert len(context._releases) <= held + 1
 
 
 for seed in SEEDS:
     shares_in_and_slabs_out(seed)
 ids_span_the_ranks()
 one_rank_fails_all()
+if comm.size > 1:
+    shares_that_do_not_fit_fail_all()
 ctrl_c_on_one_rank_ends_all()
 garbage_goes_once_all_have_dropped_it()
 parts_of_the_world_work_apart()

@@ -82,8 +82,9 @@ def test_upkeep(sketches):
     assert spate.merge(pooled, "all.h5", replace=True).to_pandas().bases[0] == 60000
     assert spate.merge("all.h5", drop=["a1", "b0"]).names == [NAMES[0], NAMES[2], NAMES[4]]
     assert spate.merge(sketches, only=["b0"]).names == [NAMES[3]]
-    with pytest.warns(spate.SpateWarning, match="a0"):
+    with pytest.warns(spate.SpateWarning, match="a0") as told:
         assert len(spate.merge(sketches, pooled)) == 6
+    assert told[0].filename == __file__
 
 
 def test_a_blacklist(sketches):
@@ -98,6 +99,10 @@ def test_bad_input_names_its_cause(sketches):
         assert spate.sketch(["junk.fa", NAMES[0]], skip_bad=True).skipped == ["junk.fa"]
     for cause, call in (
         ("junk.fa", lambda: spate.sketch("junk.fa")),
+        (
+            "ani80 is incomplete",
+            lambda: sketches.compare(min_ani=95).to_graph().components(allow="ani80"),
+        ),
         ("write 95", lambda: sketches.compare(min_ani=0.95)),
         ("a1", lambda: sketches.dereplicate(95, quality={"a0": (90, 0)})),
         ("context", lambda: sketches.compare(spate.sketch(NAMES, context=spate.Context()))),

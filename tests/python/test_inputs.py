@@ -2,6 +2,8 @@
 
 import re
 import tracemalloc
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import networkx as nx
@@ -60,6 +62,23 @@ def test_one_value_may_stand_for_all():
 def test_every_sparse_form(form, kind):
     g = Graph.from_scipy(getattr(sp, f"{form}_{kind}")(matrix()))
     assert g.sssp(0).distance.tolist() == DISTANCES
+
+
+def test_blocks_add_no_edges():
+    blocks = matrix().tobsr((3, 3))
+    assert Graph.from_scipy(blocks).sssp(0).distance.tolist() == DISTANCES
+    assert blocks.nnz == 18
+
+
+def test_repeated_entries():
+    rows = sp.csr_array(([2.0, 1.0], [1, 1], [0, 2, 2]), (2, 2))
+    assert Graph.from_scipy(rows).sssp(0).distance[1] == 1
+    assert Graph.from_scipy(rows.tocoo()).sssp(0).distance[1] == 3
+
+
+def test_exact_numbers_are_weights():
+    g = Graph.from_edges([0, 1], [1, 2], [Decimal("1.5"), Fraction(1, 4)])
+    assert g.sssp(0).distance.tolist() == [0, 1.5, 1.75]
 
 
 def test_mixed_index_widths_and_stored_zeros():
@@ -121,6 +140,25 @@ def test_given_ids_name_the_rows(ids):
         assert g.path(ids[4], ids[2], weighted=True).ids.tolist() == [ids[i] for i in (4, 0, 1, 2)]
 
 
+@pytest.mark.parametrize("dtype", [">i4", ">f8", "S1", "U1", "?", "m8[s]"])
+def test_any_type_of_id_makes_a_table(dtype):
+    ids = np.array([1, 0]).astype(dtype)
+    g = Graph.from_edges([0], [1], ids=ids)
+    parents = g.bfs(g.ids_of(1)).to_pandas().parent
+    assert parents.isna().tolist() == [True, False]
+    assert parents[1] == ids[1]
+
+
+@pytest.mark.parametrize("kinds", [[0, 1, 2], [False, True, False], [0.5, 1.5, 2.5]])
+def test_the_values_of_a_column_name_kinds(kinds):
+    frame = pd.DataFrame({"source": [0, 1, 2], "target": [1, 2, 3], "by": kinds})
+    graph = nx.from_pandas_edgelist(frame, edge_attr="by", create_using=nx.DiGraph)
+    for g in (Graph.from_pandas(frame, kind="by"), Graph.from_networkx(graph, kind="by")):
+        assert g.bfs(0).reached == 4
+        assert g.bfs(0, allow=kinds[:2]).depth[:3].tolist() == [0, 1, 2]
+        assert g.bfs(1, allow=kinds[1]).depth.tolist() == [-1, 0, 1, -1]
+
+
 @pytest.mark.parametrize("dtype", ["int64", "uint64", "Int64", "category", "object"])
 def test_integer_ids_of_a_frame_ascend(dtype):
     far = 2**62 + 1
@@ -175,13 +213,22 @@ def named():
         ("is 6", lambda: Graph.from_edges([0], [6], n=6)),
         (str(2**63), lambda: Graph.from_edges(np.array([2**63], "u8"), [0], n=2)),
         (str(2**32), lambda: Graph.from_edges([2**32], [0])),
-        ("numbers", lambda: Graph.from_edges([2**70], [0])),
+        ("64 bits", lambda: Graph.from_edges([2**70], [0])),
         ("integer", lambda: Graph.from_edges([0.5], [1])),
         ("integer", lambda: Graph.from_edges([True], [False])),
         ("2 sources but 1 targets", lambda: Graph.from_edges([0, 1], [1])),
         ("weights", lambda: Graph.from_edges([0, 1], [1, 0], [1.0])),
         ("complex", lambda: Graph.from_edges([0], [1], [1j])),
-        ("one dimension", lambda: Graph.from_edges([[0, 1]], [[1, 0]])),
+        ("one dimension", lambda: Graph.from_edges(np.eye(2), np.eye(2))),
+        ("sources[1] is 'a'", lambda: Graph.from_edges([1, "a"], ["a", "b"])),
+        ("weights[1] is None", lambda: Graph.from_edges([0, 1], [1, 0], [1, None])),
+        ("kinds[1] is", lambda: Graph.from_edges([0, 1], [1, 0], kinds=pd.Series(["x", None]))),
+        ("no DataFrame", lambda: Graph.from_pandas({"source": [0], "target": [1]})),
+        ("no graph of NetworkX", lambda: Graph.from_networkx(matrix())),
+        ("attribute 'km'", lambda: Graph.from_networkx(nx.path_graph(2), weight="km")),
+        ("1 and '1'", lambda: Graph.from_networkx(nx.Graph([(1, "1")]))),
+        ("vertex (0, 1)", lambda: Graph.from_edges([], [], ids=[0, 1, (0, 0)]).bfs((0, 1))),
+        ("mask", lambda: Graph.from_edges([], [], ids=[1, 0]).bfs(np.array([True, False]))),
         ("masked", lambda: Graph.from_edges(np.ma.masked_equal([0, 1], 1), [1, 0])),
         ("targets[1] is None", lambda: Graph.from_edges(["a", "b"], ["b", None])),
         ("cannot be 'a\\x00b'", lambda: Graph.from_edges(["a\0b"], ["c"])),

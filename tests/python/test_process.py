@@ -100,6 +100,47 @@ def test_a_long_call_releases_the_gil_and_ctrl_c_ends_it():
     assert g.bfs(1).reached == reached == 1 << 20
 
 
+def test_ctrl_c_between_short_calls_is_never_lost_and_leaves_no_lock(run):
+    script = """if True:
+        import signal, spate, threading
+        g = spate.Graph.from_edges([0], [1])
+        g.bfs(0).depth
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for turn in range(1000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-4 + turn * 1e-7)
+                for _ in range(100000):
+                    g.bfs(0).depth
+                print("lost")
+            except KeyboardInterrupt:
+                pass
+        other = threading.Thread(target=lambda: print(g.bfs(0).reached), daemon=True)
+        other.start()
+        other.join(20)"""
+    assert run("python", "-c", script) == "2\n"
+
+
+def test_a_handler_cannot_pull_the_graph_from_under_a_call():
+    g = spate.Graph.generate("grid", 16)
+    g.bfs(0)
+    before = signal.signal(signal.SIGUSR1, lambda *_: g.close())
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGUSR1)).start()
+    with pytest.raises(spate.InputError, match="handler"):
+        g.centrality("betweenness")
+    signal.signal(signal.SIGUSR1, before)
+    assert g.bfs(0).reached == 1 << 16
+
+
+def test_exit_ends_the_call_of_a_daemon_thread(run):
+    script = """if True:
+        import spate, threading, time
+        g = spate.Graph.generate("grid", 18)
+        threading.Thread(target=g.centrality, args=["betweenness"], daemon=True).start()
+        time.sleep(0.2)
+        print("done")"""
+    assert run("python", "-c", script) == "done\n"
+
+
 def test_another_handler_ends_a_call_with_its_own_exception(caplog):
     def give_up(*_):
         raise TimeoutError
