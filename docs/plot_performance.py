@@ -53,7 +53,7 @@ def project_weak(rows: list[Row], column: str) -> list[float]:
         for row in known
     ]
     weights = np.linalg.lstsq(matrix, np.ones(len(known)), rcond=None)[0]
-    return [weights @ terms(column, weak_scale(gpus), gpus) for gpus in WEAK_GPUS]
+    return [float(weights @ terms(column, weak_scale(gpus), gpus)) for gpus in WEAK_GPUS]
 
 
 def weak_scale(gpus: int) -> int:

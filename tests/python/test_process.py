@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import signal
-import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -147,9 +146,17 @@ def test_another_handler_ends_a_call_with_its_own_exception(caplog):
 
     g = spate.Graph.generate("grid", 20)
     before = signal.signal(signal.SIGUSR1, give_up)
-    sender = subprocess.Popen(["sh", "-c", f"sleep 2.5; kill -USR1 {os.getpid()}"])
+
+    def send_after_progress():
+        deadline = time.monotonic() + 60
+        while "left" not in caplog.text and time.monotonic() < deadline:
+            time.sleep(0.05)
+        os.kill(os.getpid(), signal.SIGUSR1)
+
+    sender = threading.Thread(target=send_after_progress)
+    sender.start()
     with pytest.raises(TimeoutError), caplog.at_level(logging.INFO, "spate"):
         g.centrality()
-    sender.wait()
+    sender.join()
     signal.signal(signal.SIGUSR1, before)
     assert "left" in caplog.text

@@ -75,10 +75,9 @@ def test_tables_are_those_of_the_program(ask):
     result = ask(g)
     g.save_result("result.tsv")
     written = pd.read_csv("result.tsv", sep="\t").rename(columns={"component": "label"})
-    pd.testing.assert_frame_equal(result.to_pandas(), written, check_dtype=False)
     assert len(result) == len(result.ids) == len(written)
-    copy = pickle.loads(pickle.dumps(ask(g)))
-    pd.testing.assert_frame_equal(copy.to_pandas(), written, check_dtype=False)
+    for table in (result.to_pandas(), pickle.loads(pickle.dumps(ask(g))).to_pandas()):
+        pd.testing.assert_frame_equal(table.mask(table.isna()), written, check_dtype=False)
 
 
 def test_a_path_has_its_edges():
