@@ -43,7 +43,7 @@ static spate_status load(spate_searcher *searcher, uint32_t allow_mask) {
   return refuse_faults(searcher, &weights->graph.survey);
 }
 
-static void unload(spate_searcher *searcher) {
+void unload_weights(spate_searcher *searcher) {
   pool_release(&searcher->weights.pool);
   searcher->info.resident_bytes -= searcher->weights.bytes;
   searcher->weights = (struct resident_weights){0};
@@ -62,13 +62,13 @@ spate_status query_weights(spate_searcher *searcher, const struct weighted_view 
   /* Ranks must go on agreeing on what is loaded. */
   TRY(team_agree(searcher->team, SPATE_OK));
   searcher_drop_workspaces(searcher); /* some are sized by the weights */
-  unload(searcher);
+  unload_weights(searcher);
   warn_of_lost_weights(searcher);
   double start = clock_seconds();
   uint64_t bytes_before = searcher->device->bytes_in_use;
   spate_status status = team_agree(searcher->team, load(searcher, allow_mask));
   if (status != SPATE_OK) {
-    unload(searcher);
+    unload_weights(searcher);
     return status;
   }
   weights->loaded = true;

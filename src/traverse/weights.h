@@ -16,6 +16,9 @@ struct resident_weights {
  * with other kinds asks. Refuses a graph without weights, and names an edge with a bad one. */
 spate_status query_weights(spate_searcher *searcher, const struct weighted_view **view);
 
+/* Local, but all ranks must. The next query that asks loads them again. */
+void unload_weights(spate_searcher *searcher);
+
 /* Local. Warns if the query's kinds may meet weights that an old file merged. */
 void warn_of_lost_weights(spate_searcher *searcher);
 

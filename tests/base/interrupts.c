@@ -246,6 +246,40 @@ RANK_TEST(interrupts, reach_all_copies_of_a_graph) {
   CHECK_EQUAL(pool_live_blocks(), blocks);
 }
 
+/* Only the last group is interrupted, so the others may have loaded the weights by then. */
+RANK_TEST(interrupts, leave_the_copies_agreed_on_their_weights) {
+  struct trial trial;
+  if (context->info.ranks != 2 || context->device.is_gpu)
+    return;
+  open_trial(context, &trial);
+  trial.context->interrupt->period_seconds = 0;
+  trial.plain = plain_graph(2, 2);
+  add_edge(&trial.plain, 0, 1);
+  add_edge(&trial.plain, 0, 1);
+  trial.plain.kinds = (uint32_t[]){1, 2};
+  trial.plain.weights = (float[]){10, 20};
+  trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
+  spate_searcher_free(trial.loaded.searcher);
+  trial.loading.graph_shards = 1;
+  CHECK_OK(spate_searcher_create(trial.loaded.graph, &trial.loading, &trial.loaded.searcher));
+  const spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
+  spate_routes_options pair = {sizeof pair, &(spate_vertex){0}, &(spate_vertex){1}, 1, &weighted};
+  spate_status status = SPATE_ERROR_INTERRUPTED;
+  for (uint32_t poll = 1; status == SPATE_ERROR_INTERRUPTED; poll++) {
+    spate_query query = {.size = sizeof query, .allow_mask = 1 + poll % 2};
+    const spate_routes_result *routes;
+    trial.polls = 0;
+    trial.fatal_poll = poll;
+    status = spate_routes(trial.loaded.searcher, &query, &pair, &routes);
+    trial.fatal_poll = 0;
+    CHECK_OK(spate_routes(trial.loaded.searcher, &query, &pair, &routes));
+    CHECK_EQUAL(routes->distances[0], 10 * query.allow_mask);
+  }
+  CHECK_OK(status);
+  unload(trial.loaded);
+  spate_context_free(trial.context);
+}
+
 static spate_status import(struct trial *trial) {
   spate_graph *graph;
   spate_status status = spate_graph_open(trial->context, "edges.txt", NULL, &graph);

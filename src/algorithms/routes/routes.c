@@ -73,11 +73,16 @@ static spate_status upload_pairs(spate_searcher *copy, struct pool *pool, struct
   return upload_ids(copy, routing->targets, routing->count, pool, &routing->on_device.targets);
 }
 
-static spate_status load_weights(spate_searcher *copy, struct routing *routing) {
+/* The groups sweep the input together. So if one is left without the weights, all must be. */
+static spate_status load_weights(spate_searcher *searcher, struct routing *routing) {
   struct sssp *sssp;
-  TRY(sssp_prepare(copy, &routing->options, &sssp));
-  routing->limit = sssp->search.limit;
-  return SPATE_OK;
+  spate_status status = sssp_prepare(searcher->copy, &routing->options, &sssp);
+  if (status == SPATE_OK)
+    routing->limit = sssp->search.limit;
+  status = team_agree(searcher->team, finish_in_group(searcher, status));
+  if (status != SPATE_OK && searcher->copy != searcher)
+    unload_weights(searcher->copy);
+  return status;
 }
 
 static spate_status put_in_order(spate_searcher *searcher, const struct routing *routing,
@@ -144,7 +149,7 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
   struct routing routing = {0};
   TRY(take_call(searcher, query, options, &routing));
   if (routing.weighted)
-    TRY(finish_in_group(searcher, load_weights(searcher->copy, &routing)));
+    TRY(load_weights(searcher, &routing));
   state->is_single = routing.weighted && routing.options.precision == SPATE_PRECISION_SINGLE;
   double start = clock_seconds();
   TRY(team_agree(searcher->team, sort_pairs(searcher, &state->result, &scratch, &routing)));
