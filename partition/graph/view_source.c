@@ -105,9 +105,10 @@ static spate_status upload_views(struct edge_source *copy, uint64_t spare_bytes,
 spate_status view_source_attach(struct view_source *source, struct team *team,
                                 struct edge_source *edges) {
   const struct view *optional = &source->views[KINDS_VIEW];
-  uint64_t givers[] = {is_given(&optional[0].array), is_given(&optional[1].array)};
+  uint64_t givers[] = {is_given(&optional[0].array), is_given(&optional[1].array),
+                       source->views[TARGETS_VIEW].role == VIEW_OFFSETS};
   TRY(team_reduce(team, givers, COUNT_OF(givers), MPI_UINT64_T, MPI_SUM));
-  for (size_t i = 0; i < COUNT_OF(givers); i++)
+  for (int i = 0; i < VIEWS - KINDS_VIEW; i++)
     if (source->entries && givers[i] && !is_given(&optional[i].array))
       return FAIL(SPATE_ERROR_INPUT, "some ranks gave %s, and others did not", optional[i].name);
   edges->local_count = source->entries;
@@ -115,7 +116,7 @@ spate_status view_source_attach(struct view_source *source, struct team *team,
   edges->has_weights = givers[1] > 0;
   edges->fills_device = fills_device(source);
   edges->reads_sources_alone = edges->has_only_edges = true;
-  edges->is_by_target = source->views[TARGETS_VIEW].role == VIEW_OFFSETS;
+  edges->is_by_target = givers[2] > 0; /* alike on all ranks, as their estimates must be */
   edges->read = read_views;
   edges->upload = upload_views;
   edges->state = source;

@@ -137,6 +137,28 @@ RANK_TEST(views, refusals) {
                 SPATE_ERROR_INPUT, odd[i].refusal);
 }
 
+/* The side that a lone rank builds first decides when its hub is sorted. */
+RANK_TEST(views, estimates_agree_if_one_rank_gives_columns) {
+  enum { LEAVES = 1 << 16 };
+  SCOPED_POOL(scratch);
+  int32_t *offsets;
+  CHECK_OK(HOST_ARRAY(&scratch, offsets, LEAVES + 1));
+  for (int32_t i = 0; i <= LEAVES; i++)
+    offsets[i] = 16 * i;
+  spate_graph *graph;
+  CHECK_OK(from_last(context,
+                     VIEWS(LEAVES, {&(int32_t){0}, 16ULL * LEAVES, 0, SPATE_TYPE_INT32},
+                           .target_offsets = {offsets, LEAVES + 1, 1, SPATE_TYPE_INT32}),
+                     &graph));
+  context->team.round_bytes = 1 << 20;
+  const spate_estimate_result *estimate;
+  CHECK_OK(spate_estimate(context, graph, NULL, &estimate));
+  uint64_t most = estimate->device_bytes;
+  CHECK_OK(team_max(&context->team, &most));
+  CHECK_EQUAL(estimate->device_bytes, most);
+  spate_graph_free(graph);
+}
+
 RANK_TEST(views, merged_lists) {
   spate_edge_views first = VIEWS(0, INTS(0), INTS(1), NAMES("x", "y"), .kinds = INTS(1),
                                  .kind_names = (const char *[]){"rail", "road"}, .kind_count = 2);
