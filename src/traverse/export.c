@@ -5,6 +5,7 @@
  * Other ranks' rows are first fetched to the device, in rounds. */
 #include <inttypes.h>
 
+#include "partition/graph/view.h"
 #include "src/traverse/searcher.h"
 
 enum { PIECE_BYTES = 4 << 20 };
@@ -19,12 +20,8 @@ static spate_type stored_type(enum column_type type) {
   return types[type];
 }
 
-static bool is_real(spate_type type) {
-  return type == SPATE_TYPE_FLOAT32 || type == SPATE_TYPE_FLOAT64;
-}
-
 static spate_type narrowest_type(const spate_searcher *searcher, const struct column *column) {
-  if (is_real(stored_type(column->type)))
+  if (is_real_type(stored_type(column->type)))
     return stored_type(column->type);
   return column->is_large || searcher->info.vertices > INT32_MAX ? SPATE_TYPE_INT64
                                                                  : SPATE_TYPE_INT32;
@@ -191,10 +188,10 @@ static spate_status check_delivery(const struct delivery *delivery, const char *
     return FAIL(SPATE_ERROR_INPUT,
                 "%" PRIu64 " rows from row %" PRIu64 " are not all among the result's %" PRIu64,
                 rows.count, rows.first, total);
-  if (rows.count && !is_real(given) && given != needed &&
-      (given != SPATE_TYPE_INT64 || is_real(needed)))
+  if (rows.count && !is_real_type(given) && given != needed &&
+      (given != SPATE_TYPE_INT64 || is_real_type(needed)))
     return FAIL(SPATE_ERROR_INPUT, "the column '%s' needs an array of %s32- or 64-bit reals", name,
-                is_real(needed)              ? ""
+                is_real_type(needed)         ? ""
                 : needed == SPATE_TYPE_INT64 ? "64-bit signed integers, or of "
                                              : "32- or 64-bit signed integers, or of ");
   return SPATE_OK;
@@ -236,13 +233,11 @@ spate_status result_export(spate_searcher *searcher, const char *name, struct sh
 
 static spate_status export_to_array(spate_searcher *searcher, const char *name, uint64_t first,
                                     const spate_array *values) {
-  if (!name || !values || (values->count && !values->data))
+  if (!name || !values)
     return FAIL(SPATE_ERROR_INPUT, "an export needs a column's name and an array");
+  TRY(check_array(searcher->device, values, "the export's array", true));
   if (values->count > 1 && values->stride != 1)
     return FAIL(SPATE_ERROR_INPUT, "the array for '%s' must be contiguous, with a stride of 1",
-                name);
-  if (values->on_device && !searcher->device->is_gpu)
-    return FAIL(SPATE_ERROR_INPUT, "the array for '%s' is on a GPU, but the back end is the CPU",
                 name);
   return result_export(searcher, name, (struct share){first, values->count},
                        packed_numbers(values->data, values->type), values->on_device);
@@ -261,10 +256,11 @@ spate_status result_read(spate_searcher *searcher, const char *name, spate_verte
   TRY(check_range(searcher, first, count));
   result_table(searcher, columns, &table);
   int index = find_column(columns, name);
-  if (index < 0 || table.is_list || is_real(stored_type(columns[index].type)) != is_real(type))
+  if (index < 0 || table.is_list ||
+      is_real_type(stored_type(columns[index].type)) != is_real_type(type))
     return FAIL(SPATE_ERROR_INPUT,
                 "the searcher's latest result has no %s number '%s' for each vertex",
-                is_real(type) ? "real" : "whole", name);
+                is_real_type(type) ? "real" : "whole", name);
   return result_export(searcher, name, (struct share){(uint64_t)first, values ? count : 0},
                        packed_numbers(values, type), false);
 }

@@ -275,7 +275,9 @@ RANK_TEST(columns, refuse_what_does_not_fit) {
       {"distance", 0, {values, 2, 1, SPATE_TYPE_INT64}, "needs an array of 32- or 64-bit reals"},
       {"parent", 0, {values, 2, 1, SPATE_TYPE_UINT32}, "32- or 64-bit signed integers"},
       {"parent", 0, {values, 2, 2, SPATE_TYPE_INT32}, "must be contiguous"},
-      {"parent", 0, {NULL, 2, 1, SPATE_TYPE_INT32}, "needs a column's name and an array"},
+      {"parent", 0, {NULL, 2, 1, SPATE_TYPE_INT32}, "array is NULL"},
+      {"parent", 0, {(char *)values + 1, 2, 1, SPATE_TYPE_INT32}, "not aligned"},
+      {"parent", 0, {values, 2, 1, SPATE_TYPE_INT32, true}, " GPU"},
   };
   CHECK_FAILS(spate_searcher_export(searcher, "depth", 0, &good), SPATE_ERROR_INPUT,
               "no column 'depth'");
@@ -288,10 +290,6 @@ RANK_TEST(columns, refuse_what_does_not_fit) {
   if (context->info.ranks > 1)
     CHECK_FAILS(spate_searcher_export(searcher, is_wrong ? "parent" : "distance", 0, &good),
                 SPATE_ERROR_INPUT, "the same column");
-  if (!context->device.is_gpu)
-    CHECK_FAILS(spate_searcher_export(searcher, "parent", 0,
-                                      &(spate_array){values, 2, 1, SPATE_TYPE_INT32, true}),
-                SPATE_ERROR_INPUT, "is on a GPU");
   CHECK_OK(spate_searcher_export(searcher, "distance", 1, &good));
   CHECK(isinf(values[0]) && values[1] == 0);
   unload(subject.loaded);
