@@ -43,7 +43,7 @@ struct survey_entries_args {
 };
 
 PORTABLE uint64_t arc_signature(stored_index from, stored_index to, uint32_t kind) {
-  return mix_u64(mix_u64((uint64_t)from << 32 | to) + kind);
+  return mix_u64(mix_u64(from * (UINT64_C(1) << 32) + to) + kind);
 }
 
 /* An arc's cancels that of its reverse. */
