@@ -25,6 +25,7 @@ struct table_shape {
   uint32_t value_count;
   uint64_t name_heading; /* its hash */
   bool has_rivals;
+  uint64_t doubtful_line; /* above the header, yet as wide; 0 for none */
 };
 
 bool is_genome_heading(struct text name) {
@@ -84,6 +85,18 @@ static bool take_header(const struct row *row, const struct genome_headings *hea
   return true;
 }
 
+/* Where a header is optional, a genome called "assembly" may have been taken for one. */
+static uint64_t find_doubtful_line(const struct sample *sample, uint64_t header,
+                                   const struct table_shape *shape) {
+  struct row row;
+  for (uint64_t i = 0; i < header; i++) {
+    split_line(string_table_get(&sample->rows, i), shape->separator, false, &row);
+    if (row.filled == shape->most_fields)
+      return sample->lines[i];
+  }
+  return 0;
+}
+
 static bool find_header(const struct sample *sample, const struct genome_headings *headings,
                         struct table_shape *shape) {
   bool is_needed = shape->value_count > 1;
@@ -98,6 +111,7 @@ static bool find_header(const struct sample *sample, const struct genome_heading
       if (take_header(&row, headings, shape)) {
         shape->separator = *separator;
         shape->header_line = sample->lines[i];
+        shape->doubtful_line = is_needed ? 0 : find_doubtful_line(sample, i, shape);
         return true;
       }
     }
@@ -173,13 +187,18 @@ static spate_status add_row(const struct line_reader *reader, const struct table
   return string_table_add(&table->names, pool, field_at(row, shape->name));
 }
 
-static spate_status read_rows(const struct genome_headings *headings, struct pool *pool,
-                              struct genome_table *table) {
+static spate_status read_rows(struct team *team, const struct genome_headings *headings,
+                              struct pool *pool, struct genome_table *table) {
   SCOPED_POOL(scratch);
   struct line_reader reader;
   struct table_shape shape;
   TRY(line_reader_open(&reader, &scratch, table->source));
   TRY(find_shape(&reader, headings, &shape));
+  if (shape.doubtful_line)
+    team_warn(team,
+              "%s: line %" PRIu64 " is read as the header, and line %" PRIu64
+              " as a title; if they name genomes, put a header above them",
+              reader.name, shape.header_line, shape.doubtful_line);
   struct row row;
   for (struct text line;;) {
     TRY(next_data_line(&reader, &line));
@@ -203,7 +222,7 @@ spate_status genome_table_read(struct team *team, const char *path,
                                struct genome_table *table) {
   *table = (struct genome_table){path};
   if (team->rank == 0)
-    TRY(read_rows(headings, pool, table));
+    TRY(read_rows(team, headings, pool, table));
   TRY(string_table_broadcast(&table->names, pool, team, 0));
   for (size_t i = 0; i < MOST_GENOME_VALUES; i++)
     TRY(string_table_broadcast(&table->values[i], pool, team, 0));

@@ -227,6 +227,10 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
                    "\na.fa:contig\ta.fa:contig\nother#1\tother#1\nb.fa:contig\tb.fa:contig\n"
                    "contig#1\ta.fa:contig\nother#2\tother#1\ncontig#2\tb.fa:contig\n");
 
+  write_file("gone.txt", "other\tchimeric\nassembly\tshort\ncontig\tshort\n");
+  run = run_spate(ALONE, "merge old.h5 --drop gone.txt -o fewer.h5");
+  CHECK(strstr(run.err, "gone.txt: line 2 is read as the header, and line 1 as a title"));
+
   write_file("gone.txt", "other\nmisspelt\n");
   run = run_spate(ALONE, "merge old.h5 new.h5 --replace --drop gone.txt -o old.h5 --json");
   CHECK(integer_at(report_of(run), "dropped") == 2 && integer_at(report_of(run), "replaced") == 1);
