@@ -93,8 +93,8 @@ static inline uint64_t hash_of_real(double value) {
   return XXH3_64bits(&value, sizeof value);
 }
 
-/* For team_expect_same: HASH_OF(options.scale, options.seed). Leave out paths, as hosts may mount
- * one file at different places. */
+/* One hash of a few numbers, as for team_expect_same. Do not list the fields of an option struct
+ * here: same_options.h compares those whole. */
 #define HASH_OF(...)                                                                               \
   XXH3_64bits(((const uint64_t[]){__VA_ARGS__}), sizeof((const uint64_t[]){__VA_ARGS__}))
 

@@ -5,6 +5,7 @@
 
 #include "base/fault.h"
 #include "base/process.h"
+#include "base/same_options.h"
 #include "base/watchdog.h"
 #include "partition/ranks/placement.h"
 
@@ -16,8 +17,10 @@ static spate_status equip(spate_context *context, const spate_context_options *o
       (struct interrupt){options->interrupted, options->notice_user, INTERRUPT_SECONDS};
   TRY(watchdog_start(&context->team, &context->pool, options->stuck, options->notice_user));
   context->sharded_tables = options->sharded_tables;
-  team_expect_same(&context->team, "context options",
-                   HASH_OF(options->exchange, options->sharded_tables));
+  EXPECT_SAME_OPTIONS(&context->team, "context options", *options, NOT_COMPARED(options->notice),
+                      NOT_COMPARED(options->notice_user), NOT_COMPARED(options->stuck),
+                      NOT_COMPARED(options->interrupted), NOT_COMPARED(options->threads),
+                      NOT_COMPARED(options->device), NOT_COMPARED(options->picks_device));
   return place_rank(context, options);
 }
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/same_options.h"
 #include "src/algorithms/strong/strong.h"
 #include "src/traverse/fit.h"
 
@@ -58,6 +59,7 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
   struct graph_shape shape;
   uint64_t opened_bytes;
   TRY(options_adopt(&options, sizeof options, given));
+  EXPECT_SAME_OPTIONS(&context->team, "options to estimate with", options);
   if (options.ranks > MOST_RANKS)
     return FAIL(SPATE_ERROR_INPUT, "%u ranks are more than the limit of %d", options.ranks,
                 MOST_RANKS);

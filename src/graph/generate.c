@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/bitset.h"
+#include "base/same_options.h"
 #include "kernels/build/generate.h"
 #include "src/graph/graph.h"
 
@@ -81,9 +82,7 @@ static spate_status generate(spate_context *context, const spate_generate_option
   spate_generate_options options;
   TRY(options_adopt(&options, sizeof options, given));
   TRY(check_options(&options));
-  team_expect_same(&context->team, "generator options",
-                   HASH_OF(options.generator, options.scale, options.vertices, options.edge_factor,
-                           options.kinds, options.seed, options.one_way));
+  EXPECT_SAME_OPTIONS(&context->team, "generator options", options);
   uint32_t vertices = options.vertices ? (uint32_t)options.vertices : 1U << options.scale;
   struct generator generator = {.shape = GENERATORS[options.generator].shape,
                                 .vertices = vertices,

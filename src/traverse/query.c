@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/same_options.h"
 #include "kernels/traverse/ball.h"
 #include "kernels/traverse/frontier.h"
 #include "kernels/traverse/mask_tables.h"
@@ -178,11 +179,16 @@ static uint64_t set_hash(const struct vertex_set *set) {
   return XXH3_64bits(set->items, set->count * sizeof *set->items);
 }
 
-static uint64_t query_hash(const struct query *query) {
+/* Lists are sets, so their order and their repeats may differ. */
+static void expect_same_query(spate_searcher *searcher, const char *call) {
+  const struct query *query = &searcher->query;
   const spate_query *given = &query->given;
-  return HASH_OF(set_hash(&query->sources), set_hash(&query->avoided), set_hash(&query->stops),
-                 query->allow_mask, query->max_depth, given->strategy, given->dense_threshold_pct,
-                 given->reproducible, given->validates);
+  team_expect_same(searcher->team, "query", hash_of_text(call));
+  EXPECT_SAME_OPTIONS(
+      searcher->team, "query", *given, BY_HASH(given->sources, set_hash(&query->sources)),
+      BY_HASH(given->avoid, set_hash(&query->avoided)),
+      BY_HASH(given->stop_at, set_hash(&query->stops)), NOT_COMPARED(given->source_count),
+      NOT_COMPARED(given->avoid_count), NOT_COMPARED(given->stop_count));
 }
 
 spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given) {
@@ -221,7 +227,7 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   if (given->sources_only)
     query->max_depth = 0;
   TRY(make_sets(searcher));
-  team_expect_same(searcher->team, "query", query_hash(query) ^ XXH3_64bits(call, strlen(call)));
+  expect_same_query(searcher, call);
   /* A rank whose query failed must not be left behind in what follows. */
   TRY(team_agree(searcher->team, SPATE_OK));
   TRY(check_sources_are_kept(searcher));

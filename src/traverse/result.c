@@ -1,4 +1,5 @@
 /* Keeping and writing a searcher's latest result, whichever algorithm made it. */
+#include "base/same_options.h"
 #include "src/traverse/searcher.h"
 
 spate_status result_finish(spate_searcher *searcher, spate_status status,
@@ -37,7 +38,7 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   TRY(options_adopt(&options, sizeof options, given));
   if (!searcher->result.type)
     return FAIL(SPATE_ERROR_INPUT, "the searcher has no result to write to %s", path);
-  team_expect_same(searcher->team, "write options", options.reached_only);
+  EXPECT_SAME_OPTIONS(searcher->team, "write options", options);
   TRY(result_complete(searcher));
   uint64_t rows = result_table(searcher, columns, &table);
   table.skip_none = options.reached_only && !table.is_list;

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/same_options.h"
 #include "src/traverse/copies.h"
 #include "src/traverse/fit.h"
 #include "src/traverse/plan_cache.h"
@@ -111,8 +112,7 @@ static spate_status create(spate_graph *graph, const spate_searcher_options *giv
                            spate_searcher_options *options, spate_searcher **searcher) {
   struct pool pool = {0};
   TRY(options_adopt(options, sizeof *options, given));
-  team_expect_same(&graph->context->team, "direction and graph shards",
-                   HASH_OF(options->direction, options->graph_shards));
+  EXPECT_SAME_OPTIONS(&graph->context->team, "searcher options", *options);
   if ((unsigned)options->direction > SPATE_DIRECTION_UNDIRECTED)
     return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)options->direction);
   TRY(HOST_ARRAY(&pool, *searcher, 1));

@@ -1,4 +1,5 @@
 /* Ranks that pass different arguments to a collective call are told so, and can go on. */
+#include "base/same_options.h"
 #include "spate.h"
 #include "tests/harness/ranks.h"
 
@@ -10,6 +11,34 @@ static bool is_odd_one(const spate_context *context) {
   return context->team.rank == context->team.size - 1;
 }
 
+struct some_options {
+  size_t size;
+  const char *text;
+  const char *path;
+  uint8_t bytes[16];
+};
+
+static spate_status compare_options(struct team *team, struct some_options options) {
+  EXPECT_SAME_OPTIONS(team, "options", options, BY_TEXT(options.text), BY_PRESENCE(options.path));
+  return team_finish(team, SPATE_OK);
+}
+
+RANK_TEST(arguments, every_byte_of_an_option_struct_counts_unless_it_has_a_stand_in) {
+  struct team *team = &context->team;
+  if (team->size == 1)
+    return;
+  bool odd = is_odd_one(context);
+  struct some_options same = {24U + odd, odd ? text_of("a") : "a", odd ? "/here/f" : "/there/f"};
+  CHECK_OK(compare_options(team, same));
+  for (size_t i = 0; i < sizeof same.bytes; i++) {
+    struct some_options options = same;
+    options.bytes[i] = odd;
+    CHECK_NOTICED(compare_options(team, options), "options");
+  }
+  CHECK_NOTICED(compare_options(team, (struct some_options){.text = odd ? "a" : "b"}), "options");
+  CHECK_NOTICED(compare_options(team, (struct some_options){.path = odd ? "a" : NULL}), "options");
+}
+
 RANK_TEST(arguments, of_contexts_and_graphs) {
   if (context->team.size == 1)
     return;
@@ -17,6 +46,12 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   spate_context *other;
   spate_context_options settings = {.size = sizeof settings, .sharded_tables = odd};
   CHECK_NOTICED(spate_context_create(MPI_COMM_WORLD, &settings, &other), "context options");
+
+  settings = (spate_context_options){.size = sizeof settings, .timeout_seconds = 60 + odd};
+  CHECK_NOTICED(spate_context_create(MPI_COMM_WORLD, &settings, &other), "context options");
+  const spate_estimate_result *estimate;
+  spate_estimate_options sizes = {.size = sizeof sizes, 100, 1000, .undirected = odd};
+  CHECK_NOTICED(spate_estimate(context, NULL, &sizes, &estimate), "options to estimate with");
 
   spate_graph *graph;
   spate_generate_options shape = {.size = sizeof shape, .scale = 4, .seed = odd};

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/same_options.h"
 #include "src/algorithms/centrality/betweenness.h"
 
 enum { DISTANCE_MEASURES = SPATE_MEASURE_BETWEENNESS - 1 };
@@ -136,8 +137,7 @@ static spate_status measure(spate_searcher *searcher, const spate_query *query,
   spate_centrality_options options;
   struct survey survey;
   TRY(options_adopt(&options, sizeof options, given));
-  team_expect_same(searcher->team, "query",
-                   HASH_OF(options.measures, options.sample, options.seed));
+  EXPECT_SAME_OPTIONS(searcher->team, "query", options);
   TRY(query_take_for_jobs(searcher, "centrality", query));
   if (options.measures & ~(uint32_t)(DISTANCE_MEASURES | SPATE_MEASURE_BETWEENNESS))
     return FAIL(SPATE_ERROR_INPUT, "unknown measures %u", options.measures);
