@@ -3,18 +3,48 @@
 
 #include "base/team.h"
 
+/* The signed type of the same width, or else the type itself. */
+static MPI_Datatype as_signed(MPI_Datatype type) {
+  const MPI_Datatype twins[][2] = {{MPI_UINT8_T, MPI_INT8_T},
+                                   {MPI_UINT16_T, MPI_INT16_T},
+                                   {MPI_UINT32_T, MPI_INT32_T},
+                                   {MPI_UINT64_T, MPI_INT64_T},
+                                   {MPI_UNSIGNED_CHAR, MPI_SIGNED_CHAR},
+                                   {MPI_UNSIGNED_SHORT, MPI_SHORT},
+                                   {MPI_UNSIGNED, MPI_INT},
+                                   {MPI_UNSIGNED_LONG, MPI_LONG},
+                                   {MPI_UNSIGNED_LONG_LONG, MPI_LONG_LONG}};
+  for (size_t i = 0; i < COUNT_OF(twins); i++)
+    if (type == twins[i][0])
+      return twins[i][1];
+  return type;
+}
+
+static void flip_top_bits(unsigned char *values, uint64_t count, uint64_t item_size) {
+  uint64_t top_byte = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? item_size - 1 : 0;
+  for (uint64_t i = 0; i < count; i++)
+    values[i * item_size + top_byte] ^= 0x80;
+}
+
+/* MPICH 4.0 takes MIN and MAX of unsigned numbers as if they were signed. So they travel as signed
+ * ones with their top bits flipped, which keeps their order under any MPI. */
 spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Datatype type,
                          MPI_Op operation) {
   TRY(team_agree(team, SPATE_OK));
+  MPI_Datatype sent = operation == MPI_MIN || operation == MPI_MAX ? as_signed(type) : type;
   int item_size;
   MPI_Type_size(type, &item_size);
   uint64_t round = team->round_bytes / (uint64_t)item_size;
   for (uint64_t done = 0; team->size > 1 && done < count; done += round) {
+    unsigned char *items = (unsigned char *)values + done * (uint64_t)item_size;
+    uint64_t length = min_u64(round, count - done);
+    uint64_t flipped = sent == type ? 0 : length;
+    flip_top_bits(items, flipped, (uint64_t)item_size);
     MPI_Request request;
     int started =
-        MPI_Iallreduce(MPI_IN_PLACE, (char *)values + done * (uint64_t)item_size,
-                       (int)min_u64(round, count - done), type, operation, team->comm, &request);
+        MPI_Iallreduce(MPI_IN_PLACE, items, (int)length, sent, operation, team->comm, &request);
     TRY(team_wait(team, started, &request));
+    flip_top_bits(items, flipped, (uint64_t)item_size);
   }
   return SPATE_OK;
 }

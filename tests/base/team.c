@@ -38,6 +38,30 @@ RANK_TEST(team, reduces_broadcasts_and_gathers_in_rounds) {
   CHECK_EQUAL(total, ranks * (ranks - 1) / 2);
 }
 
+/* The ranks hold numbers on both sides of the top bit, each in turn the greatest. */
+#define CHECK_UNSIGNED_ORDER(team, number, type)                                                   \
+  do {                                                                                             \
+    enum { COUNT = 70 };                                                                           \
+    const number lowest = (number)((number)-1 / 2);                                                \
+    number least[COUNT];                                                                           \
+    number most[COUNT];                                                                            \
+    for (int i = 0; i < COUNT; i++)                                                                \
+      least[i] = most[i] = (number)(lowest + (number)((i + (team)->rank) % (team)->size));         \
+    CHECK_OK(team_reduce(team, least, COUNT, type, MPI_MIN));                                      \
+    CHECK_OK(team_reduce(team, most, COUNT, type, MPI_MAX));                                       \
+    for (int i = 0; i < COUNT; i++)                                                                \
+      CHECK(least[i] == lowest && most[i] == lowest + (number)((team)->size - 1));                 \
+  } while (0)
+
+RANK_TEST(team, orders_unsigned_numbers_past_their_top_bit) {
+  struct team *team = with_small_rounds(context);
+  CHECK_UNSIGNED_ORDER(team, uint8_t, MPI_UINT8_T);
+  CHECK_UNSIGNED_ORDER(team, uint16_t, MPI_UINT16_T);
+  CHECK_UNSIGNED_ORDER(team, uint32_t, MPI_UINT32_T);
+  CHECK_UNSIGNED_ORDER(team, uint64_t, MPI_UINT64_T);
+  CHECK_UNSIGNED_ORDER(team, unsigned long, MPI_UNSIGNED_LONG);
+}
+
 /* Rank 1 neither sends nor receives, and the other shares are uneven. */
 static uint64_t share(int from, int to) {
   return from == 1 || to == 1 ? 0 : (uint64_t)((from * 31 + to * 17 + 40) % 50);
