@@ -30,7 +30,12 @@ typedef struct spate_edge_views {
   spate_ids ids;
   bool undirected;
   bool counts_vertices; /* for INDICES: there is one more than the highest index on any rank */
-  uint8_t unused[2];
+  bool kinds_are_masks; /* whose bit i is kind_names[i]; all ranks then give the same names */
+  uint8_t unused[1];
+  /* For INDICES: optional distinct ids, one for each stored index and in any order. They are
+   * copied. Every rank gives all of them. */
+  const int64_t *vertex_numbers;
+  uint64_t vertex_number_count;
 } spate_edge_views;
 
 #define SPATE_EDGE_VIEWS_INIT                                                                      \

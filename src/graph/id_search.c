@@ -1,5 +1,6 @@
 /* From ids to stored indices. A number is asked of the rank whose slab's range holds it. A name
- * may lie in any slab, so every rank looks for it, which spares a second copy of all names. */
+ * may lie in any slab, so every rank looks for it, which spares a second copy of all names. Numbers
+ * that do not ascend go the same way, by their digits. */
 #include <inttypes.h>
 
 #include "base/bitset.h"
@@ -118,8 +119,15 @@ static spate_status look_up_numbers(spate_graph *graph, const struct string_tabl
   return SPATE_OK;
 }
 
+static spate_status add_digits(struct string_table *texts, struct pool *pool, int64_t number) {
+  char digits[TSV_INTEGER_BYTES];
+  return string_table_add(texts, pool, integer_text(digits, number));
+}
+
 static spate_status index_names(struct vertex_ids *ids) {
-  const struct string_table *names = &ids->table.names;
+  struct string_table *names = &ids->table.names;
+  while (ids->is_unordered && names->count < ids->held.count)
+    TRY(add_digits(names, ids->pool, ids->table.numbers[names->count]));
   TRY(string_index_update(&ids->index, names, ids->pool));
   if (!ids->index.has_repeats || ids->repeated)
     return SPATE_OK;
@@ -188,11 +196,9 @@ static spate_status look_up_in_slabs(spate_graph *graph, const struct string_tab
   return team_agree(team, SPATE_OK);
 }
 
-spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,
-                           uint32_t *vertices) {
+static spate_status look_up_names(spate_graph *graph, const struct string_table *texts,
+                                  uint32_t *vertices) {
   struct vertex_ids *ids = &graph->ids;
-  if (ids->form != IDS_NAMED)
-    return look_up_numbers(graph, texts, vertices);
   if (!ids->is_whole)
     return look_up_in_slabs(graph, texts, vertices);
   for (uint64_t i = 0; i < texts->count; i++) {
@@ -201,6 +207,23 @@ spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,
     TRY(take_match(graph, name, match_name(ids, name), &vertices[i]));
   }
   return SPATE_OK;
+}
+
+spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,
+                           uint32_t *vertices) {
+  if (graph->ids.form == IDS_NAMED)
+    return look_up_names(graph, texts, vertices);
+  if (!graph->ids.is_unordered)
+    return look_up_numbers(graph, texts, vertices);
+  SCOPED_POOL(scratch);
+  struct string_table plain = {0}; /* in which 2.0 is 2 */
+  for (uint64_t i = 0; i < texts->count; i++) {
+    struct text text = string_table_get(texts, i);
+    int64_t number;
+    TRY(parse_whole(text, &number) ? add_digits(&plain, &scratch, number)
+                                   : string_table_add(&plain, &scratch, text));
+  }
+  return look_up_names(graph, &plain, vertices);
 }
 
 spate_status graph_fail_as_unknown(const spate_graph *graph, struct text id) {
@@ -212,10 +235,10 @@ spate_status graph_fail_as_unknown(const spate_graph *graph, struct text id) {
   if (ids->form == IDS_NAMED)
     return FAIL(SPATE_ERROR_INPUT, "%s has no vertex '%.*s'; its ids are names such as '%s'", name,
                 QUOTED(id), ids->first_name);
-  bool has_gaps = ids->form == IDS_WITH_GAPS;
+  int64_t last =
+      ids->form == IDS_WITH_GAPS ? ids->slab_lasts[ids->team->size - 1] : ids->first + (count - 1);
+  bool has_gaps = (uint64_t)last - (uint64_t)ids->first != count - 1;
   return FAIL(SPATE_ERROR_INPUT,
               "%s has no vertex '%.*s'; its ids run from %" PRId64 " to %" PRId64 "%s", name,
-              QUOTED(id), ids->first,
-              has_gaps ? ids->slab_lasts[ids->team->size - 1] : ids->first + (count - 1),
-              has_gaps ? ", with gaps" : "");
+              QUOTED(id), ids->first, last, has_gaps ? ", with gaps" : "");
 }

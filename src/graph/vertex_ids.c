@@ -6,6 +6,9 @@
 
 enum { NUMBERS_PER_WRITE = 1 << 16 };
 
+/* Without this attribute, numbers that do not ascend are a sign of damage. */
+static const char UNORDERED_NAME[] = "unordered_ids";
+
 static struct vertex_ids with_slab(struct team *team, struct pool *pool, uint64_t count) {
   return (struct vertex_ids){.team = team,
                              .pool = pool,
@@ -18,15 +21,27 @@ spate_status vertex_ids_adopt_numbers(struct vertex_ids *ids, struct team *team,
                                       int64_t *slab, uint64_t count) {
   *ids = with_slab(team, pool, count);
   uint64_t held = ids->held.count;
-  ids->first = held ? slab[0] : INT64_MAX;
-  TRY(team_reduce(team, &ids->first, 1, MPI_INT64_T, MPI_MIN));
   int64_t *lasts;
   TRY(HOST_ARRAY(pool, lasts, (uint64_t)team->size));
-  lasts[team->rank] = held ? slab[held - 1] : INT64_MIN;
+  int64_t least = INT64_MAX;
+  int64_t greatest = INT64_MIN;
+  uint64_t falls = 0;
+  for (uint64_t i = 0; i < held; i++) {
+    falls += i > 0 && slab[i] <= slab[i - 1];
+    least = slab[i] < least ? slab[i] : least;
+    greatest = slab[i] > greatest ? slab[i] : greatest;
+  }
+  ids->first = least;
+  lasts[team->rank] = greatest;
+  TRY(team_reduce(team, &ids->first, 1, MPI_INT64_T, MPI_MIN));
   TRY(team_gather(team, lasts, sizeof *lasts));
   for (int rank = 1; rank < team->size; rank++)
     lasts[rank] = lasts[rank] > lasts[rank - 1] ? lasts[rank] : lasts[rank - 1];
-  if (count > 0 && (uint64_t)lasts[team->size - 1] - (uint64_t)ids->first != count - 1) {
+  falls += held > 0 && ids->held.first > 0 && least <= lasts[team->rank - 1];
+  TRY(team_sum(team, &falls));
+  ids->is_unordered = falls > 0;
+  uint64_t span = (uint64_t)lasts[team->size - 1] - (uint64_t)ids->first;
+  if (ids->is_unordered || (count > 0 && span != count - 1)) {
     ids->form = IDS_WITH_GAPS;
     ids->table.numbers = slab;
     ids->slab_lasts = lasts;
@@ -61,6 +76,19 @@ spate_status graph_name_vertices(spate_graph *graph, const struct string_table *
   for (uint64_t i = own.first; i < own.first + own.count; i++)
     TRY(string_table_add(&slab, &graph->pool, string_table_get(names, i)));
   return vertex_ids_adopt_names(&graph->ids, team, &graph->pool, &slab, names->count);
+}
+
+spate_status graph_number_vertices(spate_graph *graph, const int64_t *numbers, uint64_t count) {
+  struct team *team = &graph->context->team;
+  if (count != graph->edges.vertex_count)
+    return FAIL(SPATE_ERROR_INPUT, "there are %" PRIu64 " vertex numbers for %" PRIu32 " vertices",
+                count, graph->edges.vertex_count);
+  team_expect_same(team, "vertex numbers", XXH3_64bits(numbers, count * sizeof *numbers));
+  struct share own = team_share(team, count);
+  int64_t *slab;
+  TRY(HOST_ARRAY(&graph->pool, slab, own.count));
+  memcpy(slab, numbers + own.first, own.count * sizeof *slab);
+  return vertex_ids_adopt_numbers(&graph->ids, team, &graph->pool, slab, count);
 }
 
 static spate_status gather_numbers(const struct vertex_ids *ids, int64_t **all) {
@@ -128,6 +156,8 @@ spate_status graph_write_ids(const spate_graph *graph, struct hdf5_file *file) {
   uint64_t first = own.first - ids->held.first;
   if (ids->form == IDS_NAMED)
     return hdf5_write_strings(file, "vertex_names", &ids->table.names, first, own.count);
+  if (ids->is_unordered)
+    TRY(hdf5_set_number(file, "/", UNORDERED_NAME, HDF5_U8, &(uint8_t){1}));
   return hdf5_write_array(file, "vertex_ids", HDF5_I64, ids->table.numbers + first, own.count);
 }
 
@@ -158,7 +188,8 @@ static spate_status read_numbers(spate_graph *graph) {
   TRY(hdf5_read(&dataset, own.first, own.count, HDF5_I64, slab));
   if (own.first > 0)
     TRY(hdf5_read(&dataset, own.first - 1, 1, HDF5_I64, &before));
-  for (uint64_t i = 0; i < own.count; before = slab[i++])
+  bool must_ascend = !hdf5_has_attribute(file, "/", UNORDERED_NAME);
+  for (uint64_t i = 0; must_ascend && i < own.count; before = slab[i++])
     if (own.first + i > 0 && slab[i] <= before)
       return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids must ascend, as entry %" PRIu64 " does not",
                   file->path, own.first + i);

@@ -28,6 +28,7 @@ struct vertex_ids {
   bool is_whole;     /* on every rank */
   struct id_list table;
   int64_t *slab_lasts; /* for each rank, the greatest number up to its slab's end */
+  bool is_unordered;   /* the numbers do not ascend, and are looked up as names are */
   uint64_t longest_name;
   char first_name[MOST_QUOTED + 1]; /* for messages */
 
@@ -55,11 +56,14 @@ static inline spate_ids vertex_ids_type(const struct vertex_ids *ids) {
 }
 
 /* Collective. Each takes over this rank's slab of `count` ids, which belongs to the pool. Numbers
- * ascend, and are freed if they are consecutive. */
+ * are freed if they count up by one. */
 spate_status vertex_ids_adopt_numbers(struct vertex_ids *ids, struct team *team, struct pool *pool,
                                       int64_t *slab, uint64_t count);
 spate_status vertex_ids_adopt_names(struct vertex_ids *ids, struct team *team, struct pool *pool,
                                     const struct string_table *slab, uint64_t count);
+
+/* Collective. Every rank gives all the numbers, and copies its slab of them. */
+spate_status graph_number_vertices(spate_graph *graph, const int64_t *numbers, uint64_t count);
 
 /* Collective. Gives every rank the whole table. */
 spate_status vertex_ids_gather(struct vertex_ids *ids);
@@ -83,11 +87,11 @@ spate_status graph_fetch_ids(const spate_graph *graph, const spate_vertex *verti
 spate_status vertex_ids_fetch_own(const struct vertex_ids *ids, const uint32_t *vertices,
                                   uint64_t count, struct pool *pool, struct id_list *fetched);
 
-/* The stored indices of numbers, in a graph of `vertex_count`; NO_VERTEX for an unknown one. */
+/* The stored indices of numbers, among `vertex_count` that ascend; NO_VERTEX for an unknown one. */
 spate_status vertex_ids_find_numbers(struct vertex_ids *ids, uint64_t vertex_count,
                                      const int64_t *numbers, uint64_t count, uint32_t *vertices);
 
-/* The same for ids as text. Refuses a name that several vertices have. */
+/* The same for any ids, as text. Refuses one that several vertices have. */
 spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,
                            uint32_t *vertices);
 
