@@ -61,6 +61,7 @@ typedef struct spate_sketches_info {
   /* Left out by the merge that made them. */
   uint64_t dropped; /* by `drop` and `only` */
   uint64_t replaced;
+  const char *const *dropped_names; /* the unique names that those had, in their order */
 } spate_sketches_info;
 
 typedef struct spate_sketch {
@@ -105,13 +106,14 @@ typedef struct spate_merge_options {
   bool replace;
 
   /* Sketches to leave out, from a file and from memory, by path, file name, stem or unique name.
-   * A name that fits no sketch gets a warning. */
+   * A name that fits no sketch gets a warning. The collection remembers the names of those that it
+   * loses so, and a row that named one of them never passes to another genome. */
   const char *drop_list;
   const char *const *drop;
   uint64_t drop_count;
 
   /* The only ones to keep, likewise, but such a name is an error. Of a table with the column
-   * `representative`, that column counts. */
+   * `representative`, that column counts, and the genomes that it has no row for stay. */
   const char *only_list;
   const char *const *only;
   uint64_t only_count;

@@ -1,29 +1,17 @@
 #include "io/genome/genome_match.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "io/genome/genome_paths.h"
 #include "io/text/numbers.h"
 
-enum { MOST_NAMED = 20, MOST_PARTS = 8, ACCESSION_BYTES = sizeof "GCF_000000000.1" - 1 };
+enum { MOST_NAMED = 20, ACCESSION_BYTES = sizeof "GCF_000000000.1" - 1 };
 
-/* How much of a file's name is compared, from the closest to the loosest. */
-enum form { BY_FILE, BY_UNPACKED, BY_STEM, BY_ACCESSION };
-
-/* Whose path may go on above the parts that are compared. */
-enum pairing {
-  AS_TYPED,
-  ROW_ENDS_GENOME,
-  GENOME_ENDS_ROW,
-  IN_OTHER_FOLDER, /* both go on */
-  AS_SECOND_ROW,   /* as ROW_ENDS_GENOME, for a genome that has a row already */
-};
-
-struct fit {
-  enum pairing pairing;
-  uint32_t parts;
-  enum form form;
-};
+/* The ways in which a row may fit a name, as they are tried. The last only shows a slip. */
+enum fit { AS_TYPED, SAME_PATH, SHORTENED, IN_OTHER_FOLDER };
 
 void named_add(struct named *named, struct text name) {
   named->count++;
@@ -37,54 +25,58 @@ const char *named_finish(struct named *named) {
   return named->text;
 }
 
-/* Names as they were typed, and as paths: their last parts below any . or .., joined by one /. */
-struct paths {
-  const struct string_table *typed;
-  struct string_table tidy;
-  uint8_t *parts;
+struct matching {
+  const struct genome_table *table;
+  struct string_table names; /* all that a row may fit, once each */
+  struct string_index index;
+  uint64_t present;          /* the first of them; the others are gone */
+  uint32_t *name_of_row;     /* or NO_STRING */
+  uint64_t fitted;           /* rows */
+  char folders[2][PATH_MAX]; /* rank 0's working folder, with its links and without */
+  char *room;                /* for any row or name */
 };
 
 static bool is_slash(char c) {
   return c == '/' || c == '\\';
 }
 
-/* Writes backwards from `end`. */
-static struct text tidy_path(struct text name, char *end, uint8_t *parts) {
-  char *to = end;
-  for (size_t left = name.length, start; left && *parts < MOST_PARTS; left = start - (start > 0)) {
-    for (start = left; start && !is_slash(name.start[start - 1]);)
-      start--;
-    struct text part = {name.start + start, left - start};
-    if (text_is_any(part, ".|.."))
-      break;
-    if (part.length && (*parts)++)
-      *--to = '/';
-    to = memcpy(to - part.length, part.start, part.length);
+/* Its parts but for any ".", joined by one slash. */
+static struct text tidy_path(struct text path, char *room) {
+  size_t length = path.length && is_slash(path.start[0]);
+  room[0] = '/';
+  for (size_t start = 0, end; start < path.length; start = end + 1) {
+    for (end = start; end < path.length && !is_slash(path.start[end]);)
+      end++;
+    struct text part = {path.start + start, end - start};
+    if (!part.length || text_is(part, "."))
+      continue;
+    if (length && room[length - 1] != '/')
+      room[length++] = '/';
+    memcpy(room + length, part.start, part.length);
+    length += part.length;
   }
-  return (struct text){to, (size_t)(end - to)};
+  return (struct text){room, length};
 }
 
-static spate_status paths_make(const struct string_table *names, struct pool *pool,
-                               struct paths *paths) {
-  uint64_t longest = 0;
-  char *room;
-  *paths = (struct paths){names};
-  for (uint64_t i = 0; i < names->count; i++)
-    longest = max_u64(longest, string_table_get(names, i).length);
-  TRY(HOST_ARRAY(pool, room, longest + 1));
-  TRY(HOST_ARRAY(pool, paths->parts, names->count));
-  for (uint64_t i = 0; i < names->count; i++)
-    TRY(string_table_add(&paths->tidy, pool,
-                         tidy_path(string_table_get(names, i), room + longest, &paths->parts[i])));
-  return SPATE_OK;
+static struct text from_working_folder(const struct matching *matching, struct text path) {
+  for (size_t i = 0; i < COUNT_OF(matching->folders); i++) {
+    size_t length = strlen(matching->folders[i]);
+    if (length && path.length > length && path.start[length] == '/' &&
+        memcmp(path.start, matching->folders[i], length) == 0)
+      return (struct text){path.start + length + 1, path.length - length - 1};
+  }
+  return path;
 }
 
-static struct text last_parts(struct text path, uint32_t parts) {
+static struct text file_name_of(struct text path) {
   size_t start = path.length;
-  for (; start > 0; start--)
-    if (path.start[start - 1] == '/' && --parts == 0)
-      break;
+  while (start && !is_slash(path.start[start - 1]))
+    start--;
   return (struct text){path.start + start, path.length - start};
+}
+
+static bool has_folder(struct text path) {
+  return file_name_of(path).length < path.length;
 }
 
 /* Empty unless the name starts with one, after GTDB's prefix if it has that. */
@@ -100,148 +92,205 @@ static struct text accession_of(struct text name, bool must_be_all) {
   return (struct text){name.start, must_be_all && length < name.length ? 0 : length};
 }
 
-static struct text key_of(const struct paths *paths, uint32_t index, struct fit fit, bool is_row) {
-  if (fit.pairing == AS_TYPED)
-    return string_table_get(paths->typed, index);
-  struct text name = last_parts(string_table_get(&paths->tidy, index), fit.parts);
-  if (fit.form >= BY_UNPACKED)
-    cut_packed_ending(&name);
-  if (fit.form >= BY_STEM)
-    cut_sequence_ending(&name);
-  return fit.form == BY_ACCESSION ? accession_of(name, is_row) : name;
+/* Empty if the row cannot fit in this way. */
+static struct text key_of_row(const struct matching *matching, struct text row, enum fit fit) {
+  if (fit == AS_TYPED || !row.length)
+    return row;
+  struct text path = tidy_path(row, matching->room);
+  if (fit == SAME_PATH)
+    return from_working_folder(matching, path);
+  if (fit == IN_OTHER_FOLDER)
+    return file_name_of(path);
+  bool is_whole =
+      is_slash(row.start[0]) || (row.length > 1 && row.start[0] == '.' && is_slash(row.start[1]));
+  struct text accession = accession_of(row, true);
+  return is_whole ? whole_text("") : accession.length ? accession : path;
 }
 
-struct matching {
-  const char *source;
-  struct paths rows;
-  struct paths genomes;
-  struct genome_match *match;
-  bool *is_taken;     /* for each row */
-  bool *has_several;  /* for each genome */
-  bool knows_folders; /* a row and its genome have named the same one */
-  struct named moved;
+/* The keys of the rows that have no name yet, and the first two names that each fits. */
+struct claims {
+  struct string_table keys;
+  struct string_index index;
+  uint32_t (*names)[2];
 };
 
-static bool row_may_fit(const struct matching *matching, uint32_t row, struct fit fit) {
-  uint32_t parts = matching->rows.parts[row];
-  bool goes_on = fit.pairing == GENOME_ENDS_ROW || fit.pairing == IN_OTHER_FOLDER;
-  return !matching->is_taken[row] &&
-         (fit.pairing == AS_TYPED || (goes_on ? parts > fit.parts : parts == fit.parts));
+static void claim(const struct claims *claims, struct text text, uint32_t name) {
+  uint32_t key = text.length ? string_index_find(&claims->index, &claims->keys, text) : NO_STRING;
+  if (key == NO_STRING)
+    return;
+  uint32_t *names = claims->names[key];
+  if (names[0] == NO_STRING)
+    names[0] = name;
+  else if (names[0] != name && names[1] == NO_STRING)
+    names[1] = name;
 }
 
-static bool genome_may_fit(const struct matching *matching, uint32_t genome, struct fit fit) {
-  uint32_t parts = matching->genomes.parts[genome];
-  return (matching->match->rows[genome] != NO_ROW) == (fit.pairing == AS_SECOND_ROW) &&
-         (fit.pairing == GENOME_ENDS_ROW ? parts == fit.parts : parts >= fit.parts);
+static void claim_with_fewer_folders(const struct claims *claims, struct text path, uint32_t name) {
+  for (; path.start; text_take(&path, '/'))
+    claim(claims, path, name);
 }
 
-/* What has one key at one fit. */
-struct key_holders {
-  uint32_t rows;
-  uint32_t first_row;
-  uint32_t genome; /* + 1 */
-};
+static void claim_keys(const struct matching *matching, const struct claims *claims, uint32_t name,
+                       enum fit fit) {
+  struct text text = string_table_get(&matching->names, name);
+  if (fit <= SAME_PATH) {
+    claim(claims, key_of_row(matching, text, fit), name);
+    return;
+  }
+  struct text path = tidy_path(text, matching->room);
+  claim(claims, accession_of(file_name_of(path), false), name);
+  claim_with_fewer_folders(claims, path, name);
+  if (cut_packed_ending(&path))
+    claim_with_fewer_folders(claims, path, name);
+  if (cut_sequence_ending(&path))
+    claim_with_fewer_folders(claims, path, name);
+}
 
-static spate_status give_row(struct matching *matching, const struct key_holders *held,
-                             uint32_t genome, struct fit fit) {
-  const struct string_table *names = matching->genomes.typed;
-  struct text name = string_table_get(names, genome);
-  if (held->genome && !text_equals(name, string_table_get(names, held->genome - 1)))
-    return FAIL(SPATE_ERROR_INPUT, "%s: '%.*s' fits both %.*s and %.*s; give more of its path",
-                matching->source, QUOTED(string_table_get(matching->rows.typed, held->first_row)),
-                QUOTED(string_table_get(names, held->genome - 1)), QUOTED(name));
-  matching->match->rows[genome] = held->first_row;
-  matching->knows_folders |=
-      matching->rows.parts[held->first_row] > 1 && matching->genomes.parts[genome] > 1;
-  if (fit.pairing == IN_OTHER_FOLDER)
-    named_add(&matching->moved, name);
+static spate_status give_name(struct matching *matching, uint64_t row, const uint32_t names[2],
+                              enum fit fit) {
+  const char *source = matching->table->source;
+  struct text text = string_table_get(&matching->table->names, row);
+  struct text first = string_table_get(&matching->names, names[0]);
+  if (fit == IN_OTHER_FOLDER)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s has only the paths of other folders: %.*s is not %.*s. If they are the same "
+                "genomes, leave the folders out of its rows",
+                source, QUOTED(text), QUOTED(first));
+  if (names[1] != NO_STRING && names[0] < matching->present)
+    return FAIL(SPATE_ERROR_INPUT, "%s: '%.*s' fits both %.*s and %.*s%s; give its whole name",
+                source, QUOTED(text), QUOTED(first),
+                QUOTED(string_table_get(&matching->names, names[1])),
+                names[1] < matching->present ? "" : ", which was dropped earlier");
+  matching->name_of_row[row] = names[0];
+  matching->fitted++;
   return SPATE_OK;
 }
 
-static spate_status match_by(struct matching *matching, struct fit fit) {
+static spate_status match_by(struct matching *matching, enum fit fit) {
   SCOPED_POOL(scratch);
-  uint32_t rows = (uint32_t)matching->rows.typed->count, first_row = 0;
-  uint32_t genomes = (uint32_t)matching->genomes.typed->count, first_genome = 0;
-  while (first_row < rows && !row_may_fit(matching, first_row, fit))
-    first_row++;
-  while (first_genome < genomes && !genome_may_fit(matching, first_genome, fit))
-    first_genome++;
-  if (first_row == rows || first_genome == genomes)
+  const struct string_table *rows = &matching->table->names;
+  struct claims claims = {0};
+  uint32_t *keys;
+  if (matching->fitted == rows->count)
     return SPATE_OK;
-  struct string_table keys = {0};
-  struct string_index index = {0};
-  struct key_holders *holders;
-  uint32_t *key_of_row;
-  TRY(HOST_ARRAY(&scratch, holders, rows));
-  TRY(HOST_ARRAY(&scratch, key_of_row, rows));
-  for (uint32_t row = first_row; row < rows; row++) {
-    if (!row_may_fit(matching, row, fit))
-      continue;
-    TRY(string_index_intern(&index, &keys, &scratch, key_of(&matching->rows, row, fit, true),
-                            &key_of_row[row]));
-    if (holders[key_of_row[row]].rows++ == 0)
-      holders[key_of_row[row]].first_row = row;
-  }
-  for (uint32_t genome = first_genome; genome < genomes; genome++) {
-    if (!genome_may_fit(matching, genome, fit))
-      continue;
-    struct text own = key_of(&matching->genomes, genome, fit, false);
-    uint32_t key = own.length ? string_index_find(&index, &keys, own) : NO_STRING;
-    if (key == NO_STRING)
-      continue;
-    if (fit.pairing != AS_SECOND_ROW)
-      TRY(give_row(matching, &holders[key], genome, fit));
-    holders[key].genome = genome + 1;
-    matching->has_several[genome] |= holders[key].rows > 1 || fit.pairing == AS_SECOND_ROW;
-  }
-  for (uint32_t row = first_row; row < rows; row++)
-    matching->is_taken[row] |= row_may_fit(matching, row, fit) && holders[key_of_row[row]].genome;
+  TRY(HOST_ARRAY(&scratch, keys, rows->count));
+  for (uint64_t row = 0; row < rows->count; row++)
+    if (matching->name_of_row[row] == NO_STRING)
+      TRY(string_index_intern(&claims.index, &claims.keys, &scratch,
+                              key_of_row(matching, string_table_get(rows, row), fit), &keys[row]));
+  TRY(HOST_ARRAY(&scratch, claims.names, claims.keys.count));
+  memset(claims.names, 0xFF, claims.keys.count * sizeof *claims.names);
+  for (uint32_t name = 0; name < matching->names.count; name++)
+    claim_keys(matching, &claims, name, fit);
+  for (uint64_t row = 0; row < rows->count; row++)
+    if (matching->name_of_row[row] == NO_STRING && claims.names[keys[row]][0] != NO_STRING)
+      TRY(give_name(matching, row, claims.names[keys[row]], fit));
   return SPATE_OK;
 }
 
-static spate_status match_paths(struct matching *matching, enum pairing first, enum pairing last) {
-  for (uint32_t parts = MOST_PARTS; parts > 0; parts--)
-    for (enum form form = BY_FILE; form <= (parts == 1 ? BY_ACCESSION : BY_STEM); form++)
-      for (enum pairing pairing = first; pairing <= last; pairing++)
-        TRY(match_by(matching, (struct fit){pairing, parts, form}));
+static bool is_header(const struct string_table *rows, uint64_t row) {
+  return row == 0 && is_genome_heading(string_table_get(rows, row));
+}
+
+static spate_status match_rows(struct matching *matching) {
+  const struct string_table *rows = &matching->table->names;
+  TRY(match_by(matching, AS_TYPED));
+  TRY(match_by(matching, SAME_PATH));
+  /* A result that has whole names has no others: the rest are of genomes that are not here. */
+  if (!matching->fitted || !matching->table->judged.count)
+    TRY(match_by(matching, SHORTENED));
+  bool has_only_other_paths = !matching->fitted;
+  for (uint64_t row = 0; has_only_other_paths && row < rows->count; row++)
+    has_only_other_paths = has_folder(string_table_get(rows, row)) || is_header(rows, row);
+  return has_only_other_paths ? match_by(matching, IN_OTHER_FOLDER) : SPATE_OK;
+}
+
+static spate_status find_working_folder(struct team *team, struct matching *matching) {
+  char *with_links = get_current_dir_name();
+  if (with_links && getcwd(matching->folders[1], PATH_MAX))
+    text_append(matching->folders[0], PATH_MAX, "%s", with_links);
+  free(with_links);
+  return team_broadcast(team, matching->folders, sizeof matching->folders, 0);
+}
+
+static spate_status add_names(struct matching *matching, const struct string_table *names,
+                              struct pool *pool) {
+  uint32_t place;
+  for (uint64_t i = 0; names && i < names->count; i++)
+    TRY(string_index_intern(&matching->index, &matching->names, pool, string_table_get(names, i),
+                            &place));
+  return SPATE_OK;
+}
+
+static uint64_t longest_of(const struct string_table *texts) {
+  uint64_t longest = 0;
+  for (uint64_t i = 0; i < texts->count; i++)
+    longest = max_u64(longest, string_table_get(texts, i).length);
+  return longest;
+}
+
+struct rows_of_name {
+  uint32_t count;
+  uint32_t first;
+  bool is_used;
+};
+
+static spate_status give_rows(const struct matching *matching, const struct genome_names *genomes,
+                              struct genome_match *match) {
+  SCOPED_POOL(scratch);
+  const struct string_table *rows = &matching->table->names;
+  const struct string_table *ways[] = {genomes->unique, genomes->given};
+  struct rows_of_name *of_names;
+  TRY(HOST_ARRAY(&scratch, of_names, matching->names.count));
+  for (uint32_t row = 0; row < rows->count; row++)
+    if (matching->name_of_row[row] != NO_STRING &&
+        of_names[matching->name_of_row[row]].count++ == 0)
+      of_names[matching->name_of_row[row]].first = row;
+  for (uint64_t genome = 0; genome < genomes->unique->count; genome++) {
+    struct rows_of_name found = {0, NO_ROW};
+    for (size_t way = 0; way <= genomes->given_means_all; way++) {
+      struct rows_of_name *own = &of_names[string_index_find(&matching->index, &matching->names,
+                                                             string_table_get(ways[way], genome))];
+      own->is_used = true;
+      found = own->count && !found.count ? *own : found;
+    }
+    match->rows[genome] = found.first;
+    if (found.count != 1)
+      named_add(found.count ? &match->several : &match->missing,
+                string_table_get(genomes->unique, genome));
+  }
+  for (uint64_t row = 0; row < rows->count; row++) {
+    uint32_t name = matching->name_of_row[row];
+    if ((name == NO_STRING || !of_names[name].is_used) && !is_header(rows, row))
+      named_add(&match->strays, string_table_get(rows, row));
+  }
   return SPATE_OK;
 }
 
 spate_status genome_match(struct team *team, const struct genome_table *table,
-                          const struct string_table *genomes, enum folder_rule rule,
-                          struct pool *pool, struct genome_match *match) {
+                          const struct genome_names *genomes, struct pool *pool,
+                          struct genome_match *match) {
   SCOPED_POOL(scratch);
-  const struct string_table *rows = &table->names;
-  struct matching matching = {table->source, .match = match};
+  struct matching matching = {table};
   *match = (struct genome_match){0};
-  TRY(HOST_ARRAY(pool, match->rows, genomes->count));
-  TRY(HOST_ARRAY(&scratch, matching.is_taken, rows->count));
-  TRY(HOST_ARRAY(&scratch, matching.has_several, genomes->count));
-  TRY(paths_make(rows, &scratch, &matching.rows));
-  TRY(paths_make(genomes, &scratch, &matching.genomes));
-  memset(match->rows, 0xFF, genomes->count * sizeof *match->rows);
-  TRY(match_by(&matching, (struct fit){AS_TYPED}));
-  TRY(match_paths(&matching, ROW_ENDS_GENOME, GENOME_ENDS_ROW));
-  if (rule == FILES_MAY_HAVE_MOVED && !matching.knows_folders)
-    TRY(match_paths(&matching, IN_OTHER_FOLDER, IN_OTHER_FOLDER));
-  TRY(match_paths(&matching, AS_SECOND_ROW, AS_SECOND_ROW));
-  if (matching.moved.count)
-    team_warn(team, "%s has these in other folders, and they are taken to have moved: %s",
-              table->source, named_finish(&matching.moved));
-  for (uint64_t genome = 0; genome < genomes->count; genome++)
-    if (match->rows[genome] == NO_ROW || matching.has_several[genome])
-      named_add(matching.has_several[genome] ? &match->several : &match->missing,
-                string_table_get(genomes, genome));
-  for (uint64_t row = 0; row < rows->count; row++)
-    if (!matching.is_taken[row] && (row > 0 || !is_genome_heading(string_table_get(rows, row))))
-      named_add(&match->strays, string_table_get(rows, row));
-  return SPATE_OK;
+  TRY(find_working_folder(team, &matching));
+  TRY(add_names(&matching, genomes->unique, &scratch));
+  TRY(add_names(&matching, genomes->given, &scratch));
+  matching.present = matching.names.count;
+  TRY(add_names(&matching, genomes->gone, &scratch));
+  TRY(HOST_ARRAY(&scratch, matching.room,
+                 max_u64(longest_of(&table->names), longest_of(&matching.names)) + 1));
+  TRY(HOST_ARRAY(&scratch, matching.name_of_row, table->names.count));
+  memset(matching.name_of_row, 0xFF, table->names.count * sizeof *matching.name_of_row);
+  TRY(match_rows(&matching));
+  TRY(HOST_ARRAY(pool, match->rows, genomes->unique->count));
+  return give_rows(&matching, genomes, match);
 }
 
 spate_status genome_match_values(struct team *team, const struct genome_table *table,
-                                 const struct string_table *genomes, struct pool *pool,
+                                 const struct genome_names *genomes, struct pool *pool,
                                  struct genome_match *match) {
-  TRY(genome_match(team, table, genomes, FILES_MAY_HAVE_MOVED, pool, match));
+  TRY(genome_match(team, table, genomes, pool, match));
   if (match->several.count)
     return FAIL(SPATE_ERROR_INPUT, "%s has several rows for %s", table->source,
                 named_finish(&match->several));

@@ -1,8 +1,9 @@
-/* Which row of a table belongs to which genome. All is local, and the same on every rank.
+/* Which row of a table belongs to which genome.
  *
- * Names are compared whole, then as paths of which one ends the other, the longest first: with the
- * file's name, without an ending for compression, without one for sequence, and last by NCBI's
- * accession. The closest fit wins, and a row that has found its genome fits no other. */
+ * A row is a genome's whole name, or the same path in other words. If it is neither, it may be
+ * short for one name: without leading folders or last endings, or only NCBI's accession. A row
+ * never says more than the name does, as binners number their bins alike and s1/bin.fa is not
+ * s2/bin.fa. */
 #ifndef IO_GENOME_GENOME_MATCH_H
 #define IO_GENOME_GENOME_MATCH_H
 
@@ -24,25 +25,29 @@ const char *named_finish(struct named *named);
 
 #define NO_ROW UINT32_MAX
 
+struct genome_names {
+  const struct string_table *unique;
+  const struct string_table *given; /* differs for namesakes, which the others number */
+  bool given_means_all;             /* or else a namesake must be named by its number */
+  const struct string_table *gone;  /* optional: names that still claim their rows */
+};
+
 struct genome_match {
   uint32_t *rows;       /* for each genome, or NO_ROW */
   struct named missing; /* genomes without a row */
-  struct named several; /* genomes with more than one, of which `rows` has the closest */
+  struct named several; /* genomes with more than one, of which `rows` has the first */
   struct named strays;  /* rows without a genome, but for a list's header */
 };
 
-/* Binners number their bins alike, so s1/bin.fa is not s2/bin.fa. Only a table that shares no
- * folder with its genomes may be older than a move, which gets a warning. */
-enum folder_rule { FOLDERS_MUST_AGREE, FILES_MAY_HAVE_MOVED };
-
-/* Refuses a row that fits genomes of different names equally well. */
+/* Collective, with the same result on every rank. Refuses a row that is short for two names, and a
+ * table that has only the paths of other folders. */
 spate_status genome_match(struct team *team, const struct genome_table *table,
-                          const struct string_table *genomes, enum folder_rule rule,
-                          struct pool *pool, struct genome_match *match);
+                          const struct genome_names *genomes, struct pool *pool,
+                          struct genome_match *match);
 
 /* The same for a table of values, in which no genome may have several rows. */
 spate_status genome_match_values(struct team *team, const struct genome_table *table,
-                                 const struct string_table *genomes, struct pool *pool,
+                                 const struct genome_names *genomes, struct pool *pool,
                                  struct genome_match *match);
 
 #endif

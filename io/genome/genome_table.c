@@ -9,7 +9,7 @@
 
 static const char NAME_HEADINGS[] =
     "genome|usergenome|binid|name|genomeid|genomename|bin|accession|"
-    "assemblyaccession|assembly|file|filename|path|sample|id|representative";
+    "assemblyaccession|assembly|file|filename|path|sample|id|member|representative";
 
 /* CheckM's default: columns are two or more blanks apart, as headings and values hold single ones.
  */
@@ -21,6 +21,7 @@ struct table_shape {
   uint32_t least_fields;
   uint32_t most_fields;
   uint32_t name;
+  uint32_t judged; /* the same as `name` for none */
   uint32_t values[MOST_GENOME_VALUES];
   uint32_t value_count;
   uint64_t name_heading; /* its hash */
@@ -64,12 +65,14 @@ static uint32_t find_likeliest(const struct row *header, const char *words) {
 
 static bool take_header(const struct row *row, const struct genome_headings *headings,
                         struct table_shape *shape) {
+  uint32_t usual = find_likeliest(row, NAME_HEADINGS);
   shape->name = find_likeliest(row, headings->names);
   if (shape->name == NO_COLUMN)
-    shape->name = find_likeliest(row, NAME_HEADINGS);
+    shape->name = usual;
   if (row->filled < 2 || (shape->name == NO_COLUMN && !shape->value_count))
     return false;
   shape->name = shape->name == NO_COLUMN ? 0 : shape->name;
+  shape->judged = usual == NO_COLUMN ? shape->name : usual;
   struct text heading = field_at(row, shape->name);
   shape->name_heading = XXH3_64bits(heading.start, heading.length);
   for (uint32_t i = 0; i < shape->value_count; i++) {
@@ -132,7 +135,7 @@ static spate_status find_shape(struct line_reader *reader, const struct genome_h
     return FAIL(SPATE_ERROR_INPUT, "%s has no header with the columns %.*s and %.*s", reader->name,
                 (int)strcspn(headings->values[0], "|"), headings->values[0],
                 (int)strcspn(headings->values[1], "|"), headings->values[1]);
-  *shape = (struct table_shape){'\t', 0, 1, MOST_FIELDS, 0, {1}, values};
+  *shape = (struct table_shape){'\t', 0, 1, MOST_FIELDS, 0, 0, {1}, values};
   if (values && !sample_holds(&sample, "\t")) {
     shape->separator = *(sample_holds(&sample, ",") ? "," : sample_holds(&sample, ";") ? ";" : " ");
     struct row first = {0};
@@ -184,6 +187,8 @@ static spate_status add_row(const struct line_reader *reader, const struct table
   table->lines[count] = reader->line;
   for (uint32_t i = 0; i < shape->value_count; i++)
     TRY(string_table_add(&table->values[i], pool, field_at(row, shape->values[i])));
+  if (shape->judged != shape->name)
+    TRY(string_table_add(&table->judged, pool, field_at(row, shape->judged)));
   return string_table_add(&table->names, pool, field_at(row, shape->name));
 }
 
@@ -224,6 +229,7 @@ spate_status genome_table_read(struct team *team, const char *path,
   if (team->rank == 0)
     TRY(read_rows(team, headings, pool, table));
   TRY(string_table_broadcast(&table->names, pool, team, 0));
+  TRY(string_table_broadcast(&table->judged, pool, team, 0));
   for (size_t i = 0; i < MOST_GENOME_VALUES; i++)
     TRY(string_table_broadcast(&table->values[i], pool, team, 0));
   if (!table->lines)

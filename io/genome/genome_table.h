@@ -10,7 +10,9 @@ enum { MOST_GENOME_VALUES = 2 };
 /* Each is "word|word|...", the likeliest first, in lower case and without punctuation. With no
  * values it is a list. Two values need a header; one may be the second column of a bare table. */
 struct genome_headings {
-  const char *names; /* optional: tried before the usual ones, and those before the first column */
+  /* Optional: tried before the usual ones, and those before the first column. A table that has both
+   * judges the genomes of the usual column. */
+  const char *names;
   const char *values[MOST_GENOME_VALUES];
   const char *rivals[2]; /* optional, as written: a first value that could be either is refused */
 };
@@ -20,6 +22,8 @@ struct genome_table {
   const char *source; /* for messages */
   struct string_table names;
   struct string_table values[MOST_GENOME_VALUES];
+  struct string_table
+      judged;      /* of a dereplication: all its genomes, of which it names the chosen */
   uint64_t *lines; /* of the rows in a file; NULL for rows from memory */
 };
 

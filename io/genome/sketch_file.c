@@ -63,6 +63,9 @@ static spate_status write_table(struct hdf5_file *file, void *user) {
   TRY(hdf5_write_strings(file, "names", sketch_table_given_names(table), 0, mine));
   TRY(write_remarks(file, "labels", &table->all.labels, mine));
   TRY(write_remarks(file, "bbtools_lines", &table->all.bbtools_lines, mine));
+  if (table->gone.count)
+    TRY(hdf5_write_strings(file, "dropped", &table->gone, 0,
+                           file->team->rank == 0 ? table->gone.count : 0));
   uint64_t *values;
   TRY(HOST_ARRAY(&file->pool, values, mine));
   for (size_t i = 0; i < COUNT_OF(columns); i++) {
@@ -174,6 +177,10 @@ static spate_status read_table(struct hdf5_file *file, void *user) {
     return FAIL(SPATE_ERROR_INPUT, "%s: the scores are not a row of buckets for each name",
                 file->path);
   TRY(sketch_rows_copy(&table->all, &table->pool, &rows, 0));
+  struct string_table gone = {0};
+  if (hdf5_has_group(file, "dropped"))
+    TRY(hdf5_read_strings(file, "dropped", &file->pool, &gone));
+  TRY(sketch_table_add_gone(table, &gone));
   uint64_t ranks = (uint64_t)file->team->size;
   for (uint64_t rank = 0; rank < ranks; rank++) {
     uint64_t first = share_start(scores.rows, rank, ranks);

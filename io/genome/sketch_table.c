@@ -96,6 +96,14 @@ spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team
   return sketch_table_add_run(table, count, owner, team->rank == owner ? rows->scores : NULL);
 }
 
+spate_status sketch_table_add_gone(struct sketch_table *table, const struct string_table *names) {
+  uint32_t place;
+  for (uint64_t i = 0; i < names->count; i++)
+    TRY(string_index_intern(&table->gone_index, &table->gone, &table->pool,
+                            string_table_get(names, i), &place));
+  return SPATE_OK;
+}
+
 spate_status sketch_table_append(struct sketch_table *table, const struct sketch_table *more) {
   struct sketch_rows given = more->all;
   given.names = *sketch_table_given_names(more);
@@ -112,7 +120,7 @@ spate_status sketch_table_append(struct sketch_table *table, const struct sketch
   }
   for (uint64_t i = 0; i < more->abridged.count; i++)
     TRY(string_table_add(&table->abridged, &table->pool, string_table_get(&more->abridged, i)));
-  return SPATE_OK;
+  return sketch_table_add_gone(table, &more->gone);
 }
 
 spate_status sketch_table_remove(struct sketch_table *table, const bool *goes) {

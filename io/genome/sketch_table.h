@@ -72,6 +72,10 @@ struct sketch_table {
   struct sketch_header made;
   struct sketch_rows all; /* without scores; once the collection is complete, no name repeats */
   struct string_table given_names; /* as files hold them, if they differ from those */
+  /* Names that were dropped, once each. A list that is applied again must find them taken, or its
+   * rows would pass to other genomes. */
+  struct string_table gone;
+  struct string_index gone_index;
   struct sketch_run *runs;
   uint64_t run_count;
   uint64_t run_capacity;
@@ -98,6 +102,9 @@ spate_status sketch_table_announce(struct sketch_table *table, struct team *team
 /* Collective. Adds the rows of rank `owner`, whose scores must live in the table's pool. */
 spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team,
                                    const struct sketch_rows *rows, int owner);
+
+/* Local. Adds those that are new to `gone`. */
+spate_status sketch_table_add_gone(struct sketch_table *table, const struct string_table *names);
 
 /* Local. Both are for a table that is not complete. The first copies a complete one onto its end,
  * and the second closes it up over the marked sketches. */

@@ -22,6 +22,11 @@ static void report_weeding(struct cli *cli, const spate_sketches_info *info) {
   report_count(cli->report, "replaced", info->replaced);
   if (merging.drop_list || merging.only_list)
     cli_print("dropped: %" PRIu64 "\n", info->dropped);
+  json_t *names = report_array(cli->report, "dropped_names");
+  for (uint64_t i = 0; cli->info->rank == 0 && i < info->dropped; i++) {
+    report_text(names, NULL, info->dropped_names[i]);
+    cli_print("  %s\n", info->dropped_names[i]);
+  }
   if (merging.replace)
     cli_print("replaced by a later sketch: %" PRIu64 "\n", info->replaced);
 }

@@ -1,6 +1,7 @@
 /* From the user's options to a collection of sketches. */
 #include <inttypes.h>
 
+#include "base/same_options.h"
 #include "src/sketch/sketcher.h"
 #include "src/sketch/sketches.h"
 #include "src/sketch/unique_names.h"
@@ -24,11 +25,10 @@ static spate_status copy_parameters(spate_context *context, const spate_sketch_o
 spate_status choose_parameters(spate_context *context, const spate_sketch_options *options,
                                struct sketch_table *table) {
   struct team *team = &context->team;
-  team_expect_same(team, "sketch options",
-                   HASH_OF(options->per_record, options->skip_bad, options->scheme, options->k,
-                           options->buckets, options->exponent_bits, !options->blacklist,
-                           !options->like, !options->checkpoint, !options->like_sketches,
-                           hash_of_text(options->name)));
+  EXPECT_SAME_OPTIONS(team, "sketch options", *options, NOT_COMPARED(options->paths),
+                      BY_PRESENCE(options->list), BY_PRESENCE(options->blacklist),
+                      BY_PRESENCE(options->like), BY_PRESENCE(options->checkpoint),
+                      BY_PRESENCE(options->like_sketches), BY_TEXT(options->name));
   if (options->name && options->per_record)
     return FAIL(SPATE_ERROR_INPUT, "--name makes one sketch of all inputs, and --per-record one of "
                                    "each record; choose one");

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/same_options.h"
 #include "io/genome/phylip.h"
 #include "io/output_file.h"
 #include "io/tsv.h"
@@ -144,9 +145,10 @@ static spate_status adopt_options(struct matrix *matrix, const spate_matrix_opti
   };
   TRY(check_pair_limits(sketches, options->min_matches, 0));
   matrix->info.min_matches = matches_in_use(sketches, NULL, options->min_matches);
+  EXPECT_SAME_OPTIONS(&sketches->context->team, "distance matrix", *options,
+                      BY_PRESENCE(options->path), BY_PRESENCE(options->distances));
   team_expect_same(&sketches->context->team, "distance matrix",
-                   HASH_OF(genomes, !options->path, !options->distances, matrix->info.min_matches,
-                           options->bucket_shards));
+                   HASH_OF(genomes, matrix->info.min_matches));
   TRY(team_agree(&sketches->context->team, SPATE_OK));
   return options->path
              ? graph_check_output(&sketches->context->team, options->path, SPATE_OUTPUT_TEXT)

@@ -1,6 +1,7 @@
 /* Collections from files, and the rule for which sketches belong together. */
 #include <inttypes.h>
 
+#include "base/same_options.h"
 #include "io/genome/bbtools_text.h"
 #include "src/sketch/sketches.h"
 #include "src/sketch/weeding.h"
@@ -93,9 +94,10 @@ static spate_status add_input(spate_sketches *sketches, const spate_merge_option
 static spate_status check_inputs(spate_context *context, const spate_merge_options *options) {
   if (!options->path_count && !options->collection_count)
     return FAIL(SPATE_ERROR_INPUT, "no sketch files were given");
-  team_expect_same(&context->team, "files to merge",
-                   HASH_OF(options->path_count, !options->blacklist, options->collection_count,
-                           options->replace, !options->drop_list, !options->only_list));
+  EXPECT_SAME_OPTIONS(&context->team, "files to merge", *options, NOT_COMPARED(options->paths),
+                      BY_PRESENCE(options->blacklist), NOT_COMPARED(options->collections),
+                      BY_PRESENCE(options->drop_list), BY_PRESENCE(options->drop),
+                      BY_PRESENCE(options->only_list), BY_PRESENCE(options->only));
   for (uint64_t i = 0; i < options->collection_count; i++) {
     const spate_sketches *collection = options->collections ? options->collections[i] : NULL;
     if (!collection || collection->context != context)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/same_options.h"
 #include "base/tuning.h"
 #include "src/sketch/chance.h"
 #include "src/sketch/sketches.h"
@@ -109,11 +110,11 @@ static spate_status compare(const spate_sketches *references, const spate_compar
   spate_compare_options options;
   struct pool pool = {0};
   TRY(adopt_options(references, given, &options));
-  team_expect_same(
-      &references->context->team, "comparison",
-      HASH_OF(references->info.sketches, options.queries ? options.queries->info.sketches : 0,
-              hash_of_real(options.min_ani), (uint64_t)options.min_matches,
-              hash_of_real(options.min_size_ratio), options.top, options.bucket_shards));
+  struct team *team = &references->context->team;
+  EXPECT_SAME_OPTIONS(
+      team, "comparison", options,
+      BY_HASH(options.queries, options.queries ? 1 + options.queries->info.sketches : 0));
+  team_expect_same(team, "comparison", references->info.sketches);
   TRY(HOST_ARRAY(&pool, *made, 1));
   spate_pairs *pairs = *made;
   *pairs = (spate_pairs){pool, references->context, references->table.made.scheme, options};

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/same_options.h"
 #include "io/genome/genome_match.h"
 #include "io/text/numbers.h"
 #include "kernels/genome/pairs.h"
@@ -103,12 +104,17 @@ static spate_status take_values(const spate_quality_rows *rows, const struct gen
 static spate_status find_rows(const spate_sketches *sketches, const spate_quality_rows *rows,
                               const struct genome_table *table, struct pool *pool,
                               struct genome_match *match) {
-  struct string_table names = {0};
+  struct string_table names = {0}, given = {0};
   const spate_sketches *both[] = {rows->queries, sketches};
-  for (size_t side = 0; side < 2; side++)
-    for (uint64_t i = 0; both[side] && i < both[side]->info.sketches; i++)
-      TRY(string_table_add(&names, pool, string_table_get(&both[side]->table.all.names, i)));
-  TRY(genome_match_values(&sketches->context->team, table, &names, pool, match));
+  for (size_t side = 0; side < 2; side++) {
+    for (uint64_t i = 0; both[side] && i < both[side]->info.sketches; i++) {
+      const struct sketch_table *own = &both[side]->table;
+      TRY(string_table_add(&names, pool, string_table_get(&own->all.names, i)));
+      TRY(string_table_add(&given, pool, string_table_get(sketch_table_given_names(own), i)));
+    }
+  }
+  TRY(genome_match_values(&sketches->context->team, table, &(struct genome_names){&names, &given},
+                          pool, match));
   if (!match->missing.count)
     return SPATE_OK;
   if (!rows->allow_missing || match->missing.count == names.count)
@@ -129,7 +135,10 @@ static spate_status match_quality(spate_sketches *sketches, const spate_quality_
     return FAIL(SPATE_ERROR_INPUT, "quality needs either a path, or names and their completeness");
   if (rows.queries && rows.queries->context != sketches->context)
     return FAIL(SPATE_ERROR_INPUT, "the queries and the references belong to different contexts");
-  team_expect_same(&sketches->context->team, "quality", HASH_OF(!rows.path, !rows.queries));
+  EXPECT_SAME_OPTIONS(&sketches->context->team, "quality", rows, BY_PRESENCE(rows.path),
+                      NOT_COMPARED(rows.names), NOT_COMPARED(rows.completeness),
+                      NOT_COMPARED(rows.contamination), NOT_COMPARED(rows.count),
+                      NOT_COMPARED(rows.unused), BY_PRESENCE(rows.queries));
   if (rows.path)
     TRY(genome_table_read(&sketches->context->team, rows.path, &HEADINGS, &scratch, &table));
   else

@@ -65,7 +65,6 @@ static spate_status create_queries(const spate_sketches *references,
   if (options.checkpoint)
     return FAIL(SPATE_ERROR_INPUT, "queries take no checkpoint; sketch a long job first");
   options.like_sketches = references;
-  team_expect_same(&context->team, "queries", HASH_OF(options.path_count, !options.list));
   TRY(sketches_start(context, "the queries", queries));
   TRY(choose_parameters(context, &options, &(*queries)->table));
   TRY(add_inputs(*queries, &options));

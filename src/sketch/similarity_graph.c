@@ -46,7 +46,7 @@ static spate_status name_vertices(const spate_pairs *pairs, spate_graph *graph) 
   SCOPED_POOL(scratch);
   struct string_table unique;
   struct namesakes found;
-  TRY(names_make_unique(&pairs->names, &scratch, &unique, &found));
+  TRY(names_make_unique(&pairs->names, NULL, &scratch, &unique, &found));
   if (found.count)
     team_warn(
         &pairs->context->team,

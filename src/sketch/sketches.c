@@ -31,7 +31,7 @@ static spate_status tell_namesakes_apart(spate_sketches *sketches) {
   struct sketch_table *table = &sketches->table;
   struct string_table unique;
   struct namesakes found;
-  TRY(names_make_unique(&table->all.names, &table->pool, &unique, &found));
+  TRY(names_make_unique(&table->all.names, &table->gone, &table->pool, &unique, &found));
   if (!found.count)
     return SPATE_OK;
   table->given_names = table->all.names;

@@ -10,10 +10,19 @@ static void note_change(struct namesakes *found, uint64_t index) {
     found->first = index;
 }
 
+struct taken_names {
+  const struct string_table *names;
+  struct string_index index;
+};
+
+static bool is_taken(const struct taken_names *taken, struct text name) {
+  return string_index_find(&taken->index, taken->names, name) != NO_STRING;
+}
+
 /* Two numbered names differ in their stem or their number, so only given names can be in the way.
  */
-static spate_status add_numbered(const struct string_table *names, const struct string_index *index,
-                                 struct text name, uint32_t *next_number, struct pool *pool,
+static spate_status add_numbered(const struct taken_names taken[2], struct text name,
+                                 uint32_t *next_number, struct pool *pool,
                                  struct string_table *unique) {
   SCOPED_POOL(scratch);
   char *room;
@@ -23,12 +32,13 @@ static spate_status add_numbered(const struct string_table *names, const struct 
   do
     numbered.length = name.length + (size_t)snprintf(room + name.length, NUMBER_BYTES, "#%" PRIu32,
                                                      (*next_number)++);
-  while (string_index_find(index, names, numbered) != NO_STRING);
+  while (is_taken(&taken[0], numbered) || is_taken(&taken[1], numbered));
   return string_table_add(unique, pool, numbered);
 }
 
-spate_status names_make_unique(const struct string_table *names, struct pool *pool,
-                               struct string_table *unique, struct namesakes *found) {
+spate_status names_make_unique(const struct string_table *names, const struct string_table *gone,
+                               struct pool *pool, struct string_table *unique,
+                               struct namesakes *found) {
   SCOPED_POOL(scratch);
   struct string_index index = {0};
   *unique = *names;
@@ -36,6 +46,8 @@ spate_status names_make_unique(const struct string_table *names, struct pool *po
   TRY(string_index_update(&index, names, &scratch));
   if (!index.has_repeats)
     return SPATE_OK;
+  struct taken_names taken[] = {{names, index}, {gone ? gone : &(struct string_table){0}}};
+  TRY(string_index_update(&taken[1].index, taken[1].names, &scratch));
   uint32_t *next_numbers; /* at a name's first bearer; 0 if it has no other */
   TRY(HOST_ARRAY(&scratch, next_numbers, names->count));
   for (uint64_t i = 0; i < names->count; i++) {
@@ -48,7 +60,7 @@ spate_status names_make_unique(const struct string_table *names, struct pool *po
     uint32_t *next_number = &next_numbers[string_index_find(&index, names, name)];
     if (*next_number)
       note_change(found, i);
-    TRY(*next_number ? add_numbered(names, &index, name, next_number, pool, unique)
+    TRY(*next_number ? add_numbered(taken, name, next_number, pool, unique)
                      : string_table_add(unique, pool, name));
   }
   return SPATE_OK;

@@ -11,10 +11,12 @@ struct namesakes {
   uint64_t first;
 };
 
-/* Numbers all bearers of a repeated name, as NAME#1, NAME#2 and so on, passing over what is taken.
- * If none repeats, `unique` is the same table, and otherwise a new one in the pool. */
-spate_status names_make_unique(const struct string_table *names, struct pool *pool,
-                               struct string_table *unique, struct namesakes *found);
+/* Numbers all bearers of a repeated name, as NAME#1, NAME#2 and so on, passing over what is taken,
+ * or is among the optional `gone`. If none repeats, `unique` is the same table, and otherwise a new
+ * one in the pool. */
+spate_status names_make_unique(const struct string_table *names, const struct string_table *gone,
+                               struct pool *pool, struct string_table *unique,
+                               struct namesakes *found);
 
 /* The names from `first` on are records, `counts[i]` of each path in turn. Those that stand in
  * several files become PATH:NAME. */

@@ -5,10 +5,12 @@
 #include "io/genome/genome_table.h"
 #include "spate/sketch.h"
 
+enum { FROM_FILE, FROM_MEMORY, LIST_FORMS };
+
 /* A list that was not given has no source. */
 struct weeding {
-  struct genome_table drop;
-  struct genome_table only;
+  struct genome_table drop[LIST_FORMS];
+  struct genome_table only[LIST_FORMS];
   bool replace;
 };
 
@@ -16,7 +18,7 @@ struct weeding {
 spate_status weeding_read(struct team *team, const spate_merge_options *options, struct pool *pool,
                           struct weeding *weeding);
 
-/* Local, on a collection that is not yet complete. Input i ends before sketch `ends[i]`. */
+/* Collective, on a collection that is not yet complete. Input i ends before sketch `ends[i]`. */
 spate_status weeding_apply(const struct weeding *weeding, const uint64_t *ends, uint64_t inputs,
                            spate_sketches *sketches);
 

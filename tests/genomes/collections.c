@@ -88,7 +88,7 @@ RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
                 "in/a.fa#1=1 s1/b.fa.gz=2 c#2=3 c#1=4 s2/d.fa=5 c#3=6 e=7 in/a.fa#2=8");
   expect_merged(context, (spate_merge_options){.replace = true},
                 "s1/b.fa.gz=2 c#1=4 s2/d.fa=5 c=6 e=7 in/a.fa=8");
-  expect_merged(context, (spate_merge_options){DROP("a", "/data/s1/b.fa", "c#3", "s1/d.fa", "z")},
+  expect_merged(context, (spate_merge_options){DROP("a", "s1/b.fa", "c#3", "s1/d.fa", "z")},
                 "c=3 c#1=4 s2/d.fa=5 e=7");
   write_shared_file("list.txt", "\xEF\xBB\xBFGenome\r\n\r\n# withdrawn\r\n\"b.fa\"\r\n./s2/d.fa");
   expect_merged(context,
@@ -96,7 +96,8 @@ RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
                 "in/a.fa=1 c#1=4 c=6 e=7");
   write_shared_file("list.txt", "genome\trepresentative\tani\nin/a.fa#1\tin/a.fa#2\t99\ne\te\t100\n"
                                 "in/a.fa#2\tin/a.fa#2\t100\nc#1\te\t96\n");
-  expect_merged(context, (spate_merge_options){.only_list = "list.txt"}, "e=7 in/a.fa=8");
+  expect_merged(context, (spate_merge_options){.only_list = "list.txt"},
+                "s1/b.fa.gz=2 c#2=3 s2/d.fa=5 c#3=6 e=7 in/a.fa=8");
 
   spate_sketches *merged;
   const char *slips[] = {"e", "f"};
@@ -105,6 +106,90 @@ RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
   CHECK_FAILS(
       merge_two(context, (spate_merge_options){.only = slips, .only_count = 1, DROP("e")}, &merged),
       SPATE_ERROR_INPUT, "would leave none of the 8");
+}
+
+/* In place, and says what went. */
+static const char *weed(spate_context *context, spate_merge_options options, bool adds_new) {
+  spate_sketches *merged;
+  options.size = sizeof options;
+  options.paths = (const char *[]){"old.h5", "new.h5"};
+  options.path_count = 1 + adds_new;
+  CHECK_OK(spate_sketches_merge(context, &options, &merged));
+  CHECK_OK(spate_sketches_save(merged, "old.h5"));
+  const spate_sketches_info *info = spate_sketches_get_info(merged);
+  const char *dropped = "";
+  for (uint64_t i = 0; i < info->dropped; i++)
+    dropped = text_of("%s%s ", dropped, info->dropped_names[i]);
+  spate_sketches_free(merged);
+  return dropped;
+}
+
+static void expect_left(spate_context *context, const char *records) {
+  spate_sketches *left;
+  CHECK_OK(spate_sketches_open(context, "old.h5", &left));
+  expect_records(left, records);
+}
+
+RANK_TEST(collections, a_standing_list_drops_nothing_more) {
+  save_records(context,
+               "a.fa=1 old/a.fa=2 b.fa=3 b.fna=4 c.fa=5 old/c.fa=6 c.fa.gz=7 d=8 d=9 d=10 "
+               "s1/bin.fa=11 e.fa=12 e.fa=13 x/e.fa=14",
+               "old.h5");
+  spate_merge_options list = {DROP("old/a.fa", "b.fna", "c.fa", "d#2", "bin", "e.fa")};
+  CHECK(!strcmp(weed(context, list, false), "old/a.fa b.fna c.fa d#2 s1/bin.fa e.fa#1 e.fa#2 "));
+  CHECK(!*weed(context, list, false));
+  expect_left(context, "a.fa=1 b.fa=3 old/c.fa=6 c.fa.gz=7 d#1=8 d#3=10 x/e.fa=14");
+  save_records(context, "s1/bin.fa=15 c.fa=16", "new.h5");
+  CHECK(!strcmp(weed(context, list, true), "s1/bin.fa c.fa "));
+  save_records(context, "s2/bin.fa=17", "new.tsv");
+  spate_sketches *merged;
+  CHECK_FAILS(merge_two(context, list, &merged), SPATE_ERROR_INPUT,
+              "s2/bin.fa and s1/bin.fa, which was dropped earlier");
+}
+
+RANK_TEST(collections, only_what_was_judged_is_dropped) {
+  static const char *const RESULTS[] = {"result.tsv", "result.h5"};
+  for (size_t i = 0; i < COUNT_OF(RESULTS); i++) {
+    spate_sketches *first = sketch_records(context, "a.fa=1 b.fa=1 c.fa=1 d.fa=1 e=2");
+    spate_dereplication *result;
+    CHECK_OK(spate_dereplicate(
+        first, &(spate_dereplicate_options){sizeof(spate_dereplicate_options), 95}, &result));
+    CHECK_OK(spate_dereplication_save(result, RESULTS[i]));
+    spate_dereplication_free(result);
+    spate_sketches_free(first);
+    save_records(context, "a.fa=1 c.fa=1 d.fa=1 e=2", "old.h5");
+    save_records(context, "new/b.fa=3 d.fa=4 f=5", "new.h5");
+    CHECK(!strcmp(weed(context, (spate_merge_options){.only_list = RESULTS[i]}, true), "c.fa "));
+    expect_left(context, "a.fa=1 d.fa#1=1 e=2 new/b.fa=3 d.fa#2=4 f=5");
+  }
+  write_shared_file("stems.csv", "representative,member\na,b\n");
+  CHECK(
+      !strcmp(weed(context, (spate_merge_options){.only_list = "stems.csv"}, false), "new/b.fa "));
+}
+
+Test(collections, the_tables_of_another_sample_are_refused) {
+  static const char *const USES[] = {"dereplicate --ani 95 --quality s2.csv",
+                                     "dereplicate --ani 95 --keep s2.csv",
+                                     "compare --quality s2.csv -o x.tsv",
+                                     "compare --labels s2.csv -o x.tsv",
+                                     "merge --labels s2.csv -o x.h5",
+                                     "merge --only s2.csv -o x.h5",
+                                     "merge --drop s2.csv -o x.h5"};
+  assert_done(run_shell("mkdir s1"));
+  write_file("s1/bin.1.fa", random_genome(1, 2000, 2000));
+  write_file("s1/bin.2.fa", random_genome(2, 2000, 2000));
+  write_file("s2.csv", "genome,completeness,contamination\ns2/bin.1.fa,30,20\ns2/bin.2.fa,60,0\n");
+  assert_done(run_shell("spate sketch s1 -o outside.h5 --backend cpu && cd s1 && "
+                        "spate sketch *.fa -o ../inside.h5 --backend cpu"));
+  for (size_t i = 0; i < 2 * COUNT_OF(USES); i++)
+    assert_refused(run_spate(ALONE, "%s %s", USES[i / 2], i % 2 ? "inside.h5" : "outside.h5"),
+                   "s2.csv has only the paths of other folders: s2/bin.1.fa is not");
+  write_file("list.txt", "bin.2\n");
+  const char *dropping = "merge outside.h5 --drop list.txt -o x.h5";
+  CHECK(strstr(assert_done(run_spate(ALONE, "%s", dropping)).out, "dropped: 1\n  s1/bin.2.fa\n"));
+  json_t *names =
+      json_object_get(report_of(run_spate(ALONE, "%s --json", dropping)), "dropped_names");
+  cr_assert_str_eq(json_string_value(json_array_get(names, 0)), "s1/bin.2.fa");
 }
 
 /* The oracle is a pass over the list from its end. */

@@ -38,7 +38,7 @@ Test(representatives, kept_ones_stay) {
   assert_done(run_spate(ALONE, "sketch 1.fa 2.fa 5.fa -o old.h5"));
   assert_done(run_spate(ALONE, "dereplicate old.h5 --ani 95 -o old.tsv"));
   assert_done(run_spate(ON_CPU(2), "dereplicate old.h5 --ani 95 -o old-result.h5"));
-  write_file("list.txt", "# ours\r\n5\r\n\r\nsomewhere/1.fa.gz\r\nlost.fa\r\n");
+  write_file("list.txt", "# ours\r\n5\r\n\r\n./1.fa\r\nlost.fa\r\n");
   static const char *const KEEPS[] = {"old.tsv", "old-result.h5", "list.txt"};
   for (size_t i = 0; i < COUNT_OF(KEEPS); i++) {
     struct outcome run = run_spate(
@@ -51,7 +51,7 @@ Test(representatives, kept_ones_stay) {
   }
   json_t *merged =
       report_of(run_spate(ALONE, "merge steps.h5 --only old-result.h5 -o o.h5 --json"));
-  CHECK_EQUAL(integer_at(merged, "sketches"), 2);
+  CHECK_EQUAL(integer_at(merged, "dropped"), 1);
   write_file("lost.txt", "lost.fa\n");
   assert_refused(run_spate(ALONE, "dereplicate steps.h5 --ani 95 --keep lost.txt"), "lost.fa");
   assert_refused(run_spate(ALONE, "dereplicate steps.h5 --ani 95 --keep old.h5"), "no result of");

@@ -1,7 +1,8 @@
 /* Tables keyed by genome: their forms, and which row is whose. */
 #include <math.h>
+#include <unistd.h>
 
-#include "io/genome/genome_match.h"
+#include "io/genome/genome_table.h"
 #include "src/sketch/sketches.h"
 #include "tests/harness/ranks.h"
 
@@ -40,7 +41,7 @@ RANK_TEST(genome_tables, every_program_gives_the_same_quality) {
       "  bin 2       k__Bacteria (UID2)       5         70.25           104.00        0.00    \n"
       "--------------\n[2020-01-01 10:00:01] INFO: { Current stage: 0:00:01 }\n",
       ("\xEF\xBB\xBFOur bins\r\n;;\r\n;CONTAMINATION (%);Completeness (%);\"Genome\"\r\n"
-       "0;0,5;98,5%;C:\\bins\\GCF_1.1_v1.fna.gz\r\n\r\n1;104;70,25;\"/elsewhere/bin 2.fa\"\r\n"),
+       "0;0,5;98,5%;in\\GCF_1.1_v1.fna.gz\r\n\r\n1;104;70,25;\"./bin 2.fa\"\r\n"),
   };
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
     spate_sketches *sketches = named(context, "in/GCF_1.1_v1.fna.gz|bin 2.fa");
@@ -120,47 +121,54 @@ RANK_TEST(genome_tables, labels_need_no_header) {
   }
 }
 
-RANK_TEST(genome_tables, the_closest_row_wins) {
-  SCOPED_POOL(pool);
-  spate_sketches *sketches = named(context, "s1/bins/x.fa|s2/bins/x.fa|s3/bins/x.fa|bin.1.fa|"
-                                            "bin.10.fa|GCF_000011325.1_ASM1132v1_genomic.fna.gz");
-  const struct string_table *genomes = &sketches->table.all.names;
-  struct genome_table list;
-  struct genome_match match;
-  write_shared_file("list", "genome\n# ours\n/data/s2/bins/x.fa\n./s1/bins/x.fa\nbin.10\nbin\n"
-                            "RS_GCF_000011325.1\nGCF_000011325.2\n");
-  CHECK_OK(genome_table_read(&context->team, "list", &(struct genome_headings){0}, &pool, &list));
-  CHECK_OK(genome_match(&context->team, &list, genomes, FOLDERS_MUST_AGREE, &pool, &match));
-  CHECK(!memcmp(match.rows, (uint32_t[]){2, 1, NO_ROW, NO_ROW, 3, 5}, 6 * sizeof *match.rows));
-  CHECK(!strcmp(named_finish(&match.missing), "s3/bins/x.fa, bin.1.fa"));
-  CHECK(!strcmp(named_finish(&match.strays), "bin, GCF_000011325.2"));
-  CHECK_OK(genome_table_of_names("mine", (const char *[]){"x"}, 1, &pool, &list));
-  CHECK_FAILS(genome_match(&context->team, &list, genomes, FOLDERS_MUST_AGREE, &pool, &match),
-              SPATE_ERROR_INPUT, "'x' fits both s1/bins/x.fa and s2/bins/x.fa");
-  spate_sketches_free(sketches);
-}
-
-RANK_TEST(genome_tables, a_path_fits_no_namesake_in_another_folder) {
-  static const struct {
-    const char *rows[3];
-    enum folder_rule rule;
-    uint32_t expected[3];
-  } CASES[] = {
-      {{"s1/bin.fa", "s2/m.fa", "s4/bin.fa"}, FILES_MAY_HAVE_MOVED, {NO_ROW, NO_ROW, 1}},
-      {{"s1/bin.fa", "s1/m.fa", "s4/bin.fa"}, FOLDERS_MUST_AGREE, {NO_ROW, NO_ROW, NO_ROW}},
-      {{"/old/s3/bin.fa", "/old/s2/m.fa", "/old/s2/bin.fa"}, FILES_MAY_HAVE_MOVED, {2, 0, 1}},
-      {{"s3/bin", "C:\\new\\s2\\bin.fa", "../s2//m.fa"}, FOLDERS_MUST_AGREE, {1, 0, 2}},
+RANK_TEST(genome_tables, a_row_never_says_more_than_the_name) {
+  char here[4096];
+  CHECK(getcwd(here, sizeof here));
+  /* A row, and the genome that it names. */
+  const char *const cases[][2] = {
+      {"a.fa", "a.fa"},
+      {"./a.fa", "a.fa"},
+      {"old/a.fa", "old/a.fa"},
+      {"old/a", "old/a.fa"},
+      {text_of("%s/old//a.fa", here), "old/a.fa"},
+      {"s1/a.fa", ""},
+      {"/data/old/a.fa", ""},
+      {"../a.fa", ""},
+      {"older/old/a.fa", ""},
+      {"b.fna", "./s1/bins/b.fna.gz"},
+      {"bins\\b", "./s1/bins/b.fna.gz"},
+      {"s1/bins/b.fna.gz", "./s1/bins/b.fna.gz"},
+      {"s2/bins/b.fna.gz", ""},
+      {"./b.fna.gz", ""},
+      {"b.fa", ""},
+      {"b.fna.xz", ""},
+      {"bin.1", "bin.1.fa"},
+      {"bin.1.fa.gz", ""},
+      {"bin", ""},
+      {"c.fa", text_of("%s/c.fa", here)},
+      {"contig.fa", ""},
+      {"RS_GCF_000011325.1", "in/GCF_000011325.1_ASM1132v1_genomic.fna.gz"},
+      {"GCF_000011325.10", ""},
+      {"GCA_000011325.1", ""},
+      {"GCF_000011325.1_ASM1132v1_cds.fna", ""},
+      {"twin.fa#2", "twin.fa#2"},
+      {"twin.fa", ""},
   };
-  SCOPED_POOL(pool);
-  spate_sketches *sketches = named(context, "new/s2/bin.fa.gz|./new/s3/bin.fa.gz|new/s2/m.fa");
-  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-    struct genome_table list;
-    struct genome_match match;
-    CHECK_OK(genome_table_of_names("mine", CASES[i].rows, 3, &pool, &list));
-    CHECK_OK(genome_match(&context->team, &list, &sketches->table.all.names, CASES[i].rule, &pool,
-                          &match));
-    CHECK_THAT(!memcmp(match.rows, CASES[i].expected, sizeof CASES[i].expected), "case %zu", i);
+  spate_sketches *sketches = named(
+      context, text_of("own|old/a.fa|a.fa|./s1/bins/b.fna.gz|bin.1.fa|bin.10.fa|%s/c.fa|contig|"
+                       "in/GCF_000011325.1_ASM1132v1_genomic.fna.gz|twin.fa|twin.fa|x/twin.fa",
+                       here));
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *label = text_of("%zu", i), *found = "";
+    CHECK_OK(spate_sketches_match_labels(sketches, (const char *[]){cases[i][0], "own"},
+                                         (const char *[]){label, ""}, 2));
+    const spate_sketch *sketch;
+    for (uint64_t genome = 0; (sketch = spate_sketches_get(sketches, genome)); genome++)
+      found = text_of("%s%s", found, strcmp(sketch->label, label) ? "" : sketch->unique_name);
+    CHECK_THAT(!strcmp(found, cases[i][1]), "%s names '%s'", cases[i][0], found);
   }
+  CHECK_FAILS(spate_sketches_match_labels(sketches, (const char *[]){"a"}, cases[0], 1),
+              SPATE_ERROR_INPUT, "'a' fits both old/a.fa and a.fa");
   spate_sketches_free(sketches);
 }
 

@@ -1,6 +1,7 @@
 /* The public face of dereplication. greedy.c has the method. */
 #include <inttypes.h>
 
+#include "base/same_options.h"
 #include "io/genome/genome_match.h"
 #include "src/sketch/chance.h"
 #include "src/sketch/dereplicate/dereplication.h"
@@ -22,10 +23,12 @@ static spate_status adopt_options(const spate_sketches *sketches,
     return FAIL(SPATE_ERROR_INPUT, "the ANI is %g; give a percentage, such as 95 for species",
                 options->ani);
   TRY(check_pair_limits(sketches, options->min_matches, options->min_size_ratio));
-  team_expect_same(&sketches->context->team, "dereplication",
-                   HASH_OF(sketches->info.sketches, hash_of_real(options->ani),
-                           (uint64_t)options->min_matches, hash_of_real(options->min_size_ratio),
-                           options->keep != NULL));
+  /* order_genomes compares what is kept. */
+  EXPECT_SAME_OPTIONS(&sketches->context->team, "dereplication", *options,
+                      BY_PRESENCE(options->keep), NOT_COMPARED(options->kept),
+                      NOT_COMPARED(options->kept_count), NOT_COMPARED(options->keep_names),
+                      BY_HASH(options->keep_name_count, options->keep_name_count > 0));
+  team_expect_same(&sketches->context->team, "dereplication", sketches->info.sketches);
   return SPATE_OK;
 }
 

@@ -25,7 +25,8 @@ spate_status dereplicate_resident(const spate_sketches *sketches,
 spate_status order_genomes(const spate_sketches *sketches, const spate_dereplicate_options *options,
                            uint32_t *order, uint32_t *kept);
 
-/* Collective. The distinct representatives of a saved dereplication, or the names of a list. */
+/* Collective. The distinct representatives of a saved dereplication and all that it judged, or the
+ * names of a list. */
 spate_status read_representatives(struct team *team, const char *path, struct pool *pool,
                                   struct genome_table *table);
 

@@ -71,36 +71,36 @@ spate_status spate_dereplication_save(const spate_dereplication *dereplication, 
 
 struct reading {
   struct pool *pool;
-  struct string_table *names;
+  struct genome_table *table;
 };
 
 static spate_status read_arrays(struct hdf5_file *file, void *user) {
   const struct reading *reading = user;
-  struct string_table names = {0};
+  struct genome_table *table = reading->table;
   uint64_t *representative;
   if (!hdf5_has_attribute(file, "/", VERSION_NAME))
     return FAIL(SPATE_ERROR_INPUT, "%s is HDF5, but no result of `spate dereplicate`", file->path);
   TRY(hdf5_check_version(file, VERSION_NAME, VERSION));
-  TRY(hdf5_read_strings(file, "names", &file->pool, &names));
-  TRY(hdf5_read_array(file, "representative", HDF5_U64, names.count, &file->pool,
+  TRY(hdf5_read_strings(file, "names", reading->pool, &table->judged));
+  TRY(hdf5_read_array(file, "representative", HDF5_U64, table->judged.count, &file->pool,
                       (void *)&representative));
-  for (uint64_t genome = 0; genome < names.count; genome++)
+  for (uint64_t genome = 0; genome < table->judged.count; genome++)
     if (representative[genome] == genome)
-      TRY(string_table_add(reading->names, reading->pool, string_table_get(&names, genome)));
+      TRY(string_table_add(&table->names, reading->pool, string_table_get(&table->judged, genome)));
   return SPATE_OK;
 }
 
 spate_status read_representatives(struct team *team, const char *path, struct pool *pool,
                                   struct genome_table *table) {
-  SCOPED_POOL(scratch);
   bool is_hdf5 = team->rank == 0 && hdf5_has_signature(path);
   TRY(team_broadcast(team, &is_hdf5, sizeof is_hdf5, 0));
   *table = (struct genome_table){path};
   if (is_hdf5)
-    return hdf5_read_file(team, path, read_arrays, &(struct reading){pool, &table->names});
+    return hdf5_read_file(team, path, read_arrays, &(struct reading){pool, table});
   struct genome_table rows;
   struct string_index index = {0};
-  TRY(genome_table_read(team, path, &(struct genome_headings){"representative"}, &scratch, &rows));
+  TRY(genome_table_read(team, path, &(struct genome_headings){"representative"}, pool, &rows));
+  table->judged = rows.judged;
   for (uint64_t row = 0; row < rows.names.count; row++) {
     uint32_t place;
     TRY(string_index_intern(&index, &table->names, pool, string_table_get(&rows.names, row),

@@ -38,8 +38,9 @@ static spate_status keep_named(const spate_sketches *sketches, const struct geno
   SCOPED_POOL(scratch);
   struct team *team = &sketches->context->team;
   struct genome_match match;
-  TRY(genome_match(team, table, &sketches->table.all.names, FILES_MAY_HAVE_MOVED, &scratch,
-                   &match));
+  struct genome_names names = {&sketches->table.all.names,
+                               sketch_table_given_names(&sketches->table)};
+  TRY(genome_match(team, table, &names, &scratch, &match));
   if (match.strays.count && match.missing.count == sketches->info.sketches)
     return FAIL(SPATE_ERROR_INPUT,
                 "none of the genomes that %s keeps is in %s; merge their sketches with it. They "
