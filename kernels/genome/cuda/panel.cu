@@ -165,7 +165,14 @@ static __device__ void meet_matching(const panel_sweep_args &sweep, const panel_
   }
 }
 
-static __global__ void __launch_bounds__(THREADS, 3)
+/* A multiprocessor of a T4 holds 1,024 threads, and those of other cards 1,536 or more. */
+#if __CUDA_ARCH__ == 750
+#define SWEEPS_PER_PROCESSOR 2
+#else
+#define SWEEPS_PER_PROCESSOR 3
+#endif
+
+static __global__ void __launch_bounds__(THREADS, SWEEPS_PER_PROCESSOR)
     sweep_query(const __grid_constant__ panel_sweep_args sweep) {
   extern __shared__ uint32_t matches[];
   __shared__ uint32_t sampled[WARPS];
