@@ -15,6 +15,13 @@ static const struct launcher {
     {"PMIX_RANK", NULL},
 };
 
+/* Innermost first too. Slurm's PMI-2 sets PMI_RANK, but of these only its own. */
+static const char *const LOCAL_RANKS[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                          "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID",
+                                          "SLURM_LOCALID"};
+
+static int forgotten_local_rank = -1;
+
 static int number_in(const char *name, int otherwise) {
   const char *text = name ? getenv(name) : NULL;
   return text ? (int)strtol(text, NULL, 10) : otherwise;
@@ -34,6 +41,13 @@ int launcher_rank(void) {
 
 int launcher_tasks(void) {
   return number_in(find_launcher()->tasks, 0);
+}
+
+int launcher_local_rank(void) {
+  for (size_t i = 0; forgotten_local_rank < 0 && i < sizeof LOCAL_RANKS / sizeof *LOCAL_RANKS; i++)
+    if (getenv(LOCAL_RANKS[i]))
+      return number_in(LOCAL_RANKS[i], -1);
+  return forgotten_local_rank;
 }
 
 /* An Open MPI without PMI-2 aborts under Slurm's, so a lone task does not try it. */
@@ -68,6 +82,7 @@ static void skip_networks(void) {
 }
 
 void launcher_forget(void) {
+  forgotten_local_rank = launcher_local_rank();
   forget_peers();
   skip_networks();
 }

@@ -7,6 +7,9 @@
 int launcher_rank(void);
 int launcher_tasks(void); /* or 0 if it does not say */
 
+/* This task's place among the launcher's tasks on its node, or -1. It outlasts launcher_forget. */
+int launcher_local_rank(void);
+
 /* Whether MPI would be told how to find the other tasks. */
 bool launcher_joins_tasks(void);
 

@@ -8,6 +8,11 @@ struct memory_handle {
   char bytes[64];
 };
 
+/* As 0000:3B:00.0. The MIG slices of a card have one address, but a UUID each. */
+struct pci_address {
+  char text[24];
+};
+
 /* What these make belongs to the pool that they are given. */
 struct gpu_operations {
   /* A copy of the device with another `stream` queues work beside it. */
@@ -29,6 +34,11 @@ struct gpu_operations {
 
   /* Whether a caller's pointer is to this device's own memory, or to managed memory. */
   bool (*holds)(const struct device *device, const void *pointer);
+
+  spate_status (*find_address)(const struct device *device, struct pci_address *address);
+  /* Whether atomic operations reach another card of this node natively. It must be visible. */
+  spate_status (*has_peer_atomics)(const struct device *device, const struct pci_address *peer,
+                                   bool *has);
 };
 
 C_LINKAGE const struct gpu_operations cuda_gpu_operations;

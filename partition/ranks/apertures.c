@@ -14,10 +14,32 @@ static spate_status refuse_mapping(const struct team *team, int peer) {
                                  : "");
 }
 
+/* Stamps order the data between GPUs, which CUDA promises only where atomics are native. */
+static spate_status check_links(struct team *team, struct device *device) {
+  struct pci_address addresses[MOST_PEERS] = {0};
+  struct pci_address *own = &addresses[team->rank];
+  TRY(device->gpu->find_address(device, own));
+  TRY(team_gather(team, addresses, sizeof *addresses));
+  for (int rank = 0; rank < team->size; rank++) {
+    bool is_atomic = strcmp(addresses[rank].text, own->text) == 0;
+    if (!is_atomic &&
+        device->gpu->has_peer_atomics(device, &addresses[rank], &is_atomic) != SPATE_OK)
+      return refuse_mapping(team, rank);
+    if (!is_atomic)
+      return FAIL(
+          SPATE_ERROR_DEVICE,
+          "the link from the GPU of rank %d to that of rank %d has no atomic operations, which the "
+          "peer exchange needs: NVLink has them, and PCIe has not; --exchange nccl works without",
+          team->rank, rank);
+  }
+  return SPATE_OK;
+}
+
 static spate_status map_all(struct apertures *apertures, struct team *team, struct device *device,
                             uint64_t bytes) {
   struct memory_handle handles[MOST_PEERS];
   char *aperture;
+  TRY(team_agree(team, check_links(team, device)));
   TRY(DEVICE_ZEROS(device, &apertures->own, aperture, bytes));
   TRY(device_wait(device));
   if (team->size > 1 && device->gpu->export_memory(aperture, &handles[team->rank]) != SPATE_OK)

@@ -11,7 +11,6 @@ struct spate_context {
   struct device device;
   struct interrupt *interrupt; /* in `pool`; the contexts of groups share it */
   int node;                    /* the lowest rank on this rank's node */
-  int node_rank;               /* among the ranks of the node */
   int node_ranks;
   int visible_gpus;
   spate_exchange carrier;        /* of the collectives: `info.exchange`, unless that is PEER */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
 #include "base/watchdog.h"
 #include "partition/ranks/nccl.h"
 #include "partition/ranks/threads.h"
@@ -18,28 +19,66 @@ static spate_status find_node(spate_context *context) {
   if (MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, team->rank, MPI_INFO_NULL, &node) !=
       MPI_SUCCESS)
     return FAIL(SPATE_ERROR_COMMUNICATION, "MPI could not group the ranks by node");
-  MPI_Comm_rank(node, &context->node_rank);
   MPI_Comm_size(node, &context->node_ranks);
   context->node = team->rank;
   MPI_Bcast(&context->node, 1, MPI_INT, 0, node);
   MPI_Comm_free(&node);
-  context->info.nodes = context->node_rank == 0;
+  context->info.nodes = context->node == team->rank;
   return team_reduce(team, &context->info.nodes, 1, MPI_INT, MPI_SUM);
 }
 
-/* Under per-task binding every rank sees only a device 0, so only UUIDs can show sharing. */
-static spate_status count_gpu_sharers(spate_context *context, uint64_t *most_sharers) {
+static int gpu_by_launcher(const struct placement *placement) {
+  return placement->local_rank % placement->visible_gpus;
+}
+
+/* Only the launcher knows of the node's tasks outside this team. But where its places would put two
+ * of the team on one GPU, the team's own order does at least as well. */
+int choose_gpu(const struct placement *all, int ranks, int rank) {
+  int node_rank = 0;
+  bool follows_launcher = true;
+  for (int one = 0; one < ranks; one++) {
+    if (all[one].node != all[rank].node)
+      continue;
+    node_rank += one < rank;
+    follows_launcher &= all[one].local_rank >= 0;
+    for (int other = 0; follows_launcher && other < one; other++)
+      follows_launcher = all[other].node != all[one].node ||
+                         gpu_by_launcher(&all[other]) != gpu_by_launcher(&all[one]);
+  }
+  return follows_launcher ? gpu_by_launcher(&all[rank]) : node_rank % all[rank].visible_gpus;
+}
+
+/* Under per-task binding every rank sees only a device 0, so ordinals cannot show sharing. */
+struct sharers count_sharers(const struct placement *all, int ranks, int rank) {
+  const struct placement *own = &all[rank];
+  struct sharers sharers = {0};
+  for (const struct placement *other = all; other < all + ranks; other++) {
+    bool shares_memory = memcmp(other->uuid, own->uuid, sizeof own->uuid) == 0;
+    sharers.of_memory += shares_memory;
+    sharers.of_card += shares_memory || (other->node == own->node &&
+                                         strcmp(other->address.text, own->address.text) == 0);
+  }
+  return sharers;
+}
+
+static spate_status open_gpu(spate_context *context, const spate_context_options *options,
+                             uint64_t *most_sharers) {
   SCOPED_POOL(scratch);
   struct team *team = &context->team;
   struct device *device = &context->device;
-  unsigned char(*uuids)[DEVICE_UUID_BYTES];
-  TRY(HOST_ARRAY(&scratch, uuids, (uint64_t)team->size));
-  memcpy(uuids[team->rank], device->uuid, sizeof *uuids);
-  TRY(team_gather(team, uuids, sizeof *uuids));
-  device->sharers = 0;
-  for (int rank = 0; rank < team->size; rank++)
-    device->sharers += memcmp(uuids[rank], device->uuid, sizeof *uuids) == 0;
-  *most_sharers = (uint64_t)device->sharers;
+  struct placement *all;
+  TRY(HOST_ARRAY(&scratch, all, (uint64_t)team->size));
+  struct placement *own = &all[team->rank];
+  *own = (struct placement){context->node, launcher_local_rank(), context->visible_gpus};
+  TRY(team_gather(team, all, sizeof *all));
+  TRY(cuda_device_open(device, options->picks_device ? options->device
+                                                     : choose_gpu(all, team->size, team->rank)));
+  memcpy(own->uuid, device->uuid, sizeof own->uuid);
+  TRY(device->gpu->find_address(device, &own->address));
+  TRY(team_gather(team, all, sizeof *all));
+  struct sharers sharers = count_sharers(all, team->size, team->rank);
+  device->sharers = sharers.of_memory;
+  *most_sharers = (uint64_t)sharers.of_card;
   return team_max(team, most_sharers);
 }
 
@@ -51,7 +90,8 @@ static bool has_sign_of_gpu(void) {
   return access("/dev/nvidiactl", F_OK) == 0;
 }
 
-static spate_status open_device(spate_context *context, const spate_context_options *options) {
+static spate_status open_device(spate_context *context, const spate_context_options *options,
+                                uint64_t *most_sharers) {
   struct team *team = &context->team;
   spate_backend wanted = options->backend;
   if (options->picks_device && wanted == SPATE_BACKEND_CPU)
@@ -70,8 +110,7 @@ static spate_status open_device(spate_context *context, const spate_context_opti
   uint64_t ranks_with_gpu = gpus > 0;
   TRY(team_sum(team, &ranks_with_gpu));
   if (gpus > 0 && ranks_with_gpu == (uint64_t)team->size)
-    return cuda_device_open(&context->device,
-                            options->picks_device ? options->device : context->node_rank % gpus);
+    return open_gpu(context, options, most_sharers);
   if (ranks_with_gpu > 0)
     team_warn(team, "only %d of %d ranks see a GPU, so all use the CPU", (int)ranks_with_gpu,
               team->size);
@@ -82,12 +121,10 @@ static spate_status open_device(spate_context *context, const spate_context_opti
   return SPATE_OK;
 }
 
-static spate_status choose_exchange(spate_context *context, spate_exchange wanted) {
+static spate_status choose_exchange(spate_context *context, spate_exchange wanted,
+                                    uint64_t most_sharers) {
   struct team *team = &context->team;
   bool on_gpus = context->device.is_gpu;
-  uint64_t most_sharers = 0;
-  if (on_gpus)
-    TRY(count_gpu_sharers(context, &most_sharers));
   if (wanted == SPATE_EXCHANGE_NCCL && !on_gpus)
     return FAIL(SPATE_ERROR_INPUT, "the NCCL exchange needs the CUDA back end, on a GPU");
   if (wanted == SPATE_EXCHANGE_NONE && team->size > 1)
@@ -132,7 +169,8 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
   TRY(find_node(context));
   uint64_t idle_cores;
   TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
-  TRY(open_device(context, options));
+  uint64_t most_sharers = 0; /* of one card */
+  TRY(open_device(context, options, &most_sharers));
   if (idle_cores > 0 && !context->device.is_gpu)
     team_warn(
         &context->team,
@@ -142,7 +180,8 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
   bool between_peers = options->exchange == SPATE_EXCHANGE_PEER;
   if (between_peers)
     TRY(check_peers(context));
-  TRY(choose_exchange(context, between_peers ? SPATE_EXCHANGE_AUTO : options->exchange));
+  TRY(choose_exchange(context, between_peers ? SPATE_EXCHANGE_AUTO : options->exchange,
+                      most_sharers));
   context->carrier = context->info.exchange;
   if (between_peers)
     context->info.exchange = SPATE_EXCHANGE_PEER;

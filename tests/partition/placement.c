@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "base/launcher.h"
 #include "partition/ranks/nccl.h"
-#include "tests/harness/program.h"
+#include "partition/ranks/placement.h"
+#include "tests/harness/ranks.h"
 
 static int64_t threads_of(struct outcome doctor, size_t rank) {
   json_t *places = json_object_get(report_of(doctor), "placement");
@@ -97,4 +99,91 @@ Test(placement, binding_per_task_is_told_in_each_of_slurms_spellings) {
     setenv(cases[i].name, cases[i].value, 1);
     cr_assert_eq(slurm_hides_gpus(), cases[i].hides, "%s=%s", cases[i].name, cases[i].value);
   }
+}
+
+Test(placement, a_task_keeps_the_place_that_its_innermost_launcher_gave_it) {
+  clearenv();
+  cr_assert_eq(launcher_local_rank(), -1);
+  setenv("PMI_RANK", "11", 1);
+  setenv("SLURM_LOCALID", "3", 1);
+  cr_assert_eq(launcher_local_rank(), 3);
+  setenv("MPI_LOCALRANKID", "2", 1);
+  cr_assert_eq(launcher_local_rank(), 2);
+  unsetenv("MPI_LOCALRANKID");
+  setenv("OMPI_COMM_WORLD_LOCAL_RANK", "5", 1);
+  launcher_forget();
+  cr_assert_null(getenv("OMPI_COMM_WORLD_LOCAL_RANK"));
+  cr_assert_eq(launcher_local_rank(), 5);
+}
+
+Test(placement, a_rank_takes_the_gpu_of_its_place_on_the_node) {
+  static const struct {
+    const char *team;
+    int gpus;
+    const char *nodes, *local_ranks, *taken; /* a digit for each rank */
+  } cases[] = {
+      {"an independent task", 8, "0", "5", "5"},
+      {"one of more tasks than GPUs", 4, "0", "5", "1"},
+      {"the upper half of a split", 8, "0000", "4567", "4567"},
+      {"the odd half, on two nodes", 4, "0101", "1133", "1133"},
+      {"a half whose places collide", 4, "0000", "0246", "0123"},
+      {"no launcher", 4, "0011", "////", "0101"},
+      {"an outer launcher's place for all", 2, "000", "000", "010"},
+      {"binding per task", 1, "000", "012", "000"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    struct placement all[4];
+    int ranks = (int)strlen(cases[i].nodes);
+    for (int rank = 0; rank < ranks; rank++)
+      all[rank] =
+          (struct placement){cases[i].nodes[rank], cases[i].local_ranks[rank] - '0', cases[i].gpus};
+    for (int rank = 0; rank < ranks; rank++)
+      cr_assert_eq(choose_gpu(all, ranks, rank), cases[i].taken[rank] - '0', "%s", cases[i].team);
+  }
+}
+
+Test(placement, mig_slices_share_a_card_but_no_memory) {
+  static const struct placement all[] = {{0, .uuid = {1}, .address = {"0000:3B:00.0"}},
+                                         {0, .uuid = {2}, .address = {"0000:3B:00.0"}},
+                                         {0, .uuid = {3}, .address = {"0000:5E:00.0"}},
+                                         {0, .uuid = {3}, .address = {"0000:5E:00.0"}},
+                                         {4, .uuid = {4}, .address = {"0000:3B:00.0"}}};
+  static const struct sharers expected[] = {{1, 2}, {1, 2}, {2, 2}, {2, 2}, {1, 1}};
+  for (int rank = 0; rank < (int)COUNT_OF(all); rank++) {
+    struct sharers found = count_sharers(all, COUNT_OF(all), rank);
+    cr_assert(found.of_memory == expected[rank].of_memory &&
+                  found.of_card == expected[rank].of_card,
+              "rank %d", rank);
+  }
+}
+
+CPU_SUITE(links)
+
+/* Made-up cards, one for each rank. Only the last has no atomics. */
+static spate_status made_up_address(const struct device *device, struct pci_address *address) {
+  address->text[0] = (char)('0' + device->ordinal);
+  return SPATE_OK;
+}
+
+static spate_status made_up_atomics(const struct device *device, const struct pci_address *peer,
+                                    bool *has) {
+  *has = peer->text[0] != '0' + device->sharers - 1;
+  return SPATE_OK;
+}
+
+RANK_TEST(links, without_atomics_refuse_the_peer_exchange) {
+  static const struct gpu_operations made_up = {.find_address = made_up_address,
+                                                .has_peer_atomics = made_up_atomics};
+  struct team *team = &context->team;
+  struct device device = context->device;
+  struct apertures apertures = {0};
+  device.gpu = &made_up;
+  device.ordinal = team->rank;
+  spate_status status = team_finish(team, apertures_reserve(&apertures, team, &device, 64));
+  if (team->size == 1)
+    CHECK_OK(status);
+  else
+    CHECK_FAILS(status, SPATE_ERROR_DEVICE,
+                text_of("rank 0 to that of rank %d has no atomic", team->size - 1));
+  apertures_close(&apertures, team);
 }

@@ -79,7 +79,27 @@ static bool holds(const struct device *device, const void *pointer) {
          (found.type == cudaMemoryTypeDevice && found.device == device->ordinal);
 }
 
+static spate_status find_address(const struct device *device, struct pci_address *address) {
+  TRY_CUDA(cudaDeviceGetPCIBusId(address->text, sizeof address->text, device->ordinal));
+  return SPATE_OK;
+}
+
+static spate_status has_peer_atomics(const struct device *device, const struct pci_address *peer,
+                                     bool *has) {
+  int ordinal;
+  int is_native;
+  if (cudaDeviceGetByPCIBusId(&ordinal, peer->text) != cudaSuccess) {
+    (void)cudaGetLastError();
+    return FAIL(SPATE_ERROR_DEVICE, "the GPU at %s is not visible to it", peer->text);
+  }
+  TRY_CUDA(cudaDeviceGetP2PAttribute(&is_native, cudaDevP2PAttrNativeAtomicSupported,
+                                     device->ordinal, ordinal));
+  *has = is_native;
+  return SPATE_OK;
+}
+
 const struct gpu_operations cuda_gpu_operations = {
-    create_stream, follow_mark,   wait_for_all_streams, begin_graph, end_graph,
-    run_graph,     export_memory, import_memory,        holds,
+    create_stream, follow_mark,  wait_for_all_streams, begin_graph,
+    end_graph,     run_graph,    export_memory,        import_memory,
+    holds,         find_address, has_peer_atomics,
 };
