@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "kernels/genome/genome.h"
+#include "partition/ranks/nccl.h"
 
 static uint32_t most_shards(const struct grid_demand *demand) {
   return demand->buckets / GROUP_BUCKETS;
@@ -39,6 +40,7 @@ static uint32_t default_shards(const struct grid_demand *demand, uint32_t ranks,
   return chosen;
 }
 
+/* Never fewer than the grid has. */
 static spate_status choose_shards(spate_context *context, const struct grid_demand *demand,
                                   struct bucket_grid *grid) {
   struct device *device = &context->device;
@@ -53,19 +55,18 @@ static spate_status choose_shards(spate_context *context, const struct grid_dema
       min_u64((uint64_t)context->node_ranks, (uint64_t)device->genome->close_devices(device))};
   TRY(device_room(device, &least[ROOM]));
   TRY(team_reduce(&context->team, least, COUNT_OF(least), MPI_UINT64_T, MPI_MIN));
-  grid->shards =
-      demand->shards ? demand->shards : default_shards(demand, ranks, least[CLOSE], least[ROOM]);
+  grid->shards = demand->shards ? demand->shards
+                                : max_u32(grid->shards,
+                                          default_shards(demand, ranks, least[CLOSE], least[ROOM]));
   if (bytes_needed(demand, grid->shards) > least[ROOM])
     return refuse_memory(demand, grid->shards, least[ROOM]);
   grid->spare_bytes = least[ROOM] - bytes_needed(demand, grid->shards);
   return SPATE_OK;
 }
 
-spate_status bucket_grid_open(spate_context *context, const struct grid_demand *demand,
-                              struct bucket_grid *grid) {
+static spate_status lay_out(spate_context *context, const struct grid_demand *demand,
+                            struct bucket_grid *grid) {
   struct team *team = &context->team;
-  *grid = (struct bucket_grid){.everyone = team};
-  TRY(choose_shards(context, demand, grid));
   grid->shard = (uint32_t)team->rank % grid->shards;
   grid->groups = (uint32_t)team->size / grid->shards;
   grid->group = (uint32_t)team->rank / grid->shards;
@@ -82,9 +83,28 @@ spate_status bucket_grid_open(spate_context *context, const struct grid_demand *
   return exchange_open(grid->exchange, &grid->own_team, &context->device, context->carrier);
 }
 
+/* NCCL's connections take memory, after which the sketches may need more shards. */
+spate_status bucket_grid_open(spate_context *context, const struct grid_demand *demand,
+                              struct bucket_grid *grid) {
+  *grid = (struct bucket_grid){.everyone = &context->team};
+  TRY(choose_shards(context, demand, grid));
+  for (uint32_t laid_out = 0; laid_out != grid->shards;) {
+    laid_out = grid->shards;
+    bucket_grid_close(grid);
+    TRY(lay_out(context, demand, grid));
+    if (!grid->exchange || !grid->exchange->nccl)
+      break;
+    TRY(nccl_connect(grid->exchange, COLLECTIVE_SUM_SCATTER_U64));
+    TRY(nccl_connect(grid->exchange, COLLECTIVE_SUM_U64));
+    TRY(choose_shards(context, demand, grid));
+  }
+  return SPATE_OK;
+}
+
 void bucket_grid_close(struct bucket_grid *grid) {
   exchange_close(&grid->own_exchange);
   team_close(&grid->own_team);
+  grid->own_team = (struct team){0};
 }
 
 spate_status bucket_grid_sum(struct bucket_grid *grid, uint64_t *values, uint64_t count) {

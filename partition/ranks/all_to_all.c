@@ -80,3 +80,13 @@ spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const stru
   copy_runs(context, in, link->staged_in.memory, taken, width);
   return SPATE_OK;
 }
+
+spate_status all_to_all_connect(spate_context *context, uint64_t records) {
+  if (context->carrier != SPATE_EXCHANGE_NCCL ||
+      records / (uint64_t)context->team.size <= HOST_RECORDS)
+    return SPATE_OK;
+  struct exchange *exchange;
+  TRY(context_exchange(context, &exchange));
+  TRY(nccl_connect(exchange, COLLECTIVE_GATHER_BYTES));
+  return nccl_connect(exchange, COLLECTIVE_ALL_TO_ALL);
+}

@@ -29,4 +29,7 @@ struct all_to_all {
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest);
 
+/* Collective. nccl_connect, for a job that gathers, and routes this many records over all ranks. */
+spate_status all_to_all_connect(spate_context *context, uint64_t records);
+
 #endif

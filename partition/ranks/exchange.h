@@ -14,7 +14,9 @@
 struct exchange {
   struct team *team;
   struct device *device;
-  void *nccl; /* the communicator, if NCCL carries the data */
+  void *nccl;         /* the communicator, if NCCL carries the data */
+  uint32_t connected; /* a bit for each enum collective whose buffers NCCL has made */
+  bool takes_graphs;  /* launch graphs may hold its collectives; the same on all ranks */
   struct pool pool;
   char *staging; /* for MPI between GPUs */
   uint64_t staging_bytes;

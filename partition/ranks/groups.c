@@ -40,6 +40,7 @@ void groups_close(struct groups *groups) {
   team_close(&groups->counterparts);
   team_close(&groups->context.team);
   pool_release(&groups->context.pool);
+  *groups = (struct groups){0};
 }
 
 static spate_status hear_news(struct groups *groups, struct group_news own, bool waits,

@@ -21,6 +21,44 @@ bool slurm_hides_gpus(void) {
   return getenv("SLURM_GPUS_PER_TASK") || names_gpu("SLURM_TRES_PER_TASK");
 }
 
+static spate_status connect_pairs(struct exchange *exchange, struct pool *pool) {
+  uint64_t ranks = (uint64_t)exchange->team->size;
+  struct share *runs;
+  uint32_t *words;
+  TRY(HOST_ARRAY(pool, runs, ranks));
+  TRY(DEVICE_ZEROS(exchange->device, pool, words, 2 * ranks));
+  for (uint64_t rank = 0; rank < ranks; rank++)
+    runs[rank] = (struct share){rank, 1};
+  TRY(team_agree(exchange->team, SPATE_OK));
+  return nccl_all_to_all(exchange, words, runs, words + ranks, runs, 1);
+}
+
+/* NCCL chooses among rings, trees and others by size, and each has buffers of its own. */
+static spate_status connect_algorithms(struct exchange *exchange, enum collective collective,
+                                       struct pool *pool) {
+  enum { LEAST_BYTES = 1 << 9, GROWTH = 32, MOST_BYTES = 1 << 24 };
+  uint64_t slots = collective == COLLECTIVE_SUM_U64 ? 1 : (uint64_t)exchange->team->size;
+  uint64_t item_bytes = collective == COLLECTIVE_GATHER_BYTES ? 1 : sizeof(uint64_t);
+  char *buffer;
+  TRY(DEVICE_ZEROS(exchange->device, pool, buffer, round_up(MOST_BYTES, slots * item_bytes)));
+  TRY(team_agree(exchange->team, SPATE_OK));
+  for (uint64_t bytes = LEAST_BYTES; bytes <= MOST_BYTES; bytes *= GROWTH)
+    TRY(nccl_queue(exchange, collective, buffer, divide_up(bytes, slots * item_bytes)));
+  return SPATE_OK;
+}
+
+spate_status nccl_connect(struct exchange *exchange, enum collective collective) {
+  SCOPED_POOL(scratch);
+  if (!exchange->nccl || exchange->team->size == 1 || exchange->connected >> collective & 1)
+    return SPATE_OK;
+  uint64_t peak_bytes = exchange->device->peak_bytes; /* the dummy data are no part of the job's */
+  TRY(collective == COLLECTIVE_ALL_TO_ALL ? connect_pairs(exchange, &scratch)
+                                          : connect_algorithms(exchange, collective, &scratch));
+  exchange->device->peak_bytes = peak_bytes;
+  exchange->connected |= 1U << collective;
+  return exchange_wait(exchange);
+}
+
 #ifdef SPATE_HAVE_NCCL
 #include <nccl.h>
 #include <unistd.h>
@@ -41,10 +79,14 @@ static spate_status give_up(struct exchange *exchange) {
   return team_break(exchange->team);
 }
 
+static bool has_failed(ncclResult_t code) {
+  return code != ncclSuccess && code != ncclInProgress;
+}
+
 static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
   if (fault_strikes("nccl"))
     code = ncclInternalError;
-  if (code == ncclSuccess || code == ncclInProgress)
+  if (!has_failed(code))
     return SPATE_OK;
   /* The rank that has the cause is about to report it and end the job. */
   if (code == ncclRemoteError || code == ncclSystemError)
@@ -84,6 +126,13 @@ int nccl_version(void) {
   return version;
 }
 
+/* Without this, no plain collective may follow a launch graph that is still running. NCCL has by
+ * now copied its configuration files into the environment. */
+static bool mixes_graphs(void) {
+  const char *value = getenv("NCCL_GRAPH_MIXING_SUPPORT");
+  return !value || !*value || strtoll(value, NULL, 0) != 0;
+}
+
 spate_status nccl_open(struct exchange *exchange) {
   struct team *team = exchange->team;
   ncclUniqueId id;
@@ -94,7 +143,9 @@ spate_status nccl_open(struct exchange *exchange) {
   TEAM_WATCH(team, "NCCL");
   TRY(check_nccl(exchange, ncclCommInitRank(&comm, team->size, id, team->rank)));
   exchange->nccl = comm;
-  return finish_call(exchange, ncclInProgress);
+  TRY(finish_call(exchange, ncclInProgress));
+  exchange->takes_graphs = mixes_graphs();
+  return team_reduce(team, &exchange->takes_graphs, 1, MPI_C_BOOL, MPI_LAND);
 }
 
 void nccl_close(struct exchange *exchange) {
@@ -118,8 +169,9 @@ static ncclResult_t queue(struct exchange *exchange, enum collective collective,
                              stream);
   case COLLECTIVE_SUM_U64:
     return ncclAllReduce(data, data, count, ncclUint64, ncclSum, comm, stream);
+  default:
+    return ncclInvalidArgument;
   }
-  return ncclInvalidArgument;
 }
 
 spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
@@ -137,15 +189,15 @@ spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
   TEAM_WATCH(exchange->team, "NCCL");
   ncclResult_t code = ncclGroupStart();
   for (int rank = 0; rank < exchange->team->size; rank++) {
-    if (code == ncclSuccess && sent[rank].count)
+    if (!has_failed(code) && sent[rank].count)
       code = ncclSend(out + sent[rank].first * width, sent[rank].count * width, ncclUint32, rank,
                       exchange->nccl, stream);
-    if (code == ncclSuccess && taken[rank].count)
+    if (!has_failed(code) && taken[rank].count)
       code = ncclRecv((uint32_t *)in + taken[rank].first * width, taken[rank].count * width,
                       ncclUint32, rank, exchange->nccl, stream);
   }
   ncclResult_t ended = ncclGroupEnd();
-  return check_nccl(exchange, code == ncclSuccess ? ended : code);
+  return finish_call(exchange, has_failed(code) ? code : ended);
 }
 
 spate_status nccl_wait(struct exchange *exchange, const uint64_t *word, uint64_t least) {

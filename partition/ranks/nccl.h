@@ -8,6 +8,7 @@ enum collective {
   COLLECTIVE_GATHER_BYTES,
   COLLECTIVE_SUM_SCATTER_U64,
   COLLECTIVE_SUM_U64,
+  COLLECTIVE_ALL_TO_ALL, /* only for nccl_connect */
 };
 
 int nccl_version(void);
@@ -19,6 +20,10 @@ bool slurm_hides_gpus(void);
 
 spate_status nccl_open(struct exchange *exchange);
 void nccl_close(struct exchange *exchange);
+
+/* Collective, and does nothing for another transport. NCCL takes device memory as it first uses a
+ * connection, gigabytes in all. This makes it do so now, so that what is free stays free. */
+spate_status nccl_connect(struct exchange *exchange, enum collective collective);
 
 /* `count` is per slot for the two collectives that have slots. */
 spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,

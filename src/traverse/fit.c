@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "kernels/device/ledger.h"
+#include "partition/ranks/all_to_all.h"
 #include "src/traverse/traversal.h"
 
 enum { SMALL_ARRAYS_BYTES = 1 << 18 };
@@ -130,6 +131,23 @@ spate_status survey_shape(spate_graph *graph, spate_direction direction, struct 
   return SPATE_OK;
 }
 
+static spate_status least_room(spate_context *context, uint64_t *room) {
+  TRY(device_room(&context->device, room));
+  return team_reduce(&context->team, room, 1, MPI_UINT64_T, MPI_MIN);
+}
+
+/* Copies of a graph talk among all ranks only for some results, so they spare NCCL the time to
+ * connect those while it has room to do so later. */
+spate_status measure_room(spate_context *context, const struct graph_shape *shape, uint32_t ranks,
+                          uint64_t needed, uint64_t *room) {
+  TRY(least_room(context, room));
+  if (context->carrier != SPATE_EXCHANGE_NCCL ||
+      (ranks < (uint32_t)context->team.size && needed <= *room / 2))
+    return SPATE_OK;
+  TRY(all_to_all_connect(context, shape->vertices + shape->arcs));
+  return least_room(context, room);
+}
+
 /* The counts alone must allow for every vertex having an edge. Only if that is too much are the
  * edges read. */
 spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,
@@ -141,9 +159,8 @@ spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uin
   uint64_t needed;
   uint64_t room;
   TRY(estimate_shape(graph, direction, &shape));
-  TRY(device_room(device, &room));
-  TRY(team_reduce(team, &room, 1, MPI_UINT64_T, MPI_MIN));
   TRY(search_bytes(team, &shape, ranks, &needed));
+  TRY(measure_room(graph->context, &shape, ranks, needed, &room));
   if (needed > room && (graph->generated.size || shape.arcs * sizeof(bit_id) / ranks < room)) {
     TRY(survey_shape(graph, direction, &scratch, &shape));
     TRY(search_bytes(team, &shape, ranks, &needed));

@@ -31,6 +31,11 @@ spate_status estimate_shape(spate_graph *graph, spate_direction direction,
 spate_status survey_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
                           struct graph_shape *shape);
 
+/* Collective. The least that any rank has free for a graph that takes `needed` bytes on each of
+ * that many ranks, once NCCL has taken what it will. */
+spate_status measure_room(spate_context *context, const struct graph_shape *shape, uint32_t ranks,
+                          uint64_t needed, uint64_t *room);
+
 /* Collective. Refuses a graph that will not fit on this many ranks, before anything large is
  * allocated. The error gives the bytes needed, the bytes free and a rank count that would do. */
 spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,

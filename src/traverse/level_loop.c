@@ -124,7 +124,7 @@ static uint32_t capacity_for(const struct search_settings *settings, uint32_t la
 static spate_status queue_batch(struct loop *loop, uint32_t levels, uint32_t largest_share) {
   struct traversal *traversal = loop->traversal;
   uint32_t capacity = capacity_for(&traversal->settings, largest_share);
-  if (levels < FULL_BATCH || !loop->exchange->nccl)
+  if (levels < FULL_BATCH || !loop->exchange->takes_graphs)
     return queue_levels(loop, levels, capacity);
   struct batch batch = {*loop, capacity};
   loop->launches += levels;

@@ -1,5 +1,7 @@
+#include <string.h>
 #include <unistd.h>
 
+#include "partition/ranks/nccl.h"
 #include "tests/harness/ranks.h"
 
 RANK_SUITE(exchange)
@@ -99,8 +101,33 @@ RANK_TEST(exchange, lets_mpi_progress_while_it_waits) {
   CHECK_EQUAL(message, team->rank == 0 ? team->size > 1 : team->rank);
 }
 
+RANK_TEST(exchange, connects_each_collective_once) {
+  struct exchange *exchange;
+  CHECK_OK(context_exchange(context, &exchange));
+  uint64_t in_use = context->device.bytes_in_use;
+  for (int is_again = 0; is_again < 2; is_again++) {
+    for (enum collective each = 0; each <= COLLECTIVE_ALL_TO_ALL; each++) {
+      uint64_t before = nccl_collectives_queued();
+      CHECK_OK(nccl_connect(exchange, each));
+      CHECK_EQUAL(nccl_collectives_queued() > before,
+                  exchange->nccl && context->team.size > 1 && !is_again);
+    }
+  }
+  CHECK_EQUAL(context->device.bytes_in_use, in_use);
+}
+
 Test(exchange, gpu_nccl_calls_may_return_before_they_are_done) {
   setenv("NCCL_COMM_BLOCKING", "0", 1);
+  launch_suite(ON_NCCL(2), "spread/takes_nccl_for_much_data");
   cr_assert(
-      flag_at(report_of(run_spate(ON_NCCL(2), "bench bfs kron:8 --roots 2 --json")), "validated"));
+      flag_at(report_of(run_spate(ON_NCCL(2), "bench bfs kron:14 --roots 2 --json")), "validated"));
+}
+
+/* NCCL logs each connection that it makes; number 1 of a channel is that of sends and receives. */
+Test(exchange, gpu_nccl_takes_its_memory_before_a_graph_is_measured) {
+  setenv("NCCL_DEBUG", "INFO", 1);
+  setenv("NCCL_DEBUG_FILE", "nccl-%p.log", 1);
+  setenv("SPATE_MEMORY_BYTES", "1000000", 1);
+  assert_failed(run_spate(ON_NCCL(2), "bfs kron:16 --source 1"), 1, "does not fit");
+  assert_done(run_shell("grep -E 'Channel [0-9]+/1 : 0.* -> 1' nccl-*.log"));
 }

@@ -171,11 +171,17 @@ RANK_TEST(exchanges, keep_a_launch_graph_for_the_next_search) {
   const spate_vertex roots[] = {0, 3607};
   check_levels(loaded.searcher, &graph, query_from(&roots[0]));
   spate_plan_cache_info before = *counts;
-  CHECK_EQUAL(before.graphs, context->info.exchange == SPATE_EXCHANGE_NCCL);
+  CHECK_EQUAL(before.graphs, context->info.exchange == SPATE_EXCHANGE_NCCL &&
+                                 !getenv("NCCL_GRAPH_MIXING_SUPPORT"));
   check_levels(loaded.searcher, &graph, query_from(&roots[1]));
   CHECK(counts->misses == before.misses && counts->saved_seconds > before.saved_seconds);
   unload(loaded);
   CHECK_EQUAL(context->plan_cache->counts.graphs, 0);
+}
+
+Test(exchanges, gpu_nccl_gets_no_launch_graph_where_it_cannot_mix_them) {
+  setenv("NCCL_GRAPH_MIXING_SUPPORT", "0", 1);
+  launch_suite(ON_NCCL(2), "exchanges/keep_a_launch_graph_for_the_next_search");
 }
 
 DEVICE_SUITE(one_device)

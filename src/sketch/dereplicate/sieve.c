@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/tuning.h"
+#include "partition/ranks/nccl.h"
 
 enum {
   GPU_BATCH = 2048,
@@ -112,8 +113,10 @@ spate_status sieve_open(spate_context *context, const struct sketch_table *table
   for (uint64_t i = 0; context->device.is_gpu && i < table->run_count; i++)
     if (table->runs[i].owner == context->team.rank)
       resident_scores += table->runs[i].count * sieve->panel.buckets;
-  if (context->team.size > 1)
+  if (context->team.size > 1) {
     TRY(context_exchange(context, &sieve->exchange));
+    TRY(nccl_connect(sieve->exchange, COLLECTIVE_SUM_U64));
+  }
   TRY(choose_sizes(sieve, resident_scores * sizeof(uint16_t)));
   TRY(allocate_work(sieve));
   TRY(HOST_ARRAY(&sieve->pool, sieve->rows, sieve->genomes));
