@@ -10,12 +10,13 @@
 
 #include "base/fault.h"
 #include "io/gzip_reader.h"
+#include "io/input_list.h"
 #include "io/input_observer.h"
 
 enum { BLOCK_BYTES = 1 << 17, MOST_EXPLAINING_BYTES = 1 << 26 };
 
 struct input_stream {
-  const char *name;
+  struct input_file file;
   struct gzip_reader gzip;
   struct archive *archive;
   spate_status failure; /* whose message is set */
@@ -29,9 +30,9 @@ const char *input_name(const char *path) {
 
 static spate_status fail_to_read(const struct input_stream *stream, int cause) {
   if (cause == EISDIR)
-    return FAIL(SPATE_ERROR_INPUT, "%s is a folder, not a file", stream->name);
+    return FAIL(SPATE_ERROR_INPUT, "%s is a folder, not a file", stream->file.name);
   return FAIL(cause == ENOMEM ? SPATE_ERROR_MEMORY : SPATE_ERROR_IO, "cannot read %s: %s",
-              stream->name, strerror(cause));
+              stream->file.name, strerror(cause));
 }
 
 static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const void **block) {
@@ -40,16 +41,18 @@ static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const voi
   *block = stream->block;
   size_t count;
   enum gzip_result result = gzip_read(&stream->gzip, stream->block, BLOCK_BYTES, &count);
-  if (result == GZIP_OK && fault_strikes("read"))
-    stream->failure = fail_to_read(stream, EIO);
-  else if (result == GZIP_UNREADABLE)
+  if (result == GZIP_UNREADABLE)
     stream->failure = fail_to_read(stream, errno);
+  else if (input_file_check(&stream->file) != SPATE_OK)
+    stream->failure = SPATE_ERROR_INPUT;
+  else if (result == GZIP_OK && fault_strikes("read"))
+    stream->failure = fail_to_read(stream, EIO);
   else if (result == GZIP_UNFINISHED)
     stream->failure =
         FAIL(SPATE_ERROR_INPUT, "%s is truncated: it was cut short before BGZF's end marker",
-             stream->name);
+             stream->file.name);
   else if (result != GZIP_OK)
-    stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the gzip data is %s", stream->name,
+    stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the gzip data is %s", stream->file.name,
                            result == GZIP_TRUNCATED ? "truncated" : "corrupt");
   return stream->failure == SPATE_OK ? (la_ssize_t)count : -1;
 }
@@ -59,7 +62,7 @@ static spate_status fail_to_unpack(struct input_stream *stream) {
     return stream->failure;
   const char *cause = archive_error_string(stream->archive);
   stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the compressed data is truncated or corrupt (%s)",
-                         stream->name, cause ? cause : "no detail");
+                         stream->file.name, cause ? cause : "no detail");
   return stream->failure;
 }
 
@@ -96,13 +99,15 @@ static spate_status start_unpacking(struct input_stream *stream) {
 spate_status input_stream_open(struct pool *pool, const char *path, struct input_stream **opened) {
   struct input_stream *stream;
   TRY(HOST_ARRAY(pool, stream, 1));
-  stream->name = input_name(path);
+  const char *name = input_name(path);
   stream->gzip.descriptor = -1;
   TRY(pool_adopt(pool, stream->block, 0, close_stream, stream));
-  int descriptor = stream->name == path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+  int descriptor = name == path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
   if (descriptor < 0)
-    return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", stream->name, strerror(errno));
+    return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", name, strerror(errno));
   stream->gzip.descriptor = descriptor;
+  stream->file = input_file_of(name, descriptor);
+  TRY(inputs_add(path, stream->file.identity));
   *opened = stream;
   return start_unpacking(stream);
 }
@@ -119,6 +124,10 @@ spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t
     *count += (size_t)got;
   }
   return SPATE_OK;
+}
+
+const struct input_file *input_stream_file(const struct input_stream *stream) {
+  return &stream->file;
 }
 
 const char *input_stream_compression(const struct input_stream *stream) {

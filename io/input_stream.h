@@ -1,9 +1,11 @@
 /* The bytes of a file or of standard input ("-"), unpacked if they are gzip, xz, bzip2 or zstd.
- * All members are read and all checksums verified. A stream belongs to one thread at a time. */
+ * All members are read and all checksums verified, and a file that changes meanwhile is bad input.
+ * A stream belongs to one thread at a time. */
 #ifndef IO_INPUT_STREAM_H
 #define IO_INPUT_STREAM_H
 
 #include "base/pool.h"
+#include "io/input_identity.h"
 
 struct input_stream;
 
@@ -21,6 +23,8 @@ spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t
 /* Damage to compressed data may first show as nonsense in the text. After such a failure, this
  * reads on for a while, and replaces the message if it finds that cause. */
 void input_stream_explain_failure(struct input_stream *stream);
+
+const struct input_file *input_stream_file(const struct input_stream *stream);
 
 /* "gzip", "xz", "bzip2", "zstd", or NULL for none. */
 const char *input_stream_compression(const struct input_stream *stream);

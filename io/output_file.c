@@ -2,20 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/fault.h"
-#include "io/piped_inputs.h"
 
 enum { PIECE_BYTES = 8 << 20 };
 
@@ -46,62 +41,24 @@ bool output_would_replace(const char *path, const char *input) {
          ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
-static spate_status fail_to_write(spate_status status, const char *path, int cause) {
-  return FAIL(status, "cannot write %s: %s", is_standard_output(path) ? "standard output" : path,
-              strerror(cause));
-}
-
-/* Links are followed, so that the file is replaced and the link stays. */
-static spate_status find_destination(const char *path, char destination[PATH_MAX]) {
-  struct stat found;
-  if (stat(path, &found) != 0) {
-    if (errno != ENOENT || !*path)
-      return fail_to_write(SPATE_ERROR_INPUT, path, errno);
-    (void)snprintf(destination, PATH_MAX, "%s", path);
-    return SPATE_OK;
-  }
-  if (!S_ISREG(found.st_mode))
-    return FAIL(SPATE_ERROR_INPUT, "cannot write %s: it is %s", path,
-                S_ISDIR(found.st_mode) ? "a folder" : "not a regular file");
-  if (access(path, W_OK) != 0 || !realpath(path, destination))
-    return fail_to_write(SPATE_ERROR_INPUT, path, errno);
-  return came_through_pipe(path, (uint64_t)found.st_size)
-             ? FAIL(SPATE_ERROR_INPUT, OUTPUT_IS_INPUT, path)
-             : SPATE_OK;
-}
-
-static spate_status create_temporary(struct output_file *output, char destination[PATH_MAX]) {
-  TRY(find_destination(output->path, destination));
-  const char *slash = strrchr(destination, '/');
-  uint64_t tag = random_u64((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
-  char name[PATH_MAX] = "";
-  if (snprintf(name, PATH_MAX, "%.*s.spate-%016" PRIx64 ".part",
-               slash ? (int)(slash + 1 - destination) : 0, destination, tag) >= PATH_MAX)
-    return fail_to_write(SPATE_ERROR_INPUT, output->path, ENAMETOOLONG);
-  output->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (output->descriptor >= 0) {
-    memcpy(output->temporary, name, PATH_MAX);
-    return SPATE_OK;
-  }
-  bool no_room = errno == ENOSPC || errno == EDQUOT;
-  return fail_to_write(no_room ? SPATE_ERROR_IO : SPATE_ERROR_INPUT, output->path, errno);
-}
-
 spate_status output_check(const char *path) {
+  struct output_place place;
   if (is_standard_output(path))
-    return SPATE_OK;
-  struct output_file probe = {.path = path};
-  char destination[PATH_MAX];
-  TRY(create_temporary(&probe, destination));
+    return inputs_check_output("the file behind standard output", NULL,
+                               identity_of_descriptor(standard_output), &place.is_update);
+  struct output_file probe;
+  TRY(output_place_find(path, &place));
+  TRY(output_place_create(&place, probe.temporary, &probe.descriptor));
   close(probe.descriptor);
   unlink(probe.temporary);
   return SPATE_OK;
 }
 
 /* Every rank learns the name, so that any survivor can remove the file. */
-static spate_status begin(struct output_file *output, char destination[PATH_MAX]) {
+static spate_status begin(struct output_file *output, struct output_place *place) {
   if (output->team->rank == 0) {
-    TRY(create_temporary(output, destination));
+    TRY(output_place_find(output->path, place));
+    TRY(output_place_create(place, output->temporary, &output->descriptor));
     pending_temporary = output->temporary;
   }
   TRY(team_broadcast(output->team, output->temporary, PATH_MAX, 0));
@@ -109,31 +66,22 @@ static spate_status begin(struct output_file *output, char destination[PATH_MAX]
   return SPATE_OK;
 }
 
-static spate_status publish(const struct output_file *output, const char *destination) {
-  struct stat found;
-  if (stat(destination, &found) == 0)
-    (void)chmod(output->temporary, found.st_mode & 0777);
-  if (rename(output->temporary, destination) != 0)
-    return fail_to_write(SPATE_ERROR_IO, output->path, errno);
-  return SPATE_OK;
-}
-
 spate_status output_write(struct team *team, const char *path, output_writer writer, void *user) {
   struct output_file output = {.team = team, .path = path, .descriptor = -1};
   if (is_standard_output(path)) {
     output.descriptor = team->rank == 0 ? standard_output : -1;
+    TRY(team_agree(team, team->rank == 0 ? output_check(path) : SPATE_OK));
     return team_agree(team, writer(&output, user));
   }
-  char destination[PATH_MAX];
-  spate_status status = team_agree(team, begin(&output, destination));
+  struct output_place place;
+  spate_status status = team_agree(team, begin(&output, &place));
   if (status == SPATE_OK)
-    status = writer(&output, user);
-  /* Network file systems report a full disk as late as this. */
-  if (output.descriptor >= 0 && close(output.descriptor) != 0 && status == SPATE_OK)
-    status = fail_to_write(SPATE_ERROR_IO, path, errno);
+    status = team_agree(team, writer(&output, user));
+  if (status == SPATE_OK && team->rank == 0)
+    status = output_place_take(&place, output.temporary, output.descriptor);
+  if (output.descriptor >= 0)
+    close(output.descriptor);
   status = team_agree(team, status);
-  if (status == SPATE_OK)
-    status = team_agree(team, team->rank == 0 ? publish(&output, destination) : SPATE_OK);
   if (status != SPATE_OK && *output.temporary)
     unlink(output.temporary);
   pending_temporary = NULL;

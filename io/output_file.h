@@ -1,5 +1,6 @@
 /* Every output is written under a temporary name beside its place, and renamed once it is whole
- * on all ranks. A failure removes it, and leaves any previous output as it was.
+ * on all ranks, and on disk. A failure removes it, and leaves any previous output as it was. No
+ * output replaces a file of the list that is being tracked (input_list.h).
  *
  * Rank 0 writes all text. Clients of a network file system write whole pages back, so ranks that
  * wrote neighbouring bytes would undo each other, and locks are not to be had everywhere.
@@ -8,9 +9,8 @@
 #ifndef IO_OUTPUT_FILE_H
 #define IO_OUTPUT_FILE_H
 
-#include <limits.h>
-
 #include "base/team.h"
+#include "io/output_place.h"
 #include "io/text.h"
 
 struct output_file {
@@ -38,8 +38,6 @@ static inline bool is_text_table(const char *path) {
 /* For a program that has moved its standard output to another descriptor. */
 void output_move_standard(int descriptor);
 
-#define OUTPUT_IS_INPUT "%s is an input, and would be lost; give the output another name"
-
 /* Local. Whether both name one file that exists. An `input` of "-" is standard input. */
 bool output_would_replace(const char *path, const char *input);
 
@@ -63,7 +61,8 @@ spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
 
 /* The rest is for a library that opens the temporary file itself, on every rank. */
 
-/* Local. Refuses a folder that this rank does not share with rank 0. The caller closes the file. */
+/* Local. Refuses a folder that this rank does not share with rank 0. The caller syncs the file
+ * (output_sync) and closes it. */
 spate_status output_open_shared(const struct output_file *output, int *descriptor);
 
 /* On rank 0. Makes sure, where the file system can, that the file may grow to `bytes`. */

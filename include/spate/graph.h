@@ -198,7 +198,8 @@ typedef enum spate_output {
   SPATE_OUTPUT_TEXT = 3,  /* "-", or not named as HDF5, sequence or a compressed file */
 } spate_output;
 
-/* Collective. Refuses a path that cannot be written, so that it can be done before long work. */
+/* Collective. Refuses a path that cannot be written, so that it can be done before long work. Each
+ * call that writes also refuses the files that its graph, sketches or result came from. */
 SPATE_API spate_status spate_check_output(spate_context *context, const char *path,
                                           spate_output type);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fault.h"
@@ -71,13 +70,13 @@ static bool is_in_own_file(const struct hdf5_dataset *dataset) {
 /* Storage that was never written reads as zeros, of which a tiny file can promise any number. */
 static spate_status check_size(const struct hdf5_dataset *dataset) {
   static const double BEST_COMPRESSION = 1e5;
-  struct stat found;
   double bytes = (double)dataset->rows * (double)dataset->columns * (double)dataset->item_bytes;
   SCOPED_ID creation = H5Dget_create_plist(dataset->id);
   if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0 ||
-      !is_in_own_file(dataset) || fstat(dataset->file->descriptor, &found) != 0)
+      !is_in_own_file(dataset))
     return SPATE_OK;
-  if (bytes > (double)found.st_size * (dataset->is_filtered ? BEST_COMPRESSION : 1))
+  double file_bytes = (double)dataset->file->own.identity.bytes;
+  if (bytes > file_bytes * (dataset->is_filtered ? BEST_COMPRESSION : 1))
     return FAIL(SPATE_ERROR_INPUT, "%s: %s claims %.0f bytes, more than the file could hold",
                 dataset->file->path, dataset->name, bytes);
   return SPATE_OK;
@@ -85,6 +84,7 @@ static spate_status check_size(const struct hdf5_dataset *dataset) {
 
 spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
                                struct hdf5_dataset *dataset) {
+  TRY(input_file_check(&file->own));
   if (!hdf5_has_dataset(file, name))
     return FAIL(SPATE_ERROR_INPUT, "%s has no dataset %s", file->path, name);
   hid_t *id;
@@ -147,7 +147,10 @@ static spate_status transfer_piece(const struct hdf5_dataset *dataset, struct hd
   bool clipped = false;
   SCOPED_ID transfer = H5Pcreate(H5P_DATASET_XFER);
   H5Pset_type_conv_cb(transfer, refuse_clipping, &clipped);
-  if (H5Dread(dataset->id, type, in_memory, in_file, transfer, values) >= 0)
+  TRY(input_file_check(&file->own)); /* HDF5 might trip over another file's bytes */
+  herr_t outcome = H5Dread(dataset->id, type, in_memory, in_file, transfer, values);
+  TRY(input_file_check(&file->own));
+  if (outcome >= 0)
     return SPATE_OK;
   if (clipped)
     return FAIL(SPATE_ERROR_INPUT,
@@ -190,13 +193,14 @@ static spate_status read_with_threads(const struct hdf5_dataset *dataset, uint64
   int cause = 0;
 #pragma omp parallel for schedule(static)
   for (uint64_t done = 0; done < bytes; done += THREAD_PIECE_BYTES) {
-    int failure = read_fully(dataset->file->descriptor, values + done,
+    int failure = read_fully(dataset->file->own.descriptor, values + done,
                              min_u64(THREAD_PIECE_BYTES, bytes - done), offset + done);
     if (failure) {
 #pragma omp atomic write
       cause = failure;
     }
   }
+  TRY(input_file_check(&dataset->file->own));
   if (cause < 0)
     return FAIL(SPATE_ERROR_INPUT, "%s is truncated, within %s", dataset->file->path,
                 dataset->name);

@@ -9,6 +9,8 @@
 
 enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512, ALIAS_BYTES = 32 };
 
+static struct hdf5_file *open_inputs;
+
 void hdf5_library_version(char *text, size_t size) {
   unsigned parts[3] = {0};
   H5get_libversion(&parts[0], &parts[1], &parts[2]);
@@ -98,14 +100,37 @@ static hid_t access_list(const struct team *team) {
  * turn off the driver for Lustre, say, so such a file is named by its descriptor instead. */
 static const char *name_for_mpi(const struct hdf5_file *file, const char *path,
                                 char alias[ALIAS_BYTES]) {
-  (void)snprintf(alias, ALIAS_BYTES, "/proc/self/fd/%d", file->descriptor);
+  (void)snprintf(alias, ALIAS_BYTES, "/proc/self/fd/%d", file->own.descriptor);
   return file->team->size > 1 && strchr(path, ':') ? alias : path;
 }
 
+/* HDF5 would answer from what it remembers of a file that it already has open. */
+static spate_status join_open_inputs(struct hdf5_file *file) {
+  for (const struct hdf5_file *other = open_inputs; other; other = other->next)
+    if (is_same_file(&other->own.identity, &file->own.identity) &&
+        input_file_check(&other->own) != SPATE_OK)
+      return FAIL(SPATE_ERROR_INPUT, INPUT_CHANGED "; close the graph that has it open first",
+                  file->path);
+  file->next = open_inputs;
+  open_inputs = file;
+  return SPATE_OK;
+}
+
+static void leave_open_inputs(const struct hdf5_file *file) {
+  struct hdf5_file **link = &open_inputs;
+  while (*link && *link != file)
+    link = &(*link)->next;
+  if (*link)
+    *link = file->next;
+}
+
 static spate_status check_readable(struct hdf5_file *file) {
-  file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (file->descriptor < 0)
+  int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0)
     return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", file->path, strerror(errno));
+  file->own = input_file_of(file->path, descriptor);
+  TRY(inputs_add(file->path, file->own.identity));
+  TRY(join_open_inputs(file));
   if (file->team->rank != 0)
     return SPATE_OK;
   if (!hdf5_has_signature(file->path))
@@ -121,13 +146,22 @@ static spate_status check_readable(struct hdf5_file *file) {
 }
 
 spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *file) {
-  *file = (struct hdf5_file){.team = team, .path = path, .descriptor = -1};
+  *file = (struct hdf5_file){.team = team, .path = path, .own.descriptor = -1};
   TRY(team_agree(team, check_readable(file)));
   SCOPED_ID list = access_list(team);
   TEAM_WATCH(file->team, "HDF5");
   char alias[ALIAS_BYTES];
   file->id = H5Fopen(name_for_mpi(file, path, alias), H5F_ACC_RDONLY, list);
-  return team_agree(team, file->id < 0 ? hdf5_fail(file, "the file") : SPATE_OK);
+  TRY(team_agree(team, file->id < 0 ? hdf5_fail(file, "the file") : SPATE_OK));
+  return team_agree(team, input_file_check_name(&file->own));
+}
+
+spate_status hdf5_unless_changed(const struct hdf5_file *file, spate_status status) {
+  bool is_open_question = status == SPATE_OK || (status != SPATE_ERROR_COMMUNICATION &&
+                                                 file->team->agreed_failure == SPATE_OK);
+  if (is_open_question)
+    TRY(input_file_check(&file->own));
+  return status;
 }
 
 spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
@@ -141,8 +175,11 @@ spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
     if (file->id > 0 && H5Fclose(file->id) < 0 && status == SPATE_OK)
       status = hdf5_fail(file, "closing the file");
   }
-  if (file->descriptor >= 0)
-    close(file->descriptor);
+  if (status == SPATE_OK && file->output)
+    status = output_sync(file->path, file->own.descriptor);
+  leave_open_inputs(file);
+  if (file->own.descriptor >= 0)
+    close(file->own.descriptor);
   *file = (struct hdf5_file){0};
   return status;
 }
@@ -150,7 +187,9 @@ spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
 spate_status hdf5_read_file(struct team *team, const char *path, hdf5_visitor reader, void *user) {
   struct hdf5_file file;
   spate_status status = hdf5_open(team, path, &file);
-  return hdf5_close(&file, status == SPATE_OK ? reader(&file, user) : status);
+  if (status == SPATE_OK)
+    status = hdf5_unless_changed(&file, reader(&file, user));
+  return hdf5_close(&file, status);
 }
 
 spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
@@ -161,7 +200,7 @@ spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
 }
 
 static spate_status create_file(struct hdf5_file *file) {
-  TRY(output_open_shared(file->output, &file->descriptor));
+  TRY(output_open_shared(file->output, &file->own.descriptor));
   TRY(hdf5_prepare_object(file, 0));
   SCOPED_ID list = access_list(file->team);
   TEAM_WATCH(file->team, "HDF5");
@@ -180,7 +219,7 @@ struct visitor_call {
 static spate_status write_hdf5(struct output_file *output, void *user) {
   const struct visitor_call *visit = user;
   struct hdf5_file file = {
-      .team = output->team, .path = output->path, .descriptor = -1, .output = output};
+      .team = output->team, .path = output->path, .own.descriptor = -1, .output = output};
   spate_status status = team_agree(file.team, create_file(&file));
   /* Creating the file emptied it, and so undid the reservation. */
   if (status == SPATE_OK)

@@ -15,7 +15,8 @@ struct hdf5_file {
   struct team *team;
   const char *path;
   int64_t id;
-  int descriptor;             /* this rank's own, as for reads that need no help from HDF5 */
+  struct input_file own;      /* this rank's, as for reads that need no help from HDF5 */
+  struct hdf5_file *next;     /* among the inputs that are open */
   struct output_file *output; /* NULL for an input */
   uint64_t reserved_bytes;
 };
@@ -30,8 +31,11 @@ void hdf5_library_version(char *text, size_t size);
 bool hdf5_has_signature(const char *path);
 
 /* Collective. Opens for reading. The file must stay at its address, and `path` alive. Close it
- * after a failure too. */
+ * after a failure too. Once the file has changed, reading a dataset fails. */
 spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *file);
+
+/* Local. The status of some reading, unless the file has changed, which explains any failure. */
+spate_status hdf5_unless_changed(const struct hdf5_file *file, spate_status status);
 
 /* Collective. Votes on `status` first, and returns the outcome. Accepts a file of all zeros. */
 spate_status hdf5_close(struct hdf5_file *file, spate_status status);

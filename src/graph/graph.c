@@ -8,6 +8,7 @@ spate_status graph_create(spate_context *context, spate_graph **graph) {
   TRY(HOST_ARRAY(&pool, made, 1));
   made->pool = pool;
   made->context = context;
+  made->inputs.pool = &made->pool;
   made->info.format = "arrays";
   made->info.kind_names = made->kind_names;
   *graph = made;

@@ -21,6 +21,7 @@ enum { MOST_KINDS = 32 };
 struct spate_graph {
   struct pool pool; /* holds the graph itself, and all that it owns */
   spate_context *context;
+  struct input_list inputs; /* with the lists that were read for its queries */
   struct edge_source edges;
   struct vertex_ids ids;
   spate_graph_info info; /* spate_graph_get_info adds what `edges` and `ids` say */

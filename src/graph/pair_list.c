@@ -190,6 +190,7 @@ spate_status spate_graph_read_pairs(spate_graph *graph, const char *path,
                                     const spate_vertex **sources, const spate_vertex **targets,
                                     uint64_t *count) {
   ENTER_CONTEXT(graph->context);
+  TRACK_INPUTS(&graph->inputs);
   struct pair_table table = {{{graph}, {graph}}};
   spate_status status = team_finish(&graph->context->team, read_and_share(&table, path));
   *sources = table.ends[0].vertices;

@@ -113,6 +113,7 @@ spate_status graph_save(spate_graph *graph, const char *path) {
 
 spate_status spate_graph_save(spate_graph *graph, const char *path) {
   ENTER_CONTEXT(graph->context);
+  TRACK_INPUTS(&graph->inputs);
   TRY(spate_check_output(graph->context, path, SPATE_OUTPUT_ANY));
   return team_finish(&graph->context->team, graph_save(graph, path));
 }

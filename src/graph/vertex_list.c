@@ -27,6 +27,7 @@ static spate_status read_and_share(struct vertex_list *list) {
 spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
                                        const spate_vertex **vertices, uint64_t *count) {
   ENTER_CONTEXT(graph->context);
+  TRACK_INPUTS(&graph->inputs);
   struct vertex_list list = {graph, path};
   spate_status status = team_finish(&graph->context->team, read_and_share(&list));
   *vertices = list.vertices;

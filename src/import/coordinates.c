@@ -4,7 +4,6 @@
  * A lone rank holds the entries if that would be slow, as it is for ids that are compressed or lie
  * far apart. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "io/hdf5/coordinate_lists.h"
 #include "io/text/edge_parser.h"
@@ -24,7 +23,6 @@ struct coordinates {
   bool picks_relations;
   struct matrix_weights weights;
   struct share own;
-  struct timespec modified;
 
   struct id_map map;                /* unless the matrix has a shape */
   struct vertex_ids population_ids; /* for the map, if the graph's own ids are names */
@@ -38,21 +36,7 @@ struct coordinates {
 };
 
 static spate_status fail_as_changed(const struct coordinates *from) {
-  return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read",
-              from->lists.ends[0].file->path);
-}
-
-static struct timespec modified_at(const struct hdf5_file *file) {
-  struct stat found = {0};
-  (void)fstat(file->descriptor, &found);
-  return found.st_mtim;
-}
-
-/* A loader sizes its arrays in one sweep and fills them in the next. */
-static spate_status check_unchanged(const struct coordinates *from) {
-  struct timespec now = modified_at(from->lists.ends[0].file);
-  bool is_same = now.tv_sec == from->modified.tv_sec && now.tv_nsec == from->modified.tv_nsec;
-  return is_same ? SPATE_OK : fail_as_changed(from);
+  return FAIL(SPATE_ERROR_INPUT, INPUT_CHANGED, from->lists.ends[0].file->path);
 }
 
 /* Collective. */
@@ -122,7 +106,6 @@ static spate_status read_entries(void *state, uint64_t first, const struct edge_
       if (kinds[i] == 0)
         batch->sources[done + i] = NO_VERTEX;
   }
-  TRY(check_unchanged(from));
   return batch->count ? matrix_weights_apply(&from->weights, entry, batch) : SPATE_OK;
 }
 
@@ -267,7 +250,6 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
   *from = (struct coordinates){opening->team, *matrix, .list.pool = &graph->pool};
   TRY(coordinate_lists_open(&graph->file, &from->matrix, &from->lists));
   TRY(matrix_values_open(&graph->file, matrix, from->lists.entries, &from->weights.values));
-  from->modified = modified_at(&graph->file);
   from->own = team_share(opening->team, from->lists.entries);
   if (opening->options.vertices)
     TRY(read_lone_vertices(opening, &from->list));

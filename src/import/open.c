@@ -58,14 +58,9 @@ static spate_status describe_matrix(spate_graph *graph, const struct sparse_matr
                          : text_copy(&graph->pool, whole_text(text), &graph->info.columns);
 }
 
-static spate_status open_hdf5(const struct opening *opening) {
+static spate_status read_matrix(const struct opening *opening) {
   spate_graph *graph = opening->graph;
   const spate_import_options *options = &opening->options;
-  TRY(refuse_option(opening, options->columns, "--columns", "an HDF5 file; see --datasets"));
-  TRY(refuse_option(opening, options->header, "--header", "an HDF5 file"));
-  TRY(refuse_option(opening, options->separator, "--separator", "an HDF5 file"));
-  TRY(refuse_option(opening, options->comment, "--comment", "an HDF5 file"));
-  TRY(hdf5_open(opening->team, opening->path, &graph->file));
   struct sparse_matrix matrix;
   TRY(sparse_matrix_find(&graph->file, options->group, options->datasets, &matrix));
   TRY(refuse_option(opening, options->vertices && (matrix.has_shape || matrix.populations[0]),
@@ -85,6 +80,17 @@ static spate_status open_hdf5(const struct opening *opening) {
         " weights are NaN, or infinite as 32-bit floats, and their entries still count as edges",
         opening->name, graph->odd_weights);
   return SPATE_OK;
+}
+
+static spate_status open_hdf5(const struct opening *opening) {
+  const spate_import_options *options = &opening->options;
+  struct hdf5_file *file = &opening->graph->file;
+  TRY(refuse_option(opening, options->columns, "--columns", "an HDF5 file; see --datasets"));
+  TRY(refuse_option(opening, options->header, "--header", "an HDF5 file"));
+  TRY(refuse_option(opening, options->separator, "--separator", "an HDF5 file"));
+  TRY(refuse_option(opening, options->comment, "--comment", "an HDF5 file"));
+  TRY(hdf5_open(opening->team, opening->path, file));
+  return hdf5_unless_changed(file, read_matrix(opening));
 }
 
 static spate_status choose_reader(const struct opening *opening, bool *is_hdf5) {
@@ -146,6 +152,7 @@ static spate_status open_graph(spate_context *context, const char *path,
   team_expect_same(opening.team, "import options", hash_of_options(&opening.options));
   TRY(graph_create(context, opened));
   spate_graph *graph = opening.graph = *opened;
+  TRACK_INPUTS(&graph->inputs);
   TRY(text_copy(&graph->pool, whole_text(path), &opening.path));
   graph->edges.name = opening.name = input_name(opening.path);
   bool is_hdf5 = false;

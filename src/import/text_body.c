@@ -18,6 +18,21 @@ static spate_status relay_warning(struct team *team, char warning[ERROR_MESSAGE_
   return SPATE_OK;
 }
 
+/* Rank 0 has held the file open since it read the head, and each rank has now opened its name. */
+static spate_status check_same_file(const struct text_job *job) {
+  TRY(team_agree(job->team, SPATE_OK));
+  return job->team->rank == 0 ? input_file_check_name(input_stream_file(job->reader.stream))
+                              : SPATE_OK;
+}
+
+/* A change explains whatever else went wrong. */
+static spate_status check_unchanged(const struct text_job *job, const struct input_file *own) {
+  TRY(team_agree(job->team, input_file_check(own)));
+  return team_agree(job->team, job->team->rank == 0
+                                   ? input_file_check(input_stream_file(job->reader.stream))
+                                   : SPATE_OK);
+}
+
 static spate_status parse_share(struct text_job *job, bool *met_name) {
   SCOPED_POOL(scratch);
   const struct text_layout *layout = &job->layout;
@@ -34,7 +49,10 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
                                .met_name = job->dealer.kept.has_names};
   TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
                              start == layout->body_start));
+  struct input_file file = input_file_of(reader.name, reader.descriptor);
+  TRY(team_agree(job->team, check_same_file(job)));
   spate_status status = parse_body(&parser);
+  TRY(check_unchanged(job, &file));
   job->entries = parser.entries;
   uint64_t earlier;
   uint64_t all;

@@ -52,6 +52,7 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
 spate_status spate_searcher_write(spate_searcher *searcher, const char *path,
                                   const spate_write_options *options) {
   ENTER_CONTEXT(searcher->context);
+  TRACK_INPUTS(&searcher->graph->inputs);
   TRY(spate_check_output(searcher->context, path, SPATE_OUTPUT_TABLE));
   spate_status status = team_finish(searcher->team, write_result(searcher, path, options));
   searcher_note_peak(searcher);
