@@ -6,10 +6,24 @@
 
 static _Thread_local char message[ERROR_MESSAGE_BYTES];
 
-void make_printable(char *line) {
-  for (char *c = line; *c; c++)
-    if ((unsigned char)*c < ' ' || *c == 0x7f)
-      *c = '?';
+/* Of the UTF-8 character that the text starts with; 1 for a byte that starts none. */
+static size_t character_bytes(const unsigned char *text, size_t left) {
+  size_t bytes = *text < 0xc2 || *text > 0xf4 ? 1 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+  for (size_t i = 1; i < bytes; i++)
+    if (i >= left || (text[i] & 0xc0) != 0x80)
+      return 1;
+  bool is_overlong = (*text == 0xe0 && text[1] < 0xa0) || (*text == 0xf0 && text[1] < 0x90);
+  return is_overlong ? 1 : bytes;
+}
+
+void make_printable(char *text, size_t length) {
+  for (size_t at = 0, bytes; at < length; at += bytes) {
+    unsigned char *start = (unsigned char *)text + at;
+    bytes = character_bytes(start, length - at);
+    unsigned code = *start == 0xc2 && bytes == 2 ? start[1] : *start;
+    if (code < ' ' || (code >= 0x7f && code < 0xa0))
+      memset(start, '?', bytes);
+  }
 }
 
 void error_set(const char *format, ...) {
@@ -18,7 +32,7 @@ void error_set(const char *format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
-  make_printable(line);
+  make_printable(line, strlen(line));
   memcpy(message, line, strlen(line) + 1);
 }
 

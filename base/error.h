@@ -7,8 +7,8 @@
 
 enum { ERROR_MESSAGE_BYTES = 2048 };
 
-/* Messages quote users' text, which must not break the line or steer a terminal. */
-C_LINKAGE void make_printable(char *line);
+/* Users' text must not break a line or steer a terminal. Turns C0, DEL and C1 into '?'. */
+C_LINKAGE void make_printable(char *text, size_t length);
 
 /* The arguments may include spate_error_message(), to put context around it. */
 C_LINKAGE void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));

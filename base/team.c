@@ -229,7 +229,7 @@ __attribute__((format(printf, 3, 0))) static void notify(struct team *team, spat
     return;
   char line[ERROR_MESSAGE_BYTES];
   (void)vsnprintf(line, sizeof line, format, arguments);
-  make_printable(line);
+  make_printable(line, strlen(line));
   team->notice(team->notice_user, kind, line);
 }
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
+
 enum { PRINTED_BYTES = 48 };
 
 char *tsv_put_count(char *to, uint64_t value) {
@@ -87,4 +89,16 @@ char *tsv_put_text(char *to, const char *text, size_t length) {
   }
   *to++ = '"';
   return to;
+}
+
+char *tsv_put_printable(char *to, const char *rows, size_t length) {
+  make_printable(memcpy(to, rows, length), length);
+  bool is_quoted = false;
+  for (size_t i = 0; i < length; i++) {
+    if (rows[i] == '"')
+      is_quoted = !is_quoted && (i == 0 || strchr("\t\n\"", to[i - 1]));
+    else if (!is_quoted && (rows[i] == '\t' || rows[i] == '\n'))
+      to[i] = rows[i];
+  }
+  return to + length;
 }

@@ -24,6 +24,9 @@ char *tsv_put_double(char *to, double value);
  * would be read back as a comment, or without the blanks around it. */
 char *tsv_put_text(char *to, const char *text, size_t length);
 
+/* Copies whole rows for a terminal: only the tabs and line ends between fields stay controls. */
+char *tsv_put_printable(char *to, const char *rows, size_t length);
+
 /* The most that tsv_put_text writes. */
 static inline size_t tsv_text_bytes(size_t length) {
   return 2 * length + 2;

@@ -36,8 +36,13 @@ typedef struct spate_centrality_result {
   uint64_t max_distance;
   /* For each distance from 0 to `max_distance`, the ordered pairs of a source and a vertex. */
   const uint64_t *distance_counts;
-  int64_t diameter; /* `max_distance` if every vertex that is not avoided was a source, or -1 */
+  /* `max_distance` if every vertex that is not avoided was a source, and the query has neither a
+   * greatest depth nor stop vertices; or else -1. */
+  int64_t diameter;
   double seconds;
+  spate_direction direction; /* the searcher's, or UNDIRECTED if the graph is */
+  bool ignores_weights;      /* the graph has weights, but distances count hops */
+  bool validated; /* all of it was checked, which `validates` does not do for betweenness */
 } spate_centrality_result;
 
 /* Collective. Searches from the query's sources, or from a sample, or else from every vertex that

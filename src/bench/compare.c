@@ -5,7 +5,7 @@
 #include "src/bench/statistics.h"
 #include "src/sketch/pairs.h"
 
-enum { CHECKED_QUERIES = 8, BENCH_MATCHES = 5 };
+enum { BENCH_MATCHES = 5 };
 
 struct trial {
   spate_context *context;

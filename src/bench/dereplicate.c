@@ -9,7 +9,7 @@
 #include "src/bench/statistics.h"
 #include "src/sketch/dereplicate/dereplication.h"
 
-enum { SAMPLES = 32 };
+enum { SAMPLES = CHECKED_GENOMES };
 
 static const double SAME_ANI = 1e-9;
 

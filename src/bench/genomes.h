@@ -6,6 +6,9 @@
 
 enum { BENCH_K = 25, BENCH_BUCKETS = 2048, BENCH_EXPONENT_BITS = 5, MOST_BENCH_REPEATS = 1000 };
 
+/* Checking on the host takes far longer than a run, so only samples of these sizes get it. */
+enum { CHECKED_SKETCHES = 9, CHECKED_QUERIES = 8, CHECKED_GENOMES = 32 };
+
 /* In percent: the most that the members of a family differ from their ancestor. */
 enum { BENCH_DIVERGENCE = 3 };
 

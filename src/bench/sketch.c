@@ -131,7 +131,7 @@ static void sketch_plainly(const struct trial *trial, struct segment segment, ui
 
 /* The last genome is sketched plainly, and the others of the sample by the CPU twin. */
 static spate_status validate(struct trial *trial) {
-  enum { SAMPLE = 8 };
+  enum { SAMPLE = CHECKED_SKETCHES - 1 };
   struct sketch_batch one = trial->on_host;
   one.segment_count = 1;
   for (uint64_t i = 0; i <= SAMPLE; i++) {

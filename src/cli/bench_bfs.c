@@ -106,7 +106,8 @@ static void report_graph500(struct cli *cli, spate_graph *graph, const struct bf
   double vertices = (double)bench->info.vertices;
   double scale = ceil(log2(vertices));
   uint32_t drawn = cli_edge_factor(cli, graph);
-  double edge_factor = drawn ? drawn : round((double)bench->info.arcs / 2 / vertices);
+  double arcs_per_edge = spate_graph_get_info(graph)->undirected ? 2 : 1;
+  double edge_factor = drawn ? drawn : round((double)bench->info.arcs / arcs_per_edge / vertices);
   report_count(cli->report, "SCALE", (uint64_t)scale);
   report_count(cli->report, "edgefactor", (uint64_t)edge_factor);
   report_count(cli->report, "NBFS", bench->count);

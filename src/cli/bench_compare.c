@@ -43,11 +43,14 @@ static spate_status run(struct cli *cli) {
   report_count(families, "pairs_counted", related.pairs.counted);
   report_count(families, "pairs_kept", related.pairs.kept);
   report_flag(cli->report, "validated", true);
-  cli_print("%" PRIu32 " sketches on %s, validated\n", bench.sketches, cli->info->device_name);
+  cli_print("%" PRIu32 " sketches on %s\n", bench.sketches, cli->info->device_name);
   cli_print("unrelated, every pair counted: %.4g s, %.4g Gpairs/s\n", all.seconds, speed);
   cli_print(
       "families of %" PRIu32 " at ANI %g%%: %.4g s, %" PRIu64 " pairs counted, %" PRIu64 " kept\n",
       bench.family_size, bench.min_ani, related.seconds, related.pairs.counted, related.pairs.kept);
+  cli_report_checks(cli,
+                    "the pairs of up to %d of the %" PRIu32 " sketches against a count on the host",
+                    CHECKED_QUERIES, bench.sketches);
   return SPATE_OK;
 }
 

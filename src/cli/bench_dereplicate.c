@@ -34,10 +34,14 @@ static spate_status run(struct cli *cli) {
   report_count(cli->report, "device_bytes", timing.device_bytes);
   report_real(cli->report, "median_ms", 1e3 * timing.seconds);
   report_flag(cli->report, "validated", true);
-  cli_print("%" PRIu32 " sketches in families of %" PRIu32 " on %s, validated\n", bench.sketches,
+  cli_print("%" PRIu32 " sketches in families of %" PRIu32 " on %s\n", bench.sketches,
             bench.family_size, cli->info->device_name);
   cli_print("at ANI %g%%: %.4g s, %" PRIu64 " representatives, %" PRIu64 " pairs counted\n",
             bench.ani, timing.seconds, timing.representatives, timing.counted);
+  cli_report_checks(cli,
+                    "the ANI of each genome whose representative is on its rank, and the whole "
+                    "rule for up to %d of the %" PRIu32 " genomes",
+                    CHECKED_GENOMES, bench.sketches);
   return SPATE_OK;
 }
 

@@ -33,7 +33,7 @@ static spate_status time_batch(struct cli *cli, struct asking *asking,
   report_real(cli->report, "median_ms", median_ms);
   report_flag(cli->report, "validated", true);
   report_count(cli->report, "roots_checked_on_input", bench.roots_checked_on_input);
-  cli_print("%u roots in a median of %.3f ms over %u runs, validated (%s; ranks: %d, graph shards: "
+  cli_print("%u roots in a median of %.3f ms over %u runs (%s; ranks: %d, graph shards: "
             "%" PRIu64 ")\n",
             bench.roots, median_ms, bench.runs, cli->info->device_name, cli->info->ranks,
             info->graph_shards);
@@ -41,11 +41,21 @@ static spate_status time_batch(struct cli *cli, struct asking *asking,
 }
 
 static spate_status ask_each(struct cli *cli, struct asking *asking) {
-  return time_batch(cli, asking, bench_each);
+  CLI_TRY(time_batch(cli, asking, bench_each));
+  cli_report_checks(cli,
+                    "each root's totals against a search from it alone, and the trees of %" PRIu64
+                    " of the %u roots against the input",
+                    bench.roots_checked_on_input, bench.roots);
+  return SPATE_OK;
 }
 
 static spate_status ask_betweenness(struct cli *cli, struct asking *asking) {
-  return time_batch(cli, asking, bench_betweenness);
+  CLI_TRY(time_batch(cli, asking, bench_betweenness));
+  cli_report_checks(cli,
+                    "the sum of all scores against the distances, and each score from %" PRIu64
+                    " of the %u roots against the input",
+                    bench.roots_checked_on_input, bench.roots);
+  return SPATE_OK;
 }
 
 static spate_status run_each(struct cli *cli) {

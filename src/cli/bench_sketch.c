@@ -29,9 +29,11 @@ static spate_status run(struct cli *cli) {
   report_count(cli->report, "blacklist_kmers", timing.blacklist_kmers);
   report_real(cli->report, "blacklist_gbases_per_s", filtered);
   report_flag(cli->report, "validated", true);
-  cli_print("%" PRIu64 " bases on %s, validated\n", bases, cli->info->device_name);
+  cli_print("%" PRIu64 " bases on %s\n", bases, cli->info->device_name);
   cli_print("%.4g Gbases/s, and %.4g with a blacklist of %" PRIu64 " k-mers\n", plain, filtered,
             timing.blacklist_kmers);
+  cli_report_checks(cli, "up to %d of each rank's %" PRIu32 " sketches against the host's",
+                    CHECKED_SKETCHES, bench.genomes);
   return SPATE_OK;
 }
 

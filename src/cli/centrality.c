@@ -18,7 +18,7 @@ static const struct cli_option options[] = {
      "search from K vertices drawn at random, and not from all"},
     {"seed", U64_OPTION(&settings.seed, 0, UINT64_MAX), "N", "of the sample"},
     {"validate", FLAG_OPTION(&validate), NULL,
-     "check each source's distances against the input's edges"},
+     "check each source's distances against the input's edges; betweenness is not checked"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
@@ -63,11 +63,28 @@ static void print_distances(void) {
     sum += (double)result->distance_counts[distance] * (double)distance;
   }
   cli_print("%" PRIu64 " %ssources reach %.0f other vertices in all", result->sources,
-            validate ? "validated " : "", pairs);
+            result->validated ? "validated " : "", pairs);
   if (pairs > 0)
     cli_print(", at a mean distance of %.4f", sum / pairs);
-  cli_print("; the %s is %" PRIu64 "\n", result->diameter < 0 ? "greatest distance" : "diameter",
-            result->max_distance);
+  cli_print("; the %s is %" PRIu64 "\n",
+            result->diameter < 0 ? "greatest distance found" : "diameter", result->max_distance);
+}
+
+static void report_meaning(struct cli *cli) {
+  static const char *const DIRECTIONS[][2] = {
+      [SPATE_DIRECTION_FORWARD] = {"forward",
+                                   "outward from each vertex, along the edges' direction"},
+      [SPATE_DIRECTION_REVERSE] = {"reverse",
+                                   "inward to each vertex, against the edges' direction"},
+      [SPATE_DIRECTION_UNDIRECTED] = {"undirected",
+                                      "in either direction, as the edges are undirected"}};
+  report_text(cli->report, "direction", DIRECTIONS[result->direction][0]);
+  report_flag(cli->report, "ignores_weights", result->ignores_weights);
+  cli_print("distances count hops %s%s\n", DIRECTIONS[result->direction][1],
+            result->ignores_weights ? "; the graph's weights are ignored" : "");
+  report_flag(cli->report, "validated", result->validated);
+  if (validate && !result->validated)
+    cli_report_checks(cli, "each source's distances against the input, but not the betweenness");
 }
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
@@ -82,8 +99,8 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
     report_integer(cli->report, "diameter", result->diameter);
   report_list("distance_counts", result->max_distance + 1, make_count, NULL);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
-  report_flag(cli->report, "validated", validate);
   print_distances();
+  report_meaning(cli);
   cli_print("the searches took %.3f ms (%s; ranks: %d, graph shards: %" PRIu64 ")\n",
             1e3 * result->seconds, cli->info->device_name, cli->info->ranks, info->graph_shards);
   if (!cli_given("output"))
@@ -102,8 +119,10 @@ static spate_status run(struct cli *cli) {
 
 COMMAND(.name = "centrality", .usage = "GRAPH [--measure NAME,...] [--sources FILE | --sample K]",
         .summary = "Score vertices by closeness, eccentricity or betweenness",
-        .details = "Searches from every vertex, or from the chosen or sampled ones. The output has "
-                   "the columns vertex and reached, and one for each measure.",
+        .details =
+            "Searches from every vertex, or from the chosen or sampled ones. Distances count hops "
+            "outward from a vertex, or with --reverse inward, and ignore weights. The output has "
+            "the columns vertex and reached, and one for each measure.",
         .example = "spate centrality votes.txt --measure closeness,harmonic -o central.tsv\n"
                    "mpirun -np 8 spate centrality road.h5 --measure betweenness --sample 4096 -o "
                    "busy.h5",

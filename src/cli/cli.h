@@ -76,11 +76,19 @@ spate_status cli_allocate(void *pointer, size_t count, size_t item_size);
 
 /* Output. Only rank 0 is heard, so every rank can make the same calls. */
 
-/* The report for a person; silent under --json. */
+/* The report for a person; silent under --json. An argument's control characters, line ends too,
+ * are printed as '?'. */
 void cli_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* One line on standard error; silent under --quiet. */
+/* One line of the report's `warnings`, and on standard error unless --quiet is given. */
 void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For %.*g: the fewest with which the value reads back equal. */
+int cli_exact_digits(double value);
+
+/* Where validation covers only a part of a result, this says which: in a line, and as `checked`. */
+void cli_report_checks(struct cli *cli, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* A JSON string of a user's text, with U+FFFD for each byte that is not UTF-8; null for NULL. */
 json_t *cli_json_text(const char *text);

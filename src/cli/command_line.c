@@ -19,14 +19,6 @@ static spate_status take_word(struct parser *parser, const char *word) {
   return append_text(parser->open_list ? parser->open_list : &parser->cli->arguments, word);
 }
 
-/* The same for two spellings of a number or a choice, and for no two texts. */
-static uint64_t value_bits(const struct option_target *target) {
-  uint64_t bits = 0;
-  bool is_narrow = target->type == OPTION_U32 || target->type == OPTION_CHOICE;
-  memcpy(&bits, target->variable, is_narrow ? sizeof(uint32_t) : sizeof bits);
-  return bits;
-}
-
 static spate_status take_option(struct parser *parser, int index, const char *value) {
   const struct cli_option *option = parser->set.options[index];
   struct text_list *earlier = &parser->values[index];
@@ -38,11 +30,13 @@ static spate_status take_option(struct parser *parser, int index, const char *va
   for (size_t i = 0; i < earlier->count; i++)
     if (strcmp(earlier->items[i], value) == 0)
       return SPATE_OK;
-  uint64_t before = value_bits(&option->target);
-  CLI_TRY(set_option(option, what, value));
-  if (earlier->count && !adds_up(option) && value_bits(&option->target) != before)
+  bool differs = false;
+  if (earlier->count && !adds_up(option))
+    CLI_TRY(compare_values(option, what, earlier->items[0], value, &differs));
+  if (differs)
     return CLI_MISUSE("%s takes one value, but was given '%s' and then '%s'", what,
                       earlier->items[0], value);
+  CLI_TRY(set_option(option, what, value));
   return append_text(earlier, value);
 }
 

@@ -25,6 +25,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   if (validate)
     cli_end_phase("validate", 0);
   report_count(cli->report, "vertices", vertices);
+  report_flag(cli->report, "strong", strong);
   report_count(cli->report, "components", result->components);
   report_count(cli->report, "largest", result->largest);
   report_real(cli->report, "components_ms", 1e3 * result->seconds);

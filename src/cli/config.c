@@ -10,6 +10,13 @@
 
 enum { NAME_BYTES = 64, LINE_BYTES = 1 << 16 };
 
+/* Where an option was first set: above the sections, or in those of the command. */
+struct entry {
+  int line; /* 0 if it was not */
+  int section_line;
+  const char *value;
+};
+
 struct config {
   const struct command *command;
   const char *path;
@@ -18,7 +25,9 @@ struct config {
   char *whole;      /* the line */
   const char *head; /* inih's copy of its start */
   struct option_set from_command_line;
-  struct option_set from_section;
+  struct option_set options;             /* of the command */
+  int section_line;                      /* of the latest heading */
+  struct entry entries[2][MOST_OPTIONS]; /* those of its sections second */
   spate_status status;
 };
 
@@ -59,6 +68,8 @@ static char *read_line(char *head, int size, void *stream) {
   line[length] = '\0';
   (void)snprintf(head, (size_t)size - 1, "%s", line);
   config->head = head;
+  if (*line == '[')
+    config->section_line = config->line;
   return config->status != SPATE_OK || (c == EOF && length == 0) ? NULL : head;
 }
 
@@ -86,6 +97,21 @@ static bool is_known(const struct command *owner, const char *name) {
   return false;
 }
 
+/* Even keys that add up do not do so across two sections, which would run two jobs as one. */
+static spate_status check_repeat(const struct config *config, const struct cli_option *option,
+                                 const struct entry *first, const char *what, const char *value) {
+  bool differs = false;
+  if (adds_up(option) && first->section_line != config->section_line)
+    return CLI_MISUSE(
+        "%s is '%s', but line %d gave '%s' in another section; values add up only within one", what,
+        value, first->line, first->value);
+  if (!adds_up(option))
+    CLI_TRY(compare_values(option, what, first->value, value, &differs));
+  if (differs)
+    return CLI_MISUSE("%s is '%s', but line %d gave '%s'", what, value, first->line, first->value);
+  return SPATE_OK;
+}
+
 static spate_status apply_entry(struct config *config, const char *section, const char *key,
                                 const char *value) {
   char name[NAME_BYTES];
@@ -98,16 +124,24 @@ static spate_status apply_entry(struct config *config, const char *section, cons
   if (!is_known(owner, name))
     return CLI_MISUSE("%s:%d: unknown key '%s'; keys are the long options of %s", config->path,
                       config->line, key, owner ? owner->name : "the commands");
-  const struct cli_option *option = option_of(config->command, name);
-  if (!option || (owner && owner != config->command) ||
-      find_option(&config->from_command_line, name))
+  size_t index = 0;
+  while (index < config->options.count && strcmp(config->options.options[index]->name, name) != 0)
+    index++;
+  if (index == config->options.count || (owner && owner != config->command))
     return SPATE_OK;
+  const struct cli_option *option = config->options.options[index];
+  struct entry *first = &config->entries[owner != NULL][index];
+  bool is_first = !first->line;
   char what[MESSAGE_BYTES / 2];
   (void)snprintf(what, sizeof what, "%s:%d: %s", config->path, config->line, name);
-  if (owner && !find_option(&config->from_section, name)) {
-    config->from_section.options[config->from_section.count++] = option;
+  if (is_first)
+    *first = (struct entry){config->line, config->section_line};
+  CLI_TRY(is_first ? copy_text(value, &first->value)
+                   : check_repeat(config, option, first, what, value));
+  if (find_option(&config->from_command_line, name))
+    return SPATE_OK;
+  if (is_first)
     clear_option(option);
-  }
   return set_option(option, what, value);
 }
 
@@ -133,6 +167,7 @@ spate_status read_config(const struct command *command, const char *path) {
   config.file = fopen(path, "re");
   if (!config.file)
     return CLI_MISUSE("%s: %s", path, strerror(errno));
+  collect_options(command, &config.options);
   config.from_command_line = *given_options();
   int bad_line = ini_parse_stream(read_line, &config, take_entry, &config);
   if (ferror(config.file))

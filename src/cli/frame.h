@@ -34,8 +34,16 @@ void collect_options(const struct command *command, struct option_set *set);
 const struct cli_option *find_option(const struct option_set *set, const char *name);
 const struct option_set *given_options(void);
 spate_status set_option(const struct cli_option *option, const char *what, const char *text);
+/* Whether two texts are different values of the option, as 1 and 01 are not. */
+spate_status compare_values(const struct cli_option *option, const char *what, const char *one,
+                            const char *other, bool *differ);
+uint64_t hash_of_value(const struct option_target *target);
+uint64_t hash_of_texts(struct text_list texts);
+struct text_list texts_of(const struct option_target *target); /* of one that takes text */
+bool takes_paths(const struct cli_option *option);
 bool adds_up(const struct cli_option *option);
 void clear_option(const struct cli_option *option); /* forgets what has added up */
+spate_status copy_text(const char *text, const char **kept);
 spate_status append_text(struct text_list *list, const char *text);
 
 /* command_line.c: sets the options and `cli->arguments`. `words[0]` ends the command's name. */
@@ -47,6 +55,9 @@ spate_status protect_inputs(const struct cli *cli);
 /* config.c: sets the options that the command line left alone. */
 spate_status read_config(const struct command *command, const char *path);
 
+/* same_options.c: collective, once MPI has started. */
+spate_status check_same_options(const struct cli *cli);
+
 /* help.c */
 void print_overview(const char *family); /* commands whose first word is `family`, or all */
 void print_command_help(const struct command *command);
@@ -56,9 +67,10 @@ void print_command_help(const struct command *command);
  * is written to it goes to standard error. */
 void reserve_standard_output(void);
 void leave_standard_output_to_table(void); /* for `-o -`: the report goes to standard error */
+json_t *start_report(void);                /* which gathers the warnings from then on */
 void print_notice(void *user, spate_notice kind, const char *line);
 void print_error(void);
-spate_status print_report(const json_t *report);
+spate_status print_report(json_t *report);
 
 /* memory.c */
 void release_cli_memory(void);
@@ -78,6 +90,7 @@ void job_abandon(void *user, const char *message);
 /* Collective. Gives all ranks the status of the lowest that failed, which prints its message. A
  * failed rank whose peers do not come soon ends the job by force. */
 spate_status job_agree(spate_status status);
+void job_and(uint64_t *bits, size_t count); /* collective, and in place */
 void job_end(void);
 int exit_status_for(spate_status status);
 

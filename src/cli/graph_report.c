@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "src/cli/graph_input.h"
+#include "src/graph/graph.h"
 
 static void report_origin(struct cli *cli, const spate_graph_info *info) {
   report_text(cli->report, "format", info->format);
@@ -37,7 +38,8 @@ static spate_status report_vertices(struct cli *cli, spate_graph *graph) {
   if (info->vertices && info->ids == SPATE_IDS_NAMES)
     cli_print(", with names such as %s", ids[0]);
   else if (info->vertices)
-    cli_print(", with ids from %s to %s", ids[0], ids[1]);
+    cli_print(graph->ids.is_unordered ? ", with ids such as %s and %s" : ", with ids from %s to %s",
+              ids[0], ids[1]);
   cli_print("\n");
   return SPATE_OK;
 }
@@ -69,10 +71,10 @@ static void report_thresholds(struct cli *cli, const spate_thresholds *threshold
   report_count(object, "min_matches", thresholds->min_matches);
   report_real(object, "min_size_ratio", thresholds->min_size_ratio);
   report_count(object, "top", thresholds->top);
-  cli_print("  made with --min-ani %g --min-matches %" PRIu32, thresholds->min_ani,
+  cli_print("  made with --min-ani %.15g --min-matches %" PRIu32, thresholds->min_ani,
             thresholds->min_matches);
   if (thresholds->min_size_ratio > 0)
-    cli_print(" --min-size-ratio %g", thresholds->min_size_ratio);
+    cli_print(" --min-size-ratio %.15g", thresholds->min_size_ratio);
   if (thresholds->top)
     cli_print(" --top %" PRIu32, thresholds->top);
   cli_print("\n");

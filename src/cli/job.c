@@ -116,6 +116,25 @@ static bool completes_within(MPI_Request *request, double seconds) {
   return done;
 }
 
+/* `status` is this rank's own. */
+static void wait_for_peers(MPI_Request *request, spate_status status) {
+  double patience = status == SPATE_OK ? common.context.timeout_seconds : GRACE_SECONDS;
+  if (completes_within(request, patience))
+    return;
+  if (status == SPATE_OK)
+    status = CLI_FAIL(SPATE_ERROR_COMMUNICATION,
+                      "rank %d waited %g s for a peer that is stuck or gone; if it is only slow, "
+                      "raise the time-out (--timeout)",
+                      rank, patience);
+  end_by_force(status);
+}
+
+void job_and(uint64_t *bits, size_t count) {
+  MPI_Request request;
+  MPI_Iallreduce(MPI_IN_PLACE, bits, (int)count, MPI_UINT64_T, MPI_BAND, MPI_COMM_WORLD, &request);
+  wait_for_peers(&request, SPATE_OK);
+}
+
 spate_status job_agree(spate_status status) {
   if (status == SPATE_ERROR_COMMUNICATION)
     end_by_force(status);
@@ -124,15 +143,7 @@ spate_status job_agree(spate_status status) {
   } first_failure = {status == SPATE_OK ? INT_MAX : rank, (int)status};
   MPI_Request request;
   MPI_Iallreduce(MPI_IN_PLACE, &first_failure, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD, &request);
-  double patience = status == SPATE_OK ? common.context.timeout_seconds : GRACE_SECONDS;
-  if (!completes_within(&request, patience)) {
-    if (status == SPATE_OK)
-      status = CLI_FAIL(SPATE_ERROR_COMMUNICATION,
-                        "rank %d waited %g s for a peer that is stuck or gone; if it is only slow, "
-                        "raise the time-out (--timeout)",
-                        rank, patience);
-    end_by_force(status);
-  }
+  wait_for_peers(&request, status);
   if (first_failure.status != SPATE_OK)
     hush_signals();
   if (first_failure.rank == rank)

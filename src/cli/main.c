@@ -53,9 +53,9 @@ static spate_status run_command(struct cli *cli) {
   if (cli->command->host_only && options.backend == SPATE_BACKEND_AUTO &&
       options.exchange != SPATE_EXCHANGE_NCCL && options.exchange != SPATE_EXCHANGE_PEER)
     options.backend = SPATE_BACKEND_CPU;
+  cli->report = start_report();
   CLI_TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
   cli->info = spate_context_get_info(cli->context);
-  cli->report = json_object();
   report_text(cli->report, "command", cli->command->name);
   report_text(cli->report, "version", spate_version());
   report_integer(cli->report, "ranks", cli->info->ranks);
@@ -71,6 +71,8 @@ static spate_status run_job(struct cli *cli, spate_status usage) {
   reserve_standard_output();
   job_start();
   spate_status status = job_agree(usage);
+  if (status == SPATE_OK && cli->command)
+    status = job_agree(check_same_options(cli));
   if (status == SPATE_OK && cli->command)
     status = job_agree(run_command(cli));
   if (status == SPATE_OK)

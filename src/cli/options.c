@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/team.h"
+#include "io/text.h"
 #include "src/cli/frame.h"
 
 struct common_settings common = {.context = {.size = sizeof common.context,
@@ -113,7 +115,7 @@ spate_status cli_name_choice(const char *choices, int index, const char **name) 
   return SPATE_OK;
 }
 
-static spate_status copy_text(const char *text, const char **kept) {
+spate_status copy_text(const char *text, const char **kept) {
   char *copy;
   size_t size = strlen(text) + 1;
   CLI_TRY(CLI_ARRAY(copy, size));
@@ -159,12 +161,10 @@ static spate_status set_u32(const char *what, const char *text,
   return SPATE_OK;
 }
 
-spate_status set_option(const struct cli_option *option, const char *what, const char *text) {
-  const struct option_target *target = &option->target;
+static spate_status set_value(const struct option_target *target, const char *what,
+                              const char *text) {
   if (!*text)
     return CLI_MISUSE("%s has an empty value", what);
-  if (!cli_given(option->name))
-    given.options[given.count++] = option;
   switch (target->type) {
   case OPTION_FLAG:
     return set_flag(what, text, target->variable);
@@ -184,6 +184,59 @@ spate_status set_option(const struct cli_option *option, const char *what, const
   default:
     return copy_text(text, target->variable);
   }
+}
+
+spate_status set_option(const struct cli_option *option, const char *what, const char *text) {
+  if (!cli_given(option->name))
+    given.options[given.count++] = option;
+  return set_value(&option->target, what, text);
+}
+
+struct text_list texts_of(const struct option_target *target) {
+  if (target->type == OPTION_LIST || target->type == OPTION_REPEATED)
+    return *(struct text_list *)target->variable;
+  const char **text = target->variable;
+  return (struct text_list){text, *text != NULL};
+}
+
+uint64_t hash_of_texts(struct text_list texts) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < texts.count; i++)
+    hash = HASH_OF(hash, hash_of_text(texts.items[i]));
+  return hash;
+}
+
+uint64_t hash_of_value(const struct option_target *target) {
+  switch (target->type) {
+  case OPTION_FLAG:
+    return *(bool *)target->variable;
+  case OPTION_U32:
+  case OPTION_CHOICE:
+    return *(uint32_t *)target->variable;
+  case OPTION_U64:
+    return *(uint64_t *)target->variable;
+  case OPTION_REAL:
+    return hash_of_real(*(double *)target->variable);
+  default:
+    return hash_of_texts(texts_of(target));
+  }
+}
+
+spate_status compare_values(const struct cli_option *option, const char *what, const char *one,
+                            const char *other, bool *differ) {
+  struct option_target targets[] = {option->target, option->target};
+  for (int i = 0; i < 2; i++) {
+    CLI_TRY(
+        cli_allocate((void *)&targets[i].variable, 1, sizeof(struct text_list))); /* the largest */
+    CLI_TRY(set_value(&targets[i], what, i ? other : one));
+  }
+  *differ = hash_of_value(&targets[0]) != hash_of_value(&targets[1]);
+  return SPATE_OK;
+}
+
+bool takes_paths(const struct cli_option *option) {
+  return option->placeholder &&
+         text_is_any(whole_text(option->placeholder), "FILE|SKETCHES|GRAPH.h5");
 }
 
 bool adds_up(const struct cli_option *option) {

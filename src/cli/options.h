@@ -1,6 +1,7 @@
 /* Options are rows of a table that ends in {NULL}. A row points at the variable to set, whose
  * initial value is the default, and serves the command line, --config and --help alike.
- * A placeholder of FILE or SKETCHES marks a file that --output must not replace. */
+ * A placeholder of FILE, SKETCHES or GRAPH.h5 marks a path. Ranks may spell it differently,
+ * and --output must not replace it. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 

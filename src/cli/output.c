@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <float.h>
 #include <math.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -17,8 +18,9 @@ static char own_error[MESSAGE_BYTES];
 static bool report_is_short; /* of memory */
 static FILE *reserved_output;
 static bool table_has_output;
+static json_t *warnings;
 
-enum { MOST_LISTS = 4, JSON_STYLE = JSON_REAL_PRECISION(10) | JSON_ENCODE_ANY };
+enum { MOST_LISTS = 4 };
 
 static struct list {
   const char *key;
@@ -52,9 +54,7 @@ static FILE *report_stream(void) {
 __attribute__((format(printf, 2, 0))) static void
 format_line(char line[MESSAGE_BYTES], const char *format, va_list arguments) {
   (void)vsnprintf(line, MESSAGE_BYTES, format, arguments);
-  for (char *c = line; *c; c++)
-    if ((unsigned char)*c < ' ' || *c == 0x7f)
-      *c = '?';
+  make_printable(line, strlen(line));
 }
 
 void cli_set_error(const char *format, ...) {
@@ -68,8 +68,16 @@ void print_error(void) {
   (void)fprintf(stderr, "spate: error: %s\n", *own_error ? own_error : spate_error_message());
 }
 
+json_t *start_report(void) {
+  json_t *report = json_object();
+  warnings = report_array(report, "warnings");
+  return report;
+}
+
 void print_notice(void *user, spate_notice kind, const char *line) {
   (void)user;
+  if (kind == SPATE_NOTICE_WARNING)
+    report_text(warnings, NULL, line);
   if (job_rank() == 0 && !common.quiet)
     (void)fprintf(stderr, "spate: %s%s\n", kind == SPATE_NOTICE_WARNING ? "warning: " : "", line);
 }
@@ -83,13 +91,40 @@ void cli_warn(const char *format, ...) {
   print_notice(NULL, SPATE_NOTICE_WARNING, line);
 }
 
+/* NULL if memory is short. Leaves the arguments to be read again. */
+__attribute__((format(printf, 1, 0))) static char *printed(const char *format, va_list arguments) {
+  char *text;
+  va_list copy;
+  va_copy(copy, arguments);
+  int length = vasprintf(&text, format, copy);
+  va_end(copy);
+  return length < 0 ? NULL : text;
+}
+
+/* Only the format may end a line. To tell its line ends from those of the arguments, the text is
+ * made again with blanks for them. */
 void cli_print(const char *format, ...) {
   if (job_rank() != 0 || common.json)
     return;
+  char *flat_format = strdup(format);
+  for (char *end = flat_format; end && (end = strchr(end, '\n'));)
+    *end = ' ';
   va_list arguments;
   va_start(arguments, format);
-  (void)vfprintf(report_stream(), format, arguments);
+  char *text = printed(format, arguments);
+  char *flat = flat_format ? printed(flat_format, arguments) : NULL;
   va_end(arguments);
+  report_is_short |= !text || !flat;
+  for (size_t start = 0, end = 0; text && flat && text[start]; start = end + (text[end] != 0)) {
+    for (end = start; text[end] && text[end] == flat[end];)
+      end++;
+    make_printable(flat + start, end - start);
+    (void)fprintf(report_stream(), "%.*s%s", (int)(end - start), flat + start,
+                  text[end] ? "\n" : "");
+  }
+  free(flat_format);
+  free(text);
+  free(flat);
 }
 
 /* The length of the UTF-8 character that `text` starts with, as jansson judges it, or 0. */
@@ -159,8 +194,69 @@ void report_list(const char *key, uint64_t count, item_maker make, void *user) {
   lists[list_count++] = (struct list){key, count, make, user};
 }
 
+int cli_exact_digits(double value) {
+  int digits = DBL_DIG;
+  for (char text[32]; digits < DBL_DECIMAL_DIG; digits++)
+    if (snprintf(text, sizeof text, "%.*g", digits, value) > 0 && strtod(text, NULL) == value)
+      break;
+  return digits;
+}
+
+void cli_report_checks(struct cli *cli, const char *format, ...) {
+  char line[MESSAGE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  format_line(line, format, arguments);
+  va_end(arguments);
+  report_text(cli->report, "checked", line);
+  cli_print("checked: %s\n", line);
+}
+
 static spate_status check_report(void) {
   return report_is_short ? CLI_FAIL(SPATE_ERROR_MEMORY, "out of memory for the report") : SPATE_OK;
+}
+
+/* JSON lets DEL and C1 stand in a string, but a terminal would obey them. */
+static int put_json(const char *text, size_t length, void *stream) {
+  for (size_t i = 0; i < length; i++) {
+    bool is_c1 = text[i] == '\xc2' && i + 1 < length && (unsigned char)text[i + 1] < 0xa0;
+    if (is_c1 || text[i] == 0x7f)
+      (void)fprintf(stream, "\\u%04X", (unsigned char)text[i += is_c1]);
+    else
+      (void)putc_unlocked(text[i], stream);
+  }
+  return 0;
+}
+
+static void print_value(json_t *value, FILE *stream);
+
+static void print_members(json_t *parent, FILE *stream) {
+  const char *separator = "";
+  const char *key;
+  size_t index;
+  json_t *member;
+  json_object_foreach(parent, key, member) {
+    (void)fprintf(stream, "%s\"%s\": ", separator, key);
+    print_value(member, stream);
+    separator = ", ";
+  }
+  json_array_foreach(parent, index, member) {
+    (void)fputs(index ? ", " : "", stream);
+    print_value(member, stream);
+  }
+}
+
+/* jansson would give all reals one precision, which either rounds or shows noise. */
+static void print_value(json_t *value, FILE *stream) {
+  if (json_is_object(value) || json_is_array(value)) {
+    (void)fputc(json_is_object(value) ? '{' : '[', stream);
+    print_members(value, stream);
+    (void)fputc(json_is_object(value) ? '}' : ']', stream);
+    return;
+  }
+  int digits = json_is_real(value) ? cli_exact_digits(json_real_value(value)) : 0;
+  report_is_short |= json_dump_callback(value, put_json, stream,
+                                        JSON_REAL_PRECISION(digits) | JSON_ENCODE_ANY) != 0;
 }
 
 static spate_status print_list(const struct list *list, FILE *stream) {
@@ -169,8 +265,8 @@ static spate_status print_list(const struct list *list, FILE *stream) {
     json_t *item = NULL;
     spate_status status = list->make(list->user, i, &item);
     (void)fputs(i ? ", " : "", stream);
-    report_is_short |=
-        status == SPATE_OK && json_dumpf(item, stream, JSON_STYLE) != 0 && !ferror(stream);
+    if (status == SPATE_OK)
+      print_value(item, stream);
     json_decref(item);
     CLI_TRY(status);
     CLI_TRY(check_report());
@@ -179,20 +275,20 @@ static spate_status print_list(const struct list *list, FILE *stream) {
   return SPATE_OK;
 }
 
-static spate_status print_json(const json_t *report, FILE *stream) {
-  CLI_TRY(check_report());
+static spate_status print_json(json_t *report, FILE *stream) {
   (void)fputc('{', stream);
-  (void)json_dumpf(report, stream, JSON_STYLE | JSON_EMBED);
+  print_members(report, stream);
   for (size_t i = 0; i < list_count; i++)
     CLI_TRY(print_list(&lists[i], stream));
   (void)fputs("}\n", stream);
-  return SPATE_OK;
+  return check_report();
 }
 
-spate_status print_report(const json_t *report) {
+spate_status print_report(json_t *report) {
   FILE *stream = report_stream();
   if (job_rank() != 0)
     return SPATE_OK;
+  CLI_TRY(check_report());
   if (common.json)
     CLI_TRY(print_json(report, stream));
   if (fflush(stream) != 0 || ferror(stream))

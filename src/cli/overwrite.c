@@ -12,15 +12,6 @@ static spate_status protect(struct text_list inputs, const char *output) {
   return SPATE_OK;
 }
 
-static struct text_list files_of(const struct cli_option *option) {
-  const char *kind = option->placeholder ? option->placeholder : "";
-  if (strcmp(kind, "FILE") != 0 && strcmp(kind, "SKETCHES") != 0)
-    return (struct text_list){0};
-  if (option->target.type == OPTION_TEXT)
-    return (struct text_list){option->target.variable, 1};
-  return *(struct text_list *)option->target.variable;
-}
-
 /* Once standard output is reserved for the report, /dev/stdout would name the log. */
 static spate_status resolve_standard_output(const char **output) {
   static char path[PATH_MAX];
@@ -43,7 +34,7 @@ spate_status protect_inputs(const struct cli *cli) {
   CLI_TRY(resolve_standard_output(option->target.variable));
   const char *output = *(const char **)option->target.variable;
   for (size_t i = 0; i < given->count; i++)
-    if (given->options[i] != option)
-      CLI_TRY(protect(files_of(given->options[i]), output));
+    if (given->options[i] != option && takes_paths(given->options[i]))
+      CLI_TRY(protect(texts_of(&given->options[i]->target), output));
   return cli->command->works_in_place ? SPATE_OK : protect(cli->arguments, output);
 }

@@ -1,6 +1,7 @@
 #include "src/cli/query.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -123,9 +124,9 @@ static void report_phases(struct cli *cli) {
   cli_print("seconds:");
   for (size_t i = 1; i < phase_count; i++) {
     report_real(seconds, phases[i].name, phases[i].end - phases[i - 1].end);
-    cli_print(" %s %.3f%s", phases[i].name, phases[i].end - phases[i - 1].end,
-              i + 1 < phase_count ? "," : "\n");
+    cli_print("%s %s %.3f", i > 1 ? "," : "", phases[i].name, phases[i].end - phases[i - 1].end);
   }
+  cli_print("\n");
 }
 
 spate_status cli_open_argument(struct cli *cli, spate_graph **graph) {
@@ -262,6 +263,25 @@ static spate_status read_query(struct asking *asking) {
   return read_lists(asking->graph, stop_files, &query->stop_at, &query->stop_count);
 }
 
+/* Under a limit, "no path" and every greatest distance hold only as far as the search went. */
+static void report_limits(struct cli *cli, const spate_query *query) {
+  json_t *limits = report_object(cli->report, "limits");
+  if (cli_given("max-depth")) {
+    report_count(limits, "max_depth", max_depth);
+    cli_print("limit: only paths of at most %" PRIu32 " edge%s count\n", max_depth,
+              max_depth == 1 ? "" : "s");
+  }
+  if (cli_given("max-distance")) {
+    report_real(limits, "max_distance", max_distance);
+    cli_print("limit: only distances of at most %.*g count\n", cli_exact_digits(max_distance),
+              max_distance);
+  }
+  if (query->stop_count) {
+    report_flag(limits, "stop_at", true);
+    cli_print("limit: no path goes on from a vertex of --stop-at\n");
+  }
+}
+
 static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_step prepare,
                                  asking_step ask) {
   CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
@@ -274,6 +294,7 @@ static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_
   CLI_TRY(spate_searcher_create(asking->graph, &asking->loading, &asking->searcher));
   cli_end_phase("load", 0);
   CLI_TRY(ask(cli, asking));
+  report_limits(cli, &asking->query);
   if (output) {
     CLI_TRY(spate_searcher_write(asking->searcher, output, &asking->writing));
     cli_end_phase("write", 0);

@@ -1,5 +1,6 @@
 /* The commands of many searches, as a user runs them. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/harness/program.h"
 
@@ -25,6 +26,38 @@ Test(centrality, writes_scores_in_the_users_ids) {
   cr_assert_null(json_object_get(report, "diameter"));
   cr_assert_str_eq(assert_done(run_shell("sort c.tsv")).out,
                    "cy\t4\t2\neve\t5\t3\nvertex\treached\teccentricity\n");
+}
+
+Test(centrality, a_limited_search_gives_no_diameter) {
+  write_file("line.txt", "1 2\n2 3\n3 4\n4 5\n");
+  write_file("middle.txt", "3\n");
+  const char *limits[] = {"--max-depth 2", "--max-depth 0", "--stop-at middle.txt"};
+  for (size_t i = 0; i < COUNT_OF(limits); i++)
+    cr_assert_null(
+        json_object_get(report_of(run_spate(ALONE, "centrality line.txt %s --json", limits[i])),
+                        "diameter"),
+        "%s", limits[i]);
+  cr_assert_null(strstr(assert_done(run_spate(ON_CPU(2), "centrality line.txt --max-depth 2")).out,
+                        "diameter"));
+}
+
+Test(centrality, says_what_it_measured_and_what_it_checked) {
+  write_file("plain.txt", "1 2\n2 3\n");
+  write_file("heavy.txt", "source target weight\n1 2 5\n2 3 7\n");
+  json_t *report = report_of(run_spate(ALONE, "centrality plain.txt --validate --json"));
+  cr_assert_str_eq(text_at(report, "direction"), "forward");
+  cr_assert(flag_at(report, "validated") && !flag_at(report, "ignores_weights"));
+  report = report_of(run_spate(
+      ON_CPU(2), "centrality heavy.txt --reverse --measure betweenness --validate --json"));
+  cr_assert_str_eq(text_at(report, "direction"), "reverse");
+  cr_assert(!flag_at(report, "validated") && flag_at(report, "ignores_weights"));
+  const char *text =
+      assert_done(
+          run_spate(ALONE, "centrality heavy.txt --undirected --measure betweenness --validate"))
+          .out;
+  cr_assert(strstr(text, "undirected; the graph's weights are ignored\n") &&
+                strstr(text, "not the betweenness") && !strstr(text, "validated"),
+            "%s", text);
 }
 
 Test(centrality, refuses_bad_questions) {
@@ -83,6 +116,7 @@ static void run_benchmarks(struct launch launch) {
   json_t *paths =
       report_of(run_spate(launch, "bench betweenness kron:9 --roots 100 --runs 1 --json"));
   cr_assert(flag_at(each, "validated") && flag_at(paths, "validated"));
+  cr_assert(strstr(text_at(each, "checked"), "16 of the 100 roots"));
   cr_assert(real_at(each, "median_ms") > 0 && real_at(paths, "median_ms") > 0);
   cr_assert_eq(integer_at(each, "depth_sum"), integer_at(paths, "depth_sum"));
 }

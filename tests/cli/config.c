@@ -56,6 +56,19 @@ Test(config, repeats_add_up_in_one_place_and_the_nearest_place_wins) {
   cr_assert_eq(reached_with("avoid = east\n", "--avoid south"), 15);
 }
 
+Test(config, conflicting_values_are_refused_with_both_lines) {
+  assert_config_refused("threads = 2\n\nthreads = 3\n",
+                        "run.ini:3: threads is '3', but line 1 gave '2'");
+  assert_config_refused("[doctor]\nquiet = yes\n[info]\n[Doctor]\nquiet = no\n",
+                        "run.ini:5: quiet is 'no', but line 2 gave 'yes'");
+  cr_assert_eq(
+      threads_with("[doctor]\nthreads = 3\nquiet = on\n[doctor]\nthreads = 03\nquiet = 1\n", ""),
+      3);
+  write_file("run.ini", "[bfs]\nsource = 1\n[bfs]\nsource = 2\n");
+  assert_refused(run_spate(ALONE, "bfs grid:4 --config run.ini"),
+                 "run.ini:4: source is '2', but line 2 gave '1' in another section");
+}
+
 Test(config, names_the_line_and_the_cause) {
   assert_config_refused("\r\nthreds = 3\r\n", "run.ini:2: unknown key 'threds'");
   assert_config_refused("[doctor]\nscale = 3\n", "run.ini:2: unknown key 'scale'");

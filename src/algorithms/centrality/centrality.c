@@ -80,7 +80,9 @@ static spate_status sum_distances(struct survey *survey, spate_centrality_result
   TRY(team_reduce(searcher->team, counts, result->max_distance + 1, MPI_UINT64_T, MPI_SUM));
   counts[0] = survey->count;
   result->distance_counts = counts;
-  result->diameter = survey->count == kept_vertices(searcher) ? (int64_t)result->max_distance : -1;
+  bool is_whole = survey->count == kept_vertices(searcher) &&
+                  searcher->query.max_depth == UINT32_MAX && searcher->query.stops.count == 0;
+  result->diameter = is_whole ? (int64_t)result->max_distance : -1;
   return SPATE_OK;
 }
 
@@ -146,10 +148,14 @@ static spate_status measure(spate_searcher *searcher, const spate_query *query,
   bool has_betweenness = options.measures & SPATE_MEASURE_BETWEENNESS;
   state->measures = options.measures ? options.measures : DISTANCE_MEASURES;
   state->listed = has_betweenness ? NULL : survey.sources;
-  state->result =
-      (spate_centrality_result){.sources = survey.count,
-                                .rows = state->listed ? survey.count : searcher->info.vertices,
-                                .seconds = survey.seconds};
+  state->result = (spate_centrality_result){
+      .sources = survey.count,
+      .rows = state->listed ? survey.count : searcher->info.vertices,
+      .seconds = survey.seconds,
+      .direction =
+          searcher->copy->sharded.undirected ? SPATE_DIRECTION_UNDIRECTED : searcher->direction,
+      .ignores_weights = searcher->graph->edges.has_weights,
+      .validated = searcher->query.given.validates && !has_betweenness};
   TRY(sum_distances(&survey, &state->result));
   TRY(send_reaches(&survey, state));
   if (!has_betweenness)
