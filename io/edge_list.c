@@ -56,7 +56,20 @@ spate_status edge_list_reserve(struct edge_list *list, uint64_t more) {
   if (list->has_kinds)
     TRY(HOST_RESIZE(list->pool, list->relations_of, list->edges.capacity));
   if (list->has_weights)
-    TRY(HOST_RESIZE(list->pool, list->weights, list->edges.capacity));
+    TRY(HOST_RESIZE(list->pool, list->weights.upper, list->edges.capacity));
+  if (list->weights.lower)
+    TRY(HOST_RESIZE(list->pool, list->weights.lower, list->edges.capacity));
+  return SPATE_OK;
+}
+
+spate_status weights_widen(struct weights *weights, struct pool *pool, uint64_t count,
+                           uint64_t capacity) {
+  const struct weights narrow = *weights;
+  if (narrow.lower || !narrow.upper)
+    return SPATE_OK;
+  TRY(HOST_RESIZE(pool, weights->lower, capacity));
+  for (uint64_t i = 0; i < count; i++)
+    put_weight(*weights, i, weight_at(narrow, i));
   return SPATE_OK;
 }
 
@@ -74,12 +87,14 @@ static spate_status append(struct id_pairs *pairs, struct pool *pool, int64_t on
 }
 
 spate_status edge_list_add(struct edge_list *list, int64_t source, int64_t target,
-                           uint32_t relation, float weight) {
+                           uint32_t relation, double weight) {
   TRY(edge_list_reserve(list, 1));
   if (list->has_kinds)
     list->relations_of[list->edges.count] = relation;
+  if (list->has_weights && needs_wide(weight))
+    TRY(weights_widen(&list->weights, list->pool, list->edges.count, list->edges.capacity));
   if (list->has_weights)
-    list->weights[list->edges.count] = weight;
+    put_weight(list->weights, list->edges.count, weight);
   return append(&list->edges, list->pool, source, target);
 }
 
@@ -126,9 +141,10 @@ void edge_list_clear(struct edge_list *list) {
   id_pairs_free(&list->lone, list->pool);
   string_table_free(&list->relations, list->pool);
   pool_free(list->pool, list->relations_of);
-  pool_free(list->pool, list->weights);
+  pool_free(list->pool, list->weights.upper);
+  pool_free(list->pool, list->weights.lower);
   pool_free(list->pool, list->relation_index.slots);
   list->relations_of = NULL;
-  list->weights = NULL;
+  list->weights = (struct weights){0};
   list->relation_index = (struct string_index){0};
 }

@@ -2,9 +2,7 @@
 #ifndef IO_EDGE_LIST_H
 #define IO_EDGE_LIST_H
 
-#include <float.h>
-#include <math.h>
-
+#include "base/weights.h"
 #include "io/string_table.h"
 
 /* Pairs of 64-bit ids. Most ids fit 32 bits, so the upper halves are kept only once one does not.
@@ -39,9 +37,9 @@ struct edge_list {
   bool has_weights;
   struct id_pairs edges;
   uint32_t *relations_of; /* places in `relations` */
-  float *weights;
-  struct id_pairs lone; /* as loops: vertices that were named apart from any edge */
-  uint64_t passed_on;   /* pairs of either sort that edge_list_restart has dropped */
+  struct weights weights; /* they turn wide when one needs it */
+  struct id_pairs lone;   /* as loops: vertices that were named apart from any edge */
+  uint64_t passed_on;     /* pairs of either sort that edge_list_restart has dropped */
 
   /* Once an id is no plain integer, all ids are places in `names`. */
   bool has_names;
@@ -59,8 +57,12 @@ static inline bool edge_list_has_had_ids(const struct edge_list *list) {
 spate_status edge_list_reserve(struct edge_list *list, uint64_t more);
 
 spate_status edge_list_add(struct edge_list *list, int64_t source, int64_t target,
-                           uint32_t relation, float weight);
+                           uint32_t relation, double weight);
 spate_status edge_list_add_vertex(struct edge_list *list, int64_t id);
+
+/* Makes host weights wide, with room for `capacity`, unless they are. They belong to the pool. */
+spate_status weights_widen(struct weights *weights, struct pool *pool, uint64_t count,
+                           uint64_t capacity);
 
 /* Turns the ids so far into names, in order of first appearance. */
 spate_status edge_list_use_names(struct edge_list *list);
@@ -76,18 +78,5 @@ void edge_list_restart(struct edge_list *list);
 
 /* Frees the pairs of both sorts and the relations, and keeps the names. */
 void edge_list_clear(struct edge_list *list);
-
-/* A value too small for a float must not become a stored zero. */
-static inline float weight_of(double value) {
-  if (fabs(value) > FLT_MAX)
-    return value < 0 ? -INFINITY : INFINITY;
-  return value != 0 && fabs(value) < FLT_MIN ? (float)copysign(FLT_MIN, value) : (float)value;
-}
-
-/* Whoever writes such a weight may expect exact sums. */
-static inline bool is_rounded_whole(double value) {
-  return fabs(value) > 0x1p24 && fabs(value) < 0x1p64 && (float)value != value &&
-         value == floor(value);
-}
 
 #endif

@@ -49,7 +49,7 @@ typedef struct spate_edge_arrays {
   const spate_vertex *sources;
   const spate_vertex *targets;
   const uint32_t *kinds; /* optional masks; an edge of kind 0 is never followed */
-  const float *weights;  /* optional */
+  const float *weights;  /* optional; spate_graph_from_views takes doubles */
   bool undirected;
   uint8_t unused[7];
 } spate_edge_arrays;

@@ -156,12 +156,13 @@ typedef struct spate_path_result {
   int64_t length; /* -1 if there is no path */
   const spate_vertex *vertices;
   const uint32_t *kinds; /* NULL if the graph has none */
-  const float *weights;  /* likewise */
+  const void *unused;
   double seconds;
   /* Bit 0 if an allowed edge of the input runs from vertex i - 1 to vertex i, and bit 1 if one runs
    * back, as far as the searcher follows that way. NULL if the input itself is undirected. */
   const uint8_t *ways;
-  double distance; /* by weight their sum, and else the length; infinite without a path */
+  double distance;       /* by weight their sum, and else the length; infinite without a path */
+  const double *weights; /* NULL if the graph has none */
 } spate_path_result;
 
 /* Collective. A shortest path from any source, the same on any ranks and back end. */

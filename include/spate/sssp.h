@@ -2,7 +2,8 @@
  *
  * A step costs the least weight among its allowed parallel edges. A searcher loads the weights for
  * its first weighted query, and again when the query's kinds change. It refuses a graph that has
- * none, and an allowed edge whose weight is negative, infinite or not a number.
+ * none, and an allowed edge whose weight is negative or not a number. It takes no edge of infinite
+ * weight.
  *
  * The query's sources, kinds, avoided and stop vertices and `validates` work as for spate_bfs. A
  * greatest depth and a strategy are refused. All results but times are the same on any ranks and
@@ -12,7 +13,7 @@
 
 #include "spate/search.h"
 
-/* Of the sums. Weights themselves are stored in single precision. */
+/* Of the sums. Single precision also rounds the weights and the greatest distance. */
 typedef enum spate_precision {
   SPATE_PRECISION_DOUBLE = 0,
   SPATE_PRECISION_SINGLE = 1,

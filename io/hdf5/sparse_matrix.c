@@ -2,10 +2,9 @@
 
 #include <inttypes.h>
 
-#include "io/edge_list.h"
 #include "io/hdf5/versions.h"
 
-enum { VALUES_PER_READ = 1 << 18 };
+enum { VALUES_PER_READ = 1 << 16 };
 
 static bool is_graph(const struct sparse_matrix *matrix) {
   return matrix->format && matrix->rows == matrix->columns;
@@ -118,26 +117,18 @@ spate_status open_integer_list(struct hdf5_file *file, const char *path,
 }
 
 static spate_status read_stored_values(const struct matrix_values *values, uint64_t first,
-                                       uint64_t count, float *weights) {
+                                       uint64_t count, double *weights) {
   const struct hdf5_dataset *dataset = &values->dataset;
   bool is_compound = dataset->holds == HDF5_COMPOUND;
-  uint64_t parts = is_compound || values->interleaved ? 2 : 1;
-  bool is_wide = dataset->holds == HDF5_REALS ? dataset->item_bytes > sizeof *weights
-                                              : dataset->holds == HDF5_INTEGERS && values->rounded;
-  if (parts == 1 && !is_wide)
-    return hdf5_read(dataset, first, count, HDF5_F32, weights);
+  if (!is_compound && !values->interleaved)
+    return hdf5_read(dataset, first, count, HDF5_F64, weights);
   SCOPED_POOL(scratch);
-  double *wide;
-  TRY(HOST_ARRAY(&scratch, wide, parts * min_u64(count, VALUES_PER_READ)));
-  for (uint64_t done = 0; done < count; done += VALUES_PER_READ) {
-    uint64_t items = min_u64(VALUES_PER_READ, count - done);
-    TRY(is_compound ? hdf5_read_pairs(dataset, first + done, items, wide)
-                    : hdf5_read(dataset, parts * (first + done), parts * items, HDF5_F64, wide));
-    for (uint64_t i = 0; i < items; i++)
-      weights[done + i] = weight_of(parts == 1 ? wide[i] : hypot(wide[2 * i], wide[2 * i + 1]));
-    for (uint64_t i = 0; values->rounded && parts == 1 && i < items; i++)
-      *values->rounded += is_rounded_whole(wide[i]);
-  }
+  double *parts;
+  TRY(HOST_ARRAY(&scratch, parts, 2 * count));
+  TRY(is_compound ? hdf5_read_pairs(dataset, first, count, parts)
+                  : hdf5_read(dataset, 2 * first, 2 * count, HDF5_F64, parts));
+  for (uint64_t i = 0; i < count; i++)
+    weights[i] = hypot(parts[2 * i], parts[2 * i + 1]);
   return SPATE_OK;
 }
 
@@ -150,6 +141,8 @@ spate_status matrix_values_open(struct hdf5_file *file, const struct sparse_matr
   struct hdf5_dataset *dataset = &values->dataset;
   TRY(hdf5_open_dataset(file, matrix->values, dataset));
   values->interleaved &= dataset->holds != HDF5_COMPOUND;
+  values->are_floats =
+      dataset->holds == HDF5_REALS && dataset->item_bytes <= sizeof(float) && !values->interleaved;
   uint64_t needed = (values->shared ? 1 : count) << values->interleaved;
   if (dataset->columns != 1 || dataset->rows < needed ||
       (matrix->sources && !matrix->has_shape && dataset->rows > needed))
@@ -163,10 +156,25 @@ spate_status matrix_values_open(struct hdf5_file *file, const struct sparse_matr
 }
 
 spate_status matrix_values_read(const struct matrix_values *values, uint64_t first, uint64_t count,
-                                float *weights) {
+                                double *weights) {
   if (!values->shared)
     return read_stored_values(values, first, count, weights);
   for (uint64_t i = 0; i < count; i++)
     weights[i] = values->shared_weight;
+  return SPATE_OK;
+}
+
+spate_status matrix_values_read_words(const struct matrix_values *values, uint64_t first,
+                                      uint64_t count, struct weights weights) {
+  if (values->are_floats && !values->shared && !weights.lower)
+    return hdf5_read(&values->dataset, first, count, HDF5_F32, weights.upper);
+  SCOPED_POOL(scratch);
+  double *piece = NULL;
+  TRY(HOST_RESIZE(&scratch, piece, min_u64(count, VALUES_PER_READ)));
+  for (uint64_t done = 0; done < count; done += VALUES_PER_READ) {
+    uint64_t items = min_u64(VALUES_PER_READ, count - done);
+    TRY(matrix_values_read(values, first + done, items, piece));
+    put_weights(weights_from(weights, done), piece, items);
+  }
   return SPATE_OK;
 }

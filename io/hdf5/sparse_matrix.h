@@ -3,6 +3,7 @@
 #ifndef IO_HDF5_SPARSE_MATRIX_H
 #define IO_HDF5_SPARSE_MATRIX_H
 
+#include "base/weights.h"
 #include "io/hdf5/dataset.h"
 
 /* Paths of datasets are NULL where there are none. The texts live as long as the file is open. */
@@ -49,15 +50,19 @@ struct matrix_values {
   bool present; /* false too if all share the value 1 */
   bool shared;
   bool interleaved;
-  float shared_weight;
-  uint64_t *rounded; /* optional: reading adds the whole numbers that a float does not hold */
+  bool are_floats; /* in the file */
+  double shared_weight;
   struct hdf5_dataset dataset;
 };
 
 spate_status matrix_values_open(struct hdf5_file *file, const struct sparse_matrix *matrix,
                                 uint64_t count, struct matrix_values *values);
 spate_status matrix_values_read(const struct matrix_values *values, uint64_t first, uint64_t count,
-                                float *weights);
+                                double *weights);
+
+/* The same, in words. They must be wide if any value needs that. */
+spate_status matrix_values_read_words(const struct matrix_values *values, uint64_t first,
+                                      uint64_t count, struct weights weights);
 
 /* Opens a dataset that must hold integers, in one dimension. */
 spate_status open_integer_list(struct hdf5_file *file, const char *path,

@@ -5,6 +5,6 @@
 #define GRAPH_VERSION_NAME "spate_format"
 #define RESULT_VERSION_NAME "spate_result_format"
 
-enum { GRAPH_VERSION = 2, RESULT_VERSION = 1 };
+enum { GRAPH_VERSION = 3, RESULT_VERSION = 1 };
 
 #endif

@@ -114,17 +114,12 @@ static spate_status read_id(struct edge_parser *parser, struct text text, int64_
 static spate_status read_value(struct edge_parser *parser, struct text text, double *value) {
   if (!parse_weight(text, value))
     return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
-  if (!isfinite(weight_of(*value)))
+  if (isnan(*value))
     DOUBT(parser, DOUBT_WEIGHT,
           line_reader_blame(
-              parser->reader, "the weight '%.*s' is %s, and rows such as this still count as edges",
-              QUOTED(text), isnan(*value) ? "missing" : "infinite as a 32-bit float"));
-  if (is_rounded_whole(*value))
-    DOUBT(parser, DOUBT_ROUNDING,
-          line_reader_blame(parser->reader,
-                            "the weight %.*s is stored as %.0f, as a 32-bit float rounds whole "
-                            "numbers above 16777216; so may later ones be",
-                            QUOTED(text), (double)weight_of(*value)));
+              parser->reader,
+              "the weight '%.*s' is missing, and rows such as this still count as edges",
+              QUOTED(text)));
   /* Semicolons go with decimal commas. */
   if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
       parser->layout->separator != ';' && !is_dictionary(text))
@@ -137,15 +132,13 @@ static spate_status read_value(struct edge_parser *parser, struct text text, dou
 
 /* `first` is the column of the value's real part. */
 static spate_status read_weight(struct edge_parser *parser, const struct row *row, uint32_t first,
-                                float *weight) {
-  double value;
-  TRY(read_value(parser, field_at(row, first), &value));
+                                double *weight) {
+  TRY(read_value(parser, field_at(row, first), weight));
   if (layout_has(parser->layout, ROLE_IMAGINARY)) {
     double imaginary;
     TRY(read_value(parser, field_at(row, first + 1), &imaginary));
-    value = hypot(value, imaginary);
+    *weight = hypot(*weight, imaginary);
   }
-  *weight = weight_of(value);
   return SPATE_OK;
 }
 
@@ -163,7 +156,7 @@ spate_status parse_vertex(struct edge_parser *parser, struct text id) {
 }
 
 static spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
-                             uint32_t relation, float weight) {
+                             uint32_t relation, double weight) {
   int64_t source = 0;
   int64_t target = 0;
   struct edge_list *list = parser->list;
@@ -286,7 +279,7 @@ static spate_status parse_row(struct edge_parser *parser, struct text line) {
       return fail_as_empty(parser, role);
   }
   uint32_t relation;
-  float weight = 0;
+  double weight = 0;
   TRY(read_relation(parser, fields[ROLE_KIND], &relation));
   if (layout_has(layout, ROLE_WEIGHT))
     TRY(read_weight(parser, &row, layout->columns[ROLE_WEIGHT], &weight));
@@ -349,7 +342,7 @@ static spate_status parse_metis_line(struct edge_parser *parser, struct text lin
       return LINE_FAIL(parser->reader, "the row is too short, as its last edge has no weight");
     if (layout_has(layout, ROLE_WEIGHT))
       TRY(read_value(parser, field, &value));
-    TRY(edge_list_add(parser->list, (int64_t)vertex, target, 0, weight_of(value)));
+    TRY(edge_list_add(parser->list, (int64_t)vertex, target, 0, value));
     parser->entries++;
   }
   return SPATE_OK;
@@ -378,7 +371,7 @@ static spate_status parse_dense(struct edge_parser *parser) {
   for (uint64_t target = 0;; parser->entries++) {
     struct text line;
     struct row row;
-    float weight;
+    double weight;
     TRY(next_data_line(parser->reader, &line));
     if (!line.start)
       return SPATE_OK;

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "io/text/fields.h"
 
@@ -17,29 +18,58 @@ static bool parse_exponent(struct text text, int64_t *exponent) {
   return true;
 }
 
-static double scale(uint64_t digits, int64_t exponent) {
-  static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  if (digits == 0)
+/* Both factors are exact in a long double, so their product is rounded once. Rounding it again to
+ * a double is then right, unless it lies halfway between two. */
+static bool scale_quickly(uint64_t digits, int64_t exponent, double *value) {
+  static const long double POWERS[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+  if (LDBL_MANT_DIG != 64 || llabs(exponent) >= (int64_t)COUNT_OF(POWERS))
+    return false;
+  long double near = exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
+  *value = (double)near;
+  long double beyond = 2 * near - *value;
+  return near == *value || beyond != (double)beyond;
+}
+
+/* The digits go to strtod without their point, as that depends on the locale. No double needs more
+ * than MOST_DIGITS to be told from its neighbours, and of the rest it only matters whether all are
+ * zeros. */
+static double scale_exactly(struct text mantissa, int64_t exponent) {
+  enum { MOST_DIGITS = 770 };
+  char plain[MOST_DIGITS + TSV_INTEGER_BYTES + 3];
+  char *end = plain;
+  bool past_point = false;
+  for (const char *at = mantissa.start; at < mantissa.start + mantissa.length; at++) {
+    exponent -= past_point;
+    if (!is_digit(*at))
+      past_point = true;
+    else if (end - plain < MOST_DIGITS ? end > plain || *at != '0'
+                                       : end - plain == MOST_DIGITS && *at != '0')
+      *end++ = *at;
+    else
+      exponent += end > plain;
+  }
+  if (end == plain)
     return 0;
-  if (exponent <= 0 && -exponent < (int64_t)COUNT_OF(POWERS))
-    return (double)digits / POWERS[-exponent];
-  return fmax((double)digits * pow(10, (double)exponent), DBL_MIN);
+  *end++ = 'e';
+  *tsv_put_integer(end, exponent) = '\0';
+  return strtod(plain, NULL);
 }
 
 static bool parse_unsigned_real(struct text text, double *value) {
   const char *at = text.start;
   const char *end = at + text.length;
   uint64_t digits = 0;
-  int64_t exponent = 0;
+  int64_t decimals = 0;
+  bool is_long = false;
   bool past_point = false;
   for (; at < end; at++) {
-    if (is_digit(*at) && digits < UINT64_MAX / 16) {
+    if (is_digit(*at)) {
+      is_long |= digits >= UINT64_MAX / 10;
       digits = 10 * digits + (uint64_t)(*at - '0');
-      exponent -= past_point;
-    } else if (is_digit(*at)) {
-      exponent += !past_point;
+      decimals += past_point;
     } else if ((*at == '.' || *at == ',') && !past_point) {
       past_point = true;
     } else {
@@ -50,11 +80,13 @@ static bool parse_unsigned_real(struct text text, double *value) {
     *value = text_is(text, "nan") ? NAN : INFINITY;
     return text_is_any(text, "nan|inf|infinity");
   }
+  int64_t exponent = 0;
   /* Fortran writes D for E. */
   if (at < end && !(text_is_any((struct text){at, 1}, "e|d") &&
                     parse_exponent((struct text){at + 1, (size_t)(end - at - 1)}, &exponent)))
     return false;
-  *value = scale(digits, exponent);
+  if (is_long || !scale_quickly(digits, exponent - decimals, value))
+    *value = scale_exactly((struct text){text.start, (size_t)(at - text.start)}, exponent);
   return true;
 }
 

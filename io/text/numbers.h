@@ -36,7 +36,7 @@ static inline struct text integer_text(char digits[TSV_INTEGER_BYTES], int64_t v
   return (struct text){digits, (size_t)(tsv_put_integer(digits, value) - digits)};
 }
 
-/* A decimal number, with a point or a comma, or inf or nan. Good to the precision of a float, and
+/* A decimal number, with a point or a comma, or inf or nan. It gives the nearest double, but
  * zero only if all its digits are. */
 bool parse_real(struct text text, double *value);
 

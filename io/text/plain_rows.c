@@ -37,8 +37,8 @@ static inline const char *take_id(const char *start, uint64_t *id) {
   return length == 0 || length > MOST_DIGITS || (*start == '0' && length > 1) ? NULL : at;
 }
 
-/* Leaves a weight that needs a warning to the full parser. */
-static inline const char *take_weight(const char *start, bool may_round, float *weight) {
+/* Leaves a missing weight to the full parser, which warns of it. */
+static inline const char *take_weight(const char *start, double *weight) {
   uint64_t whole;
   uint64_t fraction = 0;
   unsigned decimals = 0;
@@ -47,17 +47,16 @@ static inline const char *take_weight(const char *start, bool may_round, float *
     decimals = take_digits(at + 1, &fraction);
     at += 1 + decimals;
   }
-  if (at > start && (*at == '\n' || *at == '\r') && (may_round || whole <= 1U << 24)) {
-    *weight = (float)((double)(int64_t)(whole * POWERS[decimals] + fraction) / POWERS[decimals]);
+  uint64_t digits = whole * POWERS[decimals] + fraction;
+  /* Both numbers are exact, so their quotient is the nearest double. */
+  if (at > start && (*at == '\n' || *at == '\r') && digits <= 1ULL << 53) {
+    *weight = (double)(int64_t)digits / POWERS[decimals];
     return at;
   }
   while (*at > ' ' && *at != ',')
     at++;
-  double value;
-  if (!parse_real((struct text){start, (size_t)(at - start)}, &value))
-    return NULL;
-  *weight = weight_of(value);
-  return isfinite(*weight) && (may_round || !is_rounded_whole(value)) ? at : NULL;
+  return parse_real((struct text){start, (size_t)(at - start)}, weight) && !isnan(*weight) ? at
+                                                                                           : NULL;
 }
 
 static bool is_plain(const struct edge_parser *parser) {
@@ -77,8 +76,7 @@ spate_status parse_plain_rows(struct edge_parser *parser) {
   struct line_reader *reader = parser->reader;
   TRY(edge_list_reserve(parser->list, (uint64_t)(reader->limit - reader->at) / 4));
   struct id_pairs pairs = parser->list->edges;
-  float *weights = parser->list->weights;
-  const bool may_round = *parser->doubts[DOUBT_ROUNDING];
+  const struct weights weights = parser->list->weights;
   const char tag = layout->tag;
   const char separator = layout->separator;
   const char twin = (char)(separator == BLANKS ? '\t' : separator);
@@ -90,17 +88,21 @@ spate_status parse_plain_rows(struct edge_parser *parser) {
   for (const char *limit = reader->limit; line < limit; pairs.count++) {
     uint64_t source;
     uint64_t target;
+    double weight = 0;
     if (tag && (line[0] != tag || line[1] != separator))
       break;
     const char *at = take_id(tag ? line + 2 : line, &source);
     if (!at || (*at != separator && *at != twin) || !(at = take_id(at + 1, &target)))
       break;
-    if (weights && ((*at != separator && *at != twin) ||
-                    !(at = take_weight(at + 1, may_round, &weights[pairs.count]))))
+    if (weights.upper &&
+        ((*at != separator && *at != twin) || !(at = take_weight(at + 1, &weight)) ||
+         (!weights.lower && needs_wide(weight))))
       break;
     at += *at == '\r';
     if (*at != '\n' || source - base >= bound || target - base >= bound)
       break;
+    if (weights.upper)
+      put_weight(weights, pairs.count, weight);
     pairs.low[0][pairs.count] = (uint32_t)(source - base);
     pairs.low[1][pairs.count] = (uint32_t)(target - base);
     if (pairs.high[0]) {

@@ -2,7 +2,7 @@
 #ifndef KERNELS_BUILD_EDGES_H
 #define KERNELS_BUILD_EDGES_H
 
-#include "base/portable.h"
+#include "base/weights.h"
 
 /* A vertex has several numbers. Each is below 2^32 - 1, and its type says what it counts. */
 typedef uint32_t stored_index; /* its row in the graph's file and in results */
@@ -21,15 +21,29 @@ typedef uint32_t place_index;  /* the same, when all shards lie end to end */
 struct edge_batch {
   stored_index *sources;
   stored_index *targets;
-  uint32_t *kinds; /* NULL if the input has none */
-  float *weights;  /* NULL if the input has none, or the reader does not want them */
+  uint32_t *kinds;        /* NULL if the input has none */
+  struct weights weights; /* none if the input has none, or the reader does not want them */
   uint64_t count;
 };
 
-/* An arc in a row: its other end, and what it costs. */
+/* For an initialiser. */
+#define BATCH_ARRAYS(batch)                                                                        \
+  (batch).sources, (batch).targets, (batch).kinds, (batch).weights.upper, (batch).weights.lower
+
+/* On the host. Fills those arrays that `to` has, from its entry `place` on. */
+static inline void copy_entries(const struct edge_batch *to, uint64_t place,
+                                const struct edge_batch *from, uint64_t first, uint64_t count) {
+  uint32_t *targets[] = {BATCH_ARRAYS(*to)};
+  const uint32_t *sources[] = {BATCH_ARRAYS(*from)};
+  for (size_t i = 0; count > 0 && i < COUNT_OF(targets); i++)
+    if (targets[i])
+      memcpy(targets[i] + place, sources[i] + first, count * sizeof **targets);
+}
+
+/* An arc in a row: its other end, and the upper word of its weight. */
 struct __attribute__((aligned(8))) weighted_arc {
   bit_id id;
-  float weight;
+  uint32_t upper;
 };
 
 enum weight_law {
@@ -39,6 +53,7 @@ enum weight_law {
   WEIGHTS_HEAVY_TAILED, /* Pareto's law, with an exponent of 1 */
   WEIGHTS_TINY,
   WEIGHTS_TWELVE_ORDERS, /* as likely in each octave from 2^-40 to 1 */
+  WEIGHTS_DOUBLES,       /* uniform, with all of a double's bits */
 };
 
 /* Seeded weights, for benchmarks. */

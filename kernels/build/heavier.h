@@ -8,7 +8,7 @@
 struct heavier_kinds {
   uint64_t arc;
   uint32_t kinds;
-  float weight;
+  double weight;
 };
 
 /* Per sorted arc of a pass, before merging. It finds no more than the pass has repeats. */
@@ -32,11 +32,12 @@ PORTABLE void find_heavier_at(const struct find_heavier_args *args, uint64_t fir
     struct heavier_kinds next = {sorted->kept_before + sorted->places[first], 0, 0};
     for (uint64_t i = first; i < end; i++) {
       uint32_t kinds = (uint32_t)payloads[i] & left;
-      if ((!kinds && !is_least) || weight_rank(payloads[i]) > rank)
+      uint64_t own_rank = rank_in(sorted, payloads[i]);
+      if ((!kinds && !is_least) || own_rank > rank)
         continue;
-      next.kinds = kinds | (weight_rank(payloads[i]) == rank ? next.kinds : 0);
-      next.weight = weight_in(payloads[i]);
-      rank = weight_rank(payloads[i]);
+      next.kinds = kinds | (own_rank == rank ? next.kinds : 0);
+      next.weight = weight_of_rank(own_rank, sorted->wide);
+      rank = own_rank;
     }
     left &= ~next.kinds;
     if (!is_least)

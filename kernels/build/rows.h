@@ -7,15 +7,15 @@
 #include "kernels/build/census.h"
 
 /* The values of a parcel of arcs, whose keys are their rows. */
-enum { ARC_COLUMN, ARC_KINDS, ARC_WEIGHT };
+enum { ARC_COLUMN, ARC_KINDS, ARC_UPPER, ARC_LOWER };
 
 struct arc_arrays {
   uint64_t *offsets;
   uint32_t *columns;
   uint32_t *kinds; /* both optional */
-  float *weights;
+  struct weights weights;
   uint64_t count;
-  struct weighted_arc *weighted; /* in place of the three, for rows in order of weight */
+  struct weighted_arc *weighted; /* for rows in order of weight: all but the lower words */
 };
 
 /* Per run of arcs. The counters are the rows' cursors. */
@@ -66,14 +66,16 @@ PORTABLE void plan_pass_at(const struct plan_pass_args *args, uint64_t item) {
   args->pass[item] = pass;
 }
 
-/* A key is a row of the pass and a column. A payload is a kind mask, with a weight's bits above. */
+/* A key is a row of the pass and a column. A payload is a kind mask, with a weight above, or if
+ * that is wide with its place in `wide`. */
 struct pass_keys {
   struct pass pass;
   struct arc_arrays arcs;
   uint32_t column_bits;
   uint64_t *keys;
   uint64_t *payloads; /* optional */
-  uint64_t *places;   /* of the distinct keys */
+  weight_bits *wide;
+  uint64_t *places; /* of the distinct keys */
   uint64_t kept_before;
 };
 
@@ -84,9 +86,19 @@ struct make_keys_args {
   uint64_t *strays; /* counts the arcs whose column is out of range */
 };
 
-PORTABLE uint64_t payload_of(const uint32_t *kinds, const float *weights, uint64_t i) {
-  uint32_t weight = weights ? bits_of_float(weights[i]) : 0;
-  return (uint64_t)weight << 32 | (kinds ? kinds[i] : DEFAULT_KIND);
+PORTABLE uint64_t make_payload(const struct pass_keys *made, uint64_t i, uint32_t upper,
+                               uint32_t rest) {
+  if (made->wide)
+    made->wide[i] = (uint64_t)upper << 32 | made->arcs.weights.lower[made->pass.first_arc + i];
+  return (made->wide ? i : upper) << 32 | rest;
+}
+
+PORTABLE weight_bits weight_in(const struct pass_keys *keys, uint64_t payload) {
+  return keys->wide ? keys->wide[payload >> 32] : payload >> 32 << 32;
+}
+
+PORTABLE uint64_t rank_in(const struct pass_keys *keys, uint64_t payload) {
+  return weight_rank(weight_in(keys, payload), keys->wide);
 }
 
 PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
@@ -104,9 +116,11 @@ PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
     sum_add(args->strays, run, column >= args->columns);
     made->keys[i] = row << made->column_bits | column;
     if (weighted)
-      made->payloads[i] = (uint64_t)bits_of_float(weighted[arc].weight) << 32 | column;
+      made->payloads[i] = make_payload(made, i, weighted[arc].upper, column);
     else if (made->payloads)
-      made->payloads[i] = payload_of(made->arcs.kinds, made->arcs.weights, arc);
+      made->payloads[i] =
+          make_payload(made, i, made->arcs.weights.upper ? made->arcs.weights.upper[arc] : 0,
+                       made->arcs.kinds ? made->arcs.kinds[arc] : DEFAULT_KIND);
   }
 }
 
@@ -118,18 +132,6 @@ struct mark_distinct_args {
 PORTABLE void mark_distinct_at(const struct mark_distinct_args *args, uint64_t i) {
   const uint64_t *keys = args->sorted.keys;
   args->sorted.places[i] = i < args->sorted.pass.arcs && (i == 0 || keys[i] != keys[i - 1]);
-}
-
-PORTABLE float weight_in(uint64_t payload) {
-  return float_of_bits((uint32_t)(payload >> 32));
-}
-
-/* An order on weights' bits that is total, so that the least does not depend on who comes first:
- * -0 is below 0, and not-a-number above everything. */
-PORTABLE uint64_t weight_rank(uint64_t payload) {
-  uint32_t bits = (uint32_t)(payload >> 32);
-  uint64_t is_number = (bits & 0x7fffffffU) <= 0x7f800000U;
-  return (1 - is_number) << 32 | (bits >> 31 ? ~bits : bits | 0x80000000U);
 }
 
 struct write_arcs_args {
@@ -151,16 +153,15 @@ PORTABLE void write_arcs_at(const struct write_arcs_args *args, uint64_t i) {
   if (!sorted->payloads)
     return;
   uint32_t kind = 0;
-  uint64_t lightest = sorted->payloads[i];
+  uint64_t lightest = UINT64_MAX;
   for (uint64_t repeat = i; repeat < sorted->pass.arcs && sorted->keys[repeat] == key; repeat++) {
     kind |= (uint32_t)sorted->payloads[repeat];
-    if (weight_rank(sorted->payloads[repeat]) < weight_rank(lightest))
-      lightest = sorted->payloads[repeat];
+    lightest = min_u64(lightest, rank_in(sorted, sorted->payloads[repeat]));
   }
   if (sorted->arcs.kinds)
     sorted->arcs.kinds[place] = kind;
-  if (sorted->arcs.weights)
-    sorted->arcs.weights[place] = weight_in(lightest);
+  if (sorted->arcs.weights.upper)
+    put_weight(sorted->arcs.weights, place, weight_of_rank(lightest, sorted->wide));
 }
 
 /* Per row of the pass. The offset after its last is left for the next pass to read. */
@@ -175,30 +176,37 @@ PORTABLE void write_offsets_at(const struct write_offsets_args *args, uint64_t r
 }
 
 /* Rows in order of weight keep their repeats, and a payload is a whole arc. Once they are sorted by
- * column, the weight takes its place in the key, without its sign. */
+ * column, each word of the weight takes its place in the key in turn, without the sign. */
 enum { MAGNITUDE_BITS = 31 };
 
 struct key_by_weight_args {
   struct pass_keys sorted;
+  bool by_lower;
 };
 
 PORTABLE void key_by_weight_at(const struct key_by_weight_args *args, uint64_t i) {
   const struct pass_keys *sorted = &args->sorted;
-  sorted->keys[i] = sorted->keys[i] >> sorted->column_bits << MAGNITUDE_BITS |
-                    (sorted->payloads[i] >> 32 & INT32_MAX);
+  uint64_t row = sorted->keys[i] >> sorted->column_bits;
+  weight_bits bits = weight_in(sorted, sorted->payloads[i]);
+  sorted->keys[i] = args->by_lower ? row << 32 | (uint32_t)bits
+                                   : row << MAGNITUDE_BITS | (bits >> 32 & ~WEIGHT_SIGN);
 }
 
 struct write_weighted_args {
-  const uint64_t *payloads;
-  struct weighted_arc *arcs;
+  struct pass_keys sorted;
 };
 
 PORTABLE void write_weighted_at(const struct write_weighted_args *args, uint64_t i) {
-  struct weighted_arc arc = {(uint32_t)args->payloads[i], weight_in(args->payloads[i])};
-  args->arcs[i] = arc;
+  const struct pass_keys *sorted = &args->sorted;
+  weight_bits bits = weight_in(sorted, sorted->payloads[i]);
+  struct weighted_arc arc = {(uint32_t)sorted->payloads[i], (uint32_t)(bits >> 32)};
+  sorted->arcs.weighted[sorted->pass.first_arc + i] = arc;
+  if (sorted->wide)
+    sorted->arcs.weights.lower[sorted->pass.first_arc + i] = (uint32_t)bits;
 }
 
-/* A processor does all of a pass in one operation, unless the arcs have both kinds and weights. */
+/* A processor does all of a pass in one operation, unless it must merge more than a word for each
+ * arc. */
 struct sort_rows_args {
   struct pass pass;
   struct arc_arrays arcs;

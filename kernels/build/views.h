@@ -3,9 +3,7 @@
 #ifndef KERNELS_BUILD_VIEWS_H
 #define KERNELS_BUILD_VIEWS_H
 
-#include <float.h>
-#include <math.h>
-
+#include "base/weights.h"
 #include "kernels/device/operations.h"
 #include "spate/arrays.h"
 
@@ -34,21 +32,14 @@ PORTABLE uint64_t integer_in(const spate_array *array, uint64_t i) {
   }
 }
 
-/* The bits of a weight, or 2^32 for one that overflows. A tiny one must not become zero. */
-PORTABLE uint64_t weight_bits_in(const spate_array *array, uint64_t i) {
+PORTABLE double real_in(const spate_array *array, uint64_t i) {
   int64_t at = (int64_t)i * array->stride;
+  if (array->type == SPATE_TYPE_FLOAT64)
+    return ((const double *)array->data)[at];
   if (array->type == SPATE_TYPE_FLOAT32)
-    return bits_of_float(((const float *)array->data)[at]);
-  if (array->type == SPATE_TYPE_UINT64)
-    return bits_of_float((float)integer_in(array, i));
-  if (array->type != SPATE_TYPE_FLOAT64)
-    return bits_of_float((float)(int64_t)integer_in(array, i));
-  double value = ((const double *)array->data)[at];
-  double size = fabs(value);
-  if (size > FLT_MAX && size <= DBL_MAX)
-    return 1ULL << 32;
-  return bits_of_float(
-      (float)(size > 0 && size < FLT_MIN ? copysign((double)FLT_MIN, value) : value));
+    return ((const float *)array->data)[at];
+  return array->type == SPATE_TYPE_UINT64 ? (double)integer_in(array, i)
+                                          : (double)(int64_t)integer_in(array, i);
 }
 
 enum { CHECKSUM_SLOTS = 256 };
@@ -58,6 +49,7 @@ struct view_findings {
   uint64_t checksums[CHECKSUM_SLOTS];
   uint64_t inverted_fault; /* the complement of the first position whose number is refused */
   uint32_t highest;
+  uint32_t has_wide; /* weights */
 };
 
 /* A term of the checksum, in the operations that vector units have. */
@@ -69,7 +61,7 @@ PORTABLE uint64_t checksum_term(uint32_t value, uint32_t position) {
 /* Over `count` numbers from `first`. One that is refused gives 0. */
 struct decode_view_args {
   spate_array array;
-  bool as_weights;
+
   uint64_t limit; /* above every sound number; at most 2^32 */
   uint64_t first;
   const uint32_t *table; /* optional: what each number stands for */
@@ -84,8 +76,7 @@ PORTABLE void decode_view_range(const struct decode_view_args *args, uint64_t be
   uint32_t highest = 0;
   for (uint64_t i = begin; i < end; i += step) {
     uint64_t position = args->first + i;
-    uint64_t value = args->as_weights ? weight_bits_in(&args->array, position)
-                                      : integer_in(&args->array, position);
+    uint64_t value = integer_in(&args->array, position);
     bool is_sound = value < args->limit;
     if (!is_sound && atomic_read_u64(&args->findings->inverted_fault) < ~position)
       atomic_max_u64(&args->findings->inverted_fault, ~position);
@@ -100,6 +91,36 @@ PORTABLE void decode_view_range(const struct decode_view_args *args, uint64_t be
 }
 
 DECLARE_OPERATION(decode_view)
+
+/* Likewise. No weight is refused here. */
+struct decode_weights_args {
+  spate_array array;
+  uint64_t first;
+  struct weights to; /* optional */
+  struct view_findings *findings;
+};
+
+PORTABLE uint64_t weight_checksum_term(double weight, uint32_t position) {
+  uint64_t bits = bits_of_double(weight);
+  return checksum_term((uint32_t)(bits >> 32), position) + checksum_term((uint32_t)bits, ~position);
+}
+
+PORTABLE void decode_weights_range(const struct decode_weights_args *args, uint64_t begin,
+                                   uint64_t end, uint64_t step) {
+  uint64_t checksum = 0;
+  uint32_t has_wide = 0;
+  for (uint64_t i = begin; i < end; i += step) {
+    double weight = real_in(&args->array, args->first + i);
+    checksum += weight_checksum_term(weight, (uint32_t)(args->first + i));
+    has_wide |= needs_wide(weight);
+    if (args->to.upper)
+      put_weight(args->to, i, weight);
+  }
+  atomic_add_u64(&args->findings->checksums[begin % CHECKSUM_SLOTS], checksum);
+  atomic_raise_u32(&args->findings->has_wide, has_wide);
+}
+
+DECLARE_OPERATION(decode_weights)
 
 /* Per run of offsets, which must start at 0, never fall, and stay within the entries. */
 enum { OFFSETS_PER_RUN = 64 };

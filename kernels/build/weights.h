@@ -2,8 +2,6 @@
 #ifndef KERNELS_BUILD_WEIGHTS_H
 #define KERNELS_BUILD_WEIGHTS_H
 
-#include <float.h>
-
 #include "kernels/build/rows.h"
 #include "kernels/build/weighted_view.h"
 
@@ -20,30 +18,33 @@ PORTABLE void draw_weights_at(const struct draw_weights_args *args, uint64_t i) 
   uint64_t bits = random_u64(mix_u64(~args->drawn.seed),
                              (uint64_t)min_u32(source, target) << 32 | max_u32(source, target));
   float uniform = (float)(bits >> 40) * 0x1p-24F;
-  float *weight = &args->batch.weights[i];
+  double weight = uniform;
   if (args->drawn.law == WEIGHTS_EQUAL)
-    *weight = 1;
+    weight = 1;
   else if (args->drawn.law == WEIGHTS_HEAVY_TAILED)
-    *weight = 1 / (1 - uniform);
+    weight = 1 / (1 - uniform);
   else if (args->drawn.law == WEIGHTS_TINY)
-    *weight = uniform * 0x1p-100F;
+    weight = uniform * 0x1p-100F;
   else if (args->drawn.law == WEIGHTS_TWELVE_ORDERS)
-    *weight = (1 + uniform) / (float)(2ULL << (uint32_t)bits % 40);
-  else
-    *weight = uniform;
+    weight = (1 + uniform) / (float)(2ULL << (uint32_t)bits % 40);
+  else if (args->drawn.law == WEIGHTS_DOUBLES)
+    weight = (double)(bits >> 11) * 0x1p-53;
+  put_weight(args->batch.weights, i, weight);
 }
 
-enum weight_fault { WEIGHT_NEGATIVE, WEIGHT_MISSING, WEIGHT_INFINITE, WEIGHT_FAULTS };
+enum weight_fault { WEIGHT_NEGATIVE, WEIGHT_MISSING, WEIGHT_FAULTS };
 
 /* Each is the greatest of its kind. */
 struct weight_survey {
   uint64_t faulty_edges[WEIGHT_FAULTS]; /* the complement of a source above its target, or 0 */
-  uint64_t heaviest;                    /* a weight's bits */
+  uint64_t heaviest;                    /* the bits of a finite double */
 };
 
-/* Per entry: leaves only allowed edges that are no loops, and notes what their weights are like. */
+/* Per entry: leaves only allowed edges of finite weight that are no loops, and notes what their
+ * weights are like. */
 struct sift_entries_args {
   struct edge_batch batch;
+  struct weights kept; /* the batch's, or its upper words alone to round them to floats */
   uint32_t allow_mask;
   struct weight_survey *survey;
   uint64_t *asymmetry; /* an optional sum, which is zero if each arc's reverse weighs the same */
@@ -56,30 +57,31 @@ PORTABLE void sift_entries_at(const struct sift_entries_args *args, uint64_t i) 
   if (source == NO_VERTEX)
     return;
   bool is_allowed = (batch->kinds ? batch->kinds[i] : DEFAULT_KIND) & args->allow_mask;
-  if (!is_allowed || source == target)
+  double weight = weight_at(batch->weights, i) + 0.0; /* which turns -0 into 0 */
+  if (!is_allowed || source == target || weight == INFINITY)
     batch->sources[i] = batch->targets[i] = NO_VERTEX;
-  if (!is_allowed)
+  if (!is_allowed || weight == INFINITY)
     return;
-  float weight = batch->weights[i] += 0.0F; /* which turns -0 into 0 */
-  if (!(weight >= 0 && weight <= FLT_MAX)) {
-    int fault = weight < 0 ? WEIGHT_NEGATIVE : weight > 0 ? WEIGHT_INFINITE : WEIGHT_MISSING;
-    atomic_max_u64(&args->survey->faulty_edges[fault], ~((uint64_t)source << 32 | target));
-  }
-  uint32_t bits = bits_of_float(weight);
+  put_weight(args->kept, i, weight);
+  if (!(weight >= 0))
+    atomic_max_u64(&args->survey->faulty_edges[weight < 0 ? WEIGHT_NEGATIVE : WEIGHT_MISSING],
+                   ~((uint64_t)source << 32 | target));
+  uint64_t bits = bits_of_double(weight);
   if (bits > args->survey->heaviest)
     atomic_max_u64(&args->survey->heaviest, bits);
+  uint32_t digest = (uint32_t)mix_u64(bits);
   if (args->asymmetry)
     sum_add(args->asymmetry, i,
-            arc_signature(source, target, bits) - arc_signature(target, source, bits));
+            arc_signature(source, target, digest) - arc_signature(target, source, digest));
 }
 
 /* Per entry. While rows are built, the sign marks an arc that runs against its edge. */
 struct negate_weights_args {
-  float *weights;
+  uint32_t *upper;
 };
 
 PORTABLE void negate_weights_at(const struct negate_weights_args *args, uint64_t i) {
-  args->weights[i] = -args->weights[i];
+  args->upper[i] ^= WEIGHT_SIGN;
 }
 
 /* Per word of the bitset: moves the signs there. */
@@ -92,9 +94,8 @@ struct take_signs_args {
 PORTABLE void take_signs_at(const struct take_signs_args *args, uint64_t word) {
   uint32_t signs = 0;
   for (uint64_t arc = word * 32; arc < min_u64(word * 32 + 32, args->count); arc++) {
-    uint32_t bits = bits_of_float(args->arcs[arc].weight);
-    signs |= bits >> 31 ? bit_of(arc) : 0;
-    args->arcs[arc].weight = float_of_bits(bits & INT32_MAX);
+    signs |= args->arcs[arc].upper & WEIGHT_SIGN ? bit_of(arc) : 0;
+    args->arcs[arc].upper &= ~WEIGHT_SIGN;
   }
   args->signs[word] = signs;
 }

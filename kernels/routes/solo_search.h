@@ -109,7 +109,7 @@ CREW_FUNCTION struct offer offer_along(const struct member *self, struct offer s
   if (self->measure == BY_HOPS) {
     offer.id = arc_allowed(&args->rows, arc, args->allow_mask) ? args->rows.ids[arc] : start.from;
   } else {
-    struct weighted_arc weighted = args->weighted.by_source.arcs[arc];
+    struct arc weighted = arc_at(&args->weighted.by_source, arc, self->measure == BY_SINGLE);
     offer.id = weighted.id;
     offer.key = key_plus(start.key, weighted.weight, self->measure == BY_SINGLE);
   }
@@ -225,7 +225,8 @@ CREW_FUNCTION void sort_waiting(struct member *self) {
 CREW_FUNCTION bool find_tight_arc(const struct member *self, distance_key key, bool flat,
                                   uint64_t *arc, uint64_t end) {
   for (; *arc < end; ++*arc) {
-    struct weighted_arc into = self->args->weighted.by_destination.arcs[*arc];
+    struct arc into =
+        arc_at(&self->args->weighted.by_destination, *arc, self->measure == BY_SINGLE);
     distance_key start = key_of(self, into.id);
     if ((flat ? start == key : start < key) &&
         key_plus(start, into.weight, self->measure == BY_SINGLE) == key &&

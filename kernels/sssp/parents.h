@@ -144,17 +144,18 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
   bool is_reached = may_find;
   for (; may_find && row.at < row.end; row.at += (uint64_t)AT_ONCE * row.step) {
     uint32_t tight = 0;
-    struct weighted_arc arc;
+    struct arc arc;
     for (uint32_t k = 0; k < AT_ONCE; k++) {
-      arc = row.arcs[nth_arc(&row, k)];
+      arc = arc_in(&row, nth_arc(&row, k), single);
       tight |=
           (uint32_t)(key_plus(distance_of(search, arc.id, single), arc.weight, single) == distance)
           << k;
     }
     for (; tight && found == NO_PARENT; tight &= tight - 1) {
       uint64_t place = nth_arc(&row, lowest_bit(tight));
-      if (may_be_parent(args, row.arcs[place].id, id, distance, single))
-        found = place << 32 | row.arcs[place].id;
+      bit_id start = arc_in(&row, place, single).id;
+      if (may_be_parent(args, start, id, distance, single))
+        found = place << 32 | start;
     }
     may_find = found == NO_PARENT &&
                key_plus(args->adopts ? distance : 0, arc.weight, single) <= distance &&

@@ -85,10 +85,10 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
   distance_key best = to_beat;
   bool may_gain = true;
   for (; may_gain && row.at < row.end; row.at += (uint64_t)ARCS_AT_ONCE * row.step) {
-    struct weighted_arc arcs[ARCS_AT_ONCE];
+    struct arc arcs[ARCS_AT_ONCE];
     distance_key starts[ARCS_AT_ONCE];
     for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
-      arcs[k] = row.arcs[nth_arc(&row, k)];
+      arcs[k] = arc_in(&row, nth_arc(&row, k), single);
     for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
       starts[k] = key_plus(floor, arcs[k].weight, single) < best
                       ? distance_of(search, arcs[k].id, single)

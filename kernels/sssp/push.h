@@ -48,13 +48,18 @@ PORTABLE void add_yield(const struct weighted_search *search, uint32_t turn, str
   atomic_add_u32(&sum->redone, yield.redone);
 }
 
+/* The distance by an arc out of a vertex at this distance. */
+SPECIALISED distance_key key_along(const struct weighted_search *search, distance_key distance,
+                                   uint64_t place, bool single) {
+  return key_plus(distance, arc_at(&search->graph.by_source, place, single).weight, single);
+}
+
 /* Then a newer task of the vertex covers the same arcs. */
 SPECIALISED bool is_outdated(const struct weighted_search *search, struct task task, bool single) {
   const struct weighted_rows *rows = &search->graph.by_source;
   distance_key key = latest_distance(search, task.id, single);
   if (task.cursor)
-    key = key_plus(key, rows->arcs[rows_at(&rows->bounds, task.id).begin + task.cursor].weight,
-                   single);
+    key = key_along(search, key, rows_at(&rows->bounds, task.id).begin + task.cursor, single);
   return key < task.key;
 }
 
@@ -81,12 +86,14 @@ struct round {
 WORKER_FUNCTION void take_new_task(const struct round *round, struct task task);
 
 WORKER_FUNCTION void make_child_tasks(const struct round *round, struct task task,
-                                      const struct weighted_arc *arcs, uint32_t length,
-                                      distance_key distance, uint32_t lane, bool single) {
-  uint64_t span = min_u32(task.cursor ? task.cursor & -task.cursor : length, length - task.cursor);
+                                      struct arc_range row, distance_key distance, uint32_t lane,
+                                      bool single) {
+  uint64_t span =
+      min_u32(task.cursor ? task.cursor & -task.cursor : row.length, row.length - task.cursor);
   for (uint64_t ahead = (uint64_t)SEGMENT_ARCS << lane; ahead < span; ahead <<= round->lanes) {
     uint32_t cursor = task.cursor + (uint32_t)ahead;
-    struct task child = {task.id, cursor, key_plus(distance, arcs[cursor].weight, single)};
+    struct task child = {task.id, cursor,
+                         key_along(round->search, distance, row.begin + cursor, single)};
     if (child.key <= round->bound)
       take_new_task(round, child);
   }
@@ -106,24 +113,26 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
   const struct weighted_search *search = round->search;
   distance_key distance = latest_distance(search, task.id, single);
   struct arc_range row = rows_at(&search->graph.by_source.bounds, task.id);
-  const struct weighted_arc *arcs = search->graph.by_source.arcs + row.begin;
-  distance_key key = task.cursor ? key_plus(distance, arcs[task.cursor].weight, single) : distance;
+
+  distance_key key =
+      task.cursor ? key_along(search, distance, row.begin + task.cursor, single) : distance;
   if (key < task.key || is_in(search->muted, task.id))
     return;
   round->yield->expanded += lane == 0;
   if (row.length > SEGMENT_ARCS)
-    make_child_tasks(round, task, arcs, row.length, distance, lane, single);
+    make_child_tasks(round, task, row, distance, lane, single);
   uint32_t end = (uint32_t)min_u64(row.length, (task.cursor | (SEGMENT_ARCS - 1)) + 1ULL);
   uint32_t whole_row = round->is_deep ? 2U * SEGMENT_ARCS : (uint32_t)WHOLE_ROW_ARCS;
   distance_key horizon = row.length > whole_row ? round->horizon : UINT64_MAX;
   for (uint32_t at = task.cursor + lane; at < end; at += round->lanes) {
-    struct weighted_arc arc = arcs[at];
+    struct arc arc = arc_at(&search->graph.by_source, row.begin + at, single);
     distance_key offer = key_plus(distance, arc.weight, single);
     if (offer > round->bound)
       return;
     if (offer > horizon && at > task.cursor) {
       struct task rest = {task.id, at, offer};
-      if (at - 1 == task.cursor || key_plus(distance, arcs[at - 1].weight, single) <= horizon)
+      if (at - 1 == task.cursor ||
+          key_along(search, distance, row.begin + at - 1, single) <= horizon)
         take_new_task(round, rest);
       return;
     }

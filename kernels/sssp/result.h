@@ -17,7 +17,7 @@ struct total_distances_args {
   struct weighted_search search;
   struct some_ids ids;
   uint64_t count;
-  double per_unit;
+  double scale;     /* its square is the units in 1, which a double may not hold */
   uint64_t *totals; /* TOTAL_SLOTS for each */
 };
 
@@ -33,7 +33,7 @@ PORTABLE void total_distances_at(const struct total_distances_args *args, uint64
     if (key > bound)
       continue;
     farthest = max_u64(farthest, key);
-    uint64_t units = (uint64_t)(key_value(key, search->single) * args->per_unit);
+    uint64_t units = (uint64_t)(key_value(key, search->single) * args->scale * args->scale);
     totals[TOTAL_REACHED]++;
     totals[TOTAL_UPPER] += units >> 32;
     totals[TOTAL_LOWER] += units & UINT32_MAX;
@@ -122,8 +122,8 @@ PORTABLE void fill_isolated_at(const struct fill_isolated_args *args, uint64_t i
 
 /* A vertex of a path, and the edge into it. */
 struct route_step {
+  double weight;
   stored_index vertex;
-  float weight;
   uint32_t kinds;
   uint32_t ways;
 };
@@ -185,11 +185,11 @@ PORTABLE void describe_leg_at(const struct describe_leg_args *args, uint64_t i) 
   bit_id id = args->leg->steps[i].vertex;
   local_index local = own_local(&graph->layout, id);
   bit_id parent = (bit_id)args->parents[local];
-  struct route_step step = {args->stored_of[local], NAN, 0, 0};
+  struct route_step step = {NAN, args->stored_of[local], 0, 0};
   if (parent != id) {
     struct arc_range row = rows_at(&graph->by_destination.bounds, local);
     uint64_t first = row.begin + (args->parents[local] >> 32);
-    step.weight = graph->by_destination.arcs[first].weight;
+    step.weight = arc_at(&graph->by_destination, first, false).weight;
     step.kinds = args->with_kinds.kinds ? kinds_between(&args->with_kinds, local, parent) : 0;
     for (uint64_t arc = first; graph->against && arc < row.begin + row.length; arc++)
       if (graph->by_destination.arcs[arc].id == parent)

@@ -20,8 +20,8 @@ PORTABLE distance_key unreached_key(bool single) {
   return single ? 0x7f800000U : 0x7ff0000000000000U;
 }
 
-PORTABLE distance_key key_plus(distance_key key, float weight, bool single) {
-  return single ? bits_of_float(float_of_bits((uint32_t)key) + weight)
+PORTABLE distance_key key_plus(distance_key key, double weight, bool single) {
+  return single ? bits_of_float(float_of_bits((uint32_t)key) + (float)weight)
                 : bits_of_double(double_of_bits(key) + weight);
 }
 

@@ -28,7 +28,8 @@ struct sweep {
 
 /* One lane's arcs of a row. */
 struct stretch {
-  const struct weighted_arc *arcs; /* the row's */
+  const struct weighted_rows *rows;
+  uint64_t begin; /* of the row, from which the others count */
   uint64_t at;
   uint64_t end;
   uint32_t step;
@@ -38,16 +39,23 @@ struct stretch {
 PORTABLE struct stretch stretch_of(const struct sweep *sweep, const struct weighted_rows *rows,
                                    uint32_t number, uint32_t lane) {
   struct arc_range row = rows_at(&rows->bounds, number);
-  struct stretch stretch = {rows->arcs + row.begin, (uint64_t)sweep->from + lane,
-                            min_u32(row.length, sweep->to), sweep->lanes,
+  struct stretch stretch = {rows,
+                            row.begin,
+                            (uint64_t)sweep->from + lane,
+                            min_u32(row.length, sweep->to),
+                            sweep->lanes,
                             row.length > sweep->to && lane == sweep->lanes - 1};
-  struct stretch whole = {stretch.arcs, 0, row.length, 1, false};
+  struct stretch whole = {rows, row.begin, 0, row.length, 1, false};
   return HAS_TIERS ? stretch : whole;
 }
 
 /* The lane's kth next arc, or the stretch's last, so that several loads can go without a branch. */
 PORTABLE uint64_t nth_arc(const struct stretch *stretch, uint32_t k) {
   return min_u64(stretch->at + (uint64_t)k * stretch->step, stretch->end - 1);
+}
+
+SPECIALISED struct arc arc_in(const struct stretch *row, uint64_t place, bool single) {
+  return arc_at(row->rows, row->begin + place, single);
 }
 
 /* The end of an arc, and its distance by that arc. */
@@ -62,7 +70,7 @@ SPECIALISED bool next_way_out(struct stretch *row, distance_key distance, distan
                               bool single, struct way_out *way) {
   if (row->at >= row->end)
     return false;
-  struct weighted_arc arc = row->arcs[row->at];
+  struct arc arc = arc_in(row, row->at, single);
   row->at += row->step;
   way->id = arc.id;
   way->distance = key_plus(distance, arc.weight, single);

@@ -82,9 +82,9 @@ struct make_offers_args {
 };
 
 PORTABLE void make_offers_at(const struct make_offers_args *args, uint64_t i) {
-  float weight = args->batch.weights[i];
+  double weight = weight_at(args->batch.weights, i);
   double offer = args->offers[i] =
-      args->single ? (float)args->offers[i] + weight : args->offers[i] + weight;
+      args->single ? (float)args->offers[i] + (float)weight : args->offers[i] + weight;
   bool allowed = (args->batch.kinds ? args->batch.kinds[i] : DEFAULT_KIND) & args->allow_mask;
   args->chosen[i] = allowed && offer <= args->limit && offer < INFINITY ? args->ends[i] : NO_VERTEX;
 }

@@ -68,15 +68,6 @@ PORTABLE void climb_rows_at(const struct climb_rows_args *args, uint64_t item) {
   }
 }
 
-/* Weights as unsigned numbers in the same order. */
-PORTABLE uint32_t key_of_weight(uint64_t payload) {
-  return (uint32_t)min_u64(weight_rank(payload), UINT32_MAX);
-}
-
-PORTABLE float weight_of_key(uint32_t key) {
-  return weight_in((uint64_t)(key >> 31 ? key ^ 0x80000000U : ~key) << 32);
-}
-
 enum { WAY_ALONG = 1, WAY_AGAINST = 2 };
 
 /* An entry for each vertex of a path, and the edge into it. */
@@ -84,7 +75,7 @@ struct path_steps {
   uint32_t *path;
   uint32_t *kinds;
   uint32_t *ways;
-  uint32_t *weight_keys;
+  uint64_t *weight_ranks;
 };
 
 /* Per entry of the input: adds it to the step of the path that it is, if any. */
@@ -106,12 +97,15 @@ PORTABLE void match_step(const struct match_path_args *args, uint64_t i, stored_
   uint32_t step = (uint32_t)args->steps[found];
   if (args->found.path[step - 1] != from)
     return;
-  uint64_t payload = payload_of(args->batch.kinds, args->batch.weights, i);
-  atomic_or_u32(&args->found.kinds[step], (uint32_t)payload);
-  if (!(payload & args->allow_mask))
+  const struct edge_batch *batch = &args->batch;
+  uint32_t kinds = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  atomic_or_u32(&args->found.kinds[step], kinds);
+  if (!(kinds & args->allow_mask))
     return;
   atomic_or_u32(&args->found.ways[step], way);
-  atomic_lower_u32(&args->found.weight_keys[step], key_of_weight(payload));
+  if (batch->weights.upper)
+    atomic_lower_u64(&args->found.weight_ranks[step],
+                     weight_rank(weight_bits_at(batch->weights, i), batch->weights.lower));
 }
 
 PORTABLE void match_path_at(const struct match_path_args *args, uint64_t i) {
@@ -126,9 +120,10 @@ enum { WAYS_PER_WORD = 16 };
 /* What the allowed edges of the input say of each arc of a shard by destination. */
 struct arc_notes {
   bool made;
+  bool is_wide;
   uint32_t allow_mask;
-  uint32_t *weight_keys;
-  uint32_t *ways; /* two bits each */
+  uint32_t *weight_ranks; /* whole ones if they are wide, and else their upper halves */
+  uint32_t *ways;         /* two bits each */
 };
 
 /* The arc must be this shard's. */
@@ -160,9 +155,15 @@ PORTABLE void note_arcs_at(const struct note_arcs_args *args, uint64_t i) {
   if (arc >= args->shard.arcs) /* the input has changed, as the sweep's end will find */
     return;
   atomic_or_u32(&args->notes.ways[arc / WAYS_PER_WORD], args->way << arc % WAYS_PER_WORD * 2);
-  if (values[2].first)
-    atomic_lower_u32(&args->notes.weight_keys[arc],
-                     key_of_weight((uint64_t)*word_at(values[2], i) << 32));
+  if (!values[2].first)
+    return;
+  bool is_wide = args->notes.is_wide;
+  uint64_t rank = weight_rank(
+      (uint64_t)*word_at(values[2], i) << 32 | (is_wide ? *word_at(values[3], i) : 0), is_wide);
+  if (is_wide)
+    atomic_lower_u64((uint64_t *)args->notes.weight_ranks + arc, rank);
+  else
+    atomic_lower_u32(args->notes.weight_ranks + arc, (uint32_t)(rank >> 32));
 }
 
 /* Per step of a path of ids. */
@@ -181,7 +182,9 @@ PORTABLE void look_up_steps_at(const struct look_up_steps_args *args, uint64_t i
     found->kinds[i + 1] = args->shard.by_destination.kinds[arc];
   if (args->notes.made) {
     found->ways[i + 1] = args->notes.ways[arc / WAYS_PER_WORD] >> arc % WAYS_PER_WORD * 2 & 3;
-    found->weight_keys[i + 1] = args->notes.weight_keys[arc];
+    const uint32_t *ranks = args->notes.weight_ranks;
+    found->weight_ranks[i + 1] =
+        args->notes.is_wide ? ((const uint64_t *)ranks)[arc] : (uint64_t)ranks[arc] << 32;
   }
 }
 

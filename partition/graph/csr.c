@@ -33,11 +33,12 @@ static spate_status fail_as_changed(const struct csr *csr) {
 static spate_status size_arcs(struct csr *csr) {
   struct arc_arrays *arcs = &csr->arcs;
   if (csr->by_weight)
-    return device_allocate(csr->device, csr->pool, (void *)&arcs->weighted,
-                           arcs->count + COLUMN_PADDING, sizeof *arcs->weighted, false,
-                           "the graph's weights");
-  void *arrays[] = {&arcs->columns, csr->has_kinds ? &arcs->kinds : NULL,
-                    csr->has_weights ? &arcs->weights : NULL};
+    TRY(device_allocate(csr->device, csr->pool, (void *)&arcs->weighted,
+                        arcs->count + COLUMN_PADDING, sizeof *arcs->weighted, false,
+                        "the graph's weights"));
+  void *arrays[] = {csr->by_weight ? NULL : &arcs->columns, csr->has_kinds ? &arcs->kinds : NULL,
+                    csr->has_weights ? &arcs->weights.upper : NULL,
+                    csr->has_wide_weights ? &arcs->weights.lower : NULL};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) {
     if (!arrays[i])
       continue;
@@ -94,6 +95,7 @@ spate_status csr_drop(void *user, const struct parcel *arcs) {
 struct sorter {
   struct pool *scratch;
   struct sort_arrays arrays;
+  weight_bits *wide;
   uint64_t capacity;
   bool is_by_rows;  /* by cpu_sort_rows, with `arrays.keys` alone */
   uint64_t *strays; /* sums on the device, which the counts leave out */
@@ -112,6 +114,10 @@ static spate_status reserve_keys(const struct csr *csr, struct sorter *sorter, u
     TRY(device_allocate(csr->device, sorter->scratch, (void *)each[i], count,
                         joined * sizeof(uint64_t), false, "sorting arcs"));
   }
+  if (count > sorter->capacity && csr->has_wide_weights && !sorter->is_by_rows) {
+    pool_free(sorter->scratch, sorter->wide);
+    TRY(DEVICE_ARRAY(csr->device, sorter->scratch, sorter->wide, count));
+  }
   sorter->capacity = max_u64(sorter->capacity, count);
   return SPATE_OK;
 }
@@ -122,11 +128,16 @@ static spate_status order_by_weight(const struct csr *csr, struct sorter *sorter
   struct sort_arrays *arrays = &sorter->arrays;
   struct pass pass = keys.pass;
   TRY(device->sort->sort(device, arrays, pass.arcs, keys.column_bits));
-  keys.keys = arrays->keys;
+  for (int by_lower = csr->has_wide_weights; by_lower >= 0; by_lower--) {
+    keys.keys = arrays->keys;
+    keys.payloads = arrays->values;
+    FOR_EACH(device, key_by_weight, pass.arcs, keys, by_lower);
+    keys.column_bits = 32;
+    TRY(device->sort->sort(device, arrays, pass.arcs,
+                           by_lower ? 32 : MAGNITUDE_BITS + bit_width(pass.rows - 1)));
+  }
   keys.payloads = arrays->values;
-  FOR_EACH(device, key_by_weight, pass.arcs, keys);
-  TRY(device->sort->sort(device, arrays, pass.arcs, MAGNITUDE_BITS + bit_width(pass.rows - 1)));
-  FOR_EACH(device, write_weighted, pass.arcs, arrays->values, csr->arcs.weighted + pass.first_arc);
+  FOR_EACH(device, write_weighted, pass.arcs, keys);
   sorter->counts.kept += pass.arcs;
   return SPATE_OK;
 }
@@ -154,8 +165,9 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
     return cpu_sort_rows(&(struct sort_rows_args){pass, csr->arcs, csr->columns, csr->rows.first,
                                                   (uint32_t *)arrays->keys},
                          &sorter->counts);
-  struct pass_keys keys = {pass, csr->arcs, bit_width(csr->columns ? csr->columns - 1 : 0),
-                           arrays->keys, arrays->values};
+  struct pass_keys keys = {
+      pass,         csr->arcs,      bit_width(csr->columns ? csr->columns - 1 : 0),
+      arrays->keys, arrays->values, sorter->wide};
   FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), keys, (uint32_t)csr->columns,
            sorter->strays);
   if (csr->by_weight)
@@ -182,7 +194,7 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   struct sorter sorter = {&scratch};
   struct pass *planned;
   uint64_t most = pass_arcs(csr->team->round_bytes, csr->arcs.count);
-  uint64_t by_rows = !(csr->has_kinds && csr->has_weights);
+  uint64_t by_rows = !(csr->has_weights && (csr->has_kinds || csr->has_wide_weights));
   TRY(tuning_read("SPATE_PASS_ARCS", 1, UINT32_MAX, &most));
   if (by_rows)
     TRY(tuning_read("SPATE_SORT_BY_ROWS", 0, 1, &by_rows));
@@ -266,7 +278,8 @@ static spate_status send_arcs(struct router *router, const struct csr_input *inp
                           plain_words(ends[end]),
                           {[ARC_COLUMN] = plain_words(ends[!end]),
                            [ARC_KINDS] = plain_words(batch->kinds),
-                           [ARC_WEIGHT] = words_of(batch->weights, 1, 0)}};
+                           [ARC_UPPER] = plain_words(batch->weights.upper),
+                           [ARC_LOWER] = plain_words(batch->weights.lower)}};
     TRY(spread_send(router, &csr->rows, arcs, csr_drop, csr));
   }
   return SPATE_OK;

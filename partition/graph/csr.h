@@ -18,6 +18,7 @@ struct csr {
   uint64_t columns;
   bool has_kinds;
   bool has_weights;
+  bool has_wide_weights; /* also with `by_weight` */
   bool by_weight; /* fill `arcs.weighted`, with the repeats, in order of weight and then column */
   bool trims; /* there is room for a second copy of the arcs, to give back that of the repeats */
 

@@ -7,10 +7,12 @@ static spate_status allocate_batch(const struct edge_reader *reader, bool stagin
   const struct edge_source *source = reader->source;
   const struct router *router = &reader->router;
   bool is_whole = !(flags & READ_SOURCES_ONLY) || !source->reads_sources_alone;
-  bool has_weights = source->drawn.law == WEIGHTS_OF_INPUT ? source->has_weights : !staging;
+  bool has_weights = flags & READ_WEIGHTS &&
+                     (source->drawn.law == WEIGHTS_OF_INPUT ? source->has_weights : !staging);
   void *arrays[] = {&batch->sources, is_whole ? &batch->targets : NULL,
                     is_whole && source->has_kinds ? &batch->kinds : NULL,
-                    flags & READ_WEIGHTS && has_weights ? &batch->weights : NULL};
+                    has_weights ? &batch->weights.upper : NULL,
+                    has_weights && gives_wide_weights(source) ? &batch->weights.lower : NULL};
   batch->count = min_u64(source->local_count, router->round_keys);
   for (size_t i = 0; i < COUNT_OF(arrays); i++)
     if (arrays[i])
@@ -40,8 +42,8 @@ static spate_status read_through_staging(struct edge_reader *reader, uint64_t fi
   struct edge_batch *staged = &reader->staged;
   staged->count = batch->count;
   TRY(reader->source->read(reader->source->state, first, staged));
-  const void *from[] = {staged->sources, staged->targets, staged->kinds, staged->weights};
-  void *to[] = {batch->sources, batch->targets, batch->kinds, batch->weights};
+  const void *from[] = {BATCH_ARRAYS(*staged)};
+  void *to[] = {BATCH_ARRAYS(*batch)};
   for (size_t i = 0; i < COUNT_OF(to); i++)
     if (to[i])
       device_copy(device, to[i], from[i], batch->count * sizeof(uint32_t));
@@ -57,10 +59,10 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
   batch->count = min_u64(batch->count, source->local_count - first);
   struct edge_batch read = *batch;
   if (source->drawn.law != WEIGHTS_OF_INPUT)
-    read.weights = NULL;
+    read.weights = (struct weights){0};
   TRY(reader->staged.sources ? read_through_staging(reader, first, &read)
                              : source->read(source->state, first, &read));
-  if (batch->weights != read.weights)
+  if (batch->weights.upper != read.weights.upper)
     FOR_EACH(reader->router.device, draw_weights, batch->count, *batch, source->drawn);
   if (batch->targets && !source->has_only_edges)
     FOR_EACH(reader->router.device, blank_non_edges, batch->count, *batch);

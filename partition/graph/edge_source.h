@@ -22,6 +22,7 @@ struct edge_source {
   bool has_only_edges; /* no entry's source is NO_VERTEX */
   bool has_kinds;
   bool has_weights;
+  bool has_wide_weights; /* on any rank; a batch that takes weights must then be wide */
   bool
       reads_sources_alone; /* `read` takes a batch without targets and kinds, and is then quicker */
   bool fills_device;       /* `read` takes device arrays, not host arrays */
@@ -37,5 +38,11 @@ struct edge_source {
   void *state;
   struct drawn_weights drawn; /* an edge_reader gives these in place of the input's own */
 };
+
+/* Of the weights that an edge_reader gives. */
+static inline bool gives_wide_weights(const struct edge_source *source) {
+  return source->drawn.law == WEIGHTS_OF_INPUT ? source->has_wide_weights
+                                               : source->drawn.law == WEIGHTS_DOUBLES;
+}
 
 #endif

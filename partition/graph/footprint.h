@@ -24,6 +24,7 @@ struct graph_shape {
   uint64_t longest_out;
   bool undirected;
   bool has_kinds;
+  bool has_wide_weights;
   bool skewed;
   bool starts_by_source; /* on one rank */
   /* Optional. Without it, each vertex's arcs are taken to go anywhere. */

@@ -20,11 +20,11 @@ static spate_status index_sources(struct device *device, struct pool *pool,
 
 /* One sweep counts the rows' lengths, and a second fills them. */
 static spate_status drop_by_source(const struct shard_view *shard,
-                                   const struct weighted_arc *weighted, struct csr *csr) {
+                                   const struct weighted_rows *weighted, struct csr *csr) {
   SCOPED_POOL(scratch);
   struct device *device = csr->device;
   uint64_t most = min_u64(router_round_keys(csr->team->round_bytes, shard->arcs, 1), shard->arcs);
-  struct list_arcs_args listed = {*shard, weighted ? words_of(weighted, 2, 0)
+  struct list_arcs_args listed = {*shard, weighted ? words_of(weighted->arcs, 2, 0)
                                                    : plain_words(shard->by_destination.ids)};
   TRY(DEVICE_ARRAY(device, &scratch, listed.rows, most));
   for (int fills = 0; fills < 2; fills++) {
@@ -41,7 +41,9 @@ static spate_status drop_by_source(const struct shard_view *shard,
           plain_words(listed.rows),
           {[ARC_COLUMN] = plain_words(listed.destinations), [ARC_KINDS] = plain_words(kinds)}};
       if (weighted)
-        arcs.values[ARC_WEIGHT] = words_of(weighted + listed.first, 2, 1);
+        arcs.values[ARC_UPPER] = words_of(weighted->arcs + listed.first, 2, 1);
+      if (weighted && weighted->lower)
+        arcs.values[ARC_LOWER] = plain_words(weighted->lower + listed.first);
       TRY(interrupt_poll());
       TWIN(device, list_arcs)(device, &listed, runs);
       TRY(fills ? csr_drop(csr, &arcs) : csr_count(csr, &arcs));
@@ -50,7 +52,7 @@ static spate_status drop_by_source(const struct shard_view *shard,
   return SPATE_OK;
 }
 
-spate_status shard_transpose(struct shard_view *shard, const struct weighted_arc *weighted,
+spate_status shard_transpose(struct shard_view *shard, const struct weighted_rows *weighted,
                              uint64_t rows, struct csr *csr) {
   csr->rows = (struct spread){.total = rows, .count = rows, .ranks = 1};
   TRY(csr_allocate_lengths(csr));

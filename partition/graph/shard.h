@@ -2,6 +2,7 @@
 #ifndef PARTITION_GRAPH_SHARD_H
 #define PARTITION_GRAPH_SHARD_H
 
+#include "kernels/build/weighted_view.h"
 #include "partition/graph/csr.h"
 #include "partition/graph/numbering.h"
 #include "partition/ranks/context.h"
@@ -25,7 +26,7 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
 
 /* Local. Sorts the arcs of `by_destination`, or `weighted` in their place, into that many rows of
  * `by_source`, whose index is set. */
-spate_status shard_transpose(struct shard_view *shard, const struct weighted_arc *weighted,
+spate_status shard_transpose(struct shard_view *shard, const struct weighted_rows *weighted,
                              uint64_t rows, struct csr *csr);
 
 #endif

@@ -25,7 +25,7 @@ static spate_status read_gathered(void *state, uint64_t first, const struct edge
   struct device *device = &groups->context.device;
   uint64_t end = first + batch->count;
   uint64_t most = divide_up(batch->count, groups->count);
-  void *arrays[] = {batch->sources, batch->targets, batch->kinds, batch->weights};
+  void *arrays[] = {BATCH_ARRAYS(*batch)};
   uint32_t *slots[COUNT_OF(arrays)] = {0};
   void *own[COUNT_OF(arrays)] = {0};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) {
@@ -37,7 +37,7 @@ static spate_status read_gathered(void *state, uint64_t first, const struct edge
   }
   uint64_t from = min_u64(entries_from(groups->own, groups->count, first), input->local_count);
   uint64_t to = min_u64(entries_from(groups->own, groups->count, end), input->local_count);
-  struct edge_batch read = {own[0], own[1], own[2], own[3], to - from};
+  struct edge_batch read = {own[0], own[1], own[2], {own[3], own[4]}, to - from};
   TRY(team_agree(&groups->context.team, SPATE_OK));
   spate_status status = input->read(input->state, from, &read);
   TRY(team_agree(groups->everyone, status == SPATE_OK ? device_wait(device) : status));

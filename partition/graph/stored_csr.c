@@ -77,7 +77,8 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
                     source->name,
                     .columns = source->vertex_count,
                     .has_kinds = source->has_kinds,
-                    .has_weights = source->has_weights};
+                    .has_weights = source->has_weights,
+                    .has_wide_weights = gives_wide_weights(source)};
   TRY(measure_rows(context, &input, &scratch, &csr));
   TRY(csr_build(context, &input, &csr));
   stored->first_row = (stored_index)csr.rows.first;
@@ -96,7 +97,8 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
                            (stored->rows + 1ULL) * sizeof(uint64_t)));
   TRY(device_bring_to_host(device, &stored->pool, &stored->targets, arc_bytes));
   TRY(device_bring_to_host(device, &stored->pool, &stored->kinds, arc_bytes));
-  TRY(device_bring_to_host(device, &stored->pool, &stored->weights, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &stored->weights.upper, arc_bytes));
+  TRY(device_bring_to_host(device, &stored->pool, &stored->weights.lower, arc_bytes));
   int64_t sums[] = {(int64_t)csr.loops, (int64_t)csr.repeats};
   TRY(team_reduce(team, sums, COUNT_OF(sums), MPI_INT64_T, MPI_SUM));
   stored->total_loops = (uint64_t)sums[0];

@@ -16,7 +16,7 @@ struct stored_csr {
   uint64_t *offsets; /* rows + 1 of them, from 0 */
   uint32_t *targets;
   uint32_t *kinds;               /* if the source has them; repeats merge by OR */
-  float *weights;                /* if the source has them; repeats keep the least */
+  struct weights weights;        /* if the source has them; repeats keep the least */
   struct heavier_kinds *heavier; /* by arc, from 0, and then by kinds */
   uint64_t heavier_count;
 

@@ -109,6 +109,7 @@ spate_status shape_survey(spate_context *context, const struct edge_source *sour
   TRY(team_sum(&context->team, &entries));
   *shape =
       shape_of_counts(source->vertex_count, entries, source->symmetry, form, source->has_kinds);
+  shape->has_wide_weights = gives_wide_weights(source);
   shape->starts_by_source = starts_by_source(source, form);
   if (entries == 0 || shape->vertices == 0)
     return SPATE_OK;

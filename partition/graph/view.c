@@ -64,9 +64,6 @@ static spate_status fail_at(const struct view *view, uint64_t position) {
   uint64_t room;
   spate_array one;
   TRY(fetch(view, position, &room, &one));
-  if (view->role == VIEW_WEIGHTS)
-    return FAIL(SPATE_ERROR_INPUT, "%s[%" PRIu64 "] is %g, which overflows a 32-bit float",
-                view->name, position, double_of_bits(room));
   uint64_t value = integer_in(&one, 0);
   bool is_negative = value > INT64_MAX && one.type != SPATE_TYPE_UINT64;
   error_set("%s[%" PRIu64 "] is %s%" PRIu64, view->name, position, is_negative ? "-" : "",
@@ -108,12 +105,13 @@ static spate_status end_sweep(struct view *view) {
   view->has_checksum = true;
   view->checksum = checksum;
   view->highest = found.highest;
+  view->has_wide = found.has_wide;
   return SPATE_OK;
 }
 
 spate_status view_check(struct view *view) {
   if (view->role != VIEW_OFFSETS)
-    return view_read(view, 0, view->entries, NULL);
+    return view_read(view, 0, view->entries, NULL, NULL);
   uint64_t room;
   spate_array last;
   start_sweep(view);
@@ -123,16 +121,19 @@ spate_status view_check(struct view *view) {
   return SPATE_OK;
 }
 
-spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32_t *to) {
+spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32_t *to,
+                       uint32_t *lower) {
   if (count == 0)
     return SPATE_OK;
   if (first == 0)
     start_sweep(view);
   if (view->role == VIEW_OFFSETS)
     FOR_EACH(view->device, expand_offsets, count, view->array, first, view->table, to);
+  else if (view->role == VIEW_WEIGHTS)
+    FOR_EACH(view->device, decode_weights, count, view->array, first, {to, lower}, view->findings);
   else
-    FOR_EACH(view->device, decode_view, count, view->array, view->role == VIEW_WEIGHTS, view->limit,
-             first, view->table, to, view->findings);
+    FOR_EACH(view->device, decode_view, count, view->array, view->limit, first, view->table, to,
+             view->findings);
   return first + count == view->entries ? end_sweep(view) : SPATE_OK;
 }
 
@@ -157,7 +158,7 @@ spate_status view_upload(struct view *view, struct device *device, uint32_t *sta
   for (uint64_t done = 0; done < plain.entries; done += piece) {
     uint32_t *filled = staging + done % (2 * piece);
     uint64_t count = min_u64(piece, plain.entries - done);
-    TRY(view_read(&plain, done, count, filled));
+    TRY(view_read(&plain, done, count, filled, NULL));
     TRY(device_wait(device));
     device_copy(device, numbers + done, filled, count * sizeof *numbers);
   }

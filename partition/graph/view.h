@@ -21,6 +21,7 @@ struct view {
   bool has_checksum;
   uint64_t checksum;
   uint32_t highest;
+  bool has_wide; /* weights */
 };
 
 static inline bool is_given(const spate_array *array) {
@@ -41,8 +42,9 @@ spate_status view_translate(struct view *view, const uint32_t *table, uint64_t c
 /* A whole sweep that delivers nothing. */
 spate_status view_check(struct view *view);
 
-/* A part of a sweep, into memory that the view's device can write. */
-spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32_t *to);
+/* A part of a sweep, into memory that the view's device can write. `lower` is for wide weights. */
+spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32_t *to,
+                       uint32_t *lower);
 
 /* The bytes that view_upload takes on the device. */
 uint64_t view_upload_bytes(const struct view *view);

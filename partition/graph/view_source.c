@@ -38,7 +38,7 @@ spate_status view_source_check(struct view_source *source, spate_context *contex
     }
   for (struct view *view = views; view < views + VIEWS; view++) {
     view->entries = source->entries;
-    if (view->role == VIEW_INTEGERS && is_given(&view->array))
+    if (view->role != VIEW_OFFSETS && is_given(&view->array))
       TRY(view_check(view));
   }
   return SPATE_OK;
@@ -53,24 +53,27 @@ static bool fills_device(const struct view_source *source) {
 
 /* For an array on the host, among others on the device. */
 static spate_status read_to_device(struct view_source *source, struct view *view, uint64_t first,
-                                   uint64_t count, uint32_t *to) {
+                                   uint64_t count, uint32_t *to, uint32_t *lower) {
   SCOPED_POOL(scratch);
   uint32_t *numbers;
-  TRY(DEVICE_ARRAY(view->device, &scratch, numbers, count));
-  TRY(view_read(view, first, count, numbers));
+  TRY(DEVICE_ARRAY(view->device, &scratch, numbers, lower ? 2 * count : count));
+  TRY(view_read(view, first, count, numbers, lower ? numbers + count : NULL));
   device_copy(source->device, to, numbers, count * sizeof *numbers);
+  if (lower)
+    device_copy(source->device, lower, numbers + count, count * sizeof *numbers);
   return device_wait(source->device);
 }
 
 static spate_status read_views(void *state, uint64_t first, const struct edge_batch *batch) {
   struct view_source *source = state;
-  void *arrays[VIEWS] = {batch->sources, batch->targets, batch->kinds, batch->weights};
+  uint32_t *arrays[] = {BATCH_ARRAYS(*batch)};
   for (int i = 0; i < VIEWS && batch->count > 0; i++) {
     struct view *view = &source->views[i];
+    uint32_t *lower = i == WEIGHTS_VIEW ? batch->weights.lower : NULL;
     if (arrays[i])
       TRY(view->array.on_device == fills_device(source)
-              ? view_read(view, first, batch->count, arrays[i])
-              : read_to_device(source, view, first, batch->count, arrays[i]));
+              ? view_read(view, first, batch->count, arrays[i], lower)
+              : read_to_device(source, view, first, batch->count, arrays[i], lower));
   }
   return SPATE_OK;
 }
@@ -106,7 +109,8 @@ spate_status view_source_attach(struct view_source *source, struct team *team,
                                 struct edge_source *edges) {
   const struct view *optional = &source->views[KINDS_VIEW];
   uint64_t givers[] = {is_given(&optional[0].array), is_given(&optional[1].array),
-                       source->views[TARGETS_VIEW].role == VIEW_OFFSETS};
+                       source->views[TARGETS_VIEW].role == VIEW_OFFSETS,
+                       source->views[WEIGHTS_VIEW].has_wide};
   TRY(team_reduce(team, givers, COUNT_OF(givers), MPI_UINT64_T, MPI_SUM));
   for (int i = 0; i < VIEWS - KINDS_VIEW; i++)
     if (source->entries && givers[i] && !is_given(&optional[i].array))
@@ -114,6 +118,7 @@ spate_status view_source_attach(struct view_source *source, struct team *team,
   edges->local_count = source->entries;
   edges->has_kinds = givers[0] > 0;
   edges->has_weights = givers[1] > 0;
+  edges->has_wide_weights = givers[3] > 0;
   edges->fills_device = fills_device(source);
   edges->reads_sources_alone = edges->has_only_edges = true;
   edges->is_by_target = givers[2] > 0; /* alike on all ranks, as their estimates must be */

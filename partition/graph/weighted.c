@@ -3,10 +3,10 @@
 #include "partition/graph/csr.h"
 #include "partition/ranks/device_arrays.h"
 
-uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows) {
+uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows, bool is_wide) {
   uint64_t offset_bytes = arcs > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
-  return (source_rows ? 2 : 1) * arcs * sizeof(struct weighted_arc) + arcs / 8 +
-         (rows + source_rows) * offset_bytes;
+  return (source_rows ? 2 : 1) * arcs * (sizeof(struct weighted_arc) + is_wide * sizeof(uint32_t)) +
+         arcs / 8 + (rows + source_rows) * offset_bytes;
 }
 
 struct builder {
@@ -31,6 +31,9 @@ static spate_status sweep(struct builder *builder, parcel_receiver receive, cons
   struct edge_batch *batch = &builder->sifting.batch;
   for (uint64_t round = 0; round < reader.rounds; round++) {
     TRY(edge_reader_read(&reader, round, batch));
+    struct weights kept = {batch->weights.upper,
+                           builder->graph->is_wide ? batch->weights.lower : NULL};
+    builder->sifting.kept = kept;
     TWIN(device, sift_entries)(device, &builder->sifting, batch->count);
     const stored_index *ends[] = {batch->sources, batch->targets};
     for (int start = !builder->graph->forwards; start <= builder->graph->backwards; start++) {
@@ -39,9 +42,10 @@ static spate_status sweep(struct builder *builder, parcel_receiver receive, cons
       struct parcel arcs = {batch->count, plain_words(rows)};
       if (receive == csr_drop) {
         if (start && builder->marks_ways)
-          FOR_EACH(device, negate_weights, batch->count, batch->weights);
+          FOR_EACH(device, negate_weights, batch->count, kept.upper);
         arcs.values[ARC_COLUMN] = plain_words(ends[start]);
-        arcs.values[ARC_WEIGHT] = words_of(batch->weights, 1, 0);
+        arcs.values[ARC_UPPER] = plain_words(kept.upper);
+        arcs.values[ARC_LOWER] = plain_words(kept.lower);
       }
       TRY(spread_send(&reader.router, &builder->csr.rows, arcs, receive, &builder->csr));
     }
@@ -99,8 +103,9 @@ static spate_status build_by_source(const struct builder *builder, const struct 
   csr.columns = numbering_ids(builder->numbering);
   struct shard_view weighted = {view->layout, view->arcs, view->by_destination.bounds,
                                 .by_source.index = shard->by_source.index};
-  TRY(shard_transpose(&weighted, view->by_destination.arcs, shard->source_rows, &csr));
-  view->by_source = (struct weighted_rows){weighted.by_source, csr.arcs.weighted};
+  TRY(shard_transpose(&weighted, &view->by_destination, shard->source_rows, &csr));
+  view->by_source =
+      (struct weighted_rows){weighted.by_source, csr.arcs.weighted, csr.arcs.weights.lower};
   return SPATE_OK;
 }
 
@@ -114,7 +119,8 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
                             numbering,
                             graph,
                             {&context->team, &context->device, pool, source->name, numbering->by_id,
-                             numbering->vertices, .by_weight = true},
+                             numbering->vertices, .has_wide_weights = graph->is_wide,
+                             .by_weight = true},
                             graph->forwards && graph->backwards &&
                                 (source->symmetry == EDGES_DIRECTED || source->was_directed)};
   struct csr *csr = &builder.csr;
@@ -127,8 +133,9 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
   TRY(csr_close(csr));
   TRY(name_by_ids(&builder));
   struct weighted_view *view = &graph->view;
-  *view = (struct weighted_view){sharded->shards->layout, csr->arcs.count,
-                                 .by_destination.arcs = csr->arcs.weighted};
+  *view = (struct weighted_view){
+      sharded->shards->layout, csr->arcs.count,
+      .by_destination = {.arcs = csr->arcs.weighted, csr->arcs.weights.lower}};
   TRY(csr_adopt_rows(csr, &view->by_destination.bounds));
   if (builder.marks_ways) {
     uint32_t *against;

@@ -10,6 +10,7 @@ struct weighted_graph {
   uint32_t allow_mask;
   bool forwards; /* which ways an entry is followed */
   bool backwards;
+  bool is_wide; /* or else the weights are rounded to floats, if they are not exact in them */
 
   struct weight_survey survey; /* over all ranks. If it names an edge, there is no view. */
   struct weighted_view view;
@@ -23,6 +24,6 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
 /* The device memory that a rank keeps for `arcs` of its own, repeats included, in `rows` by
  * destination and `source_rows` by source, which are none if the first serve for both. Building
  * takes csr_sort_bytes more, with payloads, and a sweep's buffers. */
-uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows);
+uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows, bool is_wide);
 
 #endif

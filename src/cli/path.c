@@ -89,7 +89,7 @@ static spate_status print_path(const struct asking *asking) {
       cli_print("  [%s]", text);
     }
     if (step && path->weights)
-      cli_print("  weight %.7g", (double)path->weights[step]);
+      cli_print("  weight %.*g", cli_distance_digits(path->weights[step]), path->weights[step]);
     cli_print("\n");
   }
   return SPATE_OK;

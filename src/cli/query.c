@@ -3,6 +3,8 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -206,7 +208,12 @@ spate_sssp_options cli_distance_options(void) {
 }
 
 int cli_distance_digits(double distance) {
-  return distance == floor(distance) ? 15 : 7;
+  int digits = DBL_DIG;
+  for (char printed[32]; digits < DBL_DECIMAL_DIG; digits++)
+    if (snprintf(printed, sizeof printed, "%.*g", digits, distance) > 0 &&
+        strtod(printed, NULL) == distance)
+      break;
+  return digits;
 }
 
 static spate_status read_lists(spate_graph *graph, struct text_list files,

@@ -7,7 +7,7 @@
 /* In the order of spate_precision, and of enum weight_law. */
 #define PRECISION_CHOICES "double|single"
 /* In the order of enum weight_law. */
-#define WEIGHT_LAW_CHOICES "input|uniform|equal|heavy-tailed|tiny|twelve-orders"
+#define WEIGHT_LAW_CHOICES "input|uniform|equal|heavy-tailed|tiny|twelve-orders|doubles"
 
 /* --allow; and how a search runs, with --reverse. */
 extern const struct cli_option kind_options[];
@@ -25,7 +25,7 @@ extern const struct cli_option distance_options[];
 
 spate_sssp_options cli_distance_options(void);
 
-/* For a person: all of a whole number, and of others what a weight's precision supports. */
+/* For %.*g: the fewest with which a weight or a distance reads back equal. */
 int cli_distance_digits(double distance);
 
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */

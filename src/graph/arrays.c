@@ -1,4 +1,5 @@
 /* Graphs whose edges lie in host memory. */
+#include "io/edge_list.h"
 #include "src/graph/graph.h"
 
 enum { ENTRIES_PER_COPY = 1 << 16 };
@@ -6,22 +7,18 @@ enum { ENTRIES_PER_COPY = 1 << 16 };
 static spate_status read_arrays(void *state, uint64_t first, const struct edge_batch *batch) {
   const struct edge_batch *all = state;
 #pragma omp parallel for schedule(static) if (batch->count > ENTRIES_PER_COPY)
-  for (uint64_t done = 0; done < batch->count; done += ENTRIES_PER_COPY) {
-    size_t bytes = min_u64(ENTRIES_PER_COPY, batch->count - done) * sizeof(uint32_t);
-    memcpy(batch->sources + done, all->sources + first + done, bytes);
-    memcpy(batch->targets + done, all->targets + first + done, bytes);
-    if (batch->kinds)
-      memcpy(batch->kinds + done, all->kinds + first + done, bytes);
-    if (batch->weights)
-      memcpy(batch->weights + done, all->weights + first + done, bytes);
-  }
+  for (uint64_t done = 0; done < batch->count; done += ENTRIES_PER_COPY)
+    copy_entries(batch, done, all, first + done, min_u64(ENTRIES_PER_COPY, batch->count - done));
   return SPATE_OK;
 }
 
 spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vertex_count,
-                             enum edge_symmetry symmetry, const struct edge_batch *edges) {
-  uint64_t sums[] = {edges->count, edges->kinds != NULL, edges->weights != NULL};
+                             enum edge_symmetry symmetry, struct edge_batch *edges) {
+  uint64_t sums[] = {edges->count, edges->kinds != NULL, edges->weights.upper != NULL,
+                     edges->weights.lower != NULL};
   TRY(team_reduce(&graph->context->team, sums, COUNT_OF(sums), MPI_UINT64_T, MPI_SUM));
+  if (sums[3] > 0)
+    TRY(weights_widen(&edges->weights, &graph->pool, edges->count, edges->count));
   struct edge_batch *kept;
   TRY(HOST_ARRAY(&graph->pool, kept, 1));
   *kept = *edges;
@@ -33,6 +30,7 @@ spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vert
       .symmetry = symmetry,
       .has_kinds = sums[1] > 0,
       .has_weights = sums[2] > 0,
+      .has_wide_weights = sums[3] > 0,
       .read = read_arrays,
       .state = kept,
   };

@@ -30,12 +30,12 @@ struct spate_graph {
   spate_thresholds thresholds;
   bool is_shared;           /* a group's view of a graph of all ranks (src/traverse/copies.h) */
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
-  uint64_t odd_weights;     /* NaN or infinite, among the entries that are kept */
+  uint64_t missing_weights; /* NaN, among the entries that are kept */
   bool lost_weights; /* a file of version 1 may have merged parallel edges of different kinds */
-  uint64_t rounded_weights; /* whole numbers of an HDF5 file that a float does not hold */
-  struct hdf5_file file;    /* open while `edges` reads from it */
-  char *id_text;            /* the latest answer of spate_graph_vertex_id or _kind_list */
-  char *id_texts;           /* and of spate_graph_vertex_ids */
+
+  struct hdf5_file file; /* open while `edges` reads from it */
+  char *id_text;         /* the latest answer of spate_graph_vertex_id or _kind_list */
+  char *id_texts;        /* and of spate_graph_vertex_ids */
 };
 
 /* Local. An empty graph whose ids are its stored indices; the caller fills `edges`. */
@@ -46,9 +46,9 @@ spate_status graph_finish(spate_context *context, spate_status status, spate_gra
 
 /* Collective. Takes this rank's edges, in host memory, without copying or checking them. They and
  * the name must outlive the graph, as what `graph->pool` holds does. A rank without edges may
- * leave its arrays NULL. */
+ * leave its arrays NULL. If any rank has wide weights, the others widen theirs in place. */
 spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vertex_count,
-                             enum edge_symmetry symmetry, const struct edge_batch *edges);
+                             enum edge_symmetry symmetry, struct edge_batch *edges);
 
 /* Collective. Every rank gives all the names, and copies its slab of them. */
 spate_status graph_name_vertices(spate_graph *graph, const struct string_table *names);

@@ -117,7 +117,7 @@ void graph_cut_at_ani(spate_graph *graph, double ani) {
   if (ani > 0 && ani <= 1)
     team_warn(team, "the weights of %s are ANIs in percent: for %g%%, write %g", graph->edges.name,
               100 * ani, 100 * ani);
-  else if (weight_of(ani) < weight_of(graph->thresholds.min_ani))
+  else if ((float)ani < (float)graph->thresholds.min_ani)
     team_warn(team,
               "%s keeps only pairs of %g%% ANI or more, so this is not the cut at %g; for that, "
               "compare again with --min-ani %g",

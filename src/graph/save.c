@@ -12,32 +12,47 @@ struct saving {
   struct stored_csr csr;
 };
 
-/* Version 1 says all there is to say of other graphs, and earlier releases read it. Both entries of
- * a pair of genomes have one weight. */
+/* Both entries of a pair of genomes have one weight. */
 static bool may_have_heavier(const spate_graph *graph) {
   return graph->edges.has_kinds && graph->edges.has_weights && !graph->info.thresholds &&
          graph->earlier_repeats + graph->info.repeats > 0;
 }
 
-static spate_status write_heavier(struct hdf5_file *file, const struct stored_csr *csr) {
+static spate_status write_weights(struct hdf5_file *file, const char *name, struct weights weights,
+                                  uint64_t count, bool is_wide) {
+  if (!is_wide)
+    return hdf5_write_array(file, name, HDF5_F32, weights.upper, count);
+  SCOPED_POOL(scratch);
+  double *joined = NULL;
+  TRY(HOST_RESIZE(&scratch, joined, count));
+#pragma omp parallel for
+  for (uint64_t i = 0; i < count; i++)
+    joined[i] = weight_at(weights, i);
+  return hdf5_write_array(file, name, HDF5_F64, joined, count);
+}
+
+static spate_status write_heavier(struct hdf5_file *file, const struct stored_csr *csr,
+                                  bool is_wide) {
   SCOPED_POOL(scratch);
   uint64_t count = csr->heavier_count;
   uint64_t *arcs;
-  struct edge_batch edges;
+  struct edge_batch edges = {0};
   TRY(HOST_ARRAY(&scratch, arcs, count));
   TRY(HOST_ARRAY(&scratch, edges.targets, count));
   TRY(HOST_ARRAY(&scratch, edges.kinds, count));
-  TRY(HOST_ARRAY(&scratch, edges.weights, count));
+  TRY(HOST_ARRAY(&scratch, edges.weights.upper, count));
+  if (is_wide)
+    TRY(HOST_ARRAY(&scratch, edges.weights.lower, count));
   for (uint64_t i = 0; i < count; i++) {
     arcs[i] = csr->first_arc + csr->heavier[i].arc;
     edges.targets[i] = csr->targets[csr->heavier[i].arc];
     edges.kinds[i] = csr->heavier[i].kinds;
-    edges.weights[i] = csr->heavier[i].weight;
+    put_weight(edges.weights, i, csr->heavier[i].weight);
   }
   TRY(hdf5_write_array(file, "heavier/arcs", HDF5_U64, arcs, count));
   TRY(hdf5_write_array(file, "heavier/targets", HDF5_U32, edges.targets, count));
   TRY(hdf5_write_array(file, "heavier/kinds", HDF5_U32, edges.kinds, count));
-  return hdf5_write_array(file, "heavier/weights", HDF5_F32, edges.weights, count);
+  return write_weights(file, "heavier/weights", edges.weights, count, is_wide);
 }
 
 static spate_status write_attributes(struct hdf5_file *file, const spate_graph *graph) {
@@ -51,7 +66,7 @@ static spate_status write_attributes(struct hdf5_file *file, const spate_graph *
               vertices, vertices, graph->info.arcs,
               graph->edges.has_kinds ? "uint32" : "iso[uint32]");
   TRY(hdf5_set_text(file, "/", "binsparse", description));
-  TRY(hdf5_set_version(file, GRAPH_VERSION_NAME, may_have_heavier(graph) ? GRAPH_VERSION : 1));
+  TRY(hdf5_set_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION));
   if (graph->lost_weights)
     TRY(hdf5_set_number(file, "/", "lost_weights", HDF5_U8, &(uint8_t){1}));
   uint8_t symmetric = graph->edges.symmetry != EDGES_DIRECTED;
@@ -86,10 +101,11 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
     TRY(hdf5_write_array(file, "values", HDF5_U32, &shared_kind, team->rank == 0));
   if (graph->info.kind_count)
     TRY(hdf5_write_labels(file, "kind_names", graph->kind_names, graph->info.kind_count));
+  bool is_wide = gives_wide_weights(&graph->edges);
   if (graph->edges.has_weights)
-    TRY(hdf5_write_array(file, "weights", HDF5_F32, csr->weights, csr->arcs));
+    TRY(write_weights(file, "weights", csr->weights, csr->arcs, is_wide));
   if (may_have_heavier(graph))
-    TRY(write_heavier(file, csr));
+    TRY(write_heavier(file, csr, is_wide));
   return graph_write_ids(graph, file);
 }
 

@@ -87,7 +87,8 @@ static spate_status read_slab(void *state, uint64_t first, const struct edge_bat
   struct slab *slab = state;
   struct edge_batch entries = *batch;
   entries.count = min_u64(batch->count, slab->entries - min_u64(first, slab->entries));
-  heavier_edges_read(&slab->heavier, first + entries.count - slab->entries, batch, entries.count);
+  copy_entries(batch, entries.count, &slab->heavier.edges, first + entries.count - slab->entries,
+               batch->count - entries.count);
   return read_entries(slab, first, &entries);
 }
 
@@ -234,6 +235,7 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
     TRY(graph_add_kind(graph, string_table_get(&kinds, i)));
   struct sparse_matrix weights = {.values = hdf5_has_dataset(file, "weights") ? "weights" : NULL};
   TRY(matrix_values_open(file, &weights, graph->info.entries, &slab->weights.values));
+  graph->edges.has_wide_weights = slab->weights.values.present && !slab->weights.values.are_floats;
   return graph_read_ids(graph);
 }
 
@@ -246,18 +248,19 @@ static spate_status add_heavier_edges(const struct opening *opening, struct slab
     return SPATE_OK;
   graph->lost_weights = version == 1 ? graph->earlier_repeats > 0
                                      : hdf5_has_attribute(&graph->file, "/", "lost_weights");
-  if (version == 1)
+  if (!hdf5_has_group(&graph->file, "heavier") && version != 2)
     return SPATE_OK;
   struct heavier_edges *heavier = &slab->heavier;
   const struct edge_batch *edges = &heavier->edges;
   TRY(heavier_edges_load(graph, (struct share){slab->first_entry, slab->entries}, heavier));
   for (uint64_t i = 0; i < edges->count; i++) {
     fill_rows(slab, heavier->arcs[i], 1, &edges->sources[i]);
-    if (drops_entry(&opening->options, edges->weights[i]))
+    double weight = weight_at(edges->weights, i);
+    if (filters_entries(&opening->options))
+      tally_weight(opening, weight);
+    if (drops_entry(&opening->options, weight))
       edges->sources[i] = NO_VERTEX;
   }
-  if (filters_entries(&opening->options))
-    tally_weights(opening, edges->weights, edges->count);
   graph->edges.local_count += edges->count;
   graph->info.entries += heavier->total;
   graph->info.repeats = heavier->total;

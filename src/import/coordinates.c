@@ -209,7 +209,7 @@ static spate_status hold_piece(struct coordinates *from, uint64_t first, uint64_
   int64_t *sources;
   int64_t *targets;
   uint32_t *relations;
-  float *weights;
+  double *weights;
   TRY(HOST_ARRAY(&scratch, sources, count));
   TRY(HOST_ARRAY(&scratch, targets, count));
   TRY(HOST_ARRAY(&scratch, relations, count));
@@ -229,7 +229,7 @@ static spate_status hold_entries(const struct opening *opening, struct coordinat
   spate_graph *graph = opening->graph;
   from->list.has_kinds = from->matrix.kinds != NULL;
   from->list.has_weights = from->weights.values.present;
-  from->weights.values.rounded = &graph->rounded_weights;
+
   TRY(edge_list_reserve(&from->list, from->lists.entries));
   for (uint64_t done = 0; done < from->lists.entries; done += ENTRIES_PER_READ)
     TRY(hold_piece(from, done, min_u64(from->lists.entries - done, ENTRIES_PER_READ)));

@@ -13,6 +13,7 @@ struct call {
   bool has_names;
   bool has_kinds;
   bool has_weights;
+  bool has_wide_weights; /* once a chunk has, all later ones have */
   bool is_wide[PAIR_LISTS];
   uint64_t counts[PAIR_LISTS];
 };
@@ -96,6 +97,8 @@ static spate_status make_room(struct dealer *dealer, const struct call *call) {
     kept->has_kinds = call->has_kinds;
     kept->has_weights = call->has_weights;
     TRY(edge_list_reserve(kept, call->counts[EDGE_PAIRS]));
+    if (call->has_wide_weights)
+      TRY(weights_widen(&kept->weights, kept->pool, kept->edges.count, kept->edges.capacity));
   }
   for (int which = 0; which < PAIR_LISTS; which++) {
     struct id_pairs *pairs = pairs_of(kept, which);
@@ -116,7 +119,9 @@ static spate_status pass_chunk(struct dealer *dealer, const struct call *call) {
   if (edges > 0 && call->has_kinds)
     TRY(pass(dealer, parsed->relations_of, edges, kept->relations_of, kept->edges.count));
   if (edges > 0 && call->has_weights)
-    TRY(pass(dealer, parsed->weights, edges, kept->weights, kept->edges.count));
+    TRY(pass(dealer, parsed->weights.upper, edges, kept->weights.upper, kept->edges.count));
+  if (edges > 0 && call->has_wide_weights)
+    TRY(pass(dealer, parsed->weights.lower, edges, kept->weights.lower, kept->edges.count));
   for (int which = 0; which < PAIR_LISTS; which++) {
     const struct id_pairs *from = pairs_of(parsed, which);
     struct id_pairs *to = pairs_of(kept, which);
@@ -157,6 +162,7 @@ static spate_status call_peers(struct dealer *dealer, bool has_chunk, bool is_la
                       list->has_names,
                       list->has_kinds,
                       list->has_weights,
+                      list->weights.lower != NULL,
                       {list->lone.high[0] != NULL, list->edges.high[0] != NULL},
                       {list->has_names ? 0 : list->lone.count, list->edges.count}};
   return take_call(dealer, &call);
@@ -211,7 +217,8 @@ spate_status dealer_hand_over(struct dealer *dealer) {
     return SPATE_OK;
   id_pairs_free(&list->edges, list->pool);
   pool_free(list->pool, list->relations_of);
-  pool_free(list->pool, list->weights);
+  pool_free(list->pool, list->weights.upper);
+  pool_free(list->pool, list->weights.lower);
   list->edges = kept->edges;
   list->relations_of = kept->relations_of;
   list->weights = kept->weights;

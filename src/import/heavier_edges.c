@@ -41,7 +41,13 @@ spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
   TRY(read_run(graph, "heavier/arcs", HDF5_U64, run, (void *)&heavier->arcs));
   TRY(read_run(graph, "heavier/targets", HDF5_U32, run, (void *)&edges->targets));
   TRY(read_run(graph, "heavier/kinds", HDF5_U32, run, (void *)&edges->kinds));
-  TRY(read_run(graph, "heavier/weights", HDF5_F32, run, (void *)&edges->weights));
+  struct matrix_values weights;
+  TRY(matrix_values_open(&graph->file, &(struct sparse_matrix){.values = "heavier/weights"},
+                         heavier->total, &weights));
+  TRY(HOST_ARRAY(&graph->pool, edges->weights.upper, run.count));
+  if (graph->edges.has_wide_weights)
+    TRY(HOST_ARRAY(&graph->pool, edges->weights.lower, run.count));
+  TRY(matrix_values_read_words(&weights, run.first, run.count, edges->weights));
   for (uint64_t i = 0; i < run.count; i++)
     if (heavier->arcs[i] - arcs.first >= arcs.count ||
         edges->targets[i] >= graph->edges.vertex_count ||
@@ -56,15 +62,4 @@ void heavier_edges_leave_arcs(const struct heavier_edges *heavier, uint64_t firs
   for (uint64_t i = lower_bound_u64(heavier->arcs, heavier->edges.count, first);
        i < heavier->edges.count && heavier->arcs[i] - first < count; i++)
     kinds[heavier->arcs[i] - first] &= ~heavier->edges.kinds[i];
-}
-
-void heavier_edges_read(const struct heavier_edges *heavier, uint64_t first,
-                        const struct edge_batch *batch, uint64_t place) {
-  const struct edge_batch *edges = &heavier->edges;
-  const void *from[] = {edges->sources, edges->targets, edges->kinds, edges->weights};
-  void *to[] = {batch->sources, batch->targets, batch->kinds, batch->weights};
-  for (size_t i = 0; place < batch->count && i < COUNT_OF(to); i++)
-    if (to[i])
-      memcpy((uint32_t *)to[i] + place, (const uint32_t *)from[i] + first,
-             (batch->count - place) * sizeof(uint32_t));
 }

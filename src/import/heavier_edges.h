@@ -19,8 +19,4 @@ spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
 void heavier_edges_leave_arcs(const struct heavier_edges *heavier, uint64_t first, uint64_t count,
                               uint32_t *kinds);
 
-/* Fills the batch from its entry `place` on, with the edges from `first` on. */
-void heavier_edges_read(const struct heavier_edges *heavier, uint64_t first,
-                        const struct edge_batch *batch, uint64_t place);
-
 #endif

@@ -1,4 +1,4 @@
-/* The values of a matrix that stays in its file, and the filters on them. All is local. */
+/* The values of a matrix that stays in its file, and the filters on them. */
 #ifndef SRC_IMPORT_MATRIX_WEIGHTS_H
 #define SRC_IMPORT_MATRIX_WEIGHTS_H
 
@@ -8,16 +8,15 @@
 struct matrix_weights {
   struct matrix_values values;
   spate_import_options filter; /* all zeros, unless some entries are dropped */
-  struct pool *pool;
-  float *spare; /* for the filter, when the reader wants no weights */
 };
 
-/* Counts the zeros and the dropped among this rank's entries, and turns the filter on if need be.
- */
+/* Collective. Counts the zeros and the dropped among this rank's entries, turns the filter on if
+ * need be, and notes whether the weights must be wide. */
 spate_status matrix_weights_survey(struct matrix_weights *weights, const struct opening *opening,
                                    struct share entries);
 
-/* For a batch from `entry` on, whose sources are filled: adds its weights, and filters it. */
+/* Local. For a batch from `entry` on, whose sources are filled: adds its weights, and filters it.
+ */
 spate_status matrix_weights_apply(struct matrix_weights *weights, uint64_t entry,
                                   const struct edge_batch *batch);
 

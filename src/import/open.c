@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "io/hdf5/versions.h"
 #include "io/input_stream.h"
 
 spate_status refuse_option(const struct opening *opening, bool given, const char *option,
@@ -9,16 +10,6 @@ spate_status refuse_option(const struct opening *opening, bool given, const char
   if (given)
     return FAIL(SPATE_ERROR_INPUT, "%s does not apply to %s, %s", option, opening->name, why);
   return SPATE_OK;
-}
-
-void tally_weights(const struct opening *opening, const float *weights, uint64_t count) {
-  spate_graph_info *info = &opening->graph->info;
-  for (uint64_t i = 0; i < count; i++) {
-    info->zeros += weights[i] == 0;
-    opening->graph->odd_weights +=
-        !isfinite(weights[i]) && !drops_entry(&opening->options, weights[i]);
-    info->dropped += drops_entry(&opening->options, weights[i]);
-  }
 }
 
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
@@ -31,14 +22,13 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
                              list->weights, list->edges.count};
   TRY(graph_use_edges(graph, opening->name, vertex_count, symmetry, &edges));
   bool picks = graph->info.relations_picked;
-  for (uint64_t i = 0; (picks || edges.weights) && i < edges.count; i++) {
-    bool is_unpicked = picks && edges.kinds[i] == 0;
-    bool is_dropped =
-        is_unpicked || (edges.weights && drops_entry(&opening->options, edges.weights[i]));
-    graph->info.zeros += !is_unpicked && edges.weights && edges.weights[i] == 0;
-    graph->odd_weights += !is_dropped && edges.weights && !isfinite(edges.weights[i]);
-    graph->info.dropped += is_dropped;
-    if (is_dropped)
+  for (uint64_t i = 0; (picks || edges.weights.upper) && i < edges.count; i++) {
+    uint64_t dropped = graph->info.dropped;
+    if (picks && edges.kinds[i] == 0)
+      graph->info.dropped++;
+    else if (edges.weights.upper)
+      tally_weight(opening, weight_at(edges.weights, i));
+    if (graph->info.dropped > dropped)
       edges.sources[i] = NO_VERTEX;
   }
   return SPATE_OK;
@@ -58,7 +48,27 @@ static spate_status describe_matrix(spate_graph *graph, const struct sparse_matr
                          : text_copy(&graph->pool, whole_text(text), &graph->info.columns);
 }
 
-static spate_status read_matrix(const struct opening *opening) {
+/* Where a file's weights were rounded to floats, so is the least weight, which then keeps the edges
+ * that were given just that. Our own files from version 3 on hold floats only if they are exact, or
+ * are ANIs. */
+static spate_status round_min_weight(struct opening *opening, const struct sparse_matrix *matrix) {
+  struct hdf5_file *file = &opening->graph->file;
+  const char *path = matrix->is_ours ? "weights" : matrix->values;
+  uint32_t version = 0;
+  struct hdf5_dataset values;
+  if (!opening->options.has_min_weight || !path || !hdf5_has_dataset(file, path))
+    return SPATE_OK;
+  if (matrix->is_ours && !hdf5_has_attribute(file, "/", "min_ani"))
+    TRY(hdf5_get_numbers(file, "/", GRAPH_VERSION_NAME, HDF5_U32, &version, 1));
+  TRY(hdf5_open_dataset(file, path, &values));
+  float rounded = (float)opening->options.min_weight;
+  if (version < 3 && values.holds == HDF5_REALS && values.item_bytes == sizeof rounded &&
+      isnormal(rounded))
+    opening->options.min_weight = rounded;
+  return SPATE_OK;
+}
+
+static spate_status read_matrix(struct opening *opening) {
   spate_graph *graph = opening->graph;
   const spate_import_options *options = &opening->options;
   struct sparse_matrix matrix;
@@ -71,18 +81,17 @@ static spate_status read_matrix(const struct opening *opening) {
     return FAIL(SPATE_ERROR_INPUT, "%s: %" PRIu64 " vertices are more than the limit of %" PRIu32,
                 opening->name, matrix.rows, MOST_VERTICES);
   TRY(describe_matrix(graph, &matrix));
+  TRY(round_min_weight(opening, &matrix));
   TRY(matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix));
-  TRY(team_sum(opening->team, &graph->odd_weights));
-  if (graph->odd_weights)
-    team_warn(
-        opening->team,
-        "%s: %" PRIu64
-        " weights are NaN, or infinite as 32-bit floats, and their entries still count as edges",
-        opening->name, graph->odd_weights);
+  TRY(team_sum(opening->team, &graph->missing_weights));
+  if (graph->missing_weights)
+    team_warn(opening->team,
+              "%s: %" PRIu64 " weights are NaN, and their entries still count as edges",
+              opening->name, graph->missing_weights);
   return SPATE_OK;
 }
 
-static spate_status open_hdf5(const struct opening *opening) {
+static spate_status open_hdf5(struct opening *opening) {
   const spate_import_options *options = &opening->options;
   struct hdf5_file *file = &opening->graph->file;
   TRY(refuse_option(opening, options->columns, "--columns", "an HDF5 file; see --datasets"));
@@ -114,12 +123,6 @@ static spate_status account_for_weights(const struct opening *opening) {
               opening->name);
   TRY(team_sum(opening->team, &info->zeros));
   TRY(team_sum(opening->team, &info->dropped));
-  TRY(team_sum(opening->team, &graph->rounded_weights));
-  if (graph->rounded_weights)
-    team_warn(opening->team,
-              "%s: storing weights as 32-bit floats rounds %" PRIu64 " of the whole numbers, as "
-              "only those up to 16777216 are sure to be exact",
-              opening->name, graph->rounded_weights);
   /* Both entries of a pair of genomes have one weight. */
   if (info->dropped && graph->earlier_repeats && !info->thresholds)
     team_warn(opening->team,

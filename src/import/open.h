@@ -18,13 +18,18 @@ static inline bool filters_entries(const spate_import_options *options) {
   return options->drop_zeros || options->has_min_weight;
 }
 
-static inline bool drops_entry(const spate_import_options *options, float weight) {
+static inline bool drops_entry(const spate_import_options *options, double weight) {
   return (options->drop_zeros && weight == 0) ||
-         (options->has_min_weight && !(weight >= weight_of(options->min_weight)));
+         (options->has_min_weight && !(weight >= options->min_weight));
 }
 
-/* Local. Adds to this rank's counts of zeros, odd weights and dropped entries. */
-void tally_weights(const struct opening *opening, const float *weights, uint64_t count);
+/* Local. Adds to this rank's counts of zeros, missing weights and dropped entries. */
+static inline void tally_weight(const struct opening *opening, double weight) {
+  bool is_dropped = drops_entry(&opening->options, weight);
+  opening->graph->info.zeros += weight == 0;
+  opening->graph->missing_weights += isnan(weight) && !is_dropped;
+  opening->graph->info.dropped += is_dropped;
+}
 
 spate_status open_text(const struct opening *opening);
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix);

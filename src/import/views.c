@@ -126,7 +126,7 @@ static spate_status describe(const spate_edge_views *given, struct view views[VI
   views[KINDS_VIEW] = (struct view){given->kinds, "kinds", VIEW_INTEGERS,
                                     has_names ? min_u64(given->kind_count, any) : any,
                                     has_names ? "kind names" : NULL};
-  views[WEIGHTS_VIEW] = (struct view){given->weights, "weights", VIEW_WEIGHTS, any};
+  views[WEIGHTS_VIEW] = (struct view){given->weights, "weights", VIEW_WEIGHTS};
   TRY(describe_end(given, 0, &views[SOURCES_VIEW]));
   return describe_end(given, 1, &views[TARGETS_VIEW]);
 }
@@ -236,7 +236,7 @@ static spate_status from_arrays(spate_context *context, const spate_edge_arrays 
   if (given.kinds)
     TRY(HOST_ARRAY(pool, copy.kinds, count));
   if (given.weights)
-    TRY(HOST_ARRAY(pool, copy.weights, count));
+    TRY(HOST_ARRAY(pool, copy.weights.upper, count));
   TRY(borrowed.read(borrowed.state, 0, &copy));
   return graph_use_edges(*graph, NAME, borrowed.vertex_count, borrowed.symmetry, &copy);
 }

@@ -9,7 +9,7 @@ enum { VALUES_PER_DOWNLOAD = 1 << 16 };
 
 static size_t value_bytes(enum column_type type) {
   bool is_wide = type == COLUMN_IDS || type == COLUMN_COUNTS || type == COLUMN_INTEGERS ||
-                 type == COLUMN_DOUBLES;
+                 type == COLUMN_WEIGHTS || type == COLUMN_DOUBLES;
   return is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 

@@ -19,7 +19,7 @@ enum column_type {
   COLUMN_COUNTS,   /* uint64_t */
   COLUMN_INTEGERS, /* int64_t */
   COLUMN_KINDS,    /* uint32_t masks; TSV shows their names */
-  COLUMN_WEIGHTS,  /* float, as read from an input: TSV shows 7 digits, and NaN as an empty field */
+  COLUMN_WEIGHTS,  /* as COLUMN_DOUBLES, but none is NaN, which TSV shows as an empty field */
   /* TSV shows as many digits as it takes to read the same value back. None is inf. */
   COLUMN_FLOATS,
   COLUMN_DOUBLES,

@@ -30,7 +30,7 @@ static spate_status count_rows(struct writing *job, struct pool *pool) {
 static enum hdf5_type stored_type(const struct writing *job, enum column_type type) {
   static const enum hdf5_type TYPES[] = {
       [COLUMN_COUNTS] = HDF5_U64,  [COLUMN_INTEGERS] = HDF5_I64, [COLUMN_KINDS] = HDF5_U32,
-      [COLUMN_WEIGHTS] = HDF5_F32, [COLUMN_FLOATS] = HDF5_F32,   [COLUMN_DOUBLES] = HDF5_F64};
+      [COLUMN_WEIGHTS] = HDF5_F64, [COLUMN_FLOATS] = HDF5_F32,   [COLUMN_DOUBLES] = HDF5_F64};
   if (type != COLUMN_HOPS && type != COLUMN_VERTICES)
     return TYPES[type];
   return job->table->graph->edges.vertex_count <= INT32_MAX ? HDF5_I32 : HDF5_I64;

@@ -72,8 +72,8 @@ static char *put_field(char *to, const struct printing *job, int c, uint64_t row
   case COLUMN_INTEGERS:
     return tsv_put_integer(to, ((const int64_t *)values)[row]);
   case COLUMN_WEIGHTS:
-    return isnan(((const float *)values)[row]) ? to
-                                               : tsv_put_real(to, ((const float *)values)[row], 7);
+    return isnan(((const double *)values)[row]) ? to
+                                                : tsv_put_double(to, ((const double *)values)[row]);
   case COLUMN_FLOATS:
     return tsv_put_float(to, ((const float *)values)[row]);
   case COLUMN_DOUBLES:

@@ -28,14 +28,14 @@ static spate_status make_edges(const spate_pairs *pairs, struct pool *pool,
   TRY(HOST_ARRAY(pool, edges->sources, edges->count));
   TRY(HOST_ARRAY(pool, edges->targets, edges->count));
   TRY(HOST_ARRAY(pool, edges->kinds, edges->count));
-  TRY(HOST_ARRAY(pool, edges->weights, edges->count));
+  TRY(HOST_ARRAY(pool, edges->weights.upper, edges->count));
 #pragma omp parallel for
   for (uint64_t i = 0; i < edges->count; i++) {
     spate_pair pair = pair_at(pairs, i);
     struct identity identity = kept_identity(&pairs->kept, i, pairs->shares);
     edges->sources[i] = (uint32_t)pair.query;
     edges->targets[i] = (uint32_t)pair.reference + pairs->first_reference;
-    edges->weights[i] = weight_of_ani(pair.ani, identity, pairs->scheme.k);
+    put_weight(edges->weights, i, weight_of_ani(pair.ani, identity, pairs->scheme.k));
     for (uint32_t kind = 0; kind < KINDS; kind++)
       edges->kinds[i] |= (uint32_t)reaches_wkid(identity, wkids[kind]) << kind;
   }
@@ -57,7 +57,7 @@ static spate_status name_vertices(const spate_pairs *pairs, spate_graph *graph) 
 
 static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
   const spate_compare_options *options = &pairs->options;
-  struct edge_batch edges;
+  struct edge_batch edges = {0};
   TRY(graph_create(pairs->context, graph));
   TRY(make_edges(pairs, &(*graph)->pool, &edges));
   TRY(graph_use_edges(*graph, "the similarity graph", (uint32_t)pairs->names.count, EDGES_MIRRORED,

@@ -71,8 +71,9 @@ spate_status weighted_search_bytes(const struct team *team, const struct graph_s
   uint64_t ids = footprint.layout.words * 32ULL;
   uint64_t source_rows = shape->undirected && ranks == 1 ? 0 : min_u64(ids, footprint.arcs);
   TRY(search_bytes(team, shape, ranks, bytes));
-  *bytes += weighted_graph_bytes(footprint.arcs, footprint.slab, source_rows) + BYTES_PER_ID * ids +
-            BYTES_PER_OWN_VERTEX * footprint.slab;
+  *bytes +=
+      weighted_graph_bytes(footprint.arcs, footprint.slab, source_rows, shape->has_wide_weights) +
+      BYTES_PER_ID * ids + BYTES_PER_OWN_VERTEX * footprint.slab;
   return SPATE_OK;
 }
 
@@ -96,6 +97,7 @@ spate_status estimate_shape(spate_graph *graph, spate_direction direction,
   TRY(team_sum(&graph->context->team, &entries));
   *shape = shape_of_counts(source->vertex_count, entries, source->symmetry,
                            form_of_direction(direction), source->has_kinds);
+  shape->has_wide_weights = gives_wide_weights(source);
   return SPATE_OK;
 }
 

@@ -4,9 +4,8 @@
 #include "src/traverse/searcher.h"
 
 static spate_status refuse_faults(spate_searcher *searcher, const struct weight_survey *survey) {
-  static const char *const faults[] = {[WEIGHT_NEGATIVE] = "a negative weight",
-                                       [WEIGHT_MISSING] = "no weight",
-                                       [WEIGHT_INFINITE] = "an infinite weight"};
+  static const char *const faults[] = {
+      [WEIGHT_NEGATIVE] = "a negative weight", [WEIGHT_MISSING] = "no weight"};
   for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
     if (!survey->faulty_edges[fault])
       continue;
@@ -15,10 +14,10 @@ static spate_status refuse_faults(spate_searcher *searcher, const struct weight_
     char target[MOST_QUOTED + 1];
     TRY(graph_describe_vertex(searcher->graph, (stored_index)(edge >> 32), source, sizeof source));
     TRY(graph_describe_vertex(searcher->graph, (stored_index)edge, target, sizeof target));
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: the edge from '%s' to '%s' has %s; a search by weight needs finite weights of "
-                "0 or more",
-                searcher->graph->edges.name, source, target, faults[fault]);
+    return FAIL(
+        SPATE_ERROR_INPUT,
+        "%s: the edge from '%s' to '%s' has %s; a search by weight needs weights of 0 or more",
+        searcher->graph->edges.name, source, target, faults[fault]);
   }
   return SPATE_OK;
 }
@@ -34,10 +33,10 @@ void warn_of_lost_weights(spate_searcher *searcher) {
               graph->edges.name);
 }
 
-static spate_status load(spate_searcher *searcher, uint32_t allow_mask) {
+static spate_status load(spate_searcher *searcher, uint32_t allow_mask, bool is_wide) {
   struct resident_weights *weights = &searcher->weights;
-  weights->graph =
-      (struct weighted_graph){allow_mask, follows_forwards(searcher), follows_backwards(searcher)};
+  weights->graph = (struct weighted_graph){allow_mask, follows_forwards(searcher),
+                                           follows_backwards(searcher), is_wide};
   TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded,
                            &weights->pool, &weights->graph));
   return refuse_faults(searcher, &weights->graph.survey);
@@ -49,7 +48,8 @@ void unload_weights(spate_searcher *searcher) {
   searcher->weights = (struct resident_weights){0};
 }
 
-spate_status query_weights(spate_searcher *searcher, const struct weighted_view **view) {
+spate_status query_weights(spate_searcher *searcher, bool single,
+                           const struct weighted_view **view) {
   struct resident_weights *weights = &searcher->weights;
   const struct edge_source *edges = &searcher->graph->edges;
   uint32_t allow_mask = searcher->query.allow_mask & (edges->has_kinds ? UINT32_MAX : DEFAULT_KIND);
@@ -57,7 +57,9 @@ spate_status query_weights(spate_searcher *searcher, const struct weighted_view 
     return FAIL(SPATE_ERROR_INPUT, "%s has no weights, so it can only be searched by hops",
                 edges->name);
   *view = &weights->graph.view;
-  if (weights->loaded && weights->graph.allow_mask == allow_mask)
+  bool is_wide = gives_wide_weights(edges) && !single;
+  if (weights->loaded && weights->graph.allow_mask == allow_mask &&
+      weights->graph.is_wide == is_wide)
     return SPATE_OK;
   /* Ranks must go on agreeing on what is loaded. */
   TRY(team_agree(searcher->team, SPATE_OK));
@@ -66,7 +68,7 @@ spate_status query_weights(spate_searcher *searcher, const struct weighted_view 
   warn_of_lost_weights(searcher);
   double start = clock_seconds();
   uint64_t bytes_before = searcher->device->bytes_in_use;
-  spate_status status = team_agree(searcher->team, load(searcher, allow_mask));
+  spate_status status = team_agree(searcher->team, load(searcher, allow_mask, is_wide));
   if (status != SPATE_OK) {
     unload_weights(searcher);
     return status;

@@ -13,8 +13,10 @@ struct resident_weights {
 };
 
 /* Collective, after query_take. This rank's rows for the query's kinds, which last until a query
- * with other kinds asks. Refuses a graph without weights, and names an edge with a bad one. */
-spate_status query_weights(spate_searcher *searcher, const struct weighted_view **view);
+ * asks for other ones. For `single` precision the weights are rounded to floats. Refuses a graph
+ * without weights, and names an edge with a bad one. */
+spate_status query_weights(spate_searcher *searcher, bool single,
+                           const struct weighted_view **view);
 
 /* Local, but all ranks must. The next query that asks loads them again. */
 void unload_weights(spate_searcher *searcher);

@@ -257,7 +257,7 @@ RANK_TEST(interrupts, leave_the_copies_agreed_on_their_weights) {
   add_edge(&trial.plain, 0, 1);
   add_edge(&trial.plain, 0, 1);
   trial.plain.kinds = (uint32_t[]){1, 2};
-  trial.plain.weights = (float[]){10, 20};
+  trial.plain.weights = (double[]){10, 20};
   trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
   spate_searcher_free(trial.loaded.searcher);
   trial.loading.graph_shards = 1;

@@ -30,7 +30,7 @@ check(sys.argv[1], roads - [1, 1, 0], roads[:, :2].max(), 0, 1)
 random = np.random.default_rng(12)
 starts, ends = random.integers(60, size=(2, 3000))
 kinds = random.integers(4, size=3000)
-weights = (random.random(3000) ** 4).astype("float32")
+weights = random.random(3000) ** 4
 with h5py.File("edges.h5", "w") as file:
     file.update({"s": starts, "t": ends, "k": kinds + 100, "w": weights})
 subprocess.run(
@@ -38,8 +38,21 @@ subprocess.run(
 )
 subprocess.run(["spate", "import", "once.h5", "-o", "twice.h5"], check=True)
 kept = (kinds == 1) | (kinds == 3)
-allowed = zip(starts[kept], ends[kept], weights[kept].astype(float), strict=True)
+allowed = list(zip(starts[kept], ends[kept], weights[kept], strict=True))
 check("twice.h5", allowed, 60, 5, 0, "--allow", "101,103")
+check("edges.h5", allowed, 60, 5, 0, "--allow", "101,103", "--datasets", "s,t,k,w")
+
+# Tenths, large whole numbers and E-values, from text and from the graph file made of it.
+for weights in (
+    random.integers(1, 30, 3000) / 10,
+    2**40 + random.integers(50, size=3000),
+    10 ** random.uniform(-300, -30, 3000),
+):
+    edges = list(zip(starts.tolist(), ends.tolist(), weights.tolist(), strict=True))
+    Path("edges.txt").write_text("".join(f"{s} {t} {w!r}\n" for s, t, w in edges))
+    subprocess.run(["spate", "import", "edges.txt", "-o", "text.h5"], check=True)
+    for graph in ("edges.txt", "text.h5"):
+        check(graph, edges, 60, 5, 0)
 
 # A Binsparse reader still sees each arc once.
 with h5py.File("twice.h5") as file:

@@ -43,13 +43,34 @@ Test(sssp, paths_say_what_they_are_shortest_by) {
   assert_refused(run_spate(ALONE, "%s --max-distance 3", path), "needs --weighted");
 }
 
-Test(sssp, refuses_and_warns_of_weights) {
+Test(sssp, refuses_a_graph_without_weights) {
   write_file("plain.txt", "1 2\n");
   assert_refused(run_spate(ALONE, "sssp plain.txt --source 1"), "has no weights");
-  write_file("wide.gr", "p sp 3 3\na 1 2 16777216\na 2 3 16777217\na 1 3 99999999\n");
-  struct outcome run = run_spate(ALONE, "sssp wide.gr --source 1 --json");
-  cr_assert(strstr(run.err, "the weight 16777217 is stored as 16777216"), "%s", run.err);
-  cr_assert(real_at(report_of(run), "max_distance") == 33554432);
+}
+
+LAUNCH_TEST(sssp, keeps_each_weight_as_it_was_typed) {
+  write_file("g.txt", "source target weight\na b 0.1\na c 16777217\nb c 16777216.8\na d 1e-40\n"
+                      "a e 1e-100\ne d 1e-50\na f inf\n");
+  assert_done(run_spate(launch, "import g.txt -o g.h5"));
+  assert_done(run_spate(launch, "sssp g.h5 --source a --validate -o out.tsv"));
+  check_table("vertex\tdistance\tparent\na\t0\ta\nb\t0.1\ta\nc\t16777216.900000002\tb\n"
+              "d\t1e-50\te\ne\t1e-100\ta\nf\tinf\t\n");
+}
+
+Test(sssp, compares_and_shows_weights_as_they_were_typed) {
+  write_file("g.txt", "source target weight\na b 0.1\nb c 12345678.9\nc d 1e-300\nd e inf\n");
+  const char *within = "sssp g.txt --source a --max-distance 0.1 --validate --json";
+  cr_assert_eq(integer_at(report_of(run_spate(ALONE, "%s", within)), "reached"), 2);
+  cr_assert_eq(integer_at(report_of(run_spate(ALONE, "%s --precision single", within)), "reached"),
+               2);
+  cr_assert_eq(
+      integer_at(report_of(run_spate(ALONE, "info g.txt --min-weight 1e-299 --json")), "arcs"), 3);
+  double sum = real_at(report_of(run_spate(ALONE, "sssp g.txt --source c --json")), "distance_sum");
+  cr_assert(sum == 1e-300, "%g", sum);
+  struct outcome run = assert_done(run_spate(ALONE, "path g.txt --source a --target e -o out.tsv"));
+  cr_assert(strstr(run.out, "weight 12345678.9\n"), "%s", run.out);
+  check_table(
+      "step\tvertex\tweight\n0\ta\t\n1\tb\t0.1\n2\tc\t12345678.9\n3\td\t1e-300\n4\te\tinf\n");
 }
 
 /* The first release made the file of quay-mill by cart (40) and barge (4), and mill-ford (3). */

@@ -33,7 +33,7 @@ Test(import, warns_where_it_had_to_guess) {
       {"when,who,whom,where\n1,2,3,4\n", "edges are read from 'when' to 'who'"},
       {"from,to\na,b\nfrom,to\nb,c\n", "line 3: lines such as 'from,to' repeat the header"},
       {"1 2 3\n2 3 NA\n", "line 2: the weight 'NA' is missing"},
-      {"1 2 3\n2 3 1e39\n", "line 2: the weight '1e39' is infinite"},
+
       {"1 2 3 4 5\n2 3 4 5 6\n",
        "2 columns unread, but that is not certain; give --columns 1,2,,3"},
       {"ann age 31\nbo age 40\n", "--columns 1,3,2 for head, relation, tail"},

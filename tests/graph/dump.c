@@ -9,7 +9,7 @@ enum { BATCH = 7 };
 struct matrix {
   uint64_t vertices;
   uint32_t *kinds;
-  float *weights;
+  double *weights;
 };
 
 static void put_arc(struct matrix *matrix, const struct edge_batch *batch, uint64_t i,
@@ -19,8 +19,8 @@ static void put_arc(struct matrix *matrix, const struct edge_batch *batch, uint6
   CHECK(from < matrix->vertices && to < matrix->vertices);
   uint64_t cell = from * matrix->vertices + to;
   matrix->kinds[cell] |= batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
-  if (batch->weights)
-    matrix->weights[cell] = fminf(matrix->weights[cell], batch->weights[i]);
+  if (batch->weights.upper)
+    matrix->weights[cell] = fmin(matrix->weights[cell], weight_at(batch->weights, i));
 }
 
 static struct matrix sweep(spate_graph *graph) {
@@ -28,18 +28,20 @@ static struct matrix sweep(spate_graph *graph) {
   struct team *team = &graph->context->team;
   uint64_t cells = (uint64_t)edges->vertex_count * edges->vertex_count;
   struct matrix matrix = {edges->vertex_count, test_array(cells, sizeof(uint32_t)),
-                          test_array(cells, sizeof(float))};
+                          test_array(cells, sizeof(double))};
   for (uint64_t cell = 0; cell < cells; cell++)
     matrix.weights[cell] = INFINITY;
-  uint32_t columns[3][BATCH];
-  float weights[BATCH];
+  uint32_t columns[5][BATCH];
   uint64_t most = edges->local_count;
   CHECK_OK(team_max(team, &most));
   for (uint64_t done = 0; done < most; done += BATCH) {
     uint64_t first = min_u64(done, edges->local_count);
-    struct edge_batch batch = {columns[0], columns[1], edges->has_kinds ? columns[2] : NULL,
-                               edges->has_weights ? weights : NULL,
-                               min_u64(BATCH, edges->local_count - first)};
+    struct edge_batch batch = {
+        columns[0],
+        columns[1],
+        edges->has_kinds ? columns[2] : NULL,
+        {edges->has_weights ? columns[3] : NULL, edges->has_wide_weights ? columns[4] : NULL},
+        min_u64(BATCH, edges->local_count - first)};
     CHECK_OK(edges->read(edges->state, first, &batch));
     for (uint64_t i = 0; i < batch.count; i++)
       for (int way = 0; way < 1 + (edges->symmetry == EDGES_MIRRORED); way++)
@@ -47,7 +49,7 @@ static struct matrix sweep(spate_graph *graph) {
           put_arc(&matrix, &batch, i, way);
   }
   CHECK_OK(team_reduce(team, matrix.kinds, cells, MPI_UINT32_T, MPI_BOR));
-  CHECK_OK(team_reduce(team, matrix.weights, cells, MPI_FLOAT, MPI_MIN));
+  CHECK_OK(team_reduce(team, matrix.weights, cells, MPI_DOUBLE, MPI_MIN));
   return matrix;
 }
 
@@ -78,7 +80,7 @@ const char *dump_graph(spate_graph *graph) {
       if (matrix.kinds[cell] >> kind & 1)
         (void)fprintf(out, "%c%s", shown++ ? '+' : ':', info->kind_names[kind]);
     if (isfinite(matrix.weights[cell]))
-      (void)fprintf(out, "=%g", (double)matrix.weights[cell]);
+      (void)fprintf(out, "=%g", matrix.weights[cell]);
   }
   (void)fclose(out);
   const char *kept = text_of("%s", text);

@@ -63,7 +63,7 @@ static void check_edges(spate_graph *graph, const char **edges, uint64_t count) 
   uint64_t held = graph->edges.local_count;
   CHECK(team->size == 1 || held <= count / (uint64_t)team->size + count / 3);
   struct edge_batch batch = {test_array(held, 4), test_array(held, 4),
-                             graph->edges.has_kinds ? test_array(held, 4) : NULL, NULL, held};
+                             graph->edges.has_kinds ? test_array(held, 4) : NULL, .count = held};
   CHECK_OK(graph->edges.read(graph->edges.state, 0, &batch));
   uint64_t balance = 0;
   for (uint64_t i = 0; i < held; i++)

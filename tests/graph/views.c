@@ -367,10 +367,7 @@ RANK_TEST(views, changed_arrays) {
                            .weights = {weights, 3, 1, SPATE_TYPE_FLOAT64}),
                      &loaded.graph));
   CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
-  CHECK_FAILS(spate_graph_count(loaded.graph), SPATE_ERROR_INPUT,
-              "weights[1] is 1e+39, which over");
-  weights[1] = 2;
-  check_dump(loaded.graph, "0 1 2 3 4 | 0>1=1 1>2=2 2>3=1.17549e-38");
+  check_dump(loaded.graph, "0 1 2 3 4 | 0>1=1 1>2=1e+39 2>3=1e-60");
   const struct {
     int32_t *number;
     int32_t value;
@@ -447,7 +444,7 @@ RANK_TEST(views, symmetric_matrices) {
     for (uint32_t i = 0; i < 1000; i++)
       plain.kinds[1000 + i] = plain.kinds[i] ^ (flaw == 2 && i == 7 ? 16 : 0);
     for (uint32_t i = 0; i < plain.edges; i++)
-      plain.weights[i] = fabsf(plain.weights[i]);
+      plain.weights[i] = fabs(plain.weights[i]);
     struct loaded loaded = load_plain(context, &plain, SPATE_DIRECTION_FORWARD);
     const struct shard_view *shard = loaded.searcher->sharded.shards;
     CHECK_EQUAL(shard->by_source.ids == shard->by_destination.ids,

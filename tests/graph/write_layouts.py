@@ -98,7 +98,7 @@ def write_damaged():
     binsparse("huge.h5", "!more than the limit", keys={"shape": [2**32, 2**32]})
     binsparse("dense.h5", "!no sparse matrix", keys={"format": "DMATR"})
     binsparse("json.h5", "!is not JSON", attrs={"binsparse": "{"})
-    binsparse("newer.h5", "!use a newer Spate", attrs={"spate_format": 3})
+    binsparse("newer.h5", "!use a newer Spate", attrs={"spate_format": 4})
     ours = {"spate_format": 1, "symmetric": 1}
     masks = np.ones(A.nnz, "uint32")
     binsparse("lopsided.h5", "!has no reverse", attrs=ours, values=masks)

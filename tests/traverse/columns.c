@@ -211,7 +211,7 @@ RANK_TEST(columns, of_lists) {
   check_no_more(&subject);
   check_centrality(&subject);
 
-  const float *weights = subject.plain.weights;
+  const double *weights = subject.plain.weights;
   const spate_vertex targets[] = {4, 4};
   spate_sssp_options single = {sizeof single, .precision = SPATE_PRECISION_SINGLE};
   spate_routes_options pairs = {sizeof pairs, SOURCES, targets, 2, &single};
@@ -219,14 +219,15 @@ RANK_TEST(columns, of_lists) {
   check_integers(&subject, vertices("source", 2), SOURCES);
   check_integers(&subject, vertices("target", 2), targets);
   check_integers(&subject, counts("length", 2), (int64_t[]){2, -1});
-  check_column(&subject, reals("distance", 2, true), (double[]){weights[0] + weights[1], INFINITY});
+  check_column(&subject, reals("distance", 2, true),
+               (double[]){(float)weights[0] + (float)weights[1], INFINITY});
   check_no_more(&subject);
 
   query = from_sources(0, 1);
   CHECK_OK(spate_path(searcher, &query, 4, &(const spate_path_result *){0}));
   check_integers(&subject, counts("step", 3), (int64_t[]){0, 1, 2});
   check_integers(&subject, vertices("vertex", 3), (int64_t[]){2, 3, 4});
-  check_column(&subject, reals("weight", 3, true), (double[]){NAN, weights[0], weights[1]});
+  check_column(&subject, reals("weight", 3, false), (double[]){NAN, weights[0], weights[1]});
   check_no_more(&subject);
   unload(subject.loaded);
 }

@@ -45,7 +45,7 @@ void add_kinds(struct plain_graph *graph, struct dice *dice) {
   graph->weights = test_array(graph->edges + 1, sizeof *graph->weights);
   for (uint32_t i = 0; i < graph->edges; i++) {
     graph->kinds[i] = roll(dice, 16);
-    graph->weights[i] = (float)roll(dice, 100) - 50;
+    graph->weights[i] = (roll(dice, 100) - 50.0) / (graph->edges % 2 ? 10 : 1);
   }
 }
 
@@ -54,17 +54,19 @@ struct loaded load_plain(spate_context *context, const struct plain_graph *graph
   const spate_context_info *info = spate_context_get_info(context);
   size_t first = (size_t)graph->edges * (size_t)info->rank / (size_t)info->ranks;
   size_t end = (size_t)graph->edges * (size_t)(info->rank + 1) / (size_t)info->ranks;
-  spate_edge_arrays arrays = {.size = sizeof arrays,
-                              .vertex_count = graph->vertices,
-                              .edge_count = end - first,
-                              .sources = graph->sources + first,
-                              .targets = graph->targets + first,
-                              .kinds = graph->kinds ? graph->kinds + first : NULL,
-                              .weights = graph->weights ? graph->weights + first : NULL,
-                              .undirected = graph->undirected};
+  uint64_t count = end - first;
+  spate_edge_views views = {.size = sizeof views,
+                            .vertex_count = graph->vertices,
+                            .sources = {graph->sources + first, count, 1, SPATE_TYPE_INT64},
+                            .targets = {graph->targets + first, count, 1, SPATE_TYPE_INT64},
+                            .undirected = graph->undirected};
+  if (graph->kinds)
+    views.kinds = (spate_array){graph->kinds + first, count, 1, SPATE_TYPE_UINT32};
+  if (graph->weights)
+    views.weights = (spate_array){graph->weights + first, count, 1, SPATE_TYPE_FLOAT64};
   spate_searcher_options options = {.size = sizeof options, .direction = direction};
   struct loaded loaded;
-  CHECK_OK(spate_graph_from_arrays(context, &arrays, &loaded.graph));
+  CHECK_OK(spate_graph_from_views(context, &views, &loaded.graph));
   CHECK_OK(spate_searcher_create(loaded.graph, &options, &loaded.searcher));
   return loaded;
 }

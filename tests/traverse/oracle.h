@@ -19,7 +19,7 @@ struct plain_graph {
   spate_vertex *sources;
   spate_vertex *targets;
   uint32_t *kinds; /* NULL for none */
-  float *weights;
+  double *weights;
   bool undirected;
 };
 
@@ -27,7 +27,7 @@ struct plain_graph plain_graph(uint32_t vertices, uint32_t most_edges);
 void add_edge(struct plain_graph *graph, uint32_t source, uint32_t target);
 void add_random_edges(struct plain_graph *graph, struct dice *dice, uint32_t count);
 void shuffle_vertices(struct plain_graph *graph, struct dice *dice);
-/* Masks of four kinds, zero among them, and whole-numbered weights. */
+/* Masks of four kinds, zero among them, and weights: whole numbers or tenths. */
 void add_kinds(struct plain_graph *graph, struct dice *dice);
 
 struct loaded {
@@ -60,7 +60,7 @@ spate_vertex *plain_components(const struct plain_graph *graph, const spate_quer
 struct plain_arc {
   spate_vertex from;
   spate_vertex to;
-  float weight;
+  double weight;
 };
 
 /* Those that the query may follow. */

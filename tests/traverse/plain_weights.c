@@ -6,18 +6,20 @@ void add_weights(struct plain_graph *graph, struct dice *dice, enum law law) {
   graph->weights = test_array(graph->edges + 1, sizeof *graph->weights);
   for (uint32_t i = 0; i < graph->edges; i++) {
     float fraction = (float)roll(dice, 1 << 24) / (1 << 24);
-    const float weights[] = {[WHOLE] = floorf(fraction * 6) + 1,
-                             [MOSTLY_ZERO] = fraction < 0.6 ? -0.0F : 1,
-                             [FRACTIONS] = fraction,
-                             [EQUAL] = 3,
-                             [MANY_ORDERS] = powf(10, 20 * fraction - 10)};
+    const double weights[] = {[WHOLE] = floorf(fraction * 6) + 1,
+                              [MOSTLY_ZERO] = fraction < 0.6 ? -0.0F : 1,
+                              [FRACTIONS] = fraction,
+                              [EQUAL] = 3,
+                              [MANY_ORDERS] = powf(10, 20 * fraction - 10),
+                              [TENTHS] = floorf(fraction * 30) / 10.0,
+                              [CLOSE] = fraction < 0.05 ? INFINITY : 1 + fraction * 0x1p-30};
     graph->weights[i] = weights[law];
   }
 }
 
 static double offer_of(const struct plain_distances *answer, const struct plain_arc *arc) {
   double start = answer->distances[arc->from];
-  return answer->single ? (float)start + arc->weight : start + arc->weight;
+  return answer->single ? (float)start + (float)arc->weight : start + arc->weight;
 }
 
 static bool is_tight(const struct plain_distances *answer, const struct plain_arc *arc) {
@@ -58,7 +60,7 @@ static void choose_parents(struct plain_distances *answer, uint32_t vertices, bo
           (is_flat && !may_adopt) ||
           (nearest && answer->sources[arc->from] != answer->sources[arc->to]))
         continue;
-      float *last = &answer->last_weights[arc->to];
+      double *last = &answer->last_weights[arc->to];
       if (*parent < 0 || arc->weight < *last || (arc->weight == *last && arc->from < *parent)) {
         *parent = arc->from;
         *last = arc->weight;
@@ -76,8 +78,11 @@ struct plain_distances plain_sssp(const struct plain_graph *graph, spate_directi
                                    .distances = test_array(vertices, sizeof(double)),
                                    .sources = test_array(vertices, sizeof(spate_vertex)),
                                    .parents = test_array(vertices, sizeof(spate_vertex)),
-                                   .last_weights = test_array(vertices, sizeof(float))};
-  answer.arc = plain_arcs(graph, direction, query, &answer.arcs);
+                                   .last_weights = test_array(vertices, sizeof(double))};
+  struct plain_arc *arcs = plain_arcs(graph, direction, query, &answer.arcs);
+  for (uint32_t i = 0; answer.single && i < answer.arcs; i++)
+    arcs[i].weight = (float)arcs[i].weight;
+  answer.arc = arcs;
   for (uint32_t vertex = 0; vertex < vertices; vertex++) {
     answer.distances[vertex] = INFINITY;
     answer.sources[vertex] = answer.parents[vertex] = -1;
@@ -88,7 +93,8 @@ struct plain_distances plain_sssp(const struct plain_graph *graph, spate_directi
     answer.sources[*source] = answer.parents[*source] = *source;
   }
   bool is_limited = options->max_distance > 0 || options->zero_distance_only;
-  sweep_until_still(&answer, is_limited ? options->max_distance : INFINITY, false);
+  double limit = answer.single ? (float)options->max_distance : options->max_distance;
+  sweep_until_still(&answer, is_limited ? limit : INFINITY, false);
   sweep_until_still(&answer, 0, true);
   choose_parents(&answer, vertices, options->nearest);
   return answer;

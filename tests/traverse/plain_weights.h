@@ -4,7 +4,8 @@
 
 #include "tests/traverse/oracle.h"
 
-enum law { WHOLE, MOSTLY_ZERO, FRACTIONS, EQUAL, MANY_ORDERS, LAWS };
+/* The last two need doubles. CLOSE ones differ only in their last bits, and some are infinite. */
+enum law { WHOLE, MOSTLY_ZERO, FRACTIONS, EQUAL, MANY_ORDERS, TENTHS, CLOSE, LAWS };
 
 void add_weights(struct plain_graph *graph, struct dice *dice, enum law law);
 
@@ -15,7 +16,7 @@ struct plain_distances {
   double *distances;
   spate_vertex *sources;
   spate_vertex *parents;
-  float *last_weights;
+  double *last_weights;
 };
 
 struct plain_distances plain_sssp(const struct plain_graph *graph, spate_direction direction,

@@ -103,12 +103,12 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
     if (step == 0 || !path->kinds)
       continue;
     uint32_t kinds = 0;
-    float weight = INFINITY;
+    double weight = INFINITY;
     for (uint32_t i = 0; i < graph->edges; i++)
       if (edge_joins(graph, trial->direction, i, tree.lowest_parents[vertex], vertex)) {
         kinds |= graph->kinds[i];
         if (graph->kinds[i] & mask)
-          weight = fminf(weight, graph->weights[i]);
+          weight = fmin(weight, graph->weights[i]);
       }
     CHECK_EQUAL(path->kinds[step], kinds);
     CHECK(path->weights[step] == weight);

@@ -103,7 +103,7 @@ RANK_TEST(routes, match_the_oracle) {
   }
 }
 
-static struct plain_graph weighted_line(uint32_t vertices, float weight) {
+static struct plain_graph weighted_line(uint32_t vertices, double weight) {
   struct plain_graph graph = plain_graph(vertices, vertices);
   graph.weights = test_array(vertices, sizeof *graph.weights);
   for (uint32_t vertex = 0; vertex + 1 < vertices; vertex++) {

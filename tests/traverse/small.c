@@ -19,7 +19,7 @@ static struct plain_graph strip(uint32_t rows) {
   graph.weights = test_array(graph.edges, sizeof *graph.weights);
   for (uint32_t i = 0; i < graph.edges; i++) {
     graph.kinds[i] = 1 + i % 2;
-    graph.weights[i] = (float)i;
+    graph.weights[i] = i;
   }
   return graph;
 }

@@ -111,7 +111,7 @@ RANK_TEST(weights, match_the_oracle) {
     graph.undirected = roll(&dice, 2);
     if (roll(&dice, 2))
       add_kinds(&graph, &dice);
-    add_weights(&graph, &dice, seed % LAWS);
+    add_weights(&graph, &dice, LAWS - 1 - (seed + seed / SHAPES) % LAWS);
     setenv("SPATE_WIDE_OFFSETS", roll(&dice, 4) ? "0" : "1", 1);
     struct loaded loaded = load_plain(context, &graph, roll(&dice, 3));
     for (int queries = ranks > 1 ? 1 : 2; queries > 0; queries--)
@@ -123,7 +123,7 @@ RANK_TEST(weights, match_the_oracle) {
 /* 0 -> 1 -> 2 -> 3 -> 2 -> 1, with a dear edge from 0 to 3. */
 static struct plain_graph small_graph(void) {
   static const uint32_t ends[][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 2}, {2, 1}, {0, 3}};
-  static const float weights[] = {2, 0, 0, 0, 0, 5};
+  static const double weights[] = {2, 0, 0, 0, 0, 5};
   struct plain_graph graph = plain_graph(5, COUNT_OF(ends));
   for (size_t i = 0; i < COUNT_OF(ends); i++)
     add_edge(&graph, ends[i][0], ends[i][1]);
@@ -133,11 +133,11 @@ static struct plain_graph small_graph(void) {
 
 RANK_TEST(weights, that_are_bad_are_refused_with_their_edge) {
   static const struct {
-    float weight;
+    double weight;
     const char *cause;
   } cases[] = {{-1, "from '3' to '2' has a negative weight"},
                {NAN, "from '3' to '2' has no weight"},
-               {INFINITY, "from '3' to '2' has an infinite weight"}};
+               {-INFINITY, "from '3' to '2' has a negative weight"}};
   const spate_sssp_result *result;
   struct plain_graph graph = small_graph();
   spate_query query = query_from(&(spate_vertex){0});
@@ -153,7 +153,7 @@ RANK_TEST(weights, that_are_bad_are_refused_with_their_edge) {
     CHECK(result->distance_sum == 6);
     unload(loaded);
   }
-  graph.weights = (float[]){3e38F, 3e38F, 0, 0, 0, 1};
+  graph.weights = (double[]){3e38, 3e38, 0, 0, 0, 1};
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
   spate_sssp_options single = {sizeof single, .precision = SPATE_PRECISION_SINGLE};
   CHECK_FAILS(spate_sssp(loaded.searcher, &query, &single, &result), SPATE_ERROR_INPUT,

@@ -96,8 +96,9 @@ void cpu_drop_arcs(struct device *device, const struct drop_arcs_args *args, uin
   const struct words parts[] = {[ARC_COLUMN] = arcs->weighted ? words_of(arcs->weighted, 2, 0)
                                                               : words_of(arcs->columns, 1, 0),
                                 [ARC_KINDS] = words_of(arcs->kinds, 1, 0),
-                                [ARC_WEIGHT] = arcs->weighted ? words_of(arcs->weighted, 2, 1)
-                                                              : words_of(arcs->weights, 1, 0)};
+                                [ARC_UPPER] = arcs->weighted ? words_of(arcs->weighted, 2, 1)
+                                                             : words_of(arcs->weights.upper, 1, 0),
+                                [ARC_LOWER] = words_of(arcs->weights.lower, 1, 0)};
 #pragma omp parallel if (count > PARALLEL_RUNS)
   {
     const struct keyed_counters keyed = args->keyed;

@@ -98,7 +98,9 @@ static inline struct list sort_row(struct list row, uint64_t count, struct list 
 static inline uint32_t merge_values(const struct arc_arrays *arcs, uint32_t kept, uint32_t other) {
   if (arcs->kinds)
     return kept | other;
-  return weight_rank((uint64_t)other << 32) < weight_rank((uint64_t)kept << 32) ? other : kept;
+  return weight_rank((uint64_t)other << 32, false) < weight_rank((uint64_t)kept << 32, false)
+             ? other
+             : kept;
 }
 
 struct task {
@@ -158,6 +160,7 @@ static inline void order_rows_by_weight(const struct sort_rows_args *args, struc
   const uint64_t *offsets = args->arcs.offsets + task->pass.first_row;
   for (uint64_t row = 0; row < task->pass.rows; row++) {
     struct weighted_arc *arcs = args->arcs.weighted + offsets[row];
+    uint32_t *lower = weights_from(args->arcs.weights, offsets[row]).lower;
     uint64_t count = offsets[row + 1] - offsets[row];
     uint32_t *scratch = scratch_for(room, count);
     struct list lists[] = {{scratch, scratch + count}, {scratch + 2 * count, scratch + 3 * count}};
@@ -167,9 +170,16 @@ static inline void order_rows_by_weight(const struct sort_rows_args *args, struc
       task->counts.strays += arcs[i].id >= args->columns;
     }
     struct list sorted = sort_row(lists[0], count, lists[1]);
-    for (uint64_t i = 0; i < count; i++)
-      sorted.keys[i] = bits_of_float(arcs[sorted.values[i]].weight) & INT32_MAX;
-    sorted = sort_row(sorted, count, lists[sorted.keys == scratch]);
+    for (int by_lower = lower != NULL; by_lower >= 0; by_lower--) {
+      for (uint64_t i = 0; i < count; i++)
+        sorted.keys[i] =
+            by_lower ? lower[sorted.values[i]] : arcs[sorted.values[i]].upper & ~WEIGHT_SIGN;
+      sorted = sort_row(sorted, count, lists[sorted.keys == scratch]);
+    }
+    for (uint64_t i = 0; lower && i < count; i++)
+      sorted.keys[i] = lower[sorted.values[i]];
+    if (lower)
+      memcpy(lower, sorted.keys, count * sizeof *lower);
     struct weighted_arc *copy = (struct weighted_arc *)lists[sorted.keys == scratch].keys;
     memcpy(copy, arcs, count * sizeof *arcs);
     for (uint64_t i = 0; i < count; i++)
@@ -179,7 +189,7 @@ static inline void order_rows_by_weight(const struct sort_rows_args *args, struc
 }
 
 static uint32_t *values_of(const struct arc_arrays *arcs) {
-  return arcs->kinds ? arcs->kinds : (uint32_t *)arcs->weights;
+  return arcs->kinds ? arcs->kinds : arcs->weights.upper;
 }
 
 VECTORISED static void run_task(const struct sort_rows_args *args, struct task *task) {

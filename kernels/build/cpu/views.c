@@ -11,8 +11,7 @@ VIEW_OPERATIONS(DEFINE_OPERATION)
 static inline bool narrow_block(const struct decode_view_args *args, uint64_t first, uint32_t count,
                                 uint32_t *numbers) {
   spate_type type = args->array.type;
-  bool is_narrow = args->as_weights ? type == SPATE_TYPE_FLOAT32
-                                    : type == SPATE_TYPE_INT32 || type == SPATE_TYPE_UINT32;
+  bool is_narrow = type == SPATE_TYPE_INT32 || type == SPATE_TYPE_UINT32;
   if (is_narrow && args->array.stride == 1) {
     const uint32_t *narrow = (const uint32_t *)args->array.data + first;
     bool has_more = first + LOOK_AHEAD + BLOCK <= args->array.count;
@@ -21,7 +20,7 @@ static inline bool narrow_block(const struct decode_view_args *args, uint64_t fi
     memcpy(numbers, narrow, count * sizeof *numbers);
     return true;
   }
-  if (args->as_weights || (type != SPATE_TYPE_INT64 && type != SPATE_TYPE_UINT64))
+  if (type != SPATE_TYPE_INT64 && type != SPATE_TYPE_UINT64)
     return false;
   const int64_t stride = args->array.stride;
   const uint64_t *wide = (const uint64_t *)args->array.data + (int64_t)first * stride;
@@ -70,6 +69,43 @@ void cpu_decode_view(struct device *device, const struct decode_view_args *args,
     const struct decode_view_args own = *args; /* no store can alias a local copy */
     decode_task(&own, first, min_u64(first + TASK, count));
   }
+}
+
+/* As decode_weights_range, a block at a time. */
+VECTORISED static void decode_weights_task(const struct decode_weights_args *args, uint64_t begin,
+                                           uint64_t end) {
+  const struct decode_weights_args own = *args; /* no store can alias a local copy */
+  uint64_t checksum = 0;
+  uint32_t has_wide = 0;
+  for (uint64_t done = begin; done < end; done += BLOCK) {
+    double weights[BLOCK];
+    uint32_t count = (uint32_t)min_u64(BLOCK, end - done);
+    uint64_t first = own.first + done;
+    if (own.array.stride == 1 && own.array.type == SPATE_TYPE_FLOAT64)
+      memcpy(weights, (const double *)own.array.data + first, count * sizeof *weights);
+    else if (own.array.stride == 1 && own.array.type == SPATE_TYPE_FLOAT32)
+      for (uint32_t i = 0; i < count; i++)
+        weights[i] = ((const float *)own.array.data + first)[i];
+    else
+      for (uint32_t i = 0; i < count; i++)
+        weights[i] = real_in(&own.array, first + i);
+    for (uint32_t i = 0; i < count; i++) {
+      checksum += weight_checksum_term(weights[i], (uint32_t)first + i);
+      has_wide |= needs_wide(weights[i]);
+    }
+    if (own.to.upper)
+      put_weights(weights_from(own.to, done), weights, count);
+  }
+  atomic_add_u64(own.findings->checksums, checksum);
+  atomic_raise_u32(&own.findings->has_wide, has_wide);
+}
+
+void cpu_decode_weights(struct device *device, const struct decode_weights_args *args,
+                        uint64_t count) {
+  (void)device;
+#pragma omp parallel for schedule(dynamic) if (count > TASK)
+  for (uint64_t first = 0; first < count; first += TASK)
+    decode_weights_task(args, first, min_u64(first + TASK, count));
 }
 
 /* Writes a whole group for every row, however short, which spares a branch that cannot be foreseen.

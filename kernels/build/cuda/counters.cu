@@ -38,17 +38,18 @@ static __device__ __forceinline__ void put_arc(const struct drop_arcs_args *args
   const struct words *values = args->keyed.parcel.values;
   if (place >= args->arcs.count)
     return;
+  if (args->arcs.weights.lower)
+    args->arcs.weights.lower[place] = *word_at(values[ARC_LOWER], i);
   if (args->arcs.weighted) {
-    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i),
-                               float_of_bits(*word_at(values[ARC_WEIGHT], i))};
+    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i), *word_at(values[ARC_UPPER], i)};
     args->arcs.weighted[place] = arc;
     return;
   }
   args->arcs.columns[place] = *word_at(values[ARC_COLUMN], i);
   if (args->arcs.kinds)
     args->arcs.kinds[place] = *word_at(values[ARC_KINDS], i);
-  if (args->arcs.weights)
-    memcpy(&args->arcs.weights[place], word_at(values[ARC_WEIGHT], i), sizeof(float));
+  if (args->arcs.weights.upper)
+    args->arcs.weights.upper[place] = *word_at(values[ARC_UPPER], i);
 }
 
 static __device__ void drop_arcs_at(const struct drop_arcs_args *args, uint64_t run) {

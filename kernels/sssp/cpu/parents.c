@@ -13,20 +13,20 @@ SPECIALISED void choose_plain_parents(const struct choose_parents_args *args, lo
   parent_arc *parents = args->tree.parents;
   uint64_t row_end = rows_offset(&rows->bounds, first);
   for (local_index local = first; local < end; local++) {
-    const struct weighted_arc *arcs = rows->arcs + row_end;
+    uint64_t begin = row_end;
     uint32_t length = (uint32_t)(rows_offset(&rows->bounds, local + 1) - row_end);
     row_end += length;
     distance_key distance = distance_of(&search, own_id(&search.graph.layout, local), single);
     uint32_t fits = 0;
     for (uint32_t k = 0; length && k < AT_ONCE; k++) {
-      struct weighted_arc arc = arcs[min_u32(k, length - 1)];
+      struct arc arc = arc_at(rows, begin + min_u32(k, length - 1), single);
       distance_key start = distance_of(&search, arc.id, single);
       fits |= ((uint32_t)(key_plus(start, arc.weight, single) == distance) &
                (uint32_t)(start != distance))
               << k;
     }
     if (fits && distance <= bound)
-      parents[local] = (uint64_t)lowest_bit(fits) << 32 | arcs[lowest_bit(fits)].id;
+      parents[local] = (uint64_t)lowest_bit(fits) << 32 | rows->arcs[begin + lowest_bit(fits)].id;
     else
       choose_parents_at(args, local);
   }

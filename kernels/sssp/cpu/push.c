@@ -78,7 +78,7 @@ SPECIALISED uint32_t expand_short_rows(const struct round *round, struct task *t
       uint64_t lower = 0;
 #pragma GCC unroll 4
       for (uint32_t k = 0; k < SHORT_ARCS; k++) {
-        struct weighted_arc arc = rows->arcs[row.begin + min_u32(k, row.length - 1)];
+        struct arc arc = arc_at(rows, row.begin + min_u32(k, row.length - 1), single);
         distance_key key = keys[i * SHORT_ARCS + k] = key_plus(task.key, arc.weight, single);
         ids[i * SHORT_ARCS + k] = arc.id;
         lower |= (uint64_t)(key < latest_distance(search, arc.id, single)) << k;
@@ -127,8 +127,12 @@ SPECIALISED uint32_t take_step(const struct round *round, bool keeps_finds, bool
   worker->room = keeps_finds ? NEAR_TASKS : 0;
   if (keeps_finds)
     count = hold_back_farther(worker, tasks, count);
-  for (uint32_t i = 0; i < count; i++)
-    __builtin_prefetch(rows->arcs + rows_at(&rows->bounds, tasks[i].id).begin + tasks[i].cursor);
+  for (uint32_t i = 0; i < count; i++) {
+    uint64_t place = rows_at(&rows->bounds, tasks[i].id).begin + tasks[i].cursor;
+    __builtin_prefetch(rows->arcs + place);
+    if (!single && rows->lower)
+      __builtin_prefetch(rows->lower + place);
+  }
   uint32_t left = round->search->muted ? count : expand_short_rows(round, tasks, count, single);
   for (uint32_t i = 0; i < left; i++)
     expand_task(round, tasks[i], 0, single);

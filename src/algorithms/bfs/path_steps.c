@@ -2,7 +2,7 @@
  *
  * Shards hold kinds, but no weights and no directions. A searcher's first path finds those by a
  * sweep of the input. A second shows that more will come, so then they are noted for every arc. */
-#include <math.h>
+
 #include <stdlib.h>
 
 #include "kernels/traverse/path.h"
@@ -61,10 +61,10 @@ static spate_status fill_notes(spate_searcher *searcher, const struct arc_notes 
       TRY(spread_look_up(&reader.router, &numbering->by_stored, numbering->id_of, ends[end],
                          batch.count, ends[end]));
     for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
-      struct parcel arcs = {
-          batch.count,
-          plain_words(ends[!start]),
-          {plain_words(ends[start]), plain_words(batch.kinds), words_of(batch.weights, 1, 0)}};
+      struct parcel arcs = {batch.count,
+                            plain_words(ends[!start]),
+                            {plain_words(ends[start]), plain_words(batch.kinds),
+                             plain_words(batch.weights.upper), plain_words(batch.weights.lower)}};
       TRY(spread_send(&reader.router, &numbering->by_id, arcs, note_parcel,
                       &(struct noting){searcher, notes, start ? WAY_AGAINST : WAY_ALONG}));
     }
@@ -78,10 +78,11 @@ static spate_status make_notes(struct traversal *traversal, struct arc_notes *no
   struct device *device = searcher->device;
   uint64_t arcs = searcher->sharded.shards->arcs;
   uint64_t way_words = divide_up(arcs, WAYS_PER_WORD);
-  if (!notes->weight_keys)
-    TRY(DEVICE_ARRAY(device, traversal->pool, notes->weight_keys, arcs + way_words));
-  notes->ways = notes->weight_keys + arcs;
-  device_fill(device, notes->weight_keys, 0xff, arcs * sizeof(uint32_t));
+  uint64_t rank_words = arcs << notes->is_wide;
+  if (!notes->weight_ranks)
+    TRY(DEVICE_ARRAY(device, traversal->pool, notes->weight_ranks, rank_words + way_words));
+  notes->ways = notes->weight_ranks + rank_words;
+  device_fill(device, notes->weight_ranks, 0xff, rank_words * sizeof(uint32_t));
   device_fill(device, notes->ways, 0, way_words * sizeof(uint32_t));
   return fill_notes(searcher, notes);
 }
@@ -99,18 +100,20 @@ static spate_status consider_notes(struct traversal *traversal) {
     TRY(status);
   }
   struct arc_notes *notes = traversal->arc_notes;
+  notes->is_wide = gives_wide_weights(&searcher->graph->edges);
   if (is_first || notes->allow_mask != allow_mask) {
     notes->allow_mask = allow_mask;
     notes->made = false;
-  } else if (!notes->made &&
-             searcher->sharded.largest_shard_arcs * sizeof(float) < traversal->spare_bytes / 2) {
+  } else if (!notes->made && searcher->sharded.largest_shard_arcs * sizeof(float)
+                                     << notes->is_wide <
+                                 traversal->spare_bytes / 2) {
     TRY(team_agree(searcher->team, make_notes(traversal, notes)));
     notes->made = true;
   }
   return SPATE_OK;
 }
 
-/* `found` is three arrays: kinds, ways and keys of weights. */
+/* `found` is three arrays: kinds, ways, and the ranks of weights, which take two words. */
 static spate_status match_steps(struct traversal *traversal, const stored_index *path,
                                 uint32_t length, bool needs_input, uint32_t *found) {
   SCOPED_POOL(scratch);
@@ -119,9 +122,10 @@ static spate_status match_steps(struct traversal *traversal, const stored_index 
   const struct numbering *numbering = &searcher->sharded.numbering;
   uint64_t count = length + 1ULL;
   uint32_t *arrays;
-  TRY(DEVICE_ZEROS(device, &scratch, arrays, 4 * count));
-  struct path_steps steps = {arrays + 3 * count, arrays, arrays + count, arrays + 2 * count};
-  device_fill(device, steps.weight_keys, 0xff, count * sizeof *arrays);
+  TRY(DEVICE_ZEROS(device, &scratch, arrays, 5 * count));
+  struct path_steps steps = {arrays + 4 * count, arrays, arrays + count,
+                             (uint64_t *)(arrays + 2 * count)};
+  device_fill(device, steps.weight_ranks, 0xff, count * sizeof *steps.weight_ranks);
   device_copy(device, steps.path, path, count * sizeof *path);
   if (needs_input)
     TRY(consider_notes(traversal));
@@ -134,9 +138,9 @@ static spate_status match_steps(struct traversal *traversal, const stored_index 
     FOR_EACH(device, look_up_steps, length, *searcher->sharded.shards,
              needs_input ? *traversal->arc_notes : (struct arc_notes){0}, steps);
   }
-  TRY(device_download(device, found, arrays, 3 * count * sizeof *found));
+  TRY(device_download(device, found, arrays, 4 * count * sizeof *found));
   TRY(team_reduce(searcher->team, found, 2 * count, MPI_UINT32_T, MPI_BOR));
-  return team_reduce(searcher->team, found + 2 * count, count, MPI_UINT32_T, MPI_MIN);
+  return team_reduce(searcher->team, found + 2 * count, count, MPI_UINT64_T, MPI_MIN);
 }
 
 spate_status describe_steps(struct traversal *traversal, const stored_index *path,
@@ -150,9 +154,9 @@ spate_status describe_steps(struct traversal *traversal, const stored_index *pat
   spate_vertex *vertices;
   uint32_t *found;
   uint8_t *ways;
-  float *weights;
+  double *weights;
   TRY(HOST_ARRAY(pool, vertices, count));
-  TRY(HOST_ARRAY(pool, found, 3 * count));
+  TRY(HOST_ARRAY(pool, found, 4 * count));
   TRY(HOST_ARRAY(pool, ways, count));
   TRY(HOST_ARRAY(pool, weights, count));
   bool needs_input = source->has_weights || (has_ways && goes_both_ways);
@@ -161,17 +165,18 @@ spate_status describe_steps(struct traversal *traversal, const stored_index *pat
   warn_of_lost_weights(searcher);
   uint8_t only_way = follows_forwards(searcher) ? WAY_ALONG : WAY_AGAINST;
   for (uint64_t i = 0; i < count; i++) {
-    uint32_t key = found[2 * count + i];
+    uint64_t rank;
+    memcpy(&rank, found + 2 * (count + i), sizeof rank);
     vertices[i] = path[i];
     ways[i] = goes_both_ways || i == 0 ? (uint8_t)found[count + i] : only_way;
-    weights[i] = key == UINT32_MAX ? NAN : weight_of_key(key);
+    weights[i] = weight_of_rank(rank, gives_wide_weights(source));
   }
-  *path_of(searcher) = (spate_path_result){length,
-                                           vertices,
-                                           source->has_kinds ? found : NULL,
-                                           source->has_weights ? weights : NULL,
-                                           path_of(searcher)->seconds,
-                                           has_ways ? ways : NULL,
-                                           length};
+  *path_of(searcher) = (spate_path_result){.length = length,
+                                           .vertices = vertices,
+                                           .kinds = source->has_kinds ? found : NULL,
+                                           .seconds = path_of(searcher)->seconds,
+                                           .ways = has_ways ? ways : NULL,
+                                           .distance = length,
+                                           .weights = source->has_weights ? weights : NULL};
   return SPATE_OK;
 }

@@ -37,7 +37,7 @@ static spate_status describe(spate_searcher *searcher, const struct route_step *
   struct pool *pool = &searcher->result.pool;
   spate_vertex *vertices;
   uint32_t *kinds;
-  float *weights;
+  double *weights;
   uint8_t *ways;
   TRY(HOST_ARRAY(pool, vertices, count));
   TRY(HOST_ARRAY(pool, kinds, count));
@@ -66,7 +66,7 @@ static spate_status find_isolated(spate_searcher *searcher, stored_index target,
   for (uint32_t i = 0; i < sources->count; i++)
     if (sources->items[i] == target) {
       path->distance = 0;
-      return describe(searcher, &(struct route_step){target, NAN}, 1, path);
+      return describe(searcher, &(struct route_step){NAN, target}, 1, path);
     }
   return SPATE_OK;
 }

@@ -28,8 +28,8 @@ spate_status sssp_take_query(spate_searcher *searcher, const char *call, const s
 }
 
 /* Also leaves the farthest in the counters. Without `sums`, that is all. */
-static spate_status add_up(struct sssp *sssp, double per_unit, uint64_t sums[TOTALS]) {
-  struct total_distances_args args = {sssp->search, .per_unit = per_unit};
+static spate_status add_up(struct sssp *sssp, double scale, uint64_t sums[TOTALS]) {
+  struct total_distances_args args = {sssp->search, .scale = scale};
   uint64_t slots[TOTALS][TOTAL_SLOTS];
   args.ids = touched_ids(sssp, true, &args.count);
   if (sums) {
@@ -46,17 +46,21 @@ static spate_status add_up(struct sssp *sssp, double per_unit, uint64_t sums[TOT
   return team_reduce(sssp->searcher->team, sums, TOTALS, MPI_UINT64_T, MPI_SUM);
 }
 
-/* After add_up. Refuses a search in which a sum may have overflowed. */
+/* After add_up. Refuses sums that may have overflowed, if doubles would hold them. */
 static spate_status read_farthest(struct sssp *sssp, double *farthest) {
   const spate_searcher *searcher = sssp->searcher;
   TRY(read_counters(sssp));
   distance_key key = sssp->counters->farthest;
   TRY(team_max(searcher->team, &key));
   *farthest = key_value(key, sssp->search.single);
-  float heaviest = float_of_bits((uint32_t)searcher->weights.graph.survey.heaviest);
-  if (sssp->search.single && isinf((float)*farthest + heaviest))
+  double heaviest = double_of_bits(searcher->weights.graph.survey.heaviest);
+  if (sssp->search.single && isinf((float)*farthest + (float)heaviest))
     return FAIL(SPATE_ERROR_INPUT, "the weights of %s are too large to add up in single precision",
                 searcher->graph->edges.name);
+  if (isinf(*farthest + heaviest))
+    team_warn(searcher->team,
+              "some sums of the weights of %s may be past %g, and count as infinite",
+              searcher->graph->edges.name, DBL_MAX);
   return SPATE_OK;
 }
 
@@ -74,11 +78,11 @@ static spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals) {
   TRY(read_farthest(sssp, &totals->max_distance));
   int exponent;
   (void)frexp(totals->max_distance, &exponent);
-  double per_unit = ldexp(1, 63 - exponent);
+  double scale = ldexp(1, (int)floor((63 - exponent) / 2.0));
   uint64_t sums[TOTALS] = {0};
-  TRY(add_up(sssp, per_unit, sums));
+  TRY(add_up(sssp, scale, sums));
   totals->reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
-  totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / per_unit;
+  totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / scale / scale;
   totals->exchanged_bytes = sssp->exchanged_bytes;
   totals->exchange_seconds = sssp->exchange_seconds;
   totals->seconds = searcher_seconds(sssp->searcher);

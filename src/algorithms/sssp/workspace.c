@@ -104,11 +104,11 @@ static spate_status set_pace(struct sssp *sssp) {
   return SPATE_OK;
 }
 
-/* The greatest finite distance of this precision that is not over the limit. */
+/* It is finite, and rounded as a weight is, so that an edge of that weight lies within it. */
 static distance_key limit_key(const spate_sssp_options *options, bool single) {
   double limit = options->max_distance > 0 ? options->max_distance : INFINITY;
   limit = options->zero_distance_only ? 0 : fmin(limit, single ? FLT_MAX : DBL_MAX);
-  return single ? bits_of_float((float)limit) - ((float)limit > limit) : bits_of_double(limit);
+  return single ? bits_of_float((float)limit) : bits_of_double(limit);
 }
 
 spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *options,
@@ -125,7 +125,7 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
     return FAIL(SPATE_ERROR_INPUT,
                 "a search by weight has no strategy or dense threshold to choose");
   const struct weighted_view *graph;
-  TRY(query_weights(searcher, &graph));
+  TRY(query_weights(searcher, options->precision == SPATE_PRECISION_SINGLE, &graph));
   TRY(searcher_workspace(searcher, &workspaces[options->precision], (void *)sssp));
   stored_index **nearest = NULL;
   if (options->nearest)
