@@ -79,13 +79,16 @@ struct panel_index_args {
 /* All zeros if no member passes. */
 struct nearest_member {
   double wkid;
+  uint64_t counts;
   uint32_t member;
   uint32_t counted; /* pairs that the query counted, in whole or in part */
 };
 
-PORTABLE void keep_nearer(struct nearest_member *nearest, double wkid, uint32_t member) {
+PORTABLE void keep_nearer(struct nearest_member *nearest, double wkid, uint64_t counts,
+                          uint32_t member) {
   if (wkid > nearest->wkid || (wkid == nearest->wkid && member < nearest->member)) {
     nearest->wkid = wkid;
+    nearest->counts = counts;
     nearest->member = member;
   }
 }
@@ -121,7 +124,7 @@ PORTABLE void judge_pair(const struct panel_sweep_args *sweep, const struct pane
   if (!passes(&sweep->least, counts, completeness))
     return;
   struct identity identity = identity_of(counts, completeness);
-  keep_nearer(nearest, (double)identity.shared / identity.divisor, member);
+  keep_nearer(nearest, (double)identity.shared / identity.divisor, counts, member);
   if (sweep->links)
     atomic_or_u64(&sweep->links[(uint64_t)query->rivals * sweep->link_words + member / 64],
                   1ULL << member % 64);

@@ -208,7 +208,7 @@ static __global__ void __launch_bounds__(THREADS, SWEEPS_PER_PROCESSOR)
   if (threadIdx.x > 0)
     return;
   for (uint32_t other = 1; other < WARPS; other++) {
-    keep_nearer(&nearest, found[other].wkid, found[other].member);
+    keep_nearer(&nearest, found[other].wkid, found[other].counts, found[other].member);
     nearest.counted += found[other].counted;
   }
   sweep.nearest[blockIdx.x] = nearest;
