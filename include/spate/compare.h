@@ -94,7 +94,9 @@ typedef struct spate_pair {
   double wkid;
   double containment; /* of the query in the reference */
   double completeness;
-  uint64_t rank; /* among its query's hits, from 1; 0 without both `queries` and `top` */
+  uint64_t rank;  /* among its query's hits, from 1; 0 without both `queries` and `top` */
+  double ani_low; /* the ANI's 95% interval */
+  double ani_high;
 } spate_pair;
 
 /* Collective. The sketches may be freed afterwards. */

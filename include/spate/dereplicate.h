@@ -40,7 +40,9 @@ typedef struct spate_dereplication_info {
 
   /* For each sketch, in their order. A representative has its own index, and 100. */
   const uint64_t *representative;
-  const double *ani; /* in percent, as spate_compare gives it */
+  const double *ani;     /* in percent, as spate_compare gives it */
+  const double *ani_low; /* its 95% interval, likewise */
+  const double *ani_high;
 } spate_dereplication_info;
 
 /* Collective. The sketches may be freed afterwards. */

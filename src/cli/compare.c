@@ -146,7 +146,8 @@ COMMAND(.name = "compare", .usage = "SKETCHES -o GRAPH.h5|PAIRS.tsv",
             "The graph has a vertex for every genome. An edge has the ANI as its weight,\n"
             "and as kinds `kept` and each tier that it reaches: ani80, ani85, ani90, ani95,\n"
             "ani97, ani99 and ani99.9. To cut it at any other ANI, give a search --min-weight.\n"
-            "With --queries and --top, the last column ranks each query's hits.",
+            "With --queries and --top, the column `rank` orders each query's hits.\n"
+            "A table ends with the ANI's 95% interval: ani_low and ani_high.",
         .example =
             "spate compare sketches.h5 --min-ani 80 -o similar.h5\n"
             "spate compare sketches.h5 --queries new/ --top 5 --labels taxonomy.tsv -o hits.tsv\n"

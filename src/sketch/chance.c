@@ -16,9 +16,17 @@ static double score_width(const struct sketch_scheme *scheme) {
   return ldexp(0.5 / M_LN2, (int)scheme->exponent_bits - 16);
 }
 
+static double canonical_words(const struct sketch_scheme *scheme) {
+  return (double)(1ULL << (2 * scheme->k - 1));
+}
+
+double chance_of_a_trial(const struct sketch_scheme *scheme, double kmers, double larger_kmers) {
+  return larger_kmers / canonical_words(scheme) +
+         score_width(scheme) * larger_kmers / (kmers + larger_kmers);
+}
+
 static double chance_of_one_kmer(const struct sketch_scheme *scheme, double kmers, double other) {
-  double words = ldexp(0.5, 2 * (int)scheme->k);
-  double shared = fmin(kmers * other / words, fmin(kmers, other));
+  double shared = fmin(kmers * other / canonical_words(scheme), fmin(kmers, other));
   double either = kmers + other - shared;
   return shared > 0 ? shared / either * -expm1(-either / scheme->buckets) : 0;
 }

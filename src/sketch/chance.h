@@ -13,4 +13,7 @@ uint32_t default_min_matches(const struct sketch_table *references,
 double chance_of_matches(const struct sketch_scheme *scheme, double kmers, double other_kmers,
                          uint32_t matches);
 
+/* The chance that a bucket is equal all the same, if the smaller genome's winner is its own. */
+double chance_of_a_trial(const struct sketch_scheme *scheme, double kmers, double larger_kmers);
+
 #endif

@@ -8,7 +8,7 @@
 
 enum {
   BLOCK_BYTES = 1 << 20,
-  NUMBER_BYTES = 96,
+  NUMBER_BYTES = 128,
   HEADER_BYTES = 160,
   ANI_UNIT = 10000,
   FRACTION_UNIT = 1000000,
@@ -43,7 +43,7 @@ static char *put_text(char *to, struct text text) {
 }
 
 static char *put_table_row(char *to, const spate_pairs *pairs, uint64_t index) {
-  spate_pair pair = pair_at(pairs, index);
+  spate_pair pair = pair_with_interval(pairs, index);
   uint64_t reference = pairs->first_reference + pair.reference;
   to = put_text(to, string_table_get(&pairs->names, pair.query));
   to = put_text(to, string_table_get(&pairs->names, reference));
@@ -60,6 +60,8 @@ static char *put_table_row(char *to, const spate_pairs *pairs, uint64_t index) {
     to = put_text(to, sketch_remark(&pairs->labels, reference));
   if (pairs->ranks)
     to = end_field(tsv_put_count(to, pair.rank));
+  to = end_field(tsv_put_fixed(to, pair.ani_low, ANI_UNIT));
+  to = end_field(tsv_put_fixed(to, pair.ani_high, ANI_UNIT));
   return end_row(to);
 }
 
@@ -115,7 +117,7 @@ spate_status pairs_write_table(const spate_pairs *pairs, const char *path) {
   struct table_blocks blocks = {pairs, put_table_row};
   text_append(blocks.header, sizeof blocks.header,
               "query\treference\tani\twkid\tcontainment\tcompleteness\tlower\tequal\thigher\t"
-              "both_empty%s%s%s\n",
+              "both_empty%s%s%s\tani_low\tani_high\n",
               pairs->labels_queries ? "\tquery_label" : "",
               pairs->labels_references ? "\treference_label" : "", pairs->ranks ? "\trank" : "");
   return output_write(&pairs->context->team, path, write_table, &blocks);

@@ -7,6 +7,7 @@
 #include "base/same_options.h"
 #include "base/tuning.h"
 #include "src/sketch/chance.h"
+#include "src/sketch/interval.h"
 #include "src/sketch/sketches.h"
 
 double wkid_of_ani(double ani, uint32_t k) {
@@ -63,7 +64,7 @@ static spate_status add_genomes(spate_pairs *pairs, const spate_sketches *sketch
     TRY(string_table_add(&pairs->names, &pairs->pool, name));
     TRY(sketch_remark_add(&pairs->labels, &pairs->pool, place, label));
     pairs->most_text_bytes = max_u64(pairs->most_text_bytes, name.length + label.length);
-    pairs->cardinalities[place] = all->facts[i].cardinality;
+    pairs->facts[place] = all->facts[i];
     if (pairs->shares)
       pairs->shares[place] = sketches->quality.shares ? sketches->quality.shares[i] : COMPLETE;
   }
@@ -78,7 +79,7 @@ static spate_status copy_genomes(spate_pairs *pairs, const spate_sketches *queri
   pairs->labels_queries = (queries ? queries : references)->info.labelled > 0;
   pairs->labels_references = references->info.labelled > 0;
   uint64_t genomes = pairs->info.queries + pairs->info.references;
-  TRY(HOST_ARRAY(&pairs->pool, pairs->cardinalities, genomes));
+  TRY(HOST_ARRAY(&pairs->pool, pairs->facts, genomes));
   if (references->quality.shares || (queries && queries->quality.shares))
     TRY(HOST_ARRAY(&pairs->pool, pairs->shares, genomes));
   if (queries)
@@ -175,16 +176,28 @@ spate_pair pair_at(const spate_pairs *pairs, uint64_t index) {
   return pair;
 }
 
+spate_pair pair_with_interval(const spate_pairs *pairs, uint64_t index) {
+  spate_pair pair = pair_at(pairs, index);
+  uint32_t one = (uint32_t)pair.query, other = (uint32_t)pairs->kept.ids[index];
+  struct interval interval = ani_interval(&pairs->scheme, &pairs->facts[one], &pairs->facts[other],
+                                          pairs->kept.counts[index],
+                                          pair_completeness(pairs->shares, one, other), pair.ani);
+  pair.ani_low = interval.low;
+  pair.ani_high = interval.high;
+  return pair;
+}
+
 double p_value_at(const spate_pairs *pairs, uint64_t index) {
   uint64_t id = pairs->kept.ids[index];
-  return chance_of_matches(&pairs->scheme, pairs->cardinalities[id >> 32],
-                           pairs->cardinalities[(uint32_t)id], equal_of(pairs->kept.counts[index]));
+  return chance_of_matches(&pairs->scheme, pairs->facts[id >> 32].cardinality,
+                           pairs->facts[(uint32_t)id].cardinality,
+                           equal_of(pairs->kept.counts[index]));
 }
 
 const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index) {
   if (index >= pairs->kept.count)
     return NULL;
-  pairs->lent = pair_at(pairs, index);
+  pairs->lent = pair_with_interval(pairs, index);
   return &pairs->lent;
 }
 
@@ -206,7 +219,7 @@ spate_status spate_pairs_read(const spate_pairs *pairs, uint64_t first, uint64_t
                 sizeof *rows);
 #pragma omp parallel for
   for (uint64_t i = 0; i < count; i++) {
-    spate_pair pair = pair_at(pairs, first + i);
+    spate_pair pair = pair_with_interval(pairs, first + i);
     memcpy((char *)rows + i * pair_size, &pair, pair_size);
   }
   return SPATE_OK;

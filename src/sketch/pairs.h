@@ -14,7 +14,7 @@ struct spate_pairs {
   /* Of the queries, and then of the references. */
   struct string_table names;
   struct string_table labels; /* for sketch_remark */
-  double *cardinalities;
+  struct genome_facts *facts;
   uint32_t *shares; /* optional: for pair_completeness */
   uint32_t first_reference;
   bool labels_queries;
@@ -40,8 +40,9 @@ double ani_of(struct identity identity, uint32_t k);
 spate_status check_pair_limits(const spate_sketches *sketches, int32_t min_matches,
                                double min_size_ratio);
 
-/* One of this rank's pairs. */
+/* One of this rank's pairs. The first leaves out the interval, which costs the most. */
 spate_pair pair_at(const spate_pairs *pairs, uint64_t index);
+spate_pair pair_with_interval(const spate_pairs *pairs, uint64_t index);
 double p_value_at(const spate_pairs *pairs, uint64_t index);
 
 /* Local. What an option's `min_matches` stands for. `queries` may be NULL. */

@@ -341,5 +341,5 @@ BODY(collections, a_database_of_32768_buckets) {
   assert_done(run_spate(launch, "compare db.tsv --queries a.fa --min-ani 90 -o hits.tsv"));
   cr_assert_str_eq(strchr(read_file("hits.tsv"), '\n'),
                    "\na.fa\ta.fa\t100.0000\t1.000000\t1.000000\t1.000000\t0\t32768\t0\t0\t"
-                   "g__Escherichia\n");
+                   "g__Escherichia\t99.9990\t100.0000\n");
 }

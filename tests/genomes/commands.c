@@ -44,10 +44,11 @@ Test(genomes, the_table_and_the_graph_agree) {
   CHECK_EQUAL(integer_at(json_array_get(listed, 2), "bases"), 60000);
   CHECK(fabs(real_at(json_array_get(listed, 2), "cardinality") / 60000 - 1) < 0.08);
   assert_done(run_spate(ON_CPU(3), "compare s.h5 --min-ani 99 -o same.tsv"));
-  cr_assert_str_eq(read_file("same.tsv"),
-                   "query\treference\tani\twkid\tcontainment\tcompleteness\tlower\tequal\thigher\t"
-                   "both_empty\na.fa\t\"a \"\"copy\"\".fa\"\t100.0000\t1.000000\t1.000000\t"
-                   "1.000000\t0\t2048\t0\t0\n");
+  cr_assert_str_eq(
+      read_file("same.tsv"),
+      "query\treference\tani\twkid\tcontainment\tcompleteness\tlower\tequal\thigher\t"
+      "both_empty\tani_low\tani_high\na.fa\t\"a \"\"copy\"\".fa\"\t100.0000\t1.000000\t1.000000\t"
+      "1.000000\t0\t2048\t0\t0\t99.9871\t100.0000\n");
   assert_done(run_spate(ON_CPU(2), "compare s.h5 --min-ani 90 -o g.h5"));
   CHECK_EQUAL(
       integer_at(report_of(run_spate(ALONE, "components g.h5 --allow ani97 --json")), "components"),

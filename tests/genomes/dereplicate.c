@@ -92,6 +92,21 @@ static unsigned *choose_serially(const struct problem *problem,
   return chosen;
 }
 
+/* They are those that a comparison gives. */
+static void check_intervals(const struct problem *problem, const spate_dereplication_info *info) {
+  spate_pairs *pairs;
+  spate_compare_options all = {.size = sizeof all, .min_matches = SPATE_NO_MATCHES};
+  CHECK_OK(spate_compare(problem->held, &all, &pairs));
+  const spate_pair *pair;
+  for (uint64_t i = 0; (pair = spate_pairs_get(pairs, i)); i++) {
+    bool is_first = info->representative[pair->query] == pair->reference;
+    uint64_t member = is_first ? pair->query : pair->reference;
+    if (is_first || info->representative[member] == pair->query)
+      CHECK(info->ani_low[member] == pair->ani_low && info->ani_high[member] == pair->ani_high);
+  }
+  spate_pairs_free(pairs);
+}
+
 static spate_dereplication_info check_rule(const struct problem *problem,
                                            spate_dereplicate_options options) {
   spate_dereplication *result;
@@ -114,6 +129,7 @@ static spate_dereplication_info check_rule(const struct problem *problem,
                info.representative[genome], info.ani[genome], nearest, highest);
   }
   CHECK_EQUAL(info.representatives, found);
+  check_intervals(problem, &info);
   spate_dereplication_free(result);
   return info;
 }

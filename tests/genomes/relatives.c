@@ -124,7 +124,7 @@ Test(relatives, a_fragment_does_not_outrank_the_relative) {
   CHECK_EQUAL(integer_at(report_of(run), "queries_without_hit"), 1);
   CHECK(strstr(run.out, "queries/stranger.fa") && strstr(run.err, "a_fragment.fa, b_cousin.fa"));
   const char *hits = read_file("hits.tsv");
-  CHECK(strstr(hits, "\tboth_empty\treference_label\trank\n"));
+  CHECK(strstr(hits, "\tboth_empty\treference_label\trank\tani_low\tani_high\n"));
   cr_assert_str_eq(field_of(hits, "whole.fna", "c_sibling.fa", 10), "g__Our genus");
   CHECK(number_of(hits, "whole.fna", "c_sibling.fa", 11) == 1);
   CHECK(number_of(hits, "whole.fna", "b_cousin.fa", 11) == 2);

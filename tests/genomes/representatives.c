@@ -26,11 +26,12 @@ Test(representatives, small_steps_do_not_chain) {
   cr_assert_str_eq(cut_columns("r.tsv", "2"), "0.fa 0.fa 3.fa 3.fa 3.fa 6.fa 6.fa 6.fa ");
   const char *table = assert_done(run_spate(ALONE, "dereplicate steps.h5 --ani 95 -o -")).out;
   cr_assert_str_eq(table, read_file("r.tsv"));
-  const char *start = "genome\trepresentative\tani\n0.fa\t0.fa\t100.0000\n1.fa\t0.fa\t9";
+  const char *start = "genome\trepresentative\tani\tani_low\tani_high\n"
+                      "0.fa\t0.fa\t100.0000\t100.0000\t100.0000\n1.fa\t0.fa\t9";
   CHECK(strncmp(table, start, strlen(start)) == 0);
   assert_done(run_spate(ALONE, "compare steps.h5 -o pairs.tsv"));
-  const char *printed = strstr(read_file("pairs.tsv"), "2.fa\t3.fa\t");
-  CHECK(strstr(table, text_of("%.*s\n", (int)strlen("2.fa\t3.fa\t98.0000"), printed)));
+  CHECK(strstr(table, assert_done(run_shell("grep '^2.fa.3.fa' pairs.tsv | cut -f1-3,11,12")).out));
+  CHECK(strstr(read_file("pairs.tsv"), "\n2.fa\t3.fa\t"));
 }
 
 Test(representatives, kept_ones_stay) {

@@ -6,6 +6,7 @@
 #include "src/sketch/chance.h"
 #include "src/sketch/dereplicate/dereplication.h"
 #include "src/sketch/dereplicate/greedy.h"
+#include "src/sketch/interval.h"
 #include "src/sketch/pairs.h"
 
 /* No partial assembly that is worth keeping is so much smaller than another. */
@@ -43,6 +44,33 @@ static spate_status count_clusters(spate_dereplication_info *info) {
   return SPATE_OK;
 }
 
+/* The ANIs take the place of the wkids. */
+static spate_status measure_anis(const spate_sketches *sketches, struct greedy_outcome *outcome,
+                                 spate_dereplication *dereplication) {
+  const struct sketch_scheme *scheme = &sketches->table.made.scheme;
+  const struct genome_facts *facts = sketches->table.all.facts;
+  spate_dereplication_info *info = &dereplication->info;
+  double *ani = outcome->wkid, *low, *high;
+  TRY(HOST_ARRAY(&dereplication->pool, low, info->genomes));
+  TRY(HOST_ARRAY(&dereplication->pool, high, info->genomes));
+#pragma omp parallel for
+  for (uint32_t genome = 0; genome < (uint32_t)info->genomes; genome++) {
+    uint32_t chosen = (uint32_t)outcome->representative[genome];
+    struct interval interval = {100, 100};
+    ani[genome] = ani_of_wkid(outcome->wkid[genome], scheme->k);
+    if (chosen != genome)
+      interval =
+          ani_interval(scheme, &facts[genome], &facts[chosen], outcome->counts[genome],
+                       pair_completeness(sketches->quality.shares, genome, chosen), ani[genome]);
+    low[genome] = interval.low;
+    high[genome] = interval.high;
+  }
+  info->ani = ani;
+  info->ani_low = low;
+  info->ani_high = high;
+  return SPATE_OK;
+}
+
 spate_status dereplicate_resident(const spate_sketches *sketches,
                                   const spate_dereplicate_options *options, struct sieve *sieve,
                                   spate_dereplication *dereplication) {
@@ -58,20 +86,18 @@ spate_status dereplicate_resident(const spate_sketches *sketches,
   TRY(HOST_ARRAY(&scratch, order, genomes));
   TRY(HOST_ARRAY(&dereplication->pool, outcome.representative, genomes));
   TRY(HOST_ARRAY(&dereplication->pool, outcome.wkid, genomes));
+  TRY(HOST_ARRAY(&scratch, outcome.counts, genomes));
   TRY(order_genomes(sketches, options, order, &rule.kept));
   rule.order = order;
   TRY(greedy_run(sieve, &rule, &outcome));
-  double *ani = outcome.wkid;
-  for (uint64_t genome = 0; genome < genomes; genome++)
-    ani[genome] = ani_of_wkid(outcome.wkid[genome], k);
   dereplication->info = (spate_dereplication_info){
       .genomes = genomes,
       .kept = rule.kept,
       .counted = outcome.counted,
       .min_matches = rule.least.matches,
       .representative = outcome.representative,
-      .ani = ani,
   };
+  TRY(measure_anis(sketches, &outcome, dereplication));
   return count_clusters(&dereplication->info);
 }
 

@@ -3,7 +3,7 @@
 #include "io/tsv.h"
 #include "src/sketch/dereplicate/dereplication.h"
 
-static const char HEADER[] = "genome\trepresentative\tani\n";
+static const char HEADER[] = "genome\trepresentative\tani\tani_low\tani_high\n";
 static const char VERSION_NAME[] = "spate_dereplication_version";
 enum { VERSION = 1, BLOCK_BYTES = 1 << 20, ANI_UNIT = 10000 };
 
@@ -27,8 +27,11 @@ static spate_status print_block(void *user, uint64_t block, struct text *text) {
     to = put_name(to, table->dereplication, genome);
     *to++ = '\t';
     to = put_name(to, table->dereplication, info->representative[genome]);
-    *to++ = '\t';
-    to = tsv_put_fixed(to, info->ani[genome], ANI_UNIT);
+    const double *anis[] = {info->ani, info->ani_low, info->ani_high};
+    for (size_t i = 0; i < COUNT_OF(anis); i++) {
+      *to++ = '\t';
+      to = tsv_put_fixed(to, anis[i][genome], ANI_UNIT);
+    }
     *to++ = '\n';
   }
   *text = (struct text){table->buffer, (size_t)(to - table->buffer)};
@@ -42,7 +45,7 @@ static spate_status write_text(struct output_file *output, void *user) {
   uint64_t longest = 0;
   for (uint64_t genome = 0; genome < rows; genome++)
     longest = max_u64(longest, string_table_get(&dereplication->names, genome).length);
-  uint64_t row_bytes = 2 * tsv_text_bytes(longest) + TSV_REAL_BYTES;
+  uint64_t row_bytes = 2 * tsv_text_bytes(longest) + 3 * TSV_REAL_BYTES;
   struct table_text table = {dereplication, divide_up(BLOCK_BYTES, row_bytes)};
   TRY(HOST_ARRAY(&scratch, table.buffer, table.block_rows * row_bytes));
   TRY(output_append(output, HEADER, output->team->rank == 0 ? strlen(HEADER) : 0));
@@ -57,7 +60,9 @@ static spate_status write_arrays(struct hdf5_file *file, void *user) {
   TRY(hdf5_set_number(file, "/", "threshold", HDF5_F64, &dereplication->threshold));
   TRY(hdf5_write_strings(file, "names", &dereplication->names, 0, rows));
   TRY(hdf5_write_array(file, "representative", HDF5_U64, info->representative, rows));
-  return hdf5_write_array(file, "ani", HDF5_F64, info->ani, rows);
+  TRY(hdf5_write_array(file, "ani", HDF5_F64, info->ani, rows));
+  TRY(hdf5_write_array(file, "ani_low", HDF5_F64, info->ani_low, rows));
+  return hdf5_write_array(file, "ani_high", HDF5_F64, info->ani_high, rows);
 }
 
 spate_status spate_dereplication_save(const spate_dereplication *dereplication, const char *path) {

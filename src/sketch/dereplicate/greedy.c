@@ -76,6 +76,7 @@ static void note_nearest(struct greedy *greedy, uint32_t count) {
     if (nearest.wkid > outcome->wkid[genome]) {
       greedy->fates[greedy->asking[i]] = COVERED;
       outcome->wkid[genome] = nearest.wkid;
+      outcome->counts[genome] = nearest.counts;
       outcome->representative[genome] = greedy->members[nearest.member];
     }
   }
@@ -174,6 +175,7 @@ static spate_status find_nearest(struct greedy *greedy, struct range all) {
   memset(outcome->wkid, 0, all.end * sizeof *outcome->wkid);
   TRY(meet(greedy, all, all, COVERED));
   TRY(team_reduce(greedy->team, outcome->wkid, all.end, MPI_DOUBLE, MPI_SUM));
+  TRY(team_reduce(greedy->team, outcome->counts, all.end, MPI_UINT64_T, MPI_SUM));
   TRY(team_reduce(greedy->team, outcome->representative, all.end, MPI_UINT64_T, MPI_SUM));
   for (uint32_t place = 0; place < all.end; place++) {
     uint32_t genome = greedy->rule->order[place];
@@ -198,6 +200,7 @@ spate_status greedy_run(struct sieve *sieve, const struct greedy_rule *rule,
   memset(greedy.fates, CHOSEN, rule->kept);
   memset(outcome->representative, 0, sieve->genomes * sizeof *outcome->representative);
   memset(outcome->wkid, 0, sieve->genomes * sizeof *outcome->wkid);
+  memset(outcome->counts, 0, sieve->genomes * sizeof *outcome->counts);
   outcome->counted = 0;
   TRY(meet(&greedy, kept, others, UNDECIDED));
   TRY(decide(&greedy, others));

@@ -14,6 +14,7 @@ struct greedy_rule {
 struct greedy_outcome {
   uint64_t *representative;
   double *wkid;     /* with that one; 1 for itself */
+  uint64_t *counts; /* of their buckets, packed */
   uint64_t counted; /* pairs, in whole or in part */
 };
 

@@ -1,0 +1,151 @@
+/* The ANI's 95% interval, against the binomial distribution and against known truths. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/sketch/sketches.h"
+#include "tests/genomes/collection.h"
+#include "tests/genomes/oracle.h"
+#include "tests/harness/ranks.h"
+
+static double chance_of_at_most(unsigned hits, unsigned trials, double share) {
+  double sum = 0, log_term = trials * log1p(-share);
+  for (unsigned i = 0; i <= hits; i++) {
+    sum += exp(log_term);
+    log_term += log((trials - i) * share / ((i + 1) * (1 - share)));
+  }
+  return sum;
+}
+
+/* The ANI of genomes of one size at which at most `hits` matches have that chance. */
+static double ani_with_chance(unsigned hits, unsigned trials, double chance) {
+  const double rounding = 0.18 / 1024;
+  double low = 0, high = 100;
+  while (high - low > 1e-6) {
+    double ani = (low + high) / 2, wkid = pow(ani / 100, K);
+    *(chance_of_at_most(hits, trials, wkid + (1 - wkid) * rounding) > chance ? &low : &high) = ani;
+  }
+  return low;
+}
+
+CPU_SUITE(interval)
+
+/* In large genomes, nothing but the sampling of k-mers adds to the variance. */
+RANK_TEST(interval, is_clopper_and_pearsons) {
+  enum { BUCKETS = 2048 };
+  static const unsigned MATCHES[] = {5, 6, 12, 40, 300, 1000, 1900, 2040, BUCKETS};
+  for (size_t i = 0; i < COUNT_OF(MATCHES); i++) {
+    unsigned hits = MATCHES[i], trials = hits + (BUCKETS - hits) / 2;
+    struct collection two = {2, BUCKETS, test_array(2 * BUCKETS, 2)};
+    for (unsigned bucket = 0; bucket < BUCKETS; bucket++) {
+      row_of(two, 0)[bucket] = 30000;
+      row_of(two, 1)[bucket] = bucket < hits ? 30000 : bucket % 2 ? 29999 : 30001;
+    }
+    spate_sketches *held = hold(context, two);
+    held->table.all.facts[0].cardinality = held->table.all.facts[1].cardinality = 5e6;
+    spate_pairs *pairs;
+    CHECK_OK(spate_compare(held, NULL, &pairs));
+    CHECK_EQUAL(spate_pairs_get_info(pairs)->kept, 1);
+    const spate_pair *pair = spate_pairs_get(pairs, 0);
+    if (pair) {
+      double low = ani_with_chance(hits - 1, trials, 0.975);
+      double high = hits < trials ? ani_with_chance(hits, trials, 0.025) : 100;
+      CHECK_THAT(fmax(fabs(pair->ani_low - low), fabs(pair->ani_high - high)) < (high - low) / 100,
+                 "%u matches give %g to %g, not %g to %g", hits, pair->ani_low, pair->ani_high, low,
+                 high);
+      CHECK(hits > 5 || (pair->ani > 80.5 && pair->ani_low < 77.4));
+    }
+    spate_pairs_free(pairs);
+    spate_sketches_free(held);
+  }
+}
+
+enum { RELATIVES = 400, CONTIGS = 40 };
+
+struct kinship {
+  double ani;
+  size_t reference_bases, query_bases;
+  const char *options;
+  unsigned complete; /* both genomes, in percent */
+};
+
+/* Substitutes bases at random, and leaves contigs out. Gives the ANI that came of it. */
+static double write_relative(const char *path, uint64_t *seed, const char *letters, size_t length,
+                             double ani, unsigned complete) {
+  size_t contigs = complete < 100 ? CONTIGS : 1, step = length / contigs, changed = 0;
+  char *copy = strndup(letters, length);
+  for (size_t at = 0; ani < 100; at++, changed++) {
+    at += (size_t)(log((double)(1 + draw(seed, 1 << 30)) / (1 << 30)) / log(ani / 100));
+    if (at >= length)
+      break;
+    copy[at] = strchr("ACGTACG", copy[at])[1 + draw(seed, 3)];
+  }
+  FILE *file = fopen(path, "w");
+  for (size_t i = 0, wanted = contigs * complete / 100; i < contigs; i++) {
+    if (draw(seed, contigs - i) < wanted) {
+      CHECK(fprintf(file, ">%zu\n%.*s\n", i, (int)step, copy + i * step) > 0);
+      wanted--;
+    }
+  }
+  CHECK(fclose(file) == 0);
+  free(copy);
+  return 100 - 100.0 * (double)changed / (double)length;
+}
+
+static double number_at(const char *row, int column) {
+  while (column--)
+    row = strchr(row, '\t') + 1;
+  return strtod(row, NULL);
+}
+
+static void check_coverage(uint64_t seed, struct kinship kin) {
+  const char *letters =
+      random_letters(&seed, max_u64(kin.reference_bases, kin.query_bases), "ACGT");
+  double truths[RELATIVES];
+  FILE *quality = fopen("quality.csv", "w");
+  CHECK(fprintf(quality, "genome,completeness,contamination\nr,%u,0\n", kin.complete) > 0);
+  write_relative("r.fa", &seed, letters, kin.reference_bases, 100, kin.complete);
+  for (int i = 0; i < RELATIVES; i++) {
+    truths[i] = write_relative(text_of("q/%03d.fa", i), &seed, letters, kin.query_bases, kin.ani,
+                               kin.complete);
+    CHECK(fprintf(quality, "%03d,%u,0\n", i, kin.complete) > 0);
+  }
+  CHECK(fclose(quality) == 0);
+  assert_done(run_spate(ALONE, "sketch r.fa %s -o r.h5", kin.options));
+  assert_done(run_spate(
+      ALONE, "compare r.h5 --queries q --min-matches 0 --quality quality.csv -o pairs.tsv"));
+  const char *row = read_file("pairs.tsv");
+  double matches = 0;
+  int covered = 0, with_five[2] = {0}; /* missed, and covered */
+  for (int i = 0; i < RELATIVES; i++) {
+    row = strchr(row, '\n') + 1;
+    double ani = number_at(row, 2), low = number_at(row, 10), high = number_at(row, 11);
+    CHECK(0 <= low && low <= ani && ani <= high && high <= 100);
+    bool holds = low <= truths[i] && truths[i] <= high;
+    covered += holds;
+    with_five[holds] += number_at(row, 7) >= 5;
+    matches += number_at(row, 7) / RELATIVES;
+  }
+  const char *found =
+      text_of("ANI %g, %zu and %zu bases, %u%% complete, '%s': %.1f matches; %d of %d covered, and "
+              "%d of the %d with five matches",
+              kin.ani, kin.reference_bases, kin.query_bases, kin.complete, kin.options, matches,
+              covered, RELATIVES, with_five[1], with_five[0] + with_five[1]);
+  cr_log_info("%s", found);
+  CHECK_THAT(covered >= 0.92 * RELATIVES, "%s", found); /* 2.75 standard errors under 95% */
+}
+
+/* With --verbose, this prints the table of docs/comparing.md. */
+Test(interval, holds_the_true_ani) {
+  static const struct kinship CASES[] = {
+      {77.4, 100000, 100000, "", 100},    {81, 100000, 100000, "", 100},
+      {85, 100000, 100000, "", 100},      {95, 100000, 100000, "", 100},
+      {99.9, 100000, 100000, "", 100},    {95, 100000, 100000, "--buckets 32768", 100},
+      {85, 100000, 100000, "-k 12", 100}, {90, 500000, 50000, "", 100},
+      {97, 2000000, 10000, "", 100},      {97, 100000, 100000, "", 60},
+  };
+  assert_done(run_shell("mkdir q"));
+  for (size_t i = 0; i < COUNT_OF(CASES); i++)
+    check_coverage(i, CASES[i]);
+}
