@@ -173,7 +173,7 @@ static spate_status read_batch(struct pair_table *table) {
   return SPATE_OK;
 }
 
-static spate_status read_and_share(struct pair_table *table, const char *path) {
+static spate_status read_text(struct pair_table *table, const char *path) {
   SCOPED_POOL(scratch);
   if (table->ends->graph->context->team.rank == 0) {
     TRY(line_reader_open(&table->reader, &scratch, path));
@@ -182,6 +182,15 @@ static spate_status read_and_share(struct pair_table *table, const char *path) {
   TRY(find_header(table));
   while (!table->ended)
     TRY(read_batch(table));
+  return SPATE_OK;
+}
+
+static spate_status read_and_share(struct pair_table *table, const char *path) {
+  struct team *team = &table->ends->graph->context->team;
+  bool is_hdf5 = team->rank == 0 && hdf5_has_signature(path);
+  TRY(team_broadcast(team, &is_hdf5, sizeof is_hdf5, 0));
+  table->ends->path = path;
+  TRY(is_hdf5 ? vertex_list_read_routes(table->ends) : read_text(table, path));
   TRY(vertex_list_share(&table->ends[0]));
   return vertex_list_share(&table->ends[1]);
 }

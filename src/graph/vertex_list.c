@@ -1,5 +1,14 @@
 #include "src/graph/vertex_list.h"
 
+const struct result_layout RESULT_LAYOUTS[] = {{{"source", "target"}},
+                                               {{"source", "reached"}},
+                                               {{"step", "vertex"}, .ids = 1},
+                                               {{"vertex", "reached"}},
+                                               {{"vertex", "depth"}, .has_unreached = true},
+                                               {{"vertex", "distance"}, .has_unreached = true},
+                                               {{"vertex", "component"}, .has_unreached = true},
+                                               {{NULL}}};
+
 spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex) {
   if (list->count == list->capacity) {
     list->capacity = 2 * list->capacity + 64;

@@ -10,34 +10,35 @@
 
 struct result_list {
   struct vertex_list *list;
+  const struct result_layout *layout;
   uint64_t rows;
-  struct hdf5_dataset reach; /* negative or infinite where unreached; all count without it */
+  struct hdf5_dataset reach; /* negative or infinite where unreached */
   const char *names;
   struct hdf5_dataset numbers; /* with neither, the ids are the rows' own numbers */
 };
 
-static const char *first_present(const struct hdf5_file *file, const char *const *names) {
-  while (*names && !hdf5_has_dataset(file, *names) && !hdf5_has_group(file, *names))
-    names++;
-  return *names;
+static bool has_column(const struct hdf5_file *file, const char *name) {
+  return hdf5_has_dataset(file, name) || hdf5_has_group(file, name);
+}
+
+/* A table with a row for each vertex has its ids as a graph file does. */
+static bool has_layout(const struct hdf5_file *file, const struct result_layout *layout) {
+  return hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) &&
+         has_column(file, layout->columns[1]) &&
+         (strcmp(layout->columns[0], "vertex") == 0 || has_column(file, layout->columns[0]));
+}
+
+static const char *find_ids(const struct hdf5_file *file, const struct result_layout *layout) {
+  const char *const names[] = {"vertex_names", "vertex_ids", layout->columns[layout->ids]};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (has_column(file, names[i]))
+      return names[i];
+  return NULL;
 }
 
 static spate_status find_columns(struct hdf5_file *file, struct result_list *job) {
-  /* A path has its ids in `vertex`, and a list of sources in `source`. */
-  static const char *const IDS[] = {"vertex_names", "vertex_ids", "vertex", NULL};
-  static const char *const SOURCES[] = {"source", NULL};
-  static const char *const REACHES[] = {"depth", "distance", "component", "reached", NULL};
-  const char *ids = first_present(file, IDS);
-  const char *reach = first_present(file, REACHES);
-  if (!ids && !hdf5_has_dataset(file, "parent") && first_present(file, SOURCES)) {
-    ids = SOURCES[0];
-    reach = NULL;
-  }
-  if (!hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) || (!ids && !reach))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s is an HDF5 file, but no result of a search; give one of those, or text with "
-                "an id on each line",
-                file->path);
+  const char *ids = find_ids(file, job->layout);
+  const char *reach = job->layout->has_unreached || !ids ? job->layout->columns[1] : NULL;
   TRY(hdf5_check_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
   if (reach)
     TRY(hdf5_open_dataset(file, reach, &job->reach));
@@ -62,7 +63,7 @@ static spate_status read_reached(struct hdf5_file *file, const struct result_lis
   struct string_table names = {0};
   TRY(HOST_ARRAY(&scratch, reach, rows.count));
   TRY(HOST_ARRAY(&scratch, numbers, rows.count));
-  if (job->reach.file)
+  if (job->layout->has_unreached)
     TRY(hdf5_read(&job->reach, rows.first, rows.count, HDF5_F64, reach));
   if (job->numbers.file)
     TRY(hdf5_read(&job->numbers, rows.first, rows.count, HDF5_I64, numbers));
@@ -100,14 +101,44 @@ static spate_status read_batch(struct hdf5_file *file, const struct result_list 
   return team_agree(file->team, SPATE_OK);
 }
 
-static spate_status read_result(struct hdf5_file *file, void *user) {
-  struct result_list job = {user};
+static spate_status read_rows(struct hdf5_file *file, struct vertex_list *list,
+                              const struct result_layout *layout) {
+  struct result_list job = {list, layout};
   TRY(find_columns(file, &job));
   for (uint64_t first = 0; first < job.rows; first += LIST_ROWS_PER_BATCH)
     TRY(read_batch(file, &job, first));
   return SPATE_OK;
 }
 
+static spate_status read_result(struct hdf5_file *file, void *list) {
+  for (const struct result_layout *layout = RESULT_LAYOUTS; *layout->columns; layout++)
+    if (has_layout(file, layout))
+      return read_rows(file, list, layout);
+  return FAIL(SPATE_ERROR_INPUT,
+              "%s is an HDF5 file, but no result of a search; give one of those, or text with "
+              "an id on each line",
+              file->path);
+}
+
 spate_status vertex_list_read_result(struct vertex_list *list) {
   return hdf5_read_file(&list->graph->context->team, list->path, read_result, list);
+}
+
+static spate_status read_routes(struct hdf5_file *file, void *user) {
+  struct vertex_list *ends = user;
+  struct result_layout layout = {{"source", "target"}};
+  if (!has_layout(file, &layout))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s is an HDF5 file, but no result of routes; give one of those, or text with a "
+                "source and a target on each line",
+                file->path);
+  for (; layout.ids < 2; layout.ids++)
+    TRY(read_rows(file, &ends[layout.ids], &layout));
+  return ends[0].count == ends[1].count
+             ? SPATE_OK
+             : FAIL(SPATE_ERROR_INPUT, "%s: its columns are not lists of one length", file->path);
+}
+
+spate_status vertex_list_read_routes(struct vertex_list ends[2]) {
+  return hdf5_read_file(&ends->graph->context->team, ends->path, read_routes, ends);
 }

@@ -8,21 +8,13 @@
 
 enum { MOST_BATCH_BYTES = 1 << 22 };
 
-/* Which of our results a table is, by its first headings. */
-enum result_kind { NO_RESULT, DEPTHS, DISTANCES, COMPONENTS, PATH, RESULT_KINDS };
-
-static const char *const RESULT_HEADINGS[RESULT_KINDS][2] = {[DEPTHS] = {"vertex", "depth"},
-                                                             [DISTANCES] = {"vertex", "distance"},
-                                                             [COMPONENTS] = {"vertex", "component"},
-                                                             [PATH] = {"step", "vertex"}};
-
 struct text_list {
   struct vertex_list *list;
   struct line_reader reader;
   bool ended;
   char separator; /* 0 until the first row */
   uint32_t header_fields;
-  enum result_kind result;
+  const struct result_layout *result;
   bool has_parents; /* without them, the table may be the user's own */
 };
 
@@ -56,28 +48,28 @@ static char separator_of(struct text first_row) {
 }
 
 static bool take_result_header(struct text_list *job, const struct row *row) {
-  for (enum result_kind kind = DEPTHS; kind < RESULT_KINDS; kind++)
-    if (text_is(field_at(row, 0), RESULT_HEADINGS[kind][0]) &&
-        text_is(field_at(row, 1), RESULT_HEADINGS[kind][1])) {
-      job->result = kind;
+  for (const struct result_layout *layout = RESULT_LAYOUTS; *layout->columns; layout++)
+    if (text_is(field_at(row, 0), layout->columns[0]) &&
+        text_is(field_at(row, 1), layout->columns[1])) {
+      job->result = layout;
       job->header_fields = row->filled;
       job->has_parents = text_is(field_at(row, 2), "parent");
     }
-  return job->result != NO_RESULT;
+  return job->result;
 }
 
-static spate_status is_unreached(const struct text_list *job, const struct row *row,
-                                 bool *unreached) {
+/* A component is an id, which may be -1, or empty between quotes. */
+static spate_status is_unreached(const struct text_list *job, struct text line,
+                                 const struct row *row, bool *unreached) {
+  const char *column = job->result->columns[1];
   struct text field = field_at(row, 1);
   double value;
-  *unreached = job->result == COMPONENTS && field.length == 0;
-  if (job->result != DEPTHS && job->result != DISTANCES)
-    return SPATE_OK;
-  if (parse_real(field, &value))
-    *unreached = job->result == DEPTHS ? value == -1 : value == INFINITY;
+  if (strcmp(column, "component") == 0)
+    *unreached = field.length == 0 && !memmem(line.start, line.length, "\t\"\"", 3);
+  else if (parse_real(field, &value))
+    *unreached = value == (strcmp(column, "depth") == 0 ? -1 : INFINITY);
   else if (job->has_parents)
-    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", RESULT_HEADINGS[job->result][1],
-                     QUOTED(field));
+    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", column, QUOTED(field));
   return SPATE_OK;
 }
 
@@ -101,20 +93,22 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
     for (uint32_t column = 1; column < min_u32(row.filled, MOST_FIELDS); column++)
       staged->has_later_heading |= is_vertex_heading(row.fields[column]);
   } else if (job->result && !staged->is_empty && !staged->is_marked) {
-    bool unreached;
+    bool unreached = false;
     split_row(line, separator, false, &row);
     if (row.has_open_quote)
       return LINE_FAIL(
           &job->reader,
           "a quote is not closed; if a name holds a line end, write the result as HDF5");
-    TRY(is_unreached(job, &row, &unreached));
+    if (job->result->has_unreached)
+      TRY(is_unreached(job, line, &row, &unreached));
     if (unreached)
       return SPATE_OK;
   }
   TRY(string_table_add(&batch->readings, batch->pool, text_trimmed(line)));
   split_row(line, separator, true, &row);
   staged->fields = row.filled;
-  return string_table_add(&batch->readings, batch->pool, field_at(&row, job->result == PATH));
+  return string_table_add(&batch->readings, batch->pool,
+                          field_at(&row, job->result ? (uint32_t)job->result->ids : 0));
 }
 
 static spate_status stage_lines(struct text_list *job, struct batch *batch) {

@@ -251,9 +251,10 @@ RANK_TEST(ids, a_result_stands_for_its_reached_rows) {
       check_lists(graph, path, "0 2 3");
     }
     const spate_vertex sources[] = {3, 1};
-    const struct column *listed = &(struct column){"source", COLUMN_IDS, sources};
+    const struct column listed[] = {{"source", COLUMN_IDS, sources},
+                                    {"reached", COLUMN_COUNTS, sources}};
     CHECK_OK(table_write(
-        &(struct table){graph, listed, 1, .is_list = true, context->team.rank ? 0 : 2}, "each.h5"));
+        &(struct table){graph, listed, 2, .is_list = true, context->team.rank ? 0 : 2}, "each.h5"));
     check_lists(graph, "each.h5", "3 1");
     close_sharded(graph);
   }
