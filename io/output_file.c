@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "base/fault.h"
+#include "base/launcher.h"
+#include "io/tsv.h"
 
 enum { PIECE_BYTES = 8 << 20 };
 
@@ -92,7 +94,20 @@ spate_status output_may_write(const struct output_file *output) {
   return fault_strikes("write") ? fail_to_write(SPATE_ERROR_IO, output->path, ENOSPC) : SPATE_OK;
 }
 
+/* mpirun gives a rank a terminal even if its own output goes to a file. */
+static bool goes_to_terminal(const struct output_file *output) {
+  return output->team->size == 1 && is_standard_output(output->path) && launcher_local_rank() < 0 &&
+         isatty(output->descriptor);
+}
+
 static spate_status put(const struct output_file *output, const char *data, uint64_t bytes) {
+  SCOPED_POOL(scratch);
+  if (bytes && goes_to_terminal(output)) {
+    char *shown;
+    TRY(HOST_ARRAY(&scratch, shown, bytes));
+    tsv_put_printable(shown, data, bytes);
+    data = shown;
+  }
   for (uint64_t done = 0; done < bytes;) {
     TRY(output_may_write(output));
     ssize_t written = write(output->descriptor, data + done, bytes - done);

@@ -74,7 +74,7 @@ static spate_status make_step(void *graph, uint64_t index, json_t **item) {
 static spate_status print_path(const struct asking *asking) {
   const char *arrow = asking->loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
   if (weighted)
-    cli_print("a path of least weight has distance %.*g and ", cli_distance_digits(path->distance),
+    cli_print("a path of least weight has distance %.*g and ", cli_exact_digits(path->distance),
               path->distance);
   else
     cli_print("a path of fewest edges has ");
@@ -89,7 +89,7 @@ static spate_status print_path(const struct asking *asking) {
       cli_print("  [%s]", text);
     }
     if (step && path->weights)
-      cli_print("  weight %.*g", cli_distance_digits(path->weights[step]), path->weights[step]);
+      cli_print("  weight %.*g", cli_exact_digits(path->weights[step]), path->weights[step]);
     cli_print("\n");
   }
   return SPATE_OK;

@@ -2,9 +2,6 @@
 
 #include <float.h>
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -205,15 +202,6 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
 spate_sssp_options cli_distance_options(void) {
   return (spate_sssp_options){sizeof(spate_sssp_options), max_distance, (spate_precision)precision,
                               max_distance == 0 && cli_given("max-distance")};
-}
-
-int cli_distance_digits(double distance) {
-  int digits = DBL_DIG;
-  for (char printed[32]; digits < DBL_DECIMAL_DIG; digits++)
-    if (snprintf(printed, sizeof printed, "%.*g", digits, distance) > 0 &&
-        strtod(printed, NULL) == distance)
-      break;
-  return digits;
 }
 
 static spate_status read_lists(spate_graph *graph, struct text_list files,

@@ -4,7 +4,7 @@
 
 #include "src/cli/graph_input.h"
 
-/* In the order of spate_precision, and of enum weight_law. */
+/* In the order of spate_precision. */
 #define PRECISION_CHOICES "double|single"
 /* In the order of enum weight_law. */
 #define WEIGHT_LAW_CHOICES "input|uniform|equal|heavy-tailed|tiny|twelve-orders|doubles"
@@ -24,9 +24,6 @@ extern const struct cli_option direction_options[];
 extern const struct cli_option distance_options[];
 
 spate_sssp_options cli_distance_options(void);
-
-/* For %.*g: the fewest with which a weight or a distance reads back equal. */
-int cli_distance_digits(double distance);
 
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
 extern const struct cli_option generator_options[];

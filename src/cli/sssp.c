@@ -45,7 +45,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   cli_report_searcher(cli, info);
   cli_print("reached %" PRIu64 " of %" PRIu64
             " vertices, greatest distance %.*g, distance sum %.15g%s\n",
-            result->reached, info->vertices, cli_distance_digits(result->max_distance),
+            result->reached, info->vertices, cli_exact_digits(result->max_distance),
             result->max_distance, result->distance_sum, validate ? ", validated" : "");
   cli_print("the search took %.3f ms (%s; ranks: %d, exchange: %s)\n", 1e3 * result->seconds,
             cli->info->device_name, cli->info->ranks, cli->info->exchange_name);

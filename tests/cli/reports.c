@@ -1,5 +1,8 @@
 /* What all commands owe their reader: warnings, plain text, exact numbers, and one job. */
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "io/tsv.h"
 #include "tests/harness/program.h"
@@ -66,6 +69,22 @@ Test(reports, show_no_control_character_of_a_name) {
   assert_refused(run_spate(ALONE, "bfs e.h5 --source 'x" ODD_NAME "'"), "x" SHOWN_NAME);
   text = assert_done(run_shell("cp e.h5 $'e\\n.h5'; spate info $'e\\n.h5'")).out;
   cr_assert(strstr(text, "e?.h5\n") == text, "%s", text);
+}
+
+Test(reports, only_a_terminal_gets_a_table_without_control_characters) {
+  write_odd_graph();
+  int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+  assert_done(run_spate(ALONE, "components e.h5 -o - >%s", ptsname(terminal)));
+  char shown[256] = "";
+  for (size_t length = 0; read(terminal, shown + length, 1) == 1;)
+    cr_assert_lt(++length, sizeof shown);
+  cr_assert(strstr(shown, "\n\"b?c?\"\t" SHOWN_NAME "\r\n"), "%s", shown);
+  cr_assert(strstr(assert_done(run_spate(ALONE, "components e.h5 -o -")).out, ODD_NAME));
+  for (int ranks = 1; ranks <= 2; ranks++)
+    cr_assert(strstr(
+        assert_done(run_shell("mpirun -np %d spate components e.h5 -o - --backend cpu", ranks)).out,
+        ODD_NAME));
 }
 
 Test(reports, a_table_for_a_terminal_keeps_only_its_separators) {
