@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/same_options.h"
 #include "io/hdf5/versions.h"
 #include "io/input_stream.h"
 
@@ -141,18 +142,19 @@ static spate_status account_for_weights(const struct opening *opening) {
   return SPATE_OK;
 }
 
-static uint64_t hash_of_options(const spate_import_options *options) {
-  return HASH_OF(hash_of_text(options->format), hash_of_text(options->columns),
-                 hash_of_text(options->group), hash_of_text(options->datasets), !options->vertices,
-                 !options->kind_map, options->header, options->undirected, options->drop_zeros,
-                 options->has_min_weight ? hash_of_real(options->min_weight) : 0);
+static void expect_same_options(struct team *team, spate_import_options options) {
+  EXPECT_SAME_OPTIONS(team, "import options", options, BY_TEXT(options.format),
+                      BY_TEXT(options.columns), BY_PRESENCE(options.vertices),
+                      BY_PRESENCE(options.kind_map), BY_TEXT(options.group),
+                      BY_TEXT(options.datasets), BY_TEXT(options.separator),
+                      BY_TEXT(options.comment), BY_TEXT(options.allow));
 }
 
 static spate_status open_graph(spate_context *context, const char *path,
                                const spate_import_options *options, spate_graph **opened) {
   struct opening opening = {.team = &context->team};
   TRY(options_adopt(&opening.options, sizeof opening.options, options));
-  team_expect_same(opening.team, "import options", hash_of_options(&opening.options));
+  expect_same_options(opening.team, opening.options);
   TRY(graph_create(context, opened));
   spate_graph *graph = opening.graph = *opened;
   TRACK_INPUTS(&graph->inputs);

@@ -59,6 +59,13 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   write_shared_file("edges.txt", "1 2\n");
   spate_import_options import = {.size = sizeof import, .columns = odd ? "2,1" : "1,2"};
   CHECK_NOTICED(spate_graph_open(context, "edges.txt", &import, &graph), "import options");
+  const spate_import_options others[] = {{sizeof import, .separator = odd ? "blank" : NULL},
+                                         {sizeof import, .comment = odd ? "x" : "y"},
+                                         {sizeof import, .allow = odd ? "7" : "9"},
+                                         {sizeof import, .allow_only_if_many = odd},
+                                         {sizeof import, .as_typed = odd}};
+  for (size_t i = 0; i < COUNT_OF(others); i++)
+    CHECK_NOTICED(spate_graph_open(context, "edges.txt", &others[i], &graph), "import options");
 
   spate_searcher *searcher;
   const spate_bfs_result *result;
@@ -66,6 +73,8 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   spate_write_options writing = {.size = sizeof writing, .reached_only = odd};
   CHECK_OK(spate_graph_open(context, "edges.txt", NULL, &graph));
   CHECK_OK(spate_searcher_create(graph, NULL, &searcher));
+  spate_sssp_options distances = {sizeof distances, .nearest = odd};
+  CHECK_NOTICED(spate_sssp(searcher, &query, &distances, &(const spate_sssp_result *){0}), "query");
   CHECK_OK(spate_bfs(searcher, &query, &result));
   CHECK_NOTICED(spate_searcher_write(searcher, odd ? "d.h5" : "d.tsv", NULL), "type of output");
   CHECK_NOTICED(spate_searcher_write(searcher, "d.h5", &writing), "write options");

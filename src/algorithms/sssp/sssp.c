@@ -4,6 +4,7 @@
 #include <float.h>
 
 #include "base/clock.h"
+#include "base/same_options.h"
 
 struct sssp_state {
   spate_sssp_result totals;
@@ -16,12 +17,9 @@ struct sssp *latest_sssp(spate_searcher *searcher) {
 
 spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
                              const spate_sssp_options *given, struct sssp **sssp) {
-  spate_sssp_options options = {0};
-  spate_status adopted = options_adopt(&options, sizeof options, given);
-  team_expect_same(searcher->team, "query",
-                   HASH_OF(hash_of_real(options.max_distance), options.precision,
-                           options.zero_distance_only, options.nearest));
-  TRY(adopted);
+  spate_sssp_options options;
+  TRY(options_adopt(&options, sizeof options, given));
+  EXPECT_SAME_OPTIONS(searcher->team, "query", options);
   TRY(query_take(searcher, call, query));
   TRY(check_has_sources(searcher));
   return sssp_prepare(searcher, &options, sssp);
