@@ -113,7 +113,9 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
   uint64_t kept = pairs->vertices - query->avoid_count;
   CHECK_OK(spate_centrality(searcher, query, &options, &result));
   CHECK_EQUAL(result->sources, options.sample ? options.sample : kept);
-  CHECK_EQUAL(result->diameter, result->sources == kept ? (int64_t)result->max_distance : -1);
+  bool is_limited = query->max_depth || query->sources_only || query->stop_count;
+  CHECK_EQUAL(result->diameter,
+              result->sources == kept && !is_limited ? (int64_t)result->max_distance : -1);
   const spate_centrality_row *rows = read_rows(searcher, result->rows);
   uint64_t *counts = test_array(pairs->vertices + 1, sizeof *counts);
   for (uint64_t i = 0; i < result->rows; i++)

@@ -92,7 +92,6 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
   struct plain_tree tree = plain_bfs(graph, trial->direction, &query);
   uint32_t mask = query.allow_mask ? query.allow_mask : UINT32_MAX;
   const spate_path_result *path;
-  query.validates = true;
   CHECK_OK(spate_path(trial->searcher, &query, vertex, &path));
   CHECK_EQUAL(path->length, tree.depths[vertex]);
   for (int64_t step = path->length; step >= 0; step--, vertex = tree.lowest_parents[vertex]) {
@@ -112,6 +111,14 @@ static void check_path(const struct trial *trial, spate_query query, spate_verte
       }
     CHECK_EQUAL(path->kinds[step], kinds);
     CHECK(path->weights[step] == weight);
+  }
+}
+
+/* A validated path is traced in another way. */
+static void check_paths(const struct trial *trial, spate_query query, spate_vertex vertex) {
+  for (int validates = 0; validates < 2; validates++) {
+    query.validates = validates;
+    check_path(trial, query, vertex);
   }
 }
 
@@ -141,7 +148,7 @@ RANK_TEST(queries, match_the_oracle) {
       check_each(&trial, query);
       /* A second path reads no input. */
       for (uint32_t paths = 1 + seed % 2; paths > 0; paths--)
-        check_path(&trial, query, roll(&dice, trial.graph.vertices));
+        check_paths(&trial, query, roll(&dice, trial.graph.vertices));
       check_components(trial.searcher, &trial.graph, query);
     }
     unload(loaded);

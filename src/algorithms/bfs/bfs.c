@@ -1,4 +1,6 @@
 /* Breadth-first search from a set of sources: the levels of src/traverse/, and their tree. */
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "src/algorithms/bfs/tree.h"
 
@@ -6,6 +8,36 @@ struct bfs_state {
   spate_bfs_result totals;
   struct tree tree;
 };
+
+/* The totals come from the levels' counters, and not from the tree that was checked. */
+static spate_status check_totals(spate_searcher *searcher, const struct bfs_state *state) {
+  enum { PIECE = 1 << 20 };
+  SCOPED_POOL(scratch);
+  const struct tree_slab *slab = &state->tree.slab;
+  uint64_t sums[2] = {0};
+  uint64_t deepest = 0;
+  uint32_t *depths;
+  TRY(HOST_ARRAY(&scratch, depths, min_u64(PIECE, slab->vertices.count)));
+  for (uint64_t done = 0; done < slab->vertices.count; done += PIECE) {
+    uint64_t count = min_u64(PIECE, slab->vertices.count - done);
+    TRY(device_download(searcher->device, depths, slab->depths + done, count * sizeof *depths));
+    for (uint64_t i = 0; i < count; i++)
+      if (depths[i] != NO_DEPTH) {
+        sums[0]++;
+        sums[1] += depths[i];
+        deepest = max_u64(deepest, depths[i]);
+      }
+  }
+  TRY(team_reduce(searcher->team, sums, COUNT_OF(sums), MPI_UINT64_T, MPI_SUM));
+  TRY(team_max(searcher->team, &deepest));
+  if (sums[0] == state->totals.reached && sums[1] == state->totals.depth_sum &&
+      deepest == state->totals.max_depth)
+    return SPATE_OK;
+  return FAIL(SPATE_ERROR_VALIDATION,
+              "the search of %s is miscounted: its tree has %" PRIu64
+              " vertices, the greatest depth %" PRIu64 " and the depth sum %" PRIu64,
+              searcher->graph->edges.name, sums[0], deepest, sums[1]);
+}
 
 static spate_status search_from_set(spate_searcher *searcher, const spate_query *given,
                                     bool nearest) {
@@ -33,6 +65,7 @@ static spate_status search_from_set(spate_searcher *searcher, const spate_query 
   double start = clock_seconds();
   TRY(tree_export(&state->tree));
   TRY(tree_validate(&state->tree, query->max_depth));
+  TRY(check_totals(searcher, state));
   state->totals.validation_seconds = clock_seconds() - start;
   return SPATE_OK;
 }

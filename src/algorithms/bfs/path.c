@@ -94,6 +94,20 @@ static spate_status grow_to(struct tree *tree, struct waypoint *end) {
   return tree_read_depths(tree, target, 1, &end->step);
 }
 
+/* The path is read from the tree that was checked, and by no shorter way. */
+static spate_status trace_validated(struct tree *tree, struct waypoint end) {
+  spate_searcher *searcher = tree->traversal->searcher;
+  uint32_t depth;
+  TRY(tree_export(tree));
+  TRY(tree_validate(tree, min_u32(tree->traversal->goal.max_depth, end.step)));
+  TRY(spread_share(searcher->context, &tree->slab.vertices, tree->slab.depths, end.vertex, &depth));
+  if (depth != end.step)
+    return FAIL(SPATE_ERROR_VALIDATION,
+                "the path in %s is wrong: its length is not its target's depth",
+                searcher->graph->edges.name);
+  return depth == NO_DEPTH ? SPATE_OK : trace(tree->traversal, &tree->slab, end);
+}
+
 static spate_status find_path(spate_searcher *searcher, const spate_query *given,
                               spate_vertex target) {
   team_expect_same(searcher->team, "query", (uint64_t)target);
@@ -106,10 +120,8 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
   TRY(grow_to(&tree, &end));
   *path_of(searcher) = (spate_path_result){
       .length = -1, .seconds = tree.traversal->course.totals.seconds, .distance = INFINITY};
-  if (searcher->query.given.validates) {
-    TRY(tree_export(&tree));
-    TRY(tree_validate(&tree, min_u32(tree.traversal->goal.max_depth, end.step)));
-  }
+  if (searcher->query.given.validates)
+    return trace_validated(&tree, end);
   if (end.step == NO_DEPTH)
     return SPATE_OK;
   return tree.ball ? trace_ball(&tree, end) : climb(&tree, end);

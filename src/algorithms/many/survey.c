@@ -66,7 +66,7 @@ spate_status survey_next_piece(const struct survey *survey, struct jobs *jobs, u
                         piece->ids);
 }
 
-/* With `distances` it counts, and without them it may check the tree. */
+/* `distances` may be NULL. */
 static spate_status search_alone(spate_searcher *copy, stored_index source, bool checks_tree,
                                  struct reach *reach, struct distance_counts *distances) {
   struct vertex_set sources = {1, &source};
@@ -177,17 +177,19 @@ spate_status survey_run(struct survey *survey) {
 struct validation {
   const struct survey *survey;
   uint64_t trees;
+  struct distance_counts distances;
 };
 
 static spate_status check_source(spate_searcher *copy, uint64_t place, void *user) {
-  const struct validation *validation = user;
+  struct validation *validation = user;
   const struct survey *survey = validation->survey;
   struct jobs jobs = jobs_of_group(survey->searcher, survey->count);
   uint64_t job = place / jobs.groups;
   uint64_t kept = job / (uint64_t)copy->team->size;
   struct reach alone = {0};
+  bool is_own = job_place(&jobs, job) == place; /* an idle group repeats the last */
   TRY(search_alone(copy, survey_source(survey, place), job * jobs.groups < validation->trees,
-                   &alone, NULL));
+                   &alone, is_own ? &validation->distances : NULL));
   if (survey_kept_place(survey, kept) != place)
     return SPATE_OK;
   const struct reach *reach = &survey->kept[kept];
@@ -201,7 +203,18 @@ static spate_status check_source(spate_searcher *copy, uint64_t place, void *use
               alone.depth_sum);
 }
 
+static uint64_t count_at(const struct distance_counts *distances, uint64_t depth) {
+  return depth < distances->capacity ? distances->counts[depth] : 0;
+}
+
 spate_status survey_validate(const struct survey *survey, uint64_t trees) {
-  return jobs_run_in_step(survey->searcher, survey->count, "sources", check_source,
-                          &(struct validation){survey, trees});
+  SCOPED_POOL(scratch);
+  struct validation validation = {survey, trees, {&scratch}};
+  TRY(jobs_run_in_step(survey->searcher, survey->count, "sources", check_source, &validation));
+  for (uint64_t depth = 1; depth <= survey->experience.greatest_depth; depth++)
+    if (count_at(&survey->distances, depth) != count_at(&validation.distances, depth))
+      return FAIL(SPATE_ERROR_VALIDATION,
+                  "the searches of %s miscounted the vertices at distance %" PRIu64,
+                  survey->searcher->graph->edges.name, depth);
+  return team_agree(survey->searcher->team, SPATE_OK);
 }

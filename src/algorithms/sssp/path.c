@@ -84,6 +84,10 @@ static spate_status find_route(spate_searcher *searcher, const spate_query *quer
   TRY(spread_share(searcher->context, &numbering->by_stored, numbering->id_of, (stored_index)target,
                    &id));
   *path = (spate_path_result){.length = -1, .distance = INFINITY};
+  if (id == NO_VERTEX && searcher->query.given.validates) { /* it may only seem isolated */
+    TRY(sssp_run(sssp, &searcher->query.sources, NO_VERTEX));
+    TRY(sssp_validate_search(sssp, INFINITY));
+  }
   if (id == NO_VERTEX)
     return find_isolated(searcher, (stored_index)target, path);
   TRY(sssp_run(sssp, &searcher->query.sources, id));
