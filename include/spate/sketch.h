@@ -107,7 +107,7 @@ typedef struct spate_merge_options {
 
   /* Sketches to leave out, from a file and from memory, by path, file name, stem or unique name.
    * A name that fits no sketch gets a warning. The collection remembers the names of those that it
-   * loses so, and a row that named one of them never passes to another genome. */
+   * loses to either list, and a row that named one of them never passes to another genome. */
   const char *drop_list;
   const char *const *drop;
   uint64_t drop_count;

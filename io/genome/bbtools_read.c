@@ -39,6 +39,7 @@ struct reading {
   struct line_reader lines;
   struct sketch_scheme scheme;
   char blacklist[PATH_MAX];
+  struct string_table gone;
   uint64_t sketches; /* so far */
   struct pool block_pool;
   struct sketch_rows block;
@@ -178,6 +179,8 @@ static spate_status read_line(struct reading *reading, struct text line) {
   reading->expects_kmers = false;
   struct text value = line;
   struct text key = text_take(&value, '\t');
+  if (value.start && text_is(key, "#dropped"))
+    return string_table_add(&reading->gone, &reading->pool, value);
   record->started |= value.start && text_is_any(key, "#id|#tid|#name|#file|#len");
   for (enum record_text which = TAXON; value.start && which < RECORD_TEXTS; which++) {
     if (!text_is(key, TEXT_KEYS[which]))
@@ -239,6 +242,8 @@ static spate_status read_text(struct team *team, struct reading *reading, bool h
     TRY(deal_block(team, reading, (int)(table->run_count % (uint64_t)team->size), table));
     team_progress(team, "read %" PRIu64 " sketches of %s", reading->sketches, reading->path);
   }
+  TRY(string_table_broadcast(&reading->gone, &reading->pool, team, 0));
+  TRY(sketch_table_add_gone(table, &reading->gone));
   if (!reading->drops_lines)
     return SPATE_OK;
   return string_table_add(&table->abridged, &table->pool,

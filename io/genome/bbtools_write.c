@@ -98,6 +98,8 @@ static spate_status write_text(struct output_file *output, void *user) {
   int rank = output->team->rank;
   struct growing_text text = {0};
   TRY(add_parameters(&text, &scratch, &table->made));
+  for (uint64_t i = 0; rank == 0 && i < table->gone.count; i++)
+    TRY(bbtools_add_line(&text, &scratch, "#dropped", string_table_get(&table->gone, i)));
   TRY(output_append(output, text.start, rank ? 0 : text.length));
   for (uint64_t i = 0; i < table->run_count; i++) {
     const struct sketch_run *run = &table->runs[i];

@@ -30,10 +30,11 @@ struct matching {
   struct string_table names; /* all that a row may fit, once each */
   struct string_index index;
   uint64_t present;          /* the first of them; the others are gone */
+  uint64_t shortened;        /* the first of them, for which a row may be short */
   uint32_t *name_of_row;     /* or NO_STRING */
   uint64_t fitted;           /* rows */
   char folders[2][PATH_MAX]; /* rank 0's working folder, with its links and without */
-  char *room;                /* for any row or name */
+  char *room;                /* for any row or name, after such a folder */
 };
 
 static bool is_slash(char c) {
@@ -58,14 +59,37 @@ static struct text tidy_path(struct text path, char *room) {
   return (struct text){room, length};
 }
 
-static struct text from_working_folder(const struct matching *matching, struct text path) {
-  for (size_t i = 0; i < COUNT_OF(matching->folders); i++) {
-    size_t length = strlen(matching->folders[i]);
-    if (length && path.length > length && path.start[length] == '/' &&
-        memcmp(path.start, matching->folders[i], length) == 0)
-      return (struct text){path.start + length + 1, path.length - length - 1};
-  }
-  return path;
+static bool cut_folder(struct text *path, const char *folder) {
+  size_t length = strlen(folder);
+  if (!length || path->length <= length || path->start[length] != '/' ||
+      memcmp(path->start, folder, length) != 0)
+    return false;
+  *path = (struct text){path->start + length + 1, path->length - length - 1};
+  return true;
+}
+
+/* By its text alone, as the files may be long gone. */
+static struct text absolute_path(const struct matching *matching, struct text typed) {
+  const char *folder = matching->folders[1];
+  struct text path = tidy_path(typed, matching->room + PATH_MAX);
+  cut_folder(&path, matching->folders[0]);
+  if (!path.length || path.start[0] == '/' || folder[0] != '/')
+    return path;
+  size_t length = folder[1] ? strlen(folder) : 0;
+  while (cut_folder(&path, ".."))
+    while (length && folder[--length] != '/') {
+    }
+  char *start = matching->room + (path.start - matching->room) - length - 1;
+  *(char *)mempcpy(start, folder, length) = '/';
+  return (struct text){start, length + 1 + path.length};
+}
+
+/* Whether it starts with /, ./ or ../, and so leaves no folder out. */
+static bool is_anchored(struct text path) {
+  size_t dots = 0;
+  while (dots < 2 && dots < path.length && path.start[dots] == '.')
+    dots++;
+  return dots < path.length && is_slash(path.start[dots]);
 }
 
 static struct text file_name_of(struct text path) {
@@ -96,15 +120,12 @@ static struct text accession_of(struct text name, bool must_be_all) {
 static struct text key_of_row(const struct matching *matching, struct text row, enum fit fit) {
   if (fit == AS_TYPED || !row.length)
     return row;
-  struct text path = tidy_path(row, matching->room);
-  if (fit == SAME_PATH)
-    return from_working_folder(matching, path);
   if (fit == IN_OTHER_FOLDER)
-    return file_name_of(path);
-  bool is_whole =
-      is_slash(row.start[0]) || (row.length > 1 && row.start[0] == '.' && is_slash(row.start[1]));
+    return file_name_of(row);
+  if (fit == SAME_PATH || is_anchored(row))
+    return absolute_path(matching, row);
   struct text accession = accession_of(row, true);
-  return is_whole ? whole_text("") : accession.length ? accession : path;
+  return accession.length ? accession : tidy_path(row, matching->room);
 }
 
 /* The keys of the rows that have no name yet, and the first two names that each fits. */
@@ -125,8 +146,11 @@ static void claim(const struct claims *claims, struct text text, uint32_t name) 
     names[1] = name;
 }
 
-static void claim_with_fewer_folders(const struct claims *claims, struct text path, uint32_t name) {
-  for (; path.start; text_take(&path, '/'))
+static void claim_with_fewer_endings(const struct claims *claims, struct text path, uint32_t name) {
+  claim(claims, path, name);
+  if (cut_packed_ending(&path))
+    claim(claims, path, name);
+  if (cut_sequence_ending(&path))
     claim(claims, path, name);
 }
 
@@ -137,13 +161,10 @@ static void claim_keys(const struct matching *matching, const struct claims *cla
     claim(claims, key_of_row(matching, text, fit), name);
     return;
   }
-  struct text path = tidy_path(text, matching->room);
-  claim(claims, accession_of(file_name_of(path), false), name);
-  claim_with_fewer_folders(claims, path, name);
-  if (cut_packed_ending(&path))
-    claim_with_fewer_folders(claims, path, name);
-  if (cut_sequence_ending(&path))
-    claim_with_fewer_folders(claims, path, name);
+  claim(claims, accession_of(file_name_of(text), false), name);
+  claim_with_fewer_endings(claims, absolute_path(matching, text), name);
+  for (struct text path = tidy_path(text, matching->room); path.start; text_take(&path, '/'))
+    claim_with_fewer_endings(claims, path, name);
 }
 
 static spate_status give_name(struct matching *matching, uint64_t row, const uint32_t names[2],
@@ -180,7 +201,8 @@ static spate_status match_by(struct matching *matching, enum fit fit) {
                               key_of_row(matching, string_table_get(rows, row), fit), &keys[row]));
   TRY(HOST_ARRAY(&scratch, claims.names, claims.keys.count));
   memset(claims.names, 0xFF, claims.keys.count * sizeof *claims.names);
-  for (uint32_t name = 0; name < matching->names.count; name++)
+  uint64_t claimants = fit <= SAME_PATH ? matching->names.count : matching->shortened;
+  for (uint32_t name = 0; name < claimants; name++)
     claim_keys(matching, &claims, name, fit);
   for (uint64_t row = 0; row < rows->count; row++)
     if (matching->name_of_row[row] == NO_STRING && claims.names[keys[row]][0] != NO_STRING)
@@ -278,8 +300,9 @@ spate_status genome_match(struct team *team, const struct genome_table *table,
   TRY(add_names(&matching, genomes->given, &scratch));
   matching.present = matching.names.count;
   TRY(add_names(&matching, genomes->gone, &scratch));
+  matching.shortened = genomes->gone_claim_short_rows ? matching.names.count : matching.present;
   TRY(HOST_ARRAY(&scratch, matching.room,
-                 max_u64(longest_of(&table->names), longest_of(&matching.names)) + 1));
+                 PATH_MAX + max_u64(longest_of(&table->names), longest_of(&matching.names)) + 1));
   TRY(HOST_ARRAY(&scratch, matching.name_of_row, table->names.count));
   memset(matching.name_of_row, 0xFF, table->names.count * sizeof *matching.name_of_row);
   TRY(match_rows(&matching));

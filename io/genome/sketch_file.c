@@ -4,8 +4,8 @@
 
 static const char VERSION_NAME[] = "spate_sketch_version";
 
-/* A reader of version 1 would drop remarks in silence, so only a file that has some is newer. */
-enum { PLAIN_VERSION = 1, REMARKED_VERSION = 2 };
+/* Version 2 brought the remarks, and 3 the dropped names. An earlier release would lose them. */
+enum { VERSION = 3 };
 
 struct field {
   const char *name;
@@ -31,8 +31,7 @@ static const struct field columns[] = {
 
 static spate_status write_header(struct hdf5_file *file, const struct sketch_table *table) {
   const struct sketch_header header = table->made;
-  bool has_remarks = table->all.labels.count || table->all.bbtools_lines.count;
-  TRY(hdf5_set_version(file, VERSION_NAME, has_remarks ? REMARKED_VERSION : PLAIN_VERSION));
+  TRY(hdf5_set_version(file, VERSION_NAME, VERSION));
   TRY(hdf5_set_text(file, "/", "scheme", header.scheme.bbtools ? "bbtools" : "cuddl"));
   for (size_t i = 0; i < COUNT_OF(parameters); i++)
     TRY(hdf5_set_number(file, "/", parameters[i].name, parameters[i].type,
@@ -125,7 +124,7 @@ static spate_status read_blacklist(struct hdf5_file *file, struct pool *pool, ui
 static spate_status read_header(struct hdf5_file *file, struct pool *pool,
                                 struct sketch_header *header) {
   TRY(check_kind(file, NULL));
-  TRY(hdf5_check_version(file, VERSION_NAME, REMARKED_VERSION));
+  TRY(hdf5_check_version(file, VERSION_NAME, VERSION));
   const char *scheme;
   TRY(hdf5_get_text(file, "/", "scheme", &scheme));
   header->scheme.bbtools = strcmp(scheme, "bbtools") == 0;

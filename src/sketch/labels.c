@@ -11,7 +11,8 @@ static spate_status attach(spate_sketches *sketches, const struct genome_table *
   struct team *team = &sketches->context->team;
   const struct sketch_rows *all = &sketches->table.all;
   struct genome_match match;
-  struct genome_names names = {&all->names, sketch_table_given_names(&sketches->table)};
+  struct genome_names names = {&all->names, sketch_table_given_names(&sketches->table),
+                               &sketches->table.gone};
   TRY(genome_match_values(team, table, &names, &scratch, &match));
   if (match.missing.count && match.missing.count == all->names.count)
     return FAIL(SPATE_ERROR_INPUT, "%s has no row, by path, file name or stem, for any of %s",

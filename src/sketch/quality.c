@@ -104,7 +104,7 @@ static spate_status take_values(const spate_quality_rows *rows, const struct gen
 static spate_status find_rows(const spate_sketches *sketches, const spate_quality_rows *rows,
                               const struct genome_table *table, struct pool *pool,
                               struct genome_match *match) {
-  struct string_table names = {0}, given = {0};
+  struct string_table names = {0}, given = {0}, gone = {0};
   const spate_sketches *both[] = {rows->queries, sketches};
   for (size_t side = 0; side < 2; side++) {
     for (uint64_t i = 0; both[side] && i < both[side]->info.sketches; i++) {
@@ -112,9 +112,11 @@ static spate_status find_rows(const spate_sketches *sketches, const spate_qualit
       TRY(string_table_add(&names, pool, string_table_get(&own->all.names, i)));
       TRY(string_table_add(&given, pool, string_table_get(sketch_table_given_names(own), i)));
     }
+    for (uint64_t i = 0; both[side] && i < both[side]->table.gone.count; i++)
+      TRY(string_table_add(&gone, pool, string_table_get(&both[side]->table.gone, i)));
   }
-  TRY(genome_match_values(&sketches->context->team, table, &(struct genome_names){&names, &given},
-                          pool, match));
+  TRY(genome_match_values(&sketches->context->team, table,
+                          &(struct genome_names){&names, &given, &gone}, pool, match));
   if (!match->missing.count)
     return SPATE_OK;
   if (!rows->allow_missing || match->missing.count == names.count)

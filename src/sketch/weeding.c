@@ -64,8 +64,8 @@ static spate_status keep_unjudged(struct team *team, const struct genome_table *
   struct genome_table judged = {result->source, result->judged, .judged = result->judged};
   struct genome_match match;
   struct named unjudged = {0};
-  TRY(genome_match(team, &judged, &(struct genome_names){names->unique, names->given}, &scratch,
-                   &match));
+  TRY(genome_match(team, &judged, &(struct genome_names){names->unique, names->given, names->gone},
+                   &scratch, &match));
   for (uint64_t i = 0; i < names->unique->count; i++) {
     if (!stays[i] && match.rows[i] == NO_ROW) {
       stays[i] = true;
@@ -101,12 +101,12 @@ static spate_status mark_unwanted(struct team *team, const struct genome_table o
 }
 
 static spate_status mark_withdrawn(struct team *team, const struct genome_table drop[LIST_FORMS],
-                                   const struct genome_names *names, bool *is_withdrawn) {
+                                   const struct genome_names *names, bool *goes) {
   struct named strays;
   for (const struct genome_table *list = drop; list < drop + LIST_FORMS; list++) {
     if (!list->source)
       continue;
-    TRY(mark_listed(team, list, names, is_withdrawn, &strays));
+    TRY(mark_listed(team, list, names, goes, &strays));
     if (strays.count)
       team_warn(team, "%s: nothing is dropped for these names, which fit no sketch: %s",
                 list->source, named_finish(&strays));
@@ -114,9 +114,9 @@ static spate_status mark_withdrawn(struct team *team, const struct genome_table 
   return SPATE_OK;
 }
 
-/* The collection remembers what a list to drop named, and every number that was given up. */
+/* The collection remembers each name that it loses, and every number that was given up. */
 static spate_status note_dropped(spate_sketches *sketches, const struct genome_names *names,
-                                 const bool *is_withdrawn, const bool *goes) {
+                                 const bool *goes) {
   SCOPED_POOL(scratch);
   spate_sketches_info *info = &sketches->info;
   struct string_table gone = {0};
@@ -131,10 +131,8 @@ static spate_status note_dropped(spate_sketches *sketches, const struct genome_n
     struct text unique = string_table_get(names->unique, i);
     *dropped++ = memcpy(room, unique.start, unique.length);
     room += unique.length + 1;
-    if (memchr(unique.start, '#', unique.length))
-      TRY(string_table_add(&gone, &scratch, unique));
-    if (is_withdrawn[i])
-      TRY(string_table_add(&gone, &scratch, string_table_get(names->given, i)));
+    TRY(string_table_add(&gone, &scratch, unique));
+    TRY(string_table_add(&gone, &scratch, string_table_get(names->given, i)));
   }
   return sketch_table_add_gone(&sketches->table, &gone);
 }
@@ -146,24 +144,20 @@ static spate_status mark_dropped(const struct weeding *weeding, spate_sketches *
   const struct sketch_table *table = &sketches->table;
   const char *drop = source_of(weeding->drop), *only = source_of(weeding->only);
   struct string_table unique;
-  struct genome_names names = {&unique, &table->all.names, .given_means_all = true};
-  bool *is_withdrawn;
+  struct genome_names names = {&unique, &table->all.names, &table->gone, .given_means_all = true};
   if (!drop && !only)
     return SPATE_OK;
   TRY(names_make_unique(names.given, &table->gone, &scratch, &unique, &(struct namesakes){0}));
-  TRY(HOST_ARRAY(&scratch, is_withdrawn, unique.count));
   if (only)
     TRY(mark_unwanted(team, weeding->only, &names, goes));
-  names.gone = &table->gone;
-  TRY(mark_withdrawn(team, weeding->drop, &names, is_withdrawn));
-  for (uint64_t i = 0; i < unique.count; i++) {
-    goes[i] |= is_withdrawn[i];
+  names.gone_claim_short_rows = true; /* a row that passes to another genome would lose it */
+  TRY(mark_withdrawn(team, weeding->drop, &names, goes));
+  for (uint64_t i = 0; i < unique.count; i++)
     sketches->info.dropped += goes[i];
-  }
   if (unique.count && sketches->info.dropped == unique.count)
     return FAIL(SPATE_ERROR_INPUT, "%s would leave none of the %" PRIu64 " sketches",
                 drop ? drop : only, unique.count);
-  return note_dropped(sketches, &names, is_withdrawn, goes);
+  return note_dropped(sketches, &names, goes);
 }
 
 static spate_status mark_replaced(spate_sketches *sketches, const uint64_t *ends, uint64_t inputs,

@@ -147,6 +147,40 @@ RANK_TEST(collections, a_standing_list_drops_nothing_more) {
               "s2/bin.fa and s1/bin.fa, which was dropped earlier");
 }
 
+/* However a.fa went, and whatever file the collection has been in since. */
+RANK_TEST(collections, a_lost_genome_keeps_its_rows) {
+  const spate_merge_options ways[] = {{DROP("a.fa")},
+                                      {.only = (const char *[]){"old/a.fa", "b"}, .only_count = 2}};
+  for (size_t i = 0; i < 2 * COUNT_OF(ways); i++) {
+    const char *path = i % 2 ? "left.tsv" : "left.h5";
+    spate_sketches *left, *again;
+    save_records(context, "a.fa=1 old/a.fa=2 b.fa=3", "old.h5");
+    CHECK(!strcmp(weed(context, ways[i / 2], false), "a.fa "));
+    CHECK_OK(spate_sketches_open(context, "old.h5", &left));
+    CHECK_OK(spate_sketches_save(left, path));
+    spate_sketches_free(left);
+    spate_merge_options options = {sizeof options, &path, 1, DROP("a.fa")};
+    CHECK_OK(spate_sketches_merge(context, &options, &left));
+    options =
+        (spate_merge_options){sizeof options, &path, 1, .only = options.drop, .only_count = 1};
+    CHECK_FAILS(spate_sketches_merge(context, &options, &again), SPATE_ERROR_INPUT, "stem a.fa");
+    const char *rows[] = {"a.fa", "b", "old/a.fa"};
+    CHECK_OK(spate_sketches_match_labels(left, rows, rows, 2));
+    CHECK(!*spate_sketches_get(left, 0)->label);
+    spate_quality_rows quality = {sizeof quality, NULL, rows, (double[]){30, 40, 50}, .count = 3};
+    CHECK_OK(spate_sketches_match_quality(left, &quality));
+    quality.count = 2;
+    CHECK_FAILS(spate_sketches_match_quality(left, &quality), SPATE_ERROR_INPUT, "for old/a.fa");
+    spate_dereplication *result;
+    spate_dereplicate_options keeping = {sizeof keeping, 95, .keep_names = rows,
+                                         .keep_name_count = 2};
+    CHECK_OK(spate_dereplicate(left, &keeping, &result));
+    CHECK_EQUAL(spate_dereplication_get_info(result)->kept, 1);
+    spate_dereplication_free(result);
+    expect_records(left, "old/a.fa=2 b.fa=3");
+  }
+}
+
 RANK_TEST(collections, only_what_was_judged_is_dropped) {
   static const char *const RESULTS[] = {"result.tsv", "result.h5"};
   for (size_t i = 0; i < COUNT_OF(RESULTS); i++) {
@@ -325,6 +359,20 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
                  "a pipe is read as");
   assert_refused(run_spate(ALONE, "sketch a.fa --name x --per-record -o x.h5"), "choose one");
   CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "info old.h5 --json")), "sketches"), 3);
+}
+
+/* Release e5b8e0d made both files from these inputs, and gave the first these labels. */
+Test(collections, version_2_and_an_earlier_dereplication_open_whole) {
+  const char *letters = "GATTACAGGCTTAACCGGATATCGCGTATAGCTAGGACCTTAGCA";
+  write_file("a.fa",
+             text_of(">a\n%s\n>b\n%s\n>c\nCCATGGATCAGTTACGGATTCAGCAGGCTATTACGACTGGACATTAG\n",
+                     letters, letters));
+  assert_done(run_shell("cp %s old.h5 && cp %s result.h5", source_file("tests/genomes/version2.h5"),
+                        source_file("tests/genomes/dereplication1.h5")));
+  assert_done(run_spate(ON_CPU(2), "merge old.h5 --only result.h5 -o old.h5"));
+  assert_done(run_spate(ALONE, "compare old.h5 --queries a.fa --per-record -o hits.tsv"));
+  cr_assert_str_eq(assert_done(run_shell("tail -n +2 hits.tsv | cut -f1-3,11")).out,
+                   "a\ta\t100.0000\tsoil\nb\ta\t100.0000\tsoil\nc\tc\t100.0000\tsea\n");
 }
 
 /* Every bucket is equal, which takes all 16 bits of a count. */

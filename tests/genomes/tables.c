@@ -134,6 +134,11 @@ RANK_TEST(genome_tables, a_row_never_says_more_than_the_name) {
       {"s1/a.fa", ""},
       {"/data/old/a.fa", ""},
       {"../a.fa", ""},
+      {text_of("..%s/old/a.fa", strrchr(here, '/')), "old/a.fa"},
+      {text_of("%.*s/up/d.fa", (int)(strrchr(here, '/') - here), here), "../up/d.fa"},
+      {"../far.fa", ""},
+      {"./old/a", "old/a.fa"},
+      {text_of("%s/s1/bins/b.fna", here), "./s1/bins/b.fna.gz"},
       {"older/old/a.fa", ""},
       {"b.fna", "./s1/bins/b.fna.gz"},
       {"bins\\b", "./s1/bins/b.fna.gz"},
@@ -156,7 +161,8 @@ RANK_TEST(genome_tables, a_row_never_says_more_than_the_name) {
   };
   spate_sketches *sketches = named(
       context, text_of("own|old/a.fa|a.fa|./s1/bins/b.fna.gz|bin.1.fa|bin.10.fa|%s/c.fa|contig|"
-                       "in/GCF_000011325.1_ASM1132v1_genomic.fna.gz|twin.fa|twin.fa|x/twin.fa",
+                       "in/GCF_000011325.1_ASM1132v1_genomic.fna.gz|twin.fa|twin.fa|x/twin.fa|"
+                       "../up/d.fa|../../far.fa",
                        here));
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     const char *label = text_of("%zu", i), *found = "";

@@ -39,7 +39,7 @@ static spate_status keep_named(const spate_sketches *sketches, const struct geno
   struct team *team = &sketches->context->team;
   struct genome_match match;
   struct genome_names names = {&sketches->table.all.names,
-                               sketch_table_given_names(&sketches->table)};
+                               sketch_table_given_names(&sketches->table), &sketches->table.gone};
   TRY(genome_match(team, table, &names, &scratch, &match));
   if (match.strays.count && match.missing.count == sketches->info.sketches)
     return FAIL(SPATE_ERROR_INPUT,
