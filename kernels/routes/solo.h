@@ -25,9 +25,10 @@ enum { SOLO_PILES = 4 };
 
 /* The arrays of `slots` are end to end. */
 struct solo_slots {
-  uint32_t ids;      /* of the graph, with padding */
-  uint32_t capacity; /* of a pile, and of the list of touched ids */
-  void *distances;   /* all ones for the unreached */
+  uint32_t ids;            /* of the graph, with padding */
+  uint32_t capacity;       /* of a pile, and of the list of touched ids */
+  void *distances;         /* all ones for the unreached */
+  uint32_t *vertex_counts; /* of the route to each id, or 0; only for more than `plain_targets` */
   struct offer *piles;
   bit_id *touched;
   uint32_t *touched_counts; /* of each slot's last search; over the capacity at first */
@@ -45,7 +46,8 @@ struct run_solos_args {
   struct sorted_pairs pairs;
   const struct pair_run *runs;
   uint32_t run_count;
-  uint32_t *taken; /* starts at 0 */
+  uint32_t plain_targets; /* up to so many, each route by weight is walked to its source */
+  uint32_t *taken;        /* starts at 0 */
   struct solo_slots slots;
 };
 

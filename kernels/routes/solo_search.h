@@ -24,6 +24,7 @@ struct solo {
   void *distances;
   struct offer *piles; /* two of near offers, then two of far ones */
   bit_id *touched;
+  uint32_t *vertex_counts;
   struct pair_run run;
   uint32_t settled; /* the run's first targets, which have their distances */
   bit_id lone_target;
@@ -255,6 +256,8 @@ CREW_FUNCTION uint32_t step_back(const struct member *self, bit_id source, bit_i
     uint64_t arc = row.begin;
     if (*id == source)
       return steps;
+    if (next && row.length > LONGEST_SOLO_ROW) /* every route over the plateau would read it */
+      return 0;
     if (find_tight_arc(self, key, false, &arc, row.begin + row.length)) {
       *id = rows->arcs[arc].id;
       return steps + 1;
@@ -271,21 +274,56 @@ CREW_FUNCTION uint32_t step_back(const struct member *self, bit_id source, bit_i
   return 0;
 }
 
-CREW_FUNCTION struct route route_to(const struct member *self, bit_id source, bit_id id) {
-  struct route route = {NO_ROUTE, INFINITY};
-  if (id == NO_VERTEX || key_of(self, id) == no_distance(self))
-    return route;
-  route.distance = value_of(self, key_of(self, id));
-  route.vertices = self->measure == BY_HOPS ? key_of(self, id) + 1 : 1;
-  while (self->measure != BY_HOPS && id != source) {
-    uint32_t steps = isinf(route.distance) ? 0 : step_back(self, source, &id);
-    if (steps == 0) {
-      struct route unknown = {0, 0};
-      return unknown;
+/* Walks back to the source, or to a vertex that has its count. A second walk leaves the counts on
+ * the way, so that routes share their steps. Members that race write the same. Gives 0 if a step
+ * fails. */
+CREW_FUNCTION uint32_t count_vertices(const struct member *self, bit_id source, bit_id target,
+                                      uint32_t *counts) {
+  bit_id end = source;
+  uint32_t vertices = 0;
+  for (uint32_t pass = 0; pass < (counts ? 2U : 1U); pass++) {
+    uint32_t walked = 0;
+    uint32_t known = 0;
+    bit_id id = target;
+    while (id != end && (pass || !counts || !(known = counts[id]))) {
+      if (pass)
+        counts[id] = vertices - walked;
+      uint32_t steps = step_back(self, source, &id);
+      if (steps == 0)
+        return 0;
+      walked += steps;
     }
-    route.vertices += steps;
+    end = id;
+    vertices = pass ? vertices : walked + max_u32(known, 1);
   }
-  return route;
+  return vertices;
+}
+
+CREW_FUNCTION void note_routes(const struct member *self, bit_id source) {
+  const struct run_solos_args *args = self->args;
+  struct solo *solo = self->solo;
+  uint32_t *counts = NULL;
+  if (self->measure != BY_HOPS && solo->run.count > args->plain_targets) {
+    counts = solo->vertex_counts;
+    bool is_listed = solo->touched_count <= args->slots.capacity;
+    for (uint32_t i = crew_member(); i < (is_listed ? solo->touched_count : args->slots.ids);
+         i += crew_size())
+      counts[is_listed ? solo->touched[i] : i] = 0;
+    crew_barrier();
+  }
+  for (uint32_t i = crew_member(); i < solo->run.count; i += crew_size()) {
+    bit_id id = args->pairs.targets[solo->run.first + i];
+    struct route route = {NO_ROUTE, INFINITY};
+    if (id != NO_VERTEX && key_of(self, id) != no_distance(self)) {
+      route.distance = value_of(self, key_of(self, id));
+      route.vertices = self->measure == BY_HOPS ? key_of(self, id) + 1
+                       : isinf(route.distance)  ? 0
+                                                : count_vertices(self, source, id, counts);
+    }
+    if (route.vertices == 0) /* one unknown route has the source searched again */
+      return;
+    args->pairs.routes[solo->run.first + i] = route;
+  }
 }
 
 CREW_FUNCTION void forget_last_solo(const struct member *self) {
@@ -344,10 +382,8 @@ CREW_FUNCTION void run_solo(struct member *self) {
     if (solo->over)
       break;
   }
-  for (uint32_t i = crew_member(); i < solo->run.count && solo->far_count != GIVEN_UP;
-       i += crew_size())
-    pairs->routes[solo->run.first + i] =
-        route_to(self, source, pairs->targets[solo->run.first + i]);
+  if (solo->far_count != GIVEN_UP)
+    note_routes(self, source);
 }
 
 CREW_FUNCTION void work_in_slot(const struct run_solos_args *args, struct solo *solo, uint64_t slot,
@@ -358,6 +394,7 @@ CREW_FUNCTION void work_in_slot(const struct run_solos_args *args, struct solo *
     solo->distances = (char *)slots->distances + slot * slots->ids * key_bytes(measure);
     solo->piles = slots->piles + slot * SOLO_PILES * slots->capacity;
     solo->touched = slots->touched + slot * slots->capacity;
+    solo->vertex_counts = slots->vertex_counts ? slots->vertex_counts + slot * slots->ids : NULL;
     solo->touched_count = slots->touched_counts[slot];
   }
   for (;; run_solo(&self)) {

@@ -60,6 +60,7 @@ static void check_routes(const struct trial *trial, struct dice *dice, bool by_w
   for (uint32_t i = 0; i < options.count; i++) {
     sources[i] = i && roll(dice, 2) ? sources[roll(dice, i)] : roll(dice, vertices);
     targets[i] = roll(dice, 3) ? roll(dice, vertices) : (sources[i] + roll(dice, 4)) % vertices;
+    targets[i] = i && roll(dice, 2) ? targets[roll(dice, i)] : targets[i];
   }
   const spate_routes_result *routes;
   CHECK_OK(spate_routes(trial->searcher, &query, &options, &routes));
@@ -95,10 +96,35 @@ RANK_TEST(routes, match_the_oracle) {
     for (int i = 0; i < (alone ? 4 : 2); i++) {
       setenv("SPATE_FEWEST_SOLOS", roll(&dice, 4) ? "1" : "99999", 1);
       setenv("SPATE_SOLO_OFFERS", roll(&dice, 4) ? "4096" : "20", 1);
+      setenv("SPATE_PLAIN_TARGETS", roll(&dice, 4) ? "0" : "99", 1);
+      setenv("SPATE_WALKED_VERTICES", roll(&dice, 2) ? "2" : "99999", 1);
+      setenv("SPATE_FEWEST_SAVED", roll(&dice, 3) ? "99" : "1", 1);
       check_routes(&trial, &dice, i % 2, is_sharded ? 4 : shape == MESH ? MOST_PAIRS : 10);
     }
     if (!is_sharded)
       spate_searcher_free(trial.searcher);
+    unload(loaded);
+  }
+}
+
+/* Ties abound, and the routes that tie differ in length. */
+RANK_TEST(routes, to_one_target_match_the_oracle) {
+  setenv("SPATE_FEWEST_SAVED", "1", 1);
+  for (uint32_t seed = 0; seed < (context->team.size == 1 ? 60 : 4); seed++) {
+    struct dice dice = {mix_u64(seed)};
+    struct trial trial = {plain_graph(MOST_PAIRS * 2, 200), (spate_direction)(seed % 3)};
+    add_random_edges(&trial.graph, &dice, 60 + roll(&dice, 100));
+    if (roll(&dice, 2))
+      add_kinds(&trial.graph, &dice);
+    add_weights(&trial.graph, &dice, seed % LAWS);
+    for (uint32_t i = 0; seed % 2 && i < trial.graph.edges; i++)
+      trial.graph.weights[i] = 1 + roll(&dice, 3) + (roll(&dice, 90) ? 0 : 1 << 24);
+    struct loaded loaded = load_plain(context, &trial.graph, trial.direction);
+    spate_searcher_options copies = {sizeof copies, trial.direction, .graph_shards = 1};
+    CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
+    for (int i = 0; i < 8; i++)
+      check_routes(&trial, &dice, i % 4, MOST_PAIRS);
+    spate_searcher_free(trial.searcher);
     unload(loaded);
   }
 }

@@ -1,27 +1,68 @@
-/* One source's routes, from a search by weight. */
+/* One source's routes, from a search by weight.
+ *
+ * A route's length is found by a walk from its target. Walks that would together take many more
+ * steps than the tree has are cut short, and finished by pointer jumping over the whole tree. */
+#include "base/tuning.h"
 #include "kernels/routes/walk.h"
 #include "src/algorithms/routes/routes.h"
 #include "src/algorithms/sssp/sssp.h"
+
+enum { STEPS_PER_REACHED = 8 };
+
+static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
+                                   struct jump **jumps) {
+  spate_searcher *copy = sssp->searcher;
+  const struct numbering *numbering = &copy->sharded.numbering;
+  struct router router = router_for(copy->context, pool, numbering->vertices);
+  uint64_t count;
+  struct extend_jumps_args args = {sssp->search, touched_ids(sssp, true, &count),
+                                   sssp->tree.parents};
+  TRY(DEVICE_ARRAY(sssp->device, pool, args.jumpers, count));
+  TRY(DEVICE_ARRAY(sssp->device, pool, args.jumps, numbering->by_id.count));
+  TRY(DEVICE_ARRAY(sssp->device, pool, args.goes_on, 1));
+  *jumps = args.jumps;
+  struct words ends = words_of(args.jumpers, 3, 0);
+  struct parcel next = {count, ends, {ends, words_of(args.jumpers, 3, 2)}};
+  for (;; args.parents = NULL) {
+    uint32_t goes_on;
+    device_fill(sssp->device, args.goes_on, 0, sizeof goes_on);
+    TWIN(sssp->device, extend_jumps)(sssp->device, &args, count);
+    TRY(device_download(sssp->device, &goes_on, args.goes_on, sizeof goes_on));
+    TRY(team_reduce(copy->team, &goes_on, 1, MPI_UINT32_T, MPI_BOR));
+    if (!goes_on)
+      return SPATE_OK;
+    TRY(spread_fetch(&router, &numbering->by_id, next, TABLES(HALVES(args.jumps))));
+  }
+}
 
 static spate_status walk_to_source(struct errand *errand, const struct sssp *sssp) {
   SCOPED_POOL(scratch);
   struct device *device = sssp->device;
   uint64_t count = errand->run.count;
+  uint32_t most = (uint32_t)min_u64(STEPS_PER_REACHED * errand->reached / count, UINT32_MAX);
+  TRY(tuning_read_u32("SPATE_WALKED_VERTICES", 0, UINT32_MAX, &most));
   struct walker *on_device;
   struct walker *walkers;
+  struct jump *jumps = NULL;
   TRY(DEVICE_ARRAY(device, &scratch, on_device, count));
   TRY(HOST_ARRAY(&scratch, walkers, count));
   FOR_EACH(device, start_walkers, count, sssp->search,
            errand->routing->on_device.targets + errand->run.first, on_device);
   for (;; device_copy(device, on_device, walkers, count * sizeof *walkers)) {
-    FOR_EACH(device, walk_parents, count, sssp->search.graph.layout, sssp->tree.parents, on_device);
+    FOR_EACH(device, walk_parents, count, sssp->search.graph.layout, sssp->tree.parents, jumps,
+             most, on_device);
     TRY(device_download(device, walkers, on_device, count * sizeof *walkers));
     TRY(team_reduce(errand->copy->team, walkers, 2 * count, MPI_UINT64_T, MPI_BOR));
-    uint64_t arrived = 0;
-    while (arrived < count && walkers[arrived].at == NO_VERTEX)
-      arrived++;
-    if (arrived == count)
+    uint64_t walking = 0;
+    bool is_cut_short = false;
+    for (uint64_t i = 0; i < count; i++) {
+      walking += walkers[i].at != NO_VERTEX;
+      is_cut_short |= walkers[i].at != NO_VERTEX && walkers[i].vertices >= most;
+    }
+    if (!walking)
       break;
+    if (is_cut_short)
+      TRY(jump_to_source(sssp, &scratch, &jumps));
   }
   for (uint64_t i = 0; i < count; i++)
     errand->routes[i] =

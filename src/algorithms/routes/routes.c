@@ -2,13 +2,14 @@
  *
  * The pairs are sorted by source, and each source is one job for a group of ranks. Where a rank
  * holds the whole graph, its jobs first run side by side (kernels/routes/solo.h). What those leave
- * is done one source at a time, by the search of spate_bfs or spate_sssp. */
+ * is done one source at a time, by the search of spate_bfs or spate_sssp. Before all that, a
+ * target that many sources share gets one search of its own (backwards.c). */
 #include "src/algorithms/routes/routes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
+#include "kernels/device/tables.h"
 #include "src/algorithms/sssp/sssp.h"
 
 static spate_status take_pairs(spate_searcher *searcher, const spate_routes_options *options,
@@ -35,21 +36,23 @@ static bool is_avoided(const spate_searcher *searcher, spate_vertex vertex) {
 static spate_status sort_pairs(const spate_searcher *searcher, const spate_routes_result *pairs,
                                struct pool *pool, struct routing *routing) {
   SCOPED_POOL(scratch);
-  uint64_t *keys;
-  TRY(HOST_ARRAY(&scratch, keys, pairs->count));
+  struct sort_arrays sorted = {0};
+  TRY(HOST_ARRAY(&scratch, sorted.keys, pairs->count));
+  TRY(HOST_ARRAY(&scratch, sorted.spare_keys, pairs->count));
   for (uint64_t i = 0; i < pairs->count; i++)
     if (pairs->sources[i] != pairs->targets[i] && !is_avoided(searcher, pairs->sources[i]) &&
         !is_avoided(searcher, pairs->targets[i]))
-      keys[routing->count++] = (uint64_t)pairs->sources[i] << 32 | i;
-  qsort(keys, routing->count, sizeof *keys, compare_u64);
+      sorted.keys[routing->count++] = i << 32 | (uint64_t)pairs->sources[i];
+  TRY(cpu_sort_operations.sort(&(struct device){.processors = 1}, &sorted, routing->count,
+                               bit_width(searcher->info.vertices)));
   TRY(HOST_ARRAY(pool, routing->sources, routing->count));
   TRY(HOST_ARRAY(pool, routing->targets, routing->count));
   TRY(HOST_ARRAY(pool, routing->places, routing->count));
   TRY(HOST_ARRAY(pool, routing->routes, routing->count));
   TRY(HOST_ARRAY(pool, routing->runs, routing->count));
   for (uint32_t i = 0; i < routing->count; i++) {
-    routing->places[i] = (uint32_t)keys[i];
-    routing->sources[i] = (stored_index)(keys[i] >> 32);
+    routing->places[i] = (uint32_t)(sorted.keys[i] >> 32);
+    routing->sources[i] = (stored_index)sorted.keys[i];
     routing->targets[i] = (stored_index)pairs->targets[routing->places[i]];
     if (i == 0 || routing->sources[i] != routing->sources[i - 1])
       routing->runs[routing->run_count++].first = i;
@@ -83,6 +86,41 @@ static spate_status load_weights(spate_searcher *searcher, struct routing *routi
   if (status != SPATE_OK && searcher->copy != searcher)
     unload_weights(searcher->copy);
   return status;
+}
+
+/* The searches from the sources take the targets of the known routes for isolated ones. */
+static spate_status hide_known(struct device *device, const struct routing *routing,
+                               const struct route *known, struct pool *pool, bit_id **open) {
+  SCOPED_POOL(scratch);
+  bit_id *targets;
+  uint64_t bytes = routing->count * sizeof *targets;
+  TRY(HOST_ARRAY(&scratch, targets, routing->count));
+  TRY(device_download(device, targets, routing->on_device.targets, bytes));
+  for (uint32_t i = 0; i < routing->count; i++)
+    targets[i] = known[i].vertices ? NO_VERTEX : targets[i];
+  TRY(DEVICE_ARRAY(device, pool, *open, routing->count));
+  device_copy(device, *open, targets, bytes);
+  return device_wait(device);
+}
+
+static spate_status search_all(spate_searcher *searcher, struct routing routing) {
+  SCOPED_POOL(scratch);
+  struct route *known;
+  TRY(route_backwards(searcher, &routing, &scratch, &known));
+  if (known)
+    TRY(hide_known(searcher->copy->device, &routing, known, &scratch, &routing.on_device.targets));
+  double solo_seconds = 0;
+  double whole_seconds;
+  TRY(route_by_solos(searcher, &routing, &solo_seconds));
+  double busiest_in_solos = searcher->copy->info.busiest_group;
+  TRY(route_by_whole_searches(searcher, &routing, &whole_seconds));
+  if (solo_seconds > whole_seconds)
+    searcher->copy->info.busiest_group = busiest_in_solos;
+  TRY(jobs_join(searcher, routing.routes, 2ULL * routing.count));
+  for (uint32_t i = 0; known && i < routing.count; i++)
+    if (known[i].vertices)
+      routing.routes[i] = known[i];
+  return SPATE_OK;
 }
 
 static spate_status put_in_order(spate_searcher *searcher, const struct routing *routing,
@@ -154,14 +192,7 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
   double start = clock_seconds();
   TRY(team_agree(searcher->team, sort_pairs(searcher, &state->result, &scratch, &routing)));
   TRY(finish_in_group(searcher, upload_pairs(searcher->copy, &scratch, &routing)));
-  double solo_seconds = 0;
-  double whole_seconds;
-  TRY(route_by_solos(searcher, &routing, &solo_seconds));
-  double busiest_in_solos = searcher->copy->info.busiest_group;
-  TRY(route_by_whole_searches(searcher, &routing, &whole_seconds));
-  if (solo_seconds > whole_seconds)
-    searcher->copy->info.busiest_group = busiest_in_solos;
-  TRY(jobs_join(searcher, routing.routes, 2ULL * routing.count));
+  TRY(search_all(searcher, routing));
   TRY(put_in_order(searcher, &routing, &state->result));
   state->result.seconds = clock_seconds() - start;
   if (!searcher->query.given.validates)

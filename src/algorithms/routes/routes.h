@@ -21,6 +21,11 @@ struct routing {
   struct pair_run *runs;
 };
 
+/* backwards.c. Collective. Finds routes to the targets that many sources share, and leaves the
+ * others unknown; or gives NULL. */
+spate_status route_backwards(spate_searcher *searcher, const struct routing *routing,
+                             struct pool *pool, struct route **routes);
+
 /* solo.c. Collective. Finds the routes that searches can find alone and side by side. */
 spate_status route_by_solos(spate_searcher *searcher, struct routing *routing, double *seconds);
 

@@ -8,12 +8,15 @@ enum {
   BATCH_PER_SLOT = 8,
   IDS_PER_OFFER = 32,
   LEAST_OFFERS = 4096,
+  PLAIN_TARGETS = 4, /* for each thread of a search */
+  GPU_PLAIN_TARGETS = 1024 * PLAIN_TARGETS,
 };
 
 struct soloists {
   const struct routing *routing;
   struct run_solos_args args;
   uint32_t slots;
+  bool keeps_counts;
   struct pair_run *batch; /* on the host */
   struct pair_run *runs;
 };
@@ -35,6 +38,10 @@ static spate_status describe_searches(spate_searcher *copy, struct soloists *sol
                                   .limit = copy->mask.allowed_arcs ? query->max_depth : 0,
                                   .pairs = routing->on_device,
                                   .slots = {ids, ids / IDS_PER_OFFER + LEAST_OFFERS}};
+  args->plain_targets = copy->device->is_gpu ? GPU_PLAIN_TARGETS : PLAIN_TARGETS;
+  TRY(tuning_read_u32("SPATE_PLAIN_TARGETS", 0, UINT32_MAX, &args->plain_targets));
+  for (uint32_t i = 0; routing->weighted && i < routing->run_count; i++)
+    soloists->keeps_counts |= routing->runs[i].count > args->plain_targets;
   if (routing->weighted) /* without a limit, a sum that overflows must be seen */
     args->limit = routing->limit + (routing->limit + 1 == unreached_key(single));
   return tuning_read_u32("SPATE_SOLO_OFFERS", 1, args->slots.capacity, &args->slots.capacity);
@@ -44,7 +51,8 @@ static spate_status describe_searches(spate_searcher *copy, struct soloists *sol
 static spate_status count_slots(spate_searcher *copy, uint64_t jobs, struct soloists *soloists) {
   struct device *device = copy->device;
   const struct run_solos_args *args = &soloists->args;
-  uint64_t slot_bytes = (uint64_t)args->slots.ids * key_bytes(args->measure) +
+  uint64_t id_bytes = key_bytes(args->measure) + soloists->keeps_counts * sizeof(uint32_t);
+  uint64_t slot_bytes = args->slots.ids * id_bytes +
                         args->slots.capacity * (SOLO_PILES * sizeof(struct offer) + sizeof(bit_id));
   uint64_t room;
   TRY(device_room(device, &room));
@@ -66,6 +74,8 @@ static spate_status equip(spate_searcher *copy, uint64_t jobs, struct pool *pool
   uint64_t count = soloists->slots;
   TRY(device_allocate(device, pool, (void *)&slots->distances, count * slots->ids,
                       key_bytes(args->measure), false, "distances"));
+  if (soloists->keeps_counts)
+    TRY(DEVICE_ARRAY(device, pool, slots->vertex_counts, count * slots->ids));
   TRY(DEVICE_ARRAY(device, pool, slots->piles, count * SOLO_PILES * slots->capacity));
   TRY(DEVICE_ARRAY(device, pool, slots->touched, count * slots->capacity));
   TRY(DEVICE_ARRAY(device, pool, slots->touched_counts, count + 1));
