@@ -36,7 +36,7 @@ typedef struct spate_searcher_info {
   uint64_t vertices;
   uint64_t arcs; /* distinct, in the loaded direction: an undirected edge is two, and a loop one */
   uint64_t largest_shard_arcs;
-  uint64_t resident_bytes; /* of this rank's device memory: the shard, and the latest workspace */
+  uint64_t resident_bytes; /* of this rank's device memory: the shard, and the kept workspaces */
   uint64_t peak_bytes;     /* the most that loading, the queries and writing have held */
   double load_seconds;
   uint64_t graph_shards;

@@ -1,7 +1,7 @@
 /* Shortest paths by weight.
  *
  * A step costs the least weight among its allowed parallel edges. A searcher loads the weights for
- * its first weighted query, and again when the query's kinds change. It refuses a graph that has
+ * its first weighted query, and once for each other set of kinds. It refuses a graph that has
  * none, and an allowed edge whose weight is negative or not a number. It takes no edge of infinite
  * weight.
  *

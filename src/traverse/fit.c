@@ -41,7 +41,7 @@ static spate_status search_workspace_bytes(const struct team *team, const struct
   /* A GPU's relays are wider than those of this device. */
   uint64_t relay = 2 * sizeof(bit_id) * gathered_relay_ids(&shard.layout);
   *bytes = context.device.peak_bytes + (shard.layout.ranks == 1 ? resident : relay) +
-           dense_table_bytes(&shard.layout, shape->connected, shape->arcs);
+           mask_table_bytes(&shard.layout, shape->connected, shape->arcs);
   return SPATE_OK;
 }
 

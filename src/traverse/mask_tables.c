@@ -1,5 +1,4 @@
-/* What the shards derive from their contents for one allow mask. It is kept until the mask
- * changes. */
+/* What the shards derive from their contents for one allow mask. */
 #include <inttypes.h>
 
 #include "kernels/traverse/mask_tables.h"
@@ -8,30 +7,33 @@
 /* Unasked, a table this small is built at once, and one up to the second size once it is reused. */
 enum { CHEAP_TABLE_BYTES = 4 << 20, REUSED_TABLE_BYTES = 64 << 20, LEAST_TABLE_VERTICES = 64 };
 
-static void prepare_rows(struct traversal *traversal) {
-  uint32_t allow_mask = traversal->searcher->query.allow_mask;
-  if (traversal->tables.made && traversal->tables.allow_mask == allow_mask)
-    return;
-  traversal->tables = (struct mask_tables){.made = true, .allow_mask = allow_mask};
-  for (uint32_t index = 0; index < traversal->sharded->count; index++) {
-    struct part *part = &traversal->parts[index];
-    struct shard_view *shard = &part->search.shard;
-    pool_free(traversal->pool, shard->matrix);
-    pool_free(traversal->pool, shard->table);
-    *shard = query_shard(traversal->searcher, index);
-    shard->firsts = part->firsts;
-    shard->heads = part->heads;
-    part->search.allow_mask = allow_mask;
-    struct make_heads_args heads = {*shard, allow_mask, part->firsts, part->heads};
+static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  struct mask_tables *tables = workspace;
+  struct device *device = searcher->device;
+  tables->pool = pool;
+  TRY(HOST_ARRAY(pool, tables->shards, searcher->sharded.count));
+  for (uint32_t index = 0; index < searcher->sharded.count; index++) {
+    struct make_heads_args args = {query_shard(searcher, index), searcher->query.allow_mask};
+    struct shard_view *shard = &args.shard;
     uint64_t rows = (uint64_t)shard->layout.slice_words * 32;
-    TWIN(traversal->device, make_heads)(traversal->device, &heads, rows);
+    TRY(DEVICE_ARRAY(device, pool, args.firsts, rows));
+    TRY(DEVICE_ARRAY(device, pool, args.heads, rows));
+    shard->firsts = args.firsts;
+    shard->heads = args.heads;
+    tables->shards[index] = *shard;
+    TWIN(device, make_heads)(device, &args, rows);
     if (shard->by_destination.kinds &&
-        traversal->sharded->numbering.facts.longest_in > ARCS_PER_RUN) {
-      FOR_EACH(traversal->device, extend_heads, divide_up(shard->arcs, ARCS_PER_RUN), heads);
-      FOR_EACH(traversal->device, finish_heads, rows, heads);
+        searcher->sharded.numbering.facts.longest_in > ARCS_PER_RUN) {
+      FOR_EACH(device, extend_heads, divide_up(shard->arcs, ARCS_PER_RUN), args);
+      FOR_EACH(device, finish_heads, rows, args);
     }
   }
+  TRY(device_room(device, &tables->spare_bytes));
+  return team_reduce(searcher->team, &tables->spare_bytes, 1, MPI_UINT64_T, MPI_MIN);
 }
+
+static const struct workspace_type mask_workspace = {sizeof(struct mask_tables), equip,
+                                                     .per_mask = true};
 
 static uint64_t table_tiles(const struct layout *layout) {
   return (uint64_t)layout->words * 4;
@@ -52,19 +54,19 @@ static uint64_t table_bytes_of_all(const struct numbering *numbering) {
   return bytes;
 }
 
-static spate_status build_tables(struct traversal *traversal, struct part *part, bool wants_matrix,
-                                 bool wants_table) {
+static spate_status build_tables(struct traversal *traversal, struct shard_view *shard,
+                                 bool wants_matrix, bool wants_table) {
   struct device *device = traversal->device;
-  struct shard_view *shard = &part->search.shard;
   const struct layout *layout = &shard->layout;
   uint32_t *matrix = NULL;
   uint32_t *table = NULL;
   if (wants_matrix)
-    TRY(DEVICE_ZEROS(device, traversal->pool, matrix, (uint64_t)layout->owned * layout->words));
+    TRY(DEVICE_ZEROS(device, traversal->tables->pool, matrix,
+                     (uint64_t)layout->owned * layout->words));
   if (wants_table)
-    TRY(DEVICE_ZEROS(device, traversal->pool, table, table_words(layout)));
+    TRY(DEVICE_ZEROS(device, traversal->tables->pool, table, table_words(layout)));
   FOR_EACH(device, scatter_arcs, divide_up(shard->arcs, ARCS_PER_RUN), *shard,
-           part->search.allow_mask, matrix, table);
+           traversal->searcher->query.allow_mask, matrix, table);
   if (matrix)
     shard->matrix = matrix;
   if (table) {
@@ -75,15 +77,17 @@ static spate_status build_tables(struct traversal *traversal, struct part *part,
   return SPATE_OK;
 }
 
-uint64_t dense_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs) {
+uint64_t mask_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs) {
+  uint64_t head_bytes = layout->slice_words * 32ULL * (sizeof(bit_id) + sizeof(struct row_head));
   if (connected * layout->words >= arcs)
-    return 0;
+    return head_bytes;
   uint64_t matrix_bytes = (uint64_t)layout->slice_words * 32 * layout->words * sizeof(uint32_t);
-  return matrix_bytes + (connected * connected * 4 <= CHEAP_TABLE_BYTES ? CHEAP_TABLE_BYTES : 0);
+  return head_bytes + matrix_bytes +
+         (connected * connected * 4 <= CHEAP_TABLE_BYTES ? CHEAP_TABLE_BYTES : 0);
 }
 
 static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t searches) {
-  struct mask_tables *mask = &traversal->tables;
+  struct mask_tables *mask = traversal->tables;
   const struct numbering *numbering = &traversal->sharded->numbering;
   spate_strategy strategy = traversal->searcher->query.given.strategy;
   uint64_t table_bytes = table_bytes_of_all(numbering);
@@ -101,7 +105,7 @@ static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t s
       (uint64_t)numbering->layout.slice_words * 32 * numbering->facts.words * sizeof(uint32_t);
   bool is_dense = (uint64_t)numbering->facts.vertices * numbering->facts.words <
                       traversal->searcher->mask.allowed_arcs &&
-                  matrix_bytes + REUSED_TABLE_BYTES < traversal->spare_bytes / 2;
+                  matrix_bytes + REUSED_TABLE_BYTES < mask->spare_bytes / 2;
   bool table_pays = is_dense && numbering->facts.vertices >= LEAST_TABLE_VERTICES &&
                     table_bytes <= (mask->searches > 1 ? REUSED_TABLE_BYTES : CHEAP_TABLE_BYTES);
   bool wants_table = !mask->has_table && (strategy == SPATE_STRATEGY_FOUR_RUSSIANS ||
@@ -110,7 +114,7 @@ static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t s
   if (!wants_table && !wants_matrix)
     return SPATE_OK;
   for (uint32_t index = 0; index < traversal->sharded->count; index++)
-    TRY(build_tables(traversal, &traversal->parts[index], wants_matrix, wants_table));
+    TRY(build_tables(traversal, &mask->shards[index], wants_matrix, wants_table));
   /* Ranks plan alike only if they agree on which tables there are. */
   TRY(team_agree(traversal->searcher->team, SPATE_OK));
   mask->has_matrix |= wants_matrix;
@@ -119,6 +123,11 @@ static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t s
 }
 
 spate_status prepare_mask_tables(struct traversal *traversal, uint64_t searches) {
-  prepare_rows(traversal);
-  return prepare_dense_tables(traversal, searches);
+  TRY(searcher_workspace(traversal->searcher, &mask_workspace, (void *)&traversal->tables));
+  TRY(prepare_dense_tables(traversal, searches));
+  for (uint32_t index = 0; index < traversal->sharded->count; index++) {
+    traversal->parts[index].search.shard = traversal->tables->shards[index];
+    traversal->parts[index].search.allow_mask = traversal->searcher->query.allow_mask;
+  }
+  return SPATE_OK;
 }

@@ -167,11 +167,17 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
 static spate_status count_mask(spate_searcher *searcher) {
   struct mask_count *mask = &searcher->mask;
   uint32_t allow_mask = searcher->query.allow_mask;
-  if (mask->made && mask->allow_mask == allow_mask)
+  if (searcher->counted && mask->allow_mask == allow_mask)
     return SPATE_OK;
-  *mask = (struct mask_count){.allow_mask = allow_mask};
-  TRY(count_allowed_arcs(searcher, allow_mask, &mask->allowed_arcs));
-  mask->made = true;
+  for (uint64_t i = 0; i < min_u64(searcher->counted, COUNT_OF(searcher->counted_masks)); i++)
+    if (searcher->counted_masks[i].allow_mask == allow_mask) {
+      *mask = searcher->counted_masks[i];
+      return SPATE_OK;
+    }
+  uint64_t allowed_arcs;
+  TRY(count_allowed_arcs(searcher, allow_mask, &allowed_arcs));
+  *mask = (struct mask_count){allow_mask, allowed_arcs};
+  searcher->counted_masks[searcher->counted++ % COUNT_OF(searcher->counted_masks)] = *mask;
   return SPATE_OK;
 }
 
@@ -230,6 +236,7 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   expect_same_query(searcher, call);
   /* A rank whose query failed must not be left behind in what follows. */
   TRY(team_agree(searcher->team, SPATE_OK));
+  searcher_note_call(searcher, call);
   TRY(check_sources_are_kept(searcher));
   if (searcher->copy != searcher)
     return finish_in_group(searcher, query_take_for_jobs(searcher->copy, call, theirs));

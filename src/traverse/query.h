@@ -26,9 +26,7 @@ struct query {
   uint32_t *muted_ids;   /* the avoided and the stops */
 };
 
-/* Kept until the mask changes. */
 struct mask_count {
-  bool made;
   uint32_t allow_mask;
   uint64_t allowed_arcs; /* over all shards */
 };

@@ -1,4 +1,4 @@
-/* Making a graph resident, and keeping the algorithms' workspaces. */
+/* Making a graph resident. */
 #include "src/traverse/searcher.h"
 
 #include "base/clock.h"
@@ -8,72 +8,25 @@
 #include "src/traverse/fit.h"
 #include "src/traverse/plan_cache.h"
 
-struct workspace {
-  struct pool pool; /* holds the workspace itself */
-  const struct workspace_type *type;
-  void *contents;
-  uint64_t bytes; /* on the device, once equipped */
-  uint64_t last_query;
-  struct workspace *next;
-};
-
-static void drop_workspace(spate_searcher *searcher, struct workspace **link) {
-  struct workspace *workspace = *link;
-  *link = workspace->next;
-  searcher->info.resident_bytes -= workspace->bytes;
-  pool_release(&workspace->pool);
-}
-
-void searcher_drop_workspaces(spate_searcher *searcher) {
-  for (struct workspace **link = &searcher->workspaces; *link;)
-    if ((*link)->last_query == searcher->queries)
-      link = &(*link)->next;
-    else
-      drop_workspace(searcher, link);
-}
-
-static spate_status add_workspace(spate_searcher *searcher, const struct workspace_type *type) {
-  struct pool pool = {0};
-  struct workspace *workspace;
-  TRY(HOST_ARRAY(&pool, workspace, 1));
-  *workspace = (struct workspace){pool, type, .next = searcher->workspaces};
-  searcher->workspaces = workspace;
-  uint64_t bytes_before = searcher->device->bytes_in_use;
-  TRY(pool_allocate(&workspace->pool, (void *)&workspace->contents, 1, type->size, "a workspace"));
-  TRY(type->equip(searcher, &workspace->pool, workspace->contents));
-  workspace->bytes = searcher->device->bytes_in_use - bytes_before;
-  searcher->info.resident_bytes += workspace->bytes;
-  searcher_note_peak(searcher);
+/* No algorithm takes twice as much as a search by hops, but for the distances of all ids. */
+static spate_status bound_queries(spate_searcher *searcher) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  uint32_t ranks = (uint32_t)searcher->team->size;
+  struct graph_shape shape;
+  uint64_t by_hops;
+  uint64_t by_weight;
+  TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
+  shape.connected = numbering->facts.vertices;
+  TRY(search_bytes(searcher->team, &shape, ranks, &by_hops));
+  TRY(weighted_search_bytes(searcher->team, &shape, ranks, &by_weight));
+  uint64_t bounds[] = {
+      2 * (by_hops - footprint_of(&shape, ranks, searcher->team->round_bytes).resident_bytes) +
+          numbering_ids(numbering) * sizeof(double),
+      by_weight - by_hops};
+  TRY(team_reduce(searcher->team, bounds, COUNT_OF(bounds), MPI_UINT64_T, MPI_MAX));
+  searcher->workspaces.query_bytes = bounds[0];
+  searcher->workspaces.weights_bytes = bounds[1];
   return SPATE_OK;
-}
-
-spate_status searcher_workspace(spate_searcher *searcher, const struct workspace_type *type,
-                                void *pointer) {
-  struct workspace *workspace = searcher->workspaces;
-  while (workspace && workspace->type != type)
-    workspace = workspace->next;
-  if (!workspace) {
-    /* Ranks must go on agreeing on which workspaces there are. */
-    TRY(team_agree(searcher->team, SPATE_OK));
-    searcher_drop_workspaces(searcher);
-    const struct workspace *older = searcher->workspaces;
-    spate_status status = team_agree(searcher->team, add_workspace(searcher, type));
-    if (status != SPATE_OK && searcher->workspaces != older)
-      drop_workspace(searcher, &searcher->workspaces);
-    workspace = searcher->workspaces;
-    if (status != SPATE_OK || !workspace)
-      return status;
-  }
-  workspace->last_query = searcher->queries;
-  memcpy(pointer, &workspace->contents, sizeof workspace->contents);
-  return SPATE_OK;
-}
-
-void *searcher_latest_workspace(const spate_searcher *searcher, const struct workspace_type *type) {
-  for (const struct workspace *each = searcher->workspaces; each; each = each->next)
-    if (each->type == type && each->last_query == searcher->queries)
-      return each->contents;
-  return NULL;
 }
 
 static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
@@ -105,7 +58,7 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
       .load_seconds = clock_seconds() - start,
       .graph_shards = (uint64_t)searcher->team->size,
   };
-  return SPATE_OK;
+  return bound_queries(searcher);
 }
 
 static spate_status create(spate_graph *graph, const spate_searcher_options *given,
@@ -156,9 +109,7 @@ void spate_searcher_free(spate_searcher *searcher) {
   ENTER_CONTEXT_TO_FREE(searcher->context);
   pool_release(&searcher->result.pool);
   pool_release(&searcher->query.pool);
-  pool_release(&searcher->weights.pool);
-  while (searcher->workspaces)
-    drop_workspace(searcher, &searcher->workspaces);
+  searcher_free_workspaces(searcher);
   if (searcher->copy != searcher)
     spate_searcher_free(searcher->copy);
   groups_close(&searcher->groups);

@@ -8,6 +8,7 @@
 #include "partition/graph/shard.h"
 #include "partition/ranks/groups.h"
 #include "src/graph/graph.h"
+#include "src/traverse/kept.h"
 #include "src/traverse/query.h"
 #include "src/traverse/result.h"
 #include "src/traverse/weights.h"
@@ -29,9 +30,11 @@ struct spate_searcher {
    * says, and may be changed before the first query. */
   bool between_peers;
 
-  struct workspace *workspaces;
-  uint64_t queries; /* so far */
-  struct mask_count mask;
+  struct workspaces workspaces;
+  uint64_t queries;       /* so far */
+  struct mask_count mask; /* the query's */
+  struct mask_count counted_masks[MOST_WORKSPACES];
+  uint64_t counted;     /* so far; the oldest make way */
   uint32_t *id_sets[2]; /* for the query's bitsets; all zeros but for its vertices */
   struct query query;
   struct result result;
@@ -53,23 +56,11 @@ static inline spate_status finish_in_group(spate_searcher *searcher, spate_statu
 spate_status searcher_create(spate_graph *graph, const spate_searcher_options *given,
                              uint32_t simulated_ranks, spate_searcher **searcher);
 
-/* The memory that an algorithm keeps from one query to the next. */
-struct workspace_type {
-  size_t size;
-  /* Collective. Fills `size` zeroed bytes. The pool lasts as long as they do. */
-  spate_status (*equip)(spate_searcher *searcher, struct pool *pool, void *workspace);
-};
-
-/* Collective. Sets the pointer at `pointer` to the workspace of this type. One that must be made
- * takes the place of those that the running query has not asked for. */
-spate_status searcher_workspace(spate_searcher *searcher, const struct workspace_type *type,
-                                void *pointer);
-
-/* Local, after a vote. Frees those that the running query has not asked for. */
-void searcher_drop_workspaces(spate_searcher *searcher);
-
-/* Local. The workspace of this type if the latest query asked for it, or else NULL. */
-void *searcher_latest_workspace(const spate_searcher *searcher, const struct workspace_type *type);
+/* The query's mask, as far as the graph's edges can tell one from another. */
+static inline uint32_t query_kinds(const spate_searcher *searcher) {
+  return searcher->query.allow_mask &
+         (searcher->graph->edges.has_kinds ? UINT32_MAX : DEFAULT_KIND);
+}
 
 static inline void searcher_note_peak(spate_searcher *searcher) {
   uint64_t peak = searcher->device->peak_bytes;

@@ -34,7 +34,7 @@ static struct policy traversal_policy(const struct traversal *traversal) {
   const struct search_settings *settings = &traversal->settings;
   const struct query *query = &traversal->searcher->query;
   const struct goal *goal = &traversal->goal;
-  const struct mask_tables *mask = &traversal->tables;
+  const struct mask_tables *mask = traversal->tables;
   uint64_t allowed_arcs = traversal->searcher->mask.allowed_arcs;
   const struct numbering *numbering = &traversal->sharded->numbering;
   spate_strategy strategy = query->given.strategy;

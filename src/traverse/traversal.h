@@ -13,8 +13,6 @@ struct part {
   uint32_t *visited[2];
   uint32_t *frontiers[2]; /* only the resident kernel needs a second, and a second queue */
   bit_id *queues[2];
-  bit_id *firsts;
-  struct row_head *heads;
 
   /* For a search that ranks share. */
   struct shared_search shared;
@@ -26,10 +24,12 @@ struct part {
   void *marks[2][2];            /* by side, around a launch */
 };
 
-/* What the parts' tables were last made for. */
+/* The workspace of one allow mask. */
 struct mask_tables {
-  bool made;
-  uint32_t allow_mask;
+  struct pool *pool;
+  struct shard_view *shards;   /* the parts', with the tables */
+  uint64_t spare_bytes;        /* the least that any rank had left once equipped */
+  struct arc_notes *arc_notes; /* for src/algorithms/bfs/path_steps.c */
   uint64_t searches;
   bool has_matrix;
   bool has_table;
@@ -83,7 +83,6 @@ struct traversal {
   struct search_settings settings;
   struct part *parts;
   struct visit *visits; /* the parts', end to end */
-  uint64_t spare_bytes; /* the least that any rank had left once equipped */
   bool profiles;        /* time each part's share of each launch */
 
   struct level_record *records;
@@ -97,11 +96,10 @@ struct traversal {
   struct launch_time *launch_times;
   uint64_t launch_capacity;
 
-  /* For small queries: src/algorithms/bfs/ball.h and path_steps.c. */
+  /* For small queries: src/algorithms/bfs/ball.h. */
   struct buffer ball_frontier, ball_arcs;
-  struct arc_notes *arc_notes;
 
-  struct mask_tables tables;
+  struct mask_tables *tables; /* the query's */
   struct goal goal;
   struct course course;
   struct level_entry *levels;
@@ -131,8 +129,8 @@ extern const struct workspace_type traversal_workspace;
  * tables that its strategy wants, for this many searches. */
 spate_status prepare_mask_tables(struct traversal *traversal, uint64_t searches);
 
-/* The most that the dense tables take, unless a strategy or many searches ask for more. */
-uint64_t dense_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs);
+/* The most that the tables of one mask take, unless a strategy or many searches ask for more. */
+uint64_t mask_table_bytes(const struct layout *layout, uint64_t connected, uint64_t arcs);
 
 static inline struct part *parts_end(const struct traversal *traversal) {
   return traversal->parts + traversal->sharded->count;

@@ -33,49 +33,48 @@ void warn_of_lost_weights(spate_searcher *searcher) {
               graph->edges.name);
 }
 
-static spate_status load(spate_searcher *searcher, uint32_t allow_mask, bool is_wide) {
-  struct resident_weights *weights = &searcher->weights;
-  weights->graph = (struct weighted_graph){allow_mask, follows_forwards(searcher),
-                                           follows_backwards(searcher), is_wide};
-  TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded,
-                           &weights->pool, &weights->graph));
-  return refuse_faults(searcher, &weights->graph.survey);
+static spate_status load(spate_searcher *searcher, struct pool *pool, struct weighted_graph *graph,
+                         bool is_wide) {
+  double start = clock_seconds();
+  warn_of_lost_weights(searcher);
+  *graph = (struct weighted_graph){query_kinds(searcher), follows_forwards(searcher),
+                                   follows_backwards(searcher), is_wide};
+  TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded, pool,
+                           graph));
+  searcher->info.weights_seconds += clock_seconds() - start;
+  return refuse_faults(searcher, &graph->survey);
 }
 
-void unload_weights(spate_searcher *searcher) {
-  pool_release(&searcher->weights.pool);
-  searcher->info.resident_bytes -= searcher->weights.bytes;
-  searcher->weights = (struct resident_weights){0};
+static spate_status load_narrow(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  return load(searcher, pool, workspace, false);
+}
+
+static spate_status load_wide(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  return load(searcher, pool, workspace, true);
+}
+
+static const struct workspace_type *weights_workspace(const spate_searcher *searcher, bool single) {
+  static const struct workspace_type types[] = {
+      {sizeof(struct weighted_graph), load_narrow, .per_mask = true, .is_weights = true},
+      {sizeof(struct weighted_graph), load_wide, .per_mask = true, .is_weights = true}};
+  return &types[gives_wide_weights(&searcher->graph->edges) && !single];
+}
+
+spate_status align_weights(spate_searcher *searcher, bool single) {
+  return searcher_align_groups(searcher, weights_workspace(searcher->copy, single));
 }
 
 spate_status query_weights(spate_searcher *searcher, bool single,
                            const struct weighted_view **view) {
-  struct resident_weights *weights = &searcher->weights;
+
   const struct edge_source *edges = &searcher->graph->edges;
-  uint32_t allow_mask = searcher->query.allow_mask & (edges->has_kinds ? UINT32_MAX : DEFAULT_KIND);
+
   if (!edges->has_weights && edges->drawn.law == WEIGHTS_OF_INPUT)
     return FAIL(SPATE_ERROR_INPUT, "%s has no weights, so it can only be searched by hops",
                 edges->name);
-  *view = &weights->graph.view;
-  bool is_wide = gives_wide_weights(edges) && !single;
-  if (weights->loaded && weights->graph.allow_mask == allow_mask &&
-      weights->graph.is_wide == is_wide)
-    return SPATE_OK;
-  /* Ranks must go on agreeing on what is loaded. */
-  TRY(team_agree(searcher->team, SPATE_OK));
-  searcher_drop_workspaces(searcher); /* some are sized by the weights */
-  unload_weights(searcher);
-  warn_of_lost_weights(searcher);
-  double start = clock_seconds();
-  uint64_t bytes_before = searcher->device->bytes_in_use;
-  spate_status status = team_agree(searcher->team, load(searcher, allow_mask, is_wide));
-  if (status != SPATE_OK) {
-    unload_weights(searcher);
-    return status;
-  }
-  weights->loaded = true;
-  weights->bytes = searcher->device->bytes_in_use - bytes_before;
-  searcher->info.weights_seconds += clock_seconds() - start;
-  searcher->info.resident_bytes += weights->bytes;
+  const struct weighted_graph *graph;
+  TRY(searcher_workspace(searcher, weights_workspace(searcher, single), (void *)&graph));
+  searcher->weights.graph = *graph;
+  *view = &graph->view;
   return SPATE_OK;
 }

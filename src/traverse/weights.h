@@ -1,4 +1,4 @@
-/* A searcher's weighted rows. They are loaded by the first query that asks, and stay. */
+/* A searcher's weighted rows. They are a workspace, loaded by the first query that asks. */
 #ifndef SRC_TRAVERSE_WEIGHTS_H
 #define SRC_TRAVERSE_WEIGHTS_H
 
@@ -6,20 +6,17 @@
 #include "spate/search.h"
 
 struct resident_weights {
-  struct pool pool;
-  bool loaded;
-  uint64_t bytes;
-  struct weighted_graph graph;
+  struct weighted_graph graph; /* what the running query was given by query_weights */
 };
 
-/* Collective, after query_take. This rank's rows for the query's kinds, which last until a query
- * asks for other ones. For `single` precision the weights are rounded to floats. Refuses a graph
+/* Collective, after query_take. This rank's rows for the query's kinds.
+ * For `single` precision the weights are rounded to floats. Refuses a graph
  * without weights, and names an edge with a bad one. */
 spate_status query_weights(spate_searcher *searcher, bool single,
                            const struct weighted_view **view);
 
-/* Local, but all ranks must. The next query that asks loads them again. */
-void unload_weights(spate_searcher *searcher);
+/* Collective on all groups, before they ask for the weights, as they sweep the input together. */
+spate_status align_weights(spate_searcher *searcher, bool single);
 
 /* Local. Warns if the query's kinds may meet weights that an old file merged. */
 void warn_of_lost_weights(spate_searcher *searcher);

@@ -18,8 +18,7 @@ static spate_status equip_part(struct traversal *traversal, const struct shard_v
   TRY(DEVICE_ARRAY(device, pool, search->hub_queue, settings->hub_capacity));
   TRY(DEVICE_ARRAY(device, pool, search->word_counts, layout->words));
   TRY(DEVICE_ARRAY(device, pool, search->block_totals, scan_blocks(layout)));
-  TRY(DEVICE_ARRAY(device, pool, part->firsts, rows));
-  TRY(DEVICE_ARRAY(device, pool, part->heads, rows));
+
   for (int side = 0; side < 2; side++)
     TRY(DEVICE_ARRAY(device, pool, part->visited[side], layout->words));
   for (int side = 0; side < (resident ? 2 : 1); side++) {
@@ -59,9 +58,7 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
   for (uint32_t index = 0; index < sharded->count; index++)
     TRY(equip_part(traversal, &sharded->shards[index], resident, &traversal->parts[index]));
   TRY(equip_loops(traversal, resident));
-  TRY(device_wait(device));
-  TRY(device_room(device, &traversal->spare_bytes));
-  return team_reduce(searcher->team, &traversal->spare_bytes, 1, MPI_UINT64_T, MPI_MIN);
+  return device_wait(device);
 }
 
 const struct workspace_type traversal_workspace = {sizeof(struct traversal), equip};

@@ -211,7 +211,7 @@ RANK_TEST(weights, small_queries_touch_little_and_weights_load_late) {
     add_edge(&graph, vertex - 1, vertex);
   add_weights(&graph, &(struct dice){0}, EQUAL);
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
-  CHECK(!loaded.searcher->weights.loaded);
+  CHECK(loaded.searcher->info.weights_seconds == 0);
   const spate_sssp_result *result;
   for (spate_vertex source = 100; source < 103; source++) {
     spate_query query = query_from(&source);

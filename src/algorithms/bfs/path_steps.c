@@ -80,7 +80,7 @@ static spate_status make_notes(struct traversal *traversal, struct arc_notes *no
   uint64_t way_words = divide_up(arcs, WAYS_PER_WORD);
   uint64_t rank_words = arcs << notes->is_wide;
   if (!notes->weight_ranks)
-    TRY(DEVICE_ARRAY(device, traversal->pool, notes->weight_ranks, rank_words + way_words));
+    TRY(DEVICE_ARRAY(device, traversal->tables->pool, notes->weight_ranks, rank_words + way_words));
   notes->ways = notes->weight_ranks + rank_words;
   device_fill(device, notes->weight_ranks, 0xff, rank_words * sizeof(uint32_t));
   device_fill(device, notes->ways, 0, way_words * sizeof(uint32_t));
@@ -90,23 +90,20 @@ static spate_status make_notes(struct traversal *traversal, struct arc_notes *no
 /* Leaves them unmade for a mask's first path, and if they would take much of the room left. */
 static spate_status consider_notes(struct traversal *traversal) {
   spate_searcher *searcher = traversal->searcher;
-  uint32_t allow_mask = searcher->query.allow_mask;
-  bool is_first = !traversal->arc_notes;
+  bool is_first = !traversal->tables->arc_notes;
   if (is_first) {
-    spate_status status =
-        team_agree(searcher->team, HOST_ARRAY(traversal->pool, traversal->arc_notes, 1));
+    spate_status status = team_agree(
+        searcher->team, HOST_ARRAY(traversal->tables->pool, traversal->tables->arc_notes, 1));
     if (status != SPATE_OK)
-      traversal->arc_notes = NULL;
+      traversal->tables->arc_notes = NULL;
     TRY(status);
   }
-  struct arc_notes *notes = traversal->arc_notes;
+  struct arc_notes *notes = traversal->tables->arc_notes;
   notes->is_wide = gives_wide_weights(&searcher->graph->edges);
-  if (is_first || notes->allow_mask != allow_mask) {
-    notes->allow_mask = allow_mask;
-    notes->made = false;
-  } else if (!notes->made && searcher->sharded.largest_shard_arcs * sizeof(float)
-                                     << notes->is_wide <
-                                 traversal->spare_bytes / 2) {
+  notes->allow_mask = searcher->query.allow_mask;
+  if (!is_first && !notes->made &&
+      searcher->sharded.largest_shard_arcs * sizeof(float) << notes->is_wide <
+          traversal->tables->spare_bytes / 2) {
     TRY(team_agree(searcher->team, make_notes(traversal, notes)));
     notes->made = true;
   }
@@ -129,14 +126,14 @@ static spate_status match_steps(struct traversal *traversal, const stored_index 
   device_copy(device, steps.path, path, count * sizeof *path);
   if (needs_input)
     TRY(consider_notes(traversal));
-  if (needs_input && !traversal->arc_notes->made) {
+  if (needs_input && !traversal->tables->arc_notes->made) {
     TRY(sweep_for_steps(searcher, path, length, steps));
   } else {
     struct router router = router_for(searcher->context, &scratch, count);
     TRY(spread_look_up(&router, &numbering->by_stored, numbering->id_of, steps.path, count,
                        steps.path));
     FOR_EACH(device, look_up_steps, length, *searcher->sharded.shards,
-             needs_input ? *traversal->arc_notes : (struct arc_notes){0}, steps);
+             needs_input ? *traversal->tables->arc_notes : (struct arc_notes){0}, steps);
   }
   TRY(device_download(device, found, arrays, 4 * count * sizeof *found));
   TRY(team_reduce(searcher->team, found, 2 * count, MPI_UINT32_T, MPI_BOR));

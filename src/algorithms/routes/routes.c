@@ -76,16 +76,13 @@ static spate_status upload_pairs(spate_searcher *copy, struct pool *pool, struct
   return upload_ids(copy, routing->targets, routing->count, pool, &routing->on_device.targets);
 }
 
-/* The groups sweep the input together. So if one is left without the weights, all must be. */
 static spate_status load_weights(spate_searcher *searcher, struct routing *routing) {
   struct sssp *sssp;
+  TRY(align_weights(searcher, routing->options.precision == SPATE_PRECISION_SINGLE));
   spate_status status = sssp_prepare(searcher->copy, &routing->options, &sssp);
   if (status == SPATE_OK)
     routing->limit = sssp->search.limit;
-  status = team_agree(searcher->team, finish_in_group(searcher, status));
-  if (status != SPATE_OK && searcher->copy != searcher)
-    unload_weights(searcher->copy);
-  return status;
+  return team_agree(searcher->team, finish_in_group(searcher, status));
 }
 
 /* The searches from the sources take the targets of the known routes for isolated ones. */

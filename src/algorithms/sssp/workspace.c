@@ -80,8 +80,8 @@ static spate_status equip_nearest(spate_searcher *searcher, struct pool *pool, v
 }
 
 static const struct workspace_type workspaces[] = {
-    [SPATE_PRECISION_DOUBLE] = {sizeof(struct sssp), equip_double},
-    [SPATE_PRECISION_SINGLE] = {sizeof(struct sssp), equip_single}};
+    [SPATE_PRECISION_DOUBLE] = {sizeof(struct sssp), equip_double, .per_mask = true},
+    [SPATE_PRECISION_SINGLE] = {sizeof(struct sssp), equip_single, .per_mask = true}};
 static const struct workspace_type nearest_workspace = {sizeof(stored_index *), equip_nearest};
 
 static spate_status set_pace(struct sssp *sssp) {
