@@ -181,8 +181,8 @@ static spate_status vote(struct team *team, spate_status status) {
   struct ballot *ballot = &team->ballot;
   *ballot = (struct ballot){(uint64_t)(status == SPATE_OK ? team->size : team->rank), hash, ~hash};
   MPI_Request request;
-  int started = MPI_Iallreduce(MPI_IN_PLACE, ballot, sizeof *ballot / sizeof(uint64_t),
-                               MPI_UINT64_T, MPI_MIN, team->comm, &request);
+  int started = MPI_Iallreduce(MPI_IN_PLACE, ballot, sizeof *ballot / sizeof(uint64_t), MPI_INT64_T,
+                               MPI_MIN, team->comm, &request);
   /* A vote can be a long wait for a busy peer, which may need this core. */
   TRY(wait_for(team, started, &request, true));
   if (ballot->failed_rank < (uint64_t)team->size)

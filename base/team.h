@@ -23,7 +23,8 @@
 #define TEAM_STUCK_ADVICE                                                                          \
   "for a peer that is stuck or gone; if it is only slow, raise the time-out (--timeout)"
 
-/* A vote takes the least of each. All hashes are equal if the last two are complements. */
+/* A vote takes the least of each, as signed numbers, which every MPI orders alike. All hashes are
+ * equal if the last two are complements. */
 struct ballot {
   uint64_t failed_rank;
   uint64_t hash;
