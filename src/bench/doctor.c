@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "io/hdf5/dataset.h"
-#include "partition/ranks/context.h"
+#include "partition/ranks/all_to_all.h"
 #include "partition/ranks/nccl.h"
 #include "src/bench/bfs.h"
 
@@ -75,9 +75,10 @@ static uint64_t *fill_pattern(uint64_t *values, uint64_t first, uint64_t count) 
   return values;
 }
 
-static spate_status check_pattern(const char *what, const uint64_t *values, uint64_t count) {
+static spate_status check_pattern(const char *what, const uint64_t *values, uint64_t first,
+                                  uint64_t count) {
   for (uint64_t i = 0; i < count; i++)
-    if (values[i] != random_u64(0, i))
+    if (values[i] != random_u64(0, first + i))
       return FAIL(SPATE_ERROR_VALIDATION, "%s gave a wrong value at place %" PRIu64, what, i);
   return SPATE_OK;
 }
@@ -135,12 +136,40 @@ static spate_status check_gather(spate_context *context, struct link_speed *spee
   TRY(time_gathers(exchange, slots, speed->slot_bytes, &seconds));
   speed->bytes_per_second = (double)(speed->slot_bytes * (ranks - 1)) / seconds;
   TRY(device_download(device, values, slots, speed->slot_bytes * ranks));
-  return check_pattern("the all-gather", values, count * ranks);
+  return check_pattern("the all-gather", values, 0, count * ranks);
 }
 
 spate_status doctor_check_gather(spate_context *context, struct link_speed *speed) {
   ENTER_CONTEXT(context);
   return team_finish(&context->team, check_gather(context, speed));
+}
+
+/* Rank r sends rank s the value at place s * ranks + r. A small case would not get to NCCL's
+ * all-to-all, so this one claims to be large. */
+static spate_status check_all_to_all(spate_context *context) {
+  SCOPED_POOL(scratch);
+  struct device *device = &context->device;
+  struct all_to_all link = {.context = context, .pool = &scratch};
+  uint64_t ranks = (uint64_t)context->team.size;
+  uint64_t own = (uint64_t)context->team.rank;
+  struct share *runs;
+  uint64_t *values, *words;
+  TRY(HOST_ARRAY(&scratch, runs, ranks));
+  TRY(HOST_ARRAY(&scratch, values, ranks));
+  TRY(DEVICE_ARRAY(device, &scratch, words, 2 * ranks));
+  for (uint64_t rank = 0; rank < ranks; rank++) {
+    runs[rank] = (struct share){rank, 1};
+    fill_pattern(&values[rank], rank * ranks + own, 1);
+  }
+  device_copy(device, words, values, ranks * sizeof *words);
+  TRY(all_to_all(&link, (uint32_t *)words, runs, (uint32_t *)(words + ranks), runs, 2, UINT64_MAX));
+  TRY(device_download(device, values, words + ranks, ranks * sizeof *words));
+  return check_pattern("the all-to-all", values, own * ranks, ranks);
+}
+
+spate_status doctor_check_all_to_all(spate_context *context) {
+  ENTER_CONTEXT(context);
+  return team_finish(&context->team, check_all_to_all(context));
 }
 
 static spate_status time_searches(spate_context *context, spate_generator generator,
@@ -187,7 +216,7 @@ static spate_status read_pattern(struct hdf5_file *file, void *user) {
   uint64_t count = FILE_VALUES * (uint64_t)file->team->size;
   uint64_t *values;
   TRY(hdf5_read_array(file, "/values", HDF5_U64, count, &file->pool, (void *)&values));
-  return check_pattern("the parallel HDF5 file", values, count);
+  return check_pattern("the parallel HDF5 file", values, 0, count);
 }
 
 static spate_status check_hdf5(struct team *team, const char *folder) {

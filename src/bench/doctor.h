@@ -50,6 +50,7 @@ void doctor_versions(const spate_context *context, struct library_versions *vers
 spate_status doctor_places(spate_context *context, struct rank_place *places);
 spate_status doctor_check_kernel(spate_context *context);
 spate_status doctor_check_gather(spate_context *context, struct link_speed *speed);
+spate_status doctor_check_all_to_all(spate_context *context);
 
 /* For a context with the peer exchange: by that, or else by the all-gather that it stands in for.
  */

@@ -42,6 +42,7 @@ struct command {
   const struct cli_option *options; /* optional; the common ones are added */
   bool host_only;                   /* needs no GPU, so --backend auto starts none */
   bool works_in_place;              /* its output holds all of its arguments, so may replace one */
+  double timeout_seconds;           /* optional: its own default for --timeout */
   spate_status (*run)(struct cli *cli);
 };
 

@@ -83,6 +83,8 @@ static spate_status check_required(const struct parser *parser) {
 spate_status parse_command_line(struct cli *cli, int count, const char **words) {
   struct parser parser = {.cli = cli};
   collect_options(cli->command, &parser.set);
+  if (cli->command->timeout_seconds > 0)
+    common.context.timeout_seconds = cli->command->timeout_seconds;
   struct poptOption table[MOST_OPTIONS + 1] = {0};
   for (size_t i = 0; i < parser.set.count; i++) {
     const struct cli_option *option = parser.set.options[i];

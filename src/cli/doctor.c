@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "src/bench/cases.h"
 #include "src/cli/cli.h"
 
 static const char *unless_empty(const char *text) {
@@ -11,7 +12,7 @@ static const char *unless_empty(const char *text) {
 static void report_version(json_t *libraries, const char *key, const char *label,
                            const char *text) {
   report_text(libraries, key, unless_empty(text));
-  cli_print("%-14s%s\n", label, *text ? text : "none");
+  cli_print("%-19s%s\n", label, *text ? text : "none");
 }
 
 static void report_versions(struct cli *cli) {
@@ -25,10 +26,10 @@ static void report_versions(struct cli *cli) {
   report_version(libraries, "cuda_driver", "CUDA driver", versions.cuda_driver);
   report_version(libraries, "nccl", "NCCL", versions.nccl);
   report_text(cli->report, "why_no_gpu", unless_empty(versions.why_no_gpu));
-  cli_print("%-14s%s", "back end", cli->info->backend_name);
+  cli_print("%-19s%s", "back end", cli->info->backend_name);
   if (*versions.why_no_gpu)
     cli_print(" (no GPU: %s)", versions.why_no_gpu);
-  cli_print("\n%-14s%s\n\n", "exchange", cli->info->exchange_name);
+  cli_print("\n%-19s%s\n\n", "exchange", cli->info->exchange_name);
 }
 
 static void report_place(json_t *row, int rank, const struct rank_place *place) {
@@ -65,14 +66,14 @@ static void report_link(struct cli *cli, const struct link_speed *speed) {
   report_real(link, "latency_us", 1e6 * speed->latency_seconds);
   report_real(link, "gb_per_s", speed->bytes_per_second / 1e9);
   report_count(link, "slot_bytes", speed->slot_bytes);
-  cli_print("%-14s%.3g GB/s into each rank, and %.1f us for a small all-gather\n", "link",
+  cli_print("%-19s%.3g GB/s into each rank, and %.1f us for a small all-gather\n", "link",
             speed->bytes_per_second / 1e9, 1e6 * speed->latency_seconds);
 }
 
 /* Flushed, so that what passed is seen if the next check hangs. */
 static void report_passed(json_t *checks, const char *key, const char *label) {
   report_flag(checks, key, true);
-  cli_print("%-14sok\n", label);
+  cli_print("%-19sok\n", label);
   (void)fflush(stdout);
 }
 
@@ -86,7 +87,7 @@ static spate_status check_peer_exchange(struct cli *cli, json_t *checks) {
     json_t *entry = report_object(searches, speed->exchange);
     report_real(entry, "narrow_level_us", 1e6 * speed->narrow_level_seconds);
     report_real(entry, "wide_search_ms", 1e3 * speed->wide_search_seconds);
-    cli_print("by %-11s%.1f us for a narrow level, and %.3f ms for a search of kron:%d\n",
+    cli_print("by %-16s%.1f us for a narrow level, and %.3f ms for a search of kron:%d\n",
               speed->exchange, 1e6 * speed->narrow_level_seconds, 1e3 * speed->wide_search_seconds,
               DOCTOR_SCALE);
   }
@@ -95,25 +96,34 @@ static spate_status check_peer_exchange(struct cli *cli, json_t *checks) {
 
 static spate_status run(struct cli *cli) {
   struct link_speed speed;
+  const char *folder = cli->arguments.count ? cli->arguments.items[0] : ".";
   report_versions(cli);
   CLI_TRY(report_places(cli));
+  report_real(cli->report, "timeout_seconds", cli->context->team.timeout_seconds);
   json_t *checks = report_object(cli->report, "checks");
   CLI_TRY(doctor_check_kernel(cli->context));
   report_passed(checks, "kernel", "kernel");
   CLI_TRY(doctor_check_gather(cli->context, &speed));
   report_passed(checks, "all_gather", "all-gather");
-  CLI_TRY(doctor_check_hdf5(cli->context, cli->arguments.count ? cli->arguments.items[0] : "."));
+  CLI_TRY(doctor_check_all_to_all(cli->context));
+  report_passed(checks, "all_to_all", "all-to-all");
+  CLI_TRY(doctor_check_hdf5(cli->context, folder));
   report_passed(checks, "parallel_hdf5", "HDF5 write");
+  for (const struct doctor_case *each = DOCTOR_CASES; each->name; each++) {
+    CLI_TRY(doctor_check_case(cli->context, each, folder));
+    report_passed(checks, each->name, each->name);
+  }
   if (cli->info->ranks > 1)
     report_link(cli, &speed);
   return cli->info->exchange == SPATE_EXCHANGE_PEER ? check_peer_exchange(cli, checks) : SPATE_OK;
 }
 
 COMMAND(.name = "doctor", .usage = "[FOLDER]",
-        .summary = "Check the installation, the ranks' placement and the links between them",
+        .summary = "Check the installation, the ranks' placement and links, and every algorithm",
         .details =
-            "Start it as you would start the real job. It writes a small HDF5 file from all "
-            "ranks in FOLDER (default: the current one), reads it back and removes it. With "
-            "--exchange peer, it also validates and times searches by that and by all-gather.",
+            "Start it as you would start the real job. It runs a small validated case of every "
+            "algorithm on the job's ranks, with a few small files in FOLDER (default: the current "
+            "one), which it removes. Its --timeout is 60 by default, and also limits each case. "
+            "With --exchange peer, it also validates and times searches by that and by all-gather.",
         .example = "srun --mpi=pmix --nodes=2 --ntasks-per-node=4 --gpus-per-node=4 spate doctor",
-        .most_arguments = 1, .run = run)
+        .most_arguments = 1, .timeout_seconds = 60, .run = run)

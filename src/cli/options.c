@@ -30,7 +30,7 @@ const struct cli_option common_options[] = {
     {"config", TEXT_OPTION(&common.config), "FILE",
      "read long options from an INI file; the command line wins"},
     {"timeout", REAL_OPTION(&common.context.timeout_seconds, 0.001, 1e9), "SECONDS",
-     "end the job after waiting this long for another rank (default 1800)"},
+     "end the job after waiting this long for another rank (default 1800; doctor: 60)"},
     {"json", FLAG_OPTION(&common.json), NULL, "print the report as one JSON object"},
     {"quiet", FLAG_OPTION(&common.quiet), NULL, "print no progress or warnings", .letter = 'q'},
     {"help", FLAG_OPTION(&common.help), NULL, "print this help", .letter = 'h'},
