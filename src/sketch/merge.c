@@ -104,7 +104,7 @@ static spate_status check_inputs(spate_context *context, const spate_merge_optio
       return FAIL(SPATE_ERROR_INPUT, "collection %" PRIu64 " is missing, or of another context", i);
     team_expect_same(&context->team, "collections to merge", collection->info.sketches);
   }
-  return SPATE_OK;
+  return team_agree(&context->team, SPATE_OK);
 }
 
 static spate_status merge(spate_context *context, const spate_merge_options *given,
