@@ -33,9 +33,11 @@ static spate_status time_runs(spate_searcher *searcher, struct many_bench *bench
   return team_reduce(searcher->team, bench->seconds, bench->runs, MPI_DOUBLE, MPI_MAX);
 }
 
-static spate_status validate_searches(spate_searcher *searcher, struct many_bench *bench) {
+/* `*hash` is a sum over the roots, of each one's place and totals. */
+static spate_status validate_searches(spate_searcher *searcher, struct many_bench *bench,
+                                      uint64_t *hash) {
   struct survey survey;
-  uint64_t sums[2] = {0};
+  uint64_t sums[3] = {0};
   double busiest_group = searcher->copy->info.busiest_group;
   TRY(search_from_each(searcher, &bench->query, &survey));
   TRY(survey_validate(&survey, CHECKED_TREES));
@@ -43,10 +45,13 @@ static spate_status validate_searches(spate_searcher *searcher, struct many_benc
   for (uint64_t i = 0; i < survey.kept_count; i++) {
     sums[0] += survey.kept[i].reached;
     sums[1] += survey.kept[i].depth_sum;
+    sums[2] += HASH_OF(survey_kept_place(&survey, i), survey.kept[i].reached,
+                       survey.kept[i].max_depth, survey.kept[i].depth_sum);
   }
   TRY(team_reduce(searcher->team, sums, COUNT_OF(sums), MPI_UINT64_T, MPI_SUM));
   bench->reached = sums[0];
   bench->depth_sum = sums[1];
+  *hash = sums[2];
   bench->roots_checked_on_input = min_u64(CHECKED_TREES, bench->roots);
   return SPATE_OK;
 }
@@ -61,11 +66,12 @@ static spate_status time_each(spate_searcher *searcher, struct many_bench *bench
   TRY(draw_roots(searcher, bench, &scratch));
   TRY(time_runs(searcher, bench, call_each));
   const spate_each_result *timed = RESULT_STATE(searcher, spate_each_result);
-  uint64_t depth_sum = 0;
+  uint64_t timed_hash = 0;
+  uint64_t checked_hash;
   for (uint64_t i = 0; i < timed->count; i++)
-    depth_sum += timed->depth_sums[i];
-  TRY(validate_searches(searcher, bench));
-  if (depth_sum != bench->depth_sum)
+    timed_hash += HASH_OF(i, timed->reached[i], timed->max_depths[i], timed->depth_sums[i]);
+  TRY(validate_searches(searcher, bench, &checked_hash));
+  if (timed_hash != checked_hash)
     return FAIL(SPATE_ERROR_VALIDATION, "two runs on %s found different depths",
                 searcher->graph->edges.name);
   return SPATE_OK;
@@ -107,7 +113,7 @@ static spate_status time_betweenness(spate_searcher *searcher, struct many_bench
   if (few.source_count < bench->roots)
     TRY(call_betweenness(searcher, &few));
   TRY(check_betweenness(searcher, few.sources, few.source_count));
-  TRY(validate_searches(searcher, bench));
+  TRY(validate_searches(searcher, bench, &(uint64_t){0}));
   searcher->copy->info.busiest_group = busiest_group;
   bench->roots_checked_on_input = few.source_count;
   /* A pair at distance d shares out d - 1 among the vertices between them. */

@@ -82,6 +82,10 @@ static void report_meaning(struct cli *cli) {
   report_flag(cli->report, "ignores_weights", result->ignores_weights);
   cli_print("distances count hops %s%s\n", DIRECTIONS[result->direction][1],
             result->ignores_weights ? "; the graph's weights are ignored" : "");
+  bool is_estimate = settings.sample && settings.measures & SPATE_MEASURE_BETWEENNESS;
+  report_flag(cli->report, "estimated", is_estimate);
+  if (is_estimate)
+    cli_print("the betweenness is an estimate, scaled up from the sample\n");
   report_flag(cli->report, "validated", result->validated);
   if (validate && !result->validated)
     cli_report_checks(cli, "each source's distances against the input, but not the betweenness");

@@ -47,6 +47,10 @@ Test(centrality, says_what_it_measured_and_what_it_checked) {
   json_t *report = report_of(run_spate(ALONE, "centrality plain.txt --validate --json"));
   cr_assert_str_eq(text_at(report, "direction"), "forward");
   cr_assert(flag_at(report, "validated") && !flag_at(report, "ignores_weights"));
+  cr_assert(!flag_at(report, "estimated"));
+  report =
+      report_of(run_spate(ALONE, "centrality plain.txt --sample 2 --measure betweenness --json"));
+  cr_assert(flag_at(report, "estimated"));
   report = report_of(run_spate(
       ON_CPU(2), "centrality heavy.txt --reverse --measure betweenness --validate --json"));
   cr_assert_str_eq(text_at(report, "direction"), "reverse");
