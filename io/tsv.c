@@ -49,24 +49,15 @@ char *tsv_put_real(char *to, double value, int digits) {
   return put_printed(to, printed);
 }
 
-static char *put_exactly(char *to, double value, bool is_float) {
+char *tsv_put_double(char *to, double value) {
   if (fabs(value) < 1e15 && value == trunc(value))
     return tsv_put_integer(to, (int64_t)value);
   char printed[PRINTED_BYTES];
-  int most = is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-  for (int digits = is_float ? FLT_DIG : DBL_DIG;; digits++) {
+  for (int digits = DBL_DIG;; digits++) {
     (void)snprintf(printed, sizeof printed, "%.*g", digits, value);
-    if (digits == most || (is_float ? strtof(printed, NULL) : strtod(printed, NULL)) == value)
+    if (digits == DBL_DECIMAL_DIG || strtod(printed, NULL) == value)
       return put_printed(to, printed);
   }
-}
-
-char *tsv_put_float(char *to, float value) {
-  return put_exactly(to, value, true);
-}
-
-char *tsv_put_double(char *to, double value) {
-  return put_exactly(to, value, false);
 }
 
 static bool needs_quotes(const char *text, size_t length) {

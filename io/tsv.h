@@ -17,7 +17,6 @@ char *tsv_put_real(char *to, double value, int digits);
 char *tsv_put_fixed(char *to, double value, int64_t unit);
 
 /* With as many digits as it takes to read the same value back. */
-char *tsv_put_float(char *to, float value);
 char *tsv_put_double(char *to, double value);
 
 /* Text with a tab, a line end or a quote is quoted, as CSV readers expect. So is text that

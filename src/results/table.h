@@ -20,7 +20,7 @@ enum column_type {
   COLUMN_INTEGERS, /* int64_t */
   COLUMN_KINDS,    /* uint32_t masks; TSV shows their names */
   COLUMN_WEIGHTS,  /* as COLUMN_DOUBLES, but none is NaN, which TSV shows as an empty field */
-  /* TSV shows as many digits as it takes to read the same value back. None is inf. */
+  /* TSV shows as many digits as it takes to read the same value back as a double. None is inf. */
   COLUMN_FLOATS,
   COLUMN_DOUBLES,
 };

@@ -75,7 +75,7 @@ static char *put_field(char *to, const struct printing *job, int c, uint64_t row
     return isnan(((const double *)values)[row]) ? to
                                                 : tsv_put_double(to, ((const double *)values)[row]);
   case COLUMN_FLOATS:
-    return tsv_put_float(to, ((const float *)values)[row]);
+    return tsv_put_double(to, ((const float *)values)[row]);
   case COLUMN_DOUBLES:
     return tsv_put_double(to, ((const double *)values)[row]);
   }

@@ -3,6 +3,8 @@
 import csv
 import math
 import sys
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import h5py
@@ -12,7 +14,7 @@ def column(file: Any, name: str) -> list[Any]:
     if isinstance(file[name], h5py.Dataset):
         return list(file[name][:])
     at, text = file[name]["offsets"][:], file[name]["bytes"][:].tobytes()
-    return [text[start:end].decode() for start, end in zip(at, at[1:])]
+    return [text[start:end].decode() for start, end in pairwise(at)]
 
 
 def columns_by_id(file: Any, heading: list[str]) -> dict[str, list[Any]]:
@@ -21,7 +23,7 @@ def columns_by_id(file: Any, heading: list[str]) -> dict[str, list[Any]]:
     if stored or (heading[0] == "vertex" and "vertex" not in file):
         rows = table.get("vertex", range(len(table[heading[1]])))
         table["vertex"] = column(file, stored[0]) if stored else list(rows)
-        id_of = {-1: "", **dict(zip(rows, table["vertex"]))}
+        id_of = {-1: "", **dict(zip(rows, table["vertex"], strict=True))}
         for name in table.keys() & {"parent", "source", "component"}:
             table[name] = [id_of[index] for index in table[name]]
     if "kinds" in table:
@@ -33,14 +35,14 @@ def columns_by_id(file: Any, heading: list[str]) -> dict[str, list[Any]]:
 def is_same(text: str, value: Any) -> bool:
     if not hasattr(value, "dtype") or value.dtype.kind != "f":
         return text == str(value)
-    return text in ("", "nan") if math.isnan(value) else bool(value.dtype.type(text) == value)
+    return text in ("", "nan") if math.isnan(value) else float(text) == float(value)
 
 
-for path in sys.argv[1:]:
-    with open(path, newline="") as lines, h5py.File(path.replace(".tsv", ".h5")) as file:
+for path in map(Path, sys.argv[1:]):
+    with path.open(newline="") as lines, h5py.File(path.with_suffix(".h5")) as file:
         heading, *rows = csv.reader(lines, delimiter="\t")
         assert set(file) <= {*heading, "vertex_names", "vertex_ids", "kind_names"}, path
         table = columns_by_id(file, heading)
-        for name, texts in zip(heading, zip(*rows)):
+        for name, texts in zip(heading, zip(*rows, strict=True), strict=True):
             assert len(texts) == len(table[name]), (path, name)
             assert all(map(is_same, texts, table[name])), (path, name, texts, table[name])

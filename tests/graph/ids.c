@@ -318,10 +318,14 @@ RANK_TEST(ids, columns_of_every_type) {
   context->team.round_bytes = 64;
   struct table table = {graph, columns, COUNT_OF(columns), .is_list = true, own.count};
   CHECK_OK(table_write(&table, "all.tsv"));
-  CHECK(strcmp(read_file("all.tsv"),
-               "v\tc\ti\tf\td\n"
-               "c\t18446744073709551615\t-9223372036854775808\t0.1\t0.30000000000000004\n"
-               "a\t0\t-1\t0.33333334\t-1.7976931348623157e+308\nc\t10\t7\tinf\t3000000000\n") == 0);
+  CHECK(
+      strcmp(
+          read_file("all.tsv"),
+          "v\tc\ti\tf\td\n"
+          "c\t18446744073709551615\t-9223372036854775808\t0.10000000149011612\t0."
+          "30000000000000004\n"
+          "a\t0\t-1\t0.3333333432674408\t-1.7976931348623157e+308\nc\t10\t7\tinf\t3000000000\n") ==
+      0);
   CHECK_OK(table_write(&table, "all.h5"));
   CHECK_OK(hdf5_read_file(&context->team, "all.h5", check_typed_columns, NULL));
   close_sharded(graph);
