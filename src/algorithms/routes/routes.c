@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/same_options.h"
 #include "kernels/device/tables.h"
 #include "src/algorithms/sssp/sssp.h"
 
@@ -170,10 +171,10 @@ static spate_status take_call(spate_searcher *searcher, const spate_query *query
   }
   result->sources = ends;
   result->targets = ends + options.count;
-  team_expect_same(searcher->team, "pairs",
-                   HASH_OF(XXH3_64bits(ends, 2 * options.count * sizeof *ends), routing->weighted,
-                           hash_of_real(routing->options.max_distance), routing->options.precision,
-                           routing->options.zero_distance_only));
+  EXPECT_SAME_OPTIONS(searcher->team, "pairs", options,
+                      BY_HASH(options.sources, XXH3_64bits(ends, 2 * options.count * sizeof *ends)),
+                      NOT_COMPARED(options.targets), BY_PRESENCE(options.weighted));
+  EXPECT_SAME_OPTIONS(searcher->team, "pairs", routing->options);
   return team_agree(searcher->team, SPATE_OK);
 }
 
