@@ -27,6 +27,8 @@ static spate_status check_form(const spate_edge_views *given) {
       {is_given(&given->vertices) && given->ids != SPATE_IDS_NUMBERS,
        "further vertices need ids that are NUMBERS"},
       {given->name_count && given->ids != SPATE_IDS_NAMES, "names need ids that are NAMES"},
+      {given->vertex_numbers && given->ids != SPATE_IDS_INDICES,
+       "vertex numbers need ids that are INDICES"},
   };
   for (size_t i = 0; i < COUNT_OF(rules); i++)
     if (rules[i].is_broken)
@@ -44,9 +46,11 @@ static spate_status check_options(struct team *team, spate_edge_views *given) {
   if (given->ids != SPATE_IDS_INDICES || given->counts_vertices)
     given->vertex_count = 0;
   TRY(check_form(given));
-  const uint64_t mine[] = {given->ids, given->counts_vertices, given->vertex_count,
-                           given->undirected};
-  static const char *const FIELDS[] = {"ids", "counts_vertices", "vertex_count", "undirected"};
+  const uint64_t mine[] = {
+      given->ids,        given->counts_vertices, given->vertex_count,
+      given->undirected, given->kinds_are_masks, given->vertex_numbers != NULL};
+  static const char *const FIELDS[] = {"ids",        "counts_vertices", "vertex_count",
+                                       "undirected", "kinds_are_masks", "vertex_numbers"};
   uint64_t most[COUNT_OF(mine)];
   memcpy(most, mine, sizeof most);
   TRY(team_reduce(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
@@ -126,6 +130,10 @@ static spate_status describe(const spate_edge_views *given, struct view views[VI
   views[KINDS_VIEW] = (struct view){given->kinds, "kinds", VIEW_INTEGERS,
                                     has_names ? min_u64(given->kind_count, any) : any,
                                     has_names ? "kind names" : NULL};
+  if (given->kinds_are_masks) {
+    views[KINDS_VIEW].limit = 1ULL << min_u64(given->kind_count, MOST_KINDS);
+    views[KINDS_VIEW].counted = "masks of the kind names";
+  }
   views[WEIGHTS_VIEW] = (struct view){given->weights, "weights", VIEW_WEIGHTS};
   TRY(describe_end(given, 0, &views[SOURCES_VIEW]));
   return describe_end(given, 1, &views[TARGETS_VIEW]);
@@ -171,7 +179,12 @@ static spate_status name_kinds(spate_graph *graph, const spate_edge_views *given
   TRY(HOST_ARRAY(&scratch, masks, given->kind_count));
   TRY(name_kinds_by_lists(graph, given->kind_names, given->kind_count, masks));
   graph->edges.has_kinds = true;
-  return view_translate(kinds, masks, given->kind_count, &graph->pool);
+  if (!given->kinds_are_masks)
+    return view_translate(kinds, masks, given->kind_count, &graph->pool);
+  for (uint64_t i = 0; i < given->kind_count; i++)
+    if (masks[i] != 1ULL << i)
+      return FAIL(SPATE_ERROR_INPUT, "masks need distinct kind names, the same on all ranks");
+  return SPATE_OK;
 }
 
 /* The source belongs to the pool. */
@@ -192,6 +205,8 @@ static spate_status borrow(spate_graph *graph, spate_edge_views given, struct po
   if (given.ids == SPATE_IDS_NAMES)
     TRY(name_vertices(graph, &given, source->views));
   graph->edges.vertex_count = (uint32_t)given.vertex_count;
+  if (given.vertex_numbers)
+    TRY(graph_number_vertices(graph, given.vertex_numbers, given.vertex_number_count));
   graph->edges.symmetry = given.undirected ? EDGES_MIRRORED : EDGES_DIRECTED;
   graph->info.entries = source->entries;
   return team_sum(team, &graph->info.entries);

@@ -48,6 +48,31 @@ static void check_views(spate_context *context, spate_edge_views views, const ch
   check_opens_as(context, "views.h5", (spate_import_options){0}, expected);
 }
 
+RANK_TEST(views, vertex_numbers_and_named_masks) {
+  spate_edge_views views = VIEWS(3, .kind_names = (const char *[]){"road", "rail"}, .kind_count = 2,
+                                 .kinds_are_masks = true, .vertex_numbers = (int64_t[]){7, -2, 3},
+                                 .vertex_number_count = 3);
+  uint8_t masks[] = {3, 2};
+  spate_array ends[] = {INTS(0, 2), INTS(1, 0)};
+  if (is_last(context)) {
+    views.sources = ends[0];
+    views.targets = ends[1];
+    views.kinds = (spate_array){masks, 2, 1, SPATE_TYPE_UINT8};
+  }
+  const char *expected = "7 -2 3 | 7>-2:road+rail 3>7:rail";
+  spate_graph *graph;
+  CHECK_OK(spate_graph_from_views(context, &views, &graph));
+  check_dump(graph, expected);
+  CHECK_OK(spate_graph_save(graph, "views.h5"));
+  spate_graph_free(graph);
+  check_opens_as(context, "views.h5", (spate_import_options){0}, expected);
+  views.vertex_number_count = 2;
+  CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT,
+              "2 vertex numbers for 3");
+  masks[1] = 4;
+  CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT, "kinds[1] is 4");
+}
+
 RANK_TEST(views, forms) {
   check_views(context, VIEWS(3, INTS(2, 0), INTS(1, 1)), "0 1 2 | 0>1 2>1");
   check_views(context, VIEWS(3, .targets = INTS(1, 2, 0, -7), .source_offsets = INTS(0, 2, 2, 3)),
