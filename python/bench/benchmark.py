@@ -100,25 +100,26 @@ def check_tree(depths: NDArray[Any], order: NDArray[Any], parents: NDArray[Any])
 def beside_scipy(context: spate.Context, name: str, repeats: int) -> None:
     matrix = read_matrix(context, name)
     roots = np.random.default_rng(1).choice(np.flatnonzero(np.diff(matrix.indptr)), 16).tolist()
-    seconds: dict[str, list[list[float]]] = {"csgraph": [], "Spate": []}
+    seconds: dict[str, list[list[float]]] = {"csgraph": [], "Spate": [], "copy=False": []}
     for _ in range(repeats):
-        theirs, their_times = [], [time.perf_counter()]
+        theirs, times = [], [time.perf_counter()]
         for root in roots:
             theirs.append(csgraph.breadth_first_order(matrix, root))
-            their_times.append(time.perf_counter())
-        ours, our_times = [], [time.perf_counter()]
-        with spate.Graph.from_scipy(matrix, context=context) as g:
-            for root in roots:
-                tree = g.bfs(root)
-                ours.append((tree.depth, tree.parent))
-                our_times.append(time.perf_counter())
-        for (depths, _), their_tree in zip(ours, theirs, strict=True):
-            check_tree(depths, *their_tree)
-        for who, times in (("csgraph", their_times), ("Spate", our_times)):
+            times.append(time.perf_counter())
+        seconds["csgraph"].append([times[1] - times[0], times[-1] - times[0]])
+        for who, copy in (("Spate", True), ("copy=False", False)):
+            ours, times = [], [time.perf_counter()]
+            with spate.Graph.from_scipy(matrix, copy=copy, context=context) as g:
+                for root in roots:
+                    tree = g.bfs(root)
+                    ours.append((tree.depth, tree.parent))
+                    times.append(time.perf_counter())
             seconds[who].append([times[1] - times[0], times[-1] - times[0]])
+            for (depths, _), their_tree in zip(ours, theirs, strict=True):
+                check_tree(depths, *their_tree)
     for who, runs in seconds.items():
         one, all_of_them = 1e3 * np.median(runs, axis=0)
-        print(f"{Path(name).name}: {who:8} one search {one:8.1f} ms, 16 {all_of_them:8.1f} ms")
+        print(f"{Path(name).name}: {who:10} one search {one:8.1f} ms, 16 {all_of_them:8.1f} ms")
 
 
 def main() -> None:

@@ -1,7 +1,9 @@
 /* Values between Python and C. */
 #include "python/native/binding.h"
 
+#include <algorithm>
 #include <cstring>
+#include <future>
 
 void fail(spate_status status, const std::string &message, bool agreed) {
   /* A signal handler that interrupted the call has left its exception. */
@@ -79,7 +81,10 @@ const char *keywords::text_of(const char *name, nb::handle value) {
 }
 
 void keywords::take(const char *name, bool &field) const {
-  if (nb::handle value = find(name))
+  nb::handle value = find(name);
+  if (value && nb::isinstance<nb::str>(value)) /* "no" would be true */
+    refuse(name, value);
+  if (value)
     field = static_cast<bool>(nb::bool_(value));
 }
 
@@ -114,10 +119,27 @@ void keywords::take(const char *name, spate_array &field) {
     fail(SPATE_ERROR_INPUT, std::string(name) + " must hold integers, or floats of 32 or 64 bits");
 }
 
+/* One thread would take longer over this than a GPU takes to build the graph. */
+static void copy(const nb::ndarray<nb::c_contig, nb::device::cpu> &to,
+                 const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu> &from, size_t threads) {
+  const size_t bytes = std::min(to.nbytes(), from.nbytes());
+  const size_t part = std::max<size_t>(bytes / threads + 1, 1 << 22);
+  nb::gil_scoped_release released;
+  std::vector<std::future<void>> parts;
+  for (size_t at = 0; at < bytes; at += part)
+    parts.push_back(std::async(at ? std::launch::async : std::launch::deferred, [&, at] {
+      memcpy(static_cast<char *>(to.data()) + at, static_cast<const char *>(from.data()) + at,
+             std::min(part, bytes - at));
+    }));
+  for (auto &one : parts)
+    one.get();
+}
+
 NB_MODULE(_native, module) {
   /* What is still open at exit is left to the system. */
   nb::set_leak_warnings(false);
   module.attr("version") = spate_version();
+  module.def("copy", copy);
   bind_turns(module);
   bind_contexts(module);
   bind_graphs(module);

@@ -19,6 +19,8 @@ static graph_handle from_views(const context_handle &context, const nb::kwargs &
   TAKE(ids);
   TAKE(undirected);
   TAKE(counts_vertices);
+  TAKE(kinds_are_masks);
+  TAKE_LIST(vertex_numbers, vertex_number_count);
   graph_handle graph = context.make<spate_graph>(
       [&](auto *self, auto **made) { return spate_graph_from_views(self, &options, made); });
   graph.borrowed = std::move(given.arrays);

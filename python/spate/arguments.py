@@ -1,13 +1,16 @@
 """The caller's values, as the native module takes them."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spate import _native
 from spate.errors import InputError
 
 FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -21,6 +24,26 @@ def choice(name: str, value: object, choices: Sequence[object]) -> int:
     if value not in choices:
         raise InputError(f"{name} cannot be {value!r}; it is one of {', '.join(map(str, choices))}")
     return choices.index(value)
+
+
+def not_zero(name: str, value: int | None) -> int | None:
+    """For an option in which the library would take 0 for its default."""
+    if value == 0:
+        raise InputError(f"{name} cannot be 0")
+    return value
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, NaT or pandas' NA."""
+    try:
+        return value is None or (not isinstance(value, np.ndarray) and bool(value != value))
+    except TypeError:
+        return True
+
+
+def spelling(value: object) -> str:
+    """What the library calls an id or a kind."""
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
 
 
 def is_path(value: object) -> bool:
@@ -47,13 +70,31 @@ def device_of(*arrays: Vector) -> int | None:
     return None
 
 
+def on_its_device(array: Vector) -> AbstractContextManager[object]:
+    """CuPy and PyTorch copy, compute and wait on the current GPU, wherever the array lies."""
+    if device_of(array) is None:
+        return nullcontext()
+    torch = sys.modules.get("torch")
+    is_tensor = torch is not None and isinstance(array, torch.Tensor)
+    device: Any = getattr(array, "device", None)
+    device = torch.cuda.device(device) if torch and is_tensor else device
+    return device if hasattr(device, "__enter__") else nullcontext()
+
+
+def _of_list(values: Sequence[object]) -> NDArray[Any]:
+    """NumPy would pad strings, turn numbers among them to text, and round integers among floats."""
+    if _are_all(values, float):
+        return np.array(values)
+    if _are_all(values, int | np.integer) and (array := np.array(values)).dtype.kind in "biu":
+        return array
+    return object_array(values)
+
+
 def host_array(name: str, values: Vector) -> NDArray[Any]:
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked values")
-    if isinstance(values, list | tuple) and not _are_all(values, Number):
-        values = object_array(
-            values
-        )  # NumPy would pad strings, and turn numbers among them to text
+    if isinstance(values, list | tuple):
+        return _of_list(values)
     array: NDArray[Any] = np.asarray(values.detach() if hasattr(values, "detach") else values)
     if array.ndim != 1:
         raise InputError(f"{name} must have one dimension, not {array.ndim}")
@@ -91,22 +132,28 @@ def texts(name: str, values: Vector) -> NDArray[Any]:
 def _unboxed(name: str, values: NDArray[Any]) -> NDArray[Any]:
     _check_all(name, values, Number | np.bool_, "a number")
     array = np.array(values.tolist())
-    if array.dtype.kind == "O" and _are_all(values, Integral):
-        raise InputError(f"{name} has {max(values, key=abs)}, which does not fit in 64 bits")
+    if array.dtype.kind in "Of" and len(array) > 0 and _are_all(values, Integral):
+        try:
+            return np.array([int(value) for value in values], np.int64)
+        except OverflowError:
+            highest = max(values, key=abs)
+            raise InputError(f"{name} has {highest}, which does not fit in 64 bits") from None
     return array.astype(np.float64) if array.dtype.kind == "O" else array
 
 
-def numbers(name: str, values: Vector, stream: int, copy: bool = False) -> object:
-    """A view where the library can read the array as it is, and else a copy."""
+def numbers(name: str, values: Vector, stream: int, threads: int, copy: bool) -> object:
+    """What the library can read. With `copy`, it shares no memory with the values."""
     if values is None:
         return None
     if device_of(values) is not None:
-        values = values.detach() if hasattr(values, "detach") else values
-        if copy:
-            values = values.clone() if hasattr(values, "clone") else values.copy()
-        # The producer makes our stream wait for whatever it has queued.
-        return values.__dlpack__(stream=stream or _LEGACY_STREAM)
+        with on_its_device(values):
+            values = values.detach() if hasattr(values, "detach") else values
+            if copy:
+                values = values.clone() if hasattr(values, "clone") else values.copy()
+            # The producer makes our stream wait for whatever it has queued.
+            return values.__dlpack__(stream=stream or _LEGACY_STREAM)
     array = host_array(name, values)
+    copy = copy and array.dtype.kind != "O" and not isinstance(values, list | tuple | range)
     if array.dtype.kind == "O":
         array = _unboxed(name, array)
     if len(array) == 0:
@@ -116,9 +163,13 @@ def numbers(name: str, values: Vector, stream: int, copy: bool = False) -> objec
     wanted = array.dtype.newbyteorder("=")
     if wanted.kind == "f" and wanted.itemsize not in (4, 8):
         wanted = np.dtype(np.float64)
-    if copy or wanted != array.dtype or not array.flags.aligned:
+    if wanted != array.dtype or not array.flags.aligned or (copy and not array.flags.c_contiguous):
         return array.astype(wanted)
-    return array
+    if not copy:
+        return array
+    own = np.empty_like(array)
+    _native.copy(own, array, threads)
+    return own
 
 
 def encode(name: str, values: Vector) -> tuple[NDArray[np.intp], list[Any]]:

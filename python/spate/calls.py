@@ -34,10 +34,26 @@ class Call(_native.Turn):
                 error = raised
                 raise
         finally:
-            if self._shared is not None and not errors.is_agreed(error):
-                self._shared.agree(*errors.to_status(error))
+            if self._shared is not None:
+                self._share(self._shared, error)
             while is_outermost and _postponed:
                 _postponed.popleft()()
+
+    def _share(self, shared: _native.Context, error: BaseException | None) -> None:
+        try:
+            if not errors.is_agreed(error):
+                shared.agree(*errors.to_status(error))
+        except BaseException as raised:
+            error = raised
+            raise
+        finally:
+            if errors.is_agreed(error) and not isinstance(error, errors.CommunicationError):
+                vars(error)["_spate_shared_by"] = id(self)
+
+    def may_go_on_together(self, error: BaseException | None) -> bool:
+        """Whether a collective may follow. Peers that do not know of an error would not join."""
+        is_shared = getattr(error, "_spate_shared_by", None) == id(self)
+        return error is None or self._shared is None or is_shared
 
 
 LOCAL = Call()

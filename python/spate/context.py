@@ -3,7 +3,7 @@
 import itertools
 import weakref
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 from spate import _native, calls
 from spate.arguments import choice
@@ -79,8 +79,12 @@ class Context:
     def __enter__(self) -> "Context":
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if self._call.may_go_on_together(error):
+            self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a spate.Context cannot be copied or pickled; make another")
 
     def __repr__(self) -> str:
         return f"<spate.Context: rank {self.rank} of {self.ranks}, on {self.device_name}>"
@@ -130,8 +134,15 @@ class Owner:
     def __enter__(self: T) -> T:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if self.context._call.may_go_on_together(error):
+            self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"a spate.{type(self).__name__} lives in the library's memory, and cannot be copied or "
+            "pickled; share the object, or save() it to a file"
+        )
 
 
 _alone: dict[int | None, Context] = {}

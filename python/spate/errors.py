@@ -32,7 +32,7 @@ class CommunicationError(Error):
 
 
 class SpateWarning(UserWarning):
-    """What the program would print as a warning. Only rank 0 gives these."""
+    """What the program would print as a warning. Under MPI, rank 0 gives those of the library."""
 
 
 _BY_STATUS = (

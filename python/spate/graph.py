@@ -9,7 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spate import _native, edges
-from spate.arguments import FilePath, Vector, choice, device_of, encode_path, optional_path
+from spate.arguments import (
+    FilePath,
+    Vector,
+    choice,
+    device_of,
+    encode_path,
+    not_zero,
+    optional_path,
+)
+from spate.collective import collective
 from spate.context import Comm, Context, Owner, choose
 from spate.edges import Edges
 from spate.errors import InputError
@@ -35,8 +44,8 @@ class Graph(Owner):
     `context`. The first query loads the graph. Queries name vertices by their ids, and take these
     options where they make sense:
 
-        allow: follow only edges of these kinds: names, patterns such as "ani9?", or a mask. An
-            integer is a mask unless the kinds are themselves numbers.
+        allow: follow only edges of these kinds: names, numbers, or patterns such as "ani9?".
+            A mask is written as "0x5"; where no kind is a number, also as an integer.
         avoid: vertices to remove.
         stop_at: vertices to reach, but not go on from.
         max_depth: the most hops from a source.
@@ -64,11 +73,14 @@ class Graph(Owner):
     ) -> Graph:
         with context._call:
             context._make_room()
-            fill(given := Edges(context, copy, {"undirected": not directed}))
+            undirected = choice("directed", directed, (True, False))
+            copies = bool(choice("copy", copy, (False, True)))
+            fill(given := Edges(context, copies, {"undirected": undirected}))
             made = _native.Graph.from_views(context._handle, **given.views)
             return cls(context, made, given.given)
 
     @classmethod
+    @collective(own=("sources", "targets", "weights", "kinds", "masks", "ids"))
     def from_edges(
         cls,
         sources: Vector,
@@ -76,10 +88,11 @@ class Graph(Owner):
         weights: Vector = None,
         kinds: Vector = None,
         *,
+        masks: Vector = None,
         n: int | None = None,
         ids: Vector = None,
         directed: bool = True,
-        copy: bool = False,
+        copy: bool = True,
         comm: Comm = None,
         context: Context | None = None,
     ) -> Graph:
@@ -88,37 +101,39 @@ class Graph(Owner):
         Args:
             sources, targets: rows, of any integer type; or names, which get rows in order of
                 first appearance.
-            weights: stored as 32-bit floats. Of parallel edges, the least counts.
-            kinds: a name for each edge, of at most 32; or a mask, whose bit i is "kind<i>". An edge
-                whose mask is 0 is never followed.
+            weights: numbers, or text that spells them. Of parallel edges, the least counts.
+            kinds: for each edge a name, a relation number, or a list of those; at most 32 in all.
+            masks: in place of kinds, integers whose bit i is the kind "kind<i>". An edge whose
+                mask is 0 is never followed.
             n: the number of rows; by default one more than the highest.
             ids: what all the rows are called, in their order.
-            copy: by default the arrays are borrowed, and must not change while the graph lives.
+            copy: False borrows the arrays, which must then not change while the graph lives.
         """
 
         def fill(given: Edges) -> None:
             edges.from_arrays(given, sources, targets, n, ids)
-            given.add("weights", weights)
-            given.add_kinds(kinds)
+            given.add_weights(weights)
+            given.add_kinds(kinds, masks, len(sources) > 0)
 
-        context = choose(context, comm, device_of(sources, targets, weights, kinds))
+        context = choose(context, comm, device_of(sources, targets, weights, kinds, masks))
         return cls._from_views(context, directed, copy, fill)
 
     @classmethod
+    @collective(own=("matrix", "ids"))
     def from_scipy(
         cls,
         matrix: Any,
         *,
         ids: Vector = None,
         directed: bool = True,
-        copy: bool = False,
+        copy: bool = True,
         comm: Comm = None,
         context: Context | None = None,
     ) -> Graph:
         """From a square sparse matrix of SciPy or CuPy, as `scipy.sparse.csgraph` reads it.
 
-        Each stored entry (i, j) is an edge from i to j with that weight, even if it is zero. CSR
-        and CSC are borrowed, and their repeated entries are parallel edges. The other forms are
+        Each stored entry (i, j) is an edge from i to j with that weight, even if it is zero. The
+        repeated entries of CSR and CSC are parallel edges. The other forms are never borrowed but
         converted, which sums COO's repeats, and drops the zeros of BSR and DIA. Under MPI each
         rank's matrix has the whole shape. The options are those of `from_edges`.
         """
@@ -128,6 +143,7 @@ class Graph(Owner):
         )
 
     @classmethod
+    @collective(own=("frame", "ids"))
     def from_pandas(
         cls,
         frame: Any,
@@ -141,44 +157,45 @@ class Graph(Owner):
         comm: Comm = None,
         context: Context | None = None,
     ) -> Graph:
-        """From the named columns of a frame, which are copied.
+        """From the named columns of a frame, or levels of its index, which are copied.
 
         The ends are ids. As in `spate import`, integers get rows in ascending order, and others in
         order of first appearance; or `ids` lists them all, isolated ones included. Each distinct
-        value of the column `kind`, even a number, names a kind.
+        value of the column `kind`, even a number, names a kind, and a list names several.
         """
-
-        def fill(given: Edges) -> None:
-            ends = edges.column_of(frame, source), edges.column_of(frame, target)
-            edges.from_columns(given, *ends, ids)
-            given.add("weights", None if weight is None else edges.column_of(frame, weight))
-            if kind is not None:
-                given.add_relations(edges.column_of(frame, kind))
-
-        return cls._from_views(choose(context, comm), directed, True, fill)
+        return cls._from_views(
+            choose(context, comm),
+            directed,
+            True,
+            lambda given: edges.from_frame(given, frame, (source, target), weight, kind, ids),
+        )
 
     @classmethod
+    @collective(own=("graph",))
     def from_networkx(
         cls,
         graph: Any,
         weight: str | None = "weight",
         kind: str | None = None,
         *,
+        default_weight: float | None = None,
         comm: Comm = None,
         context: Context | None = None,
     ) -> Graph:
         """From any of NetworkX's four classes, with its nodes as the ids, in their order.
 
-        `weight` and `kind` name attributes of the edges. A missing weight is 1, as in NetworkX.
+        `weight` and `kind` name attributes of the edges. If no edge has the attribute "weight", the
+        graph has no weights. If only some lack theirs, they need a `default_weight`.
         """
         return cls._from_views(
             choose(context, comm),
             True,
-            False,
-            lambda given: edges.from_networkx(given, graph, weight, kind),
+            True,
+            lambda given: edges.from_networkx(given, graph, weight, kind, default_weight),
         )
 
     @classmethod
+    @collective(paths=("path", "vertices", "kind_map"))
     def open(
         cls,
         path: FilePath,
@@ -225,6 +242,7 @@ class Graph(Owner):
             return cls(context, handle)
 
     @classmethod
+    @collective()
     def generate(
         cls,
         generator: str,
@@ -247,13 +265,14 @@ class Graph(Owner):
                 generator=choice("generator", generator, _GENERATORS),
                 scale=scale,
                 vertices=n,
-                edge_factor=edge_factor,
+                edge_factor=not_zero("edge_factor", edge_factor),
                 kinds=kinds,
                 seed=seed,
                 one_way=one_way,
             )
             return cls(context, handle)
 
+    @collective()
     def bfs(
         self,
         sources: Vertices,
@@ -279,6 +298,7 @@ class Graph(Owner):
             }
             return self._resident.ask(Depths, "bfs", limits, query)
 
+    @collective()
     def bfs_each(
         self, sources: Vertices, *, graph_shards: int | None = None, **limits: Unpack[Limits]
     ) -> Reach:
@@ -291,6 +311,7 @@ class Graph(Owner):
             query = {"sources": self._resident.ids.find("sources", sources)}
             return self._resident.ask(Reach, "each", limits, query, self._shards(graph_shards))
 
+    @collective()
     def step(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
         """The ids that are one hop from the sources, as a NumPy array."""
         with self.context._call:
@@ -299,6 +320,7 @@ class Graph(Owner):
             query = {"sources": self._resident.ids.find("sources", sources)}
             return self._resident.ids.of(self._resident.prepare(limits, query).step(query))
 
+    @collective()
     def sssp(
         self,
         sources: Vertices,
@@ -320,6 +342,7 @@ class Graph(Owner):
             query.update(sources=self._resident.ids.find("sources", sources), nearest=nearest)
             return self._resident.ask(Distances, "sssp", limits, query)
 
+    @collective()
     def path(
         self,
         source: Vertices,
@@ -337,6 +360,7 @@ class Graph(Owner):
             query.update(sources=ids.find("source", source), target=ids.find_one("target", target))
             return self._resident.ask(Path, "path", limits, query)
 
+    @collective()
     def paths(
         self,
         sources: Vertices,
@@ -356,11 +380,13 @@ class Graph(Owner):
             shards = self._shards(graph_shards, weighted)
             return self._resident.ask(Routes, "routes", limits, query, shards)
 
+    @collective()
     def components(self, *, strong: bool = False, **limits: Unpack[Limits]) -> Components:
         """The weakly or strongly connected components."""
         with self.context._call:
             return self._resident.ask(Components, "components", limits, {"strong": strong})
 
+    @collective()
     def centrality(
         self,
         measures: Measure | Iterable[Measure] = ("closeness", "harmonic", "eccentricity"),
@@ -402,22 +428,27 @@ class Graph(Owner):
         with self.context._call:
             return self._resident.ids.own()
 
+    @collective(own=("ids",))
     def rows_of(self, ids: Vertices) -> NDArray[np.int64]:
         """The rows of these ids. Under MPI all ranks must ask, each for its own."""
         with self.context._call:
             rows = self._resident.ids.find("ids", ids)
             return np.empty(0, np.int64) if rows is None else rows
 
+    @collective(own=("rows",))
     def ids_of(self, rows: Vertices) -> NDArray[Any]:
         """The ids of these rows, none of which may be -1. Under MPI all must ask, for their own."""
         with self.context._call:
             return self._resident.ids.of(self._resident.ids.check_rows("rows", rows))
 
+    @collective(paths=("path",))
     def save(self, path: FilePath) -> None:
         """Writes Spate's HDF5 graph file, which the program reads."""
         with self.context._call:
+            self._resident.ids.check_can_save()
             self._resident.handle.save(encode_path(path))
 
+    @collective(paths=("path",))
     def save_result(self, path: FilePath, *, reached_only: bool = False) -> None:
         """Writes the latest query's result as the program does, to a .h5 or .tsv file."""
         with self.context._call:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spate import _native
-from spate.arguments import Vector, device_of, host_array, object_array
+from spate.arguments import Vector, device_of, host_array, is_missing, object_array, spelling
 from spate.context import Context
 from spate.errors import InputError
 
@@ -19,7 +19,7 @@ Rows = NDArray[np.int64]
 
 
 def _is_integer(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
 
 
 def _listed(ids: Any, own_types: tuple[type, ...] = ()) -> Any:
@@ -34,6 +34,26 @@ def _listed(ids: Any, own_types: tuple[type, ...] = ()) -> Any:
 
 def _items(array: NDArray[Any]) -> list[Any]:
     return list(array) if array.dtype.kind in "mM" else array.tolist()
+
+
+def check_floats(name: str, ids: NDArray[Any] | list[Any]) -> None:
+    """Refuses floats so large that several integers round to each, as a gap in a column makes."""
+    if isinstance(ids, np.ndarray) and ids.dtype.kind != "O":
+        groups = [ids] if ids.dtype.kind == "f" else []
+    else:
+        types = [kind for kind in set(map(type, ids)) if issubclass(kind, float | np.floating)]
+        groups = [np.array([id for id in ids if type(id) is kind]) for kind in types]
+    for floats in groups:
+        bits = np.finfo(floats.dtype).nmant + 1
+        if len(vague := floats[abs(floats) >= 2.0**bits]):
+            raise InputError(
+                f"{name} has the float {vague[0]!s}, and from 2^{bits} on a {floats.dtype} cannot "
+                "tell ids apart; hold them as integers from the start, such as pandas' Int64"
+            )
+
+
+def _is_whole(id: Any) -> bool:
+    return _is_integer(id) or (isinstance(id, float | np.floating) and float(id).is_integer())
 
 
 class GivenIds:
@@ -51,19 +71,38 @@ class GivenIds:
             fit = all(_is_integer(id) and abs(int(id)) < 2**63 for id in ids)
             self.array = np.array(ids, np.int64) if fit else object_array(ids)
         self.array.flags.writeable = False
+        check_floats("ids", self.array)
+        self.too_wide: int | None = None
+        """If all are integers, one that the library cannot hold as such."""
 
-    def names(self) -> list[str] | None:
-        """What the library calls them in files and messages; None if they are the rows."""
-        if self.array.dtype.kind in "iu" and np.array_equal(self.array, np.arange(len(self.array))):
+    def numbers(self) -> NDArray[np.int64] | None:
+        """What the library calls them in files and messages, if all are whole."""
+        array = self.array
+        if array.dtype.kind not in "iu" and not all(map(_is_whole, _items(array))):
             return None
+        for extreme in (int(array.min()), int(array.max())) if len(array) else ():
+            if not -(2**63) <= extreme < 2**63:
+                self.too_wide = extreme
+                return None
+        numbers = array.astype(np.int64)
+        ascending = np.sort(numbers)
+        if len(repeated := ascending[1:][ascending[1:] == ascending[:-1]]):
+            raise InputError(f"two ids are both {repeated[0]}")
+        return numbers
+
+    def names(self) -> list[str]:
+        """What it calls them otherwise."""
         ids = _items(self.array)
-        names = [str(id) for id in ids]
+        for row, id in enumerate(ids):
+            if type(id) is not str and is_missing(id):
+                raise InputError(f"ids[{row}] is {id!r}, where an id was expected")
+        names = [spelling(id) for id in ids]
         if len(self._rows) < len(ids):
             raise InputError(f"two ids are both {Counter(ids).most_common(1)[0][0]!r}")
         if len(set(names)) < len(ids):
             name = Counter(names).most_common(1)[0][0]
-            one, other, *_ = (id for id in ids if str(id) == name)
-            raise InputError(f"the ids {one!r} and {other!r} would both be written as {name}")
+            one, other, *_ = (id for id in ids if spelling(id) == name)
+            raise InputError(f"the ids {one!r} and {other!r} would both be written as {name!r}")
         return names
 
     @cached_property
@@ -93,6 +132,7 @@ class Ids:
         first, count = context._handle.slab(self._count)
         self.slab = range(first, first + count)
         self.are_in_library: bool = given is None and self._kind != INDICES
+        self._are_rows = self._kind == INDICES and (given is None or given.array.dtype.kind in "iu")
         self._is_copy = False
         self._is_alone = context.ranks == 1
         self._own: NDArray[Any] | None = None
@@ -101,17 +141,19 @@ class Ids:
         """The rows of one id, or of many."""
         if ids is None:
             return None
-        if type(ids) is int and self._kind == INDICES and 0 <= ids < self._count:
+        if type(ids) is int and self._are_rows and 0 <= ids < self._count:
             return np.array((ids,), np.int64)
-        if self._kind == INDICES:
+        if self._are_rows:
             return self.check_rows(name, ids)
         own_types = () if self._given is None else self._given.types
         ids = _listed(ids, own_types)
-        items = _items(host_array(name, ids)) if hasattr(ids, "__array__") else list(ids)
+        ids = host_array(name, ids) if hasattr(ids, "__array__") else list(ids)
+        items = ids if isinstance(ids, list) else _items(ids)
         if self._given is None:
             return self._graph.find_vertices(id=[self._as_text(name, id) for id in items])
         if items and isinstance(items[0], bool | np.bool_) and bool not in own_types:
             raise InputError(f"{name} has {items[0]}, but must list ids, and not be a mask")
+        check_floats(name, ids)
         return self._given.find(items)
 
     def find_one(self, name: str, id: Any) -> int:
@@ -160,6 +202,13 @@ class Ids:
         if self._kind == NUMBERS:
             return self._graph.vertex_numbers(wide)
         return object_array(self._graph.vertex_names(wide))
+
+    def check_can_save(self) -> None:
+        if self._given is not None and self._given.too_wide is not None:
+            raise InputError(
+                f"the id {self._given.too_wide} does not fit the signed 64 bits of a graph file; "
+                "to save the ids as names, give them as text"
+            )
 
     def keep(self) -> None:
         """Takes what a result needs to outlive the graph."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from spate import _native, calls
 from spate.arguments import FilePath, choice, encode_path, object_array
+from spate.collective import collective
 from spate.context import Context, Owner
 from spate.graph import Graph
 
@@ -81,12 +82,14 @@ class Pairs(Owner):
             table["rank"] = table.pop("rank")
         return pd.DataFrame(table)
 
+    @collective()
     def to_graph(self) -> Graph:
         """The similarity graph, with ANIs as weights, and kinds from "ani80" to "ani99.9"."""
         with self.context._call:
             self.context._make_room()
             return Graph(self.context, self._handle.to_graph())
 
+    @collective(paths=("path",))
     def save(self, path: FilePath, *, format: Literal["table", "mash"] = "table") -> None:
         """Writes the table to a .tsv file or that graph to a .h5; or `mash dist`'s columns."""
         with self.context._call:
@@ -122,6 +125,7 @@ class Dereplication(Owner):
         chosen = self.names[self.representative]
         return pd.DataFrame({"genome": self.names, "representative": chosen, "ani": self.ani})
 
+    @collective(paths=("path",))
     def save(self, path: FilePath) -> None:
         """Writes it to a .tsv or .h5 file."""
         with self.context._call:

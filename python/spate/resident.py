@@ -3,16 +3,14 @@
 import importlib
 import weakref
 from collections.abc import Callable, Iterable
-from numbers import Integral, Number
 from typing import Any, Literal, TypedDict, TypeVar
-
-import numpy as np
 
 from spate import _native
 from spate.arguments import choice
 from spate.context import Context
 from spate.errors import InputError, OutOfMemoryError
 from spate.ids import GivenIds, Ids
+from spate.kinds import Kinds
 from spate.results import Result
 
 R = TypeVar("R", bound=Result)
@@ -22,7 +20,7 @@ Vertices = Any  # one id, or many
 class Limits(TypedDict, total=False):
     """The options of every query, which `Graph` describes."""
 
-    allow: str | int | Iterable[str] | None
+    allow: str | int | Iterable[str | int] | None
     avoid: Vertices
     stop_at: Vertices
     max_depth: int | None
@@ -47,7 +45,7 @@ class Resident:
         self.handle = handle
         self.info = handle.info()
         self.ids = Ids(handle, context, given)
-        self._has_numbered_kinds = any(kind.lstrip("-").isdigit() for kind in self.info["kinds"])
+        self._kinds = Kinds(handle, self.info["kinds"])
         self.answered: _native.Searcher | None = None
         self._searchers: dict[tuple[int, int], _native.Searcher] = {}
         self._latest: weakref.ref[Result] | None = None
@@ -81,7 +79,7 @@ class Resident:
             query.update(
                 avoid=self.ids.find("avoid", limits.get("avoid")),
                 stop_at=self.ids.find("stop_at", limits.get("stop_at")),
-                allow_mask=self._mask_of(limits.get("allow")),
+                allow_mask=self._kinds.mask_of(limits.get("allow")),
                 max_depth=limits.get("max_depth"),
                 validates=limits.get("validate"),
             )
@@ -113,15 +111,6 @@ class Resident:
         if arrays == "cupy" and self.context.device is None:
             raise InputError("CuPy arrays need a GPU, and this graph is on the CPU")
         importlib.import_module(arrays)
-
-    def _mask_of(self, allow: Any) -> object:
-        is_mask = isinstance(allow, Integral) and not isinstance(allow, bool)
-        if allow is None or (is_mask and not self._has_numbered_kinds):
-            return allow
-        mask = 0
-        for name in [allow] if isinstance(allow, str | Number | np.bool_) else allow:
-            mask |= self.handle.kind_mask(str(name).encode(errors="surrogateescape"))
-        return mask
 
     def _settle(self) -> None:
         if self._latest is not None and (result := self._latest()) is not None:

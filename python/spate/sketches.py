@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spate import _native, calls
-from spate.arguments import FilePath, choice, encode_path, is_path, optional_path
+from spate.arguments import FilePath, choice, encode_path, is_path, not_zero, optional_path
+from spate.collective import collective
 from spate.context import Comm, Context, Owner, choose
 from spate.errors import InputError
 from spate.pairs import Dereplication, Pairs
@@ -82,6 +83,7 @@ class Sketches(Owner):
         """The files that `skip_bad` left out."""
 
     @staticmethod
+    @collective(paths=("path",))
     def open(path: FilePath, *, comm: Comm = None, context: Context | None = None) -> "Sketches":
         """From a file of Spate's, or BBTools' text."""
         context = choose(context, comm)
@@ -105,6 +107,7 @@ class Sketches(Owner):
         columns = ["genome", "label", "bases", "records", "cardinality"]
         return pd.DataFrame(self._describe(), columns=columns)
 
+    @collective(paths=("labels",))
     def set_labels(self, labels: FilePath | Mapping[str, str]) -> None:
         """Gives genomes a label, such as their taxonomy, by path, file name or stem."""
         with self.context._call:
@@ -124,6 +127,7 @@ class Sketches(Owner):
                 **_quality_rows(quality), queries=others, allow_missing=others is not None
             )
 
+    @collective(paths=("quality",), files=("queries",))
     def compare(
         self,
         queries: "Sketches | Files | None" = None,
@@ -162,6 +166,7 @@ class Sketches(Owner):
             )
             return Pairs(self.context, handle, ranked=queries is not None and top is not None)
 
+    @collective(paths=("quality", "keep"))
     def dereplicate(
         self,
         ani: float,
@@ -186,6 +191,7 @@ class Sketches(Owner):
             )
             return Dereplication(self.context, handle, self.names)
 
+    @collective(paths=("quality",))
     def distances(
         self, *, quality: Quality = None, min_matches: int | None = None
     ) -> NDArray[np.float64]:
@@ -198,6 +204,7 @@ class Sketches(Owner):
             self._handle.distances(matrix=matrix.reshape(-1), min_matches=_matches(min_matches))
             return matrix
 
+    @collective(paths=("path", "quality"))
     def save_phylip(
         self, path: FilePath, *, quality: Quality = None, min_matches: int | None = None
     ) -> None:
@@ -206,6 +213,7 @@ class Sketches(Owner):
             self._use_quality(quality)
             self._handle.distances(path=encode_path(path), min_matches=_matches(min_matches))
 
+    @collective(paths=("path",))
     def save(self, path: FilePath) -> None:
         """Writes HDF5 if the path ends in .h5, and BBTools' text if in .tsv."""
         with self.context._call:
@@ -218,6 +226,7 @@ class Sketches(Owner):
         return f"<spate.Sketches: {len(self)} genomes, k = {self.k}, {self.buckets} buckets>"
 
 
+@collective(paths=("blacklist", "like", "checkpoint"), files=("files",))
 def sketch(
     files: Files,
     *,
@@ -252,9 +261,9 @@ def sketch(
             name=name,
             per_record=per_record,
             skip_bad=skip_bad,
-            k=k,
-            buckets=buckets,
-            exponent_bits=exponent_bits,
+            k=not_zero("k", k),
+            buckets=not_zero("buckets", buckets),
+            exponent_bits=not_zero("exponent_bits", exponent_bits),
             scheme=choice("scheme", scheme, _SCHEMES),
             blacklist=optional_path(blacklist),
             like=None if isinstance(like, Sketches) else optional_path(like),
@@ -264,6 +273,7 @@ def sketch(
         return Sketches(context, handle)
 
 
+@collective(paths=("drop", "only", "blacklist"), files=("collections",))
 def merge(
     *collections: Sketches | FilePath,
     replace: bool = False,
@@ -307,6 +317,7 @@ def merge(
         return Sketches(context, handle)
 
 
+@collective(paths=("path",), files=("files",))
 def derive_blacklist(
     files: Files,
     path: FilePath,
@@ -328,7 +339,7 @@ def derive_blacklist(
             paths=_paths(files),
             min_genomes=min_genomes,
             per_record=per_record,
-            k=k,
-            buckets=buckets,
+            k=not_zero("k", k),
+            buckets=not_zero("buckets", buckets),
             scheme=choice("scheme", scheme, _SCHEMES),
         )

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import warnings
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -92,7 +93,7 @@ def one_rank_fails_all():
     g = spate.Graph.generate("grid", 4, context=context)
     assert "99" in same_error(spate.InputError, lambda: g.bfs(99 if is_last else 0))
     assert "-2" in same_error(spate.InputError, lambda: g.bfs(0, max_depth=-2 if is_last else 2))
-    assert "99" in same_error(spate.InputError, lambda: g.bfs_each([99 if is_last else 0]))
+    assert "99" in same_error(spate.InputError, lambda: g.rows_of([99 if is_last else 0]))
     same_error(spate.Error, lambda: g.save("absent/g.h5"))
     if comm.size > 1:
         assert "TypeError" in same_error(spate.InputError, build((None, None), context=context))
@@ -127,6 +128,50 @@ def shares_that_do_not_fit_fail_all():
         warnings.simplefilter("error")
         skipping = partial(spate.sketch, ["genomes", __file__], skip_bad=True, context=context)
         assert "skipped" in same_error(spate.InputError, skipping)
+
+
+def calls_that_differ_fail_all():
+    g, other = (spate.Graph.from_edges([0], [1], [2], context=context) for _ in range(2))
+    ways = ("forward", "reverse")
+    assert [g.bfs(0, direction=way).reached for way in ways] == [2, 1]
+    sketches = spate.sketch("genomes", context=context)
+    for cause, call in (
+        ("direction", lambda: g.bfs(0, direction=ways[is_last])),
+        ("nearest", lambda: g.bfs(0, nearest=is_last)),
+        ("strong", lambda: g.components(strong=is_last)),
+        ("weighted", lambda: g.path(0, 1, weighted=is_last)),
+        ("sources", lambda: g.bfs(iter([0] * 20 + [int(is_last)]))),
+        ("call", lambda: (g.bfs if is_last else g.sssp)(0)),
+        ("object", lambda: (g if is_last else other).bfs(0)),
+        ("drop", lambda: spate.merge(sketches, drop=["a0" if is_last else "a1"])),
+    ):
+        assert f"the same {cause}:" in same_error(spate.InputError, call)
+    assert g.bfs(np.array([0]) if is_last else iter([0])).reached == 2
+
+
+def kinds_and_numbers_span_the_ranks():
+    ids = [100 - 3 * i for i in range(comm.size + 1)]
+    for kinds in ([comm.rank], [[comm.rank, "all"]]):
+        spate.Graph.from_edges([0], [comm.rank + 1], kinds=kinds, ids=ids, context=context).save(
+            "star.h5"
+        )
+        with spate.Graph.open("star.h5", context=context) as g:
+            assert whole(g.ids).tolist() == ids
+            for rank in range(comm.size):
+                assert g.step(100, allow=rank).tolist() == [ids[rank + 1]]
+
+
+def only_a_shared_exception_closes():
+    with (
+        suppress(KeyError),
+        spate.Context(comm, backend=context.backend, exchange=sys.argv[2], timeout=100) as own,
+        spate.Graph.generate("grid", 4, context=own) as g,
+    ):
+        raise KeyError  # of which Spate cannot tell that the peers have it too
+    assert g.bfs(0).reached == 16
+    with suppress(spate.InputError), own, g:
+        g.bfs(99 if is_last else 0)
+    assert "closed" in same_error(spate.InputError, lambda: g.bfs(0))
 
 
 def ctrl_c_on_one_rank_ends_all():
@@ -181,6 +226,9 @@ ids_span_the_ranks()
 one_rank_fails_all()
 if comm.size > 1:
     shares_that_do_not_fit_fail_all()
+    calls_that_differ_fail_all()
+    only_a_shared_exception_closes()
+kinds_and_numbers_span_the_ranks()
 ctrl_c_on_one_rank_ends_all()
 garbage_goes_once_all_have_dropped_it()
 parts_of_the_world_work_apart()

@@ -2,6 +2,9 @@
 
 import gc
 import importlib
+import sys
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ import spate
 from cases import hops, least_matrix, random_edges
 from numpy.testing import assert_array_equal
 from scipy.sparse import csgraph
+from spate.arguments import numbers
 
 
 class CuPy:
@@ -20,6 +24,9 @@ class CuPy:
 
     def own_stream(self):
         return self.cupy.cuda.Stream(non_blocking=True)
+
+    def gpus(self):
+        return [self.cupy.cuda.Device(i) for i in range(self.cupy.cuda.runtime.getDeviceCount())]
 
     def dawdle(self):
         code = """extern "C" __global__ void dawdle() {
@@ -44,6 +51,9 @@ class Torch:
     def own_stream(self):
         return self.torch.cuda.stream(self.torch.cuda.Stream())
 
+    def gpus(self):
+        return [self.torch.cuda.device(i) for i in range(self.torch.cuda.device_count())]
+
     def dawdle(self):
         self.torch.cuda._sleep(400000000)
 
@@ -58,7 +68,9 @@ def test_device_arrays_in_and_out(library, seed):
     n, sources, targets, weights = random_edges(seed)
     matrix = least_matrix(n, sources, targets, weights)
     ends = library.put(np.stack([sources, targets], axis=1).astype(["i2", "i4", "i8"][seed % 3]))
-    g = spate.Graph.from_edges(ends[:, 0], ends[:, 1], library.put(weights), n=n, copy=seed == 4)
+    g = spate.Graph.from_edges(
+        ends[:, 0], ends[:, 1], library.put(weights), n=n, copy=seed % 2 == 0
+    )
     start = library.put(np.array([0]))
     tree, weighted = g.bfs(start, arrays=library.name), g.sssp(start[0], arrays=library.name)
     scores = g.centrality("eccentricity", sources=start, arrays=library.name)
@@ -72,7 +84,67 @@ def test_device_arrays_in_and_out(library, seed):
     assert (scores.ids.tolist(), scores.eccentricity.tolist()) == ([0], [depths.max()])
 
 
-def test_inputs_wait_for_their_stream(library):
+def test_a_graph_is_what_its_device_arrays_were(library):
+    weights = np.random.default_rng(1).random(99)
+    arrays = [library.put(one) for one in (np.arange(99), np.arange(1, 100), weights)]
+    arrays.append(library.put((np.arange(99) >= 50).astype(np.int64)))
+    g = spate.Graph.from_edges(*arrays)
+    masked = spate.Graph.from_edges(*arrays[:2], masks=arrays[3])
+    far = spate.Graph.from_edges(*arrays[:2], kinds=arrays[3] * 100)
+    for array in arrays:
+        array[:] = 0
+    assert_array_equal(g.sssp(0, validate=True).distance[1:], weights.cumsum())
+    assert (g.kinds, g.bfs(0, allow=0).reached, g.bfs(50, allow=1).reached) == (("0", "1"), 51, 50)
+    assert (masked.bfs(0).reached, masked.bfs(50).reached) == (1, 50)
+    assert (far.kinds, far.bfs(50, allow=100).reached) == (("0", "100"), 50)
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_arrays_on_a_gpu_that_is_not_current(library, copy):
+    if len(gpus := library.gpus()) < 2:
+        pytest.skip("it needs two GPUs")
+    with gpus[1]:
+        steps, targets = library.put(np.arange(999)), library.put(np.zeros(999, np.int64))
+        kinds = steps % 2
+        library.dawdle()
+        targets += steps + 1
+    with gpus[0]:
+        g = spate.Graph.from_edges(steps, targets, kinds=kinds, copy=copy)
+        assert (g.context.device, g.bfs(0, arrays=library.name).depth.tolist()[-1]) == (1, 999)
+
+
+@pytest.mark.parametrize("is_tensor", [False, True])
+def test_an_array_is_copied_and_handed_over_on_its_own_gpu(is_tensor, monkeypatch):
+    """With stand-ins for both libraries, as few machines have two GPUs."""
+    steps = []
+
+    @contextmanager
+    def current(_):
+        steps.append("enter")
+        yield
+        steps.append("leave")
+
+    class Array:
+        device = property(lambda self: "cuda:1" if is_tensor else current(1))
+
+        def __dlpack_device__(self):
+            return 2, 1
+
+        def copy(self):
+            steps.append("copy")
+            return self
+
+        def __dlpack__(self, stream):
+            steps.append(f"wait for {stream}")
+
+    torch = SimpleNamespace(Tensor=Array if is_tensor else (), cuda=SimpleNamespace(device=current))
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    numbers("sources", Array(), stream=7, threads=1, copy=True)
+    assert steps == ["enter", "copy", "wait for 7", "leave"]
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_inputs_wait_for_their_stream(library, copy):
     steps = library.put(np.arange(1000))
     for _ in range(2):  # the first turn loads kernels, which waits for the device anyway
         targets = library.put(np.zeros(1000, np.int64))
@@ -81,7 +153,7 @@ def test_inputs_wait_for_their_stream(library):
             library.dawdle()
             targets += steps
             targets += 1
-            g = spate.Graph.from_edges(steps, targets, n=1001)
+            g = spate.Graph.from_edges(steps, targets, n=1001, copy=copy)
         assert g.bfs(0).max_depth == 1000
 
 
@@ -113,6 +185,7 @@ def test_a_sparse_matrix_of_cupy(gpu):
     for form in ("csr", "csc", "coo"):
         on_device = sparse.csr_matrix(matrix).asformat(form)
         g = spate.Graph.from_scipy(on_device, ids=[f"v{i}" for i in range(matrix.shape[0])])
+        on_device.data *= 2
         assert_array_equal(g.sssp("v0").distance, csgraph.dijkstra(matrix, indices=0))
 
 

@@ -1,5 +1,7 @@
 """The forms that edges and ids come in, and the bad ones."""
 
+import copy
+import pickle
 import re
 import tracemalloc
 from decimal import Decimal
@@ -88,18 +90,55 @@ def test_mixed_index_widths_and_stored_zeros():
     assert Graph.from_scipy(rows).sssp(0).distance[:3].tolist() == [0, 0, 2]
 
 
-def test_a_matrix_is_not_copied():
-    rows = sp.eye_array(1 << 18, k=1, format="csr")
+@pytest.mark.parametrize("form", ["csr", "csc"])
+@pytest.mark.parametrize("copy", [False, True])
+def test_a_matrix_is_copied_once_or_borrowed(form, copy):
+    rows = sp.eye_array(1 << 18, k=1, format=form)
+    size = rows.indptr.nbytes + rows.indices.nbytes + rows.data.nbytes
     Graph.from_scipy(matrix())
     tracemalloc.start()
-    Graph.from_scipy(rows)
+    Graph.from_scipy(rows, copy=copy)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < rows.indices.nbytes / 10
+    assert peak / size == pytest.approx(int(copy), abs=0.03)
+
+
+def in_arrays():
+    arrays = [np.array(values) for values in (SOURCES, TARGETS, np.array(WEIGHTS, float), [0] * 4)]
+    yield Graph.from_edges(*arrays, n=6), arrays
+    wide = np.array([SOURCES, TARGETS, WEIGHTS, [1] * 4]).T.copy()
+    yield Graph.from_edges(*wide.T[:3], masks=wide[:, 3], n=6), [wide]
+    ids = np.arange(6)
+    for form in ("csr", "csc"):
+        rows = matrix().asformat(form)
+        yield Graph.from_scipy(rows, ids=ids), [rows.data, rows.indices, rows.indptr]
+    entries = matrix()
+    yield Graph.from_scipy(entries, ids=ids), [entries.data, entries.row, entries.col, ids]
+    wide = np.array([SOURCES, TARGETS, WEIGHTS, [0] * 4]).T
+    frame = pd.DataFrame(wide, columns=["source", "target", "km", "by"], copy=False)
+    yield Graph.from_pandas(frame, weight="km", kind="by", ids=range(6)), [wide]
+
+
+def test_a_graph_is_what_its_arrays_were():
+    for g, arrays in in_arrays():
+        for array in arrays:
+            array[...] = 5
+        g.save("g.h5")
+        for found in (g.sssp(0, validate=True), Graph.open("g.h5").sssp(0)):
+            assert (found.ids.tolist(), found.distance.tolist()) == (list(range(6)), DISTANCES)
+
+
+def test_several_threads_make_a_whole_copy():
+    weights = np.random.default_rng(1).permutation(1_300_001) / 4
+    targets, expected = np.arange(1, len(weights) + 1), weights.copy()
+    context = spate.Context(threads=3)
+    g = Graph.from_edges(np.broadcast_to(0, len(weights)), targets, weights, context=context)
+    weights[:] = targets[:] = 0
+    assert np.array_equal(g.sssp(0).distance[1:], expected)
 
 
 def test_borrowed_arrays_are_kept_alive_and_watched():
-    g = Graph.from_edges(np.arange(50000), np.arange(50000) + 1)
+    g = Graph.from_edges(np.arange(50000), np.arange(50000) + 1, copy=False)
     litter = [np.full(50000, -1) for _ in range(8)]
     assert g.bfs(0).max_depth == len(litter[0])
     targets = np.array(TARGETS)
@@ -170,6 +209,63 @@ def test_integer_ids_of_a_frame_ascend(dtype):
     assert listed.depth.tolist() == [2, -1, 0, 1]
 
 
+@pytest.mark.parametrize("ids", [[1, 2, 3], [2, 0, 1], [2**62 + 1, -(2**63), 7], [4.0, 2.0, 9.0]])
+def test_integer_ids_stay_integers_in_a_file(ids, run):
+    frame = pd.DataFrame({"source": ids[:2], "target": ids[1:]})
+    whole = [int(id) for id in ids]
+    for g in (
+        Graph.from_networkx(nx.path_graph(ids, nx.DiGraph)),
+        Graph.from_edges([0, 1], [1, 2], ids=np.array(ids)),
+        Graph.from_scipy(sp.eye_array(3, k=1), ids=ids),
+        Graph.from_pandas(frame, ids=pd.Index(ids)),
+    ):
+        g.save("g.h5")
+        found = Graph.open("g.h5").bfs(whole[1])
+        assert (found.ids.dtype, found.ids.tolist()) == (np.int64, whole)
+        assert found.depth.tolist() == g.bfs(whole[1]).depth.tolist() == [-1, 0, 1]
+    table = run("spate", "bfs", "g.h5", f"--source={whole[1]}", "-o", "-")
+    assert f"{whole[2]}\t1\t{whole[1]}" in table
+
+
+def test_ids_that_spell_integers_stay_names_in_a_file():
+    Graph.from_networkx(nx.path_graph(["2", "1"])).save("g.h5")
+    assert Graph.open("g.h5").ids.tolist() == ["2", "1"]
+
+
+@pytest.mark.parametrize("far", [np.float64(2**53), np.float64(-(2**60)), np.float32(2**24)])
+def test_floats_too_large_to_be_ids_are_refused(far):
+    ids = np.array([1, far], far.dtype)
+    frame = pd.DataFrame({"source": [5, 6], "target": ids})
+    for call in (
+        lambda: Graph.from_pandas(frame),
+        lambda: Graph.from_pandas(frame.astype("category")),
+        lambda: Graph.from_pandas(frame, ids=[1, 5, 6, int(far)]),
+        lambda: Graph.from_networkx(nx.Graph([("a", far)])),
+        lambda: Graph.from_edges([0], [1], ids=ids),
+        lambda: Graph.from_edges([0], [1], ids=[int(far), int(far) + 1]).bfs(ids[1:]),
+    ):
+        with pytest.raises(spate.InputError, match="cannot tell ids apart"):
+            call()
+
+
+def test_ends_weights_and_kinds_may_be_in_the_index():
+    frame = pd.DataFrame({"u": SOURCES, "v": TARGETS, "key": 0, "km": WEIGHTS})
+    for levels in (["u", "v", "key"], "u", ["km", "v"]):
+        g = Graph.from_pandas(frame.set_index(levels), "u", "v", "km", "key", ids=range(6))
+        assert g.sssp(0, allow=0).distance.tolist() == DISTANCES
+    with pytest.raises(spate.InputError, match=re.escape("in its index ['u', 'v']")):
+        Graph.from_pandas(frame.set_index(["u", "v"]))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_what_lives_in_the_library_is_not_duplicated(duplicate):
+    g = small()
+    for one in (g, g.context):
+        with pytest.raises(TypeError, match=f"spate.{type(one).__name__} .*cannot be copied"):
+            duplicate(one)
+    assert g.bfs(0).reached == 3
+
+
 def test_a_frame_equals_its_file():
     frame = pd.DataFrame({"a": list("qrqs"), "b": list("rsst"), "by": list("xxyx"), "km": WEIGHTS})
     frame.to_csv("edges.csv", index=False)
@@ -234,6 +330,12 @@ def named():
         ("cannot be 'a\\x00b'", lambda: Graph.from_edges(["a\0b"], ["c"])),
         ("no vertex 'c'", lambda: Graph.from_edges(["a"], ["c"], ids=["a", "b"])),
         ("both 'a'", lambda: Graph.from_edges([0], [1], ids="aba")),
+        ("both 7", lambda: Graph.from_edges([0], [1], ids=[7, 7.0])),
+        ("ids[1] is nan", lambda: Graph.from_edges([0], [1], ids=np.array([7, np.nan]))),
+        (str(2**70), lambda: Graph.from_edges([0], [1], ids=[7, 2**70]).save("g.h5")),
+        ("directed cannot be 'no'", lambda: Graph.from_edges([0], [1], directed="no")),
+        ("strong cannot be 'no'", lambda: small().components(strong="no")),
+        ("edge_factor cannot be 0", lambda: Graph.generate("kron", 4, edge_factor=0)),
         ("square", lambda: Graph.from_scipy(sp.csr_array((2, 3)))),
         ("no sparse matrix", lambda: Graph.from_scipy(np.eye(2))),
         ("2 ids for a matrix of 6", lambda: Graph.from_scipy(matrix(), ids="ab")),

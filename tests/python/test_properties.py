@@ -83,7 +83,7 @@ def test_kinds_and_avoided_vertices_match_networkx(seed):
     random = np.random.default_rng(seed)
     graph = (nx.MultiDiGraph if seed % 2 else nx.MultiGraph)()
     graph.add_nodes_from(f"v{i}" for i in random.permutation(n))
-    graph.add_edge("v0", "v0", by="road")
+    graph.add_edge("v0", "v0", weight=1, by="road")
     for source, target, weight in zip(sources, targets, weights, strict=True):
         graph.add_edge(
             f"v{source}", f"v{target}", weight=weight, by=random.choice(["road", "rail"])

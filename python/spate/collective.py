@@ -1,0 +1,103 @@
+"""Under MPI, refuses a call whose arguments differ among the ranks, before any acts on them."""
+
+import functools
+import hashlib
+import inspect
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from typing import Any, ParamSpec, TypeVar
+
+from spate.arguments import is_path
+from spate.context import Context, Owner, choose
+from spate.errors import InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _summary(value: Any, is_a_path: bool = False, lists_paths: bool = False) -> object:
+    """Equal for equal values, and small."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Owner):
+        return f"{type(value).__name__} {value._serial}"
+    if (is_a_path or lists_paths) and is_path(value):
+        return "a path"
+    if value is None or isinstance(value, int | float | str | bytes):
+        return value if value == value else "NaN"
+    if isinstance(value, Mapping):
+        items: Any = sorted((str(key), str(_summary(one))) for key, one in value.items())
+    elif isinstance(value, Iterable):
+        items = [_summary(one, True) for one in value] if lists_paths else list(value)
+        items = sorted(map(str, items)) if isinstance(value, Set) else items
+    else:
+        return str(value)
+    if len(items) < 10:
+        return list(map(str, items))
+    try:
+        data = array("q", items).tobytes()
+    except (TypeError, OverflowError):
+        data = "\0".join(map(str, items)).encode(errors="backslashreplace")
+    return f"a list of {len(items)} with the digest {hashlib.sha256(data).hexdigest()[:16]}"
+
+
+def _context_of(args: tuple[Any, ...], options: dict[str, Any]) -> Context | None:
+    if options.get("context") is not None or options.get("comm") is not None:
+        return choose(options.get("context"), options.get("comm"))
+    for value in (*args, *options.values()):
+        if isinstance(value, Owner):
+            return value.context
+    return None
+
+
+def _compare(context: Context, mine: dict[str, object]) -> None:
+    first, *others = context._gather(mine)
+    for rank, other in enumerate(others, 1):
+        for name in (*first, *other):
+            if first.get(name) != other.get(name):
+                raise InputError(
+                    f"the ranks were not all given the same {name}: {first.get(name)!r} on rank 0, "
+                    f"but {other.get(name)!r} on rank {rank}"
+                )
+
+
+def collective(
+    own: Iterable[str] = (), paths: Iterable[str] = (), files: Iterable[str] = ()
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """All arguments are compared, but for a rank's `own`.
+
+    Of `paths` and lists of `files`, only their presence is, as hosts may mount one file at
+    different places.
+    """
+    skipped = {"cls", "comm", "context", *own}
+
+    def decorate(call: Callable[..., T]) -> Callable[..., T]:
+        signature = inspect.signature(call)
+
+        @functools.wraps(call)
+        def checked(*args: Any, **options: Any) -> T:
+            context = _context_of(args, options)
+            if context is None or context.ranks == 1:
+                return call(*args, **options)
+            with context._call:
+                bound = signature.bind(*args, **options)
+                bound.apply_defaults()
+                for name, value in bound.arguments.items():
+                    bound.arguments[name] = _reusable(value)
+                limits = bound.arguments.get("limits", {})
+                limits.update({name: _reusable(value) for name, value in limits.items()})
+                mine: dict[str, object] = {"call": call.__qualname__}
+                for name, value in (bound.arguments | limits).items():
+                    if name not in skipped and name != "limits":
+                        summary = _summary(value, name in paths, name in files)
+                        mine["object" if name == "self" else name] = summary
+                _compare(context, mine)
+            return call(*bound.args, **bound.kwargs)
+
+        return checked
+
+    return decorate
+
+
+def _reusable(value: object) -> object:
+    return list(value) if isinstance(value, Iterator) else value
