@@ -1,4 +1,5 @@
 /* A searcher's queries, and the columns of its latest result. */
+#include <array>
 #include <memory>
 
 #include "python/native/binding.h"
@@ -147,6 +148,9 @@ static nb::dict centrality(const searcher_handle &self, const nb::dict &argument
   nb::dict out;
   PUT(sources);
   PUT(seconds);
+  PUT(ignores_weights);
+  PUT(validated);
+  out["direction"] = std::array{"forward", "reverse", "both"}.at(from->direction);
   out["diameter"] = from->diameter < 0 ? nb::none() : to_python(from->diameter);
   out["distance_counts"] = to_python(from->distance_counts, from->max_distance + 1);
   return out;

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from spate import _native, edges
+from spate import _native, calls, edges
 from spate.arguments import (
     FilePath,
     Vector,
@@ -399,8 +399,9 @@ class Graph(Owner):
     ) -> Centrality:
         """Scores from a search out of every vertex, out of some, or out of a sample.
 
-        They count hops from the vertex. NetworkX counts them to it, which `direction="reverse"`
-        matches. Betweenness is not normalised, and a sample's is scaled to estimate the whole.
+        They count hops from the vertex, and ignore weights. NetworkX counts hops to it, which
+        `direction="reverse"` matches. Betweenness is not normalised, and a sample's is scaled to
+        estimate the whole.
         """
         with self.context._call:
             names = {measures} if isinstance(measures, str) else set(measures)
@@ -415,7 +416,10 @@ class Graph(Owner):
                 "seed": seed,
             }
             shards = self._shards(graph_shards)
-            return self._resident.ask(Centrality, "centrality", limits, query, shards)
+            result = self._resident.ask(Centrality, "centrality", limits, query, shards)
+            if limits.get("validate") and not result.validated and self.context.rank == 0:
+                calls.notice(True, "validate checks the distances, but not the betweenness")
+            return result
 
     def _shards(self, asked: int | None, weighted: bool = False) -> int:
         if asked is not None or self.context.ranks == 1:

@@ -92,6 +92,7 @@ class Resident:
     ) -> R:
         searcher = self.prepare(limits, query, shards)
         totals = getattr(searcher, name)(query)
+        totals.setdefault("validated", bool(limits.get("validate")))
         result = kind(self.context, searcher, self.ids, totals, limits.get("arrays", "numpy"))
         self.answered = searcher
         if self.context.ranks > 1:

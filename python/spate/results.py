@@ -1,7 +1,7 @@
 """What queries give: arrays that stay valid after later queries, and after the graph is gone."""
 
 import importlib
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ class Result:
 
     seconds: float
     """That the library took."""
+    validated: bool
+    """Whether `validate=True` checked all of it, which it does not do for betweenness."""
 
     _key: ClassVar[str | None] = None  # the column that says whose row it is
     _renamed: ClassVar[dict[str, str]] = {}
@@ -236,6 +238,14 @@ class Centrality(Result):
     distance_counts: NDArray[np.uint64]
     """For each distance from 0, the ordered pairs of a source and a vertex."""
     diameter: int | None
-    """If every vertex was a source."""
+    """If every vertex was a source, with neither `max_depth` nor `stop_at`."""
+    direction: Literal["forward", "reverse", "both"]
+    """Distances lead from each vertex, to it, or either way, as in any undirected graph."""
+    ignores_weights: bool
+    """Whether the graph has weights. Distances count hops all the same."""
 
     _key = "vertex"
+
+    def __repr__(self) -> str:
+        weights = ", ignoring weights" if self.ignores_weights else ""
+        return f"{super().__repr__()[:-1]}; by hops, direction={self.direction!r}{weights}>"

@@ -104,3 +104,59 @@ def test_only_asked_columns_are_there():
     assert result.depth[0] == 7
     with pytest.raises(ValueError, match="read-only"):
         result.ids[0] = "z"
+
+
+def test_a_diameter_is_that_of_the_whole_graph():
+    g = chain()
+    assert g.centrality().diameter == 3
+    for limit in ({"max_depth": 2}, {"max_depth": 0}, {"stop_at": "b"}, {"sample": 3}):
+        assert g.centrality(**limit).diameter is None
+
+
+def test_a_centrality_says_what_it_counted():
+    for direction, reached in (("forward", 4), ("reverse", 1), ("both", 4)):
+        found = chain().centrality(direction=direction)
+        assert (found.direction, found.reached[0]) == (direction, reached)
+        assert found.ignores_weights
+        assert f"direction={direction!r}, ignoring weights" in repr(found)
+    found = spate.Graph.from_edges([0], [1], directed=False).centrality(direction="reverse")
+    assert (found.direction, found.ignores_weights) == ("both", False)
+
+
+def test_only_what_was_checked_is_validated():
+    g = chain()
+    for validate in (False, True):
+        for result in (
+            g.bfs("a", validate=validate),
+            g.sssp("a", validate=validate),
+            g.components(validate=validate),
+            g.paths(["a"], ["c"], validate=validate),
+            g.centrality(validate=validate),
+        ):
+            assert result.validated is validate
+    with pytest.warns(spate.SpateWarning, match="not the betweenness"):
+        assert not g.centrality(["harmonic", "betweenness"], validate=True).validated
+
+
+@pytest.mark.parametrize("name", ["g.tsv", "g.h5"])
+def test_no_output_replaces_the_input(name):
+    Path("g.tsv").write_text("a\tb\nb\tc\n")
+    spate.Graph.open("g.tsv").save("g.h5")
+    before = Path(name).read_bytes()
+    Path(f"link-{name}").symlink_to(name)
+    g = spate.Graph.open(name)
+    g.bfs("a")
+    for path in (name, Path(name).resolve(), f"link-{name}"):
+        for save in (g.save_result, g.save) if name == "g.h5" else (g.save_result,):
+            with pytest.raises(spate.InputError, match="input"):
+                save(path)
+    assert Path(name).read_bytes() == before
+
+
+def test_an_input_that_changes_is_an_error():
+    chain().save("g.h5")
+    spate.Graph.from_edges(list("abc"), list("bcd"), [5, 5, 5], list("xxy")).save("other.h5")
+    g = spate.Graph.open("g.h5")
+    Path("g.h5").write_bytes(Path("other.h5").read_bytes())
+    with pytest.raises(spate.Error, match="g.h5.*changed"):
+        g.sssp("a", validate=True)
