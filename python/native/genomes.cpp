@@ -178,6 +178,8 @@ static nb::dict representatives(const dereplication_handle &self) {
   nb::dict out;
   out["representative"] = to_python(from->representative, from->genomes);
   out["ani"] = to_python(from->ani, from->genomes);
+  out["ani_low"] = to_python(from->ani_low, from->genomes);
+  out["ani_high"] = to_python(from->ani_high, from->genomes);
   return out;
 }
 
@@ -233,6 +235,8 @@ static nb::dict read_pairs(const pairs_handle &self) {
   put("higher", rows->higher);
   put("both_empty", rows->both_empty);
   put("rank", rows->rank);
+  put("ani_low", rows->ani_low);
+  put("ani_high", rows->ani_high);
   return out;
 }
 

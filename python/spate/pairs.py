@@ -28,6 +28,9 @@ class Pairs(Owner):
     """A place in `reference_names`."""
     ani: Reals
     """In percent."""
+    ani_low: Reals
+    """With `ani_high`, its 95% interval."""
+    ani_high: Reals
     wkid: Reals
     containment: Reals
     completeness: Reals
@@ -78,8 +81,9 @@ class Pairs(Owner):
         }
         if any(self.reference_labels):
             table["reference_label"] = self.reference_labels[self.reference]
-        if self._ranked:
-            table["rank"] = table.pop("rank")
+        for last in ("rank", "ani_low", "ani_high"):
+            if last in table:
+                table[last] = table.pop(last)
         return pd.DataFrame(table)
 
     @collective()
@@ -115,6 +119,9 @@ class Dereplication(Owner):
         """The row of its representative, which may be its own."""
         self.ani: Reals = columns["ani"]
         """To that representative, in percent."""
+        self.ani_low: Reals = columns["ani_low"]
+        """With `ani_high`, its 95% interval."""
+        self.ani_high: Reals = columns["ani_high"]
         self.representatives: list[str] = self.names[np.unique(self.representative)].tolist()
         """Their names, in the order of the rows."""
 
@@ -123,7 +130,8 @@ class Dereplication(Owner):
         import pandas as pd
 
         chosen = self.names[self.representative]
-        return pd.DataFrame({"genome": self.names, "representative": chosen, "ani": self.ani})
+        anis = {"ani": self.ani, "ani_low": self.ani_low, "ani_high": self.ani_high}
+        return pd.DataFrame({"genome": self.names, "representative": chosen, **anis})
 
     @collective(paths=("path",))
     def save(self, path: FilePath) -> None:

@@ -23,7 +23,7 @@ def sketches(in_own_folder):
 
 def assert_same_table(ours, path):
     theirs = pd.read_csv(path, sep="\t")
-    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, check_like=True, atol=1e-4)
+    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, atol=1e-4)
 
 
 def test_from_files_to_clusters(sketches):
@@ -41,6 +41,7 @@ def test_pairs_are_the_programs_and_quality_is_for_one_call(sketches, run):
         assert_same_table(table, "pairs.tsv")
         assert ani.tolist() == table.ani.tolist()
         assert len(pairs) == 10
+        assert ((pairs.ani_low <= ani) & (ani <= pairs.ani_high)).all()
 
 
 def test_best_hits(sketches):
@@ -48,6 +49,8 @@ def test_best_hits(sketches):
     with pytest.warns(spate.SpateWarning, match="b1"):
         sketches.set_labels({"a0": "A", "a1": "A", "a2": "A", "b0": "B"})
     hits = sketches.compare(["stranger.fa", NAMES[3]], top=2)
+    hits.save("hits.tsv")
+    assert list(hits.to_pandas()) == list(pd.read_csv("hits.tsv", sep="\t"))
     assert hits.without_hit == ["stranger.fa"]
     assert hits.to_pandas()[["reference", "reference_label", "rank"]].values.tolist() == [
         [NAMES[3], "B", 1],
