@@ -15,6 +15,17 @@ def random_edges(seed):
     return n, ends[0], ends[1], random.integers(0, 64, m) / 8
 
 
+def wide_weights(seed, count):
+    """Of sorts that a float does not hold: tenths, large whole numbers, E-values, and any."""
+    random = np.random.default_rng(seed)
+    return [
+        random.integers(0, 200, count) / 10,
+        2.0**40 + random.integers(0, 9, count),
+        10.0 ** random.uniform(-300, -40, count),
+        np.where(random.random(count) < 0.1, np.inf, random.random(count) * 1e100),
+    ][seed % 4]
+
+
 def least_matrix(n, sources, targets, weights):
     """Of parallel edges, it keeps the lightest."""
     order = np.argsort(weights, kind="stable")

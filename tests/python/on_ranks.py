@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import spate
-from cases import hops, least_matrix, lowest_rows, random_edges
+from cases import hops, least_matrix, lowest_rows, random_edges, wide_weights
 from mpi4py import MPI
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csgraph
@@ -38,6 +38,8 @@ def same_error(kind, call):
 
 def shares_in_and_slabs_out(seed):
     n, *edges = random_edges(seed)
+    if seed % 3:
+        edges[2] = wide_weights(seed, len(edges[2]))
     matrix = least_matrix(n, *edges)
     mine = [array[comm.rank :: comm.size] for array in edges]
     if seed % 2:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import spate
-from cases import hops, least_matrix, random_edges
+from cases import hops, least_matrix, random_edges, wide_weights
 from numpy.testing import assert_array_equal
 from scipy.sparse import csgraph
 from spate.arguments import numbers
@@ -66,6 +66,7 @@ def library(request, gpu):
 @pytest.mark.parametrize("seed", range(10))
 def test_device_arrays_in_and_out(library, seed):
     n, sources, targets, weights = random_edges(seed)
+    weights = wide_weights(seed, len(weights)) if seed % 3 else weights
     matrix = least_matrix(n, sources, targets, weights)
     ends = library.put(np.stack([sources, targets], axis=1).astype(["i2", "i4", "i8"][seed % 3]))
     g = spate.Graph.from_edges(

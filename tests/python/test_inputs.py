@@ -129,7 +129,7 @@ def test_a_graph_is_what_its_arrays_were():
 
 
 def test_several_threads_make_a_whole_copy():
-    weights = np.random.default_rng(1).permutation(1_300_001) / 4
+    weights = np.random.default_rng(1).random(1_300_001)
     targets, expected = np.arange(1, len(weights) + 1), weights.copy()
     context = spate.Context(threads=3)
     g = Graph.from_edges(np.broadcast_to(0, len(weights)), targets, weights, context=context)
@@ -147,6 +147,15 @@ def test_borrowed_arrays_are_kept_alive_and_watched():
     assert copied.bfs(0).depth.tolist() == [0, 1, 1, -1, -1]
     with pytest.raises(spate.InputError, match="changed"):
         borrowed.bfs(0)
+
+
+def test_borrowed_weights_are_watched():
+    weights = np.array(WEIGHTS, float)
+    g = Graph.from_edges(SOURCES, TARGETS, weights, copy=False)
+    g.bfs(0)
+    weights[0] += 2**-40
+    with pytest.raises(spate.InputError, match="weights.*changed"):
+        g.sssp(0)
 
 
 def test_graphs_without_edges():

@@ -2,12 +2,18 @@
 
 import re
 from decimal import Decimal
+from pathlib import Path
 
+import h5py
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import spate
+from cases import least_matrix, wide_weights
+from numpy.testing import assert_array_equal
+from scipy.sparse import csgraph
 from spate import Graph
 
 
@@ -23,6 +29,76 @@ def star(weights):
 
 def streets(**shortcut):
     return nx.MultiDiGraph([(1, 2, {"weight": 60}), (2, 3, {"weight": 60}), (1, 3, shortcut)])
+
+
+def every_way_in(n, sources, targets, weights, directed):
+    matrix = least_matrix(n, sources, targets, weights)
+    frame = pd.DataFrame({"source": sources, "target": targets, "weight": weights})
+    options = {"ids": range(n), "directed": directed}
+    for copy in (False, True):
+        yield Graph.from_edges(sources, targets, weights, copy=copy, **options)
+    yield Graph.from_edges(sources, targets, weights.tolist(), **options)
+    for form in ("csr", "csc", "coo"):
+        yield Graph.from_scipy(matrix.asformat(form), **options)
+    yield Graph.from_pandas(frame, weight="weight", **options)
+    yield Graph.from_pandas(frame.astype({"weight": str}), weight="weight", **options)
+
+    rows = list(zip(sources.tolist(), targets.tolist(), weights.tolist(), strict=True))
+    graph = nx.empty_graph(n, nx.MultiDiGraph if directed else nx.MultiGraph)
+    graph.add_weighted_edges_from(rows)
+    yield Graph.from_networkx(graph)
+    theirs = igraph.Graph(n, [row[:2] for row in rows], directed, edge_attrs={"weight": weights})
+    yield Graph.from_pandas(theirs.get_edge_dataframe(), weight="weight", **options)
+
+    Path("g.tsv").write_text("".join(f"{s}\t{t}\t{weight!r}\n" for s, t, weight in rows))
+    Path("all.txt").write_text("".join(f"{i}\n" for i in range(n)))
+    yield Graph.open("g.tsv", vertices="all.txt", undirected=not directed)
+    with h5py.File("cells.h5", "w") as file:
+        file.update(data=matrix.data, indices=matrix.indices, indptr=matrix.indptr)
+        file.attrs.update({"encoding-type": "csr_matrix", "shape": (n, n)})
+    yield Graph.open("cells.h5", undirected=not directed)
+
+
+@pytest.mark.filterwarnings("ignore:.*are zero, and count as edges")
+@pytest.mark.parametrize("seed", range(16))
+def test_distances_equal_scipys_to_the_bit(seed):
+    n, directed = 5 + 9 * seed, seed % 8 < 4
+    sources, targets = np.random.default_rng(seed).integers(0, n, (2, 4 * n))
+    weights = wide_weights(seed, 4 * n)
+    matrix, source = least_matrix(n, sources, targets, weights), sources[0]
+    expected = csgraph.dijkstra(matrix, directed, source)
+    reached = np.flatnonzero(np.isfinite(expected))
+    target = reached[expected[reached].argsort()[len(reached) // 2]]
+    for made in every_way_in(n, sources, targets, weights, directed):
+        made.save("saved.h5")
+        for g in (made, Graph.open("saved.h5")):
+            assert_array_equal(g.sssp(source, validate=True).distance, expected)
+            for limit in (expected[target], np.nextafter(expected[target], 0)):
+                within = np.where(expected <= limit, expected, np.inf)
+                assert_array_equal(g.sssp(source, max_distance=limit).distance, within)
+                routes = g.paths([source] * n, range(n), weighted=True, max_distance=limit)
+                assert_array_equal(routes.distance, within)
+            path = g.path(source, target, weighted=True, max_distance=expected[target])
+            assert path.distance == np.cumsum([0, *path.weight[1:]])[-1] == expected[target]
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "g", "i8", "u4", "O"])
+def test_a_weight_of_any_type_is_kept(dtype):
+    weights = np.array([0.1, 999.9] if dtype[0] in "fgO" else [2**24 + 1, 2**32 - 1], dtype)
+    for make in star(weights):
+        assert make().sssp(0).distance[1:].tolist() == [float(one) for one in weights]
+
+
+def test_a_saved_result_keeps_every_bit():
+    weights = np.random.default_rng(1).random(50)
+    g = Graph.from_edges(range(50), range(1, 51), weights)
+    g.sssp(0)
+    g.save_result("result.tsv")
+    g.save_result("result.h5")
+    table = pd.read_csv("result.tsv", sep="\t", float_precision="round_trip")
+    with h5py.File("result.h5") as file:
+        for distances in (table.distance, file["distance"]):
+            assert_array_equal(distances[1:], weights.cumsum())
 
 
 def test_networkx_without_the_attribute_has_no_weights():
