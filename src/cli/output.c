@@ -112,7 +112,10 @@ void cli_print(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   char *text = printed(format, arguments);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* it has the conversions of `format` */
   char *flat = flat_format ? printed(flat_format, arguments) : NULL;
+#pragma GCC diagnostic pop
   va_end(arguments);
   report_is_short |= !text || !flat;
   for (size_t start = 0, end = 0; text && flat && text[start]; start = end + (text[end] != 0)) {
@@ -254,7 +257,7 @@ static void print_value(json_t *value, FILE *stream) {
     (void)fputc(json_is_object(value) ? '}' : ']', stream);
     return;
   }
-  int digits = json_is_real(value) ? cli_exact_digits(json_real_value(value)) : 0;
+  size_t digits = json_is_real(value) ? (size_t)cli_exact_digits(json_real_value(value)) : 0;
   report_is_short |= json_dump_callback(value, put_json, stream,
                                         JSON_REAL_PRECISION(digits) | JSON_ENCODE_ANY) != 0;
 }
