@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/bitset.h"
+#include "base/same_options.h"
 #include "partition/graph/view_source.h"
 #include "src/import/numeric_ids.h"
 #include "src/import/view_names.h"
@@ -46,18 +47,13 @@ static spate_status check_options(struct team *team, spate_edge_views *given) {
   if (given->ids != SPATE_IDS_INDICES || given->counts_vertices)
     given->vertex_count = 0;
   TRY(check_form(given));
-  const uint64_t mine[] = {
-      given->ids,        given->counts_vertices, given->vertex_count,
-      given->undirected, given->kinds_are_masks, given->vertex_numbers != NULL};
-  static const char *const FIELDS[] = {"ids",        "counts_vertices", "vertex_count",
-                                       "undirected", "kinds_are_masks", "vertex_numbers"};
-  uint64_t most[COUNT_OF(mine)];
-  memcpy(most, mine, sizeof most);
-  TRY(team_reduce(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
-  for (size_t i = 0; i < COUNT_OF(mine); i++)
-    if (mine[i] != most[i])
-      return FAIL(SPATE_ERROR_INPUT, "the ranks disagree on %s: %" PRIu64 " and %" PRIu64,
-                  FIELDS[i], mine[i], most[i]);
+  EXPECT_SAME_OPTIONS(team, "vertex count, type of ids and flags", *given,
+                      NOT_COMPARED(given->sources), NOT_COMPARED(given->targets),
+                      NOT_COMPARED(given->source_offsets), NOT_COMPARED(given->target_offsets),
+                      NOT_COMPARED(given->weights), NOT_COMPARED(given->kinds),
+                      NOT_COMPARED(given->kind_names), NOT_COMPARED(given->kind_count),
+                      NOT_COMPARED(given->vertices), NOT_COMPARED(given->names),
+                      NOT_COMPARED(given->name_count), BY_PRESENCE(given->vertex_numbers));
   return team_agree(team, SPATE_OK);
 }
 

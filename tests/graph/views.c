@@ -151,9 +151,9 @@ RANK_TEST(views, refusals) {
     spate_edge_views views;
     const char *refusal;
   } odd[] = {
-      {VIEWS(4), "disagree on vertex_count"},
-      {VIEWS(3, .undirected = true), "disagree on undirected"},
-      {VIEWS(3, .ids = SPATE_IDS_NUMBERS), "disagree on ids"},
+      {VIEWS(4), "the same vertex count, type of ids and flags"},
+      {VIEWS(3, .undirected = true), "the same vertex count, type of ids and flags"},
+      {VIEWS(3, .ids = SPATE_IDS_NUMBERS), "the same vertex count, type of ids and flags"},
       {VIEWS(3, INTS(0), INTS(1), .weights = INTS(1)), "some ranks gave weights"},
   };
   spate_graph *graph;
