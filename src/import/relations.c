@@ -1,10 +1,8 @@
 /* From the relations of an input, any number of them, to at most 32 kinds. */
-#include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "io/text/sample.h"
-#include "src/graph/kinds.h"
+#include "src/import/name_patterns.h"
 #include "src/import/open.h"
 
 struct name_set {
@@ -85,123 +83,14 @@ static spate_status map_by_file(const struct opening *opening, const struct name
   return string_table_broadcast(&map->kinds.names, pool, opening->team, 0);
 }
 
-/* The relations in order of their names, read from one end and in any letter case. Those that
- * start or end as an item does then stand together. */
-struct name_order {
-  const struct string_table *names;
-  bool from_end;
-  uint32_t *places;
-};
-
-/* Compares no more than `most` letters. */
-static int compare_ends(struct text a, struct text b, bool from_end, size_t most) {
-  for (size_t i = 0; i < most; i++) {
-    if (i == a.length || i == b.length)
-      return (i < a.length) - (i < b.length);
-    int difference = tolower((unsigned char)a.start[from_end ? a.length - 1 - i : i]) -
-                     tolower((unsigned char)b.start[from_end ? b.length - 1 - i : i]);
-    if (difference)
-      return difference;
-  }
-  return 0;
-}
-
-static int compare_places(const void *a, const void *b, void *user) {
-  const struct name_order *order = user;
-  return compare_ends(string_table_get(order->names, *(const uint32_t *)a),
-                      string_table_get(order->names, *(const uint32_t *)b), order->from_end,
-                      SIZE_MAX);
-}
-
-static spate_status sort_names(struct name_order *order, struct pool *pool) {
-  TRY(HOST_ARRAY(pool, order->places, order->names->count));
-  for (uint32_t i = 0; i < order->names->count; i++)
-    order->places[i] = i;
-  qsort_r(order->places, order->names->count, sizeof *order->places, compare_places, order);
-  return interrupt_poll();
-}
-
-struct candidates {
-  const uint32_t *places; /* NULL for all relations */
-  uint64_t count;
-};
-
-/* Those that have the item's letters, from this end up to the first sign of a pattern. */
-static struct candidates sharing_an_end(const struct name_order *order, struct text item) {
-  size_t plain = 0;
-  while (plain < item.length &&
-         !strchr("*?[]\\", item.start[order->from_end ? item.length - 1 - plain : plain]))
-    plain++;
-  uint64_t bounds[2] = {0};
-  for (int side = 0; side < 2; side++)
-    for (uint64_t high = order->names->count; bounds[side] < high;) {
-      uint64_t middle = (bounds[side] + high) / 2;
-      struct text name = string_table_get(order->names, order->places[middle]);
-      if (compare_ends(name, item, order->from_end, plain) < side)
-        bounds[side] = middle + 1;
-      else
-        high = middle;
-    }
-  return (struct candidates){order->places + bounds[0], bounds[1] - bounds[0]};
-}
-
-struct picker {
-  const struct name_set *relations;
-  struct pool *pool;
-  struct name_set searched; /* the items that were no exact names */
-  struct name_order orders[2];
-};
-
-/* Sorting costs as much as a few looks at all relations, so it waits for those. */
-static spate_status find_candidates(struct picker *picker, struct text item,
-                                    struct candidates *fewest) {
-  enum { MOST_FULL_LOOKS = 4 };
-  uint32_t place;
-  *fewest = (struct candidates){NULL, picker->relations->names.count};
-  TRY(intern(&picker->searched, picker->pool, item, &place));
-  for (int end = 0; end < 2 && place >= MOST_FULL_LOOKS; end++) {
-    struct name_order *order = &picker->orders[end];
-    if (!order->places)
-      TRY(sort_names(order, picker->pool));
-    struct candidates some = sharing_an_end(order, item);
-    if (some.count < fewest->count)
-      *fewest = some;
-  }
-  return interrupt_poll();
-}
-
-/* Gives the kind to the relations that the item stands for, and says whether it has any. */
-static spate_status pick(struct picker *picker, struct text item, uint32_t kind, uint32_t *masks,
-                         bool *has_any) {
-  uint32_t exact = place_in(picker->relations, item);
-  *has_any = true;
-  if (exact != NO_STRING)
-    masks[exact] |= 1U << kind;
-  if (exact != NO_STRING || place_in(&picker->searched, item) != NO_STRING)
-    return SPATE_OK;
-  struct candidates some;
-  TRY(find_candidates(picker, item, &some));
-  uint64_t counts[NAME_MATCH_COUNT] = {0};
-  for (int pass = 0; pass < 2; pass++)
-    for (uint64_t i = 0; i < some.count; i++) {
-      uint64_t place = some.places ? some.places[i] : i;
-      enum name_match match =
-          match_kind_name(item, string_table_get(&picker->relations->names, place));
-      if (pass == 0)
-        counts[match]++;
-      else if (match == deciding_match(counts))
-        masks[place] |= 1U << kind;
-    }
-  *has_any = counts[deciding_match(counts)] > 0;
-  return SPATE_OK;
-}
-
 /* Each item of --allow becomes a kind, and all past the last kind share that one. */
 static spate_status map_by_items(const struct opening *opening, const struct name_set *relations,
                                  struct pool *pool, struct kind_map *map) {
   const struct string_table *names = &relations->names;
-  struct picker picker = {relations, pool, .orders = {{names, false}, {names, true}}};
+  struct name_set items = {0};
+  uint32_t *kinds; /* of those that are no exact names */
   struct text rest = whole_text(opening->options.allow);
+  TRY(HOST_ARRAY(pool, kinds, rest.length + 1));
   /* A name may itself hold a comma. */
   char between = place_in(relations, rest) == NO_STRING ? ',' : '\0';
   while (rest.start) {
@@ -211,18 +100,24 @@ static spate_status map_by_items(const struct opening *opening, const struct nam
       bool is_shared = map->kinds.names.count >= MOST_KINDS - 1;
       TRY(intern(&map->kinds, pool, is_shared ? whole_text("other") : item, &kind));
     }
-    bool has_any;
-    TRY(pick(&picker, item, kind, map->masks, &has_any));
-    if (has_any)
-      continue;
-    char some[ERROR_MESSAGE_BYTES / 2] = "";
-    for (uint64_t i = 0; i < min_u64(names->count, 5); i++)
-      text_append(some, sizeof some, "%s'%.*s'", i ? ", " : ", such as ",
-                  QUOTED(string_table_get(names, i)));
-    return FAIL(SPATE_ERROR_INPUT, "%s has no relation that matches '%.*s'; it has %" PRIu64 "%s",
-                opening->name, QUOTED(item), names->count, some);
+    uint32_t place = place_in(relations, item);
+    if (place != NO_STRING) {
+      map->masks[place] |= 1U << kind;
+    } else {
+      TRY(intern(&items, pool, item, &place));
+      kinds[place] = 1U << kind;
+    }
   }
-  return SPATE_OK;
+  uint32_t unmatched;
+  TRY(match_name_patterns(&items.names, kinds, names, map->masks, &unmatched));
+  if (unmatched == NO_STRING)
+    return SPATE_OK;
+  char some[ERROR_MESSAGE_BYTES / 2] = "";
+  for (uint64_t i = 0; i < min_u64(names->count, 5); i++)
+    text_append(some, sizeof some, "%s'%.*s'", i ? ", " : ", such as ",
+                QUOTED(string_table_get(names, i)));
+  return FAIL(SPATE_ERROR_INPUT, "%s has no relation that matches '%.*s'; it has %" PRIu64 "%s",
+              opening->name, QUOTED(string_table_get(&items.names, unmatched)), names->count, some);
 }
 
 /* Where they are few enough, each relation that is kept becomes a kind of its own. */

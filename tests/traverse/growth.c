@@ -108,7 +108,8 @@ RANK_TEST(growth, sources_that_tie_cost_no_more_than_one) {
 }
 
 RANK_TEST(growth, long_lists_of_relations) {
-  static const char *const FORMS[][2] = {{"/r/", ".x"}, {"/R/", ".X"}, {"/r/", ".*"}, {"*/", ".x"}};
+  static const char *const FORMS[][2] = {
+      {"/r/", ".x"}, {"/R/", ".X"}, {"/r/", ".*"}, {"*/", ".x"}, {"[/]?/", ".*"}};
   uint32_t relations = size_for(context, 50000);
   char *text = test_array(relations, 40);
   char *end = text;

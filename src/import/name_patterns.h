@@ -1,0 +1,13 @@
+/* Matching many items of --allow with many names, without trying every pair. */
+#ifndef SRC_IMPORT_NAME_PATTERNS_H
+#define SRC_IMPORT_NAME_PATTERNS_H
+
+#include "io/string_table.h"
+
+/* Adds each item's bits to the masks of the names that it stands for (src/graph/kinds.h).
+ * `*unmatched` is the first item that stands for none, or NO_STRING. */
+spate_status match_name_patterns(const struct string_table *items, const uint32_t *bits,
+                                 const struct string_table *names, uint32_t *masks,
+                                 uint32_t *unmatched);
+
+#endif
