@@ -6,8 +6,8 @@ bool hdf5_has_attribute(const struct hdf5_file *file, const char *object, const 
   return H5Aexists_by_name(file->id, object, name, H5P_DEFAULT) > 0;
 }
 
-static spate_status open_attribute(const struct hdf5_file *file, const char *object,
-                                   const char *name, uint64_t count, hid_t *attribute) {
+spate_status hdf5_open_attribute(const struct hdf5_file *file, const char *object, const char *name,
+                                 uint64_t count, hid_t *attribute) {
   if (!hdf5_has_attribute(file, object, name))
     return FAIL(SPATE_ERROR_INPUT, "%s: %s has no attribute '%s'", file->path, object, name);
   *attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
@@ -23,7 +23,7 @@ static spate_status open_attribute(const struct hdf5_file *file, const char *obj
 spate_status hdf5_get_numbers(const struct hdf5_file *file, const char *object, const char *name,
                               enum hdf5_type type, void *values, uint64_t count) {
   SCOPED_ID attribute = -1;
-  TRY(open_attribute(file, object, name, count, &attribute));
+  TRY(hdf5_open_attribute(file, object, name, count, &attribute));
   TRY_HDF5(H5Aread(attribute, hdf5_native(type), values), name);
   return SPATE_OK;
 }
@@ -43,7 +43,7 @@ static spate_status read_variable_text(struct hdf5_file *file, hid_t attribute, 
 spate_status hdf5_get_text(struct hdf5_file *file, const char *object, const char *name,
                            const char **text) {
   SCOPED_ID attribute = -1;
-  TRY(open_attribute(file, object, name, 1, &attribute));
+  TRY(hdf5_open_attribute(file, object, name, 1, &attribute));
   SCOPED_ID type = H5Aget_type(attribute);
   if (H5Tget_class(type) != H5T_STRING)
     return FAIL(SPATE_ERROR_INPUT, "%s: attribute '%s' of %s is not text", file->path, name,

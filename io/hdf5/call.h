@@ -34,6 +34,13 @@ spate_status hdf5_fail(const struct hdf5_file *file, const char *name);
  * a file whose metadata it failed to write. */
 spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes);
 
+/* A list of this class for creating a group, or a file and its root. The caller releases it. */
+hid_t hdf5_group_list(hid_t class_of_list);
+
+/* Local. Refuses one that is missing, or has not `count` values. The caller releases it. */
+spate_status hdf5_open_attribute(const struct hdf5_file *file, const char *object, const char *name,
+                                 uint64_t count, hid_t *attribute);
+
 /* hdf5_create_dataset, and a read or write of a block, for any type of HDF5's. */
 spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t type, uint64_t rows,
                                uint64_t columns, struct hdf5_dataset *dataset);

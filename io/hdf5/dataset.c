@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/fault.h"
-#include "io/hdf5/call.h"
+#include "io/hdf5/checksums.h"
 
 enum { THREAD_PIECE_BYTES = 1 << 18 };
 
@@ -92,7 +92,22 @@ spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
   dataset->id = *id = H5Dopen2(file->id, name, H5P_DEFAULT);
   TRY_HDF5(*id, name);
   TRY(describe(dataset));
-  return check_size(dataset);
+  TRY(check_size(dataset));
+  return checksums_attach(dataset);
+}
+
+/* HDF5 could do this, but would stamp them with the time. */
+static spate_status create_groups(struct hdf5_file *file, const char *name) {
+  SCOPED_ID creation = hdf5_group_list(H5P_GROUP_CREATE);
+  for (const char *slash = name; (slash = strchr(slash + 1, '/'));) {
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "%.*s", (int)(slash - name), name);
+    SCOPED_ID group = hdf5_has_group(file, path)
+                          ? 0
+                          : H5Gcreate2(file->id, path, H5P_DEFAULT, creation, H5P_DEFAULT);
+    TRY_HDF5(group, path);
+  }
+  return SPATE_OK;
 }
 
 spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t type, uint64_t rows,
@@ -102,15 +117,17 @@ spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t t
   TRY(hdf5_prepare_object(file, rows * max_u64(columns, 1) * H5Tget_size(type)));
   hsize_t extents[2] = {rows, columns};
   SCOPED_ID space = H5Screate_simple(columns ? 2 : 1, extents, NULL);
-  SCOPED_ID linking = H5Pcreate(H5P_LINK_CREATE);
+
   SCOPED_ID creation = H5Pcreate(H5P_DATASET_CREATE);
-  H5Pset_create_intermediate_group(linking, 1);
+  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY); /* as it must be on several ranks */
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   H5Pset_obj_track_times(creation, false);
   TEAM_WATCH(file->team, "HDF5");
-  dataset->id = *id = H5Dcreate2(file->id, name, type, space, linking, creation, H5P_DEFAULT);
+  TRY(create_groups(file, name));
+  dataset->id = *id = H5Dcreate2(file->id, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
   TRY_HDF5(*id, name);
-  return describe(dataset);
+  TRY(describe(dataset));
+  return checksums_attach(dataset);
 }
 
 spate_status hdf5_create_dataset(struct hdf5_file *file, const char *name, enum hdf5_type type,
@@ -173,6 +190,10 @@ spate_status hdf5_transfer(const struct hdf5_dataset *dataset, struct hdf5_block
       TRY(transfer_piece(dataset, piece, type,
                          (char *)values + (row * block.columns + column) * item_bytes));
     }
+  struct share run = {block.first_row, block.rows};
+  if (!dataset->file->output)
+    return checksums_verify(dataset, run, type, values);
+  checksums_add(dataset, run, values);
   return SPATE_OK;
 }
 
@@ -224,9 +245,12 @@ spate_status hdf5_read_block(const struct hdf5_dataset *dataset, struct hdf5_blo
   if (block.columns == dataset->columns && block.rows * row_bytes > THREAD_PIECE_BYTES) {
     SCOPED_ID stored = H5Dget_type(dataset->id);
     haddr_t offset = H5Dget_offset(dataset->id);
-    if (offset != HADDR_UNDEF && H5Tequal(stored, hdf5_native(type)) > 0 && is_in_own_file(dataset))
-      return read_with_threads(dataset, offset + block.first_row * row_bytes,
-                               block.rows * row_bytes, values);
+    if (offset != HADDR_UNDEF && H5Tequal(stored, hdf5_native(type)) > 0 &&
+        is_in_own_file(dataset)) {
+      TRY(read_with_threads(dataset, offset + block.first_row * row_bytes, block.rows * row_bytes,
+                            values));
+      return checksums_verify(dataset, (struct share){block.first_row, block.rows}, stored, values);
+    }
   }
   return hdf5_transfer(dataset, block, hdf5_native(type), values);
 }

@@ -18,6 +18,7 @@ struct hdf5_dataset {
   size_t item_bytes;
   bool is_signed;
   bool is_filtered; /* compressed, as a rule */
+  struct checksum_table *checksums;
 };
 
 struct hdf5_block {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/process.h"
-#include "io/hdf5/call.h"
+#include "io/hdf5/checksums.h"
 
-enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512, ALIAS_BYTES = 32 };
+enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512, ALIAS_BYTES = 32, MOST_MEMBERS = 64 };
 
 static struct hdf5_file *open_inputs;
 
@@ -30,6 +30,15 @@ hid_t hdf5_string_type(size_t bytes) {
   H5Tset_cset(type, H5T_CSET_UTF8);
   H5Tset_strpad(type, H5T_STR_NULLPAD);
   return type;
+}
+
+hid_t hdf5_group_list(hid_t class_of_list) {
+  hid_t list = H5Pcreate(class_of_list);
+  H5Pset_obj_track_times(list, false); /* or no two files were equal */
+  /* What lies in a group's header is verified as the group is opened. */
+  H5Pset_attr_phase_change(list, MOST_MEMBERS, 0);
+  H5Pset_link_phase_change(list, MOST_MEMBERS, 0);
+  return list;
 }
 
 struct cause {
@@ -89,8 +98,6 @@ bool hdf5_has_signature(const char *path) {
 static hid_t access_list(const struct team *team) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   hid_t list = H5Pcreate(H5P_FILE_ACCESS);
-  /* HDF5 2 would choose a form that stamps each group with the time, so no two files were equal. */
-  H5Pset_libver_bounds(list, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
   if (team->size > 1)
     H5Pset_fapl_mpio(list, team->comm, MPI_INFO_NULL);
   return list;
@@ -145,6 +152,15 @@ static spate_status check_readable(struct hdf5_file *file) {
   return SPATE_OK;
 }
 
+/* HDF5 tells of a damaged header only once, and from then on answers from the part that is sound.
+ */
+static spate_status check_root(const struct hdf5_file *file) {
+  TRY_HDF5(file->id, "the file");
+  SCOPED_ID root = H5Oopen(file->id, "/", H5P_DEFAULT);
+  TRY_HDF5(root, "the root group");
+  return SPATE_OK;
+}
+
 spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *file) {
   *file = (struct hdf5_file){.team = team, .path = path, .own.descriptor = -1};
   TRY(team_agree(team, check_readable(file)));
@@ -152,7 +168,7 @@ spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *fi
   TEAM_WATCH(file->team, "HDF5");
   char alias[ALIAS_BYTES];
   file->id = H5Fopen(name_for_mpi(file, path, alias), H5F_ACC_RDONLY, list);
-  TRY(team_agree(team, file->id < 0 ? hdf5_fail(file, "the file") : SPATE_OK));
+  TRY(team_agree(team, check_root(file)));
   return team_agree(team, input_file_check_name(&file->own));
 }
 
@@ -203,10 +219,13 @@ static spate_status create_file(struct hdf5_file *file) {
   TRY(output_open_shared(file->output, &file->own.descriptor));
   TRY(hdf5_prepare_object(file, 0));
   SCOPED_ID list = access_list(file->team);
+  SCOPED_ID creation = hdf5_group_list(H5P_FILE_CREATE);
+  H5Pset_libver_bounds(list, file->has_checksums ? H5F_LIBVER_V18 : H5F_LIBVER_EARLIEST,
+                       H5F_LIBVER_LATEST);
   TEAM_WATCH(file->team, "HDF5");
   char alias[ALIAS_BYTES];
-  file->id = H5Fcreate(name_for_mpi(file, file->output->temporary, alias), H5F_ACC_TRUNC,
-                       H5P_DEFAULT, list);
+  file->id =
+      H5Fcreate(name_for_mpi(file, file->output->temporary, alias), H5F_ACC_TRUNC, creation, list);
   TRY_HDF5(file->id, "creating the file");
   return SPATE_OK;
 }
@@ -214,24 +233,38 @@ static spate_status create_file(struct hdf5_file *file) {
 struct visitor_call {
   hdf5_visitor writer;
   void *user;
+  bool has_checksums;
 };
 
 static spate_status write_hdf5(struct output_file *output, void *user) {
   const struct visitor_call *visit = user;
-  struct hdf5_file file = {
-      .team = output->team, .path = output->path, .own.descriptor = -1, .output = output};
+  struct hdf5_file file = {.team = output->team,
+                           .path = output->path,
+                           .own.descriptor = -1,
+                           .output = output,
+                           .has_checksums = visit->has_checksums};
   spate_status status = team_agree(file.team, create_file(&file));
   /* Creating the file emptied it, and so undid the reservation. */
   if (status == SPATE_OK)
     status = hdf5_prepare_object(&file, 0);
-  status = hdf5_close(&file, status == SPATE_OK ? visit->writer(&file, visit->user) : status);
+  if (status == SPATE_OK)
+    status = visit->writer(&file, visit->user);
+  status = hdf5_close(&file, status == SPATE_OK ? checksums_write(&file) : status);
   TRY(team_agree(output->team, status));
   return output_trim(output);
 }
 
-spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user) {
-  struct visitor_call visit = {writer, user};
+static spate_status write_file(struct team *team, const char *path, struct visitor_call visit) {
   return output_write(team, is_standard_output(path) ? "./-" : path, write_hdf5, &visit);
+}
+
+spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user) {
+  return write_file(team, path, (struct visitor_call){writer, user, false});
+}
+
+spate_status hdf5_write_checked_file(struct team *team, const char *path, hdf5_visitor writer,
+                                     void *user) {
+  return write_file(team, path, (struct visitor_call){writer, user, true});
 }
 
 static bool has_object(const struct hdf5_file *file, const char *name, H5I_type_t type) {

@@ -19,6 +19,8 @@ struct hdf5_file {
   struct hdf5_file *next;     /* among the inputs that are open */
   struct output_file *output; /* NULL for an input */
   uint64_t reserved_bytes;
+  bool has_checksums;
+  struct checksum_table *tables; /* of an output */
 };
 
 /* Types in memory, and of new datasets. HDF5 converts between them and those of a file. */
@@ -48,6 +50,14 @@ spate_status hdf5_read_file(struct team *team, const char *path, hdf5_visitor re
 
 /* Collective. Creates, visits and closes, under output_write's temporary name. */
 spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor writer, void *user);
+
+/* Collective. The same, with checksums. Datasets must be lists, written once and as stored. */
+spate_status hdf5_write_checked_file(struct team *team, const char *path, hdf5_visitor writer,
+                                     void *user);
+
+/* Local. For an input that may be such a file. Verifies its structure and attributes now, and each
+ * dataset's values as they are read. */
+spate_status hdf5_use_checksums(struct hdf5_file *file);
 
 /* Local. */
 bool hdf5_has_dataset(const struct hdf5_file *file, const char *name);

@@ -116,7 +116,8 @@ static spate_status sort_and_write(struct saving *saving, const char *path) {
   graph->info.arcs = saving->csr.total_arcs;
   graph->info.loops = saving->csr.total_loops;
   graph->info.repeats = saving->csr.total_repeats;
-  return path ? hdf5_write_file(&graph->context->team, path, write_graph, saving) : SPATE_OK;
+  return path ? hdf5_write_checked_file(&graph->context->team, path, write_graph, saving)
+              : SPATE_OK;
 }
 
 /* Without a path it only counts. */

@@ -171,18 +171,14 @@ Test(import, takes_less_on_each_of_more_ranks) {
   json_decref(peaks);
 }
 
-/* The file's bytes may differ in their order, so it is compared by what a search finds. */
 LAUNCH_TEST(generate, gives_one_graph_everywhere) {
-  static const char SEARCH[] = "spate bfs %s --source 1 2 3 --allow kind0,kind2 --reproducible "
-                               "--backend cpu -o found.tsv >&2 && cat found.tsv";
   const char *how = "generate kron --scale 9 --seed 4 --kinds 3 --json -o";
   const json_t *alone = report_of(run_spate(ALONE, "%s one.h5", how));
   setenv("SPATE_PASS_ARCS", "3000", 1);
   const json_t *spread = report_of(run_spate(launch, "%s many.h5", how));
   cr_assert_eq(integer_at(spread, "vertices"), 512);
   cr_assert_eq(integer_at(spread, "arcs"), integer_at(alone, "arcs"));
-  cr_assert_str_eq(assert_done(run_shell(SEARCH, "one.h5")).out,
-                   assert_done(run_shell(SEARCH, "many.h5")).out);
+  assert_done(run_shell("cmp one.h5 many.h5"));
 }
 
 Test(generate, makes_a_grid) {
@@ -217,6 +213,24 @@ Test(other_readers, scipy) {
 
 Test(other_readers, binsparse) {
   check_documented_reader("binsparse, scipy", "import binsparse");
+}
+
+/* The ranks' shares end within blocks, and some datasets have fewer values than there are ranks. */
+CPU_TEST(other_readers, checksums) {
+  const char *python = python_with("h5py");
+  assert_done(run_shell("awk 'BEGIN { print \"from to kind weight\"; for (i = 0; i < 40000; i++) "
+                        "print \"v\" i %% 39999, \"v\" i %% 3, \"k\" i %% 2, i / 10 }' >edges"));
+  assert_done(run_spate(ALONE, "import edges -o alone.h5"));
+  assert_done(run_spate(launch, "import edges -o graph.h5"));
+  assert_done(run_shell("cmp alone.h5 graph.h5"));
+  const char *check = "def sums(path):\n"
+                      "    group = h5py.File(path)['checksums']\n"
+                      "    found = dict(group.attrs)\n"
+                      "    group.visititems(lambda name, d: found.update({name: list(d)}))\n"
+                      "    return found\n"
+                      "print(sums('graph.h5') == sums('alone.h5'), len(sums('alone.h5')))";
+  cr_assert_str_eq(run_documented(python, "import zlib", check), "True 19\n");
+  assert_done(run_spate(launch, "import graph.h5 -o again.h5"));
 }
 
 Test(other_readers, results_with_their_ids) {

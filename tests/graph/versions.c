@@ -1,0 +1,28 @@
+/* The graph files of earlier releases open whole. */
+#include "tests/graph/dump.h"
+
+CPU_SUITE(versions)
+
+/* Release e5b8e0d wrote the last two, from weights of 0.1, which it rounded. */
+RANK_TEST(versions, open_and_are_saved_as_they_were) {
+  static const char *const FILES[][2] = {
+      {"version1.h5", "quay mill ford | quay>mill:cart+barge=4 mill>ford:cart=3"},
+      {"version1-numbers.h5", "10 20 35 | 10>20=0.1 20>10=0.1 20>35=3 35>20=3"},
+      {"version2.h5", "quay mill ford | quay>mill:cart+barge=0.1 mill>ford:cart=0.25"},
+  };
+  for (size_t i = 0; i < COUNT_OF(FILES); i++)
+    check_imports_as(context, source_file(text_of("tests/graph/%s", FILES[i][0])),
+                     (spate_import_options){0}, FILES[i][1]);
+}
+
+CPU_TEST(versions, keep_their_weights_to_the_bit) {
+  const char *old = source_file("tests/graph/version2.h5");
+  assert_done(run_spate(launch, "import %s -o new.h5", old));
+  const char *files[] = {old, "new.h5"};
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    const char *query = text_of("sssp %s --source quay --json", files[i]);
+    cr_assert(real_at(report_of(run_spate(launch, "%s", query)), "max_distance") == 0.1F + 0.25);
+    cr_assert(real_at(report_of(run_spate(launch, "%s --allow cart", query)), "max_distance") ==
+              40.25);
+  }
+}
