@@ -128,7 +128,8 @@ SPATE_API spate_status spate_sketches_merge(spate_context *context,
                                             const spate_merge_options *options,
                                             spate_sketches **sketches);
 
-/* Collective. Writes HDF5 if the path ends in .h5 or .hdf5, and BBTools' text if in .tsv. */
+/* Collective. Writes HDF5 if the path ends in .h5 or .hdf5, and BBTools' text if in .tsv. The
+ * path may be a sketch file that they were read from, unless that has changed since. */
 SPATE_API spate_status spate_sketches_save(spate_sketches *sketches, const char *path);
 
 /* Local. Lives as long as the sketches. */

@@ -17,19 +17,10 @@ struct folder_walk {
   const struct genome_sources *sources;
   struct pool *pool;
   struct genome_paths *found;
-  struct stat output; /* all zeros if there is none yet */
   uint64_t capacity;
   uint64_t passed_over;
   char example[PATH_MAX]; /* of those */
 };
-
-static spate_status protect(const struct folder_walk *search, const char *path,
-                            const struct stat *facts) {
-  if (search->output.st_nlink && facts->st_dev == search->output.st_dev &&
-      facts->st_ino == search->output.st_ino)
-    return FAIL(SPATE_ERROR_INPUT, OUTPUT_IS_INPUT, path);
-  return SPATE_OK;
-}
 
 static spate_status add_file(struct folder_walk *search, const char *path,
                              const struct stat *facts) {
@@ -38,14 +29,11 @@ static spate_status add_file(struct folder_walk *search, const char *path,
     search->capacity = 2 * search->capacity + 64;
     TRY(HOST_RESIZE(search->pool, found->stamps, search->capacity));
   }
-  struct file_stamp stamp = {0};
-  if (facts)
-    TRY(protect(search, path, facts));
-  if (facts && S_ISREG(facts->st_mode))
-    stamp =
-        (struct file_stamp){(uint64_t)facts->st_size, (uint64_t)facts->st_mtim.tv_sec * 1000000000 +
-                                                          (uint64_t)facts->st_mtim.tv_nsec};
-  found->stamps[found->paths.count] = stamp;
+  struct file_identity identity = facts ? identity_of_stat(facts) : identity_at(path);
+  TRY(inputs_add(path, identity));
+  bool can_resume = facts != NULL; /* standard input has no name to be known by */
+  found->stamps[found->paths.count] =
+      can_resume ? (struct file_stamp){identity.bytes, identity.modified} : (struct file_stamp){0};
   team_progress(search->team, "found %" PRIu64 " files", found->paths.count);
   return string_table_add(&found->paths, search->pool, whole_text(path));
 }
@@ -156,11 +144,6 @@ static spate_status add_listed(void *user, struct text line, uint64_t number) {
 
 static spate_status find_all(struct folder_walk *search) {
   const struct genome_sources *sources = search->sources;
-  struct stat facts;
-  if (sources->output && stat(sources->output, &facts) == 0)
-    search->output = facts;
-  if (sources->list && stat(sources->list, &facts) == 0)
-    TRY(protect(search, sources->list, &facts));
   for (uint64_t i = 0; i < sources->path_count; i++)
     TRY(add_path(search, sources->paths[i]));
   if (sources->list)
@@ -173,7 +156,7 @@ static spate_status find_all(struct folder_walk *search) {
     team_warn(search->team,
               "files not named as FASTA or FASTQ were left out: %" PRIu64 ", such as %s",
               search->passed_over, search->example);
-  return SPATE_OK;
+  return sources->output ? output_check(sources->output) : SPATE_OK;
 }
 
 spate_status genome_paths_find(struct team *team, const struct genome_sources *sources,

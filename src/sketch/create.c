@@ -19,6 +19,7 @@ static spate_status copy_parameters(spate_context *context, const spate_sketch_o
     return sketches_read(&context->team, options->like, true, &table->made, table);
   if (model->context != context)
     return FAIL(SPATE_ERROR_INPUT, "the sketches to be like belong to another context");
+  TRY(inputs_inherit(&model->inputs, false));
   return sketch_header_copy(&model->table.made, &table->pool, &table->made);
 }
 
@@ -115,6 +116,7 @@ static spate_status create(spate_context *context, const spate_sketch_options *g
   TRY(options_adopt(&options, sizeof options, given));
   TRY(sketches_start(context, "the new collection", made));
   spate_sketches *sketches = *made;
+  TRACK_INPUTS(&sketches->inputs);
   if (options.checkpoint)
     TRY(text_copy(&sketches->table.pool, whole_text(options.checkpoint), &sketches->checkpoint));
   TRY(choose_parameters(context, &options, &sketches->table));

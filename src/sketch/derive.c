@@ -106,6 +106,8 @@ spate_status spate_blacklist_derive(spate_context *context, const spate_sketch_o
   ENTER_CONTEXT(context);
   TRY(spate_check_output(context, path, SPATE_OUTPUT_ANY));
   struct derivation derivation = {&context->team, .min_genomes = min_genomes};
+  struct input_list inputs = {&derivation.table.pool};
+  TRACK_INPUTS(&inputs);
   uint64_t totals[2] = {0};
   spate_status status = derive(context, options, &derivation, path, totals);
   pool_release(&derivation.table.pool);

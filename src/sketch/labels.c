@@ -39,6 +39,7 @@ static spate_status read_labels(spate_sketches *sketches, const char *path) {
 
 spate_status spate_sketches_read_labels(spate_sketches *sketches, const char *path) {
   ENTER_CONTEXT(sketches->context);
+  TRACK_INPUTS(&sketches->inputs);
   return team_finish(&sketches->context->team, read_labels(sketches, path));
 }
 

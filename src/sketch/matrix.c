@@ -171,6 +171,7 @@ static spate_status measure(struct matrix *matrix, const spate_matrix_options *g
 spate_status spate_distance_matrix(spate_sketches *sketches, const spate_matrix_options *options,
                                    const spate_pairs_info **info) {
   ENTER_CONTEXT(sketches->context);
+  TRACK_INPUTS(&sketches->inputs);
   struct matrix matrix = {.sketches = sketches};
   spate_status status = team_finish(&sketches->context->team, measure(&matrix, options));
   comparison_close(&matrix.comparison);

@@ -58,9 +58,10 @@ static spate_status take_input(spate_sketches *sketches, const spate_merge_optio
   struct sketch_table *table = &sketches->table;
   if (input < options->path_count)
     return sketches_read(&sketches->context->team, options->paths[input], false, header, table);
-  const struct sketch_table *more = &options->collections[input - options->path_count]->table;
-  TRY(sketch_header_copy(&more->made, &table->pool, header));
-  return sketch_table_append(table, more);
+  const spate_sketches *more = options->collections[input - options->path_count];
+  TRY(inputs_inherit(&more->inputs, true));
+  TRY(sketch_header_copy(&more->table.made, &table->pool, header));
+  return sketch_table_append(table, &more->table);
 }
 
 static spate_status add_input(spate_sketches *sketches, const spate_merge_options *options,
@@ -116,10 +117,11 @@ static spate_status merge(spate_context *context, const spate_merge_options *giv
   uint64_t *ends;
   TRY(options_adopt(&options, sizeof options, given));
   TRY(check_inputs(context, &options));
+  TRY(sketches_start(context, input_source(&options, 0), sketches));
+  TRACK_INPUTS(&(*sketches)->inputs);
   TRY(weeding_read(&context->team, &options, &scratch, &weeding));
   uint64_t inputs = options.path_count + options.collection_count;
   TRY(HOST_ARRAY(&scratch, ends, inputs));
-  TRY(sketches_start(context, input_source(&options, 0), sketches));
   for (uint64_t input = 0; input < inputs; input++) {
     TRY(add_input(*sketches, &options, input, &blacklist));
     ends[input] = (*sketches)->table.all.names.count;

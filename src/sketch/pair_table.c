@@ -127,6 +127,7 @@ spate_status spate_pairs_save_mash(const spate_pairs *pairs, const char *path) {
   ENTER_CONTEXT(pairs->context);
   struct team *team = &pairs->context->team;
   struct table_blocks blocks = {pairs, put_mash_row};
+  TRACK_INPUTS(&pairs->inputs);
   TRY(spate_check_output(pairs->context, path, SPATE_OUTPUT_TEXT));
   return team_finish(team, output_write(team, path, write_table, &blocks));
 }

@@ -120,6 +120,11 @@ static spate_status compare(const spate_sketches *references, const spate_compar
   spate_pairs *pairs = *made;
   *pairs = (spate_pairs){pool, references->context, references->table.made.scheme, options};
   pairs->options.queries = NULL;
+  pairs->inputs.pool = &pairs->pool;
+  TRACK_INPUTS(&pairs->inputs);
+  TRY(inputs_inherit(&references->inputs, false));
+  if (options.queries)
+    TRY(inputs_inherit(&options.queries->inputs, false));
   pairs->info.min_matches = matches_in_use(references, options.queries, options.min_matches);
   TRY(copy_genomes(pairs, options.queries, references));
   struct comparison_request request = {

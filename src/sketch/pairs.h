@@ -2,6 +2,7 @@
 #ifndef SRC_SKETCH_PAIRS_H
 #define SRC_SKETCH_PAIRS_H
 
+#include "io/input_list.h"
 #include "spate/sketch.h"
 #include "src/sketch/comparison.h"
 
@@ -27,6 +28,7 @@ struct spate_pairs {
   spate_pair lent;
   spate_compared_genome lent_genome;
   char *lent_texts;
+  struct input_list inputs;
 };
 
 /* The weighted k-mer identity that stands for an ANI in percent. */

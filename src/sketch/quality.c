@@ -160,6 +160,7 @@ static spate_status match_quality(spate_sketches *sketches, const spate_quality_
 spate_status spate_sketches_match_quality(spate_sketches *sketches,
                                           const spate_quality_rows *rows) {
   ENTER_CONTEXT(sketches->context);
+  TRACK_INPUTS(&sketches->inputs);
   return team_finish(&sketches->context->team, match_quality(sketches, rows));
 }
 

@@ -66,6 +66,7 @@ static spate_status create_queries(const spate_sketches *references,
     return FAIL(SPATE_ERROR_INPUT, "queries take no checkpoint; sketch a long job first");
   options.like_sketches = references;
   TRY(sketches_start(context, "the queries", queries));
+  TRACK_INPUTS(&(*queries)->inputs);
   TRY(choose_parameters(context, &options, &(*queries)->table));
   TRY(add_inputs(*queries, &options));
   return sketches_complete(*queries);

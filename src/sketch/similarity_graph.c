@@ -59,6 +59,8 @@ static spate_status make_graph(const spate_pairs *pairs, spate_graph **graph) {
   const spate_compare_options *options = &pairs->options;
   struct edge_batch edges = {0};
   TRY(graph_create(pairs->context, graph));
+  TRACK_INPUTS(&(*graph)->inputs);
+  TRY(inputs_inherit(&pairs->inputs, false));
   TRY(make_edges(pairs, &(*graph)->pool, &edges));
   TRY(graph_use_edges(*graph, "the similarity graph", (uint32_t)pairs->names.count, EDGES_MIRRORED,
                       &edges));
@@ -76,6 +78,7 @@ spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph)
 
 spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
   ENTER_CONTEXT(pairs->context);
+  TRACK_INPUTS(&pairs->inputs);
   TRY(spate_check_output(pairs->context, path, SPATE_OUTPUT_TABLE));
   if (is_text_table(path))
     return team_finish(&pairs->context->team, pairs_write_table(pairs, path));

@@ -12,6 +12,7 @@ spate_status sketches_start(spate_context *context, const char *source, spate_sk
   TRY(HOST_ARRAY(&pool, *sketches, 1));
   (*sketches)->table.pool = pool;
   (*sketches)->context = context;
+  (*sketches)->inputs.pool = &(*sketches)->table.pool;
   return text_copy(&(*sketches)->table.pool, whole_text(source), &(*sketches)->source);
 }
 
@@ -126,7 +127,10 @@ spate_status sketches_read(struct team *team, const char *path, bool header_only
   bool is_hdf5 = team->rank == 0 && hdf5_has_signature(path);
   TRY(team_broadcast(team, &is_hdf5, sizeof is_hdf5, 0));
   *header = (struct sketch_header){0};
-  return (is_hdf5 ? sketch_file_read : bbtools_file_read)(team, path, header_only, header, table);
+  TRY((is_hdf5 ? sketch_file_read : bbtools_file_read)(team, path, header_only, header, table));
+  if (!header_only)
+    inputs_make_updatable(path);
+  return SPATE_OK;
 }
 
 bool spate_is_sketch_file(spate_context *context, const char *path) {
@@ -159,6 +163,7 @@ static spate_status save(spate_sketches *sketches, const char *path) {
 
 spate_status spate_sketches_save(spate_sketches *sketches, const char *path) {
   ENTER_CONTEXT(sketches->context);
+  TRACK_INPUTS_TO_UPDATE(&sketches->inputs);
   TRY(spate_check_output(sketches->context, path, SPATE_OUTPUT_TABLE));
   return team_finish(&sketches->context->team, save(sketches, path));
 }

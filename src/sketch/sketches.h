@@ -3,6 +3,7 @@
 #define SRC_SKETCH_SKETCHES_H
 
 #include "io/genome/sketch_table.h"
+#include "io/input_list.h"
 #include "partition/ranks/context.h"
 #include "spate/sketch.h"
 
@@ -18,6 +19,7 @@ struct spate_sketches {
   spate_context *context;
   const char *source;     /* for messages: the file that it came from, say */
   const char *checkpoint; /* to remove once the sketches are saved */
+  struct input_list inputs;
   spate_sketches_info info;
   struct genome_quality quality;
   spate_pairs_info matrix_info; /* of its latest distance matrix */

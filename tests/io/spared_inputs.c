@@ -39,3 +39,84 @@ RANK_TEST(spared_inputs, of_graphs) {
   CHECK_SPARES(spate_graph_save(graph, "g.h5"));
   spate_graph_free(graph);
 }
+
+static spate_sketches *sketch_of(spate_context *context, const char *path, uint64_t seed,
+                                 const char *like) {
+  spate_sketches *sketches;
+  write_shared_file(path, random_genome(seed, 3000, 100));
+  CHECK_OK(spate_sketches_create(
+      context, &(spate_sketch_options){sizeof(spate_sketch_options), &path, 1, .like = like},
+      &sketches));
+  return sketches;
+}
+
+static void check_results_spare(spate_sketches *sketches, const char *path) {
+  spate_pairs *pairs;
+  spate_graph *graph;
+  spate_dereplication *chosen;
+  spate_dereplicate_options choosing = {sizeof choosing, .ani = 95, .keep = "keep.tsv"};
+  CHECK_OK(spate_dereplicate(sketches, &choosing, &chosen));
+  CHECK_SPARES(spate_dereplication_save(chosen, path));
+  CHECK_SPARES(spate_dereplication_save(chosen, "keep.tsv"));
+  CHECK_OK(spate_compare(sketches, NULL, &pairs));
+  CHECK_OK(spate_pairs_to_graph(pairs, &graph));
+  CHECK_SPARES(spate_pairs_save(pairs, path));
+  CHECK_SPARES(spate_graph_save(graph, path));
+  if (path_ends_with(path, ".tsv")) {
+    CHECK_SPARES(spate_pairs_save_mash(pairs, path));
+    CHECK_SPARES(spate_distance_matrix(
+        sketches, &(spate_matrix_options){sizeof(spate_matrix_options), path}, NULL));
+    CHECK_SPARES(spate_sketches_save(sketches, path));
+  }
+  spate_graph_free(graph);
+  spate_pairs_free(pairs);
+  spate_dereplication_free(chosen);
+}
+
+RANK_TEST(spared_inputs, of_genomes) {
+  static const char *const INPUTS[] = {"a.h5", "b.tsv", "only.tsv", "labels.tsv", "quality.tsv"};
+  run_once(context, "echo a.fa >keep.tsv; printf 'a.fa\\nb.tsv\\n' >only.tsv;"
+                    "printf 'genome,label\\na.fa,x\\nb.tsv,y\\n' >labels.tsv;"
+                    "printf 'genome,completeness,contamination\\na.fa,90,1\\nb.tsv,80,1\\n' "
+                    ">quality.tsv");
+  spate_sketches *a = sketch_of(context, "a.fa", 1, NULL);
+  CHECK_OK(spate_sketches_save(a, "a.h5"));
+  spate_sketches *b = sketch_of(context, "b.tsv", 2, "a.h5");
+  CHECK_SPARES(spate_sketches_save(b, "a.h5"));
+  spate_sketches *all;
+  spate_merge_options merging = {sizeof merging,
+                                 INPUTS,
+                                 1,
+                                 .only_list = "only.tsv",
+                                 .collections = (const spate_sketches *[]){b},
+                                 .collection_count = 1};
+  CHECK_OK(spate_sketches_merge(context, &merging, &all));
+  CHECK_OK(spate_sketches_read_labels(all, "labels.tsv"));
+  CHECK_OK(spate_sketches_read_quality(all, "quality.tsv"));
+  CHECK_OK(spate_sketches_save(all, "a.h5"));
+  for (size_t i = 0; i < COUNT_OF(INPUTS); i++)
+    check_results_spare(all, INPUTS[i]);
+  spate_sketches_free(all);
+  spate_sketches_free(b);
+  spate_sketches_free(a);
+}
+
+RANK_TEST(spared_inputs, only_the_first_of_two_merges_in_place_is_saved) {
+  spate_sketches *first = sketch_of(context, "first.fa", 1, NULL);
+  spate_sketches *merged[2];
+  spate_merge_options merging = {sizeof merging, (const char *[]){"all.h5"}, 1,
+                                 .collections = (const spate_sketches *[]){first},
+                                 .collection_count = 1};
+  CHECK_OK(spate_sketches_save(first, "all.h5"));
+  for (int i = 0; i < 2; i++)
+    CHECK_OK(spate_sketches_merge(context, &merging, &merged[i]));
+  for (int time = 0; time < 2; time++) {
+    CHECK_OK(spate_sketches_save(merged[0], "all.h5"));
+    CHECK_FAILS(spate_sketches_save(merged[1], "./all.h5"), SPATE_ERROR_INPUT,
+                "all.h5 has changed since it was read");
+  }
+  CHECK_OK(spate_sketches_save(merged[1], "elsewhere.h5"));
+  for (int i = 0; i < 2; i++)
+    spate_sketches_free(merged[i]);
+  spate_sketches_free(first);
+}

@@ -138,6 +138,9 @@ static spate_status dereplicate(const spate_sketches *sketches,
   TRY(HOST_ARRAY(&pool, *made, 1));
   spate_dereplication *dereplication = *made;
   *dereplication = (spate_dereplication){pool, sketches->context, .threshold = options.ani};
+  dereplication->inputs.pool = &dereplication->pool;
+  TRACK_INPUTS(&dereplication->inputs);
+  TRY(inputs_inherit(&sketches->inputs, false));
   for (uint64_t i = 0; i < names->count; i++)
     TRY(string_table_add(&dereplication->names, &dereplication->pool, string_table_get(names, i)));
   TRY(sieve_open(sketches->context, &sketches->table, sketches->quality.shares, sieve));

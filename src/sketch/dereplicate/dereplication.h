@@ -13,6 +13,7 @@ struct spate_dereplication {
   struct string_table names;
   double threshold;
   spate_dereplication_info info;
+  struct input_list inputs;
 };
 
 /* Collective. All that follows sieve_open, with options that have been checked. Starts

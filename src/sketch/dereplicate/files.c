@@ -69,6 +69,7 @@ spate_status spate_dereplication_save(const spate_dereplication *dereplication, 
   ENTER_CONTEXT(dereplication->context);
   struct team *team = &dereplication->context->team;
   void *user = (void *)dereplication;
+  TRACK_INPUTS(&dereplication->inputs);
   TRY(spate_check_output(dereplication->context, path, SPATE_OUTPUT_TABLE));
   return team_finish(team, is_text_table(path) ? output_write(team, path, write_text, user)
                                                : hdf5_write_file(team, path, write_arrays, user));
