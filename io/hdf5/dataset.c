@@ -61,10 +61,15 @@ static spate_status describe(struct hdf5_dataset *dataset) {
   return SPATE_OK;
 }
 
-/* A link can lead to another file. */
+/* A link can lead to another file, whose path this then gives. */
+static bool is_linked_out(const struct hdf5_dataset *dataset, char path[PATH_MAX]) {
+  *path = '\0';
+  return H5Fget_name(dataset->id, path, PATH_MAX) <= 0 || strcmp(path, dataset->file->path) != 0;
+}
+
 static bool is_in_own_file(const struct hdf5_dataset *dataset) {
-  char name[PATH_MAX];
-  return H5Fget_name(dataset->id, name, sizeof name) > 0 && strcmp(name, dataset->file->path) == 0;
+  char path[PATH_MAX];
+  return !is_linked_out(dataset, path);
 }
 
 /* Storage that was never written reads as zeros, of which a tiny file can promise any number. */
@@ -93,6 +98,9 @@ spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
   TRY_HDF5(*id, name);
   TRY(describe(dataset));
   TRY(check_size(dataset));
+  char other[PATH_MAX];
+  if (is_linked_out(dataset, other))
+    TRY(inputs_add(other, identity_at(other)));
   return checksums_attach(dataset);
 }
 

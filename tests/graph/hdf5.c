@@ -45,6 +45,18 @@ RANK_TEST(hdf5, coordinates_must_stay_as_they_are) {
   spate_graph_free(graph);
 }
 
+RANK_TEST(hdf5, a_file_behind_a_link_is_an_input) {
+  run_once(context,
+           "${SPATE_TEST_PYTHON:-python3} -c 'import h5py; "
+           "h5py.File(\"inner.h5\", \"w\")[\"e\"] = [[1, 2, 3], [2, 3, 4]]; "
+           "h5py.File(\"outer.h5\", \"w\")[\"e\"] = h5py.ExternalLink(\"inner.h5\", \"e\")'");
+  spate_import_options options = {sizeof options, .datasets = "e"};
+  spate_graph *graph;
+  CHECK_OK(spate_graph_open(context, "outer.h5", &options, &graph));
+  CHECK_FAILS(spate_graph_save(graph, "inner.h5"), SPATE_ERROR_INPUT, "inner.h5 is an input");
+  spate_graph_free(graph);
+}
+
 /* A lone rank holds ids that lie far apart, and streams the others. */
 RANK_TEST(hdf5, relations_are_picked) {
   run_once(context,

@@ -112,3 +112,18 @@ def test_bad_input_names_its_cause(sketches):
     ):
         with pytest.raises(spate.InputError, match=cause):
             call()
+
+
+def test_outputs_spare_inputs_and_other_merges(sketches):
+    first, second = spate.Sketches.open("all.h5"), spate.Sketches.open("all.h5")
+    pairs = first.compare()
+    for save in (pairs.save, pairs.to_graph().save, first.dereplicate(95).save):
+        with pytest.raises(spate.InputError, match="all.h5 is an input"):
+            save("all.h5")
+    Path("tree.phylip").symlink_to(NAMES[0])
+    with pytest.raises(spate.InputError, match="tree.phylip is an input"):
+        sketches.save_phylip("tree.phylip")
+    spate.merge(first, only=NAMES[:2]).save("all.h5")
+    with pytest.raises(spate.InputError, match="all.h5 has changed since it was read"):
+        second.save("all.h5")
+    assert spate.Sketches.open("all.h5").names == NAMES[:2]
