@@ -1,6 +1,7 @@
 /* Membership, votes and notices. The transfers are in team_transfer.c. */
 #include "base/team.h"
 
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "base/tuning.h"
 #include "base/watchdog.h"
 
+static const double YIELD_SECONDS = 50e-6;
 static const double SPIN_SECONDS = 0.005;
 static const double PROGRESS_SECONDS = 2;
 
@@ -58,6 +60,8 @@ static spate_status wait_for(struct team *team, int started, MPI_Request *reques
     double waited = clock_seconds() - start;
     if (waited > team->timeout_seconds)
       return team_time_out(team);
+    if (waited > YIELD_SECONDS) /* MPICH never yields, even to a peer that shares its core */
+      sched_yield();
     if (waited <= SPIN_SECONDS)
       continue;
     if (!interrupt_is_raised())
