@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -126,4 +127,14 @@ spate_status process_start_mpi(void) {
   spate_status status = start_unless_started();
   pthread_mutex_unlock(&lock);
   return status;
+}
+
+/* Open MPI goes on after a comma, and MPICH on further lines, with a tab after each label. */
+void process_name_mpi(char name[MPI_NAME_BYTES]) {
+  char text[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(text, &length);
+  (void)snprintf(name, MPI_NAME_BYTES, "%.*s", (int)strcspn(text, ",\n"), text);
+  for (char *tab = strchr(name, '\t'); tab; tab = strchr(tab, '\t'))
+    *tab = ' ';
 }

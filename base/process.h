@@ -21,4 +21,9 @@ spate_status process_start_mpi(void);
 /* Counts the library's calls that are running. MPI is not ended under one. */
 void process_count_call(int change);
 
+enum { MPI_NAME_BYTES = 80 };
+
+/* The MPI library and its version, in a few words. MPI need not have started. */
+void process_name_mpi(char name[MPI_NAME_BYTES]);
+
 #endif

@@ -108,13 +108,12 @@ spate_status spate_context_create_fortran(int64_t comm, const spate_context_opti
   if (has_mpi_started())
     return create_as_guest(comm == (MPI_Fint)comm ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL,
                            options, context);
-  char library[MPI_MAX_LIBRARY_VERSION_STRING];
-  int length;
-  MPI_Get_library_version(library, &length);
+  char library[MPI_NAME_BYTES];
+  process_name_mpi(library);
   return FAIL(SPATE_ERROR_INPUT,
-              "Spate's MPI (%.*s) has not been started, so the communicator seems to be of another "
+              "Spate's MPI (%s) has not been started, so the communicator seems to be of another "
               "MPI library; build both with the same one",
-              (int)strcspn(library, ",\n"), library);
+              library);
 }
 
 /* A forked child gets as far as its first vote, with no thread and no device. */

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "base/process.h"
 #include "io/hdf5/dataset.h"
 #include "partition/ranks/all_to_all.h"
 #include "partition/ranks/nccl.h"
@@ -19,10 +20,7 @@ enum { SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
 
 void doctor_versions(const spate_context *context, struct library_versions *versions) {
   memset(versions, 0, sizeof *versions);
-  char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
-  int length;
-  MPI_Get_library_version(mpi, &length);
-  SET_TEXT(versions->mpi, "%.*s", (int)min_u64(strcspn(mpi, ",\n"), 80), mpi);
+  process_name_mpi(versions->mpi);
   hdf5_library_version(versions->hdf5, sizeof versions->hdf5);
   int runtime;
   int driver;

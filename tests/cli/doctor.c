@@ -12,6 +12,8 @@ LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
   cr_assert(
       strchr(text_at(json_object_get(report, "libraries"), on_gpu ? "cuda_driver" : "hdf5"), '.'));
 
+  cr_assert_null(strpbrk(text_at(json_object_get(report, "libraries"), "mpi"), "\t\n"));
+
   json_t *places = json_object_get(report, "placement");
   cr_assert_eq(json_array_size(places), (size_t)launch.ranks);
   for (int rank = 0; rank < launch.ranks; rank++) {
