@@ -12,7 +12,8 @@
 #include "kernels/routes/pairs.h"
 #include "kernels/sssp/search.h"
 
-enum measure { BY_HOPS, BY_SINGLE, BY_DOUBLE };
+/* BY_WIDE is BY_DOUBLE over wide weights. */
+enum measure { BY_HOPS, BY_SINGLE, BY_DOUBLE, BY_WIDE };
 
 /* A distance for a vertex. The arc back to where it came from needs no look. */
 struct __attribute__((aligned(16))) offer {
@@ -54,7 +55,7 @@ struct run_solos_args {
 DECLARE_OPERATION(run_solos)
 
 PORTABLE uint32_t key_bytes(enum measure measure) {
-  return measure == BY_DOUBLE ? sizeof(uint64_t) : sizeof(uint32_t);
+  return measure >= BY_DOUBLE ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 
 #endif

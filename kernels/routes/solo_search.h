@@ -52,17 +52,17 @@ struct member {
 };
 
 CREW_FUNCTION distance_key no_distance(const struct member *self) {
-  return self->measure == BY_DOUBLE ? UINT64_MAX : UINT32_MAX;
+  return self->measure >= BY_DOUBLE ? UINT64_MAX : UINT32_MAX;
 }
 
 CREW_FUNCTION distance_key key_of(const struct member *self, bit_id id) {
-  return self->measure == BY_DOUBLE ? ((const uint64_t *)in_slot(self->solo->distances))[id]
+  return self->measure >= BY_DOUBLE ? ((const uint64_t *)in_slot(self->solo->distances))[id]
                                     : ((const uint32_t *)in_slot(self->solo->distances))[id];
 }
 
 CREW_FUNCTION distance_key lower_key(const struct member *self, bit_id id, distance_key key) {
   void *distances = in_slot(self->solo->distances);
-  return self->measure == BY_DOUBLE ? crew_lower_u64((uint64_t *)distances + id, key)
+  return self->measure >= BY_DOUBLE ? crew_lower_u64((uint64_t *)distances + id, key)
                                     : crew_lower_u32((uint32_t *)distances + id, (uint32_t)key);
 }
 
@@ -110,7 +110,7 @@ CREW_FUNCTION struct offer offer_along(const struct member *self, struct offer s
   if (self->measure == BY_HOPS) {
     offer.id = arc_allowed(&args->rows, arc, args->allow_mask) ? args->rows.ids[arc] : start.from;
   } else {
-    struct arc weighted = arc_at(&args->weighted.by_source, arc, self->measure == BY_SINGLE);
+    struct arc weighted = arc_at(&args->weighted.by_source, arc, self->measure != BY_WIDE);
     offer.id = weighted.id;
     offer.key = key_plus(start.key, weighted.weight, self->measure == BY_SINGLE);
   }
@@ -226,8 +226,7 @@ CREW_FUNCTION void sort_waiting(struct member *self) {
 CREW_FUNCTION bool find_tight_arc(const struct member *self, distance_key key, bool flat,
                                   uint64_t *arc, uint64_t end) {
   for (; *arc < end; ++*arc) {
-    struct arc into =
-        arc_at(&self->args->weighted.by_destination, *arc, self->measure == BY_SINGLE);
+    struct arc into = arc_at(&self->args->weighted.by_destination, *arc, self->measure != BY_WIDE);
     distance_key start = key_of(self, into.id);
     if ((flat ? start == key : start < key) &&
         key_plus(start, into.weight, self->measure == BY_SINGLE) == key &&

@@ -56,7 +56,9 @@ void cpu_run_solos(struct device *device, const struct run_solos_args *args, uin
         work_in_slot(&own, &solo, slot, BY_HOPS);
       else if (own.measure == BY_SINGLE)
         work_in_slot(&own, &solo, slot, BY_SINGLE);
-      else
+      else if (own.measure == BY_DOUBLE)
         work_in_slot(&own, &solo, slot, BY_DOUBLE);
+      else
+        work_in_slot(&own, &solo, slot, BY_WIDE);
     }
 }

@@ -47,7 +47,7 @@ static __global__ void __launch_bounds__(CREW_THREADS, 1)
 }
 
 static void (*const kernels[])(struct run_solos_args) = {
-    solo_kernel<BY_HOPS>, solo_kernel<BY_SINGLE>, solo_kernel<BY_DOUBLE>};
+    solo_kernel<BY_HOPS>, solo_kernel<BY_SINGLE>, solo_kernel<BY_DOUBLE>, solo_kernel<BY_WIDE>};
 
 void cuda_run_solos(struct device *device, const struct run_solos_args *args, uint64_t count) {
   kernels[args->measure]<<<(unsigned)count, CREW_THREADS, 0, stream_of(device)>>>(*args);

@@ -26,9 +26,11 @@ static spate_status describe_searches(spate_searcher *copy, struct soloists *sol
   const struct query *query = &copy->query;
   uint32_t ids = (uint32_t)numbering_ids(&copy->sharded.numbering);
   bool single = routing->options.precision == SPATE_PRECISION_SINGLE;
+  bool is_wide = copy->weights.graph.is_wide;
   struct run_solos_args *args = &soloists->args;
   *args = (struct run_solos_args){.measure = !routing->weighted ? BY_HOPS
                                              : single           ? BY_SINGLE
+                                             : is_wide          ? BY_WIDE
                                                                 : BY_DOUBLE,
                                   .rows = query_shard(copy, 0).by_source,
                                   .allow_mask = query->allow_mask,
