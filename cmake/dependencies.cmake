@@ -43,5 +43,22 @@ if(missing)
   message(FATAL_ERROR " Spate needs ${missing}: load your cluster's modules, or on Debian and "
                       "Ubuntu run: apt install ${packages}${advice}")
 endif()
+
+# Open MPI's handles are pointers and MPICH's are numbers, so a mixed build links and then crashes.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(OPEN_MPI mpi.h SPATE_OPEN_MPI)
+unset(CMAKE_REQUIRED_LIBRARIES)
+foreach(library IN LISTS HDF5_C_LIBRARIES)
+  if(library MATCHES "/libhdf5[^/]*$" AND EXISTS "${library}")
+    file(STRINGS "${library}" names REGEX "^(MPI_File_open|ompi_mpi_byte)$")
+    if(MPI_File_open IN_LIST names AND ((SPATE_OPEN_MPI AND NOT ompi_mpi_byte IN_LIST names) OR
+                                        (ompi_mpi_byte IN_LIST names AND NOT SPATE_OPEN_MPI)))
+      message(FATAL_ERROR " ${library} was built with another MPI than ${MPI_C_COMPILER}. Delete the "
+                          "build folder, and name the h5pcc of that MPI in HDF5_C_COMPILER_EXECUTABLE.")
+    endif()
+  endif()
+endforeach()
+
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libarchive libxxhash libisal)
 pkg_check_modules(CLI_LIBS REQUIRED IMPORTED_TARGET popt inih)

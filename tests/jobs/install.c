@@ -65,6 +65,19 @@ Test(install, a_project_without_c_finds_the_package) {
       run_shell("cmake -B made -DCMAKE_PREFIX_PATH=$PWD/usr && cmake --build made && made/user"));
 }
 
+Test(install, an_hdf5_of_another_mpi_is_refused) {
+  static const char *const mpis[] = {"openmpi", "mpich"};
+  if (run_shell("type {mpicc,h5pcc}.{openmpi,mpich}").status != 0)
+    cr_skip_test("this needs Debian's Open MPI and MPICH, and an HDF5 for each");
+  for (int i = 0; i < 2; i++) {
+    struct outcome run =
+        run_shell("cmake -S %s -B made%d -DSPATE_CUDA=OFF -DMPI_EXECUTABLE_SUFFIX=.%s "
+                  "-DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.%s",
+                  source_file("."), i, mpis[i], mpis[!i]);
+    cr_assert(run.status != 0 && strstr(run.err, "was built with another MPI"), "%s", run.err);
+  }
+}
+
 /* On a host with these cards, and an nvcc with these targets. CMake's lines are joined again. */
 static const char *choice_of_cards(const char *cards, const char *targets, const char *options) {
   write_file("nvidia-smi", text_of("#!/bin/sh\nprintf '%%s\\n' %s\n", cards));
