@@ -19,8 +19,13 @@ struct push_pace {
   uint32_t rounds;      /* at most, in one call */
   uint32_t most_tasks;  /* a larger pile ends the call */
   uint32_t least_tasks; /* a round in a deep graph takes this many, to keep the workers busy */
+  uint32_t most_cuts;   /* halvings of that, where wasted work takes time */
   uint32_t most_share;  /* of the pile, in samples */
   uint32_t eager_end;   /* a round */
+  uint32_t review;      /* from this round on, a pile of more than `crowd` tasks ends the call */
+  uint32_t crowd;
+  uint32_t refilled; /* the round for which the pile was last filled from the shelf */
+  uint64_t ceiling;  /* of the horizon, as the shelf has tasks beyond it */
   bool has_short_rows;
   float growth; /* of the pile in a round, that a shallow graph aims at */
 };
@@ -29,6 +34,7 @@ struct throttle {
   uint32_t piled; /* before the round */
   uint32_t share; /* of the pile that it takes, in samples */
   uint32_t steps; /* at most, of a worker */
+  uint32_t cuts;  /* halvings of the least number of tasks */
 };
 
 struct yield {
@@ -40,17 +46,27 @@ PORTABLE bool is_deep(const struct push_pace *pace, uint32_t turn) {
   return pace->has_short_rows || turn >= DEEP_ROUNDS;
 }
 
+/* Whether the host must look at the pile before this round. */
+PORTABLE bool is_due(const struct push_pace *pace, uint32_t turn, uint32_t piled,
+                     struct yield yield) {
+  if (pace->ceiling == UINT64_MAX)
+    return turn >= pace->review && piled > pace->crowd;
+  return turn >= pace->review || piled == 0 || (turn != pace->refilled && yield.expanded == 0);
+}
+
 /* Work that is done twice shows that the horizon is too far. So does, in a shallow graph, a pile
  * that grows fast: it fills with distances that will not last, and these hide the near ones. */
 PORTABLE struct throttle next_throttle(const struct push_pace *pace, uint32_t turn,
                                        struct throttle last, uint32_t piled, struct yield yield) {
-  struct throttle next = {piled, PILE_SAMPLES, EAGER_STEPS};
+  struct throttle next = {piled, PILE_SAMPLES, EAGER_STEPS, 0};
   if (turn < pace->eager_end)
     return next;
   bool wastes = (float)yield.redone > (is_deep(pace, turn) ? 0.4F : 0.25F) * (float)yield.expanded;
   if (is_deep(pace, turn)) {
     next.share = min_u32(wastes ? last.share * 3 / 4 : last.share * 5 / 4 + 1, pace->most_share);
     next.steps = DEEP_STEPS;
+    next.cuts = wastes ? min_u32(last.cuts + (next.share == 0), pace->most_cuts)
+                       : last.cuts - (last.cuts > 0);
     return next;
   }
   float growth = ((float)piled - (float)last.piled) / (float)(last.piled + 256);
@@ -64,8 +80,8 @@ PORTABLE struct throttle next_throttle(const struct push_pace *pace, uint32_t tu
 
 /* Which of the sorted samples is the horizon; PILE_SAMPLES for none. */
 PORTABLE uint32_t horizon_rank(const struct push_pace *pace, struct throttle throttle) {
-  uint32_t least =
-      throttle.steps == DEEP_STEPS ? pace->least_tasks : pace->least_tasks * throttle.steps / 128;
+  uint32_t least = throttle.steps == DEEP_STEPS ? pace->least_tasks >> throttle.cuts
+                                                : pace->least_tasks * throttle.steps / 128;
   if (throttle.piled <= least)
     return PILE_SAMPLES;
   return max_u32((uint32_t)((float)least * PILE_SAMPLES / (float)throttle.piled), throttle.share);

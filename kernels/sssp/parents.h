@@ -26,24 +26,26 @@ PORTABLE void forget_nearest_at(const struct forget_nearest_args *args, uint64_t
   args->nearest[id_at(&args->search, &args->ids, i)] = NO_VERTEX;
 }
 
-/* Per source. With a list, makes each its own nearest source; without, its own parent. */
+/* Per source. With a list, offers the lowest and a random one in 2^`thinning` to themselves as
+ * nearest sources. Without, makes each its own parent. */
 struct root_sources_args {
   struct layout layout;
   struct weighted_sources sources;
   struct weighted_tree tree;
   struct own_list changed;
+  uint32_t thinning;
 };
 
 PORTABLE void root_sources_at(const struct root_sources_args *args, uint64_t i) {
   bit_id id = nth_source_id(&args->sources, i);
   if (id == NO_VERTEX || owner_of(&args->layout, id) != args->layout.rank)
     return;
-  if (args->changed.ids) {
-    args->tree.nearest[id] = nth_source(&args->sources, i);
-    list_once(&args->changed, id);
-  } else {
+  stored_index source = nth_source(&args->sources, i);
+  if (!args->changed.ids)
     args->tree.parents[own_local(&args->layout, id)] = id;
-  }
+  else if ((i == 0 || random_u64(0, i) % (1ULL << args->thinning) == 0) &&
+           source < lower_item(args->tree.nearest, id, source, true))
+    list_once(&args->changed, id);
 }
 
 enum tie_news { NEW_SOURCES, NEW_ORPHANS, NEW_PARENTS };
@@ -92,8 +94,9 @@ SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id,
       continue;
     if (way.distance != distance_of(search, way.id, single))
       continue;
-    stored_index source = args->news == NEW_SOURCES ? args->tree.nearest[id] : 0;
-    if (args->news == NEW_PARENTS || source < lower_item(args->tree.nearest, way.id, source, true))
+    stored_index *nearest = args->tree.nearest;
+    if (args->news == NEW_PARENTS ? !nearest || nearest[id] == nearest[way.id]
+                                  : nearest[id] < lower_item(nearest, way.id, nearest[id], true))
       list_once(&args->woken, way.id);
   }
   return row.goes_on;

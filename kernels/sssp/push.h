@@ -31,7 +31,7 @@ PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t turn, bo
   struct search_counters *counters = args->search.counters;
   uint32_t piled = counters->piled[turn % 3];
   struct yield yield = counters->yields[turn % 3];
-  if (piled == 0 || piled > args->pace.most_tasks)
+  if (piled == 0 || piled > args->pace.most_tasks || is_due(&args->pace, turn, piled, yield))
     return false;
   if (clears) {
     struct yield none = {0, 0};

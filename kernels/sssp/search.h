@@ -1,4 +1,5 @@
-/* The state of a search by weight, on one rank. The method is in src/algorithms/sssp/search.c. */
+/* The state of a search by weight, on one rank. The method is in src/algorithms/sssp/distances.c.
+ */
 #ifndef KERNELS_SSSP_SEARCH_H
 #define KERNELS_SSSP_SEARCH_H
 
@@ -15,6 +16,7 @@
 
 /* A distance's bits, as a float or a double. None is negative, so they order as the numbers do. */
 typedef uint64_t distance_key;
+#define NO_KEY UINT64_MAX
 
 PORTABLE distance_key unreached_key(bool single) {
   return single ? 0x7f800000U : 0x7ff0000000000000U;
@@ -36,6 +38,17 @@ struct __attribute__((aligned(16))) task {
   uint32_t cursor;
   distance_key key;
 };
+
+/* See shelf.h. */
+struct shelf {
+  uint32_t *marks;     /* a bitset by id */
+  distance_key *least; /* by word */
+};
+
+PORTABLE void shelve(struct shelf shelf, struct task task) {
+  atomic_or_u32(&shelf.marks[task.id >> 5], bit_of(task.id));
+  atomic_lower_u64(&shelf.least[task.id >> 5], task.key);
+}
 
 /* Own vertices, each at most once. */
 struct own_list {
@@ -86,6 +99,7 @@ struct weighted_search {
   uint32_t touched_capacity;
   bit_id *touched;      /* optional: the ids that have a distance */
   struct own_list news; /* on several ranks: the vertices whose distances the others lack */
+  struct shelf shelf;   /* optional, in a pull: takes its changes in place of the pile */
 };
 
 PORTABLE bool is_in(const uint32_t *optional_set, bit_id id) {
@@ -173,7 +187,10 @@ PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t turn, s
 /* Outside a push: the vertex's arcs are to be relaxed again, by a push or a pull. */
 PORTABLE void note_pending(const struct weighted_search *search, bit_id id, distance_key key) {
   struct task task = {id, 0, key};
-  add_to_pile(search, search->counters->turn, task);
+  if (search->shelf.marks)
+    shelve(search->shelf, task);
+  else
+    add_to_pile(search, search->counters->turn, task);
   atomic_lower_u64(&search->counters->least_changed, key);
 }
 

@@ -39,14 +39,17 @@ struct stretch {
 PORTABLE struct stretch stretch_of(const struct sweep *sweep, const struct weighted_rows *rows,
                                    uint32_t number, uint32_t lane) {
   struct arc_range row = rows_at(&rows->bounds, number);
+  if (!HAS_TIERS) {
+    struct stretch whole = {rows, row.begin, 0, row.length, 1, false};
+    return whole;
+  }
   struct stretch stretch = {rows,
                             row.begin,
                             (uint64_t)sweep->from + lane,
                             min_u32(row.length, sweep->to),
                             sweep->lanes,
                             row.length > sweep->to && lane == sweep->lanes - 1};
-  struct stretch whole = {rows, row.begin, 0, row.length, 1, false};
-  return HAS_TIERS ? stretch : whole;
+  return stretch;
 }
 
 /* The lane's kth next arc, or the stretch's last, so that several loads can go without a branch. */

@@ -66,15 +66,9 @@ static spate_status survey_and_count(struct builder *builder, struct pool *scrat
   TRY(csr_allocate_lengths(&builder->csr));
   TRY(sweep(builder, csr_count, "checking weights"));
   TRY(device_download(device, survey, sifting->survey, sizeof *survey));
-  /* Some MPIs compare unsigned numbers as signed ones, so the halves go one after the other. */
   for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
-    uint64_t mine = survey->faulty_edges[fault];
-    uint64_t upper = mine >> 32;
-    TRY(team_max(builder->csr.team, &upper));
-    uint64_t lower = upper == mine >> 32 ? mine & UINT32_MAX : 0;
-    TRY(team_max(builder->csr.team, &lower));
-    survey->faulty_edges[fault] = upper << 32 | lower;
-    *is_sound &= upper == 0;
+    TRY(team_max(builder->csr.team, &survey->faulty_edges[fault]));
+    *is_sound &= survey->faulty_edges[fault] == 0;
   }
   TRY(team_max(builder->csr.team, &survey->heaviest));
   if (*is_sound && sifting->asymmetry)

@@ -107,6 +107,47 @@ RANK_TEST(growth, sources_that_tie_cost_no_more_than_one) {
   unload(loaded);
 }
 
+/* Vertex v is at distance v along a line, and `half` more vertices lead into it. */
+enum feeders { NO_FEEDERS, HUB_OF_SHORT_CUTS, TREE_OF_SHORT_CUTS, TIED_SOURCES, FEEDERS };
+
+static double time_fed_line(spate_context *context, uint32_t half, enum feeders feeders) {
+  enum { SCRAMBLE = 7919 }; /* so that no sweep in stored order runs down the line */
+  struct plain_graph graph = plain_graph(2 * half, 3 * half);
+  spate_vertex *sources = test_array(half, sizeof *sources);
+  graph.weights = test_array(3 * (size_t)half, sizeof *graph.weights);
+  for (uint32_t v = 1; v < half; v++) {
+    uint32_t vertex = v * SCRAMBLE % half;
+    graph.weights[graph.edges] = 1;
+    add_edge(&graph, (v - 1) * SCRAMBLE % half, vertex);
+    graph.weights[graph.edges] = feeders == TIED_SOURCES ? v : 2 * v;
+    if (feeders != NO_FEEDERS)
+      add_edge(&graph, feeders == HUB_OF_SHORT_CUTS ? 0 : half + v, vertex);
+    if (feeders == TREE_OF_SHORT_CUTS)
+      add_edge(&graph, v > 1 ? half + v / 2 : 0, half + v);
+    sources[v] = half + v;
+  }
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_query query = {sizeof query, sources, feeders == TIED_SOURCES ? half : 1};
+  spate_sssp_options options = {sizeof options, .nearest = true};
+  const spate_sssp_result *result;
+  double start = processor_seconds();
+  CHECK_OK(spate_sssp(loaded.searcher, &query, &options, &result));
+  double seconds = processor_seconds() - start;
+  CHECK(result->max_distance == half - 1 && result->distance_sum == half * (half - 1.0) / 2);
+  CHECK_OK(spate_searcher_read(loaded.searcher, "source", 0, half, sources));
+  for (uint32_t v = 0; v < half; v++)
+    CHECK_EQUAL(sources[v], 0);
+  unload(loaded);
+  return seconds;
+}
+
+RANK_TEST(growth, far_tasks_and_ties_cost_a_search_by_weight_little) {
+  uint32_t half = size_for(context, context->device.is_gpu ? 20000 : 100000);
+  double plain = time_fed_line(context, half, NO_FEEDERS);
+  for (enum feeders feeders = HUB_OF_SHORT_CUTS; feeders < FEEDERS; feeders++)
+    check_pace(context, text_of("shape %d", feeders), time_fed_line(context, half, feeders), plain);
+}
+
 RANK_TEST(growth, long_lists_of_relations) {
   static const char *const FORMS[][2] = {
       {"/r/", ".x"}, {"/R/", ".X"}, {"/r/", ".*"}, {"*/", ".x"}, {"[/]?/", ".*"}};

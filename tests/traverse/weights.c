@@ -92,10 +92,13 @@ static void ask_at_random(spate_searcher *searcher, const struct plain_graph *gr
   }
   if (roll(dice, 2))
     setenv("SPATE_PILE_TASKS", text_of("%u", 1 + roll(dice, 300)), 1);
+  if (roll(dice, 2))
+    setenv("SPATE_PILE_BUDGET", "0", 1);
   check_sssp(searcher, &query, &options, &answer);
   query.validates = roll(dice, 4) == 0;
   check_route(searcher, graph, &query, &options, &answer, roll(dice, graph->vertices));
   unsetenv("SPATE_PILE_TASKS");
+  unsetenv("SPATE_PILE_BUDGET");
 }
 
 RANK_TEST(weights, match_the_oracle) {
@@ -116,6 +119,37 @@ RANK_TEST(weights, match_the_oracle) {
     struct loaded loaded = load_plain(context, &graph, roll(&dice, 3));
     for (int queries = ranks > 1 ? 1 : 2; queries > 0; queries--)
       ask_at_random(loaded.searcher, &graph, &dice);
+    unload(loaded);
+  }
+}
+
+/* A deep band of light edges, and long rows of heavier ones, many of them equal. */
+RANK_TEST(weights, far_tasks_come_back_from_the_shelf) {
+  bool is_slow = context->team.size > 1;
+  uint32_t cases = getenv("SPATE_TEST_THOROUGH") ? 200 : is_slow ? 2 : 24;
+  for (uint32_t seed = 0; seed < cases; seed++) {
+    struct dice dice = {seed + 77U * (uint32_t)context->team.size};
+    uint32_t vertices = is_slow ? 150 : 300 + roll(&dice, 3000);
+    uint32_t hubs = 1 + roll(&dice, 40);
+    uint32_t step = 1 + roll(&dice, 200);
+    struct plain_graph graph = plain_graph(vertices, 4 * vertices);
+    graph.weights = test_array(4 * (size_t)vertices, sizeof *graph.weights);
+    for (uint32_t i = 0; i < 4 * vertices; i++) {
+      bool is_heavy = i >= 2 * vertices;
+      uint32_t from = is_heavy ? roll(&dice, hubs) * (vertices / hubs) : i / 2;
+      uint32_t to =
+          is_heavy ? roll(&dice, vertices) : (from + 1 + i % 2 * roll(&dice, 3)) % vertices;
+      uint32_t ahead = (to + vertices - from) % vertices;
+      add_edge(&graph, from, to);
+      graph.weights[i] =
+          is_heavy ? (ahead / step + roll(&dice, 2)) * step * 0.1 : roll(&dice, 4) * 0.1;
+    }
+    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+    for (int queries = is_slow ? 1 : 3; queries > 0; queries--) {
+      setenv("SPATE_PILE_TASKS", text_of("%u", 64 << roll(&dice, 5)), 1);
+      setenv("SPATE_PILE_BUDGET", "0", 1);
+      ask_at_random(loaded.searcher, &graph, &dice);
+    }
     unload(loaded);
   }
 }

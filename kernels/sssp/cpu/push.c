@@ -97,7 +97,8 @@ SPECIALISED uint32_t expand_short_rows(const struct round *round, struct task *t
 }
 
 /* Moves the tasks beyond the mean key to the next step, and gives how many are left. */
-static uint32_t hold_back_farther(struct worker *worker, struct task *tasks, uint32_t count) {
+static uint32_t hold_back_farther(const struct round *round, struct task *tasks, uint32_t count) {
+  struct worker *worker = round->worker;
   if (count <= 8)
     return count;
   __extension__ unsigned __int128 sum = 0;
@@ -112,6 +113,9 @@ static uint32_t hold_back_farther(struct worker *worker, struct task *tasks, uin
     now += task.key <= mean;
     later += task.key > mean;
   }
+  /* A few that are far ahead of all others would drag those through many steps. */
+  while (16 * now < count && later > 0)
+    put_off(round, worker->filling[--later]);
   worker->near_count = later;
   return now;
 }
@@ -126,7 +130,7 @@ SPECIALISED uint32_t take_step(const struct round *round, bool keeps_finds, bool
   worker->near_count = 0;
   worker->room = keeps_finds ? NEAR_TASKS : 0;
   if (keeps_finds)
-    count = hold_back_farther(worker, tasks, count);
+    count = hold_back_farther(round, tasks, count);
   for (uint32_t i = 0; i < count; i++) {
     uint64_t place = rows_at(&rows->bounds, tasks[i].id).begin + tasks[i].cursor;
     __builtin_prefetch(rows->arcs + place);
@@ -213,7 +217,9 @@ void cpu_push_rounds(struct device *device, const struct push_rounds_args *args,
       break;
     const struct task *pile = args->search.piles[counters->turn & 1];
     uint32_t piled = counters->throttle.piled;
-    distance_key horizon = find_horizon(pile, piled, horizon_rank(&args->pace, counters->throttle));
+    distance_key horizon =
+        min_u64(find_horizon(pile, piled, horizon_rank(&args->pace, counters->throttle)),
+                args->pace.ceiling);
 #pragma omp parallel if (count > 1 && piled > PARALLEL_TASKS)
     if (args->search.single)
       run_round(args, horizon, true);

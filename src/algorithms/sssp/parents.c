@@ -9,13 +9,14 @@
 struct wave {
   enum tie_news news;
   int woken; /* which list gets the vertices that the news leads to */
+  bool is_last;
 };
 
 static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
   const struct wave *wave = user;
   FOR_EACH(sssp->device, take_ties, places, sssp->tree, wave->news, sssp->slots);
   struct some_ids ids = {words_of(sssp->slots, sizeof *sssp->slots / sizeof(uint32_t), 0)};
-  if (wave->news != NEW_ORPHANS)
+  if (wave->news != NEW_ORPHANS && !wave->is_last)
     SWEEP(sssp, follow_ties, ids, places, sssp->tree, wave->news, sssp->lists[wave->woken]);
 }
 
@@ -28,15 +29,40 @@ static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_n
                     receive_ties, &wave, had_news);
 }
 
-static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
+/* Floods from one source in 2^`thinning`, and gives up after `*budget` news, leaving none. */
+static spate_status flood_sources(struct sssp *sssp, uint32_t source_count, uint32_t thinning,
+                                  uint64_t *budget) {
+  FOR_EACH(sssp->device, root_sources, source_count, sssp->search.graph.layout, sssp->sources,
+           sssp->tree, sssp->lists[0], thinning);
+  bool had_news = true;
+  for (int woken = 1; had_news; woken = !woken) {
+    uint64_t before = sssp->shared_places;
+    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &had_news));
+    *budget -= min_u64(*budget, sssp->shared_places - before);
+  }
+  return SPATE_OK;
+}
+
+static void forget_sources(struct sssp *sssp) {
   uint64_t count;
   struct some_ids ids = touched_ids(sssp, false, &count);
   FOR_EACH(sssp->device, forget_nearest, count, sssp->search, ids, sssp->tree.nearest);
-  FOR_EACH(sssp->device, root_sources, source_count, sssp->search.graph.layout, sssp->sources,
-           sssp->tree, sssp->lists[0]);
-  bool had_news = true;
-  for (int woken = 1; had_news; woken = !woken)
-    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken}, &had_news));
+}
+
+/* Where many sources tie, ever lower ones may reach a vertex one after another. Then they start
+ * again in random batches, each four times the last, of which a vertex expects three to be lower
+ * than all before, as in Cohen's least-element lists. */
+static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
+  uint64_t budget = 8 * numbering_ids(&sssp->searcher->sharded.numbering) + 1;
+  forget_sources(sssp);
+  TRY(flood_sources(sssp, source_count, 0, &budget));
+  if (budget > 0)
+    return SPATE_OK;
+  forget_sources(sssp);
+  budget = UINT64_MAX;
+  for (int thinning = 32; thinning >= 0; thinning -= 2)
+    if ((uint64_t)source_count >> thinning)
+      TRY(flood_sources(sssp, source_count, (uint32_t)thinning, &budget));
   return SPATE_OK;
 }
 

@@ -16,6 +16,8 @@ struct sssp {
   struct weighted_search search;
   struct weighted_tree tree;
   struct push_pace pace;
+  uint64_t budget; /* before the shelf is used, in tasks carried through a round */
+  struct shelf shelf;
   bit_id *touched;
   bit_id *long_rows[2];
   struct own_list lists[2];
@@ -28,6 +30,7 @@ struct sssp {
   struct weighted_sources sources;
   bool is_listed; /* `touched` has all the ids that have a distance */
   uint32_t touched_count;
+  uint64_t shared_places; /* of all slots so far, which is the same on all ranks */
   uint64_t exchanged_bytes;
   double exchange_seconds;
   bool exported;
@@ -48,6 +51,9 @@ void sssp_forget(struct sssp *sssp);
 /* Collective. Finds the distances and then the tree, between the searcher's marks. With a target,
  * it leaves out the vertices that are farther. */
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
+
+/* distances.c. Collective, once the sources are piled. */
+spate_status sssp_find_distances(struct sssp *sssp);
 
 /* steps.c */
 

@@ -74,6 +74,7 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, ne
       sssp->exchange_seconds += clock_seconds() - start;
       sssp->exchanged_bytes += layout->ranks * places * sizeof *sssp->slots;
     }
+    sssp->shared_places += layout->ranks * places;
     receive(sssp, layout->ranks * places, user);
   }
   if (count)

@@ -49,6 +49,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
   TRY(DEVICE_ARRAY(device, pool, sssp->tree.parents, sizes.own));
   TRY(DEVICE_ARRAY(device, pool, sssp->tree.orphans, layout->words));
   TRY(DEVICE_ARRAY(device, pool, sssp->lists->listed, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, sssp->shelf.marks, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, sssp->shelf.least, layout->words));
   for (int i = 0; i < 2; i++) {
     TRY(DEVICE_ARRAY(device, pool, search->piles[i], sizes.pile));
     TRY(DEVICE_ARRAY(device, pool, sssp->long_rows[i], sizes.long_rows));
@@ -86,6 +88,7 @@ static const struct workspace_type nearest_workspace = {sizeof(stored_index *), 
 
 static spate_status set_pace(struct sssp *sssp) {
   enum { ROUNDS_PER_CALL = 4096, TASKS_PER_BLOCK = 120, TASKS_PER_THREAD = 192 };
+  enum { BUDGET_PER_VERTEX = 32 };
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &search->graph.layout;
   bool is_skewed = sssp->searcher->sharded.numbering.skewed;
@@ -97,11 +100,16 @@ static spate_status set_pace(struct sssp *sssp) {
       .rounds = layout->ranks > 1 ? 1 : ROUNDS_PER_CALL,
       .most_tasks = min_u32(search->pile_capacity, is_skewed ? layout->owned / 16 : UINT32_MAX),
       .least_tasks = sssp->device->processors * (on_gpu ? TASKS_PER_BLOCK : TASKS_PER_THREAD),
+      .most_cuts = on_gpu ? 0 : 12,
       .most_share = on_gpu ? PILE_SAMPLES / 2 : PILE_SAMPLES * 3 / 4,
+      .ceiling = NO_KEY,
       .has_short_rows =
           !is_skewed && search->graph.arcs <= (uint64_t)layout->owned * WHOLE_ROW_ARCS,
       .growth = is_skewed ? 1 : 0.3F};
-  return SPATE_OK;
+  /* A GPU carries a small pile at no cost. */
+  sssp->pace.crowd = min_u32((on_gpu ? 8 : 1) * sssp->pace.least_tasks, search->pile_capacity / 2);
+  sssp->budget = BUDGET_PER_VERTEX * (uint64_t)layout->owned;
+  return tuning_read("SPATE_PILE_BUDGET", 0, UINT64_MAX, &sssp->budget);
 }
 
 /* It is finite, and rounded as a weight is, so that an edge of that weight lies within it. */

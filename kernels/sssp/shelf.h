@@ -1,0 +1,112 @@
+/* Far tasks wait on a shelf, where they cost a round nothing.
+ *
+ * It has a bit for each id, and for each word of bits the least key that was put there. That is
+ * enough to make the tasks again: a marked vertex starts over if it is at least that far, and else
+ * resumes its row at the first arc that leads that far. So the shelf is never full. */
+#ifndef KERNELS_SSSP_SHELF_H
+#define KERNELS_SSSP_SHELF_H
+
+#include "kernels/sssp/push.h"
+
+enum { SHELF_SAMPLES = 32 };
+
+/* Per task of the pile. */
+struct shelve_pile_args {
+  struct weighted_search search;
+  struct shelf shelf;
+  const struct task *pile;
+};
+
+PORTABLE void shelve_pile_at(const struct shelve_pile_args *args, uint64_t i) {
+  if (!is_outdated(&args->search, args->pile[i], args->search.single))
+    shelve(args->shelf, args->pile[i]);
+}
+
+/* Per sample: the least key in one of every `stride` words. About `stride` words have a lower key
+ * than a typical sample. */
+struct sample_shelf_args {
+  struct shelf shelf;
+  uint64_t words;
+  uint64_t stride;
+  distance_key *samples;
+};
+
+PORTABLE void sample_shelf_at(const struct sample_shelf_args *args, uint64_t i) {
+  distance_key least = NO_KEY;
+  for (uint64_t word = i * args->stride / SHELF_SAMPLES; word < args->words; word += args->stride)
+    least = min_u64(least, args->shelf.least[word]);
+  args->samples[i] = least;
+}
+
+/* The first arc after the row's first that leads as far as `least`, or the row's length. */
+PORTABLE uint32_t resumed_cursor(const struct weighted_search *search, struct arc_range row,
+                                 distance_key distance, distance_key least) {
+  uint32_t low = row.length > WHOLE_ROW_ARCS ? 1 : row.length;
+  for (uint32_t high = row.length; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (key_along(search, distance, row.begin + middle, search->single) < least)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Piles a marked vertex's tasks as far as the ceiling, and gives the least key of the others. */
+PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, bit_id id,
+                                      distance_key least, distance_key ceiling) {
+  distance_key distance = distance_of(search, id, search->single);
+  struct task task = {id, 0, distance};
+  if (distance >= least) {
+    if (distance > ceiling)
+      return distance;
+    add_to_pile(search, search->counters->turn, task);
+    return NO_KEY;
+  }
+  struct arc_range row = rows_at(&search->graph.by_source.bounds, id);
+  for (uint64_t at = resumed_cursor(search, row, distance, least); at < row.length;
+       at += at % SEGMENT_ARCS ? SEGMENT_ARCS - at % SEGMENT_ARCS : at & -at) {
+    task.cursor = (uint32_t)at;
+    task.key = key_along(search, distance, row.begin + at, search->single);
+    if (task.key > ceiling)
+      return task.key;
+    add_to_pile(search, search->counters->turn, task);
+  }
+  return NO_KEY;
+}
+
+/* Per word. Any number of keys may equal the ceiling, so those go only until the pile has `enough`.
+ */
+struct unshelve_args {
+  struct weighted_search search;
+  struct shelf shelf;
+  distance_key ceiling;
+  uint32_t enough;
+};
+
+PORTABLE void unshelve_at(const struct unshelve_args *args, uint64_t word) {
+  const struct search_counters *counters = args->search.counters;
+  distance_key least = args->shelf.least[word];
+  if (least > args->ceiling || least == NO_KEY ||
+      (least == args->ceiling &&
+       atomic_read_u32(&counters->piled[counters->turn % 3]) >= args->enough))
+    return;
+  uint32_t marks = args->shelf.marks[word];
+  distance_key least_left = NO_KEY;
+  for (uint32_t rest = marks; rest; rest &= rest - 1) {
+    bit_id id = (bit_id)(word * 32 + lowest_bit(rest));
+    distance_key left = unshelve_vertex(&args->search, id, least, args->ceiling);
+    least_left = min_u64(least_left, left);
+    marks &= left == NO_KEY ? ~bit_of(id) : UINT32_MAX;
+  }
+  args->shelf.marks[word] = marks;
+  args->shelf.least[word] = least_left;
+}
+
+#define SHELF_OPERATIONS(X)                                                                        \
+  X(shelve_pile)                                                                                   \
+  X(sample_shelf)                                                                                  \
+  X(unshelve)
+SHELF_OPERATIONS(DECLARE_OPERATION)
+
+#endif
