@@ -133,7 +133,8 @@ SPATE_API spate_status spate_pairs_read_p_values(const spate_pairs *pairs, uint6
  */
 SPATE_API spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph);
 
-/* Collective. Writes a table if the path ends in .tsv, and that graph if in .h5 or .hdf5. */
+/* Collective. Writes a table if the path ends in .tsv, and if in .h5 or .hdf5, that graph with
+ * the intervals of its pairs. */
 SPATE_API spate_status spate_pairs_save(const spate_pairs *pairs, const char *path);
 
 /* Collective. Writes the five columns of `mash dist`, to any name or "-". */

@@ -28,6 +28,8 @@ struct spate_graph {
   const char *kind_names[MOST_KINDS];
   spate_generate_options generated; /* all zeros unless it was */
   spate_thresholds thresholds;
+  hdf5_visitor write_more; /* optional: adds to its file, and is given `more` */
+  void *more;
   bool is_shared;           /* a group's view of a graph of all ranks (src/traverse/copies.h) */
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   uint64_t missing_weights; /* NaN, among the entries that are kept */

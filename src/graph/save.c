@@ -106,7 +106,8 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
     TRY(write_weights(file, "weights", csr->weights, csr->arcs, is_wide));
   if (may_have_heavier(graph))
     TRY(write_heavier(file, csr, is_wide));
-  return graph_write_ids(graph, file);
+  TRY(graph_write_ids(graph, file));
+  return graph->write_more ? graph->write_more(file, graph->more) : SPATE_OK;
 }
 
 static spate_status sort_and_write(struct saving *saving, const char *path) {

@@ -84,6 +84,8 @@ spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
     return team_finish(&pairs->context->team, pairs_write_table(pairs, path));
   spate_graph *graph;
   TRY(spate_pairs_to_graph(pairs, &graph));
+  graph->write_more = pairs_write_arrays;
+  graph->more = (void *)pairs;
   spate_status status = spate_graph_save(graph, path);
   spate_graph_free(graph);
   return status;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/hdf5/dataset.h"
 #include "src/sketch/sketches.h"
 #include "tests/genomes/collection.h"
 #include "tests/genomes/oracle.h"
@@ -59,6 +60,43 @@ RANK_TEST(interval, is_clopper_and_pearsons) {
     spate_pairs_free(pairs);
     spate_sketches_free(held);
   }
+}
+
+static spate_status check_saved_pairs(struct hdf5_file *file, void *user) {
+  static const char *const COLUMNS[] = {"query", "reference", "ani", "ani_low", "ani_high"};
+  const spate_pairs_info *info = spate_pairs_get_info(user);
+  uint64_t first, total;
+  TRY(team_prefix(file->team, info->kept_here, &first, &total));
+  for (size_t column = 0; column < COUNT_OF(COLUMNS); column++) {
+    double *saved;
+    TRY(hdf5_read_array(file, text_of("pairs/%s", COLUMNS[column]), HDF5_F64, total, &file->pool,
+                        (void *)&saved));
+    const spate_pair *pair;
+    for (uint64_t i = 0; (pair = spate_pairs_get(user, i)); i++) {
+      double row[] = {(double)pair->query, (double)(info->queries + pair->reference), pair->ani,
+                      pair->ani_low, pair->ani_high};
+      CHECK(saved[first + i] == (float)row[column]);
+    }
+  }
+  return SPATE_OK;
+}
+
+RANK_TEST(interval, is_in_the_file_of_a_graph) {
+  spate_sketches *references = hold(context, random_collection(1, 40, 2048));
+  spate_sketches *queries = hold(context, random_collection(1, 9, 2048));
+  const spate_compare_options ways[] = {{sizeof *ways},
+                                        {sizeof *ways, queries, .top = 2},
+                                        {sizeof *ways, .min_ani = 100, .min_matches = 2048}};
+  for (size_t i = 0; i < COUNT_OF(ways); i++) {
+    spate_pairs *pairs;
+    CHECK_OK(spate_compare(references, &ways[i], &pairs));
+    CHECK(i == 2 || spate_pairs_get_info(pairs)->kept > 5);
+    CHECK_OK(spate_pairs_save(pairs, "graph.h5"));
+    CHECK_OK(hdf5_read_file(&context->team, "graph.h5", check_saved_pairs, pairs));
+    spate_pairs_free(pairs);
+  }
+  spate_sketches_free(queries);
+  spate_sketches_free(references);
 }
 
 enum { RELATIVES = 400, CONTIGS = 40 };
