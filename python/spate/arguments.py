@@ -92,7 +92,8 @@ def _of_list(values: Sequence[object]) -> NDArray[Any]:
 
 def host_array(name: str, values: Vector) -> NDArray[Any]:
     if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked values")
+        place = np.argmax(np.ma.getmask(values))
+        raise InputError(f"{name}[{place}] is missing or masked")
     if isinstance(values, list | tuple):
         return _of_list(values)
     array: NDArray[Any] = np.asarray(values.detach() if hasattr(values, "detach") else values)

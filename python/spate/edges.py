@@ -81,8 +81,9 @@ class Edges:
         if kinds is not None and masks is not None:
             raise InputError("give kinds or masks, not both")
         form = "masks" if masks is not None else "missing" if kinds is None else "given"
-        if self.agree_on("kinds", form, has_edges) != "given":
-            self.add("kinds", masks)
+        if (form := self.agree_on("kinds", form, has_edges)) != "given":
+            self.add("masks", masks)
+            self.views.update(kinds=self.views.pop("masks"), kinds_are_masks=form == "masks")
             return
         kinds = [] if kinds is None else kinds
         array = kinds if device_of(kinds) is not None else host_array("kinds", kinds)

@@ -126,7 +126,9 @@ static spate_status describe(const spate_edge_views *given, struct view views[VI
   views[KINDS_VIEW] = (struct view){given->kinds, "kinds", VIEW_INTEGERS,
                                     has_names ? min_u64(given->kind_count, any) : any,
                                     has_names ? "kind names" : NULL};
-  if (given->kinds_are_masks) {
+  if (given->kinds_are_masks)
+    views[KINDS_VIEW].name = "masks";
+  if (given->kinds_are_masks && has_names) {
     views[KINDS_VIEW].limit = 1ULL << min_u64(given->kind_count, MOST_KINDS);
     views[KINDS_VIEW].counted = "masks of the kind names";
   }

@@ -70,7 +70,7 @@ RANK_TEST(views, vertex_numbers_and_named_masks) {
   CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT,
               "2 vertex numbers for 3");
   masks[1] = 4;
-  CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT, "kinds[1] is 4");
+  CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT, "masks[1] is 4");
 }
 
 RANK_TEST(views, forms) {

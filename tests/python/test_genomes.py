@@ -123,6 +123,8 @@ def test_outputs_spare_inputs_and_other_merges(sketches):
     Path("tree.phylip").symlink_to(NAMES[0])
     with pytest.raises(spate.InputError, match="tree.phylip is an input"):
         sketches.save_phylip("tree.phylip")
+    with pytest.raises(spate.InputError, match="quality.tsv is an input"):
+        sketches.dereplicate(95, quality="quality.tsv").save("quality.tsv")
     spate.merge(first, only=NAMES[:2]).save("all.h5")
     with pytest.raises(spate.InputError, match="all.h5 has changed since it was read"):
         second.save("all.h5")
