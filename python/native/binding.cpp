@@ -127,7 +127,7 @@ static void copy(const nb::ndarray<nb::c_contig, nb::device::cpu> &to,
   nb::gil_scoped_release released;
   std::vector<std::future<void>> parts;
   for (size_t at = 0; at < bytes; at += part)
-    parts.push_back(std::async(at ? std::launch::async : std::launch::deferred, [&, at] {
+    parts.push_back(std::async(at > 0 ? std::launch::async : std::launch::deferred, [&, at] {
       memcpy(static_cast<char *>(to.data()) + at, static_cast<const char *>(from.data()) + at,
              std::min(part, bytes - at));
     }));
