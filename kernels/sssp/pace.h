@@ -24,8 +24,6 @@ struct push_pace {
   uint32_t eager_end;   /* a round */
   uint32_t review;      /* from this round on, a pile of more than `crowd` tasks ends the call */
   uint32_t crowd;
-  uint32_t refilled; /* the round for which the pile was last filled from the shelf */
-  uint64_t ceiling;  /* of the horizon, as the shelf has tasks beyond it */
   bool has_short_rows;
   float growth; /* of the pile in a round, that a shallow graph aims at */
 };
@@ -47,11 +45,8 @@ PORTABLE bool is_deep(const struct push_pace *pace, uint32_t turn) {
 }
 
 /* Whether the host must look at the pile before this round. */
-PORTABLE bool is_due(const struct push_pace *pace, uint32_t turn, uint32_t piled,
-                     struct yield yield) {
-  if (pace->ceiling == UINT64_MAX)
-    return turn >= pace->review && piled > pace->crowd;
-  return turn >= pace->review || piled == 0 || (turn != pace->refilled && yield.expanded == 0);
+PORTABLE bool is_due(const struct push_pace *pace, uint32_t turn, uint32_t piled) {
+  return turn >= pace->review && piled > pace->crowd;
 }
 
 /* Work that is done twice shows that the horizon is too far. So does, in a shallow graph, a pile

@@ -31,7 +31,7 @@ PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t turn, bo
   struct search_counters *counters = args->search.counters;
   uint32_t piled = counters->piled[turn % 3];
   struct yield yield = counters->yields[turn % 3];
-  if (piled == 0 || piled > args->pace.most_tasks || is_due(&args->pace, turn, piled, yield))
+  if (piled == 0 || piled > args->pace.most_tasks || is_due(&args->pace, turn, piled))
     return false;
   if (clears) {
     struct yield none = {0, 0};
@@ -61,6 +61,15 @@ SPECIALISED bool is_outdated(const struct weighted_search *search, struct task t
   if (task.cursor)
     key = key_along(search, key, rows_at(&rows->bounds, task.id).begin + task.cursor, single);
   return key < task.key;
+}
+
+/* Whether a task beyond the horizon goes on to the next pile. If not, it is shelved or outdated. */
+SPECIALISED bool stays_piled(const struct weighted_search *search, uint32_t turn, struct task task,
+                             bool single) {
+  if (task.key <= search->ceiling)
+    return turn % PURGE_ROUNDS || !is_outdated(search, task, single);
+  shelve(search->shelf, task);
+  return false;
 }
 
 /* A back end defines PUSH_WORKER, and then this and take_new_task. */

@@ -82,6 +82,7 @@ struct search_counters {
   struct throttle throttle;
   distance_key floor;         /* of the running pull: no nearer vertex has an arc left to relax */
   distance_key least_changed; /* the next pull's floor */
+  distance_key least_shelved;
   distance_key farthest;
 };
 
@@ -99,7 +100,8 @@ struct weighted_search {
   uint32_t touched_capacity;
   bit_id *touched;      /* optional: the ids that have a distance */
   struct own_list news; /* on several ranks: the vertices whose distances the others lack */
-  struct shelf shelf;   /* optional, in a pull: takes its changes in place of the pile */
+  struct shelf shelf;
+  distance_key ceiling; /* farther tasks go to the shelf; NO_KEY while that is not in use */
 };
 
 PORTABLE bool is_in(const uint32_t *optional_set, bit_id id) {
@@ -187,7 +189,7 @@ PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t turn, s
 /* Outside a push: the vertex's arcs are to be relaxed again, by a push or a pull. */
 PORTABLE void note_pending(const struct weighted_search *search, bit_id id, distance_key key) {
   struct task task = {id, 0, key};
-  if (search->shelf.marks)
+  if (key > search->ceiling)
     shelve(search->shelf, task);
   else
     add_to_pile(search, search->counters->turn, task);

@@ -8,34 +8,25 @@
 
 #include "kernels/sssp/push.h"
 
-enum { SHELF_SAMPLES = 32 };
-
 /* Per task of the pile. */
 struct shelve_pile_args {
   struct weighted_search search;
-  struct shelf shelf;
   const struct task *pile;
 };
 
 PORTABLE void shelve_pile_at(const struct shelve_pile_args *args, uint64_t i) {
   if (!is_outdated(&args->search, args->pile[i], args->search.single))
-    shelve(args->shelf, args->pile[i]);
+    shelve(args->search.shelf, args->pile[i]);
 }
 
-/* Per sample: the least key in one of every `stride` words. About `stride` words have a lower key
- * than a typical sample. */
-struct sample_shelf_args {
+/* Per word: lowers `*least` to the least key on the shelf. */
+struct find_least_shelved_args {
   struct shelf shelf;
-  uint64_t words;
-  uint64_t stride;
-  distance_key *samples;
+  distance_key *least;
 };
 
-PORTABLE void sample_shelf_at(const struct sample_shelf_args *args, uint64_t i) {
-  distance_key least = NO_KEY;
-  for (uint64_t word = i * args->stride / SHELF_SAMPLES; word < args->words; word += args->stride)
-    least = min_u64(least, args->shelf.least[word]);
-  args->samples[i] = least;
+PORTABLE void find_least_shelved_at(const struct find_least_shelved_args *args, uint64_t word) {
+  atomic_lower_u64(args->least, args->shelf.least[word]);
 }
 
 /* The first arc after the row's first that leads as far as `least`, or the row's length. */
@@ -54,11 +45,11 @@ PORTABLE uint32_t resumed_cursor(const struct weighted_search *search, struct ar
 
 /* Piles a marked vertex's tasks as far as the ceiling, and gives the least key of the others. */
 PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, bit_id id,
-                                      distance_key least, distance_key ceiling) {
+                                      distance_key least) {
   distance_key distance = distance_of(search, id, search->single);
   struct task task = {id, 0, distance};
   if (distance >= least) {
-    if (distance > ceiling)
+    if (distance > search->ceiling)
       return distance;
     add_to_pile(search, search->counters->turn, task);
     return NO_KEY;
@@ -68,44 +59,39 @@ PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, bit_
        at += at % SEGMENT_ARCS ? SEGMENT_ARCS - at % SEGMENT_ARCS : at & -at) {
     task.cursor = (uint32_t)at;
     task.key = key_along(search, distance, row.begin + at, search->single);
-    if (task.key > ceiling)
+    if (task.key > search->ceiling)
       return task.key;
     add_to_pile(search, search->counters->turn, task);
   }
   return NO_KEY;
 }
 
-/* Per word. Any number of keys may equal the ceiling, so those go only until the pile has `enough`.
- */
+/* Per word. Stops once the pile is half full, to leave room for what its tasks find. */
 struct unshelve_args {
   struct weighted_search search;
-  struct shelf shelf;
-  distance_key ceiling;
-  uint32_t enough;
 };
 
 PORTABLE void unshelve_at(const struct unshelve_args *args, uint64_t word) {
-  const struct search_counters *counters = args->search.counters;
-  distance_key least = args->shelf.least[word];
-  if (least > args->ceiling || least == NO_KEY ||
-      (least == args->ceiling &&
-       atomic_read_u32(&counters->piled[counters->turn % 3]) >= args->enough))
+  const struct weighted_search *search = &args->search;
+  const uint32_t *piled = &search->counters->piled[search->counters->turn % 3];
+  distance_key least = search->shelf.least[word];
+  if (least > search->ceiling || atomic_read_u32(piled) > search->pile_capacity / 2)
     return;
-  uint32_t marks = args->shelf.marks[word];
+  uint32_t marks = search->shelf.marks[word];
   distance_key least_left = NO_KEY;
   for (uint32_t rest = marks; rest; rest &= rest - 1) {
     bit_id id = (bit_id)(word * 32 + lowest_bit(rest));
-    distance_key left = unshelve_vertex(&args->search, id, least, args->ceiling);
+    distance_key left = unshelve_vertex(search, id, least);
     least_left = min_u64(least_left, left);
     marks &= left == NO_KEY ? ~bit_of(id) : UINT32_MAX;
   }
-  args->shelf.marks[word] = marks;
-  args->shelf.least[word] = least_left;
+  search->shelf.marks[word] = marks;
+  search->shelf.least[word] = least_left;
 }
 
 #define SHELF_OPERATIONS(X)                                                                        \
   X(shelve_pile)                                                                                   \
-  X(sample_shelf)                                                                                  \
+  X(find_least_shelved)                                                                            \
   X(unshelve)
 SHELF_OPERATIONS(DECLARE_OPERATION)
 

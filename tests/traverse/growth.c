@@ -148,6 +148,28 @@ RANK_TEST(growth, far_tasks_and_ties_cost_a_search_by_weight_little) {
     check_pace(context, text_of("shape %d", feeders), time_fed_line(context, half, feeders), plain);
 }
 
+/* Each step along a line brings a hub nearer, and with it all of the hub's leaves. */
+RANK_TEST(growth, a_rank_does_not_redo_its_far_tasks) {
+  uint32_t hub = context->device.is_gpu ? 150 : 2000;
+  struct plain_graph graph = plain_graph(2 * hub + 1, 3 * hub);
+  graph.weights = test_array(3 * (size_t)hub, sizeof *graph.weights);
+  for (uint32_t v = 0; v < hub; v++) {
+    const uint32_t edges[][3] = {{v, v + 1, 1}, {v, hub, 3 * hub - 2 * v}, {hub, hub + 1 + v, 1}};
+    for (uint32_t i = v + 1 == hub; i < COUNT_OF(edges); i++) {
+      graph.weights[graph.edges] = edges[i][2];
+      add_edge(&graph, edges[i][0], edges[i][1]);
+    }
+  }
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_query query = query_from(&(spate_vertex){0});
+  const spate_sssp_result *result;
+  CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &result));
+  CHECK(result->reached == 2 * hub + 1 && result->max_distance == 2 * hub + 2);
+  uint64_t bytes_per_vertex = result->exchanged_bytes / result->reached;
+  CHECK_THAT(bytes_per_vertex < 1500, "%d bytes for each vertex", (int)bytes_per_vertex);
+  unload(loaded);
+}
+
 RANK_TEST(growth, long_lists_of_relations) {
   static const char *const FORMS[][2] = {
       {"/r/", ".x"}, {"/R/", ".X"}, {"/r/", ".*"}, {"*/", ".x"}, {"[/]?/", ".*"}};

@@ -172,7 +172,7 @@ SPECIALISED void run_round(const struct push_rounds_args *args, distance_key hor
         continue;
       if (task.key <= horizon)
         worker.filling[worker.near_count++] = task;
-      else if (worker.turn % PURGE_ROUNDS || !is_outdated(&search, task, single))
+      else if (stays_piled(&search, worker.turn, task, single))
         put_off(&round, task);
     }
     bool keeps_finds = next == end && ++steps < throttle.steps && worker.put_off <= most_put_off &&
@@ -219,7 +219,7 @@ void cpu_push_rounds(struct device *device, const struct push_rounds_args *args,
     uint32_t piled = counters->throttle.piled;
     distance_key horizon =
         min_u64(find_horizon(pile, piled, horizon_rank(&args->pace, counters->throttle)),
-                args->pace.ceiling);
+                args->search.ceiling);
 #pragma omp parallel if (count > 1 && piled > PARALLEL_TASKS)
     if (args->search.single)
       run_round(args, horizon, true);

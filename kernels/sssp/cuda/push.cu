@@ -143,7 +143,7 @@ WORKER_FUNCTION bool take_pile(const struct round *round, const struct block_sha
     if (threadIdx.x < taken && task.key <= round->bound) {
       if (task.key <= round->horizon)
         shared->near[worker->step & 1][atomicAdd(&shared->near_counts[worker->step % 3], 1)] = task;
-      else if (worker->turn % PURGE_ROUNDS || !is_outdated(round->search, task, single))
+      else if (stays_piled(round->search, worker->turn, task, single))
         put_off(round, task);
     }
     next += taken;
@@ -193,7 +193,7 @@ WORKER_FUNCTION void run_round(const struct push_rounds_args &args, const struct
     shared->near_counts[threadIdx.x] = 0;
   struct task first = dealt_task(pile, throttle.piled, threadIdx.x);
   uint32_t rank = horizon_rank(&args.pace, throttle);
-  round.horizon = min_u64(find_horizon(pile, throttle.piled, rank), args.pace.ceiling);
+  round.horizon = min_u64(find_horizon(pile, throttle.piled, rank), search->ceiling);
   __syncthreads();
   uint32_t count = 0;
   if (!take_pile<single>(&round, shape, throttle.piled, rank, first, &count))

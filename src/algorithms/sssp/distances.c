@@ -1,7 +1,7 @@
 /* Shortest distances by weight.
  *
  * Distances only fall, and any order of relaxing arcs ends at the same ones, as rounding keeps the
- * order of sums. So the schedule is free to be rough, and each rank follows its own.
+ * order of sums. So the schedule is free to be rough, and at first each rank follows its own.
  *
  * Pushes (kernels/sssp/push.h) take the nearest part of a pile of tasks in each round. That part is
  * found by rank, as in Dong, Gu, Sun and Zhang's rho-stepping, so the weights' scale and law do not
@@ -14,12 +14,16 @@
  * start a new pile.
  *
  * Both are cheap only while most of what they touch gets settled. In a deep graph with many far
- * tasks, each round would carry them all, and each pull would lower them all a little. So they have
- * a budget that grows with the graph. Past it, the far tasks go to a shelf (kernels/sssp/shelf.h),
- * from which the pile is refilled with the nearest every few rounds.
+ * tasks, each round would carry them all, each pull would lower them all a little, and a rank with
+ * no near task would do its far ones again and again. So all that has a budget that grows with the
+ * graph. Past it, the ranks share a ceiling, and farther tasks wait on a shelf
+ * (kernels/sssp/shelf.h). Every few rounds the ceiling is set ahead of the nearest task of any
+ * rank, by twice as much as that has advanced meanwhile. What lies below it is thus soon settled.
  *
  * Every rank has all distances, and lowers only those of its own vertices. After each round or
  * pull, an all-gather brings the changes to the others. */
+#include <math.h>
+
 #include "kernels/sssp/pull.h"
 #include "kernels/sssp/shelf.h"
 #include "src/algorithms/sssp/sssp.h"
@@ -34,26 +38,12 @@ struct schedule {
   struct push_pace pace;
   bool pulled; /* in the last step */
   uint64_t spent;
-  uint32_t refill_words; /* about how many a refill takes from; 0 until the shelf is in use */
+  distance_key nearest; /* of all ranks' tasks, at the last refill */
 };
 
 static void receive_distances(struct sssp *sssp, uint64_t places, const void *user) {
   (void)user;
   FOR_EACH(sssp->device, take_news, places, sssp->search, sssp->slots);
-}
-
-/* Waits for the samples, and gives the `rank`th least, counting from 1. */
-static spate_status pick_sample(struct sssp *sssp, uint32_t count, uint32_t rank,
-                                distance_key *key) {
-  TRY(device_wait(sssp->device));
-  while (rank-- > 0) {
-    distance_key *least = sssp->samples;
-    for (distance_key *sample = least; sample < sssp->samples + count; sample++)
-      least = *sample < *least ? sample : least;
-    *key = *least;
-    *least = NO_KEY;
-  }
-  return SPATE_OK;
 }
 
 /* The vertices below it start about one arc in 64. */
@@ -62,7 +52,15 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   if (sssp->search.graph.arcs == 0)
     return SPATE_OK;
   FOR_EACH(sssp->device, sample_arcs, FLOOR_SAMPLES, sssp->search, sssp->samples);
-  return pick_sample(sssp, FLOOR_SAMPLES, FLOOR_SAMPLES / 64, floor);
+  TRY(device_wait(sssp->device));
+  for (uint32_t taken = 0; taken < FLOOR_SAMPLES / 64; taken++) {
+    distance_key *least = sssp->samples;
+    for (distance_key *sample = least; sample < sssp->samples + FLOOR_SAMPLES; sample++)
+      least = *sample < *least ? sample : least;
+    *floor = *least;
+    *least = NO_KEY;
+  }
+  return SPATE_OK;
 }
 
 static spate_status lay_floor(struct sssp *sssp) {
@@ -81,107 +79,121 @@ static spate_status lay_floor(struct sssp *sssp) {
   return SPATE_OK;
 }
 
-static spate_status pull(struct sssp *sssp, bool follows_pull) {
-  const struct weighted_search *search = &sssp->search;
-  if (!follows_pull)
-    TRY(lay_floor(sssp));
-  /* The first changes nearly all distances, so another will follow unless they are shelved. */
-  FOR_EACH(sssp->device, start_pull, 1, *search, follows_pull || search->shelf.marks,
-           unreached_key(search->single));
-  SWEEP(sssp, pull_distances, (struct some_ids){.own = true}, search->graph.layout.owned,
-        &search->counters->floor);
-  return SPATE_OK;
+static bool uses_shelf(const struct sssp *sssp) {
+  return sssp->search.ceiling != NO_KEY;
 }
 
 static uint32_t piled_tasks(const struct sssp *sssp) {
   return sssp->counters->piled[sssp->counters->turn % 3];
 }
 
-static void clear_shelf_once(struct sssp *sssp, struct schedule *schedule) {
-  uint64_t words = sssp->search.graph.layout.words;
-  if (schedule->refill_words)
-    return;
-  device_fill(sssp->device, sssp->shelf.marks, 0, words * sizeof *sssp->shelf.marks);
-  device_fill(sssp->device, sssp->shelf.least, 0xff, words * sizeof *sssp->shelf.least);
-  schedule->refill_words = 1;
+static bool has_lost_tasks(const struct sssp *sssp) {
+  return piled_tasks(sssp) > sssp->search.pile_capacity;
 }
 
-/* Shelves the pile, and makes a new one of the nearest tasks: more of them if the last did not
- * last, and fewer if it did. */
-static spate_status refill(struct sssp *sssp, struct schedule *schedule, uint32_t piled) {
+static spate_status pull(struct sssp *sssp, struct schedule *schedule) {
   const struct weighted_search *search = &sssp->search;
-  struct push_pace *pace = &schedule->pace;
-  uint64_t words = search->graph.layout.words;
-  uint32_t turn = sssp->counters->turn;
-  uint32_t wanted = schedule->refill_words;
-  wanted = turn >= pace->review                        ? wanted / 2
-           : turn - pace->refilled < REVIEW_ROUNDS / 4 ? wanted * 2
-                                                       : wanted;
-  /* Odd, so that a mesh's regular front does not slip between the samples. */
-  wanted = min_u32(max_u32(wanted, pace->least_tasks / 2), search->pile_capacity / 64) | 1;
-  schedule->refill_words = wanted;
-  FOR_EACH(sssp->device, shelve_pile, piled, *search, sssp->shelf, search->piles[turn & 1]);
-  device_fill(sssp->device, &search->counters->piled[turn % 3], 0, sizeof piled);
-  FOR_EACH(sssp->device, sample_shelf, SHELF_SAMPLES, sssp->shelf, words, wanted, sssp->samples);
-  TRY(pick_sample(sssp, SHELF_SAMPLES, SHELF_SAMPLES / 2, &pace->ceiling));
-  FOR_EACH(sssp->device, unshelve, words, *search, sssp->shelf, pace->ceiling, 16 * wanted);
-  pace->refilled = turn;
-  pace->review = turn + REVIEW_ROUNDS;
+  if (!schedule->pulled)
+    TRY(lay_floor(sssp));
+  /* The first changes nearly all distances, so another will follow unless they are shelved. */
+  FOR_EACH(sssp->device, start_pull, 1, *search, schedule->pulled || uses_shelf(sssp),
+           unreached_key(search->single));
+  SWEEP(sssp, pull_distances, (struct some_ids){.own = true}, search->graph.layout.owned,
+        &search->counters->floor);
+  schedule->pulled = !uses_shelf(sssp);
+  schedule->spent += (uint64_t)PULL_COST * search->graph.layout.owned;
+  schedule->pace.most_tasks = search->pile_capacity;
+  schedule->pace.eager_end = uses_shelf(sssp) ? 0 : sssp->counters->turn + EAGER_ROUNDS;
   return SPATE_OK;
 }
 
-static spate_status take_pull(struct sssp *sssp, struct schedule *schedule) {
-  bool shelves = schedule->spent > sssp->budget;
-  if (shelves) {
-    clear_shelf_once(sssp, schedule);
-    sssp->search.shelf = sssp->shelf;
-  }
-  spate_status status = pull(sssp, schedule->pulled);
-  sssp->search.shelf = (struct shelf){0};
-  schedule->pulled = !shelves;
-  schedule->spent += (uint64_t)PULL_COST * sssp->search.graph.layout.owned;
-  schedule->pace.most_tasks = sssp->search.pile_capacity;
-  schedule->pace.eager_end = shelves ? 0 : sssp->counters->turn + EAGER_ROUNDS;
-  return status == SPATE_OK && shelves ? refill(sssp, schedule, 0) : status;
-}
-
-static spate_status take_pushes(struct sssp *sssp, struct schedule *schedule, uint32_t piled) {
+/* Takes a pull or some rounds of pushes, and reads the counters. */
+static spate_status take_step(struct sssp *sssp, struct schedule *schedule) {
   struct push_pace *pace = &schedule->pace;
   const struct search_counters *counters = sssp->counters;
+  uint32_t piled = piled_tasks(sssp);
+  /* While a pull changes many distances, another is cheaper than their pushes. */
+  if (piled > pace->most_tasks ||
+      (schedule->pulled && piled > sssp->search.graph.layout.owned / 32)) {
+    TRY(pull(sssp, schedule));
+    return read_counters(sssp);
+  }
   schedule->pulled = false;
-  if (is_due(pace, counters->turn, piled, counters->yields[counters->turn % 3])) {
+  if (piled == 0)
+    return SPATE_OK;
+  if (is_due(pace, counters->turn, piled)) {
     /* A pile of which the rounds take little is mostly dead weight. */
     uint64_t weight = counters->throttle.share < PILE_SAMPLES / 16 ? 8 : 1;
     schedule->spent += weight * REVIEW_ROUNDS * piled;
-    if (schedule->spent > sssp->budget) {
-      clear_shelf_once(sssp, schedule);
-      TRY(refill(sssp, schedule, piled));
-    } else {
-      pace->review = counters->turn + REVIEW_ROUNDS;
-    }
-  } else if (piled == 0) {
-    return SPATE_OK;
+    pace->review = counters->turn + (schedule->spent > sssp->budget ? 1 : REVIEW_ROUNDS);
   }
   FOR_EACH(sssp->device, push_rounds, sssp->device->processors, sssp->search, *pace);
+  TRY(read_counters(sssp));
+  schedule->spent += counters->listed[0] + counters->yields[counters->turn % 3].expanded;
   return SPATE_OK;
+}
+
+static enum need own_need(const struct sssp *sssp, const struct schedule *schedule) {
+  if (uses_shelf(sssp) ? sssp->counters->turn >= schedule->pace.review || has_lost_tasks(sssp)
+                       : schedule->spent > sssp->budget)
+    return NEEDS_REFILL;
+  return piled_tasks(sssp) ? NEEDS_STEP : NEEDS_NOTHING;
+}
+
+/* Moves the pile to the shelf, and gives the least key there. */
+static spate_status shelve_all(struct sssp *sssp, distance_key *least) {
+  const struct weighted_search *search = &sssp->search;
+  struct search_counters *counters = search->counters;
+  uint32_t turn = sssp->counters->turn;
+  FOR_EACH(sssp->device, shelve_pile, piled_tasks(sssp), *search, search->piles[turn & 1]);
+  device_fill(sssp->device, &counters->piled[turn % 3], 0, sizeof *counters->piled);
+  device_fill(sssp->device, &counters->least_shelved, 0xff, sizeof *least);
+  FOR_EACH(sssp->device, find_least_shelved, search->graph.layout.words, search->shelf,
+           &counters->least_shelved);
+  TRY(read_counters(sssp));
+  *least = sssp->counters->least_shelved;
+  return SPATE_OK;
+}
+
+/* Collective. Sets the ceiling, and piles the tasks below it. Lost tasks hold it down, so that the
+ * pull that finds them again shelves nearly all. */
+static spate_status refill(struct sssp *sssp, struct schedule *schedule, enum need *need) {
+  struct weighted_search *search = &sssp->search;
+  uint64_t words = search->graph.layout.words;
+  if (!uses_shelf(sssp)) {
+    device_fill(sssp->device, search->shelf.marks, 0, words * sizeof *search->shelf.marks);
+    device_fill(sssp->device, search->shelf.least, 0xff, words * sizeof *search->shelf.least);
+  }
+  distance_key nearest = schedule->nearest;
+  if (!has_lost_tasks(sssp))
+    TRY(shelve_all(sssp, &nearest));
+  TRY(team_reduce(sssp->searcher->team, &nearest, 1, MPI_UINT64_T, MPI_MIN));
+  *need = nearest == NO_KEY ? NEEDS_NOTHING : NEEDS_STEP;
+  if (*need == NEEDS_NOTHING)
+    return SPATE_OK;
+  double advance =
+      key_value(nearest, search->single) - key_value(schedule->nearest, search->single);
+  search->ceiling = key_plus(nearest, fmax(2 * advance, 0), search->single);
+  schedule->nearest = nearest;
+  schedule->pace.crowd = 0;
+  schedule->pace.review = sssp->counters->turn + REVIEW_ROUNDS;
+  FOR_EACH(sssp->device, unshelve, words, *search);
+  return read_counters(sssp);
 }
 
 spate_status sssp_find_distances(struct sssp *sssp) {
   struct schedule schedule = {sssp->pace};
   schedule.pace.review = REVIEW_ROUNDS;
   *sssp->counters = (struct search_counters){.piled = {1}}; /* the first push needs no count */
-  for (bool busy = true; busy;) {
-    uint32_t piled = piled_tasks(sssp);
-    /* While a pull changes many distances, another is cheaper than their pushes. */
-    bool pulls = piled > schedule.pace.most_tasks ||
-                 (schedule.pulled && piled > sssp->search.graph.layout.owned / 32);
-    TRY(pulls ? take_pull(sssp, &schedule) : take_pushes(sssp, &schedule, piled));
-    TRY(read_counters(sssp));
-    busy = piled_tasks(sssp) > 0 || schedule.pace.ceiling != NO_KEY;
+  for (enum need need = NEEDS_STEP; need != NEEDS_NOTHING;) {
+    TRY(take_step(sssp, &schedule));
+    need = own_need(sssp, &schedule);
     if (sssp->search.news.ids) {
-      TRY(share_list(sssp, 0, NULL, receive_distances, NULL, &busy));
+      TRY(share_list(sssp, 0, NULL, receive_distances, NULL, &need));
       TRY(read_counters(sssp));
     }
+    if (need == NEEDS_REFILL || (need == NEEDS_NOTHING && uses_shelf(sssp)))
+      TRY(refill(sssp, &schedule, &need));
     team_progress(sssp->searcher->team, "searching by weight: round %u", sssp->counters->turn);
     TRY(interrupt_poll());
   }

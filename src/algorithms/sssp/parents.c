@@ -22,11 +22,13 @@ static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
 
 /* Shares the other list. */
 static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_news) {
-  *had_news = false;
+  enum need need = NEEDS_NOTHING;
   TRY(read_counters(sssp));
   team_progress(sssp->searcher->team, "choosing among ties");
-  return share_list(sssp, !wave.woken, wave.news == NEW_SOURCES ? sssp->tree.nearest : NULL,
-                    receive_ties, &wave, had_news);
+  TRY(share_list(sssp, !wave.woken, wave.news == NEW_SOURCES ? sssp->tree.nearest : NULL,
+                 receive_ties, &wave, &need));
+  *had_news = need != NEEDS_NOTHING;
+  return SPATE_OK;
 }
 
 /* Floods from one source in 2^`thinning`, and gives up after `*budget` news, leaving none. */

@@ -13,6 +13,7 @@ void sssp_forget(struct sssp *sssp) {
     device_fill(sssp->device, sssp->tree.orphans, 0, bytes);
   }
   device_fill(sssp->device, search->counters, 0, sizeof *search->counters);
+  search->ceiling = NO_KEY;
   sssp->is_listed = sssp->exported = false;
   sssp->exchanged_bytes = 0;
   sssp->exchange_seconds = 0;

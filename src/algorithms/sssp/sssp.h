@@ -17,7 +17,6 @@ struct sssp {
   struct weighted_tree tree;
   struct push_pace pace;
   uint64_t budget; /* before the shelf is used, in tasks carried through a round */
-  struct shelf shelf;
   bit_id *touched;
   bit_id *long_rows[2];
   struct own_list lists[2];
@@ -77,14 +76,16 @@ void next_tier(const struct sssp *sssp, struct tiers *tiers);
   for (struct tiers tiers_ = first_tier(sssp, ids, count); tiers_.items; next_tier(sssp, &tiers_)) \
   FOR_EACH((sssp)->device, name, tiers_.items, tiers_.sweep, __VA_ARGS__)
 
+enum need { NEEDS_NOTHING, NEEDS_STEP, NEEDS_REFILL };
+
 /* Is given all ranks' slots, with that many places in all. */
 typedef void (*news_receiver)(struct sssp *sssp, uint64_t places, const void *user);
 
 /* Collective, after read_counters. Empties list `which` on every rank, and brings its ids to all,
- * in bounded pieces, with their distances or else their `labels`. `*busy` then says whether
- * any rank had set it, or had an id. */
+ * in bounded pieces, with their distances or else their `labels`. `*need` then is the greatest
+ * of any rank, and at least NEEDS_STEP if any had an id. */
 spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, news_receiver receive,
-                        const void *user, bool *busy);
+                        const void *user, enum need *need);
 
 /* parents.c. Collective. */
 spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);

@@ -51,17 +51,17 @@ void next_tier(const struct sssp *sssp, struct tiers *tiers) {
 }
 
 spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, news_receiver receive,
-                        const void *user, bool *busy) {
+                        const void *user, enum need *need) {
   spate_searcher *searcher = sssp->searcher;
   const struct layout *layout = &sssp->search.graph.layout;
   struct own_list list = sssp->lists[which];
   uint64_t count = sssp->counters->listed[which];
-  uint64_t most[] = {count, *busy};
+  uint64_t most[] = {count, max_u32(*need, count ? NEEDS_STEP : NEEDS_NOTHING)};
   bool exchanges = searcher->context->info.exchange != SPATE_EXCHANGE_NONE;
   double start = clock_seconds();
   TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
   sssp->exchange_seconds += exchanges ? clock_seconds() - start : 0;
-  *busy = most[0] || most[1];
+  *need = (enum need)most[1];
   for (uint64_t done = 0; done < most[0]; done += sssp->slot_capacity) {
     uint64_t places = min_u64(sssp->slot_capacity, most[0] - done);
     list.ids = sssp->lists[which].ids + done;

@@ -49,8 +49,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
   TRY(DEVICE_ARRAY(device, pool, sssp->tree.parents, sizes.own));
   TRY(DEVICE_ARRAY(device, pool, sssp->tree.orphans, layout->words));
   TRY(DEVICE_ARRAY(device, pool, sssp->lists->listed, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, sssp->shelf.marks, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, sssp->shelf.least, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, search->shelf.marks, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, search->shelf.least, layout->words));
   for (int i = 0; i < 2; i++) {
     TRY(DEVICE_ARRAY(device, pool, search->piles[i], sizes.pile));
     TRY(DEVICE_ARRAY(device, pool, sssp->long_rows[i], sizes.long_rows));
@@ -102,7 +102,6 @@ static spate_status set_pace(struct sssp *sssp) {
       .least_tasks = sssp->device->processors * (on_gpu ? TASKS_PER_BLOCK : TASKS_PER_THREAD),
       .most_cuts = on_gpu ? 0 : 12,
       .most_share = on_gpu ? PILE_SAMPLES / 2 : PILE_SAMPLES * 3 / 4,
-      .ceiling = NO_KEY,
       .has_short_rows =
           !is_skewed && search->graph.arcs <= (uint64_t)layout->owned * WHOLE_ROW_ARCS,
       .growth = is_skewed ? 1 : 0.3F};
