@@ -175,8 +175,10 @@ static spate_status give_name(struct matching *matching, uint64_t row, const uin
   if (fit == IN_OTHER_FOLDER)
     return FAIL(SPATE_ERROR_INPUT,
                 "%s has only the paths of other folders: %.*s is not %.*s. If they are the same "
-                "genomes, leave the folders out of its rows",
-                source, QUOTED(text), QUOTED(first));
+                "genomes, %s",
+                source, QUOTED(text), QUOTED(first),
+                matching->table->judged.count ? "give a plain list of their file names"
+                                              : "leave the folders out of its rows");
   if (names[1] != NO_STRING && names[0] < matching->present)
     return FAIL(SPATE_ERROR_INPUT, "%s: '%.*s' fits both %.*s and %.*s%s; give its whole name",
                 source, QUOTED(text), QUOTED(first),
@@ -214,15 +216,22 @@ static bool is_header(const struct string_table *rows, uint64_t row) {
   return row == 0 && is_genome_heading(string_table_get(rows, row));
 }
 
+static bool has_file_ending(struct text name) {
+  return cut_packed_ending(&name) || cut_sequence_ending(&name);
+}
+
 static spate_status match_rows(struct matching *matching) {
   const struct string_table *rows = &matching->table->names;
   TRY(match_by(matching, AS_TYPED));
   TRY(match_by(matching, SAME_PATH));
   /* A result that has whole names has no others: the rest are of genomes that are not here. */
-  if (!matching->fitted || !matching->table->judged.count)
+  bool is_whole =
+      matching->table->judged.count &&
+      (matching->fitted || has_file_ending(string_table_get(&matching->table->judged, 0)));
+  if (!is_whole)
     TRY(match_by(matching, SHORTENED));
   bool has_only_other_paths = !matching->fitted;
-  for (uint64_t row = 0; has_only_other_paths && row < rows->count; row++)
+  for (uint64_t row = 0; has_only_other_paths && !is_whole && row < rows->count; row++)
     has_only_other_paths = has_folder(string_table_get(rows, row)) || is_header(rows, row);
   return has_only_other_paths ? match_by(matching, IN_OTHER_FOLDER) : SPATE_OK;
 }

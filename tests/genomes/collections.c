@@ -218,6 +218,9 @@ Test(collections, the_tables_of_another_sample_are_refused) {
   for (size_t i = 0; i < 2 * COUNT_OF(USES); i++)
     assert_refused(run_spate(ALONE, "%s %s", USES[i / 2], i % 2 ? "inside.h5" : "outside.h5"),
                    "s2.csv has only the paths of other folders: s2/bin.1.fa is not");
+  assert_done(run_spate(ALONE, "dereplicate inside.h5 --ani 95 -o inside.tsv"));
+  assert_refused(run_spate(ALONE, "merge outside.h5 --only inside.tsv -o x.h5"),
+                 "bin.1.fa is not s1/bin.1.fa");
   write_file("list.txt", "bin.2\n");
   const char *dropping = "merge outside.h5 --drop list.txt -o x.h5";
   CHECK(strstr(assert_done(run_spate(ALONE, "%s", dropping)).out, "dropped: 1\n  s1/bin.2.fa\n"));
