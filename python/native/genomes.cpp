@@ -92,6 +92,7 @@ static nb::dict info(const sketches_handle &self) {
   PUT(exponent_bits);
   PUT(blacklist_kmers);
   out["skipped"] = to_python(from->skipped_paths, from->skipped_files);
+  out["dropped"] = to_python(from->dropped_names, from->dropped);
   return out;
 }
 

@@ -150,6 +150,7 @@ static nb::dict centrality(const searcher_handle &self, const nb::dict &argument
   PUT(seconds);
   PUT(ignores_weights);
   PUT(validated);
+  out["estimated"] = options.sample > 0 && (options.measures & SPATE_MEASURE_BETWEENNESS) != 0;
   out["direction"] = std::array{"forward", "reverse", "both"}.at(from->direction);
   out["diameter"] = from->diameter < 0 ? nb::none() : to_python(from->diameter);
   out["distance_counts"] = to_python(from->distance_counts, from->max_distance + 1);

@@ -28,6 +28,8 @@ from spate.weights import Place
 MOST_KINDS = 32
 
 _NUMBER = re.compile(r"-?(\d+(\.\d*)?(e[-+]\d+)?|inf)|True|False")
+_MEMBER = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?|True|False|None""")
+_LISTED = re.compile(r"\[ *@(,? +@|,@)* *]|\(@(, *@)*(, *@|,)\)|\{@(, *@)*}")  # @ is a member
 
 
 def count_relations(kinds: Vector) -> int | None:
@@ -52,11 +54,10 @@ def _hashable(value: Any) -> Any:
 
 
 def _members(value: Any) -> tuple[Any, ...]:
-    if isinstance(value, str) and value.startswith(("['", '["')):  # as OSMnx writes GraphML
+    """A list may have been saved as text, as OSMnx, pandas and NumPy print it."""
+    if isinstance(value, str) and _LISTED.fullmatch(" ".join(_MEMBER.sub("@", value).split())):
         with suppress(SyntaxError, ValueError):
-            listed = ast.literal_eval(value)
-            if isinstance(listed, list):
-                return tuple(listed)
+            return tuple(map(ast.literal_eval, _MEMBER.findall(value))) or (value,)
     return value if isinstance(value, tuple) else (value,)
 
 
@@ -76,12 +77,20 @@ def as_masks(context: Context, kinds: Vector, place: Place) -> tuple[NDArray[np.
             edge = int(np.argmax(codes == code))
             found = host_array("kinds", kinds)[edge]
             raise InputError(f"{place(edge)} is {found!r}, which is no kind, nor a list of kinds")
-        lists.append([spelling(one) for one in members])
-    own = list(dict.fromkeys(name for names in lists for name in names))
-    united = list(dict.fromkeys(name for names in context._gather(own) for name in names))
+        lists.append([(spelling(one), isinstance(one, float)) for one in members])
+    own = list(dict.fromkeys(member for members in lists for member in members))
+    everyone = dict.fromkeys(member for members in context._gather(own) for member in members)
+    # A gap turns integers to floats, so where both occur, 2.0 is the kind 2.
+    name_of = {
+        (name, is_float): name[:-2]
+        if is_float and name.endswith(".0") and (name[:-2], False) in everyone
+        else name
+        for name, is_float in everyone
+    }
+    united = list(dict.fromkeys(name_of.values()))
     if len(united) > MOST_KINDS:
         raise InputError(f"there are {len(united)} kinds, more than the limit of {MOST_KINDS}")
-    masks = [sum({1 << united.index(name) for name in names}) for names in lists]
+    masks = [sum({1 << united.index(name_of[one]) for one in members}) for members in lists]
     return np.array(masks, np.uint32)[codes], united
 
 

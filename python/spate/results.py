@@ -241,6 +241,8 @@ class Centrality(Result):
     """If every vertex was a source, with neither `max_depth` nor `stop_at`."""
     direction: Literal["forward", "reverse", "both"]
     """Distances lead from each vertex, to it, or either way, as in any undirected graph."""
+    estimated: bool
+    """Whether the betweenness is scaled up from a sample."""
     ignores_weights: bool
     """Whether the graph has weights. Distances count hops all the same."""
 

@@ -81,6 +81,8 @@ class Sketches(Owner):
         self.blacklist_kmers: int = info["blacklist_kmers"]
         self.skipped: list[str] = info["skipped"]
         """The files that `skip_bad` left out."""
+        self.dropped: list[str] = info["dropped"]
+        """The genomes that `drop` and `only` left out."""
 
     @staticmethod
     @collective(paths=("path",))

@@ -83,7 +83,8 @@ def test_upkeep(sketches):
     pooled = spate.sketch(NAMES[:2], name=NAMES[0], like=sketches)
     assert pooled.to_pandas().bases.tolist() == [119900]
     assert spate.merge(pooled, "all.h5", replace=True).to_pandas().bases[0] == 60000
-    assert spate.merge("all.h5", drop=["a1", "b0"]).names == [NAMES[0], NAMES[2], NAMES[4]]
+    fewer = spate.merge("all.h5", drop=["a1", "b0"])
+    assert (fewer.names, fewer.dropped) == (NAMES[::2], NAMES[1::2])
     assert spate.merge(sketches, only=["b0"]).names == [NAMES[3]]
     with pytest.warns(spate.SpateWarning, match="a0") as told:
         assert len(spate.merge(sketches, pooled)) == 6

@@ -37,6 +37,26 @@ def test_integers_are_relation_numbers(kinds, form):
                 edges_of(g, 77)
 
 
+@pytest.mark.parametrize(
+    ("both", "one", "other"),
+    [
+        *((text, "a", "b c") for text in ("['a' 'b c']", "('a', 'b c')", "{'b c', 'a'}")),
+        *((listed, 1, 2) for listed in ("[1, 2]", "[ 1\n  2]", "(1,2)", "[1. 2.]")),
+        ("[False, True]", False, True),
+        ([1, 2], 1.0, 2.0),
+    ],
+)
+def test_a_list_is_its_kinds_however_it_was_saved(both, one, other):
+    for make in star([both, one, other]):
+        g = make()
+        assert (len(g.kinds), edges_of(g, [one]), edges_of(g, [other])) == (2, [0, 1], [0, 2])
+
+
+def test_brackets_alone_make_no_list():
+    names = ["[road]", "(1)", "[1-2]", "[@]", "('a' 'b')"]
+    assert Graph.from_edges([0] * 5, [1] * 5, kinds=names).kinds == tuple(names)
+
+
 def test_relation_i_is_kind_i():
     g = Graph.from_edges([0, 0], [1, 2], kinds=np.array([3, 1], "u1"))
     assert g.kinds == ("0", "1", "2", "3")

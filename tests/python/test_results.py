@@ -160,3 +160,10 @@ def test_an_input_that_changes_is_an_error():
     Path("g.h5").write_bytes(Path("other.h5").read_bytes())
     with pytest.raises(spate.Error, match="g.h5.*changed"):
         g.sssp("a", validate=True)
+
+
+def test_a_sampled_betweenness_says_that_it_is_an_estimate():
+    g = spate.Graph.from_edges([0, 1, 2], [1, 2, 3])
+    assert g.centrality("betweenness", sample=2).estimated
+    assert not g.centrality("betweenness").estimated
+    assert not g.centrality("harmonic", sample=2).estimated
