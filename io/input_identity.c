@@ -1,5 +1,6 @@
 #include "io/input_identity.h"
 
+#include <errno.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 
 /* The kernel's clock for files ticks every 10 ms at the slowest. */
 enum { MOST_TICK_MILLISECONDS = 10 };
+
+enum { SAMPLE_PIECES = 16, PIECE_BYTES = 1 << 14 };
 
 static uint64_t nanoseconds_of(struct timespec time) {
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
@@ -36,6 +39,34 @@ struct file_identity identity_at(const char *path) {
   return stat(path, &facts) == 0 ? identity_of_stat(&facts) : (struct file_identity){0};
 }
 
+uint64_t identity_mark(const struct file_identity *identity) {
+  return HASH_OF(identity->inode, identity->bytes, identity->modified, identity->status_changed);
+}
+
+int input_file_read(const struct input_file *file, char *to, uint64_t bytes, uint64_t offset) {
+  for (uint64_t done = 0; done < bytes;) {
+    ssize_t got = pread(file->descriptor, to + done, bytes - done, (off_t)(offset + done));
+    if (got == 0 || (got < 0 && errno != EINTR))
+      return got ? errno : -1;
+    done += got > 0 ? (uint64_t)got : 0;
+  }
+  return 0;
+}
+
+/* Pieces that are spread evenly from the file's first byte to its last. */
+static uint64_t take_sample(const struct input_file *file) {
+  char piece[PIECE_BYTES];
+  uint64_t bytes = min_u64(PIECE_BYTES, file->identity.bytes);
+  uint64_t pieces = min_u64(SAMPLE_PIECES, divide_up(file->identity.bytes, PIECE_BYTES));
+  uint64_t hash = 0;
+  for (uint64_t i = 0; i < pieces; i++) {
+    uint64_t at = (file->identity.bytes - bytes) * i / max_u64(pieces - 1, 1);
+    if (input_file_read(file, piece, bytes, at) == 0)
+      hash = XXH3_64bits_withSeed(piece, bytes, hash);
+  }
+  return hash;
+}
+
 static bool is_of_this_tick(uint64_t time) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME_COARSE, &now);
@@ -47,6 +78,7 @@ struct input_file input_file_of(const char *name, int descriptor) {
   /* A second write within one tick would leave the times as they are, so read only after it. */
   for (int i = 0; i < MOST_TICK_MILLISECONDS && is_of_this_tick(file.identity.status_changed); i++)
     usleep(1000);
+  file.sample = take_sample(&file);
   return file;
 }
 
@@ -55,15 +87,22 @@ static bool has_kept_its_name(const struct input_file *file) {
   return is_same_file(&named, &file->identity);
 }
 
+/* A writer can set the time of modification back, as cp -p does, but not that of the status. As a
+ * new name, link or mode moves that too, the contents must decide. Where they are not all checked,
+ * there must also be such a cause to be seen. */
+static bool hides_a_write(const struct input_file *file, const struct file_identity *now) {
+  bool is_all_checked = file->is_verified || now->bytes <= (uint64_t)SAMPLE_PIECES * PIECE_BYTES;
+  return take_sample(file) != file->sample ||
+         (!is_all_checked && now->status == file->identity.status && has_kept_its_name(file));
+}
+
 spate_status input_file_check(const struct input_file *file) {
   const struct file_identity *then = &file->identity;
   if (!then->status)
     return SPATE_OK;
   struct file_identity now = identity_of_descriptor(file->descriptor);
-  /* A writer can set the time of modification back, as cp -p does, but not that of the status. */
-  bool is_unexplained = now.status_changed != then->status_changed && now.status == then->status &&
-                        has_kept_its_name(file);
-  if (is_unexplained || !is_same_version(&now, then))
+  if (!is_same_version(&now, then) ||
+      (now.status_changed != then->status_changed && hides_a_write(file, &now)))
     return FAIL(SPATE_ERROR_INPUT, INPUT_CHANGED, file->name);
   return SPATE_OK;
 }

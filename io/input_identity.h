@@ -31,15 +31,23 @@ static inline bool is_same_version(const struct file_identity *a, const struct f
   return is_same_file(a, b) && a->bytes == b->bytes && a->modified == b->modified;
 }
 
+/* The same on all hosts that share the file, which leaves out the device, but not for a copy. */
+uint64_t identity_mark(const struct file_identity *identity);
+
 /* A file that is open for reading. Whoever opened it closes it. */
 struct input_file {
   const char *name;
   int descriptor;
   struct file_identity identity; /* when it was opened */
+  uint64_t sample;               /* a hash of some of its bytes then, or of all if they are few */
+  bool is_verified;              /* its reader checks all that it reads by checksums */
 };
 
 /* Call it before the first read. */
 struct input_file input_file_of(const char *name, int descriptor);
+
+/* Gives 0, an errno, or -1 if the file ends too soon. */
+int input_file_read(const struct input_file *file, char *to, uint64_t bytes, uint64_t offset);
 
 /* Fails if the file has been written since then. To rename, replace or delete it is no change. */
 spate_status input_file_check(const struct input_file *file);

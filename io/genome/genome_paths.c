@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "io/genome/lines.h"
+#include "io/input_copies.h"
 #include "io/output_file.h"
 
 static const char SEQUENCE_ENDINGS[] = "fa|fna|fasta|fas|fsa|ffn|frn|fq|fastq";
@@ -28,9 +29,11 @@ static spate_status add_file(struct folder_walk *search, const char *path,
   if (found->paths.count == search->capacity) {
     search->capacity = 2 * search->capacity + 64;
     TRY(HOST_RESIZE(search->pool, found->stamps, search->capacity));
+    TRY(HOST_RESIZE(search->pool, found->marks, search->capacity));
   }
   struct file_identity identity = facts ? identity_of_stat(facts) : identity_at(path);
   TRY(inputs_add(path, identity));
+  found->marks[found->paths.count] = identity_mark(&identity);
   bool can_resume = facts != NULL; /* standard input has no name to be known by */
   found->stamps[found->paths.count] =
       can_resume ? (struct file_stamp){identity.bytes, identity.modified} : (struct file_stamp){0};
@@ -165,7 +168,43 @@ spate_status genome_paths_find(struct team *team, const struct genome_sources *s
   if (team->rank == 0)
     TRY(find_all(&(struct folder_walk){team, sources, pool, found}));
   TRY(string_table_broadcast(&found->paths, pool, team, 0));
-  if (team->rank != 0)
+  if (team->rank != 0) {
     TRY(HOST_ARRAY(pool, found->stamps, found->paths.count));
+    TRY(HOST_ARRAY(pool, found->marks, found->paths.count));
+  }
+  TRY(team_broadcast(team, found->marks, found->paths.count * sizeof *found->marks, 0));
   return team_broadcast(team, found->stamps, found->paths.count * sizeof *found->stamps, 0);
+}
+
+static const char *path_at(const struct genome_paths *found, uint64_t i, char path[PATH_MAX]) {
+  struct text text = string_table_get(&found->paths, i);
+  *path = '\0';
+  text_append(path, PATH_MAX, "%.*s", (int)text.length, text.start);
+  return path;
+}
+
+/* A file that a rank cannot read has no hash, and is left for its reader to report. */
+spate_status genome_paths_compare_copies(struct team *team, const struct genome_paths *found,
+                                         struct share own) {
+  SCOPED_POOL(scratch);
+  char path[PATH_MAX];
+  struct {
+    uint64_t hash, rank;
+  } * copies;
+  TRY(HOST_ARRAY(&scratch, copies, found->paths.count));
+  for (uint64_t i = own.first; team->rank != 0 && i < own.first + own.count; i++) {
+    struct file_identity identity = identity_at(path_at(found, i, path));
+    if (identity_mark(&identity) != found->marks[i])
+      copies[i].hash = input_hash_at(path);
+    copies[i].rank = (uint64_t)team->rank;
+  }
+  TRY(team_reduce(team, copies, 2 * found->paths.count, MPI_UINT64_T, MPI_BOR));
+  for (uint64_t i = 0; i < found->paths.count; i++) {
+    if (!copies[i].hash)
+      continue;
+    if (team->rank == 0 && input_hash_at(path_at(found, i, path)) != copies[i].hash)
+      return FAIL(SPATE_ERROR_INPUT, COPIES_DIFFER, path, (int)copies[i].rank, 0);
+    TRY(team_agree(team, SPATE_OK)); /* or the peers would wait for all files at once */
+  }
+  return SPATE_OK;
 }

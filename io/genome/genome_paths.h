@@ -13,6 +13,7 @@ struct file_stamp {
 struct genome_paths {
   struct string_table paths;
   struct file_stamp *stamps;
+  uint64_t *marks; /* identity_mark of each on rank 0 */
 };
 
 struct genome_sources {
@@ -26,6 +27,10 @@ struct genome_sources {
 /* Collective. Rank 0 looks, and all get the result. */
 spate_status genome_paths_find(struct team *team, const struct genome_sources *sources,
                                struct pool *pool, struct genome_paths *found);
+
+/* Collective. Refuses a file of this rank's share that differs from rank 0's copy. */
+spate_status genome_paths_compare_copies(struct team *team, const struct genome_paths *found,
+                                         struct share own);
 
 /* Both say whether the name had such an ending. */
 bool cut_packed_ending(struct text *name);

@@ -24,12 +24,20 @@ static struct share values_of_block(const struct hdf5_dataset *dataset, uint64_t
   return (struct share){first, min_u64(BLOCK_VALUES, dataset->rows - first)};
 }
 
+static bool is_table(const char *name) {
+  return strncmp(name, GROUP "/", strlen(GROUP "/")) == 0;
+}
+
 spate_status checksums_attach(struct hdf5_dataset *dataset) {
   struct hdf5_file *file = dataset->file;
   char name[PATH_MAX] = "";
   text_append(name, sizeof name, GROUP "/%s", dataset->name);
-  if (!file->has_checksums || (!file->output && !hdf5_has_dataset(file, name)))
+  if (!file->has_checksums || is_table(dataset->name))
     return SPATE_OK;
+  if (!file->output && !hdf5_has_dataset(file, name)) {
+    file->own.is_verified = false;
+    return SPATE_OK;
+  }
   struct checksum_table *table;
   TRY(HOST_ARRAY(&file->pool, table, 1));
   TRY(text_copy(&file->pool, whole_text(name), &table->name));
@@ -104,6 +112,10 @@ spate_status checksums_verify(const struct hdf5_dataset *dataset, struct share r
     return SPATE_OK;
   uint64_t first = run.first / BLOCK_VALUES;
   uint64_t last = (run.first + run.count - 1) / BLOCK_VALUES;
+  /* What was verified before may have been written since, behind a time that was set back. */
+  const struct input_file *own = &dataset->file->own;
+  if (identity_of_descriptor(own->descriptor).status_changed != own->identity.status_changed)
+    memset(table->is_verified + first, false, last + 1 - first);
   if (!memchr(table->is_verified + first, false, last + 1 - first))
     return SPATE_OK;
   SCOPED_ID stored = H5Dget_type(dataset->id);
@@ -194,16 +206,28 @@ spate_status checksums_write(struct hdf5_file *file) {
   return visit_attributes((struct name_visit){file, write_attribute_sum}, "/");
 }
 
+static spate_status note_guarded(struct hdf5_file *file, const char *name) {
+  struct guarded_bytes *guarded = &file->guarded;
+  SCOPED_ID dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  TRY_HDF5(dataset, name);
+  struct share run = {H5Dget_offset(dataset), H5Dget_storage_size(dataset)};
+  if (run.first == HADDR_UNDEF)
+    return SPATE_OK;
+  TRY(HOST_RESIZE(&file->pool, guarded->runs, guarded->count + 1));
+  guarded->runs[guarded->count++] = run;
+  return SPATE_OK;
+}
+
 /* An optional dataset that cannot be opened would otherwise pass for one that is absent. */
 static spate_status verify_object(struct hdf5_file *file, const char *name) {
   SCOPED_ID object = H5Oopen(file->id, name, H5P_DEFAULT);
   TRY_HDF5(object, name);
-  if (strncmp(name, GROUP "/", strlen(GROUP "/")) != 0)
+  if (!is_table(name))
     return SPATE_OK;
   const char *original = name + strlen(GROUP "/");
   if (H5Lexists(file->id, original, H5P_DEFAULT) == 0)
     return FAIL(SPATE_ERROR_INPUT, DAMAGED "%s is missing", file->path, original);
-  return SPATE_OK;
+  return H5Iget_type(object) == H5I_DATASET ? note_guarded(file, original) : SPATE_OK;
 }
 
 static herr_t visit_link(hid_t root, const char *name, const H5L_info_t *link, void *user) {
@@ -214,10 +238,10 @@ static herr_t visit_link(hid_t root, const char *name, const H5L_info_t *link, v
   return visit->status != SPATE_OK;
 }
 
-spate_status hdf5_use_checksums(struct hdf5_file *file) {
+spate_status checksums_open(struct hdf5_file *file) {
   struct name_visit visit = {file, verify_attribute};
   TRY_HDF5(H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_INC, visit_link, &visit), "its groups");
   TRY(visit.status);
-  file->has_checksums = hdf5_has_group(file, GROUP);
+  file->own.is_verified = file->has_checksums = hdf5_has_group(file, GROUP);
   return file->has_checksums ? visit_attributes(visit, GROUP) : SPATE_OK;
 }

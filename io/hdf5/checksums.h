@@ -4,6 +4,9 @@
 
 #include "io/hdf5/call.h"
 
+/* Local. For an input that may have them. Verifies its structure and attributes. */
+spate_status checksums_open(struct hdf5_file *file);
+
 /* Local. For a dataset that was just made or opened. */
 spate_status checksums_attach(struct hdf5_dataset *dataset);
 

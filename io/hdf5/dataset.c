@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/fault.h"
 #include "io/hdf5/checksums.h"
+#include "io/hdf5/other_files.h"
 
 enum { THREAD_PIECE_BYTES = 1 << 18 };
 
@@ -61,15 +61,10 @@ static spate_status describe(struct hdf5_dataset *dataset) {
   return SPATE_OK;
 }
 
-/* A link can lead to another file, whose path this then gives. */
-static bool is_linked_out(const struct hdf5_dataset *dataset, char path[PATH_MAX]) {
-  *path = '\0';
-  return H5Fget_name(dataset->id, path, PATH_MAX) <= 0 || strcmp(path, dataset->file->path) != 0;
-}
-
+/* A link can lead to another. */
 static bool is_in_own_file(const struct hdf5_dataset *dataset) {
   char path[PATH_MAX];
-  return !is_linked_out(dataset, path);
+  return H5Fget_name(dataset->id, path, PATH_MAX) > 0 && strcmp(path, dataset->file->path) == 0;
 }
 
 /* Storage that was never written reads as zeros, of which a tiny file can promise any number. */
@@ -89,18 +84,15 @@ static spate_status check_size(const struct hdf5_dataset *dataset) {
 
 spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
                                struct hdf5_dataset *dataset) {
-  TRY(input_file_check(&file->own));
+  TRY(hdf5_check_unchanged(file));
   if (!hdf5_has_dataset(file, name))
     return FAIL(SPATE_ERROR_INPUT, "%s has no dataset %s", file->path, name);
   hid_t *id;
   TRY(enrol(file, name, dataset, &id));
-  dataset->id = *id = H5Dopen2(file->id, name, H5P_DEFAULT);
-  TRY_HDF5(*id, name);
+  TRY(other_files_open_dataset(file, name, id));
+  dataset->id = *id;
   TRY(describe(dataset));
   TRY(check_size(dataset));
-  char other[PATH_MAX];
-  if (is_linked_out(dataset, other))
-    TRY(inputs_add(other, identity_at(other)));
   return checksums_attach(dataset);
 }
 
@@ -172,9 +164,9 @@ static spate_status transfer_piece(const struct hdf5_dataset *dataset, struct hd
   bool clipped = false;
   SCOPED_ID transfer = H5Pcreate(H5P_DATASET_XFER);
   H5Pset_type_conv_cb(transfer, refuse_clipping, &clipped);
-  TRY(input_file_check(&file->own)); /* HDF5 might trip over another file's bytes */
+  TRY(hdf5_check_unchanged(file)); /* HDF5 might trip over another file's bytes */
   herr_t outcome = H5Dread(dataset->id, type, in_memory, in_file, transfer, values);
-  TRY(input_file_check(&file->own));
+  TRY(hdf5_check_unchanged(file));
   if (outcome >= 0)
     return SPATE_OK;
   if (clipped)
@@ -205,25 +197,14 @@ spate_status hdf5_transfer(const struct hdf5_dataset *dataset, struct hdf5_block
   return SPATE_OK;
 }
 
-/* 0, an errno, or -1 if the file ends too soon. */
-static int read_fully(int descriptor, char *to, uint64_t bytes, uint64_t offset) {
-  for (uint64_t done = 0; done < bytes;) {
-    ssize_t got = pread(descriptor, to + done, bytes - done, (off_t)(offset + done));
-    if (got == 0 || (got < 0 && errno != EINTR))
-      return got ? errno : -1;
-    done += got > 0 ? (uint64_t)got : 0;
-  }
-  return 0;
-}
-
 /* HDF5 reads with one thread, at a fraction of what the page cache or a striped file can give. */
 static spate_status read_with_threads(const struct hdf5_dataset *dataset, uint64_t offset,
                                       uint64_t bytes, char *values) {
   int cause = 0;
 #pragma omp parallel for schedule(static)
   for (uint64_t done = 0; done < bytes; done += THREAD_PIECE_BYTES) {
-    int failure = read_fully(dataset->file->own.descriptor, values + done,
-                             min_u64(THREAD_PIECE_BYTES, bytes - done), offset + done);
+    int failure = input_file_read(&dataset->file->own, values + done,
+                                  min_u64(THREAD_PIECE_BYTES, bytes - done), offset + done);
     if (failure) {
 #pragma omp atomic write
       cause = failure;

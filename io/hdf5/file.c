@@ -6,6 +6,8 @@
 
 #include "base/process.h"
 #include "io/hdf5/checksums.h"
+#include "io/hdf5/other_files.h"
+#include "io/hdf5/versions.h"
 
 enum { METADATA_BYTES = 16384, CAUSE_BYTES = 512, ALIAS_BYTES = 32, MOST_MEMBERS = 64 };
 
@@ -138,46 +140,45 @@ static spate_status check_readable(struct hdf5_file *file) {
   file->own = input_file_of(file->path, descriptor);
   TRY(inputs_add(file->path, file->own.identity));
   TRY(join_open_inputs(file));
-  if (file->team->rank != 0)
-    return SPATE_OK;
   if (!hdf5_has_signature(file->path))
     return FAIL(SPATE_ERROR_INPUT, "%s is not an HDF5 file", file->path);
-  if (file->team->size == 1)
-    return SPATE_OK;
-  /* A damaged file can fail a parallel open on some ranks only, so one rank tries it first. */
-  struct team alone = team_alone(file->team);
-  SCOPED_ID list = access_list(&alone);
-  SCOPED_ID trial = H5Fopen(file->path, H5F_ACC_RDONLY, list);
-  TRY_HDF5(trial, "the file");
   return SPATE_OK;
 }
 
-/* HDF5 tells of a damaged header only once, and from then on answers from the part that is sound.
- */
-static spate_status check_root(const struct hdf5_file *file) {
+/* Reading needs no MPI-IO, under which a damaged file or a copy that differs can fail on some ranks
+ * only, and HDF5 reads no virtual datasets. */
+static spate_status open_alone(struct hdf5_file *file) {
+  TRY(check_readable(file));
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  file->id = H5Fopen(file->path, H5F_ACC_RDONLY, H5P_DEFAULT);
   TRY_HDF5(file->id, "the file");
+  /* HDF5 tells of a damaged header only once, and from then on answers from the sound part. */
   SCOPED_ID root = H5Oopen(file->id, "/", H5P_DEFAULT);
   TRY_HDF5(root, "the root group");
-  return SPATE_OK;
+  if (!hdf5_has_attribute(file, "/", GRAPH_VERSION_NAME))
+    return SPATE_OK;
+  TRY(hdf5_check_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION));
+  return checksums_open(file);
+}
+
+static spate_status unless_changed(const struct hdf5_file *file, spate_status status) {
+  bool is_open_question = status == SPATE_OK || (status != SPATE_ERROR_COMMUNICATION &&
+                                                 file->team->agreed_failure == SPATE_OK);
+  if (is_open_question)
+    TRY(hdf5_check_unchanged(file));
+  return status;
 }
 
 spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *file) {
   *file = (struct hdf5_file){.team = team, .path = path, .own.descriptor = -1};
-  TRY(team_agree(team, check_readable(file)));
-  SCOPED_ID list = access_list(team);
-  TEAM_WATCH(file->team, "HDF5");
-  char alias[ALIAS_BYTES];
-  file->id = H5Fopen(name_for_mpi(file, path, alias), H5F_ACC_RDONLY, list);
-  TRY(team_agree(team, check_root(file)));
-  return team_agree(team, input_file_check_name(&file->own));
+  TRY(team_agree(team, unless_changed(file, open_alone(file))));
+  TRY(team_agree(team, input_file_check_name(&file->own)));
+  return input_compare_copies(team, &file->own, file->guarded);
 }
 
-spate_status hdf5_unless_changed(const struct hdf5_file *file, spate_status status) {
-  bool is_open_question = status == SPATE_OK || (status != SPATE_ERROR_COMMUNICATION &&
-                                                 file->team->agreed_failure == SPATE_OK);
-  if (is_open_question)
-    TRY(input_file_check(&file->own));
-  return status;
+spate_status hdf5_finish_reading(const struct hdf5_file *file, spate_status status) {
+  TRY(team_agree(file->team, unless_changed(file, status)));
+  return other_files_compare(file);
 }
 
 spate_status hdf5_close(struct hdf5_file *file, spate_status status) {
@@ -204,7 +205,7 @@ spate_status hdf5_read_file(struct team *team, const char *path, hdf5_visitor re
   struct hdf5_file file;
   spate_status status = hdf5_open(team, path, &file);
   if (status == SPATE_OK)
-    status = hdf5_unless_changed(&file, reader(&file, user));
+    status = hdf5_finish_reading(&file, reader(&file, user));
   return hdf5_close(&file, status);
 }
 

@@ -7,6 +7,7 @@
 #ifndef IO_HDF5_FILE_H
 #define IO_HDF5_FILE_H
 
+#include "io/input_copies.h"
 #include "io/output_file.h"
 #include "io/string_table.h"
 
@@ -16,11 +17,13 @@ struct hdf5_file {
   const char *path;
   int64_t id;
   struct input_file own;      /* this rank's, as for reads that need no help from HDF5 */
+  struct other_file *others;  /* that hold values of its open datasets */
   struct hdf5_file *next;     /* among the inputs that are open */
   struct output_file *output; /* NULL for an input */
   uint64_t reserved_bytes;
   bool has_checksums;
   struct checksum_table *tables; /* of an output */
+  struct guarded_bytes guarded;  /* of an input */
 };
 
 /* Types in memory, and of new datasets. HDF5 converts between them and those of a file. */
@@ -33,11 +36,14 @@ void hdf5_library_version(char *text, size_t size);
 bool hdf5_has_signature(const char *path);
 
 /* Collective. Opens for reading. The file must stay at its address, and `path` alive. Close it
- * after a failure too. Once the file has changed, reading a dataset fails. */
+ * after a failure too. Once the file has changed, reading a dataset fails. Refuses copies that
+ * differ between the ranks. Of a graph file it verifies the version, the structure and the
+ * attributes now, and each dataset's values as they are read. */
 spate_status hdf5_open(struct team *team, const char *path, struct hdf5_file *file);
 
-/* Local. The status of some reading, unless the file has changed, which explains any failure. */
-spate_status hdf5_unless_changed(const struct hdf5_file *file, spate_status status);
+/* Collective. The status of some reading, unless the file has changed, which explains any failure,
+ * or the ranks have found different files behind it. */
+spate_status hdf5_finish_reading(const struct hdf5_file *file, spate_status status);
 
 /* Collective. Votes on `status` first, and returns the outcome. Accepts a file of all zeros. */
 spate_status hdf5_close(struct hdf5_file *file, spate_status status);
@@ -54,10 +60,6 @@ spate_status hdf5_write_file(struct team *team, const char *path, hdf5_visitor w
 /* Collective. The same, with checksums. Datasets must be lists, written once and as stored. */
 spate_status hdf5_write_checked_file(struct team *team, const char *path, hdf5_visitor writer,
                                      void *user);
-
-/* Local. For an input that may be such a file. Verifies its structure and attributes now, and each
- * dataset's values as they are read. */
-spate_status hdf5_use_checksums(struct hdf5_file *file);
 
 /* Local. */
 bool hdf5_has_dataset(const struct hdf5_file *file, const char *name);

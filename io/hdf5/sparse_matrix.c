@@ -94,10 +94,6 @@ spate_status sparse_matrix_find(struct hdf5_file *file, const char *group, const
     path.length--;
   const char *plain;
   TRY(text_copy(&file->pool, path.length ? path : whole_text("/"), &plain));
-  if (hdf5_has_attribute(file, "/", GRAPH_VERSION_NAME)) {
-    TRY(hdf5_check_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION));
-    TRY(hdf5_use_checksums(file));
-  }
   if (datasets)
     return take_datasets(file, plain, datasets, matrix);
   TRY(group ? find_in_group(file, plain, matrix) : find_only_graph(file, matrix));

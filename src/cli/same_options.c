@@ -1,13 +1,14 @@
 /* All ranks must have been given the same command, arguments and options. Hosts may mount one file
- * at different places, so paths that are spelled differently are compared by what they lead to. */
+ * at different places, so paths that are spelled differently are compared by what they lead to.
+ * Copies under one path are left to the readers (io/input_copies.h). */
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/team.h"
+#include "io/input_copies.h"
 #include "src/cli/frame.h"
 
-enum { ARGUMENTS = MOST_OPTIONS, SETTINGS, BLOCK_BYTES = 1 << 20 };
+enum { ARGUMENTS = MOST_OPTIONS, SETTINGS };
 
 /* A shared file system gives a folder one inode on all hosts, but not one device. */
 static uint64_t hash_of_place(const char *path) {
@@ -20,21 +21,11 @@ static uint64_t hash_of_place(const char *path) {
 
 /* Each host may have its own copy of a file. */
 static uint64_t hash_of_input(const char *path) {
-  static char block[BLOCK_BYTES];
   struct stat found;
-  bool exists = stat(path, &found) == 0;
-  if (exists && S_ISDIR(found.st_mode))
+  if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
     return found.st_ino;
-  FILE *file = exists && S_ISREG(found.st_mode) ? fopen(path, "re") : NULL;
-  if (!file)
-    return hash_of_place(path);
-  uint64_t hash = 0;
-  for (size_t bytes = sizeof block; bytes == sizeof block;) {
-    bytes = fread(block, 1, sizeof block, file);
-    hash = XXH3_64bits_withSeed(block, bytes, hash);
-  }
-  (void)fclose(file);
-  return hash;
+  uint64_t hash = input_hash_at(path);
+  return hash ? hash : hash_of_place(path);
 }
 
 static uint64_t hash_of_files(struct text_list paths, bool is_output) {

@@ -100,7 +100,7 @@ static spate_status open_hdf5(struct opening *opening) {
   TRY(refuse_option(opening, options->separator, "--separator", "an HDF5 file"));
   TRY(refuse_option(opening, options->comment, "--comment", "an HDF5 file"));
   TRY(hdf5_open(opening->team, opening->path, file));
-  return hdf5_unless_changed(file, read_matrix(opening));
+  return hdf5_finish_reading(file, read_matrix(opening));
 }
 
 static spate_status choose_reader(const struct opening *opening, bool *is_hdf5) {

@@ -2,6 +2,7 @@
  * and deals the edges out. */
 #include "src/import/text_body.h"
 
+#include "io/input_copies.h"
 #include "src/import/numeric_ids.h"
 
 /* The first rank with a warning speaks for all. */
@@ -51,6 +52,7 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
                              start == layout->body_start));
   struct input_file file = input_file_of(reader.name, reader.descriptor);
   TRY(team_agree(job->team, check_same_file(job)));
+  TRY(input_compare_copies(job->team, &file, (struct guarded_bytes){0}));
   spate_status status = parse_body(&parser);
   TRY(check_unchanged(job, &file));
   job->entries = parser.entries;

@@ -51,7 +51,7 @@ static spate_status queue_files(struct sketcher *sketcher, const struct genome_p
   for (uint64_t i = first; i < end; i++)
     queue->files[i - first].path = string_table_get(&inputs->paths, i);
   sketcher->resume.stamps = inputs->stamps + first;
-  return SPATE_OK;
+  return genome_paths_compare_copies(sketcher->team, inputs, (struct share){first, end - first});
 }
 
 static spate_status prepare_workers(struct sketcher *sketcher) {

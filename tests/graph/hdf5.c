@@ -45,16 +45,43 @@ RANK_TEST(hdf5, coordinates_must_stay_as_they_are) {
   spate_graph_free(graph);
 }
 
-RANK_TEST(hdf5, a_file_behind_a_link_is_an_input) {
-  run_once(context,
-           "${SPATE_TEST_PYTHON:-python3} -c 'import h5py; "
-           "h5py.File(\"inner.h5\", \"w\")[\"e\"] = [[1, 2, 3], [2, 3, 4]]; "
-           "h5py.File(\"outer.h5\", \"w\")[\"e\"] = h5py.ExternalLink(\"inner.h5\", \"e\")'");
-  spate_import_options options = {sizeof options, .datasets = "e"};
-  spate_graph *graph;
-  CHECK_OK(spate_graph_open(context, "outer.h5", &options, &graph));
-  CHECK_FAILS(spate_graph_save(graph, "inner.h5"), SPATE_ERROR_INPUT, "inner.h5 is an input");
-  spate_graph_free(graph);
+static void write_other_files(spate_context *context) {
+  run_once(context, text_of("${SPATE_TEST_PYTHON:-python3} '%s'",
+                            source_file("tests/graph/write_other_files.py")));
+}
+
+RANK_TEST(hdf5, files_behind_a_dataset_are_inputs) {
+  static const char *const CASES[][2] = {{"link", "inner.h5"},   {"chain", "middle.h5"},
+                                         {"chain", "inner.h5"},  {"virtual", "inner.h5"},
+                                         {"moved", "inner.h5"},  {"nested", "middle.h5"},
+                                         {"nested", "inner.h5"}, {"raw", "raw"}};
+  static const char *const DEEDS[] = {"touch -d yesterday $f", "mv $f $f.old; cp $f.old $f"};
+  write_other_files(context);
+  for (size_t i = 0; i < COUNT_OF(CASES) * COUNT_OF(DEEDS); i++) {
+    spate_import_options options = {sizeof options, .datasets = CASES[i / 2][0]};
+    const char *other = text_of("data/%s", CASES[i / 2][1]);
+    spate_graph *graph;
+    CHECK_OK(spate_graph_open(context, "data/outer.h5", &options, &graph));
+    CHECK(strcmp(dump_graph(graph), "1 2 3 4 | 1>2 2>3 3>4") == 0);
+    CHECK_FAILS(spate_graph_save(graph, other), SPATE_ERROR_INPUT, "is an input");
+    run_once(context, text_of("f=%s; %s", other, DEEDS[i % 2]));
+    CHECK_FAILS(spate_graph_count(graph), SPATE_ERROR_INPUT,
+                text_of("%s changed while", CASES[i / 2][1]));
+    spate_graph_free(graph);
+  }
+}
+
+RANK_TEST(hdf5, values_that_another_file_lacks_are_no_zeros) {
+  static const char *const CASES[][2] = {{"own", "1 2 3 4 | 1>2 2>3 3>4"},
+                                         {"no_file", "!cannot find lost.h5"},
+                                         {"no_dataset", "!inner.h5, which does not have them"},
+                                         {"short", "!inner.h5, which does not have them"},
+                                         {"short_part", "!inner.h5, which does not have them"},
+                                         {"short_raw", "!short_raw, which does not have them"}};
+  write_other_files(context);
+  for (size_t i = 0; i < COUNT_OF(CASES); i++)
+    check_opens_as(context, "data/outer.h5", (spate_import_options){.datasets = CASES[i][0]},
+                   CASES[i][1]);
 }
 
 /* A lone rank holds ids that lie far apart, and streams the others. */

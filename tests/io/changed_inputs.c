@@ -1,5 +1,6 @@
 /* An input that is written while it is open is refused, and one that loses its name is not. */
 #include "io/input_stream.h"
+#include "spate.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(changed_inputs)
@@ -10,12 +11,17 @@ static const char *const WRITES[] = {
     ": >in",
     "echo >>in",
     "touch -r in time && cat other >in && touch -r time in",
+    "touch -r in other && cp -p other in && mv in moved",
+    "touch -r in other && cp -p other in && chmod 604 in",
     "mv in moved && cp other moved",
 };
 
 static const char *const OTHER_DEEDS[] = {
     "cp other new && mv new in", "rm in", "mv in moved", "chmod 604 in", "ln -f in second",
 };
+
+/* These leave no trace but a time, so only a file whose contents are all checked gets past them. */
+static const char *const UNDONE_DEEDS[] = {"mv in z && mv z in", "ln in z && rm z"};
 
 static void save_as(spate_context *context, const char *edges, const char *path) {
   spate_graph *graph;
@@ -52,6 +58,36 @@ RANK_TEST(changed_inputs, an_open_graph) {
   }
 }
 
+static void check_farthest(spate_graph *graph, double weight) {
+  spate_searcher *searcher;
+  const spate_sssp_result *result;
+  spate_query query = {sizeof query, .sources = (spate_vertex[]){0}, .source_count = 1};
+  CHECK_OK(spate_searcher_create(graph, NULL, &searcher));
+  CHECK_OK(spate_sssp(searcher, &query, NULL, &result));
+  CHECK(result->max_distance == weight);
+  spate_searcher_free(searcher);
+}
+
+RANK_TEST(changed_inputs, a_large_graph_file) {
+  run_once(context, "seq 200000 | awk '{ print 0, $1, $1 }' >star.txt");
+  spate_graph *graph;
+  CHECK_OK(spate_graph_open(context, "star.txt", NULL, &graph));
+  CHECK_OK(spate_graph_save(graph, "first"));
+  spate_graph_free(graph);
+  for (size_t i = 0; i < COUNT_OF(UNDONE_DEEDS); i++) {
+    graph = open_and_then(context, UNDONE_DEEDS[i]);
+    check_farthest(graph, 200000);
+    spate_graph_free(graph);
+  }
+  /* One byte of the weights, which have been verified before. */
+  graph = open_and_then(context, "touch -r in time");
+  check_farthest(graph, 200000);
+  run_once(context, "printf x | dd of=in bs=1 seek=2900000 conv=notrunc status=none && "
+                    "touch -r time in && mv in moved");
+  CHECK_FAILS(spate_graph_save(graph, "out.h5"), SPATE_ERROR_INPUT, "do not match their checksum");
+  spate_graph_free(graph);
+}
+
 /* All text, genomes, blacklists and side tables come through a stream. */
 static spate_status read_around(const char *command, char *last) {
   enum { BYTES = 1 << 20 };
@@ -74,6 +110,17 @@ Test(changed_inputs, a_stream) {
   for (size_t i = 0; i < COUNT_OF(OTHER_DEEDS); i++) {
     CHECK_OK(read_around(OTHER_DEEDS[i], &last));
     CHECK_EQUAL(last, 'a');
+  }
+}
+
+Test(changed_inputs, a_small_file_may_be_moved_there_and_back) {
+  for (size_t i = 0; i < COUNT_OF(UNDONE_DEEDS); i++) {
+    SCOPED_POOL(pool);
+    struct input_stream *stream;
+    write_file("in", "1 2\n");
+    CHECK_OK(input_stream_open(&pool, "in", &stream));
+    assert_done(run_shell("%s", UNDONE_DEEDS[i]));
+    CHECK_OK(input_file_check(input_stream_file(stream)));
   }
 }
 
