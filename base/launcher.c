@@ -56,6 +56,10 @@ bool launcher_joins_tasks(void) {
          (getenv("PMI_RANK") && number_in("PMI_SIZE", 0) != 1);
 }
 
+bool launcher_has_several_commands(void) {
+  return number_in("OMPI_NUM_APP_CTX", 1) > 1;
+}
+
 /* Open MPI aborts in a Slurm step that offers it no way to find peers, even if it has none. */
 static void forget_peers(void) {
   static const char *const prefixes[] = {

@@ -13,6 +13,9 @@ int launcher_local_rank(void);
 /* Whether MPI would be told how to find the other tasks. */
 bool launcher_joins_tasks(void);
 
+/* Whether it says that the job has several command lines, as in `mpirun A : B`. */
+bool launcher_has_several_commands(void);
+
 /* Before MPI starts. Changes the environment so that this process starts quickly, as a job of one
  * rank, whatever launched it. */
 void launcher_forget(void);

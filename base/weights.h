@@ -57,13 +57,17 @@ PORTABLE struct weights weights_from(struct weights weights, uint64_t first) {
 }
 
 /* An order that is total, so that the least does not depend on who comes first: -0 is below 0, and
- * not-a-number above everything. The upper half alone orders weights that are not wide. */
+ * not-a-number below everything, as the least of some weights is unknown if one is. The upper half
+ * alone orders weights that are not wide. */
 PORTABLE uint64_t weight_rank(weight_bits bits, bool is_wide) {
-  return isnan(weight_value(bits, is_wide)) ? UINT64_MAX : bits >> 63 ? ~bits : bits | 1ULL << 63;
+  return isnan(weight_value(bits, is_wide)) ? 0 : bits >> 63 ? ~bits : bits | 1ULL << 63;
 }
 
 PORTABLE double weight_of_rank(uint64_t rank, bool is_wide) {
-  return weight_value(rank >> 63 ? rank ^ 1ULL << 63 : ~rank, is_wide);
+  return weight_value(rank == 0    ? UINT64_MAX >> 1
+                      : rank >> 63 ? rank ^ 1ULL << 63
+                                   : ~rank,
+                      is_wide);
 }
 
 #endif

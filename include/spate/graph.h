@@ -139,6 +139,9 @@ typedef struct spate_graph_info {
 
   uint64_t relations;    /* in an edge list, which may be more than it keeps as kinds */
   bool relations_picked; /* by `allow`, so that every edge is an allowed one */
+
+  bool rounded_weights;    /* to floats, by a graph file of version 1 or 2 that they went through */
+  uint32_t format_version; /* of our own file, and else 0 */
 } spate_graph_info;
 
 /* Local. The same on all ranks. Lives as long as the graph. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/fault.h"
 #include "io/hdf5/checksums.h"
@@ -135,13 +136,15 @@ spate_status hdf5_create_dataset(struct hdf5_file *file, const char *name, enum 
   return hdf5_create_typed(file, name, hdf5_native(type), rows, columns, dataset);
 }
 
-/* Left alone, HDF5 would turn an index of -1 into 0. */
+/* Left alone, HDF5 would turn an index of -1 into 0, and a huge long double into infinity. */
 static H5T_conv_ret_t refuse_clipping(H5T_conv_except_t exception, hid_t from, hid_t to,
                                       void *source, void *target, void *user) {
-  (void)from;
-  (void)source;
   (void)target;
-  if (H5Tget_class(to) != H5T_INTEGER || exception == H5T_CONV_EXCEPT_PRECISION)
+  long double real = INFINITY;
+  if (H5Tequal(from, H5T_NATIVE_LDOUBLE) > 0)
+    memcpy(&real, source, sizeof real);
+  if ((H5Tget_class(to) != H5T_INTEGER && !isfinite(real)) ||
+      exception == H5T_CONV_EXCEPT_PRECISION)
     return H5T_CONV_UNHANDLED;
   *(bool *)user = true;
   return H5T_CONV_ABORT;

@@ -1,5 +1,6 @@
 #include "io/text/edge_parser.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 #include "io/text/ntriples.h"
@@ -111,6 +112,11 @@ static spate_status read_id(struct edge_parser *parser, struct text text, int64_
   return SPATE_OK;
 }
 
+static bool is_spelt_infinite(struct text weight) {
+  weight = is_dictionary(weight) ? dictionary_weight(weight) : weight;
+  return weight.start[weight.length - 1] > '9';
+}
+
 static spate_status read_value(struct edge_parser *parser, struct text text, double *value) {
   if (!parse_weight(text, value))
     return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
@@ -120,6 +126,17 @@ static spate_status read_value(struct edge_parser *parser, struct text text, dou
               parser->reader,
               "the weight '%.*s' is missing, and rows such as this still count as edges",
               QUOTED(text)));
+  if (isinf(*value) && !is_spelt_infinite(text))
+    return LINE_FAIL(parser->reader,
+                     "the weight '%.*s' is too large for a double; write inf for an edge that a "
+                     "search by weight must not take",
+                     QUOTED(text));
+  if (fabs(*value) == DBL_TRUE_MIN)
+    DOUBT(parser, DOUBT_TINY,
+          line_reader_blame(parser->reader,
+                            "weights as small as '%.*s' are read as 5e-324 in size, the least that "
+                            "a double holds above zero",
+                            QUOTED(text)));
   /* Semicolons go with decimal commas. */
   if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
       parser->layout->separator != ';' && !is_dictionary(text))
@@ -137,7 +154,10 @@ static spate_status read_weight(struct edge_parser *parser, const struct row *ro
   if (layout_has(parser->layout, ROLE_IMAGINARY)) {
     double imaginary;
     TRY(read_value(parser, field_at(row, first + 1), &imaginary));
+    bool is_finite = isfinite(*weight) && isfinite(imaginary);
     *weight = hypot(*weight, imaginary);
+    if (is_finite && isinf(*weight))
+      return LINE_FAIL(parser->reader, "the value's modulus is too large for a double");
   }
   return SPATE_OK;
 }

@@ -6,7 +6,14 @@
 #include "io/text/layout.h"
 
 /* Of each, the first line is warned of. */
-enum doubt { DOUBT_COMMENT, DOUBT_MISSING_END, DOUBT_SPELLING, DOUBT_WEIGHT, DOUBT_COUNT };
+enum doubt {
+  DOUBT_COMMENT,
+  DOUBT_MISSING_END,
+  DOUBT_SPELLING,
+  DOUBT_WEIGHT,
+  DOUBT_TINY,
+  DOUBT_COUNT
+};
 
 struct edge_parser {
   struct team *team;

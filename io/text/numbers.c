@@ -55,7 +55,7 @@ static double scale_exactly(struct text mantissa, int64_t exponent) {
     return 0;
   *end++ = 'e';
   *tsv_put_integer(end, exponent) = '\0';
-  return strtod(plain, NULL);
+  return fmax(strtod(plain, NULL), DBL_TRUE_MIN);
 }
 
 static bool parse_unsigned_real(struct text text, double *value) {

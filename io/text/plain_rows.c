@@ -1,5 +1,6 @@
 /* The fast path for nearly all lines of nearly all large files. */
 #include <endian.h>
+#include <float.h>
 
 #include "io/text/edge_parser.h"
 #include "io/text/fields.h"
@@ -37,7 +38,7 @@ static inline const char *take_id(const char *start, uint64_t *id) {
   return length == 0 || length > MOST_DIGITS || (*start == '0' && length > 1) ? NULL : at;
 }
 
-/* Leaves a missing weight to the full parser, which warns of it. */
+/* Leaves to the full parser what may be missing, too small or too large. */
 static inline const char *take_weight(const char *start, double *weight) {
   uint64_t whole;
   uint64_t fraction = 0;
@@ -55,8 +56,8 @@ static inline const char *take_weight(const char *start, double *weight) {
   }
   while (*at > ' ' && *at != ',')
     at++;
-  return parse_real((struct text){start, (size_t)(at - start)}, weight) && !isnan(*weight) ? at
-                                                                                           : NULL;
+  bool is_real = parse_real((struct text){start, (size_t)(at - start)}, weight);
+  return is_real && isfinite(*weight) && fabs(*weight) != DBL_TRUE_MIN ? at : NULL;
 }
 
 static bool is_plain(const struct edge_parser *parser) {

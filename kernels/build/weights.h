@@ -32,12 +32,13 @@ PORTABLE void draw_weights_at(const struct draw_weights_args *args, uint64_t i) 
   put_weight(args->batch.weights, i, weight);
 }
 
-enum weight_fault { WEIGHT_NEGATIVE, WEIGHT_MISSING, WEIGHT_FAULTS };
+enum weight_fault { WEIGHT_NEGATIVE, WEIGHT_MISSING, WEIGHT_INFINITE, WEIGHT_FAULTS };
 
 /* Each is the greatest of its kind. */
 struct weight_survey {
   uint64_t faulty_edges[WEIGHT_FAULTS]; /* the complement of a source above its target, or 0 */
   uint64_t heaviest;                    /* the bits of a finite double */
+  uint64_t shows_rounding; /* 1 if they were rounded, and are not all small whole numbers */
 };
 
 /* Per entry: leaves only allowed edges of finite weight that are no loops, and notes what their
@@ -46,6 +47,7 @@ struct sift_entries_args {
   struct edge_batch batch;
   struct weights kept; /* the batch's, or its upper words alone to round them to floats */
   uint32_t allow_mask;
+  bool were_rounded;
   struct weight_survey *survey;
   uint64_t *asymmetry; /* an optional sum, which is zero if each arc's reverse weighs the same */
 };
@@ -60,12 +62,17 @@ PORTABLE void sift_entries_at(const struct sift_entries_args *args, uint64_t i) 
   double weight = weight_at(batch->weights, i) + 0.0; /* which turns -0 into 0 */
   if (!is_allowed || source == target || weight == INFINITY)
     batch->sources[i] = batch->targets[i] = NO_VERTEX;
-  if (!is_allowed || weight == INFINITY)
+  if (!is_allowed || (weight == INFINITY && !args->were_rounded))
     return;
   put_weight(args->kept, i, weight);
-  if (!(weight >= 0))
-    atomic_max_u64(&args->survey->faulty_edges[weight < 0 ? WEIGHT_NEGATIVE : WEIGHT_MISSING],
+  if (!(weight >= 0 && weight < INFINITY))
+    atomic_max_u64(&args->survey->faulty_edges[weight < 0   ? WEIGHT_NEGATIVE
+                                               : weight > 0 ? WEIGHT_INFINITE
+                                                            : WEIGHT_MISSING],
                    ~((uint64_t)source << 32 | target));
+  if (args->were_rounded && !args->survey->shows_rounding &&
+      (weight != floor(weight) || weight >= 16777216))
+    atomic_max_u64(&args->survey->shows_rounding, 1);
   uint64_t bits = bits_of_double(weight);
   if (bits > args->survey->heaviest)
     atomic_max_u64(&args->survey->heaviest, bits);

@@ -60,6 +60,7 @@ static spate_status survey_and_count(struct builder *builder, struct pool *scrat
   struct sift_entries_args *sifting = &builder->sifting;
   struct weight_survey *survey = &builder->graph->survey;
   sifting->allow_mask = builder->graph->allow_mask;
+  sifting->were_rounded = builder->graph->were_rounded;
   TRY(DEVICE_ZEROS(device, scratch, sifting->survey, 1));
   if (builder->source->symmetry == EDGES_SYMMETRIC)
     TRY(DEVICE_ZEROS(device, scratch, sifting->asymmetry, SUM_SLOTS));
@@ -71,6 +72,7 @@ static spate_status survey_and_count(struct builder *builder, struct pool *scrat
     *is_sound &= survey->faulty_edges[fault] == 0;
   }
   TRY(team_max(builder->csr.team, &survey->heaviest));
+  TRY(team_max(builder->csr.team, &survey->shows_rounding));
   if (*is_sound && sifting->asymmetry)
     TRY(csr_check_symmetry(&builder->csr, sifting->asymmetry, "weight"));
   sifting->asymmetry = NULL;

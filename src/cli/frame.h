@@ -77,7 +77,8 @@ void release_cli_memory(void);
 
 /* signals.c */
 void catch_signals(void);
-void hush_signals(void); /* once the job's end has had its message */
+void hush_signals(void);        /* once the job's end has had its message */
+void note_joining(bool begins); /* around MPI's start, for the message of a job that ends there */
 
 /* Ends the process with status 1 after that long, unless called again. Zero seconds is never. */
 void set_deadline(double seconds);

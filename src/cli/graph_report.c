@@ -13,8 +13,13 @@ static void report_origin(struct cli *cli, const spate_graph_info *info) {
   report_count(cli->report, "dropped", info->dropped);
   report_flag(cli->report, "zeros_dropped", info->zeros_dropped);
   cli_print("%s\n", info->name);
-  cli_print("  format    %s%s%s\n", info->format, info->compression ? ", " : "",
+  cli_print("  format    %s%s%s", info->format, info->compression ? ", " : "",
             info->compression ? info->compression : "");
+  if (info->format_version) {
+    report_count(cli->report, "format_version", info->format_version);
+    cli_print(", version %" PRIu32, info->format_version);
+  }
+  cli_print("\n");
   if (info->columns)
     cli_print("  read      %s\n", info->columns);
   if (info->entries && (info->columns || info->entries != info->arcs))
@@ -50,9 +55,11 @@ static void report_arcs(struct cli *cli, const spate_graph_info *info) {
   report_count(cli->report, "repeats", info->repeats);
   report_flag(cli->report, "undirected", info->undirected);
   report_flag(cli->report, "weights", info->has_weights);
-  cli_print("  arcs      %" PRIu64 ", %s%s\n", info->arcs,
+  report_flag(cli->report, "rounded_weights", info->rounded_weights);
+  cli_print("  arcs      %" PRIu64 ", %s%s%s\n", info->arcs,
             info->undirected ? "undirected (two for each edge)" : "directed",
-            info->has_weights ? ", with weights" : "");
+            info->has_weights ? ", with weights" : "",
+            info->rounded_weights ? " that an earlier release rounded to floats" : "");
   cli_print("  loops     %" PRIu64 "\n", info->loops);
   cli_print("  repeats   %" PRIu64 " merged\n", info->repeats);
   report_count(cli->report, "relations", info->relations);

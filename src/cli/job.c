@@ -62,7 +62,9 @@ void job_start(void) {
   int provided;
   int ranks;
   set_deadline(common.context.timeout_seconds + MPI_SECONDS);
+  note_joining(true);
   MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+  note_joining(false);
   set_deadline(0);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/launcher.h"
 #include "src/cli/frame.h"
 
 static bool asks_for_help(const char *word) {
@@ -85,6 +86,21 @@ static spate_status run_job(struct cli *cli, spate_status usage) {
   return status;
 }
 
+/* Help needs no MPI, but tasks that have another command line may be waiting there. */
+static spate_status give_help(const struct cli *cli) {
+  spate_status status = SPATE_OK;
+  if (launcher_has_several_commands() && !common.independent) {
+    job_start();
+    status = job_agree(SPATE_OK);
+    if (status == SPATE_OK)
+      status = job_agree(check_same_options(cli));
+    job_end();
+  }
+  if (status == SPATE_OK && job_rank() == 0)
+    print_help(cli);
+  return status;
+}
+
 int main(int argc, const char **argv) {
   if (argc == 2 && strcmp(argv[1], "--version") == 0) {
     cli_print("spate %s\n", spate_version());
@@ -92,10 +108,7 @@ int main(int argc, const char **argv) {
   }
   struct cli cli = {0};
   spate_status status = read_words(&cli, argc - 1, argv + 1);
-  if (status != SPATE_OK || !common.help)
-    status = run_job(&cli, status);
-  else if (job_rank() == 0)
-    print_help(&cli);
+  status = status == SPATE_OK && common.help ? give_help(&cli) : run_job(&cli, status);
   release_cli_memory();
   return exit_status_for(status);
 }

@@ -48,9 +48,14 @@ static void find_differences(uint64_t *hashes, size_t count) {
 }
 
 spate_status check_same_options(const struct cli *cli) {
-  uint64_t command = HASH_OF(hash_of_text(cli->command->name), hash_of_text(spate_version()));
-  find_differences(&command, 1);
-  if (command)
+  uint64_t calls[] = {common.help, HASH_OF(hash_of_text(cli->command ? cli->command->name : NULL),
+                                           hash_of_text(spate_version()))};
+  find_differences(calls, COUNT_OF(calls));
+  if (calls[0])
+    return CLI_MISUSE("the ranks were not all given --help");
+  if (common.help)
+    return SPATE_OK;
+  if (calls[1])
     return CLI_MISUSE("the ranks were not all given the same command, of the same version");
 
   struct option_set set;

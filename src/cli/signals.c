@@ -4,19 +4,32 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
 #include "src/cli/frame.h"
 
 static volatile sig_atomic_t may_speak;
+static volatile sig_atomic_t is_joining;
+
+#define NOT_JOINED                                                                                 \
+  "before all tasks had joined the job; if one was given --independent, --help or --version, "     \
+  "give that to all or none\n"
 
 static void say(const char *line) {
   ssize_t written = write(STDERR_FILENO, line, strlen(line));
   (void)written;
 }
 
+/* The first task may be the one that never joins, so meanwhile the last speaks too. */
+void note_joining(bool begins) {
+  is_joining = begins && launcher_tasks() > 1;
+  may_speak = job_rank() == 0 || (is_joining && job_rank() == launcher_tasks() - 1);
+}
+
 static void stop(int number) {
   spate_abandon_outputs(); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only unlinks
   if (may_speak)
-    say(number == SIGTERM
+    say(is_joining ? "spate: stopped by a signal " NOT_JOINED
+        : number == SIGTERM
             ? "spate: stopped by SIGTERM: a time limit, a cancellation or another rank's end\n"
             : "spate: stopped by a signal\n");
   may_speak = false;
@@ -40,8 +53,10 @@ void hush_signals(void) {
 static void miss_deadline(int number) {
   (void)number;
   if (may_speak)
-    say("spate: error: MPI outlasted the time-out (--timeout) in starting or ending; a rank is "
-        "stuck or gone\n");
+    say(is_joining ? "spate: error: MPI outlasted the time-out (--timeout) " NOT_JOINED
+                   : "spate: error: MPI outlasted the time-out (--timeout) in starting or ending; "
+                     "a rank is "
+                     "stuck or gone\n");
   _exit(1);
 }
 

@@ -33,7 +33,8 @@ struct spate_graph {
   bool is_shared;           /* a group's view of a graph of all ranks (src/traverse/copies.h) */
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   uint64_t missing_weights; /* NaN, among the entries that are kept */
-  bool lost_weights; /* a file of version 1 may have merged parallel edges of different kinds */
+  bool lost_weights;  /* a file of version 1 may have merged parallel edges of different kinds */
+  bool float_weights; /* its file, or one before it, held them as floats that need not be exact */
 
   struct hdf5_file file; /* open while `edges` reads from it */
   char *id_text;         /* the latest answer of spate_graph_vertex_id or _kind_list */
@@ -64,6 +65,10 @@ void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds
 
 /* For a similarity graph whose lighter edges are left out. Warns of a cut that it cannot give. */
 void graph_cut_at_ani(spate_graph *graph, double ani);
+
+/* Local. The greatest distance that keeps all that lay within this one before the weights were
+ * rounded. Sums in single precision need none, as they round their limit. */
+double graph_widen_distance(const spate_graph *graph, double distance);
 
 /* Collective. spate_check_output and spate_graph_save without their last votes. */
 spate_status graph_check_output(struct team *team, const char *path, spate_output type);

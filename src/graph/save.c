@@ -69,6 +69,10 @@ static spate_status write_attributes(struct hdf5_file *file, const spate_graph *
   TRY(hdf5_set_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION));
   if (graph->lost_weights)
     TRY(hdf5_set_number(file, "/", "lost_weights", HDF5_U8, &(uint8_t){1}));
+  if (graph->float_weights && graph->edges.has_weights && !graph->info.thresholds)
+    TRY(hdf5_set_number(file, "/", "float_weights", HDF5_U8, &(uint8_t){1}));
+  if (graph->info.rounded_weights)
+    TRY(hdf5_set_number(file, "/", "rounded_weights", HDF5_U8, &(uint8_t){1}));
   uint8_t symmetric = graph->edges.symmetry != EDGES_DIRECTED;
   TRY(hdf5_set_number(file, "/", "symmetric", HDF5_U8, &symmetric));
   TRY(hdf5_set_number(file, "/", "loops", HDF5_U64, &graph->info.loops));

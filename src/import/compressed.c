@@ -2,7 +2,6 @@
  * entries, keeps only the pointers into it, and reads the indices again in every sweep. */
 #include <inttypes.h>
 
-#include "io/hdf5/versions.h"
 #include "src/import/heavier_edges.h"
 #include "src/import/matrix_weights.h"
 
@@ -242,8 +241,7 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
 /* Last, as these entries are none of the matrix's. */
 static spate_status add_heavier_edges(const struct opening *opening, struct slab *slab) {
   spate_graph *graph = opening->graph;
-  uint32_t version;
-  TRY(hdf5_get_numbers(&graph->file, "/", GRAPH_VERSION_NAME, HDF5_U32, &version, 1));
+  uint32_t version = graph->info.format_version;
   if (!graph->edges.has_kinds || !graph->edges.has_weights || graph->info.thresholds)
     return SPATE_OK;
   graph->lost_weights = version == 1 ? graph->earlier_repeats > 0

@@ -49,24 +49,33 @@ static spate_status describe_matrix(spate_graph *graph, const struct sparse_matr
                          : text_copy(&graph->pool, whole_text(text), &graph->info.columns);
 }
 
-/* Where a file's weights were rounded to floats, so is the least weight, which then keeps the edges
- * that were given just that. Our own files from version 3 on hold floats only if they are exact, or
- * are ANIs. */
-static spate_status round_min_weight(struct opening *opening, const struct sparse_matrix *matrix) {
-  struct hdf5_file *file = &opening->graph->file;
+/* Our own files from version 3 on hold floats only if they are exact, are ANIs, or bear a mark. */
+static spate_status note_floats(spate_graph *graph, const struct sparse_matrix *matrix) {
+  struct hdf5_file *file = &graph->file;
+  spate_graph_info *info = &graph->info;
   const char *path = matrix->is_ours ? "weights" : matrix->values;
-  uint32_t version = 0;
   struct hdf5_dataset values;
-  if (!opening->options.has_min_weight || !path || !hdf5_has_dataset(file, path))
+  if (matrix->is_ours)
+    TRY(hdf5_get_numbers(file, "/", GRAPH_VERSION_NAME, HDF5_U32, &info->format_version, 1));
+  if (!path || !hdf5_has_dataset(file, path))
     return SPATE_OK;
-  if (matrix->is_ours && !hdf5_has_attribute(file, "/", "min_ani"))
-    TRY(hdf5_get_numbers(file, "/", GRAPH_VERSION_NAME, HDF5_U32, &version, 1));
   TRY(hdf5_open_dataset(file, path, &values));
-  float rounded = (float)opening->options.min_weight;
-  if (version < 3 && values.holds == HDF5_REALS && values.item_bytes == sizeof rounded &&
-      isnormal(rounded))
-    opening->options.min_weight = rounded;
+  if (values.holds != HDF5_REALS || values.item_bytes != sizeof(float))
+    return SPATE_OK;
+  bool came_as_floats = !matrix->is_ours || hdf5_has_attribute(file, "/", "min_ani");
+  info->rounded_weights = !came_as_floats && (info->format_version < 3 ||
+                                              hdf5_has_attribute(file, "/", "rounded_weights"));
+  graph->float_weights =
+      came_as_floats || info->rounded_weights || hdf5_has_attribute(file, "/", "float_weights");
   return SPATE_OK;
+}
+
+/* Where the weights were rounded to floats, so is the least weight, which then keeps the edges that
+ * were given just that. */
+static void round_min_weight(struct opening *opening) {
+  float rounded = (float)opening->options.min_weight;
+  if (opening->graph->float_weights && isnormal(rounded))
+    opening->options.min_weight = rounded;
 }
 
 static spate_status read_matrix(struct opening *opening) {
@@ -82,7 +91,8 @@ static spate_status read_matrix(struct opening *opening) {
     return FAIL(SPATE_ERROR_INPUT, "%s: %" PRIu64 " vertices are more than the limit of %" PRIu32,
                 opening->name, matrix.rows, MOST_VERTICES);
   TRY(describe_matrix(graph, &matrix));
-  TRY(round_min_weight(opening, &matrix));
+  TRY(note_floats(graph, &matrix));
+  round_min_weight(opening);
   TRY(matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix));
   TRY(team_sum(opening->team, &graph->missing_weights));
   if (graph->missing_weights)

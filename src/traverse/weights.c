@@ -4,8 +4,13 @@
 #include "src/traverse/searcher.h"
 
 static spate_status refuse_faults(spate_searcher *searcher, const struct weight_survey *survey) {
-  static const char *const faults[] = {
-      [WEIGHT_NEGATIVE] = "a negative weight", [WEIGHT_MISSING] = "no weight"};
+  static const char NEEDS[] = "a search by weight needs weights of 0 or more";
+  static const char *const faults[][2] = {
+      [WEIGHT_NEGATIVE] = {"a negative weight", NEEDS},
+      [WEIGHT_MISSING] = {"no weight", NEEDS},
+      [WEIGHT_INFINITE] = {"an infinite weight",
+                           "an earlier release gave that to all weights above 3.4e38, so import "
+                           "the original again"}};
   for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
     if (!survey->faulty_edges[fault])
       continue;
@@ -14,10 +19,8 @@ static spate_status refuse_faults(spate_searcher *searcher, const struct weight_
     char target[MOST_QUOTED + 1];
     TRY(graph_describe_vertex(searcher->graph, (stored_index)(edge >> 32), source, sizeof source));
     TRY(graph_describe_vertex(searcher->graph, (stored_index)edge, target, sizeof target));
-    return FAIL(
-        SPATE_ERROR_INPUT,
-        "%s: the edge from '%s' to '%s' has %s; a search by weight needs weights of 0 or more",
-        searcher->graph->edges.name, source, target, faults[fault]);
+    return FAIL(SPATE_ERROR_INPUT, "%s: the edge from '%s' to '%s' has %s; %s",
+                searcher->graph->edges.name, source, target, faults[fault][0], faults[fault][1]);
   }
   return SPATE_OK;
 }
@@ -36,13 +39,21 @@ void warn_of_lost_weights(spate_searcher *searcher) {
 static spate_status load(spate_searcher *searcher, struct pool *pool, struct weighted_graph *graph,
                          bool is_wide) {
   double start = clock_seconds();
+  bool is_rounded =
+      searcher->graph->info.rounded_weights && searcher->graph->edges.drawn.law == WEIGHTS_OF_INPUT;
   warn_of_lost_weights(searcher);
   *graph = (struct weighted_graph){query_kinds(searcher), follows_forwards(searcher),
-                                   follows_backwards(searcher), is_wide};
+                                   follows_backwards(searcher), is_wide, is_rounded};
   TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded, pool,
                            graph));
   searcher->info.weights_seconds += clock_seconds() - start;
-  return refuse_faults(searcher, &graph->survey);
+  TRY(refuse_faults(searcher, &graph->survey));
+  if (graph->survey.shows_rounding)
+    team_warn(searcher->team,
+              "%s has weights that an earlier release rounded to floats, so distances may be off "
+              "from their eighth digit on; import the original again for exact ones",
+              searcher->graph->edges.name);
+  return SPATE_OK;
 }
 
 static spate_status load_narrow(spate_searcher *searcher, struct pool *pool, void *workspace) {

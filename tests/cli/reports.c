@@ -126,6 +126,20 @@ Test(reports, ranks_that_were_asked_different_things_are_refused) {
                    text_of("not all given the same %s", cases[i][3]));
 }
 
+Test(reports, a_task_that_would_not_join_the_others_is_explained) {
+  write_file("e.txt", "1 2\n");
+  for (int last = 0; last < 2; last++) {
+    struct outcome run = run_apart("info e.txt --timeout 1", last ? "" : "--independent",
+                                   last ? "--independent" : "");
+    cr_assert(run.status != 0 && strstr(run.err, "if one was given --independent"), "%s", run.err);
+  }
+  if (!strstr(run_shell("mpirun --version").out, "Open MPI"))
+    return;
+  assert_refused(run_apart("info e.txt", "--help", ""), "not all given --help");
+  assert_refused(run_apart("info e.txt", "", "--help"), "not all given --help");
+  assert_done(run_apart("info", "--help", "-h"));
+}
+
 Test(reports, ranks_may_spell_paths_and_values_differently) {
   write_file("e.txt", "1 2\n2 3\n");
   write_file("run.ini", "max-depth = 1\n");

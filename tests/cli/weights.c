@@ -22,6 +22,18 @@ LAUNCH_TEST(sssp, takes_the_least_allowed_weight_from_a_saved_file) {
       "vertex\tdistance\tparent\nquay\t0\tquay\nmill\t40\tquay\nford\t43\tmill\nweir\tinf\t\n");
 }
 
+LAUNCH_TEST(sssp, a_missing_weight_outlasts_the_merging_of_repeats) {
+  write_file("plain.txt", "source target weight\na b 3\na b NA\n");
+  write_file("kinds.txt", "source target kind weight\na b x 0.1\na b x NA\na b y 3\n");
+  assert_done(run_spate(launch, "import plain.txt -o plain.h5"));
+  assert_done(run_spate(launch, "import kinds.txt -o kinds.h5"));
+  const char *refused[] = {"plain.txt", "plain.h5", "kinds.txt --allow x", "kinds.h5 --allow x"};
+  for (size_t i = 0; i < COUNT_OF(refused); i++)
+    assert_refused(run_spate(launch, "sssp %s --source a", refused[i]), "'a' to 'b' has no weight");
+  const json_t *report = report_of(run_spate(launch, "sssp kinds.h5 --allow y --source a --json"));
+  cr_assert(real_at(report, "max_distance") == 3);
+}
+
 Test(sssp, narrows_and_names_the_nearest_source) {
   write_file("trips.csv", TRIPS);
   assert_done(run_spate(ALONE, "sssp trips.csv --source quay weir --nearest --undirected "

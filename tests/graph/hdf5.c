@@ -104,3 +104,21 @@ Test(hdf5, odd_weights_bring_a_warning) {
       python_with("h5py")));
   cr_assert(strstr(assert_done(run_spate(ON_CPU(2), "info odd.loom")).err, "1 weights are NaN"));
 }
+
+Test(hdf5, reals_of_other_widths) {
+  assert_done(
+      run_shell("%s -c 'import h5py, numpy; h5py.File(\"e.h5\", \"w\").update(e=[[1, 2, 3], "
+                "[2, 3, 4]], single=numpy.float32([0.6, 0.7, \"inf\"]), "
+                "fits=numpy.longdouble([1, 2, \"inf\"]), "
+                "huge=numpy.longdouble([1, 2, 1e300]) ** 2)'",
+                python_with("h5py")));
+  assert_done(run_spate(ALONE, "import e.h5 --datasets e,,,single -o g.h5"));
+  const char *inputs[] = {"e.h5 --datasets e,,,single", "g.h5", "e.h5 --datasets e,,,fits"};
+  for (int i = 0; i < 3; i++) {
+    const json_t *report =
+        report_of(run_spate(ALONE, "sssp %s --min-weight 0.7 --source 2 --json", inputs[i]));
+    cr_assert_eq(integer_at(report, "reached"), 2);
+  }
+  assert_refused(run_spate(ALONE, "info e.h5 --datasets e,,,huge"),
+                 "huge holds a value that is out");
+}

@@ -26,3 +26,25 @@ CPU_TEST(versions, keep_their_weights_to_the_bit) {
               40.25);
   }
 }
+
+/* The release made it of "a b 0.1 road, b c 0.4 road, c d 0.7 road, d e 1e300 ferry". */
+CPU_TEST(versions, rounded_weights_are_known_as_such_after_an_import_too) {
+  const char *old = source_file("tests/graph/version1-rounded.h5");
+  assert_done(run_spate(launch, "import %s -o new.h5", old));
+  const char *files[] = {old, "new.h5"};
+  for (int i = 0; i < 2; i++) {
+    const json_t *info = report_of(run_spate(launch, "info %s --min-weight 0.7 --json", files[i]));
+    cr_assert(flag_at(info, "rounded_weights") &&
+              integer_at(info, "format_version") == (i ? 3 : 1));
+    cr_assert_eq(integer_at(info, "arcs"), 2);
+    const char *query = text_of("sssp %s --source a --validate --json", files[i]);
+    assert_refused(run_spate(launch, "%s", query), "from 'd' to 'e' has an infinite weight");
+    static const char *const LIMITS[] = {"0.09999999", "0.1", "0.5"};
+    for (int steps = 0; steps < 3; steps++) {
+      struct outcome run =
+          run_spate(launch, "%s --allow road --max-distance %s", query, LIMITS[steps]);
+      cr_assert_eq(integer_at(report_of(run), "reached"), 1 + steps);
+      cr_assert(strstr(run.err, "rounded to floats"), "%s", run.err);
+    }
+  }
+}
