@@ -78,12 +78,14 @@ static spate_status compare(struct team *team, const struct input_file *file,
   *own = (struct copy){identity_mark(&file->identity), file->identity.bytes};
   TRY(team_gather(team, copies, sizeof *copies));
   uint64_t part = 0;
-  uint64_t parts = 0;
+  uint64_t parts = 1;
   for (int rank = 0; rank < team->size; rank++) {
     if (copies[rank].bytes != copies->bytes)
       return fail_as_different(team, file, rank);
-    part += copies[rank].mark == own->mark && rank < team->rank;
-    parts += copies[rank].mark == own->mark;
+    if (copies[rank].mark == own->mark && rank != team->rank) {
+      part += rank < team->rank;
+      parts++;
+    }
   }
   if (parts == (uint64_t)team->size)
     return SPATE_OK;

@@ -270,7 +270,12 @@ spate_status hdf5_write_checked_file(struct team *team, const char *path, hdf5_v
 
 static bool has_object(const struct hdf5_file *file, const char *name, H5I_type_t type) {
   SCOPED_ID object = H5Oopen(file->id, name, H5P_DEFAULT);
-  return object >= 0 && H5Iget_type(object) == type;
+  if (object >= 0)
+    return H5Iget_type(object) == type;
+  /* A link to a file that is missing must fail as it is opened, and not pass for no dataset. */
+  H5L_info_t link;
+  return type == H5I_DATASET && H5Lget_info(file->id, name, &link, H5P_DEFAULT) >= 0 &&
+         link.type == H5L_TYPE_EXTERNAL;
 }
 
 bool hdf5_has_dataset(const struct hdf5_file *file, const char *name) {

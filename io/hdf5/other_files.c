@@ -155,6 +155,7 @@ static spate_status note_source(struct descent descent, hid_t dataset, hid_t cre
 }
 
 /* Each file of a chain of links is the parent of the next, but for the last. */
+// NOLINTBEGIN(readability-non-const-parameter): HDF5 fixes the type
 static herr_t note_link(const char *parent, const char *group, const char *child,
                         const char *object, unsigned *flags, hid_t access, void *user) {
   (void)group;
@@ -166,6 +167,7 @@ static herr_t note_link(const char *parent, const char *group, const char *child
   descent->status = note_file(descent, parent);
   return descent->status == SPATE_OK ? 0 : -1;
 }
+// NOLINTEND(readability-non-const-parameter)
 
 /* Leaves `*id` negative if there is no such dataset. */
 static spate_status descend(struct descent descent, hid_t holder, const char *name, hid_t *id) {

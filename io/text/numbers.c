@@ -25,7 +25,8 @@ static bool scale_quickly(uint64_t digits, int64_t exponent, double *value) {
                                        1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
                                        1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
                                        1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-  if (LDBL_MANT_DIG != 64 || llabs(exponent) >= (int64_t)COUNT_OF(POWERS))
+  const int64_t most = COUNT_OF(POWERS) - 1;
+  if (LDBL_MANT_DIG != 64 || exponent < -most || exponent > most)
     return false;
   long double near = exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
   *value = (double)near;

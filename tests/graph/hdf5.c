@@ -73,6 +73,8 @@ RANK_TEST(hdf5, files_behind_a_dataset_are_inputs) {
 
 RANK_TEST(hdf5, values_that_another_file_lacks_are_no_zeros) {
   static const char *const CASES[][2] = {{"own", "1 2 3 4 | 1>2 2>3 3>4"},
+                                         {"broken", "!lost.h5"},
+                                         {"circle", "!run in a circle"},
                                          {"no_file", "!cannot find lost.h5"},
                                          {"no_dataset", "!inner.h5, which does not have them"},
                                          {"short", "!inner.h5, which does not have them"},

@@ -27,6 +27,8 @@ with h5py.File("data/middle.h5", "w") as middle:
 with h5py.File("data/outer.h5", "w") as outer:
     outer.update(plain=ENDS, link=h5py.ExternalLink("inner.h5", "e"))
     outer["chain"] = h5py.ExternalLink("middle.h5", "link")
+    outer["broken"] = h5py.ExternalLink("lost.h5", "e")
+    add_virtual(outer, "circle", ".", "circle")
     add_virtual(outer, "own", ".", "plain")
     add_virtual(outer, "virtual", "inner.h5", "e", in_parts=True)
     add_virtual(outer, "moved", "/no/such/folder/inner.h5", "e")
