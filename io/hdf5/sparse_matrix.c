@@ -164,6 +164,8 @@ spate_status matrix_values_read(const struct matrix_values *values, uint64_t fir
 
 spate_status matrix_values_read_words(const struct matrix_values *values, uint64_t first,
                                       uint64_t count, struct weights weights) {
+  if (!weights.upper)
+    return SPATE_OK;
   if (values->are_floats && !values->shared && !weights.lower)
     return hdf5_read(&values->dataset, first, count, HDF5_F32, weights.upper);
   SCOPED_POOL(scratch);

@@ -28,9 +28,7 @@ spate_status matrix_weights_apply(struct matrix_weights *weights, uint64_t entry
                                   const struct edge_batch *batch) {
   SCOPED_POOL(scratch);
   if (!filters_entries(&weights->filter))
-    return batch->weights.upper
-               ? matrix_values_read_words(&weights->values, entry, batch->count, batch->weights)
-               : SPATE_OK;
+    return matrix_values_read_words(&weights->values, entry, batch->count, batch->weights);
   double *values = NULL;
   TRY(HOST_RESIZE(&scratch, values, batch->count));
   TRY(matrix_values_read(&weights->values, entry, batch->count, values));
