@@ -445,14 +445,14 @@ class Graph(Owner):
         with self.context._call:
             return self._resident.ids.of(self._resident.ids.check_rows("rows", rows))
 
-    @collective(paths=("path",))
+    @collective(output="path")
     def save(self, path: FilePath) -> None:
         """Writes Spate's HDF5 graph file, which the program reads."""
         with self.context._call:
             self._resident.ids.check_can_save()
             self._resident.handle.save(encode_path(path))
 
-    @collective(paths=("path",))
+    @collective(output="path")
     def save_result(self, path: FilePath, *, reached_only: bool = False) -> None:
         """Writes the latest query's result as the program does, to a .h5 or .tsv file."""
         with self.context._call:

@@ -93,7 +93,7 @@ class Pairs(Owner):
             self.context._make_room()
             return Graph(self.context, self._handle.to_graph())
 
-    @collective(paths=("path",))
+    @collective(output="path")
     def save(self, path: FilePath, *, format: Literal["table", "mash"] = "table") -> None:
         """Writes the table to a .tsv file or that graph to a .h5; or `mash dist`'s columns."""
         with self.context._call:
@@ -133,7 +133,7 @@ class Dereplication(Owner):
         anis = {"ani": self.ani, "ani_low": self.ani_low, "ani_high": self.ani_high}
         return pd.DataFrame({"genome": self.names, "representative": chosen, **anis})
 
-    @collective(paths=("path",))
+    @collective(output="path")
     def save(self, path: FilePath) -> None:
         """Writes it to a .tsv or .h5 file."""
         with self.context._call:

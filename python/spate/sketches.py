@@ -206,7 +206,7 @@ class Sketches(Owner):
             self._handle.distances(matrix=matrix.reshape(-1), min_matches=_matches(min_matches))
             return matrix
 
-    @collective(paths=("path", "quality"))
+    @collective(output="path", paths=("quality",))
     def save_phylip(
         self, path: FilePath, *, quality: Quality = None, min_matches: int | None = None
     ) -> None:
@@ -215,7 +215,7 @@ class Sketches(Owner):
             self._use_quality(quality)
             self._handle.distances(path=encode_path(path), min_matches=_matches(min_matches))
 
-    @collective(paths=("path",))
+    @collective(output="path")
     def save(self, path: FilePath) -> None:
         """Writes HDF5 if the path ends in .h5, and BBTools' text if in .tsv."""
         with self.context._call:
@@ -319,7 +319,7 @@ def merge(
         return Sketches(context, handle)
 
 
-@collective(paths=("path",), files=("files",))
+@collective(output="path", files=("files",))
 def derive_blacklist(
     files: Files,
     path: FilePath,

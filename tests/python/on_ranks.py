@@ -8,6 +8,7 @@ import threading
 import warnings
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -137,7 +138,13 @@ def calls_that_differ_fail_all():
     ways = ("forward", "reverse")
     assert [g.bfs(0, direction=way).reached for way in ways] == [2, 1]
     sketches = spate.sketch("genomes", context=context)
+    Path(f"own{comm.rank}.txt").write_text(f"0 {1 + is_last}\n")
+    Path(f"copy{comm.rank}.txt").write_text("0 1\n")
     for cause, call in (
+        ("path", lambda: spate.Graph.open(f"own{comm.rank}.txt", context=context)),
+        ("path", lambda: g.save_result(f"copy{comm.rank}.txt")),
+        ("drop", lambda: spate.merge(sketches, drop=f"own{comm.rank}.txt")),
+        ("files", lambda: spate.sketch([sketches.names[is_last]], context=context)),
         ("direction", lambda: g.bfs(0, direction=ways[is_last])),
         ("nearest", lambda: g.bfs(0, nearest=is_last)),
         ("strong", lambda: g.components(strong=is_last)),
@@ -149,6 +156,8 @@ def calls_that_differ_fail_all():
     ):
         assert f"the same {cause}:" in same_error(spate.InputError, call)
     assert g.bfs(np.array([0]) if is_last else iter([0])).reached == 2
+    g.save_result(Path("depths.tsv").resolve() if is_last else "depths.tsv")
+    assert spate.Graph.open(f"copy{comm.rank}.txt", context=context).bfs(0).reached == 2
 
 
 def kinds_and_numbers_span_the_ranks():
