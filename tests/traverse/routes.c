@@ -1,6 +1,7 @@
 /* Routes between many pairs, on random graphs with every option, against the plainest answers. */
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "src/algorithms/routes/routes.h"
 #include "tests/traverse/plain_weights.h"
@@ -121,10 +122,157 @@ RANK_TEST(routes, to_one_target_match_the_oracle) {
       trial.graph.weights[i] = 1 + roll(&dice, 3) + (roll(&dice, 90) ? 0 : 1 << 24);
     struct loaded loaded = load_plain(context, &trial.graph, trial.direction);
     spate_searcher_options copies = {sizeof copies, trial.direction, .graph_shards = 1};
-    CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
-    for (int i = 0; i < 8; i++)
+    spate_searcher *copied;
+    CHECK_OK(spate_searcher_create(loaded.graph, &copies, &copied));
+    for (int i = 0; i < 8; i++) {
+      trial.searcher = i % 3 == 0 ? loaded.searcher : copied;
       check_routes(&trial, &dice, i % 4, MOST_PAIRS);
-    spate_searcher_free(trial.searcher);
+    }
+    spate_searcher_free(copied);
+    unload(loaded);
+  }
+}
+
+enum streets {
+  TIMES,
+  FEW_TIMES,
+  ONE_TIME,
+  BY_DIRECTION,
+  WHOLE_OR_ZERO,
+  TIMES_OR_ZERO,
+  ABSORBED,
+  HALF_UNITS,
+  STREETS
+};
+
+static double draw_weight(struct dice *dice, enum streets streets, bool goes_down) {
+  double time = (1 + roll(dice, 99)) / 10.0;
+  const double weights[] = {[TIMES] = time,
+                            [FEW_TIMES] = (1 + roll(dice, 3)) / 10.0,
+                            [ONE_TIME] = 0.1,
+                            [BY_DIRECTION] = goes_down ? 0.3 : 0.7,
+                            [WHOLE_OR_ZERO] = roll(dice, 3),
+                            [TIMES_OR_ZERO] = roll(dice, 3) ? time : 0,
+                            [ABSORBED] = roll(dice, 2) ? roll(dice, 3) / 10.0
+                                                       : ldexp(time, -45 - (int)roll(dice, 12)),
+                            [HALF_UNITS] = 1 + ldexp(roll(dice, 4), -46 - (int)roll(dice, 4))};
+  return weights[streets];
+}
+
+/* A mesh; a directed one has some arcs back. */
+static struct plain_graph town(struct dice *dice, uint32_t width, uint32_t length,
+                               enum streets streets, bool undirected) {
+  uint32_t vertices = width * length;
+  struct plain_graph graph = plain_graph(vertices, 4 * vertices);
+  graph.undirected = undirected;
+  graph.weights = test_array(4 * (size_t)vertices, sizeof *graph.weights);
+  for (uint32_t vertex = 0; vertex < vertices; vertex++)
+    for (uint32_t side = 0; side < 4; side++) {
+      uint32_t next = vertex + (side % 2 ? width : 1);
+      if (next >= vertices || (side % 2 == 0 && next % width == 0) ||
+          (side >= 2 && (undirected || roll(dice, 2))))
+        continue;
+      graph.weights[graph.edges] = draw_weight(dice, streets, side % 2);
+      add_edge(&graph, side < 2 ? vertex : next, side < 2 ? next : vertex);
+    }
+  return graph;
+}
+
+static const spate_routes_result *route_all_to(spate_searcher *searcher, spate_vertex target,
+                                               const spate_sssp_options *weighted) {
+  uint64_t count = searcher->info.vertices;
+  spate_vertex *ends = test_array(2 * count, sizeof *ends);
+  for (uint64_t i = 0; i < count; i++) {
+    ends[i] = (spate_vertex)i;
+    ends[count + i] = target;
+  }
+  spate_routes_options options = {sizeof options, ends, ends + count, count, weighted};
+  const spate_routes_result *routes;
+  CHECK_OK(spate_routes(searcher, NULL, &options, &routes));
+  return routes;
+}
+
+/* The routes are long enough to share leaps, and to tie but for their rounding. */
+RANK_TEST(routes, from_everywhere_match_the_oracle) {
+  bool alone = context->team.size == 1;
+  for (uint32_t seed = 0; seed < (alone ? 6 : 1) * STREETS; seed++) {
+    struct dice dice = {mix_u64(seed + 1000 * (uint64_t)context->team.size)};
+    uint32_t width = (const uint32_t[]){3, 1, 14, 2, 6}[seed % 5];
+    struct trial trial = {town(&dice, width, 200 / width, seed % STREETS, roll(&dice, 2))};
+    struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
+    spate_sssp_options weighted = {sizeof weighted, roll(&dice, 4) ? 0 : roll(&dice, 200) / 10.0,
+                                   (spate_precision)(roll(&dice, 4) == 0)};
+    setenv("SPATE_FEWEST_SAVED", "1", 1);
+    const spate_routes_result *routes =
+        route_all_to(loaded.searcher, trial.graph.vertices - 1 - roll(&dice, 30), &weighted);
+    for (uint64_t i = (uint64_t)context->team.rank; i < routes->count;
+         i += (uint64_t)context->team.size)
+      check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, i);
+    unload(loaded);
+  }
+}
+
+/* Added up from the target, the route of four edges is a little over 0.6. From the source it ties,
+ * and has the lighter last edge. */
+RANK_TEST(routes, may_pass_what_is_farther_than_their_source) {
+  static double weights[] = {0, 0.3, 0.2, 0.1, 0.6};
+  struct plain_graph graph = plain_graph(5, 5);
+  graph.weights = weights;
+  for (uint32_t vertex = 0; vertex < 4; vertex++)
+    add_edge(&graph, vertex, vertex + 1);
+  add_edge(&graph, 0, 4);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
+  spate_routes_options options = {sizeof options, &(spate_vertex){0}, &(spate_vertex){4}, 1,
+                                  &weighted};
+  const spate_routes_result *routes;
+  setenv("SPATE_FEWEST_SAVED", "1", 1);
+  CHECK_OK(spate_routes(loaded.searcher, NULL, &options, &routes));
+  CHECK(routes->distances[0] == 0.6 && routes->lengths[0] == 4);
+  unload(loaded);
+}
+
+RANK_TEST(routes, that_all_tie_are_left_to_searches) {
+  struct trial trial = {town(&(struct dice){1}, 40, 40, BY_DIRECTION, true)};
+  struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
+  spate_searcher_options copies = {sizeof copies, .graph_shards = 1};
+  spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
+  CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
+  setenv("SPATE_FEWEST_SAVED", "1500", 1);
+  const spate_routes_result *routes = route_all_to(trial.searcher, 0, &weighted);
+  for (uint32_t source = 0; source < routes->count; source += 37)
+    check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
+  spate_searcher_free(trial.searcher);
+  unload(loaded);
+}
+
+/* By processor time, against the same job by hops, with a wide margin. */
+RANK_TEST(routes, to_one_target_grow_as_the_graph_does) {
+  static const struct {
+    uint32_t width;
+    enum streets streets;
+  } CASES[] = {{1, TIMES},      {1, TIMES_OR_ZERO},   {1, HALF_UNITS},     {250, TIMES},
+               {250, ONE_TIME}, {250, WHOLE_OR_ZERO}, {250, TIMES_OR_ZERO}};
+  bool alone = context->team.size == 1;
+  uint32_t vertices = alone && !context->device.is_gpu ? 100000 : 1000;
+  setenv("SPATE_FEWEST_SAVED", "64", 1);
+  for (uint32_t i = 0; i < COUNT_OF(CASES); i++) {
+    struct dice dice = {mix_u64(i)};
+    struct trial trial = {
+        town(&dice, CASES[i].width, vertices / CASES[i].width, CASES[i].streets, true)};
+    struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
+    spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
+    const spate_routes_result *routes;
+    double seconds[2];
+    for (int by_weight = 0; by_weight < 2; by_weight++) {
+      clock_t start = clock();
+      routes = route_all_to(loaded.searcher, vertices - 1, by_weight ? &weighted : NULL);
+      seconds[by_weight] = (double)(clock() - start) / CLOCKS_PER_SEC;
+    }
+    CHECK_THAT(!alone || seconds[1] < 30 * seconds[0] + 3, "case %u took %g s, against %g", i,
+               seconds[1], seconds[0]);
+    for (uint32_t source = 0; source < vertices; source += vertices / 3 + 7)
+      check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
     unload(loaded);
   }
 }

@@ -1,0 +1,42 @@
+/* The arcs that a query may follow, by destination, on the host of a group's first rank. */
+#ifndef SRC_ALGORITHMS_ROUTES_HOST_ROWS_H
+#define SRC_ALGORITHMS_ROUTES_HOST_ROWS_H
+
+#include "kernels/sssp/search.h"
+#include "src/traverse/searcher.h"
+
+struct host_rows {
+  bool are_here;
+  uint64_t spare_bytes; /* of the host, beyond what was asked for */
+  struct layout layout;
+  struct weighted_rows rows; /* the shards', end to end; by hops, only the bounds */
+  const uint32_t *muted;
+  uint32_t allow_mask;
+};
+
+/* Collective on a group. Brings none unless they leave room for `bytes_per_id`. */
+spate_status host_rows_bring(spate_searcher *copy, bool weighted, uint64_t bytes_per_id,
+                             struct pool *pool, struct host_rows *host);
+
+static inline struct arc_range row_into(const struct host_rows *host, bit_id id) {
+  const struct layout *layout = &host->layout;
+  if (layout->ranks == 1)
+    return rows_at(&host->rows.bounds, id);
+  uint32_t rank = owner_of(layout, id);
+  return rows_at(&host->rows.bounds,
+                 rank * layout->slice_words * 32 + local_in_rank(layout, rank, id));
+}
+
+/* Its id is NO_VERTEX if it may not be followed. */
+static inline struct arc arc_into(const struct host_rows *host, uint64_t place) {
+  struct arc arc = {NO_VERTEX, 1};
+  if (host->rows.arcs)
+    arc = arc_at(&host->rows, place, false);
+  else if (arc_allowed(&host->rows.bounds, place, host->allow_mask))
+    arc.id = host->rows.bounds.ids[place];
+  if (arc.id != NO_VERTEX && is_in(host->muted, arc.id))
+    arc.id = NO_VERTEX;
+  return arc;
+}
+
+#endif
