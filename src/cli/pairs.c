@@ -46,7 +46,7 @@ static spate_status report_rows(struct cli *cli, spate_graph *graph) {
 }
 
 spate_status cli_route_pairs(struct cli *cli, struct asking *asking, bool weighted) {
-  spate_sssp_options distances = cli_distance_options(asking->graph);
+  spate_sssp_options distances = cli_distance_options();
   spate_routes_options options = pairs;
   bool validates = asking->query.validates;
   options.weighted = weighted ? &distances : NULL;

@@ -96,7 +96,7 @@ static spate_status print_path(const struct asking *asking) {
 }
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
-  spate_sssp_options distances = cli_distance_options(asking->graph);
+  spate_sssp_options distances = cli_distance_options();
   CLI_TRY(weighted
               ? spate_weighted_path(asking->searcher, &asking->query, &distances, target, &path)
               : spate_path(asking->searcher, &asking->query, target, &path));

@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "src/bench/peaks.h"
-#include "src/graph/graph.h"
 
 static const char *allow;
 static struct text_list avoid_files;
@@ -200,10 +199,8 @@ spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_dir
   return SPATE_OK;
 }
 
-spate_sssp_options cli_distance_options(const spate_graph *graph) {
-  double limit = precision == SPATE_PRECISION_SINGLE ? max_distance
-                                                     : graph_widen_distance(graph, max_distance);
-  return (spate_sssp_options){sizeof(spate_sssp_options), limit, (spate_precision)precision,
+spate_sssp_options cli_distance_options(void) {
+  return (spate_sssp_options){sizeof(spate_sssp_options), max_distance, (spate_precision)precision,
                               max_distance == 0 && cli_given("max-distance")};
 }
 

@@ -23,7 +23,7 @@ extern const struct cli_option start_options[];
 extern const struct cli_option direction_options[];
 extern const struct cli_option distance_options[];
 
-spate_sssp_options cli_distance_options(const spate_graph *graph);
+spate_sssp_options cli_distance_options(void);
 
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
 extern const struct cli_option generator_options[];

@@ -27,7 +27,7 @@ static spate_status prepare(struct cli *cli, struct asking *asking) {
 }
 
 static spate_status ask(struct cli *cli, struct asking *asking) {
-  spate_sssp_options distances = cli_distance_options(asking->graph);
+  spate_sssp_options distances = cli_distance_options();
   const spate_sssp_result *result;
   distances.nearest = nearest;
   CLI_TRY(spate_sssp(asking->searcher, &asking->query, &distances, &result));

@@ -1,7 +1,5 @@
 #include "src/graph/graph.h"
 
-#include <float.h>
-
 #include "io/genome/genome_paths.h"
 
 spate_status graph_create(spate_context *context, spate_graph **graph) {
@@ -58,12 +56,6 @@ const spate_graph_info *spate_graph_get_info(spate_graph *graph) {
 void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds) {
   graph->thresholds = *thresholds;
   graph->info.thresholds = &graph->thresholds;
-}
-
-/* Rounding has raised each weight, and so any sum, by half a float's step at most. Whole weights
- * stay exact, as the limit never gains a whole. */
-double graph_widen_distance(const spate_graph *graph, double distance) {
-  return graph->info.rounded_weights ? distance + fmin(distance * FLT_EPSILON / 2, 0.5) : distance;
 }
 
 static spate_status check_output(const char *path, spate_output type) {

@@ -66,10 +66,6 @@ void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds
 /* For a similarity graph whose lighter edges are left out. Warns of a cut that it cannot give. */
 void graph_cut_at_ani(spate_graph *graph, double ani);
 
-/* Local. The greatest distance that keeps all that lay within this one before the weights were
- * rounded. Sums in single precision need none, as they round their limit. */
-double graph_widen_distance(const spate_graph *graph, double distance);
-
 /* Collective. spate_check_output and spate_graph_save without their last votes. */
 spate_status graph_check_output(struct team *team, const char *path, spate_output type);
 spate_status graph_save(spate_graph *graph, const char *path);

@@ -159,7 +159,7 @@ static spate_status take_call(spate_searcher *searcher, const spate_query *query
   searcher->result.pool = (struct pool){0};
   TRY(query_take_for_jobs(searcher, "routes", query));
   TRY(options_adopt(&options, sizeof options, given));
-  TRY(options_adopt(&routing->options, sizeof routing->options, options.weighted));
+  TRY(sssp_adopt_options(searcher, options.weighted, &routing->options));
   routing->weighted = options.weighted != NULL;
   routing->options.nearest = false;
   TRY(take_pairs(searcher, &options, result));

@@ -15,10 +15,20 @@ struct sssp *latest_sssp(spate_searcher *searcher) {
   return RESULT_STATE(searcher, struct sssp_state)->sssp;
 }
 
+/* An old file's rounding has raised each weight, and so any sum, by half a float's step at most.
+ * The limit never gains a whole, so whole weights stay exact. */
+spate_status sssp_adopt_options(const spate_searcher *searcher, const spate_sssp_options *given,
+                                spate_sssp_options *options) {
+  TRY(options_adopt(options, sizeof *options, given));
+  if (searcher->graph->info.rounded_weights && options->precision != SPATE_PRECISION_SINGLE)
+    options->max_distance += fmin(options->max_distance * FLT_EPSILON / 2, 0.5);
+  return SPATE_OK;
+}
+
 spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
                              const spate_sssp_options *given, struct sssp **sssp) {
   spate_sssp_options options;
-  TRY(options_adopt(&options, sizeof options, given));
+  TRY(sssp_adopt_options(searcher, given, &options));
   EXPECT_SAME_OPTIONS(searcher->team, "query", options);
   TRY(query_take(searcher, call, query));
   TRY(check_has_sources(searcher));

@@ -90,7 +90,11 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, ne
 /* parents.c. Collective. */
 spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);
 
-/* sssp.c. Collective. */
+/* sssp.c. Local. */
+spate_status sssp_adopt_options(const spate_searcher *searcher, const spate_sssp_options *given,
+                                spate_sssp_options *options);
+
+/* Collective. */
 spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
                              const spate_sssp_options *given, struct sssp **sssp);
 spate_status sssp_count_reached(struct sssp *sssp, uint64_t *reached);
