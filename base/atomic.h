@@ -1,6 +1,5 @@
 /* Relaxed atomics for code that runs under both OpenMP and CUDA. Each returns the old value. */
-#ifndef BASE_ATOMIC_H
-#define BASE_ATOMIC_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -140,5 +139,3 @@ PORTABLE void atomic_raise_u32(uint32_t *target, uint32_t value) {
     seen = atomic_swap_if_u32(target, seen, value);
 #endif
 }
-
-#endif

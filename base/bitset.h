@@ -1,6 +1,5 @@
 /* Packed bitsets: item i is bit i % 32 of word i / 32. */
-#ifndef BASE_BITSET_H
-#define BASE_BITSET_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -52,5 +51,3 @@ PORTABLE uint32_t bit_width(uint64_t value) {
   return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
 #endif
 }
-
-#endif

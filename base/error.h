@@ -1,6 +1,5 @@
 /* Failures travel up as a status, with their message kept per thread. */
-#ifndef BASE_ERROR_H
-#define BASE_ERROR_H
+#pragma once
 
 #include "base/portable.h"
 #include "spate/status.h"
@@ -25,5 +24,3 @@ C_LINKAGE void error_set(const char *format, ...) __attribute__((format(printf, 
 
 /* Copies a caller's option struct, of an older or newer release, over zeros. NULL gives zeros. */
 C_LINKAGE spate_status options_adopt(void *ours, size_t our_size, const void *theirs);
-
-#endif

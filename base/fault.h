@@ -7,8 +7,7 @@
  * :stall stops it for good. These also serve at the sites that cannot fail: vote; peer, before a
  * search between peers; and MPI, HDF5 and NCCL, which come before a blocking collective of that
  * library. */
-#ifndef BASE_FAULT_H
-#define BASE_FAULT_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -19,5 +18,3 @@ C_LINKAGE bool fault_strikes(const char *site);
 
 /* Whether this rank has a fault that has yet to strike. */
 C_LINKAGE bool fault_is_pending(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What Linux says about this host. `root` is "", except where a test supplies /proc and /sys. */
-#ifndef BASE_HOST_H
-#define BASE_HOST_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -23,5 +22,3 @@ uint64_t host_processor_quota(const char *root);
 
 /* The lowest processor of the core that `processor` is a hardware thread of. */
 uint64_t host_core_of(uint64_t processor);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Every vote asks (team.h), so most code need not. A loop that runs for tenths of a second with no
  * vote says TRY(interrupt_poll()), which costs a few nanoseconds. */
-#ifndef BASE_INTERRUPT_H
-#define BASE_INTERRUPT_H
+#pragma once
 
 #include "base/error.h"
 
@@ -30,5 +29,3 @@ spate_status interrupt_status(void);
 
 /* When work that starts now should pause for a poll, in rough_seconds; 0 if it need not. */
 double interrupt_deadline(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the environment tells of the launcher that started this process, if one did. */
-#ifndef BASE_LAUNCHER_H
-#define BASE_LAUNCHER_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ bool launcher_has_several_commands(void);
 /* Before MPI starts. Changes the environment so that this process starts quickly, as a job of one
  * rank, whatever launched it. */
 void launcher_forget(void);
-
-#endif

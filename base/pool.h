@@ -1,7 +1,6 @@
 /* Checked allocation. A pool owns blocks of host or device memory and frees them together, so a
  * function can return at any failure without a cleanup path. A pool belongs to one thread. */
-#ifndef BASE_POOL_H
-#define BASE_POOL_H
+#pragma once
 
 #include "base/error.h"
 
@@ -44,5 +43,3 @@ C_LINKAGE uint64_t pool_bytes(const struct pool *pool);
 
 /* Blocks alive in all pools of the process. */
 C_LINKAGE uint64_t pool_live_blocks(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What lets one header compile as C for the CPU back end and as CUDA for the GPU. */
-#ifndef BASE_PORTABLE_H
-#define BASE_PORTABLE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -98,5 +97,3 @@ PORTABLE uint64_t mix_u64(uint64_t x) {
 PORTABLE uint64_t random_u64(uint64_t seed, uint64_t index) {
   return mix_u64(seed + (index + 1) * 0x9E3779B97F4A7C15ULL);
 }
-
-#endif

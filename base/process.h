@@ -1,6 +1,5 @@
 /* MPI in a process that is somebody else's, such as an interpreter. */
-#ifndef BASE_PROCESS_H
-#define BASE_PROCESS_H
+#pragma once
 
 #include "base/error.h"
 
@@ -25,5 +24,3 @@ enum { MPI_NAME_BYTES = 80 };
 
 /* The MPI library and its version, in a few words. MPI need not have started. */
 void process_name_mpi(char name[MPI_NAME_BYTES]);
-
-#endif

@@ -5,8 +5,7 @@
  *                       BY_PRESENCE(options.vertices));
  *
  * A pointer that is not named is compared as an address, which fails as soon as it is used. */
-#ifndef BASE_SAME_OPTIONS_H
-#define BASE_SAME_OPTIONS_H
+#pragma once
 
 #include "base/team.h"
 
@@ -59,5 +58,3 @@ static inline uint64_t hash_of_struct(const void *options, void *copy, size_t by
   }
   return XXH3_64bits_withSeed((char *)copy + sizeof(size_t), bytes - sizeof(size_t), seed);
 }
-
-#endif

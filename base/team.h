@@ -10,8 +10,7 @@
  *
  * Transfers go in rounds of at most `round_bytes`, and no wait outlasts the time-out. Put
  * a collective that blocks under TEAM_WATCH (watchdog.h). */
-#ifndef BASE_TEAM_H
-#define BASE_TEAM_H
+#pragma once
 
 #include <string.h>
 #include <xxhash.h>
@@ -149,5 +148,3 @@ spate_status team_collect(struct team *team, const void *items, size_t item_size
 void team_warn(struct team *team, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void team_progress(struct team *team, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-
-#endif

@@ -1,6 +1,5 @@
 /* Tuning values that experiments and tests can switch. None of them changes a result. */
-#ifndef BASE_TUNING_H
-#define BASE_TUNING_H
+#pragma once
 
 #include "base/error.h"
 
@@ -10,5 +9,3 @@ C_LINKAGE spate_status tuning_read(const char *name, uint64_t least, uint64_t mo
                                    uint64_t *value);
 C_LINKAGE spate_status tuning_read_u32(const char *name, uint32_t least, uint32_t most,
                                        uint32_t *value);
-
-#endif

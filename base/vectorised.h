@@ -1,5 +1,4 @@
-#ifndef BASE_VECTORISED_H
-#define BASE_VECTORISED_H
+#pragma once
 
 /* Compiles a function once for each width of vector; the loader picks the processor's own. */
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
@@ -9,6 +8,4 @@
 #define VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
 #else
 #define VECTORISED
-#endif
-
 #endif

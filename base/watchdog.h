@@ -1,7 +1,6 @@
 /* Some collective calls of MPI, HDF5 and NCCL can be neither polled nor cancelled. A thread
  * watches them, and tells the application when one outlasts the time-out. */
-#ifndef BASE_WATCHDOG_H
-#define BASE_WATCHDOG_H
+#pragma once
 
 #include "base/team.h"
 
@@ -15,5 +14,3 @@ spate_status watchdog_start(struct team *team, struct pool *pool, spate_stuck_fu
 
 struct watchdog *watch_begin(const struct team *team, const char *library);
 void watch_end(struct watchdog *const *watch);
-
-#endif

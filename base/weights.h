@@ -4,8 +4,7 @@
  * of a graph is exact in a float, each takes one word. Otherwise all are *wide*: the upper half of
  * a double takes the float's place, and the lower half lies in a second array. Either way the first
  * word starts with the sign, and magnitudes order as the words do. */
-#ifndef BASE_WEIGHTS_H
-#define BASE_WEIGHTS_H
+#pragma once
 
 #include <math.h>
 
@@ -69,5 +68,3 @@ PORTABLE double weight_of_rank(uint64_t rank, bool is_wide) {
                                    : ~rank,
                       is_wide);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* One rank's edges in the user's ids, as a reader collects them. */
-#ifndef IO_EDGE_LIST_H
-#define IO_EDGE_LIST_H
+#pragma once
 
 #include "base/weights.h"
 #include "io/string_table.h"
@@ -78,5 +77,3 @@ void edge_list_restart(struct edge_list *list);
 
 /* Frees the pairs of both sorts and the relations, and keeps the names. */
 void edge_list_clear(struct edge_list *list);
-
-#endif

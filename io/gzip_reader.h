@@ -1,6 +1,5 @@
 /* The bytes of an open file, inflated if they are gzip. All members are read and verified. */
-#ifndef IO_GZIP_READER_H
-#define IO_GZIP_READER_H
+#pragma once
 
 #include <isa-l/igzip_lib.h>
 
@@ -29,5 +28,3 @@ struct gzip_reader {
 /* `*count` is 0 only at the end. */
 enum gzip_result gzip_read(struct gzip_reader *reader, void *buffer, uint32_t capacity,
                            size_t *count);
-
-#endif

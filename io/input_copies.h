@@ -1,6 +1,5 @@
 /* Ranks that open one path may find different files there, such as each node's own copy. */
-#ifndef IO_INPUT_COPIES_H
-#define IO_INPUT_COPIES_H
+#pragma once
 
 #include "base/team.h"
 #include "io/input_identity.h"
@@ -22,5 +21,3 @@ spate_status input_compare_copies(struct team *team, const struct input_file *fi
 
 /* Local. Of the whole contents of a regular file, or 0 if it is none or cannot be read. */
 uint64_t input_hash_at(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which file an input is, and in which state, so that we can tell when it has changed. */
-#ifndef IO_INPUT_IDENTITY_H
-#define IO_INPUT_IDENTITY_H
+#pragma once
 
 #include <sys/stat.h>
 
@@ -55,5 +54,3 @@ spate_status input_file_check(const struct input_file *file);
 /* Fails also if its name now leads elsewhere. Call it once others, such as HDF5 or the other ranks,
  * have opened that name, to be sure that they have the same file. */
 spate_status input_file_check_name(const struct input_file *file);
-
-#endif

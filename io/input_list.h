@@ -4,8 +4,7 @@
  *
  * Until that block ends, each file that this thread opens for reading joins the list, and each
  * output is checked against it. All is local, and it is rank 0's list that counts. */
-#ifndef IO_INPUT_LIST_H
-#define IO_INPUT_LIST_H
+#pragma once
 
 #include "base/pool.h"
 #include "io/input_identity.h"
@@ -53,5 +52,3 @@ spate_status inputs_check_output(const char *name, const char *place, struct fil
 
 /* For outputs. What was written is no input, or else is the version that the next update needs. */
 void inputs_note_output(const char *place, struct file_identity written);
-
-#endif

@@ -1,8 +1,7 @@
 /* The bytes of a file or of standard input ("-"), unpacked if they are gzip, xz, bzip2 or zstd.
  * All members are read and all checksums verified, and a file that changes meanwhile is bad input.
  * A stream belongs to one thread at a time. */
-#ifndef IO_INPUT_STREAM_H
-#define IO_INPUT_STREAM_H
+#pragma once
 
 #include "base/pool.h"
 #include "io/input_identity.h"
@@ -28,5 +27,3 @@ const struct input_file *input_stream_file(const struct input_stream *stream);
 
 /* "gzip", "xz", "bzip2", "zstd", or NULL for none. */
 const char *input_stream_compression(const struct input_stream *stream);
-
-#endif

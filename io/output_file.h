@@ -6,8 +6,7 @@
  * wrote neighbouring bytes would undo each other, and locks are not to be had everywhere.
  *
  * The path "-" is rank 0's standard output, where what was written stays after a failure. */
-#ifndef IO_OUTPUT_FILE_H
-#define IO_OUTPUT_FILE_H
+#pragma once
 
 #include "base/team.h"
 #include "io/output_place.h"
@@ -73,5 +72,3 @@ spate_status output_trim(const struct output_file *output);
 
 /* Local. Call before each write: it is the fault site "write". */
 spate_status output_may_write(const struct output_file *output);
-
-#endif

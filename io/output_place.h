@@ -1,6 +1,5 @@
 /* Where an output goes, and how its temporary file takes that place. All is local, for rank 0. */
-#ifndef IO_OUTPUT_PLACE_H
-#define IO_OUTPUT_PLACE_H
+#pragma once
 
 #include <limits.h>
 
@@ -27,5 +26,3 @@ spate_status output_sync(const char *name, int descriptor);
 
 /* Syncs the temporary file, renames it, and syncs the folder. */
 spate_status output_place_take(struct output_place *place, const char *temporary, int descriptor);
-
-#endif

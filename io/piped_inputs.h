@@ -1,8 +1,7 @@
 /* A pipe, such as mpirun makes of standard input, does not say which file feeds it. So what came
  * through the latest ones is remembered, by its size and its start, to keep outputs off that file.
  */
-#ifndef IO_PIPED_INPUTS_H
-#define IO_PIPED_INPUTS_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -17,5 +16,3 @@ void fingerprint_add(struct fingerprint *print, const void *data, uint64_t bytes
 /* Both are safe in threads. */
 void remember_piped_input(const struct fingerprint *print);
 bool came_through_pipe(const char *path, uint64_t bytes);
-
-#endif

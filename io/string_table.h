@@ -1,6 +1,5 @@
 /* Many strings as offsets plus bytes, the form that they have in our files too. */
-#ifndef IO_STRING_TABLE_H
-#define IO_STRING_TABLE_H
+#pragma once
 
 #include "base/team.h"
 #include "io/text.h"
@@ -72,5 +71,3 @@ spate_status string_index_intern(struct string_index *index, struct string_table
 spate_status string_table_unite(const struct string_table *mine, struct team *team,
                                 struct pool *pool, struct string_table *all,
                                 struct string_index *index);
-
-#endif

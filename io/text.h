@@ -1,5 +1,4 @@
-#ifndef IO_TEXT_H
-#define IO_TEXT_H
+#pragma once
 
 #include <string.h>
 
@@ -47,5 +46,3 @@ spate_status text_copy(struct pool *pool, struct text text, const char **copy);
 /* Adds to the terminated text in `buffer`, as far as it has room. */
 void text_append(char *buffer, size_t size, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-
-#endif

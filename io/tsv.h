@@ -1,7 +1,6 @@
 /* Fields of the tables that we write. Each call returns the end of what it wrote, and adds no
  * terminator. */
-#ifndef IO_TSV_H
-#define IO_TSV_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -30,5 +29,3 @@ char *tsv_put_printable(char *to, const char *rows, size_t length);
 static inline size_t tsv_text_bytes(size_t length) {
   return 2 * length + 2;
 }
-
-#endif

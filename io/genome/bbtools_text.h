@@ -1,6 +1,5 @@
 /* What reading and writing BBTools' text have in common. */
-#ifndef IO_GENOME_BBTOOLS_TEXT_H
-#define IO_GENOME_BBTOOLS_TEXT_H
+#pragma once
 
 #include "io/text.h"
 
@@ -38,5 +37,3 @@ spate_status text_make_room(struct growing_text *text, struct pool *pool, uint64
 /* Adds `key<tab>value<newline>`, unless the value is empty. */
 spate_status bbtools_add_line(struct growing_text *text, struct pool *pool, const char *key,
                               struct text value);
-
-#endif

@@ -1,8 +1,7 @@
 /* The finished work of a long `sketch` run: a folder in which each rank of each attempt appends to
  * a part of its own. An entry holds the sketches of one input file, and counts only while that file
  * and the job's parameters are unchanged. All calls are local. */
-#ifndef IO_GENOME_CHECKPOINT_H
-#define IO_GENOME_CHECKPOINT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -40,5 +39,3 @@ spate_status checkpoint_append(struct checkpoint *checkpoint, struct pool *pool,
 
 /* Removes the parts, and the folder if it holds nothing else. */
 void checkpoint_remove(const char *folder);
-
-#endif

@@ -4,8 +4,7 @@
  * short for one name: without leading folders or last endings, or only NCBI's accession. A row
  * never says more than the name does, as binners number their bins alike and s1/bin.fa is not
  * s2/bin.fa. */
-#ifndef IO_GENOME_GENOME_MATCH_H
-#define IO_GENOME_GENOME_MATCH_H
+#pragma once
 
 #include "io/genome/genome_table.h"
 
@@ -50,5 +49,3 @@ spate_status genome_match(struct team *team, const struct genome_table *table,
 spate_status genome_match_values(struct team *team, const struct genome_table *table,
                                  const struct genome_names *genomes, struct pool *pool,
                                  struct genome_match *match);
-
-#endif

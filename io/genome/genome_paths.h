@@ -1,6 +1,5 @@
 /* The sequence files that a user's paths, folders and list stand for. */
-#ifndef IO_GENOME_GENOME_PATHS_H
-#define IO_GENOME_GENOME_PATHS_H
+#pragma once
 
 #include "io/string_table.h"
 
@@ -35,5 +34,3 @@ spate_status genome_paths_compare_copies(struct team *team, const struct genome_
 /* Both say whether the name had such an ending. */
 bool cut_packed_ending(struct text *name);
 bool cut_sequence_ending(struct text *name);
-
-#endif

@@ -1,7 +1,6 @@
 /* Tables with a row for each genome, and lists of genomes, as other programs and people write them.
  * genome_match.h says which row is whose. */
-#ifndef IO_GENOME_GENOME_TABLE_H
-#define IO_GENOME_GENOME_TABLE_H
+#pragma once
 
 #include "io/string_table.h"
 
@@ -38,5 +37,3 @@ spate_status genome_table_of_names(const char *source, const char *const *names,
 
 /* Whether a list's first row may be its header. */
 bool is_genome_heading(struct text name);
-
-#endif

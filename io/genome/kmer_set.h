@@ -1,6 +1,5 @@
 /* A blacklist as its files hold it. */
-#ifndef IO_GENOME_KMER_SET_H
-#define IO_GENOME_KMER_SET_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/genome/sketch_math.h"
@@ -34,5 +33,3 @@ struct common_kmer {
 spate_status common_kmers_write(struct team *team, const char *path,
                                 const struct sketch_scheme *scheme, const struct common_kmer *kmers,
                                 uint64_t count);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef IO_GENOME_LINES_H
-#define IO_GENOME_LINES_H
+#pragma once
 
 #include "io/text.h"
 
@@ -8,5 +7,3 @@ typedef spate_status (*line_visitor)(void *user, struct text line, uint64_t numb
 
 /* Local. Visits the lines of a text file, compressed or not. */
 spate_status visit_lines(const char *path, line_visitor visit, void *user);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of a square distance matrix, in PHYLIP's format with long names. */
-#ifndef IO_GENOME_PHYLIP_H
-#define IO_GENOME_PHYLIP_H
+#pragma once
 
 #include "io/string_table.h"
 
@@ -18,5 +17,3 @@ static inline uint64_t phylip_row_bytes(struct text name, uint64_t distances) {
 
 /* Writes just so many bytes. Distances are from 0 to 1. */
 void phylip_put_row(char *to, struct text name, const double *distances, uint64_t count);
-
-#endif

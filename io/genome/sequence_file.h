@@ -1,6 +1,5 @@
 /* The records of a FASTA or FASTQ file, in pieces of any size. */
-#ifndef IO_GENOME_SEQUENCE_FILE_H
-#define IO_GENOME_SEQUENCE_FILE_H
+#pragma once
 
 #include "io/text.h"
 
@@ -32,5 +31,3 @@ spate_status sequence_next(struct sequence_file *file, struct text *id);
 /* The record's letters, without white space. `*count` is less than `capacity` only at its end. */
 spate_status sequence_read(struct sequence_file *file, uint8_t *letters, size_t capacity,
                            size_t *count, struct letter_census *census);
-
-#endif

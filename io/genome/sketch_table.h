@@ -1,6 +1,5 @@
 /* A collection of sketches in memory, as its files are read into it and written from it. */
-#ifndef IO_GENOME_SKETCH_TABLE_H
-#define IO_GENOME_SKETCH_TABLE_H
+#pragma once
 
 #include "io/genome/kmer_set.h"
 #include "io/string_table.h"
@@ -127,5 +126,3 @@ bool sketch_file_is_ours(const struct team *team, const char *path);
 
 /* Local. Whether this is a regular file that starts as BBTools' text does. */
 bool bbtools_file_has_signature(const char *path);
-
-#endif

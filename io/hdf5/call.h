@@ -1,6 +1,5 @@
 /* What the files of io/ that call HDF5 share. */
-#ifndef IO_HDF5_CALL_H
-#define IO_HDF5_CALL_H
+#pragma once
 
 #include <hdf5.h>
 
@@ -46,5 +45,3 @@ spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t t
                                uint64_t columns, struct hdf5_dataset *dataset);
 spate_status hdf5_transfer(const struct hdf5_dataset *dataset, struct hdf5_block block, hid_t type,
                            void *values);
-
-#endif

@@ -1,6 +1,5 @@
 /* AnnData's categorical columns, whose rows hold the places of their strings in a second list. */
-#ifndef IO_HDF5_CATEGORICAL_H
-#define IO_HDF5_CATEGORICAL_H
+#pragma once
 
 #include "io/hdf5/dataset.h"
 
@@ -15,5 +14,3 @@ bool categorical_find(const struct hdf5_file *file, const char *name, struct cat
 /* Local. Fills an empty table with a run of its rows, in memory that grows only with the run. */
 spate_status categorical_read(struct hdf5_file *file, const struct categorical *column,
                               struct share run, struct pool *pool, struct string_table *table);
-
-#endif

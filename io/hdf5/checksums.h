@@ -1,6 +1,5 @@
 /* How datasets keep and verify their checksums. Each call does nothing in a file without them. */
-#ifndef IO_HDF5_CHECKSUMS_H
-#define IO_HDF5_CHECKSUMS_H
+#pragma once
 
 #include "io/hdf5/call.h"
 
@@ -19,5 +18,3 @@ spate_status checksums_write(struct hdf5_file *file);
 /* Local. For values that were just read, as `type`. A block is verified only the first time. */
 spate_status checksums_verify(const struct hdf5_dataset *dataset, struct share run, hid_t type,
                               const char *values);
-
-#endif

@@ -1,6 +1,5 @@
 /* The sources, targets and kinds of a matrix in coordinate form. All is local. */
-#ifndef IO_HDF5_COORDINATE_LISTS_H
-#define IO_HDF5_COORDINATE_LISTS_H
+#pragma once
 
 #include "io/hdf5/sparse_matrix.h"
 
@@ -22,5 +21,3 @@ spate_status coordinate_lists_read_end(const struct coordinate_lists *from, uint
                                        uint64_t first, uint64_t count, int64_t *ids);
 spate_status coordinate_lists_read_kinds(const struct coordinate_lists *from, uint64_t first,
                                          uint64_t count, int64_t *kinds);
-
-#endif

@@ -1,6 +1,5 @@
 /* Datasets of one or two dimensions, and tables of strings. See hdf5_file.h for the rules. */
-#ifndef IO_HDF5_DATASET_H
-#define IO_HDF5_DATASET_H
+#pragma once
 
 #include "io/hdf5/file.h"
 
@@ -88,5 +87,3 @@ spate_status hdf5_read_strings(struct hdf5_file *file, const char *name, struct 
 spate_status hdf5_count_strings(struct hdf5_file *file, const char *name, uint64_t *count);
 spate_status hdf5_read_some_strings(struct hdf5_file *file, const char *name, struct share run,
                                     struct pool *pool, struct string_table *table);
-
-#endif

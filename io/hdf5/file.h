@@ -4,8 +4,7 @@
  * independent hyperslabs, in pieces of at most the team's `round_bytes`, so a rank with nothing to
  * move just skips the call, and a rank that fails leaves no peer waiting inside HDF5.
  * Objects are named by their path in the file; "/" is the root. */
-#ifndef IO_HDF5_FILE_H
-#define IO_HDF5_FILE_H
+#pragma once
 
 #include "io/input_copies.h"
 #include "io/output_file.h"
@@ -87,5 +86,3 @@ spate_status hdf5_set_version(struct hdf5_file *file, const char *name, uint32_t
 
 /* Local. Refuses a file whose version is above `newest`. */
 spate_status hdf5_check_version(const struct hdf5_file *file, const char *name, uint32_t newest);
-
-#endif

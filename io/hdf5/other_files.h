@@ -1,7 +1,6 @@
 /* A dataset's values may lie in other files: behind an external link, in the sources of a virtual
  * dataset, or in external raw storage. These are inputs too. */
-#ifndef IO_HDF5_OTHER_FILES_H
-#define IO_HDF5_OTHER_FILES_H
+#pragma once
 
 #include "io/hdf5/call.h"
 
@@ -14,5 +13,3 @@ spate_status hdf5_check_unchanged(const struct hdf5_file *file);
 
 /* Collective. As input_compare_copies, for those noted so far. */
 spate_status other_files_compare(const struct hdf5_file *file);
-
-#endif

@@ -1,7 +1,6 @@
 /* Where a graph lies in an HDF5 file, ours or another tool's. Every layout comes down to one of
  * two: compressed (pointers and indices) or coordinates (sources and targets). All is local. */
-#ifndef IO_HDF5_SPARSE_MATRIX_H
-#define IO_HDF5_SPARSE_MATRIX_H
+#pragma once
 
 #include "base/weights.h"
 #include "io/hdf5/dataset.h"
@@ -67,5 +66,3 @@ spate_status matrix_values_read_words(const struct matrix_values *values, uint64
 /* Opens a dataset that must hold integers, in one dimension. */
 spate_status open_integer_list(struct hdf5_file *file, const char *path,
                                struct hdf5_dataset *dataset);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads the body of a text file into an edge list. All is local; the team only hears notices. */
-#ifndef IO_TEXT_EDGE_PARSER_H
-#define IO_TEXT_EDGE_PARSER_H
+#pragma once
 
 #include "io/edge_list.h"
 #include "io/text/layout.h"
@@ -46,5 +45,3 @@ void blame_comment(const struct line_reader *reader, struct text line);
 /* For edge_parser.c: takes the lines in the reader's buffer, up to the first that is more than two
  * integers and a weight. It is the same to the result whether it is called. */
 spate_status parse_plain_rows(struct edge_parser *parser);
-
-#endif

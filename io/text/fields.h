@@ -1,6 +1,5 @@
 /* Cuts a line into fields. Blanks around a field are dropped, and quotes are as in CSV. */
-#ifndef IO_TEXT_FIELDS_H
-#define IO_TEXT_FIELDS_H
+#pragma once
 
 #include "io/text.h"
 
@@ -77,5 +76,3 @@ static inline struct text without_colon(struct text field) {
  * if it has none. */
 bool is_dictionary(struct text field);
 struct text dictionary_weight(struct text field);
-
-#endif

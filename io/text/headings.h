@@ -1,6 +1,5 @@
 /* Which two headings of a table name the ends of its edges. */
-#ifndef IO_TEXT_HEADINGS_H
-#define IO_TEXT_HEADINGS_H
+#pragma once
 
 #include "io/text/fields.h"
 
@@ -44,5 +43,3 @@ uint32_t find_heading_among(const struct row *header, const char *words);
  * has all it gives. */
 bool columns_are_named(const char *columns);
 bool has_named_columns(const struct row *row, const char *columns);
-
-#endif

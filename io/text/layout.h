@@ -1,6 +1,5 @@
 /* What the head of a text file says about the graph in its body. */
-#ifndef IO_TEXT_LAYOUT_H
-#define IO_TEXT_LAYOUT_H
+#pragma once
 
 #include "base/team.h"
 #include "io/text/headings.h"
@@ -76,5 +75,3 @@ spate_status read_metis_head(struct line_reader *reader, struct text_layout *lay
 spate_status read_edge_list_comments(struct line_reader *reader, struct text_layout *layout);
 spate_status read_table_head(struct team *team, struct line_reader *reader,
                              const spate_import_options *options, struct text_layout *layout);
-
-#endif

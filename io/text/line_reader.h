@@ -1,7 +1,6 @@
 /* The lines of a text file, or of a byte range of one. Any line end will do, the last line needs
  * none, and a UTF-8 byte-order mark is dropped. */
-#ifndef IO_TEXT_LINE_READER_H
-#define IO_TEXT_LINE_READER_H
+#pragma once
 
 #include <stdarg.h>
 
@@ -64,5 +63,3 @@ void line_reader_blame(const struct line_reader *reader, const char *format, ...
 /* Sets the error, for any line of a file. */
 void blame_line(const char *name, uint64_t line, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
-
-#endif

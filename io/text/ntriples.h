@@ -1,6 +1,5 @@
 /* The lines of N-Triples, and of N-Quads, whose graph label is passed over. */
-#ifndef IO_TEXT_NTRIPLES_H
-#define IO_TEXT_NTRIPLES_H
+#pragma once
 
 #include "io/text.h"
 
@@ -13,5 +12,3 @@ struct triple {
 /* Terms stay as typed, but for the quotes of a literal that has no language and no type. False if
  * the line is no statement. */
 bool split_triple(struct text line, struct triple *triple);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers in text, read the same in every locale. Inline, as parsing edge lists is little else. */
-#ifndef IO_TEXT_NUMBERS_H
-#define IO_TEXT_NUMBERS_H
+#pragma once
 
 #include "io/text.h"
 #include "io/tsv.h"
@@ -48,5 +47,3 @@ bool is_missing(struct text text);
 
 /* The same as parse_real, or NetworkX's dictionary, or a missing number, which gives NAN. */
 bool parse_weight(struct text text, double *value);
-
-#endif

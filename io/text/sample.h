@@ -1,6 +1,5 @@
 /* The first rows of a table, and what they hold when cut by a separator. */
-#ifndef IO_TEXT_SAMPLE_H
-#define IO_TEXT_SAMPLE_H
+#pragma once
 
 #include "io/string_table.h"
 #include "io/text/headings.h"
@@ -71,5 +70,3 @@ static inline bool holds_numbers(const struct row_survey *survey, uint32_t colum
 static inline bool are_linked(const struct row_survey *survey, uint32_t one, uint32_t other) {
   return max_u32(one, other) < LINKED_COLUMNS && (survey->columns[one].shares >> other & 1);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Which separator parts a sample's rows. */
-#ifndef IO_TEXT_SEPARATOR_H
-#define IO_TEXT_SEPARATOR_H
+#pragma once
 
 #include "io/text/sample.h"
 
@@ -24,5 +23,3 @@ enum { SEPARATOR_WORDS_BYTES = 16 };
 
 /* For "parted by ...". */
 const char *separator_words(char separator, char words[SEPARATOR_WORDS_BYTES]);
-
-#endif

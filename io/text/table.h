@@ -1,6 +1,5 @@
 /* What the steps of table.c share: an edge list's sample, and what is known of it so far. */
-#ifndef IO_TEXT_TABLE_H
-#define IO_TEXT_TABLE_H
+#pragma once
 
 #include "io/text/layout.h"
 #include "io/text/sample.h"
@@ -40,5 +39,3 @@ spate_status choose_columns(const struct text_table *table, struct text_layout *
 spate_status refuse_brackets(const struct text_table *table);
 spate_status refuse_other_lists(const struct text_table *table);
 spate_status refuse_dense_matrix(const struct text_table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a sweep over an input's entries counts. */
-#ifndef KERNELS_BUILD_CENSUS_H
-#define KERNELS_BUILD_CENSUS_H
+#pragma once
 
 #include "kernels/build/edges.h"
 #include "kernels/device/spread.h"
@@ -86,5 +85,3 @@ PORTABLE void weigh_rows_at(const struct weigh_rows_args *args, uint64_t i) {
   X(survey_entries)                                                                                \
   X(weigh_rows)
 CENSUS_OPERATIONS(DECLARE_OPERATION)
-
-#endif

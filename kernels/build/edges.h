@@ -1,6 +1,5 @@
 /* Edges as they travel from an input to a shard. */
-#ifndef KERNELS_BUILD_EDGES_H
-#define KERNELS_BUILD_EDGES_H
+#pragma once
 
 #include "base/weights.h"
 
@@ -61,5 +60,3 @@ struct drawn_weights {
   enum weight_law law;
   uint64_t seed;
 };
-
-#endif

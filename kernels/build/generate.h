@@ -1,7 +1,6 @@
 /* The graph generators. Entry i depends only on the seed and on i, by integer arithmetic, so a
  * seed gives one graph on any ranks, threads and back end. */
-#ifndef KERNELS_BUILD_GENERATE_H
-#define KERNELS_BUILD_GENERATE_H
+#pragma once
 
 #include "kernels/build/edges.h"
 #include "kernels/device/operations.h"
@@ -219,5 +218,3 @@ PORTABLE void generate_edges_at(const struct generate_edges_args *args, uint64_t
 
 #define GENERATE_OPERATIONS(X) X(generate_edges)
 GENERATE_OPERATIONS(DECLARE_OPERATION)
-
-#endif

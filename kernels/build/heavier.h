@@ -1,6 +1,5 @@
 /* What merging parallel edges into one arc would lose: the kinds that weigh more than the arc. */
-#ifndef KERNELS_BUILD_HEAVIER_H
-#define KERNELS_BUILD_HEAVIER_H
+#pragma once
 
 #include "kernels/build/rows.h"
 
@@ -47,5 +46,3 @@ PORTABLE void find_heavier_at(const struct find_heavier_args *args, uint64_t fir
 
 #define HEAVIER_OPERATIONS(X) X(find_heavier)
 HEAVIER_OPERATIONS(DECLARE_OPERATION)
-
-#endif

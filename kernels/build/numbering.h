@@ -1,6 +1,5 @@
 /* Giving vertices their ids. Each rank works on its slab of the stored indices. */
-#ifndef KERNELS_BUILD_NUMBERING_H
-#define KERNELS_BUILD_NUMBERING_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/device/operations.h"
@@ -190,5 +189,3 @@ PORTABLE void summarise_words_at(const struct summarise_words_args *args, uint64
   X(assign_ids)                                                                                    \
   X(summarise_words)
 NUMBERING_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,8 +1,7 @@
 /* From arcs in any order to sorted rows. Each arc is dropped into its row as it arrives. A pass
  * then sorts some rows as (row, column) keys, merges the repeats and writes the rows back, closed
  * up. */
-#ifndef KERNELS_BUILD_ROWS_H
-#define KERNELS_BUILD_ROWS_H
+#pragma once
 
 #include "kernels/build/census.h"
 
@@ -244,5 +243,3 @@ PORTABLE void narrow_offsets_at(const struct narrow_offsets_args *args, uint64_t
   X(write_weighted)                                                                                \
   X(narrow_offsets)
 ROW_OPERATIONS(DECLARE_OPERATION)
-
-#endif

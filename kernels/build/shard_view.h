@@ -2,8 +2,7 @@
  *
  * Kernels name vertices by id, which is a bit position in a bitset over the whole graph. A rank
  * owns `slice_words` of its words, and a vertex's place among those is its local index. */
-#ifndef KERNELS_BUILD_SHARD_VIEW_H
-#define KERNELS_BUILD_SHARD_VIEW_H
+#pragma once
 
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
@@ -169,5 +168,3 @@ PORTABLE bool run_next(const struct shard_view *shard, struct run_cursor *at) {
   at->end = min_u64(rows_offset(&shard->by_destination, at->local + 1), at->run_end);
   return true;
 }
-
-#endif

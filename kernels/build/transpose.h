@@ -1,6 +1,5 @@
 /* A shard's arcs again, to be sorted by source. */
-#ifndef KERNELS_BUILD_TRANSPOSE_H
-#define KERNELS_BUILD_TRANSPOSE_H
+#pragma once
 
 #include "kernels/build/census.h"
 #include "kernels/build/shard_view.h"
@@ -92,5 +91,3 @@ PORTABLE void sign_asymmetry_at(const struct sign_asymmetry_args *args, uint64_t
   X(list_arcs)                                                                                     \
   X(sign_asymmetry)
 TRANSPOSE_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,7 +1,6 @@
 /* From a caller's arrays, of any type and stride, to the 32-bit arrays of a batch. The caller may
  * change them at any time, so each number is read once, and checked before it is used. */
-#ifndef KERNELS_BUILD_VIEWS_H
-#define KERNELS_BUILD_VIEWS_H
+#pragma once
 
 #include "base/weights.h"
 #include "kernels/device/operations.h"
@@ -182,5 +181,3 @@ DECLARE_OPERATION(expand_offsets)
 
 #define VIEW_OPERATIONS(X) X(check_offsets)
 VIEW_OPERATIONS(DECLARE_OPERATION)
-
-#endif

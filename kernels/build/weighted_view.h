@@ -1,6 +1,5 @@
 /* One rank's arcs with their weights, as the kernels see them. */
-#ifndef KERNELS_BUILD_WEIGHTED_VIEW_H
-#define KERNELS_BUILD_WEIGHTED_VIEW_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 
@@ -41,5 +40,3 @@ struct weighted_view {
    * that runs against its edge. */
   const uint32_t *against;
 };
-
-#endif

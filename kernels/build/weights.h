@@ -1,6 +1,5 @@
 /* From an input's entries to rows in order of weight. */
-#ifndef KERNELS_BUILD_WEIGHTS_H
-#define KERNELS_BUILD_WEIGHTS_H
+#pragma once
 
 #include "kernels/build/rows.h"
 #include "kernels/build/weighted_view.h"
@@ -113,5 +112,3 @@ PORTABLE void take_signs_at(const struct take_signs_args *args, uint64_t word) {
   X(negate_weights)                                                                                \
   X(take_signs)
 WEIGHT_OPERATIONS(DECLARE_OPERATION)
-
-#endif

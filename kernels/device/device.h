@@ -2,8 +2,7 @@
  *
  * Work is queued in order on the device's one stream. Operations that return nothing report a
  * fault at the next wait or download. On the CPU all is done by the time a call returns. */
-#ifndef KERNELS_DEVICE_DEVICE_H
-#define KERNELS_DEVICE_DEVICE_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -122,5 +121,3 @@ static inline spate_status device_download(struct device *device, void *to, cons
   device_copy(device, to, from, bytes);
   return device_wait(device);
 }
-
-#endif

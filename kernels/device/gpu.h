@@ -1,6 +1,5 @@
 /* What only a GPU has: more streams, launch graphs, and memory that other processes can map. */
-#ifndef KERNELS_DEVICE_GPU_H
-#define KERNELS_DEVICE_GPU_H
+#pragma once
 
 #include "kernels/device/device.h"
 
@@ -42,5 +41,3 @@ struct gpu_operations {
 };
 
 C_LINKAGE const struct gpu_operations cuda_gpu_operations;
-
-#endif

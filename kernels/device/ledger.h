@@ -1,10 +1,7 @@
 /* A device that has no memory and only counts what is asked of it, in `peak_bytes`. Code that just
  * allocates and fills can be run on it to learn what it would take. */
-#ifndef KERNELS_DEVICE_LEDGER_H
-#define KERNELS_DEVICE_LEDGER_H
+#pragma once
 
 #include "kernels/device/device.h"
 
 C_LINKAGE void ledger_device_open(struct device *device);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Blocks that come back are kept for the next loan, up to a share of the device. All calls may
  * come from any thread. */
-#ifndef KERNELS_DEVICE_LOANS_H
-#define KERNELS_DEVICE_LOANS_H
+#pragma once
 
 #include "kernels/device/device.h"
 
@@ -19,5 +18,3 @@ uint64_t loans_spare_bytes(const struct device *device);
 
 /* Frees them, and says whether there was any. */
 bool loans_free_spares(const struct device *device);
-
-#endif

@@ -1,6 +1,5 @@
 /* Copying numbers into an array of another type. */
-#ifndef KERNELS_DEVICE_NUMBERS_H
-#define KERNELS_DEVICE_NUMBERS_H
+#pragma once
 
 #include "kernels/device/operations.h"
 #include "spate/arrays.h"
@@ -74,5 +73,3 @@ PORTABLE void convert_numbers_at(const struct convert_numbers_args *args, uint64
 
 #define NUMBER_OPERATIONS(X) X(convert_numbers)
 NUMBER_OPERATIONS(DECLARE_OPERATION)
-
-#endif

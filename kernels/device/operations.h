@@ -8,8 +8,7 @@
  * and has a file under cpu/ and one under cuda/, which say SCALE_OPERATIONS(DEFINE_OPERATION) after
  * their back end's items header. That runs NAME_at for each item below a count, in any order and at
  * once. An operation that needs more defines cpu_NAME and cuda_NAME itself. */
-#ifndef KERNELS_DEVICE_OPERATIONS_H
-#define KERNELS_DEVICE_OPERATIONS_H
+#pragma once
 
 #include "base/atomic.h"
 #include "kernels/device/device.h"
@@ -39,5 +38,3 @@ PORTABLE void sum_add(uint64_t *slots, uint64_t item, uint64_t value) {
   if (value)
     atomic_add_u64(&slots[item % SUM_SLOTS], value);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Arrays that are spread over the ranks, and the kernels that take keys to their owners. */
-#ifndef KERNELS_DEVICE_SPREAD_H
-#define KERNELS_DEVICE_SPREAD_H
+#pragma once
 
 #include "kernels/device/operations.h"
 
@@ -198,5 +197,3 @@ SPREAD_OPERATIONS(DECLARE_OPERATION)
   X(count_owners)                                                                                  \
   X(pack_records)
 GROUPING_OPERATIONS(DECLARE_OPERATION)
-
-#endif

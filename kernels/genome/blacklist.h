@@ -1,6 +1,5 @@
 /* Exact blacklist lookup by three filters, of which the last is sharded by bucket. */
-#ifndef KERNELS_GENOME_BLACKLIST_H
-#define KERNELS_GENOME_BLACKLIST_H
+#pragma once
 
 #include "kernels/genome/sketch_math.h"
 
@@ -40,5 +39,3 @@ PORTABLE enum verdict_on_kmer blacklist_judge(const struct blacklist *list, uint
   uint64_t place = lower_bound_u64(keys, count, word);
   return place < count && keys[place] == word ? KMER_BANNED : KMER_CLEAN;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* Sketches for benchmarks, drawn and not computed: a bucket gets the score of the least of as many
  * random hashes as a genome of 2 to 8 Mbases has for it. The members of a family stand scattered
  * through the collection. Back ends may round a score apart. */
-#ifndef KERNELS_GENOME_FAMILIES_H
-#define KERNELS_GENOME_FAMILIES_H
+#pragma once
 
 #include <math.h>
 
@@ -59,5 +58,3 @@ PORTABLE void draw_families_at(const struct draw_families_args *args, uint64_t r
 
 #define FAMILY_OPERATIONS(X) X(draw_families)
 FAMILY_OPERATIONS(DECLARE_OPERATION)
-
-#endif

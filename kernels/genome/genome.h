@@ -1,6 +1,5 @@
 /* The operations on genomes. Each part is defined in the twin files of its name. */
-#ifndef KERNELS_GENOME_GENOME_H
-#define KERNELS_GENOME_GENOME_H
+#pragma once
 
 #include "kernels/device/device.h"
 #include "kernels/genome/score_index.h"
@@ -63,5 +62,3 @@ C_LINKAGE const struct select_operations cpu_select_operations, cuda_select_oper
 
 /* Queues all the passes that fill a batch's outputs. */
 C_LINKAGE void device_sketch(struct device *device, const struct sketch_batch *batch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Pair counts and the rules that keep a pair, once for both back ends and the host. */
-#ifndef KERNELS_GENOME_PAIRS_H
-#define KERNELS_GENOME_PAIRS_H
+#pragma once
 
 #include "base/atomic.h"
 
@@ -226,5 +225,3 @@ PORTABLE void select_item(const struct selection *from, enum selection_step step
     cell_list_add(&from->kept, pair_id(query, reference), counts);
   }
 }
-
-#endif

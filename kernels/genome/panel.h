@@ -5,8 +5,7 @@
  * query's scores so gives its exact number of matches with every member, at the cost of the matches
  * and not of the pairs. Only members with enough are counted, and only until they cannot pass. A
  * query that is akin to so many members that the lists would cost more counts them all. */
-#ifndef KERNELS_GENOME_PANEL_H
-#define KERNELS_GENOME_PANEL_H
+#pragma once
 
 #include "kernels/device/operations.h"
 #include "kernels/genome/pairs.h"
@@ -137,5 +136,3 @@ DECLARE_OPERATION(panel_sweep)
 /* The most members that the device can sweep. */
 C_LINKAGE uint32_t cuda_panel_members(const struct device *device);
 C_LINKAGE uint32_t cpu_panel_members(const struct device *device);
-
-#endif

@@ -1,6 +1,5 @@
 /* One rank's buckets of every sketch, and the index that finds their equal scores. */
-#ifndef KERNELS_GENOME_SCORE_INDEX_H
-#define KERNELS_GENOME_SCORE_INDEX_H
+#pragma once
 
 #include "kernels/genome/pairs.h"
 
@@ -88,5 +87,3 @@ PORTABLE void nominate_word(const uint64_t *matches, uint64_t word, uint32_t lea
       cell_list_add(candidates, cell, 0);
   }
 }
-
-#endif

@@ -5,8 +5,7 @@
  * first pass guesses the ceiling from the segment's length. If a bucket's score then shows that a
  * hash above the guess could have won, as with repeats, a second pass guesses higher, and a third
  * takes its ceiling from the lowest score. */
-#ifndef KERNELS_GENOME_SKETCH_BATCH_H
-#define KERNELS_GENOME_SKETCH_BATCH_H
+#pragma once
 
 #include "base/atomic.h"
 #include "kernels/genome/blacklist.h"
@@ -88,5 +87,3 @@ PORTABLE void offer_window(const struct sketch_batch *batch, enum sketch_pass pa
   else if (verdict == KMER_CLEAN)
     atomic_raise_u32(&batch->scores[cell], score);
 }
-
-#endif

@@ -3,8 +3,7 @@
  * A k-mer's hash picks a bucket and gives a 16-bit score, which is higher for a smaller hash. A
  * sketch is the highest score of each bucket, or 0. cuDDL and BBTools differ in the hash, in the
  * letters that break a k-mer, and in the rarest scores. */
-#ifndef KERNELS_GENOME_SKETCH_MATH_H
-#define KERNELS_GENOME_SKETCH_MATH_H
+#pragma once
 
 #include "base/bitset.h"
 
@@ -150,5 +149,3 @@ PORTABLE uint32_t ceiling_of_length(const struct sketch_scheme *scheme, uint32_t
                            UINT32_MAX) |
          1;
 }
-
-#endif

@@ -5,8 +5,7 @@
  * vertices that changed. No frontier is kept for each source, as the bits that a vertex has had for
  * longer have reached its neighbours already. Bitsets say which vertices to look at, so a small
  * search costs little more than it touches. */
-#ifndef KERNELS_MANY_BIT_BATCH_H
-#define KERNELS_MANY_BIT_BATCH_H
+#pragma once
 
 #include "kernels/many/reach.h"
 
@@ -166,5 +165,3 @@ PORTABLE void apply_changes_at(const struct apply_changes_args *args, uint64_t i
   X(list_changes)                                                                                  \
   X(apply_changes)
 BIT_BATCH_OPERATIONS(DECLARE_OPERATION)
-
-#endif

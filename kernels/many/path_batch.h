@@ -5,8 +5,7 @@
  * the unreached ones, which are sent path counts. Going back, the levels are opened again from the
  * last, so they are the next level's, whose shares are collected. A rank offers its part of a level
  * to all, and each follows the arcs that end in its own vertices. */
-#ifndef KERNELS_MANY_PATH_BATCH_H
-#define KERNELS_MANY_PATH_BATCH_H
+#pragma once
 
 #include <string.h>
 
@@ -231,5 +230,3 @@ PORTABLE void add_scores_at(const struct add_scores_args *args, uint64_t i) {
   X(clear_members)                                                                                 \
   X(add_scores)
 PATH_BATCH_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* What is kept of a search from one of many sources. */
-#ifndef KERNELS_MANY_REACH_H
-#define KERNELS_MANY_REACH_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/device/operations.h"
@@ -55,5 +54,3 @@ PORTABLE struct arc_range segment_arcs(struct arc_range row, uint32_t offset) {
   struct arc_range part = {row.begin + offset, min_u32(row.length - offset, SEGMENT_ARCS)};
   return part;
 }
-
-#endif

@@ -4,8 +4,7 @@
  * For betweenness the walker goes over its levels twice more, as in Brandes (2001): forwards to
  * count shortest paths, and back to share them out. Each vertex sums over its own arcs, and what is
  * summed lies in the order of the queue, where a level is a few cache lines. */
-#ifndef KERNELS_MANY_WALK_H
-#define KERNELS_MANY_WALK_H
+#pragma once
 
 #include "kernels/many/reach.h"
 
@@ -196,5 +195,3 @@ PORTABLE void share_paths(const struct walk_args *args, const struct walkers *wa
     atomic_add_double(&args->scores[id], share);
   walker->paths[place] = normalised((1 + share) / paths.value, -paths.scale, id);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Pairs of vertices in order of source, and their answers. */
-#ifndef KERNELS_ROUTES_PAIRS_H
-#define KERNELS_ROUTES_PAIRS_H
+#pragma once
 
 #include <math.h>
 
@@ -26,5 +25,3 @@ struct pair_run {
   uint32_t first;
   uint32_t count;
 };
-
-#endif

@@ -6,8 +6,7 @@
  * which follows the number of rounds that the last one took.
  *
  * A search that meets a hub or outgrows its piles is work for the whole device, and gives up. */
-#ifndef KERNELS_ROUTES_SOLO_H
-#define KERNELS_ROUTES_SOLO_H
+#pragma once
 
 #include "kernels/routes/pairs.h"
 #include "kernels/sssp/search.h"
@@ -57,5 +56,3 @@ DECLARE_OPERATION(run_solos)
 PORTABLE uint32_t key_bytes(enum measure measure) {
   return measure >= BY_DOUBLE ? sizeof(uint64_t) : sizeof(uint32_t);
 }
-
-#endif

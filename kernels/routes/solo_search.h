@@ -5,8 +5,7 @@
  * crew_barrier(), crew_add(counter), crew_lower_u32(target, value), crew_lower_u64(target, value)
  *
  * of which the last three give the old value, and are atomic within the crew. */
-#ifndef KERNELS_ROUTES_SOLO_SEARCH_H
-#define KERNELS_ROUTES_SOLO_SEARCH_H
+#pragma once
 
 #include "kernels/routes/solo.h"
 
@@ -410,5 +409,3 @@ CREW_FUNCTION void work_in_slot(const struct run_solos_args *args, struct solo *
       return;
   }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The lengths of many paths in the tree of a search by weight. */
-#ifndef KERNELS_ROUTES_WALK_H
-#define KERNELS_ROUTES_WALK_H
+#pragma once
 
 #include "kernels/sssp/search.h"
 
@@ -102,5 +101,3 @@ PORTABLE void walk_parents_at(const struct walk_parents_args *args, uint64_t i) 
   X(extend_jumps)                                                                                  \
   X(walk_parents)
 WALKER_OPERATIONS(DECLARE_OPERATION)
-
-#endif

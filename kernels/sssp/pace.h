@@ -1,6 +1,5 @@
 /* How much of the pile a round of pushes takes. None of this changes a result. */
-#ifndef KERNELS_SSSP_PACE_H
-#define KERNELS_SSSP_PACE_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -85,5 +84,3 @@ PORTABLE uint32_t horizon_rank(const struct push_pace *pace, struct throttle thr
 PORTABLE uint32_t sampled_place(uint32_t piled, uint32_t sample) {
   return (uint32_t)((uint64_t)(sample * 0x9E3779B9U) * piled >> 32);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* From final distances to nearest sources and parents. An arc is *tight* if its start's distance
  * plus its weight is its end's distance, and *flat* if it is tight and the two are equal. */
-#ifndef KERNELS_SSSP_PARENTS_H
-#define KERNELS_SSSP_PARENTS_H
+#pragma once
 
 #include "kernels/sssp/sweep.h"
 
@@ -205,5 +204,3 @@ PORTABLE void list_by_parent_at(const struct list_by_parent_args *args, uint64_t
   X(list_by_parent)
 PARENT_OPERATIONS(DECLARE_OPERATION)
 DECLARE_OPERATION(choose_parents)
-
-#endif

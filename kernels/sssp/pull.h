@@ -1,6 +1,5 @@
 /* The search without a pile: every vertex looks for a better distance among its lightest arcs. */
-#ifndef KERNELS_SSSP_PULL_H
-#define KERNELS_SSSP_PULL_H
+#pragma once
 
 #include "kernels/sssp/sweep.h"
 
@@ -119,5 +118,3 @@ PORTABLE void pull_distances_at(const struct pull_distances_args *args,
   X(push_nearest)                                                                                  \
   X(pull_distances)
 WEIGHTED_PULL_OPERATIONS(DECLARE_OPERATION)
-
-#endif

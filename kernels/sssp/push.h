@@ -7,8 +7,7 @@
  * An arc that leads beyond the horizon is left to a new task, with the rest of its segment. The
  * segments of a long row form a binomial tree: the task that starts one makes those of its
  * children. So no task is large, and the heavy end of a hub's row may never be read. */
-#ifndef KERNELS_SSSP_PUSH_H
-#define KERNELS_SSSP_PUSH_H
+#pragma once
 
 #include "kernels/sssp/search.h"
 
@@ -152,6 +151,4 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
     make_offer(round, next, single);
   }
 }
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 /* From a finished search to its totals, its table and its paths. */
-#ifndef KERNELS_SSSP_RESULT_H
-#define KERNELS_SSSP_RESULT_H
+#pragma once
 
 #include <math.h>
 
@@ -207,5 +206,3 @@ PORTABLE void describe_leg_at(const struct describe_leg_args *args, uint64_t i) 
   X(trace_leg)                                                                                     \
   X(describe_leg)
 WEIGHTED_RESULT_OPERATIONS(DECLARE_OPERATION)
-
-#endif

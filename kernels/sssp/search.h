@@ -1,7 +1,6 @@
 /* The state of a search by weight, on one rank. The method is in src/algorithms/sssp/distances.c.
  */
-#ifndef KERNELS_SSSP_SEARCH_H
-#define KERNELS_SSSP_SEARCH_H
+#pragma once
 
 #include "kernels/build/weighted_view.h"
 #include "kernels/device/spread.h"
@@ -298,5 +297,3 @@ PORTABLE void take_news_at(const struct take_news_args *args, uint64_t i) {
   X(pack_news)                                                                                     \
   X(take_news)
 WEIGHTED_SEARCH_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -3,8 +3,7 @@
  * It has a bit for each id, and for each word of bits the least key that was put there. That is
  * enough to make the tasks again: a marked vertex starts over if it is at least that far, and else
  * resumes its row at the first arc that leads that far. So the shelf is never full. */
-#ifndef KERNELS_SSSP_SHELF_H
-#define KERNELS_SSSP_SHELF_H
+#pragma once
 
 #include "kernels/sssp/push.h"
 
@@ -94,5 +93,3 @@ PORTABLE void unshelve_at(const struct unshelve_args *args, uint64_t word) {
   X(find_least_shelved)                                                                            \
   X(unshelve)
 SHELF_OPERATIONS(DECLARE_OPERATION)
-
-#endif

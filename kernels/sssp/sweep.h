@@ -3,8 +3,7 @@
  * On a GPU it runs in tiers. A thread takes the start of each row, and lists the row if that was
  * not enough. The next tier shares the next stretch of each listed row among more lanes. Lanes know
  * nothing of each other, so the processor runs the same code, in one tier. */
-#ifndef KERNELS_SSSP_SWEEP_H
-#define KERNELS_SSSP_SWEEP_H
+#pragma once
 
 #include "kernels/sssp/search.h"
 
@@ -94,5 +93,3 @@ SPECIALISED bool next_way_out(struct stretch *row, distance_key distance, distan
                                                  : name##_row(args, id, lane, false)))             \
       sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;                                  \
   }
-
-#endif

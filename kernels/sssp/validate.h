@@ -4,8 +4,7 @@
  * No edge offers a vertex less than its distance, so none is too long. Each vertex's distance is
  * what an edge from its parent offers, and parents lead to a source, so none is too short. Sums
  * round as the search's must, so no comparison needs a tolerance. */
-#ifndef KERNELS_SSSP_VALIDATE_H
-#define KERNELS_SSSP_VALIDATE_H
+#pragma once
 
 #include <math.h>
 
@@ -178,5 +177,3 @@ PORTABLE void check_ancestors_at(const struct check_ancestors_args *args, uint64
   X(check_distances)                                                                               \
   X(check_ancestors)
 DISTANCE_CHECK_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* The device's part in a small search, which the host leads. */
-#ifndef KERNELS_TRAVERSE_BALL_H
-#define KERNELS_TRAVERSE_BALL_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/traverse/tree.h"
@@ -93,5 +92,3 @@ PORTABLE void unmark_ids_at(const struct unmark_ids_args *args, uint64_t i) {
   X(export_ball)                                                                                   \
   X(unmark_ids)
 BALL_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* What a benchmark counts beside its searches. */
-#ifndef KERNELS_TRAVERSE_BENCHMARK_H
-#define KERNELS_TRAVERSE_BENCHMARK_H
+#pragma once
 
 #include "kernels/device/operations.h"
 #include "kernels/traverse/step.h"
@@ -52,5 +51,3 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
   X(mark_tails)                                                                                    \
   X(count_traversed)
 BENCHMARK_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* The ends of a search. */
-#ifndef KERNELS_TRAVERSE_FRONTIER_H
-#define KERNELS_TRAVERSE_FRONTIER_H
+#pragma once
 
 #include "kernels/device/operations.h"
 #include "kernels/traverse/step.h"
@@ -78,5 +77,3 @@ PORTABLE void mark_vertices_at(const struct mark_vertices_args *args, uint64_t i
 
 #define FRONTIER_OPERATIONS(X) X(mark_vertices)
 FRONTIER_OPERATIONS(DECLARE_OPERATION)
-
-#endif

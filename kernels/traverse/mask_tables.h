@@ -1,7 +1,6 @@
 /* What a shard derives for one allow mask: row heads, the bit matrix and the Four-Russians table.
  */
-#ifndef KERNELS_TRAVERSE_MASK_TABLES_H
-#define KERNELS_TRAVERSE_MASK_TABLES_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/device/operations.h"
@@ -161,5 +160,3 @@ PORTABLE void complete_table_at(const struct complete_table_args *args, uint64_t
   X(scatter_arcs)                                                                                  \
   X(complete_table)
 MASK_TABLE_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* Handing each source's stored index down a finished search's levels. */
-#ifndef KERNELS_TRAVERSE_NEAREST_H
-#define KERNELS_TRAVERSE_NEAREST_H
+#pragma once
 
 #include "kernels/device/operations.h"
 #include "kernels/traverse/step.h"
@@ -113,5 +112,3 @@ PORTABLE void inherit_origin_at(const struct inherit_origin_args *args, uint64_t
   X(list_inbound)                                                                                  \
   X(inherit_origin)
 NEAREST_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* From a tree to one path, and from the path to its edges in the input. */
-#ifndef KERNELS_TRAVERSE_PATH_H
-#define KERNELS_TRAVERSE_PATH_H
+#pragma once
 
 #include "kernels/build/rows.h"
 #include "kernels/traverse/tree.h"
@@ -195,5 +194,3 @@ PORTABLE void look_up_steps_at(const struct look_up_steps_args *args, uint64_t i
   X(note_arcs)                                                                                     \
   X(look_up_steps)
 PATH_OPERATIONS(DECLARE_OPERATION)
-
-#endif

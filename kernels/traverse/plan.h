@@ -1,6 +1,5 @@
 /* Plans, and the search that runs in one kernel. */
-#ifndef KERNELS_TRAVERSE_PLAN_H
-#define KERNELS_TRAVERSE_PLAN_H
+#pragma once
 
 #include "kernels/traverse/frontier.h"
 #include "kernels/traverse/policy.h"
@@ -93,5 +92,3 @@ C_LINKAGE const struct program_operations cpu_program_operations, cuda_program_o
 static inline const struct program_operations *programs_of(const struct device *device) {
   return &TWIN(device, program_operations);
 }
-
-#endif

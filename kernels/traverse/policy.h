@@ -6,8 +6,7 @@
  * frontier, that is about min(length, 1 / p). In a skewed graph a third way is often cheapest: the
  * few hubs of the frontier hold most of its edges, and come first in every row, so pull only as
  * far as the hubs go and push the rest. */
-#ifndef KERNELS_TRAVERSE_POLICY_H
-#define KERNELS_TRAVERSE_POLICY_H
+#pragma once
 
 #include "kernels/traverse/step.h"
 
@@ -262,5 +261,3 @@ PORTABLE uint32_t largest_unplanned_frontier(const struct policy *policy, uint32
     most = min_u64(most, policy->queue_capacity / row_length);
   return (uint32_t)min_u64(most, largest_pushed_frontier(policy));
 }
-
-#endif

@@ -7,8 +7,7 @@
  *
  * With an all-gather, a level is a launch with a slot of fixed size, so the host can queue many.
  * Those that come after the stop only pass the state on. */
-#ifndef KERNELS_TRAVERSE_RELAY_H
-#define KERNELS_TRAVERSE_RELAY_H
+#pragma once
 
 #include "kernels/traverse/turn.h"
 
@@ -114,5 +113,3 @@ PORTABLE struct arc_range relayed_row(const struct search *search, bit_id id) {
     return none;
   return rows_at(&search->shard.by_source, id);
 }
-
-#endif

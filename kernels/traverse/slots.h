@@ -4,8 +4,7 @@
  * one buffer. Peers leave the contents in their own apertures, where the others read them, and send
  * only the header. There are two sides of everything, which take turns: no rank can be more than
  * one exchange ahead of another. */
-#ifndef KERNELS_TRAVERSE_SLOTS_H
-#define KERNELS_TRAVERSE_SLOTS_H
+#pragma once
 
 #include "kernels/traverse/frontier.h"
 
@@ -109,5 +108,3 @@ PORTABLE uint32_t recalled_word(const struct search *search, const struct level 
       found |= 1U << lowest_bit(bits);
   return found;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * A push claims each target by an atomic on the visited set. A pull looks for an in-neighbour in
  * the visited set itself: a visited neighbour of an unvisited vertex can only be in the frontier.
  * So a pull needs no frontier bitset, but must write to a second visited set. */
-#ifndef KERNELS_TRAVERSE_STEP_H
-#define KERNELS_TRAVERSE_STEP_H
+#pragma once
 
 #include "base/atomic.h"
 #include "kernels/build/shard_view.h"
@@ -356,5 +355,3 @@ PORTABLE struct arc_range row_after_segments(const struct search *search, struct
   struct arc_range rest = {row.begin + skipped, row.length - skipped};
   return rest;
 }
-
-#endif

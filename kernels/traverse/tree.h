@@ -1,6 +1,5 @@
 /* From a finished search to the user's order. */
-#ifndef KERNELS_TRAVERSE_TREE_H
-#define KERNELS_TRAVERSE_TREE_H
+#pragma once
 
 #include "kernels/device/numbers.h"
 #include "kernels/device/spread.h"
@@ -198,5 +197,3 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
   X(forget_parents)                                                                                \
   X(lower_parents)
 TREE_OPERATIONS(DECLARE_OPERATION)
-
-#endif

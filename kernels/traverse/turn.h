@@ -4,8 +4,7 @@
  * The planner's state stays on the device, and is the same on every rank, as it follows from the
  * headers alone. With an all-gather, a turn is one launch, which tells the host at its start what
  * is to be queued behind it. Between peers, one launch takes turn after turn. */
-#ifndef KERNELS_TRAVERSE_TURN_H
-#define KERNELS_TRAVERSE_TURN_H
+#pragma once
 
 #include "kernels/traverse/plan.h"
 #include "kernels/traverse/slots.h"
@@ -313,5 +312,3 @@ PORTABLE void report_sequel(const struct shared_search *shared, const struct tur
   *(volatile uint64_t *)&shared->reports->ring[state->launches % REPORT_RING] =
       (uint64_t)state->launches << 32 | size << SEQUEL_BITS | state->sequel;
 }
-
-#endif

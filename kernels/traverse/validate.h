@@ -4,8 +4,7 @@
  * Depths that fall by one towards the parent rule out cycles. Edges that never skip a level, and
  * never leave the tree, make those depths the shortest. A vertex that has its parent's source has a
  * nearest one, and it is the lowest if no edge from one level up brings a lower. */
-#ifndef KERNELS_TRAVERSE_VALIDATE_H
-#define KERNELS_TRAVERSE_VALIDATE_H
+#pragma once
 
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
@@ -154,5 +153,3 @@ PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t
   X(check_arcs)                                                                                    \
   X(check_vertices)
 VALIDATE_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,7 +1,6 @@
 /* Who owns what while sketches are compared. Consecutive ranks form a group whose members, the
  * shards, each hold a range of the buckets of every sketch. Groups divide the pairs. */
-#ifndef PARTITION_GENOME_BUCKET_GRID_H
-#define PARTITION_GENOME_BUCKET_GRID_H
+#pragma once
 
 #include "partition/ranks/context.h"
 
@@ -39,5 +38,3 @@ spate_status bucket_grid_sum(struct bucket_grid *grid, uint64_t *values, uint64_
  * number of shards. */
 spate_status bucket_grid_sum_share(struct bucket_grid *grid, uint64_t *values, uint64_t count,
                                    uint64_t *begin, uint64_t *end);
-
-#endif

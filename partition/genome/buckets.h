@@ -1,6 +1,5 @@
 /* Who owns which buckets while genomes are sketched: rank r has a contiguous range of them. */
-#ifndef PARTITION_GENOME_BUCKETS_H
-#define PARTITION_GENOME_BUCKETS_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/device/device.h"
@@ -40,5 +39,3 @@ spate_status blacklist_shard_upload(struct blacklist_shard *shard,
 spate_status blacklist_shard_ask(struct team *team, const struct sketch_scheme *scheme,
                                  const struct blacklist_shard *shard, const uint64_t *words,
                                  uint64_t count, bool *banned);
-
-#endif

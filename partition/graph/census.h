@@ -1,6 +1,5 @@
 /* The first sweep over an input: every vertex's degrees, with repeats still counted. */
-#ifndef PARTITION_GRAPH_CENSUS_H
-#define PARTITION_GRAPH_CENSUS_H
+#pragma once
 
 #include "partition/graph/edge_reader.h"
 
@@ -32,5 +31,3 @@ struct census {
 spate_status census_take(spate_context *context, const struct edge_source *source,
                          enum arc_form form, bool columns_too, struct pool *pool,
                          struct census *census);
-
-#endif

@@ -1,8 +1,7 @@
 /* Sorted rows without repeats, from arcs that come in any order. The rows' lengths are known
  * beforehand, so each arc crosses ranks once and goes straight into its row. Sorting takes four
  * times the memory of its result, and so runs in passes, which need no other rank. */
-#ifndef PARTITION_GRAPH_CSR_H
-#define PARTITION_GRAPH_CSR_H
+#pragma once
 
 #include "kernels/build/rows.h"
 #include "kernels/build/shard_view.h"
@@ -68,5 +67,3 @@ spate_status csr_build(spate_context *context, const struct csr_input *input, st
  * pass. */
 uint64_t csr_sort_bytes(uint64_t round_bytes, uint64_t arcs, uint64_t longest_row,
                         bool has_payloads);
-
-#endif

@@ -1,6 +1,5 @@
 /* Brings an edge source to the device in bounded rounds. */
-#ifndef PARTITION_GRAPH_EDGE_READER_H
-#define PARTITION_GRAPH_EDGE_READER_H
+#pragma once
 
 #include "partition/graph/edge_source.h"
 #include "partition/ranks/spread.h"
@@ -26,5 +25,3 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round, struct
 
 /* Local. Tells the user how far a sweep is. */
 void edge_reader_report(const struct edge_reader *reader, uint64_t round, const char *work);
-
-#endif

@@ -1,7 +1,6 @@
 /* An input's edges, dealt among the ranks in any way, and readable any number of times. Files,
  * arrays and generators all look like this to shard building and validation. */
-#ifndef PARTITION_GRAPH_EDGE_SOURCE_H
-#define PARTITION_GRAPH_EDGE_SOURCE_H
+#pragma once
 
 #include "base/pool.h"
 #include "kernels/build/edges.h"
@@ -44,5 +43,3 @@ static inline bool gives_wide_weights(const struct edge_source *source) {
   return source->drawn.law == WEIGHTS_OF_INPUT ? source->has_wide_weights
                                                : source->drawn.law == WEIGHTS_DOUBLES;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The device memory that loading takes on the fullest rank, worked out before anything is loaded.
  */
-#ifndef PARTITION_GRAPH_FOOTPRINT_H
-#define PARTITION_GRAPH_FOOTPRINT_H
+#pragma once
 
 #include "partition/graph/numbering.h"
 
@@ -60,5 +59,3 @@ static inline uint64_t routing_bytes(const struct footprint *footprint, uint64_t
                                      uint32_t values, uint32_t tables) {
   return footprint->layout.ranks > 1 ? router_bytes(keys, values, tables) : 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Which id each vertex has and which rank owns it. It follows from the degrees alone. */
-#ifndef PARTITION_GRAPH_NUMBERING_H
-#define PARTITION_GRAPH_NUMBERING_H
+#pragma once
 
 #include "kernels/build/numbering.h"
 #include "kernels/traverse/policy.h"
@@ -69,5 +68,3 @@ static inline uint64_t numbering_ids(const struct numbering *numbering) {
 /* degree_facts.c. Collective. Fills the facts and bounds, from the degrees of `stored_of`. */
 spate_status learn_degree_facts(spate_context *context, struct degrees degrees, struct pool *pool,
                                 struct numbering *numbering);
-
-#endif

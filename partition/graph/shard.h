@@ -1,6 +1,5 @@
 /* From an edge source to resident shards: each rank holds the arcs that end in its vertices. */
-#ifndef PARTITION_GRAPH_SHARD_H
-#define PARTITION_GRAPH_SHARD_H
+#pragma once
 
 #include "kernels/build/weighted_view.h"
 #include "partition/graph/csr.h"
@@ -28,5 +27,3 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
  * `by_source`, whose index is set. */
 spate_status shard_transpose(struct shard_view *shard, const struct weighted_rows *weighted,
                              uint64_t rows, struct csr *csr);
-
-#endif

@@ -1,7 +1,6 @@
 /* An input that is dealt among all ranks, as each group of them sees it: whole, and dealt among the
  * group alone. All groups must sweep it together, and equally often. */
-#ifndef PARTITION_GRAPH_SHARED_SOURCE_H
-#define PARTITION_GRAPH_SHARED_SOURCE_H
+#pragma once
 
 #include "partition/graph/edge_source.h"
 #include "partition/ranks/groups.h"
@@ -9,5 +8,3 @@
 /* Collective on all ranks. The input and the groups must outlive `shared`. */
 spate_status shared_source_open(const struct edge_source *input, struct groups *groups,
                                 struct pool *pool, struct edge_source *shared);
-
-#endif

@@ -1,7 +1,6 @@
 /* A graph in the form of its file: sorted rows without repeats, in stored indices, each rank
  * holding a run of rows with about the same number of arcs. */
-#ifndef PARTITION_GRAPH_STORED_CSR_H
-#define PARTITION_GRAPH_STORED_CSR_H
+#pragma once
 
 #include "partition/graph/edge_source.h"
 #include "partition/ranks/context.h"
@@ -29,5 +28,3 @@ struct stored_csr {
 /* Collective. Sorts on the device. Release `stored->pool` afterwards, after a failure too. */
 spate_status stored_csr_build(spate_context *context, const struct edge_source *source,
                               struct stored_csr *stored);
-
-#endif

@@ -1,7 +1,6 @@
 /* One array that a caller has lent, as a column of an edge source. The first sweep checks its range
  * and takes a checksum, and each later one ends by comparing that. All is local. */
-#ifndef PARTITION_GRAPH_VIEW_H
-#define PARTITION_GRAPH_VIEW_H
+#pragma once
 
 #include "kernels/build/views.h"
 
@@ -53,5 +52,3 @@ uint64_t view_upload_bytes(const struct view *view);
  * `staging` has room for two pieces. */
 spate_status view_upload(struct view *view, struct device *device, uint32_t *staging,
                          uint64_t piece, struct pool *pool);
-
-#endif

@@ -1,6 +1,5 @@
 /* An edge source that reads a caller's arrays where they lie. */
-#ifndef PARTITION_GRAPH_VIEW_SOURCE_H
-#define PARTITION_GRAPH_VIEW_SOURCE_H
+#pragma once
 
 #include "partition/graph/edge_source.h"
 #include "partition/graph/view.h"
@@ -23,5 +22,3 @@ spate_status view_source_check(struct view_source *source, spate_context *contex
 /* Collective. Fills in all of `edges` but its name, vertices and symmetry. */
 spate_status view_source_attach(struct view_source *source, struct team *team,
                                 struct edge_source *edges);
-
-#endif

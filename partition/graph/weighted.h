@@ -1,6 +1,5 @@
 /* A shard's arcs again, with their weights, for one set of allowed kinds. */
-#ifndef PARTITION_GRAPH_WEIGHTED_H
-#define PARTITION_GRAPH_WEIGHTED_H
+#pragma once
 
 #include "kernels/build/weights.h"
 #include "partition/graph/shard.h"
@@ -26,5 +25,3 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
  * destination and `source_rows` by source, which are none if the first serve for both. Building
  * takes csr_sort_bytes more, with payloads, and a sweep's buffers. */
 uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows, bool is_wide);
-
-#endif

@@ -1,6 +1,5 @@
 /* Every rank sends each other rank a run of device memory: by NCCL where there is NCCL. */
-#ifndef PARTITION_RANKS_ALL_TO_ALL_H
-#define PARTITION_RANKS_ALL_TO_ALL_H
+#pragma once
 
 #include "partition/ranks/context.h"
 
@@ -31,5 +30,3 @@ spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const stru
 
 /* Collective. nccl_connect, for a job that gathers, and routes this many records over all ranks. */
 spate_status all_to_all_connect(spate_context *context, uint64_t records);
-
-#endif

@@ -1,6 +1,5 @@
 /* For --exchange peer: an aperture of each rank's device memory, mapped by all the others. */
-#ifndef PARTITION_RANKS_APERTURES_H
-#define PARTITION_RANKS_APERTURES_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/traverse/slots.h"
@@ -20,5 +19,3 @@ spate_status apertures_reserve(struct apertures *apertures, struct team *team,
 
 /* Collective, unless there are none or the team is broken. */
 void apertures_close(struct apertures *apertures, struct team *team);
-
-#endif

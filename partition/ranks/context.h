@@ -1,6 +1,5 @@
 /* What a rank brings to every job: its team, its device and the exchange between devices. */
-#ifndef PARTITION_RANKS_CONTEXT_H
-#define PARTITION_RANKS_CONTEXT_H
+#pragma once
 
 #include "partition/ranks/exchange.h"
 
@@ -42,5 +41,3 @@ void context_leave(const struct thread_settings *callers);
 
 /* Collective. Opens the exchange on first use, as starting NCCL takes most of a second. */
 spate_status context_exchange(spate_context *context, struct exchange **exchange);
-
-#endif

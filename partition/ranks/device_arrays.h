@@ -1,6 +1,5 @@
 /* What the host does with arrays in device memory. All is local. */
-#ifndef PARTITION_RANKS_DEVICE_ARRAYS_H
-#define PARTITION_RANKS_DEVICE_ARRAYS_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/device/operations.h"
@@ -20,5 +19,3 @@ spate_status device_read_sum(struct device *device, const uint64_t *slots, uint6
 /* Leaves a host copy in place of a device array of the pool. `pointer` is its address. */
 spate_status device_bring_to_host(struct device *device, struct pool *pool, void *pointer,
                                   uint64_t bytes);
-
-#endif

@@ -3,8 +3,7 @@
  * They hold no vote, so that a level costs one collective. Call team_agree first, or carry
  * failures in the data. NCCL only queues its work: follow it with exchange_wait, the one wait that
  * notices a lost peer, before any other wait or download. */
-#ifndef PARTITION_RANKS_EXCHANGE_H
-#define PARTITION_RANKS_EXCHANGE_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/device/device.h"
@@ -47,5 +46,3 @@ spate_status exchange_wait_for(struct exchange *exchange, const uint64_t *word, 
  * optional. */
 spate_status exchange_wait_for_kernels(struct exchange *exchange, const uint64_t *word,
                                        uint64_t least);
-
-#endif

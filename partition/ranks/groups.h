@@ -2,8 +2,7 @@
  *
  * A group has a context of its own, whose votes stay in the group. So a stretch of its work must
  * end in team_finish on that team, and the status then goes to the next vote of all ranks. */
-#ifndef PARTITION_RANKS_GROUPS_H
-#define PARTITION_RANKS_GROUPS_H
+#pragma once
 
 #include "partition/ranks/context.h"
 
@@ -33,5 +32,3 @@ void groups_close(struct groups *groups);
  * the same sums in the same order, and must stop calling at the same one. */
 spate_status groups_swap_news(struct groups *groups, struct group_news own, bool waits,
                               struct group_news *all);
-
-#endif

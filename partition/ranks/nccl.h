@@ -1,6 +1,5 @@
 /* The exchange over NCCL. In a build without NCCL, nccl_version is 0 and nccl_open fails. */
-#ifndef PARTITION_RANKS_NCCL_H
-#define PARTITION_RANKS_NCCL_H
+#pragma once
 
 #include "partition/ranks/exchange.h"
 
@@ -47,5 +46,3 @@ static inline void keep_mpi_moving(struct exchange *exchange, double waited_seco
   if (waited_seconds > 0.001)
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, exchange->team->comm, &has_message, MPI_STATUS_IGNORE);
 }
-
-#endif

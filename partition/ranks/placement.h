@@ -1,6 +1,5 @@
 /* Which device a rank takes, and which exchange suits the result. */
-#ifndef PARTITION_RANKS_PLACEMENT_H
-#define PARTITION_RANKS_PLACEMENT_H
+#pragma once
 
 #include "kernels/device/gpu.h"
 #include "partition/ranks/context.h"
@@ -30,5 +29,3 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
 
 /* Local, and the same on all ranks. Says why they cannot use the peer exchange, if it is plain. */
 spate_status check_peers(const spate_context *context);
-
-#endif

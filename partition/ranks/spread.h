@@ -3,8 +3,7 @@
  * Each call is collective, and each rank may bring any number of keys, in device memory. They go to
  * their owners in rounds, so that no rank holds more than a round's worth, even if all keys are its
  * own. On one rank nothing moves, and a call is one kernel. */
-#ifndef PARTITION_RANKS_SPREAD_H
-#define PARTITION_RANKS_SPREAD_H
+#pragma once
 
 #include "kernels/device/spread.h"
 #include "partition/ranks/all_to_all.h"
@@ -75,5 +74,3 @@ static inline spate_status spread_look_up(struct router *router, const struct sp
                       (struct parcel){count, plain_words(keys), {plain_words(found)}},
                       TABLES(plain_words(table)));
 }
-
-#endif

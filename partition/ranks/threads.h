@@ -1,6 +1,5 @@
 /* How many OpenMP threads a rank runs. */
-#ifndef PARTITION_RANKS_THREADS_H
-#define PARTITION_RANKS_THREADS_H
+#pragma once
 
 #include "partition/ranks/context.h"
 
@@ -8,5 +7,3 @@
  * or else to this rank's share of the processors that it may run on. `*idle_cores` counts the cores
  * of the node that no rank may use, if this rank was left with only one. */
 spate_status choose_threads(spate_context *context, int wanted, uint64_t *idle_cores);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the native module's files share. It mirrors the C interface, and python/spate shapes it.
  * All of this is called in a turn, under one lock. */
-#ifndef PYTHON_NATIVE_BINDING_H
-#define PYTHON_NATIVE_BINDING_H
+#pragma once
 
 #include <deque>
 #include <nanobind/nanobind.h>
@@ -166,5 +165,3 @@ void bind_contexts(nb::module_ &module);
 void bind_graphs(nb::module_ &module);
 void bind_searches(nb::module_ &module);
 void bind_genomes(nb::module_ &module);
-
-#endif

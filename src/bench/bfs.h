@@ -1,6 +1,5 @@
 /* Graph500-style timing of searches from seeded roots, each of them validated. */
-#ifndef SRC_BENCH_BFS_H
-#define SRC_BENCH_BFS_H
+#pragma once
 
 #include "spate.h"
 
@@ -48,5 +47,3 @@ struct bfs_bench {
 /* Collective. */
 spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *options,
                        struct bfs_bench *bench);
-
-#endif

@@ -3,8 +3,7 @@
  * Validation talks through the same MPI as the search, so a fault there may fool both. A case is
  * therefore run twice: by the job, and by rank 0 alone on its CPU, with no communication. Every
  * rank must have the answer of that second run. */
-#ifndef SRC_BENCH_CASES_H
-#define SRC_BENCH_CASES_H
+#pragma once
 
 #include "partition/ranks/context.h"
 
@@ -44,5 +43,3 @@ extern const struct doctor_case DOCTOR_CASES[];
 /* Collective. The whole case may take as long as the context's time-out. */
 spate_status doctor_check_case(spate_context *context, const struct doctor_case *which,
                                const char *folder);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing of components on a resident graph. */
-#ifndef SRC_BENCH_COMPONENTS_H
-#define SRC_BENCH_COMPONENTS_H
+#pragma once
 
 #include "spate.h"
 
@@ -8,5 +7,3 @@
  * components is slow, so their later runs are compared with the first. */
 spate_status bench_components(spate_searcher *searcher, const spate_query *query, bool strong,
                               uint32_t runs, double *seconds, spate_components_result *result);
-
-#endif

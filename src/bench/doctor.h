@@ -1,6 +1,5 @@
 /* Checks of an installation and of a job's placement. */
-#ifndef BENCH_DOCTOR_H
-#define BENCH_DOCTOR_H
+#pragma once
 
 #include "spate/context.h"
 
@@ -59,5 +58,3 @@ spate_status doctor_check_searches(spate_context *context, bool between_peers,
 
 /* Writes a file in that folder from all ranks, reads it back and removes it. */
 spate_status doctor_check_hdf5(spate_context *context, const char *folder);
-
-#endif

@@ -1,6 +1,5 @@
 /* Made-up collections, at k = 25 and 2,048 buckets. */
-#ifndef SRC_BENCH_FAMILIES_H
-#define SRC_BENCH_FAMILIES_H
+#pragma once
 
 #include "src/bench/genomes.h"
 #include "src/sketch/sketches.h"
@@ -17,5 +16,3 @@ const uint16_t *families_own_scores(const struct team *team, const struct sketch
 /* Collective. Copies a sketch to every rank. */
 spate_status families_fetch(struct team *team, const struct sketch_table *table, uint64_t sketch,
                             uint16_t scores[BENCH_BUCKETS]);
-
-#endif

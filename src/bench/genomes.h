@@ -1,6 +1,5 @@
 /* Timed, validated runs of the genome kernels, on made-up genomes, at k = 25 and 2,048 buckets. */
-#ifndef SRC_BENCH_GENOMES_H
-#define SRC_BENCH_GENOMES_H
+#pragma once
 
 #include "spate.h"
 
@@ -66,5 +65,3 @@ struct dereplicate_timing {
 /* Collective. */
 spate_status bench_dereplicate(spate_context *context, const struct dereplicate_bench *bench,
                                struct dereplicate_timing *timing);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing of a whole batch of searches from seeded roots, which is then validated. */
-#ifndef SRC_BENCH_MANY_H
-#define SRC_BENCH_MANY_H
+#pragma once
 
 #include "spate.h"
 
@@ -25,5 +24,3 @@ spate_status bench_betweenness(spate_searcher *searcher, struct many_bench *benc
  * sources, by a serial count over the input's edges. Rank 0 holds them all. */
 spate_status check_betweenness(spate_searcher *searcher, const spate_vertex *sources,
                                uint64_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing of routes between seeded pairs, which are validated. */
-#ifndef SRC_BENCH_PAIRS_H
-#define SRC_BENCH_PAIRS_H
+#pragma once
 
 #include "spate.h"
 
@@ -15,5 +14,3 @@ struct pairs_bench {
 /* Collective. The last run is validated, and the others must have given the same. */
 spate_status bench_pairs(spate_searcher *searcher, const spate_sssp_options *weighted,
                          struct pairs_bench *bench, const spate_routes_result **routes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The most memory that any rank has held, for reports. */
-#ifndef SRC_BENCH_PEAKS_H
-#define SRC_BENCH_PEAKS_H
+#pragma once
 
 #include "spate.h"
 
@@ -14,5 +13,3 @@ void peaks_start(void);
 
 /* Collective. */
 spate_status peaks_measure(spate_context *context, struct peaks *peaks);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded roots for a benchmark. */
-#ifndef SRC_BENCH_ROOTS_H
-#define SRC_BENCH_ROOTS_H
+#pragma once
 
 #include "spate.h"
 
@@ -8,5 +7,3 @@
  * many as there are. They are the same on any ranks. */
 spate_status bench_choose_roots(spate_searcher *searcher, const spate_query *query, uint64_t seed,
                                 spate_vertex *roots, uint32_t *count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Graph500-style timing of searches by weight from seeded roots, each of them validated. */
-#ifndef SRC_BENCH_SSSP_H
-#define SRC_BENCH_SSSP_H
+#pragma once
 
 #include "kernels/build/edges.h"
 #include "spate.h"
@@ -25,5 +24,3 @@ struct sssp_bench {
 
 /* Collective. The arrays are the caller's, with room for `count`. */
 spate_status bench_sssp(spate_searcher *searcher, struct sssp_bench *bench);
-
-#endif

@@ -1,6 +1,5 @@
 /* The summary of a sample, as Graph500 defines it. */
-#ifndef SRC_BENCH_STATISTICS_H
-#define SRC_BENCH_STATISTICS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -16,5 +15,3 @@ struct statistics statistics_of(double *values, size_t count);
 static inline double median_of(double *values, size_t count) {
   return statistics_of(values, count).quartiles[2];
 }
-
-#endif

@@ -12,8 +12,7 @@
  *
  * `run` is called on every rank. If it fails on any of them, together or alone, the job ends with
  * that one message. Otherwise the report is printed. */
-#ifndef CLI_CLI_H
-#define CLI_CLI_H
+#pragma once
 
 #include <jansson.h>
 #include <limits.h>
@@ -112,5 +111,3 @@ typedef spate_status (*item_maker)(void *user, uint64_t index, json_t **item);
 /* Adds a long array to cli->report. Its items are made one at a time, as they are printed after
  * `run` has returned, so keep what they are made from until cli->release. */
 void report_list(const char *key, uint64_t count, item_maker make, void *user);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of the program's frame share. Commands need only cli.h. */
-#ifndef CLI_FRAME_H
-#define CLI_FRAME_H
+#pragma once
 
 #include "src/cli/cli.h"
 
@@ -94,5 +93,3 @@ spate_status job_agree(spate_status status);
 void job_and(uint64_t *bits, size_t count); /* collective, and in place */
 void job_end(void);
 int exit_status_for(spate_status status);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the commands on genomes share. */
-#ifndef CLI_GENOMES_H
-#define CLI_GENOMES_H
+#pragma once
 
 #include "src/cli/cli.h"
 
@@ -15,5 +14,3 @@ void report_sketches(struct cli *cli, const spate_sketches *sketches);
 
 /* The same for a file, and with `each` for every sketch in it. */
 spate_status describe_sketch_file(struct cli *cli, const char *path, bool each);
-
-#endif

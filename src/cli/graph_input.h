@@ -1,6 +1,5 @@
 /* The GRAPH argument, and the options that say how to read it. */
-#ifndef CLI_GRAPH_INPUT_H
-#define CLI_GRAPH_INPUT_H
+#pragma once
 
 #include "src/cli/cli.h"
 
@@ -45,5 +44,3 @@ spate_status cli_report_graph(struct cli *cli, spate_graph *graph);
 
 /* Collective. Saves the graph, or only counts it if the path is NULL; then reports and frees it. */
 spate_status cli_save_graph(struct cli *cli, spate_graph *graph, const char *path);
-
-#endif

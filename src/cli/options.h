@@ -2,8 +2,7 @@
  * initial value is the default, and serves the command line, --config and --help alike.
  * A placeholder of FILE, SKETCHES or GRAPH.h5 marks a path. Ranks may spell it differently,
  * and --output must not replace it. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -81,5 +80,3 @@ spate_status cli_parse_real(const char *what, const char *text, double lowest, d
                             double *value);
 spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index);
 spate_status cli_name_choice(const char *choices, int index, const char **name); /* the reverse */
-
-#endif

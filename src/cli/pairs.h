@@ -1,11 +1,8 @@
 /* What `path --pairs` adds to `path`. */
-#ifndef CLI_PAIRS_H
-#define CLI_PAIRS_H
+#pragma once
 
 #include "src/cli/query.h"
 
 /* The two steps of cli_ask for `path --pairs`. */
 spate_status cli_read_pairs(struct cli *cli, struct asking *asking, const char *path);
 spate_status cli_route_pairs(struct cli *cli, struct asking *asking, bool weighted);
-
-#endif

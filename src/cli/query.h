@@ -1,6 +1,5 @@
 /* What the commands that question a graph share: their options, and the steps around a query. */
-#ifndef CLI_QUERY_H
-#define CLI_QUERY_H
+#pragma once
 
 #include "src/cli/graph_input.h"
 
@@ -74,5 +73,3 @@ void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);
 
 /* The keys `graph_shards` and `busiest_group`, after a job of many searches. */
 void cli_report_copies(struct cli *cli, const spate_searcher_info *info);
-
-#endif

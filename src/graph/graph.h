@@ -8,8 +8,7 @@
  *   TRY(graph_save(*graph, path));
  *
  * A public call that hands the graph out ends in graph_finish. */
-#ifndef SRC_GRAPH_GRAPH_H
-#define SRC_GRAPH_GRAPH_H
+#pragma once
 
 #include "io/hdf5/file.h"
 #include "partition/graph/edge_source.h"
@@ -69,5 +68,3 @@ void graph_cut_at_ani(spate_graph *graph, double ani);
 /* Collective. spate_check_output and spate_graph_save without their last votes. */
 spate_status graph_check_output(struct team *team, const char *path, spate_output type);
 spate_status graph_save(spate_graph *graph, const char *path);
-
-#endif

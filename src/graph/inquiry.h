@@ -3,8 +3,7 @@
  * A round takes each rank's next questions, until those for some one owner fill a P-th of the
  * team's `round_bytes`. So no rank hears more than that in a round, even if all ask the same owner.
  * All calls are collective. */
-#ifndef SRC_GRAPH_INQUIRY_H
-#define SRC_GRAPH_INQUIRY_H
+#pragma once
 
 #include "io/string_table.h"
 
@@ -52,5 +51,3 @@ spate_status inquiry_answer(struct inquiry *inquiry, const void *replies, size_t
                             void *answers);
 /* Fills in the bytes of `texts`, whose offsets must already suit the replies. */
 spate_status inquiry_answer_texts(struct inquiry *inquiry, const struct string_table *replies);
-
-#endif

@@ -1,6 +1,5 @@
 /* How an item of --allow is matched with the names of kinds, or of a file's relations. */
-#ifndef SRC_GRAPH_KINDS_H
-#define SRC_GRAPH_KINDS_H
+#pragma once
 
 #include "io/text.h"
 
@@ -17,5 +16,3 @@ enum name_match match_kind_name(struct text asked, struct text name);
 /* Which names an item stands for, given how many match it in each way: the exact name, or else the
  * only one that differs in letter case alone, or else all that fit it as a pattern. */
 enum name_match deciding_match(const uint64_t counts[NAME_MATCH_COUNT]);
-
-#endif

@@ -3,8 +3,7 @@
  * Consecutive numbers need no table. Of other numbers and of names, a rank holds its slab: those of
  * the stored indices team_share(team, count). Unless the context has `sharded_tables`, every rank
  * gathers all slabs before the graph is handed out, for the public calls that are local. */
-#ifndef SRC_GRAPH_VERTEX_IDS_H
-#define SRC_GRAPH_VERTEX_IDS_H
+#pragma once
 
 #include "io/hdf5/file.h"
 #include "spate/graph.h"
@@ -101,5 +100,3 @@ spate_status graph_fail_as_unknown(const spate_graph *graph, struct text id);
 /* Collective, with the same arguments on all ranks. A vertex's id for a message, cut to `size`
  * bytes with its terminator; "none" for an index that the graph does not have. */
 spate_status graph_describe_vertex(spate_graph *graph, uint32_t vertex, char *text, size_t size);
-
-#endif

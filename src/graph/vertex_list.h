@@ -1,7 +1,6 @@
 /* Files that list vertices of a graph, such as the sources of a search. Rank 0 reads one in
  * batches, and all ranks look each batch up together. */
-#ifndef SRC_GRAPH_VERTEX_LIST_H
-#define SRC_GRAPH_VERTEX_LIST_H
+#pragma once
 
 #include "src/graph/graph.h"
 
@@ -37,5 +36,3 @@ spate_status vertex_list_read_result(struct vertex_list *list);
 
 /* Collective. The sources and targets of an HDF5 result of routes. */
 spate_status vertex_list_read_routes(struct vertex_list ends[2]);
-
-#endif

@@ -2,8 +2,7 @@
  * it has grown to a chunk: the chunks go to the ranks in turn, and their names to a directory. The
  * peers hear from rank 0 for as long as its input flows, so they do not time out. A team of one
  * just keeps its list. All calls are collective. */
-#ifndef SRC_IMPORT_DEALER_H
-#define SRC_IMPORT_DEALER_H
+#pragma once
 
 #include "io/edge_list.h"
 #include "src/import/name_directory.h"
@@ -31,5 +30,3 @@ spate_status dealer_hand_over(struct dealer *dealer);
 
 /* For a list with names: makes them the graph's ids. The list already has stored indices. */
 spate_status dealer_name_vertices(struct dealer *dealer, spate_graph *graph);
-
-#endif

@@ -1,7 +1,6 @@
 /* The parallel edges that our own file keeps beside its arcs, as they are of other kinds and weigh
  * more. Each becomes an entry of its own, and its kinds leave its arc's entry. All is local. */
-#ifndef SRC_IMPORT_HEAVIER_EDGES_H
-#define SRC_IMPORT_HEAVIER_EDGES_H
+#pragma once
 
 #include "src/import/open.h"
 
@@ -18,5 +17,3 @@ spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
 /* For the kinds of `count` arcs from `first` on. */
 void heavier_edges_leave_arcs(const struct heavier_edges *heavier, uint64_t first, uint64_t count,
                               uint32_t *kinds);
-
-#endif

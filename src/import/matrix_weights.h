@@ -1,6 +1,5 @@
 /* The values of a matrix that stays in its file, and the filters on them. */
-#ifndef SRC_IMPORT_MATRIX_WEIGHTS_H
-#define SRC_IMPORT_MATRIX_WEIGHTS_H
+#pragma once
 
 #include "src/import/open.h"
 
@@ -19,5 +18,3 @@ spate_status matrix_weights_survey(struct matrix_weights *weights, const struct 
  */
 spate_status matrix_weights_apply(struct matrix_weights *weights, uint64_t entry,
                                   const struct edge_batch *batch);
-
-#endif

@@ -1,7 +1,6 @@
 /* Numbers names in order of first appearance, without any rank holding them all: each name is kept
  * by the rank that its hash picks. Both calls are collective. */
-#ifndef SRC_IMPORT_NAME_DIRECTORY_H
-#define SRC_IMPORT_NAME_DIRECTORY_H
+#pragma once
 
 #include "src/graph/graph.h"
 
@@ -22,5 +21,3 @@ spate_status name_directory_number(struct name_directory *directory,
 
 /* Moves the names to their slabs, as the graph's ids, and frees the directory. */
 spate_status name_directory_settle(struct name_directory *directory, spate_graph *graph);
-
-#endif

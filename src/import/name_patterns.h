@@ -1,6 +1,5 @@
 /* Matching many items of --allow with many names, without trying every pair. */
-#ifndef SRC_IMPORT_NAME_PATTERNS_H
-#define SRC_IMPORT_NAME_PATTERNS_H
+#pragma once
 
 #include "io/string_table.h"
 
@@ -9,5 +8,3 @@
 spate_status match_name_patterns(const struct string_table *items, const uint32_t *bits,
                                  const struct string_table *names, uint32_t *masks,
                                  uint32_t *unmatched);
-
-#endif

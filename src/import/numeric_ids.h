@@ -1,7 +1,6 @@
 /* From numeric ids to stored indices, in ascending order over all ranks. All calls are collective
  * unless marked. */
-#ifndef SRC_IMPORT_NUMERIC_IDS_H
-#define SRC_IMPORT_NUMERIC_IDS_H
+#pragma once
 
 #include "src/import/open.h"
 
@@ -68,5 +67,3 @@ spate_status check_vertex_count(const struct opening *opening, uint64_t count);
 /* Fills `map->ids` and `map->count`, given `map->least`. On one rank, also the runs' indices. */
 spate_status number_far_ids(const struct opening *opening, const struct id_runs *runs,
                             struct id_map *map);
-
-#endif

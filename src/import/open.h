@@ -1,6 +1,5 @@
 /* The readers behind spate_graph_open. All are collective unless marked. */
-#ifndef SRC_IMPORT_OPEN_H
-#define SRC_IMPORT_OPEN_H
+#pragma once
 
 #include "io/edge_list.h"
 #include "io/hdf5/sparse_matrix.h"
@@ -47,5 +46,3 @@ spate_status assign_kinds(const struct opening *opening, struct edge_list *list)
 /* Local. Refuses an option that was given, as one that does not apply to this input. */
 spate_status refuse_option(const struct opening *opening, bool given, const char *option,
                            const char *why);
-
-#endif

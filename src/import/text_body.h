@@ -1,6 +1,5 @@
 /* The body of a text file, whose head rank 0 has read. Both calls are collective. */
-#ifndef SRC_IMPORT_TEXT_BODY_H
-#define SRC_IMPORT_TEXT_BODY_H
+#pragma once
 
 #include "io/text/edge_parser.h"
 #include "src/import/dealer.h"
@@ -22,5 +21,3 @@ spate_status collect_edges(struct text_job *job);
 
 /* Turns the list's ids into stored indices, and gives the graph its ids. */
 spate_status settle_vertices(struct text_job *job, uint32_t *vertices);
-
-#endif

@@ -1,7 +1,6 @@
 /* From the ranks' lists of names to the graph's. Both calls are collective, and give each name of
  * this rank's list its number in the graph. */
-#ifndef SRC_IMPORT_VIEW_NAMES_H
-#define SRC_IMPORT_VIEW_NAMES_H
+#pragma once
 
 #include "src/graph/graph.h"
 
@@ -10,5 +9,3 @@ spate_status name_vertices_by_lists(spate_graph *graph, const char *const *names
 
 spate_status name_kinds_by_lists(spate_graph *graph, const char *const *names, uint64_t count,
                                  uint32_t *masks);
-
-#endif

@@ -5,8 +5,7 @@
  *       {"depth", COLUMN_HOPS, &visits->depth, device, sizeof *visits},
  *       {"parent", COLUMN_VERTICES, &visits->parent, device, sizeof *visits}};
  *   TRY(table_write(&(struct table){graph, columns, COUNT_OF(columns)}, path)); */
-#ifndef SRC_RESULTS_TABLE_H
-#define SRC_RESULTS_TABLE_H
+#pragma once
 
 #include "src/graph/graph.h"
 
@@ -54,5 +53,3 @@ spate_status table_write(const struct table *table, const char *path);
 
 /* Local. Copies the values of this rank's rows [first, first + count) to the host, packed. */
 spate_status column_read(const struct column *column, uint64_t first, uint64_t count, void *values);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the writers of a table share: its rows, brought to the host a piece at a time. */
-#ifndef SRC_RESULTS_TABLE_PIECE_H
-#define SRC_RESULTS_TABLE_PIECE_H
+#pragma once
 
 #include "src/results/table.h"
 
@@ -27,5 +26,3 @@ static inline int64_t hops_or_none(uint32_t value) {
 /* Both are collective, and take a struct table. */
 spate_status table_write_tsv(struct output_file *output, void *user);
 spate_status table_write_hdf5(struct hdf5_file *file, void *user);
-
-#endif

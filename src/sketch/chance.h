@@ -1,6 +1,5 @@
 /* How often the sketches of unrelated genomes match. */
-#ifndef SRC_SKETCH_CHANCE_H
-#define SRC_SKETCH_CHANCE_H
+#pragma once
 
 #include "io/genome/sketch_table.h"
 
@@ -15,5 +14,3 @@ double chance_of_matches(const struct sketch_scheme *scheme, double kmers, doubl
 
 /* The chance that a bucket is equal all the same, if the smaller genome's winner is its own. */
 double chance_of_a_trial(const struct sketch_scheme *scheme, double kmers, double larger_kmers);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sketches resident on the devices, and the run that finds the pairs to keep. */
-#ifndef SRC_SKETCH_COMPARISON_H
-#define SRC_SKETCH_COMPARISON_H
+#pragma once
 
 #include "io/genome/sketch_table.h"
 #include "kernels/genome/genome.h"
@@ -81,5 +80,3 @@ spate_status comparison_forecast(struct comparison *comparison, enum pair_method
 uint64_t index_bytes(const struct comparison *comparison);
 spate_status index_build(const struct comparison *comparison, struct pool *pool,
                          struct score_index *index);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns a rank's files into batches of letters. Each thread has a reader of its own. */
-#ifndef SRC_SKETCH_GENOME_READER_H
-#define SRC_SKETCH_GENOME_READER_H
+#pragma once
 
 #include "io/genome/sequence_file.h"
 #include "io/genome/sketch_table.h"
@@ -63,5 +62,3 @@ struct genome_reader {
 /* Replaces the batch's contents. It has no segments once the queue is used up. */
 spate_status reader_fill(struct genome_reader *reader, struct file_queue *queue,
                          struct text_batch *batch);
-
-#endif

@@ -1,6 +1,5 @@
 /* How far the true ANI of a pair may be from its estimate. */
-#ifndef SRC_SKETCH_INTERVAL_H
-#define SRC_SKETCH_INTERVAL_H
+#pragma once
 
 #include "io/genome/sketch_table.h"
 
@@ -14,5 +13,3 @@ struct interval {
 struct interval ani_interval(const struct sketch_scheme *scheme, const struct genome_facts *one,
                              const struct genome_facts *other, uint64_t counts,
                              uint32_t completeness, double ani);
-
-#endif

@@ -1,6 +1,5 @@
 /* The pairs that a rank has kept so far, and what makes them final. */
-#ifndef SRC_SKETCH_KEPT_PAIRS_H
-#define SRC_SKETCH_KEPT_PAIRS_H
+#pragma once
 
 #include "src/sketch/comparison.h"
 
@@ -18,5 +17,3 @@ spate_status kept_prune_together(struct kept_pairs *kept, const struct compariso
 /* Collective. Each rank's pairs ascend, and afterwards they do so across the ranks too. */
 spate_status kept_order(struct kept_pairs *kept, struct pool *pool, struct team *team,
                         uint32_t queries);
-
-#endif

@@ -1,6 +1,5 @@
 /* The inside of a spate_pairs. */
-#ifndef SRC_SKETCH_PAIRS_H
-#define SRC_SKETCH_PAIRS_H
+#pragma once
 
 #include "io/input_list.h"
 #include "spate/sketch.h"
@@ -60,5 +59,3 @@ spate_status pairs_write_table(const spate_pairs *pairs, const char *path);
 /* Collective. The group `pairs` of a similarity graph's file. `user` is the pairs. */
 struct hdf5_file;
 spate_status pairs_write_arrays(struct hdf5_file *file, void *user);
-
-#endif

@@ -1,6 +1,5 @@
 /* Ties a rank's files to the checkpoint. All calls are local. */
-#ifndef SRC_SKETCH_RESUME_H
-#define SRC_SKETCH_RESUME_H
+#pragma once
 
 #include "io/genome/checkpoint.h"
 #include "src/sketch/genome_reader.h"
@@ -19,5 +18,3 @@ spate_status resume_start(struct resume *resume, const char *folder,
 
 /* Keeps a finished file of the queue for a later run. */
 spate_status resume_keep(struct resume *resume, struct pool *pool, uint64_t index);
-
-#endif

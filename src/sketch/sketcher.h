@@ -1,6 +1,5 @@
 /* Sketches the files of a job, each rank taking a run of about equal bytes. */
-#ifndef SRC_SKETCH_SKETCHER_H
-#define SRC_SKETCH_SKETCHER_H
+#pragma once
 
 #include "io/genome/sketch_table.h"
 #include "partition/ranks/context.h"
@@ -26,5 +25,3 @@ spate_status choose_parameters(spate_context *context, const spate_sketch_option
 spate_status sketch_files(spate_context *context, const spate_sketch_options *options,
                           const char *output, bool with_winners, struct sketch_table *table,
                           struct harvest *harvest);
-
-#endif

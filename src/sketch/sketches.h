@@ -1,6 +1,5 @@
 /* The inside of a spate_sketches. */
-#ifndef SRC_SKETCH_SKETCHES_H
-#define SRC_SKETCH_SKETCHES_H
+#pragma once
 
 #include "io/genome/sketch_table.h"
 #include "io/input_list.h"
@@ -55,5 +54,3 @@ spate_status sketch_header_copy(const struct sketch_header *header, struct pool 
 /* Local. Refuses sketches that were made in different ways, and says how. */
 spate_status check_comparable(const struct sketch_header *one, const char *one_source,
                               const struct sketch_header *other, const char *other_source);
-
-#endif

@@ -1,7 +1,6 @@
 /* Names that several sketches share would merge their rows of a table, or their clusters. Both
  * calls are local. */
-#ifndef SRC_SKETCH_UNIQUE_NAMES_H
-#define SRC_SKETCH_UNIQUE_NAMES_H
+#pragma once
 
 #include "io/string_table.h"
 
@@ -23,5 +22,3 @@ spate_status names_make_unique(const struct string_table *names, const struct st
 spate_status names_qualify(struct string_table *names, struct pool *pool, uint64_t first,
                            const struct string_table *paths, const uint32_t *counts,
                            struct namesakes *found);
-
-#endif

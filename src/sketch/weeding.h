@@ -1,6 +1,5 @@
 /* Which sketches a merge leaves out: first by its lists, and then those that are replaced. */
-#ifndef SRC_SKETCH_WEEDING_H
-#define SRC_SKETCH_WEEDING_H
+#pragma once
 
 #include "io/genome/genome_table.h"
 #include "spate/sketch.h"
@@ -21,5 +20,3 @@ spate_status weeding_read(struct team *team, const spate_merge_options *options,
 /* Collective, on a collection that is not yet complete. Input i ends before sketch `ends[i]`. */
 spate_status weeding_apply(const struct weeding *weeding, const uint64_t *ends, uint64_t inputs,
                            spate_sketches *sketches);
-
-#endif

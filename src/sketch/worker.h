@@ -1,7 +1,6 @@
 /* A thread that reads batches and has them sketched: on its own core, or in turn with the others on
  * the GPU, which thus works while they read. */
-#ifndef SRC_SKETCH_WORKER_H
-#define SRC_SKETCH_WORKER_H
+#pragma once
 
 #include "partition/genome/buckets.h"
 #include "src/sketch/genome_reader.h"
@@ -50,5 +49,3 @@ enum worker_state worker_step(struct worker *worker, struct workshop *shop);
 
 /* Takes a verdict for each suspect, and empties their buffer. */
 void worker_settle(struct worker *worker, const struct workshop *shop, const bool *banned);
-
-#endif

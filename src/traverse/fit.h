@@ -1,6 +1,5 @@
 /* Whether a graph will fit, known before it is loaded. */
-#ifndef SRC_TRAVERSE_FIT_H
-#define SRC_TRAVERSE_FIT_H
+#pragma once
 
 #include "partition/graph/footprint.h"
 #include "src/traverse/searcher.h"
@@ -40,5 +39,3 @@ spate_status measure_room(spate_context *context, const struct graph_shape *shap
  * allocated. The error gives the bytes needed, the bytes free and a rank count that would do. */
 spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,
                               uint64_t *spare_bytes);
-
-#endif

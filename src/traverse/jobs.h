@@ -8,8 +8,7 @@
  * A worker is handed the group's own searcher, `searcher->copy`, which has the shards, the query,
  * the workspaces and the group's team. It must use no other. The result stays with the searcher of
  * all ranks. With one group the two are the same. */
-#ifndef SRC_TRAVERSE_JOBS_H
-#define SRC_TRAVERSE_JOBS_H
+#pragma once
 
 #include "src/traverse/searcher.h"
 
@@ -51,5 +50,3 @@ spate_status jobs_run_in_step(spate_searcher *searcher, uint64_t total, const ch
 /* Collective. Gives all groups the 8-byte items that each filled for its jobs, and left as zero
  * bits for the others'. All ranks of a group must bring the same. */
 spate_status jobs_join(spate_searcher *searcher, void *items, uint64_t count);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A workspace is idle while the running query has not asked for it. Idle ones stay, so that queries
  * can alternate at no cost, for as long as every rank has room beside them for any query. */
-#ifndef SRC_TRAVERSE_KEPT_H
-#define SRC_TRAVERSE_KEPT_H
+#pragma once
 
 #include "base/pool.h"
 #include "spate/search.h"
@@ -46,5 +45,3 @@ void searcher_note_call(spate_searcher *searcher, const char *call);
 
 /* Local. */
 void searcher_free_workspaces(spate_searcher *searcher);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A program's plan is local, and the least recently used is evicted first. A graph holds
  * collectives, so all ranks must miss together: it stays as long as the memory that it works in. */
-#ifndef SRC_TRAVERSE_PLAN_CACHE_H
-#define SRC_TRAVERSE_PLAN_CACHE_H
+#pragma once
 
 #include "kernels/traverse/plan.h"
 #include "partition/ranks/exchange.h"
@@ -38,5 +37,3 @@ spate_status plan_cache_admit(struct plan_cache *cache, struct pool *memory);
 spate_status plan_cache_run_graph(struct plan_cache *cache, struct exchange *exchange,
                                   struct graph_key key, spate_status (*queue)(void *user),
                                   void *user);
-
-#endif

@@ -1,6 +1,5 @@
 /* What names a plan: a graph's shape and a search's settings, never the graph's contents. */
-#ifndef SRC_TRAVERSE_PLAN_KEY_H
-#define SRC_TRAVERSE_PLAN_KEY_H
+#pragma once
 
 #include "kernels/traverse/step.h"
 
@@ -72,5 +71,3 @@ PLAN_KINDS(DEFINE_CONSTRUCTOR)
 uint64_t plan_shape_hash(enum program kind, const struct plan_subject *subject);
 
 bool plan_keys_equal(const struct plan_key *a, const struct plan_key *b);
-
-#endif

@@ -1,6 +1,5 @@
 /* The latest query, checked, with its vertex sets on the device. */
-#ifndef SRC_TRAVERSE_QUERY_H
-#define SRC_TRAVERSE_QUERY_H
+#pragma once
 
 #include "base/pool.h"
 #include "kernels/build/shard_view.h"
@@ -57,5 +56,3 @@ bool vertex_set_has(const struct vertex_set *set, stored_index vertex);
 /* Local. A device bitset over this rank's slab of the stored indices; NULL for an empty set. */
 spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *set,
                              struct pool *pool, uint32_t **bits);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the latest query found. */
-#ifndef SRC_TRAVERSE_RESULT_H
-#define SRC_TRAVERSE_RESULT_H
+#pragma once
 
 #include "kernels/device/numbers.h"
 #include "spate/columns.h"
@@ -57,5 +56,3 @@ spate_status result_export(spate_searcher *searcher, const char *name, struct sh
 /* The same for a column with a row for each vertex, to the host. `values` may be NULL. */
 spate_status result_read(spate_searcher *searcher, const char *name, spate_vertex first,
                          uint64_t count, void *values, spate_type type);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A public call starts with query_take, asks for its workspace if it has one, leaves what it found
  * in the result, and ends with result_finish. */
-#ifndef SRC_TRAVERSE_SEARCHER_H
-#define SRC_TRAVERSE_SEARCHER_H
+#pragma once
 
 #include "partition/graph/shard.h"
 #include "partition/ranks/groups.h"
@@ -95,5 +94,3 @@ static inline bool follows_backwards(const spate_searcher *searcher) {
   return symmetry == EDGES_MIRRORED ||
          (symmetry == EDGES_DIRECTED && searcher->direction != SPATE_DIRECTION_FORWARD);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A searcher's limits. Tests set them through the environment, to force the rare paths; none
  * changes a result. */
-#ifndef SRC_TRAVERSE_SETTINGS_H
-#define SRC_TRAVERSE_SETTINGS_H
+#pragma once
 
 #include "partition/graph/shard.h"
 
@@ -25,5 +24,3 @@ struct search_settings {
 /* Collective. Rank 0's values hold for all, as every rank must plan alike. */
 spate_status settings_read(spate_context *context, const struct sharded_graph *graph,
                            struct search_settings *settings);
-
-#endif

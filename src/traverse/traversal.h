@@ -1,6 +1,5 @@
 /* The workspace of a breadth-first search, and one search in it. */
-#ifndef SRC_TRAVERSE_TRAVERSAL_H
-#define SRC_TRAVERSE_TRAVERSAL_H
+#pragma once
 
 #include "kernels/traverse/relay.h"
 #include "src/traverse/plan_cache.h"
@@ -173,5 +172,3 @@ spate_status vote_on_going_on(struct traversal *traversal, spate_status own);
 spate_status run_resident(struct traversal *traversal, const struct policy *policy);
 spate_status run_level_loop(struct traversal *traversal, const struct policy *policy);
 spate_status run_peer_search(struct traversal *traversal, const struct policy *policy);
-
-#endif

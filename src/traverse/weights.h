@@ -1,6 +1,5 @@
 /* A searcher's weighted rows. They are a workspace, loaded by the first query that asks. */
-#ifndef SRC_TRAVERSE_WEIGHTS_H
-#define SRC_TRAVERSE_WEIGHTS_H
+#pragma once
 
 #include "partition/graph/weighted.h"
 #include "spate/search.h"
@@ -20,5 +19,3 @@ spate_status align_weights(spate_searcher *searcher, bool single);
 
 /* Local. Warns if the query's kinds may meet weights that an old file merged. */
 void warn_of_lost_weights(spate_searcher *searcher);
-
-#endif

@@ -1,6 +1,5 @@
 /* Made-up scores, whole on every rank, and the library's collection of them. */
-#ifndef TESTS_GENOMES_COLLECTION_H
-#define TESTS_GENOMES_COLLECTION_H
+#pragma once
 
 #include "spate.h"
 
@@ -21,5 +20,3 @@ struct collection random_collection(uint64_t seed, unsigned count, unsigned buck
 
 /* Named g0, g1, ..., and dealt to the ranks unevenly, to some not at all. */
 spate_sketches *hold(spate_context *context, struct collection sketches);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sketches and pairs by the definitions, slowly, sharing no code with the library. */
-#ifndef TESTS_GENOMES_ORACLE_H
-#define TESTS_GENOMES_ORACLE_H
+#pragma once
 
 #include "spate.h"
 
@@ -38,5 +37,3 @@ spate_pair oracle_pair(const uint16_t *query, const uint16_t *reference, unsigne
 
 /* The scores of a sketch, or NULL if another rank holds them. */
 const uint16_t *own_scores(const spate_sketches *sketches, uint64_t index);
-
-#endif

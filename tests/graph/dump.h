@@ -1,7 +1,6 @@
 /* Small graphs as text that a test can compare: the ids in stored order, a bar, and the arcs in
  * that order, as in "a b | a>b:call+jump=0.5 b>a:call=2". */
-#ifndef TESTS_GRAPH_DUMP_H
-#define TESTS_GRAPH_DUMP_H
+#pragma once
 
 #include "src/graph/graph.h"
 #include "tests/harness/ranks.h"
@@ -21,5 +20,3 @@ void check_imports_as(spate_context *context, const char *path, spate_import_opt
 
 /* Rank 0 runs the command line, which must succeed. */
 void run_once(spate_context *context, const char *command);
-
-#endif

@@ -1,7 +1,6 @@
 /* Text and files, for both kinds of test. What these return is freed when the process ends, and a
  * failure fails the test. */
-#ifndef TESTS_FILES_H
-#define TESTS_FILES_H
+#pragma once
 
 #include "base/portable.h"
 
@@ -27,5 +26,3 @@ const char *test_data(const char *relative);
 
 /* The full path of a file of the checkout, such as "configs/laptop.ini". */
 const char *source_file(const char *relative);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the harness's own files share. */
-#ifndef TESTS_INTERNAL_H
-#define TESTS_INTERNAL_H
+#pragma once
 
 #include "tests/harness/ranks.h"
 
@@ -16,5 +15,3 @@ void *keep(void *memory, void (*release)(void *memory));
 
 const char *make_folder_under(const char *parent);
 void remove_folder(const char *path);
-
-#endif

@@ -16,8 +16,7 @@
  *   build/spate-tests --gpu -j8                  only the GPU forms; no GPU is then a failure
  *
  * Start the name of every test that needs a GPU with gpu_, as the macros below do. */
-#ifndef TESTS_PROGRAM_H
-#define TESTS_PROGRAM_H
+#pragma once
 
 #include <criterion/criterion.h>
 #include <jansson.h>
@@ -106,5 +105,3 @@ const char *text_at(const json_t *object, const char *key);
   FORM(suite, name, gpu_peer_1, ON_PEERS(1)) FORM(suite, name, gpu_peer_2, ON_PEERS(2)) \
   FORM(suite, name, gpu_peer_3, ON_PEERS(3))
 /* clang-format on */
-
-#endif

@@ -18,8 +18,7 @@
  *
  * The second runs the bodies in that very process. FORM is cpu, gpu, nccl or peer; names are globs.
  */
-#ifndef TESTS_RANKS_H
-#define TESTS_RANKS_H
+#pragma once
 
 #include "partition/ranks/context.h"
 #include "tests/harness/program.h"
@@ -70,5 +69,3 @@ _Noreturn void check_failed(const char *file, int line, const char *message);
 void check_equal(const char *file, int line, const char *what, int64_t actual, int64_t expected);
 void check_failure(const char *file, int line, const char *call, spate_status actual,
                    spate_status expected, const char *cause);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded graphs, and the plainest answers to questions about them. Every rank holds all of it. */
-#ifndef TESTS_TRAVERSE_ORACLE_H
-#define TESTS_TRAVERSE_ORACLE_H
+#pragma once
 
 #include "spate.h"
 #include "tests/harness/ranks.h"
@@ -82,5 +81,3 @@ void check_components(spate_searcher *searcher, const struct plain_graph *graph,
 static inline spate_query query_from(const spate_vertex *source) {
   return (spate_query){.size = sizeof(spate_query), .sources = source, .source_count = 1};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded weights, and the plainest answer to a search by them. */
-#ifndef TESTS_TRAVERSE_PLAIN_WEIGHTS_H
-#define TESTS_TRAVERSE_PLAIN_WEIGHTS_H
+#pragma once
 
 #include "tests/traverse/oracle.h"
 
@@ -21,5 +20,3 @@ struct plain_distances {
 
 struct plain_distances plain_sssp(const struct plain_graph *graph, spate_direction direction,
                                   const spate_query *query, const spate_sssp_options *options);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded graphs of many shapes, and seeded queries. */
-#ifndef TESTS_TRAVERSE_RANDOM_CASES_H
-#define TESTS_TRAVERSE_RANDOM_CASES_H
+#pragma once
 
 #include "tests/traverse/oracle.h"
 
@@ -8,5 +7,3 @@ enum shape { SPARSE, SKEWED, MESH, DENSE, STAR, CRUMBS, TINY, SHAPES };
 
 struct plain_graph random_graph(struct dice *dice, enum shape shape, uint32_t most_side);
 spate_query random_query(struct dice *dice, uint32_t vertices);
-
-#endif

@@ -1,6 +1,5 @@
 /* The processor's loop over an operation's items. See operations.h. */
-#ifndef KERNELS_DEVICE_CPU_ITEMS_H
-#define KERNELS_DEVICE_CPU_ITEMS_H
+#pragma once
 
 #include "kernels/device/operations.h"
 
@@ -18,5 +17,3 @@ enum { ITEMS_PER_TASK = 1024 };
         name##_at(&own, i);                                                                        \
     }                                                                                              \
   }
-
-#endif

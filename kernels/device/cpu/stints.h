@@ -8,8 +8,7 @@
  * The threads take tasks until the stint's time is up, and the interrupt is polled between stints.
  * Once it is raised the other items stay undone, so ask interrupt_status before using the result.
  * Without an interrupt function there is one stint. */
-#ifndef KERNELS_DEVICE_CPU_STINTS_H
-#define KERNELS_DEVICE_CPU_STINTS_H
+#pragma once
 
 #include "base/atomic.h"
 #include "base/clock.h"
@@ -44,5 +43,3 @@ static inline bool next_item(struct stints *stints, struct stint_task *task) {
   task->end = min_u64(task->item + stints->items_per_task, stints->count);
   return task->item < task->end;
 }
-
-#endif

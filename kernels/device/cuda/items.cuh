@@ -1,6 +1,5 @@
 /* The GPU's loop over an operation's items. See operations.h. */
-#ifndef KERNELS_DEVICE_CUDA_ITEMS_CUH
-#define KERNELS_DEVICE_CUDA_ITEMS_CUH
+#pragma once
 
 #include "kernels/device/cuda/runtime.cuh"
 #include "kernels/device/operations.h"
@@ -18,5 +17,3 @@ enum { ITEM_THREADS = 256, MOST_ITEM_BLOCKS = 1 << 22 };
     if (blocks)                                                                                    \
       name##_kernel<<<blocks, ITEM_THREADS, 0, stream_of(device)>>>(*args, count);                 \
   }
-
-#endif

@@ -1,6 +1,5 @@
 /* What every CUDA file needs of the runtime. */
-#ifndef KERNELS_DEVICE_CUDA_RUNTIME_CUH
-#define KERNELS_DEVICE_CUDA_RUNTIME_CUH
+#pragma once
 
 #include <cuda_runtime.h>
 
@@ -22,5 +21,3 @@ static inline spate_status check_cuda(cudaError_t code, const char *file, int li
 }
 
 #define TRY_CUDA(call) TRY(check_cuda(call, __FILE__, __LINE__))
-
-#endif

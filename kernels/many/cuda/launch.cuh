@@ -1,6 +1,5 @@
 /* Kernels that loop over their work, on as many blocks as run at once. */
-#ifndef KERNELS_MANY_CUDA_LAUNCH_CUH
-#define KERNELS_MANY_CUDA_LAUNCH_CUH
+#pragma once
 
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/traverse/cuda/warp.cuh"
@@ -18,5 +17,3 @@ static void fill_device(struct device *device, void (*kernel)(Parameters...),
   uint32_t blocks = resident_blocks(device, kernel, ITEM_THREADS);
   kernel<<<blocks, ITEM_THREADS, 0, stream_of(device)>>>(arguments...);
 }
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Only a root is hooked, by compare-and-swap. Any other link only ever falls to an ancestor, so a
  * stale read still leads towards the root. */
-#ifndef KERNELS_TRAVERSE_COMPONENTS_FOREST_H
-#define KERNELS_TRAVERSE_COMPONENTS_FOREST_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/device/operations.h"
@@ -185,5 +184,3 @@ PORTABLE void sample_roots_at(const struct sample_roots_args *args, uint64_t i) 
   X(sample_roots)
 FOREST_OPERATIONS(DECLARE_OPERATION)
 DECLARE_OPERATION(link_rows)
-
-#endif

@@ -1,7 +1,6 @@
 /* The distinct ids of a list, numbered in ascending order. A rank asks its peers about each id
  * once, however many of its vertices want the answer. */
-#ifndef KERNELS_TRAVERSE_COMPONENTS_ID_SET_H
-#define KERNELS_TRAVERSE_COMPONENTS_ID_SET_H
+#pragma once
 
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
@@ -89,5 +88,3 @@ PORTABLE void take_answers_at(const struct take_answers_args *args, uint64_t i) 
   X(list_members)                                                                                  \
   X(take_answers)
 ID_SET_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,6 +1,5 @@
 /* From a flat forest to each component's size and name, which is its lowest stored index. */
-#ifndef KERNELS_TRAVERSE_COMPONENTS_LABELS_H
-#define KERNELS_TRAVERSE_COMPONENTS_LABELS_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/device/spread.h"
@@ -155,5 +154,3 @@ PORTABLE void unlabel_vertices_at(const struct unlabel_vertices_args *args, uint
   X(label_vertices)                                                                                \
   X(unlabel_vertices)
 LABEL_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -1,7 +1,6 @@
 /* Joining the ranks' forests along the arcs that cross between them. A vertex's parent is an id,
  * and a tie is a pair of ids whose trees are to be joined. */
-#ifndef KERNELS_TRAVERSE_COMPONENTS_MERGE_H
-#define KERNELS_TRAVERSE_COMPONENTS_MERGE_H
+#pragma once
 
 #include "kernels/device/spread.h"
 #include "kernels/traverse/components/forest.h"
@@ -239,5 +238,3 @@ PORTABLE void hook_roots_at(const struct hook_roots_args *args, uint64_t i) {
   X(place_partners)                                                                                \
   X(hook_roots)
 MERGE_OPERATIONS(DECLARE_OPERATION)
-
-#endif

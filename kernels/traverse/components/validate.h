@@ -3,8 +3,7 @@
  *
  * Each vertex holds the lowest vertex that it is known to be connected with. An edge whose ends
  * hold different ones hands the lower to the higher. Once no edge does, those are the labels. */
-#ifndef KERNELS_TRAVERSE_COMPONENTS_VALIDATE_H
-#define KERNELS_TRAVERSE_COMPONENTS_VALIDATE_H
+#pragma once
 
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
@@ -121,5 +120,3 @@ PORTABLE void count_labels_at(const struct count_labels_args *args, uint64_t run
   X(compare_labels)                                                                                \
   X(count_labels)
 RECOUNT_OPERATIONS(DECLARE_OPERATION)
-
-#endif

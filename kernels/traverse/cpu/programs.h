@@ -1,6 +1,5 @@
 /* The stages of a level, as OpenMP loops. */
-#ifndef KERNELS_TRAVERSE_CPU_PROGRAMS_H
-#define KERNELS_TRAVERSE_CPU_PROGRAMS_H
+#pragma once
 
 #include "kernels/traverse/relay.h"
 
@@ -19,5 +18,3 @@ enum { PARALLEL_WORDS = 2048 };
 /* Puts a row's segments in the hub queue, and returns the part for which there was no room. */
 struct arc_range cpu_queue_segments(const struct search *search, const struct level *level,
                                     struct arc_range row, bit_id vertex);
-
-#endif

@@ -1,6 +1,5 @@
 /* The programs that clear and count a bitset, and turn it into a queue. */
-#ifndef KERNELS_TRAVERSE_CUDA_BITSETS_CUH
-#define KERNELS_TRAVERSE_CUDA_BITSETS_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/warp.cuh"
 
@@ -97,5 +96,3 @@ DEVICE void frontier_word_offsets_queue(const struct search &search, const struc
   for (uint32_t word = grid_thread(); word < search.shard.layout.words; word += grid_threads())
     write_sorted_queue_ids(&search, &level, word, search.block_totals[word / SCAN_BLOCK_WORDS]);
 }
-
-#endif

@@ -13,8 +13,7 @@
  * But each claim's result goes into the block's vote, the vote into the operand of the add, and no
  * later claim is made before a read of that sum has said to go on. The two claims would close a
  * cycle of reads and dependencies, which the "no thin air" axiom of PTX's memory model forbids. */
-#ifndef KERNELS_TRAVERSE_CUDA_BURST_CUH
-#define KERNELS_TRAVERSE_CUDA_BURST_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/push.cuh"
 #include "kernels/traverse/plan.h"
@@ -366,5 +365,3 @@ DEVICE bool plan_burst(const struct resident_search &resident, const struct prog
       min_u32(largest_pushed_frontier(&policy), gridDim.x * burst_queue_ids(burst.filters) / 8 * 5);
   return frontier.found <= burst.largest_frontier;
 }
-
-#endif

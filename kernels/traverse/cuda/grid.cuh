@@ -1,6 +1,5 @@
 /* What a cooperative kernel does with its whole grid. */
-#ifndef KERNELS_TRAVERSE_CUDA_GRID_CUH
-#define KERNELS_TRAVERSE_CUDA_GRID_CUH
+#pragma once
 
 #include <cooperative_groups.h>
 
@@ -35,5 +34,3 @@ DEVICE void mark_unreached(const struct search &search, const uint32_t *visited)
         search.visits[(word - lane() + lowest_bit(lanes)) * 32 + lane()] = {NO_DEPTH, NO_VERTEX};
   }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Stamped words between GPUs. Every wait for one has a time limit. */
-#ifndef KERNELS_TRAVERSE_CUDA_PEERS_CUH
-#define KERNELS_TRAVERSE_CUDA_PEERS_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/warp.cuh"
 #include "kernels/traverse/turn.h"
@@ -44,5 +43,3 @@ DEVICE bool receive_stamped(const struct shared_search &shared, const stamped *f
 DEVICE bool has_given_up(const struct shared_search &shared, uint32_t round) {
   return atomic_read_u32(&shared.memory->gave_up_in) - 1 < round;
 }
-
-#endif

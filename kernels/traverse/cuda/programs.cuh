@@ -1,6 +1,5 @@
 /* Every stage, for the two files that launch them. */
-#ifndef KERNELS_TRAVERSE_CUDA_PROGRAMS_CUH
-#define KERNELS_TRAVERSE_CUDA_PROGRAMS_CUH
+#pragma once
 
 #include "kernels/device/cuda/runtime.cuh"
 #include "kernels/traverse/cuda/bitsets.cuh"
@@ -30,5 +29,3 @@ DEVICE void run_stage_in_block(enum stage stage, const struct search &search,
 const void *cuda_resident_kernel(bool plain);
 const void *cuda_turn_kernel(void);
 const void *cuda_relay_kernel(void);
-
-#endif

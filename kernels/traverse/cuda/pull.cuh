@@ -3,8 +3,7 @@
  * The pull over rows is a sieve. A warp tries the first neighbour of each open vertex of its 32
  * words, from a dense array; then the next three of those left, in one 16-byte load; and only then
  * the rows themselves. Between the steps it packs the survivors, so its lanes stay busy. */
-#ifndef KERNELS_TRAVERSE_CUDA_PULL_CUH
-#define KERNELS_TRAVERSE_CUDA_PULL_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/push.cuh"
 
@@ -303,5 +302,3 @@ DEVICE void four_russians_dense(const struct search &search, const struct level 
       },
       [&](local_index local) { return parent_in_row(&search, &level, local); });
 }
-
-#endif

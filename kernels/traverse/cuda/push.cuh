@@ -2,8 +2,7 @@
  *
  * A claim is a chain of three trips to memory (the arc, the visited word, the atomic), so each
  * lane keeps four of them in flight. All functions here are called by whole warps. */
-#ifndef KERNELS_TRAVERSE_CUDA_PUSH_CUH
-#define KERNELS_TRAVERSE_CUDA_PUSH_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/warp.cuh"
 #include "kernels/traverse/policy.h"
@@ -305,5 +304,3 @@ DEVICE void push_hubs(const struct search &search, const struct level &level, st
     expand_row(search, level, tally, {segment.begin, segment.length}, segment.vertex, 0, 32);
   }
 }
-
-#endif

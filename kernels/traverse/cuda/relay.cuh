@@ -4,8 +4,7 @@
  * result the block has before it sends its count, and visits are read only after a grid barrier. A
  * block sends on a side again only once it has all counts of the level between, and each of those
  * was sent after its block had read that side. */
-#ifndef KERNELS_TRAVERSE_CUDA_RELAY_CUH
-#define KERNELS_TRAVERSE_CUDA_RELAY_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/peers.cuh"
 #include "kernels/traverse/relay.h"
@@ -256,5 +255,3 @@ DEVICE bool relay_level(const struct shared_search &shared, struct relay_view &v
   view.exchange++;
   return true;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the programs share. Each runs on a grid of any size, and its unit of work is the warp. */
-#ifndef KERNELS_TRAVERSE_CUDA_WARP_CUH
-#define KERNELS_TRAVERSE_CUDA_WARP_CUH
+#pragma once
 
 #include "kernels/traverse/step.h"
 
@@ -157,5 +156,3 @@ DEVICE uint32_t listed_item(const struct bit_list &list, uint32_t chunk) {
   uint32_t item = from_lane(list.word, slot >> 5) << 5 | (slot & 31);
   return exists ? item : NO_VERTEX;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Memory takes scattered writes at a fifth of the cache's rate. So the targets are cut into windows
  * that do fit. For each, every arc offers its source as a parent, without a look at the visited
  * set, and then one sweep in order accepts the offers to the unvisited. */
-#ifndef KERNELS_TRAVERSE_CUDA_WINDOWS_CUH
-#define KERNELS_TRAVERSE_CUDA_WINDOWS_CUH
+#pragma once
 
 #include "kernels/traverse/cuda/grid.cuh"
 
@@ -105,5 +104,3 @@ DEVICE void push_by_windows(const struct resident_search &resident, const struct
     grid_barrier();
   }
 }
-
-#endif

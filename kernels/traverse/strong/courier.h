@@ -1,6 +1,5 @@
 /* How a flood's labels cross between ranks. */
-#ifndef KERNELS_TRAVERSE_STRONG_COURIER_H
-#define KERNELS_TRAVERSE_STRONG_COURIER_H
+#pragma once
 
 #include "kernels/device/spread.h"
 #include "kernels/traverse/components/id_set.h"
@@ -196,5 +195,3 @@ PORTABLE void list_open_arcs_at(const struct list_open_arcs_args *args, uint64_t
   X(land_leap)                                                                                     \
   X(list_open_arcs)
 COURIER_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -4,8 +4,7 @@
  * All that a vertex knows for one way is in one word, so one atomic lowers its label and tells
  * whether it must be queued, and no order between memory accesses is needed. Labels only fall, so a
  * stale read costs at most a vain atomic. */
-#ifndef KERNELS_TRAVERSE_STRONG_FLOOD_H
-#define KERNELS_TRAVERSE_STRONG_FLOOD_H
+#pragma once
 
 #include "kernels/build/shard_view.h"
 #include "kernels/device/operations.h"
@@ -283,5 +282,3 @@ PORTABLE void read_roots_at(const struct read_roots_args *args, uint64_t local) 
   X(read_roots)
 FLOOD_OPERATIONS(DECLARE_OPERATION)
 DECLARE_OPERATION(settle)
-
-#endif

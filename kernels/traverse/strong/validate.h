@@ -1,7 +1,6 @@
 /* What the validation of strong components asks of the input's own edges and indices. Nothing here
  * touches a shard or shares code with the algorithm. */
-#ifndef KERNELS_TRAVERSE_STRONG_VALIDATE_H
-#define KERNELS_TRAVERSE_STRONG_VALIDATE_H
+#pragma once
 
 #include "base/bitset.h"
 #include "kernels/build/edges.h"
@@ -119,5 +118,3 @@ PORTABLE void change_waits_at(const struct change_waits_args *args, uint64_t i) 
   X(pick_arcs)                                                                                     \
   X(change_waits)
 AUDIT_OPERATIONS(DECLARE_OPERATION)
-
-#endif

@@ -3,8 +3,7 @@
  * The host keeps the vertices in a hash table, the same on all ranks, and the device lists each
  * frontier's arcs. Nothing is sized by the graph, so nothing has to be reset. It gives up at a
  * budget of arcs, which is a part of what the traversal pays however little it finds. */
-#ifndef SRC_ALGORITHMS_BFS_BALL_H
-#define SRC_ALGORITHMS_BFS_BALL_H
+#pragma once
 
 #include "kernels/traverse/ball.h"
 #include "src/traverse/traversal.h"
@@ -35,5 +34,3 @@ const struct ball_vertex *ball_find(const struct ball *ball, stored_index vertex
 
 /* Local. */
 spate_status ball_export(const struct ball *ball, struct device *device, struct tree_slab slab);
-
-#endif

@@ -1,10 +1,7 @@
-#ifndef SRC_ALGORITHMS_BFS_EACH_H
-#define SRC_ALGORITHMS_BFS_EACH_H
+#pragma once
 
 #include "src/algorithms/many/survey.h"
 
 /* Collective. The searches of spate_bfs_each, without its table and its last vote. */
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
                               struct survey *survey);
-
-#endif

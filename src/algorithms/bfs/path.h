@@ -1,6 +1,5 @@
 /* A path as a searcher's result, however it was found. */
-#ifndef SRC_ALGORITHMS_BFS_PATH_H
-#define SRC_ALGORITHMS_BFS_PATH_H
+#pragma once
 
 #include "src/traverse/searcher.h"
 
@@ -14,5 +13,3 @@ struct traversal;
 
 /* path_steps.c. Collective. Makes the result from a path by hops, which all ranks have. */
 spate_status describe_steps(struct traversal *traversal, const stored_index *path, uint32_t length);
-
-#endif

@@ -1,6 +1,5 @@
 /* A finished search's tree, in the user's order. */
-#ifndef SRC_ALGORITHMS_BFS_TREE_H
-#define SRC_ALGORITHMS_BFS_TREE_H
+#pragma once
 
 #include "src/algorithms/bfs/ball.h"
 
@@ -46,5 +45,3 @@ spate_status tree_validate(const struct tree *grown, uint32_t max_depth);
 
 /* Local. The tree of the searcher's latest result, or NULL unless that is of spate_bfs. */
 struct tree *latest_tree(spate_searcher *searcher);
-
-#endif

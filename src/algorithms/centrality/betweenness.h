@@ -1,6 +1,5 @@
 /* Brandes' betweenness from a survey's sources, which has told how deep their searches go. */
-#ifndef SRC_ALGORITHMS_CENTRALITY_BETWEENNESS_H
-#define SRC_ALGORITHMS_CENTRALITY_BETWEENNESS_H
+#pragma once
 
 #include "src/algorithms/many/survey.h"
 
@@ -8,5 +7,3 @@
  * Adds to the seconds. */
 spate_status betweenness_score(const struct survey *survey, double factor, double **scores,
                                double *seconds);
-
-#endif

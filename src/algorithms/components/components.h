@@ -1,6 +1,5 @@
 /* The result of spate_components, and the memory that it takes. */
-#ifndef SRC_ALGORITHMS_COMPONENTS_COMPONENTS_H
-#define SRC_ALGORITHMS_COMPONENTS_COMPONENTS_H
+#pragma once
 
 #include "src/traverse/searcher.h"
 
@@ -59,5 +58,3 @@ spate_status components_find(spate_searcher *searcher, const char *call,
 static inline uint64_t components_label_room(const struct components_shape *shape) {
   return max_u64(divide_up(shape->vertices, shape->ranks), shape->slice);
 }
-
-#endif

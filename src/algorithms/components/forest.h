@@ -1,6 +1,5 @@
 /* The components of the arcs between a rank's own vertices. On one rank those are all. */
-#ifndef SRC_ALGORITHMS_COMPONENTS_FOREST_H
-#define SRC_ALGORITHMS_COMPONENTS_FOREST_H
+#pragma once
 
 #include "kernels/traverse/components/forest.h"
 #include "src/traverse/searcher.h"
@@ -26,5 +25,3 @@ spate_status forester_grow(const struct forester *forester);
 
 /* Local. The link that the ends of most arcs seem to have, or NO_VERTEX. */
 spate_status forester_find_giant(const struct forester *forester, uint32_t *giant);
-
-#endif

@@ -1,6 +1,5 @@
 /* From flat forests to the labels in stored order. An avoided vertex is still a component here. */
-#ifndef SRC_ALGORITHMS_COMPONENTS_LABELS_H
-#define SRC_ALGORITHMS_COMPONENTS_LABELS_H
+#pragma once
 
 #include "kernels/traverse/components/labels.h"
 #include "src/algorithms/components/merge.h"
@@ -16,5 +15,3 @@ void label_alone(const struct forester *forester, stored_index *names, struct la
 
 /* Collective. Uses up the merger. */
 spate_status label_merged(struct merger *merger, struct labelling labelling);
-
-#endif

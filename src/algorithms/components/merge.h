@@ -1,6 +1,5 @@
 /* Components on several ranks. */
-#ifndef SRC_ALGORITHMS_COMPONENTS_MERGE_H
-#define SRC_ALGORITHMS_COMPONENTS_MERGE_H
+#pragma once
 
 #include "kernels/traverse/components/merge.h"
 #include "partition/ranks/spread.h"
@@ -38,5 +37,3 @@ spate_status merger_join_forests(struct merger *merger);
 /* Local. Makes the set of those ids that are chosen, or of all, and lists it in `spare`. */
 spate_status merger_list_distinct(struct merger *merger, const bit_id *ids, const bool *chosen,
                                   uint64_t count, uint64_t *distinct);
-
-#endif

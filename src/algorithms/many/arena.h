@@ -1,7 +1,6 @@
 /* A workspace whose arrays depend on the query. They lie in one block, which is kept while it is
  * large enough. Lay them out twice: to measure them, and after arena_fit to get them. */
-#ifndef SRC_ALGORITHMS_MANY_ARENA_H
-#define SRC_ALGORITHMS_MANY_ARENA_H
+#pragma once
 
 #include "src/traverse/searcher.h"
 
@@ -26,5 +25,3 @@ spate_status arena_room(const struct arena *arena, spate_searcher *copy, uint64_
 
 /* Collective. Makes the block hold what was laid out, and starts the layout anew. */
 spate_status arena_fit(struct arena *arena, spate_searcher *copy);
-
-#endif

@@ -1,7 +1,6 @@
 /* What a way of searching would take for one source, by the searches so far. These are rough
  * figures, of an H100 and of one core, and only choose among ways that give the same result. */
-#ifndef SRC_ALGORITHMS_MANY_COSTS_H
-#define SRC_ALGORITHMS_MANY_COSTS_H
+#pragma once
 
 #include "src/algorithms/many/piece.h"
 
@@ -22,5 +21,3 @@ enum { SCORING_WALKS = 6 };
 
 /* How many sources make a piece, in whole turns of that many walkers. */
 uint64_t walks_per_piece(double seconds_each, uint32_t walkers);
-
-#endif

@@ -1,7 +1,6 @@
 /* Some sources of a long list, and the ways to search from them. All calls are collective on a
  * group, and take its own searcher. */
-#ifndef SRC_ALGORITHMS_MANY_PIECE_H
-#define SRC_ALGORITHMS_MANY_PIECE_H
+#pragma once
 
 #include "kernels/many/reach.h"
 #include "src/traverse/jobs.h"
@@ -62,5 +61,3 @@ spate_status walks_score(spate_searcher *copy, const struct piece *piece, double
 spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most);
 spate_status path_batch_score(spate_searcher *copy, const struct piece *piece, double *scores,
                               bool *overflowed);
-
-#endif

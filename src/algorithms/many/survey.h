@@ -3,8 +3,7 @@
  * The groups of ranks divide the sources, and take them a piece at a time. A piece is searched with
  * a bit for each source if the graph is shallow, by a walker for each if it is deep or the searches
  * are small, or one at a time if they are few. The searches so far say which is cheapest. */
-#ifndef SRC_ALGORITHMS_MANY_SURVEY_H
-#define SRC_ALGORITHMS_MANY_SURVEY_H
+#pragma once
 
 #include "src/algorithms/many/piece.h"
 
@@ -40,5 +39,3 @@ spate_status survey_next_piece(const struct survey *survey, struct jobs *jobs, u
 
 /* Local. The vertex that has this many before it which are not avoided. */
 stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a search against the arcs shares with the sums that follow it. */
-#ifndef SRC_ALGORITHMS_ROUTES_BACKWARDS_H
-#define SRC_ALGORITHMS_ROUTES_BACKWARDS_H
+#pragma once
 
 #include "kernels/routes/pairs.h"
 #include "src/algorithms/routes/host_rows.h"
@@ -70,5 +69,3 @@ struct basin {
  * It leaves them without vertices if it has no room, once ties have cost a source more than
  * `most_work` vertices on average, or at the `deadline`, in rough_seconds. */
 spate_status sum_from_sources(const struct basin *basin, uint64_t most_work, double deadline);
-
-#endif

@@ -1,6 +1,5 @@
 /* The arcs that a query may follow, by destination, on the host of a group's first rank. */
-#ifndef SRC_ALGORITHMS_ROUTES_HOST_ROWS_H
-#define SRC_ALGORITHMS_ROUTES_HOST_ROWS_H
+#pragma once
 
 #include "kernels/sssp/search.h"
 #include "src/traverse/searcher.h"
@@ -38,5 +37,3 @@ static inline struct arc arc_into(const struct host_rows *host, uint64_t place) 
     arc.id = NO_VERTEX;
   return arc;
 }
-
-#endif

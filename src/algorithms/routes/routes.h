@@ -1,6 +1,5 @@
 /* What the parts of spate_routes share. */
-#ifndef SRC_ALGORITHMS_ROUTES_ROUTES_H
-#define SRC_ALGORITHMS_ROUTES_ROUTES_H
+#pragma once
 
 #include "kernels/routes/pairs.h"
 #include "spate/routes.h"
@@ -50,5 +49,3 @@ struct errand {
 /* Collective on a group. */
 spate_status search_by_hops(struct errand *errand, const struct vertex_set *source);
 spate_status search_by_weight(struct errand *errand, const struct vertex_set *source);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of a search by weight share. */
-#ifndef SRC_ALGORITHMS_SSSP_SSSP_H
-#define SRC_ALGORITHMS_SSSP_SSSP_H
+#pragma once
 
 #include "kernels/sssp/push.h"
 #include "kernels/sssp/result.h"
@@ -108,5 +107,3 @@ struct sssp *latest_sssp(spate_searcher *searcher);
 /* validate.c. Collective. Checks a slab against the input's edges, as far as this distance. */
 spate_status sssp_validate(spate_searcher *searcher, const struct distance_slab *slab,
                            double limit);
-
-#endif

@@ -1,6 +1,5 @@
 /* A flood on several ranks. */
-#ifndef SRC_ALGORITHMS_STRONG_COURIER_H
-#define SRC_ALGORITHMS_STRONG_COURIER_H
+#pragma once
 
 #include "kernels/traverse/strong/courier.h"
 #include "partition/ranks/spread.h"
@@ -27,5 +26,3 @@ spate_status courier_deliver(struct courier *courier, bool starts_flood);
 
 /* Collective. Offers each vertex the label that the vertex of its own label has. */
 spate_status courier_leap(struct courier *courier, uint32_t way);
-
-#endif

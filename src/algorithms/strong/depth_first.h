@@ -1,6 +1,5 @@
 /* Strong components in linear time, on one thread. */
-#ifndef SRC_ALGORITHMS_STRONG_DEPTH_FIRST_H
-#define SRC_ALGORITHMS_STRONG_DEPTH_FIRST_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/build/shard_view.h"
@@ -19,5 +18,3 @@ enum { DEPTH_FIRST_VERTEX_BYTES = 20 };
 /* Local. Gives each vertex one vertex of its component. `host` is a CPU. */
 spate_status search_depth_first(struct team *team, struct device *host,
                                 const struct host_graph *graph, uint32_t *roots);
-
-#endif

@@ -1,11 +1,8 @@
 /* The end of a long job on several ranks: once the unfinished vertices and their arcs fit a round's
  * memory, rank 0 takes them all and spares the others their rounds. */
-#ifndef SRC_ALGORITHMS_STRONG_REMAINDER_H
-#define SRC_ALGORITHMS_STRONG_REMAINDER_H
+#pragma once
 
 #include "src/algorithms/strong/courier.h"
 
 /* Collective. If they fit, sets the roots of all own vertices. */
 spate_status finish_remainder(struct courier *courier, bit_id *roots, bool *fitted);
-
-#endif

@@ -1,6 +1,5 @@
 /* Strong components. Their result is that of the weak ones. */
-#ifndef SRC_ALGORITHMS_STRONG_STRONG_H
-#define SRC_ALGORITHMS_STRONG_STRONG_H
+#pragma once
 
 #include "src/algorithms/components/components.h"
 
@@ -12,5 +11,3 @@ uint64_t strong_validation_extra_bytes(uint64_t entries, uint32_t ranks);
 
 /* Collective. Checks the labels and totals against the input's edges, under the latest query. */
 spate_status strong_components_validate(spate_searcher *searcher, const struct components *claimed);
-
-#endif

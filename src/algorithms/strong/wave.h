@@ -1,6 +1,5 @@
 /* The waves of validation (kernels/traverse/strong/validate.h), run on the host. */
-#ifndef SRC_ALGORITHMS_STRONG_WAVE_H
-#define SRC_ALGORITHMS_STRONG_WAVE_H
+#pragma once
 
 #include "base/team.h"
 #include "kernels/traverse/strong/validate.h"
@@ -15,5 +14,3 @@ struct wave_plan {
 /* Collective. If the wave does not pass all vertices, some rank gets one that it missed, and
  * otherwise NO_VERTEX. */
 spate_status wave_run(struct team *team, const struct wave_plan *plan, stored_index *missed);
-
-#endif

@@ -1,6 +1,5 @@
 /* The inside of a spate_dereplication. */
-#ifndef SRC_SKETCH_DEREPLICATE_DEREPLICATION_H
-#define SRC_SKETCH_DEREPLICATE_DEREPLICATION_H
+#pragma once
 
 #include "io/genome/genome_table.h"
 #include "spate/dereplicate.h"
@@ -30,5 +29,3 @@ spate_status order_genomes(const spate_sketches *sketches, const spate_dereplica
  * names of a list. */
 spate_status read_representatives(struct team *team, const char *path, struct pool *pool,
                                   struct genome_table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* The serial rule of dereplication, on many genomes at once. */
-#ifndef SRC_SKETCH_DEREPLICATE_GREEDY_H
-#define SRC_SKETCH_DEREPLICATE_GREEDY_H
+#pragma once
 
 #include "src/sketch/dereplicate/sieve.h"
 
@@ -21,5 +20,3 @@ struct greedy_outcome {
 /* Collective. */
 spate_status greedy_run(struct sieve *sieve, const struct greedy_rule *rule,
                         struct greedy_outcome *outcome);
-
-#endif

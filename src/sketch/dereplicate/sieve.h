@@ -1,6 +1,5 @@
 /* Sketches resident on the devices, and the run that chooses their representatives. */
-#ifndef SRC_SKETCH_DEREPLICATE_SIEVE_H
-#define SRC_SKETCH_DEREPLICATE_SIEVE_H
+#pragma once
 
 #include "io/genome/sketch_table.h"
 #include "kernels/genome/panel.h"
@@ -40,5 +39,3 @@ spate_status sieve_sweep(struct sieve *sieve, const struct thresholds *least, ui
 
 /* Collective. Sums device memory over the ranks. */
 spate_status sieve_sum(struct sieve *sieve, uint64_t *values, uint64_t count);
-
-#endif
