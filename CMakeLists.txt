@@ -35,7 +35,7 @@ endif()
 
 # The program and the tests link this, as they reach parts that the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c kernels/*.c io/*.c partition/*.c src/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(bench|cli)/[^/]*$")
 add_library(spate_core STATIC ${sources})
 target_include_directories(spate_core PUBLIC . include)
 target_compile_definitions(spate_core PUBLIC _GNU_SOURCE SPATE_VERSION="${PROJECT_VERSION}")
@@ -51,9 +51,13 @@ target_link_options(spate_shared PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed
   LINKER:-z,nodelete) # it may leave a function to be called at exit
 
+file(GLOB bench_sources CONFIGURE_DEPENDS src/bench/*.c)
+add_library(spate_bench STATIC ${bench_sources})
+target_link_libraries(spate_bench PUBLIC spate_core)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(spate ${cli_sources})
-target_link_libraries(spate PRIVATE spate_core PkgConfig::CLI_LIBS)
+target_link_libraries(spate PRIVATE spate_bench PkgConfig::CLI_LIBS)
 
 if(SPATE_TESTS)
   pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
@@ -64,7 +68,7 @@ if(SPATE_TESTS AND CRITERION_FOUND)
   add_executable(spate-tests ${test_sources})
   # Optimising Criterion's macros would take longer than running them.
   target_compile_options(spate-tests PRIVATE -O1)
-  target_link_libraries(spate-tests PRIVATE spate_core PkgConfig::CRITERION)
+  target_link_libraries(spate-tests PRIVATE spate_bench PkgConfig::CRITERION)
   add_dependencies(spate-tests spate spate_shared)
 endif()
 

@@ -1,6 +1,6 @@
 #include "io/edge_list.h"
 
-#include "io/text/numbers.h"
+#include "io/table/numbers.h"
 
 /* Far above the relations of any knowledge graph, and reached soon by a wrong column. */
 enum { MOST_RELATIONS = 1 << 20 };

@@ -8,8 +8,8 @@
 #include "base/tuning.h"
 #include "io/genome/bbtools_text.h"
 #include "io/genome/sketch_table.h"
-#include "io/text/line_reader.h"
-#include "io/text/numbers.h"
+#include "io/table/line_reader.h"
+#include "io/table/numbers.h"
 
 enum { BLOCK_SCORES = 8 << 20 };
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "io/genome/genome_paths.h"
-#include "io/text/numbers.h"
+#include "io/table/numbers.h"
 
 enum { MOST_NAMED = 20, ACCESSION_BYTES = sizeof "GCF_000000000.1" - 1 };
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "io/text/sample.h"
+#include "io/table/sample.h"
 
 static const char NAME_HEADINGS[] =
     "genome|usergenome|binid|name|genomeid|genomename|bin|accession|"

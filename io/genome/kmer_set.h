@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/team.h"
-#include "kernels/genome/sketch_math.h"
+#include "kernels/sketch/sketch_math.h"
 
 /* All zeros for no blacklist. */
 struct kmer_set {

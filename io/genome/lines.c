@@ -1,6 +1,6 @@
 #include "io/genome/lines.h"
 
-#include "io/text/line_reader.h"
+#include "io/table/line_reader.h"
 
 spate_status visit_lines(const char *path, line_visitor visit, void *user) {
   SCOPED_POOL(scratch);

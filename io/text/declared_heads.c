@@ -2,10 +2,10 @@
  * the comments of SNAP and KONECT. */
 #include <inttypes.h>
 
+#include "io/table/numbers.h"
+#include "io/table/sample.h"
 #include "io/text/layout.h"
-#include "io/text/numbers.h"
-#include "io/text/sample.h"
-#include "kernels/build/edges.h"
+#include "kernels/shard/edges.h"
 
 enum { MOST_BYTES_AHEAD = 1 << 28 };
 

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <inttypes.h>
 
+#include "io/table/numbers.h"
+#include "io/table/separator.h"
 #include "io/text/ntriples.h"
-#include "io/text/numbers.h"
-#include "io/text/separator.h"
 
 /* Keeps the latest error's text as a warning, if it is the first of its sort. */
 #define DOUBT(parser, doubt, blame)                                                                \

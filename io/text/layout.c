@@ -6,9 +6,9 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "io/table/numbers.h"
+#include "io/table/separator.h"
 #include "io/text/ntriples.h"
-#include "io/text/numbers.h"
-#include "io/text/separator.h"
 
 bool has_extension(const char *path, const char *extensions) {
   const char *end = path + strlen(path);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/team.h"
-#include "io/text/headings.h"
-#include "io/text/line_reader.h"
+#include "io/table/headings.h"
+#include "io/table/line_reader.h"
 #include "spate/graph.h"
 
 enum text_body {

@@ -1,9 +1,9 @@
 /* Refuses, by name, what would otherwise be read as an edge list with odd ids. */
 #include <regex.h>
 
-#include "io/text/numbers.h"
-#include "io/text/separator.h"
-#include "io/text/table.h"
+#include "io/table/numbers.h"
+#include "io/table/separator.h"
+#include "io/table/table.h"
 
 enum { TOP_BYTES = 2048 };
 

@@ -2,9 +2,9 @@
 #include <endian.h>
 #include <float.h>
 
+#include "io/table/fields.h"
+#include "io/table/numbers.h"
 #include "io/text/edge_parser.h"
-#include "io/text/fields.h"
-#include "io/text/numbers.h"
 
 #define EACH_BYTE(value) (0x0101010101010101ULL * (value))
 

@@ -1,9 +1,9 @@
 /* The file of --vertices, or Graphalytics' NAME.v. */
 #include <inttypes.h>
 
+#include "io/table/numbers.h"
+#include "io/table/separator.h"
 #include "io/text/edge_parser.h"
-#include "io/text/numbers.h"
-#include "io/text/separator.h"
 
 bool is_vertex_heading(struct text field) {
   return heading_is(field, "vertex|vertices|node|nodes|id|ids|name|names|vertexid|nodeid|source|"

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "kernels/build/edges.h"
+#include "kernels/shard/edges.h"
 
 /* All zeros until it is known. */
 struct route {

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
+#include "kernels/bfs/path.h"
 #include "kernels/device/numbers.h"
 #include "kernels/sssp/parents.h"
-#include "kernels/traverse/path.h"
 
 /* Distances are summed as whole multiples of a unit, in two halves, so that order does not matter.
  */

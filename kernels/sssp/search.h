@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "kernels/build/weighted_view.h"
 #include "kernels/device/spread.h"
+#include "kernels/shard/weighted_view.h"
 #include "kernels/sssp/pace.h"
 
 /* For functions that take the precision as a constant, so that each is compiled once for each. */

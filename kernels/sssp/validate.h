@@ -9,8 +9,8 @@
 #include <math.h>
 
 #include "base/bitset.h"
-#include "kernels/build/edges.h"
 #include "kernels/device/spread.h"
+#include "kernels/shard/edges.h"
 
 enum distance_rule {
   ALL_RULES_HOLD,

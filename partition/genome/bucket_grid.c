@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "kernels/genome/genome.h"
+#include "kernels/sketch/genome.h"
 #include "partition/ranks/nccl.h"
 
 static uint32_t most_shards(const struct grid_demand *demand) {

@@ -3,7 +3,7 @@
 
 #include "base/team.h"
 #include "kernels/device/device.h"
-#include "kernels/genome/blacklist.h"
+#include "kernels/sketch/blacklist.h"
 
 /* Words that reached the owner of their buckets. */
 struct owned_words {

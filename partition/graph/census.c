@@ -1,6 +1,6 @@
 #include "partition/graph/census.h"
 
-#include "kernels/build/census.h"
+#include "kernels/shard/census.h"
 
 struct counting {
   struct device *device;

@@ -2,7 +2,7 @@
 
 #include "base/bitset.h"
 #include "base/tuning.h"
-#include "kernels/build/heavier.h"
+#include "kernels/shard/heavier.h"
 #include "partition/ranks/device_arrays.h"
 
 enum { LEAST_PASS_ARCS = 1 << 20, MOST_PASS_ARCS = 1 << 27, PASSES = 16, KEY_BYTES = 16 };

@@ -3,8 +3,8 @@
  * times the memory of its result, and so runs in passes, which need no other rank. */
 #pragma once
 
-#include "kernels/build/rows.h"
-#include "kernels/build/shard_view.h"
+#include "kernels/shard/rows.h"
+#include "kernels/shard/shard_view.h"
 #include "partition/graph/census.h"
 
 struct csr {

@@ -1,6 +1,6 @@
 #include "partition/graph/edge_reader.h"
 
-#include "kernels/build/weights.h"
+#include "kernels/shard/weights.h"
 
 static spate_status allocate_batch(const struct edge_reader *reader, bool staging, unsigned flags,
                                    struct edge_batch *batch) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "kernels/build/edges.h"
+#include "kernels/shard/edges.h"
 
 enum edge_symmetry {
   EDGES_DIRECTED,

@@ -1,8 +1,8 @@
 /* Which id each vertex has and which rank owns it. It follows from the degrees alone. */
 #pragma once
 
-#include "kernels/build/numbering.h"
-#include "kernels/traverse/policy.h"
+#include "kernels/bfs/policy.h"
+#include "kernels/shard/numbering.h"
 #include "partition/graph/census.h"
 
 /* The lowest ids, and the share of all arcs that leave them. */

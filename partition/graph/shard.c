@@ -1,6 +1,6 @@
 #include "partition/graph/shard.h"
 
-#include "kernels/build/transpose.h"
+#include "kernels/shard/transpose.h"
 #include "partition/ranks/device_arrays.h"
 
 static spate_status index_sources(struct device *device, struct pool *pool,

@@ -1,7 +1,7 @@
 /* From an edge source to resident shards: each rank holds the arcs that end in its vertices. */
 #pragma once
 
-#include "kernels/build/weighted_view.h"
+#include "kernels/shard/weighted_view.h"
 #include "partition/graph/csr.h"
 #include "partition/graph/numbering.h"
 #include "partition/ranks/context.h"

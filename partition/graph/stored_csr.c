@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "kernels/build/heavier.h"
+#include "kernels/shard/heavier.h"
 #include "partition/graph/csr.h"
 #include "partition/ranks/device_arrays.h"
 

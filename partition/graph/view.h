@@ -2,7 +2,7 @@
  * and takes a checksum, and each later one ends by comparing that. All is local. */
 #pragma once
 
-#include "kernels/build/views.h"
+#include "kernels/shard/views.h"
 
 struct view {
   /* Set by the caller. */

@@ -1,7 +1,7 @@
 /* A shard's arcs again, with their weights, for one set of allowed kinds. */
 #pragma once
 
-#include "kernels/build/weights.h"
+#include "kernels/shard/weights.h"
 #include "partition/graph/shard.h"
 
 struct weighted_graph {

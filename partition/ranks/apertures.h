@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/team.h"
-#include "kernels/traverse/slots.h"
+#include "kernels/bfs/slots.h"
 
 /* Starts as all zeros. One search at a time uses them, so all searchers of a context share them. */
 struct apertures {

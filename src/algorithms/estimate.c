@@ -5,7 +5,7 @@
 
 #include "base/same_options.h"
 #include "src/algorithms/strong/strong.h"
-#include "src/traverse/fit.h"
+#include "src/searcher/fit.h"
 
 static spate_status any_job_bytes(const struct team *team, const struct graph_shape *shape,
                                   uint32_t ranks, uint64_t *bytes) {

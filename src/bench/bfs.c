@@ -1,7 +1,7 @@
 #include "src/bench/bfs.h"
 
 #include "base/clock.h"
-#include "kernels/traverse/benchmark.h"
+#include "kernels/bfs/benchmark.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 #include "src/bench/roots.h"

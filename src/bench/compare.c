@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "src/algorithms/sketch/pairs.h"
 #include "src/bench/families.h"
 #include "src/bench/statistics.h"
-#include "src/sketch/pairs.h"
 
 enum { BENCH_MATCHES = 5 };
 

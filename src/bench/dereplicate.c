@@ -5,9 +5,9 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "src/algorithms/sketch/dereplicate/dereplication.h"
 #include "src/bench/families.h"
 #include "src/bench/statistics.h"
-#include "src/sketch/dereplicate/dereplication.h"
 
 enum { SAMPLES = CHECKED_GENOMES };
 

@@ -1,6 +1,6 @@
 #include "src/bench/families.h"
 
-#include "kernels/genome/families.h"
+#include "kernels/sketch/families.h"
 
 enum { DRAWN_AT_ONCE = 1 << 13 };
 

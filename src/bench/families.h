@@ -1,8 +1,8 @@
 /* Made-up collections, at k = 25 and 2,048 buckets. */
 #pragma once
 
+#include "src/algorithms/sketch/sketches.h"
 #include "src/bench/genomes.h"
-#include "src/sketch/sketches.h"
 
 /* Local. Fills a table of all zeros but for its pool. The sketches have sizes but no names, and
  * each rank holds its team_share of them. `divergence` is in percent; see struct families. */

@@ -1,7 +1,7 @@
 /* Each case asks its questions of a skewed, directed graph and of a deep mesh, as those are
  * partitioned and searched in different ways. */
 #include "src/bench/cases.h"
-#include "src/bench/many.h"
+#include "src/bench/multi_source.h"
 #include "src/bench/roots.h"
 #include "src/bench/sssp.h"
 

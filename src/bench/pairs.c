@@ -1,7 +1,7 @@
 #include "src/bench/pairs.h"
 
 #include "src/bench/roots.h"
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
 
 static spate_status choose_ends(spate_searcher *copy, struct pairs_bench *bench,
                                 spate_vertex *sources, spate_vertex *targets) {

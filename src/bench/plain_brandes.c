@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "partition/graph/stored_csr.h"
-#include "src/bench/many.h"
-#include "src/traverse/searcher.h"
+#include "src/bench/multi_source.h"
+#include "src/searcher/searcher.h"
 
 struct plain_count {
   struct pool *pool;

@@ -1,8 +1,8 @@
 #include "src/bench/roots.h"
 
-#include "kernels/traverse/benchmark.h"
+#include "kernels/bfs/benchmark.h"
 #include "partition/ranks/device_arrays.h"
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
 
 /* This slab's vertices that have an edge to follow. */
 static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "io/text.h"
-#include "kernels/genome/genome.h"
+#include "kernels/sketch/genome.h"
 #include "partition/genome/buckets.h"
 #include "partition/ranks/context.h"
 #include "src/bench/genomes.h"

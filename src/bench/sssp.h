@@ -1,7 +1,7 @@
 /* Graph500-style timing of searches by weight from seeded roots, each of them validated. */
 #pragma once
 
-#include "kernels/build/edges.h"
+#include "kernels/shard/edges.h"
 #include "spate.h"
 
 /* Local. From now on the graph's edges have these weights. WEIGHTS_OF_INPUT keeps any that they

@@ -3,7 +3,7 @@
 
 #include "base/bitset.h"
 #include "base/same_options.h"
-#include "kernels/build/generate.h"
+#include "kernels/shard/generate.h"
 #include "src/graph/graph.h"
 
 enum { DEFAULT_EDGE_FACTOR = 16, MOST_EDGE_FACTOR = 1 << 16, MOST_SCALE = 31 };

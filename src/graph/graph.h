@@ -13,7 +13,7 @@
 #include "io/hdf5/file.h"
 #include "partition/graph/edge_source.h"
 #include "partition/ranks/context.h"
-#include "src/graph/vertex_ids.h"
+#include "src/ids/vertex_ids.h"
 
 enum { MOST_KINDS = 32 };
 
@@ -29,7 +29,7 @@ struct spate_graph {
   spate_thresholds thresholds;
   hdf5_visitor write_more; /* optional: adds to its file, and is given `more` */
   void *more;
-  bool is_shared;           /* a group's view of a graph of all ranks (src/traverse/copies.h) */
+  bool is_shared;           /* a group's view of a graph of all ranks (src/searcher/copies.h) */
   uint64_t earlier_repeats; /* merged before our own weighted file was written */
   uint64_t missing_weights; /* NaN, among the entries that are kept */
   bool lost_weights;  /* a file of version 1 may have merged parallel edges of different kinds */

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "io/edge_list.h"
-#include "io/text/numbers.h"
+#include "io/table/numbers.h"
 #include "src/graph/graph.h"
 
 enum { MOST_PATTERN_BYTES = 4096 };

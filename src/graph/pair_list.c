@@ -4,8 +4,8 @@
  * first that has a vertex are titles. */
 #include <inttypes.h>
 
-#include "io/text/numbers.h"
-#include "io/text/sample.h"
+#include "io/table/numbers.h"
+#include "io/table/sample.h"
 #include "spate/routes.h"
 #include "src/graph/vertex_list.h"
 

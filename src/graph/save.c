@@ -3,7 +3,7 @@
 
 #include "io/hdf5/dataset.h"
 #include "io/hdf5/versions.h"
-#include "kernels/build/heavier.h"
+#include "kernels/shard/heavier.h"
 #include "partition/graph/stored_csr.h"
 #include "src/graph/graph.h"
 

@@ -5,7 +5,7 @@
 
 #include "io/hdf5/dataset.h"
 #include "io/hdf5/versions.h"
-#include "io/text/numbers.h"
+#include "io/table/numbers.h"
 #include "src/graph/vertex_list.h"
 
 struct result_list {

@@ -1,9 +1,9 @@
 /* Lists of vertices as text: an id on each line, or in the first column under a header. */
 #include <inttypes.h>
 
+#include "io/table/numbers.h"
+#include "io/table/sample.h"
 #include "io/text/edge_parser.h"
-#include "io/text/numbers.h"
-#include "io/text/sample.h"
 #include "src/graph/vertex_list.h"
 
 enum { MOST_BATCH_BYTES = 1 << 22 };

@@ -6,12 +6,12 @@
 #include <inttypes.h>
 
 #include "io/hdf5/coordinate_lists.h"
+#include "io/table/fields.h"
+#include "io/table/numbers.h"
 #include "io/text/edge_parser.h"
-#include "io/text/fields.h"
-#include "io/text/numbers.h"
+#include "src/ids/numeric_ids.h"
 #include "src/import/dealer.h"
 #include "src/import/matrix_weights.h"
-#include "src/import/numeric_ids.h"
 
 enum { ENTRIES_PER_READ = 1 << 16, RECENT_KINDS = 256 };
 

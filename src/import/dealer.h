@@ -5,7 +5,7 @@
 #pragma once
 
 #include "io/edge_list.h"
-#include "src/import/name_directory.h"
+#include "src/ids/name_directory.h"
 
 enum { LONE_PAIRS, EDGE_PAIRS, PAIR_LISTS };
 

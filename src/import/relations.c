@@ -1,7 +1,7 @@
 /* From the relations of an input, any number of them, to at most 32 kinds. */
 #include <inttypes.h>
 
-#include "io/text/sample.h"
+#include "io/table/sample.h"
 #include "src/import/name_patterns.h"
 #include "src/import/open.h"
 

@@ -3,7 +3,7 @@
 #include "src/import/text_body.h"
 
 #include "io/input_copies.h"
-#include "src/import/numeric_ids.h"
+#include "src/ids/numeric_ids.h"
 
 /* The first rank with a warning speaks for all. */
 static spate_status relay_warning(struct team *team, char warning[ERROR_MESSAGE_BYTES]) {

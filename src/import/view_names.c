@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "src/import/name_directory.h"
+#include "src/ids/name_directory.h"
 
 enum { NAMES_PER_CHUNK = 1 << 16 };
 

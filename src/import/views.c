@@ -6,7 +6,7 @@
 #include "base/bitset.h"
 #include "base/same_options.h"
 #include "partition/graph/view_source.h"
-#include "src/import/numeric_ids.h"
+#include "src/ids/numeric_ids.h"
 #include "src/import/view_names.h"
 
 static const char NAME[] = "the graph";

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "tests/traverse/plain_weights.h"
+#include "tests/algorithms/plain_weights.h"
 
 CPU_SUITE(interrupts)
 FORM(interrupts, ranks, gpu_1, ON_GPU(1))

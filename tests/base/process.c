@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/traverse/oracle.h"
+#include "tests/algorithms/oracle.h"
 
 CPU_SUITE(guests)
 

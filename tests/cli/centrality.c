@@ -98,7 +98,7 @@ static void compare_with_igraph(struct launch launch, const char *options, const
                  run_spate(launch, "centrality e.txt " ALL_MEASURES " %s --json -o c.tsv", options))
                  .out);
   assert_done(run_shell("%s %s e.txt c.tsv report.json %s", python,
-                        source_file("tests/traverse/centrality_peer.py"), direction));
+                        source_file("tests/algorithms/centrality_peer.py"), direction));
 }
 
 Test(centrality, agrees_with_igraph_on_real_graphs) {

@@ -1,6 +1,6 @@
 #include "tests/genomes/collection.h"
 
-#include "src/sketch/sketches.h"
+#include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"
 

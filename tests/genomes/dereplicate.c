@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "src/sketch/sketches.h"
+#include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/collection.h"
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"

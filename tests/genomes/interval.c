@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "io/hdf5/dataset.h"
-#include "src/sketch/sketches.h"
+#include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/collection.h"
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"

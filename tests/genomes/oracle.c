@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "src/sketch/sketches.h"
+#include "src/algorithms/sketch/sketches.h"
 #include "tests/harness/files.h"
 
 uint64_t draw(uint64_t *state, uint64_t bound) {

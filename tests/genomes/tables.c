@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "io/genome/genome_table.h"
-#include "src/sketch/sketches.h"
+#include "src/algorithms/sketch/sketches.h"
 #include "tests/harness/ranks.h"
 
 static spate_sketches *named(spate_context *context, const char *names) {

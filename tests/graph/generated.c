@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/build/generate.h"
+#include "kernels/shard/generate.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(generated)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "io/hdf5/dataset.h"
-#include "src/graph/inquiry.h"
+#include "src/ids/inquiry.h"
 #include "src/results/table.h"
 #include "tests/graph/dump.h"
 

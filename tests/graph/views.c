@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/fault.h"
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
+#include "tests/algorithms/oracle.h"
 #include "tests/graph/dump.h"
-#include "tests/traverse/oracle.h"
 
 ROUTED_SUITE(views)
 

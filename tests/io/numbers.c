@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/portable.h"
-#include "io/text/numbers.h"
+#include "io/table/numbers.h"
 
 static double parsed(const char *text) {
   double value = NAN;

@@ -141,6 +141,6 @@ Test(install, the_source_archive_configures_and_holds_no_build) {
   assert_done(run_shell("cpack --config \"$build/CPackSourceConfig.cmake\" && tar xf *.tar.gz"));
   cr_assert_str_eq(run_shell("find spate-*/ -name .git -o -name CMakeCache.txt").out, "");
   assert_done(
-      run_shell("cd spate-*/ && test -x jobs/quickstart.sh && test -f kernels/build/rows.h && "
+      run_shell("cd spate-*/ && test -x jobs/quickstart.sh && test -f kernels/shard/rows.h && "
                 "cmake -B build -DSPATE_CUDA=OFF"));
 }

@@ -1,7 +1,7 @@
 /* Keys find their owners, however they and the items are laid out. */
 #include "partition/ranks/spread.h"
 #include "partition/ranks/nccl.h"
-#include "tests/traverse/oracle.h"
+#include "tests/algorithms/oracle.h"
 
 ROUTED_SUITE(spread)
 

@@ -5,8 +5,8 @@
  * budget of arcs, which is a part of what the traversal pays however little it finds. */
 #pragma once
 
-#include "kernels/traverse/ball.h"
-#include "src/traverse/traversal.h"
+#include "kernels/bfs/ball.h"
+#include "src/algorithms/bfs/engine/traversal.h"
 
 enum ball_use { BALL_FOR_TREE, BALL_FOR_STEP, BALL_FOR_PATH };
 

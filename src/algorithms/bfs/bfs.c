@@ -1,4 +1,4 @@
-/* Breadth-first search from a set of sources: the levels of src/traverse/, and their tree. */
+/* Breadth-first search from a set of sources: the levels of engine/, and their tree. */
 #include <inttypes.h>
 
 #include "base/clock.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/algorithms/many/survey.h"
+#include "src/algorithms/multi_source/survey.h"
 
 /* Collective. The searches of spate_bfs_each, without its table and its last vote. */
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,

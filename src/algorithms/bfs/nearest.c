@@ -2,7 +2,7 @@
  *
  * The sources nearest to a vertex are those nearest to its neighbours one level up. So the lowest
  * is handed down a level at a time, and each arc is looked at once. */
-#include "kernels/traverse/nearest.h"
+#include "kernels/bfs/nearest.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 

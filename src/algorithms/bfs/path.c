@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernels/traverse/path.h"
+#include "kernels/bfs/path.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 

@@ -1,7 +1,7 @@
 /* A path as a searcher's result, however it was found. */
 #pragma once
 
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
 
 static inline spate_path_result *path_of(spate_searcher *searcher) {
   return RESULT_STATE(searcher, spate_path_result);

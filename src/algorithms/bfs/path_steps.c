@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-#include "kernels/traverse/path.h"
+#include "kernels/bfs/path.h"
 #include "partition/ranks/device_arrays.h"
+#include "src/algorithms/bfs/engine/traversal.h"
 #include "src/algorithms/bfs/path.h"
-#include "src/traverse/traversal.h"
 
 static spate_status sweep_for_steps(spate_searcher *searcher, const stored_index *path,
                                     uint32_t length, struct path_steps found) {

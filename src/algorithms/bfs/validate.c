@@ -1,5 +1,5 @@
-/* Runs the rules of kernels/traverse/validate.h over the input's edges, read again in rounds. */
-#include "kernels/traverse/validate.h"
+/* Runs the rules of kernels/bfs/validate.h over the input's edges, read again in rounds. */
+#include "kernels/bfs/validate.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/tuning.h"
-#include "kernels/many/path_batch.h"
-#include "src/algorithms/many/costs.h"
+#include "kernels/multi_source/path_batch.h"
+#include "src/algorithms/multi_source/costs.h"
 
 struct scoring {
   const struct survey *survey;

@@ -1,7 +1,7 @@
 /* Brandes' betweenness from a survey's sources, which has told how deep their searches go. */
 #pragma once
 
-#include "src/algorithms/many/survey.h"
+#include "src/algorithms/multi_source/survey.h"
 
 /* Collective. Makes the scores of this rank's slab, times `factor`, in the result's device memory.
  * Adds to the seconds. */

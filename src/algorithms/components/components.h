@@ -1,7 +1,7 @@
 /* The result of spate_components, and the memory that it takes. */
 #pragma once
 
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
 
 struct components {
   spate_components_result totals;

@@ -1,8 +1,8 @@
 /* The components of the arcs between a rank's own vertices. On one rank those are all. */
 #pragma once
 
-#include "kernels/traverse/components/forest.h"
-#include "src/traverse/searcher.h"
+#include "kernels/components/forest.h"
+#include "src/searcher/searcher.h"
 
 enum { FOREST_SAMPLES = 64 };
 

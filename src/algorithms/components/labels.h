@@ -1,7 +1,7 @@
 /* From flat forests to the labels in stored order. An avoided vertex is still a component here. */
 #pragma once
 
-#include "kernels/traverse/components/labels.h"
+#include "kernels/components/labels.h"
 #include "src/algorithms/components/merge.h"
 
 /* On the device. */

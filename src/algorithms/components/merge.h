@@ -1,7 +1,7 @@
 /* Components on several ranks. */
 #pragma once
 
-#include "kernels/traverse/components/merge.h"
+#include "kernels/components/merge.h"
 #include "partition/ranks/spread.h"
 #include "src/algorithms/components/components.h"
 #include "src/algorithms/components/forest.h"

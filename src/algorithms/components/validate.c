@@ -1,8 +1,8 @@
-/* Runs kernels/traverse/components/validate.h over the input's edges. Every sweep or two halves the
+/* Runs kernels/components/validate.h over the input's edges. Every sweep or two halves the
  * vertices that still pass for lowest, so the input is read a logarithmic number of times. */
 #include <inttypes.h>
 
-#include "kernels/traverse/components/validate.h"
+#include "kernels/components/validate.h"
 #include "partition/graph/edge_reader.h"
 #include "partition/ranks/device_arrays.h"
 #include "partition/ranks/spread.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/sssp/search.h"
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
 
 struct host_rows {
   bool are_here;

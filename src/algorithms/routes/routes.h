@@ -3,7 +3,7 @@
 
 #include "kernels/routes/pairs.h"
 #include "spate/routes.h"
-#include "src/traverse/jobs.h"
+#include "src/searcher/jobs.h"
 
 /* The pairs that need a search, in order of source. A job is a run of them. */
 struct routing {

@@ -4,7 +4,7 @@
 #include "kernels/sssp/push.h"
 #include "kernels/sssp/result.h"
 #include "spate/sssp.h"
-#include "src/traverse/searcher.h"
+#include "src/searcher/searcher.h"
 
 enum { FLOOR_SAMPLES = 1024, FIRST_TIER_ARCS = 32, SECOND_TIER_ARCS = 1024 };
 

@@ -1,7 +1,7 @@
 /* A flood on several ranks. */
 #pragma once
 
-#include "kernels/traverse/strong/courier.h"
+#include "kernels/strong/courier.h"
 #include "partition/ranks/spread.h"
 #include "src/algorithms/components/components.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/team.h"
-#include "kernels/build/shard_view.h"
 #include "kernels/device/device.h"
+#include "kernels/shard/shard_view.h"
 
 /* A whole graph in host memory. Its arcs may be turned round. */
 struct host_graph {

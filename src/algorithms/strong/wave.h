@@ -1,8 +1,8 @@
-/* The waves of validation (kernels/traverse/strong/validate.h), run on the host. */
+/* The waves of validation (kernels/strong/validate.h), run on the host. */
 #pragma once
 
 #include "base/team.h"
-#include "kernels/traverse/strong/validate.h"
+#include "kernels/strong/validate.h"
 
 struct wave_plan {
   uint64_t vertices;

@@ -1,0 +1,94 @@
+/* The device's part in a small search, which the host leads. */
+#pragma once
+
+#include "kernels/bfs/tree.h"
+#include "kernels/shard/shard_view.h"
+
+/* Where an arc of the frontier ends; NO_VERTEX in both if it is not followed. */
+struct ball_arc {
+  bit_id id;
+  stored_index vertex;
+  uint32_t start; /* its place in the frontier */
+};
+
+/* Per lane of each frontier vertex. A count over the capacity means that arcs were left out. */
+struct list_ball_arcs_args {
+  struct shard_view shard;
+  uint32_t allow_mask;
+  const uint32_t *avoided; /* optional bitsets by id */
+  const uint32_t *muted;
+  const stored_index *stored_of;
+  const bit_id *frontier;
+  uint32_t lanes;
+  uint32_t capacity;
+  uint32_t *count;
+  struct ball_arc *arcs;
+};
+
+PORTABLE void list_ball_arcs_at(const struct list_ball_arcs_args *args, uint64_t item) {
+  const struct rows *rows = &args->shard.by_source;
+  uint32_t start = (uint32_t)item / args->lanes;
+  uint32_t lane = (uint32_t)item % args->lanes;
+  bit_id id = args->frontier[start];
+  if (id == NO_VERTEX || (args->muted && bitset_has(args->muted, id)))
+    return;
+  struct arc_range row = rows_at(rows, id);
+  if (row.length > args->capacity)
+    atomic_raise_u32(args->count, args->capacity + 1);
+  if (lane >= row.length || atomic_read_u32(args->count) > args->capacity)
+    return;
+  uint32_t own = (row.length - lane - 1) / args->lanes + 1;
+  uint32_t place = atomic_add_u32(args->count, own);
+  for (uint32_t k = 0; k < own && place + own <= args->capacity; k++) {
+    uint64_t arc = row.begin + lane + (uint64_t)k * args->lanes;
+    struct ball_arc found = {rows->ids[arc], NO_VERTEX, start};
+    if (arc_allowed(rows, arc, args->allow_mask) &&
+        !(args->avoided && bitset_has(args->avoided, found.id)))
+      found.vertex = args->stored_of[own_local(&args->shard.layout, found.id)];
+    else
+      found.id = NO_VERTEX;
+    args->arcs[place + k] = found;
+  }
+}
+
+struct ball_vertex {
+  bit_id id;
+  stored_index vertex;
+  uint32_t depth;
+  stored_index parent;
+  stored_index origin;
+};
+
+/* Per vertex of a ball, into a slab of the unreached. */
+struct export_ball_args {
+  const struct ball_vertex *vertices;
+  struct tree_slab slab;
+};
+
+PORTABLE void export_ball_at(const struct export_ball_args *args, uint64_t i) {
+  struct ball_vertex found = args->vertices[i];
+  uint32_t index = spread_index(&args->slab.vertices, found.vertex);
+  if (index >= args->slab.vertices.count)
+    return;
+  args->slab.depths[index] = found.depth;
+  args->slab.parents[index] = found.parent;
+  if (args->slab.origins)
+    args->slab.origins[index] = found.origin;
+}
+
+/* Per id of a list: clears its word of a bitset. */
+struct unmark_ids_args {
+  const bit_id *ids;
+  uint32_t *bits;
+};
+
+PORTABLE void unmark_ids_at(const struct unmark_ids_args *args, uint64_t i) {
+  if (args->ids[i] != NO_VERTEX)
+    args->bits[args->ids[i] >> 5] = 0;
+}
+
+#define BALL_OPERATIONS(X)                                                                         \
+  X(list_ball_arcs)                                                                                \
+  X(export_ball)                                                                                   \
+  X(unmark_ids)
+BALL_OPERATIONS(DECLARE_OPERATION)

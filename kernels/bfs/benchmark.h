@@ -1,0 +1,53 @@
+/* What a benchmark counts beside its searches. */
+#pragma once
+
+#include "kernels/bfs/step.h"
+#include "kernels/device/operations.h"
+
+/* Per run of arcs: marks the sources of those that are allowed and no loop. */
+struct mark_tails_args {
+  struct shard_view shard;
+  uint32_t allow_mask;
+  uint32_t *bits;
+};
+
+PORTABLE void mark_tails_at(const struct mark_tails_args *args, uint64_t run) {
+  const struct shard_view *shard = &args->shard;
+  for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);)
+    for (uint64_t arc = at.begin; arc < at.end; arc++) {
+      bit_id from = shard->by_destination.ids[arc];
+      if (from != own_id(&shard->layout, at.local) &&
+          arc_allowed(&shard->by_destination, arc, args->allow_mask) &&
+          !(atomic_read_u32(&args->bits[from >> 5]) & bit_of(from)))
+        atomic_or_u32(&args->bits[from >> 5], bit_of(from));
+    }
+}
+
+/* Per run of arcs: those that are allowed, no loop, and leave a visited vertex. */
+struct count_traversed_args {
+  struct search search;
+  const uint32_t *visited;
+  bool undirected; /* then the row's own vertex tells, which saves a look-up per arc */
+  uint64_t *arcs;  /* a sum */
+};
+
+PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64_t run) {
+  const struct shard_view *shard = &args->search.shard;
+  uint64_t arcs = 0;
+  for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
+    bit_id id = own_id(&shard->layout, at.local);
+    if (!bitset_has(args->visited, id))
+      continue;
+    for (uint64_t arc = at.begin; arc < at.end; arc++) {
+      uint32_t from = shard->by_destination.ids[arc];
+      arcs += from != id && arc_allowed(&shard->by_destination, arc, args->search.allow_mask) &&
+              (args->undirected || bitset_has(args->visited, from));
+    }
+  }
+  sum_add(args->arcs, run, arcs);
+}
+
+#define BENCHMARK_OPERATIONS(X)                                                                    \
+  X(mark_tails)                                                                                    \
+  X(count_traversed)
+BENCHMARK_OPERATIONS(DECLARE_OPERATION)

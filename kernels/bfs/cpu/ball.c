@@ -1,0 +1,4 @@
+#include "kernels/bfs/ball.h"
+#include "kernels/device/cpu/items.h"
+
+BALL_OPERATIONS(DEFINE_OPERATION)

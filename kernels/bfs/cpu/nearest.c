@@ -1,0 +1,4 @@
+#include "kernels/bfs/nearest.h"
+#include "kernels/device/cpu/items.h"
+
+NEAREST_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/build/generate.h"
-#include "kernels/device/cpu/items.h"
-
-GENERATE_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/build/transpose.h"
-#include "kernels/device/cpu/items.h"
-
-TRANSPOSE_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/build/numbering.h"
-#include "kernels/device/cuda/items.cuh"
-
-NUMBERING_OPERATIONS(DEFINE_OPERATION)

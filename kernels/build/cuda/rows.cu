@@ -1,4 +1,0 @@
-#include "kernels/build/rows.h"
-#include "kernels/device/cuda/items.cuh"
-
-ROW_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/build/transpose.h"
-#include "kernels/device/cuda/items.cuh"
-
-TRANSPOSE_OPERATIONS(DEFINE_OPERATION)

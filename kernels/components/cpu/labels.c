@@ -1,0 +1,4 @@
+#include "kernels/components/labels.h"
+#include "kernels/device/cpu/items.h"
+
+LABEL_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,4 @@
+#include "kernels/components/labels.h"
+#include "kernels/device/cuda/items.cuh"
+
+LABEL_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,186 @@
+/* A lock-free union-find in which a link always points lower, so that a root is its tree's least
+ * node, and the operations that grow one from the arcs between a rank's own vertices.
+ *
+ * Only a root is hooked, by compare-and-swap. Any other link only ever falls to an ancestor, so a
+ * stale read still leads towards the root. */
+#pragma once
+
+#include "kernels/device/operations.h"
+#include "kernels/shard/shard_view.h"
+
+/* Halves the path as it climbs. The reads are cached on purpose, as fresh ones would all queue for
+ * a giant component's root. So the result may have been hooked by now. */
+PORTABLE uint32_t find_root(uint32_t *links, uint32_t node) {
+  for (uint32_t above = links[node]; above != node; above = links[node]) {
+    uint32_t higher = links[above];
+    if (higher == above)
+      return above;
+    atomic_lower_u32(&links[node], higher);
+    node = higher;
+  }
+  return node;
+}
+
+PORTABLE void unite(uint32_t *links, uint32_t a, uint32_t b) {
+  a = links[a];
+  b = links[b];
+  if (a == b)
+    return;
+  a = find_root(links, a);
+  b = find_root(links, b);
+  while (a != b) {
+    uint32_t high = max_u32(a, b);
+    b = min_u32(a, b);
+    a = atomic_swap_if_u32(&links[high], high, b);
+    a = a == high ? b : find_root(links, a);
+  }
+}
+
+/* Per node: afterwards every link is a root. Each step is stored, so that nodes on one long path
+ * leap over each other's steps. */
+struct flatten_forest_args {
+  uint32_t *links;
+};
+
+PORTABLE void flatten_forest_at(const struct flatten_forest_args *args, uint64_t node) {
+  uint32_t *links = args->links;
+  for (uint32_t above = links[node], higher; (higher = links[above]) != above; above = higher)
+    links[node] = higher;
+}
+
+/* The nodes are a rank's local indices. */
+struct own_forest {
+  uint32_t *links;
+  struct layout layout;
+  struct rows rows;
+  uint32_t allow_mask;
+  const uint32_t *avoided; /* optional, by id */
+};
+
+PORTABLE bool is_avoided(const uint32_t *avoided, bit_id id) {
+  return avoided && bitset_has(avoided, id);
+}
+
+/* An avoided vertex has no arcs. */
+PORTABLE struct arc_range forest_row(const struct own_forest *forest, local_index local) {
+  struct arc_range none = {0, 0};
+  bit_id id = own_id(&forest->layout, local);
+  return is_avoided(forest->avoided, id) ? none
+                                         : rows_at(&forest->rows, forest->rows.index ? id : local);
+}
+
+/* The arc's far end, or NO_VERTEX if the query bars it or another rank owns it. */
+PORTABLE local_index own_neighbour(const struct own_forest *forest, uint64_t arc) {
+  const struct layout *layout = &forest->layout;
+  bit_id id = forest->rows.ids[arc];
+  if (!arc_allowed(&forest->rows, arc, forest->allow_mask) || is_avoided(forest->avoided, id))
+    return NO_VERTEX;
+  if (layout->ranks == 1)
+    return id;
+  return owner_of(layout, id) == layout->rank ? own_local(layout, id) : NO_VERTEX;
+}
+
+/* A search for one neighbour gives up after this many arcs. */
+enum { PROBED_ARCS = 16 };
+
+/* Per vertex: links it to its first neighbour, which is its lowest. That needs no atomic. */
+struct plant_forest_args {
+  struct own_forest forest;
+};
+
+PORTABLE void plant_forest_at(const struct plant_forest_args *args, uint64_t item) {
+  local_index local = (local_index)item;
+  struct arc_range row = forest_row(&args->forest, local);
+  local_index first = NO_VERTEX;
+  for (uint32_t i = 0; first == NO_VERTEX && i < min_u32(row.length, PROBED_ARCS); i++)
+    first = own_neighbour(&args->forest, row.begin + i);
+  args->forest.links[local] = min_u32(first, local);
+}
+
+/* Per vertex: joins it to its second neighbour. */
+struct link_seconds_args {
+  struct own_forest forest;
+};
+
+PORTABLE void link_seconds_at(const struct link_seconds_args *args, uint64_t item) {
+  local_index local = (local_index)item;
+  struct arc_range row = forest_row(&args->forest, local);
+  for (uint32_t i = 0, seen = 0; i < min_u32(row.length, 2 * PROBED_ARCS); i++) {
+    local_index other = own_neighbour(&args->forest, row.begin + i);
+    if (other != NO_VERTEX && ++seen == 2) {
+      unite(args->forest.links, local, other);
+      return;
+    }
+  }
+}
+
+/* A long row is cut into pieces, for the whole device to share. */
+enum { PIECE_ARCS = 256 };
+
+struct row_piece {
+  uint64_t begin;
+  uint32_t length;
+  local_index local;
+};
+
+PORTABLE uint64_t most_pieces(uint64_t arcs) {
+  return arcs / (PIECE_ARCS / 2);
+}
+
+/* Per vertex: joins it to all its neighbours. */
+struct link_rows_args {
+  struct own_forest forest;
+  uint32_t skipped_root; /* vertices that link to it are left out; or NO_VERTEX */
+  bool only_lower;       /* the higher neighbours do the same, and the first arc is planted */
+  struct row_piece *pieces;
+  uint32_t *piece_count; /* zero at first */
+};
+
+PORTABLE struct arc_range row_to_link(const struct link_rows_args *args, local_index local) {
+  struct arc_range row = {0, 0};
+  if (args->skipped_root == NO_VERTEX || args->forest.links[local] != args->skipped_root)
+    row = forest_row(&args->forest, local);
+  if (args->only_lower && row.length) {
+    row.begin++;
+    row.length--;
+  }
+  return row;
+}
+
+PORTABLE void link_arcs(const struct link_rows_args *args, local_index local, struct arc_range row,
+                        uint32_t first, uint32_t step) {
+  for (uint32_t i = first; i < row.length; i += step) {
+    local_index other = own_neighbour(&args->forest, row.begin + i);
+    if (other == NO_VERTEX)
+      continue;
+    if (args->only_lower && other >= local)
+      return;
+    unite(args->forest.links, local, other);
+  }
+}
+
+PORTABLE void link_rows_at(const struct link_rows_args *args, uint64_t item) {
+  link_arcs(args, (local_index)item, row_to_link(args, (local_index)item), 0, 1);
+}
+
+/* Per sample: the root at an end of a random arc, as a tree's worth is the arcs that it spares. */
+struct sample_roots_args {
+  struct shard_view shard;
+  const uint32_t *links; /* flat */
+  uint32_t *roots;
+};
+
+PORTABLE void sample_roots_at(const struct sample_roots_args *args, uint64_t i) {
+  const struct shard_view *shard = &args->shard;
+  uint64_t arc = random_u64(0, i) % shard->arcs;
+  args->roots[i] = args->links[shard->layout.ranks == 1 ? shard->by_destination.ids[arc]
+                                                        : row_of_arc(shard, arc)];
+}
+
+#define FOREST_OPERATIONS(X)                                                                       \
+  X(flatten_forest)                                                                                \
+  X(plant_forest)                                                                                  \
+  X(link_seconds)                                                                                  \
+  X(sample_roots)
+FOREST_OPERATIONS(DECLARE_OPERATION)
+DECLARE_OPERATION(link_rows)

@@ -1,4 +1,0 @@
-#include "kernels/genome/families.h"
-#include "kernels/device/cpu/items.h"
-
-FAMILY_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,103 @@
+#include "kernels/multi_source/walk.h"
+
+#include <omp.h>
+#include <string.h>
+
+#include "base/vectorised.h"
+#include "kernels/device/cpu/items.h"
+#include "kernels/device/cpu/stints.h"
+
+DEFINE_OPERATION(list_short_rows)
+
+enum { PREFETCHED_ROWS = 4 };
+
+/* Gives the queue's new end. The loop over a row is all the time, so it is compiled twice. */
+static inline uint32_t expand_rows(const struct terrain *terrain, const struct walkers *walker,
+                                   struct place_range level, bool has_limits) {
+  const struct rows rows = terrain->shard.by_source;
+  uint32_t *restrict visited = walker->visited;
+  bit_id *restrict queue = walker->queue;
+  uint32_t end = level.end;
+  for (uint32_t place = level.begin; place < level.end; place++) {
+    if (end - place > PREFETCHED_ROWS)
+      __builtin_prefetch(rows.ids + rows_offset(&rows, queue[place + PREFETCHED_ROWS]));
+    struct arc_range row =
+        has_limits ? arcs_from(terrain, queue[place]) : rows_at(&rows, queue[place]);
+    for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
+      bit_id id = rows.ids[arc];
+      if (bitset_has(visited, id) ||
+          (has_limits &&
+           (!arc_allowed(&rows, arc, terrain->allow_mask) || is_among(terrain->avoided, id))))
+        continue;
+      bitset_add(visited, id);
+      queue[end++] = id;
+    }
+  }
+  return end;
+}
+
+VECTORISED static uint32_t expand_level(const struct terrain *terrain, const struct walkers *walker,
+                                        struct place_range level) {
+  return terrain->muted || terrain->shard.by_source.kinds
+             ? expand_rows(terrain, walker, level, true)
+             : expand_rows(terrain, walker, level, false);
+}
+
+static struct reach search(const struct walk_args *args, const struct walkers *walker,
+                           bit_id source) {
+  const struct terrain *terrain = &args->terrain;
+  struct reach reach = {0};
+  struct place_range level = {0, 1};
+  walker->queue[0] = source;
+  bitset_add(walker->visited, source);
+  for (uint32_t depth = 0; level.end > level.begin; depth++) {
+    reach_add_level(&reach, depth, level.end - level.begin);
+    if (args->scores)
+      walker->level_ends[depth] = level.end;
+    else if (depth > 0)
+      atomic_add_u64(&args->distance_counts[depth], level.end - level.begin);
+    if (depth == terrain->max_depth)
+      break;
+    level = (struct place_range){level.end, expand_level(terrain, walker, level)};
+  }
+  if (clears_by_queue(reach.reached, terrain->shard.layout.words))
+    for (uint32_t place = 0; place < reach.reached; place++)
+      walker->visited[walker->queue[place] >> 5] = 0;
+  else
+    memset(walker->visited, 0, terrain->shard.layout.words * sizeof *walker->visited);
+  return reach;
+}
+
+static void score_levels(const struct walk_args *args, const struct walkers *walker,
+                         uint32_t max_depth) {
+  struct place_range last = {0, 0};
+  for (uint32_t depth = 0; depth <= max_depth; last = level_places(walker, depth++))
+    for (uint32_t place = last.end; place < walker->level_ends[depth]; place++)
+      count_paths(args, walker, place, last);
+  last = (struct place_range){0, 0};
+  for (uint32_t depth = max_depth; depth > 0; last = level_places(walker, depth--))
+    for (uint32_t place = walker->level_ends[depth - 1]; place < walker->level_ends[depth]; place++)
+      share_paths(args, walker, place, last);
+}
+
+void cpu_walk(struct device *device, const struct walk_args *args, uint64_t count) {
+  (void)device;
+  for (struct stints stints = {count, 1}; next_stint(&stints);)
+#pragma omp parallel num_threads(args->walkers.count)
+    for (struct stint_task source = {0}; next_item(&stints, &source);) {
+      uint64_t i = source.item;
+      struct walkers walker = own_walker(args, (uint64_t)omp_get_thread_num());
+      struct reach reach = {.reached = 1};
+      if (args->sources[i] != NO_VERTEX)
+        reach = search(args, &walker, args->sources[i]);
+      if (!args->scores)
+        args->reaches[i] = reach;
+      else if (reach.max_depth > 1)
+        score_levels(args, &walker, reach.max_depth);
+    }
+}
+
+uint32_t cpu_most_walkers(struct device *device, const struct walk_args *args, bool scores) {
+  (void)device, (void)args, (void)scores;
+  return (uint32_t)omp_get_max_threads();
+}

@@ -1,0 +1,232 @@
+/* Betweenness from up to 32 sources at once, level by level. Each vertex has a lane for each
+ * source, so an arc is read once for all the sources that cross it in the same level.
+ *
+ * Both passes follow arcs from a level to the lanes that are not `closed`. Going forwards those are
+ * the unreached ones, which are sent path counts. Going back, the levels are opened again from the
+ * last, so they are the next level's, whose shares are collected. A rank offers its part of a level
+ * to all, and each follows the arcs that end in its own vertices. */
+#pragma once
+
+#include <string.h>
+
+#include "kernels/device/spread.h"
+#include "kernels/multi_source/reach.h"
+
+enum { MOST_PATH_LANES = 32 };
+
+/* Counts start low, to use both halves of a double's range. Their inverses must fit it too. */
+#define ONE_PATH 0x1p-960
+#define MOST_PATHS 0x1p960
+
+struct __attribute__((aligned(8))) lane_marks {
+  uint32_t closed;
+  uint32_t arriving;
+};
+
+struct __attribute__((aligned(8))) level_member {
+  bit_id id;
+  uint32_t lanes;
+};
+
+struct path_tally {
+  uint64_t members;
+  uint32_t segments;
+  uint32_t overflowed;
+};
+
+struct path_batch {
+  struct terrain terrain;
+  uint32_t lanes;
+  /* By local index. The first two are all zeros between batches. */
+  struct lane_marks *marks;
+  double *paths; /* a count for each lane, and later what each of those paths earns */
+  double *scores;
+  struct level_member *members; /* this rank's part of each level, end to end */
+  /* A round of a level: a slot for each rank, with a value for each lane of each offer. */
+  struct level_member *offers;
+  double *values;
+  struct row_segment *segments; /* their rows count offers */
+  struct path_tally *tally;
+};
+
+PORTABLE local_index batch_local(const struct path_batch *batch, bit_id id) {
+  return own_local(&batch->terrain.shard.layout, id);
+}
+
+/* Notes that these lanes reach an own vertex in the coming level. */
+PORTABLE void arrive(const struct path_batch *batch, bit_id id, uint32_t lanes) {
+  uint32_t *arriving = &batch->marks[batch_local(batch, id)].arriving;
+  if (lanes & ~atomic_read_u32(arriving) && atomic_or_u32(arriving, lanes) == 0)
+    batch->members[atomic_add_u64(&batch->tally->members, 1)].id = id;
+}
+
+/* Those of an offer's lanes that cross the arc. */
+PORTABLE uint32_t lanes_across(const struct path_batch *batch, uint64_t arc, bit_id id,
+                               uint32_t lanes) {
+  const struct terrain *terrain = &batch->terrain;
+  if (!arc_allowed(&terrain->shard.by_source, arc, terrain->allow_mask) ||
+      is_among(terrain->avoided, id))
+    return 0;
+  return lanes & ~batch->marks[batch_local(batch, id)].closed;
+}
+
+PORTABLE struct arc_range offered_arcs(const struct path_batch *batch, struct row_segment segment) {
+  return segment_arcs(rows_at(&batch->terrain.shard.by_source, batch->offers[segment.row].id),
+                      segment.offset);
+}
+
+/* Follows the tally's segments; the count is not used. */
+struct cross_arcs_args {
+  struct path_batch batch;
+  bool goes_back;
+};
+
+DECLARE_OPERATION(cross_arcs)
+
+struct plant_paths_args {
+  struct path_batch batch;
+  const bit_id *sources;
+};
+
+PORTABLE void plant_paths_at(const struct plant_paths_args *args, uint64_t lane) {
+  const struct path_batch *batch = &args->batch;
+  const struct layout *layout = &batch->terrain.shard.layout;
+  bit_id id = args->sources[lane];
+  if (id == NO_VERTEX || owner_of(layout, id) != layout->rank)
+    return;
+  batch->paths[(uint64_t)batch_local(batch, id) * batch->lanes + lane] = ONE_PATH;
+  arrive(batch, id, bit_of(lane));
+}
+
+/* Per member, from `first`. */
+struct mark_members_args {
+  struct path_batch batch;
+  uint64_t first;
+  bool opens;
+};
+
+PORTABLE void mark_members_at(const struct mark_members_args *args, uint64_t i) {
+  struct level_member *member = &args->batch.members[args->first + i];
+  struct lane_marks *marks = &args->batch.marks[batch_local(&args->batch, member->id)];
+  if (!args->opens)
+    member->lanes = marks->arriving;
+  marks->closed ^= member->lanes;
+  marks->arriving = 0;
+}
+
+/* This rank's members in a round, and the size of each rank's slot. */
+struct member_round {
+  uint64_t first;
+  uint32_t count;
+  uint32_t slot;
+};
+
+/* Per lane of each place in this rank's slot. */
+struct offer_members_args {
+  struct path_batch batch;
+  struct member_round round;
+  bool goes_back;
+};
+
+PORTABLE void offer_members_at(const struct offer_members_args *args, uint64_t item) {
+  const struct path_batch *batch = &args->batch;
+  uint32_t lanes = args->goes_back ? 1 : batch->lanes;
+  uint32_t i = (uint32_t)item / lanes;
+  uint32_t lane = (uint32_t)item % lanes;
+  uint64_t place = (uint64_t)batch->terrain.shard.layout.rank * args->round.slot + i;
+  struct level_member member = {0, 0};
+  if (i < args->round.count)
+    member = batch->members[args->round.first + i];
+  if (lane == 0)
+    batch->offers[place] = member;
+  if (args->goes_back || !(member.lanes & bit_of(lane)))
+    return;
+  double paths = batch->paths[(uint64_t)batch_local(batch, member.id) * lanes + lane];
+  batch->values[place * lanes + lane] = paths;
+  if (paths > MOST_PATHS)
+    batch->tally->overflowed = 1;
+}
+
+/* Per offer of all ranks. */
+struct cut_offers_args {
+  struct path_batch batch;
+};
+
+PORTABLE void cut_offers_at(const struct cut_offers_args *args, uint64_t i) {
+  const struct path_batch *batch = &args->batch;
+  struct level_member offer = batch->offers[i];
+  uint32_t length = offer.lanes ? arcs_from(&batch->terrain, offer.id).length : 0;
+  uint32_t count = (uint32_t)divide_up(length, SEGMENT_ARCS);
+  uint32_t place = count ? atomic_add_u32(&batch->tally->segments, count) : 0;
+  for (uint32_t k = 0; k < count; k++) {
+    struct row_segment segment = {(uint32_t)i, k * SEGMENT_ARCS};
+    batch->segments[place + k] = segment;
+  }
+}
+
+/* Per member of the round. `collected` has a slot from each rank, or is NULL for the last level. */
+struct score_members_args {
+  struct path_batch batch;
+  struct member_round round;
+  const double *collected;
+};
+
+PORTABLE void score_members_at(const struct score_members_args *args, uint64_t i) {
+  const struct path_batch *batch = &args->batch;
+  struct level_member member = batch->members[args->round.first + i];
+  local_index local = batch_local(batch, member.id);
+  double score = 0;
+  for (uint32_t lanes = member.lanes; lanes; lanes &= lanes - 1) {
+    double *paths = &batch->paths[(uint64_t)local * batch->lanes + lowest_bit(lanes)];
+    double earned = 0;
+    for (uint64_t rank = 0; args->collected && rank < batch->terrain.shard.layout.ranks; rank++)
+      earned += args->collected[(rank * args->round.slot + i) * batch->lanes + lowest_bit(lanes)];
+    score += *paths * earned;
+    *paths = 1 / *paths + earned;
+  }
+  batch->scores[local] += score;
+}
+
+/* Per lane of each member. */
+struct clear_members_args {
+  struct path_batch batch;
+};
+
+PORTABLE void clear_members_at(const struct clear_members_args *args, uint64_t item) {
+  const struct path_batch *batch = &args->batch;
+  uint32_t lane = (uint32_t)item & (batch->lanes - 1);
+  struct level_member member = batch->members[item >> lowest_bit(batch->lanes)];
+  local_index local = batch_local(batch, member.id);
+  if (!(member.lanes & bit_of(lane)))
+    return;
+  batch->paths[(uint64_t)local * batch->lanes + lane] = 0;
+  if (lane == lowest_bit(member.lanes))
+    batch->marks[local].closed = 0;
+}
+
+/* Per key of a parcel whose values are the halves of a score. */
+struct add_scores_args {
+  struct spread slab;
+  struct parcel parcel;
+  double factor;
+  double *scores;
+};
+
+PORTABLE void add_scores_at(const struct add_scores_args *args, uint64_t i) {
+  uint32_t key = *word_at(args->parcel.keys, i);
+  uint32_t halves[] = {*word_at(args->parcel.values[0], i), *word_at(args->parcel.values[1], i)};
+  double score;
+  memcpy(&score, halves, sizeof score);
+  if (key < args->slab.total)
+    atomic_add_double(&args->scores[spread_index(&args->slab, key)], score * args->factor);
+}
+
+#define PATH_BATCH_OPERATIONS(X)                                                                   \
+  X(plant_paths)                                                                                   \
+  X(mark_members)                                                                                  \
+  X(offer_members)                                                                                 \
+  X(cut_offers)                                                                                    \
+  X(score_members)                                                                                 \
+  X(clear_members)                                                                                 \
+  X(add_scores)
+PATH_BATCH_OPERATIONS(DECLARE_OPERATION)

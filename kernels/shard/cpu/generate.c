@@ -1,0 +1,4 @@
+#include "kernels/shard/generate.h"
+#include "kernels/device/cpu/items.h"
+
+GENERATE_OPERATIONS(DEFINE_OPERATION)

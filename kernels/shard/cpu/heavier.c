@@ -1,0 +1,4 @@
+#include "kernels/shard/heavier.h"
+#include "kernels/device/cpu/items.h"
+
+HEAVIER_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,4 @@
+#include "kernels/device/cuda/items.cuh"
+#include "kernels/shard/rows.h"
+
+ROW_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,4 @@
+#include "kernels/device/cuda/items.cuh"
+#include "kernels/shard/transpose.h"
+
+TRANSPOSE_OPERATIONS(DEFINE_OPERATION)

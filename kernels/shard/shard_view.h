@@ -1,0 +1,170 @@
+/* One rank's part of a graph, as the kernels see it.
+ *
+ * Kernels name vertices by id, which is a bit position in a bitset over the whole graph. A rank
+ * owns `slice_words` of its words, and a vertex's place among those is its local index. */
+#pragma once
+
+#include "base/bitset.h"
+#include "kernels/shard/edges.h"
+
+/* Local word w of rank r is word r * rank_step + w * word_step. Skewed graphs are dealt word by
+ * word, so that hubs have the lowest ids at any rank count; others are cut into runs. */
+struct layout {
+  uint32_t ranks;
+  uint32_t rank;
+  uint32_t slice_words; /* a multiple of 32, for slices of 128 bytes */
+  uint32_t words;       /* ranks * slice_words */
+  uint32_t rank_step;
+  uint32_t word_step;
+  uint32_t owned; /* this rank's vertices; the rest of its slice is padding */
+};
+
+PORTABLE uint32_t word_of_rank(const struct layout *layout, uint32_t rank, uint32_t local_word) {
+  return rank * layout->rank_step + local_word * layout->word_step;
+}
+
+PORTABLE uint32_t own_word(const struct layout *layout, uint32_t local_word) {
+  return word_of_rank(layout, layout->rank, local_word);
+}
+
+PORTABLE bit_id own_id(const struct layout *layout, local_index local) {
+  return own_word(layout, local >> 5) << 5 | (local & 31);
+}
+
+PORTABLE uint32_t owner_of(const struct layout *layout, bit_id id) {
+  return layout->word_step == 1 ? (id >> 5) / layout->rank_step : (id >> 5) % layout->word_step;
+}
+
+PORTABLE local_index local_in_rank(const struct layout *layout, uint32_t rank, bit_id id) {
+  if (layout->word_step == 1)
+    return id - (rank * layout->rank_step << 5);
+  return (id >> 5) / layout->word_step << 5 | (id & 31);
+}
+
+PORTABLE local_index own_local(const struct layout *layout, bit_id id) {
+  return local_in_rank(layout, layout->rank, id);
+}
+
+/* Which of 32 ids have a row, and how many rows come before them. */
+struct __attribute__((aligned(8))) row_index {
+  uint32_t present;
+  uint32_t before;
+};
+
+/* Sorted rows of ids. */
+struct rows {
+  const uint32_t *narrow_offsets; /* one of the two is set */
+  const uint64_t *wide_offsets;
+  const bit_id *ids;
+  const uint32_t *kinds;         /* NULL if every arc may be followed */
+  const struct row_index *index; /* NULL if every vertex has a row */
+};
+
+struct arc_range {
+  uint64_t begin;
+  uint32_t length;
+};
+
+PORTABLE uint64_t rows_offset(const struct rows *rows, uint32_t number) {
+  return rows->narrow_offsets ? rows->narrow_offsets[number] : rows->wide_offsets[number];
+}
+
+PORTABLE uint32_t indexed_row(struct row_index index, bit_id id) {
+  return index.before + count_bits(index.present & (bit_of(id) - 1));
+}
+
+PORTABLE struct arc_range rows_at(const struct rows *rows, uint32_t number) {
+  struct arc_range row = {0, 0};
+  if (rows->index) {
+    struct row_index index = rows->index[number >> 5];
+    if (!(index.present & bit_of(number)))
+      return row;
+    number = indexed_row(index, number);
+  }
+  row.begin = rows_offset(rows, number);
+  row.length = (uint32_t)(rows_offset(rows, number + 1) - row.begin);
+  return row;
+}
+
+PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
+  return !rows->kinds || (rows->kinds[arc] & allow_mask);
+}
+
+/* A row's first four allowed ids, padded with NO_VERTEX. The first two are swapped if more
+ * follow, which takes no bit from the ids. */
+struct __attribute__((aligned(16))) row_head {
+  bit_id ids[4];
+};
+
+/* Ids below this have their own out-degree bound; later ones share one in groups. */
+enum { EXACT_DEGREE_IDS = 2048 };
+
+struct shard_view {
+  struct layout layout;
+  uint64_t arcs;
+  struct rows by_destination; /* a row per local index */
+  struct rows by_source;      /* a row per id; its targets are all this rank's */
+  local_index single_from;    /* no row from this local index on has two arcs */
+  /* Upper bounds on out-degrees in the whole graph: EXACT_DEGREE_IDS, then one per group. */
+  const uint32_t *degree_bounds;
+  uint32_t group_bits;  /* a group is a word, or on several ranks a few */
+  uint32_t source_rows; /* of by_source */
+
+  /* Made for one allow mask, from by_destination. */
+  const bit_id *firsts; /* each row's first allowed id */
+  const struct row_head *heads;
+  const uint32_t *matrix; /* optional: per local index, a bitset of its predecessors */
+  const uint32_t *table;  /* optional: per frontier byte and value, the own words that it reaches */
+};
+
+PORTABLE uint32_t degree_bound(const struct shard_view *shard, bit_id id) {
+  return shard
+      ->degree_bounds[id < EXACT_DEGREE_IDS ? id : EXACT_DEGREE_IDS + (id >> shard->group_bits)];
+}
+
+PORTABLE uint64_t table_place(const struct layout *layout, uint64_t tile, uint32_t byte,
+                              uint32_t local_word) {
+  return (tile * 256 + byte) * bitset_words(layout->owned) + local_word;
+}
+
+/* Work on every arc comes in runs of this many, so that a giant row is shared. */
+enum { ARCS_PER_RUN = 128 };
+
+/* The part of one by-destination row that lies in a run. */
+struct run_cursor {
+  local_index local;
+  uint64_t begin;
+  uint64_t end;
+  uint64_t run_end;
+};
+
+PORTABLE local_index row_of_arc(const struct shard_view *shard, uint64_t arc) {
+  uint32_t low = 0;
+  for (uint32_t high = shard->layout.owned; high - low > 1;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (rows_offset(&shard->by_destination, middle) <= arc)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) */
+PORTABLE struct run_cursor run_start(const struct shard_view *shard, uint64_t run) {
+  uint64_t first = run * ARCS_PER_RUN;
+  struct run_cursor at = {row_of_arc(shard, first) - 1, first, first,
+                          min_u64(first + ARCS_PER_RUN, shard->arcs)};
+  return at;
+}
+
+PORTABLE bool run_next(const struct shard_view *shard, struct run_cursor *at) {
+  if (at->end == at->run_end)
+    return false;
+  at->local++;
+  at->begin = at->end;
+  if (rows_offset(&shard->by_destination, at->local + 1) == at->begin) /* many may be empty */
+    at->local = row_of_arc(shard, at->begin);
+  at->end = min_u64(rows_offset(&shard->by_destination, at->local + 1), at->run_end);
+  return true;
+}

@@ -1,0 +1,4 @@
+#include "kernels/strong/courier.h"
+#include "kernels/device/cpu/items.h"
+
+COURIER_OPERATIONS(DEFINE_OPERATION)

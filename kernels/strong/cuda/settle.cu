@@ -1,0 +1,235 @@
+/* settle, as one cooperative kernel. In a turn, each block takes a share of a queue and spreads the
+ * arcs of those rows evenly over its threads. A deep graph is all latency, so a block follows up
+ * what it finds for some steps on its own, in shared memory, before it queues the rest. */
+#include <cooperative_groups.h>
+
+#include "kernels/bfs/cuda/warp.cuh"
+#include "kernels/device/cuda/runtime.cuh"
+#include "kernels/strong/flood.h"
+
+enum { THREADS = 512, BLOCKS_PER_PROCESSOR = 2, FOUND_SLOTS = 4096, ARCS_AT_ONCE = 2 };
+enum { STEPS_PER_TURN = 8, TURNS = SETTLED_STEPS / STEPS_PER_TURN };
+static_assert(TURNS % TURN_CYCLE == 0);
+
+/* What a block works on: a row per thread. */
+struct desk {
+  flood_tag tags[THREADS];
+  uint64_t origins[THREADS]; /* the row's first arc, less the arcs of the rows before it */
+  uint32_t ends[THREADS];
+  uint32_t warp_arcs[THREADS / 32];
+  local_index found[FOUND_SLOTS];
+  uint32_t found_count;
+  uint32_t first_place;
+};
+
+struct task {
+  uint32_t turn;
+  uint32_t way;
+  bool pulls;
+  uint32_t rows;
+};
+
+/* This thread's part in a task. */
+struct row_in_hand {
+  local_index local;
+  flood_tag tag;
+  struct arc_range row;
+};
+
+DEVICE uint32_t row_way(const struct task &task) {
+  return task.way ^ task.pulls;
+}
+
+DEVICE void note_found(const struct flood &flood, struct desk &desk, const struct task &task,
+                       local_index local) {
+  uint32_t slot = atomicAdd(&desk.found_count, 1);
+  if (slot < FOUND_SLOTS)
+    desk.found[slot] = local;
+  else
+    enqueue(&flood, task.way, task.turn + 1, local);
+}
+
+/* Gives the count of all arcs. */
+DEVICE uint32_t lay_out_rows(struct desk &desk, const struct task &task,
+                             const struct row_in_hand &own) {
+  uint32_t warp = threadIdx.x >> 5;
+  uint32_t end = running_sum(own.row.length);
+  if (lane() == 31)
+    desk.warp_arcs[warp] = end;
+  __syncthreads();
+  uint32_t through = running_sum(lane() * 32 < task.rows ? desk.warp_arcs[lane()] : 0);
+  end += from_lane(through, warp) - from_lane(end, 31);
+  desk.tags[threadIdx.x] = own.tag;
+  desk.origins[threadIdx.x] = own.row.begin - (end - own.row.length);
+  desk.ends[threadIdx.x] = end;
+  if (threadIdx.x == 0)
+    desk.found_count = 0;
+  __syncthreads();
+  return from_lane(through, 31);
+}
+
+DEVICE uint32_t row_holding(const struct desk &desk, uint32_t rows, uint32_t arc) {
+  uint32_t low = 0;
+  for (uint32_t high = rows - 1; low < high;) {
+    uint32_t middle = (low + high) / 2;
+    if (desk.ends[middle] <= arc)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Each kind of access is made for several arcs before its results are needed. */
+DEVICE void follow_arcs(const struct flood &flood, struct desk &desk, const struct task &task,
+                        uint32_t first, uint32_t arcs) {
+  flood_tag *tags = flood.tags[task.way];
+  uint32_t rows[ARCS_AT_ONCE];
+  local_index others[ARCS_AT_ONCE];
+  flood_tag theirs[ARCS_AT_ONCE];
+#pragma unroll
+  for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
+    uint32_t arc = first + k * THREADS;
+    rows[k] = arc < arcs ? row_holding(desk, task.rows, arc) : 0;
+    others[k] =
+        arc < arcs ? far_end(&flood, row_way(task), desk.origins[rows[k]] + arc) : NO_VERTEX;
+  }
+#pragma unroll
+  for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
+    theirs[k] = others[k] == NO_VERTEX ? 0 : __ldcg(&tags[others[k]]);
+#pragma unroll
+  for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
+    flood_tag *own = &desk.tags[rows[k]];
+    if (task.pulls && improves(theirs[k], *own))
+      atomicMin((uint32_t *)own + 1, tag_label(theirs[k]));
+    else if (!task.pulls && improves(*own, theirs[k]) && lower_tag(&tags[others[k]], *own))
+      note_found(flood, desk, task, others[k]);
+  }
+}
+
+/* Gives how many vertices wait in `found`. */
+DEVICE uint32_t run_step(const struct flood &flood, struct desk &desk, const struct task &task,
+                         const struct row_in_hand &own) {
+  uint32_t arcs = lay_out_rows(desk, task, own);
+  for (uint32_t first = threadIdx.x; first < arcs; first += ARCS_AT_ONCE * THREADS)
+    follow_arcs(flood, desk, task, first, arcs);
+  __syncthreads();
+  if (task.pulls) {
+    flood_tag best = desk.tags[threadIdx.x];
+    if (best != own.tag && lower_tag(&flood.tags[task.way][own.local], best))
+      note_found(flood, desk, task, own.local);
+    __syncthreads();
+  }
+  return min_u32(desk.found_count, FOUND_SLOTS);
+}
+
+DEVICE void queue_found(const struct flood &flood, struct desk &desk, const struct task &task,
+                        uint32_t count) {
+  uint32_t next = task.turn + 1;
+  if (threadIdx.x == 0)
+    desk.first_place = atomicAdd(&flood.counts->turns[next % 3].queued[task.way], count);
+  __syncthreads();
+  for (uint32_t i = threadIdx.x; i < count; i += THREADS)
+    flood.queues[next % 2][task.way][desk.first_place + i] = desk.found[i];
+}
+
+/* A long row is only cut when it comes from a queue, which bounds the stretches of a turn. So one
+ * that was found goes back. A vertex that the block takes is free to be queued again. */
+DEVICE struct row_in_hand take_found(const struct flood &flood, const struct task &task,
+                                     local_index local) {
+  flood_tag *held = &flood.tags[task.way][local];
+  struct row_in_hand own = {local, take_tag(held), flood_row(&flood, task.way, local)};
+  if (own.row.length <= LONG_ROW_ARCS)
+    return own;
+  if (!(atomicOr((unsigned long long *)held, QUEUED) & QUEUED))
+    enqueue(&flood, task.way, task.turn + 1, local);
+  return {};
+}
+
+DEVICE struct row_in_hand take_queued(const settle_args &args, const struct task &task,
+                                      local_index local) {
+  flood_tag *held = &args.flood.tags[task.way][local];
+  struct row_in_hand own = {local, task.pulls ? __ldcg(held) : take_tag(held),
+                            flood_row(&args.flood, row_way(task), local)};
+  if (own.row.length <= LONG_ROW_ARCS)
+    return own;
+  uint32_t next = task.turn + 1;
+  uint32_t count = (uint32_t)divide_up(own.row.length, STRETCH_ARCS);
+  uint32_t place = atomicAdd(&args.flood.counts->turns[next % 3].stretches, count);
+  for (uint32_t done = 0; done < own.row.length; done += STRETCH_ARCS)
+    args.stretches[next % 2][place++] = {own.tag,
+                                         own.row.begin + done,
+                                         local,
+                                         (uint16_t)min_u32(own.row.length - done, STRETCH_ARCS),
+                                         (uint8_t)task.way,
+                                         task.pulls};
+  return {};
+}
+
+DEVICE void run_task(const settle_args &args, struct desk &desk, struct task task,
+                     struct row_in_hand own) {
+  for (uint32_t step = 1;; step++) {
+    uint32_t found = run_step(args.flood, desk, task, own);
+    if (found == 0)
+      return;
+    if (found > THREADS || step == STEPS_PER_TURN) {
+      queue_found(args.flood, desk, task, found);
+      return;
+    }
+    task.pulls = false;
+    task.rows = found;
+    own = threadIdx.x < found ? take_found(args.flood, task, desk.found[threadIdx.x])
+                              : (struct row_in_hand){};
+  }
+}
+
+/* Hubs may stand together in a queue, so its vertices are dealt to the tasks in turn. */
+DEVICE void run_turn(const settle_args &args, struct desk &desk, uint32_t turn, uint32_t forwards,
+                     uint32_t backwards, uint32_t stretches) {
+  uint64_t queued = (uint64_t)forwards + backwards;
+  uint32_t rows = (uint32_t)min_u64(queued / max_u32(gridDim.x - 1, 1) + 1, THREADS);
+  uint32_t forward_tasks = forwards / rows + (forwards % rows != 0);
+  uint32_t backward_tasks = backwards / rows + (backwards % rows != 0);
+  uint32_t queue_tasks = forward_tasks + backward_tasks;
+  for (uint32_t i = blockIdx.x; i < queue_tasks + stretches; i += gridDim.x) {
+    struct task task = {turn, i >= forward_tasks, args.pulls && turn == 0, rows};
+    struct row_in_hand own = {};
+    if (i < queue_tasks) {
+      uint64_t place = task.way == FORWARDS
+                           ? (uint64_t)threadIdx.x * forward_tasks + i
+                           : (uint64_t)threadIdx.x * backward_tasks + i - forward_tasks;
+      if (place < (task.way == FORWARDS ? forwards : backwards))
+        own = take_queued(args, task, args.flood.queues[turn % 2][task.way][place]);
+    } else {
+      struct row_stretch stretch = args.stretches[turn % 2][i - queue_tasks];
+      task = {turn, stretch.way, stretch.pulls, 1};
+      if (threadIdx.x == 0)
+        own = {stretch.local, stretch.tag, {stretch.begin, stretch.length}};
+    }
+    run_task(args, desk, task, own);
+  }
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    settle_kernel(const __grid_constant__ settle_args args) {
+  __shared__ struct desk desk;
+  auto *counts = args.flood.counts->turns;
+  for (uint32_t turn = 0;; turn++) {
+    auto now = counts[turn % 3];
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+      counts[(turn + 2) % 3] = {};
+    if (turn == TURNS || !(now.queued[FORWARDS] | now.queued[BACKWARDS] | now.stretches))
+      return;
+    run_turn(args, desk, turn, now.queued[FORWARDS], now.queued[BACKWARDS], now.stretches);
+    cooperative_groups::this_grid().sync();
+  }
+}
+
+void cuda_settle(struct device *device, const settle_args *args, uint64_t) {
+  int blocks = 0;
+  (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, settle_kernel, THREADS, 0);
+  void *arguments[] = {(void *)args};
+  (void)cudaLaunchCooperativeKernel((const void *)settle_kernel,
+                                    min_u32(blocks, BLOCKS_PER_PROCESSOR) * device->processors,
+                                    THREADS, arguments, 0, stream_of(device));
+}

@@ -1,0 +1,284 @@
+/* Labels that flood a graph along its arcs and against them. Every vertex ends with the first, in a
+ * scrambled order, of the vertices of its part that reach it, and of those that it reaches.
+ *
+ * All that a vertex knows for one way is in one word, so one atomic lowers its label and tells
+ * whether it must be queued, and no order between memory accesses is needed. Labels only fall, so a
+ * stale read costs at most a vain atomic. */
+#pragma once
+
+#include "kernels/device/operations.h"
+#include "kernels/shard/shard_view.h"
+
+enum { FORWARDS, BACKWARDS, WAYS };
+
+/* A label in the upper half, then a part, then the two flags. A vertex whose component is known is
+ * in part 0, and has the label of that component's root. */
+typedef uint64_t flood_tag;
+
+enum { QUEUED = 1, UNSENT = 2, TAG_FLAGS = QUEUED | UNSENT, FIRST_PART = 4 };
+
+PORTABLE flood_tag make_tag(uint32_t label, uint32_t part) {
+  return (uint64_t)label << 32 | part;
+}
+
+PORTABLE uint32_t tag_label(flood_tag tag) {
+  return (uint32_t)(tag >> 32);
+}
+
+PORTABLE uint32_t tag_part(flood_tag tag) {
+  return (uint32_t)tag & ~(uint32_t)TAG_FLAGS;
+}
+
+/* Of the unfinished vertices, and the arcs that end in them. */
+struct open_counts {
+  uint64_t vertices;
+  uint64_t arcs;
+};
+
+struct flood_counts {
+  struct {
+    uint32_t queued[WAYS];
+    uint32_t stretches;
+  } turns[3]; /* between operations, only the first is in use */
+  uint32_t any_open;
+  uint32_t unsent[WAYS];
+  struct open_counts open;
+};
+
+/* A turn takes one of two queues and of three counts, so after this many both are the first. */
+enum { TURN_CYCLE = 6 };
+
+struct flood {
+  struct layout layout;
+  struct rows rows[WAYS]; /* by source, and by destination */
+  uint32_t allow_mask;
+  bool skewed;
+  flood_tag *tags[WAYS];        /* per own vertex, like the next */
+  local_index *queues[2][WAYS]; /* between operations, the second pair is spare */
+  struct flood_counts *counts;
+};
+
+/* A bijection that keeps 0. On a skewed graph it also keeps the highest bit, so that hubs come
+ * first: they reach the most, and are the dearest to relabel. */
+PORTABLE uint32_t scramble(const struct flood *flood, uint32_t number, uint32_t first_factor,
+                           uint32_t second_factor) {
+  uint32_t bits = flood->skewed ? bit_width(number >> 1) : 32;
+  uint32_t mask = (uint32_t)((1ULL << bits) - 1);
+  uint32_t shift = (bits + 1) / 2;
+  uint32_t low = number & mask;
+  low = (low ^ low >> shift) * first_factor & mask;
+  low = (low ^ low >> shift) * second_factor & mask;
+  return (number & ~mask) | (low ^ low >> shift);
+}
+
+PORTABLE uint32_t label_of(const struct flood *flood, bit_id id) {
+  return scramble(flood, id, 0x9E3779B1, 0x85EBCA6B);
+}
+
+/* The factors are the inverses of those above. */
+PORTABLE bit_id labelled_id(const struct flood *flood, uint32_t label) {
+  return scramble(flood, label, 0xA5CB9243, 0x0E8B2F51);
+}
+
+PORTABLE uint32_t own_label(const struct flood *flood, local_index local) {
+  return label_of(flood, own_id(&flood->layout, local));
+}
+
+PORTABLE struct arc_range flood_row(const struct flood *flood, uint32_t way, local_index local) {
+  return rows_at(&flood->rows[way], way == FORWARDS ? own_id(&flood->layout, local) : local);
+}
+
+/* NO_VERTEX if another rank owns it. */
+PORTABLE local_index local_if_own(const struct layout *layout, bit_id id) {
+  if (layout->ranks == 1)
+    return id;
+  return owner_of(layout, id) == layout->rank ? own_local(layout, id) : NO_VERTEX;
+}
+
+/* NO_VERTEX if the query bars the arc, or its far end is another rank's. */
+PORTABLE local_index far_end(const struct flood *flood, uint32_t way, uint64_t arc) {
+  const struct rows *rows = &flood->rows[way];
+  local_index local = local_if_own(&flood->layout, rows->ids[arc]);
+  return arc_allowed(rows, arc, flood->allow_mask) ? local : NO_VERTEX;
+}
+
+PORTABLE bool improves(flood_tag offered, flood_tag held) {
+  return tag_part(offered) == tag_part(held) && tag_label(offered) < tag_label(held);
+}
+
+/* For a tag that improves on the last one seen there. Whether the caller must queue the vertex. */
+PORTABLE bool lower_tag(flood_tag *held, flood_tag offered) {
+  flood_tag before = atomic_min_u64(held, offered | TAG_FLAGS);
+  return tag_label(offered) < tag_label(before) && !(before & QUEUED);
+}
+
+/* For a vertex that leaves its queue. */
+PORTABLE flood_tag take_tag(flood_tag *held) {
+  return atomic_and_u64(held, ~(flood_tag)QUEUED);
+}
+
+PORTABLE void enqueue(const struct flood *flood, uint32_t way, uint32_t turn, local_index local) {
+  uint32_t place = atomic_add_u32(&flood->counts->turns[turn % 3].queued[way], 1);
+  flood->queues[turn % 2][way][place] = local;
+}
+
+PORTABLE void offer(const struct flood *flood, uint32_t way, uint32_t turn, local_index local,
+                    flood_tag tag) {
+  flood_tag *held = &flood->tags[way][local];
+  if (improves(tag, *held) && lower_tag(held, tag))
+    enqueue(flood, way, turn, local);
+}
+
+PORTABLE void set_tags(const struct flood *flood, uint64_t local, flood_tag tag) {
+  flood->tags[FORWARDS][local] = flood->tags[BACKWARDS][local] = tag;
+}
+
+/* Per own vertex. */
+struct open_tags_args {
+  struct flood flood;
+  const uint32_t *avoided; /* optional, by id */
+};
+
+PORTABLE void open_tags_at(const struct open_tags_args *args, uint64_t local) {
+  bit_id id = own_id(&args->flood.layout, (local_index)local);
+  bool avoided = args->avoided && bitset_has(args->avoided, id);
+  set_tags(&args->flood, local,
+           make_tag(label_of(&args->flood, id), avoided ? 0 : FIRST_PART | UNSENT));
+}
+
+enum { GLANCED_ARCS = 4 };
+
+/* Per own vertex: takes the labels of a few neighbours, without queueing. That is a head start,
+ * which on a skewed graph brings label 0 to nearly all who will get it. A vertex that is seen to
+ * have no arc from its part, or none to it, is a component of its own. */
+struct glance_args {
+  struct flood flood;
+  bool lists; /* the vertices that must still read their whole rows, in the queues */
+};
+
+/* Whether the row may have an arc in the vertex's part. */
+PORTABLE bool glance_at_row(const struct flood *flood, uint32_t way, local_index local,
+                            flood_tag *tag) {
+  uint32_t against = WAYS - 1 - way;
+  struct arc_range row = flood_row(flood, against, local);
+  bool is_tied = row.length > GLANCED_ARCS || flood->layout.ranks > 1;
+  for (uint32_t i = 0; i < min_u32(row.length, GLANCED_ARCS) && tag_label(*tag); i++) {
+    local_index other = far_end(flood, against, row.begin + i);
+    flood_tag theirs = other == NO_VERTEX || other == local ? 0 : flood->tags[way][other];
+    is_tied |= tag_part(theirs) == tag_part(*tag);
+    *tag = improves(theirs, *tag) ? theirs : *tag;
+  }
+  return is_tied;
+}
+
+PORTABLE void glance_at(const struct glance_args *args, uint64_t item) {
+  const struct flood *flood = &args->flood;
+  local_index local = (local_index)item;
+  flood_tag tags[WAYS] = {flood->tags[FORWARDS][local], flood->tags[BACKWARDS][local]};
+  if (!tag_part(tags[FORWARDS]))
+    return;
+  for (uint32_t way = 0; way < WAYS; way++) {
+    flood_tag before = tags[way];
+    if (tag_label(before) && !glance_at_row(flood, way, local, &tags[way])) {
+      set_tags(flood, local, make_tag(own_label(flood, local), 0));
+      return;
+    }
+    if (tags[way] != before)
+      flood->tags[way][local] = tags[way];
+  }
+  if (!args->lists)
+    return;
+  atomic_raise_u32(&flood->counts->any_open, 1);
+  for (uint32_t way = 0; way < WAYS; way++)
+    if (tag_label(tags[way]))
+      enqueue(flood, way, 0, local);
+}
+
+/* A row of more arcs than this is cut into stretches, for the whole device to share. */
+enum { STRETCH_ARCS = 2048, LONG_ROW_ARCS = 4 * STRETCH_ARCS };
+
+struct row_stretch {
+  flood_tag tag;
+  uint64_t begin;
+  local_index local;
+  uint16_t length;
+  uint8_t way;
+  bool pulls;
+};
+
+/* In a turn, each row is cut at most once for each way. */
+PORTABLE uint64_t most_stretches(uint64_t arcs) {
+  return WAYS * (arcs / STRETCH_ARCS + arcs / LONG_ROW_ARCS);
+}
+
+enum { SETTLED_STEPS = 16 * TURN_CYCLE };
+
+/* Passes labels on from the queued vertices along the arcs between own ones, until none is queued
+ * or they have gone about SETTLED_STEPS arcs far. */
+struct settle_args {
+  struct flood flood;
+  struct row_stretch *stretches[2];
+  bool pulls; /* the queues hold what glance listed */
+};
+
+/* Per own vertex: whoever reaches the vertex of its label also reaches it. */
+struct leap_args {
+  struct flood flood;
+  uint32_t way;
+};
+
+PORTABLE void leap_at(const struct leap_args *args, uint64_t local) {
+  const struct flood *flood = &args->flood;
+  flood_tag *tags = flood->tags[args->way];
+  flood_tag tag = tags[local];
+  while (tag_part(tag)) {
+    local_index root = local_if_own(&flood->layout, labelled_id(flood, tag_label(tag)));
+    flood_tag further = root == NO_VERTEX ? 0 : tags[root];
+    if (!improves(further, tag))
+      break;
+    tag = further;
+  }
+  offer(flood, args->way, 0, (local_index)local, tag);
+}
+
+/* Per own vertex, once all has settled. Equal labels name its component. Otherwise that component
+ * lies among the vertices with the same two labels, which become a part. If two parts get one
+ * number, they only take longer. */
+struct split_parts_args {
+  struct flood flood;
+};
+
+PORTABLE void split_parts_at(const struct split_parts_args *args, uint64_t local) {
+  const struct flood *flood = &args->flood;
+  flood_tag forwards = flood->tags[FORWARDS][local];
+  if (!tag_part(forwards))
+    return;
+  uint32_t from = tag_label(forwards);
+  uint32_t to = tag_label(flood->tags[BACKWARDS][local]);
+  uint32_t part = (uint32_t)mix_u64(make_tag(from, to)) & ~(uint32_t)TAG_FLAGS;
+  set_tags(flood, local,
+           from == to ? make_tag(from, 0)
+                      : make_tag(own_label(flood, (local_index)local), part | FIRST_PART | UNSENT));
+}
+
+/* Per own vertex, in the end. An unfinished one gets itself. */
+struct read_roots_args {
+  struct flood flood;
+  bit_id *roots;
+};
+
+PORTABLE void read_roots_at(const struct read_roots_args *args, uint64_t local) {
+  const struct flood *flood = &args->flood;
+  flood_tag tag = flood->tags[FORWARDS][local];
+  args->roots[local] = tag_part(tag) ? own_id(&flood->layout, (local_index)local)
+                                     : labelled_id(flood, tag_label(tag));
+}
+
+#define FLOOD_OPERATIONS(X)                                                                        \
+  X(open_tags)                                                                                     \
+  X(glance)                                                                                        \
+  X(leap)                                                                                          \
+  X(split_parts)                                                                                   \
+  X(read_roots)
+FLOOD_OPERATIONS(DECLARE_OPERATION)
+DECLARE_OPERATION(settle)

@@ -1,4 +1,0 @@
-#include "kernels/traverse/tree.h"
-#include "kernels/device/cpu/items.h"
-
-TREE_OPERATIONS(DEFINE_OPERATION)

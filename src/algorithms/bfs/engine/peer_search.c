@@ -1,0 +1,102 @@
+/* Launching the search that runs in one kernel on every rank, and meets its peers there. */
+#include <string.h>
+
+#include "base/fault.h"
+#include "kernels/device/gpu.h"
+#include "src/algorithms/bfs/engine/traversal.h"
+
+/* Parts on one card cannot be slow to come, only unable to start. */
+static const double CONCURRENT_WAIT_SECONDS = 5;
+
+static spate_status reserve_apertures(struct traversal *traversal) {
+  spate_searcher *searcher = traversal->searcher;
+  struct apertures *apertures = &searcher->exchange->apertures;
+  TRY(apertures_reserve(apertures, searcher->team, traversal->device,
+                        aperture_bytes(traversal->sharded->numbering.layout.slice_words)));
+  memcpy(traversal->slots.apertures, apertures->of_rank, sizeof apertures->of_rank);
+  return SPATE_OK;
+}
+
+spate_status equip_peers(struct traversal *traversal) {
+  struct device *device = traversal->device;
+  if (!traversal->sharded->simulated)
+    return reserve_apertures(traversal);
+  for (uint32_t index = 0; index < traversal->sharded->count; index++) {
+    char *aperture;
+    TRY(DEVICE_ZEROS(device, traversal->pool, aperture,
+                     aperture_bytes(traversal->sharded->numbering.layout.slice_words)));
+    traversal->slots.apertures[index] = (struct mailbox *)aperture;
+    if (index > 0)
+      TRY(device->gpu->create_stream(traversal->pool, &traversal->parts[index].stream));
+  }
+  return SPATE_OK;
+}
+
+static struct device lane_of(const struct traversal *traversal, const struct part *part) {
+  struct device lane = *traversal->device;
+  lane.stream = part->stream ? part->stream : lane.stream;
+  return lane;
+}
+
+/* Streams may share a hardware queue, so nothing that waits for a kernel may come before another.
+ */
+static void launch_parts(struct traversal *traversal, const struct launch_order *order) {
+  struct device *device = traversal->device;
+  for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
+    struct device lane = lane_of(traversal, part);
+    if (part->stream)
+      device->gpu->follow_mark(&lane, traversal->searcher->marks[0]);
+    programs_of(device)->run_turn(&lane, part->plans, &part->shared, order);
+  }
+  for (struct part *part = traversal->parts + 1; part < parts_end(traversal); part++) {
+    struct device lane = lane_of(traversal, part);
+    device->memory->set_mark(&lane, part->marks[0][0]);
+    device->gpu->follow_mark(device, part->marks[0][0]);
+  }
+  searcher_mark(traversal->searcher, 1);
+}
+
+static spate_status report_lost_peer(struct traversal *traversal) {
+  struct team *team = traversal->searcher->team;
+  if (!traversal->sharded->simulated)
+    return team_time_out(team);
+  error_set("%s did not run the kernels of %u shards at once; try fewer", traversal->device->name,
+            traversal->sharded->count);
+  return team_break(team);
+}
+
+spate_status run_peer_search(struct traversal *traversal, const struct policy *policy) {
+  spate_searcher *searcher = traversal->searcher;
+  uint32_t *stamps_used = &searcher->exchange->apertures.stamps_used;
+  double patience =
+      traversal->sharded->simulated ? CONCURRENT_WAIT_SECONDS : searcher->team->timeout_seconds;
+  if (!traversal->sharded->simulated)
+    TRY(reserve_apertures(traversal));
+  TRY(team_agree(searcher->team, prepare_shared_search(traversal, policy)));
+  for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
+    part->shared.first_stamp = *stamps_used;
+    part->shared.wait_nanoseconds = (uint64_t)(1e9 * patience);
+  }
+  (void)fault_strikes("peer");
+  searcher_mark(searcher, 0);
+  spate_status failure = SPATE_OK; /* that must not keep this rank from its peers */
+  struct turn_state state = {0};
+  for (struct launch_order order = {.starts = true}; state.sequel != THEN_END;
+       order = (struct launch_order){.side = order.side ^ 1}) {
+    launch_parts(traversal, &order);
+    TRY(exchange_wait_for_kernels(searcher->exchange, NULL, 0));
+    TRY(read_shared_state(traversal, order.side, &state));
+    if (traversal->report->turns.gave_up_in)
+      return report_lost_peer(traversal);
+    spate_status taken = take_shared_records(traversal, &state);
+    failure = failure == SPATE_OK ? taken : failure;
+    if (state.sequel != THEN_END && searcher->team->is_interruptible &&
+        (failure = vote_on_going_on(traversal, failure)) != SPATE_OK)
+      break;
+  }
+  *stamps_used += state.exchanges;
+  traversal->course.exchanges = state.exchanges;
+  traversal->course.waiting_seconds = 1e-9 * (double)traversal->report->turns.waited_nanoseconds;
+  traversal->course.totals.seconds = searcher_seconds(searcher);
+  return failure;
+}

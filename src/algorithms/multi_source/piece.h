@@ -1,0 +1,63 @@
+/* Some sources of a long list, and the ways to search from them. All calls are collective on a
+ * group, and take its own searcher. */
+#pragma once
+
+#include "kernels/multi_source/reach.h"
+#include "src/searcher/jobs.h"
+
+enum { MOST_PIECE_SOURCES = 1 << 15 };
+
+/* A piece should take about this long, so that progress is heard of. */
+#define PIECE_SECONDS 0.25
+
+struct piece {
+  uint32_t count;
+  stored_index *sources;
+  bit_id *ids; /* on the device; NO_VERTEX for the isolated */
+  struct reach *reaches;
+};
+
+/* Sums over the searches so far. */
+struct experience {
+  double searches;
+  double reached;
+  double depth_sum;
+  double max_depths;
+  uint32_t greatest_depth;
+};
+
+/* How many vertices lay at each depth from 1 on, over all searches. */
+struct distance_counts {
+  struct pool *pool;
+  uint64_t *counts;
+  uint64_t capacity;
+};
+
+/* Local. Makes the counts go at least as far as that depth. */
+spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth);
+
+/* Local. */
+static inline struct terrain terrain_of(const spate_searcher *copy) {
+  const struct query *query = &copy->query;
+  return (struct terrain){query_shard(copy, 0), query->allow_mask,
+                          copy->mask.allowed_arcs ? query->max_depth : 0, query->avoided_ids,
+                          query->muted_ids};
+}
+
+/* bit_batch.c. Prepares for about that many sources, and says how many fit a batch, if any. */
+spate_status bit_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most);
+spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
+                              struct distance_counts *distances);
+
+/* walks.c, for a group of one rank. The same, with how many walkers run at once. */
+spate_status walks_prepare(spate_searcher *copy, const struct experience *experience,
+                           uint64_t sources, bool scores, uint32_t *most);
+spate_status walks_search(spate_searcher *copy, const struct piece *piece,
+                          struct distance_counts *distances);
+/* Adds to `scores`, which are on the device by local index. */
+spate_status walks_score(spate_searcher *copy, const struct piece *piece, double *scores);
+
+/* path_batch.c. Scores nothing if a count of paths is past its range. */
+spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most);
+spate_status path_batch_score(spate_searcher *copy, const struct piece *piece, double *scores,
+                              bool *overflowed);

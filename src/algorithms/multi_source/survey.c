@@ -1,0 +1,220 @@
+#include "src/algorithms/multi_source/survey.h"
+
+#include <inttypes.h>
+
+#include "base/tuning.h"
+#include "src/algorithms/bfs/tree.h"
+#include "src/algorithms/multi_source/costs.h"
+
+/* Single searches learn the graph, until they have seen this share of it or are this many. */
+enum { PILOT_SHARE = 8, MOST_PILOTS = 8 };
+
+/* Beside this many sources, it matters little if the pilots are slow. */
+enum { LONG_LIST = 512 };
+
+/* Below this many sources, a sharded graph is searched from one at a time. */
+enum { LEAST_SHARDED_BATCH = 4 };
+
+stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before) {
+  uint32_t passed = 0;
+  for (uint32_t end = avoided->count; passed < end;) {
+    uint32_t middle = passed + (end - passed) / 2;
+    if (avoided->items[middle] - middle <= before)
+      passed = middle + 1;
+    else
+      end = middle;
+  }
+  return (stored_index)(before + passed);
+}
+
+stored_index survey_source(const struct survey *survey, uint64_t place) {
+  return survey->sources ? (stored_index)survey->sources[place]
+                         : kept_vertex(&survey->searcher->query.avoided, place);
+}
+
+uint64_t survey_kept_place(const struct survey *survey, uint64_t kept) {
+  const struct team *group = survey->searcher->copy->team;
+  struct jobs jobs = jobs_of_group(survey->searcher, survey->count);
+  return job_place(&jobs, kept * (uint64_t)group->size + (uint64_t)group->rank);
+}
+
+static spate_status equip_piece(spate_searcher *copy, struct pool *pool, void *workspace) {
+  struct piece *piece = workspace;
+  uint64_t most = MOST_PIECE_SOURCES;
+  TRY(HOST_ARRAY(pool, piece->sources, most));
+  TRY(HOST_ARRAY(pool, piece->reaches, most));
+  return DEVICE_ARRAY(copy->device, pool, piece->ids, most);
+}
+
+static const struct workspace_type piece_workspace = {sizeof(struct piece), equip_piece};
+
+spate_status survey_next_piece(const struct survey *survey, struct jobs *jobs, uint64_t most,
+                               struct piece *piece) {
+  SCOPED_POOL(scratch);
+  spate_searcher *copy = survey->searcher->copy;
+  const struct numbering *numbering = &copy->sharded.numbering;
+  const struct piece *arrays;
+  TRY(searcher_workspace(copy, &piece_workspace, (void *)&arrays));
+  *piece = *arrays;
+  piece->count = (uint32_t)min_u64(min_u64(most, MOST_PIECE_SOURCES), jobs->count - jobs->done);
+  for (uint32_t i = 0; i < piece->count; i++)
+    piece->sources[i] = survey_source(survey, job_place(jobs, jobs->done++));
+  memset(piece->reaches, 0, piece->count * sizeof *piece->reaches);
+  device_copy(copy->device, piece->ids, piece->sources, piece->count * sizeof *piece->ids);
+  struct router router = router_for(copy->context, &scratch, piece->count);
+  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, piece->ids, piece->count,
+                        piece->ids);
+}
+
+/* `distances` may be NULL. */
+static spate_status search_alone(spate_searcher *copy, stored_index source, bool checks_tree,
+                                 struct reach *reach, struct distance_counts *distances) {
+  struct vertex_set sources = {1, &source};
+  struct tree tree = {0};
+  TRY(traversal_prepare(copy, 1, &tree.traversal));
+  tree.traversal->goal.only_counts = !checks_tree;
+  TRY(tree_grow(&tree, &sources));
+  uint64_t max_depth = tree.traversal->course.totals.max_depth;
+  if (distances)
+    TRY(distance_counts_extend(distances, max_depth));
+  for (uint32_t depth = 0; depth <= max_depth; depth++) {
+    uint32_t found = (uint32_t)traversal_level(tree.traversal, depth).frontier;
+    reach_add_level(reach, depth, found);
+    if (distances && depth > 0)
+      distances->counts[depth] += found;
+  }
+  if (!checks_tree)
+    return SPATE_OK;
+  TRY(tree_export(&tree));
+  return tree_validate(&tree, copy->query.max_depth);
+}
+
+static enum way cheapest_way(const spate_searcher *copy, const struct experience *experience,
+                             uint64_t left) {
+  if (copy->query.given.strategy != SPATE_STRATEGY_AUTO || copy->query.given.dense_threshold_pct)
+    return WAY_SINGLE;
+  if (copy->team->size > 1)
+    return left < LEAST_SHARDED_BATCH ? WAY_SINGLE : WAY_BATCH;
+  /* A single search starts by making tables of all rows, which a processor would feel. */
+  if (experience->searches == 0 && !copy->device->is_gpu && copy->query.max_depth < UINT32_MAX &&
+      left > LONG_LIST)
+    return WAY_WALKS;
+  if (experience->searches == 0 ||
+      (experience->searches < MOST_PILOTS &&
+       experience->reached * PILOT_SHARE < copy->sharded.numbering.facts.vertices))
+    return WAY_SINGLE;
+  double bits = bit_batch_seconds(copy, experience, left);
+  double walks = walk_seconds(copy, experience, left);
+  double single = single_seconds(copy, experience);
+  if (single < bits && single < walks)
+    return WAY_SINGLE;
+  return bits < walks ? WAY_BATCH : WAY_WALKS;
+}
+
+/* A way that has no room gives place to single searches. */
+static spate_status choose_way(spate_searcher *copy, const struct experience *experience,
+                               uint64_t left, enum way *way, uint64_t *sources) {
+  uint32_t forced = WAY_CHEAPEST;
+  uint32_t at_once = 0;
+  TRY(tuning_read_u32("SPATE_MANY_WAY", WAY_CHEAPEST, WAY_WALKS, &forced));
+  *way = cheapest_way(copy, experience, left);
+  if (forced && experience->searches > 0 && copy->team->size == 1)
+    *way = (enum way)forced;
+  if (*way == WAY_BATCH)
+    TRY(bit_batch_prepare(copy, left, &at_once));
+  if (*way == WAY_WALKS)
+    TRY(walks_prepare(copy, experience, left, false, &at_once));
+  *way = at_once ? *way : WAY_SINGLE;
+  *sources = max_u32(at_once, 1);
+  if (*way == WAY_WALKS)
+    *sources = experience->searches == 0
+                   ? MOST_PILOTS
+                   : walks_per_piece(walk_seconds(copy, experience, left), at_once);
+  return SPATE_OK;
+}
+
+static void keep(struct survey *survey, uint64_t job, const struct reach *reach) {
+  const struct team *group = survey->searcher->copy->team;
+  struct experience *experience = &survey->experience;
+  experience->searches++;
+  experience->reached += reach->reached;
+  experience->depth_sum += (double)reach->depth_sum;
+  experience->max_depths += reach->max_depth;
+  experience->greatest_depth = max_u32(experience->greatest_depth, reach->max_depth);
+  if (job % (uint64_t)group->size == (uint64_t)group->rank)
+    survey->kept[survey->kept_count++] = *reach;
+}
+
+static spate_status search_piece(spate_searcher *copy, struct jobs *jobs, void *user) {
+  struct survey *survey = user;
+  uint64_t first = jobs->done;
+  enum way way;
+  uint64_t most;
+  struct reach reach = {0};
+  struct piece piece = {1, .reaches = &reach};
+  TRY(choose_way(copy, &survey->experience, jobs->count - first, &way, &most));
+  if (way == WAY_SINGLE) {
+    stored_index source = survey_source(survey, job_place(jobs, jobs->done++));
+    TRY(search_alone(copy, source, false, &reach, &survey->distances));
+  } else {
+    TRY(survey_next_piece(survey, jobs, most, &piece));
+    TRY((way == WAY_BATCH ? bit_batch_search : walks_search)(copy, &piece, &survey->distances));
+  }
+  for (uint32_t i = 0; i < piece.count; i++)
+    keep(survey, first + i, &piece.reaches[i]);
+  return SPATE_OK;
+}
+
+spate_status survey_run(struct survey *survey) {
+  spate_searcher *searcher = survey->searcher;
+  struct pool *pool = survey->distances.pool = &searcher->result.pool;
+  uint64_t jobs = jobs_of_group(searcher, survey->count).count;
+  TRY(HOST_ARRAY(pool, survey->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
+  TRY(jobs_run(searcher, survey->count, "sources", search_piece, survey, &survey->seconds));
+  return searcher->query.given.validates ? survey_validate(survey, UINT64_MAX) : SPATE_OK;
+}
+
+struct validation {
+  const struct survey *survey;
+  uint64_t trees;
+  struct distance_counts distances;
+};
+
+static spate_status check_source(spate_searcher *copy, uint64_t place, void *user) {
+  struct validation *validation = user;
+  const struct survey *survey = validation->survey;
+  struct jobs jobs = jobs_of_group(survey->searcher, survey->count);
+  uint64_t job = place / jobs.groups;
+  uint64_t kept = job / (uint64_t)copy->team->size;
+  struct reach alone = {0};
+  bool is_own = job_place(&jobs, job) == place; /* an idle group repeats the last */
+  TRY(search_alone(copy, survey_source(survey, place), job * jobs.groups < validation->trees,
+                   &alone, is_own ? &validation->distances : NULL));
+  if (survey_kept_place(survey, kept) != place)
+    return SPATE_OK;
+  const struct reach *reach = &survey->kept[kept];
+  if (reach->reached == alone.reached && reach->max_depth == alone.max_depth &&
+      reach->depth_sum == alone.depth_sum && reach->harmonic == alone.harmonic)
+    return SPATE_OK;
+  return FAIL(SPATE_ERROR_VALIDATION,
+              "the search of %s from source number %" PRIu64 " is wrong: it reached %u vertices "
+              "with a depth sum of %" PRIu64 ", but %u and %" PRIu64 " when it ran alone",
+              copy->graph->edges.name, place + 1, reach->reached, reach->depth_sum, alone.reached,
+              alone.depth_sum);
+}
+
+static uint64_t count_at(const struct distance_counts *distances, uint64_t depth) {
+  return depth < distances->capacity ? distances->counts[depth] : 0;
+}
+
+spate_status survey_validate(const struct survey *survey, uint64_t trees) {
+  SCOPED_POOL(scratch);
+  struct validation validation = {survey, trees, {&scratch}};
+  TRY(jobs_run_in_step(survey->searcher, survey->count, "sources", check_source, &validation));
+  for (uint64_t depth = 1; depth <= survey->experience.greatest_depth; depth++)
+    if (count_at(&survey->distances, depth) != count_at(&validation.distances, depth))
+      return FAIL(SPATE_ERROR_VALIDATION,
+                  "the searches of %s miscounted the vertices at distance %" PRIu64,
+                  survey->searcher->graph->edges.name, depth);
+  return team_agree(survey->searcher->team, SPATE_OK);
+}

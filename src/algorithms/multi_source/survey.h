@@ -1,0 +1,41 @@
+/* How far each of many sources reaches.
+ *
+ * The groups of ranks divide the sources, and take them a piece at a time. A piece is searched with
+ * a bit for each source if the graph is shallow, by a walker for each if it is deep or the searches
+ * are small, or one at a time if they are few. The searches so far say which is cheapest. */
+#pragma once
+
+#include "src/algorithms/multi_source/piece.h"
+
+struct survey {
+  /* Set by the caller. */
+  spate_searcher *searcher;
+  const spate_vertex *sources; /* NULL for all vertices that are not avoided */
+  uint64_t count;
+
+  /* A group's ranks keep its jobs' results in turn. */
+  struct reach *kept;
+  uint64_t kept_count;
+  struct experience experience; /* of this group */
+  struct distance_counts distances;
+  double seconds;
+};
+
+/* Collective, after query_take_for_jobs. What it keeps belongs to the searcher's result. Validates
+ * if the query says so. */
+spate_status survey_run(struct survey *survey);
+
+/* Collective. Repeats each search alone and compares the two. The trees of about the first `trees`
+ * are checked against the input. */
+spate_status survey_validate(const struct survey *survey, uint64_t trees);
+
+/* Local. The source at a place of the list, and the place of a result that this rank kept. */
+stored_index survey_source(const struct survey *survey, uint64_t place);
+uint64_t survey_kept_place(const struct survey *survey, uint64_t kept);
+
+/* Collective on a group. Takes its next jobs, as many as are left up to `most`. */
+spate_status survey_next_piece(const struct survey *survey, struct jobs *jobs, uint64_t most,
+                               struct piece *piece);
+
+/* Local. The vertex that has this many before it which are not avoided. */
+stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before);

@@ -1,0 +1,203 @@
+#include "src/algorithms/sketch/weeding.h"
+
+#include <inttypes.h>
+
+#include "io/genome/genome_match.h"
+#include "src/algorithms/sketch/dereplicate/dereplication.h"
+#include "src/algorithms/sketch/unique_names.h"
+
+struct name_list {
+  const char *description;
+  bool takes_representatives;
+  const char *path;
+  const char *const *names;
+  uint64_t count;
+};
+
+static spate_status read_list(struct team *team, const struct name_list *list, struct pool *pool,
+                              struct genome_table tables[LIST_FORMS]) {
+  struct genome_table *file = &tables[FROM_FILE], *typed = &tables[FROM_MEMORY];
+  *file = *typed = (struct genome_table){0};
+  if (list->names || list->count)
+    TRY(genome_table_of_names(list->description, list->names, list->count, pool, typed));
+  team_expect_same(team, "names of sketches",
+                   XXH3_64bits(typed->names.bytes, string_table_bytes(&typed->names)));
+  if (!list->path)
+    return SPATE_OK;
+  return list->takes_representatives
+             ? read_representatives(team, list->path, pool, file)
+             : genome_table_read(team, list->path, &(struct genome_headings){0}, pool, file);
+}
+
+spate_status weeding_read(struct team *team, const spate_merge_options *options, struct pool *pool,
+                          struct weeding *weeding) {
+  struct name_list drop = {"the list to drop", false, options->drop_list, options->drop,
+                           options->drop_count};
+  struct name_list only = {"the list to keep", true, options->only_list, options->only,
+                           options->only_count};
+  weeding->replace = options->replace;
+  TRY(read_list(team, &drop, pool, weeding->drop));
+  return read_list(team, &only, pool, weeding->only);
+}
+
+static const char *source_of(const struct genome_table tables[LIST_FORMS]) {
+  return tables[FROM_FILE].source ? tables[FROM_FILE].source : tables[FROM_MEMORY].source;
+}
+
+static spate_status mark_listed(struct team *team, const struct genome_table *list,
+                                const struct genome_names *names, bool *is_listed,
+                                struct named *strays) {
+  SCOPED_POOL(scratch);
+  struct genome_match match;
+  TRY(genome_match(team, list, names, &scratch, &match));
+  *strays = match.strays;
+  for (uint64_t i = 0; i < names->unique->count; i++)
+    is_listed[i] |= match.rows[i] != NO_ROW;
+  return SPATE_OK;
+}
+
+/* A dereplication says nothing of the genomes that came after it, so they stay. Of namesakes, it
+ * has judged only those whose number it has. */
+static spate_status keep_unjudged(struct team *team, const struct genome_table *result,
+                                  const struct genome_names *names, bool *stays) {
+  SCOPED_POOL(scratch);
+  struct genome_table judged = {result->source, result->judged, .judged = result->judged};
+  struct genome_match match;
+  struct named unjudged = {0};
+  TRY(genome_match(team, &judged, &(struct genome_names){names->unique, names->given, names->gone},
+                   &scratch, &match));
+  for (uint64_t i = 0; i < names->unique->count; i++) {
+    if (!stays[i] && match.rows[i] == NO_ROW) {
+      stays[i] = true;
+      named_add(&unjudged, string_table_get(names->unique, i));
+    }
+  }
+  if (unjudged.count)
+    team_warn(team, "%s has no row for these, so they stay: %s", result->source,
+              named_finish(&unjudged));
+  return SPATE_OK;
+}
+
+/* A slip here would lose a genome, so it is an error. */
+static spate_status mark_unwanted(struct team *team, const struct genome_table only[LIST_FORMS],
+                                  const struct genome_names *names, bool *goes) {
+  SCOPED_POOL(scratch);
+  struct named strays;
+  bool *stays;
+  TRY(HOST_ARRAY(&scratch, stays, names->unique->count));
+  for (const struct genome_table *list = only; list < only + LIST_FORMS; list++) {
+    if (!list->source)
+      continue;
+    TRY(mark_listed(team, list, names, stays, &strays));
+    if (strays.count)
+      return FAIL(SPATE_ERROR_INPUT, "%s: no sketch has the path, file name or stem %s",
+                  list->source, named_finish(&strays));
+  }
+  if (only[FROM_FILE].judged.count)
+    TRY(keep_unjudged(team, &only[FROM_FILE], names, stays));
+  for (uint64_t i = 0; i < names->unique->count; i++)
+    goes[i] = !stays[i];
+  return SPATE_OK;
+}
+
+static spate_status mark_withdrawn(struct team *team, const struct genome_table drop[LIST_FORMS],
+                                   const struct genome_names *names, bool *goes) {
+  struct named strays;
+  for (const struct genome_table *list = drop; list < drop + LIST_FORMS; list++) {
+    if (!list->source)
+      continue;
+    TRY(mark_listed(team, list, names, goes, &strays));
+    if (strays.count)
+      team_warn(team, "%s: nothing is dropped for these names, which fit no sketch: %s",
+                list->source, named_finish(&strays));
+  }
+  return SPATE_OK;
+}
+
+/* The collection remembers each name that it loses, and every number that was given up. */
+static spate_status note_dropped(spate_sketches *sketches, const struct genome_names *names,
+                                 const bool *goes) {
+  SCOPED_POOL(scratch);
+  spate_sketches_info *info = &sketches->info;
+  struct string_table gone = {0};
+  const char **dropped;
+  char *room;
+  TRY(HOST_ARRAY(&sketches->table.pool, room, string_table_bytes(names->unique) + info->dropped));
+  TRY(HOST_ARRAY(&sketches->table.pool, dropped, info->dropped));
+  info->dropped_names = dropped;
+  for (uint64_t i = 0; i < names->unique->count; i++) {
+    if (!goes[i])
+      continue;
+    struct text unique = string_table_get(names->unique, i);
+    *dropped++ = memcpy(room, unique.start, unique.length);
+    room += unique.length + 1;
+    TRY(string_table_add(&gone, &scratch, unique));
+    TRY(string_table_add(&gone, &scratch, string_table_get(names->given, i)));
+  }
+  return sketch_table_add_gone(&sketches->table, &gone);
+}
+
+static spate_status mark_dropped(const struct weeding *weeding, spate_sketches *sketches,
+                                 bool *goes) {
+  SCOPED_POOL(scratch);
+  struct team *team = &sketches->context->team;
+  const struct sketch_table *table = &sketches->table;
+  const char *drop = source_of(weeding->drop), *only = source_of(weeding->only);
+  struct string_table unique;
+  struct genome_names names = {&unique, &table->all.names, &table->gone, .given_means_all = true};
+  if (!drop && !only)
+    return SPATE_OK;
+  TRY(names_make_unique(names.given, &table->gone, &scratch, &unique, &(struct namesakes){0}));
+  if (only)
+    TRY(mark_unwanted(team, weeding->only, &names, goes));
+  names.gone_claim_short_rows = true; /* a row that passes to another genome would lose it */
+  TRY(mark_withdrawn(team, weeding->drop, &names, goes));
+  for (uint64_t i = 0; i < unique.count; i++)
+    sketches->info.dropped += goes[i];
+  if (unique.count && sketches->info.dropped == unique.count)
+    return FAIL(SPATE_ERROR_INPUT, "%s would leave none of the %" PRIu64 " sketches",
+                drop ? drop : only, unique.count);
+  return note_dropped(sketches, &names, goes);
+}
+
+static spate_status mark_replaced(spate_sketches *sketches, const uint64_t *ends, uint64_t inputs,
+                                  bool *goes) {
+  SCOPED_POOL(scratch);
+  const struct string_table *names = &sketches->table.all.names;
+  struct string_index index = {0};
+  struct named neighbours = {0};
+  uint32_t *latest; /* + 1, at a name's first bearer */
+  TRY(string_index_update(&index, names, &scratch));
+  TRY(HOST_ARRAY(&scratch, latest, names->count));
+  for (uint64_t input = 0, start = 0; input < inputs; start = ends[input++]) {
+    for (uint64_t i = start; i < ends[input]; i++) {
+      if (goes[i])
+        continue;
+      uint32_t *earlier = &latest[string_index_find(&index, names, string_table_get(names, i))];
+      if (*earlier) {
+        goes[*earlier - 1] = true;
+        sketches->info.replaced++;
+      }
+      if (*earlier > start)
+        named_add(&neighbours, string_table_get(names, i));
+      *earlier = (uint32_t)i + 1;
+    }
+  }
+  if (neighbours.count)
+    team_warn(&sketches->context->team, "these were replaced from within their own file: %s",
+              named_finish(&neighbours));
+  return SPATE_OK;
+}
+
+spate_status weeding_apply(const struct weeding *weeding, const uint64_t *ends, uint64_t inputs,
+                           spate_sketches *sketches) {
+  SCOPED_POOL(scratch);
+  const struct string_table *names = &sketches->table.all.names;
+  spate_sketches_info *info = &sketches->info;
+  bool *goes;
+  TRY(HOST_ARRAY(&scratch, goes, names->count));
+  TRY(mark_dropped(weeding, sketches, goes));
+  if (weeding->replace)
+    TRY(mark_replaced(sketches, ends, inputs, goes));
+  return info->dropped || info->replaced ? sketch_table_remove(&sketches->table, goes) : SPATE_OK;
+}

@@ -1,0 +1,191 @@
+/* Ids that lie close together are marked in a bitmap, where an id's index is the count of marks
+ * before it. Ids that lie far apart are hashed and sorted, in far_ids.c. */
+#include "src/ids/numeric_ids.h"
+
+#include <inttypes.h>
+
+#include "base/bitset.h"
+
+/* The bitmap and its counts take a quarter of a byte for each id in the span, on every rank. That
+ * may be as much as a rank's own share of the ids takes. */
+enum { MOST_SPAN_PER_ID = 16, LEAST_SPAN = 1 << 16 };
+#define MOST_SPAN (1ULL << 33)
+
+enum { IDS_PER_PIECE = 1 << 16, IDS_PER_THREAD = 1 << 13 };
+
+spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
+                           spate_status (*visit)(const struct id_piece *piece, void *user),
+                           void *user) {
+  SCOPED_POOL(scratch);
+  uint64_t most[ID_RUNS];
+  memcpy(most, runs->counts, sizeof most);
+  TRY(team_reduce(team, most, ID_RUNS, MPI_UINT64_T, MPI_MAX));
+  struct id_piece piece;
+  TRY(HOST_ARRAY(&scratch, piece.ids, IDS_PER_PIECE));
+  for (piece.run = 0; piece.run < ID_RUNS; piece.run++)
+    for (uint64_t done = 0; done < most[piece.run]; done += IDS_PER_PIECE) {
+      TRY(interrupt_poll());
+      piece.first = min_u64(done, runs->counts[piece.run]);
+      piece.count = min_u64(runs->counts[piece.run] - piece.first, IDS_PER_PIECE);
+      if (piece.count > 0)
+        TRY(runs->read(runs->state, piece.run, piece.first, piece.count, piece.ids));
+      TRY(visit(&piece, user));
+    }
+  return SPATE_OK;
+}
+
+spate_status check_vertex_count(const struct opening *opening, uint64_t count) {
+  if (count > MOST_VERTICES)
+    return FAIL(SPATE_ERROR_INPUT, "%s has more vertices than the limit of %" PRIu32, opening->name,
+                MOST_VERTICES);
+  return SPATE_OK;
+}
+
+struct id_range {
+  int64_t least;
+  int64_t greatest;
+};
+
+static spate_status widen_range(const struct id_piece *piece, void *user) {
+  struct id_range range = *(struct id_range *)user;
+  for (uint64_t i = 0; i < piece->count; i++) {
+    range.least = piece->ids[i] < range.least ? piece->ids[i] : range.least;
+    range.greatest = piece->ids[i] > range.greatest ? piece->ids[i] : range.greatest;
+  }
+  *(struct id_range *)user = range;
+  return SPATE_OK;
+}
+
+static bool suits_bitmap(struct id_range range, uint64_t ids_per_rank) {
+  return (uint64_t)range.greatest - (uint64_t)range.least <
+         min_u64(MOST_SPAN, LEAST_SPAN + MOST_SPAN_PER_ID * ids_per_rank);
+}
+
+bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank) {
+  struct id_range range = {INT64_MAX, INT64_MIN};
+  (void)widen_range(sample, &range);
+  return sample->count > 0 && !suits_bitmap(range, ids_per_rank);
+}
+
+static spate_status mark_ids(const struct id_piece *piece, void *user) {
+  const struct id_map map = *(struct id_map *)user;
+  for (uint64_t i = 0; i < piece->count; i++) {
+    uint64_t offset = (uint64_t)piece->ids[i] - (uint64_t)map.least;
+    if (offset < map.span)
+      bitset_add(map.marks, offset);
+  }
+  return SPATE_OK;
+}
+
+static spate_status adopt_marked(const struct opening *opening, const struct id_map *map) {
+  struct pool *pool = &opening->graph->pool;
+  struct share own = team_share(opening->team, map->count);
+  int64_t *slab;
+  TRY(HOST_ARRAY(pool, slab, own.count));
+  for (uint64_t word = 0; word < bitset_words(map->span); word++) {
+    uint64_t vertex = map->before[word];
+    if (vertex + 32 <= own.first || vertex >= own.first + own.count)
+      continue;
+    for (uint32_t rest = map->marks[word]; rest; rest &= rest - 1, vertex++)
+      if (vertex - own.first < own.count)
+        slab[vertex - own.first] = map->least + (int64_t)(32 * word + lowest_bit(rest));
+  }
+  return vertex_ids_adopt_numbers(map->ids, opening->team, pool, slab, map->count);
+}
+
+static spate_status number_close_ids(const struct opening *opening, const struct id_runs *runs,
+                                     struct pool *pool, struct id_map *map) {
+  uint64_t words = bitset_words(map->span);
+  TRY(HOST_ARRAY(pool, map->marks, words));
+  TRY(id_runs_visit(opening->team, runs, mark_ids, map));
+  TRY(team_reduce(opening->team, map->marks, words, MPI_UINT32_T, MPI_BOR));
+  TRY(HOST_ARRAY(pool, map->before, words));
+  for (uint64_t word = 0; word < words; word++) {
+    map->before[word] = (uint32_t)map->count;
+    map->count += count_bits(map->marks[word]);
+  }
+  TRY(check_vertex_count(opening, map->count));
+  if (map->count < map->span)
+    return adopt_marked(opening, map);
+  *map->ids = (struct vertex_ids){.first = map->least};
+  pool_free(pool, map->marks);
+  pool_free(pool, map->before);
+  map->marks = map->before = NULL;
+  return SPATE_OK;
+}
+
+spate_status id_map_translate(const struct id_map *map, const int64_t *ids, uint64_t count,
+                              uint32_t *indices) {
+  if (!map->marks)
+    return vertex_ids_find_numbers(map->ids, map->count, ids, count, indices);
+  const struct id_map own = *map;
+#pragma omp parallel for if (count > IDS_PER_THREAD) firstprivate(own)
+  for (uint64_t i = 0; i < count; i++) {
+    uint64_t id = (uint64_t)ids[i] - (uint64_t)own.least;
+    indices[i] = id < own.span && bitset_has(own.marks, id)
+                     ? own.before[id / 32] + count_bits(own.marks[id / 32] & (bit_of(id) - 1))
+                     : NO_VERTEX;
+  }
+  return SPATE_OK;
+}
+
+struct translating {
+  const struct id_map *map;
+  const struct id_runs *runs;
+};
+
+static spate_status translate_piece(const struct id_piece *piece, void *user) {
+  const struct translating *job = user;
+  return id_map_translate(job->map, piece->ids, piece->count,
+                          job->runs->indices[piece->run] + piece->first);
+}
+
+spate_status id_map_make(const struct opening *opening, const struct id_runs *runs,
+                         struct vertex_ids *ids, struct pool *pool, struct id_map *map) {
+  struct team *team = opening->team;
+  struct id_range range = {INT64_MAX, INT64_MIN};
+  uint64_t total = runs->counts[0] + runs->counts[1] + runs->counts[LONE_RUN];
+  TRY(id_runs_visit(team, runs, widen_range, &range));
+  TRY(team_reduce(team, &range.least, 1, MPI_INT64_T, MPI_MIN));
+  TRY(team_reduce(team, &range.greatest, 1, MPI_INT64_T, MPI_MAX));
+  TRY(team_sum(team, &total));
+  *map = (struct id_map){ids, .least = range.least};
+  if (total == 0)
+    return SPATE_OK;
+  if (suits_bitmap(range, total / (uint64_t)team->size)) {
+    map->span = (uint64_t)range.greatest - (uint64_t)range.least + 1;
+    TRY(number_close_ids(opening, runs, pool, map));
+  } else {
+    TRY(number_far_ids(opening, runs, map));
+    if (team->size == 1)
+      return SPATE_OK;
+  }
+  if (!runs->indices[0])
+    return SPATE_OK;
+  struct id_runs ends = *runs;
+  ends.counts[LONE_RUN] = 0;
+  return id_runs_visit(team, &ends, translate_piece, &(struct translating){map, runs});
+}
+
+static spate_status read_listed(void *state, int run, uint64_t first, uint64_t count,
+                                int64_t *ids) {
+  const struct edge_list *list = state;
+  id_pairs_copy(run == LONE_RUN ? &list->lone : &list->edges, run % 2, first, count, ids);
+  return SPATE_OK;
+}
+
+spate_status number_vertices(const struct opening *opening, struct edge_list *list,
+                             uint32_t *vertex_count) {
+  SCOPED_POOL(scratch);
+  TRY(edge_list_reserve(list, 0));
+  const struct id_runs runs = {{list->edges.count, list->edges.count, list->lone.count},
+                               read_listed,
+                               list,
+                               {list->edges.low[0], list->edges.low[1]}};
+  struct id_map map;
+  TRY(id_map_make(opening, &runs, &opening->graph->ids, &scratch, &map));
+  id_pairs_narrow(&list->edges, list->pool);
+  id_pairs_free(&list->lone, list->pool);
+  *vertex_count = (uint32_t)map.count;
+  return SPATE_OK;
+}

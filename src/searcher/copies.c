@@ -1,0 +1,88 @@
+#include "src/searcher/copies.h"
+
+#include <inttypes.h>
+
+#include "partition/graph/shared_source.h"
+#include "partition/ranks/all_to_all.h"
+#include "src/searcher/fit.h"
+
+/* Each group makes its own connections, which take memory. */
+static spate_status open_groups(spate_searcher *searcher, const struct graph_shape *shape,
+                                uint64_t shards) {
+  spate_context *own = &searcher->groups.context;
+  TRY(groups_open(searcher->context, (uint32_t)shards, &searcher->groups));
+  spate_status status = all_to_all_connect(own, shape->vertices + shape->arcs);
+  return team_agree(searcher->team, team_finish(&own->team, status));
+}
+
+/* Leaves their groups open, unless all ranks are needed. What is known without a sweep errs on the
+ * large side, so a first "no" is looked into. */
+static spate_status find_fewest_shards(spate_searcher *searcher, job_bytes job,
+                                       struct graph_shape shape, uint64_t *shards) {
+  SCOPED_POOL(scratch);
+  uint32_t ranks = (uint32_t)searcher->team->size;
+  uint64_t room;
+  uint64_t needed;
+  *shards = 1;
+  if (ranks == 1)
+    return SPATE_OK;
+  TRY(job(searcher->team, &shape, 1, &needed));
+  TRY(measure_room(searcher->context, &shape, 1, needed, &room));
+  if (needed > room && shape.arcs * sizeof(bit_id) / ranks < room)
+    TRY(survey_shape(searcher->graph, searcher->direction, &scratch, &shape));
+  for (; *shards < ranks; ++*shards) {
+    TRY(job(searcher->team, &shape, (uint32_t)*shards, &needed));
+    if (ranks % *shards || needed > room)
+      continue;
+    uint64_t left;
+    TRY(open_groups(searcher, &shape, *shards));
+    TRY(measure_room(searcher->context, &shape, (uint32_t)*shards, needed, &left));
+    if (needed <= left)
+      break;
+    groups_close(&searcher->groups);
+  }
+  return SPATE_OK;
+}
+
+/* The graph as a group sees it. Ids that are spread over all ranks are out of its reach, so there
+ * its messages give stored indices. */
+static spate_status share_graph(spate_searcher *searcher, spate_graph **shared) {
+  const spate_graph *graph = searcher->graph;
+  TRY(HOST_ARRAY(&searcher->pool, *shared, 1));
+  **shared =
+      (spate_graph){.context = &searcher->groups.context, .info = graph->info, .is_shared = true};
+  if (graph->ids.form == IDS_CONSECUTIVE)
+    (*shared)->ids = graph->ids;
+  return shared_source_open(&graph->edges, &searcher->groups, &searcher->pool, &(*shared)->edges);
+}
+
+spate_status copies_load(spate_searcher *searcher, spate_searcher_options options) {
+  uint64_t ranks = (uint64_t)searcher->team->size;
+  uint64_t shards = options.graph_shards;
+  struct graph_shape shape;
+  TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
+  if (shards >= SPATE_FEWEST_WEIGHTED_SHARDS)
+    TRY(find_fewest_shards(searcher,
+                           shards == SPATE_FEWEST_SHARDS ? search_bytes : weighted_search_bytes,
+                           shape, &shards));
+  if (ranks % shards)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%" PRIu64 " graph shards: their number must divide the %" PRIu64 " ranks", shards,
+                ranks);
+  if (shards == ranks)
+    return SPATE_OK;
+  spate_graph *shared;
+  spate_searcher *copy;
+  uint64_t spare_bytes;
+  if (!searcher->groups.everyone)
+    TRY(open_groups(searcher, &shape, shards));
+  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)shards, &spare_bytes));
+  TRY(team_agree(searcher->team, share_graph(searcher, &shared)));
+  options.size = sizeof options;
+  options.graph_shards = 0;
+  TRY(spate_searcher_create(shared, &options, &copy));
+  searcher->copy = copy;
+  searcher->info = copy->info;
+  searcher->sharded.numbering.by_stored = spread_evenly(searcher->team, copy->info.vertices);
+  return SPATE_OK;
+}

@@ -1,0 +1,41 @@
+/* Whether a graph will fit, known before it is loaded. */
+#pragma once
+
+#include "partition/graph/footprint.h"
+#include "src/searcher/searcher.h"
+
+enum { MOST_RANKS = 1 << 16 };
+
+/* Local. The fullest rank's peak on the device, from loading to writing a job's result. */
+typedef spate_status (*job_bytes)(const struct team *team, const struct graph_shape *shape,
+                                  uint32_t ranks, uint64_t *bytes);
+
+/* That of a validated breadth-first search. */
+spate_status search_bytes(const struct team *team, const struct graph_shape *shape, uint32_t ranks,
+                          uint64_t *bytes);
+
+/* A bound for one by weight. */
+spate_status weighted_search_bytes(const struct team *team, const struct graph_shape *shape,
+                                   uint32_t ranks, uint64_t *bytes);
+
+/* Local. The fewest ranks that would do with this much each, or 0 if none would. */
+spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, job_bytes job,
+                          uint64_t room, uint32_t *ranks);
+
+/* Collective. What is known of a graph's shape without reading its edges. */
+spate_status estimate_shape(spate_graph *graph, spate_direction direction,
+                            struct graph_shape *shape);
+
+/* Collective. The same from a sweep, with a sample that belongs to the pool. */
+spate_status survey_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
+                          struct graph_shape *shape);
+
+/* Collective. The least that any rank has free for a graph that takes `needed` bytes on each of
+ * that many ranks, once NCCL has taken what it will. */
+spate_status measure_room(spate_context *context, const struct graph_shape *shape, uint32_t ranks,
+                          uint64_t needed, uint64_t *room);
+
+/* Collective. Refuses a graph that will not fit on this many ranks, before anything large is
+ * allocated. The error gives the bytes needed, the bytes free and a rank count that would do. */
+spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,
+                              uint64_t *spare_bytes);

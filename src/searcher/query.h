@@ -1,0 +1,58 @@
+/* The latest query, checked, with its vertex sets on the device. */
+#pragma once
+
+#include "base/pool.h"
+#include "kernels/shard/shard_view.h"
+#include "spate/search.h"
+
+/* Distinct and ascending; the same on all ranks. */
+struct vertex_set {
+  uint32_t count;
+  stored_index *items;
+  stored_index *on_device; /* both NULL for a lone source */
+  bit_id *ids;             /* on the device too; NO_VERTEX for the isolated */
+};
+
+struct query {
+  struct pool pool;
+  spate_query given; /* its list of sources is a copy; its other lists are not to be read */
+  uint32_t allow_mask;
+  uint32_t max_depth;
+  struct vertex_set sources;
+  struct vertex_set avoided;
+  struct vertex_set stops;
+  uint32_t *avoided_ids; /* optional bitsets by id */
+  uint32_t *muted_ids;   /* the avoided and the stops */
+};
+
+struct mask_count {
+  uint32_t allow_mask;
+  uint64_t allowed_arcs; /* over all shards */
+};
+
+/* Collective. Forgets the latest result, checks the query and counts the arcs that it allows.
+ * It fails unless all ranks name the same call and query, and agree on what they passed to
+ * team_expect_same before. */
+spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given);
+
+/* Collective. The same for a job of many searches (jobs.h): the copy gets the query too. */
+spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
+                                 const spate_query *theirs);
+
+/* Local. A shard of this rank, without its kinds if the query allows every arc. */
+struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);
+
+/* Local. */
+spate_status check_vertex(const spate_searcher *searcher, const char *role, spate_vertex vertex);
+spate_status check_has_sources(const spate_searcher *searcher);
+spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count);
+
+/* For qsort. */
+int compare_u64(const void *a, const void *b);
+
+/* Local. */
+bool vertex_set_has(const struct vertex_set *set, stored_index vertex);
+
+/* Local. A device bitset over this rank's slab of the stored indices; NULL for an empty set. */
+spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *set,
+                             struct pool *pool, uint32_t **bits);

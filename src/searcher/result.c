@@ -1,0 +1,60 @@
+/* Keeping and writing a searcher's latest result, whichever algorithm made it. */
+#include "base/same_options.h"
+#include "src/searcher/searcher.h"
+
+spate_status result_finish(spate_searcher *searcher, spate_status status,
+                           const struct result_type *type) {
+  status = team_finish(searcher->team, status);
+  searcher->result.type = status == SPATE_OK ? type : NULL;
+  searcher_note_peak(searcher->copy);
+  return status;
+}
+
+uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                      struct table *table) {
+  memset(columns, 0, MOST_COLUMNS * sizeof *columns);
+  *table = (struct table){searcher->graph, columns};
+  if (searcher->result.type)
+    searcher->result.type->tabulate(searcher, columns, table);
+  if (table->column_count == 0)
+    while (table->column_count < MOST_COLUMNS && columns[table->column_count].name)
+      table->column_count++;
+  return table->is_list ? table->listed : searcher->info.vertices;
+}
+
+spate_status result_complete(spate_searcher *searcher) {
+  struct result *result = &searcher->result;
+  if (!result->is_complete && result->type->complete)
+    TRY(team_agree(searcher->team, result->type->complete(searcher)));
+  result->is_complete = true;
+  return SPATE_OK;
+}
+
+static spate_status write_result(spate_searcher *searcher, const char *path,
+                                 const spate_write_options *given) {
+  spate_write_options options;
+  struct column columns[MOST_COLUMNS];
+  struct table table;
+  TRY(options_adopt(&options, sizeof options, given));
+  if (!searcher->result.type)
+    return FAIL(SPATE_ERROR_INPUT, "the searcher has no result to write to %s", path);
+  EXPECT_SAME_OPTIONS(searcher->team, "write options", options);
+  TRY(result_complete(searcher));
+  uint64_t rows = result_table(searcher, columns, &table);
+  table.skip_none = options.reached_only && !table.is_list;
+  if (table.is_spread)
+    table.listed = team_share(searcher->team, rows).count;
+  else if (searcher->team->rank > 0)
+    table.listed = 0;
+  return table_write(&table, path);
+}
+
+spate_status spate_searcher_write(spate_searcher *searcher, const char *path,
+                                  const spate_write_options *options) {
+  ENTER_CONTEXT(searcher->context);
+  TRACK_INPUTS(&searcher->graph->inputs);
+  TRY(spate_check_output(searcher->context, path, SPATE_OUTPUT_TABLE));
+  spate_status status = team_finish(searcher->team, write_result(searcher, path, options));
+  searcher_note_peak(searcher);
+  return status;
+}

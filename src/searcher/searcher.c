@@ -1,0 +1,126 @@
+/* Making a graph resident. */
+#include "src/searcher/searcher.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "base/same_options.h"
+#include "src/algorithms/bfs/engine/plan_cache.h"
+#include "src/searcher/copies.h"
+#include "src/searcher/fit.h"
+
+/* No algorithm takes twice as much as a search by hops, but for the distances of all ids. */
+static spate_status bound_queries(spate_searcher *searcher) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  uint32_t ranks = (uint32_t)searcher->team->size;
+  struct graph_shape shape;
+  uint64_t by_hops;
+  uint64_t by_weight;
+  TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
+  shape.connected = numbering->facts.vertices;
+  TRY(search_bytes(searcher->team, &shape, ranks, &by_hops));
+  TRY(weighted_search_bytes(searcher->team, &shape, ranks, &by_weight));
+  uint64_t bounds[] = {
+      2 * (by_hops - footprint_of(&shape, ranks, searcher->team->round_bytes).resident_bytes) +
+          numbering_ids(numbering) * sizeof(double),
+      by_weight - by_hops};
+  TRY(team_reduce(searcher->team, bounds, COUNT_OF(bounds), MPI_UINT64_T, MPI_MAX));
+  searcher->workspaces.query_bytes = bounds[0];
+  searcher->workspaces.weights_bytes = bounds[1];
+  return SPATE_OK;
+}
+
+static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
+  spate_context *context = searcher->context;
+  struct device *device = searcher->device;
+  TRY(context_exchange(context, &searcher->exchange));
+  if (!context->plan_cache)
+    TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
+
+  searcher->between_peers = context->info.exchange == SPATE_EXCHANGE_PEER;
+  double start = clock_seconds();
+  uint64_t spare_bytes = 0;
+  if (!searcher->graph->is_shared) /* as all groups must sweep the input alike */
+    TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size,
+                         &spare_bytes));
+  uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;
+  device->peak_bytes = bytes_before;
+  TRY(shards_build(context, &searcher->graph->edges, form_of_direction(searcher->direction),
+                   simulated_ranks, spare_bytes / 2, &searcher->pool, &searcher->sharded));
+  for (size_t i = 0; i < COUNT_OF(searcher->marks); i++)
+    TRY(device_create_mark(device, &searcher->pool, &searcher->marks[i]));
+  TRY(device_wait(device));
+  searcher->info = (spate_searcher_info){
+      .vertices = searcher->sharded.numbering.vertices,
+      .arcs = searcher->sharded.arcs,
+      .largest_shard_arcs = searcher->sharded.largest_shard_arcs,
+      .resident_bytes = device->bytes_in_use - bytes_before,
+      .peak_bytes = device->peak_bytes - bytes_before,
+      .load_seconds = clock_seconds() - start,
+      .graph_shards = (uint64_t)searcher->team->size,
+  };
+  return bound_queries(searcher);
+}
+
+static spate_status create(spate_graph *graph, const spate_searcher_options *given,
+                           spate_searcher_options *options, spate_searcher **searcher) {
+  struct pool pool = {0};
+  TRY(options_adopt(options, sizeof *options, given));
+  EXPECT_SAME_OPTIONS(&graph->context->team, "searcher options", *options);
+  if ((unsigned)options->direction > SPATE_DIRECTION_UNDIRECTED)
+    return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)options->direction);
+  TRY(HOST_ARRAY(&pool, *searcher, 1));
+  **searcher = (spate_searcher){.pool = pool,
+                                .context = graph->context,
+                                .graph = graph,
+                                .team = &graph->context->team,
+                                .device = &graph->context->device,
+                                .direction = options->direction};
+  (*searcher)->copy = *searcher;
+  return SPATE_OK;
+}
+
+spate_status searcher_create(spate_graph *graph, const spate_searcher_options *given,
+                             uint32_t simulated_ranks, spate_searcher **searcher) {
+  ENTER_CONTEXT(graph->context);
+  struct team *team = &graph->context->team;
+  *searcher = NULL;
+  spate_searcher_options options;
+  spate_status status = team_agree(team, create(graph, given, &options, searcher));
+  if (status == SPATE_OK && *searcher && options.graph_shards)
+    status = copies_load(*searcher, options);
+  if (status == SPATE_OK && *searcher && (*searcher)->copy == *searcher)
+    status = load(*searcher, simulated_ranks);
+  status = team_finish(team, status);
+  if (status != SPATE_OK) {
+    spate_searcher_free(*searcher);
+    *searcher = NULL;
+  }
+  return status;
+}
+
+spate_status spate_searcher_create(spate_graph *graph, const spate_searcher_options *options,
+                                   spate_searcher **searcher) {
+  return searcher_create(graph, options, 0, searcher);
+}
+
+void spate_searcher_free(spate_searcher *searcher) {
+  if (!searcher || process_is_forked())
+    return;
+  ENTER_CONTEXT_TO_FREE(searcher->context);
+  pool_release(&searcher->result.pool);
+  pool_release(&searcher->query.pool);
+  searcher_free_workspaces(searcher);
+  if (searcher->copy != searcher)
+    spate_searcher_free(searcher->copy);
+  groups_close(&searcher->groups);
+  struct pool pool = searcher->pool;
+  pool_release(&pool);
+}
+
+const spate_searcher_info *spate_searcher_get_info(const spate_searcher *searcher) {
+  return &searcher->copy->info;
+}
+
+const spate_plan_cache_info *spate_searcher_get_plan_cache(const spate_searcher *searcher) {
+  return &searcher->copy->context->plan_cache->counts;
+}

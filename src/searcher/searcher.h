@@ -1,0 +1,96 @@
+/* The inside of a spate_searcher: resident shards, and what any algorithm needs around them.
+ *
+ * A public call starts with query_take, asks for its workspace if it has one, leaves what it found
+ * in the result, and ends with result_finish. */
+#pragma once
+
+#include "partition/graph/shard.h"
+#include "partition/ranks/groups.h"
+#include "src/graph/graph.h"
+#include "src/searcher/query.h"
+#include "src/searcher/result.h"
+#include "src/searcher/weights.h"
+#include "src/searcher/workspaces.h"
+
+struct spate_searcher {
+  struct pool pool; /* holds the searcher itself */
+  spate_context *context;
+  spate_graph *graph;
+  struct team *team;
+  struct device *device;
+  struct exchange *exchange;
+  spate_direction direction;
+  spate_searcher_info info;
+  struct sharded_graph sharded;
+  struct resident_weights weights;
+  uint64_t others_bytes; /* what the device held before loading */
+  void *marks[2];        /* for timing a query */
+  /* Searches use the peer exchange; simulated shards then run at once. It starts as the context
+   * says, and may be changed before the first query. */
+  bool between_peers;
+
+  struct workspaces workspaces;
+  uint64_t queries;       /* so far */
+  struct mask_count mask; /* the query's */
+  struct mask_count counted_masks[MOST_WORKSPACES];
+  uint64_t counted;     /* so far; the oldest make way */
+  uint32_t *id_sets[2]; /* for the query's bitsets; all zeros but for its vertices */
+  struct query query;
+  struct result result;
+  struct buffer staging; /* for exports between the host and a GPU */
+
+  /* If groups of ranks each hold a copy of the graph (jobs.h), this searcher has only the checked
+   * query, the result and `sharded.numbering.by_stored`. All else is in that of the rank's group.
+   */
+  spate_searcher *copy; /* or this one itself */
+  struct groups groups;
+};
+
+/* Collective on a group. Ends a stretch of work on the copy, before the next vote of all ranks. */
+static inline spate_status finish_in_group(spate_searcher *searcher, spate_status status) {
+  return searcher->copy == searcher ? status : team_finish(searcher->copy->team, status);
+}
+
+/* Collective. spate_searcher_create, where a lone rank may hold the shards of `simulated_ranks`. */
+spate_status searcher_create(spate_graph *graph, const spate_searcher_options *given,
+                             uint32_t simulated_ranks, spate_searcher **searcher);
+
+/* The query's mask, as far as the graph's edges can tell one from another. */
+static inline uint32_t query_kinds(const spate_searcher *searcher) {
+  return searcher->query.allow_mask &
+         (searcher->graph->edges.has_kinds ? UINT32_MAX : DEFAULT_KIND);
+}
+
+static inline void searcher_note_peak(spate_searcher *searcher) {
+  uint64_t peak = searcher->device->peak_bytes;
+  searcher->info.peak_bytes =
+      max_u64(searcher->info.peak_bytes, peak - min_u64(peak, searcher->others_bytes));
+}
+
+/* Local. The seconds between the searcher's marks, after a wait. */
+static inline double searcher_seconds(const spate_searcher *searcher) {
+  struct device *device = searcher->device;
+  return device->memory->seconds_between(device, searcher->marks[0], searcher->marks[1]);
+}
+
+static inline void searcher_mark(const spate_searcher *searcher, int which) {
+  searcher->device->memory->set_mark(searcher->device, searcher->marks[which]);
+}
+
+/* A shard's rows are by destination. */
+static inline enum arc_form form_of_direction(spate_direction direction) {
+  static const enum arc_form forms[] = {ROW_IS_TARGET, ROW_IS_SOURCE, ROW_IS_EITHER};
+  return forms[direction];
+}
+
+/* Which ways the searcher follows an entry of its input. */
+static inline bool follows_forwards(const spate_searcher *searcher) {
+  return searcher->direction != SPATE_DIRECTION_REVERSE ||
+         searcher->graph->edges.symmetry != EDGES_DIRECTED;
+}
+
+static inline bool follows_backwards(const spate_searcher *searcher) {
+  enum edge_symmetry symmetry = searcher->graph->edges.symmetry;
+  return symmetry == EDGES_MIRRORED ||
+         (symmetry == EDGES_DIRECTED && searcher->direction != SPATE_DIRECTION_FORWARD);
+}

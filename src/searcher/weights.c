@@ -1,0 +1,91 @@
+#include "src/searcher/weights.h"
+
+#include "base/clock.h"
+#include "src/searcher/searcher.h"
+
+static spate_status refuse_faults(spate_searcher *searcher, const struct weight_survey *survey) {
+  static const char NEEDS[] = "a search by weight needs weights of 0 or more";
+  static const char *const faults[][2] = {
+      [WEIGHT_NEGATIVE] = {"a negative weight", NEEDS},
+      [WEIGHT_MISSING] = {"no weight", NEEDS},
+      [WEIGHT_INFINITE] = {"an infinite weight",
+                           "an earlier release gave that to all weights above 3.4e38, so import "
+                           "the original again"}};
+  for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
+    if (!survey->faulty_edges[fault])
+      continue;
+    uint64_t edge = ~survey->faulty_edges[fault];
+    char source[MOST_QUOTED + 1];
+    char target[MOST_QUOTED + 1];
+    TRY(graph_describe_vertex(searcher->graph, (stored_index)(edge >> 32), source, sizeof source));
+    TRY(graph_describe_vertex(searcher->graph, (stored_index)edge, target, sizeof target));
+    return FAIL(SPATE_ERROR_INPUT, "%s: the edge from '%s' to '%s' has %s; %s",
+                searcher->graph->edges.name, source, target, faults[fault][0], faults[fault][1]);
+  }
+  return SPATE_OK;
+}
+
+void warn_of_lost_weights(spate_searcher *searcher) {
+  const spate_graph *graph = searcher->graph;
+  uint32_t kinds = graph->info.kind_count ? bits_below(graph->info.kind_count, 0) : UINT32_MAX;
+  if (graph->lost_weights && kinds & ~searcher->query.allow_mask)
+    team_warn(searcher->team,
+              "%s was imported in format version 1, which merged parallel edges of all kinds to "
+              "their least weight; a step may now cost the weight of a kind that is not allowed, "
+              "so import the original again",
+              graph->edges.name);
+}
+
+static spate_status load(spate_searcher *searcher, struct pool *pool, struct weighted_graph *graph,
+                         bool is_wide) {
+  double start = clock_seconds();
+  bool is_rounded =
+      searcher->graph->info.rounded_weights && searcher->graph->edges.drawn.law == WEIGHTS_OF_INPUT;
+  warn_of_lost_weights(searcher);
+  *graph = (struct weighted_graph){query_kinds(searcher), follows_forwards(searcher),
+                                   follows_backwards(searcher), is_wide, is_rounded};
+  TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded, pool,
+                           graph));
+  searcher->info.weights_seconds += clock_seconds() - start;
+  TRY(refuse_faults(searcher, &graph->survey));
+  if (graph->survey.shows_rounding)
+    team_warn(searcher->team,
+              "%s has weights that an earlier release rounded to floats, so distances may be off "
+              "from their eighth digit on; import the original again for exact ones",
+              searcher->graph->edges.name);
+  return SPATE_OK;
+}
+
+static spate_status load_narrow(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  return load(searcher, pool, workspace, false);
+}
+
+static spate_status load_wide(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  return load(searcher, pool, workspace, true);
+}
+
+static const struct workspace_type *weights_workspace(const spate_searcher *searcher, bool single) {
+  static const struct workspace_type types[] = {
+      {sizeof(struct weighted_graph), load_narrow, .per_mask = true, .is_weights = true},
+      {sizeof(struct weighted_graph), load_wide, .per_mask = true, .is_weights = true}};
+  return &types[gives_wide_weights(&searcher->graph->edges) && !single];
+}
+
+spate_status align_weights(spate_searcher *searcher, bool single) {
+  return searcher_align_groups(searcher, weights_workspace(searcher->copy, single));
+}
+
+spate_status query_weights(spate_searcher *searcher, bool single,
+                           const struct weighted_view **view) {
+
+  const struct edge_source *edges = &searcher->graph->edges;
+
+  if (!edges->has_weights && edges->drawn.law == WEIGHTS_OF_INPUT)
+    return FAIL(SPATE_ERROR_INPUT, "%s has no weights, so it can only be searched by hops",
+                edges->name);
+  const struct weighted_graph *graph;
+  TRY(searcher_workspace(searcher, weights_workspace(searcher, single), (void *)&graph));
+  searcher->weights.graph = *graph;
+  *view = &graph->view;
+  return SPATE_OK;
+}

@@ -1,0 +1,148 @@
+/* Components on the shapes that are hard for them, and their validation. */
+#include "src/algorithms/components/components.h"
+#include "partition/ranks/spread.h"
+#include "tests/algorithms/oracle.h"
+
+ROUTED_SUITE(components)
+
+enum shape {
+  SHUFFLED_PATH,
+  SORTED_PATH,
+  STARS,
+  TINY_PIECES,
+  DENSE_GIANT,
+  CLIQUES,
+  HUB_WITH_TAIL,
+  SHAPES,
+};
+
+static void add_shape(struct plain_graph *graph, enum shape shape, struct dice *dice) {
+  uint32_t vertices = graph->vertices;
+  for (uint32_t v = 1; v < vertices; v++) {
+    if (shape == SHUFFLED_PATH || shape == SORTED_PATH || (shape == TINY_PIECES && roll(dice, 3)))
+      add_edge(graph, v - 1, v);
+    if (shape == STARS && v >= 3)
+      add_edge(graph, v, v % 3);
+    if (shape == HUB_WITH_TAIL)
+      add_edge(graph, v < vertices / 4 ? 0 : v - 1, v);
+    for (uint32_t k = 0; shape == DENSE_GIANT && v < vertices / 8 * 7 && k < 12; k++)
+      add_edge(graph, v, roll(dice, vertices / 8 * 7));
+    /* Paths that hang on the giant by an arc either way, or do not. */
+    if (shape == DENSE_GIANT && v >= vertices / 8 * 7 && roll(dice, 8)) {
+      uint32_t other = roll(dice, 8) ? v - 1 : roll(dice, vertices / 2);
+      add_edge(graph, v % 2 ? v : other, v % 2 ? other : v);
+    }
+    for (uint32_t other = v - v % 25; shape == CLIQUES && other < v; other++)
+      add_edge(graph, v, other);
+  }
+}
+
+static struct plain_graph make_shape(enum shape shape, uint32_t vertices, struct dice *dice) {
+  struct plain_graph graph = plain_graph(vertices, 13 * vertices);
+  add_shape(&graph, shape, dice);
+  if (shape != SORTED_PATH && shape != HUB_WITH_TAIL)
+    shuffle_vertices(&graph, dice);
+  return graph;
+}
+
+/* Ranks that share a card pay milliseconds for each collective. */
+static bool shares_a_card(const spate_context *context) {
+  return context->team.size > 1 && context->device.is_gpu;
+}
+
+RANK_TEST(components, match_the_oracle_on_hard_shapes) {
+  uint64_t round_bytes = context->team.round_bytes;
+  bool alone = context->team.size == 1;
+  uint32_t trials = alone                                              ? 6 * SHAPES
+                    : context->team.size > 3 || shares_a_card(context) ? SHAPES
+                                                                       : 2 * SHAPES;
+  for (uint32_t seed = 0; seed < trials; seed++) {
+    struct dice dice = {mix_u64(100 * (uint64_t)context->team.size + seed)};
+    struct plain_graph graph = make_shape(seed % SHAPES, 7000 + roll(&dice, 100), &dice);
+    graph.undirected = (seed + (uint32_t)context->team.size / 4) % 2;
+    spate_vertex avoided[20];
+    spate_query query = {.size = sizeof query, .avoid = avoided};
+    if (roll(&dice, 3) == 0) {
+      add_kinds(&graph, &dice);
+      query.allow_mask = 1 + roll(&dice, 15);
+      for (; query.avoid_count < COUNT_OF(avoided); query.avoid_count++)
+        avoided[query.avoid_count] = roll(&dice, graph.vertices);
+    }
+    struct loaded loaded = load_plain(context, &graph, (spate_direction)roll(&dice, 2));
+    if (seed % 3 == 1 && !shares_a_card(context))
+      context->team.round_bytes = 1 << 14; /* many batches, and several rounds for each */
+    check_components(loaded.searcher, &graph, query);
+    context->team.round_bytes = round_bytes;
+    unload(loaded);
+  }
+}
+
+RANK_TEST(components, take_few_rounds_and_the_memory_that_they_said) {
+  const enum shape shapes[] = {SHUFFLED_PATH, HUB_WITH_TAIL};
+  struct device *device = &context->device;
+  for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+    struct dice dice = {i};
+    struct plain_graph graph = make_shape(shapes[i], 1 << 17, &dice);
+    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+    const spate_components_result *result;
+    uint64_t before = device->peak_bytes = device->bytes_in_use;
+    CHECK_OK(spate_components(loaded.searcher, NULL, &result));
+    CHECK(result->components == 1 && result->largest == graph.vertices);
+    CHECK(components_of(loaded.searcher)->rounds <= 17);
+    struct components_shape shape = components_shape_of(loaded.searcher);
+    uint64_t used = device->peak_bytes - before;
+    uint64_t said = components_bytes(&shape);
+    /* So small a graph does not fill the router's rounds. */
+    uint64_t keys = router_round_keys(shape.round_bytes, shape.slice * shape.ranks, shape.ranks);
+    uint64_t optional = shape.ranks > 1 ? router_bytes(keys, 1, 1) : 0;
+    CHECK_THAT(used <= said + 4096 && said - optional <= used + used / 8,
+               "%lu bytes used, %lu said", used, said);
+    unload(loaded);
+  }
+}
+
+static spate_status validate_claim(spate_searcher *searcher, const stored_index labels[8],
+                                   uint64_t components, uint64_t largest) {
+  struct components claim = {{components, largest}, components_of(searcher)->labels};
+  struct share own = team_share(searcher->team, 8);
+  device_copy(searcher->device, claim.labels, labels + own.first, own.count * sizeof *labels);
+  return team_finish(searcher->team, components_validate(searcher, &claim));
+}
+
+RANK_TEST(components, validation_refuses_every_kind_of_wrong_answer) {
+  const stored_index right[8] = {0, 1, 0, 1, 4, 0, NO_VERTEX, 7};
+  const stored_index wrong[][8] = {
+      {0, 1, 0, 1, 4, 5, NO_VERTEX, 7},         /* split */
+      {0, 0, 0, 0, 4, 0, NO_VERTEX, 7},         /* merged */
+      {0, 3, 0, 3, 4, 0, NO_VERTEX, 7},         /* misnamed */
+      {0, 1, 0, 1, 4, 0, NO_VERTEX, 0},         /* joined through the avoided vertex */
+      {0, 1, 0, 1, 4, 0, 6, 7},                 /* which has a label */
+      {0, 1, 0, 1, NO_VERTEX, 0, NO_VERTEX, 7}, /* and another has none */
+  };
+  const uint32_t edges[][2] = {{5, 0}, {5, 2}, {3, 1}, {5, 6}, {6, 7}};
+  struct plain_graph graph = plain_graph(8, COUNT_OF(edges));
+  for (size_t i = 0; i < COUNT_OF(edges); i++)
+    add_edge(&graph, edges[i][0], edges[i][1]);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_searcher *searcher = loaded.searcher;
+  const spate_vertex avoided = 6;
+  check_components(searcher, &graph,
+                   (spate_query){.size = sizeof(spate_query), .avoid = &avoided, .avoid_count = 1});
+  CHECK_OK(validate_claim(searcher, right, 4, 3));
+  CHECK_FAILS(validate_claim(searcher, right, 5, 3), SPATE_ERROR_VALIDATION, "miscounted");
+  CHECK_FAILS(validate_claim(searcher, right, 4, 2), SPATE_ERROR_VALIDATION, "miscounted");
+  for (size_t i = 0; i < COUNT_OF(wrong); i++)
+    CHECK_FAILS(validate_claim(searcher, wrong[i], 4, 3), SPATE_ERROR_VALIDATION, "the label of");
+
+  const spate_components_result *result;
+  spate_vertex label;
+  context->sharded_tables = true;
+  CHECK_OK(spate_components(searcher, NULL, &result));
+  if (context->team.size > 1)
+    CHECK_FAILS(spate_components_read(searcher, 0, 1, &label), SPATE_ERROR_INPUT,
+                "spate_searcher_read");
+  else
+    CHECK_OK(spate_components_read(searcher, 0, 1, &label));
+  context->sharded_tables = false;
+  unload(loaded);
+}

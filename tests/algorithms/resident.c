@@ -1,0 +1,108 @@
+/* The ways to push that only a lone GPU has. The graphs are small enough for racecheck. */
+#include <stdlib.h>
+
+#include "kernels/bfs/step.h"
+#include "tests/algorithms/oracle.h"
+
+/* clang-format off */
+DECLARE_BODY(resident, ranks)
+FORM(resident, ranks, gpu_1, ON_GPU(1))
+BODY(resident, ranks) SUITE_BODY(resident)
+
+static const spate_vertex ROOT = 0;
+/* clang-format on */
+
+/* How many levels of the search the program ran. */
+static uint64_t levels_of(enum program program, spate_searcher *searcher,
+                          const struct plain_graph *graph, spate_query query) {
+  check_bfs(searcher, graph, SPATE_DIRECTION_FORWARD, query);
+  uint64_t levels = 0;
+  const spate_level *level;
+  for (uint64_t depth = 0; (level = spate_bfs_get_level(searcher, depth)); depth++)
+    levels += level->programs >> program & 1;
+  return levels;
+}
+
+/* The least of that over a plain query, and one with a mask and vertices to avoid and stop at. */
+static uint64_t levels_in_queries(enum program program, spate_context *context,
+                                  const struct plain_graph *graph) {
+  static const spate_vertex avoided[] = {31, 500, 501, 900};
+  static const spate_vertex stops[] = {33, 700};
+  struct loaded loaded = load_plain(context, graph, SPATE_DIRECTION_FORWARD);
+  spate_query query = query_from(&ROOT);
+  query.strategy = SPATE_STRATEGY_QUEUE;
+  uint64_t levels = levels_of(program, loaded.searcher, graph, query);
+  query.allow_mask = graph->kinds ? 0x7 : 0;
+  query.avoid = avoided;
+  query.avoid_count = COUNT_OF(avoided);
+  query.stop_at = stops;
+  query.stop_count = COUNT_OF(stops);
+  levels = min_u64(levels, levels_of(program, loaded.searcher, graph, query));
+  unload(loaded);
+  return levels;
+}
+
+/* The root leads to the first layer, and each vertex to `degree` near ones of the next. */
+static struct plain_graph layers(struct dice *dice, uint32_t count, uint32_t width,
+                                 uint32_t degree) {
+  struct plain_graph graph = plain_graph(1 + count * width, count * width * degree);
+  for (uint32_t place = 0; place < width; place++)
+    add_edge(&graph, 0, 1 + place);
+  for (uint32_t vertex = 0; vertex < (count - 1) * width; vertex++)
+    for (uint32_t k = 0; k < degree; k++)
+      add_edge(&graph, 1 + vertex,
+               1 + (vertex / width + 1) * width + (vertex + roll(dice, 100)) % width);
+  return graph;
+}
+
+RANK_TEST(resident, bursts_follow_rows_of_any_length) {
+  static const uint32_t degrees[] = {2, 7, 20, 60};
+  struct dice dice = {1};
+  for (size_t i = 0; i < 2 * COUNT_OF(degrees); i++) {
+    struct plain_graph graph = layers(&dice, 12, 200, degrees[i / 2]);
+    graph.undirected = i % 2;
+    add_kinds(&graph, &dice);
+    CHECK(levels_in_queries(PROGRAM_BURST, context, &graph) >= 8);
+  }
+}
+
+/* So small a limit on listed edges leaves no frontier to the narrow burst. */
+RANK_TEST(resident, wide_bursts_read_short_rows_from_their_heads) {
+  struct dice dice = {2};
+  struct plain_graph graph = layers(&dice, 30, 40, 2);
+  graph.undirected = true;
+  add_kinds(&graph, &dice);
+  setenv("SPATE_LISTED_EDGES", "0", 1);
+  CHECK(levels_in_queries(PROGRAM_BURST, context, &graph) >= 8);
+}
+
+/* At the end of a path, one block finds more than its queue holds, and then more than the list. */
+RANK_TEST(resident, a_burst_loses_nothing_that_overflows) {
+  enum { PATH = 20, FAN = 100, LEAVES = 12000 };
+  struct plain_graph graph = plain_graph(PATH + FAN + LEAVES + 1, PATH + FAN + 2 * LEAVES);
+  for (uint32_t vertex = 1; vertex < PATH + FAN + LEAVES; vertex++)
+    add_edge(&graph, vertex < PATH + FAN ? min_u32(vertex, PATH) - 1 : PATH + vertex % FAN, vertex);
+  add_edge(&graph, graph.vertices - 2, graph.vertices - 1);
+  CHECK(levels_in_queries(PROGRAM_BURST, context, &graph) > PATH);
+
+  struct dice dice = {3};
+  graph = layers(&dice, 12, 30, 20);
+  struct plain_graph grown = plain_graph(graph.vertices + LEAVES, graph.edges + 2 * LEAVES);
+  for (uint32_t i = 0; i < graph.edges; i++)
+    add_edge(&grown, (uint32_t)graph.sources[i], (uint32_t)graph.targets[i]);
+  for (uint32_t leaf = 0; leaf < 3000; leaf++) {
+    add_edge(&grown, graph.vertices - 1 - leaf % 30, graph.vertices + leaf);
+    add_edge(&grown, graph.vertices + leaf, graph.vertices + 3000 + leaf);
+  }
+  setenv("SPATE_QUEUE_CAPACITY", "500", 1);
+  CHECK(levels_in_queries(PROGRAM_BURST, context, &grown) >= 11);
+}
+
+RANK_TEST(resident, windows_cover_every_target) {
+  struct dice dice = {4};
+  struct plain_graph graph = plain_graph(5003, 100000);
+  add_random_edges(&graph, &dice, graph.capacity);
+  add_kinds(&graph, &dice);
+  setenv("SPATE_WINDOW_IDS", "2048", 1);
+  CHECK(levels_in_queries(PROGRAM_WINDOWS, context, &graph) > 0);
+}

@@ -1,0 +1,259 @@
+/* Searches by weight, on random graphs with every option, against the plainest answer. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "src/algorithms/sssp/sssp.h"
+#include "tests/algorithms/plain_weights.h"
+#include "tests/algorithms/random_cases.h"
+
+RANK_SUITE(weights)
+
+static void check_column(spate_searcher *searcher, const char *name, const spate_vertex *expected) {
+  uint64_t vertices = searcher->info.vertices;
+  spate_vertex *values = test_array(vertices, sizeof *values);
+  CHECK_OK(spate_searcher_read(searcher, name, 0, vertices, values));
+  for (uint64_t vertex = 0; vertex < vertices; vertex++)
+    CHECK_THAT(values[vertex] == expected[vertex], "vertex %d has %s %d, not %d", (int)vertex, name,
+               (int)values[vertex], (int)expected[vertex]);
+}
+
+static void check_sssp(spate_searcher *searcher, const spate_query *query,
+                       const spate_sssp_options *options, const struct plain_distances *answer) {
+  uint64_t vertices = searcher->info.vertices;
+  const spate_sssp_result *result;
+  double *distances = test_array(vertices, sizeof *distances);
+  CHECK_OK(spate_sssp(searcher, query, options, &result));
+  CHECK_OK(spate_searcher_read_reals(searcher, "distance", 0, vertices, distances));
+  spate_sssp_result expected = {0};
+  for (uint64_t vertex = 0; vertex < vertices; vertex++) {
+    double distance = answer->distances[vertex];
+    CHECK_THAT(distances[vertex] == distance, "vertex %d is at %a, not %a", (int)vertex,
+               distances[vertex], distance);
+    if (distance < INFINITY)
+      expected = (spate_sssp_result){expected.reached + 1, fmax(expected.max_distance, distance),
+                                     expected.distance_sum + distance};
+  }
+  CHECK_EQUAL(result->reached, expected.reached);
+  CHECK(result->max_distance == expected.max_distance);
+  CHECK(fabs(result->distance_sum - expected.distance_sum) <= 1e-12 * expected.distance_sum);
+  check_column(searcher, "parent", answer->parents);
+  if (options->nearest)
+    check_column(searcher, "source", answer->sources);
+}
+
+static void check_step(const struct plain_graph *graph, spate_direction direction, uint32_t mask,
+                       const spate_path_result *path, int64_t step) {
+  spate_vertex from = path->vertices[step - 1];
+  spate_vertex to = path->vertices[step];
+  uint32_t kinds = 0;
+  uint32_t ways = 0;
+  for (uint32_t i = 0; i < graph->edges; i++) {
+    if (!edge_joins(graph, direction, i, from, to))
+      continue;
+    uint32_t kind = graph->kinds ? graph->kinds[i] : 1;
+    kinds |= kind;
+    ways |= !(kind & mask) ? 0 : graph->sources[i] == from ? 1 : 2;
+  }
+  CHECK(graph->kinds ? path->kinds[step] == kinds : !path->kinds);
+  CHECK(graph->undirected ? !path->ways : path->ways[step] == ways);
+}
+
+static void check_route(spate_searcher *searcher, const struct plain_graph *graph,
+                        const spate_query *query, const spate_sssp_options *options,
+                        const struct plain_distances *answer, spate_vertex target) {
+  const spate_path_result *path;
+  CHECK_OK(spate_weighted_path(searcher, query, options, target, &path));
+  CHECK(path->distance == answer->distances[target]);
+  CHECK_EQUAL(path->length < 0, answer->parents[target] < 0);
+  for (int64_t step = path->length; step >= 0; step--, target = answer->parents[target]) {
+    CHECK_EQUAL(path->vertices[step], target);
+    CHECK_EQUAL(step == 0, answer->parents[target] == target);
+    if (step == 0)
+      break;
+    CHECK(path->weights[step] == answer->last_weights[target]);
+    check_step(graph, searcher->direction, searcher->query.allow_mask, path, step);
+  }
+}
+
+static void ask_at_random(spate_searcher *searcher, const struct plain_graph *graph,
+                          struct dice *dice) {
+  spate_query drawn = random_query(dice, graph->vertices);
+  spate_query query = {sizeof query,     drawn.sources,     drawn.source_count,
+                       drawn.avoid,      drawn.avoid_count, drawn.stop_at,
+                       drawn.stop_count, drawn.allow_mask,  .allows_none = drawn.allows_none,
+                       .validates = true};
+  spate_sssp_options options = {sizeof options, .precision = roll(dice, 2),
+                                .nearest = roll(dice, 2)};
+  struct plain_distances answer = plain_sssp(graph, searcher->direction, &query, &options);
+  if (roll(dice, 3) == 0) { /* a limit that some vertex just meets */
+    options.max_distance = answer.distances[roll(dice, graph->vertices)] / (1 + 3 * roll(dice, 2));
+    options.zero_distance_only = options.max_distance == 0;
+    answer = plain_sssp(graph, searcher->direction, &query, &options);
+  }
+  if (roll(dice, 2))
+    setenv("SPATE_PILE_TASKS", text_of("%u", 1 + roll(dice, 300)), 1);
+  if (roll(dice, 2))
+    setenv("SPATE_PILE_BUDGET", "0", 1);
+  check_sssp(searcher, &query, &options, &answer);
+  query.validates = roll(dice, 4) == 0;
+  check_route(searcher, graph, &query, &options, &answer, roll(dice, graph->vertices));
+  unsetenv("SPATE_PILE_TASKS");
+  unsetenv("SPATE_PILE_BUDGET");
+}
+
+RANK_TEST(weights, match_the_oracle) {
+  /* Ranks that share a processor or a card take long over each round. */
+  int ranks = context->team.size;
+  uint32_t cases = getenv("SPATE_TEST_THOROUGH") ? 400 : ranks == 1 ? SHAPES * LAWS : SHAPES;
+  if (ranks > 1 && context->device.is_gpu)
+    cases = 3;
+  for (uint32_t seed = 0; seed < cases; seed++) {
+    struct dice dice = {1000U * (uint32_t)ranks + seed};
+    struct plain_graph graph =
+        random_graph(&dice, (seed + (uint32_t)ranks) % SHAPES, ranks > 1 ? 12 : 60);
+    graph.undirected = roll(&dice, 2);
+    if (roll(&dice, 2))
+      add_kinds(&graph, &dice);
+    add_weights(&graph, &dice, LAWS - 1 - (seed + seed / SHAPES) % LAWS);
+    setenv("SPATE_WIDE_OFFSETS", roll(&dice, 4) ? "0" : "1", 1);
+    struct loaded loaded = load_plain(context, &graph, roll(&dice, 3));
+    for (int queries = ranks > 1 ? 1 : 2; queries > 0; queries--)
+      ask_at_random(loaded.searcher, &graph, &dice);
+    unload(loaded);
+  }
+}
+
+/* A deep band of light edges, and long rows of heavier ones, many of them equal. */
+RANK_TEST(weights, far_tasks_come_back_from_the_shelf) {
+  bool is_slow = context->team.size > 1;
+  uint32_t cases = getenv("SPATE_TEST_THOROUGH") ? 200 : is_slow ? 2 : 24;
+  for (uint32_t seed = 0; seed < cases; seed++) {
+    struct dice dice = {seed + 77U * (uint32_t)context->team.size};
+    uint32_t vertices = is_slow ? 150 : 300 + roll(&dice, 3000);
+    uint32_t hubs = 1 + roll(&dice, 40);
+    uint32_t step = 1 + roll(&dice, 200);
+    struct plain_graph graph = plain_graph(vertices, 4 * vertices);
+    graph.weights = test_array(4 * (size_t)vertices, sizeof *graph.weights);
+    for (uint32_t i = 0; i < 4 * vertices; i++) {
+      bool is_heavy = i >= 2 * vertices;
+      uint32_t from = is_heavy ? roll(&dice, hubs) * (vertices / hubs) : i / 2;
+      uint32_t to =
+          is_heavy ? roll(&dice, vertices) : (from + 1 + i % 2 * roll(&dice, 3)) % vertices;
+      uint32_t ahead = (to + vertices - from) % vertices;
+      add_edge(&graph, from, to);
+      graph.weights[i] =
+          is_heavy ? (ahead / step + roll(&dice, 2)) * step * 0.1 : roll(&dice, 4) * 0.1;
+    }
+    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+    for (int queries = is_slow ? 1 : 3; queries > 0; queries--) {
+      setenv("SPATE_PILE_TASKS", text_of("%u", 64 << roll(&dice, 5)), 1);
+      setenv("SPATE_PILE_BUDGET", "0", 1);
+      ask_at_random(loaded.searcher, &graph, &dice);
+    }
+    unload(loaded);
+  }
+}
+
+/* 0 -> 1 -> 2 -> 3 -> 2 -> 1, with a dear edge from 0 to 3. */
+static struct plain_graph small_graph(void) {
+  static const uint32_t ends[][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 2}, {2, 1}, {0, 3}};
+  static const double weights[] = {2, 0, 0, 0, 0, 5};
+  struct plain_graph graph = plain_graph(5, COUNT_OF(ends));
+  for (size_t i = 0; i < COUNT_OF(ends); i++)
+    add_edge(&graph, ends[i][0], ends[i][1]);
+  graph.weights = memcpy(test_array(1, sizeof weights), weights, sizeof weights);
+  return graph;
+}
+
+RANK_TEST(weights, that_are_bad_are_refused_with_their_edge) {
+  static const struct {
+    double weight;
+    const char *cause;
+  } cases[] = {{-1, "from '3' to '2' has a negative weight"},
+               {NAN, "from '3' to '2' has no weight"},
+               {-INFINITY, "from '3' to '2' has a negative weight"}};
+  const spate_sssp_result *result;
+  struct plain_graph graph = small_graph();
+  spate_query query = query_from(&(spate_vertex){0});
+  graph.kinds = (uint32_t[]){1, 1, 1, 2, 1, 1};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    graph.weights[3] = cases[i].weight;
+    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+    query.allow_mask = 3;
+    CHECK_FAILS(spate_sssp(loaded.searcher, &query, NULL, &result), SPATE_ERROR_INPUT,
+                cases[i].cause);
+    query.allow_mask = 1;
+    CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &result));
+    CHECK(result->distance_sum == 6);
+    unload(loaded);
+  }
+  graph.weights = (double[]){3e38, 3e38, 0, 0, 0, 1};
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_sssp_options single = {sizeof single, .precision = SPATE_PRECISION_SINGLE};
+  CHECK_FAILS(spate_sssp(loaded.searcher, &query, &single, &result), SPATE_ERROR_INPUT,
+              "too large to add up");
+  query.max_depth = 2;
+  CHECK_FAILS(spate_sssp(loaded.searcher, &query, NULL, &result), SPATE_ERROR_INPUT, "not a depth");
+  unload(loaded);
+}
+
+static void overwrite(spate_searcher *searcher, void *array, uint32_t vertex, const void *value,
+                      size_t size) {
+  const struct spread *slab = &searcher->sharded.numbering.by_stored;
+  uint32_t index = spread_index(slab, vertex);
+  if (index < slab->count)
+    CHECK_OK(device_download(searcher->device, (char *)array + index * size, value, size));
+}
+
+RANK_TEST(weights, validation_catches_each_kind_of_fault) {
+  static const struct {
+    uint32_t vertex;
+    double distance;
+    stored_index parent, source;
+    const char *cause;
+  } faults[] = {{3, 5, 0, 0, "vertex 3 has a shorter way"},
+                {3, INFINITY, NO_VERTEX, NO_VERTEX, "vertex 3 has a shorter way"},
+                {4, 1, 0, 0, "vertex 4 does not get its distance"},
+                {3, 2, 0, 0, "vertex 3 does not get its distance"},
+                {3, 2, 2, 4, "vertex 3 is as near to a lower source"},
+                {1, 2, 2, 0, "form a cycle"},
+                {0, 0, 1, 0, "vertex 0 is a source"},
+                {4, INFINITY, 0, NO_VERTEX, "vertex 4 is unreached"}};
+  struct plain_graph graph = small_graph();
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_searcher *searcher = loaded.searcher;
+  spate_query query = query_from(&(spate_vertex){0});
+  spate_sssp_options options = {sizeof options, .nearest = true};
+  query.validates = true;
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    const spate_sssp_result *result;
+    CHECK_OK(spate_sssp(searcher, &query, &options, &result));
+    ENTER_CONTEXT(context);
+    const struct distance_slab *slab = &latest_sssp(searcher)->slab;
+    overwrite(searcher, slab->distances, faults[i].vertex, &faults[i].distance, sizeof(double));
+    overwrite(searcher, slab->parents, faults[i].vertex, &faults[i].parent, sizeof(stored_index));
+    overwrite(searcher, slab->nearest, faults[i].vertex, &faults[i].source, sizeof(stored_index));
+    CHECK_FAILS(team_finish(searcher->team, sssp_validate(searcher, slab, INFINITY)),
+                SPATE_ERROR_VALIDATION, faults[i].cause);
+  }
+  unload(loaded);
+}
+
+RANK_TEST(weights, small_queries_touch_little_and_weights_load_late) {
+  struct plain_graph graph = plain_graph(40000, 40000);
+  for (uint32_t vertex = 1; vertex < graph.vertices; vertex++)
+    add_edge(&graph, vertex - 1, vertex);
+  add_weights(&graph, &(struct dice){0}, EQUAL);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+  CHECK(loaded.searcher->info.weights_seconds == 0);
+  const spate_sssp_result *result;
+  for (spate_vertex source = 100; source < 103; source++) {
+    spate_query query = query_from(&source);
+    CHECK_OK(spate_sssp(loaded.searcher, &query,
+                        &(spate_sssp_options){sizeof(spate_sssp_options), 7}, &result));
+    CHECK(result->reached == 5 && result->distance_sum == 18);
+    CHECK(latest_sssp(loaded.searcher)->is_listed);
+    CHECK_EQUAL(latest_sssp(loaded.searcher)->touched_count, 5);
+  }
+  unload(loaded);
+}
