@@ -5,8 +5,8 @@
  *   #define SCALE_OPERATIONS(X) X(scale)
  *   SCALE_OPERATIONS(DECLARE_OPERATION)
  *
- * and has a file under cpu/ and one under cuda/, which say SCALE_OPERATIONS(DEFINE_OPERATION) after
- * their back end's items header. That runs NAME_at for each item below a count, in any order and at
+ * and the folder's cpu/twins.c and cuda/twins.cu say SCALE_OPERATIONS(DEFINE_OPERATION).
+ * That runs NAME_at for each item below a count, in any order and at
  * once. An operation that needs more defines cpu_NAME and cuda_NAME itself. */
 #pragma once
 

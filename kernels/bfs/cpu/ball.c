@@ -1,4 +1,0 @@
-#include "kernels/bfs/ball.h"
-#include "kernels/device/cpu/items.h"
-
-BALL_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/bfs/path.h"
-#include "kernels/device/cpu/items.h"
-
-PATH_OPERATIONS(DEFINE_OPERATION)

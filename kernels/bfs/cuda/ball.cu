@@ -1,4 +1,0 @@
-#include "kernels/bfs/ball.h"
-#include "kernels/device/cuda/items.cuh"
-
-BALL_OPERATIONS(DEFINE_OPERATION)

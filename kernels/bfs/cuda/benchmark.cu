@@ -1,4 +1,0 @@
-#include "kernels/bfs/benchmark.h"
-#include "kernels/device/cuda/items.cuh"
-
-BENCHMARK_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/bfs/frontier.h"
-#include "kernels/device/cuda/items.cuh"
-
-FRONTIER_OPERATIONS(DEFINE_OPERATION)

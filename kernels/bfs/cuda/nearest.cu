@@ -1,4 +1,0 @@
-#include "kernels/bfs/nearest.h"
-#include "kernels/device/cuda/items.cuh"
-
-NEAREST_OPERATIONS(DEFINE_OPERATION)

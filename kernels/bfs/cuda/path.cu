@@ -1,4 +1,0 @@
-#include "kernels/bfs/path.h"
-#include "kernels/device/cuda/items.cuh"
-
-PATH_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/components/validate.h"
-#include "kernels/device/cpu/items.h"
-
-RECOUNT_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/components/validate.h"
-#include "kernels/device/cuda/items.cuh"
-
-RECOUNT_OPERATIONS(DEFINE_OPERATION)

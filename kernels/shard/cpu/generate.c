@@ -1,4 +1,0 @@
-#include "kernels/shard/generate.h"
-#include "kernels/device/cpu/items.h"
-
-GENERATE_OPERATIONS(DEFINE_OPERATION)

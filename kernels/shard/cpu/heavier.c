@@ -1,4 +1,0 @@
-#include "kernels/shard/heavier.h"
-#include "kernels/device/cpu/items.h"
-
-HEAVIER_OPERATIONS(DEFINE_OPERATION)

@@ -1,4 +1,0 @@
-#include "kernels/sssp/validate.h"
-#include "kernels/device/cpu/items.h"
-
-DISTANCE_CHECK_OPERATIONS(DEFINE_OPERATION)
