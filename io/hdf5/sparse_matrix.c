@@ -10,14 +10,14 @@ static bool is_graph(const struct sparse_matrix *matrix) {
   return matrix->format && matrix->rows == matrix->columns;
 }
 
-struct survey {
+struct matrix_list {
   uint64_t graphs;
   char listing[ERROR_MESSAGE_BYTES / 2];
   struct sparse_matrix graph;
   struct sparse_matrix other; /* a matrix that is rectangular or cannot be read */
 };
 
-static spate_status take_survey(struct hdf5_file *file, struct survey *survey) {
+static spate_status list_matrices(struct hdf5_file *file, struct matrix_list *list) {
   struct string_table groups = {0};
   TRY(hdf5_list_groups(file, &file->pool, &groups));
   for (uint64_t i = 0; i < groups.count; i++) {
@@ -26,25 +26,24 @@ static spate_status take_survey(struct hdf5_file *file, struct survey *survey) {
     if (status != SPATE_ERROR_INPUT)
       TRY(status);
     if (status == SPATE_OK && is_graph(&matrix)) {
-      text_append(survey->listing, sizeof survey->listing, "%s%s", survey->graphs++ ? ", " : "",
+      text_append(list->listing, sizeof list->listing, "%s%s", list->graphs++ ? ", " : "",
                   matrix.group);
-      survey->graph = matrix;
-    } else if (matrix.format && !survey->other.format) {
-      survey->other = matrix;
+      list->graph = matrix;
+    } else if (matrix.format && !list->other.format) {
+      list->other = matrix;
     }
   }
   return SPATE_OK;
 }
 
 static spate_status find_only_graph(struct hdf5_file *file, struct sparse_matrix *matrix) {
-  struct survey survey = {0};
-  TRY(take_survey(file, &survey));
-  if (survey.graphs > 1)
+  struct matrix_list list = {0};
+  TRY(list_matrices(file, &list));
+  if (list.graphs > 1)
     return FAIL(SPATE_ERROR_INPUT, "%s holds %" PRIu64 " graphs; choose one with --group: %s",
-                file->path, survey.graphs, survey.listing);
-  if (survey.graphs == 1 || survey.other.format)
-    return sparse_matrix_describe(file, survey.graphs ? survey.graph.group : survey.other.group,
-                                  matrix);
+                file->path, list.graphs, list.listing);
+  if (list.graphs == 1 || list.other.format)
+    return sparse_matrix_describe(file, list.graphs ? list.graph.group : list.other.group, matrix);
   if (hdf5_has_attribute(file, "/", RESULT_VERSION_NAME))
     return FAIL(SPATE_ERROR_INPUT, "%s holds the results of a query, not a graph", file->path);
   if (hdf5_has_attribute(file, "/", "created_by") &&
@@ -63,10 +62,10 @@ static spate_status find_in_group(struct hdf5_file *file, const char *group,
     TRY(sparse_matrix_describe(file, group, matrix));
   if (matrix->format)
     return SPATE_OK;
-  struct survey survey = {0};
-  TRY(take_survey(file, &survey));
+  struct matrix_list list = {0};
+  TRY(list_matrices(file, &list));
   return FAIL(SPATE_ERROR_INPUT, "%s has no sparse matrix at %s; its graphs are: %s", file->path,
-              group, survey.graphs ? survey.listing : "none");
+              group, list.graphs ? list.listing : "none");
 }
 
 static spate_status take_datasets(struct hdf5_file *file, const char *group, const char *datasets,

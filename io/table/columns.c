@@ -50,8 +50,8 @@ static uint32_t fields_read(const struct text_layout *layout) {
 
 /* The first row's, unless that ends in empty fields that others fill. */
 static uint32_t data_width(const struct text_table *table) {
-  return row_fits(&table->first, table->survey.width) && table->first.filled <= MOST_FIELDS
-             ? table->survey.width
+  return row_fits(&table->first, table->profile.width) && table->first.filled <= MOST_FIELDS
+             ? table->profile.width
              : table->first.filled;
 }
 
@@ -76,30 +76,30 @@ static uint32_t take_free_columns(const struct row *header, uint32_t *columns) {
   return count;
 }
 
-static bool have_evidence(const struct row_survey *survey, uint32_t one, uint32_t other) {
-  return are_linked(survey, one, other) ||
-         (holds_numbers(survey, one) && holds_numbers(survey, other));
+static bool have_evidence(const struct row_profile *profile, uint32_t one, uint32_t other) {
+  return are_linked(profile, one, other) ||
+         (holds_numbers(profile, one) && holds_numbers(profile, other));
 }
 
 /* As genes' numbers and their symbols do: both pairs have as many ids, and share them alike. */
-static bool give_one_graph(const struct row_survey *survey, struct heading_pair one,
+static bool give_one_graph(const struct row_profile *profile, struct heading_pair one,
                            struct heading_pair two) {
-  const struct column_survey *columns = survey->columns;
-  return survey->rows > 1 && columns[one.source].distinct > 0 &&
+  const struct column_profile *columns = profile->columns;
+  return profile->rows > 1 && columns[one.source].distinct > 0 &&
          columns[one.source].distinct == columns[two.source].distinct &&
          columns[one.target].distinct == columns[two.target].distinct &&
-         are_linked(survey, one.source, one.target) == are_linked(survey, two.source, two.target);
+         are_linked(profile, one.source, one.target) == are_linked(profile, two.source, two.target);
 }
 
 static spate_status refuse_rival_headings(const struct text_table *table, const uint32_t *columns,
                                           struct heading_pair ends, struct heading_pair rival) {
   const struct row *header = &table->header;
-  const struct row_survey *survey = &table->survey;
+  const struct row_profile *profile = &table->profile;
   struct text source = field_at(header, ends.source);
   struct text target = field_at(header, ends.target);
   /* A comment does not cast doubt on the columns that would be read without it. */
   if (rival.match && !(table->header_is_comment && ends.source == 0 && ends.target == 1) &&
-      !(ends.match == MATCH_TWINS && give_one_graph(survey, ends, rival)))
+      !(ends.match == MATCH_TWINS && give_one_graph(profile, ends, rival)))
     return TABLE_FAIL(
         table, table->header_line,
         "the ends may be '%.*s' and '%.*s', or '%.*s' and '%.*s'; choose with %s or %s",
@@ -107,7 +107,7 @@ static spate_status refuse_rival_headings(const struct text_table *table, const 
         QUOTED(field_at(header, rival.target)), columns_flag(columns, 0).text,
         FLAG_FOR(rival.source, rival.target, columns[ROLE_KIND], columns[ROLE_WEIGHT]).text);
   if (!text_equals(id_space_of(source), id_space_of(target)) &&
-      have_evidence(survey, ends.source, ends.target))
+      have_evidence(profile, ends.source, ends.target))
     return TABLE_FAIL(table, table->header_line,
                       "'%.*s' and '%.*s' number their vertices apart, so the network is bipartite; "
                       "put a letter before the ids of one column, or if equal ids do mean one "
@@ -139,25 +139,26 @@ static void warn_of_choice(const struct text_table *table, const struct text_lay
 }
 
 /* Which of the two columns after the source holds the targets, or NO_COLUMN if nothing tells. */
-static uint32_t find_target(const struct row_survey *survey, uint32_t source) {
+static uint32_t find_target(const struct row_profile *profile, uint32_t source) {
   uint32_t one = source + 1;
   uint32_t two = source + 2;
-  uint32_t ones = survey->columns[one].distinct;
-  uint32_t twos = survey->columns[two].distinct;
+  uint32_t ones = profile->columns[one].distinct;
+  uint32_t twos = profile->columns[two].distinct;
   /* Numbers meet by chance. A user's number, a film's title and a rating are no triple. */
-  if (holds_numbers(survey, source) && holds_numbers(survey, two) && !holds_numbers(survey, one))
+  if (holds_numbers(profile, source) && holds_numbers(profile, two) && !holds_numbers(profile, one))
     return ones <= max_u32(twos, USUAL_KINDS) ? two : NO_COLUMN;
-  if (holds_numbers(survey, two) || (holds_numbers(survey, source) && holds_numbers(survey, one)))
+  if (holds_numbers(profile, two) ||
+      (holds_numbers(profile, source) && holds_numbers(profile, one)))
     return one;
-  if (are_linked(survey, source, one) != are_linked(survey, source, two))
-    return are_linked(survey, source, one) ? one : two;
+  if (are_linked(profile, source, one) != are_linked(profile, source, two))
+    return are_linked(profile, source, one) ? one : two;
   return TARGETS_PER_KIND * ones <= twos ? two : TARGETS_PER_KIND * twos <= ones ? one : NO_COLUMN;
 }
 
 /* Of the columns after the source, one is the target, numbers are the weight and words the kind. */
 static spate_status take_columns_by_content(const struct text_table *table, bool target_is_next,
                                             struct text_layout *layout) {
-  const struct row_survey *survey = &table->survey;
+  const struct row_profile *profile = &table->profile;
   uint32_t *columns = layout->columns;
   uint32_t source = columns[ROLE_SOURCE];
   uint32_t one = source + 1;
@@ -168,16 +169,16 @@ static spate_status take_columns_by_content(const struct text_table *table, bool
     return SPATE_OK;
   if (!is_triples && (width <= two || ends_in_remark(table))) {
     bool has_dictionary = is_dictionary(field_at(&table->first, two));
-    if (has_dictionary && survey->columns[two].numbers == survey->rows)
+    if (has_dictionary && profile->columns[two].numbers == profile->rows)
       columns[ROLE_WEIGHT] = two;
-    else if (has_dictionary && survey->columns[two].numbers > 0)
+    else if (has_dictionary && profile->columns[two].numbers > 0)
       TABLE_WARN(table, first_line(table),
                  "only some edges have a 'weight', so none is read; --columns 1,2,,3 reads them");
     return SPATE_OK;
   }
-  uint32_t target = is_triples ? two : target_is_next ? one : find_target(survey, source);
-  bool is_weight = target != two && holds_numbers(survey, two);
-  uint32_t fourth = width == two + 2 && holds_numbers(survey, two + 1) ? two + 1 : NO_COLUMN;
+  uint32_t target = is_triples ? two : target_is_next ? one : find_target(profile, source);
+  bool is_weight = target != two && holds_numbers(profile, two);
+  uint32_t fourth = width == two + 2 && holds_numbers(profile, two + 1) ? two + 1 : NO_COLUMN;
   columns[ROLE_TARGET] = target == two ? two : one;
   columns[ROLE_KIND] = target == two ? one : is_weight ? NO_COLUMN : two;
   columns[ROLE_WEIGHT] = is_weight ? two : fourth;
@@ -185,7 +186,7 @@ static spate_status take_columns_by_content(const struct text_table *table, bool
     name_format(layout, "triples");
   if (target != NO_COLUMN)
     return SPATE_OK;
-  if (survey->titles + survey->misfits > 0 || width > fields_read(layout))
+  if (profile->titles + profile->misfits > 0 || width > fields_read(layout))
     return refuse_unexplained(table);
   return TABLE_FAIL(table, first_line(table),
                     "it is not clear which column is the target; give %s for head, relation, "
@@ -196,24 +197,24 @@ static spate_status take_columns_by_content(const struct text_table *table, bool
 
 /* A column that only numbers or tags the rows holds no targets, and each id has one second field.
  */
-static bool may_label_rows(const struct row_survey *survey, bool is_wide) {
-  const struct column_survey *found = survey->columns;
-  if (survey->rows < 2 || are_linked(survey, 0, 1))
+static bool may_label_rows(const struct row_profile *profile, bool is_wide) {
+  const struct column_profile *found = profile->columns;
+  if (profile->rows < 2 || are_linked(profile, 0, 1))
     return false;
-  if (are_linked(survey, 1, 2) && !are_linked(survey, 0, 2))
-    return found[0].distinct == survey->rows || found[0].distinct == 1;
-  return is_wide && holds_numbers(survey, 0) && !survey->branches &&
+  if (are_linked(profile, 1, 2) && !are_linked(profile, 0, 2))
+    return found[0].distinct == profile->rows || found[0].distinct == 1;
+  return is_wide && holds_numbers(profile, 0) && !profile->branches &&
          found[1].distinct < found[0].distinct;
 }
 
 /* The fourth column may hold more targets, with padding, or the rest of a name with blanks. */
 static bool has_unread_ids(const struct text_table *table, const struct text_layout *layout) {
-  const struct row_survey *survey = &table->survey;
-  if (survey->columns[3].numbers + survey->columns[3].words < survey->rows &&
-      are_linked(survey, 0, 3))
+  const struct row_profile *profile = &table->profile;
+  if (profile->columns[3].numbers + profile->columns[3].words < profile->rows &&
+      are_linked(profile, 0, 3))
     return true;
   return layout->separator == BLANKS && layout_has(layout, ROLE_KIND) &&
-         (are_linked(survey, layout->columns[ROLE_KIND], 3) ||
+         (are_linked(profile, layout->columns[ROLE_KIND], 3) ||
           is_dictionary(field_at(&table->first, table->first.filled - 1)));
 }
 
@@ -221,10 +222,10 @@ static bool has_unread_ids(const struct text_table *table, const struct text_lay
  * is against them the file is refused, and otherwise the user hears of the choice. */
 static spate_status weigh_unnamed_ends(const struct text_table *table, uint32_t free_headings,
                                        const struct text_layout *layout) {
-  const struct row_survey *survey = &table->survey;
+  const struct row_profile *profile = &table->profile;
   uint32_t width = data_width(table);
   bool may_label = layout->columns[ROLE_SOURCE] == 0 && !layout->declares_entries &&
-                   may_label_rows(survey, width > ROLE_WEIGHT + 1);
+                   may_label_rows(profile, width > ROLE_WEIGHT + 1);
   if (may_label && free_headings > 2)
     return TABLE_FAIL(table, first_line(table),
                       "no headings name the ends, and the first column may only label the rows; "
@@ -238,8 +239,8 @@ static spate_status weigh_unnamed_ends(const struct text_table *table, uint32_t 
     return refuse_unexplained(table);
   if (may_label)
     warn_of_choice(table, layout, "--columns 2,3 if the first only labels the rows");
-  else if (layout->columns[ROLE_WEIGHT] == 2 && survey->columns[1].distinct < survey->rows &&
-           !have_evidence(survey, 0, 1))
+  else if (layout->columns[ROLE_WEIGHT] == 2 && profile->columns[1].distinct < profile->rows &&
+           !have_evidence(profile, 0, 1))
     warn_of_choice(table, layout, "--columns 1,3,2 for head, relation, tail");
   else if (leaves_columns)
     warn_of_choice(table, layout,
@@ -265,7 +266,7 @@ static spate_status find_columns(const struct text_table *table, struct text_lay
   }
   if (header->count > 0 && table->first.filled > header->count)
     return SPATE_OK;
-  if (layout_has(layout, ROLE_WEIGHT) && !holds_numbers(&table->survey, columns[ROLE_WEIGHT])) {
+  if (layout_has(layout, ROLE_WEIGHT) && !holds_numbers(&table->profile, columns[ROLE_WEIGHT])) {
     if (table->first.count > 0)
       TABLE_WARN(table, table->header_line, "'%.*s' holds no numbers, so no weights are read",
                  QUOTED(field_at(header, columns[ROLE_WEIGHT])));

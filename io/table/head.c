@@ -36,9 +36,9 @@ static uint64_t over_numbers(const struct text_table *table, const struct row *r
                              uint64_t below) {
   uint64_t found = 0;
   double value;
-  for (uint32_t at = 0; at < table->survey.width; at++) {
-    const struct column_survey *column = &table->survey.columns[at];
-    if (column->numbers > 0 && column->below_word <= min_u64(below, table->survey.rows - 1) &&
+  for (uint32_t at = 0; at < table->profile.width; at++) {
+    const struct column_profile *column = &table->profile.columns[at];
+    if (column->numbers > 0 && column->below_word <= min_u64(below, table->profile.rows - 1) &&
         (at >= row->count || !parse_weight(row->fields[at], &value)))
       found |= 1ULL << min_u32(at, 63);
   }
@@ -50,11 +50,11 @@ static bool names_ends(const struct text_table *table, const struct row *row, ui
   if (columns_are_named(table->options->columns))
     return has_named_columns(row, table->options->columns);
   struct heading_pair ends = find_end_headings(row, NULL);
-  const struct column_survey *columns = table->survey.columns;
+  const struct column_profile *columns = table->profile.columns;
   /* pandas and R leave the heading of their row numbers empty, and no edge lacks its source. */
   if (row->filled > 2 && row->fields[0].length == 0 &&
       (ends.match == MATCH_DEFAULTS ||
-       (count_numbers(row) == 0 && holds_numbers(&table->survey, 0))))
+       (count_numbers(row) == 0 && holds_numbers(&table->profile, 0))))
     return true;
   /* pandas' 0,1 is an edge, unless it has the only numbers. */
   if (!ends.match || count_numbers(row) > 0)
@@ -88,15 +88,15 @@ uint64_t find_named_header(const struct text_table *table) {
 
 static bool is_title(const struct text_table *table, const struct row *row, uint64_t named) {
   uint64_t index = table->first_data;
-  if (index >= named || index + 1 >= table->survey.rows || count_numbers(row) == row->filled)
+  if (index >= named || index + 1 >= table->profile.rows || count_numbers(row) == row->filled)
     return false;
   if (row->filled < 2)
-    return table->survey.cut > 0;
-  bool has_width = row->filled == table->survey.width;
+    return table->profile.cut > 0;
+  bool has_width = row->filled == table->profile.width;
   if (named < MOST_HEAD_ROWS)
     return !has_width || !recurring(table, row, index + 1) || over_numbers(table, row, named + 1);
   /* R's write.table quotes its headings, and gives none to the row names. */
-  bool heads_row_names = row->filled + 1 == table->survey.width &&
+  bool heads_row_names = row->filled + 1 == table->profile.width &&
                          (table->options->header == SPATE_HEADER_YES ||
                           starts_with_mark(string_table_get(&table->sample.rows, index), "\""));
   struct row next;
@@ -108,7 +108,7 @@ static bool is_title(const struct text_table *table, const struct row *row, uint
 
 /* "VERTICES [VERTICES] EDGES", on one line or two. Only the whole file can bear them out. */
 static void read_counts(struct text_table *table, struct text_layout *layout) {
-  const struct column_survey *columns = table->survey.columns;
+  const struct column_profile *columns = table->profile.columns;
   uint64_t counts[3];
   uint32_t found = 0;
   uint64_t below = table->first_data;
@@ -125,7 +125,7 @@ static void read_counts(struct text_table *table, struct text_layout *layout) {
     return;
   layout->entries = counts[found == 3 && counts[0] == counts[1] ? 2 : 1];
   layout->declaring_line = table->sample.lines[below - 1];
-  layout->first_row_may_count = row_fits(&row, table->survey.width);
+  layout->first_row_may_count = row_fits(&row, table->profile.width);
   if (!layout->first_row_may_count) {
     layout->declares_entries = true;
     layout->vertices = counts[0];
@@ -138,7 +138,7 @@ static void read_counts(struct text_table *table, struct text_layout *layout) {
 static bool take_commented_header(struct text_table *table) {
   const struct sample *sample = &table->sample;
   struct row row;
-  uint32_t width = table->survey.width;
+  uint32_t width = table->profile.width;
   split_row(sample->comment, sample->separator, false, &row);
   bool is_headings =
       row.filled == width && width > 2 &&
@@ -167,18 +167,18 @@ static uint32_t count_characters(const struct text_table *table, uint64_t index,
 static void doubt_first_row(const struct text_table *table, const struct row *row, uint64_t named) {
   uint64_t index = table->first_data;
   struct row last;
-  sample_row(&table->sample, table->survey.rows - 1, &last);
+  sample_row(&table->sample, table->profile.rows - 1, &last);
   bool is_unlike = count_characters(table, index, "0123456789") == 0 ||
                    count_numbers(row) != count_numbers(&last) ||
                    count_characters(table, index, " ") >
-                       count_characters(table, table->survey.rows - 1, " ") + 1;
+                       count_characters(table, table->profile.rows - 1, " ") + 1;
   if (named < MOST_HEAD_ROWS)
     warn_of_row(table, named,
                 "looks like a header, but is read as an edge, as are the rows above it; start a "
                 "title with #");
-  else if (index + 1 < table->survey.rows &&
+  else if (index + 1 < table->profile.rows &&
            (find_end_headings(row, NULL).match > MATCH_TWINS ||
-            (index + 2 < table->survey.rows && is_unlike && !recurring(table, row, index + 1))))
+            (index + 2 < table->profile.rows && is_unlike && !recurring(table, row, index + 1))))
     warn_of_row(
         table, index,
         "is read as an edge; if it is a header, give --header yes, and start a title with #");
@@ -192,7 +192,7 @@ void find_data(struct text_table *table, uint64_t named, struct text_layout *lay
     if (!is_title(table, &row, named))
       break;
     warn_of_row(table, table->first_data,
-                row.filled > 1 && row.filled + 1 == table->survey.width && named == MOST_HEAD_ROWS
+                row.filled > 1 && row.filled + 1 == table->profile.width && named == MOST_HEAD_ROWS
                     ? "is skipped as a title; if it is a header, and the rows start with R's row "
                       "names, give --columns 2,3"
                     : "is skipped as a title");

@@ -100,10 +100,10 @@ static bool ends_in_separator(const struct row *row, uint32_t column) {
   return column + 1 < row->count && field.length > 0 && is_blank(*end) && strchr(",;|", end[-1]);
 }
 
-static void survey_row(struct row_survey *survey, const struct row *row, uint64_t index,
-                       bool may_be_title) {
+static void profile_row(struct row_profile *profile, const struct row *row, uint64_t index,
+                        bool may_be_title) {
   for (uint32_t at = 0; at < min_u32(row->filled, MOST_FIELDS); at++) {
-    struct column_survey *column = &survey->columns[at];
+    struct column_profile *column = &profile->columns[at];
     struct text field = row->fields[at];
     double value;
     if (!parse_weight(field, &value)) {
@@ -116,26 +116,27 @@ static void survey_row(struct row_survey *survey, const struct row *row, uint64_
       column->largest = fmax(column->largest, value);
     }
   }
-  survey->rows++;
-  survey->padded += ends_in_separator(row, 0) || ends_in_separator(row, 1);
-  survey->cut += row->filled >= 2;
-  if (!row_fits(row, survey->width))
-    ++*(may_be_title ? &survey->titles : &survey->misfits);
+  profile->rows++;
+  profile->padded += ends_in_separator(row, 0) || ends_in_separator(row, 1);
+  profile->cut += row->filled >= 2;
+  if (!row_fits(row, profile->width))
+    ++*(may_be_title ? &profile->titles : &profile->misfits);
 }
 
-spate_status sample_survey(const struct sample *sample, uint64_t first, struct row_survey *survey) {
+spate_status sample_profile(const struct sample *sample, uint64_t first,
+                            struct row_profile *profile) {
   SCOPED_POOL(scratch);
   struct string_table values = {0};
   struct string_index index = {0};
   uint8_t columns_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
   uint16_t follower_of[SAMPLE_ROWS * LINKED_COLUMNS] = {0};
-  *survey = (struct row_survey){.width = widest_row(sample, first)};
+  *profile = (struct row_profile){.width = widest_row(sample, first)};
   struct row row;
   for (uint64_t i = first; i < sample->rows.count; i++) {
     sample_row(sample, i, &row);
-    survey_row(survey, &row, i,
-               i < MOST_HEAD_ROWS && i == first + survey->titles &&
-                   has_word(string_table_get(&sample->rows, i)));
+    profile_row(profile, &row, i,
+                i < MOST_HEAD_ROWS && i == first + profile->titles &&
+                    has_word(string_table_get(&sample->rows, i)));
     for (uint32_t column = 0, place, leader = 0; column < min_u32(row.filled, LINKED_COLUMNS);
          column++) {
       struct text value = row.fields[column];
@@ -144,18 +145,18 @@ spate_status sample_survey(const struct sample *sample, uint64_t first, struct r
       if (is_missing(value) || (is_marked && column > 0 && text_equals(value, row.fields[0])))
         continue;
       TRY(string_index_intern(&index, &values, &scratch, value, &place));
-      survey->columns[column].distinct += !(columns_of[place] >> column & 1);
+      profile->columns[column].distinct += !(columns_of[place] >> column & 1);
       columns_of[place] |= (uint8_t)(1U << column);
       leader = column == 0 ? place : leader;
       if (column == 1) {
-        survey->branches |= follower_of[leader] && follower_of[leader] != place + 1;
+        profile->branches |= follower_of[leader] && follower_of[leader] != place + 1;
         follower_of[leader] = (uint16_t)(place + 1);
       }
-      survey->shares_marked_id |= is_marked && (columns_of[place] & 1) && columns_of[place] > 1;
+      profile->shares_marked_id |= is_marked && (columns_of[place] & 1) && columns_of[place] > 1;
     }
   }
   for (uint64_t place = 0; place < values.count; place++)
     for (uint32_t column = 0; column < LINKED_COLUMNS; column++)
-      survey->columns[column].shares |= columns_of[place] >> column & 1 ? columns_of[place] : 0;
+      profile->columns[column].shares |= columns_of[place] >> column & 1 ? columns_of[place] : 0;
   return SPATE_OK;
 }

@@ -37,14 +37,14 @@ void sample_row(const struct sample *sample, uint64_t index, struct row *row);
 /* The next line that is neither a comment nor an empty row; `start` is NULL after the last. */
 spate_status next_data_line(struct line_reader *reader, struct text *line);
 
-struct row_survey {
+struct row_profile {
   uint32_t rows;
   uint32_t width;   /* in fields */
   uint32_t cut;     /* rows with two fields or more */
   uint32_t padded;  /* rows such as "a, b" and "a | b", if cut at their blanks */
   uint32_t titles;  /* rows of another width above all that have this one, if they hold words */
   uint32_t misfits; /* the other rows of another width */
-  struct column_survey {
+  struct column_profile {
     uint32_t numbers;    /* NetworkX's dictionary counts as its weight */
     uint32_t words;      /* a missing value is neither */
     uint32_t below_word; /* the first row with no word at or below it */
@@ -58,15 +58,16 @@ struct row_survey {
 };
 
 /* Of the rows from `first` on. */
-spate_status sample_survey(const struct sample *sample, uint64_t first, struct row_survey *survey);
+spate_status sample_profile(const struct sample *sample, uint64_t first,
+                            struct row_profile *profile);
 
 /* Nearly all, so that a slip among them is reported as such. */
-static inline bool holds_numbers(const struct row_survey *survey, uint32_t column) {
-  return column < MOST_FIELDS && survey->columns[column].numbers > 0 &&
-         survey->columns[column].numbers >= survey->columns[column].words;
+static inline bool holds_numbers(const struct row_profile *profile, uint32_t column) {
+  return column < MOST_FIELDS && profile->columns[column].numbers > 0 &&
+         profile->columns[column].numbers >= profile->columns[column].words;
 }
 
 /* The mark of an edge's two ends: one's values come again in the other. */
-static inline bool are_linked(const struct row_survey *survey, uint32_t one, uint32_t other) {
-  return max_u32(one, other) < LINKED_COLUMNS && (survey->columns[one].shares >> other & 1);
+static inline bool are_linked(const struct row_profile *profile, uint32_t one, uint32_t other) {
+  return max_u32(one, other) < LINKED_COLUMNS && (profile->columns[one].shares >> other & 1);
 }

@@ -34,30 +34,31 @@ static bool has_telling_header(const struct sample *sample, uint32_t width, cons
 
 static spate_status weigh(const struct sample *sample, const char *columns, bool is_ragged,
                           struct reading *reading) {
-  struct row_survey survey;
-  TRY(sample_survey(sample, 0, &survey));
+  struct row_profile profile;
+  TRY(sample_profile(sample, 0, &profile));
   uint64_t rows = sample->rows.count;
   bool is_blank = sample->separator == BLANKS;
   /* An address may start with two numbers. */
-  bool is_numeric = holds_numbers(&survey, 0) && holds_numbers(&survey, 1) &&
-                    (!is_blank || holds_numbers(&survey, survey.width - 1));
-  *reading = (struct reading){
-      sample->separator, UNFIT, survey.titles,
-      is_ragged ? 2 * survey.cut < rows && sample->separator != '\t' : survey.misfits, is_numeric};
-  if (survey.cut == 0 || 2 * survey.padded > rows)
+  bool is_numeric = holds_numbers(&profile, 0) && holds_numbers(&profile, 1) &&
+                    (!is_blank || holds_numbers(&profile, profile.width - 1));
+  *reading = (struct reading){sample->separator, UNFIT, profile.titles,
+                              is_ragged ? 2 * profile.cut < rows && sample->separator != '\t'
+                                        : profile.misfits,
+                              is_numeric};
+  if (profile.cut == 0 || 2 * profile.padded > rows)
     return SPATE_OK;
-  if (survey.cut + survey.titles >= rows && survey.cut > 1 &&
-      has_telling_header(sample, survey.width, columns))
+  if (profile.cut + profile.titles >= rows && profile.cut > 1 &&
+      has_telling_header(sample, profile.width, columns))
     reading->evidence = NAMED_ENDS;
-  else if (!is_ragged && 2 * survey.cut < rows)
+  else if (!is_ragged && 2 * profile.cut < rows)
     reading->evidence = UNFIT;
   /* Cut at its commas, "1,1 2,1" would pass for a head, a relation and a tail. */
-  else if (are_linked(&survey, 0, 1) ||
-           (survey.width == 3 && are_linked(&survey, 0, 2) && !survey.columns[1].holds_separator))
+  else if (are_linked(&profile, 0, 1) || (profile.width == 3 && are_linked(&profile, 0, 2) &&
+                                          !profile.columns[1].holds_separator))
     reading->evidence = is_ragged && is_numeric ? SHARED_NUMBERS : SHARED_IDS;
   /* Semicolons go with decimal commas. */
   else if (is_numeric ||
-           (sample->separator == ';' && (holds_numbers(&survey, 2) || holds_numbers(&survey, 3))))
+           (sample->separator == ';' && (holds_numbers(&profile, 2) || holds_numbers(&profile, 3))))
     reading->evidence = NUMBERS;
   else
     reading->evidence = NO_EVIDENCE;

@@ -42,7 +42,7 @@ static spate_status take_sample(struct text_table *table, struct line_reader *re
   sample->separator = layout->separator;
   if (!table->options->separator)
     TRY(choose_separator(sample, table->options->columns, layout->body == BODY_ADJACENCY, rival));
-  return sample_survey(sample, 0, &table->survey);
+  return sample_profile(sample, 0, &table->profile);
 }
 
 static spate_status settle_rival(const struct text_table *table, struct rival_separator rival) {
@@ -64,18 +64,18 @@ static spate_status settle_rival(const struct text_table *table, struct rival_se
 /* Many a file that is named as SIF is a plain table. */
 static bool is_sif(const struct text_table *table, const struct text_layout *layout,
                    uint64_t named) {
-  const struct row_survey *survey = &table->survey;
+  const struct row_profile *profile = &table->profile;
   if (layout->body != BODY_SIF || table->options->format)
     return layout->body == BODY_SIF;
-  return survey->misfits > 0 || (survey->titles > 0 && named == MOST_HEAD_ROWS) ||
-         !(named < MOST_HEAD_ROWS || (survey->width == 2 && survey->cut > 0) ||
-           table->options->header == SPATE_HEADER_YES || are_linked(survey, 0, 1) ||
-           (holds_numbers(survey, 2) && !holds_numbers(survey, 0)));
+  return profile->misfits > 0 || (profile->titles > 0 && named == MOST_HEAD_ROWS) ||
+         !(named < MOST_HEAD_ROWS || (profile->width == 2 && profile->cut > 0) ||
+           table->options->header == SPATE_HEADER_YES || are_linked(profile, 0, 1) ||
+           (holds_numbers(profile, 2) && !holds_numbers(profile, 0)));
 }
 
 /* Cytoscape's rule: tabs if there are any, or else blanks. */
 static void read_sif_head(struct text_table *table, struct text_layout *layout, uint64_t named) {
-  if (!table->options->separator && (layout->separator == BLANKS || table->survey.width == 2))
+  if (!table->options->separator && (layout->separator == BLANKS || table->profile.width == 2))
     layout->separator = sample_holds(&table->sample, "\t") ? '\t' : BLANKS;
   spate_header header = table->options->header;
   table->first_data = header == SPATE_HEADER_AUTO ? named == 0 : header == SPATE_HEADER_YES;
@@ -97,7 +97,7 @@ static spate_status read_rows_head(struct text_table *table, struct text_layout 
   TRY(settle_rival(table, rival));
   find_data(table, named, layout);
   sample_row(&table->sample, table->first_data, &table->first);
-  TRY(sample_survey(&table->sample, table->first_data, &table->survey));
+  TRY(sample_profile(&table->sample, table->first_data, &table->profile));
   TRY(choose_columns(table, layout));
   if (!table->options->undirected && !layout->undirected)
     warn_of_direction(table);
@@ -105,13 +105,13 @@ static spate_status read_rows_head(struct text_table *table, struct text_layout 
 }
 
 static void note_numbers(const struct text_table *table, struct text_layout *layout) {
-  const struct row_survey *survey = &table->survey;
+  const struct row_profile *profile = &table->profile;
   uint32_t source = layout->columns[ROLE_SOURCE];
   uint32_t target = layout->columns[ROLE_TARGET];
-  layout->expects_numbers = holds_numbers(survey, source) && holds_numbers(survey, target);
+  layout->expects_numbers = holds_numbers(profile, source) && holds_numbers(profile, target);
   layout->ids_are_numbers = layout->expects_numbers && !table->options->as_typed &&
                             !layout->declares_vertices &&
-                            survey->columns[source].words + survey->columns[target].words == 0;
+                            profile->columns[source].words + profile->columns[target].words == 0;
 }
 
 spate_status read_table_head(struct team *team, struct line_reader *reader,
@@ -126,7 +126,7 @@ spate_status read_table_head(struct team *team, struct line_reader *reader,
   /* A line such as "#a #b" is a row if "#a" is some row's target. */
   layout->comments.spares_ids = !options->comment;
   TRY(take_sample(table, reader, &scratch, layout, &rival));
-  if (layout->comments.spares_ids && !table->survey.shares_marked_id) {
+  if (layout->comments.spares_ids && !table->profile.shares_marked_id) {
     layout->comments.spares_ids = false;
     if (sample_holds(&table->sample, "#") || sample_holds(&table->sample, "%"))
       TRY(take_sample(table, reader, &scratch, layout, &rival));

@@ -9,9 +9,9 @@ struct text_table {
   const char *name;
   const spate_import_options *options;
   struct sample sample;
-  uint64_t first_data;      /* a row of the sample */
-  struct row_survey survey; /* from that row on */
-  struct row header;        /* has no fields if there is none */
+  uint64_t first_data;        /* a row of the sample */
+  struct row_profile profile; /* from that row on */
+  struct row header;          /* has no fields if there is none */
   uint64_t header_line;
   bool header_is_comment;
   struct row first; /* the first row of data */

@@ -179,7 +179,7 @@ static bool is_square(const struct sample *sample, uint64_t first) {
 
 spate_status refuse_dense_matrix(const struct text_table *table) {
   const struct sample *sample = &table->sample;
-  uint64_t top = table->survey.titles;
+  uint64_t top = table->profile.titles;
   struct row row;
   sample_row(sample, top, &row);
   if (find_end_headings(&row, NULL).match > MATCH_DEFAULTS ||

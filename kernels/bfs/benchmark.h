@@ -1,7 +1,7 @@
 /* What a benchmark counts beside its searches. */
 #pragma once
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 #include "kernels/device/operations.h"
 
 /* Per run of arcs: marks the sources of those that are allowed and no loop. */

@@ -1,7 +1,7 @@
 /* The ends of a search. */
 #pragma once
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 #include "kernels/device/operations.h"
 
 /* Distinct vertices. One alone travels by value. They are stored indices if `id_of` is given, and

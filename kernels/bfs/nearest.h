@@ -1,7 +1,7 @@
 /* Handing each source's stored index down a finished search's levels. */
 #pragma once
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 #include "kernels/device/operations.h"
 
 /* A shard's vertices in order of depth, and their arcs in that order. */

@@ -140,7 +140,7 @@ PORTABLE uint64_t find_arc(const struct shard_view *shard, bit_id start, bit_id 
 struct note_arcs_args {
   struct shard_view shard;
   struct arc_notes notes;
-  struct parcel edges;
+  struct message edges;
   uint32_t way;
 };
 

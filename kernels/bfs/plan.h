@@ -34,7 +34,7 @@ struct level_record {
 struct resident_state {
   struct header headers[3];
   struct progress progress;
-  uint32_t turn;
+  uint32_t superstep;
   uint32_t current_visited;
   uint32_t end_nanoseconds;
 };
@@ -80,10 +80,11 @@ struct program_operations {
   /* NULL on the CPU, where the host's loop costs nothing extra. */
   void (*run_resident)(struct device *device, const struct plan *plan,
                        const struct resident_search *search);
-  /* turn.h. `plans` is indexed by program, and has those whose bits `turn_programs` sets. */
-  uint32_t turn_programs;
-  void (*run_turn)(struct device *device, const struct plan *plans,
-                   const struct shared_search *shared, const struct launch_order *order);
+  /* superstep.h. `plans` is indexed by program, and has those whose bits `superstep_programs` sets.
+   */
+  uint32_t superstep_programs;
+  void (*run_superstep)(struct device *device, const struct plan *plans,
+                        const struct shared_search *shared, const struct launch_order *order);
   void (*run_relay)(struct device *device, uint32_t blocks, const struct relay_launch *launch);
 };
 

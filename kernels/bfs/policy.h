@@ -8,7 +8,7 @@
  * far as the hubs go and push the rest. */
 #pragma once
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 
 enum strategy { STRATEGY_AUTO, STRATEGY_QUEUE, STRATEGY_DENSE, STRATEGY_FOUR_RUSSIANS };
 

@@ -9,7 +9,7 @@
  * Those that come after the stop only pass the state on. */
 #pragma once
 
-#include "kernels/bfs/turn.h"
+#include "kernels/bfs/superstep.h"
 
 /* In a count: the block found the target, or a vertex with a long row. */
 #define CALLS_TO_STOP (1U << 31)
@@ -17,7 +17,7 @@
 /* The search is described in device memory, so that one launch graph serves every search. */
 struct relay_launch {
   const struct shared_search *shared;
-  struct turn_memory *memory;
+  struct superstep_memory *memory;
   struct launch_order order;
 };
 
@@ -69,7 +69,7 @@ PORTABLE bool relay_stops(const struct shared_search *shared, struct relay_news 
 }
 
 /* Takes in a level's counts. */
-PORTABLE void relay_advance(const struct shared_search *shared, struct turn_state *state,
+PORTABLE void relay_advance(const struct shared_search *shared, struct superstep_state *state,
                             struct relay_news news, bool keeps_books, uint32_t now) {
   const struct graph_facts *graph = &shared->policy.graph;
   uint32_t ranks = layout_of(shared)->ranks;
@@ -81,7 +81,7 @@ PORTABLE void relay_advance(const struct shared_search *shared, struct turn_stat
   state->largest_share = min_u32(news.total, news.largest * shared->relay_blocks);
   if (relay_stops(shared, news, state->shipment, state->depth)) {
     state->finds = relay_dropped(shared, news, state->shipment) ? FINDS_DROPPED : FINDS_IN_QUEUE;
-    state->sequel = THEN_TURN;
+    state->sequel = THEN_SUPERSTEP;
     return;
   }
   struct tally guess = {
@@ -93,13 +93,13 @@ PORTABLE void relay_advance(const struct shared_search *shared, struct turn_stat
     *record_at(shared, state->progress.depth) = record;
 }
 
-PORTABLE void relay_ship(struct turn_state *state, struct shipment shipment) {
+PORTABLE void relay_ship(struct superstep_state *state, struct shipment shipment) {
   state->finds = FINDS_AS_SEGMENTS;
   state->shipment = shipment;
   state->exchanges++;
 }
 
-/* When a relay stops: one entry of its frontier, for the next turn. */
+/* When a relay stops: one entry of its frontier, for the next superstep. */
 PORTABLE void hand_over_id(const struct shared_search *shared, struct tally *tally, uint32_t entry,
                            bit_id id) {
   shared->queue[entry] = id;

@@ -1,9 +1,9 @@
 /* Where ranks leave their finds for each other, and how a rank takes them in.
  *
  * A slot is a header and then a bitset slice or a list of ids. An all-gather brings all slots into
- * one buffer. Peers leave the contents in their own apertures, where the others read them, and send
- * only the header. There are two sides of everything, which take turns: no rank can be more than
- * one exchange ahead of another. */
+ * one buffer. Peers leave the contents in their own peer buffers, where the others read them, and
+ * send only the header. There are two sides of everything, which alternate: no rank can be more
+ * than one exchange ahead of another. */
 #pragma once
 
 #include "kernels/bfs/frontier.h"
@@ -14,7 +14,7 @@ enum { MOST_PEERS = 16, MOST_SEGMENTS = 512, RELAY_IDS = 1 << 18 };
  * that sees the stamp has the value, with no fence. */
 typedef uint64_t stamped;
 
-/* Opens a rank's aperture, and is written by its peers. The two sides of its contents follow. */
+/* Opens a rank's peer buffer, and is written by its peers. The two sides of its contents follow. */
 struct mailbox {
   struct header headers[2][MOST_PEERS];
   stamped posted[2][MOST_PEERS];
@@ -24,7 +24,7 @@ struct mailbox {
 
 struct slots {
   char *gathered[2]; /* may be one buffer; NULL between peers */
-  struct mailbox *apertures[MOST_PEERS];
+  struct mailbox *peer_buffers[MOST_PEERS];
 };
 
 /* What one exchange carries. */
@@ -37,7 +37,7 @@ PORTABLE uint64_t slot_bytes(uint32_t slot_words) {
   return sizeof(struct header) + (uint64_t)slot_words * sizeof(uint32_t);
 }
 
-PORTABLE uint64_t aperture_bytes(uint32_t slice_words) {
+PORTABLE uint64_t peer_buffer_bytes(uint32_t slice_words) {
   return sizeof(struct mailbox) + 2ULL * slice_words * sizeof(uint32_t);
 }
 
@@ -48,14 +48,14 @@ PORTABLE bool between_peers(const struct slots *slots) {
 PORTABLE struct header *slot_header(const struct slots *slots, const struct layout *layout,
                                     struct shipment shipment, uint32_t rank) {
   if (between_peers(slots))
-    return &slots->apertures[layout->rank]->headers[shipment.side][rank];
+    return &slots->peer_buffers[layout->rank]->headers[shipment.side][rank];
   return (struct header *)(slots->gathered[shipment.side] + rank * slot_bytes(shipment.slot_words));
 }
 
 PORTABLE uint32_t *slot_contents(const struct slots *slots, const struct layout *layout,
                                  struct shipment shipment, uint32_t rank) {
   if (between_peers(slots))
-    return (uint32_t *)(slots->apertures[rank] + 1) + shipment.side * layout->slice_words;
+    return (uint32_t *)(slots->peer_buffers[rank] + 1) + shipment.side * layout->slice_words;
   return (uint32_t *)(slot_header(slots, layout, shipment, rank) + 1);
 }
 

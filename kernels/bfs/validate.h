@@ -86,7 +86,7 @@ PORTABLE void choose_arcs_at(const struct choose_arcs_args *args, uint64_t i) {
  */
 struct check_arcs_args {
   struct claimed_tree tree;
-  struct parcel arcs;
+  struct message arcs;
 };
 
 PORTABLE void check_arcs_at(const struct check_arcs_args *args, uint64_t i) {

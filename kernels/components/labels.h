@@ -85,14 +85,14 @@ PORTABLE void measure_trees_at(const struct measure_trees_args *args, uint64_t i
 /* Per arriving root, with the size or the name of one rank's part of its tree. */
 struct add_sizes_args {
   struct layout layout;
-  struct parcel parcel;
+  struct message message;
   uint32_t *sizes;
   struct component_totals *totals;
 };
 
 PORTABLE void add_sizes_at(const struct add_sizes_args *args, uint64_t i) {
-  local_index root = own_local(&args->layout, *word_at(args->parcel.keys, i));
-  uint32_t part = *word_at(args->parcel.values[0], i);
+  local_index root = own_local(&args->layout, *word_at(args->message.keys, i));
+  uint32_t part = *word_at(args->message.values[0], i);
   uint32_t before = atomic_add_u32(&args->sizes[root], part);
   sum_add(args->totals->roots, i, before == 0);
   atomic_raise_u32(&args->totals->largest, before + part);
@@ -100,13 +100,13 @@ PORTABLE void add_sizes_at(const struct add_sizes_args *args, uint64_t i) {
 
 struct lower_names_args {
   struct layout layout;
-  struct parcel parcel;
+  struct message message;
   stored_index *names;
 };
 
 PORTABLE void lower_names_at(const struct lower_names_args *args, uint64_t i) {
-  local_index root = own_local(&args->layout, *word_at(args->parcel.keys, i));
-  atomic_lower_u32(&args->names[root], *word_at(args->parcel.values[0], i));
+  local_index root = own_local(&args->layout, *word_at(args->message.keys, i));
+  atomic_lower_u32(&args->names[root], *word_at(args->message.values[0], i));
 }
 
 /* Per stored vertex, on one rank. */

@@ -210,18 +210,18 @@ PORTABLE void place_partners_at(const struct place_partners_args *args, uint64_t
 /* Per root and its leader. Other ranks' roots are passed over. */
 struct hook_roots_args {
   struct layout layout;
-  struct parcel parcel;
+  struct message message;
   bit_id *parents;
   bool *climbing;
   uint64_t round;
 };
 
 PORTABLE void hook_roots_at(const struct hook_roots_args *args, uint64_t i) {
-  bit_id root = *word_at(args->parcel.keys, i);
+  bit_id root = *word_at(args->message.keys, i);
   if (owner_of(&args->layout, root) != args->layout.rank)
     return;
   local_index local = own_local(&args->layout, root);
-  if (keep_first(&args->parents[local], *word_at(args->parcel.values[0], i), args->round))
+  if (keep_first(&args->parents[local], *word_at(args->message.values[0], i), args->round))
     args->climbing[local] = true;
 }
 

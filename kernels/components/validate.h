@@ -49,15 +49,15 @@ PORTABLE void order_ends_at(const struct order_ends_args *args, uint64_t i) {
 
 /* Per arriving pair of ends. */
 struct hand_down_args {
-  struct parcel parcel;
+  struct message message;
   uint64_t first;
   stored_index *lowest;
 };
 
 PORTABLE void hand_down_at(const struct hand_down_args *args, uint64_t i) {
-  stored_index higher = *word_at(args->parcel.keys, i);
+  stored_index higher = *word_at(args->message.keys, i);
   if (higher != NO_VERTEX)
-    atomic_lower_u32(&args->lowest[higher - args->first], *word_at(args->parcel.values[0], i));
+    atomic_lower_u32(&args->lowest[higher - args->first], *word_at(args->message.values[0], i));
 }
 
 /* Per own vertex. */
@@ -91,19 +91,19 @@ PORTABLE void compare_labels_at(const struct compare_labels_args *args, uint64_t
 
 /* Per run of arriving labels. */
 struct count_labels_args {
-  struct parcel parcel;
+  struct message message;
   uint64_t first;
   uint32_t *sizes;
   struct recount *recount;
 };
 
 PORTABLE void count_labels_at(const struct count_labels_args *args, uint64_t run) {
-  uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->parcel.count);
+  uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->message.count);
   uint32_t repeats = 0;
   for (uint64_t i = run * ENTRIES_PER_RUN; i < end; i++) {
-    stored_index label = *word_at(args->parcel.keys, i);
+    stored_index label = *word_at(args->message.keys, i);
     repeats++;
-    if (i + 1 < end && *word_at(args->parcel.keys, i + 1) == label)
+    if (i + 1 < end && *word_at(args->message.keys, i + 1) == label)
       continue;
     if (label != NO_VERTEX)
       atomic_raise_u32(&args->recount->largest,

@@ -52,16 +52,17 @@ PORTABLE uint32_t *word_at(struct words words, uint64_t i) {
 enum { MOST_VALUES = 4 };
 
 /* Keys, each with some values. All ranks leave out the same values. */
-struct parcel {
+struct message {
   uint64_t count;
   struct words keys;
   struct words values[MOST_VALUES];
 };
 
-/* The keys are this rank's, or name nothing. Each value of the parcel goes with one of `tables`. */
+/* The keys are this rank's, or name nothing. Each value of the message goes with one of `tables`.
+ */
 struct own_items {
   struct spread spread;
-  struct parcel parcel;
+  struct message message;
   struct words tables[MOST_VALUES];
 };
 
@@ -71,10 +72,10 @@ struct load_items_args {
 
 PORTABLE void load_items_at(const struct load_items_args *args, uint64_t i) {
   const struct own_items *own = &args->own;
-  uint32_t key = *word_at(own->parcel.keys, i);
+  uint32_t key = *word_at(own->message.keys, i);
   uint32_t index = spread_index(&own->spread, key);
   for (int k = 0; k < MOST_VALUES && own->tables[k].first; k++)
-    *word_at(own->parcel.values[k], i) =
+    *word_at(own->message.values[k], i) =
         key < own->spread.total ? *word_at(own->tables[k], index) : NO_ITEM;
 }
 
@@ -84,17 +85,17 @@ struct store_items_args {
 
 PORTABLE void store_items_at(const struct store_items_args *args, uint64_t i) {
   const struct own_items *own = &args->own;
-  uint32_t key = *word_at(own->parcel.keys, i);
+  uint32_t key = *word_at(own->message.keys, i);
   uint32_t index = spread_index(&own->spread, key);
   for (int k = 0; key < own->spread.total && k < MOST_VALUES && own->tables[k].first; k++)
-    *word_at(own->tables[k], index) = *word_at(own->parcel.values[k], i);
+    *word_at(own->tables[k], index) = *word_at(own->message.values[k], i);
 }
 
 /* A counting sort of keys by owner. An item is a chunk of keys, which has a cell for each rank:
  * first for its count, and once scanned for its place. */
 struct owner_groups {
   struct spread spread;
-  struct parcel parcel;
+  struct message message;
   uint64_t chunks;
   uint64_t *cells;  /* rank by rank */
   uint32_t *places; /* per key: its owner, and in the end its place; NO_ITEM if it has none */
@@ -105,7 +106,7 @@ PORTABLE uint64_t keys_per_chunk(uint32_t ranks) {
 }
 
 PORTABLE uint32_t note_owner(const struct owner_groups *groups, uint64_t i) {
-  uint32_t key = *word_at(groups->parcel.keys, i);
+  uint32_t key = *word_at(groups->message.keys, i);
   groups->places[i] = key < groups->spread.total ? spread_owner(&groups->spread, key) : NO_ITEM;
   return groups->places[i];
 }
@@ -117,7 +118,7 @@ struct count_owners_args {
 PORTABLE void count_owners_at(const struct count_owners_args *args, uint64_t chunk) {
   const struct owner_groups *groups = &args->groups;
   uint64_t size = keys_per_chunk(groups->spread.ranks);
-  for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->parcel.count); i++) {
+  for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->message.count); i++) {
     uint32_t owner = note_owner(groups, i);
     if (owner != NO_ITEM)
       groups->cells[owner * groups->chunks + chunk]++;
@@ -142,19 +143,19 @@ struct pack_records_args {
 };
 
 PORTABLE void pack_record(const struct pack_records_args *args, uint64_t i, uint32_t place) {
-  const struct parcel *parcel = &args->groups.parcel;
+  const struct message *message = &args->groups.message;
   uint32_t *record = word_at(args->records, place);
   args->groups.places[i] = place;
-  *record++ = *word_at(parcel->keys, i);
+  *record++ = *word_at(message->keys, i);
   for (int k = 0; k < MOST_VALUES; k++)
-    if (parcel->values[k].first)
-      *record++ = *word_at(parcel->values[k], i);
+    if (message->values[k].first)
+      *record++ = *word_at(message->values[k], i);
 }
 
 PORTABLE void pack_records_at(const struct pack_records_args *args, uint64_t chunk) {
   const struct owner_groups *groups = &args->groups;
   uint64_t size = keys_per_chunk(groups->spread.ranks);
-  for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->parcel.count); i++) {
+  for (uint64_t i = chunk * size; i < min_u64((chunk + 1) * size, groups->message.count); i++) {
     if (groups->places[i] != NO_ITEM)
       pack_record(args, i, (uint32_t)groups->cells[groups->places[i] * groups->chunks + chunk]++);
   }
@@ -164,7 +165,7 @@ PORTABLE void pack_records_at(const struct pack_records_args *args, uint64_t chu
 struct unpack_replies_args {
   const uint32_t *places;
   struct words replies;
-  struct parcel into;
+  struct message into;
 };
 
 PORTABLE void unpack_replies_at(const struct unpack_replies_args *args, uint64_t i) {

@@ -204,17 +204,17 @@ PORTABLE void clear_members_at(const struct clear_members_args *args, uint64_t i
     batch->marks[local].closed = 0;
 }
 
-/* Per key of a parcel whose values are the halves of a score. */
+/* Per key of a message whose values are the halves of a score. */
 struct add_scores_args {
   struct spread slab;
-  struct parcel parcel;
+  struct message message;
   double factor;
   double *scores;
 };
 
 PORTABLE void add_scores_at(const struct add_scores_args *args, uint64_t i) {
-  uint32_t key = *word_at(args->parcel.keys, i);
-  uint32_t halves[] = {*word_at(args->parcel.values[0], i), *word_at(args->parcel.values[1], i)};
+  uint32_t key = *word_at(args->message.keys, i);
+  uint32_t halves[] = {*word_at(args->message.values[0], i), *word_at(args->message.values[1], i)};
   double score;
   memcpy(&score, halves, sizeof score);
   if (key < args->slab.total)

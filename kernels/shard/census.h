@@ -17,7 +17,7 @@ PORTABLE void blank_non_edges_at(const struct blank_non_edges_args *args, uint64
 /* Keys that name this rank's items, each of which has a counter. */
 struct keyed_counters {
   struct spread spread;
-  struct parcel parcel;
+  struct message message;
   uint64_t *counters;
 };
 
@@ -35,7 +35,7 @@ struct count_keys_args {
 DECLARE_OPERATION(count_keys)
 
 /* Per run of entries. Both sums are optional. */
-struct survey_entries_args {
+struct checksum_entries_args {
   struct edge_batch batch;
   uint64_t *loops;
   uint64_t *asymmetry; /* zero if every arc has its reverse */
@@ -51,7 +51,7 @@ PORTABLE uint64_t arc_asymmetry(uint32_t from, uint32_t to, uint32_t kind) {
          (uint64_t)((from < to) - (from > to));
 }
 
-PORTABLE void survey_entries_at(const struct survey_entries_args *args, uint64_t run) {
+PORTABLE void checksum_entries_at(const struct checksum_entries_args *args, uint64_t run) {
   const struct edge_batch *batch = &args->batch;
   uint64_t loops = 0;
   uint64_t asymmetry = 0;
@@ -82,6 +82,6 @@ PORTABLE void weigh_rows_at(const struct weigh_rows_args *args, uint64_t i) {
 
 #define CENSUS_OPERATIONS(X)                                                                       \
   X(blank_non_edges)                                                                               \
-  X(survey_entries)                                                                                \
+  X(checksum_entries)                                                                              \
   X(weigh_rows)
 CENSUS_OPERATIONS(DECLARE_OPERATION)

@@ -16,14 +16,14 @@ PORTABLE uint32_t degree_weight(const struct degrees *degrees, uint64_t i) {
   return (uint32_t)min_u64(sum, UINT32_MAX);
 }
 
-struct survey_degrees_args {
+struct sum_degrees_args {
   struct degrees degrees;
   uint64_t *connected; /* sums */
   uint64_t *total_weight;
   uint32_t *heaviest;
 };
 
-PORTABLE void survey_degrees_at(const struct survey_degrees_args *args, uint64_t run) {
+PORTABLE void sum_degrees_at(const struct sum_degrees_args *args, uint64_t run) {
   uint64_t connected = 0;
   uint64_t total = 0;
   uint32_t heaviest = 0;
@@ -182,7 +182,7 @@ PORTABLE void summarise_words_at(const struct summarise_words_args *args, uint64
 }
 
 #define NUMBERING_OPERATIONS(X)                                                                    \
-  X(survey_degrees)                                                                                \
+  X(sum_degrees)                                                                                   \
   X(make_order_keys)                                                                               \
   X(find_classes)                                                                                  \
   X(weigh_runs)                                                                                    \

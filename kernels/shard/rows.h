@@ -5,7 +5,7 @@
 
 #include "kernels/shard/census.h"
 
-/* The values of a parcel of arcs, whose keys are their rows. */
+/* The values of a message of arcs, whose keys are their rows. */
 enum { ARC_COLUMN, ARC_KINDS, ARC_UPPER, ARC_LOWER };
 
 struct arc_arrays {

@@ -34,7 +34,7 @@ PORTABLE void draw_weights_at(const struct draw_weights_args *args, uint64_t i) 
 enum weight_fault { WEIGHT_NEGATIVE, WEIGHT_MISSING, WEIGHT_INFINITE, WEIGHT_FAULTS };
 
 /* Each is the greatest of its kind. */
-struct weight_survey {
+struct weight_checks {
   uint64_t faulty_edges[WEIGHT_FAULTS]; /* the complement of a source above its target, or 0 */
   uint64_t heaviest;                    /* the bits of a finite double */
   uint64_t shows_rounding; /* 1 if they were rounded, and are not all small whole numbers */
@@ -47,7 +47,7 @@ struct sift_entries_args {
   struct weights kept; /* the batch's, or its upper words alone to round them to floats */
   uint32_t allow_mask;
   bool were_rounded;
-  struct weight_survey *survey;
+  struct weight_checks *checks;
   uint64_t *asymmetry; /* an optional sum, which is zero if each arc's reverse weighs the same */
 };
 
@@ -65,16 +65,16 @@ PORTABLE void sift_entries_at(const struct sift_entries_args *args, uint64_t i) 
     return;
   put_weight(args->kept, i, weight);
   if (!(weight >= 0 && weight < INFINITY))
-    atomic_max_u64(&args->survey->faulty_edges[weight < 0   ? WEIGHT_NEGATIVE
+    atomic_max_u64(&args->checks->faulty_edges[weight < 0   ? WEIGHT_NEGATIVE
                                                : weight > 0 ? WEIGHT_INFINITE
                                                             : WEIGHT_MISSING],
                    ~((uint64_t)source << 32 | target));
-  if (args->were_rounded && !args->survey->shows_rounding &&
+  if (args->were_rounded && !args->checks->shows_rounding &&
       (weight != floor(weight) || weight >= 16777216))
-    atomic_max_u64(&args->survey->shows_rounding, 1);
+    atomic_max_u64(&args->checks->shows_rounding, 1);
   uint64_t bits = bits_of_double(weight);
-  if (bits > args->survey->heaviest)
-    atomic_max_u64(&args->survey->heaviest, bits);
+  if (bits > args->checks->heaviest)
+    atomic_max_u64(&args->checks->heaviest, bits);
   uint32_t digest = (uint32_t)mix_u64(bits);
   if (args->asymmetry)
     sum_add(args->asymmetry, i,

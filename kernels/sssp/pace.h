@@ -39,24 +39,25 @@ struct yield {
   uint32_t redone;   /* distances that were lowered though already within the horizon */
 };
 
-PORTABLE bool is_deep(const struct push_pace *pace, uint32_t turn) {
-  return pace->has_short_rows || turn >= DEEP_ROUNDS;
+PORTABLE bool is_deep(const struct push_pace *pace, uint32_t round_number) {
+  return pace->has_short_rows || round_number >= DEEP_ROUNDS;
 }
 
 /* Whether the host must look at the pile before this round. */
-PORTABLE bool is_due(const struct push_pace *pace, uint32_t turn, uint32_t piled) {
-  return turn >= pace->review && piled > pace->crowd;
+PORTABLE bool is_due(const struct push_pace *pace, uint32_t round_number, uint32_t piled) {
+  return round_number >= pace->review && piled > pace->crowd;
 }
 
 /* Work that is done twice shows that the horizon is too far. So does, in a shallow graph, a pile
  * that grows fast: it fills with distances that will not last, and these hide the near ones. */
-PORTABLE struct throttle next_throttle(const struct push_pace *pace, uint32_t turn,
+PORTABLE struct throttle next_throttle(const struct push_pace *pace, uint32_t round_number,
                                        struct throttle last, uint32_t piled, struct yield yield) {
   struct throttle next = {piled, PILE_SAMPLES, EAGER_STEPS, 0};
-  if (turn < pace->eager_end)
+  if (round_number < pace->eager_end)
     return next;
-  bool wastes = (float)yield.redone > (is_deep(pace, turn) ? 0.4F : 0.25F) * (float)yield.expanded;
-  if (is_deep(pace, turn)) {
+  bool wastes =
+      (float)yield.redone > (is_deep(pace, round_number) ? 0.4F : 0.25F) * (float)yield.expanded;
+  if (is_deep(pace, round_number)) {
     next.share = min_u32(wastes ? last.share * 3 / 4 : last.share * 5 / 4 + 1, pace->most_share);
     next.steps = DEEP_STEPS;
     next.cuts = wastes ? min_u32(last.cuts + (next.share == 0), pace->most_cuts)

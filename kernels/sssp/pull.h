@@ -24,7 +24,8 @@ struct start_pull_args {
 
 PORTABLE void start_pull_at(const struct start_pull_args *args, uint64_t item) {
   struct search_counters *counters = args->search.counters + item;
-  counters->piled[counters->turn % 3] = args->piles_changes ? 0 : args->search.pile_capacity + 1;
+  counters->piled[counters->round_number % 3] =
+      args->piles_changes ? 0 : args->search.pile_capacity + 1;
   counters->floor = counters->least_changed;
   counters->least_changed = args->least_changed;
 }

@@ -25,24 +25,25 @@ struct push_rounds_args {
 DECLARE_OPERATION(push_rounds)
 
 /* False if there is no round to run. One worker of all `clears` the counters of the round after. */
-PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t turn, bool clears,
+PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t round_number, bool clears,
                           struct throttle *throttle) {
   struct search_counters *counters = args->search.counters;
-  uint32_t piled = counters->piled[turn % 3];
-  struct yield yield = counters->yields[turn % 3];
-  if (piled == 0 || piled > args->pace.most_tasks || is_due(&args->pace, turn, piled))
+  uint32_t piled = counters->piled[round_number % 3];
+  struct yield yield = counters->yields[round_number % 3];
+  if (piled == 0 || piled > args->pace.most_tasks || is_due(&args->pace, round_number, piled))
     return false;
   if (clears) {
     struct yield none = {0, 0};
-    counters->piled[(turn + 2) % 3] = 0;
-    counters->yields[(turn + 2) % 3] = none;
+    counters->piled[(round_number + 2) % 3] = 0;
+    counters->yields[(round_number + 2) % 3] = none;
   }
-  *throttle = next_throttle(&args->pace, turn, *throttle, piled, yield);
+  *throttle = next_throttle(&args->pace, round_number, *throttle, piled, yield);
   return true;
 }
 
-PORTABLE void add_yield(const struct weighted_search *search, uint32_t turn, struct yield yield) {
-  struct yield *sum = &search->counters->yields[(turn + 1) % 3];
+PORTABLE void add_yield(const struct weighted_search *search, uint32_t round_number,
+                        struct yield yield) {
+  struct yield *sum = &search->counters->yields[(round_number + 1) % 3];
   atomic_add_u32(&sum->expanded, yield.expanded);
   atomic_add_u32(&sum->redone, yield.redone);
 }
@@ -63,10 +64,10 @@ SPECIALISED bool is_outdated(const struct weighted_search *search, struct task t
 }
 
 /* Whether a task beyond the horizon goes on to the next pile. If not, it is shelved or outdated. */
-SPECIALISED bool stays_piled(const struct weighted_search *search, uint32_t turn, struct task task,
-                             bool single) {
+SPECIALISED bool stays_piled(const struct weighted_search *search, uint32_t round_number,
+                             struct task task, bool single) {
   if (task.key <= search->ceiling)
-    return turn % PURGE_ROUNDS || !is_outdated(search, task, single);
+    return round_number % PURGE_ROUNDS || !is_outdated(search, task, single);
   shelve(search->shelf, task);
   return false;
 }

@@ -69,10 +69,10 @@ PORTABLE void unlist(uint32_t *listed, bit_id id) {
 
 /* On the device; all zeros at the start. */
 struct search_counters {
-  /* The present pile's is [turn % 3]: the next is being filled, and the third is cleared meanwhile.
-   * A count over the capacity means that tasks were lost. */
+  /* The present pile's is [round_number % 3]: the next is being filled, and the third is cleared
+   * meanwhile. A count over the capacity means that tasks were lost. */
   uint32_t piled[3];
-  uint32_t turn;
+  uint32_t round_number;
   struct yield yields[3]; /* likewise, of the round that made each pile */
   uint32_t touched;       /* may also be over the capacity */
   uint32_t listed[2];
@@ -176,13 +176,14 @@ PORTABLE void note_nearer(const struct weighted_search *search, bit_id id, dista
     list_once(&search->news, id);
 }
 
-PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t turn, struct task task) {
-  uint32_t *count = &search->counters->piled[turn % 3];
+PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t round_number,
+                          struct task task) {
+  uint32_t *count = &search->counters->piled[round_number % 3];
   if (*count > search->pile_capacity)
     return;
   uint32_t place = atomic_add_u32(count, 1);
   if (place < search->pile_capacity)
-    search->piles[turn & 1][place] = task;
+    search->piles[round_number & 1][place] = task;
 }
 
 /* Outside a push: the vertex's arcs are to be relaxed again, by a push or a pull. */
@@ -191,7 +192,7 @@ PORTABLE void note_pending(const struct weighted_search *search, bit_id id, dist
   if (key > search->ceiling)
     shelve(search->shelf, task);
   else
-    add_to_pile(search, search->counters->turn, task);
+    add_to_pile(search, search->counters->round_number, task);
   atomic_lower_u64(&search->counters->least_changed, key);
 }
 

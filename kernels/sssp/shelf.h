@@ -50,7 +50,7 @@ PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, bit_
   if (distance >= least) {
     if (distance > search->ceiling)
       return distance;
-    add_to_pile(search, search->counters->turn, task);
+    add_to_pile(search, search->counters->round_number, task);
     return NO_KEY;
   }
   struct arc_range row = rows_at(&search->graph.by_source.bounds, id);
@@ -60,7 +60,7 @@ PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, bit_
     task.key = key_along(search, distance, row.begin + at, search->single);
     if (task.key > search->ceiling)
       return task.key;
-    add_to_pile(search, search->counters->turn, task);
+    add_to_pile(search, search->counters->round_number, task);
   }
   return NO_KEY;
 }
@@ -72,7 +72,7 @@ struct unshelve_args {
 
 PORTABLE void unshelve_at(const struct unshelve_args *args, uint64_t word) {
   const struct weighted_search *search = &args->search;
-  const uint32_t *piled = &search->counters->piled[search->counters->turn % 3];
+  const uint32_t *piled = &search->counters->piled[search->counters->round_number % 3];
   distance_key least = search->shelf.least[word];
   if (least > search->ceiling || atomic_read_u32(piled) > search->pile_capacity / 2)
     return;

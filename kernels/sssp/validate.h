@@ -93,7 +93,7 @@ enum { OFFER_LOWER, OFFER_UPPER, OFFER_START, OFFER_SOURCE };
 /* Per arc, at the owner of its end. */
 struct check_offers_args {
   struct claimed_distances claim;
-  struct parcel arcs;
+  struct message arcs;
 };
 
 PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) {

@@ -39,14 +39,15 @@ struct flood_counts {
   struct {
     uint32_t queued[WAYS];
     uint32_t stretches;
-  } turns[3]; /* between operations, only the first is in use */
+  } iterations[3]; /* between operations, only the first is in use */
   uint32_t any_open;
   uint32_t unsent[WAYS];
   struct open_counts open;
 };
 
-/* A turn takes one of two queues and of three counts, so after this many both are the first. */
-enum { TURN_CYCLE = 6 };
+/* An iteration takes one of two queues and of three counts, so after this many both are the first.
+ */
+enum { ITERATION_CYCLE = 6 };
 
 struct flood {
   struct layout layout;
@@ -117,16 +118,17 @@ PORTABLE flood_tag take_tag(flood_tag *held) {
   return atomic_and_u64(held, ~(flood_tag)QUEUED);
 }
 
-PORTABLE void enqueue(const struct flood *flood, uint32_t way, uint32_t turn, local_index local) {
-  uint32_t place = atomic_add_u32(&flood->counts->turns[turn % 3].queued[way], 1);
-  flood->queues[turn % 2][way][place] = local;
+PORTABLE void enqueue(const struct flood *flood, uint32_t way, uint32_t iteration,
+                      local_index local) {
+  uint32_t place = atomic_add_u32(&flood->counts->iterations[iteration % 3].queued[way], 1);
+  flood->queues[iteration % 2][way][place] = local;
 }
 
-PORTABLE void offer(const struct flood *flood, uint32_t way, uint32_t turn, local_index local,
+PORTABLE void offer(const struct flood *flood, uint32_t way, uint32_t iteration, local_index local,
                     flood_tag tag) {
   flood_tag *held = &flood->tags[way][local];
   if (improves(tag, *held) && lower_tag(held, tag))
-    enqueue(flood, way, turn, local);
+    enqueue(flood, way, iteration, local);
 }
 
 PORTABLE void set_tags(const struct flood *flood, uint64_t local, flood_tag tag) {
@@ -206,12 +208,12 @@ struct row_stretch {
   bool pulls;
 };
 
-/* In a turn, each row is cut at most once for each way. */
+/* In an iteration, each row is cut at most once for each way. */
 PORTABLE uint64_t most_stretches(uint64_t arcs) {
   return WAYS * (arcs / STRETCH_ARCS + arcs / LONG_ROW_ARCS);
 }
 
-enum { SETTLED_STEPS = 16 * TURN_CYCLE };
+enum { SETTLED_STEPS = 16 * ITERATION_CYCLE };
 
 /* Passes labels on from the queued vertices along the arcs between own ones, until none is queued
  * or they have gone about SETTLED_STEPS arcs far. */

@@ -7,10 +7,10 @@ struct counting {
   struct keyed_counters keyed;
 };
 
-static spate_status count_parcel(void *user, const struct parcel *parcel) {
+static spate_status count_message(void *user, const struct message *message) {
   struct counting *counting = user;
-  counting->keyed.parcel = *parcel;
-  FOR_EACH(counting->device, count_keys, divide_up(parcel->count, ENTRIES_PER_RUN),
+  counting->keyed.message = *message;
+  FOR_EACH(counting->device, count_keys, divide_up(message->count, ENTRIES_PER_RUN),
            counting->keyed);
   return SPATE_OK;
 }
@@ -38,7 +38,7 @@ spate_status census_take(spate_context *context, const struct edge_source *sourc
     for (int end = 0; end <= counts_columns; end++) {
       const stored_index *keys = end == (form == ROW_IS_TARGET) ? batch.sources : batch.targets;
       TRY(spread_send(&reader.router, &census->slabs,
-                      (struct parcel){batch.count, plain_words(keys)}, count_parcel,
+                      (struct message){batch.count, plain_words(keys)}, count_message,
                       &(struct counting){device, {census->slabs, .counters = counters[end]}}));
     }
     edge_reader_report(&reader, round, "counting degrees");

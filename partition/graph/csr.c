@@ -78,14 +78,14 @@ spate_status csr_open(struct csr *csr) {
   return size_arcs(csr);
 }
 
-spate_status csr_count(void *user, const struct parcel *arcs) {
+spate_status csr_count(void *user, const struct message *arcs) {
   const struct csr *csr = user;
   FOR_EACH(csr->device, count_keys, divide_up(arcs->count, ENTRIES_PER_RUN),
            {csr->rows, *arcs, csr_lengths(csr)});
   return SPATE_OK;
 }
 
-spate_status csr_drop(void *user, const struct parcel *arcs) {
+spate_status csr_drop(void *user, const struct message *arcs) {
   const struct csr *csr = user;
   FOR_EACH(csr->device, drop_arcs, divide_up(arcs->count, ENTRIES_PER_RUN),
            {csr->rows, *arcs, csr_lengths(csr)}, csr->arcs);
@@ -274,12 +274,12 @@ static spate_status send_arcs(struct router *router, const struct csr_input *inp
   for (int end = 0; input->id_of && end < 2; end++)
     TRY(spread_look_up(router, input->slabs, input->id_of, ends[end], batch->count, ends[end]));
   for (int end = input->form == ROW_IS_TARGET; end <= (input->form != ROW_IS_SOURCE); end++) {
-    struct parcel arcs = {batch->count,
-                          plain_words(ends[end]),
-                          {[ARC_COLUMN] = plain_words(ends[!end]),
-                           [ARC_KINDS] = plain_words(batch->kinds),
-                           [ARC_UPPER] = plain_words(batch->weights.upper),
-                           [ARC_LOWER] = plain_words(batch->weights.lower)}};
+    struct message arcs = {batch->count,
+                           plain_words(ends[end]),
+                           {[ARC_COLUMN] = plain_words(ends[!end]),
+                            [ARC_KINDS] = plain_words(batch->kinds),
+                            [ARC_UPPER] = plain_words(batch->weights.upper),
+                            [ARC_LOWER] = plain_words(batch->weights.lower)}};
     TRY(spread_send(router, &csr->rows, arcs, csr_drop, csr));
   }
   return SPATE_OK;
@@ -299,7 +299,7 @@ static spate_status sweep(spate_context *context, const struct csr_input *input,
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
     if (claims_symmetry || input->form == ROW_IS_EITHER)
-      FOR_EACH(csr->device, survey_entries, divide_up(batch.count, ENTRIES_PER_RUN), batch,
+      FOR_EACH(csr->device, checksum_entries, divide_up(batch.count, ENTRIES_PER_RUN), batch,
                claims_symmetry ? NULL : sum, claims_symmetry ? sum : NULL);
     TRY(send_arcs(&reader.router, input, &batch, csr));
     edge_reader_report(&reader, round, "placing edges");

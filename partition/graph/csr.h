@@ -38,11 +38,11 @@ static inline uint64_t *csr_lengths(const struct csr *csr) {
 }
 
 /* Local. Adds the arcs to their rows' lengths. `user` is the csr. */
-spate_status csr_count(void *user, const struct parcel *arcs);
+spate_status csr_count(void *user, const struct message *arcs);
 
 /* Local. The three steps: make room for the arcs, drop each in, and sort. `user` is the csr. */
 spate_status csr_open(struct csr *csr);
-spate_status csr_drop(void *user, const struct parcel *arcs);
+spate_status csr_drop(void *user, const struct message *arcs);
 spate_status csr_close(struct csr *csr);
 
 /* Local. Hands the arrays over, and narrows the offsets if the arcs allow. */

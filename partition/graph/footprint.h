@@ -37,8 +37,8 @@ struct graph_shape shape_of_counts(uint64_t vertices, uint64_t entries, enum edg
                                    enum arc_form form, bool has_kinds);
 
 /* Collective. One sweep on the host, in bounded memory. The sample belongs to the pool. */
-spate_status shape_survey(spate_context *context, const struct edge_source *source,
-                          enum arc_form form, struct pool *pool, struct graph_shape *shape);
+spate_status shape_of_source(spate_context *context, const struct edge_source *source,
+                             enum arc_form form, struct pool *pool, struct graph_shape *shape);
 
 struct footprint {
   struct layout layout;

@@ -37,14 +37,14 @@ struct layout layout_for(uint64_t connected, uint32_t ranks, bool dealt) {
                          .word_step = dealt ? ranks : 1};
 }
 
-static spate_status survey(struct numberer *work) {
+static spate_status summarise_degrees(struct numberer *work) {
   struct device *device = work->device;
   uint64_t *slots;
   uint32_t *on_device;
   TRY(DEVICE_ZEROS(device, work->scratch, slots, 2 * SUM_SLOTS));
   TRY(DEVICE_ZEROS(device, work->scratch, on_device, 1));
-  FOR_EACH(device, survey_degrees, divide_up(work->degrees.vertices, ENTRIES_PER_RUN),
-           work->degrees, slots, slots + SUM_SLOTS, on_device);
+  FOR_EACH(device, sum_degrees, divide_up(work->degrees.vertices, ENTRIES_PER_RUN), work->degrees,
+           slots, slots + SUM_SLOTS, on_device);
   uint64_t sums[2];
   uint32_t heaviest;
   TRY(device_read_sum(device, slots, &sums[0]));
@@ -128,7 +128,7 @@ static spate_status are_runs_even(struct numberer *work, uint32_t ranks, bool *e
 
 static spate_status assign_ids(struct numberer *work, uint32_t ranks, struct pool *pool) {
   struct numbering *numbering = work->numbering;
-  TRY(survey(work));
+  TRY(summarise_degrees(work));
   TRY(sort_slab(work));
   TRY(place_classes(work));
   bool in_runs = ranks == 1;
@@ -161,12 +161,12 @@ static spate_status tell_owners(const struct numberer *work, const struct degree
               numbering->by_id.count * sizeof(stored_index));
   struct words ids = plain_words(numbering->id_of);
   TRY(spread_store(&router, &numbering->by_id,
-                   (struct parcel){count, ids, {plain_words(vertices), HALVES(work->degrees.in)}},
+                   (struct message){count, ids, {plain_words(vertices), HALVES(work->degrees.in)}},
                    TABLES(plain_words(numbering->stored_of), HALVES(owned->in))));
   if (owned->out == owned->in)
     return SPATE_OK;
   return spread_store(&router, &numbering->by_id,
-                      (struct parcel){count, ids, {HALVES(work->degrees.out)}},
+                      (struct message){count, ids, {HALVES(work->degrees.out)}},
                       TABLES(HALVES(owned->out)));
 }
 

@@ -36,7 +36,7 @@ static spate_status drop_by_source(const struct shard_view *shard,
       listed.count = min_u64(most, shard->arcs - listed.first);
       uint64_t runs = divide_up(listed.count, ENTRIES_PER_RUN);
       const uint32_t *kinds = csr->has_kinds ? shard->by_destination.kinds + listed.first : NULL;
-      struct parcel arcs = {
+      struct message arcs = {
           listed.count,
           plain_words(listed.rows),
           {[ARC_COLUMN] = plain_words(listed.destinations), [ARC_KINDS] = plain_words(kinds)}};

@@ -52,7 +52,8 @@ static spate_status measure_rows(spate_context *context, const struct csr_input 
   TRY(DEVICE_ARRAY(csr->device, &scratch, vertices, census.slabs.count));
   FOR_EACH(csr->device, count_from, census.slabs.count, (uint32_t)census.slabs.first, vertices);
   struct router router = router_for(context, &scratch, census.slabs.total);
-  struct parcel degrees = {census.slabs.count, plain_words(vertices), {HALVES(census.row_degrees)}};
+  struct message degrees = {
+      census.slabs.count, plain_words(vertices), {HALVES(census.row_degrees)}};
   return spread_store(&router, &csr->rows, degrees, TABLES(HALVES(csr_lengths(csr))));
 }
 

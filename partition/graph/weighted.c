@@ -20,7 +20,7 @@ struct builder {
 };
 
 /* Columns stay stored indices until the rows are sorted. */
-static spate_status sweep(struct builder *builder, parcel_receiver receive, const char *work) {
+static spate_status sweep(struct builder *builder, message_receiver receive, const char *work) {
   SCOPED_POOL(scratch);
   struct device *device = builder->csr.device;
   const struct numbering *numbering = builder->numbering;
@@ -39,7 +39,7 @@ static spate_status sweep(struct builder *builder, parcel_receiver receive, cons
     for (int start = !builder->graph->forwards; start <= builder->graph->backwards; start++) {
       TRY(spread_look_up(&reader.router, &numbering->by_stored, numbering->id_of, ends[!start],
                          batch->count, rows));
-      struct parcel arcs = {batch->count, plain_words(rows)};
+      struct message arcs = {batch->count, plain_words(rows)};
       if (receive == csr_drop) {
         if (start && builder->marks_ways)
           FOR_EACH(device, negate_weights, batch->count, kept.upper);
@@ -54,25 +54,25 @@ static spate_status sweep(struct builder *builder, parcel_receiver receive, cons
   return SPATE_OK;
 }
 
-static spate_status survey_and_count(struct builder *builder, struct pool *scratch,
+static spate_status checks_and_count(struct builder *builder, struct pool *scratch,
                                      bool *is_sound) {
   struct device *device = builder->csr.device;
   struct sift_entries_args *sifting = &builder->sifting;
-  struct weight_survey *survey = &builder->graph->survey;
+  struct weight_checks *checks = &builder->graph->checks;
   sifting->allow_mask = builder->graph->allow_mask;
   sifting->were_rounded = builder->graph->were_rounded;
-  TRY(DEVICE_ZEROS(device, scratch, sifting->survey, 1));
+  TRY(DEVICE_ZEROS(device, scratch, sifting->checks, 1));
   if (builder->source->symmetry == EDGES_SYMMETRIC)
     TRY(DEVICE_ZEROS(device, scratch, sifting->asymmetry, SUM_SLOTS));
   TRY(csr_allocate_lengths(&builder->csr));
   TRY(sweep(builder, csr_count, "checking weights"));
-  TRY(device_download(device, survey, sifting->survey, sizeof *survey));
+  TRY(device_download(device, checks, sifting->checks, sizeof *checks));
   for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
-    TRY(team_max(builder->csr.team, &survey->faulty_edges[fault]));
-    *is_sound &= survey->faulty_edges[fault] == 0;
+    TRY(team_max(builder->csr.team, &checks->faulty_edges[fault]));
+    *is_sound &= checks->faulty_edges[fault] == 0;
   }
-  TRY(team_max(builder->csr.team, &survey->heaviest));
-  TRY(team_max(builder->csr.team, &survey->shows_rounding));
+  TRY(team_max(builder->csr.team, &checks->heaviest));
+  TRY(team_max(builder->csr.team, &checks->shows_rounding));
   if (*is_sound && sifting->asymmetry)
     TRY(csr_check_symmetry(&builder->csr, sifting->asymmetry, "weight"));
   sifting->asymmetry = NULL;
@@ -88,7 +88,7 @@ static spate_status name_by_ids(const struct builder *builder) {
   struct router router = router_for(builder->context, &scratch, total);
   struct words columns = words_of(arcs->weighted, 2, 0);
   return spread_fetch(&router, &numbering->by_stored,
-                      (struct parcel){arcs->count, columns, {columns}},
+                      (struct message){arcs->count, columns, {columns}},
                       TABLES(plain_words(numbering->id_of)));
 }
 
@@ -121,7 +121,7 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
                                 (source->symmetry == EDGES_DIRECTED || source->was_directed)};
   struct csr *csr = &builder.csr;
   bool is_sound = true;
-  TRY(survey_and_count(&builder, &scratch, &is_sound));
+  TRY(checks_and_count(&builder, &scratch, &is_sound));
   if (!is_sound)
     return SPATE_OK;
   TRY(csr_open(csr));

@@ -12,7 +12,7 @@ struct weighted_graph {
   bool is_wide;      /* or else the weights are rounded to floats, if they are not exact in them */
   bool were_rounded; /* by an earlier release; an infinite one is then a fault, not left out */
 
-  struct weight_survey survey; /* over all ranks. If it names an edge, there is no view. */
+  struct weight_checks checks; /* over all ranks. If it names an edge, there is no view. */
   struct weighted_view view;
 };
 

@@ -166,8 +166,8 @@ spate_status context_exchange(spate_context *context, struct exchange **exchange
   spate_status status =
       exchange_open(*exchange, &context->team, &context->device, context->carrier);
   if (status == SPATE_OK && context->info.exchange == SPATE_EXCHANGE_PEER) /* to refuse early */
-    status = apertures_reserve(&context->exchange.apertures, &context->team, &context->device,
-                               aperture_bytes(0));
+    status = peer_buffers_reserve(&context->exchange.peer_buffers, &context->team, &context->device,
+                                  peer_buffer_bytes(0));
   if (status != SPATE_OK)
     exchange_close(*exchange);
   return status;

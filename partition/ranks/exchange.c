@@ -21,7 +21,7 @@ spate_status exchange_open(struct exchange *exchange, struct team *team, struct 
 }
 
 void exchange_close(struct exchange *exchange) {
-  apertures_close(&exchange->apertures, exchange->team);
+  peer_buffers_close(&exchange->peer_buffers, exchange->team);
   pool_release(&exchange->graphs);
   if (exchange->nccl)
     nccl_close(exchange);

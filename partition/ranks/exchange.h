@@ -7,7 +7,7 @@
 
 #include "base/team.h"
 #include "kernels/device/device.h"
-#include "partition/ranks/apertures.h"
+#include "partition/ranks/peer_buffers.h"
 
 /* Starts as all zeros. */
 struct exchange {
@@ -20,7 +20,7 @@ struct exchange {
   char *staging; /* for MPI between GPUs */
   uint64_t staging_bytes;
   struct pool graphs; /* launch graphs that hold collectives: NCCL cannot end before them */
-  struct apertures apertures;
+  struct peer_buffers peer_buffers;
 };
 
 /* Collective. `kind` is NCCL, MPI or NONE. */

@@ -52,22 +52,22 @@ static uint32_t count_present(const struct words values[MOST_VALUES]) {
   return count;
 }
 
-static struct parcel part_of(struct parcel parcel, uint64_t first, uint64_t most) {
-  parcel.count = min_u64(parcel.count - first, most);
-  parcel.keys.first = word_at(parcel.keys, first);
+static struct message part_of(struct message message, uint64_t first, uint64_t most) {
+  message.count = min_u64(message.count - first, most);
+  message.keys.first = word_at(message.keys, first);
   for (int k = 0; k < MOST_VALUES; k++)
-    if (parcel.values[k].first)
-      parcel.values[k].first = word_at(parcel.values[k], first);
-  return parcel;
+    if (message.values[k].first)
+      message.values[k].first = word_at(message.values[k], first);
+  return message;
 }
 
 /* One call's work. A fetch has tables, and anything else a receiver. */
-struct errand {
+struct transfer {
   const struct spread *spread;
   const struct words *tables;
-  parcel_receiver receive;
+  message_receiver receive;
   void *user;
-  struct parcel round;
+  struct message round;
   struct words records; /* the round's, grouped by owner */
   struct words replies; /* in the same order */
 };
@@ -76,21 +76,21 @@ static uint32_t *sizes_from(const struct router *router, int rank) {
   return router->sizes + (size_t)rank * ((size_t)router->team->size + 1);
 }
 
-static spate_status group_by_owner(struct router *router, struct errand *errand) {
+static spate_status group_by_owner(struct router *router, struct transfer *transfer) {
   struct device *device = router->device;
-  uint32_t ranks = errand->spread->ranks;
-  struct owner_groups groups = {*errand->spread, errand->round,
-                                divide_up(errand->round.count, keys_per_chunk(ranks))};
+  uint32_t ranks = transfer->spread->ranks;
+  struct owner_groups groups = {*transfer->spread, transfer->round,
+                                divide_up(transfer->round.count, keys_per_chunk(ranks))};
   uint32_t *sizes = sizes_from(router, router->team->rank);
-  if (errand->tables)
-    memset(groups.parcel.values, 0, sizeof groups.parcel.values);
+  if (transfer->tables)
+    memset(groups.message.values, 0, sizeof groups.message.values);
   uint64_t cells = groups.chunks * ranks + 1;
   struct words places;
   TRY(buffer_reserve(&router->cells, device, router->pool, (cells + ranks) * sizeof(uint64_t),
                      false));
-  TRY(reserve_words(router, &router->places, errand->round.count, 1, &places));
-  TRY(reserve_words(router, &router->outgoing, errand->round.count,
-                    1 + count_present(groups.parcel.values), &errand->records));
+  TRY(reserve_words(router, &router->places, transfer->round.count, 1, &places));
+  TRY(reserve_words(router, &router->outgoing, transfer->round.count,
+                    1 + count_present(groups.message.values), &transfer->records));
   groups.cells = router->cells.memory;
   groups.places = places.first;
   device_fill(device, groups.cells, 0, cells * sizeof *groups.cells);
@@ -98,7 +98,7 @@ static spate_status group_by_owner(struct router *router, struct errand *errand)
   TRY(device->sort->scan(device, groups.cells, cells));
   uint32_t *on_device = (uint32_t *)(groups.cells + cells);
   FOR_EACH(device, size_groups, ranks, groups, on_device);
-  FOR_EACH(device, pack_records, groups.chunks, groups, errand->records);
+  FOR_EACH(device, pack_records, groups.chunks, groups, transfer->records);
   return device_download(device, sizes, on_device, ranks * sizeof *sizes);
 }
 
@@ -121,41 +121,41 @@ static uint64_t plan_step(const struct router *router, uint64_t step, uint64_t s
   return arriving;
 }
 
-static spate_status run_step(struct router *router, const struct errand *errand, uint64_t step,
+static spate_status run_step(struct router *router, const struct transfer *transfer, uint64_t step,
                              uint64_t steps, uint64_t busiest) {
   SCOPED_POOL(scratch);
   struct share *out;
   TRY(HOST_ARRAY(&scratch, out, 2 * (uint64_t)router->team->size));
   struct share *in = out + router->team->size;
-  struct parcel arrived = {.count = plan_step(router, step, steps, out, in)};
-  uint32_t width = errand->records.stride;
+  struct message arrived = {.count = plan_step(router, step, steps, out, in)};
+  uint32_t width = transfer->records.stride;
   TRY(reserve_words(router, &router->incoming, arrived.count, width, &arrived.keys));
-  TRY(all_to_all(&router->link, errand->records.first, out, arrived.keys.first, in, width,
+  TRY(all_to_all(&router->link, transfer->records.first, out, arrived.keys.first, in, width,
                  busiest));
-  if (!errand->tables) {
+  if (!transfer->tables) {
     for (uint32_t k = 0, offset = 1; k < MOST_VALUES; k++)
-      if (errand->round.values[k].first)
+      if (transfer->round.values[k].first)
         arrived.values[k] = words_of(arrived.keys.first, width, offset++);
-    return errand->receive(errand->user, &arrived);
+    return transfer->receive(transfer->user, &arrived);
   }
   struct words answers;
-  TRY(reserve_words(router, &router->answers, arrived.count, errand->replies.stride, &answers));
-  struct own_items own = {*errand->spread, arrived};
+  TRY(reserve_words(router, &router->answers, arrived.count, transfer->replies.stride, &answers));
+  struct own_items own = {*transfer->spread, arrived};
   for (uint32_t k = 0; k < answers.stride; k++) {
-    own.tables[k] = errand->tables[k];
-    own.parcel.values[k] = words_of(answers.first, answers.stride, k);
+    own.tables[k] = transfer->tables[k];
+    own.message.values[k] = words_of(answers.first, answers.stride, k);
   }
   FOR_EACH(router->device, load_items, arrived.count, own);
-  return all_to_all(&router->link, answers.first, in, errand->replies.first, out, answers.stride,
+  return all_to_all(&router->link, answers.first, in, transfer->replies.first, out, answers.stride,
                     busiest);
 }
 
-static spate_status run_round(struct router *router, struct errand *errand, bool *more) {
+static spate_status run_round(struct router *router, struct transfer *transfer, bool *more) {
   struct team *team = router->team;
-  TRY(group_by_owner(router, errand));
-  if (errand->tables)
-    TRY(reserve_words(router, &router->replies, errand->round.count, count_present(errand->tables),
-                      &errand->replies));
+  TRY(group_by_owner(router, transfer));
+  if (transfer->tables)
+    TRY(reserve_words(router, &router->replies, transfer->round.count,
+                      count_present(transfer->tables), &transfer->replies));
   sizes_from(router, team->rank)[team->size] = *more;
   TRY(team_gather(team, router->sizes, ((uint64_t)team->size + 1) * sizeof *router->sizes));
   uint64_t busiest = 0;
@@ -168,48 +168,50 @@ static spate_status run_round(struct router *router, struct errand *errand, bool
   }
   uint64_t steps = divide_up(busiest, intake_for(router->round_keys));
   for (uint64_t step = 0; step < steps; step++)
-    TRY(run_step(router, errand, step, steps, busiest));
-  if (errand->tables)
-    FOR_EACH(router->device, unpack_replies, errand->round.count, router->places.memory,
-             errand->replies, errand->round);
+    TRY(run_step(router, transfer, step, steps, busiest));
+  if (transfer->tables)
+    FOR_EACH(router->device, unpack_replies, transfer->round.count, router->places.memory,
+             transfer->replies, transfer->round);
   return SPATE_OK;
 }
 
-static spate_status run_errand(struct router *router, struct errand errand, struct parcel parcel) {
+static spate_status run_transfer(struct router *router, struct transfer transfer,
+                                 struct message message) {
   uint64_t ranks = (uint64_t)router->team->size;
   if (!router->sizes)
     TRY(HOST_ARRAY(router->pool, router->sizes, ranks * (ranks + 1)));
   uint64_t done = 0;
   for (bool more = true; more;) {
-    errand.round = part_of(parcel, done, router->round_keys);
-    done += errand.round.count;
-    more = done < parcel.count;
-    TRY(run_round(router, &errand, &more));
+    transfer.round = part_of(message, done, router->round_keys);
+    done += transfer.round.count;
+    more = done < message.count;
+    TRY(run_round(router, &transfer, &more));
   }
   return SPATE_OK;
 }
 
-spate_status spread_send(struct router *router, const struct spread *spread, struct parcel parcel,
-                         parcel_receiver receive, void *user) {
+spate_status spread_send(struct router *router, const struct spread *spread, struct message message,
+                         message_receiver receive, void *user) {
   if (router->team->size > 1)
-    return run_errand(router, (struct errand){spread, .receive = receive, .user = user}, parcel);
+    return run_transfer(router, (struct transfer){spread, .receive = receive, .user = user},
+                        message);
   TRY(interrupt_poll()); /* in place of the vote of several ranks */
-  return receive(user, &parcel);
+  return receive(user, &message);
 }
 
-static struct own_items items_in(const struct spread *spread, struct parcel parcel,
+static struct own_items items_in(const struct spread *spread, struct message message,
                                  const struct words tables[MOST_VALUES]) {
-  struct own_items own = {*spread, parcel};
+  struct own_items own = {*spread, message};
   memcpy(own.tables, tables, sizeof own.tables);
   return own;
 }
 
-spate_status spread_fetch(struct router *router, const struct spread *spread, struct parcel parcel,
-                          const struct words tables[MOST_VALUES]) {
+spate_status spread_fetch(struct router *router, const struct spread *spread,
+                          struct message message, const struct words tables[MOST_VALUES]) {
   if (router->team->size > 1 || router->link.rehearses)
-    return run_errand(router, (struct errand){spread, tables}, parcel);
+    return run_transfer(router, (struct transfer){spread, tables}, message);
   TRY(interrupt_poll());
-  FOR_EACH(router->device, load_items, parcel.count, items_in(spread, parcel, tables));
+  FOR_EACH(router->device, load_items, message.count, items_in(spread, message, tables));
   return SPATE_OK;
 }
 
@@ -219,16 +221,16 @@ struct storing {
   const struct words *tables;
 };
 
-static spate_status store_parcel(void *user, const struct parcel *parcel) {
+static spate_status store_message(void *user, const struct message *message) {
   const struct storing *storing = user;
-  FOR_EACH(storing->device, store_items, parcel->count,
-           items_in(storing->spread, *parcel, storing->tables));
+  FOR_EACH(storing->device, store_items, message->count,
+           items_in(storing->spread, *message, storing->tables));
   return SPATE_OK;
 }
 
-spate_status spread_store(struct router *router, const struct spread *spread, struct parcel parcel,
-                          const struct words tables[MOST_VALUES]) {
-  return spread_send(router, spread, parcel, store_parcel,
+spate_status spread_store(struct router *router, const struct spread *spread,
+                          struct message message, const struct words tables[MOST_VALUES]) {
+  return spread_send(router, spread, message, store_message,
                      &(struct storing){router->device, spread, tables});
 }
 

@@ -39,19 +39,19 @@ struct spread spread_evenly(const struct team *team, uint64_t total);
 
 /* Is given keys that this rank owns, mixed with some that name nothing, and their values. It may
  * be called any number of times, and must not route. */
-typedef spate_status (*parcel_receiver)(void *user, const struct parcel *parcel);
+typedef spate_status (*message_receiver)(void *user, const struct message *message);
 
-spate_status spread_send(struct router *router, const struct spread *spread, struct parcel parcel,
-                         parcel_receiver receive, void *user);
+spate_status spread_send(struct router *router, const struct spread *spread, struct message message,
+                         message_receiver receive, void *user);
 
-/* Sets the parcel's first values to the keys' items in the tables, or NO_ITEM. One value may take
+/* Sets the message's first values to the keys' items in the tables, or NO_ITEM. One value may take
  * the place of the keys. `tables` ends with one that is left out. */
-spate_status spread_fetch(struct router *router, const struct spread *spread, struct parcel parcel,
-                          const struct words tables[MOST_VALUES]);
+spate_status spread_fetch(struct router *router, const struct spread *spread,
+                          struct message message, const struct words tables[MOST_VALUES]);
 
 /* The reverse. Of several values for one item, any stays. */
-spate_status spread_store(struct router *router, const struct spread *spread, struct parcel parcel,
-                          const struct words tables[MOST_VALUES]);
+spate_status spread_store(struct router *router, const struct spread *spread,
+                          struct message message, const struct words tables[MOST_VALUES]);
 
 /* With the same key on all ranks: gives each that one item, on the host. */
 spate_status spread_share(spate_context *context, const struct spread *spread,
@@ -71,6 +71,6 @@ static inline spate_status spread_look_up(struct router *router, const struct sp
                                           const uint32_t *table, const uint32_t *keys,
                                           uint64_t count, const uint32_t *found) {
   return spread_fetch(router, spread,
-                      (struct parcel){count, plain_words(keys), {plain_words(found)}},
+                      (struct message){count, plain_words(keys), {plain_words(found)}},
                       TABLES(plain_words(table)));
 }

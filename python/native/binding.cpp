@@ -140,7 +140,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   module.attr("version") = spate_version();
   module.def("copy", copy);
-  bind_turns(module);
+  bind_calls(module);
   bind_contexts(module);
   bind_graphs(module);
   bind_searches(module);

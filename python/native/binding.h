@@ -1,5 +1,5 @@
 /* What the native module's files share. It mirrors the C interface, and python/spate shapes it.
- * All of this is called in a turn, under one lock. */
+ * All of this is called under one lock. */
 #pragma once
 
 #include <deque>
@@ -160,7 +160,7 @@ template <class T> nb::object to_python(const T *values, uint64_t count) {
 void notice(void *user, spate_notice kind, const char *line);
 bool interrupted(void *user);
 
-void bind_turns(nb::module_ &module);
+void bind_calls(nb::module_ &module);
 void bind_contexts(nb::module_ &module);
 void bind_graphs(nb::module_ &module);
 void bind_searches(nb::module_ &module);

@@ -15,7 +15,7 @@ _postponed: deque[Callable[[], None]] = deque()
 _warnings: list[str] = []
 
 
-class Call(_native.Turn):
+class Call(_native.Call):
     """Holds the lock. Given a context of several ranks, it shares any one's exception with all."""
 
     # One for all contexts, as HDF5 is not safe for threads, and MPI need not be.
@@ -58,7 +58,7 @@ class Call(_native.Turn):
 
 LOCAL = Call()
 os.register_at_fork(after_in_child=lambda: setattr(Call, "lock", threading.RLock()))
-atexit.register(lambda: _native.take_last_turn(Call.lock))
+atexit.register(lambda: _native.lock_for_exit(Call.lock))
 
 
 def notice(is_warning: bool, line: str) -> None:
@@ -82,6 +82,6 @@ def _warn() -> None:
 def when_idle(release: Callable[[], None]) -> None:
     """For finalizers, which may run in any thread, and in the middle of a call."""
     _postponed.append(release)
-    if not _native.in_turn() and Call.lock.acquire(blocking=False):
+    if not _native.in_call() and Call.lock.acquire(blocking=False):
         with LOCAL:
             Call.lock.release()

@@ -35,7 +35,7 @@ static spate_status shape_for(spate_graph *graph, const spate_estimate_options *
   if (graph) {
     *opened_bytes = pool_bytes(&graph->pool);
     TRY(team_sum(&graph->context->team, opened_bytes));
-    return survey_shape(graph, options->direction, pool, shape);
+    return measure_shape(graph, options->direction, pool, shape);
   }
   if (options->vertices == 0 || options->vertices > MOST_VERTICES)
     return FAIL(SPATE_ERROR_INPUT, "the count of vertices is %" PRIu64 ", not 1 to %u",

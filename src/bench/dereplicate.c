@@ -16,7 +16,7 @@ static const double SAME_ANI = 1e-9;
 struct trial {
   const struct dereplicate_bench *bench;
   spate_sketches sketches;
-  struct sieve sieve;
+  struct clustering clustering;
   spate_dereplication result;
 };
 
@@ -121,12 +121,12 @@ static spate_status run_trial(struct trial *trial, struct dereplicate_timing *ti
   double seconds[MOST_BENCH_REPEATS];
   TRY(families_draw(context, bench->sketches, bench->family_size, bench->divergence,
                     &trial->sketches.table));
-  TRY(sieve_open(context, &trial->sketches.table, NULL, &trial->sieve));
+  TRY(clustering_open(context, &trial->sketches.table, NULL, &trial->clustering));
   for (uint32_t run = 0; run < bench->repeats; run++) {
     pool_release(&trial->result.pool);
     TRY(team_agree(&context->team, SPATE_OK));
     double start = clock_seconds();
-    TRY(dereplicate_resident(&trial->sketches, &options, &trial->sieve, &trial->result));
+    TRY(dereplicate_resident(&trial->sketches, &options, &trial->clustering, &trial->result));
     seconds[run] = clock_seconds() - start;
   }
   TRY(validate_members(trial));
@@ -144,7 +144,7 @@ spate_status bench_dereplicate(spate_context *context, const struct dereplicate_
   struct trial trial = {bench, {.context = context, .info = {bench->sketches, .k = BENCH_K}}};
   spate_status status = team_finish(&context->team, run_trial(&trial, timing));
   pool_release(&trial.result.pool);
-  pool_release(&trial.sieve.pool);
+  pool_release(&trial.clustering.pool);
   pool_release(&trial.sketches.table.pool);
   return status;
 }

@@ -139,8 +139,9 @@ static spate_status ask_routes(struct trial *trial) {
 /* These two validate themselves, and draw the roots again. */
 static spate_status ask_centrality_once(struct trial *trial) {
   double seconds;
-  struct many_bench each = {SPATE_QUERY_INIT, .roots = ROOTS, .runs = 1, .seconds = &seconds};
-  struct many_bench betweenness = each;
+  struct multi_source_bench each = {SPATE_QUERY_INIT, .roots = ROOTS, .runs = 1,
+                                    .seconds = &seconds};
+  struct multi_source_bench betweenness = each;
   TRY(bench_each(trial->searcher, &each));
   TRY(bench_betweenness(trial->searcher, &betweenness));
   answer_add(trial->answer, (double)each.reached);

@@ -9,7 +9,7 @@
 /* Checking against the input takes far longer than a search, so only some roots get it. */
 enum { CHECKED_TREES = 16, RECOUNTED_ARCS = 1 << 25 };
 
-static spate_status draw_roots(spate_searcher *searcher, struct many_bench *bench,
+static spate_status draw_roots(spate_searcher *searcher, struct multi_source_bench *bench,
                                struct pool *pool) {
   spate_vertex *roots;
   TRY(team_agree(searcher->team, HOST_ARRAY(pool, roots, bench->roots)));
@@ -23,7 +23,8 @@ static spate_status draw_roots(spate_searcher *searcher, struct many_bench *benc
 typedef spate_status (*timed_call)(spate_searcher *searcher, const spate_query *query);
 
 /* A first run takes the memory and loads the kernels, which is not to be timed. */
-static spate_status time_runs(spate_searcher *searcher, struct many_bench *bench, timed_call call) {
+static spate_status time_runs(spate_searcher *searcher, struct multi_source_bench *bench,
+                              timed_call call) {
   TRY(call(searcher, &bench->query));
   for (uint32_t run = 0; run < bench->runs; run++) {
     double start = clock_seconds();
@@ -34,19 +35,19 @@ static spate_status time_runs(spate_searcher *searcher, struct many_bench *bench
 }
 
 /* `*hash` is a sum over the roots, of each one's place and totals. */
-static spate_status validate_searches(spate_searcher *searcher, struct many_bench *bench,
+static spate_status validate_searches(spate_searcher *searcher, struct multi_source_bench *bench,
                                       uint64_t *hash) {
-  struct survey survey;
+  struct multi_source multi;
   uint64_t sums[3] = {0};
   double busiest_group = searcher->copy->info.busiest_group;
-  TRY(search_from_each(searcher, &bench->query, &survey));
-  TRY(survey_validate(&survey, CHECKED_TREES));
+  TRY(search_from_each(searcher, &bench->query, &multi));
+  TRY(multi_source_validate(&multi, CHECKED_TREES));
   searcher->copy->info.busiest_group = busiest_group;
-  for (uint64_t i = 0; i < survey.kept_count; i++) {
-    sums[0] += survey.kept[i].reached;
-    sums[1] += survey.kept[i].depth_sum;
-    sums[2] += HASH_OF(survey_kept_place(&survey, i), survey.kept[i].reached,
-                       survey.kept[i].max_depth, survey.kept[i].depth_sum);
+  for (uint64_t i = 0; i < multi.kept_count; i++) {
+    sums[0] += multi.kept[i].reached;
+    sums[1] += multi.kept[i].depth_sum;
+    sums[2] += HASH_OF(multi_source_kept_place(&multi, i), multi.kept[i].reached,
+                       multi.kept[i].max_depth, multi.kept[i].depth_sum);
   }
   TRY(team_reduce(searcher->team, sums, COUNT_OF(sums), MPI_UINT64_T, MPI_SUM));
   bench->reached = sums[0];
@@ -61,7 +62,7 @@ static spate_status call_each(spate_searcher *searcher, const spate_query *query
   return spate_bfs_each(searcher, query, &result);
 }
 
-static spate_status time_each(spate_searcher *searcher, struct many_bench *bench) {
+static spate_status time_each(spate_searcher *searcher, struct multi_source_bench *bench) {
   SCOPED_POOL(scratch);
   TRY(draw_roots(searcher, bench, &scratch));
   TRY(time_runs(searcher, bench, call_each));
@@ -77,7 +78,7 @@ static spate_status time_each(spate_searcher *searcher, struct many_bench *bench
   return SPATE_OK;
 }
 
-spate_status bench_each(spate_searcher *searcher, struct many_bench *bench) {
+spate_status bench_each(spate_searcher *searcher, struct multi_source_bench *bench) {
   ENTER_CONTEXT(searcher->context);
   return team_finish(searcher->team, time_each(searcher, bench));
 }
@@ -101,7 +102,7 @@ static spate_status sum_scores(spate_searcher *searcher, double *sum) {
   return team_reduce(searcher->team, sum, 1, MPI_DOUBLE, MPI_SUM);
 }
 
-static spate_status time_betweenness(spate_searcher *searcher, struct many_bench *bench) {
+static spate_status time_betweenness(spate_searcher *searcher, struct multi_source_bench *bench) {
   SCOPED_POOL(scratch);
   double sum;
   TRY(draw_roots(searcher, bench, &scratch));
@@ -125,7 +126,7 @@ static spate_status time_betweenness(spate_searcher *searcher, struct many_bench
   return SPATE_OK;
 }
 
-spate_status bench_betweenness(spate_searcher *searcher, struct many_bench *bench) {
+spate_status bench_betweenness(spate_searcher *searcher, struct multi_source_bench *bench) {
   ENTER_CONTEXT(searcher->context);
   return team_finish(searcher->team, time_betweenness(searcher, bench));
 }

@@ -3,7 +3,7 @@
 
 #include "spate.h"
 
-struct many_bench {
+struct multi_source_bench {
   /* Set by the caller. */
   spate_query query; /* without sources */
   uint64_t seed;
@@ -17,8 +17,8 @@ struct many_bench {
 };
 
 /* Collective. */
-spate_status bench_each(spate_searcher *searcher, struct many_bench *bench);
-spate_status bench_betweenness(spate_searcher *searcher, struct many_bench *bench);
+spate_status bench_each(spate_searcher *searcher, struct multi_source_bench *bench);
+spate_status bench_betweenness(spate_searcher *searcher, struct multi_source_bench *bench);
 
 /* plain_brandes.c. Collective. Checks the betweenness of the latest result, which is from these
  * sources, by a serial count over the input's edges. Rank 0 holds them all. */

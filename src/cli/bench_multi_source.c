@@ -4,7 +4,7 @@
 #include "src/bench/statistics.h"
 #include "src/cli/query.h"
 
-static struct many_bench bench = {.roots = 1024, .runs = 3};
+static struct multi_source_bench bench = {.roots = 1024, .runs = 3};
 
 static const struct cli_option options[] = {
     {"roots", U32_OPTION(&bench.roots, 1, 1 << 24), "N", "search from this many (default 1024)"},
@@ -17,7 +17,8 @@ static const struct cli_option options[] = {
 };
 
 static spate_status time_batch(struct cli *cli, struct asking *asking,
-                               spate_status (*run_bench)(spate_searcher *, struct many_bench *)) {
+                               spate_status (*run_bench)(spate_searcher *,
+                                                         struct multi_source_bench *)) {
   const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
   bench.query = asking->query;
   bench.seed = cli_seed();

@@ -17,7 +17,7 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static void report_weeding(struct cli *cli, const spate_sketches_info *info) {
+static void report_pruning(struct cli *cli, const spate_sketches_info *info) {
   report_count(cli->report, "dropped", info->dropped);
   report_count(cli->report, "replaced", info->replaced);
   if (merging.drop_list || merging.only_list)
@@ -42,7 +42,7 @@ static spate_status run(struct cli *cli) {
     status = spate_sketches_save(sketches, output);
   if (status == SPATE_OK) {
     report_sketches(cli, sketches);
-    report_weeding(cli, spate_sketches_get_info(sketches));
+    report_pruning(cli, spate_sketches_get_info(sketches));
   }
   spate_sketches_free(sketches);
   return status;

@@ -1,7 +1,7 @@
 /* Numeric ids that lie far apart. Each goes to the rank that its hash picks, which drops the
  * repeats; the distinct ones are then sorted across the ranks, into their slabs. Ids are handled as
  * distances from the least, which is always there, so that zero can mark an empty slot. */
-#include "src/ids/inquiry.h"
+#include "src/ids/lookup.h"
 #include "src/ids/numeric_ids.h"
 
 enum { LOOK_AHEAD = 24, IDS_PER_THREAD = 1 << 16 };
@@ -90,11 +90,11 @@ struct sending {
   const uint64_t *ids;
 };
 
-static spate_status add_at_owners(struct inquiry *inquiry, void *user) {
+static spate_status add_at_owners(struct lookup *lookup, void *user) {
   const struct sending *sending = user;
   uint64_t *heard;
-  TRY(inquiry_ask(inquiry, sending->ids, sizeof *heard, (void *)&heard));
-  return add_ids(sending->job, heard, inquiry->heard, NULL);
+  TRY(lookup_ask(lookup, sending->ids, sizeof *heard, (void *)&heard));
+  return add_ids(sending->job, heard, lookup->heard, NULL);
 }
 
 static spate_status add_piece(const struct id_piece *piece, void *user) {
@@ -110,8 +110,8 @@ static spate_status add_piece(const struct id_piece *piece, void *user) {
   TRY(HOST_ARRAY(&scratch, owners, piece->count));
   for (uint64_t i = 0; i < piece->count; i++)
     owners[i] = owner_of_hash(job->team, mix_u64(ids[i]));
-  struct inquiry inquiry = {job->team, piece->count, owners, sizeof *ids};
-  return inquire(&inquiry, add_at_owners, &(struct sending){job, ids});
+  struct lookup lookup = {job->team, piece->count, owners, sizeof *ids};
+  return look_up_remotely(&lookup, add_at_owners, &(struct sending){job, ids});
 }
 
 /* The arrays belong to the graph's pool, and may be replaced. */

@@ -1,6 +1,6 @@
 /* From stored indices to ids: each is asked of the rank whose slab holds it. */
 #include "src/graph/graph.h"
-#include "src/ids/inquiry.h"
+#include "src/ids/lookup.h"
 
 enum { IDS_PER_THREAD = 1 << 14 };
 
@@ -42,26 +42,26 @@ struct fetching {
 };
 
 /* Names are fetched by their lengths first, so that a round of long ones can be cut short. */
-static spate_status fetch_lengths(struct inquiry *inquiry, void *user) {
+static spate_status fetch_lengths(struct lookup *lookup, void *user) {
   const struct fetching *job = user;
   uint32_t *heard;
   uint64_t *lengths;
-  TRY(inquiry_ask(inquiry, job->vertices, sizeof *heard, (void *)&heard));
-  TRY(HOST_ARRAY(inquiry->pool, lengths, inquiry->heard));
-  for (uint64_t i = 0; i < inquiry->heard; i++)
+  TRY(lookup_ask(lookup, job->vertices, sizeof *heard, (void *)&heard));
+  TRY(HOST_ARRAY(lookup->pool, lengths, lookup->heard));
+  for (uint64_t i = 0; i < lookup->heard; i++)
     lengths[i] = name_of(job->ids, heard[i]).length;
-  return inquiry_answer(inquiry, lengths, sizeof *lengths, job->fetched->names.offsets + 1);
+  return lookup_answer(lookup, lengths, sizeof *lengths, job->fetched->names.offsets + 1);
 }
 
-static spate_status fetch_ids(struct inquiry *inquiry, void *user) {
+static spate_status fetch_ids(struct lookup *lookup, void *user) {
   const struct fetching *job = user;
   uint32_t *heard;
   struct id_list replies;
-  TRY(inquiry_ask(inquiry, job->vertices, sizeof *heard, (void *)&heard));
-  TRY(vertex_ids_fetch_own(job->ids, heard, inquiry->heard, inquiry->pool, &replies));
+  TRY(lookup_ask(lookup, job->vertices, sizeof *heard, (void *)&heard));
+  TRY(vertex_ids_fetch_own(job->ids, heard, lookup->heard, lookup->pool, &replies));
   if (replies.numbers)
-    return inquiry_answer(inquiry, replies.numbers, sizeof *replies.numbers, job->fetched->numbers);
-  return inquiry_answer_texts(inquiry, &replies.names);
+    return lookup_answer(lookup, replies.numbers, sizeof *replies.numbers, job->fetched->numbers);
+  return lookup_answer_texts(lookup, &replies.names);
 }
 
 spate_status vertex_ids_fetch(const struct vertex_ids *ids, const uint32_t *vertices,
@@ -74,17 +74,17 @@ spate_status vertex_ids_fetch(const struct vertex_ids *ids, const uint32_t *vert
   for (uint64_t i = 0; i < count; i++)
     owners[i] = vertices[i] == NO_VERTEX ? NO_OWNER
                                          : (uint32_t)team_owner(ids->team, ids->count, vertices[i]);
-  struct inquiry inquiry = {ids->team, count, owners, sizeof *vertices + sizeof(uint64_t)};
+  struct lookup lookup = {ids->team, count, owners, sizeof *vertices + sizeof(uint64_t)};
   struct fetching job = {ids, vertices, fetched};
   *fetched = (struct id_list){0};
   if (ids->form == IDS_NAMED) {
     fetched->names.count = count;
     TRY(HOST_ARRAY(pool, fetched->names.offsets, count + 1));
-    TRY(inquire(&inquiry, fetch_lengths, &job));
+    TRY(look_up_remotely(&lookup, fetch_lengths, &job));
     TRY(string_table_lay_out(&fetched->names, pool));
-    inquiry.texts = &fetched->names;
+    lookup.texts = &fetched->names;
   } else {
     TRY(HOST_ARRAY(pool, fetched->numbers, count));
   }
-  return inquire(&inquiry, fetch_ids, &job);
+  return look_up_remotely(&lookup, fetch_ids, &job);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "src/ids/inquiry.h"
+#include "src/ids/lookup.h"
 
 struct numbering_names {
   struct name_directory *directory;
@@ -21,27 +21,27 @@ static spate_status enter(struct name_directory *directory, struct text name, ui
   return string_index_intern(&directory->index, &directory->names, directory->pool, name, place);
 }
 
-static spate_status number_round(struct inquiry *inquiry, void *user) {
+static spate_status number_round(struct lookup *lookup, void *user) {
   const struct numbering_names *job = user;
   struct name_directory *directory = job->directory;
   struct string_table heard;
   uint32_t *places;
   uint32_t *replies;
-  TRY(inquiry_ask_texts(inquiry, &heard));
-  TRY(HOST_ARRAY(inquiry->pool, places, heard.count));
-  TRY(HOST_ARRAY(inquiry->pool, replies, heard.count));
+  TRY(lookup_ask_texts(lookup, &heard));
+  TRY(HOST_ARRAY(lookup->pool, places, heard.count));
+  TRY(HOST_ARRAY(lookup->pool, replies, heard.count));
   for (uint64_t i = 0; i < heard.count; i++) {
     TRY(enter(directory, string_table_get(&heard, i), &places[i]));
     replies[i] = directory->vertices[places[i]];
   }
-  TRY(inquiry_answer(inquiry, replies, sizeof *replies, job->vertices));
-  for (uint64_t i = inquiry->first; i < inquiry->end; i++)
+  TRY(lookup_answer(lookup, replies, sizeof *replies, job->vertices));
+  for (uint64_t i = lookup->first; i < lookup->end; i++)
     if (job->vertices[i] == NO_VERTEX)
       job->vertices[i] = (uint32_t)directory->count++;
   if (directory->count > MOST_VERTICES)
     return FAIL(SPATE_ERROR_INPUT, "there are more than %" PRIu32 " distinct names", MOST_VERTICES);
   uint32_t *chosen;
-  TRY(inquiry_ask(inquiry, job->vertices, sizeof *chosen, (void *)&chosen));
+  TRY(lookup_ask(lookup, job->vertices, sizeof *chosen, (void *)&chosen));
   for (uint64_t i = 0; i < heard.count; i++)
     directory->vertices[places[i]] = chosen[i];
   return SPATE_OK;
@@ -56,8 +56,8 @@ spate_status name_directory_number(struct name_directory *directory,
     struct text name = string_table_get(names, i);
     owners[i] = owner_of_hash(directory->team, XXH3_64bits(name.start, name.length));
   }
-  struct inquiry inquiry = {directory->team, names->count, owners, 2 * sizeof(uint64_t), names};
-  TRY(inquire(&inquiry, number_round, &(struct numbering_names){directory, vertices}));
+  struct lookup lookup = {directory->team, names->count, owners, 2 * sizeof(uint64_t), names};
+  TRY(look_up_remotely(&lookup, number_round, &(struct numbering_names){directory, vertices}));
   return team_max(directory->team, &directory->count);
 }
 

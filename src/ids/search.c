@@ -6,7 +6,7 @@
 #include "base/bitset.h"
 #include "io/table/numbers.h"
 #include "src/graph/graph.h"
-#include "src/ids/inquiry.h"
+#include "src/ids/lookup.h"
 
 enum { IDS_PER_THREAD = 1 << 13, NUMBERS_PER_GUIDE_ENTRY = 2, MOST_NAMES_PER_ROUND = 1 << 16 };
 
@@ -70,14 +70,14 @@ struct finding {
   uint32_t *vertices;
 };
 
-static spate_status find_at_owners(struct inquiry *inquiry, void *user) {
+static spate_status find_at_owners(struct lookup *lookup, void *user) {
   const struct finding *job = user;
   int64_t *heard;
   uint32_t *found;
-  TRY(inquiry_ask(inquiry, job->numbers, sizeof *heard, (void *)&heard));
-  TRY(HOST_ARRAY(inquiry->pool, found, inquiry->heard));
-  TRY(find_held_numbers(job->ids, heard, inquiry->heard, found));
-  return inquiry_answer(inquiry, found, sizeof *found, job->vertices);
+  TRY(lookup_ask(lookup, job->numbers, sizeof *heard, (void *)&heard));
+  TRY(HOST_ARRAY(lookup->pool, found, lookup->heard));
+  TRY(find_held_numbers(job->ids, heard, lookup->heard, found));
+  return lookup_answer(lookup, found, sizeof *found, job->vertices);
 }
 
 spate_status vertex_ids_find_numbers(struct vertex_ids *ids, uint64_t vertex_count,
@@ -99,8 +99,8 @@ spate_status vertex_ids_find_numbers(struct vertex_ids *ids, uint64_t vertex_cou
   uint64_t highest = (uint64_t)ids->team->size - 1;
   for (uint64_t i = 0; i < count; i++)
     owners[i] = (uint32_t)first_at_least(ids->slab_lasts, lowest, highest, numbers[i]);
-  struct inquiry inquiry = {ids->team, count, owners, sizeof *numbers + sizeof *vertices};
-  return inquire(&inquiry, find_at_owners, &(struct finding){ids, numbers, vertices});
+  struct lookup lookup = {ids->team, count, owners, sizeof *numbers + sizeof *vertices};
+  return look_up_remotely(&lookup, find_at_owners, &(struct finding){ids, numbers, vertices});
 }
 
 static spate_status look_up_numbers(spate_graph *graph, const struct string_table *texts,

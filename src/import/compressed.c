@@ -301,9 +301,9 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
                       : read_foreign_parts(graph, matrix, slab));
   graph->edges.has_weights = slab->weights.values.present;
   /* The zeros of our own file were reported when it was made. */
-  bool surveys =
+  bool scans =
       slab->weights.values.present && (!matrix->is_ours || filters_entries(&opening->options));
-  if (surveys)
-    TRY(matrix_weights_survey(&slab->weights, opening, own));
+  if (scans)
+    TRY(matrix_weights_scan(&slab->weights, opening, own));
   return matrix->is_ours ? add_heavier_edges(opening, slab) : SPATE_OK;
 }

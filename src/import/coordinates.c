@@ -109,7 +109,7 @@ static spate_status read_entries(void *state, uint64_t first, const struct edge_
   return batch->count ? matrix_weights_apply(&from->weights, entry, batch) : SPATE_OK;
 }
 
-static spate_status survey_kinds(const struct opening *opening, struct coordinates *from) {
+static spate_status scan_kinds(const struct opening *opening, struct coordinates *from) {
   SCOPED_POOL(scratch);
   int64_t *numbers;
   uint32_t *places;
@@ -181,7 +181,7 @@ static spate_status read_run(void *state, int run, uint64_t first, uint64_t coun
   return SPATE_OK;
 }
 
-static spate_status survey_ids(const struct opening *opening, struct coordinates *from) {
+static spate_status scan_ids(const struct opening *opening, struct coordinates *from) {
   spate_graph *graph = opening->graph;
   bool has_populations = from->matrix.populations[0] != NULL;
   const struct id_runs runs = {
@@ -258,7 +258,7 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
   if (holds)
     return hold_entries(opening, from);
   if (!matrix->has_shape)
-    TRY(survey_ids(opening, from));
+    TRY(scan_ids(opening, from));
   graph->info.entries = from->lists.entries;
   graph->edges = (struct edge_source){
       .name = opening->name,
@@ -271,7 +271,7 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
       .state = from,
   };
   if (matrix->kinds)
-    TRY(survey_kinds(opening, from));
-  return graph->edges.has_weights ? matrix_weights_survey(&from->weights, opening, from->own)
+    TRY(scan_kinds(opening, from));
+  return graph->edges.has_weights ? matrix_weights_scan(&from->weights, opening, from->own)
                                   : SPATE_OK;
 }

@@ -1,15 +1,15 @@
 #include "src/import/matrix_weights.h"
 
-enum { VALUES_PER_SURVEY = 1 << 16 };
+enum { VALUES_PER_SCAN = 1 << 16 };
 
-spate_status matrix_weights_survey(struct matrix_weights *weights, const struct opening *opening,
-                                   struct share entries) {
+spate_status matrix_weights_scan(struct matrix_weights *weights, const struct opening *opening,
+                                 struct share entries) {
   SCOPED_POOL(scratch);
   double *piece;
   bool has_wide = false;
-  TRY(HOST_ARRAY(&scratch, piece, min_u64(entries.count, VALUES_PER_SURVEY)));
-  for (uint64_t done = 0; done < entries.count; done += VALUES_PER_SURVEY) {
-    uint64_t count = min_u64(VALUES_PER_SURVEY, entries.count - done);
+  TRY(HOST_ARRAY(&scratch, piece, min_u64(entries.count, VALUES_PER_SCAN)));
+  for (uint64_t done = 0; done < entries.count; done += VALUES_PER_SCAN) {
+    uint64_t count = min_u64(VALUES_PER_SCAN, entries.count - done);
     TRY(matrix_values_read(&weights->values, entries.first + done, count, piece));
     for (uint64_t i = 0; i < count; i++) {
       tally_weight(opening, piece[i]);

@@ -11,8 +11,8 @@ struct matrix_weights {
 
 /* Collective. Counts the zeros and the dropped among this rank's entries, turns the filter on if
  * need be, and notes whether the weights must be wide. */
-spate_status matrix_weights_survey(struct matrix_weights *weights, const struct opening *opening,
-                                   struct share entries);
+spate_status matrix_weights_scan(struct matrix_weights *weights, const struct opening *opening,
+                                 struct share entries);
 
 /* Local. For a batch from `entry` on, whose sources are filled: adds its weights, and filters it.
  */

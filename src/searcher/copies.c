@@ -29,7 +29,7 @@ static spate_status find_fewest_shards(spate_searcher *searcher, job_bytes job,
   TRY(job(searcher->team, &shape, 1, &needed));
   TRY(measure_room(searcher->context, &shape, 1, needed, &room));
   if (needed > room && shape.arcs * sizeof(bit_id) / ranks < room)
-    TRY(survey_shape(searcher->graph, searcher->direction, &scratch, &shape));
+    TRY(measure_shape(searcher->graph, searcher->direction, &scratch, &shape));
   for (; *shards < ranks; ++*shards) {
     TRY(job(searcher->team, &shape, (uint32_t)*shards, &needed));
     if (ranks % *shards || needed > room)

@@ -148,24 +148,24 @@ static spate_status fetch_and_deliver(struct delivery delivery, uint64_t total) 
   uint64_t *fetched;
   TRY(DEVICE_ARRAY(device, &scratch, keys, most));
   TRY(DEVICE_ARRAY(device, &scratch, fetched, most));
-  struct parcel parcel = {.keys = plain_words(keys)};
+  struct message message = {.keys = plain_words(keys)};
   struct words tables[MOST_VALUES] = {0};
   for (uint32_t half = 0; half < number_bytes(own.type) / sizeof *keys; half++) {
     tables[half] = words_of(own.first, (uint32_t)(own.stride / sizeof *keys), half);
-    parcel.values[half] = words_of(fetched, 2, half);
+    message.values[half] = words_of(fetched, 2, half);
   }
   delivery.column.values = fetched;
   delivery.column.device = device;
   delivery.column.stride = sizeof *fetched;
   TRY(team_max(searcher->team, &rounds));
-  for (uint64_t done = 0; rounds-- > 0; done += parcel.count) {
-    parcel.count = min_u64(most, wanted.count - done);
-    FOR_EACH(device, count_from, parcel.count, (uint32_t)(wanted.first + done), keys);
-    TRY(spread_fetch(&router, &slabs, parcel, tables));
-    delivery.rows = (struct share){0, parcel.count};
+  for (uint64_t done = 0; rounds-- > 0; done += message.count) {
+    message.count = min_u64(most, wanted.count - done);
+    FOR_EACH(device, count_from, message.count, (uint32_t)(wanted.first + done), keys);
+    TRY(spread_fetch(&router, &slabs, message, tables));
+    delivery.rows = (struct share){0, message.count};
     TRY(deliver(&delivery));
-    if (parcel.count)
-      delivery.to = numbers_from(delivery.to, parcel.count);
+    if (message.count)
+      delivery.to = numbers_from(delivery.to, message.count);
   }
   return SPATE_OK;
 }

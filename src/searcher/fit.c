@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "kernels/device/ledger.h"
+#include "kernels/device/counting_device.h"
 #include "partition/ranks/all_to_all.h"
 #include "src/algorithms/bfs/engine/traversal.h"
 
@@ -16,7 +16,7 @@ static spate_status search_workspace_bytes(const struct team *team, const struct
   spate_context context = {
       .team = team_alone(team), .info.exchange = SPATE_EXCHANGE_MPI, .plan_cache = &no_plans};
   SCOPED_POOL(scratch);
-  ledger_device_open(&context.device);
+  counting_device_open(&context.device);
   uint64_t known = max_u64(shape->longest_in, shape->longest_out);
   uint32_t longest = known ? (uint32_t)min_u64(known, UINT32_MAX) : UINT32_MAX;
   struct shard_view shard = {.layout = footprint->layout, .arcs = footprint->arcs};
@@ -102,8 +102,8 @@ spate_status estimate_shape(spate_graph *graph, spate_direction direction,
 }
 
 /* A generated graph too large to sweep is scaled up from a smaller one of its kind. */
-spate_status survey_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
-                          struct graph_shape *shape) {
+spate_status measure_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
+                           struct graph_shape *shape) {
   enum { MOST_SWEPT_ENTRIES = 1 << 23, LEAST_VERTICES = 1 << 10 };
   /* Of the generators only Kronecker's is skewed, and its hub gains 1.52 times when it doubles. */
   const double hub_growth = 0.61;
@@ -111,15 +111,15 @@ spate_status survey_shape(spate_graph *graph, spate_direction direction, struct 
   struct graph_shape whole;
   TRY(estimate_shape(graph, direction, &whole));
   if (!graph->generated.size || whole.entries <= MOST_SWEPT_ENTRIES)
-    return shape_survey(graph->context, &graph->edges, form, pool, shape);
+    return shape_of_source(graph->context, &graph->edges, form, pool, shape);
   spate_generate_options options = graph->generated;
   options.scale = 0;
   options.vertices = max_u64(whole.vertices >> bit_width((whole.entries - 1) / MOST_SWEPT_ENTRIES),
                              min_u64(LEAST_VERTICES, whole.vertices));
   spate_graph *small;
   TRY(team_agree(&graph->context->team, spate_graph_generate(graph->context, &options, &small)));
-  spate_status status = team_agree(&graph->context->team,
-                                   shape_survey(graph->context, &small->edges, form, pool, shape));
+  spate_status status = team_agree(
+      &graph->context->team, shape_of_source(graph->context, &small->edges, form, pool, shape));
   spate_graph_free(small);
   TRY(status);
   double factor = (double)whole.vertices / (double)shape->vertices;
@@ -164,7 +164,7 @@ spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uin
   TRY(search_bytes(team, &shape, ranks, &needed));
   TRY(measure_room(graph->context, &shape, ranks, needed, &room));
   if (needed > room && (graph->generated.size || shape.arcs * sizeof(bit_id) / ranks < room)) {
-    TRY(survey_shape(graph, direction, &scratch, &shape));
+    TRY(measure_shape(graph, direction, &scratch, &shape));
     TRY(search_bytes(team, &shape, ranks, &needed));
   }
   *spare_bytes = room - min_u64(needed, room);

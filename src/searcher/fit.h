@@ -27,8 +27,8 @@ spate_status estimate_shape(spate_graph *graph, spate_direction direction,
                             struct graph_shape *shape);
 
 /* Collective. The same from a sweep, with a sample that belongs to the pool. */
-spate_status survey_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
-                          struct graph_shape *shape);
+spate_status measure_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
+                           struct graph_shape *shape);
 
 /* Collective. The least that any rank has free for a graph that takes `needed` bytes on each of
  * that many ranks, once NCCL has taken what it will. */

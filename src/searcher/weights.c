@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "src/searcher/searcher.h"
 
-static spate_status refuse_faults(spate_searcher *searcher, const struct weight_survey *survey) {
+static spate_status refuse_faults(spate_searcher *searcher, const struct weight_checks *checks) {
   static const char NEEDS[] = "a search by weight needs weights of 0 or more";
   static const char *const faults[][2] = {
       [WEIGHT_NEGATIVE] = {"a negative weight", NEEDS},
@@ -12,9 +12,9 @@ static spate_status refuse_faults(spate_searcher *searcher, const struct weight_
                            "an earlier release gave that to all weights above 3.4e38, so import "
                            "the original again"}};
   for (int fault = 0; fault < WEIGHT_FAULTS; fault++) {
-    if (!survey->faulty_edges[fault])
+    if (!checks->faulty_edges[fault])
       continue;
-    uint64_t edge = ~survey->faulty_edges[fault];
+    uint64_t edge = ~checks->faulty_edges[fault];
     char source[MOST_QUOTED + 1];
     char target[MOST_QUOTED + 1];
     TRY(graph_describe_vertex(searcher->graph, (stored_index)(edge >> 32), source, sizeof source));
@@ -47,8 +47,8 @@ static spate_status load(spate_searcher *searcher, struct pool *pool, struct wei
   TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded, pool,
                            graph));
   searcher->info.weights_seconds += clock_seconds() - start;
-  TRY(refuse_faults(searcher, &graph->survey));
-  if (graph->survey.shows_rounding)
+  TRY(refuse_faults(searcher, &graph->checks));
+  if (graph->checks.shows_rounding)
     team_warn(searcher->team,
               "%s has weights that an earlier release rounded to floats, so distances may be off "
               "from their eighth digit on; import the original again for exact ones",

@@ -1,5 +1,5 @@
 /* What the planner chooses with default tuning, as the levels show. */
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 #include "tests/algorithms/oracle.h"
 
 DEVICE_SUITE(planner)

@@ -1,7 +1,7 @@
 /* The ways to push that only a lone GPU has. The graphs are small enough for racecheck. */
 #include <stdlib.h>
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 #include "tests/algorithms/oracle.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-/* Keeping collections: merging, weeding, names, labels and queries. */
+/* Keeping collections: merging, pruning, names, labels and queries. */
 #include <stdlib.h>
 #include <string.h>
 

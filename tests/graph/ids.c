@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "io/hdf5/dataset.h"
-#include "src/ids/inquiry.h"
+#include "src/ids/lookup.h"
 #include "src/results/table.h"
 #include "tests/graph/dump.h"
 
@@ -193,13 +193,13 @@ RANK_TEST(ids, a_name_of_several_vertices_is_refused) {
   close_sharded(graph);
 }
 
-static spate_status double_and_check_load(struct inquiry *inquiry, void *values) {
+static spate_status double_and_check_load(struct lookup *lookup, void *values) {
   uint64_t *heard;
-  TRY(inquiry_ask(inquiry, values, sizeof *heard, (void *)&heard));
-  CHECK(inquiry->heard * inquiry->item_bytes <= inquiry->team->round_bytes);
-  for (uint64_t i = 0; i < inquiry->heard; i++)
+  TRY(lookup_ask(lookup, values, sizeof *heard, (void *)&heard));
+  CHECK(lookup->heard * lookup->item_bytes <= lookup->team->round_bytes);
+  for (uint64_t i = 0; i < lookup->heard; i++)
     heard[i] *= 2;
-  return inquiry_answer(inquiry, heard, sizeof *heard, values);
+  return lookup_answer(lookup, heard, sizeof *heard, values);
 }
 
 RANK_TEST(ids, one_owner_of_all_questions_hears_a_round_at_most) {
@@ -211,8 +211,8 @@ RANK_TEST(ids, one_owner_of_all_questions_hears_a_round_at_most) {
     owners[i] = i % 7 ? 0 : NO_OWNER;
   }
   context->team.round_bytes = 4096;
-  struct inquiry inquiry = {&context->team, count, owners, 2 * sizeof *values};
-  CHECK_OK(inquire(&inquiry, double_and_check_load, values));
+  struct lookup lookup = {&context->team, count, owners, 2 * sizeof *values};
+  CHECK_OK(look_up_remotely(&lookup, double_and_check_load, values));
   for (uint64_t i = 0; i < count; i++)
     CHECK_EQUAL(values[i], (count + i) * (i % 7 ? 2 : 1));
 }

@@ -176,14 +176,14 @@ RANK_TEST(links, without_atomics_refuse_the_peer_exchange) {
                                                 .has_peer_atomics = made_up_atomics};
   struct team *team = &context->team;
   struct device device = context->device;
-  struct apertures apertures = {0};
+  struct peer_buffers peer_buffers = {0};
   device.gpu = &made_up;
   device.ordinal = team->rank;
-  spate_status status = team_finish(team, apertures_reserve(&apertures, team, &device, 64));
+  spate_status status = team_finish(team, peer_buffers_reserve(&peer_buffers, team, &device, 64));
   if (team->size == 1)
     CHECK_OK(status);
   else
     CHECK_FAILS(status, SPATE_ERROR_DEVICE,
                 text_of("rank 0 to that of rank %d has no atomic", team->size - 1));
-  apertures_close(&apertures, team);
+  peer_buffers_close(&peer_buffers, team);
 }

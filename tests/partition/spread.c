@@ -77,9 +77,10 @@ RANK_TEST(spread, stores_each_value_at_its_owner) {
   }
   uint32_t *sent = upload(context, &pool, *records, 3 * EACH);
   uint32_t *kept = upload(context, &pool, *records, 2 * EACH);
-  struct parcel parcel = {EACH, words_of(sent, 3, 0), {words_of(sent, 3, 1), words_of(sent, 3, 2)}};
+  struct message message = {
+      EACH, words_of(sent, 3, 0), {words_of(sent, 3, 1), words_of(sent, 3, 2)}};
   CHECK_OK(
-      spread_store(&router, &spread, parcel, TABLES(words_of(kept, 2, 1), words_of(kept, 2, 0))));
+      spread_store(&router, &spread, message, TABLES(words_of(kept, 2, 1), words_of(kept, 2, 0))));
   uint32_t pairs[EACH][2];
   CHECK_OK(device_download(&context->device, pairs, kept, sizeof pairs));
   for (uint32_t i = 0; i < EACH; i++) {

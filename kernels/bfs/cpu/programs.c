@@ -27,6 +27,7 @@ static void run_stage(struct device *device, const struct plan *plan, enum stage
 
 const struct program_operations cpu_program_operations = {.make_plan = make_plan,
                                                           .run_stage = run_stage,
-                                                          .turn_programs = 0 STAGES(PROGRAM_BIT),
-                                                          .run_turn = cpu_run_turn,
+                                                          .superstep_programs =
+                                                              0 STAGES(PROGRAM_BIT),
+                                                          .run_superstep = cpu_run_superstep,
                                                           .run_relay = cpu_run_relay};

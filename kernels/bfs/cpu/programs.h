@@ -8,8 +8,8 @@
 STAGES(DECLARE_STAGE)
 #undef DECLARE_STAGE
 
-void cpu_run_turn(struct device *device, const struct plan *plans,
-                  const struct shared_search *shared, const struct launch_order *order);
+void cpu_run_superstep(struct device *device, const struct plan *plans,
+                       const struct shared_search *shared, const struct launch_order *order);
 void cpu_run_relay(struct device *device, uint32_t blocks, const struct relay_launch *launch);
 
 /* Fewer bitset words than this are not worth waking other threads for. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/bfs/cuda/warp.cuh"
-#include "kernels/bfs/turn.h"
+#include "kernels/bfs/superstep.h"
 
 DEVICE uint64_t wide_nanoseconds(void) {
   uint64_t now;

@@ -58,7 +58,7 @@ static spate_status make_plan(struct device *device, const struct plan_shape *sh
   cudaFuncAttributes attributes;
   if (shape->program == PROGRAM_RESIDENT && shape->sharing_parts) {
     /* Relays need the same blocks on every rank, whatever its shard. */
-    *plan = {shape->program, cuda_turn_kernel(), processors, MOST_THREADS, 0};
+    *plan = {shape->program, cuda_superstep_kernel(), processors, MOST_THREADS, 0};
     TRY_CUDA(cudaFuncGetAttributes(&attributes, cuda_relay_kernel()));
   }
   TRY_CUDA(cudaFuncGetAttributes(&attributes, plan->kernel)); /* this also loads the kernel */
@@ -99,8 +99,8 @@ static void run_resident(struct device *device, const struct plan *plan,
                                     stream_of(device));
 }
 
-static void run_turn(struct device *device, const struct plan *plans,
-                     const struct shared_search *shared, const struct launch_order *order) {
+static void run_superstep(struct device *device, const struct plan *plans,
+                          const struct shared_search *shared, const struct launch_order *order) {
   const struct plan *plan = &plans[PROGRAM_RESIDENT];
   void *arguments[] = {(void *)shared, (void *)order};
   (void)cudaLaunchCooperativeKernel(plan->kernel, plan->blocks, plan->threads, arguments,
@@ -114,4 +114,4 @@ static void run_relay(struct device *device, uint32_t blocks, const struct relay
 }
 
 const struct program_operations cuda_program_operations = {
-    make_plan, run_stage, run_resident, 1U << PROGRAM_RESIDENT, run_turn, run_relay};
+    make_plan, run_stage, run_resident, 1U << PROGRAM_RESIDENT, run_superstep, run_relay};

@@ -27,5 +27,5 @@ DEVICE void run_stage_in_block(enum stage stage, const struct search &search,
 }
 
 const void *cuda_resident_kernel(bool plain);
-const void *cuda_turn_kernel(void);
+const void *cuda_superstep_kernel(void);
 const void *cuda_relay_kernel(void);

@@ -1,8 +1,9 @@
 /* The programs in which each unvisited vertex looks for a parent.
  *
- * The pull over rows is a sieve. A warp tries the first neighbour of each open vertex of its 32
- * words, from a dense array; then the next three of those left, in one 16-byte load; and only then
- * the rows themselves. Between the steps it packs the survivors, so its lanes stay busy. */
+ * The pull over rows is a cascade of filters. A warp tries the first neighbour of each open vertex
+ * of its 32 words, from a dense array; then the next three of those left, in one 16-byte load; and
+ * only then the rows themselves. Between the steps it packs the survivors, so its lanes stay busy.
+ */
 #pragma once
 
 #include "kernels/bfs/cuda/push.cuh"
@@ -229,9 +230,10 @@ DEVICE void pull_rows(const struct search &search, const struct level &level, st
   const struct layout &layout = search.shard.layout;
   struct prober prober = prober_for(search, level);
   uint32_t batches = batches_in(layout.slice_words);
-  for (uint32_t turn = 0; turn < batches; turn++) {
+  for (uint32_t superstep = 0; superstep < batches; superstep++) {
     /* Every other level runs backwards, and so starts with what the L2 cache still holds. */
-    uint32_t word = word_in_batch(level.depth & 1 ? batches - 1 - turn : turn, layout.slice_words);
+    uint32_t word =
+        word_in_batch(level.depth & 1 ? batches - 1 - superstep : superstep, layout.slice_words);
     bool exists = word < layout.slice_words;
     uint32_t visited = exists ? in_global(level.visited)[own_word(&layout, word)] : UINT32_MAX;
     struct sifted sifted = {0, unvisited_bits(&search, visited, word)};

@@ -6,7 +6,7 @@
 static __global__ void __launch_bounds__(MOST_THREADS, 1)
     relay_kernel(const struct relay_launch launch) {
   __shared__ struct shared_search shared;
-  __shared__ struct turn_state state;
+  __shared__ struct superstep_state state;
   __shared__ struct relay_memory memory;
   const struct launch_order &order = launch.order;
   uint32_t start = (uint32_t)wide_nanoseconds();

@@ -49,7 +49,7 @@ struct relay_view {
   uint32_t round;
 };
 
-DEVICE struct relay_view view_of(const struct turn_state &state, uint32_t round) {
+DEVICE struct relay_view view_of(const struct superstep_state &state, uint32_t round) {
   bool has_segments = state.finds == FINDS_AS_SEGMENTS;
   return {has_segments,
           state.shipment,
@@ -66,7 +66,7 @@ DEVICE uint32_t receive_count(const struct shared_search &shared, const struct r
   if (!peers)
     return *in_global(gathered_count(&shared, view.arrived, segment / shared.relay_blocks,
                                      segment % shared.relay_blocks));
-  const struct mailbox *own = shared.slots.apertures[layout_of(&shared)->rank];
+  const struct mailbox *own = shared.slots.peer_buffers[layout_of(&shared)->rank];
   uint32_t count;
   return receive_stamped(shared, &own->counts[view.arrived.side][segment], view.exchange,
                          view.round, count)
@@ -127,7 +127,7 @@ DEVICE bit_id receive_entry(const struct shared_search &shared, const struct rel
   if (!peers) {
     id = in_global(gathered_ids(&shared, view.arrived, rank, segment % shared.relay_blocks))[place];
   } else {
-    const stamped *ids = shared.slots.apertures[layout->rank]->ids[view.arrived.side];
+    const stamped *ids = shared.slots.peer_buffers[layout->rank]->ids[view.arrived.side];
     if (!receive_stamped(shared, ids + segment * view.arrived.slot_words + place, view.exchange,
                          view.round, id))
       return NO_VERTEX;
@@ -149,7 +149,7 @@ DEVICE void send_find(const struct shared_search &shared, const struct relay_vie
   if (place < view.sent.slot_words && peers) {
     place += (layout->rank * shared.relay_blocks + blockIdx.x) * view.sent.slot_words;
     for (uint32_t rank = 0; rank < layout->ranks; rank++)
-      send_stamped(shared, &shared.slots.apertures[rank]->ids[view.sent.side][place],
+      send_stamped(shared, &shared.slots.peer_buffers[rank]->ids[view.sent.side][place],
                    view.exchange + 1, id);
   }
   in_global(shared.search.visits)[own_local(layout, id)] = {view.depth + 1, parent};
@@ -203,7 +203,7 @@ DEVICE void send_count(const struct shared_search &shared, const struct relay_vi
   if (!peers && lane() == 0)
     *gathered_count(&shared, view.sent, layout->rank, blockIdx.x) = count;
   if (peers && lane() < layout->ranks)
-    send_stamped(shared, &shared.slots.apertures[lane()]->counts[view.sent.side][segment],
+    send_stamped(shared, &shared.slots.peer_buffers[lane()]->counts[view.sent.side][segment],
                  view.exchange + 1, count);
   __syncwarp();
   if (lane() == 0)
@@ -218,7 +218,7 @@ DEVICE bool keeps_relay_state(void) {
 /* Gives false at the stop. `memory.found` and `memory.calls` start as zero. */
 template <bool peers>
 DEVICE bool relay_level(const struct shared_search &shared, struct relay_view &view,
-                        struct relay_memory &memory, struct turn_state &state) {
+                        struct relay_memory &memory, struct superstep_state &state) {
   uint32_t warp_start = 0;
   bool stops = false;
   if (view.has_segments) {

@@ -1,7 +1,7 @@
 /* A whole search in one cooperative kernel, for a rank with nothing to exchange.
  *
  * Every block runs the planner on the same header, so all choose alike without being told. Three
- * headers take turns: while one is being filled, the one before may still be read, and the one
+ * headers alternate: while one is being filled, the one before may still be read, and the one
  * after is cleared. With one rank, an id is also its local index. */
 #include "kernels/bfs/cuda/burst.cuh"
 #include "kernels/bfs/cuda/windows.cuh"
@@ -11,7 +11,7 @@
 struct block_state {
   struct progress progress;
   struct level level;
-  uint32_t turn;
+  uint32_t step;
   uint32_t current_visited;
   bool by_windows;
   bool exhausted; /* the last level found nothing */
@@ -21,7 +21,7 @@ struct block_state {
 
 DEVICE void set_level(const struct resident_search &resident, struct block_state &state,
                       struct choice choice, uint32_t depth) {
-  uint32_t now = state.turn & 1;
+  uint32_t now = state.step & 1;
   uint32_t *visited = resident.visited[state.current_visited];
   struct level &level = state.level;
   level.choice = choice;
@@ -32,7 +32,7 @@ DEVICE void set_level(const struct resident_search &resident, struct block_state
   level.claimed = resident.visited[state.current_visited ^ choice.pulls];
   level.queue = resident.queues[now];
   level.queue_len = state.progress.frontier.found;
-  level.header = &resident.state->headers[state.turn % 3];
+  level.header = &resident.state->headers[state.step % 3];
   level.found_bits = resident.frontiers[now ^ 1];
   level.found_ids = resident.queues[now ^ 1];
   level.found_capacity = resident.search.queue_capacity;
@@ -46,7 +46,7 @@ DEVICE void take_in(struct block_state &state, const struct tally &found) {
     state.progress.guessed_depth = level.depth + 1;
   state.exhausted = found.found == 0;
   state.current_visited ^= level.choice.pulls;
-  state.turn++;
+  state.step++;
 }
 
 DEVICE void take_in_header(const struct policy &policy, struct block_state &state) {
@@ -80,7 +80,7 @@ DEVICE void start_search(const struct resident_search &resident, struct block_st
   clear_header(&resident.state->headers[1]);
   if (threadIdx.x == 0) {
     state.progress = {};
-    state.turn = 0;
+    state.step = 0;
     state.current_visited = 0;
     set_level(resident, state, {0, 0, false, single, false}, 0);
   }
@@ -176,7 +176,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
   if (resident.resumes) {
     if (threadIdx.x == 0) {
       state.progress = kept->progress;
-      state.turn = kept->turn;
+      state.step = kept->step;
       state.current_visited = kept->current_visited;
       state.exhausted = false;
     }
@@ -197,7 +197,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     if (state.leaves)
       break;
 
-    clear_header(&kept->headers[(state.turn + 1) % 3]); /* QueueLenInit, a level ahead */
+    clear_header(&kept->headers[(state.step + 1) % 3]); /* QueueLenInit, a level ahead */
     run_stages(known.search, state.level);
     if (state.by_windows)
       push_by_windows(known, state.level);
@@ -220,7 +220,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
 
   if (grid_thread() == 0) {
     kept->progress = state.progress;
-    kept->turn = state.turn;
+    kept->step = state.step;
     kept->current_visited = state.current_visited;
     kept->end_nanoseconds = clock_nanoseconds();
   }

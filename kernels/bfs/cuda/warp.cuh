@@ -1,7 +1,7 @@
 /* What the programs share. Each runs on a grid of any size, and its unit of work is the warp. */
 #pragma once
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 
 #define DEVICE static __device__ __forceinline__
 

@@ -6,9 +6,9 @@ GROUPING_OPERATIONS(DEFINE_OPERATION)
 
 /* The usual look-up, in a loop so short that many of its cache misses overlap. */
 static void look_up(const struct own_items *own, uint64_t begin, uint64_t end) {
-  const uint32_t *keys = own->parcel.keys.first;
+  const uint32_t *keys = own->message.keys.first;
   const uint32_t *table = own->tables[0].first;
-  uint32_t *found = own->parcel.values[0].first;
+  uint32_t *found = own->message.values[0].first;
   uint32_t first = (uint32_t)own->spread.first;
   uint64_t total = own->spread.total;
   for (uint64_t i = begin; i < end; i++)
@@ -21,7 +21,7 @@ void cpu_load_items(struct device *device, const struct load_items_args *args, u
   const struct own_items *own = &args->own;
   bool is_usual =
       own->spread.hands <= 1 && own->tables[0].first && !own->tables[1].first &&
-      (own->parcel.keys.stride | own->parcel.values[0].stride | own->tables[0].stride) == 1;
+      (own->message.keys.stride | own->message.values[0].stride | own->tables[0].stride) == 1;
 #pragma omp parallel for schedule(dynamic) if (count > TASK)
   for (uint64_t first = 0; first < count; first += TASK) {
     const struct load_items_args copy = *args; /* no store can alias it */

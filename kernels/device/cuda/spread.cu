@@ -11,7 +11,7 @@ static __device__ void take_places(const struct owner_groups &groups, Owner owne
   uint64_t chunk = ((uint64_t)blockIdx.x * ITEM_THREADS + threadIdx.x) / 32;
   uint32_t lane = threadIdx.x % 32;
   uint64_t size = keys_per_chunk(groups.spread.ranks);
-  uint64_t end = min_u64((chunk + 1) * size, groups.parcel.count);
+  uint64_t end = min_u64((chunk + 1) * size, groups.message.count);
   for (uint64_t i = chunk * size + lane; i - lane < end; i += 32) {
     uint32_t owner = i < end ? owner_of(i) : NO_ITEM;
     uint32_t alike = __match_any_sync(UINT32_MAX, owner);

@@ -4,7 +4,7 @@
 
 #include "base/vectorised.h"
 #include "kernels/device/cpu/items.h"
-#include "kernels/device/cpu/stints.h"
+#include "kernels/device/cpu/time_slices.h"
 
 BIT_BATCH_OPERATIONS(DEFINE_OPERATION)
 
@@ -60,9 +60,9 @@ VECTORISED static void pull_word(const struct bit_batch *batch, uint32_t word, b
 
 void cpu_pull_sources(struct device *device, const struct pull_sources_args *args, uint64_t count) {
   (void)device;
-  for (struct stints stints = {count, WORDS_PER_TASK}; next_stint(&stints);)
+  for (struct time_slices slices = {count, WORDS_PER_TASK}; next_slice(&slices);)
 #pragma omp parallel if (count > WORDS_PER_TASK)
-    for (struct stint_task word = {0}; next_item(&stints, &word);)
+    for (struct slice_task word = {0}; next_item(&slices, &word);)
       pull_word(&args->batch, (uint32_t)word.item, args->filters);
 }
 
@@ -93,9 +93,9 @@ VECTORISED static void push_word(const struct bit_batch *batch, uint32_t word) {
 
 void cpu_push_sources(struct device *device, const struct push_sources_args *args, uint64_t count) {
   (void)device;
-  for (struct stints stints = {count, WORDS_PER_TASK}; next_stint(&stints);)
+  for (struct time_slices slices = {count, WORDS_PER_TASK}; next_slice(&slices);)
 #pragma omp parallel if (count > WORDS_PER_TASK)
-    for (struct stint_task word = {0}; next_item(&stints, &word);)
+    for (struct slice_task word = {0}; next_item(&slices, &word);)
       if (args->batch.frontier[word.item])
         push_word(&args->batch, (uint32_t)word.item);
 }

@@ -1,7 +1,7 @@
 #include "kernels/multi_source/path_batch.h"
 
 #include "kernels/device/cpu/items.h"
-#include "kernels/device/cpu/stints.h"
+#include "kernels/device/cpu/time_slices.h"
 
 PATH_BATCH_OPERATIONS(DEFINE_OPERATION)
 
@@ -32,8 +32,8 @@ static void cross_segment(const struct path_batch *batch, struct row_segment seg
 void cpu_cross_arcs(struct device *device, const struct cross_arcs_args *args, uint64_t count) {
   (void)device;
   count = args->batch.tally->segments;
-  for (struct stints stints = {count, SEGMENTS_PER_TASK}; next_stint(&stints);)
+  for (struct time_slices slices = {count, SEGMENTS_PER_TASK}; next_slice(&slices);)
 #pragma omp parallel if (count > SEGMENTS_PER_TASK)
-    for (struct stint_task segment = {0}; next_item(&stints, &segment);)
+    for (struct slice_task segment = {0}; next_item(&slices, &segment);)
       cross_segment(&args->batch, args->batch.segments[segment.item], args->goes_back);
 }

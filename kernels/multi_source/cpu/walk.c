@@ -5,7 +5,7 @@
 
 #include "base/vectorised.h"
 #include "kernels/device/cpu/items.h"
-#include "kernels/device/cpu/stints.h"
+#include "kernels/device/cpu/time_slices.h"
 
 DEFINE_OPERATION(list_short_rows)
 
@@ -82,9 +82,9 @@ static void score_levels(const struct walk_args *args, const struct walkers *wal
 
 void cpu_walk(struct device *device, const struct walk_args *args, uint64_t count) {
   (void)device;
-  for (struct stints stints = {count, 1}; next_stint(&stints);)
+  for (struct time_slices slices = {count, 1}; next_slice(&slices);)
 #pragma omp parallel num_threads(args->walkers.count)
-    for (struct stint_task source = {0}; next_item(&stints, &source);) {
+    for (struct slice_task source = {0}; next_item(&slices, &source);) {
       uint64_t i = source.item;
       struct walkers walker = own_walker(args, (uint64_t)omp_get_thread_num());
       struct reach reach = {.reached = 1};

@@ -3,7 +3,7 @@
 
 #include <omp.h>
 
-#include "kernels/device/cpu/stints.h"
+#include "kernels/device/cpu/time_slices.h"
 
 #define CREW_FUNCTION SPECIALISED
 
@@ -43,9 +43,9 @@ CREW_FUNCTION uint64_t crew_lower_u64(uint64_t *target, uint64_t value) {
 
 void cpu_run_solos(struct device *device, const struct run_solos_args *args, uint64_t count) {
   (void)device;
-  for (struct stints stints = {args->run_count, 1}; next_stint(&stints);)
+  for (struct time_slices slices = {args->run_count, 1}; next_slice(&slices);)
 #pragma omp parallel num_threads(count)
-    for (struct stint_task run = {0}; next_item(&stints, &run);) {
+    for (struct slice_task run = {0}; next_item(&slices, &run);) {
       uint64_t slot = (uint64_t)omp_get_thread_num();
       struct run_solos_args own = *args; /* no store can alias a local copy */
       uint32_t taken = (uint32_t)run.item;

@@ -19,13 +19,13 @@ struct own_keys {
 static inline void index_keys(const struct keyed_counters *keyed, uint64_t first, uint32_t count,
                               uint32_t *indices) {
   const struct keyed_counters own = *keyed; /* no store can alias a local copy */
-  const uint32_t *keys = word_at(own.parcel.keys, first);
-  if (own.spread.hands <= 1 && own.parcel.keys.stride == 1)
+  const uint32_t *keys = word_at(own.message.keys, first);
+  if (own.spread.hands <= 1 && own.message.keys.stride == 1)
     for (uint32_t i = 0; i < count; i++)
       indices[i] = keys[i] - (uint32_t)own.spread.first;
   else
     for (uint32_t i = 0; i < count; i++)
-      indices[i] = counter_index(&own, *word_at(own.parcel.keys, first + i));
+      indices[i] = counter_index(&own, *word_at(own.message.keys, first + i));
 }
 
 VECTORISED static void take_own_keys(const struct keyed_counters *keyed, uint64_t first,
@@ -33,7 +33,7 @@ VECTORISED static void take_own_keys(const struct keyed_counters *keyed, uint64_
   uint32_t threads = (uint32_t)omp_get_num_threads();
   uint32_t thread = (uint32_t)omp_get_thread_num();
   uint32_t counters = (uint32_t)keyed->spread.count;
-  uint32_t count = (uint32_t)min_u64(BLOCK_KEYS, keyed->parcel.count - first);
+  uint32_t count = (uint32_t)min_u64(BLOCK_KEYS, keyed->message.count - first);
   uint32_t *indices = own->indices;
   index_keys(keyed, first, count, indices);
   memset(indices + count, 0xff, LOOK_AHEAD * sizeof *indices);
@@ -73,7 +73,7 @@ void cpu_count_keys(struct device *device, const struct count_keys_args *args, u
   {
     const struct keyed_counters keyed = args->keyed;
     struct own_keys own;
-    for (uint64_t first = 0; first < keyed.parcel.count; first += BLOCK_KEYS) {
+    for (uint64_t first = 0; first < keyed.message.count; first += BLOCK_KEYS) {
       take_own_keys(&keyed, first, &own);
       for (uint64_t k = 0; k < own.count; k++)
         draw_ticket(keyed.counters, &own, k);
@@ -105,13 +105,13 @@ void cpu_drop_arcs(struct device *device, const struct drop_arcs_args *args, uin
     const uint64_t end = arcs->count;
     struct own_keys own;
     uint64_t places[BLOCK_KEYS + LOOK_AHEAD];
-    for (uint64_t first = 0; first < keyed.parcel.count; first += BLOCK_KEYS) {
+    for (uint64_t first = 0; first < keyed.message.count; first += BLOCK_KEYS) {
       take_own_keys(&keyed, first, &own);
       for (uint64_t k = 0; k < own.count; k++)
         places[k] = min_u64(draw_ticket(keyed.counters, &own, k), end);
       memset(places + own.count, 0, LOOK_AHEAD * sizeof *places);
       for (size_t i = 0; i < COUNT_OF(parts); i++)
-        put_words(parts[i], keyed.parcel.values[i], first, &own, places);
+        put_words(parts[i], keyed.message.values[i], first, &own, places);
     }
   }
 }

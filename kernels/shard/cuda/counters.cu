@@ -10,7 +10,7 @@ draw_tickets(const struct keyed_counters *keyed, uint64_t run, uint64_t tickets[
   for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++) {
     uint64_t i = run * ENTRIES_PER_RUN + k;
     indices[k] =
-        i < keyed->parcel.count ? counter_index(keyed, *word_at(keyed->parcel.keys, i)) : NO_ITEM;
+        i < keyed->message.count ? counter_index(keyed, *word_at(keyed->message.keys, i)) : NO_ITEM;
   }
   /* A stretch draws at its last key, and hands the tickets back from there. */
   uint32_t stretch = 0;
@@ -35,7 +35,7 @@ static __device__ void count_keys_at(const struct count_keys_args *args, uint64_
 
 static __device__ __forceinline__ void put_arc(const struct drop_arcs_args *args, uint64_t i,
                                                uint64_t place) {
-  const struct words *values = args->keyed.parcel.values;
+  const struct words *values = args->keyed.message.values;
   if (place >= args->arcs.count)
     return;
   if (args->arcs.weights.lower)

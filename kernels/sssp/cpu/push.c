@@ -13,7 +13,7 @@ enum {
 };
 
 struct worker {
-  uint32_t turn;
+  uint32_t round_number;
   uint32_t room; /* for the near tasks of the next step */
   uint32_t near_count;
   uint32_t far_count;
@@ -25,12 +25,12 @@ struct worker {
 };
 
 static void flush_far_tasks(const struct weighted_search *search, struct worker *worker) {
-  uint32_t turn = worker->turn + 1;
+  uint32_t round_number = worker->round_number + 1;
   uint32_t count = worker->overflowed ? 0 : worker->far_count;
-  uint32_t start = atomic_add_u32(&search->counters->piled[turn % 3], count);
+  uint32_t start = atomic_add_u32(&search->counters->piled[round_number % 3], count);
   worker->overflowed = start + count > search->pile_capacity;
   if (!worker->overflowed)
-    memcpy(search->piles[turn & 1] + start, worker->far, count * sizeof *worker->far);
+    memcpy(search->piles[round_number & 1] + start, worker->far, count * sizeof *worker->far);
   worker->far_count = 0;
 }
 
@@ -148,7 +148,7 @@ SPECIALISED void run_round(const struct push_rounds_args *args, distance_key hor
   const struct throttle throttle = search.counters->throttle;
   struct worker worker;
   memset(&worker, 0, offsetof(struct worker, near));
-  worker.turn = search.counters->turn;
+  worker.round_number = search.counters->round_number;
   worker.filling = worker.near[0];
   struct yield yield = {0};
   const struct round round = {&search,
@@ -157,9 +157,9 @@ SPECIALISED void run_round(const struct push_rounds_args *args, distance_key hor
                               horizon,
                               distance_bound(&search, single),
                               .lanes = 1,
-                              is_deep(&args->pace, worker.turn),
+                              is_deep(&args->pace, worker.round_number),
                               .looks_first = true};
-  const struct task *pile = search.piles[worker.turn & 1];
+  const struct task *pile = search.piles[worker.round_number & 1];
   uint64_t threads = (uint64_t)omp_get_num_threads();
   uint64_t next = share_start(throttle.piled, (uint64_t)omp_get_thread_num(), threads);
   uint64_t end = share_start(throttle.piled, (uint64_t)omp_get_thread_num() + 1, threads);
@@ -172,14 +172,14 @@ SPECIALISED void run_round(const struct push_rounds_args *args, distance_key hor
         continue;
       if (task.key <= horizon)
         worker.filling[worker.near_count++] = task;
-      else if (stays_piled(&search, worker.turn, task, single))
+      else if (stays_piled(&search, worker.round_number, task, single))
         put_off(&round, task);
     }
     bool keeps_finds = next == end && ++steps < throttle.steps && worker.put_off <= most_put_off &&
                        taken < ROUND_TASKS;
     taken += take_step(&round, keeps_finds, single);
   }
-  add_yield(&search, worker.turn, yield);
+  add_yield(&search, worker.round_number, yield);
   flush_far_tasks(&search, &worker);
 }
 
@@ -212,10 +212,10 @@ static distance_key find_horizon(const struct task *pile, uint32_t piled, uint32
 void cpu_push_rounds(struct device *device, const struct push_rounds_args *args, uint64_t count) {
   (void)device;
   struct search_counters *counters = args->search.counters;
-  for (uint32_t rounds = 0; rounds < args->pace.rounds; rounds++, counters->turn++) {
-    if (!start_round(args, counters->turn, true, &counters->throttle))
+  for (uint32_t rounds = 0; rounds < args->pace.rounds; rounds++, counters->round_number++) {
+    if (!start_round(args, counters->round_number, true, &counters->throttle))
       break;
-    const struct task *pile = args->search.piles[counters->turn & 1];
+    const struct task *pile = args->search.piles[counters->round_number & 1];
     uint32_t piled = counters->throttle.piled;
     distance_key horizon =
         min_u64(find_horizon(pile, piled, horizon_rank(&args->pace, counters->throttle)),

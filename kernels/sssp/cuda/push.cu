@@ -43,7 +43,7 @@ WORKER_FUNCTION struct task *far_tasks(void) {
 
 /* The same in all threads of a block. */
 struct worker {
-  uint32_t turn;
+  uint32_t round_number;
   uint32_t step;
   uint32_t room; /* for the near tasks of the next step */
 };
@@ -53,7 +53,7 @@ WORKER_FUNCTION void put_off(const struct round *round, struct task task) {
   if (place < shared->far_capacity)
     far_tasks()[place] = task;
   else
-    add_to_pile(round->search, round->worker->turn + 1, task);
+    add_to_pile(round->search, round->worker->round_number + 1, task);
 }
 
 WORKER_FUNCTION void take_new_task(const struct round *round, struct task task) {
@@ -71,15 +71,15 @@ WORKER_FUNCTION void take_new_task(const struct round *round, struct task task) 
 /* After a barrier. False if the next pile has overflowed. */
 WORKER_FUNCTION bool flush_far_tasks(const struct round *round) {
   const struct weighted_search *search = round->search;
-  uint32_t turn = round->worker->turn + 1;
+  uint32_t round_number = round->worker->round_number + 1;
   uint32_t count = min_u32(shared->far_count, shared->far_capacity);
   if (threadIdx.x == 0)
-    shared->far_start = count ? atomicAdd(&search->counters->piled[turn % 3], count) : 0;
+    shared->far_start = count ? atomicAdd(&search->counters->piled[round_number % 3], count) : 0;
   __syncthreads();
   uint32_t start = shared->far_start;
   bool fits = start + count <= search->pile_capacity;
   for (uint32_t i = threadIdx.x; fits && i < count; i += blockDim.x)
-    search->piles[turn & 1][start + i] = far_tasks()[i];
+    search->piles[round_number & 1][start + i] = far_tasks()[i];
   if (threadIdx.x == 0)
     shared->far_count = 0;
   __syncthreads();
@@ -135,7 +135,7 @@ template <bool single>
 WORKER_FUNCTION bool take_pile(const struct round *round, const struct block_shape &shape,
                                uint32_t piled, uint32_t rank, struct task task, uint32_t *count) {
   const struct worker *worker = round->worker;
-  const struct task *pile = round->search->piles[worker->turn & 1];
+  const struct task *pile = round->search->piles[worker->round_number & 1];
   uint32_t end = (uint32_t)divide_up(piled, gridDim.x * DEALT_TASKS) * DEALT_TASKS;
   uint32_t chunk = shape.batch_tasks * PILE_SAMPLES / min_u32(rank + 1, PILE_SAMPLES);
   for (uint32_t next = 0;;) {
@@ -143,7 +143,7 @@ WORKER_FUNCTION bool take_pile(const struct round *round, const struct block_sha
     if (threadIdx.x < taken && task.key <= round->bound) {
       if (task.key <= round->horizon)
         shared->near[worker->step & 1][atomicAdd(&shared->near_counts[worker->step % 3], 1)] = task;
-      else if (stays_piled(round->search, worker->turn, task, single))
+      else if (stays_piled(round->search, worker->round_number, task, single))
         put_off(round, task);
     }
     next += taken;
@@ -170,16 +170,16 @@ WORKER_FUNCTION void publish_yield(const struct round *round) {
     yield.redone += __shfl_xor_sync(UINT32_MAX, yield.redone, distance);
   }
   if (threadIdx.x == 0 && yield.expanded)
-    add_yield(round->search, round->worker->turn, yield);
+    add_yield(round->search, round->worker->round_number, yield);
 }
 
 template <bool single>
 WORKER_FUNCTION void run_round(const struct push_rounds_args &args, const struct block_shape &shape,
-                               uint32_t turn, struct throttle throttle) {
+                               uint32_t round_number, struct throttle throttle) {
   const struct weighted_search *search = &args.search;
-  const struct task *pile = search->piles[turn & 1];
+  const struct task *pile = search->piles[round_number & 1];
   uint32_t started = (uint32_t)clock();
-  struct worker worker = {turn, 0, 0};
+  struct worker worker = {round_number, 0, 0};
   struct yield yield = {};
   struct round round = {search,
                         &worker,
@@ -187,7 +187,7 @@ WORKER_FUNCTION void run_round(const struct push_rounds_args &args, const struct
                         0,
                         distance_bound(search, single),
                         1U << shape.lane_bits,
-                        is_deep(&args.pace, turn),
+                        is_deep(&args.pace, round_number),
                         !args.pace.has_short_rows};
   if (threadIdx.x < 3)
     shared->near_counts[threadIdx.x] = 0;
@@ -216,20 +216,21 @@ static __global__ void __launch_bounds__(THREADS, 1)
     push_kernel(const __grid_constant__ struct push_rounds_args args,
                 const __grid_constant__ struct block_shape shape) {
   struct search_counters *counters = args.search.counters;
-  uint32_t turn = counters->turn;
+  uint32_t round_number = counters->round_number;
   struct throttle throttle = counters->throttle;
   bool is_first = blockIdx.x == 0 && threadIdx.x == 0;
   if (threadIdx.x == 0) {
     shared->far_count = 0;
     shared->far_capacity = shape.far_capacity;
   }
-  for (uint32_t end = turn + args.pace.rounds;
-       turn != end && start_round(&args, turn, is_first, &throttle); turn++) {
-    run_round<single>(args, shape, turn, throttle);
+  for (uint32_t end = round_number + args.pace.rounds;
+       round_number != end && start_round(&args, round_number, is_first, &throttle);
+       round_number++) {
+    run_round<single>(args, shape, round_number, throttle);
     cooperative_groups::this_grid().sync();
   }
   if (is_first) {
-    counters->turn = turn;
+    counters->round_number = round_number;
     counters->throttle = throttle;
   }
 }

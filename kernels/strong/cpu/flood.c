@@ -15,19 +15,19 @@ static void pull(const struct flood *flood, uint32_t way, local_index local) {
   offer(flood, way, 1, local, tag);
 }
 
-static void push(const struct flood *flood, uint32_t way, uint32_t turn, local_index local) {
+static void push(const struct flood *flood, uint32_t way, uint32_t iteration, local_index local) {
   struct arc_range row = flood_row(flood, way, local);
   flood_tag tag = take_tag(&flood->tags[way][local]);
   for (uint32_t i = 0; i < row.length; i++) {
     local_index other = far_end(flood, way, row.begin + i);
     if (other != NO_VERTEX)
-      offer(flood, way, turn + 1, other, tag);
+      offer(flood, way, iteration + 1, other, tag);
   }
 }
 
-static void run_turn(const struct flood *flood, uint32_t way, uint32_t turn, bool pulls) {
-  uint32_t *queued = &flood->counts->turns[turn % 3].queued[way];
-  const local_index *queue = flood->queues[turn % 2][way];
+static void run_iteration(const struct flood *flood, uint32_t way, uint32_t iteration, bool pulls) {
+  uint32_t *queued = &flood->counts->iterations[iteration % 3].queued[way];
+  const local_index *queue = flood->queues[iteration % 2][way];
   uint32_t count = *queued;
   *queued = 0;
   PARALLEL_TASKS for (uint64_t first = 0; first < count; first += ITEMS_PER_TASK) {
@@ -35,7 +35,7 @@ static void run_turn(const struct flood *flood, uint32_t way, uint32_t turn, boo
       if (pulls)
         pull(flood, way, queue[i]);
       else
-        push(flood, way, turn, queue[i]);
+        push(flood, way, iteration, queue[i]);
   }
 }
 
@@ -44,7 +44,8 @@ void cpu_settle(struct device *device, const struct settle_args *args, uint64_t 
   (void)count;
   const struct flood *flood = &args->flood;
   for (uint32_t way = 0; way < WAYS; way++)
-    for (uint32_t turn = 0; turn < SETTLED_STEPS && flood->counts->turns[turn % 3].queued[way];
-         turn++)
-      run_turn(flood, way, turn, args->pulls && turn == 0);
+    for (uint32_t iteration = 0;
+         iteration < SETTLED_STEPS && flood->counts->iterations[iteration % 3].queued[way];
+         iteration++)
+      run_iteration(flood, way, iteration, args->pulls && iteration == 0);
 }

@@ -1,6 +1,6 @@
 #include "kernels/device/cpu/items.h"
-#include "kernels/strong/courier.h"
+#include "kernels/strong/label_exchange.h"
 #include "kernels/strong/validate.h"
 
-COURIER_OPERATIONS(DEFINE_OPERATION)
+LABEL_EXCHANGE_OPERATIONS(DEFINE_OPERATION)
 AUDIT_OPERATIONS(DEFINE_OPERATION)

@@ -1,6 +1,7 @@
-/* settle, as one cooperative kernel. In a turn, each block takes a share of a queue and spreads the
- * arcs of those rows evenly over its threads. A deep graph is all latency, so a block follows up
- * what it finds for some steps on its own, in shared memory, before it queues the rest. */
+/* settle, as one cooperative kernel. In an iteration, each block takes a share of a queue and
+ * spreads the arcs of those rows evenly over its threads. A deep graph is all latency, so a block
+ * follows up what it finds for some steps on its own, in shared memory, before it queues the rest.
+ */
 #include <cooperative_groups.h>
 
 #include "kernels/bfs/cuda/warp.cuh"
@@ -8,8 +9,8 @@
 #include "kernels/strong/flood.h"
 
 enum { THREADS = 512, BLOCKS_PER_PROCESSOR = 2, FOUND_SLOTS = 4096, ARCS_AT_ONCE = 2 };
-enum { STEPS_PER_TURN = 8, TURNS = SETTLED_STEPS / STEPS_PER_TURN };
-static_assert(TURNS % TURN_CYCLE == 0);
+enum { STEPS_PER_ITERATION = 8, ITERATIONS = SETTLED_STEPS / STEPS_PER_ITERATION };
+static_assert(ITERATIONS % ITERATION_CYCLE == 0);
 
 /* What a block works on: a row per thread. */
 struct desk {
@@ -23,7 +24,7 @@ struct desk {
 };
 
 struct task {
-  uint32_t turn;
+  uint32_t iteration;
   uint32_t way;
   bool pulls;
   uint32_t rows;
@@ -46,7 +47,7 @@ DEVICE void note_found(const struct flood &flood, struct desk &desk, const struc
   if (slot < FOUND_SLOTS)
     desk.found[slot] = local;
   else
-    enqueue(&flood, task.way, task.turn + 1, local);
+    enqueue(&flood, task.way, task.iteration + 1, local);
 }
 
 /* Gives the count of all arcs. */
@@ -125,16 +126,16 @@ DEVICE uint32_t run_step(const struct flood &flood, struct desk &desk, const str
 
 DEVICE void queue_found(const struct flood &flood, struct desk &desk, const struct task &task,
                         uint32_t count) {
-  uint32_t next = task.turn + 1;
+  uint32_t next = task.iteration + 1;
   if (threadIdx.x == 0)
-    desk.first_place = atomicAdd(&flood.counts->turns[next % 3].queued[task.way], count);
+    desk.first_place = atomicAdd(&flood.counts->iterations[next % 3].queued[task.way], count);
   __syncthreads();
   for (uint32_t i = threadIdx.x; i < count; i += THREADS)
     flood.queues[next % 2][task.way][desk.first_place + i] = desk.found[i];
 }
 
-/* A long row is only cut when it comes from a queue, which bounds the stretches of a turn. So one
- * that was found goes back. A vertex that the block takes is free to be queued again. */
+/* A long row is only cut when it comes from a queue, which bounds the stretches of an iteration. So
+ * one that was found goes back. A vertex that the block takes is free to be queued again. */
 DEVICE struct row_in_hand take_found(const struct flood &flood, const struct task &task,
                                      local_index local) {
   flood_tag *held = &flood.tags[task.way][local];
@@ -142,7 +143,7 @@ DEVICE struct row_in_hand take_found(const struct flood &flood, const struct tas
   if (own.row.length <= LONG_ROW_ARCS)
     return own;
   if (!(atomicOr((unsigned long long *)held, QUEUED) & QUEUED))
-    enqueue(&flood, task.way, task.turn + 1, local);
+    enqueue(&flood, task.way, task.iteration + 1, local);
   return {};
 }
 
@@ -153,9 +154,9 @@ DEVICE struct row_in_hand take_queued(const settle_args &args, const struct task
                             flood_row(&args.flood, row_way(task), local)};
   if (own.row.length <= LONG_ROW_ARCS)
     return own;
-  uint32_t next = task.turn + 1;
+  uint32_t next = task.iteration + 1;
   uint32_t count = (uint32_t)divide_up(own.row.length, STRETCH_ARCS);
-  uint32_t place = atomicAdd(&args.flood.counts->turns[next % 3].stretches, count);
+  uint32_t place = atomicAdd(&args.flood.counts->iterations[next % 3].stretches, count);
   for (uint32_t done = 0; done < own.row.length; done += STRETCH_ARCS)
     args.stretches[next % 2][place++] = {own.tag,
                                          own.row.begin + done,
@@ -172,7 +173,7 @@ DEVICE void run_task(const settle_args &args, struct desk &desk, struct task tas
     uint32_t found = run_step(args.flood, desk, task, own);
     if (found == 0)
       return;
-    if (found > THREADS || step == STEPS_PER_TURN) {
+    if (found > THREADS || step == STEPS_PER_ITERATION) {
       queue_found(args.flood, desk, task, found);
       return;
     }
@@ -184,25 +185,25 @@ DEVICE void run_task(const settle_args &args, struct desk &desk, struct task tas
 }
 
 /* Hubs may stand together in a queue, so its vertices are dealt to the tasks in turn. */
-DEVICE void run_turn(const settle_args &args, struct desk &desk, uint32_t turn, uint32_t forwards,
-                     uint32_t backwards, uint32_t stretches) {
+DEVICE void run_iteration(const settle_args &args, struct desk &desk, uint32_t iteration,
+                          uint32_t forwards, uint32_t backwards, uint32_t stretches) {
   uint64_t queued = (uint64_t)forwards + backwards;
   uint32_t rows = (uint32_t)min_u64(queued / max_u32(gridDim.x - 1, 1) + 1, THREADS);
   uint32_t forward_tasks = forwards / rows + (forwards % rows != 0);
   uint32_t backward_tasks = backwards / rows + (backwards % rows != 0);
   uint32_t queue_tasks = forward_tasks + backward_tasks;
   for (uint32_t i = blockIdx.x; i < queue_tasks + stretches; i += gridDim.x) {
-    struct task task = {turn, i >= forward_tasks, args.pulls && turn == 0, rows};
+    struct task task = {iteration, i >= forward_tasks, args.pulls && iteration == 0, rows};
     struct row_in_hand own = {};
     if (i < queue_tasks) {
       uint64_t place = task.way == FORWARDS
                            ? (uint64_t)threadIdx.x * forward_tasks + i
                            : (uint64_t)threadIdx.x * backward_tasks + i - forward_tasks;
       if (place < (task.way == FORWARDS ? forwards : backwards))
-        own = take_queued(args, task, args.flood.queues[turn % 2][task.way][place]);
+        own = take_queued(args, task, args.flood.queues[iteration % 2][task.way][place]);
     } else {
-      struct row_stretch stretch = args.stretches[turn % 2][i - queue_tasks];
-      task = {turn, stretch.way, stretch.pulls, 1};
+      struct row_stretch stretch = args.stretches[iteration % 2][i - queue_tasks];
+      task = {iteration, stretch.way, stretch.pulls, 1};
       if (threadIdx.x == 0)
         own = {stretch.local, stretch.tag, {stretch.begin, stretch.length}};
     }
@@ -213,14 +214,15 @@ DEVICE void run_turn(const settle_args &args, struct desk &desk, uint32_t turn, 
 static __global__ void __launch_bounds__(THREADS)
     settle_kernel(const __grid_constant__ settle_args args) {
   __shared__ struct desk desk;
-  auto *counts = args.flood.counts->turns;
-  for (uint32_t turn = 0;; turn++) {
-    auto now = counts[turn % 3];
+  auto *counts = args.flood.counts->iterations;
+  for (uint32_t iteration = 0;; iteration++) {
+    auto now = counts[iteration % 3];
     if (blockIdx.x == 0 && threadIdx.x == 0)
-      counts[(turn + 2) % 3] = {};
-    if (turn == TURNS || !(now.queued[FORWARDS] | now.queued[BACKWARDS] | now.stretches))
+      counts[(iteration + 2) % 3] = {};
+    if (iteration == ITERATIONS || !(now.queued[FORWARDS] | now.queued[BACKWARDS] | now.stretches))
       return;
-    run_turn(args, desk, turn, now.queued[FORWARDS], now.queued[BACKWARDS], now.stretches);
+    run_iteration(args, desk, iteration, now.queued[FORWARDS], now.queued[BACKWARDS],
+                  now.stretches);
     cooperative_groups::this_grid().sync();
   }
 }

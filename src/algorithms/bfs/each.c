@@ -2,7 +2,7 @@
 #include "src/algorithms/bfs/each.h"
 
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
-                              struct survey *survey) {
+                              struct multi_source *multi) {
   const struct query *query = &searcher->query;
   TRY(query_take_for_jobs(searcher, "each", given));
   TRY(check_has_sources(searcher));
@@ -10,24 +10,24 @@ spate_status search_from_each(spate_searcher *searcher, const spate_query *given
   team_expect_same(
       searcher->team, "query",
       XXH3_64bits(query->given.sources, query->given.source_count * sizeof(spate_vertex)));
-  *survey = (struct survey){searcher, query->given.sources, query->given.source_count};
-  return survey_run(survey);
+  *multi = (struct multi_source){searcher, query->given.sources, query->given.source_count};
+  return multi_source_run(multi);
 }
 
 static spate_status list_each(spate_searcher *searcher, const spate_query *given) {
-  struct survey survey;
+  struct multi_source multi;
   uint64_t *columns;
-  TRY(search_from_each(searcher, given, &survey));
-  uint64_t count = survey.count;
+  TRY(search_from_each(searcher, given, &multi));
+  uint64_t count = multi.count;
   TRY(HOST_ARRAY(&searcher->result.pool, columns, 3 * count));
-  for (uint64_t kept = 0; kept < survey.kept_count; kept++) {
-    uint64_t place = survey_kept_place(&survey, kept);
-    columns[place] = survey.kept[kept].reached;
-    columns[count + place] = survey.kept[kept].max_depth;
-    columns[2 * count + place] = survey.kept[kept].depth_sum;
+  for (uint64_t kept = 0; kept < multi.kept_count; kept++) {
+    uint64_t place = multi_source_kept_place(&multi, kept);
+    columns[place] = multi.kept[kept].reached;
+    columns[count + place] = multi.kept[kept].max_depth;
+    columns[2 * count + place] = multi.kept[kept].depth_sum;
   }
   *RESULT_STATE(searcher, spate_each_result) = (spate_each_result){
-      count, survey.sources, columns, columns + count, columns + 2 * count, survey.seconds};
+      count, multi.sources, columns, columns + count, columns + 2 * count, multi.seconds};
   return team_reduce(searcher->team, columns, 3 * count, MPI_UINT64_T, MPI_SUM);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/algorithms/multi_source/survey.h"
+#include "src/algorithms/multi_source/multi_source.h"
 
 /* Collective. The searches of spate_bfs_each, without its table and its last vote. */
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
-                              struct survey *survey);
+                              struct multi_source *multi);

@@ -39,11 +39,11 @@ static spate_status descend(spate_searcher *searcher, const struct descent *desc
   for (uint32_t depth = 1; depth < levels; depth++)
     widest[depth] = starts[depth + 1] - starts[depth];
   TRY(team_reduce(searcher->team, widest, levels, MPI_UINT64_T, MPI_MAX));
-  struct parcel asked = {0,
-                         field_of(arcs, offsetof(struct inbound_arc, start)),
-                         {field_of(arcs, offsetof(struct inbound_arc, depth)),
-                          field_of(arcs, offsetof(struct inbound_arc, vertex)),
-                          field_of(arcs, offsetof(struct inbound_arc, source))}};
+  struct message asked = {0,
+                          field_of(arcs, offsetof(struct inbound_arc, start)),
+                          {field_of(arcs, offsetof(struct inbound_arc, depth)),
+                           field_of(arcs, offsetof(struct inbound_arc, vertex)),
+                           field_of(arcs, offsetof(struct inbound_arc, source))}};
   for (uint32_t depth = 1; depth < levels; depth++)
     for (uint64_t done = 0; done < widest[depth]; done += router.round_keys) {
       uint64_t first = min_u64(starts[depth] + done, starts[depth + 1]);

@@ -40,7 +40,7 @@ struct noting {
   uint32_t way;
 };
 
-static spate_status note_parcel(void *user, const struct parcel *arcs) {
+static spate_status note_message(void *user, const struct message *arcs) {
   const struct noting *noting = user;
   FOR_EACH(noting->searcher->device, note_arcs, arcs->count, *noting->searcher->sharded.shards,
            *noting->notes, *arcs, noting->way);
@@ -61,11 +61,11 @@ static spate_status fill_notes(spate_searcher *searcher, const struct arc_notes 
       TRY(spread_look_up(&reader.router, &numbering->by_stored, numbering->id_of, ends[end],
                          batch.count, ends[end]));
     for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
-      struct parcel arcs = {batch.count,
-                            plain_words(ends[!start]),
-                            {plain_words(ends[start]), plain_words(batch.kinds),
-                             plain_words(batch.weights.upper), plain_words(batch.weights.lower)}};
-      TRY(spread_send(&reader.router, &numbering->by_id, arcs, note_parcel,
+      struct message arcs = {batch.count,
+                             plain_words(ends[!start]),
+                             {plain_words(ends[start]), plain_words(batch.kinds),
+                              plain_words(batch.weights.upper), plain_words(batch.weights.lower)}};
+      TRY(spread_send(&reader.router, &numbering->by_id, arcs, note_message,
                       &(struct noting){searcher, notes, start ? WAY_AGAINST : WAY_ALONG}));
     }
     edge_reader_report(&reader, round, "noting weights");

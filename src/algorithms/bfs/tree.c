@@ -56,9 +56,9 @@ static spate_status lower_parents(const struct traversal *traversal) {
     for (uint64_t done = 0; done < sharded->largest_shard_arcs; done += most) {
       const struct shard_view *shard = &part->search.shard;
       uint64_t first = min_u64(done, shard->arcs);
-      struct parcel sources = {min_u64(most, shard->arcs - first),
-                               plain_words(shard->by_destination.ids + first),
-                               {plain_words(depths), plain_words(vertices)}};
+      struct message sources = {min_u64(most, shard->arcs - first),
+                                plain_words(shard->by_destination.ids + first),
+                                {plain_words(depths), plain_words(vertices)}};
       TRY(spread_fetch(
           &router, &numbering->by_id, sources,
           TABLES(words_of(traversal->visits, 2, 0), plain_words(numbering->stored_of))));
@@ -75,7 +75,7 @@ static spate_status fetch_with_origins(const struct traversal *traversal, struct
   uint64_t *origins;
   TRY(DEVICE_ARRAY(searcher->device, router->pool, origins, numbering->by_id.count));
   TRY(find_origins(traversal, origins));
-  struct parcel ids = {
+  struct message ids = {
       slab->vertices.count,
       plain_words(numbering->id_of),
       {plain_words(slab->depths), plain_words(slab->parents), plain_words(slab->origins)}};
@@ -90,9 +90,9 @@ spate_status tree_fetch(const struct tree *tree, struct router *router, struct t
              numbering->id_of, numbering->stored_of, tree->traversal->visits);
     return SPATE_OK;
   }
-  struct parcel ids = {slab.vertices.count,
-                       plain_words(numbering->id_of),
-                       {plain_words(slab.depths), plain_words(slab.parents)}};
+  struct message ids = {slab.vertices.count,
+                        plain_words(numbering->id_of),
+                        {plain_words(slab.depths), plain_words(slab.parents)}};
   TRY(spread_fetch(router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits))));
   if (tree->lowest_parents)
     return SPATE_OK;

@@ -39,7 +39,7 @@ struct checker {
   struct claimed_tree tree;
 };
 
-static spate_status check_parcel(void *user, const struct parcel *arcs) {
+static spate_status check_message(void *user, const struct message *arcs) {
   const struct checker *checker = user;
   FOR_EACH(checker->device, check_arcs, arcs->count, checker->tree, *arcs);
   return SPATE_OK;
@@ -64,16 +64,16 @@ static spate_status check_all_edges(spate_searcher *searcher, struct checker *ch
     TRY(edge_reader_read(&reader, round, &batch));
     const stored_index *ends[] = {batch.sources, batch.targets};
     for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
-      struct parcel starts = {
+      struct message starts = {
           batch.count, plain_words(ends[start]), {plain_words(depths), plain_words(origins)}};
       TRY(spread_fetch(&reader.router, slabs, starts,
                        TABLES(plain_words(start_depths), plain_words(checker->tree.origins))));
       FOR_EACH(checker->device, choose_arcs, batch.count, depths, ends[!start], batch.kinds,
                searcher->query.allow_mask, checker->tree.max_depth, chosen);
-      struct parcel arcs = {batch.count,
-                            plain_words(chosen),
-                            {plain_words(ends[start]), plain_words(depths), plain_words(origins)}};
-      TRY(spread_send(&reader.router, slabs, arcs, check_parcel, checker));
+      struct message arcs = {batch.count,
+                             plain_words(chosen),
+                             {plain_words(ends[start]), plain_words(depths), plain_words(origins)}};
+      TRY(spread_send(&reader.router, slabs, arcs, check_message, checker));
     }
     edge_reader_report(&reader, round, "validating");
   }
@@ -92,7 +92,7 @@ static spate_status check_all_vertices(spate_searcher *searcher, const struct cl
     TRY(DEVICE_ARRAY(searcher->device, &scratch, origins, most));
   for (uint64_t done = 0; done < divide_up(slabs->total, slabs->ranks); done += router.round_keys) {
     uint64_t count = min_u64(router.round_keys, slabs->count - done);
-    struct parcel parents = {
+    struct message parents = {
         count, plain_words(tree->parents + done), {plain_words(depths), plain_words(origins)}};
     TRY(spread_fetch(&router, slabs, parents,
                      TABLES(plain_words(tree->depths), plain_words(tree->origins))));

@@ -7,14 +7,14 @@
 #include "src/algorithms/multi_source/costs.h"
 
 struct scoring {
-  const struct survey *survey;
+  const struct multi_source *multi;
   double *scores; /* on the device, by local index */
   bool has_overflowed;
 };
 
 static spate_status choose_walkers(spate_searcher *copy, const struct scoring *scoring,
                                    uint64_t left, uint32_t *walkers) {
-  const struct experience *experience = &scoring->survey->experience;
+  const struct experience *experience = &scoring->multi->experience;
   uint32_t way = WAY_CHEAPEST;
   *walkers = 0;
   TRY(tuning_read_u32("SPATE_MANY_WAY", WAY_CHEAPEST, WAY_WALKS, &way));
@@ -35,18 +35,18 @@ static spate_status choose_walkers(spate_searcher *copy, const struct scoring *s
 
 static spate_status score_piece(spate_searcher *copy, struct jobs *jobs, void *user) {
   struct scoring *scoring = user;
-  const struct survey *survey = scoring->survey;
+  const struct multi_source *multi = scoring->multi;
   uint64_t left = jobs->count - jobs->done;
   uint32_t at_once;
   struct piece piece;
   TRY(choose_walkers(copy, scoring, left, &at_once));
   if (at_once) {
-    double each = SCORING_WALKS * walk_seconds(copy, &survey->experience, left);
-    TRY(survey_next_piece(survey, jobs, walks_per_piece(each, at_once), &piece));
+    double each = SCORING_WALKS * walk_seconds(copy, &multi->experience, left);
+    TRY(multi_source_next_piece(multi, jobs, walks_per_piece(each, at_once), &piece));
     return walks_score(copy, &piece, scoring->scores);
   }
   TRY(path_batch_prepare(copy, left, &at_once));
-  TRY(survey_next_piece(survey, jobs, at_once, &piece));
+  TRY(multi_source_next_piece(multi, jobs, at_once, &piece));
   TRY(path_batch_score(copy, &piece, scoring->scores, &scoring->has_overflowed));
   if (scoring->has_overflowed)
     jobs->done -= piece.count;
@@ -58,24 +58,24 @@ struct adding {
   struct add_scores_args args;
 };
 
-static spate_status add_parcel(void *user, const struct parcel *parcel) {
+static spate_status add_message(void *user, const struct message *message) {
   struct adding *adding = user;
-  adding->args.parcel = *parcel;
-  TWIN(adding->device, add_scores)(adding->device, &adding->args, parcel->count);
+  adding->args.message = *message;
+  TWIN(adding->device, add_scores)(adding->device, &adding->args, message->count);
   return SPATE_OK;
 }
 
-spate_status betweenness_score(const struct survey *survey, double factor, double **scores,
+spate_status betweenness_score(const struct multi_source *multi, double factor, double **scores,
                                double *seconds) {
   SCOPED_POOL(scratch);
-  spate_searcher *searcher = survey->searcher;
+  spate_searcher *searcher = multi->searcher;
   const spate_searcher *copy = searcher->copy;
   const struct numbering *numbering = &copy->sharded.numbering;
   const struct spread *slab = &searcher->sharded.numbering.by_stored;
-  struct scoring scoring = {survey};
+  struct scoring scoring = {multi};
   TRY(DEVICE_ZEROS(copy->device, &scratch, scoring.scores, numbering->by_id.count));
   double scoring_seconds;
-  TRY(jobs_run(searcher, survey->count, "sources for betweenness", score_piece, &scoring,
+  TRY(jobs_run(searcher, multi->count, "sources for betweenness", score_piece, &scoring,
                &scoring_seconds));
 
   double start = clock_seconds();
@@ -84,9 +84,9 @@ spate_status betweenness_score(const struct survey *survey, double factor, doubl
   TRY(DEVICE_ZEROS(copy->device, &searcher->result.pool, adding.args.scores, slab->count));
   *scores = adding.args.scores;
   struct router router = router_for(searcher->context, &scratch, slab->total);
-  struct parcel own = {
+  struct message own = {
       numbering->by_id.count, plain_words(numbering->stored_of), {HALVES(scoring.scores)}};
-  TRY(spread_send(&router, slab, own, add_parcel, &adding));
+  TRY(spread_send(&router, slab, own, add_message, &adding));
   TRY(device_wait(searcher->device));
   *seconds += scoring_seconds + clock_seconds() - start;
   return SPATE_OK;

@@ -1,5 +1,5 @@
 /* Closeness, harmonic centrality and eccentricity are sums over the levels of a vertex's own
- * search, which a survey keeps. Each rank ends with its team_share of the rows. */
+ * search, which a multi-source search keeps. Each rank ends with its team_share of the rows. */
 #include "spate/centrality.h"
 
 #include <inttypes.h>
@@ -48,39 +48,40 @@ static spate_status draw_sources(spate_searcher *searcher, const spate_centralit
 }
 
 static spate_status choose_sources(spate_searcher *searcher,
-                                   const spate_centrality_options *options, struct survey *survey) {
+                                   const spate_centrality_options *options,
+                                   struct multi_source *multi) {
   const struct vertex_set *chosen = &searcher->query.sources;
-  *survey = (struct survey){searcher, .count = kept_vertices(searcher)};
+  *multi = (struct multi_source){searcher, .count = kept_vertices(searcher)};
   if (chosen->count && options->sample)
     return FAIL(SPATE_ERROR_INPUT, "give sources or a sample, not both");
-  if (options->sample > survey->count)
+  if (options->sample > multi->count)
     return FAIL(SPATE_ERROR_INPUT,
                 "a sample of %" PRIu64 " is more than the %" PRIu64 " vertices of %s%s",
-                options->sample, survey->count, searcher->graph->edges.name,
+                options->sample, multi->count, searcher->graph->edges.name,
                 searcher->query.avoided.count ? " that are not avoided" : "");
   if (!chosen->count && !options->sample)
     return SPATE_OK;
   spate_vertex *sources;
-  survey->count = chosen->count + options->sample;
-  TRY(HOST_ARRAY(&searcher->result.pool, sources, survey->count));
-  survey->sources = sources;
+  multi->count = chosen->count + options->sample;
+  TRY(HOST_ARRAY(&searcher->result.pool, sources, multi->count));
+  multi->sources = sources;
   for (uint32_t i = 0; i < chosen->count; i++)
     sources[i] = chosen->items[i];
   return options->sample ? draw_sources(searcher, options, sources) : SPATE_OK;
 }
 
-static spate_status sum_distances(struct survey *survey, spate_centrality_result *result) {
-  spate_searcher *searcher = survey->searcher;
-  result->max_distance = survey->experience.greatest_depth;
+static spate_status sum_distances(struct multi_source *multi, spate_centrality_result *result) {
+  spate_searcher *searcher = multi->searcher;
+  result->max_distance = multi->experience.greatest_depth;
   TRY(team_max(searcher->team, &result->max_distance));
-  TRY(distance_counts_extend(&survey->distances, result->max_distance));
-  uint64_t *counts = survey->distances.counts;
+  TRY(distance_counts_extend(&multi->distances, result->max_distance));
+  uint64_t *counts = multi->distances.counts;
   if (searcher->copy->team->rank > 0) /* all ranks of a group have the same */
     memset(counts, 0, (result->max_distance + 1) * sizeof *counts);
   TRY(team_reduce(searcher->team, counts, result->max_distance + 1, MPI_UINT64_T, MPI_SUM));
-  counts[0] = survey->count;
+  counts[0] = multi->count;
   result->distance_counts = counts;
-  bool is_whole = survey->count == kept_vertices(searcher) &&
+  bool is_whole = multi->count == kept_vertices(searcher) &&
                   searcher->query.max_depth == UINT32_MAX && searcher->query.stops.count == 0;
   result->diameter = is_whole ? (int64_t)result->max_distance : -1;
   return SPATE_OK;
@@ -96,20 +97,20 @@ static void fill_row(spate_centrality_row *row, const struct reach *reach, uint6
 }
 
 /* A rank's kept results ascend, so they are already grouped by their rows' owners. */
-static spate_status send_reaches(const struct survey *survey, struct centrality *state) {
+static spate_status send_reaches(const struct multi_source *multi, struct centrality *state) {
   SCOPED_POOL(scratch);
-  struct team *team = survey->searcher->team;
+  struct team *team = multi->searcher->team;
   struct numbered_reach *sent;
   uint64_t *counts;
-  TRY(HOST_ARRAY(&scratch, sent, survey->kept_count));
+  TRY(HOST_ARRAY(&scratch, sent, multi->kept_count));
   TRY(HOST_ARRAY(&scratch, counts, (uint64_t)team->size));
-  for (uint64_t kept = 0; kept < survey->kept_count; kept++) {
-    uint64_t place = survey_kept_place(survey, kept);
-    sent[kept] = (struct numbered_reach){state->listed ? place : survey_source(survey, place),
-                                         survey->kept[kept]};
+  for (uint64_t kept = 0; kept < multi->kept_count; kept++) {
+    uint64_t place = multi_source_kept_place(multi, kept);
+    sent[kept] = (struct numbered_reach){state->listed ? place : multi_source_source(multi, place),
+                                         multi->kept[kept]};
     counts[team_owner(team, state->result.rows, sent[kept].row)]++;
   }
-  return team_route(team, sent, sizeof *sent, counts, &survey->searcher->result.pool,
+  return team_route(team, sent, sizeof *sent, counts, &multi->searcher->result.pool,
                     (void *)&state->reaches, &state->reach_count);
 }
 
@@ -137,31 +138,31 @@ static spate_status measure(spate_searcher *searcher, const spate_query *query,
                             const spate_centrality_options *given) {
   struct centrality *state = RESULT_STATE(searcher, struct centrality);
   spate_centrality_options options;
-  struct survey survey;
+  struct multi_source multi;
   TRY(options_adopt(&options, sizeof options, given));
   EXPECT_SAME_OPTIONS(searcher->team, "query", options);
   TRY(query_take_for_jobs(searcher, "centrality", query));
   if (options.measures & ~(uint32_t)(DISTANCE_MEASURES | SPATE_MEASURE_BETWEENNESS))
     return FAIL(SPATE_ERROR_INPUT, "unknown measures %u", options.measures);
-  TRY(choose_sources(searcher, &options, &survey));
-  TRY(survey_run(&survey));
+  TRY(choose_sources(searcher, &options, &multi));
+  TRY(multi_source_run(&multi));
   bool has_betweenness = options.measures & SPATE_MEASURE_BETWEENNESS;
   state->measures = options.measures ? options.measures : DISTANCE_MEASURES;
-  state->listed = has_betweenness ? NULL : survey.sources;
+  state->listed = has_betweenness ? NULL : multi.sources;
   state->result = (spate_centrality_result){
-      .sources = survey.count,
-      .rows = state->listed ? survey.count : searcher->info.vertices,
-      .seconds = survey.seconds,
+      .sources = multi.count,
+      .rows = state->listed ? multi.count : searcher->info.vertices,
+      .seconds = multi.seconds,
       .direction =
           searcher->copy->sharded.undirected ? SPATE_DIRECTION_UNDIRECTED : searcher->direction,
       .ignores_weights = searcher->graph->edges.has_weights,
       .validated = searcher->query.given.validates && !has_betweenness};
-  TRY(sum_distances(&survey, &state->result));
-  TRY(send_reaches(&survey, state));
+  TRY(sum_distances(&multi, &state->result));
+  TRY(send_reaches(&multi, state));
   if (!has_betweenness)
     return SPATE_OK;
   double factor = options.sample ? (double)kept_vertices(searcher) / (double)options.sample : 1;
-  return betweenness_score(&survey, factor, &state->betweenness, &state->result.seconds);
+  return betweenness_score(&multi, factor, &state->betweenness, &state->result.seconds);
 }
 
 #define ROW_FIELD(field, type, measure)                                                            \

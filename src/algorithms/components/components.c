@@ -14,7 +14,7 @@ static uint64_t names_for(const struct components_shape *shape) {
 
 uint64_t components_bytes(const struct components_shape *shape) {
   return (components_label_room(shape) + names_for(shape)) * sizeof(stored_index) +
-         sizeof(struct component_totals) + forester_bytes(shape->slice, shape->arcs) +
+         sizeof(struct component_totals) + union_find_bytes(shape->slice, shape->arcs) +
          (shape->ranks > 1 ? merger_bytes(shape) : 0);
 }
 
@@ -39,14 +39,14 @@ static const struct workspace_type totals_workspace = {sizeof(struct component_t
 static spate_status find_labels(spate_searcher *searcher, const struct components_shape *shape,
                                 struct pool *pool, struct labelling labelling) {
   struct device *device = searcher->device;
-  struct forester forester;
+  struct union_find union_find;
   struct merger merger = {0};
   stored_index *names = NULL;
-  TRY(forester_equip(searcher, pool, &forester));
+  TRY(union_find_equip(searcher, pool, &union_find));
   if (names_for(shape))
     TRY(DEVICE_ARRAY(device, pool, names, names_for(shape)));
   if (shape->ranks > 1)
-    TRY(merger_equip(&forester, shape, pool, &merger));
+    TRY(merger_equip(&union_find, shape, pool, &merger));
   TRY(team_agree(searcher->team, SPATE_OK));
 
   searcher_mark(searcher, 0);
@@ -54,8 +54,8 @@ static spate_status find_labels(spate_searcher *searcher, const struct component
     TRY(merger_join_forests(&merger));
     TRY(label_merged(&merger, labelling));
   } else {
-    TRY(forester_grow(&forester));
-    label_alone(&forester, names, labelling);
+    TRY(union_find_grow(&union_find));
+    label_alone(&union_find, names, labelling);
   }
   components_of(searcher)->rounds = merger.rounds;
   return SPATE_OK;

@@ -9,18 +9,18 @@
 /* Up to this mean degree, looking for a giant costs more than it saves. */
 enum { SPARSE_DEGREE = 3 };
 
-uint64_t forester_bytes(uint64_t vertices, uint64_t arcs) {
+uint64_t union_find_bytes(uint64_t vertices, uint64_t arcs) {
   return vertices * sizeof(uint32_t) + most_pieces(arcs) * sizeof(struct row_piece);
 }
 
-spate_status forester_equip(spate_searcher *searcher, struct pool *pool,
-                            struct forester *forester) {
+spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
+                              struct union_find *union_find) {
   struct device *device = searcher->device;
-  *forester = (struct forester){searcher, query_shard(searcher, 0)};
-  TRY(DEVICE_ARRAY(device, pool, forester->links, forester->shard.layout.owned));
-  TRY(DEVICE_ARRAY(device, pool, forester->pieces, most_pieces(forester->shard.arcs)));
-  TRY(DEVICE_ZEROS(device, pool, forester->piece_counts, 2));
-  return STAGING_ARRAY(device, pool, forester->samples, FOREST_SAMPLES);
+  *union_find = (struct union_find){searcher, query_shard(searcher, 0)};
+  TRY(DEVICE_ARRAY(device, pool, union_find->links, union_find->shard.layout.owned));
+  TRY(DEVICE_ARRAY(device, pool, union_find->pieces, most_pieces(union_find->shard.arcs)));
+  TRY(DEVICE_ZEROS(device, pool, union_find->piece_counts, 2));
+  return STAGING_ARRAY(device, pool, union_find->samples, FOREST_SAMPLES);
 }
 
 static uint32_t common_root(const uint32_t samples[FOREST_SAMPLES]) {
@@ -37,59 +37,59 @@ static uint32_t common_root(const uint32_t samples[FOREST_SAMPLES]) {
   return root;
 }
 
-static void flatten(const struct forester *forester) {
-  FOR_EACH(forester->searcher->device, flatten_forest, forester->shard.layout.owned,
-           forester->links);
+static void flatten(const struct union_find *union_find) {
+  FOR_EACH(union_find->searcher->device, flatten_forest, union_find->shard.layout.owned,
+           union_find->links);
 }
 
-spate_status forester_find_giant(const struct forester *forester, uint32_t *giant) {
-  struct device *device = forester->searcher->device;
+spate_status union_find_find_giant(const struct union_find *union_find, uint32_t *giant) {
+  struct device *device = union_find->searcher->device;
   *giant = NO_VERTEX;
-  if (forester->shard.arcs == 0)
+  if (union_find->shard.arcs == 0)
     return SPATE_OK;
-  FOR_EACH(device, sample_roots, FOREST_SAMPLES, forester->shard, forester->links,
-           forester->samples);
+  FOR_EACH(device, sample_roots, FOREST_SAMPLES, union_find->shard, union_find->links,
+           union_find->samples);
   TRY(device_wait(device));
-  *giant = common_root(forester->samples);
+  *giant = common_root(union_find->samples);
   return SPATE_OK;
 }
 
 /* Links one more arc of each row, unless the planted forest has a giant already. */
-static spate_status seek_giant(const struct forester *forester, struct own_forest forest,
+static spate_status seek_giant(const struct union_find *union_find, struct own_forest forest,
                                uint32_t *giant) {
-  TRY(forester_find_giant(forester, giant));
+  TRY(union_find_find_giant(union_find, giant));
   if (*giant != NO_VERTEX)
     return SPATE_OK;
-  FOR_EACH(forester->searcher->device, link_seconds, forest.layout.owned, forest);
-  flatten(forester);
-  return forester_find_giant(forester, giant);
+  FOR_EACH(union_find->searcher->device, link_seconds, forest.layout.owned, forest);
+  flatten(union_find);
+  return union_find_find_giant(union_find, giant);
 }
 
-spate_status forester_grow(const struct forester *forester) {
-  const spate_searcher *searcher = forester->searcher;
+spate_status union_find_grow(const struct union_find *union_find) {
+  const spate_searcher *searcher = union_find->searcher;
   struct device *device = searcher->device;
-  const struct shard_view *shard = &forester->shard;
+  const struct shard_view *shard = &union_find->shard;
   uint64_t owned = shard->layout.owned;
   bool undirected = searcher->sharded.undirected;
-  struct own_forest forest = {forester->links, shard->layout, shard->by_destination,
+  struct own_forest forest = {union_find->links, shard->layout, shard->by_destination,
                               searcher->query.allow_mask, searcher->query.avoided_ids};
   if (searcher->mask.allowed_arcs == 0) {
-    FOR_EACH(device, count_from, owned, 0, forester->links);
+    FOR_EACH(device, count_from, owned, 0, union_find->links);
     return SPATE_OK;
   }
   FOR_EACH(device, plant_forest, owned, forest);
-  flatten(forester);
+  flatten(union_find);
   uint32_t giant = NO_VERTEX;
   if (shard->arcs > SPARSE_DEGREE * owned)
-    TRY(seek_giant(forester, forest, &giant));
+    TRY(seek_giant(union_find, forest, &giant));
   struct link_rows_args linking = {forest, giant, undirected && giant == NO_VERTEX,
-                                   forester->pieces, forester->piece_counts};
+                                   union_find->pieces, union_find->piece_counts};
   TWIN(device, link_rows)(device, &linking, owned);
   if (!undirected && giant != NO_VERTEX) {
     linking.forest.rows = shard->by_source;
     linking.piece_count++;
     TWIN(device, link_rows)(device, &linking, owned);
   }
-  flatten(forester);
+  flatten(union_find);
   return SPATE_OK;
 }

@@ -6,7 +6,7 @@
 
 enum { FOREST_SAMPLES = 64 };
 
-struct forester {
+struct union_find {
   spate_searcher *searcher;
   struct shard_view shard;
   uint32_t *links;   /* per own vertex */
@@ -15,13 +15,14 @@ struct forester {
   uint32_t *piece_counts; /* one for each way that rows are read */
 };
 
-uint64_t forester_bytes(uint64_t vertices, uint64_t arcs);
+uint64_t union_find_bytes(uint64_t vertices, uint64_t arcs);
 
 /* Local. */
-spate_status forester_equip(spate_searcher *searcher, struct pool *pool, struct forester *forester);
+spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
+                              struct union_find *union_find);
 
 /* Local. Links each own vertex to the lowest local index of its component. */
-spate_status forester_grow(const struct forester *forester);
+spate_status union_find_grow(const struct union_find *union_find);
 
 /* Local. The link that the ends of most arcs seem to have, or NO_VERTEX. */
-spate_status forester_find_giant(const struct forester *forester, uint32_t *giant);
+spate_status union_find_find_giant(const struct union_find *union_find, uint32_t *giant);

@@ -1,16 +1,17 @@
 #include "src/algorithms/components/labels.h"
 
-void label_alone(const struct forester *forester, stored_index *names, struct labelling labelling) {
-  struct device *device = forester->searcher->device;
-  const struct numbering *numbering = &forester->searcher->sharded.numbering;
-  uint32_t owned = forester->shard.layout.owned;
+void label_alone(const struct union_find *union_find, stored_index *names,
+                 struct labelling labelling) {
+  struct device *device = union_find->searcher->device;
+  const struct numbering *numbering = &union_find->searcher->sharded.numbering;
+  uint32_t owned = union_find->shard.layout.owned;
   uint32_t *sizes = labelling.labels;
   device_fill(device, sizes, 0, owned * sizeof *sizes);
   if (names)
     device_fill(device, names, 0xff, owned * sizeof *names);
-  FOR_EACH(device, measure_trees, measure_items(owned), forester->links, owned,
+  FOR_EACH(device, measure_trees, measure_items(owned), union_find->links, owned,
            numbering->stored_of, sizes, names, labelling.totals);
-  FOR_EACH(device, label_vertices, numbering->vertices, numbering->id_of, forester->links,
+  FOR_EACH(device, label_vertices, numbering->vertices, numbering->id_of, union_find->links,
            names ? names : numbering->stored_of, labelling.labels);
 }
 
@@ -21,16 +22,16 @@ struct collection {
   struct component_totals *totals;
 };
 
-static spate_status receive_sizes(void *user, const struct parcel *parcel) {
+static spate_status receive_sizes(void *user, const struct message *message) {
   const struct collection *sizes = user;
-  FOR_EACH(sizes->merger->device, add_sizes, parcel->count, sizes->merger->layout, *parcel,
+  FOR_EACH(sizes->merger->device, add_sizes, message->count, sizes->merger->layout, *message,
            sizes->values, sizes->totals);
   return SPATE_OK;
 }
 
-static spate_status receive_names(void *user, const struct parcel *parcel) {
+static spate_status receive_names(void *user, const struct message *message) {
   const struct collection *names = user;
-  FOR_EACH(names->merger->device, lower_names, parcel->count, names->merger->layout, *parcel,
+  FOR_EACH(names->merger->device, lower_names, message->count, names->merger->layout, *message,
            names->values);
   return SPATE_OK;
 }
@@ -38,7 +39,7 @@ static spate_status receive_names(void *user, const struct parcel *parcel) {
 spate_status label_merged(struct merger *merger, struct labelling labelling) {
   struct device *device = merger->device;
   struct router *router = &merger->router;
-  const struct numbering *numbering = &merger->forester->searcher->sharded.numbering;
+  const struct numbering *numbering = &merger->union_find->searcher->sharded.numbering;
   uint32_t owned = merger->layout.owned;
   uint32_t *trees = merger->parents; /* from here on, numbers of the roots */
   uint32_t *sizes = merger->ties.partners;
@@ -52,7 +53,7 @@ spate_status label_merged(struct merger *merger, struct labelling labelling) {
            names);
 
   struct collection collection = {merger, labelling.labels, labelling.totals};
-  struct parcel parts = {count, plain_words(merger->spare), {plain_words(sizes)}};
+  struct message parts = {count, plain_words(merger->spare), {plain_words(sizes)}};
   device_fill(device, collection.values, 0, owned * sizeof *sizes);
   TRY(spread_send(router, &merger->by_id, parts, receive_sizes, &collection));
   parts.values[0] = plain_words(names);
@@ -64,6 +65,6 @@ spate_status label_merged(struct merger *merger, struct labelling labelling) {
   /* The isolated hear from nobody. */
   const struct spread *slabs = &numbering->by_stored;
   FOR_EACH(device, count_from, slabs->count, (uint32_t)slabs->first, labelling.labels);
-  struct parcel labelled = {owned, plain_words(numbering->stored_of), {plain_words(trees)}};
+  struct message labelled = {owned, plain_words(numbering->stored_of), {plain_words(trees)}};
   return spread_store(router, slabs, labelled, TABLES(plain_words(labelling.labels)));
 }

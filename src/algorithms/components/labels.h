@@ -11,7 +11,8 @@ struct labelling {
 };
 
 /* Local. `names` has room for every id, or is NULL if ids keep the stored order. */
-void label_alone(const struct forester *forester, stored_index *names, struct labelling labelling);
+void label_alone(const struct union_find *union_find, stored_index *names,
+                 struct labelling labelling);
 
 /* Collective. Uses up the merger. */
 spate_status label_merged(struct merger *merger, struct labelling labelling);

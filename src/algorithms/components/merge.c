@@ -36,19 +36,19 @@ uint64_t merger_bytes(const struct components_shape *shape) {
          router_bytes(round_keys, 1, 1);
 }
 
-spate_status merger_equip(const struct forester *forester, const struct components_shape *shape,
+spate_status merger_equip(const struct union_find *union_find, const struct components_shape *shape,
                           struct pool *pool, struct merger *merger) {
-  spate_searcher *searcher = forester->searcher;
+  spate_searcher *searcher = union_find->searcher;
   struct device *device = searcher->device;
-  struct layout layout = forester->shard.layout;
+  struct layout layout = union_find->shard.layout;
   uint64_t words = words_for(shape);
-  *merger = (struct merger){.forester = forester,
+  *merger = (struct merger){.union_find = union_find,
                             .device = device,
                             .team = searcher->team,
                             .layout = layout,
                             .router = router_for(searcher->context, pool, 32 * words),
                             .by_id = searcher->sharded.numbering.by_id,
-                            .parents = forester->links,
+                            .parents = union_find->links,
                             .capacity = capacity_for(shape)};
   TRY(DEVICE_ZEROS(device, pool, merger->climbing, shape->slice));
   TRY(DEVICE_ZEROS(device, pool, merger->crossings_before, runs_in(shape->arcs) + 1));
@@ -121,25 +121,25 @@ static spate_status contract_ties(struct merger *merger, uint64_t *ends) {
   return SPATE_OK;
 }
 
-static spate_status receive_hooks(void *user, const struct parcel *parcel) {
+static spate_status receive_hooks(void *user, const struct message *message) {
   const struct merger *merger = user;
-  FOR_EACH(merger->device, hook_roots, parcel->count, merger->layout, *parcel, merger->parents,
+  FOR_EACH(merger->device, hook_roots, message->count, merger->layout, *message, merger->parents,
            merger->climbing, merger->rounds);
   return SPATE_OK;
 }
 
-static struct parcel choose_leaders(struct merger *merger, uint64_t ends) {
+static struct message choose_leaders(struct merger *merger, uint64_t ends) {
   struct device *device = merger->device;
   bit_id *leaders = merger->spare;
   merger->rounds++;
   device_copy(device, leaders, merger->ties.ends, ends * sizeof *leaders);
   FOR_EACH(device, elect_leaders, ends, merger->ties, leaders, merger->rounds);
   FOR_EACH(device, follow_leaders, ends, merger->ties.partners, leaders);
-  return (struct parcel){ends, plain_words(merger->ties.ends), {plain_words(leaders)}};
+  return (struct message){ends, plain_words(merger->ties.ends), {plain_words(leaders)}};
 }
 
 static spate_status gather_slots(const struct merger *merger, uint32_t *slots, uint64_t slot) {
-  struct exchange *exchange = merger->forester->searcher->exchange;
+  struct exchange *exchange = merger->union_find->searcher->exchange;
   TRY(team_agree(merger->team, SPATE_OK));
   TRY(exchange_gather(exchange, slots, slot * sizeof *slots));
   return exchange_wait(exchange);
@@ -159,7 +159,7 @@ static spate_status join_all_ties(struct merger *merger, uint64_t ends, uint64_t
   merger->spare = own.partners;
   ends = merger->layout.ranks * slot;
   TRY(contract_ties(merger, &ends));
-  struct parcel hooks = choose_leaders(merger, ends);
+  struct message hooks = choose_leaders(merger, ends);
   return receive_hooks(merger, &hooks);
 }
 
@@ -211,7 +211,7 @@ static spate_status join_crossings(struct merger *merger, const struct crossings
 static spate_status share_giant(struct merger *merger, struct crossings *crossings) {
   const struct layout *layout = &merger->layout;
   bit_id root;
-  TRY(forester_find_giant(merger->forester, &root));
+  TRY(union_find_find_giant(merger->union_find, &root));
   TRY(team_reduce(merger->team, &root, 1, MPI_UINT32_T, MPI_MIN));
   if (root == NO_VERTEX)
     return SPATE_OK;
@@ -222,22 +222,22 @@ static spate_status share_giant(struct merger *merger, struct crossings *crossin
 }
 
 /* If few arcs stay on the rank, reading them all to find those costs more than it saves. */
-static spate_status has_few_own_arcs(const struct forester *forester, bool *few) {
-  struct device *device = forester->searcher->device;
+static spate_status has_few_own_arcs(const struct union_find *union_find, bool *few) {
+  struct device *device = union_find->searcher->device;
   uint32_t own = 0;
-  FOR_EACH(device, sample_owners, FOREST_SAMPLES, forester->shard, forester->samples);
+  FOR_EACH(device, sample_owners, FOREST_SAMPLES, union_find->shard, union_find->samples);
   TRY(device_wait(device));
   for (int i = 0; i < FOREST_SAMPLES; i++)
-    own += forester->samples[i] == forester->shard.layout.rank;
+    own += union_find->samples[i] == union_find->shard.layout.rank;
   *few = own < FOREST_SAMPLES / 3;
   return SPATE_OK;
 }
 
 spate_status merger_join_forests(struct merger *merger) {
-  const struct forester *forester = merger->forester;
-  const spate_searcher *searcher = forester->searcher;
+  const struct union_find *union_find = merger->union_find;
+  const spate_searcher *searcher = union_find->searcher;
   uint64_t arcs = searcher->mask.allowed_arcs;
-  struct crossings crossings = {.shard = forester->shard,
+  struct crossings crossings = {.shard = union_find->shard,
                                 .by_id = merger->by_id,
                                 .allow_mask = searcher->query.allow_mask,
                                 .avoided = searcher->query.avoided_ids,
@@ -245,12 +245,12 @@ spate_status merger_join_forests(struct merger *merger) {
                                 .sampled = arcs > (uint64_t)SAMPLING_DEGREE *
                                                       searcher->sharded.numbering.facts.vertices,
                                 .before = merger->crossings_before};
-  if (crossings.sampled && forester->shard.arcs)
-    TRY(has_few_own_arcs(forester, &crossings.with_own));
+  if (crossings.sampled && union_find->shard.arcs)
+    TRY(has_few_own_arcs(union_find, &crossings.with_own));
   if (crossings.with_own)
     FOR_EACH(merger->device, count_from, merger->layout.owned, 0, merger->parents);
   else
-    TRY(forester_grow(forester));
+    TRY(union_find_grow(union_find));
   FOR_EACH(merger->device, links_to_ids, merger->layout.owned, merger->layout, merger->parents);
   if (crossings.sampled) {
     TRY(join_crossings(merger, &crossings));

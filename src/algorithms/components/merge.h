@@ -7,13 +7,13 @@
 #include "src/algorithms/components/forest.h"
 
 struct merger {
-  const struct forester *forester;
+  const struct union_find *union_find;
   struct device *device;
   struct team *team;
   struct layout layout;
   struct router router;
   struct spread by_id;
-  bit_id *parents; /* per own vertex; the forester's links */
+  bit_id *parents; /* per own vertex; the union-find's links */
   bool *climbing;  /* its parent may be no root */
   uint64_t rounds; /* of hooking, so far */
   uint64_t *crossings_before;
@@ -27,7 +27,7 @@ struct merger {
 uint64_t merger_bytes(const struct components_shape *shape);
 
 /* Local. */
-spate_status merger_equip(const struct forester *forester, const struct components_shape *shape,
+spate_status merger_equip(const struct union_find *union_find, const struct components_shape *shape,
                           struct pool *pool, struct merger *merger);
 
 /* Collective. Grows the forests and joins them, so that parents are the roots of whole components.

@@ -46,9 +46,9 @@ static spate_status take_changed(const struct checker *checker, uint32_t *change
   return team_reduce(checker->searcher->team, changed, 1, MPI_UINT32_T, MPI_MAX);
 }
 
-static spate_status receive_ends(void *user, const struct parcel *parcel) {
+static spate_status receive_ends(void *user, const struct message *message) {
   const struct checker *checker = user;
-  FOR_EACH(checker->device, hand_down, parcel->count, *parcel, checker->slabs.first,
+  FOR_EACH(checker->device, hand_down, message->count, *message, checker->slabs.first,
            checker->lowest);
   return SPATE_OK;
 }
@@ -66,7 +66,7 @@ static spate_status sweep_edges(struct checker *checker, uint32_t *changed) {
     TRY(look_up(checker, batch.targets, batch.count, batch.targets));
     FOR_EACH(checker->device, order_ends, batch.count, batch, checker->searcher->query.allow_mask,
              checker->recount);
-    struct parcel pairs = {batch.count, plain_words(batch.sources), {plain_words(batch.targets)}};
+    struct message pairs = {batch.count, plain_words(batch.sources), {plain_words(batch.targets)}};
     TRY(spread_send(checker->router, &checker->slabs, pairs, receive_ends, checker));
     edge_reader_report(&checker->reader, round, "validating");
   }
@@ -103,9 +103,9 @@ static spate_status check_labels(const struct checker *checker, const stored_ind
               checker->searcher->graph->edges.name, NO_VERTEX - mislabelled);
 }
 
-static spate_status receive_labels(void *user, const struct parcel *parcel) {
+static spate_status receive_labels(void *user, const struct message *message) {
   const struct checker *checker = user;
-  FOR_EACH(checker->device, count_labels, divide_up(parcel->count, ENTRIES_PER_RUN), *parcel,
+  FOR_EACH(checker->device, count_labels, divide_up(message->count, ENTRIES_PER_RUN), *message,
            checker->slabs.first, checker->spare, checker->recount);
   return SPATE_OK;
 }
@@ -116,7 +116,7 @@ static spate_status check_totals(struct checker *checker, const spate_components
   uint64_t components;
   uint32_t largest;
   device_fill(device, checker->spare, 0, checker->slabs.count * sizeof *checker->spare);
-  struct parcel labels = {checker->slabs.count, plain_words(checker->lowest)};
+  struct message labels = {checker->slabs.count, plain_words(checker->lowest)};
   TRY(spread_send(checker->router, &checker->slabs, labels, receive_labels, checker));
   TRY(device_read_sum(device, checker->recount->components, &components));
   TRY(device_download(device, &largest, &checker->recount->largest, sizeof largest));

@@ -22,7 +22,7 @@ static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
   TRY(DEVICE_ARRAY(sssp->device, pool, args.goes_on, 1));
   *jumps = args.jumps;
   struct words ends = words_of(args.jumpers, 3, 0);
-  struct parcel next = {count, ends, {ends, words_of(args.jumpers, 3, 2)}};
+  struct message next = {count, ends, {ends, words_of(args.jumpers, 3, 2)}};
   for (;; args.parents = NULL) {
     uint32_t goes_on;
     device_fill(sssp->device, args.goes_on, 0, sizeof goes_on);

@@ -3,8 +3,8 @@
 
 #include "base/same_options.h"
 #include "io/genome/bbtools_text.h"
+#include "src/algorithms/sketch/pruning.h"
 #include "src/algorithms/sketch/sketches.h"
-#include "src/algorithms/sketch/weeding.h"
 
 enum { TRAITS = 6, TRAIT_BYTES = 320 };
 
@@ -113,13 +113,13 @@ static spate_status merge(spate_context *context, const spate_merge_options *giv
   SCOPED_POOL(scratch);
   spate_merge_options options;
   struct kmer_set blacklist = {0};
-  struct weeding weeding;
+  struct pruning pruning;
   uint64_t *ends;
   TRY(options_adopt(&options, sizeof options, given));
   TRY(check_inputs(context, &options));
   TRY(sketches_start(context, input_source(&options, 0), sketches));
   TRACK_INPUTS(&(*sketches)->inputs);
-  TRY(weeding_read(&context->team, &options, &scratch, &weeding));
+  TRY(pruning_read(&context->team, &options, &scratch, &pruning));
   uint64_t inputs = options.path_count + options.collection_count;
   TRY(HOST_ARRAY(&scratch, ends, inputs));
   for (uint64_t input = 0; input < inputs; input++) {
@@ -128,7 +128,7 @@ static spate_status merge(spate_context *context, const spate_merge_options *giv
     team_progress(&context->team, "read %" PRIu64 " of %" PRIu64 " sketch files", input + 1,
                   inputs);
   }
-  TRY(weeding_apply(&weeding, ends, inputs, *sketches));
+  TRY(pruning_apply(&pruning, ends, inputs, *sketches));
   return sketches_complete(*sketches);
 }
 

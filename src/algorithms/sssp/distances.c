@@ -84,7 +84,7 @@ static bool uses_shelf(const struct sssp *sssp) {
 }
 
 static uint32_t piled_tasks(const struct sssp *sssp) {
-  return sssp->counters->piled[sssp->counters->turn % 3];
+  return sssp->counters->piled[sssp->counters->round_number % 3];
 }
 
 static bool has_lost_tasks(const struct sssp *sssp) {
@@ -103,7 +103,7 @@ static spate_status pull(struct sssp *sssp, struct schedule *schedule) {
   schedule->pulled = !uses_shelf(sssp);
   schedule->spent += (uint64_t)PULL_COST * search->graph.layout.owned;
   schedule->pace.most_tasks = search->pile_capacity;
-  schedule->pace.eager_end = uses_shelf(sssp) ? 0 : sssp->counters->turn + EAGER_ROUNDS;
+  schedule->pace.eager_end = uses_shelf(sssp) ? 0 : sssp->counters->round_number + EAGER_ROUNDS;
   return SPATE_OK;
 }
 
@@ -121,21 +121,22 @@ static spate_status take_step(struct sssp *sssp, struct schedule *schedule) {
   schedule->pulled = false;
   if (piled == 0)
     return SPATE_OK;
-  if (is_due(pace, counters->turn, piled)) {
+  if (is_due(pace, counters->round_number, piled)) {
     /* A pile of which the rounds take little is mostly dead weight. */
     uint64_t weight = counters->throttle.share < PILE_SAMPLES / 16 ? 8 : 1;
     schedule->spent += weight * REVIEW_ROUNDS * piled;
-    pace->review = counters->turn + (schedule->spent > sssp->budget ? 1 : REVIEW_ROUNDS);
+    pace->review = counters->round_number + (schedule->spent > sssp->budget ? 1 : REVIEW_ROUNDS);
   }
   FOR_EACH(sssp->device, push_rounds, sssp->device->processors, sssp->search, *pace);
   TRY(read_counters(sssp));
-  schedule->spent += counters->listed[0] + counters->yields[counters->turn % 3].expanded;
+  schedule->spent += counters->listed[0] + counters->yields[counters->round_number % 3].expanded;
   return SPATE_OK;
 }
 
 static enum need own_need(const struct sssp *sssp, const struct schedule *schedule) {
-  if (uses_shelf(sssp) ? sssp->counters->turn >= schedule->pace.review || has_lost_tasks(sssp)
-                       : schedule->spent > sssp->budget)
+  if (uses_shelf(sssp)
+          ? sssp->counters->round_number >= schedule->pace.review || has_lost_tasks(sssp)
+          : schedule->spent > sssp->budget)
     return NEEDS_REFILL;
   return piled_tasks(sssp) ? NEEDS_STEP : NEEDS_NOTHING;
 }
@@ -144,9 +145,9 @@ static enum need own_need(const struct sssp *sssp, const struct schedule *schedu
 static spate_status shelve_all(struct sssp *sssp, distance_key *least) {
   const struct weighted_search *search = &sssp->search;
   struct search_counters *counters = search->counters;
-  uint32_t turn = sssp->counters->turn;
-  FOR_EACH(sssp->device, shelve_pile, piled_tasks(sssp), *search, search->piles[turn & 1]);
-  device_fill(sssp->device, &counters->piled[turn % 3], 0, sizeof *counters->piled);
+  uint32_t round_number = sssp->counters->round_number;
+  FOR_EACH(sssp->device, shelve_pile, piled_tasks(sssp), *search, search->piles[round_number & 1]);
+  device_fill(sssp->device, &counters->piled[round_number % 3], 0, sizeof *counters->piled);
   device_fill(sssp->device, &counters->least_shelved, 0xff, sizeof *least);
   FOR_EACH(sssp->device, find_least_shelved, search->graph.layout.words, search->shelf,
            &counters->least_shelved);
@@ -176,7 +177,7 @@ static spate_status refill(struct sssp *sssp, struct schedule *schedule, enum ne
   search->ceiling = key_plus(nearest, fmax(2 * advance, 0), search->single);
   schedule->nearest = nearest;
   schedule->pace.crowd = 0;
-  schedule->pace.review = sssp->counters->turn + REVIEW_ROUNDS;
+  schedule->pace.review = sssp->counters->round_number + REVIEW_ROUNDS;
   FOR_EACH(sssp->device, unshelve, words, *search);
   return read_counters(sssp);
 }
@@ -194,7 +195,8 @@ spate_status sssp_find_distances(struct sssp *sssp) {
     }
     if (need == NEEDS_REFILL || (need == NEEDS_NOTHING && uses_shelf(sssp)))
       TRY(refill(sssp, &schedule, &need));
-    team_progress(sssp->searcher->team, "searching by weight: round %u", sssp->counters->turn);
+    team_progress(sssp->searcher->team, "searching by weight: round %u",
+                  sssp->counters->round_number);
     TRY(interrupt_poll());
   }
   return SPATE_OK;

@@ -61,7 +61,7 @@ static spate_status read_farthest(struct sssp *sssp, double *farthest) {
   distance_key key = sssp->counters->farthest;
   TRY(team_max(searcher->team, &key));
   *farthest = key_value(key, sssp->search.single);
-  double heaviest = double_of_bits(searcher->weights.graph.survey.heaviest);
+  double heaviest = double_of_bits(searcher->weights.graph.checks.heaviest);
   if (sssp->search.single && isinf((float)*farthest + (float)heaviest))
     return FAIL(SPATE_ERROR_INPUT, "the weights of %s are too large to add up in single precision",
                 searcher->graph->edges.name);
@@ -126,7 +126,7 @@ static spate_status sssp_export(struct sssp *sssp) {
            sssp->tree.nearest);
   struct router router = router_for(searcher->context, &scratch, numbering->vertices);
   struct words parents = plain_words(slab->parents);
-  TRY(spread_fetch(&router, &numbering->by_id, (struct parcel){count, parents, {parents}},
+  TRY(spread_fetch(&router, &numbering->by_id, (struct message){count, parents, {parents}},
                    TABLES(words_of(sssp->tree.parents, 2, 0))));
   TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, count,
                      slab->parents));

@@ -32,7 +32,7 @@ struct checker {
   struct claimed_distances claim;
 };
 
-static spate_status check_parcel(void *user, const struct parcel *arcs) {
+static spate_status check_message(void *user, const struct message *arcs) {
   const struct checker *checker = user;
   FOR_EACH(checker->device, check_offers, arcs->count, checker->claim, *arcs);
   return SPATE_OK;
@@ -61,16 +61,16 @@ static spate_status check_edges(spate_searcher *searcher, struct checker *checke
     TRY(edge_reader_read(&reader, round, &batch));
     const stored_index *ends[] = {batch.sources, batch.targets};
     for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
-      struct parcel asked = {
+      struct message asked = {
           batch.count, plain_words(ends[start]), {HALVES(offers), plain_words(sources)}};
       TRY(spread_fetch(&reader.router, &claim->vertices, asked,
                        TABLES(HALVES(starts), plain_words(claim->nearest))));
       FOR_EACH(device, make_offers, batch.count, batch, ends[!start], searcher->query.allow_mask,
                claim->single, claim->limit, offers, chosen);
-      struct parcel arcs = {batch.count,
-                            plain_words(chosen),
-                            {HALVES(offers), plain_words(ends[start]), plain_words(sources)}};
-      TRY(spread_send(&reader.router, &claim->vertices, arcs, check_parcel, checker));
+      struct message arcs = {batch.count,
+                             plain_words(chosen),
+                             {HALVES(offers), plain_words(ends[start]), plain_words(sources)}};
+      TRY(spread_send(&reader.router, &claim->vertices, arcs, check_message, checker));
     }
     edge_reader_report(&reader, round, "validating");
   }

@@ -46,40 +46,40 @@ static spate_status make_rows(struct remainder *rest, struct pool *pool) {
 }
 
 /* The other ranks have no arcs by now, and only receive. */
-static spate_status solve(struct courier *courier, struct remainder *rest, bit_id *roots) {
+static spate_status solve(struct label_exchange *exchange, struct remainder *rest, bit_id *roots) {
   SCOPED_POOL(scratch);
-  uint64_t words = courier->news.flood.layout.words;
+  uint64_t words = exchange->news.flood.layout.words;
   bit_id *ids;
   bit_id *found;
   TRY(number_destinations(rest, words, &scratch));
   TRY(make_rows(rest, &scratch));
   uint32_t count = rest->graph.vertices;
-  TRY(STAGING_ARRAY(courier->router.device, &scratch, ids, count));
-  TRY(STAGING_ARRAY(courier->router.device, &scratch, found, count));
-  TRY(search_depth_first(courier->router.team, &rest->host, &rest->graph, found));
+  TRY(STAGING_ARRAY(exchange->router.device, &scratch, ids, count));
+  TRY(STAGING_ARRAY(exchange->router.device, &scratch, found, count));
+  TRY(search_depth_first(exchange->router.team, &rest->host, &rest->graph, found));
   FOR_EACH(&rest->host, list_members, words, rest->set, ids);
   for (uint32_t i = 0; i < count; i++)
     found[i] = ids[found[i]];
-  return spread_store(&courier->router, &courier->searcher->sharded.numbering.by_id,
-                      (struct parcel){count, plain_words(ids), {plain_words(found)}},
+  return spread_store(&exchange->router, &exchange->searcher->sharded.numbering.by_id,
+                      (struct message){count, plain_words(ids), {plain_words(found)}},
                       TABLES(plain_words(roots)));
 }
 
 /* `arcs` is optional. */
-static spate_status list_open(const struct courier *courier, struct open_arc *arcs,
+static spate_status list_open(const struct label_exchange *exchange, struct open_arc *arcs,
                               struct open_counts *counts) {
-  struct device *device = courier->router.device;
-  const struct flood *flood = &courier->news.flood;
+  struct device *device = exchange->router.device;
+  const struct flood *flood = &exchange->news.flood;
   device_fill(device, &flood->counts->open, 0, sizeof *counts);
   FOR_EACH(device, list_open_arcs, flood->layout.owned, *flood, arcs);
   return device_download(device, counts, &flood->counts->open, sizeof *counts);
 }
 
-spate_status finish_remainder(struct courier *courier, bit_id *roots, bool *fitted) {
+spate_status finish_remainder(struct label_exchange *exchange, bit_id *roots, bool *fitted) {
   SCOPED_POOL(scratch);
-  struct team *team = courier->router.team;
+  struct team *team = exchange->router.team;
   struct open_counts own;
-  TRY(list_open(courier, NULL, &own));
+  TRY(list_open(exchange, NULL, &own));
   uint64_t bytes = own.vertices * VERTEX_BYTES + own.arcs * ARC_BYTES;
   TRY(team_sum(team, &bytes));
   *fitted = bytes <= team->round_bytes;
@@ -89,11 +89,11 @@ spate_status finish_remainder(struct courier *courier, bit_id *roots, bool *fitt
   struct remainder rest = {0};
   struct open_arc *listed;
   cpu_device_open(&rest.host);
-  TRY(STAGING_ARRAY(courier->router.device, &scratch, listed, own.arcs));
-  TRY(list_open(courier, listed, &own));
+  TRY(STAGING_ARRAY(exchange->router.device, &scratch, listed, own.arcs));
+  TRY(list_open(exchange, listed, &own));
   rest.arc_count = own.arcs;
   TRY(team_collect(team, listed, sizeof *listed, &scratch, (void **)&rest.arcs, &rest.arc_count));
-  FOR_EACH(courier->router.device, read_roots, courier->news.flood.layout.owned,
-           courier->news.flood, roots);
-  return solve(courier, &rest, roots);
+  FOR_EACH(exchange->router.device, read_roots, exchange->news.flood.layout.owned,
+           exchange->news.flood, roots);
+  return solve(exchange, &rest, roots);
 }

@@ -2,7 +2,7 @@
  * memory, rank 0 takes them all and spares the others their rounds. */
 #pragma once
 
-#include "src/algorithms/strong/courier.h"
+#include "src/algorithms/strong/label_exchange.h"
 
 /* Collective. If they fit, sets the roots of all own vertices. */
-spate_status finish_remainder(struct courier *courier, bit_id *roots, bool *fitted);
+spate_status finish_remainder(struct label_exchange *exchange, bit_id *roots, bool *fitted);

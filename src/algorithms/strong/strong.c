@@ -29,7 +29,7 @@ enum { GAINFUL_LEAP = 2, MOST_ROUNDS_PER_LEAP = 32 };
 struct flooder {
   spate_searcher *searcher;
   struct settle_args settling;
-  struct courier courier; /* on several ranks */
+  struct label_exchange exchange; /* on several ranks */
   bit_id *roots;
   uint64_t rounds;
   bool finished;
@@ -44,7 +44,8 @@ struct backlog {
 uint64_t strong_components_bytes(const struct components_shape *shape) {
   uint64_t flooding = shape->slice * WAYS * (sizeof(flood_tag) + 2 * sizeof(local_index)) +
                       2 * most_stretches(shape->arcs) * sizeof(struct row_stretch) +
-                      sizeof(struct flood_counts) + (shape->ranks > 1 ? courier_bytes(shape) : 0);
+                      sizeof(struct flood_counts) +
+                      (shape->ranks > 1 ? label_exchange_bytes(shape) : 0);
   return max_u64(components_label_room(shape) * sizeof(stored_index) +
                      sizeof(struct component_totals) + flooding,
                  components_bytes(shape));
@@ -68,7 +69,7 @@ static spate_status equip(struct flooder *flooder, uint32_t *const spare[WAYS], 
     flood->queues[1][way] = spare[way];
   }
   TRY(DEVICE_ZEROS(device, pool, flood->counts, 1));
-  return shard.layout.ranks > 1 ? courier_equip(searcher, flood, pool, &flooder->courier)
+  return shard.layout.ranks > 1 ? label_exchange_equip(searcher, flood, pool, &flooder->exchange)
                                 : SPATE_OK;
 }
 
@@ -76,9 +77,10 @@ static spate_status read_backlog(const struct flooder *flooder, struct backlog *
   struct flood_counts counts;
   TRY(device_download(flooder->searcher->device, &counts, flooder->settling.flood.counts,
                       sizeof counts));
-  *backlog = (struct backlog){(uint64_t)counts.turns[0].queued[FORWARDS] +
-                                  counts.turns[0].queued[BACKWARDS] + counts.turns[0].stretches,
-                              counts.any_open};
+  *backlog =
+      (struct backlog){(uint64_t)counts.iterations[0].queued[FORWARDS] +
+                           counts.iterations[0].queued[BACKWARDS] + counts.iterations[0].stretches,
+                       counts.any_open};
   return team_reduce(flooder->searcher->team, backlog, 2, MPI_UINT64_T, MPI_SUM);
 }
 
@@ -86,7 +88,7 @@ static spate_status leap(struct flooder *flooder) {
   const struct flood *flood = &flooder->settling.flood;
   for (uint32_t way = 0; way < WAYS; way++) {
     if (flood->layout.ranks > 1)
-      TRY(courier_leap(&flooder->courier, way));
+      TRY(label_exchange_leap(&flooder->exchange, way));
     FOR_EACH(flooder->searcher->device, leap, flood->layout.owned, *flood, way);
   }
   return SPATE_OK;
@@ -98,7 +100,7 @@ static spate_status run_round(struct flooder *flooder, bool is_first, struct bac
   flooder->settling.pulls = is_first;
   TWIN(searcher->device, settle)(searcher->device, &flooder->settling, 1);
   if (searcher->team->size > 1)
-    TRY(courier_deliver(&flooder->courier, is_first));
+    TRY(label_exchange_deliver(&flooder->exchange, is_first));
   team_progress(searcher->team, "strong components: round %" PRIu64, flooder->rounds);
   return read_backlog(flooder, backlog);
 }
@@ -109,7 +111,7 @@ static spate_status try_remainder(struct flooder *flooder, bool is_first) {
                 (flooder->rounds > ROUNDS_BEFORE_REMAINDER && is_first);
   if (flooder->searcher->team->size == 1 || !is_due)
     return SPATE_OK;
-  return finish_remainder(&flooder->courier, flooder->roots, &flooder->finished);
+  return finish_remainder(&flooder->exchange, flooder->roots, &flooder->finished);
 }
 
 static spate_status run_flood(struct flooder *flooder, struct backlog *backlog) {
@@ -153,16 +155,16 @@ static spate_status run_floods(struct flooder *flooder) {
 }
 
 /* Starts the clock. `spare` has a word per own vertex. */
-static spate_status find_roots(const struct forester *forester, uint32_t *spare,
+static spate_status find_roots(const struct union_find *union_find, uint32_t *spare,
                                struct pool *pool) {
-  spate_searcher *searcher = forester->searcher;
+  spate_searcher *searcher = union_find->searcher;
   if (searcher->team->size == 1 && !searcher->device->is_gpu) {
-    struct host_graph graph = {forester->shard.layout.owned, forester->shard.by_destination,
+    struct host_graph graph = {union_find->shard.layout.owned, union_find->shard.by_destination,
                                searcher->query.allow_mask, searcher->query.avoided_ids};
     searcher_mark(searcher, 0);
-    return search_depth_first(searcher->team, searcher->device, &graph, forester->links);
+    return search_depth_first(searcher->team, searcher->device, &graph, union_find->links);
   }
-  struct flooder flooder = {searcher, .roots = forester->links};
+  struct flooder flooder = {searcher, .roots = union_find->links};
   TRY(equip(&flooder, (uint32_t *[]){flooder.roots, spare}, pool));
   TRY(team_agree(searcher->team, SPATE_OK));
   searcher_mark(searcher, 0);
@@ -175,20 +177,20 @@ static spate_status find_labels(spate_searcher *searcher, const struct component
                                 struct pool *pool, struct labelling labelling) {
   if (searcher->mask.allowed_arcs == 0)
     return WEAK_COMPONENTS.label(searcher, shape, pool, labelling);
-  struct forester forester = {searcher, query_shard(searcher, 0)};
+  struct union_find union_find = {searcher, query_shard(searcher, 0)};
   stored_index *names;
-  TRY(DEVICE_ARRAY(searcher->device, pool, forester.links, forester.shard.layout.owned));
+  TRY(DEVICE_ARRAY(searcher->device, pool, union_find.links, union_find.shard.layout.owned));
   if (shape->ranks == 1) {
-    TRY(DEVICE_ARRAY(searcher->device, pool, names, forester.shard.layout.owned));
-    TRY(find_roots(&forester, names, pool));
-    label_alone(&forester, names, labelling);
+    TRY(DEVICE_ARRAY(searcher->device, pool, names, union_find.shard.layout.owned));
+    TRY(find_roots(&union_find, names, pool));
+    label_alone(&union_find, names, labelling);
     return SPATE_OK;
   }
   SCOPED_POOL(flooding);
   struct merger merger;
-  TRY(find_roots(&forester, labelling.labels, &flooding));
+  TRY(find_roots(&union_find, labelling.labels, &flooding));
   pool_release(&flooding);
-  TRY(merger_equip(&forester, shape, pool, &merger));
+  TRY(merger_equip(&union_find, shape, pool, &merger));
   return label_merged(&merger, labelling);
 }
 

@@ -77,9 +77,9 @@ static spate_status check_names(struct auditor *auditor, struct pool *pool) {
                         : SPATE_OK;
 }
 
-static spate_status receive_vertices(void *user, const struct parcel *parcel) {
+static spate_status receive_vertices(void *user, const struct message *message) {
   const struct auditor *auditor = user;
-  FOR_EACH(auditor->device, change_waits, parcel->count, auditor->claim, parcel->keys,
+  FOR_EACH(auditor->device, change_waits, message->count, auditor->claim, message->keys,
            auditor->slabs.first, auditor->waits);
   return SPATE_OK;
 }
@@ -110,16 +110,16 @@ static spate_status sweep(struct auditor *auditor, struct arc_list *list) {
     ends[turns].vertices = batch.sources;
     ends[!turns].vertices = batch.targets;
     for (int end = 0; end < 2; end++) {
-      struct parcel asked = {batch.count,
-                             plain_words(ends[end].vertices),
-                             {plain_words(ends[end].labels), plain_words(ends[end].waits)}};
+      struct message asked = {batch.count,
+                              plain_words(ends[end].vertices),
+                              {plain_words(ends[end].labels), plain_words(ends[end].waits)}};
       TRY(spread_fetch(router, &auditor->slabs, asked,
                        TABLES(plain_words(auditor->labels), words_of(auditor->waits, 2, 0))));
     }
     FOR_EACH(auditor->device, pick_arcs, batch.count, auditor->claim, ends[0], ends[1], batch.kinds,
              auditor->searcher->query.allow_mask, list ? auditor->kept : NULL, auditor->audit);
     TRY(spread_send(router, &auditor->slabs,
-                    (struct parcel){batch.count, plain_words(ends[1].vertices)}, receive_vertices,
+                    (struct message){batch.count, plain_words(ends[1].vertices)}, receive_vertices,
                     auditor));
     if (list)
       TRY(append_kept(auditor, list));

@@ -1,9 +1,9 @@
-/* The host's side of a search whose levels end in an all-gather. See kernels/bfs/turn.h.
+/* The host's side of a search whose levels end in an all-gather. See kernels/bfs/superstep.h.
  *
- * The host plans nothing, and never waits for a level to end. A turn reports the size of its slot
- * as it starts, so the all-gather and the next turn are queued while it runs. Narrow levels are too
- * short for that: they are queued in batches with fixed slots, and the host reads how one batch
- * ended while the next is running.
+ * The host plans nothing, and never waits for a level to end. A superstep reports the size of its
+ * slot as it starts, so the all-gather and the next superstep are queued while it runs. Narrow
+ * levels are too short for that: they are queued in batches with fixed slots, and the host reads
+ * how one batch ended while the next is running.
  *
  * No level needs a vote. All ranks read the same reports, so they queue the same. */
 #include <math.h>
@@ -41,18 +41,18 @@ static void mark(const struct traversal *traversal, void *which) {
     traversal->device->memory->set_mark(traversal->device, which);
 }
 
-/* A level of a relay if the order has a capacity, or else a turn. */
+/* A level of a relay if the order has a capacity, or else a superstep. */
 static void launch(struct loop *loop, struct launch_order order) {
   struct traversal *traversal = loop->traversal;
   struct device *device = traversal->device;
   order.side = loop->launches++ & 1;
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
-    struct relay_launch relay = {part->shared_on_device, part->turn_memory, order};
+    struct relay_launch relay = {part->shared_on_device, part->superstep_memory, order};
     mark(traversal, part->marks[order.side][0]);
     if (order.segment_capacity)
       programs_of(device)->run_relay(device, traversal->settings.relay_blocks, &relay);
     else
-      programs_of(device)->run_turn(device, part->plans, &part->shared, &order);
+      programs_of(device)->run_superstep(device, part->plans, &part->shared, &order);
     mark(traversal, part->marks[order.side][1]);
   }
 }
@@ -169,7 +169,7 @@ static spate_status run_relay(struct loop *loop, struct report report) {
 }
 
 static spate_status take_outcome(struct loop *loop) {
-  struct turn_state state;
+  struct superstep_state state;
   searcher_mark(loop->traversal->searcher, 1);
   TRY(read_shared_state(loop->traversal, (loop->launches - 1) & 1, &state));
   note_failure(loop, take_shared_records(loop->traversal, &state));

@@ -8,24 +8,24 @@
 /* Parts on one card cannot be slow to come, only unable to start. */
 static const double CONCURRENT_WAIT_SECONDS = 5;
 
-static spate_status reserve_apertures(struct traversal *traversal) {
+static spate_status reserve_peer_buffers(struct traversal *traversal) {
   spate_searcher *searcher = traversal->searcher;
-  struct apertures *apertures = &searcher->exchange->apertures;
-  TRY(apertures_reserve(apertures, searcher->team, traversal->device,
-                        aperture_bytes(traversal->sharded->numbering.layout.slice_words)));
-  memcpy(traversal->slots.apertures, apertures->of_rank, sizeof apertures->of_rank);
+  struct peer_buffers *peer_buffers = &searcher->exchange->peer_buffers;
+  TRY(peer_buffers_reserve(peer_buffers, searcher->team, traversal->device,
+                           peer_buffer_bytes(traversal->sharded->numbering.layout.slice_words)));
+  memcpy(traversal->slots.peer_buffers, peer_buffers->of_rank, sizeof peer_buffers->of_rank);
   return SPATE_OK;
 }
 
 spate_status equip_peers(struct traversal *traversal) {
   struct device *device = traversal->device;
   if (!traversal->sharded->simulated)
-    return reserve_apertures(traversal);
+    return reserve_peer_buffers(traversal);
   for (uint32_t index = 0; index < traversal->sharded->count; index++) {
-    char *aperture;
-    TRY(DEVICE_ZEROS(device, traversal->pool, aperture,
-                     aperture_bytes(traversal->sharded->numbering.layout.slice_words)));
-    traversal->slots.apertures[index] = (struct mailbox *)aperture;
+    char *peer_buffer;
+    TRY(DEVICE_ZEROS(device, traversal->pool, peer_buffer,
+                     peer_buffer_bytes(traversal->sharded->numbering.layout.slice_words)));
+    traversal->slots.peer_buffers[index] = (struct mailbox *)peer_buffer;
     if (index > 0)
       TRY(device->gpu->create_stream(traversal->pool, &traversal->parts[index].stream));
   }
@@ -46,7 +46,7 @@ static void launch_parts(struct traversal *traversal, const struct launch_order 
     struct device lane = lane_of(traversal, part);
     if (part->stream)
       device->gpu->follow_mark(&lane, traversal->searcher->marks[0]);
-    programs_of(device)->run_turn(&lane, part->plans, &part->shared, order);
+    programs_of(device)->run_superstep(&lane, part->plans, &part->shared, order);
   }
   for (struct part *part = traversal->parts + 1; part < parts_end(traversal); part++) {
     struct device lane = lane_of(traversal, part);
@@ -67,11 +67,11 @@ static spate_status report_lost_peer(struct traversal *traversal) {
 
 spate_status run_peer_search(struct traversal *traversal, const struct policy *policy) {
   spate_searcher *searcher = traversal->searcher;
-  uint32_t *stamps_used = &searcher->exchange->apertures.stamps_used;
+  uint32_t *stamps_used = &searcher->exchange->peer_buffers.stamps_used;
   double patience =
       traversal->sharded->simulated ? CONCURRENT_WAIT_SECONDS : searcher->team->timeout_seconds;
   if (!traversal->sharded->simulated)
-    TRY(reserve_apertures(traversal));
+    TRY(reserve_peer_buffers(traversal));
   TRY(team_agree(searcher->team, prepare_shared_search(traversal, policy)));
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
     part->shared.first_stamp = *stamps_used;
@@ -80,13 +80,13 @@ spate_status run_peer_search(struct traversal *traversal, const struct policy *p
   (void)fault_strikes("peer");
   searcher_mark(searcher, 0);
   spate_status failure = SPATE_OK; /* that must not keep this rank from its peers */
-  struct turn_state state = {0};
+  struct superstep_state state = {0};
   for (struct launch_order order = {.starts = true}; state.sequel != THEN_END;
        order = (struct launch_order){.side = order.side ^ 1}) {
     launch_parts(traversal, &order);
     TRY(exchange_wait_for_kernels(searcher->exchange, NULL, 0));
     TRY(read_shared_state(traversal, order.side, &state));
-    if (traversal->report->turns.gave_up_in)
+    if (traversal->report->supersteps.gave_up_in)
       return report_lost_peer(traversal);
     spate_status taken = take_shared_records(traversal, &state);
     failure = failure == SPATE_OK ? taken : failure;
@@ -96,7 +96,8 @@ spate_status run_peer_search(struct traversal *traversal, const struct policy *p
   }
   *stamps_used += state.exchanges;
   traversal->course.exchanges = state.exchanges;
-  traversal->course.waiting_seconds = 1e-9 * (double)traversal->report->turns.waited_nanoseconds;
+  traversal->course.waiting_seconds =
+      1e-9 * (double)traversal->report->supersteps.waited_nanoseconds;
   traversal->course.totals.seconds = searcher_seconds(searcher);
   return failure;
 }

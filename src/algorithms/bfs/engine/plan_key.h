@@ -1,7 +1,7 @@
 /* What names a plan: a graph's shape and a search's settings, never the graph's contents. */
 #pragma once
 
-#include "kernels/bfs/step.h"
+#include "kernels/bfs/level.h"
 
 /* All that any kind of plan may key on. */
 struct plan_subject {

@@ -51,7 +51,7 @@ spate_status equip_shared_search(struct traversal *traversal) {
     traversal->settings.relay_blocks = 0;
   TRY(size_relay(traversal));
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
-    TRY(DEVICE_ZEROS(device, pool, part->turn_memory, 1));
+    TRY(DEVICE_ZEROS(device, pool, part->superstep_memory, 1));
     TRY(DEVICE_ARRAY(device, pool, part->shared_on_device, 1));
     TRY(STAGING_ARRAY(device, pool, part->reports, 1));
   }
@@ -72,7 +72,7 @@ static struct shared_search describe(const struct traversal *traversal, const st
       .visited = {part->visited[0], part->visited[1]},
       .frontier = part->frontiers[0],
       .queue = part->queues[0],
-      .memory = part->turn_memory,
+      .memory = part->superstep_memory,
       .reports = part->reports,
       .profiles = traversal->profiles,
       .records = part == traversal->parts ? traversal->records : NULL,
@@ -94,7 +94,7 @@ spate_status prepare_shared_search(struct traversal *traversal, const struct pol
     part->shared = describe(traversal, part, policy);
     struct plan_subject subject = part_subject(traversal, part);
     subject.sharing_parts = parts_at_once(traversal);
-    for (uint32_t programs = programs_of(traversal->device)->turn_programs; programs;
+    for (uint32_t programs = programs_of(traversal->device)->superstep_programs; programs;
          programs &= programs - 1) {
       enum program program = (enum program)lowest_bit(programs);
       const struct plan *plan;
@@ -106,13 +106,13 @@ spate_status prepare_shared_search(struct traversal *traversal, const struct pol
 }
 
 spate_status read_shared_state(struct traversal *traversal, uint32_t side,
-                               struct turn_state *state) {
+                               struct superstep_state *state) {
   struct launch_report *report = traversal->report;
-  device_copy(traversal->device, &report->turns, traversal->parts->turn_memory,
-              sizeof report->turns);
+  device_copy(traversal->device, &report->supersteps, traversal->parts->superstep_memory,
+              sizeof report->supersteps);
   device_copy(traversal->device, report->records, traversal->records, sizeof report->records);
   TRY(exchange_wait(traversal->searcher->exchange));
-  *state = report->turns.states[side];
+  *state = report->supersteps.states[side];
   return SPATE_OK;
 }
 
@@ -122,12 +122,12 @@ spate_status vote_on_going_on(struct traversal *traversal, spate_status own) {
     return status;
   /* The next search must meet no tally, and no late report, of this one. */
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++)
-    device_fill(traversal->device, part->turn_memory, 0, sizeof *part->turn_memory);
+    device_fill(traversal->device, part->superstep_memory, 0, sizeof *part->superstep_memory);
   TRY(exchange_wait(traversal->searcher->exchange));
   return status;
 }
 
-spate_status take_shared_records(struct traversal *traversal, const struct turn_state *state) {
+spate_status take_shared_records(struct traversal *traversal, const struct superstep_state *state) {
   struct course *course = &traversal->course;
   uint32_t first_record = traversal->parts->shared.first_record;
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++)
@@ -136,5 +136,5 @@ spate_status take_shared_records(struct traversal *traversal, const struct turn_
   course->final_visited = traversal->goal.one_hop;
   course->totals.exchanged_bytes = state->slot_bytes * exchanged_slots(traversal);
   return take_records(traversal, first_record, state->sequel == THEN_END,
-                      traversal->report->turns.end_nanoseconds);
+                      traversal->report->supersteps.end_nanoseconds);
 }

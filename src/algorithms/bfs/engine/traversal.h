@@ -17,10 +17,10 @@ struct part {
   struct shared_search shared;
   struct shared_search *shared_on_device;
   struct plan plans[PROGRAM_RESIDENT + 1];
-  struct turn_memory *turn_memory;
-  struct turn_reports *reports; /* staging memory */
-  void *stream;                 /* its own, if it runs beside the first part */
-  void *marks[2][2];            /* by side, around a launch */
+  struct superstep_memory *superstep_memory;
+  struct superstep_reports *reports; /* staging memory */
+  void *stream;                      /* its own, if it runs beside the first part */
+  void *marks[2][2];                 /* by side, around a launch */
 };
 
 /* The workspace of one allow mask. */
@@ -63,14 +63,14 @@ struct course {
   uint64_t level_count;
   uint64_t exchanges;
   uint64_t timed_launches; /* of the level loop, while profiling */
-  double waiting_seconds;  /* for peers' turns */
+  double waiting_seconds;  /* for peers' supersteps */
   spate_bfs_result totals;
 };
 
 /* What the host reads back after a launch. Most searches need no more records than these. */
 struct launch_report {
   struct resident_state state;
-  struct turn_memory turns;
+  struct superstep_memory supersteps;
   struct level_record records[64];
 };
 
@@ -162,8 +162,8 @@ spate_status equip_peers(struct traversal *traversal);
 spate_status prepare_shared_search(struct traversal *traversal, const struct policy *policy);
 /* After a launch that paused or ended: waits for its state, and then takes that into the course. */
 spate_status read_shared_state(struct traversal *traversal, uint32_t side,
-                               struct turn_state *state);
-spate_status take_shared_records(struct traversal *traversal, const struct turn_state *state);
+                               struct superstep_state *state);
+spate_status take_shared_records(struct traversal *traversal, const struct superstep_state *state);
 
 /* Collective. A vote in the middle of a search, which may be given up there. */
 spate_status vote_on_going_on(struct traversal *traversal, spate_status own);

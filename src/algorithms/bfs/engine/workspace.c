@@ -41,7 +41,7 @@ static spate_status equip_loops(struct traversal *traversal, bool resident) {
     TRY(DEVICE_ARRAY(device, pool, traversal->offers,
                      round_up(traversal->settings.window_ids, WINDOW_UNIT)));
   }
-  /* A one-hop step goes by turns, even where searches are resident. */
+  /* A one-hop step goes by supersteps, even where searches are resident. */
   return equip_shared_search(traversal);
 }
 

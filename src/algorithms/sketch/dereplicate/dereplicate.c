@@ -72,7 +72,8 @@ static spate_status measure_anis(const spate_sketches *sketches, struct greedy_o
 }
 
 spate_status dereplicate_resident(const spate_sketches *sketches,
-                                  const spate_dereplicate_options *options, struct sieve *sieve,
+                                  const spate_dereplicate_options *options,
+                                  struct clustering *clustering,
                                   spate_dereplication *dereplication) {
   SCOPED_POOL(scratch);
   uint64_t genomes = sketches->info.sketches;
@@ -89,7 +90,7 @@ spate_status dereplicate_resident(const spate_sketches *sketches,
   TRY(HOST_ARRAY(&scratch, outcome.counts, genomes));
   TRY(order_genomes(sketches, options, order, &rule.kept));
   rule.order = order;
-  TRY(greedy_run(sieve, &rule, &outcome));
+  TRY(greedy_run(clustering, &rule, &outcome));
   dereplication->info = (spate_dereplication_info){
       .genomes = genomes,
       .kept = rule.kept,
@@ -129,8 +130,8 @@ static void warn_of_small_genomes(const spate_sketches *sketches,
 }
 
 static spate_status dereplicate(const spate_sketches *sketches,
-                                const spate_dereplicate_options *given, struct sieve *sieve,
-                                spate_dereplication **made) {
+                                const spate_dereplicate_options *given,
+                                struct clustering *clustering, spate_dereplication **made) {
   const struct string_table *names = &sketches->table.all.names;
   spate_dereplicate_options options;
   struct pool pool = {0};
@@ -143,8 +144,8 @@ static spate_status dereplicate(const spate_sketches *sketches,
   TRY(inputs_inherit(&sketches->inputs, false));
   for (uint64_t i = 0; i < names->count; i++)
     TRY(string_table_add(&dereplication->names, &dereplication->pool, string_table_get(names, i)));
-  TRY(sieve_open(sketches->context, &sketches->table, sketches->quality.shares, sieve));
-  TRY(dereplicate_resident(sketches, &options, sieve, dereplication));
+  TRY(clustering_open(sketches->context, &sketches->table, sketches->quality.shares, clustering));
+  TRY(dereplicate_resident(sketches, &options, clustering, dereplication));
   warn_of_small_genomes(sketches, &options, &dereplication->info);
   return SPATE_OK;
 }
@@ -153,11 +154,11 @@ spate_status spate_dereplicate(const spate_sketches *sketches,
                                const spate_dereplicate_options *options,
                                spate_dereplication **dereplication) {
   ENTER_CONTEXT(sketches->context);
-  struct sieve sieve = {0};
+  struct clustering clustering = {0};
   *dereplication = NULL;
-  spate_status status =
-      team_finish(&sketches->context->team, dereplicate(sketches, options, &sieve, dereplication));
-  pool_release(&sieve.pool);
+  spate_status status = team_finish(&sketches->context->team,
+                                    dereplicate(sketches, options, &clustering, dereplication));
+  pool_release(&clustering.pool);
   if (status != SPATE_OK) {
     spate_dereplication_free(*dereplication);
     *dereplication = NULL;

@@ -3,7 +3,7 @@
 
 #include "io/genome/genome_table.h"
 #include "spate/dereplicate.h"
-#include "src/algorithms/sketch/dereplicate/sieve.h"
+#include "src/algorithms/sketch/dereplicate/clustering.h"
 #include "src/algorithms/sketch/sketches.h"
 
 struct spate_dereplication {
@@ -15,10 +15,11 @@ struct spate_dereplication {
   struct input_list inputs;
 };
 
-/* Collective. All that follows sieve_open, with options that have been checked. Starts
+/* Collective. All that follows clustering_open, with options that have been checked. Starts
  * `dereplication->info`, whose arrays belong to its pool. */
 spate_status dereplicate_resident(const spate_sketches *sketches,
-                                  const spate_dereplicate_options *options, struct sieve *sieve,
+                                  const spate_dereplicate_options *options,
+                                  struct clustering *clustering,
                                   spate_dereplication *dereplication);
 
 /* Collective. Fills `order` with the genomes as they are taken, of which `*kept` are kept. */

@@ -20,7 +20,7 @@ struct range {
 };
 
 struct greedy {
-  struct sieve *sieve;
+  struct clustering *clustering;
   struct team *team;
   const struct greedy_rule *rule;
   struct greedy_outcome *outcome;
@@ -40,10 +40,10 @@ static uint32_t count_fate(const struct greedy *greedy, struct range range, enum
 }
 
 static void report_progress(const struct greedy *greedy, uint32_t met) {
-  if (greedy->decided < greedy->sieve->genomes)
+  if (greedy->decided < greedy->clustering->genomes)
     team_progress(greedy->team,
                   "decided %" PRIu32 " of %" PRIu32 " genomes: %" PRIu32 " representatives",
-                  greedy->decided, greedy->sieve->genomes, greedy->representatives);
+                  greedy->decided, greedy->clustering->genomes, greedy->representatives);
   else
     team_progress(greedy->team,
                   "finding the nearest: at %" PRIu32 " of %" PRIu32 " representatives", met,
@@ -52,14 +52,14 @@ static void report_progress(const struct greedy *greedy, uint32_t met) {
 
 /* Stages this rank's next genomes of a fate, and moves the range's start past them. */
 static uint32_t stage_queries(struct greedy *greedy, struct range *range, enum fate fate) {
-  struct sieve *sieve = greedy->sieve;
+  struct clustering *clustering = greedy->clustering;
   uint32_t count = 0;
-  for (; range->begin < range->end && count < sieve->most_queries; range->begin++) {
+  for (; range->begin < range->end && count < clustering->most_queries; range->begin++) {
     if (greedy->fates[range->begin] != fate)
       continue;
-    struct panel_row row = sieve->rows[greedy->rule->order[range->begin]];
-    row.rivals = sieve->panel.member_count;
-    sieve->staged_queries[count] = row;
+    struct panel_row row = clustering->rows[greedy->rule->order[range->begin]];
+    row.rivals = clustering->panel.member_count;
+    clustering->staged_queries[count] = row;
     greedy->asking[count] = range->begin;
     count += row.scores != NULL;
   }
@@ -70,7 +70,7 @@ static uint32_t stage_queries(struct greedy *greedy, struct range *range, enum f
 static void note_nearest(struct greedy *greedy, uint32_t count) {
   struct greedy_outcome *outcome = greedy->outcome;
   for (uint32_t i = 0; i < count; i++) {
-    struct nearest_member nearest = greedy->sieve->staged_nearest[i];
+    struct nearest_member nearest = greedy->clustering->staged_nearest[i];
     uint32_t genome = greedy->rule->order[greedy->asking[i]];
     outcome->counted += nearest.counted;
     if (nearest.wkid > outcome->wkid[genome]) {
@@ -85,18 +85,18 @@ static void note_nearest(struct greedy *greedy, uint32_t count) {
 /* The genomes of a fate in `asking` meet the representatives in `answering`. */
 static spate_status meet(struct greedy *greedy, struct range answering, struct range asking,
                          enum fate fate) {
-  struct sieve *sieve = greedy->sieve;
+  struct clustering *clustering = greedy->clustering;
   uint32_t total = count_fate(greedy, answering, CHOSEN);
   for (uint32_t met = 0; met < total && count_fate(greedy, asking, fate);) {
     uint32_t count = 0;
-    for (; count < min_u32(sieve->most_members, total - met); answering.begin++)
+    for (; count < min_u32(clustering->most_members, total - met); answering.begin++)
       if (greedy->fates[answering.begin] == CHOSEN)
         greedy->members[count++] = greedy->rule->order[answering.begin];
-    TRY(sieve_set_panel(sieve, greedy->members, count));
+    TRY(clustering_set_panel(clustering, greedy->members, count));
     struct range left = asking;
     for (uint64_t any_left = true; any_left;) {
       uint32_t queries = stage_queries(greedy, &left, fate);
-      TRY(sieve_sweep(sieve, &greedy->rule->least, queries, 0));
+      TRY(clustering_sweep(clustering, &greedy->rule->least, queries, 0));
       note_nearest(greedy, queries);
       any_left = left.begin < left.end;
       TRY(team_max(greedy->team, &any_left));
@@ -111,27 +111,27 @@ static spate_status meet(struct greedy *greedy, struct range answering, struct r
 
 /* Stages a row of bits for each undecided genome: the earlier ones that it is near. */
 static spate_status link_batch(struct greedy *greedy, struct range batch, uint32_t words) {
-  struct sieve *sieve = greedy->sieve;
-  struct device *device = &sieve->context->device;
+  struct clustering *clustering = greedy->clustering;
+  struct device *device = &clustering->context->device;
   uint32_t count = 0, queries = 0;
   for (uint32_t place = batch.begin; place < batch.end; place++) {
     if (greedy->fates[place] != UNDECIDED)
       continue;
-    struct panel_row row = sieve->rows[greedy->rule->order[place]];
+    struct panel_row row = clustering->rows[greedy->rule->order[place]];
     row.rivals = count;
-    sieve->staged_queries[queries] = row;
+    clustering->staged_queries[queries] = row;
     queries += row.scores != NULL;
     greedy->members[count++] = greedy->rule->order[place];
   }
   uint64_t link_words = (uint64_t)count * words;
-  TRY(sieve_set_panel(sieve, greedy->members, count));
-  device_fill(device, sieve->links, 0, link_words * sizeof *sieve->links);
-  TRY(sieve_sweep(sieve, &greedy->rule->least, queries, words));
+  TRY(clustering_set_panel(clustering, greedy->members, count));
+  device_fill(device, clustering->links, 0, link_words * sizeof *clustering->links);
+  TRY(clustering_sweep(clustering, &greedy->rule->least, queries, words));
   for (uint32_t i = 0; i < queries; i++)
-    greedy->outcome->counted += sieve->staged_nearest[i].counted;
-  TRY(sieve_sum(sieve, sieve->links, link_words));
-  return device_download(device, sieve->staged_links, sieve->links,
-                         link_words * sizeof *sieve->links);
+    greedy->outcome->counted += clustering->staged_nearest[i].counted;
+  TRY(clustering_sum(clustering, clustering->links, link_words));
+  return device_download(device, clustering->staged_links, clustering->links,
+                         link_words * sizeof *clustering->links);
 }
 
 static spate_status decide_batch(struct greedy *greedy, struct range batch, uint32_t undecided) {
@@ -145,7 +145,7 @@ static spate_status decide_batch(struct greedy *greedy, struct range batch, uint
     uint64_t covering = 0;
     for (uint32_t word = 0; word <= member / 64; word++)
       covering |=
-          greedy->sieve->staged_links[(uint64_t)member * words + word] & greedy->chosen[word];
+          greedy->clustering->staged_links[(uint64_t)member * words + word] & greedy->chosen[word];
     greedy->fates[place] = covering ? COVERED : CHOSEN;
     greedy->chosen[member / 64] |= (uint64_t)!covering << member % 64;
     greedy->representatives += !covering;
@@ -158,7 +158,7 @@ static spate_status decide_batch(struct greedy *greedy, struct range batch, uint
 /* The range's genomes have met every representative before it. */
 static spate_status decide(struct greedy *greedy, struct range range) {
   uint32_t undecided = count_fate(greedy, range, UNDECIDED);
-  if (undecided <= greedy->sieve->batch)
+  if (undecided <= greedy->clustering->batch)
     return decide_batch(greedy, range, undecided);
   struct range first = {range.begin, range.begin};
   for (uint32_t taken = 0; taken < undecided / 2; first.end++)
@@ -187,22 +187,22 @@ static spate_status find_nearest(struct greedy *greedy, struct range all) {
   return team_sum(greedy->team, &outcome->counted);
 }
 
-spate_status greedy_run(struct sieve *sieve, const struct greedy_rule *rule,
+spate_status greedy_run(struct clustering *clustering, const struct greedy_rule *rule,
                         struct greedy_outcome *outcome) {
   SCOPED_POOL(scratch);
-  struct greedy greedy = {sieve,   &sieve->context->team, rule,
-                          outcome, .decided = rule->kept, .representatives = rule->kept};
-  struct range kept = {0, rule->kept}, others = {rule->kept, sieve->genomes};
-  TRY(HOST_ARRAY(&scratch, greedy.fates, sieve->genomes));
-  TRY(HOST_ARRAY(&scratch, greedy.members, sieve->most_members));
-  TRY(HOST_ARRAY(&scratch, greedy.asking, sieve->most_queries));
-  TRY(HOST_ARRAY(&scratch, greedy.chosen, divide_up(sieve->batch, 64)));
+  struct greedy greedy = {clustering, &clustering->context->team, rule,
+                          outcome,    .decided = rule->kept,      .representatives = rule->kept};
+  struct range kept = {0, rule->kept}, others = {rule->kept, clustering->genomes};
+  TRY(HOST_ARRAY(&scratch, greedy.fates, clustering->genomes));
+  TRY(HOST_ARRAY(&scratch, greedy.members, clustering->most_members));
+  TRY(HOST_ARRAY(&scratch, greedy.asking, clustering->most_queries));
+  TRY(HOST_ARRAY(&scratch, greedy.chosen, divide_up(clustering->batch, 64)));
   memset(greedy.fates, CHOSEN, rule->kept);
-  memset(outcome->representative, 0, sieve->genomes * sizeof *outcome->representative);
-  memset(outcome->wkid, 0, sieve->genomes * sizeof *outcome->wkid);
-  memset(outcome->counts, 0, sieve->genomes * sizeof *outcome->counts);
+  memset(outcome->representative, 0, clustering->genomes * sizeof *outcome->representative);
+  memset(outcome->wkid, 0, clustering->genomes * sizeof *outcome->wkid);
+  memset(outcome->counts, 0, clustering->genomes * sizeof *outcome->counts);
   outcome->counted = 0;
   TRY(meet(&greedy, kept, others, UNDECIDED));
   TRY(decide(&greedy, others));
-  return find_nearest(&greedy, (struct range){0, sieve->genomes});
+  return find_nearest(&greedy, (struct range){0, clustering->genomes});
 }

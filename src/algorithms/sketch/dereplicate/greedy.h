@@ -1,7 +1,7 @@
 /* The serial rule of dereplication, on many genomes at once. */
 #pragma once
 
-#include "src/algorithms/sketch/dereplicate/sieve.h"
+#include "src/algorithms/sketch/dereplicate/clustering.h"
 
 struct greedy_rule {
   const uint32_t *order; /* the genomes, as they are taken */
@@ -18,5 +18,5 @@ struct greedy_outcome {
 };
 
 /* Collective. */
-spate_status greedy_run(struct sieve *sieve, const struct greedy_rule *rule,
+spate_status greedy_run(struct clustering *clustering, const struct greedy_rule *rule,
                         struct greedy_outcome *outcome);

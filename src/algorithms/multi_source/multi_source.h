@@ -7,7 +7,7 @@
 
 #include "src/algorithms/multi_source/piece.h"
 
-struct survey {
+struct multi_source {
   /* Set by the caller. */
   spate_searcher *searcher;
   const spate_vertex *sources; /* NULL for all vertices that are not avoided */
@@ -23,19 +23,19 @@ struct survey {
 
 /* Collective, after query_take_for_jobs. What it keeps belongs to the searcher's result. Validates
  * if the query says so. */
-spate_status survey_run(struct survey *survey);
+spate_status multi_source_run(struct multi_source *multi);
 
 /* Collective. Repeats each search alone and compares the two. The trees of about the first `trees`
  * are checked against the input. */
-spate_status survey_validate(const struct survey *survey, uint64_t trees);
+spate_status multi_source_validate(const struct multi_source *multi, uint64_t trees);
 
 /* Local. The source at a place of the list, and the place of a result that this rank kept. */
-stored_index survey_source(const struct survey *survey, uint64_t place);
-uint64_t survey_kept_place(const struct survey *survey, uint64_t kept);
+stored_index multi_source_source(const struct multi_source *multi, uint64_t place);
+uint64_t multi_source_kept_place(const struct multi_source *multi, uint64_t kept);
 
 /* Collective on a group. Takes its next jobs, as many as are left up to `most`. */
-spate_status survey_next_piece(const struct survey *survey, struct jobs *jobs, uint64_t most,
-                               struct piece *piece);
+spate_status multi_source_next_piece(const struct multi_source *multi, struct jobs *jobs,
+                                     uint64_t most, struct piece *piece);
 
 /* Local. The vertex that has this many before it which are not avoided. */
 stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before);

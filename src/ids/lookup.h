@@ -15,7 +15,7 @@ static inline uint32_t owner_of_hash(const struct team *team, uint64_t hash) {
   return (uint32_t)((mix_u64(hash) >> 32) * (uint64_t)team->size >> 32);
 }
 
-struct inquiry {
+struct lookup {
   struct team *team;
   uint64_t count;         /* of this rank's questions */
   const uint32_t *owners; /* a rank for each */
@@ -27,27 +27,26 @@ struct inquiry {
   struct pool *pool; /* released after it */
   uint64_t first;    /* it puts the questions [first, end) */
   uint64_t end;
-  uint64_t heard; /* questions put to this rank; known after the first inquiry_ask */
+  uint64_t heard; /* questions put to this rank; known after the first lookup_ask */
   uint64_t asked;
   uint32_t *order; /* the questions put, counted from `first`, grouped by owner */
   uint64_t *asked_of;
   uint64_t *heard_from;
 };
 
-typedef spate_status (*inquiry_round)(struct inquiry *inquiry, void *user);
+typedef spate_status (*lookup_round)(struct lookup *lookup, void *user);
 
 /* Calls `round`, equally often on all ranks, until every question has been put. */
-spate_status inquire(struct inquiry *inquiry, inquiry_round round, void *user);
+spate_status look_up_remotely(struct lookup *lookup, lookup_round round, void *user);
 
 /* The rest is for a round. Items have 4 or 8 bytes. `questions` and `answers` have one for each of
  * the `count` questions, and `heard` and `replies` one for each that this rank heard, in the
  * askers' order. */
 
 /* `heard` is the address of the pointer to set. */
-spate_status inquiry_ask(struct inquiry *inquiry, const void *questions, size_t size, void *heard);
-spate_status inquiry_ask_texts(struct inquiry *inquiry, struct string_table *heard);
+spate_status lookup_ask(struct lookup *lookup, const void *questions, size_t size, void *heard);
+spate_status lookup_ask_texts(struct lookup *lookup, struct string_table *heard);
 
-spate_status inquiry_answer(struct inquiry *inquiry, const void *replies, size_t size,
-                            void *answers);
+spate_status lookup_answer(struct lookup *lookup, const void *replies, size_t size, void *answers);
 /* Fills in the bytes of `texts`, whose offsets must already suit the replies. */
-spate_status inquiry_answer_texts(struct inquiry *inquiry, const struct string_table *replies);
+spate_status lookup_answer_texts(struct lookup *lookup, const struct string_table *replies);

@@ -1,4 +1,4 @@
-#include "src/algorithms/multi_source/survey.h"
+#include "src/algorithms/multi_source/multi_source.h"
 
 #include <inttypes.h>
 
@@ -27,14 +27,14 @@ stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before) {
   return (stored_index)(before + passed);
 }
 
-stored_index survey_source(const struct survey *survey, uint64_t place) {
-  return survey->sources ? (stored_index)survey->sources[place]
-                         : kept_vertex(&survey->searcher->query.avoided, place);
+stored_index multi_source_source(const struct multi_source *multi, uint64_t place) {
+  return multi->sources ? (stored_index)multi->sources[place]
+                        : kept_vertex(&multi->searcher->query.avoided, place);
 }
 
-uint64_t survey_kept_place(const struct survey *survey, uint64_t kept) {
-  const struct team *group = survey->searcher->copy->team;
-  struct jobs jobs = jobs_of_group(survey->searcher, survey->count);
+uint64_t multi_source_kept_place(const struct multi_source *multi, uint64_t kept) {
+  const struct team *group = multi->searcher->copy->team;
+  struct jobs jobs = jobs_of_group(multi->searcher, multi->count);
   return job_place(&jobs, kept * (uint64_t)group->size + (uint64_t)group->rank);
 }
 
@@ -48,17 +48,17 @@ static spate_status equip_piece(spate_searcher *copy, struct pool *pool, void *w
 
 static const struct workspace_type piece_workspace = {sizeof(struct piece), equip_piece};
 
-spate_status survey_next_piece(const struct survey *survey, struct jobs *jobs, uint64_t most,
-                               struct piece *piece) {
+spate_status multi_source_next_piece(const struct multi_source *multi, struct jobs *jobs,
+                                     uint64_t most, struct piece *piece) {
   SCOPED_POOL(scratch);
-  spate_searcher *copy = survey->searcher->copy;
+  spate_searcher *copy = multi->searcher->copy;
   const struct numbering *numbering = &copy->sharded.numbering;
   const struct piece *arrays;
   TRY(searcher_workspace(copy, &piece_workspace, (void *)&arrays));
   *piece = *arrays;
   piece->count = (uint32_t)min_u64(min_u64(most, MOST_PIECE_SOURCES), jobs->count - jobs->done);
   for (uint32_t i = 0; i < piece->count; i++)
-    piece->sources[i] = survey_source(survey, job_place(jobs, jobs->done++));
+    piece->sources[i] = multi_source_source(multi, job_place(jobs, jobs->done++));
   memset(piece->reaches, 0, piece->count * sizeof *piece->reaches);
   device_copy(copy->device, piece->ids, piece->sources, piece->count * sizeof *piece->ids);
   struct router router = router_for(copy->context, &scratch, piece->count);
@@ -133,66 +133,66 @@ static spate_status choose_way(spate_searcher *copy, const struct experience *ex
   return SPATE_OK;
 }
 
-static void keep(struct survey *survey, uint64_t job, const struct reach *reach) {
-  const struct team *group = survey->searcher->copy->team;
-  struct experience *experience = &survey->experience;
+static void keep(struct multi_source *multi, uint64_t job, const struct reach *reach) {
+  const struct team *group = multi->searcher->copy->team;
+  struct experience *experience = &multi->experience;
   experience->searches++;
   experience->reached += reach->reached;
   experience->depth_sum += (double)reach->depth_sum;
   experience->max_depths += reach->max_depth;
   experience->greatest_depth = max_u32(experience->greatest_depth, reach->max_depth);
   if (job % (uint64_t)group->size == (uint64_t)group->rank)
-    survey->kept[survey->kept_count++] = *reach;
+    multi->kept[multi->kept_count++] = *reach;
 }
 
 static spate_status search_piece(spate_searcher *copy, struct jobs *jobs, void *user) {
-  struct survey *survey = user;
+  struct multi_source *multi = user;
   uint64_t first = jobs->done;
   enum way way;
   uint64_t most;
   struct reach reach = {0};
   struct piece piece = {1, .reaches = &reach};
-  TRY(choose_way(copy, &survey->experience, jobs->count - first, &way, &most));
+  TRY(choose_way(copy, &multi->experience, jobs->count - first, &way, &most));
   if (way == WAY_SINGLE) {
-    stored_index source = survey_source(survey, job_place(jobs, jobs->done++));
-    TRY(search_alone(copy, source, false, &reach, &survey->distances));
+    stored_index source = multi_source_source(multi, job_place(jobs, jobs->done++));
+    TRY(search_alone(copy, source, false, &reach, &multi->distances));
   } else {
-    TRY(survey_next_piece(survey, jobs, most, &piece));
-    TRY((way == WAY_BATCH ? bit_batch_search : walks_search)(copy, &piece, &survey->distances));
+    TRY(multi_source_next_piece(multi, jobs, most, &piece));
+    TRY((way == WAY_BATCH ? bit_batch_search : walks_search)(copy, &piece, &multi->distances));
   }
   for (uint32_t i = 0; i < piece.count; i++)
-    keep(survey, first + i, &piece.reaches[i]);
+    keep(multi, first + i, &piece.reaches[i]);
   return SPATE_OK;
 }
 
-spate_status survey_run(struct survey *survey) {
-  spate_searcher *searcher = survey->searcher;
-  struct pool *pool = survey->distances.pool = &searcher->result.pool;
-  uint64_t jobs = jobs_of_group(searcher, survey->count).count;
-  TRY(HOST_ARRAY(pool, survey->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
-  TRY(jobs_run(searcher, survey->count, "sources", search_piece, survey, &survey->seconds));
-  return searcher->query.given.validates ? survey_validate(survey, UINT64_MAX) : SPATE_OK;
+spate_status multi_source_run(struct multi_source *multi) {
+  spate_searcher *searcher = multi->searcher;
+  struct pool *pool = multi->distances.pool = &searcher->result.pool;
+  uint64_t jobs = jobs_of_group(searcher, multi->count).count;
+  TRY(HOST_ARRAY(pool, multi->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
+  TRY(jobs_run(searcher, multi->count, "sources", search_piece, multi, &multi->seconds));
+  return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;
 }
 
 struct validation {
-  const struct survey *survey;
+  const struct multi_source *multi;
   uint64_t trees;
   struct distance_counts distances;
 };
 
 static spate_status check_source(spate_searcher *copy, uint64_t place, void *user) {
   struct validation *validation = user;
-  const struct survey *survey = validation->survey;
-  struct jobs jobs = jobs_of_group(survey->searcher, survey->count);
+  const struct multi_source *multi = validation->multi;
+  struct jobs jobs = jobs_of_group(multi->searcher, multi->count);
   uint64_t job = place / jobs.groups;
   uint64_t kept = job / (uint64_t)copy->team->size;
   struct reach alone = {0};
   bool is_own = job_place(&jobs, job) == place; /* an idle group repeats the last */
-  TRY(search_alone(copy, survey_source(survey, place), job * jobs.groups < validation->trees,
+  TRY(search_alone(copy, multi_source_source(multi, place), job * jobs.groups < validation->trees,
                    &alone, is_own ? &validation->distances : NULL));
-  if (survey_kept_place(survey, kept) != place)
+  if (multi_source_kept_place(multi, kept) != place)
     return SPATE_OK;
-  const struct reach *reach = &survey->kept[kept];
+  const struct reach *reach = &multi->kept[kept];
   if (reach->reached == alone.reached && reach->max_depth == alone.max_depth &&
       reach->depth_sum == alone.depth_sum && reach->harmonic == alone.harmonic)
     return SPATE_OK;
@@ -207,14 +207,14 @@ static uint64_t count_at(const struct distance_counts *distances, uint64_t depth
   return depth < distances->capacity ? distances->counts[depth] : 0;
 }
 
-spate_status survey_validate(const struct survey *survey, uint64_t trees) {
+spate_status multi_source_validate(const struct multi_source *multi, uint64_t trees) {
   SCOPED_POOL(scratch);
-  struct validation validation = {survey, trees, {&scratch}};
-  TRY(jobs_run_in_step(survey->searcher, survey->count, "sources", check_source, &validation));
-  for (uint64_t depth = 1; depth <= survey->experience.greatest_depth; depth++)
-    if (count_at(&survey->distances, depth) != count_at(&validation.distances, depth))
+  struct validation validation = {multi, trees, {&scratch}};
+  TRY(jobs_run_in_step(multi->searcher, multi->count, "sources", check_source, &validation));
+  for (uint64_t depth = 1; depth <= multi->experience.greatest_depth; depth++)
+    if (count_at(&multi->distances, depth) != count_at(&validation.distances, depth))
       return FAIL(SPATE_ERROR_VALIDATION,
                   "the searches of %s miscounted the vertices at distance %" PRIu64,
-                  survey->searcher->graph->edges.name, depth);
-  return team_agree(survey->searcher->team, SPATE_OK);
+                  multi->searcher->graph->edges.name, depth);
+  return team_agree(multi->searcher->team, SPATE_OK);
 }

@@ -1,4 +1,4 @@
-/* A turn of a shared search, and a level of a relay. */
+/* A superstep of a shared search, and a level of a relay. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -10,7 +10,7 @@ static uint32_t clock_nanoseconds(void) {
 }
 
 static struct level_summary summarise(const struct shared_search *shared,
-                                      const struct turn_state *state) {
+                                      const struct superstep_state *state) {
   const struct layout *layout = layout_of(shared);
   struct level_summary summary = {shared->memory->relayed.tally, state->largest_share};
   if (!comes_in_slots(state->finds))
@@ -30,7 +30,7 @@ static void reset(const struct shared_search *shared) {
 }
 
 static void take_in_bits(const struct shared_search *shared, struct shipment shipment,
-                         const struct turn *turn) {
+                         const struct superstep *superstep) {
   const struct layout *layout = layout_of(shared);
   struct word_group *visited = (struct word_group *)shared->visited[0];
 #pragma omp parallel for if (layout->words > PARALLEL_WORDS)
@@ -38,7 +38,7 @@ static void take_in_bits(const struct shared_search *shared, struct shipment shi
     struct word_group found = shipped_group(&shared->slots, layout, shipment, group);
     for (uint32_t k = 0; k < GROUP_WORDS; k++)
       visited[group].words[k] |= found.words[k];
-    if (turn->keeps_frontier || turn->lists_frontier)
+    if (superstep->keeps_frontier || superstep->lists_frontier)
       ((struct word_group *)shared->frontier)[group] = found;
   }
 }
@@ -66,22 +66,22 @@ static void mark_unreached(const struct shared_search *shared) {
 }
 
 static void do_task(struct device *device, const struct plan *plans,
-                    const struct shared_search *shared, const struct turn *turn) {
+                    const struct shared_search *shared, const struct superstep *superstep) {
   const struct search *search = &shared->search;
-  const struct level *level = &turn->level;
+  const struct level *level = &superstep->level;
   uint32_t words = search->shard.layout.slice_words;
-  if (turn->task == TASK_SEED) {
+  if (superstep->task == TASK_SEED) {
     memset(level->found_bits, 0, words * sizeof *level->found_bits);
     for (uint32_t i = 0; i < shared->sources.count; i++)
       seed_source(search, level, &shared->sources, i);
   }
-  if (turn->task == TASK_RECALL) {
+  if (superstep->task == TASK_RECALL) {
 #pragma omp parallel for if (words > PARALLEL_WORDS)
     for (uint32_t word = 0; word < words; word++)
       level->found_bits[word] = recalled_word(search, level, word);
   }
   uint32_t stages = level->choice.stages | STAGE_BIT(STAGE_INIT) |
-                    (turn->lists_frontier ? STAGE_BIT(STAGE_TO_QUEUE) : 0);
+                    (superstep->lists_frontier ? STAGE_BIT(STAGE_TO_QUEUE) : 0);
   for (; stages; stages &= stages - 1) {
     enum stage stage = (enum stage)lowest_bit(stages);
     cpu_program_operations.run_stage(device, &plans[program_of(stage)], stage, search, level);
@@ -89,7 +89,7 @@ static void do_task(struct device *device, const struct plan *plans,
 }
 
 static void end_launch(const struct shared_search *shared, const struct launch_order *order,
-                       struct turn_state *state, uint32_t start) {
+                       struct superstep_state *state, uint32_t start) {
   state->launches++;
   shared->memory->states[order->side] = *state;
   shared->memory->end_nanoseconds = clock_nanoseconds();
@@ -98,30 +98,30 @@ static void end_launch(const struct shared_search *shared, const struct launch_o
     report_sequel(shared, state);
 }
 
-void cpu_run_turn(struct device *device, const struct plan *plans,
-                  const struct shared_search *shared, const struct launch_order *order) {
+void cpu_run_superstep(struct device *device, const struct plan *plans,
+                       const struct shared_search *shared, const struct launch_order *order) {
   const struct layout *layout = layout_of(shared);
-  struct turn_memory *memory = shared->memory;
-  struct turn_state state = {0};
-  struct turn turn;
+  struct superstep_memory *memory = shared->memory;
+  struct superstep_state state = {0};
+  struct superstep superstep;
   uint32_t start = clock_nanoseconds();
   if (order->starts) {
     reset(shared);
-    plan_first_turn(shared, &state, shared->records, start, &turn);
+    plan_first_superstep(shared, &state, shared->records, start, &superstep);
   } else {
     state = memory->states[order->side ^ 1];
     struct level_summary summary = summarise(shared, &state);
     enum finds arrived = what_arrived(&state, &summary);
     struct shipment shipment = state.shipment;
-    plan_turn(shared, &state, &summary, shared->records, start, &turn);
+    plan_superstep(shared, &state, &summary, shared->records, start, &superstep);
     memory->relayed.tally = (struct tally){0};
     if (arrived == FINDS_AS_BITS)
-      take_in_bits(shared, shipment, &turn);
+      take_in_bits(shared, shipment, &superstep);
     if (arrived == FINDS_AS_IDS)
       take_in_ids(shared, shipment);
   }
-  if (turn.task != TASK_NONE) {
-    do_task(device, plans, shared, &turn);
+  if (superstep.task != TASK_NONE) {
+    do_task(device, plans, shared, &superstep);
     *slot_header(&shared->slots, layout, state.shipment, layout->rank) = memory->header;
   }
   if (state.sequel == THEN_END && !shared->policy.only_counts)
@@ -197,7 +197,7 @@ void cpu_run_relay(struct device *device, uint32_t blocks, const struct relay_la
   const struct shared_search *shared = launch->shared;
   const struct launch_order *order = &launch->order;
   uint32_t start = clock_nanoseconds();
-  struct turn_state state = shared->memory->states[order->side ^ 1];
+  struct superstep_state state = shared->memory->states[order->side ^ 1];
   struct shipment arrived = state.shipment;
   bool has_segments = state.finds == FINDS_AS_SEGMENTS;
   if (has_segments)

@@ -7,16 +7,16 @@
 enum { FROM_FILE, FROM_MEMORY, LIST_FORMS };
 
 /* A list that was not given has no source. */
-struct weeding {
+struct pruning {
   struct genome_table drop[LIST_FORMS];
   struct genome_table only[LIST_FORMS];
   bool replace;
 };
 
 /* Collective. Reads the lists, so that a fault in them shows before the sketches are read. */
-spate_status weeding_read(struct team *team, const spate_merge_options *options, struct pool *pool,
-                          struct weeding *weeding);
+spate_status pruning_read(struct team *team, const spate_merge_options *options, struct pool *pool,
+                          struct pruning *pruning);
 
 /* Collective, on a collection that is not yet complete. Input i ends before sketch `ends[i]`. */
-spate_status weeding_apply(const struct weeding *weeding, const uint64_t *ends, uint64_t inputs,
+spate_status pruning_apply(const struct pruning *pruning, const uint64_t *ends, uint64_t inputs,
                            spate_sketches *sketches);

@@ -1,4 +1,4 @@
-#include "src/algorithms/sketch/weeding.h"
+#include "src/algorithms/sketch/pruning.h"
 
 #include <inttypes.h>
 
@@ -29,15 +29,15 @@ static spate_status read_list(struct team *team, const struct name_list *list, s
              : genome_table_read(team, list->path, &(struct genome_headings){0}, pool, file);
 }
 
-spate_status weeding_read(struct team *team, const spate_merge_options *options, struct pool *pool,
-                          struct weeding *weeding) {
+spate_status pruning_read(struct team *team, const spate_merge_options *options, struct pool *pool,
+                          struct pruning *pruning) {
   struct name_list drop = {"the list to drop", false, options->drop_list, options->drop,
                            options->drop_count};
   struct name_list only = {"the list to keep", true, options->only_list, options->only,
                            options->only_count};
-  weeding->replace = options->replace;
-  TRY(read_list(team, &drop, pool, weeding->drop));
-  return read_list(team, &only, pool, weeding->only);
+  pruning->replace = options->replace;
+  TRY(read_list(team, &drop, pool, pruning->drop));
+  return read_list(team, &only, pool, pruning->only);
 }
 
 static const char *source_of(const struct genome_table tables[LIST_FORMS]) {
@@ -137,21 +137,21 @@ static spate_status note_dropped(spate_sketches *sketches, const struct genome_n
   return sketch_table_add_gone(&sketches->table, &gone);
 }
 
-static spate_status mark_dropped(const struct weeding *weeding, spate_sketches *sketches,
+static spate_status mark_dropped(const struct pruning *pruning, spate_sketches *sketches,
                                  bool *goes) {
   SCOPED_POOL(scratch);
   struct team *team = &sketches->context->team;
   const struct sketch_table *table = &sketches->table;
-  const char *drop = source_of(weeding->drop), *only = source_of(weeding->only);
+  const char *drop = source_of(pruning->drop), *only = source_of(pruning->only);
   struct string_table unique;
   struct genome_names names = {&unique, &table->all.names, &table->gone, .given_means_all = true};
   if (!drop && !only)
     return SPATE_OK;
   TRY(names_make_unique(names.given, &table->gone, &scratch, &unique, &(struct namesakes){0}));
   if (only)
-    TRY(mark_unwanted(team, weeding->only, &names, goes));
+    TRY(mark_unwanted(team, pruning->only, &names, goes));
   names.gone_claim_short_rows = true; /* a row that passes to another genome would lose it */
-  TRY(mark_withdrawn(team, weeding->drop, &names, goes));
+  TRY(mark_withdrawn(team, pruning->drop, &names, goes));
   for (uint64_t i = 0; i < unique.count; i++)
     sketches->info.dropped += goes[i];
   if (unique.count && sketches->info.dropped == unique.count)
@@ -189,15 +189,15 @@ static spate_status mark_replaced(spate_sketches *sketches, const uint64_t *ends
   return SPATE_OK;
 }
 
-spate_status weeding_apply(const struct weeding *weeding, const uint64_t *ends, uint64_t inputs,
+spate_status pruning_apply(const struct pruning *pruning, const uint64_t *ends, uint64_t inputs,
                            spate_sketches *sketches) {
   SCOPED_POOL(scratch);
   const struct string_table *names = &sketches->table.all.names;
   spate_sketches_info *info = &sketches->info;
   bool *goes;
   TRY(HOST_ARRAY(&scratch, goes, names->count));
-  TRY(mark_dropped(weeding, sketches, goes));
-  if (weeding->replace)
+  TRY(mark_dropped(pruning, sketches, goes));
+  if (pruning->replace)
     TRY(mark_replaced(sketches, ends, inputs, goes));
   return info->dropped || info->replaced ? sketch_table_remove(&sketches->table, goes) : SPATE_OK;
 }

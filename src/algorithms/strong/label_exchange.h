@@ -1,11 +1,11 @@
 /* A flood on several ranks. */
 #pragma once
 
-#include "kernels/strong/courier.h"
+#include "kernels/strong/label_exchange.h"
 #include "partition/ranks/spread.h"
 #include "src/algorithms/components/components.h"
 
-struct courier {
+struct label_exchange {
   spate_searcher *searcher;
   struct router router;
   struct news news; /* with room for a round's keys, like the next two */
@@ -15,14 +15,14 @@ struct courier {
   struct id_set set;
 };
 
-uint64_t courier_bytes(const struct components_shape *shape);
+uint64_t label_exchange_bytes(const struct components_shape *shape);
 
 /* Local. */
-spate_status courier_equip(spate_searcher *searcher, const struct flood *flood, struct pool *pool,
-                           struct courier *courier);
+spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *flood,
+                                  struct pool *pool, struct label_exchange *exchange);
 
 /* Collective. Offers the labels that have changed along the arcs that cross between ranks. */
-spate_status courier_deliver(struct courier *courier, bool starts_flood);
+spate_status label_exchange_deliver(struct label_exchange *exchange, bool starts_flood);
 
 /* Collective. Offers each vertex the label that the vertex of its own label has. */
-spate_status courier_leap(struct courier *courier, uint32_t way);
+spate_status label_exchange_leap(struct label_exchange *exchange, uint32_t way);

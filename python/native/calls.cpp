@@ -1,4 +1,4 @@
-/* Taking turns in the library, and its calls back into Python during one.
+/* Calls into the library, one at a time, and its calls back into Python during one.
  *
  * A signal handler may raise between any two steps of Python code, so an `__enter__` and `__exit__`
  * written there would now and then leave the lock held. */
@@ -42,7 +42,7 @@ bool interrupted(void * /*user*/) {
 }
 
 /* Its subclass has the `lock`, and a `finish` that runs before that is released. */
-struct turn {};
+struct library_call {};
 
 static void enter(nb::handle self) {
   nb::object lock = self.attr("lock");
@@ -69,14 +69,17 @@ static void leave(nb::handle self, const nb::args &raised) {
 }
 
 /* Python would kill a daemon thread as it returned from the library, and the process with it. */
-static void take_last_turn(nb::handle lock) {
+static void lock_for_exit(nb::handle lock) {
   exits = true;
   lock.attr("acquire")();
   exits = false;
 }
 
-void bind_turns(nb::module_ &module) {
-  nb::class_<turn>(module, "Turn").def(nb::init<>()).def("__enter__", enter).def("__exit__", leave);
-  module.def("in_turn", [] { return depth > 0; });
-  module.def("take_last_turn", take_last_turn);
+void bind_calls(nb::module_ &module) {
+  nb::class_<library_call>(module, "Call")
+      .def(nb::init<>())
+      .def("__enter__", enter)
+      .def("__exit__", leave);
+  module.def("in_call", [] { return depth > 0; });
+  module.def("lock_for_exit", lock_for_exit);
 }

@@ -4,4 +4,4 @@
 
 #include "kernels/device/device.h"
 
-C_LINKAGE void ledger_device_open(struct device *device);
+C_LINKAGE void counting_device_open(struct device *device);

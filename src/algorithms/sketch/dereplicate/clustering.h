@@ -6,7 +6,7 @@
 #include "partition/ranks/context.h"
 
 /* Starts as all zeros. Release its pool after a failure too. */
-struct sieve {
+struct clustering {
   struct pool pool;
   spate_context *context;
   struct exchange *exchange; /* NULL on one rank */
@@ -25,17 +25,19 @@ struct sieve {
   uint64_t *gathered; /* the members' scores, on several ranks */
 };
 
-/* Collective. The table must outlive the sieve. `shares` are as pair_completeness takes them. */
-spate_status sieve_open(spate_context *context, const struct sketch_table *table,
-                        const uint32_t *shares, struct sieve *sieve);
+/* Collective. The table must outlive the clustering. `shares` are as pair_completeness takes them.
+ */
+spate_status clustering_open(spate_context *context, const struct sketch_table *table,
+                             const uint32_t *shares, struct clustering *clustering);
 
 /* Collective. Makes the panel of these genomes. */
-spate_status sieve_set_panel(struct sieve *sieve, const uint32_t *genomes, uint32_t count);
+spate_status clustering_set_panel(struct clustering *clustering, const uint32_t *genomes,
+                                  uint32_t count);
 
 /* Local. Sweeps the first staged queries, and stages their nearest members. With `link_words`, it
  * also adds to the links. */
-spate_status sieve_sweep(struct sieve *sieve, const struct thresholds *least, uint32_t count,
-                         uint32_t link_words);
+spate_status clustering_sweep(struct clustering *clustering, const struct thresholds *least,
+                              uint32_t count, uint32_t link_words);
 
 /* Collective. Sums device memory over the ranks. */
-spate_status sieve_sum(struct sieve *sieve, uint64_t *values, uint64_t count);
+spate_status clustering_sum(struct clustering *clustering, uint64_t *values, uint64_t count);

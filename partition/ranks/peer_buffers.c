@@ -1,4 +1,4 @@
-#include "partition/ranks/apertures.h"
+#include "partition/ranks/peer_buffers.h"
 
 #include "base/fault.h"
 #include "kernels/device/gpu.h"
@@ -35,48 +35,48 @@ static spate_status check_links(struct team *team, struct device *device) {
   return SPATE_OK;
 }
 
-static spate_status map_all(struct apertures *apertures, struct team *team, struct device *device,
-                            uint64_t bytes) {
+static spate_status map_all(struct peer_buffers *peer_buffers, struct team *team,
+                            struct device *device, uint64_t bytes) {
   struct memory_handle handles[MOST_PEERS];
-  char *aperture;
+  char *peer_buffer;
   TRY(team_agree(team, check_links(team, device)));
-  TRY(DEVICE_ZEROS(device, &apertures->own, aperture, bytes));
+  TRY(DEVICE_ZEROS(device, &peer_buffers->own, peer_buffer, bytes));
   TRY(device_wait(device));
-  if (team->size > 1 && device->gpu->export_memory(aperture, &handles[team->rank]) != SPATE_OK)
+  if (team->size > 1 && device->gpu->export_memory(peer_buffer, &handles[team->rank]) != SPATE_OK)
     return FAIL(SPATE_ERROR_DEVICE,
                 "rank %d cannot share its GPU memory, which the peer exchange needs: %s",
                 team->rank, spate_error_message());
   TRY(team_gather(team, handles, sizeof *handles));
   for (int rank = 0; rank < team->size; rank++) {
-    void *mapped = aperture;
+    void *mapped = peer_buffer;
     if (rank != team->rank && fault_strikes("mapping"))
       handles[rank] = (struct memory_handle){{0}};
     if (rank != team->rank &&
-        device->gpu->import_memory(&handles[rank], &apertures->mapped, &mapped) != SPATE_OK)
+        device->gpu->import_memory(&handles[rank], &peer_buffers->mapped, &mapped) != SPATE_OK)
       return refuse_mapping(team, rank);
-    apertures->of_rank[rank] = mapped;
+    peer_buffers->of_rank[rank] = mapped;
   }
   return SPATE_OK;
 }
 
-spate_status apertures_reserve(struct apertures *apertures, struct team *team,
-                               struct device *device, uint64_t bytes) {
-  if (bytes <= apertures->bytes && apertures->stamps_used <= INT32_MAX)
+spate_status peer_buffers_reserve(struct peer_buffers *peer_buffers, struct team *team,
+                                  struct device *device, uint64_t bytes) {
+  if (bytes <= peer_buffers->bytes && peer_buffers->stamps_used <= INT32_MAX)
     return SPATE_OK;
   TRY(team_agree(team, SPATE_OK));
-  apertures_close(apertures, team);
-  spate_status status = team_agree(team, map_all(apertures, team, device, bytes));
+  peer_buffers_close(peer_buffers, team);
+  spate_status status = team_agree(team, map_all(peer_buffers, team, device, bytes));
   if (status == SPATE_OK)
-    apertures->bytes = bytes;
+    peer_buffers->bytes = bytes;
   else
-    apertures_close(apertures, team);
+    peer_buffers_close(peer_buffers, team);
   return status;
 }
 
-void apertures_close(struct apertures *apertures, struct team *team) {
-  pool_release(&apertures->mapped);
-  if (apertures->bytes && !team->broken) /* CUDA wants all to let go before the owner frees */
+void peer_buffers_close(struct peer_buffers *peer_buffers, struct team *team) {
+  pool_release(&peer_buffers->mapped);
+  if (peer_buffers->bytes && !team->broken) /* CUDA wants all to let go before the owner frees */
     (void)team_agree(team, SPATE_OK);
-  pool_release(&apertures->own);
-  *apertures = (struct apertures){0};
+  pool_release(&peer_buffers->own);
+  *peer_buffers = (struct peer_buffers){0};
 }

@@ -1,9 +1,9 @@
-/* A search that ranks share goes by turns. In a turn a rank takes in what all have sent, plans the
- * next level, and expands it into its own slot.
+/* A search that ranks share goes by supersteps. In a superstep a rank takes in what all have sent,
+ * plans the next level, and expands it into its own slot.
  *
  * The planner's state stays on the device, and is the same on every rank, as it follows from the
- * headers alone. With an all-gather, a turn is one launch, which tells the host at its start what
- * is to be queued behind it. Between peers, one launch takes turn after turn. */
+ * headers alone. With an all-gather, a superstep is one launch, which tells the host at its start
+ * what is to be queued behind it. Between peers, one launch takes one superstep after another. */
 #pragma once
 
 #include "kernels/bfs/plan.h"
@@ -20,9 +20,9 @@ enum finds {
 };
 
 /* What is to follow a launch. */
-enum sequel { THEN_GATHER = 1, THEN_RELAY, THEN_TURN, THEN_PAUSE, THEN_END, SEQUEL_BITS = 3 };
+enum sequel { THEN_GATHER = 1, THEN_RELAY, THEN_SUPERSTEP, THEN_PAUSE, THEN_END, SEQUEL_BITS = 3 };
 
-struct turn_state {
+struct superstep_state {
   struct progress progress;
   struct choice choice;
   uint32_t depth; /* of the vertices being found */
@@ -36,12 +36,12 @@ struct turn_state {
   uint64_t slot_bytes; /* of all exchanges */
 };
 
-/* In device memory. The headers are zero between turns. */
-struct turn_memory {
+/* In device memory. The headers are zero between supersteps. */
+struct superstep_memory {
   struct header header;  /* of the level under way */
   struct header relayed; /* of the frontier at which a relay stopped */
-  struct turn_state states[2];
-  uint64_t waited_nanoseconds; /* for peers' turns, by the first block */
+  struct superstep_state states[2];
+  uint64_t waited_nanoseconds; /* for peers' supersteps, by the first block */
   uint32_t end_nanoseconds;
   uint32_t gave_up_in; /* the round, from 1, in which a peer was waited for too long */
 };
@@ -50,7 +50,7 @@ enum { REPORT_RING = 64 };
 
 /* In host memory that the device writes. A report holds the number of its launch in the upper half,
  * so a place in the ring only grows. */
-struct turn_reports {
+struct superstep_reports {
   uint64_t ring[REPORT_RING];
   uint32_t busy_nanoseconds[2]; /* by side, while profiling */
 };
@@ -63,8 +63,8 @@ struct shared_search {
   uint32_t *visited[2];
   uint32_t *frontier;
   bit_id *queue;
-  struct turn_memory *memory;
-  struct turn_reports *reports;
+  struct superstep_memory *memory;
+  struct superstep_reports *reports;
   bool profiles;
   struct level_record *records; /* NULL in all but the first of a rank's parts */
   uint32_t first_record;        /* the depth that records[0] is for */
@@ -90,7 +90,7 @@ struct launch_order {
 
 enum task { TASK_NONE, TASK_SEED, TASK_EXPAND, TASK_RECALL };
 
-struct turn {
+struct superstep {
   bool lists_frontier; /* FrontierToQueue is part of taking a bitset in */
   bool keeps_frontier;
   enum task task;
@@ -125,14 +125,14 @@ PORTABLE bool is_last_record(const struct shared_search *shared, uint32_t depth)
 }
 
 /* Books an exchange to the level that it completed. `keeps_books` is for one thread of the rank. */
-PORTABLE void count_exchange(const struct shared_search *shared, struct turn_state *state,
+PORTABLE void count_exchange(const struct shared_search *shared, struct superstep_state *state,
                              uint64_t bytes, bool keeps_books) {
   state->slot_bytes += bytes;
   if (keeps_books && state->depth > 0)
     atomic_add_u32(&record_at(shared, state->depth - 1)->slot_bytes, (uint32_t)bytes);
 }
 
-PORTABLE void ship(struct turn_state *state, enum finds finds, uint32_t slot_words) {
+PORTABLE void ship(struct superstep_state *state, enum finds finds, uint32_t slot_words) {
   state->finds = finds;
   state->shipment.side = state->exchanges++ & 1;
   state->shipment.slot_words = slot_words;
@@ -141,7 +141,7 @@ PORTABLE void ship(struct turn_state *state, enum finds finds, uint32_t slot_wor
 /* The edges bound the finds of all ranks together. A gathered slot allows for twice an even share
  * of that, or for growth of the fullest slot, as frontiers of meshes gather on a few ranks. */
 PORTABLE uint32_t listed_slot_words(const struct shared_search *shared,
-                                    const struct turn_state *state) {
+                                    const struct superstep_state *state) {
   const struct layout *layout = layout_of(shared);
   uint64_t edges = state->progress.frontier.edges;
   uint64_t likely = max_u64(2 * edges / layout->ranks, 4ULL * state->largest_share);
@@ -150,16 +150,16 @@ PORTABLE uint32_t listed_slot_words(const struct shared_search *shared,
   return (uint32_t)min_u64(round_up(min_u64(edges, likely) + 1, 32), layout->slice_words);
 }
 
-PORTABLE void give_task(const struct shared_search *shared, struct turn_state *state,
-                        struct turn *turn, enum task task, struct choice choice) {
+PORTABLE void give_task(const struct shared_search *shared, struct superstep_state *state,
+                        struct superstep *superstep, enum task task, struct choice choice) {
   const struct layout *layout = layout_of(shared);
   uint32_t slot_words = choice.lists_ids ? listed_slot_words(shared, state) : layout->slice_words;
   ship(state, choice.lists_ids ? FINDS_AS_IDS : FINDS_AS_BITS, slot_words);
   state->sequel = THEN_GATHER;
-  turn->task = task;
+  superstep->task = task;
   /* A one-hop step skips only the avoided, which the second set holds. */
   bool hops = shared->policy.one_hop && state->depth > 0;
-  struct level *level = &turn->level;
+  struct level *level = &superstep->level;
   level->choice = choice;
   level->depth = state->depth;
   level->frontier = shared->frontier;
@@ -174,7 +174,7 @@ PORTABLE void give_task(const struct shared_search *shared, struct turn_state *s
   level->found_capacity = slot_words;
 }
 
-PORTABLE bool is_narrow(const struct shared_search *shared, const struct turn_state *state,
+PORTABLE bool is_narrow(const struct shared_search *shared, const struct superstep_state *state,
                         struct choice choice) {
   const struct progress *progress = &state->progress;
   return choice.lists_ids && progress->in_queue &&
@@ -184,7 +184,8 @@ PORTABLE bool is_narrow(const struct shared_search *shared, const struct turn_st
 }
 
 PORTABLE struct choice choose_shared_level(const struct shared_search *shared,
-                                           const struct turn_state *state, bool takes_in_bits) {
+                                           const struct superstep_state *state,
+                                           bool takes_in_bits) {
   const struct policy *policy = &shared->policy;
   struct progress progress = state->progress;
   struct choice choice = choose_level(policy, &progress, policy->most_listed_edges);
@@ -198,8 +199,8 @@ PORTABLE struct choice choose_shared_level(const struct shared_search *shared,
   return choice;
 }
 
-PORTABLE void plan_expansion(const struct shared_search *shared, struct turn_state *state,
-                             bool takes_in_bits, struct turn *turn) {
+PORTABLE void plan_expansion(const struct shared_search *shared, struct superstep_state *state,
+                             bool takes_in_bits, struct superstep *superstep) {
   struct choice choice = choose_shared_level(shared, state, takes_in_bits);
   state->choice = choice;
   state->narrow_levels = is_narrow(shared, state, choice) ? state->narrow_levels + 1 : 0;
@@ -211,30 +212,30 @@ PORTABLE void plan_expansion(const struct shared_search *shared, struct turn_sta
   if ((choice.stages & STAGE_BIT(STAGE_PULL)) && !choice.guessed)
     state->progress.guessed_depth = state->depth + 1;
   uint32_t reads_bits = STAGE_BIT(STAGE_PUSH_BITS) | STAGE_BIT(STAGE_WORD_COUNTS);
-  turn->keeps_frontier = choice.stages & reads_bits;
-  turn->lists_frontier = takes_in_bits && (choice.stages & STAGE_BIT(STAGE_TO_QUEUE));
-  if (turn->lists_frontier)
+  superstep->keeps_frontier = choice.stages & reads_bits;
+  superstep->lists_frontier = takes_in_bits && (choice.stages & STAGE_BIT(STAGE_TO_QUEUE));
+  if (superstep->lists_frontier)
     choice.stages &= ~STAGE_BIT(STAGE_TO_QUEUE);
   choice.stages &= ~STAGE_BIT(STAGE_INIT);
-  give_task(shared, state, turn, TASK_EXPAND, choice);
+  give_task(shared, state, superstep, TASK_EXPAND, choice);
 }
 
-PORTABLE enum finds what_arrived(const struct turn_state *state,
+PORTABLE enum finds what_arrived(const struct superstep_state *state,
                                  const struct level_summary *summary) {
   bool overflowed =
       state->finds == FINDS_AS_IDS && summary->largest_share > state->shipment.slot_words;
   return overflowed ? FINDS_DROPPED : state->finds;
 }
 
-/* Decides all of a turn from the summary of the finds that are waiting. */
-PORTABLE void plan_turn(const struct shared_search *shared, struct turn_state *state,
-                        const struct level_summary *summary, bool keeps_books, uint32_t now,
-                        struct turn *turn) {
+/* Decides all of a superstep from the summary of the finds that are waiting. */
+PORTABLE void plan_superstep(const struct shared_search *shared, struct superstep_state *state,
+                             const struct level_summary *summary, bool keeps_books, uint32_t now,
+                             struct superstep *superstep) {
   const struct choice recount = {STAGE_BIT(STAGE_POPCOUNT), 0, false, false, false};
   struct progress *progress = &state->progress;
   enum finds arrived = what_arrived(state, summary);
-  turn->lists_frontier = turn->keeps_frontier = false;
-  turn->task = TASK_NONE;
+  superstep->lists_frontier = superstep->keeps_frontier = false;
+  superstep->task = TASK_NONE;
   if (comes_in_slots(state->finds)) {
     bool reads_ids = state->finds == FINDS_AS_IDS && between_peers(&shared->slots);
     uint32_t words =
@@ -242,7 +243,7 @@ PORTABLE void plan_turn(const struct shared_search *shared, struct turn_state *s
     count_exchange(shared, state, slot_bytes(words), keeps_books);
   }
   if (arrived == FINDS_DROPPED) {
-    give_task(shared, state, turn, TASK_RECALL, recount);
+    give_task(shared, state, superstep, TASK_RECALL, recount);
     if (keeps_books)
       record_at(shared, progress->depth)->stages = state->choice.stages | recount.stages;
     return;
@@ -258,27 +259,29 @@ PORTABLE void plan_turn(const struct shared_search *shared, struct turn_state *s
   else if (is_last_record(shared, progress->depth))
     state->sequel = THEN_PAUSE;
   else
-    plan_expansion(shared, state, arrived == FINDS_AS_BITS, turn);
-  turn->keeps_frontier |= state->sequel == THEN_PAUSE;
+    plan_expansion(shared, state, arrived == FINDS_AS_BITS, superstep);
+  superstep->keeps_frontier |= state->sequel == THEN_PAUSE;
   struct level_record record = {progress->frontier.found, state->choice.stages, now, 0};
   if (keeps_books && progress->reached && progress->depth + 1 == state->depth)
     *record_at(shared, progress->depth) = record;
 }
 
-/* The first turn, from a state of zeros. Every rank knows a lone source, so that takes no exchange.
+/* The first superstep, from a state of zeros. Every rank knows a lone source, so that takes no
+ * exchange.
  */
-PORTABLE void plan_first_turn(const struct shared_search *shared, struct turn_state *state,
-                              bool keeps_books, uint32_t now, struct turn *turn) {
+PORTABLE void plan_first_superstep(const struct shared_search *shared,
+                                   struct superstep_state *state, bool keeps_books, uint32_t now,
+                                   struct superstep *superstep) {
   const struct choice count = {STAGE_BIT(STAGE_POPCOUNT), 0, false, false, false};
   if (shared->sources.count > 1) {
-    turn->lists_frontier = false;
-    give_task(shared, state, turn, TASK_SEED, count);
+    superstep->lists_frontier = false;
+    give_task(shared, state, superstep, TASK_SEED, count);
     return;
   }
   struct level_summary summary = {
       take_lone_source(&shared->search, lone_source(&shared->sources), shared->queue), 0};
   state->finds = FINDS_IN_QUEUE;
-  plan_turn(shared, state, &summary, keeps_books, now, turn);
+  plan_superstep(shared, state, &summary, keeps_books, now, superstep);
 }
 
 PORTABLE void reset_group(const struct shared_search *shared, bit_id source, uint32_t group) {
@@ -307,7 +310,8 @@ PORTABLE void take_in_id(const struct shared_search *shared, struct shipment shi
 }
 
 /* The size is of the slots to gather, or the largest share before a relay. */
-PORTABLE void report_sequel(const struct shared_search *shared, const struct turn_state *state) {
+PORTABLE void report_sequel(const struct shared_search *shared,
+                            const struct superstep_state *state) {
   uint32_t size = state->sequel == THEN_GATHER ? state->shipment.slot_words : state->largest_share;
   *(volatile uint64_t *)&shared->reports->ring[state->launches % REPORT_RING] =
       (uint64_t)state->launches << 32 | size << SEQUEL_BITS | state->sequel;

@@ -1,5 +1,5 @@
-/* The resident kernel of a search that ranks share: one turn between two all-gathers, or turn after
- * turn between peers. See turn.h.
+/* The resident kernel of a search that ranks share: one superstep between two all-gathers, or one
+ * superstep after another between peers. See superstep.h.
  *
  * A rank's contents are complete at the barrier that ends its last stage. Its first block then
  * writes the header to each peer, and after a fence a stamp. A reader's fence after the stamp makes
@@ -7,7 +7,7 @@
 #include "kernels/bfs/cuda/grid.cuh"
 #include "kernels/bfs/cuda/relay.cuh"
 
-/* What a turn has to take in. */
+/* What a superstep has to take in. */
 struct arrival {
   enum finds finds;
   struct shipment shipment;
@@ -17,9 +17,9 @@ struct arrival {
 
 /* In shared memory; the block's first thread writes it. */
 struct block_state {
-  struct turn_state state;
+  struct superstep_state state;
   struct arrival arrival;
-  struct turn turn;
+  struct superstep superstep;
   struct relay_memory relay;
   uint32_t listed;
   uint32_t list_start;
@@ -28,7 +28,7 @@ struct block_state {
 };
 
 /* For the first warp. Gives false if a peer's stamp has not come. */
-DEVICE bool summarise(const struct shared_search &shared, const struct turn_state &state,
+DEVICE bool summarise(const struct shared_search &shared, const struct superstep_state &state,
                       uint32_t round, struct level_summary &summary) {
   const struct layout *layout = layout_of(&shared);
   summary = {};
@@ -37,7 +37,7 @@ DEVICE bool summarise(const struct shared_search &shared, const struct turn_stat
   if (!comes_in_slots(state.finds))
     return true;
   if (between_peers(&shared.slots)) {
-    const stamped *posted = shared.slots.apertures[layout->rank]->posted[state.shipment.side];
+    const stamped *posted = shared.slots.peer_buffers[layout->rank]->posted[state.shipment.side];
     uint32_t nothing;
     if (lanes_where(lane() < layout->ranks &&
                     !receive_stamped(shared, posted + lane(), state.exchanges, round, nothing)))
@@ -67,9 +67,10 @@ DEVICE void plan(const struct shared_search &shared, const struct launch_order &
                  struct block_state &block, uint32_t round) {
   uint32_t now = (uint32_t)wide_nanoseconds();
   if (order.starts && round == 1)
-    plan_first_turn(&shared, &block.state, keeps_books(shared), now, &block.turn);
+    plan_first_superstep(&shared, &block.state, keeps_books(shared), now, &block.superstep);
   else if (block.arrival.in_time)
-    plan_turn(&shared, &block.state, &block.arrival.summary, keeps_books(shared), now, &block.turn);
+    plan_superstep(&shared, &block.state, &block.arrival.summary, keeps_books(shared), now,
+                   &block.superstep);
   block.state.launches += round == 1;
   if (blockIdx.x == 0 && order.reports)
     report_sequel(&shared, &block.state);
@@ -130,9 +131,9 @@ DEVICE void take_in_bits(const struct shared_search &shared, struct block_state 
       __syncthreads(); /* the plan says what else is wanted */
 #pragma unroll
     for (uint32_t k = 0; k < IN_FLIGHT; k++)
-      if (block.turn.keeps_frontier && first + k * takers() < groups)
+      if (block.superstep.keeps_frontier && first + k * takers() < groups)
         ((struct word_group *)shared.frontier)[first + k * takers()] = found[k];
-    if (!block.turn.lists_frontier)
+    if (!block.superstep.lists_frontier)
       continue;
     uint32_t place = reserve_in_queue(shared, block, count);
 #pragma unroll
@@ -144,8 +145,8 @@ DEVICE void take_in_bits(const struct shared_search &shared, struct block_state 
   }
 }
 
-DEVICE void begin_turn(const struct shared_search &shared, const struct launch_order &order,
-                       struct block_state &block, uint32_t round) {
+DEVICE void begin_superstep(const struct shared_search &shared, const struct launch_order &order,
+                            struct block_state &block, uint32_t round) {
   const struct layout *layout = layout_of(&shared);
   const struct arrival &arrival = block.arrival;
   if (threadIdx.x < 32)
@@ -167,22 +168,22 @@ DEVICE void begin_turn(const struct shared_search &shared, const struct launch_o
 }
 
 /* What comes before Popcount, if that is the only stage. */
-DEVICE void fill_slice(const struct shared_search &shared, const struct turn &turn) {
+DEVICE void fill_slice(const struct shared_search &shared, const struct superstep &superstep) {
   const struct search &search = shared.search;
   for (uint32_t word = grid_thread(); word < search.shard.layout.slice_words;
        word += grid_threads())
-    turn.level.found_bits[word] =
-        turn.task == TASK_RECALL ? recalled_word(&search, &turn.level, word) : 0;
+    superstep.level.found_bits[word] =
+        superstep.task == TASK_RECALL ? recalled_word(&search, &superstep.level, word) : 0;
   grid_barrier();
-  if (turn.task == TASK_RECALL)
+  if (superstep.task == TASK_RECALL)
     return;
   for (uint64_t i = grid_thread(); i < shared.sources.count; i += grid_threads())
-    seed_source(&search, &turn.level, &shared.sources, i);
+    seed_source(&search, &superstep.level, &shared.sources, i);
   grid_barrier();
 }
 
 /* For the first warp of the grid. It also does QueueLenInit for the next level. */
-DEVICE void post_header(const struct shared_search &shared, const struct turn_state &state) {
+DEVICE void post_header(const struct shared_search &shared, const struct superstep_state &state) {
   static_assert(sizeof(struct header) == 32 * sizeof(uint32_t));
   const struct layout *layout = layout_of(&shared);
   uint32_t side = state.shipment.side;
@@ -194,30 +195,30 @@ DEVICE void post_header(const struct shared_search &shared, const struct turn_st
     return;
   }
   for (uint32_t rank = 0; rank < layout->ranks; rank++)
-    ((uint32_t *)&shared.slots.apertures[rank]->headers[side][layout->rank])[lane()] = word;
+    ((uint32_t *)&shared.slots.peer_buffers[rank]->headers[side][layout->rank])[lane()] = word;
   __syncwarp();
   asm volatile("fence.acq_rel.sys;" ::: "memory");
   if (lane() < layout->ranks)
-    send_stamped(shared, &shared.slots.apertures[lane()]->posted[side][layout->rank],
+    send_stamped(shared, &shared.slots.peer_buffers[lane()]->posted[side][layout->rank],
                  state.exchanges, 0);
 }
 
-DEVICE void end_turn(const struct shared_search &shared, struct block_state &block) {
-  const struct turn &turn = block.turn;
+DEVICE void end_superstep(const struct shared_search &shared, struct block_state &block) {
+  const struct superstep &superstep = block.superstep;
   if (block.arrival.finds == FINDS_IN_QUEUE)
     clear_header(&shared.memory->relayed);
-  if (turn.task == TASK_NONE)
+  if (superstep.task == TASK_NONE)
     return;
-  if (turn.task != TASK_EXPAND)
-    fill_slice(shared, turn);
-  run_stages(shared.search, turn.level);
+  if (superstep.task != TASK_EXPAND)
+    fill_slice(shared, superstep);
+  run_stages(shared.search, superstep.level);
   if (grid_warp() == 0)
     post_header(shared, block.state);
 }
 
 /* Leaves the state in `kept`, for the blocks that took no part. */
 DEVICE void relay_between_peers(const struct shared_search &shared, struct block_state &block,
-                                uint32_t round, struct turn_state &kept) {
+                                uint32_t round, struct superstep_state &kept) {
   struct relay_view view = view_of(block.state, round);
   __syncthreads();
   do
@@ -228,10 +229,10 @@ DEVICE void relay_between_peers(const struct shared_search &shared, struct block
 }
 
 static __global__ void __launch_bounds__(MOST_THREADS, 1)
-    turn_kernel(const __grid_constant__ struct shared_search shared,
-                const __grid_constant__ struct launch_order order) {
+    superstep_kernel(const __grid_constant__ struct shared_search shared,
+                     const __grid_constant__ struct launch_order order) {
   __shared__ struct block_state block;
-  struct turn_state &kept = shared.memory->states[order.side];
+  struct superstep_state &kept = shared.memory->states[order.side];
   bool peers = between_peers(&shared.slots);
   if (threadIdx.x == 0) {
     block.relay.found = block.relay.calls = block.listed = 0;
@@ -248,7 +249,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     bool relays = peers && block.state.sequel == THEN_RELAY;
     __syncthreads();
     if (!relays)
-      begin_turn(shared, order, block, round);
+      begin_superstep(shared, order, block, round);
     else if (blockIdx.x < shared.relay_blocks)
       relay_between_peers(shared, block, round, kept);
     grid_barrier();
@@ -257,7 +258,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     if (relays)
       copy_words(block.state, kept, threadIdx.x);
     else
-      end_turn(shared, block);
+      end_superstep(shared, block);
     if (!peers)
       break;
     __syncthreads();
@@ -277,6 +278,6 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
   }
 }
 
-const void *cuda_turn_kernel(void) {
-  return (const void *)turn_kernel;
+const void *cuda_superstep_kernel(void) {
+  return (const void *)superstep_kernel;
 }

@@ -1,4 +1,4 @@
-#include "kernels/device/ledger.h"
+#include "kernels/device/counting_device.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ static uint64_t free_bytes(struct device *device) {
   return UINT64_MAX;
 }
 
-void ledger_device_open(struct device *device) {
+void counting_device_open(struct device *device) {
   static _Thread_local struct memory_operations operations;
   cpu_device_open(device);
   operations = *device->memory;

@@ -113,15 +113,15 @@ PORTABLE void address_news_at(const struct address_news_args *args, uint64_t run
 struct take_offers_args {
   struct flood flood;
   uint32_t way;
-  struct parcel parcel;
+  struct message message;
 };
 
 PORTABLE void take_offers_at(const struct take_offers_args *args, uint64_t i) {
-  const struct parcel *parcel = &args->parcel;
-  bit_id id = *word_at(parcel->keys, i);
+  const struct message *message = &args->message;
+  bit_id id = *word_at(message->keys, i);
   if (id != NO_VERTEX)
     offer(&args->flood, args->way, 0, own_local(&args->flood.layout, id),
-          make_tag(*word_at(parcel->values[1], i), *word_at(parcel->values[0], i)));
+          make_tag(*word_at(message->values[1], i), *word_at(message->values[0], i)));
 }
 
 /* A leap to the labels of vertices on any rank. A set of them is made, so that the owner of a
@@ -185,7 +185,7 @@ PORTABLE void list_open_arcs_at(const struct list_open_arcs_args *args, uint64_t
   }
 }
 
-#define COURIER_OPERATIONS(X)                                                                      \
+#define LABEL_EXCHANGE_OPERATIONS(X)                                                               \
   X(list_unsent)                                                                                   \
   X(write_bulletins)                                                                               \
   X(measure_news)                                                                                  \
@@ -194,4 +194,4 @@ PORTABLE void list_open_arcs_at(const struct list_open_arcs_args *args, uint64_t
   X(aim_leap)                                                                                      \
   X(land_leap)                                                                                     \
   X(list_open_arcs)
-COURIER_OPERATIONS(DECLARE_OPERATION)
+LABEL_EXCHANGE_OPERATIONS(DECLARE_OPERATION)

@@ -1,0 +1,125 @@
+/* A rank holds the arcs that end in its vertices. So a label goes forwards by an all-gather, after
+ * which each rank follows its own arcs, and backwards by a message to the owner of each source. */
+#include "src/algorithms/strong/label_exchange.h"
+
+#include "partition/ranks/device_arrays.h"
+
+/* Each rank needs room for a bulletin. */
+static uint64_t room_for(uint64_t round_keys, uint64_t ranks) {
+  return max_u64(round_keys, ranks);
+}
+
+uint64_t label_exchange_bytes(const struct components_shape *shape) {
+  uint64_t words = bitset_words(shape->slice * shape->ranks);
+  uint64_t round_keys = router_round_keys(shape->round_bytes, 32 * words, shape->ranks);
+  uint64_t key_bytes = sizeof(struct bulletin) + sizeof(bit_id) + 2 * sizeof(uint64_t);
+  return room_for(round_keys, shape->ranks) * key_bytes + 2 * words * sizeof(uint32_t) +
+         (words / SET_BLOCK_WORDS + 2) * sizeof(uint64_t) + router_bytes(round_keys, 2, 1);
+}
+
+spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *flood,
+                                  struct pool *pool, struct label_exchange *exchange) {
+  struct device *device = searcher->device;
+  uint64_t words = flood->layout.words;
+  *exchange =
+      (struct label_exchange){searcher, router_for(searcher->context, pool, 32 * words), {*flood}};
+  uint64_t room = room_for(exchange->router.round_keys, flood->layout.ranks);
+  TRY(DEVICE_ARRAY(device, pool, exchange->news.bulletins, room));
+  TRY(DEVICE_ARRAY(device, pool, exchange->news.arcs_before, room + 1));
+  TRY(DEVICE_ARRAY(device, pool, exchange->ids, room));
+  TRY(DEVICE_ARRAY(device, pool, exchange->tags, room));
+  TRY(DEVICE_ARRAY(device, pool, exchange->told, words));
+  TRY(DEVICE_ARRAY(device, pool, exchange->set.bits, words));
+  return DEVICE_ZEROS(device, pool, exchange->set.before, words / SET_BLOCK_WORDS + 1);
+}
+
+static spate_status receive_offers(void *user, const struct message *message) {
+  const struct label_exchange *exchange = user;
+  FOR_EACH(exchange->router.device, take_offers, message->count, exchange->news.flood,
+           exchange->news.way, *message);
+  return SPATE_OK;
+}
+
+static spate_status follow_bulletins(struct label_exchange *exchange) {
+  struct device *device = exchange->router.device;
+  const struct news *news = &exchange->news;
+  uint64_t room = exchange->router.round_keys;
+  uint64_t arcs;
+  FOR_EACH(device, measure_news, news->count + 1, *news);
+  TRY(device->sort->scan(device, news->arcs_before, news->count + 1));
+  TRY(device_read_u64(device, news->arcs_before + news->count, &arcs));
+  uint64_t most = arcs;
+  if (news->way == BACKWARDS)
+    TRY(team_max(exchange->router.team, &most));
+  for (uint64_t first = 0; first < most; first += room) {
+    struct message offers = {min_u64(arcs - min_u64(first, arcs), room),
+                             plain_words(exchange->ids),
+                             {HALVES(exchange->tags)}};
+    FOR_EACH(device, address_news, divide_up(offers.count, ENTRIES_PER_RUN), *news, first,
+             offers.count, exchange->ids, exchange->tags, exchange->told);
+    if (news->way == FORWARDS)
+      TRY(receive_offers(exchange, &offers));
+    else
+      TRY(spread_send(&exchange->router, &exchange->searcher->sharded.numbering.by_id, offers,
+                      receive_offers, exchange));
+  }
+  return SPATE_OK;
+}
+
+/* `most` is the longest list of any rank. */
+static spate_status deliver_way(struct label_exchange *exchange, uint32_t way, uint64_t most) {
+  struct team *team = exchange->router.team;
+  struct news *news = &exchange->news;
+  uint64_t slots = way == FORWARDS ? (uint64_t)team->size : 1;
+  uint64_t room = max_u64(exchange->router.round_keys / slots, 1);
+  news->way = way;
+  for (uint64_t first = 0; first < most; first += room) {
+    uint64_t count = min_u64(most - first, room);
+    news->count = slots * count;
+    struct news own = *news;
+    own.bulletins += way == FORWARDS ? (uint64_t)team->rank * count : 0;
+    FOR_EACH(exchange->router.device, write_bulletins, count, own, first);
+    if (way == FORWARDS) {
+      TRY(team_agree(team, SPATE_OK));
+      TRY(exchange_gather(exchange->searcher->exchange, news->bulletins,
+                          count * sizeof *news->bulletins));
+      TRY(exchange_wait(exchange->searcher->exchange));
+    }
+    TRY(follow_bulletins(exchange));
+  }
+  return SPATE_OK;
+}
+
+spate_status label_exchange_deliver(struct label_exchange *exchange, bool starts_flood) {
+  struct device *device = exchange->router.device;
+  const struct flood *flood = &exchange->news.flood;
+  uint32_t most[WAYS];
+  if (starts_flood)
+    device_fill(device, exchange->told, 0, flood->layout.words * sizeof *exchange->told);
+  device_fill(device, flood->counts->unsent, 0, sizeof most);
+  FOR_EACH(device, list_unsent, flood->layout.owned, *flood);
+  TRY(device_download(device, most, flood->counts->unsent, sizeof most));
+  TRY(team_reduce(exchange->router.team, most, WAYS, MPI_UINT32_T, MPI_MAX));
+  TRY(deliver_way(exchange, FORWARDS, most[FORWARDS]));
+  return deliver_way(exchange, BACKWARDS, most[BACKWARDS]);
+}
+
+spate_status label_exchange_leap(struct label_exchange *exchange, uint32_t way) {
+  struct device *device = exchange->router.device;
+  const struct flood *flood = &exchange->news.flood;
+  uint32_t *members = flood->queues[1][way];
+  struct far_leap leap = {*flood, way, exchange->set, members};
+  uint64_t words = flood->layout.words;
+  uint64_t blocks = words / SET_BLOCK_WORDS;
+  struct message asked = {0, plain_words(members), {plain_words(members)}};
+  device_fill(device, leap.set.bits, 0, words * sizeof *leap.set.bits);
+  FOR_EACH(device, aim_leap, flood->layout.owned, leap);
+  FOR_EACH(device, count_members, blocks, leap.set);
+  TRY(device->sort->scan(device, leap.set.before, blocks + 1));
+  FOR_EACH(device, list_members, words, leap.set, members);
+  TRY(device_read_u64(device, leap.set.before + blocks, &asked.count));
+  TRY(spread_fetch(&exchange->router, &exchange->searcher->sharded.numbering.by_id, asked,
+                   TABLES(words_of(flood->tags[way], 2, 1))));
+  FOR_EACH(device, land_leap, flood->layout.owned, leap);
+  return SPATE_OK;
+}
