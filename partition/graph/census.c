@@ -11,7 +11,7 @@ static spate_status count_message(void *user, const struct message *message) {
   struct counting *counting = user;
   counting->keyed.message = *message;
   FOR_EACH(counting->device, count_keys, divide_up(message->count, ENTRIES_PER_RUN),
-           counting->keyed);
+           .keyed = counting->keyed);
   return SPATE_OK;
 }
 

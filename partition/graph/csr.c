@@ -59,8 +59,8 @@ static spate_status sign(const struct csr *csr, const uint64_t *offsets, uint64_
   SCOPED_POOL(scratch);
   uint64_t *slots;
   TRY(DEVICE_ZEROS(csr->device, &scratch, slots, SUM_SLOTS));
-  FOR_EACH(csr->device, sign_offsets, divide_up(csr->rows.count, ENTRIES_PER_RUN), offsets,
-           csr->rows.count, slots);
+  FOR_EACH(csr->device, sign_offsets, divide_up(csr->rows.count, ENTRIES_PER_RUN),
+           .offsets = offsets, .count = csr->rows.count, .signature = slots);
   return device_read_sum(csr->device, slots, signature);
 }
 
@@ -81,14 +81,14 @@ spate_status csr_open(struct csr *csr) {
 spate_status csr_count(void *user, const struct message *arcs) {
   const struct csr *csr = user;
   FOR_EACH(csr->device, count_keys, divide_up(arcs->count, ENTRIES_PER_RUN),
-           {csr->rows, *arcs, csr_lengths(csr)});
+           .keyed = {csr->rows, *arcs, csr_lengths(csr)});
   return SPATE_OK;
 }
 
 spate_status csr_drop(void *user, const struct message *arcs) {
   const struct csr *csr = user;
   FOR_EACH(csr->device, drop_arcs, divide_up(arcs->count, ENTRIES_PER_RUN),
-           {csr->rows, *arcs, csr_lengths(csr)}, csr->arcs);
+           .keyed = {csr->rows, *arcs, csr_lengths(csr)}, .arcs = csr->arcs);
   return SPATE_OK;
 }
 
@@ -131,13 +131,13 @@ static spate_status order_by_weight(const struct csr *csr, struct sorter *sorter
   for (int by_lower = csr->has_wide_weights; by_lower >= 0; by_lower--) {
     keys.keys = arrays->keys;
     keys.payloads = arrays->values;
-    FOR_EACH(device, key_by_weight, pass.arcs, keys, by_lower);
+    FOR_EACH(device, key_by_weight, pass.arcs, .sorted = keys, .by_lower = by_lower);
     keys.column_bits = 32;
     TRY(device->sort->sort(device, arrays, pass.arcs,
                            by_lower ? 32 : MAGNITUDE_BITS + bit_width(pass.rows - 1)));
   }
   keys.payloads = arrays->values;
-  FOR_EACH(device, write_weighted, pass.arcs, keys);
+  FOR_EACH(device, write_weighted, pass.arcs, .sorted = keys);
   sorter->counts.kept += pass.arcs;
   return SPATE_OK;
 }
@@ -145,7 +145,7 @@ static spate_status order_by_weight(const struct csr *csr, struct sorter *sorter
 static spate_status keep_heavier(struct csr *csr, const struct pass_keys *sorted,
                                  uint64_t repeats) {
   SCOPED_POOL(scratch);
-  struct find_heavier_args args = {*sorted};
+  struct find_heavier_args args = {.sorted = *sorted};
   uint64_t count;
   TRY(DEVICE_ARRAY(csr->device, &scratch, args.found, repeats));
   TRY(DEVICE_ZEROS(csr->device, &scratch, args.count, 1));
@@ -162,14 +162,17 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
   struct sort_arrays *arrays = &sorter->arrays;
   TRY(reserve_keys(csr, sorter, pass.arcs + 1));
   if (sorter->is_by_rows)
-    return cpu_sort_rows(&(struct sort_rows_args){pass, csr->arcs, csr->columns, csr->rows.first,
-                                                  (uint32_t *)arrays->keys},
+    return cpu_sort_rows(&(struct sort_rows_args){.pass = pass,
+                                                  .arcs = csr->arcs,
+                                                  .columns = csr->columns,
+                                                  .diagonal = csr->rows.first,
+                                                  .scratch = (uint32_t *)arrays->keys},
                          &sorter->counts);
   struct pass_keys keys = {
       pass,         csr->arcs,      bit_width(csr->columns ? csr->columns - 1 : 0),
       arrays->keys, arrays->values, sorter->wide};
-  FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), keys, (uint32_t)csr->columns,
-           sorter->strays);
+  FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), .made = keys,
+           .columns = (uint32_t)csr->columns, .strays = sorter->strays);
   if (csr->by_weight)
     return order_by_weight(csr, sorter, keys);
   TRY(device->sort->sort(device, arrays, pass.arcs, keys.column_bits + bit_width(pass.rows - 1)));
@@ -177,10 +180,11 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
   keys.payloads = arrays->values;
   keys.places = arrays->spare_keys;
   keys.kept_before = sorter->counts.kept;
-  FOR_EACH(device, mark_distinct, pass.arcs + 1, keys);
+  FOR_EACH(device, mark_distinct, pass.arcs + 1, .sorted = keys);
   TRY(device->sort->scan(device, keys.places, pass.arcs + 1));
-  FOR_EACH(device, write_arcs, pass.arcs, keys, csr->rows.first, sorter->loops);
-  FOR_EACH(device, write_offsets, pass.rows, keys);
+  FOR_EACH(device, write_arcs, pass.arcs, .sorted = keys, .diagonal = csr->rows.first,
+           .loops = sorter->loops);
+  FOR_EACH(device, write_offsets, pass.rows, .sorted = keys);
   uint64_t distinct;
   TRY(device_read_u64(device, keys.places + pass.arcs, &distinct));
   sorter->counts.kept += distinct;
@@ -208,7 +212,8 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   TRY(DEVICE_ARRAY(device, &scratch, planned, 1));
   struct pass pass;
   for (uint64_t row = 0; row < csr->rows.count; row += pass.rows) {
-    FOR_EACH(device, plan_pass, 1, csr->arcs.offsets, row, csr->rows.count - row, most, planned);
+    FOR_EACH(device, plan_pass, 1, .offsets = csr->arcs.offsets, .first_row = row,
+             .rows_left = csr->rows.count - row, .most_arcs = most, .pass = planned);
     TRY(device_download(device, &pass, planned, sizeof pass));
     TRY(sort_pass(csr, &sorter, pass));
     TRY(interrupt_poll());
@@ -249,7 +254,8 @@ spate_status csr_adopt_rows(const struct csr *csr, struct rows *rows) {
   }
   uint32_t *narrow;
   TRY(DEVICE_ARRAY(csr->device, csr->pool, narrow, csr->rows.count + 1));
-  FOR_EACH(csr->device, narrow_offsets, csr->rows.count + 1, csr->arcs.offsets, narrow);
+  FOR_EACH(csr->device, narrow_offsets, csr->rows.count + 1, .wide = csr->arcs.offsets,
+           .narrow = narrow);
   pool_free(csr->pool, csr->arcs.offsets);
   rows->narrow_offsets = narrow;
   return SPATE_OK;
@@ -299,8 +305,9 @@ static spate_status sweep(spate_context *context, const struct csr_input *input,
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
     if (claims_symmetry || input->form == ROW_IS_EITHER)
-      FOR_EACH(csr->device, checksum_entries, divide_up(batch.count, ENTRIES_PER_RUN), batch,
-               claims_symmetry ? NULL : sum, claims_symmetry ? sum : NULL);
+      FOR_EACH(csr->device, checksum_entries, divide_up(batch.count, ENTRIES_PER_RUN),
+               .batch = batch, .loops = claims_symmetry ? NULL : sum,
+               .asymmetry = claims_symmetry ? sum : NULL);
     TRY(send_arcs(&reader.router, input, &batch, csr));
     edge_reader_report(&reader, round, "placing edges");
   }

@@ -87,8 +87,9 @@ spate_status learn_degree_facts(spate_context *context, struct degrees degrees, 
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     TRY(device_allocate(device, &scratch, parts[i].array, parts[i].count, 4U << parts[i].is_wide,
                         true, "degrees"));
-  FOR_EACH(device, summarise_words, numbering->by_id.count / 32, degrees, numbering->stored_of,
-           numbering->layout, (place_index)numbering->by_id.first, groups);
+  FOR_EACH(device, summarise_words, numbering->by_id.count / 32, .degrees = degrees,
+           .stored_of = numbering->stored_of, .layout = numbering->layout,
+           .first = (place_index)numbering->by_id.first, .groups = groups);
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     void *values;
     TRY(device_bring_to_host(device, &scratch, parts[i].array,

@@ -63,9 +63,10 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
   TRY(reader->staged.sources ? read_through_staging(reader, first, &read)
                              : source->read(source->state, first, &read));
   if (batch->weights.upper != read.weights.upper)
-    FOR_EACH(reader->router.device, draw_weights, batch->count, *batch, source->drawn);
+    FOR_EACH(reader->router.device, draw_weights, batch->count, .batch = *batch,
+             .drawn = source->drawn);
   if (batch->targets && !source->has_only_edges)
-    FOR_EACH(reader->router.device, blank_non_edges, batch->count, *batch);
+    FOR_EACH(reader->router.device, blank_non_edges, batch->count, .batch = *batch);
   return SPATE_OK;
 }
 

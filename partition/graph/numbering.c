@@ -43,8 +43,9 @@ static spate_status summarise_degrees(struct numberer *work) {
   uint32_t *on_device;
   TRY(DEVICE_ZEROS(device, work->scratch, slots, 2 * SUM_SLOTS));
   TRY(DEVICE_ZEROS(device, work->scratch, on_device, 1));
-  FOR_EACH(device, sum_degrees, divide_up(work->degrees.vertices, ENTRIES_PER_RUN), work->degrees,
-           slots, slots + SUM_SLOTS, on_device);
+  FOR_EACH(device, sum_degrees, divide_up(work->degrees.vertices, ENTRIES_PER_RUN),
+           .degrees = work->degrees, .connected = slots, .total_weight = slots + SUM_SLOTS,
+           .heaviest = on_device);
   uint64_t sums[2];
   uint32_t heaviest;
   TRY(device_read_sum(device, slots, &sums[0]));
@@ -65,7 +66,8 @@ static spate_status sort_slab(struct numberer *work) {
   uint64_t vertices = work->degrees.vertices;
   struct sort_arrays arrays = {0};
   TRY(DEVICE_ARRAY(device, work->scratch, arrays.keys, vertices));
-  FOR_EACH(device, make_order_keys, vertices, work->degrees, work->top_class, arrays.keys);
+  FOR_EACH(device, make_order_keys, vertices, .degrees = work->degrees, .top = work->top_class,
+           .keys = arrays.keys);
   if (work->numbering->skewed || work->order.count < vertices) {
     TRY(DEVICE_ARRAY(device, work->scratch, arrays.spare_keys, vertices));
     TRY(device->sort->sort(device, &arrays, vertices, bit_width(work->top_class)));
@@ -88,8 +90,8 @@ static spate_status place_classes(struct numberer *work) {
   TRY(HOST_ARRAY(&scratch, starts, classes + 1));
   TRY(HOST_ARRAY(&scratch, sizes, classes));
   TRY(HOST_ARRAY(&scratch, shifts, classes));
-  FOR_EACH(work->device, find_classes, classes + 1, work->order.keys, work->degrees.vertices,
-           on_device);
+  FOR_EACH(work->device, find_classes, classes + 1, .keys = work->order.keys,
+           .count = work->degrees.vertices, .starts = on_device);
   TRY(device_download(work->device, starts, on_device, (classes + 1) * sizeof *starts));
   for (uint32_t i = 0; i < classes; i++)
     sizes[i] = starts[i + 1] - starts[i];
@@ -112,8 +114,8 @@ static spate_status are_runs_even(struct numberer *work, uint32_t ranks, bool *e
   SCOPED_POOL(scratch);
   uint64_t *arcs;
   TRY(DEVICE_ZEROS(work->device, &scratch, arcs, ranks));
-  FOR_EACH(work->device, weigh_runs, divide_up(work->order.count, ENTRIES_PER_RUN), work->order,
-           work->degrees.in, ranks, arcs);
+  FOR_EACH(work->device, weigh_runs, divide_up(work->order.count, ENTRIES_PER_RUN),
+           .order = work->order, .in_degrees = work->degrees.in, .ranks = ranks, .arcs = arcs);
   TRY(device_bring_to_host(work->device, &scratch, &arcs, ranks * sizeof *arcs));
   TRY(team_reduce(work->team, arcs, ranks, MPI_UINT64_T, MPI_SUM));
   uint64_t total = 0;
@@ -143,8 +145,8 @@ static spate_status assign_ids(struct numberer *work, uint32_t ranks, struct poo
   numbering->by_id.hands = numbering->layout.word_step;
   TRY(DEVICE_ARRAY(work->device, pool, numbering->id_of, work->degrees.vertices));
   device_fill(work->device, numbering->id_of, 0xff, work->degrees.vertices * sizeof(bit_id));
-  FOR_EACH(work->device, assign_ids, work->order.count, work->order, numbering->layout,
-           numbering->id_of);
+  FOR_EACH(work->device, assign_ids, work->order.count, .order = work->order,
+           .layout = numbering->layout, .id_of = numbering->id_of);
   return SPATE_OK;
 }
 
@@ -156,7 +158,8 @@ static spate_status tell_owners(const struct numberer *work, const struct degree
   uint64_t count = work->degrees.vertices;
   stored_index *vertices;
   TRY(DEVICE_ARRAY(work->device, &scratch, vertices, count));
-  FOR_EACH(work->device, count_from, count, (uint32_t)numbering->by_stored.first, vertices);
+  FOR_EACH(work->device, count_from, count, .first = (uint32_t)numbering->by_stored.first,
+           .numbers = vertices);
   device_fill(work->device, numbering->stored_of, 0xff,
               numbering->by_id.count * sizeof(stored_index));
   struct words ids = plain_words(numbering->id_of);

@@ -10,10 +10,10 @@ static spate_status index_sources(struct device *device, struct pool *pool,
   struct source_rows rows;
   TRY(DEVICE_ZEROS(device, pool, rows.index, words));
   TRY(DEVICE_ZEROS(device, &scratch, rows.before, words + 1));
-  FOR_EACH(device, mark_sources, shard->arcs, rows, shard->by_destination.ids);
-  FOR_EACH(device, count_sources, words, rows);
+  FOR_EACH(device, mark_sources, shard->arcs, .rows = rows, .sources = shard->by_destination.ids);
+  FOR_EACH(device, count_sources, words, .rows = rows);
   TRY(device->sort->scan(device, rows.before, words + 1));
-  FOR_EACH(device, index_sources, words, rows);
+  FOR_EACH(device, index_sources, words, .rows = rows);
   shard->by_source.index = rows.index;
   return device_read_u64(device, rows.before + words, count);
 }
@@ -24,8 +24,9 @@ static spate_status drop_by_source(const struct shard_view *shard,
   SCOPED_POOL(scratch);
   struct device *device = csr->device;
   uint64_t most = min_u64(router_round_keys(csr->team->round_bytes, shard->arcs, 1), shard->arcs);
-  struct list_arcs_args listed = {*shard, weighted ? words_of(weighted->arcs, 2, 0)
-                                                   : plain_words(shard->by_destination.ids)};
+  struct list_arcs_args listed = {.shard = *shard,
+                                  .sources = weighted ? words_of(weighted->arcs, 2, 0)
+                                                      : plain_words(shard->by_destination.ids)};
   TRY(DEVICE_ARRAY(device, &scratch, listed.rows, most));
   for (int fills = 0; fills < 2; fills++) {
     if (fills) {
@@ -70,7 +71,8 @@ static spate_status find_symmetry(struct device *device, const struct graph_fact
   if (facts->longest_in != facts->longest_out)
     return SPATE_OK;
   TRY(DEVICE_ZEROS(device, &scratch, slots, SUM_SLOTS));
-  FOR_EACH(device, sign_asymmetry, divide_up(shard->arcs, ARCS_PER_RUN), *shard, slots);
+  FOR_EACH(device, sign_asymmetry, divide_up(shard->arcs, ARCS_PER_RUN), .shard = *shard,
+           .asymmetry = slots);
   TRY(device_read_sum(device, slots, &asymmetry));
   *is_symmetric = asymmetry == 0;
   return SPATE_OK;

@@ -21,7 +21,7 @@ static spate_status cut_rows(spate_context *context, const struct census *census
   uint64_t total;
   TRY(DEVICE_ARRAY(device, &scratch, weights, count + 1));
   TRY(HOST_ARRAY(&scratch, cuts, ranks + 1));
-  FOR_EACH(device, weigh_rows, count + 1, census->row_degrees, weights);
+  FOR_EACH(device, weigh_rows, count + 1, .degrees = census->row_degrees, .weights = weights);
   TRY(device->sort->scan(device, weights, count + 1));
   TRY(device_read_u64(device, weights + count, &mine));
   TRY(team_prefix(team, mine, &before, &total));
@@ -50,7 +50,8 @@ static spate_status measure_rows(spate_context *context, const struct csr_input 
   TRY(cut_rows(context, &census, pool, &csr->rows));
   TRY(csr_allocate_lengths(csr));
   TRY(DEVICE_ARRAY(csr->device, &scratch, vertices, census.slabs.count));
-  FOR_EACH(csr->device, count_from, census.slabs.count, (uint32_t)census.slabs.first, vertices);
+  FOR_EACH(csr->device, count_from, census.slabs.count, .first = (uint32_t)census.slabs.first,
+           .numbers = vertices);
   struct router router = router_for(context, &scratch, census.slabs.total);
   struct message degrees = {
       census.slabs.count, plain_words(vertices), {HALVES(census.row_degrees)}};

@@ -90,7 +90,7 @@ static spate_status end_sweep(struct view *view) {
   struct view_findings found;
   if (view->role == VIEW_OFFSETS)
     FOR_EACH(view->device, check_offsets, divide_up(view->array.count, OFFSETS_PER_RUN),
-             view->array, view->entries, view->findings);
+             .offsets = view->array, .entries = view->entries, .findings = view->findings);
   TRY(device_download(view->device, &found, view->findings, sizeof found));
   uint64_t checksum = 0;
   for (size_t i = 0; i < CHECKSUM_SLOTS; i++)
@@ -128,12 +128,14 @@ spate_status view_read(struct view *view, uint64_t first, uint64_t count, uint32
   if (first == 0)
     start_sweep(view);
   if (view->role == VIEW_OFFSETS)
-    FOR_EACH(view->device, expand_offsets, count, view->array, first, view->table, to);
+    FOR_EACH(view->device, expand_offsets, count, .offsets = view->array, .first = first,
+             .table = view->table, .to = to);
   else if (view->role == VIEW_WEIGHTS)
-    FOR_EACH(view->device, decode_weights, count, view->array, first, {to, lower}, view->findings);
+    FOR_EACH(view->device, decode_weights, count, .array = view->array, .first = first,
+             .to = {to, lower}, .findings = view->findings);
   else
-    FOR_EACH(view->device, decode_view, count, view->array, view->limit, first, view->table, to,
-             view->findings);
+    FOR_EACH(view->device, decode_view, count, .array = view->array, .limit = view->limit,
+             .first = first, .table = view->table, .to = to, .findings = view->findings);
   return first + count == view->entries ? end_sweep(view) : SPATE_OK;
 }
 

@@ -42,7 +42,7 @@ static spate_status sweep(struct builder *builder, message_receiver receive, con
       struct message arcs = {batch->count, plain_words(rows)};
       if (receive == csr_drop) {
         if (start && builder->marks_ways)
-          FOR_EACH(device, negate_weights, batch->count, kept.upper);
+          FOR_EACH(device, negate_weights, batch->count, .upper = kept.upper);
         arcs.values[ARC_COLUMN] = plain_words(ends[start]);
         arcs.values[ARC_UPPER] = plain_words(kept.upper);
         arcs.values[ARC_LOWER] = plain_words(kept.lower);
@@ -136,8 +136,8 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
   if (builder.marks_ways) {
     uint32_t *against;
     TRY(DEVICE_ARRAY(csr->device, pool, against, bitset_words(view->arcs)));
-    FOR_EACH(csr->device, take_signs, bitset_words(view->arcs), csr->arcs.weighted, view->arcs,
-             against);
+    FOR_EACH(csr->device, take_signs, bitset_words(view->arcs), .arcs = csr->arcs.weighted,
+             .count = view->arcs, .signs = against);
     view->against = against;
   }
   view->by_source = view->by_destination;

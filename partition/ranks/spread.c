@@ -94,11 +94,11 @@ static spate_status group_by_owner(struct router *router, struct transfer *trans
   groups.cells = router->cells.memory;
   groups.places = places.first;
   device_fill(device, groups.cells, 0, cells * sizeof *groups.cells);
-  FOR_EACH(device, count_owners, groups.chunks, groups);
+  FOR_EACH(device, count_owners, groups.chunks, .groups = groups);
   TRY(device->sort->scan(device, groups.cells, cells));
   uint32_t *on_device = (uint32_t *)(groups.cells + cells);
-  FOR_EACH(device, size_groups, ranks, groups, on_device);
-  FOR_EACH(device, pack_records, groups.chunks, groups, transfer->records);
+  FOR_EACH(device, size_groups, ranks, .groups = groups, .sizes = on_device);
+  FOR_EACH(device, pack_records, groups.chunks, .groups = groups, .records = transfer->records);
   return device_download(device, sizes, on_device, ranks * sizeof *sizes);
 }
 
@@ -145,7 +145,7 @@ static spate_status run_step(struct router *router, const struct transfer *trans
     own.tables[k] = transfer->tables[k];
     own.message.values[k] = words_of(answers.first, answers.stride, k);
   }
-  FOR_EACH(router->device, load_items, arrived.count, own);
+  FOR_EACH(router->device, load_items, arrived.count, .own = own);
   return all_to_all(&router->link, answers.first, in, transfer->replies.first, out, answers.stride,
                     busiest);
 }
@@ -170,8 +170,8 @@ static spate_status run_round(struct router *router, struct transfer *transfer, 
   for (uint64_t step = 0; step < steps; step++)
     TRY(run_step(router, transfer, step, steps, busiest));
   if (transfer->tables)
-    FOR_EACH(router->device, unpack_replies, transfer->round.count, router->places.memory,
-             transfer->replies, transfer->round);
+    FOR_EACH(router->device, unpack_replies, transfer->round.count, .places = router->places.memory,
+             .replies = transfer->replies, .into = transfer->round);
   return SPATE_OK;
 }
 
@@ -211,7 +211,7 @@ spate_status spread_fetch(struct router *router, const struct spread *spread,
   if (router->team->size > 1 || router->link.rehearses)
     return run_transfer(router, (struct transfer){spread, tables}, message);
   TRY(interrupt_poll());
-  FOR_EACH(router->device, load_items, message.count, items_in(spread, message, tables));
+  FOR_EACH(router->device, load_items, message.count, .own = items_in(spread, message, tables));
   return SPATE_OK;
 }
 
@@ -224,7 +224,7 @@ struct storing {
 static spate_status store_message(void *user, const struct message *message) {
   const struct storing *storing = user;
   FOR_EACH(storing->device, store_items, message->count,
-           items_in(storing->spread, *message, storing->tables));
+           .own = items_in(storing->spread, *message, storing->tables));
   return SPATE_OK;
 }
 

@@ -33,8 +33,8 @@ static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
   TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
   for (const struct part *part = traversal->parts; part < traversal->parts + sharded->count; part++)
     FOR_EACH(searcher->device, count_traversed, divide_up(part->search.shard.arcs, ARCS_PER_RUN),
-             part->search, part->visited[traversal->course.final_visited], sharded->undirected,
-             tally);
+             .search = part->search, .visited = part->visited[traversal->course.final_visited],
+             .undirected = sharded->undirected, .arcs = tally);
   TRY(device_read_sum(searcher->device, tally, edges));
   TRY(team_sum(searcher->team, edges));
   *edges /= sharded->undirected ? 2 : 1;

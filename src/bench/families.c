@@ -14,7 +14,8 @@ static spate_status draw_scores(struct device *device, const struct families *fa
   TRY(DEVICE_ARRAY(device, &scratch, drawn, min_u64(DRAWN_AT_ONCE, own.count) * BENCH_BUCKETS));
   for (uint64_t done = 0; done < own.count; done += DRAWN_AT_ONCE) {
     uint64_t count = min_u64(DRAWN_AT_ONCE, own.count - done) * BENCH_BUCKETS;
-    FOR_EACH(device, draw_families, count / ENTRIES_PER_RUN, *families, own.first + done, drawn);
+    FOR_EACH(device, draw_families, count / ENTRIES_PER_RUN, .families = *families,
+             .first_sketch = own.first + done, .scores = drawn);
     TRY(device_download(device, scores + done * BENCH_BUCKETS, drawn, count * sizeof *drawn));
   }
   return SPATE_OK;

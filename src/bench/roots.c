@@ -15,8 +15,8 @@ static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,
   for (uint32_t index = 0; searcher->mask.allowed_arcs && index < searcher->sharded.count;
        index++) {
     struct shard_view shard = query_shard(searcher, index);
-    FOR_EACH(device, mark_tails, divide_up(shard.arcs, ARCS_PER_RUN), shard,
-             searcher->query.allow_mask, bits);
+    FOR_EACH(device, mark_tails, divide_up(shard.arcs, ARCS_PER_RUN), .shard = shard,
+             .allow_mask = searcher->query.allow_mask, .bits = bits);
   }
   TRY(device_bring_to_host(device, pool, &bits, numbering->layout.words * sizeof *bits));
   TRY(team_reduce(searcher->team, bits, numbering->layout.words, MPI_UINT32_T, MPI_BOR));

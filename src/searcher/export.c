@@ -69,8 +69,9 @@ static void put_rows(const struct delivery *delivery, struct share rows, struct 
     searcher->result.type->gather(searcher, delivery->index, rows, to);
     return;
   }
-  struct convert_numbers_args args = {numbers_from(numbers_of(column), rows.first), to,
-                                      column->type == COLUMN_KINDS};
+  struct convert_numbers_args args = {.from = numbers_from(numbers_of(column), rows.first),
+                                      .to = to,
+                                      .are_masks = column->type == COLUMN_KINDS};
   if (lies_on_gpu(column))
     TWIN(searcher->device, convert_numbers)(searcher->device, &args, rows.count);
   else
@@ -92,10 +93,11 @@ static spate_status download_rows(const struct delivery *delivery) {
     if (next < count)
       put_rows(delivery, (struct share){next, min_u64(most, count - next)},
                numbers_from(staged, next % (2 * most)));
-    cpu_convert_numbers(NULL,
-                        &(struct convert_numbers_args){numbers_from(staged, done % (2 * most)),
-                                                       numbers_from(delivery->to, done)},
-                        next - done);
+    cpu_convert_numbers(
+        NULL,
+        &(struct convert_numbers_args){.from = numbers_from(staged, done % (2 * most)),
+                                       .to = numbers_from(delivery->to, done)},
+        next - done);
   }
   return SPATE_OK;
 }
@@ -160,7 +162,8 @@ static spate_status fetch_and_deliver(struct delivery delivery, uint64_t total) 
   TRY(team_max(searcher->team, &rounds));
   for (uint64_t done = 0; rounds-- > 0; done += message.count) {
     message.count = min_u64(most, wanted.count - done);
-    FOR_EACH(device, count_from, message.count, (uint32_t)(wanted.first + done), keys);
+    FOR_EACH(device, count_from, message.count, .first = (uint32_t)(wanted.first + done),
+             .numbers = keys);
     TRY(spread_fetch(&router, &slabs, message, tables));
     delivery.rows = (struct share){0, message.count};
     TRY(deliver(&delivery));

@@ -100,7 +100,8 @@ static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *
     TRY(DEVICE_ZEROS(searcher->device, &searcher->pool, *kept,
                      searcher->sharded.numbering.layout.words));
   *bits = *kept;
-  FOR_EACH(searcher->device, mark_vertices, set->count, set->ids, 0, NO_VERTEX, *bits);
+  FOR_EACH(searcher->device, mark_vertices, set->count, .items = set->ids, .first = 0,
+           .count = NO_VERTEX, .bits = *bits);
   return SPATE_OK;
 }
 
@@ -108,12 +109,13 @@ static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *
 static void unmark_sets(const spate_searcher *searcher) {
   const struct query *query = &searcher->query;
   if (query->avoided_ids)
-    FOR_EACH(searcher->device, unmark_ids, query->avoided.count, query->avoided.ids,
-             query->avoided_ids);
+    FOR_EACH(searcher->device, unmark_ids, query->avoided.count, .ids = query->avoided.ids,
+             .bits = query->avoided_ids);
   if (query->muted_ids && query->stops.count) {
-    FOR_EACH(searcher->device, unmark_ids, query->avoided.count, query->avoided.ids,
-             query->muted_ids);
-    FOR_EACH(searcher->device, unmark_ids, query->stops.count, query->stops.ids, query->muted_ids);
+    FOR_EACH(searcher->device, unmark_ids, query->avoided.count, .ids = query->avoided.ids,
+             .bits = query->muted_ids);
+    FOR_EACH(searcher->device, unmark_ids, query->stops.count, .ids = query->stops.ids,
+             .bits = query->muted_ids);
   }
 }
 
@@ -159,7 +161,8 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
   for (const struct shard_view *shard = sharded->shards; shard < sharded->shards + sharded->count;
        shard++)
     FOR_EACH(searcher->device, count_allowed, divide_up(shard->arcs, ENTRIES_PER_RUN),
-             shard->by_destination.kinds, shard->arcs, allow_mask, tally);
+             .kinds = shard->by_destination.kinds, .arcs = shard->arcs, .allow_mask = allow_mask,
+             .allowed = tally);
   TRY(device_read_sum(searcher->device, tally, allowed));
   return team_sum(searcher->team, allowed);
 }
@@ -260,8 +263,8 @@ spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *
   const struct spread *slab = &searcher->sharded.numbering.by_stored;
   TRY(DEVICE_ZEROS(device, pool, *bits, bitset_words(slab->count)));
   if (set->on_device) {
-    FOR_EACH(device, mark_vertices, set->count, set->on_device, (uint32_t)slab->first,
-             (uint32_t)slab->count, *bits);
+    FOR_EACH(device, mark_vertices, set->count, .items = set->on_device,
+             .first = (uint32_t)slab->first, .count = (uint32_t)slab->count, .bits = *bits);
     return SPATE_OK;
   }
   uint32_t index = spread_index(slab, set->items[0]);

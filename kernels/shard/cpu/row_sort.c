@@ -224,9 +224,11 @@ spate_status cpu_sort_rows(const struct sort_rows_args *args, struct row_counts 
   /* Two tasks in a row have more arcs than one may. */
   TRY(HOST_ARRAY(&pool, tasks, 2 * args->pass.arcs / ARCS_PER_TASK + 2));
   for (uint64_t done = 0; done < args->pass.rows; done += tasks[count++].pass.rows)
-    plan_pass_at(&(struct plan_pass_args){args->arcs.offsets, args->pass.first_row + done,
-                                          args->pass.rows - done, ARCS_PER_TASK,
-                                          &tasks[count].pass},
+    plan_pass_at(&(struct plan_pass_args){.offsets = args->arcs.offsets,
+                                          .first_row = args->pass.first_row + done,
+                                          .rows_left = args->pass.rows - done,
+                                          .most_arcs = ARCS_PER_TASK,
+                                          .pass = &tasks[count].pass},
                  0);
 #pragma omp parallel for schedule(dynamic) if (count > 1)
   for (uint64_t i = 0; i < count; i++)

@@ -128,10 +128,11 @@ static spate_status list_arcs(const struct growth *growth, struct arc_list *firs
   struct arc_list *list = traversal->ball_arcs.memory;
   uint32_t lanes = device->is_gpu ? min_u32((1 << 15) / growth->width + 4, 256) : 1;
   device_fill(device, &list->count, 0, sizeof list->count);
-  FOR_EACH(device, list_ball_arcs, (uint64_t)growth->width * lanes, query_shard(searcher, 0),
-           query->allow_mask, query->avoided_ids, query->muted_ids,
-           searcher->sharded.numbering.stored_of, growth->frontier, lanes, growth->budget,
-           &list->count, list->arcs);
+  FOR_EACH(device, list_ball_arcs, (uint64_t)growth->width * lanes,
+           .shard = query_shard(searcher, 0), .allow_mask = query->allow_mask,
+           .avoided = query->avoided_ids, .muted = query->muted_ids,
+           .stored_of = searcher->sharded.numbering.stored_of, .frontier = growth->frontier,
+           .lanes = lanes, .capacity = growth->budget, .count = &list->count, .arcs = list->arcs);
   return device_download(device, first, list, sizeof *first);
 }
 
@@ -231,6 +232,6 @@ spate_status ball_export(const struct ball *ball, struct device *device, struct 
   device_fill(device, slab.parents, 0xff, bytes);
   if (slab.origins)
     device_fill(device, slab.origins, 0xff, bytes);
-  FOR_EACH(device, export_ball, ball->count, vertices, slab);
+  FOR_EACH(device, export_ball, ball->count, .vertices = vertices, .slab = slab);
   return device_wait(device);
 }

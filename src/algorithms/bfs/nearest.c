@@ -12,12 +12,13 @@ static spate_status order_by_depth(spate_searcher *searcher, uint32_t levels, st
   uint64_t owned = descent->search.shard.layout.owned;
   TRY(DEVICE_ARRAY(device, pool, descent->order, owned + 1));
   TRY(DEVICE_ARRAY(device, pool, descent->arcs_before, owned + 1));
-  FOR_EACH(device, start_descent, owned, *descent, searcher->sharded.numbering.stored_of, levels);
+  FOR_EACH(device, start_descent, owned, .descent = *descent,
+           .stored_of = searcher->sharded.numbering.stored_of, .levels = levels);
   struct sort_arrays arrays = {descent->order, descent->arcs_before};
   TRY(device->sort->sort(device, &arrays, owned, bit_width(levels)));
   descent->order = arrays.keys;
   descent->arcs_before = arrays.spare_keys;
-  FOR_EACH(device, measure_descent, owned, *descent);
+  FOR_EACH(device, measure_descent, owned, .descent = *descent);
   device_fill(device, descent->arcs_before + owned, 0, sizeof *descent->arcs_before);
   return device->sort->scan(device, descent->arcs_before, owned + 1);
 }
@@ -48,13 +49,14 @@ static spate_status descend(spate_searcher *searcher, const struct descent *desc
     for (uint64_t done = 0; done < widest[depth]; done += router.round_keys) {
       uint64_t first = min_u64(starts[depth] + done, starts[depth + 1]);
       asked.count = min_u64(router.round_keys, starts[depth + 1] - first);
-      FOR_EACH(device, list_inbound, divide_up(asked.count, ENTRIES_PER_RUN), *descent, first,
-               asked.count, arcs);
+      FOR_EACH(device, list_inbound, divide_up(asked.count, ENTRIES_PER_RUN), .descent = *descent,
+               .first = first, .count = asked.count, .arcs = arcs);
       TRY(spread_fetch(&router, &numbering->by_id, asked,
                        TABLES(words_of(descent->search.visits, 2, 0),
                               plain_words(numbering->stored_of),
                               words_of(descent->origins, 2, 1))));
-      FOR_EACH(device, inherit_origin, asked.count, arcs, depth, descent->origins);
+      FOR_EACH(device, inherit_origin, asked.count, .arcs = arcs, .depth = depth,
+               .origins = descent->origins);
     }
   return SPATE_OK;
 }
@@ -68,7 +70,7 @@ spate_status find_origins(const struct traversal *traversal, uint64_t *origins) 
   descent.origins = origins;
   TRY(order_by_depth(searcher, levels, &scratch, &descent));
   TRY(DEVICE_ARRAY(searcher->device, &scratch, starts, levels + 1ULL));
-  FOR_EACH(searcher->device, find_level_arcs, levels + 1ULL, descent, starts);
+  FOR_EACH(searcher->device, find_level_arcs, levels + 1ULL, .descent = descent, .starts = starts);
   TRY(device_bring_to_host(searcher->device, &scratch, &starts, (levels + 1ULL) * sizeof *starts));
   return descend(searcher, &descent, starts, levels);
 }

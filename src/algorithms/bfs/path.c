@@ -22,7 +22,7 @@ static spate_status trace(struct traversal *traversal, const struct tree_slab *t
   for (struct waypoint at = end; at.vertex != NO_VERTEX;) {
     int owner = (int)spread_owner(&tree->vertices, at.vertex);
     if (owner == searcher->team->rank) {
-      FOR_EACH(device, follow_parents, 1, *tree, at, path, next);
+      FOR_EACH(device, follow_parents, 1, .tree = *tree, .from = at, .path = path, .next = next);
       TRY(device_download(device, &at, next, sizeof at));
     }
     TRY(team_broadcast(searcher->team, &at, sizeof at, owner));
@@ -57,8 +57,9 @@ static spate_status climb(struct tree *tree, struct waypoint end) {
   if (sharded->numbering.layout.ranks == 1 && 2ULL * end.step < budget) {
     stored_index *path;
     TRY(DEVICE_ARRAY(device, &scratch, path, end.step + 1ULL));
-    FOR_EACH(device, climb_rows, 1, traversal->parts->search, final_visited(traversal, 0),
-             sharded->numbering.stored_of, end.step, budget, path);
+    FOR_EACH(device, climb_rows, 1, .search = traversal->parts->search,
+             .visited = final_visited(traversal, 0), .stored_of = sharded->numbering.stored_of,
+             .length = end.step, .budget = budget, .path = path);
     TRY(device_bring_to_host(device, &scratch, &path, (end.step + 1ULL) * sizeof *path));
     if (path[0] != NO_VERTEX)
       return describe_steps(traversal, path, end.step);

@@ -28,8 +28,9 @@ static spate_status sweep_for_steps(spate_searcher *searcher, const stored_index
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
-    FOR_EACH(device, match_path, batch.count, batch, found, device_steps, length,
-             searcher->query.allow_mask, follows_forwards(searcher), follows_backwards(searcher));
+    FOR_EACH(device, match_path, batch.count, .batch = batch, .found = found, .steps = device_steps,
+             .length = length, .allow_mask = searcher->query.allow_mask,
+             .forwards = follows_forwards(searcher), .backwards = follows_backwards(searcher));
   }
   return device_wait(device);
 }
@@ -42,8 +43,9 @@ struct noting {
 
 static spate_status note_message(void *user, const struct message *arcs) {
   const struct noting *noting = user;
-  FOR_EACH(noting->searcher->device, note_arcs, arcs->count, *noting->searcher->sharded.shards,
-           *noting->notes, *arcs, noting->way);
+  FOR_EACH(noting->searcher->device, note_arcs, arcs->count,
+           .shard = *noting->searcher->sharded.shards, .notes = *noting->notes, .edges = *arcs,
+           .way = noting->way);
   return SPATE_OK;
 }
 
@@ -132,8 +134,9 @@ static spate_status match_steps(struct traversal *traversal, const stored_index 
     struct router router = router_for(searcher->context, &scratch, count);
     TRY(spread_look_up(&router, &numbering->by_stored, numbering->id_of, steps.path, count,
                        steps.path));
-    FOR_EACH(device, look_up_steps, length, *searcher->sharded.shards,
-             needs_input ? *traversal->tables->arc_notes : (struct arc_notes){0}, steps);
+    FOR_EACH(device, look_up_steps, length, .shard = *searcher->sharded.shards,
+             .notes = needs_input ? *traversal->tables->arc_notes : (struct arc_notes){0},
+             .found = steps);
   }
   TRY(device_download(device, found, arrays, 4 * count * sizeof *found));
   TRY(team_reduce(searcher->team, found, 2 * count, MPI_UINT32_T, MPI_BOR));

@@ -24,8 +24,8 @@ spate_status tree_read_depths(const struct tree *tree, const bit_id *ids, uint64
   const struct traversal *traversal = tree->traversal;
   uint32_t *on_device;
   TRY(DEVICE_ARRAY(traversal->device, &scratch, on_device, count));
-  FOR_EACH(traversal->device, read_depths, count, traversal->parts->search,
-           final_visited(traversal, 0), ids, on_device);
+  FOR_EACH(traversal->device, read_depths, count, .search = traversal->parts->search,
+           .visited = final_visited(traversal, 0), .ids = ids, .depths = on_device);
   TRY(device_download(traversal->device, depths, on_device, count * sizeof *depths));
   return team_reduce(traversal->searcher->team, depths, count, MPI_UINT32_T, MPI_MIN);
 }
@@ -51,7 +51,7 @@ static spate_status lower_parents(const struct traversal *traversal) {
   stored_index *vertices;
   TRY(DEVICE_ARRAY(device, &scratch, depths, most));
   TRY(DEVICE_ARRAY(device, &scratch, vertices, most));
-  FOR_EACH(device, forget_parents, numbering->by_id.count, traversal->visits);
+  FOR_EACH(device, forget_parents, numbering->by_id.count, .visits = traversal->visits);
   for (const struct part *part = traversal->parts; part < traversal->parts + sharded->count; part++)
     for (uint64_t done = 0; done < sharded->largest_shard_arcs; done += most) {
       const struct shard_view *shard = &part->search.shard;
@@ -62,8 +62,8 @@ static spate_status lower_parents(const struct traversal *traversal) {
       TRY(spread_fetch(
           &router, &numbering->by_id, sources,
           TABLES(words_of(traversal->visits, 2, 0), plain_words(numbering->stored_of))));
-      FOR_EACH(device, lower_parents, divide_up(sources.count, ARCS_PER_RUN), part->search, first,
-               depths, vertices);
+      FOR_EACH(device, lower_parents, divide_up(sources.count, ARCS_PER_RUN),
+               .search = part->search, .first = first, .depths = depths, .vertices = vertices);
     }
   return SPATE_OK;
 }
@@ -86,8 +86,9 @@ static spate_status fetch_with_origins(const struct traversal *traversal, struct
 spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab) {
   const struct numbering *numbering = &tree->traversal->sharded->numbering;
   if (router->team->size == 1 && !router->link.rehearses && !tree->lowest_parents) {
-    FOR_EACH(router->device, export_visits, slab.vertices.count, slab, numbering->by_id,
-             numbering->id_of, numbering->stored_of, tree->traversal->visits);
+    FOR_EACH(router->device, export_visits, slab.vertices.count, .tree = slab,
+             .by_id = numbering->by_id, .id_of = numbering->id_of,
+             .stored_of = numbering->stored_of, .visits = tree->traversal->visits);
     return SPATE_OK;
   }
   struct message ids = {slab.vertices.count,
@@ -107,15 +108,16 @@ static spate_status export_visits(struct tree *tree) {
   const struct numbering *numbering = &searcher->sharded.numbering;
   for (uint32_t i = 0; traversal->goal.only_counts && i < searcher->sharded.count; i++)
     FOR_EACH(searcher->device, finish_visits, numbering->layout.slice_words,
-             traversal->parts[i].search, final_visited(traversal, i));
+             .search = traversal->parts[i].search, .visited = final_visited(traversal, i));
   if (tree->lowest_parents)
     TRY(lower_parents(traversal));
   struct router router =
       router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
   TRY(tree->has_origins ? fetch_with_origins(traversal, &router, &tree->slab)
                         : tree_fetch(tree, &router, tree->slab));
-  FOR_EACH(searcher->device, plant_sources, tree->sources->count, tree->slab, numbering->id_of,
-           tree->sources->items[0], tree->sources->on_device);
+  FOR_EACH(searcher->device, plant_sources, tree->sources->count, .tree = tree->slab,
+           .id_of = numbering->id_of, .only = tree->sources->items[0],
+           .many = tree->sources->on_device);
   return device_wait(searcher->device);
 }
 
@@ -130,10 +132,11 @@ bool tree_gather(const struct tree *tree, bool parents, struct share rows, struc
   struct tree_column column = {to, rows.first, rows.count, numbering->id_of,
                                parents ? numbering->stored_of : NULL};
   uint64_t items = divide_up(rows.count, traversal->device->is_gpu ? GPU_ROWS_AT_ONCE : 1);
-  FOR_EACH(traversal->device, gather_visits, items, column, words_of(traversal->visits, 2, parents),
-           sources->items[0]);
+  FOR_EACH(traversal->device, gather_visits, items, .column = column,
+           .visits = words_of(traversal->visits, 2, parents), .source = sources->items[0]);
   if (rows.count && sources->count > 1)
-    FOR_EACH(traversal->device, gather_sources, sources->count, column, sources->on_device);
+    FOR_EACH(traversal->device, gather_sources, sources->count, .column = column,
+             .sources = sources->on_device);
   return true;
 }
 

@@ -41,7 +41,7 @@ struct checker {
 
 static spate_status check_message(void *user, const struct message *arcs) {
   const struct checker *checker = user;
-  FOR_EACH(checker->device, check_arcs, arcs->count, checker->tree, *arcs);
+  FOR_EACH(checker->device, check_arcs, arcs->count, .tree = checker->tree, .arcs = *arcs);
   return SPATE_OK;
 }
 
@@ -68,8 +68,9 @@ static spate_status check_all_edges(spate_searcher *searcher, struct checker *ch
           batch.count, plain_words(ends[start]), {plain_words(depths), plain_words(origins)}};
       TRY(spread_fetch(&reader.router, slabs, starts,
                        TABLES(plain_words(start_depths), plain_words(checker->tree.origins))));
-      FOR_EACH(checker->device, choose_arcs, batch.count, depths, ends[!start], batch.kinds,
-               searcher->query.allow_mask, checker->tree.max_depth, chosen);
+      FOR_EACH(checker->device, choose_arcs, batch.count, .start_depths = depths,
+               .ends = ends[!start], .kinds = batch.kinds, .allow_mask = searcher->query.allow_mask,
+               .max_depth = checker->tree.max_depth, .chosen = chosen);
       struct message arcs = {batch.count,
                              plain_words(chosen),
                              {plain_words(ends[start]), plain_words(depths), plain_words(origins)}};
@@ -96,7 +97,8 @@ static spate_status check_all_vertices(spate_searcher *searcher, const struct cl
         count, plain_words(tree->parents + done), {plain_words(depths), plain_words(origins)}};
     TRY(spread_fetch(&router, slabs, parents,
                      TABLES(plain_words(tree->depths), plain_words(tree->origins))));
-    FOR_EACH(searcher->device, check_vertices, count, *tree, done, depths, origins);
+    FOR_EACH(searcher->device, check_vertices, count, .tree = *tree, .first = done,
+             .parent_depths = depths, .parent_origins = origins);
   }
   return report(searcher, tree->violation);
 }
@@ -120,7 +122,8 @@ spate_status tree_validate(const struct tree *grown, uint32_t max_depth) {
   uint32_t *start_depths = slab->depths;
   if (stops) {
     TRY(DEVICE_ARRAY(device, &scratch, start_depths, slab->vertices.count));
-    FOR_EACH(device, hide_stops, slab->vertices.count, slab->depths, stops, start_depths);
+    FOR_EACH(device, hide_stops, slab->vertices.count, .depths = slab->depths, .stops = stops,
+             .start_depths = start_depths);
   }
   TRY(check_all_edges(searcher, &checker, start_depths));
   return check_all_vertices(searcher, &checker.tree);

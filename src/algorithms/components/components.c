@@ -70,8 +70,8 @@ static spate_status label_kept(spate_searcher *searcher, const struct component_
   TRY(method->label(searcher, shape, &scratch, labelling));
   const struct vertex_set *avoided = &searcher->query.avoided;
   struct share own = team_share(searcher->team, shape->vertices);
-  FOR_EACH(device, unlabel_vertices, avoided->count, avoided->on_device, own.first, own.count,
-           labelling.labels);
+  FOR_EACH(device, unlabel_vertices, avoided->count, .avoided = avoided->on_device,
+           .first = own.first, .count = own.count, .labels = labelling.labels);
   searcher_mark(searcher, 1);
   return device_wait(device);
 }
@@ -167,10 +167,10 @@ spate_status spate_components_read(spate_searcher *searcher, spate_vertex first,
   if (!found->all_labels)
     return team_finish(searcher->team,
                        result_read(searcher, "component", first, count, labels, SPATE_TYPE_INT64));
-  cpu_convert_numbers(
-      NULL,
-      &(struct convert_numbers_args){packed_numbers(found->all_labels + first, SPATE_TYPE_UINT32),
-                                     packed_numbers(labels, SPATE_TYPE_INT64)},
-      count);
+  cpu_convert_numbers(NULL,
+                      &(struct convert_numbers_args){
+                          .from = packed_numbers(found->all_labels + first, SPATE_TYPE_UINT32),
+                          .to = packed_numbers(labels, SPATE_TYPE_INT64)},
+                      count);
   return SPATE_OK;
 }

@@ -39,7 +39,7 @@ static uint32_t common_root(const uint32_t samples[FOREST_SAMPLES]) {
 
 static void flatten(const struct union_find *union_find) {
   FOR_EACH(union_find->searcher->device, flatten_forest, union_find->shard.layout.owned,
-           union_find->links);
+           .links = union_find->links);
 }
 
 spate_status union_find_find_giant(const struct union_find *union_find, uint32_t *giant) {
@@ -47,8 +47,8 @@ spate_status union_find_find_giant(const struct union_find *union_find, uint32_t
   *giant = NO_VERTEX;
   if (union_find->shard.arcs == 0)
     return SPATE_OK;
-  FOR_EACH(device, sample_roots, FOREST_SAMPLES, union_find->shard, union_find->links,
-           union_find->samples);
+  FOR_EACH(device, sample_roots, FOREST_SAMPLES, .shard = union_find->shard,
+           .links = union_find->links, .roots = union_find->samples);
   TRY(device_wait(device));
   *giant = common_root(union_find->samples);
   return SPATE_OK;
@@ -60,7 +60,7 @@ static spate_status seek_giant(const struct union_find *union_find, struct own_f
   TRY(union_find_find_giant(union_find, giant));
   if (*giant != NO_VERTEX)
     return SPATE_OK;
-  FOR_EACH(union_find->searcher->device, link_seconds, forest.layout.owned, forest);
+  FOR_EACH(union_find->searcher->device, link_seconds, forest.layout.owned, .forest = forest);
   flatten(union_find);
   return union_find_find_giant(union_find, giant);
 }
@@ -74,16 +74,19 @@ spate_status union_find_grow(const struct union_find *union_find) {
   struct own_forest forest = {union_find->links, shard->layout, shard->by_destination,
                               searcher->query.allow_mask, searcher->query.avoided_ids};
   if (searcher->mask.allowed_arcs == 0) {
-    FOR_EACH(device, count_from, owned, 0, union_find->links);
+    FOR_EACH(device, count_from, owned, .first = 0, .numbers = union_find->links);
     return SPATE_OK;
   }
-  FOR_EACH(device, plant_forest, owned, forest);
+  FOR_EACH(device, plant_forest, owned, .forest = forest);
   flatten(union_find);
   uint32_t giant = NO_VERTEX;
   if (shard->arcs > SPARSE_DEGREE * owned)
     TRY(seek_giant(union_find, forest, &giant));
-  struct link_rows_args linking = {forest, giant, undirected && giant == NO_VERTEX,
-                                   union_find->pieces, union_find->piece_counts};
+  struct link_rows_args linking = {.forest = forest,
+                                   .skipped_root = giant,
+                                   .only_lower = undirected && giant == NO_VERTEX,
+                                   .pieces = union_find->pieces,
+                                   .piece_count = union_find->piece_counts};
   TWIN(device, link_rows)(device, &linking, owned);
   if (!undirected && giant != NO_VERTEX) {
     linking.forest.rows = shard->by_source;

@@ -72,16 +72,17 @@ static void clear_set(const struct merger *merger) {
 
 static spate_status number_set(const struct merger *merger, uint64_t *members) {
   uint64_t blocks = merger->layout.words / SET_BLOCK_WORDS;
-  FOR_EACH(merger->device, count_members, blocks, merger->set);
+  FOR_EACH(merger->device, count_members, blocks, .set = merger->set);
   return scan_counts(merger->device, merger->set.before, blocks, members);
 }
 
 spate_status merger_list_distinct(struct merger *merger, const bit_id *ids, const bool *chosen,
                                   uint64_t count, uint64_t *distinct) {
   clear_set(merger);
-  FOR_EACH(merger->device, add_members, count, merger->set, ids, chosen);
+  FOR_EACH(merger->device, add_members, count, .set = merger->set, .ids = ids, .chosen = chosen);
   TRY(number_set(merger, distinct));
-  FOR_EACH(merger->device, list_members, merger->layout.words, merger->set, merger->spare);
+  FOR_EACH(merger->device, list_members, merger->layout.words, .set = merger->set,
+           .members = merger->spare);
   return SPATE_OK;
 }
 
@@ -99,8 +100,8 @@ static spate_status climb(struct merger *merger) {
     if (most_asked == 0)
       return SPATE_OK;
     TRY(fetch_parents(merger, merger->spare, asked));
-    FOR_EACH(merger->device, take_answers, owned, merger->set, merger->parents, merger->climbing,
-             merger->spare);
+    FOR_EACH(merger->device, take_answers, owned, .set = merger->set, .ids = merger->parents,
+             .chosen = merger->climbing, .answers = merger->spare);
   }
 }
 
@@ -110,12 +111,13 @@ static spate_status contract_ties(struct merger *merger, uint64_t *ends) {
   uint32_t *links = merger->spare;
   uint64_t count = *ends;
   clear_set(merger);
-  FOR_EACH(device, add_open_ties, count, merger->ties, merger->set);
+  FOR_EACH(device, add_open_ties, count, .ties = merger->ties, .set = merger->set);
   TRY(number_set(merger, ends));
-  FOR_EACH(device, count_from, *ends, 0, links);
-  FOR_EACH(device, unite_ties, count, merger->ties, merger->set, links);
-  FOR_EACH(device, flatten_forest, *ends, links);
-  FOR_EACH(device, list_members, merger->layout.words, merger->set, merger->ties.ends);
+  FOR_EACH(device, count_from, *ends, .first = 0, .numbers = links);
+  FOR_EACH(device, unite_ties, count, .ties = merger->ties, .set = merger->set, .links = links);
+  FOR_EACH(device, flatten_forest, *ends, .links = links);
+  FOR_EACH(device, list_members, merger->layout.words, .set = merger->set,
+           .members = merger->ties.ends);
   merger->spare = merger->ties.partners;
   merger->ties.partners = links;
   return SPATE_OK;
@@ -123,8 +125,9 @@ static spate_status contract_ties(struct merger *merger, uint64_t *ends) {
 
 static spate_status receive_hooks(void *user, const struct message *message) {
   const struct merger *merger = user;
-  FOR_EACH(merger->device, hook_roots, message->count, merger->layout, *message, merger->parents,
-           merger->climbing, merger->rounds);
+  FOR_EACH(merger->device, hook_roots, message->count, .layout = merger->layout,
+           .message = *message, .parents = merger->parents, .climbing = merger->climbing,
+           .round = merger->rounds);
   return SPATE_OK;
 }
 
@@ -133,8 +136,9 @@ static struct message choose_leaders(struct merger *merger, uint64_t ends) {
   bit_id *leaders = merger->spare;
   merger->rounds++;
   device_copy(device, leaders, merger->ties.ends, ends * sizeof *leaders);
-  FOR_EACH(device, elect_leaders, ends, merger->ties, leaders, merger->rounds);
-  FOR_EACH(device, follow_leaders, ends, merger->ties.partners, leaders);
+  FOR_EACH(device, elect_leaders, ends, .ties = merger->ties, .leaders = leaders,
+           .round = merger->rounds);
+  FOR_EACH(device, follow_leaders, ends, .partners = merger->ties.partners, .leaders = leaders);
   return (struct message){ends, plain_words(merger->ties.ends), {plain_words(leaders)}};
 }
 
@@ -152,7 +156,8 @@ static spate_status join_all_ties(struct merger *merger, uint64_t ends, uint64_t
   struct ties all = {merger->spare, own.ends};
   uint64_t first = merger->layout.rank * slot;
   device_copy(device, all.ends + first, own.ends, slot * sizeof *own.ends);
-  FOR_EACH(device, place_partners, slot, own.partners, ends, first, all.partners);
+  FOR_EACH(device, place_partners, slot, .partners = own.partners, .ends = ends, .first = first,
+           .slots = all.partners);
   TRY(gather_slots(merger, all.ends, slot));
   TRY(gather_slots(merger, all.partners, slot));
   merger->ties = all;
@@ -171,7 +176,8 @@ static spate_status join_batch(struct merger *merger, uint64_t ends) {
   uint64_t slot;
   TRY(merger_list_distinct(merger, merger->ties.ends, NULL, ends, &asked));
   TRY(fetch_parents(merger, merger->spare, asked));
-  FOR_EACH(merger->device, take_answers, ends, merger->set, merger->ties.ends, NULL, merger->spare);
+  FOR_EACH(merger->device, take_answers, ends, .set = merger->set, .ids = merger->ties.ends,
+           .chosen = NULL, .answers = merger->spare);
   for (;;) {
     TRY(contract_ties(merger, &ends));
     slot = round_up(ends, 2); /* whole multiples of 8 bytes */
@@ -194,14 +200,15 @@ static spate_status join_batch(struct merger *merger, uint64_t ends) {
 static spate_status join_crossings(struct merger *merger, const struct crossings *crossings) {
   uint64_t runs = runs_in(crossings->shard.arcs);
   uint64_t ties;
-  FOR_EACH(merger->device, count_crossings, runs, *crossings);
+  FOR_EACH(merger->device, count_crossings, runs, .crossings = *crossings);
   TRY(scan_counts(merger->device, crossings->before, runs, &ties));
   uint64_t batches = divide_up(ties, merger->capacity / 2);
   TRY(team_max(merger->team, &batches));
   for (uint64_t batch = 0; batch < batches; batch++) {
     uint64_t first = share_start(ties, batch, batches);
     uint64_t count = share_start(ties, batch + 1, batches) - first;
-    FOR_EACH(merger->device, list_crossings, runs, *crossings, merger->ties, first, count);
+    FOR_EACH(merger->device, list_crossings, runs, .crossings = *crossings, .ties = merger->ties,
+             .first = first, .count = count);
     TRY(join_batch(merger, 2 * count));
   }
   return SPATE_OK;
@@ -215,8 +222,8 @@ static spate_status share_giant(struct merger *merger, struct crossings *crossin
   TRY(team_reduce(merger->team, &root, 1, MPI_UINT32_T, MPI_MIN));
   if (root == NO_VERTEX)
     return SPATE_OK;
-  FOR_EACH(merger->device, mark_giant, layout->slice_words, *layout, merger->parents, root,
-           merger->giant);
+  FOR_EACH(merger->device, mark_giant, layout->slice_words, .layout = *layout,
+           .parents = merger->parents, .root = root, .giant = merger->giant);
   crossings->giant = merger->giant;
   return gather_slots(merger, merger->giant, layout->slice_words);
 }
@@ -225,7 +232,8 @@ static spate_status share_giant(struct merger *merger, struct crossings *crossin
 static spate_status has_few_own_arcs(const struct union_find *union_find, bool *few) {
   struct device *device = union_find->searcher->device;
   uint32_t own = 0;
-  FOR_EACH(device, sample_owners, FOREST_SAMPLES, union_find->shard, union_find->samples);
+  FOR_EACH(device, sample_owners, FOREST_SAMPLES, .shard = union_find->shard,
+           .owners = union_find->samples);
   TRY(device_wait(device));
   for (int i = 0; i < FOREST_SAMPLES; i++)
     own += union_find->samples[i] == union_find->shard.layout.rank;
@@ -248,10 +256,12 @@ spate_status merger_join_forests(struct merger *merger) {
   if (crossings.sampled && union_find->shard.arcs)
     TRY(has_few_own_arcs(union_find, &crossings.with_own));
   if (crossings.with_own)
-    FOR_EACH(merger->device, count_from, merger->layout.owned, 0, merger->parents);
+    FOR_EACH(merger->device, count_from, merger->layout.owned, .first = 0,
+             .numbers = merger->parents);
   else
     TRY(union_find_grow(union_find));
-  FOR_EACH(merger->device, links_to_ids, merger->layout.owned, merger->layout, merger->parents);
+  FOR_EACH(merger->device, links_to_ids, merger->layout.owned, .layout = merger->layout,
+           .links = merger->parents);
   if (crossings.sampled) {
     TRY(join_crossings(merger, &crossings));
     TRY(share_giant(merger, &crossings));

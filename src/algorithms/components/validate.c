@@ -34,8 +34,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ch
   TRY(vertex_set_bits(searcher, &searcher->query.avoided, pool, &avoided));
   TRY(DEVICE_ARRAY(device, pool, checker->lowest, checker->slabs.count));
   TRY(DEVICE_ARRAY(device, pool, checker->spare, checker->slabs.count));
-  FOR_EACH(device, hold_selves, checker->slabs.count, checker->lowest, checker->slabs.first,
-           avoided);
+  FOR_EACH(device, hold_selves, checker->slabs.count, .lowest = checker->lowest,
+           .first = checker->slabs.first, .avoided = avoided);
   return DEVICE_ZEROS(device, pool, checker->recount, 1);
 }
 
@@ -48,8 +48,8 @@ static spate_status take_changed(const struct checker *checker, uint32_t *change
 
 static spate_status receive_ends(void *user, const struct message *message) {
   const struct checker *checker = user;
-  FOR_EACH(checker->device, hand_down, message->count, *message, checker->slabs.first,
-           checker->lowest);
+  FOR_EACH(checker->device, hand_down, message->count, .message = *message,
+           .first = checker->slabs.first, .lowest = checker->lowest);
   return SPATE_OK;
 }
 
@@ -64,8 +64,8 @@ static spate_status sweep_edges(struct checker *checker, uint32_t *changed) {
     TRY(edge_reader_read(&checker->reader, round, &batch));
     TRY(look_up(checker, batch.sources, batch.count, batch.sources));
     TRY(look_up(checker, batch.targets, batch.count, batch.targets));
-    FOR_EACH(checker->device, order_ends, batch.count, batch, checker->searcher->query.allow_mask,
-             checker->recount);
+    FOR_EACH(checker->device, order_ends, batch.count, .batch = batch,
+             .allow_mask = checker->searcher->query.allow_mask, .recount = checker->recount);
     struct message pairs = {batch.count, plain_words(batch.sources), {plain_words(batch.targets)}};
     TRY(spread_send(checker->router, &checker->slabs, pairs, receive_ends, checker));
     edge_reader_report(&checker->reader, round, "validating");
@@ -82,8 +82,8 @@ static spate_status find_lowest(struct checker *checker) {
       return SPATE_OK;
     while (changed) {
       TRY(look_up(checker, checker->lowest, slabs->count, checker->spare));
-      FOR_EACH(checker->device, adopt_lower, slabs->count, checker->spare, checker->lowest,
-               checker->recount);
+      FOR_EACH(checker->device, adopt_lower, slabs->count, .lower = checker->spare,
+               .lowest = checker->lowest, .recount = checker->recount);
       TRY(take_changed(checker, &changed));
     }
   }
@@ -92,8 +92,8 @@ static spate_status find_lowest(struct checker *checker) {
 static spate_status check_labels(const struct checker *checker, const stored_index *labels) {
   struct device *device = checker->device;
   uint32_t mislabelled;
-  FOR_EACH(device, compare_labels, checker->slabs.count, labels, checker->lowest,
-           checker->slabs.first, checker->recount);
+  FOR_EACH(device, compare_labels, checker->slabs.count, .labels = labels,
+           .lowest = checker->lowest, .first = checker->slabs.first, .recount = checker->recount);
   TRY(device_download(device, &mislabelled, &checker->recount->mislabelled, sizeof mislabelled));
   if (!mislabelled)
     return SPATE_OK;
@@ -105,8 +105,9 @@ static spate_status check_labels(const struct checker *checker, const stored_ind
 
 static spate_status receive_labels(void *user, const struct message *message) {
   const struct checker *checker = user;
-  FOR_EACH(checker->device, count_labels, divide_up(message->count, ENTRIES_PER_RUN), *message,
-           checker->slabs.first, checker->spare, checker->recount);
+  FOR_EACH(checker->device, count_labels, divide_up(message->count, ENTRIES_PER_RUN),
+           .message = *message, .first = checker->slabs.first, .sizes = checker->spare,
+           .recount = checker->recount);
   return SPATE_OK;
 }
 

@@ -92,7 +92,8 @@ static spate_status swap_changes(spate_searcher *copy, struct bit_workspace *wor
   const struct bit_batch *batch = &work->batch;
   uint64_t ranks = (uint64_t)copy->team->size;
   uint32_t own;
-  FOR_EACH(device, list_changes, batch->terrain.shard.layout.slice_words, *batch, work->changes);
+  FOR_EACH(device, list_changes, batch->terrain.shard.layout.slice_words, .batch = *batch,
+           .changes = work->changes);
   TRY(device_download(device, &own, &batch->tally->changes, sizeof own));
   uint64_t most = own;
   TRY(team_max(copy->team, &most));
@@ -103,14 +104,15 @@ static spate_status swap_changes(spate_searcher *copy, struct bit_workspace *wor
     device_fill(device, slot, 0xff, size * sizeof *slot);
     device_copy(device, slot, work->changes + first, min_u64(size, own - first) * sizeof *slot);
     TRY(exchange_gather(copy->exchange, work->slots, size * sizeof *slot));
-    FOR_EACH(device, apply_changes, size * ranks, *batch, work->slots);
+    FOR_EACH(device, apply_changes, size * ranks, .batch = *batch, .changes = work->slots);
   }
   return exchange_wait(copy->exchange);
 }
 
 static spate_status take_stock(spate_searcher *copy, struct bit_workspace *work) {
   const struct bit_batch *batch = &work->batch;
-  FOR_EACH(copy->device, take_stock, batch->terrain.shard.layout.words / STOCK_WORDS, *batch);
+  FOR_EACH(copy->device, take_stock, batch->terrain.shard.layout.words / STOCK_WORDS,
+           .batch = *batch);
   TRY(device_download(copy->device, work->tally, batch->tally, sizeof *work->tally));
   device_fill(copy->device, batch->tally, 0, sizeof *batch->tally);
   return team_reduce(copy->team, work->tally->found, 64ULL * batch->width, MPI_UINT32_T, MPI_SUM);
@@ -129,11 +131,12 @@ static spate_status run_level(spate_searcher *copy, struct bit_workspace *work) 
   }
   bool is_sparse = frontier_arcs * 100 < copy->sharded.numbering.facts.edges * UNFILTERED_PERCENT;
   if (frontier_arcs * PUSH_COST < open_arcs * layout->ranks)
-    FOR_EACH(device, push_sources, layout->words, *batch);
+    FOR_EACH(device, push_sources, layout->words, .batch = *batch);
   else
-    FOR_EACH(device, pull_sources, layout->slice_words, *batch, is_sparse || batch->terrain.muted);
+    FOR_EACH(device, pull_sources, layout->slice_words, .batch = *batch,
+             .filters = is_sparse || batch->terrain.muted);
   TRY(interrupt_status());
-  FOR_EACH(device, settle_sources, layout->slice_words, *batch);
+  FOR_EACH(device, settle_sources, layout->slice_words, .batch = *batch);
   if (layout->ranks > 1)
     TRY(swap_changes(copy, work));
   return take_stock(copy, work);
@@ -162,7 +165,7 @@ spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
   uint32_t words = batch->terrain.shard.layout.words;
   work->clean_bytes = 0;
   device_fill(device, batch->tally, 0, sizeof *batch->tally);
-  FOR_EACH(device, plant_bits, piece->count, *batch, piece->ids);
+  FOR_EACH(device, plant_bits, piece->count, .batch = *batch, .sources = piece->ids);
   TRY(take_stock(copy, work));
   uint64_t found = note_level(work, piece, 0);
   for (uint32_t depth = 1; found && depth <= batch->terrain.max_depth; depth++) {
@@ -171,7 +174,7 @@ spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
     TRY(distance_counts_extend(distances, depth));
     distances->counts[depth] += found;
   }
-  FOR_EACH(device, clear_sources, words, *batch);
+  FOR_EACH(device, clear_sources, words, .batch = *batch);
   device_fill(device, batch->complete, 0, words * sizeof *batch->complete);
   device_fill(device, batch->touched, 0, words * sizeof *batch->touched);
   TRY(device_wait(device));

@@ -88,7 +88,8 @@ static spate_status offer(const struct passes *passes, struct member_round round
   spate_searcher *copy = passes->copy;
   const struct path_batch *batch = &passes->work->batch;
   uint64_t values = (uint64_t)round.slot * batch->lanes;
-  FOR_EACH(copy->device, offer_members, goes_back ? round.slot : values, *batch, round, goes_back);
+  FOR_EACH(copy->device, offer_members, goes_back ? round.slot : values, .batch = *batch,
+           .round = round, .goes_back = goes_back);
   if (goes_back)
     device_fill(copy->device, batch->values, 0, values * sizeof(double) * (size_t)copy->team->size);
   if (copy->team->size == 1)
@@ -104,8 +105,9 @@ static spate_status cross(const struct passes *passes, struct member_round round
   struct device *device = passes->copy->device;
   const struct path_batch *batch = &passes->work->batch;
   device_fill(device, &batch->tally->segments, 0, sizeof batch->tally->segments);
-  FOR_EACH(device, cut_offers, (uint64_t)round.slot * batch->terrain.shard.layout.ranks, *batch);
-  FOR_EACH(device, cross_arcs, 0, *batch, goes_back);
+  FOR_EACH(device, cut_offers, (uint64_t)round.slot * batch->terrain.shard.layout.ranks,
+           .batch = *batch);
+  FOR_EACH(device, cross_arcs, 0, .batch = *batch, .goes_back = goes_back);
   return interrupt_poll();
 }
 
@@ -118,7 +120,8 @@ static spate_status go_forwards(struct passes *passes, struct pool *pool, bool *
     uint64_t most[] = {tally.members - passes->members, tally.overflowed};
     TRY(team_reduce(copy->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
     struct member_level level = {passes->members, tally.members - passes->members, most[0]};
-    FOR_EACH(copy->device, mark_members, level.count, *batch, level.first, false);
+    FOR_EACH(copy->device, mark_members, level.count, .batch = *batch, .first = level.first,
+             .opens = false);
     passes->members = tally.members;
     *overflowed = most[1];
     if (level.most == 0 || *overflowed)
@@ -158,10 +161,11 @@ static spate_status go_back(struct passes *passes) {
       struct member_round round = round_of(passes, level, done);
       if (!is_last)
         TRY(collect(passes, round));
-      FOR_EACH(device, score_members, round.count, work->batch, round,
-               is_last ? NULL : work->collected);
+      FOR_EACH(device, score_members, round.count, .batch = work->batch, .round = round,
+               .collected = is_last ? NULL : work->collected);
     }
-    FOR_EACH(device, mark_members, level.count, work->batch, level.first, true);
+    FOR_EACH(device, mark_members, level.count, .batch = work->batch, .first = level.first,
+             .opens = true);
   }
   return SPATE_OK;
 }
@@ -176,10 +180,10 @@ spate_status path_batch_score(spate_searcher *copy, const struct piece *piece, d
   TRY(HOST_ARRAY(&scratch, passes.slots, (uint64_t)copy->team->size));
   batch->scores = scores;
   device_fill(device, batch->tally, 0, sizeof *batch->tally);
-  FOR_EACH(device, plant_paths, piece->count, *batch, piece->ids);
+  FOR_EACH(device, plant_paths, piece->count, .batch = *batch, .sources = piece->ids);
   TRY(go_forwards(&passes, &scratch, overflowed));
   if (!*overflowed)
     TRY(go_back(&passes));
-  FOR_EACH(device, clear_members, passes.members * batch->lanes, *batch);
+  FOR_EACH(device, clear_members, passes.members * batch->lanes, .batch = *batch);
   return device_wait(device);
 }

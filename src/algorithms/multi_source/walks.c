@@ -67,11 +67,11 @@ static spate_status fit_walkers(spate_searcher *copy, struct walk_workspace *wor
   lay_out(copy, work);
   const struct shard_view *shard = &args->terrain.shard;
   if (args->short_rows_out)
-    FOR_EACH(device, list_short_rows, shard->layout.owned, shard->by_source,
-             args->terrain.allow_mask, args->short_rows_out);
+    FOR_EACH(device, list_short_rows, shard->layout.owned, .rows = shard->by_source,
+             .allow_mask = args->terrain.allow_mask, .table = args->short_rows_out);
   if (args->short_rows_in != args->short_rows_out)
-    FOR_EACH(device, list_short_rows, shard->layout.owned, shard->by_destination,
-             args->terrain.allow_mask, args->short_rows_in);
+    FOR_EACH(device, list_short_rows, shard->layout.owned, .rows = shard->by_destination,
+             .allow_mask = args->terrain.allow_mask, .table = args->short_rows_in);
   uint64_t words = (uint64_t)*count * shard->layout.words;
   device_fill(device, args->walkers.visited, 0, words * sizeof(uint32_t));
   if (work->scores)
@@ -86,7 +86,8 @@ spate_status walks_prepare(spate_searcher *copy, const struct experience *experi
   struct walk_workspace *work;
   TRY(searcher_workspace(copy, &walk_workspace, (void *)&work));
   if (work->arena.prepared_query != copy->queries || work->scores != scores) {
-    work->args = (struct walk_args){terrain_of(copy), {.threads = threads_for(experience)}};
+    work->args = (struct walk_args){.terrain = terrain_of(copy),
+                                    .walkers = {.threads = threads_for(experience)}};
     work->scores = scores;
     TRY(fit_walkers(copy, work, sources));
     work->arena.prepared_query = copy->queries;

@@ -15,8 +15,9 @@ static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
   const struct numbering *numbering = &copy->sharded.numbering;
   struct router router = router_for(copy->context, pool, numbering->vertices);
   uint64_t count;
-  struct extend_jumps_args args = {sssp->search, touched_ids(sssp, true, &count),
-                                   sssp->tree.parents};
+  struct extend_jumps_args args = {.search = sssp->search,
+                                   .ids = touched_ids(sssp, true, &count),
+                                   .parents = sssp->tree.parents};
   TRY(DEVICE_ARRAY(sssp->device, pool, args.jumpers, count));
   TRY(DEVICE_ARRAY(sssp->device, pool, args.jumps, numbering->by_id.count));
   TRY(DEVICE_ARRAY(sssp->device, pool, args.goes_on, 1));
@@ -46,11 +47,12 @@ static spate_status walk_to_source(struct errand *errand, const struct sssp *sss
   struct jump *jumps = NULL;
   TRY(DEVICE_ARRAY(device, &scratch, on_device, count));
   TRY(HOST_ARRAY(&scratch, walkers, count));
-  FOR_EACH(device, start_walkers, count, sssp->search,
-           errand->routing->on_device.targets + errand->run.first, on_device);
+  FOR_EACH(device, start_walkers, count, .search = sssp->search,
+           .targets = errand->routing->on_device.targets + errand->run.first, .walkers = on_device);
   for (;; device_copy(device, on_device, walkers, count * sizeof *walkers)) {
-    FOR_EACH(device, walk_parents, count, sssp->search.graph.layout, sssp->tree.parents, jumps,
-             most, on_device);
+    FOR_EACH(device, walk_parents, count, .layout = sssp->search.graph.layout,
+             .parents = sssp->tree.parents, .jumps = jumps, .most_vertices = most,
+             .walkers = on_device);
     TRY(device_download(device, walkers, on_device, count * sizeof *walkers));
     TRY(team_reduce(errand->copy->team, walkers, 2 * count, MPI_UINT64_T, MPI_BOR));
     uint64_t walking = 0;

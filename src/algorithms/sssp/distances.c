@@ -43,7 +43,7 @@ struct schedule {
 
 static void receive_distances(struct sssp *sssp, uint64_t places, const void *user) {
   (void)user;
-  FOR_EACH(sssp->device, take_news, places, sssp->search, sssp->slots);
+  FOR_EACH(sssp->device, take_news, places, .search = sssp->search, .slots = sssp->slots);
 }
 
 /* The vertices below it start about one arc in 64. */
@@ -51,7 +51,8 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   *floor = 0;
   if (sssp->search.graph.arcs == 0)
     return SPATE_OK;
-  FOR_EACH(sssp->device, sample_arcs, FLOOR_SAMPLES, sssp->search, sssp->samples);
+  FOR_EACH(sssp->device, sample_arcs, FLOOR_SAMPLES, .search = sssp->search,
+           .samples = sssp->samples);
   TRY(device_wait(sssp->device));
   for (uint32_t taken = 0; taken < FLOOR_SAMPLES / 64; taken++) {
     distance_key *least = sssp->samples;
@@ -71,11 +72,12 @@ static spate_status lay_floor(struct sssp *sssp) {
   const struct layout *layout = &search->graph.layout;
   distance_key floor;
   TRY(choose_floor(sssp, &floor));
-  FOR_EACH(sssp->device, start_pull, 1, *search, false, floor);
-  SWEEP(sssp, push_nearest, (struct some_ids){0}, layout->words * 32ULL, floor);
+  FOR_EACH(sssp->device, start_pull, 1, .search = *search, .piles_changes = false,
+           .least_changed = floor);
+  SWEEP(sssp, push_nearest, (struct some_ids){0}, layout->words * 32ULL, .floor = floor);
   for (size_t i = 0; sssp->searcher->sharded.numbering.skewed && i < COUNT_OF(hub_shifts); i++)
     SWEEP(sssp, pull_distances, (struct some_ids){.own = true}, layout->owned >> hub_shifts[i],
-          &search->counters->least_changed);
+          .floor = &search->counters->least_changed);
   return SPATE_OK;
 }
 
@@ -96,10 +98,11 @@ static spate_status pull(struct sssp *sssp, struct schedule *schedule) {
   if (!schedule->pulled)
     TRY(lay_floor(sssp));
   /* The first changes nearly all distances, so another will follow unless they are shelved. */
-  FOR_EACH(sssp->device, start_pull, 1, *search, schedule->pulled || uses_shelf(sssp),
-           unreached_key(search->single));
+  FOR_EACH(sssp->device, start_pull, 1, .search = *search,
+           .piles_changes = schedule->pulled || uses_shelf(sssp),
+           .least_changed = unreached_key(search->single));
   SWEEP(sssp, pull_distances, (struct some_ids){.own = true}, search->graph.layout.owned,
-        &search->counters->floor);
+        .floor = &search->counters->floor);
   schedule->pulled = !uses_shelf(sssp);
   schedule->spent += (uint64_t)PULL_COST * search->graph.layout.owned;
   schedule->pace.most_tasks = search->pile_capacity;
@@ -127,7 +130,8 @@ static spate_status take_step(struct sssp *sssp, struct schedule *schedule) {
     schedule->spent += weight * REVIEW_ROUNDS * piled;
     pace->review = counters->round_number + (schedule->spent > sssp->budget ? 1 : REVIEW_ROUNDS);
   }
-  FOR_EACH(sssp->device, push_rounds, sssp->device->processors, sssp->search, *pace);
+  FOR_EACH(sssp->device, push_rounds, sssp->device->processors, .search = sssp->search,
+           .pace = *pace);
   TRY(read_counters(sssp));
   schedule->spent += counters->listed[0] + counters->yields[counters->round_number % 3].expanded;
   return SPATE_OK;
@@ -146,11 +150,12 @@ static spate_status shelve_all(struct sssp *sssp, distance_key *least) {
   const struct weighted_search *search = &sssp->search;
   struct search_counters *counters = search->counters;
   uint32_t round_number = sssp->counters->round_number;
-  FOR_EACH(sssp->device, shelve_pile, piled_tasks(sssp), *search, search->piles[round_number & 1]);
+  FOR_EACH(sssp->device, shelve_pile, piled_tasks(sssp), .search = *search,
+           .pile = search->piles[round_number & 1]);
   device_fill(sssp->device, &counters->piled[round_number % 3], 0, sizeof *counters->piled);
   device_fill(sssp->device, &counters->least_shelved, 0xff, sizeof *least);
-  FOR_EACH(sssp->device, find_least_shelved, search->graph.layout.words, search->shelf,
-           &counters->least_shelved);
+  FOR_EACH(sssp->device, find_least_shelved, search->graph.layout.words, .shelf = search->shelf,
+           .least = &counters->least_shelved);
   TRY(read_counters(sssp));
   *least = sssp->counters->least_shelved;
   return SPATE_OK;
@@ -178,7 +183,7 @@ static spate_status refill(struct sssp *sssp, struct schedule *schedule, enum ne
   schedule->nearest = nearest;
   schedule->pace.crowd = 0;
   schedule->pace.review = sssp->counters->round_number + REVIEW_ROUNDS;
-  FOR_EACH(sssp->device, unshelve, words, *search);
+  FOR_EACH(sssp->device, unshelve, words, .search = *search);
   return read_counters(sssp);
 }
 

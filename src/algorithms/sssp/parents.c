@@ -14,10 +14,12 @@ struct wave {
 
 static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
   const struct wave *wave = user;
-  FOR_EACH(sssp->device, take_ties, places, sssp->tree, wave->news, sssp->slots);
+  FOR_EACH(sssp->device, take_ties, places, .tree = sssp->tree, .news = wave->news,
+           .slots = sssp->slots);
   struct some_ids ids = {words_of(sssp->slots, sizeof *sssp->slots / sizeof(uint32_t), 0)};
   if (wave->news != NEW_ORPHANS && !wave->is_last)
-    SWEEP(sssp, follow_ties, ids, places, sssp->tree, wave->news, sssp->lists[wave->woken]);
+    SWEEP(sssp, follow_ties, ids, places, .tree = sssp->tree, .news = wave->news,
+          .woken = sssp->lists[wave->woken]);
 }
 
 /* Shares the other list. */
@@ -34,8 +36,9 @@ static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_n
 /* Floods from one source in 2^`thinning`, and gives up after `*budget` news, leaving none. */
 static spate_status flood_sources(struct sssp *sssp, uint32_t source_count, uint32_t thinning,
                                   uint64_t *budget) {
-  FOR_EACH(sssp->device, root_sources, source_count, sssp->search.graph.layout, sssp->sources,
-           sssp->tree, sssp->lists[0], thinning);
+  FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
+           .sources = sssp->sources, .tree = sssp->tree, .changed = sssp->lists[0],
+           .thinning = thinning);
   bool had_news = true;
   for (int woken = 1; had_news; woken = !woken) {
     uint64_t before = sssp->shared_places;
@@ -48,7 +51,8 @@ static spate_status flood_sources(struct sssp *sssp, uint32_t source_count, uint
 static void forget_sources(struct sssp *sssp) {
   uint64_t count;
   struct some_ids ids = touched_ids(sssp, false, &count);
-  FOR_EACH(sssp->device, forget_nearest, count, sssp->search, ids, sssp->tree.nearest);
+  FOR_EACH(sssp->device, forget_nearest, count, .search = sssp->search, .ids = ids,
+           .nearest = sssp->tree.nearest);
 }
 
 /* Where many sources tie, ever lower ones may reach a vertex one after another. Then they start
@@ -75,9 +79,9 @@ static spate_status adopt_orphans(struct sssp *sssp) {
   TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &had_news));
   while (had_news) {
     uint64_t count = sssp->counters->listed[0];
-    SWEEP(sssp, choose_parents, hopeful, count, sssp->tree, true);
-    FOR_EACH(sssp->device, list_by_parent, count, sssp->search, hopeful, sssp->tree.parents, true,
-             sssp->lists[1]);
+    SWEEP(sssp, choose_parents, hopeful, count, .tree = sssp->tree, .adopts = true);
+    FOR_EACH(sssp->device, list_by_parent, count, .search = sssp->search, .ids = hopeful,
+             .parents = sssp->tree.parents, .adopted = true, .list = sssp->lists[1]);
     device_fill(sssp->device, sssp->lists[0].count, 0, sizeof(uint32_t));
     TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &had_news));
     TRY(read_counters(sssp));
@@ -92,12 +96,14 @@ spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count) {
     TRY(find_nearest(sssp, source_count));
   uint64_t count;
   struct some_ids own = touched_ids(sssp, true, &count);
-  SWEEP(sssp, choose_parents, own, count, sssp->tree, false, sssp->lists[1]);
-  FOR_EACH(sssp->device, root_sources, source_count, sssp->search.graph.layout, sssp->sources,
-           sssp->tree);
+  SWEEP(sssp, choose_parents, own, count, .tree = sssp->tree, .adopts = false,
+        .doubtful = sssp->lists[1]);
+  FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
+           .sources = sssp->sources, .tree = sssp->tree);
   TRY(read_counters(sssp));
-  FOR_EACH(sssp->device, list_by_parent, sssp->counters->listed[1], sssp->search,
-           {plain_words(sssp->lists[1].ids)}, sssp->tree.parents, false, sssp->lists[0]);
+  FOR_EACH(sssp->device, list_by_parent, sssp->counters->listed[1], .search = sssp->search,
+           .ids = {plain_words(sssp->lists[1].ids)}, .parents = sssp->tree.parents,
+           .adopted = false, .list = sssp->lists[0]);
   device_fill(sssp->device, sssp->lists[1].count, 0, sizeof(uint32_t));
   return adopt_orphans(sssp);
 }

@@ -15,10 +15,12 @@ static spate_status trace(struct sssp *sssp, struct pool *pool, struct route_ste
   for (leg->next = sssp->search.target; leg->next != NO_VERTEX; *count += leg->count) {
     int owner = (int)owner_of(&graph->layout, leg->next);
     if (owner == searcher->team->rank) {
-      FOR_EACH(sssp->device, trace_leg, 1, graph->layout, sssp->tree.parents, leg->next, on_device);
-      FOR_EACH(sssp->device, describe_leg, MOST_LEG_STEPS, *graph,
-               searcher->sharded.shards->by_destination, sssp->tree.parents,
-               searcher->sharded.numbering.stored_of, on_device);
+      FOR_EACH(sssp->device, trace_leg, 1, .layout = graph->layout, .parents = sssp->tree.parents,
+               .from = leg->next, .leg = on_device);
+      FOR_EACH(sssp->device, describe_leg, MOST_LEG_STEPS, .graph = *graph,
+               .with_kinds = searcher->sharded.shards->by_destination,
+               .parents = sssp->tree.parents, .stored_of = searcher->sharded.numbering.stored_of,
+               .leg = on_device);
       TRY(device_download(sssp->device, leg, on_device, sizeof *leg));
     }
     TRY(team_broadcast(searcher->team, leg, sizeof *leg, owner));

@@ -6,7 +6,7 @@ void sssp_forget(struct sssp *sssp) {
   struct weighted_search *search = &sssp->search;
   uint64_t count;
   struct some_ids ids = touched_ids(sssp, false, &count);
-  FOR_EACH(sssp->device, forget_distances, count, *search, ids);
+  FOR_EACH(sssp->device, forget_distances, count, .search = *search, .ids = ids);
   if (!sssp->is_listed) {
     uint64_t bytes = search->graph.layout.words * sizeof(uint32_t);
     device_fill(sssp->device, sssp->lists->listed, 0, bytes);
@@ -22,7 +22,8 @@ void sssp_forget(struct sssp *sssp) {
 static spate_status search_and_grow(struct sssp *sssp, uint32_t source_count) {
   searcher_mark(sssp->searcher, 0);
   sssp_forget(sssp);
-  FOR_EACH(sssp->device, start_at_sources, source_count, sssp->search, sssp->sources);
+  FOR_EACH(sssp->device, start_at_sources, source_count, .search = sssp->search,
+           .sources = sssp->sources);
   TRY(sssp_find_distances(sssp));
   sssp->touched_count = sssp->counters->touched;
   sssp->is_listed = sssp->search.touched && sssp->touched_count <= sssp->search.touched_capacity;

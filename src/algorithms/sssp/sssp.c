@@ -37,7 +37,7 @@ spate_status sssp_take_query(spate_searcher *searcher, const char *call, const s
 
 /* Also leaves the farthest in the counters. Without `sums`, that is all. */
 static spate_status add_up(struct sssp *sssp, double scale, uint64_t sums[TOTALS]) {
-  struct total_distances_args args = {sssp->search, .scale = scale};
+  struct total_distances_args args = {.search = sssp->search, .scale = scale};
   uint64_t slots[TOTALS][TOTAL_SLOTS];
   args.ids = touched_ids(sssp, true, &args.count);
   if (sums) {
@@ -122,15 +122,16 @@ static spate_status sssp_export(struct sssp *sssp) {
   slab->single = sssp->search.single;
   slab->nearest = sssp->tree.nearest ? slab->nearest : NULL;
   uint64_t count = slab->vertices.count;
-  FOR_EACH(sssp->device, fill_slab, count, sssp->search, *slab, numbering->id_of,
-           sssp->tree.nearest);
+  FOR_EACH(sssp->device, fill_slab, count, .search = sssp->search, .slab = *slab,
+           .id_of = numbering->id_of, .nearest = sssp->tree.nearest);
   struct router router = router_for(searcher->context, &scratch, numbering->vertices);
   struct words parents = plain_words(slab->parents);
   TRY(spread_fetch(&router, &numbering->by_id, (struct message){count, parents, {parents}},
                    TABLES(words_of(sssp->tree.parents, 2, 0))));
   TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, count,
                      slab->parents));
-  FOR_EACH(sssp->device, fill_isolated, searcher->query.sources.count, *slab, sssp->sources);
+  FOR_EACH(sssp->device, fill_isolated, searcher->query.sources.count, .slab = *slab,
+           .sources = sssp->sources);
   TRY(team_agree(searcher->team, device_wait(sssp->device)));
   sssp->exported = true;
   return SPATE_OK;
@@ -179,8 +180,8 @@ static bool gather_distances(spate_searcher *searcher, int column, struct share 
   const struct sssp *sssp = latest_sssp(searcher);
   if (column > 0 || sssp->exported || sssp->counters->isolated_sources)
     return false;
-  FOR_EACH(sssp->device, gather_distances, rows.count, sssp->search,
-           searcher->sharded.numbering.id_of + rows.first, to);
+  FOR_EACH(sssp->device, gather_distances, rows.count, .search = sssp->search,
+           .ids = searcher->sharded.numbering.id_of + rows.first, .to = to);
   return true;
 }
 

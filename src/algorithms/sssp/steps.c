@@ -65,8 +65,9 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, ne
   for (uint64_t done = 0; done < most[0]; done += sssp->slot_capacity) {
     uint64_t places = min_u64(sssp->slot_capacity, most[0] - done);
     list.ids = sssp->lists[which].ids + done;
-    FOR_EACH(sssp->device, pack_news, places, sssp->search, list, count - min_u64(count, done),
-             labels, sssp->slots + layout->rank * places);
+    FOR_EACH(sssp->device, pack_news, places, .search = sssp->search, .list = list,
+             .count = count - min_u64(count, done), .labels = labels,
+             .slot = sssp->slots + layout->rank * places);
     if (exchanges) {
       start = clock_seconds();
       TRY(exchange_gather(searcher->exchange, sssp->slots, places * sizeof *sssp->slots));

@@ -34,7 +34,7 @@ struct checker {
 
 static spate_status check_message(void *user, const struct message *arcs) {
   const struct checker *checker = user;
-  FOR_EACH(checker->device, check_offers, arcs->count, checker->claim, *arcs);
+  FOR_EACH(checker->device, check_offers, arcs->count, .claim = checker->claim, .arcs = *arcs);
   return SPATE_OK;
 }
 
@@ -55,7 +55,7 @@ static spate_status check_edges(spate_searcher *searcher, struct checker *checke
   TRY(DEVICE_ARRAY(device, &scratch, chosen, reader.loaded.count));
   if (claim->nearest)
     TRY(DEVICE_ARRAY(device, &scratch, sources, reader.loaded.count));
-  FOR_EACH(device, note_starts, claim->vertices.count, *claim, starts);
+  FOR_EACH(device, note_starts, claim->vertices.count, .claim = *claim, .starts = starts);
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
@@ -65,8 +65,9 @@ static spate_status check_edges(spate_searcher *searcher, struct checker *checke
           batch.count, plain_words(ends[start]), {HALVES(offers), plain_words(sources)}};
       TRY(spread_fetch(&reader.router, &claim->vertices, asked,
                        TABLES(HALVES(starts), plain_words(claim->nearest))));
-      FOR_EACH(device, make_offers, batch.count, batch, ends[!start], searcher->query.allow_mask,
-               claim->single, claim->limit, offers, chosen);
+      FOR_EACH(device, make_offers, batch.count, .batch = batch, .ends = ends[!start],
+               .allow_mask = searcher->query.allow_mask, .single = claim->single,
+               .limit = claim->limit, .offers = offers, .chosen = chosen);
       struct message arcs = {batch.count,
                              plain_words(chosen),
                              {HALVES(offers), plain_words(ends[start]), plain_words(sources)}};
@@ -89,7 +90,7 @@ static spate_status check_vertices(spate_searcher *searcher,
   TRY(DEVICE_ARRAY(device, &scratch, ancestors[0], slabs->count));
   TRY(DEVICE_ARRAY(device, &scratch, ancestors[1], slabs->count));
   TRY(DEVICE_ARRAY(device, &scratch, flag, 1));
-  FOR_EACH(device, check_distances, slabs->count, *claim, ancestors[0]);
+  FOR_EACH(device, check_distances, slabs->count, .claim = *claim, .ancestors = ancestors[0]);
   TRY(report(searcher, claim->broken));
   uint32_t any = 1;
   for (uint32_t jumps = 0; any && jumps <= bit_width(slabs->total); jumps++) {
@@ -97,8 +98,8 @@ static spate_status check_vertices(spate_searcher *searcher,
     const stored_index *to = ancestors[~jumps & 1];
     TRY(spread_look_up(&router, slabs, from, from, slabs->count, to));
     device_fill(device, flag, 0, sizeof *flag);
-    FOR_EACH(device, check_ancestors, slabs->count, *claim, to, jumps == bit_width(slabs->total),
-             flag);
+    FOR_EACH(device, check_ancestors, slabs->count, .claim = *claim, .ancestors = to,
+             .is_last = jumps == bit_width(slabs->total), .any = flag);
     TRY(device_download(device, &any, flag, sizeof any));
     TRY(team_reduce(searcher->team, &any, 1, MPI_UINT32_T, MPI_MAX));
   }

@@ -35,8 +35,8 @@ spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *
 
 static spate_status receive_offers(void *user, const struct message *message) {
   const struct label_exchange *exchange = user;
-  FOR_EACH(exchange->router.device, take_offers, message->count, exchange->news.flood,
-           exchange->news.way, *message);
+  FOR_EACH(exchange->router.device, take_offers, message->count, .flood = exchange->news.flood,
+           .way = exchange->news.way, .message = *message);
   return SPATE_OK;
 }
 
@@ -45,7 +45,7 @@ static spate_status follow_bulletins(struct label_exchange *exchange) {
   const struct news *news = &exchange->news;
   uint64_t room = exchange->router.round_keys;
   uint64_t arcs;
-  FOR_EACH(device, measure_news, news->count + 1, *news);
+  FOR_EACH(device, measure_news, news->count + 1, .news = *news);
   TRY(device->sort->scan(device, news->arcs_before, news->count + 1));
   TRY(device_read_u64(device, news->arcs_before + news->count, &arcs));
   uint64_t most = arcs;
@@ -55,8 +55,9 @@ static spate_status follow_bulletins(struct label_exchange *exchange) {
     struct message offers = {min_u64(arcs - min_u64(first, arcs), room),
                              plain_words(exchange->ids),
                              {HALVES(exchange->tags)}};
-    FOR_EACH(device, address_news, divide_up(offers.count, ENTRIES_PER_RUN), *news, first,
-             offers.count, exchange->ids, exchange->tags, exchange->told);
+    FOR_EACH(device, address_news, divide_up(offers.count, ENTRIES_PER_RUN), .news = *news,
+             .first = first, .count = offers.count, .ids = exchange->ids, .tags = exchange->tags,
+             .told = exchange->told);
     if (news->way == FORWARDS)
       TRY(receive_offers(exchange, &offers));
     else
@@ -78,7 +79,7 @@ static spate_status deliver_way(struct label_exchange *exchange, uint32_t way, u
     news->count = slots * count;
     struct news own = *news;
     own.bulletins += way == FORWARDS ? (uint64_t)team->rank * count : 0;
-    FOR_EACH(exchange->router.device, write_bulletins, count, own, first);
+    FOR_EACH(exchange->router.device, write_bulletins, count, .news = own, .first = first);
     if (way == FORWARDS) {
       TRY(team_agree(team, SPATE_OK));
       TRY(exchange_gather(exchange->searcher->exchange, news->bulletins,
@@ -97,7 +98,7 @@ spate_status label_exchange_deliver(struct label_exchange *exchange, bool starts
   if (starts_flood)
     device_fill(device, exchange->told, 0, flood->layout.words * sizeof *exchange->told);
   device_fill(device, flood->counts->unsent, 0, sizeof most);
-  FOR_EACH(device, list_unsent, flood->layout.owned, *flood);
+  FOR_EACH(device, list_unsent, flood->layout.owned, .flood = *flood);
   TRY(device_download(device, most, flood->counts->unsent, sizeof most));
   TRY(team_reduce(exchange->router.team, most, WAYS, MPI_UINT32_T, MPI_MAX));
   TRY(deliver_way(exchange, FORWARDS, most[FORWARDS]));
@@ -113,13 +114,13 @@ spate_status label_exchange_leap(struct label_exchange *exchange, uint32_t way) 
   uint64_t blocks = words / SET_BLOCK_WORDS;
   struct message asked = {0, plain_words(members), {plain_words(members)}};
   device_fill(device, leap.set.bits, 0, words * sizeof *leap.set.bits);
-  FOR_EACH(device, aim_leap, flood->layout.owned, leap);
-  FOR_EACH(device, count_members, blocks, leap.set);
+  FOR_EACH(device, aim_leap, flood->layout.owned, .leap = leap);
+  FOR_EACH(device, count_members, blocks, .set = leap.set);
   TRY(device->sort->scan(device, leap.set.before, blocks + 1));
-  FOR_EACH(device, list_members, words, leap.set, members);
+  FOR_EACH(device, list_members, words, .set = leap.set, .members = members);
   TRY(device_read_u64(device, leap.set.before + blocks, &asked.count));
   TRY(spread_fetch(&exchange->router, &exchange->searcher->sharded.numbering.by_id, asked,
                    TABLES(words_of(flood->tags[way], 2, 1))));
-  FOR_EACH(device, land_leap, flood->layout.owned, leap);
+  FOR_EACH(device, land_leap, flood->layout.owned, .leap = leap);
   return SPATE_OK;
 }

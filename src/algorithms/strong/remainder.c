@@ -20,7 +20,7 @@ static spate_status number_destinations(struct remainder *rest, uint64_t words, 
   TRY(HOST_ARRAY(pool, rest->set.before, blocks + 1));
   for (uint64_t i = 0; i < rest->arc_count; i++)
     id_set_add(&rest->set, rest->arcs[i].destination);
-  FOR_EACH(&rest->host, count_members, blocks, rest->set);
+  FOR_EACH(&rest->host, count_members, blocks, .set = rest->set);
   TRY(rest->host.sort->scan(&rest->host, rest->set.before, blocks + 1));
   rest->graph.vertices = (uint32_t)rest->set.before[blocks];
   return SPATE_OK;
@@ -57,7 +57,7 @@ static spate_status solve(struct label_exchange *exchange, struct remainder *res
   TRY(STAGING_ARRAY(exchange->router.device, &scratch, ids, count));
   TRY(STAGING_ARRAY(exchange->router.device, &scratch, found, count));
   TRY(search_depth_first(exchange->router.team, &rest->host, &rest->graph, found));
-  FOR_EACH(&rest->host, list_members, words, rest->set, ids);
+  FOR_EACH(&rest->host, list_members, words, .set = rest->set, .members = ids);
   for (uint32_t i = 0; i < count; i++)
     found[i] = ids[found[i]];
   return spread_store(&exchange->router, &exchange->searcher->sharded.numbering.by_id,
@@ -71,7 +71,7 @@ static spate_status list_open(const struct label_exchange *exchange, struct open
   struct device *device = exchange->router.device;
   const struct flood *flood = &exchange->news.flood;
   device_fill(device, &flood->counts->open, 0, sizeof *counts);
-  FOR_EACH(device, list_open_arcs, flood->layout.owned, *flood, arcs);
+  FOR_EACH(device, list_open_arcs, flood->layout.owned, .flood = *flood, .arcs = arcs);
   return device_download(device, counts, &flood->counts->open, sizeof *counts);
 }
 
@@ -94,6 +94,6 @@ spate_status finish_remainder(struct label_exchange *exchange, bit_id *roots, bo
   rest.arc_count = own.arcs;
   TRY(team_collect(team, listed, sizeof *listed, &scratch, (void **)&rest.arcs, &rest.arc_count));
   FOR_EACH(exchange->router.device, read_roots, exchange->news.flood.layout.owned,
-           exchange->news.flood, roots);
+           .flood = exchange->news.flood, .roots = roots);
   return solve(exchange, &rest, roots);
 }

@@ -89,7 +89,7 @@ static spate_status leap(struct flooder *flooder) {
   for (uint32_t way = 0; way < WAYS; way++) {
     if (flood->layout.ranks > 1)
       TRY(label_exchange_leap(&flooder->exchange, way));
-    FOR_EACH(flooder->searcher->device, leap, flood->layout.owned, *flood, way);
+    FOR_EACH(flooder->searcher->device, leap, flood->layout.owned, .flood = *flood, .way = way);
   }
   return SPATE_OK;
 }
@@ -117,7 +117,8 @@ static spate_status try_remainder(struct flooder *flooder, bool is_first) {
 static spate_status run_flood(struct flooder *flooder, struct backlog *backlog) {
   const struct flood *flood = &flooder->settling.flood;
   for (uint32_t i = 1; i <= GLANCES; i++)
-    FOR_EACH(flooder->searcher->device, glance, flood->layout.owned, *flood, i == GLANCES);
+    FOR_EACH(flooder->searcher->device, glance, flood->layout.owned, .flood = *flood,
+             .lists = i == GLANCES);
   for (uint64_t round = 0, next_leap = 0, pause = 1;; round++) {
     TRY(try_remainder(flooder, round == 0));
     if (flooder->finished)
@@ -139,7 +140,8 @@ static spate_status run_floods(struct flooder *flooder) {
   struct device *device = flooder->searcher->device;
   const struct flood *flood = &flooder->settling.flood;
   uint64_t owned = flood->layout.owned;
-  FOR_EACH(device, open_tags, owned, *flood, flooder->searcher->query.avoided_ids);
+  FOR_EACH(device, open_tags, owned, .flood = *flood,
+           .avoided = flooder->searcher->query.avoided_ids);
   for (;;) {
     struct backlog backlog;
     TRY(run_flood(flooder, &backlog));
@@ -148,9 +150,9 @@ static spate_status run_floods(struct flooder *flooder) {
     if (!backlog.any_open)
       break;
     device_fill(device, &flood->counts->any_open, 0, sizeof flood->counts->any_open);
-    FOR_EACH(device, split_parts, owned, *flood);
+    FOR_EACH(device, split_parts, owned, .flood = *flood);
   }
-  FOR_EACH(device, read_roots, owned, *flood, flooder->roots);
+  FOR_EACH(device, read_roots, owned, .flood = *flood, .roots = flooder->roots);
   return SPATE_OK;
 }
 

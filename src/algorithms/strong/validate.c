@@ -69,8 +69,9 @@ static spate_status check_names(struct auditor *auditor, struct pool *pool) {
   TRY(vertex_set_bits(auditor->searcher, &auditor->searcher->query.avoided, pool, &avoided));
   TRY(spread_look_up(&auditor->reader.router, slabs, auditor->labels, auditor->labels, slabs->count,
                      found));
-  FOR_EACH(auditor->device, check_names, slabs->count, auditor->labels, found, slabs->first,
-           avoided, auditor->audit);
+  FOR_EACH(auditor->device, check_names, slabs->count, .labels = auditor->labels,
+           .labels_of_labels = found, .first = slabs->first, .avoided = avoided,
+           .audit = auditor->audit);
   TRY(device_download(auditor->device, &audit, auditor->audit, sizeof audit));
   return audit.misnamed ? refuse(auditor, NO_VERTEX - audit.misnamed,
                                  "is not labelled by its component's lowest, or by none if avoided")
@@ -79,8 +80,8 @@ static spate_status check_names(struct auditor *auditor, struct pool *pool) {
 
 static spate_status receive_vertices(void *user, const struct message *message) {
   const struct auditor *auditor = user;
-  FOR_EACH(auditor->device, change_waits, message->count, auditor->claim, message->keys,
-           auditor->slabs.first, auditor->waits);
+  FOR_EACH(auditor->device, change_waits, message->count, .claim = auditor->claim,
+           .vertices = message->keys, .first = auditor->slabs.first, .waits = auditor->waits);
   return SPATE_OK;
 }
 
@@ -116,8 +117,9 @@ static spate_status sweep(struct auditor *auditor, struct arc_list *list) {
       TRY(spread_fetch(router, &auditor->slabs, asked,
                        TABLES(plain_words(auditor->labels), words_of(auditor->waits, 2, 0))));
     }
-    FOR_EACH(auditor->device, pick_arcs, batch.count, auditor->claim, ends[0], ends[1], batch.kinds,
-             auditor->searcher->query.allow_mask, list ? auditor->kept : NULL, auditor->audit);
+    FOR_EACH(auditor->device, pick_arcs, batch.count, .claim = auditor->claim, .from = ends[0],
+             .to = ends[1], .kinds = batch.kinds, .allow_mask = auditor->searcher->query.allow_mask,
+             .kept = list ? auditor->kept : NULL, .audit = auditor->audit);
     TRY(spread_send(router, &auditor->slabs,
                     (struct message){batch.count, plain_words(ends[1].vertices)}, receive_vertices,
                     auditor));
@@ -132,8 +134,8 @@ static spate_status check_claim(struct auditor *auditor) {
   SCOPED_POOL(scratch);
   const struct spread *slabs = &auditor->slabs;
   struct arc_list list = {&scratch};
-  FOR_EACH(auditor->device, start_waiting, slabs->count, auditor->claim, auditor->labels,
-           slabs->first, auditor->waits);
+  FOR_EACH(auditor->device, start_waiting, slabs->count, .claim = auditor->claim,
+           .labels = auditor->labels, .first = slabs->first, .waits = auditor->waits);
   bool is_dense = auditor->reader.total_entries > DENSE_ENTRIES * slabs->total;
   for (int i = 0; is_dense && auditor->claim != NO_CYCLE_OF_COMPONENTS && i < EARLY_SWEEPS; i++)
     TRY(sweep(auditor, NULL));

@@ -13,7 +13,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
   tables->pool = pool;
   TRY(HOST_ARRAY(pool, tables->shards, searcher->sharded.count));
   for (uint32_t index = 0; index < searcher->sharded.count; index++) {
-    struct make_heads_args args = {query_shard(searcher, index), searcher->query.allow_mask};
+    struct make_heads_args args = {.shard = query_shard(searcher, index),
+                                   .allow_mask = searcher->query.allow_mask};
     struct shard_view *shard = &args.shard;
     uint64_t rows = (uint64_t)shard->layout.slice_words * 32;
     TRY(DEVICE_ARRAY(device, pool, args.firsts, rows));
@@ -24,8 +25,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
     TWIN(device, make_heads)(device, &args, rows);
     if (shard->by_destination.kinds &&
         searcher->sharded.numbering.facts.longest_in > ARCS_PER_RUN) {
-      FOR_EACH(device, extend_heads, divide_up(shard->arcs, ARCS_PER_RUN), args);
-      FOR_EACH(device, finish_heads, rows, args);
+      FOR_EACH(device, extend_heads, divide_up(shard->arcs, ARCS_PER_RUN), .of = args);
+      FOR_EACH(device, finish_heads, rows, .of = args);
     }
   }
   TRY(device_room(device, &tables->spare_bytes));
@@ -65,13 +66,13 @@ static spate_status build_tables(struct traversal *traversal, struct shard_view 
                      (uint64_t)layout->owned * layout->words));
   if (wants_table)
     TRY(DEVICE_ZEROS(device, traversal->tables->pool, table, table_words(layout)));
-  FOR_EACH(device, scatter_arcs, divide_up(shard->arcs, ARCS_PER_RUN), *shard,
-           traversal->searcher->query.allow_mask, matrix, table);
+  FOR_EACH(device, scatter_arcs, divide_up(shard->arcs, ARCS_PER_RUN), .shard = *shard,
+           .allow_mask = traversal->searcher->query.allow_mask, .matrix = matrix, .table = table);
   if (matrix)
     shard->matrix = matrix;
   if (table) {
-    FOR_EACH(device, complete_table, table_tiles(layout) * bitset_words(layout->owned), *layout,
-             table);
+    FOR_EACH(device, complete_table, table_tiles(layout) * bitset_words(layout->owned),
+             .layout = *layout, .table = table);
     shard->table = table;
   }
   return SPATE_OK;

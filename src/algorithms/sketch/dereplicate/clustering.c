@@ -150,15 +150,15 @@ spate_status clustering_set_panel(struct clustering *clustering, const uint32_t 
   device_copy(device, clustering->members, clustering->staged_members,
               count * sizeof *clustering->members);
   if (clustering->exchange) {
-    FOR_EACH(device, panel_copy, count * buckets / PIECE_SCORES, clustering->members,
-             panel->buckets, clustering->gathered);
+    FOR_EACH(device, panel_copy, count * buckets / PIECE_SCORES, .members = clustering->members,
+             .buckets = panel->buckets, .buffer = clustering->gathered);
     TRY(clustering_sum(clustering, clustering->gathered, count * buckets / 4));
     for (uint32_t i = 0; i < count; i++)
       clustering->staged_members[i].scores = (const uint16_t *)clustering->gathered + i * buckets;
     device_copy(device, clustering->members, clustering->staged_members,
                 count * sizeof *clustering->members);
   }
-  FOR_EACH(device, panel_index, buckets, *panel);
+  FOR_EACH(device, panel_index, buckets, .panel = *panel);
   return SPATE_OK;
 }
 
@@ -167,8 +167,9 @@ spate_status clustering_sweep(struct clustering *clustering, const struct thresh
   struct device *device = &clustering->context->device;
   device_copy(device, clustering->queries, clustering->staged_queries,
               count * sizeof *clustering->queries);
-  FOR_EACH(device, panel_sweep, count, clustering->panel, *least, clustering->queries,
-           clustering->nearest, link_words ? clustering->links : NULL, link_words);
+  FOR_EACH(device, panel_sweep, count, .panel = clustering->panel, .least = *least,
+           .queries = clustering->queries, .nearest = clustering->nearest,
+           .links = link_words ? clustering->links : NULL, .link_words = link_words);
   return device_download(device, clustering->staged_nearest, clustering->nearest,
                          count * sizeof *clustering->nearest);
 }
