@@ -8,9 +8,9 @@
 
 #include "base/clock.h"
 #include "base/fault.h"
+#include "base/hooks.h"
 #include "base/host.h"
 #include "base/process.h"
-#include "base/tuning.h"
 #include "base/watchdog.h"
 
 static const double YIELD_SECONDS = 50e-6;
@@ -99,7 +99,9 @@ spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_opt
   MPI_Request request;
   TRY(team_wait(team, MPI_Comm_idup(comm, &team->comm, &request), &request));
   join(team);
-  TRY(tuning_read("SPATE_ROUND_BYTES", 64, 1U << 30, &team->round_bytes));
+  TRY(hooks_read());
+  team_expect_same(team, "SPATE_ variables", XXH3_64bits(&hooks, sizeof hooks));
+  TRY(environment_number("SPATE_ROUND_BYTES", 64, 1U << 30, &team->round_bytes));
   /* Ranks must count the same rounds even if a launcher gave them different environments. */
   uint64_t least[] = {team->round_bytes, !options->interrupted};
   TRY(team_reduce(team, least, COUNT_OF(least), MPI_UINT64_T, MPI_MIN));

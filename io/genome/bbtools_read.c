@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "io/genome/bbtools_text.h"
 #include "io/genome/sketch_table.h"
 #include "io/table/line_reader.h"
@@ -229,8 +229,7 @@ static spate_status deal_block(struct team *team, const struct reading *reading,
 
 static spate_status read_text(struct team *team, struct reading *reading, bool header_only,
                               struct sketch_table *table) {
-  uint64_t scores = BLOCK_SCORES;
-  TRY(tuning_read("SPATE_TEXT_BLOCK_SCORES", 1, BLOCK_SCORES, &scores));
+  uint64_t scores = min_u32(hooks.text_block_scores, BLOCK_SCORES);
   if (team->rank == 0)
     TRY(line_reader_open(&reading->lines, &reading->pool, reading->path));
   if (header_only)

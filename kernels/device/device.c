@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/fault.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "kernels/device/loans.h"
 
 static void release_memory(void *owner, void *memory, uint64_t bytes) {
@@ -81,7 +81,7 @@ spate_status device_create_mark(struct device *device, struct pool *pool, void *
 
 spate_status device_room(struct device *device, uint64_t *bytes) {
   uint64_t cap = UINT64_MAX;
-  TRY(tuning_read("SPATE_MEMORY_BYTES", 1, UINT64_MAX, &cap));
+  TRY(environment_number("SPATE_MEMORY_BYTES", 1, UINT64_MAX, &cap));
   (void)loans_free_spares(device);
   *bytes = min_u64(device->memory->free_bytes(device), cap - min_u64(cap, device->bytes_in_use));
   return SPATE_OK;

@@ -1,7 +1,7 @@
 #include "partition/graph/csr.h"
 
 #include "base/bitset.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "kernels/shard/heavier.h"
 #include "partition/ranks/device_arrays.h"
 
@@ -197,11 +197,10 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   struct device *device = csr->device;
   struct sorter sorter = {&scratch};
   struct pass *planned;
-  uint64_t most = pass_arcs(csr->team->round_bytes, csr->arcs.count);
-  uint64_t by_rows = !(csr->has_weights && (csr->has_kinds || csr->has_wide_weights));
-  TRY(tuning_read("SPATE_PASS_ARCS", 1, UINT32_MAX, &most));
-  if (by_rows)
-    TRY(tuning_read("SPATE_SORT_BY_ROWS", 0, 1, &by_rows));
+  uint64_t most =
+      hook_or(hooks.pass_arcs, (uint32_t)pass_arcs(csr->team->round_bytes, csr->arcs.count));
+  bool by_rows =
+      hooks.sort_by_rows && !(csr->has_weights && (csr->has_kinds || csr->has_wide_weights));
   sorter.is_by_rows = by_rows && !device->is_gpu;
   TRY(reserve_keys(csr, &sorter, most + 1));
   if (!device->is_gpu)
@@ -244,11 +243,9 @@ spate_status csr_close(struct csr *csr) {
 }
 
 spate_status csr_adopt_rows(const struct csr *csr, struct rows *rows) {
-  uint64_t wants_wide = 0;
-  TRY(tuning_read("SPATE_WIDE_OFFSETS", 0, 1, &wants_wide));
   rows->ids = csr->arcs.columns;
   rows->kinds = csr->arcs.kinds;
-  if (wants_wide || csr->arcs.count > UINT32_MAX) {
+  if (hook_or(hooks.wide_offsets, 0) || csr->arcs.count > UINT32_MAX) {
     rows->wide_offsets = csr->arcs.offsets;
     return SPATE_OK;
   }

@@ -84,7 +84,7 @@ static struct plain_graph layers_with_kinds(uint64_t seed) {
 }
 
 RANK_TEST(exchanges, relays_obey_masks_targets_and_limits) {
-  setenv("SPATE_RELAY_AFTER", "1", 1);
+  hooks.relay_after = 1;
   struct plain_graph graph = layers_with_kinds(1);
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
   ask_in_every_way(loaded.searcher, &graph);
@@ -92,10 +92,10 @@ RANK_TEST(exchanges, relays_obey_masks_targets_and_limits) {
 }
 
 RANK_TEST(exchanges, survive_full_segments_and_full_records) {
-  setenv("SPATE_RELAY_AFTER", "1", 1);
-  setenv("SPATE_RELAY_BLOCKS", "2", 1);
-  setenv("SPATE_RELAY_CAPACITY", "2", 1);
-  setenv("SPATE_LEVELS_PER_LAUNCH", "5", 1);
+  hooks.relay_after = 1;
+  hooks.relay_blocks = 2;
+  hooks.relay_capacity = 2;
+  hooks.levels_per_launch = 5;
   /* A broom: a handle that is relayed, and bristles that no segment holds. */
   enum { HANDLE = 3, BRISTLES = 100, VERTICES = 40000 };
   struct plain_graph graph = plain_graph(VERTICES, VERTICES);
@@ -187,7 +187,7 @@ Test(exchanges, gpu_nccl_gets_no_launch_graph_where_it_cannot_mix_them) {
 DEVICE_SUITE(one_device)
 
 RANK_TEST(one_device, runs_shards_in_turn_and_at_once) {
-  setenv("SPATE_RELAY_AFTER", "1", 1);
+  hooks.relay_after = 1;
   struct plain_graph graph = layers_with_kinds(5);
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
   static const uint32_t shard_counts[] = {1, 2, 3, 7, MOST_PEERS};

@@ -72,7 +72,7 @@ RANK_TEST(growth, routes_share_their_steps) {
   for (int way = 0; way < 4; way++) {
     bool weighted = way % 2;
     spate_searcher *searcher = way < 2 ? copies : loaded.searcher;
-    setenv("SPATE_FEWEST_SOLOS", way < 2 ? "1" : "99999", 1);
+    hooks.fewest_solos = way < 2 ? 1 : 99999;
     double one = time_routes(searcher, 1, true, weighted);
     check_pace(context, "one source", time_routes(searcher, vertices, true, weighted), one);
     if (searcher == copies)

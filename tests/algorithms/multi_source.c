@@ -17,7 +17,7 @@ static bool is_crowded(const spate_context *context) {
 }
 
 static void force_way(enum way way) {
-  setenv("SPATE_MANY_WAY", text_of("%d", (int)way), 1);
+  hooks.many_way = way;
 }
 
 static spate_searcher *load_apart(spate_graph *graph, spate_direction direction) {

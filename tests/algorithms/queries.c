@@ -8,21 +8,17 @@ RANK_SUITE(queries)
 
 /* Either the default, or a value that forces the rare paths. */
 static void set_random_tuning(spate_context *context, struct dice *dice) {
-  static const char *const variables[][2] = {
-      {"SPATE_QUEUE_CAPACITY", "40"}, {"SPATE_HUB_CAPACITY", "3"},
-      {"SPATE_HUB_DEGREE", "5"},      {"SPATE_WIDE_OFFSETS", "1"},
-      {"SPATE_PASS_ARCS", "9000"},    {"SPATE_PULLED_ROW", "2"},
-
-      {"SPATE_BURST_LEVELS", "3"},    {"SPATE_LEVELS_PER_LAUNCH", "3"},
-      {"SPATE_LISTED_EDGES", "8"},    {"SPATE_HUB_PERCENT", "70"},
-      {"SPATE_RELAY_AFTER", "1"},     {"SPATE_RELAY_CAPACITY", "3"},
-      {"SPATE_WINDOW_IDS", "4096"},   {"SPATE_SORT_BY_ROWS", "0"},
+  static const struct {
+    uint32_t *hook, value;
+  } rare[] = {
+      {&hooks.queue_capacity, 40}, {&hooks.hub_capacity, 3},      {&hooks.hub_degree, 5},
+      {&hooks.wide_offsets, 1},    {&hooks.pass_arcs, 9000},      {&hooks.pulled_row, 2},
+      {&hooks.burst_levels, 3},    {&hooks.levels_per_launch, 3}, {&hooks.listed_edges, 8},
+      {&hooks.hub_percent, 70},    {&hooks.relay_after, 1},       {&hooks.relay_capacity, 3},
+      {&hooks.window_ids, 4096},   {&hooks.sort_by_rows, 0},
   };
-  for (size_t i = 0; i < COUNT_OF(variables); i++)
-    if (roll(dice, 4) == 0)
-      setenv(variables[i][0], variables[i][1], 1);
-    else
-      unsetenv(variables[i][0]);
+  for (size_t i = 0; i < COUNT_OF(rare); i++)
+    *rare[i].hook = roll(dice, 4) == 0 ? rare[i].value : NO_HOOK;
   context->team.round_bytes = roll(dice, 4) == 0 ? 1 << 16 : 1 << 28;
 }
 
@@ -140,7 +136,7 @@ RANK_TEST(queries, match_the_oracle) {
     trial.searcher = loaded.searcher;
     for (uint32_t i = 0; i < queries; i++) {
       spate_query query = random_query(&dice, trial.graph.vertices);
-      setenv("SPATE_BALL_ARCS", roll(&dice, 3) ? "99999" : roll(&dice, 2) ? "2000" : "0", 1);
+      hooks.ball_arcs = roll(&dice, 3) ? 99999 : roll(&dice, 2) ? 2000 : 0;
       check_bfs(trial.searcher, &trial.graph, trial.direction, query);
       check_step(&trial, &query);
       if (query.source_count > 1 || seed < SHAPES)

@@ -72,7 +72,7 @@ RANK_TEST(resident, wide_bursts_read_short_rows_from_their_heads) {
   struct plain_graph graph = layers(&dice, 30, 40, 2);
   graph.undirected = true;
   add_kinds(&graph, &dice);
-  setenv("SPATE_LISTED_EDGES", "0", 1);
+  hooks.listed_edges = 0;
   CHECK(levels_in_queries(PROGRAM_BURST, context, &graph) >= 8);
 }
 
@@ -94,7 +94,7 @@ RANK_TEST(resident, a_burst_loses_nothing_that_overflows) {
     add_edge(&grown, graph.vertices - 1 - leaf % 30, graph.vertices + leaf);
     add_edge(&grown, graph.vertices + leaf, graph.vertices + 3000 + leaf);
   }
-  setenv("SPATE_QUEUE_CAPACITY", "500", 1);
+  hooks.queue_capacity = 500;
   CHECK(levels_in_queries(PROGRAM_BURST, context, &grown) >= 11);
 }
 
@@ -103,6 +103,6 @@ RANK_TEST(resident, windows_cover_every_target) {
   struct plain_graph graph = plain_graph(5003, 100000);
   add_random_edges(&graph, &dice, graph.capacity);
   add_kinds(&graph, &dice);
-  setenv("SPATE_WINDOW_IDS", "2048", 1);
+  hooks.window_ids = 2048;
   CHECK(levels_in_queries(PROGRAM_WINDOWS, context, &graph) > 0);
 }

@@ -95,11 +95,11 @@ RANK_TEST(routes, match_the_oracle) {
     if (!is_sharded)
       CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
     for (int i = 0; i < (alone ? 4 : 2); i++) {
-      setenv("SPATE_FEWEST_SOLOS", roll(&dice, 4) ? "1" : "99999", 1);
-      setenv("SPATE_SOLO_OFFERS", roll(&dice, 4) ? "4096" : "20", 1);
-      setenv("SPATE_PLAIN_TARGETS", roll(&dice, 4) ? "0" : "99", 1);
-      setenv("SPATE_WALKED_VERTICES", roll(&dice, 2) ? "2" : "99999", 1);
-      setenv("SPATE_FEWEST_SAVED", roll(&dice, 3) ? "99" : "1", 1);
+      hooks.fewest_solos = roll(&dice, 4) ? 1 : 99999;
+      hooks.solo_offers = roll(&dice, 4) ? 4096 : 20;
+      hooks.plain_targets = roll(&dice, 4) ? 0 : 99;
+      hooks.walked_vertices = roll(&dice, 2) ? 2 : 99999;
+      hooks.fewest_saved = roll(&dice, 3) ? 99 : 1;
       check_routes(&trial, &dice, i % 2, is_sharded ? 4 : shape == MESH ? MOST_PAIRS : 10);
     }
     if (!is_sharded)
@@ -110,7 +110,7 @@ RANK_TEST(routes, match_the_oracle) {
 
 /* Ties abound, and the routes that tie differ in length. */
 RANK_TEST(routes, to_one_target_match_the_oracle) {
-  setenv("SPATE_FEWEST_SAVED", "1", 1);
+  hooks.fewest_saved = 1;
   for (uint32_t seed = 0; seed < (context->team.size == 1 ? 60 : 4); seed++) {
     struct dice dice = {mix_u64(seed)};
     struct trial trial = {plain_graph(MOST_PAIRS * 2, 200), (spate_direction)(seed % 3)};
@@ -202,7 +202,7 @@ RANK_TEST(routes, from_everywhere_match_the_oracle) {
     struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
     spate_sssp_options weighted = {sizeof weighted, roll(&dice, 4) ? 0 : roll(&dice, 200) / 10.0,
                                    (spate_precision)(roll(&dice, 4) == 0)};
-    setenv("SPATE_FEWEST_SAVED", "1", 1);
+    hooks.fewest_saved = 1;
     const spate_routes_result *routes =
         route_all_to(loaded.searcher, trial.graph.vertices - 1 - roll(&dice, 30), &weighted);
     for (uint64_t i = (uint64_t)context->team.rank; i < routes->count;
@@ -226,7 +226,7 @@ RANK_TEST(routes, may_pass_what_is_farther_than_their_source) {
   spate_routes_options options = {sizeof options, &(spate_vertex){0}, &(spate_vertex){4}, 1,
                                   &weighted};
   const spate_routes_result *routes;
-  setenv("SPATE_FEWEST_SAVED", "1", 1);
+  hooks.fewest_saved = 1;
   CHECK_OK(spate_routes(loaded.searcher, NULL, &options, &routes));
   CHECK(routes->distances[0] == 0.6 && routes->lengths[0] == 4);
   unload(loaded);
@@ -238,7 +238,7 @@ RANK_TEST(routes, that_all_tie_are_left_to_searches) {
   spate_searcher_options copies = {sizeof copies, .graph_shards = 1};
   spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
   CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
-  setenv("SPATE_FEWEST_SAVED", "1500", 1);
+  hooks.fewest_saved = 1500;
   const spate_routes_result *routes = route_all_to(trial.searcher, 0, &weighted);
   for (uint32_t source = 0; source < routes->count; source += 37)
     check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
@@ -255,7 +255,7 @@ RANK_TEST(routes, to_one_target_grow_as_the_graph_does) {
                {250, ONE_TIME}, {250, WHOLE_OR_ZERO}, {250, TIMES_OR_ZERO}};
   bool alone = context->team.size == 1;
   uint32_t vertices = alone && !context->device.is_gpu ? 100000 : 1000;
-  setenv("SPATE_FEWEST_SAVED", "64", 1);
+  hooks.fewest_saved = 64;
   for (uint32_t i = 0; i < COUNT_OF(CASES); i++) {
     struct dice dice = {mix_u64(i)};
     struct trial trial = {
@@ -294,7 +294,7 @@ RANK_TEST(routes, refuse_what_makes_no_sense) {
   const spate_routes_result *routes;
   spate_query query = query_from(ends);
   spate_routes_options options = {sizeof options, ends, ends + 1, 2};
-  setenv("SPATE_FEWEST_SOLOS", "1", 1);
+  hooks.fewest_solos = 1;
   CHECK_FAILS(spate_routes(loaded.searcher, NULL, &options, &routes), SPATE_ERROR_INPUT,
               "target 4 is not among");
   options.count = 1;

@@ -61,7 +61,7 @@ RANK_TEST(small, queries_do_the_same_work_on_ten_times_the_graph) {
   struct device *device = &context->device;
   uint64_t arcs[2];
   uint64_t bytes[2];
-  setenv("SPATE_BALL_ARCS", "9999", 1);
+  hooks.ball_arcs = 9999;
   for (int large = 0; large < 2; large++) {
     struct plain_graph graph = strip(large ? 300 : 30);
     struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);

@@ -91,14 +91,14 @@ static void ask_at_random(spate_searcher *searcher, const struct plain_graph *gr
     answer = plain_sssp(graph, searcher->direction, &query, &options);
   }
   if (roll(dice, 2))
-    setenv("SPATE_PILE_TASKS", text_of("%u", 1 + roll(dice, 300)), 1);
+    hooks.pile_tasks = 1 + roll(dice, 300);
   if (roll(dice, 2))
-    setenv("SPATE_PILE_BUDGET", "0", 1);
+    hooks.pile_budget = 0;
   check_sssp(searcher, &query, &options, &answer);
   query.validates = roll(dice, 4) == 0;
   check_route(searcher, graph, &query, &options, &answer, roll(dice, graph->vertices));
-  unsetenv("SPATE_PILE_TASKS");
-  unsetenv("SPATE_PILE_BUDGET");
+  hooks.pile_tasks = NO_HOOK;
+  hooks.pile_budget = NO_HOOK;
 }
 
 RANK_TEST(weights, match_the_oracle) {
@@ -115,7 +115,7 @@ RANK_TEST(weights, match_the_oracle) {
     if (roll(&dice, 2))
       add_kinds(&graph, &dice);
     add_weights(&graph, &dice, LAWS - 1 - (seed + seed / SHAPES) % LAWS);
-    setenv("SPATE_WIDE_OFFSETS", roll(&dice, 4) ? "0" : "1", 1);
+    hooks.wide_offsets = roll(&dice, 4) ? 0 : 1;
     struct loaded loaded = load_plain(context, &graph, roll(&dice, 3));
     for (int queries = ranks > 1 ? 1 : 2; queries > 0; queries--)
       ask_at_random(loaded.searcher, &graph, &dice);
@@ -146,8 +146,8 @@ RANK_TEST(weights, far_tasks_come_back_from_the_shelf) {
     }
     struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
     for (int queries = is_slow ? 1 : 3; queries > 0; queries--) {
-      setenv("SPATE_PILE_TASKS", text_of("%u", 64 << roll(&dice, 5)), 1);
-      setenv("SPATE_PILE_BUDGET", "0", 1);
+      hooks.pile_tasks = 64 << roll(&dice, 5);
+      hooks.pile_budget = 0;
       ask_at_random(loaded.searcher, &graph, &dice);
     }
     unload(loaded);

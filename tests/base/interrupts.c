@@ -199,7 +199,7 @@ static struct plain_graph chain_and_tangle(void) {
 RANK_TEST(interrupts, leave_a_searcher_usable) {
   uint64_t blocks = pool_live_blocks();
   struct trial trial;
-  setenv("SPATE_LEVELS_PER_LAUNCH", "16", 1);
+  hooks.levels_per_launch = 16;
   open_trial(context, &trial);
   trial.plain = chain_and_tangle();
   trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
@@ -217,7 +217,7 @@ RANK_TEST(interrupts, leave_a_searcher_usable) {
     SWEEP(find_paths);
     SWEEP(find_components);
     for (int way = 0; way < (context->info.ranks == 1 ? 2 : 1); way++) {
-      setenv("SPATE_MANY_WAY", way ? "3" : "2", 1); /* batches, and then walks */
+      hooks.many_way = way ? 3 : 2; /* batches, and then walks */
       SWEEP(search_from_many);
       SWEEP(measure_betweenness);
     }

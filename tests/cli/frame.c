@@ -103,3 +103,9 @@ Test(frame, every_command_has_an_example_and_is_in_the_manual) {
   }
   cr_assert_geq(commands, 15);
 }
+
+Test(frame, ranks_must_have_the_same_hooks) {
+  assert_refused(run_shell("mpirun -np 1 spate bench bfs grid:4 --backend cpu : "
+                           "-np 1 env SPATE_HUB_DEGREE=5 spate bench bfs grid:4 --backend cpu"),
+                 "the same SPATE_ variables");
+}

@@ -83,7 +83,7 @@ CPU_SUITE(collections)
 RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
   save_records(context, "in/a.fa=1 s1/b.fa.gz=2 c=3 c#1=4 s2/d.fa=5", "old.h5");
   save_records(context, "c=6 e=7 in/a.fa=8", "new.tsv");
-  setenv("SPATE_TEXT_BLOCK_SCORES", "4000", 1);
+  hooks.text_block_scores = 4000;
   expect_merged(context, (spate_merge_options){0},
                 "in/a.fa#1=1 s1/b.fa.gz=2 c#2=3 c#1=4 s2/d.fa=5 c#3=6 e=7 in/a.fa#2=8");
   expect_merged(context, (spate_merge_options){.replace = true},
@@ -283,7 +283,7 @@ RANK_TEST(collections, taxonomy_and_labels_last_through_both_formats) {
   text = text_of("%.*s%s", (int)(second - text), text,
                  with_lines(second, "#len", "#origin\tbacteria\n#lineage\tg__Escherichia\n#len"));
   write_shared_file("rich.tsv", with_lines(text, "#name\tc\n", "#tid\t9\n#name\tc\n"));
-  setenv("SPATE_TEXT_BLOCK_SCORES", "1", 1);
+  hooks.text_block_scores = 1;
   spate_sketches *sketches;
   const char *const steps[] = {"rich.tsv", "rich.h5", "again.tsv", "mine.tsv", "mine.h5", "end.h5"};
   for (size_t step = 0; step + 1 < COUNT_OF(steps); step++) {

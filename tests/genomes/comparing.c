@@ -102,8 +102,8 @@ static void check_kept(spate_context *context, const struct answer *answer,
                            pair->higher == expected->higher &&
                            pair->both_empty == expected->both_empty &&
                            fabs(pair->ani - expected->ani) < 1e-9),
-                 "pair %lu, %lu is wrong or missing, with %u shards and method %s", query,
-                 reference, options->bucket_shards, getenv("SPATE_PAIR_METHOD"));
+                 "pair %lu, %lu is wrong or missing, with %u shards and method %u", query,
+                 reference, options->bucket_shards, hooks.pair_method);
       bool is_ranked = options->top && !answer->all_pairs;
       if (pair)
         CHECK_EQUAL(pair->rank, is_ranked ? place_of(answer, options, query, reference) : 0);
@@ -129,7 +129,7 @@ static spate_pairs_info check_pairs(spate_context *context, const struct answer 
   for (options.bucket_shards = 1; options.bucket_shards <= ranks; options.bucket_shards++) {
     for (int indexed = 0; ranks % options.bucket_shards == 0 && indexed < 2; indexed++) {
       spate_pairs *pairs;
-      setenv("SPATE_PAIR_METHOD", indexed ? "2" : "1", 1);
+      hooks.pair_method = indexed ? 2 : 1;
       CHECK_OK(spate_compare(references, &options, &pairs));
       check_kept(context, answer, &options, pairs);
       info = *spate_pairs_get_info(pairs);
@@ -158,15 +158,15 @@ RANK_TEST(comparing, thresholds_filter_all_pairs) {
   struct answer answer = answer_for(sketches, sketches);
   check_pairs(context, &answer, (spate_compare_options){.min_matches = SPATE_NO_MATCHES});
   check_pairs(context, &answer, (spate_compare_options){.min_ani = 93, .min_size_ratio = 0.7});
-  setenv("SPATE_COUNT_STAGES", "1", 1);
-  setenv("SPATE_TILE_CELLS", context->device.is_gpu ? "90000" : "1500", 1);
+  hooks.count_stages = 1;
+  hooks.tile_cells = context->device.is_gpu ? 90000 : 1500;
   check_pairs(context, &answer, (spate_compare_options){.min_matches = 9});
 }
 
 RANK_TEST(comparing, either_end_may_choose_a_pair) {
   struct collection sketches = random_collection(2, 60, 4096);
   struct answer answer = answer_for(sketches, sketches);
-  setenv("SPATE_TILE_CELLS", "700", 1);
+  hooks.tile_cells = 700;
   check_pairs(context, &answer, (spate_compare_options){.top = 1, .min_matches = SPATE_NO_MATCHES});
   check_pairs(context, &answer, (spate_compare_options){.top = 4, .min_ani = 80});
 }
@@ -220,7 +220,7 @@ RANK_TEST(comparing, a_matrix_has_every_distance) {
   spate_sketches *sketches = hold(context, all);
   spate_matrix_options options = {sizeof options, "matrix.phy", distances};
   const spate_pairs_info *info;
-  setenv("SPATE_TILE_CELLS", "250", 1);
+  hooks.tile_cells = 250;
   for (int is_sharded = 0; is_sharded < 2; is_sharded++) {
     options.bucket_shards = is_sharded ? (uint32_t)context->team.size : 1;
     CHECK_OK(spate_distance_matrix(sketches, &options, &info));

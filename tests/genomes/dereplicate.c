@@ -137,9 +137,9 @@ static spate_dereplication_info check_rule(const struct problem *problem,
 /* So that a few genomes take many batches, panels and sweeps. NCCL on one card is slow. */
 static void shrink_work(const spate_context *context) {
   bool is_slow = context->device.is_gpu && context->team.size > 1;
-  setenv("SPATE_PANEL_BATCH", is_slow ? "20" : "5", 1);
-  setenv("SPATE_PANEL_MEMBERS", is_slow ? "30" : "9", 1);
-  setenv("SPATE_PANEL_QUERIES", is_slow ? "40" : "13", 1);
+  hooks.panel_batch = is_slow ? 20 : 5;
+  hooks.panel_members = is_slow ? 30 : 9;
+  hooks.panel_queries = is_slow ? 40 : 13;
 }
 
 ROUTED_SUITE(dereplicate)

@@ -133,7 +133,7 @@ RANK_TEST(golden, cuddl_sketches_and_counts) {
 }
 
 RANK_TEST(golden, bbtools_text_and_metrics) {
-  setenv("SPATE_SUSPECTS", "200", 1);
+  hooks.suspects = 200;
   for (const struct run *run = RUNS; run < RUNS + COUNT_OF(RUNS); run++) {
     const char *theirs = golden_path("bbtools", run->name, "sketch.tsv");
     spate_sketches *sketches[2] = {sketch_inputs(context, run, SPATE_SCHEME_BBTOOLS)};

@@ -137,10 +137,10 @@ RANK_TEST(sketching, follows_the_definition) {
 
 RANK_TEST(sketching, cuts_between_batches_change_nothing) {
   struct genomes genomes = write_genomes(2);
-  setenv("SPATE_BATCH_BYTES", "800", 1);
+  hooks.batch_bytes = 800;
   check_sketches(context, &genomes, &(struct oracle){true, 31, 2048, 5}, false);
-  setenv("SPATE_BATCH_BYTES", "40000", 1);
-  setenv("SPATE_SKETCH_ROUND_MS", "0", 1);
+  hooks.batch_bytes = 40000;
+  hooks.sketch_round_ms = 0;
   check_sketches(context, &genomes, &(struct oracle){false, 25, 2048, 5}, true);
 }
 
@@ -171,8 +171,8 @@ RANK_TEST(sketching, runners_up_replace_the_banned) {
     struct oracle oracle = {bbtools, 25, 2048, 5};
     ban_winners(&genomes, &oracle);
     check_sketches(context, &genomes, &oracle, bbtools);
-    setenv("SPATE_SUSPECTS", "97", 1);
-    setenv("SPATE_BATCH_BYTES", "60000", 1);
+    hooks.suspects = 97;
+    hooks.batch_bytes = 60000;
   }
 }
 
@@ -186,7 +186,7 @@ RANK_TEST(sketching, a_pool_is_the_sketch_of_all_records) {
                     text_of("@half\n%s\n+\nII\n", random_letters(&(uint64_t){8}, 99000, "AT")));
   const char *paths[FILES + 1] = {[FILES] = "bad.fq"};
   memcpy(paths, genomes.paths, sizeof genomes.paths);
-  setenv("SPATE_BATCH_BYTES", "60000", 1);
+  hooks.batch_bytes = 60000;
   for (int bbtools = 0; bbtools < 2; bbtools++) {
     struct oracle oracle = {bbtools, 25, bbtools ? 32768 : 2048, 5};
     ban_winners(&genomes, &oracle);
@@ -224,7 +224,7 @@ RANK_TEST(sketching, a_buffer_for_one_suspect_is_enough) {
   spate_sketch_options options = {sizeof options, (const char *[]){"small.fa"}, 1,
                                   .blacklist = "start.fa"};
   spate_sketches *sketches;
-  setenv("SPATE_SUSPECTS", "1", 1);
+  hooks.suspects = 1;
   CHECK_OK(spate_sketches_create(context, &options, &sketches));
   const uint16_t *scores = own_scores(sketches, 0);
   letters += 60 - 24;
@@ -269,7 +269,7 @@ RANK_TEST(sketching, a_blacklist_lists_the_common_winners) {
   qsort(winners, count, sizeof *winners, ascending_words);
   spate_sketch_options options = options_for(&genomes, &oracle);
   uint64_t kmers, inputs;
-  setenv("SPATE_BATCH_BYTES", "50000", 1);
+  hooks.batch_bytes = 50000;
   CHECK_OK(spate_blacklist_derive(context, &options, 2, "common.fa", &kmers, &inputs));
   CHECK_EQUAL(inputs, FILES);
   CHECK(kmers > 1000);

@@ -68,7 +68,7 @@ static void check_random_list(spate_context *context, uint64_t seed) {
 
 RANK_TEST(stored, random_lists_in_small_rounds) {
   context->team.round_bytes = 256;
-  setenv("SPATE_PASS_ARCS", "30", 1);
+  hooks.pass_arcs = 30;
   for (uint64_t seed = 0; seed < 6; seed++)
     check_random_list(context, seed);
 }

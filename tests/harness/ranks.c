@@ -78,6 +78,7 @@ static void run_body(const struct body *body, spate_context *context) {
   ENTER_CONTEXT(context);
   char **environment = save_environment();
   uint64_t round_bytes = context->team.round_bytes;
+  struct hooks usual = hooks;
   double start = clock_seconds();
   running = body->name;
   body->run(context);
@@ -86,6 +87,7 @@ static void run_body(const struct body *body, spate_context *context) {
     printf("passed %s in %.2f s\n", body->name, clock_seconds() - start);
   (void)fflush(stdout);
   context->team.round_bytes = round_bytes;
+  hooks = usual;
   clearenv();
   for (; *environment; environment++)
     putenv(*environment);

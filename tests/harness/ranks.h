@@ -9,9 +9,10 @@
  *
  * Starting MPI, CUDA and NCCL costs more than most bodies, so each form of a suite is one job that
  * runs all its bodies, on one context, in one scratch folder that the ranks share. A failed check
- * on any rank ends the job with its message. After each body the harness restores the environment
- * and `context->team.round_bytes`. At the end no pool block may be left, and NCCL must have run in
- * the NCCL forms. test_data skips the whole suite, so give bodies that need data their own.
+ * on any rank ends the job with its message. After each body the harness restores the environment,
+ * the hooks and `context->team.round_bytes`. At the end no pool block may be left, and NCCL must
+ * have run in the NCCL forms. test_data skips the whole suite, so give bodies that need data their
+ * own.
  *
  *   build/spate-tests --filter 'team/cpu_3_*'    one form; program.h has more options
  *   [mpirun -np N] [gdb --args | compute-sanitizer] build/spate-tests --ranks FORM SUITE[/BODY]...
@@ -20,6 +21,7 @@
  */
 #pragma once
 
+#include "base/hooks.h"
 #include "partition/ranks/context.h"
 #include "tests/harness/program.h"
 

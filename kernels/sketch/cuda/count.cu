@@ -7,7 +7,7 @@
  * empty buckets look equal to this, so a second kernel takes them out again. */
 #include <cuda_pipeline.h>
 
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "kernels/device/cuda/runtime.cuh"
 #include "kernels/sketch/genome.h"
 
@@ -59,8 +59,7 @@ static spate_status create_store(struct device *device, struct pool *pool,
   int shared_bytes;
   TRY_CUDA(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                   device->ordinal));
-  store->stages = shared_bytes < 2 * STAGE_BYTES ? 1 : 2;
-  TRY(tuning_read_u32("SPATE_COUNT_STAGES", 1, store->stages, &store->stages));
+  store->stages = min_u32(hooks.count_stages, shared_bytes < 2 * STAGE_BYTES ? 1 : 2);
   store->sketch_stride = GROUP_BUCKETS;
   store->group_stride = (uint64_t)store->sketches * GROUP_BUCKETS;
   TRY(DEVICE_ARRAY(device, pool, store->scores, (uint64_t)store->sketches * store->buckets));

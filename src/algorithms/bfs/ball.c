@@ -1,7 +1,7 @@
 #include "src/algorithms/bfs/ball.h"
 
 #include "base/clock.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 
 /* In arcs, each of which takes the host some 15 ns. */
 enum {
@@ -27,14 +27,12 @@ static uint64_t usual_budget(const spate_searcher *searcher, enum ball_use use) 
   return is_gpu ? 0 : min_u64(slab / 16, max_u64(vertices >> 10, USUAL_BUDGET));
 }
 
-static spate_status find_budget(const spate_searcher *searcher, enum ball_use use,
-                                uint32_t *budget) {
+static uint32_t budget_for(const spate_searcher *searcher, enum ball_use use) {
   const spate_query *query = &searcher->query.given;
   if (query->strategy != SPATE_STRATEGY_AUTO || query->dense_threshold_pct ||
       searcher->sharded.simulated)
-    return SPATE_OK;
-  *budget = (uint32_t)min_u64(usual_budget(searcher, use), MOST_BUDGET);
-  return tuning_read_u32("SPATE_BALL_ARCS", 0, MOST_BUDGET, budget);
+    return 0;
+  return hook_or(hooks.ball_arcs, (uint32_t)min_u64(usual_budget(searcher, use), MOST_BUDGET));
 }
 
 static uint32_t *slot_of(const struct ball *ball, stored_index vertex) {
@@ -195,7 +193,7 @@ spate_status ball_grow(struct traversal *traversal, const struct vertex_set *sou
                        struct ball *ball) {
   spate_searcher *searcher = traversal->searcher;
   struct growth growth = {traversal, ball};
-  TRY(find_budget(searcher, ball->use, &growth.budget));
+  growth.budget = budget_for(searcher, ball->use);
   if (sources->count + (searcher->device->is_gpu ? GPU_LEVEL_COST : 0) >= growth.budget)
     return SPATE_OK;
   double start = clock_seconds();

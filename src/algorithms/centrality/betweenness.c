@@ -2,7 +2,7 @@
 #include "src/algorithms/centrality/betweenness.h"
 
 #include "base/clock.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "kernels/multi_source/path_batch.h"
 #include "src/algorithms/multi_source/costs.h"
 
@@ -15,9 +15,8 @@ struct scoring {
 static spate_status choose_walkers(spate_searcher *copy, const struct scoring *scoring,
                                    uint64_t left, uint32_t *walkers) {
   const struct experience *experience = &scoring->multi->experience;
-  uint32_t way = WAY_CHEAPEST;
+  uint32_t way = hook_or(hooks.many_way, WAY_CHEAPEST);
   *walkers = 0;
-  TRY(tuning_read_u32("SPATE_MANY_WAY", WAY_CHEAPEST, WAY_WALKS, &way));
   uint64_t sources = (uint64_t)experience->searches;
   if (way == WAY_CHEAPEST && SCORING_WALKS * walk_seconds(copy, experience, sources) <
                                  path_batch_seconds(copy, experience, sources))

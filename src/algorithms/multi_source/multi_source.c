@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "src/algorithms/bfs/tree.h"
 #include "src/algorithms/multi_source/costs.h"
 
@@ -114,9 +114,8 @@ static enum way cheapest_way(const spate_searcher *copy, const struct experience
 /* A way that has no room gives place to single searches. */
 static spate_status choose_way(spate_searcher *copy, const struct experience *experience,
                                uint64_t left, enum way *way, uint64_t *sources) {
-  uint32_t forced = WAY_CHEAPEST;
+  uint32_t forced = hook_or(hooks.many_way, WAY_CHEAPEST);
   uint32_t at_once = 0;
-  TRY(tuning_read_u32("SPATE_MANY_WAY", WAY_CHEAPEST, WAY_WALKS, &forced));
   *way = cheapest_way(copy, experience, left);
   if (forced && experience->searches > 0 && copy->team->size == 1)
     *way = (enum way)forced;

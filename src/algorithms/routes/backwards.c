@@ -8,7 +8,7 @@
 #include <float.h>
 
 #include "base/clock.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/routes/routes.h"
 
@@ -230,8 +230,8 @@ static spate_status choose_targets(spate_searcher *searcher, struct backwards *s
   SCOPED_POOL(scratch);
   const struct routing *routing = search->routing;
   const struct device *device = searcher->device;
-  uint64_t fewest = device->is_gpu ? SAVED_ON_GPU : SAVED_PER_THREAD * (uint64_t)device->processors;
-  TRY(tuning_read("SPATE_FEWEST_SAVED", 1, UINT32_MAX, &fewest));
+  uint64_t fewest = hook_or(hooks.fewest_saved,
+                            device->is_gpu ? SAVED_ON_GPU : SAVED_PER_THREAD * device->processors);
   TRY(team_max(searcher->team, &fewest));
   search->share_of_ties = CAUTION / (double)fewest / max_u32(searcher->groups.count, 1);
   if (routing->run_count < fewest)

@@ -2,7 +2,7 @@
  *
  * A route's length is found by a walk from its target. Walks that would together take many more
  * steps than the tree has are cut short, and finished by pointer jumping over the whole tree. */
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "kernels/routes/walk.h"
 #include "src/algorithms/routes/routes.h"
 #include "src/algorithms/sssp/sssp.h"
@@ -40,8 +40,9 @@ static spate_status walk_to_source(struct errand *errand, const struct sssp *sss
   SCOPED_POOL(scratch);
   struct device *device = sssp->device;
   uint64_t count = errand->run.count;
-  uint32_t most = (uint32_t)min_u64(STEPS_PER_REACHED * errand->reached / count, UINT32_MAX);
-  TRY(tuning_read_u32("SPATE_WALKED_VERTICES", 0, UINT32_MAX, &most));
+  uint32_t most =
+      hook_or(hooks.walked_vertices,
+              (uint32_t)min_u64(STEPS_PER_REACHED * errand->reached / count, UINT32_MAX));
   struct walker *on_device;
   struct walker *walkers;
   struct jump *jumps = NULL;

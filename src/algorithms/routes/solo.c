@@ -1,6 +1,6 @@
 /* Memory and batches for the searches of kernels/routes/solo.h. */
 #include "kernels/routes/solo.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "src/algorithms/routes/routes.h"
 
 enum {
@@ -40,13 +40,14 @@ static spate_status describe_searches(spate_searcher *copy, struct soloists *sol
                                   .limit = copy->mask.allowed_arcs ? query->max_depth : 0,
                                   .pairs = routing->on_device,
                                   .slots = {ids, ids / IDS_PER_OFFER + LEAST_OFFERS}};
-  args->plain_targets = copy->device->is_gpu ? GPU_PLAIN_TARGETS : PLAIN_TARGETS;
-  TRY(tuning_read_u32("SPATE_PLAIN_TARGETS", 0, UINT32_MAX, &args->plain_targets));
+  args->plain_targets =
+      hook_or(hooks.plain_targets, copy->device->is_gpu ? GPU_PLAIN_TARGETS : PLAIN_TARGETS);
   for (uint32_t i = 0; routing->weighted && i < routing->run_count; i++)
     soloists->keeps_counts |= routing->runs[i].count > args->plain_targets;
   if (routing->weighted) /* without a limit, a sum that overflows must be seen */
     args->limit = routing->limit + (routing->limit + 1 == unreached_key(single));
-  return tuning_read_u32("SPATE_SOLO_OFFERS", 1, args->slots.capacity, &args->slots.capacity);
+  args->slots.capacity = min_u32(hooks.solo_offers, args->slots.capacity);
+  return SPATE_OK;
 }
 
 /* Leaves no slot if solos would not pay, or have no room. */
@@ -59,8 +60,8 @@ static spate_status count_slots(spate_searcher *copy, uint64_t jobs, struct solo
   uint64_t room;
   TRY(device_room(device, &room));
   soloists->slots = (uint32_t)min_u64(min_u64(jobs, device->processors), room / 2 / slot_bytes);
-  uint32_t fewest = device->is_gpu ? FEWEST_GPU_SOLOS : (device->processors + 1) / 2;
-  TRY(tuning_read_u32("SPATE_FEWEST_SOLOS", 1, UINT32_MAX, &fewest));
+  uint32_t fewest =
+      hook_or(hooks.fewest_solos, device->is_gpu ? FEWEST_GPU_SOLOS : (device->processors + 1) / 2);
   if (soloists->slots < fewest)
     soloists->slots = 0;
   return SPATE_OK;

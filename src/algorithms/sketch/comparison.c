@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/tuning.h"
+#include "base/hooks.h"
 
 enum {
   MOST_TILE_QUERIES = 4096,
@@ -46,7 +46,7 @@ static spate_status size_tiles(struct comparison *comparison) {
   cells = min_u64(cells, row * comparison->store.most_queries);
   if (grid->groups > 1)
     cells = min_u64(cells, comparison->pairs / grid->groups / TILES_PER_GROUP);
-  TRY(tuning_read("SPATE_TILE_CELLS", 1, UINT32_MAX, &cells));
+  cells = hooks.tile_cells == NO_HOOK ? cells : hooks.tile_cells;
   cells = min_u64(cells, grid->spare_bytes / 2 / CELL_BYTES);
   TRY(team_reduce(grid->everyone, &cells, 1, MPI_UINT64_T, MPI_MIN));
   comparison->tile_cells = max_u64(cells, row);

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/hooks.h"
 #include "base/same_options.h"
-#include "base/tuning.h"
 #include "src/algorithms/sketch/chance.h"
 #include "src/algorithms/sketch/interval.h"
 #include "src/algorithms/sketch/sketches.h"
@@ -91,9 +91,7 @@ static spate_status copy_genomes(spate_pairs *pairs, const spate_sketches *queri
 static spate_status find_pairs(spate_pairs *pairs, const struct comparison_request *request,
                                struct comparison *comparison) {
   struct comparison_outcome outcome;
-  uint64_t method = METHOD_CHEAPEST;
-  TRY(tuning_read("SPATE_PAIR_METHOD", METHOD_CHEAPEST, METHOD_INDEXED, &method));
-  TRY(team_max(&pairs->context->team, &method));
+  uint32_t method = hook_or(hooks.pair_method, METHOD_CHEAPEST);
   TRY(comparison_open(pairs->context, request, comparison));
   TRY(comparison_run(comparison, (enum pair_method)method, &pairs->pool, &outcome));
   pairs->kept = outcome.kept;

@@ -8,7 +8,7 @@
 #include <omp.h>
 
 #include "base/clock.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "src/algorithms/sketch/resume.h"
 #include "src/algorithms/sketch/worker.h"
 
@@ -57,8 +57,8 @@ static spate_status queue_files(struct sketcher *sketcher, const struct genome_p
 static spate_status prepare_workers(struct sketcher *sketcher) {
   uint64_t count =
       min_u64((uint64_t)omp_get_max_threads(), sketcher->shop.queue.count - sketcher->finished);
-  sketcher->round_milliseconds = ROUND_MILLISECONDS / (sketcher->team->is_interruptible ? 4U : 1U);
-  TRY(tuning_read_u32("SPATE_SKETCH_ROUND_MS", 0, 60000, &sketcher->round_milliseconds));
+  sketcher->round_milliseconds = hook_or(
+      hooks.sketch_round_ms, ROUND_MILLISECONDS / (sketcher->team->is_interruptible ? 4U : 1U));
   TRY(workshop_prepare(&sketcher->shop, &sketcher->pool));
   TRY(HOST_ARRAY(&sketcher->pool, sketcher->workers, count));
   sketcher->worker_count = (uint32_t)count;

@@ -1,6 +1,6 @@
 #include "src/algorithms/sketch/worker.h"
 
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "kernels/sketch/genome.h"
 
 enum { BATCH_BYTES = 8 << 20, BATCH_CELLS = 1 << 19, SUSPECT_CAPACITY = 1 << 18 };
@@ -35,10 +35,8 @@ static spate_status allocate_batch(const struct workshop *shop, bool on_host, st
 }
 
 spate_status workshop_prepare(struct workshop *shop, struct pool *pool) {
-  shop->batch_bytes = BATCH_BYTES;
-  shop->suspect_capacity = SUSPECT_CAPACITY;
-  TRY(tuning_read_u32("SPATE_BATCH_BYTES", LEAST_SEGMENT_ROOM, 1U << 30, &shop->batch_bytes));
-  TRY(tuning_read_u32("SPATE_SUSPECTS", 1, 1U << 24, &shop->suspect_capacity));
+  shop->batch_bytes = max_u32(hook_or(hooks.batch_bytes, BATCH_BYTES), LEAST_SEGMENT_ROOM);
+  shop->suspect_capacity = hook_or(hooks.suspects, SUSPECT_CAPACITY);
   shop->batch_bytes = (uint32_t)round_up(shop->batch_bytes, SEGMENT_ALIGNMENT);
   return shop->device->is_gpu ? allocate_batch(shop, false, pool, &shop->on_gpu) : SPATE_OK;
 }

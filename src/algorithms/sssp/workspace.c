@@ -2,7 +2,7 @@
 #include <float.h>
 
 #include "base/clock.h"
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "src/algorithms/sssp/sssp.h"
 
 enum { MOST_SLOT_TASKS = 1 << 21 };
@@ -86,15 +86,14 @@ static const struct workspace_type workspaces[] = {
     [SPATE_PRECISION_SINGLE] = {sizeof(struct sssp), equip_single, .per_mask = true}};
 static const struct workspace_type nearest_workspace = {sizeof(stored_index *), equip_nearest};
 
-static spate_status set_pace(struct sssp *sssp) {
+static void set_pace(struct sssp *sssp) {
   enum { ROUNDS_PER_CALL = 4096, TASKS_PER_BLOCK = 120, TASKS_PER_THREAD = 192 };
   enum { BUDGET_PER_VERTEX = 32 };
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &search->graph.layout;
   bool is_skewed = sssp->searcher->sharded.numbering.skewed;
   bool on_gpu = sssp->device->is_gpu;
-  search->pile_capacity = sizes_for(layout, 0, on_gpu).pile;
-  TRY(tuning_read_u32("SPATE_PILE_TASKS", 1, search->pile_capacity, &search->pile_capacity));
+  search->pile_capacity = min_u32(hooks.pile_tasks, sizes_for(layout, 0, on_gpu).pile);
   /* Pulls settle the hubs of a skewed graph cheaply, so they start early there. */
   sssp->pace = (struct push_pace){
       .rounds = layout->ranks > 1 ? 1 : ROUNDS_PER_CALL,
@@ -107,8 +106,7 @@ static spate_status set_pace(struct sssp *sssp) {
       .growth = is_skewed ? 1 : 0.3F};
   /* A GPU carries a small pile at no cost. */
   sssp->pace.crowd = min_u32((on_gpu ? 8 : 1) * sssp->pace.least_tasks, search->pile_capacity / 2);
-  sssp->budget = BUDGET_PER_VERTEX * (uint64_t)layout->owned;
-  return tuning_read("SPATE_PILE_BUDGET", 0, UINT64_MAX, &sssp->budget);
+  sssp->budget = hook_or(hooks.pile_budget, BUDGET_PER_VERTEX) * (uint64_t)layout->owned;
 }
 
 /* It is finite, and rounded as a weight is, so that an edge of that weight lies within it. */
@@ -143,5 +141,6 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
   search->limit = limit_key(options, search->single);
   search->avoided = query->avoided_ids;
   search->muted = query->muted_ids;
-  return set_pace(*sssp);
+  set_pace(*sssp);
+  return SPATE_OK;
 }

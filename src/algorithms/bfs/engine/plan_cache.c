@@ -1,10 +1,9 @@
 #include "src/algorithms/bfs/engine/plan_cache.h"
 
 #include "base/clock.h"
-#include "base/tuning.h"
 #include "kernels/device/gpu.h"
 
-enum { DEFAULT_CAPACITY = 128, MOST_CAPACITY = 1 << 12 };
+enum { MOST_PLANS = 128 };
 
 struct cached_plan {
   struct plan_key key;
@@ -36,10 +35,8 @@ static void count_hit(struct plan_cache *cache, double making_seconds) {
 
 spate_status plan_cache_create(struct pool *pool, struct device *device,
                                struct plan_cache **cache) {
-  uint32_t capacity = DEFAULT_CAPACITY;
-  TRY(tuning_read_u32("SPATE_PLAN_CACHE", 1, MOST_CAPACITY, &capacity));
   TRY(HOST_ARRAY(pool, *cache, 1));
-  **cache = (struct plan_cache){.pool = pool, .device = device, .capacity = capacity};
+  **cache = (struct plan_cache){.pool = pool, .device = device, .capacity = MOST_PLANS};
   return SPATE_OK;
 }
 

@@ -1,5 +1,4 @@
-/* A searcher's limits. Tests set them through the environment, to force the rare paths; none
- * changes a result. */
+/* The limits of a search by hops. None changes a result. */
 #pragma once
 
 #include "partition/graph/shard.h"
@@ -21,6 +20,5 @@ struct search_settings {
   uint32_t table_mib;       /* the largest Four-Russians table that may be asked for */
 };
 
-/* Collective. Rank 0's values hold for all, as every rank must plan alike. */
-spate_status settings_read(spate_context *context, const struct sharded_graph *graph,
-                           struct search_settings *settings);
+/* Local. Ranks must plan alike, so all take rank 0's. */
+struct search_settings settings_for(const struct device *device, const struct sharded_graph *graph);

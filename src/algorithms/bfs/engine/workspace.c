@@ -50,7 +50,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
   struct device *device = searcher->device;
   const struct sharded_graph *sharded = &searcher->sharded;
   *traversal = (struct traversal){searcher, pool, device, sharded};
-  TRY(settings_read(searcher->context, sharded, &traversal->settings));
+  traversal->settings = settings_for(device, sharded);
+  TRY(team_broadcast(searcher->team, &traversal->settings, sizeof traversal->settings, 0));
   bool resident = programs_of(device)->run_resident && !sharded->simulated &&
                   searcher->context->info.exchange == SPATE_EXCHANGE_NONE;
   TRY(DEVICE_ARRAY(device, pool, traversal->visits, sharded->numbering.by_id.count));

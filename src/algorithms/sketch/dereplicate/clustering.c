@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "base/tuning.h"
+#include "base/hooks.h"
 #include "partition/ranks/nccl.h"
 
 enum {
@@ -39,14 +39,13 @@ static void limit_members(struct clustering *clustering, uint32_t most) {
 static spate_status choose_sizes(struct clustering *clustering, uint64_t resident_bytes) {
   struct device *device = &clustering->context->device;
   uint32_t most =
-      (device->is_gpu ? GPU_PANEL_SCORES : CPU_PANEL_SCORES) / clustering->panel.buckets;
+      min_u32(hooks.panel_members,
+              (device->is_gpu ? GPU_PANEL_SCORES : CPU_PANEL_SCORES) / clustering->panel.buckets);
   uint64_t room;
-  clustering->batch = device->is_gpu ? GPU_BATCH : CPU_BATCH;
+  clustering->batch = min_u32(hooks.panel_batch, device->is_gpu ? GPU_BATCH : CPU_BATCH);
   clustering->most_members = TWIN(device, panel_members)(device);
-  clustering->most_queries = device->is_gpu ? GPU_QUERIES : CPU_QUERIES;
-  TRY(tuning_read_u32("SPATE_PANEL_BATCH", 1, CPU_QUERIES, &clustering->batch));
-  TRY(tuning_read_u32("SPATE_PANEL_MEMBERS", 1, MOST_MEMBERS, &most));
-  TRY(tuning_read_u32("SPATE_PANEL_QUERIES", 1, GPU_QUERIES, &clustering->most_queries));
+  clustering->most_queries =
+      min_u32(hooks.panel_queries, device->is_gpu ? GPU_QUERIES : CPU_QUERIES);
   clustering->most_queries = min_u32(clustering->most_queries, max_u32(clustering->genomes, 1));
   limit_members(clustering, min_u32(most, clustering->genomes + !clustering->genomes));
   clustering->batch = min_u32(clustering->batch, clustering->most_queries);
