@@ -66,7 +66,7 @@ static spate_status time_each(spate_searcher *searcher, struct multi_source_benc
   SCOPED_POOL(scratch);
   TRY(draw_roots(searcher, bench, &scratch));
   TRY(time_runs(searcher, bench, call_each));
-  const spate_each_result *timed = RESULT_STATE(searcher, spate_each_result);
+  const spate_each_result *timed = searcher->result.state;
   uint64_t timed_hash = 0;
   uint64_t checked_hash;
   for (uint64_t i = 0; i < timed->count; i++)

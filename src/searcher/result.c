@@ -3,7 +3,8 @@
 #include "src/searcher/searcher.h"
 
 spate_status result_finish(spate_searcher *searcher, spate_status status,
-                           const struct result_type *type) {
+                           const struct result_type *type, void *totals) {
+  memcpy(totals, &searcher->result.state, sizeof(void *));
   status = team_finish(searcher->team, status);
   searcher->result.type = status == SPATE_OK ? type : NULL;
   searcher_note_peak(searcher->copy);

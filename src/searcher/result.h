@@ -25,21 +25,17 @@ struct result {
   bool is_complete;
   void *derived; /* for `complete` to keep what it makes */
   spate_column_info shown[MOST_COLUMNS];
-  /* The algorithm's own struct, zeroed for each query. Callers are handed pointers into it. */
-  max_align_t state[8];
+  void *state; /* the algorithm's own struct, which opens with the totals that the caller gets */
 };
 
-static inline void *result_state(struct result *result) {
-  return result->state;
-}
+/* Local, after query_take. Gives the result a state of this type, zeroed. */
+#define RESULT_START(searcher, type)                                                               \
+  pool_allocate(&(searcher)->result.pool, &(searcher)->result.state, 1, sizeof(type), "the result")
 
-#define RESULT_STATE(searcher, type)                                                               \
-  ((type *)result_state(&(searcher)->result) +                                                     \
-   0 * sizeof(char[sizeof(type) <= sizeof(searcher)->result.state ? 1 : -1]))
-
-/* Collective. The last vote of a query. The result stands only if all ranks have it. */
+/* Collective. The last vote of a query. The result stands only if all ranks have it. `totals` is
+ * the address of the caller's pointer, which is set to the state. */
 spate_status result_finish(spate_searcher *searcher, spate_status status,
-                           const struct result_type *type);
+                           const struct result_type *type, void *totals);
 
 /* Local. The table of the result, which has no column if there is none. Gives its rows. */
 uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUMNS],

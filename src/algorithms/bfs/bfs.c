@@ -41,9 +41,10 @@ static spate_status check_totals(spate_searcher *searcher, const struct bfs_stat
 
 static spate_status search_from_set(spate_searcher *searcher, const spate_query *given,
                                     bool nearest) {
-  struct bfs_state *state = RESULT_STATE(searcher, struct bfs_state);
   const struct query *query = &searcher->query;
   TRY(query_take(searcher, nearest ? "bfs nearest" : "bfs", given));
+  TRY(RESULT_START(searcher, struct bfs_state));
+  struct bfs_state *state = searcher->result.state;
   TRY(check_has_sources(searcher));
   state->tree.lowest_parents = query->given.reproducible && !nearest;
   state->tree.has_origins = nearest;
@@ -92,22 +93,20 @@ static bool gather_tree(spate_searcher *searcher, int column, struct share rows,
 static const struct result_type tree_result = {tabulate_tree, complete_tree, gather_tree};
 
 struct tree *latest_tree(spate_searcher *searcher) {
-  return searcher->result.type == &tree_result ? &RESULT_STATE(searcher, struct bfs_state)->tree
-                                               : NULL;
+  struct bfs_state *state = searcher->result.state;
+  return searcher->result.type == &tree_result ? &state->tree : NULL;
 }
 
 spate_status spate_bfs(spate_searcher *searcher, const spate_query *query,
                        const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &RESULT_STATE(searcher, struct bfs_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query, false), &tree_result);
+  return result_finish(searcher, search_from_set(searcher, query, false), &tree_result, result);
 }
 
 spate_status spate_bfs_nearest(spate_searcher *searcher, const spate_query *query,
                                const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &RESULT_STATE(searcher, struct bfs_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query, true), &tree_result);
+  return result_finish(searcher, search_from_set(searcher, query, true), &tree_result, result);
 }
 
 const spate_level *spate_bfs_get_level(spate_searcher *searcher, uint64_t depth) {

@@ -26,14 +26,16 @@ static spate_status list_each(spate_searcher *searcher, const spate_query *given
     columns[count + place] = multi.kept[kept].max_depth;
     columns[2 * count + place] = multi.kept[kept].depth_sum;
   }
-  *RESULT_STATE(searcher, spate_each_result) = (spate_each_result){
-      count, multi.sources, columns, columns + count, columns + 2 * count, multi.seconds};
+  TRY(RESULT_START(searcher, spate_each_result));
+  spate_each_result *each = searcher->result.state;
+  *each = (spate_each_result){count,           multi.sources,       columns,
+                              columns + count, columns + 2 * count, multi.seconds};
   return team_reduce(searcher->team, columns, 3 * count, MPI_UINT64_T, MPI_SUM);
 }
 
 static void tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                           struct table *table) {
-  const spate_each_result *each = RESULT_STATE(searcher, spate_each_result);
+  const spate_each_result *each = searcher->result.state;
   columns[0] = (struct column){"source", COLUMN_IDS, each->sources, .alias = "vertex"};
   columns[1] = (struct column){"reached", COLUMN_COUNTS, each->reached};
   columns[2] = (struct column){"max_depth", COLUMN_COUNTS, each->max_depths};
@@ -47,6 +49,5 @@ static const struct result_type each_result = {tabulate_each};
 spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,
                             const spate_each_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = RESULT_STATE(searcher, spate_each_result);
-  return result_finish(searcher, list_each(searcher, query), &each_result);
+  return result_finish(searcher, list_each(searcher, query), &each_result, result);
 }

@@ -113,6 +113,7 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
                               spate_vertex target) {
   team_expect_same(searcher->team, "query", (uint64_t)target);
   TRY(query_take(searcher, "path", given));
+  TRY(RESULT_START(searcher, spate_path_result));
   TRY(check_has_sources(searcher));
   TRY(check_vertex(searcher, "target", target));
   struct tree tree = {.lowest_parents = true};
@@ -157,6 +158,5 @@ const struct result_type PATH_RESULT = {tabulate_path, number_steps};
 spate_status spate_path(spate_searcher *searcher, const spate_query *query, spate_vertex target,
                         const spate_path_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = path_of(searcher);
-  return result_finish(searcher, find_path(searcher, query, target), &PATH_RESULT);
+  return result_finish(searcher, find_path(searcher, query, target), &PATH_RESULT, result);
 }

@@ -4,7 +4,7 @@
 #include "src/searcher/searcher.h"
 
 static inline spate_path_result *path_of(spate_searcher *searcher) {
-  return RESULT_STATE(searcher, spate_path_result);
+  return searcher->result.state;
 }
 
 extern const struct result_type PATH_RESULT;

@@ -37,9 +37,10 @@ static spate_status list_ball(spate_searcher *searcher, const struct ball *ball,
 }
 
 static spate_status step_once(spate_searcher *searcher, const spate_query *given) {
-  spate_step_result *step = RESULT_STATE(searcher, spate_step_result);
   const struct query *query = &searcher->query;
   TRY(query_take(searcher, "step", given));
+  TRY(RESULT_START(searcher, spate_step_result));
+  spate_step_result *step = searcher->result.state;
   if (query->given.validates)
     return FAIL(SPATE_ERROR_INPUT, "a step gives no tree that could be validated");
   if (query->sources.count == 0)
@@ -59,6 +60,5 @@ static spate_status step_once(spate_searcher *searcher, const spate_query *given
 spate_status spate_step(spate_searcher *searcher, const spate_query *query,
                         const spate_step_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = RESULT_STATE(searcher, spate_step_result);
-  return result_finish(searcher, step_once(searcher, query), NULL);
+  return result_finish(searcher, step_once(searcher, query), NULL, result);
 }

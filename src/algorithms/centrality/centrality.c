@@ -116,7 +116,7 @@ static spate_status send_reaches(const struct multi_source *multi, struct centra
 
 static spate_status make_rows(spate_searcher *searcher) {
   SCOPED_POOL(scratch);
-  struct centrality *state = RESULT_STATE(searcher, struct centrality);
+  struct centrality *state = searcher->result.state;
   struct share own = team_share(searcher->team, state->result.rows);
   double *scores = NULL;
   if (state->betweenness) {
@@ -136,12 +136,13 @@ static spate_status make_rows(spate_searcher *searcher) {
 
 static spate_status measure(spate_searcher *searcher, const spate_query *query,
                             const spate_centrality_options *given) {
-  struct centrality *state = RESULT_STATE(searcher, struct centrality);
   spate_centrality_options options;
   struct multi_source multi;
   TRY(options_adopt(&options, sizeof options, given));
   EXPECT_SAME_OPTIONS(searcher->team, "query", options);
   TRY(query_take_for_jobs(searcher, "centrality", query));
+  TRY(RESULT_START(searcher, struct centrality));
+  struct centrality *state = searcher->result.state;
   if (options.measures & ~(uint32_t)(DISTANCE_MEASURES | SPATE_MEASURE_BETWEENNESS))
     return FAIL(SPATE_ERROR_INPUT, "unknown measures %u", options.measures);
   TRY(choose_sources(searcher, &options, &multi));
@@ -191,7 +192,7 @@ static bool is_shown(const struct centrality *state, const struct row_field *fie
 /* The fields that are not shown come last, for spate_centrality_read. */
 static void tabulate(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                      struct table *table) {
-  const struct centrality *state = RESULT_STATE(searcher, struct centrality);
+  const struct centrality *state = searcher->result.state;
   size_t hidden_from = COUNT_OF(ROW_FIELDS);
   table->is_list = table->is_spread = state->listed;
   table->listed = state->result.rows;
@@ -209,8 +210,7 @@ spate_status spate_centrality(spate_searcher *searcher, const spate_query *query
                               const spate_centrality_options *options,
                               const spate_centrality_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &RESULT_STATE(searcher, struct centrality)->result;
-  return result_finish(searcher, measure(searcher, query, options), &centrality_result);
+  return result_finish(searcher, measure(searcher, query, options), &centrality_result, result);
 }
 
 static spate_status read_rows(spate_searcher *searcher, struct share range,

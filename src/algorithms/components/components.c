@@ -111,10 +111,11 @@ static spate_status find_components(spate_searcher *searcher, const char *call,
                                     const struct component_method *method,
                                     const spate_query *given) {
   const struct query *query = &searcher->query;
-  struct components *found = components_of(searcher);
   struct components_shape shape = components_shape_of(searcher);
   struct component_totals **totals;
   TRY(query_take(searcher, call, given));
+  TRY(RESULT_START(searcher, struct components));
+  struct components *found = components_of(searcher);
   if (query->sources.count || query->stops.count || query->max_depth != UINT32_MAX)
     return FAIL(SPATE_ERROR_INPUT, "of a query, components take only kinds and avoided vertices");
   TRY(searcher_workspace(searcher, &totals_workspace, (void *)&totals));
@@ -145,8 +146,8 @@ spate_status components_find(spate_searcher *searcher, const char *call,
                              const struct component_method *method, const spate_query *query,
                              const spate_components_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &components_of(searcher)->totals;
-  return result_finish(searcher, find_components(searcher, call, method, query), &labels_result);
+  return result_finish(searcher, find_components(searcher, call, method, query), &labels_result,
+                       result);
 }
 
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,

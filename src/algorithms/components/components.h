@@ -11,7 +11,7 @@ struct components {
 };
 
 static inline struct components *components_of(spate_searcher *searcher) {
-  return RESULT_STATE(searcher, struct components);
+  return searcher->result.state;
 }
 
 struct components_shape {

@@ -153,11 +153,12 @@ struct routes_state {
 static spate_status take_call(spate_searcher *searcher, const spate_query *query,
                               const spate_routes_options *given, struct routing *routing) {
   SCOPED_POOL(old_result);
-  spate_routes_result *result = &RESULT_STATE(searcher, struct routes_state)->result;
   spate_routes_options options;
   old_result.newest = searcher->result.pool.newest;
   searcher->result.pool = (struct pool){0};
   TRY(query_take_for_jobs(searcher, "routes", query));
+  TRY(RESULT_START(searcher, struct routes_state));
+  spate_routes_result *result = searcher->result.state;
   TRY(options_adopt(&options, sizeof options, given));
   TRY(sssp_adopt_options(searcher, options.weighted, &routing->options));
   routing->weighted = options.weighted != NULL;
@@ -181,9 +182,9 @@ static spate_status take_call(spate_searcher *searcher, const spate_query *query
 static spate_status find_routes(spate_searcher *searcher, const spate_query *query,
                                 const spate_routes_options *options) {
   SCOPED_POOL(scratch);
-  struct routes_state *state = RESULT_STATE(searcher, struct routes_state);
   struct routing routing = {0};
   TRY(take_call(searcher, query, options, &routing));
+  struct routes_state *state = searcher->result.state;
   if (routing.weighted)
     TRY(load_weights(searcher, &routing));
   state->is_single = routing.weighted && routing.options.precision == SPATE_PRECISION_SINGLE;
@@ -202,7 +203,7 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
 
 static void tabulate_routes(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                             struct table *table) {
-  const struct routes_state *state = RESULT_STATE(searcher, struct routes_state);
+  const struct routes_state *state = searcher->result.state;
   const spate_routes_result *routes = &state->result;
   columns[0] = (struct column){"source", COLUMN_IDS, routes->sources};
   columns[1] = (struct column){"target", COLUMN_IDS, routes->targets};
@@ -215,7 +216,7 @@ static void tabulate_routes(spate_searcher *searcher, struct column columns[MOST
 }
 
 static spate_status narrow_distances(spate_searcher *searcher) {
-  const struct routes_state *state = RESULT_STATE(searcher, struct routes_state);
+  const struct routes_state *state = searcher->result.state;
   const spate_routes_result *routes = &state->result;
   if (!state->is_single)
     return SPATE_OK;
@@ -232,6 +233,5 @@ static const struct result_type routes_result = {tabulate_routes, narrow_distanc
 spate_status spate_routes(spate_searcher *searcher, const spate_query *query,
                           const spate_routes_options *options, const spate_routes_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &RESULT_STATE(searcher, struct routes_state)->result;
-  return result_finish(searcher, find_routes(searcher, query, options), &routes_result);
+  return result_finish(searcher, find_routes(searcher, query, options), &routes_result, result);
 }

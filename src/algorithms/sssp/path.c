@@ -77,11 +77,12 @@ static spate_status find_route(spate_searcher *searcher, const spate_query *quer
                                const spate_sssp_options *options, spate_vertex target) {
   SCOPED_POOL(scratch);
   const struct numbering *numbering = &searcher->sharded.numbering;
-  spate_path_result *path = path_of(searcher);
   struct sssp *sssp;
   bit_id id;
   team_expect_same(searcher->team, "query", (uint64_t)target);
   TRY(sssp_take_query(searcher, "weighted path", query, options, &sssp));
+  TRY(RESULT_START(searcher, spate_path_result));
+  spate_path_result *path = path_of(searcher);
   TRY(check_vertex(searcher, "target", target));
   TRY(spread_share(searcher->context, &numbering->by_stored, numbering->id_of, (stored_index)target,
                    &id));
@@ -115,6 +116,6 @@ spate_status spate_weighted_path(spate_searcher *searcher, const spate_query *qu
                                  const spate_sssp_options *options, spate_vertex target,
                                  const spate_path_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = path_of(searcher);
-  return result_finish(searcher, find_route(searcher, query, options, target), &PATH_RESULT);
+  return result_finish(searcher, find_route(searcher, query, options, target), &PATH_RESULT,
+                       result);
 }

@@ -12,7 +12,8 @@ struct sssp_state {
 };
 
 struct sssp *latest_sssp(spate_searcher *searcher) {
-  return RESULT_STATE(searcher, struct sssp_state)->sssp;
+  const struct sssp_state *state = searcher->result.state;
+  return state->sssp;
 }
 
 /* An old file's rounding has raised each weight, and so any sum, by half a float's step at most.
@@ -145,9 +146,10 @@ spate_status sssp_validate_search(struct sssp *sssp, double within) {
 
 static spate_status search_from_set(spate_searcher *searcher, const spate_query *query,
                                     const spate_sssp_options *options) {
-  struct sssp_state *state = RESULT_STATE(searcher, struct sssp_state);
   struct sssp *sssp;
   TRY(sssp_take_query(searcher, "sssp", query, options, &sssp));
+  TRY(RESULT_START(searcher, struct sssp_state));
+  struct sssp_state *state = searcher->result.state;
   state->sssp = sssp;
   TRY(sssp_run(sssp, &searcher->query.sources, NO_VERTEX));
   TRY(sssp_total(sssp, &state->totals));
@@ -191,6 +193,6 @@ static const struct result_type distances_result = {tabulate_distances, complete
 spate_status spate_sssp(spate_searcher *searcher, const spate_query *query,
                         const spate_sssp_options *options, const spate_sssp_result **result) {
   ENTER_CONTEXT(searcher->context);
-  *result = &RESULT_STATE(searcher, struct sssp_state)->totals;
-  return result_finish(searcher, search_from_set(searcher, query, options), &distances_result);
+  return result_finish(searcher, search_from_set(searcher, query, options), &distances_result,
+                       result);
 }
