@@ -131,7 +131,10 @@ Test(reports, a_task_that_would_not_join_the_others_is_explained) {
   for (int last = 0; last < 2; last++) {
     struct outcome run = run_apart("info e.txt --timeout 1", last ? "" : "--independent",
                                    last ? "--independent" : "");
-    cr_assert(run.status != 0 && strstr(run.err, "if one was given --independent"), "%s", run.err);
+    /* The launcher may end the job before the others have begun. */
+    cr_assert(run.status != 0 && (strstr(run.err, "if one was given --independent") ||
+                                  strstr(run.err, "exiting improperly")),
+              "%s", run.err);
   }
   if (!strstr(run_shell("mpirun --version").out, "Open MPI"))
     return;
