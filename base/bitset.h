@@ -11,6 +11,15 @@ PORTABLE bool bitset_has(const uint32_t *words, uint64_t item) {
   return (words[item >> 5] >> (item & 31)) & 1;
 }
 
+/* NULL stands for an empty set, here and in the next. */
+PORTABLE bool optional_has(const uint32_t *words, uint64_t item) {
+  return words && bitset_has(words, item);
+}
+
+PORTABLE uint32_t optional_word(const uint32_t *words, uint64_t index) {
+  return words ? words[index] : 0;
+}
+
 PORTABLE void bitset_add(uint32_t *words, uint64_t item) {
   words[item >> 5] |= bit_of(item);
 }

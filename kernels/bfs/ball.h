@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/bfs/tree.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 
 /* Where an arc of the frontier ends; NO_VERTEX in both if it is not followed. */
 struct ball_arc {
@@ -14,9 +14,7 @@ struct ball_arc {
 /* Per lane of each frontier vertex. A count over the capacity means that arcs were left out. */
 struct list_ball_arcs_args {
   struct shard_view shard;
-  uint32_t allow_mask;
-  const uint32_t *avoided; /* optional bitsets by id */
-  const uint32_t *muted;
+  struct filter filter;
   const stored_index *stored_of;
   const bit_id *frontier;
   uint32_t lanes;
@@ -30,7 +28,7 @@ PORTABLE void list_ball_arcs_at(const struct list_ball_arcs_args *args, uint64_t
   uint32_t start = (uint32_t)item / args->lanes;
   uint32_t lane = (uint32_t)item % args->lanes;
   bit_id id = args->frontier[start];
-  if (id == NO_VERTEX || (args->muted && bitset_has(args->muted, id)))
+  if (id == NO_VERTEX || is_stopped(&args->filter, id))
     return;
   struct arc_range row = rows_at(rows, id);
   if (row.length > args->capacity)
@@ -42,8 +40,7 @@ PORTABLE void list_ball_arcs_at(const struct list_ball_arcs_args *args, uint64_t
   for (uint32_t k = 0; k < own && place + own <= args->capacity; k++) {
     uint64_t arc = row.begin + lane + (uint64_t)k * args->lanes;
     struct ball_arc found = {rows->ids[arc], NO_VERTEX, start};
-    if (arc_allowed(rows, arc, args->allow_mask) &&
-        !(args->avoided && bitset_has(args->avoided, found.id)))
+    if (arc_allowed(rows, arc, args->filter.allow_mask) && !is_avoided(&args->filter, found.id))
       found.vertex = args->stored_of[own_local(&args->shard.layout, found.id)];
     else
       found.id = NO_VERTEX;

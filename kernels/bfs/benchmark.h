@@ -40,7 +40,8 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
       continue;
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
       uint32_t from = shard->by_destination.ids[arc];
-      arcs += from != id && arc_allowed(&shard->by_destination, arc, args->search.allow_mask) &&
+      arcs += from != id &&
+              arc_allowed(&shard->by_destination, arc, args->search.filter.allow_mask) &&
               (args->undirected || bitset_has(args->visited, from));
     }
   }

@@ -24,7 +24,7 @@ PORTABLE bit_id lone_source(const struct source_list *sources) {
 }
 
 PORTABLE uint32_t visited_at_start(const struct search *search, uint32_t word, bit_id source) {
-  return (search->avoided ? search->avoided[word] : 0) | (word == source >> 5 ? bit_of(source) : 0);
+  return optional_word(search->filter.avoided, word) | (word == source >> 5 ? bit_of(source) : 0);
 }
 
 PORTABLE struct tally take_lone_source(const struct search *search, bit_id id, bit_id *queue) {
@@ -57,7 +57,7 @@ PORTABLE void seed_source(const struct search *search, const struct level *level
 PORTABLE uint32_t unreached_bits(const struct search *search, const uint32_t *visited,
                                  uint32_t local_word) {
   uint32_t word = own_word(&search->shard.layout, local_word);
-  return unvisited_bits(search, visited[word] & ~(search->avoided ? search->avoided[word] : 0),
+  return unvisited_bits(search, visited[word] & ~optional_word(search->filter.avoided, word),
                         local_word);
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/atomic.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 
 /* The values are the tags of the plan hash. */
 enum program {
@@ -110,11 +110,9 @@ struct __attribute__((aligned(16))) hub_segment {
 /* What holds for a whole search. */
 struct search {
   struct shard_view shard;
-  uint32_t allow_mask;
-  const uint32_t *avoided; /* optional: visited from the start, and never reached */
-  const uint32_t *muted;   /* optional: never expanded; includes the avoided */
-  struct visit *visits;    /* per local index */
-  bit_id target;           /* the id that ends the search, or NO_VERTEX */
+  struct filter filter;
+  struct visit *visits; /* per local index */
+  bit_id target;        /* the id that ends the search, or NO_VERTEX */
   bit_id hub_ids;
   bit_id heads_from;   /* a push tries the heads of the ids from here on before their rows */
   uint32_t hub_degree; /* longer rows go to the hub queue, in segments of this length */
@@ -157,7 +155,7 @@ struct level {
 /* Most searches are, and the resident kernel has a second form that counts on it. */
 PORTABLE bool search_is_plain(const struct search *search) {
   const struct shard_view *shard = &search->shard;
-  return !search->muted && !shard->by_source.kinds && !shard->by_destination.kinds &&
+  return !search->filter.stopped && !shard->by_source.kinds && !shard->by_destination.kinds &&
          shard->by_source.narrow_offsets && shard->by_destination.narrow_offsets;
 }
 
@@ -175,8 +173,7 @@ PORTABLE bit_id pull_ceiling(const struct level *level) {
 }
 
 PORTABLE bool is_pushed(const struct search *search, const struct level *level, bit_id id) {
-  return id != NO_VERTEX && id >= push_floor(level) &&
-         !(search->muted && bitset_has(search->muted, id));
+  return id != NO_VERTEX && id >= push_floor(level) && !is_stopped(&search->filter, id);
 }
 
 /* The row that a push expands for a frontier vertex. */
@@ -188,7 +185,7 @@ PORTABLE struct arc_range pushed_row(const struct search *search, const struct l
 
 PORTABLE uint32_t expanding_word(const struct search *search, const struct level *level,
                                  uint32_t word) {
-  return level->reached[word] & ~(search->muted ? search->muted[word] : 0);
+  return level->reached[word] & ~optional_word(search->filter.stopped, word);
 }
 
 PORTABLE bool is_expanding(const struct search *search, const struct level *level, bit_id id) {
@@ -269,7 +266,8 @@ PORTABLE bit_id parent_in_arcs(const struct search *search, const struct level *
   const struct rows *rows = &search->shard.by_destination;
   bit_id ceiling = pull_ceiling(level);
   for (uint64_t arc = begin; arc < end && rows->ids[arc] < ceiling; arc++)
-    if (is_expanding(search, level, rows->ids[arc]) && arc_allowed(rows, arc, search->allow_mask))
+    if (is_expanding(search, level, rows->ids[arc]) &&
+        arc_allowed(rows, arc, search->filter.allow_mask))
       return rows->ids[arc];
   return NO_VERTEX;
 }

@@ -57,8 +57,8 @@ PORTABLE void climb_rows_at(const struct climb_rows_args *args, uint64_t item) {
       bit_id start = rows->ids[arc];
       stored_index vertex = args->stored_of[start];
       if (depth_of(search, args->visited, start) == depth && vertex < lowest &&
-          arc_allowed(rows, arc, search->allow_mask) &&
-          !(search->muted && bitset_has(search->muted, start))) {
+          arc_allowed(rows, arc, search->filter.allow_mask) &&
+          !is_stopped(&search->filter, start)) {
         lowest = vertex;
         id = start;
       }

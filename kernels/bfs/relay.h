@@ -109,7 +109,7 @@ PORTABLE void hand_over_id(const struct shared_search *shared, struct tally *tal
 
 PORTABLE struct arc_range relayed_row(const struct search *search, bit_id id) {
   struct arc_range none = {0, 0};
-  if (id == NO_VERTEX || (search->muted && bitset_has(search->muted, id)))
+  if (id == NO_VERTEX || is_stopped(&search->filter, id))
     return none;
   return rows_at(&search->shard.by_source, id);
 }

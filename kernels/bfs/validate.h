@@ -43,10 +43,6 @@ struct claimed_tree {
   struct violation *violation;
 };
 
-PORTABLE bool in_optional_set(const uint32_t *set, uint32_t index) {
-  return set && bitset_has(set, index);
-}
-
 PORTABLE void report_violation(const struct claimed_tree *tree, enum broken_rule rule,
                                stored_index vertex, stored_index other) {
   if (atomic_read_u32(&tree->violation->rule) != NO_RULE_BROKEN ||
@@ -93,7 +89,7 @@ PORTABLE void check_arcs_at(const struct check_arcs_args *args, uint64_t i) {
   const struct claimed_tree *tree = &args->tree;
   stored_index to = *word_at(args->arcs.keys, i);
   uint32_t index = to - (uint32_t)tree->vertices.first;
-  if (to == NO_VERTEX || in_optional_set(tree->avoided, index))
+  if (to == NO_VERTEX || optional_has(tree->avoided, index))
     return;
   stored_index from = *word_at(args->arcs.values[0], i);
   uint32_t start_depth = *word_at(args->arcs.values[1], i);
@@ -113,14 +109,14 @@ PORTABLE enum broken_rule rule_broken_by(const struct claimed_tree *tree, uint32
                                          uint32_t parent_depth) {
   uint32_t depth = tree->depths[index];
   stored_index parent = tree->parents[index];
-  if (in_optional_set(tree->sources, index))
+  if (optional_has(tree->sources, index))
     return depth == 0 && parent == tree->vertices.first + index ? NO_RULE_BROKEN
                                                                 : SOURCE_IS_NO_ROOT;
   if (depth == UINT32_MAX)
     return parent == UINT32_MAX ? NO_RULE_BROKEN : UNREACHED_HAS_PARENT;
   if (depth == 0)
     return ROOT_IS_NO_SOURCE;
-  if (depth > tree->max_depth || in_optional_set(tree->avoided, index))
+  if (depth > tree->max_depth || optional_has(tree->avoided, index))
     return OUT_OF_BOUNDS_REACHED;
   if (parent_depth != depth - 1)
     return PARENT_NOT_ONE_LEVEL_UP;

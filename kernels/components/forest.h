@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/device/operations.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 
 /* Halves the path as it climbs. The reads are cached on purpose, as fresh ones would all queue for
  * a giant component's root. So the result may have been hooked by now. */
@@ -53,19 +53,14 @@ struct own_forest {
   uint32_t *links;
   struct layout layout;
   struct rows rows;
-  uint32_t allow_mask;
-  const uint32_t *avoided; /* optional, by id */
+  struct filter filter;
 };
-
-PORTABLE bool is_avoided(const uint32_t *avoided, bit_id id) {
-  return avoided && bitset_has(avoided, id);
-}
 
 /* An avoided vertex has no arcs. */
 PORTABLE struct arc_range forest_row(const struct own_forest *forest, local_index local) {
   struct arc_range none = {0, 0};
   bit_id id = own_id(&forest->layout, local);
-  return is_avoided(forest->avoided, id) ? none
+  return is_avoided(&forest->filter, id) ? none
                                          : rows_at(&forest->rows, forest->rows.index ? id : local);
 }
 
@@ -73,7 +68,8 @@ PORTABLE struct arc_range forest_row(const struct own_forest *forest, local_inde
 PORTABLE local_index own_neighbour(const struct own_forest *forest, uint64_t arc) {
   const struct layout *layout = &forest->layout;
   bit_id id = forest->rows.ids[arc];
-  if (!arc_allowed(&forest->rows, arc, forest->allow_mask) || is_avoided(forest->avoided, id))
+  if (!arc_allowed(&forest->rows, arc, forest->filter.allow_mask) ||
+      is_avoided(&forest->filter, id))
     return NO_VERTEX;
   if (layout->ranks == 1)
     return id;

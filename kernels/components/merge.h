@@ -55,9 +55,8 @@ enum { SAMPLED_ARCS = 2 };
 struct crossings {
   struct shard_view shard;
   struct spread by_id;
-  uint32_t allow_mask;
-  const uint32_t *avoided; /* optional, by id */
-  const uint32_t *giant;   /* optional, by place: vertices that are known to be of one tree */
+  struct filter filter;
+  const uint32_t *giant; /* optional, by place: vertices that are known to be of one tree */
   bool undirected;
   bool with_own;    /* also those between own vertices, as no forest was grown */
   bool sampled;     /* only SAMPLED_ARCS of each row */
@@ -87,13 +86,14 @@ PORTABLE uint64_t walk_crossings(const struct crossings *crossings, uint64_t run
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
     bit_id id = own_id(&shard->layout, at.local);
     bool in_giant = is_in_giant(crossings, id);
-    if (is_avoided(crossings->avoided, id) || (in_giant && crossings->undirected) ||
+    if (is_avoided(&crossings->filter, id) || (in_giant && crossings->undirected) ||
         (crossings->sampled && at.begin != rows_offset(rows, at.local)))
       continue;
     uint32_t left = crossings->sampled ? (uint32_t)SAMPLED_ARCS : UINT32_MAX;
     for (uint64_t arc = at.begin; arc < at.end && left; arc++) {
       bit_id other = rows->ids[arc];
-      if (!arc_allowed(rows, arc, crossings->allow_mask) || is_avoided(crossings->avoided, other))
+      if (!arc_allowed(rows, arc, crossings->filter.allow_mask) ||
+          is_avoided(&crossings->filter, other))
         continue;
       left--;
       if (!needs_tie(crossings, id, in_giant, other))

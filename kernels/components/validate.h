@@ -24,7 +24,7 @@ struct hold_selves_args {
 };
 
 PORTABLE void hold_selves_at(const struct hold_selves_args *args, uint64_t i) {
-  bool avoided = args->avoided && bitset_has(args->avoided, i);
+  bool avoided = optional_has(args->avoided, i);
   args->lowest[i] = avoided ? NO_VERTEX : (stored_index)(args->first + i);
 }
 

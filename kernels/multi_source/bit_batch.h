@@ -27,7 +27,7 @@ struct batch_tally {
 };
 
 struct bit_batch {
-  struct terrain terrain;
+  struct filtered_shard graph;
   uint32_t width;  /* words for each vertex */
   uint64_t *known; /* by id. It and `found` are all zeros between batches. */
   uint64_t *found; /* by local index; may still hold bits that are known */
@@ -43,17 +43,17 @@ struct bit_batch {
 
 /* Which of the vertices of an own word may still gain a bit. */
 PORTABLE uint32_t open_vertices(const struct bit_batch *batch, uint32_t local_word) {
-  const struct layout *layout = &batch->terrain.shard.layout;
+  const struct layout *layout = &batch->graph.shard.layout;
   uint32_t word = own_word(layout, local_word);
   return bits_below(layout->owned, local_word) &
-         ~(batch->complete[word] | word_or_none(batch->terrain.avoided, word));
+         ~(batch->complete[word] | optional_word(batch->graph.filter.avoided, word));
 }
 
 /* These four have a word of a bitset for an item: an own word for the first two. */
 
 struct pull_sources_args {
   struct bit_batch batch;
-  bool filters; /* look at `frontier` before `known`, which a muted vertex makes necessary */
+  bool filters; /* look at `frontier` before `known`, which a stopped vertex makes necessary */
 };
 
 struct settle_sources_args {
@@ -96,12 +96,13 @@ enum { STOCK_WORDS = 4, ARCS_PER_OPEN_VERTEX = 4 };
 
 PORTABLE void take_stock_at(const struct take_stock_args *args, uint64_t run) {
   const struct bit_batch *batch = &args->batch;
-  const struct shard_view *shard = &batch->terrain.shard;
+  const struct shard_view *shard = &batch->graph.shard;
   uint64_t frontier_arcs = 0;
   uint64_t open_arcs = 0;
   for (uint32_t word = (uint32_t)run * STOCK_WORDS; word < (run + 1) * STOCK_WORDS; word++) {
     uint32_t changed = batch->changed[word];
-    uint32_t bits = batch->frontier[word] = changed & ~word_or_none(batch->terrain.muted, word);
+    uint32_t bits = batch->frontier[word] =
+        changed & ~optional_word(batch->graph.filter.stopped, word);
     batch->touched[word] |= changed;
     batch->changed[word] = 0;
     if (bits && word >= EXACT_DEGREE_IDS / 32)
@@ -136,7 +137,7 @@ struct list_changes_args {
 
 PORTABLE void list_changes_at(const struct list_changes_args *args, uint64_t local_word) {
   const struct bit_batch *batch = &args->batch;
-  uint32_t word = own_word(&batch->terrain.shard.layout, (uint32_t)local_word);
+  uint32_t word = own_word(&batch->graph.shard.layout, (uint32_t)local_word);
   uint32_t bits = batch->changed[word];
   uint32_t place = bits ? atomic_add_u32(&batch->tally->changes, count_bits(bits)) : 0;
   for (; bits; bits &= bits - 1) {

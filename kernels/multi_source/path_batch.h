@@ -35,7 +35,7 @@ struct path_tally {
 };
 
 struct path_batch {
-  struct terrain terrain;
+  struct filtered_shard graph;
   uint32_t lanes;
   /* By local index. The first two are all zeros between batches. */
   struct lane_marks *marks;
@@ -50,7 +50,7 @@ struct path_batch {
 };
 
 PORTABLE local_index batch_local(const struct path_batch *batch, bit_id id) {
-  return own_local(&batch->terrain.shard.layout, id);
+  return own_local(&batch->graph.shard.layout, id);
 }
 
 /* Notes that these lanes reach an own vertex in the coming level. */
@@ -63,15 +63,15 @@ PORTABLE void arrive(const struct path_batch *batch, bit_id id, uint32_t lanes) 
 /* Those of an offer's lanes that cross the arc. */
 PORTABLE uint32_t lanes_across(const struct path_batch *batch, uint64_t arc, bit_id id,
                                uint32_t lanes) {
-  const struct terrain *terrain = &batch->terrain;
-  if (!arc_allowed(&terrain->shard.by_source, arc, terrain->allow_mask) ||
-      is_among(terrain->avoided, id))
+  const struct filtered_shard *graph = &batch->graph;
+  if (!arc_allowed(&graph->shard.by_source, arc, graph->filter.allow_mask) ||
+      is_avoided(&graph->filter, id))
     return 0;
   return lanes & ~batch->marks[batch_local(batch, id)].closed;
 }
 
 PORTABLE struct arc_range offered_arcs(const struct path_batch *batch, struct row_segment segment) {
-  return segment_arcs(rows_at(&batch->terrain.shard.by_source, batch->offers[segment.row].id),
+  return segment_arcs(rows_at(&batch->graph.shard.by_source, batch->offers[segment.row].id),
                       segment.offset);
 }
 
@@ -90,7 +90,7 @@ struct plant_paths_args {
 
 PORTABLE void plant_paths_at(const struct plant_paths_args *args, uint64_t lane) {
   const struct path_batch *batch = &args->batch;
-  const struct layout *layout = &batch->terrain.shard.layout;
+  const struct layout *layout = &batch->graph.shard.layout;
   bit_id id = args->sources[lane];
   if (id == NO_VERTEX || owner_of(layout, id) != layout->rank)
     return;
@@ -133,7 +133,7 @@ PORTABLE void offer_members_at(const struct offer_members_args *args, uint64_t i
   uint32_t lanes = args->goes_back ? 1 : batch->lanes;
   uint32_t i = (uint32_t)item / lanes;
   uint32_t lane = (uint32_t)item % lanes;
-  uint64_t place = (uint64_t)batch->terrain.shard.layout.rank * args->round.slot + i;
+  uint64_t place = (uint64_t)batch->graph.shard.layout.rank * args->round.slot + i;
   struct level_member member = {0, 0};
   if (i < args->round.count)
     member = batch->members[args->round.first + i];
@@ -155,7 +155,7 @@ struct cut_offers_args {
 PORTABLE void cut_offers_at(const struct cut_offers_args *args, uint64_t i) {
   const struct path_batch *batch = &args->batch;
   struct level_member offer = batch->offers[i];
-  uint32_t length = offer.lanes ? arcs_from(&batch->terrain, offer.id).length : 0;
+  uint32_t length = offer.lanes ? arcs_from(&batch->graph, offer.id).length : 0;
   uint32_t count = (uint32_t)divide_up(length, SEGMENT_ARCS);
   uint32_t place = count ? atomic_add_u32(&batch->tally->segments, count) : 0;
   for (uint32_t k = 0; k < count; k++) {
@@ -179,7 +179,7 @@ PORTABLE void score_members_at(const struct score_members_args *args, uint64_t i
   for (uint32_t lanes = member.lanes; lanes; lanes &= lanes - 1) {
     double *paths = &batch->paths[(uint64_t)local * batch->lanes + lowest_bit(lanes)];
     double earned = 0;
-    for (uint64_t rank = 0; args->collected && rank < batch->terrain.shard.layout.ranks; rank++)
+    for (uint64_t rank = 0; args->collected && rank < batch->graph.shard.layout.ranks; rank++)
       earned += args->collected[(rank * args->round.slot + i) * batch->lanes + lowest_bit(lanes)];
     score += *paths * earned;
     *paths = 1 / *paths + earned;

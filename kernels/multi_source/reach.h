@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/device/operations.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 
 struct reach {
   uint64_t depth_sum;
@@ -20,26 +20,16 @@ PORTABLE void reach_add_level(struct reach *reach, uint32_t depth, uint32_t vert
 }
 
 /* A shard, and a query's limits on it. */
-struct terrain {
+struct filtered_shard {
   struct shard_view shard;
-  uint32_t allow_mask;
+  struct filter filter;
   uint32_t max_depth;
-  const uint32_t *avoided; /* optional bitsets by id */
-  const uint32_t *muted;
 };
 
-PORTABLE uint32_t word_or_none(const uint32_t *bits, uint32_t word) {
-  return bits ? bits[word] : 0;
-}
-
-PORTABLE bool is_among(const uint32_t *bits, bit_id id) {
-  return bits && bitset_has(bits, id);
-}
-
 /* The arcs that a search may follow from a vertex, but for their kinds and targets. */
-PORTABLE struct arc_range arcs_from(const struct terrain *terrain, bit_id id) {
+PORTABLE struct arc_range arcs_from(const struct filtered_shard *graph, bit_id id) {
   struct arc_range none = {0, 0};
-  return is_among(terrain->muted, id) ? none : rows_at(&terrain->shard.by_source, id);
+  return is_stopped(&graph->filter, id) ? none : rows_at(&graph->shard.by_source, id);
 }
 
 /* Long rows are shared out in segments. */

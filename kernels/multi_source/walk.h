@@ -68,7 +68,7 @@ struct walkers {
 
 /* An item is a source. */
 struct walk_args {
-  struct terrain terrain;
+  struct filtered_shard graph;
   struct walkers walkers;
   struct arc_ends *short_rows_out; /* both optional on a processor */
   struct arc_ends *short_rows_in;
@@ -90,7 +90,7 @@ C_LINKAGE uint32_t cuda_most_walkers(struct device *device, const struct walk_ar
 
 PORTABLE struct walkers own_walker(const struct walk_args *args, uint64_t index) {
   struct walkers walker = args->walkers;
-  uint64_t words = args->terrain.shard.layout.words;
+  uint64_t words = args->graph.shard.layout.words;
   walker.visited += index * words;
   walker.queue += index * words * 32;
   if (args->scores) {
@@ -151,7 +151,7 @@ PORTABLE void add_ends(const struct walkers *walker, struct arc_ends ends, struc
 
 PORTABLE struct wide_count sum_over_row(const struct walk_args *args, const struct walkers *walker,
                                         bool outwards, bit_id id, struct place_range level) {
-  const struct shard_view *shard = &args->terrain.shard;
+  const struct shard_view *shard = &args->graph.shard;
   const struct rows *rows = outwards ? &shard->by_source : &shard->by_destination;
   const struct arc_ends *table = outwards ? args->short_rows_out : args->short_rows_in;
   struct wide_count sum = {0, 0, 0};
@@ -164,11 +164,11 @@ PORTABLE struct wide_count sum_over_row(const struct walk_args *args, const stru
   }
   struct arc_range row = rows_at(rows, id);
   for (uint64_t done = 0; done < row.length; done += ARCS_PER_STEP)
-    add_ends(walker, ends_of(rows, args->terrain.allow_mask, row, done, 1), level, &sum);
+    add_ends(walker, ends_of(rows, args->graph.filter.allow_mask, row, done, 1), level, &sum);
   return sum;
 }
 
-/* The paths to the vertex at a place. Those to a muted one go no further. */
+/* The paths to the vertex at a place. Those to a stopped one go no further. */
 PORTABLE void count_paths(const struct walk_args *args, const struct walkers *walker,
                           uint32_t place, struct place_range above) {
   bit_id id = walker->queue[place];
@@ -177,7 +177,7 @@ PORTABLE void count_paths(const struct walk_args *args, const struct walkers *wa
     sum = sum_over_row(args, walker, false, id, above);
   walker->places[id] = place;
   walker->paths[place] =
-      normalised(sum.value, sum.scale, is_among(args->terrain.muted, id) ? NO_VERTEX : id);
+      normalised(sum.value, sum.scale, is_stopped(&args->graph.filter, id) ? NO_VERTEX : id);
 }
 
 /* Scores the vertex, and replaces its count by what each path to it earns the vertices on it. */

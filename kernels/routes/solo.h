@@ -38,10 +38,8 @@ struct solo_slots {
 struct run_solos_args {
   enum measure measure;
   struct rows rows; /* by source, for hops */
-  uint32_t allow_mask;
+  struct filter filter;
   struct weighted_view weighted;
-  const uint32_t *avoided; /* optional bitsets by id */
-  const uint32_t *muted;
   distance_key limit;
   struct sorted_pairs pairs;
   const struct pair_run *runs;

@@ -107,13 +107,15 @@ CREW_FUNCTION struct offer offer_along(const struct member *self, struct offer s
   const struct run_solos_args *args = self->args;
   struct offer offer = {0, start.id, start.key + 1};
   if (self->measure == BY_HOPS) {
-    offer.id = arc_allowed(&args->rows, arc, args->allow_mask) ? args->rows.ids[arc] : start.from;
+    offer.id =
+        arc_allowed(&args->rows, arc, args->filter.allow_mask) ? args->rows.ids[arc] : start.from;
   } else {
     struct arc weighted = arc_at(&args->weighted.by_source, arc, self->measure != BY_WIDE);
     offer.id = weighted.id;
     offer.key = key_plus(start.key, weighted.weight, self->measure == BY_SINGLE);
   }
-  if (offer.id == start.from || offer.key > self->solo->bound || is_in(args->avoided, offer.id))
+  if (offer.id == start.from || offer.key > self->solo->bound ||
+      is_avoided(&args->filter, offer.id))
     offer.key = no_distance(self);
   return offer;
 }
@@ -124,7 +126,7 @@ CREW_FUNCTION void expand(struct member *self, struct offer start, distance_key 
   distance_key latest = key_of(self, start.id);
   struct arc_range row =
       rows_at(self->measure == BY_HOPS ? &args->rows : &args->weighted.by_source.bounds, start.id);
-  if (latest < start.key || is_in(args->muted, start.id))
+  if (latest < start.key || is_stopped(&args->filter, start.id))
     return;
   if (row.length > LONGEST_SOLO_ROW) {
     atomic_or_u32(&solo->far_count, GIVEN_UP);
@@ -229,7 +231,7 @@ CREW_FUNCTION bool find_tight_arc(const struct member *self, distance_key key, b
     distance_key start = key_of(self, into.id);
     if ((flat ? start == key : start < key) &&
         key_plus(start, into.weight, self->measure == BY_SINGLE) == key &&
-        !is_in(self->args->muted, into.id))
+        !is_stopped(&self->args->filter, into.id))
       return true;
   }
   return false;

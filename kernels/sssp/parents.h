@@ -80,7 +80,7 @@ struct follow_ties_args {
 SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id, uint32_t lane,
                                  bool single) {
   const struct weighted_search *search = &args->sweep.search;
-  if (is_in(search->muted, id))
+  if (is_stopped(&search->filter, id))
     return false;
   distance_key distance = distance_of(search, id, single);
   distance_key bound = args->news == NEW_SOURCES ? distance_bound(search, single) : distance;
@@ -128,7 +128,7 @@ SPECIALISED bool may_be_parent(const struct choose_parents_args *args, bit_id st
   const struct weighted_tree *tree = &args->tree;
   bool is_flat = distance_of(search, start, single) == distance;
   return (args->adopts ? is_flat && !bitset_has(tree->orphans, start) : !is_flat) &&
-         !is_in(search->muted, start) &&
+         !is_stopped(&search->filter, start) &&
          (!tree->nearest || tree->nearest[start] == tree->nearest[id]);
 }
 

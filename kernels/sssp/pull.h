@@ -49,12 +49,12 @@ SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id i
                                   bool single) {
   const struct weighted_search *search = &args->sweep.search;
   distance_key distance = distance_of(search, id, single);
-  if (distance >= args->floor || is_in(search->muted, id))
+  if (distance >= args->floor || is_stopped(&search->filter, id))
     return false;
   distance_key bound = distance_bound(search, single);
   struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
   for (struct way_out way; next_way_out(&row, distance, bound, single, &way);)
-    if (way.distance < distance_of(search, way.id, single) && !is_in(search->avoided, way.id))
+    if (way.distance < distance_of(search, way.id, single) && !is_avoided(&search->filter, way.id))
       offer_distance(search, way.id, way.distance, single);
   return row.goes_on;
 }
@@ -77,7 +77,7 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
   const struct weighted_search *search = &args->sweep.search;
   distance_key floor = *args->floor;
   distance_key before = distance_of(search, id, single);
-  if (before <= floor || is_in(search->avoided, id))
+  if (before <= floor || is_avoided(&search->filter, id))
     return false;
   struct stretch row = stretch_of(&args->sweep, &search->graph.by_destination,
                                   own_local(&search->graph.layout, id), lane);
@@ -95,7 +95,7 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
                       : unreached_key(single);
     for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
       distance_key offer = key_plus(starts[k], arcs[k].weight, single);
-      if (offer < best && !is_in(search->muted, arcs[k].id))
+      if (offer < best && !is_stopped(&search->filter, arcs[k].id))
         best = offer;
     }
     may_gain = key_plus(floor, arcs[ARCS_AT_ONCE - 1].weight, single) < best;

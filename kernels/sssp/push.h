@@ -125,7 +125,7 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
 
   distance_key key =
       task.cursor ? key_along(search, distance, row.begin + task.cursor, single) : distance;
-  if (key < task.key || is_in(search->muted, task.id))
+  if (key < task.key || is_stopped(&search->filter, task.id))
     return;
   round->yield->expanded += lane == 0;
   if (row.length > SEGMENT_ARCS)
@@ -145,7 +145,7 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
         take_new_task(round, rest);
       return;
     }
-    if (is_in(search->avoided, arc.id) ||
+    if (is_avoided(&search->filter, arc.id) ||
         (round->looks_first && offer >= distance_of(search, arc.id, single)))
       continue;
     struct task next = {arc.id, 0, offer};

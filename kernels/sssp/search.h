@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/device/spread.h"
+#include "kernels/shard/filter.h"
 #include "kernels/shard/weighted_view.h"
 #include "kernels/sssp/pace.h"
 
@@ -91,8 +92,7 @@ struct weighted_search {
   void *distances; /* of all ids, as floats or doubles */
   distance_key limit;
   bit_id target;
-  const uint32_t *avoided; /* optional bitsets by id */
-  const uint32_t *muted;
+  struct filter filter;
   struct search_counters *counters;
   struct task *piles[2];
   uint32_t pile_capacity;
@@ -102,10 +102,6 @@ struct weighted_search {
   struct shelf shelf;
   distance_key ceiling; /* farther tasks go to the shelf; NO_KEY while that is not in use */
 };
-
-PORTABLE bool is_in(const uint32_t *optional_set, bit_id id) {
-  return optional_set && bitset_has(optional_set, id);
-}
 
 /* May be older than another thread's write in the same operation. */
 PORTABLE distance_key distance_of(const struct weighted_search *search, bit_id id, bool single) {

@@ -101,7 +101,7 @@ PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) 
   const struct words *values = args->arcs.values;
   stored_index end = *word_at(args->arcs.keys, i);
   uint32_t index = end - (uint32_t)claim->vertices.first;
-  if (end == NO_VERTEX || (claim->avoided && bitset_has(claim->avoided, index)))
+  if (end == NO_VERTEX || optional_has(claim->avoided, index))
     return;
   stored_index start = *word_at(values[OFFER_START], i);
   double offer = double_of_bits((uint64_t)*word_at(values[OFFER_UPPER], i) << 32 |
@@ -135,7 +135,7 @@ PORTABLE enum distance_rule distance_rule_broken(const struct claimed_distances 
     return parent == NO_VERTEX && (!claim->nearest || claim->nearest[index] == NO_VERTEX)
                ? ALL_RULES_HOLD
                : PARENT_OF_UNREACHED;
-  if (distance > claim->limit || (claim->avoided && bitset_has(claim->avoided, index)))
+  if (distance > claim->limit || optional_has(claim->avoided, index))
     return REACHED_OUT_OF_BOUNDS;
   return is_witnessed && parent != vertex ? ALL_RULES_HOLD : PARENT_OFFERS_OTHER;
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/device/operations.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 
 enum { FORWARDS, BACKWARDS, WAYS };
 
@@ -52,7 +52,7 @@ enum { ITERATION_CYCLE = 6 };
 struct flood {
   struct layout layout;
   struct rows rows[WAYS]; /* by source, and by destination */
-  uint32_t allow_mask;
+  struct filter filter;
   bool skewed;
   flood_tag *tags[WAYS];        /* per own vertex, like the next */
   local_index *queues[2][WAYS]; /* between operations, the second pair is spare */
@@ -100,7 +100,7 @@ PORTABLE local_index local_if_own(const struct layout *layout, bit_id id) {
 PORTABLE local_index far_end(const struct flood *flood, uint32_t way, uint64_t arc) {
   const struct rows *rows = &flood->rows[way];
   local_index local = local_if_own(&flood->layout, rows->ids[arc]);
-  return arc_allowed(rows, arc, flood->allow_mask) ? local : NO_VERTEX;
+  return arc_allowed(rows, arc, flood->filter.allow_mask) ? local : NO_VERTEX;
 }
 
 PORTABLE bool improves(flood_tag offered, flood_tag held) {
@@ -138,12 +138,11 @@ PORTABLE void set_tags(const struct flood *flood, uint64_t local, flood_tag tag)
 /* Per own vertex. */
 struct open_tags_args {
   struct flood flood;
-  const uint32_t *avoided; /* optional, by id */
 };
 
 PORTABLE void open_tags_at(const struct open_tags_args *args, uint64_t local) {
   bit_id id = own_id(&args->flood.layout, (local_index)local);
-  bool avoided = args->avoided && bitset_has(args->avoided, id);
+  bool avoided = is_avoided(&args->flood.filter, id);
   set_tags(&args->flood, local,
            make_tag(label_of(&args->flood, id), avoided ? 0 : FIRST_PART | UNSENT));
 }

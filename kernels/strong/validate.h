@@ -39,7 +39,7 @@ struct check_names_args {
 PORTABLE void check_names_at(const struct check_names_args *args, uint64_t i) {
   stored_index vertex = (stored_index)(args->first + i);
   stored_index label = args->labels[i];
-  bool is_right = args->avoided && bitset_has(args->avoided, i)
+  bool is_right = optional_has(args->avoided, i)
                       ? label == NO_VERTEX
                       : label <= vertex && args->labels_of_labels[i] == label;
   if (!is_right)

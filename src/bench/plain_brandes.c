@@ -31,7 +31,7 @@ static spate_status gather_allowed(spate_searcher *searcher, struct stored_csr *
   uint64_t kept = 0;
   for (uint64_t row = 0, arc = 0; row < own->rows; row++) {
     for (; arc < own->offsets[row + 1]; arc++)
-      if ((own->kinds ? own->kinds[arc] : DEFAULT_KIND) & searcher->query.allow_mask)
+      if ((own->kinds ? own->kinds[arc] : DEFAULT_KIND) & searcher->query.filter.allow_mask)
         own->targets[kept++] = own->targets[arc];
     own->offsets[row] = kept;
   }

@@ -16,7 +16,7 @@ static spate_status list_candidates(spate_searcher *searcher, struct pool *pool,
        index++) {
     struct shard_view shard = query_shard(searcher, index);
     FOR_EACH(device, mark_tails, divide_up(shard.arcs, ARCS_PER_RUN), .shard = shard,
-             .allow_mask = searcher->query.allow_mask, .bits = bits);
+             .allow_mask = searcher->query.filter.allow_mask, .bits = bits);
   }
   TRY(device_bring_to_host(device, pool, &bits, numbering->layout.words * sizeof *bits));
   TRY(team_reduce(searcher->team, bits, numbering->layout.words, MPI_UINT32_T, MPI_BOR));

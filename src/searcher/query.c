@@ -92,7 +92,7 @@ static spate_status check_sources_are_kept(spate_searcher *searcher) {
 
 /* Adds the set to one of the searcher's bitsets by id, which it makes if need be. */
 static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *set, int which,
-                             uint32_t **bits) {
+                             const uint32_t **bits) {
   uint32_t **kept = &searcher->id_sets[which];
   if (set->count == 0)
     return SPATE_OK;
@@ -101,21 +101,21 @@ static spate_status mark_ids(spate_searcher *searcher, const struct vertex_set *
                      searcher->sharded.numbering.layout.words));
   *bits = *kept;
   FOR_EACH(searcher->device, mark_vertices, set->count, .items = set->ids, .first = 0,
-           .count = NO_VERTEX, .bits = *bits);
+           .count = NO_VERTEX, .bits = *kept);
   return SPATE_OK;
 }
 
 /* By the lists, so that a small query need not pay for a whole bitset. */
 static void unmark_sets(const spate_searcher *searcher) {
   const struct query *query = &searcher->query;
-  if (query->avoided_ids)
+  if (query->filter.avoided)
     FOR_EACH(searcher->device, unmark_ids, query->avoided.count, .ids = query->avoided.ids,
-             .bits = query->avoided_ids);
-  if (query->muted_ids && query->stops.count) {
+             .bits = searcher->id_sets[0]);
+  if (query->filter.stopped && query->stops.count) {
     FOR_EACH(searcher->device, unmark_ids, query->avoided.count, .ids = query->avoided.ids,
-             .bits = query->muted_ids);
+             .bits = searcher->id_sets[1]);
     FOR_EACH(searcher->device, unmark_ids, query->stops.count, .ids = query->stops.ids,
-             .bits = query->muted_ids);
+             .bits = searcher->id_sets[1]);
   }
 }
 
@@ -141,12 +141,12 @@ static spate_status upload_sets(spate_searcher *searcher) {
     TRY(upload_set(searcher, &query->avoided));
   if (query->stops.count)
     TRY(upload_set(searcher, &query->stops));
-  TRY(mark_ids(searcher, &query->avoided, 0, &query->avoided_ids));
+  TRY(mark_ids(searcher, &query->avoided, 0, &query->filter.avoided));
   if (query->stops.count == 0)
-    query->muted_ids = query->avoided_ids;
+    query->filter.stopped = query->filter.avoided;
   else
-    TRY(mark_ids(searcher, &query->avoided, 1, &query->muted_ids));
-  return mark_ids(searcher, &query->stops, 1, &query->muted_ids);
+    TRY(mark_ids(searcher, &query->avoided, 1, &query->filter.stopped));
+  return mark_ids(searcher, &query->stops, 1, &query->filter.stopped);
 }
 
 static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_mask,
@@ -169,7 +169,7 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
 
 static spate_status count_mask(spate_searcher *searcher) {
   struct mask_count *mask = &searcher->mask;
-  uint32_t allow_mask = searcher->query.allow_mask;
+  uint32_t allow_mask = searcher->query.filter.allow_mask;
   if (searcher->counted && mask->allow_mask == allow_mask)
     return SPATE_OK;
   for (uint64_t i = 0; i < min_u64(searcher->counted, COUNT_OF(searcher->counted_masks)); i++)
@@ -229,10 +229,10 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   if (given->dense_threshold_pct > 100)
     return FAIL(SPATE_ERROR_INPUT, "the dense threshold is %u%%, not 1 to 100",
                 given->dense_threshold_pct);
-  query->allow_mask = given->allow_mask ? given->allow_mask : UINT32_MAX;
+  query->filter.allow_mask = given->allow_mask ? given->allow_mask : UINT32_MAX;
   query->max_depth = given->max_depth ? given->max_depth : UINT32_MAX;
   if (given->allows_none)
-    query->allow_mask = 0;
+    query->filter.allow_mask = 0;
   if (given->sources_only)
     query->max_depth = 0;
   TRY(make_sets(searcher));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 #include "spate/search.h"
 
 /* Distinct and ascending; the same on all ranks. */
@@ -16,13 +16,11 @@ struct vertex_set {
 struct query {
   struct pool pool;
   spate_query given; /* its list of sources is a copy; its other lists are not to be read */
-  uint32_t allow_mask;
+  struct filter filter;
   uint32_t max_depth;
   struct vertex_set sources;
   struct vertex_set avoided;
   struct vertex_set stops;
-  uint32_t *avoided_ids; /* optional bitsets by id */
-  uint32_t *muted_ids;   /* the avoided and the stops */
 };
 
 struct mask_count {

@@ -57,7 +57,7 @@ spate_status searcher_create(spate_graph *graph, const spate_searcher_options *g
 
 /* The query's mask, as far as the graph's edges can tell one from another. */
 static inline uint32_t query_kinds(const spate_searcher *searcher) {
-  return searcher->query.allow_mask &
+  return searcher->query.filter.allow_mask &
          (searcher->graph->edges.has_kinds ? UINT32_MAX : DEFAULT_KIND);
 }
 

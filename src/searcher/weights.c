@@ -28,7 +28,7 @@ static spate_status refuse_faults(spate_searcher *searcher, const struct weight_
 void warn_of_lost_weights(spate_searcher *searcher) {
   const spate_graph *graph = searcher->graph;
   uint32_t kinds = graph->info.kind_count ? bits_below(graph->info.kind_count, 0) : UINT32_MAX;
-  if (graph->lost_weights && kinds & ~searcher->query.allow_mask)
+  if (graph->lost_weights && kinds & ~searcher->query.filter.allow_mask)
     team_warn(searcher->team,
               "%s was imported in format version 1, which merged parallel edges of all kinds to "
               "their least weight; a step may now cost the weight of a kind that is not allowed, "

@@ -71,7 +71,7 @@ static void check_route(spate_searcher *searcher, const struct plain_graph *grap
     if (step == 0)
       break;
     CHECK(path->weights[step] == answer->last_weights[target]);
-    check_step(graph, searcher->direction, searcher->query.allow_mask, path, step);
+    check_step(graph, searcher->direction, searcher->query.filter.allow_mask, path, step);
   }
 }
 

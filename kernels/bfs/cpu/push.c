@@ -125,7 +125,7 @@ static inline void expand(struct finder *finder, struct arc_range row, bit_id pa
     memcpy(ids, rows->ids + arc, GROUP * sizeof *ids);
     for (uint32_t i = 0; rows->kinds && i < length; i++) {
       ids[count] = ids[i];
-      count += arc_allowed(rows, arc + i, finder->search->allow_mask);
+      count += arc_allowed(rows, arc + i, finder->search->filter.allow_mask);
     }
     finder->offered = offer(finder, finder->offered, count, parent);
   }

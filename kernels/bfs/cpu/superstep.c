@@ -153,7 +153,7 @@ static void relay_entry(struct relay_level *level, bit_id parent) {
   struct arc_range row = relayed_row(search, parent);
   for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
     bit_id id = search->shard.by_source.ids[arc];
-    if (!arc_allowed(&search->shard.by_source, arc, search->allow_mask) ||
+    if (!arc_allowed(&search->shard.by_source, arc, search->filter.allow_mask) ||
         bitset_has(shared->visited[0], id))
       continue;
     bitset_add(shared->visited[0], id);

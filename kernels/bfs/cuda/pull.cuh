@@ -13,7 +13,7 @@ enum { LANE_GROUPS = 16, FULL_WORD_VERTICES = 8 };
 
 struct prober {
   const uint32_t *reached;
-  const uint32_t *muted;
+  struct filter filter;
   bit_id ceiling;
 };
 
@@ -21,8 +21,8 @@ struct prober {
  */
 DEVICE uint32_t probe(const struct prober &prober, bit_id id) {
   uint32_t word = id < prober.ceiling ? prober.reached[id >> 5] : 0;
-  if (prober.muted && id < prober.ceiling)
-    word &= ~prober.muted[id >> 5];
+  if (prober.filter.stopped && id < prober.ceiling)
+    word &= ~prober.filter.stopped[id >> 5];
   return word;
 }
 
@@ -41,7 +41,7 @@ DEVICE bit_id first_hit(const struct prober &prober, const bit_id (&ids)[COUNT])
 }
 
 DEVICE struct prober prober_for(const struct search &search, const struct level &level) {
-  return {in_global(level.reached), search.muted, pull_ceiling(&level)};
+  return {in_global(level.reached), search.filter, pull_ceiling(&level)};
 }
 
 /* Per lane, for its word: who has found a parent, and who may yet. */
@@ -177,7 +177,7 @@ DEVICE bit_id lane_parent(const struct search &search, const struct prober &prob
     bool past_ceiling = usable & 8 && loaded.w >= prober.ceiling;
     if (rows.kinds) {
       uint4 kinds = __ldg((const uint4 *)(rows.kinds + (row.begin - skipped)));
-      uint32_t mask = search.allow_mask;
+      uint32_t mask = search.filter.allow_mask;
       usable &= (kinds.x & mask ? 1 : 0) | (kinds.y & mask ? 2 : 0) | (kinds.z & mask ? 4 : 0) |
                 (kinds.w & mask ? 8 : 0);
     }

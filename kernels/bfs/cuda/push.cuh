@@ -74,7 +74,7 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
 
 DEVICE bit_id allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
   bit_id id = __ldg(&rows.ids[arc]);
-  return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.allow_mask) ? id : NO_VERTEX;
+  return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.filter.allow_mask) ? id : NO_VERTEX;
 }
 
 /* Four of a row's ids in rising order, among which some may be NO_VERTEX. */
@@ -107,7 +107,7 @@ DEVICE struct id_group load_group(const struct search &search, struct arc_range 
     const uint32_t kinds[] = {loaded.x, loaded.y, loaded.z, loaded.w};
 #pragma unroll
     for (int k = 0; k < CLAIMS; k++)
-      group.ids[k] = kinds[k] & search.allow_mask ? group.ids[k] : NO_VERTEX;
+      group.ids[k] = kinds[k] & search.filter.allow_mask ? group.ids[k] : NO_VERTEX;
   }
   return group;
 }

@@ -172,7 +172,7 @@ DEVICE void relay_arcs(const struct shared_search &shared, const struct relay_vi
       uint64_t arc = row.begin + index + k * stride;
       bool exists = index + k * stride < row.length;
       ids[k] = exists ? __ldg(&rows.ids[arc]) : NO_VERTEX;
-      if (exists && !arc_allowed(&rows, arc, search.allow_mask))
+      if (exists && !arc_allowed(&rows, arc, search.filter.allow_mask))
         ids[k] = NO_VERTEX;
     }
 #pragma unroll

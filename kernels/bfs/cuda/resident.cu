@@ -156,7 +156,7 @@ DEVICE struct resident_search with_known_fields(struct resident_search resident)
   shard.layout.rank = 0;
   shard.by_destination.index = nullptr;
   if (PLAIN) {
-    resident.search.muted = shard.by_source.kinds = shard.by_destination.kinds = nullptr;
+    resident.search.filter.stopped = shard.by_source.kinds = shard.by_destination.kinds = nullptr;
     if (!shard.by_source.narrow_offsets || !shard.by_destination.narrow_offsets)
       __builtin_unreachable();
   }

@@ -25,8 +25,8 @@ static inline bool has_any_beside(const uint64_t *bits, const uint64_t *others, 
 
 static inline void pull_row(const struct bit_batch *batch, uint32_t width, local_index local,
                             bool filters) {
-  const struct rows *rows = &batch->terrain.shard.by_destination;
-  bit_id id = own_id(&batch->terrain.shard.layout, local);
+  const struct rows *rows = &batch->graph.shard.by_destination;
+  bit_id id = own_id(&batch->graph.shard.layout, local);
   const uint64_t *known = batch->known + (uint64_t)id * width;
   struct arc_range row = rows_at(rows, local);
   uint64_t bits[MOST_BATCH_WORDS];
@@ -37,10 +37,10 @@ static inline void pull_row(const struct bit_batch *batch, uint32_t width, local
   }
   for (uint64_t arc = row.begin, taken = 0; arc < row.begin + row.length; arc++) {
     bit_id from = rows->ids[arc];
-    if (!filters && arc + PREFETCHED_ARCS < batch->terrain.shard.arcs)
+    if (!filters && arc + PREFETCHED_ARCS < batch->graph.shard.arcs)
       __builtin_prefetch(batch->known + (uint64_t)rows->ids[arc + PREFETCHED_ARCS] * width);
     if ((filters && !bitset_has(batch->frontier, from)) ||
-        !arc_allowed(rows, arc, batch->terrain.allow_mask))
+        !arc_allowed(rows, arc, batch->graph.filter.allow_mask))
       continue;
     for (uint32_t k = 0; k < width; k++)
       bits[k] |= batch->known[(uint64_t)from * width + k];
@@ -67,17 +67,17 @@ void cpu_pull_sources(struct device *device, const struct pull_sources_args *arg
 }
 
 static inline void push_row(const struct bit_batch *batch, uint32_t width, bit_id from) {
-  const struct terrain *terrain = &batch->terrain;
-  const struct rows *rows = &terrain->shard.by_source;
+  const struct filtered_shard *graph = &batch->graph;
+  const struct rows *rows = &graph->shard.by_source;
   const uint64_t *bits = batch->known + (uint64_t)from * width;
   struct arc_range row = rows_at(rows, from);
   for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
     bit_id id = rows->ids[arc];
     const uint64_t *known = batch->known + (uint64_t)id * width;
-    if (!arc_allowed(rows, arc, terrain->allow_mask) || is_among(terrain->avoided, id) ||
+    if (!arc_allowed(rows, arc, graph->filter.allow_mask) || is_avoided(&graph->filter, id) ||
         !has_any_beside(bits, known, width))
       continue;
-    uint64_t *found = batch->found + (uint64_t)own_local(&terrain->shard.layout, id) * width;
+    uint64_t *found = batch->found + (uint64_t)own_local(&graph->shard.layout, id) * width;
     for (uint32_t k = 0; k < width; k++)
       if (bits[k] & ~known[k] && bits[k] & ~atomic_read_u64(&found[k]))
         atomic_or_u64(&found[k], bits[k]);
@@ -119,7 +119,7 @@ static void empty_planes(struct plane_counts *counts) {
 
 static inline void settle_row(const struct bit_batch *batch, uint32_t width, local_index local,
                               struct plane_counts *restrict counts) {
-  bit_id id = own_id(&batch->terrain.shard.layout, local);
+  bit_id id = own_id(&batch->graph.shard.layout, local);
   uint64_t *restrict known = batch->known + (uint64_t)id * width;
   const uint64_t *restrict found = batch->found + (uint64_t)local * width;
   for (uint32_t k = 0; k < width; k++) {
@@ -151,7 +151,7 @@ void cpu_settle_sources(struct device *device, const struct settle_sources_args 
     struct plane_counts counts = {0};
 #pragma omp for schedule(static, WORDS_PER_TASK) nowait
     for (uint32_t word = 0; word < (uint32_t)count; word++) {
-      uint32_t bits = batch->changed[own_word(&batch->terrain.shard.layout, word)];
+      uint32_t bits = batch->changed[own_word(&batch->graph.shard.layout, word)];
       if (bits)
         settle_word(batch, word, bits, &counts);
     }
@@ -166,7 +166,7 @@ void cpu_clear_sources(struct device *device, const struct clear_sources_args *a
                        uint64_t count) {
   (void)device;
   const struct bit_batch *batch = &args->batch;
-  const struct layout *layout = &batch->terrain.shard.layout;
+  const struct layout *layout = &batch->graph.shard.layout;
   uint64_t width = batch->width;
 #pragma omp parallel for schedule(static, WORDS_PER_TASK) if (count > ITEMS_PER_TASK)
   for (uint32_t word = 0; word < (uint32_t)count; word++)

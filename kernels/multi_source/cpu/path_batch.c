@@ -14,7 +14,7 @@ static void cross_segment(const struct path_batch *batch, struct row_segment seg
   double *values = batch->values + (uint64_t)segment.row * batch->lanes;
   double sums[MOST_PATH_LANES] = {0};
   for (uint64_t arc = arcs.begin; arc < arcs.begin + arcs.length; arc++) {
-    bit_id id = batch->terrain.shard.by_source.ids[arc];
+    bit_id id = batch->graph.shard.by_source.ids[arc];
     uint32_t lanes = lanes_across(batch, arc, id, offered);
     double *paths = batch->paths + (uint64_t)batch_local(batch, id) * batch->lanes;
     if (lanes && !goes_back)

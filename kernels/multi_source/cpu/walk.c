@@ -12,9 +12,9 @@ DEFINE_OPERATION(list_short_rows)
 enum { PREFETCHED_ROWS = 4 };
 
 /* Gives the queue's new end. The loop over a row is all the time, so it is compiled twice. */
-static inline uint32_t expand_rows(const struct terrain *terrain, const struct walkers *walker,
+static inline uint32_t expand_rows(const struct filtered_shard *graph, const struct walkers *walker,
                                    struct place_range level, bool has_limits) {
-  const struct rows rows = terrain->shard.by_source;
+  const struct rows rows = graph->shard.by_source;
   uint32_t *restrict visited = walker->visited;
   bit_id *restrict queue = walker->queue;
   uint32_t end = level.end;
@@ -22,12 +22,12 @@ static inline uint32_t expand_rows(const struct terrain *terrain, const struct w
     if (end - place > PREFETCHED_ROWS)
       __builtin_prefetch(rows.ids + rows_offset(&rows, queue[place + PREFETCHED_ROWS]));
     struct arc_range row =
-        has_limits ? arcs_from(terrain, queue[place]) : rows_at(&rows, queue[place]);
+        has_limits ? arcs_from(graph, queue[place]) : rows_at(&rows, queue[place]);
     for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
       bit_id id = rows.ids[arc];
       if (bitset_has(visited, id) ||
           (has_limits &&
-           (!arc_allowed(&rows, arc, terrain->allow_mask) || is_among(terrain->avoided, id))))
+           (!arc_allowed(&rows, arc, graph->filter.allow_mask) || is_avoided(&graph->filter, id))))
         continue;
       bitset_add(visited, id);
       queue[end++] = id;
@@ -36,16 +36,16 @@ static inline uint32_t expand_rows(const struct terrain *terrain, const struct w
   return end;
 }
 
-VECTORISED static uint32_t expand_level(const struct terrain *terrain, const struct walkers *walker,
-                                        struct place_range level) {
-  return terrain->muted || terrain->shard.by_source.kinds
-             ? expand_rows(terrain, walker, level, true)
-             : expand_rows(terrain, walker, level, false);
+VECTORISED static uint32_t expand_level(const struct filtered_shard *graph,
+                                        const struct walkers *walker, struct place_range level) {
+  return graph->filter.stopped || graph->shard.by_source.kinds
+             ? expand_rows(graph, walker, level, true)
+             : expand_rows(graph, walker, level, false);
 }
 
 static struct reach search(const struct walk_args *args, const struct walkers *walker,
                            bit_id source) {
-  const struct terrain *terrain = &args->terrain;
+  const struct filtered_shard *graph = &args->graph;
   struct reach reach = {0};
   struct place_range level = {0, 1};
   walker->queue[0] = source;
@@ -56,15 +56,15 @@ static struct reach search(const struct walk_args *args, const struct walkers *w
       walker->level_ends[depth] = level.end;
     else if (depth > 0)
       atomic_add_u64(&args->distance_counts[depth], level.end - level.begin);
-    if (depth == terrain->max_depth)
+    if (depth == graph->max_depth)
       break;
-    level = (struct place_range){level.end, expand_level(terrain, walker, level)};
+    level = (struct place_range){level.end, expand_level(graph, walker, level)};
   }
-  if (clears_by_queue(reach.reached, terrain->shard.layout.words))
+  if (clears_by_queue(reach.reached, graph->shard.layout.words))
     for (uint32_t place = 0; place < reach.reached; place++)
       walker->visited[walker->queue[place] >> 5] = 0;
   else
-    memset(walker->visited, 0, terrain->shard.layout.words * sizeof *walker->visited);
+    memset(walker->visited, 0, graph->shard.layout.words * sizeof *walker->visited);
   return reach;
 }
 

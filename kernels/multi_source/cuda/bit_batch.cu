@@ -101,8 +101,8 @@ template <typename Part> struct step_ids {
 #pragma unroll
     for (uint32_t i = 0; i < COUNT; i++) {
       uint32_t offset = done + i * Part::LANES + Part::member();
-      bool follows =
-          offset < arcs.length && arc_allowed(&rows, arcs.begin + offset, batch.terrain.allow_mask);
+      bool follows = offset < arcs.length &&
+                     arc_allowed(&rows, arcs.begin + offset, batch.graph.filter.allow_mask);
       ids[i] = follows ? __ldg(&rows.ids[arcs.begin + offset]) : NO_VERTEX;
     }
   }
@@ -121,7 +121,7 @@ template <typename Part> struct step_ids {
 template <typename Part>
 DEVICE Part pull_arcs(const pull_sources_args &args, struct arc_range arcs, Part wanted) {
   const bit_batch &batch = args.batch;
-  const struct rows &rows = batch.terrain.shard.by_destination;
+  const struct rows &rows = batch.graph.shard.by_destination;
   step_ids<Part> next(batch, rows, arcs, 0);
   for (uint32_t done = 0; lanes_where(wanted && done < arcs.length); done += ARCS_PER_STEP) {
     step_ids<Part> ids = next;
@@ -154,7 +154,7 @@ template <typename Part> DEVICE void mark_once(uint32_t *bits, bit_id id, bool c
 
 BATCH_KERNEL pull_rows(const __grid_constant__ pull_sources_args args, uint32_t words) {
   const bit_batch &batch = args.batch;
-  const struct shard_view &shard = batch.terrain.shard;
+  const struct shard_view &shard = batch.graph.shard;
   auto open = [&](uint32_t word) { return open_vertices(&batch, word); };
   for_each_vertex<Part>(words, open, [&](local_index local) {
     bool exists = local != NO_VERTEX;
@@ -174,7 +174,7 @@ BATCH_KERNEL pull_rows(const __grid_constant__ pull_sources_args args, uint32_t 
 
 BATCH_KERNEL pull_segments(const __grid_constant__ pull_sources_args args) {
   const bit_batch &batch = args.batch;
-  const struct shard_view &shard = batch.terrain.shard;
+  const struct shard_view &shard = batch.graph.shard;
   for_each_segment<Part>(batch, shard.by_destination, [&](local_index local, arc_range arcs) {
     bit_id id = own_id(&shard.layout, local);
     Part wanted = Part::live(batch) - Part::of(batch.known, id) - Part::of(batch.found, local);
@@ -186,12 +186,12 @@ BATCH_KERNEL pull_segments(const __grid_constant__ pull_sources_args args) {
 
 template <typename Part>
 DEVICE void push_arcs(const bit_batch &batch, bit_id from, struct arc_range arcs) {
-  const struct shard_view &shard = batch.terrain.shard;
+  const struct shard_view &shard = batch.graph.shard;
   Part bits = arcs.length ? Part::of(batch.known, from) : Part{};
   for (uint32_t done = 0; lanes_where(done < arcs.length); done += ARCS_PER_STEP) {
     step_ids<Part> ids(batch, shard.by_source, arcs, done);
-    if (batch.terrain.avoided)
-      ids.keep_where(batch.terrain.avoided, false);
+    if (batch.graph.filter.avoided)
+      ids.keep_where(batch.graph.filter.avoided, false);
     Part gains[ARCS_PER_STEP];
 #pragma unroll
     for (uint32_t i = 0; i < ARCS_PER_STEP; i++) {
@@ -215,14 +215,14 @@ BATCH_KERNEL push_rows(const __grid_constant__ bit_batch batch, uint32_t words) 
   auto frontier = [&](uint32_t word) { return batch.frontier[word]; };
   for_each_vertex<Part>(words, frontier, [&](bit_id id) {
     struct arc_range row =
-        id != NO_VERTEX ? rows_at(&batch.terrain.shard.by_source, id) : arc_range{};
+        id != NO_VERTEX ? rows_at(&batch.graph.shard.by_source, id) : arc_range{};
     queue_rest<Part>(batch, id, row.length, FIRST_PUSHED_ARCS);
     push_arcs<Part>(batch, id, {row.begin, min_u32(row.length, FIRST_PUSHED_ARCS)});
   });
 }
 
 BATCH_KERNEL push_segments(const __grid_constant__ bit_batch batch) {
-  for_each_segment<Part>(batch, batch.terrain.shard.by_source,
+  for_each_segment<Part>(batch, batch.graph.shard.by_source,
                          [&](bit_id id, arc_range arcs) { push_arcs<Part>(batch, id, arcs); });
 }
 
@@ -261,7 +261,7 @@ template <typename Part> struct plane_counts {
 
 BATCH_KERNEL settle_rows(const __grid_constant__ bit_batch batch, uint32_t words) {
   __shared__ uint32_t totals[MOST_BATCH_SOURCES];
-  const struct layout &layout = batch.terrain.shard.layout;
+  const struct layout &layout = batch.graph.shard.layout;
   for (uint32_t i = threadIdx.x; i < MOST_BATCH_SOURCES; i += blockDim.x)
     totals[i] = 0;
   __syncthreads();
@@ -289,7 +289,7 @@ BATCH_KERNEL settle_rows(const __grid_constant__ bit_batch batch, uint32_t words
 }
 
 BATCH_KERNEL clear_rows(const __grid_constant__ bit_batch batch, uint32_t words) {
-  const struct layout &layout = batch.terrain.shard.layout;
+  const struct layout &layout = batch.graph.shard.layout;
   auto touched = [&](uint32_t word) { return batch.touched[word]; };
   for_each_vertex<Part>(words, touched, [&](bit_id id) {
     if (id == NO_VERTEX)

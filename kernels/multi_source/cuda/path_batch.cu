@@ -19,7 +19,7 @@ static __global__ void cross_segments(const __grid_constant__ path_batch batch) 
       uint32_t lanes = 0;
       local_index local = 0;
       if (offset < arcs.length) {
-        bit_id id = __ldg(&batch.terrain.shard.by_source.ids[arcs.begin + offset]);
+        bit_id id = __ldg(&batch.graph.shard.by_source.ids[arcs.begin + offset]);
         lanes = lanes_across(&batch, arcs.begin + offset, id, offered);
         local = batch_local(&batch, id);
         if (!GOES_BACK && lanes)

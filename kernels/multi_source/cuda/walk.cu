@@ -21,7 +21,7 @@ DEVICE void visit_ends(const walk_args &args, struct growth next, struct arc_end
     bit_id id = ends.ids[i];
     before[i] = id == NO_VERTEX
                     ? UINT32_MAX
-                    : next.visited[id >> 5] | word_or_none(args.terrain.avoided, id >> 5);
+                    : next.visited[id >> 5] | optional_word(args.graph.filter.avoided, id >> 5);
   }
 #pragma unroll
   for (uint32_t i = 0; i < ARCS_PER_STEP; i++)
@@ -42,8 +42,8 @@ DEVICE void visit_ends(const walk_args &args, struct growth next, struct arc_end
 
 /* For a warp. A lane follows its own row, unless that is long enough for all. */
 DEVICE void follow_rows(const walk_args &args, struct growth next, struct arc_range row) {
-  const struct rows *rows = &args.terrain.shard.by_source;
-  uint32_t allow_mask = args.terrain.allow_mask;
+  const struct rows *rows = &args.graph.shard.by_source;
+  uint32_t allow_mask = args.graph.filter.allow_mask;
   bool is_shared = row.length > LONGEST_LANE_ROW;
   struct arc_range own = is_shared ? arc_range{} : row;
   for (uint32_t done = 0; lanes_where(done < own.length); done += ARCS_PER_STEP)
@@ -62,10 +62,10 @@ DEVICE void expand_level(const walk_args &args, const bit_id *queue, struct plac
        place += blockDim.x) {
     bit_id id = place < level.end ? queue[place] : NO_VERTEX;
     struct arc_ends ends = none;
-    if (id != NO_VERTEX && !is_among(args.terrain.muted, id))
+    if (id != NO_VERTEX && !is_stopped(&args.graph.filter, id))
       ends = args.short_rows_out[id];
     bool is_long = ends.ids[0] == LONG_ROW;
-    struct arc_range row = is_long ? rows_at(&args.terrain.shard.by_source, id) : arc_range{};
+    struct arc_range row = is_long ? rows_at(&args.graph.shard.by_source, id) : arc_range{};
     if (lanes_where(!is_long))
       visit_ends(args, next, is_long ? none : ends);
     if (lanes_where(is_long))
@@ -96,13 +96,13 @@ DEVICE struct reach search(const walk_args &args, const struct walkers &walker, 
         atomic_add_u64(&args.distance_counts[depth], level.end - level.begin);
     }
     reach.max_depth = depth;
-    if (depth < args.terrain.max_depth)
+    if (depth < args.graph.max_depth)
       expand_level(args, walker.queue, level,
                    {walker.visited, walker.queue + level.end, &sizes[depth % 3]});
     __syncthreads();
     level = {level.end, level.end + sizes[depth % 3]};
   }
-  uint32_t words = args.terrain.shard.layout.words;
+  uint32_t words = args.graph.shard.layout.words;
   bool by_queue = clears_by_queue(level.end, words);
   for (uint32_t i = threadIdx.x; i < (by_queue ? level.end : words); i += blockDim.x)
     walker.visited[by_queue ? walker.queue[i] >> 5 : i] = 0;

@@ -36,7 +36,7 @@ void cpu_choose_parents(struct device *device, const struct choose_parents_args 
                         uint64_t count) {
   (void)device;
   const struct weighted_search *search = &args->sweep.search;
-  bool is_plain = !args->sweep.ids.list.first && !args->tree.nearest && !search->muted;
+  bool is_plain = !args->sweep.ids.list.first && !args->tree.nearest && !search->filter.stopped;
   PARALLEL_TASKS for (uint64_t first = 0; first < count; first += ITEMS_PER_TASK) {
     local_index end = (local_index)min_u64(first + ITEMS_PER_TASK, count);
     if (is_plain && search->single)

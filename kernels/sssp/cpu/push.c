@@ -137,7 +137,8 @@ SPECIALISED uint32_t take_step(const struct round *round, bool keeps_finds, bool
     if (!single && rows->lower)
       __builtin_prefetch(rows->lower + place);
   }
-  uint32_t left = round->search->muted ? count : expand_short_rows(round, tasks, count, single);
+  uint32_t left =
+      round->search->filter.stopped ? count : expand_short_rows(round, tasks, count, single);
   for (uint32_t i = 0; i < left; i++)
     expand_task(round, tasks[i], 0, single);
   return count;

@@ -127,8 +127,7 @@ static spate_status list_arcs(const struct growth *growth, struct arc_list *firs
   uint32_t lanes = device->is_gpu ? min_u32((1 << 15) / growth->width + 4, 256) : 1;
   device_fill(device, &list->count, 0, sizeof list->count);
   FOR_EACH(device, list_ball_arcs, (uint64_t)growth->width * lanes,
-           .shard = query_shard(searcher, 0), .allow_mask = query->allow_mask,
-           .avoided = query->avoided_ids, .muted = query->muted_ids,
+           .shard = query_shard(searcher, 0), .filter = query->filter,
            .stored_of = searcher->sharded.numbering.stored_of, .frontier = growth->frontier,
            .lanes = lanes, .capacity = growth->budget, .count = &list->count, .arcs = list->arcs);
   return device_download(device, first, list, sizeof *first);

@@ -29,7 +29,7 @@ static spate_status sweep_for_steps(spate_searcher *searcher, const stored_index
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
     FOR_EACH(device, match_path, batch.count, .batch = batch, .found = found, .steps = device_steps,
-             .length = length, .allow_mask = searcher->query.allow_mask,
+             .length = length, .allow_mask = searcher->query.filter.allow_mask,
              .forwards = follows_forwards(searcher), .backwards = follows_backwards(searcher));
   }
   return device_wait(device);
@@ -102,7 +102,7 @@ static spate_status consider_notes(struct traversal *traversal) {
   }
   struct arc_notes *notes = traversal->tables->arc_notes;
   notes->is_wide = gives_wide_weights(&searcher->graph->edges);
-  notes->allow_mask = searcher->query.allow_mask;
+  notes->allow_mask = searcher->query.filter.allow_mask;
   if (!is_first && !notes->made &&
       searcher->sharded.largest_shard_arcs * sizeof(float) << notes->is_wide <
           traversal->tables->spare_bytes / 2) {

@@ -69,7 +69,8 @@ static spate_status check_all_edges(spate_searcher *searcher, struct checker *ch
       TRY(spread_fetch(&reader.router, slabs, starts,
                        TABLES(plain_words(start_depths), plain_words(checker->tree.origins))));
       FOR_EACH(checker->device, choose_arcs, batch.count, .start_depths = depths,
-               .ends = ends[!start], .kinds = batch.kinds, .allow_mask = searcher->query.allow_mask,
+               .ends = ends[!start], .kinds = batch.kinds,
+               .allow_mask = searcher->query.filter.allow_mask,
                .max_depth = checker->tree.max_depth, .chosen = chosen);
       struct message arcs = {batch.count,
                              plain_words(chosen),

@@ -72,7 +72,7 @@ spate_status union_find_grow(const struct union_find *union_find) {
   uint64_t owned = shard->layout.owned;
   bool undirected = searcher->sharded.undirected;
   struct own_forest forest = {union_find->links, shard->layout, shard->by_destination,
-                              searcher->query.allow_mask, searcher->query.avoided_ids};
+                              searcher->query.filter};
   if (searcher->mask.allowed_arcs == 0) {
     FOR_EACH(device, count_from, owned, .first = 0, .numbers = union_find->links);
     return SPATE_OK;

@@ -247,8 +247,7 @@ spate_status merger_join_forests(struct merger *merger) {
   uint64_t arcs = searcher->mask.allowed_arcs;
   struct crossings crossings = {.shard = union_find->shard,
                                 .by_id = merger->by_id,
-                                .allow_mask = searcher->query.allow_mask,
-                                .avoided = searcher->query.avoided_ids,
+                                .filter = searcher->query.filter,
                                 .undirected = searcher->sharded.undirected,
                                 .sampled = arcs > (uint64_t)SAMPLING_DEGREE *
                                                       searcher->sharded.numbering.facts.vertices,

@@ -65,7 +65,7 @@ static spate_status sweep_edges(struct checker *checker, uint32_t *changed) {
     TRY(look_up(checker, batch.sources, batch.count, batch.sources));
     TRY(look_up(checker, batch.targets, batch.count, batch.targets));
     FOR_EACH(checker->device, order_ends, batch.count, .batch = batch,
-             .allow_mask = checker->searcher->query.allow_mask, .recount = checker->recount);
+             .allow_mask = checker->searcher->query.filter.allow_mask, .recount = checker->recount);
     struct message pairs = {batch.count, plain_words(batch.sources), {plain_words(batch.targets)}};
     TRY(spread_send(checker->router, &checker->slabs, pairs, receive_ends, checker));
     edge_reader_report(&checker->reader, round, "validating");

@@ -34,7 +34,7 @@ static const struct workspace_type bit_workspace = {sizeof(struct bit_workspace)
 static void lay_out(spate_searcher *copy, struct bit_workspace *work) {
   struct arena *arena = &work->arena;
   struct bit_batch *batch = &work->batch;
-  const struct layout *layout = &batch->terrain.shard.layout;
+  const struct layout *layout = &batch->graph.shard.layout;
   uint64_t arcs = copy->sharded.largest_shard_arcs;
   uint64_t ids = layout->words * 32ULL;
   uint64_t own = layout->slice_words * 32ULL;
@@ -66,7 +66,7 @@ spate_status bit_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t 
   if (work->arena.prepared_query != copy->queries) {
     uint64_t room;
     TRY(arena_room(&work->arena, copy, &room));
-    batch->terrain = terrain_of(copy);
+    batch->graph = filtered_shard_of(copy);
     batch->width = copy->team->size > 1 ? 1 : MOST_BATCH_WORDS;
     while (batch->width > 1 && sources <= 64 * batch->width / BATCH_WORDS_STEP)
       batch->width /= BATCH_WORDS_STEP;
@@ -92,7 +92,7 @@ static spate_status swap_changes(spate_searcher *copy, struct bit_workspace *wor
   const struct bit_batch *batch = &work->batch;
   uint64_t ranks = (uint64_t)copy->team->size;
   uint32_t own;
-  FOR_EACH(device, list_changes, batch->terrain.shard.layout.slice_words, .batch = *batch,
+  FOR_EACH(device, list_changes, batch->graph.shard.layout.slice_words, .batch = *batch,
            .changes = work->changes);
   TRY(device_download(device, &own, &batch->tally->changes, sizeof own));
   uint64_t most = own;
@@ -111,7 +111,7 @@ static spate_status swap_changes(spate_searcher *copy, struct bit_workspace *wor
 
 static spate_status take_stock(spate_searcher *copy, struct bit_workspace *work) {
   const struct bit_batch *batch = &work->batch;
-  FOR_EACH(copy->device, take_stock, batch->terrain.shard.layout.words / STOCK_WORDS,
+  FOR_EACH(copy->device, take_stock, batch->graph.shard.layout.words / STOCK_WORDS,
            .batch = *batch);
   TRY(device_download(copy->device, work->tally, batch->tally, sizeof *work->tally));
   device_fill(copy->device, batch->tally, 0, sizeof *batch->tally);
@@ -122,7 +122,7 @@ static spate_status take_stock(spate_searcher *copy, struct bit_workspace *work)
 static spate_status run_level(spate_searcher *copy, struct bit_workspace *work) {
   struct device *device = copy->device;
   const struct bit_batch *batch = &work->batch;
-  const struct layout *layout = &batch->terrain.shard.layout;
+  const struct layout *layout = &batch->graph.shard.layout;
   uint64_t frontier_arcs = 0;
   uint64_t open_arcs = 0;
   for (int slot = 0; slot < STOCK_SLOTS; slot++) {
@@ -134,7 +134,7 @@ static spate_status run_level(spate_searcher *copy, struct bit_workspace *work) 
     FOR_EACH(device, push_sources, layout->words, .batch = *batch);
   else
     FOR_EACH(device, pull_sources, layout->slice_words, .batch = *batch,
-             .filters = is_sparse || batch->terrain.muted);
+             .filters = is_sparse || batch->graph.filter.stopped);
   TRY(interrupt_status());
   FOR_EACH(device, settle_sources, layout->slice_words, .batch = *batch);
   if (layout->ranks > 1)
@@ -162,13 +162,13 @@ spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
   struct bit_workspace *work = searcher_latest_workspace(copy, &bit_workspace);
   struct device *device = copy->device;
   const struct bit_batch *batch = &work->batch;
-  uint32_t words = batch->terrain.shard.layout.words;
+  uint32_t words = batch->graph.shard.layout.words;
   work->clean_bytes = 0;
   device_fill(device, batch->tally, 0, sizeof *batch->tally);
   FOR_EACH(device, plant_bits, piece->count, .batch = *batch, .sources = piece->ids);
   TRY(take_stock(copy, work));
   uint64_t found = note_level(work, piece, 0);
-  for (uint32_t depth = 1; found && depth <= batch->terrain.max_depth; depth++) {
+  for (uint32_t depth = 1; found && depth <= batch->graph.max_depth; depth++) {
     TRY(run_level(copy, work));
     found = note_level(work, piece, depth);
     TRY(distance_counts_extend(distances, depth));

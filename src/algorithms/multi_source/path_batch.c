@@ -20,7 +20,7 @@ static const struct workspace_type path_workspace = {sizeof(struct path_workspac
 static void lay_out(spate_searcher *copy, struct path_workspace *work) {
   struct arena *arena = &work->arena;
   struct path_batch *batch = &work->batch;
-  const struct layout *layout = &batch->terrain.shard.layout;
+  const struct layout *layout = &batch->graph.shard.layout;
   uint64_t own = layout->slice_words * 32ULL;
   uint64_t most = copy->team->round_bytes / sizeof(double) / MOST_PATH_LANES;
   work->slot_offers =
@@ -45,7 +45,7 @@ spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t
   if (work->arena.prepared_query != copy->queries) {
     uint64_t room;
     TRY(arena_room(&work->arena, copy, &room));
-    batch->terrain = terrain_of(copy);
+    batch->graph = filtered_shard_of(copy);
     batch->lanes = (uint32_t)min_u64(MOST_PATH_LANES, 1ULL << bit_width(sources - 1));
     for (lay_out(copy, work); batch->lanes > 1 && work->arena.laid_out > room; lay_out(copy, work))
       batch->lanes /= 2;
@@ -105,7 +105,7 @@ static spate_status cross(const struct passes *passes, struct member_round round
   struct device *device = passes->copy->device;
   const struct path_batch *batch = &passes->work->batch;
   device_fill(device, &batch->tally->segments, 0, sizeof batch->tally->segments);
-  FOR_EACH(device, cut_offers, (uint64_t)round.slot * batch->terrain.shard.layout.ranks,
+  FOR_EACH(device, cut_offers, (uint64_t)round.slot * batch->graph.shard.layout.ranks,
            .batch = *batch);
   FOR_EACH(device, cross_arcs, 0, .batch = *batch, .goes_back = goes_back);
   return interrupt_poll();
@@ -131,7 +131,7 @@ static spate_status go_forwards(struct passes *passes, struct pool *pool, bool *
     passes->levels[passes->level_count++] = level;
     for (uint64_t done = 0; done < level.most; done += passes->work->slot_offers) {
       TRY(offer(passes, round_of(passes, level, done), false));
-      if (depth < batch->terrain.max_depth)
+      if (depth < batch->graph.max_depth)
         TRY(cross(passes, round_of(passes, level, done), false));
     }
   }

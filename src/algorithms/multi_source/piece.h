@@ -37,11 +37,10 @@ struct distance_counts {
 spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth);
 
 /* Local. */
-static inline struct terrain terrain_of(const spate_searcher *copy) {
+static inline struct filtered_shard filtered_shard_of(const spate_searcher *copy) {
   const struct query *query = &copy->query;
-  return (struct terrain){query_shard(copy, 0), query->allow_mask,
-                          copy->mask.allowed_arcs ? query->max_depth : 0, query->avoided_ids,
-                          query->muted_ids};
+  return (struct filtered_shard){query_shard(copy, 0), query->filter,
+                                 copy->mask.allowed_arcs ? query->max_depth : 0};
 }
 
 /* bit_batch.c. Prepares for about that many sources, and says how many fit a batch, if any. */

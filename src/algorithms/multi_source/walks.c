@@ -13,22 +13,21 @@ struct walk_workspace {
 
 static const struct workspace_type walk_workspace = {sizeof(struct walk_workspace), equip_arena};
 
-static uint64_t depths_in(const struct terrain *terrain) {
-  return min_u64(terrain->max_depth, terrain->shard.layout.owned) + 1;
+static uint64_t depths_in(const struct filtered_shard *graph) {
+  return min_u64(graph->max_depth, graph->shard.layout.owned) + 1;
 }
 
 static void lay_out(const spate_searcher *copy, struct walk_workspace *work) {
   struct arena *arena = &work->arena;
   struct walk_args *args = &work->args;
   struct walkers *walkers = &args->walkers;
-  uint64_t words = (uint64_t)walkers->count * args->terrain.shard.layout.words;
+  uint64_t words = (uint64_t)walkers->count * args->graph.shard.layout.words;
   arena->laid_out = 0;
   ARENA_ARRAY(arena, args->taken, 1);
   if (copy->device->is_gpu) {
-    args->short_rows_in =
-        ARENA_ARRAY(arena, args->short_rows_out, args->terrain.shard.layout.owned);
+    args->short_rows_in = ARENA_ARRAY(arena, args->short_rows_out, args->graph.shard.layout.owned);
     if (work->scores && !copy->sharded.undirected)
-      ARENA_ARRAY(arena, args->short_rows_in, args->terrain.shard.layout.owned);
+      ARENA_ARRAY(arena, args->short_rows_in, args->graph.shard.layout.owned);
   }
   ARENA_ARRAY(arena, walkers->visited, words);
   ARENA_ARRAY(arena, walkers->queue, 32 * words);
@@ -38,7 +37,7 @@ static void lay_out(const spate_searcher *copy, struct walk_workspace *work) {
     ARENA_ARRAY(arena, walkers->paths, 32 * words);
   } else {
     ARENA_ARRAY(arena, args->reaches, MOST_PIECE_SOURCES);
-    ARENA_ARRAY(arena, args->distance_counts, depths_in(&args->terrain));
+    ARENA_ARRAY(arena, args->distance_counts, depths_in(&args->graph));
   }
 }
 
@@ -65,19 +64,19 @@ static spate_status fit_walkers(spate_searcher *copy, struct walk_workspace *wor
     return SPATE_OK;
   TRY(arena_fit(&work->arena, copy));
   lay_out(copy, work);
-  const struct shard_view *shard = &args->terrain.shard;
+  const struct shard_view *shard = &args->graph.shard;
   if (args->short_rows_out)
     FOR_EACH(device, list_short_rows, shard->layout.owned, .rows = shard->by_source,
-             .allow_mask = args->terrain.allow_mask, .table = args->short_rows_out);
+             .allow_mask = args->graph.filter.allow_mask, .table = args->short_rows_out);
   if (args->short_rows_in != args->short_rows_out)
     FOR_EACH(device, list_short_rows, shard->layout.owned, .rows = shard->by_destination,
-             .allow_mask = args->terrain.allow_mask, .table = args->short_rows_in);
+             .allow_mask = args->graph.filter.allow_mask, .table = args->short_rows_in);
   uint64_t words = (uint64_t)*count * shard->layout.words;
   device_fill(device, args->walkers.visited, 0, words * sizeof(uint32_t));
   if (work->scores)
     device_fill(device, args->walkers.places, 0, 32 * words * sizeof(uint32_t));
   else
-    device_fill(device, args->distance_counts, 0, depths_in(&args->terrain) * sizeof(uint64_t));
+    device_fill(device, args->distance_counts, 0, depths_in(&args->graph) * sizeof(uint64_t));
   return SPATE_OK;
 }
 
@@ -86,7 +85,7 @@ spate_status walks_prepare(spate_searcher *copy, const struct experience *experi
   struct walk_workspace *work;
   TRY(searcher_workspace(copy, &walk_workspace, (void *)&work));
   if (work->arena.prepared_query != copy->queries || work->scores != scores) {
-    work->args = (struct walk_args){.terrain = terrain_of(copy),
+    work->args = (struct walk_args){.graph = filtered_shard_of(copy),
                                     .walkers = {.threads = threads_for(experience)}};
     work->scores = scores;
     TRY(fit_walkers(copy, work, sources));

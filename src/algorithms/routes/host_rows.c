@@ -55,14 +55,11 @@ spate_status host_rows_bring(spate_searcher *copy, bool weighted, uint64_t bytes
   TRY(team_broadcast(team, &room, sizeof room, 0));
   if (needed > room)
     return SPATE_OK;
-  *host = (struct host_rows){team->rank == 0,
-                             room - needed,
-                             shard.layout,
+  *host = (struct host_rows){team->rank == 0, room - needed, shard.layout,
                              weighted ? view->by_destination
                                       : (struct weighted_rows){shard.by_destination},
-                             copy->query.muted_ids,
-                             copy->query.allow_mask};
-  BRING(host->muted, ids / 32);
+                             copy->query.filter};
+  BRING(host->filter.stopped, ids / 32);
   BRING(host->rows.bounds.narrow_offsets, shard.layout.owned + 1ULL);
   BRING(host->rows.bounds.wide_offsets, shard.layout.owned + 1ULL);
   BRING_ARCS(host->rows.bounds.ids);

@@ -9,8 +9,7 @@ struct host_rows {
   uint64_t spare_bytes; /* of the host, beyond what was asked for */
   struct layout layout;
   struct weighted_rows rows; /* the shards', end to end; by hops, only the bounds */
-  const uint32_t *muted;
-  uint32_t allow_mask;
+  struct filter filter;
 };
 
 /* Collective on a group. Brings none unless they leave room for `bytes_per_id`. */
@@ -31,9 +30,9 @@ static inline struct arc arc_into(const struct host_rows *host, uint64_t place) 
   struct arc arc = {NO_VERTEX, 1};
   if (host->rows.arcs)
     arc = arc_at(&host->rows, place, false);
-  else if (arc_allowed(&host->rows.bounds, place, host->allow_mask))
+  else if (arc_allowed(&host->rows.bounds, place, host->filter.allow_mask))
     arc.id = host->rows.bounds.ids[place];
-  if (arc.id != NO_VERTEX && is_in(host->muted, arc.id))
+  if (arc.id != NO_VERTEX && is_stopped(&host->filter, arc.id))
     arc.id = NO_VERTEX;
   return arc;
 }

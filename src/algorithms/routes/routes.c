@@ -30,7 +30,7 @@ static spate_status take_pairs(spate_searcher *searcher, const spate_routes_opti
   return SPATE_OK;
 }
 
-static bool is_avoided(const spate_searcher *searcher, spate_vertex vertex) {
+static bool avoids(const spate_searcher *searcher, spate_vertex vertex) {
   return vertex_set_has(&searcher->query.avoided, (stored_index)vertex);
 }
 
@@ -41,8 +41,8 @@ static spate_status sort_pairs(const spate_searcher *searcher, const spate_route
   TRY(HOST_ARRAY(&scratch, sorted.keys, pairs->count));
   TRY(HOST_ARRAY(&scratch, sorted.spare_keys, pairs->count));
   for (uint64_t i = 0; i < pairs->count; i++)
-    if (pairs->sources[i] != pairs->targets[i] && !is_avoided(searcher, pairs->sources[i]) &&
-        !is_avoided(searcher, pairs->targets[i]))
+    if (pairs->sources[i] != pairs->targets[i] && !avoids(searcher, pairs->sources[i]) &&
+        !avoids(searcher, pairs->targets[i]))
       sorted.keys[routing->count++] = i << 32 | (uint64_t)pairs->sources[i];
   TRY(cpu_sort_operations.sort(&(struct device){.processors = 1}, &sorted, routing->count,
                                bit_width(searcher->info.vertices)));
@@ -128,7 +128,7 @@ static spate_status put_in_order(spate_searcher *searcher, const struct routing 
   TRY(HOST_ARRAY(&searcher->result.pool, lengths, result->count));
   TRY(HOST_ARRAY(&searcher->result.pool, distances, result->count));
   for (uint64_t i = 0; i < result->count; i++)
-    if (result->sources[i] != result->targets[i] || is_avoided(searcher, result->sources[i])) {
+    if (result->sources[i] != result->targets[i] || avoids(searcher, result->sources[i])) {
       lengths[i] = -1;
       distances[i] = INFINITY;
     }

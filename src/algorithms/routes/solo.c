@@ -33,10 +33,8 @@ static spate_status describe_searches(spate_searcher *copy, struct soloists *sol
                                              : is_wide          ? BY_WIDE
                                                                 : BY_DOUBLE,
                                   .rows = query_shard(copy, 0).by_source,
-                                  .allow_mask = query->allow_mask,
                                   .weighted = copy->weights.graph.view,
-                                  .avoided = query->avoided_ids,
-                                  .muted = query->muted_ids,
+                                  .filter = query->filter,
                                   .limit = copy->mask.allowed_arcs ? query->max_depth : 0,
                                   .pairs = routing->on_device,
                                   .slots = {ids, ids / IDS_PER_OFFER + LEAST_OFFERS}};

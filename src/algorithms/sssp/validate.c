@@ -66,7 +66,7 @@ static spate_status check_edges(spate_searcher *searcher, struct checker *checke
       TRY(spread_fetch(&reader.router, &claim->vertices, asked,
                        TABLES(HALVES(starts), plain_words(claim->nearest))));
       FOR_EACH(device, make_offers, batch.count, .batch = batch, .ends = ends[!start],
-               .allow_mask = searcher->query.allow_mask, .single = claim->single,
+               .allow_mask = searcher->query.filter.allow_mask, .single = claim->single,
                .limit = claim->limit, .offers = offers, .chosen = chosen);
       struct message arcs = {batch.count,
                              plain_words(chosen),

@@ -139,8 +139,7 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
   struct weighted_search *search = &(*sssp)->search;
   search->graph = *graph;
   search->limit = limit_key(options, search->single);
-  search->avoided = query->avoided_ids;
-  search->muted = query->muted_ids;
+  search->filter = query->filter;
   set_pace(*sssp);
   return SPATE_OK;
 }

@@ -16,7 +16,7 @@ struct frame {
 struct descent {
   struct team *team;
   struct rows rows;
-  uint32_t allow_mask;
+  struct filter filter;
   uint32_t *lowest;
   struct frame *path;
   bit_id *unfinished;
@@ -39,7 +39,7 @@ static bit_id next_unmet(const struct descent *descent, struct frame *frame) {
   uint32_t lowest = descent->lowest[frame->id];
   uint32_t i = frame->arcs_done;
   for (; i < row.length; i++) {
-    if (!arc_allowed(&descent->rows, row.begin + i, descent->allow_mask))
+    if (!arc_allowed(&descent->rows, row.begin + i, descent->filter.allow_mask))
       continue;
     uint32_t theirs = descent->lowest[descent->rows.ids[row.begin + i]];
     if (theirs == 0)
@@ -73,12 +73,12 @@ static spate_status search_from(struct descent *descent, bit_id start, bit_id *r
 spate_status search_depth_first(struct team *team, struct device *host,
                                 const struct host_graph *graph, uint32_t *roots) {
   SCOPED_POOL(scratch);
-  struct descent descent = {team, graph->rows, graph->allow_mask};
+  struct descent descent = {team, graph->rows, graph->filter};
   TRY(DEVICE_ARRAY(host, &scratch, descent.lowest, graph->vertices));
   TRY(DEVICE_ARRAY(host, &scratch, descent.path, graph->vertices));
   TRY(DEVICE_ARRAY(host, &scratch, descent.unfinished, graph->vertices));
   for (bit_id id = 0; id < graph->vertices; id++) {
-    descent.lowest[id] = graph->avoided && bitset_has(graph->avoided, id) ? FINISHED : 0;
+    descent.lowest[id] = is_avoided(&graph->filter, id) ? FINISHED : 0;
     roots[id] = id;
   }
   for (bit_id id = 0; id < graph->vertices; id++)

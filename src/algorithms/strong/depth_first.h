@@ -3,14 +3,13 @@
 
 #include "base/team.h"
 #include "kernels/device/device.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/filter.h"
 
 /* A whole graph in host memory. Its arcs may be turned round. */
 struct host_graph {
   uint32_t vertices;
   struct rows rows;
-  uint32_t allow_mask;
-  const uint32_t *avoided; /* optional */
+  struct filter filter;
 };
 
 enum { DEPTH_FIRST_VERTEX_BYTES = 20 };

@@ -60,7 +60,7 @@ static spate_status equip(struct flooder *flooder, uint32_t *const spare[WAYS], 
   struct flood *flood = &settling->flood;
   *flood = (struct flood){shard.layout,
                           {shard.by_source, shard.by_destination},
-                          searcher->query.allow_mask,
+                          searcher->query.filter,
                           searcher->sharded.numbering.skewed};
   for (uint32_t way = 0; way < WAYS; way++) {
     TRY(DEVICE_ARRAY(device, pool, flood->tags[way], shard.layout.owned));
@@ -140,8 +140,7 @@ static spate_status run_floods(struct flooder *flooder) {
   struct device *device = flooder->searcher->device;
   const struct flood *flood = &flooder->settling.flood;
   uint64_t owned = flood->layout.owned;
-  FOR_EACH(device, open_tags, owned, .flood = *flood,
-           .avoided = flooder->searcher->query.avoided_ids);
+  FOR_EACH(device, open_tags, owned, .flood = *flood);
   for (;;) {
     struct backlog backlog;
     TRY(run_flood(flooder, &backlog));
@@ -162,7 +161,7 @@ static spate_status find_roots(const struct union_find *union_find, uint32_t *sp
   spate_searcher *searcher = union_find->searcher;
   if (searcher->team->size == 1 && !searcher->device->is_gpu) {
     struct host_graph graph = {union_find->shard.layout.owned, union_find->shard.by_destination,
-                               searcher->query.allow_mask, searcher->query.avoided_ids};
+                               searcher->query.filter};
     searcher_mark(searcher, 0);
     return search_depth_first(searcher->team, searcher->device, &graph, union_find->links);
   }

@@ -118,7 +118,8 @@ static spate_status sweep(struct auditor *auditor, struct arc_list *list) {
                        TABLES(plain_words(auditor->labels), words_of(auditor->waits, 2, 0))));
     }
     FOR_EACH(auditor->device, pick_arcs, batch.count, .claim = auditor->claim, .from = ends[0],
-             .to = ends[1], .kinds = batch.kinds, .allow_mask = auditor->searcher->query.allow_mask,
+             .to = ends[1], .kinds = batch.kinds,
+             .allow_mask = auditor->searcher->query.filter.allow_mask,
              .kept = list ? auditor->kept : NULL, .audit = auditor->audit);
     TRY(spread_send(router, &auditor->slabs,
                     (struct message){batch.count, plain_words(ends[1].vertices)}, receive_vertices,

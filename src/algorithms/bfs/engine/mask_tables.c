@@ -14,7 +14,7 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
   TRY(HOST_ARRAY(pool, tables->shards, searcher->sharded.count));
   for (uint32_t index = 0; index < searcher->sharded.count; index++) {
     struct make_heads_args args = {.shard = query_shard(searcher, index),
-                                   .allow_mask = searcher->query.allow_mask};
+                                   .allow_mask = searcher->query.filter.allow_mask};
     struct shard_view *shard = &args.shard;
     uint64_t rows = (uint64_t)shard->layout.slice_words * 32;
     TRY(DEVICE_ARRAY(device, pool, args.firsts, rows));
@@ -67,7 +67,8 @@ static spate_status build_tables(struct traversal *traversal, struct shard_view 
   if (wants_table)
     TRY(DEVICE_ZEROS(device, traversal->tables->pool, table, table_words(layout)));
   FOR_EACH(device, scatter_arcs, divide_up(shard->arcs, ARCS_PER_RUN), .shard = *shard,
-           .allow_mask = traversal->searcher->query.allow_mask, .matrix = matrix, .table = table);
+           .allow_mask = traversal->searcher->query.filter.allow_mask, .matrix = matrix,
+           .table = table);
   if (matrix)
     shard->matrix = matrix;
   if (table) {
@@ -126,9 +127,7 @@ static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t s
 spate_status prepare_mask_tables(struct traversal *traversal, uint64_t searches) {
   TRY(searcher_workspace(traversal->searcher, &mask_workspace, (void *)&traversal->tables));
   TRY(prepare_dense_tables(traversal, searches));
-  for (uint32_t index = 0; index < traversal->sharded->count; index++) {
+  for (uint32_t index = 0; index < traversal->sharded->count; index++)
     traversal->parts[index].search.shard = traversal->tables->shards[index];
-    traversal->parts[index].search.allow_mask = traversal->searcher->query.allow_mask;
-  }
   return SPATE_OK;
 }

@@ -21,8 +21,7 @@ spate_status traversal_prepare(spate_searcher *searcher, uint64_t searches,
   TRY(prepare_mask_tables(*traversal, searches));
   for (uint32_t index = 0; index < searcher->sharded.count; index++) {
     struct search *search = &(*traversal)->parts[index].search;
-    search->avoided = searcher->query.avoided_ids;
-    search->muted = searcher->query.muted_ids;
+    search->filter = searcher->query.filter;
     search->heads_from = heads_from(&searcher->sharded.numbering, &search->shard);
     search->hub_ids = hubs_of(*traversal).ids;
     search->longest_pulled_row = (*traversal)->settings.longest_pulled_row;
@@ -68,7 +67,7 @@ struct plan_subject part_subject(const struct traversal *traversal, const struct
       .queue_capacity = search->queue_capacity,
       .hub_capacity = search->hub_capacity,
       .hub_degree = search->hub_degree,
-      .allow_mask = search->allow_mask,
+      .allow_mask = search->filter.allow_mask,
       .dense_threshold_pct = traversal->searcher->query.given.dense_threshold_pct,
       .wide_offsets = search->shard.by_destination.wide_offsets,
       .has_kinds = traversal->searcher->graph->edges.has_kinds,
