@@ -34,7 +34,7 @@ struct level_record {
 struct resident_state {
   struct header headers[3];
   struct progress progress;
-  uint32_t superstep;
+  uint32_t step;
   uint32_t current_visited;
   uint32_t end_nanoseconds;
 };

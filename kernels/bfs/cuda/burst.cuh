@@ -57,16 +57,16 @@ DEVICE uint32_t burst_queue_ids(bool filters) {
 
 /* For one thread of each block. Two words alternate, as a fast block may arrive at the next
  * barrier while a slow one still reads this. */
-DEVICE uint64_t cross_burst_barrier(struct header *header, struct burst &burst, uint32_t step,
+DEVICE uint64_t cross_burst_barrier(struct header *header, struct burst &burst, uint32_t side,
                                     uint32_t found, bool stop) {
-  uint64_t *word = &in_global(header)->burst_barriers[step];
-  uint64_t seen = burst.barrier_seen[step];
+  uint64_t *word = &in_global(header)->burst_barriers[side];
+  uint64_t seen = burst.barrier_seen[side];
   atomic_add_u64(word, ((uint64_t)found << BARRIER_FIELD_BITS | stop) << BARRIER_FIELD_BITS | 1);
   for (uint32_t polls = 0; polls < MOST_BARRIER_POLLS; polls++) {
     uint64_t now;
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(now) : "l"(word) : "memory");
     if (((now - seen) & BARRIER_FIELD_MASK) == gridDim.x) {
-      burst.barrier_seen[step] = now;
+      burst.barrier_seen[side] = now;
       return now - seen;
     }
   }
@@ -274,12 +274,12 @@ template <typename Slot> DEVICE void run_burst_levels(struct burst_step &step) {
     for (uint32_t slot = threadIdx.x; slot < step.count << step.lane_bits; slot += blockDim.x)
       own.expand(step, slot);
     bool stops = __syncthreads_or(step.stops);
-    uint32_t step = step.number++ & 1;
-    uint32_t found = burst.found[step];
+    uint32_t side = step.number++ & 1;
+    uint32_t found = burst.found[side];
     step.count = min_u32(found, step.queue_ids);
     if (keeps_barrier) {
-      burst.found[step ^ 1] = 0;
-      burst.verdict = cross_burst_barrier(step.level.header, burst, step, found,
+      burst.found[side ^ 1] = 0;
+      burst.verdict = cross_burst_barrier(step.level.header, burst, side, found,
                                           stops || found > largest_share);
     }
     own.look_ahead(step);
