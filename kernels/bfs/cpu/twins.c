@@ -5,7 +5,6 @@
 #include "kernels/bfs/nearest.h"
 #include "kernels/bfs/path.h"
 #include "kernels/bfs/tree.h"
-#include "kernels/bfs/validate.h"
 #include "kernels/device/cpu/items.h"
 
 BALL_OPERATIONS(DEFINE_OPERATION)
@@ -15,4 +14,3 @@ MASK_TABLE_OPERATIONS(DEFINE_OPERATION)
 NEAREST_OPERATIONS(DEFINE_OPERATION)
 PATH_OPERATIONS(DEFINE_OPERATION)
 TREE_OPERATIONS(DEFINE_OPERATION)
-VALIDATE_OPERATIONS(DEFINE_OPERATION)

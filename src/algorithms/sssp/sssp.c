@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/same_options.h"
+#include "src/searcher/validate.h"
 
 struct sssp_state {
   spate_sssp_result totals;
@@ -136,6 +137,13 @@ static spate_status sssp_export(struct sssp *sssp) {
   TRY(team_agree(searcher->team, device_wait(sssp->device)));
   sssp->exported = true;
   return SPATE_OK;
+}
+
+spate_status sssp_validate(spate_searcher *searcher, const struct distance_slab *slab,
+                           double limit) {
+  return validate_tree(searcher, &searcher->query.sources,
+                       (struct claimed_tree){slab->vertices, slab->single ? IN_FLOATS : IN_DOUBLES,
+                                             slab->distances, slab->parents, slab->nearest, limit});
 }
 
 spate_status sssp_validate_search(struct sssp *sssp, double within) {

@@ -104,6 +104,6 @@ spate_status sssp_validate_search(struct sssp *sssp, double within);
 /* Local. The search of the latest result, which is that of spate_sssp. */
 struct sssp *latest_sssp(spate_searcher *searcher);
 
-/* validate.c. Collective. Checks a slab against the input's edges, as far as this distance. */
+/* Collective. Checks a slab against the input's edges, as far as this distance. */
 spate_status sssp_validate(spate_searcher *searcher, const struct distance_slab *slab,
                            double limit);

@@ -1,0 +1,4 @@
+#include "kernels/device/cuda/items.cuh"
+#include "kernels/shard/validate.h"
+
+VALIDATE_OPERATIONS(DEFINE_OPERATION)
