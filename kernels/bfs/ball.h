@@ -27,10 +27,7 @@ PORTABLE void list_ball_arcs_at(const struct list_ball_arcs_args *args, uint64_t
   const struct rows *rows = &args->shard.by_source;
   uint32_t start = (uint32_t)item / args->lanes;
   uint32_t lane = (uint32_t)item % args->lanes;
-  bit_id id = args->frontier[start];
-  if (id == NO_VERTEX || is_stopped(&args->filter, id))
-    return;
-  struct arc_range row = rows_at(rows, id);
+  struct arc_range row = expanded_row(rows, &args->filter, args->frontier[start]);
   if (row.length > args->capacity)
     atomic_raise_u32(args->count, args->capacity + 1);
   if (lane >= row.length || atomic_read_u32(args->count) > args->capacity)
@@ -39,11 +36,9 @@ PORTABLE void list_ball_arcs_at(const struct list_ball_arcs_args *args, uint64_t
   uint32_t place = atomic_add_u32(args->count, own);
   for (uint32_t k = 0; k < own && place + own <= args->capacity; k++) {
     uint64_t arc = row.begin + lane + (uint64_t)k * args->lanes;
-    struct ball_arc found = {rows->ids[arc], NO_VERTEX, start};
-    if (arc_allowed(rows, arc, args->filter.allow_mask) && !is_avoided(&args->filter, found.id))
+    struct ball_arc found = {entered_id(rows, arc, &args->filter), NO_VERTEX, start};
+    if (found.id != NO_VERTEX)
       found.vertex = args->stored_of[own_local(&args->shard.layout, found.id)];
-    else
-      found.id = NO_VERTEX;
     args->arcs[place + k] = found;
   }
 }

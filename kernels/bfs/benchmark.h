@@ -15,9 +15,8 @@ PORTABLE void mark_tails_at(const struct mark_tails_args *args, uint64_t run) {
   const struct shard_view *shard = &args->shard;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);)
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
-      bit_id from = shard->by_destination.ids[arc];
-      if (from != own_id(&shard->layout, at.local) &&
-          arc_allowed(&shard->by_destination, arc, args->allow_mask) &&
+      bit_id from = allowed_id(&shard->by_destination, arc, args->allow_mask);
+      if (from != own_id(&shard->layout, at.local) && from != NO_VERTEX &&
           !(atomic_read_u32(&args->bits[from >> 5]) & bit_of(from)))
         atomic_or_u32(&args->bits[from >> 5], bit_of(from));
     }
@@ -39,10 +38,9 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
     if (!bitset_has(args->visited, id))
       continue;
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
-      uint32_t from = shard->by_destination.ids[arc];
-      arcs += from != id &&
-              arc_allowed(&shard->by_destination, arc, args->search.filter.allow_mask) &&
-              (args->undirected || bitset_has(args->visited, from));
+      bit_id from = allowed_id(&shard->by_destination, arc, args->search.filter.allow_mask);
+      arcs +=
+          from != id && from != NO_VERTEX && (args->undirected || bitset_has(args->visited, from));
     }
   }
   sum_add(args->arcs, run, arcs);

@@ -7,6 +7,7 @@
 
 #include "base/atomic.h"
 #include "kernels/shard/filter.h"
+#include "kernels/shard/row_pieces.h"
 
 /* The values are the tags of the plan hash. */
 enum program {
@@ -100,13 +101,6 @@ struct __attribute__((aligned(128))) header {
   uint64_t burst_barriers[2];
 };
 
-/* A piece of a long row. */
-struct __attribute__((aligned(16))) hub_segment {
-  uint64_t begin;
-  uint32_t length;
-  bit_id vertex;
-};
-
 /* What holds for a whole search. */
 struct search {
   struct shard_view shard;
@@ -115,11 +109,11 @@ struct search {
   bit_id target;        /* the id that ends the search, or NO_VERTEX */
   bit_id hub_ids;
   bit_id heads_from;   /* a push tries the heads of the ids from here on before their rows */
-  uint32_t hub_degree; /* longer rows go to the hub queue, in segments of this length */
+  uint32_t hub_degree; /* longer rows go to the hub queue, in pieces of this length */
   uint32_t longest_pulled_row; /* a pull leaves a longer rest of a row to the hub queue */
   uint32_t queue_capacity;
   uint32_t hub_capacity;
-  struct hub_segment *hub_queue;
+  struct row_piece *hub_queue;
   uint16_t *word_counts; /* the frontier up to each word, within its scan block */
   uint32_t *block_totals;
 };
@@ -330,26 +324,7 @@ PORTABLE uint32_t scan_blocks(const struct layout *layout) {
   return (uint32_t)divide_up(layout->words, SCAN_BLOCK_WORDS);
 }
 
-PORTABLE uint32_t segments_in(const struct search *search, struct arc_range row) {
-  return row.length / search->hub_degree + (row.length % search->hub_degree != 0);
-}
-
-PORTABLE struct hub_segment segment_of(const struct search *search, struct arc_range row,
-                                       bit_id vertex, uint32_t index) {
-  uint32_t skipped = index * search->hub_degree;
-  struct hub_segment segment = {row.begin + skipped,
-                                min_u32(search->hub_degree, row.length - skipped), vertex};
-  return segment;
-}
-
-/* How many of `count` segments have room, from this ticket on. The taker does the rest itself. */
-PORTABLE uint32_t segments_with_room(const struct search *search, uint32_t ticket, uint32_t count) {
+/* How many of `count` pieces have room, from this ticket on. The taker does the rest itself. */
+PORTABLE uint32_t pieces_with_room(const struct search *search, uint32_t ticket, uint32_t count) {
   return min_u32(count, search->hub_capacity - min_u32(ticket, search->hub_capacity));
-}
-
-PORTABLE struct arc_range row_after_segments(const struct search *search, struct arc_range row,
-                                             uint32_t segments) {
-  uint32_t skipped = (uint32_t)min_u64((uint64_t)segments * search->hub_degree, row.length);
-  struct arc_range rest = {row.begin + skipped, row.length - skipped};
-  return rest;
 }

@@ -52,12 +52,11 @@ PORTABLE void make_heads_at(const struct make_heads_args *args, uint64_t local) 
   bit_id fifth = NO_VERTEX;
   uint64_t end = row.begin + min_u32(row.length, ARCS_PER_RUN);
   for (uint64_t arc = row.begin, taken = 0; arc < end && fifth == NO_VERTEX; arc++) {
-    if (!arc_allowed(rows, arc, args->allow_mask))
-      continue;
-    if (taken < 4)
-      head.ids[taken++] = rows->ids[arc];
+    bit_id id = allowed_id(rows, arc, args->allow_mask);
+    if (id != NO_VERTEX && taken < 4)
+      head.ids[taken++] = id;
     else
-      fifth = rows->ids[arc];
+      fifth = id;
   }
   if (head_is_shared(rows, row)) {
     args->firsts[local] = fifth;
@@ -92,9 +91,9 @@ PORTABLE void extend_heads_at(const struct extend_heads_args *args, uint64_t run
   bit_id *fifth = &args->of.firsts[at.local];
   for (uint64_t arc = max_u64(at.begin, rows_offset(rows, at.local) + ARCS_PER_RUN);
        arc < at.end && rows->ids[arc] < atomic_read_u32(fifth); arc++) {
-    if (!arc_allowed(rows, arc, args->of.allow_mask))
+    bit_id id = allowed_id(rows, arc, args->of.allow_mask);
+    if (id == NO_VERTEX)
       continue;
-    bit_id id = rows->ids[arc];
     for (int k = 0; k < 4; k++)
       id = keep_lower(&args->of.heads[at.local].ids[k], id);
     keep_lower(fifth, id);
@@ -123,8 +122,8 @@ PORTABLE void scatter_arcs_at(const struct scatter_arcs_args *args, uint64_t run
   const struct shard_view *shard = &args->shard;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);)
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
-      uint32_t from = shard->by_destination.ids[arc];
-      if (!arc_allowed(&shard->by_destination, arc, args->allow_mask))
+      bit_id from = allowed_id(&shard->by_destination, arc, args->allow_mask);
+      if (from == NO_VERTEX)
         continue;
       if (args->matrix)
         atomic_or_u32(&args->matrix[(uint64_t)at.local * shard->layout.words + (from >> 5)],

@@ -85,9 +85,7 @@ PORTABLE void list_inbound_at(const struct list_inbound_args *args, uint64_t run
       place++;
     local_index end = (local_index)(descent->order[place] >> 32);
     uint64_t arc = rows_offset(rows, end) + args->first + i - descent->arcs_before[place];
-    bool is_followed = arc_allowed(rows, arc, search->filter.allow_mask) &&
-                       !is_stopped(&search->filter, rows->ids[arc]);
-    args->arcs[i].start = is_followed ? rows->ids[arc] : NO_VERTEX;
+    args->arcs[i].start = expanding_id(rows, arc, &search->filter);
     args->arcs[i].end = end;
   }
 }

@@ -106,10 +106,3 @@ PORTABLE void hand_over_id(const struct shared_search *shared, struct tally *tal
   tally->found++;
   tally_edges_of(&shared->search, tally, id);
 }
-
-PORTABLE struct arc_range relayed_row(const struct search *search, bit_id id) {
-  struct arc_range none = {0, 0};
-  if (id == NO_VERTEX || is_stopped(&search->filter, id))
-    return none;
-  return rows_at(&search->shard.by_source, id);
-}

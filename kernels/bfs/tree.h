@@ -180,8 +180,7 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
     stored_index lowest = NO_VERTEX;
     for (uint64_t arc = at.begin; arc < at.end; arc++)
       if (args->depths[arc - args->first] == depth - 1 &&
-          arc_allowed(&shard->by_destination, arc, search->filter.allow_mask) &&
-          !is_stopped(&search->filter, shard->by_destination.ids[arc]))
+          expanding_id(&shard->by_destination, arc, &search->filter) != NO_VERTEX)
         lowest = min_u32(lowest, args->vertices[arc - args->first]);
     atomic_lower_u32(&search->visits[at.local].parent, lowest);
   }

@@ -7,6 +7,7 @@
 
 #include "kernels/device/operations.h"
 #include "kernels/shard/filter.h"
+#include "kernels/shard/row_pieces.h"
 
 /* Halves the path as it climbs. The reads are cached on purpose, as fresh ones would all queue for
  * a giant component's root. So the result may have been hooked by now. */
@@ -66,14 +67,7 @@ PORTABLE struct arc_range forest_row(const struct own_forest *forest, local_inde
 
 /* The arc's far end, or NO_VERTEX if the query bars it or another rank owns it. */
 PORTABLE local_index own_neighbour(const struct own_forest *forest, uint64_t arc) {
-  const struct layout *layout = &forest->layout;
-  bit_id id = forest->rows.ids[arc];
-  if (!arc_allowed(&forest->rows, arc, forest->filter.allow_mask) ||
-      is_avoided(&forest->filter, id))
-    return NO_VERTEX;
-  if (layout->ranks == 1)
-    return id;
-  return owner_of(layout, id) == layout->rank ? own_local(layout, id) : NO_VERTEX;
+  return local_if_own(&forest->layout, entered_id(&forest->rows, arc, &forest->filter));
 }
 
 /* A search for one neighbour gives up after this many arcs. */
@@ -110,18 +104,7 @@ PORTABLE void link_seconds_at(const struct link_seconds_args *args, uint64_t ite
   }
 }
 
-/* A long row is cut into pieces, for the whole device to share. */
 enum { PIECE_ARCS = 256 };
-
-struct row_piece {
-  uint64_t begin;
-  uint32_t length;
-  local_index local;
-};
-
-PORTABLE uint64_t most_pieces(uint64_t arcs) {
-  return arcs / (PIECE_ARCS / 2);
-}
 
 /* Per vertex: joins it to all its neighbours. */
 struct link_rows_args {
@@ -136,11 +119,7 @@ PORTABLE struct arc_range row_to_link(const struct link_rows_args *args, local_i
   struct arc_range row = {0, 0};
   if (args->skipped_root == NO_VERTEX || args->forest.links[local] != args->skipped_root)
     row = forest_row(&args->forest, local);
-  if (args->only_lower && row.length) {
-    row.begin++;
-    row.length--;
-  }
-  return row;
+  return rest_of_row(row, args->only_lower);
 }
 
 PORTABLE void link_arcs(const struct link_rows_args *args, local_index local, struct arc_range row,

@@ -91,9 +91,8 @@ PORTABLE uint64_t walk_crossings(const struct crossings *crossings, uint64_t run
       continue;
     uint32_t left = crossings->sampled ? (uint32_t)SAMPLED_ARCS : UINT32_MAX;
     for (uint64_t arc = at.begin; arc < at.end && left; arc++) {
-      bit_id other = rows->ids[arc];
-      if (!arc_allowed(rows, arc, crossings->filter.allow_mask) ||
-          is_avoided(&crossings->filter, other))
+      bit_id other = entered_id(rows, arc, &crossings->filter);
+      if (other == NO_VERTEX)
         continue;
       left--;
       if (!needs_tie(crossings, id, in_giant, other))

@@ -22,7 +22,7 @@ struct batch_tally {
   uint32_t found[MOST_BATCH_SOURCES];  /* of this rank's vertices */
   uint64_t frontier_arcs[STOCK_SLOTS]; /* a bound, over all shards */
   uint64_t open_arcs[STOCK_SLOTS];     /* an estimate of what a pull would read here */
-  uint32_t segments;
+  uint32_t pieces;
   uint32_t changes;
 };
 
@@ -36,7 +36,7 @@ struct bit_batch {
   uint32_t *frontier;
   uint32_t *complete; /* has the bit of every live source */
   uint32_t *touched;
-  struct row_segment *segments;
+  struct row_piece *pieces;
   struct batch_tally *tally;
   uint64_t live[MOST_BATCH_WORDS]; /* the sources whose last level found something */
 };

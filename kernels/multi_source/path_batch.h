@@ -30,7 +30,7 @@ struct __attribute__((aligned(8))) level_member {
 
 struct path_tally {
   uint64_t members;
-  uint32_t segments;
+  uint32_t pieces;
   uint32_t overflowed;
 };
 
@@ -45,7 +45,7 @@ struct path_batch {
   /* A round of a level: a slot for each rank, with a value for each lane of each offer. */
   struct level_member *offers;
   double *values;
-  struct row_segment *segments; /* their rows count offers */
+  struct row_piece *pieces; /* their rows count offers */
   struct path_tally *tally;
 };
 
@@ -60,22 +60,12 @@ PORTABLE void arrive(const struct path_batch *batch, bit_id id, uint32_t lanes) 
     batch->members[atomic_add_u64(&batch->tally->members, 1)].id = id;
 }
 
-/* Those of an offer's lanes that cross the arc. */
-PORTABLE uint32_t lanes_across(const struct path_batch *batch, uint64_t arc, bit_id id,
-                               uint32_t lanes) {
-  const struct filtered_shard *graph = &batch->graph;
-  if (!arc_allowed(&graph->shard.by_source, arc, graph->filter.allow_mask) ||
-      is_avoided(&graph->filter, id))
-    return 0;
-  return lanes & ~batch->marks[batch_local(batch, id)].closed;
+/* Those of an offer's lanes that cross an arc into this vertex, which may be NO_VERTEX. */
+PORTABLE uint32_t lanes_into(const struct path_batch *batch, bit_id id, uint32_t lanes) {
+  return id == NO_VERTEX ? 0 : lanes & ~batch->marks[batch_local(batch, id)].closed;
 }
 
-PORTABLE struct arc_range offered_arcs(const struct path_batch *batch, struct row_segment segment) {
-  return segment_arcs(rows_at(&batch->graph.shard.by_source, batch->offers[segment.row].id),
-                      segment.offset);
-}
-
-/* Follows the tally's segments; the count is not used. */
+/* Follows the tally's pieces; the count is not used. */
 struct cross_arcs_args {
   struct path_batch batch;
   bool goes_back;
@@ -155,13 +145,10 @@ struct cut_offers_args {
 PORTABLE void cut_offers_at(const struct cut_offers_args *args, uint64_t i) {
   const struct path_batch *batch = &args->batch;
   struct level_member offer = batch->offers[i];
-  uint32_t length = offer.lanes ? arcs_from(&batch->graph, offer.id).length : 0;
-  uint32_t count = (uint32_t)divide_up(length, SEGMENT_ARCS);
-  uint32_t place = count ? atomic_add_u32(&batch->tally->segments, count) : 0;
-  for (uint32_t k = 0; k < count; k++) {
-    struct row_segment segment = {(uint32_t)i, k * SEGMENT_ARCS};
-    batch->segments[place + k] = segment;
-  }
+  if (offer.lanes)
+    queue_pieces(batch->pieces, &batch->tally->pieces,
+                 expanded_row(&batch->graph.shard.by_source, &batch->graph.filter, offer.id),
+                 (uint32_t)i, PIECE_ARCS);
 }
 
 /* Per member of the round. `collected` has a slot from each rank, or is NULL for the last level. */

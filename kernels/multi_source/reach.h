@@ -3,6 +3,7 @@
 
 #include "kernels/device/operations.h"
 #include "kernels/shard/filter.h"
+#include "kernels/shard/row_pieces.h"
 
 struct reach {
   uint64_t depth_sum;
@@ -26,21 +27,4 @@ struct filtered_shard {
   uint32_t max_depth;
 };
 
-/* The arcs that a search may follow from a vertex, but for their kinds and targets. */
-PORTABLE struct arc_range arcs_from(const struct filtered_shard *graph, bit_id id) {
-  struct arc_range none = {0, 0};
-  return is_stopped(&graph->filter, id) ? none : rows_at(&graph->shard.by_source, id);
-}
-
-/* Long rows are shared out in segments. */
-enum { SEGMENT_ARCS = 256 };
-
-struct row_segment {
-  uint32_t row;
-  uint32_t offset;
-};
-
-PORTABLE struct arc_range segment_arcs(struct arc_range row, uint32_t offset) {
-  struct arc_range part = {row.begin + offset, min_u32(row.length - offset, SEGMENT_ARCS)};
-  return part;
-}
+enum { PIECE_ARCS = 256 };

@@ -29,9 +29,7 @@ PORTABLE struct arc_ends ends_of(const struct rows *rows, uint32_t allow_mask, s
                                  uint64_t offset, uint32_t stride) {
   struct arc_ends ends;
   for (uint32_t i = 0; i < ARCS_PER_STEP; i++, offset += stride)
-    ends.ids[i] = offset < row.length && arc_allowed(rows, row.begin + offset, allow_mask)
-                      ? rows->ids[row.begin + offset]
-                      : NO_VERTEX;
+    ends.ids[i] = allowed_id_in(rows, row, offset, allow_mask);
   return ends;
 }
 

@@ -45,6 +45,13 @@ PORTABLE local_index own_local(const struct layout *layout, bit_id id) {
   return local_in_rank(layout, layout->rank, id);
 }
 
+/* NO_VERTEX if another rank owns it. The id may be NO_VERTEX too. */
+PORTABLE local_index local_if_own(const struct layout *layout, bit_id id) {
+  if (layout->ranks == 1 || id == NO_VERTEX)
+    return id;
+  return owner_of(layout, id) == layout->rank ? own_local(layout, id) : NO_VERTEX;
+}
+
 /* Which of 32 ids have a row, and how many rows come before them. */
 struct __attribute__((aligned(8))) row_index {
   uint32_t present;
@@ -88,6 +95,23 @@ PORTABLE struct arc_range rows_at(const struct rows *rows, uint32_t number) {
 
 PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
   return !rows->kinds || (rows->kinds[arc] & allow_mask);
+}
+
+/* The far end of an arc, or NO_VERTEX if it has no allowed kind. No kernel that reads rows changes
+ * them, so a GPU may use its read-only cache. */
+PORTABLE bit_id allowed_id(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
+#ifdef __CUDA_ARCH__
+  bit_id id = __ldg(&rows->ids[arc]);
+  return !rows->kinds || (__ldg(&rows->kinds[arc]) & allow_mask) ? id : NO_VERTEX;
+#else
+  return arc_allowed(rows, arc, allow_mask) ? rows->ids[arc] : NO_VERTEX;
+#endif
+}
+
+/* The same for the arc at this offset in a row, which may be past its end. */
+PORTABLE bit_id allowed_id_in(const struct rows *rows, struct arc_range row, uint64_t offset,
+                              uint32_t allow_mask) {
+  return offset < row.length ? allowed_id(rows, row.begin + offset, allow_mask) : NO_VERTEX;
 }
 
 /* A row's first four allowed ids, padded with NO_VERTEX. The first two are swapped if more

@@ -8,6 +8,7 @@
 
 #include "kernels/device/operations.h"
 #include "kernels/shard/filter.h"
+#include "kernels/shard/row_pieces.h"
 
 enum { FORWARDS, BACKWARDS, WAYS };
 
@@ -38,7 +39,7 @@ struct open_counts {
 struct flood_counts {
   struct {
     uint32_t queued[WAYS];
-    uint32_t stretches;
+    uint32_t pieces;
   } iterations[3]; /* between operations, only the first is in use */
   uint32_t any_open;
   uint32_t unsent[WAYS];
@@ -89,18 +90,9 @@ PORTABLE struct arc_range flood_row(const struct flood *flood, uint32_t way, loc
   return rows_at(&flood->rows[way], way == FORWARDS ? own_id(&flood->layout, local) : local);
 }
 
-/* NO_VERTEX if another rank owns it. */
-PORTABLE local_index local_if_own(const struct layout *layout, bit_id id) {
-  if (layout->ranks == 1)
-    return id;
-  return owner_of(layout, id) == layout->rank ? own_local(layout, id) : NO_VERTEX;
-}
-
 /* NO_VERTEX if the query bars the arc, or its far end is another rank's. */
 PORTABLE local_index far_end(const struct flood *flood, uint32_t way, uint64_t arc) {
-  const struct rows *rows = &flood->rows[way];
-  local_index local = local_if_own(&flood->layout, rows->ids[arc]);
-  return arc_allowed(rows, arc, flood->filter.allow_mask) ? local : NO_VERTEX;
+  return local_if_own(&flood->layout, allowed_id(&flood->rows[way], arc, flood->filter.allow_mask));
 }
 
 PORTABLE bool improves(flood_tag offered, flood_tag held) {
@@ -195,21 +187,19 @@ PORTABLE void glance_at(const struct glance_args *args, uint64_t item) {
       enqueue(flood, way, 0, local);
 }
 
-/* A row of more arcs than this is cut into stretches, for the whole device to share. */
-enum { STRETCH_ARCS = 2048, LONG_ROW_ARCS = 4 * STRETCH_ARCS };
+/* A row of more arcs than this is cut into pieces, for the whole device to share. */
+enum { FLOOD_PIECE_ARCS = 2048, LONG_ROW_ARCS = 4 * FLOOD_PIECE_ARCS };
 
-struct row_stretch {
+struct flood_piece {
+  struct row_piece arcs;
   flood_tag tag;
-  uint64_t begin;
-  local_index local;
-  uint16_t length;
   uint8_t way;
   bool pulls;
 };
 
 /* In an iteration, each row is cut at most once for each way. */
-PORTABLE uint64_t most_stretches(uint64_t arcs) {
-  return WAYS * (arcs / STRETCH_ARCS + arcs / LONG_ROW_ARCS);
+PORTABLE uint64_t most_flood_pieces(uint64_t arcs) {
+  return WAYS * most_pieces(arcs, FLOOD_PIECE_ARCS, LONG_ROW_ARCS);
 }
 
 enum { SETTLED_STEPS = 16 * ITERATION_CYCLE };
@@ -218,7 +208,7 @@ enum { SETTLED_STEPS = 16 * ITERATION_CYCLE };
  * or they have gone about SETTLED_STEPS arcs far. */
 struct settle_args {
   struct flood flood;
-  struct row_stretch *stretches[2];
+  struct flood_piece *pieces[2];
   bool pulls; /* the queues hold what glance listed */
 };
 

@@ -100,9 +100,8 @@ PORTABLE void address_news_at(const struct address_news_args *args, uint64_t run
     flood_tag tag = news->bulletins[which].tag;
     uint64_t arc = row.begin + (args->first + i - news->arcs_before[which]);
     for (; i < end && arc < row.begin + row.length; i++, arc++) {
-      bit_id id = rows->ids[arc];
-      bool goes = arc_allowed(rows, arc, news->flood.filter.allow_mask) &&
-                  (news->way == FORWARDS || is_worth_sending(args, id, tag));
+      bit_id id = allowed_id(rows, arc, news->flood.filter.allow_mask);
+      bool goes = id != NO_VERTEX && (news->way == FORWARDS || is_worth_sending(args, id, tag));
       args->ids[i] = goes ? id : NO_VERTEX;
       args->tags[i] = tag;
     }
@@ -180,8 +179,8 @@ PORTABLE void list_open_arcs_at(const struct list_open_arcs_args *args, uint64_t
   uint64_t place = atomic_add_u64(&flood->counts->open.arcs, row.length);
   atomic_add_u64(&flood->counts->open.vertices, 1);
   for (uint64_t arc = row.begin; args->arcs && arc < row.begin + row.length; arc++) {
-    struct open_arc listed = {
-        arc_allowed(rows, arc, flood->filter.allow_mask) ? rows->ids[arc] : id, id};
+    bit_id source = allowed_id(rows, arc, flood->filter.allow_mask);
+    struct open_arc listed = {source == NO_VERTEX ? id : source, id};
     args->arcs[place++] = listed;
   }
 }

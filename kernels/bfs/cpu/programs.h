@@ -15,6 +15,6 @@ void cpu_run_relay(struct device *device, uint32_t blocks, const struct relay_la
 /* Fewer bitset words than this are not worth waking other threads for. */
 enum { PARALLEL_WORDS = 2048 };
 
-/* Puts a row's segments in the hub queue, and returns the part for which there was no room. */
-struct arc_range cpu_queue_segments(const struct search *search, const struct level *level,
-                                    struct arc_range row, bit_id vertex);
+/* Puts a row's pieces in the hub queue, and returns the part for which there was no room. */
+struct arc_range cpu_queue_hub(const struct search *search, const struct level *level,
+                               struct arc_range row, bit_id vertex);

@@ -52,7 +52,7 @@ static bit_id parent_past_head(const struct search *search, const struct level *
     return parent;
   row = (struct arc_range){row.begin + near, row.length - near};
   if (level_runs(level, STAGE_PULL_HUBS))
-    row = cpu_queue_segments(search, level, row, own_id(&search->shard.layout, local));
+    row = cpu_queue_hub(search, level, row, own_id(&search->shard.layout, local));
   return parent_in_arcs(search, level, row.begin, row.begin + row.length);
 }
 

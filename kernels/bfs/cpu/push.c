@@ -131,20 +131,20 @@ static inline void expand(struct finder *finder, struct arc_range row, bit_id pa
   }
 }
 
-struct arc_range cpu_queue_segments(const struct search *search, const struct level *level,
-                                    struct arc_range row, bit_id vertex) {
-  uint32_t count = segments_in(search, row);
+struct arc_range cpu_queue_hub(const struct search *search, const struct level *level,
+                               struct arc_range row, bit_id vertex) {
+  uint32_t count = pieces_in(row, search->hub_degree);
   uint32_t ticket = atomic_add_u32(&level->header->high_len, count);
-  count = segments_with_room(search, ticket, count);
+  count = pieces_with_room(search, ticket, count);
   for (uint32_t i = 0; i < count; i++)
-    search->hub_queue[ticket + i] = segment_of(search, row, vertex, i);
-  return row_after_segments(search, row, count);
+    search->hub_queue[ticket + i] = piece_of(row, vertex, search->hub_degree, i);
+  return rest_of_row(row, (uint64_t)count * search->hub_degree);
 }
 
 static void expand_or_queue(struct finder *finder, bit_id id) {
   struct arc_range row = pushed_row(finder->search, finder->level, id);
   if (row.length > finder->search->hub_degree)
-    row = cpu_queue_segments(finder->search, finder->level, row, id);
+    row = cpu_queue_hub(finder->search, finder->level, row, id);
   expand(finder, row, id);
 }
 
@@ -263,29 +263,29 @@ void cpu_queue_split_low(const struct search *search, const struct level *level,
     find_over(search, level, threads, level->queue_len, ENTRIES_PER_TASK, split_entry);
 }
 
-static uint32_t queued_segments(const struct search *search, const struct level *level) {
+static uint32_t queued_pieces(const struct search *search, const struct level *level) {
   return min_u32(level->header->high_len, search->hub_capacity);
 }
 
-static void push_segment(struct finder *finder, uint64_t index) {
-  struct hub_segment segment = finder->search->hub_queue[index];
-  expand(finder, (struct arc_range){segment.begin, segment.length}, segment.vertex);
+static void push_piece(struct finder *finder, uint64_t index) {
+  struct row_piece piece = finder->search->hub_queue[index];
+  expand(finder, arcs_of(piece), piece.row);
 }
 
 void cpu_push_hubs(const struct search *search, const struct level *level, int threads) {
-  find_over(search, level, threads, queued_segments(search, level), 8, push_segment);
+  find_over(search, level, threads, queued_pieces(search, level), 8, push_piece);
 }
 
-static void pull_segment(struct finder *finder, uint64_t index) {
-  struct hub_segment segment = finder->search->hub_queue[index];
-  if (atomic_read_u32(&finder->level->claimed[segment.vertex >> 5]) & bit_of(segment.vertex))
+static void pull_piece(struct finder *finder, uint64_t index) {
+  struct row_piece piece = finder->search->hub_queue[index];
+  if (atomic_read_u32(&finder->level->claimed[piece.row >> 5]) & bit_of(piece.row))
     return;
   bit_id parent =
-      parent_in_arcs(finder->search, finder->level, segment.begin, segment.begin + segment.length);
-  finder->ids[finder->offered] = segment.vertex;
+      parent_in_arcs(finder->search, finder->level, piece.begin, piece.begin + piece.length);
+  finder->ids[finder->offered] = piece.row;
   finder->offered = offer(finder, finder->offered, parent != NO_VERTEX, parent);
 }
 
 void cpu_pull_hubs(const struct search *search, const struct level *level, int threads) {
-  find_over(search, level, threads, queued_segments(search, level), 8, pull_segment);
+  find_over(search, level, threads, queued_pieces(search, level), 8, pull_piece);
 }

@@ -150,11 +150,10 @@ static void relay_entry(struct relay_level *level, bit_id parent) {
   uint32_t block = entry % shared->relay_blocks;
   uint32_t *count = gathered_count(shared, level->shipment, layout->rank, block);
   bit_id *ids = gathered_ids(shared, level->shipment, layout->rank, block);
-  struct arc_range row = relayed_row(search, parent);
+  struct arc_range row = expanded_row(&search->shard.by_source, &search->filter, parent);
   for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
-    bit_id id = search->shard.by_source.ids[arc];
-    if (!arc_allowed(&search->shard.by_source, arc, search->filter.allow_mask) ||
-        bitset_has(shared->visited[0], id))
+    bit_id id = allowed_id(&search->shard.by_source, arc, search->filter.allow_mask);
+    if (id == NO_VERTEX || bitset_has(shared->visited[0], id))
       continue;
     bitset_add(shared->visited[0], id);
     search->visits[own_local(layout, id)] = (struct visit){level->depth, parent};

@@ -1,7 +1,7 @@
 /* The programs that clear and count a bitset, and turn it into a queue. */
 #pragma once
 
-#include "kernels/bfs/cuda/warp.cuh"
+#include "kernels/bfs/cuda/common.cuh"
 
 DEVICE void clear_header(struct header *header) {
   if (grid_thread() < sizeof *header / sizeof(uint32_t))

@@ -124,7 +124,7 @@ struct arc_slot {
     struct arc_range row = pushed_row(&search, &step.level, parent);
     arc = row.begin + (slot & ((1U << step.lane_bits) - 1));
     end = row.begin + row.length;
-    id = arc < end ? allowed_id(search, search.shard.by_source, arc) : NO_VERTEX;
+    id = arc < end ? allowed_id(&search.shard.by_source, arc, search.filter.allow_mask) : NO_VERTEX;
   }
 
   __device__ void look_ahead(const struct burst_step &) {}
@@ -133,7 +133,7 @@ struct arc_slot {
     const struct search &search = step.resident.search;
     if (slot != threadIdx.x)
       load(step, slot);
-    for (;; id = allowed_id(search, search.shard.by_source, arc)) {
+    for (;; id = allowed_id(&search.shard.by_source, arc, search.filter.allow_mask)) {
       if (id != NO_VERTEX && !(atomicOr(&step.claimed[id >> 5], bit_of(id)) & bit_of(id)))
         step.keep(atomicAdd(&step.burst.found[step.number & 1], 1), id, parent);
       if ((arc += 1U << step.lane_bits) >= end)

@@ -13,7 +13,7 @@ DEVICE void run_stages(const struct search &search, const struct level &level) {
   for (uint32_t stages = level.choice.stages & ~STAGE_BIT(STAGE_INIT); stages;) {
     enum stage stage = (enum stage)lowest_bit(stages);
     stages &= stages - 1;
-    if ((stage == STAGE_PULL_HUBS || stage == STAGE_PUSH_HUBS) && !queued_segments(search, level))
+    if ((stage == STAGE_PULL_HUBS || stage == STAGE_PUSH_HUBS) && !queued_pieces(search, level))
       continue;
     run_stage_in_block<PROGRAM_RESIDENT>(stage, search, level);
     /* Building a queue does not touch the cleared bitset, and a pull does not read the queue. */

@@ -1,7 +1,7 @@
 /* Stamped words between GPUs. Every wait for one has a time limit. */
 #pragma once
 
-#include "kernels/bfs/cuda/warp.cuh"
+#include "kernels/bfs/cuda/common.cuh"
 #include "kernels/bfs/superstep.h"
 
 DEVICE uint64_t wide_nanoseconds(void) {

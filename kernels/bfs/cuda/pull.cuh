@@ -154,7 +154,7 @@ DEVICE bit_id warp_parent(const struct search &search, const struct prober &prob
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint64_t index = done + k * 32 + lane();
-      ids[k] = index < row.length ? allowed_id(search, rows, row.begin + index) : NO_VERTEX;
+      ids[k] = allowed_id_in(&rows, row, index, search.filter.allow_mask);
     }
     bit_id hit = first_hit(prober, ids);
     if (uint32_t lanes = lanes_where(hit != NO_VERTEX))
@@ -210,8 +210,8 @@ DEVICE uint32_t sift_by_rows(const struct search &search, const struct level &le
 
     bool is_giant = row.length > search.longest_pulled_row && level_runs(&level, STAGE_PULL_HUBS);
     if (lanes_where(is_giant)) {
-      struct arc_range rest = queue_segments(search, level, {row.begin, is_giant ? row.length : 0},
-                                             own_id(&search.shard.layout, local));
+      struct arc_range rest = queue_hub(search, level, {row.begin, is_giant ? row.length : 0},
+                                        own_id(&search.shard.layout, local));
       row = is_giant ? rest : row;
     }
     for (uint32_t lanes = lanes_where(row.length); lanes; lanes &= lanes - 1) {
@@ -253,11 +253,11 @@ DEVICE void pull_rows(const struct search &search, const struct level &level, st
 
 DEVICE void pull_hubs(const struct search &search, const struct level &level, struct tally &tally) {
   struct prober prober = prober_for(search, level);
-  uint32_t segments = queued_segments(search, level);
-  for (uint32_t index = grid_warp(); index < segments; index += grid_warps()) {
-    struct hub_segment segment = search.hub_queue[index];
-    const bit_id parents[] = {warp_parent(search, prober, {segment.begin, segment.length})};
-    const bit_id ids[] = {lane() == 0 && parents[0] != NO_VERTEX ? segment.vertex : NO_VERTEX};
+  uint32_t pieces = queued_pieces(search, level);
+  for (uint32_t index = grid_warp(); index < pieces; index += grid_warps()) {
+    struct row_piece piece = search.hub_queue[index];
+    const bit_id parents[] = {warp_parent(search, prober, arcs_of(piece))};
+    const bit_id ids[] = {lane() == 0 && parents[0] != NO_VERTEX ? piece.row : NO_VERTEX};
     claim(search, level, tally, ids, parents);
   }
 }

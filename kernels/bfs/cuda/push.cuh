@@ -4,7 +4,7 @@
  * lane keeps four of them in flight. All functions here are called by whole warps. */
 #pragma once
 
-#include "kernels/bfs/cuda/warp.cuh"
+#include "kernels/bfs/cuda/common.cuh"
 #include "kernels/bfs/policy.h"
 
 enum { CLAIMS = 4 };
@@ -70,11 +70,6 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
     tally.has_target |= ids[k] == search.target;
     tally_degree(&tally, ids[k] < search.hub_ids, 1, bounds[k]);
   }
-}
-
-DEVICE bit_id allowed_id(const struct search &search, const struct rows &rows, uint64_t arc) {
-  bit_id id = __ldg(&rows.ids[arc]);
-  return !rows.kinds || (__ldg(&rows.kinds[arc]) & search.filter.allow_mask) ? id : NO_VERTEX;
 }
 
 /* Four of a row's ids in rising order, among which some may be NO_VERTEX. */
@@ -152,8 +147,7 @@ DEVICE void expand_row(const struct search &search, const struct level &level, s
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint64_t index = done + k * stride + lane();
-      ids[k] = index < row.length ? allowed_id(search, search.shard.by_source, row.begin + index)
-                                  : NO_VERTEX;
+      ids[k] = allowed_id_in(&search.shard.by_source, row, index, search.filter.allow_mask);
       parents[k] = parent;
     }
     claim(search, level, tally, ids, parents);
@@ -179,19 +173,20 @@ DEVICE void expand_rows(const struct search &search, const struct level &level, 
         owner += from_lane(end, owner + step - 1) <= index ? step : 0;
       uint64_t arc = from_lane(origin, owner) + index;
       parents[k] = from_lane(parent, owner);
-      ids[k] = index < total ? allowed_id(search, search.shard.by_source, arc) : NO_VERTEX;
+      ids[k] = index < total ? allowed_id(&search.shard.by_source, arc, search.filter.allow_mask)
+                             : NO_VERTEX;
     }
     claim(search, level, tally, ids, parents);
   }
 }
 
-/* Each lane has a row, perhaps empty. Puts their segments in the hub queue, and returns the part
+/* Each lane has a row, perhaps empty. Puts their pieces in the hub queue, and returns the part
  * for which there was no room. */
-DEVICE struct arc_range queue_segments(const struct search &search, const struct level &level,
-                                       struct arc_range row, bit_id vertex) {
-  uint32_t count = segments_in(&search, row);
+DEVICE struct arc_range queue_hub(const struct search &search, const struct level &level,
+                                  struct arc_range row, bit_id vertex) {
+  uint32_t count = pieces_in(row, search.hub_degree);
   uint32_t ticket = reserve_places(&level.header->high_len, count);
-  count = segments_with_room(&search, ticket, count);
+  count = pieces_with_room(&search, ticket, count);
   for (uint32_t lanes = lanes_where(count); lanes; lanes &= lanes - 1) {
     bit_id source = lowest_bit(lanes);
     struct arc_range shared_row = row_from_lane(row, source);
@@ -199,9 +194,10 @@ DEVICE struct arc_range queue_segments(const struct search &search, const struct
     uint32_t shared_ticket = from_lane(ticket, source);
     uint32_t shared_count = from_lane(count, source);
     for (uint32_t i = lane(); i < shared_count; i += 32)
-      search.hub_queue[shared_ticket + i] = segment_of(&search, shared_row, shared_vertex, i);
+      search.hub_queue[shared_ticket + i] =
+          piece_of(shared_row, shared_vertex, search.hub_degree, i);
   }
-  return row_after_segments(&search, row, count);
+  return rest_of_row(row, (uint64_t)count * search.hub_degree);
 }
 
 /* Each lane has a frontier vertex, or none. */
@@ -210,7 +206,7 @@ DEVICE void expand_or_queue(const struct search &search, const struct level &lev
   struct arc_range row = pushed_row(&search, &level, id);
   bool is_hub = row.length > search.hub_degree;
   if (lanes_where(is_hub)) {
-    struct arc_range rest = queue_segments(search, level, {row.begin, is_hub ? row.length : 0}, id);
+    struct arc_range rest = queue_hub(search, level, {row.begin, is_hub ? row.length : 0}, id);
     for (uint32_t lanes = lanes_where(rest.length); lanes; lanes &= lanes - 1)
       expand_row(search, level, tally, row_from_lane(rest, lowest_bit(lanes)),
                  from_lane(id, lowest_bit(lanes)), 0, 32);
@@ -260,7 +256,8 @@ DEVICE void queue_forward(const struct search &search, const struct level &level
 #pragma unroll
       for (uint32_t k = 0; k < CLAIMS; k++)
         if (k < row.length)
-          group.ids[k] = allowed_id(search, search.shard.by_source, row.begin + k);
+          group.ids[k] =
+              allowed_id(&search.shard.by_source, row.begin + k, search.filter.allow_mask);
     }
     if (has_long_row)
       expand_rows(search, level, tally, row, id);
@@ -293,14 +290,14 @@ DEVICE void queue_split_low(const struct search &search, const struct level &lev
   }
 }
 
-DEVICE uint32_t queued_segments(const struct search &search, const struct level &level) {
+DEVICE uint32_t queued_pieces(const struct search &search, const struct level &level) {
   return min_u32(in_global(level.header)->high_len, search.hub_capacity);
 }
 
 DEVICE void push_hubs(const struct search &search, const struct level &level, struct tally &tally) {
-  uint32_t segments = queued_segments(search, level);
-  for (uint32_t index = grid_warp(); index < segments; index += grid_warps()) {
-    struct hub_segment segment = search.hub_queue[index];
-    expand_row(search, level, tally, {segment.begin, segment.length}, segment.vertex, 0, 32);
+  uint32_t pieces = queued_pieces(search, level);
+  for (uint32_t index = grid_warp(); index < pieces; index += grid_warps()) {
+    struct row_piece piece = search.hub_queue[index];
+    expand_row(search, level, tally, arcs_of(piece), piece.row, 0, 32);
   }
 }

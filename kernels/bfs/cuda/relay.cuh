@@ -163,18 +163,13 @@ DEVICE void relay_arcs(const struct shared_search &shared, const struct relay_vi
   enum { IN_FLIGHT = 2 };
   const struct search &search = shared.search;
   const struct rows &rows = search.shard.by_source;
-  struct arc_range row = relayed_row(&search, parent);
+  struct arc_range row = expanded_row(&search.shard.by_source, &search.filter, parent);
   for (uint32_t index = first; index < row.length; index += IN_FLIGHT * stride) {
     bit_id ids[IN_FLIGHT];
     uint32_t words[IN_FLIGHT];
 #pragma unroll
-    for (uint32_t k = 0; k < IN_FLIGHT; k++) {
-      uint64_t arc = row.begin + index + k * stride;
-      bool exists = index + k * stride < row.length;
-      ids[k] = exists ? __ldg(&rows.ids[arc]) : NO_VERTEX;
-      if (exists && !arc_allowed(&rows, arc, search.filter.allow_mask))
-        ids[k] = NO_VERTEX;
-    }
+    for (uint32_t k = 0; k < IN_FLIGHT; k++)
+      ids[k] = allowed_id_in(&rows, row, index + k * stride, search.filter.allow_mask);
 #pragma unroll
     for (uint32_t k = 0; k < IN_FLIGHT; k++)
       words[k] = ids[k] == NO_VERTEX

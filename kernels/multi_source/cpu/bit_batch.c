@@ -72,10 +72,9 @@ static inline void push_row(const struct bit_batch *batch, uint32_t width, bit_i
   const uint64_t *bits = batch->known + (uint64_t)from * width;
   struct arc_range row = rows_at(rows, from);
   for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
-    bit_id id = rows->ids[arc];
-    const uint64_t *known = batch->known + (uint64_t)id * width;
-    if (!arc_allowed(rows, arc, graph->filter.allow_mask) || is_avoided(&graph->filter, id) ||
-        !has_any_beside(bits, known, width))
+    bit_id id = entered_id(rows, arc, &graph->filter);
+    const uint64_t *known = batch->known + (id == NO_VERTEX ? 0 : (uint64_t)id * width);
+    if (id == NO_VERTEX || !has_any_beside(bits, known, width))
       continue;
     uint64_t *found = batch->found + (uint64_t)own_local(&graph->shard.layout, id) * width;
     for (uint32_t k = 0; k < width; k++)

@@ -5,19 +5,20 @@
 
 PATH_BATCH_OPERATIONS(DEFINE_OPERATION)
 
-enum { SEGMENTS_PER_TASK = 64 };
+enum { PIECES_PER_TASK = 64 };
 
-static void cross_segment(const struct path_batch *batch, struct row_segment segment,
-                          bool goes_back) {
-  struct arc_range arcs = offered_arcs(batch, segment);
-  uint32_t offered = batch->offers[segment.row].lanes;
-  double *values = batch->values + (uint64_t)segment.row * batch->lanes;
+static void cross_piece(const struct path_batch *batch, struct row_piece piece, bool goes_back) {
+  struct arc_range arcs = arcs_of(piece);
+  uint32_t offered = batch->offers[piece.row].lanes;
+  double *values = batch->values + (uint64_t)piece.row * batch->lanes;
   double sums[MOST_PATH_LANES] = {0};
   for (uint64_t arc = arcs.begin; arc < arcs.begin + arcs.length; arc++) {
-    bit_id id = batch->graph.shard.by_source.ids[arc];
-    uint32_t lanes = lanes_across(batch, arc, id, offered);
+    bit_id id = entered_id(&batch->graph.shard.by_source, arc, &batch->graph.filter);
+    uint32_t lanes = lanes_into(batch, id, offered);
+    if (!lanes)
+      continue;
     double *paths = batch->paths + (uint64_t)batch_local(batch, id) * batch->lanes;
-    if (lanes && !goes_back)
+    if (!goes_back)
       arrive(batch, id, lanes);
     for (; lanes; lanes &= lanes - 1)
       if (goes_back)
@@ -31,9 +32,9 @@ static void cross_segment(const struct path_batch *batch, struct row_segment seg
 
 void cpu_cross_arcs(struct device *device, const struct cross_arcs_args *args, uint64_t count) {
   (void)device;
-  count = args->batch.tally->segments;
-  for (struct time_slices slices = {count, SEGMENTS_PER_TASK}; next_slice(&slices);)
-#pragma omp parallel if (count > SEGMENTS_PER_TASK)
-    for (struct slice_task segment = {0}; next_item(&slices, &segment);)
-      cross_segment(&args->batch, args->batch.segments[segment.item], args->goes_back);
+  count = args->batch.tally->pieces;
+  for (struct time_slices slices = {count, PIECES_PER_TASK}; next_slice(&slices);)
+#pragma omp parallel if (count > PIECES_PER_TASK)
+    for (struct slice_task piece = {0}; next_item(&slices, &piece);)
+      cross_piece(&args->batch, args->batch.pieces[piece.item], args->goes_back);
 }

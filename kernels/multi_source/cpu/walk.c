@@ -21,13 +21,11 @@ static inline uint32_t expand_rows(const struct filtered_shard *graph, const str
   for (uint32_t place = level.begin; place < level.end; place++) {
     if (end - place > PREFETCHED_ROWS)
       __builtin_prefetch(rows.ids + rows_offset(&rows, queue[place + PREFETCHED_ROWS]));
-    struct arc_range row =
-        has_limits ? arcs_from(graph, queue[place]) : rows_at(&rows, queue[place]);
+    struct arc_range row = has_limits ? expanded_row(&rows, &graph->filter, queue[place])
+                                      : rows_at(&rows, queue[place]);
     for (uint64_t arc = row.begin; arc < row.begin + row.length; arc++) {
-      bit_id id = rows.ids[arc];
-      if (bitset_has(visited, id) ||
-          (has_limits &&
-           (!arc_allowed(&rows, arc, graph->filter.allow_mask) || is_avoided(&graph->filter, id))))
+      bit_id id = has_limits ? entered_id(&rows, arc, &graph->filter) : rows.ids[arc];
+      if ((has_limits && id == NO_VERTEX) || bitset_has(visited, id))
         continue;
       bitset_add(visited, id);
       queue[end++] = id;

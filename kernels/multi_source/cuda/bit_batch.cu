@@ -69,26 +69,25 @@ DEVICE void for_each_vertex(uint32_t words, Bits bits_of, Visit visit) {
 }
 
 template <typename Part, typename Visit>
-DEVICE void for_each_segment(const bit_batch &batch, const struct rows &rows, Visit visit) {
-  uint32_t count = batch.tally->segments;
+DEVICE void for_each_piece(const bit_batch &batch, Visit visit) {
+  uint32_t count = batch.tally->pieces;
   for (uint32_t first = grid_warp() * Part::SQUADS; first < count;
        first += grid_warps() * Part::SQUADS) {
-    struct row_segment segment = batch.segments[min_u32(first + Part::squad(), count - 1)];
-    struct arc_range arcs = segment_arcs(rows_at(&rows, segment.row), segment.offset);
-    visit(segment.row, first + Part::squad() < count ? arcs : arc_range{});
+    struct row_piece piece = batch.pieces[min_u32(first + Part::squad(), count - 1)];
+    visit(piece.row, first + Part::squad() < count ? arcs_of(piece) : arc_range{});
   }
 }
 
-/* Queues all but the first `taken` arcs of a row. */
+/* As queue_pieces, for a squad. */
 template <typename Part>
-DEVICE void queue_rest(const bit_batch &batch, uint32_t row, uint32_t length, uint32_t taken) {
-  uint32_t count = length > taken ? (uint32_t)divide_up(length - taken, SEGMENT_ARCS) : 0;
+DEVICE void queue_rest(const bit_batch &batch, uint32_t row, struct arc_range rest) {
+  uint32_t count = pieces_in(rest, PIECE_ARCS);
   if (!lanes_where(count))
     return;
-  uint32_t place = count && Part::member() == 0 ? atomicAdd(&batch.tally->segments, count) : 0;
+  uint32_t place = count && Part::member() == 0 ? atomicAdd(&batch.tally->pieces, count) : 0;
   place = __shfl_sync(ALL_LANES, place, 0, Part::LANES);
   for (uint32_t i = Part::member(); i < count; i += Part::LANES)
-    batch.segments[place + i] = {row, taken + i * SEGMENT_ARCS};
+    batch.pieces[place + i] = piece_of(rest, row, PIECE_ARCS, i);
 }
 
 /* The far ends of a squad's next arcs, dealt among its lanes. */
@@ -99,12 +98,9 @@ template <typename Part> struct step_ids {
   MEMBER step_ids(const bit_batch &batch, const struct rows &rows, struct arc_range arcs,
                   uint32_t done) {
 #pragma unroll
-    for (uint32_t i = 0; i < COUNT; i++) {
-      uint32_t offset = done + i * Part::LANES + Part::member();
-      bool follows = offset < arcs.length &&
-                     arc_allowed(&rows, arcs.begin + offset, batch.graph.filter.allow_mask);
-      ids[i] = follows ? __ldg(&rows.ids[arcs.begin + offset]) : NO_VERTEX;
-    }
+    for (uint32_t i = 0; i < COUNT; i++)
+      ids[i] = allowed_id_in(&rows, arcs, done + i * Part::LANES + Part::member(),
+                             batch.graph.filter.allow_mask);
   }
   MEMBER void keep_where(const uint32_t *bits, bool value) {
 #pragma unroll
@@ -161,21 +157,21 @@ BATCH_KERNEL pull_rows(const __grid_constant__ pull_sources_args args, uint32_t 
     bit_id id = own_id(&shard.layout, local);
     struct arc_range row = exists ? rows_at(&shard.by_destination, local) : arc_range{};
     Part wanted = exists ? Part::live(batch) - Part::of(batch.known, id) : Part{};
-    Part left = pull_arcs(args, segment_arcs(row, 0), wanted);
+    Part left = pull_arcs(args, {row.begin, min_u32(row.length, PIECE_ARCS)}, wanted);
     bool gains = Part::in_squad(bool(wanted - left));
     bool is_open = Part::in_squad(bool(left));
     if (gains)
       Part::of(batch.found, local) = wanted - left;
     mark_once<Part>(batch.changed, id, gains);
     mark_once<Part>(batch.complete, id, exists && !gains && !is_open);
-    queue_rest<Part>(batch, local, is_open ? row.length : 0, SEGMENT_ARCS);
+    queue_rest<Part>(batch, local, rest_of_row(row, is_open ? PIECE_ARCS : row.length));
   });
 }
 
-BATCH_KERNEL pull_segments(const __grid_constant__ pull_sources_args args) {
+BATCH_KERNEL pull_pieces(const __grid_constant__ pull_sources_args args) {
   const bit_batch &batch = args.batch;
   const struct shard_view &shard = batch.graph.shard;
-  for_each_segment<Part>(batch, shard.by_destination, [&](local_index local, arc_range arcs) {
+  for_each_piece<Part>(batch, [&](local_index local, arc_range arcs) {
     bit_id id = own_id(&shard.layout, local);
     Part wanted = Part::live(batch) - Part::of(batch.known, id) - Part::of(batch.found, local);
     Part gained = wanted - pull_arcs(args, arcs, wanted);
@@ -216,14 +212,13 @@ BATCH_KERNEL push_rows(const __grid_constant__ bit_batch batch, uint32_t words) 
   for_each_vertex<Part>(words, frontier, [&](bit_id id) {
     struct arc_range row =
         id != NO_VERTEX ? rows_at(&batch.graph.shard.by_source, id) : arc_range{};
-    queue_rest<Part>(batch, id, row.length, FIRST_PUSHED_ARCS);
+    queue_rest<Part>(batch, id, rest_of_row(row, FIRST_PUSHED_ARCS));
     push_arcs<Part>(batch, id, {row.begin, min_u32(row.length, FIRST_PUSHED_ARCS)});
   });
 }
 
-BATCH_KERNEL push_segments(const __grid_constant__ bit_batch batch) {
-  for_each_segment<Part>(batch, batch.graph.shard.by_source,
-                         [&](bit_id id, arc_range arcs) { push_arcs<Part>(batch, id, arcs); });
+BATCH_KERNEL push_pieces(const __grid_constant__ bit_batch batch) {
+  for_each_piece<Part>(batch, [&](bit_id id, arc_range arcs) { push_arcs<Part>(batch, id, arcs); });
 }
 
 /* A count for each of a lane's sources, with its bits in planes, so that one addition serves all.
@@ -307,12 +302,12 @@ BATCH_KERNEL clear_rows(const __grid_constant__ bit_batch batch, uint32_t words)
 
 void cuda_pull_sources(struct device *device, const pull_sources_args *args, uint64_t count) {
   fill_device(device, FOR_WIDTH(pull_rows), *args, (uint32_t)count);
-  fill_device(device, FOR_WIDTH(pull_segments), *args);
+  fill_device(device, FOR_WIDTH(pull_pieces), *args);
 }
 
 void cuda_push_sources(struct device *device, const push_sources_args *args, uint64_t count) {
   fill_device(device, FOR_WIDTH(push_rows), args->batch, (uint32_t)count);
-  fill_device(device, FOR_WIDTH(push_segments), args->batch);
+  fill_device(device, FOR_WIDTH(push_pieces), args->batch);
 }
 
 void cuda_settle_sources(struct device *device, const settle_sources_args *args, uint64_t count) {

@@ -1,8 +1,8 @@
 /* Kernels that loop over their work, on as many blocks as run at once. */
 #pragma once
 
-#include "kernels/bfs/cuda/warp.cuh"
 #include "kernels/device/cuda/items.cuh"
+#include "kernels/shard/cuda/warp_rows.cuh"
 
 template <typename Kernel>
 static uint32_t resident_blocks(const struct device *device, Kernel kernel, uint32_t threads) {

@@ -1,4 +1,4 @@
-/* A warp takes a segment. Its lanes first test an arc each, and then stand for the sources. */
+/* A warp takes a piece. Its lanes first test an arc each, and then stand for the sources. */
 #include "kernels/multi_source/cuda/launch.cuh"
 #include "kernels/multi_source/path_batch.h"
 
@@ -7,20 +7,21 @@ PATH_BATCH_OPERATIONS(DEFINE_OPERATION)
 enum { ARCS_PER_STEP = 4 };
 
 template <bool GOES_BACK>
-static __global__ void cross_segments(const __grid_constant__ path_batch batch) {
-  uint32_t count = batch.tally->segments;
+static __global__ void cross_pieces(const __grid_constant__ path_batch batch) {
+  uint32_t count = batch.tally->pieces;
   for (uint32_t i = grid_warp(); i < count; i += grid_warps()) {
-    struct row_segment segment = batch.segments[i];
-    struct arc_range arcs = offered_arcs(&batch, segment);
-    uint32_t offered = batch.offers[segment.row].lanes;
-    double *value = &batch.values[(uint64_t)segment.row * batch.lanes + lane()];
+    struct row_piece piece = batch.pieces[i];
+    struct arc_range arcs = arcs_of(piece);
+    uint32_t offered = batch.offers[piece.row].lanes;
+    double *value = &batch.values[(uint64_t)piece.row * batch.lanes + lane()];
     double carried = !GOES_BACK && offered & bit_of(lane()) ? *value : 0;
     for (uint32_t offset = lane(); offset - lane() < arcs.length; offset += 32) {
       uint32_t lanes = 0;
       local_index local = 0;
       if (offset < arcs.length) {
-        bit_id id = __ldg(&batch.graph.shard.by_source.ids[arcs.begin + offset]);
-        lanes = lanes_across(&batch, arcs.begin + offset, id, offered);
+        bit_id id =
+            entered_id(&batch.graph.shard.by_source, arcs.begin + offset, &batch.graph.filter);
+        lanes = lanes_into(&batch, id, offered);
         local = batch_local(&batch, id);
         if (!GOES_BACK && lanes)
           arrive(&batch, id, lanes);
@@ -48,5 +49,5 @@ static __global__ void cross_segments(const __grid_constant__ path_batch batch) 
 }
 
 void cuda_cross_arcs(struct device *device, const cross_arcs_args *args, uint64_t) {
-  fill_device(device, args->goes_back ? cross_segments<true> : cross_segments<false>, args->batch);
+  fill_device(device, args->goes_back ? cross_pieces<true> : cross_pieces<false>, args->batch);
 }

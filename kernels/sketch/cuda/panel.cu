@@ -4,6 +4,7 @@
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/device/cuda/items.cuh"
+#include "kernels/device/cuda/warp.cuh"
 #include "kernels/sketch/panel.h"
 
 namespace groups = cooperative_groups;
@@ -17,7 +18,7 @@ enum {
   OTHER_SHARED_BYTES = 1024,
 };
 
-static constexpr uint32_t ALL_LANES = ~0U, ONE_EACH = 0x00010001;
+static constexpr uint32_t ONE_EACH = 0x00010001;
 
 DEFINE_OPERATION(panel_copy)
 

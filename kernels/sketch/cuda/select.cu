@@ -1,9 +1,9 @@
 /* Finds the pairs worth counting from the index, and the counted pairs worth keeping. */
 #include "kernels/device/cuda/runtime.cuh"
+#include "kernels/device/cuda/warp.cuh"
 #include "kernels/sketch/genome.h"
 
 enum { LANES = 32, THREADS = 256 };
-static const uint32_t ALL_LANES = 0xFFFFFFFFU;
 
 template <typename Body> static __global__ void run_each(uint64_t count, Body body) {
   uint64_t stride = (uint64_t)gridDim.x * THREADS;

@@ -4,10 +4,10 @@
  * 32 from its neighbour, and hashes 32 windows with constant shifts and no branch. The few that
  * pass wait in the warp's queue until they fill a whole warp. */
 #include "kernels/device/cuda/runtime.cuh"
+#include "kernels/device/cuda/warp.cuh"
 #include "kernels/sketch/genome.h"
 
 enum { LANES = 32, WARPS = 4, STEP_BASES = 32 * LANES, PART_BASES = 32 * STEP_BASES };
-static const uint32_t ALL_LANES = 0xFFFFFFFFU;
 
 struct window_queue {
   uint64_t forward[2 * LANES];

@@ -4,8 +4,8 @@
  */
 #include <cooperative_groups.h>
 
-#include "kernels/bfs/cuda/warp.cuh"
 #include "kernels/device/cuda/runtime.cuh"
+#include "kernels/device/cuda/warp.cuh"
 #include "kernels/strong/flood.h"
 
 enum { THREADS = 512, BLOCKS_PER_PROCESSOR = 2, FOUND_SLOTS = 4096, ARCS_AT_ONCE = 2 };
@@ -134,7 +134,7 @@ DEVICE void queue_found(const struct flood &flood, struct desk &desk, const stru
     flood.queues[next % 2][task.way][desk.first_place + i] = desk.found[i];
 }
 
-/* A long row is only cut when it comes from a queue, which bounds the stretches of an iteration. So
+/* A long row is only cut when it comes from a queue, which bounds the pieces of an iteration. So
  * one that was found goes back. A vertex that the block takes is free to be queued again. */
 DEVICE struct row_in_hand take_found(const struct flood &flood, const struct task &task,
                                      local_index local) {
@@ -155,15 +155,11 @@ DEVICE struct row_in_hand take_queued(const settle_args &args, const struct task
   if (own.row.length <= LONG_ROW_ARCS)
     return own;
   uint32_t next = task.iteration + 1;
-  uint32_t count = (uint32_t)divide_up(own.row.length, STRETCH_ARCS);
-  uint32_t place = atomicAdd(&args.flood.counts->iterations[next % 3].stretches, count);
-  for (uint32_t done = 0; done < own.row.length; done += STRETCH_ARCS)
-    args.stretches[next % 2][place++] = {own.tag,
-                                         own.row.begin + done,
-                                         local,
-                                         (uint16_t)min_u32(own.row.length - done, STRETCH_ARCS),
-                                         (uint8_t)task.way,
-                                         task.pulls};
+  uint32_t count = pieces_in(own.row, FLOOD_PIECE_ARCS);
+  uint32_t place = atomicAdd(&args.flood.counts->iterations[next % 3].pieces, count);
+  for (uint32_t i = 0; i < count; i++)
+    args.pieces[next % 2][place + i] = {piece_of(own.row, local, FLOOD_PIECE_ARCS, i), own.tag,
+                                        (uint8_t)task.way, task.pulls};
   return {};
 }
 
@@ -186,13 +182,13 @@ DEVICE void run_task(const settle_args &args, struct desk &desk, struct task tas
 
 /* Hubs may stand together in a queue, so its vertices are dealt to the tasks in turn. */
 DEVICE void run_iteration(const settle_args &args, struct desk &desk, uint32_t iteration,
-                          uint32_t forwards, uint32_t backwards, uint32_t stretches) {
+                          uint32_t forwards, uint32_t backwards, uint32_t pieces) {
   uint64_t queued = (uint64_t)forwards + backwards;
   uint32_t rows = (uint32_t)min_u64(queued / max_u32(gridDim.x - 1, 1) + 1, THREADS);
   uint32_t forward_tasks = forwards / rows + (forwards % rows != 0);
   uint32_t backward_tasks = backwards / rows + (backwards % rows != 0);
   uint32_t queue_tasks = forward_tasks + backward_tasks;
-  for (uint32_t i = blockIdx.x; i < queue_tasks + stretches; i += gridDim.x) {
+  for (uint32_t i = blockIdx.x; i < queue_tasks + pieces; i += gridDim.x) {
     struct task task = {iteration, i >= forward_tasks, args.pulls && iteration == 0, rows};
     struct row_in_hand own = {};
     if (i < queue_tasks) {
@@ -202,10 +198,10 @@ DEVICE void run_iteration(const settle_args &args, struct desk &desk, uint32_t i
       if (place < (task.way == FORWARDS ? forwards : backwards))
         own = take_queued(args, task, args.flood.queues[iteration % 2][task.way][place]);
     } else {
-      struct row_stretch stretch = args.stretches[iteration % 2][i - queue_tasks];
-      task = {iteration, stretch.way, stretch.pulls, 1};
+      struct flood_piece piece = args.pieces[iteration % 2][i - queue_tasks];
+      task = {iteration, piece.way, piece.pulls, 1};
       if (threadIdx.x == 0)
-        own = {stretch.local, stretch.tag, {stretch.begin, stretch.length}};
+        own = {piece.arcs.row, piece.tag, arcs_of(piece.arcs)};
     }
     run_task(args, desk, task, own);
   }
@@ -219,10 +215,9 @@ static __global__ void __launch_bounds__(THREADS)
     auto now = counts[iteration % 3];
     if (blockIdx.x == 0 && threadIdx.x == 0)
       counts[(iteration + 2) % 3] = {};
-    if (iteration == ITERATIONS || !(now.queued[FORWARDS] | now.queued[BACKWARDS] | now.stretches))
+    if (iteration == ITERATIONS || !(now.queued[FORWARDS] | now.queued[BACKWARDS] | now.pieces))
       return;
-    run_iteration(args, desk, iteration, now.queued[FORWARDS], now.queued[BACKWARDS],
-                  now.stretches);
+    run_iteration(args, desk, iteration, now.queued[FORWARDS], now.queued[BACKWARDS], now.pieces);
     cooperative_groups::this_grid().sync();
   }
 }

@@ -10,7 +10,8 @@
 enum { SPARSE_DEGREE = 3 };
 
 uint64_t union_find_bytes(uint64_t vertices, uint64_t arcs) {
-  return vertices * sizeof(uint32_t) + most_pieces(arcs) * sizeof(struct row_piece);
+  return vertices * sizeof(uint32_t) +
+         most_pieces(arcs, PIECE_ARCS, PIECE_ARCS) * sizeof(struct row_piece);
 }
 
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
@@ -18,7 +19,8 @@ spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
   struct device *device = searcher->device;
   *union_find = (struct union_find){searcher, query_shard(searcher, 0)};
   TRY(DEVICE_ARRAY(device, pool, union_find->links, union_find->shard.layout.owned));
-  TRY(DEVICE_ARRAY(device, pool, union_find->pieces, most_pieces(union_find->shard.arcs)));
+  TRY(DEVICE_ARRAY(device, pool, union_find->pieces,
+                   most_pieces(union_find->shard.arcs, PIECE_ARCS, PIECE_ARCS)));
   TRY(DEVICE_ZEROS(device, pool, union_find->piece_counts, 2));
   return STAGING_ARRAY(device, pool, union_find->samples, FOREST_SAMPLES);
 }

@@ -48,8 +48,7 @@ static void lay_out(spate_searcher *copy, struct bit_workspace *work) {
   ARENA_ARRAY(arena, batch->frontier, layout->words);
   ARENA_ARRAY(arena, batch->tally, 1);
   if (copy->device->is_gpu)
-    ARENA_ARRAY(arena, batch->segments,
-                arcs / SEGMENT_ARCS + min_u64(ids, arcs / FIRST_PUSHED_ARCS));
+    ARENA_ARRAY(arena, batch->pieces, arcs / PIECE_ARCS + min_u64(ids, arcs / FIRST_PUSHED_ARCS));
   if (layout->ranks == 1)
     return;
   work->slot_changes = divide_up(

@@ -31,7 +31,7 @@ static void lay_out(spate_searcher *copy, struct path_workspace *work) {
   ARENA_ARRAY(arena, batch->paths, own * batch->lanes);
   ARENA_ARRAY(arena, batch->members, own * batch->lanes);
   ARENA_ARRAY(arena, batch->offers, offers);
-  ARENA_ARRAY(arena, batch->segments, offers + copy->sharded.largest_shard_arcs / SEGMENT_ARCS);
+  ARENA_ARRAY(arena, batch->pieces, offers + copy->sharded.largest_shard_arcs / PIECE_ARCS);
   ARENA_ARRAY(arena, batch->tally, 1);
   work->collected = ARENA_ARRAY(arena, batch->values, offers * batch->lanes);
   if (layout->ranks > 1)
@@ -104,7 +104,7 @@ static spate_status offer(const struct passes *passes, struct member_round round
 static spate_status cross(const struct passes *passes, struct member_round round, bool goes_back) {
   struct device *device = passes->copy->device;
   const struct path_batch *batch = &passes->work->batch;
-  device_fill(device, &batch->tally->segments, 0, sizeof batch->tally->segments);
+  device_fill(device, &batch->tally->pieces, 0, sizeof batch->tally->pieces);
   FOR_EACH(device, cut_offers, (uint64_t)round.slot * batch->graph.shard.layout.ranks,
            .batch = *batch);
   FOR_EACH(device, cross_arcs, 0, .batch = *batch, .goes_back = goes_back);

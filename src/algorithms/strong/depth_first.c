@@ -39,9 +39,10 @@ static bit_id next_unmet(const struct descent *descent, struct frame *frame) {
   uint32_t lowest = descent->lowest[frame->id];
   uint32_t i = frame->arcs_done;
   for (; i < row.length; i++) {
-    if (!arc_allowed(&descent->rows, row.begin + i, descent->filter.allow_mask))
+    bit_id id = allowed_id(&descent->rows, row.begin + i, descent->filter.allow_mask);
+    if (id == NO_VERTEX)
       continue;
-    uint32_t theirs = descent->lowest[descent->rows.ids[row.begin + i]];
+    uint32_t theirs = descent->lowest[id];
     if (theirs == 0)
       break;
     lowest = min_u32(lowest, theirs);

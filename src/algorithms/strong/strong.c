@@ -43,7 +43,7 @@ struct backlog {
 
 uint64_t strong_components_bytes(const struct components_shape *shape) {
   uint64_t flooding = shape->slice * WAYS * (sizeof(flood_tag) + 2 * sizeof(local_index)) +
-                      2 * most_stretches(shape->arcs) * sizeof(struct row_stretch) +
+                      2 * most_flood_pieces(shape->arcs) * sizeof(struct flood_piece) +
                       sizeof(struct flood_counts) +
                       (shape->ranks > 1 ? label_exchange_bytes(shape) : 0);
   return max_u64(components_label_room(shape) * sizeof(stored_index) +
@@ -65,7 +65,7 @@ static spate_status equip(struct flooder *flooder, uint32_t *const spare[WAYS], 
   for (uint32_t way = 0; way < WAYS; way++) {
     TRY(DEVICE_ARRAY(device, pool, flood->tags[way], shard.layout.owned));
     TRY(DEVICE_ARRAY(device, pool, flood->queues[0][way], shard.layout.owned));
-    TRY(DEVICE_ARRAY(device, pool, settling->stretches[way], most_stretches(shard.arcs)));
+    TRY(DEVICE_ARRAY(device, pool, settling->pieces[way], most_flood_pieces(shard.arcs)));
     flood->queues[1][way] = spare[way];
   }
   TRY(DEVICE_ZEROS(device, pool, flood->counts, 1));
@@ -79,7 +79,7 @@ static spate_status read_backlog(const struct flooder *flooder, struct backlog *
                       sizeof counts));
   *backlog =
       (struct backlog){(uint64_t)counts.iterations[0].queued[FORWARDS] +
-                           counts.iterations[0].queued[BACKWARDS] + counts.iterations[0].stretches,
+                           counts.iterations[0].queued[BACKWARDS] + counts.iterations[0].pieces,
                        counts.any_open};
   return team_reduce(flooder->searcher->team, backlog, 2, MPI_UINT64_T, MPI_SUM);
 }
