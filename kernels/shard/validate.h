@@ -9,8 +9,6 @@
  * search's must, so no comparison needs a tolerance. */
 #pragma once
 
-#include <math.h>
-
 #include "base/bitset.h"
 #include "kernels/device/spread.h"
 #include "kernels/shard/edges.h"
@@ -33,17 +31,15 @@ struct violation {
   stored_index other;
 };
 
-/* The unreached have UINT32_MAX hops, or an infinite distance. */
+/* Distances are compared by their bits, which order as the numbers do, as none is negative. */
 enum distance_type { IN_HOPS, IN_FLOATS, IN_DOUBLES };
 
 PORTABLE uint32_t words_per_distance(enum distance_type type) {
   return type == IN_DOUBLES ? 2 : 1;
 }
 
-PORTABLE double read_distance(enum distance_type type, const uint32_t *words) {
-  return type == IN_HOPS     ? (double)*words
-         : type == IN_FLOATS ? (double)float_of_bits(*words)
-                             : double_of_bits((uint64_t)words[1] << 32 | words[0]);
+PORTABLE uint64_t read_distance(enum distance_type type, const uint32_t *words) {
+  return type == IN_DOUBLES ? (uint64_t)words[1] << 32 | words[0] : words[0];
 }
 
 /* One rank's slab of what a search found. */
@@ -59,13 +55,15 @@ struct claimed_tree {
 /* The bitsets are by place in the slab. */
 struct tree_check {
   struct claimed_tree tree;
+  uint64_t unreached;      /* the bits of UINT32_MAX hops, or of infinity */
+  uint64_t limit;          /* those of the tree's, but below that */
   const uint32_t *sources; /* both optional */
   const uint32_t *avoided;
   uint32_t *witnessed; /* an edge from its parent offers the vertex its distance and source */
   struct violation *violation;
 };
 
-PORTABLE double claimed_distance(const struct claimed_tree *tree, uint64_t index) {
+PORTABLE uint64_t claimed_distance(const struct claimed_tree *tree, uint64_t index) {
   return read_distance(tree->type, tree->distances + index * words_per_distance(tree->type));
 }
 
@@ -98,19 +96,19 @@ struct make_offers_args {
   const stored_index *ends;
   uint32_t allow_mask;
   enum distance_type type;
-  double limit; /* below the distance of the unreached */
+  uint64_t limit;
   uint32_t *offers;
   stored_index *chosen;
 };
 
 PORTABLE void make_offers_at(const struct make_offers_args *args, uint64_t i) {
-  double offer;
+  uint64_t offer;
   if (args->type == IN_HOPS)
-    offer = args->offers[i]++ + 1.0;
+    offer = args->offers[i]++ + 1ULL;
   else if (args->type == IN_FLOATS)
-    offer = ((float *)args->offers)[i] += (float)weight_at(args->batch.weights, i);
+    offer = bits_of_float(((float *)args->offers)[i] += (float)weight_at(args->batch.weights, i));
   else
-    offer = ((double *)args->offers)[i] += weight_at(args->batch.weights, i);
+    offer = bits_of_double(((double *)args->offers)[i] += weight_at(args->batch.weights, i));
   bool allowed = (args->batch.kinds ? args->batch.kinds[i] : DEFAULT_KIND) & args->allow_mask;
   args->chosen[i] = allowed && offer <= args->limit ? args->ends[i] : NO_VERTEX;
 }
@@ -132,12 +130,14 @@ PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) 
   uint32_t index = end - (uint32_t)tree->vertices.first;
   if (end == NO_VERTEX || optional_has(check->avoided, index))
     return;
+  uint64_t offer = read_distance(tree->type, word_at(values[0], i));
+  uint64_t distance = claimed_distance(tree, index);
+  if (offer > distance)
+    return;
   stored_index start = *word_at(values[START_VALUE], i);
-  double offer = read_distance(tree->type, word_at(values[0], i));
-  double distance = claimed_distance(tree, index);
   if (offer < distance)
     report_violation(check, EDGE_IS_SHORTER, index, start);
-  if (offer != distance || start == end)
+  if (offer < distance || start == end)
     return;
   stored_index offered = tree->nearest ? *word_at(values[words_per_distance(tree->type)], i) : 0;
   stored_index source = tree->nearest ? tree->nearest[index] : 0;
@@ -150,7 +150,7 @@ PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) 
 PORTABLE enum broken_rule rule_broken_by(const struct tree_check *check, uint64_t index) {
   const struct claimed_tree *tree = &check->tree;
   stored_index vertex = (stored_index)(tree->vertices.first + index);
-  double distance = claimed_distance(tree, index);
+  uint64_t distance = claimed_distance(tree, index);
   stored_index parent = tree->parents[index];
   bool is_witnessed = bitset_has(check->witnessed, index);
   if (optional_has(check->sources, index)) {
@@ -159,11 +159,11 @@ PORTABLE enum broken_rule rule_broken_by(const struct tree_check *check, uint64_
     bool has_source = source == vertex || (source < vertex && is_witnessed);
     return distance == 0 && parent == vertex && has_source ? NO_RULE_BROKEN : SOURCE_IS_NO_ROOT;
   }
-  if (distance == (tree->type == IN_HOPS ? (double)UINT32_MAX : (double)INFINITY))
+  if (distance == check->unreached)
     return parent != NO_VERTEX                                  ? UNREACHED_HAS_PARENT
            : tree->nearest && tree->nearest[index] != NO_VERTEX ? UNREACHED_HAS_SOURCE
                                                                 : NO_RULE_BROKEN;
-  if (distance > tree->limit || optional_has(check->avoided, index))
+  if (distance > check->limit || optional_has(check->avoided, index))
     return OUT_OF_BOUNDS_REACHED;
   return is_witnessed && parent != vertex ? NO_RULE_BROKEN : PARENT_OFFERS_OTHER;
 }

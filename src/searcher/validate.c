@@ -1,8 +1,6 @@
 /* Runs the rules of kernels/shard/validate.h over the input's edges, read again in rounds. */
 #include "src/searcher/validate.h"
 
-#include <float.h>
-
 struct validator {
   spate_searcher *searcher;
   struct tree_check check;
@@ -108,7 +106,7 @@ static spate_status check_edges(struct validator *validator, const uint32_t *sta
       TRY(spread_fetch(&reader.router, &tree->vertices, arcs, tables));
       FOR_EACH(device, make_offers, batch.count, .batch = batch, .ends = ends[!start],
                .allow_mask = searcher->query.filter.allow_mask, .type = tree->type,
-               .limit = tree->limit, .offers = offers, .chosen = chosen);
+               .limit = validator->check.limit, .offers = offers, .chosen = chosen);
       arcs.values[START_VALUE] = arcs.keys;
       arcs.keys = plain_words(chosen);
       TRY(spread_send(&reader.router, &tree->vertices, arcs, check_message, validator));
@@ -146,6 +144,12 @@ static spate_status check_for_cycles(const struct validator *validator) {
   }
 }
 
+static uint64_t distance_bits(enum distance_type type, double distance) {
+  return type == IN_HOPS     ? (uint64_t)fmin(distance, UINT32_MAX)
+         : type == IN_FLOATS ? bits_of_float((float)distance)
+                             : bits_of_double(distance);
+}
+
 spate_status validate_tree(spate_searcher *searcher, const struct vertex_set *sources,
                            struct claimed_tree tree) {
   SCOPED_POOL(scratch);
@@ -158,8 +162,9 @@ spate_status validate_tree(spate_searcher *searcher, const struct vertex_set *so
   TRY(vertex_set_bits(searcher, sources, &scratch, &source_bits));
   TRY(vertex_set_bits(searcher, &searcher->query.avoided, &scratch, &avoided));
   TRY(vertex_set_bits(searcher, &searcher->query.stops, &scratch, &stops));
-  tree.limit = fmin(tree.limit, tree.type == IN_HOPS ? UINT32_MAX - 1 : DBL_MAX);
-  struct validator validator = {searcher, {tree, source_bits, avoided}};
+  uint64_t unreached = distance_bits(tree.type, INFINITY);
+  uint64_t limit = min_u64(distance_bits(tree.type, tree.limit), unreached - 1);
+  struct validator validator = {searcher, {tree, unreached, limit, source_bits, avoided}};
   TRY(DEVICE_ZEROS(device, &scratch, validator.check.witnessed, bitset_words(count)));
   TRY(DEVICE_ZEROS(device, &scratch, validator.check.violation, 1));
   if (stops) {
