@@ -1,9 +1,8 @@
-/* From a finished search to its totals, its table and its paths. */
+/* From a finished search to its totals and its table. */
 #pragma once
 
 #include <math.h>
 
-#include "kernels/bfs/path.h"
 #include "kernels/device/numbers.h"
 #include "kernels/sssp/parents.h"
 
@@ -119,90 +118,10 @@ PORTABLE void fill_isolated_at(const struct fill_isolated_args *args, uint64_t i
     args->slab.nearest[index] = vertex;
 }
 
-/* A vertex of a path, and the edge into it. */
-struct route_step {
-  double weight;
-  stored_index vertex;
-  uint32_t kinds;
-  uint32_t ways;
-};
-
-enum { MOST_LEG_STEPS = 1024 };
-
-/* A piece of a path, backwards, that lies in one shard. */
-struct route_leg {
-  bit_id next; /* NO_VERTEX after the source */
-  uint32_t count;
-  struct route_step steps[MOST_LEG_STEPS];
-};
-
-/* One item. Leaves ids in place of stored indices. */
-struct trace_leg_args {
-  struct layout layout;
-  const parent_arc *parents;
-  bit_id from;
-  struct route_leg *leg;
-};
-
-PORTABLE void trace_leg_at(const struct trace_leg_args *args, uint64_t item) {
-  struct route_leg *leg = args->leg + item;
-  bit_id id = args->from;
-  uint32_t count = 0;
-  while (id != NO_VERTEX && count < MOST_LEG_STEPS &&
-         owner_of(&args->layout, id) == args->layout.rank) {
-    leg->steps[count++].vertex = id;
-    bit_id parent = (bit_id)args->parents[own_local(&args->layout, id)];
-    id = parent == id ? NO_VERTEX : parent;
-  }
-  leg->next = id;
-  leg->count = count;
-}
-
-/* Per step that the leg has room for. */
-struct describe_leg_args {
-  struct weighted_view graph;
-  struct rows with_kinds; /* the shard's by destination */
-  const parent_arc *parents;
-  const stored_index *stored_of;
-  struct route_leg *leg;
-};
-
-PORTABLE uint32_t kinds_between(const struct rows *rows, local_index local, bit_id start) {
-  struct arc_range row = rows_at(rows, local);
-  while (row.length > 1) {
-    uint32_t half = row.length / 2;
-    row.begin += rows->ids[row.begin + half] <= start ? half : 0;
-    row.length -= half;
-  }
-  return rows->kinds[row.begin];
-}
-
-PORTABLE void describe_leg_at(const struct describe_leg_args *args, uint64_t i) {
-  if (i >= args->leg->count)
-    return;
-  const struct weighted_view *graph = &args->graph;
-  bit_id id = args->leg->steps[i].vertex;
-  local_index local = own_local(&graph->layout, id);
-  bit_id parent = (bit_id)args->parents[local];
-  struct route_step step = {NAN, args->stored_of[local], 0, 0};
-  if (parent != id) {
-    struct arc_range row = rows_at(&graph->by_destination.bounds, local);
-    uint64_t first = row.begin + (args->parents[local] >> 32);
-    step.weight = arc_at(&graph->by_destination, first, false).weight;
-    step.kinds = args->with_kinds.kinds ? kinds_between(&args->with_kinds, local, parent) : 0;
-    for (uint64_t arc = first; graph->against && arc < row.begin + row.length; arc++)
-      if (graph->by_destination.arcs[arc].id == parent)
-        step.ways |= bitset_has(graph->against, arc) ? WAY_AGAINST : WAY_ALONG;
-  }
-  args->leg->steps[i] = step;
-}
-
 #define WEIGHTED_RESULT_OPERATIONS(X)                                                              \
   X(total_distances)                                                                               \
   X(count_reached_arcs)                                                                            \
   X(fill_slab)                                                                                     \
   X(gather_distances)                                                                              \
-  X(fill_isolated)                                                                                 \
-  X(trace_leg)                                                                                     \
-  X(describe_leg)
+  X(fill_isolated)
 WEIGHTED_RESULT_OPERATIONS(DECLARE_OPERATION)

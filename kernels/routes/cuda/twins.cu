@@ -1,4 +1,4 @@
 #include "kernels/device/cuda/items.cuh"
-#include "kernels/routes/walk.h"
+#include "kernels/routes/lengths.h"
 
-WALKER_OPERATIONS(DEFINE_OPERATION)
+ROUTE_LENGTH_OPERATIONS(DEFINE_OPERATION)

@@ -1,5 +1,6 @@
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/sssp/parents.h"
+#include "kernels/sssp/path.h"
 #include "kernels/sssp/pull.h"
 #include "kernels/sssp/result.h"
 #include "kernels/sssp/search.h"
@@ -7,6 +8,7 @@
 
 PARENT_OPERATIONS(DEFINE_OPERATION)
 DEFINE_OPERATION(choose_parents)
+DEFINE_OPERATION(weigh_steps)
 WEIGHTED_PULL_OPERATIONS(DEFINE_OPERATION)
 WEIGHTED_RESULT_OPERATIONS(DEFINE_OPERATION)
 WEIGHTED_SEARCH_OPERATIONS(DEFINE_OPERATION)

@@ -1,15 +1,9 @@
-/* A path as a searcher's result, however it was found. */
+/* What the two halves of a path by hops share. */
 #pragma once
 
-#include "src/searcher/searcher.h"
-
-static inline spate_path_result *path_of(spate_searcher *searcher) {
-  return searcher->result.state;
-}
-
-extern const struct result_type PATH_RESULT;
+#include "src/searcher/path.h"
 
 struct traversal;
 
-/* path_steps.c. Collective. Makes the result from a path by hops, which all ranks have. */
-spate_status describe_steps(struct traversal *traversal, const stored_index *path, uint32_t length);
+/* path_steps.c. Collective. Makes the result from a path by hops. */
+spate_status describe_steps(struct traversal *traversal, struct path path);

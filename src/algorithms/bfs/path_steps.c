@@ -1,24 +1,25 @@
-/* The kinds, ways and weights of the steps of a path by hops.
+/* The ways and weights of the steps of a path by hops.
  *
  * Shards hold kinds, but no weights and no directions. A searcher's first path finds those by a
  * sweep of the input. A second shows that more will come, so then they are noted for every arc. */
 
 #include <stdlib.h>
 
-#include "kernels/bfs/path.h"
+#include "kernels/bfs/path_steps.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/engine/traversal.h"
 #include "src/algorithms/bfs/path.h"
 
-static spate_status sweep_for_steps(spate_searcher *searcher, const stored_index *path,
-                                    uint32_t length, struct path_steps found) {
+static spate_status sweep_for_steps(spate_searcher *searcher, struct path path,
+                                    struct path_steps found) {
   SCOPED_POOL(scratch);
+  uint32_t length = path.length;
   struct device *device = searcher->device;
   uint64_t *steps;
   uint64_t *device_steps;
   TRY(HOST_ARRAY(&scratch, steps, length));
   for (uint64_t step = 1; step <= length; step++)
-    steps[step - 1] = (uint64_t)path[step] << 32 | step;
+    steps[step - 1] = (uint64_t)path.vertices[step] << 32 | step;
   qsort(steps, length, sizeof *steps, compare_u64);
   TRY(DEVICE_ARRAY(device, &scratch, device_steps, length));
   device_copy(device, device_steps, steps, length * sizeof *steps);
@@ -29,7 +30,7 @@ static spate_status sweep_for_steps(spate_searcher *searcher, const stored_index
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
     FOR_EACH(device, match_path, batch.count, .batch = batch, .found = found, .steps = device_steps,
-             .length = length, .allow_mask = searcher->query.filter.allow_mask,
+             .allow_mask = searcher->query.filter.allow_mask,
              .forwards = follows_forwards(searcher), .backwards = follows_backwards(searcher));
   }
   return device_wait(device);
@@ -112,71 +113,23 @@ static spate_status consider_notes(struct traversal *traversal) {
   return SPATE_OK;
 }
 
-/* `found` is three arrays: kinds, ways, and the ranks of weights, which take two words. */
-static spate_status match_steps(struct traversal *traversal, const stored_index *path,
-                                uint32_t length, bool needs_input, uint32_t *found) {
-  SCOPED_POOL(scratch);
+static spate_status find_steps(void *user, struct path path, const struct path_steps *steps) {
+  struct traversal *traversal = user;
   spate_searcher *searcher = traversal->searcher;
-  struct device *device = searcher->device;
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  uint64_t count = length + 1ULL;
-  uint32_t *arrays;
-  TRY(DEVICE_ZEROS(device, &scratch, arrays, 5 * count));
-  struct path_steps steps = {arrays + 4 * count, arrays, arrays + count,
-                             (uint64_t *)(arrays + 2 * count)};
-  device_fill(device, steps.weight_ranks, 0xff, count * sizeof *steps.weight_ranks);
-  device_copy(device, steps.path, path, count * sizeof *path);
-  if (needs_input)
-    TRY(consider_notes(traversal));
-  if (needs_input && !traversal->tables->arc_notes->made) {
-    TRY(sweep_for_steps(searcher, path, length, steps));
-  } else {
-    struct router router = router_for(searcher->context, &scratch, count);
-    TRY(spread_look_up(&router, &numbering->by_stored, numbering->id_of, steps.path, count,
-                       steps.path));
-    FOR_EACH(device, look_up_steps, length, .shard = *searcher->sharded.shards,
-             .notes = needs_input ? *traversal->tables->arc_notes : (struct arc_notes){0},
-             .found = steps);
-  }
-  TRY(device_download(device, found, arrays, 4 * count * sizeof *found));
-  TRY(team_reduce(searcher->team, found, 2 * count, MPI_UINT32_T, MPI_BOR));
-  return team_reduce(searcher->team, found + 2 * count, count, MPI_UINT64_T, MPI_MIN);
+  TRY(consider_notes(traversal));
+  if (!traversal->tables->arc_notes->made)
+    return sweep_for_steps(searcher, path, *steps);
+  FOR_EACH(searcher->device, look_up_steps, path.length, .shard = *searcher->sharded.shards,
+           .notes = *traversal->tables->arc_notes, .found = *steps);
+  return SPATE_OK;
 }
 
-spate_status describe_steps(struct traversal *traversal, const stored_index *path,
-                            uint32_t length) {
+spate_status describe_steps(struct traversal *traversal, struct path path) {
   spate_searcher *searcher = traversal->searcher;
-  const struct edge_source *source = &searcher->graph->edges;
-  struct pool *pool = &searcher->result.pool;
-  uint64_t count = length + 1ULL;
-  bool has_ways = source->symmetry == EDGES_DIRECTED || source->was_directed;
-  bool goes_both_ways = follows_forwards(searcher) && follows_backwards(searcher);
-  spate_vertex *vertices;
-  uint32_t *found;
-  uint8_t *ways;
-  double *weights;
-  TRY(HOST_ARRAY(pool, vertices, count));
-  TRY(HOST_ARRAY(pool, found, 4 * count));
-  TRY(HOST_ARRAY(pool, ways, count));
-  TRY(HOST_ARRAY(pool, weights, count));
-  bool needs_input = source->has_weights || (has_ways && goes_both_ways);
-  if (source->has_kinds || needs_input)
-    TRY(match_steps(traversal, path, length, needs_input, found));
+  bool has_weights = searcher->graph->edges.has_weights;
+  bool needs_input = has_weights || (has_ways(searcher) && follows_forwards(searcher) &&
+                                     follows_backwards(searcher));
+  TRY(path_describe(searcher, path, has_weights, needs_input ? find_steps : NULL, traversal));
   warn_of_lost_weights(searcher);
-  uint8_t only_way = follows_forwards(searcher) ? WAY_ALONG : WAY_AGAINST;
-  for (uint64_t i = 0; i < count; i++) {
-    uint64_t rank;
-    memcpy(&rank, found + 2 * (count + i), sizeof rank);
-    vertices[i] = path[i];
-    ways[i] = goes_both_ways || i == 0 ? (uint8_t)found[count + i] : only_way;
-    weights[i] = weight_of_rank(rank, gives_wide_weights(source));
-  }
-  *path_of(searcher) = (spate_path_result){.length = length,
-                                           .vertices = vertices,
-                                           .kinds = source->has_kinds ? found : NULL,
-                                           .seconds = path_of(searcher)->seconds,
-                                           .ways = has_ways ? ways : NULL,
-                                           .distance = length,
-                                           .weights = source->has_weights ? weights : NULL};
   return SPATE_OK;
 }

@@ -1,30 +1,32 @@
 /* One source's routes, from a search by weight.
  *
- * A route's length is found by a walk from its target. Walks that would together take many more
- * steps than the tree has are cut short, and finished by pointer jumping over the whole tree. */
+ * A route's length is found by tracing it from its target. Traces that would together take many
+ * more steps than the tree has are cut short, and finished by pointer jumping over the whole tree.
+ */
 #include "base/hooks.h"
-#include "kernels/routes/walk.h"
+#include "kernels/routes/lengths.h"
 #include "src/algorithms/routes/routes.h"
 #include "src/algorithms/sssp/sssp.h"
 
 enum { STEPS_PER_REACHED = 8 };
 
 static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
-                                   struct jump **jumps) {
+                                   struct trace **finished) {
   spate_searcher *copy = sssp->searcher;
   const struct numbering *numbering = &copy->sharded.numbering;
   struct router router = router_for(copy->context, pool, numbering->vertices);
   uint64_t count;
   struct extend_jumps_args args = {.search = sssp->search,
                                    .ids = touched_ids(sssp, true, &count),
-                                   .parents = sssp->tree.parents};
-  TRY(DEVICE_ARRAY(sssp->device, pool, args.jumpers, count));
-  TRY(DEVICE_ARRAY(sssp->device, pool, args.jumps, numbering->by_id.count));
+                                   .table = sssp_parents(sssp),
+                                   .is_first = true};
+  TRY(DEVICE_ARRAY(sssp->device, pool, args.jumps, count));
+  TRY(DEVICE_ARRAY(sssp->device, pool, args.traces, numbering->by_id.count));
   TRY(DEVICE_ARRAY(sssp->device, pool, args.goes_on, 1));
-  *jumps = args.jumps;
-  struct words ends = words_of(args.jumpers, 3, 0);
-  struct message next = {count, ends, {ends, words_of(args.jumpers, 3, 2)}};
-  for (;; args.parents = NULL) {
+  *finished = args.traces;
+  struct words ends = words_of(args.jumps, 3, 0);
+  struct message next = {count, ends, {ends, words_of(args.jumps, 3, 2)}};
+  for (;; args.is_first = false) {
     uint32_t goes_on;
     device_fill(sssp->device, args.goes_on, 0, sizeof goes_on);
     TWIN(sssp->device, extend_jumps)(sssp->device, &args, count);
@@ -32,46 +34,45 @@ static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
     TRY(team_reduce(copy->team, &goes_on, 1, MPI_UINT32_T, MPI_BOR));
     if (!goes_on)
       return SPATE_OK;
-    TRY(spread_fetch(&router, &numbering->by_id, next, TABLES(HALVES(args.jumps))));
+    TRY(spread_fetch(&router, &numbering->by_id, next, TABLES(HALVES(args.traces))));
   }
 }
 
-static spate_status walk_to_source(struct errand *errand, const struct sssp *sssp) {
+static spate_status trace_to_source(struct errand *errand, const struct sssp *sssp) {
   SCOPED_POOL(scratch);
   struct device *device = sssp->device;
   uint64_t count = errand->run.count;
   uint32_t most =
       hook_or(hooks.walked_vertices,
               (uint32_t)min_u64(STEPS_PER_REACHED * errand->reached / count, UINT32_MAX));
-  struct walker *on_device;
-  struct walker *walkers;
-  struct jump *jumps = NULL;
+  struct route_trace *on_device;
+  struct route_trace *routes;
+  struct trace *finished = NULL;
   TRY(DEVICE_ARRAY(device, &scratch, on_device, count));
-  TRY(HOST_ARRAY(&scratch, walkers, count));
-  FOR_EACH(device, start_walkers, count, .search = sssp->search,
-           .targets = errand->routing->on_device.targets + errand->run.first, .walkers = on_device);
-  for (;; device_copy(device, on_device, walkers, count * sizeof *walkers)) {
-    FOR_EACH(device, walk_parents, count, .layout = sssp->search.graph.layout,
-             .parents = sssp->tree.parents, .jumps = jumps, .most_vertices = most,
-             .walkers = on_device);
-    TRY(device_download(device, walkers, on_device, count * sizeof *walkers));
-    TRY(team_reduce(errand->copy->team, walkers, 2 * count, MPI_UINT64_T, MPI_BOR));
-    uint64_t walking = 0;
+  TRY(HOST_ARRAY(&scratch, routes, count));
+  FOR_EACH(device, start_traces, count, .search = sssp->search,
+           .targets = errand->routing->on_device.targets + errand->run.first, .routes = on_device);
+  for (;; device_copy(device, on_device, routes, count * sizeof *routes)) {
+    FOR_EACH(device, trace_routes, count, .table = sssp_parents(sssp), .finished = finished,
+             .most_vertices = most, .routes = on_device);
+    TRY(device_download(device, routes, on_device, count * sizeof *routes));
+    TRY(team_reduce(errand->copy->team, routes, 2 * count, MPI_UINT64_T, MPI_BOR));
+    bool goes_on = false;
     bool is_cut_short = false;
     for (uint64_t i = 0; i < count; i++) {
-      walking += walkers[i].at != NO_VERTEX;
-      is_cut_short |= walkers[i].at != NO_VERTEX && walkers[i].vertices >= most;
+      goes_on |= routes[i].trace.at != NO_VERTEX;
+      is_cut_short |= routes[i].trace.at != NO_VERTEX && routes[i].trace.vertices >= most;
     }
-    if (!walking)
+    if (!goes_on)
       break;
     if (is_cut_short)
-      TRY(jump_to_source(sssp, &scratch, &jumps));
+      TRY(jump_to_source(sssp, &scratch, &finished));
   }
   for (uint64_t i = 0; i < count; i++)
-    errand->routes[i] =
-        walkers[i].vertices
-            ? (struct route){walkers[i].vertices, key_value(walkers[i].key, sssp->search.single)}
-            : (struct route){NO_ROUTE, INFINITY};
+    errand->routes[i] = routes[i].trace.vertices
+                            ? (struct route){routes[i].trace.vertices,
+                                             key_value(routes[i].key, sssp->search.single)}
+                            : (struct route){NO_ROUTE, INFINITY};
   return SPATE_OK;
 }
 
@@ -87,5 +88,5 @@ spate_status search_by_weight(struct errand *errand, const struct vertex_set *so
   TRY(sssp_count_reached(sssp, &errand->reached));
   if (errand->validates)
     TRY(sssp_validate_search(sssp, INFINITY));
-  return walk_to_source(errand, sssp);
+  return trace_to_source(errand, sssp);
 }

@@ -129,7 +129,7 @@ static spate_status sssp_export(struct sssp *sssp) {
   struct router router = router_for(searcher->context, &scratch, numbering->vertices);
   struct words parents = plain_words(slab->parents);
   TRY(spread_fetch(&router, &numbering->by_id, (struct message){count, parents, {parents}},
-                   TABLES(words_of(sssp->tree.parents, 2, 0))));
+                   TABLES(sssp_parents(sssp).parents)));
   TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, count,
                      slab->parents));
   FOR_EACH(sssp->device, fill_isolated, searcher->query.sources.count, .slab = *slab,

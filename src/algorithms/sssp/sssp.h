@@ -4,7 +4,7 @@
 #include "kernels/sssp/push.h"
 #include "kernels/sssp/result.h"
 #include "spate/sssp.h"
-#include "src/searcher/searcher.h"
+#include "src/searcher/path.h"
 
 enum { FLOOR_SAMPLES = 1024, FIRST_TIER_ARCS = 32, SECOND_TIER_ARCS = 1024 };
 
@@ -88,6 +88,12 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, ne
 
 /* parents.c. Collective. */
 spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);
+
+static inline struct parent_table sssp_parents(const struct sssp *sssp) {
+  const struct numbering *numbering = &sssp->searcher->sharded.numbering;
+  return (struct parent_table){numbering->by_id, words_of(sssp->tree.parents, 2, 0),
+                               numbering->stored_of};
+}
 
 /* sssp.c. Local. */
 spate_status sssp_adopt_options(const spate_searcher *searcher, const spate_sssp_options *given,
