@@ -309,3 +309,11 @@ spate_status hdf5_list_groups(const struct hdf5_file *file, struct pool *pool,
   TRY_HDF5(H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_INC, list_link, &listing), "its groups");
   return listing.status;
 }
+
+spate_status hdf5_first_name(struct hdf5_file *file, const char **name) {
+  char first[NAME_MAX];
+  TRY_HDF5(H5Lget_name_by_idx(file->id, "/", H5_INDEX_NAME, H5_ITER_INC, 0, first, sizeof first,
+                              H5P_DEFAULT),
+           "its columns");
+  return text_copy(&file->pool, whole_text(first), name);
+}

@@ -64,6 +64,9 @@ spate_status hdf5_write_checked_file(struct team *team, const char *path, hdf5_v
 bool hdf5_has_dataset(const struct hdf5_file *file, const char *name);
 bool hdf5_has_group(const struct hdf5_file *file, const char *name);
 
+/* Local. The first name in the root, by the alphabet. It lives until the file is closed. */
+spate_status hdf5_first_name(struct hdf5_file *file, const char **name);
+
 /* Local. Adds the path of every group, the root first, each with a terminator as its last byte. */
 spate_status hdf5_list_groups(const struct hdf5_file *file, struct pool *pool,
                               struct string_table *groups);

@@ -1,13 +1,17 @@
 #include "src/graph/vertex_list.h"
 
-const struct result_layout RESULT_LAYOUTS[] = {{{"source", "target"}},
-                                               {{"source", "reached"}},
-                                               {{"step", "vertex"}, .ids = 1},
-                                               {{"vertex", "reached"}},
-                                               {{"vertex", "depth"}, .has_unreached = true},
-                                               {{"vertex", "distance"}, .has_unreached = true},
-                                               {{"vertex", "component"}, .has_unreached = true},
-                                               {{NULL}}};
+struct result_rows result_rows_of(bool (*has_column)(const void *table, const char *name),
+                                  const void *table) {
+  static const struct reach_column REACH[] = {
+      {"depth", "-1"}, {"distance", "inf"}, {"component", ""}};
+  /* Beside parents, `source` is each vertex's nearest, and does not name the row. */
+  if (has_column(table, "source") && !has_column(table, "parent"))
+    return (struct result_rows){"source"};
+  for (size_t i = 0; i < COUNT_OF(REACH); i++)
+    if (has_column(table, REACH[i].name))
+      return (struct result_rows){"vertex", &REACH[i]};
+  return (struct result_rows){"vertex"};
+}
 
 spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex) {
   if (list->count == list->capacity) {

@@ -14,15 +14,21 @@ struct vertex_list {
   uint64_t capacity;
 };
 
-/* How to tell one of our results, in either format, and which vertices it stands for. */
-struct result_layout {
-  const char *columns[2]; /* its first two in TSV */
-  int ids;                /* which of them */
-  bool has_unreached;     /* rows whose second is -1, infinite or empty, which do not count */
+/* A column in which a row that was not reached has no value. */
+struct reach_column {
+  const char *name;
+  const char *none; /* as TSV shows it; in HDF5 it is negative or infinite */
 };
 
-/* Ends in zeros. HDF5 has no order of columns, so there the first that fits counts. */
-extern const struct result_layout RESULT_LAYOUTS[];
+/* Which vertices a result stands for. */
+struct result_rows {
+  const char *ids;                  /* the column that names them */
+  const struct reach_column *reach; /* NULL if all rows count */
+};
+
+/* Local. The rule for every result and both formats, which goes by the names of the columns. */
+struct result_rows result_rows_of(bool (*has_column)(const void *table, const char *name),
+                                  const void *table);
 
 /* Local. */
 spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex);

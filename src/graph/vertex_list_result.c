@@ -10,26 +10,20 @@
 
 struct result_list {
   struct vertex_list *list;
-  const struct result_layout *layout;
+  struct result_rows result;
   uint64_t rows;
   struct hdf5_dataset reach; /* negative or infinite where unreached */
   const char *names;
   struct hdf5_dataset numbers; /* with neither, the ids are the rows' own numbers */
 };
 
-static bool has_column(const struct hdf5_file *file, const char *name) {
+static bool has_column(const void *file, const char *name) {
   return hdf5_has_dataset(file, name) || hdf5_has_group(file, name);
 }
 
 /* A table with a row for each vertex has its ids as a graph file does. */
-static bool has_layout(const struct hdf5_file *file, const struct result_layout *layout) {
-  return hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) &&
-         has_column(file, layout->columns[1]) &&
-         (strcmp(layout->columns[0], "vertex") == 0 || has_column(file, layout->columns[0]));
-}
-
-static const char *find_ids(const struct hdf5_file *file, const struct result_layout *layout) {
-  const char *const names[] = {"vertex_names", "vertex_ids", layout->columns[layout->ids]};
+static const char *find_ids(const struct hdf5_file *file, const char *column) {
+  const char *const names[] = {"vertex_names", "vertex_ids", column};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (has_column(file, names[i]))
       return names[i];
@@ -37,9 +31,11 @@ static const char *find_ids(const struct hdf5_file *file, const struct result_la
 }
 
 static spate_status find_columns(struct hdf5_file *file, struct result_list *job) {
-  const char *ids = find_ids(file, job->layout);
-  const char *reach = job->layout->has_unreached || !ids ? job->layout->columns[1] : NULL;
+  const char *ids = find_ids(file, job->result.ids);
+  const char *reach = job->result.reach ? job->result.reach->name : NULL;
   TRY(hdf5_check_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
+  if (!ids && !reach) /* any column gives the number of rows */
+    TRY(hdf5_first_name(file, &reach));
   if (reach)
     TRY(hdf5_open_dataset(file, reach, &job->reach));
   job->rows = job->reach.rows;
@@ -63,7 +59,7 @@ static spate_status read_reached(struct hdf5_file *file, const struct result_lis
   struct string_table names = {0};
   TRY(HOST_ARRAY(&scratch, reach, rows.count));
   TRY(HOST_ARRAY(&scratch, numbers, rows.count));
-  if (job->layout->has_unreached)
+  if (job->result.reach)
     TRY(hdf5_read(&job->reach, rows.first, rows.count, HDF5_F64, reach));
   if (job->numbers.file)
     TRY(hdf5_read(&job->numbers, rows.first, rows.count, HDF5_I64, numbers));
@@ -102,8 +98,8 @@ static spate_status read_batch(struct hdf5_file *file, const struct result_list 
 }
 
 static spate_status read_rows(struct hdf5_file *file, struct vertex_list *list,
-                              const struct result_layout *layout) {
-  struct result_list job = {list, layout};
+                              struct result_rows result) {
+  struct result_list job = {list, result};
   TRY(find_columns(file, &job));
   for (uint64_t first = 0; first < job.rows; first += LIST_ROWS_PER_BATCH)
     TRY(read_batch(file, &job, first));
@@ -111,9 +107,8 @@ static spate_status read_rows(struct hdf5_file *file, struct vertex_list *list,
 }
 
 static spate_status read_result(struct hdf5_file *file, void *list) {
-  for (const struct result_layout *layout = RESULT_LAYOUTS; *layout->columns; layout++)
-    if (has_layout(file, layout))
-      return read_rows(file, list, layout);
+  if (hdf5_has_attribute(file, "/", RESULT_VERSION_NAME))
+    return read_rows(file, list, result_rows_of(has_column, file));
   return FAIL(SPATE_ERROR_INPUT,
               "%s is an HDF5 file, but no result of a search; give one of those, or text with "
               "an id on each line",
@@ -126,14 +121,14 @@ spate_status vertex_list_read_result(struct vertex_list *list) {
 
 static spate_status read_routes(struct hdf5_file *file, void *user) {
   struct vertex_list *ends = user;
-  struct result_layout layout = {{"source", "target"}};
-  if (!has_layout(file, &layout))
+  if (!hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) || !has_column(file, "source") ||
+      !has_column(file, "target"))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s is an HDF5 file, but no result of routes; give one of those, or text with a "
                 "source and a target on each line",
                 file->path);
-  for (; layout.ids < 2; layout.ids++)
-    TRY(read_rows(file, &ends[layout.ids], &layout));
+  TRY(read_rows(file, &ends[0], (struct result_rows){"source"}));
+  TRY(read_rows(file, &ends[1], (struct result_rows){"target"}));
   return ends[0].count == ends[1].count
              ? SPATE_OK
              : FAIL(SPATE_ERROR_INPUT, "%s: its columns are not lists of one length", file->path);

@@ -14,7 +14,8 @@ struct text_list {
   bool ended;
   char separator; /* 0 until the first row */
   uint32_t header_fields;
-  const struct result_layout *result;
+  struct result_rows result; /* all zeros unless the header is that of a result */
+  uint32_t id_field;
   bool has_parents; /* without them, the table may be the user's own */
 };
 
@@ -47,29 +48,39 @@ static char separator_of(struct text first_row) {
   return BLANKS;
 }
 
-static bool take_result_header(struct text_list *job, const struct row *row) {
-  for (const struct result_layout *layout = RESULT_LAYOUTS; *layout->columns; layout++)
-    if (text_is(field_at(row, 0), layout->columns[0]) &&
-        text_is(field_at(row, 1), layout->columns[1])) {
-      job->result = layout;
-      job->header_fields = row->filled;
-      job->has_parents = text_is(field_at(row, 2), "parent");
-    }
-  return job->result;
+static bool has_leading_heading(const void *header, const char *name) {
+  return text_is(field_at(header, 0), name) || text_is(field_at(header, 1), name);
 }
 
-/* A component is an id, which may be -1, or empty between quotes. */
+/* A result opens with its ids, or with the steps of a path. Any column of reach comes second. */
+static bool take_result_header(struct text_list *job, const struct row *row) {
+  struct result_rows result = result_rows_of(has_leading_heading, row);
+  uint32_t id_field = text_is(field_at(row, 0), "step");
+  /* Other words between blanks may be one heading, such as "vertex name". */
+  bool is_table = job->separator != BLANKS || result.reach || id_field;
+  if (row->filled < 2 || !is_table || !text_is(field_at(row, id_field), result.ids))
+    return false;
+  job->result = result;
+  job->id_field = id_field;
+  job->header_fields = row->filled;
+  job->has_parents = text_is(field_at(row, 2), "parent");
+  return true;
+}
+
+/* Numbers count by value, as a spreadsheet may have saved -1 as -1,0. A column of ids may hold -1,
+ * or an empty name between quotes. */
 static spate_status is_unreached(const struct text_list *job, struct text line,
                                  const struct row *row, bool *unreached) {
-  const char *column = job->result->columns[1];
+  const struct reach_column *column = job->result.reach;
   struct text field = field_at(row, 1);
+  double none;
   double value;
-  if (strcmp(column, "component") == 0)
+  if (!parse_real(whole_text(column->none), &none))
     *unreached = field.length == 0 && !memmem(line.start, line.length, "\t\"\"", 3);
   else if (parse_real(field, &value))
-    *unreached = value == (strcmp(column, "depth") == 0 ? -1 : INFINITY);
+    *unreached = value == none;
   else if (job->has_parents)
-    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", column, QUOTED(field));
+    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", column->name, QUOTED(field));
   return SPATE_OK;
 }
 
@@ -92,14 +103,14 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
       return SPATE_OK;
     for (uint32_t column = 1; column < min_u32(row.filled, MOST_FIELDS); column++)
       staged->has_later_heading |= is_vertex_heading(row.fields[column]);
-  } else if (job->result && !staged->is_empty && !staged->is_marked) {
+  } else if (job->result.ids && !staged->is_empty && !staged->is_marked) {
     bool unreached = false;
     split_row(line, separator, false, &row);
     if (row.has_open_quote)
       return LINE_FAIL(
           &job->reader,
           "a quote is not closed; if a name holds a line end, write the result as HDF5");
-    if (job->result->has_unreached)
+    if (job->result.reach)
       TRY(is_unreached(job, line, &row, &unreached));
     if (unreached)
       return SPATE_OK;
@@ -107,8 +118,7 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
   TRY(string_table_add(&batch->readings, batch->pool, text_trimmed(line)));
   split_row(line, separator, true, &row);
   staged->fields = row.filled;
-  return string_table_add(&batch->readings, batch->pool,
-                          field_at(&row, job->result ? (uint32_t)job->result->ids : 0));
+  return string_table_add(&batch->readings, batch->pool, field_at(&row, job->id_field));
 }
 
 static spate_status stage_lines(struct text_list *job, struct batch *batch) {
@@ -134,7 +144,7 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
                               const struct text texts[READINGS], const uint32_t found[READINGS]) {
   spate_graph *graph = job->list->graph;
   struct text id = texts[ID_FIELD];
-  if (found[WHOLE_LINE] != NO_VERTEX && !job->result) {
+  if (found[WHOLE_LINE] != NO_VERTEX && !job->result.ids) {
     if (may_be_header(job, texts[WHOLE_LINE]))
       team_warn(&graph->context->team,
                 "%s, line %" PRIu64 ": '%.*s' is read as the vertex of that name; if it is a "
