@@ -6,24 +6,28 @@
  *
  * Structs that you fill start with their size and take their defaults from zero, so initialise
  * them with their _INIT macro; NULL stands for all defaults. Structs that the library fills are
- * handed out by pointer. Both only ever grow at the end. A member named `unused` stands where
- * padding would, for good, so that every later option changes the size. */
+ * handed out by pointer. A member named `unused` stands where padding would, so that the ranks can
+ * compare their options byte for byte. */
 #ifndef SPATE_H
 #define SPATE_H
 
 #include "spate/arrays.h"
+#include "spate/bfs.h"
 #include "spate/centrality.h"
 #include "spate/columns.h"
 #include "spate/compare.h"
+#include "spate/components.h"
 #include "spate/context.h"
 #include "spate/dereplicate.h"
 #include "spate/estimate.h"
 #include "spate/graph.h"
+#include "spate/multi_source.h"
 #include "spate/routes.h"
-#include "spate/search.h"
+#include "spate/searcher.h"
 #include "spate/sketch.h"
 #include "spate/sssp.h"
 #include "spate/status.h"
+#include "spate/strong.h"
 #include "spate/views.h"
 
 #endif

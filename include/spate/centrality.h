@@ -5,7 +5,7 @@
 #ifndef SPATE_CENTRALITY_H
 #define SPATE_CENTRALITY_H
 
-#include "spate/search.h"
+#include "spate/searcher.h"
 
 /* For a vertex that reaches r others, of the n that are not avoided, at distances that sum to s. */
 typedef enum spate_measure {
@@ -46,24 +46,13 @@ typedef struct spate_centrality_result {
 } spate_centrality_result;
 
 /* Collective. Searches from the query's sources, or from a sample, or else from every vertex that
- * is not avoided. All the query's limits apply. It and the options may be NULL. */
+ * is not avoided. All the query's limits apply. It and the options may be NULL.
+ *
+ * The result's columns are "vertex" if its rows are sources, "reached", which counts the vertex
+ * itself too, and each measure that was asked for, under its name in lower case. A vertex that was
+ * no source has -1 or NaN in all but "betweenness". */
 SPATE_API spate_status spate_centrality(spate_searcher *searcher, const spate_query *query,
                                         const spate_centrality_options *options,
                                         const spate_centrality_result **result);
-
-/* A vertex that was no source has -1 and NaN for all but its betweenness, which is NaN unless it
- * was asked for. The other measures are always given. */
-typedef struct spate_centrality_row {
-  spate_vertex vertex;
-  int64_t reached; /* the vertex itself too */
-  int64_t eccentricity;
-  double closeness;
-  double harmonic;
-  double betweenness;
-} spate_centrality_row;
-
-/* Collective, but each rank may ask for its own range of the latest result's rows. */
-SPATE_API spate_status spate_centrality_read(spate_searcher *searcher, uint64_t first,
-                                             uint64_t count, spate_centrality_row *rows);
 
 #endif

@@ -6,7 +6,7 @@
 #define SPATE_COLUMNS_H
 
 #include "spate/arrays.h"
-#include "spate/search.h"
+#include "spate/searcher.h"
 
 typedef struct spate_column_info {
   const char *name; /* a constant */
@@ -25,6 +25,10 @@ SPATE_API const spate_column_info *spate_searcher_get_column(spate_searcher *sea
  * and scores and weights are NaN. */
 SPATE_API spate_status spate_searcher_export(spate_searcher *searcher, const char *column,
                                              uint64_t first, const spate_array *values);
+
+/* Collective. spate_searcher_export into 64-bit integers on the host. */
+SPATE_API spate_status spate_searcher_read(spate_searcher *searcher, const char *column,
+                                           spate_vertex first, uint64_t count, int64_t *values);
 
 /* Local. This rank's even share of that many rows: the range that is exported with no traffic. */
 SPATE_API void spate_context_slab(const spate_context *context, uint64_t rows, uint64_t *first,

@@ -106,11 +106,8 @@ SPATE_API spate_status spate_compare(const struct spate_sketches *references,
 /* Local. Lives as long as the pairs. */
 SPATE_API const spate_pairs_info *spate_pairs_get_info(const spate_pairs *pairs);
 
-/* Local. One of this rank's pairs, which ascend by query and reference. It is valid until the next
- * such call; NULL past the last. */
-SPATE_API const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index);
-
-/* Local. Copies `count` of this rank's pairs. `pair_size` is the caller's sizeof(spate_pair). */
+/* Local. Copies `count` of this rank's pairs, which ascend by query and reference. `pair_size` is
+ * the caller's sizeof(spate_pair). */
 SPATE_API spate_status spate_pairs_read(const spate_pairs *pairs, uint64_t first, uint64_t count,
                                         size_t pair_size, spate_pair *rows);
 

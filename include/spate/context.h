@@ -52,10 +52,7 @@ typedef struct spate_context_options {
   void *notice_user;          /* given to `notice`, `stuck` and `interrupted` */
   spate_stuck_function stuck; /* without it, such calls are not watched */
   uint32_t threads; /* OpenMP threads; default OMP_NUM_THREADS, or the rank's share of its cores */
-  /* No rank keeps a whole table of ids or labels, so the local calls that need one fail, and
-   * collective calls take their place. */
-  bool sharded_tables;
-  uint8_t unused[3];
+  uint8_t unused[4];
   spate_interrupt_function interrupted;
   int32_t device;    /* a CUDA ordinal, which may differ among the ranks */
   bool picks_device; /* use `device`; by default a node's ranks take its GPUs in turn */

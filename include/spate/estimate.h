@@ -2,7 +2,7 @@
 #ifndef SPATE_ESTIMATE_H
 #define SPATE_ESTIMATE_H
 
-#include "spate/search.h"
+#include "spate/searcher.h"
 
 /* An 80 GiB card, less what CUDA and NCCL take of it. */
 #define SPATE_DEFAULT_DEVICE_BYTES UINT64_C(80000000000)

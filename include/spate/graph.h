@@ -81,13 +81,12 @@ typedef struct spate_import_options {
   bool undirected; /* each edge also stands for its reverse */
   bool drop_zeros; /* an entry whose value is zero is no edge */
   bool has_min_weight;
-  double min_weight;       /* a lighter entry is no edge */
-  const char *separator;   /* one character, or tab, comma, semicolon, bar or blank */
-  const char *comment;     /* the marks that start a comment, parted by blanks; or "none" */
-  const char *allow;       /* "NAME,PATTERN,...": keep only the edges of these relations */
-  bool allow_only_if_many; /* `allow` picks only among more than 32 relations without a map */
-  bool as_typed;           /* 2.0 is not 2, and NA is a name */
-  uint8_t unused[6];
+  double min_weight;     /* a lighter entry is no edge */
+  const char *separator; /* one character, or tab, comma, semicolon, bar or blank */
+  const char *comment;   /* the marks that start a comment, parted by blanks; or "none" */
+  const char *allow;     /* "NAME,PATTERN,...": keep only the edges of these relations */
+  bool as_typed;         /* 2.0 is not 2, and NA is a name */
+  uint8_t unused[7];
 } spate_import_options;
 
 #define SPATE_IMPORT_OPTIONS_INIT                                                                  \
@@ -164,18 +163,11 @@ SPATE_API spate_status spate_graph_vertex_numbers(const spate_graph *graph,
                                                   const spate_vertex *vertices, uint64_t count,
                                                   int64_t *ids);
 
-/* The next three fail in a context with `sharded_tables`, unless the ids are consecutive numbers.
- */
-
-/* Local. The vertex with this id, written as in the input. An unknown id is bad input. */
+/* Collective. The three calls above, for one vertex on each rank. */
 SPATE_API spate_status spate_graph_find_vertex(spate_graph *graph, const char *id,
                                                spate_vertex *vertex);
-
-/* Local. A vertex's id as text, valid until the next such call on this graph. */
 SPATE_API spate_status spate_graph_vertex_id(spate_graph *graph, spate_vertex vertex,
                                              const char **id);
-
-/* Local. The same as a number, unless the graph's ids are names. */
 SPATE_API spate_status spate_graph_vertex_number(const spate_graph *graph, spate_vertex vertex,
                                                  int64_t *id);
 
@@ -191,7 +183,7 @@ SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char 
 SPATE_API spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds,
                                              uint32_t *mask);
 
-/* Local. The reverse: a mask's names, parted by commas. The text lasts as a vertex's id does. */
+/* Local. The reverse: a mask's names, parted by commas. It lasts until the next such call. */
 SPATE_API spate_status spate_graph_kind_list(spate_graph *graph, uint32_t mask, const char **kinds);
 
 typedef enum spate_output {

@@ -138,11 +138,6 @@ SPATE_API const spate_sketches_info *spate_sketches_get_info(const spate_sketche
 /* Local. Any sketch of the collection, valid until the next such call; NULL past the last. */
 SPATE_API const spate_sketch *spate_sketches_get(spate_sketches *sketches, uint64_t index);
 
-/* Collective, with the same labels on all ranks: one for each sketch, which is copied. NULL leaves
- * a sketch's label as it is, and "" removes it. */
-SPATE_API spate_status spate_sketches_set_labels(spate_sketches *sketches,
-                                                 const char *const *labels, uint64_t count);
-
 /* Local. Accepts NULL. */
 SPATE_API void spate_sketches_free(spate_sketches *sketches);
 

@@ -11,7 +11,7 @@
 #ifndef SPATE_SSSP_H
 #define SPATE_SSSP_H
 
-#include "spate/search.h"
+#include "spate/bfs.h"
 
 /* Of the sums. Single precision also rounds the weights and the greatest distance. */
 typedef enum spate_precision {
@@ -41,9 +41,9 @@ typedef struct spate_sssp_result {
   double validation_seconds;
 } spate_sssp_result;
 
-/* Collective. The distance to every vertex from the nearest source. Read the column "distance" with
- * spate_searcher_read_reals, and "parent" and "source" with spate_searcher_read. A source is its
- * own parent. The unreached have an infinite distance, and -1 in the others. */
+/* Collective. The distance to every vertex from the nearest source. The result's columns are
+ * "distance", "parent" and, with `nearest`, "source". A source is its own parent. The unreached
+ * have an infinite distance, and -1 in the others. */
 SPATE_API spate_status spate_sssp(spate_searcher *searcher, const spate_query *query,
                                   const spate_sssp_options *options,
                                   const spate_sssp_result **result);

@@ -105,12 +105,12 @@ static spate_status read_head(struct team *team, struct line_reader *reader,
                               const spate_import_options *options, struct text_layout *layout) {
   struct text format = whole_text(layout->format);
   TRY(take_marks_and_separator(options, layout));
-  if (text_is_any(format, "edges|csv|tsv|triples|snap|konect|graphalytics")) {
+  if (text_is_any(format, "edges|triples|snap|konect|graphalytics")) {
     if (!options->format || text_is_any(format, "snap|konect"))
       TRY(read_edge_list_comments(reader, layout));
     return read_table_head(team, reader, options, layout);
   }
-  if (!text_is_any(format, "mtx|dimacs|pace|gr|metis|adjacency|sif|ntriples"))
+  if (!text_is_any(format, "mtx|dimacs|pace|metis|adjacency|sif|ntriples"))
     return FAIL(SPATE_ERROR_INPUT,
                 "unknown format '%s'; use edges, triples, adjacency, sif, ntriples, snap, konect, "
                 "graphalytics, mtx, dimacs, pace, metis or hdf5",
@@ -123,7 +123,7 @@ static spate_status read_head(struct team *team, struct line_reader *reader,
     return read_matrix_market_head(reader, layout);
   if (text_is(format, "metis"))
     return read_metis_head(reader, layout);
-  if (text_is_any(format, "dimacs|pace|gr"))
+  if (text_is_any(format, "dimacs|pace"))
     return read_dimacs_head(reader, layout);
   layout->body = text_is(format, "sif")        ? BODY_SIF
                  : text_is(format, "ntriples") ? BODY_NTRIPLES
@@ -136,9 +136,6 @@ static spate_status read_head(struct team *team, struct line_reader *reader,
   text_append(layout->description, DESCRIPTION_BYTES, "source 1, target 3%s; as %s",
               layout_has(layout, ROLE_KIND) ? ", kind 2" : "",
               layout->body == BODY_SIF ? "SIF" : "N-Triples");
-  /* Scripts know these files by the names that tables of the same columns have. */
-  if (!options->format)
-    name_format(layout, options->columns ? "edges" : "triples");
   return SPATE_OK;
 }
 

@@ -16,7 +16,6 @@ static spate_status equip(spate_context *context, const spate_context_options *o
   *context->interrupt =
       (struct interrupt){options->interrupted, options->notice_user, INTERRUPT_SECONDS};
   TRY(watchdog_start(&context->team, &context->pool, options->stuck, options->notice_user));
-  context->sharded_tables = options->sharded_tables;
   EXPECT_SAME_OPTIONS(&context->team, "context options", *options, NOT_COMPARED(options->notice),
                       NOT_COMPARED(options->notice_user), NOT_COMPARED(options->stuck),
                       NOT_COMPARED(options->interrupted), NOT_COMPARED(options->threads),

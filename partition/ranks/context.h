@@ -13,7 +13,6 @@ struct spate_context {
   int node_ranks;
   int visible_gpus;
   spate_exchange carrier;        /* of the collectives: `info.exchange`, unless that is PEER */
-  bool sharded_tables;           /* the same on all ranks */
   struct exchange exchange;      /* reach it through context_exchange */
   struct plan_cache *plan_cache; /* made by the first search, in `pool` */
 };

@@ -21,7 +21,6 @@ static context_handle create(const nb::kwargs &arguments) {
   TAKE(device);
   given.take("timeout", options.timeout_seconds);
   options.picks_device = given.find("device").is_valid();
-  options.sharded_tables = true;
   options.notice = notice;
   options.interrupted = interrupted;
   int64_t comm = 0;

@@ -107,10 +107,10 @@ static spate_status ask_pairs(struct trial *trial) {
   spate_pairs *pairs;
   double ani[GENOMES * GENOMES] = {0};
   TRY(spate_compare(trial->sketches, &options, &pairs));
-  for (uint64_t i = 0; i < spate_pairs_get_info(pairs)->kept_here; i++) {
-    const spate_pair *pair = spate_pairs_get(pairs, i);
-    ani[(pair->query * GENOMES + pair->reference) % COUNT_OF(ani)] += pair->ani;
-  }
+  spate_pair pair;
+  for (uint64_t i = 0; i < spate_pairs_get_info(pairs)->kept_here; i++)
+    if (spate_pairs_read(pairs, i, 1, sizeof pair, &pair) == SPATE_OK)
+      ani[(pair.query * GENOMES + pair.reference) % COUNT_OF(ani)] += pair.ani;
   spate_pairs_free(pairs);
   TRY(team_reduce(&trial->context->team, ani, COUNT_OF(ani), MPI_DOUBLE, MPI_SUM));
   for (int cell = 0; cell < GENOMES * GENOMES; cell++) {

@@ -107,7 +107,8 @@ static spate_status ask_distances(struct trial *trial) {
   const spate_path_result *path;
   double distances[MOST_ROWS];
   TRY(spate_sssp(trial->searcher, &trial->query, NULL, &result));
-  TRY(spate_searcher_read_reals(trial->searcher, "distance", 0, trial->vertices, distances));
+  TRY(spate_searcher_export(trial->searcher, "distance", 0,
+                            &(spate_array){distances, trial->vertices, 1, SPATE_TYPE_FLOAT64}));
   for (uint64_t i = 0; i < trial->vertices; i++)
     answer_add(trial->answer, distances[i]);
   TRY(add_column(trial, "parent"));

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "src/algorithms/bfs/each.h"
+#include "src/algorithms/multi_source/each.h"
 #include "src/bench/roots.h"
 
 /* Checking against the input takes far longer than a search, so only some roots get it. */
@@ -92,12 +92,13 @@ static spate_status call_betweenness(spate_searcher *searcher, const spate_query
 static spate_status sum_scores(spate_searcher *searcher, double *sum) {
   SCOPED_POOL(scratch);
   struct share own = team_share(searcher->team, searcher->info.vertices);
-  spate_centrality_row *rows;
-  TRY(team_agree(searcher->team, HOST_ARRAY(&scratch, rows, own.count)));
-  TRY(spate_centrality_read(searcher, own.first, own.count, rows));
+  double *scores;
+  TRY(team_agree(searcher->team, HOST_ARRAY(&scratch, scores, own.count)));
+  TRY(spate_searcher_export(searcher, "betweenness", own.first,
+                            &(spate_array){scores, own.count, 1, SPATE_TYPE_FLOAT64}));
   long double mine = 0;
   for (uint64_t i = 0; i < own.count; i++)
-    mine += rows[i].betweenness;
+    mine += scores[i];
   *sum = (double)mine * (searcher->copy->sharded.undirected ? 2 : 1);
   return team_reduce(searcher->team, sum, 1, MPI_DOUBLE, MPI_SUM);
 }

@@ -88,23 +88,24 @@ spate_status check_betweenness(spate_searcher *searcher, const spate_vertex *sou
     status = gather_allowed(searcher, &own, &plain);
   pool_release(&own.pool);
   TRY(status);
-  spate_centrality_row *rows;
-  TRY(HOST_ARRAY(&scratch, rows, plain.vertices));
+  double *claimed;
+  TRY(HOST_ARRAY(&scratch, claimed, plain.vertices));
   TRY(HOST_ARRAY(&scratch, plain.queue, plain.vertices));
   TRY(HOST_ARRAY(&scratch, plain.depths, plain.vertices));
   TRY(HOST_ARRAY(&scratch, plain.paths, plain.vertices));
   TRY(HOST_ARRAY(&scratch, plain.shares, plain.vertices));
   TRY(HOST_ARRAY(&scratch, plain.scores, plain.vertices));
   TRY(team_agree(searcher->team, SPATE_OK));
-  TRY(spate_centrality_read(searcher, 0, plain.vertices, rows));
+  TRY(spate_searcher_export(searcher, "betweenness", 0,
+                            &(spate_array){claimed, plain.vertices, 1, SPATE_TYPE_FLOAT64}));
   for (uint64_t i = 0; plain.vertices && i < count; i++)
     add_source(&plain, (stored_index)sources[i]);
   for (uint64_t v = 0; v < plain.vertices; v++) {
     double expected = plain.scores[v] / (edges->symmetry == EDGES_DIRECTED ? 1 : 2);
-    if (!(fabs(rows[v].betweenness - expected) <= 1e-9 * fmax(expected, 1)))
+    if (!(fabs(claimed[v] - expected) <= 1e-9 * fmax(expected, 1)))
       return FAIL(SPATE_ERROR_VALIDATION,
                   "the betweenness of %s is wrong: stored index %" PRIu64 " has %.17g, not %.17g",
-                  edges->name, v, rows[v].betweenness, expected);
+                  edges->name, v, claimed[v], expected);
   }
   return team_agree(searcher->team, SPATE_OK);
 }

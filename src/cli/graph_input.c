@@ -6,6 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "src/import/open.h"
+
+static bool is_for_query;
 static spate_import_options import = SPATE_IMPORT_OPTIONS_INIT;
 
 const struct cli_option graph_input_options[] = {
@@ -45,7 +48,7 @@ const struct cli_option relation_options[] = {
 
 void cli_offer_allowed(const char *allow) {
   import.allow = allow;
-  import.allow_only_if_many = true;
+  is_for_query = true;
 }
 
 /* Left alone, glibc keeps freed blocks of up to 32 MiB, which a later phase's arrays seldom fit. */
@@ -62,7 +65,7 @@ const spate_import_options *cli_import_options(void) {
 spate_status cli_open_graph(struct cli *cli, const char *path, spate_graph **graph) {
   return_freed_arrays();
   import.has_min_weight = cli_given("min-weight");
-  return spate_graph_open(cli->context, path, &import, graph);
+  return graph_open(cli->context, path, &import, is_for_query, graph);
 }
 
 static spate_status parse_size(const char *size, spate_generate_options *options) {

@@ -48,7 +48,6 @@ static void print_help(const struct cli *cli) {
 
 static spate_status run_command(struct cli *cli) {
   spate_context_options options = common.context;
-  options.sharded_tables = true;
   if (options.exchange == SPATE_EXCHANGE_NONE) /* the place of "peer" among the option's words */
     options.exchange = SPATE_EXCHANGE_PEER;
   if (cli->command->host_only && options.backend == SPATE_BACKEND_AUTO &&

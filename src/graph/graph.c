@@ -22,8 +22,6 @@ static spate_status destroy(spate_graph *graph, spate_status status) {
 }
 
 spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph) {
-  if (status == SPATE_OK && *graph && !context->sharded_tables)
-    status = vertex_ids_gather(&(*graph)->ids);
   status = team_finish(&context->team, status);
   if (status == SPATE_OK)
     return status;

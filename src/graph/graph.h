@@ -36,7 +36,7 @@ struct spate_graph {
   bool float_weights; /* its file, or one before it, held them as floats that need not be exact */
 
   struct hdf5_file file; /* open while `edges` reads from it */
-  char *id_text;         /* the latest answer of spate_graph_vertex_id or _kind_list */
+  char *kind_list;       /* the latest answer of spate_graph_kind_list */
   char *id_texts;        /* and of spate_graph_vertex_ids */
 };
 

@@ -142,12 +142,12 @@ spate_status spate_graph_kind_list(spate_graph *graph, uint32_t mask, const char
   size_t size = 1;
   for (uint32_t kind = 0; kind < graph->info.kind_count; kind++)
     size += strlen(graph->kind_names[kind]) + 1;
-  TRY(HOST_RESIZE(&graph->pool, graph->id_text, size));
-  graph->id_text[0] = '\0';
+  TRY(HOST_RESIZE(&graph->pool, graph->kind_list, size));
+  graph->kind_list[0] = '\0';
   for (uint32_t kind = 0; kind < graph->info.kind_count; kind++)
     if (mask >> kind & 1)
-      text_append(graph->id_text, size, "%s%s", mask & ((1U << kind) - 1) ? "," : "",
+      text_append(graph->kind_list, size, "%s%s", mask & ((1U << kind) - 1) ? "," : "",
                   graph->kind_names[kind]);
-  *kinds = graph->id_text;
+  *kinds = graph->kind_list;
   return SPATE_OK;
 }

@@ -4,16 +4,6 @@
 #include "io/table/numbers.h"
 #include "src/graph/graph.h"
 
-/* It fails on one rank too, so that a program does not start to fail when it gets more. */
-static spate_status require_table(const spate_graph *graph, const char *call, const char *twin) {
-  if (!graph->context->sharded_tables || graph->ids.form == IDS_CONSECUTIVE)
-    return SPATE_OK;
-  return FAIL(SPATE_ERROR_INPUT,
-              "%s needs all the ids of %s on this rank, but the context has sharded_tables; call "
-              "%s on all ranks instead",
-              call, graph->edges.name, twin);
-}
-
 static spate_status find_vertices(spate_graph *graph, const char *const *ids, uint64_t count,
                                   spate_vertex *vertices) {
   SCOPED_POOL(scratch);
@@ -38,8 +28,7 @@ spate_status spate_graph_find_vertices(spate_graph *graph, const char *const *id
 }
 
 spate_status spate_graph_find_vertex(spate_graph *graph, const char *id, spate_vertex *vertex) {
-  TRY(require_table(graph, __func__, "spate_graph_find_vertices"));
-  return find_vertices(graph, &id, 1, vertex);
+  return spate_graph_find_vertices(graph, &id, 1, vertex);
 }
 
 static spate_status check_vertex(const spate_graph *graph, spate_vertex vertex) {
@@ -90,20 +79,7 @@ spate_status spate_graph_vertex_ids(spate_graph *graph, const spate_vertex *vert
 }
 
 spate_status spate_graph_vertex_id(spate_graph *graph, spate_vertex vertex, const char **id) {
-  TRY(require_table(graph, __func__, "spate_graph_vertex_ids"));
-  TRY(check_vertex(graph, vertex));
-  char digits[TSV_INTEGER_BYTES];
-  struct text text = graph->ids.form == IDS_NAMED
-                         ? held_name(&graph->ids, (uint64_t)vertex)
-                         : integer_text(digits, held_number(&graph->ids, (uint64_t)vertex));
-  TRY(HOST_RESIZE(&graph->pool, graph->id_text, text.length + 1));
-  *(char *)mempcpy(graph->id_text, text.start, text.length) = '\0';
-  *id = graph->id_text;
-  return SPATE_OK;
-}
-
-static spate_status fail_as_names(const spate_graph *graph) {
-  return FAIL(SPATE_ERROR_INPUT, "the ids of %s are names, not numbers", graph->edges.name);
+  return spate_graph_vertex_ids(graph, &vertex, 1, id);
 }
 
 static spate_status fetch_numbers(const spate_graph *graph, const spate_vertex *vertices,
@@ -112,7 +88,7 @@ static spate_status fetch_numbers(const spate_graph *graph, const spate_vertex *
   struct id_list ids;
   TRY(graph_fetch_ids(graph, vertices, count, &scratch, &ids));
   if (!ids.numbers)
-    return fail_as_names(graph);
+    return FAIL(SPATE_ERROR_INPUT, "the ids of %s are names, not numbers", graph->edges.name);
   for (uint64_t i = 0; i < count; i++)
     numbers[i] = ids.numbers[i];
   return SPATE_OK;
@@ -125,12 +101,7 @@ spate_status spate_graph_vertex_numbers(const spate_graph *graph, const spate_ve
 }
 
 spate_status spate_graph_vertex_number(const spate_graph *graph, spate_vertex vertex, int64_t *id) {
-  TRY(check_vertex(graph, vertex));
-  if (graph->ids.form == IDS_NAMED)
-    return fail_as_names(graph);
-  TRY(require_table(graph, __func__, "spate_graph_vertex_numbers"));
-  *id = held_number(&graph->ids, (uint64_t)vertex);
-  return SPATE_OK;
+  return spate_graph_vertex_numbers(graph, &vertex, 1, id);
 }
 
 spate_status graph_describe_vertex(spate_graph *graph, uint32_t vertex, char *text, size_t size) {

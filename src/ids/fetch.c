@@ -66,7 +66,7 @@ static spate_status fetch_ids(struct lookup *lookup, void *user) {
 
 spate_status vertex_ids_fetch(const struct vertex_ids *ids, const uint32_t *vertices,
                               uint64_t count, struct pool *pool, struct id_list *fetched) {
-  if (ids->form == IDS_CONSECUTIVE || ids->is_whole)
+  if (!ids_are_spread(ids))
     return vertex_ids_fetch_own(ids, vertices, count, pool, fetched);
   SCOPED_POOL(scratch);
   uint32_t *owners;

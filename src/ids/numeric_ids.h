@@ -33,7 +33,7 @@ spate_status id_map_make(const struct opening *opening, const struct id_runs *ru
 
 /* Local, and the same on all ranks. If not, id_map_translate is local too. */
 static inline bool id_map_asks_peers(const struct id_map *map) {
-  return !map->marks && map->ids->form != IDS_CONSECUTIVE && !map->ids->is_whole;
+  return !map->marks && ids_are_spread(map->ids);
 }
 
 /* An id that is not in the map gives NO_VERTEX. */

@@ -89,7 +89,7 @@ spate_status vertex_ids_find_numbers(struct vertex_ids *ids, uint64_t vertex_cou
     }
     return SPATE_OK;
   }
-  if (ids->is_whole)
+  if (!ids_are_spread(ids))
     return find_held_numbers(ids, numbers, count, vertices);
   SCOPED_POOL(scratch);
   uint32_t *owners;
@@ -182,8 +182,8 @@ static spate_status match_round(spate_graph *graph, const struct string_table *t
   return SPATE_OK;
 }
 
-static spate_status look_up_in_slabs(spate_graph *graph, const struct string_table *texts,
-                                     uint32_t *vertices) {
+static spate_status look_up_names(spate_graph *graph, const struct string_table *texts,
+                                  uint32_t *vertices) {
   SCOPED_POOL(scratch);
   struct team *team = graph->ids.team;
   uint64_t *counts;
@@ -194,19 +194,6 @@ static spate_status look_up_in_slabs(spate_graph *graph, const struct string_tab
     for (uint64_t done = 0; done < counts[asker];)
       TRY(match_round(graph, texts, asker, &done, vertices));
   return team_agree(team, SPATE_OK);
-}
-
-static spate_status look_up_names(spate_graph *graph, const struct string_table *texts,
-                                  uint32_t *vertices) {
-  struct vertex_ids *ids = &graph->ids;
-  if (!ids->is_whole)
-    return look_up_in_slabs(graph, texts, vertices);
-  for (uint64_t i = 0; i < texts->count; i++) {
-    struct text name = string_table_get(texts, i);
-    TRY(index_names(ids));
-    TRY(take_match(graph, name, match_name(ids, name), &vertices[i]));
-  }
-  return SPATE_OK;
 }
 
 spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,

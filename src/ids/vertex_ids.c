@@ -10,11 +10,8 @@ enum { NUMBERS_PER_WRITE = 1 << 16 };
 static const char UNORDERED_NAME[] = "unordered_ids";
 
 static struct vertex_ids with_slab(struct team *team, struct pool *pool, uint64_t count) {
-  return (struct vertex_ids){.team = team,
-                             .pool = pool,
-                             .count = count,
-                             .held = team_share(team, count),
-                             .is_whole = team->size == 1};
+  return (struct vertex_ids){
+      .team = team, .pool = pool, .count = count, .held = team_share(team, count)};
 }
 
 spate_status vertex_ids_adopt_numbers(struct vertex_ids *ids, struct team *team, struct pool *pool,
@@ -91,47 +88,6 @@ spate_status graph_number_vertices(spate_graph *graph, const int64_t *numbers, u
   return vertex_ids_adopt_numbers(&graph->ids, team, &graph->pool, slab, count);
 }
 
-static spate_status gather_numbers(const struct vertex_ids *ids, int64_t **all) {
-  uint64_t ranks = (uint64_t)ids->team->size;
-  TRY(HOST_ARRAY(ids->pool, *all, ids->count));
-  memcpy(*all + ids->held.first, ids->table.numbers, ids->held.count * sizeof **all);
-  for (uint64_t root = 0; root < ranks; root++) {
-    uint64_t first = share_start(ids->count, root, ranks);
-    uint64_t end = share_start(ids->count, root + 1, ranks);
-    TRY(team_broadcast(ids->team, *all + first, (end - first) * sizeof **all, (int)root));
-  }
-  return SPATE_OK;
-}
-
-static spate_status gather_names(const struct vertex_ids *ids, struct string_table *all) {
-  for (int root = 0; root < ids->team->size; root++) {
-    SCOPED_POOL(scratch);
-    struct string_table slab =
-        root == ids->team->rank ? ids->table.names : (struct string_table){0};
-    TRY(string_table_broadcast(&slab, &scratch, ids->team, root));
-    for (uint64_t i = 0; i < slab.count; i++)
-      TRY(string_table_add(all, ids->pool, string_table_get(&slab, i)));
-  }
-  return SPATE_OK;
-}
-
-spate_status vertex_ids_gather(struct vertex_ids *ids) {
-  if (ids->form == IDS_CONSECUTIVE || ids->is_whole)
-    return SPATE_OK;
-  struct id_list all = {0};
-  TRY(ids->form == IDS_NAMED ? gather_names(ids, &all.names) : gather_numbers(ids, &all.numbers));
-  const void *of_slab[] = {ids->table.numbers, ids->index.slots, ids->repeated, ids->guide};
-  for (size_t i = 0; i < COUNT_OF(of_slab); i++)
-    pool_free(ids->pool, of_slab[i]);
-  string_table_free(&ids->table.names, ids->pool);
-  ids->table = all;
-  ids->held = (struct share){0, ids->count};
-  ids->is_whole = true;
-  ids->index = (struct string_index){0};
-  ids->repeated = ids->guide = NULL;
-  return SPATE_OK;
-}
-
 static spate_status write_consecutive(struct hdf5_file *file, int64_t first, uint64_t count) {
   SCOPED_POOL(scratch);
   struct share own = team_share(file->team, count);
@@ -152,13 +108,11 @@ spate_status graph_write_ids(const spate_graph *graph, struct hdf5_file *file) {
   const struct vertex_ids *ids = &graph->ids;
   if (ids->form == IDS_CONSECUTIVE)
     return ids->first ? write_consecutive(file, ids->first, graph->edges.vertex_count) : SPATE_OK;
-  struct share own = team_share(file->team, ids->count);
-  uint64_t first = own.first - ids->held.first;
   if (ids->form == IDS_NAMED)
-    return hdf5_write_strings(file, "vertex_names", &ids->table.names, first, own.count);
+    return hdf5_write_strings(file, "vertex_names", &ids->table.names, 0, ids->held.count);
   if (ids->is_unordered)
     TRY(hdf5_set_number(file, "/", UNORDERED_NAME, HDF5_U8, &(uint8_t){1}));
-  return hdf5_write_array(file, "vertex_ids", HDF5_I64, ids->table.numbers + first, own.count);
+  return hdf5_write_array(file, "vertex_ids", HDF5_I64, ids->table.numbers, ids->held.count);
 }
 
 spate_status graph_read_names(spate_graph *graph, const char *dataset) {

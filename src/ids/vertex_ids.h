@@ -1,8 +1,7 @@
 /* The user's id of each stored index.
  *
  * Consecutive numbers need no table. Of other numbers and of names, a rank holds its slab: those of
- * the stored indices team_share(team, count). Unless the context has `sharded_tables`, every rank
- * gathers all slabs before the graph is handed out, for the public calls that are local. */
+ * the stored indices team_share(team, count). */
 #pragma once
 
 #include "io/hdf5/file.h"
@@ -24,7 +23,6 @@ struct vertex_ids {
   struct pool *pool;
   uint64_t count;
   struct share held; /* the stored indices whose ids are in `table` */
-  bool is_whole;     /* on every rank */
   struct id_list table;
   int64_t *slab_lasts; /* for each rank, the greatest number up to its slab's end */
   bool is_unordered;   /* the numbers do not ascend, and are looked up as names are */
@@ -48,6 +46,11 @@ static inline struct text held_name(const struct vertex_ids *ids, uint64_t verte
   return string_table_get(&ids->table.names, vertex - ids->held.first);
 }
 
+/* Whether a look-up needs other ranks. It is the same on all. */
+static inline bool ids_are_spread(const struct vertex_ids *ids) {
+  return ids->form != IDS_CONSECUTIVE && ids->team->size > 1;
+}
+
 static inline spate_ids vertex_ids_type(const struct vertex_ids *ids) {
   if (ids->form == IDS_NAMED)
     return SPATE_IDS_NAMES;
@@ -64,9 +67,6 @@ spate_status vertex_ids_adopt_names(struct vertex_ids *ids, struct team *team, s
 /* Collective. Every rank gives all the numbers, and copies its slab of them. */
 spate_status graph_number_vertices(spate_graph *graph, const int64_t *numbers, uint64_t count);
 
-/* Collective. Gives every rank the whole table. */
-spate_status vertex_ids_gather(struct vertex_ids *ids);
-
 /* Collective. Write and read /vertex_ids or /vertex_names; indices need neither. */
 spate_status graph_write_ids(const spate_graph *graph, struct hdf5_file *file);
 spate_status graph_read_ids(spate_graph *graph);
@@ -74,7 +74,7 @@ spate_status graph_read_ids(spate_graph *graph);
 spate_status graph_read_names(spate_graph *graph, const char *dataset);
 
 /* Look-ups are collective, and each rank asks for its own, or for none. They are local too if the
- * ids are consecutive or whole. */
+ * ids are consecutive. */
 
 /* The ids of stored indices, into new arrays of the pool. NO_VERTEX gives 0 or an empty name. */
 spate_status vertex_ids_fetch(const struct vertex_ids *ids, const uint32_t *vertices,

@@ -161,8 +161,9 @@ static void expect_same_options(struct team *team, spate_import_options options)
 }
 
 static spate_status open_graph(spate_context *context, const char *path,
-                               const spate_import_options *options, spate_graph **opened) {
-  struct opening opening = {.team = &context->team};
+                               const spate_import_options *options, bool is_for_query,
+                               spate_graph **opened) {
+  struct opening opening = {.team = &context->team, .is_for_query = is_for_query};
   TRY(options_adopt(&opening.options, sizeof opening.options, options));
   expect_same_options(opening.team, opening.options);
   TRY(graph_create(context, opened));
@@ -173,12 +174,10 @@ static spate_status open_graph(spate_context *context, const char *path,
   bool is_hdf5 = false;
   TRY(choose_reader(&opening, &is_hdf5));
   TRY(is_hdf5 ? open_hdf5(&opening) : open_text(&opening));
-  TRY(refuse_option(&opening,
-                    opening.options.allow && !opening.options.allow_only_if_many &&
-                        !graph->info.relations_picked,
-                    "--allow",
-                    "as it picks only from an edge list's relations, and without --kind-map; give "
-                    "it to the search"));
+  TRY(refuse_option(
+      &opening, opening.options.allow && !is_for_query && !graph->info.relations_picked, "--allow",
+      "as it picks only from an edge list's relations, and without --kind-map; give "
+      "it to the search"));
 
   if (opening.options.undirected && graph->edges.symmetry == EDGES_DIRECTED) {
     graph->edges.symmetry = EDGES_MIRRORED;
@@ -188,9 +187,15 @@ static spate_status open_graph(spate_context *context, const char *path,
   return account_for_weights(&opening);
 }
 
-spate_status spate_graph_open(spate_context *context, const char *path,
-                              const spate_import_options *options, spate_graph **graph) {
+spate_status graph_open(spate_context *context, const char *path,
+                        const spate_import_options *options, bool is_for_query,
+                        spate_graph **graph) {
   ENTER_CONTEXT(context);
   *graph = NULL;
-  return graph_finish(context, open_graph(context, path, options, graph), graph);
+  return graph_finish(context, open_graph(context, path, options, is_for_query, graph), graph);
+}
+
+spate_status spate_graph_open(spate_context *context, const char *path,
+                              const spate_import_options *options, spate_graph **graph) {
+  return graph_open(context, path, options, false, graph);
 }

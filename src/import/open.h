@@ -11,7 +11,14 @@ struct opening {
   const char *path; /* lives as long as the graph */
   const char *name;
   spate_import_options options;
+  bool is_for_query; /* see graph_open */
 };
+
+/* spate_graph_open. The `allow` of a query, which filters the edges itself, picks relations only if
+ * the input has more of them than a graph can have kinds. */
+spate_status graph_open(spate_context *context, const char *path,
+                        const spate_import_options *options, bool is_for_query,
+                        spate_graph **graph);
 
 static inline bool filters_entries(const spate_import_options *options) {
   return options->drop_zeros || options->has_min_weight;

@@ -156,7 +156,7 @@ static spate_status map_relations(const struct opening *opening, const struct na
   if (options->kind_map)
     return map_by_file(opening, relations, pool, map);
   info->relations_picked =
-      options->allow && (!options->allow_only_if_many || info->relations > MOST_KINDS);
+      options->allow && (!opening->is_for_query || info->relations > MOST_KINDS);
   if (info->relations_picked)
     TRY(map_by_items(opening, relations, pool, map));
   return map_one_to_one(opening, relations, pool, map);

@@ -200,19 +200,27 @@ static spate_status check_delivery(const struct delivery *delivery, const char *
   return SPATE_OK;
 }
 
-spate_status result_export(spate_searcher *searcher, const char *name, struct share rows,
-                           struct numbers to, bool on_device) {
+static spate_status export_column(spate_searcher *searcher, const char *name, uint64_t first,
+                                  const spate_array *values) {
   struct team *team = searcher->team;
   const struct result *result = &searcher->result;
   struct column columns[MOST_COLUMNS];
   struct table table;
+  if (!name || !values)
+    return FAIL(SPATE_ERROR_INPUT, "an export needs a column's name and an array");
+  TRY(check_array(searcher->device, values, "the export's array", true));
+  if (values->count > 1 && values->stride != 1)
+    return FAIL(SPATE_ERROR_INPUT, "the array for '%s' must be contiguous, with a stride of 1",
+                name);
+  const struct share rows = {first, values->count};
+  const struct numbers to = packed_numbers(values->data, values->type);
   team_expect_same(team, "column", hash_of_text(name));
   TRY(team_agree(team, SPATE_OK));
   uint64_t total = result_table(searcher, columns, &table);
   int index = find_column(columns, name);
   if (index < 0)
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result has no column '%s'", name);
-  struct delivery delivery = {searcher, index, columns[index], rows, to, on_device};
+  struct delivery delivery = {searcher, index, columns[index], rows, to, values->on_device};
   TRY(check_delivery(&delivery, name, total));
   if (team->size == 1 && !result->is_complete && result->type->gather &&
       result->type->gather(searcher, index, (struct share){0}, to)) {
@@ -234,50 +242,14 @@ spate_status result_export(spate_searcher *searcher, const char *name, struct sh
   return deliver(&delivery);
 }
 
-static spate_status export_to_array(spate_searcher *searcher, const char *name, uint64_t first,
-                                    const spate_array *values) {
-  if (!name || !values)
-    return FAIL(SPATE_ERROR_INPUT, "an export needs a column's name and an array");
-  TRY(check_array(searcher->device, values, "the export's array", true));
-  if (values->count > 1 && values->stride != 1)
-    return FAIL(SPATE_ERROR_INPUT, "the array for '%s' must be contiguous, with a stride of 1",
-                name);
-  return result_export(searcher, name, (struct share){first, values->count},
-                       packed_numbers(values->data, values->type), values->on_device);
-}
-
 spate_status spate_searcher_export(spate_searcher *searcher, const char *column, uint64_t first,
                                    const spate_array *values) {
   ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team, export_to_array(searcher, column, first, values));
-}
-
-spate_status result_read(spate_searcher *searcher, const char *name, spate_vertex first,
-                         uint64_t count, void *values, spate_type type) {
-  struct column columns[MOST_COLUMNS];
-  struct table table;
-  TRY(check_range(searcher, first, count));
-  result_table(searcher, columns, &table);
-  int index = find_column(columns, name);
-  if (index < 0 || table.is_list ||
-      is_real_type(stored_type(columns[index].type)) != is_real_type(type))
-    return FAIL(SPATE_ERROR_INPUT,
-                "the searcher's latest result has no %s number '%s' for each vertex",
-                is_real_type(type) ? "real" : "whole", name);
-  return result_export(searcher, name, (struct share){(uint64_t)first, values ? count : 0},
-                       packed_numbers(values, type), false);
-}
-
-spate_status spate_searcher_read_reals(spate_searcher *searcher, const char *column,
-                                       spate_vertex first, uint64_t count, double *values) {
-  ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team,
-                     result_read(searcher, column, first, count, values, SPATE_TYPE_FLOAT64));
+  return team_finish(searcher->team, export_column(searcher, column, first, values));
 }
 
 spate_status spate_searcher_read(spate_searcher *searcher, const char *column, spate_vertex first,
                                  uint64_t count, int64_t *values) {
-  ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team,
-                     result_read(searcher, column, first, count, values, SPATE_TYPE_INT64));
+  return spate_searcher_export(searcher, column, (uint64_t)first,
+                               &(spate_array){values, count, 1, SPATE_TYPE_INT64});
 }

@@ -21,16 +21,6 @@ spate_status check_has_sources(const spate_searcher *searcher) {
                                        : FAIL(SPATE_ERROR_INPUT, "a search needs a source");
 }
 
-spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count) {
-  uint64_t vertices = searcher->info.vertices;
-  if ((uint64_t)first > vertices || count > vertices - (uint64_t)first)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%" PRIu64 " vertices from index %" PRId64 " are not all among the %" PRIu64
-                " of %s",
-                count, first, vertices, searcher->graph->edges.name);
-  return SPATE_OK;
-}
-
 static int compare_u32(const void *a, const void *b) {
   uint32_t left = *(const uint32_t *)a;
   uint32_t right = *(const uint32_t *)b;

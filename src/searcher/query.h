@@ -3,7 +3,7 @@
 
 #include "base/pool.h"
 #include "kernels/shard/filter.h"
-#include "spate/search.h"
+#include "spate/searcher.h"
 
 /* Distinct and ascending; the same on all ranks. */
 struct vertex_set {
@@ -43,7 +43,6 @@ struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);
 /* Local. */
 spate_status check_vertex(const spate_searcher *searcher, const char *role, spate_vertex vertex);
 spate_status check_has_sources(const spate_searcher *searcher);
-spate_status check_range(const spate_searcher *searcher, spate_vertex first, uint64_t count);
 
 /* For qsort. */
 int compare_u64(const void *a, const void *b);

@@ -17,9 +17,8 @@ uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUM
   *table = (struct table){searcher->graph, columns};
   if (searcher->result.type)
     searcher->result.type->tabulate(searcher, columns, table);
-  if (table->column_count == 0)
-    while (table->column_count < MOST_COLUMNS && columns[table->column_count].name)
-      table->column_count++;
+  while (table->column_count < MOST_COLUMNS && columns[table->column_count].name)
+    table->column_count++;
   return table->is_list ? table->listed : searcher->info.vertices;
 }
 

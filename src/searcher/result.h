@@ -8,8 +8,7 @@
 /* How one algorithm's result becomes a table. */
 struct result_type {
   /* Local. Fills the columns, whose values count only after `complete`. For a list it sets
-   * `is_list`, and `listed` to the rows of all ranks. It may set `column_count`, to keep the
-   * columns after those from being listed or written. */
+   * `is_list`, and `listed` to the rows of all ranks. */
   void (*tabulate)(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                    struct table *table);
   /* Collective, and optional. Makes the values that the query left unmade. Is called once. */
@@ -43,12 +42,3 @@ uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUM
 
 /* Collective. Makes the table's values. */
 spate_status result_complete(spate_searcher *searcher);
-
-/* export.c. Collective. spate_searcher_export without its last vote, into numbers with any stride.
- */
-spate_status result_export(spate_searcher *searcher, const char *name, struct share rows,
-                           struct numbers to, bool on_device);
-
-/* The same for a column with a row for each vertex, to the host. `values` may be NULL. */
-spate_status result_read(spate_searcher *searcher, const char *name, spate_vertex first,
-                         uint64_t count, void *values, spate_type type);

@@ -6,6 +6,7 @@
 
 #include "partition/graph/shard.h"
 #include "partition/ranks/groups.h"
+#include "spate.h"
 #include "src/graph/graph.h"
 #include "src/searcher/query.h"
 #include "src/searcher/result.h"

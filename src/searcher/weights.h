@@ -2,7 +2,7 @@
 #pragma once
 
 #include "partition/graph/weighted.h"
-#include "spate/search.h"
+#include "spate/searcher.h"
 
 struct resident_weights {
   struct weighted_graph graph; /* what the running query was given by query_weights */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "spate/search.h"
+#include "spate/searcher.h"
 
 struct workspace_type {
   size_t size;

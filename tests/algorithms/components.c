@@ -133,16 +133,5 @@ RANK_TEST(components, validation_refuses_every_kind_of_wrong_answer) {
   CHECK_FAILS(validate_claim(searcher, right, 4, 2), SPATE_ERROR_VALIDATION, "miscounted");
   for (size_t i = 0; i < COUNT_OF(wrong); i++)
     CHECK_FAILS(validate_claim(searcher, wrong[i], 4, 3), SPATE_ERROR_VALIDATION, "the label of");
-
-  const spate_components_result *result;
-  spate_vertex label;
-  context->sharded_tables = true;
-  CHECK_OK(spate_components(searcher, NULL, &result));
-  if (context->team.size > 1)
-    CHECK_FAILS(spate_components_read(searcher, 0, 1, &label), SPATE_ERROR_INPUT,
-                "spate_searcher_read");
-  else
-    CHECK_OK(spate_components_read(searcher, 0, 1, &label));
-  context->sharded_tables = false;
   unload(loaded);
 }

@@ -27,12 +27,37 @@ static spate_searcher *load_apart(spate_graph *graph, spate_direction direction)
   return searcher;
 }
 
-static spate_centrality_row *read_rows(spate_searcher *searcher, uint64_t count) {
-  spate_centrality_row *rows = test_array(count + 1, sizeof *rows);
-  uint64_t cut = count * (uint64_t)searcher->team->rank / (uint64_t)searcher->team->size;
-  CHECK_OK(spate_centrality_read(searcher, 0, cut, rows));
-  CHECK_OK(spate_centrality_read(searcher, cut, count - cut, rows + cut));
-  return rows;
+/* In two ranges, which differ between the ranks. NULL if the result has no such column. */
+static const double *read_column(spate_searcher *searcher, const char *name) {
+  const spate_column_info *column;
+  for (uint64_t i = 0; (column = spate_searcher_get_column(searcher, i)); i++) {
+    if (strcmp(column->name, name) != 0)
+      continue;
+    uint64_t count = column->rows;
+    uint64_t cut = count * (uint64_t)searcher->team->rank / (uint64_t)searcher->team->size;
+    double *values = test_array(count + 1, sizeof *values);
+    CHECK_OK(spate_searcher_export(searcher, name, 0,
+                                   &(spate_array){values, cut, 1, SPATE_TYPE_FLOAT64}));
+    CHECK_OK(spate_searcher_export(
+        searcher, name, cut, &(spate_array){values + cut, count - cut, 1, SPATE_TYPE_FLOAT64}));
+    return values;
+  }
+  return NULL;
+}
+
+struct scores {
+  const double *vertex, *reached, *eccentricity, *closeness, *harmonic, *betweenness;
+};
+
+static struct scores read_scores(spate_searcher *searcher) {
+  struct scores scores;
+  scores.vertex = read_column(searcher, "vertex");
+  scores.reached = read_column(searcher, "reached");
+  scores.eccentricity = read_column(searcher, "eccentricity");
+  scores.closeness = read_column(searcher, "closeness");
+  scores.harmonic = read_column(searcher, "harmonic");
+  scores.betweenness = read_column(searcher, "betweenness");
+  return scores;
 }
 
 #define CHECK_NEAR(actual, expected)                                                               \
@@ -90,9 +115,10 @@ static double share_through(const struct all_pairs *pairs, uint32_t s, uint32_t 
   return share;
 }
 
-static void check_distances(const spate_centrality_row *row, const struct all_pairs *pairs,
-                            uint64_t kept, uint64_t *counts) {
-  const struct plain_tree *tree = &pairs->trees[row->vertex];
+static void check_distances(const struct scores *scores, uint64_t row,
+                            const struct all_pairs *pairs, uint64_t kept, uint64_t *counts) {
+  const struct plain_tree *tree =
+      &pairs->trees[scores->vertex ? (uint64_t)scores->vertex[row] : row];
   double others = (double)tree->reached - 1;
   double harmonic = 0;
   for (uint32_t v = 0; v < pairs->vertices; v++) {
@@ -100,10 +126,10 @@ static void check_distances(const spate_centrality_row *row, const struct all_pa
     if (tree->depths[v] >= 0)
       counts[tree->depths[v]]++;
   }
-  CHECK_EQUAL(row->reached, tree->reached);
-  CHECK_EQUAL(row->eccentricity, tree->max_depth);
-  CHECK_NEAR(row->harmonic, harmonic);
-  CHECK_NEAR(row->closeness,
+  CHECK_EQUAL(scores->reached[row], tree->reached);
+  CHECK_EQUAL(scores->eccentricity[row], tree->max_depth);
+  CHECK_NEAR(scores->harmonic[row], harmonic);
+  CHECK_NEAR(scores->closeness[row],
              others > 0 ? others * others / (double)(tree->depth_sum * (kept - 1)) : 0.0);
 }
 
@@ -116,11 +142,11 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
   bool is_limited = query->max_depth || query->sources_only || query->stop_count;
   CHECK_EQUAL(result->diameter,
               result->sources == kept && !is_limited ? (int64_t)result->max_distance : -1);
-  const spate_centrality_row *rows = read_rows(searcher, result->rows);
+  const struct scores scores = read_scores(searcher);
   uint64_t *counts = test_array(pairs->vertices + 1, sizeof *counts);
   for (uint64_t i = 0; i < result->rows; i++)
-    if (rows[i].reached >= 0)
-      check_distances(&rows[i], pairs, kept, counts);
+    if (scores.reached[i] >= 0)
+      check_distances(&scores, i, pairs, kept, counts);
   CHECK_EQUAL(counts[0], result->sources);
   for (uint64_t depth = 0; depth <= pairs->vertices; depth++)
     CHECK_EQUAL(depth <= result->max_distance ? result->distance_counts[depth] : 0, counts[depth]);
@@ -132,8 +158,8 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
   for (uint32_t v = 0; v < pairs->vertices; v++) {
     double expected = 0;
     for (uint32_t s = 0; s < pairs->vertices; s++)
-      expected += rows[s].reached >= 0 ? scale * share_through(pairs, s, v) : 0;
-    CHECK_NEAR(rows[v].betweenness, expected);
+      expected += scores.reached[s] >= 0 ? scale * share_through(pairs, s, v) : 0;
+    CHECK_NEAR(scores.betweenness[v], expected);
   }
 }
 

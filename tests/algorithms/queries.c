@@ -169,7 +169,8 @@ RANK_TEST(queries, refuse_what_makes_no_sense) {
   CHECK_FAILS(spate_path(searcher, &query, -1, &path), SPATE_ERROR_INPUT, "target -1");
   CHECK_FAILS(spate_components(searcher, &query, &components), SPATE_ERROR_INPUT, "only kinds");
   check_bfs(searcher, &graph, SPATE_DIRECTION_FORWARD, query);
-  CHECK_FAILS(spate_bfs_read(searcher, 2, 2, NULL, NULL), SPATE_ERROR_INPUT, "not all among");
+  CHECK_FAILS(spate_bfs_read(searcher, 2, 2, (int64_t[2]){0}, NULL), SPATE_ERROR_INPUT,
+              "not all among");
   query.avoid = vertices;
   query.avoid_count = 1;
   CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_INPUT, "also an avoided");

@@ -23,7 +23,8 @@ static void check_sssp(spate_searcher *searcher, const spate_query *query,
   const spate_sssp_result *result;
   double *distances = test_array(vertices, sizeof *distances);
   CHECK_OK(spate_sssp(searcher, query, options, &result));
-  CHECK_OK(spate_searcher_read_reals(searcher, "distance", 0, vertices, distances));
+  CHECK_OK(spate_searcher_export(searcher, "distance", 0,
+                                 &(spate_array){distances, vertices, 1, SPATE_TYPE_FLOAT64}));
   spate_sssp_result expected = {0};
   for (uint64_t vertex = 0; vertex < vertices; vertex++) {
     double distance = answer->distances[vertex];

@@ -44,10 +44,7 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
     return;
   bool odd = is_odd_one(context);
   spate_context *other;
-  spate_context_options settings = {.size = sizeof settings, .sharded_tables = odd};
-  CHECK_NOTICED(spate_context_create(MPI_COMM_WORLD, &settings, &other), "context options");
-
-  settings = (spate_context_options){.size = sizeof settings, .timeout_seconds = 60 + odd};
+  spate_context_options settings = {.size = sizeof settings, .timeout_seconds = 60 + odd};
   CHECK_NOTICED(spate_context_create(MPI_COMM_WORLD, &settings, &other), "context options");
   const spate_estimate_result *estimate;
   spate_estimate_options sizes = {.size = sizeof sizes, 100, 1000, .undirected = odd};
@@ -62,7 +59,6 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   const spate_import_options others[] = {{sizeof import, .separator = odd ? "blank" : NULL},
                                          {sizeof import, .comment = odd ? "x" : "y"},
                                          {sizeof import, .allow = odd ? "7" : "9"},
-                                         {sizeof import, .allow_only_if_many = odd},
                                          {sizeof import, .as_typed = odd}};
   for (size_t i = 0; i < COUNT_OF(others); i++)
     CHECK_NOTICED(spate_graph_open(context, "edges.txt", &others[i], &graph), "import options");

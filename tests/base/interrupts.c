@@ -170,12 +170,13 @@ static spate_status measure_betweenness(struct trial *trial) {
   spate_query query = validated_from(1);
   spate_centrality_options options = {.size = sizeof options,
                                       .measures = SPATE_MEASURE_BETWEENNESS};
-  spate_centrality_row row;
+  double score;
   TRY(spate_centrality(trial->loaded.searcher, &query, &options,
                        &(const spate_centrality_result *){0}));
-  TRY(spate_centrality_read(trial->loaded.searcher, 1, 1, &row));
+  TRY(spate_searcher_export(trial->loaded.searcher, "betweenness", 1,
+                            &(spate_array){&score, 1, 1, SPATE_TYPE_FLOAT64}));
   uint64_t reached = plain_bfs(&trial->plain, SPATE_DIRECTION_FORWARD, &query).reached;
-  CHECK_EQUAL(row.betweenness + 0.5, reached - 2);
+  CHECK_EQUAL(score + 0.5, reached - 2);
   return SPATE_OK;
 }
 

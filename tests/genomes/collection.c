@@ -34,3 +34,11 @@ spate_sketches *hold(spate_context *context, struct collection sketches) {
     CHECK_OK(spate_sketches_set_quality(held, sketches.completeness, NULL));
   return held;
 }
+
+const spate_pair *own_pair(const spate_pairs *pairs, uint64_t index) {
+  static spate_pair pair;
+  if (index >= spate_pairs_get_info(pairs)->kept_here)
+    return NULL;
+  CHECK_OK(spate_pairs_read(pairs, index, 1, sizeof pair, &pair));
+  return &pair;
+}

@@ -20,3 +20,6 @@ struct collection random_collection(uint64_t seed, unsigned count, unsigned buck
 
 /* Named g0, g1, ..., and dealt to the ranks unevenly, to some not at all. */
 spate_sketches *hold(spate_context *context, struct collection sketches);
+
+/* One of this rank's pairs, until the next call; NULL past the last. */
+const spate_pair *own_pair(const spate_pairs *pairs, uint64_t index);

@@ -291,8 +291,8 @@ RANK_TEST(collections, taxonomy_and_labels_last_through_both_formats) {
     expect_labels(sketches, step < 3 ? "|g__Escherichia;taxid=562|taxid=9||"
                                      : "|g__Escherichia;taxid=562|soil, 2021|=1+1|");
     if (step == 2)
-      CHECK_OK(
-          spate_sketches_set_labels(sketches, (const char *[]){"", NULL, "soil, 2021", "=1+1"}, 4));
+      CHECK_OK(spate_sketches_match_labels(sketches, (const char *[]){"c", "d"},
+                                           (const char *[]){"soil, 2021", "=1+1"}, 2));
     CHECK_OK(spate_sketches_save(sketches, steps[step + 1]));
     spate_sketches_free(sketches);
   }
@@ -302,7 +302,6 @@ RANK_TEST(collections, taxonomy_and_labels_last_through_both_formats) {
   CHECK_OK(spate_sketches_merge(context, &options, &sketches));
   expect_labels(sketches, "|g__Escherichia;taxid=562|soil, 2021|=1+1|");
   CHECK_EQUAL(spate_sketches_get_info(sketches)->labelled, 3);
-  CHECK_FAILS(spate_sketches_set_labels(sketches, steps, 3), SPATE_ERROR_INPUT, "3 labels");
   spate_sketches_free(sketches);
 }
 

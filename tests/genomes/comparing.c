@@ -96,7 +96,7 @@ static void check_kept(spate_context *context, const struct answer *answer,
             (answer->all_pairs && chooses(answer, options, reference, query))))
         continue;
       const spate_pair *expected = &answer->pairs[query * answer->references.count + reference];
-      const spate_pair *pair = spate_pairs_get(pairs, kept++ - first);
+      const spate_pair *pair = own_pair(pairs, kept++ - first);
       CHECK_THAT(!pair || (pair->query == query && pair->reference == reference &&
                            pair->lower == expected->lower && pair->equal == expected->equal &&
                            pair->higher == expected->higher &&

@@ -47,7 +47,7 @@ static void give_quality(spate_context *context, struct problem *problem, uint64
   spate_compare_options all = {.size = sizeof all, .min_matches = SPATE_NO_MATCHES};
   CHECK_OK(spate_compare(problem->held, &all, &pairs));
   const spate_pair *pair;
-  for (uint64_t i = 0; (pair = spate_pairs_get(pairs, i)); i++)
+  for (uint64_t i = 0; (pair = own_pair(pairs, i)); i++)
     anis[pair->query * count + pair->reference] = anis[pair->reference * count + pair->query] =
         pair->ani;
   spate_pairs_free(pairs);
@@ -98,7 +98,7 @@ static void check_intervals(const struct problem *problem, const spate_dereplica
   spate_compare_options all = {.size = sizeof all, .min_matches = SPATE_NO_MATCHES};
   CHECK_OK(spate_compare(problem->held, &all, &pairs));
   const spate_pair *pair;
-  for (uint64_t i = 0; (pair = spate_pairs_get(pairs, i)); i++) {
+  for (uint64_t i = 0; (pair = own_pair(pairs, i)); i++) {
     bool is_first = info->representative[pair->query] == pair->reference;
     uint64_t member = is_first ? pair->query : pair->reference;
     if (is_first || info->representative[member] == pair->query)

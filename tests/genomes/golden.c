@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "src/algorithms/sketch/sketches.h"
+#include "tests/genomes/collection.h"
 #include "tests/genomes/oracle.h"
 #include "tests/harness/ranks.h"
 
@@ -69,7 +70,7 @@ static spate_pairs *all_ordered_pairs(const spate_sketches *sketches) {
 static void check_cuddl_pairs(const struct run *run, spate_pairs *pairs) {
   const char *table = read_file(golden_path("cuddl", run->name, "pairs.tsv"));
   const spate_pair *pair;
-  for (uint64_t i = 0; (pair = spate_pairs_get(pairs, i)); i++) {
+  for (uint64_t i = 0; (pair = own_pair(pairs, i)); i++) {
     const char *line = text_of("\n%lu\t%lu\t%u\t%u\t%u\t%u\t", pair->query, pair->reference,
                                pair->lower, pair->equal, pair->higher, pair->both_empty);
     CHECK_THAT(strstr(table, line), "%s has no line %s", run->name, line);
@@ -79,7 +80,7 @@ static void check_cuddl_pairs(const struct run *run, spate_pairs *pairs) {
 static void check_bbtools_pairs(const struct run *run, spate_pairs *pairs) {
   const char *table = read_file(golden_path("bbtools", run->name, "compare.tsv"));
   const spate_pair *pair;
-  for (uint64_t i = 0; (pair = spate_pairs_get(pairs, i)); i++) {
+  for (uint64_t i = 0; (pair = own_pair(pairs, i)); i++) {
     const char *line =
         strstr(table, text_of("\t%s\t%s\n", INPUTS[pair->query], INPUTS[pair->reference]));
     CHECK(line || !pair->equal);

@@ -48,7 +48,7 @@ RANK_TEST(interval, is_clopper_and_pearsons) {
     spate_pairs *pairs;
     CHECK_OK(spate_compare(held, NULL, &pairs));
     CHECK_EQUAL(spate_pairs_get_info(pairs)->kept, 1);
-    const spate_pair *pair = spate_pairs_get(pairs, 0);
+    const spate_pair *pair = own_pair(pairs, 0);
     if (pair) {
       double low = ani_with_chance(hits - 1, trials, 0.975);
       double high = hits < trials ? ani_with_chance(hits, trials, 0.025) : 100;
@@ -72,7 +72,7 @@ static spate_status check_saved_pairs(struct hdf5_file *file, void *user) {
     TRY(hdf5_read_array(file, text_of("pairs/%s", COLUMNS[column]), HDF5_F64, total, &file->pool,
                         (void *)&saved));
     const spate_pair *pair;
-    for (uint64_t i = 0; (pair = spate_pairs_get(user, i)); i++) {
+    for (uint64_t i = 0; (pair = own_pair(user, i)); i++) {
       double row[] = {(double)pair->query, (double)(info->queries + pair->reference), pair->ani,
                       pair->ani_low, pair->ani_high};
       CHECK(saved[first + i] == (float)row[column]);

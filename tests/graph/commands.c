@@ -94,7 +94,7 @@ Test(import, lists_of_sources_add_up) {
   cr_assert(strstr(assert_done(run).out, "\n1\t") && strstr(run.out, "\n3\t") &&
             !strstr(strstr(run.out, "\n3\t"), "\n1\t"));
   assert_refused(run_shell("spate bfs in.sif --sources one --sources two -o two"), "is an input");
-  cr_assert_str_eq(text_at(report_of(run_shell("spate info in.sif --json")), "format"), "triples");
+  cr_assert_str_eq(text_at(report_of(run_shell("spate info in.sif --json")), "format"), "sif");
 }
 
 Test(import, warns_of_a_filter_after_merging) {

@@ -19,8 +19,6 @@ RANK_TEST(hdf5, layouts) {
   size_t size;
   int checked = 0;
   context->team.round_bytes = 256;
-  /* The suites of text have whole tables. */
-  context->sharded_tables = true;
   for (char *rest = read_bytes("cases.tsv", &size); *rest; checked++) {
     char *line = strsep(&rest, "\n");
     const char *path = take_option(&line);
@@ -30,7 +28,6 @@ RANK_TEST(hdf5, layouts) {
     options.drop_zeros = take_option(&line) != NULL;
     check_opens_as(context, path, options, line);
   }
-  context->sharded_tables = false;
   CHECK(checked > 40);
 }
 

@@ -10,19 +10,12 @@
 
 CPU_SUITE(ids)
 
-/* The harness shares one context, which has whole tables. */
-static spate_graph *open_sharded(spate_context *context, const char *path,
-                                 spate_import_options options) {
+static spate_graph *open_with(spate_context *context, const char *path,
+                              spate_import_options options) {
   spate_graph *graph;
   options.size = sizeof options;
-  context->sharded_tables = true;
   CHECK_OK(spate_graph_open(context, path, &options, &graph));
   return graph;
-}
-
-static void close_sharded(spate_graph *graph) {
-  graph->context->sharded_tables = false;
-  spate_graph_free(graph);
 }
 
 static const char **lines_of(const char *path, uint64_t *count) {
@@ -91,14 +84,14 @@ static void check_reads_as_ordered(spate_context *context, const char *order, co
   const char **ids = lines_of("order.txt", &vertices);
   const char **edges = lines_of("edges.txt", &count);
   context->team.round_bytes = 1 << 15;
-  spate_graph *graph = open_sharded(context, path, options);
+  spate_graph *graph = open_with(context, path, options);
   check_ids(graph, ids, vertices);
   check_edges(graph, edges, count);
   CHECK_OK(spate_graph_save(graph, "saved.h5"));
-  close_sharded(graph);
-  graph = open_sharded(context, "saved.h5", (spate_import_options){0});
+  spate_graph_free(graph);
+  graph = open_with(context, "saved.h5", (spate_import_options){0});
   check_ids(graph, ids, vertices);
-  close_sharded(graph);
+  spate_graph_free(graph);
 }
 
 /* Long rows, so that few of them make several chunks. `id` is an awk expression of v and i. */
@@ -148,9 +141,9 @@ RANK_TEST(ids, peers_wait_while_the_input_flows) {
   context->team.timeout_seconds = timeout;
 }
 
-RANK_TEST(ids, local_calls_name_their_replacements) {
+RANK_TEST(ids, each_rank_asks_for_its_own) {
   write_shared_file("gaps.txt", "5 9\n");
-  spate_graph *graph = open_sharded(context, "gaps.txt", (spate_import_options){0});
+  spate_graph *graph = open_with(context, "gaps.txt", (spate_import_options){0});
   spate_vertex vertex = 1;
   const char *id = context->team.rank == context->team.size - 1 ? "6" : "9";
   int64_t number;
@@ -160,19 +153,18 @@ RANK_TEST(ids, local_calls_name_their_replacements) {
               "no vertex '6'; its ids run from 5 to 9, with gaps");
   vertex = 2;
   CHECK_FAILS(spate_graph_vertex_ids(graph, &vertex, 1, &id), SPATE_ERROR_INPUT, "no index 2");
-  CHECK_FAILS(spate_graph_find_vertex(graph, "5", &vertex), SPATE_ERROR_INPUT,
-              "call spate_graph_find_vertices");
-  CHECK_FAILS(spate_graph_vertex_id(graph, 0, &id), SPATE_ERROR_INPUT,
-              "call spate_graph_vertex_ids");
-  CHECK_FAILS(spate_graph_vertex_number(graph, 0, &number), SPATE_ERROR_INPUT,
-              "call spate_graph_vertex_numbers");
-  close_sharded(graph);
+  bool is_odd = context->team.rank % 2;
+  CHECK_OK(spate_graph_find_vertex(graph, is_odd ? "9" : "5", &vertex));
+  CHECK_OK(spate_graph_vertex_id(graph, vertex, &id));
+  CHECK_OK(spate_graph_vertex_number(graph, !is_odd, &number));
+  CHECK(vertex == is_odd && strcmp(id, is_odd ? "9" : "5") == 0 && number == (is_odd ? 5 : 9));
+  spate_graph_free(graph);
 
   write_shared_file("run.txt", "5 6\n");
-  graph = open_sharded(context, "run.txt", (spate_import_options){0});
+  graph = open_with(context, "run.txt", (spate_import_options){0});
   CHECK_OK(spate_graph_find_vertex(graph, "6", &vertex));
   CHECK_EQUAL(vertex, 1);
-  close_sharded(graph);
+  spate_graph_free(graph);
 }
 
 RANK_TEST(ids, a_name_of_several_vertices_is_refused) {
@@ -182,7 +174,7 @@ RANK_TEST(ids, a_name_of_several_vertices_is_refused) {
   for (size_t i = 0; i < COUNT_OF(NAMES); i++)
     CHECK_OK(string_table_add(&names, &pool, whole_text(NAMES[i])));
   write_shared_file("seven.gr", "p tw 7 0\n");
-  spate_graph *graph = open_sharded(context, "seven.gr", (spate_import_options){0});
+  spate_graph *graph = open_with(context, "seven.gr", (spate_import_options){0});
   CHECK_OK(graph_name_vertices(graph, &names));
   spate_vertex vertex;
   for (int i = 0; i < 2; i++)
@@ -190,7 +182,7 @@ RANK_TEST(ids, a_name_of_several_vertices_is_refused) {
                 text_of("several vertices named '%s'", NAMES[i]));
   CHECK_OK(spate_graph_find_vertices(graph, &NAMES[3], 1, &vertex));
   CHECK_EQUAL(vertex, 3);
-  close_sharded(graph);
+  spate_graph_free(graph);
 }
 
 static spate_status double_and_check_load(struct lookup *lookup, void *values) {
@@ -244,11 +236,18 @@ RANK_TEST(ids, a_result_stands_for_its_reached_rows) {
                                    {"distance", COLUMN_DOUBLES, DISTANCES + first}};
   for (size_t g = 0; g < COUNT_OF(GRAPHS); g++) {
     write_shared_file("graph.csv", text_of("from,to\n%s", GRAPHS[g]));
-    spate_graph *graph = open_sharded(context, "graph.csv", (spate_import_options){0});
+    spate_graph *graph = open_with(context, "graph.csv", (spate_import_options){0});
     for (size_t i = 0; i < 4 * COUNT_OF(columns); i++) {
       const char *path = i % 2 ? "result.h5" : "result.tsv";
       CHECK_OK(table_write(&(struct table){graph, &columns[i / 4], 1, i / 2 % 2}, path));
       check_lists(graph, path, "0 2 3");
+    }
+    /* No reader knows this column, so all its rows count. */
+    const struct column score = {"score", COLUMN_HOPS, HOPS + first};
+    for (int is_hdf5 = 0; is_hdf5 < 2; is_hdf5++) {
+      const char *path = is_hdf5 ? "result.h5" : "result.tsv";
+      CHECK_OK(table_write(&(struct table){graph, &score, 1}, path));
+      check_lists(graph, path, "0 1 2 3");
     }
     const spate_vertex sources[] = {3, 1};
     const struct column listed[] = {{"source", COLUMN_IDS, sources},
@@ -256,13 +255,13 @@ RANK_TEST(ids, a_result_stands_for_its_reached_rows) {
     CHECK_OK(table_write(
         &(struct table){graph, listed, 2, .is_list = true, context->team.rank ? 0 : 2}, "each.h5"));
     check_lists(graph, "each.h5", "3 1");
-    close_sharded(graph);
+    spate_graph_free(graph);
   }
 }
 
 RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
   write_shared_file("graph.csv", "from,to\nvertex,555 1234\n555,name\n");
-  spate_graph *graph = open_sharded(context, "graph.csv", (spate_import_options){0});
+  spate_graph *graph = open_with(context, "graph.csv", (spate_import_options){0});
   check_text_lists(graph, "node\tscore\n555 1234\t3\n555\t4\n", "1 2");
   check_text_lists(graph, "vertex,depth\r\nvertex,0\r\n555 1234,-1\r\nname,2\r\n", "0 3");
   check_text_lists(graph, "name\tscore\nvertex\t1\n", "0");
@@ -278,7 +277,7 @@ RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
   check_lists(graph, "graph.h5", "!no result of a search");
   run_once(context, "(yes name | head -70000; echo gone) >long.txt");
   check_lists(graph, "long.txt", "!line 70001: graph.csv has no vertex 'gone'");
-  close_sharded(graph);
+  spate_graph_free(graph);
 }
 
 static spate_status check_typed_columns(struct hdf5_file *file, void *user) {
@@ -307,7 +306,7 @@ RANK_TEST(ids, columns_of_every_type) {
               {0, 0, -1, 1.0F / 3, -1.7976931348623157e308},
               {2, 10, 7, INFINITY, 3e9}};
   write_shared_file("graph.txt", "a b\nb c\n");
-  spate_graph *graph = open_sharded(context, "graph.txt", (spate_import_options){0});
+  spate_graph *graph = open_with(context, "graph.txt", (spate_import_options){0});
   struct share own = team_share(&context->team, COUNT_OF(rows));
   const struct row *row = rows + own.first;
   const struct column columns[] = {{"v", COLUMN_IDS, &row->id, NULL, sizeof *row},
@@ -328,5 +327,5 @@ RANK_TEST(ids, columns_of_every_type) {
       0);
   CHECK_OK(table_write(&table, "all.h5"));
   CHECK_OK(hdf5_read_file(&context->team, "all.h5", check_typed_columns, NULL));
-  close_sharded(graph);
+  spate_graph_free(graph);
 }

@@ -151,9 +151,11 @@ RANK_TEST(stored, many_far_ids_are_stored_ascending) {
   CHECK(graph->edges.vertex_count == LINKS + 1 && csr.total_arcs == LINKS);
   for (uint64_t row = 0; row < csr.arcs; row++) {
     uint64_t vertex = csr.first_row + row;
-    CHECK_EQUAL(held_number(&graph->ids, vertex), (vertex + 1) * 1000000000000);
     CHECK(csr.offsets[row] == row && csr.targets[row] == vertex + 1);
   }
+  struct share slab = graph->ids.held;
+  for (uint64_t vertex = slab.first; vertex < slab.first + slab.count; vertex++)
+    CHECK_EQUAL(held_number(&graph->ids, vertex), (vertex + 1) * 1000000000000);
   pool_release(&csr.pool);
   spate_graph_free(graph);
 }

@@ -367,8 +367,6 @@ RANK_TEST(text, many_relations) {
     check_opens_as(context, "many", (spate_import_options){.allow = PICKS[i][0]}, PICKS[i][1]);
   check_imports_as(context, "few", (spate_import_options){.allow = "b"}, "1 2 3 | 2>3:b");
   check_opens_as(context, "saved.h5", (spate_import_options){.allow = "b"}, "!--allow does not");
-  check_opens_as(context, "few", (spate_import_options){.allow = "b", .allow_only_if_many = true},
-                 "1 2 3 | 1>2:a 2>3:b");
 }
 
 #define BANNER "%%MatrixMarket matrix "

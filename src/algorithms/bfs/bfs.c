@@ -117,16 +117,8 @@ const spate_level *spate_bfs_get_level(spate_searcher *searcher, uint64_t depth)
   return &traversal->shown_level;
 }
 
-static spate_status read_tree(spate_searcher *searcher, spate_vertex first, uint64_t count,
-                              int64_t *depths, spate_vertex *parents) {
-  if (!latest_tree(searcher))
-    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_bfs");
-  TRY(result_read(searcher, "depth", first, count, depths, SPATE_TYPE_INT64));
-  return result_read(searcher, "parent", first, count, parents, SPATE_TYPE_INT64);
-}
-
 spate_status spate_bfs_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                             int64_t *depths, spate_vertex *parents) {
-  ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team, read_tree(searcher, first, count, depths, parents));
+  TRY(spate_searcher_read(searcher, "depth", first, depths ? count : 0, depths));
+  return spate_searcher_read(searcher, "parent", first, parents ? count : 0, parents);
 }

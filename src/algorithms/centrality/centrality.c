@@ -15,6 +15,15 @@ struct numbered_reach {
   struct reach reach;
 };
 
+struct scores {
+  spate_vertex vertex;
+  int64_t reached;
+  int64_t eccentricity;
+  double closeness;
+  double harmonic;
+  double betweenness;
+};
+
 struct centrality {
   spate_centrality_result result;
   uint32_t measures;
@@ -22,8 +31,8 @@ struct centrality {
   /* Of this rank's rows. */
   struct numbered_reach *reaches;
   uint64_t reach_count;
-  double *betweenness;        /* on the device */
-  spate_centrality_row *rows; /* made from those when first wanted */
+  double *betweenness; /* on the device */
+  struct scores *rows; /* made from those when first wanted */
 };
 
 static uint64_t kept_vertices(const spate_searcher *searcher) {
@@ -87,7 +96,7 @@ static spate_status sum_distances(struct multi_source *multi, spate_centrality_r
   return SPATE_OK;
 }
 
-static void fill_row(spate_centrality_row *row, const struct reach *reach, uint64_t vertices) {
+static void fill_row(struct scores *row, const struct reach *reach, uint64_t vertices) {
   double others = reach->reached - 1;
   row->reached = reach->reached;
   row->eccentricity = reach->max_depth;
@@ -126,7 +135,7 @@ static spate_status make_rows(spate_searcher *searcher) {
   TRY(HOST_ARRAY(&searcher->result.pool, state->rows, own.count));
   for (uint64_t i = 0, row = own.first; i < own.count; i++, row++) {
     spate_vertex vertex = state->listed ? state->listed[row] : (spate_vertex)row;
-    state->rows[i] = (spate_centrality_row){vertex, -1, -1, NAN, NAN, scores ? scores[i] : NAN};
+    state->rows[i] = (struct scores){vertex, -1, -1, NAN, NAN, scores ? scores[i] : NAN};
   }
   for (uint64_t i = 0; i < state->reach_count; i++)
     fill_row(&state->rows[state->reaches[i].row - own.first], &state->reaches[i].reach,
@@ -166,42 +175,27 @@ static spate_status measure(spate_searcher *searcher, const spate_query *query,
   return betweenness_score(&multi, factor, &state->betweenness, &state->result.seconds);
 }
 
-#define ROW_FIELD(field, type, measure)                                                            \
-  { #field, type, measure, offsetof(spate_centrality_row, field) }
+#define SCORE_COLUMN(state, field, type)                                                           \
+  (struct column) {                                                                                \
+#field, type, (state)->rows ? &(state)->rows->field : NULL, .stride = sizeof(struct scores)    \
+  }
 
-static const struct row_field {
-  const char *name;
-  enum column_type type;
-  uint32_t measure;
-  size_t offset;
-} ROW_FIELDS[] = {
-    ROW_FIELD(vertex, COLUMN_IDS, 0),
-    ROW_FIELD(reached, COLUMN_INTEGERS, 0),
-    ROW_FIELD(closeness, COLUMN_DOUBLES, SPATE_MEASURE_CLOSENESS),
-    ROW_FIELD(harmonic, COLUMN_DOUBLES, SPATE_MEASURE_HARMONIC),
-    ROW_FIELD(eccentricity, COLUMN_INTEGERS, SPATE_MEASURE_ECCENTRICITY),
-    ROW_FIELD(betweenness, COLUMN_DOUBLES, SPATE_MEASURE_BETWEENNESS),
-};
-
-static bool is_shown(const struct centrality *state, const struct row_field *field) {
-  if (field->type == COLUMN_IDS)
-    return state->listed;
-  return !field->measure || state->measures & field->measure;
-}
-
-/* The fields that are not shown come last, for spate_centrality_read. */
 static void tabulate(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                      struct table *table) {
   const struct centrality *state = searcher->result.state;
-  size_t hidden_from = COUNT_OF(ROW_FIELDS);
   table->is_list = table->is_spread = state->listed;
   table->listed = state->result.rows;
-  for (const struct row_field *field = ROW_FIELDS; field < ROW_FIELDS + COUNT_OF(ROW_FIELDS);
-       field++)
-    columns[is_shown(state, field) ? (size_t)table->column_count++ : --hidden_from] =
-        (struct column){field->name, field->type,
-                        state->rows ? (const char *)state->rows + field->offset : NULL,
-                        .stride = sizeof *state->rows};
+  if (state->listed)
+    *columns++ = SCORE_COLUMN(state, vertex, COLUMN_IDS);
+  *columns++ = SCORE_COLUMN(state, reached, COLUMN_INTEGERS);
+  if (state->measures & SPATE_MEASURE_CLOSENESS)
+    *columns++ = SCORE_COLUMN(state, closeness, COLUMN_DOUBLES);
+  if (state->measures & SPATE_MEASURE_HARMONIC)
+    *columns++ = SCORE_COLUMN(state, harmonic, COLUMN_DOUBLES);
+  if (state->measures & SPATE_MEASURE_ECCENTRICITY)
+    *columns++ = SCORE_COLUMN(state, eccentricity, COLUMN_INTEGERS);
+  if (state->measures & SPATE_MEASURE_BETWEENNESS)
+    *columns = SCORE_COLUMN(state, betweenness, COLUMN_DOUBLES);
 }
 
 static const struct result_type centrality_result = {tabulate, make_rows};
@@ -211,23 +205,4 @@ spate_status spate_centrality(spate_searcher *searcher, const spate_query *query
                               const spate_centrality_result **result) {
   ENTER_CONTEXT(searcher->context);
   return result_finish(searcher, measure(searcher, query, options), &centrality_result, result);
-}
-
-static spate_status read_rows(spate_searcher *searcher, struct share range,
-                              spate_centrality_row *rows) {
-  if (searcher->result.type != &centrality_result)
-    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_centrality");
-  for (const struct row_field *field = ROW_FIELDS; field < ROW_FIELDS + COUNT_OF(ROW_FIELDS);
-       field++) {
-    struct numbers to = {range.count ? (char *)rows + field->offset : NULL, sizeof *rows,
-                         field->type == COLUMN_DOUBLES ? SPATE_TYPE_FLOAT64 : SPATE_TYPE_INT64};
-    TRY(result_export(searcher, field->name, range, to, false));
-  }
-  return SPATE_OK;
-}
-
-spate_status spate_centrality_read(spate_searcher *searcher, uint64_t first, uint64_t count,
-                                   spate_centrality_row *rows) {
-  ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team, read_rows(searcher, (struct share){first, count}, rows));
 }

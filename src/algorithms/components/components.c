@@ -90,23 +90,6 @@ static spate_status add_up(spate_searcher *searcher, const struct component_tota
   return team_max(searcher->team, &result->largest);
 }
 
-/* spate_components_read is local. */
-static spate_status share_labels(spate_searcher *searcher, struct components *found) {
-  struct team *team = searcher->team;
-  uint64_t vertices = searcher->info.vertices;
-  struct share own = team_share(team, vertices);
-  TRY(HOST_ARRAY(&searcher->result.pool, found->all_labels, vertices));
-  TRY(device_download(searcher->device, found->all_labels + own.first, found->labels,
-                      own.count * sizeof *found->labels));
-  for (int rank = 0; rank < team->size; rank++) {
-    uint64_t first = share_start(vertices, (uint64_t)rank, (uint64_t)team->size);
-    uint64_t end = share_start(vertices, (uint64_t)rank + 1, (uint64_t)team->size);
-    TRY(team_broadcast(team, found->all_labels + first, (end - first) * sizeof *found->labels,
-                       rank));
-  }
-  return SPATE_OK;
-}
-
 static spate_status find_components(spate_searcher *searcher, const char *call,
                                     const struct component_method *method,
                                     const spate_query *given) {
@@ -129,8 +112,7 @@ static spate_status find_components(spate_searcher *searcher, const char *call,
     TRY(method->validate(searcher, found));
     found->totals.validation_seconds = clock_seconds() - start;
   }
-  bool shares = shape.ranks > 1 && !searcher->context->sharded_tables;
-  return shares ? share_labels(searcher, found) : SPATE_OK;
+  return SPATE_OK;
 }
 
 static void tabulate_labels(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
@@ -157,21 +139,5 @@ spate_status spate_components(spate_searcher *searcher, const spate_query *query
 
 spate_status spate_components_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                                    spate_vertex *labels) {
-  ENTER_CONTEXT(searcher->context);
-  const struct components *found = components_of(searcher);
-  if (searcher->result.type != &labels_result)
-    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result is not that of spate_components");
-  if (searcher->team->size > 1 && !found->all_labels)
-    return FAIL(SPATE_ERROR_INPUT, "with sharded_tables, no rank has all labels; "
-                                   "read them with the collective spate_searcher_read");
-  TRY(check_range(searcher, first, count));
-  if (!found->all_labels)
-    return team_finish(searcher->team,
-                       result_read(searcher, "component", first, count, labels, SPATE_TYPE_INT64));
-  cpu_convert_numbers(NULL,
-                      &(struct convert_numbers_args){
-                          .from = packed_numbers(found->all_labels + first, SPATE_TYPE_UINT32),
-                          .to = packed_numbers(labels, SPATE_TYPE_INT64)},
-                      count);
-  return SPATE_OK;
+  return spate_searcher_read(searcher, "component", first, count, labels);
 }

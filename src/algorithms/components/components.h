@@ -5,9 +5,8 @@
 
 struct components {
   spate_components_result totals;
-  stored_index *labels;     /* on the device, for this rank's team_share of the vertices */
-  stored_index *all_labels; /* on the host, if there are several ranks and tables are whole */
-  uint64_t rounds;          /* of hooking between ranks, or of flooding */
+  stored_index *labels; /* on the device, for this rank's team_share of the vertices */
+  uint64_t rounds;      /* of hooking between ranks, or of flooding */
 };
 
 static inline struct components *components_of(spate_searcher *searcher) {

@@ -197,13 +197,6 @@ double p_value_at(const spate_pairs *pairs, uint64_t index) {
                            equal_of(pairs->kept.counts[index]));
 }
 
-const spate_pair *spate_pairs_get(spate_pairs *pairs, uint64_t index) {
-  if (index >= pairs->kept.count)
-    return NULL;
-  pairs->lent = pair_with_interval(pairs, index);
-  return &pairs->lent;
-}
-
 static spate_status check_range(const spate_pairs *pairs, uint64_t first, uint64_t count) {
   if (first > pairs->kept.count || count > pairs->kept.count - first)
     return FAIL(SPATE_ERROR_INPUT,

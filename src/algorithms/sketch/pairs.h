@@ -24,7 +24,6 @@ struct spate_pairs {
   struct kept_pairs kept;
   uint32_t *ranks; /* of those, with queries and a top */
   spate_pairs_info info;
-  spate_pair lent;
   spate_compared_genome lent_genome;
   char *lent_texts;
   struct input_list inputs;

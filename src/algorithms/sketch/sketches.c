@@ -78,29 +78,6 @@ spate_status sketches_adopt_labels(spate_sketches *sketches, struct string_table
   return status;
 }
 
-static spate_status set_labels(spate_sketches *sketches, const char *const *labels,
-                               uint64_t count) {
-  struct sketch_table *table = &sketches->table;
-  struct string_table copies = {0};
-  if (count != table->all.names.count || (count && !labels))
-    return FAIL(SPATE_ERROR_INPUT, "%" PRIu64 " labels were given for %" PRIu64 " sketches",
-                labels ? count : 0, table->all.names.count);
-  for (uint64_t i = 0; i < count; i++) {
-    struct text label = labels[i] ? whole_text(labels[i]) : sketch_label(&table->all, i);
-    team_expect_same(&sketches->context->team, "labels",
-                     XXH3_64bits_withSeed(label.start, label.length, i));
-    TRY(sketch_remark_add(&copies, &table->pool, i, label));
-  }
-  TRY(team_agree(&sketches->context->team, SPATE_OK));
-  return sketches_adopt_labels(sketches, copies);
-}
-
-spate_status spate_sketches_set_labels(spate_sketches *sketches, const char *const *labels,
-                                       uint64_t count) {
-  ENTER_CONTEXT(sketches->context);
-  return team_finish(&sketches->context->team, set_labels(sketches, labels, count));
-}
-
 spate_status sketches_finish(spate_context *context, spate_status status,
                              spate_sketches **sketches) {
   status = team_finish(&context->team, status);

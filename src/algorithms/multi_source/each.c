@@ -1,5 +1,5 @@
 /* A breadth-first search from each source alone, of which only the totals are kept. */
-#include "src/algorithms/bfs/each.h"
+#include "src/algorithms/multi_source/each.h"
 
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
                               struct multi_source *multi) {
