@@ -104,6 +104,13 @@ Test(frame, every_command_has_an_example_and_is_in_the_manual) {
   cr_assert_geq(commands, 15);
 }
 
+Test(frame, the_manuals_example_gives_what_it_shows) {
+  assert_done(run_shell("block() { sed -n \"/^\\`\\`\\`$1\\$/,/^\\`\\`\\`\\$/{//!p}\" '%s'; }\n"
+                        "block csv >trips.csv; block tsv >expected; eval \"$(block sh)\"",
+                        source_file("docs/command-line.md")));
+  cr_assert_str_eq(read_file("depths.tsv"), read_file("expected"));
+}
+
 Test(frame, ranks_must_have_the_same_hooks) {
   assert_refused(run_shell("mpirun -np 1 spate bench bfs grid:4 --backend cpu : "
                            "-np 1 env SPATE_HUB_DEGREE=5 spate bench bfs grid:4 --backend cpu"),

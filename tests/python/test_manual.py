@@ -21,10 +21,17 @@ def run_examples(*headings):
         exec(EXAMPLES[heading], names)
 
 
+def test_the_opening_example(run):
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
+    assert run("python", "-c", EXAMPLES["An example"]) == shown
+
+
 def test_on_the_host():
     pytest.importorskip("anndata")
     write_families()
-    run_examples(*(heading for heading in EXAMPLES if not re.search("CuPy|mpi4py", heading)))
+    run_examples(
+        *(heading for heading in EXAMPLES if not re.search("An example|CuPy|mpi4py", heading))
+    )
 
 
 @pytest.mark.usefixtures("gpu")
