@@ -26,13 +26,13 @@
   X(table_mib, 0, INT32_MAX)                                                                       \
   X(window_ids, 0, 1 << 24)                                                                        \
   X(fewest_saved, 1, INT32_MAX)                                                                    \
-  X(fewest_solos, 1, INT32_MAX)                                                                    \
   X(many_way, 0, 3)                                                                                \
+  X(near_far_offers, 1, INT32_MAX)                                                                 \
+  X(near_far_slots, 1, INT32_MAX)                                                                  \
   X(pile_budget, 0, INT32_MAX)                                                                     \
   X(pile_tasks, 1, INT32_MAX)                                                                      \
   X(plain_targets, 0, INT32_MAX)                                                                   \
-  X(solo_offers, 1, INT32_MAX)                                                                     \
-  X(walked_vertices, 0, INT32_MAX)                                                                 \
+  X(traced_vertices, 0, INT32_MAX)                                                                 \
   X(batch_bytes, 1, 1 << 30)                                                                       \
   X(count_stages, 1, INT32_MAX)                                                                    \
   X(pair_method, 0, 2)                                                                             \

@@ -38,8 +38,8 @@ PORTABLE uint32_t words_per_distance(enum distance_type type) {
   return type == IN_DOUBLES ? 2 : 1;
 }
 
-PORTABLE uint64_t read_distance(enum distance_type type, const uint32_t *words) {
-  return type == IN_DOUBLES ? (uint64_t)words[1] << 32 | words[0] : words[0];
+PORTABLE uint64_t read_distance(const uint32_t *words, uint32_t width) {
+  return width == 2 ? (uint64_t)words[1] << 32 | words[0] : words[0];
 }
 
 /* One rank's slab of what a search found. */
@@ -62,10 +62,6 @@ struct tree_check {
   uint32_t *witnessed; /* an edge from its parent offers the vertex its distance and source */
   struct violation *violation;
 };
-
-PORTABLE uint64_t claimed_distance(const struct claimed_tree *tree, uint64_t index) {
-  return read_distance(tree->type, tree->distances + index * words_per_distance(tree->type));
-}
 
 PORTABLE void report_violation(const struct tree_check *check, enum broken_rule rule,
                                uint64_t index, stored_index other) {
@@ -130,8 +126,12 @@ PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) 
   uint32_t index = end - (uint32_t)tree->vertices.first;
   if (end == NO_VERTEX || optional_has(check->avoided, index))
     return;
-  uint64_t offer = read_distance(tree->type, word_at(values[0], i));
-  uint64_t distance = claimed_distance(tree, index);
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(&tree->parents[index]); /* or it waits for a branch that is hard to predict */
+#endif
+  uint32_t width = words_per_distance(tree->type);
+  uint64_t offer = read_distance(word_at(values[0], i), width);
+  uint64_t distance = read_distance(tree->distances + (uint64_t)index * width, width);
   if (offer > distance)
     return;
   stored_index start = *word_at(values[START_VALUE], i);
@@ -139,7 +139,7 @@ PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) 
     report_violation(check, EDGE_IS_SHORTER, index, start);
   if (offer < distance || start == end)
     return;
-  stored_index offered = tree->nearest ? *word_at(values[words_per_distance(tree->type)], i) : 0;
+  stored_index offered = tree->nearest ? *word_at(values[width], i) : 0;
   stored_index source = tree->nearest ? tree->nearest[index] : 0;
   if (offered < source)
     report_violation(check, EDGE_HAS_LOWER_SOURCE, index, start);
@@ -150,7 +150,8 @@ PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) 
 PORTABLE enum broken_rule rule_broken_by(const struct tree_check *check, uint64_t index) {
   const struct claimed_tree *tree = &check->tree;
   stored_index vertex = (stored_index)(tree->vertices.first + index);
-  uint64_t distance = claimed_distance(tree, index);
+  uint32_t width = words_per_distance(tree->type);
+  uint64_t distance = read_distance(tree->distances + index * width, width);
   stored_index parent = tree->parents[index];
   bool is_witnessed = bitset_has(check->witnessed, index);
   if (optional_has(check->sources, index)) {

@@ -1,7 +1,7 @@
-/* From final distances to nearest sources and parents. An arc is *tight* if its start's distance
- * plus its weight is its end's distance, and *flat* if it is tight and the two are equal. */
+/* From final distances to nearest sources and parents, by kernels/shard/parent_rule.h. */
 #pragma once
 
+#include "kernels/shard/parent_rule.h"
 #include "kernels/sssp/sweep.h"
 
 /* A parent's id, below the place of its arc in the row, so that the least is the row's first. A
@@ -149,9 +149,8 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
     struct arc arc;
     for (uint32_t k = 0; k < AT_ONCE; k++) {
       arc = arc_in(&row, nth_arc(&row, k), single);
-      tight |=
-          (uint32_t)(key_plus(distance_of(search, arc.id, single), arc.weight, single) == distance)
-          << k;
+      tight |= (uint32_t)is_tight(distance_of(search, arc.id, single), arc.weight, distance, single)
+               << k;
     }
     for (; tight && found == NO_PARENT; tight &= tight - 1) {
       uint64_t place = nth_arc(&row, lowest_bit(tight));

@@ -72,7 +72,7 @@ RANK_TEST(growth, routes_share_their_steps) {
   for (int way = 0; way < 4; way++) {
     bool weighted = way % 2;
     spate_searcher *searcher = way < 2 ? copies : loaded.searcher;
-    hooks.fewest_solos = way < 2 ? 1 : 99999;
+    hooks.near_far_slots = way < 2 ? 1 : 99999;
     double one = time_routes(searcher, 1, true, weighted);
     check_pace(context, "one source", time_routes(searcher, vertices, true, weighted), one);
     if (searcher == copies)
@@ -200,7 +200,7 @@ RANK_TEST(growth, long_lists_of_relations) {
 }
 
 /* From vertex 0 of a line, which lacks this kind at its edge of that number. */
-static void query_in_turn(spate_searcher *searcher, uint32_t kind) {
+static void query_with_kind(spate_searcher *searcher, uint32_t kind) {
   spate_query query = query_from(&(spate_vertex){0});
   const spate_bfs_result *tree;
   const spate_sssp_result *distances;
@@ -219,22 +219,22 @@ RANK_TEST(growth, workspaces_stay_while_there_is_room) {
   struct plain_graph graph = line_of(70, 1);
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
   const spate_searcher_info *info = &loaded.searcher->info;
-  query_in_turn(loaded.searcher, 1);
-  query_in_turn(loaded.searcher, 2);
+  query_with_kind(loaded.searcher, 1);
+  query_with_kind(loaded.searcher, 2);
   spate_searcher_info full = *info;
   for (uint32_t kind = 1; kind <= 2; kind++) {
-    query_in_turn(loaded.searcher, kind);
+    query_with_kind(loaded.searcher, kind);
     CHECK_EQUAL(info->resident_bytes, full.resident_bytes);
     CHECK(info->weights_seconds == full.weights_seconds);
   }
   for (uint32_t kind = 0; is_alone(context) && kind < 40; kind++)
-    query_in_turn(loaded.searcher, kind); /* more than can be kept */
+    query_with_kind(loaded.searcher, kind); /* more than can be kept */
 
   /* One rank's want of room makes all give theirs up. */
   if (context->team.rank == context->team.size - 1)
     setenv("SPATE_MEMORY_BYTES", "1", 1);
-  query_in_turn(loaded.searcher, 3);
-  query_in_turn(loaded.searcher, 2);
+  query_with_kind(loaded.searcher, 3);
+  query_with_kind(loaded.searcher, 2);
   CHECK_EQUAL(loaded.searcher->workspaces.count, 1);
   CHECK(info->resident_bytes < full.resident_bytes);
   unload(loaded);

@@ -95,10 +95,10 @@ RANK_TEST(routes, match_the_oracle) {
     if (!is_sharded)
       CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
     for (int i = 0; i < (alone ? 4 : 2); i++) {
-      hooks.fewest_solos = roll(&dice, 4) ? 1 : 99999;
-      hooks.solo_offers = roll(&dice, 4) ? 4096 : 20;
+      hooks.near_far_slots = roll(&dice, 4) ? 1 : 99999;
+      hooks.near_far_offers = roll(&dice, 4) ? 4096 : 20;
       hooks.plain_targets = roll(&dice, 4) ? 0 : 99;
-      hooks.walked_vertices = roll(&dice, 2) ? 2 : 99999;
+      hooks.traced_vertices = roll(&dice, 2) ? 2 : 99999;
       hooks.fewest_saved = roll(&dice, 3) ? 99 : 1;
       check_routes(&trial, &dice, i % 2, is_sharded ? 4 : shape == MESH ? MOST_PAIRS : 10);
     }
@@ -192,7 +192,7 @@ static const spate_routes_result *route_all_to(spate_searcher *searcher, spate_v
   return routes;
 }
 
-/* The routes are long enough to share leaps, and to tie but for their rounding. */
+/* The routes are long enough to share shortcuts, and to tie but for their rounding. */
 RANK_TEST(routes, from_everywhere_match_the_oracle) {
   bool alone = context->team.size == 1;
   for (uint32_t seed = 0; seed < (alone ? 6 : 1) * STREETS; seed++) {
@@ -294,7 +294,7 @@ RANK_TEST(routes, refuse_what_makes_no_sense) {
   const spate_routes_result *routes;
   spate_query query = query_from(ends);
   spate_routes_options options = {sizeof options, ends, ends + 1, 2};
-  hooks.fewest_solos = 1;
+  hooks.near_far_slots = 1;
   CHECK_FAILS(spate_routes(loaded.searcher, NULL, &options, &routes), SPATE_ERROR_INPUT,
               "target 4 is not among");
   options.count = 1;

@@ -21,9 +21,7 @@ SPECIALISED void choose_plain_parents(const struct choose_parents_args *args, lo
     for (uint32_t k = 0; length && k < AT_ONCE; k++) {
       struct arc arc = arc_at(rows, begin + min_u32(k, length - 1), single);
       distance_key start = distance_of(&search, arc.id, single);
-      fits |= ((uint32_t)(key_plus(start, arc.weight, single) == distance) &
-               (uint32_t)(start != distance))
-              << k;
+      fits |= (uint32_t)is_parent_arc(start, arc.weight, distance, false, single) << k;
     }
     if (fits && distance <= bound)
       parents[local] = (uint64_t)lowest_bit(fits) << 32 | rows->arcs[begin + lowest_bit(fits)].id;

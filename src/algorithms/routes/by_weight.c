@@ -38,25 +38,25 @@ static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
   }
 }
 
-static spate_status trace_to_source(struct errand *errand, const struct sssp *sssp) {
+static spate_status trace_to_source(struct source_search *search, const struct sssp *sssp) {
   SCOPED_POOL(scratch);
   struct device *device = sssp->device;
-  uint64_t count = errand->run.count;
+  uint64_t count = search->run.count;
   uint32_t most =
-      hook_or(hooks.walked_vertices,
-              (uint32_t)min_u64(STEPS_PER_REACHED * errand->reached / count, UINT32_MAX));
+      hook_or(hooks.traced_vertices,
+              (uint32_t)min_u64(STEPS_PER_REACHED * search->reached / count, UINT32_MAX));
   struct route_trace *on_device;
   struct route_trace *routes;
   struct trace *finished = NULL;
   TRY(DEVICE_ARRAY(device, &scratch, on_device, count));
   TRY(HOST_ARRAY(&scratch, routes, count));
   FOR_EACH(device, start_traces, count, .search = sssp->search,
-           .targets = errand->routing->on_device.targets + errand->run.first, .routes = on_device);
+           .targets = search->routing->on_device.targets + search->run.first, .routes = on_device);
   for (;; device_copy(device, on_device, routes, count * sizeof *routes)) {
     FOR_EACH(device, trace_routes, count, .table = sssp_parents(sssp), .finished = finished,
              .most_vertices = most, .routes = on_device);
     TRY(device_download(device, routes, on_device, count * sizeof *routes));
-    TRY(team_reduce(errand->copy->team, routes, 2 * count, MPI_UINT64_T, MPI_BOR));
+    TRY(team_reduce(search->copy->team, routes, 2 * count, MPI_UINT64_T, MPI_BOR));
     bool goes_on = false;
     bool is_cut_short = false;
     for (uint64_t i = 0; i < count; i++) {
@@ -69,24 +69,24 @@ static spate_status trace_to_source(struct errand *errand, const struct sssp *ss
       TRY(jump_to_source(sssp, &scratch, &finished));
   }
   for (uint64_t i = 0; i < count; i++)
-    errand->routes[i] = routes[i].trace.vertices
+    search->routes[i] = routes[i].trace.vertices
                             ? (struct route){routes[i].trace.vertices,
                                              key_value(routes[i].key, sssp->search.single)}
                             : (struct route){NO_ROUTE, INFINITY};
   return SPATE_OK;
 }
 
-spate_status search_by_weight(struct errand *errand, const struct vertex_set *source) {
-  spate_sssp_options options = errand->routing->options;
-  if (isfinite(errand->limit)) {
-    options.max_distance = errand->limit;
-    options.zero_distance_only = errand->limit == 0;
+spate_status search_by_weight(struct source_search *search, const struct vertex_set *source) {
+  spate_sssp_options options = search->routing->options;
+  if (isfinite(search->limit)) {
+    options.max_distance = search->limit;
+    options.zero_distance_only = search->limit == 0;
   }
   struct sssp *sssp;
-  TRY(sssp_prepare(errand->copy, &options, &sssp));
-  TRY(sssp_run(sssp, source, errand->target));
-  TRY(sssp_count_reached(sssp, &errand->reached));
-  if (errand->validates)
+  TRY(sssp_prepare(search->copy, &options, &sssp));
+  TRY(sssp_run(sssp, source, search->target));
+  TRY(sssp_count_reached(sssp, &search->reached));
+  if (search->validates)
     TRY(sssp_validate_search(sssp, INFINITY));
-  return trace_to_source(errand, sssp);
+  return trace_to_source(search, sssp);
 }

@@ -1,8 +1,8 @@
 /* Routes between many pairs.
  *
  * The pairs are sorted by source, and each source is one job for a group of ranks. Where a rank
- * holds the whole graph, its jobs first run side by side (kernels/routes/solo.h). What those leave
- * is done one source at a time, by the search of spate_bfs or spate_sssp. Before all that, a
+ * holds the whole graph, its jobs first run side by side (kernels/routes/near_far.h). What those
+ * leave is done one source at a time, by the search of spate_bfs or spate_sssp. Before all that, a
  * target that many sources share gets one search of its own (backwards.c). */
 #include "src/algorithms/routes/routes.h"
 
@@ -107,13 +107,13 @@ static spate_status search_all(spate_searcher *searcher, struct routing routing)
   TRY(route_backwards(searcher, &routing, &scratch, &known));
   if (known)
     TRY(hide_known(searcher->copy->device, &routing, known, &scratch, &routing.on_device.targets));
-  double solo_seconds = 0;
-  double whole_seconds;
-  TRY(route_by_solos(searcher, &routing, &solo_seconds));
-  double busiest_in_solos = searcher->copy->info.busiest_group;
-  TRY(route_by_whole_searches(searcher, &routing, &whole_seconds));
-  if (solo_seconds > whole_seconds)
-    searcher->copy->info.busiest_group = busiest_in_solos;
+  double near_far_seconds = 0;
+  double one_by_one_seconds;
+  TRY(route_by_near_far(searcher, &routing, &near_far_seconds));
+  double busiest_in_near_far = searcher->copy->info.busiest_group;
+  TRY(route_one_by_one(searcher, &routing, &one_by_one_seconds));
+  if (near_far_seconds > one_by_one_seconds)
+    searcher->copy->info.busiest_group = busiest_in_near_far;
   TRY(jobs_join(searcher, routing.routes, 2ULL * routing.count));
   for (uint32_t i = 0; known && i < routing.count; i++)
     if (known[i].vertices)

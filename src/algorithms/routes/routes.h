@@ -26,16 +26,15 @@ spate_status route_backwards(spate_searcher *searcher, const struct routing *rou
                              struct pool *pool, struct route **routes);
 
 /* solo.c. Collective. Finds the routes that searches can find alone and side by side. */
-spate_status route_by_solos(spate_searcher *searcher, struct routing *routing, double *seconds);
+spate_status route_by_near_far(spate_searcher *searcher, struct routing *routing, double *seconds);
 
 /* whole.c. Collective. The first finds the others, each with all of a group's devices. The second
  * checks all, by a validated search from each source. */
-spate_status route_by_whole_searches(spate_searcher *searcher, struct routing *routing,
-                                     double *seconds);
+spate_status route_one_by_one(spate_searcher *searcher, struct routing *routing, double *seconds);
 spate_status routes_validate(spate_searcher *searcher, struct routing *routing);
 
 /* One such search. */
-struct errand {
+struct source_search {
   spate_searcher *copy;
   const struct routing *routing;
   struct pair_run run;
@@ -47,5 +46,5 @@ struct errand {
 };
 
 /* Collective on a group. */
-spate_status search_by_hops(struct errand *errand, const struct vertex_set *source);
-spate_status search_by_weight(struct errand *errand, const struct vertex_set *source);
+spate_status search_by_hops(struct source_search *search, const struct vertex_set *source);
+spate_status search_by_weight(struct source_search *search, const struct vertex_set *source);

@@ -1,9 +1,9 @@
 /* The tree of a search by weight, made from its final distances, so that no race decides it.
  *
- * Nearest sources flow along the tight arcs, and the lowest stays. A vertex's parent is then at the
- * first tight arc of its row that starts nearer, with the same source. Weights of zero, or too
- * small to change a sum, leave orphans that have no such arc. Those are adopted in waves, breadth
- * first, each by a vertex that already has a parent, which rules out cycles. */
+ * Nearest sources flow along the tight arcs, and the lowest stays. Parents then follow
+ * kernels/shard/parent_rule.h, among the arcs that start with the same source. Its first part
+ * leaves *orphans*, which have only flat arcs. Those are adopted in waves, breadth first, each by a
+ * vertex that already has a parent. */
 #include "src/algorithms/sssp/sssp.h"
 
 struct wave {

@@ -8,8 +8,11 @@
  * A search that meets a hub or outgrows its piles is work for the whole device, and gives up. */
 #pragma once
 
+#include "kernels/device/operations.h"
 #include "kernels/routes/pairs.h"
-#include "kernels/sssp/search.h"
+#include "kernels/shard/distance_key.h"
+#include "kernels/shard/filter.h"
+#include "kernels/shard/weighted_view.h"
 
 /* BY_WIDE is BY_DOUBLE over wide weights. */
 enum measure { BY_HOPS, BY_SINGLE, BY_DOUBLE, BY_WIDE };
@@ -21,10 +24,10 @@ struct __attribute__((aligned(16))) offer {
   distance_key key;
 };
 
-enum { SOLO_PILES = 4 };
+enum { NEAR_FAR_PILES = 4 };
 
 /* The arrays of `slots` are end to end. */
-struct solo_slots {
+struct near_far_slots {
   uint32_t ids;            /* of the graph, with padding */
   uint32_t capacity;       /* of a pile, and of the list of touched ids */
   void *distances;         /* all ones for the unreached */
@@ -35,7 +38,7 @@ struct solo_slots {
 };
 
 /* Per slot: takes searches from the list until none is left. */
-struct run_solos_args {
+struct near_far_args {
   enum measure measure;
   struct rows rows; /* by source, for hops */
   struct filter filter;
@@ -44,12 +47,12 @@ struct run_solos_args {
   struct sorted_pairs pairs;
   const struct pair_run *runs;
   uint32_t run_count;
-  uint32_t plain_targets; /* up to so many, each route by weight is walked to its source */
+  uint32_t plain_targets; /* up to so many, each route by weight is traced to its source */
   uint32_t *taken;        /* starts at 0 */
-  struct solo_slots slots;
+  struct near_far_slots slots;
 };
 
-DECLARE_OPERATION(run_solos)
+DECLARE_OPERATION(near_far)
 
 PORTABLE uint32_t key_bytes(enum measure measure) {
   return measure >= BY_DOUBLE ? sizeof(uint64_t) : sizeof(uint32_t);
