@@ -47,12 +47,12 @@ PORTABLE void root_sources_at(const struct root_sources_args *args, uint64_t i) 
     list_once(&args->changed, id);
 }
 
-enum tie_news { NEW_SOURCES, NEW_ORPHANS, NEW_PARENTS };
+enum tie_update { NEW_SOURCES, NEW_ORPHANS, NEW_PARENTS };
 
 /* Per place of all slots. */
 struct take_ties_args {
   struct weighted_tree tree;
-  enum tie_news news;
+  enum tie_update update;
   const struct task *slots;
 };
 
@@ -60,20 +60,20 @@ PORTABLE void take_ties_at(const struct take_ties_args *args, uint64_t i) {
   struct task item = args->slots[i];
   if (item.id == NO_VERTEX)
     return;
-  if (args->news == NEW_SOURCES)
+  if (args->update == NEW_SOURCES)
     args->tree.nearest[item.id] = (stored_index)item.key;
-  else if (args->news == NEW_ORPHANS)
+  else if (args->update == NEW_ORPHANS)
     atomic_or_u32(&args->tree.orphans[item.id >> 5], bit_of(item.id));
   else
     unlist(args->tree.orphans, item.id);
 }
 
-/* Over the vertices with news. Hands their sources on along tight arcs, or else looks for orphans
- * along flat ones, and lists those ends. */
+/* Over the vertices that were updated. Hands their sources on along tight arcs, or else looks for
+ * orphans along flat ones, and lists those ends. */
 struct follow_ties_args {
   struct sweep sweep;
   struct weighted_tree tree;
-  enum tie_news news;
+  enum tie_update update;
   struct own_list woken;
 };
 
@@ -83,26 +83,31 @@ SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id,
   if (is_stopped(&search->filter, id))
     return false;
   distance_key distance = distance_of(search, id, single);
-  distance_key bound = args->news == NEW_SOURCES ? distance_bound(search, single) : distance;
-  struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
-  for (struct way_out way; next_way_out(&row, distance, bound, single, &way);) {
-    /* News comes in pieces, so the bit of one that was just adopted may still be set. */
-    if (args->news == NEW_PARENTS &&
-        (!bitset_has(args->tree.orphans, way.id) ||
-         args->tree.parents[own_local(&search->graph.layout, way.id)] != NO_PARENT))
+  distance_key bound = args->update == NEW_SOURCES ? distance_bound(search, single) : distance;
+  struct lane_arcs row = lane_arcs_of(&args->sweep, &search->graph.by_source, id, lane);
+  for (struct arc_offer offer; next_offer(&row, distance, bound, single, &offer);) {
+    /* Updates come in pieces, so the bit of one that was just adopted may still be set. */
+    if (args->update == NEW_PARENTS &&
+        (!bitset_has(args->tree.orphans, offer.id) ||
+         args->tree.parents[own_local(&search->graph.layout, offer.id)] != NO_PARENT))
       continue;
-    if (way.distance != distance_of(search, way.id, single))
+    if (offer.distance != distance_of(search, offer.id, single))
       continue;
     stored_index *nearest = args->tree.nearest;
-    if (args->news == NEW_PARENTS ? !nearest || nearest[id] == nearest[way.id]
-                                  : nearest[id] < lower_item(nearest, way.id, nearest[id], true))
-      list_once(&args->woken, way.id);
+    if (args->update == NEW_PARENTS
+            ? !nearest || nearest[id] == nearest[offer.id]
+            : nearest[id] < lower_item(nearest, offer.id, nearest[id], true))
+      list_once(&args->woken, offer.id);
   }
   return row.goes_on;
 }
 
 PORTABLE void follow_ties_at(const struct follow_ties_args *args, uint64_t item) {
-  SWEEP_OF(follow_ties, args, item)
+  const struct sweep *sweep = &args->sweep;
+  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
+    if (sweep->search.single ? follow_ties_row(args, at.id, at.lane, true)
+                             : follow_ties_row(args, at.id, at.lane, false))
+      leave_to_next_tier(sweep, at.id);
 }
 
 /* Over own ids: the first tight arc from a vertex with the same source. It must not be flat, or if
@@ -138,7 +143,7 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
   const struct weighted_tree *tree = &args->tree;
   local_index local = own_local(&search->graph.layout, id);
   distance_key distance = distance_of(search, id, single);
-  struct stretch row = stretch_of(&args->sweep, &search->graph.by_destination, local, lane);
+  struct lane_arcs row = lane_arcs_of(&args->sweep, &search->graph.by_destination, local, lane);
   if (row.step > 1 && tree->parents[local] >> 32 < args->sweep.from)
     return false;
   parent_arc found = NO_PARENT;
@@ -172,7 +177,11 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
 }
 
 PORTABLE void choose_parents_at(const struct choose_parents_args *args, uint64_t item) {
-  SWEEP_OF(choose_parents, args, item)
+  const struct sweep *sweep = &args->sweep;
+  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
+    if (sweep->search.single ? choose_parents_row(args, at.id, at.lane, true)
+                             : choose_parents_row(args, at.id, at.lane, false))
+      leave_to_next_tier(sweep, at.id);
 }
 
 /* Per own id: lists those that have no parent, or if `adopted` those that have. */

@@ -52,15 +52,20 @@ SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id i
   if (distance >= args->floor || is_stopped(&search->filter, id))
     return false;
   distance_key bound = distance_bound(search, single);
-  struct stretch row = stretch_of(&args->sweep, &search->graph.by_source, id, lane);
-  for (struct way_out way; next_way_out(&row, distance, bound, single, &way);)
-    if (way.distance < distance_of(search, way.id, single) && !is_avoided(&search->filter, way.id))
-      offer_distance(search, way.id, way.distance, single);
+  struct lane_arcs row = lane_arcs_of(&args->sweep, &search->graph.by_source, id, lane);
+  for (struct arc_offer offer; next_offer(&row, distance, bound, single, &offer);)
+    if (offer.distance < distance_of(search, offer.id, single) &&
+        !is_avoided(&search->filter, offer.id))
+      offer_distance(search, offer.id, offer.distance, single);
   return row.goes_on;
 }
 
 PORTABLE void push_nearest_at(const struct push_nearest_args *args, uint64_t item) {
-  SWEEP_OF(push_nearest, args, item)
+  const struct sweep *sweep = &args->sweep;
+  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
+    if (sweep->search.single ? push_nearest_row(args, at.id, at.lane, true)
+                             : push_nearest_row(args, at.id, at.lane, false))
+      leave_to_next_tier(sweep, at.id);
 }
 
 /* Loads of this many arcs are in flight together. */
@@ -79,8 +84,8 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
   distance_key before = distance_of(search, id, single);
   if (before <= floor || is_avoided(&search->filter, id))
     return false;
-  struct stretch row = stretch_of(&args->sweep, &search->graph.by_destination,
-                                  own_local(&search->graph.layout, id), lane);
+  struct lane_arcs row = lane_arcs_of(&args->sweep, &search->graph.by_destination,
+                                      own_local(&search->graph.layout, id), lane);
   distance_key to_beat = min_u64(before, distance_bound(search, single) + 1);
   distance_key best = to_beat;
   bool may_gain = true;
@@ -110,8 +115,13 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
   return may_gain && row.goes_on;
 }
 
-PORTABLE void pull_distances_at(const struct pull_distances_args *args,
-                                uint64_t item){SWEEP_OF(pull_distances, args, item)}
+PORTABLE void pull_distances_at(const struct pull_distances_args *args, uint64_t item) {
+  const struct sweep *sweep = &args->sweep;
+  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
+    if (sweep->search.single ? pull_distances_row(args, at.id, at.lane, true)
+                             : pull_distances_row(args, at.id, at.lane, false))
+      leave_to_next_tier(sweep, at.id);
+}
 
 #define WEIGHTED_PULL_OPERATIONS(X)                                                                \
   X(sample_arcs)                                                                                   \

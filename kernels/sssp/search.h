@@ -74,8 +74,8 @@ struct weighted_search {
   struct task *piles[2];
   uint32_t pile_capacity;
   uint32_t touched_capacity;
-  bit_id *touched;      /* optional: the ids that have a distance */
-  struct own_list news; /* on several ranks: the vertices whose distances the others lack */
+  bit_id *touched;          /* optional: the ids that have a distance */
+  struct own_list unshared; /* on several ranks: the vertices whose distances the others lack */
   struct shelf shelf;
   distance_key ceiling; /* farther tasks go to the shelf; NO_KEY while that is not in use */
 };
@@ -145,8 +145,8 @@ PORTABLE void note_touched(const struct weighted_search *search, bit_id id, dist
 PORTABLE void note_nearer(const struct weighted_search *search, bit_id id, distance_key before,
                           bool single) {
   note_touched(search, id, before, single);
-  if (search->news.ids)
-    list_once(&search->news, id);
+  if (search->unshared.ids)
+    list_once(&search->unshared, id);
 }
 
 PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t round_number,
@@ -234,7 +234,7 @@ PORTABLE void start_at_sources_at(const struct start_at_sources_args *args, uint
 
 /* Per place of a rank's slot. Takes `count` ids off a list, with their distances or else their
  * `labels`, and pads with NO_VERTEX. */
-struct pack_news_args {
+struct pack_updates_args {
   struct weighted_search search;
   struct own_list list;
   uint64_t count;
@@ -242,7 +242,7 @@ struct pack_news_args {
   struct task *slot;
 };
 
-PORTABLE void pack_news_at(const struct pack_news_args *args, uint64_t i) {
+PORTABLE void pack_updates_at(const struct pack_updates_args *args, uint64_t i) {
   struct task item = {i < args->count ? args->list.ids[i] : NO_VERTEX, 0, 0};
   if (item.id != NO_VERTEX) {
     unlist(args->list.listed, item.id);
@@ -253,12 +253,12 @@ PORTABLE void pack_news_at(const struct pack_news_args *args, uint64_t i) {
 }
 
 /* Per place of all slots. */
-struct take_news_args {
+struct take_updates_args {
   struct weighted_search search;
   const struct task *slots;
 };
 
-PORTABLE void take_news_at(const struct take_news_args *args, uint64_t i) {
+PORTABLE void take_updates_at(const struct take_updates_args *args, uint64_t i) {
   const struct layout *layout = &args->search.graph.layout;
   struct task item = args->slots[i];
   if (item.id != NO_VERTEX && owner_of(layout, item.id) != layout->rank)
@@ -268,6 +268,6 @@ PORTABLE void take_news_at(const struct take_news_args *args, uint64_t i) {
 #define WEIGHTED_SEARCH_OPERATIONS(X)                                                              \
   X(forget_distances)                                                                              \
   X(start_at_sources)                                                                              \
-  X(pack_news)                                                                                     \
-  X(take_news)
+  X(pack_updates)                                                                                  \
+  X(take_updates)
 WEIGHTED_SEARCH_OPERATIONS(DECLARE_OPERATION)

@@ -1,7 +1,7 @@
 /* Work on whole rows that may stop early, and may not.
  *
  * On a GPU it runs in tiers. A thread takes the start of each row, and lists the row if that was
- * not enough. The next tier shares the next stretch of each listed row among more lanes. Lanes know
+ * not enough. The next tier shares the next piece of each listed row among more lanes. Lanes know
  * nothing of each other, so the processor runs the same code, in one tier. */
 #pragma once
 
@@ -18,78 +18,98 @@ struct sweep {
   struct some_ids ids;
   const uint32_t *listed; /* how many; NULL in the first tier, which has an item for each */
   uint32_t lanes;
-  uint32_t teams; /* of lanes */
-  uint32_t from;  /* the stretch, whose length is a multiple of the lanes */
+  uint32_t groups; /* of lanes */
+  uint32_t from;   /* the piece, whose length is a multiple of the lanes */
   uint32_t to;
   bit_id *longer;
   uint32_t *longer_count;
 };
 
 /* One lane's arcs of a row. */
-struct stretch {
+struct lane_arcs {
   const struct weighted_rows *rows;
   uint64_t begin; /* of the row, from which the others count */
   uint64_t at;
   uint64_t end;
   uint32_t step;
-  bool goes_on; /* this lane has the stretch's last arc, and the row has more */
+  bool goes_on; /* this lane has the piece's last arc, and the row has more */
 };
 
-PORTABLE struct stretch stretch_of(const struct sweep *sweep, const struct weighted_rows *rows,
-                                   uint32_t number, uint32_t lane) {
+PORTABLE struct lane_arcs lane_arcs_of(const struct sweep *sweep, const struct weighted_rows *rows,
+                                       uint32_t number, uint32_t lane) {
   struct arc_range row = rows_at(&rows->bounds, number);
   if (!HAS_TIERS) {
-    struct stretch whole = {rows, row.begin, 0, row.length, 1, false};
+    struct lane_arcs whole = {rows, row.begin, 0, row.length, 1, false};
     return whole;
   }
-  struct stretch stretch = {rows,
-                            row.begin,
-                            (uint64_t)sweep->from + lane,
-                            min_u32(row.length, sweep->to),
-                            sweep->lanes,
-                            row.length > sweep->to && lane == sweep->lanes - 1};
-  return stretch;
+  struct lane_arcs arcs = {rows,
+                           row.begin,
+                           (uint64_t)sweep->from + lane,
+                           min_u32(row.length, sweep->to),
+                           sweep->lanes,
+                           row.length > sweep->to && lane == sweep->lanes - 1};
+  return arcs;
 }
 
-/* The lane's kth next arc, or the stretch's last, so that several loads can go without a branch. */
-PORTABLE uint64_t nth_arc(const struct stretch *stretch, uint32_t k) {
-  return min_u64(stretch->at + (uint64_t)k * stretch->step, stretch->end - 1);
+/* The lane's kth next arc, or the piece's last, so that several loads can go without a branch. */
+PORTABLE uint64_t nth_arc(const struct lane_arcs *arcs, uint32_t k) {
+  return min_u64(arcs->at + (uint64_t)k * arcs->step, arcs->end - 1);
 }
 
-SPECIALISED struct arc arc_in(const struct stretch *row, uint64_t place, bool single) {
+SPECIALISED struct arc arc_in(const struct lane_arcs *row, uint64_t place, bool single) {
   return arc_at(row->rows, row->begin + place, single);
 }
 
 /* The end of an arc, and its distance by that arc. */
-struct way_out {
+struct arc_offer {
   bit_id id;
   distance_key distance;
 };
 
 /* Takes the next arc out of a vertex at this distance. Rows are in order of weight, so one that
  * leads beyond the bound ends the row. */
-SPECIALISED bool next_way_out(struct stretch *row, distance_key distance, distance_key bound,
-                              bool single, struct way_out *way) {
+SPECIALISED bool next_offer(struct lane_arcs *row, distance_key distance, distance_key bound,
+                            bool single, struct arc_offer *offer) {
   if (row->at >= row->end)
     return false;
   struct arc arc = arc_in(row, row->at, single);
   row->at += row->step;
-  way->id = arc.id;
-  way->distance = key_plus(distance, arc.weight, single);
-  row->goes_on &= way->distance <= bound;
-  return way->distance <= bound;
+  offer->id = arc.id;
+  offer->distance = key_plus(distance, arc.weight, single);
+  row->goes_on &= offer->distance <= bound;
+  return offer->distance <= bound;
 }
 
-/* Defines NAME_at from `bool NAME_row(args, id, lane, single)`, which says whether to go on. */
-#define SWEEP_OF(name, args, item)                                                                 \
-  const struct sweep *sweep = &(args)->sweep;                                                      \
-  bool is_shared = HAS_TIERS && sweep->listed;                                                     \
-  uint64_t count = is_shared ? *sweep->listed : (item) + 1;                                        \
-  uint32_t lane = is_shared ? (uint32_t)(item) % sweep->lanes : 0;                                 \
-  for (uint64_t i = is_shared ? (uint32_t)(item) / sweep->lanes : (item); i < count;               \
-       i += is_shared ? sweep->teams : 1) {                                                        \
-    bit_id id = id_at(&sweep->search, &sweep->ids, i);                                             \
-    if (id != NO_VERTEX && (sweep->search.single ? name##_row(args, id, lane, true)                \
-                                                 : name##_row(args, id, lane, false)))             \
-      sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;                                  \
+/* The rows that an item takes, and its lane in each:
+ *
+ *   for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
+ *     if (the lane's arcs of row at.id were not enough)
+ *       leave_to_next_tier(sweep, at.id); */
+struct sweep_cursor {
+  uint64_t next;
+  uint64_t end;
+  uint32_t step;
+  uint32_t lane;
+  bit_id id;
+};
+
+PORTABLE struct sweep_cursor sweep_start(const struct sweep *sweep, uint64_t item) {
+  struct sweep_cursor at = {item, item + 1, 1, 0, NO_VERTEX};
+  if (HAS_TIERS && sweep->listed) {
+    at.next = (uint32_t)item / sweep->lanes;
+    at.end = *sweep->listed;
+    at.step = sweep->groups;
+    at.lane = (uint32_t)item % sweep->lanes;
   }
+  return at;
+}
+
+PORTABLE bool sweep_next(const struct sweep *sweep, struct sweep_cursor *at) {
+  for (at->id = NO_VERTEX; at->id == NO_VERTEX && at->next < at->end; at->next += at->step)
+    at->id = id_at(&sweep->search, &sweep->ids, at->next);
+  return at->id != NO_VERTEX;
+}
+
+PORTABLE void leave_to_next_tier(const struct sweep *sweep, bit_id id) {
+  sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;
+}

@@ -1,50 +1,9 @@
-/* What a search against the arcs shares with the sums that follow it. */
+/* One search against the arcs, on the host, for the routes of many sources to one target. */
 #pragma once
 
 #include "kernels/routes/pairs.h"
+#include "src/algorithms/routes/heap.h"
 #include "src/algorithms/routes/host_rows.h"
-
-struct waiting {
-  distance_key key;
-  uint32_t wave; /* decides between equal keys */
-  uint32_t vertex;
-};
-
-struct heap {
-  struct waiting *items;
-  uint64_t count, capacity;
-};
-
-static inline bool comes_before(struct waiting a, struct waiting b) {
-  return a.key < b.key + (a.wave < b.wave);
-}
-
-static inline spate_status heap_add(struct pool *pool, struct heap *heap, struct waiting item) {
-  if (heap->count == heap->capacity) {
-    heap->capacity = 2 * heap->capacity + 1024;
-    TRY(HOST_RESIZE(pool, heap->items, heap->capacity));
-  }
-  uint64_t place = heap->count++;
-  for (; place && comes_before(item, heap->items[(place - 1) / 2]); place = (place - 1) / 2)
-    heap->items[place] = heap->items[(place - 1) / 2];
-  heap->items[place] = item;
-  return SPATE_OK;
-}
-
-static inline struct waiting heap_take(struct heap *heap) {
-  struct waiting *items = heap->items;
-  struct waiting least = items[0];
-  struct waiting last = items[--heap->count];
-  uint64_t place = 0;
-  for (uint64_t child; (child = 2 * place + 1) < heap->count; place = child) {
-    child += comes_before(items[child + 1], items[child]);
-    if (!comes_before(items[child], last))
-      break;
-    items[place] = items[child];
-  }
-  items[place] = last;
-  return least;
-}
 
 struct label {
   double distance;   /* to the target */
@@ -55,17 +14,33 @@ struct label {
   bool is_wanted;
 };
 
-/* The vertices that a search has settled. */
-struct basin {
+struct backward_search {
+  struct pool *pool;
   struct host_rows host;
+  bool weighted;
   bool single;
+  double limit;
+  double share_of_ties; /* of the settled, past which a source is better off with its own search */
+  double deadline;      /* for the sums of rounded.c, in rough_seconds */
+
   struct label *labels; /* by id */
-  bit_id *settled;      /* in that order */
+  bit_id *seen;         /* by hops, this is the queue */
+  uint32_t seen_count;
+  bit_id *settled; /* in that order */
   uint32_t count;
-  double margin; /* rounding cannot make a route win that is longer than the best by more */
+  struct heap heap;
+  int finest_bit; /* every weight so far is a multiple of 2 to this power */
+  double margin;  /* rounding cannot make a route win that is longer than the best by more */
 };
 
+/* Labels the sources that are marked as wanted, which are this many. All else in the labels must be
+ * zeros. The target may be NO_VERTEX. */
+spate_status search_backwards(struct backward_search *search, bit_id target, uint32_t wanted);
+
+/* After that. The route stays unknown if only a search from the source can tell. */
+struct route route_from(const struct backward_search *search, bit_id source);
+
 /* rounded.c. Gives the wanted labels the distance and vertices that a search from each would find.
- * It leaves them without vertices if it has no room, once ties have cost a source more than
- * `most_work` vertices on average, or at the `deadline`, in rough_seconds. */
-spate_status sum_from_sources(const struct basin *basin, uint64_t most_work, double deadline);
+ * It leaves them without vertices if it has no room, once ties cost too much, or at the deadline.
+ */
+spate_status sum_from_sources(const struct backward_search *search);

@@ -1,7 +1,6 @@
 /* The arcs that a query may follow, by destination, on the host of a group's first rank. */
 #pragma once
 
-#include "kernels/sssp/search.h"
 #include "src/searcher/searcher.h"
 
 struct host_rows {
@@ -27,12 +26,9 @@ static inline struct arc_range row_into(const struct host_rows *host, bit_id id)
 
 /* Its id is NO_VERTEX if it may not be followed. */
 static inline struct arc arc_into(const struct host_rows *host, uint64_t place) {
-  struct arc arc = {NO_VERTEX, 1};
-  if (host->rows.arcs)
-    arc = arc_at(&host->rows, place, false);
-  else if (arc_allowed(&host->rows.bounds, place, host->filter.allow_mask))
-    arc.id = host->rows.bounds.ids[place];
-  if (arc.id != NO_VERTEX && is_stopped(&host->filter, arc.id))
-    arc.id = NO_VERTEX;
+  if (!host->rows.arcs)
+    return (struct arc){expanding_id(&host->rows.bounds, place, &host->filter), 1};
+  struct arc arc = arc_at(&host->rows, place, false);
+  arc.id = is_stopped(&host->filter, arc.id) ? NO_VERTEX : arc.id;
   return arc;
 }

@@ -21,21 +21,19 @@ struct batches {
   struct pair_run *runs;
 };
 
-static spate_status describe_searches(spate_searcher *copy, struct batches *batches) {
+static void describe_searches(spate_searcher *copy, struct batches *batches) {
   const struct routing *routing = batches->routing;
-  const struct query *query = &copy->query;
   uint32_t ids = (uint32_t)numbering_ids(&copy->sharded.numbering);
-  bool single = routing->options.precision == SPATE_PRECISION_SINGLE;
   bool is_wide = copy->weights.graph.is_wide;
   struct near_far_args *args = &batches->args;
   *args = (struct near_far_args){.measure = !routing->weighted ? BY_HOPS
-                                            : single           ? BY_SINGLE
+                                            : routing->single  ? BY_SINGLE
                                             : is_wide          ? BY_WIDE
                                                                : BY_DOUBLE,
                                  .rows = query_shard(copy, 0).by_source,
                                  .weighted = copy->weights.graph.view,
-                                 .filter = query->filter,
-                                 .limit = copy->mask.allowed_arcs ? query->max_depth : 0,
+                                 .filter = copy->query.filter,
+                                 .limit = routing->limit,
                                  .pairs = routing->on_device,
                                  .slots = {ids, ids / IDS_PER_OFFER + LEAST_OFFERS}};
   args->plain_targets =
@@ -43,9 +41,8 @@ static spate_status describe_searches(spate_searcher *copy, struct batches *batc
   for (uint32_t i = 0; routing->weighted && i < routing->run_count; i++)
     batches->keeps_counts |= routing->runs[i].count > args->plain_targets;
   if (routing->weighted) /* without a limit, a sum that overflows must be seen */
-    args->limit = routing->limit + (routing->limit + 1 == unreached_key(single));
+    args->limit += routing->limit + 1 == unreached_key(routing->single);
   args->slots.capacity = min_u32(hooks.near_far_offers, args->slots.capacity);
-  return SPATE_OK;
 }
 
 /* Leaves no slot if these searches would not pay, or have no room. */
@@ -71,7 +68,7 @@ static spate_status equip(spate_searcher *copy, uint64_t jobs, struct pool *pool
   struct device *device = copy->device;
   struct near_far_args *args = &batches->args;
   struct near_far_slots *slots = &args->slots;
-  TRY(describe_searches(copy, batches));
+  describe_searches(copy, batches);
   TRY(count_slots(copy, jobs, batches));
   uint64_t count = batches->slots;
   TRY(device_allocate(device, pool, (void *)&slots->distances, count * slots->ids,

@@ -1,16 +1,10 @@
-/* Routes between many pairs.
- *
- * The pairs are sorted by source, and each source is one job for a group of ranks. Where a rank
- * holds the whole graph, its jobs first run side by side (kernels/routes/near_far.h). What those
- * leave is done one source at a time, by the search of spate_bfs or spate_sssp. Before all that, a
- * target that many sources share gets one search of its own (backwards.c). */
+/* Routes between many pairs: the call and its table. */
 #include "src/algorithms/routes/routes.h"
 
 #include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/same_options.h"
-#include "kernels/device/tables.h"
 #include "src/algorithms/sssp/sssp.h"
 
 static spate_status take_pairs(spate_searcher *searcher, const spate_routes_options *options,
@@ -30,95 +24,13 @@ static spate_status take_pairs(spate_searcher *searcher, const spate_routes_opti
   return SPATE_OK;
 }
 
-static bool avoids(const spate_searcher *searcher, spate_vertex vertex) {
-  return vertex_set_has(&searcher->query.avoided, (stored_index)vertex);
-}
-
-static spate_status sort_pairs(const spate_searcher *searcher, const spate_routes_result *pairs,
-                               struct pool *pool, struct routing *routing) {
-  SCOPED_POOL(scratch);
-  struct sort_arrays sorted = {0};
-  TRY(HOST_ARRAY(&scratch, sorted.keys, pairs->count));
-  TRY(HOST_ARRAY(&scratch, sorted.spare_keys, pairs->count));
-  for (uint64_t i = 0; i < pairs->count; i++)
-    if (pairs->sources[i] != pairs->targets[i] && !avoids(searcher, pairs->sources[i]) &&
-        !avoids(searcher, pairs->targets[i]))
-      sorted.keys[routing->count++] = i << 32 | (uint64_t)pairs->sources[i];
-  TRY(cpu_sort_operations.sort(&(struct device){.processors = 1}, &sorted, routing->count,
-                               bit_width(searcher->info.vertices)));
-  TRY(HOST_ARRAY(pool, routing->sources, routing->count));
-  TRY(HOST_ARRAY(pool, routing->targets, routing->count));
-  TRY(HOST_ARRAY(pool, routing->places, routing->count));
-  TRY(HOST_ARRAY(pool, routing->routes, routing->count));
-  TRY(HOST_ARRAY(pool, routing->runs, routing->count));
-  for (uint32_t i = 0; i < routing->count; i++) {
-    routing->places[i] = (uint32_t)(sorted.keys[i] >> 32);
-    routing->sources[i] = (stored_index)sorted.keys[i];
-    routing->targets[i] = (stored_index)pairs->targets[routing->places[i]];
-    if (i == 0 || routing->sources[i] != routing->sources[i - 1])
-      routing->runs[routing->run_count++].first = i;
-    routing->runs[routing->run_count - 1].count++;
-  }
-  return SPATE_OK;
-}
-
-static spate_status upload_ids(spate_searcher *copy, const stored_index *vertices, uint64_t count,
-                               struct pool *pool, bit_id **ids) {
-  SCOPED_POOL(scratch);
-  const struct numbering *numbering = &copy->sharded.numbering;
-  struct router router = router_for(copy->context, &scratch, count);
-  TRY(DEVICE_ARRAY(copy->device, pool, *ids, count));
-  device_copy(copy->device, *ids, vertices, count * sizeof *vertices);
-  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, *ids, count, *ids);
-}
-
-static spate_status upload_pairs(spate_searcher *copy, struct pool *pool, struct routing *routing) {
-  TRY(upload_ids(copy, routing->sources, routing->count, pool, &routing->on_device.sources));
-  return upload_ids(copy, routing->targets, routing->count, pool, &routing->on_device.targets);
-}
-
 static spate_status load_weights(spate_searcher *searcher, struct routing *routing) {
   struct sssp *sssp;
-  TRY(align_weights(searcher, routing->options.precision == SPATE_PRECISION_SINGLE));
+  TRY(align_weights(searcher, routing->single));
   spate_status status = sssp_prepare(searcher->copy, &routing->options, &sssp);
   if (status == SPATE_OK)
     routing->limit = sssp->search.limit;
   return team_agree(searcher->team, finish_in_group(searcher, status));
-}
-
-/* The searches from the sources take the targets of the known routes for isolated ones. */
-static spate_status hide_known(struct device *device, const struct routing *routing,
-                               const struct route *known, struct pool *pool, bit_id **open) {
-  SCOPED_POOL(scratch);
-  bit_id *targets;
-  uint64_t bytes = routing->count * sizeof *targets;
-  TRY(HOST_ARRAY(&scratch, targets, routing->count));
-  TRY(device_download(device, targets, routing->on_device.targets, bytes));
-  for (uint32_t i = 0; i < routing->count; i++)
-    targets[i] = known[i].vertices ? NO_VERTEX : targets[i];
-  TRY(DEVICE_ARRAY(device, pool, *open, routing->count));
-  device_copy(device, *open, targets, bytes);
-  return device_wait(device);
-}
-
-static spate_status search_all(spate_searcher *searcher, struct routing routing) {
-  SCOPED_POOL(scratch);
-  struct route *known;
-  TRY(route_backwards(searcher, &routing, &scratch, &known));
-  if (known)
-    TRY(hide_known(searcher->copy->device, &routing, known, &scratch, &routing.on_device.targets));
-  double near_far_seconds = 0;
-  double one_by_one_seconds;
-  TRY(route_by_near_far(searcher, &routing, &near_far_seconds));
-  double busiest_in_near_far = searcher->copy->info.busiest_group;
-  TRY(route_one_by_one(searcher, &routing, &one_by_one_seconds));
-  if (near_far_seconds > one_by_one_seconds)
-    searcher->copy->info.busiest_group = busiest_in_near_far;
-  TRY(jobs_join(searcher, routing.routes, 2ULL * routing.count));
-  for (uint32_t i = 0; known && i < routing.count; i++)
-    if (known[i].vertices)
-      routing.routes[i] = known[i];
-  return SPATE_OK;
 }
 
 static spate_status put_in_order(spate_searcher *searcher, const struct routing *routing,
@@ -128,7 +40,7 @@ static spate_status put_in_order(spate_searcher *searcher, const struct routing 
   TRY(HOST_ARRAY(&searcher->result.pool, lengths, result->count));
   TRY(HOST_ARRAY(&searcher->result.pool, distances, result->count));
   for (uint64_t i = 0; i < result->count; i++)
-    if (result->sources[i] != result->targets[i] || avoids(searcher, result->sources[i])) {
+    if (result->sources[i] != result->targets[i] || query_avoids(searcher, result->sources[i])) {
       lengths[i] = -1;
       distances[i] = INFINITY;
     }
@@ -162,6 +74,7 @@ static spate_status take_call(spate_searcher *searcher, const spate_query *query
   TRY(options_adopt(&options, sizeof options, given));
   TRY(sssp_adopt_options(searcher, options.weighted, &routing->options));
   routing->weighted = options.weighted != NULL;
+  routing->single = routing->weighted && routing->options.precision == SPATE_PRECISION_SINGLE;
   routing->options.nearest = false;
   TRY(take_pairs(searcher, &options, result));
   spate_vertex *ends;
@@ -185,13 +98,12 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
   struct routing routing = {0};
   TRY(take_call(searcher, query, options, &routing));
   struct routes_state *state = searcher->result.state;
+  routing.limit = searcher->copy->mask.allowed_arcs ? searcher->copy->query.max_depth : 0;
   if (routing.weighted)
     TRY(load_weights(searcher, &routing));
-  state->is_single = routing.weighted && routing.options.precision == SPATE_PRECISION_SINGLE;
+  state->is_single = routing.single;
   double start = clock_seconds();
-  TRY(team_agree(searcher->team, sort_pairs(searcher, &state->result, &scratch, &routing)));
-  TRY(finish_in_group(searcher, upload_pairs(searcher->copy, &scratch, &routing)));
-  TRY(search_all(searcher, routing));
+  TRY(routing_search(searcher, &state->result, &scratch, &routing));
   TRY(put_in_order(searcher, &routing, &state->result));
   state->result.seconds = clock_seconds() - start;
   if (!searcher->query.given.validates)

@@ -5,35 +5,46 @@
 #include "spate/routes.h"
 #include "src/searcher/jobs.h"
 
+static inline bool query_avoids(const spate_searcher *searcher, spate_vertex vertex) {
+  return vertex_set_has(&searcher->query.avoided, (stored_index)vertex);
+}
+
 /* The pairs that need a search, in order of source. A job is a run of them. */
 struct routing {
   bool weighted;
+  bool single;
   spate_sssp_options options;
-  uint64_t limit; /* the options', as a distance_key */
+  uint64_t limit; /* in hops, or by weight as a distance_key */
   uint32_t count;
   stored_index *sources;
   stored_index *targets;
   uint32_t *places; /* in the caller's list */
   struct route *routes;
   struct sorted_pairs on_device;
+  struct sorted_pairs on_host;
   uint32_t run_count;
   struct pair_run *runs;
 };
 
-/* backwards.c. Collective. Finds routes to the targets that many sources share, and leaves the
- * others unknown; or gives NULL. */
-spate_status route_backwards(spate_searcher *searcher, const struct routing *routing,
-                             struct pool *pool, struct route **routes);
+/* search.c. Collective. Sorts the pairs and finds their routes, by the three ways below. */
+spate_status routing_search(spate_searcher *searcher, const spate_routes_result *pairs,
+                            struct pool *pool, struct routing *routing);
 
-/* solo.c. Collective. Finds the routes that searches can find alone and side by side. */
+/* shared_targets.c. Collective. Finds routes to the targets that many sources share, and leaves the
+ * others unknown; or gives NULL. */
+spate_status route_to_shared_targets(spate_searcher *searcher, const struct routing *routing,
+                                     struct pool *pool, struct route **routes);
+
+/* near_far.c. Collective. Finds the routes that searches can find side by side. */
 spate_status route_by_near_far(spate_searcher *searcher, struct routing *routing, double *seconds);
 
-/* whole.c. Collective. The first finds the others, each with all of a group's devices. The second
- * checks all, by a validated search from each source. */
+/* one_by_one.c. Collective. Finds the others, each with all of a group's devices. */
 spate_status route_one_by_one(spate_searcher *searcher, struct routing *routing, double *seconds);
+
+/* validate.c. Collective. Checks all, by a validated search from each source. */
 spate_status routes_validate(spate_searcher *searcher, struct routing *routing);
 
-/* One such search. */
+/* A search from one source with all of a group's devices. */
 struct source_search {
   spate_searcher *copy;
   const struct routing *routing;
@@ -45,6 +56,7 @@ struct source_search {
   struct route *routes; /* of the run; NO_ROUTE for the targets that this search did not reach */
 };
 
-/* Collective on a group. */
+/* Collective on a group. The first calls one of the others. */
+spate_status search_from_source(struct source_search *search);
 spate_status search_by_hops(struct source_search *search, const struct vertex_set *source);
 spate_status search_by_weight(struct source_search *search, const struct vertex_set *source);

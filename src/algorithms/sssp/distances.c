@@ -43,7 +43,7 @@ struct schedule {
 
 static void receive_distances(struct sssp *sssp, uint64_t places, const void *user) {
   (void)user;
-  FOR_EACH(sssp->device, take_news, places, .search = sssp->search, .slots = sssp->slots);
+  FOR_EACH(sssp->device, take_updates, places, .search = sssp->search, .slots = sssp->slots);
 }
 
 /* The vertices below it start about one arc in 64. */
@@ -64,6 +64,13 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   return SPATE_OK;
 }
 
+/* For the first `count` of this rank's vertices. */
+static void pull_own(struct sssp *sssp, uint64_t count, const distance_key *floor) {
+  struct some_ids own = {.own = true};
+  for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers))
+    FOR_EACH(sssp->device, pull_distances, tiers.items, .sweep = tiers.sweep, .floor = floor);
+}
+
 static spate_status lay_floor(struct sssp *sssp) {
   /* In a skewed graph most paths run through the hubs, which have the lowest ids. It is cheap to
    * let a 32nd of the vertices pull a few times, and then ever more of them. */
@@ -74,10 +81,11 @@ static spate_status lay_floor(struct sssp *sssp) {
   TRY(choose_floor(sssp, &floor));
   FOR_EACH(sssp->device, start_pull, 1, .search = *search, .piles_changes = false,
            .least_changed = floor);
-  SWEEP(sssp, push_nearest, (struct some_ids){0}, layout->words * 32ULL, .floor = floor);
+  for (struct tiers tiers = first_tier(sssp, (struct some_ids){0}, layout->words * 32ULL);
+       tiers.items; next_tier(sssp, &tiers))
+    FOR_EACH(sssp->device, push_nearest, tiers.items, .sweep = tiers.sweep, .floor = floor);
   for (size_t i = 0; sssp->searcher->sharded.numbering.skewed && i < COUNT_OF(hub_shifts); i++)
-    SWEEP(sssp, pull_distances, (struct some_ids){.own = true}, layout->owned >> hub_shifts[i],
-          .floor = &search->counters->least_changed);
+    pull_own(sssp, layout->owned >> hub_shifts[i], &search->counters->least_changed);
   return SPATE_OK;
 }
 
@@ -101,8 +109,7 @@ static spate_status pull(struct sssp *sssp, struct schedule *schedule) {
   FOR_EACH(sssp->device, start_pull, 1, .search = *search,
            .piles_changes = schedule->pulled || uses_shelf(sssp),
            .least_changed = unreached_key(search->single));
-  SWEEP(sssp, pull_distances, (struct some_ids){.own = true}, search->graph.layout.owned,
-        .floor = &search->counters->floor);
+  pull_own(sssp, search->graph.layout.owned, &search->counters->floor);
   schedule->pulled = !uses_shelf(sssp);
   schedule->spent += (uint64_t)PULL_COST * search->graph.layout.owned;
   schedule->pace.most_tasks = search->pile_capacity;
@@ -194,7 +201,7 @@ spate_status sssp_find_distances(struct sssp *sssp) {
   for (enum need need = NEEDS_STEP; need != NEEDS_NOTHING;) {
     TRY(take_step(sssp, &schedule));
     need = own_need(sssp, &schedule);
-    if (sssp->search.news.ids) {
+    if (sssp->search.unshared.ids) {
       TRY(share_list(sssp, 0, NULL, receive_distances, NULL, &need));
       TRY(read_counters(sssp));
     }

@@ -7,42 +7,43 @@
 #include "src/algorithms/sssp/sssp.h"
 
 struct wave {
-  enum tie_news news;
-  int woken; /* which list gets the vertices that the news leads to */
+  enum tie_update update;
+  int woken; /* which list gets the vertices that the updates lead to */
   bool is_last;
 };
 
 static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
   const struct wave *wave = user;
-  FOR_EACH(sssp->device, take_ties, places, .tree = sssp->tree, .news = wave->news,
+  FOR_EACH(sssp->device, take_ties, places, .tree = sssp->tree, .update = wave->update,
            .slots = sssp->slots);
   struct some_ids ids = {words_of(sssp->slots, sizeof *sssp->slots / sizeof(uint32_t), 0)};
-  if (wave->news != NEW_ORPHANS && !wave->is_last)
-    SWEEP(sssp, follow_ties, ids, places, .tree = sssp->tree, .news = wave->news,
-          .woken = sssp->lists[wave->woken]);
+  if (wave->update != NEW_ORPHANS && !wave->is_last)
+    for (struct tiers tiers = first_tier(sssp, ids, places); tiers.items; next_tier(sssp, &tiers))
+      FOR_EACH(sssp->device, follow_ties, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
+               .update = wave->update, .woken = sssp->lists[wave->woken]);
 }
 
 /* Shares the other list. */
-static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_news) {
+static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_updates) {
   enum need need = NEEDS_NOTHING;
   TRY(read_counters(sssp));
   team_progress(sssp->searcher->team, "choosing among ties");
-  TRY(share_list(sssp, !wave.woken, wave.news == NEW_SOURCES ? sssp->tree.nearest : NULL,
+  TRY(share_list(sssp, !wave.woken, wave.update == NEW_SOURCES ? sssp->tree.nearest : NULL,
                  receive_ties, &wave, &need));
-  *had_news = need != NEEDS_NOTHING;
+  *had_updates = need != NEEDS_NOTHING;
   return SPATE_OK;
 }
 
-/* Floods from one source in 2^`thinning`, and gives up after `*budget` news, leaving none. */
+/* Floods from one source in 2^`thinning`, and gives up after `*budget` updates, leaving none. */
 static spate_status flood_sources(struct sssp *sssp, uint32_t source_count, uint32_t thinning,
                                   uint64_t *budget) {
   FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
            .sources = sssp->sources, .tree = sssp->tree, .changed = sssp->lists[0],
            .thinning = thinning);
-  bool had_news = true;
-  for (int woken = 1; had_news; woken = !woken) {
+  bool had_updates = true;
+  for (int woken = 1; had_updates; woken = !woken) {
     uint64_t before = sssp->shared_places;
-    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &had_news));
+    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &had_updates));
     *budget -= min_u64(*budget, sssp->shared_places - before);
   }
   return SPATE_OK;
@@ -75,18 +76,21 @@ static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
 /* List 0 has the orphans that may find a parent now, and list 1 those that just did. */
 static spate_status adopt_orphans(struct sssp *sssp) {
   struct some_ids hopeful = {plain_words(sssp->lists[0].ids)};
-  bool had_news;
-  TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &had_news));
-  while (had_news) {
+  bool had_updates;
+  TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &had_updates));
+  while (had_updates) {
     uint64_t count = sssp->counters->listed[0];
-    SWEEP(sssp, choose_parents, hopeful, count, .tree = sssp->tree, .adopts = true);
+    for (struct tiers tiers = first_tier(sssp, hopeful, count); tiers.items;
+         next_tier(sssp, &tiers))
+      FOR_EACH(sssp->device, choose_parents, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
+               .adopts = true);
     FOR_EACH(sssp->device, list_by_parent, count, .search = sssp->search, .ids = hopeful,
              .parents = sssp->tree.parents, .adopted = true, .list = sssp->lists[1]);
     device_fill(sssp->device, sssp->lists[0].count, 0, sizeof(uint32_t));
-    TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &had_news));
+    TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &had_updates));
     TRY(read_counters(sssp));
-    had_news = sssp->counters->listed[0] > 0;
-    TRY(team_reduce(sssp->searcher->team, &had_news, 1, MPI_C_BOOL, MPI_LOR));
+    had_updates = sssp->counters->listed[0] > 0;
+    TRY(team_reduce(sssp->searcher->team, &had_updates, 1, MPI_C_BOOL, MPI_LOR));
   }
   return SPATE_OK;
 }
@@ -96,8 +100,9 @@ spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count) {
     TRY(find_nearest(sssp, source_count));
   uint64_t count;
   struct some_ids own = touched_ids(sssp, true, &count);
-  SWEEP(sssp, choose_parents, own, count, .tree = sssp->tree, .adopts = false,
-        .doubtful = sssp->lists[1]);
+  for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers))
+    FOR_EACH(sssp->device, choose_parents, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
+             .adopts = false, .doubtful = sssp->lists[1]);
   FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
            .sources = sssp->sources, .tree = sssp->tree);
   TRY(read_counters(sssp));

@@ -1,6 +1,17 @@
 /* One search by weight: its reset, its distances and its tree. */
 #include "src/algorithms/sssp/sssp.h"
 
+spate_status read_counters(struct sssp *sssp) {
+  return device_download(sssp->device, sssp->counters, sssp->search.counters,
+                         sizeof *sssp->counters);
+}
+
+struct some_ids touched_ids(const struct sssp *sssp, bool own, uint64_t *count) {
+  const struct layout *layout = &sssp->search.graph.layout;
+  *count = sssp->is_listed ? sssp->touched_count : own ? layout->owned : layout->words * 32ULL;
+  return (struct some_ids){plain_words(sssp->is_listed ? sssp->touched : NULL), own};
+}
+
 /* A search that ended well leaves the bitsets clear, and a small one a list of what to forget. */
 void sssp_forget(struct sssp *sssp) {
   struct weighted_search *search = &sssp->search;
@@ -44,7 +55,7 @@ spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_i
   bool may_be_small = target != NO_VERTEX || search->limit + 1 < unreached_key(search->single);
   search->target = target;
   search->touched = may_be_small ? sssp->touched : NULL;
-  search->news =
+  search->unshared =
       context->info.exchange != SPATE_EXCHANGE_NONE ? sssp->lists[0] : (struct own_list){0};
   spate_status status = search_and_grow(sssp, sources->count);
   sssp->is_listed &= status == SPATE_OK;

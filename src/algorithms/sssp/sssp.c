@@ -1,11 +1,10 @@
-/* Distances by weight from a set of sources: the call, its totals and its table. */
+/* Distances by weight from a set of sources: the call and its table. */
 #include "src/algorithms/sssp/sssp.h"
 
 #include <float.h>
 
 #include "base/clock.h"
 #include "base/same_options.h"
-#include "src/searcher/validate.h"
 
 struct sssp_state {
   spate_sssp_result totals;
@@ -35,121 +34,6 @@ spate_status sssp_take_query(spate_searcher *searcher, const char *call, const s
   TRY(query_take(searcher, call, query));
   TRY(check_has_sources(searcher));
   return sssp_prepare(searcher, &options, sssp);
-}
-
-/* Also leaves the farthest in the counters. Without `sums`, that is all. */
-static spate_status add_up(struct sssp *sssp, double scale, uint64_t sums[TOTALS]) {
-  struct total_distances_args args = {.search = sssp->search, .scale = scale};
-  uint64_t slots[TOTALS][TOTAL_SLOTS];
-  args.ids = touched_ids(sssp, true, &args.count);
-  if (sums) {
-    args.totals = sssp->totals;
-    device_fill(sssp->device, sssp->totals, 0, sizeof slots);
-  }
-  TWIN(sssp->device, total_distances)(sssp->device, &args, divide_up(args.count, ENTRIES_PER_RUN));
-  if (!sums)
-    return SPATE_OK;
-  TRY(device_download(sssp->device, slots, sssp->totals, sizeof slots));
-  for (int total = 0; total < TOTALS; total++)
-    for (int slot = 0; slot < TOTAL_SLOTS; slot++)
-      sums[total] += slots[total][slot];
-  return team_reduce(sssp->searcher->team, sums, TOTALS, MPI_UINT64_T, MPI_SUM);
-}
-
-/* After add_up. Refuses sums that may have overflowed, if doubles would hold them. */
-static spate_status read_farthest(struct sssp *sssp, double *farthest) {
-  const spate_searcher *searcher = sssp->searcher;
-  TRY(read_counters(sssp));
-  distance_key key = sssp->counters->farthest;
-  TRY(team_max(searcher->team, &key));
-  *farthest = key_value(key, sssp->search.single);
-  double heaviest = double_of_bits(searcher->weights.graph.checks.heaviest);
-  if (sssp->search.single && isinf((float)*farthest + (float)heaviest))
-    return FAIL(SPATE_ERROR_INPUT, "the weights of %s are too large to add up in single precision",
-                searcher->graph->edges.name);
-  if (isinf(*farthest + heaviest))
-    team_warn(searcher->team,
-              "some sums of the weights of %s may be past %g, and count as infinite",
-              searcher->graph->edges.name, DBL_MAX);
-  return SPATE_OK;
-}
-
-spate_status sssp_count_reached(struct sssp *sssp, uint64_t *reached) {
-  uint64_t sums[TOTALS] = {0};
-  double farthest;
-  TRY(add_up(sssp, 0, sums));
-  TRY(read_farthest(sssp, &farthest));
-  *reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
-  return SPATE_OK;
-}
-
-static spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals) {
-  TRY(add_up(sssp, 0, NULL));
-  TRY(read_farthest(sssp, &totals->max_distance));
-  int exponent;
-  (void)frexp(totals->max_distance, &exponent);
-  double scale = ldexp(1, (int)floor((63 - exponent) / 2.0));
-  uint64_t sums[TOTALS] = {0};
-  TRY(add_up(sssp, scale, sums));
-  totals->reached = sums[TOTAL_REACHED] + sssp->counters->isolated_sources;
-  totals->distance_sum = (double)(0x1p32L * sums[TOTAL_UPPER] + sums[TOTAL_LOWER]) / scale / scale;
-  totals->exchanged_bytes = sssp->exchanged_bytes;
-  totals->exchange_seconds = sssp->exchange_seconds;
-  totals->seconds = searcher_seconds(sssp->searcher);
-  return SPATE_OK;
-}
-
-static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void *workspace) {
-  struct distance_slab *slab = workspace;
-  slab->vertices = searcher->sharded.numbering.by_stored;
-  TRY(device_allocate(searcher->device, pool, (void *)&slab->distances, slab->vertices.count,
-                      sizeof(double), false, "distances"));
-  TRY(DEVICE_ARRAY(searcher->device, pool, slab->parents, slab->vertices.count));
-  return DEVICE_ARRAY(searcher->device, pool, slab->nearest, slab->vertices.count);
-}
-
-static const struct workspace_type slab_workspace = {sizeof(struct distance_slab), equip_slab};
-
-/* Fills the slab, once for each search. */
-static spate_status sssp_export(struct sssp *sssp) {
-  SCOPED_POOL(scratch);
-  if (sssp->exported)
-    return SPATE_OK;
-  spate_searcher *searcher = sssp->searcher;
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  struct distance_slab *slab;
-  TRY(searcher_workspace(searcher, &slab_workspace, (void *)&slab));
-  sssp->slab = *slab;
-  slab = &sssp->slab;
-  slab->single = sssp->search.single;
-  slab->nearest = sssp->tree.nearest ? slab->nearest : NULL;
-  uint64_t count = slab->vertices.count;
-  FOR_EACH(sssp->device, fill_slab, count, .search = sssp->search, .slab = *slab,
-           .id_of = numbering->id_of, .nearest = sssp->tree.nearest);
-  struct router router = router_for(searcher->context, &scratch, numbering->vertices);
-  struct words parents = plain_words(slab->parents);
-  TRY(spread_fetch(&router, &numbering->by_id, (struct message){count, parents, {parents}},
-                   TABLES(sssp_parents(sssp).parents)));
-  TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, count,
-                     slab->parents));
-  FOR_EACH(sssp->device, fill_isolated, searcher->query.sources.count, .slab = *slab,
-           .sources = sssp->sources);
-  TRY(team_agree(searcher->team, device_wait(sssp->device)));
-  sssp->exported = true;
-  return SPATE_OK;
-}
-
-spate_status sssp_validate(spate_searcher *searcher, const struct distance_slab *slab,
-                           double limit) {
-  return validate_tree(searcher, &searcher->query.sources,
-                       (struct claimed_tree){slab->vertices, slab->single ? IN_FLOATS : IN_DOUBLES,
-                                             slab->distances, slab->parents, slab->nearest, limit});
-}
-
-spate_status sssp_validate_search(struct sssp *sssp, double within) {
-  TRY(sssp_export(sssp));
-  return sssp_validate(sssp->searcher, &sssp->slab,
-                       fmin(within, key_value(sssp->search.limit, sssp->search.single)));
 }
 
 static spate_status search_from_set(spate_searcher *searcher, const spate_query *query,

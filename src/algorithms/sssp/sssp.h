@@ -1,8 +1,10 @@
 /* What the parts of a search by weight share. */
 #pragma once
 
+#include "kernels/sssp/parents.h"
 #include "kernels/sssp/push.h"
-#include "kernels/sssp/result.h"
+#include "kernels/sssp/slab.h"
+#include "kernels/sssp/totals.h"
 #include "spate/sssp.h"
 #include "src/searcher/path.h"
 
@@ -50,19 +52,17 @@ void sssp_forget(struct sssp *sssp);
  * it leaves out the vertices that are farther. */
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
 
-/* distances.c. Collective, once the sources are piled. */
-spate_status sssp_find_distances(struct sssp *sssp);
-
-/* steps.c */
-
 /* Local. Waits, and fills `sssp->counters`. */
 spate_status read_counters(struct sssp *sssp);
 
 /* Local. The ids that may have a distance: all of them, or this rank's. */
 struct some_ids touched_ids(const struct sssp *sssp, bool own, uint64_t *count);
 
-/* Local. for (struct tiers t = first_tier(...); t.items; next_tier(sssp, &t)) runs an operation
- * on `t.sweep`, for `t.items`. */
+/* distances.c. Collective, once the sources are piled. */
+spate_status sssp_find_distances(struct sssp *sssp);
+
+/* tiers.c. Local. A loop from first_tier by next_tier, while there are `items`, launches one
+ * operation of kernels/sssp/sweep.h for each tier. */
 struct tiers {
   struct sweep sweep;
   uint64_t items;
@@ -71,20 +71,16 @@ struct tiers {
 struct tiers first_tier(const struct sssp *sssp, struct some_ids ids, uint64_t count);
 void next_tier(const struct sssp *sssp, struct tiers *tiers);
 
-#define SWEEP(sssp, name, ids, count, ...)                                                         \
-  for (struct tiers tiers_ = first_tier(sssp, ids, count); tiers_.items; next_tier(sssp, &tiers_)) \
-  FOR_EACH((sssp)->device, name, tiers_.items, tiers_.sweep, __VA_ARGS__)
-
 enum need { NEEDS_NOTHING, NEEDS_STEP, NEEDS_REFILL };
 
 /* Is given all ranks' slots, with that many places in all. */
-typedef void (*news_receiver)(struct sssp *sssp, uint64_t places, const void *user);
+typedef void (*update_receiver)(struct sssp *sssp, uint64_t places, const void *user);
 
-/* Collective, after read_counters. Empties list `which` on every rank, and brings its ids to all,
- * in bounded pieces, with their distances or else their `labels`. `*need` then is the greatest
- * of any rank, and at least NEEDS_STEP if any had an id. */
-spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels, news_receiver receive,
-                        const void *user, enum need *need);
+/* share.c. Collective, after read_counters. Empties list `which` on every rank, and brings its ids
+ * to all, in bounded pieces, with their distances or else their `labels`. `*need` then is the
+ * greatest of any rank, and at least NEEDS_STEP if any had an id. */
+spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels,
+                        update_receiver receive, const void *user, enum need *need);
 
 /* parents.c. Collective. */
 spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);
@@ -102,14 +98,20 @@ spate_status sssp_adopt_options(const spate_searcher *searcher, const spate_sssp
 /* Collective. */
 spate_status sssp_take_query(spate_searcher *searcher, const char *call, const spate_query *query,
                              const spate_sssp_options *given, struct sssp **sssp);
-spate_status sssp_count_reached(struct sssp *sssp, uint64_t *reached);
-
-/* Checks the latest search as far as its limit, or this distance if that is less. */
-spate_status sssp_validate_search(struct sssp *sssp, double within);
 
 /* Local. The search of the latest result, which is that of spate_sssp. */
 struct sssp *latest_sssp(spate_searcher *searcher);
 
+/* totals.c. Collective. Both refuse sums that overflow in single precision. */
+spate_status sssp_count_reached(struct sssp *sssp, uint64_t *reached);
+spate_status sssp_total(struct sssp *sssp, spate_sssp_result *totals);
+
+/* export.c. Collective. Fills the slab, once for each search. */
+spate_status sssp_export(struct sssp *sssp);
+
 /* Collective. Checks a slab against the input's edges, as far as this distance. */
 spate_status sssp_validate(spate_searcher *searcher, const struct distance_slab *slab,
                            double limit);
+
+/* The same for the latest search, as far as its limit, or this distance if that is less. */
+spate_status sssp_validate_search(struct sssp *sssp, double within);

@@ -1,0 +1,57 @@
+/* The totals of a finished search. */
+#pragma once
+
+#include "kernels/sssp/search.h"
+
+/* Distances are summed as whole multiples of a unit, in two halves, so that order does not matter.
+ */
+enum { TOTAL_REACHED, TOTAL_UPPER, TOTAL_LOWER, TOTALS, TOTAL_SLOTS = 256 };
+
+/* Per run of `count` own ids. Without `totals`, finds the farthest. */
+struct total_distances_args {
+  struct weighted_search search;
+  struct some_ids ids;
+  uint64_t count;
+  double scale;     /* its square is the units in 1, which a double may not hold */
+  uint64_t *totals; /* TOTAL_SLOTS for each */
+};
+
+PORTABLE void total_distances_at(const struct total_distances_args *args, uint64_t run) {
+  const struct weighted_search *search = &args->search;
+  distance_key bound = distance_bound(search, search->single);
+  distance_key farthest = 0;
+  uint64_t totals[TOTALS] = {0};
+  for (uint64_t i = run * ENTRIES_PER_RUN; i < min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
+       i++) {
+    bit_id id = id_at(search, &args->ids, i);
+    distance_key key = id == NO_VERTEX ? UINT64_MAX : distance_of(search, id, search->single);
+    if (key > bound)
+      continue;
+    farthest = max_u64(farthest, key);
+    uint64_t units = (uint64_t)(key_value(key, search->single) * args->scale * args->scale);
+    totals[TOTAL_REACHED]++;
+    totals[TOTAL_UPPER] += units >> 32;
+    totals[TOTAL_LOWER] += units & UINT32_MAX;
+  }
+  if (farthest > search->counters->farthest)
+    atomic_max_u64(&search->counters->farthest, farthest);
+  for (uint64_t k = 0; args->totals && k < TOTALS; k++)
+    sum_add(args->totals + k * TOTAL_SLOTS, run % TOTAL_SLOTS, totals[k]);
+}
+
+/* Per id. */
+struct count_reached_arcs_args {
+  struct weighted_search search;
+  uint64_t *arcs; /* a sum */
+};
+
+PORTABLE void count_reached_arcs_at(const struct count_reached_arcs_args *args, uint64_t id) {
+  const struct weighted_search *search = &args->search;
+  if (distance_of(search, (bit_id)id, search->single) <= search->limit)
+    sum_add(args->arcs, id, rows_at(&search->graph.by_source.bounds, (bit_id)id).length);
+}
+
+#define TOTAL_OPERATIONS(X)                                                                        \
+  X(total_distances)                                                                               \
+  X(count_reached_arcs)
+TOTAL_OPERATIONS(DECLARE_OPERATION)
