@@ -104,10 +104,13 @@ SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id,
 
 PORTABLE void follow_ties_at(const struct follow_ties_args *args, uint64_t item) {
   const struct sweep *sweep = &args->sweep;
-  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
-    if (sweep->search.single ? follow_ties_row(args, at.id, at.lane, true)
-                             : follow_ties_row(args, at.id, at.lane, false))
-      leave_to_next_tier(sweep, at.id);
+  struct item_rows rows = rows_of_item(sweep, item);
+  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
+    bit_id id = id_at(&sweep->search, &sweep->ids, i);
+    if (id != NO_VERTEX && (sweep->search.single ? follow_ties_row(args, id, rows.lane, true)
+                                                 : follow_ties_row(args, id, rows.lane, false)))
+      leave_to_next_tier(sweep, id);
+  }
 }
 
 /* Over own ids: the first tight arc from a vertex with the same source. It must not be flat, or if
@@ -178,10 +181,13 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
 
 PORTABLE void choose_parents_at(const struct choose_parents_args *args, uint64_t item) {
   const struct sweep *sweep = &args->sweep;
-  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
-    if (sweep->search.single ? choose_parents_row(args, at.id, at.lane, true)
-                             : choose_parents_row(args, at.id, at.lane, false))
-      leave_to_next_tier(sweep, at.id);
+  struct item_rows rows = rows_of_item(sweep, item);
+  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
+    bit_id id = id_at(&sweep->search, &sweep->ids, i);
+    if (id != NO_VERTEX && (sweep->search.single ? choose_parents_row(args, id, rows.lane, true)
+                                                 : choose_parents_row(args, id, rows.lane, false)))
+      leave_to_next_tier(sweep, id);
+  }
 }
 
 /* Per own id: lists those that have no parent, or if `adopted` those that have. */

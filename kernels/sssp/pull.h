@@ -62,10 +62,13 @@ SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id i
 
 PORTABLE void push_nearest_at(const struct push_nearest_args *args, uint64_t item) {
   const struct sweep *sweep = &args->sweep;
-  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
-    if (sweep->search.single ? push_nearest_row(args, at.id, at.lane, true)
-                             : push_nearest_row(args, at.id, at.lane, false))
-      leave_to_next_tier(sweep, at.id);
+  struct item_rows rows = rows_of_item(sweep, item);
+  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
+    bit_id id = id_at(&sweep->search, &sweep->ids, i);
+    if (id != NO_VERTEX && (sweep->search.single ? push_nearest_row(args, id, rows.lane, true)
+                                                 : push_nearest_row(args, id, rows.lane, false)))
+      leave_to_next_tier(sweep, id);
+  }
 }
 
 /* Loads of this many arcs are in flight together. */
@@ -117,10 +120,13 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
 
 PORTABLE void pull_distances_at(const struct pull_distances_args *args, uint64_t item) {
   const struct sweep *sweep = &args->sweep;
-  for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
-    if (sweep->search.single ? pull_distances_row(args, at.id, at.lane, true)
-                             : pull_distances_row(args, at.id, at.lane, false))
-      leave_to_next_tier(sweep, at.id);
+  struct item_rows rows = rows_of_item(sweep, item);
+  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
+    bit_id id = id_at(&sweep->search, &sweep->ids, i);
+    if (id != NO_VERTEX && (sweep->search.single ? pull_distances_row(args, id, rows.lane, true)
+                                                 : pull_distances_row(args, id, rows.lane, false)))
+      leave_to_next_tier(sweep, id);
+  }
 }
 
 #define WEIGHTED_PULL_OPERATIONS(X)                                                                \

@@ -80,36 +80,23 @@ SPECIALISED bool next_offer(struct lane_arcs *row, distance_key distance, distan
   return offer->distance <= bound;
 }
 
-/* The rows that an item takes, and its lane in each:
- *
- *   for (struct sweep_cursor at = sweep_start(sweep, item); sweep_next(sweep, &at);)
- *     if (the lane's arcs of row at.id were not enough)
- *       leave_to_next_tier(sweep, at.id); */
-struct sweep_cursor {
-  uint64_t next;
+/* The places in the sweep's ids that an item takes, and its lane in each of those rows. */
+struct item_rows {
+  uint64_t first;
   uint64_t end;
   uint32_t step;
   uint32_t lane;
-  bit_id id;
 };
 
-PORTABLE struct sweep_cursor sweep_start(const struct sweep *sweep, uint64_t item) {
-  struct sweep_cursor at = {item, item + 1, 1, 0, NO_VERTEX};
-  if (HAS_TIERS && sweep->listed) {
-    at.next = (uint32_t)item / sweep->lanes;
-    at.end = *sweep->listed;
-    at.step = sweep->groups;
-    at.lane = (uint32_t)item % sweep->lanes;
-  }
-  return at;
+PORTABLE struct item_rows rows_of_item(const struct sweep *sweep, uint64_t item) {
+  bool is_shared = HAS_TIERS && sweep->listed; /* a branch costs the pull 8 more registers */
+  struct item_rows rows = {is_shared ? (uint32_t)item / sweep->lanes : item,
+                           is_shared ? *sweep->listed : item + 1, is_shared ? sweep->groups : 1,
+                           is_shared ? (uint32_t)item % sweep->lanes : 0};
+  return rows;
 }
 
-PORTABLE bool sweep_next(const struct sweep *sweep, struct sweep_cursor *at) {
-  for (at->id = NO_VERTEX; at->id == NO_VERTEX && at->next < at->end; at->next += at->step)
-    at->id = id_at(&sweep->search, &sweep->ids, at->next);
-  return at->id != NO_VERTEX;
-}
-
+/* For a row whose piece in this tier was not enough. */
 PORTABLE void leave_to_next_tier(const struct sweep *sweep, bit_id id) {
   sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;
 }

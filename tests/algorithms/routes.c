@@ -287,6 +287,24 @@ static struct plain_graph weighted_line(uint32_t vertices, double weight) {
   return graph;
 }
 
+/* The validated path by hops is traced through its tree, as every path by weight is. */
+RANK_TEST(routes, a_path_outgrows_its_first_room) {
+  enum { LENGTH = 1100 };
+  struct plain_graph graph = weighted_line(LENGTH + 1, 2);
+  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  spate_query query = query_from(&(spate_vertex){0});
+  query.validates = true;
+  for (int weighted = 0; weighted < 2; weighted++) {
+    const spate_path_result *path;
+    CHECK_OK(weighted ? spate_weighted_path(loaded.searcher, &query, NULL, LENGTH, &path)
+                      : spate_path(loaded.searcher, &query, LENGTH, &path));
+    CHECK(path->length == LENGTH && path->vertices[0] == 0);
+    for (int step = 1; step <= LENGTH; step++)
+      CHECK(path->vertices[step] == step && path->weights[step] == 2 && path->ways[step] == 1);
+  }
+  unload(loaded);
+}
+
 RANK_TEST(routes, refuse_what_makes_no_sense) {
   struct plain_graph graph = weighted_line(4, 3e38F);
   struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
