@@ -10,8 +10,8 @@
 #include "io/table/numbers.h"
 #include "io/text/edge_parser.h"
 #include "src/ids/numeric_ids.h"
-#include "src/import/dealer.h"
 #include "src/import/matrix_weights.h"
+#include "src/import/scatter.h"
 
 enum { ENTRIES_PER_READ = 1 << 16, RECENT_KINDS = 256 };
 
@@ -150,9 +150,9 @@ static spate_status parse_vertices(void *user) {
 }
 
 static spate_status read_lone_vertices(const struct opening *opening, struct edge_list *list) {
-  struct dealer dealer = dealer_for(opening->team, list);
-  TRY(dealer_run(&dealer, parse_vertices, &(struct vertex_file){opening, list}));
-  TRY(dealer_hand_over(&dealer));
+  struct scatter scatter = scatter_for(opening->team, list);
+  TRY(scatter_run(&scatter, parse_vertices, &(struct vertex_file){opening, list}));
+  TRY(scatter_hand_over(&scatter));
   if (list->has_names)
     return FAIL(SPATE_ERROR_INPUT, "%s lists names, and the vertices of %s are integers",
                 opening->options.vertices, opening->name);

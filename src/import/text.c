@@ -104,8 +104,8 @@ static spate_status read_text(struct text_job *job) {
   const struct opening *opening = job->opening;
   spate_graph *graph = opening->graph;
   const struct text_layout *layout = &job->layout;
-  job->dealer = dealer_for(job->team, &job->list);
-  TRY(dealer_run(&job->dealer, read_beginning, job));
+  job->scatter = scatter_for(job->team, &job->list);
+  TRY(scatter_run(&job->scatter, read_beginning, job));
   TRY(team_broadcast(job->team, &job->layout, sizeof job->layout, 0));
   job->list.has_kinds = layout_has(layout, ROLE_KIND);
   job->list.has_weights = layout_has(layout, ROLE_WEIGHT);

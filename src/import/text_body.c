@@ -1,5 +1,5 @@
 /* The ranks share the body if it is an uncompressed list of numbers; otherwise rank 0 parses it
- * and deals the edges out. */
+ * and scatters the edges. */
 #include "src/import/text_body.h"
 
 #include "io/input_copies.h"
@@ -47,7 +47,7 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
                                layout,
                                &job->list,
                                .shares_file = true,
-                               .met_name = job->dealer.kept.has_names};
+                               .met_name = job->scatter.kept.has_names};
   TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
                              start == layout->body_start));
   struct input_file file = input_file_of(reader.name, reader.descriptor);
@@ -83,12 +83,12 @@ spate_status collect_edges(struct text_job *job) {
     bool met_name;
     TRY(parse_share(job, &met_name));
     if (!met_name)
-      return dealer_hand_over(&job->dealer);
+      return scatter_hand_over(&job->scatter);
     edge_list_clear(&job->list);
     job->entries = 0;
   }
-  TRY(dealer_run(&job->dealer, parse_whole_body, job));
-  return dealer_hand_over(&job->dealer);
+  TRY(scatter_run(&job->scatter, parse_whole_body, job));
+  return scatter_hand_over(&job->scatter);
 }
 
 spate_status settle_vertices(struct text_job *job, uint32_t *vertices) {
@@ -99,7 +99,7 @@ spate_status settle_vertices(struct text_job *job, uint32_t *vertices) {
     return SPATE_OK;
   }
   if (job->list.has_names) {
-    TRY(dealer_name_vertices(&job->dealer, graph));
+    TRY(scatter_name_vertices(&job->scatter, graph));
     *vertices = (uint32_t)graph->ids.count;
   } else {
     TRY(number_vertices(job->opening, &job->list, vertices));

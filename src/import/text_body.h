@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/text/edge_parser.h"
-#include "src/import/dealer.h"
 #include "src/import/open.h"
+#include "src/import/scatter.h"
 
 struct text_job {
   const struct opening *opening;
@@ -12,7 +12,7 @@ struct text_job {
   struct line_reader reader; /* on rank 0 */
   struct text_layout layout;
   struct edge_list list;
-  struct dealer dealer; /* of the list */
+  struct scatter scatter; /* of the list */
   uint64_t entries;
 };
 

@@ -9,7 +9,7 @@
 
 enum { LONE_PAIRS, EDGE_PAIRS, PAIR_LISTS };
 
-struct dealer {
+struct scatter {
   struct team *team;
   struct edge_list *parsed;
   struct edge_list kept;              /* this rank's chunks; of stored indices if it has names */
@@ -20,13 +20,14 @@ struct dealer {
 };
 
 /* Local. What the ranks keep belongs to the list's pool. */
-struct dealer dealer_for(struct team *team, struct edge_list *parsed);
+struct scatter scatter_for(struct team *team, struct edge_list *parsed);
 
-/* Runs `read` on rank 0, and deals out what it adds to the list. */
-spate_status dealer_run(struct dealer *dealer, spate_status (*read)(void *user), void *user);
+/* Runs `read` on rank 0, and scatters what it adds to the list. */
+spate_status scatter_run(struct scatter *scatter, spate_status (*read)(void *user), void *user);
 
-/* Puts what each rank was dealt into its list. Only if no edges were may that hold some already. */
-spate_status dealer_hand_over(struct dealer *dealer);
+/* Moves what each rank received into its list, which may already hold edges only if none were
+ * scattered. */
+spate_status scatter_hand_over(struct scatter *scatter);
 
 /* For a list with names: makes them the graph's ids. The list already has stored indices. */
-spate_status dealer_name_vertices(struct dealer *dealer, spate_graph *graph);
+spate_status scatter_name_vertices(struct scatter *scatter, spate_graph *graph);
