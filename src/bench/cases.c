@@ -5,20 +5,6 @@
 
 #include "base/clock.h"
 
-const struct doctor_case DOCTOR_CASES[] = {
-    {"bfs", bfs_case},
-    {"path", path_case},
-    {"sssp", sssp_case},
-    {"routes", routes_case},
-    {"centrality", centrality_case},
-    {"components", components_case},
-    {"strong_components", strong_case},
-    {"sketch", sketch_case},
-    {"compare", compare_case},
-    {"dereplicate", dereplicate_case},
-    {NULL},
-};
-
 static spate_status run_alone(const struct doctor_case *which, const char *folder,
                               struct answer *answer) {
   spate_context_options options = {sizeof options, .backend = SPATE_BACKEND_CPU, .threads = 1};

@@ -25,20 +25,14 @@ static inline void answer_add(struct answer *answer, double value) {
 typedef spate_status case_function(spate_context *context, const char *folder,
                                    struct answer *answer);
 
-/* graph_cases.c */
-case_function bfs_case, path_case, sssp_case, routes_case, centrality_case, components_case,
-    strong_case;
-
-/* genome_cases.c */
-case_function sketch_case, compare_case, dereplicate_case;
-
 struct doctor_case {
   const char *name; /* its command's, as a rule */
   case_function *run;
 };
 
-/* Ends with one that has no name. */
-extern const struct doctor_case DOCTOR_CASES[];
+/* Each ends with a case that has no name. */
+extern const struct doctor_case GRAPH_CASES[];
+extern const struct doctor_case GENOME_CASES[];
 
 /* Collective. The whole case may take as long as the context's time-out. */
 spate_status doctor_check_case(spate_context *context, const struct doctor_case *which,

@@ -139,14 +139,19 @@ static spate_status ask_representatives(struct trial *trial) {
   return status;
 }
 
-spate_status sketch_case(spate_context *context, const char *folder, struct answer *answer) {
+static spate_status sketch_case(spate_context *context, const char *folder, struct answer *answer) {
   return ask_of_genomes(context, folder, ask_sketches, answer);
 }
 
-spate_status compare_case(spate_context *context, const char *folder, struct answer *answer) {
+static spate_status compare_case(spate_context *context, const char *folder,
+                                 struct answer *answer) {
   return ask_of_genomes(context, folder, ask_pairs, answer);
 }
 
-spate_status dereplicate_case(spate_context *context, const char *folder, struct answer *answer) {
+static spate_status dereplicate_case(spate_context *context, const char *folder,
+                                     struct answer *answer) {
   return ask_of_genomes(context, folder, ask_representatives, answer);
 }
+
+const struct doctor_case GENOME_CASES[] = {
+    {"sketch", sketch_case}, {"compare", compare_case}, {"dereplicate", dereplicate_case}, {NULL}};

@@ -52,7 +52,7 @@ static spate_status ask_of_both(spate_context *context, uint32_t mesh_scale, que
 }
 
 #define GRAPH_CASE(name, mesh_scale, ask)                                                          \
-  spate_status name(spate_context *context, const char *folder, struct answer *answer) {           \
+  static spate_status name(spate_context *context, const char *folder, struct answer *answer) {    \
     (void)folder;                                                                                  \
     return ask_of_both(context, mesh_scale, ask, answer);                                          \
   }
@@ -178,3 +178,14 @@ GRAPH_CASE(routes_case, SHALLOW_SCALE, ask_routes)
 GRAPH_CASE(centrality_case, SHALLOW_SCALE, ask_centrality)
 GRAPH_CASE(components_case, SHALLOW_SCALE, ask_weak_labels)
 GRAPH_CASE(strong_case, SHALLOW_SCALE, ask_strong_labels)
+
+const struct doctor_case GRAPH_CASES[] = {
+    {"bfs", bfs_case},
+    {"path", path_case},
+    {"sssp", sssp_case},
+    {"routes", routes_case},
+    {"centrality", centrality_case},
+    {"components", components_case},
+    {"strong_components", strong_case},
+    {NULL},
+};

@@ -94,6 +94,15 @@ static spate_status check_peer_exchange(struct cli *cli, json_t *checks) {
   return SPATE_OK;
 }
 
+static spate_status check_cases(struct cli *cli, const struct doctor_case *cases,
+                                const char *folder, json_t *checks) {
+  for (const struct doctor_case *each = cases; each->name; each++) {
+    CLI_TRY(doctor_check_case(cli->context, each, folder));
+    report_passed(checks, each->name, each->name);
+  }
+  return SPATE_OK;
+}
+
 static spate_status run(struct cli *cli) {
   struct link_speed speed;
   const char *folder = cli->arguments.count ? cli->arguments.items[0] : ".";
@@ -109,10 +118,8 @@ static spate_status run(struct cli *cli) {
   report_passed(checks, "all_to_all", "all-to-all");
   CLI_TRY(doctor_check_hdf5(cli->context, folder));
   report_passed(checks, "parallel_hdf5", "HDF5 write");
-  for (const struct doctor_case *each = DOCTOR_CASES; each->name; each++) {
-    CLI_TRY(doctor_check_case(cli->context, each, folder));
-    report_passed(checks, each->name, each->name);
-  }
+  CLI_TRY(check_cases(cli, GRAPH_CASES, folder, checks));
+  CLI_TRY(check_cases(cli, GENOME_CASES, folder, checks));
   if (cli->info->ranks > 1)
     report_link(cli, &speed);
   return cli->info->exchange == SPATE_EXCHANGE_PEER ? check_peer_exchange(cli, checks) : SPATE_OK;
