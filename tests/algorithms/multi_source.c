@@ -7,7 +7,7 @@
 #include "src/bench/multi_source.h"
 #include "tests/algorithms/oracle.h"
 
-RANK_SUITE(many)
+RANK_SUITE(multi_source)
 
 enum { ALL_MEASURES = 15 };
 
@@ -69,6 +69,7 @@ struct all_pairs {
   uint32_t vertices;
   struct plain_tree *trees;
   double **paths;
+  uint64_t diameter; /* without the query's greatest depth and stop vertices */
 };
 
 static double *count_paths_from(const struct plain_graph *graph, const bool *follows,
@@ -96,6 +97,11 @@ static struct all_pairs all_pairs(const struct plain_graph *graph, spate_directi
       continue;
     query.sources = &u;
     pairs.trees[u] = plain_bfs(graph, direction, &query);
+    spate_query unlimited = query;
+    unlimited.max_depth = 0;
+    unlimited.stop_count = 0;
+    unlimited.sources_only = false;
+    pairs.diameter = max_u64(pairs.diameter, plain_bfs(graph, direction, &unlimited).max_depth);
     for (uint32_t v = 0; v < vertices; v++)
       follows[u * vertices + v] = pairs.trees[u].depths[v] == 1;
   }
@@ -139,9 +145,10 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
   uint64_t kept = pairs->vertices - query->avoid_count;
   CHECK_OK(spate_centrality(searcher, query, &options, &result));
   CHECK_EQUAL(result->sources, options.sample ? options.sample : kept);
-  bool is_limited = query->max_depth || query->sources_only || query->stop_count;
-  CHECK_EQUAL(result->diameter,
-              result->sources == kept && !is_limited ? (int64_t)result->max_distance : -1);
+  bool may_be_unknown =
+      options.sample || query->max_depth || query->sources_only || query->stop_count;
+  if (result->diameter != -1 || !may_be_unknown)
+    CHECK_EQUAL(result->diameter, pairs->diameter);
   const struct scores scores = read_scores(searcher);
   uint64_t *counts = test_array(pairs->vertices + 1, sizeof *counts);
   for (uint64_t i = 0; i < result->rows; i++)
@@ -163,7 +170,7 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
   }
 }
 
-RANK_TEST(many, centralities_follow_their_definitions) {
+RANK_TEST(multi_source, centralities_follow_their_definitions) {
   for (uint32_t trial = 0; trial < (is_crowded(context) ? 2 : 12); trial++) {
     struct dice dice = {trial + 100 * (uint32_t)context->team.size};
     uint32_t vertices = 40 + roll(&dice, 50);
@@ -230,7 +237,7 @@ static void check_each(spate_searcher *searcher, const struct plain_graph *graph
   }
 }
 
-RANK_TEST(many, batches_of_each_width_cross_long_rows) {
+RANK_TEST(multi_source, batches_of_each_width_cross_long_rows) {
   enum { VERTICES = 2500, SOURCES = 1200 };
   struct dice dice = {5};
   struct plain_graph graph = skewed_graph(&dice, VERTICES);
@@ -258,7 +265,7 @@ RANK_TEST(many, batches_of_each_width_cross_long_rows) {
   unload(whole);
 }
 
-RANK_TEST(many, a_batch_narrows_to_the_memory) {
+RANK_TEST(multi_source, a_batch_narrows_to_the_memory) {
   enum { VERTICES = 20000, SOURCES = 300 };
   if (context->team.size > 1)
     return;
@@ -290,7 +297,7 @@ static spate_status score(spate_searcher *searcher, const spate_vertex *sources,
   return team_finish(searcher->team, check_betweenness(searcher, sources, count));
 }
 
-RANK_TEST(many, betweenness_crosses_long_rows) {
+RANK_TEST(multi_source, betweenness_crosses_long_rows) {
   struct dice dice = {8};
   struct plain_graph graph = skewed_graph(&dice, 2500);
   struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
@@ -306,7 +313,7 @@ RANK_TEST(many, betweenness_crosses_long_rows) {
 
 /* Layers that are each joined fully to the next, beside a plain path that ends in the last. So one
  * level has counts of 1 and of 2^2000. */
-RANK_TEST(many, path_counts_past_any_double_are_right_or_refused) {
+RANK_TEST(multi_source, path_counts_past_any_double_are_right_or_refused) {
   enum { WIDTH = 8, LAYERS = 700, STRIDE = WIDTH + 1 };
   if (is_crowded(context))
     return;

@@ -91,7 +91,8 @@ RANK_TEST(small, queries_take_the_ball_unasked_and_leave_it_when_they_grow) {
   spate_query query = query_from((const spate_vertex[]){900 * WIDTH});
   query.max_depth = 1;
   check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
-  CHECK(context->device.is_gpu || latest_tree(loaded.searcher)->ball);
+  /* A GPU clears its bitsets at once, so a ball would only slow it. */
+  CHECK_EQUAL(latest_tree(loaded.searcher)->ball == NULL, context->device.is_gpu);
   query.max_depth = context->team.size == 1 ? 200 : 30;
   check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
   CHECK(!latest_tree(loaded.searcher)->ball);
