@@ -77,8 +77,8 @@ struct follow_ties_args {
   struct own_list woken;
 };
 
-SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id, uint32_t lane,
-                                 bool single) {
+SPECIALISED bool follow_ties_row(const void *given, bit_id id, uint32_t lane, bool single) {
+  const struct follow_ties_args *args = (const struct follow_ties_args *)given;
   const struct weighted_search *search = &args->sweep.search;
   if (is_stopped(&search->filter, id))
     return false;
@@ -103,14 +103,7 @@ SPECIALISED bool follow_ties_row(const struct follow_ties_args *args, bit_id id,
 }
 
 PORTABLE void follow_ties_at(const struct follow_ties_args *args, uint64_t item) {
-  const struct sweep *sweep = &args->sweep;
-  struct item_rows rows = rows_of_item(sweep, item);
-  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
-    bit_id id = id_at(&sweep->search, &sweep->ids, i);
-    if (id != NO_VERTEX && (sweep->search.single ? follow_ties_row(args, id, rows.lane, true)
-                                                 : follow_ties_row(args, id, rows.lane, false)))
-      leave_to_next_tier(sweep, id);
-  }
+  sweep_rows(&args->sweep, item, follow_ties_row, args);
 }
 
 /* Over own ids: the first tight arc from a vertex with the same source. It must not be flat, or if
@@ -140,8 +133,8 @@ SPECIALISED bool may_be_parent(const struct choose_parents_args *args, bit_id st
          (!tree->nearest || tree->nearest[start] == tree->nearest[id]);
 }
 
-SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_id id,
-                                    uint32_t lane, bool single) {
+SPECIALISED bool choose_parents_row(const void *given, bit_id id, uint32_t lane, bool single) {
+  const struct choose_parents_args *args = (const struct choose_parents_args *)given;
   const struct weighted_search *search = &args->sweep.search;
   const struct weighted_tree *tree = &args->tree;
   local_index local = own_local(&search->graph.layout, id);
@@ -180,14 +173,7 @@ SPECIALISED bool choose_parents_row(const struct choose_parents_args *args, bit_
 }
 
 PORTABLE void choose_parents_at(const struct choose_parents_args *args, uint64_t item) {
-  const struct sweep *sweep = &args->sweep;
-  struct item_rows rows = rows_of_item(sweep, item);
-  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
-    bit_id id = id_at(&sweep->search, &sweep->ids, i);
-    if (id != NO_VERTEX && (sweep->search.single ? choose_parents_row(args, id, rows.lane, true)
-                                                 : choose_parents_row(args, id, rows.lane, false)))
-      leave_to_next_tier(sweep, id);
-  }
+  sweep_rows(&args->sweep, item, choose_parents_row, args);
 }
 
 /* Per own id: lists those that have no parent, or if `adopted` those that have. */

@@ -45,8 +45,8 @@ struct push_nearest_args {
   distance_key floor;
 };
 
-SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id id, uint32_t lane,
-                                  bool single) {
+SPECIALISED bool push_nearest_row(const void *given, bit_id id, uint32_t lane, bool single) {
+  const struct push_nearest_args *args = (const struct push_nearest_args *)given;
   const struct weighted_search *search = &args->sweep.search;
   distance_key distance = distance_of(search, id, single);
   if (distance >= args->floor || is_stopped(&search->filter, id))
@@ -61,14 +61,7 @@ SPECIALISED bool push_nearest_row(const struct push_nearest_args *args, bit_id i
 }
 
 PORTABLE void push_nearest_at(const struct push_nearest_args *args, uint64_t item) {
-  const struct sweep *sweep = &args->sweep;
-  struct item_rows rows = rows_of_item(sweep, item);
-  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
-    bit_id id = id_at(&sweep->search, &sweep->ids, i);
-    if (id != NO_VERTEX && (sweep->search.single ? push_nearest_row(args, id, rows.lane, true)
-                                                 : push_nearest_row(args, id, rows.lane, false)))
-      leave_to_next_tier(sweep, id);
-  }
+  sweep_rows(&args->sweep, item, push_nearest_row, args);
 }
 
 /* Loads of this many arcs are in flight together. */
@@ -80,8 +73,8 @@ struct pull_distances_args {
   const distance_key *floor;
 };
 
-SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_id id,
-                                    uint32_t lane, bool single) {
+SPECIALISED bool pull_distances_row(const void *given, bit_id id, uint32_t lane, bool single) {
+  const struct pull_distances_args *args = (const struct pull_distances_args *)given;
   const struct weighted_search *search = &args->sweep.search;
   distance_key floor = *args->floor;
   distance_key before = distance_of(search, id, single);
@@ -119,14 +112,7 @@ SPECIALISED bool pull_distances_row(const struct pull_distances_args *args, bit_
 }
 
 PORTABLE void pull_distances_at(const struct pull_distances_args *args, uint64_t item) {
-  const struct sweep *sweep = &args->sweep;
-  struct item_rows rows = rows_of_item(sweep, item);
-  for (uint64_t i = rows.first; i < rows.end; i += rows.step) {
-    bit_id id = id_at(&sweep->search, &sweep->ids, i);
-    if (id != NO_VERTEX && (sweep->search.single ? pull_distances_row(args, id, rows.lane, true)
-                                                 : pull_distances_row(args, id, rows.lane, false)))
-      leave_to_next_tier(sweep, id);
-  }
+  sweep_rows(&args->sweep, item, pull_distances_row, args);
 }
 
 #define WEIGHTED_PULL_OPERATIONS(X)                                                                \

@@ -80,23 +80,20 @@ SPECIALISED bool next_offer(struct lane_arcs *row, distance_key distance, distan
   return offer->distance <= bound;
 }
 
-/* The places in the sweep's ids that an item takes, and its lane in each of those rows. */
-struct item_rows {
-  uint64_t first;
-  uint64_t end;
-  uint32_t step;
-  uint32_t lane;
-};
+/* Works on a lane's arcs of a row, and says whether the next tier must go on with it. */
+typedef bool (*row_work)(const void *args, bit_id id, uint32_t lane, bool single);
 
-PORTABLE struct item_rows rows_of_item(const struct sweep *sweep, uint64_t item) {
-  bool is_shared = HAS_TIERS && sweep->listed; /* a branch costs the pull 8 more registers */
-  struct item_rows rows = {is_shared ? (uint32_t)item / sweep->lanes : item,
-                           is_shared ? *sweep->listed : item + 1, is_shared ? sweep->groups : 1,
-                           is_shared ? (uint32_t)item % sweep->lanes : 0};
-  return rows;
-}
-
-/* For a row whose piece in this tier was not enough. */
-PORTABLE void leave_to_next_tier(const struct sweep *sweep, bit_id id) {
-  sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;
+/* An item's rows. `work` is a constant, so it is inlined, once for each precision. */
+SPECIALISED void sweep_rows(const struct sweep *sweep, uint64_t item, row_work work,
+                            const void *args) {
+  bool is_shared = HAS_TIERS && sweep->listed;
+  uint64_t count = is_shared ? *sweep->listed : item + 1;
+  uint32_t lane = is_shared ? (uint32_t)item % sweep->lanes : 0;
+  for (uint64_t i = is_shared ? (uint32_t)item / sweep->lanes : item; i < count;
+       i += is_shared ? sweep->groups : 1) {
+    bit_id id = id_at(&sweep->search, &sweep->ids, i);
+    if (id != NO_VERTEX &&
+        (sweep->search.single ? work(args, id, lane, true) : work(args, id, lane, false)))
+      sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;
+  }
 }
