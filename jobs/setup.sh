@@ -49,6 +49,8 @@ list_missing_for_tests() {
   need bzip2 command -v bzip2
   need xz-utils command -v xz
   need zstd command -v zstd
+  need python3-dev python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
+  need python3-venv python3 -c 'import ensurepip'
   need python3-h5py has_python_module h5py
   need python3-matplotlib has_python_module matplotlib
   need python3-scipy has_python_module scipy

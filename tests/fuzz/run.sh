@@ -29,7 +29,7 @@ done
 
 read -ra flags <<<"$(pkg-config --cflags --libs ompi-c libarchive libisal libxxhash)"
 clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
-  -DSPATE_VERSION='"fuzz"' -I. -Iinclude tests/fuzz/text_graph.c base/*.c io/{table,text}/*.c \
-  io/{edge_list,gzip_reader,input_observer,input_stream,piped_inputs,string_table,text,tsv}.c \
-  "${flags[@]}" -lm -o $folder/text_graph
-$folder/text_graph -max_total_time="${1:-60}" -max_len=400 -artifact_prefix=$folder/ $folder/corpus
+  -DSPATE_VERSION='"fuzz"' -I. -Iinclude tests/fuzz/text_graph.c base/*.c io/*.c io/{table,text}/*.c \
+  -fopenmp "${flags[@]}" -lm -o $folder/text_graph
+$folder/text_graph -max_total_time="${1:-60}" -max_len=400 -verbosity=0 \
+  -artifact_prefix=$folder/ $folder/corpus

@@ -6,6 +6,10 @@
 /* How a job of --ranks tells the test that launched it how it ended. */
 #define BODIES_PASSED "all bodies passed"
 #define BODIES_SKIPPED "bodies skipped: "
+#define BODY_SKIPPED "skipped "
+
+/* Tests run in processes of their own, so they list skipped bodies in a file for the summary. */
+const char *skipped_bodies_file(void);
 
 int run_bodies(int count, char **words);
 _Noreturn void skip_test(const char *reason);

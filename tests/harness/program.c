@@ -116,6 +116,12 @@ void launch_suite(struct launch launch, const char *suite) {
     skip_test(text_of("%.*s", (int)strcspn(skipped, "\n"), skipped));
   }
   ASSERT_RUN(outcome.status == 0 && strstr(outcome.out, BODIES_PASSED), outcome, BODIES_PASSED);
+  FILE *list = fopen(skipped_bodies_file(), "ae");
+  CHECK(list);
+  for (const char *line = outcome.out; *line; line = strchrnul(line, '\n'), line += *line != 0)
+    if (strncmp(line, BODY_SKIPPED, strlen(BODY_SKIPPED)) == 0)
+      (void)fprintf(list, "%.*s\n", (int)strcspn(line, "\n"), line);
+  CHECK(fclose(list) == 0);
 }
 
 struct outcome assert_done(struct outcome outcome) {

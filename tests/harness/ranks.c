@@ -22,6 +22,16 @@ static size_t body_count;
 
 static int rank = -1; /* in a Criterion test */
 static const char *running = "start-up";
+static const char *reason_to_skip;
+static _Thread_local uint64_t checks;
+
+void skip_body(const char *reason) {
+  reason_to_skip = reason;
+}
+
+void count_check(void) {
+  checks++;
+}
 
 void register_body(const char *name, rank_body body) {
   if (body_count == MOST_BODIES)
@@ -39,12 +49,14 @@ _Noreturn void check_failed(const char *file, int line, const char *message) {
 }
 
 void check_equal(const char *file, int line, const char *what, int64_t actual, int64_t expected) {
+  count_check();
   if (actual != expected)
     check_failed(file, line, text_of("%s is %" PRId64 ", not %" PRId64, what, actual, expected));
 }
 
 void check_failure(const char *file, int line, const char *call, spate_status actual,
                    spate_status expected, const char *cause) {
+  count_check();
   if (actual != expected || !strstr(spate_error_message(), cause))
     check_failed(file, line,
                  text_of("%s gave status %d and \"%s\", not status %d and \"%s\"", call, actual,
@@ -81,9 +93,15 @@ static void run_body(const struct body *body, spate_context *context) {
   struct hooks usual = hooks;
   double start = clock_seconds();
   running = body->name;
+  reason_to_skip = NULL;
+  checks = 0;
   body->run(context);
-  CHECK_OK(team_finish(&context->team, SPATE_OK));
-  if (rank == 0)
+  uint64_t made = checks;
+  CHECK_OK(team_finish(&context->team, team_sum(&context->team, &made)));
+  CHECK_THAT(made || reason_to_skip, "the body checked nothing; end it with SKIP_IF");
+  if (rank == 0 && reason_to_skip)
+    printf(BODY_SKIPPED "%s\t%s\n", body->name, reason_to_skip);
+  else if (rank == 0)
     printf("passed %s in %.2f s\n", body->name, clock_seconds() - start);
   (void)fflush(stdout);
   context->team.round_bytes = round_bytes;

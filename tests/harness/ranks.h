@@ -47,9 +47,19 @@
   }                                                                                                \
   static void suite##_##name##_on_rank(spate_context *context)
 
+/* Ends a body that has nothing, or nothing more, to check in this form. It is then reported as
+ * skipped. A body that ends without a check in any other way fails. */
+#define SKIP_IF(condition, reason)                                                                 \
+  do {                                                                                             \
+    if (condition) {                                                                               \
+      skip_body(reason);                                                                           \
+      return;                                                                                      \
+    }                                                                                              \
+  } while (0)
+
 /* These serve in plain Criterion tests too. */
 #define CHECK_THAT(condition, ...)                                                                 \
-  ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, text_of(__VA_ARGS__)))
+  (count_check(), (condition) ? (void)0 : check_failed(__FILE__, __LINE__, text_of(__VA_ARGS__)))
 #define CHECK(condition) CHECK_THAT(condition, "%s", #condition)
 #define CHECK_EQUAL(actual, expected)                                                              \
   check_equal(__FILE__, __LINE__, #actual, (int64_t)(actual), (int64_t)(expected))
@@ -66,6 +76,8 @@ void write_shared_file(const char *path, const char *text);
 
 typedef void (*rank_body)(spate_context *context);
 void register_body(const char *name, rank_body body);
+void skip_body(const char *reason);
+void count_check(void);
 void launch_suite(struct launch launch, const char *suite);
 _Noreturn void check_failed(const char *file, int line, const char *message);
 void check_equal(const char *file, int line, const char *what, int64_t actual, int64_t expected);

@@ -2,9 +2,10 @@
 #include <criterion/hooks.h>
 #include <criterion/stats.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "tests/harness/files.h"
+#include "tests/harness/internal.h"
 
 /* Tests that a filter left out count as skipped too, but have no reason. */
 static const char *reason_to_skip(const struct criterion_test_stats *test) {
@@ -27,13 +28,32 @@ static void count_skip(struct tally *tally, const char *reason, const char *suit
   tally->tests++;
 }
 
+static void print_tallies(const struct tally *tally, const char *what) {
+  for (; tally->reason; tally++)
+    (void)fprintf(stderr, "[SKIP] %zu %s, as %s. In:%s\n", tally->tests, what, tally->reason,
+                  tally->suites);
+}
+
+const char *skipped_bodies_file(void) {
+  return text_of("%s/skipped-bodies", getenv("SPATE_TEST_SCRATCH"));
+}
+
+static void print_skipped_bodies(void) {
+  if (!file_exists(skipped_bodies_file()))
+    return;
+  char *lines = keep(strdup(read_file(skipped_bodies_file())), free);
+  struct tally *tallies = test_array(strlen(lines) + 1, sizeof *tallies);
+  for (char *name; (name = strsep(&lines, "\t")) && lines;)
+    count_skip(tallies, strsep(&lines, "\n"), name + strlen(BODY_SKIPPED));
+  print_tallies(tallies, "runs of a body");
+}
+
 ReportHook(POST_ALL)(struct criterion_global_stats *all) {
   struct tally *tallies = test_array(all->nb_tests + all->tests_skipped + 1, sizeof *tallies);
   for (const struct criterion_suite_stats *suite = all->suites; suite; suite = suite->next)
     for (const struct criterion_test_stats *test = suite->tests; test; test = test->next)
       if (reason_to_skip(test))
         count_skip(tallies, reason_to_skip(test), suite->suite->name);
-  for (const struct tally *tally = tallies; tally->reason; tally++)
-    (void)fprintf(stderr, "[SKIP] %zu tests, as %s. In:%s\n", tally->tests, tally->reason,
-                  tally->suites);
+  print_tallies(tallies, "tests");
+  print_skipped_bodies();
 }
