@@ -1,4 +1,4 @@
-/* spate_estimate: the most that the algorithms need, each by its own arithmetic. */
+/* spate_estimate: the most that the algorithms need. */
 #include "spate/estimate.h"
 
 #include <inttypes.h>
@@ -7,22 +7,10 @@
 #include "src/algorithms/strong/strong.h"
 #include "src/searcher/fit.h"
 
-static spate_status any_job_bytes(const struct team *team, const struct graph_shape *shape,
-                                  uint32_t ranks, uint64_t *bytes) {
-  struct footprint footprint = footprint_of(shape, ranks, team->round_bytes);
-  struct components_shape components = {shape->vertices, 32ULL * footprint.layout.slice_words,
-                                        footprint.arcs,  team->round_bytes,
-                                        ranks,           shape->skewed};
-  uint64_t validating = components_validation_bytes(&components) + footprint.batch_bytes +
-                        routing_bytes(&footprint, footprint.entry_keys, 2, 1);
-  uint64_t finding = components_bytes(&components);
-  if (!shape->undirected) {
-    finding = strong_components_bytes(&components);
-    validating += strong_validation_extra_bytes(footprint.entry_keys, ranks);
-  }
-  TRY(search_bytes(team, shape, ranks, bytes));
-  *bytes = max_u64(*bytes, footprint.resident_bytes + max_u64(finding, validating));
-  return SPATE_OK;
+static spate_status dry_any(struct dry_run *run) {
+  TRY(dry_bfs(run));
+  TRY(dry_components(run));
+  return run->shape->undirected ? SPATE_OK : dry_strong(run);
 }
 
 static spate_status shape_for(spate_graph *graph, const spate_estimate_options *options,
@@ -65,7 +53,7 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
                 MOST_RANKS);
   TRY(shape_for(graph, &options, &scratch, &shape, &opened_bytes));
   *result = (spate_estimate_result){.vertices = shape.vertices, .arcs = shape.arcs};
-  TRY(fewest_ranks(team, &shape, any_job_bytes,
+  TRY(fewest_ranks(team, &shape, dry_any,
                    options.device_bytes ? options.device_bytes : SPATE_DEFAULT_DEVICE_BYTES,
                    &result->fewest_ranks));
   result->ranks = options.ranks ? options.ranks : max_u32(result->fewest_ranks, 1);
@@ -75,7 +63,7 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
       footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
   result->host_bytes = divide_up(opened_bytes, result->ranks) + FILE_BUFFER_BYTES +
                        max_u64(groups * GROUP_BYTES, reading);
-  return any_job_bytes(team, &shape, result->ranks, &result->device_bytes);
+  return job_bytes(team, &shape, result->ranks, dry_any, &result->device_bytes);
 }
 
 spate_status spate_estimate(spate_context *context, spate_graph *graph,

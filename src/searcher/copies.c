@@ -17,7 +17,7 @@ static spate_status open_groups(spate_searcher *searcher, const struct graph_sha
 
 /* Leaves their groups open, unless all ranks are needed. What is known without a sweep errs on the
  * large side, so a first "no" is looked into. */
-static spate_status find_fewest_shards(spate_searcher *searcher, job_bytes job,
+static spate_status find_fewest_shards(spate_searcher *searcher, dry_job job,
                                        struct graph_shape shape, uint64_t *shards) {
   SCOPED_POOL(scratch);
   uint32_t ranks = (uint32_t)searcher->team->size;
@@ -26,12 +26,12 @@ static spate_status find_fewest_shards(spate_searcher *searcher, job_bytes job,
   *shards = 1;
   if (ranks == 1)
     return SPATE_OK;
-  TRY(job(searcher->team, &shape, 1, &needed));
+  TRY(job_bytes(searcher->team, &shape, 1, job, &needed));
   TRY(measure_room(searcher->context, &shape, 1, needed, &room));
   if (needed > room && shape.arcs * sizeof(bit_id) / ranks < room)
     TRY(measure_shape(searcher->graph, searcher->direction, &scratch, &shape));
   for (; *shards < ranks; ++*shards) {
-    TRY(job(searcher->team, &shape, (uint32_t)*shards, &needed));
+    TRY(job_bytes(searcher->team, &shape, (uint32_t)*shards, job, &needed));
     if (ranks % *shards || needed > room)
       continue;
     uint64_t left;
@@ -62,9 +62,8 @@ spate_status copies_load(spate_searcher *searcher, spate_searcher_options option
   struct graph_shape shape;
   TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
   if (shards >= SPATE_FEWEST_WEIGHTED_SHARDS)
-    TRY(find_fewest_shards(searcher,
-                           shards == SPATE_FEWEST_SHARDS ? search_bytes : weighted_search_bytes,
-                           shape, &shards));
+    TRY(find_fewest_shards(searcher, shards == SPATE_FEWEST_SHARDS ? dry_bfs : dry_sssp, shape,
+                           &shards));
   if (ranks % shards)
     return FAIL(SPATE_ERROR_INPUT,
                 "%" PRIu64 " graph shards: their number must divide the %" PRIu64 " ranks", shards,

@@ -1,25 +1,12 @@
 /* Whether a graph will fit, known before it is loaded. */
 #pragma once
 
-#include "partition/graph/footprint.h"
-#include "src/searcher/searcher.h"
+#include "src/searcher/dry_run.h"
 
 enum { MOST_RANKS = 1 << 16 };
 
-/* Local. The fullest rank's peak on the device, from loading to writing a job's result. */
-typedef spate_status (*job_bytes)(const struct team *team, const struct graph_shape *shape,
-                                  uint32_t ranks, uint64_t *bytes);
-
-/* That of a validated breadth-first search. */
-spate_status search_bytes(const struct team *team, const struct graph_shape *shape, uint32_t ranks,
-                          uint64_t *bytes);
-
-/* A bound for one by weight. */
-spate_status weighted_search_bytes(const struct team *team, const struct graph_shape *shape,
-                                   uint32_t ranks, uint64_t *bytes);
-
 /* Local. The fewest ranks that would do with this much each, or 0 if none would. */
-spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, job_bytes job,
+spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, dry_job job,
                           uint64_t room, uint32_t *ranks);
 
 /* Collective. What is known of a graph's shape without reading its edges. */

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/same_options.h"
-#include "src/algorithms/bfs/engine/plan_cache.h"
 #include "src/searcher/copies.h"
 #include "src/searcher/fit.h"
 
@@ -17,8 +16,8 @@ static spate_status bound_queries(spate_searcher *searcher) {
   uint64_t by_weight;
   TRY(estimate_shape(searcher->graph, searcher->direction, &shape));
   shape.connected = numbering->facts.vertices;
-  TRY(search_bytes(searcher->team, &shape, ranks, &by_hops));
-  TRY(weighted_search_bytes(searcher->team, &shape, ranks, &by_weight));
+  TRY(job_bytes(searcher->team, &shape, ranks, dry_bfs, &by_hops));
+  TRY(job_bytes(searcher->team, &shape, ranks, dry_sssp, &by_weight));
   uint64_t bounds[] = {
       2 * (by_hops - footprint_of(&shape, ranks, searcher->team->round_bytes).resident_bytes) +
           numbering_ids(numbering) * sizeof(double),
@@ -33,8 +32,6 @@ static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
   spate_context *context = searcher->context;
   struct device *device = searcher->device;
   TRY(context_exchange(context, &searcher->exchange));
-  if (!context->plan_cache)
-    TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
 
   searcher->between_peers = context->info.exchange == SPATE_EXCHANGE_PEER;
   double start = clock_seconds();
@@ -119,8 +116,4 @@ void spate_searcher_free(spate_searcher *searcher) {
 
 const spate_searcher_info *spate_searcher_get_info(const spate_searcher *searcher) {
   return &searcher->copy->info;
-}
-
-const spate_plan_cache_info *spate_searcher_get_plan_cache(const spate_searcher *searcher) {
-  return &searcher->copy->context->plan_cache->counts;
 }

@@ -77,26 +77,16 @@ RANK_TEST(components, match_the_oracle_on_hard_shapes) {
   }
 }
 
-RANK_TEST(components, take_few_rounds_and_the_memory_that_they_said) {
+RANK_TEST(components, take_few_rounds) {
   const enum shape shapes[] = {SHUFFLED_PATH, HUB_WITH_TAIL};
-  struct device *device = &context->device;
   for (size_t i = 0; i < COUNT_OF(shapes); i++) {
     struct dice dice = {i};
     struct plain_graph graph = make_shape(shapes[i], 1 << 17, &dice);
     struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
     const spate_components_result *result;
-    uint64_t before = device->peak_bytes = device->bytes_in_use;
     CHECK_OK(spate_components(loaded.searcher, NULL, &result));
     CHECK(result->components == 1 && result->largest == graph.vertices);
     CHECK(components_of(loaded.searcher)->rounds <= 17);
-    struct components_shape shape = components_shape_of(loaded.searcher);
-    uint64_t used = device->peak_bytes - before;
-    uint64_t said = components_bytes(&shape);
-    /* So small a graph does not fill the router's rounds. */
-    uint64_t keys = router_round_keys(shape.round_bytes, shape.slice * shape.ranks, shape.ranks);
-    uint64_t optional = shape.ranks > 1 ? router_bytes(keys, 1, 1) : 0;
-    CHECK_THAT(used <= said + 4096 && said - optional <= used + used / 8,
-               "%lu bytes used, %lu said", used, said);
     unload(loaded);
   }
 }

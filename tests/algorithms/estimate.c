@@ -1,4 +1,4 @@
-/* The estimate beside what runs really take, and the rule that only bits are replicated. */
+/* The estimate beside what runs really take. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +24,8 @@ static const char *make_graph(const char *how) {
 /* Gives the search's peak. */
 static double check_estimate(struct launch launch, const char *graph) {
   double search = peak_of(launch, "bfs --source 1", graph);
-  double most = fmax(search, peak_of(launch, "components", graph));
+  double most = fmax(search, fmax(peak_of(launch, "components", graph),
+                                  peak_of(launch, "components --strong", graph)));
   double estimate = (double)integer_at(estimate_of(text_of("%s --ranks %d", graph, launch.ranks)),
                                        "device_bytes");
   cr_assert(estimate >= most && estimate <= 1.15 * most + (1 << 18),

@@ -8,26 +8,6 @@
 #include "src/algorithms/components/labels.h"
 #include "src/results/table.h"
 
-static uint64_t names_for(const struct components_shape *shape) {
-  return shape->ranks == 1 && shape->skewed ? shape->slice : 0;
-}
-
-uint64_t components_bytes(const struct components_shape *shape) {
-  return (components_label_room(shape) + names_for(shape)) * sizeof(stored_index) +
-         sizeof(struct component_totals) + union_find_bytes(shape->slice, shape->arcs) +
-         (shape->ranks > 1 ? merger_bytes(shape) : 0);
-}
-
-struct components_shape components_shape_of(const spate_searcher *searcher) {
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  return (struct components_shape){.vertices = numbering->vertices,
-                                   .slice = 32ULL * numbering->layout.slice_words,
-                                   .arcs = searcher->sharded.shards[0].arcs,
-                                   .round_bytes = searcher->team->round_bytes,
-                                   .ranks = (uint32_t)searcher->team->size,
-                                   .skewed = numbering->skewed};
-}
-
 /* The large arrays last for one query only, which leaves their room to validation and writing. */
 static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {
   struct component_totals **totals = workspace;
@@ -36,40 +16,57 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
 
 static const struct workspace_type totals_workspace = {sizeof(struct component_totals *), equip};
 
-static spate_status find_labels(spate_searcher *searcher, const struct components_shape *shape,
-                                struct pool *pool, struct labelling labelling) {
-  struct device *device = searcher->device;
+struct weak_labeller {
   struct union_find union_find;
-  struct merger merger = {0};
-  stored_index *names = NULL;
-  TRY(union_find_equip(searcher, pool, &union_find));
-  if (names_for(shape))
-    TRY(DEVICE_ARRAY(device, pool, names, names_for(shape)));
-  if (shape->ranks > 1)
-    TRY(merger_equip(&union_find, shape, pool, &merger));
-  TRY(team_agree(searcher->team, SPATE_OK));
+  struct merger merger; /* on several ranks */
+  stored_index *names;  /* on one rank, unless ids are in stored order */
+};
 
+static spate_status equip_labeller(spate_searcher *searcher, struct pool *pool,
+                                   struct weak_labeller *work) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  TRY(union_find_equip(searcher, pool, &work->union_find));
+  if (numbering->layout.ranks > 1)
+    return merger_equip(&work->union_find, pool, &work->merger);
+  return numbering->skewed ? DEVICE_ARRAY(searcher->device, pool, work->names,
+                                          work->union_find.shard.layout.owned)
+                           : SPATE_OK;
+}
+
+spate_status dry_components(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  TRY(dry_take(run, &pool, components_label_room(&run->searcher) * sizeof(stored_index)));
+  TRY(dry_components_validation(run));
+  TRY(equip_labeller(&run->searcher, &pool, &(struct weak_labeller){0}));
+  return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 1, 1));
+}
+
+static spate_status find_labels(spate_searcher *searcher, struct pool *pool,
+                                struct labelling labelling) {
+  struct weak_labeller work = {0};
+  TRY(equip_labeller(searcher, pool, &work));
+  TRY(team_agree(searcher->team, SPATE_OK));
   searcher_mark(searcher, 0);
-  if (shape->ranks > 1) {
-    TRY(merger_join_forests(&merger));
-    TRY(label_merged(&merger, labelling));
+  if (searcher->team->size > 1) {
+    TRY(merger_join_forests(&work.merger));
+    TRY(label_merged(&work.merger, labelling));
   } else {
-    TRY(union_find_grow(&union_find));
-    label_alone(&union_find, names, labelling);
+    TRY(union_find_grow(&work.union_find));
+    label_alone(&work.union_find, work.names, labelling);
   }
-  components_of(searcher)->rounds = merger.rounds;
+  components_of(searcher)->rounds = work.merger.rounds;
   return SPATE_OK;
 }
 
 const struct component_method WEAK_COMPONENTS = {find_labels, components_validate};
 
 static spate_status label_kept(spate_searcher *searcher, const struct component_method *method,
-                               const struct components_shape *shape, struct labelling labelling) {
+                               struct labelling labelling) {
   SCOPED_POOL(scratch);
   struct device *device = searcher->device;
-  TRY(method->label(searcher, shape, &scratch, labelling));
+  TRY(method->label(searcher, &scratch, labelling));
   const struct vertex_set *avoided = &searcher->query.avoided;
-  struct share own = team_share(searcher->team, shape->vertices);
+  struct share own = team_share(searcher->team, searcher->info.vertices);
   FOR_EACH(device, unlabel_vertices, avoided->count, .avoided = avoided->on_device,
            .first = own.first, .count = own.count, .labels = labelling.labels);
   searcher_mark(searcher, 1);
@@ -94,7 +91,6 @@ static spate_status find_components(spate_searcher *searcher, const char *call,
                                     const struct component_method *method,
                                     const spate_query *given) {
   const struct query *query = &searcher->query;
-  struct components_shape shape = components_shape_of(searcher);
   struct component_totals **totals;
   TRY(query_take(searcher, call, given));
   TRY(RESULT_START(searcher, struct components));
@@ -104,8 +100,8 @@ static spate_status find_components(spate_searcher *searcher, const char *call,
   TRY(searcher_workspace(searcher, &totals_workspace, (void *)&totals));
   device_fill(searcher->device, *totals, 0, sizeof **totals);
   TRY(DEVICE_ARRAY(searcher->device, &searcher->result.pool, found->labels,
-                   components_label_room(&shape)));
-  TRY(label_kept(searcher, method, &shape, (struct labelling){found->labels, *totals}));
+                   components_label_room(searcher)));
+  TRY(label_kept(searcher, method, (struct labelling){found->labels, *totals}));
   TRY(add_up(searcher, *totals));
   if (query->given.validates) {
     double start = clock_seconds();

@@ -9,11 +9,6 @@
 /* Up to this mean degree, looking for a giant costs more than it saves. */
 enum { SPARSE_DEGREE = 3 };
 
-uint64_t union_find_bytes(uint64_t vertices, uint64_t arcs) {
-  return vertices * sizeof(uint32_t) +
-         most_pieces(arcs, PIECE_ARCS, PIECE_ARCS) * sizeof(struct row_piece);
-}
-
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
                               struct union_find *union_find) {
   struct device *device = searcher->device;

@@ -15,8 +15,6 @@ struct union_find {
   uint32_t *piece_counts; /* one for each way that rows are read */
 };
 
-uint64_t union_find_bytes(uint64_t vertices, uint64_t arcs);
-
 /* Local. */
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
                               struct union_find *union_find);

@@ -15,43 +15,29 @@ enum { SAMPLING_DEGREE = 4 * SAMPLED_ARCS };
 /* Batches are larger than they must be while an array has no more than this share of a round. */
 enum { ROUND_BYTES_PER_END = 8, MOST_ENDS_PER_VERTEX = 2 };
 
-static uint64_t capacity_for(const struct components_shape *shape) {
-  return max_u64(shape->slice, min_u64(MOST_ENDS_PER_VERTEX * shape->slice,
-                                       shape->round_bytes / ROUND_BYTES_PER_END));
-}
-
-static uint64_t words_for(const struct components_shape *shape) {
-  return bitset_words(shape->slice * shape->ranks);
-}
-
 static uint64_t runs_in(uint64_t arcs) {
   return divide_up(arcs, ARCS_PER_RUN);
 }
 
-uint64_t merger_bytes(const struct components_shape *shape) {
-  uint64_t words = words_for(shape);
-  uint64_t round_keys = router_round_keys(shape->round_bytes, 32 * words, shape->ranks);
-  return shape->slice * sizeof(bool) + (3 * capacity_for(shape) + 2 * words) * sizeof(uint32_t) +
-         (runs_in(shape->arcs) + words / SET_BLOCK_WORDS + 2) * sizeof(uint64_t) +
-         router_bytes(round_keys, 1, 1);
-}
-
-spate_status merger_equip(const struct union_find *union_find, const struct components_shape *shape,
-                          struct pool *pool, struct merger *merger) {
+spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
+                          struct merger *merger) {
   spate_searcher *searcher = union_find->searcher;
   struct device *device = searcher->device;
   struct layout layout = union_find->shard.layout;
-  uint64_t words = words_for(shape);
-  *merger = (struct merger){.union_find = union_find,
-                            .device = device,
-                            .team = searcher->team,
-                            .layout = layout,
-                            .router = router_for(searcher->context, pool, 32 * words),
-                            .by_id = searcher->sharded.numbering.by_id,
-                            .parents = union_find->links,
-                            .capacity = capacity_for(shape)};
-  TRY(DEVICE_ZEROS(device, pool, merger->climbing, shape->slice));
-  TRY(DEVICE_ZEROS(device, pool, merger->crossings_before, runs_in(shape->arcs) + 1));
+  uint64_t words = layout.words;
+  uint64_t slice = 32ULL * layout.slice_words;
+  *merger = (struct merger){
+      .union_find = union_find,
+      .device = device,
+      .team = searcher->team,
+      .layout = layout,
+      .router = router_for(searcher->context, pool, 32 * words),
+      .by_id = searcher->sharded.numbering.by_id,
+      .parents = union_find->links,
+      .capacity = max_u64(slice, min_u64(MOST_ENDS_PER_VERTEX * slice,
+                                         searcher->team->round_bytes / ROUND_BYTES_PER_END))};
+  TRY(DEVICE_ZEROS(device, pool, merger->climbing, slice));
+  TRY(DEVICE_ZEROS(device, pool, merger->crossings_before, runs_in(union_find->shard.arcs) + 1));
   TRY(DEVICE_ARRAY(device, pool, merger->giant, words));
   TRY(DEVICE_ARRAY(device, pool, merger->set.bits, words));
   TRY(DEVICE_ZEROS(device, pool, merger->set.before, words / SET_BLOCK_WORDS + 1));

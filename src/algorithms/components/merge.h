@@ -24,11 +24,9 @@ struct merger {
   uint32_t *spare;
 };
 
-uint64_t merger_bytes(const struct components_shape *shape);
-
 /* Local. */
-spate_status merger_equip(const struct union_find *union_find, const struct components_shape *shape,
-                          struct pool *pool, struct merger *merger);
+spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
+                          struct merger *merger);
 
 /* Collective. Grows the forests and joins them, so that parents are the roots of whole components.
  */

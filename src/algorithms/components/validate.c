@@ -19,10 +19,17 @@ struct checker {
   struct recount *recount;
 };
 
-uint64_t components_validation_bytes(const struct components_shape *shape) {
-  uint64_t slab = divide_up(shape->vertices, shape->ranks);
-  return (components_label_room(shape) + 2 * slab) * sizeof(uint32_t) +
-         2 * sizeof(struct recount); /* the algorithm's totals are no larger */
+static spate_status allocate(struct checker *checker, struct pool *pool) {
+  TRY(DEVICE_ARRAY(checker->device, pool, checker->lowest, checker->slabs.count));
+  TRY(DEVICE_ARRAY(checker->device, pool, checker->spare, checker->slabs.count));
+  return DEVICE_ZEROS(checker->device, pool, checker->recount, 1);
+}
+
+spate_status dry_components_validation(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  TRY(dry_read_edges(run, &pool, 2, 1));
+  return allocate(
+      &(struct checker){.device = run->searcher.device, .slabs.count = run->footprint.slab}, &pool);
 }
 
 static spate_status equip(spate_searcher *searcher, struct pool *pool, struct checker *checker) {
@@ -32,11 +39,10 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ch
   uint32_t *avoided;
   TRY(edge_reader_open(&checker->reader, pool, searcher->context, &searcher->graph->edges, 0));
   TRY(vertex_set_bits(searcher, &searcher->query.avoided, pool, &avoided));
-  TRY(DEVICE_ARRAY(device, pool, checker->lowest, checker->slabs.count));
-  TRY(DEVICE_ARRAY(device, pool, checker->spare, checker->slabs.count));
+  TRY(allocate(checker, pool));
   FOR_EACH(device, hold_selves, checker->slabs.count, .lowest = checker->lowest,
            .first = checker->slabs.first, .avoided = avoided);
-  return DEVICE_ZEROS(device, pool, checker->recount, 1);
+  return SPATE_OK;
 }
 
 /* Whether any rank has changed anything since the last call. */

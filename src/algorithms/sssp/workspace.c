@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/hooks.h"
 #include "src/algorithms/sssp/sssp.h"
+#include "src/searcher/dry_run.h"
 
 enum { MOST_SLOT_TASKS = 1 << 21 };
 
@@ -27,13 +28,11 @@ static struct sizes sizes_for(const struct layout *layout, uint64_t arcs, bool o
                         on_gpu ? min_u64(ids, arcs / FIRST_TIER_ARCS) : 0};
 }
 
-static spate_status equip(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
-                          bool single) {
+static spate_status allocate(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
+                             struct sizes sizes, bool single) {
   struct device *device = searcher->device;
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &searcher->sharded.shards->layout;
-  double start = clock_seconds();
-  struct sizes sizes = sizes_for(layout, searcher->weights.graph.view.arcs, device->is_gpu);
   *sssp = (struct sssp){searcher,
                         device,
                         {.single = single, .touched_capacity = sizes.touched},
@@ -58,11 +57,21 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ss
     sssp->lists[i].count = &search->counters->listed[i];
     sssp->lists[i].listed = sssp->lists->listed;
   }
-  /* Like the weights, this is loading, and no cost of a first query that may be small. */
   search->graph.layout = *layout;
+  return SPATE_OK;
+}
+
+/* Like the weights, this is loading, and no cost of a first query that may be small. */
+static spate_status equip(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
+                          bool single) {
+  const struct weighted_view *graph = &searcher->weights.graph.view;
+  double start = clock_seconds();
+  TRY(allocate(searcher, pool, sssp,
+               sizes_for(&searcher->sharded.shards->layout, graph->arcs, searcher->device->is_gpu),
+               single));
   sssp_forget(sssp);
   sssp->is_listed = true;
-  TRY(device_wait(device));
+  TRY(device_wait(searcher->device));
   searcher->info.weights_seconds += clock_seconds() - start;
   return SPATE_OK;
 }
@@ -79,6 +88,23 @@ static spate_status equip_nearest(spate_searcher *searcher, struct pool *pool, v
   return device_allocate(searcher->device, pool, workspace,
                          numbering_ids(&searcher->sharded.numbering), sizeof(stored_index), false,
                          "nearest sources");
+}
+
+/* Loading and validating take no more than for a search by hops, on top of all that is kept. */
+spate_status dry_sssp(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  const struct layout *layout = &run->footprint.layout;
+  uint64_t arcs = run->footprint.arcs;
+  uint64_t slab = run->footprint.slab;
+  uint64_t source_rows =
+      run->shape->undirected && layout->ranks == 1 ? 0 : min_u64(layout->words * 32ULL, arcs);
+  TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, sizes_for(layout, arcs, true), false));
+  TRY(equip_nearest(&run->searcher, &pool, &(stored_index *){0}));
+  TRY(dry_take(run, &pool,
+               weighted_graph_bytes(arcs, slab, source_rows, run->shape->has_wide_weights) +
+                   slab * (sizeof(double) + 2 * sizeof(stored_index))));
+  run->footprint.peak_bytes += run->context.device.bytes_in_use;
+  return dry_bfs(run);
 }
 
 static const struct workspace_type workspaces[] = {

@@ -4,26 +4,13 @@
 
 #include "partition/ranks/device_arrays.h"
 
-/* Each rank needs room for a bulletin. */
-static uint64_t room_for(uint64_t round_keys, uint64_t ranks) {
-  return max_u64(round_keys, ranks);
-}
-
-uint64_t label_exchange_bytes(const struct components_shape *shape) {
-  uint64_t words = bitset_words(shape->slice * shape->ranks);
-  uint64_t round_keys = router_round_keys(shape->round_bytes, 32 * words, shape->ranks);
-  uint64_t key_bytes = sizeof(struct bulletin) + sizeof(bit_id) + 2 * sizeof(uint64_t);
-  return room_for(round_keys, shape->ranks) * key_bytes + 2 * words * sizeof(uint32_t) +
-         (words / SET_BLOCK_WORDS + 2) * sizeof(uint64_t) + router_bytes(round_keys, 2, 1);
-}
-
 spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *flood,
                                   struct pool *pool, struct label_exchange *exchange) {
   struct device *device = searcher->device;
   uint64_t words = flood->layout.words;
   *exchange =
       (struct label_exchange){searcher, router_for(searcher->context, pool, 32 * words), {*flood}};
-  uint64_t room = room_for(exchange->router.round_keys, flood->layout.ranks);
+  uint64_t room = max_u64(id_round_keys(searcher), flood->layout.ranks); /* a bulletin from each */
   TRY(DEVICE_ARRAY(device, pool, exchange->news.bulletins, room));
   TRY(DEVICE_ARRAY(device, pool, exchange->news.arcs_before, room + 1));
   TRY(DEVICE_ARRAY(device, pool, exchange->ids, room));

@@ -15,8 +15,6 @@ struct label_exchange {
   struct id_set set;
 };
 
-uint64_t label_exchange_bytes(const struct components_shape *shape);
-
 /* Local. */
 spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *flood,
                                   struct pool *pool, struct label_exchange *exchange);

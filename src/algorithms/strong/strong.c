@@ -41,16 +41,6 @@ struct backlog {
   uint64_t any_open;
 };
 
-uint64_t strong_components_bytes(const struct components_shape *shape) {
-  uint64_t flooding = shape->slice * WAYS * (sizeof(flood_tag) + 2 * sizeof(local_index)) +
-                      2 * most_flood_pieces(shape->arcs) * sizeof(struct flood_piece) +
-                      sizeof(struct flood_counts) +
-                      (shape->ranks > 1 ? label_exchange_bytes(shape) : 0);
-  return max_u64(components_label_room(shape) * sizeof(stored_index) +
-                     sizeof(struct component_totals) + flooding,
-                 components_bytes(shape));
-}
-
 /* The queues that are given serve as spare ones. */
 static spate_status equip(struct flooder *flooder, uint32_t *const spare[WAYS], struct pool *pool) {
   spate_searcher *searcher = flooder->searcher;
@@ -71,6 +61,18 @@ static spate_status equip(struct flooder *flooder, uint32_t *const spare[WAYS], 
   TRY(DEVICE_ZEROS(device, pool, flood->counts, 1));
   return shard.layout.ranks > 1 ? label_exchange_equip(searcher, flood, pool, &flooder->exchange)
                                 : SPATE_OK;
+}
+
+spate_status dry_strong(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  const struct layout *layout = &run->searcher.sharded.numbering.layout;
+  uint64_t roots_and_names = (layout->ranks > 1 ? 1ULL : 2) * layout->owned;
+  TRY(dry_take(run, &pool, components_label_room(&run->searcher) * sizeof(stored_index)));
+  TRY(dry_strong_validation(run));
+  TRY(equip(&(struct flooder){&run->searcher}, (uint32_t *[WAYS]){0}, &pool));
+  return dry_take(run, &pool,
+                  roots_and_names * sizeof(bit_id) +
+                      routing_bytes(&run->footprint, id_round_keys(&run->searcher), 2, 1));
 }
 
 static spate_status read_backlog(const struct flooder *flooder, struct backlog *backlog) {
@@ -174,14 +176,14 @@ static spate_status find_roots(const struct union_find *union_find, uint32_t *sp
   return SPATE_OK;
 }
 
-static spate_status find_labels(spate_searcher *searcher, const struct components_shape *shape,
-                                struct pool *pool, struct labelling labelling) {
+static spate_status find_labels(spate_searcher *searcher, struct pool *pool,
+                                struct labelling labelling) {
   if (searcher->mask.allowed_arcs == 0)
-    return WEAK_COMPONENTS.label(searcher, shape, pool, labelling);
+    return WEAK_COMPONENTS.label(searcher, pool, labelling);
   struct union_find union_find = {searcher, query_shard(searcher, 0)};
   stored_index *names;
   TRY(DEVICE_ARRAY(searcher->device, pool, union_find.links, union_find.shard.layout.owned));
-  if (shape->ranks == 1) {
+  if (searcher->team->size == 1) {
     TRY(DEVICE_ARRAY(searcher->device, pool, names, union_find.shard.layout.owned));
     TRY(find_roots(&union_find, names, pool));
     label_alone(&union_find, names, labelling);
@@ -191,7 +193,7 @@ static spate_status find_labels(spate_searcher *searcher, const struct component
   struct merger merger;
   TRY(find_roots(&union_find, labelling.labels, &flooding));
   pool_release(&flooding);
-  TRY(merger_equip(&union_find, shape, pool, &merger));
+  TRY(merger_equip(&union_find, pool, &merger));
   return label_merged(&merger, labelling);
 }
 

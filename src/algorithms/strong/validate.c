@@ -37,21 +37,13 @@ struct arc_list {
   uint64_t capacity;
 };
 
-uint64_t strong_validation_extra_bytes(uint64_t entries, uint32_t ranks) {
-  uint64_t second_table = router_bytes(entries, 0, 2) - router_bytes(entries, 0, 1);
-  return entries * (4 * sizeof(uint32_t) + sizeof(struct wave_arc)) +
-         (ranks > 1 ? second_table : 0);
-}
-
 static spate_status refuse(const struct auditor *auditor, stored_index vertex, const char *fault) {
   return FAIL(SPATE_ERROR_VALIDATION, "the strong components of %s are wrong: stored index %u %s",
               auditor->searcher->graph->edges.name, vertex, fault);
 }
 
-static spate_status equip(spate_searcher *searcher, struct pool *pool, struct auditor *auditor) {
-  struct device *device = searcher->device;
-  TRY(edge_reader_open(&auditor->reader, pool, searcher->context, &searcher->graph->edges, 0));
-  uint64_t entries = auditor->reader.loaded.count;
+static spate_status equip(struct auditor *auditor, struct pool *pool, uint64_t entries) {
+  struct device *device = auditor->device;
   for (size_t end = 0; end < COUNT_OF(auditor->ends); end++) {
     TRY(DEVICE_ARRAY(device, pool, auditor->ends[end].labels, entries));
     TRY(DEVICE_ARRAY(device, pool, auditor->ends[end].waits, entries));
@@ -59,6 +51,14 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct au
   TRY(DEVICE_ARRAY(device, pool, auditor->kept, entries));
   TRY(DEVICE_ARRAY(device, pool, auditor->waits, auditor->slabs.count));
   return DEVICE_ZEROS(device, pool, auditor->audit, 1);
+}
+
+spate_status dry_strong_validation(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  TRY(dry_read_edges(run, &pool, 2, 2));
+  return equip(
+      &(struct auditor){.device = run->searcher.device, .slabs.count = run->footprint.slab}, &pool,
+      run->footprint.entry_keys);
 }
 
 static spate_status check_names(struct auditor *auditor, struct pool *pool) {
@@ -157,7 +157,8 @@ spate_status strong_components_validate(spate_searcher *searcher,
   struct auditor auditor = {searcher, searcher->device,
                             .slabs = spread_evenly(searcher->team, searcher->info.vertices),
                             .labels = claimed->labels};
-  TRY(equip(searcher, &scratch, &auditor));
+  TRY(edge_reader_open(&auditor.reader, &scratch, searcher->context, &searcher->graph->edges, 0));
+  TRY(equip(&auditor, &scratch, auditor.reader.loaded.count));
   TRY(check_names(&auditor, &scratch));
   for (auditor.claim = 0; auditor.claim < CLAIMS; auditor.claim++)
     TRY(check_claim(&auditor));

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "kernels/device/gpu.h"
+#include "src/searcher/searcher.h"
 
 enum { MOST_PLANS = 128 };
 
@@ -141,4 +142,12 @@ spate_status plan_cache_run_graph(struct plan_cache *cache, struct exchange *exc
                               : add_graph(cache, exchange, key, queue, user);
   /* The peers are in the graph's collectives by now, and would never come to a vote. */
   return status == SPATE_OK ? SPATE_OK : team_break(exchange->team);
+}
+
+const spate_plan_cache_info *spate_searcher_get_plan_cache(const spate_searcher *searcher) {
+  static const spate_plan_cache_info unused;
+  spate_context *context = searcher->copy->context;
+  if (!context->plan_cache)
+    (void)plan_cache_create(&context->pool, &context->device, &context->plan_cache);
+  return context->plan_cache ? &context->plan_cache->counts : &unused;
 }

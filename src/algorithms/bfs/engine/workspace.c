@@ -1,6 +1,8 @@
 /* All the memory that a breadth-first search works in. */
 #include "src/algorithms/bfs/engine/traversal.h"
 
+#include "src/searcher/dry_run.h"
+
 static spate_status equip_part(struct traversal *traversal, const struct shard_view *shard,
                                bool resident, struct part *part) {
   struct device *device = traversal->device;
@@ -50,10 +52,13 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
   struct device *device = searcher->device;
   const struct sharded_graph *sharded = &searcher->sharded;
   *traversal = (struct traversal){searcher, pool, device, sharded};
+  spate_context *context = searcher->context;
+  if (!context->plan_cache)
+    TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
   traversal->settings = settings_for(device, sharded);
   TRY(team_broadcast(searcher->team, &traversal->settings, sizeof traversal->settings, 0));
   bool resident = programs_of(device)->run_resident && !sharded->simulated &&
-                  searcher->context->info.exchange == SPATE_EXCHANGE_NONE;
+                  context->info.exchange == SPATE_EXCHANGE_NONE;
   TRY(DEVICE_ARRAY(device, pool, traversal->visits, sharded->numbering.by_id.count));
   TRY(HOST_ARRAY(pool, traversal->parts, sharded->count));
   for (uint32_t index = 0; index < sharded->count; index++)
@@ -63,3 +68,36 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
 }
 
 const struct workspace_type traversal_workspace = {sizeof(struct traversal), equip};
+
+/* What a GPU's workspace has beyond the counting device's. */
+static uint64_t gpu_only_bytes(const struct dry_run *run, const struct traversal *traversal) {
+  const struct layout *layout = &run->footprint.layout;
+  uint64_t ids = 32ULL * layout->words;
+  if (layout->ranks > 1) /* its relays are wider */
+    return 2 * sizeof(bit_id) * gathered_relay_ids(layout);
+  /* A resident search keeps a second frontier and queue. It may push by windows, of half the cache,
+   * which is up to 128 MiB on today's cards. */
+  bool has_windows = !run->shape->skewed && run->shape->arcs > SHORT_ROW * ids;
+  return ids / 8 + traversal->settings.queue_capacity * sizeof(bit_id) +
+         (has_windows ? min_u64(ids * sizeof(bit_id), 64 << 20) : 0);
+}
+
+spate_status dry_bfs(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  const struct graph_shape *shape = run->shape;
+  const struct footprint *footprint = &run->footprint;
+  struct traversal traversal;
+  TRY(equip(&run->searcher, &pool, &traversal));
+  uint64_t tree = footprint->slab * (sizeof(uint32_t) + sizeof(stored_index));
+  TRY(dry_take(run, &pool,
+               tree + gpu_only_bytes(run, &traversal) +
+                   mask_table_bytes(&footprint->layout, shape->connected, shape->arcs)));
+  {
+    SCOPED_POOL(exporting);
+    uint64_t keys = router_round_keys(run->context.team.round_bytes, HURRIED * shape->vertices,
+                                      footprint->layout.ranks);
+    TRY(dry_take(run, &exporting, routing_bytes(footprint, min_u64(keys, footprint->slab), 0, 2)));
+  }
+  TRY(dry_read_edges(run, &pool, 2, 1)); /* to validate */
+  return dry_take(run, &pool, footprint->slab / 4 + footprint->entry_keys * 2 * sizeof(uint32_t));
+}
