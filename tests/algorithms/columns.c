@@ -234,8 +234,7 @@ RANK_TEST(columns, of_lists) {
 
 /* More rows than one piece of staging memory holds, in an order that is not the stored one. */
 RANK_TEST(columns, of_a_large_graph_are_the_same_with_and_without_a_full_export) {
-  if (context->info.ranks > 1)
-    return;
+  SKIP_IF(context->info.ranks > 1, "one rank is needed");
   uint64_t count = context->device.is_gpu ? 2500000 : 20000;
   spate_generate_options kron = {.size = sizeof kron, .edge_factor = 4, .vertices = count};
   struct subject subject = {context};

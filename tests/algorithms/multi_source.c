@@ -267,8 +267,7 @@ RANK_TEST(multi_source, batches_of_each_width_cross_long_rows) {
 
 RANK_TEST(multi_source, a_batch_narrows_to_the_memory) {
   enum { VERTICES = 20000, SOURCES = 300 };
-  if (context->team.size > 1)
-    return;
+  SKIP_IF(context->team.size > 1, "one rank is needed");
   struct dice dice = {6};
   struct plain_graph graph = skewed_graph(&dice, VERTICES);
   struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
@@ -315,8 +314,7 @@ RANK_TEST(multi_source, betweenness_crosses_long_rows) {
  * level has counts of 1 and of 2^2000. */
 RANK_TEST(multi_source, path_counts_past_any_double_are_right_or_refused) {
   enum { WIDTH = 8, LAYERS = 700, STRIDE = WIDTH + 1 };
-  if (is_crowded(context))
-    return;
+  SKIP_IF(is_crowded(context), "too many ranks share the device or the cores");
   struct plain_graph graph = plain_graph(STRIDE * LAYERS, STRIDE * STRIDE * LAYERS);
   for (uint32_t first = 0; first < STRIDE * (LAYERS - 1); first += STRIDE) {
     for (uint32_t pair = 0; pair < WIDTH * WIDTH; pair++)

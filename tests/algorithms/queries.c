@@ -199,8 +199,7 @@ RANK_TEST(queries, chain_steps_until_the_frontier_is_empty) {
 }
 
 RANK_TEST(queries, that_differ_between_ranks_are_refused) {
-  if (context->team.size == 1)
-    return;
+  SKIP_IF(context->team.size == 1, "several ranks are needed");
   struct dice dice = {5};
   struct plain_graph graph = plain_graph(50, 200);
   add_random_edges(&graph, &dice, 200);

@@ -25,8 +25,7 @@ static spate_status compare_options(struct team *team, struct some_options optio
 
 RANK_TEST(arguments, every_byte_of_an_option_struct_counts_unless_it_has_a_stand_in) {
   struct team *team = &context->team;
-  if (team->size == 1)
-    return;
+  SKIP_IF(team->size == 1, "several ranks are needed");
   bool odd = is_odd_one(context);
   struct some_options same = {24U + odd, odd ? text_of("a") : "a", odd ? "/here/f" : "/there/f"};
   CHECK_OK(compare_options(team, same));
@@ -40,8 +39,7 @@ RANK_TEST(arguments, every_byte_of_an_option_struct_counts_unless_it_has_a_stand
 }
 
 RANK_TEST(arguments, of_contexts_and_graphs) {
-  if (context->team.size == 1)
-    return;
+  SKIP_IF(context->team.size == 1, "several ranks are needed");
   bool odd = is_odd_one(context);
   spate_context *other;
   spate_context_options settings = {.size = sizeof settings, .timeout_seconds = 60 + odd};
@@ -79,8 +77,7 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
 }
 
 RANK_TEST(arguments, of_sketches) {
-  if (context->team.size == 1)
-    return;
+  SKIP_IF(context->team.size == 1, "several ranks are needed");
   bool odd = is_odd_one(context);
   write_shared_file("a.fa", random_genome(1, 3000, 100));
   const char *paths[] = {"a.fa", "a.fa"};

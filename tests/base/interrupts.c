@@ -231,8 +231,8 @@ RANK_TEST(interrupts, leave_a_searcher_usable) {
 RANK_TEST(interrupts, reach_all_copies_of_a_graph) {
   uint64_t blocks = pool_live_blocks();
   struct trial trial;
-  if (context->info.ranks == 1 || context->device.is_gpu)
-    return;
+  SKIP_IF(context->info.ranks == 1 || context->device.is_gpu,
+          "several ranks on the CPU are needed");
   open_trial(context, &trial);
   trial.plain = chain_and_tangle();
   trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
@@ -250,8 +250,7 @@ RANK_TEST(interrupts, reach_all_copies_of_a_graph) {
 /* Only the last group is interrupted, so the others may have loaded the weights by then. */
 RANK_TEST(interrupts, leave_the_copies_agreed_on_their_weights) {
   struct trial trial;
-  if (context->info.ranks != 2 || context->device.is_gpu)
-    return;
+  SKIP_IF(context->info.ranks != 2 || context->device.is_gpu, "two ranks on the CPU are needed");
   open_trial(context, &trial);
   trial.context->interrupt->period_seconds = 0;
   trial.plain = plain_graph(2, 2);
@@ -311,8 +310,8 @@ static spate_status compare_genomes(struct trial *trial) {
 RANK_TEST(interrupts, leave_nothing_of_what_was_being_made) {
   uint64_t blocks = pool_live_blocks();
   struct trial trial;
-  if (context->device.is_gpu && context->info.ranks > 1)
-    return;
+  SKIP_IF(context->device.is_gpu && context->info.ranks > 1,
+          "too many ranks share the device or the cores");
   write_shared_file("edges.txt", "ann bob\nbob cy\ncy ann\n");
   write_shared_file("a.fa", random_genome(1, 2000, 500));
   write_shared_file("b.fa", random_genome(1, 2000, 700));

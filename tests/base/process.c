@@ -168,8 +168,7 @@ RANK_TEST(guests, come_by_a_fortran_handle_or_alone) {
   CHECK_FAILS(spate_context_create_alone(&options, &alone), SPATE_ERROR_INPUT, "GPU 0 was picked");
   CHECK_FAILS(spate_context_create_fortran(MPI_Comm_c2f(MPI_COMM_NULL), NULL, &all),
               SPATE_ERROR_INPUT, "the communicator is null");
-  if (context->info.ranks != 2)
-    return;
+  SKIP_IF(context->info.ranks != 2, "two ranks are needed");
   MPI_Comm between;
   MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 1 - context->info.rank, 0, &between);
   CHECK_FAILS(spate_context_create_fortran(MPI_Comm_c2f(between), NULL, &all), SPATE_ERROR_INPUT,

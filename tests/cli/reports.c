@@ -136,8 +136,11 @@ Test(reports, a_task_that_would_not_join_the_others_is_explained) {
                                   strstr(run.err, "exiting improperly")),
               "%s", run.err);
   }
+}
+
+Test(reports, help_for_only_some_tasks_is_refused) {
   if (!strstr(run_shell("mpirun --version").out, "Open MPI"))
-    return;
+    cr_skip_test("only Open MPI tells of several command lines");
   assert_refused(run_apart("info e.txt", "--help", ""), "not all given --help");
   assert_refused(run_apart("info e.txt", "", "--help"), "not all given --help");
   assert_done(run_apart("info", "--help", "-h"));

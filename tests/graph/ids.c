@@ -131,8 +131,7 @@ RANK_TEST(ids, numbers_may_turn_into_names_late) {
 }
 
 RANK_TEST(ids, peers_wait_while_the_input_flows) {
-  if (context->team.size != 2)
-    return;
+  SKIP_IF(context->team.size != 2, "two ranks are needed");
   run_once(context, "mkfifo slow; ((echo 'a b'; for i in $(seq 30); do echo '# more'; sleep 0.1; "
                     "done; echo 'b c') >slow &)");
   double timeout = context->team.timeout_seconds;

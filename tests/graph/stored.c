@@ -169,8 +169,7 @@ static spate_status import(spate_context *context, const char *path) {
 }
 
 RANK_TEST(stored, any_allocation_may_fail) {
-  if (context->team.size > 2)
-    return;
+  SKIP_IF(context->team.size > 2, "fewer ranks are needed");
   write_shared_file("far.txt", "1 90000000000\n");
   write_shared_file("named.txt", "from to kind\na b c\n");
   CHECK_OK(import(context, "named.txt"));

@@ -244,8 +244,8 @@ RANK_TEST(views, exact_names) {
 /* Lists of several chunks, which overlap the next rank's by half. */
 RANK_TEST(views, long_lists_of_names) {
   enum { LISTED = 70000 };
-  if (context->team.size > 3 || context->device.is_gpu)
-    return;
+  SKIP_IF(context->team.size > 3 || context->device.is_gpu,
+          "up to three ranks on the CPU are needed");
   SCOPED_POOL(scratch);
   char(*texts)[8];
   const char **names;

@@ -12,26 +12,26 @@ static const char *reason_to_skip(const struct criterion_test_stats *test) {
   return test->test_status == CR_STATUS_SKIPPED ? test->message : NULL;
 }
 
-struct tally {
+struct skips {
   const char *reason;
   const char *suites;
   size_t tests;
 };
 
-static void count_skip(struct tally *tally, const char *reason, const char *suite) {
-  while (tally->reason && strcmp(tally->reason, reason) != 0)
-    tally++;
-  if (!tally->reason)
-    *tally = (struct tally){reason, " ", 0};
-  if (!strstr(tally->suites, text_of(" %s ", suite)))
-    tally->suites = text_of(" %s%s", suite, tally->suites);
-  tally->tests++;
+static void count_skip(struct skips *skip, const char *reason, const char *suite) {
+  while (skip->reason && strcmp(skip->reason, reason) != 0)
+    skip++;
+  if (!skip->reason)
+    *skip = (struct skips){reason, " ", 0};
+  if (!strstr(skip->suites, text_of(" %s ", suite)))
+    skip->suites = text_of(" %s%s", suite, skip->suites);
+  skip->tests++;
 }
 
-static void print_tallies(const struct tally *tally, const char *what) {
-  for (; tally->reason; tally++)
-    (void)fprintf(stderr, "[SKIP] %zu %s, as %s. In:%s\n", tally->tests, what, tally->reason,
-                  tally->suites);
+static void print_skips(const struct skips *skip, const char *what) {
+  for (; skip->reason; skip++)
+    (void)fprintf(stderr, "[SKIP] %zu %s, as %s. In:%s\n", skip->tests, what, skip->reason,
+                  skip->suites);
 }
 
 const char *skipped_bodies_file(void) {
@@ -42,18 +42,18 @@ static void print_skipped_bodies(void) {
   if (!file_exists(skipped_bodies_file()))
     return;
   char *lines = keep(strdup(read_file(skipped_bodies_file())), free);
-  struct tally *tallies = test_array(strlen(lines) + 1, sizeof *tallies);
+  struct skips *skips = test_array(strlen(lines) + 1, sizeof *skips);
   for (char *name; (name = strsep(&lines, "\t")) && lines;)
-    count_skip(tallies, strsep(&lines, "\n"), name + strlen(BODY_SKIPPED));
-  print_tallies(tallies, "runs of a body");
+    count_skip(skips, strsep(&lines, "\n"), name + strlen(BODY_SKIPPED));
+  print_skips(skips, "runs of a body");
 }
 
 ReportHook(POST_ALL)(struct criterion_global_stats *all) {
-  struct tally *tallies = test_array(all->nb_tests + all->tests_skipped + 1, sizeof *tallies);
+  struct skips *skips = test_array(all->nb_tests + all->tests_skipped + 1, sizeof *skips);
   for (const struct criterion_suite_stats *suite = all->suites; suite; suite = suite->next)
     for (const struct criterion_test_stats *test = suite->tests; test; test = test->next)
       if (reason_to_skip(test))
-        count_skip(tallies, reason_to_skip(test), suite->suite->name);
-  print_tallies(tallies, "tests");
+        count_skip(skips, reason_to_skip(test), suite->suite->name);
+  print_skips(skips, "tests");
   print_skipped_bodies();
 }

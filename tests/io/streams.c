@@ -61,8 +61,7 @@ static spate_status write_slowly(struct output_file *output, void *user) {
 
 RANK_TEST(streams, no_rank_times_out_while_another_makes_progress) {
   struct team *team = &context->team;
-  if (team->size != 3)
-    return;
+  SKIP_IF(team->size != 3, "three ranks are needed");
   double timeout_seconds = team->timeout_seconds;
   CHECK_OK(team_agree(team, SPATE_OK));
   team->timeout_seconds = 1.4;

@@ -63,8 +63,8 @@ RANK_TEST(loans, are_kept_within_bounds_and_give_way) {
   spate_device_free(context->info.device, blocks[0]);
   CHECK_FAILS(spate_device_allocate(context, UINT64_MAX, blocks), SPATE_ERROR_MEMORY, "a result");
   CHECK(!blocks[0]);
-  if (!context->device.is_gpu) /* sanitizers end a process that asks the host for this much */
-    return;
+  /* Sanitizers end a process that asks the host for this much. */
+  SKIP_IF(!context->device.is_gpu, "a GPU is needed");
   CHECK_FAILS(spate_device_allocate(context, 1ULL << 50, blocks), SPATE_ERROR_MEMORY, "a result");
   CHECK_EQUAL(loans_spare_bytes(&context->device), 0);
 }
@@ -74,8 +74,7 @@ RANK_TEST(loans, wait_for_other_streams) {
   SCOPED_POOL(scratch);
   enum { LARGE = 256 << 20 };
   struct device consumer = context->device;
-  if (!consumer.is_gpu)
-    return;
+  SKIP_IF(!consumer.is_gpu, "a GPU is needed");
   void *block;
   void *again;
   bool is_idle;
