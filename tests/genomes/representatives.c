@@ -125,7 +125,7 @@ Test(representatives, real_assemblies_give_a_tree) {
   assert_done(run_spate(ALONE, "compare strains.h5 --format phylip -o strains.phy"));
   CHECK_EQUAL(strtol(read_file("strains.phy"), NULL, 10), 10);
   if (run_shell("command -v quicktree").status != 0)
-    return;
+    cr_skip_test("quicktree is not installed, to build the tree");
   const char *tree = assert_done(run_shell("quicktree -in m strains.phy")).out;
   CHECK(strstr(tree, "Enterococcus_faecalis_T2") && !strstr(tree, "YI6-1"));
 }

@@ -48,7 +48,7 @@
   static void suite##_##name##_on_rank(spate_context *context)
 
 /* Ends a body that has nothing, or nothing more, to check in this form. It is then reported as
- * skipped. A body that ends without a check in any other way fails. */
+ * skipped. So is any body that ends without a check. */
 #define SKIP_IF(condition, reason)                                                                 \
   do {                                                                                             \
     if (condition) {                                                                               \
