@@ -45,7 +45,7 @@ include(cmake/cuda.cmake)
 
 add_library(spate_shared SHARED $<TARGET_OBJECTS:spate_core>)
 set_target_properties(spate_shared PROPERTIES OUTPUT_NAME spate EXPORT_NAME spate LINKER_LANGUAGE C
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+                      SOVERSION 1) # raise it when a struct or call changes
 target_link_libraries(spate_shared PUBLIC $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE spate_core)
 target_link_options(spate_shared PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--as-needed

@@ -50,11 +50,11 @@ spate_status options_adopt(void *ours, size_t our_size, const void *theirs) {
     return SPATE_OK;
   size_t their_size;
   memcpy(&their_size, theirs, sizeof their_size);
-  if (their_size < sizeof their_size || their_size > 4096)
-    return FAIL(SPATE_ERROR_INPUT, "an option struct has no valid size; use its _INIT macro");
-  for (size_t i = our_size; i < their_size; i++)
-    if (((const char *)theirs)[i])
-      return FAIL(SPATE_ERROR_INPUT, "an option is set that Spate %s does not have", SPATE_VERSION);
-  memcpy(ours, theirs, min_u64(our_size, their_size));
+  if (their_size != our_size)
+    return FAIL(
+        SPATE_ERROR_INPUT,
+        "an option struct has no valid size; use its _INIT macro, and compile against Spate %s",
+        SPATE_VERSION);
+  memcpy(ours, theirs, our_size);
   return SPATE_OK;
 }

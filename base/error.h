@@ -22,5 +22,5 @@ C_LINKAGE void error_set(const char *format, ...) __attribute__((format(printf, 
       return tried_;                                                                               \
   } while (0)
 
-/* Copies a caller's option struct, of an older or newer release, over zeros. NULL gives zeros. */
+/* Copies a caller's option struct, which opens with its size. NULL gives zeros. */
 C_LINKAGE spate_status options_adopt(void *ours, size_t our_size, const void *theirs);

@@ -1,21 +1,19 @@
-/* How option structs grow between releases. */
+/* The callers' option structs. */
 #include "base/error.h"
 #include "tests/harness/ranks.h"
 
-Test(option_structs, of_another_release_are_completed_or_refused) {
+Test(option_structs, of_another_release_are_refused) {
   struct {
     size_t size;
     uint64_t values[3];
   } ours, theirs = {16, {1, 2, 3}};
-  CHECK_OK(options_adopt(&ours, sizeof ours, &theirs));
-  CHECK(ours.values[0] == 1 && ours.values[1] == 0);
+  CHECK_FAILS(options_adopt(&ours, sizeof ours, &theirs), SPATE_ERROR_INPUT, "no valid size");
   theirs.size = sizeof theirs;
-  CHECK_FAILS(options_adopt(&ours, 24, &theirs), SPATE_ERROR_INPUT, "does not have");
-  theirs.values[2] = 0;
-  CHECK_OK(options_adopt(&ours, 24, &theirs));
+  CHECK_OK(options_adopt(&ours, sizeof ours, &theirs));
+  CHECK_EQUAL(ours.values[2], 3);
 }
 
-/* An option added in the padding would leave the size as it was, and so go unnoticed. */
+/* Ranks compare these structs whole, and padding may hold anything. */
 Test(option_structs, do_not_end_in_padding) {
   const char *include = source_file("include");
   write_file("all.c", "#include <spate.h>\n");
