@@ -9,7 +9,8 @@
 
 #include "kernels/multi_source/reach.h"
 
-/* A vertex has 1, 4 or 16 words: at most one cache line of a GPU. */
+/* A vertex has 1, 4 or 16 words: at most one cache line of a GPU. The widest that fits is fastest.
+ */
 enum { MOST_BATCH_WORDS = 16, BATCH_WORDS_STEP = 4, MOST_BATCH_SOURCES = 64 * MOST_BATCH_WORDS };
 
 /* A GPU pushes along this much of a row at once, and queues the rest. */

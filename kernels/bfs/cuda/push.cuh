@@ -23,7 +23,8 @@ DEVICE void stream_visit(const struct search &search, local_index local, uint32_
   __stcs((uint2 *)&search.visits[local], make_uint2(depth, parent));
 }
 
-/* An id of NO_VERTEX is no claim. */
+/* An id of NO_VERTEX is no claim. Looking at the set first spares most atomics, and the L1 cache
+ * serves that as fast as a copy in shared memory would. */
 template <int COUNT>
 DEVICE void claim(const struct search &search, const struct level &level, struct tally &tally,
                   const bit_id (&ids)[COUNT], const bit_id (&parents)[COUNT]) {

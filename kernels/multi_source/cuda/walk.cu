@@ -6,7 +6,7 @@ DEFINE_OPERATION(list_short_rows)
 
 enum { LONGEST_LANE_ROW = 32 };
 
-/* The level that is being found. */
+/* The level that is being found. Shared memory for it would take room from the L1 cache. */
 struct growth {
   uint32_t *visited;
   bit_id *queue; /* from the level's start */

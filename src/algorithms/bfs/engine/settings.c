@@ -11,8 +11,8 @@ static uint32_t queue_capacity_for(uint64_t ids, uint32_t ranks) {
   return (uint32_t)min_u64(ids, max_u64(LEAST_QUEUE, wanted));
 }
 
-/* A window's offers take half of the cache. A skewed graph's large levels are pulled, and short
- * rows would be read again for too few offers. */
+/* A window's offers take half of the cache, which must keep the rows beside them. A skewed graph's
+ * large levels are pulled, and short rows would be read again for too few offers. */
 static uint32_t window_ids_for(const struct device *device, const struct sharded_graph *graph) {
   uint64_t ids = numbering_ids(&graph->numbering);
   uint64_t window = device->cache_bytes / 2 / sizeof(bit_id);
