@@ -97,21 +97,27 @@ PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_
   return !rows->kinds || (rows->kinds[arc] & allow_mask);
 }
 
-/* The far end of an arc, or NO_VERTEX if it has no allowed kind. No kernel that reads rows changes
- * them, so a GPU may use its read-only cache. */
-PORTABLE bit_id allowed_id(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
+/* No kernel that reads rows changes them, so a GPU may use its read-only cache. */
+PORTABLE uint32_t row_word(const uint32_t *words, uint64_t arc) {
 #ifdef __CUDA_ARCH__
-  bit_id id = __ldg(&rows->ids[arc]);
-  return !rows->kinds || (__ldg(&rows->kinds[arc]) & allow_mask) ? id : NO_VERTEX;
+  return __ldg(&words[arc]);
 #else
-  return arc_allowed(rows, arc, allow_mask) ? rows->ids[arc] : NO_VERTEX;
+  return words[arc];
 #endif
 }
 
-/* The same for the arc at this offset in a row, which may be past its end. */
+/* The far end of an arc, or NO_VERTEX if it has no allowed kind. */
+PORTABLE bit_id allowed_id(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
+  bit_id id = row_word(rows->ids, arc);
+  return !rows->kinds || (row_word(rows->kinds, arc) & allow_mask) ? id : NO_VERTEX;
+}
+
+/* The same for an offset in a row, which may be past its end. The id is loaded last, so that a GPU
+ * need not wait for it before it starts the next call. */
 PORTABLE bit_id allowed_id_in(const struct rows *rows, struct arc_range row, uint64_t offset,
                               uint32_t allow_mask) {
-  return offset < row.length ? allowed_id(rows, row.begin + offset, allow_mask) : NO_VERTEX;
+  bool is_allowed = offset < row.length && arc_allowed(rows, row.begin + offset, allow_mask);
+  return is_allowed ? row_word(rows->ids, row.begin + offset) : NO_VERTEX;
 }
 
 /* A row's first four allowed ids, padded with NO_VERTEX. The first two are swapped if more

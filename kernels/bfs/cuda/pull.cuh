@@ -154,7 +154,8 @@ DEVICE bit_id warp_parent(const struct search &search, const struct prober &prob
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint64_t index = done + k * 32 + lane();
-      ids[k] = allowed_id_in(&rows, row, index, search.filter.allow_mask);
+      ids[k] = index >= row.length ? NO_VERTEX
+                                   : allowed_id(&rows, row.begin + index, search.filter.allow_mask);
     }
     bit_id hit = first_hit(prober, ids);
     if (uint32_t lanes = lanes_where(hit != NO_VERTEX))

@@ -148,7 +148,9 @@ DEVICE void expand_row(const struct search &search, const struct level &level, s
 #pragma unroll
     for (uint32_t k = 0; k < CLAIMS; k++) {
       uint64_t index = done + k * stride + lane();
-      ids[k] = allowed_id_in(&search.shard.by_source, row, index, search.filter.allow_mask);
+      ids[k] = index >= row.length ? NO_VERTEX
+                                   : allowed_id(&search.shard.by_source, row.begin + index,
+                                                search.filter.allow_mask);
       parents[k] = parent;
     }
     claim(search, level, tally, ids, parents);

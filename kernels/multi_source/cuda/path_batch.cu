@@ -16,16 +16,13 @@ static __global__ void cross_pieces(const __grid_constant__ path_batch batch) {
     double *value = &batch.values[(uint64_t)piece.row * batch.lanes + lane()];
     double carried = !GOES_BACK && offered & bit_of(lane()) ? *value : 0;
     for (uint32_t offset = lane(); offset - lane() < arcs.length; offset += 32) {
-      uint32_t lanes = 0;
-      local_index local = 0;
-      if (offset < arcs.length) {
-        bit_id id =
-            entered_id(&batch.graph.shard.by_source, arcs.begin + offset, &batch.graph.filter);
-        lanes = lanes_into(&batch, id, offered);
-        local = batch_local(&batch, id);
-        if (!GOES_BACK && lanes)
-          arrive(&batch, id, lanes);
-      }
+      bit_id id = offset < arcs.length ? entered_id(&batch.graph.shard.by_source,
+                                                    arcs.begin + offset, &batch.graph.filter)
+                                       : NO_VERTEX;
+      uint32_t lanes = lanes_into(&batch, id, offered);
+      local_index local = batch_local(&batch, id);
+      if (!GOES_BACK && lanes)
+        arrive(&batch, id, lanes);
       for (uint32_t crossed = lanes_where(lanes); crossed;) {
         double shares[ARCS_PER_STEP] = {};
 #pragma unroll
@@ -40,7 +37,7 @@ static __global__ void cross_pieces(const __grid_constant__ path_batch batch) {
         }
 #pragma unroll
         for (uint32_t k = 0; GOES_BACK && k < ARCS_PER_STEP; k++)
-          carried += shares[k];
+          carried += shares[ARCS_PER_STEP - 1 - k]; /* last first, so all loads go out together */
       }
     }
     if (GOES_BACK && carried > 0)
