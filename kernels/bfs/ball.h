@@ -23,7 +23,7 @@ struct list_ball_arcs_args {
   struct ball_arc *arcs;
 };
 
-PORTABLE void list_ball_arcs_at(const struct list_ball_arcs_args *args, uint64_t item) {
+OPERATION(list_ball_arcs, item) {
   const struct rows *rows = &args->shard.by_source;
   uint32_t start = (uint32_t)item / args->lanes;
   uint32_t lane = (uint32_t)item % args->lanes;
@@ -57,7 +57,7 @@ struct export_ball_args {
   struct tree_slab slab;
 };
 
-PORTABLE void export_ball_at(const struct export_ball_args *args, uint64_t i) {
+OPERATION(export_ball, i) {
   struct ball_vertex found = args->vertices[i];
   uint32_t index = spread_index(&args->slab.vertices, found.vertex);
   if (index >= args->slab.vertices.count)
@@ -74,13 +74,7 @@ struct unmark_ids_args {
   uint32_t *bits;
 };
 
-PORTABLE void unmark_ids_at(const struct unmark_ids_args *args, uint64_t i) {
+OPERATION(unmark_ids, i) {
   if (args->ids[i] != NO_VERTEX)
     args->bits[args->ids[i] >> 5] = 0;
 }
-
-#define BALL_OPERATIONS(X)                                                                         \
-  X(list_ball_arcs)                                                                                \
-  X(export_ball)                                                                                   \
-  X(unmark_ids)
-BALL_OPERATIONS(DECLARE_OPERATION)

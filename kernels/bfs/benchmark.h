@@ -11,7 +11,7 @@ struct mark_tails_args {
   uint32_t *bits;
 };
 
-PORTABLE void mark_tails_at(const struct mark_tails_args *args, uint64_t run) {
+OPERATION(mark_tails, run) {
   const struct shard_view *shard = &args->shard;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);)
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
@@ -30,7 +30,7 @@ struct count_traversed_args {
   uint64_t *arcs;  /* a sum */
 };
 
-PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64_t run) {
+OPERATION(count_traversed, run) {
   const struct shard_view *shard = &args->search.shard;
   uint64_t arcs = 0;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
@@ -45,8 +45,3 @@ PORTABLE void count_traversed_at(const struct count_traversed_args *args, uint64
   }
   sum_add(args->arcs, run, arcs);
 }
-
-#define BENCHMARK_OPERATIONS(X)                                                                    \
-  X(mark_tails)                                                                                    \
-  X(count_traversed)
-BENCHMARK_OPERATIONS(DECLARE_OPERATION)

@@ -69,11 +69,8 @@ struct mark_vertices_args {
   uint32_t *bits;
 };
 
-PORTABLE void mark_vertices_at(const struct mark_vertices_args *args, uint64_t i) {
+OPERATION(mark_vertices, i) {
   uint32_t item = args->items[i] - args->first;
   if (item < args->count)
     atomic_or_u32(&args->bits[item >> 5], bit_of(item));
 }
-
-#define FRONTIER_OPERATIONS(X) X(mark_vertices)
-FRONTIER_OPERATIONS(DECLARE_OPERATION)

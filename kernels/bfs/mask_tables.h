@@ -12,7 +12,7 @@ struct count_allowed_args {
   uint64_t *allowed; /* tally */
 };
 
-PORTABLE void count_allowed_at(const struct count_allowed_args *args, uint64_t run) {
+OPERATION(count_allowed, run) {
   uint64_t allowed = 0;
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->arcs);
   for (uint64_t arc = run * ENTRIES_PER_RUN; arc < end; arc++)
@@ -45,7 +45,7 @@ PORTABLE void finish_head(const struct make_heads_args *args, uint64_t local, st
   args->heads[local] = head;
 }
 
-PORTABLE void make_heads_at(const struct make_heads_args *args, uint64_t local) {
+OPERATION(make_heads, local) {
   const struct rows *rows = &args->shard.by_destination;
   struct arc_range row = rows_at(rows, (uint32_t)local);
   struct row_head head = {{NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}};
@@ -82,7 +82,7 @@ struct extend_heads_args {
   struct make_heads_args of;
 };
 
-PORTABLE void extend_heads_at(const struct extend_heads_args *args, uint64_t run) {
+OPERATION(extend_heads, run) {
   const struct shard_view *shard = &args->of.shard;
   const struct rows *rows = &shard->by_destination;
   /* Only the row in which the run begins can be past its first run's worth. */
@@ -104,7 +104,7 @@ struct finish_heads_args {
   struct make_heads_args of;
 };
 
-PORTABLE void finish_heads_at(const struct finish_heads_args *args, uint64_t local) {
+OPERATION(finish_heads, local) {
   const struct rows *rows = &args->of.shard.by_destination;
   if (head_is_shared(rows, rows_at(rows, (uint32_t)local)))
     finish_head(&args->of, local, args->of.heads[local], args->of.firsts[local]);
@@ -118,7 +118,7 @@ struct scatter_arcs_args {
   uint32_t *table;
 };
 
-PORTABLE void scatter_arcs_at(const struct scatter_arcs_args *args, uint64_t run) {
+OPERATION(scatter_arcs, run) {
   const struct shard_view *shard = &args->shard;
   for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);)
     for (uint64_t arc = at.begin; arc < at.end; arc++) {
@@ -141,7 +141,7 @@ struct complete_table_args {
   uint32_t *table;
 };
 
-PORTABLE void complete_table_at(const struct complete_table_args *args, uint64_t item) {
+OPERATION(complete_table, item) {
   uint64_t stride = bitset_words(args->layout.owned);
   uint32_t *entries =
       args->table + table_place(&args->layout, item / stride, 0, (uint32_t)(item % stride));
@@ -150,12 +150,3 @@ PORTABLE void complete_table_at(const struct complete_table_args *args, uint64_t
     entries[byte * stride] = entries[rest * stride] | entries[(byte ^ rest) * stride];
   }
 }
-
-#define MASK_TABLE_OPERATIONS(X)                                                                   \
-  X(count_allowed)                                                                                 \
-  X(make_heads)                                                                                    \
-  X(extend_heads)                                                                                  \
-  X(finish_heads)                                                                                  \
-  X(scatter_arcs)                                                                                  \
-  X(complete_table)
-MASK_TABLE_OPERATIONS(DECLARE_OPERATION)

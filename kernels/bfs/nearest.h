@@ -19,7 +19,7 @@ struct start_descent_args {
   uint32_t levels;
 };
 
-PORTABLE void start_descent_at(const struct start_descent_args *args, uint64_t local) {
+OPERATION(start_descent, local) {
   const struct descent *descent = &args->descent;
   uint32_t depth = descent->search.visits[local].depth;
   uint64_t vertex = args->stored_of[local];
@@ -32,7 +32,7 @@ struct measure_descent_args {
   struct descent descent;
 };
 
-PORTABLE void measure_descent_at(const struct measure_descent_args *args, uint64_t place) {
+OPERATION(measure_descent, place) {
   const struct descent *descent = &args->descent;
   local_index local = (local_index)(descent->order[place] >> 32);
   descent->arcs_before[place] = rows_at(&descent->search.shard.by_destination, local).length;
@@ -44,7 +44,7 @@ struct find_level_arcs_args {
   uint64_t *starts;
 };
 
-PORTABLE void find_level_arcs_at(const struct find_level_arcs_args *args, uint64_t depth) {
+OPERATION(find_level_arcs, depth) {
   uint32_t low = 0;
   for (uint32_t high = args->descent.search.shard.layout.owned; low < high;) {
     uint32_t middle = low + (high - low) / 2;
@@ -73,7 +73,7 @@ struct list_inbound_args {
   struct inbound_arc *arcs;
 };
 
-PORTABLE void list_inbound_at(const struct list_inbound_args *args, uint64_t run) {
+OPERATION(list_inbound, run) {
   const struct descent *descent = &args->descent;
   const struct search *search = &descent->search;
   const struct rows *rows = &search->shard.by_destination;
@@ -97,16 +97,8 @@ struct inherit_origin_args {
   uint64_t *origins;
 };
 
-PORTABLE void inherit_origin_at(const struct inherit_origin_args *args, uint64_t i) {
+OPERATION(inherit_origin, i) {
   struct inbound_arc arc = args->arcs[i];
   if (arc.depth == args->depth - 1)
     atomic_lower_u64(&args->origins[arc.end], (uint64_t)arc.source << 32 | arc.vertex);
 }
-
-#define NEAREST_OPERATIONS(X)                                                                      \
-  X(start_descent)                                                                                 \
-  X(measure_descent)                                                                               \
-  X(find_level_arcs)                                                                               \
-  X(list_inbound)                                                                                  \
-  X(inherit_origin)
-NEAREST_OPERATIONS(DECLARE_OPERATION)

@@ -14,7 +14,7 @@ struct climb_rows_args {
   stored_index *path;
 };
 
-PORTABLE void climb_rows_at(const struct climb_rows_args *args, uint64_t item) {
+OPERATION(climb_rows, item) {
   const struct search *search = &args->search;
   const struct rows *rows = &search->shard.by_destination;
   bit_id id = search->target;
@@ -40,5 +40,3 @@ PORTABLE void climb_rows_at(const struct climb_rows_args *args, uint64_t item) {
     args->path[depth] = lowest;
   }
 }
-
-DECLARE_OPERATION(climb_rows)

@@ -29,7 +29,7 @@ PORTABLE void match_step(const struct match_path_args *args, uint64_t i, stored_
     note_step_weight(&args->found, step, weight_at(batch->weights, i));
 }
 
-PORTABLE void match_path_at(const struct match_path_args *args, uint64_t i) {
+OPERATION(match_path, i) {
   if (args->forwards)
     match_step(args, i, args->batch.sources[i], args->batch.targets[i], WAY_ALONG);
   if (args->backwards)
@@ -55,7 +55,7 @@ struct note_arcs_args {
   uint32_t way;
 };
 
-PORTABLE void note_arcs_at(const struct note_arcs_args *args, uint64_t i) {
+OPERATION(note_arcs, i) {
   const struct words *values = args->edges.values;
   bit_id end = *word_at(args->edges.keys, i);
   uint32_t kinds = values[1].first ? *word_at(values[1], i) : (uint32_t)DEFAULT_KIND;
@@ -83,7 +83,7 @@ struct look_up_steps_args {
   struct path_steps found;
 };
 
-PORTABLE void look_up_steps_at(const struct look_up_steps_args *args, uint64_t i) {
+OPERATION(look_up_steps, i) {
   const struct path_steps *found = &args->found;
   const struct arc_notes *notes = &args->notes;
   if (!owns_step(&args->shard.layout, found, i + 1))
@@ -94,9 +94,3 @@ PORTABLE void look_up_steps_at(const struct look_up_steps_args *args, uint64_t i
                                  : (uint64_t)notes->weight_ranks[arc] << 32;
   note_step_weight(found, i + 1, weight_of_rank(rank, notes->is_wide));
 }
-
-#define PATH_STEP_OPERATIONS(X)                                                                    \
-  X(match_path)                                                                                    \
-  X(note_arcs)                                                                                     \
-  X(look_up_steps)
-PATH_STEP_OPERATIONS(DECLARE_OPERATION)

@@ -22,7 +22,7 @@ struct export_visits_args {
   const struct visit *visits;
 };
 
-PORTABLE void export_visits_at(const struct export_visits_args *args, uint64_t vertex) {
+OPERATION(export_visits, vertex) {
   struct visit visit = {NO_DEPTH, NO_VERTEX};
   bit_id id = args->id_of[vertex];
   if (id != NO_VERTEX)
@@ -41,7 +41,7 @@ struct plant_sources_args {
   const stored_index *many; /* NULL for a lone source */
 };
 
-PORTABLE void plant_sources_at(const struct plant_sources_args *args, uint64_t i) {
+OPERATION(plant_sources, i) {
   stored_index vertex = args->many ? args->many[i] : args->only;
   uint32_t index = spread_index(&args->tree.vertices, vertex);
   if (index < args->tree.vertices.count &&
@@ -84,7 +84,7 @@ struct gather_visits_args {
   stored_index source;
 };
 
-PORTABLE void gather_visits_at(const struct gather_visits_args *args, uint64_t item) {
+OPERATION(gather_visits, item) {
   const struct tree_column *column = &args->column;
   uint64_t part = divide_up(column->count, ROWS_AT_ONCE);
   uint32_t values[ROWS_AT_ONCE];
@@ -109,7 +109,7 @@ struct gather_sources_args {
   const stored_index *sources;
 };
 
-PORTABLE void gather_sources_at(const struct gather_sources_args *args, uint64_t i) {
+OPERATION(gather_sources, i) {
   const struct tree_column *column = &args->column;
   uint64_t row = args->sources[i] - column->first;
   if (row < column->count)
@@ -130,7 +130,7 @@ struct finish_visits_args {
   const uint32_t *visited;
 };
 
-PORTABLE void finish_visits_at(const struct finish_visits_args *args, uint64_t local_word) {
+OPERATION(finish_visits, local_word) {
   const struct visit none = {NO_DEPTH, NO_VERTEX};
   for (uint32_t bits = unreached_bits(&args->search, args->visited, (uint32_t)local_word); bits;
        bits &= bits - 1)
@@ -145,7 +145,7 @@ struct read_depths_args {
   uint32_t *depths;
 };
 
-PORTABLE void read_depths_at(const struct read_depths_args *args, uint64_t i) {
+OPERATION(read_depths, i) {
   const struct layout *layout = &args->search.shard.layout;
   bit_id id = args->ids[i];
   bool is_own = id != NO_VERTEX && owner_of(layout, id) == layout->rank;
@@ -156,7 +156,7 @@ struct forget_parents_args {
   struct visit *visits;
 };
 
-PORTABLE void forget_parents_at(const struct forget_parents_args *args, uint64_t i) {
+OPERATION(forget_parents, i) {
   args->visits[i].parent = NO_VERTEX;
 }
 
@@ -169,7 +169,7 @@ struct lower_parents_args {
   const stored_index *vertices;
 };
 
-PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t run) {
+OPERATION(lower_parents, run) {
   const struct search *search = &args->search;
   const struct shard_view *shard = &search->shard;
   for (struct run_cursor at = run_start(shard, args->first / ARCS_PER_RUN + run);
@@ -185,14 +185,3 @@ PORTABLE void lower_parents_at(const struct lower_parents_args *args, uint64_t r
     atomic_lower_u32(&search->visits[at.local].parent, lowest);
   }
 }
-
-#define TREE_OPERATIONS(X)                                                                         \
-  X(export_visits)                                                                                 \
-  X(plant_sources)                                                                                 \
-  X(gather_visits)                                                                                 \
-  X(gather_sources)                                                                                \
-  X(finish_visits)                                                                                 \
-  X(read_depths)                                                                                   \
-  X(forget_parents)                                                                                \
-  X(lower_parents)
-TREE_OPERATIONS(DECLARE_OPERATION)

@@ -43,7 +43,7 @@ struct flatten_forest_args {
   uint32_t *links;
 };
 
-PORTABLE void flatten_forest_at(const struct flatten_forest_args *args, uint64_t node) {
+OPERATION(flatten_forest, node) {
   uint32_t *links = args->links;
   for (uint32_t above = links[node], higher; (higher = links[above]) != above; above = higher)
     links[node] = higher;
@@ -78,7 +78,7 @@ struct plant_forest_args {
   struct own_forest forest;
 };
 
-PORTABLE void plant_forest_at(const struct plant_forest_args *args, uint64_t item) {
+OPERATION(plant_forest, item) {
   local_index local = (local_index)item;
   struct arc_range row = forest_row(&args->forest, local);
   local_index first = NO_VERTEX;
@@ -92,7 +92,7 @@ struct link_seconds_args {
   struct own_forest forest;
 };
 
-PORTABLE void link_seconds_at(const struct link_seconds_args *args, uint64_t item) {
+OPERATION(link_seconds, item) {
   local_index local = (local_index)item;
   struct arc_range row = forest_row(&args->forest, local);
   for (uint32_t i = 0, seen = 0; i < min_u32(row.length, 2 * PROBED_ARCS); i++) {
@@ -145,17 +145,11 @@ struct sample_roots_args {
   uint32_t *roots;
 };
 
-PORTABLE void sample_roots_at(const struct sample_roots_args *args, uint64_t i) {
+OPERATION(sample_roots, i) {
   const struct shard_view *shard = &args->shard;
   uint64_t arc = random_u64(0, i) % shard->arcs;
   args->roots[i] = args->links[shard->layout.ranks == 1 ? shard->by_destination.ids[arc]
                                                         : row_of_arc(shard, arc)];
 }
 
-#define FOREST_OPERATIONS(X)                                                                       \
-  X(flatten_forest)                                                                                \
-  X(plant_forest)                                                                                  \
-  X(link_seconds)                                                                                  \
-  X(sample_roots)
-FOREST_OPERATIONS(DECLARE_OPERATION)
 DECLARE_OPERATION(link_rows)

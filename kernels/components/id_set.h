@@ -34,7 +34,7 @@ struct add_members_args {
   const bool *chosen; /* optional */
 };
 
-PORTABLE void add_members_at(const struct add_members_args *args, uint64_t i) {
+OPERATION(add_members, i) {
   if (!args->chosen || args->chosen[i])
     id_set_add(&args->set, args->ids[i]);
 }
@@ -44,7 +44,7 @@ struct count_members_args {
   struct id_set set;
 };
 
-PORTABLE void count_members_at(const struct count_members_args *args, uint64_t block) {
+OPERATION(count_members, block) {
   uint32_t members = 0;
   for (uint64_t word = block * SET_BLOCK_WORDS; word < (block + 1) * SET_BLOCK_WORDS; word++)
     members += count_bits(args->set.bits[word]);
@@ -57,7 +57,7 @@ struct list_members_args {
   bit_id *members;
 };
 
-PORTABLE void list_members_at(const struct list_members_args *args, uint64_t word) {
+OPERATION(list_members, word) {
   uint32_t bits = args->set.bits[word];
   bit_id first = (bit_id)word << 5;
   for (uint32_t number = bits ? id_set_number(&args->set, first) : 0; bits; bits &= bits - 1)
@@ -72,7 +72,7 @@ struct take_answers_args {
   const uint32_t *answers; /* per member; NULL for the members' numbers */
 };
 
-PORTABLE void take_answers_at(const struct take_answers_args *args, uint64_t i) {
+OPERATION(take_answers, i) {
   if (args->chosen && !args->chosen[i])
     return;
   uint32_t number = id_set_number(&args->set, args->ids[i]);
@@ -81,10 +81,3 @@ PORTABLE void take_answers_at(const struct take_answers_args *args, uint64_t i) 
     args->chosen[i] = answer != args->ids[i];
   args->ids[i] = answer;
 }
-
-#define ID_SET_OPERATIONS(X)                                                                       \
-  X(add_members)                                                                                   \
-  X(count_members)                                                                                 \
-  X(list_members)                                                                                  \
-  X(take_answers)
-ID_SET_OPERATIONS(DECLARE_OPERATION)

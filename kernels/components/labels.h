@@ -58,7 +58,7 @@ PORTABLE void enrol_members(const struct measure_trees_args *args, struct member
 }
 
 /* Holds back the members of the lowest root so far, as a large tree's root is likely to be low. */
-PORTABLE void measure_trees_at(const struct measure_trees_args *args, uint64_t item) {
+OPERATION(measure_trees, item) {
   uint64_t first = item / 32 * MEASURED_PER_TILE + item % 32;
   uint64_t end = min_u64(first + MEASURED_PER_TILE, args->vertices);
   struct members held = {NO_VERTEX, 0, NO_VERTEX};
@@ -90,7 +90,7 @@ struct add_sizes_args {
   struct component_totals *totals;
 };
 
-PORTABLE void add_sizes_at(const struct add_sizes_args *args, uint64_t i) {
+OPERATION(add_sizes, i) {
   local_index root = own_local(&args->layout, *word_at(args->message.keys, i));
   uint32_t part = *word_at(args->message.values[0], i);
   uint32_t before = atomic_add_u32(&args->sizes[root], part);
@@ -104,7 +104,7 @@ struct lower_names_args {
   stored_index *names;
 };
 
-PORTABLE void lower_names_at(const struct lower_names_args *args, uint64_t i) {
+OPERATION(lower_names, i) {
   local_index root = own_local(&args->layout, *word_at(args->message.keys, i));
   atomic_lower_u32(&args->names[root], *word_at(args->message.values[0], i));
 }
@@ -117,7 +117,7 @@ struct label_vertices_args {
   stored_index *labels;
 };
 
-PORTABLE void label_vertices_at(const struct label_vertices_args *args, uint64_t vertex) {
+OPERATION(label_vertices, vertex) {
   bit_id id = args->id_of[vertex];
   args->labels[vertex] = id == NO_VERTEX ? (stored_index)vertex : args->names[args->roots[id]];
 }
@@ -128,7 +128,7 @@ struct name_roots_args {
   const stored_index *names;
 };
 
-PORTABLE void name_roots_at(const struct name_roots_args *args, uint64_t local) {
+OPERATION(name_roots, local) {
   args->roots[local] = args->names[args->roots[local]];
 }
 
@@ -140,17 +140,8 @@ struct unlabel_vertices_args {
   stored_index *labels;
 };
 
-PORTABLE void unlabel_vertices_at(const struct unlabel_vertices_args *args, uint64_t i) {
+OPERATION(unlabel_vertices, i) {
   uint64_t index = args->avoided[i] - args->first;
   if (index < args->count)
     args->labels[index] = NO_VERTEX;
 }
-
-#define LABEL_OPERATIONS(X)                                                                        \
-  X(measure_trees)                                                                                 \
-  X(add_sizes)                                                                                     \
-  X(lower_names)                                                                                   \
-  X(name_roots)                                                                                    \
-  X(label_vertices)                                                                                \
-  X(unlabel_vertices)
-LABEL_OPERATIONS(DECLARE_OPERATION)

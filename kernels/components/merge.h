@@ -12,7 +12,7 @@ struct links_to_ids_args {
   uint32_t *links;
 };
 
-PORTABLE void links_to_ids_at(const struct links_to_ids_args *args, uint64_t local) {
+OPERATION(links_to_ids, local) {
   args->links[local] = own_id(&args->layout, args->links[local]);
 }
 
@@ -22,7 +22,7 @@ struct sample_owners_args {
   uint32_t *owners;
 };
 
-PORTABLE void sample_owners_at(const struct sample_owners_args *args, uint64_t i) {
+OPERATION(sample_owners, i) {
   const struct shard_view *shard = &args->shard;
   args->owners[i] =
       owner_of(&shard->layout, shard->by_destination.ids[random_u64(0, i) % shard->arcs]);
@@ -36,7 +36,7 @@ struct mark_giant_args {
   uint32_t *giant; /* by place */
 };
 
-PORTABLE void mark_giant_at(const struct mark_giant_args *args, uint64_t word) {
+OPERATION(mark_giant, word) {
   uint32_t bits = 0;
   for (uint64_t local = word * 32; local < min_u64(word * 32 + 32, args->layout.owned); local++)
     bits |= args->parents[local] == args->root ? bit_of(local) : 0;
@@ -113,7 +113,7 @@ struct count_crossings_args {
   struct crossings crossings;
 };
 
-PORTABLE void count_crossings_at(const struct count_crossings_args *args, uint64_t run) {
+OPERATION(count_crossings, run) {
   struct ties none = {NULL, NULL};
   args->crossings.before[run] = walk_crossings(&args->crossings, run, none, 0, 0);
 }
@@ -126,7 +126,7 @@ struct list_crossings_args {
   uint64_t count;
 };
 
-PORTABLE void list_crossings_at(const struct list_crossings_args *args, uint64_t run) {
+OPERATION(list_crossings, run) {
   const uint64_t *before = args->crossings.before + run;
   if (max_u64(before[0], args->first) < min_u64(before[1], args->first + args->count))
     walk_crossings(&args->crossings, run, args->ties, before[0] - args->first, args->count);
@@ -138,7 +138,7 @@ struct add_open_ties_args {
   struct id_set set;
 };
 
-PORTABLE void add_open_ties_at(const struct add_open_ties_args *args, uint64_t i) {
+OPERATION(add_open_ties, i) {
   bit_id end = args->ties.ends[i];
   bit_id other = args->ties.ends[args->ties.partners[i]];
   if (end == other)
@@ -153,7 +153,7 @@ struct unite_ties_args {
   uint32_t *links; /* per member */
 };
 
-PORTABLE void unite_ties_at(const struct unite_ties_args *args, uint64_t i) {
+OPERATION(unite_ties, i) {
   bit_id end = args->ties.ends[i];
   bit_id other = args->ties.ends[args->ties.partners[i]];
   if (end != other)
@@ -180,7 +180,7 @@ struct elect_leaders_args {
   uint64_t round;
 };
 
-PORTABLE void elect_leaders_at(const struct elect_leaders_args *args, uint64_t i) {
+OPERATION(elect_leaders, i) {
   keep_first(&args->leaders[args->ties.partners[i]], args->ties.ends[i], args->round);
 }
 
@@ -189,7 +189,7 @@ struct follow_leaders_args {
   bit_id *leaders;
 };
 
-PORTABLE void follow_leaders_at(const struct follow_leaders_args *args, uint64_t i) {
+OPERATION(follow_leaders, i) {
   if (args->partners[i] != i)
     args->leaders[i] = args->leaders[args->partners[i]];
 }
@@ -202,7 +202,7 @@ struct place_partners_args {
   uint32_t *slots;
 };
 
-PORTABLE void place_partners_at(const struct place_partners_args *args, uint64_t i) {
+OPERATION(place_partners, i) {
   args->slots[args->first + i] = (uint32_t)(args->first + (i < args->ends ? args->partners[i] : i));
 }
 
@@ -215,7 +215,7 @@ struct hook_roots_args {
   uint64_t round;
 };
 
-PORTABLE void hook_roots_at(const struct hook_roots_args *args, uint64_t i) {
+OPERATION(hook_roots, i) {
   bit_id root = *word_at(args->message.keys, i);
   if (owner_of(&args->layout, root) != args->layout.rank)
     return;
@@ -223,17 +223,3 @@ PORTABLE void hook_roots_at(const struct hook_roots_args *args, uint64_t i) {
   if (keep_first(&args->parents[local], *word_at(args->message.values[0], i), args->round))
     args->climbing[local] = true;
 }
-
-#define MERGE_OPERATIONS(X)                                                                        \
-  X(links_to_ids)                                                                                  \
-  X(sample_owners)                                                                                 \
-  X(mark_giant)                                                                                    \
-  X(count_crossings)                                                                               \
-  X(list_crossings)                                                                                \
-  X(add_open_ties)                                                                                 \
-  X(unite_ties)                                                                                    \
-  X(elect_leaders)                                                                                 \
-  X(follow_leaders)                                                                                \
-  X(place_partners)                                                                                \
-  X(hook_roots)
-MERGE_OPERATIONS(DECLARE_OPERATION)

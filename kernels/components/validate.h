@@ -23,7 +23,7 @@ struct hold_selves_args {
   const uint32_t *avoided; /* optional */
 };
 
-PORTABLE void hold_selves_at(const struct hold_selves_args *args, uint64_t i) {
+OPERATION(hold_selves, i) {
   bool avoided = optional_has(args->avoided, i);
   args->lowest[i] = avoided ? NO_VERTEX : (stored_index)(args->first + i);
 }
@@ -35,7 +35,7 @@ struct order_ends_args {
   struct recount *recount;
 };
 
-PORTABLE void order_ends_at(const struct order_ends_args *args, uint64_t i) {
+OPERATION(order_ends, i) {
   const struct edge_batch *batch = &args->batch;
   stored_index higher = max_u32(batch->sources[i], batch->targets[i]);
   stored_index lower = min_u32(batch->sources[i], batch->targets[i]);
@@ -54,7 +54,7 @@ struct hand_down_args {
   stored_index *lowest;
 };
 
-PORTABLE void hand_down_at(const struct hand_down_args *args, uint64_t i) {
+OPERATION(hand_down, i) {
   stored_index higher = *word_at(args->message.keys, i);
   if (higher != NO_VERTEX)
     atomic_lower_u32(&args->lowest[higher - args->first], *word_at(args->message.values[0], i));
@@ -67,7 +67,7 @@ struct adopt_lower_args {
   struct recount *recount;
 };
 
-PORTABLE void adopt_lower_at(const struct adopt_lower_args *args, uint64_t i) {
+OPERATION(adopt_lower, i) {
   if (args->lower[i] == args->lowest[i])
     return;
   args->lowest[i] = args->lower[i];
@@ -82,7 +82,7 @@ struct compare_labels_args {
   struct recount *recount;
 };
 
-PORTABLE void compare_labels_at(const struct compare_labels_args *args, uint64_t i) {
+OPERATION(compare_labels, i) {
   stored_index vertex = (stored_index)(args->first + i);
   if (args->labels[i] != args->lowest[i])
     atomic_raise_u32(&args->recount->mislabelled, NO_VERTEX - vertex);
@@ -97,7 +97,7 @@ struct count_labels_args {
   struct recount *recount;
 };
 
-PORTABLE void count_labels_at(const struct count_labels_args *args, uint64_t run) {
+OPERATION(count_labels, run) {
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->message.count);
   uint32_t repeats = 0;
   for (uint64_t i = run * ENTRIES_PER_RUN; i < end; i++) {
@@ -111,12 +111,3 @@ PORTABLE void count_labels_at(const struct count_labels_args *args, uint64_t run
     repeats = 0;
   }
 }
-
-#define RECOUNT_OPERATIONS(X)                                                                      \
-  X(hold_selves)                                                                                   \
-  X(order_ends)                                                                                    \
-  X(hand_down)                                                                                     \
-  X(adopt_lower)                                                                                   \
-  X(compare_labels)                                                                                \
-  X(count_labels)
-RECOUNT_OPERATIONS(DECLARE_OPERATION)

@@ -55,7 +55,7 @@ struct convert_numbers_args {
   bool are_masks; /* then UINT32_MAX is a number like any other */
 };
 
-PORTABLE void convert_numbers_at(const struct convert_numbers_args *args, uint64_t i) {
+OPERATION(convert_numbers, i) {
   const char *place = args->from.first + i * args->from.stride;
   if (args->are_masks)
     put_integer(args->to, i, *(const uint32_t *)place);
@@ -70,6 +70,3 @@ PORTABLE void convert_numbers_at(const struct convert_numbers_args *args, uint64
   else
     put_real(args->to, i, *(const double *)place);
 }
-
-#define NUMBER_OPERATIONS(X) X(convert_numbers)
-NUMBER_OPERATIONS(DECLARE_OPERATION)

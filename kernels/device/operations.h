@@ -1,13 +1,13 @@
-/* Operations with a twin on each back end. A family of them lists its names in its header:
+/* An operation is a kernel with a twin on each back end. Most do the same for each item below a
+ * count, in any order and at once, and are written once for both:
  *
  *   struct scale_args { uint32_t *values; uint32_t factor; };
- *   PORTABLE void scale_at(const struct scale_args *args, uint64_t i) { ... }
- *   #define SCALE_OPERATIONS(X) X(scale)
- *   SCALE_OPERATIONS(DECLARE_OPERATION)
+ *   OPERATION(scale, i) { args->values[i] *= args->factor; }
  *
- * and the folder's cpu/twins.c and cuda/twins.cu say SCALE_OPERATIONS(DEFINE_OPERATION).
- * That runs NAME_at for each item below a count, in any order and at
- * once. An operation that needs more defines cpu_NAME and cuda_NAME itself. */
+ *   FOR_EACH(device, scale, count, .values = values, .factor = 3);
+ *
+ * The twins are made by the folder's cpu/twins.c and cuda/twins.cu, which include its headers. An
+ * operation that needs more says DECLARE_OPERATION, and defines cpu_NAME and cuda_NAME itself. */
 #pragma once
 
 #include "base/atomic.h"
@@ -18,13 +18,19 @@
                             uint64_t count);                                                       \
   C_LINKAGE void cuda_##name(struct device *device, const struct name##_args *args, uint64_t count);
 
+#define ITEM_FUNCTION(name, item)                                                                  \
+  PORTABLE void name##_at(const struct name##_args *args, uint64_t item)
+
+#define OPERATION(name, item)                                                                      \
+  DECLARE_OPERATION(name)                                                                          \
+  ITEM_FUNCTION(name, item)
+
 #ifdef SPATE_HAVE_CUDA
 #define TWIN(device, name) (*((device)->is_gpu ? &cuda_##name : &cpu_##name))
 #else
 #define TWIN(device, name) (*((void)(device), &cpu_##name))
 #endif
 
-/* FOR_EACH(device, NAME, count, .field = value, ...) */
 #define FOR_EACH(device, name, count, ...)                                                         \
   TWIN(device, name)(device, &(struct name##_args){__VA_ARGS__}, count)
 

@@ -83,7 +83,7 @@ struct store_items_args {
   struct own_items own;
 };
 
-PORTABLE void store_items_at(const struct store_items_args *args, uint64_t i) {
+OPERATION(store_items, i) {
   const struct own_items *own = &args->own;
   uint32_t key = *word_at(own->message.keys, i);
   uint32_t index = spread_index(&own->spread, key);
@@ -131,7 +131,7 @@ struct size_groups_args {
   uint32_t *sizes;
 };
 
-PORTABLE void size_groups_at(const struct size_groups_args *args, uint64_t rank) {
+OPERATION(size_groups, rank) {
   const uint64_t *cells = args->groups.cells + rank * args->groups.chunks;
   args->sizes[rank] = (uint32_t)(cells[args->groups.chunks] - cells[0]);
 }
@@ -168,7 +168,7 @@ struct unpack_replies_args {
   struct message into;
 };
 
-PORTABLE void unpack_replies_at(const struct unpack_replies_args *args, uint64_t i) {
+OPERATION(unpack_replies, i) {
   uint32_t place = args->places[i];
   for (uint32_t k = 0; k < MOST_VALUES && k < args->replies.stride; k++)
     *word_at(args->into.values[k], i) =
@@ -180,21 +180,12 @@ struct count_from_args {
   uint32_t *numbers;
 };
 
-PORTABLE void count_from_at(const struct count_from_args *args, uint64_t i) {
+OPERATION(count_from, i) {
   args->numbers[i] = args->first + (uint32_t)i;
 }
 
 DECLARE_OPERATION(load_items)
 
-#define SPREAD_OPERATIONS(X)                                                                       \
-  X(store_items)                                                                                   \
-  X(size_groups)                                                                                   \
-  X(unpack_replies)                                                                                \
-  X(count_from)
-SPREAD_OPERATIONS(DECLARE_OPERATION)
-
 /* On a GPU, a warp takes each chunk. */
-#define GROUPING_OPERATIONS(X)                                                                     \
-  X(count_owners)                                                                                  \
-  X(pack_records)
-GROUPING_OPERATIONS(DECLARE_OPERATION)
+DECLARE_OPERATION(count_owners)
+DECLARE_OPERATION(pack_records)

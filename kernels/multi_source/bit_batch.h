@@ -79,7 +79,7 @@ struct plant_bits_args {
   const bit_id *sources;
 };
 
-PORTABLE void plant_bits_at(const struct plant_bits_args *args, uint64_t i) {
+OPERATION(plant_bits, i) {
   const struct bit_batch *batch = &args->batch;
   bit_id id = args->sources[i];
   if (id == NO_VERTEX)
@@ -95,7 +95,7 @@ struct take_stock_args {
 
 enum { STOCK_WORDS = 4, ARCS_PER_OPEN_VERTEX = 4 };
 
-PORTABLE void take_stock_at(const struct take_stock_args *args, uint64_t run) {
+OPERATION(take_stock, run) {
   const struct bit_batch *batch = &args->batch;
   const struct shard_view *shard = &batch->graph.shard;
   uint64_t frontier_arcs = 0;
@@ -136,7 +136,7 @@ struct list_changes_args {
   struct bit_change *changes;
 };
 
-PORTABLE void list_changes_at(const struct list_changes_args *args, uint64_t local_word) {
+OPERATION(list_changes, local_word) {
   const struct bit_batch *batch = &args->batch;
   uint32_t word = own_word(&batch->graph.shard.layout, (uint32_t)local_word);
   uint32_t bits = batch->changed[word];
@@ -153,17 +153,10 @@ struct apply_changes_args {
   const struct bit_change *changes;
 };
 
-PORTABLE void apply_changes_at(const struct apply_changes_args *args, uint64_t i) {
+OPERATION(apply_changes, i) {
   struct bit_change change = args->changes[i];
   if (change.id == NO_VERTEX)
     return;
   args->batch.known[change.id] = change.known;
   atomic_or_u32(&args->batch.changed[change.id >> 5], bit_of(change.id));
 }
-
-#define BIT_BATCH_OPERATIONS(X)                                                                    \
-  X(plant_bits)                                                                                    \
-  X(take_stock)                                                                                    \
-  X(list_changes)                                                                                  \
-  X(apply_changes)
-BIT_BATCH_OPERATIONS(DECLARE_OPERATION)

@@ -78,7 +78,7 @@ struct plant_paths_args {
   const bit_id *sources;
 };
 
-PORTABLE void plant_paths_at(const struct plant_paths_args *args, uint64_t lane) {
+OPERATION(plant_paths, lane) {
   const struct path_batch *batch = &args->batch;
   const struct layout *layout = &batch->graph.shard.layout;
   bit_id id = args->sources[lane];
@@ -95,7 +95,7 @@ struct mark_members_args {
   bool opens;
 };
 
-PORTABLE void mark_members_at(const struct mark_members_args *args, uint64_t i) {
+OPERATION(mark_members, i) {
   struct level_member *member = &args->batch.members[args->first + i];
   struct lane_marks *marks = &args->batch.marks[batch_local(&args->batch, member->id)];
   if (!args->opens)
@@ -118,7 +118,7 @@ struct offer_members_args {
   bool goes_back;
 };
 
-PORTABLE void offer_members_at(const struct offer_members_args *args, uint64_t item) {
+OPERATION(offer_members, item) {
   const struct path_batch *batch = &args->batch;
   uint32_t lanes = args->goes_back ? 1 : batch->lanes;
   uint32_t i = (uint32_t)item / lanes;
@@ -142,7 +142,7 @@ struct cut_offers_args {
   struct path_batch batch;
 };
 
-PORTABLE void cut_offers_at(const struct cut_offers_args *args, uint64_t i) {
+OPERATION(cut_offers, i) {
   const struct path_batch *batch = &args->batch;
   struct level_member offer = batch->offers[i];
   if (offer.lanes)
@@ -158,7 +158,7 @@ struct score_members_args {
   const double *collected;
 };
 
-PORTABLE void score_members_at(const struct score_members_args *args, uint64_t i) {
+OPERATION(score_members, i) {
   const struct path_batch *batch = &args->batch;
   struct level_member member = batch->members[args->round.first + i];
   local_index local = batch_local(batch, member.id);
@@ -179,7 +179,7 @@ struct clear_members_args {
   struct path_batch batch;
 };
 
-PORTABLE void clear_members_at(const struct clear_members_args *args, uint64_t item) {
+OPERATION(clear_members, item) {
   const struct path_batch *batch = &args->batch;
   uint32_t lane = (uint32_t)item & (batch->lanes - 1);
   struct level_member member = batch->members[item >> lowest_bit(batch->lanes)];
@@ -199,7 +199,7 @@ struct add_scores_args {
   double *scores;
 };
 
-PORTABLE void add_scores_at(const struct add_scores_args *args, uint64_t i) {
+OPERATION(add_scores, i) {
   uint32_t key = *word_at(args->message.keys, i);
   uint32_t halves[] = {*word_at(args->message.values[0], i), *word_at(args->message.values[1], i)};
   double score;
@@ -207,13 +207,3 @@ PORTABLE void add_scores_at(const struct add_scores_args *args, uint64_t i) {
   if (key < args->slab.total)
     atomic_add_double(&args->scores[spread_index(&args->slab, key)], score * args->factor);
 }
-
-#define PATH_BATCH_OPERATIONS(X)                                                                   \
-  X(plant_paths)                                                                                   \
-  X(mark_members)                                                                                  \
-  X(offer_members)                                                                                 \
-  X(cut_offers)                                                                                    \
-  X(score_members)                                                                                 \
-  X(clear_members)                                                                                 \
-  X(add_scores)
-PATH_BATCH_OPERATIONS(DECLARE_OPERATION)

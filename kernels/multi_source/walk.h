@@ -43,14 +43,12 @@ struct list_short_rows_args {
   struct arc_ends *table;
 };
 
-PORTABLE void list_short_rows_at(const struct list_short_rows_args *args, uint64_t id) {
+OPERATION(list_short_rows, id) {
   struct arc_range row = rows_at(&args->rows, (bit_id)id);
   args->table[id] = ends_of(&args->rows, args->allow_mask, row, 0, 1);
   if (row.length > ARCS_PER_STEP)
     args->table[id].ids[0] = LONG_ROW;
 }
-
-DECLARE_OPERATION(list_short_rows)
 
 /* Each array holds the walkers' parts end to end. */
 struct walkers {

@@ -16,7 +16,7 @@ struct start_traces_args {
   struct route_trace *routes;
 };
 
-PORTABLE void start_traces_at(const struct start_traces_args *args, uint64_t i) {
+OPERATION(start_traces, i) {
   const struct weighted_search *search = &args->search;
   bit_id id = args->targets[i];
   distance_key key = final_distance(search, id);
@@ -42,7 +42,7 @@ struct extend_jumps_args {
   uint32_t *goes_on;
 };
 
-PORTABLE void extend_jumps_at(const struct extend_jumps_args *args, uint64_t i) {
+OPERATION(extend_jumps, i) {
   const struct weighted_search *search = &args->search;
   bit_id id = id_at(search, &args->ids, i);
   struct trace trace = {NO_VERTEX, 0};
@@ -72,7 +72,7 @@ struct trace_routes_args {
   struct route_trace *routes;
 };
 
-PORTABLE void trace_routes_at(const struct trace_routes_args *args, uint64_t i) {
+OPERATION(trace_routes, i) {
   struct trace trace = args->routes[i].trace;
   if (trace.at == NO_VERTEX)
     return;
@@ -86,9 +86,3 @@ PORTABLE void trace_routes_at(const struct trace_routes_args *args, uint64_t i) 
   }
   args->routes[i].trace = trace;
 }
-
-#define ROUTE_LENGTH_OPERATIONS(X)                                                                 \
-  X(start_traces)                                                                                  \
-  X(extend_jumps)                                                                                  \
-  X(trace_routes)
-ROUTE_LENGTH_OPERATIONS(DECLARE_OPERATION)

@@ -9,7 +9,7 @@ struct blank_non_edges_args {
   struct edge_batch batch;
 };
 
-PORTABLE void blank_non_edges_at(const struct blank_non_edges_args *args, uint64_t i) {
+OPERATION(blank_non_edges, i) {
   if (args->batch.sources[i] == NO_VERTEX)
     args->batch.targets[i] = NO_VERTEX;
 }
@@ -51,7 +51,7 @@ PORTABLE uint64_t arc_asymmetry(uint32_t from, uint32_t to, uint32_t kind) {
          (uint64_t)((from < to) - (from > to));
 }
 
-PORTABLE void checksum_entries_at(const struct checksum_entries_args *args, uint64_t run) {
+OPERATION(checksum_entries, run) {
   const struct edge_batch *batch = &args->batch;
   uint64_t loops = 0;
   uint64_t asymmetry = 0;
@@ -76,12 +76,6 @@ struct weigh_rows_args {
   uint64_t *weights;
 };
 
-PORTABLE void weigh_rows_at(const struct weigh_rows_args *args, uint64_t i) {
+OPERATION(weigh_rows, i) {
   args->weights[i] = args->degrees[i] + 1;
 }
-
-#define CENSUS_OPERATIONS(X)                                                                       \
-  X(blank_non_edges)                                                                               \
-  X(checksum_entries)                                                                              \
-  X(weigh_rows)
-CENSUS_OPERATIONS(DECLARE_OPERATION)

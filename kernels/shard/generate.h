@@ -202,7 +202,7 @@ struct generate_edges_args {
   struct edge_batch batch;
 };
 
-PORTABLE void generate_edges_at(const struct generate_edges_args *args, uint64_t i) {
+OPERATION(generate_edges, i) {
   const struct generator *generator = &args->generator;
   struct generated_edge edge = generate_edge(generator, args->first + i);
   args->batch.sources[i] = edge.source == edge.target ? NO_VERTEX : edge.source;
@@ -215,6 +215,3 @@ PORTABLE void generate_edges_at(const struct generate_edges_args *args, uint64_t
     args->batch.kinds[i] = 1U << (draw % generator->kinds);
   }
 }
-
-#define GENERATE_OPERATIONS(X) X(generate_edges)
-GENERATE_OPERATIONS(DECLARE_OPERATION)

@@ -17,7 +17,7 @@ struct find_heavier_args {
   uint64_t *count;
 };
 
-PORTABLE void find_heavier_at(const struct find_heavier_args *args, uint64_t first) {
+OPERATION(find_heavier, first) {
   const struct pass_keys *sorted = &args->sorted;
   const uint64_t *payloads = sorted->payloads;
   if (first > 0 && sorted->keys[first] == sorted->keys[first - 1])
@@ -43,6 +43,3 @@ PORTABLE void find_heavier_at(const struct find_heavier_args *args, uint64_t fir
       args->found[atomic_add_u64(args->count, 1)] = next;
   }
 }
-
-#define HEAVIER_OPERATIONS(X) X(find_heavier)
-HEAVIER_OPERATIONS(DECLARE_OPERATION)

@@ -23,7 +23,7 @@ struct sum_degrees_args {
   uint32_t *heaviest;
 };
 
-PORTABLE void sum_degrees_at(const struct sum_degrees_args *args, uint64_t run) {
+OPERATION(sum_degrees, run) {
   uint64_t connected = 0;
   uint64_t total = 0;
   uint32_t heaviest = 0;
@@ -56,7 +56,7 @@ struct make_order_keys_args {
   uint64_t *keys;
 };
 
-PORTABLE void make_order_keys_at(const struct make_order_keys_args *args, uint64_t i) {
+OPERATION(make_order_keys, i) {
   args->keys[i] = i << CLASS_BITS |
                   (args->top - min_u32(weight_class(degree_weight(&args->degrees, i)), args->top));
 }
@@ -68,7 +68,7 @@ struct find_classes_args {
   uint32_t *starts;
 };
 
-PORTABLE void find_classes_at(const struct find_classes_args *args, uint64_t wanted) {
+OPERATION(find_classes, wanted) {
   uint64_t low = 0;
   for (uint64_t high = args->count; low < high;) {
     uint64_t middle = low + (high - low) / 2;
@@ -105,7 +105,7 @@ struct weigh_runs_args {
   uint64_t *arcs;
 };
 
-PORTABLE void weigh_runs_at(const struct weigh_runs_args *args, uint64_t run) {
+OPERATION(weigh_runs, run) {
   const struct vertex_order *order = &args->order;
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, order->count);
   uint64_t arcs = 0;
@@ -120,7 +120,7 @@ struct assign_ids_args {
   bit_id *id_of;
 };
 
-PORTABLE void assign_ids_at(const struct assign_ids_args *args, uint64_t i) {
+OPERATION(assign_ids, i) {
   const struct layout *layout = &args->layout;
   uint32_t position = position_at(&args->order, i);
   uint32_t rank = position % layout->ranks;
@@ -154,7 +154,7 @@ struct summarise_words_args {
   struct group_summaries groups;
 };
 
-PORTABLE void summarise_words_at(const struct summarise_words_args *args, uint64_t item) {
+OPERATION(summarise_words, item) {
   const struct group_summaries *groups = &args->groups;
   uint32_t place_word = (args->first >> 5) + (uint32_t)item;
   bit_id first = word_of_rank(&args->layout, place_word / args->layout.slice_words,
@@ -180,12 +180,3 @@ PORTABLE void summarise_words_at(const struct summarise_words_args *args, uint64
   atomic_raise_u32(&groups->longest_in[group], longest_in);
   atomic_raise_u32(&groups->degree_bounds[EXACT_DEGREE_IDS + group], longest_out);
 }
-
-#define NUMBERING_OPERATIONS(X)                                                                    \
-  X(sum_degrees)                                                                                   \
-  X(make_order_keys)                                                                               \
-  X(find_classes)                                                                                  \
-  X(weigh_runs)                                                                                    \
-  X(assign_ids)                                                                                    \
-  X(summarise_words)
-NUMBERING_OPERATIONS(DECLARE_OPERATION)

@@ -44,7 +44,7 @@ struct trace_path_args {
   struct trace *next;
 };
 
-PORTABLE void trace_path_at(const struct trace_path_args *args, uint64_t item) {
+OPERATION(trace_path, item) {
   args->next[item] = follow_parents(&args->table, args->from, args->room, args->path);
 }
 
@@ -87,14 +87,9 @@ struct find_step_kinds_args {
   struct path_steps steps;
 };
 
-PORTABLE void find_step_kinds_at(const struct find_step_kinds_args *args, uint64_t i) {
+OPERATION(find_step_kinds, i) {
   const struct path_steps *steps = &args->steps;
   if (owns_step(&args->shard.layout, steps, i + 1))
     steps->kinds[i + 1] =
         args->shard.by_destination.kinds[find_arc(&args->shard, steps->ids[i], steps->ids[i + 1])];
 }
-
-#define PATH_OPERATIONS(X)                                                                         \
-  X(trace_path)                                                                                    \
-  X(find_step_kinds)
-PATH_OPERATIONS(DECLARE_OPERATION)

@@ -32,7 +32,7 @@ struct sign_offsets_args {
   uint64_t *signature;
 };
 
-PORTABLE void sign_offsets_at(const struct sign_offsets_args *args, uint64_t run) {
+OPERATION(sign_offsets, run) {
   uint64_t sum = 0;
   for (uint64_t i = run * ENTRIES_PER_RUN; i < min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
        i++)
@@ -57,7 +57,7 @@ struct plan_pass_args {
   struct pass *pass;
 };
 
-PORTABLE void plan_pass_at(const struct plan_pass_args *args, uint64_t item) {
+OPERATION(plan_pass, item) {
   const uint64_t *offsets = args->offsets + args->first_row;
   uint64_t rows =
       max_u64(lower_bound_u64(offsets + 1, args->rows_left, offsets[0] + args->most_arcs + 1), 1);
@@ -100,7 +100,7 @@ PORTABLE uint64_t rank_in(const struct pass_keys *keys, uint64_t payload) {
   return weight_rank(weight_in(keys, payload), keys->wide);
 }
 
-PORTABLE void make_keys_at(const struct make_keys_args *args, uint64_t run) {
+OPERATION(make_keys, run) {
   const struct pass_keys *made = &args->made;
   const uint64_t *ends = made->arcs.offsets + made->pass.first_row + 1;
   uint64_t row =
@@ -128,7 +128,7 @@ struct mark_distinct_args {
   struct pass_keys sorted;
 };
 
-PORTABLE void mark_distinct_at(const struct mark_distinct_args *args, uint64_t i) {
+OPERATION(mark_distinct, i) {
   const uint64_t *keys = args->sorted.keys;
   args->sorted.places[i] = i < args->sorted.pass.arcs && (i == 0 || keys[i] != keys[i - 1]);
 }
@@ -139,7 +139,7 @@ struct write_arcs_args {
   uint64_t *loops;   /* a sum */
 };
 
-PORTABLE void write_arcs_at(const struct write_arcs_args *args, uint64_t i) {
+OPERATION(write_arcs, i) {
   const struct pass_keys *sorted = &args->sorted;
   uint64_t key = sorted->keys[i];
   if (i > 0 && key == sorted->keys[i - 1])
@@ -168,7 +168,7 @@ struct write_offsets_args {
   struct pass_keys sorted;
 };
 
-PORTABLE void write_offsets_at(const struct write_offsets_args *args, uint64_t row) {
+OPERATION(write_offsets, row) {
   const struct pass_keys *sorted = &args->sorted;
   uint64_t *offset = &sorted->arcs.offsets[sorted->pass.first_row + row];
   *offset = sorted->kept_before + sorted->places[*offset - sorted->pass.first_arc];
@@ -183,7 +183,7 @@ struct key_by_weight_args {
   bool by_lower;
 };
 
-PORTABLE void key_by_weight_at(const struct key_by_weight_args *args, uint64_t i) {
+OPERATION(key_by_weight, i) {
   const struct pass_keys *sorted = &args->sorted;
   uint64_t row = sorted->keys[i] >> sorted->column_bits;
   weight_bits bits = weight_in(sorted, sorted->payloads[i]);
@@ -195,7 +195,7 @@ struct write_weighted_args {
   struct pass_keys sorted;
 };
 
-PORTABLE void write_weighted_at(const struct write_weighted_args *args, uint64_t i) {
+OPERATION(write_weighted, i) {
   const struct pass_keys *sorted = &args->sorted;
   weight_bits bits = weight_in(sorted, sorted->payloads[i]);
   struct weighted_arc arc = {(uint32_t)sorted->payloads[i], (uint32_t)(bits >> 32)};
@@ -228,18 +228,6 @@ struct narrow_offsets_args {
   uint32_t *narrow;
 };
 
-PORTABLE void narrow_offsets_at(const struct narrow_offsets_args *args, uint64_t i) {
+OPERATION(narrow_offsets, i) {
   args->narrow[i] = (uint32_t)args->wide[i];
 }
-
-#define ROW_OPERATIONS(X)                                                                          \
-  X(sign_offsets)                                                                                  \
-  X(plan_pass)                                                                                     \
-  X(make_keys)                                                                                     \
-  X(mark_distinct)                                                                                 \
-  X(write_arcs)                                                                                    \
-  X(write_offsets)                                                                                 \
-  X(key_by_weight)                                                                                 \
-  X(write_weighted)                                                                                \
-  X(narrow_offsets)
-ROW_OPERATIONS(DECLARE_OPERATION)

@@ -17,7 +17,7 @@ struct mark_sources_args {
   const bit_id *sources;
 };
 
-PORTABLE void mark_sources_at(const struct mark_sources_args *args, uint64_t arc) {
+OPERATION(mark_sources, arc) {
   bit_id id = args->sources[arc];
   if (!(atomic_read_u32(&args->rows.index[id >> 5].present) & bit_of(id)))
     atomic_or_u32(&args->rows.index[id >> 5].present, bit_of(id));
@@ -27,7 +27,7 @@ struct count_sources_args {
   struct source_rows rows;
 };
 
-PORTABLE void count_sources_at(const struct count_sources_args *args, uint64_t word) {
+OPERATION(count_sources, word) {
   args->rows.before[word] = count_bits(args->rows.index[word].present);
 }
 
@@ -35,7 +35,7 @@ struct index_sources_args {
   struct source_rows rows;
 };
 
-PORTABLE void index_sources_at(const struct index_sources_args *args, uint64_t word) {
+OPERATION(index_sources, word) {
   args->rows.index[word].before = (uint32_t)args->rows.before[word];
 }
 
@@ -49,7 +49,7 @@ struct list_arcs_args {
   bit_id *destinations; /* optional */
 };
 
-PORTABLE void list_arcs_at(const struct list_arcs_args *args, uint64_t run) {
+OPERATION(list_arcs, run) {
   const struct rows *rows = &args->shard.by_destination;
   const struct row_index *index = args->shard.by_source.index;
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
@@ -74,7 +74,7 @@ struct sign_asymmetry_args {
   uint64_t *asymmetry;
 };
 
-PORTABLE void sign_asymmetry_at(const struct sign_asymmetry_args *args, uint64_t run) {
+OPERATION(sign_asymmetry, run) {
   const struct rows *rows = &args->shard.by_destination;
   uint64_t asymmetry = 0;
   for (struct run_cursor at = run_start(&args->shard, run); run_next(&args->shard, &at);)
@@ -83,11 +83,3 @@ PORTABLE void sign_asymmetry_at(const struct sign_asymmetry_args *args, uint64_t
           arc_asymmetry(rows->ids[arc], at.local, rows->kinds ? rows->kinds[arc] : DEFAULT_KIND);
   sum_add(args->asymmetry, run, asymmetry);
 }
-
-#define TRANSPOSE_OPERATIONS(X)                                                                    \
-  X(mark_sources)                                                                                  \
-  X(count_sources)                                                                                 \
-  X(index_sources)                                                                                 \
-  X(list_arcs)                                                                                     \
-  X(sign_asymmetry)
-TRANSPOSE_OPERATIONS(DECLARE_OPERATION)

@@ -80,7 +80,7 @@ struct hide_stops_args {
   uint32_t *starts;
 };
 
-PORTABLE void hide_stops_at(const struct hide_stops_args *args, uint64_t i) {
+OPERATION(hide_stops, i) {
   bool stops = bitset_has(args->stops, i / words_per_distance(args->tree.type));
   args->starts[i] = stops ? UINT32_MAX : args->tree.distances[i];
 }
@@ -97,7 +97,7 @@ struct make_offers_args {
   stored_index *chosen;
 };
 
-PORTABLE void make_offers_at(const struct make_offers_args *args, uint64_t i) {
+OPERATION(make_offers, i) {
   uint64_t offer;
   if (args->type == IN_HOPS)
     offer = args->offers[i]++ + 1ULL;
@@ -118,7 +118,7 @@ struct check_offers_args {
   struct message arcs;
 };
 
-PORTABLE void check_offers_at(const struct check_offers_args *args, uint64_t i) {
+OPERATION(check_offers, i) {
   const struct tree_check *check = &args->check;
   const struct claimed_tree *tree = &check->tree;
   const struct words *values = args->arcs.values;
@@ -174,7 +174,7 @@ struct check_vertices_args {
   struct tree_check check;
 };
 
-PORTABLE void check_vertices_at(const struct check_vertices_args *args, uint64_t i) {
+OPERATION(check_vertices, i) {
   const struct claimed_tree *tree = &args->check.tree;
   enum broken_rule rule = rule_broken_by(&args->check, i);
   if (rule != NO_RULE_BROKEN)
@@ -191,7 +191,7 @@ struct check_ancestors_args {
   uint32_t *any;
 };
 
-PORTABLE void check_ancestors_at(const struct check_ancestors_args *args, uint64_t i) {
+OPERATION(check_ancestors, i) {
   if (optional_has(args->check.sources, i))
     args->ancestors[i] = NO_VERTEX;
   if (args->ancestors[i] == NO_VERTEX)
@@ -200,11 +200,3 @@ PORTABLE void check_ancestors_at(const struct check_ancestors_args *args, uint64
   if (args->is_last)
     report_violation(&args->check, PARENTS_MISS_SOURCES, i, args->check.tree.parents[i]);
 }
-
-#define VALIDATE_OPERATIONS(X)                                                                     \
-  X(hide_stops)                                                                                    \
-  X(make_offers)                                                                                   \
-  X(check_offers)                                                                                  \
-  X(check_vertices)                                                                                \
-  X(check_ancestors)
-VALIDATE_OPERATIONS(DECLARE_OPERATION)

@@ -130,7 +130,7 @@ struct check_offsets_args {
   struct view_findings *findings;
 };
 
-PORTABLE void check_offsets_at(const struct check_offsets_args *args, uint64_t run) {
+OPERATION(check_offsets, run) {
   uint64_t begin = run * OFFSETS_PER_RUN;
   uint64_t before = begin ? integer_in(&args->offsets, begin - 1) : 0;
   uint64_t checksum = 0;
@@ -178,6 +178,3 @@ PORTABLE void expand_offsets_range(const struct expand_offsets_args *args, uint6
 }
 
 DECLARE_OPERATION(expand_offsets)
-
-#define VIEW_OPERATIONS(X) X(check_offsets)
-VIEW_OPERATIONS(DECLARE_OPERATION)

@@ -11,7 +11,7 @@ struct draw_weights_args {
   struct drawn_weights drawn;
 };
 
-PORTABLE void draw_weights_at(const struct draw_weights_args *args, uint64_t i) {
+OPERATION(draw_weights, i) {
   stored_index source = args->batch.sources[i];
   stored_index target = args->batch.targets[i];
   uint64_t bits = random_u64(mix_u64(~args->drawn.seed),
@@ -51,7 +51,7 @@ struct sift_entries_args {
   uint64_t *asymmetry; /* an optional sum, which is zero if each arc's reverse weighs the same */
 };
 
-PORTABLE void sift_entries_at(const struct sift_entries_args *args, uint64_t i) {
+OPERATION(sift_entries, i) {
   const struct edge_batch *batch = &args->batch;
   stored_index source = batch->sources[i];
   stored_index target = batch->targets[i];
@@ -86,7 +86,7 @@ struct negate_weights_args {
   uint32_t *upper;
 };
 
-PORTABLE void negate_weights_at(const struct negate_weights_args *args, uint64_t i) {
+OPERATION(negate_weights, i) {
   args->upper[i] ^= WEIGHT_SIGN;
 }
 
@@ -97,7 +97,7 @@ struct take_signs_args {
   uint32_t *signs;
 };
 
-PORTABLE void take_signs_at(const struct take_signs_args *args, uint64_t word) {
+OPERATION(take_signs, word) {
   uint32_t signs = 0;
   for (uint64_t arc = word * 32; arc < min_u64(word * 32 + 32, args->count); arc++) {
     signs |= args->arcs[arc].upper & WEIGHT_SIGN ? bit_of(arc) : 0;
@@ -105,10 +105,3 @@ PORTABLE void take_signs_at(const struct take_signs_args *args, uint64_t word) {
   }
   args->signs[word] = signs;
 }
-
-#define WEIGHT_OPERATIONS(X)                                                                       \
-  X(draw_weights)                                                                                  \
-  X(sift_entries)                                                                                  \
-  X(negate_weights)                                                                                \
-  X(take_signs)
-WEIGHT_OPERATIONS(DECLARE_OPERATION)

@@ -37,7 +37,7 @@ struct draw_families_args {
   uint16_t *scores;
 };
 
-PORTABLE void draw_families_at(const struct draw_families_args *args, uint64_t run) {
+OPERATION(draw_families, run) {
   const struct families *families = &args->families;
   uint32_t buckets = families->scheme.buckets;
   uint64_t sketch = args->first_sketch + run * ENTRIES_PER_RUN / buckets;
@@ -55,6 +55,3 @@ PORTABLE void draw_families_at(const struct draw_families_args *args, uint64_t r
     args->scores[i] = (uint16_t)hash_score(&families->scheme, (uint64_t)(least * 0x1p64));
   }
 }
-
-#define FAMILY_OPERATIONS(X) X(draw_families)
-FAMILY_OPERATIONS(DECLARE_OPERATION)

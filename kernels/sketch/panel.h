@@ -60,7 +60,7 @@ struct panel_copy_args {
   uint64_t *buffer;
 };
 
-PORTABLE void panel_copy_at(const struct panel_copy_args *args, uint64_t piece) {
+OPERATION(panel_copy, piece) {
   uint32_t pieces = args->buckets / PIECE_SCORES;
   const uint16_t *scores = args->members[piece / pieces].scores;
   uint64_t words[2] = {0, 0};
@@ -129,7 +129,6 @@ PORTABLE void judge_pair(const struct panel_sweep_args *sweep, const struct pane
                   1ULL << member % 64);
 }
 
-DECLARE_OPERATION(panel_copy)
 DECLARE_OPERATION(panel_index)
 DECLARE_OPERATION(panel_sweep)
 

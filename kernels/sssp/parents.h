@@ -21,7 +21,7 @@ struct forget_nearest_args {
   stored_index *nearest;
 };
 
-PORTABLE void forget_nearest_at(const struct forget_nearest_args *args, uint64_t i) {
+OPERATION(forget_nearest, i) {
   args->nearest[id_at(&args->search, &args->ids, i)] = NO_VERTEX;
 }
 
@@ -35,7 +35,7 @@ struct root_sources_args {
   uint32_t thinning;
 };
 
-PORTABLE void root_sources_at(const struct root_sources_args *args, uint64_t i) {
+OPERATION(root_sources, i) {
   bit_id id = nth_source_id(&args->sources, i);
   if (id == NO_VERTEX || owner_of(&args->layout, id) != args->layout.rank)
     return;
@@ -56,7 +56,7 @@ struct take_ties_args {
   const struct task *slots;
 };
 
-PORTABLE void take_ties_at(const struct take_ties_args *args, uint64_t i) {
+OPERATION(take_ties, i) {
   struct task item = args->slots[i];
   if (item.id == NO_VERTEX)
     return;
@@ -102,7 +102,7 @@ SPECIALISED bool follow_ties_row(const void *given, bit_id id, uint32_t lane, bo
   return row.goes_on;
 }
 
-PORTABLE void follow_ties_at(const struct follow_ties_args *args, uint64_t item) {
+OPERATION(follow_ties, item) {
   sweep_rows(&args->sweep, item, follow_ties_row, args);
 }
 
@@ -185,7 +185,7 @@ struct list_by_parent_args {
   struct own_list list;
 };
 
-PORTABLE void list_by_parent_at(const struct list_by_parent_args *args, uint64_t i) {
+OPERATION(list_by_parent, i) {
   const struct weighted_search *search = &args->search;
   bit_id id = id_at(search, &args->ids, i);
   if (id == NO_VERTEX)
@@ -196,11 +196,4 @@ PORTABLE void list_by_parent_at(const struct list_by_parent_args *args, uint64_t
     args->list.ids[atomic_add_u32(args->list.count, 1)] = id;
 }
 
-#define PARENT_OPERATIONS(X)                                                                       \
-  X(forget_nearest)                                                                                \
-  X(root_sources)                                                                                  \
-  X(take_ties)                                                                                     \
-  X(follow_ties)                                                                                   \
-  X(list_by_parent)
-PARENT_OPERATIONS(DECLARE_OPERATION)
 DECLARE_OPERATION(choose_parents)

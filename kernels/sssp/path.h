@@ -11,7 +11,7 @@ struct weigh_steps_args {
   struct path_steps steps;
 };
 
-PORTABLE void weigh_steps_at(const struct weigh_steps_args *args, uint64_t i) {
+OPERATION(weigh_steps, i) {
   const struct weighted_view *graph = &args->graph;
   const struct path_steps *steps = &args->steps;
   if (!owns_step(&graph->layout, steps, i + 1))
@@ -26,5 +26,3 @@ PORTABLE void weigh_steps_at(const struct weigh_steps_args *args, uint64_t i) {
       ways |= bitset_has(graph->against, arc) ? WAY_AGAINST : WAY_ALONG;
   steps->ways[i + 1] = ways;
 }
-
-DECLARE_OPERATION(weigh_steps)

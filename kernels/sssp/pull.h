@@ -9,7 +9,7 @@ struct sample_arcs_args {
   distance_key *samples;
 };
 
-PORTABLE void sample_arcs_at(const struct sample_arcs_args *args, uint64_t i) {
+OPERATION(sample_arcs, i) {
   const struct weighted_view *graph = &args->search.graph;
   bit_id id = graph->by_destination.arcs[random_u64(0, i) % graph->arcs].id;
   args->samples[i] = distance_of(&args->search, id, args->search.single);
@@ -22,7 +22,7 @@ struct start_pull_args {
   distance_key least_changed;
 };
 
-PORTABLE void start_pull_at(const struct start_pull_args *args, uint64_t item) {
+OPERATION(start_pull, item) {
   struct search_counters *counters = args->search.counters + item;
   counters->piled[counters->round_number % 3] =
       args->piles_changes ? 0 : args->search.pile_capacity + 1;
@@ -60,7 +60,7 @@ SPECIALISED bool push_nearest_row(const void *given, bit_id id, uint32_t lane, b
   return row.goes_on;
 }
 
-PORTABLE void push_nearest_at(const struct push_nearest_args *args, uint64_t item) {
+OPERATION(push_nearest, item) {
   sweep_rows(&args->sweep, item, push_nearest_row, args);
 }
 
@@ -111,13 +111,6 @@ SPECIALISED bool pull_distances_row(const void *given, bit_id id, uint32_t lane,
   return may_gain && row.goes_on;
 }
 
-PORTABLE void pull_distances_at(const struct pull_distances_args *args, uint64_t item) {
+OPERATION(pull_distances, item) {
   sweep_rows(&args->sweep, item, pull_distances_row, args);
 }
-
-#define WEIGHTED_PULL_OPERATIONS(X)                                                                \
-  X(sample_arcs)                                                                                   \
-  X(start_pull)                                                                                    \
-  X(push_nearest)                                                                                  \
-  X(pull_distances)
-WEIGHTED_PULL_OPERATIONS(DECLARE_OPERATION)

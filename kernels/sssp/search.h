@@ -189,7 +189,7 @@ struct forget_distances_args {
   struct some_ids ids;
 };
 
-PORTABLE void forget_distances_at(const struct forget_distances_args *args, uint64_t i) {
+OPERATION(forget_distances, i) {
   const struct weighted_search *search = &args->search;
   set_distance(search, id_at(search, &args->ids, i), unreached_key(search->single), search->single);
 }
@@ -224,7 +224,7 @@ struct start_at_sources_args {
   struct weighted_sources sources;
 };
 
-PORTABLE void start_at_sources_at(const struct start_at_sources_args *args, uint64_t i) {
+OPERATION(start_at_sources, i) {
   bit_id id = nth_source_id(&args->sources, i);
   if (id == NO_VERTEX)
     atomic_add_u32(&args->search.counters->isolated_sources, 1);
@@ -242,7 +242,7 @@ struct pack_updates_args {
   struct task *slot;
 };
 
-PORTABLE void pack_updates_at(const struct pack_updates_args *args, uint64_t i) {
+OPERATION(pack_updates, i) {
   struct task item = {i < args->count ? args->list.ids[i] : NO_VERTEX, 0, 0};
   if (item.id != NO_VERTEX) {
     unlist(args->list.listed, item.id);
@@ -258,16 +258,9 @@ struct take_updates_args {
   const struct task *slots;
 };
 
-PORTABLE void take_updates_at(const struct take_updates_args *args, uint64_t i) {
+OPERATION(take_updates, i) {
   const struct layout *layout = &args->search.graph.layout;
   struct task item = args->slots[i];
   if (item.id != NO_VERTEX && owner_of(layout, item.id) != layout->rank)
     learn_distance(&args->search, item.id, item.key);
 }
-
-#define WEIGHTED_SEARCH_OPERATIONS(X)                                                              \
-  X(forget_distances)                                                                              \
-  X(start_at_sources)                                                                              \
-  X(pack_updates)                                                                                  \
-  X(take_updates)
-WEIGHTED_SEARCH_OPERATIONS(DECLARE_OPERATION)

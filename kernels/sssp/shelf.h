@@ -13,7 +13,7 @@ struct shelve_pile_args {
   const struct task *pile;
 };
 
-PORTABLE void shelve_pile_at(const struct shelve_pile_args *args, uint64_t i) {
+OPERATION(shelve_pile, i) {
   if (!is_outdated(&args->search, args->pile[i], args->search.single))
     shelve(args->search.shelf, args->pile[i]);
 }
@@ -24,7 +24,7 @@ struct find_least_shelved_args {
   distance_key *least;
 };
 
-PORTABLE void find_least_shelved_at(const struct find_least_shelved_args *args, uint64_t word) {
+OPERATION(find_least_shelved, word) {
   atomic_lower_u64(args->least, args->shelf.least[word]);
 }
 
@@ -70,7 +70,7 @@ struct unshelve_args {
   struct weighted_search search;
 };
 
-PORTABLE void unshelve_at(const struct unshelve_args *args, uint64_t word) {
+OPERATION(unshelve, word) {
   const struct weighted_search *search = &args->search;
   const uint32_t *piled = &search->counters->piled[search->counters->round_number % 3];
   distance_key least = search->shelf.least[word];
@@ -87,9 +87,3 @@ PORTABLE void unshelve_at(const struct unshelve_args *args, uint64_t word) {
   search->shelf.marks[word] = marks;
   search->shelf.least[word] = least_left;
 }
-
-#define SHELF_OPERATIONS(X)                                                                        \
-  X(shelve_pile)                                                                                   \
-  X(find_least_shelved)                                                                            \
-  X(unshelve)
-SHELF_OPERATIONS(DECLARE_OPERATION)

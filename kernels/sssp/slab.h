@@ -28,7 +28,7 @@ struct fill_slab_args {
   const stored_index *nearest;
 };
 
-PORTABLE void fill_slab_at(const struct fill_slab_args *args, uint64_t i) {
+OPERATION(fill_slab, i) {
   const struct weighted_search *search = &args->search;
   bit_id id = args->id_of[i];
   distance_key key = final_distance(search, id);
@@ -46,7 +46,7 @@ struct gather_distances_args {
   struct numbers to;
 };
 
-PORTABLE void gather_distances_at(const struct gather_distances_args *args, uint64_t i) {
+OPERATION(gather_distances, i) {
   put_real(args->to, i,
            key_value(final_distance(&args->search, args->ids[i]), args->search.single));
 }
@@ -57,7 +57,7 @@ struct fill_isolated_args {
   struct weighted_sources sources;
 };
 
-PORTABLE void fill_isolated_at(const struct fill_isolated_args *args, uint64_t i) {
+OPERATION(fill_isolated, i) {
   stored_index vertex = nth_source(&args->sources, i);
   uint32_t index = spread_index(&args->slab.vertices, vertex);
   if (nth_source_id(&args->sources, i) != NO_VERTEX || index >= args->slab.vertices.count)
@@ -67,9 +67,3 @@ PORTABLE void fill_isolated_at(const struct fill_isolated_args *args, uint64_t i
   if (args->slab.nearest)
     args->slab.nearest[index] = vertex;
 }
-
-#define DISTANCE_SLAB_OPERATIONS(X)                                                                \
-  X(fill_slab)                                                                                     \
-  X(gather_distances)                                                                              \
-  X(fill_isolated)
-DISTANCE_SLAB_OPERATIONS(DECLARE_OPERATION)

@@ -16,7 +16,7 @@ struct total_distances_args {
   uint64_t *totals; /* TOTAL_SLOTS for each */
 };
 
-PORTABLE void total_distances_at(const struct total_distances_args *args, uint64_t run) {
+OPERATION(total_distances, run) {
   const struct weighted_search *search = &args->search;
   distance_key bound = distance_bound(search, search->single);
   distance_key farthest = 0;
@@ -45,13 +45,8 @@ struct count_reached_arcs_args {
   uint64_t *arcs; /* a sum */
 };
 
-PORTABLE void count_reached_arcs_at(const struct count_reached_arcs_args *args, uint64_t id) {
+OPERATION(count_reached_arcs, id) {
   const struct weighted_search *search = &args->search;
   if (distance_of(search, (bit_id)id, search->single) <= search->limit)
     sum_add(args->arcs, id, rows_at(&search->graph.by_source.bounds, (bit_id)id).length);
 }
-
-#define TOTAL_OPERATIONS(X)                                                                        \
-  X(total_distances)                                                                               \
-  X(count_reached_arcs)
-TOTAL_OPERATIONS(DECLARE_OPERATION)

@@ -132,7 +132,7 @@ struct open_tags_args {
   struct flood flood;
 };
 
-PORTABLE void open_tags_at(const struct open_tags_args *args, uint64_t local) {
+OPERATION(open_tags, local) {
   bit_id id = own_id(&args->flood.layout, (local_index)local);
   bool avoided = is_avoided(&args->flood.filter, id);
   set_tags(&args->flood, local,
@@ -164,7 +164,7 @@ PORTABLE bool glance_at_row(const struct flood *flood, uint32_t way, local_index
   return is_tied;
 }
 
-PORTABLE void glance_at(const struct glance_args *args, uint64_t item) {
+OPERATION(glance, item) {
   const struct flood *flood = &args->flood;
   local_index local = (local_index)item;
   flood_tag tags[WAYS] = {flood->tags[FORWARDS][local], flood->tags[BACKWARDS][local]};
@@ -218,7 +218,7 @@ struct leap_args {
   uint32_t way;
 };
 
-PORTABLE void leap_at(const struct leap_args *args, uint64_t local) {
+OPERATION(leap, local) {
   const struct flood *flood = &args->flood;
   flood_tag *tags = flood->tags[args->way];
   flood_tag tag = tags[local];
@@ -239,7 +239,7 @@ struct split_parts_args {
   struct flood flood;
 };
 
-PORTABLE void split_parts_at(const struct split_parts_args *args, uint64_t local) {
+OPERATION(split_parts, local) {
   const struct flood *flood = &args->flood;
   flood_tag forwards = flood->tags[FORWARDS][local];
   if (!tag_part(forwards))
@@ -258,18 +258,11 @@ struct read_roots_args {
   bit_id *roots;
 };
 
-PORTABLE void read_roots_at(const struct read_roots_args *args, uint64_t local) {
+OPERATION(read_roots, local) {
   const struct flood *flood = &args->flood;
   flood_tag tag = flood->tags[FORWARDS][local];
   args->roots[local] = tag_part(tag) ? own_id(&flood->layout, (local_index)local)
                                      : labelled_id(flood, tag_label(tag));
 }
 
-#define FLOOD_OPERATIONS(X)                                                                        \
-  X(open_tags)                                                                                     \
-  X(glance)                                                                                        \
-  X(leap)                                                                                          \
-  X(split_parts)                                                                                   \
-  X(read_roots)
-FLOOD_OPERATIONS(DECLARE_OPERATION)
 DECLARE_OPERATION(settle)

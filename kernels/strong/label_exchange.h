@@ -10,7 +10,7 @@ struct list_unsent_args {
   struct flood flood;
 };
 
-PORTABLE void list_unsent_at(const struct list_unsent_args *args, uint64_t local) {
+OPERATION(list_unsent, local) {
   const struct flood *flood = &args->flood;
   for (uint32_t way = 0; way < WAYS; way++) {
     if (!(flood->tags[way][local] & UNSENT))
@@ -41,7 +41,7 @@ struct write_bulletins_args {
   uint64_t first; /* of the listed */
 };
 
-PORTABLE void write_bulletins_at(const struct write_bulletins_args *args, uint64_t i) {
+OPERATION(write_bulletins, i) {
   const struct flood *flood = &args->news.flood;
   uint32_t way = args->news.way;
   struct bulletin bulletin = {0, NO_VERTEX, 0};
@@ -70,7 +70,7 @@ struct measure_news_args {
   struct news news;
 };
 
-PORTABLE void measure_news_at(const struct measure_news_args *args, uint64_t i) {
+OPERATION(measure_news, i) {
   args->news.arcs_before[i] = bulletin_row(&args->news, i).length;
 }
 
@@ -90,7 +90,7 @@ PORTABLE bool is_worth_sending(const struct address_news_args *args, bit_id id, 
   return tag_label(tag) || !(atomic_or_u32(&args->told[id >> 5], bit_of(id)) & bit_of(id));
 }
 
-PORTABLE void address_news_at(const struct address_news_args *args, uint64_t run) {
+OPERATION(address_news, run) {
   const struct news *news = &args->news;
   const struct rows *rows = &news->flood.rows[news->way];
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
@@ -115,7 +115,7 @@ struct take_offers_args {
   struct message message;
 };
 
-PORTABLE void take_offers_at(const struct take_offers_args *args, uint64_t i) {
+OPERATION(take_offers, i) {
   const struct message *message = &args->message;
   bit_id id = *word_at(message->keys, i);
   if (id != NO_VERTEX)
@@ -137,7 +137,7 @@ struct aim_leap_args {
   struct far_leap leap;
 };
 
-PORTABLE void aim_leap_at(const struct aim_leap_args *args, uint64_t local) {
+OPERATION(aim_leap, local) {
   const struct far_leap *leap = &args->leap;
   flood_tag tag = leap->flood.tags[leap->way][local];
   if (tag_part(tag))
@@ -148,7 +148,7 @@ struct land_leap_args {
   struct far_leap leap;
 };
 
-PORTABLE void land_leap_at(const struct land_leap_args *args, uint64_t local) {
+OPERATION(land_leap, local) {
   const struct far_leap *leap = &args->leap;
   flood_tag tag = leap->flood.tags[leap->way][local];
   if (!tag_part(tag))
@@ -169,7 +169,7 @@ struct list_open_arcs_args {
   struct open_arc *arcs; /* optional */
 };
 
-PORTABLE void list_open_arcs_at(const struct list_open_arcs_args *args, uint64_t local) {
+OPERATION(list_open_arcs, local) {
   const struct flood *flood = &args->flood;
   const struct rows *rows = &flood->rows[BACKWARDS];
   if (!tag_part(flood->tags[FORWARDS][local]))
@@ -184,14 +184,3 @@ PORTABLE void list_open_arcs_at(const struct list_open_arcs_args *args, uint64_t
     args->arcs[place++] = listed;
   }
 }
-
-#define LABEL_EXCHANGE_OPERATIONS(X)                                                               \
-  X(list_unsent)                                                                                   \
-  X(write_bulletins)                                                                               \
-  X(measure_news)                                                                                  \
-  X(address_news)                                                                                  \
-  X(take_offers)                                                                                   \
-  X(aim_leap)                                                                                      \
-  X(land_leap)                                                                                     \
-  X(list_open_arcs)
-LABEL_EXCHANGE_OPERATIONS(DECLARE_OPERATION)

@@ -36,7 +36,7 @@ struct check_names_args {
   struct audit *audit;
 };
 
-PORTABLE void check_names_at(const struct check_names_args *args, uint64_t i) {
+OPERATION(check_names, i) {
   stored_index vertex = (stored_index)(args->first + i);
   stored_index label = args->labels[i];
   bool is_right = optional_has(args->avoided, i)
@@ -54,7 +54,7 @@ struct start_waiting_args {
   uint64_t *waits;
 };
 
-PORTABLE void start_waiting_at(const struct start_waiting_args *args, uint64_t i) {
+OPERATION(start_waiting, i) {
   args->waits[i] = args->claim != NO_CYCLE_OF_COMPONENTS && args->labels[i] < args->first + i;
 }
 
@@ -76,7 +76,7 @@ struct pick_arcs_args {
   struct audit *audit;
 };
 
-PORTABLE void pick_arcs_at(const struct pick_arcs_args *args, uint64_t i) {
+OPERATION(pick_arcs, i) {
   struct wave_arc arc = {args->from.labels[i], args->to.labels[i]};
   bool exists = arc.from != NO_VERTEX && arc.to != NO_VERTEX &&
                 ((args->kinds ? args->kinds[i] : DEFAULT_KIND) & args->allow_mask);
@@ -102,7 +102,7 @@ struct change_waits_args {
   uint64_t *waits;
 };
 
-PORTABLE void change_waits_at(const struct change_waits_args *args, uint64_t i) {
+OPERATION(change_waits, i) {
   stored_index vertex = *word_at(args->vertices, i);
   if (vertex == NO_VERTEX)
     return;
@@ -111,10 +111,3 @@ PORTABLE void change_waits_at(const struct change_waits_args *args, uint64_t i) 
   else
     args->waits[vertex - args->first] = 0;
 }
-
-#define AUDIT_OPERATIONS(X)                                                                        \
-  X(check_names)                                                                                   \
-  X(start_waiting)                                                                                 \
-  X(pick_arcs)                                                                                     \
-  X(change_waits)
-AUDIT_OPERATIONS(DECLARE_OPERATION)

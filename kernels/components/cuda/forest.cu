@@ -3,8 +3,6 @@
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/shard/cuda/warp_rows.cuh"
 
-FOREST_OPERATIONS(DEFINE_OPERATION)
-
 enum { THREAD_ARCS = 16 };
 
 static __global__ void link_rows_kernel(const __grid_constant__ link_rows_args args,

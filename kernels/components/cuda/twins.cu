@@ -1,9 +1,9 @@
+#include "kernels/device/spread.h"
+
+#include "kernels/device/cuda/define_twins.cuh"
+
+#include "kernels/components/forest.h"
+#include "kernels/components/id_set.h"
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"
 #include "kernels/components/validate.h"
-#include "kernels/device/cuda/items.cuh"
-
-LABEL_OPERATIONS(DEFINE_OPERATION)
-ID_SET_OPERATIONS(DEFINE_OPERATION)
-MERGE_OPERATIONS(DEFINE_OPERATION)
-RECOUNT_OPERATIONS(DEFINE_OPERATION)

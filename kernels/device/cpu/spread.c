@@ -1,8 +1,8 @@
 #include "kernels/device/spread.h"
 #include "kernels/device/cpu/items.h"
 
-SPREAD_OPERATIONS(DEFINE_OPERATION)
-GROUPING_OPERATIONS(DEFINE_OPERATION)
+DEFINE_OPERATION(count_owners)
+DEFINE_OPERATION(pack_records)
 
 /* The usual look-up, in a loop so short that many of its cache misses overlap. */
 static void look_up(const struct own_items *own, uint64_t begin, uint64_t end) {

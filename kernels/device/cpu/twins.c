@@ -1,4 +1,4 @@
-#include "kernels/device/cpu/items.h"
-#include "kernels/device/numbers.h"
+#include "kernels/device/cpu/define_twins.h"
 
-NUMBER_OPERATIONS(DEFINE_OPERATION)
+#include "kernels/device/numbers.h"
+#include "kernels/device/spread.h"

@@ -1,7 +1,6 @@
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/device/spread.h"
 
-SPREAD_OPERATIONS(DEFINE_OPERATION)
 DEFINE_OPERATION(load_items)
 
 /* A round has too few chunks to give a thread each. A warp takes its chunk's keys 32 at a time, and
@@ -43,4 +42,5 @@ static __global__ void pack_records_kernel(const __grid_constant__ pack_records_
       name##_kernel<<<blocks, ITEM_THREADS, 0, stream_of(device)>>>(*args);                        \
   }
 
-GROUPING_OPERATIONS(DEFINE_GROUPING)
+DEFINE_GROUPING(count_owners)
+DEFINE_GROUPING(pack_records)

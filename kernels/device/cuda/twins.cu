@@ -1,4 +1,4 @@
-#include "kernels/device/cuda/items.cuh"
-#include "kernels/device/numbers.h"
+#include "kernels/device/cuda/define_twins.cuh"
 
-NUMBER_OPERATIONS(DEFINE_OPERATION)
+#include "kernels/device/numbers.h"
+#include "kernels/device/spread.h"

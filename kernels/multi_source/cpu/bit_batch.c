@@ -6,8 +6,6 @@
 #include "kernels/device/cpu/items.h"
 #include "kernels/device/cpu/time_slices.h"
 
-BIT_BATCH_OPERATIONS(DEFINE_OPERATION)
-
 enum { WORDS_PER_TASK = 16, ARCS_PER_CHECK = 4, PREFETCHED_ARCS = 8 };
 
 /* Calls a function with the batch's width as a constant, so that its loops become vectors. */

@@ -1,9 +1,6 @@
 #include "kernels/multi_source/path_batch.h"
 
-#include "kernels/device/cpu/items.h"
 #include "kernels/device/cpu/time_slices.h"
-
-PATH_BATCH_OPERATIONS(DEFINE_OPERATION)
 
 enum { PIECES_PER_TASK = 64 };
 

@@ -4,10 +4,7 @@
 #include <string.h>
 
 #include "base/vectorised.h"
-#include "kernels/device/cpu/items.h"
 #include "kernels/device/cpu/time_slices.h"
-
-DEFINE_OPERATION(list_short_rows)
 
 enum { PREFETCHED_ROWS = 4 };
 

@@ -3,8 +3,6 @@
 #include "kernels/multi_source/bit_batch.h"
 #include "kernels/multi_source/cuda/launch.cuh"
 
-BIT_BATCH_OPERATIONS(DEFINE_OPERATION)
-
 enum { ARCS_PER_STEP = 8, PLANES = 7, BLOCKS_PER_PROCESSOR = 4 };
 
 #define MEMBER __device__ __forceinline__

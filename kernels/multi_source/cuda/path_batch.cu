@@ -2,8 +2,6 @@
 #include "kernels/multi_source/cuda/launch.cuh"
 #include "kernels/multi_source/path_batch.h"
 
-PATH_BATCH_OPERATIONS(DEFINE_OPERATION)
-
 enum { ARCS_PER_STEP = 4 };
 
 template <bool GOES_BACK>

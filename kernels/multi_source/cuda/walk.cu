@@ -2,8 +2,6 @@
 #include "kernels/multi_source/cuda/launch.cuh"
 #include "kernels/multi_source/walk.h"
 
-DEFINE_OPERATION(list_short_rows)
-
 enum { LONGEST_LANE_ROW = 32 };
 
 /* The level that is being found. Shared memory for it would take room from the L1 cache. */

@@ -1,4 +1,7 @@
-#include "kernels/device/cpu/items.h"
-#include "kernels/routes/lengths.h"
+#include "kernels/device/spread.h"
+#include "kernels/shard/path.h"
+#include "kernels/sssp/search.h"
 
-ROUTE_LENGTH_OPERATIONS(DEFINE_OPERATION)
+#include "kernels/device/cpu/define_twins.h"
+
+#include "kernels/routes/lengths.h"

@@ -1,4 +1,7 @@
-#include "kernels/device/cuda/items.cuh"
-#include "kernels/routes/lengths.h"
+#include "kernels/device/spread.h"
+#include "kernels/shard/path.h"
+#include "kernels/sssp/search.h"
 
-ROUTE_LENGTH_OPERATIONS(DEFINE_OPERATION)
+#include "kernels/device/cuda/define_twins.cuh"
+
+#include "kernels/routes/lengths.h"

@@ -1,11 +1,8 @@
 /* A processor takes a view in blocks, and the usual types by loops that vectorise. */
 #include "kernels/shard/views.h"
 #include "base/vectorised.h"
-#include "kernels/device/cpu/items.h"
 
 enum { BLOCK = 256, TASK = 1 << 15, LOOK_AHEAD = 4 * BLOCK, NUMBERS_PER_LINE = 16 };
-
-VIEW_OPERATIONS(DEFINE_OPERATION)
 
 /* False for a block that must go the plain way: of another type, or with a number past 32 bits. */
 static inline bool narrow_block(const struct decode_view_args *args, uint64_t first, uint32_t count,

@@ -1,8 +1,6 @@
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/shard/views.h"
 
-VIEW_OPERATIONS(DEFINE_OPERATION)
-
 /* A warp takes a stretch of a view together, so that its reads coalesce. */
 enum { LANES = 32, STRETCH = 1024 };
 

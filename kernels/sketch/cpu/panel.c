@@ -2,7 +2,6 @@
 #include "kernels/sketch/panel.h"
 
 #include "base/vectorised.h"
-#include "kernels/device/cpu/items.h"
 
 enum {
   STRIP_BUCKETS = 8, /* are indexed together */
@@ -10,8 +9,6 @@ enum {
   AHEAD = 16,
   BUCKETS_PER_ENTRY = 12, /* can be counted in the time that one entry of a list takes */
 };
-
-DEFINE_OPERATION(panel_copy)
 
 uint32_t cpu_panel_members(const struct device *device) {
   (void)device;

@@ -1,4 +1,4 @@
-#include "kernels/device/cpu/items.h"
-#include "kernels/sketch/families.h"
+#include "kernels/device/cpu/define_twins.h"
 
-FAMILY_OPERATIONS(DEFINE_OPERATION)
+#include "kernels/sketch/families.h"
+#include "kernels/sketch/panel.h"

@@ -20,8 +20,6 @@ enum {
 
 static constexpr uint32_t ONE_EACH = 0x00010001;
 
-DEFINE_OPERATION(panel_copy)
-
 uint32_t cuda_panel_members(const struct device *device) {
   int bytes = 0;
   (void)cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device->ordinal);

@@ -1,4 +1,4 @@
-#include "kernels/device/cuda/items.cuh"
-#include "kernels/sketch/families.h"
+#include "kernels/device/cuda/define_twins.cuh"
 
-FAMILY_OPERATIONS(DEFINE_OPERATION)
+#include "kernels/sketch/families.h"
+#include "kernels/sketch/panel.h"

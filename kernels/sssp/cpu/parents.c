@@ -1,8 +1,6 @@
 #include "kernels/sssp/parents.h"
 #include "kernels/device/cpu/items.h"
 
-PARENT_OPERATIONS(DEFINE_OPERATION)
-
 /* Most vertices have a parent among their first arcs. Where no rule applies but that it be nearer,
  * this finds it in half the time of the general sweep, which takes the rest. */
 SPECIALISED void choose_plain_parents(const struct choose_parents_args *args, local_index first,

@@ -1,4 +1,9 @@
-#include "kernels/device/cuda/items.cuh"
+#include "kernels/device/numbers.h"
+#include "kernels/device/spread.h"
+#include "kernels/shard/path.h"
+
+#include "kernels/device/cuda/define_twins.cuh"
+
 #include "kernels/sssp/parents.h"
 #include "kernels/sssp/path.h"
 #include "kernels/sssp/pull.h"
@@ -7,11 +12,4 @@
 #include "kernels/sssp/slab.h"
 #include "kernels/sssp/totals.h"
 
-PARENT_OPERATIONS(DEFINE_OPERATION)
 DEFINE_OPERATION(choose_parents)
-DEFINE_OPERATION(weigh_steps)
-WEIGHTED_PULL_OPERATIONS(DEFINE_OPERATION)
-DISTANCE_SLAB_OPERATIONS(DEFINE_OPERATION)
-TOTAL_OPERATIONS(DEFINE_OPERATION)
-WEIGHTED_SEARCH_OPERATIONS(DEFINE_OPERATION)
-SHELF_OPERATIONS(DEFINE_OPERATION)

@@ -1,8 +1,6 @@
 #include "kernels/strong/flood.h"
 #include "kernels/device/cpu/items.h"
 
-FLOOD_OPERATIONS(DEFINE_OPERATION)
-
 static void pull(const struct flood *flood, uint32_t way, local_index local) {
   uint32_t against = WAYS - 1 - way;
   struct arc_range row = flood_row(flood, against, local);

@@ -1,6 +1,8 @@
-#include "kernels/device/cpu/items.h"
+#include "kernels/components/id_set.h"
+#include "kernels/device/spread.h"
+
+#include "kernels/device/cpu/define_twins.h"
+
+#include "kernels/strong/flood.h"
 #include "kernels/strong/label_exchange.h"
 #include "kernels/strong/validate.h"
-
-LABEL_EXCHANGE_OPERATIONS(DEFINE_OPERATION)
-AUDIT_OPERATIONS(DEFINE_OPERATION)

@@ -1,0 +1,7 @@
+#include "kernels/device/spread.h"
+
+#include "kernels/device/cuda/define_twins.cuh"
+
+#include "kernels/multi_source/bit_batch.h"
+#include "kernels/multi_source/path_batch.h"
+#include "kernels/multi_source/walk.h"
