@@ -2,8 +2,8 @@
  * each vertex, and the ranks swap lists of those that changed. */
 #include "kernels/multi_source/bit_batch.h"
 
-#include "src/algorithms/multi_source/arena.h"
 #include "src/algorithms/multi_source/piece.h"
+#include "src/searcher/arena.h"
 
 /* A push pays this many times more for an arc than a pull that finds its end idle. */
 enum { PUSH_COST = 12 };
@@ -31,14 +31,14 @@ static spate_status equip(spate_searcher *copy, struct pool *pool, void *workspa
 
 static const struct workspace_type bit_workspace = {sizeof(struct bit_workspace), equip};
 
-static void lay_out(spate_searcher *copy, struct bit_workspace *work) {
+static void lay_out(const spate_searcher *copy, void *workspace) {
+  struct bit_workspace *work = workspace;
   struct arena *arena = &work->arena;
   struct bit_batch *batch = &work->batch;
   const struct layout *layout = &batch->graph.shard.layout;
   uint64_t arcs = copy->sharded.largest_shard_arcs;
   uint64_t ids = layout->words * 32ULL;
   uint64_t own = layout->slice_words * 32ULL;
-  arena->laid_out = 0;
   ARENA_ARRAY(arena, batch->changed, layout->words);
   ARENA_ARRAY(arena, batch->complete, layout->words);
   ARENA_ARRAY(arena, batch->touched, layout->words);
@@ -63,23 +63,18 @@ spate_status bit_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t 
   TRY(searcher_workspace(copy, &bit_workspace, (void *)&work));
   struct bit_batch *batch = &work->batch;
   if (work->arena.prepared_query != copy->queries) {
-    uint64_t room;
-    TRY(arena_room(&work->arena, copy, &room));
     batch->graph = filtered_shard_of(copy);
     batch->width = copy->team->size > 1 ? 1 : MOST_BATCH_WORDS;
     while (batch->width > 1 && sources <= 64 * batch->width / BATCH_WORDS_STEP)
       batch->width /= BATCH_WORDS_STEP;
-    for (lay_out(copy, work); batch->width && work->arena.laid_out > room; lay_out(copy, work))
-      batch->width /= BATCH_WORDS_STEP;
-    if (batch->width) {
-      uint64_t clean_bytes = work->arena.laid_out > work->arena.bytes ? 0 : work->clean_bytes;
-      work->clean_bytes = 0;
-      TRY(arena_fit(&work->arena, copy));
-      lay_out(copy, work);
-      if (clean_bytes < work->zeroed_bytes)
-        device_fill(copy->device, work->arena.memory, 0, work->zeroed_bytes);
-      work->clean_bytes = work->zeroed_bytes;
-    }
+    uint64_t arena_bytes = work->arena.bytes;
+    uint64_t clean_bytes = work->clean_bytes;
+    work->clean_bytes = 0;
+    TRY(arena_fit(&work->arena, copy,
+                  (struct slot_plan){lay_out, &batch->width, .sixteenths = 16 / BATCH_WORDS_STEP}));
+    if (batch->width && (work->arena.bytes != arena_bytes || clean_bytes < work->zeroed_bytes))
+      device_fill(copy->device, work->arena.memory, 0, work->zeroed_bytes);
+    work->clean_bytes = batch->width ? work->zeroed_bytes : 0;
     work->arena.prepared_query = copy->queries;
   }
   *most = 64 * batch->width;

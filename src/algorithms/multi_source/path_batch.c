@@ -3,8 +3,8 @@
 #include "kernels/multi_source/path_batch.h"
 
 #include "partition/ranks/all_to_all.h"
-#include "src/algorithms/multi_source/arena.h"
 #include "src/algorithms/multi_source/piece.h"
+#include "src/searcher/arena.h"
 
 enum { MOST_ROUND_OFFERS = 1 << 20 };
 
@@ -17,7 +17,8 @@ struct path_workspace {
 
 static const struct workspace_type path_workspace = {sizeof(struct path_workspace), equip_arena};
 
-static void lay_out(spate_searcher *copy, struct path_workspace *work) {
+static void lay_out(const spate_searcher *copy, void *workspace) {
+  struct path_workspace *work = workspace;
   struct arena *arena = &work->arena;
   struct path_batch *batch = &work->batch;
   const struct layout *layout = &batch->graph.shard.layout;
@@ -26,7 +27,6 @@ static void lay_out(spate_searcher *copy, struct path_workspace *work) {
   work->slot_offers =
       (uint32_t)max_u64(min_u64(min_u64(own, MOST_ROUND_OFFERS), most) / layout->ranks, 1);
   uint64_t offers = (uint64_t)work->slot_offers * layout->ranks;
-  arena->laid_out = 0;
   ARENA_ARRAY(arena, batch->marks, own);
   ARENA_ARRAY(arena, batch->paths, own * batch->lanes);
   ARENA_ARRAY(arena, batch->members, own * batch->lanes);
@@ -43,14 +43,10 @@ spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t
   TRY(searcher_workspace(copy, &path_workspace, (void *)&work));
   struct path_batch *batch = &work->batch;
   if (work->arena.prepared_query != copy->queries) {
-    uint64_t room;
-    TRY(arena_room(&work->arena, copy, &room));
     batch->graph = filtered_shard_of(copy);
     batch->lanes = (uint32_t)min_u64(MOST_PATH_LANES, 1ULL << bit_width(sources - 1));
-    for (lay_out(copy, work); batch->lanes > 1 && work->arena.laid_out > room; lay_out(copy, work))
-      batch->lanes /= 2;
-    TRY(arena_fit(&work->arena, copy));
-    lay_out(copy, work);
+    TRY(arena_fit(&work->arena, copy,
+                  (struct slot_plan){lay_out, &batch->lanes, .sixteenths = 8, .least = 1}));
     device_fill(copy->device, batch->marks, 0,
                 (uint64_t)((char *)batch->members - (char *)batch->marks));
     work->arena.prepared_query = copy->queries;

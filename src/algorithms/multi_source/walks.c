@@ -1,7 +1,7 @@
 /* As many walkers of kernels/multi_source/walk.h as the device can run and hold. */
 #include "kernels/multi_source/walk.h"
-#include "src/algorithms/multi_source/arena.h"
 #include "src/algorithms/multi_source/piece.h"
+#include "src/searcher/arena.h"
 
 enum { LEAST_THREADS = 128, MOST_THREADS = 1024 };
 
@@ -17,12 +17,12 @@ static uint64_t depths_in(const struct filtered_shard *graph) {
   return min_u64(graph->max_depth, graph->shard.layout.owned) + 1;
 }
 
-static void lay_out(const spate_searcher *copy, struct walk_workspace *work) {
+static void lay_out(const spate_searcher *copy, void *workspace) {
+  struct walk_workspace *work = workspace;
   struct arena *arena = &work->arena;
   struct walk_args *args = &work->args;
   struct walkers *walkers = &args->walkers;
   uint64_t words = (uint64_t)walkers->count * args->graph.shard.layout.words;
-  arena->laid_out = 0;
   ARENA_ARRAY(arena, args->taken, 1);
   if (copy->device->is_gpu) {
     args->short_rows_in = ARENA_ARRAY(arena, args->short_rows_out, args->graph.shard.layout.owned);
@@ -55,15 +55,10 @@ static spate_status fit_walkers(spate_searcher *copy, struct walk_workspace *wor
   struct device *device = copy->device;
   struct walk_args *args = &work->args;
   uint32_t *count = &args->walkers.count;
-  uint64_t room;
-  TRY(arena_room(&work->arena, copy, &room));
   *count = (uint32_t)min_u64(TWIN(device, most_walkers)(device, args, work->scores), sources);
-  for (lay_out(copy, work); *count && work->arena.laid_out > room; lay_out(copy, work))
-    *count -= (uint32_t)divide_up(*count, 16);
+  TRY(arena_fit(&work->arena, copy, (struct slot_plan){lay_out, count, .sixteenths = 15}));
   if (*count == 0)
     return SPATE_OK;
-  TRY(arena_fit(&work->arena, copy));
-  lay_out(copy, work);
   const struct shard_view *shard = &args->graph.shard;
   if (args->short_rows_out)
     FOR_EACH(device, list_short_rows, shard->layout.owned, .rows = shard->by_source,

@@ -2,6 +2,7 @@
 #include "kernels/routes/near_far.h"
 #include "base/hooks.h"
 #include "src/algorithms/routes/routes.h"
+#include "src/searcher/arena.h"
 
 enum {
   FEWEST_GPU_SLOTS = 8, /* fewer are done sooner one by one, by the whole device */
@@ -13,6 +14,7 @@ enum {
 };
 
 struct batches {
+  struct arena arena;
   const struct routing *routing;
   struct near_far_args args;
   uint32_t slots;
@@ -45,45 +47,39 @@ static void describe_searches(spate_searcher *copy, struct batches *batches) {
   args->slots.capacity = min_u32(hooks.near_far_offers, args->slots.capacity);
 }
 
-/* Leaves no slot if these searches would not pay, or have no room. */
-static spate_status count_slots(spate_searcher *copy, uint64_t jobs, struct batches *batches) {
-  struct device *device = copy->device;
-  const struct near_far_args *args = &batches->args;
-  uint64_t id_bytes = key_bytes(args->measure) + batches->keeps_counts * sizeof(uint32_t);
-  uint64_t slot_bytes =
-      args->slots.ids * id_bytes +
-      args->slots.capacity * (NEAR_FAR_PILES * sizeof(struct offer) + sizeof(bit_id));
-  uint64_t room;
-  TRY(device_room(device, &room));
-  batches->slots = (uint32_t)min_u64(min_u64(jobs, device->processors), room / 2 / slot_bytes);
-  uint32_t fewest = hook_or(hooks.near_far_slots,
-                            device->is_gpu ? FEWEST_GPU_SLOTS : (device->processors + 1) / 2);
-  if (batches->slots < fewest)
-    batches->slots = 0;
-  return SPATE_OK;
+static void lay_out(const spate_searcher *copy, void *workspace) {
+  (void)copy;
+  struct batches *batches = workspace;
+  struct arena *arena = &batches->arena;
+  struct near_far_args *args = &batches->args;
+  struct near_far_slots *slots = &args->slots;
+  uint64_t count = batches->slots;
+  slots->distances = arena_take(arena, count * slots->ids * key_bytes(args->measure));
+  if (batches->keeps_counts)
+    ARENA_ARRAY(arena, slots->vertex_counts, count * slots->ids);
+  ARENA_ARRAY(arena, slots->piles, count * NEAR_FAR_PILES * slots->capacity);
+  ARENA_ARRAY(arena, slots->touched, count * slots->capacity);
+  ARENA_ARRAY(arena, slots->touched_counts, count);
+  ARENA_ARRAY(arena, args->taken, 1);
+  args->runs = ARENA_ARRAY(arena, batches->runs, count * BATCH_PER_SLOT);
 }
 
+/* Leaves no slot if these searches would not pay, or have no room. */
 static spate_status equip(spate_searcher *copy, uint64_t jobs, struct pool *pool,
                           struct batches *batches) {
   struct device *device = copy->device;
-  struct near_far_args *args = &batches->args;
-  struct near_far_slots *slots = &args->slots;
+  uint32_t *count = &batches->slots;
+  uint32_t fewest = hook_or(hooks.near_far_slots,
+                            device->is_gpu ? FEWEST_GPU_SLOTS : (device->processors + 1) / 2);
   describe_searches(copy, batches);
-  TRY(count_slots(copy, jobs, batches));
-  uint64_t count = batches->slots;
-  TRY(device_allocate(device, pool, (void *)&slots->distances, count * slots->ids,
-                      key_bytes(args->measure), false, "distances"));
-  if (batches->keeps_counts)
-    TRY(DEVICE_ARRAY(device, pool, slots->vertex_counts, count * slots->ids));
-  TRY(DEVICE_ARRAY(device, pool, slots->piles, count * NEAR_FAR_PILES * slots->capacity));
-  TRY(DEVICE_ARRAY(device, pool, slots->touched, count * slots->capacity));
-  TRY(DEVICE_ARRAY(device, pool, slots->touched_counts, count + 1));
-  device_fill(device, slots->touched_counts, 0xff, count * sizeof *slots->touched_counts);
-  args->taken = slots->touched_counts + count;
-  TRY(DEVICE_ZEROS(device, pool, args->pairs.routes, batches->routing->count));
-  TRY(DEVICE_ARRAY(device, pool, batches->runs, count * BATCH_PER_SLOT));
-  args->runs = batches->runs;
-  return HOST_ARRAY(pool, batches->batch, count * BATCH_PER_SLOT);
+  TRY(DEVICE_ZEROS(device, pool, batches->args.pairs.routes, batches->routing->count));
+  *count = (uint32_t)min_u64(jobs, device->processors);
+  if (*count >= fewest)
+    TRY(arena_fit(&batches->arena, copy, (struct slot_plan){lay_out, count, .sixteenths = 15}));
+  *count = *count < fewest ? 0 : *count;
+  if (*count)
+    device_fill(device, batches->args.slots.touched_counts, 0xff, *count * sizeof(uint32_t));
+  return HOST_ARRAY(pool, batches->batch, (uint64_t)*count * BATCH_PER_SLOT);
 }
 
 static spate_status run_batch(spate_searcher *copy, struct jobs *jobs, void *user) {
@@ -109,8 +105,9 @@ spate_status route_by_near_far(spate_searcher *searcher, struct routing *routing
   spate_searcher *copy = searcher->copy;
   if (copy->sharded.numbering.layout.ranks > 1)
     return SPATE_OK;
-  struct batches batches = {routing};
-  TRY(equip(copy, jobs_of_group(searcher, routing->run_count).count, &scratch, &batches));
+  struct batches batches = {{&scratch}, routing};
+  uint64_t jobs = jobs_of_group(searcher, routing->run_count).count;
+  TRY(finish_in_group(searcher, equip(copy, jobs, &scratch, &batches)));
   TRY(jobs_run(searcher, routing->run_count, "sources", run_batch, &batches, seconds));
   return device_download(copy->device, routing->routes, batches.args.pairs.routes,
                          routing->count * sizeof *routing->routes);

@@ -1,4 +1,4 @@
-#include "src/algorithms/multi_source/arena.h"
+#include "src/searcher/arena.h"
 
 enum { ARRAY_ALIGNMENT = 256 };
 
@@ -14,21 +14,27 @@ void *arena_take(struct arena *arena, uint64_t bytes) {
   return arena->memory && arena->laid_out <= arena->bytes ? arena->memory + start : NULL;
 }
 
-spate_status arena_room(const struct arena *arena, spate_searcher *copy, uint64_t *bytes) {
-  TRY(device_room(copy->device, bytes));
-  *bytes = (*bytes + arena->bytes) / 2;
-  return team_reduce(copy->team, bytes, 1, MPI_UINT64_T, MPI_MIN);
+static uint64_t lay_out(struct arena *arena, const spate_searcher *copy, struct slot_plan plan) {
+  arena->laid_out = 0;
+  plan.lay_out(copy, arena);
+  return arena->laid_out;
 }
 
-spate_status arena_fit(struct arena *arena, spate_searcher *copy) {
-  uint64_t bytes = arena->laid_out;
-  arena->laid_out = 0;
-  if (bytes > arena->bytes) {
+spate_status arena_fit(struct arena *arena, spate_searcher *copy, struct slot_plan plan) {
+  uint64_t room;
+  TRY(device_room(copy->device, &room));
+  room = (room + arena->bytes) / 2;
+  TRY(team_reduce(copy->team, &room, 1, MPI_UINT64_T, MPI_MIN));
+  while (*plan.slots > plan.least && lay_out(arena, copy, plan) > room)
+    *plan.slots = *plan.slots * plan.sixteenths / 16;
+  uint64_t bytes = lay_out(arena, copy, plan);
+  if (*plan.slots && bytes > arena->bytes) {
     pool_free(arena->pool, arena->memory);
     *arena = (struct arena){arena->pool};
     TRY(device_allocate(copy->device, arena->pool, (void *)&arena->memory, bytes, 1, false,
                         "a batch of searches"));
     arena->bytes = bytes;
+    lay_out(arena, copy, plan);
   }
   return team_agree(copy->team, SPATE_OK);
 }
