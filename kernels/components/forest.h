@@ -38,7 +38,7 @@ PORTABLE void unite(uint32_t *links, uint32_t a, uint32_t b) {
 }
 
 /* Per node: afterwards every link is a root. Each step is stored, so that nodes on one long path
- * leap over each other's steps. */
+ * jump over each other's steps. */
 struct flatten_forest_args {
   uint32_t *links;
 };

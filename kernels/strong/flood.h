@@ -139,23 +139,23 @@ OPERATION(open_tags, local) {
            make_tag(label_of(&args->flood, id), avoided ? 0 : FIRST_PART | UNSENT));
 }
 
-enum { GLANCED_ARCS = 4 };
+enum { SAMPLED_ROW_ARCS = 4 };
 
 /* Per own vertex: takes the labels of a few neighbours, without queueing. That is a head start,
  * which on a skewed graph brings label 0 to nearly all who will get it. A vertex that is seen to
  * have no arc from its part, or none to it, is a component of its own. */
-struct glance_args {
+struct sample_labels_args {
   struct flood flood;
   bool lists; /* the vertices that must still read their whole rows, in the queues */
 };
 
 /* Whether the row may have an arc in the vertex's part. */
-PORTABLE bool glance_at_row(const struct flood *flood, uint32_t way, local_index local,
-                            flood_tag *tag) {
+PORTABLE bool sample_row(const struct flood *flood, uint32_t way, local_index local,
+                         flood_tag *tag) {
   uint32_t against = WAYS - 1 - way;
   struct arc_range row = flood_row(flood, against, local);
-  bool is_tied = row.length > GLANCED_ARCS || flood->layout.ranks > 1;
-  for (uint32_t i = 0; i < min_u32(row.length, GLANCED_ARCS) && tag_label(*tag); i++) {
+  bool is_tied = row.length > SAMPLED_ROW_ARCS || flood->layout.ranks > 1;
+  for (uint32_t i = 0; i < min_u32(row.length, SAMPLED_ROW_ARCS) && tag_label(*tag); i++) {
     local_index other = far_end(flood, against, row.begin + i);
     flood_tag theirs = other == NO_VERTEX || other == local ? 0 : flood->tags[way][other];
     is_tied |= tag_part(theirs) == tag_part(*tag);
@@ -164,7 +164,7 @@ PORTABLE bool glance_at_row(const struct flood *flood, uint32_t way, local_index
   return is_tied;
 }
 
-OPERATION(glance, item) {
+OPERATION(sample_labels, item) {
   const struct flood *flood = &args->flood;
   local_index local = (local_index)item;
   flood_tag tags[WAYS] = {flood->tags[FORWARDS][local], flood->tags[BACKWARDS][local]};
@@ -172,7 +172,7 @@ OPERATION(glance, item) {
     return;
   for (uint32_t way = 0; way < WAYS; way++) {
     flood_tag before = tags[way];
-    if (tag_label(before) && !glance_at_row(flood, way, local, &tags[way])) {
+    if (tag_label(before) && !sample_row(flood, way, local, &tags[way])) {
       set_tags(flood, local, make_tag(own_label(flood, local), 0));
       return;
     }
@@ -209,16 +209,16 @@ enum { SETTLED_STEPS = 16 * ITERATION_CYCLE };
 struct settle_args {
   struct flood flood;
   struct flood_piece *pieces[2];
-  bool pulls; /* the queues hold what glance listed */
+  bool pulls; /* the queues hold what sample_labels listed */
 };
 
 /* Per own vertex: whoever reaches the vertex of its label also reaches it. */
-struct leap_args {
+struct jump_args {
   struct flood flood;
   uint32_t way;
 };
 
-OPERATION(leap, local) {
+OPERATION(jump, local) {
   const struct flood *flood = &args->flood;
   flood_tag *tags = flood->tags[args->way];
   flood_tag tag = tags[local];

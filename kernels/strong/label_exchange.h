@@ -5,7 +5,8 @@
 #include "kernels/device/spread.h"
 #include "kernels/strong/flood.h"
 
-/* Per own vertex: lists it in the spare queues if its labels are news to other ranks. */
+/* Per own vertex: lists it in the spare queues if its labels have changed since other ranks heard
+ * them. */
 struct list_unsent_args {
   struct flood flood;
 };
@@ -20,63 +21,64 @@ OPERATION(list_unsent, local) {
   }
 }
 
-struct bulletin {
+struct label_update {
   flood_tag tag;
   bit_id id; /* NO_VERTEX in a blank one */
   uint32_t unused;
 };
 
-/* Some news of one way, and the arcs of this rank that they go along. */
-struct news {
+/* Some updates of one way, and the arcs of this rank that they go along. */
+struct update_list {
   struct flood flood;
   uint32_t way;
-  struct bulletin *bulletins;
+  struct label_update *updates;
   uint64_t count;
-  uint64_t *arcs_before; /* per bulletin and past the last */
+  uint64_t *arcs_before; /* per update and past the last */
 };
 
-/* Per bulletin. */
-struct write_bulletins_args {
-  struct news news;
+/* Per update. */
+struct write_updates_args {
+  struct update_list changes;
   uint64_t first; /* of the listed */
 };
 
-OPERATION(write_bulletins, i) {
-  const struct flood *flood = &args->news.flood;
-  uint32_t way = args->news.way;
-  struct bulletin bulletin = {0, NO_VERTEX, 0};
+OPERATION(write_updates, i) {
+  const struct flood *flood = &args->changes.flood;
+  uint32_t way = args->changes.way;
+  struct label_update update = {0, NO_VERTEX, 0};
   if (args->first + i < flood->counts->unsent[way]) {
     local_index local = flood->queues[1][way][args->first + i];
-    bulletin.tag = flood->tags[way][local];
-    bulletin.id = own_id(&flood->layout, local);
+    update.tag = flood->tags[way][local];
+    update.id = own_id(&flood->layout, local);
   }
-  args->news.bulletins[i] = bulletin;
+  args->changes.updates[i] = update;
 }
 
 /* The arcs that leave a vertex lie with all ranks, and those that enter it with its owner. */
-PORTABLE struct arc_range bulletin_row(const struct news *news, uint64_t i) {
+PORTABLE struct arc_range update_row(const struct update_list *changes, uint64_t i) {
   struct arc_range none = {0, 0};
-  bit_id id = i < news->count ? news->bulletins[i].id : NO_VERTEX;
+  bit_id id = i < changes->count ? changes->updates[i].id : NO_VERTEX;
   if (id == NO_VERTEX)
     return none;
-  local_index local = local_if_own(&news->flood.layout, id);
-  if (news->way == BACKWARDS)
-    return rows_at(&news->flood.rows[BACKWARDS], local);
-  return local == NO_VERTEX ? rows_at(&news->flood.rows[FORWARDS], id) : none;
+  local_index local = local_if_own(&changes->flood.layout, id);
+  if (changes->way == BACKWARDS)
+    return rows_at(&changes->flood.rows[BACKWARDS], local);
+  return local == NO_VERTEX ? rows_at(&changes->flood.rows[FORWARDS], id) : none;
 }
 
-/* Per bulletin and past the last, before the scan. */
-struct measure_news_args {
-  struct news news;
+/* Per update and past the last, before the scan. */
+struct measure_updates_args {
+  struct update_list changes;
 };
 
-OPERATION(measure_news, i) {
-  args->news.arcs_before[i] = bulletin_row(&args->news, i).length;
+OPERATION(measure_updates, i) {
+  args->changes.arcs_before[i] = update_row(&args->changes, i).length;
 }
 
-/* Per run of the news' arcs: who is offered which tag. Arcs between own vertices are left out. */
-struct address_news_args {
-  struct news news;
+/* Per run of the updates' arcs: who is offered which tag. Arcs between own vertices are left out.
+ */
+struct address_updates_args {
+  struct update_list changes;
   uint64_t first;
   uint64_t count;
   bit_id *ids;
@@ -84,24 +86,24 @@ struct address_news_args {
   uint32_t *told; /* by id: those who have had label 0 from this rank, which nothing betters */
 };
 
-PORTABLE bool is_worth_sending(const struct address_news_args *args, bit_id id, flood_tag tag) {
-  if (local_if_own(&args->news.flood.layout, id) != NO_VERTEX || bitset_has(args->told, id))
+PORTABLE bool is_worth_sending(const struct address_updates_args *args, bit_id id, flood_tag tag) {
+  if (local_if_own(&args->changes.flood.layout, id) != NO_VERTEX || bitset_has(args->told, id))
     return false;
   return tag_label(tag) || !(atomic_or_u32(&args->told[id >> 5], bit_of(id)) & bit_of(id));
 }
 
-OPERATION(address_news, run) {
-  const struct news *news = &args->news;
-  const struct rows *rows = &news->flood.rows[news->way];
+OPERATION(address_updates, run) {
+  const struct update_list *changes = &args->changes;
+  const struct rows *rows = &changes->flood.rows[changes->way];
   uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
   for (uint64_t i = run * ENTRIES_PER_RUN; i < end;) {
-    uint64_t which = lower_bound_u64(news->arcs_before, news->count, args->first + i + 1) - 1;
-    struct arc_range row = bulletin_row(news, which);
-    flood_tag tag = news->bulletins[which].tag;
-    uint64_t arc = row.begin + (args->first + i - news->arcs_before[which]);
+    uint64_t which = lower_bound_u64(changes->arcs_before, changes->count, args->first + i + 1) - 1;
+    struct arc_range row = update_row(changes, which);
+    flood_tag tag = changes->updates[which].tag;
+    uint64_t arc = row.begin + (args->first + i - changes->arcs_before[which]);
     for (; i < end && arc < row.begin + row.length; i++, arc++) {
-      bit_id id = allowed_id(rows, arc, news->flood.filter.allow_mask);
-      bool goes = id != NO_VERTEX && (news->way == FORWARDS || is_worth_sending(args, id, tag));
+      bit_id id = allowed_id(rows, arc, changes->flood.filter.allow_mask);
+      bool goes = id != NO_VERTEX && (changes->way == FORWARDS || is_worth_sending(args, id, tag));
       args->ids[i] = goes ? id : NO_VERTEX;
       args->tags[i] = tag;
     }
@@ -123,9 +125,9 @@ OPERATION(take_offers, i) {
           make_tag(*word_at(message->values[1], i), *word_at(message->values[0], i)));
 }
 
-/* A leap to the labels of vertices on any rank. A set of them is made, so that the owner of a
- * popular one hears from each rank once. */
-struct far_leap {
+/* Pointer jumping to the labels of vertices on any rank. A set of them is made, so that the owner
+ * of a popular one hears from each rank once. */
+struct remote_jump {
   struct flood flood;
   uint32_t way;
   struct id_set set;
@@ -133,29 +135,29 @@ struct far_leap {
 };
 
 /* Per own vertex, like the next. */
-struct aim_leap_args {
-  struct far_leap leap;
+struct ask_jump_args {
+  struct remote_jump jump;
 };
 
-OPERATION(aim_leap, local) {
-  const struct far_leap *leap = &args->leap;
-  flood_tag tag = leap->flood.tags[leap->way][local];
+OPERATION(ask_jump, local) {
+  const struct remote_jump *jump = &args->jump;
+  flood_tag tag = jump->flood.tags[jump->way][local];
   if (tag_part(tag))
-    id_set_add(&leap->set, labelled_id(&leap->flood, tag_label(tag)));
+    id_set_add(&jump->set, labelled_id(&jump->flood, tag_label(tag)));
 }
 
-struct land_leap_args {
-  struct far_leap leap;
+struct finish_jump_args {
+  struct remote_jump jump;
 };
 
-OPERATION(land_leap, local) {
-  const struct far_leap *leap = &args->leap;
-  flood_tag tag = leap->flood.tags[leap->way][local];
+OPERATION(finish_jump, local) {
+  const struct remote_jump *jump = &args->jump;
+  flood_tag tag = jump->flood.tags[jump->way][local];
   if (!tag_part(tag))
     return;
-  uint32_t member = id_set_number(&leap->set, labelled_id(&leap->flood, tag_label(tag)));
-  offer(&leap->flood, leap->way, 0, (local_index)local,
-        make_tag(leap->labels[member], tag_part(tag)));
+  uint32_t member = id_set_number(&jump->set, labelled_id(&jump->flood, tag_label(tag)));
+  offer(&jump->flood, jump->way, 0, (local_index)local,
+        make_tag(jump->labels[member], tag_part(tag)));
 }
 
 struct open_arc {

@@ -22,7 +22,7 @@ struct wave_arc {
   stored_index to;
 };
 
-struct audit {
+struct check_counts {
   stored_index misnamed; /* counted down from NO_VERTEX, so that zero is none */
   uint32_t kept;
 };
@@ -33,7 +33,7 @@ struct check_names_args {
   const stored_index *labels_of_labels;
   uint64_t first;
   const uint32_t *avoided; /* optional */
-  struct audit *audit;
+  struct check_counts *counts;
 };
 
 OPERATION(check_names, i) {
@@ -43,7 +43,7 @@ OPERATION(check_names, i) {
                       ? label == NO_VERTEX
                       : label <= vertex && args->labels_of_labels[i] == label;
   if (!is_right)
-    atomic_raise_u32(&args->audit->misnamed, NO_VERTEX - vertex);
+    atomic_raise_u32(&args->counts->misnamed, NO_VERTEX - vertex);
 }
 
 /* Per own vertex. */
@@ -73,7 +73,7 @@ struct pick_arcs_args {
   const uint32_t *kinds; /* optional */
   uint32_t allow_mask;
   struct wave_arc *kept; /* optional */
-  struct audit *audit;
+  struct check_counts *counts;
 };
 
 OPERATION(pick_arcs, i) {
@@ -91,7 +91,7 @@ OPERATION(pick_arcs, i) {
   }
   args->to.vertices[i] = changes ? arc.to : NO_VERTEX;
   if (keeps && args->kept)
-    args->kept[atomic_add_u32(&args->audit->kept, 1)] = arc;
+    args->kept[atomic_add_u32(&args->counts->kept, 1)] = arc;
 }
 
 /* Per arriving vertex. */

@@ -13,7 +13,7 @@ enum { STEPS_PER_ITERATION = 8, ITERATIONS = SETTLED_STEPS / STEPS_PER_ITERATION
 static_assert(ITERATIONS % ITERATION_CYCLE == 0);
 
 /* What a block works on: a row per thread. */
-struct desk {
+struct block_rows {
   flood_tag tags[THREADS];
   uint64_t origins[THREADS]; /* the row's first arc, less the arcs of the rows before it */
   uint32_t ends[THREADS];
@@ -41,39 +41,39 @@ DEVICE uint32_t row_way(const struct task &task) {
   return task.way ^ task.pulls;
 }
 
-DEVICE void note_found(const struct flood &flood, struct desk &desk, const struct task &task,
+DEVICE void note_found(const struct flood &flood, struct block_rows &block, const struct task &task,
                        local_index local) {
-  uint32_t slot = atomicAdd(&desk.found_count, 1);
+  uint32_t slot = atomicAdd(&block.found_count, 1);
   if (slot < FOUND_SLOTS)
-    desk.found[slot] = local;
+    block.found[slot] = local;
   else
     enqueue(&flood, task.way, task.iteration + 1, local);
 }
 
 /* Gives the count of all arcs. */
-DEVICE uint32_t lay_out_rows(struct desk &desk, const struct task &task,
+DEVICE uint32_t lay_out_rows(struct block_rows &block, const struct task &task,
                              const struct row_in_hand &own) {
   uint32_t warp = threadIdx.x >> 5;
   uint32_t end = running_sum(own.row.length);
   if (lane() == 31)
-    desk.warp_arcs[warp] = end;
+    block.warp_arcs[warp] = end;
   __syncthreads();
-  uint32_t through = running_sum(lane() * 32 < task.rows ? desk.warp_arcs[lane()] : 0);
+  uint32_t through = running_sum(lane() * 32 < task.rows ? block.warp_arcs[lane()] : 0);
   end += from_lane(through, warp) - from_lane(end, 31);
-  desk.tags[threadIdx.x] = own.tag;
-  desk.origins[threadIdx.x] = own.row.begin - (end - own.row.length);
-  desk.ends[threadIdx.x] = end;
+  block.tags[threadIdx.x] = own.tag;
+  block.origins[threadIdx.x] = own.row.begin - (end - own.row.length);
+  block.ends[threadIdx.x] = end;
   if (threadIdx.x == 0)
-    desk.found_count = 0;
+    block.found_count = 0;
   __syncthreads();
   return from_lane(through, 31);
 }
 
-DEVICE uint32_t row_holding(const struct desk &desk, uint32_t rows, uint32_t arc) {
+DEVICE uint32_t row_holding(const struct block_rows &block, uint32_t rows, uint32_t arc) {
   uint32_t low = 0;
   for (uint32_t high = rows - 1; low < high;) {
     uint32_t middle = (low + high) / 2;
-    if (desk.ends[middle] <= arc)
+    if (block.ends[middle] <= arc)
       low = middle + 1;
     else
       high = middle;
@@ -82,8 +82,8 @@ DEVICE uint32_t row_holding(const struct desk &desk, uint32_t rows, uint32_t arc
 }
 
 /* Each kind of access is made for several arcs before its results are needed. */
-DEVICE void follow_arcs(const struct flood &flood, struct desk &desk, const struct task &task,
-                        uint32_t first, uint32_t arcs) {
+DEVICE void follow_arcs(const struct flood &flood, struct block_rows &block,
+                        const struct task &task, uint32_t first, uint32_t arcs) {
   flood_tag *tags = flood.tags[task.way];
   uint32_t rows[ARCS_AT_ONCE];
   local_index others[ARCS_AT_ONCE];
@@ -91,47 +91,47 @@ DEVICE void follow_arcs(const struct flood &flood, struct desk &desk, const stru
 #pragma unroll
   for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
     uint32_t arc = first + k * THREADS;
-    rows[k] = arc < arcs ? row_holding(desk, task.rows, arc) : 0;
+    rows[k] = arc < arcs ? row_holding(block, task.rows, arc) : 0;
     others[k] =
-        arc < arcs ? far_end(&flood, row_way(task), desk.origins[rows[k]] + arc) : NO_VERTEX;
+        arc < arcs ? far_end(&flood, row_way(task), block.origins[rows[k]] + arc) : NO_VERTEX;
   }
 #pragma unroll
   for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
     theirs[k] = others[k] == NO_VERTEX ? 0 : __ldcg(&tags[others[k]]);
 #pragma unroll
   for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
-    flood_tag *own = &desk.tags[rows[k]];
+    flood_tag *own = &block.tags[rows[k]];
     if (task.pulls && improves(theirs[k], *own))
       atomicMin((uint32_t *)own + 1, tag_label(theirs[k]));
     else if (!task.pulls && improves(*own, theirs[k]) && lower_tag(&tags[others[k]], *own))
-      note_found(flood, desk, task, others[k]);
+      note_found(flood, block, task, others[k]);
   }
 }
 
 /* Gives how many vertices wait in `found`. */
-DEVICE uint32_t run_step(const struct flood &flood, struct desk &desk, const struct task &task,
-                         const struct row_in_hand &own) {
-  uint32_t arcs = lay_out_rows(desk, task, own);
+DEVICE uint32_t run_step(const struct flood &flood, struct block_rows &block,
+                         const struct task &task, const struct row_in_hand &own) {
+  uint32_t arcs = lay_out_rows(block, task, own);
   for (uint32_t first = threadIdx.x; first < arcs; first += ARCS_AT_ONCE * THREADS)
-    follow_arcs(flood, desk, task, first, arcs);
+    follow_arcs(flood, block, task, first, arcs);
   __syncthreads();
   if (task.pulls) {
-    flood_tag best = desk.tags[threadIdx.x];
+    flood_tag best = block.tags[threadIdx.x];
     if (best != own.tag && lower_tag(&flood.tags[task.way][own.local], best))
-      note_found(flood, desk, task, own.local);
+      note_found(flood, block, task, own.local);
     __syncthreads();
   }
-  return min_u32(desk.found_count, FOUND_SLOTS);
+  return min_u32(block.found_count, FOUND_SLOTS);
 }
 
-DEVICE void queue_found(const struct flood &flood, struct desk &desk, const struct task &task,
-                        uint32_t count) {
+DEVICE void queue_found(const struct flood &flood, struct block_rows &block,
+                        const struct task &task, uint32_t count) {
   uint32_t next = task.iteration + 1;
   if (threadIdx.x == 0)
-    desk.first_place = atomicAdd(&flood.counts->iterations[next % 3].queued[task.way], count);
+    block.first_place = atomicAdd(&flood.counts->iterations[next % 3].queued[task.way], count);
   __syncthreads();
   for (uint32_t i = threadIdx.x; i < count; i += THREADS)
-    flood.queues[next % 2][task.way][desk.first_place + i] = desk.found[i];
+    flood.queues[next % 2][task.way][block.first_place + i] = block.found[i];
 }
 
 /* A long row is only cut when it comes from a queue, which bounds the pieces of an iteration. So
@@ -163,25 +163,25 @@ DEVICE struct row_in_hand take_queued(const settle_args &args, const struct task
   return {};
 }
 
-DEVICE void run_task(const settle_args &args, struct desk &desk, struct task task,
+DEVICE void run_task(const settle_args &args, struct block_rows &block, struct task task,
                      struct row_in_hand own) {
   for (uint32_t step = 1;; step++) {
-    uint32_t found = run_step(args.flood, desk, task, own);
+    uint32_t found = run_step(args.flood, block, task, own);
     if (found == 0)
       return;
     if (found > THREADS || step == STEPS_PER_ITERATION) {
-      queue_found(args.flood, desk, task, found);
+      queue_found(args.flood, block, task, found);
       return;
     }
     task.pulls = false;
     task.rows = found;
-    own = threadIdx.x < found ? take_found(args.flood, task, desk.found[threadIdx.x])
+    own = threadIdx.x < found ? take_found(args.flood, task, block.found[threadIdx.x])
                               : (struct row_in_hand){};
   }
 }
 
 /* Hubs may stand together in a queue, so its vertices are dealt to the tasks in turn. */
-DEVICE void run_iteration(const settle_args &args, struct desk &desk, uint32_t iteration,
+DEVICE void run_iteration(const settle_args &args, struct block_rows &block, uint32_t iteration,
                           uint32_t forwards, uint32_t backwards, uint32_t pieces) {
   uint64_t queued = (uint64_t)forwards + backwards;
   uint32_t rows = (uint32_t)min_u64(queued / max_u32(gridDim.x - 1, 1) + 1, THREADS);
@@ -203,13 +203,13 @@ DEVICE void run_iteration(const settle_args &args, struct desk &desk, uint32_t i
       if (threadIdx.x == 0)
         own = {piece.arcs.row, piece.tag, arcs_of(piece.arcs)};
     }
-    run_task(args, desk, task, own);
+    run_task(args, block, task, own);
   }
 }
 
 static __global__ void __launch_bounds__(THREADS)
     settle_kernel(const __grid_constant__ settle_args args) {
-  __shared__ struct desk desk;
+  __shared__ struct block_rows block;
   auto *counts = args.flood.counts->iterations;
   for (uint32_t iteration = 0;; iteration++) {
     auto now = counts[iteration % 3];
@@ -217,7 +217,7 @@ static __global__ void __launch_bounds__(THREADS)
       counts[(iteration + 2) % 3] = {};
     if (iteration == ITERATIONS || !(now.queued[FORWARDS] | now.queued[BACKWARDS] | now.pieces))
       return;
-    run_iteration(args, desk, iteration, now.queued[FORWARDS], now.queued[BACKWARDS], now.pieces);
+    run_iteration(args, block, iteration, now.queued[FORWARDS], now.queued[BACKWARDS], now.pieces);
     cooperative_groups::this_grid().sync();
   }
 }

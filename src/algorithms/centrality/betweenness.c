@@ -14,15 +14,15 @@ struct scoring {
 
 static spate_status choose_walkers(spate_searcher *copy, const struct scoring *scoring,
                                    uint64_t left, uint32_t *walkers) {
-  const struct experience *experience = &scoring->multi->experience;
+  const struct search_totals *so_far = &scoring->multi->so_far;
   uint32_t way = hook_or(hooks.many_way, WAY_CHEAPEST);
   *walkers = 0;
-  uint64_t sources = (uint64_t)experience->searches;
-  if (way == WAY_CHEAPEST && SCORING_WALKS * walk_seconds(copy, experience, sources) <
-                                 path_batch_seconds(copy, experience, sources))
+  uint64_t sources = (uint64_t)so_far->searches;
+  if (way == WAY_CHEAPEST && SCORING_WALKS * walk_seconds(copy, so_far, sources) <
+                                 path_batch_seconds(copy, so_far, sources))
     way = WAY_WALKS;
   if (copy->team->size == 1 && (way == WAY_WALKS || scoring->has_overflowed))
-    TRY(walks_prepare(copy, experience, left, true, walkers));
+    TRY(walks_prepare(copy, so_far, left, true, walkers));
   if (*walkers || !scoring->has_overflowed)
     return SPATE_OK;
   return FAIL(
@@ -32,23 +32,23 @@ static spate_status choose_walkers(spate_searcher *copy, const struct scoring *s
       copy->graph->edges.name);
 }
 
-static spate_status score_piece(spate_searcher *copy, struct jobs *jobs, void *user) {
+static spate_status score_chunk(spate_searcher *copy, struct jobs *jobs, void *user) {
   struct scoring *scoring = user;
   const struct multi_source *multi = scoring->multi;
   uint64_t left = jobs->count - jobs->done;
   uint32_t at_once;
-  struct piece piece;
+  struct chunk chunk;
   TRY(choose_walkers(copy, scoring, left, &at_once));
   if (at_once) {
-    double each = SCORING_WALKS * walk_seconds(copy, &multi->experience, left);
-    TRY(multi_source_next_piece(multi, jobs, walks_per_piece(each, at_once), &piece));
-    return walks_score(copy, &piece, scoring->scores);
+    double each = SCORING_WALKS * walk_seconds(copy, &multi->so_far, left);
+    TRY(multi_source_next_chunk(multi, jobs, walks_per_chunk(each, at_once), &chunk));
+    return walks_score(copy, &chunk, scoring->scores);
   }
   TRY(path_batch_prepare(copy, left, &at_once));
-  TRY(multi_source_next_piece(multi, jobs, at_once, &piece));
-  TRY(path_batch_score(copy, &piece, scoring->scores, &scoring->has_overflowed));
+  TRY(multi_source_next_chunk(multi, jobs, at_once, &chunk));
+  TRY(path_batch_score(copy, &chunk, scoring->scores, &scoring->has_overflowed));
   if (scoring->has_overflowed)
-    jobs->done -= piece.count;
+    jobs->done -= chunk.count;
   return SPATE_OK;
 }
 
@@ -74,7 +74,7 @@ spate_status betweenness_score(const struct multi_source *multi, double factor, 
   struct scoring scoring = {multi};
   TRY(DEVICE_ZEROS(copy->device, &scratch, scoring.scores, numbering->by_id.count));
   double scoring_seconds;
-  TRY(jobs_run(searcher, multi->count, "sources for betweenness", score_piece, &scoring,
+  TRY(jobs_run(searcher, multi->count, "sources for betweenness", score_chunk, &scoring,
                &scoring_seconds));
 
   double start = clock_seconds();

@@ -81,7 +81,7 @@ static spate_status choose_sources(spate_searcher *searcher,
 
 static spate_status sum_distances(struct multi_source *multi, spate_centrality_result *result) {
   spate_searcher *searcher = multi->searcher;
-  result->max_distance = multi->experience.greatest_depth;
+  result->max_distance = multi->so_far.greatest_depth;
   TRY(team_max(searcher->team, &result->max_distance));
   TRY(distance_counts_extend(&multi->distances, result->max_distance));
   uint64_t *counts = multi->distances.counts;

@@ -109,7 +109,7 @@ static spate_status contract_ties(struct merger *merger, uint64_t *ends) {
   return SPATE_OK;
 }
 
-static spate_status receive_hooks(void *user, const struct message *message) {
+static spate_status receive_links(void *user, const struct message *message) {
   const struct merger *merger = user;
   FOR_EACH(merger->device, hook_roots, message->count, .layout = merger->layout,
            .message = *message, .parents = merger->parents, .climbing = merger->climbing,
@@ -151,7 +151,7 @@ static spate_status join_all_ties(struct merger *merger, uint64_t ends, uint64_t
   ends = merger->layout.ranks * slot;
   TRY(contract_ties(merger, &ends));
   struct message hooks = choose_leaders(merger, ends);
-  return receive_hooks(merger, &hooks);
+  return receive_links(merger, &hooks);
 }
 
 /* Every parent is a root before and after. */
@@ -170,7 +170,7 @@ static spate_status join_batch(struct merger *merger, uint64_t ends) {
     TRY(team_max(merger->team, &slot));
     if (slot <= few)
       break;
-    TRY(spread_send(&merger->router, &merger->by_id, choose_leaders(merger, ends), receive_hooks,
+    TRY(spread_send(&merger->router, &merger->by_id, choose_leaders(merger, ends), receive_links,
                     merger));
     TRY(climb(merger));
     TRY(fetch_parents(merger, merger->ties.ends, ends));

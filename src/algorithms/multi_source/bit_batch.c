@@ -2,7 +2,7 @@
  * each vertex, and the ranks swap lists of those that changed. */
 #include "kernels/multi_source/bit_batch.h"
 
-#include "src/algorithms/multi_source/piece.h"
+#include "src/algorithms/multi_source/chunk.h"
 #include "src/searcher/arena.h"
 
 /* A push pays this many times more for an arc than a pull that finds its end idle. */
@@ -137,21 +137,21 @@ static spate_status run_level(spate_searcher *copy, struct bit_workspace *work) 
 }
 
 /* Gives how many vertices the level found in all. */
-static uint64_t note_level(struct bit_workspace *work, const struct piece *piece, uint32_t depth) {
+static uint64_t note_level(struct bit_workspace *work, const struct chunk *chunk, uint32_t depth) {
   uint64_t total = 0;
   memset(work->batch.live, 0, sizeof work->batch.live);
-  for (uint32_t i = 0; i < piece->count; i++) {
+  for (uint32_t i = 0; i < chunk->count; i++) {
     uint32_t found = depth ? work->tally->found[i] : 1;
     if (found == 0)
       continue;
-    reach_add_level(&piece->reaches[i], depth, found);
+    reach_add_level(&chunk->reaches[i], depth, found);
     work->batch.live[i / 64] |= 1ULL << i % 64;
     total += found;
   }
   return total;
 }
 
-spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
+spate_status bit_batch_search(spate_searcher *copy, const struct chunk *chunk,
                               struct distance_counts *distances) {
   struct bit_workspace *work = searcher_latest_workspace(copy, &bit_workspace);
   struct device *device = copy->device;
@@ -159,12 +159,12 @@ spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
   uint32_t words = batch->graph.shard.layout.words;
   work->clean_bytes = 0;
   device_fill(device, batch->tally, 0, sizeof *batch->tally);
-  FOR_EACH(device, plant_bits, piece->count, .batch = *batch, .sources = piece->ids);
+  FOR_EACH(device, plant_bits, chunk->count, .batch = *batch, .sources = chunk->ids);
   TRY(take_stock(copy, work));
-  uint64_t found = note_level(work, piece, 0);
+  uint64_t found = note_level(work, chunk, 0);
   for (uint32_t depth = 1; found && depth <= batch->graph.max_depth; depth++) {
     TRY(run_level(copy, work));
-    found = note_level(work, piece, depth);
+    found = note_level(work, chunk, depth);
     TRY(distance_counts_extend(distances, depth));
     distances->counts[depth] += found;
   }

@@ -61,7 +61,7 @@ struct outlook {
   double mean_depth; /* about in how many levels a batch meets a vertex */
 };
 
-static struct outlook outlook_of(const spate_searcher *copy, const struct experience *experience) {
+static struct outlook outlook_of(const spate_searcher *copy, const struct search_totals *so_far) {
   double vertices = copy->sharded.numbering.facts.vertices + 1.0;
   double arcs = (double)copy->sharded.arcs;
   return (struct outlook){
@@ -69,14 +69,14 @@ static struct outlook outlook_of(const spate_searcher *copy, const struct experi
       .pace = 1e9 * (copy->device->is_gpu ? 1 : copy->context->info.threads),
       .vertices = vertices,
       .arcs = arcs,
-      .crossed_arcs = experience->reached / experience->searches * arcs / vertices,
-      .levels = experience->max_depths / experience->searches + 1,
-      .mean_depth = experience->depth_sum / experience->reached + 1,
+      .crossed_arcs = so_far->reached / so_far->searches * arcs / vertices,
+      .levels = so_far->max_depths / so_far->searches + 1,
+      .mean_depth = so_far->depth_sum / so_far->reached + 1,
   };
 }
 
-double single_seconds(const spate_searcher *copy, const struct experience *experience) {
-  struct outlook mean = outlook_of(copy, experience);
+double single_seconds(const spate_searcher *copy, const struct search_totals *so_far) {
+  struct outlook mean = outlook_of(copy, so_far);
   const struct prices *prices = mean.prices;
   double arc = copy->sharded.numbering.skewed ? prices->single_skewed_arc : prices->single_arc;
   if (mean.mean_depth > SHALLOW_DEPTH)
@@ -85,9 +85,9 @@ double single_seconds(const spate_searcher *copy, const struct experience *exper
          (mean.levels * prices->single_level + prices->single_start) * 1e-9;
 }
 
-double walk_seconds(const spate_searcher *copy, const struct experience *experience,
+double walk_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                     uint64_t sources) {
-  struct outlook mean = outlook_of(copy, experience);
+  struct outlook mean = outlook_of(copy, so_far);
   double walkers =
       copy->device->is_gpu ? (int)copy->device->processors : copy->context->info.threads;
   double busy = fmin(walkers, (double)sources);
@@ -103,22 +103,22 @@ static double batch_seconds(struct outlook mean, double batch, double arc_price)
          batch;
 }
 
-double bit_batch_seconds(const spate_searcher *copy, const struct experience *experience,
+double bit_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                          uint64_t sources) {
-  struct outlook mean = outlook_of(copy, experience);
+  struct outlook mean = outlook_of(copy, so_far);
   double batch = fmin((double)sources, MOST_BATCH_SOURCES);
   return batch_seconds(mean, batch, mean.prices->bit_arc + mean.prices->bit_word * batch / 64);
 }
 
-double path_batch_seconds(const spate_searcher *copy, const struct experience *experience,
+double path_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                           uint64_t sources) {
-  struct outlook mean = outlook_of(copy, experience);
+  struct outlook mean = outlook_of(copy, so_far);
   return 2 * batch_seconds(mean, fmin((double)sources, MOST_PATH_LANES), mean.prices->path_arc) +
          2 * mean.crossed_arcs * mean.prices->path_lane / mean.pace;
 }
 
-uint64_t walks_per_piece(double seconds_each, uint32_t walkers) {
-  enum { LEAST_TURNS = 4 }; /* as walkers stand idle at the end of a piece */
-  double sources = fmin(PIECE_SECONDS / seconds_each, MOST_PIECE_SOURCES);
-  return round_up(max_u64((uint64_t)sources, (uint64_t)LEAST_TURNS * walkers), walkers);
+uint64_t walks_per_chunk(double seconds_each, uint32_t walkers) {
+  enum { LEAST_SEARCHES_EACH = 4 }; /* as walkers stand idle at the end of a chunk */
+  double sources = fmin(CHUNK_SECONDS / seconds_each, MOST_CHUNK_SOURCES);
+  return round_up(max_u64((uint64_t)sources, (uint64_t)LEAST_SEARCHES_EACH * walkers), walkers);
 }

@@ -2,22 +2,22 @@
  * figures, of an H100 and of one core, and only choose among ways that give the same result. */
 #pragma once
 
-#include "src/algorithms/multi_source/piece.h"
+#include "src/algorithms/multi_source/chunk.h"
 
 /* Tests may force one with SPATE_MANY_WAY. */
 enum way { WAY_CHEAPEST, WAY_SINGLE, WAY_BATCH, WAY_WALKS };
 
 /* All are local, and in seconds. `sources` is how many are left to share the work. */
-double single_seconds(const spate_searcher *copy, const struct experience *experience);
-double walk_seconds(const spate_searcher *copy, const struct experience *experience,
+double single_seconds(const spate_searcher *copy, const struct search_totals *so_far);
+double walk_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                     uint64_t sources);
-double bit_batch_seconds(const spate_searcher *copy, const struct experience *experience,
+double bit_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                          uint64_t sources);
-double path_batch_seconds(const spate_searcher *copy, const struct experience *experience,
+double path_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                           uint64_t sources);
 
 /* A walk for betweenness takes about this many times longer than one for distances. */
 enum { SCORING_WALKS = 6 };
 
-/* How many sources make a piece, in whole turns of that many walkers. */
-uint64_t walks_per_piece(double seconds_each, uint32_t walkers);
+/* How many sources make a chunk, in whole multiples of that many walkers. */
+uint64_t walks_per_chunk(double seconds_each, uint32_t walkers);

@@ -38,32 +38,32 @@ uint64_t multi_source_kept_place(const struct multi_source *multi, uint64_t kept
   return job_place(&jobs, kept * (uint64_t)group->size + (uint64_t)group->rank);
 }
 
-static spate_status equip_piece(spate_searcher *copy, struct pool *pool, void *workspace) {
-  struct piece *piece = workspace;
-  uint64_t most = MOST_PIECE_SOURCES;
-  TRY(HOST_ARRAY(pool, piece->sources, most));
-  TRY(HOST_ARRAY(pool, piece->reaches, most));
-  return DEVICE_ARRAY(copy->device, pool, piece->ids, most);
+static spate_status equip_chunk(spate_searcher *copy, struct pool *pool, void *workspace) {
+  struct chunk *chunk = workspace;
+  uint64_t most = MOST_CHUNK_SOURCES;
+  TRY(HOST_ARRAY(pool, chunk->sources, most));
+  TRY(HOST_ARRAY(pool, chunk->reaches, most));
+  return DEVICE_ARRAY(copy->device, pool, chunk->ids, most);
 }
 
-static const struct workspace_type piece_workspace = {sizeof(struct piece), equip_piece};
+static const struct workspace_type chunk_workspace = {sizeof(struct chunk), equip_chunk};
 
-spate_status multi_source_next_piece(const struct multi_source *multi, struct jobs *jobs,
-                                     uint64_t most, struct piece *piece) {
+spate_status multi_source_next_chunk(const struct multi_source *multi, struct jobs *jobs,
+                                     uint64_t most, struct chunk *chunk) {
   SCOPED_POOL(scratch);
   spate_searcher *copy = multi->searcher->copy;
   const struct numbering *numbering = &copy->sharded.numbering;
-  const struct piece *arrays;
-  TRY(searcher_workspace(copy, &piece_workspace, (void *)&arrays));
-  *piece = *arrays;
-  piece->count = (uint32_t)min_u64(min_u64(most, MOST_PIECE_SOURCES), jobs->count - jobs->done);
-  for (uint32_t i = 0; i < piece->count; i++)
-    piece->sources[i] = multi_source_source(multi, job_place(jobs, jobs->done++));
-  memset(piece->reaches, 0, piece->count * sizeof *piece->reaches);
-  device_copy(copy->device, piece->ids, piece->sources, piece->count * sizeof *piece->ids);
-  struct router router = router_for(copy->context, &scratch, piece->count);
-  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, piece->ids, piece->count,
-                        piece->ids);
+  const struct chunk *arrays;
+  TRY(searcher_workspace(copy, &chunk_workspace, (void *)&arrays));
+  *chunk = *arrays;
+  chunk->count = (uint32_t)min_u64(min_u64(most, MOST_CHUNK_SOURCES), jobs->count - jobs->done);
+  for (uint32_t i = 0; i < chunk->count; i++)
+    chunk->sources[i] = multi_source_source(multi, job_place(jobs, jobs->done++));
+  memset(chunk->reaches, 0, chunk->count * sizeof *chunk->reaches);
+  device_copy(copy->device, chunk->ids, chunk->sources, chunk->count * sizeof *chunk->ids);
+  struct router router = router_for(copy->context, &scratch, chunk->count);
+  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, chunk->ids, chunk->count,
+                        chunk->ids);
 }
 
 /* `distances` may be NULL. */
@@ -89,78 +89,77 @@ static spate_status search_alone(spate_searcher *copy, stored_index source, bool
   return tree_validate(&tree, copy->query.max_depth);
 }
 
-static enum way cheapest_way(const spate_searcher *copy, const struct experience *experience,
+static enum way cheapest_way(const spate_searcher *copy, const struct search_totals *so_far,
                              uint64_t left) {
   if (copy->query.given.strategy != SPATE_STRATEGY_AUTO || copy->query.given.dense_threshold_pct)
     return WAY_SINGLE;
   if (copy->team->size > 1)
     return left < LEAST_SHARDED_BATCH ? WAY_SINGLE : WAY_BATCH;
   /* A single search starts by making tables of all rows, which a processor would feel. */
-  if (experience->searches == 0 && !copy->device->is_gpu && copy->query.max_depth < UINT32_MAX &&
+  if (so_far->searches == 0 && !copy->device->is_gpu && copy->query.max_depth < UINT32_MAX &&
       left > LONG_LIST)
     return WAY_WALKS;
-  if (experience->searches == 0 ||
-      (experience->searches < MOST_PILOTS &&
-       experience->reached * PILOT_SHARE < copy->sharded.numbering.facts.vertices))
+  if (so_far->searches == 0 ||
+      (so_far->searches < MOST_PILOTS &&
+       so_far->reached * PILOT_SHARE < copy->sharded.numbering.facts.vertices))
     return WAY_SINGLE;
-  double bits = bit_batch_seconds(copy, experience, left);
-  double walks = walk_seconds(copy, experience, left);
-  double single = single_seconds(copy, experience);
+  double bits = bit_batch_seconds(copy, so_far, left);
+  double walks = walk_seconds(copy, so_far, left);
+  double single = single_seconds(copy, so_far);
   if (single < bits && single < walks)
     return WAY_SINGLE;
   return bits < walks ? WAY_BATCH : WAY_WALKS;
 }
 
 /* A way that has no room gives place to single searches. */
-static spate_status choose_way(spate_searcher *copy, const struct experience *experience,
+static spate_status choose_way(spate_searcher *copy, const struct search_totals *so_far,
                                uint64_t left, enum way *way, uint64_t *sources) {
   uint32_t forced = hook_or(hooks.many_way, WAY_CHEAPEST);
   uint32_t at_once = 0;
-  *way = cheapest_way(copy, experience, left);
-  if (forced && experience->searches > 0 && copy->team->size == 1)
+  *way = cheapest_way(copy, so_far, left);
+  if (forced && so_far->searches > 0 && copy->team->size == 1)
     *way = (enum way)forced;
   if (*way == WAY_BATCH)
     TRY(bit_batch_prepare(copy, left, &at_once));
   if (*way == WAY_WALKS)
-    TRY(walks_prepare(copy, experience, left, false, &at_once));
+    TRY(walks_prepare(copy, so_far, left, false, &at_once));
   *way = at_once ? *way : WAY_SINGLE;
   *sources = max_u32(at_once, 1);
   if (*way == WAY_WALKS)
-    *sources = experience->searches == 0
-                   ? MOST_PILOTS
-                   : walks_per_piece(walk_seconds(copy, experience, left), at_once);
+    *sources = so_far->searches == 0 ? MOST_PILOTS
+                                     : walks_per_chunk(walk_seconds(copy, so_far, left), at_once);
   return SPATE_OK;
 }
 
 static void keep(struct multi_source *multi, uint64_t job, const struct reach *reach) {
   const struct team *group = multi->searcher->copy->team;
-  struct experience *experience = &multi->experience;
-  experience->searches++;
-  experience->reached += reach->reached;
-  experience->depth_sum += (double)reach->depth_sum;
-  experience->max_depths += reach->max_depth;
-  experience->greatest_depth = max_u32(experience->greatest_depth, reach->max_depth);
+  struct search_totals *so_far = &multi->so_far;
+  so_far->searches++;
+  so_far->reached += reach->reached;
+  so_far->depth_sum += (double)reach->depth_sum;
+  so_far->max_depths += reach->max_depth;
+  so_far->greatest_depth = max_u32(so_far->greatest_depth, reach->max_depth);
   if (job % (uint64_t)group->size == (uint64_t)group->rank)
     multi->kept[multi->kept_count++] = *reach;
 }
 
-static spate_status search_piece(spate_searcher *copy, struct jobs *jobs, void *user) {
+static spate_status search_chunk(spate_searcher *copy, struct jobs *jobs, void *user) {
   struct multi_source *multi = user;
   uint64_t first = jobs->done;
   enum way way;
   uint64_t most;
   struct reach reach = {0};
-  struct piece piece = {1, .reaches = &reach};
-  TRY(choose_way(copy, &multi->experience, jobs->count - first, &way, &most));
+  struct chunk chunk = {1, .reaches = &reach};
+  TRY(choose_way(copy, &multi->so_far, jobs->count - first, &way, &most));
   if (way == WAY_SINGLE) {
     stored_index source = multi_source_source(multi, job_place(jobs, jobs->done++));
     TRY(search_alone(copy, source, false, &reach, &multi->distances));
   } else {
-    TRY(multi_source_next_piece(multi, jobs, most, &piece));
-    TRY((way == WAY_BATCH ? bit_batch_search : walks_search)(copy, &piece, &multi->distances));
+    TRY(multi_source_next_chunk(multi, jobs, most, &chunk));
+    TRY((way == WAY_BATCH ? bit_batch_search : walks_search)(copy, &chunk, &multi->distances));
   }
-  for (uint32_t i = 0; i < piece.count; i++)
-    keep(multi, first + i, &piece.reaches[i]);
+  for (uint32_t i = 0; i < chunk.count; i++)
+    keep(multi, first + i, &chunk.reaches[i]);
   return SPATE_OK;
 }
 
@@ -169,7 +168,7 @@ spate_status multi_source_run(struct multi_source *multi) {
   struct pool *pool = multi->distances.pool = &searcher->result.pool;
   uint64_t jobs = jobs_of_group(searcher, multi->count).count;
   TRY(HOST_ARRAY(pool, multi->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
-  TRY(jobs_run(searcher, multi->count, "sources", search_piece, multi, &multi->seconds));
+  TRY(jobs_run(searcher, multi->count, "sources", search_chunk, multi, &multi->seconds));
   return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;
 }
 
@@ -210,7 +209,7 @@ spate_status multi_source_validate(const struct multi_source *multi, uint64_t tr
   SCOPED_POOL(scratch);
   struct validation validation = {multi, trees, {&scratch}};
   TRY(jobs_run_in_step(multi->searcher, multi->count, "sources", check_source, &validation));
-  for (uint64_t depth = 1; depth <= multi->experience.greatest_depth; depth++)
+  for (uint64_t depth = 1; depth <= multi->so_far.greatest_depth; depth++)
     if (count_at(&multi->distances, depth) != count_at(&validation.distances, depth))
       return FAIL(SPATE_ERROR_VALIDATION,
                   "the searches of %s miscounted the vertices at distance %" PRIu64,

@@ -1,11 +1,11 @@
 /* How far each of many sources reaches.
  *
- * The groups of ranks divide the sources, and take them a piece at a time. A piece is searched with
+ * The groups of ranks divide the sources, and take them a chunk at a time. A chunk is searched with
  * a bit for each source if the graph is shallow, by a walker for each if it is deep or the searches
  * are small, or one at a time if they are few. The searches so far say which is cheapest. */
 #pragma once
 
-#include "src/algorithms/multi_source/piece.h"
+#include "src/algorithms/multi_source/chunk.h"
 
 struct multi_source {
   /* Set by the caller. */
@@ -16,7 +16,7 @@ struct multi_source {
   /* A group's ranks keep its jobs' results in turn. */
   struct reach *kept;
   uint64_t kept_count;
-  struct experience experience; /* of this group */
+  struct search_totals so_far; /* of this group */
   struct distance_counts distances;
   double seconds;
 };
@@ -34,8 +34,8 @@ stored_index multi_source_source(const struct multi_source *multi, uint64_t plac
 uint64_t multi_source_kept_place(const struct multi_source *multi, uint64_t kept);
 
 /* Collective on a group. Takes its next jobs, as many as are left up to `most`. */
-spate_status multi_source_next_piece(const struct multi_source *multi, struct jobs *jobs,
-                                     uint64_t most, struct piece *piece);
+spate_status multi_source_next_chunk(const struct multi_source *multi, struct jobs *jobs,
+                                     uint64_t most, struct chunk *chunk);
 
 /* Local. The vertex that has this many before it which are not avoided. */
 stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before);

@@ -3,7 +3,7 @@
 #include "kernels/multi_source/path_batch.h"
 
 #include "partition/ranks/all_to_all.h"
-#include "src/algorithms/multi_source/piece.h"
+#include "src/algorithms/multi_source/chunk.h"
 #include "src/searcher/arena.h"
 
 enum { MOST_ROUND_OFFERS = 1 << 20 };
@@ -166,7 +166,7 @@ static spate_status go_back(struct passes *passes) {
   return SPATE_OK;
 }
 
-spate_status path_batch_score(spate_searcher *copy, const struct piece *piece, double *scores,
+spate_status path_batch_score(spate_searcher *copy, const struct chunk *chunk, double *scores,
                               bool *overflowed) {
   SCOPED_POOL(scratch);
   struct device *device = copy->device;
@@ -176,7 +176,7 @@ spate_status path_batch_score(spate_searcher *copy, const struct piece *piece, d
   TRY(HOST_ARRAY(&scratch, passes.slots, (uint64_t)copy->team->size));
   batch->scores = scores;
   device_fill(device, batch->tally, 0, sizeof *batch->tally);
-  FOR_EACH(device, plant_paths, piece->count, .batch = *batch, .sources = piece->ids);
+  FOR_EACH(device, plant_paths, chunk->count, .batch = *batch, .sources = chunk->ids);
   TRY(go_forwards(&passes, &scratch, overflowed));
   if (!*overflowed)
     TRY(go_back(&passes));

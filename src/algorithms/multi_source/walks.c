@@ -1,6 +1,6 @@
 /* As many walkers of kernels/multi_source/walk.h as the device can run and hold. */
 #include "kernels/multi_source/walk.h"
-#include "src/algorithms/multi_source/piece.h"
+#include "src/algorithms/multi_source/chunk.h"
 #include "src/searcher/arena.h"
 
 enum { LEAST_THREADS = 128, MOST_THREADS = 1024 };
@@ -36,14 +36,14 @@ static void lay_out(const spate_searcher *copy, void *workspace) {
     ARENA_ARRAY(arena, walkers->level_ends, 32 * words);
     ARENA_ARRAY(arena, walkers->paths, 32 * words);
   } else {
-    ARENA_ARRAY(arena, args->reaches, MOST_PIECE_SOURCES);
+    ARENA_ARRAY(arena, args->reaches, MOST_CHUNK_SOURCES);
     ARENA_ARRAY(arena, args->distance_counts, depths_in(&args->graph));
   }
 }
 
 /* About a thread for each vertex of a level. */
-static uint32_t threads_for(const struct experience *experience) {
-  double width = experience->reached / (experience->max_depths + experience->searches + 1);
+static uint32_t threads_for(const struct search_totals *so_far) {
+  double width = so_far->reached / (so_far->max_depths + so_far->searches + 1);
   uint32_t threads = LEAST_THREADS;
   while (threads < MOST_THREADS && threads < width)
     threads *= 2;
@@ -75,13 +75,13 @@ static spate_status fit_walkers(spate_searcher *copy, struct walk_workspace *wor
   return SPATE_OK;
 }
 
-spate_status walks_prepare(spate_searcher *copy, const struct experience *experience,
+spate_status walks_prepare(spate_searcher *copy, const struct search_totals *so_far,
                            uint64_t sources, bool scores, uint32_t *most) {
   struct walk_workspace *work;
   TRY(searcher_workspace(copy, &walk_workspace, (void *)&work));
   if (work->arena.prepared_query != copy->queries || work->scores != scores) {
     work->args = (struct walk_args){.graph = filtered_shard_of(copy),
-                                    .walkers = {.threads = threads_for(experience)}};
+                                    .walkers = {.threads = threads_for(so_far)}};
     work->scores = scores;
     TRY(fit_walkers(copy, work, sources));
     work->arena.prepared_query = copy->queries;
@@ -90,32 +90,32 @@ spate_status walks_prepare(spate_searcher *copy, const struct experience *experi
   return SPATE_OK;
 }
 
-static const struct walk_args *start_walks(spate_searcher *copy, const struct piece *piece,
+static const struct walk_args *start_walks(spate_searcher *copy, const struct chunk *chunk,
                                            double *scores) {
   struct walk_workspace *work = searcher_latest_workspace(copy, &walk_workspace);
-  work->args.sources = piece->ids;
+  work->args.sources = chunk->ids;
   work->args.scores = scores;
   device_fill(copy->device, work->args.taken, 0, sizeof *work->args.taken);
-  TWIN(copy->device, walk)(copy->device, &work->args, piece->count);
+  TWIN(copy->device, walk)(copy->device, &work->args, chunk->count);
   return &work->args;
 }
 
-spate_status walks_score(spate_searcher *copy, const struct piece *piece, double *scores) {
-  start_walks(copy, piece, scores);
+spate_status walks_score(spate_searcher *copy, const struct chunk *chunk, double *scores) {
+  start_walks(copy, chunk, scores);
   TRY(interrupt_status());
   return device_wait(copy->device);
 }
 
-spate_status walks_search(spate_searcher *copy, const struct piece *piece,
+spate_status walks_search(spate_searcher *copy, const struct chunk *chunk,
                           struct distance_counts *distances) {
   SCOPED_POOL(scratch);
   struct device *device = copy->device;
-  const struct walk_args *args = start_walks(copy, piece, NULL);
+  const struct walk_args *args = start_walks(copy, chunk, NULL);
   TRY(interrupt_status());
-  TRY(device_download(device, piece->reaches, args->reaches, piece->count * sizeof *args->reaches));
+  TRY(device_download(device, chunk->reaches, args->reaches, chunk->count * sizeof *args->reaches));
   uint64_t depths = 1;
-  for (uint32_t i = 0; i < piece->count; i++)
-    depths = max_u64(depths, piece->reaches[i].max_depth + 1ULL);
+  for (uint32_t i = 0; i < chunk->count; i++)
+    depths = max_u64(depths, chunk->reaches[i].max_depth + 1ULL);
   uint64_t *counts;
   TRY(HOST_ARRAY(&scratch, counts, depths));
   TRY(device_download(device, counts, args->distance_counts, depths * sizeof *counts));

@@ -10,9 +10,9 @@ spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *
   uint64_t words = flood->layout.words;
   *exchange =
       (struct label_exchange){searcher, router_for(searcher->context, pool, 32 * words), {*flood}};
-  uint64_t room = max_u64(id_round_keys(searcher), flood->layout.ranks); /* a bulletin from each */
-  TRY(DEVICE_ARRAY(device, pool, exchange->news.bulletins, room));
-  TRY(DEVICE_ARRAY(device, pool, exchange->news.arcs_before, room + 1));
+  uint64_t room = max_u64(id_round_keys(searcher), flood->layout.ranks); /* an update from each */
+  TRY(DEVICE_ARRAY(device, pool, exchange->changes.updates, room));
+  TRY(DEVICE_ARRAY(device, pool, exchange->changes.arcs_before, room + 1));
   TRY(DEVICE_ARRAY(device, pool, exchange->ids, room));
   TRY(DEVICE_ARRAY(device, pool, exchange->tags, room));
   TRY(DEVICE_ARRAY(device, pool, exchange->told, words));
@@ -22,30 +22,30 @@ spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *
 
 static spate_status receive_offers(void *user, const struct message *message) {
   const struct label_exchange *exchange = user;
-  FOR_EACH(exchange->router.device, take_offers, message->count, .flood = exchange->news.flood,
-           .way = exchange->news.way, .message = *message);
+  FOR_EACH(exchange->router.device, take_offers, message->count, .flood = exchange->changes.flood,
+           .way = exchange->changes.way, .message = *message);
   return SPATE_OK;
 }
 
-static spate_status follow_bulletins(struct label_exchange *exchange) {
+static spate_status follow_updates(struct label_exchange *exchange) {
   struct device *device = exchange->router.device;
-  const struct news *news = &exchange->news;
+  const struct update_list *changes = &exchange->changes;
   uint64_t room = exchange->router.round_keys;
   uint64_t arcs;
-  FOR_EACH(device, measure_news, news->count + 1, .news = *news);
-  TRY(device->sort->scan(device, news->arcs_before, news->count + 1));
-  TRY(device_read_u64(device, news->arcs_before + news->count, &arcs));
+  FOR_EACH(device, measure_updates, changes->count + 1, .changes = *changes);
+  TRY(device->sort->scan(device, changes->arcs_before, changes->count + 1));
+  TRY(device_read_u64(device, changes->arcs_before + changes->count, &arcs));
   uint64_t most = arcs;
-  if (news->way == BACKWARDS)
+  if (changes->way == BACKWARDS)
     TRY(team_max(exchange->router.team, &most));
   for (uint64_t first = 0; first < most; first += room) {
     struct message offers = {min_u64(arcs - min_u64(first, arcs), room),
                              plain_words(exchange->ids),
                              {HALVES(exchange->tags)}};
-    FOR_EACH(device, address_news, divide_up(offers.count, ENTRIES_PER_RUN), .news = *news,
+    FOR_EACH(device, address_updates, divide_up(offers.count, ENTRIES_PER_RUN), .changes = *changes,
              .first = first, .count = offers.count, .ids = exchange->ids, .tags = exchange->tags,
              .told = exchange->told);
-    if (news->way == FORWARDS)
+    if (changes->way == FORWARDS)
       TRY(receive_offers(exchange, &offers));
     else
       TRY(spread_send(&exchange->router, &exchange->searcher->sharded.numbering.by_id, offers,
@@ -57,30 +57,30 @@ static spate_status follow_bulletins(struct label_exchange *exchange) {
 /* `most` is the longest list of any rank. */
 static spate_status deliver_way(struct label_exchange *exchange, uint32_t way, uint64_t most) {
   struct team *team = exchange->router.team;
-  struct news *news = &exchange->news;
+  struct update_list *changes = &exchange->changes;
   uint64_t slots = way == FORWARDS ? (uint64_t)team->size : 1;
   uint64_t room = max_u64(exchange->router.round_keys / slots, 1);
-  news->way = way;
+  changes->way = way;
   for (uint64_t first = 0; first < most; first += room) {
     uint64_t count = min_u64(most - first, room);
-    news->count = slots * count;
-    struct news own = *news;
-    own.bulletins += way == FORWARDS ? (uint64_t)team->rank * count : 0;
-    FOR_EACH(exchange->router.device, write_bulletins, count, .news = own, .first = first);
+    changes->count = slots * count;
+    struct update_list own = *changes;
+    own.updates += way == FORWARDS ? (uint64_t)team->rank * count : 0;
+    FOR_EACH(exchange->router.device, write_updates, count, .changes = own, .first = first);
     if (way == FORWARDS) {
       TRY(team_agree(team, SPATE_OK));
-      TRY(exchange_gather(exchange->searcher->exchange, news->bulletins,
-                          count * sizeof *news->bulletins));
+      TRY(exchange_gather(exchange->searcher->exchange, changes->updates,
+                          count * sizeof *changes->updates));
       TRY(exchange_wait(exchange->searcher->exchange));
     }
-    TRY(follow_bulletins(exchange));
+    TRY(follow_updates(exchange));
   }
   return SPATE_OK;
 }
 
 spate_status label_exchange_deliver(struct label_exchange *exchange, bool starts_flood) {
   struct device *device = exchange->router.device;
-  const struct flood *flood = &exchange->news.flood;
+  const struct flood *flood = &exchange->changes.flood;
   uint32_t most[WAYS];
   if (starts_flood)
     device_fill(device, exchange->told, 0, flood->layout.words * sizeof *exchange->told);
@@ -92,22 +92,22 @@ spate_status label_exchange_deliver(struct label_exchange *exchange, bool starts
   return deliver_way(exchange, BACKWARDS, most[BACKWARDS]);
 }
 
-spate_status label_exchange_leap(struct label_exchange *exchange, uint32_t way) {
+spate_status label_exchange_jump(struct label_exchange *exchange, uint32_t way) {
   struct device *device = exchange->router.device;
-  const struct flood *flood = &exchange->news.flood;
+  const struct flood *flood = &exchange->changes.flood;
   uint32_t *members = flood->queues[1][way];
-  struct far_leap leap = {*flood, way, exchange->set, members};
+  struct remote_jump jump = {*flood, way, exchange->set, members};
   uint64_t words = flood->layout.words;
   uint64_t blocks = words / SET_BLOCK_WORDS;
   struct message asked = {0, plain_words(members), {plain_words(members)}};
-  device_fill(device, leap.set.bits, 0, words * sizeof *leap.set.bits);
-  FOR_EACH(device, aim_leap, flood->layout.owned, .leap = leap);
-  FOR_EACH(device, count_members, blocks, .set = leap.set);
-  TRY(device->sort->scan(device, leap.set.before, blocks + 1));
-  FOR_EACH(device, list_members, words, .set = leap.set, .members = members);
-  TRY(device_read_u64(device, leap.set.before + blocks, &asked.count));
+  device_fill(device, jump.set.bits, 0, words * sizeof *jump.set.bits);
+  FOR_EACH(device, ask_jump, flood->layout.owned, .jump = jump);
+  FOR_EACH(device, count_members, blocks, .set = jump.set);
+  TRY(device->sort->scan(device, jump.set.before, blocks + 1));
+  FOR_EACH(device, list_members, words, .set = jump.set, .members = members);
+  TRY(device_read_u64(device, jump.set.before + blocks, &asked.count));
   TRY(spread_fetch(&exchange->router, &exchange->searcher->sharded.numbering.by_id, asked,
                    TABLES(words_of(flood->tags[way], 2, 1))));
-  FOR_EACH(device, land_leap, flood->layout.owned, .leap = leap);
+  FOR_EACH(device, finish_jump, flood->layout.owned, .jump = jump);
   return SPATE_OK;
 }

@@ -8,7 +8,7 @@
 struct label_exchange {
   spate_searcher *searcher;
   struct router router;
-  struct news news; /* with room for a round's keys, like the next two */
+  struct update_list changes; /* with room for a round's keys, like the next two */
   bit_id *ids;
   flood_tag *tags;
   uint32_t *told;
@@ -23,4 +23,4 @@ spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *
 spate_status label_exchange_deliver(struct label_exchange *exchange, bool starts_flood);
 
 /* Collective. Offers each vertex the label that the vertex of its own label has. */
-spate_status label_exchange_leap(struct label_exchange *exchange, uint32_t way);
+spate_status label_exchange_jump(struct label_exchange *exchange, uint32_t way);

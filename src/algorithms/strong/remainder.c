@@ -48,7 +48,7 @@ static spate_status make_rows(struct remainder *rest, struct pool *pool) {
 /* The other ranks have no arcs by now, and only receive. */
 static spate_status solve(struct label_exchange *exchange, struct remainder *rest, bit_id *roots) {
   SCOPED_POOL(scratch);
-  uint64_t words = exchange->news.flood.layout.words;
+  uint64_t words = exchange->changes.flood.layout.words;
   bit_id *ids;
   bit_id *found;
   TRY(number_destinations(rest, words, &scratch));
@@ -69,7 +69,7 @@ static spate_status solve(struct label_exchange *exchange, struct remainder *res
 static spate_status list_open(const struct label_exchange *exchange, struct open_arc *arcs,
                               struct open_counts *counts) {
   struct device *device = exchange->router.device;
-  const struct flood *flood = &exchange->news.flood;
+  const struct flood *flood = &exchange->changes.flood;
   device_fill(device, &flood->counts->open, 0, sizeof *counts);
   FOR_EACH(device, list_open_arcs, flood->layout.owned, .flood = *flood, .arcs = arcs);
   return device_download(device, counts, &flood->counts->open, sizeof *counts);
@@ -93,7 +93,7 @@ spate_status finish_remainder(struct label_exchange *exchange, bit_id *roots, bo
   TRY(list_open(exchange, listed, &own));
   rest.arc_count = own.arcs;
   TRY(team_collect(team, listed, sizeof *listed, &scratch, (void **)&rest.arcs, &rest.arc_count));
-  FOR_EACH(exchange->router.device, read_roots, exchange->news.flood.layout.owned,
-           .flood = exchange->news.flood, .roots = roots);
+  FOR_EACH(exchange->router.device, read_roots, exchange->changes.flood.layout.owned,
+           .flood = exchange->changes.flood, .roots = roots);
   return solve(exchange, &rest, roots);
 }

@@ -1,4 +1,4 @@
-#include "src/algorithms/multi_source/piece.h"
+#include "src/algorithms/multi_source/chunk.h"
 
 spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth) {
   if (depth < distances->capacity)

@@ -5,12 +5,12 @@
 #include "kernels/multi_source/reach.h"
 #include "src/searcher/jobs.h"
 
-enum { MOST_PIECE_SOURCES = 1 << 15 };
+enum { MOST_CHUNK_SOURCES = 1 << 15 };
 
-/* A piece should take about this long, so that progress is heard of. */
-#define PIECE_SECONDS 0.25
+/* A chunk should take about this long, so that progress is heard of. */
+#define CHUNK_SECONDS 0.25
 
-struct piece {
+struct chunk {
   uint32_t count;
   stored_index *sources;
   bit_id *ids; /* on the device; NO_VERTEX for the isolated */
@@ -18,7 +18,7 @@ struct piece {
 };
 
 /* Sums over the searches so far. */
-struct experience {
+struct search_totals {
   double searches;
   double reached;
   double depth_sum;
@@ -45,18 +45,18 @@ static inline struct filtered_shard filtered_shard_of(const spate_searcher *copy
 
 /* bit_batch.c. Prepares for about that many sources, and says how many fit a batch, if any. */
 spate_status bit_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most);
-spate_status bit_batch_search(spate_searcher *copy, const struct piece *piece,
+spate_status bit_batch_search(spate_searcher *copy, const struct chunk *chunk,
                               struct distance_counts *distances);
 
 /* walks.c, for a group of one rank. The same, with how many walkers run at once. */
-spate_status walks_prepare(spate_searcher *copy, const struct experience *experience,
+spate_status walks_prepare(spate_searcher *copy, const struct search_totals *so_far,
                            uint64_t sources, bool scores, uint32_t *most);
-spate_status walks_search(spate_searcher *copy, const struct piece *piece,
+spate_status walks_search(spate_searcher *copy, const struct chunk *chunk,
                           struct distance_counts *distances);
 /* Adds to `scores`, which are on the device by local index. */
-spate_status walks_score(spate_searcher *copy, const struct piece *piece, double *scores);
+spate_status walks_score(spate_searcher *copy, const struct chunk *chunk, double *scores);
 
 /* path_batch.c. Scores nothing if a count of paths is past its range. */
 spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most);
-spate_status path_batch_score(spate_searcher *copy, const struct piece *piece, double *scores,
+spate_status path_batch_score(spate_searcher *copy, const struct chunk *chunk, double *scores,
                               bool *overflowed);
