@@ -67,14 +67,3 @@ OPERATION(export_ball, i) {
   if (args->slab.origins)
     args->slab.origins[index] = found.origin;
 }
-
-/* Per id of a list: clears its word of a bitset. */
-struct unmark_ids_args {
-  const bit_id *ids;
-  uint32_t *bits;
-};
-
-OPERATION(unmark_ids, i) {
-  if (args->ids[i] != NO_VERTEX)
-    args->bits[args->ids[i] >> 5] = 0;
-}

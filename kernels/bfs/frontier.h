@@ -60,17 +60,3 @@ PORTABLE uint32_t unreached_bits(const struct search *search, const uint32_t *vi
   return unvisited_bits(search, visited[word] & ~optional_word(search->filter.avoided, word),
                         local_word);
 }
-
-/* Sets the bits of a list's items that lie in a range, which starts at bit 0. */
-struct mark_vertices_args {
-  const uint32_t *items;
-  uint32_t first;
-  uint32_t count;
-  uint32_t *bits;
-};
-
-OPERATION(mark_vertices, i) {
-  uint32_t item = args->items[i] - args->first;
-  if (item < args->count)
-    atomic_or_u32(&args->bits[item >> 5], bit_of(item));
-}

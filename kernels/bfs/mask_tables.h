@@ -5,21 +5,6 @@
 #include "kernels/device/operations.h"
 #include "kernels/shard/shard_view.h"
 
-struct count_allowed_args {
-  const uint32_t *kinds;
-  uint64_t arcs;
-  uint32_t allow_mask;
-  uint64_t *allowed; /* tally */
-};
-
-OPERATION(count_allowed, run) {
-  uint64_t allowed = 0;
-  uint64_t end = min_u64((run + 1) * ENTRIES_PER_RUN, args->arcs);
-  for (uint64_t arc = run * ENTRIES_PER_RUN; arc < end; arc++)
-    allowed += (args->kinds[arc] & args->allow_mask) != 0;
-  sum_add(args->allowed, run, allowed);
-}
-
 /* A mask may allow only the last arcs of a long row, or none. So make_heads reads no more than a
  * run of each row, and leaves a longer row's head unfinished, with its fifth id in `firsts`. Then
  * extend_heads shares the rest of those rows among threads, and finish_heads completes them. */

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "base/same_options.h"
-#include "kernels/bfs/ball.h"
-#include "kernels/bfs/frontier.h"
-#include "kernels/bfs/mask_tables.h"
+#include "kernels/shard/query.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/searcher/searcher.h"
 

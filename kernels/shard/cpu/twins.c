@@ -7,6 +7,7 @@
 #include "kernels/shard/heavier.h"
 #include "kernels/shard/numbering.h"
 #include "kernels/shard/path.h"
+#include "kernels/shard/query.h"
 #include "kernels/shard/rows.h"
 #include "kernels/shard/transpose.h"
 #include "kernels/shard/validate.h"
