@@ -7,43 +7,26 @@
 // NOLINTBEGIN(readability-non-const-parameter)
 
 PORTABLE uint32_t atomic_add_u32(uint32_t *target, uint32_t value) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd(target, value);
-#else
-  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(atomicAdd(target, value), __atomic_fetch_add(target, value, __ATOMIC_RELAXED));
 }
 
 PORTABLE uint64_t atomic_add_u64(uint64_t *target, uint64_t value) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd((unsigned long long *)target, value);
-#else
-  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(atomicAdd((unsigned long long *)target, value),
+                    __atomic_fetch_add(target, value, __ATOMIC_RELAXED));
 }
 
 PORTABLE uint32_t atomic_or_u32(uint32_t *target, uint32_t bits) {
-#ifdef __CUDA_ARCH__
-  return atomicOr(target, bits);
-#else
-  return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(atomicOr(target, bits), __atomic_fetch_or(target, bits, __ATOMIC_RELAXED));
 }
 
 PORTABLE uint64_t atomic_and_u64(uint64_t *target, uint64_t bits) {
-#ifdef __CUDA_ARCH__
-  return atomicAnd((unsigned long long *)target, bits);
-#else
-  return __atomic_fetch_and(target, bits, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(atomicAnd((unsigned long long *)target, bits),
+                    __atomic_fetch_and(target, bits, __ATOMIC_RELAXED));
 }
 
 PORTABLE uint64_t atomic_or_u64(uint64_t *target, uint64_t bits) {
-#ifdef __CUDA_ARCH__
-  return atomicOr((unsigned long long *)target, bits);
-#else
-  return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(atomicOr((unsigned long long *)target, bits),
+                    __atomic_fetch_or(target, bits, __ATOMIC_RELAXED));
 }
 
 PORTABLE double atomic_add_double(double *target, double value) {
@@ -70,19 +53,11 @@ PORTABLE uint32_t atomic_swap_if_u32(uint32_t *target, uint32_t expected, uint32
 
 /* A read that sees other threads' writes in the end, which a cached one need not. */
 PORTABLE uint32_t atomic_read_u32(const uint32_t *source) {
-#ifdef __CUDA_ARCH__
-  return *(const volatile uint32_t *)source;
-#else
-  return __atomic_load_n(source, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(*(const volatile uint32_t *)source, __atomic_load_n(source, __ATOMIC_RELAXED));
 }
 
 PORTABLE uint64_t atomic_read_u64(const uint64_t *source) {
-#ifdef __CUDA_ARCH__
-  return *(const volatile uint64_t *)source;
-#else
-  return __atomic_load_n(source, __ATOMIC_RELAXED);
-#endif
+  return GPU_OR_CPU(*(const volatile uint64_t *)source, __atomic_load_n(source, __ATOMIC_RELAXED));
 }
 
 PORTABLE uint64_t atomic_max_u64(uint64_t *target, uint64_t value) {

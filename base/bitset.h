@@ -36,27 +36,16 @@ PORTABLE uint32_t bits_below(uint64_t items, uint64_t index) {
 }
 
 PORTABLE uint32_t count_bits(uint32_t word) {
-#ifdef __CUDA_ARCH__
-  return (uint32_t)__popc(word);
-#else
-  return (uint32_t)__builtin_popcount(word);
-#endif
+  return GPU_OR_CPU((uint32_t)__popc(word), (uint32_t)__builtin_popcount(word));
 }
 
 /* The word must not be zero. */
 PORTABLE uint32_t lowest_bit(uint32_t word) {
-#ifdef __CUDA_ARCH__
-  return (uint32_t)__ffs((int)word) - 1;
-#else
-  return (uint32_t)__builtin_ctz(word);
-#endif
+  return GPU_OR_CPU((uint32_t)__ffs((int)word) - 1, (uint32_t)__builtin_ctz(word));
 }
 
 /* How many bits it takes to write the value. */
 PORTABLE uint32_t bit_width(uint64_t value) {
-#ifdef __CUDA_ARCH__
-  return 64 - (uint32_t)__clzll((long long)value);
-#else
-  return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
-#endif
+  return GPU_OR_CPU(64 - (uint32_t)__clzll((long long)value),
+                    value ? 64 - (uint32_t)__builtin_clzll(value) : 0);
 }

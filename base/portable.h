@@ -20,6 +20,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* One of two expressions, by where the code runs. */
+#ifdef __CUDA_ARCH__
+#define GPU_OR_CPU(on_gpu, on_cpu) (on_gpu)
+#else
+#define GPU_OR_CPU(on_gpu, on_cpu) (on_cpu)
+#endif
+
 PORTABLE uint64_t min_u64(uint64_t a, uint64_t b) {
   return a < b ? a : b;
 }

@@ -99,11 +99,7 @@ PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_
 
 /* No kernel that reads rows changes them, so a GPU may use its read-only cache. */
 PORTABLE uint32_t row_word(const uint32_t *words, uint64_t arc) {
-#ifdef __CUDA_ARCH__
-  return __ldg(&words[arc]);
-#else
-  return words[arc];
-#endif
+  return GPU_OR_CPU(__ldg(&words[arc]), words[arc]);
 }
 
 /* The far end of an arc, or NO_VERTEX if it has no allowed kind. */
