@@ -139,8 +139,8 @@ static spate_status keep_texts(struct reading *reading, struct text name, uint64
   struct text label = text_of_record(record, LABEL);
   if (!label.length)
     TRY(bbtools_label(text_so_far(&lines), &record->pool, &label));
-  TRY(sketch_remark_add(&reading->block.labels, &reading->block_pool, row, label));
-  return sketch_remark_add(&reading->block.bbtools_lines, &reading->block_pool, row,
+  TRY(optional_text_add(&reading->block.labels, &reading->block_pool, row, label));
+  return optional_text_add(&reading->block.bbtools_lines, &reading->block_pool, row,
                            text_so_far(&lines));
 }
 

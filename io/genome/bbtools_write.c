@@ -69,7 +69,7 @@ static spate_status add_sketch(struct growing_text *text, struct pool *pool,
                                const uint16_t *scores) {
   SCOPED_POOL(scratch);
   struct text name = string_table_get(sketch_table_given_names(table), index);
-  struct text lines = sketch_remark(&table->all.bbtools_lines, index);
+  struct text lines = optional_text(&table->all.bbtools_lines, index);
   struct text label = sketch_label(&table->all, index);
   struct text none = whole_text(""), taxonomy;
   const struct genome_facts *facts = &table->all.facts[index];

@@ -5,37 +5,24 @@
 
 #include <stdio.h>
 
-#include "io/genome/genome_paths.h"
-#include "io/genome/sketch_table.h"
+#include "io/genome/genome_reader.h"
 
-/* The caller sets the first three fields. */
 struct checkpoint {
-  const char *folder;
-  uint64_t job; /* a digest of all that shapes a sketch */
+  const char *folder; /* NULL if nothing is kept */
+  uint64_t job;       /* a digest of all that shapes a sketch */
   uint32_t buckets;
   FILE *part; /* made by the first entry */
 };
 
-struct checkpoint_entry {
-  struct text path;
-  struct file_stamp stamp;
-  bool is_fastq;
-  struct sketch_rows rows;
-};
+/* Finishes the queue's files that an earlier run kept, and adds their number to `*resumed`. The
+ * folder may be NULL, and need not exist. */
+spate_status checkpoint_resume(struct checkpoint *checkpoint, const char *folder,
+                               const struct kmer_set *blacklist, struct file_queue *queue,
+                               uint64_t *resumed);
 
-struct checkpoint_visitor {
-  bool (*wants)(void *user, const struct checkpoint_entry *entry); /* not yet with its rows */
-  spate_status (*take)(void *user, const struct checkpoint_entry *entry);
-  void *user;
-};
-
-/* Offers every whole entry of this job. The folder need not exist. */
-spate_status checkpoint_read(const struct checkpoint *checkpoint,
-                             const struct checkpoint_visitor *visitor);
-
-/* The pool closes the part. Once this returns, the entry outlives the process. */
-spate_status checkpoint_append(struct checkpoint *checkpoint, struct pool *pool,
-                               const struct checkpoint_entry *entry);
+/* Keeps a finished file, which then outlives the process. The pool closes the part. */
+spate_status checkpoint_keep(struct checkpoint *checkpoint, struct pool *pool,
+                             const struct genome_file *file);
 
 /* Removes the parts, and the folder if it holds nothing else. */
 void checkpoint_remove(const char *folder);

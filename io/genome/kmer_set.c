@@ -95,22 +95,22 @@ static void check_label(const struct gathering *into, struct text id) {
 }
 
 static spate_status add_records(struct gathering *into, struct sequence_file *file) {
-  struct letter_census census = {0};
+  struct letter_counts counts = {0};
   for (struct text id;;) {
     TRY(sequence_next(file, &id));
     if (!id.start)
       break;
-    if (census.bases == 0)
+    if (counts.bases == 0)
       check_label(into, id);
     into->run = 0;
     for (size_t count = PIECE_LETTERS; count == PIECE_LETTERS;) {
       uint8_t letters[PIECE_LETTERS];
-      TRY(sequence_read(file, letters, PIECE_LETTERS, &count, &census));
+      TRY(sequence_read(file, letters, PIECE_LETTERS, &count, &counts));
       for (size_t i = 0; i < count; i++)
         TRY(add_letter(into, letters[i]));
     }
   }
-  if (census.bases && !into->set->count)
+  if (counts.bases && !into->set->count)
     return FAIL(SPATE_ERROR_INPUT,
                 "%s holds no run of %" PRIu32 " bases; was this blacklist made for a smaller k?",
                 into->path, into->scheme->k);

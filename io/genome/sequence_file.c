@@ -140,7 +140,7 @@ spate_status sequence_next(struct sequence_file *file, struct text *id) {
   return file->failure;
 }
 
-struct sequence_counts {
+struct letter_tally {
   uint64_t plain;
   uint64_t gc;
   uint64_t unknown; /* N and gaps */
@@ -151,9 +151,9 @@ static bool is_odd(uint8_t byte) {
   return ((uint8_t)((byte | 0x20) - 'a') > 'z' - 'a') & (byte != '-');
 }
 
-VECTORISED static struct sequence_counts tally_letters(const uint8_t *letters, size_t count) {
+VECTORISED static struct letter_tally tally_letters(const uint8_t *letters, size_t count) {
   enum { RUN = 192 }; /* whole vectors, and few enough for sums as narrow as the letters */
-  struct sequence_counts tally = {0};
+  struct letter_tally tally = {0};
   for (size_t done = 0; done < count; done += RUN) {
     uint8_t at = 0, gc = 0, unknown = 0, odd = 0;
     for (size_t i = done; i < min_u64(done + RUN, count); i++) {
@@ -163,8 +163,8 @@ VECTORISED static struct sequence_counts tally_letters(const uint8_t *letters, s
       unknown = (uint8_t)(unknown + ((lower == 'n') | (lower == '-')));
       odd |= is_odd(letters[i]);
     }
-    tally = (struct sequence_counts){tally.plain + at + gc, tally.gc + gc, tally.unknown + unknown,
-                                     tally.odd + odd};
+    tally = (struct letter_tally){tally.plain + at + gc, tally.gc + gc, tally.unknown + unknown,
+                                  tally.odd + odd};
   }
   return tally;
 }
@@ -206,23 +206,23 @@ static size_t copy_lines(struct sequence_file *file, int stop, uint8_t *letters,
 }
 
 spate_status sequence_read(struct sequence_file *file, uint8_t *letters, size_t capacity,
-                           size_t *count, struct letter_census *census) {
+                           size_t *count, struct letter_counts *counts) {
   int stop = sequence_is_fastq(file) ? '+' : '>';
   *count = 0;
   while (*count < capacity && peek(file) != END && peek(file) != stop) {
     uint8_t *copy = letters + *count;
     size_t copied = copy_lines(file, stop, copy, capacity - *count);
-    struct sequence_counts tally = tally_letters(copy, copied);
+    struct letter_tally tally = tally_letters(copy, copied);
     if (tally.odd) {
       TRY(clean_letters(file, copy, &copied));
       tally = tally_letters(copy, copied);
     }
     *count += copied;
-    census->plain += tally.plain;
-    census->gc += tally.gc;
+    counts->plain += tally.plain;
+    counts->gc += tally.gc;
     file->nucleotides += tally.plain + tally.unknown;
   }
-  census->bases += *count;
+  counts->bases += *count;
   file->record_letters += *count;
   file->letters += *count;
   return file->failure;

@@ -6,15 +6,15 @@
 struct sequence_file;
 
 /* What has been read of a genome. */
-struct letter_census {
+struct letter_counts {
   uint64_t bases; /* all letters */
   uint64_t records;
   uint64_t plain; /* A, C, G, T and U */
   uint64_t gc;
 };
 
-static inline double gc_share(const struct letter_census *census) {
-  return (double)census->gc / (double)max_u64(census->plain, 1);
+static inline double gc_share(const struct letter_counts *counts) {
+  return (double)counts->gc / (double)max_u64(counts->plain, 1);
 }
 
 /* The pool closes the file. The path must outlive it. */
@@ -30,4 +30,4 @@ spate_status sequence_next(struct sequence_file *file, struct text *id);
 
 /* The record's letters, without white space. `*count` is less than `capacity` only at its end. */
 spate_status sequence_read(struct sequence_file *file, uint8_t *letters, size_t capacity,
-                           size_t *count, struct letter_census *census);
+                           size_t *count, struct letter_counts *counts);

@@ -4,7 +4,8 @@
 
 static const char VERSION_NAME[] = "spate_sketch_version";
 
-/* Version 2 brought the remarks, and 3 the dropped names. An earlier release would lose them. */
+/* Version 2 brought the labels and BBTools' lines, and 3 the dropped names. An earlier release
+ * would lose them. */
 enum { VERSION = 3 };
 
 struct field {
@@ -43,14 +44,14 @@ static spate_status write_header(struct hdf5_file *file, const struct sketch_tab
 }
 
 /* The file has one for every sketch, or none. */
-static spate_status write_remarks(struct hdf5_file *file, const char *group,
-                                  const struct string_table *remarks, uint64_t mine) {
+static spate_status write_optional_texts(struct hdf5_file *file, const char *group,
+                                         const struct string_table *texts, uint64_t mine) {
   SCOPED_POOL(scratch);
   struct string_table whole = {0};
-  if (!remarks->count)
+  if (!texts->count)
     return SPATE_OK;
   for (uint64_t row = 0; row < mine; row++)
-    TRY(string_table_add(&whole, &scratch, sketch_remark(remarks, row)));
+    TRY(string_table_add(&whole, &scratch, optional_text(texts, row)));
   return hdf5_write_strings(file, group, &whole, 0, mine);
 }
 
@@ -60,8 +61,8 @@ static spate_status write_table(struct hdf5_file *file, void *user) {
   uint64_t mine = file->team->rank == 0 ? count : 0;
   TRY(write_header(file, table));
   TRY(hdf5_write_strings(file, "names", sketch_table_given_names(table), 0, mine));
-  TRY(write_remarks(file, "labels", &table->all.labels, mine));
-  TRY(write_remarks(file, "bbtools_lines", &table->all.bbtools_lines, mine));
+  TRY(write_optional_texts(file, "labels", &table->all.labels, mine));
+  TRY(write_optional_texts(file, "bbtools_lines", &table->all.bbtools_lines, mine));
   if (table->gone.count)
     TRY(hdf5_write_strings(file, "dropped", &table->gone, 0,
                            file->team->rank == 0 ? table->gone.count : 0));
@@ -137,20 +138,20 @@ static spate_status read_header(struct hdf5_file *file, struct pool *pool,
   return read_blacklist(file, pool, header->scheme.k, &header->blacklist);
 }
 
-static spate_status read_remarks(struct hdf5_file *file, const char *group, uint64_t count,
-                                 struct string_table *remarks) {
+static spate_status read_optional_texts(struct hdf5_file *file, const char *group, uint64_t count,
+                                        struct string_table *texts) {
   if (!hdf5_has_group(file, group))
     return SPATE_OK;
-  TRY(hdf5_read_strings(file, group, &file->pool, remarks));
-  if (remarks->count != count)
+  TRY(hdf5_read_strings(file, group, &file->pool, texts));
+  if (texts->count != count)
     return FAIL(SPATE_ERROR_INPUT, "%s: the %s are not one for each name", file->path, group);
   return SPATE_OK;
 }
 
 static spate_status read_facts(struct hdf5_file *file, struct sketch_rows *rows) {
   TRY(hdf5_read_strings(file, "names", &file->pool, &rows->names));
-  TRY(read_remarks(file, "labels", rows->names.count, &rows->labels));
-  TRY(read_remarks(file, "bbtools_lines", rows->names.count, &rows->bbtools_lines));
+  TRY(read_optional_texts(file, "labels", rows->names.count, &rows->labels));
+  TRY(read_optional_texts(file, "bbtools_lines", rows->names.count, &rows->bbtools_lines));
   TRY(HOST_ARRAY(&file->pool, rows->facts, rows->names.count));
   for (size_t i = 0; i < COUNT_OF(columns); i++) {
     uint64_t *values;

@@ -27,37 +27,44 @@ spate_status sketch_rows_add(struct sketch_rows *rows, struct pool *pool, struct
     uint64_t capacity = row + row / 2 + 1;
     TRY(HOST_RESIZE(pool, rows->facts, capacity));
     TRY(HOST_RESIZE(pool, rows->scores, capacity * buckets));
+    if (rows->has_winners)
+      TRY(HOST_RESIZE(pool, rows->winners, capacity * buckets));
     rows->capacity = capacity;
   }
   rows->facts[row] = (struct genome_facts){0};
   memset(rows->scores + row * buckets, 0, buckets * sizeof *rows->scores);
+  if (rows->has_winners)
+    memset(rows->winners + row * buckets, 0, buckets * sizeof *rows->winners);
   return string_table_add(&rows->names, pool, name);
 }
 
-spate_status sketch_remark_add(struct string_table *remarks, struct pool *pool, uint64_t row,
-                               struct text remark) {
-  while (remark.length && remarks->count <= row)
-    TRY(string_table_add(remarks, pool, remarks->count == row ? remark : whole_text("")));
+spate_status optional_text_add(struct string_table *texts, struct pool *pool, uint64_t row,
+                               struct text text) {
+  while (text.length && texts->count <= row)
+    TRY(string_table_add(texts, pool, texts->count == row ? text : whole_text("")));
   return SPATE_OK;
 }
 
-spate_status sketch_rows_copy_one(struct sketch_rows *rows, struct pool *pool,
-                                  const struct sketch_rows *more, uint64_t from, uint32_t buckets) {
+static spate_status copy_row(struct sketch_rows *rows, struct pool *pool,
+                             const struct sketch_rows *more, uint64_t from, uint32_t buckets) {
   uint64_t to = rows->names.count;
   TRY(sketch_rows_add(rows, pool, string_table_get(&more->names, from), buckets));
   rows->facts[to] = more->facts[from];
   if (buckets)
     memcpy(rows->scores + to * buckets, more->scores + from * buckets,
            buckets * sizeof *rows->scores);
-  TRY(sketch_remark_add(&rows->labels, pool, to, sketch_label(more, from)));
-  return sketch_remark_add(&rows->bbtools_lines, pool, to,
-                           sketch_remark(&more->bbtools_lines, from));
+  if (rows->has_winners)
+    memcpy(rows->winners + to * buckets, more->winners + from * buckets,
+           buckets * sizeof *rows->winners);
+  TRY(optional_text_add(&rows->labels, pool, to, sketch_label(more, from)));
+  return optional_text_add(&rows->bbtools_lines, pool, to,
+                           optional_text(&more->bbtools_lines, from));
 }
 
 spate_status sketch_rows_copy(struct sketch_rows *rows, struct pool *pool,
                               const struct sketch_rows *more, uint32_t buckets) {
   for (uint64_t from = 0; from < more->names.count; from++)
-    TRY(sketch_rows_copy_one(rows, pool, more, from, buckets));
+    TRY(copy_row(rows, pool, more, from, buckets));
   return SPATE_OK;
 }
 
@@ -87,13 +94,6 @@ spate_status sketch_table_announce(struct sketch_table *table, struct team *team
     TRY(HOST_ARRAY(&scratch, shared.facts, *count));
   TRY(team_broadcast(team, shared.facts, *count * sizeof *shared.facts, root));
   return sketch_rows_copy(&table->all, &table->pool, &shared, 0);
-}
-
-spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team,
-                                   const struct sketch_rows *rows, int owner) {
-  uint64_t count;
-  TRY(sketch_table_announce(table, team, rows, owner, &count));
-  return sketch_table_add_run(table, count, owner, team->rank == owner ? rows->scores : NULL);
 }
 
 spate_status sketch_table_add_gone(struct sketch_table *table, const struct string_table *names) {
@@ -136,7 +136,7 @@ spate_status sketch_table_remove(struct sketch_table *table, const bool *goes) {
     for (uint64_t row = 0; row < run.count; row++) {
       if (goes[run.first + row])
         continue;
-      TRY(sketch_rows_copy_one(&table->all, &table->pool, &old, run.first + row, 0));
+      TRY(copy_row(&table->all, &table->pool, &old, run.first + row, 0));
       if (scores && kept < row)
         memcpy(scores + kept * buckets, scores + row * buckets, buckets * sizeof *scores);
       kept++;

@@ -12,7 +12,7 @@ struct genome_facts {
   double gc; /* the share of G and C among the plain bases */
   union {
     double cardinality;
-    uint64_t plain_bases; /* instead, until a file's sketch is finished or has joined its pool */
+    uint64_t plain_bases; /* instead, until a file's sketch is finished or pooled */
   };
 };
 
@@ -21,6 +21,8 @@ struct sketch_rows {
   struct string_table names; /* its count is that of the rows */
   struct genome_facts *facts;
   uint16_t *scores;
+  uint64_t *winners; /* beside each score: the complement of the k-mer that has it, or 0 */
+  bool has_winners;
   uint64_t capacity;
 
   /* Each ends with the last row that has one, and so is empty if none has. */
@@ -28,26 +30,24 @@ struct sketch_rows {
   struct string_table bbtools_lines; /* of its text, which writing would not otherwise give again */
 };
 
-/* Of a row, in one of those two tables. Empty for none. */
-static inline struct text sketch_remark(const struct string_table *remarks, uint64_t row) {
-  return row < remarks->count ? string_table_get(remarks, row) : whole_text("");
+/* A row's text in one of those two tables. Empty for none. */
+static inline struct text optional_text(const struct string_table *texts, uint64_t row) {
+  return row < texts->count ? string_table_get(texts, row) : whole_text("");
 }
 
 static inline struct text sketch_label(const struct sketch_rows *rows, uint64_t row) {
-  return sketch_remark(&rows->labels, row);
+  return optional_text(&rows->labels, row);
 }
 
-/* Rows get their remarks in ascending order. */
-spate_status sketch_remark_add(struct string_table *remarks, struct pool *pool, uint64_t row,
-                               struct text remark);
+/* Rows get their texts in ascending order. */
+spate_status optional_text_add(struct string_table *texts, struct pool *pool, uint64_t row,
+                               struct text text);
 
 /* Adds a row of zeros. With no buckets it holds no scores. */
 spate_status sketch_rows_add(struct sketch_rows *rows, struct pool *pool, struct text name,
                              uint32_t buckets);
 
-/* Adds one of other rows, or all. Their scores come too if there are buckets. */
-spate_status sketch_rows_copy_one(struct sketch_rows *rows, struct pool *pool,
-                                  const struct sketch_rows *more, uint64_t from, uint32_t buckets);
+/* Adds all of the other rows. Their scores come too if there are buckets. */
 spate_status sketch_rows_copy(struct sketch_rows *rows, struct pool *pool,
                               const struct sketch_rows *more, uint32_t buckets);
 
@@ -78,8 +78,8 @@ struct sketch_table {
   struct sketch_run *runs;
   uint64_t run_count;
   uint64_t run_capacity;
-  struct string_table
-      abridged; /* on rank 0: terminated paths of files with lines that were dropped */
+  /* On rank 0: the paths, terminated, of files with lines that were dropped. */
+  struct string_table abridged;
 };
 
 static inline const struct string_table *
@@ -97,10 +97,6 @@ spate_status sketch_table_add_run(struct sketch_table *table, uint64_t count, in
 /* Collective. Adds the rows of rank `root` but for their scores, and says how many they are. */
 spate_status sketch_table_announce(struct sketch_table *table, struct team *team,
                                    const struct sketch_rows *rows, int root, uint64_t *count);
-
-/* Collective. Adds the rows of rank `owner`, whose scores must live in the table's pool. */
-spate_status sketch_table_add_rows(struct sketch_table *table, struct team *team,
-                                   const struct sketch_rows *rows, int owner);
 
 /* Local. Adds those that are new to `gone`. */
 spate_status sketch_table_add_gone(struct sketch_table *table, const struct string_table *names);

@@ -9,48 +9,29 @@ static uint32_t bucket_of_word(const struct sketch_scheme *scheme, uint64_t word
   return hash_bucket(scheme, word_hash(scheme, word));
 }
 
-/* Words in the order of their buckets, and so of their owners. */
-struct grouped_words {
-  uint64_t *words;
-  uint64_t *places; /* where each of the caller's words went */
-  uint64_t *counts; /* for each rank */
-};
-
-static spate_status group_words(const struct team *team, const struct sketch_scheme *scheme,
-                                const uint64_t *words, uint64_t count, struct pool *pool,
-                                struct grouped_words *grouped) {
-  uint64_t *starts;
-  TRY(HOST_ARRAY(pool, starts, scheme->buckets + 1ULL));
-  TRY(HOST_ARRAY(pool, grouped->words, count));
-  TRY(HOST_ARRAY(pool, grouped->places, count));
-  TRY(HOST_ARRAY(pool, grouped->counts, (uint64_t)team->size));
+spate_status words_to_owners(struct team *team, const struct sketch_scheme *scheme,
+                             const uint64_t *words, uint64_t count, uint64_t *places,
+                             struct pool *pool, struct owned_words *owned) {
+  SCOPED_POOL(scratch);
+  uint64_t *starts, *grouped;
+  TRY(HOST_ARRAY(&scratch, starts, scheme->buckets + 1ULL));
+  TRY(HOST_ARRAY(&scratch, grouped, count));
+  TRY(HOST_ARRAY(pool, owned->counts, (uint64_t)team->size));
   for (uint64_t i = 0; i < count; i++)
     starts[bucket_of_word(scheme, words[i]) + 1]++;
   for (uint32_t bucket = 0; bucket < scheme->buckets; bucket++)
     starts[bucket + 1] += starts[bucket];
   for (int rank = 0; rank < team->size; rank++)
-    grouped->counts[rank] = starts[first_bucket_of(team, scheme, rank + 1)] -
-                            starts[first_bucket_of(team, scheme, rank)];
+    owned->counts[rank] = starts[first_bucket_of(team, scheme, rank + 1)] -
+                          starts[first_bucket_of(team, scheme, rank)];
   for (uint64_t i = 0; i < count; i++) {
-    grouped->places[i] = starts[bucket_of_word(scheme, words[i])]++;
-    grouped->words[grouped->places[i]] = words[i];
+    uint64_t place = starts[bucket_of_word(scheme, words[i])]++;
+    grouped[place] = words[i];
+    if (places)
+      places[i] = place;
   }
-  return SPATE_OK;
-}
-
-static spate_status send_grouped(struct team *team, const struct grouped_words *grouped,
-                                 struct pool *pool, struct owned_words *owned) {
-  return team_route(team, grouped->words, sizeof *grouped->words, grouped->counts, pool,
-                    (void **)&owned->words, &owned->count);
-}
-
-spate_status words_to_owners(struct team *team, const struct sketch_scheme *scheme,
-                             const uint64_t *words, uint64_t count, struct pool *pool,
-                             struct owned_words *owned) {
-  SCOPED_POOL(scratch);
-  struct grouped_words grouped;
-  TRY(group_words(team, scheme, words, count, &scratch, &grouped));
-  return send_grouped(team, &grouped, pool, owned);
+  return team_route(team, grouped, sizeof *grouped, owned->counts, pool, (void **)&owned->words,
+                    &owned->count);
 }
 
 static uint64_t presence_words(const struct blacklist *list) {
@@ -85,7 +66,7 @@ spate_status blacklist_shard_build(struct team *team, const struct sketch_scheme
   struct blacklist *list = &shard->on_host;
   struct owned_words owned;
   TRY(build_filters(team, scheme, keys, count, pool, list));
-  TRY(words_to_owners(team, scheme, keys, team->rank == 0 ? count : 0, pool, &owned));
+  TRY(words_to_owners(team, scheme, keys, team->rank == 0 ? count : 0, NULL, pool, &owned));
   list->first_bucket = first_bucket_of(team, scheme, team->rank);
   list->buckets = first_bucket_of(team, scheme, team->rank + 1) - list->first_bucket;
   uint64_t *offsets;
@@ -130,10 +111,10 @@ spate_status blacklist_shard_ask(struct team *team, const struct sketch_scheme *
                                  const struct blacklist_shard *shard, const uint64_t *words,
                                  uint64_t count, bool *banned) {
   SCOPED_POOL(scratch);
-  struct grouped_words grouped;
   struct owned_words asked;
-  TRY(group_words(team, scheme, words, count, &scratch, &grouped));
-  TRY(send_grouped(team, &grouped, &scratch, &asked));
+  uint64_t *places;
+  TRY(HOST_ARRAY(&scratch, places, count));
+  TRY(words_to_owners(team, scheme, words, count, places, &scratch, &asked));
 
   bool *given;
   TRY(HOST_ARRAY(&scratch, given, asked.count));
@@ -144,9 +125,8 @@ spate_status blacklist_shard_ask(struct team *team, const struct sketch_scheme *
   }
   bool *answers;
   uint64_t answered;
-  TRY(team_route(team, given, sizeof *given, grouped.counts, &scratch, (void **)&answers,
-                 &answered));
+  TRY(team_route(team, given, sizeof *given, asked.counts, &scratch, (void **)&answers, &answered));
   for (uint64_t i = 0; i < count; i++)
-    banned[i] = answers[grouped.places[i]];
+    banned[i] = answers[places[i]];
   return SPATE_OK;
 }

@@ -9,13 +9,15 @@
 struct owned_words {
   uint64_t *words;
   uint64_t count;
+  uint64_t *counts; /* from each rank */
 };
 
 /* Collective. Sends each word to the owner of its bucket, into an array of the pool. What one rank
- * sent arrives by bucket, and in its own order within a bucket. */
+ * sent arrives by bucket, and in its own order within a bucket. The optional `places` get each
+ * word's place in the order of sending. */
 spate_status words_to_owners(struct team *team, const struct sketch_scheme *scheme,
-                             const uint64_t *words, uint64_t count, struct pool *pool,
-                             struct owned_words *owned);
+                             const uint64_t *words, uint64_t count, uint64_t *places,
+                             struct pool *pool, struct owned_words *owned);
 
 /* The filters for all buckets, and the keys of this rank's. All zeros for no blacklist. */
 struct blacklist_shard {

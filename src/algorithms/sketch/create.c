@@ -3,7 +3,6 @@
 
 #include "base/same_options.h"
 #include "src/algorithms/sketch/sketcher.h"
-#include "src/algorithms/sketch/sketches.h"
 #include "src/algorithms/sketch/unique_names.h"
 
 enum { DEFAULT_K = 25, DEFAULT_BUCKETS = 2048, DEFAULT_EXPONENT_BITS = 5, MOST_NAMED = 10 };
@@ -23,9 +22,9 @@ static spate_status copy_parameters(spate_context *context, const spate_sketch_o
   return sketch_header_copy(&model->table.made, &table->pool, &table->made);
 }
 
-spate_status choose_parameters(spate_context *context, const spate_sketch_options *options,
-                               struct sketch_table *table) {
-  struct team *team = &context->team;
+spate_status choose_parameters(spate_sketches *sketches, const spate_sketch_options *options) {
+  struct team *team = &sketches->context->team;
+  struct sketch_table *table = &sketches->table;
   EXPECT_SAME_OPTIONS(team, "sketch options", *options, NOT_COMPARED(options->paths),
                       BY_PRESENCE(options->list), BY_PRESENCE(options->blacklist),
                       BY_PRESENCE(options->like), BY_PRESENCE(options->checkpoint),
@@ -36,7 +35,7 @@ spate_status choose_parameters(spate_context *context, const spate_sketch_option
   if (options->name && !text_trimmed(whole_text(options->name)).length)
     return FAIL(SPATE_ERROR_INPUT, "the name for the pooled sketch (--name) is empty");
   if (options->like || options->like_sketches)
-    return copy_parameters(context, options, table);
+    return copy_parameters(sketches->context, options, table);
   bool bbtools = options->scheme == SPATE_SCHEME_BBTOOLS;
   if (!bbtools && options->scheme != SPATE_SCHEME_CUDDL)
     return FAIL(SPATE_ERROR_INPUT, "there is no scheme number %d", (int)options->scheme);
@@ -65,24 +64,12 @@ static void warn_of_empty(struct team *team, const struct sketch_rows *all, uint
     team_warn(team, "%" PRIu64 " more sketches are empty", empty - MOST_NAMED);
 }
 
-static spate_status list_skipped(spate_sketches *sketches, const struct string_table *skipped) {
-  struct pool *pool = &sketches->table.pool;
-  spate_sketches_info *info = &sketches->info;
-  const char **paths = (const char **)info->skipped_paths;
-  TRY(HOST_RESIZE(pool, paths, info->skipped_files + skipped->count));
-  info->skipped_paths = paths;
-  for (uint64_t i = 0; i < skipped->count; i++)
-    TRY(text_copy(pool, string_table_get(skipped, i), &paths[info->skipped_files++]));
-  return SPATE_OK;
-}
-
 /* Assemblers number their contigs alike, so only its file says which record a name means. */
-static spate_status qualify_records(struct team *team, struct harvest *harvest, uint64_t first,
+static spate_status qualify_records(struct team *team, struct own_sketches *own, uint64_t first,
                                     struct sketch_table *table) {
   struct namesakes found;
-  TRY(team_reduce(team, harvest->row_counts, harvest->paths.count, MPI_UINT32_T, MPI_SUM));
-  TRY(names_qualify(&table->all.names, &table->pool, first, &harvest->paths, harvest->row_counts,
-                    &found));
+  TRY(team_reduce(team, own->row_counts, own->paths.count, MPI_UINT32_T, MPI_SUM));
+  TRY(names_qualify(&table->all.names, &table->pool, first, &own->paths, own->row_counts, &found));
   if (found.count)
     team_warn(team,
               "%" PRIu64 " records have the same name as one in another file, so they are named "
@@ -94,20 +81,22 @@ static spate_status qualify_records(struct team *team, struct harvest *harvest, 
 spate_status sketches_add_genomes(spate_sketches *sketches, const spate_sketch_options *options) {
   struct team *team = &sketches->context->team;
   struct sketch_table *table = &sketches->table;
-  struct harvest harvest = {0};
+  struct own_sketches own = {0};
   uint64_t first = table->all.names.count;
   if (kmer_set_is_only_named(&table->made.blacklist))
     return FAIL(SPATE_ERROR_INPUT,
                 "%s only names its blacklist; `spate merge --blacklist` adds the k-mers",
                 options->like_sketches ? options->like_sketches->source : options->like);
-  TRY(sketch_files(sketches->context, options, NULL, false, table, &harvest));
-  for (int rank = 0; rank < team->size; rank++)
-    TRY(sketch_table_add_rows(table, team, &harvest.rows, rank));
+  TRY(sketch_files(sketches, options, NULL, &own));
+  for (int rank = 0; rank < team->size; rank++) {
+    uint64_t count;
+    TRY(sketch_table_announce(table, team, &own.rows, rank, &count));
+    TRY(sketch_table_add_run(table, count, rank, rank == team->rank ? own.rows.scores : NULL));
+  }
   if (options->per_record)
-    TRY(qualify_records(team, &harvest, first, table));
-  sketches->info.resumed_files += harvest.resumed;
+    TRY(qualify_records(team, &own, first, table));
   warn_of_empty(team, &table->all, first);
-  return list_skipped(sketches, &harvest.skipped);
+  return SPATE_OK;
 }
 
 static spate_status create(spate_context *context, const spate_sketch_options *given,
@@ -119,7 +108,7 @@ static spate_status create(spate_context *context, const spate_sketch_options *g
   TRACK_INPUTS(&sketches->inputs);
   if (options.checkpoint)
     TRY(text_copy(&sketches->table.pool, whole_text(options.checkpoint), &sketches->checkpoint));
-  TRY(choose_parameters(context, &options, &sketches->table));
+  TRY(choose_parameters(sketches, &options));
   TRY(sketches_add_genomes(sketches, &options));
   return sketches_complete(sketches);
 }

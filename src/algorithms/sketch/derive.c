@@ -6,13 +6,13 @@
 #include "partition/genome/buckets.h"
 #include "src/algorithms/sketch/sketcher.h"
 
-/* A pass takes every so-manieth bucket, so that the winners are never all copied at once. */
+/* A pass takes one bucket in so many, so that the winners are never all copied at once. */
 enum { PASSES = 16 };
 
 struct derivation {
   struct team *team;
-  struct sketch_table table;
-  struct harvest harvest;
+  spate_sketches sketches; /* for its header and its pool */
+  struct own_sketches own;
   uint64_t min_genomes;
   struct common_kmer *common;
   uint64_t count;
@@ -20,7 +20,7 @@ struct derivation {
 
 static spate_status add_common(struct derivation *derivation, const uint64_t *sorted,
                                uint64_t count) {
-  TRY(HOST_RESIZE(&derivation->table.pool, derivation->common,
+  TRY(HOST_RESIZE(&derivation->sketches.table.pool, derivation->common,
                   derivation->count + count / derivation->min_genomes));
   for (uint64_t first = 0, end = 0; first < count; first = end) {
     while (end < count && sorted[end] == sorted[first])
@@ -33,18 +33,18 @@ static spate_status add_common(struct derivation *derivation, const uint64_t *so
 
 static spate_status count_pass(struct derivation *derivation, uint32_t pass) {
   SCOPED_POOL(scratch);
-  const struct sketch_scheme *scheme = &derivation->table.made.scheme;
-  const struct harvest *harvest = &derivation->harvest;
-  uint64_t cells = harvest->rows.names.count * scheme->buckets;
+  const struct sketch_scheme *scheme = &derivation->sketches.table.made.scheme;
+  const struct sketch_rows *rows = &derivation->own.rows;
+  uint64_t cells = rows->names.count * scheme->buckets;
   uint64_t *words;
   uint64_t count = 0;
   TRY(HOST_ARRAY(&scratch, words, cells / PASSES));
   for (uint64_t cell = pass; cell < cells; cell += PASSES) {
-    if (harvest->winners[cell])
-      words[count++] = ~harvest->winners[cell];
+    if (rows->winners[cell])
+      words[count++] = ~rows->winners[cell];
   }
   struct owned_words owned;
-  TRY(words_to_owners(derivation->team, scheme, words, count, &scratch, &owned));
+  TRY(words_to_owners(derivation->team, scheme, words, count, NULL, &scratch, &owned));
   struct sort_arrays sorting = {owned.words};
   struct device host;
   cpu_device_open(&host);
@@ -65,17 +65,14 @@ static spate_status write_list(struct derivation *derivation, const char *path) 
   SCOPED_POOL(scratch);
   struct team *team = derivation->team;
   struct common_kmer *all;
-  uint64_t *shares;
-  uint64_t count;
-  TRY(HOST_ARRAY(&scratch, shares, (uint64_t)team->size));
-  shares[0] = derivation->count;
-  TRY(team_route(team, derivation->common, sizeof *all, shares, &scratch, (void **)&all, &count));
+  uint64_t count = derivation->count;
+  TRY(team_collect(team, derivation->common, sizeof *all, &scratch, (void **)&all, &count));
   qsort(all, count, sizeof *all, commonest_first);
-  return common_kmers_write(team, path, &derivation->table.made.scheme, all, count);
+  return common_kmers_write(team, path, &derivation->sketches.table.made.scheme, all, count);
 }
 
-static spate_status derive(spate_context *context, const spate_sketch_options *given,
-                           struct derivation *derivation, const char *path, uint64_t totals[2]) {
+static spate_status derive(const spate_sketch_options *given, struct derivation *derivation,
+                           const char *path, uint64_t totals[2]) {
   struct team *team = derivation->team;
   spate_sketch_options options;
   TRY(options_adopt(&options, sizeof options, given));
@@ -86,12 +83,12 @@ static spate_status derive(spate_context *context, const spate_sketch_options *g
   if (path_ends_with(path, ".gz"))
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: a blacklist is written uncompressed", path);
   team_expect_same(team, "sketch options", derivation->min_genomes);
-  TRY(choose_parameters(context, &options, &derivation->table));
-  TRY(sketch_files(context, &options, path, true, &derivation->table, &derivation->harvest));
+  TRY(choose_parameters(&derivation->sketches, &options));
+  TRY(sketch_files(&derivation->sketches, &options, path, &derivation->own));
   for (uint32_t pass = 0; pass < PASSES; pass++)
     TRY(count_pass(derivation, pass));
   totals[0] = derivation->count;
-  totals[1] = derivation->harvest.rows.names.count;
+  totals[1] = derivation->own.rows.names.count;
   TRY(team_reduce(team, totals, 2, MPI_UINT64_T, MPI_SUM));
   if (!totals[0])
     team_warn(team,
@@ -105,12 +102,13 @@ spate_status spate_blacklist_derive(spate_context *context, const spate_sketch_o
                                     uint64_t *genomes) {
   ENTER_CONTEXT(context);
   TRY(spate_check_output(context, path, SPATE_OUTPUT_ANY));
-  struct derivation derivation = {&context->team, .min_genomes = min_genomes};
-  struct input_list inputs = {&derivation.table.pool};
+  struct derivation derivation = {&context->team, .sketches.context = context,
+                                  .own.rows.has_winners = true, .min_genomes = min_genomes};
+  struct input_list inputs = {&derivation.sketches.table.pool};
   TRACK_INPUTS(&inputs);
   uint64_t totals[2] = {0};
-  spate_status status = derive(context, options, &derivation, path, totals);
-  pool_release(&derivation.table.pool);
+  spate_status status = derive(options, &derivation, path, totals);
+  pool_release(&derivation.sketches.table.pool);
   *kmers = totals[0];
   *genomes = totals[1];
   return team_finish(&context->team, status);

@@ -21,7 +21,7 @@ static spate_status attach(spate_sketches *sketches, const struct genome_table *
     team_warn(team, "%s has no row for %s", table->source, named_finish(&match.missing));
   struct string_table labels = {0};
   for (uint64_t i = 0; i < all->names.count; i++)
-    TRY(sketch_remark_add(&labels, &sketches->table.pool, i,
+    TRY(optional_text_add(&labels, &sketches->table.pool, i,
                           match.rows[i] == NO_ROW
                               ? sketch_label(all, i)
                               : string_table_get(&table->values[0], match.rows[i])));

@@ -55,9 +55,9 @@ static char *put_table_row(char *to, const spate_pairs *pairs, uint64_t index) {
   for (size_t i = 0; i < COUNT_OF(counts); i++)
     to = end_field(tsv_put_count(to, counts[i]));
   if (pairs->labels_queries)
-    to = put_text(to, sketch_remark(&pairs->labels, pair.query));
+    to = put_text(to, optional_text(&pairs->labels, pair.query));
   if (pairs->labels_references)
-    to = put_text(to, sketch_remark(&pairs->labels, reference));
+    to = put_text(to, optional_text(&pairs->labels, reference));
   if (pairs->ranks)
     to = end_field(tsv_put_count(to, pair.rank));
   to = end_field(tsv_put_fixed(to, pair.ani_low, ANI_UNIT));

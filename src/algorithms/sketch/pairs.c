@@ -62,7 +62,7 @@ static spate_status add_genomes(spate_pairs *pairs, const spate_sketches *sketch
     struct text name = string_table_get(&all->names, i);
     struct text label = sketch_label(all, i);
     TRY(string_table_add(&pairs->names, &pairs->pool, name));
-    TRY(sketch_remark_add(&pairs->labels, &pairs->pool, place, label));
+    TRY(optional_text_add(&pairs->labels, &pairs->pool, place, label));
     pairs->most_text_bytes = max_u64(pairs->most_text_bytes, name.length + label.length);
     pairs->facts[place] = all->facts[i];
     if (pairs->shares)
@@ -235,7 +235,7 @@ const spate_compared_genome *spate_pairs_get_genome(spate_pairs *pairs, uint64_t
   if (index >= pairs->names.count)
     return NULL;
   struct text name = string_table_get(&pairs->names, index);
-  struct text label = sketch_remark(&pairs->labels, index);
+  struct text label = optional_text(&pairs->labels, index);
   char *second = pairs->lent_texts + name.length + 1;
   *(char *)mempcpy(pairs->lent_texts, name.start, name.length) = '\0';
   *(char *)mempcpy(second, label.start, label.length) = '\0';

@@ -13,7 +13,7 @@ struct spate_pairs {
 
   /* Of the queries, and then of the references. */
   struct string_table names;
-  struct string_table labels; /* for sketch_remark */
+  struct string_table labels; /* for optional_text */
   struct genome_facts *facts;
   uint32_t *shares; /* optional: for pair_completeness */
   uint32_t first_reference;

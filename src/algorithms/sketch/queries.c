@@ -3,7 +3,6 @@
 
 #include "io/hdf5/file.h"
 #include "src/algorithms/sketch/sketcher.h"
-#include "src/algorithms/sketch/sketches.h"
 
 static bool is_pipe(const char *path) {
   struct stat facts;
@@ -67,7 +66,7 @@ static spate_status create_queries(const spate_sketches *references,
   options.like_sketches = references;
   TRY(sketches_start(context, "the queries", queries));
   TRACK_INPUTS(&(*queries)->inputs);
-  TRY(choose_parameters(context, &options, &(*queries)->table));
+  TRY(choose_parameters(*queries, &options));
   TRY(add_inputs(*queries, &options));
   return sketches_complete(*queries);
 }

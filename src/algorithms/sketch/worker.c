@@ -5,59 +5,60 @@
 
 enum { BATCH_BYTES = 8 << 20, BATCH_CELLS = 1 << 19, SUSPECT_CAPACITY = 1 << 18 };
 
-static uint32_t most_segments(const struct workshop *shop) {
-  return BATCH_CELLS / shop->queue.scheme.buckets;
+static uint32_t most_segments(const struct sketch_job *job) {
+  return BATCH_CELLS / job->queue.scheme.buckets;
 }
 
-static spate_status allocate(const struct workshop *shop, bool on_host, struct pool *pool,
+static spate_status allocate(const struct sketch_job *job, bool on_host, struct pool *pool,
                              void *pointer, uint64_t count, size_t item_size) {
   if (on_host)
-    return device_allocate_staging(shop->device, pool, pointer, count, item_size, "a batch");
-  return device_allocate(shop->device, pool, pointer, count, item_size, false, "a batch");
+    return device_allocate_staging(job->device, pool, pointer, count, item_size, "a batch");
+  return device_allocate(job->device, pool, pointer, count, item_size, false, "a batch");
 }
 
-static spate_status allocate_batch(const struct workshop *shop, bool on_host, struct pool *pool,
+static spate_status allocate_batch(const struct sketch_job *job, bool on_host, struct pool *pool,
                                    struct sketch_batch *batch) {
 #define BATCH_ARRAY(array, count)                                                                  \
-  allocate(shop, on_host, pool, (void *)&(array), count, sizeof *(array))
-  batch->scheme = shop->queue.scheme;
-  batch->blacklist = shop->blacklist->on_device;
-  TRY(BATCH_ARRAY(batch->text, shop->batch_bytes + TEXT_SLACK));
-  TRY(BATCH_ARRAY(batch->segments, most_segments(shop)));
-  TRY(BATCH_ARRAY(batch->ceilings, most_segments(shop)));
+  allocate(job, on_host, pool, (void *)&(array), count, sizeof *(array))
+  batch->scheme = job->queue.scheme;
+  batch->blacklist = job->blacklist.on_device;
+  TRY(BATCH_ARRAY(batch->text, job->batch_bytes + TEXT_SLACK));
+  TRY(BATCH_ARRAY(batch->segments, most_segments(job)));
+  TRY(BATCH_ARRAY(batch->ceilings, most_segments(job)));
   TRY(BATCH_ARRAY(batch->scores, BATCH_CELLS));
-  if (shop->queue.with_winners)
+  if (job->queue.with_winners)
     TRY(BATCH_ARRAY(batch->winners, BATCH_CELLS));
-  if (shop->blacklist->has_peers)
-    TRY(BATCH_ARRAY(batch->suspects, bitset_words(shop->batch_bytes)));
+  if (job->blacklist.has_peers)
+    TRY(BATCH_ARRAY(batch->suspects, bitset_words(job->batch_bytes)));
   return SPATE_OK;
 #undef BATCH_ARRAY
 }
 
-spate_status workshop_prepare(struct workshop *shop, struct pool *pool) {
-  shop->batch_bytes = max_u32(hook_or(hooks.batch_bytes, BATCH_BYTES), LEAST_SEGMENT_ROOM);
-  shop->suspect_capacity = hook_or(hooks.suspects, SUSPECT_CAPACITY);
-  shop->batch_bytes = (uint32_t)round_up(shop->batch_bytes, SEGMENT_ALIGNMENT);
-  return shop->device->is_gpu ? allocate_batch(shop, false, pool, &shop->on_gpu) : SPATE_OK;
+spate_status sketch_job_prepare(struct sketch_job *job, struct pool *pool) {
+  uint32_t bytes = max_u32(hook_or(hooks.batch_bytes, BATCH_BYTES), LEAST_SEGMENT_ROOM);
+  job->suspect_capacity = hook_or(hooks.suspects, SUSPECT_CAPACITY);
+  job->batch_bytes = (uint32_t)round_up(bytes, SEGMENT_ALIGNMENT);
+  return job->device->is_gpu ? allocate_batch(job, false, pool, &job->on_gpu) : SPATE_OK;
 }
 
-spate_status worker_prepare(struct worker *worker, const struct workshop *shop, struct pool *pool) {
-  uint64_t suspects = shop->blacklist->has_peers ? shop->suspect_capacity : 0;
-  TRY(allocate_batch(shop, true, pool, &worker->batch));
+spate_status worker_prepare(struct worker *worker, const struct sketch_job *job,
+                            struct pool *pool) {
+  uint64_t suspects = job->blacklist.has_peers ? job->suspect_capacity : 0;
+  TRY(allocate_batch(job, true, pool, &worker->batch));
   worker->text = (struct text_batch){
       .text = (uint8_t *)worker->batch.text,
-      .capacity = shop->batch_bytes,
+      .capacity = job->batch_bytes,
       .segments = (struct segment *)worker->batch.segments,
-      .most_segments = most_segments(shop),
+      .most_segments = most_segments(job),
   };
-  TRY(HOST_ARRAY(pool, worker->text.pieces, most_segments(shop)));
+  TRY(HOST_ARRAY(pool, worker->text.pieces, most_segments(job)));
   TRY(HOST_ARRAY(pool, worker->suspects.words, suspects));
   return HOST_ARRAY(pool, worker->suspects.pieces, suspects);
 }
 
-static spate_status sketch_on_gpu(struct workshop *shop, const struct sketch_batch *host) {
-  struct device *device = shop->device;
-  struct sketch_batch *gpu = &shop->on_gpu;
+static spate_status sketch_on_gpu(struct sketch_job *job, const struct sketch_batch *host) {
+  struct device *device = job->device;
+  struct sketch_batch *gpu = &job->on_gpu;
   uint64_t cells = (uint64_t)host->segment_count * host->scheme.buckets;
   gpu->text_bytes = host->text_bytes;
   gpu->segment_count = host->segment_count;
@@ -85,7 +86,7 @@ static void merge_segment(const struct sketch_batch *batch, uint64_t segment, st
   const uint32_t *found = batch->scores + segment * buckets;
   uint16_t *scores = scores_of(piece, &batch->scheme);
   for (uint32_t bucket = 0; batch->winners && bucket < buckets; bucket++) {
-    uint64_t *winner = &piece.file->winners[piece.row * buckets + bucket];
+    uint64_t *winner = &piece.file->rows.winners[piece.row * buckets + bucket];
     if (found[bucket] >= scores[bucket])
       *winner = max_u64(batch->winners[segment * buckets + bucket],
                         found[bucket] == scores[bucket] ? *winner : 0);
@@ -94,10 +95,10 @@ static void merge_segment(const struct sketch_batch *batch, uint64_t segment, st
     scores[bucket] = (uint16_t)max_u32(scores[bucket], found[bucket]);
 }
 
-static spate_status sketch_next_batch(struct worker *worker, struct workshop *shop) {
+static spate_status sketch_next_batch(struct worker *worker, struct sketch_job *job) {
   struct sketch_batch *batch = &worker->batch;
   worker->segment = worker->position = 0;
-  TRY(reader_fill(&worker->reader, &shop->queue, &worker->text));
+  TRY(reader_fill(&worker->reader, &job->queue, &worker->text));
   if (!worker->text.count)
     return SPATE_OK;
   batch->text_bytes = worker->text.bytes;
@@ -108,11 +109,11 @@ static spate_status sketch_next_batch(struct worker *worker, struct workshop *sh
     worker->letters += batch->segments[i].length;
   }
   spate_status status = SPATE_OK;
-  if (shop->device->is_gpu) {
-#pragma omp critical(gpu_turn)
-    status = sketch_on_gpu(shop, batch);
+  if (job->device->is_gpu) {
+#pragma omp critical(gpu)
+    status = sketch_on_gpu(job, batch);
   } else {
-    device_sketch(shop->device, batch);
+    device_sketch(job->device, batch);
   }
   for (uint32_t i = 0; status == SPATE_OK && i < batch->segment_count; i++)
     merge_segment(batch, i, worker->text.pieces[i]);
@@ -154,20 +155,20 @@ static bool collect_suspects(struct worker *worker, uint32_t capacity) {
   return true;
 }
 
-enum worker_state worker_step(struct worker *worker, struct workshop *shop) {
+enum worker_state worker_step(struct worker *worker, struct sketch_job *job) {
   if (worker->segment == worker->text.count)
-    worker->status = sketch_next_batch(worker, shop);
+    worker->status = sketch_next_batch(worker, job);
   if (worker->status != SPATE_OK) {
     text_append(worker->message, sizeof worker->message, "%s", spate_error_message());
     return WORKER_NEEDS_ROUND;
   }
-  if (!collect_suspects(worker, shop->suspect_capacity))
+  if (!collect_suspects(worker, job->suspect_capacity))
     return WORKER_NEEDS_ROUND;
   return worker->text.count ? WORKER_BUSY : WORKER_IDLE;
 }
 
-void worker_settle(struct worker *worker, const struct workshop *shop, const bool *banned) {
-  const struct sketch_scheme *scheme = &shop->queue.scheme;
+void worker_settle(struct worker *worker, const struct sketch_job *job, const bool *banned) {
+  const struct sketch_scheme *scheme = &job->queue.scheme;
   struct suspects *suspects = &worker->suspects;
   for (uint32_t i = 0; i < suspects->count; i++) {
     uint64_t hash = word_hash(scheme, suspects->words[i]);

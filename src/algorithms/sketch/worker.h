@@ -2,14 +2,14 @@
  * the GPU, which thus works while they read. */
 #pragma once
 
+#include "io/genome/genome_reader.h"
 #include "partition/genome/buckets.h"
-#include "src/algorithms/sketch/genome_reader.h"
 
 /* What a rank's workers share. */
-struct workshop {
+struct sketch_job {
   struct device *device;
   struct file_queue queue;
-  const struct blacklist_shard *blacklist;
+  struct blacklist_shard blacklist;
   uint32_t batch_bytes;
   uint32_t suspect_capacity;
   struct sketch_batch on_gpu;
@@ -17,7 +17,7 @@ struct workshop {
 
 enum { RECENT_SUSPECTS = 1024 };
 
-/* K-mers that would win their bucket if its owner finds them clean. */
+/* K-mers that would win their bucket, but may be in another rank's part of the blacklist. */
 struct suspects {
   uint64_t *words;
   struct piece *pieces;
@@ -39,13 +39,13 @@ struct worker {
 };
 
 /* Both are for the main thread. */
-spate_status workshop_prepare(struct workshop *shop, struct pool *pool);
-spate_status worker_prepare(struct worker *worker, const struct workshop *shop, struct pool *pool);
+spate_status sketch_job_prepare(struct sketch_job *job, struct pool *pool);
+spate_status worker_prepare(struct worker *worker, const struct sketch_job *job, struct pool *pool);
 
 enum worker_state { WORKER_BUSY, WORKER_IDLE, WORKER_NEEDS_ROUND };
 
 /* Sketches one batch. A round is needed when its suspects fill their buffer, or it has failed. */
-enum worker_state worker_step(struct worker *worker, struct workshop *shop);
+enum worker_state worker_step(struct worker *worker, struct sketch_job *job);
 
-/* Takes a verdict for each suspect, and empties their buffer. */
-void worker_settle(struct worker *worker, const struct workshop *shop, const bool *banned);
+/* Adds the suspects that are not banned to their sketches, and empties their buffer. */
+void worker_settle(struct worker *worker, const struct sketch_job *job, const bool *banned);

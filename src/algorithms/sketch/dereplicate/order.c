@@ -8,7 +8,7 @@
 
 enum { CONTAMINATION_WEIGHT = 5 };
 
-struct contender {
+struct candidate {
   double merit;
   uint32_t genome;
   bool is_kept;
@@ -25,7 +25,7 @@ static double merit_of_genome(const spate_sketches *sketches, uint32_t genome) {
 }
 
 static int first_taken(const void *left, const void *right) {
-  const struct contender *one = left, *other = right;
+  const struct candidate *one = left, *other = right;
   if (one->is_kept != other->is_kept)
     return one->is_kept ? -1 : 1;
   if (one->merit != other->merit)
@@ -34,7 +34,7 @@ static int first_taken(const void *left, const void *right) {
 }
 
 static spate_status keep_named(const spate_sketches *sketches, const struct genome_table *table,
-                               struct contender *contenders) {
+                               struct candidate *candidates) {
   SCOPED_POOL(scratch);
   struct team *team = &sketches->context->team;
   struct genome_match match;
@@ -52,20 +52,20 @@ static spate_status keep_named(const spate_sketches *sketches, const struct geno
     team_warn(team, "%s keeps genomes that are not in %s, and so represent nothing: %s",
               table->source, sketches->source, named_finish(&match.strays));
   for (uint64_t genome = 0; genome < sketches->info.sketches; genome++)
-    contenders[genome].is_kept |= match.rows[genome] != NO_ROW;
+    candidates[genome].is_kept |= match.rows[genome] != NO_ROW;
   return SPATE_OK;
 }
 
 static spate_status keep_numbered(const spate_sketches *sketches,
                                   const spate_dereplicate_options *options,
-                                  struct contender *contenders) {
+                                  struct candidate *candidates) {
   if (options->kept_count && !options->kept)
     return FAIL(SPATE_ERROR_INPUT, "there is a count of genomes to keep, but no array of them");
   for (uint64_t i = 0; i < options->kept_count; i++) {
     if (options->kept[i] >= sketches->info.sketches)
       return FAIL(SPATE_ERROR_INPUT, "sketch %" PRIu64 " cannot be kept, as there are %" PRIu64,
                   options->kept[i], sketches->info.sketches);
-    contenders[options->kept[i]].is_kept = true;
+    candidates[options->kept[i]].is_kept = true;
   }
   return SPATE_OK;
 }
@@ -75,26 +75,26 @@ spate_status order_genomes(const spate_sketches *sketches, const spate_dereplica
   SCOPED_POOL(scratch);
   struct team *team = &sketches->context->team;
   uint32_t count = (uint32_t)sketches->info.sketches;
-  struct contender *contenders;
-  TRY(HOST_ARRAY(&scratch, contenders, count));
+  struct candidate *candidates;
+  TRY(HOST_ARRAY(&scratch, candidates, count));
   for (uint32_t genome = 0; genome < count; genome++)
-    contenders[genome] = (struct contender){merit_of_genome(sketches, genome), genome};
-  TRY(keep_numbered(sketches, options, contenders));
+    candidates[genome] = (struct candidate){merit_of_genome(sketches, genome), genome};
+  TRY(keep_numbered(sketches, options, candidates));
   struct genome_table table;
   if (options->keep) {
     TRY(read_representatives(team, options->keep, &scratch, &table));
-    TRY(keep_named(sketches, &table, contenders));
+    TRY(keep_named(sketches, &table, candidates));
   }
   if (options->keep_name_count) {
     TRY(genome_table_of_names("the list", options->keep_names, options->keep_name_count, &scratch,
                               &table));
-    TRY(keep_named(sketches, &table, contenders));
+    TRY(keep_named(sketches, &table, candidates));
   }
-  qsort(contenders, count, sizeof *contenders, first_taken);
+  qsort(candidates, count, sizeof *candidates, first_taken);
   *kept = 0;
   for (uint32_t place = 0; place < count; place++) {
-    order[place] = contenders[place].genome;
-    *kept += contenders[place].is_kept;
+    order[place] = candidates[place].genome;
+    *kept += candidates[place].is_kept;
   }
   team_expect_same(team, "genomes to keep", XXH3_64bits(order, *kept * sizeof *order));
   return team_agree(team, SPATE_OK);

@@ -1,6 +1,7 @@
 /* Turns a rank's files into batches of letters. Each thread has a reader of its own. */
 #pragma once
 
+#include "io/genome/genome_paths.h"
 #include "io/genome/sequence_file.h"
 #include "io/genome/sketch_table.h"
 #include "kernels/sketch/sketch_batch.h"
@@ -11,12 +12,12 @@ enum file_state { FILE_UNREAD, FILE_READ, FILE_FINISHED };
 struct genome_file {
   struct pool pool;
   struct text path;
+  struct file_stamp stamp;
   enum file_state state;
   bool is_fastq;
   const char *failure;  /* why it is skipped */
   uint32_t open_pieces; /* whose suspects have not all been collected */
   struct sketch_rows rows;
-  uint64_t *winners; /* optional, beside the scores; see sketch_batch */
 };
 
 struct file_queue {
@@ -54,7 +55,7 @@ struct genome_reader {
   struct genome_file *file; /* NULL between files */
   struct sequence_file *sequence;
   bool in_record;
-  struct letter_census census;   /* of the current sketch */
+  struct letter_counts counts;   /* of the current sketch */
   uint8_t overlap[LONGEST_KMER]; /* the end of a segment that was cut, which starts the next */
   uint32_t overlap_length;
 };

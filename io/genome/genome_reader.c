@@ -1,20 +1,4 @@
-#include "src/algorithms/sketch/genome_reader.h"
-
-static spate_status start_sketch(struct genome_reader *reader, const struct file_queue *queue,
-                                 struct text name) {
-  struct genome_file *file = reader->file;
-  uint64_t buckets = queue->scheme.buckets;
-  uint64_t row = file->rows.names.count;
-  uint64_t capacity = file->rows.capacity;
-  reader->census = (struct letter_census){0};
-  TRY(sketch_rows_add(&file->rows, &file->pool, name, queue->scheme.buckets));
-  if (!queue->with_winners)
-    return SPATE_OK;
-  if (file->rows.capacity > capacity)
-    TRY(HOST_RESIZE(&file->pool, file->winners, file->rows.capacity * buckets));
-  memset(file->winners + row * buckets, 0, buckets * sizeof *file->winners);
-  return SPATE_OK;
-}
+#include "io/genome/genome_reader.h"
 
 static void take_file(struct genome_reader *reader, struct file_queue *queue) {
   uint64_t next;
@@ -45,9 +29,13 @@ static spate_status start_record(struct genome_reader *reader, const struct file
   TRY(sequence_next(reader->sequence, &id));
   reader->in_record = id.start != NULL;
   bool is_own_sketch = queue->per_record && reader->in_record;
-  if (is_own_sketch || !file->rows.names.count)
-    TRY(start_sketch(reader, queue, is_own_sketch && id.length ? id : file->path));
-  reader->census.records += reader->in_record;
+  if (is_own_sketch || !file->rows.names.count) {
+    reader->counts = (struct letter_counts){0};
+    file->rows.has_winners = queue->with_winners;
+    TRY(sketch_rows_add(&file->rows, &file->pool, is_own_sketch && id.length ? id : file->path,
+                        queue->scheme.buckets));
+  }
+  reader->counts.records += reader->in_record;
   return SPATE_OK;
 }
 
@@ -67,7 +55,7 @@ static spate_status read_letters(struct genome_reader *reader, const struct file
     }
     size_t count;
     TRY(sequence_read(reader->sequence, letters + *length, room - *length, &count,
-                      &reader->census));
+                      &reader->counts));
     *length += (uint32_t)count;
     reader->in_record = *length == room;
   } while (!reader->in_record && !queue->per_record);
@@ -86,9 +74,9 @@ static spate_status read_piece(struct genome_reader *reader, const struct file_q
   TRY(read_letters(reader, queue, batch->text + batch->bytes, batch->capacity - batch->bytes,
                    &segment.length, &ended));
   uint64_t row = file->rows.names.count - 1;
-  const struct letter_census *census = &reader->census;
-  file->rows.facts[row] = (struct genome_facts){census->bases, census->records, gc_share(census),
-                                                .plain_bases = census->plain};
+  const struct letter_counts *counts = &reader->counts;
+  file->rows.facts[row] = (struct genome_facts){counts->bases, counts->records, gc_share(counts),
+                                                .plain_bases = counts->plain};
   segment.least_score =
       lowest_score(&queue->scheme, file->rows.scores + row * queue->scheme.buckets);
   file->open_pieces++;
@@ -97,13 +85,6 @@ static spate_status read_piece(struct genome_reader *reader, const struct file_q
   batch->bytes += (uint32_t)round_up(segment.length, SEGMENT_ALIGNMENT);
   if (ended)
     close_file(reader);
-  return SPATE_OK;
-}
-
-static spate_status skip_file(struct genome_reader *reader) {
-  struct genome_file *file = reader->file;
-  TRY(text_copy(&file->pool, whole_text(spate_error_message()), &file->failure));
-  close_file(reader);
   return SPATE_OK;
 }
 
@@ -117,8 +98,12 @@ spate_status reader_fill(struct genome_reader *reader, struct file_queue *queue,
     if (!reader->file)
       break;
     spate_status status = read_piece(reader, queue, batch);
-    bool is_bad_file = status == SPATE_ERROR_INPUT || status == SPATE_ERROR_IO;
-    TRY(is_bad_file && queue->skip_bad ? skip_file(reader) : status);
+    if (queue->skip_bad && (status == SPATE_ERROR_INPUT || status == SPATE_ERROR_IO)) {
+      struct genome_file *file = reader->file;
+      status = text_copy(&file->pool, whole_text(spate_error_message()), &file->failure);
+      close_file(reader);
+    }
+    TRY(status);
   }
   return SPATE_OK;
 }
