@@ -1,7 +1,8 @@
 /* Reads BBTools' text: `#key<tab>value` lines, then a line of scores for each sketch. Rank 0 reads,
- * and deals the scores to the ranks in blocks, as a database has gigabytes of them. */
+ * and sends the scores to the ranks a block each in turn, as a database has gigabytes of them. */
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
@@ -49,11 +50,6 @@ struct reading {
   bool ended;
 };
 
-static void set_text(char field[PATH_MAX], struct text value) {
-  field[0] = '\0';
-  text_append(field, PATH_MAX, "%.*s", (int)value.length, value.start);
-}
-
 /* Files that were joined by `cat` repeat their parameters, which must agree. */
 static bool set_parameter(const struct reading *reading, uint32_t *parameter, struct text value) {
   uint64_t number;
@@ -61,20 +57,6 @@ static bool set_parameter(const struct reading *reading, uint32_t *parameter, st
       (reading->sketches && number != *parameter))
     return false;
   *parameter = (uint32_t)number;
-  return true;
-}
-
-static bool read_parameter(struct reading *reading, struct text key, struct text value) {
-  if (text_is(key, "#k"))
-    return set_parameter(reading, &reading->scheme.k, value);
-  if (text_is(key, "#seed"))
-    return set_parameter(reading, &reading->scheme.seed, value);
-  if (text_is(key, "#exponent"))
-    return set_parameter(reading, &reading->scheme.exponent_bits, value);
-  if (text_is(key, "#blacklist") && reading->sketches)
-    return text_equals(value, whole_text(reading->blacklist));
-  if (text_is(key, "#blacklist"))
-    set_text(reading->blacklist, value);
   return true;
 }
 
@@ -95,7 +77,17 @@ static bool read_key(struct reading *reading, struct text key, struct text value
     return parse_count(value, &record->offset) && record->offset < 64;
   if (text_is(key, "#haskmers"))
     return parse_count(value, &record->has_kmers);
-  return read_parameter(reading, key, value);
+  if (text_is(key, "#k"))
+    return set_parameter(reading, &reading->scheme.k, value);
+  if (text_is(key, "#seed"))
+    return set_parameter(reading, &reading->scheme.seed, value);
+  if (text_is(key, "#exponent"))
+    return set_parameter(reading, &reading->scheme.exponent_bits, value);
+  if (text_is(key, "#blacklist") && reading->sketches)
+    return text_equals(value, whole_text(reading->blacklist));
+  if (text_is(key, "#blacklist"))
+    (void)snprintf(reading->blacklist, PATH_MAX, "%.*s", (int)value.length, value.start);
+  return true;
 }
 
 static bool parse_scores(const struct reading *reading, struct text line, uint16_t *scores) {
@@ -214,7 +206,7 @@ static spate_status read_block(struct reading *reading, uint64_t scores) {
   return SPATE_OK;
 }
 
-static spate_status deal_block(struct team *team, const struct reading *reading, int owner,
+static spate_status send_block(struct team *team, const struct reading *reading, int owner,
                                struct sketch_table *table) {
   SCOPED_POOL(scratch);
   uint64_t *counts, sketches, received;
@@ -238,7 +230,7 @@ static spate_status read_text(struct team *team, struct reading *reading, bool h
     if (team->rank == 0)
       TRY(read_block(reading, scores));
     TRY(team_broadcast(team, &reading->ended, sizeof reading->ended, 0));
-    TRY(deal_block(team, reading, (int)(table->run_count % (uint64_t)team->size), table));
+    TRY(send_block(team, reading, (int)(table->run_count % (uint64_t)team->size), table));
     team_progress(team, "read %" PRIu64 " sketches of %s", reading->sketches, reading->path);
   }
   TRY(string_table_broadcast(&reading->gone, &reading->pool, team, 0));

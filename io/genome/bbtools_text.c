@@ -9,21 +9,6 @@ struct text bbtools_line_value(struct text lines, const char *key) {
   return whole_text("");
 }
 
-spate_status text_make_room(struct growing_text *text, struct pool *pool, uint64_t bytes) {
-  if (text->length + bytes < text->capacity)
-    return SPATE_OK;
-  TRY(HOST_RESIZE(pool, text->start, 2 * text->length + bytes + 1));
-  text->capacity = 2 * text->length + bytes + 1;
-  return SPATE_OK;
-}
-
-static spate_status add_text(struct growing_text *text, struct pool *pool, struct text more) {
-  TRY(text_make_room(text, pool, more.length));
-  memcpy(text->start + text->length, more.start, more.length);
-  text->length += more.length;
-  return SPATE_OK;
-}
-
 spate_status bbtools_label(struct text lines, struct pool *pool, struct text *label) {
   struct text lineage = bbtools_line_value(lines, "#lineage");
   struct text taxon = bbtools_line_value(lines, "#tid");
@@ -32,9 +17,9 @@ spate_status bbtools_label(struct text lines, struct pool *pool, struct text *la
   if (!taxon.length)
     return SPATE_OK;
   bool needs_separator = lineage.length && lineage.start[lineage.length - 1] != ';';
-  TRY(add_text(&joined, pool, lineage));
-  TRY(add_text(&joined, pool, whole_text(needs_separator ? ";taxid=" : "taxid=")));
-  TRY(add_text(&joined, pool, taxon));
+  TRY(text_add(&joined, pool, lineage));
+  TRY(text_add(&joined, pool, whole_text(needs_separator ? ";taxid=" : "taxid=")));
+  TRY(text_add(&joined, pool, taxon));
   *label = text_so_far(&joined);
   return SPATE_OK;
 }

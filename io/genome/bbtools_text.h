@@ -1,7 +1,7 @@
 /* What reading and writing BBTools' text have in common. */
 #pragma once
 
-#include "io/text.h"
+#include "io/genome/texts.h"
 
 /* Scores are written in base 64, with digits from '0' up. */
 enum { DIGIT_BASE = 64, SCORE_DIGITS = 3 };
@@ -20,19 +20,6 @@ struct text bbtools_line_value(struct text lines, const char *key);
 
 /* The label that their taxonomy makes: LINEAGE;taxid=TID, or the part that is there. */
 spate_status bbtools_label(struct text lines, struct pool *pool, struct text *label);
-
-/* Text that grows. Starts as all zeros. */
-struct growing_text {
-  char *start;
-  uint64_t length;
-  uint64_t capacity;
-};
-
-static inline struct text text_so_far(const struct growing_text *text) {
-  return (struct text){text->start ? text->start : "", text->length};
-}
-
-spate_status text_make_room(struct growing_text *text, struct pool *pool, uint64_t bytes);
 
 /* Adds `key<tab>value<newline>`, unless the value is empty. */
 spate_status bbtools_add_line(struct growing_text *text, struct pool *pool, const char *key,

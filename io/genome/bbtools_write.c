@@ -1,7 +1,6 @@
 /* Writes BBTools' text, a block of sketches at a time. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -11,31 +10,17 @@
 
 enum { BLOCK_SCORES = 1 << 20, KEY_BYTES = 256, FILE_VERSION = 1 };
 
-static spate_status add_format(struct growing_text *text, struct pool *pool, const char *format,
-                               ...) __attribute__((format(printf, 3, 4)));
-
-/* For numbers, which KEY_BYTES hold. */
-static spate_status add_format(struct growing_text *text, struct pool *pool, const char *format,
-                               ...) {
-  TRY(text_make_room(text, pool, KEY_BYTES));
-  va_list arguments;
-  va_start(arguments, format);
-  text->length += (uint64_t)vsnprintf(text->start + text->length, KEY_BYTES, format, arguments);
-  va_end(arguments);
-  return SPATE_OK;
-}
-
 static spate_status add_parameters(struct growing_text *text, struct pool *pool,
                                    const struct sketch_header *made) {
   time_t now = time(NULL);
   struct tm day;
-  char date[KEY_BYTES / 2];
+  char date[KEY_BYTES];
   (void)strftime(date, sizeof date, "%Y-%m-%d", localtime_r(&now, &day));
-  TRY(add_format(text, pool, "#k\t%" PRIu32 "\n#seed\t%" PRIu32 "\n#exponent\t%" PRIu32 "\n",
-                 made->scheme.k, made->scheme.seed, made->scheme.exponent_bits));
+  TRY(text_add_format(text, pool, "#k\t%" PRIu32 "\n#seed\t%" PRIu32 "\n#exponent\t%" PRIu32 "\n",
+                      made->scheme.k, made->scheme.seed, made->scheme.exponent_bits));
   if (made->blacklist.name)
     TRY(bbtools_add_line(text, pool, "#blacklist", whole_text(made->blacklist.name)));
-  return add_format(text, pool, "#date\t%s\n#spate_text_version\t%d\n", date, FILE_VERSION);
+  return text_add_format(text, pool, "#date\t%s\n#spate_text_version\t%d\n", date, FILE_VERSION);
 }
 
 static char *put_scores(char *to, const struct sketch_scheme *scheme, const uint16_t *scores) {
@@ -74,12 +59,12 @@ static spate_status add_sketch(struct growing_text *text, struct pool *pool,
   struct text none = whole_text(""), taxonomy;
   const struct genome_facts *facts = &table->all.facts[index];
   long gc = lround(fmin(fmax(facts->gc, 0), 1) * 10000);
-  TRY(add_format(text, pool, "#id\t%" PRIu64 "\n", index));
+  TRY(text_add_format(text, pool, "#id\t%" PRIu64 "\n", index));
   TRY(add_kept(text, pool, lines, "#tid", none));
   TRY(add_kept(text, pool, lines, "#name", bbtools_short_name(name)));
   TRY(add_kept(text, pool, lines, "#file", name));
-  TRY(add_format(text, pool, "#bases\t%" PRIu64 "\n#contigs\t%" PRIu64 "\n#gc\t%ld.%04ld\n",
-                 facts->bases, facts->records, gc / 10000, gc % 10000));
+  TRY(text_add_format(text, pool, "#bases\t%" PRIu64 "\n#contigs\t%" PRIu64 "\n#gc\t%ld.%04ld\n",
+                      facts->bases, facts->records, gc / 10000, gc % 10000));
   TRY(add_kept(text, pool, lines, "#origin", none));
   TRY(add_kept(text, pool, lines, "#lineage", none));
   TRY(bbtools_label(lines, &scratch, &taxonomy));

@@ -244,22 +244,6 @@ static spate_status find_working_folder(struct team *team, struct matching *matc
   return team_broadcast(team, matching->folders, sizeof matching->folders, 0);
 }
 
-static spate_status add_names(struct matching *matching, const struct string_table *names,
-                              struct pool *pool) {
-  uint32_t place;
-  for (uint64_t i = 0; names && i < names->count; i++)
-    TRY(string_index_intern(&matching->index, &matching->names, pool, string_table_get(names, i),
-                            &place));
-  return SPATE_OK;
-}
-
-static uint64_t longest_of(const struct string_table *texts) {
-  uint64_t longest = 0;
-  for (uint64_t i = 0; i < texts->count; i++)
-    longest = max_u64(longest, string_table_get(texts, i).length);
-  return longest;
-}
-
 struct rows_of_name {
   uint32_t count;
   uint32_t first;
@@ -305,13 +289,14 @@ spate_status genome_match(struct team *team, const struct genome_table *table,
   struct matching matching = {table};
   *match = (struct genome_match){0};
   TRY(find_working_folder(team, &matching));
-  TRY(add_names(&matching, genomes->unique, &scratch));
-  TRY(add_names(&matching, genomes->given, &scratch));
+  TRY(strings_add(&matching.names, &matching.index, &scratch, genomes->unique));
+  TRY(strings_add(&matching.names, &matching.index, &scratch, genomes->given));
   matching.present = matching.names.count;
-  TRY(add_names(&matching, genomes->gone, &scratch));
+  TRY(strings_add(&matching.names, &matching.index, &scratch, genomes->gone));
   matching.shortened = genomes->gone_claim_short_rows ? matching.names.count : matching.present;
   TRY(HOST_ARRAY(&scratch, matching.room,
-                 PATH_MAX + max_u64(longest_of(&table->names), longest_of(&matching.names)) + 1));
+                 PATH_MAX +
+                     max_u64(longest_string(&table->names), longest_string(&matching.names)) + 1));
   TRY(HOST_ARRAY(&scratch, matching.name_of_row, table->names.count));
   memset(matching.name_of_row, 0xFF, table->names.count * sizeof *matching.name_of_row);
   TRY(match_rows(&matching));

@@ -27,7 +27,7 @@ const char *named_finish(struct named *named);
 struct genome_names {
   const struct string_table *unique;
   const struct string_table *given; /* differs for namesakes, which the others number */
-  const struct string_table *gone;  /* optional: names that still claim the rows that are whole */
+  const struct string_table *gone;  /* dropped names, which still claim the rows that are whole */
   bool gone_claim_short_rows;
   bool given_means_all; /* or else a namesake must be named by its number */
 };

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "io/genome/lines.h"
+#include "io/genome/texts.h"
 #include "io/input_copies.h"
 #include "io/output_file.h"
 
@@ -58,22 +58,17 @@ bool cut_sequence_ending(struct text *name) {
   return cut_ending(name, SEQUENCE_ENDINGS);
 }
 
-static bool is_sequence_name(struct text name) {
-  cut_packed_ending(&name);
-  return cut_sequence_ending(&name);
+/* A folder sorts as if its slash were there, so that the walk gives paths in ascending order. */
+static int byte_at(const FTSENT *entry, size_t place) {
+  return place == entry->fts_namelen && entry->fts_info == FTS_D
+             ? '/'
+             : (unsigned char)entry->fts_name[place];
 }
 
-/* A folder sorts as if its slash were there, so that the walk gives paths in ascending order. */
 static int compare_entries(const FTSENT **left, const FTSENT **right) {
   size_t shared = min_u64((*left)->fts_namelen, (*right)->fts_namelen);
   int order = memcmp((*left)->fts_name, (*right)->fts_name, shared);
-  int next[2];
-  for (int side = 0; side < 2; side++) {
-    const FTSENT *entry = side ? *right : *left;
-    next[side] = (unsigned char)entry->fts_name[shared];
-    next[side] = !next[side] && entry->fts_info == FTS_D ? '/' : next[side];
-  }
-  return order ? order : next[0] - next[1];
+  return order ? order : byte_at(*left, shared) - byte_at(*right, shared);
 }
 
 static void close_walk(void *owner, void *walk, uint64_t bytes) {
@@ -84,6 +79,8 @@ static void close_walk(void *owner, void *walk, uint64_t bytes) {
 
 static spate_status visit_entry(struct folder_walk *search, FTS *walk, FTSENT *entry) {
   int kind = entry->fts_info;
+  struct text name = whole_text(entry->fts_name);
+  cut_packed_ending(&name);
   if (entry->fts_level > 0 && entry->fts_name[0] == '.')
     fts_set(walk, entry, FTS_SKIP);
   else if (kind == FTS_DNR || kind == FTS_ERR)
@@ -91,7 +88,7 @@ static spate_status visit_entry(struct folder_walk *search, FTS *walk, FTSENT *e
                 strerror(entry->fts_errno));
   else if (kind == FTS_D || kind == FTS_DP || kind == FTS_DC)
     return SPATE_OK;
-  else if (is_sequence_name(whole_text(entry->fts_name)))
+  else if (cut_sequence_ending(&name))
     return add_file(search, entry->fts_path, kind == FTS_F ? entry->fts_statp : NULL);
   else if (search->passed_over++ == 0)
     text_append(search->example, sizeof search->example, "%s", entry->fts_path);
@@ -131,8 +128,6 @@ static spate_status add_path(struct folder_walk *search, const char *path) {
 static spate_status add_listed(void *user, struct text line, uint64_t number) {
   SCOPED_POOL(scratch);
   struct folder_walk *search = user;
-  if (line.start[0] == '#')
-    return SPATE_OK;
   if (line.start[0] == '>')
     return FAIL(SPATE_ERROR_INPUT, "%s is sequence, not a list of files", search->sources->list);
   if (line.length > 2 && line.start[0] == '"' && line.start[line.length - 1] == '"')

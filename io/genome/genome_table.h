@@ -2,15 +2,15 @@
  * genome_match.h says which row is whose. */
 #pragma once
 
-#include "io/string_table.h"
+#include "io/genome/texts.h"
 
 enum { MOST_GENOME_VALUES = 2 };
 
 /* Each is "word|word|...", the likeliest first, in lower case and without punctuation. With no
  * values it is a list. Two values need a header; one may be the second column of a bare table. */
 struct genome_headings {
-  /* Optional: tried before the usual ones, and those before the first column. A table that has both
-   * judges the genomes of the usual column. */
+  /* Optional: tried before the usual ones, and those before the first column. In a table that has
+   * both, the usual column fills `judged`. */
   const char *names;
   const char *values[MOST_GENOME_VALUES];
   const char *rivals[2]; /* optional, as written: a first value that could be either is refused */
@@ -21,9 +21,8 @@ struct genome_table {
   const char *source; /* for messages */
   struct string_table names;
   struct string_table values[MOST_GENOME_VALUES];
-  struct string_table
-      judged;      /* of a dereplication: all its genomes, of which it names the chosen */
-  uint64_t *lines; /* of the rows in a file; NULL for rows from memory */
+  struct string_table judged; /* of a dereplication: all genomes, not just representatives */
+  uint64_t *lines;            /* of the rows in a file; NULL for rows from memory */
 };
 
 /* Collective. Rank 0 reads it. */

@@ -5,11 +5,17 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "io/genome/lines.h"
 #include "io/genome/sequence_file.h"
-#include "io/output_file.h"
+#include "io/genome/text_rows.h"
+#include "io/genome/texts.h"
 
-enum { MOST_KMERS = 1 << 27, PIECE_LETTERS = 1 << 14, FILE_VERSION = 1 };
+enum {
+  MOST_KMERS = 1 << 27,
+  PIECE_LETTERS = 1 << 14,
+  FILE_VERSION = 1,
+  RECORD_BYTES = 160,
+  LABEL_BYTES = 16
+};
 
 spate_status kmer_set_identify(const struct kmer_set *set, uint32_t k, uint64_t *identity) {
   static const uint64_t CUDDL_IDENTITY_SEED = 0x435544444C424C31;
@@ -26,8 +32,6 @@ spate_status kmer_set_identify(const struct kmer_set *set, uint32_t k, uint64_t 
       max_u64(1, XXH64(words, sizeof head + set->count * sizeof *words, CUDDL_IDENTITY_SEED));
   return SPATE_OK;
 }
-
-enum { LABEL_BYTES = 16 };
 
 /* What the records of a blacklist that Spate derived start with. */
 static const char *label_of(const struct sketch_scheme *scheme, char label[LABEL_BYTES]) {
@@ -68,8 +72,6 @@ static spate_status add_letter(struct gathering *into, uint8_t letter) {
 
 static spate_status add_line(void *user, struct text line, uint64_t number) {
   struct gathering *into = user;
-  if (line.start[0] == '#')
-    return SPATE_OK;
   into->run = 0;
   for (size_t i = 0; line.length == into->scheme->k && i < line.length; i++)
     TRY(add_letter(into, (uint8_t)line.start[i]));
@@ -158,32 +160,25 @@ spate_status kmer_set_read(struct team *team, const char *path, const struct ske
 struct listing {
   const struct sketch_scheme *scheme;
   const struct common_kmer *kmers;
-  uint64_t count;
 };
 
-static spate_status write_records(struct output_file *output, void *user) {
-  enum { RECORD_BYTES = 160 };
-  SCOPED_POOL(scratch);
+static char *put_record(char *to, const void *user, uint64_t row) {
   const struct listing *listing = user;
-  const struct sketch_scheme *scheme = listing->scheme;
-  char *text;
-  TRY(HOST_ARRAY(&scratch, text, listing->count * RECORD_BYTES));
-  char *to = text;
+  struct common_kmer kmer = listing->kmers[row];
   char label[LABEL_BYTES];
-  for (uint64_t i = 0; i < listing->count; i++) {
-    struct common_kmer kmer = listing->kmers[i];
-    to += snprintf(to, RECORD_BYTES,
-                   ">%s:%" PRIx64 " genomes=%" PRIu64 " spate_blacklist_version=%d\n",
-                   label_of(scheme, label), kmer.word, kmer.genomes, FILE_VERSION);
-    for (uint32_t left = scheme->k; left > 0; left--)
-      *to++ = "ACTG"[(kmer.word >> (2 * (left - 1))) & 3];
-    *to++ = '\n';
-  }
-  return output_append(output, text, (uint64_t)(to - text));
+  to +=
+      snprintf(to, RECORD_BYTES, ">%s:%" PRIx64 " genomes=%" PRIu64 " spate_blacklist_version=%d\n",
+               label_of(listing->scheme, label), kmer.word, kmer.genomes, FILE_VERSION);
+  for (uint32_t left = listing->scheme->k; left > 0; left--)
+    *to++ = "ACTG"[(kmer.word >> (2 * (left - 1))) & 3];
+  *to = '\n';
+  return to + 1;
 }
 
 spate_status common_kmers_write(struct team *team, const char *path,
                                 const struct sketch_scheme *scheme, const struct common_kmer *kmers,
                                 uint64_t count) {
-  return output_write(team, path, write_records, &(struct listing){scheme, kmers, count});
+  struct listing listing = {scheme, kmers};
+  return text_rows_write(team, path,
+                         &(struct text_rows){"", count, RECORD_BYTES, put_record, &listing});
 }

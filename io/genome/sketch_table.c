@@ -97,11 +97,7 @@ spate_status sketch_table_announce(struct sketch_table *table, struct team *team
 }
 
 spate_status sketch_table_add_gone(struct sketch_table *table, const struct string_table *names) {
-  uint32_t place;
-  for (uint64_t i = 0; i < names->count; i++)
-    TRY(string_index_intern(&table->gone_index, &table->gone, &table->pool,
-                            string_table_get(names, i), &place));
-  return SPATE_OK;
+  return strings_add(&table->gone, &table->gone_index, &table->pool, names);
 }
 
 spate_status sketch_table_append(struct sketch_table *table, const struct sketch_table *more) {
@@ -118,8 +114,7 @@ spate_status sketch_table_append(struct sketch_table *table, const struct sketch
     }
     TRY(sketch_table_add_run(table, run->count, run->owner, scores));
   }
-  for (uint64_t i = 0; i < more->abridged.count; i++)
-    TRY(string_table_add(&table->abridged, &table->pool, string_table_get(&more->abridged, i)));
+  TRY(strings_add(&table->abridged, NULL, &table->pool, &more->abridged));
   return sketch_table_add_gone(table, &more->gone);
 }
 

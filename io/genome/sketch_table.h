@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/genome/kmer_set.h"
-#include "io/string_table.h"
+#include "io/genome/texts.h"
 
 enum { MOST_SKETCHES = 1 << 24, LEAST_BUCKETS = 2048, MOST_SKETCH_BUCKETS = 32768 };
 

@@ -1,4 +1,4 @@
-/* Sizes a comparison, and deals the sketches' buckets to the ranks. */
+/* Sizes a comparison, and gives each rank its buckets of the sketches. */
 #include "src/algorithms/sketch/comparison.h"
 
 #include <math.h>

@@ -27,8 +27,8 @@ struct comparison {
   struct thresholds least;
   const uint32_t *shares; /* the request's */
   uint32_t *device_shares;
-  uint32_t places;          /* on each podium; 0 for no limit */
-  uint32_t choosers;        /* sketches that have one */
+  uint32_t places;          /* the best pairs that a sketch keeps; 0 for no limit */
+  uint32_t choosers;        /* sketches that keep theirs: the queries, or all */
   uint32_t queries;         /* sketches that come first in some pair */
   uint32_t first_reference; /* 0 for all pairs */
   uint64_t pairs;

@@ -10,61 +10,48 @@ spate_status kept_reserve(struct kept_pairs *kept, struct pool *pool, uint64_t m
   return SPATE_OK;
 }
 
-static void keep_chosen(struct kept_pairs *kept, const uint32_t *shares,
-                        const struct podium *podium) {
+/* Leaves each genome one place, with the last merit of its top over all ranks. To find it, the
+ * ranks agree place by place on the best merit that is not yet taken. */
+static spate_status merge_podiums(struct team *team, struct pool *pool, struct podium *podium) {
+  uint64_t *best;
+  uint32_t *taken;
+  TRY(HOST_ARRAY(pool, best, podium->choosers));
+  TRY(HOST_ARRAY(pool, taken, podium->choosers));
+  for (uint32_t place = 0; place < podium->places; place++) {
+    for (uint64_t i = 0; i < podium->choosers; i++)
+      best[i] = podium->merits[i * podium->places + taken[i]];
+    TRY(team_reduce(team, best, podium->choosers, MPI_UINT64_T, MPI_MAX));
+    for (uint64_t i = 0; i < podium->choosers; i++)
+      taken[i] += best[i] == podium->merits[i * podium->places + taken[i]];
+  }
+  podium->places = 1;
+  podium->merits = best;
+  return SPATE_OK;
+}
+
+spate_status kept_prune(struct kept_pairs *kept, const struct comparison *comparison,
+                        const struct podium *podium, bool over_all_ranks) {
+  SCOPED_POOL(scratch);
+  struct podium own = *podium;
+  uint64_t merits = (uint64_t)own.choosers * own.places;
+  TRY(HOST_ARRAY(&scratch, own.merits, merits));
+  TRY(device_download(&comparison->context->device, own.merits, podium->merits,
+                      merits * sizeof *own.merits));
+  if (over_all_ranks)
+    TRY(merge_podiums(&comparison->context->team, &scratch, &own));
   uint64_t count = 0;
   for (uint64_t i = 0; i < kept->count; i++) {
     uint64_t id = kept->ids[i];
     kept->ids[count] = id;
     kept->counts[count] = kept->counts[i];
-    count += is_chosen(podium, (uint32_t)(id >> 32), (uint32_t)id, kept->counts[i],
-                       kept_identity(kept, i, shares));
+    count += is_chosen(&own, (uint32_t)(id >> 32), (uint32_t)id, kept->counts[i],
+                       kept_identity(kept, i, comparison->shares));
   }
   kept->count = count;
-}
-
-static spate_status download_podium(struct device *device, const struct podium *podium,
-                                    struct pool *pool, struct podium *copy) {
-  uint64_t merits = (uint64_t)podium->choosers * podium->places;
-  *copy = *podium;
-  TRY(HOST_ARRAY(pool, copy->merits, merits));
-  return device_download(device, copy->merits, podium->merits, merits * sizeof *copy->merits);
-}
-
-spate_status kept_prune(struct kept_pairs *kept, const struct comparison *comparison,
-                        const struct podium *podium) {
-  SCOPED_POOL(scratch);
-  struct podium own;
-  TRY(download_podium(&comparison->context->device, podium, &scratch, &own));
-  keep_chosen(kept, comparison->shares, &own);
   return SPATE_OK;
 }
 
-/* Place by place, each rank puts up its best merit that has not won yet. The last winner is the
- * least merit that is chosen. */
-spate_status kept_prune_together(struct kept_pairs *kept, const struct comparison *comparison,
-                                 const struct podium *podium) {
-  SCOPED_POOL(scratch);
-  struct podium own;
-  spate_context *context = comparison->context;
-  struct podium last = {1, podium->choosers, .is_of_queries = podium->is_of_queries};
-  uint32_t *wins;
-  TRY(download_podium(&context->device, podium, &scratch, &own));
-  TRY(HOST_ARRAY(&scratch, last.merits, own.choosers));
-  TRY(HOST_ARRAY(&scratch, wins, own.choosers));
-  for (uint32_t place = 0; place < own.places; place++) {
-    for (uint64_t i = 0; i < own.choosers; i++)
-      last.merits[i] = own.merits[i * own.places + wins[i]];
-    TRY(team_reduce(&context->team, last.merits, own.choosers, MPI_UINT64_T, MPI_MAX));
-    for (uint64_t i = 0; i < own.choosers; i++)
-      wins[i] += last.merits[i] == own.merits[i * own.places + wins[i]];
-  }
-  keep_chosen(kept, comparison->shares, &last);
-  return SPATE_OK;
-}
-
-/* How many of this rank's pairs go to each rank, if all get whole queries and about equally many.
- */
+/* How many of this rank's pairs go to each rank, so that all get whole queries and even shares. */
 static spate_status share_by_query(const struct kept_pairs *kept, struct team *team,
                                    uint32_t queries, uint64_t *shares) {
   SCOPED_POOL(scratch);

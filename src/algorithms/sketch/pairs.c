@@ -234,12 +234,9 @@ spate_status spate_pairs_read_p_values(const spate_pairs *pairs, uint64_t first,
 const spate_compared_genome *spate_pairs_get_genome(spate_pairs *pairs, uint64_t index) {
   if (index >= pairs->names.count)
     return NULL;
-  struct text name = string_table_get(&pairs->names, index);
-  struct text label = optional_text(&pairs->labels, index);
-  char *second = pairs->lent_texts + name.length + 1;
-  *(char *)mempcpy(pairs->lent_texts, name.start, name.length) = '\0';
-  *(char *)mempcpy(second, label.start, label.length) = '\0';
-  pairs->lent_genome = (spate_compared_genome){pairs->lent_texts, second};
+  char *room = pairs->lent_texts;
+  pairs->lent_genome.name = text_put(&room, string_table_get(&pairs->names, index));
+  pairs->lent_genome.label = text_put(&room, optional_text(&pairs->labels, index));
   return &pairs->lent_genome;
 }
 

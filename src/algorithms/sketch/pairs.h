@@ -54,7 +54,3 @@ spate_status pairs_review_hits(spate_pairs *pairs);
 
 /* Collective. */
 spate_status pairs_write_table(const spate_pairs *pairs, const char *path);
-
-/* Collective. The group `pairs` of a similarity graph's file. `user` is the pairs. */
-struct hdf5_file;
-spate_status pairs_write_arrays(struct hdf5_file *file, void *user);

@@ -6,53 +6,52 @@
 #include "src/algorithms/sketch/dereplicate/dereplication.h"
 #include "src/algorithms/sketch/unique_names.h"
 
-struct name_list {
-  const char *description;
-  bool takes_representatives;
-  const char *path;
-  const char *const *names;
-  uint64_t count;
-};
-
-static spate_status read_list(struct team *team, const struct name_list *list, struct pool *pool,
-                              struct genome_table tables[LIST_FORMS]) {
-  struct genome_table *file = &tables[FROM_FILE], *typed = &tables[FROM_MEMORY];
-  *file = *typed = (struct genome_table){0};
-  if (list->names || list->count)
-    TRY(genome_table_of_names(list->description, list->names, list->count, pool, typed));
+static spate_status take_names(struct team *team, const char *source, const char *const *names,
+                               uint64_t count, struct pool *pool, struct genome_table *list) {
+  if (names || count)
+    TRY(genome_table_of_names(source, names, count, pool, list));
   team_expect_same(team, "names of sketches",
-                   XXH3_64bits(typed->names.bytes, string_table_bytes(&typed->names)));
-  if (!list->path)
-    return SPATE_OK;
-  return list->takes_representatives
-             ? read_representatives(team, list->path, pool, file)
-             : genome_table_read(team, list->path, &(struct genome_headings){0}, pool, file);
+                   XXH3_64bits(list->names.bytes, string_table_bytes(&list->names)));
+  return SPATE_OK;
 }
 
 spate_status pruning_read(struct team *team, const spate_merge_options *options, struct pool *pool,
                           struct pruning *pruning) {
-  struct name_list drop = {"the list to drop", false, options->drop_list, options->drop,
-                           options->drop_count};
-  struct name_list only = {"the list to keep", true, options->only_list, options->only,
-                           options->only_count};
-  pruning->replace = options->replace;
-  TRY(read_list(team, &drop, pool, pruning->drop));
-  return read_list(team, &only, pool, pruning->only);
+  *pruning = (struct pruning){.replace = options->replace};
+  TRY(take_names(team, "the list to drop", options->drop, options->drop_count, pool,
+                 &pruning->drop[FROM_MEMORY]));
+  if (options->drop_list)
+    TRY(genome_table_read(team, options->drop_list, &(struct genome_headings){0}, pool,
+                          &pruning->drop[FROM_FILE]));
+  TRY(take_names(team, "the list to keep", options->only, options->only_count, pool,
+                 &pruning->only[FROM_MEMORY]));
+  if (options->only_list)
+    TRY(read_representatives(team, options->only_list, pool, &pruning->only[FROM_FILE]));
+  return SPATE_OK;
 }
 
 static const char *source_of(const struct genome_table tables[LIST_FORMS]) {
   return tables[FROM_FILE].source ? tables[FROM_FILE].source : tables[FROM_MEMORY].source;
 }
 
-static spate_status mark_listed(struct team *team, const struct genome_table *list,
-                                const struct genome_names *names, bool *is_listed,
-                                struct named *strays) {
+/* A name that fits no sketch is an error in a list to keep, where a slip would lose a genome. */
+static spate_status mark_listed(struct team *team, const struct genome_table lists[LIST_FORMS],
+                                const struct genome_names *names, bool keeps, bool *is_listed) {
   SCOPED_POOL(scratch);
   struct genome_match match;
-  TRY(genome_match(team, list, names, &scratch, &match));
-  *strays = match.strays;
-  for (uint64_t i = 0; i < names->unique->count; i++)
-    is_listed[i] |= match.rows[i] != NO_ROW;
+  for (const struct genome_table *list = lists; list < lists + LIST_FORMS; list++) {
+    if (!list->source)
+      continue;
+    TRY(genome_match(team, list, names, &scratch, &match));
+    if (match.strays.count && keeps)
+      return FAIL(SPATE_ERROR_INPUT, "%s: no sketch has the path, file name or stem %s",
+                  list->source, named_finish(&match.strays));
+    if (match.strays.count)
+      team_warn(team, "%s: nothing is dropped for these names, which fit no sketch: %s",
+                list->source, named_finish(&match.strays));
+    for (uint64_t i = 0; i < names->unique->count; i++)
+      is_listed[i] |= match.rows[i] != NO_ROW;
+  }
   return SPATE_OK;
 }
 
@@ -78,42 +77,6 @@ static spate_status keep_unjudged(struct team *team, const struct genome_table *
   return SPATE_OK;
 }
 
-/* A slip here would lose a genome, so it is an error. */
-static spate_status mark_unwanted(struct team *team, const struct genome_table only[LIST_FORMS],
-                                  const struct genome_names *names, bool *goes) {
-  SCOPED_POOL(scratch);
-  struct named strays;
-  bool *stays;
-  TRY(HOST_ARRAY(&scratch, stays, names->unique->count));
-  for (const struct genome_table *list = only; list < only + LIST_FORMS; list++) {
-    if (!list->source)
-      continue;
-    TRY(mark_listed(team, list, names, stays, &strays));
-    if (strays.count)
-      return FAIL(SPATE_ERROR_INPUT, "%s: no sketch has the path, file name or stem %s",
-                  list->source, named_finish(&strays));
-  }
-  if (only[FROM_FILE].judged.count)
-    TRY(keep_unjudged(team, &only[FROM_FILE], names, stays));
-  for (uint64_t i = 0; i < names->unique->count; i++)
-    goes[i] = !stays[i];
-  return SPATE_OK;
-}
-
-static spate_status mark_withdrawn(struct team *team, const struct genome_table drop[LIST_FORMS],
-                                   const struct genome_names *names, bool *goes) {
-  struct named strays;
-  for (const struct genome_table *list = drop; list < drop + LIST_FORMS; list++) {
-    if (!list->source)
-      continue;
-    TRY(mark_listed(team, list, names, goes, &strays));
-    if (strays.count)
-      team_warn(team, "%s: nothing is dropped for these names, which fit no sketch: %s",
-                list->source, named_finish(&strays));
-  }
-  return SPATE_OK;
-}
-
 /* The collection remembers each name that it loses, and every number that was given up. */
 static spate_status note_dropped(spate_sketches *sketches, const struct genome_names *names,
                                  const bool *goes) {
@@ -129,8 +92,7 @@ static spate_status note_dropped(spate_sketches *sketches, const struct genome_n
     if (!goes[i])
       continue;
     struct text unique = string_table_get(names->unique, i);
-    *dropped++ = memcpy(room, unique.start, unique.length);
-    room += unique.length + 1;
+    *dropped++ = text_put(&room, unique);
     TRY(string_table_add(&gone, &scratch, unique));
     TRY(string_table_add(&gone, &scratch, string_table_get(names->given, i)));
   }
@@ -148,12 +110,17 @@ static spate_status mark_dropped(const struct pruning *pruning, spate_sketches *
   if (!drop && !only)
     return SPATE_OK;
   TRY(names_make_unique(names.given, &table->gone, &scratch, &unique, &(struct namesakes){0}));
-  if (only)
-    TRY(mark_unwanted(team, pruning->only, &names, goes));
+  bool *stays;
+  TRY(HOST_ARRAY(&scratch, stays, unique.count));
+  TRY(mark_listed(team, pruning->only, &names, true, stays));
+  if (pruning->only[FROM_FILE].judged.count)
+    TRY(keep_unjudged(team, &pruning->only[FROM_FILE], &names, stays));
   names.gone_claim_short_rows = true; /* a row that passes to another genome would lose it */
-  TRY(mark_withdrawn(team, pruning->drop, &names, goes));
-  for (uint64_t i = 0; i < unique.count; i++)
+  TRY(mark_listed(team, pruning->drop, &names, false, goes));
+  for (uint64_t i = 0; i < unique.count; i++) {
+    goes[i] |= only && !stays[i];
     sketches->info.dropped += goes[i];
+  }
   if (unique.count && sketches->info.dropped == unique.count)
     return FAIL(SPATE_ERROR_INPUT, "%s would leave none of the %" PRIu64 " sketches",
                 drop ? drop : only, unique.count);

@@ -106,14 +106,11 @@ static spate_status find_rows(const spate_sketches *sketches, const spate_qualit
                               struct genome_match *match) {
   struct string_table names = {0}, given = {0}, gone = {0};
   const spate_sketches *both[] = {rows->queries, sketches};
-  for (size_t side = 0; side < 2; side++) {
-    for (uint64_t i = 0; both[side] && i < both[side]->info.sketches; i++) {
-      const struct sketch_table *own = &both[side]->table;
-      TRY(string_table_add(&names, pool, string_table_get(&own->all.names, i)));
-      TRY(string_table_add(&given, pool, string_table_get(sketch_table_given_names(own), i)));
-    }
-    for (uint64_t i = 0; both[side] && i < both[side]->table.gone.count; i++)
-      TRY(string_table_add(&gone, pool, string_table_get(&both[side]->table.gone, i)));
+  for (size_t side = !rows->queries; side < 2; side++) {
+    const struct sketch_table *own = &both[side]->table;
+    TRY(strings_add(&names, NULL, pool, &own->all.names));
+    TRY(strings_add(&given, NULL, pool, sketch_table_given_names(own)));
+    TRY(strings_add(&gone, NULL, pool, &own->gone));
   }
   TRY(genome_match_values(&sketches->context->team, table,
                           &(struct genome_names){&names, &given, &gone}, pool, match));

@@ -1,6 +1,7 @@
 /* The kept pairs as a graph, and the files that they are saved in. */
 #include <math.h>
 
+#include "io/hdf5/dataset.h"
 #include "src/algorithms/sketch/pairs.h"
 #include "src/algorithms/sketch/unique_names.h"
 #include "src/graph/graph.h"
@@ -46,7 +47,7 @@ static spate_status name_vertices(const spate_pairs *pairs, spate_graph *graph) 
   SCOPED_POOL(scratch);
   struct string_table unique;
   struct namesakes found;
-  TRY(names_make_unique(&pairs->names, NULL, &scratch, &unique, &found));
+  TRY(names_make_unique(&pairs->names, &(struct string_table){0}, &scratch, &unique, &found));
   if (found.count)
     team_warn(
         &pairs->context->team,
@@ -76,6 +77,33 @@ spate_status spate_pairs_to_graph(const spate_pairs *pairs, spate_graph **graph)
   return graph_finish(pairs->context, make_graph(pairs, graph), graph);
 }
 
+/* The pairs as a table in the graph's file, as its edges have room for only one number. */
+static spate_status write_arrays(struct hdf5_file *file, void *user) {
+  SCOPED_POOL(scratch);
+  static const char *const ENDS[] = {"pairs/query", "pairs/reference"};
+  static const char *const ANIS[] = {"pairs/ani", "pairs/ani_low", "pairs/ani_high"};
+  const spate_pairs *pairs = user;
+  uint64_t count = pairs->kept.count;
+  uint32_t *ends;
+  float *anis;
+  TRY(HOST_ARRAY(&scratch, ends, COUNT_OF(ENDS) * count));
+  TRY(HOST_ARRAY(&scratch, anis, COUNT_OF(ANIS) * count));
+#pragma omp parallel for
+  for (uint64_t i = 0; i < count; i++) {
+    spate_pair pair = pair_with_interval(pairs, i);
+    ends[i] = (uint32_t)pair.query;
+    ends[count + i] = (uint32_t)pair.reference + pairs->first_reference;
+    anis[i] = (float)pair.ani;
+    anis[count + i] = (float)pair.ani_low;
+    anis[2 * count + i] = (float)pair.ani_high;
+  }
+  for (size_t i = 0; i < COUNT_OF(ENDS); i++)
+    TRY(hdf5_write_array(file, ENDS[i], HDF5_U32, ends + i * count, count));
+  for (size_t i = 0; i < COUNT_OF(ANIS); i++)
+    TRY(hdf5_write_array(file, ANIS[i], HDF5_F32, anis + i * count, count));
+  return SPATE_OK;
+}
+
 spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
   ENTER_CONTEXT(pairs->context);
   TRACK_INPUTS(&pairs->inputs);
@@ -84,7 +112,7 @@ spate_status spate_pairs_save(const spate_pairs *pairs, const char *path) {
     return team_finish(&pairs->context->team, pairs_write_table(pairs, path));
   spate_graph *graph;
   TRY(spate_pairs_to_graph(pairs, &graph));
-  graph->write_more = pairs_write_arrays;
+  graph->write_more = write_arrays;
   graph->more = (void *)pairs;
   spate_status status = spate_graph_save(graph, path);
   spate_graph_free(graph);

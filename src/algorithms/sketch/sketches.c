@@ -121,8 +121,7 @@ static spate_status save(spate_sketches *sketches, const char *path) {
     if (output_would_replace(path, string_table_get(abridged, i).start))
       return FAIL(SPATE_ERROR_INPUT,
                   "%s is an input, and its lines that Spate does not keep, such as comments or "
-                  "k-mers, would "
-                  "be lost; give the output another name",
+                  "k-mers, would be lost; give the output another name",
                   path);
   if (!is_text_table(path))
     TRY(sketch_file_write(team, path, &sketches->table));
@@ -149,26 +148,18 @@ const spate_sketches_info *spate_sketches_get_info(const spate_sketches *sketche
   return &sketches->info;
 }
 
-static const char *lend(char **room, struct text text) {
-  char *copy = *room;
-  memcpy(copy, text.start, text.length);
-  copy[text.length] = '\0';
-  *room += text.length + 1;
-  return copy;
-}
-
 const spate_sketch *spate_sketches_get(spate_sketches *sketches, uint64_t index) {
   const struct sketch_rows *all = &sketches->table.all;
   if (index >= all->names.count)
     return NULL;
   char *room = sketches->lent_texts;
   spate_sketch *lent = &sketches->lent;
-  lent->name = lend(&room, string_table_get(sketch_table_given_names(&sketches->table), index));
+  lent->name = text_put(&room, string_table_get(sketch_table_given_names(&sketches->table), index));
   lent->bases = all->facts[index].bases;
   lent->records = all->facts[index].records;
   lent->cardinality = all->facts[index].cardinality;
-  lent->label = lend(&room, sketch_label(all, index));
-  lent->unique_name = lend(&room, string_table_get(&all->names, index));
+  lent->label = text_put(&room, sketch_label(all, index));
+  lent->unique_name = text_put(&room, string_table_get(&all->names, index));
   return lent;
 }
 

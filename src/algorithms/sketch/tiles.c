@@ -129,7 +129,7 @@ static spate_status download_kept(struct tile_work *work, uint64_t count) {
                       count * sizeof *kept->counts));
   kept->count += count;
   if (work->podium.places && kept->count > 2ULL * work->podium.places * work->podium.choosers)
-    return kept_prune(kept, work->comparison, &work->podium);
+    return kept_prune(kept, work->comparison, &work->podium, false);
   return SPATE_OK;
 }
 
@@ -198,7 +198,7 @@ spate_status comparison_run(struct comparison *comparison, enum pair_method meth
     TRY(prepare_index(&work, &scratch));
   TRY(compare_tiles(&work));
   if (work.podium.places)
-    TRY(kept_prune_together(&outcome->kept, comparison, &work.podium));
+    TRY(kept_prune(&outcome->kept, comparison, &work.podium, true));
   TRY(kept_order(&outcome->kept, pool, &context->team, comparison->queries));
   return team_sum(&context->team, &outcome->counted);
 }

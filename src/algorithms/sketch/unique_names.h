@@ -2,7 +2,7 @@
  * calls are local. */
 #pragma once
 
-#include "io/string_table.h"
+#include "io/genome/texts.h"
 
 /* The names that were changed. */
 struct namesakes {
@@ -11,7 +11,7 @@ struct namesakes {
 };
 
 /* Numbers all bearers of a repeated name, as NAME#1, NAME#2 and so on, passing over what is taken,
- * or is among the optional `gone`. If none repeats, `unique` is the same table, and otherwise a new
+ * or is among `gone`. If none repeats, `unique` is the same table, and otherwise a new
  * one in the pool. */
 spate_status names_make_unique(const struct string_table *names, const struct string_table *gone,
                                struct pool *pool, struct string_table *unique,

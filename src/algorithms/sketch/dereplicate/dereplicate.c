@@ -3,14 +3,13 @@
 
 #include "base/same_options.h"
 #include "io/genome/genome_match.h"
-#include "src/algorithms/sketch/chance.h"
 #include "src/algorithms/sketch/dereplicate/dereplication.h"
 #include "src/algorithms/sketch/dereplicate/greedy.h"
 #include "src/algorithms/sketch/interval.h"
 #include "src/algorithms/sketch/pairs.h"
 
 /* No partial assembly that is worth keeping is so much smaller than another. */
-enum { SUSPECT_SIZE_FACTOR = 5 };
+enum { DOUBTFUL_SIZE_FACTOR = 5 };
 
 static spate_status adopt_options(const spate_sketches *sketches,
                                   const spate_dereplicate_options *given,
@@ -77,12 +76,10 @@ spate_status dereplicate_resident(const spate_sketches *sketches,
                                   spate_dereplication *dereplication) {
   SCOPED_POOL(scratch);
   uint64_t genomes = sketches->info.sketches;
-  uint32_t k = sketches->info.k;
-  uint32_t matches = options->min_matches == SPATE_NO_MATCHES ? 1 : (uint32_t)options->min_matches;
+  uint32_t matches = max_u32(matches_in_use(sketches, NULL, options->min_matches), 1);
   struct greedy_rule rule = {
-      .least = {matches ? matches : default_min_matches(&sketches->table, NULL),
-                wkid_of_ani(options->ani, k), options->min_size_ratio}};
-  struct greedy_outcome outcome;
+      .least = {matches, wkid_of_ani(options->ani, sketches->info.k), options->min_size_ratio}};
+  struct greedy_outcome outcome = {0};
   uint32_t *order;
   TRY(HOST_ARRAY(&scratch, order, genomes));
   TRY(HOST_ARRAY(&dereplication->pool, outcome.representative, genomes));
@@ -112,7 +109,7 @@ static void warn_of_small_genomes(const spate_sketches *sketches,
     double other = all->facts[info->representative[genome]].cardinality;
     if (info->representative[genome] == genome && own + 0.5 < (double)info->min_matches)
       named_add(&tiny, string_table_get(&all->names, genome));
-    if (own * SUSPECT_SIZE_FACTOR < other || other * SUSPECT_SIZE_FACTOR < own)
+    if (own * DOUBTFUL_SIZE_FACTOR < other || other * DOUBTFUL_SIZE_FACTOR < own)
       named_add(&unlike, string_table_get(&all->names, genome));
   }
   struct team *team = &sketches->context->team;
@@ -126,13 +123,12 @@ static void warn_of_small_genomes(const spate_sketches *sketches,
         team,
         "these differ over %d-fold in size from their representatives, as a plasmid does from "
         "its host, and --min-size-ratio would keep them apart: %s",
-        SUSPECT_SIZE_FACTOR, named_finish(&unlike));
+        DOUBTFUL_SIZE_FACTOR, named_finish(&unlike));
 }
 
 static spate_status dereplicate(const spate_sketches *sketches,
                                 const spate_dereplicate_options *given,
                                 struct clustering *clustering, spate_dereplication **made) {
-  const struct string_table *names = &sketches->table.all.names;
   spate_dereplicate_options options;
   struct pool pool = {0};
   TRY(adopt_options(sketches, given, &options));
@@ -142,8 +138,7 @@ static spate_status dereplicate(const spate_sketches *sketches,
   dereplication->inputs.pool = &dereplication->pool;
   TRACK_INPUTS(&dereplication->inputs);
   TRY(inputs_inherit(&sketches->inputs, false));
-  for (uint64_t i = 0; i < names->count; i++)
-    TRY(string_table_add(&dereplication->names, &dereplication->pool, string_table_get(names, i)));
+  TRY(strings_add(&dereplication->names, NULL, &dereplication->pool, &sketches->table.all.names));
   TRY(clustering_open(sketches->context, &sketches->table, sketches->quality.shares, clustering));
   TRY(dereplicate_resident(sketches, &options, clustering, dereplication));
   warn_of_small_genomes(sketches, &options, &dereplication->info);

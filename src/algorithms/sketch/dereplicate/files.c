@@ -1,55 +1,20 @@
 /* A dereplication as TSV or HDF5, and its representatives from either. */
+#include "io/genome/text_rows.h"
 #include "io/hdf5/dataset.h"
-#include "io/tsv.h"
 #include "src/algorithms/sketch/dereplicate/dereplication.h"
 
 static const char HEADER[] = "genome\trepresentative\tani\tani_low\tani_high\n";
 static const char VERSION_NAME[] = "spate_dereplication_version";
-enum { VERSION = 1, BLOCK_BYTES = 1 << 20, ANI_UNIT = 10000 };
+enum { VERSION = 1 };
 
-struct table_text {
-  const spate_dereplication *dereplication;
-  uint64_t block_rows;
-  char *buffer;
-};
-
-static char *put_name(char *to, const spate_dereplication *dereplication, uint64_t genome) {
-  struct text name = string_table_get(&dereplication->names, genome);
-  return tsv_put_text(to, name.start, name.length);
-}
-
-static spate_status print_block(void *user, uint64_t block, struct text *text) {
-  const struct table_text *table = user;
-  const spate_dereplication_info *info = &table->dereplication->info;
-  char *to = table->buffer;
-  uint64_t end = min_u64((block + 1) * table->block_rows, info->genomes);
-  for (uint64_t genome = block * table->block_rows; genome < end; genome++) {
-    to = put_name(to, table->dereplication, genome);
-    *to++ = '\t';
-    to = put_name(to, table->dereplication, info->representative[genome]);
-    const double *anis[] = {info->ani, info->ani_low, info->ani_high};
-    for (size_t i = 0; i < COUNT_OF(anis); i++) {
-      *to++ = '\t';
-      to = tsv_put_fixed(to, anis[i][genome], ANI_UNIT);
-    }
-    *to++ = '\n';
-  }
-  *text = (struct text){table->buffer, (size_t)(to - table->buffer)};
-  return SPATE_OK;
-}
-
-static spate_status write_text(struct output_file *output, void *user) {
-  SCOPED_POOL(scratch);
+static char *put_row(char *to, const void *user, uint64_t genome) {
   const spate_dereplication *dereplication = user;
-  uint64_t rows = output->team->rank == 0 ? dereplication->info.genomes : 0;
-  uint64_t longest = 0;
-  for (uint64_t genome = 0; genome < rows; genome++)
-    longest = max_u64(longest, string_table_get(&dereplication->names, genome).length);
-  uint64_t row_bytes = 2 * tsv_text_bytes(longest) + 3 * TSV_REAL_BYTES;
-  struct table_text table = {dereplication, divide_up(BLOCK_BYTES, row_bytes)};
-  TRY(HOST_ARRAY(&scratch, table.buffer, table.block_rows * row_bytes));
-  TRY(output_append(output, HEADER, output->team->rank == 0 ? strlen(HEADER) : 0));
-  return output_append_in_turn(output, divide_up(rows, table.block_rows), print_block, &table);
+  const spate_dereplication_info *info = &dereplication->info;
+  to = put_text(to, string_table_get(&dereplication->names, genome));
+  to = put_text(to, string_table_get(&dereplication->names, info->representative[genome]));
+  to = put_ani(to, info->ani[genome]);
+  to = put_ani(to, info->ani_low[genome]);
+  return end_row(put_ani(to, info->ani_high[genome]));
 }
 
 static spate_status write_arrays(struct hdf5_file *file, void *user) {
@@ -68,11 +33,15 @@ static spate_status write_arrays(struct hdf5_file *file, void *user) {
 spate_status spate_dereplication_save(const spate_dereplication *dereplication, const char *path) {
   ENTER_CONTEXT(dereplication->context);
   struct team *team = &dereplication->context->team;
-  void *user = (void *)dereplication;
+  uint64_t row_bytes =
+      2 * tsv_text_bytes(longest_string(&dereplication->names)) + 3 * TSV_REAL_BYTES;
+  struct text_rows rows = {HEADER, team->rank == 0 ? dereplication->info.genomes : 0, row_bytes,
+                           put_row, dereplication};
   TRACK_INPUTS(&dereplication->inputs);
   TRY(spate_check_output(dereplication->context, path, SPATE_OUTPUT_TABLE));
-  return team_finish(team, is_text_table(path) ? output_write(team, path, write_text, user)
-                                               : hdf5_write_file(team, path, write_arrays, user));
+  return team_finish(team, is_text_table(path)
+                               ? text_rows_write(team, path, &rows)
+                               : hdf5_write_file(team, path, write_arrays, (void *)dereplication));
 }
 
 struct reading {
@@ -107,10 +76,5 @@ spate_status read_representatives(struct team *team, const char *path, struct po
   struct string_index index = {0};
   TRY(genome_table_read(team, path, &(struct genome_headings){"representative"}, pool, &rows));
   table->judged = rows.judged;
-  for (uint64_t row = 0; row < rows.names.count; row++) {
-    uint32_t place;
-    TRY(string_index_intern(&index, &table->names, pool, string_table_get(&rows.names, row),
-                            &place));
-  }
-  return SPATE_OK;
+  return strings_add(&table->names, &index, pool, &rows.names);
 }

@@ -198,10 +198,6 @@ spate_status greedy_run(struct clustering *clustering, const struct greedy_rule 
   TRY(HOST_ARRAY(&scratch, greedy.asking, clustering->most_queries));
   TRY(HOST_ARRAY(&scratch, greedy.chosen, divide_up(clustering->batch, 64)));
   memset(greedy.fates, CHOSEN, rule->kept);
-  memset(outcome->representative, 0, clustering->genomes * sizeof *outcome->representative);
-  memset(outcome->wkid, 0, clustering->genomes * sizeof *outcome->wkid);
-  memset(outcome->counts, 0, clustering->genomes * sizeof *outcome->counts);
-  outcome->counted = 0;
   TRY(meet(&greedy, kept, others, UNDECIDED));
   TRY(decide(&greedy, others));
   return find_nearest(&greedy, (struct range){0, clustering->genomes});

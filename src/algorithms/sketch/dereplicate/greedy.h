@@ -9,7 +9,7 @@ struct greedy_rule {
   struct thresholds least;
 };
 
-/* The same on every rank. The caller brings the arrays, with an item for each genome. */
+/* The same on every rank. The caller brings it zeroed, with an item for each genome. */
 struct greedy_outcome {
   uint64_t *representative;
   double *wkid;     /* with that one; 1 for itself */
