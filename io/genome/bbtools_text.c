@@ -17,9 +17,8 @@ spate_status bbtools_label(struct text lines, struct pool *pool, struct text *la
   if (!taxon.length)
     return SPATE_OK;
   bool needs_separator = lineage.length && lineage.start[lineage.length - 1] != ';';
-  TRY(text_add(&joined, pool, lineage));
-  TRY(text_add(&joined, pool, whole_text(needs_separator ? ";taxid=" : "taxid=")));
-  TRY(text_add(&joined, pool, taxon));
+  TRY(text_add_format(&joined, pool, "%.*s%staxid=%.*s", (int)lineage.length, lineage.start,
+                      needs_separator ? ";" : "", (int)taxon.length, taxon.start));
   *label = text_so_far(&joined);
   return SPATE_OK;
 }

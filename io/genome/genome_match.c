@@ -10,7 +10,8 @@
 
 enum { MOST_NAMED = 20, ACCESSION_BYTES = sizeof "GCF_000000000.1" - 1 };
 
-/* The ways in which a row may fit a name, as they are tried. The last only shows a slip. */
+/* The ways in which a row may fit a name, as they are tried. The last only serves to report a
+ * mistake. */
 enum fit { AS_TYPED, SAME_PATH, SHORTENED, IN_OTHER_FOLDER };
 
 void named_add(struct named *named, struct text name) {

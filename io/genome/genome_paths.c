@@ -28,15 +28,13 @@ static spate_status add_file(struct folder_walk *search, const char *path,
   struct genome_paths *found = search->found;
   if (found->paths.count == search->capacity) {
     search->capacity = 2 * search->capacity + 64;
-    TRY(HOST_RESIZE(search->pool, found->stamps, search->capacity));
-    TRY(HOST_RESIZE(search->pool, found->marks, search->capacity));
+    TRY(HOST_RESIZE(search->pool, found->files, search->capacity));
   }
   struct file_identity identity = facts ? identity_of_stat(facts) : identity_at(path);
   TRY(inputs_add(path, identity));
-  found->marks[found->paths.count] = identity_mark(&identity);
-  bool can_resume = facts != NULL; /* standard input has no name to be known by */
-  found->stamps[found->paths.count] =
-      can_resume ? (struct file_stamp){identity.bytes, identity.modified} : (struct file_stamp){0};
+  /* Standard input has no name by which a later run could know it. */
+  struct file_stamp stamp = {facts ? identity.bytes : 0, facts ? identity.modified : 0};
+  found->files[found->paths.count] = (struct found_file){stamp, identity_mark(&identity)};
   team_progress(search->team, "found %" PRIu64 " files", found->paths.count);
   return string_table_add(&found->paths, search->pool, whole_text(path));
 }
@@ -163,12 +161,9 @@ spate_status genome_paths_find(struct team *team, const struct genome_sources *s
   if (team->rank == 0)
     TRY(find_all(&(struct folder_walk){team, sources, pool, found}));
   TRY(string_table_broadcast(&found->paths, pool, team, 0));
-  if (team->rank != 0) {
-    TRY(HOST_ARRAY(pool, found->stamps, found->paths.count));
-    TRY(HOST_ARRAY(pool, found->marks, found->paths.count));
-  }
-  TRY(team_broadcast(team, found->marks, found->paths.count * sizeof *found->marks, 0));
-  return team_broadcast(team, found->stamps, found->paths.count * sizeof *found->stamps, 0);
+  if (team->rank != 0)
+    TRY(HOST_ARRAY(pool, found->files, found->paths.count));
+  return team_broadcast(team, found->files, found->paths.count * sizeof *found->files, 0);
 }
 
 static const char *path_at(const struct genome_paths *found, uint64_t i, char path[PATH_MAX]) {
@@ -189,7 +184,7 @@ spate_status genome_paths_compare_copies(struct team *team, const struct genome_
   TRY(HOST_ARRAY(&scratch, copies, found->paths.count));
   for (uint64_t i = own.first; team->rank != 0 && i < own.first + own.count; i++) {
     struct file_identity identity = identity_at(path_at(found, i, path));
-    if (identity_mark(&identity) != found->marks[i])
+    if (identity_mark(&identity) != found->files[i].mark)
       copies[i].hash = input_hash_at(path);
     copies[i].rank = (uint64_t)team->rank;
   }

@@ -11,8 +11,10 @@ struct file_stamp {
 
 struct genome_paths {
   struct string_table paths;
-  struct file_stamp *stamps;
-  uint64_t *marks; /* identity_mark of each on rank 0 */
+  struct found_file {
+    struct file_stamp stamp;
+    uint64_t mark; /* its identity_mark on rank 0 */
+  } * files;
 };
 
 struct genome_sources {

@@ -29,7 +29,8 @@ static spate_status refuse_memory(const struct grid_demand *demand, uint32_t sha
               spate_error_message(), enough);
 }
 
-/* The most that are close together, or else the fewest that fit, or else the most that can be. */
+/* As many shards as there are `close` ranks, which fast links join. If the sketches do not fit on
+ * those, the fewest on which they do, or else the most that there can be. */
 static uint32_t default_shards(const struct grid_demand *demand, uint32_t ranks, uint64_t close,
                                uint64_t room) {
   uint32_t chosen = 1;
@@ -40,7 +41,7 @@ static uint32_t default_shards(const struct grid_demand *demand, uint32_t ranks,
   return chosen;
 }
 
-/* Never fewer than the grid has. */
+/* A later call never chooses fewer than the grid has. */
 static spate_status choose_shards(spate_context *context, const struct grid_demand *demand,
                                   struct bucket_grid *grid) {
   struct device *device = &context->device;

@@ -42,9 +42,9 @@ static double binomial_tail(uint32_t trials, double chance, uint32_t least) {
     return least <= trials;
   if (least > trials || chance <= 0)
     return 0;
-  bool is_turned = least <= trials * chance;
-  uint32_t count = is_turned ? trials - least + 1 : least;
-  chance = is_turned ? 1 - chance : chance;
+  bool counts_misses = least <= trials * chance;
+  uint32_t count = counts_misses ? trials - least + 1 : least;
+  chance = counts_misses ? 1 - chance : chance;
   double term = exp(log_factorial(trials) - log_factorial(count) - log_factorial(trials - count) +
                     count * log(chance) + (trials - count) * log1p(-chance));
   double sum = 0;
@@ -52,7 +52,7 @@ static double binomial_tail(uint32_t trials, double chance, uint32_t least) {
     sum += term;
     term *= (trials - count) * chance / ((count + 1) * (1 - chance));
   }
-  return is_turned ? 1 - sum : sum;
+  return counts_misses ? 1 - sum : sum;
 }
 
 double chance_of_matches(const struct sketch_scheme *scheme, double kmers, double other_kmers,

@@ -33,8 +33,8 @@ struct comparison {
   uint32_t first_reference; /* 0 for all pairs */
   uint64_t pairs;
   uint64_t tile_cells;
-  uint64_t spare_bytes; /* for an index of this many buckets, on any rank: */
-  uint32_t widest_shard;
+  uint64_t spare_bytes;  /* for an index, on the rank that has least */
+  uint32_t widest_shard; /* in buckets */
 };
 
 /* Pair ids and their packed counts, on the host. Starts as all zeros. */

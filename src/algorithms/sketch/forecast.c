@@ -1,6 +1,4 @@
 /* What a sample of the pairs says about the whole comparison. */
-#include <inttypes.h>
-
 #include "base/host.h"
 #include "src/algorithms/sketch/comparison.h"
 

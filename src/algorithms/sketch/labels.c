@@ -19,7 +19,7 @@ static spate_status attach(spate_sketches *sketches, const struct genome_table *
                 table->source, named_finish(&match.missing));
   if (match.missing.count)
     team_warn(team, "%s has no row for %s", table->source, named_finish(&match.missing));
-  struct string_table labels = {0};
+  struct string_table labels = {0}, old = all->labels;
   for (uint64_t i = 0; i < all->names.count; i++)
     TRY(optional_text_add(&labels, &sketches->table.pool, i,
                           match.rows[i] == NO_ROW
@@ -27,7 +27,9 @@ static spate_status attach(spate_sketches *sketches, const struct genome_table *
                               : string_table_get(&table->values[0], match.rows[i])));
   team_expect_same(team, "labels", XXH3_64bits(labels.bytes, string_table_bytes(&labels)));
   TRY(team_agree(team, SPATE_OK));
-  return sketches_adopt_labels(sketches, labels);
+  TRY(sketches_set_labels(sketches, labels));
+  string_table_free(&old, &sketches->table.pool);
+  return SPATE_OK;
 }
 
 static spate_status read_labels(spate_sketches *sketches, const char *path) {

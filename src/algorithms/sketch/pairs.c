@@ -1,4 +1,4 @@
-/* The public face of a comparison. */
+/* The public calls of a comparison. */
 #include "src/algorithms/sketch/pairs.h"
 
 #include <inttypes.h>

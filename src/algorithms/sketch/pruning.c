@@ -34,7 +34,7 @@ static const char *source_of(const struct genome_table tables[LIST_FORMS]) {
   return tables[FROM_FILE].source ? tables[FROM_FILE].source : tables[FROM_MEMORY].source;
 }
 
-/* A name that fits no sketch is an error in a list to keep, where a slip would lose a genome. */
+/* A name that fits no sketch is an error in a list to keep, where a typo would lose a genome. */
 static spate_status mark_listed(struct team *team, const struct genome_table lists[LIST_FORMS],
                                 const struct genome_names *names, bool keeps, bool *is_listed) {
   SCOPED_POOL(scratch);

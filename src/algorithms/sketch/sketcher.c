@@ -41,7 +41,7 @@ static spate_status queue_files(struct sketcher *sketcher, const struct genome_p
   uint64_t *before;
   TRY(HOST_ARRAY(&sketcher->pool, before, count + 1));
   for (uint64_t i = 0; i < count; i++)
-    before[i + 1] = before[i] + inputs->stamps[i].bytes + OPENING_COST_BYTES;
+    before[i + 1] = before[i] + inputs->files[i].stamp.bytes + OPENING_COST_BYTES;
   uint64_t first = lower_bound_u64(before, count, share_start(before[count], rank, ranks));
   uint64_t end = lower_bound_u64(before, count, share_start(before[count], rank + 1, ranks));
   TRY(HOST_ARRAY(&sketcher->pool, queue->files, end - first));
@@ -49,7 +49,7 @@ static spate_status queue_files(struct sketcher *sketcher, const struct genome_p
   sketcher->first_file = first;
   for (uint64_t i = first; i < end; i++)
     queue->files[i - first] = (struct genome_file){.path = string_table_get(&inputs->paths, i),
-                                                   .stamp = inputs->stamps[i]};
+                                                   .stamp = inputs->files[i].stamp};
   return genome_paths_compare_copies(sketcher->team, inputs, (struct share){first, end - first});
 }
 

@@ -1,4 +1,4 @@
-/* The life of a collection of sketches, and its files. */
+/* Starts, completes, reads, saves and frees a collection of sketches. */
 #include "src/algorithms/sketch/sketches.h"
 
 #include <inttypes.h>
@@ -16,16 +16,15 @@ spate_status sketches_start(spate_context *context, const char *source, spate_sk
   return text_copy(&(*sketches)->table.pool, whole_text(source), &(*sketches)->source);
 }
 
-static spate_status measure_texts(spate_sketches *sketches) {
-  const struct sketch_rows *all = &sketches->table.all;
-  uint64_t longest = 0;
+spate_status sketches_set_labels(spate_sketches *sketches, struct string_table labels) {
+  struct sketch_rows *all = &sketches->table.all;
+  TRY(HOST_RESIZE(&sketches->table.pool, sketches->lent_texts,
+                  2 * (longest_string(&all->names) + 1) + longest_string(&labels) + 1));
+  all->labels = labels;
   sketches->info.labelled = 0;
-  for (uint64_t i = 0; i < all->names.count; i++) {
-    uint64_t label_bytes = sketch_label(all, i).length;
-    sketches->info.labelled += label_bytes > 0;
-    longest = max_u64(longest, 2 * string_table_get(&all->names, i).length + label_bytes);
-  }
-  return HOST_RESIZE(&sketches->table.pool, sketches->lent_texts, longest + sizeof "\0\0");
+  for (uint64_t i = 0; i < labels.count; i++)
+    sketches->info.labelled += string_table_get(&labels, i).length > 0;
+  return SPATE_OK;
 }
 
 static spate_status tell_namesakes_apart(spate_sketches *sketches) {
@@ -62,20 +61,7 @@ spate_status sketches_complete(spate_sketches *sketches) {
     info->empty += table->all.facts[i].cardinality == 0;
   }
   TRY(tell_namesakes_apart(sketches));
-  return measure_texts(sketches);
-}
-
-spate_status sketches_adopt_labels(spate_sketches *sketches, struct string_table labels) {
-  struct sketch_rows *all = &sketches->table.all;
-  struct string_table old = all->labels;
-  all->labels = labels;
-  spate_status status = measure_texts(sketches);
-  if (status != SPATE_OK) {
-    all->labels = old;
-    old = labels;
-  }
-  string_table_free(&old, &sketches->table.pool);
-  return status;
+  return sketches_set_labels(sketches, table->all.labels);
 }
 
 spate_status sketches_finish(spate_context *context, spate_status status,

@@ -40,8 +40,8 @@ spate_status sketches_finish(spate_context *context, spate_status status,
 spate_status sketches_read(struct team *team, const char *path, bool header_only,
                            struct sketch_header *header, struct sketch_table *table);
 
-/* Local. Replaces the labels by these, whose arrays belong to the table's pool. */
-spate_status sketches_adopt_labels(spate_sketches *sketches, struct string_table labels);
+/* Local. Their arrays belong to the table's pool. A failure leaves the old ones. */
+spate_status sketches_set_labels(spate_sketches *sketches, struct string_table labels);
 
 /* Collective. Sketches the options' inputs onto the end of a collection that is not yet complete,
  * as its header says. */

@@ -1,4 +1,4 @@
-/* The public face of dereplication. greedy.c has the method. */
+/* The public calls of dereplication. greedy.c has the method. */
 #include <inttypes.h>
 
 #include "base/same_options.h"
@@ -15,7 +15,7 @@ static spate_status adopt_options(const spate_sketches *sketches,
                                   const spate_dereplicate_options *given,
                                   spate_dereplicate_options *options) {
   TRY(options_adopt(options, sizeof *options, given));
-  /* No pair with a match is this far apart at a usual k, so it can only be a slip. */
+  /* No pair with a match is this far apart at a usual k, so it can only be a mistake. */
   if (options->ani > 0 && options->ani <= 1)
     return FAIL(SPATE_ERROR_INPUT, "the ANI is in percent: for %g%%, write %g", 100 * options->ani,
                 100 * options->ani);
