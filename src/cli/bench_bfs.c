@@ -2,13 +2,15 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "partition/ranks/context.h"
 #include "src/bench/bfs.h"
 #include "src/bench/statistics.h"
 #include "src/cli/query.h"
 
-enum { MOST_ROOTS = 1 << 16 };
+enum { MOST_ROOTS = 1 << 16, DEFAULT_EDGE_FACTOR = 16 };
 
 static struct bfs_bench_options settings = {.roots = 64};
+static struct bfs_bench bench;
 static bool concurrent;
 static double link_gb_per_s = 350;
 static double hop_us = 0.6;
@@ -67,7 +69,7 @@ static double ring_us(void) {
 
 MEASURE(projected_seconds, timing->compute_seconds +
                                link_seconds(timing->exchanges, ring_us(), timing->exchanged_bytes))
-/* Peers launch once, not for each turn. */
+/* Peers launch once, not for each exchange. */
 MEASURE(projected_peer_seconds,
         timing->busy_seconds +
             (timing->compute_seconds - timing->busy_seconds) / (double)(timing->exchanges + 1) +
@@ -78,16 +80,15 @@ MEASURE(projected_export_seconds,
             : timing->routed_export.seconds + link_seconds(timing->routed_export.all_to_alls,
                                                            ring_us(), timing->routed_export.bytes))
 
-static struct statistics over_roots(const struct bfs_bench *bench, measure of) {
+static struct statistics over_roots(measure of) {
   static double values[MOST_ROOTS];
-  for (uint32_t i = 0; i < bench->count; i++)
-    values[i] = of(&bench->timings[i]);
-  return statistics_of(values, bench->count);
+  for (uint32_t i = 0; i < bench.count; i++)
+    values[i] = of(&bench.timings[i]);
+  return statistics_of(values, bench.count);
 }
 
-static double report_median_ms(struct cli *cli, const char *key, const struct bfs_bench *bench,
-                               measure of) {
-  double ms = 1e3 * over_roots(bench, of).quartiles[2];
+static double report_median_ms(struct cli *cli, const char *key, measure of) {
+  double ms = 1e3 * over_roots(of).quartiles[2];
   report_real(cli->report, key, ms);
   return ms;
 }
@@ -99,23 +100,31 @@ static void report_statistic(struct cli *cli, const char *name, const char *of, 
   cli_print("%s: %.6g\n", key, value);
 }
 
-static void report_graph500(struct cli *cli, spate_graph *graph, const struct bfs_bench *bench) {
+/* As they were drawn, if that is how the graph was made; or else as they are found. */
+static double edges_per_vertex(struct cli *cli) {
+  spate_generator generator = cli_generating.generator;
+  bool is_generated = cli_generating.scale || cli_generating.vertices;
+  if (is_generated && (generator == SPATE_GENERATOR_KRON || generator == SPATE_GENERATOR_UNIFORM ||
+                       generator == SPATE_GENERATOR_LOCAL))
+    return cli_generating.edge_factor ? cli_generating.edge_factor : DEFAULT_EDGE_FACTOR;
+  double arcs_per_edge = spate_graph_get_info(cli->graph)->undirected ? 2 : 1;
+  return round((double)bench.info.arcs / arcs_per_edge / (double)bench.info.vertices);
+}
+
+static void report_graph500(struct cli *cli) {
   static const char *const quartiles[] = {"min", "firstquartile", "median", "thirdquartile", "max"};
   static const char *const names[] = {"time", "nedge", "TEPS"};
   const measure measures[] = {seconds, edges, teps};
-  double vertices = (double)bench->info.vertices;
-  double scale = ceil(log2(vertices));
-  uint32_t drawn = cli_edge_factor(cli, graph);
-  double arcs_per_edge = spate_graph_get_info(graph)->undirected ? 2 : 1;
-  double edge_factor = drawn ? drawn : round((double)bench->info.arcs / arcs_per_edge / vertices);
+  double scale = ceil(log2((double)bench.info.vertices));
+  double edge_factor = edges_per_vertex(cli);
   report_count(cli->report, "SCALE", (uint64_t)scale);
   report_count(cli->report, "edgefactor", (uint64_t)edge_factor);
-  report_count(cli->report, "NBFS", bench->count);
-  report_real(cli->report, "construction_time", bench->info.load_seconds);
+  report_count(cli->report, "NBFS", bench.count);
+  report_real(cli->report, "construction_time", bench.info.load_seconds);
   cli_print("SCALE: %g\nedgefactor: %g\nNBFS: %u\nconstruction_time: %.6g\n", scale, edge_factor,
-            bench->count, bench->info.load_seconds);
+            bench.count, bench.info.load_seconds);
   for (size_t i = 0; i < 3; i++) {
-    struct statistics statistics = over_roots(bench, measures[i]);
+    struct statistics statistics = over_roots(measures[i]);
     for (size_t quarter = 0; quarter < 5; quarter++)
       report_statistic(cli, quartiles[quarter], names[i], statistics.quartiles[quarter]);
     if (measures[i] == teps)
@@ -123,52 +132,50 @@ static void report_graph500(struct cli *cli, spate_graph *graph, const struct bf
     report_statistic(cli, "mean", names[i], statistics.mean);
     report_statistic(cli, "stddev", names[i], statistics.stddev);
   }
-  struct statistics inverse = over_roots(bench, seconds_per_edge);
+  struct statistics inverse = over_roots(seconds_per_edge);
   report_statistic(cli, "harmonic_mean", "TEPS", 1 / inverse.mean);
   report_statistic(cli, "harmonic_stddev", "TEPS",
-                   inverse.stddev /
-                       (inverse.mean * inverse.mean * sqrt(fmax(bench->count - 1, 1))));
+                   inverse.stddev / (inverse.mean * inverse.mean * sqrt(fmax(bench.count - 1, 1))));
 }
 
 /* Over the roots that reach at least half as much as any does. */
-static double giant_mean_seconds(const struct bfs_bench *bench) {
+static double giant_mean_seconds(void) {
   uint64_t most = 0;
-  for (uint32_t i = 0; i < bench->count; i++)
-    most = bench->timings[i].reached > most ? bench->timings[i].reached : most;
+  for (uint32_t i = 0; i < bench.count; i++)
+    most = bench.timings[i].reached > most ? bench.timings[i].reached : most;
   double sum = 0;
   double count = 0;
-  for (uint32_t i = 0; i < bench->count; i++)
-    if (2 * bench->timings[i].reached >= most) {
-      sum += bench->timings[i].seconds;
+  for (uint32_t i = 0; i < bench.count; i++)
+    if (2 * bench.timings[i].reached >= most) {
+      sum += bench.timings[i].seconds;
       count++;
     }
   return sum / count;
 }
 
-static void report_summary(struct cli *cli, const struct bfs_bench *bench) {
-  double median_ms = report_median_ms(cli, "median_ms", bench, seconds);
-  double export_ms = report_median_ms(cli, "export_ms", bench, export_seconds);
-  double call_ms = report_median_ms(cli, "call_ms", bench, call_seconds);
-  report_median_ms(cli, "compute_ms", bench, compute_seconds);
-  report_median_ms(cli, "exchange_ms", bench, exchange_seconds);
-  report_real(cli->report, "giant_mean_ms", 1e3 * giant_mean_seconds(bench));
-  report_count(cli->report, "exchanges", (uint64_t)over_roots(bench, exchanges).quartiles[2]);
-  report_count(cli->report, "exchanged_bytes",
-               (uint64_t)over_roots(bench, exchanged_bytes).quartiles[2]);
+static void report_summary(struct cli *cli) {
+  double median_ms = report_median_ms(cli, "median_ms", seconds);
+  double export_ms = report_median_ms(cli, "export_ms", export_seconds);
+  double call_ms = report_median_ms(cli, "call_ms", call_seconds);
+  report_median_ms(cli, "compute_ms", compute_seconds);
+  report_median_ms(cli, "exchange_ms", exchange_seconds);
+  report_real(cli->report, "giant_mean_ms", 1e3 * giant_mean_seconds());
+  report_count(cli->report, "exchanges", (uint64_t)over_roots(exchanges).quartiles[2]);
+  report_count(cli->report, "exchanged_bytes", (uint64_t)over_roots(exchanged_bytes).quartiles[2]);
   report_flag(cli->report, "validated", true);
-  double gteps = 1e-9 / over_roots(bench, seconds_per_edge).mean;
+  double gteps = 1e-9 / over_roots(seconds_per_edge).mean;
   report_real(cli->report, "harmonic_mean_gteps", gteps);
   cli_print("\nGraph500-style (%s; ranks: %d, exchange: %s); all %u searches are validated\n",
-            cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench->count);
+            cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench.count);
   cli_print("%" PRIu64 " vertices and %" PRIu64 " arcs, searched at %.3g billion edges a second\n",
-            bench->info.vertices, bench->info.arcs, gteps);
+            bench.info.vertices, bench.info.arcs, gteps);
   cli_print("median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
             median_ms, call_ms, export_ms);
 }
 
-static void report_shards(struct cli *cli, const struct bfs_bench *bench) {
+static void report_shards(struct cli *cli) {
   double imbalance =
-      (double)bench->info.largest_shard_arcs * settings.shards / (double)bench->info.arcs;
+      (double)bench.info.largest_shard_arcs * settings.shards / (double)bench.info.arcs;
   report_count(cli->report, "shards", settings.shards);
   report_flag(cli->report, "concurrent", concurrent);
   report_real(cli->report, "shard_imbalance", imbalance);
@@ -176,52 +183,36 @@ static void report_shards(struct cli *cli, const struct bfs_bench *bench) {
             concurrent ? "at once, as peers on one GPU" : "in turn", imbalance);
   if (concurrent)
     return;
-  double busy_ms = report_median_ms(cli, "busy_ms", bench, busy_seconds);
+  double busy_ms = report_median_ms(cli, "busy_ms", busy_seconds);
   cli_print("each level's slowest sum to %.3f ms, or %.3f ms without their launches\n",
-            1e3 * over_roots(bench, compute_seconds).quartiles[2], busy_ms);
+            1e3 * over_roots(compute_seconds).quartiles[2], busy_ms);
   cli_print("projection, not a measurement, for %u devices at %g GB/s: %.3f ms by all-gather",
             settings.shards, link_gb_per_s,
-            report_median_ms(cli, "projected_ms", bench, projected_seconds));
+            report_median_ms(cli, "projected_ms", projected_seconds));
   if (settings.shards <= MOST_CONCURRENT_SHARDS && cli->info->backend == SPATE_BACKEND_CUDA)
     cli_print(", %.3f ms between peers",
-              report_median_ms(cli, "projected_peer_ms", bench, projected_peer_seconds));
+              report_median_ms(cli, "projected_peer_ms", projected_peer_seconds));
   cli_print("; %.3f ms more to reach the writers\n",
-            report_median_ms(cli, "projected_export_ms", bench, projected_export_seconds));
+            report_median_ms(cli, "projected_export_ms", projected_export_seconds));
 }
 
-static spate_status report_roots(struct cli *cli, spate_graph *graph,
-                                 const struct bfs_bench *bench) {
+static spate_status report_roots(struct cli *cli) {
   spate_vertex *vertices;
   const char **ids;
-  CLI_TRY(CLI_ARRAY(vertices, bench->count));
-  for (uint32_t i = 0; i < bench->count; i++)
-    vertices[i] = bench->timings[i].root;
-  CLI_TRY(cli_vertex_ids(cli, graph, vertices, bench->count, &ids));
+  TRY(CLI_ARRAY(vertices, bench.count));
+  for (uint32_t i = 0; i < bench.count; i++)
+    vertices[i] = bench.timings[i].root;
+  TRY(cli_vertex_ids(cli, vertices, bench.count, &ids));
   json_t *roots = report_array(cli->report, "roots");
-  for (uint32_t i = 0; i < bench->count; i++) {
-    const struct root_timing *timing = &bench->timings[i];
+  for (uint32_t i = 0; i < bench.count; i++) {
+    const struct root_timing *timing = &bench.timings[i];
     json_t *entry = report_object(roots, NULL);
-    json_object_set_new(entry, "root", cli_json_id(graph, ids[i]));
+    json_object_set_new(entry, "root", cli_json_id(cli->graph, ids[i]));
     report_count(entry, "reached", timing->reached);
     report_count(entry, "edges", timing->edges);
     report_real(entry, "ms", 1e3 * timing->seconds);
   }
   return SPATE_OK;
-}
-
-static spate_status time_and_report(struct cli *cli, spate_graph *graph) {
-  struct bfs_bench bench = {0};
-  CLI_TRY(CLI_ARRAY(bench.timings, settings.roots));
-  CLI_TRY(cli_read_strategy(graph, &settings.query, &settings.direction));
-  CLI_TRY(bench_bfs(graph, &settings, &bench));
-  if (bench.count < settings.roots)
-    cli_warn("only %u root%s an edge to follow", bench.count, bench.count == 1 ? " has" : "s have");
-  cli_report_searcher(cli, &bench.info);
-  report_graph500(cli, graph, &bench);
-  report_summary(cli, &bench);
-  if (settings.shards)
-    report_shards(cli, &bench);
-  return report_roots(cli, graph, &bench);
 }
 
 static spate_status run(struct cli *cli) {
@@ -234,13 +225,22 @@ static spate_status run(struct cli *cli) {
         "--concurrent runs the peer exchange, which needs the CUDA back end, on a GPU");
   settings.between_peers =
       settings.shards ? concurrent : cli->info->exchange == SPATE_EXCHANGE_PEER;
-  spate_graph *graph;
-  settings.seed = cli_seed();
-  spate_status status = cli_open_argument(cli, &graph);
-  if (status == SPATE_OK)
-    status = time_and_report(cli, graph);
-  spate_graph_free(graph);
-  return status;
+  TRY(cli_open_argument(cli));
+  TRY(cli_read_strategy(cli));
+  settings.query = cli_query;
+  settings.direction = cli_loading.direction;
+  settings.seed = cli_generating.seed;
+  TRY(CLI_ARRAY(bench.timings, settings.roots));
+  TRY(bench_bfs(cli->graph, &settings, &bench));
+  if (bench.count < settings.roots)
+    team_warn(&cli->context->team, "only %u root%s an edge to follow", bench.count,
+              bench.count == 1 ? " has" : "s have");
+  cli_report_searcher(cli, &bench.info);
+  report_graph500(cli);
+  report_summary(cli);
+  if (settings.shards)
+    report_shards(cli);
+  return report_roots(cli);
 }
 
 COMMAND(.name = "bench bfs", .usage = "GRAPH|KIND:S|KIND:n=N",

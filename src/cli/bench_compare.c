@@ -27,8 +27,8 @@ static spate_status run(struct cli *cli) {
   unrelated.family_size = 1;
   unrelated.min_ani = 0;
   unrelated.exhaustive = true;
-  CLI_TRY(bench_compare(cli->context, &unrelated, &all));
-  CLI_TRY(bench_compare(cli->context, &bench, &related));
+  TRY(bench_compare(cli->context, &unrelated, &all));
+  TRY(bench_compare(cli->context, &bench, &related));
 
   double speed = 1e-9 * (double)all.pairs.counted / all.seconds;
   report_count(cli->report, "sketches", bench.sketches);

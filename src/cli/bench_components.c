@@ -17,14 +17,17 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status ask(struct cli *cli, struct asking *asking) {
+static spate_status run(struct cli *cli) {
   double *seconds;
   spate_components_result result;
-  CLI_TRY(CLI_ARRAY(seconds, runs));
-  CLI_TRY(bench_components(asking->searcher, &asking->query, strong, runs, seconds, &result));
+  TRY(CLI_ARRAY(seconds, runs));
+  cli_generating.one_way = strong;
+  TRY(cli_open_query(cli));
+  cli_loading.direction = strong ? SPATE_DIRECTION_FORWARD : SPATE_DIRECTION_UNDIRECTED;
+  TRY(cli_load(cli));
+  TRY(bench_components(cli->searcher, &cli_query, strong, runs, seconds, &result));
   cli_end_phase("runs", 0);
   double median_ms = 1e3 * median_of(seconds, runs);
-  cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
   report_count(cli->report, "components", result.components);
   report_count(cli->report, "largest", result.largest);
   report_real(cli->report, "median_ms", median_ms);
@@ -33,13 +36,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
             " %scomponents in a median of %.3f ms over %u validated runs (%s; ranks: %d)\n",
             result.components, strong ? "strong " : "", median_ms, runs, cli->info->device_name,
             cli->info->ranks);
-  return SPATE_OK;
-}
-
-static spate_status run(struct cli *cli) {
-  if (strong)
-    cli_generate_one_way();
-  return cli_ask(cli, strong ? cli_load_directed : cli_load_undirected, ask);
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "bench components", .usage = "GRAPH|KIND:S|KIND:n=N",

@@ -24,7 +24,7 @@ static spate_status run(struct cli *cli) {
   struct dereplicate_timing timing;
   if (!bench.sketches)
     bench.sketches = cli->info->backend == SPATE_BACKEND_CUDA ? GPU_SKETCHES : CPU_SKETCHES;
-  CLI_TRY(bench_dereplicate(cli->context, &bench, &timing));
+  TRY(bench_dereplicate(cli->context, &bench, &timing));
   report_count(cli->report, "sketches", bench.sketches);
   report_count(cli->report, "family_size", bench.family_size);
   report_real(cli->report, "divergence", bench.divergence);

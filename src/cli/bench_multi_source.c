@@ -16,18 +16,18 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status time_batch(struct cli *cli, struct asking *asking,
+static spate_status time_batch(struct cli *cli,
                                spate_status (*run_bench)(spate_searcher *,
                                                          struct multi_source_bench *)) {
-  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
-  bench.query = asking->query;
-  bench.seed = cli_seed();
-  CLI_TRY(CLI_ARRAY(bench.seconds, bench.runs));
-  CLI_TRY(run_bench(asking->searcher, &bench));
+  TRY(cli_open_query(cli));
+  TRY(cli_load_copies(cli, false));
+  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
+  bench.query = cli_query;
+  bench.seed = cli_generating.seed;
+  TRY(CLI_ARRAY(bench.seconds, bench.runs));
+  TRY(run_bench(cli->searcher, &bench));
   cli_end_phase("runs", 0);
   double median_ms = 1e3 * median_of(bench.seconds, bench.runs);
-  cli_report_searcher(cli, info);
-  cli_report_copies(cli, info);
   report_count(cli->report, "roots", bench.roots);
   report_count(cli->report, "reached", bench.reached);
   report_count(cli->report, "depth_sum", bench.depth_sum);
@@ -41,51 +41,30 @@ static spate_status time_batch(struct cli *cli, struct asking *asking,
   return SPATE_OK;
 }
 
-static spate_status ask_each(struct cli *cli, struct asking *asking) {
-  CLI_TRY(time_batch(cli, asking, bench_each));
+static spate_status run_each(struct cli *cli) {
+  TRY(time_batch(cli, bench_each));
   cli_report_checks(cli,
                     "each root's totals against a search from it alone, and the trees of %" PRIu64
                     " of the %u roots against the input",
                     bench.roots_checked_on_input, bench.roots);
-  return SPATE_OK;
+  return cli_finish_query(cli);
 }
 
-static spate_status ask_betweenness(struct cli *cli, struct asking *asking) {
-  CLI_TRY(time_batch(cli, asking, bench_betweenness));
+static spate_status run_betweenness(struct cli *cli) {
+  TRY(time_batch(cli, bench_betweenness));
   cli_report_checks(cli,
                     "the sum of all scores against the distances, and each score from %" PRIu64
                     " of the %u roots against the input",
                     bench.roots_checked_on_input, bench.roots);
-  return SPATE_OK;
+  return cli_finish_query(cli);
 }
 
-static spate_status run_each(struct cli *cli) {
-  return cli_ask(cli, cli_load_copies, ask_each);
-}
+COMMAND(.name = "bench each", .usage = "GRAPH|KIND:S|KIND:n=N",
+        .summary = "Time and validate a search from each of many roots",
+        .example = "spate bench each kron:24 --roots 1024", .least_arguments = 1,
+        .most_arguments = 1, .options = options, .run = run_each)
 
-static spate_status run_betweenness(struct cli *cli) {
-  return cli_ask(cli, cli_load_copies, ask_betweenness);
-}
-
-__attribute__((constructor)) static void register_commands(void) {
-  static const struct command commands[] = {
-      {.name = "bench each",
-       .usage = "GRAPH|KIND:S|KIND:n=N",
-       .summary = "Time and validate a search from each of many roots",
-       .example = "spate bench each kron:24 --roots 1024",
-       .least_arguments = 1,
-       .most_arguments = 1,
-       .options = options,
-       .run = run_each},
-      {.name = "bench betweenness",
-       .usage = "GRAPH|KIND:S|KIND:n=N",
-       .summary = "Time and validate betweenness from many roots",
-       .example = "spate bench betweenness kron:22 --roots 256",
-       .least_arguments = 1,
-       .most_arguments = 1,
-       .options = options,
-       .run = run_betweenness},
-  };
-  cli_register(&commands[0]);
-  cli_register(&commands[1]);
-}
+NAMED_COMMAND(register_betweenness, .name = "bench betweenness", .usage = "GRAPH|KIND:S|KIND:n=N",
+              .summary = "Time and validate betweenness from many roots",
+              .example = "spate bench betweenness kron:22 --roots 256", .least_arguments = 1,
+              .most_arguments = 1, .options = options, .run = run_betweenness)

@@ -7,14 +7,14 @@
 
 static struct pairs_bench bench = {.count = 1024, .runs = 3};
 static bool hops;
-static int precision;
 static int law;
 
 static const struct cli_option options[] = {
     {"roots", U32_OPTION(&bench.count, 1, 1 << 20), "N", "route this many pairs (default 1024)"},
     {"runs", U32_OPTION(&bench.runs, 1, 1000), "N", "time them this often (default 3)"},
     {"hops", FLAG_OPTION(&hops), NULL, "find the fewest edges, not the least weight"},
-    {"precision", CHOICE_OPTION(&precision, PRECISION_CHOICES), NULL, "of the sums of weights"},
+    {"precision", CHOICE_OPTION(&cli_distances.precision, PRECISION_CHOICES), NULL,
+     "of the sums of weights"},
     {"draw-weights", CHOICE_OPTION(&law, WEIGHT_LAW_CHOICES), NULL, "as in bench sssp"},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
@@ -24,28 +24,25 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status prepare(struct cli *cli, struct asking *asking) {
+static spate_status run(struct cli *cli) {
   if (hops && (cli_given("precision") || cli_given("draw-weights")))
     return CLI_MISUSE("--hops adds no weights, so --precision and --draw-weights do not apply");
-  bench.query = asking->query;
-  bench.seed = cli_seed();
+  TRY(cli_open_query(cli));
+  bench.query = cli_query;
+  bench.seed = cli_generating.seed;
   if (!hops)
-    bench_draw_weights(asking->graph, (struct drawn_weights){(enum weight_law)law, bench.seed});
-  CLI_TRY(CLI_ARRAY(bench.milliseconds, bench.runs));
-  return (hops ? cli_load_copies : cli_load_weighted_copies)(cli, asking);
-}
-
-static spate_status ask(struct cli *cli, struct asking *asking) {
-  spate_sssp_options weighted = {sizeof weighted, .precision = (spate_precision)precision};
+    bench_draw_weights(cli->graph, (struct drawn_weights){(enum weight_law)law, bench.seed});
+  TRY(CLI_ARRAY(bench.milliseconds, bench.runs));
+  TRY(cli_load_copies(cli, !hops));
   const spate_routes_result *routes;
-  CLI_TRY(bench_pairs(asking->searcher, hops ? NULL : &weighted, &bench, &routes));
+  TRY(bench_pairs(cli->searcher, hops ? NULL : &cli_distances, &bench, &routes));
   cli_end_phase("runs", routes->validation_seconds);
   cli_end_phase("validate", 0);
-  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
-  const char *measure = hops ? "hops" : precision == SPATE_PRECISION_SINGLE ? "single" : "double";
+  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
+  const char *measure = hops                                                ? "hops"
+                        : cli_distances.precision == SPATE_PRECISION_SINGLE ? "single"
+                                                                            : "double";
   struct statistics times = statistics_of(bench.milliseconds, bench.runs);
-  cli_report_searcher(cli, info);
-  cli_report_copies(cli, info);
   report_text(cli->report, "measure", measure);
   report_count(cli->report, "pairs", routes->count);
   report_count(cli->report, "connected", routes->connected);
@@ -59,11 +56,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
             info->vertices, info->arcs, cli->info->device_name, cli->info->ranks,
             info->graph_shards, routes->count, routes->connected, measure, times.quartiles[2],
             times.quartiles[0], times.quartiles[4]);
-  return SPATE_OK;
-}
-
-static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "bench pairs", .usage = "GRAPH|KIND:S|KIND:n=N",

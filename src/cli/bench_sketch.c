@@ -20,7 +20,7 @@ static spate_status run(struct cli *cli) {
   struct sketch_timing timing;
   if (!bench.genomes)
     bench.genomes = cli->info->backend == SPATE_BACKEND_CUDA ? GPU_GENOMES : CPU_GENOMES;
-  CLI_TRY(bench_sketch(cli->context, &bench, &timing));
+  TRY(bench_sketch(cli->context, &bench, &timing));
   uint64_t bases = (uint64_t)cli->info->ranks * bench.genomes * bench.genome_bases;
   double plain = 1e-9 * (double)bases / timing.seconds;
   double filtered = 1e-9 * (double)bases / timing.blacklist_seconds;

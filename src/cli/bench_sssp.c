@@ -21,17 +21,17 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  bench.query = asking->query;
-  bench.seed = cli_seed();
-  law = (int)bench_draw_weights(asking->graph,
-                                (struct drawn_weights){(enum weight_law)law, bench.seed});
-  CLI_TRY(CLI_ARRAY(bench.roots, bench.count));
+static spate_status load(struct cli *cli) {
+  TRY(cli_open_query(cli));
+  bench.query = cli_query;
+  bench.seed = cli_generating.seed;
+  law =
+      (int)bench_draw_weights(cli->graph, (struct drawn_weights){(enum weight_law)law, bench.seed});
+  TRY(CLI_ARRAY(bench.roots, bench.count));
   for (int each = 0; each < 2; each++)
     if (each == precision || !cli_given("precision"))
-      CLI_TRY(CLI_ARRAY(bench.timings[each], bench.count));
-  return SPATE_OK;
+      TRY(CLI_ARRAY(bench.timings[each], bench.count));
+  return cli_load(cli);
 }
 
 static spate_status report_times(json_t *report, int which) {
@@ -41,7 +41,7 @@ static spate_status report_times(json_t *report, int which) {
   double ms_per_edge = 0;
   double compute_ms = 0;
   double exchange_ms = 0;
-  CLI_TRY(CLI_ARRAY(ms, bench.count));
+  TRY(CLI_ARRAY(ms, bench.count));
   for (uint32_t i = 0; i < bench.count; i++) {
     ms[i] = 1e3 * timings[i].result.seconds;
     exchange_ms += 1e3 * timings[i].result.exchange_seconds / bench.count;
@@ -61,14 +61,13 @@ static spate_status report_times(json_t *report, int which) {
   return SPATE_OK;
 }
 
-static spate_status report_roots(struct cli *cli, spate_graph *graph,
-                                 const struct weighted_timing *timings) {
+static spate_status report_roots(struct cli *cli, const struct weighted_timing *timings) {
   const char **ids;
-  CLI_TRY(cli_vertex_ids(cli, graph, bench.roots, bench.count, &ids));
+  TRY(cli_vertex_ids(cli, bench.roots, bench.count, &ids));
   json_t *roots = report_array(cli->report, "roots");
   for (uint32_t i = 0; i < bench.count; i++) {
     json_t *entry = report_object(roots, NULL);
-    json_object_set_new(entry, "root", cli_json_id(graph, ids[i]));
+    json_object_set_new(entry, "root", cli_json_id(cli->graph, ids[i]));
     report_count(entry, "reached", timings[i].result.reached);
     report_count(entry, "edges", timings[i].edges);
     report_real(entry, "distance_sum", timings[i].result.distance_sum);
@@ -78,13 +77,13 @@ static spate_status report_roots(struct cli *cli, spate_graph *graph,
   return SPATE_OK;
 }
 
-static spate_status ask(struct cli *cli, struct asking *asking) {
-  CLI_TRY(bench_sssp(asking->searcher, &bench));
+static spate_status run(struct cli *cli) {
+  TRY(load(cli));
+  TRY(bench_sssp(cli->searcher, &bench));
   cli_end_phase("runs", 0);
-  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
-  cli_report_searcher(cli, info);
+  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
   const char *weights;
-  CLI_TRY(cli_name_choice(WEIGHT_LAW_CHOICES, law, &weights));
+  TRY(text_copy(&cli_pool, cli_choice_at(WEIGHT_LAW_CHOICES, law), &weights));
   report_text(cli->report, "weights", weights);
   report_real(cli->report, "weights_seconds", info->weights_seconds);
   report_flag(cli->report, "validated", true);
@@ -94,14 +93,11 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
             info->vertices, info->arcs, weights, cli->info->device_name, cli->info->ranks,
             cli->info->exchange_name, bench.count);
   int first = cli_given("precision") ? precision : SPATE_PRECISION_SINGLE;
-  CLI_TRY(report_times(cli->report, first));
+  TRY(report_times(cli->report, first));
   if (!cli_given("precision"))
-    CLI_TRY(report_times(report_object(cli->report, "double"), SPATE_PRECISION_DOUBLE));
-  return report_roots(cli, asking->graph, bench.timings[first]);
-}
-
-static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+    TRY(report_times(report_object(cli->report, "double"), SPATE_PRECISION_DOUBLE));
+  TRY(report_roots(cli, bench.timings[first]));
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "bench sssp", .usage = "GRAPH|KIND:S|KIND:n=N",

@@ -6,9 +6,6 @@ enum { PRINTED_ROWS = 20 };
 
 static bool each;
 static bool nearest;
-static bool validate;
-static bool reproducible;
-static bool reached_only;
 static const spate_each_result *rows;
 static const char **row_ids;
 
@@ -16,10 +13,11 @@ static const struct cli_option options[] = {
     {"each", FLAG_OPTION(&each), NULL, "search from each source alone, and give a row for each"},
     {"nearest", FLAG_OPTION(&nearest), NULL,
      "also give each vertex its nearest source; of several, the one of lowest stored index"},
-    {"validate", FLAG_OPTION(&validate), NULL, "check the result against the input's edges"},
-    {"reproducible", FLAG_OPTION(&reproducible), NULL,
+    {"validate", FLAG_OPTION(&cli_query.validates), NULL,
+     "check the result against the input's edges"},
+    {"reproducible", FLAG_OPTION(&cli_query.reproducible), NULL,
      "give each vertex its parent of lowest stored index, on any ranks and back end"},
-    {"reached-only", FLAG_OPTION(&reached_only), NULL,
+    {"reached-only", FLAG_OPTION(&cli_writing.reached_only), NULL,
      "leave unreached vertices out of the output"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
@@ -30,20 +28,15 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  if (each && (reached_only || reproducible))
+static spate_status check_options(void) {
+  if (each && (cli_writing.reached_only || cli_query.reproducible))
     return CLI_MISUSE("--each gives a row per source, so --%s does not apply",
-                      reached_only ? "reached-only" : "reproducible");
+                      cli_writing.reached_only ? "reached-only" : "reproducible");
   if (each && nearest)
     return CLI_MISUSE("--each searches from one source at a time, so --nearest does not apply");
   if (!each && cli_given("graph-shards"))
     return CLI_MISUSE("--graph-shards divides many searches, so it needs --each");
-  if (each)
-    CLI_TRY(cli_load_copies(cli, asking));
-  asking->query.validates = validate;
-  asking->query.reproducible = reproducible;
-  asking->writing.reached_only = reached_only;
-  return cli_require_sources(cli, asking);
+  return SPATE_OK;
 }
 
 static spate_status make_level(void *searcher, uint64_t depth, json_t **item) {
@@ -62,22 +55,20 @@ static spate_status make_level(void *searcher, uint64_t depth, json_t **item) {
   return SPATE_OK;
 }
 
-static spate_status search_once(struct cli *cli, struct asking *asking) {
+static spate_status search_once(struct cli *cli) {
   const spate_bfs_result *result;
-  CLI_TRY((nearest ? spate_bfs_nearest : spate_bfs)(asking->searcher, &asking->query, &result));
-  cli_end_phase("search", result->validation_seconds);
-  if (validate)
-    cli_end_phase("validate", 0);
+  TRY((nearest ? spate_bfs_nearest : spate_bfs)(cli->searcher, &cli_query, &result));
+  cli_end_search("search", result->validation_seconds);
   report_count(cli->report, "reached", result->reached);
   report_count(cli->report, "max_depth", result->max_depth);
   report_count(cli->report, "depth_sum", result->depth_sum);
   report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
-  report_list("levels", result->max_depth + 1, make_level, asking->searcher);
+  report_list("levels", result->max_depth + 1, make_level, cli->searcher);
   cli_print("reached %" PRIu64 " of %" PRIu64 " vertices, greatest depth %" PRIu64
             ", depth sum %" PRIu64 "%s\n",
-            result->reached, spate_searcher_get_info(asking->searcher)->vertices, result->max_depth,
-            result->depth_sum, validate ? ", validated" : "");
+            result->reached, spate_searcher_get_info(cli->searcher)->vertices, result->max_depth,
+            result->depth_sum, cli_query.validates ? ", validated" : "");
   cli_print("the search took %.3f ms", 1e3 * result->seconds);
   return SPATE_OK;
 }
@@ -91,35 +82,36 @@ static spate_status make_row(void *graph, uint64_t index, json_t **item) {
   return SPATE_OK;
 }
 
-static void print_rows(const spate_each_result *result, const char *const *ids) {
+static void print_rows(void) {
   cli_print("%10s %10s %14s  source\n", "reached", "max_depth", "depth_sum");
-  for (uint64_t i = 0; i < result->count; i++)
-    cli_print("%10" PRIu64 " %10" PRIu64 " %14" PRIu64 "  %s\n", result->reached[i],
-              result->max_depths[i], result->depth_sums[i], ids[i]);
+  for (uint64_t i = 0; i < rows->count; i++)
+    cli_print("%10" PRIu64 " %10" PRIu64 " %14" PRIu64 "  %s\n", rows->reached[i],
+              rows->max_depths[i], rows->depth_sums[i], row_ids[i]);
 }
 
-static spate_status search_each(struct cli *cli, struct asking *asking) {
-  const spate_each_result *result;
-  CLI_TRY(spate_bfs_each(asking->searcher, &asking->query, &result));
+static spate_status search_each(struct cli *cli) {
+  TRY(spate_bfs_each(cli->searcher, &cli_query, &rows));
   cli_end_phase("search", 0);
-  cli_report_copies(cli, spate_searcher_get_info(asking->searcher));
-  rows = result;
-  CLI_TRY(cli_vertex_ids(cli, asking->graph, result->sources, result->count, &row_ids));
-  report_list("each", result->count, make_row, asking->graph);
-  if (!cli_given("output") || result->count <= PRINTED_ROWS)
-    print_rows(result, row_ids);
-  report_real(cli->report, "search_ms", 1e3 * result->seconds);
-  cli_print("%" PRIu64 " %ssearches took %.3f ms", result->count, validate ? "validated " : "",
-            1e3 * result->seconds);
+  TRY(cli_vertex_ids(cli, rows->sources, rows->count, &row_ids));
+  report_list("each", rows->count, make_row, cli->graph);
+  if (!cli_given("output") || rows->count <= PRINTED_ROWS)
+    print_rows();
+  report_real(cli->report, "search_ms", 1e3 * rows->seconds);
+  cli_print("%" PRIu64 " %ssearches took %.3f ms", rows->count,
+            cli_query.validates ? "validated " : "", 1e3 * rows->seconds);
   return SPATE_OK;
 }
 
-static spate_status ask(struct cli *cli, struct asking *asking) {
-  CLI_TRY(each ? search_each(cli, asking) : search_once(cli, asking));
+static spate_status run(struct cli *cli) {
+  TRY(check_options());
+  TRY(cli_open_query(cli));
+  TRY(cli_require_sources(cli));
+  TRY(each ? cli_load_copies(cli, false) : cli_load(cli));
+  TRY(each ? search_each(cli) : search_once(cli));
   cli_print(" (%s; ranks: %d, exchange: %s)\n", cli->info->device_name, cli->info->ranks,
             cli->info->exchange_name);
-  report_flag(cli->report, "validated", validate);
-  const spate_plan_cache_info *plans = spate_searcher_get_plan_cache(asking->searcher);
+  report_flag(cli->report, "validated", cli_query.validates);
+  const spate_plan_cache_info *plans = spate_searcher_get_plan_cache(cli->searcher);
   json_t *cache = report_object(cli->report, "plan_cache");
   report_count(cache, "entries", plans->entries);
   report_count(cache, "hits", plans->hits);
@@ -128,11 +120,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
   report_count(cache, "graphs", plans->graphs);
   report_real(cache, "making_ms", 1e3 * plans->making_seconds);
   report_real(cache, "saved_ms", 1e3 * plans->saved_seconds);
-  return SPATE_OK;
-}
-
-static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "bfs", .usage = "GRAPH --source ID... | --sources FILE",

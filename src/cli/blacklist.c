@@ -17,7 +17,7 @@ static const struct cli_option options[] = {
 static spate_status run(struct cli *cli) {
   spate_sketch_options inputs = genome_inputs(cli);
   uint64_t kmers, genomes;
-  CLI_TRY(spate_blacklist_derive(cli->context, &inputs, min_genomes, output, &kmers, &genomes));
+  TRY(spate_blacklist_derive(cli->context, &inputs, min_genomes, output, &kmers, &genomes));
   report_count(cli->report, "kmers", kmers);
   report_count(cli->report, "genomes", genomes);
   cli_print("k-mers that win in %" PRIu64 " or more of %" PRIu64 " genomes: %" PRIu64 "\n",

@@ -7,7 +7,6 @@
 #define MEASURE_NAMES "closeness|harmonic|eccentricity|betweenness"
 
 static const char *measure_names;
-static bool validate;
 static spate_centrality_options settings = SPATE_CENTRALITY_OPTIONS_INIT;
 static const spate_centrality_result *result;
 
@@ -17,7 +16,7 @@ static const struct cli_option options[] = {
     {"sample", U64_OPTION(&settings.sample, 1, UINT32_MAX), "K",
      "search from K vertices drawn at random, and not from all"},
     {"seed", U64_OPTION(&settings.seed, 0, UINT64_MAX), "N", "of the sample"},
-    {"validate", FLAG_OPTION(&validate), NULL,
+    {"validate", FLAG_OPTION(&cli_query.validates), NULL,
      "check each source's distances against the input's edges; betweenness is not checked"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
@@ -32,21 +31,14 @@ static spate_status read_measures(void) {
   char *names;
   if (!measure_names)
     return SPATE_OK;
-  CLI_TRY(CLI_ARRAY(names, strlen(measure_names) + 1));
+  TRY(CLI_ARRAY(names, strlen(measure_names) + 1));
   memcpy(names, measure_names, strlen(measure_names) + 1);
   for (const char *name; (name = strtok_r(NULL, ", ", &names));) {
     int bit;
-    CLI_TRY(cli_parse_choice("--measure", name, MEASURE_NAMES, &bit));
+    TRY(cli_parse_choice("--measure", name, MEASURE_NAMES, &bit));
     settings.measures |= 1U << bit;
   }
   return settings.measures ? SPATE_OK : CLI_MISUSE("--measure names no measure");
-}
-
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  asking->query.validates = validate;
-  if (cli_given("sources"))
-    CLI_TRY(cli_require_sources(cli, asking));
-  return cli_load_copies(cli, asking);
 }
 
 static spate_status make_count(void *user, uint64_t distance, json_t **item) {
@@ -87,16 +79,23 @@ static void report_meaning(struct cli *cli) {
   if (is_estimate)
     cli_print("the betweenness is an estimate, scaled up from the sample\n");
   report_flag(cli->report, "validated", result->validated);
-  if (validate && !result->validated)
+  if (cli_query.validates && !result->validated)
     cli_report_checks(cli, "each source's distances against the input, but not the betweenness");
 }
 
-static spate_status ask(struct cli *cli, struct asking *asking) {
-  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
-  CLI_TRY(spate_centrality(asking->searcher, &asking->query, &settings, &result));
+static spate_status run(struct cli *cli) {
+  TRY(read_measures());
+  if (settings.sample && (cli_given("source") || cli_given("sources")))
+    return CLI_MISUSE("give sources or --sample, not both");
+  if (!settings.sample && cli_given("seed"))
+    return CLI_MISUSE("--seed only applies to --sample");
+  TRY(cli_open_query(cli));
+  if (cli_given("sources"))
+    TRY(cli_require_sources(cli));
+  TRY(cli_load_copies(cli, false));
+  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
+  TRY(spate_centrality(cli->searcher, &cli_query, &settings, &result));
   cli_end_phase("search", 0);
-  cli_report_searcher(cli, info);
-  cli_report_copies(cli, info);
   report_count(cli->report, "sources", result->sources);
   report_count(cli->report, "max_distance", result->max_distance);
   if (result->diameter >= 0)
@@ -109,16 +108,7 @@ static spate_status ask(struct cli *cli, struct asking *asking) {
             1e3 * result->seconds, cli->info->device_name, cli->info->ranks, info->graph_shards);
   if (!cli_given("output"))
     cli_print("give -o FILE for the scores\n");
-  return SPATE_OK;
-}
-
-static spate_status run(struct cli *cli) {
-  CLI_TRY(read_measures());
-  if (settings.sample && (cli_given("source") || cli_given("sources")))
-    return CLI_MISUSE("give sources or --sample, not both");
-  if (!settings.sample && cli_given("seed"))
-    return CLI_MISUSE("--seed only applies to --sample");
-  return cli_ask(cli, prepare, ask);
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "centrality", .usage = "GRAPH [--measure NAME,...] [--sources FILE | --sample K]",

@@ -17,6 +17,7 @@
 #include <jansson.h>
 #include <limits.h>
 
+#include "base/pool.h"
 #include "spate.h"
 #include "src/cli/options.h"
 
@@ -25,9 +26,15 @@ struct cli {
   struct text_list arguments; /* what is neither the command's name nor an option */
   spate_context *context;
   const spate_context_info *info;
-  json_t *report;              /* what --json prints */
-  void (*release)(void *kept); /* optional; called on all ranks after the report, or a failure */
-  void *kept;
+  json_t *report; /* what --json prints */
+
+  /* What `run` leaves here is freed on all ranks after the report, or after a failure. */
+  spate_graph *graph;
+  spate_searcher *searcher;
+  spate_sketches *sketches;
+  spate_sketches *queries;
+  spate_pairs *pairs;
+  spate_dereplication *dereplication;
 };
 
 struct command {
@@ -47,41 +54,30 @@ struct command {
 
 void cli_register(const struct command *command);
 
-#define COMMAND(...)                                                                               \
-  __attribute__((constructor)) static void register_command(void) {                                \
+#define NAMED_COMMAND(registrar, ...)                                                              \
+  __attribute__((constructor)) static void registrar(void) {                                       \
     static const struct command command = {__VA_ARGS__};                                           \
     cli_register(&command);                                                                        \
   }
 
-/* Failures. The message of one that came from the library needs no recording. */
+/* A second command in one file needs NAMED_COMMAND. */
+#define COMMAND(...) NAMED_COMMAND(register_command, __VA_ARGS__)
 
-void cli_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-#define CLI_FAIL(status, ...) (cli_set_error(__VA_ARGS__), (status))
-#define CLI_MISUSE(...) CLI_FAIL(SPATE_ERROR_INPUT, __VA_ARGS__)
-
-#define CLI_TRY(call)                                                                              \
-  do {                                                                                             \
-    spate_status cli_tried_ = (call);                                                              \
-    if (cli_tried_ != SPATE_OK)                                                                    \
-      return cli_tried_;                                                                           \
-  } while (0)
+#define CLI_MISUSE(...) FAIL(SPATE_ERROR_INPUT, __VA_ARGS__)
 
 /* Memory that is freed when the program ends. */
+extern struct pool cli_pool;
 
-spate_status cli_allocate(void *pointer, size_t count, size_t item_size);
+/* Adds this rank to the message of a failure, as the library does in its own. */
+spate_status cli_name_rank(spate_status status);
 
-/* Points `array` at `count` zeroed items. */
-#define CLI_ARRAY(array, count) cli_allocate((void *)&(array), count, sizeof *(array))
+#define CLI_ARRAY(array, count) cli_name_rank(HOST_ARRAY(&cli_pool, array, count))
 
 /* Output. Only rank 0 is heard, so every rank can make the same calls. */
 
 /* The report for a person; silent under --json. An argument's control characters, line ends too,
  * are printed as '?'. */
 void cli_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* One line of the report's `warnings`, and on standard error unless --quiet is given. */
-void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* For %.*g: the fewest with which the value reads back equal. */
 int cli_exact_digits(double value);
@@ -109,5 +105,5 @@ json_t *report_array(json_t *object, const char *key);
 typedef spate_status (*item_maker)(void *user, uint64_t index, json_t **item);
 
 /* Adds a long array to cli->report. Its items are made one at a time, as they are printed after
- * `run` has returned, so keep what they are made from until cli->release. */
+ * `run` has returned, so what they are made from must outlast it. */
 void report_list(const char *key, uint64_t count, item_maker make, void *user);

@@ -10,12 +10,12 @@ struct parser {
   struct cli *cli;
   struct option_set set;
   struct text_list *open_list;           /* of the option just read, if it takes further words */
-  struct text_list *last_fed;            /* the list that took the latest word */
+  struct text_list *last_list;           /* the list that took the latest word */
   struct text_list values[MOST_OPTIONS]; /* as typed */
 };
 
 static spate_status take_word(struct parser *parser, const char *word) {
-  parser->last_fed = parser->open_list;
+  parser->last_list = parser->open_list;
   return append_text(parser->open_list ? parser->open_list : &parser->cli->arguments, word);
 }
 
@@ -32,11 +32,11 @@ static spate_status take_option(struct parser *parser, int index, const char *va
       return SPATE_OK;
   bool differs = false;
   if (earlier->count && !adds_up(option))
-    CLI_TRY(compare_values(option, what, earlier->items[0], value, &differs));
+    TRY(compare_values(option, what, earlier->items[0], value, &differs));
   if (differs)
     return CLI_MISUSE("%s takes one value, but was given '%s' and then '%s'", what,
                       earlier->items[0], value);
-  CLI_TRY(set_option(option, what, value));
+  TRY(set_option(option, what, value));
   return append_text(earlier, value);
 }
 
@@ -47,7 +47,7 @@ static spate_status take_all(struct parser *parser, poptContext popt) {
     spate_status status =
         found == 0 ? take_word(parser, value) : take_option(parser, found - 1, value);
     free(value);
-    CLI_TRY(status);
+    TRY(status);
   }
   if (found == -1)
     return SPATE_OK;
@@ -59,8 +59,8 @@ static spate_status check_arguments(struct parser *parser) {
   const struct command *command = parser->cli->command;
   struct text_list *arguments = &parser->cli->arguments;
   /* In `--source 1 2 GRAPH` the list took a word too many. */
-  if (arguments->count < command->least_arguments && parser->last_fed)
-    CLI_TRY(append_text(arguments, parser->last_fed->items[--parser->last_fed->count]));
+  if (arguments->count < command->least_arguments && parser->last_list)
+    TRY(append_text(arguments, parser->last_list->items[--parser->last_list->count]));
   if (arguments->count < command->least_arguments)
     return CLI_MISUSE("an argument is missing; usage: spate %s %s", command->name, command->usage);
   if (arguments->count > command->most_arguments)
@@ -100,8 +100,8 @@ spate_status parse_command_line(struct cli *cli, int count, const char **words) 
   if (status != SPATE_OK || common.help)
     return status;
   if (common.config)
-    CLI_TRY(read_config(cli->command, common.config));
-  CLI_TRY(check_arguments(&parser));
-  CLI_TRY(check_required(&parser));
+    TRY(read_config(cli->command, common.config));
+  TRY(check_arguments(&parser));
+  TRY(check_required(&parser));
   return protect_inputs(cli);
 }

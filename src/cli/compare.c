@@ -1,7 +1,8 @@
 #include <inttypes.h>
 
 #include "io/output_file.h"
-#include "src/cli/graph_input.h"
+#include "partition/ranks/context.h"
+#include "src/cli/cli.h"
 
 enum { FORMAT_TABLE, FORMAT_MASH, FORMAT_PHYLIP };
 
@@ -53,66 +54,46 @@ static void report_pairs(struct cli *cli, const spate_pairs_info *info) {
   cli_print("\n");
 }
 
-static void report_queries(struct cli *cli, spate_pairs *pairs) {
-  const spate_pairs_info *info = spate_pairs_get_info(pairs);
+static void report_queries(struct cli *cli) {
+  const spate_pairs_info *info = spate_pairs_get_info(cli->pairs);
   report_count(cli->report, "queries", info->queries);
   report_count(cli->report, "queries_without_hit", info->queries_without_hit);
   cli_print("queries: %" PRIu64 ", of which %" PRIu64 " without a hit\n", info->queries,
             info->queries_without_hit);
   json_t *names = report_array(cli->report, "without_hit");
   for (uint64_t i = 0; cli->info->rank == 0 && i < info->queries_without_hit; i++) {
-    const char *name = spate_pairs_get_genome(pairs, info->without_hit[i])->name;
+    const char *name = spate_pairs_get_genome(cli->pairs, info->without_hit[i])->name;
     report_text(names, NULL, name);
     cli_print("no hit: %s\n", name);
   }
 }
 
-static spate_status write_matrix(struct cli *cli, spate_sketches *sketches) {
+static spate_status write_matrix(struct cli *cli) {
   spate_matrix_options matrix = {sizeof matrix, output, NULL, comparing.min_matches,
                                  comparing.bucket_shards};
   const spate_pairs_info *info;
-  CLI_TRY(spate_distance_matrix(sketches, &matrix, &info));
+  TRY(spate_distance_matrix(cli->sketches, &matrix, &info));
   report_pairs(cli, info);
   report_real(cli->report, "unrelated_distance", info->unrelated_distance);
   if (info->kept < info->compared)
-    cli_warn("%" PRIu64 " of %" PRIu64 " pairs have too few matches to measure, and get the "
-             "distance %f; branches between them mean nothing",
-             info->compared - info->kept, info->compared, info->unrelated_distance);
+    team_warn(&cli->context->team,
+              "%" PRIu64 " of %" PRIu64 " pairs have too few matches to measure, and get the "
+              "distance %f; branches between them mean nothing",
+              info->compared - info->kept, info->compared, info->unrelated_distance);
   return SPATE_OK;
 }
 
-static spate_status write_pairs(struct cli *cli, const spate_sketches *references) {
-  spate_pairs *pairs;
-  CLI_TRY(spate_compare(references, &comparing, &pairs));
-  spate_status status =
-      (format == FORMAT_MASH ? spate_pairs_save_mash : spate_pairs_save)(pairs, output);
-  if (status == SPATE_OK)
-    report_pairs(cli, spate_pairs_get_info(pairs));
-  if (status == SPATE_OK && comparing.queries)
-    report_queries(cli, pairs);
-  spate_pairs_free(pairs);
-  return status;
-}
-
-static spate_status compare(struct cli *cli, spate_sketches *references, spate_sketches **queries) {
-  if (labels)
-    CLI_TRY(spate_sketches_read_labels(references, labels));
-  querying.paths = query_paths.items;
-  querying.path_count = query_paths.count;
-  if (query_paths.count)
-    CLI_TRY(spate_sketches_create_queries(references, &querying, queries));
-  /* A table may well cover only the queries, or only the references. */
-  spate_quality_rows rows = {sizeof rows, quality, .allow_missing = *queries, .queries = *queries};
-  if (quality)
-    CLI_TRY(spate_sketches_match_quality(references, &rows));
-  comparing.queries = *queries;
-  if (cli_given("min-matches"))
-    comparing.min_matches = min_matches ? (int32_t)min_matches : SPATE_NO_MATCHES;
-  return format == FORMAT_PHYLIP ? write_matrix(cli, references) : write_pairs(cli, references);
+static spate_status write_pairs(struct cli *cli) {
+  TRY(spate_compare(cli->sketches, &comparing, &cli->pairs));
+  TRY((format == FORMAT_MASH ? spate_pairs_save_mash : spate_pairs_save)(cli->pairs, output));
+  report_pairs(cli, spate_pairs_get_info(cli->pairs));
+  if (cli->queries)
+    report_queries(cli);
+  return SPATE_OK;
 }
 
 static spate_status check_options(void) {
-  static const char *const CHOOSERS[] = {"queries", "min-ani", "min-size-ratio", "top"};
+  static const char *const FILTERS[] = {"queries", "min-ani", "min-size-ratio", "top"};
   /* No pair with a match is this far apart at a usual k, so it can only be a slip. */
   if (comparing.min_ani > 0 && comparing.min_ani <= 1)
     return CLI_MISUSE("--min-ani is in percent: for %g%%, write %g", 100 * comparing.min_ani,
@@ -121,23 +102,33 @@ static spate_status check_options(void) {
     return CLI_MISUSE("--per-record applies to --queries");
   if (labels && (format != FORMAT_TABLE || !is_text_table(output)))
     return CLI_MISUSE("--labels adds columns, so it needs a table of ours: .tsv, or -o -");
-  for (size_t i = 0; format == FORMAT_PHYLIP && i < COUNT_OF(CHOOSERS); i++)
-    if (cli_given(CHOOSERS[i]))
+  for (size_t i = 0; format == FORMAT_PHYLIP && i < COUNT_OF(FILTERS); i++)
+    if (cli_given(FILTERS[i]))
       return CLI_MISUSE("a distance matrix has every pair of one collection, so leave --%s out",
-                        CHOOSERS[i]);
+                        FILTERS[i]);
   return SPATE_OK;
 }
 
 static spate_status run(struct cli *cli) {
-  CLI_TRY(check_options());
-  CLI_TRY(cli_check_output(cli, output,
-                           format == FORMAT_TABLE ? SPATE_OUTPUT_TABLE : SPATE_OUTPUT_TEXT));
-  spate_sketches *references, *queries = NULL;
-  CLI_TRY(spate_sketches_open(cli->context, cli->arguments.items[0], &references));
-  spate_status status = compare(cli, references, &queries);
-  spate_sketches_free(queries);
-  spate_sketches_free(references);
-  return status;
+  TRY(check_options());
+  TRY(spate_check_output(cli->context, output,
+                         format == FORMAT_TABLE ? SPATE_OUTPUT_TABLE : SPATE_OUTPUT_TEXT));
+  TRY(spate_sketches_open(cli->context, cli->arguments.items[0], &cli->sketches));
+  if (labels)
+    TRY(spate_sketches_read_labels(cli->sketches, labels));
+  querying.paths = query_paths.items;
+  querying.path_count = query_paths.count;
+  if (query_paths.count)
+    TRY(spate_sketches_create_queries(cli->sketches, &querying, &cli->queries));
+  /* A table may well cover only the queries, or only the references. */
+  spate_quality_rows rows = {sizeof rows, quality, .allow_missing = cli->queries,
+                             .queries = cli->queries};
+  if (quality)
+    TRY(spate_sketches_match_quality(cli->sketches, &rows));
+  comparing.queries = cli->queries;
+  if (cli_given("min-matches"))
+    comparing.min_matches = min_matches ? (int32_t)min_matches : SPATE_NO_MATCHES;
+  return format == FORMAT_PHYLIP ? write_matrix(cli) : write_pairs(cli);
 }
 
 COMMAND(.name = "compare", .usage = "SKETCHES -o GRAPH.h5|PAIRS.tsv",

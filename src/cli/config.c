@@ -82,18 +82,15 @@ static void normalise(const char *typed, char name[NAME_BYTES]) {
     *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
 }
 
-static const struct cli_option *option_of(const struct command *command, const char *name) {
-  struct option_set set;
-  collect_options(command, &set);
-  return find_option(&set, name);
-}
-
 static bool is_known(const struct command *owner, const char *name) {
   if (strcmp(name, "config") == 0 || strcmp(name, "help") == 0)
     return false;
-  for (const struct command *const *command = all_commands(); *command; command++)
-    if ((!owner || owner == *command) && option_of(*command, name))
+  for (const struct command *const *command = all_commands(); *command; command++) {
+    struct option_set set;
+    collect_options(*command, &set);
+    if ((!owner || owner == *command) && find_option(&set, name))
       return true;
+  }
   return false;
 }
 
@@ -106,7 +103,7 @@ static spate_status check_repeat(const struct config *config, const struct cli_o
         "%s is '%s', but line %d gave '%s' in another section; values add up only within one", what,
         value, first->line, first->value);
   if (!adds_up(option))
-    CLI_TRY(compare_values(option, what, first->value, value, &differs));
+    TRY(compare_values(option, what, first->value, value, &differs));
   if (differs)
     return CLI_MISUSE("%s is '%s', but line %d gave '%s'", what, value, first->line, first->value);
   return SPATE_OK;
@@ -132,12 +129,12 @@ static spate_status apply_entry(struct config *config, const char *section, cons
   const struct cli_option *option = config->options.options[index];
   struct entry *first = &config->entries[owner != NULL][index];
   bool is_first = !first->line;
-  char what[MESSAGE_BYTES / 2];
+  char what[ERROR_MESSAGE_BYTES / 2];
   (void)snprintf(what, sizeof what, "%s:%d: %s", config->path, config->line, name);
   if (is_first)
     *first = (struct entry){config->line, config->section_line};
-  CLI_TRY(is_first ? copy_text(value, &first->value)
-                   : check_repeat(config, option, first, what, value));
+  TRY(is_first ? text_copy(&cli_pool, whole_text(value), &first->value)
+               : check_repeat(config, option, first, what, value));
   if (find_option(&config->from_command_line, name))
     return SPATE_OK;
   if (is_first)
@@ -163,7 +160,7 @@ static int take_entry(void *user, const char *section, const char *key, const ch
 
 spate_status read_config(const struct command *command, const char *path) {
   struct config config = {.command = command, .path = path};
-  CLI_TRY(CLI_ARRAY(config.whole, LINE_BYTES + 1));
+  TRY(CLI_ARRAY(config.whole, LINE_BYTES + 1));
   config.file = fopen(path, "re");
   if (!config.file)
     return CLI_MISUSE("%s: %s", path, strerror(errno));

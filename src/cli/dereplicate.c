@@ -41,27 +41,20 @@ static void report_dereplication(struct cli *cli, const spate_dereplication_info
             choosing.ani, choosing.min_size_ratio);
 }
 
-static spate_status choose(struct cli *cli, spate_dereplication **dereplication) {
-  spate_sketches *sketches;
-  CLI_TRY(spate_sketches_open(cli->context, cli->arguments.items[0], &sketches));
-  spate_status status = quality ? spate_sketches_read_quality(sketches, quality) : SPATE_OK;
-  choosing.min_matches = (int32_t)min_matches;
-  if (status == SPATE_OK)
-    status = spate_dereplicate(sketches, &choosing, dereplication);
-  spate_sketches_free(sketches);
-  return status;
-}
-
 static spate_status run(struct cli *cli) {
-  spate_dereplication *dereplication = NULL;
   if (output)
-    CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
-  CLI_TRY(choose(cli, &dereplication));
-  spate_status status = output ? spate_dereplication_save(dereplication, output) : SPATE_OK;
-  if (status == SPATE_OK)
-    report_dereplication(cli, spate_dereplication_get_info(dereplication));
-  spate_dereplication_free(dereplication);
-  return status;
+    TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
+  TRY(spate_sketches_open(cli->context, cli->arguments.items[0], &cli->sketches));
+  if (quality)
+    TRY(spate_sketches_read_quality(cli->sketches, quality));
+  choosing.min_matches = (int32_t)min_matches;
+  TRY(spate_dereplicate(cli->sketches, &choosing, &cli->dereplication));
+  spate_sketches_free(cli->sketches); /* which leaves more memory for writing */
+  cli->sketches = NULL;
+  if (output)
+    TRY(spate_dereplication_save(cli->dereplication, output));
+  report_dereplication(cli, spate_dereplication_get_info(cli->dereplication));
+  return SPATE_OK;
 }
 
 COMMAND(.name = "dereplicate", .usage = "SKETCHES --ani PERCENT [-o FILE]",

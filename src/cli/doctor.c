@@ -51,8 +51,8 @@ static void report_place(json_t *row, int rank, const struct rank_place *place) 
 
 static spate_status report_places(struct cli *cli) {
   struct rank_place *places;
-  CLI_TRY(CLI_ARRAY(places, (size_t)cli->info->ranks));
-  CLI_TRY(doctor_places(cli->context, places));
+  TRY(CLI_ARRAY(places, (size_t)cli->info->ranks));
+  TRY(doctor_places(cli->context, places));
   json_t *rows = report_array(cli->report, "placement");
   cli_print("rank  %-16s  threads  free GB  device\n", "host");
   for (int rank = 0; rank < cli->info->ranks; rank++)
@@ -80,7 +80,7 @@ static void report_passed(json_t *checks, const char *key, const char *label) {
 static spate_status check_peer_exchange(struct cli *cli, json_t *checks) {
   struct search_speed speeds[2];
   for (int between_peers = 0; between_peers < 2; between_peers++)
-    CLI_TRY(doctor_check_searches(cli->context, between_peers, &speeds[between_peers]));
+    TRY(doctor_check_searches(cli->context, between_peers, &speeds[between_peers]));
   report_passed(checks, "peer_search", "peer search");
   json_t *searches = report_object(cli->report, "searches");
   for (const struct search_speed *speed = speeds; speed < speeds + 2; speed++) {
@@ -97,7 +97,7 @@ static spate_status check_peer_exchange(struct cli *cli, json_t *checks) {
 static spate_status check_cases(struct cli *cli, const struct doctor_case *cases,
                                 const char *folder, json_t *checks) {
   for (const struct doctor_case *each = cases; each->name; each++) {
-    CLI_TRY(doctor_check_case(cli->context, each, folder));
+    TRY(doctor_check_case(cli->context, each, folder));
     report_passed(checks, each->name, each->name);
   }
   return SPATE_OK;
@@ -107,19 +107,19 @@ static spate_status run(struct cli *cli) {
   struct link_speed speed;
   const char *folder = cli->arguments.count ? cli->arguments.items[0] : ".";
   report_versions(cli);
-  CLI_TRY(report_places(cli));
+  TRY(report_places(cli));
   report_real(cli->report, "timeout_seconds", cli->context->team.timeout_seconds);
   json_t *checks = report_object(cli->report, "checks");
-  CLI_TRY(doctor_check_kernel(cli->context));
+  TRY(doctor_check_kernel(cli->context));
   report_passed(checks, "kernel", "kernel");
-  CLI_TRY(doctor_check_gather(cli->context, &speed));
+  TRY(doctor_check_gather(cli->context, &speed));
   report_passed(checks, "all_gather", "all-gather");
-  CLI_TRY(doctor_check_all_to_all(cli->context));
+  TRY(doctor_check_all_to_all(cli->context));
   report_passed(checks, "all_to_all", "all-to-all");
-  CLI_TRY(doctor_check_hdf5(cli->context, folder));
+  TRY(doctor_check_hdf5(cli->context, folder));
   report_passed(checks, "parallel_hdf5", "HDF5 write");
-  CLI_TRY(check_cases(cli, GRAPH_CASES, folder, checks));
-  CLI_TRY(check_cases(cli, GENOME_CASES, folder, checks));
+  TRY(check_cases(cli, GRAPH_CASES, folder, checks));
+  TRY(check_cases(cli, GENOME_CASES, folder, checks));
   if (cli->info->ranks > 1)
     report_link(cli, &speed);
   return cli->info->exchange == SPATE_EXCHANGE_PEER ? check_peer_exchange(cli, checks) : SPATE_OK;

@@ -48,29 +48,26 @@ static spate_status refuse_without_graph(const char *option) {
 }
 
 static spate_status take_counts(void) {
-  const spate_import_options *import = cli_import_options();
-  if (!import->vertices || !cli_given("arcs"))
+  if (!cli_import.vertices || !cli_given("arcs"))
     return CLI_MISUSE("give a graph, or both --vertices N and --arcs M");
   for (const struct cli_option *option = graph_input_options; option->name; option++)
     if (strcmp(option->name, "vertices") != 0 && strcmp(option->name, "undirected") != 0)
-      CLI_TRY(refuse_without_graph(option->name));
-  CLI_TRY(refuse_without_graph("edge-factor"));
-  estimating.undirected = import->undirected;
+      TRY(refuse_without_graph(option->name));
+  TRY(refuse_without_graph("edge-factor"));
+  estimating.undirected = cli_import.undirected;
   estimating.has_kinds = cli_given("kinds");
-  return cli_parse_whole("--vertices", import->vertices, 1, UINT32_MAX - 1, &estimating.vertices);
+  return cli_parse_whole("--vertices", cli_import.vertices, 1, UINT32_MAX - 1,
+                         &estimating.vertices);
 }
 
 static spate_status run(struct cli *cli) {
-  spate_graph *graph = NULL;
   const spate_estimate_result *result;
   estimating.device_bytes = (uint64_t)(device_gb * 1e9);
   estimating.direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
   if (cli->arguments.count && cli_given("arcs"))
     return CLI_MISUSE("give a graph or --arcs, not both");
-  CLI_TRY(cli->arguments.count ? cli_open_argument(cli, &graph) : take_counts());
-  spate_status status = spate_estimate(cli->context, graph, &estimating, &result);
-  spate_graph_free(graph);
-  CLI_TRY(status);
+  TRY(cli->arguments.count ? cli_open_argument(cli) : take_counts());
+  TRY(spate_estimate(cli->context, cli->graph, &estimating, &result));
   report(cli, result);
   return SPATE_OK;
 }

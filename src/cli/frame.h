@@ -1,9 +1,9 @@
-/* What the parts of the program's frame share. Commands need only cli.h. */
+/* What the files that run a command share. Commands need only cli.h. */
 #pragma once
 
 #include "src/cli/cli.h"
 
-enum { MOST_OPTIONS = 96, MESSAGE_BYTES = 2048 };
+enum { MOST_OPTIONS = 96 };
 
 /* A command's options and the common ones, without the groups' rows. */
 struct option_set {
@@ -42,7 +42,6 @@ struct text_list texts_of(const struct option_target *target); /* of one that ta
 bool takes_paths(const struct cli_option *option);
 bool adds_up(const struct cli_option *option);
 void clear_option(const struct cli_option *option); /* forgets what has added up */
-spate_status copy_text(const char *text, const char **kept);
 spate_status append_text(struct text_list *list, const char *text);
 
 /* command_line.c: sets the options and `cli->arguments`. `words[0]` ends the command's name. */
@@ -71,12 +70,9 @@ void print_notice(void *user, spate_notice kind, const char *line);
 void print_error(void);
 spate_status print_report(json_t *report);
 
-/* memory.c */
-void release_cli_memory(void);
-
 /* signals.c */
 void catch_signals(void);
-void hush_signals(void);        /* once the job's end has had its message */
+void silence_signals(void);     /* once the job's end has had its message */
 void note_joining(bool begins); /* around MPI's start, for the message of a job that ends there */
 
 /* Ends the process with status 1 after that long, unless called again. Zero seconds is never. */

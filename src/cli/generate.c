@@ -19,14 +19,13 @@ static const struct cli_option options[] = {
 
 static spate_status run(struct cli *cli) {
   int generator;
-  spate_graph *graph;
-  CLI_TRY(cli_parse_choice("the generator", cli->arguments.items[0], CLI_GENERATORS, &generator));
+  TRY(cli_parse_choice("the generator", cli->arguments.items[0], CLI_GENERATORS, &generator));
   if (cli_given("scale") == cli_given("vertices"))
     return CLI_MISUSE("generate needs --scale S or --vertices N, and not both");
   generating.generator = (spate_generator)generator;
-  CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
-  CLI_TRY(spate_graph_generate(cli->context, &generating, &graph));
-  return cli_save_graph(cli, graph, output);
+  TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
+  TRY(spate_graph_generate(cli->context, &generating, &cli->graph));
+  return cli_save_graph(cli, output);
 }
 
 COMMAND(.name = "generate", .usage = "KIND --scale S|--vertices N -o GRAPH.h5",

@@ -25,8 +25,8 @@ spate_sketch_options genome_inputs(const struct cli *cli) {
   return options;
 }
 
-void report_sketches(struct cli *cli, const spate_sketches *sketches) {
-  const spate_sketches_info *info = spate_sketches_get_info(sketches);
+void report_sketches(struct cli *cli) {
+  const spate_sketches_info *info = spate_sketches_get_info(cli->sketches);
   const char *scheme = info->scheme == SPATE_SCHEME_BBTOOLS ? "bbtools" : "cuddl";
   char identity[17];
   (void)snprintf(identity, sizeof identity, "%016" PRIx64, info->blacklist_identity);
@@ -54,11 +54,12 @@ void report_sketches(struct cli *cli, const spate_sketches *sketches) {
     cli_print("labelled: %" PRIu64 "\n", info->labelled);
 }
 
-static void list_sketches(struct cli *cli, spate_sketches *sketches) {
+static void list_sketches(struct cli *cli) {
   json_t *genomes = report_array(cli->report, "genomes");
   const spate_sketch *sketch;
   cli_print("%14s %10s %14s  %s\n", "bases", "records", "k-mers", "name");
-  for (uint64_t i = 0; cli->info->rank == 0 && (sketch = spate_sketches_get(sketches, i)); i++) {
+  for (uint64_t i = 0; cli->info->rank == 0 && (sketch = spate_sketches_get(cli->sketches, i));
+       i++) {
     json_t *genome = report_object(genomes, NULL);
     report_text(genome, "name", sketch->name);
     report_text(genome, "unique_name", sketch->unique_name);
@@ -71,12 +72,10 @@ static void list_sketches(struct cli *cli, spate_sketches *sketches) {
   }
 }
 
-spate_status describe_sketch_file(struct cli *cli, const char *path, bool each) {
-  spate_sketches *sketches;
-  CLI_TRY(spate_sketches_open(cli->context, path, &sketches));
-  report_sketches(cli, sketches);
+spate_status describe_sketch_file(struct cli *cli, bool each) {
+  TRY(spate_sketches_open(cli->context, cli->arguments.items[0], &cli->sketches));
+  report_sketches(cli);
   if (each)
-    list_sketches(cli, sketches);
-  spate_sketches_free(sketches);
+    list_sketches(cli);
   return SPATE_OK;
 }

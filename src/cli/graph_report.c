@@ -31,19 +31,19 @@ static void report_origin(struct cli *cli, const spate_graph_info *info) {
     cli_print("  dropped   %" PRIu64 " entries\n", info->dropped);
 }
 
-static spate_status report_vertices(struct cli *cli, spate_graph *graph) {
+static spate_status report_vertices(struct cli *cli, const spate_graph_info *info) {
   static const char *const ID_TYPES[] = {"indices", "numbers", "names"};
-  const spate_graph_info *info = spate_graph_get_info(graph);
   report_count(cli->report, "vertices", info->vertices);
   report_text(cli->report, "ids", ID_TYPES[info->ids]);
   cli_print("  vertices  %" PRIu64, info->vertices);
   const spate_vertex ends[] = {0, (spate_vertex)info->vertices - 1};
   const char **ids;
-  CLI_TRY(cli_vertex_ids(cli, graph, ends, info->vertices ? 2 : 0, &ids));
+  TRY(cli_vertex_ids(cli, ends, info->vertices ? 2 : 0, &ids));
   if (info->vertices && info->ids == SPATE_IDS_NAMES)
     cli_print(", with names such as %s", ids[0]);
   else if (info->vertices)
-    cli_print(graph->ids.is_unordered ? ", with ids such as %s and %s" : ", with ids from %s to %s",
+    cli_print(cli->graph->ids.is_unordered ? ", with ids such as %s and %s"
+                                           : ", with ids from %s to %s",
               ids[0], ids[1]);
   cli_print("\n");
   return SPATE_OK;
@@ -67,7 +67,7 @@ static void report_arcs(struct cli *cli, const spate_graph_info *info) {
     cli_print("  relations %" PRIu64 "\n", info->relations);
   json_t *kinds = report_array(cli->report, "kinds");
   for (uint32_t kind = 0; kind < info->kind_count; kind++) {
-    json_array_append_new(kinds, cli_json_text(info->kind_names[kind]));
+    report_text(kinds, NULL, info->kind_names[kind]);
     cli_print("  %-9s 0x%-8x %s\n", kind ? "" : "kinds", 1U << kind, info->kind_names[kind]);
   }
 }
@@ -87,24 +87,17 @@ static void report_thresholds(struct cli *cli, const spate_thresholds *threshold
   cli_print("\n");
 }
 
-spate_status cli_report_graph(struct cli *cli, spate_graph *graph) {
-  const spate_graph_info *info = spate_graph_get_info(graph);
+spate_status cli_save_graph(struct cli *cli, const char *path) {
+  TRY(path ? spate_graph_save(cli->graph, path) : spate_graph_count(cli->graph));
+  const spate_graph_info *info = spate_graph_get_info(cli->graph);
   report_origin(cli, info);
-  CLI_TRY(report_vertices(cli, graph));
+  TRY(report_vertices(cli, info));
   report_arcs(cli, info);
   if (info->thresholds)
     report_thresholds(cli, info->thresholds);
-  return SPATE_OK;
-}
-
-spate_status cli_save_graph(struct cli *cli, spate_graph *graph, const char *path) {
-  spate_status status = path ? spate_graph_save(graph, path) : spate_graph_count(graph);
-  if (status == SPATE_OK)
-    status = cli_report_graph(cli, graph);
-  if (status == SPATE_OK && path) {
+  if (path) {
     report_text(cli->report, "output", path);
     cli_print("Wrote %s\n", path);
   }
-  spate_graph_free(graph);
-  return status;
+  return SPATE_OK;
 }

@@ -46,10 +46,9 @@ static void print_options(const char *heading, const struct cli_option *table) {
 }
 
 static void print_example(const char *lines) {
-  while (*lines) {
-    int length = (int)strcspn(lines, "\n");
-    printf("  %.*s\n", length, lines);
-    lines += length + (lines[length] == '\n');
+  for (struct text rest = whole_text(lines); rest.start;) {
+    struct text line = text_take(&rest, '\n');
+    printf("  %.*s\n", (int)line.length, line.start);
   }
 }
 

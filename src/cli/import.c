@@ -11,12 +11,11 @@ static const struct cli_option options[] = {
 };
 
 static spate_status run(struct cli *cli) {
-  spate_graph *graph;
-  CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_HDF5));
+  TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
   double start = MPI_Wtime();
-  CLI_TRY(cli_open_graph(cli, cli->arguments.items[0], &graph));
+  TRY(cli_open_graph(cli, false));
   report_real(cli->report, "open_seconds", MPI_Wtime() - start);
-  return cli_save_graph(cli, graph, output);
+  return cli_save_graph(cli, output);
 }
 
 COMMAND(.name = "import", .usage = "INPUT -o GRAPH.h5",

@@ -12,10 +12,9 @@ static const struct cli_option options[] = {
 
 static spate_status run(struct cli *cli) {
   if (each || spate_is_sketch_file(cli->context, cli->arguments.items[0]))
-    return describe_sketch_file(cli, cli->arguments.items[0], each);
-  spate_graph *graph;
-  CLI_TRY(cli_open_graph(cli, cli->arguments.items[0], &graph));
-  return cli_save_graph(cli, graph, NULL);
+    return describe_sketch_file(cli, each);
+  TRY(cli_open_graph(cli, false));
+  return cli_save_graph(cli, NULL);
 }
 
 COMMAND(.name = "info", .usage = "FILE", .summary = "Describe a file",

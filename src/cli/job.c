@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "base/team.h"
 #include "src/cli/frame.h"
 
 /* How long a failed rank waits for the others to fail with it. */
@@ -20,14 +21,19 @@ int job_rank(void) {
   return rank >= 0 ? rank : launcher_rank();
 }
 
+spate_status cli_name_rank(spate_status status) {
+  return status == SPATE_OK ? status
+                            : FAIL(status, "rank %d: %s", job_rank(), spate_error_message());
+}
+
 /* Tasks that MPI has not joined cannot vote, but they all come to the same end. */
-static void insist_on(spate_status launch) {
+static void exit_on_failure(spate_status launch) {
   if (launch == SPATE_OK)
     return;
   if (launcher_rank() == 0)
     print_error();
   else
-    sleep(1); /* or the launcher may end the first task before it has spoken */
+    sleep(1); /* or the launcher may end the first task before it has printed */
   _exit(exit_status_for(launch));
 }
 
@@ -51,13 +57,13 @@ static spate_status prepare_environment(void) {
   if (launcher_joins_tasks() && !common.independent)
     return SPATE_OK;
   if (!common.independent && !is_typed_in_a_step())
-    CLI_TRY(check_joined(1));
+    TRY(check_joined(1));
   launcher_forget();
   return SPATE_OK;
 }
 
 void job_start(void) {
-  insist_on(prepare_environment());
+  exit_on_failure(prepare_environment());
   catch_signals();
   int provided;
   int ranks;
@@ -68,7 +74,7 @@ void job_start(void) {
   set_deadline(0);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  insist_on(check_joined(ranks));
+  exit_on_failure(check_joined(ranks));
 }
 
 int exit_status_for(spate_status status) {
@@ -78,23 +84,23 @@ int exit_status_for(spate_status status) {
 }
 
 /* On an abort, Open MPI 5 drops what it has not yet read from a rank's pipe. */
-static void wait_until_heard(void) {
+static void drain_standard_error(void) {
   int unread;
   for (int naps = 0; naps < 1000 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread; naps++)
     usleep(1000);
 }
 
-/* Several ranks may be about to do this. Higher ones hold back, so that mostly one is heard. */
-static void say_last_words(void) {
+/* Several ranks may be about to do this. Higher ones wait, so that mostly one message appears. */
+static void print_error_before_abort(void) {
   usleep((useconds_t)(3e5 * log2(rank + 1)));
-  hush_signals();
+  silence_signals();
   print_error();
   spate_abandon_outputs();
-  wait_until_heard();
+  drain_standard_error();
 }
 
-_Noreturn static void end_by_force(spate_status status) {
-  say_last_words();
+_Noreturn static void abort_job(spate_status status) {
+  print_error_before_abort();
   set_deadline(MPI_SECONDS);
   MPI_Abort(MPI_COMM_WORLD, exit_status_for(status));
   _exit(exit_status_for(status));
@@ -104,8 +110,8 @@ _Noreturn static void end_by_force(spate_status status) {
  * exits without MPI_Finalize. */
 void job_abandon(void *user, const char *message) {
   (void)user;
-  cli_set_error("%s", message);
-  say_last_words();
+  error_set("%s", message);
+  print_error_before_abort();
   _exit(exit_status_for(SPATE_ERROR_COMMUNICATION));
 }
 
@@ -120,15 +126,13 @@ static bool completes_within(MPI_Request *request, double seconds) {
 
 /* `status` is this rank's own. */
 static void wait_for_peers(MPI_Request *request, spate_status status) {
-  double patience = status == SPATE_OK ? common.context.timeout_seconds : GRACE_SECONDS;
-  if (completes_within(request, patience))
+  double seconds = status == SPATE_OK ? common.context.timeout_seconds : GRACE_SECONDS;
+  if (completes_within(request, seconds))
     return;
   if (status == SPATE_OK)
-    status = CLI_FAIL(SPATE_ERROR_COMMUNICATION,
-                      "rank %d waited %g s for a peer that is stuck or gone; if it is only slow, "
-                      "raise the time-out (--timeout)",
-                      rank, patience);
-  end_by_force(status);
+    status =
+        FAIL(SPATE_ERROR_COMMUNICATION, "rank %d waited %g s " TEAM_STUCK_ADVICE, rank, seconds);
+  abort_job(status);
 }
 
 void job_and(uint64_t *bits, size_t count) {
@@ -139,7 +143,7 @@ void job_and(uint64_t *bits, size_t count) {
 
 spate_status job_agree(spate_status status) {
   if (status == SPATE_ERROR_COMMUNICATION)
-    end_by_force(status);
+    abort_job(status);
   struct {
     int rank, status;
   } first_failure = {status == SPATE_OK ? INT_MAX : rank, (int)status};
@@ -147,7 +151,7 @@ spate_status job_agree(spate_status status) {
   MPI_Iallreduce(MPI_IN_PLACE, &first_failure, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD, &request);
   wait_for_peers(&request, status);
   if (first_failure.status != SPATE_OK)
-    hush_signals();
+    silence_signals();
   if (first_failure.rank == rank)
     print_error();
   return (spate_status)first_failure.status;

@@ -5,6 +5,8 @@
 #include "base/launcher.h"
 #include "src/cli/frame.h"
 
+struct pool cli_pool;
+
 static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
@@ -54,7 +56,7 @@ static spate_status run_command(struct cli *cli) {
       options.exchange != SPATE_EXCHANGE_NCCL && options.exchange != SPATE_EXCHANGE_PEER)
     options.backend = SPATE_BACKEND_CPU;
   cli->report = start_report();
-  CLI_TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
+  TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
   cli->info = spate_context_get_info(cli->context);
   report_text(cli->report, "command", cli->command->name);
   report_text(cli->report, "version", spate_version());
@@ -78,8 +80,12 @@ static spate_status run_job(struct cli *cli, spate_status usage) {
   if (status == SPATE_OK)
     status = job_agree(print_report(cli->report));
   json_decref(cli->report);
-  if (cli->release)
-    cli->release(cli->kept);
+  spate_searcher_free(cli->searcher);
+  spate_graph_free(cli->graph);
+  spate_dereplication_free(cli->dereplication);
+  spate_pairs_free(cli->pairs);
+  spate_sketches_free(cli->queries);
+  spate_sketches_free(cli->sketches);
   spate_context_free(cli->context);
   job_end();
   return status;
@@ -108,6 +114,6 @@ int main(int argc, const char **argv) {
   struct cli cli = {0};
   spate_status status = read_words(&cli, argc - 1, argv + 1);
   status = status == SPATE_OK && common.help ? give_help(&cli) : run_job(&cli, status);
-  release_cli_memory();
+  pool_release(&cli_pool);
   return exit_status_for(status);
 }

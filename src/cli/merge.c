@@ -32,20 +32,16 @@ static void report_pruning(struct cli *cli, const spate_sketches_info *info) {
 }
 
 static spate_status run(struct cli *cli) {
-  spate_sketches *sketches;
   merging.paths = cli->arguments.items;
   merging.path_count = cli->arguments.count;
-  CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
-  CLI_TRY(spate_sketches_merge(cli->context, &merging, &sketches));
-  spate_status status = labels ? spate_sketches_read_labels(sketches, labels) : SPATE_OK;
-  if (status == SPATE_OK)
-    status = spate_sketches_save(sketches, output);
-  if (status == SPATE_OK) {
-    report_sketches(cli, sketches);
-    report_pruning(cli, spate_sketches_get_info(sketches));
-  }
-  spate_sketches_free(sketches);
-  return status;
+  TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
+  TRY(spate_sketches_merge(cli->context, &merging, &cli->sketches));
+  if (labels)
+    TRY(spate_sketches_read_labels(cli->sketches, labels));
+  TRY(spate_sketches_save(cli->sketches, output));
+  report_sketches(cli);
+  report_pruning(cli, spate_sketches_get_info(cli->sketches));
+  return SPATE_OK;
 }
 
 COMMAND(.name = "merge", .usage = "SKETCHES... -o SKETCHES.h5",

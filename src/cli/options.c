@@ -6,10 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/team.h"
-#include "io/text.h"
 #include "src/cli/frame.h"
 
 struct common_settings common = {.context = {.size = sizeof common.context,
@@ -82,8 +80,8 @@ spate_status cli_parse_whole(const char *what, const char *text, uint64_t least,
   return SPATE_OK;
 }
 
-spate_status cli_parse_real(const char *what, const char *text, double lowest, double highest,
-                            double *value) {
+static spate_status parse_real(const char *what, const char *text, double lowest, double highest,
+                               double *value) {
   char *end;
   double number = strtod(text, &end);
   if (end == text || *end || !(number >= lowest && number <= highest))
@@ -92,63 +90,46 @@ spate_status cli_parse_real(const char *what, const char *text, double lowest, d
   return SPATE_OK;
 }
 
-spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index) {
-  const char *word = choices;
-  for (int place = 0; *word; place++) {
-    size_t length = strcspn(word, "|");
-    if (strlen(text) == length && strncasecmp(word, text, length) == 0) {
-      *index = place;
-      return SPATE_OK;
-    }
-    word += length + (word[length] == '|');
-  }
-  return CLI_MISUSE("%s takes one of %s, not '%s'", what, choices, text);
+int cli_choice_index(const char *choices, struct text word) {
+  struct text rest = whole_text(choices);
+  for (int index = 0; rest.start; index++)
+    if (text_equals_any_case(word, text_take(&rest, '|')))
+      return index;
+  return -1;
 }
 
-spate_status cli_name_choice(const char *choices, int index, const char **name) {
+struct text cli_choice_at(const char *choices, int index) {
+  struct text rest = whole_text(choices);
   for (; index > 0; index--)
-    choices += strcspn(choices, "|") + 1;
-  char *word;
-  size_t length = strcspn(choices, "|");
-  CLI_TRY(CLI_ARRAY(word, length + 1));
-  *name = memcpy(word, choices, length);
-  return SPATE_OK;
+    text_take(&rest, '|');
+  return text_take(&rest, '|');
 }
 
-spate_status copy_text(const char *text, const char **kept) {
-  char *copy;
-  size_t size = strlen(text) + 1;
-  CLI_TRY(CLI_ARRAY(copy, size));
-  *kept = memcpy(copy, text, size);
-  return SPATE_OK;
+spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index) {
+  *index = cli_choice_index(choices, whole_text(text));
+  return *index < 0 ? CLI_MISUSE("%s takes one of %s, not '%s'", what, choices, text) : SPATE_OK;
 }
 
 spate_status append_text(struct text_list *list, const char *text) {
   bool is_full = (list->count & (list->count - 1)) == 0; /* lists double */
-  if (is_full) {
-    const char **items;
-    CLI_TRY(CLI_ARRAY(items, 2 * list->count + 1));
-    for (size_t i = 0; i < list->count; i++)
-      items[i] = list->items[i];
-    list->items = items;
-  }
-  return copy_text(text, &list->items[list->count++]);
+  if (is_full)
+    TRY(HOST_RESIZE(&cli_pool, list->items, 2 * list->count + 1));
+  return text_copy(&cli_pool, whole_text(text), &list->items[list->count++]);
 }
 
 static spate_status join_text(const char *text, const char **joined) {
-  if (!*joined)
-    return copy_text(text, joined);
+  const char *earlier = *joined ? *joined : "";
   char *both;
-  size_t size = strlen(*joined) + strlen(text) + 2;
-  CLI_TRY(CLI_ARRAY(both, size));
-  (void)snprintf(both, size, "%s,%s", *joined, text);
+  size_t size = strlen(earlier) + strlen(text) + 2;
+  TRY(CLI_ARRAY(both, size));
+  (void)snprintf(both, size, "%s%s%s", earlier, *earlier ? "," : "", text);
   *joined = both;
   return SPATE_OK;
 }
 
 static spate_status set_flag(const char *what, const char *text, bool *flag) {
   int word;
-  CLI_TRY(cli_parse_choice(what, text, "true|false|yes|no|on|off|1|0", &word));
+  TRY(cli_parse_choice(what, text, "true|false|yes|no|on|off|1|0", &word));
   *flag = word % 2 == 0;
   return SPATE_OK;
 }
@@ -156,7 +137,7 @@ static spate_status set_flag(const char *what, const char *text, bool *flag) {
 static spate_status set_u32(const char *what, const char *text,
                             const struct option_target *target) {
   uint64_t number;
-  CLI_TRY(cli_parse_whole(what, text, target->least, target->most, &number));
+  TRY(cli_parse_whole(what, text, target->least, target->most, &number));
   *(uint32_t *)target->variable = (uint32_t)number;
   return SPATE_OK;
 }
@@ -178,11 +159,11 @@ static spate_status set_value(const struct option_target *target, const char *wh
   case OPTION_U64:
     return cli_parse_whole(what, text, target->least, target->most, target->variable);
   case OPTION_REAL:
-    return cli_parse_real(what, text, target->lowest, target->highest, target->variable);
+    return parse_real(what, text, target->lowest, target->highest, target->variable);
   case OPTION_CHOICE:
     return cli_parse_choice(what, text, target->choices, target->variable);
   default:
-    return copy_text(text, target->variable);
+    return text_copy(&cli_pool, whole_text(text), target->variable);
   }
 }
 
@@ -226,9 +207,10 @@ spate_status compare_values(const struct cli_option *option, const char *what, c
                             const char *other, bool *differ) {
   struct option_target targets[] = {option->target, option->target};
   for (int i = 0; i < 2; i++) {
-    CLI_TRY(
-        cli_allocate((void *)&targets[i].variable, 1, sizeof(struct text_list))); /* the largest */
-    CLI_TRY(set_value(&targets[i], what, i ? other : one));
+    struct text_list *value; /* no type of option is larger */
+    TRY(CLI_ARRAY(value, 1));
+    targets[i].variable = value;
+    TRY(set_value(&targets[i], what, i ? other : one));
   }
   *differ = hash_of_value(&targets[0]) != hash_of_value(&targets[1]);
   return SPATE_OK;

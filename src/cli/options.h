@@ -4,11 +4,7 @@
  * and --output must not replace it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "spate/status.h"
+#include "io/text.h"
 
 struct text_list {
   const char **items;
@@ -76,7 +72,8 @@ bool cli_given(const char *name);
 /* Strict parsers, for arguments too. `what` names the text in an error, as in "--scale". */
 spate_status cli_parse_whole(const char *what, const char *text, uint64_t least, uint64_t most,
                              uint64_t *value);
-spate_status cli_parse_real(const char *what, const char *text, double lowest, double highest,
-                            double *value);
 spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index);
-spate_status cli_name_choice(const char *choices, int index, const char **name); /* the reverse */
+
+/* A word's place among the choices, in any letter case, or -1; and the word at a place. */
+int cli_choice_index(const char *choices, struct text word);
+struct text cli_choice_at(const char *choices, int index);

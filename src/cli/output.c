@@ -14,8 +14,7 @@
 #include "io/output_file.h"
 #include "src/cli/frame.h"
 
-static char own_error[MESSAGE_BYTES];
-static bool report_is_short; /* of memory */
+static bool is_out_of_memory;
 static FILE *reserved_output;
 static bool table_has_output;
 static json_t *warnings;
@@ -51,21 +50,8 @@ static FILE *report_stream(void) {
   return reserved_output ? reserved_output : stdout;
 }
 
-__attribute__((format(printf, 2, 0))) static void
-format_line(char line[MESSAGE_BYTES], const char *format, va_list arguments) {
-  (void)vsnprintf(line, MESSAGE_BYTES, format, arguments);
-  make_printable(line, strlen(line));
-}
-
-void cli_set_error(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  format_line(own_error, format, arguments);
-  va_end(arguments);
-}
-
 void print_error(void) {
-  (void)fprintf(stderr, "spate: error: %s\n", *own_error ? own_error : spate_error_message());
+  (void)fprintf(stderr, "spate: error: %s\n", spate_error_message());
 }
 
 json_t *start_report(void) {
@@ -80,15 +66,6 @@ void print_notice(void *user, spate_notice kind, const char *line) {
     report_text(warnings, NULL, line);
   if (job_rank() == 0 && !common.quiet)
     (void)fprintf(stderr, "spate: %s%s\n", kind == SPATE_NOTICE_WARNING ? "warning: " : "", line);
-}
-
-void cli_warn(const char *format, ...) {
-  char line[MESSAGE_BYTES];
-  va_list arguments;
-  va_start(arguments, format);
-  format_line(line, format, arguments);
-  va_end(arguments);
-  print_notice(NULL, SPATE_NOTICE_WARNING, line);
 }
 
 /* NULL if memory is short. Leaves the arguments to be read again. */
@@ -117,7 +94,7 @@ void cli_print(const char *format, ...) {
   char *flat = flat_format ? printed(flat_format, arguments) : NULL;
 #pragma GCC diagnostic pop
   va_end(arguments);
-  report_is_short |= !text || !flat;
+  is_out_of_memory |= !text || !flat;
   for (size_t start = 0, end = 0; text && flat && text[start]; start = end + (text[end] != 0)) {
     for (end = start; text[end] && text[end] == flat[end];)
       end++;
@@ -146,21 +123,21 @@ json_t *cli_json_text(const char *text) {
   json_t *string = text ? json_string(text) : json_null();
   if (string || !text)
     return string;
-  char *mended = malloc(3 * strlen(text) + 1);
-  char *end = mended;
-  while (mended && *text) {
+  char *repaired = malloc(3 * strlen(text) + 1);
+  char *end = repaired;
+  while (repaired && *text) {
     size_t length = character_length(text);
     end = length ? mempcpy(end, text, length) : stpcpy(end, "\xef\xbf\xbd");
     text += length ? length : 1;
   }
-  string = json_stringn(mended, (size_t)(end - mended));
-  free(mended);
+  string = json_stringn(repaired, (size_t)(end - repaired));
+  free(repaired);
   return string;
 }
 
 static json_t *add(json_t *parent, const char *key, json_t *value) {
   int code = key ? json_object_set_new(parent, key, value) : json_array_append_new(parent, value);
-  report_is_short |= code != 0;
+  is_out_of_memory |= code != 0;
   return code == 0 ? value : NULL;
 }
 
@@ -206,17 +183,17 @@ int cli_exact_digits(double value) {
 }
 
 void cli_report_checks(struct cli *cli, const char *format, ...) {
-  char line[MESSAGE_BYTES];
+  char line[ERROR_MESSAGE_BYTES];
   va_list arguments;
   va_start(arguments, format);
-  format_line(line, format, arguments);
+  (void)vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
   report_text(cli->report, "checked", line);
   cli_print("checked: %s\n", line);
 }
 
 static spate_status check_report(void) {
-  return report_is_short ? CLI_FAIL(SPATE_ERROR_MEMORY, "out of memory for the report") : SPATE_OK;
+  return is_out_of_memory ? FAIL(SPATE_ERROR_MEMORY, "out of memory for the report") : SPATE_OK;
 }
 
 /* JSON lets DEL and C1 stand in a string, but a terminal would obey them. */
@@ -258,8 +235,8 @@ static void print_value(json_t *value, FILE *stream) {
     return;
   }
   size_t digits = json_is_real(value) ? (size_t)cli_exact_digits(json_real_value(value)) : 0;
-  report_is_short |= json_dump_callback(value, put_json, stream,
-                                        JSON_REAL_PRECISION(digits) | JSON_ENCODE_ANY) != 0;
+  is_out_of_memory |= json_dump_callback(value, put_json, stream,
+                                         JSON_REAL_PRECISION(digits) | JSON_ENCODE_ANY) != 0;
 }
 
 static spate_status print_list(const struct list *list, FILE *stream) {
@@ -271,8 +248,8 @@ static spate_status print_list(const struct list *list, FILE *stream) {
     if (status == SPATE_OK)
       print_value(item, stream);
     json_decref(item);
-    CLI_TRY(status);
-    CLI_TRY(check_report());
+    TRY(status);
+    TRY(check_report());
   }
   (void)fputc(']', stream);
   return SPATE_OK;
@@ -282,7 +259,7 @@ static spate_status print_json(json_t *report, FILE *stream) {
   (void)fputc('{', stream);
   print_members(report, stream);
   for (size_t i = 0; i < list_count; i++)
-    CLI_TRY(print_list(&lists[i], stream));
+    TRY(print_list(&lists[i], stream));
   (void)fputs("}\n", stream);
   return check_report();
 }
@@ -291,11 +268,11 @@ spate_status print_report(json_t *report) {
   FILE *stream = report_stream();
   if (job_rank() != 0)
     return SPATE_OK;
-  CLI_TRY(check_report());
+  TRY(check_report());
   if (common.json)
-    CLI_TRY(print_json(report, stream));
+    TRY(print_json(report, stream));
   if (fflush(stream) != 0 || ferror(stream))
-    return CLI_FAIL(SPATE_ERROR_IO, "standard %s: %s", table_has_output ? "error" : "output",
-                    strerror(errno));
+    return FAIL(SPATE_ERROR_IO, "standard %s: %s", table_has_output ? "error" : "output",
+                strerror(errno));
   return SPATE_OK;
 }

@@ -31,10 +31,10 @@ spate_status protect_inputs(const struct cli *cli) {
   const struct cli_option *option = find_option(given, "output");
   if (!option)
     return SPATE_OK;
-  CLI_TRY(resolve_standard_output(option->target.variable));
+  TRY(resolve_standard_output(option->target.variable));
   const char *output = *(const char **)option->target.variable;
   for (size_t i = 0; i < given->count; i++)
     if (given->options[i] != option && takes_paths(given->options[i]))
-      CLI_TRY(protect(texts_of(&given->options[i]->target), output));
+      TRY(protect(texts_of(&given->options[i]->target), output));
   return cli->command->works_in_place ? SPATE_OK : protect(cli->arguments, output);
 }

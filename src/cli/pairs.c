@@ -2,21 +2,9 @@
 
 #include <inttypes.h>
 
-static spate_routes_options pairs = SPATE_ROUTES_OPTIONS_INIT;
 static const spate_routes_result *routes;
 static const char **source_ids;
 static const char **target_ids;
-
-spate_status cli_read_pairs(struct cli *cli, struct asking *asking, const char *path) {
-  static const char *const ends[] = {"source", "sources", "target"};
-  for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
-    if (cli_given(ends[i]))
-      return CLI_MISUSE("--pairs gives the sources and targets, so --%s does not apply", ends[i]);
-  CLI_TRY((cli_given("weighted") ? cli_load_weighted_copies : cli_load_copies)(cli, asking));
-  CLI_TRY(
-      spate_graph_read_pairs(asking->graph, path, &pairs.sources, &pairs.targets, &pairs.count));
-  return pairs.count ? SPATE_OK : CLI_MISUSE("%s lists no pair of vertices", path);
-}
 
 static spate_status make_row(void *graph, uint64_t index, json_t **item) {
   json_t *row = *item = json_object();
@@ -27,16 +15,16 @@ static spate_status make_row(void *graph, uint64_t index, json_t **item) {
   return SPATE_OK;
 }
 
-static spate_status report_rows(struct cli *cli, spate_graph *graph) {
+static spate_status report_rows(struct cli *cli) {
   spate_vertex *ends;
-  CLI_TRY(CLI_ARRAY(ends, 2 * routes->count));
+  TRY(CLI_ARRAY(ends, 2 * routes->count));
   for (uint64_t i = 0; i < routes->count; i++) {
     ends[i] = routes->sources[i];
     ends[routes->count + i] = routes->targets[i];
   }
-  CLI_TRY(cli_vertex_ids(cli, graph, ends, 2 * routes->count, &source_ids));
+  TRY(cli_vertex_ids(cli, ends, 2 * routes->count, &source_ids));
   target_ids = source_ids + routes->count;
-  report_list("routes", routes->count, make_row, graph);
+  report_list("routes", routes->count, make_row, cli->graph);
   cli_print("%10s %16s  pair\n", "length", "distance");
   for (uint64_t i = 0; i < routes->count; i++)
     cli_print("%10" PRId64 " %16.*g  %s -> %s\n", routes->lengths[i],
@@ -45,28 +33,29 @@ static spate_status report_rows(struct cli *cli, spate_graph *graph) {
   return SPATE_OK;
 }
 
-spate_status cli_route_pairs(struct cli *cli, struct asking *asking, bool weighted) {
-  spate_sssp_options distances = cli_distance_options();
-  spate_routes_options options = pairs;
-  bool validates = asking->query.validates;
-  options.weighted = weighted ? &distances : NULL;
-  CLI_TRY(spate_routes(asking->searcher, &asking->query, &options, &routes));
+spate_status cli_route_pairs(struct cli *cli, const char *path, bool weighted) {
+  static const char *const ends[] = {"source", "sources", "target"};
+  for (size_t i = 0; i < COUNT_OF(ends); i++)
+    if (cli_given(ends[i]))
+      return CLI_MISUSE("--pairs gives the sources and targets, so --%s does not apply", ends[i]);
+  spate_routes_options options = {sizeof options, .weighted = weighted ? &cli_distances : NULL};
+  TRY(cli_open_query(cli));
+  TRY(spate_graph_read_pairs(cli->graph, path, &options.sources, &options.targets, &options.count));
+  if (!options.count)
+    return CLI_MISUSE("%s lists no pair of vertices", path);
+  TRY(cli_load_copies(cli, weighted));
+  TRY(spate_routes(cli->searcher, &cli_query, &options, &routes));
   if (weighted)
-    cli_end_weights_phase(asking->searcher);
-  cli_end_phase("search", routes->validation_seconds);
-  if (validates)
-    cli_end_phase("validate", 0);
-  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
-  cli_report_searcher(cli, info);
-  cli_report_copies(cli, info);
+    cli_end_weights_phase(cli);
+  cli_end_search("search", routes->validation_seconds);
   report_count(cli->report, "pairs", routes->count);
   report_count(cli->report, "connected", routes->connected);
   report_real(cli->report, "search_ms", 1e3 * routes->seconds);
-  report_flag(cli->report, "validated", validates);
+  report_flag(cli->report, "validated", cli_query.validates);
   if (!cli_given("output"))
-    CLI_TRY(report_rows(cli, asking->graph));
+    TRY(report_rows(cli));
   cli_print("%" PRIu64 " of %" PRIu64 " pairs have a path; those of %s took %.3f ms%s\n",
             routes->connected, routes->count, weighted ? "least weight" : "fewest edges",
-            1e3 * routes->seconds, validates ? ", and are validated" : "");
-  return SPATE_OK;
+            1e3 * routes->seconds, cli_query.validates ? ", and are validated" : "");
+  return cli_finish_query(cli);
 }

@@ -4,9 +4,7 @@
 
 static const char *target_id;
 static const char *pairs_file;
-static spate_vertex target;
 static bool weighted;
-static bool validate;
 static const spate_path_result *path;
 static const char **ids;
 
@@ -15,7 +13,8 @@ static const struct cli_option options[] = {
     {"pairs", TEXT_OPTION(&pairs_file), "FILE",
      "in place of those: give a row for each source and target of this table"},
     {"weighted", FLAG_OPTION(&weighted), NULL, "find the least weight, not the fewest edges"},
-    {"validate", FLAG_OPTION(&validate), NULL, "check the search against the input's edges"},
+    {"validate", FLAG_OPTION(&cli_query.validates), NULL,
+     "check the search against the input's edges"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
     {OPTION_GROUP_ROW("With --weighted", distance_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
@@ -26,23 +25,18 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status check_measure(void) {
+static spate_status check_options(const struct cli *cli) {
   static const char *const by_weight[] = {"max-distance", "precision"};
-  for (size_t i = 0; !weighted && i < sizeof by_weight / sizeof *by_weight; i++)
+  if (!pairs_file && !target_id)
+    return CLI_MISUSE("--target is missing; usage: spate path %s", cli->command->usage);
+  if (!pairs_file && cli_given("graph-shards"))
+    return CLI_MISUSE("--graph-shards divides many searches, so it needs --pairs");
+  for (size_t i = 0; !weighted && i < COUNT_OF(by_weight); i++)
     if (cli_given(by_weight[i]))
       return CLI_MISUSE("--%s needs --weighted", by_weight[i]);
   if (weighted && cli_given("max-depth"))
     return CLI_MISUSE("--weighted takes --max-distance, not --max-depth");
   return SPATE_OK;
-}
-
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  CLI_TRY(check_measure());
-  asking->query.validates = validate;
-  if (pairs_file)
-    return cli_read_pairs(cli, asking, pairs_file);
-  CLI_TRY(cli_require_sources(cli, asking));
-  return spate_graph_find_vertices(asking->graph, &target_id, 1, &target);
 }
 
 /* By the bits of a path's `ways`. */
@@ -71,8 +65,8 @@ static spate_status make_step(void *graph, uint64_t index, json_t **item) {
   return SPATE_OK;
 }
 
-static spate_status print_path(const struct asking *asking) {
-  const char *arrow = asking->loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
+static spate_status print_path(const struct cli *cli) {
+  const char *arrow = cli_loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
   if (weighted)
     cli_print("a path of least weight has distance %.*g and ", cli_exact_digits(path->distance),
               path->distance);
@@ -85,7 +79,7 @@ static spate_status print_path(const struct asking *asking) {
     cli_print("  %s %s", step ? arrow : "  ", ids[step]);
     if (step && path->kinds) {
       const char *text;
-      CLI_TRY(spate_graph_kind_list(asking->graph, path->kinds[step], &text));
+      TRY(spate_graph_kind_list(cli->graph, path->kinds[step], &text));
       cli_print("  [%s]", text);
     }
     if (step && path->weights)
@@ -95,42 +89,41 @@ static spate_status print_path(const struct asking *asking) {
   return SPATE_OK;
 }
 
-static spate_status ask(struct cli *cli, struct asking *asking) {
-  spate_sssp_options distances = cli_distance_options();
-  CLI_TRY(weighted
-              ? spate_weighted_path(asking->searcher, &asking->query, &distances, target, &path)
-              : spate_path(asking->searcher, &asking->query, target, &path));
+static spate_status find_path(struct cli *cli, spate_vertex target) {
+  TRY(weighted ? spate_weighted_path(cli->searcher, &cli_query, &cli_distances, target, &path)
+               : spate_path(cli->searcher, &cli_query, target, &path));
   if (weighted) {
-    cli_end_weights_phase(asking->searcher);
+    cli_end_weights_phase(cli);
     report_real(cli->report, "distance", path->distance);
   }
   report_real(cli->report, "search_ms", 1e3 * path->seconds);
   cli_end_phase("search", 0);
   report_integer(cli->report, "length", path->length);
-  report_flag(cli->report, "validated", validate);
+  report_flag(cli->report, "validated", cli_query.validates);
   uint64_t vertices = (uint64_t)(path->length + 1);
-  CLI_TRY(cli_vertex_ids(cli, asking->graph, path->vertices, vertices, &ids));
-  report_list("path", vertices, make_vertex, asking->graph);
-  report_list("steps", vertices ? vertices - 1 : 0, make_step, asking->graph);
+  TRY(cli_vertex_ids(cli, path->vertices, vertices, &ids));
+  report_list("path", vertices, make_vertex, cli->graph);
+  report_list("steps", vertices ? vertices - 1 : 0, make_step, cli->graph);
   if (path->length >= 0)
-    return print_path(asking);
+    return print_path(cli);
   bool is_avoided = false;
-  for (uint64_t i = 0; i < asking->query.avoid_count; i++)
-    is_avoided |= asking->query.avoid[i] == target;
+  for (uint64_t i = 0; i < cli_query.avoid_count; i++)
+    is_avoided |= cli_query.avoid[i] == target;
   cli_print("no path to %s%s\n", target_id, is_avoided ? ", which is itself avoided" : "");
   return SPATE_OK;
 }
 
-static spate_status ask_pairs(struct cli *cli, struct asking *asking) {
-  return cli_route_pairs(cli, asking, weighted);
-}
-
 static spate_status run(struct cli *cli) {
-  if (!pairs_file && !target_id)
-    return CLI_MISUSE("--target is missing; usage: spate path %s", cli->command->usage);
-  if (!pairs_file && cli_given("graph-shards"))
-    return CLI_MISUSE("--graph-shards divides many searches, so it needs --pairs");
-  return cli_ask(cli, prepare, pairs_file ? ask_pairs : ask);
+  spate_vertex target;
+  TRY(check_options(cli));
+  if (pairs_file)
+    return cli_route_pairs(cli, pairs_file, weighted);
+  TRY(cli_open_query(cli));
+  TRY(cli_require_sources(cli));
+  TRY(spate_graph_find_vertices(cli->graph, &target_id, 1, &target));
+  TRY(cli_load(cli));
+  TRY(find_path(cli, target));
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID | --pairs FILE",

@@ -3,36 +3,37 @@
 #include <float.h>
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
-#include "src/bench/peaks.h"
+#include "base/clock.h"
+#include "base/host.h"
+#include "partition/ranks/context.h"
 
-static const char *allow;
+spate_generate_options cli_generating = SPATE_GENERATE_OPTIONS_INIT;
+spate_searcher_options cli_loading = SPATE_SEARCHER_OPTIONS_INIT;
+spate_query cli_query = SPATE_QUERY_INIT;
+spate_sssp_options cli_distances = SPATE_SSSP_OPTIONS_INIT;
+spate_write_options cli_writing = SPATE_WRITE_OPTIONS_INIT;
+
 static struct text_list avoid_files;
 static struct text_list stop_files;
 static struct text_list source_files;
-static const char *output;
 static struct text_list source_ids;
-static uint32_t max_depth;
-static uint32_t dense_threshold;
-static int strategy;
+static const char *output;
 static bool reverse;
-static double max_distance;
-static int precision;
-static uint32_t graph_shards;
-static spate_generate_options generating = {.size = sizeof generating};
 
 const struct cli_option generator_options[] = {
-    {"seed", U64_OPTION(&generating.seed, 0, UINT64_MAX), "N",
+    {"seed", U64_OPTION(&cli_generating.seed, 0, UINT64_MAX), "N",
      "of a generated graph, and of any roots"},
-    {"edge-factor", U32_OPTION(&generating.edge_factor, 1, 1 << 16), "N",
+    {"edge-factor", U32_OPTION(&cli_generating.edge_factor, 1, 1 << 16), "N",
      "edges drawn per vertex (default 16)"},
-    {"kinds", U32_OPTION(&generating.kinds, 1, 32), "N", "give each edge one of this many kinds"},
+    {"kinds", U32_OPTION(&cli_generating.kinds, 1, 32), "N",
+     "give each edge one of this many kinds"},
     {NULL},
 };
 
 const struct cli_option kind_options[] = {
-    {"allow", JOINED_OPTION(&allow), "KIND,...",
+    {"allow", JOINED_OPTION(&cli_import.allow), "KIND,...",
      "follow only edges of these kinds: names, patterns such as '/film/*', or a mask such as "
      "0x1ef; may be repeated"},
     {NULL},
@@ -45,9 +46,9 @@ const struct cli_option direction_options[] = {REVERSE_ROW, {NULL}};
 
 const struct cli_option strategy_options[] = {
     REVERSE_ROW,
-    {"strategy", CHOICE_OPTION(&strategy, "auto|queue|dense|four-russians"), NULL,
+    {"strategy", CHOICE_OPTION(&cli_query.strategy, "auto|queue|dense|four-russians"), NULL,
      "how levels are expanded; the answer is the same"},
-    {"dense-threshold", U32_OPTION(&dense_threshold, 1, 100), "PCT",
+    {"dense-threshold", U32_OPTION(&cli_query.dense_threshold_pct, 1, 100), "PCT",
      "go dense when the frontier holds this share of the vertices, instead of weighing edges"},
     {NULL},
 };
@@ -72,249 +73,176 @@ const struct cli_option query_options[] = {
 const struct cli_option start_options[] = {START_ROWS, {NULL}};
 
 const struct cli_option distance_options[] = {
-    {"max-distance", REAL_OPTION(&max_distance, 0, DBL_MAX), "D",
+    {"max-distance", REAL_OPTION(&cli_distances.max_distance, 0, DBL_MAX), "D",
      "go no farther than D from a source"},
-    {"precision", CHOICE_OPTION(&precision, PRECISION_CHOICES), NULL,
+    {"precision", CHOICE_OPTION(&cli_distances.precision, PRECISION_CHOICES), NULL,
      "of the sums of weights (default double)"},
     {NULL},
 };
 
 const struct cli_option source_options[] = {
     START_ROWS,
-    {"max-depth", U32_OPTION(&max_depth, 0, UINT32_MAX), "D", "go at most D edges from a source"},
+    {"max-depth", U32_OPTION(&cli_query.max_depth, 0, UINT32_MAX), "D",
+     "go at most D edges from a source"},
     {NULL},
 };
 
 const struct cli_option copy_options[] = {
-    {"graph-shards", U32_OPTION(&graph_shards, 1, UINT32_MAX), "N",
+    {"graph-shards", U64_OPTION(&cli_loading.graph_shards, 1, UINT32_MAX), "N",
      "N ranks share a copy of the graph, and such groups divide the searches (default: the fewest "
      "that hold it)"},
     {NULL},
 };
 
-enum { MOST_PHASES = 8, DEFAULT_EDGE_FACTOR = 16 };
+static json_t *phase_seconds; /* a part of the report */
+static double phase_start;
+static uint64_t start_host_bytes;
 
-static struct {
-  const char *name;
-  double end;
-} phases[MOST_PHASES];
-static size_t phase_count;
+__attribute__((constructor)) static void start_first_phase(void) {
+  phase_start = clock_seconds();
+}
+
+static void add_phase(const char *name, double seconds) {
+  report_real(phase_seconds, name, seconds);
+  phase_start += seconds;
+}
 
 void cli_end_phase(const char *name, double seconds_ago) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  phases[phase_count].name = name;
-  phases[phase_count++].end = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec - seconds_ago;
+  add_phase(name, clock_seconds() - seconds_ago - phase_start);
 }
 
-void cli_end_weights_phase(const spate_searcher *searcher) {
-  phases[phase_count].name = "weights";
-  phases[phase_count].end =
-      phases[phase_count - 1].end + spate_searcher_get_info(searcher)->weights_seconds;
-  phase_count++;
+void cli_end_weights_phase(const struct cli *cli) {
+  add_phase("weights", spate_searcher_get_info(cli->searcher)->weights_seconds);
 }
 
-__attribute__((constructor)) static void begin_phases(void) {
-  cli_end_phase(NULL, 0);
+void cli_end_search(const char *name, double validation_seconds) {
+  cli_end_phase(name, validation_seconds);
+  if (cli_query.validates)
+    cli_end_phase("validate", 0);
 }
 
-static void report_phases(struct cli *cli) {
-  json_t *seconds = report_object(cli->report, "phase_seconds");
-  cli_print("seconds:");
-  for (size_t i = 1; i < phase_count; i++) {
-    report_real(seconds, phases[i].name, phases[i].end - phases[i - 1].end);
-    cli_print("%s %s %.3f", i > 1 ? "," : "", phases[i].name, phases[i].end - phases[i - 1].end);
+static void print_phases(void) {
+  const char *before = "seconds:";
+  const char *name;
+  json_t *seconds;
+  json_object_foreach(phase_seconds, name, seconds) {
+    cli_print("%s %s %.3f", before, name, json_real_value(seconds));
+    before = ",";
   }
   cli_print("\n");
 }
 
-spate_status cli_open_argument(struct cli *cli, spate_graph **graph) {
+static spate_status parse_size(const char *size) {
+  if (strncmp(size, "n=", 2) == 0)
+    return cli_parse_whole("the count of vertices", size + 2, 2, UINT32_MAX - 1,
+                           &cli_generating.vertices);
+  uint64_t scale;
+  TRY(cli_parse_whole("the scale (write n=N for a count of vertices)", size, 1, 31, &scale));
+  cli_generating.scale = (uint32_t)scale;
+  return SPATE_OK;
+}
+
+spate_status cli_open_argument(struct cli *cli) {
   const char *name = cli->arguments.items[0];
-  *graph = NULL;
-  cli_offer_allowed(allow);
-  CLI_TRY(cli_open_or_generate(cli, name, &generating, graph));
-  if ((generating.kinds || generating.edge_factor) &&
-      strcmp(spate_graph_get_info(*graph)->format, "generated") != 0)
+  struct text size = whole_text(name);
+  int generator = cli_choice_index(CLI_GENERATORS, text_take(&size, ':'));
+  if (generator >= 0 && size.start && access(name, F_OK) != 0) {
+    cli_generating.generator = (spate_generator)generator;
+    TRY(parse_size(size.start));
+    return spate_graph_generate(cli->context, &cli_generating, &cli->graph);
+  }
+  TRY(cli_open_graph(cli, true));
+  if (cli_generating.kinds || cli_generating.edge_factor)
     return CLI_MISUSE("--kinds and --edge-factor shape a generated graph, but %s is a file", name);
   return SPATE_OK;
 }
 
-void cli_generate_one_way(void) {
-  generating.one_way = true;
-}
-
-uint64_t cli_seed(void) {
-  return generating.seed;
-}
-
-uint32_t cli_edge_factor(const struct cli *cli, spate_graph *graph) {
-  static const char *const drawn[] = {"kron:", "uniform:", "local:"};
-  bool is_generated = strcmp(spate_graph_get_info(graph)->format, "generated") == 0;
-  for (size_t i = 0; is_generated && i < sizeof drawn / sizeof *drawn; i++)
-    if (strncmp(cli->arguments.items[0], drawn[i], strlen(drawn[i])) == 0)
-      return generating.edge_factor ? generating.edge_factor : DEFAULT_EDGE_FACTOR;
-  return 0;
-}
-
-spate_status cli_load_directed(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  asking->loading.direction = SPATE_DIRECTION_FORWARD;
-  return SPATE_OK;
-}
-
-spate_status cli_load_undirected(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  asking->loading.direction = SPATE_DIRECTION_UNDIRECTED;
-  return SPATE_OK;
-}
-
-spate_status cli_load_copies(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  asking->loading.graph_shards = graph_shards ? graph_shards : SPATE_FEWEST_SHARDS;
-  return SPATE_OK;
-}
-
-spate_status cli_load_weighted_copies(struct cli *cli, struct asking *asking) {
-  (void)cli;
-  asking->loading.graph_shards = graph_shards ? graph_shards : SPATE_FEWEST_WEIGHTED_SHARDS;
-  return SPATE_OK;
-}
-
-void cli_report_copies(struct cli *cli, const spate_searcher_info *info) {
-  report_count(cli->report, "graph_shards", info->graph_shards);
-  report_real(cli->report, "busiest_group", info->busiest_group);
-}
-
-spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction) {
-  if (dense_threshold && strategy != SPATE_STRATEGY_AUTO)
+spate_status cli_read_strategy(struct cli *cli) {
+  if (cli_query.dense_threshold_pct && cli_query.strategy != SPATE_STRATEGY_AUTO)
     return CLI_MISUSE("--dense-threshold only applies to --strategy auto");
-  *query = (spate_query){.size = sizeof *query,
-                         .strategy = (spate_strategy)strategy,
-                         .dense_threshold_pct = dense_threshold};
-  *direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
-  bool needs_mask = allow && !spate_graph_get_info(graph)->relations_picked;
+  cli_loading.direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
+  bool needs_mask = cli_import.allow && !spate_graph_get_info(cli->graph)->relations_picked;
   if (needs_mask)
-    CLI_TRY(spate_graph_kind_mask(graph, allow, &query->allow_mask));
-  query->allows_none = needs_mask && query->allow_mask == 0;
+    TRY(spate_graph_kind_mask(cli->graph, cli_import.allow, &cli_query.allow_mask));
+  cli_query.allows_none = needs_mask && cli_query.allow_mask == 0;
   return SPATE_OK;
 }
 
-spate_sssp_options cli_distance_options(void) {
-  return (spate_sssp_options){sizeof(spate_sssp_options), max_distance, (spate_precision)precision,
-                              max_distance == 0 && cli_given("max-distance")};
-}
-
-static spate_status read_lists(spate_graph *graph, struct text_list files,
-                               const spate_vertex **vertices, uint64_t *count) {
-  if (files.count == 1)
+/* The vertices of `ids`, and then those of each file. */
+static spate_status read_vertices(spate_graph *graph, struct text_list ids, struct text_list files,
+                                  const spate_vertex **vertices, uint64_t *count) {
+  if (ids.count == 0 && files.count == 1) /* which needs no copy */
     return spate_graph_read_vertices(graph, files.items[0], vertices, count);
-  struct {
-    const spate_vertex *vertices;
-    uint64_t count;
-  } * lists;
-  CLI_TRY(CLI_ARRAY(lists, files.count));
-  for (size_t i = 0; i < files.count; i++) {
-    CLI_TRY(spate_graph_read_vertices(graph, files.items[i], &lists[i].vertices, &lists[i].count));
-    *count += lists[i].count;
-  }
   spate_vertex *all;
-  CLI_TRY(CLI_ARRAY(all, *count));
+  TRY(CLI_ARRAY(all, ids.count));
+  *count = ids.count;
+  for (size_t i = 0; i < files.count; i++) {
+    const spate_vertex *listed;
+    uint64_t length;
+    TRY(spate_graph_read_vertices(graph, files.items[i], &listed, &length));
+    TRY(cli_name_rank(HOST_RESIZE(&cli_pool, all, *count + length)));
+    for (uint64_t k = 0; k < length; k++)
+      all[(*count)++] = listed[k];
+  }
   *vertices = all;
-  for (size_t i = 0; i < files.count; i++)
-    for (uint64_t k = 0; k < lists[i].count; k++)
-      *all++ = lists[i].vertices[k];
-  return SPATE_OK;
+  return ids.count ? spate_graph_find_vertices(graph, ids.items, ids.count, all) : SPATE_OK;
 }
 
-static spate_status read_sources(struct asking *asking) {
-  const spate_vertex *listed = NULL;
-  uint64_t count = 0;
-  CLI_TRY(read_lists(asking->graph, source_files, &listed, &count));
-  spate_vertex *sources;
-  CLI_TRY(CLI_ARRAY(sources, source_ids.count + count));
-  CLI_TRY(spate_graph_find_vertices(asking->graph, source_ids.items, source_ids.count, sources));
-  if (count)
-    memcpy(sources + source_ids.count, listed, count * sizeof *listed);
-  asking->query.sources = sources;
-  asking->query.source_count = source_ids.count + count;
-  return SPATE_OK;
+spate_status cli_open_query(struct cli *cli) {
+  const struct text_list no_ids = {0};
+  spate_query *query = &cli_query;
+  if (output)
+    TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
+  phase_seconds = report_object(cli->report, "phase_seconds");
+  cli_end_phase("start", 0);
+  start_host_bytes = host_peak_bytes();
+  TRY(cli_open_argument(cli));
+  TRY(cli_read_strategy(cli));
+  query->sources_only = query->max_depth == 0 && cli_given("max-depth");
+  cli_distances.zero_distance_only = cli_distances.max_distance == 0 && cli_given("max-distance");
+  TRY(read_vertices(cli->graph, source_ids, source_files, &query->sources, &query->source_count));
+  TRY(read_vertices(cli->graph, no_ids, avoid_files, &query->avoid, &query->avoid_count));
+  return read_vertices(cli->graph, no_ids, stop_files, &query->stop_at, &query->stop_count);
 }
 
-spate_status cli_require_sources(struct cli *cli, struct asking *asking) {
-  if (asking->query.source_count)
+spate_status cli_require_sources(const struct cli *cli) {
+  if (cli_query.source_count)
     return SPATE_OK;
   return source_files.count
              ? CLI_MISUSE("%s lists no vertex to start from", source_files.items[0])
              : CLI_MISUSE("%s needs --source ID or --sources FILE", cli->command->name);
 }
 
-static spate_status read_query(struct asking *asking) {
-  spate_query *query = &asking->query;
-  CLI_TRY(cli_read_strategy(asking->graph, query, &asking->loading.direction));
-  query->max_depth = max_depth;
-  query->sources_only = max_depth == 0 && cli_given("max-depth");
-  CLI_TRY(read_sources(asking));
-  CLI_TRY(read_lists(asking->graph, avoid_files, &query->avoid, &query->avoid_count));
-  return read_lists(asking->graph, stop_files, &query->stop_at, &query->stop_count);
-}
-
-/* Under a limit, "no path" and every greatest distance hold only as far as the search went. */
-static void report_limits(struct cli *cli, const spate_query *query) {
-  json_t *limits = report_object(cli->report, "limits");
-  if (cli_given("max-depth")) {
-    report_count(limits, "max_depth", max_depth);
-    cli_print("limit: only paths of at most %" PRIu32 " edge%s count\n", max_depth,
-              max_depth == 1 ? "" : "s");
-  }
-  if (cli_given("max-distance")) {
-    report_real(limits, "max_distance", max_distance);
-    cli_print("limit: only distances of at most %.*g count\n", cli_exact_digits(max_distance),
-              max_distance);
-  }
-  if (query->stop_count) {
-    report_flag(limits, "stop_at", true);
-    cli_print("limit: no path goes on from a vertex of --stop-at\n");
-  }
-}
-
-static spate_status ask_in_steps(struct cli *cli, struct asking *asking, asking_step prepare,
-                                 asking_step ask) {
-  CLI_TRY(cli_check_output(cli, output, SPATE_OUTPUT_TABLE));
-  cli_end_phase("start", 0);
-  peaks_start();
-  CLI_TRY(cli_open_argument(cli, &asking->graph));
-  CLI_TRY(read_query(asking));
-  CLI_TRY(prepare(cli, asking));
+spate_status cli_load(struct cli *cli) {
   cli_end_phase("open", 0);
-  CLI_TRY(spate_searcher_create(asking->graph, &asking->loading, &asking->searcher));
+  TRY(spate_searcher_create(cli->graph, &cli_loading, &cli->searcher));
   cli_end_phase("load", 0);
-  CLI_TRY(ask(cli, asking));
-  report_limits(cli, &asking->query);
-  if (output) {
-    CLI_TRY(spate_searcher_write(asking->searcher, output, &asking->writing));
-    cli_end_phase("write", 0);
-  }
-  report_phases(cli);
-  struct peaks peaks;
-  CLI_TRY(peaks_measure(cli->context, &peaks));
-  cli_report_searcher(cli, spate_searcher_get_info(asking->searcher));
-  report_count(cli->report, "device_peak_bytes", peaks.device_bytes);
-  report_count(cli->report, "host_peak_bytes", peaks.host_bytes);
   return SPATE_OK;
 }
 
-static void release(void *kept) {
-  struct asking *asking = kept;
-  spate_searcher_free(asking->searcher);
-  spate_graph_free(asking->graph);
+spate_status cli_load_copies(struct cli *cli, bool weighted) {
+  if (!cli_loading.graph_shards)
+    cli_loading.graph_shards = weighted ? SPATE_FEWEST_WEIGHTED_SHARDS : SPATE_FEWEST_SHARDS;
+  return cli_load(cli);
 }
 
-spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask) {
-  static struct asking asking = {.loading = SPATE_SEARCHER_OPTIONS_INIT,
-                                 .writing = SPATE_WRITE_OPTIONS_INIT};
-  cli->release = release;
-  cli->kept = &asking;
-  return ask_in_steps(cli, &asking, prepare, ask);
+/* Under a limit, "no path" and every greatest distance hold only as far as the search went. */
+static void report_limits(struct cli *cli) {
+  json_t *limits = report_object(cli->report, "limits");
+  if (cli_given("max-depth")) {
+    report_count(limits, "max_depth", cli_query.max_depth);
+    cli_print("limit: only paths of at most %" PRIu32 " edge%s count\n", cli_query.max_depth,
+              cli_query.max_depth == 1 ? "" : "s");
+  }
+  if (cli_given("max-distance")) {
+    report_real(limits, "max_distance", cli_distances.max_distance);
+    cli_print("limit: only distances of at most %.*g count\n",
+              cli_exact_digits(cli_distances.max_distance), cli_distances.max_distance);
+  }
+  if (cli_query.stop_count) {
+    report_flag(limits, "stop_at", true);
+    cli_print("limit: no path goes on from a vertex of --stop-at\n");
+  }
 }
 
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info) {
@@ -323,4 +251,30 @@ void cli_report_searcher(struct cli *cli, const spate_searcher_info *info) {
   report_count(cli->report, "largest_shard_arcs", info->largest_shard_arcs);
   report_count(cli->report, "resident_bytes", info->resident_bytes);
   report_count(cli->report, "peak_bytes", info->peak_bytes);
+}
+
+/* The most that any rank has held; on the host, beyond what it had before the graph was opened. */
+static spate_status report_peaks(struct cli *cli) {
+  struct team *team = &cli->context->team;
+  uint64_t peaks[] = {cli->context->device.peak_bytes, host_peak_bytes() - start_host_bytes};
+  TRY(team_finish(team, team_reduce(team, peaks, COUNT_OF(peaks), MPI_UINT64_T, MPI_MAX)));
+  report_count(cli->report, "device_peak_bytes", peaks[0]);
+  report_count(cli->report, "host_peak_bytes", peaks[1]);
+  return SPATE_OK;
+}
+
+spate_status cli_finish_query(struct cli *cli) {
+  report_limits(cli);
+  if (output) {
+    TRY(spate_searcher_write(cli->searcher, output, &cli_writing));
+    cli_end_phase("write", 0);
+  }
+  print_phases();
+  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
+  cli_report_searcher(cli, info);
+  if (cli_loading.graph_shards) {
+    report_count(cli->report, "graph_shards", info->graph_shards);
+    report_real(cli->report, "busiest_group", info->busiest_group);
+  }
+  return report_peaks(cli);
 }

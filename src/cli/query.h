@@ -1,4 +1,11 @@
-/* What the commands that question a graph share: their options, and the steps around a query. */
+/* What the commands that search a graph share: their options, and the steps around a query.
+ *
+ *   TRY(cli_open_query(cli));
+ *   TRY(cli_load(cli));
+ *   TRY(spate_bfs(cli->searcher, &cli_query, &result));
+ *   cli_end_search("search", result->validation_seconds);
+ *   ...
+ *   return cli_finish_query(cli); */
 #pragma once
 
 #include "src/cli/graph_input.h"
@@ -22,54 +29,41 @@ extern const struct cli_option start_options[];
 extern const struct cli_option direction_options[];
 extern const struct cli_option distance_options[];
 
-spate_sssp_options cli_distance_options(void);
-
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
 extern const struct cli_option generator_options[];
 
-struct asking {
-  spate_graph *graph;
-  spate_searcher *searcher;
-  spate_query query;
-  spate_searcher_options loading;
-  spate_write_options writing;
-};
+/* What the options have set. cli_open_query completes them, and a command may then change them. */
+extern spate_generate_options cli_generating;
+extern spate_searcher_options cli_loading;
+extern spate_query cli_query;
+extern spate_sssp_options cli_distances;
+extern spate_write_options cli_writing;
 
-typedef spate_status (*asking_step)(struct cli *cli, struct asking *asking);
+/* Collective. Opens the command's GRAPH as cli->graph. KIND:SCALE and KIND:n=VERTICES are
+ * generated, unless there is a file of that name. */
+spate_status cli_open_argument(struct cli *cli);
 
-/* Collective. Opens or generates the command's GRAPH. The caller frees it, after a failure too. */
-spate_status cli_open_argument(struct cli *cli, spate_graph **graph);
-uint64_t cli_seed(void);
+/* Local. Completes the query and the direction from `kind_options` and `strategy_options`. */
+spate_status cli_read_strategy(struct cli *cli);
 
-/* Before that: a generated graph's edges are to run one way. */
-void cli_generate_one_way(void);
+/* Collective. Checks the output, does both of the above, and reads the lists of vertices. */
+spate_status cli_open_query(struct cli *cli);
 
-/* The edges that were drawn for each vertex of that graph, or 0 if that is not how it was made. */
-uint32_t cli_edge_factor(const struct cli *cli, spate_graph *graph);
+/* Local, after that. */
+spate_status cli_require_sources(const struct cli *cli);
 
-/* Local. Fills the query and the direction from `kind_options` and `strategy_options`. */
-spate_status cli_read_strategy(spate_graph *graph, spate_query *query, spate_direction *direction);
+/* Collective. Makes cli->searcher: with one copy of the graph, or with those of `copy_options`. */
+spate_status cli_load(struct cli *cli);
+spate_status cli_load_copies(struct cli *cli, bool weighted);
 
-/* Collective. Opens the graph and reads the options above into the query. `prepare` may refuse or
- * change it before the graph is loaded; `ask` runs it and reports. Then the result is written, and
- * the time of each phase is reported. The `asking` lasts until the report is printed. */
-spate_status cli_ask(struct cli *cli, asking_step prepare, asking_step ask);
-
-/* Each is a `prepare` step, or its start. */
-spate_status cli_load_directed(struct cli *cli, struct asking *asking);
-spate_status cli_load_undirected(struct cli *cli, struct asking *asking);
-spate_status cli_load_copies(struct cli *cli, struct asking *asking); /* by `copy_options` */
-spate_status cli_load_weighted_copies(struct cli *cli, struct asking *asking);
-spate_status cli_require_sources(struct cli *cli, struct asking *asking);
-
-/* Ends a phase of cli_ask that is not its own, `seconds` before now. */
+/* Each ends a phase of the report's `phase_seconds`. Weights are loaded at the start of a search,
+ * and a validation that was asked for is at its end. */
 void cli_end_phase(const char *name, double seconds_ago);
+void cli_end_weights_phase(const struct cli *cli);
+void cli_end_search(const char *name, double validation_seconds);
 
-/* The same for the loading of weights, with which the running phase began. */
-void cli_end_weights_phase(const spate_searcher *searcher);
+/* Collective. Writes the result, and reports the limits, the phases, the sizes and the memory. */
+spate_status cli_finish_query(struct cli *cli);
 
 /* The keys `vertices` and `arcs`, and those of the memory. */
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);
-
-/* The keys `graph_shards` and `busiest_group`, after a job of many searches. */
-void cli_report_copies(struct cli *cli, const spate_searcher_info *info);

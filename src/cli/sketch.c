@@ -24,7 +24,7 @@ static void report_run(struct cli *cli, const spate_sketches_info *info) {
     cli_print("files that an earlier run had finished: %" PRIu64 "\n", info->resumed_files);
   json_t *skipped = report_array(cli->report, "skipped");
   for (uint64_t i = 0; i < info->skipped_files; i++) {
-    json_array_append_new(skipped, cli_json_text(info->skipped_paths[i]));
+    report_text(skipped, NULL, info->skipped_paths[i]);
     cli_print("skipped: %s\n", info->skipped_paths[i]);
   }
 }
@@ -33,25 +33,20 @@ static spate_status run(struct cli *cli) {
   spate_sketch_options inputs = genome_inputs(cli);
   if (like && cli_given("scheme"))
     return CLI_MISUSE("--like takes the scheme from its file, so leave --scheme out");
-  CLI_TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
+  TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_HDF5));
   size_t bytes = strlen(output) + sizeof CHECKPOINT_ENDING;
   char *checkpoint;
-  CLI_TRY(CLI_ARRAY(checkpoint, bytes));
+  TRY(CLI_ARRAY(checkpoint, bytes));
   (void)snprintf(checkpoint, bytes, "%s%s", output, CHECKPOINT_ENDING);
   inputs.checkpoint = checkpoint;
   inputs.blacklist = blacklist;
   inputs.like = like;
   inputs.name = name;
-
-  spate_sketches *sketches;
-  CLI_TRY(spate_sketches_create(cli->context, &inputs, &sketches));
-  spate_status status = spate_sketches_save(sketches, output);
-  if (status == SPATE_OK) {
-    report_sketches(cli, sketches);
-    report_run(cli, spate_sketches_get_info(sketches));
-  }
-  spate_sketches_free(sketches);
-  return status;
+  TRY(spate_sketches_create(cli->context, &inputs, &cli->sketches));
+  TRY(spate_sketches_save(cli->sketches, output));
+  report_sketches(cli);
+  report_run(cli, spate_sketches_get_info(cli->sketches));
+  return SPATE_OK;
 }
 
 COMMAND(.name = "sketch", .usage = "FILE|FOLDER... -o SKETCHES.h5",

@@ -2,14 +2,12 @@
 
 #include "src/cli/query.h"
 
-static bool nearest;
-static bool validate;
-static bool reached_only;
-
 static const struct cli_option options[] = {
-    {"nearest", FLAG_OPTION(&nearest), NULL, "add a column with each vertex's nearest source"},
-    {"validate", FLAG_OPTION(&validate), NULL, "check the result against the input's edges"},
-    {"reached-only", FLAG_OPTION(&reached_only), NULL,
+    {"nearest", FLAG_OPTION(&cli_distances.nearest), NULL,
+     "add a column with each vertex's nearest source"},
+    {"validate", FLAG_OPTION(&cli_query.validates), NULL,
+     "check the result against the input's edges"},
+    {"reached-only", FLAG_OPTION(&cli_writing.reached_only), NULL,
      "leave unreached vertices out of the output"},
     {OPTION_GROUP_ROW("Sources", start_options)},
     {OPTION_GROUP_ROW("Distances", distance_options)},
@@ -20,40 +18,28 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status prepare(struct cli *cli, struct asking *asking) {
-  asking->query.validates = validate;
-  asking->writing.reached_only = reached_only;
-  return cli_require_sources(cli, asking);
-}
-
-static spate_status ask(struct cli *cli, struct asking *asking) {
-  spate_sssp_options distances = cli_distance_options();
+static spate_status run(struct cli *cli) {
   const spate_sssp_result *result;
-  distances.nearest = nearest;
-  CLI_TRY(spate_sssp(asking->searcher, &asking->query, &distances, &result));
-  cli_end_weights_phase(asking->searcher);
-  cli_end_phase("search", result->validation_seconds);
-  if (validate)
-    cli_end_phase("validate", 0);
-  const spate_searcher_info *info = spate_searcher_get_info(asking->searcher);
+  TRY(cli_open_query(cli));
+  TRY(cli_require_sources(cli));
+  TRY(cli_load(cli));
+  TRY(spate_sssp(cli->searcher, &cli_query, &cli_distances, &result));
+  cli_end_weights_phase(cli);
+  cli_end_search("search", result->validation_seconds);
+  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
   report_count(cli->report, "reached", result->reached);
   report_real(cli->report, "max_distance", result->max_distance);
   report_real(cli->report, "distance_sum", result->distance_sum);
   report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
-  report_flag(cli->report, "validated", validate);
-  cli_report_searcher(cli, info);
+  report_flag(cli->report, "validated", cli_query.validates);
   cli_print("reached %" PRIu64 " of %" PRIu64
             " vertices, greatest distance %.*g, distance sum %.15g%s\n",
             result->reached, info->vertices, cli_exact_digits(result->max_distance),
-            result->max_distance, result->distance_sum, validate ? ", validated" : "");
+            result->max_distance, result->distance_sum, cli_query.validates ? ", validated" : "");
   cli_print("the search took %.3f ms (%s; ranks: %d, exchange: %s)\n", 1e3 * result->seconds,
             cli->info->device_name, cli->info->ranks, cli->info->exchange_name);
-  return SPATE_OK;
-}
-
-static spate_status run(struct cli *cli) {
-  return cli_ask(cli, prepare, ask);
+  return cli_finish_query(cli);
 }
 
 COMMAND(.name = "sssp", .usage = "GRAPH --source ID... | --sources FILE",
