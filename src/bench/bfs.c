@@ -29,13 +29,13 @@ static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
   SCOPED_POOL(scratch);
   const struct sharded_graph *sharded = &searcher->sharded;
   const struct traversal *traversal = latest_tree(searcher)->traversal;
-  uint64_t *tally;
-  TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
+  uint64_t *sum;
+  TRY(DEVICE_ZEROS(searcher->device, &scratch, sum, SUM_SLOTS));
   for (const struct part *part = traversal->parts; part < traversal->parts + sharded->count; part++)
     FOR_EACH(searcher->device, count_traversed, divide_up(part->search.shard.arcs, ARCS_PER_RUN),
              .search = part->search, .visited = part->visited[traversal->course.final_visited],
-             .undirected = sharded->undirected, .arcs = tally);
-  TRY(device_read_sum(searcher->device, tally, edges));
+             .undirected = sharded->undirected, .arcs = sum);
+  TRY(device_read_sum(searcher->device, sum, edges));
   TRY(team_sum(searcher->team, edges));
   *edges /= sharded->undirected ? 2 : 1;
   return SPATE_OK;
@@ -74,7 +74,7 @@ static spate_status split_time(spate_searcher *searcher, const struct bfs_bench_
 }
 
 /* Exports one rank's share of the vertices again, in the rounds that several ranks would take. */
-static spate_status rehearse_export(spate_searcher *searcher, uint32_t shards,
+static spate_status simulate_export(spate_searcher *searcher, uint32_t shards,
                                     struct root_timing *timing) {
   const struct tree *tree = latest_tree(searcher);
   const struct numbering *numbering = &searcher->sharded.numbering;
@@ -116,7 +116,7 @@ static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_o
   TRY(tree_validate(latest_tree(searcher), searcher->query.max_depth));
   TRY(count_edges(searcher, &timing->edges));
   if (options->shards > 1 && !options->between_peers)
-    TRY(rehearse_export(searcher, options->shards, timing));
+    TRY(simulate_export(searcher, options->shards, timing));
   /* This also lets the next timed search follow another search, as in a stream of queries. */
   return split_time(searcher, options, timing);
 }

@@ -10,7 +10,7 @@ static spate_status run_alone(const struct doctor_case *which, const char *folde
   spate_context_options options = {sizeof options, .backend = SPATE_BACKEND_CPU, .threads = 1};
   spate_context *alone;
   TRY(spate_context_create_alone(&options, &alone));
-  spate_status status = which->run(alone, folder, answer);
+  spate_status status = which->with_inputs(&(struct case_run){alone, folder, answer}, which->check);
   spate_context_free(alone);
   return status;
 }
@@ -47,7 +47,7 @@ static spate_status run_twice(spate_context *context, const struct doctor_case *
   if (team->rank == 0)
     TRY(run_alone(which, folder, expected));
   TRY(team_broadcast(team, expected, sizeof *expected, 0));
-  TRY(which->run(context, folder, found));
+  TRY(which->with_inputs(&(struct case_run){context, folder, found}, which->check));
   return compare_answers(team->rank, found, expected);
 }
 
@@ -58,7 +58,6 @@ static bool has_passed(void *deadline) {
 /* Ranks that get wrong numbers may talk for ever, which no time-out on a wait would end. */
 spate_status doctor_check_case(spate_context *context, const struct doctor_case *which,
                                const char *folder) {
-  ENTER_CONTEXT(context);
   struct team *team = &context->team;
   struct interrupt callers = *context->interrupt;
   double deadline = clock_seconds() + team->timeout_seconds;

@@ -6,8 +6,9 @@
 #pragma once
 
 #include "partition/ranks/context.h"
+#include "spate.h"
 
-enum { MOST_ANSWER_VALUES = 1 << 13 };
+enum { MOST_ANSWER_VALUES = 1 << 13, CASE_ROOTS = 4 };
 
 /* Whatever a case finds that does not depend on ranks or back end. */
 struct answer {
@@ -21,19 +22,35 @@ static inline void answer_add(struct answer *answer, double value) {
   answer->count++;
 }
 
-/* Collective, and fails on all ranks or none. It may keep files in `folder` while it runs. */
-typedef spate_status case_function(spate_context *context, const char *folder,
-                                   struct answer *answer);
+/* One run of a case: what its check is given, and the answer that the check adds to. */
+struct case_run {
+  spate_context *context;
+  const char *folder; /* in which files may be kept meanwhile */
+  struct answer *answer;
+
+  spate_graph *graph;
+  spate_searcher *searcher;
+  uint64_t vertices;
+  spate_vertex roots[CASE_ROOTS];
+  spate_query query; /* from the first root */
+
+  spate_sketch_options sketching;
+  spate_sketches *sketches;
+};
+
+typedef spate_status case_check(struct case_run *run);
 
 struct doctor_case {
   const char *name; /* its command's, as a rule */
-  case_function *run;
+  /* Collective, and fails on all ranks or none. Makes the inputs, and runs the check on them. */
+  spate_status (*with_inputs)(struct case_run *run, case_check *check);
+  case_check *check;
 };
 
 /* Each ends with a case that has no name. */
 extern const struct doctor_case GRAPH_CASES[];
 extern const struct doctor_case GENOME_CASES[];
 
-/* Collective. The whole case may take as long as the context's time-out. */
+/* Collective, in an entered context. The whole case may take as long as the context's time-out. */
 spate_status doctor_check_case(spate_context *context, const struct doctor_case *which,
                                const char *folder);

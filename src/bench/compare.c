@@ -14,7 +14,7 @@ struct trial {
   struct comparison comparison;
 };
 
-static uint64_t digest_of(uint64_t id, uint64_t counts) {
+static uint64_t hash_of_pair(uint64_t id, uint64_t counts) {
   return random_u64(mix_u64(id), counts);
 }
 
@@ -46,13 +46,14 @@ static spate_status validate_query(struct trial *trial, const struct kept_pairs 
     uint64_t expected =
         count_scores(scores, families_own_scores(team, &trial->table, i), BENCH_BUCKETS);
     wrong += counts[i - query - 1] != expected;
-    balance +=
-        passes(&comparison->least, expected, COMPLETE) ? digest_of(pair_id(query, i), expected) : 0;
+    balance += passes(&comparison->least, expected, COMPLETE)
+                   ? hash_of_pair(pair_id(query, i), expected)
+                   : 0;
   }
   for (uint64_t i = lower_bound_u64(kept->ids, kept->count, pair_id(query, 0));
        i < kept->count && kept->ids[i] >> 32 == query; i++)
-    balance -= digest_of(kept->ids[i], kept->counts[i]);
-  TRY(team_reduce(&trial->context->team, &balance, 1, MPI_UINT64_T, MPI_SUM));
+    balance -= hash_of_pair(kept->ids[i], kept->counts[i]);
+  TRY(team_sum(team, &balance));
   if (wrong || balance)
     return FAIL(SPATE_ERROR_VALIDATION, "the %s of sketch %" PRIu32 " are wrong",
                 wrong ? "counts" : "kept pairs", query);

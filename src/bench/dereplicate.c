@@ -9,8 +9,6 @@
 #include "src/bench/families.h"
 #include "src/bench/statistics.h"
 
-enum { SAMPLES = CHECKED_GENOMES };
-
 static const double SAME_ANI = 1e-9;
 
 struct trial {
@@ -61,33 +59,33 @@ static spate_status validate_members(const struct trial *trial) {
 }
 
 struct samples {
-  uint64_t genomes[SAMPLES];
-  uint16_t scores[SAMPLES][BENCH_BUCKETS];
+  uint64_t genomes[CHECKED_GENOMES];
+  uint16_t scores[CHECKED_GENOMES][BENCH_BUCKETS];
 };
 
 /* A bit for each sample. */
-struct verdicts {
+struct sample_flags {
   uint64_t covered;   /* an earlier representative is near */
   uint64_t misplaced; /* its representative is not the nearest, or not as near as is said */
 };
 
-static struct verdicts judge_samples(const struct trial *trial, const struct samples *samples) {
+static struct sample_flags flag_samples(const struct trial *trial, const struct samples *samples) {
   const spate_dereplication_info *info = &trial->result.info;
   const struct team *team = &trial->sketches.context->team;
   uint64_t covered = 0, misplaced = 0;
 #pragma omp parallel for schedule(dynamic, 256) reduction(| : covered, misplaced)
-  for (uint64_t rival = 0; rival < info->genomes; rival++) {
-    const uint16_t *scores = families_own_scores(team, &trial->sketches.table, rival);
-    for (int i = 0; scores && info->representative[rival] == rival && i < SAMPLES; i++) {
+  for (uint64_t other = 0; other < info->genomes; other++) {
+    const uint16_t *scores = families_own_scores(team, &trial->sketches.table, other);
+    for (int i = 0; scores && info->representative[other] == other && i < CHECKED_GENOMES; i++) {
       uint64_t genome = samples->genomes[i], chosen = info->representative[genome];
       double ani = plain_ani(samples->scores[i], scores, info->min_matches);
       bool is_tied = fabs(ani - info->ani[genome]) <= SAME_ANI;
-      bool is_nearer = is_tied ? comes_before(trial, rival, chosen) : ani > info->ani[genome];
-      covered |= (uint64_t)(ani >= trial->bench->ani && comes_before(trial, rival, genome)) << i;
-      misplaced |= (uint64_t)(rival == chosen ? !is_tied : is_nearer) << i;
+      bool is_nearer = is_tied ? comes_before(trial, other, chosen) : ani > info->ani[genome];
+      covered |= (uint64_t)(ani >= trial->bench->ani && comes_before(trial, other, genome)) << i;
+      misplaced |= (uint64_t)(other == chosen ? !is_tied : is_nearer) << i;
     }
   }
-  return (struct verdicts){covered, misplaced};
+  return (struct sample_flags){covered, misplaced};
 }
 
 /* Every other sample is a representative, however few those are. */
@@ -97,17 +95,17 @@ static spate_status validate_samples(const struct trial *trial) {
   struct team *team = &trial->sketches.context->team;
   struct samples *samples;
   TRY(HOST_ARRAY(&scratch, samples, 1));
-  for (uint64_t i = 0; i < SAMPLES; i++) {
+  for (uint64_t i = 0; i < CHECKED_GENOMES; i++) {
     uint64_t genome = random_u64(4, i) % info->genomes;
     samples->genomes[i] = i % 2 ? info->representative[genome] : genome;
     TRY(families_fetch(team, &trial->sketches.table, samples->genomes[i], samples->scores[i]));
   }
-  struct verdicts verdicts = judge_samples(trial, samples);
-  TRY(team_reduce(team, &verdicts, 2, MPI_UINT64_T, MPI_BOR));
-  for (int i = 0; i < SAMPLES; i++) {
+  struct sample_flags flags = flag_samples(trial, samples);
+  TRY(team_reduce(team, &flags, 2, MPI_UINT64_T, MPI_BOR));
+  for (int i = 0; i < CHECKED_GENOMES; i++) {
     uint64_t genome = samples->genomes[i];
-    if ((verdicts.covered >> i & 1) == (info->representative[genome] == genome) ||
-        verdicts.misplaced >> i & 1)
+    if ((flags.covered >> i & 1) == (info->representative[genome] == genome) ||
+        flags.misplaced >> i & 1)
       return FAIL(SPATE_ERROR_VALIDATION, "sketch %" PRIu64 " has the wrong representative",
                   genome);
   }

@@ -8,34 +8,13 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "base/process.h"
 #include "io/hdf5/dataset.h"
 #include "partition/ranks/all_to_all.h"
-#include "partition/ranks/nccl.h"
 #include "src/bench/bfs.h"
 
 enum { SMALL_SLOT_BYTES = 128, TIMED_GATHERS = 8, FILE_VALUES = 4096 };
 
 #define SET_TEXT(text, ...) (void)snprintf(text, sizeof(text), __VA_ARGS__)
-
-void doctor_versions(const spate_context *context, struct library_versions *versions) {
-  memset(versions, 0, sizeof *versions);
-  process_name_mpi(versions->mpi);
-  hdf5_library_version(versions->hdf5, sizeof versions->hdf5);
-  int runtime;
-  int driver;
-  cuda_versions(&runtime, &driver);
-  if (runtime)
-    SET_TEXT(versions->cuda_runtime, "%d.%d", runtime / 1000, runtime % 1000 / 10);
-  if (driver)
-    SET_TEXT(versions->cuda_driver, "%d.%d", driver / 1000, driver % 1000 / 10);
-  int nccl = nccl_version();
-  if (nccl)
-    SET_TEXT(versions->nccl, "%d.%d.%d", nccl / 10000, nccl / 100 % 100, nccl % 100);
-  const char *why_none;
-  if (!context->device.is_gpu && cuda_device_count(&why_none) == 0)
-    SET_TEXT(versions->why_no_gpu, "%s", why_none);
-}
 
 /* As nvidia-smi -L writes it. */
 static void format_uuid(const unsigned char *uuid, char *text) {
@@ -46,7 +25,7 @@ static void format_uuid(const unsigned char *uuid, char *text) {
   }
 }
 
-static spate_status gather_places(spate_context *context, struct rank_place *places) {
+spate_status doctor_places(spate_context *context, struct rank_place *places) {
   struct device *device = &context->device;
   struct rank_place *place = &places[context->team.rank];
   const char *gpu_list = getenv("CUDA_VISIBLE_DEVICES");
@@ -60,11 +39,6 @@ static spate_status gather_places(spate_context *context, struct rank_place *pla
     format_uuid(device->uuid, place->gpu_uuid);
   TRY(device_room(device, &place->free_bytes));
   return team_gather(&context->team, places, sizeof *places);
-}
-
-spate_status doctor_places(spate_context *context, struct rank_place *places) {
-  ENTER_CONTEXT(context);
-  return team_finish(&context->team, gather_places(context, places));
 }
 
 static uint64_t *fill_pattern(uint64_t *values, uint64_t first, uint64_t count) {
@@ -81,7 +55,7 @@ static spate_status check_pattern(const char *what, const uint64_t *values, uint
   return SPATE_OK;
 }
 
-static spate_status run_kernel(struct device *device) {
+spate_status doctor_check_kernel(struct device *device) {
   SCOPED_POOL(scratch);
   uint64_t values[] = {3, 4, 5};
   uint64_t *sums;
@@ -92,11 +66,6 @@ static spate_status run_kernel(struct device *device) {
   if (values[0] != 0 || values[1] != 3 || values[2] != 7)
     return FAIL(SPATE_ERROR_VALIDATION, "a kernel gave a wrong sum on %s", device->name);
   return SPATE_OK;
-}
-
-spate_status doctor_check_kernel(spate_context *context) {
-  ENTER_CONTEXT(context);
-  return team_finish(&context->team, run_kernel(&context->device));
 }
 
 static spate_status time_gathers(struct exchange *exchange, void *slots, uint64_t slot_bytes,
@@ -113,7 +82,7 @@ static spate_status time_gathers(struct exchange *exchange, void *slots, uint64_
   return team_reduce(exchange->team, seconds, 1, MPI_DOUBLE, MPI_MAX);
 }
 
-static spate_status check_gather(spate_context *context, struct link_speed *speed) {
+spate_status doctor_check_gather(spate_context *context, struct link_speed *speed) {
   SCOPED_POOL(scratch);
   struct device *device = &context->device;
   uint64_t ranks = (uint64_t)context->team.size;
@@ -137,14 +106,9 @@ static spate_status check_gather(spate_context *context, struct link_speed *spee
   return check_pattern("the all-gather", values, 0, count * ranks);
 }
 
-spate_status doctor_check_gather(spate_context *context, struct link_speed *speed) {
-  ENTER_CONTEXT(context);
-  return team_finish(&context->team, check_gather(context, speed));
-}
-
 /* Rank r sends rank s the value at place s * ranks + r. A small case would not get to NCCL's
  * all-to-all, so this one claims to be large. */
-static spate_status check_all_to_all(spate_context *context) {
+spate_status doctor_check_all_to_all(spate_context *context) {
   SCOPED_POOL(scratch);
   struct device *device = &context->device;
   struct all_to_all link = {.context = context, .pool = &scratch};
@@ -163,11 +127,6 @@ static spate_status check_all_to_all(spate_context *context) {
   TRY(all_to_all(&link, (uint32_t *)words, runs, (uint32_t *)(words + ranks), runs, 2, UINT64_MAX));
   TRY(device_download(device, values, words + ranks, ranks * sizeof *words));
   return check_pattern("the all-to-all", values, own * ranks, ranks);
-}
-
-spate_status doctor_check_all_to_all(spate_context *context) {
-  ENTER_CONTEXT(context);
-  return team_finish(&context->team, check_all_to_all(context));
 }
 
 static spate_status time_searches(spate_context *context, spate_generator generator,
@@ -217,7 +176,7 @@ static spate_status read_pattern(struct hdf5_file *file, void *user) {
   return check_pattern("the parallel HDF5 file", values, 0, count);
 }
 
-static spate_status check_hdf5(struct team *team, const char *folder) {
+spate_status doctor_check_hdf5(struct team *team, const char *folder) {
   char path[PATH_MAX];
   uint64_t tag = random_u64((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
   TRY(team_max(team, &tag));
@@ -227,8 +186,4 @@ static spate_status check_hdf5(struct team *team, const char *folder) {
   if (team->rank == 0)
     unlink(path);
   return status;
-}
-
-spate_status doctor_check_hdf5(spate_context *context, const char *folder) {
-  return team_finish(&context->team, check_hdf5(&context->team, folder));
 }

@@ -1,19 +1,9 @@
 /* Checks of an installation and of a job's placement. */
 #pragma once
 
-#include "spate/context.h"
+#include "partition/ranks/context.h"
 
 enum { DOCTOR_TEXT_BYTES = 256 };
-
-/* Empty for what this build or host lacks. */
-struct library_versions {
-  char mpi[DOCTOR_TEXT_BYTES];
-  char hdf5[DOCTOR_TEXT_BYTES];
-  char cuda_runtime[DOCTOR_TEXT_BYTES];
-  char cuda_driver[DOCTOR_TEXT_BYTES];
-  char nccl[DOCTOR_TEXT_BYTES];
-  char why_no_gpu[DOCTOR_TEXT_BYTES];
-};
 
 struct rank_place {
   char host[DOCTOR_TEXT_BYTES];
@@ -42,19 +32,18 @@ struct search_speed {
 
 enum { DOCTOR_SCALE = 20 }; /* of both graphs */
 
-/* Local. */
-void doctor_versions(const spate_context *context, struct library_versions *versions);
+/* Collective steps: the caller enters the context, and ends each with team_finish. */
 
-/* The rest are collective. `places` has room for every rank. */
+/* `places` has room for every rank. */
 spate_status doctor_places(spate_context *context, struct rank_place *places);
-spate_status doctor_check_kernel(spate_context *context);
+spate_status doctor_check_kernel(struct device *device);
 spate_status doctor_check_gather(spate_context *context, struct link_speed *speed);
 spate_status doctor_check_all_to_all(spate_context *context);
 
-/* For a context with the peer exchange: by that, or else by the all-gather that it stands in for.
- */
+/* A whole collective call. For a context with the peer exchange: by that, or else by the all-gather
+ * that it replaces. */
 spate_status doctor_check_searches(spate_context *context, bool between_peers,
                                    struct search_speed *speed);
 
 /* Writes a file in that folder from all ranks, reads it back and removes it. */
-spate_status doctor_check_hdf5(spate_context *context, const char *folder);
+spate_status doctor_check_hdf5(struct team *team, const char *folder);

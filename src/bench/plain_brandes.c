@@ -18,14 +18,6 @@ struct plain_count {
   double *scores;
 };
 
-static spate_status send_to_first(struct team *team, const void *items, size_t size, uint64_t count,
-                                  struct pool *pool, void *received) {
-  uint64_t *counts;
-  TRY(HOST_ARRAY(pool, counts, (uint64_t)team->size));
-  counts[0] = count;
-  return team_route(team, items, size, counts, pool, received, &count);
-}
-
 static spate_status gather_allowed(spate_searcher *searcher, struct stored_csr *own,
                                    struct plain_count *plain) {
   uint64_t kept = 0;
@@ -40,10 +32,11 @@ static spate_status gather_allowed(spate_searcher *searcher, struct stored_csr *
   TRY(team_prefix(searcher->team, kept, &before, &total));
   for (uint64_t row = 0; row < own->rows; row++)
     own->offsets[row] += before;
-  TRY(send_to_first(searcher->team, own->offsets, sizeof *own->offsets, own->rows, plain->pool,
-                    (void *)&plain->ends));
-  return send_to_first(searcher->team, own->targets, sizeof *own->targets, kept, plain->pool,
-                       (void *)&plain->targets);
+  uint64_t rows = own->rows;
+  TRY(team_collect(searcher->team, own->offsets, sizeof *own->offsets, plain->pool,
+                   (void *)&plain->ends, &rows));
+  return team_collect(searcher->team, own->targets, sizeof *own->targets, plain->pool,
+                      (void *)&plain->targets, &kept);
 }
 
 static void add_source(const struct plain_count *plain, stored_index source) {

@@ -10,16 +10,16 @@
 #include "src/bench/genomes.h"
 #include "src/bench/statistics.h"
 
-enum { DONORS = 3, KEYS = 6000, PLANTED = KEYS / 10, CONTIG_BASES = 100000, GAP_BASES = 100 };
+enum { KEY_GENOMES = 3, KEYS = 6000, PLANTED = KEYS / 10, CONTIG_BASES = 100000, GAP_BASES = 100 };
 
 struct trial {
   struct pool pool;
   spate_context *context;
   const struct sketch_bench *bench;
   struct device twin;
-  struct sketch_batch on_host; /* all of the text, and outputs for DONORS genomes */
+  struct sketch_batch on_host; /* all of the text, and outputs for the genomes that give the keys */
   struct sketch_batch on_device;
-  uint64_t keys[DONORS * BENCH_BUCKETS];
+  uint64_t keys[KEY_GENOMES * BENCH_BUCKETS];
   uint64_t key_count;
 };
 
@@ -57,24 +57,24 @@ static spate_status make_text(struct trial *trial) {
       .text = text,
       .text_bytes = bench->genomes * stride,
       .segments = segments,
-      .segment_count = DONORS,
+      .segment_count = KEY_GENOMES,
       .longest = bench->genome_bases,
   };
-  TRY(HOST_ARRAY(&trial->pool, batch->ceilings, DONORS));
-  return HOST_ARRAY(&trial->pool, batch->scores, DONORS * BENCH_BUCKETS);
+  TRY(HOST_ARRAY(&trial->pool, batch->ceilings, KEY_GENOMES));
+  return HOST_ARRAY(&trial->pool, batch->scores, KEY_GENOMES * BENCH_BUCKETS);
 }
 
 static spate_status choose_keys(struct trial *trial) {
   SCOPED_POOL(scratch);
-  struct sketch_batch donors = trial->on_host;
+  struct sketch_batch first_genomes = trial->on_host;
   struct sort_arrays sorting = {0};
-  TRY(HOST_ARRAY(&scratch, donors.winners, COUNT_OF(trial->keys)));
+  TRY(HOST_ARRAY(&scratch, first_genomes.winners, COUNT_OF(trial->keys)));
   TRY(HOST_ARRAY(&scratch, sorting.keys, KEYS));
   TRY(HOST_ARRAY(&scratch, sorting.spare_keys, KEYS));
-  device_sketch(&trial->twin, &donors);
+  device_sketch(&trial->twin, &first_genomes);
   for (size_t i = 0; i < COUNT_OF(trial->keys) && trial->key_count < KEYS; i++) {
-    if (donors.winners[i])
-      sorting.keys[trial->key_count++] = ~donors.winners[i];
+    if (first_genomes.winners[i])
+      sorting.keys[trial->key_count++] = ~first_genomes.winners[i];
   }
   TRY(trial->twin.sort->sort(&trial->twin, &sorting, trial->key_count, 2 * BENCH_K));
   memcpy(trial->keys, sorting.keys, trial->key_count * sizeof *trial->keys);
@@ -83,7 +83,7 @@ static spate_status choose_keys(struct trial *trial) {
 
 static void plant_keys(const struct trial *trial) {
   uint32_t spacing = trial->bench->genome_bases / PLANTED;
-  for (uint64_t i = DONORS * PLANTED; i < (uint64_t)trial->bench->genomes * PLANTED; i++) {
+  for (uint64_t i = KEY_GENOMES * PLANTED; i < (uint64_t)trial->bench->genomes * PLANTED; i++) {
     uint8_t *letters = (uint8_t *)trial->on_host.text + trial->on_host.segments[i / PLANTED].start +
                        i % PLANTED * spacing;
     uint64_t word = trial->keys[random_u64(1, i) % trial->key_count];

@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#include "base/process.h"
+#include "io/hdf5/dataset.h"
+#include "partition/ranks/nccl.h"
 #include "src/bench/cases.h"
 #include "src/cli/cli.h"
 
@@ -15,20 +18,38 @@ static void report_version(json_t *libraries, const char *key, const char *label
   cli_print("%-19s%s\n", label, *text ? text : "none");
 }
 
+/* The number is 0 if this build or host has none. */
+static void report_cuda_version(json_t *libraries, const char *key, const char *label, int number) {
+  char text[DOCTOR_TEXT_BYTES] = "";
+  if (number)
+    text_append(text, sizeof text, "%d.%d", number / 1000, number % 1000 / 10);
+  report_version(libraries, key, label, text);
+}
+
 static void report_versions(struct cli *cli) {
-  struct library_versions versions;
-  doctor_versions(cli->context, &versions);
+  char mpi[MPI_NAME_BYTES], hdf5[DOCTOR_TEXT_BYTES] = "", nccl[DOCTOR_TEXT_BYTES] = "";
+  int runtime, driver, number = nccl_version();
+  process_name_mpi(mpi);
+  hdf5_library_version(hdf5, sizeof hdf5);
+  cuda_versions(&runtime, &driver);
+  if (number)
+    text_append(nccl, sizeof nccl, "%d.%d.%d", number / 10000, number / 100 % 100, number % 100);
   json_t *libraries = report_object(cli->report, "libraries");
   report_version(libraries, "spate", "Spate", spate_version());
-  report_version(libraries, "mpi", "MPI", versions.mpi);
-  report_version(libraries, "hdf5", "HDF5", versions.hdf5);
-  report_version(libraries, "cuda_runtime", "CUDA runtime", versions.cuda_runtime);
-  report_version(libraries, "cuda_driver", "CUDA driver", versions.cuda_driver);
-  report_version(libraries, "nccl", "NCCL", versions.nccl);
-  report_text(cli->report, "why_no_gpu", unless_empty(versions.why_no_gpu));
+  report_version(libraries, "mpi", "MPI", mpi);
+  report_version(libraries, "hdf5", "HDF5", hdf5);
+  report_cuda_version(libraries, "cuda_runtime", "CUDA runtime", runtime);
+  report_cuda_version(libraries, "cuda_driver", "CUDA driver", driver);
+  report_version(libraries, "nccl", "NCCL", nccl);
+}
+
+static void report_backend(struct cli *cli) {
+  const char *why_none;
+  bool has_none = !cli->context->device.is_gpu && cuda_device_count(&why_none) == 0;
+  report_text(cli->report, "why_no_gpu", has_none ? why_none : NULL);
   cli_print("%-19s%s", "back end", cli->info->backend_name);
-  if (*versions.why_no_gpu)
-    cli_print(" (no GPU: %s)", versions.why_no_gpu);
+  if (has_none)
+    cli_print(" (no GPU: %s)", why_none);
   cli_print("\n%-19s%s\n\n", "exchange", cli->info->exchange_name);
 }
 
@@ -52,7 +73,7 @@ static void report_place(json_t *row, int rank, const struct rank_place *place) 
 static spate_status report_places(struct cli *cli) {
   struct rank_place *places;
   TRY(CLI_ARRAY(places, (size_t)cli->info->ranks));
-  TRY(doctor_places(cli->context, places));
+  TRY(team_finish(&cli->context->team, doctor_places(cli->context, places)));
   json_t *rows = report_array(cli->report, "placement");
   cli_print("rank  %-16s  threads  free GB  device\n", "host");
   for (int rank = 0; rank < cli->info->ranks; rank++)
@@ -104,19 +125,22 @@ static spate_status check_cases(struct cli *cli, const struct doctor_case *cases
 }
 
 static spate_status run(struct cli *cli) {
+  ENTER_CONTEXT(cli->context);
+  struct team *team = &cli->context->team;
   struct link_speed speed;
   const char *folder = cli->arguments.count ? cli->arguments.items[0] : ".";
   report_versions(cli);
+  report_backend(cli);
   TRY(report_places(cli));
-  report_real(cli->report, "timeout_seconds", cli->context->team.timeout_seconds);
+  report_real(cli->report, "timeout_seconds", team->timeout_seconds);
   json_t *checks = report_object(cli->report, "checks");
-  TRY(doctor_check_kernel(cli->context));
+  TRY(team_finish(team, doctor_check_kernel(&cli->context->device)));
   report_passed(checks, "kernel", "kernel");
-  TRY(doctor_check_gather(cli->context, &speed));
+  TRY(team_finish(team, doctor_check_gather(cli->context, &speed)));
   report_passed(checks, "all_gather", "all-gather");
-  TRY(doctor_check_all_to_all(cli->context));
+  TRY(team_finish(team, doctor_check_all_to_all(cli->context)));
   report_passed(checks, "all_to_all", "all-to-all");
-  TRY(doctor_check_hdf5(cli->context, folder));
+  TRY(team_finish(team, doctor_check_hdf5(team, folder)));
   report_passed(checks, "parallel_hdf5", "HDF5 write");
   TRY(check_cases(cli, GRAPH_CASES, folder, checks));
   TRY(check_cases(cli, GENOME_CASES, folder, checks));
