@@ -46,23 +46,28 @@ template <class T> struct handle {
     return pointer;
   }
 
-  /* A rank that failed in Python never gets here, and meets this vote with its error. */
-  template <class Call> void collective(Call call) const {
+  /* Runs `call(pointer, arguments...)`. A rank that failed in Python never gets here, and meets
+   * this vote with its error. */
+  template <class Call, class... Arguments>
+  void collective(Call call, Arguments... arguments) const {
     T *self = get();
     run_released([&] {
       bool alone = spate_context_get_info(context)->ranks == 1;
       spate_status status = alone ? SPATE_OK : spate_context_agree(context, SPATE_OK, nullptr);
-      return status == SPATE_OK ? call(self) : status;
+      return status == SPATE_OK ? call(self, arguments...) : status;
     });
   }
 
-  /* The same for a call that makes another handle. */
-  template <class Made, class Call> handle<Made> make(Call call) const {
+  /* The same for a call whose last argument takes another handle. */
+  template <class Made, class Call, class... Arguments>
+  handle<Made> make(Call call, Arguments... arguments) const {
     handle<Made> made{nullptr, context};
-    collective([&](T *self) { return call(self, &made.pointer); });
+    collective(call, arguments..., &made.pointer);
     return made;
   }
 };
+
+using context_handle = handle<spate_context>;
 
 template <class T>
 nb::class_<handle<T>> bind_handle(nb::module_ &module, const char *name, void (*release)(T *)) {
@@ -77,8 +82,7 @@ nb::class_<handle<T>> bind_handle(nb::module_ &module, const char *name, void (*
 
 /* A method for a collective call that takes only a path. */
 template <class T, auto call> void with_path(const handle<T> &self, const nb::bytes &path) {
-  const char *name = path.c_str();
-  self.collective([&](T *pointer) { return call(pointer, name); });
+  self.collective(call, path.c_str());
 }
 
 /* Keyword arguments into an option struct, whose pointers last as long as this does. A keyword

@@ -4,8 +4,6 @@
 
 #include "python/native/binding.h"
 
-using context_handle = handle<spate_context>;
-
 /* The calling thread is inside MPI for good, so no exception can reach it. */
 static void stuck(void * /*user*/, const char *message) {
   (void)fprintf(stderr, "spate: %s\n", message);

@@ -1,15 +1,11 @@
 /* Sketches, their pairs and their representatives. */
-#include <cstddef>
-#include <memory>
-
 #include "python/native/binding.h"
 
-using context_handle = handle<spate_context>;
 using sketches_handle = handle<spate_sketches>;
 using pairs_handle = handle<spate_pairs>;
 using dereplication_handle = handle<spate_dereplication>;
 
-static spate_sketch_options sketching_of(keywords &given) {
+static spate_sketch_options sketch_options_of(keywords &given) {
   spate_sketch_options options{sizeof options};
   TAKE_LIST(paths, path_count);
   TAKE(per_record);
@@ -28,37 +24,30 @@ static spate_sketch_options sketching_of(keywords &given) {
 
 static sketches_handle create(const context_handle &context, const nb::kwargs &arguments) {
   keywords given(arguments);
-  spate_sketch_options options = sketching_of(given);
-  return context.make<spate_sketches>(
-      [&](auto *self, auto **made) { return spate_sketches_create(self, &options, made); });
+  spate_sketch_options options = sketch_options_of(given);
+  return context.make<spate_sketches>(spate_sketches_create, &options);
 }
 
 static sketches_handle open_file(const context_handle &context, const nb::bytes &path) {
-  return context.make<spate_sketches>([name = path.c_str()](auto *self, auto **made) {
-    return spate_sketches_open(self, name, made);
-  });
+  return context.make<spate_sketches>(spate_sketches_open, path.c_str());
 }
 
 static sketches_handle create_queries(const sketches_handle &references,
                                       const nb::kwargs &arguments) {
   keywords given(arguments);
-  spate_sketch_options options = sketching_of(given);
-  return references.make<spate_sketches>(
-      [&](auto *self, auto **made) { return spate_sketches_create_queries(self, &options, made); });
+  spate_sketch_options options = sketch_options_of(given);
+  return references.make<spate_sketches>(spate_sketches_create_queries, &options);
 }
 
 static uint64_t derive_blacklist(const context_handle &context, const nb::bytes &path,
                                  const nb::kwargs &arguments) {
   keywords given(arguments);
-  spate_sketch_options options = sketching_of(given);
-  const char *name = path.c_str();
+  spate_sketch_options options = sketch_options_of(given);
   uint64_t least = 0;
   uint64_t kmers = 0;
   uint64_t genomes = 0;
   given.take("min_genomes", least);
-  context.collective([&](auto *self) {
-    return spate_blacklist_derive(self, &options, least, name, &kmers, &genomes);
-  });
+  context.collective(spate_blacklist_derive, &options, least, path.c_str(), &kmers, &genomes);
   return kmers;
 }
 
@@ -78,8 +67,7 @@ static sketches_handle merge(const context_handle &context, const nb::list &coll
     joined.push_back(nb::cast<const sketches_handle &>(collection).get());
   options.collections = joined.data();
   options.collection_count = joined.size();
-  return context.make<spate_sketches>(
-      [&](auto *self, auto **made) { return spate_sketches_merge(self, &options, made); });
+  return context.make<spate_sketches>(spate_sketches_merge, &options);
 }
 
 static nb::dict info(const sketches_handle &self) {
@@ -114,26 +102,21 @@ static void match_quality(const sketches_handle &self, const nb::kwargs &argumen
   TAKE_LIST(contamination, count);
   TAKE(allow_missing);
   TAKE(queries);
-  self.collective([&](auto *sketches) { return spate_sketches_match_quality(sketches, &options); });
+  self.collective(spate_sketches_match_quality, &options);
 }
 
 static void forget_quality(const sketches_handle &self) {
-  self.collective(
-      [](auto *sketches) { return spate_sketches_set_quality(sketches, nullptr, nullptr); });
+  self.collective(spate_sketches_set_quality, nullptr, nullptr);
 }
 
 static void match_labels(const sketches_handle &self, const nb::kwargs &arguments) {
   keywords given(arguments);
-  struct {
-    const char *const *names;
-    const char *const *labels;
-    uint64_t count;
-  } options{};
-  TAKE_LIST(names, count);
-  TAKE_LIST(labels, count);
-  self.collective([&](auto *sketches) {
-    return spate_sketches_match_labels(sketches, options.names, options.labels, options.count);
-  });
+  const char *const *names = nullptr;
+  const char *const *labels = nullptr;
+  uint64_t count = 0;
+  given.take("names", names, count);
+  given.take("labels", labels, count);
+  self.collective(spate_sketches_match_labels, names, labels, count);
 }
 
 static pairs_handle compare(const sketches_handle &references, const nb::kwargs &arguments) {
@@ -145,8 +128,7 @@ static pairs_handle compare(const sketches_handle &references, const nb::kwargs 
   TAKE(min_size_ratio);
   TAKE(top);
   TAKE(bucket_shards);
-  return references.make<spate_pairs>(
-      [&](auto *self, auto **made) { return spate_compare(self, &options, made); });
+  return references.make<spate_pairs>(spate_compare, &options);
 }
 
 static void distances(const sketches_handle &self, const nb::kwargs &arguments) {
@@ -157,8 +139,7 @@ static void distances(const sketches_handle &self, const nb::kwargs &arguments) 
   spate_array matrix{};
   given.take("matrix", matrix);
   options.distances = static_cast<double *>(matrix.data);
-  self.collective(
-      [&](auto *sketches) { return spate_distance_matrix(sketches, &options, nullptr); });
+  self.collective(spate_distance_matrix, &options, nullptr);
 }
 
 static dereplication_handle dereplicate(const sketches_handle &sketches,
@@ -170,8 +151,7 @@ static dereplication_handle dereplicate(const sketches_handle &sketches,
   TAKE(min_matches);
   TAKE(keep);
   TAKE_LIST(keep_names, keep_name_count);
-  return sketches.make<spate_dereplication>(
-      [&](auto *self, auto **made) { return spate_dereplicate(self, &options, made); });
+  return sketches.make<spate_dereplication>(spate_dereplicate, &options);
 }
 
 static nb::dict representatives(const dereplication_handle &self) {

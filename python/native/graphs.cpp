@@ -1,7 +1,6 @@
 /* Graphs, their ids and their kinds. */
 #include "python/native/binding.h"
 
-using context_handle = handle<spate_context>;
 using graph_handle = handle<spate_graph>;
 
 static graph_handle from_views(const context_handle &context, const nb::kwargs &arguments) {
@@ -21,8 +20,7 @@ static graph_handle from_views(const context_handle &context, const nb::kwargs &
   TAKE(counts_vertices);
   TAKE(kinds_are_masks);
   TAKE_LIST(vertex_numbers, vertex_number_count);
-  graph_handle graph = context.make<spate_graph>(
-      [&](auto *self, auto **made) { return spate_graph_from_views(self, &options, made); });
+  graph_handle graph = context.make<spate_graph>(spate_graph_from_views, &options);
   graph.borrowed = std::move(given.arrays);
   return graph;
 }
@@ -46,9 +44,7 @@ static graph_handle open_file(const context_handle &context, const nb::bytes &pa
   TAKE(allow);
   TAKE(as_typed);
   options.has_min_weight = given.find("min_weight").is_valid();
-  return context.make<spate_graph>([&, name = path.c_str()](auto *self, auto **made) {
-    return spate_graph_open(self, name, &options, made);
-  });
+  return context.make<spate_graph>(spate_graph_open, path.c_str(), &options);
 }
 
 static graph_handle generate(const context_handle &context, const nb::kwargs &arguments) {
@@ -61,8 +57,7 @@ static graph_handle generate(const context_handle &context, const nb::kwargs &ar
   TAKE(seed);
   TAKE(vertices);
   TAKE(one_way);
-  return context.make<spate_graph>(
-      [&](auto *self, auto **made) { return spate_graph_generate(self, &options, made); });
+  return context.make<spate_graph>(spate_graph_generate, &options);
 }
 
 static nb::dict info(const graph_handle &self) {
@@ -82,24 +77,19 @@ static nb::object find_vertices(const graph_handle &self, const nb::kwargs &argu
   uint64_t count = 0;
   given.take("id", ids, count);
   std::vector<spate_vertex> vertices(count);
-  self.collective(
-      [&](auto *graph) { return spate_graph_find_vertices(graph, ids, count, vertices.data()); });
+  self.collective(spate_graph_find_vertices, ids, count, vertices.data());
   return to_python(vertices.data(), count);
 }
 
 static nb::list vertex_names(const graph_handle &self, const host_vector<int64_t> &vertices) {
   std::vector<const char *> ids(vertices.size());
-  self.collective([&](auto *graph) {
-    return spate_graph_vertex_ids(graph, vertices.data(), ids.size(), ids.data());
-  });
+  self.collective(spate_graph_vertex_ids, vertices.data(), ids.size(), ids.data());
   return to_python(ids.data(), ids.size());
 }
 
 static nb::object vertex_numbers(const graph_handle &self, const host_vector<int64_t> &vertices) {
   std::vector<int64_t> ids(vertices.size());
-  self.collective([&](auto *graph) {
-    return spate_graph_vertex_numbers(graph, vertices.data(), ids.size(), ids.data());
-  });
+  self.collective(spate_graph_vertex_numbers, vertices.data(), ids.size(), ids.data());
   return to_python(ids.data(), ids.size());
 }
 

@@ -11,8 +11,7 @@ static searcher_handle create(const handle<spate_graph> &graph, const nb::kwargs
   spate_searcher_options options{sizeof options};
   TAKE(direction);
   TAKE(graph_shards);
-  return graph.make<spate_searcher>(
-      [&](auto *self, auto **made) { return spate_searcher_create(self, &options, made); });
+  return graph.make<spate_searcher>(spate_searcher_create, &options);
 }
 
 static spate_query query_of(keywords &given) {
@@ -30,7 +29,7 @@ static spate_query query_of(keywords &given) {
   return options;
 }
 
-static spate_sssp_options weighing_of(keywords &given) {
+static spate_sssp_options sssp_options_of(keywords &given) {
   spate_sssp_options options{sizeof options};
   TAKE(max_distance);
   TAKE(precision);
@@ -47,18 +46,18 @@ static bool is_set(keywords &given, const char *name) {
 
 /* Runs a query whose call ends in its further arguments and a place for its result. */
 template <class Result, class Call, class... Further>
-static const Result *ask(const searcher_handle &self, keywords &given, Call call,
-                         Further... further) {
+static const Result *run_query(const searcher_handle &self, keywords &given, Call call,
+                               Further... further) {
   spate_query query = query_of(given);
   const Result *result = nullptr;
-  self.collective([&](auto *searcher) { return call(searcher, &query, further..., &result); });
+  self.collective(call, &query, further..., &result);
   return result;
 }
 
 static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  const auto *from =
-      ask<spate_bfs_result>(self, given, is_set(given, "nearest") ? spate_bfs_nearest : spate_bfs);
+  const auto *from = run_query<spate_bfs_result>(
+      self, given, is_set(given, "nearest") ? spate_bfs_nearest : spate_bfs);
   nb::dict out;
   PUT(reached);
   PUT(max_depth);
@@ -69,7 +68,7 @@ static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::dict each(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  const auto *from = ask<spate_each_result>(self, given, spate_bfs_each);
+  const auto *from = run_query<spate_each_result>(self, given, spate_bfs_each);
   nb::dict out;
   PUT(seconds);
   return out;
@@ -77,14 +76,14 @@ static nb::dict each(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::object step(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  const auto *found = ask<spate_step_result>(self, given, spate_step);
+  const auto *found = run_query<spate_step_result>(self, given, spate_step);
   return to_python(found->vertices, found->count);
 }
 
 static nb::dict sssp(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  spate_sssp_options weighing = weighing_of(given);
-  const auto *from = ask<spate_sssp_result>(self, given, spate_sssp, &weighing);
+  spate_sssp_options by_weight = sssp_options_of(given);
+  const auto *from = run_query<spate_sssp_result>(self, given, spate_sssp, &by_weight);
   nb::dict out;
   PUT(reached);
   PUT(max_distance);
@@ -95,13 +94,13 @@ static nb::dict sssp(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  spate_sssp_options weighing = weighing_of(given);
+  spate_sssp_options by_weight = sssp_options_of(given);
   spate_vertex target = 0;
   given.take("target", target);
   const auto *from =
       is_set(given, "weighted")
-          ? ask<spate_path_result>(self, given, spate_weighted_path, &weighing, target)
-          : ask<spate_path_result>(self, given, spate_path, target);
+          ? run_query<spate_path_result>(self, given, spate_weighted_path, &by_weight, target)
+          : run_query<spate_path_result>(self, given, spate_path, target);
   nb::dict out;
   PUT(length);
   PUT(distance);
@@ -111,7 +110,7 @@ static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::dict routes(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  spate_sssp_options weighing = weighing_of(given);
+  spate_sssp_options by_weight = sssp_options_of(given);
   spate_routes_options options{sizeof options};
   uint64_t target_count = 0;
   given.take("starts", options.sources, options.count);
@@ -119,8 +118,8 @@ static nb::dict routes(const searcher_handle &self, const nb::dict &arguments) {
   if (target_count != options.count)
     fail(SPATE_ERROR_INPUT, "there are " + std::to_string(options.count) + " sources but " +
                                 std::to_string(target_count) + " targets");
-  options.weighted = is_set(given, "weighted") ? &weighing : nullptr;
-  const auto *from = ask<spate_routes_result>(self, given, spate_routes, &options);
+  options.weighted = is_set(given, "weighted") ? &by_weight : nullptr;
+  const auto *from = run_query<spate_routes_result>(self, given, spate_routes, &options);
   nb::dict out;
   PUT(connected);
   PUT(seconds);
@@ -129,7 +128,7 @@ static nb::dict routes(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::dict components(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  const auto *from = ask<spate_components_result>(
+  const auto *from = run_query<spate_components_result>(
       self, given, is_set(given, "strong") ? spate_strong_components : spate_components);
   nb::dict out;
   out["count"] = from->components;
@@ -144,7 +143,7 @@ static nb::dict centrality(const searcher_handle &self, const nb::dict &argument
   TAKE(sample);
   TAKE(seed);
   TAKE(measures);
-  const auto *from = ask<spate_centrality_result>(self, given, spate_centrality, &options);
+  const auto *from = run_query<spate_centrality_result>(self, given, spate_centrality, &options);
   nb::dict out;
   PUT(sources);
   PUT(seconds);
@@ -169,8 +168,7 @@ static nb::dict columns(const searcher_handle &self) {
 static void export_to(const searcher_handle &self, const char *column, uint64_t first,
                       const any_vector &values) {
   spate_array array = array_of(values);
-  self.collective(
-      [&](auto *searcher) { return spate_searcher_export(searcher, column, first, &array); });
+  self.collective(spate_searcher_export, column, first, &array);
 }
 
 /* An array on the context's device, which its last DLPack consumer frees. */
@@ -203,8 +201,7 @@ static nb::ndarray<nb::array_api> allocate(const searcher_handle &self, uint64_t
 
 static void write_result(const searcher_handle &self, const nb::bytes &path, bool reached_only) {
   spate_write_options options{sizeof options, reached_only};
-  const char *name = path.c_str();
-  self.collective([&](auto *searcher) { return spate_searcher_write(searcher, name, &options); });
+  self.collective(spate_searcher_write, path.c_str(), &options);
 }
 
 void bind_searches(nb::module_ &module) {

@@ -113,7 +113,7 @@ class Context:
         elif serial in self._releases:
             self._dropped.add(serial)
 
-    def _make_room(self) -> None:
+    def _free_dropped(self) -> None:
         """Freeing is collective, but ranks collect garbage apart: free what all have dropped."""
         for serial in sorted(set.intersection(*self._gather(set(self._dropped)))):
             self._release(serial)

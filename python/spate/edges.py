@@ -195,8 +195,8 @@ def _add_columns_of_ends(edges: Edges, sources: Any, targets: Any, ids: Vector) 
         return
     if sources.dtype != targets.dtype:  # joining them could round integers
         sources, targets = sources.astype(object), targets.astype(object)
-    in_call = np.arange(2 * len(sources)).reshape(2, -1).T.ravel()
-    edges.add_ends_by_id(pd.concat([sources, targets], ignore_index=True).take(in_call))
+    interleaved = np.arange(2 * len(sources)).reshape(2, -1).T.ravel()
+    edges.add_ends_by_id(pd.concat([sources, targets], ignore_index=True).take(interleaved))
 
 
 def from_frame(

@@ -72,7 +72,7 @@ class Graph(Owner):
         cls, context: Context, directed: bool, copy: bool, fill: Callable[[Edges], None]
     ) -> Graph:
         with context._call:
-            context._make_room()
+            context._free_dropped()
             undirected = choice("directed", directed, (True, False))
             copies = bool(choice("copy", copy, (False, True)))
             fill(given := Edges(context, copies, {"undirected": undirected}))
@@ -220,7 +220,7 @@ class Graph(Owner):
         """From any file that the program reads. The options are those of `spate import`."""
         context = choose(context, comm)
         with context._call:
-            context._make_room()
+            context._free_dropped()
             handle = _native.Graph.open(
                 context._handle,
                 encode_path(path),
@@ -259,7 +259,7 @@ class Graph(Owner):
         """A graph of `spate generate`, such as "kron" or "grid", with 2**scale or n vertices."""
         context = choose(context, comm)
         with context._call:
-            context._make_room()
+            context._free_dropped()
             handle = _native.Graph.generate(
                 context._handle,
                 generator=choice("generator", generator, _GENERATORS),
@@ -296,7 +296,7 @@ class Graph(Owner):
                 "reproducible": reproducible,
                 "strategy": choice("strategy", strategy, _STRATEGIES),
             }
-            return self._resident.ask(Depths, "bfs", limits, query)
+            return self._resident.run(Depths, "bfs", limits, query)
 
     @collective()
     def bfs_each(
@@ -309,7 +309,7 @@ class Graph(Owner):
         """
         with self.context._call:
             query = {"sources": self._resident.ids.find("sources", sources)}
-            return self._resident.ask(Reach, "each", limits, query, self._shards(graph_shards))
+            return self._resident.run(Reach, "each", limits, query, self._shards(graph_shards))
 
     @collective()
     def step(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
@@ -338,9 +338,9 @@ class Graph(Owner):
             nearest: also find each vertex's source.
         """
         with self.context._call:
-            query = _weighing(True, max_distance, precision)
+            query = _weight_options(True, max_distance, precision)
             query.update(sources=self._resident.ids.find("sources", sources), nearest=nearest)
-            return self._resident.ask(Distances, "sssp", limits, query)
+            return self._resident.run(Distances, "sssp", limits, query)
 
     @collective()
     def path(
@@ -356,9 +356,9 @@ class Graph(Owner):
         """A shortest path, by hops or by weight. It is the same on any ranks and back end."""
         with self.context._call:
             ids = self._resident.ids
-            query = _weighing(weighted, max_distance, precision)
+            query = _weight_options(weighted, max_distance, precision)
             query.update(sources=ids.find("source", source), target=ids.find_one("target", target))
-            return self._resident.ask(Path, "path", limits, query)
+            return self._resident.run(Path, "path", limits, query)
 
     @collective()
     def paths(
@@ -375,16 +375,16 @@ class Graph(Owner):
         """The length and distance from sources[i] to targets[i], for each i."""
         with self.context._call:
             ids = self._resident.ids
-            query = _weighing(weighted, max_distance, precision)
+            query = _weight_options(weighted, max_distance, precision)
             query.update(starts=ids.find("sources", sources), targets=ids.find("targets", targets))
             shards = self._shards(graph_shards, weighted)
-            return self._resident.ask(Routes, "routes", limits, query, shards)
+            return self._resident.run(Routes, "routes", limits, query, shards)
 
     @collective()
     def components(self, *, strong: bool = False, **limits: Unpack[Limits]) -> Components:
         """The weakly or strongly connected components."""
         with self.context._call:
-            return self._resident.ask(Components, "components", limits, {"strong": strong})
+            return self._resident.run(Components, "components", limits, {"strong": strong})
 
     @collective()
     def centrality(
@@ -416,7 +416,7 @@ class Graph(Owner):
                 "seed": seed,
             }
             shards = self._shards(graph_shards)
-            result = self._resident.ask(Centrality, "centrality", limits, query, shards)
+            result = self._resident.run(Centrality, "centrality", limits, query, shards)
             if limits.get("validate") and not result.validated and self.context.rank == 0:
                 calls.notice(True, "validate checks the distances, but not the betweenness")
             return result
@@ -456,16 +456,16 @@ class Graph(Owner):
     def save_result(self, path: FilePath, *, reached_only: bool = False) -> None:
         """Writes the latest query's result as the program does, to a .h5 or .tsv file."""
         with self.context._call:
-            if self._resident.answered is None:
+            if self._resident.latest_searcher is None:
                 raise InputError("the graph has no result to save")
-            self._resident.answered.write(encode_path(path), reached_only)
+            self._resident.latest_searcher.write(encode_path(path), reached_only)
 
     def __repr__(self) -> str:
         way = "directed" if self.directed else "undirected"
         return f"<spate.Graph: {way}, {self.n} vertices, on {self.context.device_name}>"
 
 
-def _weighing(weighted: bool, max_distance: float | None, precision: str) -> dict[str, Any]:
+def _weight_options(weighted: bool, max_distance: float | None, precision: str) -> dict[str, Any]:
     if not weighted and (max_distance is not None or precision != "double"):
         raise InputError("max_distance and precision need weighted=True")
     return {

@@ -90,7 +90,7 @@ class Pairs(Owner):
     def to_graph(self) -> Graph:
         """The similarity graph, with ANIs as weights, and kinds from "ani80" to "ani99.9"."""
         with self.context._call:
-            self.context._make_room()
+            self.context._free_dropped()
             return Graph(self.context, self._handle.to_graph())
 
     @collective(output="path")

@@ -32,11 +32,13 @@ class Limits(TypedDict, total=False):
 _LIMITS = frozenset(Limits.__annotations__)
 
 
-class _Lease:
+class _Token:
     """All results of a graph hold one, so it lives while any does."""
 
 
 class Resident:
+    """What a `Graph` holds in the library. It is apart, so that it can be freed after that."""
+
     def __init__(
         self, owner: object, context: Context, handle: _native.Graph, given: GivenIds | None
     ) -> None:
@@ -46,11 +48,11 @@ class Resident:
         self.info = handle.info()
         self.ids = Ids(handle, context, given)
         self._kinds = Kinds(handle, self.info["kinds"])
-        self.answered: _native.Searcher | None = None
+        self.latest_searcher: _native.Searcher | None = None
         self._searchers: dict[tuple[int, int], _native.Searcher] = {}
         self._latest: weakref.ref[Result] | None = None
         # Not a WeakSet of the results, in whose callbacks Python would drop a Ctrl-C.
-        self._lease: Callable[[], object] = lambda: None
+        self._token: Callable[[], object] = lambda: None
 
     def searcher(self, direction: str, shards: int = 0) -> _native.Searcher:
         """Each direction is loaded for its first query, and stays while there is room."""
@@ -59,7 +61,7 @@ class Resident:
             shards = 0
         key = (0 if self.info["undirected"] else way, shards)
         if key not in self._searchers:
-            self.context._make_room()
+            self.context._free_dropped()
             try:
                 made = _native.Searcher.create(self.handle, direction=key[0], graph_shards=shards)
             except OutOfMemoryError:
@@ -83,28 +85,28 @@ class Resident:
                 max_depth=limits.get("max_depth"),
                 validates=limits.get("validate"),
             )
-        self._settle()
-        self.answered = None
+        self._fetch_latest()
+        self.latest_searcher = None
         return self.searcher(limits.get("direction", "forward"), shards)
 
-    def ask(
+    def run(
         self, kind: type[R], name: str, limits: Limits, query: dict[str, Any], shards: int = 0
     ) -> R:
         searcher = self.prepare(limits, query, shards)
         totals = getattr(searcher, name)(query)
         totals.setdefault("validated", bool(limits.get("validate")))
         result = kind(self.context, searcher, self.ids, totals, limits.get("arrays", "numpy"))
-        self.answered = searcher
+        self.latest_searcher = searcher
         if self.context.ranks > 1:
             # Fetching is collective, and ranks read and drop their results apart.
-            result._settle()
+            result._fetch_all()
             _ = result.ids
-            if self.ids.are_in_library:  # whose other ranks have those of parents and labels
+            if self.ids.are_in_library:  # other ranks hold the ids of parents and labels
                 result._holds = self._owner()
         else:
             self._latest = weakref.ref(result)
-            result._holds = self._lease() or _Lease()
-            self._lease = weakref.ref(result._holds)
+            result._holds = self._token() or _Token()
+            self._token = weakref.ref(result._holds)
         return result
 
     def _check_arrays(self, arrays: str) -> None:
@@ -113,20 +115,20 @@ class Resident:
             raise InputError("CuPy arrays need a GPU, and this graph is on the CPU")
         importlib.import_module(arrays)
 
-    def _settle(self) -> None:
+    def _fetch_latest(self) -> None:
         if self._latest is not None and (result := self._latest()) is not None:
-            result._settle()
+            result._fetch_all()
         self._latest = None
 
     def _unload(self) -> None:
-        self.answered = None
+        self.latest_searcher = None
         while self._searchers:
             self._searchers.popitem()[1].free()
 
     def close(self) -> None:
         try:
-            self._settle()
-            if self._lease() is not None:
+            self._fetch_latest()
+            if self._token() is not None:
                 self.ids.keep()
         finally:
             self._unload()

@@ -66,7 +66,7 @@ class Result:
     def _fetch(self, name: str) -> Any:
         if name in vars(self):
             return vars(self)[name]
-        assert self._searcher is not None  # or it would have settled
+        assert self._searcher is not None  # or all columns would have been fetched
         column, rows, kind, _ = self._columns[name]
         part = range(rows) if self._is_list else self._ids.slab
         if self._arrays == "numpy":
@@ -79,8 +79,8 @@ class Result:
         vars(self)[name] = values
         return values
 
-    def _settle(self) -> None:
-        """Takes all that is still with the searcher."""
+    def _fetch_all(self) -> None:
+        """Copies every column, so that the searcher is free for another query."""
         for name in self._columns:
             self._fetch(name)
         self._searcher = None
@@ -128,7 +128,7 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         with calls.LOCAL:
-            self._settle()
+            self._fetch_all()
             return vars(self) | {"_call": None, "_holds": None}
 
     def __len__(self) -> int:

@@ -90,7 +90,7 @@ class Sketches(Owner):
         """From a file of Spate's, or BBTools' text."""
         context = choose(context, comm)
         with context._call:
-            context._make_room()
+            context._free_dropped()
             return Sketches(context, _native.Sketches.open(context._handle, encode_path(path)))
 
     def _describe(self) -> list[tuple[str, str, int, int, float]]:
@@ -151,7 +151,7 @@ class Sketches(Owner):
             top: keep each genome's, or each query's, best so many.
         """
         with self.context._call, ExitStack() as temporary:
-            self.context._make_room()
+            self.context._free_dropped()
             if top == 0:
                 raise InputError("top must be 1 or more")
             if queries is not None and not isinstance(queries, Sketches):
@@ -183,7 +183,7 @@ class Sketches(Owner):
         `keep` holds earlier representatives: a list of names, or the path of an earlier result.
         """
         with self.context._call:
-            self.context._make_room()
+            self.context._free_dropped()
             self._use_quality(quality)
             handle = self._handle.dereplicate(
                 ani=_percent("ani", ani),
@@ -256,7 +256,7 @@ def sketch(
         context = like.context
     context = choose(context, comm)
     with context._call:
-        context._make_room()
+        context._free_dropped()
         handle = _native.Sketches.create(
             context._handle,
             paths=_paths(files),
@@ -297,7 +297,7 @@ def merge(
         context = held[0].context
     context = choose(context, comm)
     with context._call, ExitStack() as temporary:
-        context._make_room()
+        context._free_dropped()
         options = {"replace": replace, "blacklist": optional_path(blacklist)}
         chosen = _names(drop, "drop_list", "drop") | _names(only, "only_list", "only")
         if chosen.get("only") == []:
