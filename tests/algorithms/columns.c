@@ -1,11 +1,9 @@
 /* Every kind of result, exported in every type and place, against the oracles and the structs. */
-#include <math.h>
-
 #include "tests/algorithms/plain_weights.h"
 
 CPU_SUITE(columns)
-FORM(columns, ranks, gpu_1, ON_GPU(1))
-FORM(columns, ranks, gpu_nccl_2, ON_NCCL(2))
+SUITE_FORM(columns, gpu_1, ON_GPU(1))
+SUITE_FORM(columns, gpu_nccl_2, ON_NCCL(2))
 
 enum { VERTICES = 300, GUARD = 0x5a };
 
@@ -97,14 +95,13 @@ static spate_column_info reals(const char *name, uint64_t rows, bool single) {
 static struct subject load_subject(spate_context *context) {
   struct dice dice = {3};
   struct subject subject = {context, plain_graph(VERTICES, 2 * VERTICES)};
-  add_edge(&subject.plain, 2, 3);
-  add_edge(&subject.plain, 3, 4);
+  add_path(&subject.plain, 2, 4);
   while (subject.plain.edges < 2 * VERTICES) {
     uint32_t source = 4 + roll(&dice, VERTICES - 4);
     add_edge(&subject.plain, source, 4 + roll(&dice, VERTICES - 4));
   }
   add_weights(&subject.plain, &dice, FRACTIONS);
-  subject.loaded = load_plain(context, &subject.plain, SPATE_DIRECTION_FORWARD);
+  subject.loaded = load_plain(context, &subject.plain);
   return subject;
 }
 
@@ -117,15 +114,14 @@ static spate_query from_sources(uint64_t first, uint64_t count) {
 /* Any valid parent may be found, so these are checked once, and then serve as the oracle. */
 static void check_free_parents(struct subject *subject, const spate_query *query) {
   spate_searcher *searcher = subject->loaded.searcher;
-  struct plain_tree tree = plain_bfs(&subject->plain, SPATE_DIRECTION_FORWARD, query);
+  struct plain_tree tree = plain_bfs(&subject->plain, query);
   spate_vertex parents[VERTICES];
   CHECK_OK(spate_bfs(searcher, query, &(const spate_bfs_result *){0}));
   CHECK_OK(spate_searcher_read(searcher, "parent", 0, VERTICES, parents));
   for (spate_vertex vertex = 0; vertex < VERTICES; vertex++) {
     bool is_valid = parents[vertex] == (tree.depths[vertex] ? -1 : vertex);
     for (uint32_t edge = 0; tree.depths[vertex] > 0 && edge < subject->plain.edges; edge++)
-      is_valid |=
-          edge_joins(&subject->plain, SPATE_DIRECTION_FORWARD, edge, parents[vertex], vertex);
+      is_valid |= edge_joins(&subject->plain, edge, parents[vertex], vertex);
     CHECK(is_valid &&
           (tree.depths[vertex] <= 0 || tree.depths[parents[vertex]] == tree.depths[vertex] - 1));
   }
@@ -145,7 +141,7 @@ RANK_TEST(columns, of_searches_and_components) {
     check_free_parents(&subject, &queries[i]);
 
   context->team.round_bytes = 4096;
-  struct plain_tree tree = plain_bfs(&subject.plain, SPATE_DIRECTION_FORWARD, &queries[2]);
+  struct plain_tree tree = plain_bfs(&subject.plain, &queries[2]);
   CHECK_OK(spate_bfs_nearest(searcher, &queries[2], &(const spate_bfs_result *){0}));
   check_integers(&subject, counts("depth", VERTICES), tree.depths);
   check_integers(&subject, vertices("parent", VERTICES), tree.origin_parents);
@@ -155,8 +151,7 @@ RANK_TEST(columns, of_searches_and_components) {
   for (uint64_t single = 0; single < 2; single++) {
     spate_sssp_options options = {sizeof options, single ? 0 : 2, (spate_precision)single};
     spate_query query = from_sources(0, 1 + single);
-    struct plain_distances plain =
-        plain_sssp(&subject.plain, SPATE_DIRECTION_FORWARD, &query, &options);
+    struct plain_distances plain = plain_sssp(&subject.plain, &query, &options);
     CHECK_OK(spate_sssp(searcher, &query, &options, &(const spate_sssp_result *){0}));
     check_column(&subject, reals("distance", VERTICES, single), plain.distances);
     check_integers(&subject, vertices("parent", VERTICES), plain.parents);
@@ -167,7 +162,7 @@ RANK_TEST(columns, of_searches_and_components) {
   check_integers(&subject, vertices("component", VERTICES),
                  plain_components(&subject.plain, &without));
   check_no_more(&subject);
-  unload(subject.loaded);
+  unload(&subject.loaded);
 }
 
 static void check_centrality(struct subject *subject) {
@@ -181,8 +176,8 @@ static void check_centrality(struct subject *subject) {
   CHECK_OK(spate_searcher_export(subject->loaded.searcher, "harmonic", 0,
                                  &(spate_array){harmonic, 4, 1, SPATE_TYPE_FLOAT64}));
   for (int i = 0; i < 4; i++) {
-    query = query_from(&in_order[i]);
-    struct plain_tree tree = plain_bfs(&subject->plain, SPATE_DIRECTION_FORWARD, &query);
+    query = (spate_query){sizeof query, &in_order[i], 1};
+    struct plain_tree tree = plain_bfs(&subject->plain, &query);
     double sum = 0;
     for (int vertex = 0; vertex < VERTICES; vertex++)
       sum += tree.depths[vertex] > 0 ? 1.0 / (double)tree.depths[vertex] : 0;
@@ -205,9 +200,9 @@ RANK_TEST(columns, of_lists) {
   check_integers(&subject, counts("reached", 4), each->reached);
   check_integers(&subject, counts("max_depth", 4), each->max_depths);
   check_integers(&subject, (spate_column_info){"depth_sum", 4, SPATE_TYPE_INT64}, each->depth_sums);
-  CHECK_FAILS(spate_searcher_export(searcher, "depth_sum", 0,
-                                    &(spate_array){&query, 1, 1, SPATE_TYPE_INT32}),
-              SPATE_ERROR_INPUT, "needs an array of 64-bit signed integers");
+  CHECK_REFUSED(spate_searcher_export(searcher, "depth_sum", 0,
+                                      &(spate_array){&query, 1, 1, SPATE_TYPE_INT32}),
+                "needs an array of 64-bit signed integers");
   check_no_more(&subject);
   check_centrality(&subject);
 
@@ -229,17 +224,15 @@ RANK_TEST(columns, of_lists) {
   check_integers(&subject, vertices("vertex", 3), (int64_t[]){2, 3, 4});
   check_column(&subject, reals("weight", 3, false), (double[]){NAN, weights[0], weights[1]});
   check_no_more(&subject);
-  unload(subject.loaded);
+  unload(&subject.loaded);
 }
 
 /* More rows than one piece of staging memory holds, in an order that is not the stored one. */
 RANK_TEST(columns, of_a_large_graph_are_the_same_with_and_without_a_full_export) {
   SKIP_IF(context->info.ranks > 1, "one rank is needed");
   uint64_t count = context->device.is_gpu ? 2500000 : 20000;
-  spate_generate_options kron = {.size = sizeof kron, .edge_factor = 4, .vertices = count};
-  struct subject subject = {context};
-  CHECK_OK(spate_graph_generate(context, &kron, &subject.loaded.graph));
-  CHECK_OK(spate_searcher_create(subject.loaded.graph, NULL, &subject.loaded.searcher));
+  spate_generate_options kron = {.edge_factor = 4, .vertices = count};
+  struct subject subject = {context, .loaded = load_generated(context, kron)};
   spate_query query = from_sources(0, 4);
   double *depths = test_array(count, sizeof *depths);
   const spate_bfs_result *result;
@@ -255,7 +248,7 @@ RANK_TEST(columns, of_a_large_graph_are_the_same_with_and_without_a_full_export)
   query.validates = false;
   CHECK_OK(spate_bfs(subject.loaded.searcher, &query, &result));
   check_column(&subject, counts("depth", count), depths);
-  unload(subject.loaded);
+  unload(&subject.loaded);
 }
 
 RANK_TEST(columns, refuse_what_does_not_fit) {
@@ -279,18 +272,17 @@ RANK_TEST(columns, refuse_what_does_not_fit) {
       {"parent", 0, {(char *)values + 1, 2, 1, SPATE_TYPE_INT32}, "not aligned"},
       {"parent", 0, {values, 2, 1, SPATE_TYPE_INT32, true}, " GPU"},
   };
-  CHECK_FAILS(spate_searcher_export(searcher, "depth", 0, &good), SPATE_ERROR_INPUT,
-              "no column 'depth'");
+  CHECK_REFUSED(spate_searcher_export(searcher, "depth", 0, &good), "no column 'depth'");
   CHECK_OK(spate_sssp(searcher, &query, NULL, &(const spate_sssp_result *){0}));
-  bool is_wrong = context->info.rank == context->info.ranks - 1;
+  bool is_wrong = is_last_rank(context);
   for (size_t i = 0; i < COUNT_OF(cases); i++)
-    CHECK_FAILS(spate_searcher_export(searcher, cases[i].name, is_wrong ? cases[i].first : 0,
-                                      is_wrong ? &cases[i].array : &good),
-                SPATE_ERROR_INPUT, cases[i].cause);
+    CHECK_REFUSED(spate_searcher_export(searcher, cases[i].name, is_wrong ? cases[i].first : 0,
+                                        is_wrong ? &cases[i].array : &good),
+                  cases[i].cause);
   if (context->info.ranks > 1)
-    CHECK_FAILS(spate_searcher_export(searcher, is_wrong ? "parent" : "distance", 0, &good),
-                SPATE_ERROR_INPUT, "the same column");
+    CHECK_REFUSED(spate_searcher_export(searcher, is_wrong ? "parent" : "distance", 0, &good),
+                  "the same column");
   CHECK_OK(spate_searcher_export(searcher, "distance", 1, &good));
   CHECK(isinf(values[0]) && values[1] == 0);
-  unload(subject.loaded);
+  unload(&subject.loaded);
 }

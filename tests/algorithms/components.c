@@ -1,7 +1,6 @@
 /* Components on the shapes that are hard for them, and their validation. */
 #include "src/algorithms/components/components.h"
-#include "partition/ranks/spread.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 ROUTED_SUITE(components)
 
@@ -45,18 +44,9 @@ static struct plain_graph make_shape(enum shape shape, uint32_t vertices, struct
   return graph;
 }
 
-/* Ranks that share a card pay milliseconds for each collective. */
-static bool shares_a_card(const spate_context *context) {
-  return context->team.size > 1 && context->device.is_gpu;
-}
-
 RANK_TEST(components, match_the_oracle_on_hard_shapes) {
   uint64_t round_bytes = context->team.round_bytes;
-  bool alone = context->team.size == 1;
-  uint32_t trials = alone                                              ? 6 * SHAPES
-                    : context->team.size > 3 || shares_a_card(context) ? SHAPES
-                                                                       : 2 * SHAPES;
-  for (uint32_t seed = 0; seed < trials; seed++) {
+  for (uint32_t seed = 0; seed < by_cost(context, 6 * SHAPES, 2 * SHAPES, SHAPES); seed++) {
     struct dice dice = {mix_u64(100 * (uint64_t)context->team.size + seed)};
     struct plain_graph graph = make_shape(seed % SHAPES, 7000 + roll(&dice, 100), &dice);
     graph.undirected = (seed + (uint32_t)context->team.size / 4) % 2;
@@ -68,12 +58,12 @@ RANK_TEST(components, match_the_oracle_on_hard_shapes) {
       for (; query.avoid_count < COUNT_OF(avoided); query.avoid_count++)
         avoided[query.avoid_count] = roll(&dice, graph.vertices);
     }
-    struct loaded loaded = load_plain(context, &graph, (spate_direction)roll(&dice, 2));
+    graph.direction = (spate_direction)roll(&dice, 2);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     if (seed % 3 == 1 && !shares_a_card(context))
       context->team.round_bytes = 1 << 14; /* many batches, and several rounds for each */
     check_components(loaded.searcher, &graph, query);
     context->team.round_bytes = round_bytes;
-    unload(loaded);
   }
 }
 
@@ -82,21 +72,13 @@ RANK_TEST(components, take_few_rounds) {
   for (size_t i = 0; i < COUNT_OF(shapes); i++) {
     struct dice dice = {i};
     struct plain_graph graph = make_shape(shapes[i], 1 << 17, &dice);
-    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+    graph.direction = SPATE_DIRECTION_UNDIRECTED;
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     const spate_components_result *result;
     CHECK_OK(spate_components(loaded.searcher, NULL, &result));
     CHECK(result->components == 1 && result->largest == graph.vertices);
     CHECK(components_of(loaded.searcher)->rounds <= 17);
-    unload(loaded);
   }
-}
-
-static spate_status validate_claim(spate_searcher *searcher, const stored_index labels[8],
-                                   uint64_t components, uint64_t largest) {
-  struct components claim = {{components, largest}, components_of(searcher)->labels};
-  struct share own = team_share(searcher->team, 8);
-  device_copy(searcher->device, claim.labels, labels + own.first, own.count * sizeof *labels);
-  return team_finish(searcher->team, components_validate(searcher, &claim));
 }
 
 RANK_TEST(components, validation_refuses_every_kind_of_wrong_answer) {
@@ -110,18 +92,13 @@ RANK_TEST(components, validation_refuses_every_kind_of_wrong_answer) {
       {0, 1, 0, 1, NO_VERTEX, 0, NO_VERTEX, 7}, /* and another has none */
   };
   const uint32_t edges[][2] = {{5, 0}, {5, 2}, {3, 1}, {5, 6}, {6, 7}};
-  struct plain_graph graph = plain_graph(8, COUNT_OF(edges));
-  for (size_t i = 0; i < COUNT_OF(edges); i++)
-    add_edge(&graph, edges[i][0], edges[i][1]);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  struct plain_graph graph = listed_graph(8, edges, COUNT_OF(edges));
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_searcher *searcher = loaded.searcher;
-  const spate_vertex avoided = 6;
-  check_components(searcher, &graph,
-                   (spate_query){.size = sizeof(spate_query), .avoid = &avoided, .avoid_count = 1});
-  CHECK_OK(validate_claim(searcher, right, 4, 3));
-  CHECK_FAILS(validate_claim(searcher, right, 5, 3), SPATE_ERROR_VALIDATION, "miscounted");
-  CHECK_FAILS(validate_claim(searcher, right, 4, 2), SPATE_ERROR_VALIDATION, "miscounted");
+  check_components(searcher, &graph, (spate_query){.avoid = &(spate_vertex){6}, .avoid_count = 1});
+  CHECK_OK(validate_claim(searcher, false, right, 4, 3));
+  CHECK_INVALID(validate_claim(searcher, false, right, 5, 3), "miscounted");
+  CHECK_INVALID(validate_claim(searcher, false, right, 4, 2), "miscounted");
   for (size_t i = 0; i < COUNT_OF(wrong); i++)
-    CHECK_FAILS(validate_claim(searcher, wrong[i], 4, 3), SPATE_ERROR_VALIDATION, "the label of");
-  unload(loaded);
+    CHECK_INVALID(validate_claim(searcher, false, wrong[i], 4, 3), "the label of");
 }

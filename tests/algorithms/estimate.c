@@ -1,23 +1,14 @@
 /* The estimate beside what runs really take. */
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "tests/harness/program.h"
 
 static double peak_of(struct launch launch, const char *job, const char *graph) {
-  return (double)integer_at(
-      report_of(run_spate(launch, "%s %s --validate -o result.h5 --json", job, graph)),
-      "device_peak_bytes");
-}
-
-static json_t *estimate_of(const char *what) {
-  return report_of(run_spate(ALONE, "estimate %s --json", what));
+  return (double)integer_at(spate_json(launch, "%s %s --validate -o result.h5", job, graph),
+                            "device_peak_bytes");
 }
 
 static const char *make_graph(const char *how) {
   setenv("SPATE_ROUND_BYTES", "262144", 1);
-  assert_done(run_spate(ALONE, "generate %s -o graph.h5", how));
+  spate_ok(ALONE, "generate %s -o graph.h5", how);
   return "graph.h5";
 }
 
@@ -26,8 +17,8 @@ static double check_estimate(struct launch launch, const char *graph) {
   double search = peak_of(launch, "bfs --source 1", graph);
   double most = fmax(search, fmax(peak_of(launch, "components", graph),
                                   peak_of(launch, "components --strong", graph)));
-  double estimate = (double)integer_at(estimate_of(text_of("%s --ranks %d", graph, launch.ranks)),
-                                       "device_bytes");
+  double estimate = (double)integer_at(
+      spate_json(ALONE, "estimate %s --ranks %d", graph, launch.ranks), "device_bytes");
   cr_assert(estimate >= most && estimate <= 1.15 * most + (1 << 18),
             "%g estimated on %d ranks, and %g taken", estimate, launch.ranks, most);
   return search;
@@ -56,7 +47,7 @@ static const char *make_band(int vertices, int out, int in, const char *how) {
   for (int i = 0; i < out + in; i++)
     (void)fprintf(file, i < out ? "1 %d\n" : "%d 1\n", 300 + i);
   cr_assert_eq(fclose(file), 0);
-  assert_done(run_spate(ALONE, "import band.txt %s -o graph.h5", how));
+  spate_ok(ALONE, "import band.txt %s -o graph.h5", how);
   return "graph.h5";
 }
 
@@ -72,7 +63,7 @@ Test(estimate, sees_a_small_hub_in_a_large_mesh) {
   int64_t bytes[2];
   for (int i = 0; i < 2; i++) {
     const char *graph = make_band((1 << 19) + 2, i ? 300 : 254, 0, "--undirected");
-    bytes[i] = integer_at(estimate_of(text_of("%s --ranks 8", graph)), "device_bytes");
+    bytes[i] = integer_at(spate_json(ALONE, "estimate %s --ranks 8", graph), "device_bytes");
   }
   cr_assert_float_eq((double)bytes[0] / (double)bytes[1], 1, 0.01);
 }
@@ -88,20 +79,22 @@ Test(estimate, gpu_1_covers_the_resident_search) {
 }
 
 Test(estimate, fits_the_largest_public_web_graph_on_32_cards) {
-  json_t *report = estimate_of("--vertices 3563602789 --arcs 128736914167 --ranks 32");
+  json_t *report =
+      spate_json(ALONE, "estimate --vertices 3563602789 --arcs 128736914167 --ranks 32");
   cr_assert_leq(integer_at(report, "device_bytes"), 70000000000);
   cr_assert_gt(integer_at(report, "device_bytes"), 8 * 128736914167 / 32);
   cr_assert(flag_at(report, "fits"));
   int64_t fewest = integer_at(report, "fewest_ranks");
   for (int64_t ranks = fewest - 1; ranks <= fewest; ranks++)
-    cr_assert_eq(flag_at(estimate_of(text_of("--vertices 3563602789 --arcs 128736914167 --ranks %d",
-                                             (int)ranks)),
-                         "fits"),
-                 ranks == fewest);
+    cr_assert_eq(
+        flag_at(spate_json(ALONE, "estimate --vertices 3563602789 --arcs 128736914167 --ranks %d",
+                           (int)ranks),
+                "fits"),
+        ranks == fewest);
 }
 
 Test(estimate, scales_a_generated_graph_up) {
-  json_t *report = estimate_of("kron:31 --ranks 16");
+  json_t *report = spate_json(ALONE, "estimate kron:31 --ranks 16");
   cr_assert_eq(integer_at(report, "arcs"), 32LL << 31);
   cr_assert_leq(integer_at(report, "device_bytes"), 70000000000);
   cr_assert_gt(integer_at(report, "device_bytes"), 8 * (32LL << 31) / 16);
@@ -113,6 +106,7 @@ Test(estimate, says_what_is_missing_or_hopeless) {
   assert_refused(run_spate(ALONE, "estimate --vertices 9 --arcs 5 --min-weight 1"),
                  "--min-weight needs a graph");
   assert_refused(run_spate(ALONE, "estimate --vertices 5000000000 --arcs 5"), "--vertices");
-  json_t *report = estimate_of("--vertices 4000000000 --arcs 9000000000 --device-gb 1");
+  json_t *report =
+      spate_json(ALONE, "estimate --vertices 4000000000 --arcs 9000000000 --device-gb 1");
   cr_assert(json_is_null(json_object_get(report, "fewest_ranks")));
 }

@@ -1,8 +1,6 @@
 /* Searches that ranks share, by all-gather or between peers: relays, overflows and pauses. */
-#include <stdlib.h>
-
 #include "src/algorithms/bfs/tree.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 RANK_SUITE(exchanges)
 PEER_TEST(exchanges, ranks_as_peers)
@@ -31,33 +29,10 @@ static struct plain_graph layers(struct dice *dice, uint32_t width, uint32_t dep
   return graph;
 }
 
-static uint64_t levels_with(spate_searcher *searcher, enum program program) {
-  uint64_t count = 0;
-  const spate_level *level;
-  for (uint64_t depth = 0; (level = spate_bfs_get_level(searcher, depth)); depth++)
-    count += level->programs >> program & 1;
-  return count;
-}
-
-/* Against the oracle's tree, and then its frontier at every depth. */
-static void check_levels(spate_searcher *searcher, const struct plain_graph *graph,
-                         spate_query query) {
-  check_bfs(searcher, graph, SPATE_DIRECTION_FORWARD, query);
-  struct plain_tree tree = plain_bfs(graph, SPATE_DIRECTION_FORWARD, &query);
-  uint64_t *sizes = test_array(tree.max_depth + 1, sizeof *sizes);
-  for (uint32_t vertex = 0; vertex < graph->vertices; vertex++)
-    if (tree.depths[vertex] >= 0)
-      sizes[tree.depths[vertex]]++;
-  for (uint64_t depth = 0; depth <= tree.max_depth; depth++)
-    CHECK_EQUAL(spate_bfs_get_level(searcher, depth)->frontier, sizes[depth]);
-  CHECK(!spate_bfs_get_level(searcher, tree.max_depth + 1));
-}
-
 static void ask_in_every_way(spate_searcher *searcher, const struct plain_graph *graph) {
-  const spate_vertex roots[] = {0, 3607};
-  spate_query query = query_from(roots);
-  check_levels(searcher, graph, query);
-  struct plain_tree tree = plain_bfs(graph, SPATE_DIRECTION_FORWARD, &query);
+  spate_query query = {sizeof query, (const spate_vertex[]){0, 3607}, 1};
+  check_bfs(searcher, graph, query);
+  struct plain_tree tree = plain_bfs(graph, &query);
   CHECK(tree.max_depth >= DEPTH - 1);
   spate_vertex middle[8];
   for (uint32_t vertex = 0, count = 0; count < COUNT_OF(middle); vertex++)
@@ -73,7 +48,7 @@ static void ask_in_every_way(spate_searcher *searcher, const struct plain_graph 
   query.stop_at = middle + 4;
   query.avoid_count = query.stop_count = 4;
   query.max_depth = DEPTH - 3;
-  check_levels(searcher, graph, query);
+  check_bfs(searcher, graph, query);
 }
 
 static struct plain_graph layers_with_kinds(uint64_t seed) {
@@ -86,9 +61,8 @@ static struct plain_graph layers_with_kinds(uint64_t seed) {
 RANK_TEST(exchanges, relays_obey_masks_targets_and_limits) {
   hooks.relay_after = 1;
   struct plain_graph graph = layers_with_kinds(1);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   ask_in_every_way(loaded.searcher, &graph);
-  unload(loaded);
 }
 
 RANK_TEST(exchanges, survive_full_segments_and_full_records) {
@@ -101,17 +75,13 @@ RANK_TEST(exchanges, survive_full_segments_and_full_records) {
   struct plain_graph graph = plain_graph(VERTICES, VERTICES);
   for (uint32_t vertex = 0; vertex < HANDLE + BRISTLES; vertex++)
     add_edge(&graph, min_u32(vertex, HANDLE), vertex + 1);
-  for (uint32_t vertex = HANDLE + BRISTLES; vertex < HANDLE + BRISTLES + 7; vertex++)
-    add_edge(&graph, vertex, vertex + 1);
+  add_path(&graph, HANDLE + BRISTLES, HANDLE + BRISTLES + 7);
   for (uint32_t vertex = 1000; vertex < VERTICES; vertex += 2)
     add_edge(&graph, vertex, vertex + 1);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  const spate_vertex root = 0;
-  spate_query query = query_from(&root);
-  check_levels(loaded.searcher, &graph, query);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  check_bfs(loaded.searcher, &graph, QUERY_FROM(0));
   if (!latest_tree(loaded.searcher)->traversal->resident_state)
     CHECK(spate_bfs_get_level(loaded.searcher, HANDLE)->programs >> PROGRAM_POPCOUNT & 1);
-  unload(loaded);
 }
 
 /* The roots' neighbours are more than a slice has words, and lie on the last rank. A ring
@@ -126,13 +96,11 @@ RANK_TEST(exchanges, send_a_bitset_when_a_list_outgrows_the_slice) {
   const spate_vertex roots[] = {0, 64, 128, 192, 256, 320};
   for (uint32_t i = 0; i < fan; i++)
     add_edge(&graph, (uint32_t)roots[i % COUNT_OF(roots)], VERTICES - 1 - i);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_query query = query_from(roots);
-  query.source_count = COUNT_OF(roots);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = {sizeof query, roots, COUNT_OF(roots)};
   query.max_depth = 1;
-  check_levels(loaded.searcher, &graph, query);
+  check_bfs(loaded.searcher, &graph, query);
   CHECK_EQUAL(levels_with(loaded.searcher, PROGRAM_POPCOUNT), context->team.size > 2);
-  unload(loaded);
 }
 
 RANK_TEST(exchanges, serve_pulls_and_steps_on_a_skewed_graph) {
@@ -142,40 +110,31 @@ RANK_TEST(exchanges, serve_pulls_and_steps_on_a_skewed_graph) {
     add_edge(&graph, roll(&dice, 1 + roll(&dice, 1 + roll(&dice, 1 + roll(&dice, graph.vertices)))),
              roll(&dice, graph.vertices));
   add_kinds(&graph, &dice);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+  graph.direction = SPATE_DIRECTION_UNDIRECTED;
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   CHECK(loaded.searcher->sharded.numbering.skewed);
-  const spate_vertex root = 8000;
-  spate_query query = query_from(&root);
+  spate_query query = QUERY_FROM(8000);
   for (query.strategy = SPATE_STRATEGY_AUTO; query.strategy <= SPATE_STRATEGY_DENSE;
        query.strategy++) {
     query.allow_mask = query.strategy == SPATE_STRATEGY_QUEUE ? 0x3 : 0;
-    check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_UNDIRECTED, query);
+    check_bfs(loaded.searcher, &graph, query);
   }
   query.strategy = SPATE_STRATEGY_AUTO;
-  const bool *expected = plain_step(&graph, SPATE_DIRECTION_UNDIRECTED, &query);
-  const spate_step_result *step;
-  CHECK_OK(spate_step(loaded.searcher, &query, &step));
-  uint64_t count = 0;
-  for (uint32_t vertex = 0; vertex < graph.vertices; vertex++)
-    if (expected[vertex])
-      CHECK(count < step->count && step->vertices[count++] == vertex);
-  CHECK_EQUAL(step->count, count);
-  unload(loaded);
+  check_step(loaded.searcher, &graph, query);
 }
 
 RANK_TEST(exchanges, keep_a_launch_graph_for_the_next_search) {
   struct dice dice = {4};
   struct plain_graph graph = layers(&dice, 4, 40);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  struct loaded loaded = load_plain(context, &graph);
   const spate_plan_cache_info *counts = spate_searcher_get_plan_cache(loaded.searcher);
-  const spate_vertex roots[] = {0, 3607};
-  check_levels(loaded.searcher, &graph, query_from(&roots[0]));
+  check_bfs(loaded.searcher, &graph, QUERY_FROM(0));
   spate_plan_cache_info before = *counts;
   CHECK_EQUAL(before.graphs, context->info.exchange == SPATE_EXCHANGE_NCCL &&
                                  !getenv("NCCL_GRAPH_MIXING_SUPPORT"));
-  check_levels(loaded.searcher, &graph, query_from(&roots[1]));
+  check_bfs(loaded.searcher, &graph, QUERY_FROM(3607));
   CHECK(counts->misses == before.misses && counts->saved_seconds > before.saved_seconds);
-  unload(loaded);
+  unload(&loaded);
   CHECK_EQUAL(context->plan_cache->counts.graphs, 0);
 }
 
@@ -189,16 +148,14 @@ DEVICE_SUITE(one_device)
 RANK_TEST(one_device, runs_shards_in_turn_and_at_once) {
   hooks.relay_after = 1;
   struct plain_graph graph = layers_with_kinds(5);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   static const uint32_t shard_counts[] = {1, 2, 3, 7, MOST_PEERS};
   for (size_t i = 0; i < COUNT_OF(shard_counts); i++) {
     for (int at_once = 0; at_once <= context->device.is_gpu; at_once++) {
-      spate_searcher *searcher;
+      SCOPED_SEARCHER searcher = NULL;
       CHECK_OK(searcher_create(loaded.graph, NULL, shard_counts[i], &searcher));
       searcher->between_peers = at_once;
       ask_in_every_way(searcher, &graph);
-      spate_searcher_free(searcher);
     }
   }
-  unload(loaded);
 }

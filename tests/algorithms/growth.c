@@ -1,7 +1,5 @@
 /* Jobs that once took the square of their size. Each is held against a job of the same size that
  * never did, by processor time and with a wide margin. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "src/searcher/searcher.h"
@@ -29,14 +27,10 @@ static void check_pace(const spate_context *context, const char *what, double se
 }
 
 static struct plain_graph line_of(uint32_t vertices, double weight) {
-  struct plain_graph graph = plain_graph(vertices, vertices);
-  graph.weights = test_array(vertices, sizeof *graph.weights);
+  struct plain_graph graph = weighted_line(vertices, weight);
   graph.kinds = test_array(vertices, sizeof *graph.kinds);
-  for (uint32_t vertex = 0; vertex + 1 < vertices; vertex++) {
-    add_edge(&graph, vertex, vertex + 1);
-    graph.weights[vertex] = weight;
-    graph.kinds[vertex] = ~(1U << vertex % 32);
-  }
+  for (uint32_t i = 0; i < graph.edges; i++)
+    graph.kinds[i] = ~(1U << i % 32);
   return graph;
 }
 
@@ -64,11 +58,8 @@ static double time_routes(spate_searcher *searcher, uint32_t count, bool fans_ou
 RANK_TEST(growth, routes_share_their_steps) {
   uint32_t vertices = size_for(context, 100000);
   struct plain_graph graph = line_of(vertices, 2.5);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_searcher *copies;
-  CHECK_OK(spate_searcher_create(
-      loaded.graph, &(spate_searcher_options){sizeof(spate_searcher_options), .graph_shards = 1},
-      &copies));
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
   for (int way = 0; way < 4; way++) {
     bool weighted = way % 2;
     spate_searcher *searcher = way < 2 ? copies : loaded.searcher;
@@ -78,8 +69,6 @@ RANK_TEST(growth, routes_share_their_steps) {
     if (searcher == copies)
       check_pace(context, "one target", time_routes(searcher, vertices, false, weighted), one);
   }
-  spate_searcher_free(copies);
-  unload(loaded);
 }
 
 /* Every source leads to the head of one long line. */
@@ -91,7 +80,7 @@ RANK_TEST(growth, sources_that_tie_cost_no_more_than_one) {
     add_edge(&graph, i, i < half ? half : i + 1);
   for (uint32_t i = 0; i < half; i++)
     sources[i] = half - 1 - i;
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   double seconds[2];
   for (int all = 0; all < 2; all++) {
     spate_query query = {sizeof query, sources, all ? half : 1};
@@ -104,7 +93,6 @@ RANK_TEST(growth, sources_that_tie_cost_no_more_than_one) {
     CHECK(result->max_depth == half && parent == (all ? 0 : sources[0]));
   }
   check_pace(context, "ties", seconds[1], seconds[0]);
-  unload(loaded);
 }
 
 /* Vertex v is at distance v along a line, and `half` more vertices lead into it. */
@@ -114,19 +102,17 @@ static double time_fed_line(spate_context *context, uint32_t half, enum feeders 
   enum { SCRAMBLE = 7919 }; /* so that no sweep in stored order runs down the line */
   struct plain_graph graph = plain_graph(2 * half, 3 * half);
   spate_vertex *sources = test_array(half, sizeof *sources);
-  graph.weights = test_array(3 * (size_t)half, sizeof *graph.weights);
   for (uint32_t v = 1; v < half; v++) {
     uint32_t vertex = v * SCRAMBLE % half;
-    graph.weights[graph.edges] = 1;
-    add_edge(&graph, (v - 1) * SCRAMBLE % half, vertex);
-    graph.weights[graph.edges] = feeders == TIED_SOURCES ? v : 2 * v;
+    add_weighted_edge(&graph, (v - 1) * SCRAMBLE % half, vertex, 1);
     if (feeders != NO_FEEDERS)
-      add_edge(&graph, feeders == HUB_OF_SHORT_CUTS ? 0 : half + v, vertex);
+      add_weighted_edge(&graph, feeders == HUB_OF_SHORT_CUTS ? 0 : half + v, vertex,
+                        feeders == TIED_SOURCES ? v : 2 * v);
     if (feeders == TREE_OF_SHORT_CUTS)
-      add_edge(&graph, v > 1 ? half + v / 2 : 0, half + v);
+      add_weighted_edge(&graph, v > 1 ? half + v / 2 : 0, half + v, 0);
     sources[v] = half + v;
   }
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_query query = {sizeof query, sources, feeders == TIED_SOURCES ? half : 1};
   spate_sssp_options options = {sizeof options, .nearest = true};
   const spate_sssp_result *result;
@@ -137,7 +123,6 @@ static double time_fed_line(spate_context *context, uint32_t half, enum feeders 
   CHECK_OK(spate_searcher_read(loaded.searcher, "source", 0, half, sources));
   for (uint32_t v = 0; v < half; v++)
     CHECK_EQUAL(sources[v], 0);
-  unload(loaded);
   return seconds;
 }
 
@@ -152,22 +137,19 @@ RANK_TEST(growth, far_tasks_and_ties_cost_a_search_by_weight_little) {
 RANK_TEST(growth, a_rank_does_not_redo_its_far_tasks) {
   uint32_t hub = context->device.is_gpu ? 150 : 2000;
   struct plain_graph graph = plain_graph(2 * hub + 1, 3 * hub);
-  graph.weights = test_array(3 * (size_t)hub, sizeof *graph.weights);
   for (uint32_t v = 0; v < hub; v++) {
-    const uint32_t edges[][3] = {{v, v + 1, 1}, {v, hub, 3 * hub - 2 * v}, {hub, hub + 1 + v, 1}};
-    for (uint32_t i = v + 1 == hub; i < COUNT_OF(edges); i++) {
-      graph.weights[graph.edges] = edges[i][2];
-      add_edge(&graph, edges[i][0], edges[i][1]);
-    }
+    if (v + 1 < hub)
+      add_weighted_edge(&graph, v, v + 1, 1);
+    add_weighted_edge(&graph, v, hub, 3 * hub - 2 * v);
+    add_weighted_edge(&graph, hub, hub + 1 + v, 1);
   }
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_query query = query_from(&(spate_vertex){0});
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = QUERY_FROM(0);
   const spate_sssp_result *result;
   CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &result));
   CHECK(result->reached == 2 * hub + 1 && result->max_distance == 2 * hub + 2);
   uint64_t bytes_per_vertex = result->exchanged_bytes / result->reached;
   CHECK_THAT(bytes_per_vertex < 1500, "%d bytes for each vertex", (int)bytes_per_vertex);
-  unload(loaded);
 }
 
 RANK_TEST(growth, long_lists_of_relations) {
@@ -187,7 +169,7 @@ RANK_TEST(growth, long_lists_of_relations) {
       end += sprintf(end, "%s%s%u%s", i ? "," : "", form[0], i, form[1]);
     }
     spate_import_options options = {sizeof options, .format = "triples", .allow = text};
-    struct loaded loaded;
+    SCOPED_LOADED loaded = {0};
     double start = processor_seconds();
     CHECK_OK(spate_graph_open(context, "triples", &options, &loaded.graph));
     double seconds = processor_seconds() - start;
@@ -195,13 +177,12 @@ RANK_TEST(growth, long_lists_of_relations) {
     check_pace(context, "the list", seconds, few);
     CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
     CHECK_EQUAL(loaded.searcher->info.arcs, items);
-    unload(loaded);
   }
 }
 
 /* From vertex 0 of a line, which lacks this kind at its edge of that number. */
 static void query_with_kind(spate_searcher *searcher, uint32_t kind) {
-  spate_query query = query_from(&(spate_vertex){0});
+  spate_query query = QUERY_FROM(0);
   const spate_bfs_result *tree;
   const spate_sssp_result *distances;
   const spate_components_result *components;
@@ -217,7 +198,7 @@ static void query_with_kind(spate_searcher *searcher, uint32_t kind) {
 
 RANK_TEST(growth, workspaces_stay_while_there_is_room) {
   struct plain_graph graph = line_of(70, 1);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   const spate_searcher_info *info = &loaded.searcher->info;
   query_with_kind(loaded.searcher, 1);
   query_with_kind(loaded.searcher, 2);
@@ -231,26 +212,20 @@ RANK_TEST(growth, workspaces_stay_while_there_is_room) {
     query_with_kind(loaded.searcher, kind); /* more than can be kept */
 
   /* One rank's want of room makes all give theirs up. */
-  if (context->team.rank == context->team.size - 1)
+  if (is_last_rank(context))
     setenv("SPATE_MEMORY_BYTES", "1", 1);
   query_with_kind(loaded.searcher, 3);
   query_with_kind(loaded.searcher, 2);
   CHECK_EQUAL(loaded.searcher->workspaces.count, 1);
   CHECK(info->resident_bytes < full.resident_bytes);
-  unload(loaded);
 }
 
 RANK_TEST(growth, groups_load_weights_together) {
   struct plain_graph graph = line_of(20, 2.5);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_searcher *copies;
-  CHECK_OK(spate_searcher_create(
-      loaded.graph, &(spate_searcher_options){sizeof(spate_searcher_options), .graph_shards = 1},
-      &copies));
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
   if (context->team.rank == 0)
     setenv("SPATE_MEMORY_BYTES", "1", 1);
   for (int i = 0; i < 4; i++) /* by hops, only the first group gives its weights up */
     time_routes(copies, 19, false, i % 2);
-  spate_searcher_free(copies);
-  unload(loaded);
 }

@@ -1,11 +1,7 @@
-/* Searches from many sources and the centralities, in each way and grouping, against definitions.
- */
-#include <math.h>
-#include <stdlib.h>
-
-#include "src/algorithms/multi_source/costs.h"
+/* Multi-source searches and centralities, in each way and grouping, against definitions. */
 #include "src/bench/multi_source.h"
-#include "tests/algorithms/oracle.h"
+#include "src/algorithms/multi_source/costs.h"
+#include "tests/algorithms/checks.h"
 
 RANK_SUITE(multi_source)
 
@@ -13,18 +9,7 @@ enum { ALL_MEASURES = 15 };
 
 /* Collectives are slow on these, so the sharded graph gets few sources. */
 static bool is_crowded(const spate_context *context) {
-  return context->team.size > 2 || (context->device.is_gpu && context->team.size > 1);
-}
-
-static void force_way(enum way way) {
-  hooks.many_way = way;
-}
-
-static spate_searcher *load_apart(spate_graph *graph, spate_direction direction) {
-  spate_searcher_options options = {sizeof options, direction, .graph_shards = 1};
-  spate_searcher *searcher;
-  CHECK_OK(spate_searcher_create(graph, &options, &searcher));
-  return searcher;
+  return context->team.size > 2 || shares_a_card(context);
 }
 
 /* In two ranges, which differ between the ranks. NULL if the result has no such column. */
@@ -69,6 +54,7 @@ struct all_pairs {
   uint32_t vertices;
   struct plain_tree *trees;
   double **paths;
+  bool undirected;
   uint64_t diameter; /* without the query's greatest depth and stop vertices */
 };
 
@@ -85,23 +71,23 @@ static double *count_paths_from(const struct plain_graph *graph, const bool *fol
   return paths;
 }
 
-static struct all_pairs all_pairs(const struct plain_graph *graph, spate_direction direction,
-                                  spate_query query) {
+static struct all_pairs all_pairs(const struct plain_graph *graph, spate_query query) {
   uint32_t vertices = graph->vertices;
   struct all_pairs pairs = {vertices, test_array(vertices, sizeof *pairs.trees),
                             test_array(vertices, sizeof *pairs.paths)};
+  pairs.undirected = graph->undirected || graph->direction == SPATE_DIRECTION_UNDIRECTED;
   bool *follows = test_array((size_t)vertices * vertices, sizeof *follows);
   query.source_count = 1;
   for (spate_vertex u = 0; u < vertices; u++) {
     if (query.avoid_count && (u == query.avoid[0] || u == query.avoid[1]))
       continue;
     query.sources = &u;
-    pairs.trees[u] = plain_bfs(graph, direction, &query);
+    pairs.trees[u] = plain_bfs(graph, &query);
     spate_query unlimited = query;
     unlimited.max_depth = 0;
     unlimited.stop_count = 0;
     unlimited.sources_only = false;
-    pairs.diameter = max_u64(pairs.diameter, plain_bfs(graph, direction, &unlimited).max_depth);
+    pairs.diameter = max_u64(pairs.diameter, plain_bfs(graph, &unlimited).max_depth);
     for (uint32_t v = 0; v < vertices; v++)
       follows[u * vertices + v] = pairs.trees[u].depths[v] == 1;
   }
@@ -150,6 +136,7 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
   if (result->diameter != -1 || !may_be_unknown)
     CHECK_EQUAL(result->diameter, pairs->diameter);
   const struct scores scores = read_scores(searcher);
+  CHECK(scores.reached && scores.eccentricity && scores.closeness && scores.harmonic);
   uint64_t *counts = test_array(pairs->vertices + 1, sizeof *counts);
   for (uint64_t i = 0; i < result->rows; i++)
     if (scores.reached[i] >= 0)
@@ -161,7 +148,7 @@ static void check_centrality(spate_searcher *searcher, const struct all_pairs *p
     CHECK_EQUAL(result->rows, options.sample ? options.sample : pairs->vertices);
     return;
   }
-  double scale = (double)kept / (double)result->sources / (searcher->copy->sharded.undirected + 1);
+  double scale = (double)kept / (double)result->sources / (pairs->undirected ? 2 : 1);
   for (uint32_t v = 0; v < pairs->vertices; v++) {
     double expected = 0;
     for (uint32_t s = 0; s < pairs->vertices; s++)
@@ -174,8 +161,7 @@ RANK_TEST(multi_source, centralities_follow_their_definitions) {
   for (uint32_t trial = 0; trial < (is_crowded(context) ? 2 : 12); trial++) {
     struct dice dice = {trial + 100 * (uint32_t)context->team.size};
     uint32_t vertices = 40 + roll(&dice, 50);
-    struct plain_graph graph = plain_graph(vertices, 5 * vertices);
-    add_random_edges(&graph, &dice, (2 + roll(&dice, 4)) * vertices);
+    struct plain_graph graph = uniform_graph(&dice, vertices, (2 + roll(&dice, 4)) * vertices);
     graph.undirected = roll(&dice, 4) == 0;
     spate_vertex special[] = {roll(&dice, 20), 20 + roll(&dice, 20), roll(&dice, vertices)};
     spate_query query = SPATE_QUERY_INIT;
@@ -189,13 +175,13 @@ RANK_TEST(multi_source, centralities_follow_their_definitions) {
                             .allow_mask = 1 + roll(&dice, 15),
                             .max_depth = 3 * roll(&dice, 2)};
     }
-    spate_direction direction = (spate_direction)roll(&dice, 3);
-    struct all_pairs pairs = all_pairs(&graph, direction, query);
-    struct loaded whole = load_plain(context, &graph, direction);
-    spate_searcher *apart = load_apart(whole.graph, direction);
+    graph.direction = (spate_direction)roll(&dice, 3);
+    struct all_pairs pairs = all_pairs(&graph, query);
+    SCOPED_LOADED whole = load_plain(context, &graph);
+    SCOPED_SEARCHER apart = load_copies(whole.graph, graph.direction, 1);
     spate_centrality_options options = {sizeof options, .measures = ALL_MEASURES};
     for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
-      force_way(way);
+      hooks.many_way = way;
       check_centrality(apart, &pairs, &query, options);
       options.sample = vertices - query.avoid_count;
     }
@@ -204,8 +190,6 @@ RANK_TEST(multi_source, centralities_follow_their_definitions) {
     check_centrality(whole.searcher, &pairs, &query, options);
     options.measures = 0;
     check_centrality(apart, &pairs, &query, options);
-    spate_searcher_free(apart);
-    unload(whole);
   }
 }
 
@@ -222,21 +206,6 @@ static struct plain_graph skewed_graph(struct dice *dice, uint32_t vertices) {
   return graph;
 }
 
-static void check_each(spate_searcher *searcher, const struct plain_graph *graph,
-                       spate_query query) {
-  const spate_each_result *each;
-  CHECK_OK(spate_bfs_each(searcher, &query, &each));
-  CHECK_EQUAL(each->count, query.source_count);
-  query.source_count = 1;
-  for (uint64_t i = (uint64_t)searcher->team->rank; i < each->count; i += 1 + each->count / 24) {
-    query.sources = &each->sources[i];
-    struct plain_tree tree = plain_bfs(graph, SPATE_DIRECTION_FORWARD, &query);
-    CHECK_EQUAL(each->reached[i], tree.reached);
-    CHECK_EQUAL(each->max_depths[i], tree.max_depth);
-    CHECK_EQUAL(each->depth_sums[i], tree.depth_sum);
-  }
-}
-
 RANK_TEST(multi_source, batches_of_each_width_cross_long_rows) {
   enum { VERTICES = 2500, SOURCES = 1200 };
   struct dice dice = {5};
@@ -244,8 +213,8 @@ RANK_TEST(multi_source, batches_of_each_width_cross_long_rows) {
   spate_vertex *sources = test_array(SOURCES, sizeof *sources);
   for (uint32_t i = 0; i < SOURCES; i++)
     sources[i] = 1 + roll(&dice, VERTICES - 1);
-  struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_searcher *apart = load_apart(whole.graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED whole = load_plain(context, &graph);
+  SCOPED_SEARCHER apart = load_copies(whole.graph, graph.direction, 1);
   const spate_vertex hubs[] = {0, 1, sources[9]};
   const spate_query queries[] = {{sizeof *queries, sources, SOURCES},
                                  {sizeof *queries, sources, 40, hubs, 1, hubs + 1, 2},
@@ -255,14 +224,12 @@ RANK_TEST(multi_source, batches_of_each_width_cross_long_rows) {
                                  {sizeof *queries, sources, 20, .sources_only = true}};
   for (size_t i = 0; i < COUNT_OF(queries); i++) {
     for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
-      force_way(way);
+      hooks.many_way = way;
       check_each(apart, &graph, queries[i]);
     }
     if (context->team.size > 1 && queries[i].source_count <= (is_crowded(context) ? 40 : 200))
       check_each(whole.searcher, &graph, queries[i]);
   }
-  spate_searcher_free(apart);
-  unload(whole);
 }
 
 RANK_TEST(multi_source, a_batch_narrows_to_the_memory) {
@@ -270,10 +237,10 @@ RANK_TEST(multi_source, a_batch_narrows_to_the_memory) {
   SKIP_IF(context->team.size > 1, "one rank is needed");
   struct dice dice = {6};
   struct plain_graph graph = skewed_graph(&dice, VERTICES);
-  struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED whole = load_plain(context, &graph);
   spate_query query = {sizeof query, graph.sources, SOURCES};
-  force_way(WAY_BATCH);
-  check_each(whole.searcher, &graph, query_from(graph.sources));
+  hooks.many_way = WAY_BATCH;
+  check_each(whole.searcher, &graph, QUERY_FROM(graph.sources[0]));
   for (uint64_t room = 1 << 18; room <= 1 << 22; room *= 4) {
     uint64_t limit = context->device.bytes_in_use + room;
     context->device.peak_bytes = 0;
@@ -281,11 +248,9 @@ RANK_TEST(multi_source, a_batch_narrows_to_the_memory) {
     const spate_each_result *each;
     CHECK_OK(spate_bfs_each(whole.searcher, &query, &each));
     CHECK(context->device.peak_bytes <= limit);
-    spate_query last = query_from(&query.sources[SOURCES - 1]);
-    CHECK_EQUAL(each->depth_sums[SOURCES - 1],
-                plain_bfs(&graph, SPATE_DIRECTION_FORWARD, &last).depth_sum);
+    spate_query last = QUERY_FROM(query.sources[SOURCES - 1]);
+    CHECK_EQUAL(each->depth_sums[SOURCES - 1], plain_bfs(&graph, &last).depth_sum);
   }
-  unload(whole);
 }
 
 static spate_status score(spate_searcher *searcher, const spate_vertex *sources, uint64_t count) {
@@ -299,15 +264,14 @@ static spate_status score(spate_searcher *searcher, const spate_vertex *sources,
 RANK_TEST(multi_source, betweenness_crosses_long_rows) {
   struct dice dice = {8};
   struct plain_graph graph = skewed_graph(&dice, 2500);
-  struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED whole = load_plain(context, &graph);
   spate_vertex sources[40];
   for (size_t i = 0; i < COUNT_OF(sources); i++)
     sources[i] = (spate_vertex)(i * i);
   for (enum way way = WAY_BATCH; way <= (context->team.size > 1 ? WAY_BATCH : WAY_WALKS); way++) {
-    force_way(way);
+    hooks.many_way = way;
     CHECK_OK(score(whole.searcher, sources, is_crowded(context) ? 8 : COUNT_OF(sources)));
   }
-  unload(whole);
 }
 
 /* Layers that are each joined fully to the next, beside a plain path that ends in the last. So one
@@ -322,16 +286,14 @@ RANK_TEST(multi_source, path_counts_past_any_double_are_right_or_refused) {
     add_edge(&graph, first ? first + WIDTH : 0, first + STRIDE + WIDTH);
   }
   add_edge(&graph, STRIDE * (LAYERS - 2) + WIDTH, STRIDE * (LAYERS - 1));
-  struct loaded whole = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_searcher *apart = load_apart(whole.graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED whole = load_plain(context, &graph);
+  SCOPED_SEARCHER apart = load_copies(whole.graph, graph.direction, 1);
   const spate_vertex sources[] = {0, 1, (spate_vertex)STRIDE * 200};
   for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
-    force_way(way);
+    hooks.many_way = way;
     CHECK_OK(score(apart, sources, COUNT_OF(sources)));
     CHECK_OK(score(apart, sources + 2, 1));
   }
   if (context->team.size > 1)
-    CHECK_FAILS(score(whole.searcher, sources, 1), SPATE_ERROR_INPUT, "--graph-shards 1");
-  spate_searcher_free(apart);
-  unload(whole);
+    CHECK_REFUSED(score(whole.searcher, sources, 1), "--graph-shards 1");
 }

@@ -1,7 +1,5 @@
 #include "tests/algorithms/oracle.h"
 
-#include <inttypes.h>
-
 uint32_t roll(struct dice *dice, uint32_t bound) {
   dice->state = dice->state * 6364136223846793005ULL + 1442695040888963407ULL;
   return (uint32_t)((dice->state >> 32) * bound >> 32);
@@ -18,6 +16,18 @@ void add_edge(struct plain_graph *graph, uint32_t source, uint32_t target) {
   CHECK(graph->edges < graph->capacity);
   graph->sources[graph->edges] = source;
   graph->targets[graph->edges++] = target;
+}
+
+void add_weighted_edge(struct plain_graph *graph, uint32_t source, uint32_t target, double weight) {
+  if (!graph->weights)
+    graph->weights = test_array(graph->capacity, sizeof *graph->weights);
+  graph->weights[graph->edges] = weight;
+  add_edge(graph, source, target);
+}
+
+void add_path(struct plain_graph *graph, uint32_t first, uint32_t last) {
+  for (uint32_t vertex = first; vertex < last; vertex++)
+    add_edge(graph, vertex, vertex + 1);
 }
 
 void add_random_edges(struct plain_graph *graph, struct dice *dice, uint32_t count) {
@@ -49,8 +59,33 @@ void add_kinds(struct plain_graph *graph, struct dice *dice) {
   }
 }
 
-struct loaded load_plain(spate_context *context, const struct plain_graph *graph,
-                         spate_direction direction) {
+struct plain_graph uniform_graph(struct dice *dice, uint32_t vertices, uint32_t edges) {
+  struct plain_graph graph = plain_graph(vertices, edges);
+  add_random_edges(&graph, dice, edges);
+  return graph;
+}
+
+struct plain_graph listed_graph(uint32_t vertices, const uint32_t (*edges)[2], size_t count) {
+  struct plain_graph graph = plain_graph(vertices, (uint32_t)count);
+  for (size_t i = 0; i < count; i++)
+    add_edge(&graph, edges[i][0], edges[i][1]);
+  return graph;
+}
+
+struct plain_graph line_graph(uint32_t vertices) {
+  struct plain_graph graph = plain_graph(vertices, vertices);
+  add_path(&graph, 0, vertices - 1);
+  return graph;
+}
+
+struct plain_graph weighted_line(uint32_t vertices, double weight) {
+  struct plain_graph graph = plain_graph(vertices, vertices);
+  for (uint32_t vertex = 1; vertex < vertices; vertex++)
+    add_weighted_edge(&graph, vertex - 1, vertex, weight);
+  return graph;
+}
+
+struct loaded load_plain(spate_context *context, const struct plain_graph *graph) {
   const spate_context_info *info = spate_context_get_info(context);
   size_t first = (size_t)graph->edges * (size_t)info->rank / (size_t)info->ranks;
   size_t end = (size_t)graph->edges * (size_t)(info->rank + 1) / (size_t)info->ranks;
@@ -64,27 +99,46 @@ struct loaded load_plain(spate_context *context, const struct plain_graph *graph
     views.kinds = (spate_array){graph->kinds + first, count, 1, SPATE_TYPE_UINT32};
   if (graph->weights)
     views.weights = (spate_array){graph->weights + first, count, 1, SPATE_TYPE_FLOAT64};
-  spate_searcher_options options = {.size = sizeof options, .direction = direction};
+  spate_searcher_options options = {.size = sizeof options, .direction = graph->direction};
   struct loaded loaded;
   CHECK_OK(spate_graph_from_views(context, &views, &loaded.graph));
   CHECK_OK(spate_searcher_create(loaded.graph, &options, &loaded.searcher));
   return loaded;
 }
 
-void unload(struct loaded loaded) {
-  spate_searcher_free(loaded.searcher);
-  spate_graph_free(loaded.graph);
+struct loaded load_generated(spate_context *context, spate_generate_options options) {
+  struct loaded loaded;
+  options.size = sizeof options;
+  CHECK_OK(spate_graph_generate(context, &options, &loaded.graph));
+  CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
+  return loaded;
 }
 
-static bool goes(const struct plain_graph *graph, spate_direction direction, bool backwards) {
-  return graph->undirected || direction == SPATE_DIRECTION_UNDIRECTED ||
-         backwards == (direction == SPATE_DIRECTION_REVERSE);
+void unload(struct loaded *loaded) {
+  spate_searcher_free(loaded->searcher);
+  spate_graph_free(loaded->graph);
 }
 
-bool edge_joins(const struct plain_graph *graph, spate_direction direction, uint32_t i,
-                spate_vertex from, spate_vertex to) {
-  return (goes(graph, direction, false) && graph->sources[i] == from && graph->targets[i] == to) ||
-         (goes(graph, direction, true) && graph->targets[i] == from && graph->sources[i] == to);
+spate_searcher *load_copies(spate_graph *graph, spate_direction direction, uint64_t shards) {
+  spate_searcher_options options = {sizeof options, direction, .graph_shards = shards};
+  spate_searcher *searcher;
+  CHECK_OK(spate_searcher_create(graph, &options, &searcher));
+  return searcher;
+}
+
+static bool goes(const struct plain_graph *graph, bool backwards) {
+  return graph->undirected || graph->direction == SPATE_DIRECTION_UNDIRECTED ||
+         backwards == (graph->direction == SPATE_DIRECTION_REVERSE);
+}
+
+bool edge_joins(const struct plain_graph *graph, uint32_t i, spate_vertex from, spate_vertex to) {
+  return (goes(graph, false) && graph->sources[i] == from && graph->targets[i] == to) ||
+         (goes(graph, true) && graph->targets[i] == from && graph->sources[i] == to);
+}
+
+bool edge_is_allowed(const struct plain_graph *graph, uint32_t i, const spate_query *query) {
+  uint32_t mask = query->allow_mask || query->allows_none ? query->allow_mask : UINT32_MAX;
+  return (graph->kinds ? graph->kinds[i] : 1) & mask;
 }
 
 static bool *flags_of(const struct plain_graph *graph, const spate_vertex *list, uint64_t count) {
@@ -101,11 +155,9 @@ struct adjacency {
   spate_vertex *ends;
 };
 
-static struct adjacency followed_arcs(const struct plain_graph *graph, spate_direction direction,
-                                      const spate_query *query) {
+static struct adjacency followed_arcs(const struct plain_graph *graph, const spate_query *query) {
   bool *avoided = flags_of(graph, query->avoid, query->avoid_count);
   bool *stops = flags_of(graph, query->stop_at, query->stop_count);
-  uint32_t mask = query->allow_mask || query->allows_none ? query->allow_mask : UINT32_MAX;
   struct adjacency arcs = {test_array(graph->vertices + 1, sizeof(uint32_t)),
                            test_array(2 * graph->edges + 1, sizeof(uint32_t)),
                            test_array(2 * graph->edges + 1, sizeof(spate_vertex))};
@@ -114,8 +166,8 @@ static struct adjacency followed_arcs(const struct plain_graph *graph, spate_dir
     bool backwards = arc % 2;
     spate_vertex from = backwards ? graph->targets[i] : graph->sources[i];
     spate_vertex to = backwards ? graph->sources[i] : graph->targets[i];
-    if (!goes(graph, direction, backwards) || !((graph->kinds ? graph->kinds[i] : 1) & mask) ||
-        avoided[from] || avoided[to] || stops[from])
+    if (!goes(graph, backwards) || !edge_is_allowed(graph, i, query) || avoided[from] ||
+        avoided[to] || stops[from])
       continue;
     arcs.next[arc] = arcs.heads[from];
     arcs.heads[from] = arc;
@@ -131,9 +183,8 @@ static int64_t *all_none(const struct plain_graph *graph) {
   return values;
 }
 
-struct plain_tree plain_bfs(const struct plain_graph *graph, spate_direction direction,
-                            const spate_query *query) {
-  struct adjacency arcs = followed_arcs(graph, direction, query);
+struct plain_tree plain_bfs(const struct plain_graph *graph, const spate_query *query) {
+  struct adjacency arcs = followed_arcs(graph, query);
   struct plain_tree tree = {all_none(graph), all_none(graph), .origins = all_none(graph),
                             .origin_parents = all_none(graph)};
   spate_vertex *queue = all_none(graph);
@@ -170,9 +221,8 @@ struct plain_tree plain_bfs(const struct plain_graph *graph, spate_direction dir
   return tree;
 }
 
-bool *plain_step(const struct plain_graph *graph, spate_direction direction,
-                 const spate_query *query) {
-  struct adjacency arcs = followed_arcs(graph, direction, query);
+bool *plain_step(const struct plain_graph *graph, const spate_query *query) {
+  struct adjacency arcs = followed_arcs(graph, query);
   bool *hit = flags_of(graph, NULL, 0);
   for (uint64_t i = 0; i < query->source_count && !query->sources_only; i++)
     for (uint32_t arc = arcs.heads[query->sources[i]]; arc; arc = arcs.next[arc])
@@ -181,7 +231,9 @@ bool *plain_step(const struct plain_graph *graph, spate_direction direction,
 }
 
 spate_vertex *plain_components(const struct plain_graph *graph, const spate_query *query) {
-  struct adjacency arcs = followed_arcs(graph, SPATE_DIRECTION_UNDIRECTED, query);
+  struct plain_graph both_ways = *graph;
+  both_ways.undirected = true;
+  struct adjacency arcs = followed_arcs(&both_ways, query);
   bool *avoided = flags_of(graph, query->avoid, query->avoid_count);
   spate_vertex *labels = all_none(graph);
   spate_vertex *stack = all_none(graph);
@@ -199,67 +251,47 @@ spate_vertex *plain_components(const struct plain_graph *graph, const spate_quer
   return labels;
 }
 
-void check_bfs(spate_searcher *searcher, const struct plain_graph *graph, spate_direction direction,
-               spate_query query) {
-  struct plain_tree expected = plain_bfs(graph, direction, &query);
-  const spate_bfs_result *result;
-  query.validates = true;
-  CHECK_OK(spate_bfs(searcher, &query, &result));
-  CHECK_EQUAL(result->reached, expected.reached);
-  CHECK_EQUAL(result->max_depth, expected.max_depth);
-  CHECK_EQUAL(result->depth_sum, expected.depth_sum);
+/* Tarjan's search. The graphs here are shallow enough for its recursion. */
+struct tarjan {
+  struct adjacency arcs;
+  int64_t *numbers, *low_links;
+  spate_vertex *stack, *labels; /* a vertex is on the stack from its number until its label */
+  int64_t count, height;
+};
 
-  int64_t *depths = all_none(graph);
-  spate_vertex *parents = all_none(graph);
-  uint64_t *sizes = test_array(expected.max_depth + 1, sizeof *sizes);
-  CHECK_OK(spate_bfs_read(searcher, 0, graph->vertices, depths, parents));
-  for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
-    CHECK_THAT(depths[vertex] == expected.depths[vertex], "vertex %u has depth %" PRId64, vertex,
-               depths[vertex]);
-    if (query.reproducible || depths[vertex] <= 0)
-      CHECK_EQUAL(parents[vertex], expected.lowest_parents[vertex]);
-    else
-      CHECK_EQUAL(expected.depths[parents[vertex]], depths[vertex] - 1);
-    if (depths[vertex] >= 0)
-      sizes[depths[vertex]]++;
+static void strong_connect(struct tarjan *search, spate_vertex v) {
+  int64_t base = search->height;
+  search->numbers[v] = search->low_links[v] = search->count++;
+  search->stack[search->height++] = v;
+  for (uint32_t arc = search->arcs.heads[v]; arc; arc = search->arcs.next[arc]) {
+    spate_vertex w = search->arcs.ends[arc];
+    if (search->numbers[w] < 0)
+      strong_connect(search, w);
+    if (search->labels[w] < 0 && search->low_links[w] < search->low_links[v])
+      search->low_links[v] = search->low_links[w];
   }
-  for (uint64_t depth = 0; depth <= expected.max_depth; depth++) {
-    CHECK(spate_bfs_get_level(searcher, depth));
-    CHECK_EQUAL(spate_bfs_get_level(searcher, depth)->frontier, sizes[depth]);
-  }
-  CHECK(!spate_bfs_get_level(searcher, expected.max_depth + 1));
+  if (search->low_links[v] != search->numbers[v])
+    return;
+  spate_vertex lowest = v;
+  for (int64_t i = base; i < search->height; i++)
+    lowest = search->stack[i] < lowest ? search->stack[i] : lowest;
+  while (search->height > base)
+    search->labels[search->stack[--search->height]] = lowest;
 }
 
-void check_components(spate_searcher *searcher, const struct plain_graph *graph,
-                      spate_query search) {
-  uint32_t vertices = graph->vertices;
-  spate_query query = {.size = sizeof query,
-                       .avoid = search.avoid,
-                       .avoid_count = search.avoid_count,
-                       .allow_mask = search.allow_mask,
-                       .allows_none = search.allows_none,
-                       .validates = true};
-  spate_vertex *expected = plain_components(graph, &query);
-  spate_vertex *labels = test_array(vertices, sizeof *labels);
-  uint64_t *sizes = test_array(vertices, sizeof *sizes);
-  const spate_components_result *result;
-  CHECK_OK(spate_components(searcher, &query, &result));
-  CHECK_OK(spate_components_read(searcher, 0, vertices, labels));
-  uint64_t components = 0;
-  uint64_t largest = 0;
-  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-    CHECK_EQUAL(labels[vertex], expected[vertex]);
-    components += expected[vertex] == vertex;
-    if (expected[vertex] >= 0)
-      largest = max_u64(largest, ++sizes[expected[vertex]]);
-  }
-  CHECK_EQUAL(result->components, components);
-  CHECK_EQUAL(result->largest, largest);
+spate_vertex *plain_strong(const struct plain_graph *graph, const spate_query *query) {
+  struct tarjan search = {followed_arcs(graph, query), all_none(graph), all_none(graph),
+                          all_none(graph), all_none(graph)};
+  bool *avoided = flags_of(graph, query->avoid, query->avoid_count);
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    if (search.numbers[v] < 0 && !avoided[v])
+      strong_connect(&search, v);
+  return search.labels;
 }
 
-struct plain_arc *plain_arcs(const struct plain_graph *graph, spate_direction direction,
-                             const spate_query *query, uint32_t *count) {
-  struct adjacency lists = followed_arcs(graph, direction, query);
+struct plain_arc *plain_arcs(const struct plain_graph *graph, const spate_query *query,
+                             uint32_t *count) {
+  struct adjacency lists = followed_arcs(graph, query);
   struct plain_arc *arcs = test_array(2 * graph->edges + 1, sizeof *arcs);
   *count = 0;
   for (uint32_t from = 0; from < graph->vertices; from++)

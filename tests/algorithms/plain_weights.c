@@ -1,7 +1,5 @@
 #include "tests/algorithms/plain_weights.h"
 
-#include <math.h>
-
 void add_weights(struct plain_graph *graph, struct dice *dice, enum law law) {
   graph->weights = test_array(graph->edges + 1, sizeof *graph->weights);
   for (uint32_t i = 0; i < graph->edges; i++) {
@@ -71,15 +69,15 @@ static void choose_parents(struct plain_distances *answer, uint32_t vertices, bo
   }
 }
 
-struct plain_distances plain_sssp(const struct plain_graph *graph, spate_direction direction,
-                                  const spate_query *query, const spate_sssp_options *options) {
+struct plain_distances plain_sssp(const struct plain_graph *graph, const spate_query *query,
+                                  const spate_sssp_options *options) {
   uint32_t vertices = graph->vertices;
   struct plain_distances answer = {.single = options->precision == SPATE_PRECISION_SINGLE,
                                    .distances = test_array(vertices, sizeof(double)),
                                    .sources = test_array(vertices, sizeof(spate_vertex)),
                                    .parents = test_array(vertices, sizeof(spate_vertex)),
                                    .last_weights = test_array(vertices, sizeof(double))};
-  struct plain_arc *arcs = plain_arcs(graph, direction, query, &answer.arcs);
+  struct plain_arc *arcs = plain_arcs(graph, query, &answer.arcs);
   for (uint32_t i = 0; answer.single && i < answer.arcs; i++)
     arcs[i].weight = (float)arcs[i].weight;
   answer.arc = arcs;

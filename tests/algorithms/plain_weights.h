@@ -18,5 +18,5 @@ struct plain_distances {
   double *last_weights;
 };
 
-struct plain_distances plain_sssp(const struct plain_graph *graph, spate_direction direction,
-                                  const spate_query *query, const spate_sssp_options *options);
+struct plain_distances plain_sssp(const struct plain_graph *graph, const spate_query *query,
+                                  const spate_sssp_options *options);

@@ -1,5 +1,5 @@
 #include "src/algorithms/bfs/engine/traversal.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 Test(plan_key, hashes_as_specified) {
   struct plan_subject subject = {.node_count = 64,
@@ -88,42 +88,37 @@ static struct plain_graph circulant(uint32_t shift) {
 }
 
 RANK_TEST(plan_cache, serves_a_second_search_and_a_second_graph_of_one_shape) {
-  const spate_vertex root = 3;
   struct plain_graph graphs[] = {circulant(1), circulant(20)};
-  struct loaded loaded[] = {load_plain(context, &graphs[0], SPATE_DIRECTION_FORWARD),
-                            load_plain(context, &graphs[1], SPATE_DIRECTION_FORWARD)};
-  spate_query query = query_from(&root);
+  struct loaded loaded[] = {load_plain(context, &graphs[0]), load_plain(context, &graphs[1])};
+  spate_query query = QUERY_FROM(3);
   query.strategy = SPATE_STRATEGY_DENSE;
-  CHECK(plain_bfs(&graphs[0], SPATE_DIRECTION_FORWARD, &query).depth_sum !=
-        plain_bfs(&graphs[1], SPATE_DIRECTION_FORWARD, &query).depth_sum);
+  CHECK(plain_bfs(&graphs[0], &query).depth_sum != plain_bfs(&graphs[1], &query).depth_sum);
   const spate_plan_cache_info *counts = spate_searcher_get_plan_cache(loaded[0].searcher);
-  check_bfs(loaded[0].searcher, &graphs[0], SPATE_DIRECTION_FORWARD, query);
+  check_bfs(loaded[0].searcher, &graphs[0], query);
   for (int i = 0; i < 2; i++) {
     spate_plan_cache_info before = *counts;
-    check_bfs(loaded[i].searcher, &graphs[i], SPATE_DIRECTION_FORWARD, query);
+    check_bfs(loaded[i].searcher, &graphs[i], query);
     CHECK(counts->misses == before.misses && counts->hits > before.hits);
   }
   uint64_t misses_before = counts->misses;
   query.allow_mask = 0x81;
-  check_bfs(loaded[0].searcher, &graphs[0], SPATE_DIRECTION_FORWARD, query);
+  check_bfs(loaded[0].searcher, &graphs[0], query);
   CHECK(counts->misses > misses_before);
-  unload(loaded[0]);
-  unload(loaded[1]);
+  unload(&loaded[0]);
+  unload(&loaded[1]);
 }
 
 RANK_TEST(plan_cache, of_one_entry_on_one_rank_changes_no_result) {
-  const spate_vertex root = 5;
   struct plain_graph graph = circulant(7);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   struct plan_cache *cache = context->plan_cache;
   uint32_t capacity = cache->capacity;
   uint64_t evictions = cache->counts.evictions;
-  bool is_last = context->team.rank + 1 == context->team.size;
+  bool is_last = is_last_rank(context);
   cache->capacity = is_last ? 1 : capacity;
-  spate_query query = query_from(&root);
+  spate_query query = QUERY_FROM(5);
   for (query.allow_mask = 1; query.allow_mask <= 3; query.allow_mask += 2)
-    check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
+    check_bfs(loaded.searcher, &graph, query);
   CHECK(!is_last || (cache->counts.entries == 1 && cache->counts.evictions > evictions));
   cache->capacity = capacity;
-  unload(loaded);
 }

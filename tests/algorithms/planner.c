@@ -1,18 +1,16 @@
 /* What the planner chooses with default tuning, as the levels show. */
-#include "kernels/bfs/level.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 DEVICE_SUITE(planner)
 
 static uint64_t programs_used(spate_context *context, const struct plain_graph *graph,
                               spate_query query) {
-  struct loaded loaded = load_plain(context, graph, SPATE_DIRECTION_FORWARD);
-  check_bfs(loaded.searcher, graph, SPATE_DIRECTION_FORWARD, query);
+  SCOPED_LOADED loaded = load_plain(context, graph);
+  check_bfs(loaded.searcher, graph, query);
   uint64_t programs = 0;
   const spate_level *level;
   for (uint64_t depth = 0; (level = spate_bfs_get_level(loaded.searcher, depth)); depth++)
     programs |= level->programs;
-  unload(loaded);
   return programs;
 }
 
@@ -32,39 +30,28 @@ static uint64_t programs_for_many_sources(spate_context *context, uint32_t verti
 }
 
 RANK_TEST(planner, uses_all_thirteen_programs) {
-  const spate_vertex root = 1;
   struct dice dice = {1};
-  struct plain_graph sparse = plain_graph(60000, 900000);
-  add_random_edges(&sparse, &dice, sparse.capacity);
-  struct plain_graph dense = plain_graph(200, 20000);
-  add_random_edges(&dense, &dice, dense.capacity);
-  struct plain_graph chain = plain_graph(40, 39);
-  for (uint32_t vertex = 0; vertex < chain.capacity; vertex++)
-    add_edge(&chain, vertex, vertex + 1);
-
-  const spate_vertex roots[] = {1, 2};
-  spate_query pair = {.size = sizeof pair, .sources = roots, .source_count = 2};
-
-  uint64_t used =
-      programs_used(context, &sparse, query_from(&root)) |
-      programs_used(context, &dense, query_from(&root)) |
-      programs_used(context, &chain, query_from(&root)) | programs_used(context, &sparse, pair) |
-      programs_for_many_sources(context, 250000) | programs_for_many_sources(context, 270000);
+  struct plain_graph sparse = uniform_graph(&dice, 60000, 900000);
+  struct plain_graph dense = uniform_graph(&dice, 200, 20000);
+  struct plain_graph chain = line_graph(40);
+  uint64_t used = programs_used(context, &sparse, QUERY_FROM(1)) |
+                  programs_used(context, &dense, QUERY_FROM(1)) |
+                  programs_used(context, &chain, QUERY_FROM(1)) |
+                  programs_used(context, &sparse, QUERY_FROM(1, 2)) |
+                  programs_for_many_sources(context, 250000) |
+                  programs_for_many_sources(context, 270000);
   for (unsigned program = 1; program <= 13; program++)
     CHECK_THAT(used >> program & 1, "%s was never used", spate_program_name(program));
 }
 
 RANK_TEST(planner, obeys_a_strategy_and_a_threshold) {
-  const spate_vertex root = 1;
-  struct dice dice = {2};
-  struct plain_graph graph = plain_graph(1000, 8000);
-  add_random_edges(&graph, &dice, graph.capacity);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  struct plain_graph graph = uniform_graph(&(struct dice){2}, 1000, 8000);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   for (int strategy = SPATE_STRATEGY_AUTO; strategy <= SPATE_STRATEGY_FOUR_RUSSIANS; strategy++) {
-    spate_query query = query_from(&root);
+    spate_query query = QUERY_FROM(1);
     query.strategy = (spate_strategy)strategy;
     query.dense_threshold_pct = strategy == SPATE_STRATEGY_AUTO ? 5 : 0;
-    check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
+    check_bfs(loaded.searcher, &graph, query);
     for (uint64_t depth = 0; depth < 4; depth++) {
       const spate_level *level = spate_bfs_get_level(loaded.searcher, depth);
       bool pulls = strategy == SPATE_STRATEGY_AUTO ? level->frontier >= 50
@@ -74,17 +61,14 @@ RANK_TEST(planner, obeys_a_strategy_and_a_threshold) {
                   strategy == SPATE_STRATEGY_FOUR_RUSSIANS);
     }
   }
-  unload(loaded);
 }
 
 /* Thousands of levels, more than one launch records, and a frontier that swells in mid-burst. */
 RANK_TEST(planner, follows_a_deep_graph_through_a_sudden_fan) {
   enum { CHAIN = 70000, FAN = 200, LEAVES = FAN * FAN };
   struct plain_graph graph = plain_graph(CHAIN + FAN + LEAVES, CHAIN + FAN + LEAVES);
-  for (uint32_t vertex = 1; vertex < CHAIN; vertex++)
-    add_edge(&graph, vertex - 1, vertex);
+  add_path(&graph, 0, CHAIN - 1);
   for (uint32_t i = 0; i < FAN + LEAVES; i++)
     add_edge(&graph, i < FAN ? 1000 : CHAIN + i % FAN, CHAIN + i);
-  const spate_vertex root = 0;
-  CHECK(programs_used(context, &graph, query_from(&root)) >> PROGRAM_QUEUE_FORWARD & 1);
+  CHECK(programs_used(context, &graph, QUERY_FROM(0)) >> PROGRAM_QUEUE_FORWARD & 1);
 }

@@ -1,7 +1,5 @@
 /* Every query and option, on random typed graphs under random tuning, against the oracle. */
-#include <math.h>
-#include <stdlib.h>
-
+#include "tests/algorithms/checks.h"
 #include "tests/algorithms/random_cases.h"
 
 RANK_SUITE(queries)
@@ -22,168 +20,95 @@ static void set_random_tuning(spate_context *context, struct dice *dice) {
   context->team.round_bytes = roll(dice, 4) == 0 ? 1 << 16 : 1 << 28;
 }
 
-struct trial {
-  struct plain_graph graph;
-  spate_direction direction;
-  spate_searcher *searcher;
-};
-
-static void check_step(const struct trial *trial, const spate_query *query) {
-  bool *hit = plain_step(&trial->graph, trial->direction, query);
-  const spate_step_result *step;
-  CHECK_OK(spate_step(trial->searcher, query, &step));
-  uint64_t next = 0;
-  for (spate_vertex vertex = 0; vertex < trial->graph.vertices; vertex++)
-    if (hit[vertex])
-      CHECK(next < step->count && step->vertices[next++] == vertex);
-  CHECK_EQUAL(step->count, next);
-}
-
-static void check_nearest(const struct trial *trial, spate_query query) {
-  uint32_t vertices = trial->graph.vertices;
-  struct plain_tree tree = plain_bfs(&trial->graph, trial->direction, &query);
-  spate_vertex *origins = test_array(vertices, sizeof *origins);
-  spate_vertex *parents = test_array(vertices, sizeof *parents);
-  const spate_bfs_result *result;
+static void check_nearest(spate_searcher *searcher, const struct plain_graph *graph,
+                          spate_query query) {
+  struct plain_tree tree = plain_bfs(graph, &query);
   query.validates = true;
-  CHECK_OK(spate_bfs_nearest(trial->searcher, &query, &result));
-  CHECK_OK(spate_searcher_read(trial->searcher, "source", 0, vertices, origins));
-  CHECK_OK(spate_bfs_read(trial->searcher, 0, vertices, NULL, parents));
-  for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-    CHECK_EQUAL(origins[vertex], tree.origins[vertex]);
-    CHECK_EQUAL(parents[vertex], tree.origin_parents[vertex]);
-  }
-}
-
-static void check_each(const struct trial *trial, spate_query query) {
-  const spate_each_result *each;
-  query.source_count = min_u64(query.source_count, 3);
-  CHECK_OK(spate_bfs_each(trial->searcher, &query, &each));
-  CHECK_EQUAL(each->count, query.source_count);
-  for (uint64_t i = 0; i < each->count; i++) {
-    spate_query alone = query;
-    alone.sources += i;
-    alone.source_count = 1;
-    struct plain_tree tree = plain_bfs(&trial->graph, trial->direction, &alone);
-    CHECK_EQUAL(each->sources[i], query.sources[i]);
-    CHECK_EQUAL(each->reached[i], tree.reached);
-    CHECK_EQUAL(each->max_depths[i], tree.max_depth);
-    CHECK_EQUAL(each->depth_sums[i], tree.depth_sum);
-  }
-}
-
-static int ways_between(const struct trial *trial, uint32_t mask, spate_vertex from,
-                        spate_vertex to) {
-  const struct plain_graph *graph = &trial->graph;
-  int ways = 0;
-  for (uint32_t i = 0; i < graph->edges; i++)
-    if (((graph->kinds ? graph->kinds[i] : 1) & mask) &&
-        edge_joins(graph, trial->direction, i, from, to))
-      ways |= graph->sources[i] == from ? 1 : 2;
-  return ways;
-}
-
-static void check_path(const struct trial *trial, spate_query query, spate_vertex vertex) {
-  const struct plain_graph *graph = &trial->graph;
-  struct plain_tree tree = plain_bfs(graph, trial->direction, &query);
-  uint32_t mask = query.allow_mask ? query.allow_mask : UINT32_MAX;
-  const spate_path_result *path;
-  CHECK_OK(spate_path(trial->searcher, &query, vertex, &path));
-  CHECK_EQUAL(path->length, tree.depths[vertex]);
-  for (int64_t step = path->length; step >= 0; step--, vertex = tree.lowest_parents[vertex]) {
-    CHECK_EQUAL(path->vertices[step], vertex);
-    CHECK((path->kinds != NULL) == (graph->kinds != NULL));
-    if (step > 0 && !graph->undirected)
-      CHECK_EQUAL(path->ways[step], ways_between(trial, mask, tree.lowest_parents[vertex], vertex));
-    if (step == 0 || !path->kinds)
-      continue;
-    uint32_t kinds = 0;
-    double weight = INFINITY;
-    for (uint32_t i = 0; i < graph->edges; i++)
-      if (edge_joins(graph, trial->direction, i, tree.lowest_parents[vertex], vertex)) {
-        kinds |= graph->kinds[i];
-        if (graph->kinds[i] & mask)
-          weight = fmin(weight, graph->weights[i]);
-      }
-    CHECK_EQUAL(path->kinds[step], kinds);
-    CHECK(path->weights[step] == weight);
-  }
+  CHECK_OK(spate_bfs_nearest(searcher, &query, &(const spate_bfs_result *){0}));
+  check_vertex_column(searcher, "source", tree.origins);
+  check_vertex_column(searcher, "parent", tree.origin_parents);
 }
 
 /* A validated path is traced in another way. */
-static void check_paths(const struct trial *trial, spate_query query, spate_vertex vertex) {
+static void check_paths(spate_searcher *searcher, const struct plain_graph *graph,
+                        spate_query query, spate_vertex target) {
+  struct plain_tree tree = plain_bfs(graph, &query);
   for (int validates = 0; validates < 2; validates++) {
+    const spate_path_result *path;
+    spate_vertex vertex = target;
     query.validates = validates;
-    check_path(trial, query, vertex);
+    CHECK_OK(spate_path(searcher, &query, target, &path));
+    CHECK_EQUAL(path->length, tree.depths[target]);
+    for (int64_t step = path->length; step >= 0; step--, vertex = tree.lowest_parents[vertex]) {
+      CHECK_EQUAL(path->vertices[step], vertex);
+      CHECK((path->kinds != NULL) == (graph->kinds != NULL));
+      if (step == 0)
+        break;
+      double weight = check_path_edge(graph, &query, path, step);
+      CHECK(!graph->weights || path->weights[step] == weight);
+    }
   }
 }
 
 RANK_TEST(queries, match_the_oracle) {
   /* Ranks that share a card or a core pay milliseconds for each level. */
   bool alone = context->team.size == 1;
-  bool shares_a_card = !alone && context->device.is_gpu;
   uint32_t graphs = alone ? 8 * SHAPES : 2 * SHAPES;
-  uint32_t queries = shares_a_card ? 1 : 3;
+  uint32_t queries = shares_a_card(context) ? 1 : 3;
   for (uint32_t seed = 0; seed < graphs; seed++) {
     struct dice dice = {mix_u64(1000 * (uint64_t)context->team.size + seed)};
-    struct trial trial = {random_graph(&dice, seed % SHAPES, alone ? 150 : 12)};
-    trial.direction = (spate_direction)roll(&dice, 3);
-    trial.graph.undirected = roll(&dice, 3) == 0;
+    struct plain_graph graph = random_graph(&dice, seed % SHAPES, alone ? 150 : 12);
+    graph.direction = (spate_direction)roll(&dice, 3);
+    graph.undirected = roll(&dice, 3) == 0;
     if (roll(&dice, 3))
-      add_kinds(&trial.graph, &dice);
+      add_kinds(&graph, &dice);
     set_random_tuning(context, &dice);
-    struct loaded loaded = load_plain(context, &trial.graph, trial.direction);
-    trial.searcher = loaded.searcher;
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     for (uint32_t i = 0; i < queries; i++) {
-      spate_query query = random_query(&dice, trial.graph.vertices);
+      spate_query query = random_query(&dice, graph.vertices);
       hooks.ball_arcs = roll(&dice, 3) ? 99999 : roll(&dice, 2) ? 2000 : 0;
-      check_bfs(trial.searcher, &trial.graph, trial.direction, query);
-      check_step(&trial, &query);
+      check_bfs(loaded.searcher, &graph, query);
+      check_step(loaded.searcher, &graph, query);
       if (query.source_count > 1 || seed < SHAPES)
-        check_nearest(&trial, query);
-      check_each(&trial, query);
+        check_nearest(loaded.searcher, &graph, query);
+      spate_query few = query;
+      few.source_count = min_u64(query.source_count, 3);
+      check_each(loaded.searcher, &graph, few);
       /* A second path reads no input. */
       for (uint32_t paths = 1 + seed % 2; paths > 0; paths--)
-        check_paths(&trial, query, roll(&dice, trial.graph.vertices));
-      check_components(trial.searcher, &trial.graph, query);
+        check_paths(loaded.searcher, &graph, query, roll(&dice, graph.vertices));
+      check_components(loaded.searcher, &graph, query);
     }
-    unload(loaded);
   }
 }
 
 RANK_TEST(queries, refuse_what_makes_no_sense) {
   struct plain_graph graph = plain_graph(3, 1);
   add_edge(&graph, 0, 1);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_searcher *searcher = loaded.searcher;
-  const spate_vertex vertices[] = {0, 3, -1};
   const spate_bfs_result *result;
   const spate_path_result *path;
   const spate_components_result *components;
-  spate_query query = query_from(&vertices[1]);
-  CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_INPUT, "source 3 is not among");
-  CHECK_FAILS(spate_bfs(searcher, NULL, &result), SPATE_ERROR_INPUT, "needs a source");
-  CHECK_FAILS(spate_bfs_read(searcher, 0, 0, NULL, NULL), SPATE_ERROR_INPUT, "latest result");
-  CHECK_FAILS(spate_searcher_write(searcher, "none.tsv", NULL), SPATE_ERROR_INPUT, "no result");
-  query = query_from(vertices);
-  CHECK_FAILS(spate_path(searcher, &query, -1, &path), SPATE_ERROR_INPUT, "target -1");
-  CHECK_FAILS(spate_components(searcher, &query, &components), SPATE_ERROR_INPUT, "only kinds");
-  check_bfs(searcher, &graph, SPATE_DIRECTION_FORWARD, query);
-  CHECK_FAILS(spate_bfs_read(searcher, 2, 2, (int64_t[2]){0}, NULL), SPATE_ERROR_INPUT,
-              "not all among");
-  query.avoid = vertices;
+  spate_query query = QUERY_FROM(3);
+  CHECK_REFUSED(spate_bfs(searcher, &query, &result), "source 3 is not among");
+  CHECK_REFUSED(spate_bfs(searcher, NULL, &result), "needs a source");
+  CHECK_REFUSED(spate_bfs_read(searcher, 0, 0, NULL, NULL), "latest result");
+  CHECK_REFUSED(spate_searcher_write(searcher, "none.tsv", NULL), "no result");
+  query = QUERY_FROM(0);
+  CHECK_REFUSED(spate_path(searcher, &query, -1, &path), "target -1");
+  CHECK_REFUSED(spate_components(searcher, &query, &components), "only kinds");
+  check_bfs(searcher, &graph, query);
+  CHECK_REFUSED(spate_bfs_read(searcher, 2, 2, (int64_t[2]){0}, NULL), "not all among");
+  query.avoid = query.sources;
   query.avoid_count = 1;
-  CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_INPUT, "also an avoided");
-  unload(loaded);
+  CHECK_REFUSED(spate_bfs(searcher, &query, &result), "also an avoided");
 }
 
 RANK_TEST(queries, chain_steps_until_the_frontier_is_empty) {
-  struct plain_graph graph = plain_graph(4, 3);
-  for (uint32_t vertex = 0; vertex < 3; vertex++)
-    add_edge(&graph, vertex, vertex + 1);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  const spate_vertex first = 0;
-  spate_query query = query_from(&first);
+  struct plain_graph graph = line_graph(4);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = QUERY_FROM(0);
   const spate_step_result *step;
   for (int hop = 1; hop <= 4; hop++) {
     CHECK_OK(spate_step(loaded.searcher, &query, &step));
@@ -195,34 +120,29 @@ RANK_TEST(queries, chain_steps_until_the_frontier_is_empty) {
   CHECK_OK(spate_step(loaded.searcher, &query, &step));
   CHECK_EQUAL(step->count, 0);
   CHECK_EQUAL(spate_searcher_get_plan_cache(loaded.searcher)->hits, before.hits);
-  unload(loaded);
 }
 
 RANK_TEST(queries, that_differ_between_ranks_are_refused) {
   SKIP_IF(context->team.size == 1, "several ranks are needed");
-  struct dice dice = {5};
-  struct plain_graph graph = plain_graph(50, 200);
-  add_random_edges(&graph, &dice, 200);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  bool is_odd = context->team.rank == context->team.size - 1;
+  struct plain_graph graph = uniform_graph(&(struct dice){5}, 50, 200);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  bool is_odd = is_last_rank(context);
   const spate_vertex pair[] = {is_odd ? 1 : 2, is_odd ? 2 : 1};
-  const spate_vertex root = 3;
   const char *cause = "not all given the same query";
   const spate_bfs_result *tree;
   const spate_each_result *each;
   const spate_path_result *path;
-  spate_query query = query_from(pair);
-  CHECK_FAILS(spate_bfs(loaded.searcher, &query, &tree), SPATE_ERROR_INPUT, cause);
+  spate_query query = {sizeof query, pair, 1};
+  CHECK_REFUSED(spate_bfs(loaded.searcher, &query, &tree), cause);
   query.source_count = 2;
   CHECK_OK(spate_bfs(loaded.searcher, &query, &tree));
-  CHECK_FAILS(spate_bfs_each(loaded.searcher, &query, &each), SPATE_ERROR_INPUT, cause);
-  query = query_from(&root);
-  CHECK_FAILS(spate_path(loaded.searcher, &query, pair[0], &path), SPATE_ERROR_INPUT, cause);
-  CHECK_FAILS(is_odd ? spate_bfs(loaded.searcher, &query, &tree)
-                     : spate_bfs_each(loaded.searcher, &query, &each),
-              SPATE_ERROR_INPUT, cause);
+  CHECK_REFUSED(spate_bfs_each(loaded.searcher, &query, &each), cause);
+  query = QUERY_FROM(3);
+  CHECK_REFUSED(spate_path(loaded.searcher, &query, pair[0], &path), cause);
+  CHECK_REFUSED(is_odd ? spate_bfs(loaded.searcher, &query, &tree)
+                       : spate_bfs_each(loaded.searcher, &query, &each),
+                cause);
   query.max_depth = is_odd;
-  CHECK_FAILS(spate_bfs(loaded.searcher, &query, &tree), SPATE_ERROR_INPUT, cause);
-  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query_from(&root));
-  unload(loaded);
+  CHECK_REFUSED(spate_bfs(loaded.searcher, &query, &tree), cause);
+  check_bfs(loaded.searcher, &graph, QUERY_FROM(3));
 }

@@ -1,45 +1,26 @@
 /* The ways to push that only a lone GPU has. The graphs are small enough for racecheck. */
-#include <stdlib.h>
+#include "tests/algorithms/checks.h"
 
-#include "kernels/bfs/level.h"
-#include "tests/algorithms/oracle.h"
+SUITE_FORM(resident, gpu_1, ON_GPU(1))
 
-/* clang-format off */
-DECLARE_BODY(resident, ranks)
-FORM(resident, ranks, gpu_1, ON_GPU(1))
-BODY(resident, ranks) SUITE_BODY(resident)
-
-static const spate_vertex ROOT = 0;
-/* clang-format on */
-
-/* How many levels of the search the program ran. */
-static uint64_t levels_of(enum program program, spate_searcher *searcher,
-                          const struct plain_graph *graph, spate_query query) {
-  check_bfs(searcher, graph, SPATE_DIRECTION_FORWARD, query);
-  uint64_t levels = 0;
-  const spate_level *level;
-  for (uint64_t depth = 0; (level = spate_bfs_get_level(searcher, depth)); depth++)
-    levels += level->programs >> program & 1;
-  return levels;
-}
-
-/* The least of that over a plain query, and one with a mask and vertices to avoid and stop at. */
+/* The fewest levels that the program ran in a plain query, and in one with a mask and vertices to
+ * avoid and stop at. */
 static uint64_t levels_in_queries(enum program program, spate_context *context,
                                   const struct plain_graph *graph) {
   static const spate_vertex avoided[] = {31, 500, 501, 900};
   static const spate_vertex stops[] = {33, 700};
-  struct loaded loaded = load_plain(context, graph, SPATE_DIRECTION_FORWARD);
-  spate_query query = query_from(&ROOT);
+  SCOPED_LOADED loaded = load_plain(context, graph);
+  spate_query query = QUERY_FROM(0);
   query.strategy = SPATE_STRATEGY_QUEUE;
-  uint64_t levels = levels_of(program, loaded.searcher, graph, query);
+  check_bfs(loaded.searcher, graph, query);
+  uint64_t levels = levels_with(loaded.searcher, program);
   query.allow_mask = graph->kinds ? 0x7 : 0;
   query.avoid = avoided;
   query.avoid_count = COUNT_OF(avoided);
   query.stop_at = stops;
   query.stop_count = COUNT_OF(stops);
-  levels = min_u64(levels, levels_of(program, loaded.searcher, graph, query));
-  unload(loaded);
-  return levels;
+  check_bfs(loaded.searcher, graph, query);
+  return min_u64(levels, levels_with(loaded.searcher, program));
 }
 
 /* The root leads to the first layer, and each vertex to `degree` near ones of the next. */
@@ -100,8 +81,7 @@ RANK_TEST(resident, a_burst_loses_nothing_that_overflows) {
 
 RANK_TEST(resident, windows_cover_every_target) {
   struct dice dice = {4};
-  struct plain_graph graph = plain_graph(5003, 100000);
-  add_random_edges(&graph, &dice, graph.capacity);
+  struct plain_graph graph = uniform_graph(&dice, 5003, 100000);
   add_kinds(&graph, &dice);
   hooks.window_ids = 2048;
   CHECK(levels_in_queries(PROGRAM_WINDOWS, context, &graph) > 0);

@@ -1,6 +1,4 @@
 /* Routes between many pairs, on random graphs with every option, against the plainest answers. */
-#include <math.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "src/algorithms/routes/routes.h"
@@ -11,13 +9,7 @@ RANK_SUITE(routes)
 
 enum { MOST_PAIRS = 24 };
 
-struct trial {
-  struct plain_graph graph;
-  spate_direction direction;
-  spate_searcher *searcher;
-};
-
-static void check_pair(const struct trial *trial, spate_query query,
+static void check_pair(const struct plain_graph *graph, spate_query query,
                        const spate_sssp_options *weighted, const spate_routes_result *routes,
                        uint64_t pair) {
   spate_vertex target = routes->targets[pair];
@@ -29,12 +21,12 @@ static void check_pair(const struct trial *trial, spate_query query,
   for (uint64_t i = 0; i < query.avoid_count; i++)
     is_avoided |= query.avoid[i] == *query.sources;
   if (!is_avoided && weighted) {
-    struct plain_distances answer = plain_sssp(&trial->graph, trial->direction, &query, weighted);
+    struct plain_distances answer = plain_sssp(graph, &query, weighted);
     distance = answer.distances[target];
     for (length = isinf(distance) ? -1 : 0; length >= 0 && target != *query.sources; length++)
       target = answer.parents[target];
   } else if (!is_avoided) {
-    length = plain_bfs(&trial->graph, trial->direction, &query).depths[target];
+    length = plain_bfs(graph, &query).depths[target];
     distance = length < 0 ? INFINITY : (double)length;
   }
   CHECK_THAT(routes->distances[pair] == distance, "pair %d has %.17g, not %.17g", (int)pair,
@@ -42,9 +34,9 @@ static void check_pair(const struct trial *trial, spate_query query,
   CHECK_EQUAL(routes->lengths[pair], length);
 }
 
-static void check_routes(const struct trial *trial, struct dice *dice, bool by_weight,
-                         uint32_t most_pairs) {
-  uint32_t vertices = trial->graph.vertices;
+static void check_routes(spate_searcher *searcher, const struct plain_graph *graph,
+                         struct dice *dice, bool by_weight, uint32_t most_pairs) {
+  uint32_t vertices = graph->vertices;
   spate_query query = random_query(dice, vertices);
   spate_sssp_options weighted = {sizeof weighted, roll(dice, 4) ? 0 : roll(dice, 9),
                                  (spate_precision)roll(dice, 2)};
@@ -64,13 +56,13 @@ static void check_routes(const struct trial *trial, struct dice *dice, bool by_w
     targets[i] = i && roll(dice, 2) ? targets[roll(dice, i)] : targets[i];
   }
   const spate_routes_result *routes;
-  CHECK_OK(spate_routes(trial->searcher, &query, &options, &routes));
+  CHECK_OK(spate_routes(searcher, &query, &options, &routes));
   CHECK_EQUAL(routes->count, options.count);
   uint64_t connected = 0;
   for (uint64_t i = 0; i < routes->count; i++) {
     CHECK(routes->sources[i] == sources[i] && routes->targets[i] == targets[i]);
-    if (trial->searcher->team->rank == (int)i % trial->searcher->team->size)
-      check_pair(trial, query, options.weighted, routes, i);
+    if (searcher->team->rank == (int)i % searcher->team->size)
+      check_pair(graph, query, options.weighted, routes, i);
     connected += routes->lengths[i] >= 0;
   }
   CHECK_EQUAL(routes->connected, connected);
@@ -78,33 +70,28 @@ static void check_routes(const struct trial *trial, struct dice *dice, bool by_w
 
 RANK_TEST(routes, match_the_oracle) {
   bool alone = context->team.size == 1;
-  bool shares_a_card = !alone && context->device.is_gpu;
-  for (uint32_t seed = 0; seed < (alone ? 2 * SHAPES + 1 : shares_a_card ? 3 : SHAPES); seed++) {
+  uint32_t graphs = alone ? 2 * SHAPES + 1 : shares_a_card(context) ? 3 : SHAPES;
+  for (uint32_t seed = 0; seed < graphs; seed++) {
     struct dice dice = {mix_u64(77 * (uint64_t)context->team.size + seed)};
     enum shape shape = (SHAPES + MESH - seed % SHAPES) % SHAPES;
-    struct trial trial = {random_graph(&dice, shape, alone ? 70 : 8),
-                          (spate_direction)roll(&dice, 3)};
-    trial.graph.undirected = roll(&dice, 2);
+    struct plain_graph graph = random_graph(&dice, shape, alone ? 70 : 8);
+    graph.direction = roll(&dice, 3);
+    graph.undirected = roll(&dice, 2);
     if (roll(&dice, 3) == 0)
-      add_kinds(&trial.graph, &dice);
-    add_weights(&trial.graph, &dice, seed % LAWS);
-    struct loaded loaded = load_plain(context, &trial.graph, trial.direction);
-    spate_searcher_options copies = {sizeof copies, trial.direction, .graph_shards = 1};
+      add_kinds(&graph, &dice);
+    add_weights(&graph, &dice, seed % LAWS);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     bool is_sharded = !alone && seed % 2;
-    trial.searcher = loaded.searcher;
-    if (!is_sharded)
-      CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
+    SCOPED_SEARCHER copies = is_sharded ? NULL : load_copies(loaded.graph, graph.direction, 1);
+    uint32_t most_pairs = is_sharded ? 4 : shape == MESH ? MOST_PAIRS : 10;
     for (int i = 0; i < (alone ? 4 : 2); i++) {
       hooks.near_far_slots = roll(&dice, 4) ? 1 : 99999;
       hooks.near_far_offers = roll(&dice, 4) ? 4096 : 20;
       hooks.plain_targets = roll(&dice, 4) ? 0 : 99;
       hooks.traced_vertices = roll(&dice, 2) ? 2 : 99999;
       hooks.fewest_saved = roll(&dice, 3) ? 99 : 1;
-      check_routes(&trial, &dice, i % 2, is_sharded ? 4 : shape == MESH ? MOST_PAIRS : 10);
+      check_routes(is_sharded ? loaded.searcher : copies, &graph, &dice, i % 2, most_pairs);
     }
-    if (!is_sharded)
-      spate_searcher_free(trial.searcher);
-    unload(loaded);
   }
 }
 
@@ -113,23 +100,17 @@ RANK_TEST(routes, to_one_target_match_the_oracle) {
   hooks.fewest_saved = 1;
   for (uint32_t seed = 0; seed < (context->team.size == 1 ? 60 : 4); seed++) {
     struct dice dice = {mix_u64(seed)};
-    struct trial trial = {plain_graph(MOST_PAIRS * 2, 200), (spate_direction)(seed % 3)};
-    add_random_edges(&trial.graph, &dice, 60 + roll(&dice, 100));
+    struct plain_graph graph = uniform_graph(&dice, MOST_PAIRS * 2, 60 + roll(&dice, 100));
+    graph.direction = seed % 3;
     if (roll(&dice, 2))
-      add_kinds(&trial.graph, &dice);
-    add_weights(&trial.graph, &dice, seed % LAWS);
-    for (uint32_t i = 0; seed % 2 && i < trial.graph.edges; i++)
-      trial.graph.weights[i] = 1 + roll(&dice, 3) + (roll(&dice, 90) ? 0 : 1 << 24);
-    struct loaded loaded = load_plain(context, &trial.graph, trial.direction);
-    spate_searcher_options copies = {sizeof copies, trial.direction, .graph_shards = 1};
-    spate_searcher *copied;
-    CHECK_OK(spate_searcher_create(loaded.graph, &copies, &copied));
-    for (int i = 0; i < 8; i++) {
-      trial.searcher = i % 3 == 0 ? loaded.searcher : copied;
-      check_routes(&trial, &dice, i % 4, MOST_PAIRS);
-    }
-    spate_searcher_free(copied);
-    unload(loaded);
+      add_kinds(&graph, &dice);
+    add_weights(&graph, &dice, seed % LAWS);
+    for (uint32_t i = 0; seed % 2 && i < graph.edges; i++)
+      graph.weights[i] = 1 + roll(&dice, 3) + (roll(&dice, 90) ? 0 : 1 << 24);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
+    for (int i = 0; i < 8; i++)
+      check_routes(i % 3 ? copies : loaded.searcher, &graph, &dice, i % 4, MOST_PAIRS);
   }
 }
 
@@ -165,15 +146,14 @@ static struct plain_graph town(struct dice *dice, uint32_t width, uint32_t lengt
   uint32_t vertices = width * length;
   struct plain_graph graph = plain_graph(vertices, 4 * vertices);
   graph.undirected = undirected;
-  graph.weights = test_array(4 * (size_t)vertices, sizeof *graph.weights);
   for (uint32_t vertex = 0; vertex < vertices; vertex++)
     for (uint32_t side = 0; side < 4; side++) {
       uint32_t next = vertex + (side % 2 ? width : 1);
       if (next >= vertices || (side % 2 == 0 && next % width == 0) ||
           (side >= 2 && (undirected || roll(dice, 2))))
         continue;
-      graph.weights[graph.edges] = draw_weight(dice, streets, side % 2);
-      add_edge(&graph, side < 2 ? vertex : next, side < 2 ? next : vertex);
+      add_weighted_edge(&graph, side < 2 ? vertex : next, side < 2 ? next : vertex,
+                        draw_weight(dice, streets, side % 2));
     }
   return graph;
 }
@@ -198,30 +178,26 @@ RANK_TEST(routes, from_everywhere_match_the_oracle) {
   for (uint32_t seed = 0; seed < (alone ? 6 : 1) * STREETS; seed++) {
     struct dice dice = {mix_u64(seed + 1000 * (uint64_t)context->team.size)};
     uint32_t width = (const uint32_t[]){3, 1, 14, 2, 6}[seed % 5];
-    struct trial trial = {town(&dice, width, 200 / width, seed % STREETS, roll(&dice, 2))};
-    struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
+    struct plain_graph graph = town(&dice, width, 200 / width, seed % STREETS, roll(&dice, 2));
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     spate_sssp_options weighted = {sizeof weighted, roll(&dice, 4) ? 0 : roll(&dice, 200) / 10.0,
                                    (spate_precision)(roll(&dice, 4) == 0)};
     hooks.fewest_saved = 1;
     const spate_routes_result *routes =
-        route_all_to(loaded.searcher, trial.graph.vertices - 1 - roll(&dice, 30), &weighted);
+        route_all_to(loaded.searcher, graph.vertices - 1 - roll(&dice, 30), &weighted);
     for (uint64_t i = (uint64_t)context->team.rank; i < routes->count;
          i += (uint64_t)context->team.size)
-      check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, i);
-    unload(loaded);
+      check_pair(&graph, (spate_query)SPATE_QUERY_INIT, &weighted, routes, i);
   }
 }
 
 /* Added up from the target, the route of four edges is a little over 0.6. From the source it ties,
  * and has the lighter last edge. */
 RANK_TEST(routes, may_pass_what_is_farther_than_their_source) {
-  static double weights[] = {0, 0.3, 0.2, 0.1, 0.6};
-  struct plain_graph graph = plain_graph(5, 5);
-  graph.weights = weights;
-  for (uint32_t vertex = 0; vertex < 4; vertex++)
-    add_edge(&graph, vertex, vertex + 1);
+  struct plain_graph graph = line_graph(5);
   add_edge(&graph, 0, 4);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  graph.weights = (double[]){0, 0.3, 0.2, 0.1, 0.6};
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
   spate_routes_options options = {sizeof options, &(spate_vertex){0}, &(spate_vertex){4}, 1,
                                   &weighted};
@@ -229,21 +205,17 @@ RANK_TEST(routes, may_pass_what_is_farther_than_their_source) {
   hooks.fewest_saved = 1;
   CHECK_OK(spate_routes(loaded.searcher, NULL, &options, &routes));
   CHECK(routes->distances[0] == 0.6 && routes->lengths[0] == 4);
-  unload(loaded);
 }
 
 RANK_TEST(routes, that_all_tie_are_left_to_searches) {
-  struct trial trial = {town(&(struct dice){1}, 40, 40, BY_DIRECTION, true)};
-  struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
-  spate_searcher_options copies = {sizeof copies, .graph_shards = 1};
+  struct plain_graph graph = town(&(struct dice){1}, 40, 40, BY_DIRECTION, true);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
-  CHECK_OK(spate_searcher_create(loaded.graph, &copies, &trial.searcher));
+  SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
   hooks.fewest_saved = 1500;
-  const spate_routes_result *routes = route_all_to(trial.searcher, 0, &weighted);
+  const spate_routes_result *routes = route_all_to(copies, 0, &weighted);
   for (uint32_t source = 0; source < routes->count; source += 37)
-    check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
-  spate_searcher_free(trial.searcher);
-  unload(loaded);
+    check_pair(&graph, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
 }
 
 /* By processor time, against the same job by hops, with a wide margin. */
@@ -258,9 +230,9 @@ RANK_TEST(routes, to_one_target_grow_as_the_graph_does) {
   hooks.fewest_saved = 64;
   for (uint32_t i = 0; i < COUNT_OF(CASES); i++) {
     struct dice dice = {mix_u64(i)};
-    struct trial trial = {
-        town(&dice, CASES[i].width, vertices / CASES[i].width, CASES[i].streets, true)};
-    struct loaded loaded = load_plain(context, &trial.graph, SPATE_DIRECTION_FORWARD);
+    struct plain_graph graph =
+        town(&dice, CASES[i].width, vertices / CASES[i].width, CASES[i].streets, true);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
     const spate_routes_result *routes;
     double seconds[2];
@@ -272,27 +244,16 @@ RANK_TEST(routes, to_one_target_grow_as_the_graph_does) {
     CHECK_THAT(!alone || seconds[1] < 30 * seconds[0] + 3, "case %u took %g s, against %g", i,
                seconds[1], seconds[0]);
     for (uint32_t source = 0; source < vertices; source += vertices / 3 + 7)
-      check_pair(&trial, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
-    unload(loaded);
+      check_pair(&graph, (spate_query)SPATE_QUERY_INIT, &weighted, routes, source);
   }
-}
-
-static struct plain_graph weighted_line(uint32_t vertices, double weight) {
-  struct plain_graph graph = plain_graph(vertices, vertices);
-  graph.weights = test_array(vertices, sizeof *graph.weights);
-  for (uint32_t vertex = 0; vertex + 1 < vertices; vertex++) {
-    add_edge(&graph, vertex, vertex + 1);
-    graph.weights[vertex] = weight;
-  }
-  return graph;
 }
 
 /* The validated path by hops is traced through its tree, as every path by weight is. */
 RANK_TEST(routes, a_path_outgrows_its_first_room) {
   enum { LENGTH = 1100 };
   struct plain_graph graph = weighted_line(LENGTH + 1, 2);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_query query = query_from(&(spate_vertex){0});
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = QUERY_FROM(0);
   query.validates = true;
   for (int weighted = 0; weighted < 2; weighted++) {
     const spate_path_result *path;
@@ -302,44 +263,38 @@ RANK_TEST(routes, a_path_outgrows_its_first_room) {
     for (int step = 1; step <= LENGTH; step++)
       CHECK(path->vertices[step] == step && path->weights[step] == 2 && path->ways[step] == 1);
   }
-  unload(loaded);
 }
 
 RANK_TEST(routes, refuse_what_makes_no_sense) {
   struct plain_graph graph = weighted_line(4, 3e38F);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   const spate_vertex ends[] = {0, 3, 4};
   const spate_routes_result *routes;
-  spate_query query = query_from(ends);
+  spate_query query = QUERY_FROM(0);
   spate_routes_options options = {sizeof options, ends, ends + 1, 2};
   hooks.near_far_slots = 1;
-  CHECK_FAILS(spate_routes(loaded.searcher, NULL, &options, &routes), SPATE_ERROR_INPUT,
-              "target 4 is not among");
+  CHECK_REFUSED(spate_routes(loaded.searcher, NULL, &options, &routes), "target 4 is not among");
   options.count = 1;
-  CHECK_FAILS(spate_routes(loaded.searcher, &query, &options, &routes), SPATE_ERROR_INPUT,
-              "the query takes none");
+  CHECK_REFUSED(spate_routes(loaded.searcher, &query, &options, &routes), "the query takes none");
   options.weighted =
       &(spate_sssp_options){sizeof *options.weighted, .precision = SPATE_PRECISION_SINGLE};
-  CHECK_FAILS(spate_routes(loaded.searcher, NULL, &options, &routes), SPATE_ERROR_INPUT,
-              "too large to add up");
+  CHECK_REFUSED(spate_routes(loaded.searcher, NULL, &options, &routes), "too large to add up");
   options.weighted = NULL;
   options.sources += context->team.rank == 1;
   if (context->team.size > 1)
-    CHECK_FAILS(spate_routes(loaded.searcher, NULL, &options, &routes), SPATE_ERROR_INPUT,
-                "the same pairs");
+    CHECK_REFUSED(spate_routes(loaded.searcher, NULL, &options, &routes), "the same pairs");
   options.sources = ends;
   CHECK_OK(spate_routes(loaded.searcher, NULL, &options, &routes));
   options.sources = routes->targets; /* which the next query forgets */
   options.targets = routes->targets;
   CHECK_OK(spate_routes(loaded.searcher, NULL, &options, &routes));
   CHECK(routes->sources[0] == 3 && routes->lengths[0] == 0);
-  unload(loaded);
 }
 
 RANK_TEST(routes, validator_sees_a_wrong_length_or_distance) {
   static const struct route claims[] = {{3, 4}, {3, 3.5}, {3, 4.5}, {2, 4}, {NO_ROUTE, INFINITY}};
   struct plain_graph graph = weighted_line(4, 2);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_searcher *searcher = loaded.searcher;
   SCOPED_POOL(pool);
   stored_index ends[] = {0, 2};
@@ -364,5 +319,4 @@ RANK_TEST(routes, validator_sees_a_wrong_length_or_distance) {
     CHECK_EQUAL(team_finish(&context->team, routes_validate(searcher, &routing)),
                 i ? SPATE_ERROR_VALIDATION : SPATE_OK);
   }
-  unload(loaded);
 }

@@ -1,26 +1,16 @@
 /* The partition, the exchange of frontiers, and the validator that watches both. */
-#include <stdlib.h>
-
 #include "src/algorithms/bfs/tree.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 RANK_SUITE(shards)
 
-static spate_searcher_info info_of_generated(spate_context *context, spate_generator generator) {
-  spate_generate_options options = {.size = sizeof options, .generator = generator, .scale = 14};
-  struct loaded loaded;
-  CHECK_OK(spate_graph_generate(context, &options, &loaded.graph));
-  CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
-  CHECK_EQUAL(loaded.searcher->sharded.numbering.skewed, generator == SPATE_GENERATOR_KRON);
-  spate_searcher_info info = *spate_searcher_get_info(loaded.searcher);
-  unload(loaded);
-  return info;
-}
-
 RANK_TEST(shards, are_balanced_by_edges) {
-  for (int generator = SPATE_GENERATOR_KRON; generator <= SPATE_GENERATOR_GRID; generator++) {
-    spate_searcher_info info = info_of_generated(context, (spate_generator)generator);
-    CHECK(info.largest_shard_arcs * (uint64_t)context->team.size <= info.arcs * 105 / 100);
+  for (spate_generator kind = SPATE_GENERATOR_KRON; kind <= SPATE_GENERATOR_GRID; kind++) {
+    SCOPED_LOADED loaded =
+        load_generated(context, (spate_generate_options){.generator = kind, .scale = 14});
+    const spate_searcher_info *info = spate_searcher_get_info(loaded.searcher);
+    CHECK_EQUAL(loaded.searcher->sharded.numbering.skewed, kind == SPATE_GENERATOR_KRON);
+    CHECK(info->largest_shard_arcs * (uint64_t)context->team.size <= info->arcs * 105 / 100);
   }
 }
 
@@ -30,15 +20,13 @@ RANK_TEST(shards, stay_even_when_many_vertices_point_at_a_few) {
   struct plain_graph graph = plain_graph(USERS + ITEMS, 8 * USERS);
   for (uint32_t i = 0; i < graph.capacity; i++)
     add_edge(&graph, i % USERS, USERS + roll(&dice, ITEMS));
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   uint64_t ranks = (uint64_t)context->team.size;
   CHECK(numbering_ids(&loaded.searcher->sharded.numbering) <= graph.vertices + 1024 * ranks);
   CHECK(loaded.searcher->info.largest_shard_arcs * ranks <= loaded.searcher->info.arcs * 105 / 100);
-  const spate_vertex root = 7;
-  spate_query query = query_from(&root);
+  spate_query query = QUERY_FROM(7);
   query.reproducible = true;
-  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
-  unload(loaded);
+  check_bfs(loaded.searcher, &graph, query);
 }
 
 RANK_TEST(shards, stay_even_when_sources_and_sinks_alternate) {
@@ -48,16 +36,15 @@ RANK_TEST(shards, stay_even_when_sources_and_sinks_alternate) {
     add_edge(&graph, i / DEGREE * 2, (i / DEGREE + i % DEGREE) % PAIRS * 2 + 1);
   for (uint32_t i = 1; i <= FAN; i++)
     add_edge(&graph, 2 * PAIRS, 2 * PAIRS + i);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   const spate_searcher_info *info = spate_searcher_get_info(loaded.searcher);
   CHECK(loaded.searcher->sharded.numbering.skewed);
   CHECK(info->largest_shard_arcs * (uint64_t)context->team.size <= info->arcs * 110 / 100);
-  unload(loaded);
 }
 
 RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
   spate_generate_options options = {.size = sizeof options, .scale = 14};
-  spate_graph *graph;
+  SCOPED_GRAPH graph = NULL;
   spate_searcher *searcher;
   const spate_estimate_result *estimate;
   context->team.round_bytes = 1 << 17;
@@ -72,7 +59,6 @@ RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
   CHECK(asked.ranks > 7 && estimate->device_bytes <= 1100000);
   setenv("SPATE_MEMORY_BYTES", "100000", 1);
   CHECK_FAILS(spate_searcher_create(graph, NULL, &searcher), SPATE_ERROR_MEMORY, "no rank count");
-  spate_graph_free(graph);
 }
 
 /* Pairs keep every vertex connected. The root's neighbours all lie at the far end, on one rank. */
@@ -83,9 +69,8 @@ RANK_TEST(shards, repeat_an_exchange_when_one_slot_overflows) {
     add_edge(&graph, vertex, vertex + 1);
   for (uint32_t i = 1; i < FAN; i++)
     add_edge(&graph, 0, VERTICES - 2 * i);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  const spate_vertex root = 0;
-  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query_from(&root));
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  check_bfs(loaded.searcher, &graph, QUERY_FROM(0));
   uint64_t ranks = (uint64_t)context->team.size;
   uint64_t bitset_bytes = ranks * slot_bytes(loaded.searcher->sharded.numbering.layout.slice_words);
   /* A slot has room for twice an even share, so two ranks cannot overflow. */
@@ -93,16 +78,14 @@ RANK_TEST(shards, repeat_an_exchange_when_one_slot_overflows) {
   uint64_t listed_bytes = spate_bfs_get_level(loaded.searcher, 2)->exchanged_bytes;
   CHECK(listed_bytes < bitset_bytes);
   CHECK_EQUAL(listed_bytes > 0, context->info.exchange != SPATE_EXCHANGE_NONE);
-  unload(loaded);
 }
 
 /* 0 - 1 - 2 - 3 and 0 - 4, with 5 - 6 apart. */
 static struct loaded load_small_tree(spate_context *context) {
   static const uint32_t edges[][2] = {{0, 1}, {1, 2}, {2, 3}, {0, 4}, {5, 6}};
-  struct plain_graph graph = plain_graph(7, COUNT_OF(edges));
-  for (size_t i = 0; i < COUNT_OF(edges); i++)
-    add_edge(&graph, edges[i][0], edges[i][1]);
-  return load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+  struct plain_graph graph = listed_graph(7, edges, COUNT_OF(edges));
+  graph.direction = SPATE_DIRECTION_UNDIRECTED;
+  return load_plain(context, &graph);
 }
 
 RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
@@ -120,10 +103,9 @@ RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
       {4, {0, 4}, "vertex 4 is at depth 0 but is no source"},
       {0, {0, 1}, "vertex 0 is a source"},
   };
-  struct loaded loaded = load_small_tree(context);
+  SCOPED_LOADED loaded = load_small_tree(context);
   spate_searcher *searcher = loaded.searcher;
-  const spate_vertex root = 0;
-  spate_query query = query_from(&root);
+  spate_query query = QUERY_FROM(0);
   query.validates = true;
   for (size_t i = 0; i < COUNT_OF(corruptions); i++) {
     const spate_bfs_result *result;
@@ -136,10 +118,9 @@ RANK_TEST(shards, validator_sees_a_wrong_depth_or_parent) {
       device_copy(searcher->device, slab->parents + index, &corruptions[i].visit.parent,
                   sizeof(uint32_t));
     }
-    CHECK_FAILS(team_finish(&context->team, tree_validate(latest_tree(searcher), UINT32_MAX)),
-                SPATE_ERROR_VALIDATION, corruptions[i].cause);
+    CHECK_INVALID(team_finish(&context->team, tree_validate(latest_tree(searcher), UINT32_MAX)),
+                  corruptions[i].cause);
   }
-  unload(loaded);
 }
 
 RANK_TEST(shards, validator_sees_a_wrong_source) {
@@ -149,13 +130,9 @@ RANK_TEST(shards, validator_sees_a_wrong_source) {
     const char *cause;
   } corruptions[] = {{2, 1, 1, "vertex 2 is as near to a lower source"},
                      {3, 1, 0, "vertex 3 does not have the source"}};
-  struct plain_graph graph = plain_graph(4, 3);
-  add_edge(&graph, 0, 2);
-  add_edge(&graph, 1, 2);
-  add_edge(&graph, 1, 3);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_query query = query_from((const spate_vertex[]){0, 1});
-  query.source_count = 2;
+  struct plain_graph graph = listed_graph(4, (const uint32_t[][2]){{0, 2}, {1, 2}, {1, 3}}, 3);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = QUERY_FROM(0, 1);
   for (size_t i = 0; i < COUNT_OF(corruptions); i++) {
     const spate_bfs_result *result;
     CHECK_OK(spate_bfs_nearest(loaded.searcher, &query, &result));
@@ -164,14 +141,13 @@ RANK_TEST(shards, validator_sees_a_wrong_source) {
     uint64_t bytes = index < tree->slab.vertices.count ? sizeof(stored_index) : 0;
     device_copy(&context->device, tree->slab.parents + index, &corruptions[i].parent, bytes);
     device_copy(&context->device, tree->slab.origins + index, &corruptions[i].origin, bytes);
-    CHECK_FAILS(team_finish(&context->team, tree_validate(tree, UINT32_MAX)),
-                SPATE_ERROR_VALIDATION, corruptions[i].cause);
+    CHECK_INVALID(team_finish(&context->team, tree_validate(tree, UINT32_MAX)),
+                  corruptions[i].cause);
   }
-  unload(loaded);
 }
 
 RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
-  struct loaded loaded = load_small_tree(context);
+  SCOPED_LOADED loaded = load_small_tree(context);
   spate_searcher *searcher = loaded.searcher;
   const struct shard_view *shard = searcher->sharded.shards;
   const struct numbering *numbering = &searcher->sharded.numbering;
@@ -183,14 +159,11 @@ RANK_TEST(shards, validator_sees_a_wrong_arc_in_a_shard) {
     if (ids[arc] == bent) /* bend it into the padding */
       ids[arc] = own_id(&shard->layout, shard->layout.owned);
   device_copy(searcher->device, (uint32_t *)shard->by_source.ids, ids, shard->arcs * sizeof *ids);
-  const spate_vertex root = 0;
-  spate_query query = query_from(&root);
+  spate_query query = QUERY_FROM(0);
   query.strategy = SPATE_STRATEGY_QUEUE;
   query.validates = true;
   const spate_bfs_result *result;
-  CHECK_FAILS(spate_bfs(searcher, &query, &result), SPATE_ERROR_VALIDATION,
-              "vertex 3 is unreached");
-  unload(loaded);
+  CHECK_INVALID(spate_bfs(searcher, &query, &result), "vertex 3 is unreached");
 }
 
 RANK_TEST(shards, pad_so_little_that_the_largest_graphs_get_ids) {
@@ -238,6 +211,6 @@ RANK_TEST(shards, refuse_an_input_that_changes_between_sweeps) {
       if (form == ROW_IS_TARGET && shift < 50 && context->team.size > 1)
         CHECK_OK(status);
       else
-        CHECK_FAILS(status, SPATE_ERROR_INPUT, "the ring changed while it was being read");
+        CHECK_REFUSED(status, "the ring changed while it was being read");
     }
 }

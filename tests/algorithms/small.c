@@ -1,8 +1,6 @@
 /* Small queries cost what they touch: they leave alone all that is sized by the graph. */
-#include <stdlib.h>
-
 #include "src/algorithms/bfs/tree.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 RANK_SUITE(small)
 
@@ -29,16 +27,15 @@ static spate_status refuse_to_read(void *state, uint64_t first, const struct edg
   return FAIL(SPATE_ERROR_IO, "the input was read");
 }
 
-static void check_poison(struct device *device, const void *array, uint64_t bytes) {
-  unsigned char *copy = test_array(bytes, 1);
-  CHECK_OK(device_download(device, copy, array, bytes));
+static void check_poison(spate_context *context, const void *array, uint64_t bytes) {
+  unsigned char *copy = host_copy_of(context, array, bytes);
   for (uint64_t i = 0; i < bytes; i++)
     CHECK(copy[i] == POISON);
 }
 
 /* Gives the arcs that the search looked at. */
 static uint64_t ask_small_queries(spate_searcher *searcher) {
-  spate_query query = query_from((const spate_vertex[]){CENTRE});
+  spate_query query = QUERY_FROM(CENTRE);
   query.avoid = (const spate_vertex[]){CENTRE + 1};
   query.stop_at = (const spate_vertex[]){CENTRE - WIDTH};
   query.avoid_count = query.stop_count = 1;
@@ -64,7 +61,8 @@ RANK_TEST(small, queries_do_the_same_work_on_ten_times_the_graph) {
   hooks.ball_arcs = 9999;
   for (int large = 0; large < 2; large++) {
     struct plain_graph graph = strip(large ? 300 : 30);
-    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+    graph.direction = SPATE_DIRECTION_UNDIRECTED;
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     ask_small_queries(loaded.searcher);
     ask_small_queries(loaded.searcher);
     struct traversal *traversal = latest_tree(loaded.searcher)->traversal;
@@ -76,9 +74,8 @@ RANK_TEST(small, queries_do_the_same_work_on_ten_times_the_graph) {
     uint64_t before = device->peak_bytes = device->bytes_in_use;
     arcs[large] = ask_small_queries(loaded.searcher);
     bytes[large] = device->peak_bytes - before;
-    check_poison(device, traversal->visits, visit_bytes);
-    check_poison(device, traversal->parts->visited[0], layout->words * sizeof(uint32_t));
-    unload(loaded);
+    check_poison(context, traversal->visits, visit_bytes);
+    check_poison(context, traversal->parts->visited[0], layout->words * sizeof(uint32_t));
   }
   /* Several ranks pad their lists, and cut the two graphs in different places. */
   CHECK(context->team.size > 1 ? arcs[1] <= 2 * arcs[0] : arcs[1] == 12 && arcs[0] == 12);
@@ -87,14 +84,13 @@ RANK_TEST(small, queries_do_the_same_work_on_ten_times_the_graph) {
 
 RANK_TEST(small, queries_take_the_ball_unasked_and_leave_it_when_they_grow) {
   struct plain_graph graph = strip(1000);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  spate_query query = query_from((const spate_vertex[]){900 * WIDTH});
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = QUERY_FROM(900 * WIDTH);
   query.max_depth = 1;
-  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
+  check_bfs(loaded.searcher, &graph, query);
   /* A GPU clears its bitsets at once, so a ball would only slow it. */
   CHECK_EQUAL(latest_tree(loaded.searcher)->ball == NULL, context->device.is_gpu);
   query.max_depth = context->team.size == 1 ? 200 : 30;
-  check_bfs(loaded.searcher, &graph, SPATE_DIRECTION_FORWARD, query);
+  check_bfs(loaded.searcher, &graph, query);
   CHECK(!latest_tree(loaded.searcher)->ball);
-  unload(loaded);
 }

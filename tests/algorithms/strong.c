@@ -1,94 +1,9 @@
 /* Strong components against a textbook search, on the shapes that are hard for them, and their
  * validation. */
 #include "src/algorithms/strong/strong.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 
 ROUTED_SUITE(strong)
-
-/* Tarjan's search as he wrote it. The graphs here are shallow enough for its recursion. */
-struct tarjan {
-  const struct plain_graph *graph;
-  uint32_t *first_edges, *next_edges; /* lists by source, of numbers from 1 */
-  uint32_t *numbers, *low_links, *stack;
-  bool *on_stack;
-  uint32_t count, height;
-  spate_vertex *labels;
-};
-
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static void strong_connect(struct tarjan *search, uint32_t v) {
-  uint32_t base = search->height;
-  search->numbers[v] = search->low_links[v] = ++search->count;
-  search->stack[search->height++] = v;
-  search->on_stack[v] = true;
-  for (uint32_t edge = search->first_edges[v]; edge; edge = search->next_edges[edge - 1]) {
-    uint32_t w = (uint32_t)search->graph->targets[edge - 1];
-    if (!search->numbers[w]) {
-      strong_connect(search, w);
-      search->low_links[v] = min_u32(search->low_links[v], search->low_links[w]);
-    } else if (search->on_stack[w]) {
-      search->low_links[v] = min_u32(search->low_links[v], search->numbers[w]);
-    }
-  }
-  if (search->low_links[v] != search->numbers[v])
-    return;
-  uint32_t lowest = v;
-  for (uint32_t i = base; i < search->height; i++)
-    lowest = min_u32(lowest, search->stack[i]);
-  for (; search->height > base; search->height--) {
-    search->labels[search->stack[search->height - 1]] = lowest;
-    search->on_stack[search->stack[search->height - 1]] = false;
-  }
-}
-
-static spate_vertex *plain_strong(const struct plain_graph *graph, const spate_query *query) {
-  uint32_t vertices = graph->vertices;
-  struct tarjan search = {graph,
-                          test_array(vertices, sizeof(uint32_t)),
-                          test_array(graph->edges, sizeof(uint32_t)),
-                          test_array(vertices, sizeof(uint32_t)),
-                          test_array(vertices, sizeof(uint32_t)),
-                          test_array(vertices, sizeof(uint32_t)),
-                          test_array(vertices, sizeof(bool)),
-                          .labels = test_array(vertices, sizeof(spate_vertex))};
-  for (uint32_t i = 0; i < graph->edges; i++) {
-    if (query->allows_none ||
-        (graph->kinds && !(graph->kinds[i] & (query->allow_mask ? query->allow_mask : ~0U))))
-      continue;
-    search.next_edges[i] = search.first_edges[graph->sources[i]];
-    search.first_edges[graph->sources[i]] = i + 1;
-  }
-  for (uint64_t i = 0; i < query->avoid_count; i++) {
-    search.numbers[query->avoid[i]] = 1;
-    search.labels[query->avoid[i]] = -1;
-  }
-  for (uint32_t v = 0; v < vertices; v++)
-    if (!search.numbers[v])
-      strong_connect(&search, v);
-  return search.labels;
-}
-
-static void check_strong(spate_searcher *searcher, const spate_vertex *expected,
-                         spate_query query) {
-  uint64_t vertices = searcher->info.vertices;
-  spate_vertex *labels = test_array(vertices, sizeof *labels);
-  uint64_t *sizes = test_array(vertices, sizeof *sizes);
-  const spate_components_result *result;
-  query.size = sizeof query;
-  query.validates = true;
-  CHECK_OK(spate_strong_components(searcher, &query, &result));
-  CHECK_OK(spate_components_read(searcher, 0, vertices, labels));
-  spate_components_result counted = {0};
-  for (uint32_t v = 0; v < vertices; v++) {
-    CHECK_EQUAL(labels[v], expected[v]);
-    if (expected[v] < 0)
-      continue;
-    counted.components += sizes[expected[v]]++ == 0;
-    counted.largest = max_u64(counted.largest, sizes[expected[v]]);
-  }
-  CHECK_EQUAL(result->components, counted.components);
-  CHECK_EQUAL(result->largest, counted.largest);
-}
 
 enum shape { SPARSE, BOW_TIE, MESH, HUBS, CHAIN_OF_RINGS, RING, DOWNHILL_MESH, PATH, SHAPES };
 
@@ -133,13 +48,6 @@ static struct plain_graph make_shape(enum shape shape, uint32_t vertices, bool s
   return graph;
 }
 
-/* Ranks that share a card pay milliseconds for each collective, and many on few cores much. */
-static uint32_t by_cost(const spate_context *context, uint32_t alone, uint32_t few, uint32_t many) {
-  if (context->team.size == 1)
-    return alone;
-  return context->device.is_gpu || context->team.size > 3 ? many : few;
-}
-
 RANK_TEST(strong, match_tarjan_on_hard_shapes) {
   uint64_t round_bytes = context->team.round_bytes;
   for (uint32_t seed = 0; seed < by_cost(context, 8 * SHAPES, SHAPES + 4, HUBS + 1); seed++) {
@@ -157,33 +65,32 @@ RANK_TEST(strong, match_tarjan_on_hard_shapes) {
       for (; query.avoid_count < COUNT_OF(avoided); query.avoid_count++)
         avoided[query.avoid_count] = roll(&dice, graph.vertices);
     }
-    struct loaded loaded = load_plain(context, &graph, (spate_direction)roll(&dice, 2));
+    graph.direction = (spate_direction)roll(&dice, 2);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     if (seed % 3 != 1) /* labels cross in many pieces, and little is left to one rank */
       context->team.round_bytes =
           shape == HUBS ? 1 << 17 : by_cost(context, 1 << 14, 1 << 14, 1 << 12);
     check_strong(loaded.searcher, plain_strong(&graph, &query), query);
     context->team.round_bytes = round_bytes;
-    unload(loaded);
   }
 }
 
 RANK_TEST(strong, cope_with_no_edges_and_are_the_weak_ones_both_ways) {
-  struct plain_graph graph = plain_graph(5, 4);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  check_strong(loaded.searcher, (spate_vertex[]){0, 1, 2, 3, 4}, (spate_query){0});
-  unload(loaded);
-  add_edge(&graph, 4, 1);
-  add_edge(&graph, 1, 4);
-  add_edge(&graph, 2, 2);
-  add_edge(&graph, 2, 1);
-  loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
-  check_strong(loaded.searcher, (spate_vertex[]){0, 1, 2, 3, 1}, (spate_query){0});
-  check_strong(loaded.searcher, (spate_vertex[]){0, 1, 2, 3, 4},
-               (spate_query){.allows_none = true});
-  unload(loaded);
-  loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
-  check_strong(loaded.searcher, (spate_vertex[]){0, 1, 1, 3, 1}, (spate_query){0});
-  unload(loaded);
+  static const uint32_t edges[][2] = {{4, 1}, {1, 4}, {2, 2}, {2, 1}};
+  static const struct {
+    size_t edges;
+    spate_direction direction;
+    spate_vertex labels[5];
+  } cases[] = {{0, SPATE_DIRECTION_FORWARD, {0, 1, 2, 3, 4}},
+               {4, SPATE_DIRECTION_FORWARD, {0, 1, 2, 3, 1}},
+               {4, SPATE_DIRECTION_UNDIRECTED, {0, 1, 1, 3, 1}}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    struct plain_graph graph = listed_graph(5, edges, cases[i].edges);
+    graph.direction = cases[i].direction;
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    check_strong(loaded.searcher, cases[i].labels, (spate_query){0});
+    check_strong(loaded.searcher, cases[0].labels, (spate_query){.allows_none = true});
+  }
 }
 
 RANK_TEST(strong, chains_take_few_rounds) {
@@ -192,7 +99,7 @@ RANK_TEST(strong, chains_take_few_rounds) {
   uint32_t vertices = RING_VERTICES * rings;
   for (uint32_t shuffled = context->team.size > 1; shuffled < 2; shuffled++) {
     struct plain_graph graph = make_shape(CHAIN_OF_RINGS, vertices, shuffled, &(struct dice){7});
-    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     const spate_components_result *result;
     context->team.round_bytes = 32ULL * vertices; /* too little for one rank to finish early */
     CHECK_OK(spate_strong_components(loaded.searcher, NULL, &result));
@@ -200,16 +107,7 @@ RANK_TEST(strong, chains_take_few_rounds) {
     uint64_t rounds = components_of(loaded.searcher)->rounds;
     CHECK_THAT(rounds <= 2ULL * bit_width(vertices) * bit_width(vertices), "%lu rounds", rounds);
     context->team.round_bytes = round_bytes;
-    unload(loaded);
   }
-}
-
-static spate_status validate_claim(spate_searcher *searcher, const stored_index *labels,
-                                   uint64_t components, uint64_t largest) {
-  struct components claim = {{components, largest}, components_of(searcher)->labels};
-  struct share own = team_share(searcher->team, searcher->info.vertices);
-  device_copy(searcher->device, claim.labels, labels + own.first, own.count * sizeof *labels);
-  return team_finish(searcher->team, strong_components_validate(searcher, &claim));
 }
 
 RANK_TEST(strong, validation_refuses_every_kind_of_wrong_answer) {
@@ -230,20 +128,16 @@ RANK_TEST(strong, validation_refuses_every_kind_of_wrong_answer) {
   };
   const uint32_t edges[][2] = {{0, 2}, {2, 5}, {5, 0}, {1, 3}, {3, 1}, {2, 3},
                                {4, 0}, {4, 4}, {5, 6}, {6, 7}, {7, 0}};
-  struct plain_graph graph = plain_graph(8, COUNT_OF(edges));
-  for (size_t i = 0; i < COUNT_OF(edges); i++)
-    add_edge(&graph, edges[i][0], edges[i][1]);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  struct plain_graph graph = listed_graph(8, edges, COUNT_OF(edges));
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_searcher *searcher = loaded.searcher;
   check_strong(searcher, (spate_vertex[]){0, 1, 0, 1, 4, 0, -1, 7},
                (spate_query){.avoid = &(spate_vertex){6}, .avoid_count = 1});
-  CHECK_OK(validate_claim(searcher, right, 4, 3));
-  CHECK_FAILS(validate_claim(searcher, right, 5, 3), SPATE_ERROR_VALIDATION, "miscounted");
-  CHECK_FAILS(validate_claim(searcher, right, 4, 2), SPATE_ERROR_VALIDATION, "miscounted");
+  CHECK_OK(validate_claim(searcher, true, right, 4, 3));
+  CHECK_INVALID(validate_claim(searcher, true, right, 5, 3), "miscounted");
+  CHECK_INVALID(validate_claim(searcher, true, right, 4, 2), "miscounted");
   for (size_t i = 0; i < COUNT_OF(wrong); i++)
-    CHECK_FAILS(validate_claim(searcher, wrong[i].labels, 4, 3), SPATE_ERROR_VALIDATION,
-                wrong[i].fault);
-  unload(loaded);
+    CHECK_INVALID(validate_claim(searcher, true, wrong[i].labels, 4, 3), wrong[i].fault);
 }
 
 /* On several ranks, this wave is deep enough to be handed to one. */
@@ -255,9 +149,7 @@ RANK_TEST(strong, validation_finds_a_cycle_at_the_end_of_a_long_path) {
     add_edge(&graph, i * 381 % VERTICES, (i + 1 < VERTICES ? i + 1 : i - 1) * 381 % VERTICES);
     labels[i] = i;
   }
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   check_strong(loaded.searcher, plain_strong(&graph, &(spate_query){0}), (spate_query){0});
-  CHECK_FAILS(validate_claim(loaded.searcher, labels, VERTICES, 1), SPATE_ERROR_VALIDATION,
-              "on a cycle");
-  unload(loaded);
+  CHECK_INVALID(validate_claim(loaded.searcher, true, labels, VERTICES, 1), "on a cycle");
 }

@@ -1,21 +1,10 @@
 /* Searches by weight, on random graphs with every option, against the plainest answer. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "src/algorithms/sssp/sssp.h"
+#include "tests/algorithms/checks.h"
 #include "tests/algorithms/plain_weights.h"
 #include "tests/algorithms/random_cases.h"
 
 RANK_SUITE(weights)
-
-static void check_column(spate_searcher *searcher, const char *name, const spate_vertex *expected) {
-  uint64_t vertices = searcher->info.vertices;
-  spate_vertex *values = test_array(vertices, sizeof *values);
-  CHECK_OK(spate_searcher_read(searcher, name, 0, vertices, values));
-  for (uint64_t vertex = 0; vertex < vertices; vertex++)
-    CHECK_THAT(values[vertex] == expected[vertex], "vertex %d has %s %d, not %d", (int)vertex, name,
-               (int)values[vertex], (int)expected[vertex]);
-}
 
 static void check_sssp(spate_searcher *searcher, const spate_query *query,
                        const spate_sssp_options *options, const struct plain_distances *answer) {
@@ -37,26 +26,9 @@ static void check_sssp(spate_searcher *searcher, const spate_query *query,
   CHECK_EQUAL(result->reached, expected.reached);
   CHECK(result->max_distance == expected.max_distance);
   CHECK(fabs(result->distance_sum - expected.distance_sum) <= 1e-12 * expected.distance_sum);
-  check_column(searcher, "parent", answer->parents);
+  check_vertex_column(searcher, "parent", answer->parents);
   if (options->nearest)
-    check_column(searcher, "source", answer->sources);
-}
-
-static void check_step(const struct plain_graph *graph, spate_direction direction, uint32_t mask,
-                       const spate_path_result *path, int64_t step) {
-  spate_vertex from = path->vertices[step - 1];
-  spate_vertex to = path->vertices[step];
-  uint32_t kinds = 0;
-  uint32_t ways = 0;
-  for (uint32_t i = 0; i < graph->edges; i++) {
-    if (!edge_joins(graph, direction, i, from, to))
-      continue;
-    uint32_t kind = graph->kinds ? graph->kinds[i] : 1;
-    kinds |= kind;
-    ways |= !(kind & mask) ? 0 : graph->sources[i] == from ? 1 : 2;
-  }
-  CHECK(graph->kinds ? path->kinds[step] == kinds : !path->kinds);
-  CHECK(graph->undirected ? !path->ways : path->ways[step] == ways);
+    check_vertex_column(searcher, "source", answer->sources);
 }
 
 static void check_route(spate_searcher *searcher, const struct plain_graph *graph,
@@ -72,7 +44,7 @@ static void check_route(spate_searcher *searcher, const struct plain_graph *grap
     if (step == 0)
       break;
     CHECK(path->weights[step] == answer->last_weights[target]);
-    check_step(graph, searcher->direction, searcher->query.filter.allow_mask, path, step);
+    check_path_edge(graph, query, path, step);
   }
 }
 
@@ -85,11 +57,11 @@ static void ask_at_random(spate_searcher *searcher, const struct plain_graph *gr
                        .validates = true};
   spate_sssp_options options = {sizeof options, .precision = roll(dice, 2),
                                 .nearest = roll(dice, 2)};
-  struct plain_distances answer = plain_sssp(graph, searcher->direction, &query, &options);
+  struct plain_distances answer = plain_sssp(graph, &query, &options);
   if (roll(dice, 3) == 0) { /* a limit that some vertex just meets */
     options.max_distance = answer.distances[roll(dice, graph->vertices)] / (1 + 3 * roll(dice, 2));
     options.zero_distance_only = options.max_distance == 0;
-    answer = plain_sssp(graph, searcher->direction, &query, &options);
+    answer = plain_sssp(graph, &query, &options);
   }
   if (roll(dice, 2))
     hooks.pile_tasks = 1 + roll(dice, 300);
@@ -106,7 +78,7 @@ RANK_TEST(weights, match_the_oracle) {
   /* Ranks that share a processor or a card take long over each round. */
   int ranks = context->team.size;
   uint32_t cases = getenv("SPATE_TEST_THOROUGH") ? 400 : ranks == 1 ? SHAPES * LAWS : SHAPES;
-  if (ranks > 1 && context->device.is_gpu)
+  if (shares_a_card(context))
     cases = 3;
   for (uint32_t seed = 0; seed < cases; seed++) {
     struct dice dice = {1000U * (uint32_t)ranks + seed};
@@ -117,10 +89,10 @@ RANK_TEST(weights, match_the_oracle) {
       add_kinds(&graph, &dice);
     add_weights(&graph, &dice, LAWS - 1 - (seed + seed / SHAPES) % LAWS);
     hooks.wide_offsets = roll(&dice, 4) ? 0 : 1;
-    struct loaded loaded = load_plain(context, &graph, roll(&dice, 3));
+    graph.direction = roll(&dice, 3);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     for (int queries = ranks > 1 ? 1 : 2; queries > 0; queries--)
       ask_at_random(loaded.searcher, &graph, &dice);
-    unload(loaded);
   }
 }
 
@@ -134,35 +106,30 @@ RANK_TEST(weights, far_tasks_come_back_from_the_shelf) {
     uint32_t hubs = 1 + roll(&dice, 40);
     uint32_t step = 1 + roll(&dice, 200);
     struct plain_graph graph = plain_graph(vertices, 4 * vertices);
-    graph.weights = test_array(4 * (size_t)vertices, sizeof *graph.weights);
     for (uint32_t i = 0; i < 4 * vertices; i++) {
       bool is_heavy = i >= 2 * vertices;
       uint32_t from = is_heavy ? roll(&dice, hubs) * (vertices / hubs) : i / 2;
       uint32_t to =
           is_heavy ? roll(&dice, vertices) : (from + 1 + i % 2 * roll(&dice, 3)) % vertices;
       uint32_t ahead = (to + vertices - from) % vertices;
-      add_edge(&graph, from, to);
-      graph.weights[i] =
-          is_heavy ? (ahead / step + roll(&dice, 2)) * step * 0.1 : roll(&dice, 4) * 0.1;
+      uint32_t tenths = is_heavy ? (ahead / step + roll(&dice, 2)) * step : roll(&dice, 4);
+      add_weighted_edge(&graph, from, to, tenths * 0.1);
     }
-    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     for (int queries = is_slow ? 1 : 3; queries > 0; queries--) {
-      hooks.pile_tasks = 64 << roll(&dice, 5);
+      hooks.pile_tasks = 64U << roll(&dice, 5);
       hooks.pile_budget = 0;
       ask_at_random(loaded.searcher, &graph, &dice);
     }
-    unload(loaded);
   }
 }
 
 /* 0 -> 1 -> 2 -> 3 -> 2 -> 1, with a dear edge from 0 to 3. */
 static struct plain_graph small_graph(void) {
-  static const uint32_t ends[][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 2}, {2, 1}, {0, 3}};
-  static const double weights[] = {2, 0, 0, 0, 0, 5};
-  struct plain_graph graph = plain_graph(5, COUNT_OF(ends));
-  for (size_t i = 0; i < COUNT_OF(ends); i++)
-    add_edge(&graph, ends[i][0], ends[i][1]);
-  graph.weights = memcpy(test_array(1, sizeof weights), weights, sizeof weights);
+  static const uint32_t edges[][3] = {{0, 1, 2}, {1, 2}, {2, 3}, {3, 2}, {2, 1}, {0, 3, 5}};
+  struct plain_graph graph = plain_graph(5, COUNT_OF(edges));
+  for (size_t i = 0; i < COUNT_OF(edges); i++)
+    add_weighted_edge(&graph, edges[i][0], edges[i][1], edges[i][2]);
   return graph;
 }
 
@@ -175,27 +142,23 @@ RANK_TEST(weights, that_are_bad_are_refused_with_their_edge) {
                {-INFINITY, "from '3' to '2' has a negative weight"}};
   const spate_sssp_result *result;
   struct plain_graph graph = small_graph();
-  spate_query query = query_from(&(spate_vertex){0});
+  spate_query query = QUERY_FROM(0);
   graph.kinds = (uint32_t[]){1, 1, 1, 2, 1, 1};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     graph.weights[3] = cases[i].weight;
-    struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
     query.allow_mask = 3;
-    CHECK_FAILS(spate_sssp(loaded.searcher, &query, NULL, &result), SPATE_ERROR_INPUT,
-                cases[i].cause);
+    CHECK_REFUSED(spate_sssp(loaded.searcher, &query, NULL, &result), cases[i].cause);
     query.allow_mask = 1;
     CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &result));
     CHECK(result->distance_sum == 6);
-    unload(loaded);
   }
   graph.weights = (double[]){3e38, 3e38, 0, 0, 0, 1};
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_sssp_options single = {sizeof single, .precision = SPATE_PRECISION_SINGLE};
-  CHECK_FAILS(spate_sssp(loaded.searcher, &query, &single, &result), SPATE_ERROR_INPUT,
-              "too large to add up");
+  CHECK_REFUSED(spate_sssp(loaded.searcher, &query, &single, &result), "too large to add up");
   query.max_depth = 2;
-  CHECK_FAILS(spate_sssp(loaded.searcher, &query, NULL, &result), SPATE_ERROR_INPUT, "not a depth");
-  unload(loaded);
+  CHECK_REFUSED(spate_sssp(loaded.searcher, &query, NULL, &result), "not a depth");
 }
 
 static void overwrite(spate_searcher *searcher, void *array, uint32_t vertex, const void *value,
@@ -221,9 +184,9 @@ RANK_TEST(weights, validation_catches_each_kind_of_fault) {
                 {0, 0, 1, 0, "vertex 0 is a source"},
                 {4, INFINITY, 0, NO_VERTEX, "vertex 4 is unreached"}};
   struct plain_graph graph = small_graph();
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_FORWARD);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   spate_searcher *searcher = loaded.searcher;
-  spate_query query = query_from(&(spate_vertex){0});
+  spate_query query = QUERY_FROM(0);
   spate_sssp_options options = {sizeof options, .nearest = true};
   query.validates = true;
   for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -234,27 +197,23 @@ RANK_TEST(weights, validation_catches_each_kind_of_fault) {
     overwrite(searcher, slab->distances, faults[i].vertex, &faults[i].distance, sizeof(double));
     overwrite(searcher, slab->parents, faults[i].vertex, &faults[i].parent, sizeof(stored_index));
     overwrite(searcher, slab->nearest, faults[i].vertex, &faults[i].source, sizeof(stored_index));
-    CHECK_FAILS(team_finish(searcher->team, sssp_validate(searcher, slab, INFINITY)),
-                SPATE_ERROR_VALIDATION, faults[i].cause);
+    CHECK_INVALID(team_finish(searcher->team, sssp_validate(searcher, slab, INFINITY)),
+                  faults[i].cause);
   }
-  unload(loaded);
 }
 
 RANK_TEST(weights, small_queries_touch_little_and_weights_load_late) {
-  struct plain_graph graph = plain_graph(40000, 40000);
-  for (uint32_t vertex = 1; vertex < graph.vertices; vertex++)
-    add_edge(&graph, vertex - 1, vertex);
-  add_weights(&graph, &(struct dice){0}, EQUAL);
-  struct loaded loaded = load_plain(context, &graph, SPATE_DIRECTION_UNDIRECTED);
+  struct plain_graph graph = weighted_line(40000, 3);
+  graph.direction = SPATE_DIRECTION_UNDIRECTED;
+  SCOPED_LOADED loaded = load_plain(context, &graph);
   CHECK(loaded.searcher->info.weights_seconds == 0);
   const spate_sssp_result *result;
   for (spate_vertex source = 100; source < 103; source++) {
-    spate_query query = query_from(&source);
+    spate_query query = QUERY_FROM(source);
     CHECK_OK(spate_sssp(loaded.searcher, &query,
                         &(spate_sssp_options){sizeof(spate_sssp_options), 7}, &result));
     CHECK(result->reached == 5 && result->distance_sum == 18);
     CHECK(latest_sssp(loaded.searcher)->is_listed);
     CHECK_EQUAL(latest_sssp(loaded.searcher)->touched_count, 5);
   }
-  unload(loaded);
 }

@@ -1,23 +1,12 @@
 /* Each allocation of a whole run fails in turn, on one rank. All ranks must give the same error,
  * free all that they took, and leave no unfinished file. */
 #include <glob.h>
-#include <stdlib.h>
 
 #include "base/fault.h"
-#include "spate.h"
 #include "tests/harness/ranks.h"
 
-Test(allocation, cpu_1_ranks) {
-  launch_suite(ON_CPU(1), "allocation");
-}
-
-Test(allocation, cpu_2_ranks) {
-  launch_suite(ON_CPU(2), "allocation");
-}
-
-Test(allocation, gpu_1_ranks) {
-  launch_suite(ON_GPU(1), "allocation");
-}
+DEVICE_SUITE(allocation)
+SUITE_FORM(allocation, cpu_2, ON_CPU(2))
 
 struct handles {
   spate_context *context;
@@ -31,10 +20,7 @@ struct handles {
 typedef spate_status (*whole_run)(struct handles *held);
 
 static spate_status run_and_free(spate_backend backend, whole_run run) {
-  spate_context_options options = SPATE_CONTEXT_OPTIONS_INIT;
-  options.backend = backend;
-  options.timeout_seconds = 60;
-  options.threads = 1;
+  spate_context_options options = {sizeof options, backend, .timeout_seconds = 60, .threads = 1};
   struct handles held = {0};
   spate_status status = spate_context_create(MPI_COMM_WORLD, &options, &held.context);
   if (status == SPATE_OK)
@@ -71,18 +57,13 @@ static const char EDGES[] =
     "ann bob knows\nbob cy knows\ncy dee pays\ndee ann pays\neve flo pays\n";
 
 static spate_status import_edges(struct handles *held) {
-  spate_import_options options = SPATE_IMPORT_OPTIONS_INIT;
-  options.columns = "1,2,3";
+  spate_import_options options = {sizeof options, .columns = "1,2,3"};
   TRY(spate_graph_open(held->context, "edges.txt", &options, &held->graph));
   return spate_graph_save(held->graph, "graph.h5");
 }
 
 static spate_status search(struct handles *held) {
-  const spate_vertex source = 0;
-  spate_query query = SPATE_QUERY_INIT;
-  query.sources = &source;
-  query.source_count = 1;
-  query.validates = true;
+  spate_query query = {sizeof query, &(spate_vertex){0}, 1, .validates = true};
   const spate_bfs_result *tree;
   const spate_path_result *path;
   TRY(spate_graph_open(held->context, "graph.h5", NULL, &held->graph));
@@ -103,9 +84,7 @@ RANK_TEST(allocation, may_fail_anywhere_in_importing_and_searching) {
 
 static spate_status cluster(struct handles *held) {
   const char *paths[] = {"a.fa", "b.fa", "c.fa"};
-  spate_sketch_options options = SPATE_SKETCH_OPTIONS_INIT;
-  options.paths = paths;
-  options.path_count = COUNT_OF(paths);
+  spate_sketch_options options = {sizeof options, paths, COUNT_OF(paths)};
   const spate_components_result *clusters;
   TRY(spate_sketches_create(held->context, &options, &held->sketches));
   TRY(spate_sketches_save(held->sketches, "sketches.h5"));

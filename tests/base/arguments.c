@@ -1,15 +1,10 @@
 /* Ranks that pass different arguments to a collective call are told so, and can go on. */
 #include "base/same_options.h"
-#include "spate.h"
 #include "tests/harness/ranks.h"
 
 CPU_SUITE(arguments)
 
-#define CHECK_NOTICED(call, what) CHECK_FAILS(call, SPATE_ERROR_INPUT, "all given the same " what)
-
-static bool is_odd_one(const spate_context *context) {
-  return context->team.rank == context->team.size - 1;
-}
+#define CHECK_NOTICED(call, what) CHECK_REFUSED(call, "all given the same " what)
 
 struct some_options {
   size_t size;
@@ -26,7 +21,7 @@ static spate_status compare_options(struct team *team, struct some_options optio
 RANK_TEST(arguments, every_byte_of_an_option_struct_counts_unless_it_has_a_stand_in) {
   struct team *team = &context->team;
   SKIP_IF(team->size == 1, "several ranks are needed");
-  bool odd = is_odd_one(context);
+  bool odd = is_last_rank(context);
   struct some_options same = {24U + odd, odd ? text_of("a") : "a", odd ? "/here/f" : "/there/f"};
   CHECK_OK(compare_options(team, same));
   for (size_t i = 0; i < sizeof same.bytes; i++) {
@@ -40,7 +35,7 @@ RANK_TEST(arguments, every_byte_of_an_option_struct_counts_unless_it_has_a_stand
 
 RANK_TEST(arguments, of_contexts_and_graphs) {
   SKIP_IF(context->team.size == 1, "several ranks are needed");
-  bool odd = is_odd_one(context);
+  bool odd = is_last_rank(context);
   spate_context *other;
   spate_context_options settings = {.size = sizeof settings, .timeout_seconds = 60 + odd};
   CHECK_NOTICED(spate_context_create(MPI_COMM_WORLD, &settings, &other), "context options");
@@ -48,7 +43,7 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   spate_estimate_options sizes = {.size = sizeof sizes, 100, 1000, .undirected = odd};
   CHECK_NOTICED(spate_estimate(context, NULL, &sizes, &estimate), "options to estimate with");
 
-  spate_graph *graph;
+  SCOPED_GRAPH graph = NULL;
   spate_generate_options shape = {.size = sizeof shape, .scale = 4, .seed = odd};
   CHECK_NOTICED(spate_graph_generate(context, &shape, &graph), "generator options");
   write_shared_file("edges.txt", "1 2\n");
@@ -61,7 +56,7 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   for (size_t i = 0; i < COUNT_OF(others); i++)
     CHECK_NOTICED(spate_graph_open(context, "edges.txt", &others[i], &graph), "import options");
 
-  spate_searcher *searcher;
+  SCOPED_SEARCHER searcher = NULL;
   const spate_bfs_result *result;
   spate_query query = {.size = sizeof query, &(spate_vertex){0}, 1};
   spate_write_options writing = {.size = sizeof writing, .reached_only = odd};
@@ -72,13 +67,11 @@ RANK_TEST(arguments, of_contexts_and_graphs) {
   CHECK_OK(spate_bfs(searcher, &query, &result));
   CHECK_NOTICED(spate_searcher_write(searcher, odd ? "d.h5" : "d.tsv", NULL), "type of output");
   CHECK_NOTICED(spate_searcher_write(searcher, "d.h5", &writing), "write options");
-  spate_searcher_free(searcher);
-  spate_graph_free(graph);
 }
 
 RANK_TEST(arguments, of_sketches) {
   SKIP_IF(context->team.size == 1, "several ranks are needed");
-  bool odd = is_odd_one(context);
+  bool odd = is_last_rank(context);
   write_shared_file("a.fa", random_genome(1, 3000, 100));
   const char *paths[] = {"a.fa", "a.fa"};
   spate_sketches *sketches;

@@ -3,7 +3,7 @@
 #include "tests/harness/program.h"
 
 static void lay(const char *path, const char *text) {
-  assert_done(run_shell("mkdir -p $(dirname %s)", path));
+  shell_ok("mkdir -p $(dirname %s)", path);
   write_file(path, text);
 }
 
@@ -60,10 +60,9 @@ Test(host, a_limit_on_the_process_is_not_shared) {
   cr_assert_eq(host_free_bytes(".", 2), 10 * 1024);
 }
 
-#ifndef __SANITIZE_ADDRESS__ /* which takes terabytes of address space */
 Test(host, the_planner_sees_ulimit) {
+  skip_under_sanitizer();
   json_t *report = report_of(run_shell("ulimit -v 1500000; spate doctor --backend cpu --json"));
-  json_t *place = json_array_get(json_object_get(report, "placement"), 0);
+  json_t *place = item_at(report, "placement", 0);
   cr_assert_lt(integer_at(place, "free_bytes"), 1500000L * 1024);
 }
-#endif

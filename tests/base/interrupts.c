@@ -3,15 +3,14 @@
 #include <glob.h>
 #include <omp.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "tests/algorithms/plain_weights.h"
 
 CPU_SUITE(interrupts)
-FORM(interrupts, ranks, gpu_1, ON_GPU(1))
-FORM(interrupts, ranks, gpu_nccl_2, ON_NCCL(2))
-FORM(interrupts, ranks, gpu_peer_2, ON_PEERS(2))
+SUITE_FORM(interrupts, gpu_1, ON_GPU(1))
+SUITE_FORM(interrupts, gpu_nccl_2, ON_NCCL(2))
+SUITE_FORM(interrupts, gpu_peer_2, ON_PEERS(2))
 
 enum { VERTICES = 120, CHAIN = 80 };
 
@@ -21,6 +20,7 @@ struct trial {
   uint64_t polls;
   uint64_t fatal_poll; /* 0 for none */
   uint64_t queries;
+  uint64_t blocks; /* that were live before it */
   struct plain_graph plain;
   spate_searcher_options loading;
   struct loaded loaded;
@@ -40,10 +40,18 @@ static void open_trial(const spate_context *like, struct trial *trial) {
                                    .notice_user = trial,
                                    .threads = 1,
                                    .interrupted = count_polls};
-  *trial = (struct trial){.caller = pthread_self(), .loading = SPATE_SEARCHER_OPTIONS_INIT};
+  *trial = (struct trial){.caller = pthread_self(),
+                          .blocks = pool_live_blocks(),
+                          .loading = SPATE_SEARCHER_OPTIONS_INIT};
   /* Only one rank can be interrupted, and the others must still hear of it. */
   options.interrupted = like->info.rank == like->info.ranks - 1 ? count_polls : NULL;
   CHECK_OK(spate_context_create(MPI_COMM_WORLD, &options, &trial->context));
+}
+
+static void close_trial(struct trial *trial) {
+  unload(&trial->loaded);
+  spate_context_free(trial->context);
+  CHECK_EQUAL(pool_live_blocks(), trial->blocks);
 }
 
 /* Checks its own answer if it has one. */
@@ -96,10 +104,9 @@ static spate_query changing_query(struct trial *trial, uint64_t sources) {
 }
 
 static spate_status load(struct trial *trial) {
-  spate_searcher *searcher;
+  SCOPED_SEARCHER searcher = NULL;
   spate_status status = spate_searcher_create(trial->loaded.graph, &trial->loading, &searcher);
   CHECK((status == SPATE_OK) == (searcher != NULL));
-  spate_searcher_free(searcher);
   return status;
 }
 
@@ -110,7 +117,7 @@ static spate_status search(struct trial *trial) {
   int64_t depths[VERTICES];
   TRY(spate_bfs(trial->loaded.searcher, &query, &result));
   TRY(spate_bfs_read(trial->loaded.searcher, 0, VERTICES, depths, NULL));
-  struct plain_tree tree = plain_bfs(&trial->plain, SPATE_DIRECTION_FORWARD, &query);
+  struct plain_tree tree = plain_bfs(&trial->plain, &query);
   CHECK(memcmp(depths, tree.depths, sizeof depths) == 0);
   return SPATE_OK;
 }
@@ -122,7 +129,7 @@ static spate_status write_tree(struct trial *trial) {
   TRY(spate_searcher_write(trial->loaded.searcher, "tree.tsv", NULL));
   TRY(spate_searcher_write(trial->loaded.searcher, "tree.h5", NULL));
   TRY(spate_bfs_read(trial->loaded.searcher, 0, VERTICES, NULL, parents));
-  struct plain_tree tree = plain_bfs(&trial->plain, SPATE_DIRECTION_FORWARD, &query);
+  struct plain_tree tree = plain_bfs(&trial->plain, &query);
   CHECK(memcmp(parents, tree.lowest_parents, sizeof parents) == 0);
   return SPATE_OK;
 }
@@ -175,7 +182,7 @@ static spate_status measure_betweenness(struct trial *trial) {
                        &(const spate_centrality_result *){0}));
   TRY(spate_searcher_export(trial->loaded.searcher, "betweenness", 1,
                             &(spate_array){&score, 1, 1, SPATE_TYPE_FLOAT64}));
-  uint64_t reached = plain_bfs(&trial->plain, SPATE_DIRECTION_FORWARD, &query).reached;
+  uint64_t reached = plain_bfs(&trial->plain, &query).reached;
   CHECK_EQUAL(score + 0.5, reached - 2);
   return SPATE_OK;
 }
@@ -184,8 +191,7 @@ static spate_status measure_betweenness(struct trial *trial) {
 static struct plain_graph chain_and_tangle(void) {
   struct dice dice = {7};
   struct plain_graph graph = plain_graph(VERTICES, 4 * VERTICES);
-  for (uint32_t vertex = 0; vertex < CHAIN; vertex++)
-    add_edge(&graph, vertex, vertex + 1);
+  add_path(&graph, 0, CHAIN);
   for (int edge = 0; edge < 2 * VERTICES; edge++) {
     uint32_t source = CHAIN + roll(&dice, VERTICES - CHAIN);
     add_edge(&graph, source, CHAIN + roll(&dice, VERTICES - CHAIN));
@@ -198,12 +204,11 @@ static struct plain_graph chain_and_tangle(void) {
 }
 
 RANK_TEST(interrupts, leave_a_searcher_usable) {
-  uint64_t blocks = pool_live_blocks();
   struct trial trial;
   hooks.levels_per_launch = 16;
   open_trial(context, &trial);
   trial.plain = chain_and_tangle();
-  trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
+  trial.loaded = load_plain(trial.context, &trial.plain);
   SWEEP(search);
   /* NCCL ranks that share a card take milliseconds for each collective. */
   if (!context->device.is_gpu || context->info.ranks == 1) {
@@ -223,28 +228,23 @@ RANK_TEST(interrupts, leave_a_searcher_usable) {
       SWEEP(measure_betweenness);
     }
   }
-  unload(trial.loaded);
-  spate_context_free(trial.context);
-  CHECK_EQUAL(pool_live_blocks(), blocks);
+  close_trial(&trial);
 }
 
 RANK_TEST(interrupts, reach_all_copies_of_a_graph) {
-  uint64_t blocks = pool_live_blocks();
   struct trial trial;
   SKIP_IF(context->info.ranks == 1 || context->device.is_gpu,
           "several ranks on the CPU are needed");
   open_trial(context, &trial);
   trial.plain = chain_and_tangle();
-  trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
+  trial.loaded = load_plain(trial.context, &trial.plain);
   spate_searcher_free(trial.loaded.searcher);
   trial.loading.graph_shards = context->info.ranks % 4 ? 1 : 2;
   CHECK_OK(spate_searcher_create(trial.loaded.graph, &trial.loading, &trial.loaded.searcher));
   SWEEP(load);
   SWEEP(search_from_many);
   SWEEP(measure_betweenness);
-  unload(trial.loaded);
-  spate_context_free(trial.context);
-  CHECK_EQUAL(pool_live_blocks(), blocks);
+  close_trial(&trial);
 }
 
 /* Only the last group is interrupted, so the others may have loaded the weights by then. */
@@ -253,15 +253,12 @@ RANK_TEST(interrupts, leave_the_copies_agreed_on_their_weights) {
   SKIP_IF(context->info.ranks != 2 || context->device.is_gpu, "two ranks on the CPU are needed");
   open_trial(context, &trial);
   trial.context->interrupt->period_seconds = 0;
-  trial.plain = plain_graph(2, 2);
-  add_edge(&trial.plain, 0, 1);
-  add_edge(&trial.plain, 0, 1);
+  trial.plain = listed_graph(2, (const uint32_t[][2]){{0, 1}, {0, 1}}, 2);
   trial.plain.kinds = (uint32_t[]){1, 2};
   trial.plain.weights = (double[]){10, 20};
-  trial.loaded = load_plain(trial.context, &trial.plain, SPATE_DIRECTION_FORWARD);
+  trial.loaded = load_plain(trial.context, &trial.plain);
   spate_searcher_free(trial.loaded.searcher);
-  trial.loading.graph_shards = 1;
-  CHECK_OK(spate_searcher_create(trial.loaded.graph, &trial.loading, &trial.loaded.searcher));
+  trial.loaded.searcher = load_copies(trial.loaded.graph, SPATE_DIRECTION_FORWARD, 1);
   const spate_sssp_options weighted = SPATE_SSSP_OPTIONS_INIT;
   spate_routes_options pair = {sizeof pair, &(spate_vertex){0}, &(spate_vertex){1}, 1, &weighted};
   spate_status status = SPATE_ERROR_INTERRUPTED;
@@ -276,8 +273,7 @@ RANK_TEST(interrupts, leave_the_copies_agreed_on_their_weights) {
     CHECK_EQUAL(routes->distances[0], 10 * query.allow_mask);
   }
   CHECK_OK(status);
-  unload(trial.loaded);
-  spate_context_free(trial.context);
+  close_trial(&trial);
 }
 
 static spate_status import(struct trial *trial) {
@@ -297,29 +293,24 @@ static spate_status import(struct trial *trial) {
 static spate_status compare_genomes(struct trial *trial) {
   const char *paths[] = {"a.fa", "b.fa"};
   spate_sketch_options options = {.size = sizeof options, paths, COUNT_OF(paths)};
-  spate_sketches *sketches;
-  spate_pairs *pairs = NULL;
+  SCOPED_SKETCHES sketches = NULL;
+  SCOPED_PAIRS pairs = NULL;
   TRY(spate_sketches_create(trial->context, &options, &sketches));
   spate_status status = spate_compare(sketches, NULL, &pairs);
   CHECK(status == SPATE_OK ? spate_pairs_get_info(pairs)->kept == 1 : !pairs);
-  spate_pairs_free(pairs);
-  spate_sketches_free(sketches);
   return status;
 }
 
 RANK_TEST(interrupts, leave_nothing_of_what_was_being_made) {
-  uint64_t blocks = pool_live_blocks();
   struct trial trial;
-  SKIP_IF(context->device.is_gpu && context->info.ranks > 1,
-          "too many ranks share the device or the cores");
+  SKIP_IF(shares_a_card(context), "too many ranks share the device or the cores");
   write_shared_file("edges.txt", "ann bob\nbob cy\ncy ann\n");
   write_shared_file("a.fa", random_genome(1, 2000, 500));
   write_shared_file("b.fa", random_genome(1, 2000, 700));
   open_trial(context, &trial);
   SWEEP(import);
   SWEEP(compare_genomes);
-  spate_context_free(trial.context);
-  CHECK_EQUAL(pool_live_blocks(), blocks);
+  close_trial(&trial);
 }
 
 /* The call has one vote, in which the last rank waits for the first. */
@@ -340,5 +331,5 @@ RANK_TEST(interrupts, are_rare_and_reach_a_rank_that_waits) {
     CHECK_FAILS(team_finish(&trial.context->team, SPATE_OK), SPATE_ERROR_INTERRUPTED,
                 "interrupted");
   }
-  spate_context_free(trial.context);
+  close_trial(&trial);
 }

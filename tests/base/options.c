@@ -7,7 +7,7 @@ Test(option_structs, of_another_release_are_refused) {
     size_t size;
     uint64_t values[3];
   } ours, theirs = {16, {1, 2, 3}};
-  CHECK_FAILS(options_adopt(&ours, sizeof ours, &theirs), SPATE_ERROR_INPUT, "no valid size");
+  CHECK_REFUSED(options_adopt(&ours, sizeof ours, &theirs), "no valid size");
   theirs.size = sizeof theirs;
   CHECK_OK(options_adopt(&ours, sizeof ours, &theirs));
   CHECK_EQUAL(ours.values[2], 3);
@@ -17,9 +17,8 @@ Test(option_structs, of_another_release_are_refused) {
 Test(option_structs, do_not_end_in_padding) {
   const char *include = source_file("include");
   write_file("all.c", "#include <spate.h>\n");
-  assert_done(
-      run_shell("grep -ho 'size = sizeof(spate_[a-z_]*' '%s'/spate/*.h | cut -d'(' -f2 > sized && "
-                "grep -q spate_query sized && mpicc -I'%s' -Wpadded -c all.c 2> warnings && "
-                "! grep -A1 'struct size' warnings | grep -w -f sized",
-                include, include));
+  shell_ok("grep -ho 'size = sizeof(spate_[a-z_]*' '%s'/spate/*.h | cut -d'(' -f2 > sized && "
+           "grep -q spate_query sized && mpicc -I'%s' -Wpadded -c all.c 2> warnings && "
+           "! grep -A1 'struct size' warnings | grep -w -f sized",
+           include, include);
 }

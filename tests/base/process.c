@@ -1,9 +1,7 @@
 /* Contexts in a process that is somebody else's. Each test starts without MPI. */
 #include <omp.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "tests/algorithms/oracle.h"
 
@@ -25,7 +23,7 @@ static struct loaded load_grid(spate_context *context) {
 }
 
 static spate_status search(struct loaded loaded) {
-  spate_query query = query_from(&(spate_vertex){0});
+  spate_query query = QUERY_FROM(0);
   const spate_bfs_result *result;
   TRY(spate_bfs(loaded.searcher, &query, &result));
   CHECK_EQUAL(result->max_depth, 2 * 127);
@@ -76,7 +74,7 @@ Test(process, starting_mpi_changes_no_variable_and_no_handler) {
   CHECK(level >= MPI_THREAD_SERIALIZED);
   for (size_t i = 0; i < COUNT_OF(step); i++)
     unsetenv(step[i]);
-  CHECK_EQUAL(integer_at(report_of(run_spate(ON_CPU(2), "components grid:4 --json")), "ranks"), 2);
+  CHECK_EQUAL(integer_at(spate_json(ON_CPU(2), "components grid:4"), "ranks"), 2);
   spate_context_free(context);
   MPI_Finalize();
 }
@@ -86,17 +84,17 @@ struct handles {
   struct loaded loaded;
 };
 
-static void check_refused_and_free(const struct handles *held, const char *cause) {
+static void check_refused_and_free(struct handles *held, const char *cause) {
   spate_context *other;
   spate_graph *graph;
   spate_searcher *searcher;
-  CHECK_FAILS(search(held->loaded), SPATE_ERROR_INPUT, cause);
-  CHECK_FAILS(spate_context_create_alone(NULL, &other), SPATE_ERROR_INPUT, cause);
-  CHECK_FAILS(spate_context_create_fortran(0, NULL, &other), SPATE_ERROR_INPUT, cause);
-  CHECK_FAILS(spate_graph_open(held->context, "grid.h5", NULL, &graph), SPATE_ERROR_INPUT, cause);
-  CHECK_FAILS(spate_searcher_create(held->loaded.graph, NULL, &searcher), SPATE_ERROR_INPUT, cause);
-  CHECK_FAILS(spate_graph_save(held->loaded.graph, "copy.h5"), SPATE_ERROR_INPUT, cause);
-  unload(held->loaded);
+  CHECK_REFUSED(search(held->loaded), cause);
+  CHECK_REFUSED(spate_context_create_alone(NULL, &other), cause);
+  CHECK_REFUSED(spate_context_create_fortran(0, NULL, &other), cause);
+  CHECK_REFUSED(spate_graph_open(held->context, "grid.h5", NULL, &graph), cause);
+  CHECK_REFUSED(spate_searcher_create(held->loaded.graph, NULL, &searcher), cause);
+  CHECK_REFUSED(spate_graph_save(held->loaded.graph, "copy.h5"), cause);
+  unload(&held->loaded);
   spate_context_free(held->context);
 }
 
@@ -139,13 +137,13 @@ static int start_fork_and_exit(void *user) {
 
 Test(process, mpi_ends_at_exit_and_not_in_a_forked_child) {
   CHECK_EQUAL(in_a_child(start_fork_and_exit, NULL), 0);
-  cr_assert_str_eq(read_file("ends"), "end\n");
+  assert_file_is("ends", "end\n");
 }
 
 Test(process, a_handle_without_our_mpi_is_of_another_library) {
   spate_context *context;
-  CHECK_FAILS(spate_context_create_fortran(0, NULL, &context), SPATE_ERROR_INPUT,
-              "seems to be of another MPI library");
+  CHECK_REFUSED(spate_context_create_fortran(0, NULL, &context),
+                "seems to be of another MPI library");
 }
 
 RANK_TEST(guests, come_by_a_fortran_handle_or_alone) {
@@ -165,13 +163,13 @@ RANK_TEST(guests, come_by_a_fortran_handle_or_alone) {
   spate_context_free(alone);
 
   options.picks_device = true;
-  CHECK_FAILS(spate_context_create_alone(&options, &alone), SPATE_ERROR_INPUT, "GPU 0 was picked");
-  CHECK_FAILS(spate_context_create_fortran(MPI_Comm_c2f(MPI_COMM_NULL), NULL, &all),
-              SPATE_ERROR_INPUT, "the communicator is null");
+  CHECK_REFUSED(spate_context_create_alone(&options, &alone), "GPU 0 was picked");
+  CHECK_REFUSED(spate_context_create_fortran(MPI_Comm_c2f(MPI_COMM_NULL), NULL, &all),
+                "the communicator is null");
   SKIP_IF(context->info.ranks != 2, "two ranks are needed");
   MPI_Comm between;
   MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 1 - context->info.rank, 0, &between);
-  CHECK_FAILS(spate_context_create_fortran(MPI_Comm_c2f(between), NULL, &all), SPATE_ERROR_INPUT,
-              "inter-communicator");
+  CHECK_REFUSED(spate_context_create_fortran(MPI_Comm_c2f(between), NULL, &all),
+                "inter-communicator");
   MPI_Comm_free(&between);
 }

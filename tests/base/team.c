@@ -1,6 +1,3 @@
-#include <string.h>
-
-#include "base/fault.h"
 #include "tests/harness/ranks.h"
 
 CPU_SUITE(team)
@@ -124,11 +121,11 @@ RANK_TEST(team, the_next_vote_notices_a_rank_that_expects_otherwise) {
     uint64_t one = 1;
     team_expect_same(team, "colour", team->rank == odd ? 1ULL << 63 : 0);
     team_expect_same(team, "paint", 7);
-    CHECK_FAILS(team_finish(team, team_sum(team, &one)), SPATE_ERROR_INPUT,
-                "the ranks were not all given the same paint");
+    CHECK_REFUSED(team_finish(team, team_sum(team, &one)),
+                  "the ranks were not all given the same paint");
     if (team->rank == odd)
       team_expect_same(team, "paint", 0);
-    CHECK_FAILS(team_finish(team, SPATE_OK), SPATE_ERROR_INPUT, "not all given the same");
+    CHECK_REFUSED(team_finish(team, SPATE_OK), "not all given the same");
   }
   team_expect_same(team, "paint", HASH_OF(1, 2));
   CHECK_OK(team_finish(team, SPATE_OK));
@@ -143,8 +140,7 @@ RANK_TEST(team, every_allocation_of_a_route_may_fail_on_one_rank) {
   struct team *team = &context->team;
   for (int visit = 1; visit <= 3; visit++) {
     SCOPED_POOL(pool);
-    setenv("SPATE_FAULT", text_of("allocation:%d:%d", team->size - 1, visit), 1);
-    fault_arm(team->rank);
+    fail_allocation(context, visit);
     uint64_t *counts = test_array((size_t)team->size, sizeof *counts);
     void *received;
     uint64_t count;
@@ -163,5 +159,5 @@ RANK_TEST(team, the_round_bound_is_the_least_that_any_rank_was_given) {
 
   setenv("SPATE_ROUND_BYTES", context->team.rank == team.size - 1 ? "1k" : "1000", 1);
   spate_context *other;
-  CHECK_FAILS(spate_context_create(MPI_COMM_WORLD, NULL, &other), SPATE_ERROR_INPUT, "'1k'");
+  CHECK_REFUSED(spate_context_create(MPI_COMM_WORLD, NULL, &other), "'1k'");
 }

@@ -2,8 +2,7 @@
 
 static int64_t threads_with(const char *config, const char *options) {
   write_file("run.ini", config);
-  return integer_at(report_of(run_spate(ALONE, "doctor --config run.ini --json %s", options)),
-                    "threads");
+  return integer_at(spate_json(ALONE, "doctor --config run.ini %s", options), "threads");
 }
 
 static void assert_config_refused(const char *config, const char *cause) {
@@ -43,9 +42,8 @@ Test(config, a_value_may_be_as_long_as_on_the_command_line) {
 
 static int64_t reached_with(const char *config, const char *options) {
   write_file("run.ini", config);
-  return integer_at(
-      report_of(run_spate(ALONE, "bfs grid:4 --source 0 --config run.ini --json %s", options)),
-      "reached");
+  return integer_at(spate_json(ALONE, "bfs grid:4 --source 0 --config run.ini %s", options),
+                    "reached");
 }
 
 Test(config, repeats_add_up_in_one_place_and_the_nearest_place_wins) {
@@ -90,6 +88,6 @@ Test(config, the_presets_serve_every_command_that_they_name) {
   const char *commands[] = {"bench bfs kron:6", "doctor"};
   for (size_t i = 0; i < COUNT_OF(presets); i++)
     for (size_t k = 0; k < COUNT_OF(commands); k++)
-      assert_done(run_spate(ALONE, "%s --exchange auto --config '%s/%s.ini'", commands[k],
-                            source_file("configs"), presets[i]));
+      spate_ok(ALONE, "%s --exchange auto --config '%s/%s.ini'", commands[k],
+               source_file("configs"), presets[i]);
 }

@@ -1,11 +1,8 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
   launch.timeout_seconds = 600; /* NCCL is slow between ranks on one card */
-  json_t *report = report_of(run_spate(launch, "doctor --json --timeout 300"));
+  json_t *report = spate_json(launch, "doctor --timeout 300");
   bool on_gpu = launch.transport != TRANSPORT_CPU;
   cr_assert_str_eq(text_at(report, "backend"), on_gpu ? "cuda" : "cpu");
   cr_assert_eq(integer_at(report, "nodes"), 1);
@@ -25,20 +22,10 @@ LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
       cr_assert_eq(strlen(text_at(place, "gpu_uuid")), 40);
   }
   json_t *checks = json_object_get(report, "checks");
-  static const char *const keys[] = {"kernel",
-                                     "all_gather",
-                                     "all_to_all",
-                                     "parallel_hdf5",
-                                     "bfs",
-                                     "path",
-                                     "sssp",
-                                     "routes",
-                                     "centrality",
-                                     "components",
-                                     "strong_components",
-                                     "sketch",
-                                     "compare",
-                                     "dereplicate"};
+  static const char *const keys[] = {
+      "kernel", "all_gather", "all_to_all", "parallel_hdf5",     "bfs",    "path",    "sssp",
+      "routes", "centrality", "components", "strong_components", "sketch", "compare", "dereplicate",
+  };
   for (size_t i = 0; i < COUNT_OF(keys); i++)
     cr_assert(flag_at(checks, keys[i]));
   if (launch.ranks > 1)
@@ -48,17 +35,14 @@ LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
 
 /* On two ranks, with an MPI that runs these statements before each of its reductions. */
 static struct outcome run_on_faulty_mpi(const char *statements, const char *options) {
-  write_file("fault.c",
-             text_of("#include <mpi.h>\n#include <unistd.h>\n"
-                     "int MPI_Iallreduce(const void *in, void *out, int count, MPI_Datatype type,\n"
-                     "                   MPI_Op op, MPI_Comm comm, MPI_Request *request) {\n  %s\n"
-                     "  return PMPI_Iallreduce(in, out, count, type, op, comm, request);\n}\n",
-                     statements));
-  assert_done(run_shell("mpicc -shared -fPIC fault.c -o fault.so && mkdir -p files"));
-  struct outcome run = run_shell("%senv LD_PRELOAD=$PWD/fault.so "
-                                 "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
-                                 "spate doctor files --backend cpu %s",
-                                 launcher_of(ON_CPU(2)), options);
+  shell_ok("mkdir -p files");
+  struct outcome run = run_with_library(
+      text_of("#include <mpi.h>\n#include <unistd.h>\n"
+              "int MPI_Iallreduce(const void *in, void *out, int count, MPI_Datatype type,\n"
+              "                   MPI_Op op, MPI_Comm comm, MPI_Request *request) {\n  %s\n"
+              "  return PMPI_Iallreduce(in, out, count, type, op, comm, request);\n}\n",
+              statements),
+      text_of("doctor files %s", options));
   cr_assert_str_eq(run_shell("ls -A files").out, "");
   return run;
 }
@@ -86,10 +70,8 @@ Test(doctor, names_the_case_in_which_a_rank_got_stuck) {
 
 Test(doctor, has_a_short_time_limit_unless_given_one) {
   write_file("slow.ini", "timeout = 1800\n");
-  cr_assert_eq(real_at(report_of(run_spate(ALONE, "doctor --json")), "timeout_seconds"), 60);
-  cr_assert_eq(
-      real_at(report_of(run_spate(ALONE, "doctor --json --config slow.ini")), "timeout_seconds"),
-      1800);
+  cr_assert_eq(real_at(spate_json(ALONE, "doctor"), "timeout_seconds"), 60);
+  cr_assert_eq(real_at(spate_json(ALONE, "doctor --config slow.ini"), "timeout_seconds"), 1800);
 }
 
 Test(doctor, refuses_a_folder_that_it_cannot_write) {
@@ -97,7 +79,7 @@ Test(doctor, refuses_a_folder_that_it_cannot_write) {
 }
 
 Test(doctor, gpu_times_the_peer_exchange_beside_the_all_gather) {
-  json_t *report = report_of(run_spate(ON_PEERS(2), "doctor --json"));
+  json_t *report = spate_json(ON_PEERS(2), "doctor");
   cr_assert_str_eq(text_at(report, "exchange"), "peer");
   cr_assert(flag_at(json_object_get(report, "checks"), "peer_search"));
   static const char *const exchanges[] = {"mpi", "peer"}; /* NCCL does not share a card */

@@ -1,6 +1,4 @@
 /* An output never destroys an input, by whichever way that came in. */
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 static void assert_kept(const char *path, const char *command) {
@@ -23,7 +21,7 @@ Test(overwrite, a_graph_or_a_list) {
   };
   write_file("e.tsv", "from\tto\n1\t2\n2\t3\n");
   write_file("other.txt", "1 2\n");
-  assert_done(run_shell("ln -s e.tsv link.tsv"));
+  shell_ok("ln -s e.tsv link.tsv");
   for (size_t i = 0; i < COUNT_OF(commands); i++)
     assert_kept("e.tsv", commands[i]);
   assert_kept("e.tsv", text_of("%sspate components - -o e.tsv <e.tsv", launcher_of(ON_CPU(3))));
@@ -32,8 +30,8 @@ Test(overwrite, a_graph_or_a_list) {
   write_file("run.tsv", "quiet = yes\n");
   assert_kept("run.tsv", "spate components grid:4 --config run.tsv -o run.tsv");
 
-  assert_done(run_shell("cat other.txt | spate components - -o e.tsv --backend cpu"));
-  cr_assert_str_eq(read_file("e.tsv"), "vertex\tcomponent\n1\t1\n2\t1\n");
+  shell_ok("cat other.txt | spate components - -o e.tsv --backend cpu");
+  assert_file_is("e.tsv", "vertex\tcomponent\n1\t1\n2\t1\n");
 }
 
 Test(overwrite, a_genome) {
@@ -46,7 +44,7 @@ Test(overwrite, a_genome) {
 Test(overwrite, the_log_is_not_taken_for_standard_output) {
   write_file("a.fa", random_genome(1, 5000, 100));
   const char *command = "spate blacklist a.fa --min-genomes 1 --backend cpu -o /dev/stdout";
-  assert_done(run_shell("%s >kmers.fa 2>log", command));
+  shell_ok("%s >kmers.fa 2>log", command);
   cr_assert(read_file("kmers.fa")[0] == '>' && !strchr(read_file("log"), '>'));
   assert_refused(run_shell("set -o pipefail; %s | cat", command), "not a regular file");
 }
@@ -55,18 +53,14 @@ Test(overwrite, merge_works_in_place_unless_it_would_drop_a_line) {
   static const char *const edits[] = {"s/^#name/#strain\\tK-12\\n&/", "s/^#id.*/#id\\t77/",
                                       "1a # from the freezer"};
   write_file("a.fa", random_genome(1, 5000, 100));
-  assert_done(run_spate(ALONE, "sketch a.fa --scheme bbtools -o a.h5"));
-  assert_done(run_spate(ALONE, "merge a.h5 -o plain.tsv"));
+  spate_ok(ALONE, "sketch a.fa --scheme bbtools -o a.h5");
+  spate_ok(ALONE, "merge a.h5 -o plain.tsv");
   for (size_t i = 0; i < COUNT_OF(edits); i++) {
-    assert_done(run_shell("sed '%s' plain.tsv >rich.tsv", edits[i]));
+    shell_ok("sed '%s' plain.tsv >rich.tsv", edits[i]);
     assert_kept("rich.tsv",
                 text_of("%sspate merge a.h5 rich.tsv -o rich.tsv", launcher_of(ON_CPU(i ? 1 : 2))));
   }
   assert_kept("rich.tsv", "spate merge - a.h5 -o rich.tsv <rich.tsv");
-  cr_assert_eq(integer_at(report_of(run_spate(ALONE, "merge plain.tsv a.h5 -o plain.tsv --json")),
-                          "sketches"),
-               2);
-  cr_assert_eq(
-      integer_at(report_of(run_spate(ALONE, "merge a.h5 plain.tsv -o a.h5 --json")), "sketches"),
-      3);
+  cr_assert_eq(integer_at(spate_json(ALONE, "merge plain.tsv a.h5 -o plain.tsv"), "sketches"), 2);
+  cr_assert_eq(integer_at(spate_json(ALONE, "merge a.h5 plain.tsv -o a.h5"), "sketches"), 3);
 }

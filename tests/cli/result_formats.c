@@ -1,6 +1,4 @@
 /* A result means the same as TSV and as HDF5: to h5py, and to Spate as the next query's input. */
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 /* The path a -> b -> c -> d, and e -> a, in ids of each form. */
@@ -31,12 +29,11 @@ static void write_inputs(const char *const *id) {
   write_file("pairs.tsv", text_of("from\tto\n%s\t%s\n%s\t%s\n", id[0], id[3], id[3], id[0]));
   for (int i = 0; i < 5; i++)
     write_file(text_of("%c.txt", 'a' + i), text_of("%s\n", id[i]));
-  assert_done(run_spate(ALONE, "import g.tsv -o g.h5"));
+  spate_ok(ALONE, "import g.tsv -o g.h5");
 }
 
 static void check_as_sources(const char *file, const char *const *id, const char *vertices) {
-  json_t *rows = json_object_get(
-      report_of(run_spate(ALONE, "bfs g.h5 --each --sources %s --json", file)), "each");
+  json_t *rows = json_object_get(spate_json(ALONE, "bfs g.h5 --each --sources %s", file), "each");
   cr_assert_eq(json_array_size(rows), strlen(vertices), "%s", file);
   for (size_t row = 0; vertices[row]; row++) {
     json_t *source = json_object_get(json_array_get(rows, row), "source");
@@ -51,11 +48,10 @@ static void check_results(const char *const *id) {
   for (size_t i = 0; i < COUNT_OF(RESULTS); i++)
     for (int is_hdf5 = 0; is_hdf5 < 2; is_hdf5++) {
       const char *file = text_of("%zu.%s", i, is_hdf5 ? "h5" : "tsv");
-      assert_done(run_spate(ALONE, "%s -o %s", RESULTS[i].query, file));
+      spate_ok(ALONE, "%s -o %s", RESULTS[i].query, file);
       check_as_sources(file, id, RESULTS[i].vertices);
     }
-  assert_done(
-      run_shell("%s '%s' [0-9].tsv", python_with("h5py"), source_file("tests/cli/same_tables.py")));
+  shell_ok("%s '%s' [0-9].tsv", python_with("h5py"), source_file("tests/cli/same_tables.py"));
 }
 
 Test(result_formats, agree_for_indices) {
@@ -72,8 +68,8 @@ Test(result_formats, agree_for_names) {
 
 CPU_TEST(result_formats, routes_serve_as_pairs) {
   write_inputs(IDS[2]);
-  assert_done(run_spate(ALONE, "path g.h5 --pairs pairs.tsv -o routes.h5"));
-  cr_assert_str_eq(assert_done(run_spate(launch, "path g.h5 --pairs routes.h5 -o -")).out,
+  spate_ok(ALONE, "path g.h5 --pairs pairs.tsv -o routes.h5");
+  cr_assert_str_eq(spate_ok(launch, "path g.h5 --pairs routes.h5 -o -").out,
                    "source\ttarget\tlength\tdistance\nsource\t-1\t3\t3\n-1\tsource\t-1\tinf\n");
   assert_refused(run_spate(ALONE, "path g.h5 --pairs g.h5"), "no result of routes");
 }

@@ -1,6 +1,4 @@
 /* path --pairs and bench pairs, as a user runs them. */
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 static void write_roads(void) {
@@ -12,12 +10,12 @@ static void write_roads(void) {
 LAUNCH_TEST(trips, give_a_row_each_in_the_files_order) {
   write_roads();
   write_file("trips.txt", "n2 n1\nn5 n4\nn1 n4\nn5 n5\nn5 n2\n");
-  json_t *report = report_of(run_spate(
-      launch, "path roads.csv --pairs trips.txt --weighted --validate --json -o routes.tsv"));
+  json_t *report =
+      spate_json(launch, "path roads.csv --pairs trips.txt --weighted --validate -o routes.tsv");
   cr_assert(integer_at(report, "pairs") == 5 && integer_at(report, "connected") == 4);
   cr_assert_eq(integer_at(report, "graph_shards"), 1);
-  cr_assert_str_eq(
-      read_file("routes.tsv"),
+  assert_file_is(
+      "routes.tsv",
       "source\ttarget\tlength\tdistance\nn2\tn1\t-1\tinf\nn5\tn4\t4\t4.5\nn1\tn4\t3\t4.5\n"
       "n5\tn5\t0\t0\nn5\tn2\t2\t1\n");
 }
@@ -35,9 +33,9 @@ Test(trips, options_reach_the_query) {
   write_file("trip.txt", "n1 n4\n");
   write_file("n3.txt", "n3\n");
   for (size_t i = 0; i < COUNT_OF(cases); i++)
-    cr_assert_str_eq(
-        assert_done(run_spate(ALONE, "path roads.csv --pairs trip.txt -o - %s", cases[i][0])).out,
-        text_of("source\ttarget\tlength\tdistance\nn1\tn4\t%s\n", cases[i][1]), "%s", cases[i][0]);
+    cr_assert_str_eq(spate_ok(ALONE, "path roads.csv --pairs trip.txt -o - %s", cases[i][0]).out,
+                     text_of("source\ttarget\tlength\tdistance\nn1\tn4\t%s\n", cases[i][1]), "%s",
+                     cases[i][0]);
   assert_refused(run_spate(ALONE, "path roads.csv --pairs trip.txt --source n1"), "does not apply");
   assert_refused(run_spate(ALONE, "path roads.csv --source n1"), "--target is missing");
   assert_refused(run_spate(ALONE, "path roads.csv --pairs trip.txt -o trip.txt"), "is an input");
@@ -59,7 +57,7 @@ Test(trips, are_read_as_people_save_them) {
   write_roads();
   for (size_t i = 0; i < COUNT_OF(alike); i++) {
     write_file("trips", alike[i]);
-    cr_assert_str_eq(assert_done(run_spate(ALONE, "path roads.csv --pairs - -o - <trips")).out,
+    cr_assert_str_eq(spate_ok(ALONE, "path roads.csv --pairs - -o - <trips").out,
                      "source\ttarget\tlength\tdistance\nn2\tn1\t-1\tinf\nn1\tn3\t2\t2\n", "%s",
                      alike[i]);
   }
@@ -72,10 +70,9 @@ Test(trips, are_read_as_people_save_them) {
 Test(trips, on_romes_roads_match_scipy) {
   const char *roads = test_data("data/graphs/rome99.gr");
   const char *python = python_with("numpy, scipy");
-  assert_done(
-      run_shell("for i in $(seq 60); do echo $((i %% 20 * 157 + 1)) $((i * 55)); done >trips"));
-  assert_done(run_spate(ON_CPU(2), "path %s --pairs trips --weighted -o weights.tsv", roads));
-  assert_done(run_spate(ON_CPU(2), "path %s --pairs trips --graph-shards 2 -o hops.tsv", roads));
+  shell_ok("for i in $(seq 60); do echo $((i %% 20 * 157 + 1)) $((i * 55)); done >trips");
+  spate_ok(ON_CPU(2), "path %s --pairs trips --weighted -o weights.tsv", roads);
+  spate_ok(ON_CPU(2), "path %s --pairs trips --graph-shards 2 -o hops.tsv", roads);
   write_file(
       "check.py",
       "import sys, numpy\n"
@@ -90,13 +87,13 @@ Test(trips, on_romes_roads_match_scipy) {
       "    sources, targets = rows[:, :2].astype(int).T\n"
       "    found = csgraph.dijkstra(graph.tocsr(), indices=sources, unweighted=name == 'hops')\n"
       "    assert (found[range(60), targets] == rows[:, 3]).all(), name\n");
-  assert_done(run_shell("%s check.py %s", python, roads));
+  shell_ok("%s check.py %s", python, roads);
 }
 
 Test(trips, benchmark_validates_its_routes) {
-  json_t *report = report_of(run_spate(ON_CPU(2), "bench pairs grid:8 --roots 5 --json"));
+  json_t *report = spate_json(ON_CPU(2), "bench pairs grid:8 --roots 5");
   cr_assert(flag_at(report, "validated") && integer_at(report, "connected") == 5);
   cr_assert_gt(real_at(report, "median_ms"), 0);
-  report = report_of(run_spate(ALONE, "bench pairs kron:8 --hops --roots 9 --runs 1 --json"));
+  report = spate_json(ALONE, "bench pairs kron:8 --hops --roots 9 --runs 1");
   cr_assert(flag_at(report, "validated") && integer_at(report, "pairs") == 9);
 }

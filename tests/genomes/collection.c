@@ -1,8 +1,6 @@
 #include "tests/genomes/collection.h"
 
 #include "src/algorithms/sketch/sketches.h"
-#include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 struct collection random_collection(uint64_t seed, unsigned count, unsigned buckets) {
   struct collection sketches = {count, buckets, test_array((size_t)count * buckets, 2)};

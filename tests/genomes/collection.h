@@ -1,7 +1,7 @@
 /* Made-up scores, whole on every rank, and the library's collection of them. */
 #pragma once
 
-#include "spate.h"
+#include "tests/genomes/oracle.h"
 
 enum { K = 25 };
 

@@ -1,9 +1,5 @@
 /* Keeping collections: merging, pruning, names, labels and queries. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 enum { BUCKETS = 2048, MOST = 8, PARTS = 3 };
 
@@ -30,9 +26,8 @@ static spate_sketches *sketch_records(spate_context *context, const char *record
 }
 
 static void save_records(spate_context *context, const char *records, const char *path) {
-  spate_sketches *sketches = sketch_records(context, records);
+  SCOPED_SKETCHES sketches = sketch_records(context, records);
   CHECK_OK(spate_sketches_save(sketches, path));
-  spate_sketches_free(sketches);
 }
 
 /* Checks them against such a list, of unique names, and frees them. */
@@ -101,16 +96,16 @@ RANK_TEST(collections, a_merge_replaces_drops_and_numbers) {
 
   spate_sketches *merged;
   const char *slips[] = {"e", "f"};
-  CHECK_FAILS(merge_two(context, (spate_merge_options){.only = slips, .only_count = 2}, &merged),
-              SPATE_ERROR_INPUT, "file name or stem f");
-  CHECK_FAILS(
+  CHECK_REFUSED(merge_two(context, (spate_merge_options){.only = slips, .only_count = 2}, &merged),
+                "file name or stem f");
+  CHECK_REFUSED(
       merge_two(context, (spate_merge_options){.only = slips, .only_count = 1, DROP("e")}, &merged),
-      SPATE_ERROR_INPUT, "would leave none of the 8");
+      "would leave none of the 8");
 }
 
 /* In place, and says what went. */
 static const char *weed(spate_context *context, spate_merge_options options, bool adds_new) {
-  spate_sketches *merged;
+  SCOPED_SKETCHES merged = NULL;
   options.size = sizeof options;
   options.paths = (const char *[]){"old.h5", "new.h5"};
   options.path_count = 1 + adds_new;
@@ -120,7 +115,6 @@ static const char *weed(spate_context *context, spate_merge_options options, boo
   const char *dropped = "";
   for (uint64_t i = 0; i < info->dropped; i++)
     dropped = text_of("%s%s ", dropped, info->dropped_names[i]);
-  spate_sketches_free(merged);
   return dropped;
 }
 
@@ -136,15 +130,15 @@ RANK_TEST(collections, a_standing_list_drops_nothing_more) {
                "s1/bin.fa=11 e.fa=12 e.fa=13 x/e.fa=14",
                "old.h5");
   spate_merge_options list = {DROP("old/a.fa", "b.fna", "c.fa", "d#2", "bin", "e.fa")};
-  CHECK(!strcmp(weed(context, list, false), "old/a.fa b.fna c.fa d#2 s1/bin.fa e.fa#1 e.fa#2 "));
+  CHECK_TEXT(weed(context, list, false), "old/a.fa b.fna c.fa d#2 s1/bin.fa e.fa#1 e.fa#2 ");
   CHECK(!*weed(context, list, false));
   expect_left(context, "a.fa=1 b.fa=3 old/c.fa=6 c.fa.gz=7 d#1=8 d#3=10 x/e.fa=14");
   save_records(context, "s1/bin.fa=15 c.fa=16", "new.h5");
-  CHECK(!strcmp(weed(context, list, true), "s1/bin.fa c.fa "));
+  CHECK_TEXT(weed(context, list, true), "s1/bin.fa c.fa ");
   save_records(context, "s2/bin.fa=17", "new.tsv");
   spate_sketches *merged;
-  CHECK_FAILS(merge_two(context, list, &merged), SPATE_ERROR_INPUT,
-              "s2/bin.fa and s1/bin.fa, which was dropped earlier");
+  CHECK_REFUSED(merge_two(context, list, &merged),
+                "s2/bin.fa and s1/bin.fa, which was dropped earlier");
 }
 
 /* However a.fa went, and whatever file the collection has been in since. */
@@ -155,7 +149,7 @@ RANK_TEST(collections, a_lost_genome_keeps_its_rows) {
     const char *path = i % 2 ? "left.tsv" : "left.h5";
     spate_sketches *left, *again;
     save_records(context, "a.fa=1 old/a.fa=2 b.fa=3", "old.h5");
-    CHECK(!strcmp(weed(context, ways[i / 2], false), "a.fa "));
+    CHECK_TEXT(weed(context, ways[i / 2], false), "a.fa ");
     CHECK_OK(spate_sketches_open(context, "old.h5", &left));
     CHECK_OK(spate_sketches_save(left, path));
     spate_sketches_free(left);
@@ -163,14 +157,14 @@ RANK_TEST(collections, a_lost_genome_keeps_its_rows) {
     CHECK_OK(spate_sketches_merge(context, &options, &left));
     options =
         (spate_merge_options){sizeof options, &path, 1, .only = options.drop, .only_count = 1};
-    CHECK_FAILS(spate_sketches_merge(context, &options, &again), SPATE_ERROR_INPUT, "stem a.fa");
+    CHECK_REFUSED(spate_sketches_merge(context, &options, &again), "stem a.fa");
     const char *rows[] = {"a.fa", "b", "old/a.fa"};
     CHECK_OK(spate_sketches_match_labels(left, rows, rows, 2));
     CHECK(!*spate_sketches_get(left, 0)->label);
     spate_quality_rows quality = {sizeof quality, NULL, rows, (double[]){30, 40, 50}, .count = 3};
     CHECK_OK(spate_sketches_match_quality(left, &quality));
     quality.count = 2;
-    CHECK_FAILS(spate_sketches_match_quality(left, &quality), SPATE_ERROR_INPUT, "for old/a.fa");
+    CHECK_REFUSED(spate_sketches_match_quality(left, &quality), "for old/a.fa");
     spate_dereplication *result;
     spate_dereplicate_options keeping = {sizeof keeping, 95, .keep_names = rows,
                                          .keep_name_count = 2};
@@ -193,12 +187,11 @@ RANK_TEST(collections, only_what_was_judged_is_dropped) {
     spate_sketches_free(first);
     save_records(context, "a.fa=1 c.fa=1 d.fa=1 e=2", "old.h5");
     save_records(context, "new/b.fa=3 d.fa=4 f=5", "new.h5");
-    CHECK(!strcmp(weed(context, (spate_merge_options){.only_list = RESULTS[i]}, true), "c.fa "));
+    CHECK_TEXT(weed(context, (spate_merge_options){.only_list = RESULTS[i]}, true), "c.fa ");
     expect_left(context, "a.fa=1 d.fa#1=1 e=2 new/b.fa=3 d.fa#2=4 f=5");
   }
   write_shared_file("stems.csv", "representative,member\na,b\n");
-  CHECK(
-      !strcmp(weed(context, (spate_merge_options){.only_list = "stems.csv"}, false), "new/b.fa "));
+  CHECK_TEXT(weed(context, (spate_merge_options){.only_list = "stems.csv"}, false), "new/b.fa ");
 }
 
 Test(collections, the_tables_of_another_sample_are_refused) {
@@ -209,23 +202,22 @@ Test(collections, the_tables_of_another_sample_are_refused) {
                                      "merge --labels s2.csv -o x.h5",
                                      "merge --only s2.csv -o x.h5",
                                      "merge --drop s2.csv -o x.h5"};
-  assert_done(run_shell("mkdir s1"));
+  shell_ok("mkdir s1");
   write_file("s1/bin.1.fa", random_genome(1, 2000, 2000));
   write_file("s1/bin.2.fa", random_genome(2, 2000, 2000));
   write_file("s2.csv", "genome,completeness,contamination\ns2/bin.1.fa,30,20\ns2/bin.2.fa,60,0\n");
-  assert_done(run_shell("spate sketch s1 -o outside.h5 --backend cpu && cd s1 && "
-                        "spate sketch *.fa -o ../inside.h5 --backend cpu"));
+  shell_ok("spate sketch s1 -o outside.h5 --backend cpu && cd s1 && "
+           "spate sketch *.fa -o ../inside.h5 --backend cpu");
   for (size_t i = 0; i < 2 * COUNT_OF(USES); i++)
     assert_refused(run_spate(ALONE, "%s %s", USES[i / 2], i % 2 ? "inside.h5" : "outside.h5"),
                    "s2.csv has only the paths of other folders: s2/bin.1.fa is not");
-  assert_done(run_spate(ALONE, "dereplicate inside.h5 --ani 95 -o inside.tsv"));
+  spate_ok(ALONE, "dereplicate inside.h5 --ani 95 -o inside.tsv");
   assert_refused(run_spate(ALONE, "merge outside.h5 --only inside.tsv -o x.h5"),
                  "bin.1.fa is not s1/bin.1.fa");
   write_file("list.txt", "bin.2\n");
   const char *dropping = "merge outside.h5 --drop list.txt -o x.h5";
-  CHECK(strstr(assert_done(run_spate(ALONE, "%s", dropping)).out, "dropped: 1\n  s1/bin.2.fa\n"));
-  json_t *names =
-      json_object_get(report_of(run_spate(ALONE, "%s --json", dropping)), "dropped_names");
+  assert_contains(spate_ok(ALONE, "%s", dropping).out, "dropped: 1\n  s1/bin.2.fa\n");
+  json_t *names = json_object_get(spate_json(ALONE, "%s", dropping), "dropped_names");
   cr_assert_str_eq(json_string_value(json_array_get(names, 0)), "s1/bin.2.fa");
 }
 
@@ -296,7 +288,7 @@ RANK_TEST(collections, taxonomy_and_labels_last_through_both_formats) {
     CHECK_OK(spate_sketches_save(sketches, steps[step + 1]));
     spate_sketches_free(sketches);
   }
-  CHECK(!strcmp(strstr(read_file("again.tsv"), "#id"), strstr(read_file("rich.tsv"), "#id")));
+  CHECK_TEXT(strstr(read_file("again.tsv"), "#id"), strstr(read_file("rich.tsv"), "#id"));
   spate_merge_options options = {sizeof options, (const char *[]){"plain.tsv", "end.h5"}, 2,
                                  .replace = true, DROP("a")};
   CHECK_OK(spate_sketches_merge(context, &options, &sketches));
@@ -306,7 +298,7 @@ RANK_TEST(collections, taxonomy_and_labels_last_through_both_formats) {
 }
 
 RANK_TEST(collections, queries_mix_sketches_and_sequence) {
-  spate_sketches *references = sketch_records(context, "r=1"), *queries;
+  SCOPED_SKETCHES references = sketch_records(context, "r=1"), *queries;
   save_records(context, "x=2 y=3", "q.h5");
   save_records(context, "z=4", "q.tsv");
   write_shared_file("noted.tsv", text_of("# from the freezer\n%s", read_file("q.tsv")));
@@ -321,13 +313,12 @@ RANK_TEST(collections, queries_mix_sketches_and_sequence) {
   CHECK_OK(spate_sketches_create_queries(references, &options, &queries));
   expect_records(queries, "x=2 y=3 one.fa=5");
   options.name = "pool";
-  CHECK_FAILS(spate_sketches_create_queries(references, &options, &queries), SPATE_ERROR_INPUT,
-              "q.h5 holds sketches");
+  CHECK_REFUSED(spate_sketches_create_queries(references, &options, &queries),
+                "q.h5 holds sketches");
   options = (spate_sketch_options){sizeof options,
                                    (const char *[]){source_file("tests/genomes/version1.h5")}, 1};
-  CHECK_FAILS(spate_sketches_create_queries(references, &options, &queries), SPATE_ERROR_INPUT,
-              "version1.h5 has the cuddl scheme");
-  spate_sketches_free(references);
+  CHECK_REFUSED(spate_sketches_create_queries(references, &options, &queries),
+                "version1.h5 has the cuddl scheme");
 }
 
 /* Release 3df4e72 made version1.h5 from these inputs. */
@@ -335,22 +326,22 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
   write_file("a.fa", ">contig\nGATTACAGGCTTAACCGGATATCGCGTATAGCTAGGACCTTAGCA\n"
                      ">other\nTTGACCGATAGGCATCGATCCGATTAGCAGGTACCATGCAAGT\n");
   write_file("b.fa", ">contig\nCCATGGATCAGTTACGGATTCAGCAGGCTATTACGACTGGACATTAG\n");
-  assert_done(run_shell("cp %s old.h5", source_file("tests/genomes/version1.h5")));
+  shell_ok("cp %s old.h5", source_file("tests/genomes/version1.h5"));
   struct outcome run = run_spate(ALONE, "info old.h5 --each --json");
-  json_t *last = json_array_get(json_object_get(report_of(run), "genomes"), 2);
+  json_t *last = item_at(report_of(run), "genomes", 2);
   CHECK(integer_at(report_of(run), "blacklist_kmers") == 1 && integer_at(last, "bases") == 47);
   cr_assert_str_eq(json_string_value(json_object_get(last, "name")), "contig");
-  CHECK(strstr(run.err, "2 sketches have the same name"));
-  assert_done(run_spate(ALONE, "sketch a.fa b.fa --per-record --like old.h5 -o new.h5"));
-  assert_done(run_spate(ON_CPU(2), "compare old.h5 --queries new.h5 --min-ani 100 -o g.h5"));
-  assert_done(run_spate(ALONE, "components g.h5 -o clusters.tsv"));
+  assert_contains(run.err, "2 sketches have the same name");
+  spate_ok(ALONE, "sketch a.fa b.fa --per-record --like old.h5 -o new.h5");
+  spate_ok(ON_CPU(2), "compare old.h5 --queries new.h5 --min-ani 100 -o g.h5");
+  spate_ok(ALONE, "components g.h5 -o clusters.tsv");
   cr_assert_str_eq(strchr(read_file("clusters.tsv"), '\n'),
                    "\na.fa:contig\ta.fa:contig\nother#1\tother#1\nb.fa:contig\tb.fa:contig\n"
                    "contig#1\ta.fa:contig\nother#2\tother#1\ncontig#2\tb.fa:contig\n");
 
   write_file("gone.txt", "other\tchimeric\nassembly\tshort\ncontig\tshort\n");
   run = run_spate(ALONE, "merge old.h5 --drop gone.txt -o fewer.h5");
-  CHECK(strstr(run.err, "gone.txt: line 2 is read as the header, and line 1 as a title"));
+  assert_contains(run.err, "gone.txt: line 2 is read as the header, and line 1 as a title");
 
   write_file("gone.txt", "other\nmisspelt\n");
   run = run_spate(ALONE, "merge old.h5 new.h5 --replace --drop gone.txt -o old.h5 --json");
@@ -360,7 +351,7 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
   assert_refused(run_spate(ALONE, "compare old.h5 --queries - -o x.tsv < a.fa"),
                  "a pipe is read as");
   assert_refused(run_spate(ALONE, "sketch a.fa --name x --per-record -o x.h5"), "choose one");
-  CHECK_EQUAL(integer_at(report_of(run_spate(ALONE, "info old.h5 --json")), "sketches"), 3);
+  CHECK_EQUAL(integer_at(spate_json(ALONE, "info old.h5"), "sketches"), 3);
 }
 
 /* Release e5b8e0d made both files from these inputs, and gave the first these labels. */
@@ -369,11 +360,11 @@ Test(collections, version_2_and_an_earlier_dereplication_open_whole) {
   write_file("a.fa",
              text_of(">a\n%s\n>b\n%s\n>c\nCCATGGATCAGTTACGGATTCAGCAGGCTATTACGACTGGACATTAG\n",
                      letters, letters));
-  assert_done(run_shell("cp %s old.h5 && cp %s result.h5", source_file("tests/genomes/version2.h5"),
-                        source_file("tests/genomes/dereplication1.h5")));
-  assert_done(run_spate(ON_CPU(2), "merge old.h5 --only result.h5 -o old.h5"));
-  assert_done(run_spate(ALONE, "compare old.h5 --queries a.fa --per-record -o hits.tsv"));
-  cr_assert_str_eq(assert_done(run_shell("tail -n +2 hits.tsv | cut -f1-3,11")).out,
+  shell_ok("cp %s old.h5 && cp %s result.h5", source_file("tests/genomes/version2.h5"),
+           source_file("tests/genomes/dereplication1.h5"));
+  spate_ok(ON_CPU(2), "merge old.h5 --only result.h5 -o old.h5");
+  spate_ok(ALONE, "compare old.h5 --queries a.fa --per-record -o hits.tsv");
+  cr_assert_str_eq(shell_ok("tail -n +2 hits.tsv | cut -f1-3,11").out,
                    "a\ta\t100.0000\tsoil\nb\ta\t100.0000\tsoil\nc\tc\t100.0000\tsea\n");
 }
 
@@ -386,9 +377,9 @@ BODY(collections, a_database_of_32768_buckets) {
   write_file("a.fa", text_of(">a\n%s\n", random_letters(&seed, 600000, "ACGT")));
   write_file("b.fa", text_of(">b\n%s\n", random_letters(&seed, 50000, "ACGT")));
   write_file("taxa.tsv", "a\tg__Escherichia\nb\tg__Bacillus\n");
-  assert_done(run_spate(ALONE, "sketch b.fa a.fa --scheme bbtools --buckets 32768 -o db.h5"));
-  assert_done(run_spate(ALONE, "merge db.h5 --labels taxa.tsv -o db.tsv"));
-  assert_done(run_spate(launch, "compare db.tsv --queries a.fa --min-ani 90 -o hits.tsv"));
+  spate_ok(ALONE, "sketch b.fa a.fa --scheme bbtools --buckets 32768 -o db.h5");
+  spate_ok(ALONE, "merge db.h5 --labels taxa.tsv -o db.tsv");
+  spate_ok(launch, "compare db.tsv --queries a.fa --min-ani 90 -o hits.tsv");
   cr_assert_str_eq(strchr(read_file("hits.tsv"), '\n'),
                    "\na.fa\ta.fa\t100.0000\t1.000000\t1.000000\t1.000000\t0\t32768\t0\t0\t"
                    "g__Escherichia\t99.9990\t100.0000\n");

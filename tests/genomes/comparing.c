@@ -1,11 +1,6 @@
 /* Kept pairs against the oracle, by both methods and on every shape of grid. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/collection.h"
-#include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 /* The default matches, from 2,048 buckets on. */
 static const int32_t BEYOND_CHANCE[] = {5, 7, 8, 11, 15};
@@ -20,21 +15,15 @@ static double completeness_of(struct collection sketches, uint64_t index) {
   return sketches.completeness ? sketches.completeness[index] / 100 : 1;
 }
 
-static void correct(spate_pair *pair, double completeness) {
-  double smaller = pair->equal + fmin(pair->lower, pair->higher);
-  if (completeness >= 0.2)
-    pair->wkid = fmin(1, pair->equal / fmax(6, smaller * completeness));
-  pair->ani = 100 * pow(pair->wkid, 1.0 / K);
-}
-
 static struct answer answer_for(struct collection queries, struct collection references) {
   struct answer answer = {queries.scores == references.scores, queries, references,
                           test_array((size_t)queries.count * references.count, sizeof(spate_pair))};
   for (uint64_t i = 0; i < (uint64_t)queries.count * references.count; i++) {
     answer.pairs[i] = oracle_pair(row_of(queries, i / references.count),
                                   row_of(references, i % references.count), queries.buckets, K);
-    correct(&answer.pairs[i], fmax(completeness_of(queries, i / references.count),
-                                   completeness_of(references, i % references.count)));
+    double completeness = fmax(completeness_of(queries, i / references.count),
+                               completeness_of(references, i % references.count));
+    correct_pair(&answer.pairs[i], completeness, K);
   }
   return answer;
 }
@@ -44,10 +33,8 @@ static bool is_allowed(const struct answer *answer, const spate_compare_options 
   const spate_pair *pair = &answer->pairs[query * answer->references.count + reference];
   int32_t beyond_chance = BEYOND_CHANCE[__builtin_ctz(answer->queries.buckets / 2048)];
   return !(answer->all_pairs && query == reference) &&
-         (int32_t)pair->equal >= (options->min_matches ? options->min_matches : beyond_chance) &&
-         pair->ani >= options->min_ani &&
-         pair->equal + fmin(pair->lower, pair->higher) >=
-             options->min_size_ratio * (pair->equal + fmax(pair->lower, pair->higher));
+         pair_passes(pair, options->min_matches ? options->min_matches : beyond_chance,
+                     options->min_ani, options->min_size_ratio);
 }
 
 /* Positive if one is the better. */
@@ -120,25 +107,22 @@ static void check_kept(spate_context *context, const struct answer *answer,
 /* Gives the figures of the last run: with the index, on all ranks as shards. */
 static spate_pairs_info check_pairs(spate_context *context, const struct answer *answer,
                                     spate_compare_options options) {
-  spate_sketches *references = hold(context, answer->references);
-  spate_sketches *queries = answer->all_pairs ? NULL : hold(context, answer->queries);
+  SCOPED_SKETCHES references = hold(context, answer->references);
+  SCOPED_SKETCHES queries = answer->all_pairs ? NULL : hold(context, answer->queries);
   uint32_t ranks = (uint32_t)context->team.size;
   spate_pairs_info info = {0};
   options.size = sizeof options;
   options.queries = queries;
   for (options.bucket_shards = 1; options.bucket_shards <= ranks; options.bucket_shards++) {
     for (int indexed = 0; ranks % options.bucket_shards == 0 && indexed < 2; indexed++) {
-      spate_pairs *pairs;
+      SCOPED_PAIRS pairs = NULL;
       hooks.pair_method = indexed ? 2 : 1;
       CHECK_OK(spate_compare(references, &options, &pairs));
       check_kept(context, answer, &options, pairs);
       info = *spate_pairs_get_info(pairs);
       CHECK(indexed || info.counted == info.compared);
-      spate_pairs_free(pairs);
     }
   }
-  spate_sketches_free(queries);
-  spate_sketches_free(references);
   return info;
 }
 
@@ -195,7 +179,8 @@ RANK_TEST(comparing, completeness_decides_what_is_kept) {
 }
 
 RANK_TEST(comparing, no_count_overflows_in_the_widest_sketches) {
-  for (unsigned buckets = 16384; buckets <= 32768 && context->team.size <= 2; buckets *= 2) {
+  SKIP_IF(context->team.size > 2, "fewer ranks are needed");
+  for (unsigned buckets = 16384; buckets <= 32768; buckets *= 2) {
     struct collection all = random_collection(7, 12, buckets);
     /* Every bucket is equal, lower or higher. */
     for (unsigned i = 0; i < 4 * buckets; i++)
@@ -217,7 +202,7 @@ RANK_TEST(comparing, a_matrix_has_every_distance) {
   struct collection all = random_collection(8, COUNT, 2048);
   all.completeness = completeness;
   struct answer answer = answer_for(all, all);
-  spate_sketches *sketches = hold(context, all);
+  SCOPED_SKETCHES sketches = hold(context, all);
   spate_matrix_options options = {sizeof options, "matrix.phy", distances};
   const spate_pairs_info *info;
   hooks.tile_cells = 250;
@@ -238,10 +223,9 @@ RANK_TEST(comparing, a_matrix_has_every_distance) {
       }
       CHECK(fabs(distances[i] - expected) < 1e-12 && fabs(strtod(text, &text) - expected) < 6e-7);
     }
-    CHECK(!strcmp(text, "\n"));
+    CHECK_TEXT(text, "\n");
     CHECK_EQUAL(info->kept, kept);
   }
-  spate_sketches_free(sketches);
 }
 
 RANK_TEST(comparing, no_shard_rules_a_pair_out) {
@@ -272,25 +256,22 @@ RANK_TEST(comparing, a_cut_by_weight_is_exact) {
     two.scores[i] = 5;
     row_of(two, 1)[i < 903 ? i : i + 500] = 5;
   }
-  spate_sketches *sketches = hold(context, two);
-  spate_pairs *pairs;
+  SCOPED_SKETCHES sketches = hold(context, two);
+  SCOPED_PAIRS pairs = NULL;
   spate_pair pair = {0};
   CHECK_OK(spate_compare(sketches, NULL, &pairs));
   uint64_t here = spate_pairs_get_info(pairs)->kept_here;
   CHECK_OK(spate_pairs_read(pairs, 0, here, sizeof pair, &pair));
   CHECK(!here || (pair.ani < 99.1 && (float)pair.ani == 99.1F));
-  CHECK_FAILS(spate_pairs_read(pairs, here, 1, sizeof pair, &pair), SPATE_ERROR_INPUT, "rank has");
+  CHECK_REFUSED(spate_pairs_read(pairs, here, 1, sizeof pair, &pair), "rank has");
   CHECK_OK(spate_pairs_save(pairs, "two.h5"));
   for (int is_above = 0; is_above < 2; is_above++) {
     spate_import_options cut = {sizeof cut, .has_min_weight = true,
                                 .min_weight = is_above ? 99.1 : 99.0999};
-    spate_graph *graph;
+    SCOPED_GRAPH graph = NULL;
     CHECK_OK(spate_graph_open(context, "two.h5", &cut, &graph));
     CHECK_EQUAL(spate_graph_get_info(graph)->dropped > 0, is_above);
-    spate_graph_free(graph);
   }
-  spate_pairs_free(pairs);
-  spate_sketches_free(sketches);
 }
 
 RANK_TEST(comparing, one_sketch_has_no_pair) {
@@ -303,9 +284,8 @@ RANK_TEST(comparing, one_sketch_has_no_pair) {
 }
 
 RANK_TEST(comparing, too_little_memory_is_refused_with_advice) {
-  spate_sketches *sketches = hold(context, random_collection(5, 50, 2048));
+  SCOPED_SKETCHES sketches = hold(context, random_collection(5, 50, 2048));
   spate_pairs *pairs;
   setenv("SPATE_MEMORY_BYTES", "100000", 1);
   CHECK_FAILS(spate_compare(sketches, NULL, &pairs), SPATE_ERROR_MEMORY, "the sketches do not fit");
-  spate_sketches_free(sketches);
 }

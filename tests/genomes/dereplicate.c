@@ -1,11 +1,6 @@
 /* Representatives against the serial rule, which is a plain loop over plain pair counts here. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/collection.h"
-#include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 struct problem {
   struct collection sketches;
@@ -30,12 +25,10 @@ static struct problem problem_of(spate_context *context, struct collection sketc
   return problem;
 }
 
-/* The ANI is then the one that a comparison gives. */
-static void give_quality(spate_context *context, struct problem *problem, uint64_t seed) {
+static void give_quality(struct problem *problem, uint64_t seed) {
   unsigned count = problem->sketches.count;
   double *completeness = test_array(count, sizeof(double));
   double *contamination = test_array(count, sizeof(double));
-  double *anis = test_array((size_t)count * count, sizeof(double));
   for (unsigned i = 0; i < count; i++) {
     uint64_t tenths = 100 + 45 * draw(&seed, 21), stray_tenths = 9 * draw(&seed, 4);
     completeness[i] = (double)tenths / 10;
@@ -43,28 +36,19 @@ static void give_quality(spate_context *context, struct problem *problem, uint64
     problem->merits[i] = (double)tenths - 5 * (double)stray_tenths;
   }
   CHECK_OK(spate_sketches_set_quality(problem->held, completeness, contamination));
-  spate_pairs *pairs;
-  spate_compare_options all = {.size = sizeof all, .min_matches = SPATE_NO_MATCHES};
-  CHECK_OK(spate_compare(problem->held, &all, &pairs));
-  const spate_pair *pair;
-  for (uint64_t i = 0; (pair = own_pair(pairs, i)); i++)
-    anis[pair->query * count + pair->reference] = anis[pair->reference * count + pair->query] =
-        pair->ani;
-  spate_pairs_free(pairs);
-  CHECK_OK(team_reduce(&context->team, anis, (uint64_t)count * count, MPI_DOUBLE, MPI_SUM));
-  for (unsigned i = 0; i < count * count; i++)
-    problem->pairs[i].ani = anis[i];
+  for (unsigned i = 0; i < count * count; i++) {
+    double percent = fmax(completeness[i / count], completeness[i % count]);
+    correct_pair(&problem->pairs[i], round(percent * 655.36) / 65536,
+                 K); /* it is kept to 16 bits */
+  }
 }
 
 /* Zero unless the pair passes. */
 static double ani_between(const struct problem *problem, const spate_dereplicate_options *options,
                           unsigned one, unsigned other) {
   const spate_pair *pair = &problem->pairs[one * problem->sketches.count + other];
-  bool passes = (int32_t)pair->equal >= (options->min_matches ? options->min_matches : 5) &&
-                pair->ani >= options->ani &&
-                pair->equal + fmin(pair->lower, pair->higher) >=
-                    options->min_size_ratio * (pair->equal + fmax(pair->lower, pair->higher));
-  return passes ? pair->ani : 0;
+  int32_t matches = options->min_matches ? options->min_matches : 5;
+  return pair_passes(pair, matches, options->ani, options->min_size_ratio) ? pair->ani : 0;
 }
 
 /* Gives the representatives, as they were chosen. */
@@ -94,7 +78,7 @@ static unsigned *choose_serially(const struct problem *problem,
 
 /* They are those that a comparison gives. */
 static void check_intervals(const struct problem *problem, const spate_dereplication_info *info) {
-  spate_pairs *pairs;
+  SCOPED_PAIRS pairs = NULL;
   spate_compare_options all = {.size = sizeof all, .min_matches = SPATE_NO_MATCHES};
   CHECK_OK(spate_compare(problem->held, &all, &pairs));
   const spate_pair *pair;
@@ -104,12 +88,11 @@ static void check_intervals(const struct problem *problem, const spate_dereplica
     if (is_first || info->representative[member] == pair->query)
       CHECK(info->ani_low[member] == pair->ani_low && info->ani_high[member] == pair->ani_high);
   }
-  spate_pairs_free(pairs);
 }
 
 static spate_dereplication_info check_rule(const struct problem *problem,
                                            spate_dereplicate_options options) {
-  spate_dereplication *result;
+  SCOPED_DEREPLICATION result = NULL;
   unsigned found;
   options.size = sizeof options;
   const unsigned *chosen = choose_serially(problem, &options, &found);
@@ -130,13 +113,12 @@ static spate_dereplication_info check_rule(const struct problem *problem,
   }
   CHECK_EQUAL(info.representatives, found);
   check_intervals(problem, &info);
-  spate_dereplication_free(result);
   return info;
 }
 
 /* So that a few genomes take many batches, panels and sweeps. NCCL on one card is slow. */
 static void shrink_work(const spate_context *context) {
-  bool is_slow = context->device.is_gpu && context->team.size > 1;
+  bool is_slow = shares_a_card(context);
   hooks.panel_batch = is_slow ? 20 : 5;
   hooks.panel_members = is_slow ? 30 : 9;
   hooks.panel_queries = is_slow ? 40 : 13;
@@ -156,7 +138,7 @@ RANK_TEST(dereplicate, equals_the_serial_rule) {
   spate_dereplicate_options keeping = {
       .ani = 93, .min_size_ratio = 0.7, .kept = kept, .kept_count = COUNT_OF(kept)};
   CHECK_EQUAL(check_rule(&problem, keeping).kept, COUNT_OF(kept) - 1);
-  give_quality(context, &problem, 2);
+  give_quality(&problem, 2);
   check_rule(&problem, (spate_dereplicate_options){.ani = 97});
   spate_sketches_free(problem.held);
 }
@@ -207,18 +189,17 @@ RANK_TEST(dereplicate, takes_any_number_of_genomes_and_buckets) {
 }
 
 RANK_TEST(dereplicate, refuses_what_cannot_be_done) {
-  spate_sketches *sketches = hold(context, random_collection(5, 50, 2048));
+  SCOPED_SKETCHES sketches = hold(context, random_collection(5, 50, 2048));
   spate_dereplication *result;
   spate_dereplicate_options options = SPATE_DEREPLICATE_OPTIONS_INIT;
-  CHECK_FAILS(spate_dereplicate(sketches, NULL, &result), SPATE_ERROR_INPUT, "give a percentage");
+  CHECK_REFUSED(spate_dereplicate(sketches, NULL, &result), "give a percentage");
   options.ani = 0.95;
-  CHECK_FAILS(spate_dereplicate(sketches, &options, &result), SPATE_ERROR_INPUT, "write 95");
+  CHECK_REFUSED(spate_dereplicate(sketches, &options, &result), "write 95");
   options.ani = 95;
   options.kept = (const uint64_t[]){50};
   options.kept_count = 1;
-  CHECK_FAILS(spate_dereplicate(sketches, &options, &result), SPATE_ERROR_INPUT, "cannot be kept");
+  CHECK_REFUSED(spate_dereplicate(sketches, &options, &result), "cannot be kept");
   setenv("SPATE_MEMORY_BYTES", "100000", 1);
   CHECK_FAILS(spate_dereplicate(sketches, &options, &result), SPATE_ERROR_MEMORY, "do not fit");
   CHECK(!result);
-  spate_sketches_free(sketches);
 }

@@ -1,11 +1,6 @@
 /* Agreement, bit for bit, with what cuDDL's functions and BBTools' programs produced. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/collection.h"
-#include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 static const char *const INPUTS[] = {"phix174",      "phix2",   "lambda",  "lambda_rc",
                                      "sarscov2",     "rrna16s", "rrna18s", "spikeins",
@@ -33,12 +28,6 @@ static const char *golden_path(const char *tool, const char *name, const char *e
 
 static const char *next_line(const char *line) {
   return strchr(line, '\n') + 1;
-}
-
-static const char *field(const char *line, int column) {
-  while (column-- > 0)
-    line = strchr(line, '\t') + 1;
-  return line;
 }
 
 static spate_sketches *sketch_inputs(spate_context *context, const struct run *run,
@@ -91,7 +80,7 @@ static void check_bbtools_pairs(const struct run *run, spate_pairs *pairs) {
     const double values[] = {pair->ani / 100, pair->wkid, pair->completeness, pair->containment,
                              pair->equal};
     for (int column = 0; column < (int)COUNT_OF(values); column++)
-      CHECK_THAT(fabs(strtod(field(line, column), NULL) - values[column]) < 0.000051,
+      CHECK_THAT(fabs(tab_number(line, column) - values[column]) < 0.000051,
                  "column %d is %f, not as in %.70s", column, values[column], line);
   }
 }
@@ -116,20 +105,17 @@ RANK_TEST(golden, cuddl_sketches_and_counts) {
     const char *database = read_bytes(golden_path("cuddl", run->name, "cuddl"), &size);
     const char *rows = database + size - sizeof(uint32_t) - COUNT * row_bytes;
     const char *line = read_file(golden_path("cuddl", run->name, "cardinality.tsv"));
-    spate_sketches *sketches = sketch_inputs(context, run, SPATE_SCHEME_CUDDL);
+    SCOPED_SKETCHES sketches = sketch_inputs(context, run, SPATE_SCHEME_CUDDL);
     CHECK(!memcmp(&spate_sketches_get_info(sketches)->blacklist_identity, database + 24, 8));
     for (uint64_t i = 0; i < COUNT; i++) {
       const uint16_t *scores = own_scores(sketches, i);
       CHECK_THAT(!scores || !memcmp(scores, rows + i * row_bytes, row_bytes), "%s differs in %s",
                  INPUTS[i], run->name);
       line = next_line(line);
-      CHECK(fabs(spate_sketches_get(sketches, i)->cardinality - strtod(field(line, 3), NULL)) <
-            0.001);
+      CHECK(fabs(spate_sketches_get(sketches, i)->cardinality - tab_number(line, 3)) < 0.001);
     }
-    spate_pairs *pairs = all_ordered_pairs(sketches);
+    SCOPED_PAIRS pairs = all_ordered_pairs(sketches);
     check_cuddl_pairs(run, pairs);
-    spate_pairs_free(pairs);
-    spate_sketches_free(sketches);
   }
 }
 
@@ -144,8 +130,8 @@ RANK_TEST(golden, bbtools_text_and_metrics) {
       CHECK_THAT(!strcmp(lasting_lines(read_file("ours.tsv")), lasting_lines(read_file(theirs))),
                  "%s differs", run->name);
     }
-    CHECK(!strcmp(strstr(read_file("ours.tsv"), "#id"), strstr(read_file(theirs), "#id")));
-    CHECK(!strcmp(spate_sketches_get(sketches[1], 2)->label, "taxid=10710"));
+    CHECK_TEXT(strstr(read_file("ours.tsv"), "#id"), strstr(read_file(theirs), "#id"));
+    CHECK_TEXT(spate_sketches_get(sketches[1], 2)->label, "taxid=10710");
     spate_pairs *pairs = all_ordered_pairs(sketches[0]);
     check_bbtools_pairs(run, pairs);
     spate_pairs_free(pairs);
@@ -162,7 +148,7 @@ Test(golden, the_rarest_hashes_score_right_and_stay_under_their_ceiling) {
     for (const char *line = next_line(table); *line; line = next_line(line)) {
       uint64_t hash = strtoull(line, NULL, 16);
       uint32_t score = hash_score(&scheme, hash);
-      CHECK_EQUAL(score, strtoul(field(line, 1 + form % 2), NULL, 10));
+      CHECK_EQUAL(score, tab_number(line, 1 + form % 2));
       CHECK(hash >> 32 <= ceiling_of_score(&scheme, score));
     }
   }

@@ -1,14 +1,7 @@
 /* The ANI's 95% interval, against the binomial distribution and against known truths. */
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "io/hdf5/dataset.h"
 #include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/collection.h"
-#include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 static double chance_of_at_most(unsigned hits, unsigned trials, double share) {
   double sum = 0, log_term = trials * log1p(-share);
@@ -43,9 +36,9 @@ RANK_TEST(interval, is_clopper_and_pearsons) {
       row_of(two, 0)[bucket] = 30000;
       row_of(two, 1)[bucket] = bucket < hits ? 30000 : bucket % 2 ? 29999 : 30001;
     }
-    spate_sketches *held = hold(context, two);
+    SCOPED_SKETCHES held = hold(context, two);
     held->table.all.facts[0].cardinality = held->table.all.facts[1].cardinality = 5e6;
-    spate_pairs *pairs;
+    SCOPED_PAIRS pairs = NULL;
     CHECK_OK(spate_compare(held, NULL, &pairs));
     CHECK_EQUAL(spate_pairs_get_info(pairs)->kept, 1);
     const spate_pair *pair = own_pair(pairs, 0);
@@ -57,8 +50,6 @@ RANK_TEST(interval, is_clopper_and_pearsons) {
                  high);
       CHECK(hits > 5 || (pair->ani > 80.5 && pair->ani_low < 77.4));
     }
-    spate_pairs_free(pairs);
-    spate_sketches_free(held);
   }
 }
 
@@ -82,21 +73,18 @@ static spate_status check_saved_pairs(struct hdf5_file *file, void *user) {
 }
 
 RANK_TEST(interval, is_in_the_file_of_a_graph) {
-  spate_sketches *references = hold(context, random_collection(1, 40, 2048));
-  spate_sketches *queries = hold(context, random_collection(1, 9, 2048));
+  SCOPED_SKETCHES references = hold(context, random_collection(1, 40, 2048));
+  SCOPED_SKETCHES queries = hold(context, random_collection(1, 9, 2048));
   const spate_compare_options ways[] = {{sizeof *ways},
                                         {sizeof *ways, queries, .top = 2},
                                         {sizeof *ways, .min_ani = 100, .min_matches = 2048}};
   for (size_t i = 0; i < COUNT_OF(ways); i++) {
-    spate_pairs *pairs;
+    SCOPED_PAIRS pairs = NULL;
     CHECK_OK(spate_compare(references, &ways[i], &pairs));
     CHECK(i == 2 || spate_pairs_get_info(pairs)->kept > 5);
     CHECK_OK(spate_pairs_save(pairs, "graph.h5"));
     CHECK_OK(hdf5_read_file(&context->team, "graph.h5", check_saved_pairs, pairs));
-    spate_pairs_free(pairs);
   }
-  spate_sketches_free(queries);
-  spate_sketches_free(references);
 }
 
 enum { RELATIVES = 400, CONTIGS = 40 };
@@ -111,7 +99,7 @@ struct kinship {
 /* Substitutes bases at random, and leaves contigs out. Gives the ANI that came of it. */
 static double write_relative(const char *path, uint64_t *seed, const char *letters, size_t length,
                              double ani, unsigned complete) {
-  size_t contigs = complete < 100 ? CONTIGS : 1, step = length / contigs, changed = 0;
+  size_t changed = 0;
   char *copy = strndup(letters, length);
   for (size_t at = 0; ani < 100; at++, changed++) {
     at += (size_t)(log((double)(1 + draw(seed, 1 << 30)) / (1 << 30)) / log(ani / 100));
@@ -119,22 +107,9 @@ static double write_relative(const char *path, uint64_t *seed, const char *lette
       break;
     copy[at] = strchr("ACGTACG", copy[at])[1 + draw(seed, 3)];
   }
-  FILE *file = fopen(path, "w");
-  for (size_t i = 0, wanted = contigs * complete / 100; i < contigs; i++) {
-    if (draw(seed, contigs - i) < wanted) {
-      CHECK(fprintf(file, ">%zu\n%.*s\n", i, (int)step, copy + i * step) > 0);
-      wanted--;
-    }
-  }
-  CHECK(fclose(file) == 0);
+  write_assembly(path, seed, copy, complete < 100 ? CONTIGS : 1, complete);
   free(copy);
   return 100 - 100.0 * (double)changed / (double)length;
-}
-
-static double number_at(const char *row, int column) {
-  while (column--)
-    row = strchr(row, '\t') + 1;
-  return strtod(row, NULL);
 }
 
 static void check_coverage(uint64_t seed, struct kinship kin) {
@@ -150,20 +125,19 @@ static void check_coverage(uint64_t seed, struct kinship kin) {
     CHECK(fprintf(quality, "%03d,%u,0\n", i, kin.complete) > 0);
   }
   CHECK(fclose(quality) == 0);
-  assert_done(run_spate(ALONE, "sketch r.fa %s -o r.h5", kin.options));
-  assert_done(run_spate(
-      ALONE, "compare r.h5 --queries q --min-matches 0 --quality quality.csv -o pairs.tsv"));
+  spate_ok(ALONE, "sketch r.fa %s -o r.h5", kin.options);
+  spate_ok(ALONE, "compare r.h5 --queries q --min-matches 0 --quality quality.csv -o pairs.tsv");
   const char *row = read_file("pairs.tsv");
   double matches = 0;
   int covered = 0, with_five[2] = {0}; /* missed, and covered */
   for (int i = 0; i < RELATIVES; i++) {
     row = strchr(row, '\n') + 1;
-    double ani = number_at(row, 2), low = number_at(row, 10), high = number_at(row, 11);
+    double ani = tab_number(row, 2), low = tab_number(row, 10), high = tab_number(row, 11);
     CHECK(0 <= low && low <= ani && ani <= high && high <= 100);
     bool holds = low <= truths[i] && truths[i] <= high;
     covered += holds;
-    with_five[holds] += number_at(row, 7) >= 5;
-    matches += number_at(row, 7) / RELATIVES;
+    with_five[holds] += tab_number(row, 7) >= 5;
+    matches += tab_number(row, 7) / RELATIVES;
   }
   const char *found =
       text_of("ANI %g, %zu and %zu bases, %u%% complete, '%s': %.1f matches; %d of %d covered, and "
@@ -183,7 +157,7 @@ Test(interval, holds_the_true_ani) {
       {85, 100000, 100000, "-k 12", 100}, {90, 500000, 50000, "", 100},
       {97, 2000000, 10000, "", 100},      {97, 100000, 100000, "", 60},
   };
-  assert_done(run_shell("mkdir q"));
+  shell_ok("mkdir q");
   for (size_t i = 0; i < COUNT_OF(CASES); i++)
     check_coverage(i, CASES[i]);
 }

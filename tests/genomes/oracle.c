@@ -1,10 +1,6 @@
 #include "tests/genomes/oracle.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #include "src/algorithms/sketch/sketches.h"
-#include "tests/harness/files.h"
 
 uint64_t draw(uint64_t *state, uint64_t bound) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -36,10 +32,21 @@ char *letters_of(uint64_t word, unsigned k) {
   return letters;
 }
 
-int ascending_words(const void *left, const void *right) {
-  return *(const uint64_t *)left < *(const uint64_t *)right
-             ? -1
-             : *(const uint64_t *)left > *(const uint64_t *)right;
+void write_genome(const char *path, const char *letters) {
+  write_file(path, text_of(">genome\n%s\n", letters));
+}
+
+void write_assembly(const char *path, uint64_t *state, const char *letters, size_t contigs,
+                    size_t percent) {
+  size_t length = strlen(letters) / contigs;
+  FILE *file = fopen(path, "w");
+  for (size_t i = 0, wanted = contigs * percent / 100; i < contigs; i++) {
+    if (draw(state, contigs - i) < wanted) {
+      CHECK(fprintf(file, ">%zu\n%.*s\n", i, (int)length, letters + i * length) > 0);
+      wanted--;
+    }
+  }
+  CHECK(fclose(file) == 0);
 }
 
 static uint64_t hash_of(const struct oracle *oracle, uint64_t x) {
@@ -113,6 +120,19 @@ spate_pair oracle_pair(const uint16_t *query, const uint16_t *reference, unsigne
   pair.wkid = pair.equal / fmax(6, pair.equal + fmin(pair.lower, pair.higher));
   pair.ani = 100 * pow(pair.wkid, 1.0 / k);
   return pair;
+}
+
+void correct_pair(spate_pair *pair, double completeness, unsigned k) {
+  double smaller = pair->equal + fmin(pair->lower, pair->higher);
+  if (completeness >= 0.2)
+    pair->wkid = fmin(1, pair->equal / fmax(6, smaller * completeness));
+  pair->ani = 100 * pow(pair->wkid, 1.0 / k);
+}
+
+bool pair_passes(const spate_pair *pair, int32_t matches, double ani, double size_ratio) {
+  return (int32_t)pair->equal >= matches && pair->ani >= ani &&
+         pair->equal + fmin(pair->lower, pair->higher) >=
+             size_ratio * (pair->equal + fmax(pair->lower, pair->higher));
 }
 
 const uint16_t *own_scores(const spate_sketches *sketches, uint64_t index) {

@@ -1,7 +1,7 @@
 /* Sketches and pairs by the definitions, slowly, sharing no code with the library. */
 #pragma once
 
-#include "spate.h"
+#include "tests/harness/ranks.h"
 
 enum { MOST_BUCKETS = 32768 };
 
@@ -26,7 +26,12 @@ char *random_letters(uint64_t *state, size_t length, const char *alphabet);
 char *mutated(uint64_t *state, const char *letters, double share);
 char *letters_of(uint64_t word, unsigned k);
 
-int ascending_words(const void *left, const void *right);
+/* A FASTA file of one record. */
+void write_genome(const char *path, const char *letters);
+
+/* Cuts the letters into that many contigs, and writes a random `percent` of them. */
+void write_assembly(const char *path, uint64_t *state, const char *letters, size_t contigs,
+                    size_t percent);
 
 void oracle_add_record(const struct oracle *oracle, const char *letters,
                        struct oracle_sketch *sketch);
@@ -34,6 +39,11 @@ void oracle_add_record(const struct oracle *oracle, const char *letters,
 /* Without its query and reference. */
 spate_pair oracle_pair(const uint16_t *query, const uint16_t *reference, unsigned buckets,
                        unsigned k);
+
+/* Corrects its ANI, as the more complete of its genomes has only that share of its bases. */
+void correct_pair(spate_pair *pair, double completeness, unsigned k);
+
+bool pair_passes(const spate_pair *pair, int32_t matches, double ani, double size_ratio);
 
 /* The scores of a sketch, or NULL if another rank holds them. */
 const uint16_t *own_scores(const spate_sketches *sketches, uint64_t index);

@@ -1,41 +1,15 @@
 /* What `compare` tells a user: partial genomes, chance, best hits, trees and cuts. */
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
-
-static void write_genome(const char *path, const char *letters, size_t length) {
-  write_file(path, text_of(">genome\n%.*s\n", (int)length, letters));
-}
 
 /* A field, from 0, of the row that starts with those two. */
 static const char *field_of(const char *table, const char *one, const char *other, int column) {
   const char *at = strstr(text_of("\n%s", table), text_of("\n%s\t%s\t", one, other));
   CHECK_THAT(at, "no row for %s and %s in\n%s", one, other, table);
-  for (at++; column--;)
-    at = strchr(at, '\t') + 1;
-  return text_of("%.*s", (int)strcspn(at, "\t\n"), at);
+  return tab_field(at + 1, column);
 }
 
 static double number_of(const char *table, const char *one, const char *other, int column) {
   return strtod(field_of(table, one, other, column), NULL);
-}
-
-/* Just that share of its contigs, chosen at random. */
-static void write_assembly(const char *path, uint64_t *seed, const char *letters, size_t percent) {
-  enum { CONTIG = 1000 };
-  size_t contigs = strlen(letters) / CONTIG;
-  FILE *file = fopen(path, "w");
-  for (size_t i = 0, wanted = contigs * percent / 100; i < contigs; i++) {
-    if (draw(seed, contigs - i) < wanted) {
-      CHECK(fprintf(file, ">%zu\n%.*s\n", i, CONTIG, letters + i * CONTIG) > 0);
-      wanted--;
-    }
-  }
-  CHECK(fclose(file) == 0);
 }
 
 Test(relatives, quality_restores_the_ani_of_partial_genomes) {
@@ -46,15 +20,14 @@ Test(relatives, quality_restores_the_ani_of_partial_genomes) {
   for (size_t i = 0; i < 12; i++) {
     size_t percent = PERCENTS[i % 3], ani = i < 9 ? ANIS[i / 3] : 0;
     const char *name = text_of("%zu_%zu.fa", ani, percent);
-    write_assembly(name, &seed, ani ? mutated(&seed, letters, 1 - (double)ani / 100) : letters,
+    write_assembly(name, &seed, ani ? mutated(&seed, letters, 1 - (double)ani / 100) : letters, 800,
                    percent);
     quality = text_of("%s%s,%zu,0\n", quality, name, percent);
   }
   write_file("quality.csv", quality);
-  assert_done(run_spate(ALONE, "sketch *.fa --buckets 8192 -o s.h5"));
-  const char *plain = assert_done(run_spate(ALONE, "compare s.h5 -o -")).out;
-  const char *corrected =
-      assert_done(run_spate(ALONE, "compare s.h5 --quality quality.csv -o -")).out;
+  spate_ok(ALONE, "sketch *.fa --buckets 8192 -o s.h5");
+  const char *plain = spate_ok(ALONE, "compare s.h5 -o -").out;
+  const char *corrected = spate_ok(ALONE, "compare s.h5 --quality quality.csv -o -").out;
   for (size_t i = 0; i < 27; i++) {
     size_t ani = ANIS[i / 9], one = PERCENTS[i % 3], other = PERCENTS[i / 3 % 3];
     const char *wild = text_of("0_%zu.fa", one), *mutant = text_of("%zu_%zu.fa", ani, other);
@@ -64,8 +37,8 @@ Test(relatives, quality_restores_the_ani_of_partial_genomes) {
     double bias = found - number_of(plain, wild, mutant, 2);
     CHECK(one == 100 || other == 100 ? bias == 0 : bias > 1);
   }
-  assert_done(run_spate(ALONE, "compare s.h5 --quality quality.csv -o g.h5"));
-  json_t *strains = report_of(run_spate(ALONE, "components g.h5 --allow ani97 --json"));
+  spate_ok(ALONE, "compare s.h5 --quality quality.csv -o g.h5");
+  json_t *strains = spate_json(ALONE, "components g.h5 --allow ani97");
   CHECK_EQUAL(integer_at(strains, "largest"), 9);
 }
 
@@ -83,13 +56,12 @@ Test(relatives, unrelated_genomes_form_no_pair) {
     CHECK(fprintf(file, ">%d\n%s\n", i, random_letters(&seed, 50000, "ACGT")) > 0);
   CHECK(fclose(file) == 0);
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-    assert_done(run_spate(ALONE, "sketch all.fa --per-record %s -o s.h5", CASES[i].options));
-    json_t *found = report_of(run_spate(ALONE, "compare s.h5 -o p.tsv --json"));
+    spate_ok(ALONE, "sketch all.fa --per-record %s -o s.h5", CASES[i].options);
+    json_t *found = spate_json(ALONE, "compare s.h5 -o p.tsv");
     CHECK_EQUAL(integer_at(found, "min_matches"), CASES[i].matches);
     CHECK_THAT(integer_at(found, "pairs_kept") == 0, "a pair with %s", CASES[i].options);
     /* A true p-value says how many pairs have as many matches. */
-    found =
-        report_of(run_spate(ALONE, "compare s.h5 --min-matches 5 --format mash -o p.txt --json"));
+    found = spate_json(ALONE, "compare s.h5 --min-matches 5 --format mash -o p.txt");
     double kept = (double)integer_at(found, "pairs_kept");
     CHECK_THAT(kept >= CASES[i].chance_pairs, "%g pairs with %s", kept, CASES[i].options);
     const char *five = strstr(read_file("p.txt"), "\t5/");
@@ -108,29 +80,29 @@ Test(relatives, a_fragment_does_not_outrank_the_relative) {
   uint64_t seed = 3;
   const char *letters = random_letters(&seed, LENGTH, "ACGT");
   const char *other = random_letters(&seed, LENGTH, "ACGT");
-  assert_done(run_shell("mkdir queries"));
-  write_genome("a_fragment.fa", letters, LENGTH / 10);
-  write_genome("b_cousin.fa", mutated(&seed, letters, 0.08), LENGTH);
-  write_genome("c_sibling.fa", mutated(&seed, letters, 0.03), LENGTH);
-  write_genome("d_host.fa", other, LENGTH);
-  write_genome("queries/piece.fa", other, LENGTH / 40);
-  write_genome("queries/stranger.fa", random_letters(&seed, LENGTH, "ACGT"), LENGTH);
-  write_genome("whole.fna", letters, LENGTH);
+  shell_ok("mkdir queries");
+  write_genome("a_fragment.fa", text_of("%.*s", LENGTH / 10, letters));
+  write_genome("b_cousin.fa", mutated(&seed, letters, 0.08));
+  write_genome("c_sibling.fa", mutated(&seed, letters, 0.03));
+  write_genome("d_host.fa", other);
+  write_genome("queries/piece.fa", text_of("%.*s", LENGTH / 40, other));
+  write_genome("queries/stranger.fa", random_letters(&seed, LENGTH, "ACGT"));
+  write_genome("whole.fna", letters);
   write_file("taxa.tsv", "c_sibling\tg__Our genus\nd_host\tg__Another\n");
-  assert_done(run_spate(ALONE, "sketch ?_*.fa -o s.h5"));
+  spate_ok(ALONE, "sketch ?_*.fa -o s.h5");
   const char *asking = "compare s.h5 --queries whole.fna --queries queries";
   struct outcome run =
       run_spate(ON_CPU(3), "%s --top 3 --labels taxa.tsv -o hits.tsv --json", asking);
   CHECK_EQUAL(integer_at(report_of(run), "queries_without_hit"), 1);
   CHECK(strstr(run.out, "queries/stranger.fa") && strstr(run.err, "a_fragment.fa, b_cousin.fa"));
   const char *hits = read_file("hits.tsv");
-  CHECK(strstr(hits, "\tboth_empty\treference_label\trank\tani_low\tani_high\n"));
+  assert_contains(hits, "\tboth_empty\treference_label\trank\tani_low\tani_high\n");
   cr_assert_str_eq(field_of(hits, "whole.fna", "c_sibling.fa", 10), "g__Our genus");
   CHECK(number_of(hits, "whole.fna", "c_sibling.fa", 11) == 1);
   CHECK(number_of(hits, "whole.fna", "b_cousin.fa", 11) == 2);
   CHECK(number_of(hits, "whole.fna", "a_fragment.fa", 11) == 3);
   CHECK(number_of(hits, "queries/piece.fa", "d_host.fa", 11) == 1);
-  run = assert_done(run_spate(ALONE, "%s --top 1 --format mash -o -", asking));
+  run = spate_ok(ALONE, "%s --top 1 --format mash -o -", asking);
   CHECK(strstr(run.err, "no hit: queries/stranger.fa") && !strstr(run.out, "fragment"));
   CHECK(fabs(number_of(run.out, "c_sibling.fa", "whole.fna", 2) +
              number_of(hits, "whole.fna", "c_sibling.fa", 2) / 100 - 1) < 1e-6);
@@ -141,17 +113,17 @@ Test(relatives, a_fragment_does_not_outrank_the_relative) {
 
 Test(relatives, names_survive_in_a_tree) {
   const char *folder = text_of("%0100d", 0);
-  assert_done(run_shell("mkdir %s", folder));
+  shell_ok("mkdir %s", folder);
   write_file(text_of("%s/E. coli (K:12), 5%%.fa", folder), random_genome(1, 20000, 20000));
   write_file(text_of("%s/b.fa", folder), random_genome(1, 20000, 20000));
   write_file(text_of("%s/c.fa", folder), random_genome(2, 20000, 20000));
-  assert_done(run_spate(ALONE, "sketch %s -o s.h5", folder));
-  struct outcome run = assert_done(run_spate(ALONE, "compare s.h5 --format phylip -o -"));
+  spate_ok(ALONE, "sketch %s -o s.h5", folder);
+  struct outcome run = spate_ok(ALONE, "compare s.h5 --format phylip -o -");
   cr_assert_str_eq(run.out, "3\nE.%20coli%20%28K%3A12%29%2C%205%25.fa 0.000000 0.000000 0.262865\n"
                             "b.fa       0.000000 0.000000 0.262865\n"
                             "c.fa       0.262865 0.262865 0.000000\n");
-  CHECK(strstr(run.err, "2 of 3 pairs have too few matches"));
-  assert_done(run_spate(ALONE, "sketch %s/b.fa ./%s/c.fa -o s.h5", folder, folder));
+  assert_contains(run.err, "2 of 3 pairs have too few matches");
+  spate_ok(ALONE, "sketch %s/b.fa ./%s/c.fa -o s.h5", folder, folder);
   assert_refused(run_spate(ALONE, "compare s.h5 --format phylip -o d.phy"), "105 bytes");
   CHECK(!file_exists("d.phy"));
 }
@@ -160,12 +132,12 @@ Test(relatives, a_graph_is_cut_at_any_ani) {
   uint64_t seed = 4;
   const char *letters = random_letters(&seed, 30000, "ACGT");
   for (int i = 0; i < 4; i++)
-    write_genome(text_of("%d.fa", i), letters = mutated(&seed, letters, 0.008 * i), 30000);
-  assert_done(run_spate(ALONE, "sketch ?.fa -o s.h5"));
-  assert_done(run_spate(ALONE, "compare s.h5 --min-ani 90 -o g.h5"));
+    write_genome(text_of("%d.fa", i), letters = mutated(&seed, letters, 0.008 * i));
+  spate_ok(ALONE, "sketch ?.fa -o s.h5");
+  spate_ok(ALONE, "compare s.h5 --min-ani 90 -o g.h5");
   assert_refused(run_spate(ALONE, "components g.h5 --allow ani98"), "give --min-weight 98");
-  json_t *clusters = report_of(run_spate(ALONE, "components g.h5 --min-weight 98 --json"));
+  json_t *clusters = spate_json(ALONE, "components g.h5 --min-weight 98");
   CHECK_EQUAL(integer_at(clusters, "largest"), 3);
-  CHECK(strstr(assert_done(run_spate(ALONE, "components g.h5 --min-weight 89")).err, "-ani 89"));
-  CHECK(strstr(assert_done(run_spate(ALONE, "components g.h5 --min-weight .98")).err, "write 98"));
+  assert_contains(spate_ok(ALONE, "components g.h5 --min-weight 89").err, "-ani 89");
+  assert_contains(spate_ok(ALONE, "components g.h5 --min-weight .98").err, "write 98");
 }

@@ -1,10 +1,6 @@
 /* Sketches and derived blacklists against the oracle. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "src/algorithms/sketch/sketches.h"
 #include "tests/genomes/oracle.h"
-#include "tests/harness/ranks.h"
 
 enum { FILES = 5, RECORDS = 3 };
 
@@ -72,7 +68,7 @@ static struct oracle_sketch *expect(const struct oracle *oracle, const char *con
 static void check_sketches(spate_context *context, const struct genomes *genomes,
                            const struct oracle *oracle, bool per_record) {
   spate_sketch_options options = options_for(genomes, oracle);
-  spate_sketches *sketches;
+  SCOPED_SKETCHES sketches = NULL;
   int joined = per_record ? 1 : RECORDS;
   options.per_record = per_record;
   CHECK_OK(spate_sketches_create(context, &options, &sketches));
@@ -86,13 +82,12 @@ static void check_sketches(spate_context *context, const struct genomes *genomes
       bases += strlen(records[i]);
     CHECK_EQUAL(sketch->bases, bases);
     CHECK_EQUAL(sketch->records, joined);
-    CHECK(!strcmp(sketch->name, per_record ? text_of("r%d_%d", first / RECORDS, first % RECORDS)
-                                           : genomes->paths[first / RECORDS]));
+    CHECK_TEXT(sketch->name, per_record ? text_of("r%d_%d", first / RECORDS, first % RECORDS)
+                                        : genomes->paths[first / RECORDS]);
     CHECK_THAT(!scores || !memcmp(scores, expect(oracle, records, joined)->scores,
                                   oracle->buckets * sizeof *scores),
                "%s is wrong at k = %u", sketch->name, oracle->k);
   }
-  spate_sketches_free(sketches);
 }
 
 /* Bans two in three winners of the longest genome and of the one that repeats, twice over. */
@@ -116,14 +111,8 @@ static void ban_winners(const struct genomes *genomes, struct oracle *oracle) {
 
 /* Sketching alone never starts NCCL. */
 CPU_SUITE(sketching)
-
-Test(sketching, gpu_1_ranks) {
-  launch_suite(ON_GPU(1), "sketching");
-}
-
-Test(sketching, gpu_shared_3_ranks) {
-  launch_suite(ON_GPU(3), "sketching");
-}
+SUITE_FORM(sketching, gpu_1, ON_GPU(1))
+SUITE_FORM(sketching, gpu_shared_3, ON_GPU(3))
 
 RANK_TEST(sketching, follows_the_definition) {
   static const struct oracle oracles[] = {
@@ -156,12 +145,11 @@ RANK_TEST(sketching, repeats_need_higher_ceilings) {
       letters[i] = letters[i - period];
     write_shared_file("repeats.fa", text_of(">repeats\n%s\n", letters));
     letters[period + oracle.k] = '\0';
-    spate_sketches *sketches;
+    SCOPED_SKETCHES sketches = NULL;
     CHECK_OK(spate_sketches_create(context, &options, &sketches));
     const uint16_t *scores = own_scores(sketches, 0);
     CHECK(!scores || !memcmp(scores, expect(&oracle, (const char *[]){letters}, 1)->scores,
                              2048 * sizeof *scores));
-    spate_sketches_free(sketches);
   }
 }
 
@@ -201,7 +189,7 @@ RANK_TEST(sketching, a_pool_is_the_sketch_of_all_records) {
                                      .like_sketches = pooled};
     CHECK_OK(spate_sketches_create(context, &options, &whole));
     CHECK(pooled->info.sketches == 1 && pooled->info.skipped_files == 1);
-    CHECK(!strcmp(spate_sketches_get(pooled, 0)->name, "sample 7"));
+    CHECK_TEXT(spate_sketches_get(pooled, 0)->name, "sample 7");
     const struct genome_facts *ours = pooled->table.all.facts, *theirs = whole->table.all.facts;
     CHECK(ours->bases == theirs->bases && ours->records == theirs->records &&
           ours->gc == theirs->gc && ours->cardinality == theirs->cardinality);
@@ -223,13 +211,12 @@ RANK_TEST(sketching, a_buffer_for_one_suspect_is_enough) {
   write_shared_file("start.fa", text_of(">start\n%.60s\n", letters));
   spate_sketch_options options = {sizeof options, (const char *[]){"small.fa"}, 1,
                                   .blacklist = "start.fa"};
-  spate_sketches *sketches;
+  SCOPED_SKETCHES sketches = NULL;
   hooks.suspects = 1;
   CHECK_OK(spate_sketches_create(context, &options, &sketches));
   const uint16_t *scores = own_scores(sketches, 0);
   letters += 60 - 24;
   CHECK(!scores || !memcmp(scores, expect(&oracle, &letters, 1)->scores, 2048 * sizeof *scores));
-  spate_sketches_free(sketches);
 }
 
 /* In the file's order: by falling number of genomes, then by rising word. */

@@ -1,7 +1,4 @@
 /* Tables keyed by genome: their forms, and which row is whose. */
-#include <math.h>
-#include <unistd.h>
-
 #include "io/genome/genome_table.h"
 #include "src/algorithms/sketch/sketches.h"
 #include "tests/harness/ranks.h"
@@ -44,13 +41,12 @@ RANK_TEST(genome_tables, every_program_gives_the_same_quality) {
        "0;0,5;98,5%;in\\GCF_1.1_v1.fna.gz\r\n\r\n1;104;70,25;\"./bin 2.fa\"\r\n"),
   };
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
-    spate_sketches *sketches = named(context, "in/GCF_1.1_v1.fna.gz|bin 2.fa");
+    SCOPED_SKETCHES sketches = named(context, "in/GCF_1.1_v1.fna.gz|bin 2.fa");
     const struct genome_quality *quality = &sketches->quality;
     CHECK_OK(read_quality(sketches, TABLES[i]));
     CHECK_THAT(quality->completeness[0] == 98.5 && quality->contamination[0] == 0.5 &&
                    quality->completeness[1] == 70.25 && quality->contamination[1] == 104,
                "table %zu was misread", i);
-    spate_sketches_free(sketches);
   }
 }
 
@@ -65,19 +61,18 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
       {"a,90,1\nb,90,-1\nc,90,1\n", "contamination of b.fa is -1"},
       {"a,0.9,0\nb,0.95,0\nc,0.5,0\n", "for 95%, write 95"},
   };
-  spate_sketches *sketches = named(context, "a.fa|b.fa|c.fa");
+  SCOPED_SKETCHES sketches = named(context, "a.fa|b.fa|c.fa");
   CHECK_OK(spate_sketches_set_quality(sketches, (double[]){50, 60, 70}, NULL));
   for (size_t i = 0; i < COUNT_OF(FAULTS); i++)
-    CHECK_FAILS(
+    CHECK_REFUSED(
         read_quality(sketches, text_of("genome,completeness,contamination\n%s", FAULTS[i][0])),
-        SPATE_ERROR_INPUT, FAULTS[i][1]);
-  CHECK_FAILS(read_quality(sketches, "a,90,1\n"), SPATE_ERROR_INPUT, "has no header");
-  CHECK_FAILS(
+        FAULTS[i][1]);
+  CHECK_REFUSED(read_quality(sketches, "a,90,1\n"), "has no header");
+  CHECK_REFUSED(
       read_quality(sketches,
                    "Name,Completeness_General,Contamination,Completeness_Specific\na,9,1,8\n"),
-      SPATE_ERROR_INPUT, "both Completeness_General and Completeness_Specific");
-  CHECK_FAILS(spate_sketches_set_quality(sketches, (double[]){9, NAN, 9}, NULL), SPATE_ERROR_INPUT,
-              "b.fa is nan");
+      "both Completeness_General and Completeness_Specific");
+  CHECK_REFUSED(spate_sketches_set_quality(sketches, (double[]){9, NAN, 9}, NULL), "b.fa is nan");
   CHECK(sketches->quality.completeness[0] == 50);
   spate_quality_rows rows = {sizeof rows,        NULL,       (const char *[]){"c", "a"},
                              (double[]){30, 40}, .count = 2, .allow_missing = true};
@@ -85,8 +80,7 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
   CHECK(sketches->quality.completeness[0] == 40 && sketches->quality.completeness[1] == 100 &&
         sketches->quality.completeness[2] == 30);
   rows.queries = named(context, "new/c.fa");
-  CHECK_FAILS(spate_sketches_match_quality(sketches, &rows), SPATE_ERROR_INPUT,
-              "both new/c.fa and c.fa");
+  CHECK_REFUSED(spate_sketches_match_quality(sketches, &rows), "both new/c.fa and c.fa");
   rows.names = (const char *[]){"new/c.fa", "b"};
   CHECK_OK(spate_sketches_match_quality(sketches, &rows));
   CHECK(rows.queries->quality.completeness[0] == 30 && sketches->quality.completeness[1] == 40 &&
@@ -94,7 +88,6 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
   spate_sketches_free(rows.queries);
   CHECK_OK(spate_sketches_set_quality(sketches, NULL, NULL));
   CHECK(!sketches->quality.completeness && !sketches->quality.shares);
-  spate_sketches_free(sketches);
 }
 
 RANK_TEST(genome_tables, labels_need_no_header) {
@@ -106,18 +99,16 @@ RANK_TEST(genome_tables, labels_need_no_header) {
       "user_genome\tani\tclassification\nb\nx\t9\tother\na\t99\td__Bacteria;s__E. coli, K-12\n",
   };
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
-    spate_sketches *sketches = named(context, "a.fa|b.fa|c.fa");
+    SCOPED_SKETCHES sketches = named(context, "a.fa|b.fa|c.fa");
     CHECK_OK(
         spate_sketches_match_labels(sketches, (const char *[]){"c"}, (const char *[]){"own"}, 1));
     write_shared_file("labels", TABLES[i]);
     CHECK_OK(spate_sketches_read_labels(sketches, "labels"));
-    CHECK(!strcmp(spate_sketches_get(sketches, 0)->label, "d__Bacteria;s__E. coli, K-12"));
+    CHECK_TEXT(spate_sketches_get(sketches, 0)->label, "d__Bacteria;s__E. coli, K-12");
     CHECK(!*spate_sketches_get(sketches, 1)->label);
-    CHECK(!strcmp(spate_sketches_get(sketches, 2)->label, "own"));
+    CHECK_TEXT(spate_sketches_get(sketches, 2)->label, "own");
     write_shared_file("labels", "x\tother\n");
-    CHECK_FAILS(spate_sketches_read_labels(sketches, "labels"), SPATE_ERROR_INPUT,
-                "any of a.fa, b");
-    spate_sketches_free(sketches);
+    CHECK_REFUSED(spate_sketches_read_labels(sketches, "labels"), "any of a.fa, b");
   }
 }
 
@@ -159,7 +150,7 @@ RANK_TEST(genome_tables, a_row_never_says_more_than_the_name) {
       {"twin.fa#2", "twin.fa#2"},
       {"twin.fa", ""},
   };
-  spate_sketches *sketches = named(
+  SCOPED_SKETCHES sketches = named(
       context, text_of("own|old/a.fa|a.fa|./s1/bins/b.fna.gz|bin.1.fa|bin.10.fa|%s/c.fa|contig|"
                        "in/GCF_000011325.1_ASM1132v1_genomic.fna.gz|twin.fa|twin.fa|x/twin.fa|"
                        "../up/d.fa|../../far.fa",
@@ -173,9 +164,8 @@ RANK_TEST(genome_tables, a_row_never_says_more_than_the_name) {
       found = text_of("%s%s", found, strcmp(sketch->label, label) ? "" : sketch->unique_name);
     CHECK_THAT(!strcmp(found, cases[i][1]), "%s names '%s'", cases[i][0], found);
   }
-  CHECK_FAILS(spate_sketches_match_labels(sketches, (const char *[]){"a"}, cases[0], 1),
-              SPATE_ERROR_INPUT, "'a' fits both old/a.fa and a.fa");
-  spate_sketches_free(sketches);
+  CHECK_REFUSED(spate_sketches_match_labels(sketches, (const char *[]){"a"}, cases[0], 1),
+                "'a' fits both old/a.fa and a.fa");
 }
 
 RANK_TEST(genome_tables, a_genome_may_be_called_like_a_heading) {

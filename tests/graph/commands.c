@@ -1,7 +1,4 @@
 /* import, info and generate, as a user runs them. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 Test(import, reports_what_it_read_from_a_pipe) {
@@ -11,12 +8,12 @@ Test(import, reports_what_it_read_from_a_pipe) {
         run_shell("xz <in.csv | %sspate import - -o g.h5 --json", launcher_of(ON_CPU(ranks)));
     const json_t *report = report_of(run);
     cr_assert_str_eq(text_at(report, "compression"), "xz");
-    cr_assert(strstr(text_at(report, "columns"), "target 2 (to), kind 3 (kind)"));
+    assert_contains(text_at(report, "columns"), "target 2 (to), kind 3 (kind)");
     cr_assert(integer_at(report, "vertices") == 2 && integer_at(report, "arcs") == 2);
     cr_assert(integer_at(report, "repeats") == 1 && integer_at(report, "loops") == 1);
     cr_assert(integer_at(report, "zeros") == 1 && strstr(run.err, "--drop-zeros"));
   }
-  cr_assert(strstr(assert_done(run_spate(ALONE, "info g.h5")).out, "2, with ids from 5 to 7"));
+  assert_contains(spate_ok(ALONE, "info g.h5").out, "2, with ids from 5 to 7");
 }
 
 Test(import, warns_where_it_had_to_guess) {
@@ -50,19 +47,17 @@ Test(import, warns_where_it_had_to_guess) {
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
     write_file("in", CASES[i][0]);
-    const char *warning = assert_done(run_spate(ALONE, "info in")).err;
-    cr_assert(strstr(warning, CASES[i][1]), "%s gave: %s", CASES[i][0], warning);
+    assert_contains(spate_ok(ALONE, "info in").err, CASES[i][1]);
   }
 }
 
 Test(import, hears_a_warning_from_any_rank) {
   write_file("in", "1 2\n2 3\n3 4\n4 5\n5 6\n#N/A 3\n");
-  cr_assert(strstr(assert_done(run_spate(ON_CPU(2), "info in")).err, "line 6: lines such as"));
+  assert_contains(spate_ok(ON_CPU(2), "info in").err, "line 6: lines such as");
 }
 
 Test(import, searches_pick_among_many_relations) {
-  assert_done(
-      run_shell("(echo from to kind; seq 40 | awk '{ print $1, $1 + 1, \"/r/\" $1 }') >in"));
+  shell_ok("(echo from to kind; seq 40 | awk '{ print $1, $1 + 1, \"/r/\" $1 }') >in");
   static const struct {
     const char *flags;
     int reached;
@@ -77,12 +72,12 @@ Test(import, searches_pick_among_many_relations) {
     cr_assert_eq(integer_at(report_of(run), "reached"), CASES[i].reached, "%s", CASES[i].flags);
     cr_assert_eq(strstr(run.err, "has 40 relations") != NULL, i == 0);
   }
-  assert_done(run_shell("spate import in --allow '/r/?' --allow '/r/1?' -o g.h5"));
+  shell_ok("spate import in --allow '/r/?' --allow '/r/1?' -o g.h5");
   struct outcome run = run_shell("spate bfs g.h5 --source 1 --allow '/r/[1-4]' --json");
   cr_assert_eq(integer_at(report_of(run), "reached"), 5);
   write_file("map", "/r/1 first\n/r/99 first\n* other\n");
-  cr_assert(strstr(assert_done(run_spate(ALONE, "info in --kind-map map")).err,
-                   "map, line 2: '/r/99' is no relation of in"));
+  assert_contains(spate_ok(ALONE, "info in --kind-map map").err,
+                  "map, line 2: '/r/99' is no relation of in");
 }
 
 Test(import, lists_of_sources_add_up) {
@@ -102,73 +97,53 @@ Test(import, warns_of_a_filter_after_merging) {
   struct outcome run =
       run_shell("spate import in --undirected -o g.h5 && spate import g.h5 -o h.h5 "
                 "&& spate info h.h5 --min-weight 0.5");
-  cr_assert(strstr(assert_done(run).err, "repeats were merged at import"));
+  assert_contains(assert_done(run).err, "repeats were merged at import");
 }
 
 Test(import, reads_back_ids_that_look_like_comments) {
   write_file("in", "from,to\nt,#a\nt,%b\nt,c\n");
   write_file("unquoted", "vertex\tdepth\n#a\t0\n# a comment\n%b\t0\n");
-  assert_done(run_spate(ALONE, "bfs in --sources unquoted --reached-only -o out.tsv"));
+  spate_ok(ALONE, "bfs in --sources unquoted --reached-only -o out.tsv");
   cr_assert(strstr(read_file("out.tsv"), "\n\"#a\"\t0") &&
             strstr(read_file("out.tsv"), "\n\"%b\"\t0"));
-  assert_done(run_shell(
-      "spate bfs in --sources out.tsv --reached-only -o again.tsv && cmp out.tsv again.tsv"));
+  shell_ok("spate bfs in --sources out.tsv --reached-only -o again.tsv && cmp out.tsv again.tsv");
 }
 
 Test(import, loses_nothing_when_it_fails) {
   write_file("good", "1 2\n");
   write_file("bad", "1 2\n2 3\n3 4\n4\n");
-  assert_done(run_shell("spate import good -o g.h5 && cp g.h5 before"));
+  shell_ok("spate import good -o g.h5 && cp g.h5 before");
   assert_refused(run_spate(ON_CPU(3), "import bad -o g.h5"), "bad, line 4");
   assert_refused(run_spate(ALONE, "import g.h5 -o ./g.h5"), "is an input");
   assert_refused(run_spate(ALONE, "import good -o g.txt"), "must end in .h5");
   assert_refused(run_spate(ALONE, "import good -o nowhere/g.h5"), "cannot write nowhere/g.h5");
   setenv("SPATE_FAULT", "write:1:1", 1);
   assert_failed(run_spate(ON_CPU(2), "import good -o g.h5"), 1, "No space left");
-  assert_done(run_shell("cmp g.h5 before"));
+  shell_ok("cmp g.h5 before");
   cr_assert_str_eq(run_shell("ls -A | grep -c '\\.part$'").out, "0\n");
 }
 
 Test(import, takes_under_32_bytes_for_an_edge) {
-#ifdef __SANITIZE_ADDRESS__
-  cr_skip_test("the sanitizer's own memory would count");
-#endif
   enum { EDGES = 3000000 };
   write_file("tiny", "1 2\n");
-  assert_done(
-      run_shell("awk 'BEGIN { for (i = 0; i < %d; i++) print i * 7919 %% 200003, i %% 199999 }' "
-                ">big",
-                EDGES));
-  const char *python = python_with("resource");
-  long kilobytes[2];
-  for (int big = 0; big < 2; big++)
-    kilobytes[big] = strtol(
-        assert_done(run_shell("%s -c 'import os, resource as r; "
-                              "assert not os.system(\"spate import %s --undirected -o g.h5 >&2\"); "
-                              "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)'",
-                              python, big ? "big" : "tiny"))
-            .out,
-        NULL, 10);
-  cr_assert_gt(kilobytes[1], kilobytes[0]);
-  cr_assert_leq((kilobytes[1] - kilobytes[0]) * 1024 / EDGES, 32);
+  int64_t least = peak_kib("spate import tiny --undirected -o g.h5 >&2");
+  shell_ok("awk 'BEGIN { for (i = 0; i < %d; i++) print i * 7919 %% 200003, i %% 199999 }' "
+           ">big",
+           EDGES);
+  int64_t more = peak_kib("spate import big --undirected -o g.h5 >&2") - least;
+  cr_assert_gt(more, 0);
+  cr_assert_leq(more * 1024 / EDGES, 32);
 }
 
 /* At this size buffers weigh more than in the manual's figures, but whole tables would show. */
 Test(import, takes_less_on_each_of_more_ranks) {
-#ifdef __SANITIZE_ADDRESS__
-  cr_skip_test("the sanitizer's own memory would count");
-#endif
-  json_t *peaks = json_loads(
-      assert_done(run_shell("SPATE_ROUND_BYTES=262144 LAUNCHER='mpirun --bind-to none -np' %s '%s' "
-                            "19 named.gz",
-                            python_with("gzip"), source_file("tests/graph/host_memory.py")))
-          .out,
-      0, NULL);
-  json_t *pair = json_object_get(peaks, "named.gz import");
-  double of_two = json_real_value(json_array_get(pair, 0));
-  double of_eight = json_real_value(json_array_get(pair, 1));
+  skip_under_sanitizer();
+  json_t *peaks = report_of(
+      run_shell("SPATE_ROUND_BYTES=262144 LAUNCHER='mpirun --bind-to none -np' %s '%s' 19 named.gz",
+                python_with("gzip"), source_file("tests/graph/host_memory.py")));
+  double of_two = json_real_value(item_at(peaks, "named.gz import", 0));
+  double of_eight = json_real_value(item_at(peaks, "named.gz import", 1));
   cr_assert(of_eight > 0 && of_eight < of_two / 2, "%g MiB on 2 ranks, %g on 8", of_two, of_eight);
-  json_decref(peaks);
 }
 
 LAUNCH_TEST(generate, gives_one_graph_everywhere) {
@@ -178,11 +153,11 @@ LAUNCH_TEST(generate, gives_one_graph_everywhere) {
   const json_t *spread = report_of(run_spate(launch, "%s many.h5", how));
   cr_assert_eq(integer_at(spread, "vertices"), 512);
   cr_assert_eq(integer_at(spread, "arcs"), integer_at(alone, "arcs"));
-  assert_done(run_shell("cmp one.h5 many.h5"));
+  shell_ok("cmp one.h5 many.h5");
 }
 
 Test(generate, makes_a_grid) {
-  const json_t *report = report_of(run_spate(ALONE, "generate grid --scale 6 -o g.h5 --json"));
+  const json_t *report = spate_json(ALONE, "generate grid --scale 6 -o g.h5");
   cr_assert_eq(integer_at(report, "arcs"), 2 * 2 * 8 * 7);
   assert_refused(run_spate(ALONE, "generate ring --scale 6 -o g.h5"), "ring");
 }
@@ -192,17 +167,17 @@ static const char *run_documented(const char *python, const char *start, const c
   const char *block = strstr(read_file(source_file("docs/formats.md")), start);
   cr_assert(block, "the docs have no '%s'", start);
   write_file("read.py", text_of("%.*s%s\n", (int)(strstr(block, "```") - block), block, check));
-  return assert_done(run_shell("%s read.py", python)).out;
+  return shell_ok("%s read.py", python).out;
 }
 
 static void check_documented_reader(const char *modules, const char *start) {
   const char *python = python_with(modules);
   write_file("typed", "from to kind\nb a x\nb a y\na c y\n");
   write_file("plain", "5 9\n");
-  assert_done(run_spate(ON_CPU(3), "import typed -o graph.h5"));
+  spate_ok(ON_CPU(3), "import typed -o graph.h5");
   cr_assert_str_eq(run_documented(python, start, "print(A.toarray().tolist())"),
                    "[[0, 3, 0], [0, 0, 2], [0, 0, 0]]\n");
-  assert_done(run_spate(ALONE, "import plain --undirected -o graph.h5"));
+  spate_ok(ALONE, "import plain --undirected -o graph.h5");
   cr_assert_str_eq(run_documented(python, start, "print(A.toarray().tolist())"),
                    "[[0, 1], [1, 0]]\n");
 }
@@ -218,11 +193,11 @@ Test(other_readers, binsparse) {
 /* The ranks' shares end within blocks, and some datasets have fewer values than there are ranks. */
 CPU_TEST(other_readers, checksums) {
   const char *python = python_with("h5py");
-  assert_done(run_shell("awk 'BEGIN { print \"from to kind weight\"; for (i = 0; i < 40000; i++) "
-                        "print \"v\" i %% 39999, \"v\" i %% 3, \"k\" i %% 2, i / 10 }' >edges"));
-  assert_done(run_spate(ALONE, "import edges -o alone.h5"));
-  assert_done(run_spate(launch, "import edges -o graph.h5"));
-  assert_done(run_shell("cmp alone.h5 graph.h5"));
+  shell_ok("awk 'BEGIN { print \"from to kind weight\"; for (i = 0; i < 40000; i++) "
+           "print \"v\" i %% 39999, \"v\" i %% 3, \"k\" i %% 2, i / 10 }' >edges");
+  spate_ok(ALONE, "import edges -o alone.h5");
+  spate_ok(launch, "import edges -o graph.h5");
+  shell_ok("cmp alone.h5 graph.h5");
   const char *check = "def sums(path):\n"
                       "    group = h5py.File(path)['checksums']\n"
                       "    found = dict(group.attrs)\n"
@@ -230,7 +205,7 @@ CPU_TEST(other_readers, checksums) {
                       "    return found\n"
                       "print(sums('graph.h5') == sums('alone.h5'), len(sums('alone.h5')))";
   cr_assert_str_eq(run_documented(python, "import zlib", check), "True 19\n");
-  assert_done(run_spate(launch, "import graph.h5 -o again.h5"));
+  spate_ok(launch, "import graph.h5 -o again.h5");
 }
 
 Test(other_readers, results_with_their_ids) {
@@ -242,7 +217,7 @@ Test(other_readers, results_with_their_ids) {
                                          {"numbered --source 9", "{5: -1, 9: 0}\n"},
                                          {"counted --source 1", "{0: 1, 1: 0}\n"}};
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-    assert_done(run_spate(ALONE, "bfs %s -o depths.h5", CASES[i][0]));
+    spate_ok(ALONE, "bfs %s -o depths.h5", CASES[i][0]);
     cr_assert_str_eq(run_documented(python, "import h5py\n", "print(depth)"), CASES[i][1]);
   }
 }

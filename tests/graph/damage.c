@@ -1,25 +1,9 @@
 /* A damaged graph file gives the right answer or names the place. */
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "tests/graph/dump.h"
 
 CPU_TEST(damage, ranks) {
   setenv("SPATE_TEST_PYTHON", python_with("h5py"), 1);
   launch_suite(launch, "damage");
-}
-
-static void run_python(spate_context *context, const char *code) {
-  run_once(context, text_of("${SPATE_TEST_PYTHON:-python3} -c 'import h5py; %s'", code));
-}
-
-/* Saving reads every dataset and attribute, and puts them all in the new file. */
-static spate_status import(spate_context *context, const char *from, const char *to) {
-  spate_graph *graph;
-  TRY(spate_graph_open(context, from, NULL, &graph));
-  spate_status status = spate_graph_save(graph, to);
-  spate_graph_free(graph);
-  return status;
 }
 
 struct extent {
@@ -38,10 +22,10 @@ struct specimen {
 static struct specimen specimen_of(spate_context *context, const char *edges) {
   struct specimen made = {0};
   size_t size;
-  CHECK_OK(import(context, edges, "sound.h5"));
-  run_python(context, "f = h5py.File(\"sound.h5\"); out = open(\"extents\", \"w\"); "
-                      "f.visititems(lambda name, d: None if isinstance(d, h5py.Group) else print("
-                      "name, d.id.get_offset(), d.nbytes, file=out)); out.close()");
+  CHECK_OK(import_file(context, edges, "sound.h5"));
+  run_h5py(context, "f = h5py.File(\"sound.h5\"); out = open(\"extents\", \"w\"); "
+                    "f.visititems(lambda name, d: None if isinstance(d, h5py.Group) else print("
+                    "name, d.id.get_offset(), d.nbytes, file=out)); out.close()");
   for (char *rest = read_bytes("extents", &size); *rest; made.count++) {
     CHECK(made.count < COUNT_OF(made.extents));
     struct extent *extent = &made.extents[made.count];
@@ -65,14 +49,15 @@ static void write_flipped(spate_context *context, const struct specimen *file, u
 }
 
 static void check_refused(spate_status status, const char *place) {
-  CHECK_FAILS(status, SPATE_ERROR_INPUT, "damaged.h5");
-  CHECK_FAILS(status, SPATE_ERROR_INPUT, place);
+  CHECK_REFUSED(status, "damaged.h5");
+  CHECK_REFUSED(status, place);
 }
 
+/* Saving reads every dataset and attribute, and puts them all in the new file. */
 static void check_flip(spate_context *context, const struct specimen *file, uint64_t at,
                        uint8_t bits) {
   write_flipped(context, file, at, bits);
-  spate_status status = import(context, "damaged.h5", "again.h5");
+  spate_status status = import_file(context, "damaged.h5", "again.h5");
   if (status == SPATE_OK) {
     size_t size;
     const char *again = read_bytes("again.h5", &size);
@@ -123,7 +108,7 @@ RANK_TEST(damage, in_any_block) {
       spate_graph *graph;
       check_refused(strcmp(extent->name, "weights") == 0
                         ? spate_graph_open(context, "damaged.h5", &filter, &graph)
-                        : import(context, "damaged.h5", "again.h5"),
+                        : import_file(context, "damaged.h5", "again.h5"),
                     place);
     }
   CHECK_EQUAL(flips, 20);
@@ -143,9 +128,8 @@ RANK_TEST(damage, by_an_edit) {
   };
   write_shared_file("edges.txt", "from,to,weight\na,b,1\nb,c,2\n");
   for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
-    CHECK_OK(import(context, "edges.txt", "edited.h5"));
-    run_python(context,
-               text_of("f = h5py.File(\"edited.h5\", \"r+\"); %s; f.close()", EDITS[i][0]));
-    check_opens_as(context, "edited.h5", (spate_import_options){0}, EDITS[i][1]);
+    CHECK_OK(import_file(context, "edges.txt", "edited.h5"));
+    run_h5py(context, text_of("f = h5py.File(\"edited.h5\", \"r+\"); %s; f.close()", EDITS[i][0]));
+    check_opens_as(context, "edited.h5", NO_OPTIONS, EDITS[i][1]);
   }
 }

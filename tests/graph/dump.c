@@ -1,9 +1,5 @@
 #include "tests/graph/dump.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { BATCH = 7 };
 
 struct matrix {
@@ -117,19 +113,35 @@ void check_opens_as(spate_context *context, const char *path, spate_import_optio
 
 void check_imports_as(spate_context *context, const char *path, spate_import_options options,
                       const char *expected) {
-  spate_graph *graph = open_as(context, path, options, expected);
+  SCOPED_GRAPH graph = open_as(context, path, options, expected);
   if (!graph)
     return;
   CHECK_OK(spate_graph_save(graph, "saved.h5"));
-  spate_graph *saved = open_as(context, "saved.h5", (spate_import_options){0}, expected);
+  SCOPED_GRAPH saved = open_as(context, "saved.h5", NO_OPTIONS, expected);
   uint64_t arcs = 0;
   for (const char *at = expected; *at; at++)
     arcs += *at == '>';
   CHECK_EQUAL(spate_graph_get_info(graph)->arcs, arcs);
   CHECK_EQUAL(spate_graph_get_info(saved)->arcs, arcs);
   CHECK_EQUAL(spate_graph_get_info(saved)->loops, spate_graph_get_info(graph)->loops);
-  spate_graph_free(saved);
-  spate_graph_free(graph);
+}
+
+spate_graph *open_graph(spate_context *context, const char *path, spate_import_options options) {
+  spate_graph *graph;
+  options.size = sizeof options;
+  CHECK_OK(spate_graph_open(context, path, &options, &graph));
+  return graph;
+}
+
+spate_graph *graph_of_text(spate_context *context, const char *path, const char *text) {
+  write_shared_file(path, text);
+  return open_graph(context, path, NO_OPTIONS);
+}
+
+spate_status import_file(spate_context *context, const char *from, const char *to) {
+  SCOPED_GRAPH graph = NULL;
+  TRY(spate_graph_open(context, from, NULL, &graph));
+  return spate_graph_save(graph, to);
 }
 
 void run_once(spate_context *context, const char *command) {
@@ -137,4 +149,8 @@ void run_once(spate_context *context, const char *command) {
   if (context->team.rank == 0)
     CHECK_THAT(system(command) == 0, "%s failed", command); // NOLINT(cert-env33-c)
   MPI_Barrier(MPI_COMM_WORLD);
+}
+
+void run_h5py(spate_context *context, const char *code) {
+  run_once(context, text_of("${SPATE_TEST_PYTHON:-python3} -c 'import h5py; %s'", code));
 }

@@ -1,7 +1,4 @@
 /* The generators against their definitions. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "kernels/shard/generate.h"
 #include "tests/graph/dump.h"
 
@@ -58,9 +55,9 @@ RANK_TEST(generated, meshes_join_all_neighbours_and_no_others) {
 RANK_TEST(generated, sizes_are_checked) {
   spate_generate_options options = {.size = sizeof options, .vertices = UINT32_MAX};
   spate_graph *graph;
-  CHECK_FAILS(spate_graph_generate(context, &options, &graph), SPATE_ERROR_INPUT, "4294967294");
+  CHECK_REFUSED(spate_graph_generate(context, &options, &graph), "4294967294");
   options.scale = 4;
-  CHECK_FAILS(spate_graph_generate(context, &options, &graph), SPATE_ERROR_INPUT, "not both");
+  CHECK_REFUSED(spate_graph_generate(context, &options, &graph), "not both");
 }
 
 Test(generate, reaches_the_last_labels) {
@@ -87,8 +84,7 @@ Test(generate, gives_each_kind_its_arcs) {
       {"local:13", 248000, 252000}, /* components take each arc both ways */
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-    const char *command = text_of("bench components %s --runs 1 --json", CASES[i].name);
-    const json_t *report = report_of(run_spate(ALONE, "%s", command));
+    const json_t *report = spate_json(ALONE, "bench components %s --runs 1", CASES[i].name);
     int64_t arcs = integer_at(report, "arcs");
     cr_assert(arcs >= CASES[i].least_arcs && arcs <= CASES[i].most_arcs, "%s has %ld arcs",
               CASES[i].name, arcs);

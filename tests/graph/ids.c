@@ -1,22 +1,10 @@
 /* Ids that are sharded: how text is dealt out and numbered, look-ups, and lists of vertices. */
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-
 #include "io/hdf5/dataset.h"
 #include "src/ids/lookup.h"
 #include "src/results/table.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(ids)
-
-static spate_graph *open_with(spate_context *context, const char *path,
-                              spate_import_options options) {
-  spate_graph *graph;
-  options.size = sizeof options;
-  CHECK_OK(spate_graph_open(context, path, &options, &graph));
-  return graph;
-}
 
 static const char **lines_of(const char *path, uint64_t *count) {
   size_t size;
@@ -84,12 +72,12 @@ static void check_reads_as_ordered(spate_context *context, const char *order, co
   const char **ids = lines_of("order.txt", &vertices);
   const char **edges = lines_of("edges.txt", &count);
   context->team.round_bytes = 1 << 15;
-  spate_graph *graph = open_with(context, path, options);
+  spate_graph *graph = open_graph(context, path, options);
   check_ids(graph, ids, vertices);
   check_edges(graph, edges, count);
   CHECK_OK(spate_graph_save(graph, "saved.h5"));
   spate_graph_free(graph);
-  graph = open_with(context, "saved.h5", (spate_import_options){0});
+  graph = open_graph(context, "saved.h5", NO_OPTIONS);
   check_ids(graph, ids, vertices);
   spate_graph_free(graph);
 }
@@ -134,24 +122,21 @@ RANK_TEST(ids, peers_wait_while_the_input_flows) {
   SKIP_IF(context->team.size != 2, "two ranks are needed");
   run_once(context, "mkfifo slow; ((echo 'a b'; for i in $(seq 30); do echo '# more'; sleep 0.1; "
                     "done; echo 'b c') >slow &)");
-  double timeout = context->team.timeout_seconds;
   context->team.timeout_seconds = 2;
   check_opens_as(context, "slow", (spate_import_options){.format = "edges"}, "a b c | a>b b>c");
-  context->team.timeout_seconds = timeout;
 }
 
 RANK_TEST(ids, each_rank_asks_for_its_own) {
-  write_shared_file("gaps.txt", "5 9\n");
-  spate_graph *graph = open_with(context, "gaps.txt", (spate_import_options){0});
+  spate_graph *graph = graph_of_text(context, "gaps.txt", "5 9\n");
   spate_vertex vertex = 1;
-  const char *id = context->team.rank == context->team.size - 1 ? "6" : "9";
+  const char *id = is_last_rank(context) ? "6" : "9";
   int64_t number;
   CHECK_OK(spate_graph_vertex_numbers(graph, &vertex, 1, &number));
   CHECK_EQUAL(number, 9);
-  CHECK_FAILS(spate_graph_find_vertices(graph, &id, 1, &vertex), SPATE_ERROR_INPUT,
-              "no vertex '6'; its ids run from 5 to 9, with gaps");
+  CHECK_REFUSED(spate_graph_find_vertices(graph, &id, 1, &vertex),
+                "no vertex '6'; its ids run from 5 to 9, with gaps");
   vertex = 2;
-  CHECK_FAILS(spate_graph_vertex_ids(graph, &vertex, 1, &id), SPATE_ERROR_INPUT, "no index 2");
+  CHECK_REFUSED(spate_graph_vertex_ids(graph, &vertex, 1, &id), "no index 2");
   bool is_odd = context->team.rank % 2;
   CHECK_OK(spate_graph_find_vertex(graph, is_odd ? "9" : "5", &vertex));
   CHECK_OK(spate_graph_vertex_id(graph, vertex, &id));
@@ -159,8 +144,7 @@ RANK_TEST(ids, each_rank_asks_for_its_own) {
   CHECK(vertex == is_odd && strcmp(id, is_odd ? "9" : "5") == 0 && number == (is_odd ? 5 : 9));
   spate_graph_free(graph);
 
-  write_shared_file("run.txt", "5 6\n");
-  graph = open_with(context, "run.txt", (spate_import_options){0});
+  graph = graph_of_text(context, "run.txt", "5 6\n");
   CHECK_OK(spate_graph_find_vertex(graph, "6", &vertex));
   CHECK_EQUAL(vertex, 1);
   spate_graph_free(graph);
@@ -172,16 +156,14 @@ RANK_TEST(ids, a_name_of_several_vertices_is_refused) {
   struct string_table names = {0};
   for (size_t i = 0; i < COUNT_OF(NAMES); i++)
     CHECK_OK(string_table_add(&names, &pool, whole_text(NAMES[i])));
-  write_shared_file("seven.gr", "p tw 7 0\n");
-  spate_graph *graph = open_with(context, "seven.gr", (spate_import_options){0});
+  SCOPED_GRAPH graph = graph_of_text(context, "seven.gr", "p tw 7 0\n");
   CHECK_OK(graph_name_vertices(graph, &names));
   spate_vertex vertex;
   for (int i = 0; i < 2; i++)
-    CHECK_FAILS(spate_graph_find_vertices(graph, &NAMES[i], 1, &vertex), SPATE_ERROR_INPUT,
-                text_of("several vertices named '%s'", NAMES[i]));
+    CHECK_REFUSED(spate_graph_find_vertices(graph, &NAMES[i], 1, &vertex),
+                  text_of("several vertices named '%s'", NAMES[i]));
   CHECK_OK(spate_graph_find_vertices(graph, &NAMES[3], 1, &vertex));
   CHECK_EQUAL(vertex, 3);
-  spate_graph_free(graph);
 }
 
 static spate_status double_and_check_load(struct lookup *lookup, void *values) {
@@ -234,8 +216,7 @@ RANK_TEST(ids, a_result_stands_for_its_reached_rows) {
                                    {"component", COLUMN_VERTICES, HOPS + first},
                                    {"distance", COLUMN_DOUBLES, DISTANCES + first}};
   for (size_t g = 0; g < COUNT_OF(GRAPHS); g++) {
-    write_shared_file("graph.csv", text_of("from,to\n%s", GRAPHS[g]));
-    spate_graph *graph = open_with(context, "graph.csv", (spate_import_options){0});
+    SCOPED_GRAPH graph = graph_of_text(context, "graph.csv", text_of("from,to\n%s", GRAPHS[g]));
     for (size_t i = 0; i < 4 * COUNT_OF(columns); i++) {
       const char *path = i % 2 ? "result.h5" : "result.tsv";
       CHECK_OK(table_write(&(struct table){graph, &columns[i / 4], 1, i / 2 % 2}, path));
@@ -254,13 +235,11 @@ RANK_TEST(ids, a_result_stands_for_its_reached_rows) {
     CHECK_OK(table_write(
         &(struct table){graph, listed, 2, .is_list = true, context->team.rank ? 0 : 2}, "each.h5"));
     check_lists(graph, "each.h5", "3 1");
-    spate_graph_free(graph);
   }
 }
 
 RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
-  write_shared_file("graph.csv", "from,to\nvertex,555 1234\n555,name\n");
-  spate_graph *graph = open_with(context, "graph.csv", (spate_import_options){0});
+  SCOPED_GRAPH graph = graph_of_text(context, "graph.csv", "from,to\nvertex,555 1234\n555,name\n");
   check_text_lists(graph, "node\tscore\n555 1234\t3\n555\t4\n", "1 2");
   check_text_lists(graph, "vertex,depth\r\nvertex,0\r\n555 1234,-1\r\nname,2\r\n", "0 3");
   check_text_lists(graph, "name\tscore\nvertex\t1\n", "0");
@@ -276,7 +255,6 @@ RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
   check_lists(graph, "graph.h5", "!no result of a search");
   run_once(context, "(yes name | head -70000; echo gone) >long.txt");
   check_lists(graph, "long.txt", "!line 70001: graph.csv has no vertex 'gone'");
-  spate_graph_free(graph);
 }
 
 static spate_status check_typed_columns(struct hdf5_file *file, void *user) {
@@ -304,8 +282,7 @@ RANK_TEST(ids, columns_of_every_type) {
   } rows[] = {{2, UINT64_MAX, INT64_MIN, 0.1F, 0.1 + 0.2},
               {0, 0, -1, 1.0F / 3, -1.7976931348623157e308},
               {2, 10, 7, INFINITY, 3e9}};
-  write_shared_file("graph.txt", "a b\nb c\n");
-  spate_graph *graph = open_with(context, "graph.txt", (spate_import_options){0});
+  SCOPED_GRAPH graph = graph_of_text(context, "graph.txt", "a b\nb c\n");
   struct share own = team_share(&context->team, COUNT_OF(rows));
   const struct row *row = rows + own.first;
   const struct column columns[] = {{"v", COLUMN_IDS, &row->id, NULL, sizeof *row},
@@ -316,15 +293,11 @@ RANK_TEST(ids, columns_of_every_type) {
   context->team.round_bytes = 64;
   struct table table = {graph, columns, COUNT_OF(columns), .is_list = true, own.count};
   CHECK_OK(table_write(&table, "all.tsv"));
-  CHECK(
-      strcmp(
-          read_file("all.tsv"),
-          "v\tc\ti\tf\td\n"
-          "c\t18446744073709551615\t-9223372036854775808\t0.10000000149011612\t0."
-          "30000000000000004\n"
-          "a\t0\t-1\t0.3333333432674408\t-1.7976931348623157e+308\nc\t10\t7\tinf\t3000000000\n") ==
-      0);
+  CHECK_TEXT(read_file("all.tsv"),
+             "v\tc\ti\tf\td\n"
+             "c\t18446744073709551615\t-9223372036854775808\t0.10000000149011612\t0."
+             "30000000000000004\n"
+             "a\t0\t-1\t0.3333333432674408\t-1.7976931348623157e+308\nc\t10\t7\tinf\t3000000000\n");
   CHECK_OK(table_write(&table, "all.h5"));
   CHECK_OK(hdf5_read_file(&context->team, "all.h5", check_typed_columns, NULL));
-  spate_graph_free(graph);
 }

@@ -1,7 +1,5 @@
 /* Published graphs through the program, against answers from elsewhere. Each rank count takes a
  * quarter of the cases, with one forced strategy each, or all under SPATE_TEST_THOROUGH=1. */
-#include <stdlib.h>
-
 #include "tests/graph/dump.h"
 
 static bool takes_case(struct launch launch, size_t index) {
@@ -33,9 +31,8 @@ static void check_key(const json_t *report, const char *key, char *const *row, i
 
 /* The table gives a cell by its row number. */
 static const char *cell_name(struct launch launch, const char *number) {
-  assert_done(run_spate(launch, "components g.h5 -o cells.tsv"));
-  return assert_done(run_shell("sed -n $((%s + 2))p cells.tsv | cut -f1 | tr -d '\\n'", number))
-      .out;
+  spate_ok(launch, "components g.h5 -o cells.tsv");
+  return shell_ok("sed -n $((%s + 2))p cells.tsv | cut -f1 | tr -d '\\n'", number).out;
 }
 
 static void check_search(struct launch launch, char *const *row, const char *search,
@@ -61,7 +58,7 @@ static void check_row(struct launch launch, char *const *row, size_t index) {
     write_file("kinds.txt", "/film/film/genre genre\n* other\n");
     options = "--kind-map kinds.txt";
   }
-  const json_t *report = report_of(run_spate(launch, "import %s %s -o g.h5 --json", path, options));
+  const json_t *report = spate_json(launch, "import %s %s -o g.h5", path, options);
   check_key(report, "vertices", row, VERTICES);
   cr_assert_eq(flag_at(report, "undirected"), strcmp(row[READ_AS], "undirected") == 0);
   if (!only_hypernyms) {
@@ -70,10 +67,10 @@ static void check_row(struct launch launch, char *const *row, size_t index) {
     check_key(report, "loops", row, LOOPS);
   }
   const char *allow = only_hypernyms ? "--allow _hypernym" : "";
-  report = report_of(run_spate(launch, "components g.h5 %s --json", allow));
+  report = spate_json(launch, "components g.h5 %s", allow);
   check_key(report, "components", row, COMPONENTS);
   check_key(report, "largest", row, LARGEST);
-  report = report_of(run_spate(launch, "components g.h5 --strong %s --json", allow));
+  report = spate_json(launch, "components g.h5 --strong %s", allow);
   check_key(report, "components", row, STRONG_COMPONENTS);
   const char *search = text_of("bfs g.h5 --source '%s' %s --validate --json",
                                group ? cell_name(ALONE, row[SOURCE]) : row[SOURCE], allow);
@@ -111,8 +108,8 @@ CPU_TEST(real_data, strong_components_are_those_of_scipy) {
       "labels = scipy.sparse.csgraph.connected_components(graph, connection='strong')[1]\n"
       "lowest = ids[numpy.unique(labels, return_index=True)[1]]\n"
       "print('vertex\\tcomponent', *map('{}\\t{}'.format, ids, lowest[labels]), sep='\\n')\n");
-  assert_done(run_spate(launch, "components %s --strong --validate -o ours.tsv", path));
-  assert_done(run_shell("%s strong.py %s | cmp - ours.tsv", python, path));
+  spate_ok(launch, "components %s --strong --validate -o ours.tsv", path);
+  shell_ok("%s strong.py %s | cmp - ours.tsv", python, path);
 }
 
 CPU_TEST(real_data, graphalytics) {
@@ -131,7 +128,7 @@ CPU_TEST(real_data, graphalytics) {
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
     if (!takes_case(launch, i))
       continue;
-    assert_done(run_spate(launch, "%s %s/%s -o out.tsv", CASES[i][0], folder, CASES[i][1]));
+    spate_ok(launch, "%s %s/%s -o out.tsv", CASES[i][0], folder, CASES[i][1]);
     const char *ours = run_shell("awk 'NR > 1 { print $1, $2 }' out.tsv").out;
     const char *theirs =
         run_shell("awk 'NF { print $1, length($2) == 19 ? -1 : $2 }' %s/%s | sort -n", folder,
@@ -145,16 +142,15 @@ CPU_TEST(real_data, graphalytics) {
 CPU_SUITE(real_hdf5)
 
 RANK_TEST(real_hdf5, binsparse_forms_agree_with_the_text) {
-  spate_graph *graph;
-  CHECK_OK(spate_graph_open(context, test_data("data/hdf5/b1_ss.mtx"), NULL, &graph));
+  spate_graph *graph = open_graph(context, test_data("data/hdf5/b1_ss.mtx"), NO_OPTIONS);
   graph->ids.first = 0;
   const char *expected = dump_graph(graph);
   spate_graph_free(graph);
   CHECK(strstr(expected, " 4>0=") && !strstr(expected, " 0>4="));
   static const char *const FORMS[] = {"CSR", "CSC", "COO", "DCSR"};
   for (size_t i = 0; i < COUNT_OF(FORMS); i++)
-    check_opens_as(context, test_data(text_of("data/hdf5/b1_ss_%s.bsp.h5", FORMS[i])),
-                   (spate_import_options){0}, expected);
+    check_opens_as(context, test_data(text_of("data/hdf5/b1_ss_%s.bsp.h5", FORMS[i])), NO_OPTIONS,
+                   expected);
 }
 
 RANK_TEST(real_hdf5, other_tools) {
@@ -162,6 +158,6 @@ RANK_TEST(real_hdf5, other_tools) {
   check_opens_as(context, matlab, (spate_import_options){.group = "sparse_random"},
                  "0 1 2 | 0>1=6 1>0=8 1>2=1 2>2=9");
   check_opens_as(context, matlab, (spate_import_options){.group = "sparse_empty"}, "|");
-  check_opens_as(context, test_data("data/hdf5/10x_v3_filtered_feature_bc_matrix.h5"),
-                 (spate_import_options){0}, "!rectangular (507 x 1107)");
+  check_opens_as(context, test_data("data/hdf5/10x_v3_filtered_feature_bc_matrix.h5"), NO_OPTIONS,
+                 "!rectangular (507 x 1107)");
 }

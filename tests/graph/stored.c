@@ -1,22 +1,10 @@
 /* Our own graph and result files, and what a graph answers about its ids and kinds. */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/fault.h"
 #include "io/hdf5/dataset.h"
 #include "partition/graph/stored_csr.h"
 #include "src/results/table.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(stored)
-
-static spate_graph *open_text_as(spate_context *context, const char *text) {
-  spate_graph *graph;
-  write_shared_file("graph.txt", text);
-  CHECK_OK(spate_graph_open(context, "graph.txt", NULL, &graph));
-  return graph;
-}
 
 enum { VERTICES = 24, EDGES = 90 };
 
@@ -73,12 +61,6 @@ RANK_TEST(stored, random_lists_in_small_rounds) {
     check_random_list(context, seed);
 }
 
-static int compare_keys(const void *one, const void *other) {
-  uint64_t a = *(const uint64_t *)one;
-  uint64_t b = *(const uint64_t *)other;
-  return (a > b) - (a < b);
-}
-
 /* Every rank draws all the edges, and checks its own rows against qsort. */
 static void check_rows(spate_context *context, uint64_t vertices, uint64_t sources, uint64_t edges,
                        bool undirected) {
@@ -95,7 +77,7 @@ static void check_rows(spate_context *context, uint64_t vertices, uint64_t sourc
     if (undirected && source != target)
       keys[count++] = target << 32 | source;
   }
-  qsort(keys, count, sizeof *keys, compare_keys);
+  qsort(keys, count, sizeof *keys, ascending_words);
   uint64_t distinct = 0;
   uint64_t loops = 0;
   for (uint64_t i = 0; i < count; i++)
@@ -109,7 +91,7 @@ static void check_rows(spate_context *context, uint64_t vertices, uint64_t sourc
   uint64_t end = share_start(edges, rank + 1, (uint64_t)context->team.size);
   spate_edge_arrays arrays = {sizeof arrays, vertices,   end - first,
                               from + first,  to + first, .undirected = undirected};
-  spate_graph *graph;
+  SCOPED_GRAPH graph = NULL;
   struct stored_csr csr;
   CHECK_OK(spate_graph_from_arrays(context, &arrays, &graph));
   CHECK_OK(stored_csr_build(context, &graph->edges, &csr));
@@ -124,7 +106,6 @@ static void check_rows(spate_context *context, uint64_t vertices, uint64_t sourc
   CHECK_OK(team_prefix(&context->team, csr.rows, &rows_before, &rows));
   CHECK(rows_before == csr.first_row && rows == vertices);
   pool_release(&csr.pool);
-  spate_graph_free(graph);
 }
 
 RANK_TEST(stored, rows_are_sorted_and_distinct) {
@@ -144,9 +125,8 @@ RANK_TEST(stored, many_far_ids_are_stored_ascending) {
   enum { LINKS = 9000 };
   run_once(context, "awk 'BEGIN { for (i = 0; i < 9000; i++) { v = i * 7919 % 9000 + 1; "
                     "print v \"000000000000\", v + 1 \"000000000000\" } }' >far.txt");
-  spate_graph *graph;
+  SCOPED_GRAPH graph = open_graph(context, "far.txt", NO_OPTIONS);
   struct stored_csr csr;
-  CHECK_OK(spate_graph_open(context, "far.txt", NULL, &graph));
   CHECK_OK(stored_csr_build(context, &graph->edges, &csr));
   CHECK(graph->edges.vertex_count == LINKS + 1 && csr.total_arcs == LINKS);
   for (uint64_t row = 0; row < csr.arcs; row++) {
@@ -157,23 +137,13 @@ RANK_TEST(stored, many_far_ids_are_stored_ascending) {
   for (uint64_t vertex = slab.first; vertex < slab.first + slab.count; vertex++)
     CHECK_EQUAL(held_number(&graph->ids, vertex), (vertex + 1) * 1000000000000);
   pool_release(&csr.pool);
-  spate_graph_free(graph);
-}
-
-static spate_status import(spate_context *context, const char *path) {
-  spate_graph *graph;
-  TRY(spate_graph_open(context, path, NULL, &graph));
-  spate_status status = spate_graph_save(graph, "out.h5");
-  spate_graph_free(graph);
-  return status;
 }
 
 RANK_TEST(stored, any_allocation_may_fail) {
   SKIP_IF(context->team.size > 2, "fewer ranks are needed");
   write_shared_file("far.txt", "1 90000000000\n");
   write_shared_file("named.txt", "from to kind\na b c\n");
-  CHECK_OK(import(context, "named.txt"));
-  run_once(context, "mv out.h5 named.h5");
+  CHECK_OK(import_file(context, "named.txt", "named.h5"));
   static const char *const PATHS[] = {"far.txt", "named.txt", "named.h5"};
   uint64_t blocks = pool_live_blocks();
   for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
@@ -181,9 +151,8 @@ RANK_TEST(stored, any_allocation_may_fail) {
     int visit = 0;
     while (status == SPATE_ERROR_MEMORY) {
       CHECK(!file_exists("out.h5"));
-      setenv("SPATE_FAULT", text_of("allocation:%d:%d", context->team.size - 1, ++visit), 1);
-      fault_arm(context->team.rank);
-      status = import(context, PATHS[i]);
+      fail_allocation(context, ++visit);
+      status = import_file(context, PATHS[i], "out.h5");
       CHECK_EQUAL(pool_live_blocks(), blocks);
     }
     CHECK_OK(status);
@@ -193,15 +162,14 @@ RANK_TEST(stored, any_allocation_may_fail) {
 }
 
 RANK_TEST(stored, tiny_graphs) {
-  const spate_import_options none = {0};
   write_shared_file("none.gr", "p tw 0 0\n");
-  check_imports_as(context, "none.gr", none, "|");
+  check_imports_as(context, "none.gr", NO_OPTIONS, "|");
   write_shared_file("lone.gr", "p tw 2 0\n");
-  check_imports_as(context, "lone.gr", none, "1 2 |");
+  check_imports_as(context, "lone.gr", NO_OPTIONS, "1 2 |");
   write_shared_file("loop.txt", "0 0\n");
-  check_imports_as(context, "loop.txt", none, "0 | 0>0");
+  check_imports_as(context, "loop.txt", NO_OPTIONS, "0 | 0>0");
   write_shared_file("zero.txt", "0 1 0\n1 0 2\n");
-  check_imports_as(context, "zero.txt", none, "0 1 | 0>1=0 1>0=2");
+  check_imports_as(context, "zero.txt", NO_OPTIONS, "0 1 | 0>1=0 1>0=2");
   check_opens_as(context, "saved.h5",
                  (spate_import_options){.drop_zeros = true, .undirected = true},
                  "0 1 | 0>1=2 1>0=2");
@@ -210,35 +178,35 @@ RANK_TEST(stored, tiny_graphs) {
 }
 
 RANK_TEST(stored, counts) {
-  spate_graph *graph = open_text_as(context, "1 2 0\n1 2 1\n2 2 0\n2 2 1\n2 2 1\n");
+  SCOPED_GRAPH graph = graph_of_text(context, "graph.txt", "1 2 0\n1 2 1\n2 2 0\n2 2 1\n2 2 1\n");
   const spate_graph_info *info = spate_graph_get_info(graph);
   CHECK(!info->counted);
   CHECK_OK(spate_graph_count(graph));
   CHECK(info->counted && info->entries == 5 && info->zeros == 2);
   CHECK(info->arcs == 2 && info->loops == 1 && info->repeats == 3);
-  spate_graph_free(graph);
 }
 
 RANK_TEST(stored, arrays) {
   const spate_vertex ends[] = {2, 0, 3};
   const uint32_t kind = 6;
-  bool gives = context->team.rank == context->team.size - 1;
+  bool gives = is_last_rank(context);
   spate_edge_arrays arrays = {sizeof arrays, 3, gives, ends, ends + 1, gives ? &kind : NULL};
   spate_graph *graph;
   CHECK_OK(spate_graph_from_arrays(context, &arrays, &graph));
-  CHECK(strcmp(dump_graph(graph), "0 1 2 | 2>0:kind1+kind2") == 0);
+  CHECK_TEXT(dump_graph(graph), "0 1 2 | 2>0:kind1+kind2");
   spate_graph_free(graph);
   arrays.targets++;
-  CHECK_FAILS(spate_graph_from_arrays(context, &arrays, &graph), SPATE_ERROR_INPUT, "out of range");
+  CHECK_REFUSED(spate_graph_from_arrays(context, &arrays, &graph), "out of range");
   CHECK(!graph);
 }
 
 RANK_TEST(stored, ids_and_vertex_lists) {
-  spate_graph *graph = open_text_as(context, "from,to\nNew York,007\n\"a,b\",\"#c\"\n");
+  spate_graph *graph =
+      graph_of_text(context, "graph.txt", "from,to\nNew York,007\n\"a,b\",\"#c\"\n");
   spate_vertex vertex;
   CHECK_OK(spate_graph_find_vertex(graph, "007", &vertex));
   CHECK_EQUAL(vertex, 1);
-  CHECK_FAILS(spate_graph_find_vertex(graph, "7", &vertex), SPATE_ERROR_INPUT, "no vertex '7'");
+  CHECK_REFUSED(spate_graph_find_vertex(graph, "7", &vertex), "no vertex '7'");
   static const char *const LISTS[] = {"a,b\r\n\r\n# note\r\n New York \r\n#c",
                                       "Vertex,depth\n\"a,b\",1\nNew York,2\n\"#c\",3\n"};
   const spate_vertex *vertices;
@@ -250,19 +218,19 @@ RANK_TEST(stored, ids_and_vertex_lists) {
   }
   spate_graph_free(graph);
 
-  graph = open_text_as(context, "5 9\n");
-  CHECK_FAILS(spate_graph_find_vertex(graph, "6", &vertex), SPATE_ERROR_INPUT, "from 5 to 9");
+  graph = graph_of_text(context, "graph.txt", "5 9\n");
+  CHECK_REFUSED(spate_graph_find_vertex(graph, "6", &vertex), "from 5 to 9");
   write_shared_file("list", "9\n\n8\n");
-  CHECK_FAILS(spate_graph_read_vertices(graph, "list", &vertices, &count), SPATE_ERROR_INPUT,
-              "list, line 3: graph.txt has no vertex '8'");
+  CHECK_REFUSED(spate_graph_read_vertices(graph, "list", &vertices, &count),
+                "list, line 3: graph.txt has no vertex '8'");
   write_shared_file("list", "9 5\n");
-  CHECK_FAILS(spate_graph_read_vertices(graph, "list", &vertices, &count), SPATE_ERROR_INPUT,
-              "several fields");
+  CHECK_REFUSED(spate_graph_read_vertices(graph, "list", &vertices, &count), "several fields");
   spate_graph_free(graph);
 }
 
 RANK_TEST(stored, kinds_and_tiers) {
-  spate_graph *graph = open_text_as(context, "1 2 kept\n1 2 ani90\n1 2 ani95\n1 2 ani99.9\n");
+  spate_graph *graph =
+      graph_of_text(context, "graph.txt", "1 2 kept\n1 2 ani90\n1 2 ani95\n1 2 ani99.9\n");
   graph_set_thresholds(graph, &(spate_thresholds){.min_ani = 95, .top = 3});
   CHECK_OK(spate_graph_save(graph, "tiers.h5"));
   spate_graph_free(graph);
@@ -271,11 +239,11 @@ RANK_TEST(stored, kinds_and_tiers) {
   uint32_t mask;
   CHECK_OK(spate_graph_kind_mask(graph, "ANI95, ani99.9,0x10", &mask));
   CHECK_EQUAL(mask, 0x1c);
-  CHECK_FAILS(spate_graph_kind_mask(graph, "ani90", &mask), SPATE_ERROR_INPUT, "incomplete");
-  CHECK_FAILS(spate_graph_kind_mask(graph, "0x2", &mask), SPATE_ERROR_INPUT, "incomplete");
+  CHECK_REFUSED(spate_graph_kind_mask(graph, "ani90", &mask), "incomplete");
+  CHECK_REFUSED(spate_graph_kind_mask(graph, "0x2", &mask), "incomplete");
   static const char *const UNKNOWN[] = {"ani", "", "kept,", "0x", "0x100000000", "0x1g"};
   for (size_t i = 0; i < COUNT_OF(UNKNOWN); i++)
-    CHECK_FAILS(spate_graph_kind_mask(graph, UNKNOWN[i], &mask), SPATE_ERROR_INPUT, "kept, ani90");
+    CHECK_REFUSED(spate_graph_kind_mask(graph, UNKNOWN[i], &mask), "kept, ani90");
   spate_graph_free(graph);
 }
 
@@ -293,7 +261,7 @@ static spate_status check_reached(struct hdf5_file *file, void *user) {
 }
 
 RANK_TEST(stored, result_tables) {
-  spate_graph *graph = open_text_as(context, "\"a\"\"\",b\nb,c\n");
+  SCOPED_GRAPH graph = graph_of_text(context, "graph.txt", "\"a\"\"\",b\nb,c\n");
   const uint32_t depths[] = {0, UINT32_MAX, 1};
   const uint32_t parents[] = {UINT32_MAX, UINT32_MAX, 0};
   uint64_t first = team_share(&context->team, 3).first;
@@ -301,11 +269,10 @@ RANK_TEST(stored, result_tables) {
                                    {"parent", COLUMN_VERTICES, parents + first}};
   struct table table = {graph, columns, 2};
   CHECK_OK(table_write(&table, "all.tsv"));
-  CHECK(strcmp(read_file("all.tsv"),
-               "vertex\tdepth\tparent\n\"a\"\"\"\t0\t\nb\t-1\t\nc\t1\t\"a\"\"\"\n") == 0);
+  CHECK_TEXT(read_file("all.tsv"),
+             "vertex\tdepth\tparent\n\"a\"\"\"\t0\t\nb\t-1\t\nc\t1\t\"a\"\"\"\n");
   table.skip_none = true;
   CHECK_OK(table_write(&table, "reached.h5"));
   CHECK_OK(hdf5_read_file(&context->team, "reached.h5", check_reached, NULL));
-  check_opens_as(context, "reached.h5", (spate_import_options){0}, "!results of a query");
-  spate_graph_free(graph);
+  check_opens_as(context, "reached.h5", NO_OPTIONS, "!results of a query");
 }

@@ -22,7 +22,7 @@ static void check_forms(spate_context *context, const char *const *forms, size_t
                         const char *expected) {
   for (size_t i = 0; i < count; i++) {
     write_shared_file(text_of("form-%zu", i), forms[i]);
-    check_opens_as(context, text_of("form-%zu", i), (spate_import_options){0}, expected);
+    check_opens_as(context, text_of("form-%zu", i), NO_OPTIONS, expected);
   }
 }
 
@@ -346,14 +346,14 @@ RANK_TEST(text, advice_leads_to_the_graph) {
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
     const struct text_case *followed = &CASES[i].followed;
     check_cases(context, followed, 1);
-    check_opens_as(context, "0-a", (spate_import_options){0}, CASES[i].advice);
+    check_opens_as(context, "0-a", NO_OPTIONS, CASES[i].advice);
   }
 }
 
 RANK_TEST(text, many_relations) {
   run_once(context, "(echo from to kind; seq 40 | sed 's,.*,1 2 /r/&,'; echo 2 3 /s/1) >many");
   write_shared_file("few", "1 2 a\n2 3 b\n");
-  check_imports_as(context, "many", (spate_import_options){0}, "1 2 3 | 1>2 2>3");
+  check_imports_as(context, "many", NO_OPTIONS, "1 2 3 | 1>2 2>3");
   static const char *const PICKS[][2] = {
       {"/S/1", "1 2 3 | 2>3:/s/1"},
       {"/r/4*,/r/7", "1 2 3 | 1>2:/r/4+/r/7+/r/40"},
@@ -448,13 +448,12 @@ RANK_TEST(text, bad_input) {
       {"k", "% bip unweighted\n1 1\n", "!line 1: the network is bipartite"},
   };
   check_cases(context, CASES, COUNT_OF(CASES));
-  check_opens_as(context, "absent", (spate_import_options){0}, "!cannot open absent");
-  check_opens_as(context, ".", (spate_import_options){0}, "!is a folder");
+  check_opens_as(context, "absent", NO_OPTIONS, "!cannot open absent");
+  check_opens_as(context, ".", NO_OPTIONS, "!is a folder");
 }
 
 RANK_TEST(text, compression) {
   static const char *const TOOLS[] = {"gzip -1", "xz -0", "bzip2 -1", "zstd -1"};
-  const spate_import_options none = {0};
   run_once(context, "printf '1 2\\n' >one; printf '2 3\\n' >two; seq 30000 | paste - - >long");
   for (size_t i = 0; i < COUNT_OF(TOOLS); i++) {
     const char *tool = TOOLS[i];
@@ -462,27 +461,26 @@ RANK_TEST(text, compression) {
                               "head -c -3 whole >cut; head -c 4000 whole >half; cp whole bent; "
                               "printf xyz | dd of=bent bs=1 seek=3000 conv=notrunc status=none",
                               tool, tool, tool));
-    check_opens_as(context, "both", none, "1 2 3 | 1>2 2>3");
-    check_opens_as(context, "cut", none, "!truncated");
-    check_opens_as(context, "half", none, "!truncated");
-    check_opens_as(context, "bent", none, "!corrupt");
+    check_opens_as(context, "both", NO_OPTIONS, "1 2 3 | 1>2 2>3");
+    check_opens_as(context, "cut", NO_OPTIONS, "!truncated");
+    check_opens_as(context, "half", NO_OPTIONS, "!truncated");
+    check_opens_as(context, "bent", NO_OPTIONS, "!corrupt");
   }
   /* The data is sound, and only the checksum is not. */
   run_once(context, "gzip <one | head -c -8 >sum.gz; printf 'abcd\\4\\0\\0\\0' >>sum.gz");
-  check_opens_as(context, "sum.gz", none, "!corrupt");
+  check_opens_as(context, "sum.gz", NO_OPTIONS, "!corrupt");
 }
 
 RANK_TEST(text, long_files_name_the_line) {
-  const spate_import_options none = {0};
   run_once(context, "seq 200000 | paste - - | sed '77777s/\\t.*//' >short");
-  check_opens_as(context, "short", none, "!short, line 77777: the row is too short");
+  check_opens_as(context, "short", NO_OPTIONS, "!short, line 77777: the row is too short");
   run_once(context, "(seq 4000 | sed 's/.*/1 2.0/'; echo 3 x) >late");
-  check_opens_as(context, "late", none, "!line 4001: 'x' is no number");
+  check_opens_as(context, "late", NO_OPTIONS, "!line 4001: 'x' is no number");
   check_opens_as(context, "late", (spate_import_options){.as_typed = true},
                  "1 2.0 3 x | 1>2.0 3>x");
   run_once(context,
            "(seq 4000 | sed 's/.*/5 4/; 2000s/.*/7 NA/; 10s/.*/8 NA/; 3000s/.*/06 5/') >z");
-  check_opens_as(context, "z", none, "8 7 5 4 06 | 5>4 06>5");
+  check_opens_as(context, "z", NO_OPTIONS, "8 7 5 4 06 | 5>4 06>5");
   run_once(context, "(echo 1; yes 2 | head -n 300000) | tr '\\n' ' ' >hub.adj");
-  check_opens_as(context, "hub.adj", none, "1 2 | 1>2");
+  check_opens_as(context, "hub.adj", NO_OPTIONS, "1 2 | 1>2");
 }

@@ -11,13 +11,13 @@ RANK_TEST(versions, open_and_are_saved_as_they_were) {
       {"version2.h5", "quay mill ford | quay>mill:cart+barge=0.1 mill>ford:cart=0.25"},
   };
   for (size_t i = 0; i < COUNT_OF(FILES); i++)
-    check_imports_as(context, source_file(text_of("tests/graph/%s", FILES[i][0])),
-                     (spate_import_options){0}, FILES[i][1]);
+    check_imports_as(context, source_file(text_of("tests/graph/%s", FILES[i][0])), NO_OPTIONS,
+                     FILES[i][1]);
 }
 
 CPU_TEST(versions, keep_their_weights_to_the_bit) {
   const char *old = source_file("tests/graph/version2.h5");
-  assert_done(run_spate(launch, "import %s -o new.h5", old));
+  spate_ok(launch, "import %s -o new.h5", old);
   const char *files[] = {old, "new.h5"};
   for (size_t i = 0; i < COUNT_OF(files); i++) {
     const char *query = text_of("sssp %s --source quay --json", files[i]);
@@ -30,10 +30,10 @@ CPU_TEST(versions, keep_their_weights_to_the_bit) {
 /* The release made it of "a b 0.1 road, b c 0.4 road, c d 0.7 road, d e 1e300 ferry". */
 CPU_TEST(versions, rounded_weights_are_known_as_such_after_an_import_too) {
   const char *old = source_file("tests/graph/version1-rounded.h5");
-  assert_done(run_spate(launch, "import %s -o new.h5", old));
+  spate_ok(launch, "import %s -o new.h5", old);
   const char *files[] = {old, "new.h5"};
   for (int i = 0; i < 2; i++) {
-    const json_t *info = report_of(run_spate(launch, "info %s --min-weight 0.7 --json", files[i]));
+    const json_t *info = spate_json(launch, "info %s --min-weight 0.7", files[i]);
     cr_assert(flag_at(info, "rounded_weights") &&
               integer_at(info, "format_version") == (i ? 3 : 1));
     cr_assert_eq(integer_at(info, "arcs"), 2);
@@ -44,7 +44,7 @@ CPU_TEST(versions, rounded_weights_are_known_as_such_after_an_import_too) {
       struct outcome run =
           run_spate(launch, "%s --allow road --max-distance %s", query, LIMITS[steps]);
       cr_assert_eq(integer_at(report_of(run), "reached"), 1 + steps);
-      cr_assert(strstr(run.err, "rounded to floats"), "%s", run.err);
+      assert_contains(run.err, "rounded to floats");
     }
   }
 }

@@ -1,9 +1,7 @@
 /* Graphs from borrowed arrays. */
-#include <math.h>
-
 #include "base/fault.h"
 #include "src/searcher/searcher.h"
-#include "tests/algorithms/oracle.h"
+#include "tests/algorithms/checks.h"
 #include "tests/graph/dump.h"
 
 ROUTED_SUITE(views)
@@ -16,36 +14,27 @@ ROUTED_SUITE(views)
   .name_count = COUNT_OF(((const char *[]){__VA_ARGS__}))
 #define VIEWS(...) ((spate_edge_views){sizeof(spate_edge_views), __VA_ARGS__})
 
-static bool is_last(const spate_context *context) {
-  return context->team.rank == context->team.size - 1;
-}
-
 /* The last rank gives the edges, and the others nothing. */
 static spate_status from_last(spate_context *context, spate_edge_views views, spate_graph **graph) {
-  if (!is_last(context))
+  if (!is_last_rank(context))
     views = VIEWS(views.vertex_count, .ids = views.ids, .undirected = views.undirected,
                   .counts_vertices = views.counts_vertices);
   return spate_graph_from_views(context, &views, graph);
-}
-
-static void check_dump(spate_graph *graph, const char *expected) {
-  const char *dump = dump_graph(graph);
-  CHECK_THAT(strcmp(dump, expected) == 0, "got '%s', not '%s'", dump, expected);
 }
 
 /* `expected` is a dump, or "!" and a part of the refusal. */
 static void check_views(spate_context *context, spate_edge_views views, const char *expected) {
   spate_graph *graph;
   if (*expected == '!') {
-    CHECK_FAILS(from_last(context, views, &graph), SPATE_ERROR_INPUT, expected + 1);
+    CHECK_REFUSED(from_last(context, views, &graph), expected + 1);
     CHECK(!graph);
     return;
   }
   CHECK_OK(from_last(context, views, &graph));
-  check_dump(graph, expected);
+  CHECK_TEXT(dump_graph(graph), expected);
   CHECK_OK(spate_graph_save(graph, "views.h5"));
   spate_graph_free(graph);
-  check_opens_as(context, "views.h5", (spate_import_options){0}, expected);
+  check_opens_as(context, "views.h5", NO_OPTIONS, expected);
 }
 
 RANK_TEST(views, vertex_numbers_and_named_masks) {
@@ -54,7 +43,7 @@ RANK_TEST(views, vertex_numbers_and_named_masks) {
                                  .vertex_number_count = 3);
   uint8_t masks[] = {3, 2};
   spate_array ends[] = {INTS(0, 2), INTS(1, 0)};
-  if (is_last(context)) {
+  if (is_last_rank(context)) {
     views.sources = ends[0];
     views.targets = ends[1];
     views.kinds = (spate_array){masks, 2, 1, SPATE_TYPE_UINT8};
@@ -62,15 +51,14 @@ RANK_TEST(views, vertex_numbers_and_named_masks) {
   const char *expected = "7 -2 3 | 7>-2:road+rail 3>7:rail";
   spate_graph *graph;
   CHECK_OK(spate_graph_from_views(context, &views, &graph));
-  check_dump(graph, expected);
+  CHECK_TEXT(dump_graph(graph), expected);
   CHECK_OK(spate_graph_save(graph, "views.h5"));
   spate_graph_free(graph);
-  check_opens_as(context, "views.h5", (spate_import_options){0}, expected);
+  check_opens_as(context, "views.h5", NO_OPTIONS, expected);
   views.vertex_number_count = 2;
-  CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT,
-              "2 vertex numbers for 3");
+  CHECK_REFUSED(spate_graph_from_views(context, &views, &graph), "2 vertex numbers for 3");
   masks[1] = 4;
-  CHECK_FAILS(spate_graph_from_views(context, &views, &graph), SPATE_ERROR_INPUT, "masks[1] is 4");
+  CHECK_REFUSED(spate_graph_from_views(context, &views, &graph), "masks[1] is 4");
 }
 
 RANK_TEST(views, forms) {
@@ -102,11 +90,10 @@ RANK_TEST(views, forms) {
 RANK_TEST(views, without_edges) {
   for (spate_ids ids = SPATE_IDS_INDICES; ids <= SPATE_IDS_NAMES; ids++) {
     check_views(context, VIEWS(.ids = ids), "|");
-    struct loaded empty;
+    SCOPED_LOADED empty = {0};
     CHECK_OK(from_last(context, VIEWS(.ids = ids, .counts_vertices = true), &empty.graph));
     CHECK_OK(spate_searcher_create(empty.graph, NULL, &empty.searcher));
     check_components(empty.searcher, &(struct plain_graph){0}, (spate_query){0});
-    unload(empty);
   }
   check_views(context, VIEWS(.source_offsets = INTS(0)), "|");
   check_views(context, VIEWS(2, .source_offsets = INTS(0, 0, 0)), "0 1 |");
@@ -158,19 +145,18 @@ RANK_TEST(views, refusals) {
   };
   spate_graph *graph;
   for (size_t i = 0; context->team.size > 1 && i < COUNT_OF(odd); i++)
-    CHECK_FAILS(spate_graph_from_views(context, is_last(context) ? &odd[i].views : &usual, &graph),
-                SPATE_ERROR_INPUT, odd[i].refusal);
+    CHECK_REFUSED(
+        spate_graph_from_views(context, is_last_rank(context) ? &odd[i].views : &usual, &graph),
+        odd[i].refusal);
 }
 
 /* The side that a lone rank builds first decides when its hub is sorted. */
 RANK_TEST(views, estimates_agree_if_one_rank_gives_columns) {
   enum { LEAVES = 1 << 16 };
-  SCOPED_POOL(scratch);
-  int32_t *offsets;
-  CHECK_OK(HOST_ARRAY(&scratch, offsets, LEAVES + 1));
+  int32_t *offsets = test_array(LEAVES + 1, sizeof *offsets);
   for (int32_t i = 0; i <= LEAVES; i++)
     offsets[i] = 16 * i;
-  spate_graph *graph;
+  SCOPED_GRAPH graph = NULL;
   CHECK_OK(from_last(context,
                      VIEWS(LEAVES, {&(int32_t){0}, 16ULL * LEAVES, 0, SPATE_TYPE_INT32},
                            .target_offsets = {offsets, LEAVES + 1, 1, SPATE_TYPE_INT32}),
@@ -178,10 +164,10 @@ RANK_TEST(views, estimates_agree_if_one_rank_gives_columns) {
   context->team.round_bytes = 1 << 20;
   const spate_estimate_result *estimate;
   CHECK_OK(spate_estimate(context, graph, NULL, &estimate));
+  SKIP_IF(context->team.size == 1, "several ranks are needed");
   uint64_t most = estimate->device_bytes;
   CHECK_OK(team_max(&context->team, &most));
   CHECK_EQUAL(estimate->device_bytes, most);
-  spate_graph_free(graph);
 }
 
 RANK_TEST(views, merged_lists) {
@@ -191,7 +177,8 @@ RANK_TEST(views, merged_lists) {
                                  .kind_names = (const char *[]){"road", "air"}, .kind_count = 2);
   spate_graph *graph;
   CHECK_OK(spate_graph_from_views(context, context->team.rank ? &later : &first, &graph));
-  check_dump(graph, context->team.size > 1 ? "x y z w | x>y:road y>z:road" : "x y | x>y:road");
+  CHECK_TEXT(dump_graph(graph),
+             context->team.size > 1 ? "x y z w | x>y:road y>z:road" : "x y | x>y:road");
   CHECK_EQUAL(spate_graph_get_info(graph)->kind_count, 2 + (context->team.size > 1));
   spate_graph_free(graph);
   check_views(context,
@@ -225,14 +212,14 @@ RANK_TEST(views, exact_names) {
   const spate_bfs_result *result;
   const spate_vertex *listed;
   uint64_t count;
-  const spate_query query = query_from(&(spate_vertex){0});
+  const spate_query query = QUERY_FROM(0);
   CHECK_OK(spate_searcher_create(graphs[0], NULL, &searcher));
   CHECK_OK(spate_bfs(searcher, &query, &result));
   CHECK_OK(spate_searcher_write(searcher, "odd.tsv", NULL));
-  CHECK(strstr(read_file("odd.tsv"), "\n\"\"\t0\t\"\"\n2.0\t-1\t\n"));
-  CHECK(strstr(read_file("odd.tsv"), "\n\"a\tb\"\t-1\t\n\"a\nb\"\t1\t\"\"\n"));
-  CHECK_FAILS(spate_graph_read_vertices(graphs[1], "odd.tsv", &listed, &count), SPATE_ERROR_INPUT,
-              "line 10: a quote is not closed");
+  assert_contains(read_file("odd.tsv"), "\n\"\"\t0\t\"\"\n2.0\t-1\t\n");
+  assert_contains(read_file("odd.tsv"), "\n\"a\tb\"\t-1\t\n\"a\nb\"\t1\t\"\"\n");
+  CHECK_REFUSED(spate_graph_read_vertices(graphs[1], "odd.tsv", &listed, &count),
+                "line 10: a quote is not closed");
   CHECK_OK(spate_searcher_write(searcher, "depths.h5", NULL));
   CHECK_OK(spate_graph_read_vertices(graphs[1], "depths.h5", &listed, &count));
   CHECK(count == 2 && listed[0] == 0 && listed[1] == 8);
@@ -246,26 +233,18 @@ RANK_TEST(views, long_lists_of_names) {
   enum { LISTED = 70000 };
   SKIP_IF(context->team.size > 3 || context->device.is_gpu,
           "up to three ranks on the CPU are needed");
-  SCOPED_POOL(scratch);
-  char(*texts)[8];
-  const char **names;
-  spate_vertex *vertices;
-  CHECK_OK(HOST_ARRAY(&scratch, texts, LISTED));
-  CHECK_OK(HOST_ARRAY(&scratch, names, LISTED));
-  CHECK_OK(HOST_ARRAY(&scratch, vertices, LISTED));
+  const char **names = test_array(LISTED, sizeof *names);
+  spate_vertex *vertices = test_array(LISTED, sizeof *vertices);
   int first = context->team.rank * LISTED / 2;
-  for (int i = 0; i < LISTED; i++) {
-    text_append(texts[i], sizeof *texts, "v%d", first + i);
-    names[i] = texts[i];
-  }
-  spate_graph *graph;
+  for (int i = 0; i < LISTED; i++)
+    names[i] = text_of("v%d", first + i);
+  SCOPED_GRAPH graph = NULL;
   CHECK_OK(spate_graph_from_views(
       context, &VIEWS(.ids = SPATE_IDS_NAMES, .names = names, .name_count = LISTED), &graph));
   CHECK_EQUAL(spate_graph_get_info(graph)->vertices, (context->team.size + 1) * LISTED / 2);
   CHECK_OK(spate_graph_find_vertices(graph, names, LISTED, vertices));
   for (int i = 0; i < LISTED; i++)
     CHECK_EQUAL(vertices[i], first + i);
-  spate_graph_free(graph);
 }
 
 RANK_TEST(views, any_allocation_may_fail) {
@@ -275,8 +254,7 @@ RANK_TEST(views, any_allocation_may_fail) {
   spate_status status = SPATE_ERROR_MEMORY;
   for (int visit = 1; status == SPATE_ERROR_MEMORY; visit++) {
     spate_graph *graph;
-    setenv("SPATE_FAULT", text_of("allocation:%d:%d", context->team.size - 1, visit), 1);
-    fault_arm(context->team.rank);
+    fail_allocation(context, visit);
     status = spate_graph_from_views(context, &views, &graph);
     spate_graph_free(graph);
     CHECK_EQUAL(pool_live_blocks(), blocks);
@@ -320,11 +298,10 @@ static spate_edge_views lend(spate_context *context, struct pool *pool, struct d
                              const struct plain_graph *plain, int grouped_end) {
   struct share own = team_share(&context->team, plain->edges);
   const spate_vertex *ends[] = {plain->sources, plain->targets};
-  int64_t *offsets;
+  int64_t *offsets = test_array(plain->vertices + 2, sizeof *offsets);
   int64_t *columns[3];
-  CHECK_OK(HOST_ARRAY(pool, offsets, plain->vertices + 2));
   for (size_t i = 0; i < COUNT_OF(columns); i++)
-    CHECK_OK(HOST_ARRAY(pool, columns[i], own.count));
+    columns[i] = test_array(own.count, sizeof **columns);
   for (uint64_t i = own.first; i < own.first + own.count; i++)
     offsets[ends[grouped_end % 2][i] + 2]++;
   for (uint32_t vertex = 0; vertex < plain->vertices; vertex++)
@@ -353,27 +330,22 @@ RANK_TEST(views, random_layouts) {
     struct dice dice = {seed};
     struct dice own_dice = {100 * seed + (uint64_t)context->team.rank};
     uint32_t edges = seed == 4 ? 70000 : roll(&dice, 3000);
-    struct plain_graph plain = plain_graph(1 + roll(&dice, seed % 2 ? 100 : 5000), edges);
-    add_random_edges(&plain, &dice, edges);
+    struct plain_graph plain = uniform_graph(&dice, 1 + roll(&dice, seed % 2 ? 100 : 5000), edges);
     if (seed % 4 == 1)
       add_kinds(&plain, &dice);
     plain.weights = NULL;
     plain.undirected = seed % 5 == 2;
     context->team.round_bytes = seed % 2 ? 1 << 16 : 1 << 24;
     spate_edge_views views = lend(context, &scratch, &own_dice, &plain, (int)(seed % 3));
-    spate_searcher_options options = {sizeof options, roll(&dice, 3)};
-    struct loaded loaded;
+    plain.direction = roll(&dice, 3);
+    spate_searcher_options options = {sizeof options, plain.direction};
+    SCOPED_LOADED loaded = {0};
     CHECK_OK(spate_graph_from_views(context, &views, &loaded.graph));
     CHECK_OK(spate_searcher_create(loaded.graph, &options, &loaded.searcher));
-    spate_vertex source = roll(&dice, plain.vertices);
-    check_bfs(loaded.searcher, &plain, options.direction, query_from(&source));
-    spate_searcher *copies;
-    options.graph_shards = 1;
-    CHECK_OK(spate_searcher_create(loaded.graph, &options, &copies));
+    check_bfs(loaded.searcher, &plain, QUERY_FROM(roll(&dice, plain.vertices)));
+    SCOPED_SEARCHER copies = load_copies(loaded.graph, plain.direction, 1);
     CHECK_EQUAL(spate_searcher_get_info(copies)->arcs,
                 spate_searcher_get_info(loaded.searcher)->arcs);
-    spate_searcher_free(copies);
-    unload(loaded);
   }
 }
 
@@ -381,18 +353,17 @@ RANK_TEST(views, changed_arrays) {
   int32_t offsets[] = {0, 1, 2, 3, 3, 3};
   int32_t targets[] = {1, 2, 3};
   double weights[] = {1, 1e39, 1e-60};
-  const spate_vertex source = 0;
-  spate_query query = query_from(&source);
+  spate_query query = QUERY_FROM(0);
   query.validates = true;
   const spate_bfs_result *result;
-  struct loaded loaded;
+  SCOPED_LOADED loaded = {0};
   CHECK_OK(from_last(context,
                      VIEWS(5, .targets = {targets, 3, 1, SPATE_TYPE_INT32},
                            .source_offsets = {offsets, 6, 1, SPATE_TYPE_INT32},
                            .weights = {weights, 3, 1, SPATE_TYPE_FLOAT64}),
                      &loaded.graph));
   CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
-  check_dump(loaded.graph, "0 1 2 3 4 | 0>1=1 1>2=1e+39 2>3=1e-60");
+  CHECK_TEXT(dump_graph(loaded.graph), "0 1 2 3 4 | 0>1=1 1>2=1e+39 2>3=1e-60");
   const struct {
     int32_t *number;
     int32_t value;
@@ -403,15 +374,14 @@ RANK_TEST(views, changed_arrays) {
     int32_t before = *changes[i].number;
     *changes[i].number = changes[i].value;
     spate_searcher *second;
-    CHECK_FAILS(spate_searcher_create(loaded.graph, NULL, &second), SPATE_ERROR_INPUT, "changed");
-    CHECK_FAILS(spate_bfs(loaded.searcher, &query, &result), SPATE_ERROR_INPUT, "has changed");
-    CHECK_FAILS(spate_graph_count(loaded.graph), SPATE_ERROR_INPUT, "has changed");
+    CHECK_REFUSED(spate_searcher_create(loaded.graph, NULL, &second), "changed");
+    CHECK_REFUSED(spate_bfs(loaded.searcher, &query, &result), "has changed");
+    CHECK_REFUSED(spate_graph_count(loaded.graph), "has changed");
     *changes[i].number = before;
   }
   CHECK_OK(spate_bfs(loaded.searcher, &query, &result));
   weights[0] = NAN;
-  CHECK_FAILS(spate_graph_count(loaded.graph), SPATE_ERROR_INPUT, "array of weights");
-  unload(loaded);
+  CHECK_REFUSED(spate_graph_count(loaded.graph), "array of weights");
 }
 
 /* Every job that sweeps the edges again, in many rounds, after the array was reused. */
@@ -425,15 +395,14 @@ RANK_TEST(views, reused_arrays) {
     weights[i] = 1;
   }
   context->team.round_bytes = 1 << 13;
-  struct loaded loaded;
+  SCOPED_LOADED loaded = {0};
   CHECK_OK(from_last(context,
                      VIEWS(VERTICES, {ends[0], EDGES, 1, SPATE_TYPE_INT32},
                            {ends[1], EDGES, 1, SPATE_TYPE_INT32},
                            .weights = {weights, EDGES, 1, SPATE_TYPE_FLOAT32}),
                      &loaded.graph));
   CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
-  const spate_vertex source = 1;
-  spate_query query = query_from(&source);
+  spate_query query = QUERY_FROM(1);
   query.validates = true;
   const spate_sssp_result *distances;
   const spate_path_result *path;
@@ -452,7 +421,6 @@ RANK_TEST(views, reused_arrays) {
                  spate_error_message());
   }
   CHECK_EQUAL(components->components, 1 + VERTICES - 32);
-  unload(loaded);
 }
 
 /* A lone rank holds such a graph once, unless one arc or kind has no reverse. */
@@ -470,17 +438,15 @@ RANK_TEST(views, symmetric_matrices) {
       plain.kinds[1000 + i] = plain.kinds[i] ^ (flaw == 2 && i == 7 ? 16 : 0);
     for (uint32_t i = 0; i < plain.edges; i++)
       plain.weights[i] = fabs(plain.weights[i]);
-    struct loaded loaded = load_plain(context, &plain, SPATE_DIRECTION_FORWARD);
+    SCOPED_LOADED loaded = load_plain(context, &plain);
     const struct shard_view *shard = loaded.searcher->sharded.shards;
     CHECK_EQUAL(shard->by_source.ids == shard->by_destination.ids,
                 !flaw && context->team.size == 1);
-    const spate_vertex source = 10;
-    spate_query query = query_from(&source);
-    check_bfs(loaded.searcher, &plain, SPATE_DIRECTION_FORWARD, query);
+    spate_query query = QUERY_FROM(10);
+    check_bfs(loaded.searcher, &plain, query);
     check_components(loaded.searcher, &plain, query);
     const spate_sssp_result *distances;
     query.validates = true;
     CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &distances));
-    unload(loaded);
   }
 }

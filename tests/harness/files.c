@@ -1,9 +1,5 @@
 #include <errno.h>
 #include <ftw.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "tests/harness/internal.h"
@@ -36,13 +32,20 @@ void *test_array(size_t count, size_t item_size) {
   return keep(calloc(count + 1, item_size), free);
 }
 
-const char *text_of(const char *format, ...) {
+const char *text_of_list(const char *format, va_list arguments) {
   char *text;
-  va_list arguments;
-  va_start(arguments, format);
-  int length = vasprintf(&text, format, arguments);
-  va_end(arguments);
-  return keep(length < 0 ? NULL : text, free);
+  return keep(vasprintf(&text, format, arguments) < 0 ? NULL : text, free);
+}
+
+const char *text_of(const char *format, ...) {
+  FORMAT_ARGUMENTS(text, format);
+  return text;
+}
+
+int ascending_words(const void *left, const void *right) {
+  uint64_t a = *(const uint64_t *)left;
+  uint64_t b = *(const uint64_t *)right;
+  return (a > b) - (a < b);
 }
 
 const char *random_genome(uint64_t seed, size_t length, size_t changed_every) {
@@ -80,6 +83,16 @@ const char *read_file(const char *path) {
 bool file_exists(const char *path) {
   struct stat about;
   return stat(path, &about) == 0;
+}
+
+const char *tab_field(const char *line, int column) {
+  while (column-- > 0)
+    line = strchr(line, '\t') + 1;
+  return text_of("%.*s", (int)strcspn(line, "\t\n"), line);
+}
+
+double tab_number(const char *line, int column) {
+  return strtod(tab_field(line, column), NULL);
 }
 
 const char *test_data(const char *relative) {

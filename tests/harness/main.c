@@ -2,10 +2,6 @@
 #include <criterion/hooks.h>
 #include <criterion/options.h>
 #include <libgen.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "tests/harness/internal.h"
 

@@ -1,7 +1,3 @@
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -40,24 +36,25 @@ static struct outcome run(const char *command, int timeout_seconds) {
   return outcome;
 }
 
-__attribute__((format(printf, 1, 0))) static const char *format_command(const char *format,
-                                                                        va_list arguments) {
-  char *command;
-  return keep(vasprintf(&command, format, arguments) < 0 ? NULL : command, free);
-}
-
 struct outcome run_shell(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const char *command = format_command(format, arguments);
-  va_end(arguments);
+  FORMAT_ARGUMENTS(command, format);
   return run(command, 0);
 }
 
-void need_gpu(void) {
-  const char *why_none = getenv("SPATE_TEST_NO_GPU");
-  if (why_none)
-    skip_test(text_of("there is no GPU: %s", why_none));
+struct outcome shell_ok(const char *format, ...) {
+  FORMAT_ARGUMENTS(command, format);
+  return assert_done(run(command, 0));
+}
+
+void skip_without(const char *command, const char *reason) {
+  if (run(command, 0).status != 0)
+    skip_test(reason);
+}
+
+void skip_under_sanitizer(void) {
+#ifdef __SANITIZE_ADDRESS__
+  skip_test("the sanitizer's own memory would count");
+#endif
 }
 
 /* Debian's modules are not seen by another Python that comes first on the PATH. The last is
@@ -71,8 +68,9 @@ const char *python_with(const char *modules) {
 }
 
 const char *launcher_of(struct launch launch) {
-  if (launch.transport != TRANSPORT_CPU)
-    need_gpu();
+  const char *why_no_gpu = getenv("SPATE_TEST_NO_GPU");
+  if (launch.transport != TRANSPORT_CPU && why_no_gpu)
+    skip_test(text_of("there is no GPU: %s", why_no_gpu));
   if (launch.transport == TRANSPORT_NCCL && nccl_version() == 0)
     skip_test("this build has no NCCL");
   if (launch.ranks == 1)
@@ -94,12 +92,40 @@ struct outcome run_spate(struct launch launch, const char *format, ...) {
                                         [TRANSPORT_GPU] = "--backend cuda",
                                         [TRANSPORT_NCCL] = "--backend cuda --exchange nccl",
                                         [TRANSPORT_PEER] = "--backend cuda --exchange peer"};
-  va_list arguments;
-  va_start(arguments, format);
-  const char *words = format_command(format, arguments);
-  va_end(arguments);
+  FORMAT_ARGUMENTS(words, format);
   return run(text_of("%sspate %s %s", launcher_of(launch), words, options[launch.transport]),
              launch.timeout_seconds);
+}
+
+struct outcome spate_ok(struct launch launch, const char *format, ...) {
+  FORMAT_ARGUMENTS(words, format);
+  return assert_done(run_spate(launch, "%s", words));
+}
+
+json_t *spate_json(struct launch launch, const char *format, ...) {
+  FORMAT_ARGUMENTS(words, format);
+  return report_of(run_spate(launch, "%s --json", words));
+}
+
+struct outcome run_with_library(const char *source, const char *words) {
+  write_file("ahead.c", source);
+  shell_ok("mpicc -shared -fPIC ahead.c -o ahead.so");
+  return run_shell("%senv LD_PRELOAD=$PWD/ahead.so "
+                   "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 spate %s --backend cpu",
+                   launcher_of(ON_CPU(2)), words);
+}
+
+int64_t peak_kib(const char *command) {
+  const char *measure = "import os, resource, sys; assert os.system(sys.argv[1]) == 0; "
+                        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+  skip_under_sanitizer();
+  return strtol(shell_ok("%s -c '%s' '%s'", python_with("resource"), measure, command).out, NULL,
+                10);
+}
+
+void extract_blocks(const char *page, const char *language, const char *path) {
+  shell_ok("sed -n '/^```%s$/,/^```$/{//!p}' '%s' >%s", language, source_file(page), path);
+  cr_assert(*read_file(path), "%s has no block of %s", page, language);
 }
 
 void launch_suite(struct launch launch, const char *suite) {
@@ -179,4 +205,10 @@ bool flag_at(const json_t *object, const char *key) {
 
 const char *text_at(const json_t *object, const char *key) {
   return json_string_value(VALUE_AT(object, key, string));
+}
+
+json_t *item_at(const json_t *object, const char *key, size_t index) {
+  json_t *item = json_array_get(VALUE_AT(object, key, array), index);
+  cr_assert(item, "the list \"%s\" has no item %zu", key, index);
+  return item;
 }

@@ -2,8 +2,7 @@
  *
  *   Test(info, counts_arcs) {
  *     write_file("edges.txt", "1 2\n");
- *     struct outcome run = run_spate(ON_CPU(3), "info edges.txt --json");
- *     cr_assert_eq(integer_at(report_of(run), "arcs"), 1);
+ *     cr_assert_eq(integer_at(spate_json(ON_CPU(3), "info edges.txt"), "arcs"), 1);
  *     assert_refused(run_spate(ALONE, "info %s", "missing.txt"), "missing.txt");
  *   }
  *   LAUNCH_TEST(bfs, finds_depths) { ... run_spate(launch, ...) ... }
@@ -56,10 +55,26 @@ struct outcome run_spate(struct launch launch, const char *format, ...) PRINTF_L
 /* Any command line. The build's spate is first on the PATH. */
 struct outcome run_shell(const char *format, ...) PRINTF_LIKE(1);
 
+/* The same, for runs that must succeed. spate_json adds --json, and gives the report. */
+struct outcome spate_ok(struct launch launch, const char *format, ...) PRINTF_LIKE(2);
+struct outcome shell_ok(const char *format, ...) PRINTF_LIKE(1);
+json_t *spate_json(struct launch launch, const char *format, ...) PRINTF_LIKE(2);
+
+/* On two CPU ranks, with a library of that C source loaded ahead of MPI. */
+struct outcome run_with_library(const char *source, const char *words);
+
+/* The most memory that a process of the command line held. Skips the test under a sanitizer. */
+int64_t peak_kib(const char *command);
+
+/* Writes a page's fenced blocks of that language to a file. */
+void extract_blocks(const char *page, const char *language, const char *path);
+
 /* The words that start a launch's ranks, for run_shell: "mpirun -np 3 ", or none for one rank. */
 const char *launcher_of(struct launch launch);
 
-void need_gpu(void);
+/* These skip the test, the first unless the command line succeeds. */
+void skip_without(const char *command, const char *reason);
+void skip_under_sanitizer(void);
 
 /* A Python that has these modules, as in "h5py, scipy". Skips the test if there is none. */
 const char *python_with(const char *modules);
@@ -79,6 +94,11 @@ int64_t integer_at(const json_t *object, const char *key);
 double real_at(const json_t *object, const char *key);
 bool flag_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);
+json_t *item_at(const json_t *object, const char *key, size_t index); /* of a list */
+
+#define assert_contains(text, part) check_contains(__FILE__, __LINE__, text, part)
+#define assert_file_is(path, text) cr_assert_str_eq(read_file(path), text)
+void check_contains(const char *file, int line, const char *text, const char *part);
 
 /* The body is given `struct launch launch`. CPU_TEST runs it on 1, 2, 3 and 7 ranks. GPU_TEST runs
  * it on one rank, on 1, 2 and 3 NCCL ranks and on 2 that share a card. LAUNCH_TEST does both.

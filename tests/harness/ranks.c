@@ -1,11 +1,6 @@
 /* The side of a rank test that runs inside the job, and the checks. */
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fault.h"
@@ -54,6 +49,18 @@ void check_equal(const char *file, int line, const char *what, int64_t actual, i
     check_failed(file, line, text_of("%s is %" PRId64 ", not %" PRId64, what, actual, expected));
 }
 
+void check_text(const char *file, int line, const char *actual, const char *expected) {
+  count_check();
+  if (strcmp(actual, expected) != 0)
+    check_failed(file, line, text_of("found\n%.900s\nand not\n%.900s", actual, expected));
+}
+
+void check_contains(const char *file, int line, const char *text, const char *part) {
+  count_check();
+  if (!strstr(text, part))
+    check_failed(file, line, text_of("no \"%s\" in\n%.6000s", part, text));
+}
+
 void check_failure(const char *file, int line, const char *call, spate_status actual,
                    spate_status expected, const char *cause) {
   count_check();
@@ -79,6 +86,24 @@ void write_shared_file(const char *path, const char *text) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+void fail_allocation(const spate_context *context, int visit) {
+  setenv("SPATE_FAULT", text_of("allocation:%d:%d", context->team.size - 1, visit), 1);
+  fault_arm(context->team.rank);
+}
+
+void *device_copy_of(spate_context *context, struct pool *pool, const void *values, size_t bytes) {
+  char *copy;
+  CHECK_OK(DEVICE_ARRAY(&context->device, pool, copy, bytes));
+  device_copy(&context->device, copy, values, bytes);
+  return copy;
+}
+
+void *host_copy_of(spate_context *context, const void *values, size_t bytes) {
+  void *copy = test_array(bytes + sizeof(uint64_t), 1);
+  CHECK_OK(device_download(&context->device, copy, values, bytes));
+  return copy;
+}
+
 static char **save_environment(void) {
   size_t count = 0;
   while (environ[count])
@@ -90,12 +115,14 @@ static void run_body(const struct body *body, spate_context *context) {
   ENTER_CONTEXT(context);
   char **environment = save_environment();
   uint64_t round_bytes = context->team.round_bytes;
+  double timeout_seconds = context->team.timeout_seconds;
   struct hooks usual = hooks;
   double start = clock_seconds();
   running = body->name;
   reason_to_skip = NULL;
   checks = 0;
   body->run(context);
+  context->team.timeout_seconds = timeout_seconds;
   uint64_t made = checks;
   CHECK_OK(team_finish(&context->team, team_sum(&context->team, &made)));
   if (!made && !reason_to_skip)

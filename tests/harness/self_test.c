@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 Test(harness, starts_each_test_in_an_empty_folder) {

@@ -1,9 +1,6 @@
 /* Criterion is silent on skipped tests, which would let them pass for successes. */
 #include <criterion/hooks.h>
 #include <criterion/stats.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "tests/harness/internal.h"
 

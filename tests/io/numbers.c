@@ -1,22 +1,13 @@
 /* Real numbers in text, against the C library's reading of them. */
-#include <criterion/criterion.h>
 #include <float.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#include "base/portable.h"
 #include "io/table/numbers.h"
+#include "tests/harness/ranks.h"
 
 static double parsed(const char *text) {
   double value = NAN;
-  cr_assert(parse_real(whole_text(text), &value), "%s", text);
+  CHECK_THAT(parse_real(whole_text(text), &value), "%s", text);
   return value;
-}
-
-static bool reads_as_strtod(const char *text) {
-  double value = NAN;
-  return parse_real(whole_text(text), &value) && value == strtod(text, NULL);
 }
 
 Test(numbers, reals_are_the_nearest_doubles) {
@@ -24,13 +15,11 @@ Test(numbers, reals_are_the_nearest_doubles) {
   for (uint64_t i = 0; i < 100000; i++) {
     double value = ldexp((double)(random_u64(1, i) >> 11), (int)(random_u64(2, i) % 200) - 150);
     (void)snprintf(text, sizeof text, "%.*g", (int)(1 + i % 22), value);
-    if (!reads_as_strtod(text))
-      cr_assert_fail("%s", text);
+    CHECK_THAT(parsed(text) == strtod(text, NULL), "%s", text);
     /* Close to halfway between two doubles, where rounding twice goes wrong. */
     long double halfway = ((long double)value + nextafter(value, INFINITY)) / 2;
     (void)snprintf(text, sizeof text, i % 2 ? "%.*Le" : "%.*Lf", i % 16 ? 18 : 900, halfway);
-    if (!reads_as_strtod(text))
-      cr_assert_fail("%s", text);
+    CHECK_THAT(parsed(text) == strtod(text, NULL), "%s", text);
   }
   cr_assert_eq(parsed("9007199254740993"), 0x1p53);
   cr_assert_eq(parsed("9007199254740993.000000000000000000001"), 0x1p53 + 2);

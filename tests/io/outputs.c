@@ -1,8 +1,6 @@
 /* How an output takes its place. */
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 #include "io/input_stream.h"
 #include "io/output_file.h"
@@ -24,8 +22,8 @@ RANK_TEST(outputs, links_are_followed) {
                               "\"$(cat far/file)\" = %d",
                               time));
   }
-  CHECK_FAILS(output_check("round"), SPATE_ERROR_INPUT, "cannot write round");
-  CHECK_FAILS(output_check("astray"), SPATE_ERROR_INPUT, "cannot write astray");
+  CHECK_REFUSED(output_check("round"), "cannot write round");
+  CHECK_REFUSED(output_check("astray"), "cannot write astray");
 }
 
 static const char ACCESS_LIST[] = "system.posix_acl_access";
@@ -61,17 +59,16 @@ RANK_TEST(outputs, permissions_are_kept_from_the_start) {
 }
 
 Test(outputs, every_rank_syncs_before_the_rename_and_the_folder_after) {
-  if (run_shell("strace -o /dev/null true").status != 0)
-    cr_skip_test("this needs strace");
+  skip_without("strace -o /dev/null true", "this needs strace");
   static const char *const SYNCS[][2] = {{"r.tsv", "1"}, {"r.h5", "2"}};
   for (size_t i = 0; i < COUNT_OF(SYNCS); i++) {
-    assert_done(run_shell("strace -f -y --seccomp-bpf -o calls -e trace='/^(fsync|rename.*)$' "
-                          "%sspate components grid:4 --backend cpu -o %s",
-                          launcher_of(ON_CPU(2)), SYNCS[i][0]));
+    shell_ok("strace -f -y --seccomp-bpf -o calls -e trace='/^(fsync|rename.*)$' "
+             "%sspate components grid:4 --backend cpu -o %s",
+             launcher_of(ON_CPU(2)), SYNCS[i][0]);
     const char *count = "awk -v folder=\"<$(pwd -P)>\" '/rename.*[.]part/ { renamed = 1 } "
                         "/fsync.*[.]part/ && !renamed && !seen[$1]++ { ranks++ } "
                         "renamed && index($0, folder) { print ranks }' calls";
-    cr_assert_str_eq(assert_done(run_shell("%s", count)).out, text_of("%s\n", SYNCS[i][1]));
+    cr_assert_str_eq(shell_ok("%s", count).out, text_of("%s\n", SYNCS[i][1]));
   }
 }
 
@@ -96,7 +93,7 @@ RANK_TEST(outputs, updates_side_by_side_count_or_fail) {
     CHECK_OK(team_agree(&context->team, SPATE_OK));
     spate_status status = add_one(&alone);
     if (status != SPATE_OK)
-      CHECK_FAILS(status, SPATE_ERROR_INPUT, "sum has changed since it was read");
+      CHECK_REFUSED(status, "sum has changed since it was read");
     done += status == SPATE_OK;
   }
   CHECK_OK(team_sum(&context->team, &done));
@@ -110,6 +107,6 @@ Test(outputs, a_killed_update_holds_nobody_up_and_can_no_longer_land) {
   write_file("sum", "4");
   write_file(claim, "9");
   CHECK_OK(add_one(&(struct team){.size = 1, .round_bytes = 64}));
-  cr_assert_str_eq(read_file("sum"), "5");
+  assert_file_is("sum", "5");
   cr_assert(!file_exists(claim));
 }

@@ -1,10 +1,9 @@
 /* No call of the library writes over a file that its graph, sketches or result came from. */
-#include "spate.h"
 #include "tests/graph/dump.h"
 
 CPU_SUITE(spared_inputs)
 
-#define CHECK_SPARES(call) CHECK_FAILS(call, SPATE_ERROR_INPUT, "is an input, and would be lost")
+#define CHECK_SPARES(call) CHECK_REFUSED(call, "is an input, and would be lost")
 
 RANK_TEST(spared_inputs, of_graphs) {
   static const char *const INPUTS[] = {"g.tsv",    "v.tsv",    "map.tsv", "list.tsv",
@@ -51,9 +50,9 @@ static spate_sketches *sketch_of(spate_context *context, const char *path, uint6
 }
 
 static void check_results_spare(spate_sketches *sketches, const char *path) {
-  spate_pairs *pairs;
-  spate_graph *graph;
-  spate_dereplication *chosen;
+  SCOPED_PAIRS pairs = NULL;
+  SCOPED_GRAPH graph = NULL;
+  SCOPED_DEREPLICATION chosen = NULL;
   spate_dereplicate_options choosing = {sizeof choosing, .ani = 95, .keep = "keep.tsv"};
   CHECK_OK(spate_dereplicate(sketches, &choosing, &chosen));
   CHECK_SPARES(spate_dereplication_save(chosen, path));
@@ -68,9 +67,6 @@ static void check_results_spare(spate_sketches *sketches, const char *path) {
         sketches, &(spate_matrix_options){sizeof(spate_matrix_options), path}, NULL));
     CHECK_SPARES(spate_sketches_save(sketches, path));
   }
-  spate_graph_free(graph);
-  spate_pairs_free(pairs);
-  spate_dereplication_free(chosen);
 }
 
 RANK_TEST(spared_inputs, of_genomes) {
@@ -79,11 +75,11 @@ RANK_TEST(spared_inputs, of_genomes) {
                     "printf 'genome,label\\na.fa,x\\nb.tsv,y\\n' >labels.tsv;"
                     "printf 'genome,completeness,contamination\\na.fa,90,1\\nb.tsv,80,1\\n' "
                     ">quality.tsv");
-  spate_sketches *a = sketch_of(context, "a.fa", 1, NULL);
+  SCOPED_SKETCHES a = sketch_of(context, "a.fa", 1, NULL);
   CHECK_OK(spate_sketches_save(a, "a.h5"));
-  spate_sketches *b = sketch_of(context, "b.tsv", 2, "a.h5");
+  SCOPED_SKETCHES b = sketch_of(context, "b.tsv", 2, "a.h5");
   CHECK_SPARES(spate_sketches_save(b, "a.h5"));
-  spate_sketches *all;
+  SCOPED_SKETCHES all = NULL;
   spate_merge_options merging = {sizeof merging,
                                  INPUTS,
                                  1,
@@ -96,13 +92,10 @@ RANK_TEST(spared_inputs, of_genomes) {
   CHECK_OK(spate_sketches_save(all, "a.h5"));
   for (size_t i = 0; i < COUNT_OF(INPUTS); i++)
     check_results_spare(all, INPUTS[i]);
-  spate_sketches_free(all);
-  spate_sketches_free(b);
-  spate_sketches_free(a);
 }
 
 RANK_TEST(spared_inputs, only_the_first_of_two_merges_in_place_is_saved) {
-  spate_sketches *first = sketch_of(context, "first.fa", 1, NULL);
+  SCOPED_SKETCHES first = sketch_of(context, "first.fa", 1, NULL);
   spate_sketches *merged[2];
   spate_merge_options merging = {sizeof merging, (const char *[]){"all.h5"}, 1,
                                  .collections = (const spate_sketches *[]){first},
@@ -112,11 +105,10 @@ RANK_TEST(spared_inputs, only_the_first_of_two_merges_in_place_is_saved) {
     CHECK_OK(spate_sketches_merge(context, &merging, &merged[i]));
   for (int time = 0; time < 2; time++) {
     CHECK_OK(spate_sketches_save(merged[0], "all.h5"));
-    CHECK_FAILS(spate_sketches_save(merged[1], "./all.h5"), SPATE_ERROR_INPUT,
-                "all.h5 has changed since it was read");
+    CHECK_REFUSED(spate_sketches_save(merged[1], "./all.h5"),
+                  "all.h5 has changed since it was read");
   }
   CHECK_OK(spate_sketches_save(merged[1], "elsewhere.h5"));
   for (int i = 0; i < 2; i++)
     spate_sketches_free(merged[i]);
-  spate_sketches_free(first);
 }

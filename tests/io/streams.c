@@ -1,8 +1,6 @@
 /* Bytes in and out, below any format. */
 #include <isa-l/crc.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/input_stream.h"
 #include "io/output_file.h"
@@ -62,11 +60,9 @@ static spate_status write_slowly(struct output_file *output, void *user) {
 RANK_TEST(streams, no_rank_times_out_while_another_makes_progress) {
   struct team *team = &context->team;
   SKIP_IF(team->size != 3, "three ranks are needed");
-  double timeout_seconds = team->timeout_seconds;
   CHECK_OK(team_agree(team, SPATE_OK));
   team->timeout_seconds = 1.4;
   CHECK_OK(output_write(team, "turns", write_slowly, NULL));
-  team->timeout_seconds = timeout_seconds;
   CHECK(strstr(read_file("turns"), "0.0 0.1 ") && strstr(read_file("turns"), " 0.14 2.0 "));
 }
 
@@ -102,7 +98,7 @@ Test(streams, bgzf_must_end_in_its_marker) {
   for (size_t i = 0; i < COUNT_OF(whole); i++) {
     CHECK_OK(read_members(whole[i], &count));
     CHECK_EQUAL(count, 8);
-    CHECK_FAILS(read_members(cut[i], &count), SPATE_ERROR_INPUT, "before BGZF's end marker");
+    CHECK_REFUSED(read_members(cut[i], &count), "before BGZF's end marker");
   }
   write_members("edges.gz", "bb");
   assert_refused(run_spate(ALONE, "info edges.gz"), "edges.gz is truncated");

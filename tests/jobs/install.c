@@ -1,6 +1,4 @@
 /* What `cmake --install` and cpack lay down must work away from the checkout and its build. */
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 static void find_build(void) {
@@ -12,16 +10,14 @@ static void find_build(void) {
 /* The move shows that nothing remembers the prefix. */
 static void install_and_move(void) {
   find_build();
-  assert_done(run_shell("cmake --install \"$build\" --prefix \"$PWD/first\" && mv first usr"));
+  shell_ok("cmake --install \"$build\" --prefix \"$PWD/first\" && mv first usr");
 }
 
 /* The manual's program, and the output that the manual promises. */
 static void extract_example(void) {
-  setenv("page", source_file("docs/library.md"), 1);
-  assert_done(
-      run_shell("block() { sed -n \"/^\\`\\`\\`$1\\$/,/^\\`\\`\\`\\$/{//!p}\" \"$page\"; }\n"
-                "block c >example.c; block cmake >CMakeLists.txt; block text >expected"));
-  cr_assert(*read_file("expected"));
+  extract_blocks("docs/library.md", "c", "example.c");
+  extract_blocks("docs/library.md", "cmake", "CMakeLists.txt");
+  extract_blocks("docs/library.md", "text", "expected");
 }
 
 Test(install, the_library_exports_just_what_its_headers_declare) {
@@ -30,28 +26,27 @@ Test(install, the_library_exports_just_what_its_headers_declare) {
   const char *declared = run_shell("cat usr/include/spate/*.h | tr -d '\\n' | "
                                    "grep -oP 'SPATE_API [\\w *]*?\\Kspate_\\w+(?=\\()' | sort")
                              .out;
-  cr_assert(strstr(exported, "spate_context_create\n"));
+  assert_contains(exported, "spate_context_create\n");
   cr_assert_str_eq(exported, declared, "exported:\n%sdeclared:\n%s", exported, declared);
 }
 
 Test(install, the_example_builds_by_pkg_config) {
   install_and_move();
   extract_example();
-  assert_done(run_shell("export PKG_CONFIG_PATH=$(echo $PWD/usr/lib*/pkgconfig)\n"
-                        "mpicc -std=c99 -Wall -Wextra -Werror example.c -o example "
-                        "$(pkg-config --cflags --libs spate) "
-                        "-Wl,-rpath,$(pkg-config --variable=libdir spate)"));
-  cr_assert_str_eq(assert_done(run_shell("%s./example", launcher_of(ON_CPU(3)))).out,
-                   read_file("expected"));
-  assert_done(run_shell("mpicxx -DOMPI_SKIP_MPICXX -fsyntax-only -Iusr/include -x c++ "
-                        "usr/include/spate.h"));
+  shell_ok("export PKG_CONFIG_PATH=$(echo $PWD/usr/lib*/pkgconfig)\n"
+           "mpicc -std=c99 -Wall -Wextra -Werror example.c -o example "
+           "$(pkg-config --cflags --libs spate) "
+           "-Wl,-rpath,$(pkg-config --variable=libdir spate)");
+  cr_assert_str_eq(shell_ok("%s./example", launcher_of(ON_CPU(3))).out, read_file("expected"));
+  shell_ok("mpicxx -DOMPI_SKIP_MPICXX -fsyntax-only -Iusr/include -x c++ "
+           "usr/include/spate.h");
 }
 
 Test(install, the_example_builds_by_cmake) {
   install_and_move();
   extract_example();
-  assert_done(run_shell("cmake -B made -DCMAKE_PREFIX_PATH=$PWD/usr && cmake --build made"));
-  cr_assert_str_eq(assert_done(run_shell("made/example")).out, read_file("expected"));
+  shell_ok("cmake -B made -DCMAKE_PREFIX_PATH=$PWD/usr && cmake --build made");
+  cr_assert_str_eq(shell_ok("made/example").out, read_file("expected"));
 }
 
 Test(install, a_project_without_c_finds_the_package) {
@@ -61,14 +56,13 @@ Test(install, a_project_without_c_finds_the_package) {
   write_file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\n"
                                "find_package(spate REQUIRED)\nadd_executable(user main.cpp)\n"
                                "target_link_libraries(user spate::spate)\n");
-  assert_done(
-      run_shell("cmake -B made -DCMAKE_PREFIX_PATH=$PWD/usr && cmake --build made && made/user"));
+  shell_ok("cmake -B made -DCMAKE_PREFIX_PATH=$PWD/usr && cmake --build made && made/user");
 }
 
 Test(install, an_hdf5_of_another_mpi_is_refused) {
   static const char *const mpis[] = {"openmpi", "mpich"};
-  if (run_shell("type {mpicc,h5pcc}.{openmpi,mpich}").status != 0)
-    cr_skip_test("this needs Debian's Open MPI and MPICH, and an HDF5 for each");
+  skip_without("type {mpicc,h5pcc}.{openmpi,mpich}",
+               "this needs Debian's Open MPI and MPICH, and an HDF5 for each");
   for (int i = 0; i < 2; i++) {
     struct outcome run =
         run_shell("cmake -S %s -B made%d -DSPATE_CUDA=OFF -DMPI_EXECUTABLE_SUFFIX=.%s "
@@ -118,18 +112,16 @@ Test(install, a_card_that_nvcc_cannot_target_is_explained) {
 
 Test(install, the_debian_package_runs_the_main_job) {
   find_build();
-  if (run_shell(
-          "dpkg -S \"$(realpath \"$(command -v mpirun)\")\" && command -v dpkg-shlibdeps file")
-          .status != 0)
-    cr_skip_test("this needs dpkg-dev, and Debian's own MPI");
-  assert_done(run_shell("cpack --config \"$build/CPackConfig.cmake\" && dpkg-deb -x *.deb ."));
+  skip_without("dpkg -S \"$(realpath \"$(command -v mpirun)\")\" && command -v dpkg-shlibdeps file",
+               "this needs dpkg-dev, and Debian's own MPI");
+  shell_ok("cpack --config \"$build/CPackConfig.cmake\" && dpkg-deb -x *.deb .");
   const char *needs = run_shell("dpkg-deb -f *.deb Depends").out;
   cr_assert(strstr(needs, "libhdf5-openmpi") && strstr(needs, "openmpi-bin"), "%s", needs);
-  assert_done(run_shell("cd usr/share && test -x spate/jobs/scaling.sh && "
-                        "ls spate/configs/laptop.ini man/man1/spate.1* doc/spate/LICENSE"));
+  shell_ok("cd usr/share && test -x spate/jobs/scaling.sh && "
+           "ls spate/configs/laptop.ini man/man1/spate.1* doc/spate/LICENSE");
 
   write_file("roads.txt", "10 20\n20 30\n30 40\n50 60\n");
-  assert_done(run_shell("usr/bin/spate import roads.txt -o roads.h5"));
+  shell_ok("usr/bin/spate import roads.txt -o roads.h5");
   json_t *report = report_of(run_shell("%susr/bin/spate bfs roads.h5 --source 10 --validate "
                                        "-o depths.h5 --json",
                                        launcher_of(ON_CPU(4))));
@@ -138,9 +130,8 @@ Test(install, the_debian_package_runs_the_main_job) {
 
 Test(install, the_source_archive_configures_and_holds_no_build) {
   find_build();
-  assert_done(run_shell("cpack --config \"$build/CPackSourceConfig.cmake\" && tar xf *.tar.gz"));
+  shell_ok("cpack --config \"$build/CPackSourceConfig.cmake\" && tar xf *.tar.gz");
   cr_assert_str_eq(run_shell("find spate-*/ -name .git -o -name CMakeCache.txt").out, "");
-  assert_done(
-      run_shell("cd spate-*/ && test -x jobs/quickstart.sh && test -f kernels/shard/rows.h && "
-                "cmake -B build -DSPATE_CUDA=OFF"));
+  shell_ok("cd spate-*/ && test -x jobs/quickstart.sh && test -f kernels/shard/rows.h && "
+           "cmake -B build -DSPATE_CUDA=OFF");
 }

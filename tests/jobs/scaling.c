@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "tests/harness/program.h"
 
 static struct outcome sweep(const char *settings, const char *arguments) {
@@ -24,16 +22,16 @@ Test(scaling, a_strong_sweep_records_every_run_and_plots_them) {
     cr_assert(ranks == 1 || real_at(record, "exchange_ms") > 0);
     cr_assert(ranks == 1 || real_at(record, "exchanged_bytes") > 0);
   }
-  cr_assert(strstr(read_file("my results/strong.png"), "PNG"));
+  assert_contains(read_file("my results/strong.png"), "PNG");
 }
 
 Test(scaling, a_weak_sweep_doubles_the_graph_and_keeps_earlier_records) {
-  assert_done(run_shell("mkdir results; echo earlier >results/weak.jsonl"));
+  shell_ok("mkdir results; echo earlier >results/weak.jsonl");
   assert_done(sweep("MIN_RANKS=2 MAX_RANKS=5", "weak uniform:7 results --roots 2 --backend cpu"));
   cr_assert_eq(integer_at(record_of("results/weak.jsonl", 1), "vertices"), 128);
   cr_assert_eq(integer_at(record_of("results/weak.jsonl", 2), "vertices"), 256);
   cr_assert_eq(integer_at(record_of("results/weak.jsonl", 2), "ranks"), 4);
-  cr_assert_str_eq(read_file("results/weak.jsonl.old"), "earlier\n");
+  assert_file_is("results/weak.jsonl.old", "earlier\n");
 }
 
 Test(scaling, a_sweep_by_weight_has_files_of_its_own) {
@@ -68,7 +66,7 @@ static struct outcome plot(const char *first, const char *second) {
 Test(scaling, the_plot_relates_each_run_to_the_smallest) {
   const char *smallest = weak_record(2, 100, 4, "true");
   const char *table = assert_done(plot(weak_record(8, 400, 5, "true"), smallest)).out;
-  cr_assert(strstr(table, "\n2\t4.000\t1.00\t100%\n8\t5.000\t3.20\t80%\n"), "%s", table);
+  assert_contains(table, "\n2\t4.000\t1.00\t100%\n8\t5.000\t3.20\t80%\n");
   struct outcome run = plot(smallest, weak_record(8, 400, 5, "false"));
   cr_assert(run.status == 2 && strstr(run.err, "line 3: the run was not validated"), "%s", run.err);
 }

@@ -1,7 +1,4 @@
 /* The job scripts, unchanged, on a real Slurm of two nodes that each test starts and stops. */
-#include <string.h>
-#include <unistd.h>
-
 #include "tests/harness/program.h"
 
 static void need_slurm(void) {
@@ -20,7 +17,7 @@ static struct outcome run_on_slurm(const char *script) {
   write_file("script.sh", script);
   setenv("jobs", source_file("jobs"), 1);
   setenv("OMP_NUM_THREADS", "1", 1);
-  return assert_done(run_shell("'%s' bash -e script.sh", source_file("tests/jobs/with_slurm.sh")));
+  return shell_ok("'%s' bash -e script.sh", source_file("tests/jobs/with_slurm.sh"));
 }
 
 static json_t *report_in(const char *path) {
@@ -34,15 +31,15 @@ static void assert_spread(const json_t *report, int nodes, int ranks) {
 
 Test(slurm, a_search_spans_two_nodes_by_srun_and_by_mpirun) {
   const char *search = "graph.h5 --source 1 --validate --reproducible --json";
-  assert_done(run_spate(ALONE, "generate uniform --scale 10 -o graph.h5"));
-  assert_done(run_spate(ALONE, "bfs %s -o alone.tsv", search));
+  spate_ok(ALONE, "generate uniform --scale 10 -o graph.h5");
+  spate_ok(ALONE, "bfs %s -o alone.tsv", search);
   setenv("search", search, 1);
   run_on_slurm("run_job --nodes=2 \"$jobs/search.sbatch\" $search -o srun.tsv >srun.log\n"
                "SPATE_LAUNCH='mpirun --bind-to none' run_job --nodes=2 --ntasks-per-node=2 "
                "\"$jobs/search.sbatch\" $search -o mpirun.tsv >mpirun.log\n");
   assert_spread(report_in("srun.log"), 2, 8);
   assert_spread(report_in("mpirun.log"), 2, 4);
-  assert_done(run_shell("cmp alone.tsv srun.tsv && cmp alone.tsv mpirun.tsv"));
+  shell_ok("cmp alone.tsv srun.tsv && cmp alone.tsv mpirun.tsv");
 }
 
 Test(slurm, a_sweep_fills_one_node_before_the_next) {
@@ -54,15 +51,15 @@ Test(slurm, a_sweep_fills_one_node_before_the_next) {
 }
 
 Test(slurm, the_genome_pipeline_clusters_relatives) {
-  assert_done(run_shell("mkdir genomes"));
+  shell_ok("mkdir genomes");
   write_file("genomes/a.fa", random_genome(1, 30000, 500));
   write_file("genomes/b.fa", random_genome(2, 30000, 500));
   write_file("genomes/c.fa", random_genome(1, 30000, 700));
   run_on_slurm("run_job --nodes=2 --ntasks-per-node=2 \"$jobs/genomes.sbatch\" genomes results\n");
-  cr_assert_str_eq(read_file("results/clusters.tsv"), "vertex\tcomponent\n"
-                                                      "genomes/a.fa\tgenomes/a.fa\n"
-                                                      "genomes/b.fa\tgenomes/b.fa\n"
-                                                      "genomes/c.fa\tgenomes/a.fa\n");
+  assert_file_is("results/clusters.tsv", "vertex\tcomponent\n"
+                                         "genomes/a.fa\tgenomes/a.fa\n"
+                                         "genomes/b.fa\tgenomes/b.fa\n"
+                                         "genomes/c.fa\tgenomes/a.fa\n");
 }
 
 static const char *gpus_of(const char *log, size_t rank) {
@@ -90,8 +87,8 @@ Test(slurm, doctor_shows_the_binding_and_plain_srun_gets_advice) {
 /* scancel signals a job just as its time limit does, which cannot be set below a minute. srun's own
  * SIGKILL may overtake the SIGTERM, so the message and the cleaning up are tested without Slurm. */
 Test(slurm, a_job_that_is_ended_while_writing_keeps_the_previous_output) {
-  assert_done(run_spate(ALONE, "generate uniform --scale 10 -o graph.h5"));
-  assert_done(run_shell("mkdir out; printf previous >out/depths.h5"));
+  spate_ok(ALONE, "generate uniform --scale 10 -o graph.h5");
+  shell_ok("mkdir out; printf previous >out/depths.h5");
   run_on_slurm("SPATE_FAULT=write:1:1:stall run_job --nodes=2 --ntasks-per-node=1 "
                "\"$jobs/search.sbatch\" graph.h5 --source 1 -o out/depths.h5 >job.log &\n"
                "until find out -name '*.part' -size +0 | grep -q .; do sleep 0.1; done\n"

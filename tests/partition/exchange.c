@@ -1,6 +1,3 @@
-#include <string.h>
-#include <unistd.h>
-
 #include "partition/ranks/nccl.h"
 #include "tests/harness/ranks.h"
 
@@ -32,17 +29,13 @@ static uint64_t *upload_values(spate_context *context, struct pool *pool, uint64
   uint64_t *host = test_array(count, sizeof *host);
   for (uint64_t i = 0; i < count; i++)
     host[i] = value((uint64_t)context->team.rank, i);
-  uint64_t *values;
-  CHECK_OK(DEVICE_ARRAY(&context->device, pool, values, count));
-  device_copy(&context->device, values, host, count * sizeof *host);
-  return values;
+  return device_copy_of(context, pool, host, count * sizeof *host);
 }
 
-static void *download(struct exchange *exchange, const uint64_t *values, uint64_t count) {
-  void *host = test_array(count, sizeof *values);
+static void *download(spate_context *context, struct exchange *exchange, const uint64_t *values,
+                      uint64_t count) {
   CHECK_OK(exchange_wait(exchange));
-  CHECK_OK(device_download(exchange->device, host, values, count * sizeof *values));
-  return host;
+  return host_copy_of(context, values, count * sizeof *values);
 }
 
 RANK_TEST(exchange, gathers_and_scatters_slots_in_place) {
@@ -54,13 +47,13 @@ RANK_TEST(exchange, gathers_and_scatters_slots_in_place) {
     uint64_t count = slot * (uint64_t)context->team.size;
     uint64_t *slots = upload_values(context, &pool, count);
     CHECK_OK(exchange_gather(exchange, slots, slot * sizeof *slots));
-    const uint64_t *gathered = download(exchange, slots, count);
+    const uint64_t *gathered = download(context, exchange, slots, count);
     for (uint64_t i = 0; i < count; i++)
       CHECK_EQUAL(gathered[i], value(i / slot, i));
 
     slots = upload_values(context, &pool, count);
     CHECK_OK(exchange_sum_scatter(exchange, slots, slot));
-    const uint64_t *sums = download(exchange, slots, count);
+    const uint64_t *sums = download(context, exchange, slots, count);
     for (uint64_t i = me * slot; i < (me + 1) * slot; i++)
       CHECK_EQUAL(sums[i], sum_over_ranks(&context->team, i));
   }
@@ -73,7 +66,7 @@ RANK_TEST(exchange, reduces_in_place) {
     uint64_t count = SLOT_COUNTS[size];
     uint64_t *values = upload_values(context, &pool, count);
     CHECK_OK(exchange_sum(exchange, values, count));
-    const uint64_t *sums = download(exchange, values, count);
+    const uint64_t *sums = download(context, exchange, values, count);
     for (uint64_t i = 0; i < count; i++)
       CHECK_EQUAL(sums[i], sum_over_ranks(&context->team, i));
   }
@@ -119,8 +112,7 @@ RANK_TEST(exchange, connects_each_collective_once) {
 Test(exchange, gpu_nccl_calls_may_return_before_they_are_done) {
   setenv("NCCL_COMM_BLOCKING", "0", 1);
   launch_suite(ON_NCCL(2), "spread/takes_nccl_for_much_data");
-  cr_assert(
-      flag_at(report_of(run_spate(ON_NCCL(2), "bench bfs kron:14 --roots 2 --json")), "validated"));
+  cr_assert(flag_at(spate_json(ON_NCCL(2), "bench bfs kron:14 --roots 2"), "validated"));
 }
 
 /* NCCL logs each connection that it makes; number 1 of a channel is that of sends and receives. */
@@ -129,5 +121,5 @@ Test(exchange, gpu_nccl_takes_its_memory_before_a_graph_is_measured) {
   setenv("NCCL_DEBUG_FILE", "nccl-%p.log", 1);
   setenv("SPATE_MEMORY_BYTES", "1000000", 1);
   assert_failed(run_spate(ON_NCCL(2), "bfs kron:16 --source 1"), 1, "does not fit");
-  assert_done(run_shell("grep -E 'Channel [0-9]+/1 : 0.* -> 1' nccl-*.log"));
+  shell_ok("grep -E 'Channel [0-9]+/1 : 0.* -> 1' nccl-*.log");
 }

@@ -28,8 +28,7 @@ RANK_TEST(loans, outlive_their_context_and_come_back_from_any_thread) {
   options.picks_device = context->device.is_gpu;
   options.device = 99;
   if (options.picks_device)
-    CHECK_FAILS(spate_context_create_alone(&options, &brief), SPATE_ERROR_INPUT,
-                "there is no GPU 99");
+    CHECK_REFUSED(spate_context_create_alone(&options, &brief), "there is no GPU 99");
   options.device = context->info.device;
   CHECK_OK(spate_context_create_alone(&options, &brief));
   struct loan loan = {spate_context_get_info(brief)->device};

@@ -1,5 +1,4 @@
 #include <sched.h>
-#include <string.h>
 
 #include "base/host.h"
 #include "base/launcher.h"
@@ -45,7 +44,7 @@ Test(placement, a_rank_pinned_to_one_core_is_warned) {
       text_of("taskset -c %zu spate doctor --backend cpu --json", keep_two_cores());
   struct outcome run = run_shell("%s", pinned);
   cr_assert_eq(threads_of(run, 0), 1);
-  cr_assert(strstr(run.err, "--bind-to none"), "%s", run.err);
+  assert_contains(run.err, "--bind-to none");
   cr_assert_str_eq(run_shell("%s --threads 1", pinned).err, "");
   cr_assert_str_eq(run_shell("%s --quiet", pinned).err, "");
   cr_assert_str_eq(run_spate(ALONE, "doctor").err, "");
@@ -55,7 +54,7 @@ Test(placement, a_gpu_that_was_promised_and_is_missing_is_not_passed_over) {
   setenv("CUDA_VISIBLE_DEVICES", "99", 1);
   struct outcome run = run_shell("spate doctor --json");
   cr_assert_str_eq(text_at(report_of(run), "backend"), "cpu");
-  cr_assert(strstr(run.err, "no GPU can be used"), "%s", run.err);
+  assert_contains(run.err, "no GPU can be used");
   assert_failed(run_shell("spate doctor --backend cuda"), 1, "needs a GPU");
   assert_refused(run_shell("spate doctor --exchange nccl"), "needs the CUDA back end");
 }
@@ -63,19 +62,19 @@ Test(placement, a_gpu_that_was_promised_and_is_missing_is_not_passed_over) {
 Test(placement, tasks_that_mpi_has_not_joined_stop_with_advice) {
   setenv("SLURM_PROCID", "0", 1);
   setenv("SLURM_NTASKS", "4", 1);
-  assert_done(run_spate(ALONE, "doctor"));
+  spate_ok(ALONE, "doctor");
   setenv("SLURM_STEP_NUM_TASKS", "4", 1);
   assert_refused(run_spate(ALONE, "doctor"), "--mpi=pmix");
-  assert_done(run_spate(ALONE, "doctor --independent"));
+  spate_ok(ALONE, "doctor --independent");
   /* As srun --mpi=pmi2 leaves a step of one task. */
-  assert_done(run_shell("SLURM_STEP_NUM_TASKS=1 SLURM_JOBID=1 SLURM_STEP_ID=0 SLURM_NODELIST=n "
-                        "PMI_RANK=0 PMI_SIZE=1 PMI_FD=9 spate doctor"));
+  shell_ok("SLURM_STEP_NUM_TASKS=1 SLURM_JOBID=1 SLURM_STEP_ID=0 SLURM_NODELIST=n "
+           "PMI_RANK=0 PMI_SIZE=1 PMI_FD=9 spate doctor");
   /* As another MPI's launcher would leave it. */
   assert_refused(run_shell("PMI_RANK=0 PMI_SIZE=3 spate doctor"), "3 tasks were started");
 }
 
 Test(placement, independent_tasks_each_run_alone) {
-  struct outcome farm = assert_done(run_spate(ON_CPU(2), "doctor --independent --json"));
+  struct outcome farm = spate_ok(ON_CPU(2), "doctor --independent --json");
   const char *first = strstr(farm.out, "\"ranks\": 1,");
   cr_assert(first && strstr(first + 1, "\"ranks\": 1,"), "%s", farm.out);
 }

@@ -5,14 +5,6 @@
 
 ROUTED_SUITE(spread)
 
-static uint32_t *upload(spate_context *context, struct pool *pool, const uint32_t *values,
-                        uint64_t count) {
-  uint32_t *copy;
-  CHECK_OK(DEVICE_ARRAY(&context->device, pool, copy, count));
-  device_copy(&context->device, copy, values, count * sizeof *copy);
-  return copy;
-}
-
 /* Item i holds 7 i + 1. With `hands`, the items are the words of keys 0, hands, 2 hands, ... and
  * then those of 1, hands + 1, ... */
 static void check_fetch(spate_context *context, uint32_t total, uint32_t hands, uint32_t count,
@@ -31,13 +23,12 @@ static void check_fetch(spate_context *context, uint32_t total, uint32_t hands, 
         item_of[key] = item++;
   struct dice dice = {(uint64_t)context->team.rank + 1};
   uint32_t *keys = test_array(count + 1, sizeof *keys);
-  uint32_t *found = test_array(count + 1, sizeof *found);
   for (uint32_t i = 0; i < count; i++)
     keys[i] = roll(&dice, 50) ? roll(&dice, distinct) : NO_ITEM;
-  uint32_t *on_device = upload(context, &pool, keys, count);
-  CHECK_OK(spread_look_up(&router, &spread, upload(context, &pool, items, spread.count), on_device,
-                          count, on_device));
-  CHECK_OK(device_download(&context->device, found, on_device, count * sizeof *found));
+  uint32_t *on_device = device_copy_of(context, &pool, keys, count * sizeof *keys);
+  items = device_copy_of(context, &pool, items, spread.count * sizeof *items);
+  CHECK_OK(spread_look_up(&router, &spread, items, on_device, count, on_device));
+  const uint32_t *found = host_copy_of(context, on_device, count * sizeof *found);
   for (uint32_t i = 0; i < count; i++)
     CHECK_EQUAL(found[i], keys[i] < total ? 7 * item_of[keys[i]] + 1 : NO_ITEM);
   uint64_t intake = router.incoming.bytes / sizeof(uint32_t);
@@ -75,8 +66,8 @@ RANK_TEST(spread, stores_each_value_at_its_owner) {
     records[i][1] = ~records[i][0];
     records[i][2] = 3 * records[i][0];
   }
-  uint32_t *sent = upload(context, &pool, *records, 3 * EACH);
-  uint32_t *kept = upload(context, &pool, *records, 2 * EACH);
+  uint32_t *sent = device_copy_of(context, &pool, records, sizeof records);
+  uint32_t *kept = device_copy_of(context, &pool, records, 2 * EACH * sizeof *kept);
   struct message message = {
       EACH, words_of(sent, 3, 0), {words_of(sent, 3, 1), words_of(sent, 3, 2)}};
   CHECK_OK(

@@ -3,8 +3,7 @@
 #include <omp.h>
 #include <pthread.h>
 
-#include "spate/search.h"
-#include "tests/harness/ranks.h"
+#include "tests/algorithms/oracle.h"
 
 DEVICE_SUITE(threads)
 
@@ -21,18 +20,13 @@ static void *make_other_driver_context(const struct device *device) {
 }
 
 static void search_a_grid(spate_context *context) {
-  spate_generate_options grid = {.size = sizeof grid, SPATE_GENERATOR_GRID, .scale = 8};
+  SCOPED_LOADED grid = load_generated(
+      context, (spate_generate_options){.generator = SPATE_GENERATOR_GRID, .scale = 8});
   spate_query query = {.size = sizeof query, &(spate_vertex){0}, 1, .validates = true};
-  spate_graph *graph;
-  spate_searcher *searcher;
   const spate_bfs_result *result;
-  CHECK_OK(spate_graph_generate(context, &grid, &graph));
-  CHECK_OK(spate_searcher_create(graph, NULL, &searcher));
-  CHECK_OK(spate_bfs(searcher, &query, &result));
+  CHECK_OK(spate_bfs(grid.searcher, &query, &result));
   CHECK_EQUAL(result->reached, 256);
-  CHECK_OK(spate_searcher_write(searcher, "depths.tsv", NULL));
-  spate_searcher_free(searcher);
-  spate_graph_free(graph);
+  CHECK_OK(spate_searcher_write(grid.searcher, "depths.tsv", NULL));
 }
 
 static void *search_as_a_stranger(void *argument) {
