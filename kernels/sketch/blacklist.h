@@ -15,7 +15,7 @@ struct blacklist {
   const uint64_t *keys;    /* ascending within a bucket */
 };
 
-enum verdict_on_kmer { KMER_CLEAN, KMER_BANNED, KMER_SUSPECT };
+enum kmer_status { KMER_CLEAN, KMER_BANNED, KMER_SUSPECT };
 
 PORTABLE uint64_t fingerprint_of(uint64_t hash) {
   return 1ULL << ((hash >> 13) & 63);
@@ -26,8 +26,8 @@ PORTABLE uint64_t presence_slot(uint64_t word, uint32_t presence_bits) {
 }
 
 /* A suspect has passed both small filters, and its bucket's keys are on another rank. */
-PORTABLE enum verdict_on_kmer blacklist_judge(const struct blacklist *list, uint64_t word,
-                                              uint64_t hash, uint32_t bucket) {
+PORTABLE enum kmer_status blacklist_judge(const struct blacklist *list, uint64_t word,
+                                          uint64_t hash, uint32_t bucket) {
   if (!list->fingerprints || !(list->fingerprints[bucket] & fingerprint_of(hash)) ||
       !bitset_has(list->presence, presence_slot(word, list->presence_bits)))
     return KMER_CLEAN;

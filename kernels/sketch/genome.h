@@ -41,8 +41,8 @@ struct select_operations {
   /* The tile holds every reference of its queries, and its pitch is whole words. */
   void (*add_matches)(struct device *device, const struct score_store *store,
                       const struct score_index *index, const struct tile *tile, uint64_t *matches);
-  void (*nominate)(struct device *device, const uint64_t *matches, uint64_t words, uint32_t least,
-                   const struct cell_list *candidates);
+  void (*list_candidates)(struct device *device, const uint64_t *matches, uint64_t words,
+                          uint32_t least, const struct cell_list *candidates);
   void (*select)(struct device *device, const struct selection *from, enum selection_step step);
 };
 

@@ -107,16 +107,17 @@ PORTABLE bool is_pair(const struct tile *tile, uint64_t cell) {
   return cell % tile->pitch < tile->references && reference_of(tile, cell) > query_of(tile, cell);
 }
 
-/* Each of the first `choosers` sketches has `places` merits, falling, zero where unfilled. */
-struct podium {
+/* The best pairs so far. Each of the first `choosers` sketches has `places` sort keys, falling,
+ * zero where unfilled. */
+struct top_pairs {
   uint32_t places; /* 0 for no limit */
   uint32_t choosers;
-  uint64_t *merits;
-  bool is_of_queries; /* they alone choose, and by hit_merit */
+  uint64_t *sort_keys;
+  bool is_of_queries; /* they alone choose, and by hit_sort_key */
 };
 
 /* Orders partners by exact identity, then the earlier first. Never zero. */
-PORTABLE uint64_t merit_of(struct identity identity, uint32_t partner) {
+PORTABLE uint64_t sort_key_of(struct identity identity, uint32_t partner) {
   return ((uint64_t)identity.shared << 30) / identity.divisor << 32 | ~partner;
 }
 
@@ -124,12 +125,12 @@ PORTABLE uint64_t merit_of(struct identity identity, uint32_t partner) {
  * the true relative's: a reference that is r of the query's size, under a half, has it cut to
  * (2r)^2 of itself. Ties go to the greater share of equal buckets, in steps, then to the earlier.
  * Never zero. */
-PORTABLE uint64_t hit_merit(uint64_t counts, struct identity identity, uint32_t reference) {
+PORTABLE uint64_t hit_sort_key(uint64_t counts, struct identity identity, uint32_t reference) {
   enum { SHARE_BITS = 7, REFERENCE_BITS = 26 };
   uint64_t equal = equal_of(counts);
   uint64_t query_size = equal + higher_of(counts);
   uint64_t twice_reference = 2 * (equal + lower_of(counts));
-  uint64_t score = merit_of(identity, reference) >> 32;
+  uint64_t score = sort_key_of(identity, reference) >> 32;
   if (twice_reference < query_size)
     score = score * twice_reference * twice_reference / (query_size * query_size);
   uint64_t share = equal * ((1 << SHARE_BITS) - 1) / max_u64(query_size + lower_of(counts), 1);
@@ -137,35 +138,38 @@ PORTABLE uint64_t hit_merit(uint64_t counts, struct identity identity, uint32_t 
          (~reference & ((1U << REFERENCE_BITS) - 1));
 }
 
-/* Each place keeps the greater merit and hands the lesser down, so no lock is needed. */
-PORTABLE void podium_offer(const struct podium *podium, uint32_t chooser, uint64_t merit) {
-  if (chooser >= podium->choosers)
+/* Each place keeps the greater key and hands the lesser down, so no lock is needed. */
+PORTABLE void top_pairs_offer(const struct top_pairs *top_pairs, uint32_t chooser,
+                              uint64_t sort_key) {
+  if (chooser >= top_pairs->choosers)
     return;
-  uint64_t *merits = podium->merits + (uint64_t)chooser * podium->places;
-  for (uint32_t place = 0; merit > atomic_read_u64(&merits[podium->places - 1]); place++) {
-    if (merit > atomic_read_u64(&merits[place]))
-      merit = min_u64(merit, atomic_max_u64(&merits[place], merit));
-    if (place + 1 == podium->places)
+  uint64_t *sort_keys = top_pairs->sort_keys + (uint64_t)chooser * top_pairs->places;
+  for (uint32_t place = 0; sort_key > atomic_read_u64(&sort_keys[top_pairs->places - 1]); place++) {
+    if (sort_key > atomic_read_u64(&sort_keys[place]))
+      sort_key = min_u64(sort_key, atomic_max_u64(&sort_keys[place], sort_key));
+    if (place + 1 == top_pairs->places)
       return;
   }
 }
 
-PORTABLE bool podium_has(const struct podium *podium, uint32_t chooser, uint64_t merit) {
-  return chooser < podium->choosers &&
-         merit >= podium->merits[((uint64_t)chooser + 1) * podium->places - 1];
+PORTABLE bool top_pairs_has(const struct top_pairs *top_pairs, uint32_t chooser,
+                            uint64_t sort_key) {
+  return chooser < top_pairs->choosers &&
+         sort_key >= top_pairs->sort_keys[((uint64_t)chooser + 1) * top_pairs->places - 1];
 }
 
-PORTABLE uint64_t merit_for_query(const struct podium *podium, uint32_t reference, uint64_t counts,
-                                  struct identity identity) {
-  return podium->is_of_queries ? hit_merit(counts, identity, reference)
-                               : merit_of(identity, reference);
+PORTABLE uint64_t sort_key_for_query(const struct top_pairs *top_pairs, uint32_t reference,
+                                     uint64_t counts, struct identity identity) {
+  return top_pairs->is_of_queries ? hit_sort_key(counts, identity, reference)
+                                  : sort_key_of(identity, reference);
 }
 
-PORTABLE bool is_chosen(const struct podium *podium, uint32_t query, uint32_t reference,
+PORTABLE bool is_chosen(const struct top_pairs *top_pairs, uint32_t query, uint32_t reference,
                         uint64_t counts, struct identity identity) {
-  return !podium->places ||
-         podium_has(podium, query, merit_for_query(podium, reference, counts, identity)) ||
-         podium_has(podium, reference, merit_of(identity, query));
+  return !top_pairs->places ||
+         top_pairs_has(top_pairs, query,
+                       sort_key_for_query(top_pairs, reference, counts, identity)) ||
+         top_pairs_has(top_pairs, reference, sort_key_of(identity, query));
 }
 
 PORTABLE uint64_t pair_id(uint32_t query, uint32_t reference) {
@@ -198,7 +202,7 @@ struct selection {
   uint64_t begin;
   uint64_t end;
   struct thresholds least;
-  struct podium podium;
+  struct top_pairs top_pairs;
   struct cell_list kept;
   const uint32_t *shares; /* for pair_completeness */
 };
@@ -219,9 +223,10 @@ PORTABLE void select_item(const struct selection *from, enum selection_step step
     return;
   struct identity identity = identity_of(counts, completeness);
   if (step == STEP_RANK) {
-    podium_offer(&from->podium, query, merit_for_query(&from->podium, reference, counts, identity));
-    podium_offer(&from->podium, reference, merit_of(identity, query));
-  } else if (is_chosen(&from->podium, query, reference, counts, identity)) {
+    top_pairs_offer(&from->top_pairs, query,
+                    sort_key_for_query(&from->top_pairs, reference, counts, identity));
+    top_pairs_offer(&from->top_pairs, reference, sort_key_of(identity, query));
+  } else if (is_chosen(&from->top_pairs, query, reference, counts, identity)) {
     cell_list_add(&from->kept, pair_id(query, reference), counts);
   }
 }

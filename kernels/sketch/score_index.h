@@ -79,8 +79,8 @@ PORTABLE void write_posting(const struct score_store *store, const struct index_
 /* Matches are 16 bits for each cell of a tile, so shards add them four to a word. */
 enum { MATCHES_PER_WORD = 4 };
 
-PORTABLE void nominate_word(const uint64_t *matches, uint64_t word, uint32_t least,
-                            const struct cell_list *candidates) {
+PORTABLE void list_word_candidates(const uint64_t *matches, uint64_t word, uint32_t least,
+                                   const struct cell_list *candidates) {
   uint64_t cell = word * MATCHES_PER_WORD;
   for (uint64_t rest = matches[word]; rest; rest >>= 16, cell++) {
     if ((uint16_t)rest >= least)

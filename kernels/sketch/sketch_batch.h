@@ -79,7 +79,7 @@ PORTABLE void offer_window(const struct sketch_batch *batch, enum sketch_pass pa
       position + scheme->k > letters.length || !letters_count(scheme, batch->text + place))
     return;
 
-  enum verdict_on_kmer verdict = blacklist_judge(&batch->blacklist, word, hash, bucket);
+  enum kmer_status verdict = blacklist_judge(&batch->blacklist, word, hash, bucket);
   if (verdict == KMER_SUSPECT)
     atomic_or_u32(&batch->suspects[place / 32], bit_of(place));
   else if (verdict == KMER_CLEAN && pass == PASS_WINNERS)

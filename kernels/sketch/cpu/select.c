@@ -44,12 +44,12 @@ static void add_matches(struct device *device, const struct score_store *store,
     add_query_matches(store, index, tile, row, matches);
 }
 
-static void nominate(struct device *device, const uint64_t *matches, uint64_t words, uint32_t least,
-                     const struct cell_list *candidates) {
+static void list_candidates(struct device *device, const uint64_t *matches, uint64_t words,
+                            uint32_t least, const struct cell_list *candidates) {
   (void)device;
 #pragma omp parallel for
   for (uint64_t word = 0; word < words; word++)
-    nominate_word(matches, word, least, candidates);
+    list_word_candidates(matches, word, least, candidates);
 }
 
 static void select_items(struct device *device, const struct selection *from,
@@ -67,6 +67,6 @@ const struct select_operations cpu_select_operations = {
     .write_keys = write_keys,
     .write_postings = write_postings,
     .add_matches = add_matches,
-    .nominate = nominate,
+    .list_candidates = list_candidates,
     .select = select_items,
 };

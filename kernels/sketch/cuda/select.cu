@@ -78,18 +78,18 @@ static void add_matches(struct device *device, const struct score_store *store,
                                                        reinterpret_cast<uint32_t *>(matches));
 }
 
-struct nominator {
+struct candidate_lister {
   const uint64_t *matches;
   uint32_t least;
   struct cell_list candidates;
   __device__ void operator()(uint64_t word) const {
-    nominate_word(matches, word, least, &candidates);
+    list_word_candidates(matches, word, least, &candidates);
   }
 };
 
-static void nominate(struct device *device, const uint64_t *matches, uint64_t words, uint32_t least,
-                     const struct cell_list *candidates) {
-  for_each(device, words, nominator{matches, least, *candidates});
+static void list_candidates(struct device *device, const uint64_t *matches, uint64_t words,
+                            uint32_t least, const struct cell_list *candidates) {
+  for_each(device, words, candidate_lister{matches, least, *candidates});
 }
 
 struct selector {
@@ -106,5 +106,5 @@ static void select_items(struct device *device, const struct selection *from,
 }
 
 const struct select_operations cuda_select_operations = {
-    3000, 400, 60, write_keys, write_postings, add_matches, nominate, select_items,
+    3000, 400, 60, write_keys, write_postings, add_matches, list_candidates, select_items,
 };

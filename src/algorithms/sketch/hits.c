@@ -5,13 +5,13 @@
 #include "src/algorithms/sketch/pairs.h"
 
 struct ranked_hit {
-  uint64_t merit;
+  uint64_t sort_key;
   uint64_t index;
 };
 
 static int best_first(const void *left, const void *right) {
-  uint64_t one = ((const struct ranked_hit *)left)->merit;
-  uint64_t other = ((const struct ranked_hit *)right)->merit;
+  uint64_t one = ((const struct ranked_hit *)left)->sort_key;
+  uint64_t other = ((const struct ranked_hit *)right)->sort_key;
   return (one < other) - (one > other);
 }
 
@@ -24,9 +24,10 @@ static spate_status rank_hits(spate_pairs *pairs) {
   for (uint64_t first = 0, count; first < kept->count; first += count) {
     count = 0;
     for (uint64_t i = first; i < kept->count && kept->ids[i] >> 32 == kept->ids[first] >> 32; i++)
-      hits[count++] = (struct ranked_hit){
-          hit_merit(kept->counts[i], kept_identity(kept, i, pairs->shares), (uint32_t)kept->ids[i]),
-          i};
+      hits[count++] =
+          (struct ranked_hit){hit_sort_key(kept->counts[i], kept_identity(kept, i, pairs->shares),
+                                           (uint32_t)kept->ids[i]),
+                              i};
     qsort(hits, count, sizeof *hits, best_first);
     for (uint32_t place = 0; place < count; place++)
       pairs->ranks[hits[place].index] = place + 1;

@@ -10,35 +10,36 @@ spate_status kept_reserve(struct kept_pairs *kept, struct pool *pool, uint64_t m
   return SPATE_OK;
 }
 
-/* Leaves each genome one place, with the last merit of its top over all ranks. To find it, the
- * ranks agree place by place on the best merit that is not yet taken. */
-static spate_status merge_podiums(struct team *team, struct pool *pool, struct podium *podium) {
+/* Leaves each genome one place, with the last sort key of its top over all ranks. To find it, the
+ * ranks agree place by place on the best sort_key that is not yet taken. */
+static spate_status merge_top_pairss(struct team *team, struct pool *pool,
+                                     struct top_pairs *top_pairs) {
   uint64_t *best;
   uint32_t *taken;
-  TRY(HOST_ARRAY(pool, best, podium->choosers));
-  TRY(HOST_ARRAY(pool, taken, podium->choosers));
-  for (uint32_t place = 0; place < podium->places; place++) {
-    for (uint64_t i = 0; i < podium->choosers; i++)
-      best[i] = podium->merits[i * podium->places + taken[i]];
-    TRY(team_reduce(team, best, podium->choosers, MPI_UINT64_T, MPI_MAX));
-    for (uint64_t i = 0; i < podium->choosers; i++)
-      taken[i] += best[i] == podium->merits[i * podium->places + taken[i]];
+  TRY(HOST_ARRAY(pool, best, top_pairs->choosers));
+  TRY(HOST_ARRAY(pool, taken, top_pairs->choosers));
+  for (uint32_t place = 0; place < top_pairs->places; place++) {
+    for (uint64_t i = 0; i < top_pairs->choosers; i++)
+      best[i] = top_pairs->sort_keys[i * top_pairs->places + taken[i]];
+    TRY(team_reduce(team, best, top_pairs->choosers, MPI_UINT64_T, MPI_MAX));
+    for (uint64_t i = 0; i < top_pairs->choosers; i++)
+      taken[i] += best[i] == top_pairs->sort_keys[i * top_pairs->places + taken[i]];
   }
-  podium->places = 1;
-  podium->merits = best;
+  top_pairs->places = 1;
+  top_pairs->sort_keys = best;
   return SPATE_OK;
 }
 
 spate_status kept_prune(struct kept_pairs *kept, const struct comparison *comparison,
-                        const struct podium *podium, bool over_all_ranks) {
+                        const struct top_pairs *top_pairs, bool over_all_ranks) {
   SCOPED_POOL(scratch);
-  struct podium own = *podium;
-  uint64_t merits = (uint64_t)own.choosers * own.places;
-  TRY(HOST_ARRAY(&scratch, own.merits, merits));
-  TRY(device_download(&comparison->context->device, own.merits, podium->merits,
-                      merits * sizeof *own.merits));
+  struct top_pairs own = *top_pairs;
+  uint64_t sort_keys = (uint64_t)own.choosers * own.places;
+  TRY(HOST_ARRAY(&scratch, own.sort_keys, sort_keys));
+  TRY(device_download(&comparison->context->device, own.sort_keys, top_pairs->sort_keys,
+                      sort_keys * sizeof *own.sort_keys));
   if (over_all_ranks)
-    TRY(merge_podiums(&comparison->context->team, &scratch, &own));
+    TRY(merge_top_pairss(&comparison->context->team, &scratch, &own));
   uint64_t count = 0;
   for (uint64_t i = 0; i < kept->count; i++) {
     uint64_t id = kept->ids[i];

@@ -17,7 +17,7 @@ struct tile_work {
   struct device *device;
   uint64_t *counts;
   uint64_t *list_length;
-  struct podium podium;
+  struct top_pairs top_pairs;
   struct sort_arrays kept;
   uint64_t kept_capacity;
 
@@ -34,11 +34,11 @@ static spate_status allocate_work(struct tile_work *work, struct pool *pool) {
   const struct comparison *comparison = work->comparison;
   struct device *device = work->device;
   uint64_t kept = work->kept_capacity = comparison->tile_cells / CELLS_PER_KEPT;
-  work->podium = (struct podium){comparison->places, comparison->choosers,
-                                 .is_of_queries = comparison->first_reference > 0};
+  work->top_pairs = (struct top_pairs){comparison->places, comparison->choosers,
+                                       .is_of_queries = comparison->first_reference > 0};
   TRY(DEVICE_ZEROS(device, pool, work->counts, comparison->tile_cells + comparison->grid.shards));
   TRY(DEVICE_ARRAY(device, pool, work->list_length, 1));
-  TRY(DEVICE_ZEROS(device, pool, work->podium.merits,
+  TRY(DEVICE_ZEROS(device, pool, work->top_pairs.sort_keys,
                    (uint64_t)comparison->places * comparison->choosers));
   TRY(DEVICE_ARRAY(device, pool, work->kept.keys, kept));
   TRY(DEVICE_ARRAY(device, pool, work->kept.spare_keys, kept));
@@ -91,7 +91,7 @@ static spate_status find_candidates(struct tile_work *work, const struct tile *t
   select->add_matches(device, &comparison->store, &work->index, tile, work->matches);
   TRY(bucket_grid_sum(&comparison->grid, work->matches, words));
   device_fill(device, list.count, 0, sizeof *list.count);
-  select->nominate(device, work->matches, words, least_matches(&comparison->least), &list);
+  select->list_candidates(device, work->matches, words, least_matches(&comparison->least), &list);
   TRY(device_download(device, count, list.count, sizeof *count));
   if (*count > list.capacity)
     return SPATE_OK;
@@ -128,8 +128,9 @@ static spate_status download_kept(struct tile_work *work, uint64_t count) {
   TRY(device_download(device, kept->counts + kept->count, work->kept.values,
                       count * sizeof *kept->counts));
   kept->count += count;
-  if (work->podium.places && kept->count > 2ULL * work->podium.places * work->podium.choosers)
-    return kept_prune(kept, work->comparison, &work->podium, false);
+  if (work->top_pairs.places &&
+      kept->count > 2ULL * work->top_pairs.places * work->top_pairs.choosers)
+    return kept_prune(kept, work->comparison, &work->top_pairs, false);
   return SPATE_OK;
 }
 
@@ -156,11 +157,11 @@ static spate_status compare_tile(struct tile_work *work, struct tile tile) {
       .tile = tile,
       .counts = work->counts,
       .least = work->comparison->least,
-      .podium = work->podium,
+      .top_pairs = work->top_pairs,
       .shares = work->comparison->device_shares,
   };
   TRY(count_pairs(work, &finished));
-  if (work->podium.places)
+  if (work->top_pairs.places)
     work->device->genome->select->select(work->device, &finished, STEP_RANK);
   return keep_pairs(work, finished);
 }
@@ -197,8 +198,8 @@ spate_status comparison_run(struct comparison *comparison, enum pair_method meth
   if (method == METHOD_INDEXED)
     TRY(prepare_index(&work, &scratch));
   TRY(compare_tiles(&work));
-  if (work.podium.places)
-    TRY(kept_prune(&outcome->kept, comparison, &work.podium, true));
+  if (work.top_pairs.places)
+    TRY(kept_prune(&outcome->kept, comparison, &work.top_pairs, true));
   TRY(kept_order(&outcome->kept, pool, &context->team, comparison->queries));
   return team_sum(&context->team, &outcome->counted);
 }

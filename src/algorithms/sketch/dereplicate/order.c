@@ -9,13 +9,13 @@
 enum { CONTAMINATION_WEIGHT = 5 };
 
 struct candidate {
-  double merit;
+  double sort_key;
   uint32_t genome;
   bool is_kept;
 };
 
 /* Scores that are equal in a table's decimals must tie, whatever binary rounding makes of them. */
-static double merit_of_genome(const spate_sketches *sketches, uint32_t genome) {
+static double sort_key_of_genome(const spate_sketches *sketches, uint32_t genome) {
   const struct genome_quality *quality = &sketches->quality;
   const struct genome_facts *facts = &sketches->table.all.facts[genome];
   if (quality->completeness)
@@ -28,8 +28,8 @@ static int first_taken(const void *left, const void *right) {
   const struct candidate *one = left, *other = right;
   if (one->is_kept != other->is_kept)
     return one->is_kept ? -1 : 1;
-  if (one->merit != other->merit)
-    return one->merit > other->merit ? -1 : 1;
+  if (one->sort_key != other->sort_key)
+    return one->sort_key > other->sort_key ? -1 : 1;
   return one->genome < other->genome ? -1 : one->genome > other->genome;
 }
 
@@ -78,7 +78,7 @@ spate_status order_genomes(const spate_sketches *sketches, const spate_dereplica
   struct candidate *candidates;
   TRY(HOST_ARRAY(&scratch, candidates, count));
   for (uint32_t genome = 0; genome < count; genome++)
-    candidates[genome] = (struct candidate){merit_of_genome(sketches, genome), genome};
+    candidates[genome] = (struct candidate){sort_key_of_genome(sketches, genome), genome};
   TRY(keep_numbered(sketches, options, candidates));
   struct genome_table table;
   if (options->keep) {
