@@ -37,7 +37,7 @@ class _Token:
 
 
 class Resident:
-    """What a `Graph` holds in the library. It is apart, so that it can be freed after that."""
+    """What a `Graph` holds in the library. It outlives the `Graph`, whose finalizer closes it."""
 
     def __init__(
         self, owner: object, context: Context, handle: _native.Graph, given: GivenIds | None
