@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #define UNSET(name, least, most) NO_HOOK,
@@ -22,19 +23,29 @@ spate_status environment_number(const char *name, uint64_t least, uint64_t most,
   return SPATE_OK;
 }
 
-spate_status hooks_read(void) {
-#define ROW(name, least, most) {"SPATE_" #name, least, most, &hooks.name},
-  static struct {
-    char variable[32];
-    uint32_t least, most, *field;
-  } rows[] = {HOOKS(ROW)};
-  static size_t done;
-  for (; done < COUNT_OF(rows); done++) {
-    uint64_t value = *rows[done].field;
-    for (char *c = rows[done].variable; *c; c++)
-      *c = (char)toupper(*c);
-    TRY(environment_number(rows[done].variable, rows[done].least, rows[done].most, &value));
-    *rows[done].field = (uint32_t)value;
-  }
+static spate_status read_hook(const char *name, uint32_t least, uint32_t most, uint32_t *hook) {
+  char variable[32] = "SPATE_";
+  for (char *next = variable + strlen(variable); *name; name++)
+    *next++ = (char)toupper(*name);
+  uint64_t value = *hook;
+  TRY(environment_number(variable, least, most, &value));
+  *hook = (uint32_t)value;
   return SPATE_OK;
+}
+
+/* Threads may open their first teams at once. */
+spate_status hooks_read(void) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static size_t done;
+#define ROW(name, least, most) {#name, least, most, &hooks.name},
+  static const struct {
+    const char *name;
+    uint32_t least, most, *hook;
+  } rows[] = {HOOKS(ROW)};
+  spate_status status = SPATE_OK;
+  pthread_mutex_lock(&lock);
+  for (; status == SPATE_OK && done < COUNT_OF(rows); done += status == SPATE_OK)
+    status = read_hook(rows[done].name, rows[done].least, rows[done].most, rows[done].hook);
+  pthread_mutex_unlock(&lock);
+  return status;
 }

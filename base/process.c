@@ -14,10 +14,14 @@
 static bool is_forked;
 static atomic_int running_calls;
 
-static void note_fork(void) {
+bool process_has_started_mpi(void) {
   int started = 0;
   MPI_Initialized(&started);
-  is_forked = started;
+  return started;
+}
+
+static void note_fork(void) {
+  is_forked = process_has_started_mpi();
 }
 
 /* As the library is loaded, since another may start MPI and fork before our first call. */
@@ -96,9 +100,7 @@ static spate_status restore_environment(struct pool *pool, char *const *before) 
  * Its network libraries take over signals as they are loaded. */
 static spate_status start_unless_started(void) {
   SCOPED_POOL(scratch);
-  int started = 0;
-  MPI_Initialized(&started);
-  if (started)
+  if (process_has_started_mpi())
     return SPATE_OK;
   char **environment;
   TRY(copy_environment(&scratch, &environment));
@@ -109,7 +111,7 @@ static spate_status start_unless_started(void) {
   if (!launcher_joins_tasks() || launcher_tasks() == 1)
     launcher_forget();
   int provided = MPI_THREAD_SINGLE;
-  started = MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided) == MPI_SUCCESS;
+  bool started = MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided) == MPI_SUCCESS;
   for (int number = 1; number <= SIGSYS; number++)
     sigaction(number, &actions[number], NULL);
   if (started)

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+bool process_has_started_mpi(void);
+
 /* Whether this process was forked from one that had started MPI. The threads of MPI, OpenMP and
  * CUDA are not copied, so none of the three can be used. */
 bool process_is_forked(void);

@@ -47,7 +47,7 @@ struct stand_in {
 #endif
 #endif
 
-/* The size is left out, as it only tells a caller's release. */
+/* The size is left out, as it is 0 for options that were given as NULL. */
 static inline uint64_t hash_of_struct(const void *options, void *copy, size_t bytes,
                                       const struct stand_in *stand_in) {
   uint64_t seed = 0;

@@ -1,19 +1,21 @@
 #include "base/watchdog.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fault.h"
 
 /* Lets a wait that is polled, inside a watched block, time out first and unwind in order. */
 static const double SLACK_SECONDS = 0.5;
+enum { PERIOD_MILLISECONDS = 1000 };
 
 struct watchdog {
   pthread_t thread;
-  pthread_mutex_t lock;
-  pthread_cond_t wake;
-  bool must_stop;
+  int stop; /* an eventfd */
   spate_stuck_function stuck;
   void *user;
   int rank;
@@ -22,22 +24,9 @@ struct watchdog {
   _Atomic double since;
 };
 
-static bool is_told_to_stop(struct watchdog *watchdog) {
-  struct timespec next;
-  clock_gettime(CLOCK_MONOTONIC, &next);
-  next.tv_sec++;
-  pthread_mutex_lock(&watchdog->lock);
-  while (!watchdog->must_stop &&
-         pthread_cond_timedwait(&watchdog->wake, &watchdog->lock, &next) == 0)
-    continue;
-  bool must_stop = watchdog->must_stop;
-  pthread_mutex_unlock(&watchdog->lock);
-  return must_stop;
-}
-
 static void *keep_watch(void *argument) {
   struct watchdog *watchdog = argument;
-  while (!is_told_to_stop(watchdog)) {
+  while (poll(&(struct pollfd){watchdog->stop, POLLIN}, 1, PERIOD_MILLISECONDS) <= 0) {
     const char *library = watchdog->library;
     if (library && clock_seconds() - watchdog->since > watchdog->timeout_seconds + SLACK_SECONDS) {
       char message[256];
@@ -54,12 +43,9 @@ static void stop_watching(void *owner, void *memory, uint64_t bytes) {
   struct watchdog *watchdog = memory;
   (void)owner;
   (void)bytes;
-  pthread_mutex_lock(&watchdog->lock);
-  watchdog->must_stop = true;
-  pthread_cond_signal(&watchdog->wake);
-  pthread_mutex_unlock(&watchdog->lock);
+  eventfd_write(watchdog->stop, 1);
   pthread_join(watchdog->thread, NULL);
-  pthread_cond_destroy(&watchdog->wake);
+  close(watchdog->stop);
 }
 
 spate_status watchdog_start(struct team *team, struct pool *pool, spate_stuck_function stuck,
@@ -68,18 +54,16 @@ spate_status watchdog_start(struct team *team, struct pool *pool, spate_stuck_fu
     return SPATE_OK;
   struct watchdog *watchdog;
   TRY(HOST_ARRAY(pool, watchdog, 1));
-  *watchdog = (struct watchdog){.lock = PTHREAD_MUTEX_INITIALIZER,
+  *watchdog = (struct watchdog){.stop = eventfd(0, EFD_CLOEXEC),
                                 .stuck = stuck,
                                 .user = user,
                                 .rank = team->rank,
                                 .timeout_seconds = team->timeout_seconds};
-  pthread_condattr_t monotonic;
-  pthread_condattr_init(&monotonic);
-  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init(&watchdog->wake, &monotonic);
-  pthread_condattr_destroy(&monotonic);
-  if (pthread_create(&watchdog->thread, NULL, keep_watch, watchdog) != 0)
-    return FAIL(SPATE_ERROR_MEMORY, "could not start a thread");
+  if (watchdog->stop < 0 || pthread_create(&watchdog->thread, NULL, keep_watch, watchdog) != 0) {
+    close(watchdog->stop);
+    return FAIL(SPATE_ERROR_MEMORY,
+                "could not start a thread, for lack of memory or file descriptors");
+  }
   TRY(pool_adopt(pool, watchdog, 0, stop_watching, NULL));
   team->watchdog = watchdog;
   return SPATE_OK;

@@ -55,7 +55,8 @@ static spate_status size_arcs(struct csr *csr) {
   return SPATE_OK;
 }
 
-static spate_status sign(const struct csr *csr, const uint64_t *offsets, uint64_t *signature) {
+static spate_status checksum_offsets(const struct csr *csr, const uint64_t *offsets,
+                                     uint64_t *signature) {
   SCOPED_POOL(scratch);
   uint64_t *slots;
   TRY(DEVICE_ZEROS(csr->device, &scratch, slots, SUM_SLOTS));
@@ -72,9 +73,8 @@ spate_status csr_allocate_lengths(struct csr *csr) {
  * row starts, and so becomes that one's offset. */
 spate_status csr_open(struct csr *csr) {
   uint64_t *cursors = csr_lengths(csr);
-  TRY(csr->device->sort->scan(csr->device, cursors, csr->rows.count + 1));
-  TRY(device_read_u64(csr->device, cursors + csr->rows.count, &csr->arcs.count));
-  TRY(sign(csr, cursors + 1, &csr->signature));
+  TRY(device_scan(csr->device, cursors, csr->rows.count, &csr->arcs.count));
+  TRY(checksum_offsets(csr, cursors + 1, &csr->signature));
   return size_arcs(csr);
 }
 
@@ -199,8 +199,8 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   struct pass *planned;
   uint64_t most =
       hook_or(hooks.pass_arcs, (uint32_t)pass_arcs(csr->team->round_bytes, csr->arcs.count));
-  bool by_rows =
-      hooks.sort_by_rows && !(csr->has_weights && (csr->has_kinds || csr->has_wide_weights));
+  bool by_rows = hook_or(hooks.sort_by_rows, 1) &&
+                 !(csr->has_weights && (csr->has_kinds || csr->has_wide_weights));
   sorter.is_by_rows = by_rows && !device->is_gpu;
   TRY(reserve_keys(csr, &sorter, most + 1));
   if (!device->is_gpu)
@@ -234,7 +234,7 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
 spate_status csr_close(struct csr *csr) {
   uint64_t signature;
   uint64_t freed_bytes = 0;
-  TRY(sign(csr, csr_lengths(csr), &signature));
+  TRY(checksum_offsets(csr, csr_lengths(csr), &signature));
   if (signature != csr->signature)
     return fail_as_changed(csr);
   TRY(sort_rows(csr, &freed_bytes));

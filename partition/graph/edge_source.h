@@ -21,11 +21,10 @@ struct edge_source {
   bool has_only_edges; /* no entry's source is NO_VERTEX */
   bool has_kinds;
   bool has_weights;
-  bool has_wide_weights; /* on any rank; a batch that takes weights must then be wide */
-  bool
-      reads_sources_alone; /* `read` takes a batch without targets and kinds, and is then quicker */
-  bool fills_device;       /* `read` takes device arrays, not host arrays */
-  bool is_computed;        /* then `read` is local, and counts on into other ranks' entries */
+  bool has_wide_weights;    /* on any rank; a batch that takes weights must then be wide */
+  bool reads_sources_alone; /* `read` is quicker for a batch without targets and kinds */
+  bool fills_device;        /* `read` takes device arrays, not host arrays */
+  bool is_computed;         /* then `read` is local, and counts on into other ranks' entries */
 
   /* Collective: all ranks call it equally often, some with a count of 0. Fills the batch's
    * arrays with `batch->count` entries, from this rank's entry `first`. A sweep runs in order from

@@ -1,5 +1,4 @@
-/* The device memory that loading takes on the fullest rank, worked out before anything is loaded.
- */
+/* The device memory that loading will take on the fullest rank. */
 #pragma once
 
 #include "partition/graph/numbering.h"

@@ -22,8 +22,7 @@ static spate_status cut_rows(spate_context *context, const struct census *census
   TRY(DEVICE_ARRAY(device, &scratch, weights, count + 1));
   TRY(HOST_ARRAY(&scratch, cuts, ranks + 1));
   FOR_EACH(device, weigh_rows, count + 1, .degrees = census->row_degrees, .weights = weights);
-  TRY(device->sort->scan(device, weights, count + 1));
-  TRY(device_read_u64(device, weights + count, &mine));
+  TRY(device_scan(device, weights, count, &mine));
   TRY(team_prefix(team, mine, &before, &total));
   for (uint64_t rank = 1; rank <= ranks; rank++) {
     uint64_t start = share_start(total, rank, ranks);

@@ -14,8 +14,7 @@ struct view_source {
   uint64_t entries;
 };
 
-/* Local. Opens the views, of which the caller has described those that are given, and checks all
- * but the weights. */
+/* Local. Opens the views, which the caller has described if they are given, and checks them. */
 spate_status view_source_check(struct view_source *source, spate_context *context,
                                struct pool *pool);
 

@@ -54,8 +54,7 @@ static spate_status sweep(struct builder *builder, message_receiver receive, con
   return SPATE_OK;
 }
 
-static spate_status checks_and_count(struct builder *builder, struct pool *scratch,
-                                     bool *is_sound) {
+static spate_status check_and_count(struct builder *builder, struct pool *scratch, bool *is_sound) {
   struct device *device = builder->csr.device;
   struct sift_entries_args *sifting = &builder->sifting;
   struct weight_checks *checks = &builder->graph->checks;
@@ -121,7 +120,7 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
                                 (source->symmetry == EDGES_DIRECTED || source->was_directed)};
   struct csr *csr = &builder.csr;
   bool is_sound = true;
-  TRY(checks_and_count(&builder, &scratch, &is_sound));
+  TRY(check_and_count(&builder, &scratch, &is_sound));
   if (!is_sound)
     return SPATE_OK;
   TRY(csr_open(csr));

@@ -54,17 +54,11 @@ static spate_status check_communicator(MPI_Comm comm) {
   return SPATE_OK;
 }
 
-static bool has_mpi_started(void) {
-  int started = 0;
-  MPI_Initialized(&started);
-  return started;
-}
-
 spate_status spate_context_create(MPI_Comm comm, const spate_context_options *given,
                                   spate_context **context) {
   *context = NULL;
   TRY(process_check());
-  if (!has_mpi_started())
+  if (!process_has_started_mpi())
     return FAIL(SPATE_ERROR_INPUT, "call MPI_Init_thread before spate_context_create");
   TRY(check_communicator(comm));
   spate_context_options options;
@@ -104,7 +98,7 @@ spate_status spate_context_create_fortran(int64_t comm, const spate_context_opti
                                           spate_context **context) {
   *context = NULL;
   TRY(process_check());
-  if (has_mpi_started())
+  if (process_has_started_mpi())
     return create_as_guest(comm == (MPI_Fint)comm ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL,
                            options, context);
   char library[MPI_NAME_BYTES];

@@ -9,6 +9,13 @@ static inline spate_status device_read_u64(struct device *device, const uint64_t
   return device_download(device, value, at, sizeof *value);
 }
 
+/* Turns `count` counts, and one more place after them, into their offsets and their total. */
+static inline spate_status device_scan(struct device *device, uint64_t *counts, uint64_t count,
+                                       uint64_t *total) {
+  TRY(device->sort->scan(device, counts, count + 1));
+  return device_read_u64(device, counts + count, total);
+}
+
 /* The first index whose value is `key` or more, in an ascending array. */
 spate_status device_lower_bound(struct device *device, const uint64_t *values, uint64_t count,
                                 uint64_t key, uint64_t *index);

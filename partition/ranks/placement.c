@@ -148,7 +148,7 @@ static spate_status choose_exchange(spate_context *context, spate_exchange wante
   return SPATE_OK;
 }
 
-spate_status check_peers(const spate_context *context) {
+static spate_status check_peers(const spate_context *context) {
   if (!context->device.is_gpu)
     return FAIL(SPATE_ERROR_INPUT, "the peer exchange needs the CUDA back end, on a GPU");
   if (context->info.nodes > 1)

@@ -19,8 +19,7 @@ struct router {
   struct buffer cells, places, outgoing, incoming, answers, replies;
 };
 
-/* Local. `keys` is the same on all ranks: about how many the largest call or sweep has, over all.
- */
+/* Local. `keys` is about how many the largest call or sweep has over all ranks, alike on each. */
 struct router router_for(spate_context *context, struct pool *pool, uint64_t keys);
 
 /* Give router_for this many times the keys of a job that may follow every search, such as an

@@ -1,4 +1,4 @@
-/* spate_estimate: the most that the algorithms need. */
+/* spate_estimate: the most that a search by hops or a job of components needs. */
 #include "spate/estimate.h"
 
 #include <inttypes.h>

@@ -5,12 +5,10 @@
 #include "partition/ranks/device_arrays.h"
 
 spate_status path_start(spate_searcher *searcher, spate_vertex target, bit_id *id) {
-  const struct numbering *numbering = &searcher->sharded.numbering;
   TRY(RESULT_START(searcher, spate_path_result));
   *path_of(searcher) = (spate_path_result){.length = -1, .distance = INFINITY};
   TRY(check_vertex(searcher, "target", target));
-  return spread_share(searcher->context, &numbering->by_stored, numbering->id_of,
-                      (stored_index)target, id);
+  return find_id(searcher, (stored_index)target, id);
 }
 
 /* The chain of parents passes from rank to rank, and each notes its stretches among zeros. */
@@ -52,7 +50,6 @@ static spate_status find_steps(spate_searcher *searcher, struct path path, step_
                                void *user, uint32_t *found) {
   SCOPED_POOL(scratch);
   struct device *device = searcher->device;
-  const struct numbering *numbering = &searcher->sharded.numbering;
   uint64_t count = path.length + 1ULL;
   uint32_t *arrays;
   TRY(DEVICE_ZEROS(device, &scratch, arrays, 6 * count));
@@ -64,9 +61,7 @@ static spate_status find_steps(spate_searcher *searcher, struct path path, step_
                              .ids = arrays + 5 * count};
   device_fill(device, steps.weight_ranks, 0xff, count * sizeof *steps.weight_ranks);
   device_copy(device, steps.vertices, path.vertices, count * sizeof *path.vertices);
-  struct router router = router_for(searcher->context, &scratch, count);
-  TRY(spread_look_up(&router, &numbering->by_stored, numbering->id_of, steps.vertices, count,
-                     steps.ids));
+  TRY(find_ids(searcher, steps.vertices, count, steps.ids));
   if (searcher->sharded.shards->by_destination.kinds)
     FOR_EACH(device, find_step_kinds, path.length, .shard = *searcher->sharded.shards,
              .steps = steps);

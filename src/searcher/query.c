@@ -54,15 +54,24 @@ static spate_status make_set(spate_searcher *searcher, const char *role, const s
   return SPATE_OK;
 }
 
-static spate_status upload_set(spate_searcher *searcher, struct vertex_set *set) {
+spate_status find_id(spate_searcher *searcher, stored_index vertex, bit_id *id) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  return spread_share(searcher->context, &numbering->by_stored, numbering->id_of, vertex, id);
+}
+
+spate_status find_ids(spate_searcher *searcher, const stored_index *vertices, uint64_t count,
+                      bit_id *ids) {
   SCOPED_POOL(scratch);
   const struct numbering *numbering = &searcher->sharded.numbering;
+  struct router router = router_for(searcher->context, &scratch, count);
+  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, vertices, count, ids);
+}
+
+static spate_status upload_set(spate_searcher *searcher, struct vertex_set *set) {
   TRY(DEVICE_ARRAY(searcher->device, &searcher->query.pool, set->on_device, 2ULL * set->count));
   set->ids = set->on_device + set->count;
   device_copy(searcher->device, set->on_device, set->items, set->count * sizeof *set->items);
-  struct router router = router_for(searcher->context, &scratch, set->count);
-  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, set->on_device,
-                        set->count, set->ids);
+  return find_ids(searcher, set->on_device, set->count, set->ids);
 }
 
 static spate_status check_sources_are_kept(spate_searcher *searcher) {

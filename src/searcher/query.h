@@ -44,6 +44,18 @@ struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);
 spate_status check_vertex(const spate_searcher *searcher, const char *role, spate_vertex vertex);
 spate_status check_has_sources(const spate_searcher *searcher);
 
+/* Collective. The id of a vertex that all ranks name, or NO_VERTEX if it is isolated. */
+spate_status find_id(spate_searcher *searcher, stored_index vertex, bit_id *id);
+
+/* Collective. The same for a list in device memory, into `ids` there, which may be that list. */
+spate_status find_ids(spate_searcher *searcher, const stored_index *vertices, uint64_t count,
+                      bit_id *ids);
+
+/* Whether it leaves the engine no choice of its own. */
+static inline bool sets_strategy(const struct query *query) {
+  return query->given.strategy != SPATE_STRATEGY_AUTO || query->given.dense_threshold_pct;
+}
+
 /* For qsort. */
 int compare_u64(const void *a, const void *b);
 

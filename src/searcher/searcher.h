@@ -23,9 +23,9 @@ struct spate_searcher {
   spate_direction direction;
   spate_searcher_info info;
   struct sharded_graph sharded;
-  struct resident_weights weights;
-  uint64_t others_bytes; /* what the device held before loading */
-  void *marks[2];        /* for timing a query */
+  struct weighted_graph weights; /* of the query, after query_weights */
+  uint64_t others_bytes;         /* what the device held before loading */
+  void *marks[2];                /* for timing a query */
   /* Searches use the peer exchange; simulated shards then run at once. It starts as the context
    * says, and may be changed before the first query. */
   bool between_peers;
@@ -41,8 +41,7 @@ struct spate_searcher {
   struct buffer staging; /* for exports between the host and a GPU */
 
   /* If groups of ranks each hold a copy of the graph (jobs.h), this searcher has only the checked
-   * query, the result and `sharded.numbering.by_stored`. All else is in that of the rank's group.
-   */
+   * query, the result and `sharded.numbering.by_stored`. All else is in that of its group. */
   spate_searcher *copy; /* or this one itself */
   struct groups groups;
 };
@@ -60,6 +59,11 @@ spate_status searcher_create(spate_graph *graph, const spate_searcher_options *g
 static inline uint32_t query_kinds(const spate_searcher *searcher) {
   return searcher->query.filter.allow_mask &
          (searcher->graph->edges.has_kinds ? UINT32_MAX : DEFAULT_KIND);
+}
+
+/* A lone rank has one only if it was asked for. */
+static inline bool has_exchange(const spate_searcher *searcher) {
+  return searcher->context->info.exchange != SPATE_EXCHANGE_NONE;
 }
 
 static inline void searcher_note_peak(spate_searcher *searcher) {

@@ -75,8 +75,7 @@ spate_status align_weights(spate_searcher *searcher, bool single) {
   return searcher_align_groups(searcher, weights_workspace(searcher->copy, single));
 }
 
-spate_status query_weights(spate_searcher *searcher, bool single,
-                           const struct weighted_view **view) {
+spate_status query_weights(spate_searcher *searcher, bool single) {
 
   const struct edge_source *edges = &searcher->graph->edges;
 
@@ -85,7 +84,6 @@ spate_status query_weights(spate_searcher *searcher, bool single,
                 edges->name);
   const struct weighted_graph *graph;
   TRY(searcher_workspace(searcher, weights_workspace(searcher, single), (void *)&graph));
-  searcher->weights.graph = *graph;
-  *view = &graph->view;
+  searcher->weights = *graph;
   return SPATE_OK;
 }

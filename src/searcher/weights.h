@@ -4,15 +4,10 @@
 #include "partition/graph/weighted.h"
 #include "spate/searcher.h"
 
-struct resident_weights {
-  struct weighted_graph graph; /* what the running query was given by query_weights */
-};
-
-/* Collective, after query_take. This rank's rows for the query's kinds.
- * For `single` precision the weights are rounded to floats. Refuses a graph
- * without weights, and names an edge with a bad one. */
-spate_status query_weights(spate_searcher *searcher, bool single,
-                           const struct weighted_view **view);
+/* Collective, after query_take. Sets the searcher's `weights` to those of the query's kinds,
+ * rounded to floats if `single`. Refuses a graph that has none, and names an edge with a bad one.
+ */
+spate_status query_weights(spate_searcher *searcher, bool single);
 
 /* Collective on all groups, before they ask for the weights, as they sweep the input together. */
 spate_status align_weights(spate_searcher *searcher, bool single);

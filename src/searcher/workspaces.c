@@ -42,7 +42,7 @@ static struct workspace *find(const spate_searcher *searcher, const struct works
 
 /* Gives the least room of any rank. A call that failed may have reached a workspace on only some
  * ranks, so they agree on its last use too. */
-static spate_status take_stock(spate_searcher *searcher, bool measures, uint64_t *room) {
+static spate_status agree_on_usage(spate_searcher *searcher, bool measures, uint64_t *room) {
   struct workspaces *kept = &searcher->workspaces;
   struct device *device = searcher->device;
   if (measures || rough_seconds() - kept->measured_at > MEASURE_LASTS_SECONDS) {
@@ -96,7 +96,7 @@ static struct workspace *next_to_go(const spate_searcher *searcher, uint64_t roo
 static spate_status make_room(spate_searcher *searcher, uint64_t room, uint64_t loaded_bytes) {
   for (struct workspace *next; (next = next_to_go(searcher, room, loaded_bytes));) {
     drop(searcher, next);
-    TRY(take_stock(searcher, true, &room));
+    TRY(agree_on_usage(searcher, true, &room));
   }
   return SPATE_OK;
 }
@@ -125,7 +125,7 @@ spate_status searcher_workspace(spate_searcher *searcher, const struct workspace
   uint64_t room;
   kept->call_differs = false;
   if (!workspace) {
-    TRY(take_stock(searcher, true, &room));
+    TRY(agree_on_usage(searcher, true, &room));
     TRY(make_room(searcher, room, type->is_weights ? kept->weights_bytes : 0));
     spate_status status = team_agree(searcher->team, add(searcher, type, &workspace));
     if (status != SPATE_OK && workspace)
@@ -133,7 +133,7 @@ spate_status searcher_workspace(spate_searcher *searcher, const struct workspace
     if (status != SPATE_OK || !workspace)
       return status;
   } else if (call_differs) { /* others may have taken the room since this one last worked */
-    TRY(take_stock(searcher, false, &room));
+    TRY(agree_on_usage(searcher, false, &room));
     bool was_idle = workspace->last_query + 1 < searcher->queries;
     workspace->last_query = searcher->queries;
     if (was_idle)

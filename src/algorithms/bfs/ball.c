@@ -28,9 +28,7 @@ static uint64_t usual_budget(const spate_searcher *searcher, enum ball_use use) 
 }
 
 static uint32_t budget_for(const spate_searcher *searcher, enum ball_use use) {
-  const spate_query *query = &searcher->query.given;
-  if (query->strategy != SPATE_STRATEGY_AUTO || query->dense_threshold_pct ||
-      searcher->sharded.simulated)
+  if (sets_strategy(&searcher->query) || searcher->sharded.simulated)
     return 0;
   return hook_or(hooks.ball_arcs, (uint32_t)min_u64(usual_budget(searcher, use), MOST_BUDGET));
 }
@@ -92,14 +90,12 @@ static spate_status reserve_frontier(struct growth *growth, uint32_t width) {
   return SPATE_OK;
 }
 
-static spate_status plant(struct growth *growth, const struct vertex_set *sources) {
+static spate_status add_sources(struct growth *growth, const struct vertex_set *sources) {
   spate_searcher *searcher = growth->traversal->searcher;
-  const struct numbering *numbering = &searcher->sharded.numbering;
   TRY(reserve_frontier(growth, sources->count));
   TRY(sources->ids ? device_download(searcher->device, growth->frontier, sources->ids,
                                      sources->count * sizeof(bit_id))
-                   : spread_share(searcher->context, &numbering->by_stored, numbering->id_of,
-                                  sources->items[0], growth->frontier));
+                   : find_id(searcher, sources->items[0], growth->frontier));
   if (growth->ball->use == BALL_FOR_STEP)
     return SPATE_OK;
   TRY(make_room(growth->ball, &searcher->result.pool, sources->count));
@@ -199,7 +195,7 @@ spate_status ball_grow(struct traversal *traversal, const struct vertex_set *sou
   traversal->course = (struct course){0};
   spate_bfs_result *totals = &traversal->course.totals;
   uint32_t max_depth = searcher->mask.allowed_arcs ? traversal->goal.max_depth : 0;
-  TRY(plant(&growth, sources));
+  TRY(add_sources(&growth, sources));
   for (uint32_t depth = 0; growth.width && growth.budget; depth++) {
     double level_start = clock_seconds();
     growth.level = (struct level_entry){.frontier = growth.width};

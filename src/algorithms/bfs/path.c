@@ -1,6 +1,5 @@
 /* A shortest path: a search that ends at the target's level, and the chain of lowest parents.
  * The chain comes from a ball, from the rows of its own vertices, or from the whole tree. */
-#include "src/algorithms/bfs/path.h"
 
 #include "kernels/bfs/path.h"
 #include "partition/ranks/device_arrays.h"

@@ -7,8 +7,7 @@
 
 #include "kernels/bfs/path_steps.h"
 #include "partition/ranks/device_arrays.h"
-#include "src/algorithms/bfs/engine/traversal.h"
-#include "src/algorithms/bfs/path.h"
+#include "src/algorithms/bfs/tree.h"
 
 static spate_status sweep_for_steps(spate_searcher *searcher, struct path path,
                                     struct path_steps found) {

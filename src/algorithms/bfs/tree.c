@@ -1,5 +1,7 @@
 #include "src/algorithms/bfs/tree.h"
 
+#include "src/searcher/validate.h"
+
 spate_status tree_grow(struct tree *tree, const struct vertex_set *sources) {
   tree->sources = sources;
   tree->exported = false;
@@ -52,7 +54,7 @@ static spate_status lower_parents(const struct traversal *traversal) {
   TRY(DEVICE_ARRAY(device, &scratch, depths, most));
   TRY(DEVICE_ARRAY(device, &scratch, vertices, most));
   FOR_EACH(device, forget_parents, numbering->by_id.count, .visits = traversal->visits);
-  for (const struct part *part = traversal->parts; part < traversal->parts + sharded->count; part++)
+  for (const struct part *part = traversal->parts; part < parts_end(traversal); part++)
     for (uint64_t done = 0; done < sharded->largest_shard_arcs; done += most) {
       const struct shard_view *shard = &part->search.shard;
       uint64_t first = min_u64(done, shard->arcs);
@@ -154,4 +156,11 @@ spate_status tree_export(struct tree *tree) {
                  tree->ball ? ball_export(tree->ball, device, tree->slab) : export_visits(tree)));
   tree->exported = true;
   return SPATE_OK;
+}
+
+spate_status tree_validate(const struct tree *tree, uint32_t max_depth) {
+  const struct tree_slab *slab = &tree->slab;
+  return validate_tree(tree->traversal->searcher, tree->sources,
+                       (struct claimed_tree){slab->vertices, IN_HOPS, slab->depths, slab->parents,
+                                             slab->origins, max_depth});
 }

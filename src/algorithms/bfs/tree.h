@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/algorithms/bfs/ball.h"
+#include "src/searcher/path.h"
 
 struct tree {
   struct traversal *traversal;
@@ -40,8 +41,11 @@ spate_status tree_fetch(const struct tree *tree, struct router *router, struct t
 /* nearest.c. Collective. Gives each of this rank's ids its nearest source above its parent. */
 spate_status find_origins(const struct traversal *traversal, uint64_t *origins);
 
+/* path_steps.c. Collective. Makes the result from a path by hops. */
+spate_status describe_steps(struct traversal *traversal, struct path path);
+
 /* Collective. Checks the exported tree against the input's edges, as far as this depth. */
-spate_status tree_validate(const struct tree *grown, uint32_t max_depth);
+spate_status tree_validate(const struct tree *tree, uint32_t max_depth);
 
 /* Local. The tree of the searcher's latest result, or NULL unless that is of spate_bfs. */
 struct tree *latest_tree(spate_searcher *searcher);

@@ -1,5 +1,4 @@
-/* Brandes' betweenness from a multi-source search's sources, which has told how deep their searches
- * go. */
+/* Brandes' betweenness, from sources whose multi-source search has shown how deep they go. */
 #pragma once
 
 #include "src/algorithms/multi_source/multi_source.h"

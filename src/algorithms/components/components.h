@@ -1,4 +1,4 @@
-/* The result of spate_components, and the memory that it takes. */
+/* What weak and strong components share: their call, their result and its memory. */
 #pragma once
 
 #include "src/searcher/dry_run.h"
@@ -6,7 +6,7 @@
 struct components {
   spate_components_result totals;
   stored_index *labels; /* on the device, for this rank's team_share of the vertices */
-  uint64_t rounds;      /* of hooking between ranks, or of flooding */
+  uint64_t rounds;      /* of linking between ranks, or of flooding */
 };
 
 static inline struct components *components_of(spate_searcher *searcher) {

@@ -1,8 +1,8 @@
-/* The arcs that cross between ranks are taken in batches of ties. In a round, each rank contracts
- * its ties into groups, every root of a group hooks to the first of them in a random order, and the
- * hooked climb to their new roots by pointer jumping. A root that is still tied survives a round
- * with odds of a half at most, so a batch takes a logarithmic number of rounds on any graph.
- * Once few ties are left, all ranks take them all and finish in one round.
+/* An arc that crosses between ranks is a *tie* between two trees, and ties are taken in batches. In
+ * a round, each rank contracts its ties into groups, every root of a group links to the first of
+ * them in a random order, and pointer jumping flattens the trees. A root that is still tied
+ * survives a round with odds of a half at most, so a batch takes a logarithmic number of rounds on
+ * any graph. Once few ties are left, all ranks take them all and finish in one round.
  *
  * A rank names an id at most once in any request, so no vertex hears from a rank twice. */
 #include "src/algorithms/components/merge.h"
@@ -46,12 +46,6 @@ spate_status merger_equip(const struct union_find *union_find, struct pool *pool
   return DEVICE_ARRAY(device, pool, merger->spare, merger->capacity);
 }
 
-static spate_status scan_counts(struct device *device, uint64_t *counts, uint64_t count,
-                                uint64_t *total) {
-  TRY(device->sort->scan(device, counts, count + 1));
-  return device_read_u64(device, counts + count, total);
-}
-
 static void clear_set(const struct merger *merger) {
   device_fill(merger->device, merger->set.bits, 0, merger->layout.words * sizeof(uint32_t));
 }
@@ -59,7 +53,7 @@ static void clear_set(const struct merger *merger) {
 static spate_status number_set(const struct merger *merger, uint64_t *members) {
   uint64_t blocks = merger->layout.words / SET_BLOCK_WORDS;
   FOR_EACH(merger->device, count_members, blocks, .set = merger->set);
-  return scan_counts(merger->device, merger->set.before, blocks, members);
+  return device_scan(merger->device, merger->set.before, blocks, members);
 }
 
 spate_status merger_list_distinct(struct merger *merger, const bit_id *ids, const bool *chosen,
@@ -77,7 +71,7 @@ static spate_status fetch_parents(struct merger *merger, bit_id *ids, uint64_t c
 }
 
 /* Until the parent of every climbing vertex is a root. */
-static spate_status climb(struct merger *merger) {
+static spate_status jump_to_roots(struct merger *merger) {
   for (uint64_t owned = merger->layout.owned;;) {
     uint64_t asked;
     TRY(merger_list_distinct(merger, merger->parents, merger->climbing, owned, &asked));
@@ -150,8 +144,8 @@ static spate_status join_all_ties(struct merger *merger, uint64_t ends, uint64_t
   merger->spare = own.partners;
   ends = merger->layout.ranks * slot;
   TRY(contract_ties(merger, &ends));
-  struct message hooks = choose_leaders(merger, ends);
-  return receive_links(merger, &hooks);
+  struct message links = choose_leaders(merger, ends);
+  return receive_links(merger, &links);
 }
 
 /* Every parent is a root before and after. */
@@ -172,7 +166,7 @@ static spate_status join_batch(struct merger *merger, uint64_t ends) {
       break;
     TRY(spread_send(&merger->router, &merger->by_id, choose_leaders(merger, ends), receive_links,
                     merger));
-    TRY(climb(merger));
+    TRY(jump_to_roots(merger));
     TRY(fetch_parents(merger, merger->ties.ends, ends));
   }
   if (slot)
@@ -180,14 +174,14 @@ static spate_status join_batch(struct merger *merger, uint64_t ends) {
   if (merger->rounds == rounds_before)
     return SPATE_OK;
   device_fill(merger->device, merger->climbing, true, merger->layout.owned * sizeof(bool));
-  return climb(merger);
+  return jump_to_roots(merger);
 }
 
 static spate_status join_crossings(struct merger *merger, const struct crossings *crossings) {
   uint64_t runs = runs_in(crossings->shard.arcs);
   uint64_t ties;
   FOR_EACH(merger->device, count_crossings, runs, .crossings = *crossings);
-  TRY(scan_counts(merger->device, crossings->before, runs, &ties));
+  TRY(device_scan(merger->device, crossings->before, runs, &ties));
   uint64_t batches = divide_up(ties, merger->capacity / 2);
   TRY(team_max(merger->team, &batches));
   for (uint64_t batch = 0; batch < batches; batch++) {

@@ -15,7 +15,7 @@ struct merger {
   struct spread by_id;
   bit_id *parents; /* per own vertex; the union-find's links */
   bool *climbing;  /* its parent may be no root */
-  uint64_t rounds; /* of hooking, so far */
+  uint64_t rounds; /* of linking, so far */
   uint64_t *crossings_before;
   uint32_t *giant;
   struct id_set set;
@@ -28,8 +28,7 @@ struct merger {
 spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
                           struct merger *merger);
 
-/* Collective. Grows the forests and joins them, so that parents are the roots of whole components.
- */
+/* Collective. Grows and joins the forests, so that parents are the roots of whole components. */
 spate_status merger_join_forests(struct merger *merger);
 
 /* Local. Makes the set of those ids that are chosen, or of all, and lists it in `spare`. */

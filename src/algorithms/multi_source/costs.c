@@ -5,44 +5,21 @@
 #include "kernels/multi_source/bit_batch.h"
 #include "kernels/multi_source/path_batch.h"
 
-/* Nanoseconds. Those for an arc are of the whole device on a GPU, and of one thread otherwise. */
-struct prices {
-  double single_arc, single_skewed_arc, single_deep_arc, single_vertex, single_level, single_start;
-  double walked_arc, walked_level;
-  double batch_level, batch_vertex;
-  double bit_arc, bit_word;
-  double path_arc, path_lane;
-};
-
-static const struct prices GPU_PRICES = {.single_arc = .003,
-                                         .single_skewed_arc = .0005,
-                                         .single_deep_arc = .05,
-                                         .single_vertex = .001,
-                                         .single_level = 2000,
-                                         .single_start = 40000,
-                                         .walked_arc = .015,
-                                         .walked_level = 2000,
-                                         .batch_level = 50000,
-                                         .batch_vertex = .001,
-                                         .bit_arc = .003,
-                                         .bit_word = .0012,
-                                         .path_arc = .015,
-                                         .path_lane = .003};
-
-static const struct prices CPU_PRICES = {.single_arc = 1,
-                                         .single_skewed_arc = .2,
-                                         .single_deep_arc = 5,
-                                         .single_vertex = .05,
-                                         .single_level = 5000,
-                                         .single_start = 10000,
-                                         .walked_arc = 2.2,
-                                         .walked_level = 20,
-                                         .batch_level = 3000,
-                                         .batch_vertex = .3,
-                                         .bit_arc = 2.5,
-                                         .bit_word = .6,
-                                         .path_arc = 4,
-                                         .path_lane = 1.5};
+/* Nanoseconds, by `is_gpu`. Those for an arc are of one thread, or of a whole GPU. */
+static const double SINGLE_ARC_NS[] = {1, .003};
+static const double SINGLE_SKEWED_ARC_NS[] = {.2, .0005};
+static const double SINGLE_DEEP_ARC_NS[] = {5, .05};
+static const double SINGLE_VERTEX_NS[] = {.05, .001};
+static const double SINGLE_LEVEL_NS[] = {5000, 2000};
+static const double SINGLE_START_NS[] = {10000, 40000};
+static const double WALKED_ARC_NS[] = {2.2, .015};
+static const double WALKED_LEVEL_NS[] = {20, 2000};
+static const double BATCH_LEVEL_NS[] = {3000, 50000};
+static const double BATCH_VERTEX_NS[] = {.3, .001};
+static const double BIT_ARC_NS[] = {2.5, .003};
+static const double BIT_WORD_NS[] = {.6, .0012};
+static const double PATH_ARC_NS[] = {4, .015};
+static const double PATH_LANE_NS[] = {1.5, .003};
 
 /* Up to this mean depth, a single search skips most arcs by pulling. */
 enum { SHALLOW_DEPTH = 9 };
@@ -50,10 +27,9 @@ enum { SHALLOW_DEPTH = 9 };
 /* To meet a vertex costs a batch as much as this many arcs. */
 enum { ARCS_PER_VERTEX = 10 };
 
-/* A mean search. */
-struct outlook {
-  const struct prices *prices;
-  double pace; /* how much faster than its prices the device is */
+struct mean_search {
+  bool is_gpu;
+  double pace; /* how much faster than those times the device is */
   double vertices;
   double arcs;
   double crossed_arcs;
@@ -61,11 +37,11 @@ struct outlook {
   double mean_depth; /* about in how many levels a batch meets a vertex */
 };
 
-static struct outlook outlook_of(const spate_searcher *copy, const struct search_totals *so_far) {
+static struct mean_search mean_of(const spate_searcher *copy, const struct search_totals *so_far) {
   double vertices = copy->sharded.numbering.facts.vertices + 1.0;
   double arcs = (double)copy->sharded.arcs;
-  return (struct outlook){
-      .prices = copy->device->is_gpu ? &GPU_PRICES : &CPU_PRICES,
+  return (struct mean_search){
+      .is_gpu = copy->device->is_gpu,
       .pace = 1e9 * (copy->device->is_gpu ? 1 : copy->context->info.threads),
       .vertices = vertices,
       .arcs = arcs,
@@ -76,45 +52,46 @@ static struct outlook outlook_of(const spate_searcher *copy, const struct search
 }
 
 double single_seconds(const spate_searcher *copy, const struct search_totals *so_far) {
-  struct outlook mean = outlook_of(copy, so_far);
-  const struct prices *prices = mean.prices;
-  double arc = copy->sharded.numbering.skewed ? prices->single_skewed_arc : prices->single_arc;
+  struct mean_search mean = mean_of(copy, so_far);
+  double arc = copy->sharded.numbering.skewed ? SINGLE_SKEWED_ARC_NS[mean.is_gpu]
+                                              : SINGLE_ARC_NS[mean.is_gpu];
   if (mean.mean_depth > SHALLOW_DEPTH)
-    arc = prices->single_deep_arc;
-  return (mean.crossed_arcs * arc + mean.vertices * prices->single_vertex) / mean.pace +
-         (mean.levels * prices->single_level + prices->single_start) * 1e-9;
+    arc = SINGLE_DEEP_ARC_NS[mean.is_gpu];
+  return (mean.crossed_arcs * arc + mean.vertices * SINGLE_VERTEX_NS[mean.is_gpu]) / mean.pace +
+         (mean.levels * SINGLE_LEVEL_NS[mean.is_gpu] + SINGLE_START_NS[mean.is_gpu]) * 1e-9;
 }
 
 double walk_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                     uint64_t sources) {
-  struct outlook mean = outlook_of(copy, so_far);
+  struct mean_search mean = mean_of(copy, so_far);
   double walkers =
       copy->device->is_gpu ? (int)copy->device->processors : copy->context->info.threads;
   double busy = fmin(walkers, (double)sources);
-  return mean.crossed_arcs * mean.prices->walked_arc / mean.pace * walkers / busy +
-         mean.levels * mean.prices->walked_level * 1e-9 / busy;
+  return mean.crossed_arcs * WALKED_ARC_NS[mean.is_gpu] / mean.pace * walkers / busy +
+         mean.levels * WALKED_LEVEL_NS[mean.is_gpu] * 1e-9 / busy;
 }
 
-static double batch_seconds(struct outlook mean, double batch, double arc_price) {
+static double batch_seconds(struct mean_search mean, double batch, double arc_ns) {
   double arcs = fmin(mean.arcs * mean.mean_depth, mean.crossed_arcs * batch);
   arcs *= 1 + ARCS_PER_VERTEX * mean.vertices / (mean.arcs + 1);
-  return ((arcs * arc_price + mean.levels * mean.vertices * mean.prices->batch_vertex) / mean.pace +
-          mean.levels * mean.prices->batch_level * 1e-9) /
+  return ((arcs * arc_ns + mean.levels * mean.vertices * BATCH_VERTEX_NS[mean.is_gpu]) / mean.pace +
+          mean.levels * BATCH_LEVEL_NS[mean.is_gpu] * 1e-9) /
          batch;
 }
 
 double bit_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                          uint64_t sources) {
-  struct outlook mean = outlook_of(copy, so_far);
+  struct mean_search mean = mean_of(copy, so_far);
   double batch = fmin((double)sources, MOST_BATCH_SOURCES);
-  return batch_seconds(mean, batch, mean.prices->bit_arc + mean.prices->bit_word * batch / 64);
+  return batch_seconds(mean, batch,
+                       BIT_ARC_NS[mean.is_gpu] + BIT_WORD_NS[mean.is_gpu] * batch / 64);
 }
 
 double path_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                           uint64_t sources) {
-  struct outlook mean = outlook_of(copy, so_far);
-  return 2 * batch_seconds(mean, fmin((double)sources, MOST_PATH_LANES), mean.prices->path_arc) +
-         2 * mean.crossed_arcs * mean.prices->path_lane / mean.pace;
+  struct mean_search mean = mean_of(copy, so_far);
+  return 2 * batch_seconds(mean, fmin((double)sources, MOST_PATH_LANES), PATH_ARC_NS[mean.is_gpu]) +
+         2 * mean.crossed_arcs * PATH_LANE_NS[mean.is_gpu] / mean.pace;
 }
 
 uint64_t walks_per_chunk(double seconds_each, uint32_t walkers) {

@@ -6,10 +6,10 @@
 #include "src/algorithms/bfs/tree.h"
 #include "src/algorithms/multi_source/costs.h"
 
-/* Single searches learn the graph, until they have seen this share of it or are this many. */
-enum { PILOT_SHARE = 8, MOST_PILOTS = 8 };
+/* Single searches sample the graph, until they have seen this share of it or are this many. */
+enum { SAMPLED_SHARE = 8, MOST_SAMPLES = 8 };
 
-/* Beside this many sources, it matters little if the pilots are slow. */
+/* Beside this many sources, it matters little if those samples are slow. */
 enum { LONG_LIST = 512 };
 
 /* Below this many sources, a sharded graph is searched from one at a time. */
@@ -50,9 +50,7 @@ static const struct workspace_type chunk_workspace = {sizeof(struct chunk), equi
 
 spate_status multi_source_next_chunk(const struct multi_source *multi, struct jobs *jobs,
                                      uint64_t most, struct chunk *chunk) {
-  SCOPED_POOL(scratch);
   spate_searcher *copy = multi->searcher->copy;
-  const struct numbering *numbering = &copy->sharded.numbering;
   const struct chunk *arrays;
   TRY(searcher_workspace(copy, &chunk_workspace, (void *)&arrays));
   *chunk = *arrays;
@@ -61,9 +59,7 @@ spate_status multi_source_next_chunk(const struct multi_source *multi, struct jo
     chunk->sources[i] = multi_source_source(multi, job_place(jobs, jobs->done++));
   memset(chunk->reaches, 0, chunk->count * sizeof *chunk->reaches);
   device_copy(copy->device, chunk->ids, chunk->sources, chunk->count * sizeof *chunk->ids);
-  struct router router = router_for(copy->context, &scratch, chunk->count);
-  return spread_look_up(&router, &numbering->by_stored, numbering->id_of, chunk->ids, chunk->count,
-                        chunk->ids);
+  return find_ids(copy, chunk->ids, chunk->count, chunk->ids);
 }
 
 /* `distances` may be NULL. */
@@ -91,7 +87,7 @@ static spate_status search_alone(spate_searcher *copy, stored_index source, bool
 
 static enum way cheapest_way(const spate_searcher *copy, const struct search_totals *so_far,
                              uint64_t left) {
-  if (copy->query.given.strategy != SPATE_STRATEGY_AUTO || copy->query.given.dense_threshold_pct)
+  if (sets_strategy(&copy->query))
     return WAY_SINGLE;
   if (copy->team->size > 1)
     return left < LEAST_SHARDED_BATCH ? WAY_SINGLE : WAY_BATCH;
@@ -100,8 +96,8 @@ static enum way cheapest_way(const spate_searcher *copy, const struct search_tot
       left > LONG_LIST)
     return WAY_WALKS;
   if (so_far->searches == 0 ||
-      (so_far->searches < MOST_PILOTS &&
-       so_far->reached * PILOT_SHARE < copy->sharded.numbering.facts.vertices))
+      (so_far->searches < MOST_SAMPLES &&
+       so_far->reached * SAMPLED_SHARE < copy->sharded.numbering.facts.vertices))
     return WAY_SINGLE;
   double bits = bit_batch_seconds(copy, so_far, left);
   double walks = walk_seconds(copy, so_far, left);
@@ -126,7 +122,7 @@ static spate_status choose_way(spate_searcher *copy, const struct search_totals 
   *way = at_once ? *way : WAY_SINGLE;
   *sources = max_u32(at_once, 1);
   if (*way == WAY_WALKS)
-    *sources = so_far->searches == 0 ? MOST_PILOTS
+    *sources = so_far->searches == 0 ? MOST_SAMPLES
                                      : walks_per_chunk(walk_seconds(copy, so_far, left), at_once);
   return SPATE_OK;
 }

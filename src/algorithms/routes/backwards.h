@@ -41,6 +41,5 @@ spate_status search_backwards(struct backward_search *search, bit_id target, uin
 struct route route_from(const struct backward_search *search, bit_id source);
 
 /* rounded.c. Gives the wanted labels the distance and vertices that a search from each would find.
- * It leaves them without vertices if it has no room, once ties cost too much, or at the deadline.
- */
+ * It leaves them no vertices if it has no room, once ties cost too much, or at the deadline. */
 spate_status sum_from_sources(const struct backward_search *search);

@@ -1,8 +1,7 @@
 /* One source's routes, from a search by weight.
  *
  * A route's length is found by tracing it from its target. Traces that would together take many
- * more steps than the tree has are cut short, and finished by pointer jumping over the whole tree.
- */
+ * more steps than the tree has are cut short, and finished by pointer jumping. */
 #include "base/hooks.h"
 #include "kernels/routes/lengths.h"
 #include "src/algorithms/routes/routes.h"

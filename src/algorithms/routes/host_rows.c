@@ -43,7 +43,7 @@ static spate_status join_offsets(struct team *team, uint64_t arcs, struct pool *
 spate_status host_rows_bring(spate_searcher *copy, bool weighted, uint64_t bytes_per_id,
                              struct pool *pool, struct host_rows *host) {
   struct team *team = copy->team;
-  const struct weighted_view *view = &copy->weights.graph.view;
+  const struct weighted_view *view = &copy->weights.view;
   struct shard_view shard = query_shard(copy, 0);
   uint64_t ids = shard.layout.words * 32ULL;
   uint64_t arcs = weighted ? view->arcs : shard.arcs;

@@ -26,14 +26,14 @@ struct batches {
 static void describe_searches(spate_searcher *copy, struct batches *batches) {
   const struct routing *routing = batches->routing;
   uint32_t ids = (uint32_t)numbering_ids(&copy->sharded.numbering);
-  bool is_wide = copy->weights.graph.is_wide;
+  bool is_wide = copy->weights.is_wide;
   struct near_far_args *args = &batches->args;
   *args = (struct near_far_args){.measure = !routing->weighted ? BY_HOPS
                                             : routing->single  ? BY_SINGLE
                                             : is_wide          ? BY_WIDE
                                                                : BY_DOUBLE,
                                  .rows = query_shard(copy, 0).by_source,
-                                 .weighted = copy->weights.graph.view,
+                                 .weighted = copy->weights.view,
                                  .filter = copy->query.filter,
                                  .limit = routing->limit,
                                  .pairs = routing->on_device,

@@ -35,25 +35,22 @@ static spate_status sort_pairs(const spate_searcher *searcher, const spate_route
   return SPATE_OK;
 }
 
-static spate_status find_ids(spate_searcher *copy, const stored_index *vertices, uint64_t count,
-                             struct pool *pool, bit_id **on_device, bit_id **on_host) {
-  SCOPED_POOL(scratch);
-  const struct numbering *numbering = &copy->sharded.numbering;
-  struct router router = router_for(copy->context, &scratch, count);
-  TRY(DEVICE_ARRAY(copy->device, pool, *on_device, count));
-  TRY(HOST_ARRAY(pool, *on_host, count));
-  device_copy(copy->device, *on_device, vertices, count * sizeof *vertices);
-  TRY(spread_look_up(&router, &numbering->by_stored, numbering->id_of, *on_device, count,
-                     *on_device));
-  return device_download(copy->device, *on_host, *on_device, count * sizeof **on_host);
-}
-
 static spate_status find_pair_ids(spate_searcher *copy, struct pool *pool,
                                   struct routing *routing) {
-  TRY(find_ids(copy, routing->sources, routing->count, pool, &routing->on_device.sources,
-               &routing->on_host.sources));
-  return find_ids(copy, routing->targets, routing->count, pool, &routing->on_device.targets,
-                  &routing->on_host.targets);
+  const stored_index *ends[] = {routing->sources, routing->targets};
+  uint64_t bytes = routing->count * sizeof(bit_id);
+  bit_id *on_device[2];
+  bit_id *on_host[2];
+  for (int end = 0; end < 2; end++) {
+    TRY(DEVICE_ARRAY(copy->device, pool, on_device[end], routing->count));
+    TRY(HOST_ARRAY(pool, on_host[end], routing->count));
+    device_copy(copy->device, on_device[end], ends[end], bytes);
+    TRY(find_ids(copy, on_device[end], routing->count, on_device[end]));
+    TRY(device_download(copy->device, on_host[end], on_device[end], bytes));
+  }
+  routing->on_device = (struct sorted_pairs){.sources = on_device[0], .targets = on_device[1]};
+  routing->on_host = (struct sorted_pairs){.sources = on_host[0], .targets = on_host[1]};
+  return SPATE_OK;
 }
 
 /* The searches from the sources take the targets of the known routes for isolated ones. Validation

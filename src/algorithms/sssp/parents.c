@@ -75,16 +75,16 @@ static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
 
 /* List 0 has the orphans that may find a parent now, and list 1 those that just did. */
 static spate_status adopt_orphans(struct sssp *sssp) {
-  struct some_ids hopeful = {plain_words(sssp->lists[0].ids)};
+  struct some_ids candidates = {plain_words(sssp->lists[0].ids)};
   bool had_updates;
   TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &had_updates));
   while (had_updates) {
     uint64_t count = sssp->counters->listed[0];
-    for (struct tiers tiers = first_tier(sssp, hopeful, count); tiers.items;
+    for (struct tiers tiers = first_tier(sssp, candidates, count); tiers.items;
          next_tier(sssp, &tiers))
       FOR_EACH(sssp->device, choose_parents, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
                .adopts = true);
-    FOR_EACH(sssp->device, list_by_parent, count, .search = sssp->search, .ids = hopeful,
+    FOR_EACH(sssp->device, list_by_parent, count, .search = sssp->search, .ids = candidates,
              .parents = sssp->tree.parents, .adopted = true, .list = sssp->lists[1]);
     device_fill(sssp->device, sssp->lists[0].count, 0, sizeof(uint32_t));
     TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &had_updates));

@@ -44,19 +44,15 @@ static spate_status search_and_grow(struct sssp *sssp, uint32_t source_count) {
 }
 
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target) {
-  spate_context *context = sssp->searcher->context;
-  const struct numbering *numbering = &sssp->searcher->sharded.numbering;
   struct weighted_search *search = &sssp->search;
   sssp->sources =
       (struct weighted_sources){sources->ids, sources->on_device, .only_vertex = sources->items[0]};
   if (!sources->ids)
-    TRY(spread_share(context, &numbering->by_stored, numbering->id_of, sources->items[0],
-                     &sssp->sources.only_id));
+    TRY(find_id(sssp->searcher, sources->items[0], &sssp->sources.only_id));
   bool may_be_small = target != NO_VERTEX || search->limit + 1 < unreached_key(search->single);
   search->target = target;
   search->touched = may_be_small ? sssp->touched : NULL;
-  search->unshared =
-      context->info.exchange != SPATE_EXCHANGE_NONE ? sssp->lists[0] : (struct own_list){0};
+  search->unshared = has_exchange(sssp->searcher) ? sssp->lists[0] : (struct own_list){0};
   spate_status status = search_and_grow(sssp, sources->count);
   sssp->is_listed &= status == SPATE_OK;
   return status;

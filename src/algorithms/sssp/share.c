@@ -9,7 +9,7 @@ spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels,
   struct own_list list = sssp->lists[which];
   uint64_t count = sssp->counters->listed[which];
   uint64_t most[] = {count, max_u32(*need, count ? NEEDS_STEP : NEEDS_NOTHING)};
-  bool exchanges = searcher->context->info.exchange != SPATE_EXCHANGE_NONE;
+  bool exchanges = has_exchange(searcher);
   double start = clock_seconds();
   TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
   sssp->exchange_seconds += exchanges ? clock_seconds() - start : 0;

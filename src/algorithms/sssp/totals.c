@@ -29,7 +29,7 @@ static spate_status read_farthest(struct sssp *sssp, double *farthest) {
   distance_key key = sssp->counters->farthest;
   TRY(team_max(searcher->team, &key));
   *farthest = key_value(key, sssp->search.single);
-  double heaviest = double_of_bits(searcher->weights.graph.checks.heaviest);
+  double heaviest = double_of_bits(searcher->weights.checks.heaviest);
   if (sssp->search.single && isinf((float)*farthest + (float)heaviest))
     return FAIL(SPATE_ERROR_INPUT, "the weights of %s are too large to add up in single precision",
                 searcher->graph->edges.name);

@@ -8,52 +8,39 @@
 
 enum { MOST_SLOT_TASKS = 1 << 21 };
 
-struct sizes {
-  uint64_t ids;
-  uint64_t own;
-  uint32_t pile;
-  uint32_t touched;
-  uint32_t slot;
-  uint64_t long_rows;
-};
-
-static struct sizes sizes_for(const struct layout *layout, uint64_t arcs, bool on_gpu) {
-  uint64_t ids = layout->words * 32ULL;
-  uint64_t own = layout->slice_words * 32ULL;
-  return (struct sizes){ids,
-                        own,
-                        (uint32_t)max_u64(own / 4, on_gpu ? 1 << 18 : 1 << 14),
-                        (uint32_t)(own / 4),
-                        (uint32_t)min_u64(own, max_u32(MOST_SLOT_TASKS / layout->ranks, 1)),
-                        on_gpu ? min_u64(ids, arcs / FIRST_TIER_ARCS) : 0};
+static uint32_t pile_capacity(const struct layout *layout, bool on_gpu) {
+  return max_u32(layout->slice_words * 32 / 4, on_gpu ? 1 << 18 : 1 << 14);
 }
 
 static spate_status allocate(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
-                             struct sizes sizes, bool single) {
+                             uint64_t arcs, bool on_gpu, bool single) {
   struct device *device = searcher->device;
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &searcher->sharded.shards->layout;
+  uint64_t ids = layout->words * 32ULL;
+  uint32_t own = layout->slice_words * 32;
   *sssp = (struct sssp){searcher,
                         device,
-                        {.single = single, .touched_capacity = sizes.touched},
-                        .slot_capacity = sizes.slot};
-  TRY(device_allocate(device, pool, (void *)&search->distances, sizes.ids,
+                        {.single = single, .touched_capacity = own / 4},
+                        .slot_capacity = min_u32(own, max_u32(MOST_SLOT_TASKS / layout->ranks, 1))};
+  TRY(device_allocate(device, pool, (void *)&search->distances, ids,
                       single ? sizeof(float) : sizeof(double), false, "distances"));
   TRY(DEVICE_ARRAY(device, pool, search->counters, 1));
   TRY(STAGING_ARRAY(device, pool, sssp->counters, 1));
   TRY(STAGING_ARRAY(device, pool, sssp->samples, FLOOR_SAMPLES));
   TRY(DEVICE_ARRAY(device, pool, sssp->totals, (uint64_t)TOTALS * TOTAL_SLOTS));
-  TRY(DEVICE_ARRAY(device, pool, sssp->touched, sizes.touched));
-  TRY(DEVICE_ARRAY(device, pool, sssp->slots, (uint64_t)sizes.slot * layout->ranks));
-  TRY(DEVICE_ARRAY(device, pool, sssp->tree.parents, sizes.own));
+  TRY(DEVICE_ARRAY(device, pool, sssp->touched, search->touched_capacity));
+  TRY(DEVICE_ARRAY(device, pool, sssp->slots, (uint64_t)sssp->slot_capacity * layout->ranks));
+  TRY(DEVICE_ARRAY(device, pool, sssp->tree.parents, own));
   TRY(DEVICE_ARRAY(device, pool, sssp->tree.orphans, layout->words));
   TRY(DEVICE_ARRAY(device, pool, sssp->lists->listed, layout->words));
   TRY(DEVICE_ARRAY(device, pool, search->shelf.marks, layout->words));
   TRY(DEVICE_ARRAY(device, pool, search->shelf.least, layout->words));
   for (int i = 0; i < 2; i++) {
-    TRY(DEVICE_ARRAY(device, pool, search->piles[i], sizes.pile));
-    TRY(DEVICE_ARRAY(device, pool, sssp->long_rows[i], sizes.long_rows));
-    TRY(DEVICE_ARRAY(device, pool, sssp->lists[i].ids, sizes.own));
+    TRY(DEVICE_ARRAY(device, pool, search->piles[i], pile_capacity(layout, on_gpu)));
+    TRY(DEVICE_ARRAY(device, pool, sssp->long_rows[i],
+                     on_gpu ? min_u64(ids, arcs / FIRST_TIER_ARCS) : 0));
+    TRY(DEVICE_ARRAY(device, pool, sssp->lists[i].ids, own));
     sssp->lists[i].count = &search->counters->listed[i];
     sssp->lists[i].listed = sssp->lists->listed;
   }
@@ -64,10 +51,8 @@ static spate_status allocate(spate_searcher *searcher, struct pool *pool, struct
 /* Like the weights, this is loading, and no cost of a first query that may be small. */
 static spate_status equip(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
                           bool single) {
-  const struct weighted_view *graph = &searcher->weights.graph.view;
   double start = clock_seconds();
-  TRY(allocate(searcher, pool, sssp,
-               sizes_for(&searcher->sharded.shards->layout, graph->arcs, searcher->device->is_gpu),
+  TRY(allocate(searcher, pool, sssp, searcher->weights.view.arcs, searcher->device->is_gpu,
                single));
   sssp_forget(sssp);
   sssp->is_listed = true;
@@ -98,7 +83,7 @@ spate_status dry_sssp(struct dry_run *run) {
   uint64_t slab = run->footprint.slab;
   uint64_t source_rows =
       run->shape->undirected && layout->ranks == 1 ? 0 : min_u64(layout->words * 32ULL, arcs);
-  TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, sizes_for(layout, arcs, true), false));
+  TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, arcs, true, false));
   TRY(equip_nearest(&run->searcher, &pool, &(stored_index *){0}));
   TRY(dry_take(run, &pool,
                weighted_graph_bytes(arcs, slab, source_rows, run->shape->has_wide_weights) +
@@ -119,7 +104,7 @@ static void set_pace(struct sssp *sssp) {
   const struct layout *layout = &search->graph.layout;
   bool is_skewed = sssp->searcher->sharded.numbering.skewed;
   bool on_gpu = sssp->device->is_gpu;
-  search->pile_capacity = min_u32(hooks.pile_tasks, sizes_for(layout, 0, on_gpu).pile);
+  search->pile_capacity = min_u32(hooks.pile_tasks, pile_capacity(layout, on_gpu));
   /* Pulls settle the hubs of a skewed graph cheaply, so they start early there. */
   sssp->pace = (struct push_pace){
       .rounds = layout->ranks > 1 ? 1 : ROUNDS_PER_CALL,
@@ -152,18 +137,17 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
                 options->max_distance);
   if (query->max_depth != UINT32_MAX)
     return FAIL(SPATE_ERROR_INPUT, "a search by weight takes a greatest distance, not a depth");
-  if (query->given.strategy != SPATE_STRATEGY_AUTO || query->given.dense_threshold_pct)
+  if (sets_strategy(query))
     return FAIL(SPATE_ERROR_INPUT,
                 "a search by weight has no strategy or dense threshold to choose");
-  const struct weighted_view *graph;
-  TRY(query_weights(searcher, options->precision == SPATE_PRECISION_SINGLE, &graph));
+  TRY(query_weights(searcher, options->precision == SPATE_PRECISION_SINGLE));
   TRY(searcher_workspace(searcher, &workspaces[options->precision], (void *)sssp));
   stored_index **nearest = NULL;
   if (options->nearest)
     TRY(searcher_workspace(searcher, &nearest_workspace, (void *)&nearest));
   (*sssp)->tree.nearest = nearest ? *nearest : NULL;
   struct weighted_search *search = &(*sssp)->search;
-  search->graph = *graph;
+  search->graph = searcher->weights.view;
   search->limit = limit_key(options, search->single);
   search->filter = query->filter;
   set_pace(*sssp);

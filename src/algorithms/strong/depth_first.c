@@ -1,5 +1,5 @@
-/* Tarjan's search, with a stack of its own. A vertex's one number is 0 until it is
- * met, then the earliest unfinished vertex that it is known to reach, and in the end FINISHED. */
+/* Tarjan's search, with a stack of its own. A vertex's one number is 0 until it is met, then the
+ * earliest unfinished vertex that it is known to reach, and in the end FINISHED. */
 #include "src/algorithms/strong/depth_first.h"
 
 #define FINISHED UINT32_MAX

@@ -33,8 +33,7 @@ static spate_status follow_updates(struct label_exchange *exchange) {
   uint64_t room = exchange->router.round_keys;
   uint64_t arcs;
   FOR_EACH(device, measure_updates, changes->count + 1, .changes = *changes);
-  TRY(device->sort->scan(device, changes->arcs_before, changes->count + 1));
-  TRY(device_read_u64(device, changes->arcs_before + changes->count, &arcs));
+  TRY(device_scan(device, changes->arcs_before, changes->count, &arcs));
   uint64_t most = arcs;
   if (changes->way == BACKWARDS)
     TRY(team_max(exchange->router.team, &most));

@@ -135,14 +135,14 @@ static spate_status queue_batch(struct loop *loop, uint32_t levels, uint32_t lar
 }
 
 /* Ranks that may be interrupted vote now and then, by a measure that all of them share. */
-static spate_status heed_interrupts(struct loop *loop, uint64_t work) {
+static spate_status poll_interrupts(struct loop *loop, uint64_t work) {
   struct team *team = loop->traversal->searcher->team;
   uint64_t between_votes = loop->traversal->device->is_gpu ? GPU_WORK_PER_VOTE : CPU_WORK_PER_VOTE;
   loop->unvoted_work += work;
   if (!team->is_interruptible || (team->size > 1 && loop->unvoted_work < between_votes))
     return SPATE_OK;
   loop->unvoted_work = 0;
-  return vote_on_going_on(loop->traversal, loop->failure);
+  return vote_to_continue(loop->traversal, loop->failure);
 }
 
 /* Returns when the relay has stopped. */
@@ -163,7 +163,7 @@ static spate_status run_relay(struct loop *loop, struct report report) {
     uint32_t running = loop->launches;
     TRY(queue_batch(loop, levels, report.size));
     TRY(await_report(loop, running, &report));
-    TRY(heed_interrupts(loop, (uint64_t)levels * LEVEL_WORK));
+    TRY(poll_interrupts(loop, (uint64_t)levels * LEVEL_WORK));
   }
   return SPATE_OK;
 }
@@ -191,7 +191,7 @@ spate_status run_level_loop(struct traversal *traversal, const struct policy *po
     else
       TRY(take_outcome(&loop));
     if (report.sequel != THEN_END)
-      TRY(heed_interrupts(&loop, LEVEL_WORK + (uint64_t)report.size));
+      TRY(poll_interrupts(&loop, LEVEL_WORK + (uint64_t)report.size));
   }
   note_failure(&loop, time_launch(traversal, loop.launches));
   traversal->course.exchanges = exchanged_slots(traversal) ? loop.gathers : 0;

@@ -32,25 +32,24 @@ spate_status equip_peers(struct traversal *traversal) {
   return SPATE_OK;
 }
 
-static struct device lane_of(const struct traversal *traversal, const struct part *part) {
-  struct device lane = *traversal->device;
-  lane.stream = part->stream ? part->stream : lane.stream;
-  return lane;
+static struct device device_of(const struct traversal *traversal, const struct part *part) {
+  struct device own = *traversal->device;
+  own.stream = part->stream ? part->stream : own.stream;
+  return own;
 }
 
-/* Streams may share a hardware queue, so nothing that waits for a kernel may come before another.
- */
+/* Streams may share a hardware queue, so all kernels are queued before anything waits for one. */
 static void launch_parts(struct traversal *traversal, const struct launch_order *order) {
   struct device *device = traversal->device;
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
-    struct device lane = lane_of(traversal, part);
+    struct device own = device_of(traversal, part);
     if (part->stream)
-      device->gpu->follow_mark(&lane, traversal->searcher->marks[0]);
-    programs_of(device)->run_superstep(&lane, part->plans, &part->shared, order);
+      device->gpu->follow_mark(&own, traversal->searcher->marks[0]);
+    programs_of(device)->run_superstep(&own, part->plans, &part->shared, order);
   }
   for (struct part *part = traversal->parts + 1; part < parts_end(traversal); part++) {
-    struct device lane = lane_of(traversal, part);
-    device->memory->set_mark(&lane, part->marks[0][0]);
+    struct device own = device_of(traversal, part);
+    device->memory->set_mark(&own, part->marks[0][0]);
     device->gpu->follow_mark(device, part->marks[0][0]);
   }
   searcher_mark(traversal->searcher, 1);
@@ -68,14 +67,14 @@ static spate_status report_lost_peer(struct traversal *traversal) {
 spate_status run_peer_search(struct traversal *traversal, const struct policy *policy) {
   spate_searcher *searcher = traversal->searcher;
   uint32_t *stamps_used = &searcher->exchange->peer_buffers.stamps_used;
-  double patience =
+  double wait_seconds =
       traversal->sharded->simulated ? CONCURRENT_WAIT_SECONDS : searcher->team->timeout_seconds;
   if (!traversal->sharded->simulated)
     TRY(reserve_peer_buffers(traversal));
   TRY(team_agree(searcher->team, prepare_shared_search(traversal, policy)));
   for (struct part *part = traversal->parts; part < parts_end(traversal); part++) {
     part->shared.first_stamp = *stamps_used;
-    part->shared.wait_nanoseconds = (uint64_t)(1e9 * patience);
+    part->shared.wait_nanoseconds = (uint64_t)(1e9 * wait_seconds);
   }
   (void)fault_strikes("peer");
   searcher_mark(searcher, 0);
@@ -91,7 +90,7 @@ spate_status run_peer_search(struct traversal *traversal, const struct policy *p
     spate_status taken = take_shared_records(traversal, &state);
     failure = failure == SPATE_OK ? taken : failure;
     if (state.sequel != THEN_END && searcher->team->is_interruptible &&
-        (failure = vote_on_going_on(traversal, failure)) != SPATE_OK)
+        (failure = vote_to_continue(traversal, failure)) != SPATE_OK)
       break;
   }
   *stamps_used += state.exchanges;

@@ -116,7 +116,7 @@ spate_status read_shared_state(struct traversal *traversal, uint32_t side,
   return SPATE_OK;
 }
 
-spate_status vote_on_going_on(struct traversal *traversal, spate_status own) {
+spate_status vote_to_continue(struct traversal *traversal, spate_status own) {
   spate_status status = team_agree(traversal->searcher->team, own);
   if (status == SPATE_OK || status == SPATE_ERROR_COMMUNICATION)
     return status;

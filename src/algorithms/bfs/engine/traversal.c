@@ -131,14 +131,12 @@ spate_level traversal_level(const struct traversal *traversal, uint64_t depth) {
 /* A lone rank has the whole map, and leaves a lone source to the kernel, which saves a wait. */
 static spate_status list_sources(const struct traversal *traversal, const struct vertex_set *set,
                                  struct source_list *list) {
-  const struct numbering *numbering = &traversal->sharded->numbering;
   *list = (struct source_list){set->count, set->items[0], set->ids};
   if (set->count > 1)
     return SPATE_OK;
   if (traversal->searcher->team->size > 1)
-    return spread_share(traversal->searcher->context, &numbering->by_stored, numbering->id_of,
-                        set->items[0], &list->only);
-  list->id_of = numbering->id_of;
+    return find_id(traversal->searcher, set->items[0], &list->only);
+  list->id_of = traversal->sharded->numbering.id_of;
   return SPATE_OK;
 }
 

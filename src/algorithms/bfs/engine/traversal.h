@@ -138,8 +138,7 @@ static inline struct part *parts_end(const struct traversal *traversal) {
 /* How many slots an exchange has; none for a lone rank that was asked for no exchange. */
 static inline uint64_t exchanged_slots(const struct traversal *traversal) {
   uint32_t ranks = traversal->sharded->numbering.layout.ranks;
-  return ranks > 1 || traversal->searcher->context->info.exchange != SPATE_EXCHANGE_NONE ? ranks
-                                                                                         : 0;
+  return ranks > 1 || has_exchange(traversal->searcher) ? ranks : 0;
 }
 
 /* No id from here on has more than `hub_degree` arcs. */
@@ -166,7 +165,7 @@ spate_status read_shared_state(struct traversal *traversal, uint32_t side,
 spate_status take_shared_records(struct traversal *traversal, const struct superstep_state *state);
 
 /* Collective. A vote in the middle of a search, which may be given up there. */
-spate_status vote_on_going_on(struct traversal *traversal, spate_status own);
+spate_status vote_to_continue(struct traversal *traversal, spate_status own);
 
 /* resident.c, level_loop.c and peer_search.c. Each fills in the course and the levels. */
 spate_status run_resident(struct traversal *traversal, const struct policy *policy);

@@ -57,8 +57,8 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, void *wor
     TRY(plan_cache_create(&context->pool, device, &context->plan_cache));
   traversal->settings = settings_for(device, sharded);
   TRY(team_broadcast(searcher->team, &traversal->settings, sizeof traversal->settings, 0));
-  bool resident = programs_of(device)->run_resident && !sharded->simulated &&
-                  context->info.exchange == SPATE_EXCHANGE_NONE;
+  bool resident =
+      programs_of(device)->run_resident && !sharded->simulated && !has_exchange(searcher);
   TRY(DEVICE_ARRAY(device, pool, traversal->visits, sharded->numbering.by_id.count));
   TRY(HOST_ARRAY(pool, traversal->parts, sharded->count));
   for (uint32_t index = 0; index < sharded->count; index++)
