@@ -21,10 +21,10 @@ struct interrupt *interrupt_swap(struct interrupt *interrupt, bool begins);
 /* Asks if that is due, unless this is another thread or a parallel region. */
 bool interrupt_is_raised(void);
 
-/* The same as a status. */
+/* interrupt_is_raised, as a status. */
 spate_status interrupt_poll(void);
 
-/* That without asking. */
+/* Fails if it has been raised, but does not ask. */
 spate_status interrupt_status(void);
 
 /* When work that starts now should pause for a poll, in rough_seconds; 0 if it need not. */

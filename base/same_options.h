@@ -17,8 +17,6 @@ struct stand_in {
 
 #define BY_HASH(field, hash) ((struct stand_in){&(field), sizeof(__typeof__(field)), hash})
 #define BY_TEXT(field) BY_HASH(field, hash_of_text(field))
-#define BY_ITEMS(field, count)                                                                     \
-  BY_HASH(field, (field) ? XXH3_64bits(field, (count) * sizeof *(field)) : 0)
 /* For a path, as hosts may mount one file at different places; and for a handle. */
 #define BY_PRESENCE(field) BY_HASH(field, (field) != NULL)
 /* For what is a rank's own, or is compared later. */

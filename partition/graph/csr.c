@@ -36,21 +36,19 @@ static spate_status size_arcs(struct csr *csr) {
     TRY(device_allocate(csr->device, csr->pool, (void *)&arcs->weighted,
                         arcs->count + COLUMN_PADDING, sizeof *arcs->weighted, false,
                         "the graph's weights"));
-  void *arrays[] = {csr->by_weight ? NULL : &arcs->columns, csr->has_kinds ? &arcs->kinds : NULL,
-                    csr->has_weights ? &arcs->weights.upper : NULL,
-                    csr->has_wide_weights ? &arcs->weights.lower : NULL};
+  uint32_t **arrays[] = {csr->by_weight ? NULL : &arcs->columns,
+                         csr->has_kinds ? &arcs->kinds : NULL,
+                         csr->has_weights ? &arcs->weights.upper : NULL,
+                         csr->has_wide_weights ? &arcs->weights.lower : NULL};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) {
     if (!arrays[i])
       continue;
-    void *old;
-    uint32_t *sized;
-    memcpy(&old, arrays[i], sizeof old);
-    TRY(device_allocate(csr->device, csr->pool, &sized, arcs->count + COLUMN_PADDING, sizeof *sized,
-                        false, "the graph's arcs"));
+    uint32_t *old = *arrays[i];
+    TRY(device_allocate(csr->device, csr->pool, (void *)arrays[i], arcs->count + COLUMN_PADDING,
+                        sizeof *old, false, "the graph's arcs"));
     if (old)
-      device_copy(csr->device, sized, old, arcs->count * sizeof *sized);
+      device_copy(csr->device, *arrays[i], old, arcs->count * sizeof *old);
     pool_free(csr->pool, old);
-    memcpy(arrays[i], &sized, sizeof sized);
   }
   return SPATE_OK;
 }

@@ -35,9 +35,9 @@ struct graph_shape {
 struct graph_shape shape_of_counts(uint64_t vertices, uint64_t entries, enum edge_symmetry symmetry,
                                    enum arc_form form, bool has_kinds);
 
-/* Collective. One sweep on the host, in bounded memory. The sample belongs to the pool. */
-spate_status shape_of_source(spate_context *context, const struct edge_source *source,
-                             enum arc_form form, struct pool *pool, struct graph_shape *shape);
+/* Collective. Refines a shape of counts by a sweep on the host. The sample belongs to the pool. */
+spate_status sample_shape(spate_context *context, const struct edge_source *source,
+                          enum arc_form form, struct pool *pool, struct graph_shape *shape);
 
 struct footprint {
   struct layout layout;

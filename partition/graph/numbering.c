@@ -2,8 +2,6 @@
  * tell it where its vertices come in the whole order. */
 #include "partition/graph/numbering.h"
 
-#include <inttypes.h>
-
 #include "partition/ranks/device_arrays.h"
 
 /* A graph is skewed if its heaviest vertex passes both of these; the second is times the mean. */

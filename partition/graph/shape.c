@@ -103,15 +103,10 @@ static bool seems_skewed(const struct degree_sample *sample, const struct graph_
   return is_skewed(min_u64(heaviest, UINT32_MAX), total, shape->connected);
 }
 
-spate_status shape_of_source(spate_context *context, const struct edge_source *source,
-                             enum arc_form form, struct pool *pool, struct graph_shape *shape) {
-  uint64_t entries = source->local_count;
-  TRY(team_sum(&context->team, &entries));
-  *shape =
-      shape_of_counts(source->vertex_count, entries, source->symmetry, form, source->has_kinds);
-  shape->has_wide_weights = gives_wide_weights(source);
+spate_status sample_shape(spate_context *context, const struct edge_source *source,
+                          enum arc_form form, struct pool *pool, struct graph_shape *shape) {
   shape->starts_by_source = starts_by_source(source, form);
-  if (entries == 0 || shape->vertices == 0)
+  if (shape->entries == 0 || shape->vertices == 0)
     return SPATE_OK;
   struct degree_sample sample = {.shift = max_u32(bit_width(shape->vertices - 1), MOST_BLOCK_BITS) -
                                           MOST_BLOCK_BITS};

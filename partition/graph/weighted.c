@@ -1,8 +1,5 @@
 #include "partition/graph/weighted.h"
 
-#include "partition/graph/csr.h"
-#include "partition/ranks/device_arrays.h"
-
 uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows, bool is_wide) {
   uint64_t offset_bytes = arcs > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
   return (source_rows ? 2 : 1) * arcs * (sizeof(struct weighted_arc) + is_wide * sizeof(uint32_t)) +

@@ -43,14 +43,14 @@ void groups_close(struct groups *groups) {
   *groups = (struct groups){0};
 }
 
-static spate_status hear_news(struct groups *groups, struct group_news own, bool waits,
-                              struct group_news *all) {
+static spate_status hear_progress(struct groups *groups, struct group_progress own, bool waits,
+                                  struct group_progress *all) {
   struct team *team = &groups->counterparts;
   int code = MPI_SUCCESS;
   if (groups->request == MPI_REQUEST_NULL) {
-    groups->news = own;
-    code = MPI_Iallreduce(MPI_IN_PLACE, &groups->news, sizeof own / sizeof(uint64_t), MPI_UINT64_T,
-                          MPI_SUM, team->comm, &groups->request);
+    groups->progress = own;
+    code = MPI_Iallreduce(MPI_IN_PLACE, &groups->progress, sizeof own / sizeof(uint64_t),
+                          MPI_UINT64_T, MPI_SUM, team->comm, &groups->request);
   }
   int has_come = 0;
   for (double start = clock_seconds(); code == MPI_SUCCESS; usleep(NAP_MICROSECONDS)) {
@@ -64,16 +64,16 @@ static spate_status hear_news(struct groups *groups, struct group_news own, bool
     (void)interrupt_is_raised();
   }
   TRY(team_wait(team, code, &groups->request));
-  *all = groups->news;
+  *all = groups->progress;
   return SPATE_OK;
 }
 
-spate_status groups_swap_news(struct groups *groups, struct group_news own, bool waits,
-                              struct group_news *all) {
+spate_status groups_share_progress(struct groups *groups, struct group_progress own, bool waits,
+                                   struct group_progress *all) {
   struct team *team = &groups->context.team;
   if (team->rank == 0)
-    TRY(hear_news(groups, own, waits, all));
-  /* The other groups learn of an interrupt only as news, so it must not end this exchange. */
+    TRY(hear_progress(groups, own, waits, all));
+  /* The other groups learn of an interrupt only from this exchange, so it must not end it. */
   struct interrupt *interrupt = interrupt_swap(NULL, false);
   spate_status status = team_broadcast(team, all, sizeof *all, 0);
   interrupt_swap(interrupt, false);

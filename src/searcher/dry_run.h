@@ -24,7 +24,7 @@ spate_status dry_sssp(struct dry_run *run);
 /* Stands for memory that is only allocated while the job runs, such as a router's. */
 spate_status dry_take(struct dry_run *run, struct pool *pool, uint64_t bytes);
 
-/* That of an edge reader, and of routing its entries with this many values and tables. */
+/* The same for an edge reader, and for routing its entries with this many values and tables. */
 spate_status dry_read_edges(struct dry_run *run, struct pool *pool, uint32_t values,
                             uint32_t tables);
 

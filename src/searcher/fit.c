@@ -29,25 +29,30 @@ spate_status estimate_shape(spate_graph *graph, spate_direction direction,
   return SPATE_OK;
 }
 
+static spate_status sweep_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
+                                struct graph_shape *shape) {
+  TRY(estimate_shape(graph, direction, shape));
+  return sample_shape(graph->context, &graph->edges, form_of_direction(direction), pool, shape);
+}
+
 /* A generated graph too large to sweep is scaled up from a smaller one of its kind. */
 spate_status measure_shape(spate_graph *graph, spate_direction direction, struct pool *pool,
                            struct graph_shape *shape) {
   enum { MOST_SWEPT_ENTRIES = 1 << 23, LEAST_VERTICES = 1 << 10 };
   /* Of the generators only Kronecker's is skewed, and its hub gains 1.52 times when it doubles. */
   const double hub_growth = 0.61;
-  enum arc_form form = form_of_direction(direction);
   struct graph_shape whole;
   TRY(estimate_shape(graph, direction, &whole));
   if (!graph->generated.size || whole.entries <= MOST_SWEPT_ENTRIES)
-    return shape_of_source(graph->context, &graph->edges, form, pool, shape);
+    return sweep_shape(graph, direction, pool, shape);
   spate_generate_options options = graph->generated;
   options.scale = 0;
   options.vertices = max_u64(whole.vertices >> bit_width((whole.entries - 1) / MOST_SWEPT_ENTRIES),
                              min_u64(LEAST_VERTICES, whole.vertices));
   spate_graph *small;
   TRY(team_agree(&graph->context->team, spate_graph_generate(graph->context, &options, &small)));
-  spate_status status = team_agree(
-      &graph->context->team, shape_of_source(graph->context, &small->edges, form, pool, shape));
+  spate_status status =
+      team_agree(&graph->context->team, sweep_shape(small, direction, pool, shape));
   spate_graph_free(small);
   TRY(status);
   double factor = (double)whole.vertices / (double)shape->vertices;

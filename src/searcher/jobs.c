@@ -20,7 +20,7 @@ static void report_progress(struct team *team, const char *verb, const char *nou
                 done, total, noun, left / 3600, (int)(left / 60 % 60), (int)(left % 60));
 }
 
-static spate_status weigh_groups(spate_searcher *searcher, double *seconds) {
+static spate_status compare_group_times(spate_searcher *searcher, double *seconds) {
   double sum = *seconds;
   TRY(team_reduce(searcher->team, &sum, 1, MPI_DOUBLE, MPI_SUM));
   TRY(team_reduce(searcher->team, seconds, 1, MPI_DOUBLE, MPI_MAX));
@@ -32,7 +32,7 @@ spate_status jobs_run(spate_searcher *searcher, uint64_t total, const char *noun
                       void *user, double *seconds) {
   spate_searcher *copy = searcher->copy;
   struct jobs jobs = jobs_of_group(searcher, total);
-  struct group_news all = {0};
+  struct group_progress all = {0};
   spate_status status = SPATE_OK;
   *seconds = 0;
   TRY(team_agree(searcher->team, SPATE_OK));
@@ -47,13 +47,14 @@ spate_status jobs_run(spate_searcher *searcher, uint64_t total, const char *noun
       all.jobs_done = jobs.done;
     } else {
       status = team_finish(copy->team, status);
-      struct group_news own = {jobs.done, status != SPATE_OK};
-      TRY(groups_swap_news(&searcher->groups, own, own.failures || jobs.done == jobs.count, &all));
+      struct group_progress own = {jobs.done, status != SPATE_OK};
+      TRY(groups_share_progress(&searcher->groups, own, own.failures || jobs.done == jobs.count,
+                                &all));
     }
     report_progress(searcher->team, "searched", noun, all.jobs_done, total, start);
   }
   TRY(status);
-  return weigh_groups(searcher, seconds);
+  return compare_group_times(searcher, seconds);
 }
 
 spate_status jobs_run_in_step(spate_searcher *searcher, uint64_t total, const char *noun,

@@ -122,7 +122,7 @@ static spate_status make_sets(spate_searcher *searcher) {
   TRY(make_set(searcher, "source", given->sources, given->source_count, &query->sources));
   TRY(make_set(searcher, "avoided vertex", given->avoid, given->avoid_count, &query->avoided));
   TRY(make_set(searcher, "stop vertex", given->stop_at, given->stop_count, &query->stops));
-  if (given->source_count) { /* spate_bfs_each hands them out again */
+  if (given->source_count) { /* spate_bfs_each returns them as a column */
     spate_vertex *copy;
     TRY(HOST_ARRAY(&query->pool, copy, given->source_count));
     query->given.sources = memcpy(copy, given->sources, given->source_count * sizeof *copy);
@@ -167,8 +167,6 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
 static spate_status count_mask(spate_searcher *searcher) {
   struct mask_count *mask = &searcher->mask;
   uint32_t allow_mask = searcher->query.filter.allow_mask;
-  if (searcher->counted && mask->allow_mask == allow_mask)
-    return SPATE_OK;
   for (uint64_t i = 0; i < min_u64(searcher->counted, COUNT_OF(searcher->counted_masks)); i++)
     if (searcher->counted_masks[i].allow_mask == allow_mask) {
       *mask = searcher->counted_masks[i];

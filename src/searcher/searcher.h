@@ -35,7 +35,7 @@ struct spate_searcher {
   struct mask_count mask; /* the query's */
   struct mask_count counted_masks[MOST_WORKSPACES];
   uint64_t counted;     /* so far; the oldest make way */
-  uint32_t *id_sets[2]; /* for the query's bitsets; all zeros but for its vertices */
+  uint32_t *id_sets[2]; /* the filter's `avoided` and `stopped`, kept between queries */
   struct query query;
   struct result result;
   struct buffer staging; /* for exports between the host and a GPU */

@@ -5,8 +5,7 @@
 #include "spate/searcher.h"
 
 /* Collective, after query_take. Sets the searcher's `weights` to those of the query's kinds,
- * rounded to floats if `single`. Refuses a graph that has none, and names an edge with a bad one.
- */
+ * rounded to floats if `single`. Refuses a graph without any, or with a bad one. */
 spate_status query_weights(spate_searcher *searcher, bool single);
 
 /* Collective on all groups, before they ask for the weights, as they sweep the input together. */

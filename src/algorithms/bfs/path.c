@@ -79,7 +79,7 @@ static spate_status grow_to(struct tree *tree, bit_id id, struct target *end) {
   return tree_read_depths(tree, target, 1, &end->depth);
 }
 
-/* The path is read from the tree that was checked, and by no shorter way. */
+/* The path must be read from the very tree that was checked. */
 static spate_status trace_validated(struct tree *tree, struct target end) {
   spate_searcher *searcher = tree->traversal->searcher;
   uint32_t depth;

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "kernels/bfs/path_steps.h"
-#include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 
 static spate_status sweep_for_steps(spate_searcher *searcher, struct path path,
@@ -94,11 +93,9 @@ static spate_status consider_notes(struct traversal *traversal) {
   spate_searcher *searcher = traversal->searcher;
   bool is_first = !traversal->tables->arc_notes;
   if (is_first) {
-    spate_status status = team_agree(
-        searcher->team, HOST_ARRAY(traversal->tables->pool, traversal->tables->arc_notes, 1));
-    if (status != SPATE_OK)
-      traversal->tables->arc_notes = NULL;
-    TRY(status);
+    struct arc_notes *made;
+    TRY(team_agree(searcher->team, HOST_ARRAY(traversal->tables->pool, made, 1)));
+    traversal->tables->arc_notes = made;
   }
   struct arc_notes *notes = traversal->tables->arc_notes;
   notes->is_wide = gives_wide_weights(&searcher->graph->edges);

@@ -6,7 +6,6 @@
 #include "base/clock.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/components/labels.h"
-#include "src/results/table.h"
 
 /* The large arrays last for one query only, which leaves their room to validation and writing. */
 static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {

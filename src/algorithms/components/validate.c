@@ -5,13 +5,11 @@
 #include "kernels/components/validate.h"
 #include "partition/graph/edge_reader.h"
 #include "partition/ranks/device_arrays.h"
-#include "partition/ranks/spread.h"
 #include "src/algorithms/components/components.h"
 
 struct checker {
   spate_searcher *searcher;
   struct device *device;
-  struct router *router; /* the reader's */
   struct spread slabs;
   struct edge_reader reader;
   stored_index *lowest; /* per own vertex, like the next */
@@ -34,8 +32,8 @@ spate_status dry_components_validation(struct dry_run *run) {
 
 static spate_status equip(spate_searcher *searcher, struct pool *pool, struct checker *checker) {
   struct device *device = searcher->device;
-  *checker = (struct checker){searcher, device, &checker->reader.router,
-                              spread_evenly(searcher->team, searcher->info.vertices)};
+  *checker =
+      (struct checker){searcher, device, spread_evenly(searcher->team, searcher->info.vertices)};
   uint32_t *avoided;
   TRY(edge_reader_open(&checker->reader, pool, searcher->context, &searcher->graph->edges, 0));
   TRY(vertex_set_bits(searcher, &searcher->query.avoided, pool, &avoided));
@@ -59,9 +57,10 @@ static spate_status receive_ends(void *user, const struct message *message) {
   return SPATE_OK;
 }
 
-static spate_status look_up(const struct checker *checker, const stored_index *vertices,
-                            uint64_t count, stored_index *held) {
-  return spread_look_up(checker->router, &checker->slabs, checker->lowest, vertices, count, held);
+static spate_status look_up(struct checker *checker, const stored_index *vertices, uint64_t count,
+                            stored_index *held) {
+  return spread_look_up(&checker->reader.router, &checker->slabs, checker->lowest, vertices, count,
+                        held);
 }
 
 static spate_status sweep_edges(struct checker *checker, uint32_t *changed) {
@@ -73,7 +72,7 @@ static spate_status sweep_edges(struct checker *checker, uint32_t *changed) {
     FOR_EACH(checker->device, order_ends, batch.count, .batch = batch,
              .allow_mask = checker->searcher->query.filter.allow_mask, .recount = checker->recount);
     struct message pairs = {batch.count, plain_words(batch.sources), {plain_words(batch.targets)}};
-    TRY(spread_send(checker->router, &checker->slabs, pairs, receive_ends, checker));
+    TRY(spread_send(&checker->reader.router, &checker->slabs, pairs, receive_ends, checker));
     edge_reader_report(&checker->reader, round, "validating");
   }
   return take_changed(checker, changed);
@@ -124,7 +123,7 @@ static spate_status check_totals(struct checker *checker, const spate_components
   uint32_t largest;
   device_fill(device, checker->spare, 0, checker->slabs.count * sizeof *checker->spare);
   struct message labels = {checker->slabs.count, plain_words(checker->lowest)};
-  TRY(spread_send(checker->router, &checker->slabs, labels, receive_labels, checker));
+  TRY(spread_send(&checker->reader.router, &checker->slabs, labels, receive_labels, checker));
   TRY(device_read_sum(device, checker->recount->components, &components));
   TRY(device_download(device, &largest, &checker->recount->largest, sizeof largest));
   TRY(team_sum(team, &components));

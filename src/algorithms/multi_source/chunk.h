@@ -7,9 +7,6 @@
 
 enum { MOST_CHUNK_SOURCES = 1 << 15 };
 
-/* A chunk should take about this long, so that progress is heard of. */
-#define CHUNK_SECONDS 0.25
-
 struct chunk {
   uint32_t count;
   stored_index *sources;
@@ -33,7 +30,7 @@ struct distance_counts {
   uint64_t capacity;
 };
 
-/* Local. Makes the counts go at least as far as that depth. */
+/* multi_source.c. Local. Makes the counts go at least as far as that depth. */
 spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth);
 
 /* Local. */

@@ -21,6 +21,9 @@ static const double BIT_WORD_NS[] = {.6, .0012};
 static const double PATH_ARC_NS[] = {4, .015};
 static const double PATH_LANE_NS[] = {1.5, .003};
 
+/* A chunk should take about this long, so that progress is reported often enough. */
+static const double CHUNK_SECONDS = 0.25;
+
 /* Up to this mean depth, a single search skips most arcs by pulling. */
 enum { SHALLOW_DEPTH = 9 };
 

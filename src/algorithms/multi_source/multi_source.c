@@ -15,6 +15,17 @@ enum { LONG_LIST = 512 };
 /* Below this many sources, a sharded graph is searched from one at a time. */
 enum { LEAST_SHARDED_BATCH = 4 };
 
+spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth) {
+  if (depth < distances->capacity)
+    return SPATE_OK;
+  uint64_t capacity = 2 * depth + 1;
+  TRY(HOST_RESIZE(distances->pool, distances->counts, capacity));
+  memset(distances->counts + distances->capacity, 0,
+         (capacity - distances->capacity) * sizeof *distances->counts);
+  distances->capacity = capacity;
+  return SPATE_OK;
+}
+
 stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before) {
   uint32_t passed = 0;
   for (uint32_t end = avoided->count; passed < end;) {

@@ -1,11 +1,9 @@
 /* A search against the arcs must give what a search from each source would. By hops it always does.
  * By weight it adds a route up from the other end, which is the same only if no sum is rounded.
- * Otherwise it goes a little farther, and shows rounded.c the way. */
+ * Otherwise it goes a little farther, and rounded.c adds its routes up from their sources. */
 #include "src/algorithms/routes/backwards.h"
 
 #include <float.h>
-
-#include "base/interrupt.h"
 
 static spate_status offer(struct backward_search *search, bit_id id, double distance) {
   struct label *label = &search->labels[id];

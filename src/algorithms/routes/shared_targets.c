@@ -4,10 +4,10 @@
 #include "src/algorithms/routes/backwards.h"
 #include "src/algorithms/routes/routes.h"
 
-/* How many forward searches one of these must save. It has one thread, and they have the device. */
+/* The forward searches that a backward one must save, as it has one thread and they the device. */
 enum { SAVED_PER_THREAD = 64, SAVED_ON_GPU = 8192 };
-/* That is this many times what one of these costs in forward searches. */
-enum { CAUTION = 32 };
+/* Those savings are this many times the cost of a backward search. */
+enum { SAFETY_FACTOR = 32 };
 
 struct shared_targets {
   const struct routing *routing;
@@ -68,7 +68,8 @@ static spate_status choose_targets(spate_searcher *searcher, struct shared_targe
   uint64_t fewest = hook_or(hooks.fewest_saved,
                             device->is_gpu ? SAVED_ON_GPU : SAVED_PER_THREAD * device->processors);
   TRY(team_max(searcher->team, &fewest));
-  shared->search.share_of_ties = CAUTION / (double)fewest / max_u32(searcher->groups.count, 1);
+  shared->search.share_of_ties =
+      SAFETY_FACTOR / (double)fewest / max_u32(searcher->groups.count, 1);
   if (routing->run_count < fewest)
     return SPATE_OK;
   struct {

@@ -23,7 +23,7 @@ static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
                .update = wave->update, .woken = sssp->lists[wave->woken]);
 }
 
-/* Shares the other list. */
+/* Shares the list that the wave does not fill. */
 static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_updates) {
   enum need need = NEEDS_NOTHING;
   TRY(read_counters(sssp));

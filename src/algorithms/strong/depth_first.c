@@ -13,7 +13,7 @@ struct frame {
   uint32_t arcs_done;
 };
 
-struct descent {
+struct tarjan {
   struct team *team;
   struct rows rows;
   struct filter filter;
@@ -23,48 +23,48 @@ struct descent {
   uint32_t depth, unfinished_count, met;
 };
 
-static spate_status descend(struct descent *descent, bit_id id) {
-  descent->lowest[id] = ++descent->met;
-  descent->path[descent->depth++] = (struct frame){id, descent->met, 0};
-  descent->unfinished[descent->unfinished_count++] = id;
-  if (descent->met % PROGRESS_VERTICES)
+static spate_status visit(struct tarjan *tarjan, bit_id id) {
+  tarjan->lowest[id] = ++tarjan->met;
+  tarjan->path[tarjan->depth++] = (struct frame){id, tarjan->met, 0};
+  tarjan->unfinished[tarjan->unfinished_count++] = id;
+  if (tarjan->met % PROGRESS_VERTICES)
     return SPATE_OK;
-  team_progress(descent->team, "strong components: %u vertices", descent->met);
+  team_progress(tarjan->team, "strong components: %u vertices", tarjan->met);
   return interrupt_poll();
 }
 
 /* The next neighbour that has not been met, or NO_VERTEX. Its arc is read again on the way back. */
-static bit_id next_unmet(const struct descent *descent, struct frame *frame) {
-  struct arc_range row = rows_at(&descent->rows, frame->id);
-  uint32_t lowest = descent->lowest[frame->id];
+static bit_id next_unmet(const struct tarjan *tarjan, struct frame *frame) {
+  struct arc_range row = rows_at(&tarjan->rows, frame->id);
+  uint32_t lowest = tarjan->lowest[frame->id];
   uint32_t i = frame->arcs_done;
   for (; i < row.length; i++) {
-    bit_id id = allowed_id(&descent->rows, row.begin + i, descent->filter.allow_mask);
+    bit_id id = allowed_id(&tarjan->rows, row.begin + i, tarjan->filter.allow_mask);
     if (id == NO_VERTEX)
       continue;
-    uint32_t theirs = descent->lowest[id];
+    uint32_t theirs = tarjan->lowest[id];
     if (theirs == 0)
       break;
     lowest = min_u32(lowest, theirs);
   }
-  descent->lowest[frame->id] = lowest;
+  tarjan->lowest[frame->id] = lowest;
   frame->arcs_done = i;
-  return i < row.length ? descent->rows.ids[row.begin + i] : NO_VERTEX;
+  return i < row.length ? tarjan->rows.ids[row.begin + i] : NO_VERTEX;
 }
 
-static spate_status search_from(struct descent *descent, bit_id start, bit_id *roots) {
-  TRY(descend(descent, start));
-  while (descent->depth) {
-    struct frame *frame = &descent->path[descent->depth - 1];
-    bit_id next = next_unmet(descent, frame);
+static spate_status search_from(struct tarjan *tarjan, bit_id start, bit_id *roots) {
+  TRY(visit(tarjan, start));
+  while (tarjan->depth) {
+    struct frame *frame = &tarjan->path[tarjan->depth - 1];
+    bit_id next = next_unmet(tarjan, frame);
     if (next != NO_VERTEX) {
-      TRY(descend(descent, next));
+      TRY(visit(tarjan, next));
       continue;
     }
-    descent->depth--;
-    while (descent->lowest[frame->id] == frame->order) {
-      bit_id member = descent->unfinished[--descent->unfinished_count];
-      descent->lowest[member] = FINISHED;
+    tarjan->depth--;
+    while (tarjan->lowest[frame->id] == frame->order) {
+      bit_id member = tarjan->unfinished[--tarjan->unfinished_count];
+      tarjan->lowest[member] = FINISHED;
       roots[member] = frame->id;
     }
   }
@@ -74,16 +74,16 @@ static spate_status search_from(struct descent *descent, bit_id start, bit_id *r
 spate_status search_depth_first(struct team *team, struct device *host,
                                 const struct host_graph *graph, uint32_t *roots) {
   SCOPED_POOL(scratch);
-  struct descent descent = {team, graph->rows, graph->filter};
-  TRY(DEVICE_ARRAY(host, &scratch, descent.lowest, graph->vertices));
-  TRY(DEVICE_ARRAY(host, &scratch, descent.path, graph->vertices));
-  TRY(DEVICE_ARRAY(host, &scratch, descent.unfinished, graph->vertices));
+  struct tarjan tarjan = {team, graph->rows, graph->filter};
+  TRY(DEVICE_ARRAY(host, &scratch, tarjan.lowest, graph->vertices));
+  TRY(DEVICE_ARRAY(host, &scratch, tarjan.path, graph->vertices));
+  TRY(DEVICE_ARRAY(host, &scratch, tarjan.unfinished, graph->vertices));
   for (bit_id id = 0; id < graph->vertices; id++) {
-    descent.lowest[id] = is_avoided(&graph->filter, id) ? FINISHED : 0;
+    tarjan.lowest[id] = is_avoided(&graph->filter, id) ? FINISHED : 0;
     roots[id] = id;
   }
   for (bit_id id = 0; id < graph->vertices; id++)
-    if (descent.lowest[id] == 0)
-      TRY(search_from(&descent, id, roots));
+    if (tarjan.lowest[id] == 0)
+      TRY(search_from(&tarjan, id, roots));
   return SPATE_OK;
 }

@@ -42,7 +42,7 @@ struct backlog {
   uint64_t any_open;
 };
 
-/* The queues that are given serve as spare ones. */
+/* `spare` is memory of the caller's, which serves as each way's second queue. */
 static spate_status equip(struct flood_run *run, uint32_t *const spare[WAYS], struct pool *pool) {
   spate_searcher *searcher = run->searcher;
   struct device *device = searcher->device;

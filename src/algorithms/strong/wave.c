@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* A wave that is this deep starts again on one rank, if it fits a round's memory there. */
-enum { PATIENT_ROUNDS = 256, BYTES_PER_ENTRY = 32 };
+enum { MOST_SHARED_ROUNDS = 256, BYTES_PER_ENTRY = 32 };
 
 enum { MOST_NOTES_PER_ROUND = 1 << 20 };
 
@@ -75,7 +75,7 @@ static void follow_notes(struct wave *wave) {
 }
 
 /* From one vertex at a time, which keeps a mesh's arcs in the cache. */
-static void set_off(struct wave *wave) {
+static void start_wave(struct wave *wave) {
   for (uint64_t i = 0; i < wave->own.count; i++) {
     if (wave->plan->waits[i])
       continue;
@@ -104,7 +104,7 @@ static spate_status run_for(struct team *team, const struct wave_plan *plan, uin
   SCOPED_POOL(scratch);
   struct wave wave = {team, plan};
   TRY(equip(&scratch, &wave));
-  set_off(&wave);
+  start_wave(&wave);
   for (uint64_t round = 0; round < rounds && !*ended; round++) {
     follow_notes(&wave);
     uint64_t most = team->size > 1 ? wave.noted - wave.sent : 0;
@@ -127,7 +127,7 @@ spate_status wave_run(struct team *team, const struct wave_plan *plan, stored_in
   *missed = NO_VERTEX;
   TRY(team_sum(team, &arcs));
   bool fits_one = plan->vertices + arcs <= team->round_bytes / BYTES_PER_ENTRY;
-  TRY(run_for(team, plan, fits_one ? PATIENT_ROUNDS : UINT64_MAX, &ended, missed));
+  TRY(run_for(team, plan, fits_one ? MOST_SHARED_ROUNDS : UINT64_MAX, &ended, missed));
   if (ended)
     return SPATE_OK;
   struct team alone = team_alone(team);

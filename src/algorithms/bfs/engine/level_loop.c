@@ -24,7 +24,7 @@ struct loop {
   uint32_t launches;
   uint32_t gathers;
   uint64_t unvoted_work;
-  spate_status failure; /* this rank's first, of those that must not keep it from its peers */
+  spate_status failure; /* this rank's first; it goes on, so that its peers are not left waiting */
 };
 
 struct report {

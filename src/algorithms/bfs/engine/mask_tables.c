@@ -97,8 +97,7 @@ static spate_status prepare_dense_tables(struct traversal *traversal, uint64_t s
       table_bytes > (uint64_t)traversal->settings.table_mib << 20)
     return FAIL(SPATE_ERROR_INPUT,
                 "the four-russians strategy would need a table of %" PRIu64
-                " bytes for %s, past the "
-                "limit of %u MiB (SPATE_TABLE_MIB); use another strategy",
+                " bytes for %s, past the limit of %u MiB (SPATE_TABLE_MIB); use another strategy",
                 table_bytes, traversal->searcher->graph->edges.name, traversal->settings.table_mib);
 
   mask->searches += searches;

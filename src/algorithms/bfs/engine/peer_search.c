@@ -78,7 +78,7 @@ spate_status run_peer_search(struct traversal *traversal, const struct policy *p
   }
   (void)fault_strikes("peer");
   searcher_mark(searcher, 0);
-  spate_status failure = SPATE_OK; /* that must not keep this rank from its peers */
+  spate_status failure = SPATE_OK; /* this rank goes on, so that its peers are not left waiting */
   struct superstep_state state = {0};
   for (struct launch_order order = {.starts = true}; state.sequel != THEN_END;
        order = (struct launch_order){.side = order.side ^ 1}) {

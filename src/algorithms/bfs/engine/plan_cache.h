@@ -12,7 +12,7 @@
 struct plan_cache {
   struct pool *pool;
   struct device *device;
-  uint32_t capacity; /* ranks need not agree */
+  uint32_t capacity; /* in plans; ranks need not agree */
   struct cached_plan *newest;
   struct cached_graph *graphs;
   spate_plan_cache_info counts;
