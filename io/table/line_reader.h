@@ -55,6 +55,8 @@ static inline uint64_t line_reader_offset(const struct line_reader *reader) {
 void line_reader_mark(struct line_reader *reader);
 void line_reader_rewind(struct line_reader *reader);
 
+#define HAS_ZERO_BYTE "there is a zero byte, so this is binary data or UTF-16 and not UTF-8 text"
+
 /* Bad input, with the file and the latest line before the message. */
 void line_reader_blame(const struct line_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

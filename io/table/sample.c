@@ -57,8 +57,7 @@ spate_status sample_read(struct line_reader *reader, struct pool *pool,
         sample->comment_line = reader->line;
       }
     } else if (memchr(line.start, '\0', line.length)) {
-      return LINE_FAIL(reader, "there is a zero byte, so this is binary data or UTF-16 and not "
-                               "UTF-8 text");
+      return LINE_FAIL(reader, HAS_ZERO_BYTE);
     } else if (!is_empty_row(line)) {
       seen++;
       bytes += line.length;

@@ -5,7 +5,6 @@
  *   TRY(graph_name_kinds(*graph, tier_names, tier_count));
  *   TRY(graph_name_vertices(*graph, &genome_names));
  *   graph_set_thresholds(*graph, &thresholds);
- *   TRY(graph_save(*graph, path));
  *
  * A public call that hands the graph out ends in graph_finish. */
 #pragma once
@@ -65,6 +64,5 @@ void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds
 /* For a similarity graph whose lighter edges are left out. Warns of a cut that it cannot give. */
 void graph_cut_at_ani(spate_graph *graph, double ani);
 
-/* Collective. spate_check_output and spate_graph_save without their last votes. */
+/* Collective. spate_check_output without its last vote. */
 spate_status graph_check_output(struct team *team, const char *path, spate_output type);
-spate_status graph_save(spate_graph *graph, const char *path);

@@ -126,7 +126,7 @@ static spate_status sort_and_write(struct saving *saving, const char *path) {
 }
 
 /* Without a path it only counts. */
-spate_status graph_save(spate_graph *graph, const char *path) {
+static spate_status count_and_save(spate_graph *graph, const char *path) {
   struct saving saving = {.graph = graph};
   spate_status status = sort_and_write(&saving, path);
   pool_release(&saving.csr.pool);
@@ -137,11 +137,11 @@ spate_status spate_graph_save(spate_graph *graph, const char *path) {
   ENTER_CONTEXT(graph->context);
   TRACK_INPUTS(&graph->inputs);
   TRY(spate_check_output(graph->context, path, SPATE_OUTPUT_ANY));
-  return team_finish(&graph->context->team, graph_save(graph, path));
+  return team_finish(&graph->context->team, count_and_save(graph, path));
 }
 
 spate_status spate_graph_count(spate_graph *graph) {
   ENTER_CONTEXT(graph->context);
   return team_finish(&graph->context->team,
-                     graph->info.counted ? SPATE_OK : graph_save(graph, NULL));
+                     graph->info.counted ? SPATE_OK : count_and_save(graph, NULL));
 }

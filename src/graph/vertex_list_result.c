@@ -106,7 +106,7 @@ static spate_status read_rows(struct hdf5_file *file, struct vertex_list *list,
   return SPATE_OK;
 }
 
-static spate_status read_result(struct hdf5_file *file, void *list) {
+spate_status vertex_list_read_result(struct hdf5_file *file, void *list) {
   if (hdf5_has_attribute(file, "/", RESULT_VERSION_NAME))
     return read_rows(file, list, result_rows_of(has_column, file));
   return FAIL(SPATE_ERROR_INPUT,
@@ -115,11 +115,7 @@ static spate_status read_result(struct hdf5_file *file, void *list) {
               file->path);
 }
 
-spate_status vertex_list_read_result(struct vertex_list *list) {
-  return hdf5_read_file(&list->graph->context->team, list->path, read_result, list);
-}
-
-static spate_status read_routes(struct hdf5_file *file, void *user) {
+spate_status pair_list_read_routes(struct hdf5_file *file, void *user) {
   struct vertex_list *ends = user;
   if (!hdf5_has_attribute(file, "/", RESULT_VERSION_NAME) || !has_column(file, "source") ||
       !has_column(file, "target"))
@@ -132,8 +128,4 @@ static spate_status read_routes(struct hdf5_file *file, void *user) {
   return ends[0].count == ends[1].count
              ? SPATE_OK
              : FAIL(SPATE_ERROR_INPUT, "%s: its columns are not lists of one length", file->path);
-}
-
-spate_status vertex_list_read_routes(struct vertex_list ends[2]) {
-  return hdf5_read_file(&ends->graph->context->team, ends->path, read_routes, ends);
 }

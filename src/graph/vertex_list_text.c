@@ -6,12 +6,9 @@
 #include "io/text/edge_parser.h"
 #include "src/graph/vertex_list.h"
 
-enum { MOST_BATCH_BYTES = 1 << 22 };
-
 struct text_list {
   struct vertex_list *list;
   struct line_reader reader;
-  bool ended;
   char separator; /* 0 until the first row */
   uint32_t header_fields;
   struct result_rows result; /* all zeros unless the header is that of a result */
@@ -19,23 +16,8 @@ struct text_list {
   bool has_parents; /* without them, the table may be the user's own */
 };
 
-/* What a line is depends on which of its two readings are vertices. */
-enum { WHOLE_LINE, ID_FIELD, READINGS };
-
-struct listed_line {
-  uint64_t number;
-  uint32_t fields;
-  bool is_empty;
-  bool has_later_heading;
-  bool is_marked;
-  bool has_marked_id;
-};
-
-struct batch {
-  struct pool *pool;
-  struct listed_line *lines;
-  struct string_table readings;
-};
+/* What a line is depends on which of its two texts are vertices. */
+enum { WHOLE_LINE, ID_FIELD };
 
 /* The rarer a character is within names, the earlier it is tried. */
 static char separator_of(struct text first_row) {
@@ -84,13 +66,11 @@ static spate_status is_unreached(const struct text_list *job, struct text line,
   return SPATE_OK;
 }
 
-static spate_status stage_line(struct text_list *job, struct text line, struct batch *batch) {
-  if (memchr(line.start, '\0', line.length))
-    return LINE_FAIL(&job->reader, "there is a zero byte, so this is binary data or UTF-16 and not "
-                                   "UTF-8 text");
-  struct listed_line *staged = &batch->lines[batch->readings.count / READINGS];
-  *staged = (struct listed_line){job->reader.line, .is_empty = is_empty_row(line),
-                                 .is_marked = starts_with_mark(line, COMMENT_MARKS)};
+static spate_status stage_line(void *user, struct text line, struct listed_line *staged,
+                               struct text_batch *batch) {
+  struct text_list *job = user;
+  staged->is_empty = is_empty_row(line);
+  staged->is_marked = starts_with_mark(line, COMMENT_MARKS);
   bool is_first_row = !job->separator && !staged->is_empty && !staged->is_marked;
   if (is_first_row)
     job->separator = separator_of(line);
@@ -115,24 +95,10 @@ static spate_status stage_line(struct text_list *job, struct text line, struct b
     if (unreached)
       return SPATE_OK;
   }
-  TRY(string_table_add(&batch->readings, batch->pool, text_trimmed(line)));
+  TRY(string_table_add(&batch->texts, batch->pool, text_trimmed(line)));
   split_row(line, separator, true, &row);
   staged->fields = row.filled;
-  return string_table_add(&batch->readings, batch->pool, field_at(&row, job->id_field));
-}
-
-static spate_status stage_lines(struct text_list *job, struct batch *batch) {
-  TRY(HOST_ARRAY(batch->pool, batch->lines, LIST_ROWS_PER_BATCH));
-  for (int i = 0;
-       i < LIST_ROWS_PER_BATCH && string_table_bytes(&batch->readings) < MOST_BATCH_BYTES; i++) {
-    struct text line;
-    TRY(line_reader_next(&job->reader, &line));
-    job->ended = !line.start;
-    if (job->ended)
-      break;
-    TRY(stage_line(job, line, batch));
-  }
-  return SPATE_OK;
+  return string_table_add(&batch->texts, batch->pool, field_at(&row, job->id_field));
 }
 
 static bool may_be_header(const struct text_list *job, struct text field) {
@@ -140,8 +106,9 @@ static bool may_be_header(const struct text_list *job, struct text field) {
 }
 
 /* A whole line that is a name counts first, whatever blanks, commas or marks it holds. */
-static spate_status take_line(struct text_list *job, const struct listed_line *line,
-                              const struct text texts[READINGS], const uint32_t found[READINGS]) {
+static spate_status take_line(void *user, const struct listed_line *line,
+                              const struct text texts[2], const uint32_t found[2]) {
+  struct text_list *job = user;
   spate_graph *graph = job->list->graph;
   struct text id = texts[ID_FIELD];
   if (found[WHOLE_LINE] != NO_VERTEX && !job->result.ids) {
@@ -164,7 +131,6 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
                 job->header_fields == 1 && line->fields > 1;
   if (is_known && !is_cut && (line->fields == 1 || job->header_fields))
     return vertex_list_add(job->list, found[ID_FIELD]);
-  job->reader.line = line->number;
   if (line->has_later_heading)
     return LINE_FAIL(&job->reader, "the vertices must be in the first column");
   if (is_known && !is_cut)
@@ -175,31 +141,10 @@ static spate_status take_line(struct text_list *job, const struct listed_line *l
   return LINE_FAIL(&job->reader, "%s", spate_error_message());
 }
 
-static spate_status read_batch(struct text_list *job) {
-  SCOPED_POOL(scratch);
-  spate_graph *graph = job->list->graph;
-  struct team *team = &graph->context->team;
-  struct batch batch = {&scratch};
-  if (team->rank == 0)
-    TRY(stage_lines(job, &batch));
-  TRY(team_broadcast(team, &job->ended, sizeof job->ended, 0));
-  uint32_t *found;
-  TRY(HOST_ARRAY(&scratch, found, batch.readings.count));
-  TRY(graph_look_up(graph, &batch.readings, found));
-  for (uint64_t i = 0; batch.lines && i < batch.readings.count; i += READINGS) {
-    const struct text texts[] = {string_table_get(&batch.readings, i + WHOLE_LINE),
-                                 string_table_get(&batch.readings, i + ID_FIELD)};
-    TRY(take_line(job, &batch.lines[i / READINGS], texts, found + i));
-  }
-  return SPATE_OK;
-}
-
 spate_status vertex_list_read_text(struct vertex_list *list) {
   SCOPED_POOL(scratch);
   struct text_list job = {list};
   if (list->graph->context->team.rank == 0)
     TRY(line_reader_open(&job.reader, &scratch, list->path));
-  while (!job.ended)
-    TRY(read_batch(&job));
-  return SPATE_OK;
+  return look_up_lines(list->graph, &job.reader, (struct line_steps){stage_line, take_line}, &job);
 }

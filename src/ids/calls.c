@@ -31,20 +31,15 @@ spate_status spate_graph_find_vertex(spate_graph *graph, const char *id, spate_v
   return spate_graph_find_vertices(graph, &id, 1, vertex);
 }
 
-static spate_status check_vertex(const spate_graph *graph, spate_vertex vertex) {
-  if (vertex < 0 || vertex >= graph->edges.vertex_count)
-    return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu32 " vertices, and so no index %" PRId64,
-                graph->edges.name, graph->edges.vertex_count, vertex);
-  return SPATE_OK;
-}
-
 spate_status graph_fetch_ids(const spate_graph *graph, const spate_vertex *vertices, uint64_t count,
                              struct pool *pool, struct id_list *fetched) {
   SCOPED_POOL(scratch);
   uint32_t *narrow;
   TRY(HOST_ARRAY(&scratch, narrow, count));
   for (uint64_t i = 0; i < count; i++) {
-    TRY(check_vertex(graph, vertices[i]));
+    if (vertices[i] < 0 || vertices[i] >= graph->edges.vertex_count)
+      return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu32 " vertices, and so no index %" PRId64,
+                  graph->edges.name, graph->edges.vertex_count, vertices[i]);
     narrow[i] = (uint32_t)vertices[i];
   }
   return vertex_ids_fetch(&graph->ids, narrow, count, pool, fetched);

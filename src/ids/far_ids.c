@@ -22,14 +22,16 @@ struct distinct_ids {
 };
 
 struct far_ids {
-  const struct opening *opening;
+  spate_graph *graph;
   const struct id_runs *runs;
   struct team *team;
+  struct pool *pool; /* the graph's */
   struct device processor;
   struct pool *scratch;
   int64_t least;
   bool notes_places;
   struct distinct_ids set;
+  const uint64_t *outgoing; /* the piece that is being sent to its owners */
 };
 
 static inline struct id_slot *slot_at(const struct distinct_ids *set, uint64_t at) {
@@ -47,7 +49,7 @@ static inline struct id_slot *find_slot(const struct distinct_ids *set, uint64_t
 static spate_status grow_set(struct far_ids *job) {
   struct distinct_ids *set = &job->set;
   struct distinct_ids old = *set;
-  TRY(check_vertex_count(job->opening, set->count));
+  TRY(check_vertex_count(job->graph, set->count));
   set->slot_count = max_u64(1024, 2 * old.slot_count);
   TRY(DEVICE_ZEROS(&job->processor, job->scratch, set->slots,
                    set->slot_count * set->slot_bytes + sizeof(struct id_slot)));
@@ -85,16 +87,11 @@ static spate_status add_ids(struct far_ids *job, const uint64_t *ids, uint64_t c
   return SPATE_OK;
 }
 
-struct sending {
-  struct far_ids *job;
-  const uint64_t *ids;
-};
-
 static spate_status add_at_owners(struct lookup *lookup, void *user) {
-  const struct sending *sending = user;
+  struct far_ids *job = user;
   uint64_t *heard;
-  TRY(lookup_ask(lookup, sending->ids, sizeof *heard, (void *)&heard));
-  return add_ids(sending->job, heard, lookup->heard, NULL);
+  TRY(lookup_ask(lookup, job->outgoing, sizeof *heard, (void *)&heard));
+  return add_ids(job, heard, lookup->heard, NULL);
 }
 
 static spate_status add_piece(const struct id_piece *piece, void *user) {
@@ -111,27 +108,26 @@ static spate_status add_piece(const struct id_piece *piece, void *user) {
   for (uint64_t i = 0; i < piece->count; i++)
     owners[i] = owner_of_hash(job->team, mix_u64(ids[i]));
   struct lookup lookup = {job->team, piece->count, owners, sizeof *ids};
-  return look_up_remotely(&lookup, add_at_owners, &(struct sending){job, ids});
+  job->outgoing = ids;
+  return look_up_remotely(&lookup, add_at_owners, job);
 }
 
 /* The arrays belong to the graph's pool, and may be replaced. */
 static spate_status sort_ids(struct far_ids *job, struct sort_arrays *arrays, uint64_t count) {
-  struct pool *pool = &job->opening->graph->pool;
-  TRY(HOST_ARRAY(pool, arrays->spare_keys, count));
+  TRY(HOST_ARRAY(job->pool, arrays->spare_keys, count));
   if (arrays->values)
-    TRY(HOST_ARRAY(pool, arrays->spare_values, count));
+    TRY(HOST_ARRAY(job->pool, arrays->spare_values, count));
   TRY(job->processor.sort->sort(&job->processor, arrays, count, 64));
-  pool_free(pool, arrays->spare_keys);
-  pool_free(pool, arrays->spare_values);
+  pool_free(job->pool, arrays->spare_keys);
+  pool_free(job->pool, arrays->spare_values);
   return SPATE_OK;
 }
 
 /* Rank 0 adds the least id, whose place is 0. */
 static spate_status sort_set(struct far_ids *job, struct sort_arrays *sorted, uint64_t count) {
-  struct pool *pool = &job->opening->graph->pool;
-  TRY(HOST_ARRAY(pool, sorted->keys, count));
+  TRY(HOST_ARRAY(job->pool, sorted->keys, count));
   if (job->notes_places)
-    TRY(HOST_ARRAY(pool, sorted->values, count));
+    TRY(HOST_ARRAY(job->pool, sorted->values, count));
   for (uint64_t at = 0, i = 0; at < job->set.slot_count; at++) {
     const struct id_slot *slot = slot_at(&job->set, at);
     if (slot->id && job->notes_places)
@@ -166,13 +162,12 @@ static spate_status count_by_slab(struct far_ids *job, const uint64_t *ids, uint
 
 static spate_status sort_into_slabs(struct far_ids *job, struct sort_arrays *sorted,
                                     uint64_t *count, uint64_t total) {
-  struct pool *pool = &job->opening->graph->pool;
   uint64_t *counts;
   uint64_t *mine = sorted->keys;
   TRY(HOST_ARRAY(job->scratch, counts, (uint64_t)job->team->size));
   TRY(count_by_slab(job, mine, *count, total, counts));
-  TRY(team_route(job->team, mine, sizeof *mine, counts, pool, (void **)&sorted->keys, count));
-  pool_free(pool, mine);
+  TRY(team_route(job->team, mine, sizeof *mine, counts, job->pool, (void **)&sorted->keys, count));
+  pool_free(job->pool, mine);
   return sort_ids(job, sorted, *count);
 }
 
@@ -181,7 +176,7 @@ static spate_status replace_places(struct far_ids *job, const uint64_t *places, 
   TRY(HOST_ARRAY(job->scratch, index_of, count));
   for (uint64_t index = 0; index < count; index++)
     index_of[places[index]] = (uint32_t)index;
-  pool_free(&job->opening->graph->pool, places);
+  pool_free(job->pool, places);
   for (int end = 0; end < 2; end++) {
     uint32_t *indices = job->runs->indices[end];
     uint64_t edges = job->runs->counts[end];
@@ -192,19 +187,22 @@ static spate_status replace_places(struct far_ids *job, const uint64_t *places, 
   return SPATE_OK;
 }
 
-spate_status number_far_ids(const struct opening *opening, const struct id_runs *runs,
-                            struct id_map *map) {
-  struct team *team = opening->team;
-  struct far_ids job = {opening, runs, team, .least = map->least,
-                        .notes_places = team->size == 1 && runs->indices[0]};
+spate_status number_far_ids(spate_graph *graph, const struct id_runs *runs, struct id_map *map) {
+  struct team *team = &graph->context->team;
   SCOPED_POOL(scratch);
-  job.scratch = &scratch;
+  struct far_ids job = {graph,
+                        runs,
+                        team,
+                        &graph->pool,
+                        .scratch = &scratch,
+                        .least = map->least,
+                        .notes_places = team->size == 1 && runs->indices[0]};
   job.set.slot_bytes = job.notes_places ? sizeof(struct id_slot) : sizeof(uint64_t);
   cpu_device_open(&job.processor);
   TRY(id_runs_visit(team, runs, add_piece, &job));
   uint64_t count = map->count = job.set.count + (team->rank == 0);
   TRY(team_sum(team, &map->count));
-  TRY(check_vertex_count(opening, map->count));
+  TRY(check_vertex_count(graph, map->count));
   struct sort_arrays sorted = {0};
   TRY(sort_set(&job, &sorted, count));
   if (job.notes_places)
@@ -213,6 +211,5 @@ spate_status number_far_ids(const struct opening *opening, const struct id_runs 
     TRY(sort_into_slabs(&job, &sorted, &count, map->count));
   for (uint64_t i = 0; i < count; i++)
     sorted.keys[i] += (uint64_t)job.least;
-  return vertex_ids_adopt_numbers(map->ids, team, &opening->graph->pool, (int64_t *)sorted.keys,
-                                  map->count);
+  return vertex_ids_adopt_numbers(map->ids, team, &graph->pool, (int64_t *)sorted.keys, map->count);
 }

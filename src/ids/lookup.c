@@ -7,6 +7,19 @@ static uint64_t ranks_of(const struct lookup *lookup) {
   return (uint64_t)lookup->team->size;
 }
 
+static spate_status group_by_owner(struct lookup *lookup) {
+  uint64_t *cursors;
+  TRY(HOST_ARRAY(lookup->pool, cursors, ranks_of(lookup)));
+  lookup->asked = 0;
+  for (uint64_t rank = 0; rank < ranks_of(lookup); lookup->asked += lookup->asked_of[rank++])
+    cursors[rank] = lookup->asked;
+  TRY(HOST_ARRAY(lookup->pool, lookup->order, lookup->asked));
+  for (uint64_t i = lookup->first; i < lookup->end; i++)
+    if (lookup->owners[i] != NO_OWNER)
+      lookup->order[cursors[lookup->owners[i]]++] = (uint32_t)(i - lookup->first);
+  return HOST_ARRAY(lookup->pool, lookup->routed, ranks_of(lookup));
+}
+
 static spate_status choose_questions(struct lookup *lookup) {
   uint64_t quota = lookup->team->round_bytes / ranks_of(lookup);
   uint64_t *bytes;
@@ -24,20 +37,7 @@ static spate_status choose_questions(struct lookup *lookup) {
     lookup->asked_of[owner]++;
   }
   lookup->end = i;
-  return SPATE_OK;
-}
-
-static spate_status group_by_owner(struct lookup *lookup) {
-  uint64_t *cursors;
-  TRY(HOST_ARRAY(lookup->pool, cursors, ranks_of(lookup)));
-  lookup->asked = 0;
-  for (uint64_t rank = 0; rank < ranks_of(lookup); lookup->asked += lookup->asked_of[rank++])
-    cursors[rank] = lookup->asked;
-  TRY(HOST_ARRAY(lookup->pool, lookup->order, lookup->asked));
-  for (uint64_t i = lookup->first; i < lookup->end; i++)
-    if (lookup->owners[i] != NO_OWNER)
-      lookup->order[cursors[lookup->owners[i]]++] = (uint32_t)(i - lookup->first);
-  return HOST_ARRAY(lookup->pool, lookup->heard_from, ranks_of(lookup));
+  return group_by_owner(lookup);
 }
 
 spate_status look_up_remotely(struct lookup *lookup, lookup_round round, void *user) {
@@ -49,8 +49,6 @@ spate_status look_up_remotely(struct lookup *lookup, lookup_round round, void *u
     SCOPED_POOL(scratch);
     lookup->pool = &scratch;
     spate_status status = choose_questions(lookup);
-    if (status == SPATE_OK)
-      status = group_by_owner(lookup);
     if (status == SPATE_OK)
       status = round(lookup, user);
     lookup->pool = NULL;
@@ -71,23 +69,15 @@ static inline void copy_item(void *to, uint64_t place, const void *from, uint64_
     memcpy((uint64_t *)to + place, (const uint64_t *)from + index, sizeof(uint64_t));
 }
 
-static spate_status send_grouped(struct lookup *lookup, const void *grouped, size_t size,
-                                 void *heard) {
-  memcpy(lookup->heard_from, lookup->asked_of, ranks_of(lookup) * sizeof(uint64_t));
-  void *received;
-  TRY(team_route(lookup->team, grouped, size, lookup->heard_from, lookup->pool, &received,
-                 &lookup->heard));
-  memcpy(heard, (void *)&received, sizeof received);
-  return SPATE_OK;
-}
-
 spate_status lookup_ask(struct lookup *lookup, const void *questions, size_t size, void *heard) {
   SCOPED_POOL(scratch);
   char *grouped;
   TRY(HOST_ARRAY(&scratch, grouped, lookup->asked * size));
   for (uint64_t place = 0; place < lookup->asked; place++)
     copy_item(grouped, place, questions, question_at(lookup, place), size);
-  return send_grouped(lookup, grouped, size, heard);
+  memcpy(lookup->routed, lookup->asked_of, ranks_of(lookup) * sizeof(uint64_t));
+  return team_route(lookup->team, grouped, size, lookup->routed, lookup->pool, (void **)heard,
+                    &lookup->heard);
 }
 
 spate_status lookup_ask_texts(struct lookup *lookup, struct string_table *heard) {
@@ -96,25 +86,17 @@ spate_status lookup_ask_texts(struct lookup *lookup, struct string_table *heard)
   for (uint64_t place = 0; place < lookup->asked; place++)
     TRY(string_table_add(&grouped, &scratch,
                          string_table_get(lookup->texts, question_at(lookup, place))));
-  memcpy(lookup->heard_from, lookup->asked_of, ranks_of(lookup) * sizeof(uint64_t));
-  TRY(string_table_route(&grouped, lookup->team, lookup->heard_from, lookup->pool, heard));
+  memcpy(lookup->routed, lookup->asked_of, ranks_of(lookup) * sizeof(uint64_t));
+  TRY(string_table_route(&grouped, lookup->team, lookup->routed, lookup->pool, heard));
   lookup->heard = heard->count;
-  return SPATE_OK;
-}
-
-static spate_status copy_counts(const struct lookup *lookup, struct pool *pool, uint64_t **counts) {
-  TRY(HOST_ARRAY(pool, *counts, ranks_of(lookup)));
-  memcpy(*counts, lookup->heard_from, ranks_of(lookup) * sizeof **counts);
   return SPATE_OK;
 }
 
 spate_status lookup_answer(struct lookup *lookup, const void *replies, size_t size, void *answers) {
   SCOPED_POOL(scratch);
-  uint64_t *counts;
   void *grouped;
   uint64_t count;
-  TRY(copy_counts(lookup, &scratch, &counts));
-  TRY(team_route(lookup->team, replies, size, counts, &scratch, &grouped, &count));
+  TRY(team_route(lookup->team, replies, size, lookup->routed, &scratch, &grouped, &count));
   for (uint64_t place = 0; place < count; place++)
     copy_item(answers, question_at(lookup, place), grouped, place, size);
   return SPATE_OK;
@@ -122,10 +104,8 @@ spate_status lookup_answer(struct lookup *lookup, const void *replies, size_t si
 
 spate_status lookup_answer_texts(struct lookup *lookup, const struct string_table *replies) {
   SCOPED_POOL(scratch);
-  uint64_t *counts;
   struct string_table grouped;
-  TRY(copy_counts(lookup, &scratch, &counts));
-  TRY(string_table_route(replies, lookup->team, counts, &scratch, &grouped));
+  TRY(string_table_route(replies, lookup->team, lookup->routed, &scratch, &grouped));
   for (uint64_t place = 0; place < grouped.count; place++)
     string_table_fill(lookup->texts, question_at(lookup, place), string_table_get(&grouped, place));
   return SPATE_OK;

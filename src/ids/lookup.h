@@ -31,7 +31,7 @@ struct lookup {
   uint64_t asked;
   uint32_t *order; /* the questions put, counted from `first`, grouped by owner */
   uint64_t *asked_of;
-  uint64_t *heard_from;
+  uint64_t *routed; /* the counts of team_route: after an ask, the questions from each rank */
 };
 
 typedef spate_status (*lookup_round)(struct lookup *lookup, void *user);
@@ -41,7 +41,7 @@ spate_status look_up_remotely(struct lookup *lookup, lookup_round round, void *u
 
 /* The rest is for a round. Items have 4 or 8 bytes. `questions` and `answers` have one for each of
  * the `count` questions, and `heard` and `replies` one for each that this rank heard, in the
- * askers' order. */
+ * askers' order. Each answer must follow an ask. */
 
 /* `heard` is the address of the pointer to set. */
 spate_status lookup_ask(struct lookup *lookup, const void *questions, size_t size, void *heard);

@@ -80,7 +80,7 @@ static spate_status send_to_slabs(struct name_directory *directory, struct pool 
   return SPATE_OK;
 }
 
-spate_status name_directory_settle(struct name_directory *directory, spate_graph *graph) {
+spate_status name_directory_finish(struct name_directory *directory, spate_graph *graph) {
   SCOPED_POOL(scratch);
   struct string_table arrived;
   uint32_t *vertices;

@@ -20,4 +20,4 @@ spate_status name_directory_number(struct name_directory *directory,
                                    const struct string_table *names, uint32_t *vertices);
 
 /* Moves the names to their slabs, as the graph's ids, and frees the directory. */
-spate_status name_directory_settle(struct name_directory *directory, spate_graph *graph);
+spate_status name_directory_finish(struct name_directory *directory, spate_graph *graph);

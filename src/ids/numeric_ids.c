@@ -34,10 +34,10 @@ spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
   return SPATE_OK;
 }
 
-spate_status check_vertex_count(const struct opening *opening, uint64_t count) {
+spate_status check_vertex_count(spate_graph *graph, uint64_t count) {
   if (count > MOST_VERTICES)
-    return FAIL(SPATE_ERROR_INPUT, "%s has more vertices than the limit of %" PRIu32, opening->name,
-                MOST_VERTICES);
+    return FAIL(SPATE_ERROR_INPUT, "%s has more vertices than the limit of %" PRIu32,
+                graph->edges.name, MOST_VERTICES);
   return SPATE_OK;
 }
 
@@ -77,9 +77,9 @@ static spate_status mark_ids(const struct id_piece *piece, void *user) {
   return SPATE_OK;
 }
 
-static spate_status adopt_marked(const struct opening *opening, const struct id_map *map) {
-  struct pool *pool = &opening->graph->pool;
-  struct share own = team_share(opening->team, map->count);
+static spate_status adopt_marked(spate_graph *graph, const struct id_map *map) {
+  struct pool *pool = &graph->pool;
+  struct share own = team_share(&graph->context->team, map->count);
   int64_t *slab;
   TRY(HOST_ARRAY(pool, slab, own.count));
   for (uint64_t word = 0; word < bitset_words(map->span); word++) {
@@ -90,23 +90,23 @@ static spate_status adopt_marked(const struct opening *opening, const struct id_
       if (vertex - own.first < own.count)
         slab[vertex - own.first] = map->least + (int64_t)(32 * word + lowest_bit(rest));
   }
-  return vertex_ids_adopt_numbers(map->ids, opening->team, pool, slab, map->count);
+  return vertex_ids_adopt_numbers(map->ids, &graph->context->team, pool, slab, map->count);
 }
 
-static spate_status number_close_ids(const struct opening *opening, const struct id_runs *runs,
+static spate_status number_close_ids(spate_graph *graph, const struct id_runs *runs,
                                      struct pool *pool, struct id_map *map) {
   uint64_t words = bitset_words(map->span);
   TRY(HOST_ARRAY(pool, map->marks, words));
-  TRY(id_runs_visit(opening->team, runs, mark_ids, map));
-  TRY(team_reduce(opening->team, map->marks, words, MPI_UINT32_T, MPI_BOR));
+  TRY(id_runs_visit(&graph->context->team, runs, mark_ids, map));
+  TRY(team_reduce(&graph->context->team, map->marks, words, MPI_UINT32_T, MPI_BOR));
   TRY(HOST_ARRAY(pool, map->before, words));
   for (uint64_t word = 0; word < words; word++) {
     map->before[word] = (uint32_t)map->count;
     map->count += count_bits(map->marks[word]);
   }
-  TRY(check_vertex_count(opening, map->count));
+  TRY(check_vertex_count(graph, map->count));
   if (map->count < map->span)
-    return adopt_marked(opening, map);
+    return adopt_marked(graph, map);
   *map->ids = (struct vertex_ids){.first = map->least};
   pool_free(pool, map->marks);
   pool_free(pool, map->before);
@@ -140,9 +140,9 @@ static spate_status translate_piece(const struct id_piece *piece, void *user) {
                           job->runs->indices[piece->run] + piece->first);
 }
 
-spate_status id_map_make(const struct opening *opening, const struct id_runs *runs,
-                         struct vertex_ids *ids, struct pool *pool, struct id_map *map) {
-  struct team *team = opening->team;
+spate_status id_map_make(spate_graph *graph, const struct id_runs *runs, struct vertex_ids *ids,
+                         struct pool *pool, struct id_map *map) {
+  struct team *team = &graph->context->team;
   struct id_range range = {INT64_MAX, INT64_MIN};
   uint64_t total = runs->counts[0] + runs->counts[1] + runs->counts[LONE_RUN];
   TRY(id_runs_visit(team, runs, widen_range, &range));
@@ -154,9 +154,9 @@ spate_status id_map_make(const struct opening *opening, const struct id_runs *ru
     return SPATE_OK;
   if (suits_bitmap(range, total / (uint64_t)team->size)) {
     map->span = (uint64_t)range.greatest - (uint64_t)range.least + 1;
-    TRY(number_close_ids(opening, runs, pool, map));
+    TRY(number_close_ids(graph, runs, pool, map));
   } else {
-    TRY(number_far_ids(opening, runs, map));
+    TRY(number_far_ids(graph, runs, map));
     if (team->size == 1)
       return SPATE_OK;
   }
@@ -174,8 +174,7 @@ static spate_status read_listed(void *state, int run, uint64_t first, uint64_t c
   return SPATE_OK;
 }
 
-spate_status number_vertices(const struct opening *opening, struct edge_list *list,
-                             uint32_t *vertex_count) {
+spate_status number_vertices(spate_graph *graph, struct edge_list *list, uint32_t *vertex_count) {
   SCOPED_POOL(scratch);
   TRY(edge_list_reserve(list, 0));
   const struct id_runs runs = {{list->edges.count, list->edges.count, list->lone.count},
@@ -183,7 +182,7 @@ spate_status number_vertices(const struct opening *opening, struct edge_list *li
                                list,
                                {list->edges.low[0], list->edges.low[1]}};
   struct id_map map;
-  TRY(id_map_make(opening, &runs, &opening->graph->ids, &scratch, &map));
+  TRY(id_map_make(graph, &runs, &graph->ids, &scratch, &map));
   id_pairs_narrow(&list->edges, list->pool);
   id_pairs_free(&list->lone, list->pool);
   *vertex_count = (uint32_t)map.count;

@@ -2,7 +2,8 @@
  * unless marked. */
 #pragma once
 
-#include "src/import/open.h"
+#include "io/edge_list.h"
+#include "src/graph/graph.h"
 
 /* Both ends of the edges, and the lone vertices. */
 enum { LONE_RUN = 2, ID_RUNS };
@@ -28,8 +29,8 @@ struct id_map {
 };
 
 /* Gives `ids` its slab, from the graph's pool. The map's own arrays come from `pool`. */
-spate_status id_map_make(const struct opening *opening, const struct id_runs *runs,
-                         struct vertex_ids *ids, struct pool *pool, struct id_map *map);
+spate_status id_map_make(spate_graph *graph, const struct id_runs *runs, struct vertex_ids *ids,
+                         struct pool *pool, struct id_map *map);
 
 /* Local, and the same on all ranks. If not, id_map_translate is local too. */
 static inline bool id_map_asks_peers(const struct id_map *map) {
@@ -41,8 +42,7 @@ spate_status id_map_translate(const struct id_map *map, const int64_t *ids, uint
                               uint32_t *indices);
 
 /* Turns the list's numeric ids into stored indices, and gives the graph its ids. */
-spate_status number_vertices(const struct opening *opening, struct edge_list *list,
-                             uint32_t *vertex_count);
+spate_status number_vertices(spate_graph *graph, struct edge_list *list, uint32_t *vertex_count);
 
 struct id_piece {
   int run;
@@ -62,8 +62,7 @@ spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
                            void *user);
 
 /* Local. Refuses too many vertices. */
-spate_status check_vertex_count(const struct opening *opening, uint64_t count);
+spate_status check_vertex_count(spate_graph *graph, uint64_t count);
 
 /* Fills `map->ids` and `map->count`, given `map->least`. On one rank, also the runs' indices. */
-spate_status number_far_ids(const struct opening *opening, const struct id_runs *runs,
-                            struct id_map *map);
+spate_status number_far_ids(spate_graph *graph, const struct id_runs *runs, struct id_map *map);

@@ -186,8 +186,8 @@ static spate_status scan_ids(const struct opening *opening, struct coordinates *
   bool has_populations = from->matrix.populations[0] != NULL;
   const struct id_runs runs = {
       {from->own.count, from->own.count, from->list.lone.count}, read_run, from};
-  TRY(id_map_make(opening, &runs, has_populations ? &from->population_ids : &graph->ids,
-                  &graph->pool, &from->map));
+  TRY(id_map_make(graph, &runs, has_populations ? &from->population_ids : &graph->ids, &graph->pool,
+                  &from->map));
   id_pairs_free(&from->list.lone, &graph->pool);
   return has_populations ? name_by_population(graph, from) : SPATE_OK;
 }
@@ -234,7 +234,7 @@ static spate_status hold_entries(const struct opening *opening, struct coordinat
   for (uint64_t done = 0; done < from->lists.entries; done += ENTRIES_PER_READ)
     TRY(hold_piece(from, done, min_u64(from->lists.entries - done, ENTRIES_PER_READ)));
   uint32_t vertices;
-  TRY(number_vertices(opening, &from->list, &vertices));
+  TRY(number_vertices(graph, &from->list, &vertices));
   if (from->matrix.populations[0]) {
     from->population_ids = graph->ids;
     from->map.count = vertices;

@@ -230,6 +230,6 @@ spate_status scatter_name_vertices(struct scatter *scatter, spate_graph *graph) 
   const struct string_table *names = &scatter->parsed->names;
   id_pairs_free(&scatter->parsed->lone, scatter->parsed->pool);
   if (scatter->team->size > 1)
-    return name_directory_settle(&scatter->directory, graph);
+    return name_directory_finish(&scatter->directory, graph);
   return vertex_ids_adopt_names(&graph->ids, scatter->team, &graph->pool, names, names->count);
 }

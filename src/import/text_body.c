@@ -102,7 +102,7 @@ spate_status settle_vertices(struct text_job *job, uint32_t *vertices) {
     TRY(scatter_name_vertices(&job->scatter, graph));
     *vertices = (uint32_t)graph->ids.count;
   } else {
-    TRY(number_vertices(job->opening, &job->list, vertices));
+    TRY(number_vertices(graph, &job->list, vertices));
   }
   if (*vertices == 0)
     return FAIL(SPATE_ERROR_INPUT, "%s is empty: it has no edge and no vertex", job->opening->name);

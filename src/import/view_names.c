@@ -67,7 +67,7 @@ static spate_status number_in_directory(spate_graph *graph, const char *const *n
     }
   if (is_common)
     TRY(team_broadcast(team, vertices, count * sizeof *vertices, 0));
-  return name_directory_settle(&directory, graph);
+  return name_directory_finish(&directory, graph);
 }
 
 spate_status name_vertices_by_lists(spate_graph *graph, const char *const *names, uint64_t count,

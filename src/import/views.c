@@ -86,8 +86,7 @@ static spate_status number_ends(spate_graph *graph, spate_edge_views *given) {
       TRY(HOST_ARRAY(&graph->pool, runs.indices[run], runs.counts[run]));
   }
   struct id_map map;
-  TRY(id_map_make(&(struct opening){graph, &graph->context->team, .name = NAME}, &runs, &graph->ids,
-                  &scratch, &map));
+  TRY(id_map_make(graph, &runs, &graph->ids, &scratch, &map));
   given->vertex_count = map.count;
   for (int end = 0; end < 2; end++)
     *arrays[end] = (spate_array){runs.indices[end], runs.counts[end], 1, SPATE_TYPE_UINT32};

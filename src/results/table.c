@@ -20,8 +20,9 @@ static inline void copy_value(char *to, const char *from, size_t size) {
     memcpy(to, from, sizeof(uint64_t));
 }
 
-spate_status column_read(const struct column *column, uint64_t first, uint64_t count,
-                         void *values) {
+/* Copies the values of this rank's rows [first, first + count) to the host, packed. */
+static spate_status column_read(const struct column *column, uint64_t first, uint64_t count,
+                                void *values) {
   SCOPED_POOL(scratch);
   size_t size = value_bytes(column->type);
   size_t stride = column->stride ? column->stride : size;

@@ -50,6 +50,3 @@ struct table {
 
 /* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */
 spate_status table_write(const struct table *table, const char *path);
-
-/* Local. Copies the values of this rank's rows [first, first + count) to the host, packed. */
-spate_status column_read(const struct column *column, uint64_t first, uint64_t count, void *values);

@@ -1,4 +1,4 @@
-/* The ranks print their rows in turn, a piece at a time, while the others supply ids. */
+/* The ranks print their rows one after another, a piece at a time, while the others supply ids. */
 #include <math.h>
 
 #include "io/tsv.h"
@@ -35,12 +35,11 @@ static spate_status show_column(struct printing *job, int c, struct pool *pool) 
   return type == COLUMN_IDS ? graph_fetch_ids(graph, values, rows, pool, &job->shown[c]) : SPATE_OK;
 }
 
-/* The most that the rows [first, end) of a field take, each with the character that ends it. */
-static uint64_t field_bytes(const struct id_list *shown, uint64_t first, uint64_t end) {
+/* The most that a field takes in the first rows, each time with the character that ends it. */
+static uint64_t field_bytes(const struct id_list *shown, uint64_t rows) {
   if (shown->names.count == 0)
-    return (end - first) * (TSV_REAL_BYTES + 1);
-  return tsv_text_bytes(shown->names.offsets[end] - shown->names.offsets[first]) +
-         (end - first) * (tsv_text_bytes(0) + 1);
+    return rows * (TSV_REAL_BYTES + 1);
+  return tsv_text_bytes(shown->names.offsets[rows]) + rows * (tsv_text_bytes(0) + 1);
 }
 
 static char *put_shown(char *to, const struct id_list *shown, uint64_t row) {
@@ -96,9 +95,9 @@ static char *put_row(char *to, const struct printing *job, uint64_t row) {
 
 /* Where the text of this row would start if every field before it were as long as it can be. */
 static uint64_t room_before(const struct printing *job, uint64_t row) {
-  uint64_t bytes = job->table->is_list ? 0 : field_bytes(&job->row_ids, 0, row);
+  uint64_t bytes = job->table->is_list ? 0 : field_bytes(&job->row_ids, row);
   for (int c = 0; c < job->table->column_count; c++)
-    bytes += field_bytes(&job->shown[c], 0, row);
+    bytes += field_bytes(&job->shown[c], row);
   return bytes;
 }
 
@@ -155,16 +154,13 @@ static spate_status write_header(struct output_file *output, const struct table 
 spate_status table_write_tsv(struct output_file *output, void *user) {
   SCOPED_POOL(scratch);
   const struct table *table = user;
-  struct team *team = output->team;
   TRY(write_header(output, table));
-  uint64_t *pieces;
+  uint64_t own = table_pieces(table);
+  uint64_t first;
+  uint64_t total;
   char *text = NULL;
-  TRY(HOST_ARRAY(&scratch, pieces, (uint64_t)team->size));
-  pieces[team->rank] = table_pieces(table);
-  TRY(team_gather(team, pieces, sizeof *pieces));
-  for (int turn = 0; turn < team->size; turn++)
-    for (uint64_t index = 0; index < pieces[turn]; index++)
-      TRY(write_piece(output, table, turn == team->rank ? index : pieces[team->rank], &scratch,
-                      &text));
+  TRY(team_prefix(output->team, own, &first, &total));
+  for (uint64_t piece = 0; piece < total; piece++)
+    TRY(write_piece(output, table, piece < first ? own : piece - first, &scratch, &text));
   return SPATE_OK;
 }
