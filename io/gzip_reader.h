@@ -3,18 +3,12 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include "io/input_identity.h"
 #include "io/piped_inputs.h"
 
-enum gzip_result {
-  GZIP_OK,
-  GZIP_UNREADABLE /* see errno */,
-  GZIP_TRUNCATED,
-  GZIP_UNFINISHED /* BGZF that lacks its end marker */,
-  GZIP_CORRUPT
-};
-
-/* Starts as all zeros, but for the descriptor. */
+/* Starts as all zeros, but for the first two fields. */
 struct gzip_reader {
+  const char *name;
   int descriptor;
   bool started;
   bool is_gzip;
@@ -26,5 +20,4 @@ struct gzip_reader {
 };
 
 /* `*count` is 0 only at the end. */
-enum gzip_result gzip_read(struct gzip_reader *reader, void *buffer, uint32_t capacity,
-                           size_t *count);
+spate_status gzip_read(struct gzip_reader *reader, void *buffer, uint32_t capacity, size_t *count);

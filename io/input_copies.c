@@ -92,7 +92,7 @@ static spate_status compare(struct team *team, const struct input_file *file,
   int cause = hash_part(file, guarded, part, parts, &own->hash);
   TRY(input_file_check(file));
   if (cause)
-    return FAIL(SPATE_ERROR_IO, "cannot read %s: %s", file->name, strerror(cause));
+    return fail_to_read(file->name, cause);
   TRY(team_gather(team, copies, sizeof *copies));
   return hash_of_copy(team, copies, team->rank) == hash_of_copy(team, copies, 0)
              ? SPATE_OK

@@ -43,6 +43,13 @@ uint64_t identity_mark(const struct file_identity *identity) {
   return HASH_OF(identity->inode, identity->bytes, identity->modified, identity->status_changed);
 }
 
+spate_status fail_to_read(const char *name, int cause) {
+  if (cause == EISDIR)
+    return FAIL(SPATE_ERROR_INPUT, "%s is a folder, not a file", name);
+  return FAIL(cause == ENOMEM ? SPATE_ERROR_MEMORY : SPATE_ERROR_IO, "cannot read %s: %s", name,
+              strerror(cause));
+}
+
 int input_file_read(const struct input_file *file, char *to, uint64_t bytes, uint64_t offset) {
   for (uint64_t done = 0; done < bytes;) {
     ssize_t got = pread(file->descriptor, to + done, bytes - done, (off_t)(offset + done));

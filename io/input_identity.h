@@ -45,6 +45,9 @@ struct input_file {
 /* Call it before the first read. */
 struct input_file input_file_of(const char *name, int descriptor);
 
+/* Sets the message for an errno, and gives the status. */
+spate_status fail_to_read(const char *name, int cause);
+
 /* Gives 0, an errno, or -1 if the file ends too soon. */
 int input_file_read(const struct input_file *file, char *to, uint64_t bytes, uint64_t offset);
 

@@ -28,32 +28,16 @@ const char *input_name(const char *path) {
   return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-static spate_status fail_to_read(const struct input_stream *stream, int cause) {
-  if (cause == EISDIR)
-    return FAIL(SPATE_ERROR_INPUT, "%s is a folder, not a file", stream->file.name);
-  return FAIL(cause == ENOMEM ? SPATE_ERROR_MEMORY : SPATE_ERROR_IO, "cannot read %s: %s",
-              stream->file.name, strerror(cause));
-}
-
 static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const void **block) {
   (void)archive;
   struct input_stream *stream = user;
   *block = stream->block;
   size_t count;
-  enum gzip_result result = gzip_read(&stream->gzip, stream->block, BLOCK_BYTES, &count);
-  if (result == GZIP_UNREADABLE)
-    stream->failure = fail_to_read(stream, errno);
-  else if (input_file_check(&stream->file) != SPATE_OK)
+  stream->failure = gzip_read(&stream->gzip, stream->block, BLOCK_BYTES, &count);
+  if (input_file_check(&stream->file) != SPATE_OK) /* a change explains any failure */
     stream->failure = SPATE_ERROR_INPUT;
-  else if (result == GZIP_OK && fault_strikes("read"))
-    stream->failure = fail_to_read(stream, EIO);
-  else if (result == GZIP_UNFINISHED)
-    stream->failure =
-        FAIL(SPATE_ERROR_INPUT, "%s is truncated: it was cut short before BGZF's end marker",
-             stream->file.name);
-  else if (result != GZIP_OK)
-    stream->failure = FAIL(SPATE_ERROR_INPUT, "%s: the gzip data is %s", stream->file.name,
-                           result == GZIP_TRUNCATED ? "truncated" : "corrupt");
+  else if (stream->failure == SPATE_OK && fault_strikes("read"))
+    stream->failure = fail_to_read(stream->file.name, EIO);
   return stream->failure == SPATE_OK ? (la_ssize_t)count : -1;
 }
 
@@ -82,7 +66,7 @@ static void close_stream(void *owner, void *memory, uint64_t bytes) {
 static spate_status start_unpacking(struct input_stream *stream) {
   stream->archive = archive_read_new();
   if (!stream->archive)
-    return fail_to_read(stream, ENOMEM);
+    return fail_to_read(stream->file.name, ENOMEM);
   archive_read_support_filter_xz(stream->archive);
   archive_read_support_filter_bzip2(stream->archive);
   archive_read_support_filter_zstd(stream->archive);
@@ -105,6 +89,7 @@ spate_status input_stream_open(struct pool *pool, const char *path, struct input
   int descriptor = name == path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
   if (descriptor < 0)
     return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s", name, strerror(errno));
+  stream->gzip.name = name;
   stream->gzip.descriptor = descriptor;
   stream->file = input_file_of(name, descriptor);
   TRY(inputs_add(path, stream->file.identity));

@@ -9,14 +9,14 @@ bool hdf5_has_attribute(const struct hdf5_file *file, const char *object, const 
 spate_status hdf5_open_attribute(const struct hdf5_file *file, const char *object, const char *name,
                                  uint64_t count, hid_t *attribute) {
   if (!hdf5_has_attribute(file, object, name))
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has no attribute '%s'", file->path, object, name);
+    return FILE_FAIL(file, "%s has no attribute '%s'", object, name);
   *attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
   TRY_HDF5(*attribute, name);
   SCOPED_ID space = H5Aget_space(*attribute);
   int64_t found = H5Sget_simple_extent_npoints(space);
   if (found != (int64_t)count)
-    return FAIL(SPATE_ERROR_INPUT, "%s: attribute '%s' of %s has %" PRId64 " values, not %" PRIu64,
-                file->path, name, object, found, count);
+    return FILE_FAIL(file, "attribute '%s' of %s has %" PRId64 " values, not %" PRIu64, name,
+                     object, found, count);
   return SPATE_OK;
 }
 
@@ -28,33 +28,22 @@ spate_status hdf5_get_numbers(const struct hdf5_file *file, const char *object, 
   return SPATE_OK;
 }
 
-static spate_status read_variable_text(struct hdf5_file *file, hid_t attribute, hid_t type,
-                                       const char *name, char **text) {
-  char *theirs = NULL;
-  TRY_HDF5(H5Aread(attribute, type, (void *)&theirs), name);
-  size_t length = theirs ? strlen(theirs) : 0;
-  spate_status status = HOST_ARRAY(&file->pool, *text, length + 1);
-  if (status == SPATE_OK && theirs)
-    memcpy(*text, theirs, length + 1);
-  H5free_memory(theirs);
-  return status;
-}
-
 spate_status hdf5_get_text(struct hdf5_file *file, const char *object, const char *name,
                            const char **text) {
   SCOPED_ID attribute = -1;
   TRY(hdf5_open_attribute(file, object, name, 1, &attribute));
   SCOPED_ID type = H5Aget_type(attribute);
   if (H5Tget_class(type) != H5T_STRING)
-    return FAIL(SPATE_ERROR_INPUT, "%s: attribute '%s' of %s is not text", file->path, name,
-                object);
+    return FILE_FAIL(file, "attribute '%s' of %s is not text", name, object);
   char *copy = NULL;
   if (H5Tis_variable_str(type) > 0) {
-    TRY(read_variable_text(file, attribute, type, name, &copy));
-  } else {
-    TRY(HOST_ARRAY(&file->pool, copy, H5Tget_size(type) + 1));
-    TRY_HDF5(H5Aread(attribute, type, copy), name);
+    TRY_HDF5(H5Aread(attribute, type, (void *)&copy), name);
+    spate_status status = text_copy(&file->pool, whole_text(copy ? copy : ""), text);
+    H5free_memory(copy);
+    return status;
   }
+  TRY(HOST_ARRAY(&file->pool, copy, H5Tget_size(type) + 1));
+  TRY_HDF5(H5Aread(attribute, type, copy), name);
   *text = copy;
   return SPATE_OK;
 }

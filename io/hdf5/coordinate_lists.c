@@ -13,10 +13,11 @@ static spate_status open_ends(struct hdf5_file *file, struct coordinate_lists *f
   TRY(hdf5_open_dataset(file, matrix->sources, &ends[0]));
   ends[1] = ends[0];
   if (ends[0].dimensions != 2 || (ends[0].rows != 2 && ends[0].columns != 2))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: %s is %" PRIu64 " x %" PRIu64 ", not 2 x m or m x 2; name the targets too, as "
-                "in --datasets SRC,DST",
-                file->path, matrix->sources, ends[0].rows, ends[0].columns);
+    return FILE_FAIL(file,
+                     "%s is %" PRIu64 " x %" PRIu64
+                     ", not 2 x m or m x 2; name the targets too, as "
+                     "in --datasets SRC,DST",
+                     matrix->sources, ends[0].rows, ends[0].columns);
   from->ends_are_rows = ends[0].rows == 2;
   from->entries = from->ends_are_rows ? ends[0].columns : ends[0].rows;
   return SPATE_OK;
@@ -26,8 +27,8 @@ static spate_status check_length(const struct coordinate_lists *from, const char
                                  uint64_t count) {
   if (count == from->entries)
     return SPATE_OK;
-  return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " entries, and %s has %" PRIu64,
-              from->ends[0].file->path, from->matrix->sources, from->entries, what, count);
+  return FILE_FAIL(from->ends[0].file, "%s has %" PRIu64 " entries, and %s has %" PRIu64,
+                   from->matrix->sources, from->entries, what, count);
 }
 
 spate_status coordinate_lists_open(struct hdf5_file *file, const struct sparse_matrix *matrix,
@@ -83,10 +84,10 @@ spate_status coordinate_lists_read_end(const struct coordinate_lists *from, uint
   uint64_t bound = matrix->has_shape ? matrix->rows : 1ULL << 62;
   for (uint64_t i = 0; i < count; i++) {
     if ((uint64_t)ids[i] >= bound)
-      return FAIL(SPATE_ERROR_INPUT,
-                  "%s: entry %" PRIu64 " of %s is %" PRId64 ", which is out of range for %" PRIu64
-                  " vertices",
-                  dataset->file->path, first + i, dataset->name, ids[i], bound);
+      return FILE_FAIL(dataset->file,
+                       "entry %" PRIu64 " of %s is %" PRId64 ", which is out of range for %" PRIu64
+                       " vertices",
+                       first + i, dataset->name, ids[i], bound);
     if (matrix->populations[0])
       ids[i] = 2 * ids[i] + (int64_t)end;
   }

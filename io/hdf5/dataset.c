@@ -17,12 +17,10 @@ static void close_dataset(void *owner, void *memory, uint64_t bytes) {
 }
 
 /* Gives the dataset a name and an identifier that its file will release. */
-static spate_status enrol(struct hdf5_file *file, const char *name, struct hdf5_dataset *dataset,
-                          hid_t **id) {
-  char *copy;
-  TRY(HOST_ARRAY(&file->pool, copy, strlen(name) + 1));
-  memcpy(copy, name, strlen(name) + 1);
-  *dataset = (struct hdf5_dataset){.file = file, .name = copy};
+static spate_status add_to_file(struct hdf5_file *file, const char *name,
+                                struct hdf5_dataset *dataset, hid_t **id) {
+  *dataset = (struct hdf5_dataset){.file = file};
+  TRY(text_copy(&file->pool, whole_text(name), &dataset->name));
   TRY(HOST_ARRAY(&file->pool, *id, 1));
   return pool_adopt(&file->pool, *id, 0, close_dataset, NULL);
 }
@@ -48,8 +46,8 @@ static spate_status describe(struct hdf5_dataset *dataset) {
   SCOPED_ID type = H5Dget_type(dataset->id);
   dataset->dimensions = H5Sget_simple_extent_ndims(space);
   if (dataset->dimensions < 0 || dataset->dimensions > 2)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %d dimensions, not one or two", dataset->file->path,
-                dataset->name, dataset->dimensions);
+    return FILE_FAIL(dataset->file, "%s has %d dimensions, not one or two", dataset->name,
+                     dataset->dimensions);
   hsize_t extents[2] = {H5Sget_simple_extent_type(space) != H5S_NULL, 1};
   H5Sget_simple_extent_dims(space, extents, NULL);
   dataset->rows = extents[0];
@@ -78,8 +76,8 @@ static spate_status check_size(const struct hdf5_dataset *dataset) {
     return SPATE_OK;
   double file_bytes = (double)dataset->file->own.identity.bytes;
   if (bytes > file_bytes * (dataset->is_filtered ? BEST_COMPRESSION : 1))
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s claims %.0f bytes, more than the file could hold",
-                dataset->file->path, dataset->name, bytes);
+    return FILE_FAIL(dataset->file, "%s claims %.0f bytes, more than the file could hold",
+                     dataset->name, bytes);
   return SPATE_OK;
 }
 
@@ -89,12 +87,21 @@ spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
   if (!hdf5_has_dataset(file, name))
     return FAIL(SPATE_ERROR_INPUT, "%s has no dataset %s", file->path, name);
   hid_t *id;
-  TRY(enrol(file, name, dataset, &id));
+  TRY(add_to_file(file, name, dataset, &id));
   TRY(other_files_open_dataset(file, name, id));
   dataset->id = *id;
   TRY(describe(dataset));
   TRY(check_size(dataset));
   return checksums_attach(dataset);
+}
+
+spate_status open_integer_list(struct hdf5_file *file, const char *name,
+                               struct hdf5_dataset *dataset) {
+  TRY(hdf5_open_dataset(file, name, dataset));
+  if (dataset->columns != 1)
+    return FILE_FAIL(file, "%s is %" PRIu64 " x %" PRIu64 ", not a list of integers", name,
+                     dataset->rows, dataset->columns);
+  return SPATE_OK;
 }
 
 /* HDF5 could do this, but would stamp them with the time. */
@@ -114,7 +121,7 @@ static spate_status create_groups(struct hdf5_file *file, const char *name) {
 spate_status hdf5_create_typed(struct hdf5_file *file, const char *name, hid_t type, uint64_t rows,
                                uint64_t columns, struct hdf5_dataset *dataset) {
   hid_t *id;
-  TRY(enrol(file, name, dataset, &id));
+  TRY(add_to_file(file, name, dataset, &id));
   TRY(hdf5_prepare_object(file, rows * max_u64(columns, 1) * H5Tget_size(type)));
   hsize_t extents[2] = {rows, columns};
   SCOPED_ID space = H5Screate_simple(columns ? 2 : 1, extents, NULL);
@@ -173,9 +180,9 @@ static spate_status transfer_piece(const struct hdf5_dataset *dataset, struct hd
   if (outcome >= 0)
     return SPATE_OK;
   if (clipped)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: %s holds a value that is out of range (negative, too large or not whole)",
-                file->path, dataset->name);
+    return FILE_FAIL(file,
+                     "%s holds a value that is out of range (negative, too large or not whole)",
+                     dataset->name);
   return hdf5_fail(file, dataset->name);
 }
 
@@ -217,22 +224,19 @@ static spate_status read_with_threads(const struct hdf5_dataset *dataset, uint64
   if (cause < 0)
     return FAIL(SPATE_ERROR_INPUT, "%s is truncated, within %s", dataset->file->path,
                 dataset->name);
-  if (cause > 0)
-    return FAIL(SPATE_ERROR_IO, "cannot read %s: %s", dataset->file->path, strerror(cause));
-  return SPATE_OK;
+  return cause ? fail_to_read(dataset->file->path, cause) : SPATE_OK;
 }
 
 spate_status hdf5_read_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
                              enum hdf5_type type, void *values) {
-  const char *path = dataset->file->path;
   if (dataset->holds != HDF5_INTEGERS && dataset->holds != HDF5_REALS)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s does not hold numbers", path, dataset->name);
+    return FILE_FAIL(dataset->file, "%s does not hold numbers", dataset->name);
   if (block.first_row + block.rows > dataset->rows ||
       block.first_column + block.columns > dataset->columns)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s is too small, at %" PRIu64 " x %" PRIu64, path,
-                dataset->name, dataset->rows, dataset->columns);
+    return FILE_FAIL(dataset->file, "%s is too small, at %" PRIu64 " x %" PRIu64, dataset->name,
+                     dataset->rows, dataset->columns);
   if (fault_strikes("read"))
-    return FAIL(SPATE_ERROR_IO, "cannot read %s: %s", path, strerror(EIO));
+    return fail_to_read(dataset->file->path, EIO);
   uint64_t row_bytes = dataset->columns * dataset->item_bytes;
   if (block.columns == dataset->columns && block.rows * row_bytes > THREAD_PIECE_BYTES) {
     SCOPED_ID stored = H5Dget_type(dataset->id);
@@ -247,17 +251,40 @@ spate_status hdf5_read_block(const struct hdf5_dataset *dataset, struct hdf5_blo
   return hdf5_transfer(dataset, block, hdf5_native(type), values);
 }
 
-spate_status hdf5_write_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
-                              enum hdf5_type type, const void *values) {
+spate_status hdf5_write(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
+                        enum hdf5_type type, const void *values) {
+  struct hdf5_block block = {first, count, 0, dataset->columns};
   return hdf5_transfer(dataset, block, hdf5_native(type), (void *)values);
+}
+
+spate_status hdf5_read_new(const struct hdf5_dataset *dataset, struct share rows,
+                           enum hdf5_type type, struct pool *pool, void *pointer) {
+  void *values;
+  TRY(pool_allocate(pool, (void *)&values, rows.count * dataset->columns,
+                    H5Tget_size(hdf5_native(type)), dataset->name));
+  memcpy(pointer, (void *)&values, sizeof values);
+  return hdf5_read(dataset, rows.first, rows.count, type, values);
+}
+
+spate_status hdf5_lower_bound(const struct hdf5_dataset *list, uint64_t key, uint64_t *index) {
+  *index = 0;
+  for (uint64_t high = list->rows; *index < high;) {
+    uint64_t middle = *index + (high - *index) / 2;
+    uint64_t value;
+    TRY(hdf5_read(list, middle, 1, HDF5_U64, &value));
+    if (value < key)
+      *index = middle + 1;
+    else
+      high = middle;
+  }
+  return SPATE_OK;
 }
 
 spate_status hdf5_read_pairs(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
                              double *pairs) {
   SCOPED_ID stored = H5Dget_type(dataset->id);
   if (H5Tget_nmembers(stored) != 2)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s holds neither real nor complex numbers",
-                dataset->file->path, dataset->name);
+    return FILE_FAIL(dataset->file, "%s holds neither real nor complex numbers", dataset->name);
   SCOPED_ID pair = H5Tcreate(H5T_COMPOUND, 2 * sizeof *pairs);
   for (unsigned member = 0; member < 2; member++) {
     char *name = H5Tget_member_name(stored, member);
@@ -282,10 +309,7 @@ spate_status hdf5_read_array(struct hdf5_file *file, const char *name, enum hdf5
   struct hdf5_dataset dataset;
   TRY(hdf5_open_dataset(file, name, &dataset));
   if (dataset.rows * dataset.columns != count)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path, name,
-                dataset.rows * dataset.columns, count);
-  void *values;
-  TRY(pool_allocate(pool, (void *)&values, count, H5Tget_size(hdf5_native(type)), name));
-  memcpy(pointer, (void *)&values, sizeof values);
-  return hdf5_read(&dataset, 0, dataset.rows, type, values);
+    return FILE_FAIL(file, "%s has %" PRIu64 " values, not %" PRIu64, name,
+                     dataset.rows * dataset.columns, count);
+  return hdf5_read_new(&dataset, (struct share){0, dataset.rows}, type, pool, pointer);
 }

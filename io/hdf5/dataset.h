@@ -1,4 +1,4 @@
-/* Datasets of one or two dimensions, and tables of strings. See hdf5_file.h for the rules. */
+/* Datasets of one or two dimensions, and tables of strings. See file.h for the rules. */
 #pragma once
 
 #include "io/hdf5/file.h"
@@ -32,6 +32,10 @@ struct hdf5_block {
 spate_status hdf5_open_dataset(struct hdf5_file *file, const char *name,
                                struct hdf5_dataset *dataset);
 
+/* Local. The same for a list of integers, which must have one column. */
+spate_status open_integer_list(struct hdf5_file *file, const char *name,
+                               struct hdf5_dataset *dataset);
+
 /* Collective. Contiguous, with the groups on its path. No columns means one dimension. */
 spate_status hdf5_create_dataset(struct hdf5_file *file, const char *name, enum hdf5_type type,
                                  uint64_t rows, uint64_t columns, struct hdf5_dataset *dataset);
@@ -40,8 +44,6 @@ spate_status hdf5_create_dataset(struct hdf5_file *file, const char *name, enum 
  * that the dataset does not have, are bad input. */
 spate_status hdf5_read_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
                              enum hdf5_type type, void *values);
-spate_status hdf5_write_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
-                              enum hdf5_type type, const void *values);
 
 /* Local. Whole rows. */
 static inline spate_status hdf5_read(const struct hdf5_dataset *dataset, uint64_t first,
@@ -50,11 +52,16 @@ static inline spate_status hdf5_read(const struct hdf5_dataset *dataset, uint64_
                          values);
 }
 
-static inline spate_status hdf5_write(const struct hdf5_dataset *dataset, uint64_t first,
-                                      uint64_t count, enum hdf5_type type, const void *values) {
-  return hdf5_write_block(dataset, (struct hdf5_block){first, count, 0, dataset->columns}, type,
-                          values);
-}
+spate_status hdf5_write(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
+                        enum hdf5_type type, const void *values);
+
+/* Local. Reads rows into a new array of the pool. `pointer` is the address of the one to set. */
+spate_status hdf5_read_new(const struct hdf5_dataset *dataset, struct share rows,
+                           enum hdf5_type type, struct pool *pool, void *pointer);
+
+/* Local. As lower_bound_u64. Even in a list that is out of order, the index never falls as the key
+ * rises. So runs that the ranks find by it cover the list, and every value gets checked. */
+spate_status hdf5_lower_bound(const struct hdf5_dataset *list, uint64_t key, uint64_t *index);
 
 /* Local. Rows of a compound dataset that has two real members, such as a complex number's. */
 spate_status hdf5_read_pairs(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
@@ -64,8 +71,7 @@ spate_status hdf5_read_pairs(const struct hdf5_dataset *dataset, uint64_t first,
 spate_status hdf5_write_array(struct hdf5_file *file, const char *name, enum hdf5_type type,
                               const void *values, uint64_t count);
 
-/* Local. The whole of a dataset that must have `count` values, into a new array of the pool.
- * `pointer` is the address of the pointer to set. */
+/* Local. As hdf5_read_new, for the whole of a dataset that must have `count` values. */
 spate_status hdf5_read_array(struct hdf5_file *file, const char *name, enum hdf5_type type,
                              uint64_t count, struct pool *pool, void *pointer);
 

@@ -71,11 +71,12 @@ spate_status hdf5_fail(const struct hdf5_file *file, const char *name) {
   if (file->output || cause.is_system)
     return FAIL(SPATE_ERROR_IO, "cannot %s %s (%s): %s", file->output ? "write" : "read",
                 file->path, name, cause.text);
-  return FAIL(SPATE_ERROR_INPUT, "%s: cannot read %s: %s%s", file->path, name, cause.text,
-              strstr(cause.text, "required filter")
-                  ? "; save the file again with gzip compression or none, or set HDF5_PLUGIN_PATH "
-                    "to a folder with that filter"
-                  : "");
+  return FILE_FAIL(
+      file, "cannot read %s: %s%s", name, cause.text,
+      strstr(cause.text, "required filter")
+          ? "; save the file again with gzip compression or none, or set HDF5_PLUGIN_PATH "
+            "to a folder with that filter"
+          : "");
 }
 
 bool hdf5_has_signature(const char *path) {
@@ -94,15 +95,6 @@ bool hdf5_has_signature(const char *path) {
     matches = memcmp(bytes, SIGNATURE, sizeof bytes) == 0;
   close(descriptor);
   return matches;
-}
-
-/* One rank needs no MPI-IO, which is slow to start. */
-static hid_t access_list(const struct team *team) {
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-  hid_t list = H5Pcreate(H5P_FILE_ACCESS);
-  if (team->size > 1)
-    H5Pset_fapl_mpio(list, team->comm, MPI_INFO_NULL);
-  return list;
 }
 
 /* ROMIO takes what stands before a colon for the name of a file system. Its prefix "ufs:" would
@@ -219,7 +211,10 @@ spate_status hdf5_prepare_object(struct hdf5_file *file, uint64_t bytes) {
 static spate_status create_file(struct hdf5_file *file) {
   TRY(output_open_shared(file->output, &file->own.descriptor));
   TRY(hdf5_prepare_object(file, 0));
-  SCOPED_ID list = access_list(file->team);
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  SCOPED_ID list = H5Pcreate(H5P_FILE_ACCESS);
+  if (file->team->size > 1) /* one rank needs no MPI-IO, which is slow to start */
+    H5Pset_fapl_mpio(list, file->team->comm, MPI_INFO_NULL);
   SCOPED_ID creation = hdf5_group_list(H5P_FILE_CREATE);
   H5Pset_libver_bounds(list, file->has_checksums ? H5F_LIBVER_V18 : H5F_LIBVER_EARLIEST,
                        H5F_LIBVER_LATEST);

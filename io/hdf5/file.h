@@ -25,6 +25,10 @@ struct hdf5_file {
   struct guarded_bytes guarded;  /* of an input */
 };
 
+/* Bad input, with the file's path before the message. */
+#define FILE_FAIL(file, ...)                                                                       \
+  (error_set(__VA_ARGS__), FAIL(SPATE_ERROR_INPUT, "%s: %s", (file)->path, spate_error_message()))
+
 /* Types in memory, and of new datasets. HDF5 converts between them and those of a file. */
 enum hdf5_type { HDF5_U8, HDF5_U16, HDF5_U32, HDF5_U64, HDF5_I32, HDF5_I64, HDF5_F32, HDF5_F64 };
 

@@ -39,8 +39,8 @@ static spate_status note_file(const struct descent *descent, const char *path) {
   TRY(text_copy(&file->pool, whole_text(path), &path));
   int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0)
-    return FAIL(SPATE_ERROR_INPUT, "%s: cannot open %s, which holds values of %s: %s", file->path,
-                path, descent->name, strerror(errno));
+    return FILE_FAIL(file, "cannot open %s, which holds values of %s: %s", path, descent->name,
+                     strerror(errno));
   *other = (struct other_file){file->others, input_file_of(path, descriptor)};
   TRY(pool_adopt(&file->pool, &other->file, 0, close_other, NULL));
   file->others = other;
@@ -48,8 +48,8 @@ static spate_status note_file(const struct descent *descent, const char *path) {
 }
 
 static spate_status fail_as_lacking(const struct descent *descent, const char *path) {
-  return FAIL(SPATE_ERROR_INPUT, "%s: %s takes values from %s, which does not have them all",
-              descent->file->path, descent->name, path);
+  return FILE_FAIL(descent->file, "%s takes values from %s, which does not have them all",
+                   descent->name, path);
 }
 
 static uint64_t count_values(hid_t dataset) {
@@ -137,12 +137,11 @@ static spate_status note_source(struct descent descent, hid_t dataset, hid_t cre
   char name[PATH_MAX];
   char path[PATH_MAX];
   if (++descent.depth > MOST_NESTED)
-    return FAIL(SPATE_ERROR_INPUT, "%s: the sources of %s run in a circle", file->path,
-                descent.name);
+    return FILE_FAIL(file, "the sources of %s run in a circle", descent.name);
   TRY_HDF5(H5Pget_virtual_filename(creation, mapping, name, sizeof name), descent.name);
   if (!find_source(dataset, name, path))
-    return FAIL(SPATE_ERROR_INPUT, "%s: cannot find %s, an HDF5 file that holds values of %s",
-                file->path, name, descent.name);
+    return FILE_FAIL(file, "cannot find %s, an HDF5 file that holds values of %s", name,
+                     descent.name);
   TRY(note_file(&descent, path));
   TRY_HDF5(H5Pget_virtual_dsetname(creation, mapping, name, sizeof name), descent.name);
   SCOPED_ID holder = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);

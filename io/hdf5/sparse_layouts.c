@@ -46,20 +46,18 @@ static spate_status read_binsparse_keys(struct hdf5_file *file, const json_t *ke
   struct text structure = json_text_at(keys, "structure");
   const json_t *shape = json_object_get(keys, "shape");
   if (!text_is_any(format, "CSR|CSC|DCSR|DCSC|COO|COOR|COOC"))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: %s has the Binsparse format '%.*s', which is no sparse matrix", file->path,
-                matrix->group, QUOTED(format));
+    return FILE_FAIL(file, "%s has the Binsparse format '%.*s', which is no sparse matrix",
+                     matrix->group, QUOTED(format));
   if (!json_count(json_array_get(shape, 0), &matrix->rows) ||
       !json_count(json_array_get(shape, 1), &matrix->columns))
-    return FAIL(SPATE_ERROR_INPUT, "%s: the Binsparse description of %s has no valid shape",
-                file->path, matrix->group);
+    return FILE_FAIL(file, "the Binsparse description of %s has no valid shape", matrix->group);
   matrix->has_count = json_count(json_object_get(keys, "number_of_stored_values"), &matrix->count);
   matrix->is_triangle = text_is_any(structure, "symmetric_lower|symmetric_upper|hermitian_lower|"
                                                "hermitian_upper|skew_symmetric_lower|"
                                                "skew_symmetric_upper");
   if (!matrix->is_triangle && structure.length > 0 && !text_is(structure, "general"))
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has the unknown Binsparse structure '%.*s'", file->path,
-                matrix->group, QUOTED(structure));
+    return FILE_FAIL(file, "%s has the unknown Binsparse structure '%.*s'", matrix->group,
+                     QUOTED(structure));
   const char *type = json_text_at(json_object_get(keys, "data_types"), "values").start;
   matrix->values_are_shared = strstr(type, "iso[") != NULL;
   matrix->values_are_interleaved = strstr(type, "complex[") != NULL;
@@ -84,8 +82,8 @@ static spate_status describe_binsparse(struct hdf5_file *file, struct sparse_mat
   json_error_t error;
   json_t *root = json_loads(text, 0, &error);
   if (!root)
-    return FAIL(SPATE_ERROR_INPUT, "%s: the attribute 'binsparse' of %s is not JSON: %s",
-                file->path, matrix->group, error.text);
+    return FILE_FAIL(file, "the attribute 'binsparse' of %s is not JSON: %s", matrix->group,
+                     error.text);
   spate_status status = read_binsparse_keys(file, json_object_get(root, "binsparse"), matrix);
   json_decref(root);
   return status;
@@ -130,8 +128,7 @@ static spate_status describe_scipy(struct hdf5_file *file, struct sparse_matrix 
     TRY(find_anndata_names(file, matrix));
   }
   if (!text_is_any(whole_text(encoding), "csr|csc|csr_matrix|csc_matrix"))
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has the unknown encoding '%s'", file->path, group,
-                encoding);
+    return FILE_FAIL(file, "%s has the unknown encoding '%s'", group, encoding);
   matrix->rows = shape[0];
   matrix->columns = shape[1];
   matrix->by_column = text_is_any(whole_text(encoding), "csc|csc_matrix");

@@ -97,19 +97,10 @@ spate_status sparse_matrix_find(struct hdf5_file *file, const char *group, const
     return take_datasets(file, plain, datasets, matrix);
   TRY(group ? find_in_group(file, plain, matrix) : find_only_graph(file, matrix));
   if (!is_graph(matrix))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: the matrix %s is rectangular (%" PRIu64 " x %" PRIu64
-                "), and only a square one is a graph",
-                file->path, matrix->group, matrix->rows, matrix->columns);
-  return SPATE_OK;
-}
-
-spate_status open_integer_list(struct hdf5_file *file, const char *path,
-                               struct hdf5_dataset *dataset) {
-  TRY(hdf5_open_dataset(file, path, dataset));
-  if (dataset->columns != 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s is %" PRIu64 " x %" PRIu64 ", not a list of integers",
-                file->path, path, dataset->rows, dataset->columns);
+    return FILE_FAIL(file,
+                     "the matrix %s is rectangular (%" PRIu64 " x %" PRIu64
+                     "), and only a square one is a graph",
+                     matrix->group, matrix->rows, matrix->columns);
   return SPATE_OK;
 }
 
@@ -143,9 +134,8 @@ spate_status matrix_values_open(struct hdf5_file *file, const struct sparse_matr
   uint64_t needed = (values->shared ? 1 : count) << values->interleaved;
   if (dataset->columns != 1 || dataset->rows < needed ||
       (matrix->sources && !matrix->has_shape && dataset->rows > needed))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: %s is %" PRIu64 " x %" PRIu64 ", not a list of %" PRIu64 " values", file->path,
-                matrix->values, dataset->rows, dataset->columns, needed);
+    return FILE_FAIL(file, "%s is %" PRIu64 " x %" PRIu64 ", not a list of %" PRIu64 " values",
+                     matrix->values, dataset->rows, dataset->columns, needed);
   if (values->shared)
     TRY(read_stored_values(values, 0, 1, &values->shared_weight));
   values->present = !values->shared || values->shared_weight != 1;

@@ -62,7 +62,3 @@ spate_status matrix_values_read(const struct matrix_values *values, uint64_t fir
 /* The same, in words. They must be wide if any value needs that. */
 spate_status matrix_values_read_words(const struct matrix_values *values, uint64_t first,
                                       uint64_t count, struct weights weights);
-
-/* Opens a dataset that must hold integers, in one dimension. */
-spate_status open_integer_list(struct hdf5_file *file, const char *path,
-                               struct hdf5_dataset *dataset);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "io/hdf5/call.h"
-#include "io/hdf5/categorical.h"
 
 enum { STRINGS_PER_READ = 4096, OFFSETS_PER_WRITE = 1 << 16 };
 
@@ -58,40 +57,29 @@ spate_status hdf5_write_labels(struct hdf5_file *file, const char *name, const c
   return hdf5_transfer(&dataset, mine, type, cells);
 }
 
-static spate_status open_member(struct hdf5_file *file, const char *group, const char *member,
-                                struct hdf5_dataset *dataset) {
-  char path[PATH_MAX];
-  TRY(hdf5_open_dataset(file, member_path(path, group, member), dataset));
-  if (dataset->columns != 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s is not a list", file->path, path);
-  return SPATE_OK;
-}
-
 static spate_status read_offsets_and_bytes(struct hdf5_file *file, const char *group,
                                            struct share run, struct pool *pool,
                                            struct string_table *table) {
+  char path[PATH_MAX];
   struct hdf5_dataset offsets;
   struct hdf5_dataset bytes;
-  TRY(open_member(file, group, "offsets", &offsets));
-  TRY(open_member(file, group, "bytes", &bytes));
-  TRY(HOST_ARRAY(pool, table->offsets, run.count + 1));
-  TRY(hdf5_read(&offsets, run.first, run.count + 1, HDF5_U64, table->offsets));
+  TRY(open_integer_list(file, member_path(path, group, "offsets"), &offsets));
+  TRY(open_integer_list(file, member_path(path, group, "bytes"), &bytes));
+  struct share bounds = {run.first, run.count + 1};
+  TRY(hdf5_read_new(&offsets, bounds, HDF5_U64, pool, (void *)&table->offsets));
   uint64_t start = table->offsets[0];
   uint64_t end = table->offsets[run.count];
   for (uint64_t i = 0; i <= run.count; i++)
     if (i ? table->offsets[i] < table->offsets[i - 1] : run.first == 0 && start != 0)
-      return FAIL(SPATE_ERROR_INPUT,
-                  "%s: %s must start at 0 and never fall, as entry %" PRIu64 " does not",
-                  file->path, offsets.name, run.first + i);
+      return FILE_FAIL(file, "%s must start at 0 and never fall, as entry %" PRIu64 " does not",
+                       offsets.name, run.first + i);
   if (run.first + run.count + 1 == offsets.rows ? end != bytes.rows : end > bytes.rows)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path,
-                bytes.name, bytes.rows, end);
+    return FILE_FAIL(file, "%s has %" PRIu64 " values, not %" PRIu64, bytes.name, bytes.rows, end);
   for (uint64_t i = 0; i <= run.count; i++)
     table->offsets[i] -= start;
-  TRY(HOST_ARRAY(pool, table->bytes, end - start));
-  TRY(hdf5_read(&bytes, start, end - start, HDF5_U8, table->bytes));
   table->count = run.count;
-  return SPATE_OK;
+  struct share text = {start, end - start};
+  return hdf5_read_new(&bytes, text, HDF5_U8, pool, (void *)&table->bytes);
 }
 
 static spate_status add_variable(char *const *strings, uint64_t count, struct pool *pool,
@@ -126,13 +114,87 @@ static spate_status read_cells(const struct hdf5_dataset *dataset, hid_t type, h
   return SPATE_OK;
 }
 
+/* AnnData's categorical columns, whose rows hold the places of their strings in a second list. */
+struct categorical {
+  char codes[PATH_MAX];
+  char categories[PATH_MAX];
+};
+
+static bool categorical_find(const struct hdf5_file *file, const char *name,
+                             struct categorical *column) {
+  const char *slash = strrchr(name, '/');
+  *column = (struct categorical){0};
+  if (slash && hdf5_has_dataset(file, name)) { /* as AnnData 0.7 wrote it */
+    text_append(column->codes, PATH_MAX, "%s", name);
+    text_append(column->categories, PATH_MAX, "%.*s/__categories%s", (int)(slash - name), name,
+                slash);
+    if (!hdf5_has_attribute(file, name, "categories"))
+      return false;
+  } else {
+    text_append(column->codes, PATH_MAX, "%s/codes", name);
+    text_append(column->categories, PATH_MAX, "%s/categories", name);
+  }
+  if (hdf5_has_group(file, column->categories)) /* a nullable array */
+    text_append(column->categories, PATH_MAX, "/values");
+  return hdf5_has_dataset(file, column->codes) && hdf5_has_dataset(file, column->categories);
+}
+
+static spate_status read_codes(struct hdf5_file *file, const struct categorical *column,
+                               struct share run, uint64_t categories, int64_t *codes) {
+  struct hdf5_dataset dataset;
+  TRY(hdf5_open_dataset(file, column->codes, &dataset));
+  if (dataset.holds != HDF5_INTEGERS || dataset.columns != 1)
+    return FILE_FAIL(file, "%s is not a list of integers", column->codes);
+  TRY(hdf5_read(&dataset, run.first, run.count, HDF5_I64, codes));
+  for (uint64_t row = 0; row < run.count; row++)
+    if ((uint64_t)codes[row] >= categories)
+      return FILE_FAIL(file,
+                       "entry %" PRIu64 " of %s is %" PRId64 ", which names none of its %" PRIu64
+                       " categories",
+                       run.first + row, column->codes, codes[row], categories);
+  return SPATE_OK;
+}
+
+/* It takes memory in proportion to the run, however many categories there are. */
+static spate_status categorical_read(struct hdf5_file *file, const struct categorical *column,
+                                     struct share run, struct pool *pool,
+                                     struct string_table *table) {
+  SCOPED_POOL(scratch);
+  uint64_t categories;
+  int64_t *codes;
+  uint64_t *places; /* of each row's string in `found` */
+  struct string_table found = {0};
+  TRY(HOST_ARRAY(&scratch, codes, run.count));
+  TRY(HOST_ARRAY(&scratch, places, run.count));
+  TRY(hdf5_count_strings(file, column->categories, &categories));
+  TRY(read_codes(file, column, run, categories, codes));
+  uint64_t most = max_u64(run.count, STRINGS_PER_READ);
+  for (uint64_t first = 0; first < categories; first += most) {
+    SCOPED_POOL(piece_pool);
+    struct string_table piece = {0};
+    struct share part = {first, min_u64(most, categories - first)};
+    TRY(hdf5_read_some_strings(file, column->categories, part, &piece_pool, &piece));
+    for (uint64_t row = 0; row < run.count; row++) {
+      uint64_t index = (uint64_t)codes[row] - first;
+      if (index >= part.count)
+        continue;
+      places[row] = found.count;
+      TRY(string_table_add(&found, &scratch, string_table_get(&piece, index)));
+    }
+  }
+  for (uint64_t row = 0; row < found.count; row++)
+    TRY(string_table_add(table, pool, string_table_get(&found, places[row])));
+  return SPATE_OK;
+}
+
 spate_status hdf5_count_strings(struct hdf5_file *file, const char *name, uint64_t *count) {
   struct hdf5_dataset dataset;
   struct categorical column;
   if (categorical_find(file, name, &column))
     name = column.codes;
+  char path[PATH_MAX];
   bool has_offsets = hdf5_has_group(file, name);
-  TRY(has_offsets ? open_member(file, name, "offsets", &dataset)
+  TRY(has_offsets ? open_integer_list(file, member_path(path, name, "offsets"), &dataset)
                   : hdf5_open_dataset(file, name, &dataset));
   *count = dataset.rows - (has_offsets && dataset.rows > 0);
   return SPATE_OK;
@@ -151,7 +213,7 @@ spate_status hdf5_read_some_strings(struct hdf5_file *file, const char *name, st
   bool is_compound = dataset.holds == HDF5_COMPOUND;
   SCOPED_ID string = is_compound ? H5Tget_member_type(stored, 0) : H5Tcopy(stored);
   if (H5Tget_class(string) != H5T_STRING || dataset.columns != 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s is not a list of strings", file->path, name);
+    return FILE_FAIL(file, "%s is not a list of strings", name);
   if (!is_compound)
     return read_cells(&dataset, string, string, run, pool, table);
   SCOPED_ID wrapper = H5Tcreate(H5T_COMPOUND, H5Tget_size(string));

@@ -7,12 +7,12 @@
 #include "io/table/separator.h"
 #include "io/text/ntriples.h"
 
-/* Keeps the latest error's text as a warning, if it is the first of its sort. */
-#define DOUBT(parser, doubt, blame)                                                                \
+/* Keeps a warning about the latest line, if it is the first of its sort. */
+#define WARN_ONCE(parser, sort, ...)                                                               \
   do {                                                                                             \
-    if (!*(parser)->doubts[doubt]) {                                                               \
-      blame;                                                                                       \
-      text_append((parser)->doubts[doubt], ERROR_MESSAGE_BYTES, "%s", spate_error_message());      \
+    if (!*(parser)->warnings[sort]) {                                                              \
+      line_reader_blame((parser)->reader, __VA_ARGS__);                                            \
+      text_append((parser)->warnings[sort], ERROR_MESSAGE_BYTES, "%s", spate_error_message());     \
     }                                                                                              \
   } while (0)
 
@@ -42,20 +42,18 @@ static spate_status respell(struct edge_parser *parser, struct text *id,
     return SPATE_OK;
   if (parse_whole(*id, &whole)) {
     if (may_mean_another_number(*id))
-      DOUBT(parser, DOUBT_SPELLING,
-            line_reader_blame(parser->reader,
-                              "'%.*s' is read as %" PRId64
-                              "; if a spreadsheet has grouped or rounded its "
-                              "digits, save the ids again as plain integers",
-                              QUOTED(*id), whole));
+      WARN_ONCE(parser, WARN_SPELLING,
+                "'%.*s' is read as %" PRId64
+                "; if a spreadsheet has grouped or rounded its digits, "
+                "save the ids again as plain integers",
+                QUOTED(*id), whole);
     *id = integer_text(digits, whole);
     parser->has_respelt = true;
   } else if (is_missing(*id)) {
-    DOUBT(parser, DOUBT_MISSING_END,
-          line_reader_blame(parser->reader,
-                            "'%.*s' among numbers is a missing id, so rows such as this give no "
-                            "edge%s",
-                            QUOTED(*id), id->length ? "; if it is a name, give --as-typed" : ""));
+    WARN_ONCE(parser, WARN_MISSING_END,
+              "'%.*s' among numbers is a missing id, so rows such as this give no "
+              "edge%s",
+              QUOTED(*id), id->length ? "; if it is a name, give --as-typed" : "");
     id->length = 0;
     parser->has_respelt = true;
   } else if (!parse_real(*id, &value)) {
@@ -121,22 +119,19 @@ static spate_status read_value(struct edge_parser *parser, struct text text, dou
   if (!parse_weight(text, value))
     return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
   if (isnan(*value))
-    DOUBT(parser, DOUBT_WEIGHT,
-          line_reader_blame(
-              parser->reader,
+    WARN_ONCE(parser, WARN_WEIGHT,
               "the weight '%.*s' is missing, and rows such as this still count as edges",
-              QUOTED(text)));
+              QUOTED(text));
   if (isinf(*value) && !is_spelt_infinite(text))
     return LINE_FAIL(parser->reader,
                      "the weight '%.*s' is too large for a double; write inf for an edge that a "
                      "search by weight must not take",
                      QUOTED(text));
   if (fabs(*value) == DBL_TRUE_MIN)
-    DOUBT(parser, DOUBT_TINY,
-          line_reader_blame(parser->reader,
-                            "weights as small as '%.*s' are read as 5e-324 in size, the least that "
-                            "a double holds above zero",
-                            QUOTED(text)));
+    WARN_ONCE(parser, WARN_TINY,
+              "weights as small as '%.*s' are read as 5e-324 in size, the least that "
+              "a double holds above zero",
+              QUOTED(text));
   /* Semicolons go with decimal commas. */
   if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
       parser->layout->separator != ';' && !is_dictionary(text))
@@ -225,8 +220,7 @@ static spate_status check_width(const struct edge_parser *parser, const struct r
   if (!layout->declares_vertices)
     text_append(advice, sizeof advice,
                 "; start a line with # if it is no edge, quote a name that holds a separator, give "
-                "%s%s, or --separator if something "
-                "else parts the fields",
+                "%s%s, or --separator if something else parts the fields",
                 strcmp(layout->format, "triples") == 0
                     ? "--format sif if a row may have any number of targets"
                     : "--format adjacency or metis if the lines list neighbours",
@@ -408,17 +402,10 @@ static spate_status parse_dense(struct edge_parser *parser) {
   }
 }
 
-void blame_comment(const struct line_reader *reader, struct text line) {
-  line_reader_blame(reader,
-                    "lines such as '%.*s' are skipped as comments; if ids start with # or %%, put "
-                    "them in quotes, or give --comment none for a file without comments",
-                    QUOTED(line));
-}
-
 /* Such a line may be an edge from "#tag", or from a spreadsheet's "#N/A". */
 static void check_comment(struct edge_parser *parser, struct text line) {
   const struct text_layout *layout = parser->layout;
-  if (*parser->doubts[DOUBT_COMMENT] || layout->declares_vertices ||
+  if (*parser->warnings[WARN_COMMENT] || layout->declares_vertices ||
       layout->body == BODY_NTRIPLES || layout->comments.is_given ||
       !has_marked_id(line, layout->separator))
     return;
@@ -433,7 +420,7 @@ static void check_comment(struct edge_parser *parser, struct text line) {
                 &id) &&
       (!may_hold_names || find_end_headings(&row, NULL).match == MATCH_WORDS))
     return;
-  DOUBT(parser, DOUBT_COMMENT, blame_comment(parser->reader, line));
+  WARN_ONCE(parser, WARN_COMMENT, MAY_BE_NO_COMMENT, QUOTED(line));
 }
 
 spate_status parse_body(struct edge_parser *parser) {

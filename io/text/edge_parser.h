@@ -4,14 +4,14 @@
 #include "io/edge_list.h"
 #include "io/text/layout.h"
 
-/* Of each, the first line is warned of. */
-enum doubt {
-  DOUBT_COMMENT,
-  DOUBT_MISSING_END,
-  DOUBT_SPELLING,
-  DOUBT_WEIGHT,
-  DOUBT_TINY,
-  DOUBT_COUNT
+/* Only the first line of each sort is warned of. */
+enum row_warning {
+  WARN_COMMENT,
+  WARN_MISSING_END,
+  WARN_SPELLING,
+  WARN_WEIGHT,
+  WARN_TINY,
+  WARNINGS
 };
 
 struct edge_parser {
@@ -26,7 +26,7 @@ struct edge_parser {
   bool has_respelt; /* or has passed over a missing id */
   uint64_t entries;
   bool warned_of_header;
-  char doubts[DOUBT_COUNT][ERROR_MESSAGE_BYTES]; /* the caller warns, as only rank 0 is heard */
+  char warnings[WARNINGS][ERROR_MESSAGE_BYTES]; /* the caller warns, as only rank 0 is heard */
 };
 
 spate_status parse_body(struct edge_parser *parser);
@@ -38,9 +38,11 @@ spate_status parse_vertex_file(struct team *team, const char *path, const struct
 /* Whether this is the heading of a column of vertices. */
 bool is_vertex_heading(struct text field);
 
-/* For vertex_file.c: adds a vertex, and words the warning of a comment that may be none. */
+/* For vertex_file.c. */
 spate_status parse_vertex(struct edge_parser *parser, struct text id);
-void blame_comment(const struct line_reader *reader, struct text line);
+#define MAY_BE_NO_COMMENT                                                                          \
+  "lines such as '%.*s' are skipped as comments; if ids start with # or %%, put them in quotes, "  \
+  "or give --comment none for a file without comments"
 
 /* For edge_parser.c: takes the lines in the reader's buffer, up to the first that is more than two
  * integers and a weight. It is the same to the result whether it is called. */

@@ -47,7 +47,7 @@ static spate_status find_columns(struct hdf5_file *file, struct result_list *job
     job->rows = job->numbers.rows;
   }
   if ((reach && job->reach.rows != job->rows) || job->reach.columns > 1 || job->numbers.columns > 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s: its columns are not lists of one length", file->path);
+    return FILE_FAIL(file, "its columns are not lists of one length");
   return SPATE_OK;
 }
 
@@ -89,7 +89,7 @@ static spate_status read_batch(struct hdf5_file *file, const struct result_list 
   for (uint64_t i = 0; i < ids.count; i++) {
     if (found[i] == NO_VERTEX) {
       (void)graph_fail_as_unknown(graph, string_table_get(&ids, i));
-      return FAIL(SPATE_ERROR_INPUT, "%s: %s", file->path, spate_error_message());
+      return FILE_FAIL(file, "%s", spate_error_message());
     }
     TRY(vertex_list_add(job->list, found[i]));
   }
@@ -127,5 +127,5 @@ spate_status pair_list_read_routes(struct hdf5_file *file, void *user) {
   TRY(read_rows(file, &ends[1], (struct result_rows){"target"}));
   return ends[0].count == ends[1].count
              ? SPATE_OK
-             : FAIL(SPATE_ERROR_INPUT, "%s: its columns are not lists of one length", file->path);
+             : FILE_FAIL(file, "its columns are not lists of one length");
 }

@@ -120,8 +120,8 @@ spate_status graph_read_names(spate_graph *graph, const char *dataset) {
   uint64_t count;
   TRY(hdf5_count_strings(file, dataset, &count));
   if (count != graph->edges.vertex_count)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " names for %" PRIu32 " vertices",
-                file->path, dataset, count, graph->edges.vertex_count);
+    return FILE_FAIL(file, "%s has %" PRIu64 " names for %" PRIu32 " vertices", dataset, count,
+                     graph->edges.vertex_count);
   struct string_table slab = {0};
   TRY(hdf5_read_some_strings(file, dataset, team_share(file->team, count), &graph->pool, &slab));
   return vertex_ids_adopt_names(&graph->ids, file->team, &graph->pool, &slab, count);
@@ -133,20 +133,19 @@ static spate_status read_numbers(spate_graph *graph) {
   struct hdf5_dataset dataset;
   TRY(hdf5_open_dataset(file, "vertex_ids", &dataset));
   if (dataset.rows != count || dataset.columns != 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids has %" PRIu64 " values, not a list of %" PRIu64,
-                file->path, dataset.rows * dataset.columns, count);
+    return FILE_FAIL(file, "vertex_ids has %" PRIu64 " values, not a list of %" PRIu64,
+                     dataset.rows * dataset.columns, count);
   struct share own = team_share(file->team, count);
   int64_t *slab;
   int64_t before = 0;
-  TRY(HOST_ARRAY(&graph->pool, slab, own.count));
-  TRY(hdf5_read(&dataset, own.first, own.count, HDF5_I64, slab));
+  TRY(hdf5_read_new(&dataset, own, HDF5_I64, &graph->pool, (void *)&slab));
   if (own.first > 0)
     TRY(hdf5_read(&dataset, own.first - 1, 1, HDF5_I64, &before));
   bool must_ascend = !hdf5_has_attribute(file, "/", UNORDERED_NAME);
   for (uint64_t i = 0; must_ascend && i < own.count; before = slab[i++])
     if (own.first + i > 0 && slab[i] <= before)
-      return FAIL(SPATE_ERROR_INPUT, "%s: vertex_ids must ascend, as entry %" PRIu64 " does not",
-                  file->path, own.first + i);
+      return FILE_FAIL(file, "vertex_ids must ascend, as entry %" PRIu64 " does not",
+                       own.first + i);
   return vertex_ids_adopt_numbers(&graph->ids, file->team, &graph->pool, slab, count);
 }
 

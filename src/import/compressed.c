@@ -51,10 +51,10 @@ static spate_status fail_as_out_of_range(const struct hdf5_dataset *dataset, uin
   uint64_t i = 0;
   while (values[i] < vertices)
     i++;
-  return FAIL(SPATE_ERROR_INPUT,
-              "%s: entry %" PRIu64 " of %s is %" PRIu32 ", which is out of range for %" PRIu32
-              " vertices",
-              dataset->file->path, first + i, dataset->name, values[i], vertices);
+  return FILE_FAIL(dataset->file,
+                   "entry %" PRIu64 " of %s is %" PRIu32 ", which is out of range for %" PRIu32
+                   " vertices",
+                   first + i, dataset->name, values[i], vertices);
 }
 
 static spate_status read_entries(struct slab *slab, uint64_t first,
@@ -91,19 +91,10 @@ static spate_status read_slab(void *state, uint64_t first, const struct edge_bat
   return read_entries(slab, first, &entries);
 }
 
-/* The last row that starts at the entry or before. Whatever the pointers hold, this never falls as
- * the entry rises, so that the ranks' runs of rows cover them all, and all are checked. */
+/* The last row that starts at the entry or before, as the first row does. */
 static spate_status find_row(const struct hdf5_dataset *pointers, uint64_t entry, uint64_t *row) {
-  *row = 0;
-  for (uint64_t high = pointers->rows - 1; *row < high;) {
-    uint64_t middle = high - (high - *row) / 2;
-    uint64_t start;
-    TRY(hdf5_read(pointers, middle, 1, HDF5_U64, &start));
-    if (start <= entry)
-      *row = middle;
-    else
-      high = middle - 1;
-  }
+  TRY(hdf5_lower_bound(pointers, entry + 1, row));
+  *row -= *row > 0;
   return SPATE_OK;
 }
 
@@ -112,10 +103,9 @@ static spate_status read_pointers(const struct hdf5_dataset *pointers, struct sh
   TRY(hdf5_read(pointers, rows.first, rows.count + 1, HDF5_U64, starts));
   for (uint64_t row = 1; row <= rows.count; row++)
     if (starts[row] < starts[row - 1])
-      return FAIL(SPATE_ERROR_INPUT,
-                  "%s: the offsets in %s fall, from %" PRIu64 " to %" PRIu64 " at entry %" PRIu64,
-                  pointers->file->path, pointers->name, starts[row - 1], starts[row],
-                  rows.first + row);
+      return FILE_FAIL(pointers->file,
+                       "the offsets in %s fall, from %" PRIu64 " to %" PRIu64 " at entry %" PRIu64,
+                       pointers->name, starts[row - 1], starts[row], rows.first + row);
   return SPATE_OK;
 }
 
@@ -147,11 +137,11 @@ static spate_status load_rows(const struct sparse_matrix *matrix,
                               struct slab *slab) {
   struct hdf5_file *file = pointers->file;
   const struct team *team = file->team;
-  uint64_t last_row;
+  uint64_t last_row = pointers->rows - 1;
   if (team->rank > 0)
     TRY(find_row(pointers, entries.first, &slab->first_row));
-  TRY(find_row(pointers, team->rank + 1 < team->size ? entries.first + entries.count : UINT64_MAX,
-               &last_row));
+  if (team->rank + 1 < team->size)
+    TRY(find_row(pointers, entries.first + entries.count, &last_row));
   uint64_t rows = min_u64(last_row + 1, pointers->rows - 1) - slab->first_row;
   /* A rank's entries may span nearly all rows, if most are empty. */
   uint64_t fair_rows = entries.count + team_share(team, slab->vertices).count;
@@ -164,8 +154,8 @@ static spate_status load_rows(const struct sparse_matrix *matrix,
   if (matrix->majors)
     TRY(open_integer_list(file, matrix->majors, &majors));
   if (matrix->majors && majors.rows != pointers->rows - 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s: %s has %" PRIu64 " values, not %" PRIu64, file->path,
-                matrix->majors, majors.rows, pointers->rows - 1);
+    return FILE_FAIL(file, "%s has %" PRIu64 " values, not %" PRIu64, matrix->majors, majors.rows,
+                     pointers->rows - 1);
   for (uint64_t done = 0; done < rows; done += ROWS_PER_READ)
     TRY(add_filled_rows(pointers, &majors,
                         (struct share){slab->first_row + done, min_u64(ROWS_PER_READ, rows - done)},
@@ -176,11 +166,10 @@ static spate_status load_rows(const struct sparse_matrix *matrix,
 static spate_status count_entries(const struct sparse_matrix *matrix,
                                   const struct hdf5_dataset *pointers, const struct slab *slab,
                                   uint64_t *entries) {
-  const char *path = pointers->file->path;
   if (matrix->majors ? pointers->rows == 0 : pointers->rows != matrix->rows + 1)
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: %s has %" PRIu64 " offsets, which does not suit %" PRIu64 " vertices", path,
-                pointers->name, pointers->rows, matrix->rows);
+    return FILE_FAIL(pointers->file,
+                     "%s has %" PRIu64 " offsets, which does not suit %" PRIu64 " vertices",
+                     pointers->name, pointers->rows, matrix->rows);
   uint64_t start;
   TRY(hdf5_read(pointers, 0, 1, HDF5_U64, &start));
   TRY(hdf5_read(pointers, pointers->rows - 1, 1, HDF5_U64, entries));
@@ -189,10 +178,10 @@ static spate_status count_entries(const struct sparse_matrix *matrix,
   bool fits = strcmp(matrix->format, "matlab") == 0 ? *entries <= stored : *entries == stored;
   uint64_t expected = fits && matrix->has_count ? matrix->count : stored;
   if (start != 0 || !fits || (matrix->has_count && *entries != matrix->count))
-    return FAIL(SPATE_ERROR_INPUT,
-                "%s: the offsets in %s run from %" PRIu64 " to %" PRIu64
-                ", not from 0 to the %" PRIu64 " entries",
-                path, pointers->name, start, *entries, expected);
+    return FILE_FAIL(pointers->file,
+                     "the offsets in %s run from %" PRIu64 " to %" PRIu64
+                     ", not from 0 to the %" PRIu64 " entries",
+                     pointers->name, start, *entries, expected);
   return SPATE_OK;
 }
 

@@ -1,46 +1,24 @@
 #include "src/import/heavier_edges.h"
 
-/* Whatever the list holds, this never falls as the arc rises, so the ranks' runs cover it. */
-static spate_status count_before(const struct hdf5_dataset *arcs, uint64_t arc, uint64_t *count) {
-  *count = 0;
-  for (uint64_t high = arcs->rows; *count < high;) {
-    uint64_t middle = *count + (high - *count) / 2;
-    uint64_t value;
-    TRY(hdf5_read(arcs, middle, 1, HDF5_U64, &value));
-    if (value < arc)
-      *count = middle + 1;
-    else
-      high = middle;
-  }
-  return SPATE_OK;
-}
-
-static spate_status read_run(spate_graph *graph, const char *name, enum hdf5_type type,
-                             struct share run, void *pointer) {
-  struct hdf5_dataset dataset;
-  void *values;
-  TRY(open_integer_list(&graph->file, name, &dataset));
-  TRY(pool_allocate(&graph->pool, (void *)&values, run.count,
-                    type == HDF5_U64 ? sizeof(uint64_t) : sizeof(uint32_t), name));
-  memcpy(pointer, (void *)&values, sizeof values);
-  return hdf5_read(&dataset, run.first, run.count, type, values);
-}
-
 spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
                                 struct heavier_edges *heavier) {
   struct hdf5_dataset list;
+  struct hdf5_dataset targets;
+  struct hdf5_dataset kinds;
   struct share run;
   TRY(open_integer_list(&graph->file, "heavier/arcs", &list));
+  TRY(open_integer_list(&graph->file, "heavier/targets", &targets));
+  TRY(open_integer_list(&graph->file, "heavier/kinds", &kinds));
   uint64_t end = heavier->total = list.rows;
-  TRY(count_before(&list, arcs.first, &run.first));
+  TRY(hdf5_lower_bound(&list, arcs.first, &run.first));
   if (graph->file.team->rank + 1 < graph->file.team->size)
-    TRY(count_before(&list, arcs.first + arcs.count, &end));
+    TRY(hdf5_lower_bound(&list, arcs.first + arcs.count, &end));
   struct edge_batch *edges = &heavier->edges;
   edges->count = run.count = end - run.first;
   TRY(HOST_ARRAY(&graph->pool, edges->sources, run.count));
-  TRY(read_run(graph, "heavier/arcs", HDF5_U64, run, (void *)&heavier->arcs));
-  TRY(read_run(graph, "heavier/targets", HDF5_U32, run, (void *)&edges->targets));
-  TRY(read_run(graph, "heavier/kinds", HDF5_U32, run, (void *)&edges->kinds));
+  TRY(hdf5_read_new(&list, run, HDF5_U64, &graph->pool, (void *)&heavier->arcs));
+  TRY(hdf5_read_new(&targets, run, HDF5_U32, &graph->pool, (void *)&edges->targets));
+  TRY(hdf5_read_new(&kinds, run, HDF5_U32, &graph->pool, (void *)&edges->kinds));
   struct matrix_values weights;
   TRY(matrix_values_open(&graph->file, &(struct sparse_matrix){.values = "heavier/weights"},
                          heavier->total, &weights));
@@ -52,8 +30,7 @@ spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
     if (heavier->arcs[i] - arcs.first >= arcs.count ||
         edges->targets[i] >= graph->edges.vertex_count ||
         (i > 0 && heavier->arcs[i] < heavier->arcs[i - 1]))
-      return FAIL(SPATE_ERROR_INPUT, "%s: the edges of /heavier are out of order or out of range",
-                  graph->file.path);
+      return FILE_FAIL(&graph->file, "the edges of /heavier are out of order or out of range");
   return SPATE_OK;
 }
 

@@ -1,8 +1,23 @@
-/* Text files. Rank 0 reads the head, and text_body.c the rest. */
+/* Text files. Rank 0 reads the head. The ranks share the body if it is an uncompressed list of
+ * numbers; otherwise rank 0 parses it and scatters the edges. */
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "src/import/text_body.h"
+#include "io/text/edge_parser.h"
+#include "src/ids/numeric_ids.h"
+#include "src/import/open.h"
+#include "src/import/scatter.h"
+
+struct text_job {
+  const struct opening *opening;
+  struct team *team;
+  struct pool *scratch;
+  struct line_reader reader; /* on rank 0 */
+  struct text_layout layout;
+  struct edge_list list;
+  struct scatter scatter; /* of the list */
+  uint64_t entries;
+};
 
 static spate_status read_head(struct text_job *job) {
   const struct opening *opening = job->opening;
@@ -24,7 +39,9 @@ static spate_status read_head(struct text_job *job) {
 }
 
 /* Graphalytics keeps the vertices of NAME.e in NAME.v. */
-static spate_status read_vertex_file(struct text_job *job) {
+static spate_status read_head_and_vertices(void *user) {
+  struct text_job *job = user;
+  TRY(read_head(job));
   const char *path = job->opening->options.vertices;
   char sibling[PATH_MAX] = "";
   if (!path && has_extension(job->opening->path, "e")) {
@@ -40,6 +57,112 @@ static spate_status read_vertex_file(struct text_job *job) {
     return SPATE_OK;
   text_append(job->layout.description, DESCRIPTION_BYTES, "; vertices from %s", input_name(path));
   return parse_vertex_file(job->team, path, &job->layout, &job->list);
+}
+
+/* The first rank with a warning speaks for all. */
+static spate_status warn_from_any_rank(struct team *team, char warning[ERROR_MESSAGE_BYTES]) {
+  uint64_t earlier;
+  uint64_t all;
+  TRY(team_prefix(team, *warning != 0, &earlier, &all));
+  if (all == 0)
+    return SPATE_OK;
+  uint64_t speaker = *warning && !earlier ? (uint64_t)team->rank : 0;
+  TRY(team_sum(team, &speaker));
+  TRY(team_broadcast(team, warning, ERROR_MESSAGE_BYTES, (int)speaker));
+  team_warn(team, "%s", warning);
+  return SPATE_OK;
+}
+
+/* Rank 0 has held the file open since it read the head, and each rank has now opened its name. */
+static spate_status check_same_file(const struct text_job *job) {
+  TRY(team_agree(job->team, SPATE_OK));
+  return job->team->rank == 0 ? input_file_check_name(input_stream_file(job->reader.stream))
+                              : SPATE_OK;
+}
+
+/* A change explains whatever else went wrong. */
+static spate_status check_unchanged(const struct text_job *job, const struct input_file *own) {
+  TRY(team_agree(job->team, input_file_check(own)));
+  return team_agree(job->team, job->team->rank == 0
+                                   ? input_file_check(input_stream_file(job->reader.stream))
+                                   : SPATE_OK);
+}
+
+static spate_status parse_share(struct text_job *job, bool *met_name) {
+  SCOPED_POOL(scratch);
+  const struct text_layout *layout = &job->layout;
+  uint64_t bytes = layout->file_bytes - min_u64(layout->body_start, layout->file_bytes);
+  struct share own = team_share(job->team, bytes);
+  uint64_t start = layout->body_start + own.first;
+  uint64_t end = start + own.count;
+  struct line_reader reader;
+  struct edge_parser parser = {job->team,
+                               &reader,
+                               layout,
+                               &job->list,
+                               .shares_file = true,
+                               .met_name = job->scatter.kept.has_names};
+  TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
+                             start == layout->body_start));
+  struct input_file file = input_file_of(reader.name, reader.descriptor);
+  TRY(team_agree(job->team, check_same_file(job)));
+  TRY(input_compare_copies(job->team, &file, (struct guarded_bytes){0}));
+  spate_status status = parse_body(&parser);
+  TRY(check_unchanged(job, &file));
+  job->entries = parser.entries;
+  uint64_t earlier;
+  uint64_t all;
+  TRY(team_prefix(job->team, parser.met_name, &earlier, &all));
+  *met_name = all > 0;
+  /* A rank that stopped at a name may have an earlier fault ahead of it. */
+  TRY(team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status));
+  for (enum row_warning sort = 0; !*met_name && sort < WARNINGS; sort++)
+    TRY(warn_from_any_rank(job->team, parser.warnings[sort]));
+  return SPATE_OK;
+}
+
+static spate_status parse_whole_body(void *user) {
+  struct text_job *job = user;
+  struct edge_parser parser = {job->team, &job->reader, &job->layout, &job->list};
+  TRY(parse_body(&parser));
+  for (enum row_warning sort = 0; sort < WARNINGS; sort++)
+    if (*parser.warnings[sort])
+      team_warn(job->team, "%s", parser.warnings[sort]);
+  job->entries = parser.entries;
+  return SPATE_OK;
+}
+
+/* Gives each rank a share of the edges, and the count of entries that it parsed. */
+static spate_status collect_edges(struct text_job *job) {
+  if (job->team->size > 1 && job->layout.file_bytes && job->layout.body == BODY_ROWS) {
+    bool met_name;
+    TRY(parse_share(job, &met_name));
+    if (!met_name)
+      return scatter_hand_over(&job->scatter);
+    edge_list_clear(&job->list);
+    job->entries = 0;
+  }
+  TRY(scatter_run(&job->scatter, parse_whole_body, job));
+  return scatter_hand_over(&job->scatter);
+}
+
+/* Turns the list's ids into stored indices, and gives the graph its ids. */
+static spate_status index_vertices(struct text_job *job, uint32_t *vertices) {
+  spate_graph *graph = job->opening->graph;
+  if (job->layout.declares_vertices) {
+    *vertices = (uint32_t)job->layout.vertices;
+    graph->ids.first = 1;
+    return SPATE_OK;
+  }
+  if (job->list.has_names) {
+    TRY(scatter_name_vertices(&job->scatter, graph));
+    *vertices = (uint32_t)graph->ids.count;
+  } else {
+    TRY(number_vertices(graph, &job->list, vertices));
+  }
+  if (*vertices == 0)
+    return FAIL(SPATE_ERROR_INPUT, "%s is empty: it has no edge and no vertex", job->opening->name);
+  return SPATE_OK;
 }
 
 /* So GAP writes a directed graph as METIS, and DIMACS10 a multigraph. */
@@ -95,17 +218,12 @@ static spate_status describe(spate_graph *graph, const struct text_layout *layou
   return SPATE_OK;
 }
 
-static spate_status read_beginning(void *job) {
-  TRY(read_head(job));
-  return read_vertex_file(job);
-}
-
 static spate_status read_text(struct text_job *job) {
   const struct opening *opening = job->opening;
   spate_graph *graph = opening->graph;
   const struct text_layout *layout = &job->layout;
   job->scatter = scatter_for(job->team, &job->list);
-  TRY(scatter_run(&job->scatter, read_beginning, job));
+  TRY(scatter_run(&job->scatter, read_head_and_vertices, job));
   TRY(team_broadcast(job->team, &job->layout, sizeof job->layout, 0));
   job->list.has_kinds = layout_has(layout, ROLE_KIND);
   job->list.has_weights = layout_has(layout, ROLE_WEIGHT);
@@ -113,7 +231,7 @@ static spate_status read_text(struct text_job *job) {
   TRY(team_sum(job->team, &job->entries));
   TRY(check_count(job));
   uint32_t vertices;
-  TRY(settle_vertices(job, &vertices));
+  TRY(index_vertices(job, &vertices));
   warn_of_sizes(job, vertices);
   enum edge_symmetry symmetry = layout->undirected ? EDGES_MIRRORED : EDGES_DIRECTED;
   if (layout->body == BODY_METIS && !opening->options.undirected)
