@@ -4,8 +4,7 @@
 #include "base/weights.h"
 #include "io/string_table.h"
 
-/* Pairs of 64-bit ids. Most ids fit 32 bits, so the upper halves are kept only once one does not.
- */
+/* Pairs of 64-bit ids. Most ids fit 32 bits, so upper halves are kept only once one does not. */
 struct id_pairs {
   uint64_t count;
   uint64_t capacity;

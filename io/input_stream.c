@@ -1,5 +1,5 @@
-/* One layer passes on what is not gzip, and libarchive what is none of the rest. libarchive could
- * inflate too, but does not verify gzip's checksum. */
+/* The bytes go through gzip_reader and then libarchive, and each leaves alone what it does not
+ * unpack. libarchive could inflate too, but does not verify gzip's checksum. */
 #include "io/input_stream.h"
 
 #include <archive.h>
@@ -32,8 +32,9 @@ static la_ssize_t read_gzip_layer(struct archive *archive, void *user, const voi
   (void)archive;
   struct input_stream *stream = user;
   *block = stream->block;
-  size_t count;
-  stream->failure = gzip_read(&stream->gzip, stream->block, BLOCK_BYTES, &count);
+  size_t count = 0;
+  if (stream->failure == SPATE_OK)
+    stream->failure = gzip_read(&stream->gzip, stream->block, BLOCK_BYTES, &count);
   if (input_file_check(&stream->file) != SPATE_OK) /* a change explains any failure */
     stream->failure = SPATE_ERROR_INPUT;
   else if (stream->failure == SPATE_OK && fault_strikes("read"))

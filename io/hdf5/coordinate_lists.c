@@ -15,8 +15,7 @@ static spate_status open_ends(struct hdf5_file *file, struct coordinate_lists *f
   if (ends[0].dimensions != 2 || (ends[0].rows != 2 && ends[0].columns != 2))
     return FILE_FAIL(file,
                      "%s is %" PRIu64 " x %" PRIu64
-                     ", not 2 x m or m x 2; name the targets too, as "
-                     "in --datasets SRC,DST",
+                     ", not 2 x m or m x 2; name the targets too, as in --datasets SRC,DST",
                      matrix->sources, ends[0].rows, ends[0].columns);
   from->ends_are_rows = ends[0].rows == 2;
   from->entries = from->ends_are_rows ? ends[0].columns : ends[0].rows;

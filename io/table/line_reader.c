@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/fault.h"
@@ -21,8 +19,7 @@ static spate_status read_bytes(struct line_reader *reader, char *to, size_t room
     if (got == 0)
       break;
     if ((got < 0 && errno != EINTR) || fault_strikes("read"))
-      return FAIL(SPATE_ERROR_IO, "cannot read %s: %s", reader->name,
-                  strerror(got < 0 ? errno : EIO));
+      return fail_to_read(reader->name, got < 0 ? errno : EIO);
     *count += got > 0 ? (size_t)got : 0;
   }
   return SPATE_OK;
@@ -71,7 +68,8 @@ static void find_limit(struct line_reader *reader) {
   reader->limit = last ? last + 1 : reader->at;
 }
 
-spate_status line_reader_fill(struct line_reader *reader) {
+/* Makes `at` less than `limit`, unless there are no more lines. */
+static spate_status fill(struct line_reader *reader) {
   while (reader->at == reader->limit && !reader->ended) {
     TRY(interrupt_poll());
     TRY(make_room(reader));
@@ -92,7 +90,7 @@ spate_status line_reader_fill(struct line_reader *reader) {
 
 spate_status line_reader_next(struct line_reader *reader, struct text *line) {
   *line = (struct text){NULL, 0};
-  TRY(line_reader_fill(reader));
+  TRY(fill(reader));
   if (reader->at == reader->limit)
     return SPATE_OK;
   char *end = rawmemchr(reader->at, '\n');
@@ -107,7 +105,7 @@ spate_status line_reader_next(struct line_reader *reader, struct text *line) {
 spate_status line_reader_open(struct line_reader *reader, struct pool *pool, const char *path) {
   *reader = (struct line_reader){.name = input_name(path), .pool = pool, .range_end = UINT64_MAX};
   TRY(input_stream_open(pool, path, &reader->stream));
-  TRY(line_reader_fill(reader));
+  TRY(fill(reader));
   if (memcmp(reader->at, "\xEF\xBB\xBF", 3) == 0)
     reader->at += 3;
   if (memcmp(reader->at, "\xFF\xFE", 2) == 0 || memcmp(reader->at, "\xFE\xFF", 2) == 0)
@@ -155,10 +153,9 @@ void line_reader_rewind(struct line_reader *reader) {
   reader->line = reader->marked_line;
 }
 
-/* Only a failure needs to know, so only a failure pays for it. */
-static uint64_t lines_before_range(const struct line_reader *reader) {
+uint64_t line_in_file(const struct line_reader *reader) {
   char block[1 << 16];
-  uint64_t lines = 0;
+  uint64_t lines = reader->line;
   for (uint64_t done = 0; done < reader->range_start;) {
     ssize_t got = pread(reader->descriptor, block,
                         min_u64(sizeof block, reader->range_start - done), (off_t)done);
@@ -171,15 +168,6 @@ static uint64_t lines_before_range(const struct line_reader *reader) {
   return lines;
 }
 
-void blame_line(const char *name, uint64_t line, const char *format, va_list arguments) {
-  char cause[ERROR_MESSAGE_BYTES];
-  (void)vsnprintf(cause, sizeof cause, format, arguments);
-  error_set("%s, line %" PRIu64 ": %s", name, line, cause);
-}
-
-void line_reader_blame(const struct line_reader *reader, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  blame_line(reader->name, lines_before_range(reader) + reader->line, format, arguments);
-  va_end(arguments);
+void locate_error(const char *name, uint64_t line) {
+  error_set("%s, line %" PRIu64 ": %s", name, line, spate_error_message());
 }

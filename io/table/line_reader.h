@@ -2,8 +2,6 @@
  * none, and a UTF-8 byte-order mark is dropped. */
 #pragma once
 
-#include <stdarg.h>
-
 #include "io/input_stream.h"
 #include "io/text.h"
 
@@ -40,9 +38,6 @@ spate_status line_reader_open(struct line_reader *reader, struct pool *pool, con
 spate_status line_reader_open_range(struct line_reader *reader, struct pool *pool, const char *path,
                                     uint64_t start, uint64_t end, bool at_line_start);
 
-/* Makes `at` less than `limit`, unless there are no more lines. */
-spate_status line_reader_fill(struct line_reader *reader);
-
 /* Without its line end; `start` is NULL after the last. Valid until the next line is taken. */
 spate_status line_reader_next(struct line_reader *reader, struct text *line);
 
@@ -57,11 +52,20 @@ void line_reader_rewind(struct line_reader *reader);
 
 #define HAS_ZERO_BYTE "there is a zero byte, so this is binary data or UTF-16 and not UTF-8 text"
 
-/* Bad input, with the file and the latest line before the message. */
-void line_reader_blame(const struct line_reader *reader, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-#define LINE_FAIL(reader, ...) (line_reader_blame(reader, __VA_ARGS__), SPATE_ERROR_INPUT)
+/* The number of the latest line in the whole file. For a range this reads all that lies before it,
+ * so it is only for messages. */
+uint64_t line_in_file(const struct line_reader *reader);
 
-/* Sets the error, for any line of a file. */
-void blame_line(const char *name, uint64_t line, const char *format, va_list arguments)
-    __attribute__((format(printf, 3, 0)));
+/* Puts the file and the line before the error's message. */
+void locate_error(const char *name, uint64_t line);
+
+/* An error's message, or a warning, about any line of a file. */
+#define ERROR_AT(name, line, ...) (error_set(__VA_ARGS__), locate_error(name, line))
+#define WARN_AT(team, name, line, ...)                                                             \
+  (ERROR_AT(name, line, __VA_ARGS__), team_warn(team, "%s", spate_error_message()))
+
+/* The same about the reader's latest line. LINE_FAIL also gives the status of bad input. */
+#define LINE_ERROR(reader, ...) ERROR_AT((reader)->name, line_in_file(reader), __VA_ARGS__)
+#define LINE_FAIL(reader, ...) (LINE_ERROR(reader, __VA_ARGS__), SPATE_ERROR_INPUT)
+#define LINE_WARN(team, reader, ...)                                                               \
+  WARN_AT(team, (reader)->name, line_in_file(reader), __VA_ARGS__)

@@ -1,21 +1,10 @@
 /* The head of a text file that declares nothing, by the rule of docs/formats.md: a reading accounts
  * for every row and field of a sample, the one with the best evidence for its two ends is taken,
  * and a tie is refused with the flags that settle it. The steps are the separator (separator.c),
- * the rows above the data (table_head.c) and the columns (table_columns.c). */
+ * the rows above the data (head.c) and the columns (columns.c). */
 #include "io/table/table.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "io/table/separator.h"
-
-void table_blame(const struct text_table *table, uint64_t line, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  blame_line(table->name, line, format, arguments);
-  va_end(arguments);
-}
 
 /* Gephi gives each edge's direction as its type. */
 static void warn_of_direction(const struct text_table *table) {
@@ -52,10 +41,10 @@ static spate_status settle_rival(const struct text_table *table, struct rival_se
   const char *other = separator_name(rival.separator);
   uint64_t last = table->sample.rows.count - 1;
   struct text row = string_table_get(&table->sample.rows, last);
-  table_blame(table, table->sample.lines[last],
-              "rows such as '%.*s' %s parted by %ss, but %ss fit too; choose with --separator %s "
-              "or --separator %s",
-              QUOTED(row), rival.fits_as_well ? "may be" : "are read as", name, other, name, other);
+  ERROR_AT(table->name, table->sample.lines[last],
+           "rows such as '%.*s' %s parted by %ss, but %ss fit too; choose with --separator %s "
+           "or --separator %s",
+           QUOTED(row), rival.fits_as_well ? "may be" : "are read as", name, other, name, other);
   if (!rival.fits_as_well)
     team_warn(table->team, "%s", spate_error_message());
   return rival.fits_as_well ? SPATE_ERROR_INPUT : SPATE_OK;

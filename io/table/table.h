@@ -18,11 +18,8 @@ struct text_table {
 };
 
 /* Both name the file and the line before the message. */
-void table_blame(const struct text_table *table, uint64_t line, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-#define TABLE_FAIL(table, ...) (table_blame(table, __VA_ARGS__), SPATE_ERROR_INPUT)
-#define TABLE_WARN(table, ...)                                                                     \
-  (table_blame(table, __VA_ARGS__), team_warn((table)->team, "%s", spate_error_message()))
+#define TABLE_FAIL(table, ...) (ERROR_AT((table)->name, __VA_ARGS__), SPATE_ERROR_INPUT)
+#define TABLE_WARN(table, ...) WARN_AT((table)->team, (table)->name, __VA_ARGS__)
 
 /* The first row that names the ends, or MOST_HEAD_ROWS. */
 uint64_t find_named_header(const struct text_table *table);

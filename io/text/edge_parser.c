@@ -11,7 +11,7 @@
 #define WARN_ONCE(parser, sort, ...)                                                               \
   do {                                                                                             \
     if (!*(parser)->warnings[sort]) {                                                              \
-      line_reader_blame((parser)->reader, __VA_ARGS__);                                            \
+      LINE_ERROR((parser)->reader, __VA_ARGS__);                                                   \
       text_append((parser)->warnings[sort], ERROR_MESSAGE_BYTES, "%s", spate_error_message());     \
     }                                                                                              \
   } while (0)
@@ -82,9 +82,8 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   double value;
   if (!parse_count(text, &digits) &&
       (edge_list_has_had_ids(list) || parser->layout->expects_numbers || parse_real(text, &value)))
-    team_warn(parser->team,
-              "%s, line %" PRIu64 ": '%.*s' is not an integer, so all ids are read as names",
-              parser->reader->name, parser->reader->line, QUOTED(text));
+    LINE_WARN(parser->team, parser->reader,
+              "'%.*s' is not an integer, so all ids are read as names", QUOTED(text));
   return edge_list_use_names(list);
 }
 
@@ -200,7 +199,7 @@ static spate_status read_relation(struct edge_parser *parser, struct text name, 
   TRY(check_printable(parser, name));
   spate_status status = edge_list_relation(parser->list, name, place);
   if (status != SPATE_OK)
-    line_reader_blame(parser->reader, "%s", spate_error_message());
+    locate_error(parser->reader->name, line_in_file(parser->reader));
   return status;
 }
 
@@ -248,14 +247,13 @@ static inline bool is_header(const struct text_layout *layout, const struct row 
   return true;
 }
 
-/* Among numbers it can be nothing else, but among names it may be an edge. */
+/* A repeated header among numbers can be nothing else, but among names it may be an edge. */
 static void skip_header(struct edge_parser *parser, struct text line) {
   if (parser->warned_of_header || parser->shares_file || parser->layout->expects_numbers)
     return;
   parser->warned_of_header = true;
-  team_warn(parser->team,
-            "%s, line %" PRIu64 ": lines such as '%.*s' repeat the header, and are skipped",
-            parser->reader->name, parser->reader->line, QUOTED(line));
+  LINE_WARN(parser->team, parser->reader, "lines such as '%.*s' repeat the header, and are skipped",
+            QUOTED(line));
 }
 
 static spate_status fail_as_empty(const struct edge_parser *parser, enum role role) {

@@ -45,5 +45,5 @@ spate_status parse_vertex(struct edge_parser *parser, struct text id);
   "or give --comment none for a file without comments"
 
 /* For edge_parser.c: takes the lines in the reader's buffer, up to the first that is more than two
- * integers and a weight. It is the same to the result whether it is called. */
+ * integers and a weight. It only saves time, as the full parser gives the same. */
 spate_status parse_plain_rows(struct edge_parser *parser);

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "io/table/numbers.h"

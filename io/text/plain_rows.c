@@ -80,7 +80,7 @@ spate_status parse_plain_rows(struct edge_parser *parser) {
   const struct weights weights = parser->list->weights;
   const char tag = layout->tag;
   const char separator = layout->separator;
-  const char twin = (char)(separator == BLANKS ? '\t' : separator);
+  const char other_separator = (char)(separator == BLANKS ? '\t' : separator);
   const uint64_t base = layout->declares_vertices;
   const uint64_t widest = pairs.high[0] ? 1ULL << 63 : 1ULL << 32;
   const uint64_t bound = layout->declares_vertices ? layout->vertices : widest;
@@ -93,10 +93,10 @@ spate_status parse_plain_rows(struct edge_parser *parser) {
     if (tag && (line[0] != tag || line[1] != separator))
       break;
     const char *at = take_id(tag ? line + 2 : line, &source);
-    if (!at || (*at != separator && *at != twin) || !(at = take_id(at + 1, &target)))
+    if (!at || (*at != separator && *at != other_separator) || !(at = take_id(at + 1, &target)))
       break;
     if (weights.upper &&
-        ((*at != separator && *at != twin) || !(at = take_weight(at + 1, &weight)) ||
+        ((*at != separator && *at != other_separator) || !(at = take_weight(at + 1, &weight)) ||
          (!weights.lower && needs_wide(weight))))
       break;
     at += *at == '\r';

@@ -68,8 +68,7 @@ spate_status parse_vertex_file(struct team *team, const char *path, const struct
       return SPATE_OK;
     bool is_skipped = is_comment(&edges->comments, line);
     if (!warned && is_skipped && has_marked_id(line, sample.separator)) {
-      line_reader_blame(&reader, MAY_BE_NO_COMMENT, QUOTED(line));
-      team_warn(team, "%s", spate_error_message());
+      LINE_WARN(team, &reader, MAY_BE_NO_COMMENT, QUOTED(line));
       warned = true;
     }
     if (is_skipped || is_empty_row(line))

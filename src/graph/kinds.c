@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "io/edge_list.h"
 #include "io/table/numbers.h"
 #include "src/graph/graph.h"
 

@@ -51,10 +51,10 @@ static spate_status find_header(struct pair_table *table) {
   TRY(graph_look_up(graph, &ids, found));
   int vertices = (found[0] != NO_VERTEX) + (found[1] != NO_VERTEX);
   if (vertices == ENDS && pair.match == MATCH_WORDS)
-    team_warn(team,
-              "%s, line %" PRIu64 ": '%.*s' and '%.*s' are read as the vertices of those names; if "
-              "they are a header, remove it or start it with #",
-              table->reader.name, table->header_line, QUOTED(headings[0]), QUOTED(headings[1]));
+    WARN_AT(team, table->reader.name, table->header_line,
+            "'%.*s' and '%.*s' are read as the vertices of those names; if they are a header, "
+            "remove it or start it with #",
+            QUOTED(headings[0]), QUOTED(headings[1]));
   if (pair.match == MATCH_NONE || vertices > (pair.match == MATCH_WORDS)) {
     pair = (struct heading_pair){MATCH_NONE, 0, 1};
     table->header_line = 0;
@@ -83,10 +83,9 @@ static bool is_skipped(struct pair_table *table, const struct listed_line *row,
                        const struct text ids[ENDS], bool has_vertex) {
   spate_graph *graph = table->ends->graph;
   if (row->is_marked && has_vertex && !table->has_warned_of_mark) {
-    team_warn(&graph->context->team,
-              "%s, line %" PRIu64
-              ": '%.*s' is no vertex, so lines that start like it are taken for comments",
-              table->reader.name, row->number, QUOTED(ids[0]));
+    LINE_WARN(&graph->context->team, &table->reader,
+              "'%.*s' is no vertex, so lines that start like it are taken for comments",
+              QUOTED(ids[0]));
     table->has_warned_of_mark = true;
   }
   if (row->is_marked ||
@@ -100,10 +99,9 @@ static bool is_skipped(struct pair_table *table, const struct listed_line *row,
       parse_real(ids[0], &value))
     return false;
   if (graph->ids.form == IDS_NAMED && row->fields > 1)
-    team_warn(&graph->context->team,
-              "%s, line %" PRIu64
-              ": neither '%.*s' nor '%.*s' is a vertex, so the line is taken for a header",
-              table->reader.name, row->number, QUOTED(ids[0]), QUOTED(ids[1]));
+    LINE_WARN(&graph->context->team, &table->reader,
+              "neither '%.*s' nor '%.*s' is a vertex, so the line is taken for a header",
+              QUOTED(ids[0]), QUOTED(ids[1]));
   return true;
 }
 

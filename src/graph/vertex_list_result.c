@@ -1,6 +1,5 @@
 /* Our HDF5 results as lists of vertices. Rows count by their ids, as those of a TSV table do, so a
  * result may come from another graph. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "io/hdf5/dataset.h"

@@ -1,8 +1,5 @@
 /* Lists of vertices as text: an id on each line, or in the first column under a header. */
-#include <inttypes.h>
-
 #include "io/table/numbers.h"
-#include "io/table/sample.h"
 #include "io/text/edge_parser.h"
 #include "src/graph/vertex_list.h"
 
@@ -113,10 +110,10 @@ static spate_status take_line(void *user, const struct listed_line *line,
   struct text id = texts[ID_FIELD];
   if (found[WHOLE_LINE] != NO_VERTEX && !job->result.ids) {
     if (may_be_header(job, texts[WHOLE_LINE]))
-      team_warn(&graph->context->team,
-                "%s, line %" PRIu64 ": '%.*s' is read as the vertex of that name; if it is a "
-                "header, remove it or start it with #",
-                job->reader.name, line->number, QUOTED(texts[WHOLE_LINE]));
+      LINE_WARN(&graph->context->team, &job->reader,
+                "'%.*s' is read as the vertex of that name; if it is a header, remove it or start "
+                "it with #",
+                QUOTED(texts[WHOLE_LINE]));
     return vertex_list_add(job->list, found[WHOLE_LINE]);
   }
   bool is_known = found[ID_FIELD] != NO_VERTEX;

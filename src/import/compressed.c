@@ -255,12 +255,6 @@ static spate_status add_heavier_edges(const struct opening *opening, struct slab
   return SPATE_OK;
 }
 
-static spate_status read_foreign_parts(spate_graph *graph, const struct sparse_matrix *matrix,
-                                       struct slab *slab) {
-  TRY(matrix_values_open(&graph->file, matrix, graph->info.entries, &slab->weights.values));
-  return matrix->names ? graph_read_names(graph, matrix->names) : SPATE_OK;
-}
-
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix) {
   spate_graph *graph = opening->graph;
   struct hdf5_file *file = &graph->file;
@@ -286,8 +280,11 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
       .read = read_slab,
       .state = slab,
   };
-  TRY(matrix->is_ours ? read_our_parts(graph, matrix, slab)
-                      : read_foreign_parts(graph, matrix, slab));
+  TRY(matrix->is_ours
+          ? read_our_parts(graph, matrix, slab)
+          : matrix_values_open(file, matrix, graph->info.entries, &slab->weights.values));
+  if (matrix->names)
+    TRY(graph_read_names(graph, matrix->names));
   graph->edges.has_weights = slab->weights.values.present;
   /* The zeros of our own file were reported when it was made. */
   bool scans =

@@ -20,7 +20,6 @@ spate_status matrix_weights_scan(struct matrix_weights *weights, const struct op
   TRY(team_reduce(opening->team, &opening->graph->edges.has_wide_weights, 1, MPI_C_BOOL, MPI_LOR));
   if (opening->graph->info.dropped > 0)
     weights->filter = opening->options;
-
   return SPATE_OK;
 }
 

@@ -14,7 +14,6 @@ struct matrix_weights {
 spate_status matrix_weights_scan(struct matrix_weights *weights, const struct opening *opening,
                                  struct share entries);
 
-/* Local. For a batch from `entry` on, whose sources are filled: adds its weights, and filters it.
- */
+/* Local. For a batch from `entry` on, with its sources filled: adds its weights and filters it. */
 spate_status matrix_weights_apply(struct matrix_weights *weights, uint64_t entry,
                                   const struct edge_batch *batch);

@@ -1,6 +1,7 @@
 /* A name that matches an item holds each of the item's runs of plain letters. So an item is filed
- * under the run that the fewest items share, and a name meets only the items filed under a part of
- * it. All prefixes of the runs are keys, so that a look from a place in the name ends early. */
+ * under the run that the fewest items share, and a name is compared only with the items filed under
+ * a part of it. All prefixes of the runs are keys, so that a look from a place in the name ends
+ * early. */
 #include "src/import/name_patterns.h"
 
 #include <ctype.h>
@@ -32,7 +33,7 @@ struct matcher {
   uint64_t visit;
 };
 
-/* It lasts until the next call. */
+/* Points the text at a copy in lower case, which lasts until the next call. */
 static spate_status lower(struct matcher *matcher, struct text *text) {
   if (text->length >= matcher->room) {
     matcher->room = 2 * text->length + 1;
@@ -57,7 +58,8 @@ static struct text take_run(struct text *rest) {
   return run;
 }
 
-/* Without `files`, only counts the item among the sharers of its runs. */
+/* The first pass counts the items that share each run. The second, which `files`, puts each item
+ * in the list of its rarest run. */
 static spate_status file_item(struct matcher *matcher, uint32_t item, bool files) {
   enum { LONGEST_KEY = 256 };
   struct key *rarest = matcher->keys;
@@ -82,8 +84,9 @@ static spate_status file_item(struct matcher *matcher, uint32_t item, bool files
   return interrupt_poll();
 }
 
-/* Counts the matches, or with a `mask` acts on those counts. */
-static void meet_items(struct matcher *matcher, struct key *key, struct text name, uint32_t *mask) {
+/* Counts the matches of a key's items. With a `mask`, adds the bits of the deciding ones. */
+static void match_items(struct matcher *matcher, struct key *key, struct text name,
+                        uint32_t *mask) {
   if (key->last_visit == matcher->visit)
     return;
   key->last_visit = matcher->visit;
@@ -101,14 +104,14 @@ static spate_status visit_name(struct matcher *matcher, struct text name, uint32
   struct text lowered = name;
   TRY(lower(matcher, &lowered));
   matcher->visit++;
-  meet_items(matcher, matcher->keys, name, mask);
+  match_items(matcher, matcher->keys, name, mask);
   for (size_t start = 0; start < name.length; start++)
     for (struct text part = {lowered.start + start, 1}; start + part.length <= name.length;
          part.length++) {
       uint32_t place = string_index_find(&matcher->index, &matcher->runs, part);
       if (place == NO_STRING)
         break;
-      meet_items(matcher, &matcher->keys[place], name, mask);
+      match_items(matcher, &matcher->keys[place], name, mask);
     }
   return interrupt_poll();
 }

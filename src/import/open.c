@@ -70,14 +70,6 @@ static spate_status note_floats(spate_graph *graph, const struct sparse_matrix *
   return SPATE_OK;
 }
 
-/* Where the weights were rounded to floats, so is the least weight, which then keeps the edges that
- * were given just that. */
-static void round_min_weight(struct opening *opening) {
-  float rounded = (float)opening->options.min_weight;
-  if (opening->graph->float_weights && isnormal(rounded))
-    opening->options.min_weight = rounded;
-}
-
 static spate_status read_matrix(struct opening *opening) {
   spate_graph *graph = opening->graph;
   const spate_import_options *options = &opening->options;
@@ -92,7 +84,10 @@ static spate_status read_matrix(struct opening *opening) {
                 opening->name, matrix.rows, MOST_VERTICES);
   TRY(describe_matrix(graph, &matrix));
   TRY(note_floats(graph, &matrix));
-  round_min_weight(opening);
+  /* Where the weights were rounded to floats, so is the least weight, which then keeps the edges
+   * that were given just that. */
+  if (graph->float_weights && isnormal((float)options->min_weight))
+    opening->options.min_weight = (float)options->min_weight;
   TRY(matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix));
   TRY(team_sum(opening->team, &graph->missing_weights));
   if (graph->missing_weights)

@@ -177,21 +177,18 @@ static void warn_of_sizes(const struct text_job *job, uint32_t vertices) {
   uint64_t line = layout->declaring_line;
   uint64_t below = job->entries - 1;
   if (layout->first_row_may_count && (below == layout->entries || below == 2 * layout->entries))
-    team_warn(job->team,
-              "%s, line %" PRIu64 ": the row is read as an edge, but also fits the counts of "
-              "vertices and edges; if it gives those, --header yes skips it",
-              name, line);
+    WARN_AT(job->team, name, line,
+            "the row is read as an edge, but also fits the counts of vertices and edges; if it "
+            "gives those, --header yes skips it");
   if (layout->vertices > vertices)
-    team_warn(job->team,
-              "%s, line %" PRIu64 ": the edges mention only %" PRIu32 " of the %" PRIu64
-              " vertices; --vertices FILE adds the others",
-              name, line, vertices, layout->vertices);
+    WARN_AT(job->team, name, line,
+            "the edges mention only %" PRIu32 " of the %" PRIu64
+            " vertices; --vertices FILE adds the others",
+            vertices, layout->vertices);
   if (counts_arcs(job) && !job->opening->options.undirected)
-    team_warn(job->team,
-              "%s, line %" PRIu64
-              ": the count is of entries, and not of edges that stand at both ends as in METIS, so "
-              "each entry is read as an arc; --undirected lets it go both ways",
-              name, line);
+    WARN_AT(job->team, name, line,
+            "the count is of entries, and not of edges that stand at both ends as in METIS, so "
+            "each entry is read as an arc; --undirected lets it go both ways");
 }
 
 static spate_status check_count(const struct text_job *job) {
@@ -199,10 +196,9 @@ static spate_status check_count(const struct text_job *job) {
   if (!layout->declares_entries || job->entries == layout->entries || counts_arcs(job) ||
       (layout->count_is_advisory && job->entries == 2 * layout->entries))
     return SPATE_OK;
-  error_set("%s, line %" PRIu64 ": the header promises %" PRIu64
-            " entries%s, but there are %" PRIu64,
-            job->opening->name, layout->declaring_line, layout->entries,
-            layout->body == BODY_METIS ? " (each edge at both ends)" : "", job->entries);
+  ERROR_AT(job->opening->name, layout->declaring_line,
+           "the header promises %" PRIu64 " entries%s, but there are %" PRIu64, layout->entries,
+           layout->body == BODY_METIS ? " (each edge at both ends)" : "", job->entries);
   if (!layout->count_is_advisory)
     return SPATE_ERROR_INPUT;
   team_warn(job->team, "%s", spate_error_message());
