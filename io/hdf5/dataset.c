@@ -270,7 +270,7 @@ spate_status hdf5_lower_bound(const struct hdf5_dataset *list, uint64_t key, uin
   *index = 0;
   for (uint64_t high = list->rows; *index < high;) {
     uint64_t middle = *index + (high - *index) / 2;
-    uint64_t value;
+    uint64_t value = 0;
     TRY(hdf5_read(list, middle, 1, HDF5_U64, &value));
     if (value < key)
       *index = middle + 1;
