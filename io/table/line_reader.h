@@ -2,6 +2,8 @@
  * none, and a UTF-8 byte-order mark is dropped. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "io/input_stream.h"
 #include "io/text.h"
 
