@@ -75,7 +75,7 @@ struct plain_arc {
   double weight;
 };
 
-/* Those that the query may follow. */
+/* Those that the query may follow, grouped by `from`. */
 struct plain_arc *plain_arcs(const struct plain_graph *graph, const spate_query *query,
                              uint32_t *count);
 

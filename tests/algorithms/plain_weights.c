@@ -25,20 +25,43 @@ static bool is_tight(const struct plain_distances *answer, const struct plain_ar
          offer_of(answer, arc) == answer->distances[arc->to];
 }
 
-/* Bellman and Ford's sweeps: first for the distances, and then for the lowest sources. */
-static void sweep_until_still(struct plain_distances *answer, double limit, bool for_sources) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (uint32_t i = 0; i < 2 * answer->arcs; i++) {
-      const struct plain_arc *arc = &answer->arc[i < answer->arcs ? i : 2 * answer->arcs - 1 - i];
-      double offer = offer_of(answer, arc);
-      if (!for_sources && offer <= limit && offer < answer->distances[arc->to]) {
-        answer->distances[arc->to] = offer;
-        changed = true;
-      } else if (for_sources && is_tight(answer, arc) &&
-                 (uint64_t)answer->sources[arc->from] < (uint64_t)answer->sources[arc->to]) {
-        answer->sources[arc->to] = answer->sources[arc->from];
-        changed = true;
+/* Both say whether the arc changed its head. */
+static bool lower_distance(struct plain_distances *answer, const struct plain_arc *arc) {
+  double offer = offer_of(answer, arc);
+  if (offer > answer->limit || offer >= answer->distances[arc->to])
+    return false;
+  answer->distances[arc->to] = offer;
+  return true;
+}
+
+static bool lower_source(struct plain_distances *answer, const struct plain_arc *arc) {
+  spate_vertex *sources = answer->sources;
+  if (!is_tight(answer, arc) || (uint64_t)sources[arc->from] >= (uint64_t)sources[arc->to])
+    return false;
+  sources[arc->to] = sources[arc->from];
+  return true;
+}
+
+/* Bellman, Ford and Moore: a vertex that has changed waits in a queue to have its arcs tried. */
+static void relax(struct plain_distances *answer, uint32_t vertices,
+                  bool (*lower)(struct plain_distances *, const struct plain_arc *)) {
+  uint32_t *row_ends = test_array(vertices, sizeof *row_ends);
+  spate_vertex *queue = test_array(vertices, sizeof *queue);
+  bool *waits = test_array(vertices, sizeof *waits);
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < answer->arcs; i++)
+    row_ends[answer->arc[i].from] = i + 1;
+  for (uint32_t vertex = 0; vertex < vertices; vertex++)
+    if ((waits[vertex] = answer->sources[vertex] >= 0))
+      queue[count++] = vertex;
+  for (uint64_t done = 0; done < count; done++) {
+    spate_vertex from = queue[done % vertices];
+    waits[from] = false;
+    for (uint32_t i = row_ends[from]; i-- > 0 && answer->arc[i].from == from;) {
+      spate_vertex to = answer->arc[i].to;
+      if (lower(answer, &answer->arc[i]) && !waits[to]) {
+        waits[to] = true;
+        queue[count++ % vertices] = to;
       }
     }
   }
@@ -92,8 +115,9 @@ struct plain_distances plain_sssp(const struct plain_graph *graph, const spate_q
   }
   bool is_limited = options->max_distance > 0 || options->zero_distance_only;
   double limit = answer.single ? (float)options->max_distance : options->max_distance;
-  sweep_until_still(&answer, is_limited ? limit : INFINITY, false);
-  sweep_until_still(&answer, 0, true);
+  answer.limit = is_limited ? limit : INFINITY;
+  relax(&answer, vertices, lower_distance);
+  relax(&answer, vertices, lower_source);
   choose_parents(&answer, vertices, options->nearest);
   return answer;
 }

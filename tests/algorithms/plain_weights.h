@@ -12,6 +12,7 @@ struct plain_distances {
   uint32_t arcs;
   const struct plain_arc *arc;
   bool single;
+  double limit;
   double *distances;
   spate_vertex *sources;
   spate_vertex *parents;
