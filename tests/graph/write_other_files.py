@@ -1,6 +1,7 @@
 """Writes outer.h5, whose datasets all hold 1>2, 2>3 and 3>4, with their values in other files."""
 
 import os
+from pathlib import Path
 
 import h5py
 import numpy
@@ -18,7 +19,7 @@ def add_virtual(file, name, path, dataset, in_parts=False):
     file.create_virtual_dataset(name, layout)
 
 
-os.makedirs("data", exist_ok=True)
+Path("data").mkdir(exist_ok=True)
 with h5py.File("data/inner.h5", "w") as inner:
     inner.update(e=ENDS, short=ENDS[:1])
 with h5py.File("data/middle.h5", "w") as middle:
@@ -38,6 +39,6 @@ with h5py.File("data/outer.h5", "w") as outer:
     add_virtual(outer, "short", "inner.h5", "short")
     add_virtual(outer, "short_part", "inner.h5", "short", in_parts=True)
     for name in "raw", "short_raw":
-        open(f"data/{name}", "wb").close()
+        Path("data", name).write_bytes(b"")
         outer.create_dataset(name, data=ENDS, external=f"data/{name}")
 os.truncate("data/short_raw", 40)
