@@ -129,6 +129,19 @@ static bool has_mapped_values(hid_t source, hid_t creation, size_t mapping) {
          H5Sextent_copy(from, extent) >= 0 && H5Sselect_valid(from) > 0;
 }
 
+/* HDF5 would fill a gap between a virtual dataset's parts with zeros. */
+static bool has_gap(hid_t dataset, hid_t creation, size_t mappings) {
+  uint64_t mapped = 0;
+  for (size_t mapping = 0; mapping < mappings; mapping++) {
+    SCOPED_ID part = H5Pget_virtual_vspace(creation, mapping);
+    hssize_t values = H5Sget_select_npoints(part);
+    if (values < 0) /* it grows with its source */
+      return false;
+    mapped += (uint64_t)values;
+  }
+  return mapped < count_values(dataset);
+}
+
 static spate_status descend(struct descent descent, hid_t holder, const char *name, hid_t *id);
 
 static spate_status note_source(struct descent descent, hid_t dataset, hid_t creation,
@@ -181,8 +194,11 @@ static spate_status descend(struct descent descent, hid_t holder, const char *na
   TRY(note_file(&descent, path));
   SCOPED_ID creation = H5Dget_create_plist(*id);
   size_t mappings = 0;
-  if (H5Pget_layout(creation) == H5D_VIRTUAL)
+  if (H5Pget_layout(creation) == H5D_VIRTUAL) {
     TRY_HDF5(H5Pget_virtual_count(creation, &mappings), name);
+    if (has_gap(*id, creation, mappings))
+      return FILE_FAIL(file, "part of the virtual dataset %s has no source", name);
+  }
   for (size_t mapping = 0; mapping < mappings; mapping++)
     TRY(note_source(descent, *id, creation, mapping));
   return H5Pget_external_count(creation) > 0 ? note_raw_storage(&descent, *id, creation) : SPATE_OK;

@@ -65,6 +65,7 @@ RANK_TEST(hdf5, values_that_another_file_lacks_are_no_zeros) {
                                          {"no_dataset", "!inner.h5, which does not have them"},
                                          {"short", "!inner.h5, which does not have them"},
                                          {"short_part", "!inner.h5, which does not have them"},
+                                         {"gap", "!the virtual dataset gap has no source"},
                                          {"short_raw", "!short_raw, which does not have them"}};
   run_script(context, "tests/graph/write_other_files.py");
   for (size_t i = 0; i < COUNT_OF(CASES); i++)

@@ -38,6 +38,9 @@ with h5py.File("data/outer.h5", "w") as outer:
     add_virtual(outer, "no_dataset", "inner.h5", "gone")
     add_virtual(outer, "short", "inner.h5", "short")
     add_virtual(outer, "short_part", "inner.h5", "short", in_parts=True)
+    half = h5py.VirtualLayout(ENDS.shape, ENDS.dtype)
+    half[0] = h5py.VirtualSource("inner.h5", "e", ENDS.shape)[0]
+    outer.create_virtual_dataset("gap", half)
     for name in "raw", "short_raw":
         Path("data", name).write_bytes(b"")
         outer.create_dataset(name, data=ENDS, external=f"data/{name}")
