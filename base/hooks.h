@@ -26,7 +26,7 @@
   X(table_mib, 0, INT32_MAX)                                                                       \
   X(window_ids, 0, 1 << 24)                                                                        \
   X(fewest_saved, 1, INT32_MAX)                                                                    \
-  X(many_way, 0, 3)                                                                                \
+  X(multi_source_way, 0, 3)                                                                        \
   X(near_far_offers, 1, INT32_MAX)                                                                 \
   X(near_far_slots, 1, INT32_MAX)                                                                  \
   X(pile_budget, 0, INT32_MAX)                                                                     \

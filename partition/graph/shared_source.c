@@ -11,12 +11,13 @@ static spate_status read_shifted(void *state, uint64_t first, const struct edge_
   return sharing->input->read(sharing->input->state, first + sharing->shift, batch);
 }
 
-/* The counterparts take turns: how many of the entries below `end` are those of one group's. */
+/* Entries are dealt to the counterparts in rotation: how many of the entries below `end` are those
+ * of one group's. */
 static uint64_t entries_from(uint32_t group, uint32_t groups, uint64_t end) {
   return (end + groups - 1 - group) / groups;
 }
 
-/* Each rank reads its turns into a slot, padded with entries that are no edge, and all swap. */
+/* Each rank reads its own into a slot, padded with entries that are no edge, and all swap. */
 static spate_status read_gathered(void *state, uint64_t first, const struct edge_batch *batch) {
   SCOPED_POOL(scratch);
   const struct sharing *sharing = state;

@@ -100,7 +100,7 @@ static spate_status check_nccl(struct exchange *exchange, ncclResult_t code) {
   return give_up(exchange);
 }
 
-/* One turn of a wait that began at `start`. */
+/* One poll of a wait that began at `start`. */
 static spate_status keep_waiting(struct exchange *exchange, double start, ncclResult_t *state) {
   TRY(check_nccl(exchange, ncclCommGetAsyncError(exchange->nccl, state)));
   TRY(check_nccl(exchange, *state));

@@ -38,7 +38,7 @@ static inline bool has_risen(const uint64_t *word, uint64_t least) {
   return word && atomic_read_u64(word) >= least;
 }
 
-/* For each turn of a wait for the device. A peer may still be in an MPI call that moves on only
+/* For each poll of a wait for the device. A peer may still be in an MPI call that moves on only
  * while this rank is in MPI too, and so never reach what this one waits for. A short wait is left
  * alone, as a level takes only microseconds. */
 static inline void keep_mpi_moving(struct exchange *exchange, double waited_seconds) {

@@ -181,7 +181,7 @@ RANK_TEST(multi_source, centralities_follow_their_definitions) {
     SCOPED_SEARCHER apart = load_copies(whole.graph, graph.direction, 1);
     spate_centrality_options options = {sizeof options, .measures = ALL_MEASURES};
     for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
-      hooks.many_way = way;
+      hooks.multi_source_way = way;
       check_centrality(apart, &pairs, &query, options);
       options.sample = vertices - query.avoid_count;
     }
@@ -224,7 +224,7 @@ RANK_TEST(multi_source, batches_of_each_width_cross_long_rows) {
                                  {sizeof *queries, sources, 20, .sources_only = true}};
   for (size_t i = 0; i < COUNT_OF(queries); i++) {
     for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
-      hooks.many_way = way;
+      hooks.multi_source_way = way;
       check_each(apart, &graph, queries[i]);
     }
     if (context->team.size > 1 && queries[i].source_count <= (is_crowded(context) ? 40 : 200))
@@ -239,7 +239,7 @@ RANK_TEST(multi_source, a_batch_narrows_to_the_memory) {
   struct plain_graph graph = skewed_graph(&dice, VERTICES);
   SCOPED_LOADED whole = load_plain(context, &graph);
   spate_query query = {sizeof query, graph.sources, SOURCES};
-  hooks.many_way = WAY_BATCH;
+  hooks.multi_source_way = WAY_BATCH;
   check_each(whole.searcher, &graph, QUERY_FROM(graph.sources[0]));
   for (uint64_t room = 1 << 18; room <= 1 << 22; room *= 4) {
     uint64_t limit = context->device.bytes_in_use + room;
@@ -269,7 +269,7 @@ RANK_TEST(multi_source, betweenness_crosses_long_rows) {
   for (size_t i = 0; i < COUNT_OF(sources); i++)
     sources[i] = (spate_vertex)(i * i);
   for (enum way way = WAY_BATCH; way <= (context->team.size > 1 ? WAY_BATCH : WAY_WALKS); way++) {
-    hooks.many_way = way;
+    hooks.multi_source_way = way;
     CHECK_OK(score(whole.searcher, sources, is_crowded(context) ? 8 : COUNT_OF(sources)));
   }
 }
@@ -290,7 +290,7 @@ RANK_TEST(multi_source, path_counts_past_any_double_are_right_or_refused) {
   SCOPED_SEARCHER apart = load_copies(whole.graph, graph.direction, 1);
   const spate_vertex sources[] = {0, 1, (spate_vertex)STRIDE * 200};
   for (enum way way = WAY_BATCH; way <= WAY_WALKS; way++) {
-    hooks.many_way = way;
+    hooks.multi_source_way = way;
     CHECK_OK(score(apart, sources, COUNT_OF(sources)));
     CHECK_OK(score(apart, sources + 2, 1));
   }

@@ -223,7 +223,7 @@ RANK_TEST(interrupts, leave_a_searcher_usable) {
     SWEEP(find_paths);
     SWEEP(find_components);
     for (int way = 0; way < (context->info.ranks == 1 ? 2 : 1); way++) {
-      hooks.many_way = way ? 3 : 2; /* batches, and then walks */
+      hooks.multi_source_way = way ? 3 : 2; /* batches, and then walks */
       SWEEP(search_from_many);
       SWEEP(measure_betweenness);
     }

@@ -7,6 +7,7 @@
 
 #include "io/text/edge_parser.h"
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct team quiet = {.rank = 1};

@@ -15,7 +15,7 @@ struct scoring {
 static spate_status choose_walkers(spate_searcher *copy, const struct scoring *scoring,
                                    uint64_t left, uint32_t *walkers) {
   const struct search_totals *so_far = &scoring->multi->so_far;
-  uint32_t way = hook_or(hooks.many_way, WAY_CHEAPEST);
+  uint32_t way = hook_or(hooks.multi_source_way, WAY_CHEAPEST);
   *walkers = 0;
   uint64_t sources = (uint64_t)so_far->searches;
   if (way == WAY_CHEAPEST && SCORING_WALKS * walk_seconds(copy, so_far, sources) <

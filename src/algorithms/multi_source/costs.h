@@ -4,7 +4,7 @@
 
 #include "src/algorithms/multi_source/chunk.h"
 
-/* The hook many_way forces one. */
+/* The hook multi_source_way forces one. */
 enum way { WAY_CHEAPEST, WAY_SINGLE, WAY_BATCH, WAY_WALKS };
 
 /* All are local, and in seconds. `sources` is how many are left to share the work. */

@@ -121,7 +121,7 @@ static enum way cheapest_way(const spate_searcher *copy, const struct search_tot
 /* A way that has no room gives place to single searches. */
 static spate_status choose_way(spate_searcher *copy, const struct search_totals *so_far,
                                uint64_t left, enum way *way, uint64_t *sources) {
-  uint32_t forced = hook_or(hooks.many_way, WAY_CHEAPEST);
+  uint32_t forced = hook_or(hooks.multi_source_way, WAY_CHEAPEST);
   uint32_t at_once = 0;
   *way = cheapest_way(copy, so_far, left);
   if (forced && so_far->searches > 0 && copy->team->size == 1)

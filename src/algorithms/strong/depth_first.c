@@ -39,10 +39,9 @@ static bit_id next_unmet(const struct tarjan *tarjan, struct frame *frame) {
   uint32_t lowest = tarjan->lowest[frame->id];
   uint32_t i = frame->arcs_done;
   for (; i < row.length; i++) {
-    bit_id id = allowed_id(&tarjan->rows, row.begin + i, tarjan->filter.allow_mask);
-    if (id == NO_VERTEX)
+    if (!arc_allowed(&tarjan->rows, row.begin + i, tarjan->filter.allow_mask))
       continue;
-    uint32_t theirs = tarjan->lowest[id];
+    uint32_t theirs = tarjan->lowest[tarjan->rows.ids[row.begin + i]];
     if (theirs == 0)
       break;
     lowest = min_u32(lowest, theirs);
