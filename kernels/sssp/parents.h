@@ -146,12 +146,12 @@ SPECIALISED bool choose_parents_row(const void *given, bit_id id, uint32_t lane,
   bool may_find = distance <= distance_bound(search, single);
   bool is_reached = may_find;
   for (; may_find && row.at < row.end; row.at += (uint64_t)AT_ONCE * row.step) {
+    struct arc arcs[AT_ONCE];
+    load_arcs(&row, AT_ONCE, single, arcs);
     uint32_t tight = 0;
-    struct arc arc;
     for (uint32_t k = 0; k < AT_ONCE; k++) {
-      arc = arc_in(&row, nth_arc(&row, k), single);
-      tight |= (uint32_t)is_tight(distance_of(search, arc.id, single), arc.weight, distance, single)
-               << k;
+      distance_key start = distance_of(search, arcs[k].id, single);
+      tight |= (uint32_t)is_tight(start, arcs[k].weight, distance, single) << k;
     }
     for (; tight && found == NO_PARENT; tight &= tight - 1) {
       uint64_t place = nth_arc(&row, lowest_bit(tight));
@@ -159,9 +159,10 @@ SPECIALISED bool choose_parents_row(const void *given, bit_id id, uint32_t lane,
       if (may_be_parent(args, start, id, distance, single))
         found = place << 32 | start;
     }
-    may_find = found == NO_PARENT &&
-               key_plus(args->adopts ? distance : 0, arc.weight, single) <= distance &&
-               (row.step == 1 || atomic_read_u64(&tree->parents[local]) >> 32 > row.at);
+    may_find =
+        found == NO_PARENT &&
+        key_plus(args->adopts ? distance : 0, arcs[AT_ONCE - 1].weight, single) <= distance &&
+        (row.step == 1 || atomic_read_u64(&tree->parents[local]) >> 32 > row.at);
   }
   if (row.step == 1)
     tree->parents[local] = found;

@@ -88,8 +88,7 @@ SPECIALISED bool pull_distances_row(const void *given, bit_id id, uint32_t lane,
   for (; may_gain && row.at < row.end; row.at += (uint64_t)ARCS_AT_ONCE * row.step) {
     struct arc arcs[ARCS_AT_ONCE];
     distance_key starts[ARCS_AT_ONCE];
-    for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
-      arcs[k] = arc_in(&row, nth_arc(&row, k), single);
+    load_arcs(&row, ARCS_AT_ONCE, single, arcs);
     for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
       starts[k] = key_plus(floor, arcs[k].weight, single) < best
                       ? distance_of(search, arcs[k].id, single)

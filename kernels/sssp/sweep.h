@@ -60,6 +60,18 @@ SPECIALISED struct arc arc_in(const struct lane_arcs *row, uint64_t place, bool 
   return arc_at(row->rows, row->begin + place, single);
 }
 
+/* The lane's next arcs. With a test for wide weights between them, each load would wait for the
+ * one before. */
+SPECIALISED void load_arcs(const struct lane_arcs *row, uint32_t count, bool single,
+                           struct arc *arcs) {
+  if (single || !row->rows->lower)
+    for (uint32_t k = 0; k < count; k++)
+      arcs[k] = arc_in(row, nth_arc(row, k), true);
+  else
+    for (uint32_t k = 0; k < count; k++)
+      arcs[k] = arc_in(row, nth_arc(row, k), false);
+}
+
 /* The end of an arc, and its distance by that arc. */
 struct arc_offer {
   bit_id id;
