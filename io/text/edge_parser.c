@@ -1,20 +1,8 @@
 #include "io/text/edge_parser.h"
 
-#include <float.h>
 #include <inttypes.h>
 
 #include "io/table/numbers.h"
-#include "io/table/separator.h"
-#include "io/text/ntriples.h"
-
-/* Keeps a warning about the latest line, if it is the first of its sort. */
-#define WARN_ONCE(parser, sort, ...)                                                               \
-  do {                                                                                             \
-    if (!*(parser)->warnings[sort]) {                                                              \
-      LINE_ERROR((parser)->reader, __VA_ARGS__);                                                   \
-      text_append((parser)->warnings[sort], ERROR_MESSAGE_BYTES, "%s", spate_error_message());     \
-    }                                                                                              \
-  } while (0)
 
 static spate_status check_printable(const struct edge_parser *parser, struct text text) {
   for (size_t i = 0; i < text.length; i++)
@@ -87,7 +75,7 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   return edge_list_use_names(list);
 }
 
-static spate_status read_id(struct edge_parser *parser, struct text text, int64_t *id) {
+spate_status read_id(struct edge_parser *parser, struct text text, int64_t *id) {
   struct edge_list *list = parser->list;
   if (parser->layout->declares_vertices) {
     uint64_t number;
@@ -109,53 +97,6 @@ static spate_status read_id(struct edge_parser *parser, struct text text, int64_
   return SPATE_OK;
 }
 
-static bool is_spelt_infinite(struct text weight) {
-  weight = is_dictionary(weight) ? dictionary_weight(weight) : weight;
-  return weight.start[weight.length - 1] > '9';
-}
-
-static spate_status read_value(struct edge_parser *parser, struct text text, double *value) {
-  if (!parse_weight(text, value))
-    return LINE_FAIL(parser->reader, "the weight '%.*s' is not a number", QUOTED(text));
-  if (isnan(*value))
-    WARN_ONCE(parser, WARN_WEIGHT,
-              "the weight '%.*s' is missing, and rows such as this still count as edges",
-              QUOTED(text));
-  if (isinf(*value) && !is_spelt_infinite(text))
-    return LINE_FAIL(parser->reader,
-                     "the weight '%.*s' is too large for a double; write inf for an edge that a "
-                     "search by weight must not take",
-                     QUOTED(text));
-  if (fabs(*value) == DBL_TRUE_MIN)
-    WARN_ONCE(parser, WARN_TINY,
-              "weights as small as '%.*s' are read as 5e-324 in size, the least that "
-              "a double holds above zero",
-              QUOTED(text));
-  /* Semicolons go with decimal commas. */
-  if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
-      parser->layout->separator != ';' && !is_dictionary(text))
-    return LINE_FAIL(parser->reader,
-                     "the comma in the weight '%.*s' may mark thousands or decimals; write it with "
-                     "a point or without",
-                     QUOTED(text));
-  return SPATE_OK;
-}
-
-/* `first` is the column of the value's real part. */
-static spate_status read_weight(struct edge_parser *parser, const struct row *row, uint32_t first,
-                                double *weight) {
-  TRY(read_value(parser, field_at(row, first), weight));
-  if (layout_has(parser->layout, ROLE_IMAGINARY)) {
-    double imaginary;
-    TRY(read_value(parser, field_at(row, first + 1), &imaginary));
-    bool is_finite = isfinite(*weight) && isfinite(imaginary);
-    *weight = hypot(*weight, imaginary);
-    if (is_finite && isinf(*weight))
-      return LINE_FAIL(parser->reader, "the value's modulus is too large for a double");
-  }
-  return SPATE_OK;
-}
-
 spate_status parse_vertex(struct edge_parser *parser, struct text id) {
   char digits[TSV_INTEGER_BYTES];
   int64_t number = 0;
@@ -169,8 +110,8 @@ spate_status parse_vertex(struct edge_parser *parser, struct text id) {
   return parser->list->has_names ? SPATE_OK : edge_list_add_vertex(parser->list, number);
 }
 
-static spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
-                             uint32_t relation, double weight) {
+spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
+                      uint32_t relation, double weight) {
   int64_t source = 0;
   int64_t target = 0;
   struct edge_list *list = parser->list;
@@ -192,7 +133,7 @@ static spate_status add_edge(struct edge_parser *parser, struct text from, struc
   return edge_list_add(list, source, target, relation, weight);
 }
 
-static spate_status read_relation(struct edge_parser *parser, struct text name, uint32_t *place) {
+spate_status read_relation(struct edge_parser *parser, struct text name, uint32_t *place) {
   *place = 0;
   if (!layout_has(parser->layout, ROLE_KIND))
     return SPATE_OK;
@@ -201,224 +142,6 @@ static spate_status read_relation(struct edge_parser *parser, struct text name, 
   if (status != SPATE_OK)
     locate_error(parser->reader->name, line_in_file(parser->reader));
   return status;
-}
-
-static spate_status fail_as_open_quote(const struct edge_parser *parser) {
-  return LINE_FAIL(parser->reader, "a quote is not closed; a field cannot span lines");
-}
-
-static spate_status check_width(const struct edge_parser *parser, const struct row *row) {
-  const struct text_layout *layout = parser->layout;
-  if (row->has_open_quote)
-    return fail_as_open_quote(parser);
-  bool is_short = row->count < layout->least_fields;
-  if (!is_short && row->filled <= layout->most_fields)
-    return SPATE_OK;
-  char words[SEPARATOR_WORDS_BYTES];
-  char advice[512] = "";
-  if (!layout->declares_vertices)
-    text_append(advice, sizeof advice,
-                "; start a line with # if it is no edge, quote a name that holds a separator, give "
-                "%s%s, or --separator if something else parts the fields",
-                strcmp(layout->format, "triples") == 0
-                    ? "--format sif if a row may have any number of targets"
-                    : "--format adjacency or metis if the lines list neighbours",
-                row->filled < 2 ? "" : ", --columns if some fields may be ignored");
-  return LINE_FAIL(parser->reader,
-                   "the row is too %s, with %" PRIu32 " field%s parted by %s where %" PRIu32
-                   " are expected%s",
-                   is_short ? "short" : "long", row->count, row->count == 1 ? "" : "s",
-                   separator_words(layout->separator, words),
-                   is_short ? layout->least_fields : layout->most_fields, advice);
-}
-
-/* `swapped` looks for the ends in each other's columns. */
-static inline bool is_header(const struct text_layout *layout, const struct row *row,
-                             bool swapped) {
-  /* Nearly every row ends here, at its first letter. */
-  struct text first = field_at(row, layout->columns[ROLE_SOURCE]);
-  if (first.length == 0 || (first.start[0] | 0x20) != (layout->headings[swapped][0] | 0x20))
-    return false;
-  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
-    const char *heading = layout->headings[swapped && role <= ROLE_TARGET ? 1 - role : role];
-    if (layout_has(layout, role) && !text_is(field_at(row, layout->columns[role]), heading))
-      return false;
-  }
-  return true;
-}
-
-/* A repeated header among numbers can be nothing else, but among names it may be an edge. */
-static void skip_header(struct edge_parser *parser, struct text line) {
-  if (parser->warned_of_header || parser->shares_file || parser->layout->expects_numbers)
-    return;
-  parser->warned_of_header = true;
-  LINE_WARN(parser->team, parser->reader, "lines such as '%.*s' repeat the header, and are skipped",
-            QUOTED(line));
-}
-
-static spate_status fail_as_empty(const struct edge_parser *parser, enum role role) {
-  const uint32_t *columns = parser->layout->columns;
-  if (role != ROLE_KIND)
-    return LINE_FAIL(parser->reader, "the row is too short, as column %" PRIu32 " is empty",
-                     columns[role] + 1);
-  return LINE_FAIL(parser->reader,
-                   "the kind in column %" PRIu32 " is blank; fill it in, or leave the kinds out "
-                   "with --columns %" PRIu32 ",%" PRIu32,
-                   columns[ROLE_KIND] + 1, columns[ROLE_SOURCE] + 1, columns[ROLE_TARGET] + 1);
-}
-
-static spate_status parse_row(struct edge_parser *parser, struct text line) {
-  const struct text_layout *layout = parser->layout;
-  struct row row;
-  split_row(without_byte_order_mark(line), layout->separator, true, &row);
-  if (layout->has_header && is_header(layout, &row, false)) {
-    skip_header(parser, line);
-    return SPATE_OK;
-  }
-  if (layout->has_header && is_header(layout, &row, true))
-    return LINE_FAIL(parser->reader, "the header comes again with its ends swapped; give all parts "
-                                     "of the file one order of columns");
-  TRY(check_width(parser, &row));
-  if (layout->tag && !text_equals(row.fields[0], (struct text){&layout->tag, 1}))
-    return LINE_FAIL(parser->reader, "expected a line that starts with '%c'", layout->tag);
-  struct text fields[ROLE_KIND + 1];
-  for (enum role role = ROLE_SOURCE; role <= ROLE_KIND; role++) {
-    fields[role] = field_at(&row, layout->columns[role]);
-    /* So pandas and databases write a missing number. */
-    bool may_be_empty = role != ROLE_KIND && layout->ids_are_numbers && !parser->met_word &&
-                        *layout->headings[role];
-    if (layout_has(layout, role) && fields[role].length == 0 && !may_be_empty)
-      return fail_as_empty(parser, role);
-  }
-  uint32_t relation;
-  double weight = 0;
-  TRY(read_relation(parser, fields[ROLE_KIND], &relation));
-  if (layout_has(layout, ROLE_WEIGHT))
-    TRY(read_weight(parser, &row, layout->columns[ROLE_WEIGHT], &weight));
-  return add_edge(parser, fields[ROLE_SOURCE], fields[ROLE_TARGET], relation, weight);
-}
-
-/* A vertex, in SIF a relation, and any neighbours. */
-static spate_status parse_neighbours(struct edge_parser *parser, struct text line) {
-  struct field_cursor cursor = {without_byte_order_mark(line), parser->layout->separator, true};
-  struct text vertex = {"", 0};
-  struct text name = {"", 0};
-  uint32_t relation = 0;
-  bool is_sif = parser->layout->body == BODY_SIF;
-  if (!next_field(&cursor, &vertex) || vertex.length == 0)
-    return LINE_FAIL(parser->reader, "the first field is empty");
-  if (!is_sif)
-    vertex = without_colon(vertex);
-  else if (next_field(&cursor, &name) && name.length > 0)
-    TRY(read_relation(parser, name, &relation));
-  uint64_t neighbours = 0;
-  for (struct text neighbour; next_field(&cursor, &neighbour); neighbours += neighbour.length > 0)
-    if (neighbour.length > 0)
-      TRY(add_edge(parser, vertex, neighbour, relation, 0));
-  if (cursor.has_open_quote)
-    return fail_as_open_quote(parser);
-  if (is_sif && (name.length > 0) != (neighbours > 0))
-    return LINE_FAIL(parser->reader,
-                     "a line of SIF is a vertex, alone or with a relation and its targets");
-  return neighbours == 0 ? parse_vertex(parser, vertex) : SPATE_OK;
-}
-
-static spate_status parse_triple(struct edge_parser *parser, struct text line) {
-  struct triple triple;
-  uint32_t relation;
-  if (!split_triple(without_byte_order_mark(line), &triple))
-    return LINE_FAIL(parser->reader,
-                     "a line of N-Triples is a subject, a predicate, an object and a point");
-  TRY(read_relation(parser, triple.predicate, &relation));
-  return add_edge(parser, triple.subject, triple.object, relation, 0);
-}
-
-static spate_status parse_metis_line(struct edge_parser *parser, struct text line,
-                                     uint64_t vertex) {
-  const struct text_layout *layout = parser->layout;
-  struct field_cursor cursor = {line, BLANKS};
-  struct text field;
-  if (vertex >= layout->vertices && is_empty_row(line))
-    return SPATE_OK;
-  if (vertex >= layout->vertices)
-    return LINE_FAIL(parser->reader, "there are more lines than the header's %" PRIu64 " vertices",
-                     layout->vertices);
-  for (uint32_t i = 0; i < layout->vertex_fields; i++)
-    if (!next_field(&cursor, &field))
-      return LINE_FAIL(parser->reader, "the row is too short for the vertex's weights");
-  while (next_field(&cursor, &field)) {
-    int64_t target = 0;
-    double value = 0;
-    TRY(read_id(parser, field, &target));
-    if (layout_has(layout, ROLE_WEIGHT) && !next_field(&cursor, &field))
-      return LINE_FAIL(parser->reader, "the row is too short, as its last edge has no weight");
-    if (layout_has(layout, ROLE_WEIGHT))
-      TRY(read_value(parser, field, &value));
-    TRY(edge_list_add(parser->list, (int64_t)vertex, target, 0, value));
-    parser->entries++;
-  }
-  return SPATE_OK;
-}
-
-static spate_status parse_metis(struct edge_parser *parser) {
-  uint64_t vertex = 0;
-  for (struct text line;;) {
-    TRY(line_reader_next(parser->reader, &line));
-    if (!line.start)
-      break;
-    if (!is_comment(&parser->layout->comments, line))
-      TRY(parse_metis_line(parser, line, vertex++));
-  }
-  /* Editors drop the empty lines of the last isolated vertices, and the count of edges shows it. */
-  if (vertex < parser->layout->vertices && parser->entries != parser->layout->entries)
-    return LINE_FAIL(parser->reader, "the file ends after %" PRIu64 " of %" PRIu64 " vertices",
-                     vertex, parser->layout->vertices);
-  return SPATE_OK;
-}
-
-/* A dense matrix has no other way than zero to say that there is no edge. */
-static spate_status parse_dense(struct edge_parser *parser) {
-  const struct text_layout *layout = parser->layout;
-  uint64_t source = layout->omits_diagonal;
-  for (uint64_t target = 0;; parser->entries++) {
-    struct text line;
-    struct row row;
-    double weight;
-    TRY(next_data_line(parser->reader, &line));
-    if (!line.start)
-      return SPATE_OK;
-    split_row(line, BLANKS, false, &row);
-    if (row.count != layout->least_fields - 2)
-      return LINE_FAIL(parser->reader, "expected one value on the line");
-    TRY(read_weight(parser, &row, 0, &weight));
-    if (weight != 0 && parser->entries < layout->entries)
-      TRY(edge_list_add(parser->list, (int64_t)source, (int64_t)target, 0, weight));
-    if (++source == layout->vertices) {
-      target++;
-      source = layout->undirected ? target + layout->omits_diagonal : 0;
-    }
-  }
-}
-
-/* Such a line may be an edge from "#tag", or from a spreadsheet's "#N/A". */
-static void check_comment(struct edge_parser *parser, struct text line) {
-  const struct text_layout *layout = parser->layout;
-  if (*parser->warnings[WARN_COMMENT] || layout->declares_vertices ||
-      layout->body == BODY_NTRIPLES || layout->comments.is_given ||
-      !has_marked_id(line, layout->separator))
-    return;
-  struct row row;
-  split_row(line, layout->separator, false, &row);
-  if (layout->body == BODY_ROWS &&
-      (row.count < layout->least_fields || row.filled > layout->most_fields))
-    return;
-  int64_t id;
-  bool may_hold_names = parser->list->has_names || !layout->expects_numbers || layout->has_header;
-  if (!parse_id(field_at(&row, max_u32(layout->columns[ROLE_SOURCE], layout->columns[ROLE_TARGET])),
-                &id) &&
-      (!may_hold_names || find_end_headings(&row, NULL).match == MATCH_WORDS))
-    return;
-  WARN_ONCE(parser, WARN_COMMENT, MAY_BE_NO_COMMENT, QUOTED(line));
 }
 
 spate_status parse_body(struct edge_parser *parser) {
@@ -436,12 +159,7 @@ spate_status parse_body(struct edge_parser *parser) {
     TRY(line_reader_next(reader, &line));
     if (!line.start)
       break;
-    if (is_comment(&parser->layout->comments, line))
-      check_comment(parser, line);
-    else if (!is_empty_row(line))
-      TRY(body == BODY_ROWS       ? parse_row(parser, line)
-          : body == BODY_NTRIPLES ? parse_triple(parser, line)
-                                  : parse_neighbours(parser, line));
+    TRY(parse_line(parser, line));
   }
   return SPATE_OK;
 }

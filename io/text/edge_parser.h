@@ -29,7 +29,27 @@ struct edge_parser {
   char warnings[WARNINGS][ERROR_MESSAGE_BYTES]; /* the caller warns, as only rank 0 is heard */
 };
 
+/* Keeps a warning about the latest line, if it is the first of its sort. */
+#define WARN_ONCE(parser, sort, ...)                                                               \
+  do {                                                                                             \
+    if (!*(parser)->warnings[sort]) {                                                              \
+      LINE_ERROR((parser)->reader, __VA_ARGS__);                                                   \
+      text_append((parser)->warnings[sort], ERROR_MESSAGE_BYTES, "%s", spate_error_message());     \
+    }                                                                                              \
+  } while (0)
+
 spate_status parse_body(struct edge_parser *parser);
+
+/* In edge_rows.c: any one line of a body whose lines stand alone, and the two other bodies. */
+spate_status parse_line(struct edge_parser *parser, struct text line);
+spate_status parse_metis(struct edge_parser *parser);
+spate_status parse_dense(struct edge_parser *parser);
+
+/* For edge_rows.c. */
+spate_status read_id(struct edge_parser *parser, struct text text, int64_t *id);
+spate_status read_relation(struct edge_parser *parser, struct text name, uint32_t *place);
+spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
+                      uint32_t relation, double weight);
 
 /* Adds the ids in a file of vertices, which goes with edges of that layout. */
 spate_status parse_vertex_file(struct team *team, const char *path, const struct text_layout *edges,

@@ -159,7 +159,7 @@ spate_status text_layout_read(struct team *team, struct line_reader *reader, con
   *layout = (struct text_layout){
       .separator = BLANKS,
       .comments = {COMMENT_MARKS},
-      .columns = {0, 1, NO_COLUMN, NO_COLUMN, NO_COLUMN},
+      .columns = {0, 1, NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN},
       .least_fields = 2,
       .most_fields = 2,
   };

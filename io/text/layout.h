@@ -15,7 +15,15 @@ enum text_body {
   BODY_DENSE, /* every value of a matrix, column by column */
 };
 
-enum role { ROLE_SOURCE, ROLE_TARGET, ROLE_KIND, ROLE_WEIGHT, ROLE_IMAGINARY, ROLE_COUNT };
+enum role {
+  ROLE_SOURCE,
+  ROLE_TARGET,
+  ROLE_KIND,
+  ROLE_WEIGHT,
+  ROLE_REVERSE,
+  ROLE_IMAGINARY,
+  ROLE_COUNT
+};
 
 enum { DESCRIPTION_BYTES = 512, KEPT_HEADING_BYTES = 256 };
 
