@@ -110,8 +110,8 @@ spate_status parse_vertex(struct edge_parser *parser, struct text id) {
   return parser->list->has_names ? SPATE_OK : edge_list_add_vertex(parser->list, number);
 }
 
-spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
-                      uint32_t relation, double weight) {
+spate_status parse_edge(struct edge_parser *parser, struct text from, struct text to,
+                        uint32_t relation, double weight) {
   int64_t source = 0;
   int64_t target = 0;
   struct edge_list *list = parser->list;

@@ -48,8 +48,8 @@ spate_status parse_dense(struct edge_parser *parser);
 /* For edge_rows.c. */
 spate_status read_id(struct edge_parser *parser, struct text text, int64_t *id);
 spate_status read_relation(struct edge_parser *parser, struct text name, uint32_t *place);
-spate_status add_edge(struct edge_parser *parser, struct text from, struct text to,
-                      uint32_t relation, double weight);
+spate_status parse_edge(struct edge_parser *parser, struct text from, struct text to,
+                        uint32_t relation, double weight);
 
 /* Adds the ids in a file of vertices, which goes with edges of that layout. */
 spate_status parse_vertex_file(struct team *team, const char *path, const struct text_layout *edges,

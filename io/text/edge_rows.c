@@ -146,7 +146,7 @@ static spate_status parse_row(struct edge_parser *parser, struct text line) {
   TRY(read_relation(parser, fields[ROLE_KIND], &relation));
   if (layout_has(layout, ROLE_WEIGHT))
     TRY(read_weight(parser, &row, layout->columns[ROLE_WEIGHT], &weight));
-  return add_edge(parser, fields[ROLE_SOURCE], fields[ROLE_TARGET], relation, weight);
+  return parse_edge(parser, fields[ROLE_SOURCE], fields[ROLE_TARGET], relation, weight);
 }
 
 /* A vertex, in SIF a relation, and any neighbours. */
@@ -165,7 +165,7 @@ static spate_status parse_neighbours(struct edge_parser *parser, struct text lin
   uint64_t neighbours = 0;
   for (struct text neighbour; next_field(&cursor, &neighbour); neighbours += neighbour.length > 0)
     if (neighbour.length > 0)
-      TRY(add_edge(parser, vertex, neighbour, relation, 0));
+      TRY(parse_edge(parser, vertex, neighbour, relation, 0));
   if (cursor.has_open_quote)
     return fail_as_open_quote(parser);
   if (is_sif && (name.length > 0) != (neighbours > 0))
@@ -181,7 +181,7 @@ static spate_status parse_triple(struct edge_parser *parser, struct text line) {
     return LINE_FAIL(parser->reader,
                      "a line of N-Triples is a subject, a predicate, an object and a point");
   TRY(read_relation(parser, triple.predicate, &relation));
-  return add_edge(parser, triple.subject, triple.object, relation, 0);
+  return parse_edge(parser, triple.subject, triple.object, relation, 0);
 }
 
 static spate_status parse_metis_line(struct edge_parser *parser, struct text line,
