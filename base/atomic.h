@@ -51,6 +51,15 @@ PORTABLE uint32_t atomic_swap_if_u32(uint32_t *target, uint32_t expected, uint32
 #endif
 }
 
+PORTABLE uint64_t atomic_swap_if_u64(uint64_t *target, uint64_t expected, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS((unsigned long long *)target, expected, value);
+#else
+  __atomic_compare_exchange_n(target, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
 /* A read that sees other threads' writes in the end, which a cached one need not. */
 PORTABLE uint32_t atomic_read_u32(const uint32_t *source) {
   return GPU_OR_CPU(*(const volatile uint32_t *)source, __atomic_load_n(source, __ATOMIC_RELAXED));

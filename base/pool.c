@@ -4,8 +4,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/fault.h"
+
+enum { HUGE_PAGE = 2 << 20, LARGE_BYTES = 4 * HUGE_PAGE, MALLOC_HEAD_BYTES = 64 };
 
 struct pool_block {
   struct pool_block *older;
@@ -74,11 +78,28 @@ static spate_status fail_to_allocate(uint64_t count, size_t item_size, const cha
               count, item_size, what);
 }
 
+/* A large block fills whole huge pages with its head, so that the kernel aligns it to them. */
+static size_t padded(uint64_t count, size_t item_size) {
+  size_t bytes = (count ? count : 1) * item_size;
+  return bytes < LARGE_BYTES ? bytes
+                             : round_up(bytes + MALLOC_HEAD_BYTES, HUGE_PAGE) - MALLOC_HEAD_BYTES;
+}
+
+/* On small pages, filling a large block is mostly faults, and a hash table mostly misses the TLB.
+ * The advice covers all the block's pages, as realloc must copy a mapping that has been split. */
+static void advise_huge_pages(char *memory, size_t bytes) {
+  size_t head = (uintptr_t)memory % (size_t)getpagesize();
+  if (bytes >= LARGE_BYTES)
+    (void)madvise(memory - head, head + bytes, MADV_HUGEPAGE);
+}
+
 spate_status pool_allocate(struct pool *pool, void *pointer, uint64_t count, size_t item_size,
                            const char *what) {
-  void *memory = may_allocate(count, item_size) ? calloc(count ? count : 1, item_size) : NULL;
+  size_t bytes = padded(count, item_size);
+  void *memory = may_allocate(count, item_size) ? calloc(bytes, 1) : NULL;
   if (!memory)
     return fail_to_allocate(count, item_size, what);
+  advise_huge_pages(memory, bytes);
   TRY(pool_adopt(pool, memory, count * item_size, free_host, NULL));
   memcpy(pointer, &memory, sizeof memory);
   return SPATE_OK;
@@ -91,9 +112,11 @@ spate_status pool_resize(struct pool *pool, void *pointer, uint64_t count, size_
   struct pool_block *block = *find_block(pool, memory);
   if (!block)
     return pool_allocate(pool, pointer, count, item_size, what);
-  memory = may_allocate(count, item_size) ? realloc(memory, (count ? count : 1) * item_size) : NULL;
+  size_t bytes = padded(count, item_size);
+  memory = may_allocate(count, item_size) ? realloc(memory, bytes) : NULL;
   if (!memory)
     return fail_to_allocate(count, item_size, what);
+  advise_huge_pages(memory, bytes);
   block->memory = memory;
   block->bytes = count * item_size;
   memcpy(pointer, &memory, sizeof memory);

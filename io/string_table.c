@@ -1,19 +1,23 @@
 #include "io/string_table.h"
 
-#include <inttypes.h>
-#include <xxhash.h>
-
-spate_status string_table_add(struct string_table *table, struct pool *pool, struct text text) {
+spate_status string_table_reserve(struct string_table *table, struct pool *pool, uint64_t strings,
+                                  uint64_t bytes) {
   uint64_t used = string_table_bytes(table);
-  if (table->count + 2 > table->offset_capacity) {
-    TRY(HOST_RESIZE(pool, table->offsets, 2 * table->count + 16));
-    table->offset_capacity = 2 * table->count + 16;
+  if (table->count + strings >= table->offset_capacity) {
+    TRY(HOST_RESIZE(pool, table->offsets, 2 * table->count + strings + 16));
+    table->offset_capacity = 2 * table->count + strings + 16;
     table->offsets[0] = 0;
   }
-  if (used + text.length >= table->byte_capacity) {
-    TRY(HOST_RESIZE(pool, table->bytes, 2 * used + text.length + 64));
-    table->byte_capacity = 2 * used + text.length + 64;
+  if (used + bytes >= table->byte_capacity) {
+    TRY(HOST_RESIZE(pool, table->bytes, 2 * used + bytes + 64));
+    table->byte_capacity = 2 * used + bytes + 64;
   }
+  return SPATE_OK;
+}
+
+spate_status string_table_add(struct string_table *table, struct pool *pool, struct text text) {
+  TRY(string_table_reserve(table, pool, 1, text.length));
+  uint64_t used = string_table_bytes(table);
   memcpy(table->bytes + used, text.start, text.length);
   table->offsets[++table->count] = used + text.length;
   return SPATE_OK;
@@ -71,66 +75,6 @@ void string_table_free(struct string_table *table, struct pool *pool) {
   pool_free(pool, table->offsets);
   pool_free(pool, table->bytes);
   *table = (struct string_table){0};
-}
-
-static uint64_t hash_of(struct text text) {
-  return XXH3_64bits(text.start, text.length);
-}
-
-/* The slot that holds the text, or else the empty one where it belongs. */
-static uint64_t *find_slot(const struct string_index *index, const struct string_table *table,
-                           struct text text, uint64_t hash) {
-  for (uint64_t at = hash;; at++) {
-    uint64_t *slot = &index->slots[at & (index->slot_count - 1)];
-    if (*slot == 0 || (*slot >> 32 == hash >> 32 &&
-                       text_equals(text, string_table_get(table, (uint32_t)*slot - 1))))
-      return slot;
-  }
-}
-
-static spate_status make_room(struct string_index *index, uint64_t strings, struct pool *pool) {
-  if (strings >= NO_STRING)
-    return FAIL(SPATE_ERROR_INPUT, "there are more than %" PRIu32 " distinct names", NO_STRING - 1);
-  if (index->slot_count >= 2 * strings && index->slots)
-    return SPATE_OK;
-  pool_free(pool, index->slots);
-  *index = (struct string_index){0};
-  uint64_t slot_count = 64;
-  while (slot_count < 2 * strings)
-    slot_count *= 2;
-  TRY(HOST_ARRAY(pool, index->slots, slot_count));
-  index->slot_count = slot_count;
-  return SPATE_OK;
-}
-
-spate_status string_index_update(struct string_index *index, const struct string_table *table,
-                                 struct pool *pool) {
-  TRY(make_room(index, table->count, pool));
-  for (; index->indexed < table->count; index->indexed++) {
-    struct text text = string_table_get(table, index->indexed);
-    uint64_t hash = hash_of(text);
-    uint64_t *slot = find_slot(index, table, text, hash);
-    if (*slot)
-      index->has_repeats = true;
-    else
-      *slot = hash >> 32 << 32 | (index->indexed + 1);
-  }
-  return SPATE_OK;
-}
-
-uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
-                           struct text text) {
-  return index->slots ? (uint32_t)*find_slot(index, table, text, hash_of(text)) - 1 : NO_STRING;
-}
-
-spate_status string_index_intern(struct string_index *index, struct string_table *table,
-                                 struct pool *pool, struct text text, uint32_t *place) {
-  *place = string_index_find(index, table, text);
-  if (*place != NO_STRING)
-    return SPATE_OK;
-  *place = (uint32_t)table->count;
-  TRY(string_table_add(table, pool, text));
-  return string_index_update(index, table, pool);
 }
 
 spate_status string_table_unite(const struct string_table *mine, struct team *team,

@@ -22,6 +22,10 @@ static inline uint64_t string_table_bytes(const struct string_table *table) {
   return table->count ? table->offsets[table->count] : 0;
 }
 
+/* Makes room for so many more strings and bytes. */
+spate_status string_table_reserve(struct string_table *table, struct pool *pool, uint64_t strings,
+                                  uint64_t bytes);
+
 spate_status string_table_add(struct string_table *table, struct pool *pool, struct text text);
 
 /* To fill a table in any order: put each string's length in the offset after its own, lay the table
@@ -66,6 +70,14 @@ uint32_t string_index_find(const struct string_index *index, const struct string
 /* Finds the text, and adds it to the table if it is new. */
 spate_status string_index_intern(struct string_index *index, struct string_table *table,
                                  struct pool *pool, struct text text, uint32_t *place);
+
+/* The same for each of the texts in turn, but on all threads. They must lie outside the table. It
+ * is fastest with TEXTS_PER_THREAD or more for each thread. After a failure the index is useless.
+ */
+enum { TEXTS_PER_THREAD = 1 << 15 };
+spate_status string_index_intern_all(struct string_index *index, struct string_table *table,
+                                     struct pool *pool, const struct text *texts, uint64_t count,
+                                     uint32_t *places);
 
 /* Collective. Interns every rank's strings on all ranks, in rank order. */
 spate_status string_table_unite(const struct string_table *mine, struct team *team,

@@ -1,15 +1,20 @@
 /* Numeric ids that lie far apart. Each goes to the rank that its hash picks, which drops the
  * repeats; the distinct ones are then sorted across the ranks, into their slabs. Ids are handled as
  * distances from the least, which is always there, so that zero can mark an empty slot. */
+#include <sched.h>
+
+#include "base/atomic.h"
+#include "base/bitset.h"
 #include "src/ids/lookup.h"
 #include "src/ids/numeric_ids.h"
 
-enum { LOOK_AHEAD = 24, IDS_PER_THREAD = 1 << 16 };
+/* A thread takes a group of ids at a time. */
+enum { GROUP = 1 << 10, LOOK_AHEAD = 32 };
 
-/* A team of one that keeps the indices notes each id's place, in order of first appearance, and so
- * need not look for the id again. It lies in the id's slot, so that a look-up costs one cache miss,
- * which can be fetched ahead. */
-struct __attribute__((packed)) id_slot {
+/* A team of one that keeps the indices gives each id a place, in any order, and so need not look
+ * for the id again. It lies in the id's slot, so that a look-up costs one cache miss, which can be
+ * fetched ahead. The least id's place is 0, and in a slot that means none yet. */
+struct id_slot {
   uint64_t id;
   uint32_t place;
 };
@@ -29,6 +34,7 @@ struct far_ids {
   struct device processor;
   struct pool *scratch;
   int64_t least;
+  uint32_t bits; /* of the greatest distance */
   bool notes_places;
   struct distinct_ids set;
   const uint64_t *outgoing; /* the piece that is being sent to its owners */
@@ -38,52 +44,74 @@ static inline struct id_slot *slot_at(const struct distinct_ids *set, uint64_t a
   return (struct id_slot *)(set->slots + (at & (set->slot_count - 1)) * set->slot_bytes);
 }
 
-static inline struct id_slot *find_slot(const struct distinct_ids *set, uint64_t id) {
-  for (uint64_t at = mix_u64(id);; at++) {
-    struct id_slot *slot = slot_at(set, at);
-    if (slot->id == id || slot->id == 0)
-      return slot;
-  }
+/* By the top bits, so that the set grows in order. */
+static inline uint64_t home_of(const struct distinct_ids *set, uint64_t id) {
+  return mix_u64(id) >> (__builtin_clzll(set->slot_count) + 1);
 }
 
-static spate_status grow_set(struct far_ids *job) {
-  struct distinct_ids *set = &job->set;
-  struct distinct_ids old = *set;
-  TRY(check_vertex_count(job->graph, set->count));
-  set->slot_count = max_u64(1024, 2 * old.slot_count);
-  TRY(DEVICE_ZEROS(&job->processor, job->scratch, set->slots,
-                   set->slot_count * set->slot_bytes + sizeof(struct id_slot)));
-  for (uint64_t at = 0; at < old.slot_count; at++) {
-    const struct id_slot *slot = slot_at(&old, at);
-    if (slot->id && job->notes_places)
-      *find_slot(set, slot->id) = *slot;
-    else if (slot->id)
-      find_slot(set, slot->id)->id = slot->id;
+static spate_status make_room(struct far_ids *job, uint64_t count) {
+  const struct distinct_ids old = job->set;
+  struct distinct_ids set = old;
+  TRY(check_vertex_count(job->graph, set.count));
+  while (set.count + count >= set.slot_count / 8 * 5)
+    set.slot_count = max_u64(GROUP, 2 * set.slot_count);
+  if (set.slot_count == old.slot_count)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(job->scratch, set.slots,
+                 set.slot_count * set.slot_bytes + sizeof(struct id_slot)));
+#pragma omp parallel for if (old.count > FEW_IDS) firstprivate(old, set)
+  for (uint64_t i = 0; i < old.slot_count; i++) {
+    const struct id_slot *slot = slot_at(&old, i);
+    if (slot->id == 0)
+      continue;
+    uint64_t at = home_of(&set, slot->id);
+    while (atomic_swap_if_u64(&slot_at(&set, at)->id, 0, slot->id) != 0)
+      at++;
+    if (job->notes_places)
+      slot_at(&set, at)->place = slot->place;
   }
   pool_free(job->scratch, old.slots);
+  job->set = set;
   return SPATE_OK;
+}
+
+static void add_group(struct far_ids *job, const struct distinct_ids set, const uint64_t *ids,
+                      uint64_t count, uint32_t *places) {
+  uint64_t slots[GROUP];
+  struct id_slot *claimed[GROUP];
+  uint64_t claims = 0;
+  for (uint64_t i = 0; i < count; i++)
+    slots[i] = home_of(&set, ids[i]);
+  for (uint64_t i = 0; i < min_u64(count, LOOK_AHEAD); i++)
+    __builtin_prefetch(slot_at(&set, slots[i]));
+  for (uint64_t i = 0; i < count; i++) {
+    __builtin_prefetch(slot_at(&set, slots[min_u64(i + LOOK_AHEAD, count - 1)]));
+    __builtin_prefetch(slot_at(&set, slots[min_u64(i + LOOK_AHEAD, count - 1)] + 1));
+    for (uint64_t id = ids[i]; id; slots[i]++) {
+      struct id_slot *slot = slot_at(&set, slots[i]);
+      uint64_t seen = atomic_read_u64(&slot->id);
+      if (seen == 0 && (seen = atomic_swap_if_u64(&slot->id, 0, id)) == 0)
+        claimed[claims++] = slot;
+      if (seen == id || seen == 0)
+        break;
+    }
+  }
+  uint64_t place = claims ? atomic_add_u64(&job->set.count, claims) : 0;
+  for (uint64_t i = 0; job->notes_places && i < claims; i++)
+    __atomic_store_n(&claimed[i]->place, (uint32_t)min_u64(++place, UINT32_MAX), __ATOMIC_RELAXED);
+  /* Another thread's claim gets its place without waiting for anything. */
+  for (uint64_t i = 0; places && i < count; i++)
+    for (places[i] = 0; ids[i] && !(places[i] = atomic_read_u32(&slot_at(&set, slots[i])->place));)
+      sched_yield();
 }
 
 static spate_status add_ids(struct far_ids *job, const uint64_t *ids, uint64_t count,
                             uint32_t *places) {
-  while (job->set.count + count > job->set.slot_count / 8 * 5)
-    TRY(grow_set(job));
-  struct distinct_ids set = job->set;
-  for (uint64_t i = 0; i < count; i++) {
-    const struct id_slot *ahead = slot_at(&set, mix_u64(ids[min_u64(i + LOOK_AHEAD, count - 1)]));
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + 1);
-    struct id_slot *slot = find_slot(&set, ids[i]);
-    if (slot->id != ids[i]) {
-      slot->id = ids[i];
-      set.count++;
-      if (job->notes_places)
-        slot->place = (uint32_t)set.count;
-    }
-    if (places)
-      places[i] = slot->place;
-  }
-  job->set = set;
+  TRY(make_room(job, count));
+  const struct distinct_ids set = job->set;
+#pragma omp parallel for if (count > FEW_IDS)
+  for (uint64_t first = 0; first < count; first += GROUP)
+    add_group(job, set, ids + first, min_u64(GROUP, count - first), places ? places + first : NULL);
   return SPATE_OK;
 }
 
@@ -98,8 +126,10 @@ static spate_status add_piece(const struct id_piece *piece, void *user) {
   SCOPED_POOL(scratch);
   struct far_ids *job = user;
   uint64_t *ids = (uint64_t *)piece->ids;
+  const uint64_t least = (uint64_t)job->least;
+#pragma omp parallel for if (piece->count > FEW_IDS)
   for (uint64_t i = 0; i < piece->count; i++)
-    ids[i] -= (uint64_t)job->least;
+    ids[i] -= least;
   uint32_t *places = job->runs->indices[piece->run];
   if (job->team->size == 1)
     return add_ids(job, ids, piece->count, places ? places + piece->first : NULL);
@@ -117,7 +147,7 @@ static spate_status sort_ids(struct far_ids *job, struct sort_arrays *arrays, ui
   TRY(HOST_ARRAY(job->pool, arrays->spare_keys, count));
   if (arrays->values)
     TRY(HOST_ARRAY(job->pool, arrays->spare_values, count));
-  TRY(job->processor.sort->sort(&job->processor, arrays, count, 64));
+  TRY(job->processor.sort->sort(&job->processor, arrays, count, job->bits));
   pool_free(job->pool, arrays->spare_keys);
   pool_free(job->pool, arrays->spare_values);
   return SPATE_OK;
@@ -128,12 +158,22 @@ static spate_status sort_set(struct far_ids *job, struct sort_arrays *sorted, ui
   TRY(HOST_ARRAY(job->pool, sorted->keys, count));
   if (job->notes_places)
     TRY(HOST_ARRAY(job->pool, sorted->values, count));
-  for (uint64_t at = 0, i = 0; at < job->set.slot_count; at++) {
-    const struct id_slot *slot = slot_at(&job->set, at);
-    if (slot->id && job->notes_places)
-      sorted->values[i] = slot->place;
-    if (slot->id)
-      sorted->keys[i++] = slot->id;
+  const struct distinct_ids set = job->set;
+  uint64_t taken = 0;
+#pragma omp parallel for if (count > FEW_IDS) firstprivate(set)
+  for (uint64_t first = 0; first < set.slot_count; first += GROUP) {
+    const struct id_slot *used[GROUP];
+    uint64_t found = 0;
+    for (uint64_t at = first; at < first + GROUP; at++) {
+      used[found] = slot_at(&set, at);
+      found += used[found]->id != 0;
+    }
+    uint64_t to = atomic_add_u64(&taken, found);
+    for (uint64_t i = 0; i < found; i++) {
+      sorted->keys[to + i] = used[i]->id;
+      if (job->notes_places)
+        sorted->values[to + i] = used[i]->place;
+    }
   }
   pool_free(job->scratch, job->set.slots);
   return sort_ids(job, sorted, count);
@@ -174,13 +214,14 @@ static spate_status sort_into_slabs(struct far_ids *job, struct sort_arrays *sor
 static spate_status replace_places(struct far_ids *job, const uint64_t *places, uint64_t count) {
   uint32_t *index_of;
   TRY(HOST_ARRAY(job->scratch, index_of, count));
+#pragma omp parallel for if (count > FEW_IDS)
   for (uint64_t index = 0; index < count; index++)
     index_of[places[index]] = (uint32_t)index;
   pool_free(job->pool, places);
   for (int end = 0; end < 2; end++) {
     uint32_t *indices = job->runs->indices[end];
     uint64_t edges = job->runs->counts[end];
-#pragma omp parallel for if (edges > IDS_PER_THREAD)
+#pragma omp parallel for if (edges > FEW_IDS)
     for (uint64_t i = 0; i < edges; i++)
       indices[i] = index_of[indices[i]];
   }
@@ -196,6 +237,7 @@ spate_status number_far_ids(spate_graph *graph, const struct id_runs *runs, stru
                         &graph->pool,
                         .scratch = &scratch,
                         .least = map->least,
+                        .bits = bit_width((uint64_t)map->greatest - (uint64_t)map->least),
                         .notes_places = team->size == 1 && runs->indices[0]};
   job.set.slot_bytes = job.notes_places ? sizeof(struct id_slot) : sizeof(uint64_t);
   cpu_device_open(&job.processor);
@@ -209,6 +251,7 @@ spate_status number_far_ids(spate_graph *graph, const struct id_runs *runs, stru
     TRY(replace_places(&job, sorted.values, count));
   if (team->size > 1)
     TRY(sort_into_slabs(&job, &sorted, &count, map->count));
+#pragma omp parallel for if (count > FEW_IDS)
   for (uint64_t i = 0; i < count; i++)
     sorted.keys[i] += (uint64_t)job.least;
   return vertex_ids_adopt_numbers(map->ids, team, &graph->pool, (int64_t *)sorted.keys, map->count);

@@ -15,12 +15,14 @@ struct id_runs {
   void *state;
   /* Optional: where each run's stored indices go. That may be where `read` finds it. */
   uint32_t *indices[ID_RUNS];
+  bool reads_in_threads; /* several may call `read` at once; what fails there is read again */
 };
 
 struct id_map {
   struct vertex_ids *ids;
   uint64_t count;
   int64_t least;
+  int64_t greatest;
   /* For ids that lie close together, all ranks have a bit for each, and the count of bits before
    * each word. */
   uint64_t span;
@@ -56,6 +58,9 @@ bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank);
 
 /* The rest is for far_ids.c. */
 
+/* Fewer ids than this are not worth waking the threads. */
+enum { FEW_IDS = 1 << 13 };
+
 /* Visits as many pieces on all ranks, so some may be empty. */
 spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
                            spate_status (*visit)(const struct id_piece *piece, void *user),
@@ -64,5 +69,5 @@ spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
 /* Local. Refuses too many vertices. */
 spate_status check_vertex_count(spate_graph *graph, uint64_t count);
 
-/* Fills `map->ids` and `map->count`, given `map->least`. On one rank, also the runs' indices. */
+/* Fills `map->ids` and `map->count`, given the range. On one rank, also the runs' indices. */
 spate_status number_far_ids(spate_graph *graph, const struct id_runs *runs, struct id_map *map);
