@@ -38,6 +38,10 @@ C_LINKAGE spate_status pool_resize(struct pool *pool, void *pointer, uint64_t co
 #define HOST_RESIZE(pool, array, count)                                                            \
   pool_resize(pool, (void *)&(array), count, sizeof *(array), #array)
 
+/* A HOST_ARRAY that is not zeroed, for scratch that is taken again and again. */
+#define HOST_UNSET(pool, array, count)                                                             \
+  (HOST_ARRAY(pool, array, 0) == SPATE_OK ? HOST_RESIZE(pool, array, count) : SPATE_ERROR_MEMORY)
+
 /* The size of all its blocks. */
 C_LINKAGE uint64_t pool_bytes(const struct pool *pool);
 

@@ -2,9 +2,6 @@
 
 #include "io/table/numbers.h"
 
-/* Far above the relations of any knowledge graph, and reached soon by a wrong column. */
-enum { MOST_RELATIONS = 1 << 20 };
-
 /* Pages that are never touched cost nothing, and large blocks grow without a copy. */
 static spate_status grow(struct id_pairs *pairs, struct pool *pool, uint64_t more) {
   uint64_t capacity = max_u64(pairs->count + more, pairs->capacity + pairs->capacity / 2 + 64);
@@ -129,11 +126,96 @@ spate_status edge_list_relation(struct edge_list *list, struct text name, uint32
   return string_index_intern(&list->relation_index, &list->relations, list->pool, name, place);
 }
 
+/* Where a piece's edges go, and its names and relations among those of all the pieces. */
+struct piece_start {
+  uint64_t edge;
+  uint64_t name;
+  uint64_t relation;
+};
+
+static void list_texts(const struct string_table *table, struct text *texts) {
+  for (uint64_t i = 0; i < table->count; i++)
+    texts[i] = string_table_get(table, i);
+}
+
+/* `places` is optional, and so is `from`, which is then all zeros. */
+static void copy_words(uint32_t *to, const uint32_t *from, uint64_t count, const uint32_t *places) {
+  if (!from)
+    memset(to, 0, count * sizeof *to);
+  else if (!places)
+    memcpy(to, from, count * sizeof *to);
+  else
+    for (uint64_t i = 0; i < count; i++)
+      to[i] = places[from[i]];
+}
+
+static void copy_edges(const struct edge_list *list, const struct edge_list *piece,
+                       struct piece_start start, const uint32_t *places) {
+  uint64_t count = piece->edges.count;
+  for (int end = 0; end < 2; end++) {
+    copy_words(list->edges.low[end] + start.edge, piece->edges.low[end], count,
+               list->has_names ? places + start.name : NULL);
+    if (list->edges.high[end])
+      copy_words(list->edges.high[end] + start.edge, piece->edges.high[end], count, NULL);
+  }
+  if (list->has_kinds)
+    copy_words(list->relations_of + start.edge, piece->relations_of, count,
+               places + start.relation);
+  for (uint64_t i = 0; list->has_weights && i < count; i++)
+    put_weight(list->weights, start.edge + i, weight_at(piece->weights, i));
+}
+
+static spate_status make_room_for(struct edge_list *list, const struct edge_list *piece,
+                                  uint64_t edges) {
+  for (uint64_t i = 0; i < piece->lone.count; i++)
+    TRY(edge_list_add_vertex(list, id_at(&piece->lone, 0, i)));
+  TRY(edge_list_reserve(list, edges));
+  if (piece->weights.lower)
+    TRY(weights_widen(&list->weights, list->pool, list->edges.count, list->edges.capacity));
+  return id_pairs_reserve(&list->edges, list->pool, 0, piece->edges.high[0] && !list->has_names);
+}
+
+spate_status edge_list_append(struct edge_list *list, const struct edge_list *pieces,
+                              uint64_t count) {
+  SCOPED_POOL(scratch);
+  struct piece_start *starts;
+  TRY(HOST_ARRAY(&scratch, starts, count));
+  uint64_t edges = 0;
+  uint64_t names = 0;
+  for (uint64_t i = 0; i < count; i++) {
+    starts[i] = (struct piece_start){list->edges.count + edges, names};
+    edges += pieces[i].edges.count;
+    names += pieces[i].names.count;
+  }
+  uint64_t all = names;
+  for (uint64_t i = 0; i < count; i++) {
+    starts[i].relation = all;
+    all += pieces[i].relations.count;
+    TRY(make_room_for(list, &pieces[i], edges));
+  }
+  struct text *texts;
+  uint32_t *places;
+  TRY(HOST_UNSET(&scratch, texts, all));
+  TRY(HOST_UNSET(&scratch, places, all));
+#pragma omp parallel for if (count > 1 && all > 0) schedule(dynamic)
+  for (uint64_t i = 0; i < count; i++) {
+    list_texts(&pieces[i].names, texts + starts[i].name);
+    list_texts(&pieces[i].relations, texts + starts[i].relation);
+  }
+  TRY(string_index_intern_all(&list->name_index, &list->names, list->pool, texts, names, places));
+  TRY(string_index_intern_all(&list->relation_index, &list->relations, list->pool, texts + names,
+                              all - names, places + names));
+#pragma omp parallel for if (count > 1) schedule(dynamic)
+  for (uint64_t i = 0; i < count; i++)
+    copy_edges(list, &pieces[i], starts[i], places);
+  list->edges.count += edges;
+  return SPATE_OK;
+}
+
 void edge_list_restart(struct edge_list *list) {
   list->passed_on += list->edges.count + list->lone.count;
-  list->edges.count = list->lone.count = list->names.count = list->name_index.indexed = 0;
-  if (list->name_index.slots)
-    memset(list->name_index.slots, 0, list->name_index.slot_count * sizeof *list->name_index.slots);
+  list->edges.count = list->lone.count = 0;
+  string_index_restart(&list->name_index, &list->names);
 }
 
 void edge_list_clear(struct edge_list *list) {

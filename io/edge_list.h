@@ -4,6 +4,9 @@
 #include "base/weights.h"
 #include "io/string_table.h"
 
+/* Far above the relations of any knowledge graph, and reached soon by a wrong column. */
+enum { MOST_RELATIONS = 1 << 20 };
+
 /* Pairs of 64-bit ids. Most ids fit 32 bits, so upper halves are kept only once one does not. */
 struct id_pairs {
   uint64_t count;
@@ -70,6 +73,11 @@ spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs 
                                   struct share run);
 
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place);
+
+/* Adds what the lists hold, in their order, on all threads. They have kinds, weights and names
+ * if this one has. Their names and relations may repeat. */
+spate_status edge_list_append(struct edge_list *list, const struct edge_list *pieces,
+                              uint64_t count);
 
 /* Drops the pairs and the names, but keeps their memory, and the relations. */
 void edge_list_restart(struct edge_list *list);

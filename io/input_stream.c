@@ -1,5 +1,6 @@
 /* The bytes go through gzip_reader and then libarchive, and each leaves alone what it does not
- * unpack. libarchive could inflate too, but does not verify gzip's checksum. */
+ * unpack. libarchive could inflate too, but does not verify gzip's checksum. A large
+ * file that neither unpacks is read directly. */
 #include "io/input_stream.h"
 
 #include <archive.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/fault.h"
+#include "base/interrupt.h"
 #include "io/gzip_reader.h"
 #include "io/input_list.h"
 #include "io/input_observer.h"
@@ -21,6 +23,8 @@ struct input_stream {
   struct archive *archive;
   spate_status failure; /* whose message is set */
   bool ended;
+  bool is_direct;
+  uint64_t offset; /* if it is */
   char block[BLOCK_BYTES];
 };
 
@@ -95,13 +99,53 @@ spate_status input_stream_open(struct pool *pool, const char *path, struct input
   stream->file = input_file_of(name, descriptor);
   TRY(inputs_add(path, stream->file.identity));
   *opened = stream;
-  return start_unpacking(stream);
+  TRY(start_unpacking(stream));
+  stream->is_direct = name == path && stream->file.identity.bytes > BLOCK_BYTES &&
+                      !input_stream_compression(stream);
+  return SPATE_OK;
+}
+
+spate_status input_read_at(const char *name, int descriptor, uint64_t offset, char *buffer,
+                           size_t capacity, size_t *count) {
+  size_t end = capacity;
+  int cause = fault_strikes("read") ? EIO : 0;
+#pragma omp parallel for if (capacity > 4 * (size_t)BLOCK_BYTES) schedule(dynamic)                 \
+    reduction(min                                                                                  \
+              : end) reduction(max                                                                 \
+                               : cause)
+  for (size_t first = 0; first < capacity; first += BLOCK_BYTES)
+    for (size_t at = first, last = min_u64(first + BLOCK_BYTES, capacity);
+         at < min_u64(last, end);) {
+      ssize_t got = pread(descriptor, buffer + at, last - at, (off_t)(offset + at));
+      if (got > 0) {
+        at += (size_t)got;
+      } else if (got == 0 || errno != EINTR) {
+        cause = got ? errno : cause;
+        end = at;
+      }
+    }
+  *count = end;
+  return cause ? fail_to_read(name, cause) : SPATE_OK;
+}
+
+static spate_status read_directly(struct input_stream *stream, void *buffer, size_t capacity,
+                                  size_t *count) {
+  const struct input_file *file = &stream->file;
+  spate_status status =
+      input_read_at(file->name, file->descriptor, stream->offset, buffer, capacity, count);
+  stream->offset += *count;
+  TRY(input_file_check(file));
+  TRY(status);
+  return input_tell_observer();
 }
 
 spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t capacity,
                                size_t *count) {
   *count = 0;
+  if (stream->is_direct)
+    return read_directly(stream, buffer, capacity, count);
   while (*count < capacity && !stream->ended) {
+    TRY(interrupt_poll());
     la_ssize_t got = archive_read_data(stream->archive, (char *)buffer + *count, capacity - *count);
     TRY(input_tell_observer());
     if (got < 0 || stream->failure != SPATE_OK)

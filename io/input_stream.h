@@ -19,6 +19,10 @@ spate_status input_stream_open(struct pool *pool, const char *path, struct input
 spate_status input_stream_read(struct input_stream *stream, void *buffer, size_t capacity,
                                size_t *count);
 
+/* The same for the bytes of an uncompressed file from `offset` on. Threads share the copying. */
+spate_status input_read_at(const char *name, int descriptor, uint64_t offset, char *buffer,
+                           size_t capacity, size_t *count);
+
 /* Damage to compressed data may first show as nonsense in the text. After such a failure, this
  * reads on for a while, and replaces the message if it finds that cause. */
 void input_stream_explain_failure(struct input_stream *stream);

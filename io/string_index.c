@@ -80,6 +80,13 @@ spate_status string_index_update(struct string_index *index, const struct string
   return SPATE_OK;
 }
 
+void string_index_restart(struct string_index *index, struct string_table *table) {
+  if (index->indexed > 0)
+    memset(index->slots, 0, index->slot_count * sizeof *index->slots);
+  *index = (struct string_index){index->slots, index->slot_count};
+  table->count = 0;
+}
+
 uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
                            struct text text) {
   return index->slots ? place_of(*find_slot(index, table, text, tag_of(text))) : NO_STRING;
@@ -243,13 +250,14 @@ static spate_status intern_batch(struct batch batch, uint32_t count, struct piec
 spate_status string_index_intern_all(struct string_index *index, struct string_table *table,
                                      struct pool *pool, const struct text *texts, uint64_t count,
                                      uint32_t *places) {
+  if (count == 0)
+    return SPATE_OK;
   TRY(string_index_update(index, table, pool));
   uint64_t most = 2 * (uint64_t)omp_get_max_threads() * TEXTS_PER_THREAD;
   uint64_t even = divide_up(count, count / most + 1);
   SCOPED_POOL(scratch);
   struct piece *pieces;
-  TRY(HOST_ARRAY(&scratch, pieces, 0)); /* and grown, as zeroing it all would take long */
-  TRY(HOST_RESIZE(&scratch, pieces, divide_up(even, PIECE)));
+  TRY(HOST_UNSET(&scratch, pieces, divide_up(even, PIECE)));
   for (uint64_t done = 0, size; done < count; done += size) {
     TRY(interrupt_poll());
     /* The stand-ins must be places too. */

@@ -63,6 +63,9 @@ struct string_index {
 spate_status string_index_update(struct string_index *index, const struct string_table *table,
                                  struct pool *pool);
 
+/* Empties both, but keeps their memory. */
+void string_index_restart(struct string_index *index, struct string_table *table);
+
 /* The place of the text in the table, or NO_STRING. */
 uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
                            struct text text);

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/fault.h"
 #include "base/interrupt.h"
 
 enum { FIRST_CAPACITY = 1 << 18, MOST_CAPACITY = 1 << 30 };
@@ -13,16 +12,8 @@ enum { FIRST_CAPACITY = 1 << 18, MOST_CAPACITY = 1 << 30 };
 static spate_status read_bytes(struct line_reader *reader, char *to, size_t room, size_t *count) {
   if (reader->stream)
     return input_stream_read(reader->stream, to, room, count);
-  uint64_t offset = reader->buffer_offset + reader->filled;
-  for (*count = 0; *count < room;) {
-    ssize_t got = pread(reader->descriptor, to + *count, room - *count, (off_t)(offset + *count));
-    if (got == 0)
-      break;
-    if ((got < 0 && errno != EINTR) || fault_strikes("read"))
-      return fail_to_read(reader->name, got < 0 ? errno : EIO);
-    *count += got > 0 ? (size_t)got : 0;
-  }
-  return SPATE_OK;
+  return input_read_at(reader->name, reader->descriptor, reader->buffer_offset + reader->filled, to,
+                       room, count);
 }
 
 /* Drops what has been taken, and grows the buffer if that frees too little. */
@@ -33,7 +24,8 @@ static spate_status make_room(struct line_reader *reader) {
     memmove(reader->buffer, reader->buffer + dropped, reader->filled - dropped);
   reader->filled -= dropped;
   reader->buffer_offset += dropped;
-  if (reader->filled >= reader->capacity / 2 && reader->capacity < MOST_CAPACITY) {
+  if ((reader->filled >= reader->capacity / 2 || reader->capacity < reader->wanted) &&
+      reader->capacity < MOST_CAPACITY) {
     reader->capacity = max_u64(FIRST_CAPACITY, 2 * reader->capacity);
     TRY(HOST_RESIZE(reader->pool, reader->buffer, reader->capacity + 1 + LINE_SLACK));
   }
@@ -68,8 +60,7 @@ static void find_limit(struct line_reader *reader) {
   reader->limit = last ? last + 1 : reader->at;
 }
 
-/* Makes `at` less than `limit`, unless there are no more lines. */
-static spate_status fill(struct line_reader *reader) {
+spate_status line_reader_fill(struct line_reader *reader) {
   while (reader->at == reader->limit && !reader->ended) {
     TRY(interrupt_poll());
     TRY(make_room(reader));
@@ -90,14 +81,10 @@ static spate_status fill(struct line_reader *reader) {
 
 spate_status line_reader_next(struct line_reader *reader, struct text *line) {
   *line = (struct text){NULL, 0};
-  TRY(fill(reader));
+  TRY(line_reader_fill(reader));
   if (reader->at == reader->limit)
     return SPATE_OK;
-  char *end = rawmemchr(reader->at, '\n');
-  *line = (struct text){reader->at, (size_t)(end - reader->at)};
-  while (line->length > 0 && line->start[line->length - 1] == '\r')
-    line->length--;
-  reader->at = end + 1;
+  reader->at += line_at(reader->at, line);
   reader->line++;
   return SPATE_OK;
 }
@@ -105,7 +92,7 @@ spate_status line_reader_next(struct line_reader *reader, struct text *line) {
 spate_status line_reader_open(struct line_reader *reader, struct pool *pool, const char *path) {
   *reader = (struct line_reader){.name = input_name(path), .pool = pool, .range_end = UINT64_MAX};
   TRY(input_stream_open(pool, path, &reader->stream));
-  TRY(fill(reader));
+  TRY(line_reader_fill(reader));
   if (memcmp(reader->at, "\xEF\xBB\xBF", 3) == 0)
     reader->at += 3;
   if (memcmp(reader->at, "\xFF\xFE", 2) == 0 || memcmp(reader->at, "\xFE\xFF", 2) == 0)

@@ -16,6 +16,7 @@ struct line_reader {
   char *at;
   char *limit;
   uint64_t line; /* of the latest line taken, from 1 at the start of the range */
+  size_t wanted; /* the buffer doubles at each read until it holds this many bytes */
 
   struct pool *pool;
   struct input_stream *stream; /* NULL for a range */
@@ -39,6 +40,18 @@ spate_status line_reader_open(struct line_reader *reader, struct pool *pool, con
  * byte-order mark, only if `at_line_start`. */
 spate_status line_reader_open_range(struct line_reader *reader, struct pool *pool, const char *path,
                                     uint64_t start, uint64_t end, bool at_line_start);
+
+/* Makes `at` less than `limit`, unless there are no more lines. */
+spate_status line_reader_fill(struct line_reader *reader);
+
+/* The line at that place in the buffer, without its line end. Gives its size with it. */
+static inline size_t line_at(const char *at, struct text *line) {
+  size_t length = (size_t)((const char *)rawmemchr(at, '\n') - at);
+  *line = (struct text){at, length};
+  while (line->length > 0 && at[line->length - 1] == '\r')
+    line->length--;
+  return length + 1;
+}
 
 /* Without its line end; `start` is NULL after the last. Valid until the next line is taken. */
 spate_status line_reader_next(struct line_reader *reader, struct text *line);

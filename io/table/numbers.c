@@ -18,22 +18,6 @@ static bool parse_exponent(struct text text, int64_t *exponent) {
   return true;
 }
 
-/* Both factors are exact in a long double, so their product is rounded once. Rounding it again to
- * a double is then right, unless it lies halfway between two. */
-static bool scale_quickly(uint64_t digits, int64_t exponent, double *value) {
-  static const long double POWERS[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
-                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
-                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
-                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-  const int64_t most = COUNT_OF(POWERS) - 1;
-  if (LDBL_MANT_DIG != 64 || exponent < -most || exponent > most)
-    return false;
-  long double near = exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
-  *value = (double)near;
-  long double beyond = 2 * near - *value;
-  return near == *value || beyond != (double)beyond;
-}
-
 /* The digits go to strtod without their point, as that depends on the locale. No double needs more
  * than MOST_DIGITS to be told from its neighbours, and of the rest it only matters whether all are
  * zeros. */

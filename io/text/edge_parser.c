@@ -62,7 +62,7 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   if (list->has_names || parser->layout->declares_vertices || parse_id(text, &id))
     return SPATE_OK;
   TRY(check_printable(parser, text));
-  parser->met_name = parser->shares_file;
+  parser->met_name = parser->stops_at_name;
   if (parser->met_name)
     return SPATE_OK;
   /* Leading zeros are meant; a word among numbers, or an id such as 1.5, may be a slip. */
@@ -142,24 +142,4 @@ spate_status read_relation(struct edge_parser *parser, struct text name, uint32_
   if (status != SPATE_OK)
     locate_error(parser->reader->name, line_in_file(parser->reader));
   return status;
-}
-
-spate_status parse_body(struct edge_parser *parser) {
-  struct line_reader *reader = parser->reader;
-  enum text_body body = parser->layout->body;
-  if (body == BODY_METIS || body == BODY_DENSE)
-    return body == BODY_METIS ? parse_metis(parser) : parse_dense(parser);
-  while (!parser->met_name) {
-    if (body == BODY_ROWS && reader->at < reader->limit)
-      TRY(parse_plain_rows(parser));
-    if (reader->at == reader->limit)
-      team_progress(parser->team, "reading %s: %" PRIu64 " lines%s", reader->name, reader->line,
-                    parser->shares_file ? " on each rank" : "");
-    struct text line;
-    TRY(line_reader_next(reader, &line));
-    if (!line.start)
-      break;
-    TRY(parse_line(parser, line));
-  }
-  return SPATE_OK;
 }

@@ -6,6 +6,7 @@
 
 /* Only the first line of each sort is warned of. */
 enum row_warning {
+  WARN_HEADER,
   WARN_COMMENT,
   WARN_MISSING_END,
   WARN_SPELLING,
@@ -19,13 +20,12 @@ struct edge_parser {
   struct line_reader *reader;
   const struct text_layout *layout;
   struct edge_list *list; /* gets stored indices if the layout declares its vertices */
-  bool shares_file;       /* names are numbered by one rank, so stop at the first */
+  bool stops_at_name;     /* as the change to names is for another parser to make */
 
   bool met_name;
   bool met_word;    /* an id that is no number, so that all later ones stay as typed */
   bool has_respelt; /* or has passed over a missing id */
   uint64_t entries;
-  bool warned_of_header;
   char warnings[WARNINGS][ERROR_MESSAGE_BYTES]; /* the caller warns, as only rank 0 is heard */
 };
 
@@ -38,6 +38,7 @@ struct edge_parser {
     }                                                                                              \
   } while (0)
 
+/* In pieces.c. */
 spate_status parse_body(struct edge_parser *parser);
 
 /* In edge_rows.c: any one line of a body whose lines stand alone, and the two other bodies. */
@@ -63,7 +64,3 @@ spate_status parse_vertex(struct edge_parser *parser, struct text id);
 #define MAY_BE_NO_COMMENT                                                                          \
   "lines such as '%.*s' are skipped as comments; if ids start with # or %%, put them in quotes, "  \
   "or give --comment none for a file without comments"
-
-/* For edge_parser.c: takes the lines in the reader's buffer, up to the first that is more than two
- * integers and a weight. It only saves time, as the full parser gives the same. */
-spate_status parse_plain_rows(struct edge_parser *parser);

@@ -100,11 +100,9 @@ static inline bool is_header(const struct text_layout *layout, const struct row 
 
 /* A repeated header among numbers can be nothing else, but among names it may be an edge. */
 static void skip_header(struct edge_parser *parser, struct text line) {
-  if (parser->warned_of_header || parser->shares_file || parser->layout->expects_numbers)
-    return;
-  parser->warned_of_header = true;
-  LINE_WARN(parser->team, parser->reader, "lines such as '%.*s' repeat the header, and are skipped",
-            QUOTED(line));
+  if (!parser->layout->expects_numbers)
+    WARN_ONCE(parser, WARN_HEADER, "lines such as '%.*s' repeat the header, and are skipped",
+              QUOTED(line));
 }
 
 static spate_status fail_as_empty(const struct edge_parser *parser, enum role role) {

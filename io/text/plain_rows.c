@@ -1,121 +1,283 @@
-/* The fast path for nearly all lines of nearly all large files. */
+#include "io/text/plain_rows.h"
+
+#include <ctype.h>
 #include <endian.h>
 #include <float.h>
 
-#include "io/table/fields.h"
 #include "io/table/numbers.h"
-#include "io/text/edge_parser.h"
 
 #define EACH_BYTE(value) (0x0101010101010101ULL * (value))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-enum { MOST_DIGITS = 19 };
+enum { MOST_DIGITS = 19, LEAST_ROW_BYTES = 4 };
+enum { TAG_COLUMN = ROLE_COUNT, IDLE_COLUMN };
+
+enum byte_class {
+  PARTS_FIELDS = 1,
+  ENDS_FIELD = 2,
+  PADS = 4,
+  MAY_START_COMMENT = 8, /* or a byte-order mark */
+  MAY_START_NO_EDGE = 16 /* as the source of an empty row or of a header */
+};
 
 static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
 
-/* Takes up to eight digits at once, and gives their count. */
-static inline unsigned take_digits(const char *at, uint64_t *value) {
+static inline bool is_of(const struct plain_form *form, char byte, enum byte_class class) {
+  return form->classes[(unsigned char)byte] & class;
+}
+
+static inline uint64_t word_at(const char *at) {
   uint64_t word;
   memcpy(&word, at, sizeof word);
-  word = le64toh(word) ^ EACH_BYTE('0');
+  return le64toh(word);
+}
+
+/* Takes up to eight digits at once, and gives their count. */
+static inline unsigned take_digits(const char *at, uint64_t *value) {
+  uint64_t word = word_at(at) ^ EACH_BYTE('0');
   uint64_t others = ((word + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
   unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-  word = count ? word << (64 - 8 * count) : 0;
+  word = word << (32 - 4 * count) << (32 - 4 * count);
   word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL;
   word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL;
   *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
   return count;
 }
 
-/* Gives the end of an id without leading zeros, or NULL. */
-static inline const char *take_id(const char *start, uint64_t *id) {
-  unsigned count = take_digits(start, id);
-  const char *at = start + count;
-  for (uint64_t more; count == 8 && at - start < MOST_DIGITS; at += count) {
-    count = take_digits(at, &more);
-    *id = *id * POWERS[count] + more;
+/* Writes the digits behind those of `*value`, and gives their end. Too many overflow. */
+ALWAYS_INLINE const char *append_digits(const char *at, uint64_t *value) {
+  for (uint64_t more;; at += 8) {
+    unsigned count = take_digits(at, &more);
+    *value = *value * POWERS[count] + more;
+    if (count < 8 || !is_digit(at[8]))
+      return at + count;
   }
-  ptrdiff_t length = at - start;
-  return length == 0 || length > MOST_DIGITS || (*start == '0' && length > 1) ? NULL : at;
 }
 
-/* Leaves to the full parser what may be missing, too small or too large. */
-static inline const char *take_weight(const char *start, double *weight) {
-  uint64_t whole;
-  uint64_t fraction = 0;
-  unsigned decimals = 0;
-  const char *at = start + take_digits(start, &whole);
-  if (at > start && *at == '.') {
-    decimals = take_digits(at + 1, &fraction);
-    at += 1 + decimals;
-  }
-  uint64_t digits = whole * POWERS[decimals] + fraction;
-  /* Both numbers are exact, so their quotient is the nearest double. */
-  if (at > start && (*at == '\n' || *at == '\r') && digits <= 1ULL << 53) {
-    *weight = (double)(int64_t)digits / POWERS[decimals];
-    return at;
-  }
-  while (*at > ' ' && *at != ',')
-    at++;
-  bool is_real = parse_real((struct text){start, (size_t)(at - start)}, weight);
-  return is_real && isfinite(*weight) && fabs(*weight) != DBL_TRUE_MIN ? at : NULL;
+/* Each of these gives the end of what it took, or NULL. */
+
+ALWAYS_INLINE const char *take_id(const char *start, uint64_t *id) {
+  bool is_negative = *start == '-';
+  const char *digits = start + is_negative;
+  uint64_t value = 0;
+  const char *end = append_digits(digits, &value);
+  *id = is_negative ? -value : value;
+  return end == digits || end - digits > MOST_DIGITS || value > INT64_MAX ||
+                 (*digits == '0' && end - start > 1)
+             ? NULL
+             : end;
 }
 
-static bool is_plain(const struct edge_parser *parser) {
-  const struct text_layout *layout = parser->layout;
-  uint32_t first = layout->tag != 0;
-  bool has_weights = layout_has(layout, ROLE_WEIGHT);
-  return !parser->list->has_names && !layout_has(layout, ROLE_KIND) &&
-         layout->columns[ROLE_SOURCE] == first && layout->columns[ROLE_TARGET] == first + 1 &&
-         (!has_weights || layout->columns[ROLE_WEIGHT] == first + 2) &&
-         layout->least_fields == first + 2 + has_weights;
+ALWAYS_INLINE const char *take_decimal(const char *start, double *weight) {
+  uint64_t digits = 0;
+  const char *point = append_digits(start, &digits);
+  const char *end = *point == '.' ? append_digits(point + 1, &digits) : point;
+  return point > start && end - start <= MOST_DIGITS + (end > point) &&
+                 scale_quickly(digits, end > point ? point + 1 - end : 0, weight)
+             ? end
+             : NULL;
 }
 
-spate_status parse_plain_rows(struct edge_parser *parser) {
-  if (!is_plain(parser))
-    return SPATE_OK;
-  const struct text_layout *layout = parser->layout;
-  struct line_reader *reader = parser->reader;
-  TRY(edge_list_reserve(parser->list, (uint64_t)(reader->limit - reader->at) / 4));
-  struct id_pairs pairs = parser->list->edges;
-  const struct weights weights = parser->list->weights;
-  const char tag = layout->tag;
-  const char separator = layout->separator;
-  const char other_separator = (char)(separator == BLANKS ? '\t' : separator);
-  const uint64_t base = layout->declares_vertices;
-  const uint64_t widest = pairs.high[0] ? 1ULL << 63 : 1ULL << 32;
-  const uint64_t bound = layout->declares_vertices ? layout->vertices : widest;
+/* The first control character or `stop`. */
+ALWAYS_INLINE const char *find_stop(const char *at, char stop) {
+  for (;; at += 8) {
+    uint64_t word = word_at(at);
+    uint64_t rest = word ^ EACH_BYTE((unsigned char)stop);
+    uint64_t found =
+        (((word - EACH_BYTE(' ')) & ~word) | ((rest - EACH_BYTE(1)) & ~rest)) & EACH_BYTE(0x80);
+    if (found)
+      return at + __builtin_ctzll(found) / 8;
+  }
+}
 
-  const char *line = reader->at;
-  for (const char *limit = reader->limit; line < limit; pairs.count++) {
-    uint64_t source;
-    uint64_t target;
-    double weight = 0;
-    if (tag && (line[0] != tag || line[1] != separator))
-      break;
-    const char *at = take_id(tag ? line + 2 : line, &source);
-    if (!at || (*at != separator && *at != other_separator) || !(at = take_id(at + 1, &target)))
-      break;
-    if (weights.upper &&
-        ((*at != separator && *at != other_separator) || !(at = take_weight(at + 1, &weight)) ||
-         (!weights.lower && needs_wide(weight))))
-      break;
-    at += *at == '\r';
-    if (*at != '\n' || source - base >= bound || target - base >= bound)
-      break;
-    if (weights.upper)
-      put_weight(weights, pairs.count, weight);
-    pairs.low[0][pairs.count] = (uint32_t)(source - base);
-    pairs.low[1][pairs.count] = (uint32_t)(target - base);
-    if (pairs.high[0]) {
-      pairs.high[0][pairs.count] = (uint32_t)(source >> 32);
-      pairs.high[1][pairs.count] = (uint32_t)(target >> 32);
+ALWAYS_INLINE const char *take_text(const char *at, char separator, struct text *text) {
+  bool is_quoted = *at == '"';
+  const char *end = is_quoted ? find_stop(at + 1, '"') : find_stop(at, separator);
+  *text = (struct text){at + is_quoted, (size_t)(end - at) - is_quoted};
+  if (is_quoted)
+    return *end == '"' ? end + 1 : NULL;
+  while (text->length > 0 && at[text->length - 1] == ' ')
+    text->length--;
+  /* NetworkX's dictionary may hold separators. */
+  return text->length > 0 && at[text->length - 1] == '}' ? NULL : end;
+}
+
+/* Not if it may be missing, too small or too large, or its comma may mark thousands. */
+static bool is_plain_weight(struct text text, char separator, double *weight) {
+  return parse_real(text, weight) && isfinite(*weight) && fabs(*weight) != DBL_TRUE_MIN &&
+         (separator == ';' || text.length <= 4 || text.start[text.length - 4] != ',');
+}
+
+struct plain_row {
+  uint64_t ids[2];
+  struct text texts[ROLE_KIND + 1];
+  double weight;
+};
+
+ALWAYS_INLINE const char *take_field(const struct plain_form *form, const char *at, uint8_t role,
+                                     bool has_names, struct plain_row *row) {
+  const char *end = NULL;
+  if (role <= ROLE_TARGET && !has_names)
+    end = take_id(at, &row->ids[role]);
+  else if (role == ROLE_WEIGHT)
+    end = take_decimal(at, &row->weight);
+  if (__builtin_expect(end && is_of(form, *end, ENDS_FIELD), !has_names))
+    return end;
+  struct text text;
+  end = take_text(at, form->layout->separator, &text);
+  if (!end || role == IDLE_COLUMN)
+    return end;
+  if (role <= ROLE_TARGET && !has_names)
+    return take_id(text.start, &row->ids[role]) == text.start + text.length ? end : NULL;
+  if (role == ROLE_WEIGHT)
+    return is_plain_weight(text, form->layout->separator, &row->weight) ? end : NULL;
+  if (role == TAG_COLUMN)
+    return text.length == 1 && *text.start == form->layout->tag ? end : NULL;
+  row->texts[role] = text;
+  return text.length > 0 ? end : NULL;
+}
+
+ALWAYS_INLINE const char *take_row(const struct plain_form *form, const char *at, bool has_names,
+                                   struct plain_row *row) {
+  if (is_of(form, *at, MAY_START_COMMENT | PADS | PARTS_FIELDS)) {
+    const char *first = at + strspn(at, " \t");
+    if (is_of(form, *first, MAY_START_COMMENT))
+      return NULL;
+  }
+  uint32_t count = 0;
+  for (; count < MOST_FIELDS; at++) {
+    if (__builtin_expect(is_of(form, *at, PADS | ENDS_FIELD), false)) {
+      while (is_of(form, *at, PADS))
+        at++;
+      if (form->layout->separator == BLANKS && is_of(form, *at, ENDS_FIELD))
+        break;
     }
-    line = at + 1;
+    const char *start = at;
+    at = take_field(form, at, form->roles[count++], has_names, row);
+    if (!at || (count > form->layout->most_fields && at > start))
+      return NULL;
+    if (!is_of(form, *at, PARTS_FIELDS))
+      break;
   }
-  uint64_t taken = pairs.count - parser->list->edges.count;
-  parser->list->edges.count = pairs.count;
-  parser->entries += taken;
-  reader->line += taken;
-  reader->at += line - reader->at;
+  at += *at == '\r';
+  return *at == '\n' && count >= form->least_fields ? at + 1 : NULL;
+}
+
+static bool may_be_no_edge(const struct plain_form *form, struct text source) {
+  for (int end = 0; end < 2; end++)
+    if (source.length == form->heading_lengths[end] && text_is(source, form->layout->headings[end]))
+      return true;
+  return !isalnum((unsigned char)*source.start) && is_empty_row(source);
+}
+
+static inline bool are_plain_names(const struct plain_form *form, const struct text *names) {
+  uint64_t count;
+  if (form->respells && !(parse_count(names[0], &count) && parse_count(names[1], &count)))
+    return false;
+  return !is_of(form, *names[0].start, MAY_START_NO_EDGE) || !may_be_no_edge(form, names[0]);
+}
+
+/* The table has room, and LINE_SLACK more. */
+static inline uint32_t put_text(struct string_table *table, struct text text) {
+  uint64_t used = table->offsets[table->count];
+  for (size_t done = 0; done < text.length; done += LINE_SLACK)
+    memcpy(table->bytes + used + done, text.start + done, LINE_SLACK);
+  table->offsets[table->count + 1] = used + text.length;
+  return (uint32_t)table->count++;
+}
+
+ALWAYS_INLINE const char *take_rows(const struct plain_form *form, const char *line,
+                                    const char *end, bool has_names, struct edge_list *list) {
+  struct id_pairs pairs = list->edges;
+  const struct weights weights = list->weights;
+  const bool has_kinds = list->has_kinds;
+  const uint64_t base = form->layout->declares_vertices;
+  const uint64_t widest = pairs.high[0] ? UINT64_MAX : UINT32_MAX;
+  const uint64_t greatest = base ? form->layout->vertices - 1 : widest;
+  struct plain_row row = {0};
+  for (const char *next; line < end; line = next, pairs.count++) {
+    next = take_row(form, line, has_names, &row);
+    if (!next || (weights.upper && !weights.lower && needs_wide(row.weight)) ||
+        (has_names ? !are_plain_names(form, row.texts)
+                   : row.ids[0] - base > greatest || row.ids[1] - base > greatest))
+      break;
+    for (int i = 0; i < 2; i++) {
+      pairs.low[i][pairs.count] =
+          has_names ? put_text(&list->names, row.texts[i]) : (uint32_t)(row.ids[i] - base);
+      if (!has_names && pairs.high[0])
+        pairs.high[i][pairs.count] = (uint32_t)(row.ids[i] >> 32);
+    }
+    if (has_kinds)
+      list->relations_of[pairs.count] = put_text(&list->relations, row.texts[ROLE_KIND]);
+    if (weights.upper)
+      put_weight(weights, pairs.count, row.weight);
+  }
+  list->edges.count = pairs.count;
+  return line;
+}
+
+spate_status parse_plain_rows(const struct plain_form *form, const char **at, const char *end,
+                              uint64_t most_bytes, struct edge_list *list) {
+  uint64_t bytes = (uint64_t)(end - *at);
+  uint64_t rows = min_u64(bytes, most_bytes) / LEAST_ROW_BYTES + 1;
+  if (!form->is_possible)
+    return SPATE_OK;
+  TRY(edge_list_reserve(list, rows));
+  if (list->has_names)
+    TRY(string_table_reserve(&list->names, list->pool, 2 * rows, bytes + LINE_SLACK));
+  if (list->has_kinds)
+    TRY(string_table_reserve(&list->relations, list->pool, rows, bytes + LINE_SLACK));
+  *at = list->has_names ? take_rows(form, *at, end, true, list)
+                        : take_rows(form, *at, end, false, list);
   return SPATE_OK;
+}
+
+static void add_to_class(struct plain_form *form, const char *bytes, enum byte_class class) {
+  for (; *bytes; bytes++)
+    form->classes[(unsigned char)*bytes] |= (uint8_t) class;
+}
+
+static void classify_bytes(struct plain_form *form) {
+  const struct text_layout *layout = form->layout;
+  char separator = layout->separator;
+  add_to_class(form, separator == BLANKS ? " \t" : (char[]){separator, 0},
+               PARTS_FIELDS | ENDS_FIELD);
+  add_to_class(form, "\r\n", ENDS_FIELD);
+  add_to_class(form, separator == '\t' ? " " : " \t", PADS);
+  add_to_class(form, "\xEF", MAY_START_COMMENT);
+  for (struct text marks = whole_text(layout->comments.marks); marks.start;)
+    form->classes[(unsigned char)*text_take(&marks, ' ').start] |= MAY_START_COMMENT;
+  for (int byte = 0; byte < 256; byte++)
+    if (is_empty_row((struct text){&(char){(char)byte}, 1}) ||
+        (byte | 0x20) == ((unsigned char)*layout->headings[0] | 0x20) ||
+        (byte | 0x20) == ((unsigned char)*layout->headings[1] | 0x20))
+      form->classes[byte] |= MAY_START_NO_EDGE;
+}
+
+struct plain_form plain_form_of(const struct edge_parser *parser) {
+  const struct text_layout *layout = parser->layout;
+  struct plain_form form = {layout, .respells = layout->ids_are_numbers && !parser->met_word,
+                            .least_fields = layout->least_fields};
+  if (layout->body != BODY_ROWS || is_digit(layout->separator) ||
+      strchr("-.\"", layout->separator) || (layout->declares_vertices && layout->vertices == 0))
+    return form;
+  memset(form.roles, IDLE_COLUMN, sizeof form.roles);
+  form.roles[0] = layout->tag ? TAG_COLUMN : IDLE_COLUMN;
+  for (enum role role = 0; role < ROLE_COUNT; role++) {
+    uint32_t column = layout->columns[role];
+    if (!layout_has(layout, role))
+      continue;
+    if (role > ROLE_WEIGHT || column >= MOST_FIELDS || form.roles[column] != IDLE_COLUMN)
+      return form;
+    form.roles[column] = (uint8_t)role;
+    form.least_fields = max_u32(form.least_fields, column + 1);
+  }
+  for (int end = 0; end < 2 && layout->has_header; end++) {
+    form.heading_lengths[end] = strlen(layout->headings[end]);
+    if (parse_id(whole_text(layout->headings[end]), &(int64_t){0}))
+      return form;
+  }
+  classify_bytes(&form);
+  form.is_possible = true;
+  return form;
 }

@@ -42,7 +42,7 @@ spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
   TRY(team_reduce(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
   uint64_t size = min_u64(most[ID_RUNS], max_u64(max_u64(most[0], most[1]), most[LONE_RUN]));
   struct id_piece piece;
-  TRY(HOST_ARRAY(&scratch, piece.ids, size));
+  TRY(HOST_UNSET(&scratch, piece.ids, size));
   for (piece.run = 0; piece.run < ID_RUNS; piece.run++)
     for (uint64_t done = 0; done < most[piece.run]; done += size) {
       TRY(interrupt_poll());

@@ -100,7 +100,7 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
                                &reader,
                                layout,
                                &job->list,
-                               .shares_file = true,
+                               .stops_at_name = true,
                                .met_name = job->scatter.kept.has_names};
   TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
                              start == layout->body_start));
