@@ -8,6 +8,7 @@
 
 /* Name, least and greatest value. The manual shows table_mib to users. */
 #define HOOKS(X)                                                                                   \
+  X(bookmark_work, 1, INT32_MAX)                                                                   \
   X(pass_arcs, 1, INT32_MAX)                                                                       \
   X(sort_by_rows, 0, 1)                                                                            \
   X(wide_offsets, 0, 1)                                                                            \

@@ -93,7 +93,8 @@ typedef struct spate_import_options {
   { .size = sizeof(spate_import_options) }
 
 /* Collective. Opens a graph file of any format that Spate reads; "-" is rank 0's standard input.
- * An HDF5 file may be read again later, so it must stay as it is until the graph is freed. */
+ * An HDF5 file or a WebGraph may be read again later, so it must stay as it is until the graph is
+ * freed. */
 SPATE_API spate_status spate_graph_open(spate_context *context, const char *path,
                                         const spate_import_options *options, spate_graph **graph);
 

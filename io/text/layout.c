@@ -112,7 +112,7 @@ static spate_status read_head(struct team *team, struct line_reader *reader,
   if (!text_is_any(format, "mtx|dimacs|pace|metis|adjacency|sif|ntriples"))
     return FAIL(SPATE_ERROR_INPUT,
                 "unknown format '%s'; use edges, triples, adjacency, sif, ntriples, snap, konect, "
-                "graphalytics, mtx, dimacs, pace, metis or hdf5",
+                "graphalytics, mtx, dimacs, pace, metis, webgraph or hdf5",
                 options->format);
   const char *useless = find_useless_option(format, options);
   if (useless)

@@ -22,7 +22,8 @@ COMMAND(.name = "import", .usage = "INPUT -o GRAPH.h5",
         .summary = "Convert a graph to Spate's HDF5 file",
         .details =
             "INPUT is an edge list, SIF, N-Triples, Matrix Market, DIMACS, PACE or METIS, plain or "
-            "compressed, or - for standard input; or HDF5 from Binsparse, AnnData, MATLAB, "
+            "compressed, or - for standard input; a WebGraph; or HDF5 from Binsparse, AnnData, "
+            "MATLAB, "
             "SONATA or Loom. Every query reads these too, but Spate's own file loads "
             "fastest.",
         .example = "spate import roads.gr.xz -o roads.h5\n"

@@ -13,6 +13,15 @@ spate_status refuse_option(const struct opening *opening, bool given, const char
   return SPATE_OK;
 }
 
+spate_status refuse_table_options(const struct opening *opening, const char *why,
+                                  const char *why_not_columns) {
+  const spate_import_options *options = &opening->options;
+  TRY(refuse_option(opening, options->columns, "--columns", why_not_columns));
+  TRY(refuse_option(opening, options->header, "--header", why));
+  TRY(refuse_option(opening, options->separator, "--separator", why));
+  return refuse_option(opening, options->comment, "--comment", why);
+}
+
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry) {
   spate_graph *graph = opening->graph;
@@ -98,24 +107,32 @@ static spate_status read_matrix(struct opening *opening) {
 }
 
 static spate_status open_hdf5(struct opening *opening) {
-  const spate_import_options *options = &opening->options;
   struct hdf5_file *file = &opening->graph->file;
-  TRY(refuse_option(opening, options->columns, "--columns", "an HDF5 file; see --datasets"));
-  TRY(refuse_option(opening, options->header, "--header", "an HDF5 file"));
-  TRY(refuse_option(opening, options->separator, "--separator", "an HDF5 file"));
-  TRY(refuse_option(opening, options->comment, "--comment", "an HDF5 file"));
+  TRY(refuse_table_options(opening, "an HDF5 file", "an HDF5 file; see --datasets"));
   TRY(hdf5_open(opening->team, opening->path, file));
   return hdf5_finish_reading(file, read_matrix(opening));
 }
 
-static spate_status choose_reader(const struct opening *opening, bool *is_hdf5) {
+static spate_status open_by_format(struct opening *opening) {
+  const char *path = opening->path;
   const char *format = opening->options.format;
-  if (format)
-    *is_hdf5 = text_is(whole_text(format), "hdf5");
-  else if (opening->team->rank == 0)
-    *is_hdf5 = path_ends_with(opening->path, ".h5") || path_ends_with(opening->path, ".h5ad") ||
-               path_ends_with(opening->path, ".hdf5") || hdf5_has_signature(opening->path);
-  return team_broadcast(opening->team, is_hdf5, sizeof *is_hdf5, 0);
+  struct {
+    bool hdf5;
+    bool webgraph;
+  } is = {false};
+  if (format) {
+    is.hdf5 = text_is(whole_text(format), "hdf5");
+    is.webgraph = text_is(whole_text(format), "webgraph");
+  } else if (opening->team->rank == 0) {
+    is.hdf5 = path_ends_with(path, ".h5") || path_ends_with(path, ".h5ad") ||
+              path_ends_with(path, ".hdf5") || hdf5_has_signature(path);
+    if (!is.hdf5)
+      TRY(recognise_webgraph(path, &is.webgraph));
+  }
+  TRY(team_broadcast(opening->team, &is, sizeof is, 0));
+  if (is.webgraph)
+    return open_webgraph(opening);
+  return is.hdf5 ? open_hdf5(opening) : open_text(opening);
 }
 
 static spate_status account_for_weights(const struct opening *opening) {
@@ -166,9 +183,7 @@ static spate_status open_graph(spate_context *context, const char *path,
   TRACK_INPUTS(&graph->inputs);
   TRY(text_copy(&graph->pool, whole_text(path), &opening.path));
   graph->edges.name = opening.name = input_name(opening.path);
-  bool is_hdf5 = false;
-  TRY(choose_reader(&opening, &is_hdf5));
-  TRY(is_hdf5 ? open_hdf5(&opening) : open_text(&opening));
+  TRY(open_by_format(&opening));
   TRY(refuse_option(
       &opening, opening.options.allow && !is_for_query && !graph->info.relations_picked, "--allow",
       "as it picks only from an edge list's relations, and without --kind-map; give "

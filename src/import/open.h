@@ -38,8 +38,12 @@ static inline void tally_weight(const struct opening *opening, double weight) {
 }
 
 spate_status open_text(const struct opening *opening);
+spate_status open_webgraph(const struct opening *opening);
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix);
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix);
+
+/* Local. Whether the path leads to a WebGraph. Refuses a .graph file of bits without properties. */
+spate_status recognise_webgraph(const char *path, bool *is_webgraph);
 
 /* The last step of the readers that collect an edge list, in the graph's pool: turns relations
  * into kinds, drops entries by weight, and makes the list, of stored indices, the graph's edges. */
@@ -53,3 +57,7 @@ spate_status assign_kinds(const struct opening *opening, struct edge_list *list)
 /* Local. Refuses an option that was given, as one that does not apply to this input. */
 spate_status refuse_option(const struct opening *opening, bool given, const char *option,
                            const char *why);
+
+/* Local. The same for all that say how to read a table of text. */
+spate_status refuse_table_options(const struct opening *opening, const char *why,
+                                  const char *why_not_columns);
