@@ -32,7 +32,7 @@ static spate_status read_from(const struct webgraph *graph, const struct bookmar
     uint64_t to = min_u64(arc + degree, end);
     for (uint64_t i = from; i < to; i++)
       batch->sources[i - first] = (stored_index)vertex;
-    if (targets && from < to)
+    if (batch->targets && from < to)
       memcpy(batch->targets + (from - first), targets + (from - arc),
              (to - from) * sizeof *targets);
   }

@@ -48,10 +48,11 @@ static spate_status refuse_lone_bits(const char *path, struct text base) {
   size_t count;
   TRY(input_stream_open(&scratch, path, &stream));
   TRY(input_stream_read(stream, bytes, sizeof bytes, &count));
-  bool is_binary =
-      count > 0 && !isascii(*bytes) && *bytes != 0xEF; /* as a byte-order mark starts */
+  /* A file may be too short to have a control character, but then it seldom has a line either. */
+  bool has_lines = memchr(bytes, '\n', count) || memchr(bytes, '\r', count);
+  bool is_binary = false;
   for (size_t i = 0; i < count; i++)
-    is_binary |= bytes[i] < '\t';
+    is_binary |= bytes[i] < '\t' || (!has_lines && !isascii(bytes[i]));
   if (!is_binary)
     return SPATE_OK;
   return FAIL(SPATE_ERROR_INPUT,

@@ -1,7 +1,7 @@
-/* A libFuzzer target for WebGraph's files; tests/fuzz/run.sh builds and runs it. An input that starts
- * with '#' is a .properties file. In any other the first bytes choose the properties, and the rest
- * is the rows. Surveys in three shares must then agree with decoding from the first row on, by true
- * offsets and by damaged ones. */
+/* A libFuzzer target for WebGraph's files; tests/fuzz/run.sh builds and runs it. An input that
+ * starts with '#' is a .properties file. In any other the first bytes choose the properties, and
+ * the rest is the rows. Surveys in three shares must then agree with decoding from the first row
+ * on, by true offsets and by damaged ones. */
 #include "io/webgraph/webgraph.h"
 
 #include <omp.h>
@@ -102,7 +102,8 @@ static void read_rows(const uint8_t *head, const uint8_t *body, size_t size) {
   if (end > 0) {
     close(graph.file.descriptor);
     for (uint64_t bit = end; bit % 8; bit++)
-      bytes[bit / 8] &= (uint8_t)~(graph.properties.is_little_endian ? 1 << bit % 8 : 0x80 >> bit % 8);
+      bytes[bit / 8] &=
+          (uint8_t) ~(graph.properties.is_little_endian ? 1 << bit % 8 : 0x80 >> bit % 8);
     graph.file = file_of(bytes, divide_up(end, 8));
   }
   require(survey_shares(&graph, NULL, &expected) == (end > 0));

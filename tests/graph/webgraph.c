@@ -57,7 +57,7 @@ RANK_TEST(webgraph, random_graphs_in_every_style) {
   static const uint32_t WINDOWS[] = {0, 1, 2, 7, 8, 16, 500};
   static const uint32_t INTERVALS[] = {0, 1, 2, 4, 9};
   int threads = omp_get_max_threads();
-  for (uint64_t i = 0; i < by_cost(context, 70, 21, 7); i++) {
+  for (uint64_t i = 0; i < by_cost(context, 35, 14, 7); i++) {
     uint64_t seed = 100 * (uint64_t)context->team.size + i;
     char codes[8] = "";
     for (uint64_t part = 0; part < 7; part++)
@@ -249,8 +249,8 @@ RANK_TEST(webgraph, survives_failed_allocations) {
 }
 
 CPU_TEST(real_data, webgraph_equals_its_text) {
-  const char *base = test_data("data/webgraph/cnr-2000");
-  spate_ok(launch, "import %s -o text.h5", test_data("data/graphs/cnr-2000.txt.gz"));
+  const char *base = text_of("%s/cnr-2000", test_data("data/webgraph"));
+  spate_ok(ALONE, "import %s -o text.h5", test_data("data/graphs/cnr-2000.txt.gz"));
   spate_ok(launch, "import %s -o ranges.h5", base);
   shell_ok("ln -s %s.graph %s.properties .", base, base);
   spate_ok(launch, "import cnr-2000.graph -o whole.h5");

@@ -1,4 +1,5 @@
 /* Ranks that find different files under one path, as each node's own copy. */
+#include "tests/graph/webgraph_writer.h"
 #include "tests/harness/program.h"
 
 /* The last rank works in `far`, and the others in `near`. */
@@ -57,6 +58,18 @@ Test(input_copies, of_other_hdf5_files) {
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
     const char *words = text_of("sssp %s --source 0", CASES[i][0]);
     cr_assert(real_at(check_copies(ON_CPU(3), words, CASES[i][1]), "distance_sum") == 300000);
+  }
+}
+
+Test(input_copies, of_webgraphs) {
+  shell_ok("mkdir near far");
+  struct plain_graph graph = random_web(1, 300);
+  write_webgraph("near/g", &graph, USUAL_STYLE);
+  static const char *const NAMES[] = {"g.graph", "g.offsets"};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+    shell_ok("cp near/g.graph near/g.offsets far; printf xy | dd of=far/%s conv=notrunc", NAMES[i]);
+    cr_assert_eq(integer_at(check_copies(ON_CPU(2), "info g", NAMES[i]), "arcs"),
+                 (int64_t)graph.starts[300]);
   }
 }
 
