@@ -88,7 +88,9 @@ static inline uint64_t read_zeta(struct bit_reader *reader, unsigned k) {
   }
   uint64_t least = 1ULL << least_bits;
   uint64_t value = bits_of(reader, word, skipped, count);
-  bool is_long = k > 1 && value >= least;
+  /* The same as value >= least, but the next code need not wait for `value`. */
+  bool is_long =
+      bits_of(reader, word, skipped + (reader->is_little_endian ? least_bits : 0), k - 1);
   reader->at += skipped + count + is_long;
   uint64_t rest = value + bits_of(reader, word, skipped + count, 1);
   return value + (is_long ? rest : least) - 1;

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/hooks.h"
 #include "base/interrupt.h"
+#include "base/vectorised.h"
 #include "io/text.h"
 #include "io/webgraph/webgraph.h"
 
@@ -61,7 +62,7 @@ static spate_status fail_as_unfit(const struct survey *survey, uint64_t vertex) 
 }
 
 /* The offsets are gaps, so every rank reads them all. They are big-endian with any graph. */
-static spate_status sample_offsets(struct survey *survey) {
+VECTORISED static spate_status sample_offsets(struct survey *survey) {
   const struct webgraph *graph = survey->graph;
   enum bit_code code = graph->properties.codes[PART_OFFSETS];
   struct bit_reader reader = {survey->offsets};
@@ -169,8 +170,8 @@ static spate_status survey_row(const struct survey *survey, struct range *range)
   return SPATE_OK;
 }
 
-static spate_status advance_range(const struct survey *survey, struct range *range,
-                                  double deadline) {
+VECTORISED static spate_status advance_range(const struct survey *survey, struct range *range,
+                                             double deadline) {
   do {
     for (uint64_t pause = range->work + BOOKMARK_WORK; range->work < pause && !range->has_ended;)
       TRY(survey_row(survey, range));
