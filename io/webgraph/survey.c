@@ -17,7 +17,7 @@
 
 /* Work is counted in rows and arcs. Between bookmarks lies BOOKMARK_WORK at the least, and
  * WORK_PER_WORD for each word of the saved window, which bounds their memory. */
-enum { BOOKMARK_WORK = 1 << 15, WORK_PER_WORD = 16, SAMPLED_ROWS = 256, FURTHER = 4 };
+enum { BOOKMARK_WORK = 1 << 15, WORK_PER_WORD = 64, SAMPLED_ROWS = 256, FURTHER = 4 };
 static const double ADVANCE_SECONDS = 0.1;
 
 /* Where a row starts, and where the offset of its end does. */
