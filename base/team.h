@@ -48,6 +48,7 @@ struct team {
   bool broken;               /* a wait failed, so no further collective is safe */
   struct team *whole;        /* for a part of a team: all parts vote together there */
   struct watchdog *watchdog; /* optional */
+  const struct picked_columns *picked_columns; /* see io/table/picked_columns.h */
 };
 
 spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_options *options);

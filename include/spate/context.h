@@ -105,6 +105,12 @@ SPATE_API void spate_context_free(spate_context *context);
 SPATE_API spate_status spate_context_agree(spate_context *context, spate_status status,
                                            const char *message);
 
+/* Local; give it on all ranks. Picks the columns of a table at that path, for all later calls that
+ * read it: a list of vertices or genomes, pairs, a kind map, quality or labels. `columns` is as in
+ * "osmid" or "2,3", by heading or counted from 1. NULL lets the headings decide again. */
+SPATE_API spate_status spate_context_pick_columns(spate_context *context, const char *path,
+                                                  const char *columns);
+
 /* Local. Lives as long as the context. */
 SPATE_API const spate_context_info *spate_context_get_info(const spate_context *context);
 

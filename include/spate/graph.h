@@ -85,6 +85,7 @@ typedef struct spate_import_options {
   const char *separator; /* one character, or tab, comma, semicolon, bar or blank */
   const char *comment;   /* the marks that start a comment, parted by blanks; or "none" */
   const char *allow;     /* "NAME,PATTERN,...": keep only the edges of these relations */
+  const char *weight;    /* the heading or number of the column of weights */
   bool as_typed;         /* 2.0 is not 2, and NA is a name */
   uint8_t unused[7];
 } spate_import_options;
@@ -140,6 +141,7 @@ typedef struct spate_graph_info {
   uint64_t relations;    /* in an edge list, which may be more than it keeps as kinds */
   bool relations_picked; /* by `allow`, so that every edge is an allowed one */
 
+  const char *weight;      /* the column or dataset that the weights came from; may be NULL */
   bool rounded_weights;    /* to floats, by a graph file of version 1 or 2 that they went through */
   uint32_t format_version; /* of our own file, and else 0 */
 } spate_graph_info;
@@ -172,8 +174,8 @@ SPATE_API spate_status spate_graph_vertex_id(spate_graph *graph, spate_vertex ve
 SPATE_API spate_status spate_graph_vertex_number(const spate_graph *graph, spate_vertex vertex,
                                                  int64_t *id);
 
-/* Collective. The vertices of a file with an id on each line, or in the first column under a
- * header, in the file's order and on all ranks. A result that spate_searcher_write wrote stands for
+/* Collective. The vertices of a file with an id on each line, or in one column of a
+ * table, in the file's order and on all ranks. A result that spate_searcher_write wrote stands for
  * its reached rows. The array lives as long as the graph. */
 SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
                                                  const spate_vertex **vertices, uint64_t *count);

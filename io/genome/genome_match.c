@@ -251,6 +251,14 @@ struct rows_of_name {
   bool is_used;
 };
 
+static bool have_equal_values(const struct genome_table *table, uint32_t row, uint32_t other) {
+  for (int i = 0; i < MOST_GENOME_VALUES && table->values[i].count > 0; i++)
+    if (!text_equals(string_table_get(&table->values[i], row),
+                     string_table_get(&table->values[i], other)))
+      return false;
+  return table->values[0].count > 0;
+}
+
 static spate_status give_rows(const struct matching *matching, const struct genome_names *genomes,
                               struct genome_match *match) {
   SCOPED_POOL(scratch);
@@ -258,10 +266,13 @@ static spate_status give_rows(const struct matching *matching, const struct geno
   const struct string_table *ways[] = {genomes->unique, genomes->given};
   struct rows_of_name *of_names;
   TRY(HOST_ARRAY(&scratch, of_names, matching->names.count));
-  for (uint32_t row = 0; row < rows->count; row++)
-    if (matching->name_of_row[row] != NO_STRING &&
-        of_names[matching->name_of_row[row]].count++ == 0)
-      of_names[matching->name_of_row[row]].first = row;
+  for (uint32_t row = 0; row < rows->count; row++) {
+    if (matching->name_of_row[row] == NO_STRING)
+      continue;
+    struct rows_of_name *own = &of_names[matching->name_of_row[row]];
+    own->first = own->count ? own->first : row;
+    own->count += !own->count || !have_equal_values(matching->table, row, own->first);
+  }
   for (uint64_t genome = 0; genome < genomes->unique->count; genome++) {
     struct rows_of_name found = {0, NO_ROW};
     for (size_t way = 0; way <= genomes->given_means_all; way++) {

@@ -35,7 +35,7 @@ struct genome_names {
 struct genome_match {
   uint32_t *rows;       /* for each genome, or NO_ROW */
   struct named missing; /* genomes without a row */
-  struct named several; /* genomes with more than one, of which `rows` has the first */
+  struct named several; /* genomes with several that differ, of which `rows` has the first */
   struct named strays;  /* rows without a genome, but for a list's header */
 };
 

@@ -1,233 +1,103 @@
-/* The header is the first line that has the wanted headings under some separator, so titles and
- * logs may stand above it. */
 #include "io/genome/genome_table.h"
 
 #include <inttypes.h>
-#include <xxhash.h>
 
-#include "io/table/sample.h"
-
-static const char NAME_HEADINGS[] =
-    "genome|usergenome|binid|name|genomeid|genomename|bin|accession|"
-    "assemblyaccession|assembly|file|filename|path|sample|id|member|representative";
-
-/* CheckM's default: columns are two or more blanks apart, as headings and values hold single ones.
- */
-#define ALIGNED '\1'
-
-struct table_shape {
-  char separator;
-  uint64_t header_line; /* 0 for none */
-  uint32_t least_fields;
-  uint32_t most_fields;
-  uint32_t name;
-  uint32_t judged; /* the same as `name` for none */
-  uint32_t values[MOST_GENOME_VALUES];
-  uint32_t value_count;
-  uint64_t name_heading; /* its hash */
-  bool has_rivals;
-  uint64_t doubtful_line; /* above the header, yet as wide; 0 for none */
-};
+#include "io/table/picked_columns.h"
+#include "io/table/roles.h"
 
 bool is_genome_heading(struct text name) {
-  return heading_is(name, NAME_HEADINGS);
+  return heading_rank(name, &GENOME_ROLE) != NO_COLUMN;
 }
 
-static void split_aligned(struct text line, struct row *row) {
-  *row = (struct row){0};
-  for (line = text_trimmed(line); line.length && row->count < MOST_FIELDS;) {
-    const char *gap = memmem(line.start, line.length, "  ", 2);
-    size_t length = gap ? (size_t)(gap - line.start) : line.length;
-    row->fields[row->count++] = (struct text){line.start, length};
-    line = text_trimmed((struct text){line.start + length, line.length - length});
+static struct table_request request_for(const struct team *team, const char *path,
+                                        const struct genome_roles *roles) {
+  struct table_request request = {{roles->names, roles->values[0], roles->values[1]},
+                                  1U + (roles->values[0] != NULL) + (roles->values[1] != NULL),
+                                  .comments = {COMMENT_MARKS, true}};
+  /* A path may hold blanks and commas. */
+  if (request.needed == 1)
+    request.separators = picked_columns_of(team, path) ? "\t,;|\n" : "\n\t,;|";
+  /* CheckM aligns its columns, draws rules, and writes its dated log to the same stream. */
+  if (request.needed == 3) {
+    request.separators = "\t,;|\1 ";
+    request.comments = (struct comment_rule){COMMENT_MARKS " --- [20", true};
   }
-  row->filled = row->count;
+  return request;
 }
 
-static void split_line(struct text line, char separator, bool may_edit, struct row *row) {
-  line = without_byte_order_mark(line);
-  if (separator == ALIGNED)
-    split_aligned(line, row);
-  else
-    split_row(line, separator, may_edit, row);
-}
-
-static uint32_t find_likeliest(const struct row *header, const char *words) {
-  uint32_t column = NO_COLUMN;
-  for (struct text rest = {words, words ? strlen(words) : 0}; rest.start && column == NO_COLUMN;) {
-    struct text next = text_take(&rest, '|');
-    char word[MOST_QUOTED] = "";
-    text_append(word, sizeof word, "%.*s", QUOTED(next));
-    column = find_heading_among(header, word);
-  }
-  return column;
-}
-
-static bool take_header(const struct row *row, const struct genome_headings *headings,
-                        struct table_shape *shape) {
-  uint32_t usual = find_likeliest(row, NAME_HEADINGS);
-  shape->name = find_likeliest(row, headings->names);
-  if (shape->name == NO_COLUMN)
-    shape->name = usual;
-  if (row->filled < 2 || (shape->name == NO_COLUMN && !shape->value_count))
-    return false;
-  shape->name = shape->name == NO_COLUMN ? 0 : shape->name;
-  shape->judged = usual == NO_COLUMN ? shape->name : usual;
-  struct text heading = field_at(row, shape->name);
-  shape->name_heading = XXH3_64bits(heading.start, heading.length);
-  for (uint32_t i = 0; i < shape->value_count; i++) {
-    shape->values[i] = find_likeliest(row, headings->values[i]);
-    if (shape->values[i] == NO_COLUMN || shape->values[i] == shape->name)
-      return false;
-  }
-  shape->has_rivals = headings->rivals[0] &&
-                      find_heading(row, whole_text(headings->rivals[0])) == shape->values[0] &&
-                      find_heading(row, whole_text(headings->rivals[1])) != NO_COLUMN;
-  shape->least_fields = shape->value_count > 1 ? row->filled : 1;
-  shape->most_fields = row->count;
-  return true;
-}
-
-/* Where a header is optional, a genome called "assembly" may have been taken for one. */
-static uint64_t find_doubtful_line(const struct sample *sample, uint64_t header,
-                                   const struct table_shape *shape) {
-  struct row row;
-  for (uint64_t i = 0; i < header; i++) {
-    split_line(string_table_get(&sample->rows, i), shape->separator, false, &row);
-    if (row.filled == shape->most_fields)
-      return sample->lines[i];
-  }
-  return 0;
-}
-
-static bool find_header(const struct sample *sample, const struct genome_headings *headings,
-                        struct table_shape *shape) {
-  bool is_needed = shape->value_count > 1;
-  /* A name with blanks in it must not pass for a header. */
-  const char *separators =
-      is_needed ? (const char[]){'\t', ',', ';', '|', ALIGNED, BLANKS, 0} : "\t,;";
-  uint64_t rows = min_u64(sample->rows.count, is_needed ? SAMPLE_ROWS : MOST_HEAD_ROWS);
-  struct row row;
-  for (uint64_t i = 0; i < rows; i++) {
-    for (const char *separator = separators; *separator; separator++) {
-      split_line(string_table_get(&sample->rows, i), *separator, false, &row);
-      if (take_header(&row, headings, shape)) {
-        shape->separator = *separator;
-        shape->header_line = sample->lines[i];
-        shape->doubtful_line = is_needed ? 0 : find_doubtful_line(sample, i, shape);
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
-static spate_status find_shape(struct line_reader *reader, const struct genome_headings *headings,
-                               struct table_shape *shape) {
-  SCOPED_POOL(scratch);
-  struct sample sample;
-  uint32_t values = headings->values[1] ? 2 : headings->values[0] != NULL;
-  TRY(sample_read(reader, &scratch, &(struct comment_rule){""}, &sample));
-  *shape = (struct table_shape){.value_count = values};
-  if (find_header(&sample, headings, shape))
-    return SPATE_OK;
-  if (values > 1)
-    return FAIL(SPATE_ERROR_INPUT, "%s has no header with the columns %.*s and %.*s", reader->name,
-                (int)strcspn(headings->values[0], "|"), headings->values[0],
-                (int)strcspn(headings->values[1], "|"), headings->values[1]);
-  *shape = (struct table_shape){'\t', 0, 1, MOST_FIELDS, 0, 0, {1}, values};
-  if (values && !sample_holds(&sample, "\t")) {
-    shape->separator = *(sample_holds(&sample, ",") ? "," : sample_holds(&sample, ";") ? ";" : " ");
-    struct row first = {0};
-    if (sample.rows.count && shape->separator != BLANKS)
-      split_line(string_table_get(&sample.rows, 0), shape->separator, false, &first);
-    /* Only a header tells a third column from a label with a separator in it. */
-    shape->most_fields = is_genome_heading(field_at(&first, 0)) ? max_u32(first.count, 2) : 2;
-  }
+/* Files that were joined have a header each, which may name a role in other words. */
+static spate_status check_later_header(const struct text_table *text,
+                                       const struct line_reader *reader, const struct row *row,
+                                       bool *is_header) {
+  const struct table_request *request = &text->request;
+  const uint32_t *columns = text->shape.columns;
+  *is_header = request->needed > 1 && text->shape.has_header &&
+               text_is(field_at(row, columns[0]), text->shape.headings[0]);
+  for (uint32_t role = 1; *is_header && role < request->needed; role++)
+    if (find_role(row, request->roles[role], NULL, NULL) != columns[role])
+      return LINE_FAIL(reader, OTHER_HEADER);
   return SPATE_OK;
 }
 
-/* Files that were joined have a header each. In a list, a genome called "assembly" must not pass
- * for one, so the names' heading has to be the same. */
-static bool take_later_header(const struct row *row, const struct genome_headings *headings,
-                              struct table_shape *shape) {
-  struct table_shape later = *shape;
-  if (!shape->header_line || !is_genome_heading(field_at(row, shape->name)) ||
-      !take_header(row, headings, &later) ||
-      (!shape->value_count && later.name_heading != shape->name_heading))
-    return false;
-  *shape = later;
-  return true;
-}
-
-/* CheckM's rules of dashes, and its log, which goes to the same stream. */
-static bool is_decoration(struct text line) {
-  line = text_trimmed(line);
-  size_t dashes = 0;
-  while (dashes < line.length && line.start[dashes] == '-')
-    dashes++;
-  return (dashes > 2 && dashes == line.length) ||
-         (line.start[0] == '[' && memmem(line.start, line.length, "] INFO", strlen("] INFO")));
-}
-
-static spate_status add_row(const struct line_reader *reader, const struct table_shape *shape,
-                            const struct row *row, struct pool *pool, struct genome_table *table) {
-  if (row->has_open_quote)
-    return LINE_FAIL(reader, "a quote is not closed");
-  if (row->filled > shape->most_fields || row->count < shape->least_fields)
-    return LINE_FAIL(reader, "there are %" PRIu32 " fields, and %s %" PRIu32, row->count,
-                     shape->header_line ? "the header has"
-                                        : "without tabs or a header there may be",
-                     shape->most_fields);
+static spate_status add_row(const struct text_table *text, uint64_t line, const struct row *row,
+                            uint32_t judged, struct pool *pool, struct genome_table *table) {
+  const uint32_t *columns = text->shape.columns;
   uint64_t count = table->names.count;
   if (count == NO_STRING - 1)
-    return LINE_FAIL(reader, "there are too many rows");
+    return TABLE_FAIL(text, line, "there are too many rows");
   if ((count & (count + 1)) == 0)
     TRY(HOST_RESIZE(pool, table->lines, 2 * count + 1));
-  table->lines[count] = reader->line;
-  for (uint32_t i = 0; i < shape->value_count; i++)
-    TRY(string_table_add(&table->values[i], pool, field_at(row, shape->values[i])));
-  if (shape->judged != shape->name)
-    TRY(string_table_add(&table->judged, pool, field_at(row, shape->judged)));
-  return string_table_add(&table->names, pool, field_at(row, shape->name));
+  table->lines[count] = line;
+  for (uint32_t role = 1; role < text->request.needed; role++)
+    TRY(string_table_add(&table->values[role - 1], pool, field_at(row, columns[role])));
+  if (judged != NO_COLUMN && judged != columns[0])
+    TRY(string_table_add(&table->judged, pool, field_at(row, judged)));
+  return string_table_add(&table->names, pool, field_at(row, columns[0]));
 }
 
-static spate_status read_rows(struct team *team, const struct genome_headings *headings,
+static spate_status read_rows(struct team *team, const struct genome_roles *roles,
                               struct pool *pool, struct genome_table *table) {
   SCOPED_POOL(scratch);
   struct line_reader reader;
-  struct table_shape shape;
+  struct text_table *text;
+  struct table_request request = request_for(team, table->source, roles);
   TRY(line_reader_open(&reader, &scratch, table->source));
-  TRY(find_shape(&reader, headings, &shape));
-  if (shape.doubtful_line)
-    team_warn(team,
-              "%s: line %" PRIu64 " is read as the header, and line %" PRIu64
-              " as a title; if they name genomes, put a header above them",
-              reader.name, shape.header_line, shape.doubtful_line);
-  struct row row;
+  TRY(table_look(team, &reader, &request, &scratch, &text));
+  text->doubtful_line = 0; /* a row that names no genome is reported as such */
+  TRY(table_fill_roles(text));
+  /* A genome may be called "assembly", so a list's lone heading stays a row. */
+  if (text->width == 1 && text->first_data > text->titles) {
+    text->first_data = text->titles;
+    text->header_line = text->header.count = text->header.filled = 0;
+  }
+  TRY(table_enter(text, &reader));
+  if (request.needed < 3)
+    text->shape.least_fields = 1;
+  uint32_t judged = roles->names == &GENOME_ROLE || text->request.columns
+                        ? NO_COLUMN
+                        : find_role(&text->header, &GENOME_ROLE, NULL, NULL);
   for (struct text line;;) {
-    TRY(next_data_line(&reader, &line));
+    struct row row;
+    enum line_sort sort;
+    bool is_header;
+    TRY(line_reader_next(&reader, &line));
     if (!line.start)
       return SPATE_OK;
-    if (reader.line <= shape.header_line || is_decoration(line))
+    TRY(table_split(&text->shape, &reader, line, &row, &sort));
+    if (sort != LINE_ROW || field_at(&row, text->shape.columns[0]).length == 0)
       continue;
-    split_line(line, shape.separator, true, &row);
-    if (take_later_header(&row, headings, &shape) || !field_at(&row, shape.name).length)
-      continue;
-    if (shape.has_rivals)
-      return FAIL(SPATE_ERROR_INPUT, "%s has both %s and %s; call the one to use %.*s", reader.name,
-                  headings->rivals[0], headings->rivals[1], (int)strcspn(headings->values[0], "|"),
-                  headings->values[0]);
-    TRY(add_row(&reader, &shape, &row, pool, table));
+    TRY(check_later_header(text, &reader, &row, &is_header));
+    if (!is_header)
+      TRY(add_row(text, reader.line, &row, judged, pool, table));
   }
 }
 
 spate_status genome_table_read(struct team *team, const char *path,
-                               const struct genome_headings *headings, struct pool *pool,
+                               const struct genome_roles *roles, struct pool *pool,
                                struct genome_table *table) {
   *table = (struct genome_table){path};
   if (team->rank == 0)
-    TRY(read_rows(team, headings, pool, table));
+    TRY(read_rows(team, roles, pool, table));
   TRY(string_table_broadcast(&table->names, pool, team, 0));
   TRY(string_table_broadcast(&table->judged, pool, team, 0));
   for (size_t i = 0; i < MOST_GENOME_VALUES; i++)

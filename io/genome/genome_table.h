@@ -3,17 +3,14 @@
 #pragma once
 
 #include "io/genome/texts.h"
+#include "io/table/headings.h"
 
 enum { MOST_GENOME_VALUES = 2 };
 
-/* Each is "word|word|...", the likeliest first, in lower case and without punctuation. With no
- * values it is a list. Two values need a header; one may be the second column of a bare table. */
-struct genome_headings {
-  /* Optional: tried before the usual ones, and those before the first column. In a table that has
-   * both, the usual column fills `judged`. */
-  const char *names;
-  const char *values[MOST_GENOME_VALUES];
-  const char *rivals[2]; /* optional, as written: a first value that could be either is refused */
+/* With no values it is a list. */
+struct genome_roles {
+  const struct table_role *names; /* if these are not GENOME_ROLE's, that column fills `judged` */
+  const struct table_role *values[MOST_GENOME_VALUES];
 };
 
 /* The same on every rank. Starts as all zeros. */
@@ -27,7 +24,7 @@ struct genome_table {
 
 /* Collective. Rank 0 reads it. */
 spate_status genome_table_read(struct team *team, const char *path,
-                               const struct genome_headings *headings, struct pool *pool,
+                               const struct genome_roles *roles, struct pool *pool,
                                struct genome_table *table);
 
 /* Local. A table of names alone, from a caller's strings. */

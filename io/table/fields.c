@@ -51,10 +51,12 @@ bool next_field(struct field_cursor *cursor, struct text *field) {
   const char *at = skip_padding(cursor->rest.start, end, separator);
   if (at == end && separator == BLANKS)
     return false;
-  const char *after = at < end && *at == '"' ? take_quoted(cursor, at, end, field) : NULL;
+  const char *after =
+      at < end && *at == '"' && separator != ALIGNED ? take_quoted(cursor, at, end, field) : NULL;
   if (!after) {
-    after = at;
-    while (after < end && !is_separator(*after, separator))
+    after = separator == ALIGNED ? memmem(at, (size_t)(end - at), "  ", 2) : at;
+    after = after ? after : end;
+    while (separator != ALIGNED && after < end && !is_separator(*after, separator))
       after++;
     if (after < end && end[-1] == '}' && separator != '\t' && opens_dictionary(at, after, end))
       after = end;

@@ -3,8 +3,12 @@
 
 #include "io/text.h"
 
-/* The separator that stands for any run of spaces and tabs. */
-#define BLANKS ' '
+/* Separators that stand for more than a character. */
+#define BLANKS ' '       /* any run of spaces and tabs */
+#define ALIGNED '\1'     /* two spaces or more, as CheckM prints; fields may hold single ones */
+#define WHOLE_LINES '\n' /* none, so that a line is one field */
+
+#define OPEN_QUOTE "a quote is not closed; a field cannot span lines"
 
 /* Later fields are counted, but not kept. */
 enum { MOST_FIELDS = 256 };
@@ -55,13 +59,8 @@ bool has_marked_id(struct text line, char separator);
 
 struct comment_rule {
   char marks[32];
-  bool is_given;   /* by the user */
-  bool spares_ids; /* a line that goes on as an id would is a row */
+  bool is_given; /* so a line with a mark is a comment even if it could be a row */
 };
-
-static inline bool is_comment(const struct comment_rule *rule, struct text line) {
-  return starts_with_mark(line, rule->marks) && !(rule->spares_ids && has_marked_id(line, BLANKS));
-}
 
 /* Files that were joined keep a byte-order mark at the start of each. */
 struct text without_byte_order_mark(struct text line);

@@ -1,13 +1,11 @@
-/* Accounts for the rows above an edge list's data. A row is no edge if it names the ends, stands
- * above one that does, has one field, or has a word above a column of numbers; but headings and
- * titles do not come again below, as ids do. */
-#include "io/table/numbers.h"
-#include "io/table/table.h"
+/* The rows above a table's data. The header is the first row, or the comment just above it, if it
+ * has known headings or words above numbers. Rows of another width above it are titles. */
+#include <math.h>
 
-static void warn_of_row(const struct text_table *table, uint64_t index, const char *what) {
-  TABLE_WARN(table, table->sample.lines[index], "'%.*s' %s",
-             QUOTED(string_table_get(&table->sample.rows, index)), what);
-}
+#include "io/table/numbers.h"
+#include "io/table/roles.h"
+
+enum naming { NAMES_NOTHING, MAY_NAME, NAMES_WEAKLY, NAMES_SURELY };
 
 static uint32_t count_numbers(const struct row *row) {
   uint32_t numbers = 0;
@@ -17,203 +15,309 @@ static uint32_t count_numbers(const struct row *row) {
   return numbers;
 }
 
-/* A bit for each of the row's first three fields that comes again from row `below` on. */
-static uint32_t recurring(const struct text_table *table, const struct row *row, uint64_t below) {
-  uint32_t found = 0;
-  struct row later;
-  for (uint64_t i = below; i < table->sample.rows.count; i++) {
-    sample_row(&table->sample, i, &later);
-    for (uint32_t own = 0; own < min_u32(row->filled, 3); own++)
-      for (uint32_t column = 0; column < min_u32(later.filled, 3); column++)
-        if (row->fields[own].length > 0 && text_equals(row->fields[own], later.fields[column]))
-          found |= 1U << own;
+/* Ids come again further down, and headings do not. */
+static bool recurs(const struct text_table *table, struct text field, uint64_t below) {
+  struct row row;
+  for (uint64_t i = below; i < table->sample.rows.count && field.length > 0; i++) {
+    struct text line = sample_line(&table->sample, i);
+    if (!memmem(line.start, line.length, field.start, field.length))
+      continue;
+    table_row(table, i, &row);
+    for (uint32_t column = 0; column < min_u32(row.filled, HEADED_ROLES); column++)
+      if (text_equals(field, row.fields[column]))
+        return true;
   }
-  return found;
+  return false;
 }
 
-/* A bit for each column that holds only numbers from row `below` on, and none in this row. */
-static uint64_t over_numbers(const struct text_table *table, const struct row *row,
-                             uint64_t below) {
-  uint64_t found = 0;
-  double value;
-  for (uint32_t at = 0; at < table->profile.width; at++) {
-    const struct column_profile *column = &table->profile.columns[at];
-    if (column->numbers > 0 && column->below_word <= min_u64(below, table->profile.rows - 1) &&
-        (at >= row->count || !parse_weight(row->fields[at], &value)))
-      found |= 1ULL << min_u32(at, 63);
-  }
-  return found;
+static bool any_recurs(const struct text_table *table, const struct row *row, uint64_t below) {
+  for (uint32_t column = 0; column < min_u32(row->filled, HEADED_ROLES); column++)
+    if (recurs(table, row->fields[column], below))
+      return true;
+  return false;
 }
 
-/* Whether its words alone make the row a header for the rows from `below` on. */
-static bool names_ends(const struct text_table *table, const struct row *row, uint64_t below) {
-  if (columns_are_named(table->options->columns))
-    return has_named_columns(row, table->options->columns);
-  struct heading_pair ends = find_end_headings(row, NULL);
-  const struct column_profile *columns = table->profile.columns;
-  /* pandas and R leave the heading of their row numbers empty, and no edge lacks its source. */
-  if (row->filled > 2 && row->fields[0].length == 0 &&
-      (ends.match == MATCH_DEFAULTS ||
-       (count_numbers(row) == 0 && holds_numbers(&table->profile, 0))))
-    return true;
-  /* pandas' 0,1 is an edge, unless it has the only numbers. */
-  if (!ends.match || count_numbers(row) > 0)
-    return ends.match == MATCH_DEFAULTS && below == 1 && columns[0].words > 1 &&
-           columns[0].numbers + columns[1].numbers == 2;
-  /* In a graph of words, "from to" is an edge. */
-  if (ends.match == MATCH_WORDS || ends.match == MATCH_WEAK)
-    return row->filled > 2 || !text_is(row->fields[0], "from") || recurring(table, row, below) != 3;
-  /* So is "node1 node2" above "node3 node4", "src_x dst_x" above "src_y dst_y", or a late "u v". */
-  struct row next;
-  sample_row(&table->sample, below, &next);
-  struct text heading = row->fields[ends.source];
-  struct text id = field_at(&next, ends.source);
+/* As node1 above node3, u above w, or src_a and dst_a above src_b and dst_b. */
+static bool is_like_next(const struct row *row, uint32_t column, const struct row *next) {
+  struct text heading = row->fields[column];
+  struct text id = field_at(next, column);
   size_t stem = heading.length - 1;
-  bool is_alike = ends.match == MATCH_TWINS || ends.match == MATCH_DEFAULTS
-                      ? id.length >= stem && memcmp(heading.start, id.start, stem) == 0
-                      : find_end_headings(&next, NULL).match == ends.match;
-  return next.count > 0 && !is_alike && (stem > 0 || row->filled > 2 || below <= 1) &&
-         !recurring(table, row, below);
+  struct heading_pair ends = find_end_headings(next, NULL);
+  if (next->count == 0 || (ends.rank && ends.source == column))
+    return true;
+  return stem > 0                   ? id.length > stem && memcmp(heading.start, id.start, stem) == 0
+         : is_digit(*heading.start) ? count_numbers(next) > 0
+                                    : id.length == 1 && !is_digit(*id.start);
+}
+
+static enum naming naming_of_ends(const struct text_table *table, const struct row *row,
+                                  uint64_t below) {
+  struct row next;
+  table_row(table, below, &next);
+  bool has_numbers = count_numbers(row) > 0;
+  bool has_defaults = has_default_headings(row);
+  /* pandas and R leave the heading of their row names empty, and no edge lacks its source. */
+  if (row->filled > 2 && row->fields[0].length == 0 && field_at(&next, 0).length > 0 &&
+      (has_defaults || !has_numbers))
+    return NAMES_SURELY;
+  struct heading_pair ends = find_end_headings(row, NULL);
+  if (ends.rank && !ends.may_be_ids) {
+    bool is_in_doubt = recurs(table, row->fields[ends.source], below) &&
+                       recurs(table, row->fields[ends.target], below);
+    return row->filled <= 3 && (has_numbers || (row->filled == 2 && is_in_doubt) ||
+                                find_end_headings(&next, NULL).rank == ends.rank)
+               ? MAY_NAME
+               : NAMES_SURELY;
+  }
+  if (has_numbers && !has_defaults)
+    return NAMES_NOTHING;
+  uint32_t usual = 0;
+  for (uint32_t column = 0; column < min_u32(row->filled, MOST_FIELDS); column++)
+    usual += is_usual_heading(row->fields[column]);
+  if ((!usual && !ends.rank && !has_defaults) || any_recurs(table, row, below))
+    return NAMES_NOTHING;
+  if ((ends.rank || has_defaults) && !is_like_next(row, ends.source, &next))
+    return NAMES_WEAKLY;
+  return 2 * usual > row->filled ? NAMES_WEAKLY : usual ? MAY_NAME : NAMES_NOTHING;
+}
+
+/* How far its headings make the row a header for the rows from `below` on. */
+static enum naming naming_of(const struct text_table *table, const struct row *row,
+                             uint64_t below) {
+  const struct table_request *request = &table->request;
+  bool has_width = row_fits(row, table->width) || row->filled + 1 == table->width;
+  if (row->filled < min_u32(table->width, 2) ||
+      (!has_width && (table->shape.separator == BLANKS || row->filled < table->width)))
+    return NAMES_NOTHING;
+  if (columns_are_named(request->columns))
+    return has_named_columns(row, request->columns) ? NAMES_SURELY : NAMES_NOTHING;
+  if (!request->roles[0]->headings)
+    return naming_of_ends(table, row, below);
+  uint32_t known = 0;
+  for (uint32_t role = 0; role < request->needed; role++)
+    known += find_role(row, request->roles[role], NULL, NULL) != NO_COLUMN;
+  if (known == request->needed ||
+      (known > 0 && row->filled > request->needed && !count_numbers(row)))
+    return row->filled > 1 ? NAMES_SURELY : NAMES_WEAKLY;
+  return NAMES_NOTHING;
+}
+
+static bool has_other_width(const struct text_table *table, const struct row *row) {
+  return !row_fits(row, table->width) || row->filled < min_u32(table->width, 2);
+}
+
+/* A row as wide as the table is a title only if it is set off, or is prose above a sure header. */
+static bool are_titles(const struct text_table *table, uint64_t count, bool is_sure) {
+  struct row row;
+  for (uint64_t i = 0; i < count; i++) {
+    struct text line = text_trimmed(sample_line(&table->sample, i));
+    table_row(table, i, &row);
+    bool is_prose = (is_sure || table->width == 1) && memchr(line.start, ' ', line.length) &&
+                    i < 3 && !any_recurs(table, &row, count + 1);
+    if (!has_other_width(table, &row) &&
+        !(has_word(line) && (is_prose || (i < 3 && table->sample.is_set_off[count - 1]))))
+      return false;
+  }
+  return true;
+}
+
+/* `doubtful` gets the first row that may be a header, but is not found to be one. */
+static uint64_t search_headings(const struct text_table *table, uint64_t *doubtful) {
+  struct row row;
+  *doubtful = MOST_HEAD_ROWS;
+  for (uint64_t i = 0; i < min_u64(table->sample.rows.count, MOST_HEAD_ROWS); i++) {
+    table_row(table, i, &row);
+    enum naming naming = naming_of(table, &row, i + 1);
+    if (naming == NAMES_NOTHING)
+      continue;
+    bool is_first = are_titles(table, i, naming == NAMES_SURELY);
+    if (is_first && naming != MAY_NAME)
+      return i;
+    if (is_first || (naming == NAMES_SURELY && !table->request.roles[0]->headings))
+      *doubtful = min_u64(*doubtful, i);
+  }
+  return MOST_HEAD_ROWS;
 }
 
 uint64_t find_named_header(const struct text_table *table) {
-  uint64_t named = 0;
-  for (struct row row; named < MOST_HEAD_ROWS; named++) {
-    sample_row(&table->sample, named, &row);
-    if (row.count > 0 && names_ends(table, &row, named + 1))
-      break;
-  }
-  return named;
+  uint64_t doubtful;
+  return search_headings(table, &doubtful);
 }
 
-static bool is_title(const struct text_table *table, const struct row *row, uint64_t named) {
-  uint64_t index = table->first_data;
-  if (index >= named || index + 1 >= table->profile.rows || count_numbers(row) == row->filled)
-    return false;
-  if (row->filled < 2)
-    return table->profile.cut > 0;
-  bool has_width = row->filled == table->profile.width;
-  if (named < MOST_HEAD_ROWS)
-    return !has_width || !recurring(table, row, index + 1) || over_numbers(table, row, named + 1);
-  /* R's write.table quotes its headings, and gives none to the row names. */
-  bool heads_row_names = row->filled + 1 == table->profile.width &&
-                         (table->options->header == SPATE_HEADER_YES ||
-                          starts_with_mark(string_table_get(&table->sample.rows, index), "\""));
-  struct row next;
-  sample_row(&table->sample, index + 1, &next);
-  return !has_width && !heads_row_names &&
-         (over_numbers(table, row, MOST_HEAD_ROWS) || over_numbers(table, &next, index + 2)) &&
-         (count_numbers(row) > 0 || !(recurring(table, row, index + 1) & 1));
-}
-
-/* "VERTICES [VERTICES] EDGES", on one line or two. Only the whole file can bear them out. */
-static void read_counts(struct text_table *table, struct text_layout *layout) {
-  const struct column_profile *columns = table->profile.columns;
-  uint64_t counts[3];
-  uint32_t found = 0;
-  uint64_t below = table->first_data;
+static void profile_columns(struct text_table *table, uint64_t first) {
+  memset(table->columns, 0, sizeof table->columns);
   struct row row;
-  do {
-    sample_row(&table->sample, below++, &row);
-    for (uint32_t column = 0; column < row.filled; column++)
-      if (found == COUNT_OF(counts) || !parse_count(row.fields[column], &counts[found++]))
-        return;
-  } while (found == 1 && row.filled == 1);
-  if (found < 2 || (below > table->first_data + 1 && row.filled > 1) || layout->declares_entries ||
-      columns[0].below_word > below || columns[row.filled == 1].largest > (double)counts[0] ||
-      columns[1].largest > (double)max_u64(counts[0], counts[1]))
-    return;
-  layout->entries = counts[found == 3 && counts[0] == counts[1] ? 2 : 1];
-  layout->declaring_line = table->sample.lines[below - 1];
-  layout->first_row_may_count = row_fits(&row, table->profile.width);
-  if (!layout->first_row_may_count) {
-    layout->declares_entries = true;
-    layout->vertices = counts[0];
-    table->first_data = below;
+  double value;
+  for (uint64_t i = first; i < table->sample.rows.count; i++) {
+    table_row(table, i, &row);
+    for (uint32_t column = 0; column < min_u32(row.filled, MOST_FIELDS); column++) {
+      if (!parse_weight(row.fields[column], &value))
+        table->columns[column].words++;
+      else if (!isnan(value))
+        table->columns[column].numbers++;
+    }
   }
 }
 
-/* A comment of the data's width that names the ends, or is words parted as the data are, and no
- * prose. */
+/* How many rows from `top` on have a word in a column that otherwise holds numbers. */
+static uint32_t count_rows_above_numbers(struct text_table *table, uint64_t top) {
+  profile_columns(table, top);
+  uint32_t most = 0;
+  struct row row;
+  double value;
+  for (uint32_t column = 0; column < table->width; column++) {
+    const struct column_profile *profile = &table->columns[column];
+    uint32_t run = 0;
+    for (; profile->numbers > run && run <= 3; run++) {
+      table_row(table, top + run, &row);
+      if (parse_weight(field_at(&row, column), &value))
+        break;
+    }
+    if (run <= 3 && 10 * (profile->words - run) <= profile->numbers)
+      most = max_u32(most, run);
+  }
+  return most;
+}
+
+bool table_counts_rows(const struct text_table *table) {
+  struct row row;
+  uint64_t first = 0;
+  for (uint64_t i = table->first_data, number; i < table->sample.rows.count; i++) {
+    table_row(table, i, &row);
+    if (!parse_count(field_at(&row, 0), &number))
+      return false;
+    first = i == table->first_data ? number : first;
+    if (first > 1 || number != first + i - table->first_data)
+      return false;
+  }
+  return true;
+}
+
+/* R's write.table gives its row names no heading. It quotes its headings unless told otherwise. */
+static void make_room_for_row_names(struct text_table *table) {
+  struct row *header = &table->header;
+  table->is_header_short = !starts_with_mark(sample_line(&table->sample, table->titles), "\"") &&
+                           !(table_counts_rows(table) && !holds_numbers(table, 1));
+  if (table->is_header_short)
+    return;
+  memmove(header->fields + 1, header->fields, header->filled * sizeof *header->fields);
+  header->fields[0].length = 0;
+  header->count = ++header->filled;
+}
+
+static void take_header(struct text_table *table, uint64_t index) {
+  table_row(table, index, &table->header);
+  table->header_line = table->sample.lines[index];
+  table->titles = index;
+  table->first_data = index + 1;
+  profile_columns(table, table->first_data);
+  if (table->header.count + 1 == table->width)
+    make_room_for_row_names(table);
+}
+
+/* Between blanks, only known headings tell a header from prose. Blanks may part such headings
+ * whatever parts the data. */
 static bool take_commented_header(struct text_table *table) {
+  struct row *header = &table->header;
+  split_row(table->sample.comment, table->shape.separator, false, header);
+  bool is_header = false;
+  for (uint32_t column = 0; column < table->width; column++)
+    is_header |= holds_numbers(table, column);
+  is_header &= header->filled == table->width && table->width > 2 &&
+               table->shape.separator != BLANKS && !count_numbers(header);
+  if (header->filled != table->width)
+    split_row(table->sample.comment, BLANKS, false, header);
+  bool needs_ends =
+      !table->request.roles[0]->headings && !columns_are_named(table->request.columns);
+  is_header |= header->filled == table->width && naming_of(table, header, 0) >= NAMES_WEAKLY &&
+               (!needs_ends || find_end_headings(header, NULL).rank);
+  if (is_header)
+    table->header_line = table->sample.comment_line;
+  else
+    header->count = header->filled = 0;
+  return is_header;
+}
+
+static bool has_digit(struct text text) {
+  for (size_t i = 0; i < text.length; i++)
+    if (is_digit(text.start[i]))
+      return true;
+  return false;
+}
+
+/* Among names, a first row whose ids never come again is in doubt if it stands apart: by an empty
+ * row that no other has below it, or as the only one without digits. */
+static bool stands_apart(const struct text_table *table, uint64_t top) {
   const struct sample *sample = &table->sample;
   struct row row;
-  uint32_t width = table->profile.width;
-  split_row(sample->comment, sample->separator, false, &row);
-  bool is_headings =
-      row.filled == width && width > 2 &&
-      (sample->separator != BLANKS || heading_is(row.fields[0], "id|index|edge|edgeid")) &&
-      !table->options->columns && table->options->header == SPATE_HEADER_AUTO &&
-      count_numbers(&row) == 0 && !recurring(table, &row, 0);
-  if (row.filled != width)
-    split_row(sample->comment, BLANKS, false, &row);
-  if (row.filled != width || !(is_headings || names_ends(table, &row, 0)))
-    return false;
-  table->header = row;
-  table->header_line = sample->comment_line;
-  return table->header_is_comment = true;
+  table_row(table, top, &row);
+  bool is_set_off = sample->is_set_off[top];
+  bool lacks_digits = table->width > 1 && !has_digit(sample_line(sample, top));
+  for (uint64_t i = top + 1; i < sample->rows.count; i++) {
+    is_set_off &= !sample->is_set_off[i] || i + 1 == sample->rows.count;
+    lacks_digits &= has_digit(sample_line(sample, i));
+  }
+  return top + 2 < sample->rows.count && (is_set_off || lacks_digits) && !count_numbers(&row) &&
+         !any_recurs(table, &row, top + 1);
 }
 
-static uint32_t count_characters(const struct text_table *table, uint64_t index,
-                                 const char *which) {
-  struct text line = string_table_get(&table->sample.rows, index);
-  uint32_t count = 0;
-  for (size_t i = 0; i < line.length; i++)
-    count += strchr(which, line.start[i]) != NULL;
-  return count;
-}
-
-/* Among names, nothing tells unknown headings or a title from an edge whose ends come only once. */
-static void doubt_first_row(const struct text_table *table, const struct row *row, uint64_t named) {
-  uint64_t index = table->first_data;
-  struct row last;
-  sample_row(&table->sample, table->profile.rows - 1, &last);
-  bool is_unlike = count_characters(table, index, "0123456789") == 0 ||
-                   count_numbers(row) != count_numbers(&last) ||
-                   count_characters(table, index, " ") >
-                       count_characters(table, table->profile.rows - 1, " ") + 1;
-  if (named < MOST_HEAD_ROWS)
-    warn_of_row(table, named,
-                "looks like a header, but is read as an edge, as are the rows above it; start a "
-                "title with #");
-  else if (index + 1 < table->profile.rows &&
-           (find_end_headings(row, NULL).match > MATCH_TWINS ||
-            (index + 2 < table->profile.rows && is_unlike && !recurring(table, row, index + 1))))
-    warn_of_row(
-        table, index,
-        "is read as an edge; if it is a header, give --header yes, and start a title with #");
-}
-
-void find_data(struct text_table *table, uint64_t named, struct text_layout *layout) {
-  const spate_import_options *options = table->options;
+static bool may_head_row_names(struct text_table *table, uint64_t index) {
   struct row row;
-  for (;; table->first_data++) {
-    sample_row(&table->sample, table->first_data, &row);
-    if (!is_title(table, &row, named))
+  table_row(table, index, &row);
+  table->first_data = index + 1;
+  return row.count + 1 == table->width && row.count >= table->request.needed &&
+         !count_numbers(&row) && !table->sample.is_set_off[index] &&
+         (table->request.header == SPATE_HEADER_YES ||
+          (row.count > 1 && (starts_with_mark(sample_line(&table->sample, index), "\"") ||
+                             table_counts_rows(table))));
+}
+
+/* Gives MOST_HEAD_ROWS for none. `top` is the first row that is no title. */
+static uint64_t find_header(struct text_table *table, uint64_t top, uint64_t *doubtful) {
+  uint64_t named = search_headings(table, doubtful);
+  if (named < MOST_HEAD_ROWS)
+    return named;
+  if (top > 0 && may_head_row_names(table, top - 1))
+    return top - 1;
+  uint32_t above = count_rows_above_numbers(table, top);
+  struct row row;
+  table_row(table, top + above - 1, &row);
+  if (above > 0 && !count_numbers(&row) && !any_recurs(table, &row, top + above))
+    return top + above - 1;
+  if (*doubtful == MOST_HEAD_ROWS && (above > 0 || stands_apart(table, top)))
+    *doubtful = top + above - (above > 0);
+  if (table->request.header == SPATE_HEADER_YES)
+    return *doubtful < MOST_HEAD_ROWS ? *doubtful : top;
+  return MOST_HEAD_ROWS;
+}
+
+void table_find_head(struct text_table *table) {
+  const struct sample *sample = &table->sample;
+  const struct table_request *request = &table->request;
+  table->header.count = table->header.filled = 0;
+  table->header_line = table->doubtful_line = 0;
+  table->is_header_short = false;
+  uint64_t top = 0;
+  for (struct row row; top < min_u64(sample->rows.count, MOST_HEAD_ROWS); top++) {
+    table_row(table, top, &row);
+    if (!has_other_width(table, &row) || !has_word(sample_line(sample, top)))
       break;
-    warn_of_row(table, table->first_data,
-                row.filled > 1 && row.filled + 1 == table->profile.width && named == MOST_HEAD_ROWS
-                    ? "is skipped as a title; if it is a header, and the rows start with R's row "
-                      "names, give --columns 2,3"
-                    : "is skipped as a title");
   }
-  uint64_t index = table->first_data;
-  bool is_named = index == named && named < MOST_HEAD_ROWS;
-  bool recurs = recurring(table, &row, index + 1);
-  uint64_t over = recurs || count_numbers(&row) > 0 ? 0 : over_numbers(table, &row, index + 1);
-  if (options->header == SPATE_HEADER_NO ||
-      (index == 0 && !is_named && !over && take_commented_header(table)))
-    return;
-  bool is_told = options->header == SPATE_HEADER_YES || columns_are_named(options->columns);
-  if (!is_told && !is_named && !over) {
-    read_counts(table, layout);
-    if (table->first_data == index)
-      doubt_first_row(table, &row, named);
+  top = top < min_u64(sample->rows.count, MOST_HEAD_ROWS) ? top : 0;
+  bool may_have_header = request->header != SPATE_HEADER_NO && sample->rows.count > 0;
+  uint64_t doubtful = MOST_HEAD_ROWS;
+  uint64_t index = may_have_header ? find_header(table, top, &doubtful) : MOST_HEAD_ROWS;
+  bool is_commented = index == MOST_HEAD_ROWS && top == 0 && may_have_header &&
+                      sample->comment.start && take_commented_header(table);
+  if (index == MOST_HEAD_ROWS && !is_commented && may_have_header &&
+      columns_are_named(request->columns))
+    index = top;
+  if (index != MOST_HEAD_ROWS) {
+    take_header(table, index);
     return;
   }
-  table->header = row;
-  table->header_line = table->sample.lines[table->first_data++];
-  /* A word above the numbers of one end alone may be a name. */
-  if (!is_told && (is_named ? recurs && count_numbers(&row) == 0 : over == 1 || over == 2))
-    warn_of_row(table, index, "is read as the header; if it is an edge, give --header no");
+  table->titles = table->first_data = top;
+  if (doubtful < MOST_HEAD_ROWS && !is_commented)
+    table->doubtful_line = sample->lines[doubtful];
+  profile_columns(table, top);
 }

@@ -2,38 +2,100 @@
 
 #include "io/table/numbers.h"
 
-enum { HEADING_BYTES = 64, MOST_PAIRS = 256 };
+const struct table_role SOURCE_ROLE = {"source"};
+const struct table_role TARGET_ROLE = {"target"};
+const struct table_role KIND_ROLE = {
+    "kind",
+    "kind|relation|relationship|rel|predicate|metaedge|interaction|edgetype|edgekind|etype|"
+    "edgelabel|relationtype|relationshiptype|reltype|interactiontype>type>label",
+    "id|name"};
+const struct table_role WEIGHT_ROLE = {
+    "weight",
+    "weight|weights|edgeweight>combinedscore>w|value|score|cost|distance|dist|length|ani|"
+    "similarity|"
+    "time|traveltime|traversaltime|freeflowtime|fftt|duration|impedance|seconds|minutes|hours|km|"
+    "meters|metres|miles",
+    "m|km|mi|ft|meters|metres|miles|s|sec|seconds|min|minutes|h|hours|ms"};
 
-/* Of two words that start alike, the longer comes first. */
+#define VERTEX_HEADINGS                                                                            \
+  "vertex|vertices|node|nodes|vertexid|nodeid|vertexname|nodename|osmid|stopid|zoneid|vid>"        \
+  "source|sources|origin|genome|genomes|cell|barcode|entity|id|ids"
+#define TARGET_HEADINGS "target|targets|destination"
+const struct table_role VERTEX_ROLE = {"vertices", VERTEX_HEADINGS "|name|names>" TARGET_HEADINGS};
+const struct table_role NUMBERED_VERTEX_ROLE = {"vertices",
+                                                VERTEX_HEADINGS ">" TARGET_HEADINGS ">name|names"};
+
+const struct table_role RELATION_ROLE = {
+    "relation", "relation|relations|relationship|rel|predicate|metaedge|edgetype>label|name"};
+const struct table_role GROUP_ROLE = {"kind", "kind|group|class|category>type"};
+
+#define GENOME_HEADINGS                                                                            \
+  "genome>usergenome>binid>name>genomeid>genomename>bin|mag|magid>accession>assemblyaccession>"    \
+  "assembly>file>filename>path>sample>id>member>representative"
+const struct table_role GENOME_ROLE = {"genomes", GENOME_HEADINGS};
+const struct table_role REPRESENTATIVE_ROLE = {"genomes", "representative>" GENOME_HEADINGS};
+const struct table_role LABEL_ROLE = {"label", "label>taxonomy>classification>lineage>gtdbtaxonomy>"
+                                               "ncbitaxonomy>taxon>species>organism>organismname"};
+const struct table_role COMPLETENESS_ROLE = {
+    "completeness",
+    "completeness>checkm2completeness>checkmcompleteness>completenessgeneral|completenessspecific",
+    .needs_heading = true};
+const struct table_role CONTAMINATION_ROLE = {
+    "contamination", "contamination>checkm2contamination>checkmcontamination",
+    .needs_heading = true};
+
+/* A word of a family stands alone, or before or after a stem that both ends share. */
 static const struct family {
   const char *sources;
   const char *targets;
-  enum heading_match alone;
-  enum heading_match with_stem;
+  enum pair_rank alone;
+  enum { NO_STEM = 0, WORD_FIRST = 1, WORD_LAST = 2, EITHER_WAY = 3 } with_stem;
+  bool may_be_ids;
+  bool keeps_order; /* to some, an arc runs from its tail to its head */
 } FAMILIES[] = {
-    {"source|src", "target|tgt|destination|dest|dst", MATCH_WORDS, MATCH_AFFIXES},
-    {"from", "to", MATCH_WORDS, MATCH_AFFIXES},
-    {"origin", "destination|dest", MATCH_WORDS, MATCH_AFFIXES},
-    {"head", "tail", MATCH_WORDS, MATCH_AFFIXES},
-    {"subject", "object", MATCH_WORDS, MATCH_AFFIXES},
-    {"sender", "receiver|recipient", MATCH_WORDS, MATCH_AFFIXES},
-    {"caller", "callee", MATCH_WORDS, MATCH_AFFIXES},
-    {"parent", "child", MATCH_WORDS, MATCH_AFFIXES},
-    {"query", "reference", MATCH_WORDS, MATCH_NONE},
-    {"u", "v", MATCH_LETTERS, MATCH_NONE},
-    {"a", "b", MATCH_NONE, MATCH_TWINS},
-    {"1", "2", MATCH_NONE, MATCH_TWINS},
-    {"source|src|from|origin|head|subject|sender|caller|parent|query|start",
-     "target|destination|dest|dst|to|tail|object|receiver|recipient|callee|child|reference|end",
-     MATCH_WEAK, MATCH_NONE},
+    {"source|src", "target|tgt|destination|dest|dst", WORD_PAIR, EITHER_WAY},
+    {"from", "to", WORD_PAIR, EITHER_WAY},
+    {"origin|orig|o", "destination|dest|d", WORD_PAIR, EITHER_WAY},
+    {"init", "term", WORD_PAIR, WORD_FIRST},
+    {"head", "tail", WORD_PAIR, EITHER_WAY, .keeps_order = true},
+    {"subject", "object", WORD_PAIR, EITHER_WAY},
+    {"sender", "receiver|recipient", WORD_PAIR, EITHER_WAY},
+    {"caller", "callee", WORD_PAIR, EITHER_WAY},
+    {"parent", "child", WORD_PAIR, EITHER_WAY},
+    {"citing", "cited", WORD_PAIR, EITHER_WAY},
+    {"follower", "followee|followed", WORD_PAIR, EITHER_WAY},
+    {"pre", "post", LOOSE_PAIR, WORD_FIRST},
+    {"start", "end", LOOSE_PAIR, EITHER_WAY},
+    {"query", "reference", WORD_PAIR},
+    {"u", "v", WORD_PAIR, .may_be_ids = true},
+    {"x", "y", NO_PAIR, WORD_FIRST, .may_be_ids = true},
+    {"a", "b", NO_PAIR, EITHER_WAY, .may_be_ids = true},
+    {"1", "2", NO_PAIR, WORD_LAST, .may_be_ids = true},
+    {"source|src|from|origin|subject|sender|caller|parent|query|start",
+     "target|destination|dest|dst|to|object|receiver|recipient|callee|child|reference|end",
+     LOOSE_PAIR},
 };
+
+/* Each may be followed by "id". */
+static const char EMPTY_STEMS[] = "|node|vertex|v";
+static const char VERTEX_STEMS[] = "name|index|idx|user|account|address|ip|stop|station|zone|"
+                                   "airport|gene|protein|interactor|page|url";
+/* These end stems that stand for no vertex. */
+static const char OTHER_STEMS[] = "date|time|timestamp|year|lat|latitude|lon|lng|longitude|type";
+
+static const char USUAL_HEADINGS[] =
+    "name|node|vertex|user|item|friend|person|author|paper|actor|movie|film|product|customer|gene|"
+    "tf|protein|drug|compound|disease|entity|left|right|year|date|timestamp|count";
+static const char LABEL_HEADINGS[] = "|index|row|key|edge|link|g|f|trip|pair|unnamed0";
+
+enum { HEADING_BYTES = 64, MOST_PAIRS = 256 };
 
 static struct text without_decoration(struct text heading) {
   while (heading.length > 1 && strchr("#%~@?:", *heading.start))
     heading = (struct text){heading.start + 1, heading.length - 1};
   const char *bracket = heading.length ? memrchr(heading.start, '(', heading.length) : NULL;
   if (bracket && bracket > heading.start && heading.start[heading.length - 1] == ')')
-    heading.length = (size_t)(bracket - heading.start);
+    heading = text_trimmed((struct text){heading.start, (size_t)(bracket - heading.start)});
   struct text type = heading;
   struct text name = text_take(&type, ':');
   if (text_is_any(type, "start_id|end_id|type"))
@@ -57,32 +119,7 @@ static struct text without_punctuation(struct text heading, char plain[HEADING_B
   return (struct text){plain, length};
 }
 
-bool heading_is(struct text heading, const char *words) {
-  char plain[HEADING_BYTES];
-  return text_is_any(without_punctuation(heading, plain), words);
-}
-
-uint32_t find_heading_among(const struct row *header, const char *words) {
-  for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++)
-    if (heading_is(header->fields[column], words))
-      return column;
-  return NO_COLUMN;
-}
-
-uint32_t find_heading(const struct row *header, struct text name) {
-  uint32_t alike = NO_COLUMN;
-  for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++) {
-    struct text heading = header->fields[column];
-    if (text_equals(heading, name))
-      return column;
-    if (alike == NO_COLUMN &&
-        text_equals_any_case(without_decoration(heading), without_decoration(name)))
-      alike = column;
-  }
-  return alike;
-}
-
-/* What is left without one of the words at that end; its start is NULL if none is there. */
+/* What is left without the first of the words that is at that end; its start is NULL if none is. */
 static struct text stem_of(struct text heading, const char *words, bool word_is_last) {
   for (struct text rest = whole_text(words); rest.start;) {
     struct text word = text_take(&rest, '|');
@@ -96,20 +133,73 @@ static struct text stem_of(struct text heading, const char *words, bool word_is_
   return (struct text){NULL, 0};
 }
 
-static bool adds_nothing(struct text stem) {
-  return stem.length == 0 || text_is_any(stem, "id|node|nodeid|vertex");
+static bool is_word_or_its_id(struct text plain, const char *words) {
+  struct text stem = stem_of(plain, "id", true);
+  return text_is_any(plain, words) || (stem.start && text_is_any(stem, words));
 }
 
-static enum heading_match match_stems(const struct family *family, struct text one,
-                                      struct text two) {
+bool heading_is(struct text heading, const char *words) {
+  char plain[HEADING_BYTES];
+  return text_is_any(without_punctuation(heading, plain), words);
+}
+
+uint32_t heading_rank(struct text heading, const struct table_role *role) {
+  char bytes[HEADING_BYTES];
+  struct text plain = without_punctuation(heading, bytes);
+  struct text ranks = {role->headings, role->headings ? strlen(role->headings) : 0};
+  for (uint32_t rank = 0; ranks.start; rank++)
+    for (struct text words = text_take(&ranks, '>'); words.start;) {
+      struct text word = text_take(&words, '|');
+      if (word.length > plain.length ||
+          !text_equals_any_case(word, (struct text){plain.start, word.length}))
+        continue;
+      struct text ending = {plain.start + word.length, plain.length - word.length};
+      if (ending.length == 0 ||
+          (role->endings && word.length > 1 && text_is_any(ending, role->endings)))
+        return rank;
+    }
+  return NO_COLUMN;
+}
+
+bool is_label_heading(struct text heading) {
+  char plain[HEADING_BYTES];
+  return is_word_or_its_id(without_punctuation(heading, plain), LABEL_HEADINGS);
+}
+
+bool is_usual_heading(struct text heading) {
+  char plain[HEADING_BYTES];
+  return heading.length > 1 &&
+         (is_word_or_its_id(without_punctuation(heading, plain), USUAL_HEADINGS) ||
+          heading_is(heading, "id|source|target") ||
+          heading_rank(heading, &KIND_ROLE) != NO_COLUMN ||
+          heading_rank(heading, &WEIGHT_ROLE) != NO_COLUMN);
+}
+
+uint32_t find_heading(const struct row *header, struct text name) {
+  char plain[2][HEADING_BYTES];
+  uint32_t alike = NO_COLUMN;
+  for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++) {
+    struct text heading = header->fields[column];
+    if (text_equals(heading, name))
+      return column;
+    if (alike == NO_COLUMN && text_equals_any_case(without_punctuation(heading, plain[0]),
+                                                   without_punctuation(name, plain[1])))
+      alike = column;
+  }
+  return alike;
+}
+
+static enum pair_rank rank_stems(const struct family *family, struct text one, struct text two) {
   if (!two.start)
-    return MATCH_NONE;
-  if (family->alone && adds_nothing(one) && adds_nothing(two))
-    return family->alone;
+    return NO_PAIR;
+  bool is_empty = is_word_or_its_id(one, EMPTY_STEMS) && is_word_or_its_id(two, EMPTY_STEMS);
+  if (is_empty && (family->alone || (one.length > 1 && text_equals_any_case(one, two))))
+    return one.length > 0 && family->with_stem ? WORD_PAIR : family->alone;
   /* Such as src_1 and dst_1, or n11 and n12, are ids. */
-  if (one.length < 2 || is_digit(one.start[one.length - 1]) || !text_equals_any_case(one, two))
-    return MATCH_NONE;
-  return family->with_stem;
+  if (!family->with_stem || one.length < 2 || is_digit(one.start[one.length - 1]) ||
+      !text_equals_any_case(one, two) || stem_of(one, OTHER_STEMS, true).start)
+    return NO_PAIR;
+  return is_word_or_its_id(one, VERTEX_STEMS) ? STEM_PAIR : LOOSE_PAIR;
 }
 
 struct pair_search {
@@ -120,65 +210,65 @@ struct pair_search {
   struct heading_pair pairs[MOST_PAIRS];
 };
 
+static void add_pair(struct pair_search *search, struct heading_pair pair) {
+  /* Ids of that look say less than words do. */
+  if (pair.may_be_ids && pair.rank == WORD_PAIR && search->headings[pair.source].length > 1)
+    pair.rank = STEM_PAIR;
+  if (pair.rank && pair.source != pair.target && search->count < MOST_PAIRS)
+    search->pairs[search->count++] = pair;
+}
+
 static void add_pairs(struct pair_search *search, const struct family *family, bool word_is_last) {
   for (uint32_t source = 0; source < search->width; source++) {
     struct text stem = stem_of(search->headings[source], family->sources, word_is_last);
+    bool may_be_ids = family->may_be_ids || search->headings[source].length == 1;
     for (uint32_t target = 0; stem.start && target < search->width; target++) {
-      enum heading_match match = match_stems(
+      enum pair_rank rank = rank_stems(
           family, stem, stem_of(search->headings[target], family->targets, word_is_last));
-      if (match && search->count < MOST_PAIRS)
-        search->pairs[search->count++] = (struct heading_pair){match, source, target};
+      add_pair(search, (struct heading_pair){rank, source, target, may_be_ids});
+      if (family->keeps_order && target < source)
+        add_pair(search, (struct heading_pair){rank, target, source});
     }
   }
 }
 
-static int strength(struct heading_pair pair) {
-  static const int STRENGTHS[] = {[MATCH_WEAK] = 1,
-                                  [MATCH_TWINS] = 2,
-                                  [MATCH_AFFIXES] = 2,
-                                  [MATCH_LETTERS] = 3,
-                                  [MATCH_WORDS] = 3};
-  return STRENGTHS[pair.match];
-}
-
 static bool is_rival(struct heading_pair other, struct heading_pair best) {
   int shared = (other.source == best.source) + (other.target == best.target);
-  return strength(other) == strength(best) ? shared < 2
-                                           : shared == 0 && left_column(other) < left_column(best);
-}
-
-/* pandas writes its own after an empty heading for its index. */
-static struct heading_pair find_default_headings(const struct row *header) {
-  uint32_t at = field_at(header, 0).length == 0;
-  struct text one = field_at(header, at);
-  struct text two = field_at(header, at + 1);
-  bool counts = one.length > 0 && text_is_any(one, "v1|x1|x0|_c0|col0|column0|0") &&
-                one.length == two.length && memcmp(one.start, two.start, one.length - 1) == 0 &&
-                one.start[one.length - 1] + 1 == two.start[one.length - 1];
-  return (struct heading_pair){counts ? MATCH_DEFAULTS : MATCH_NONE, at, at + 1};
+  if (other.rank == best.rank)
+    return shared < 2;
+  return shared == 0 && min_u32(other.source, other.target) < min_u32(best.source, best.target);
 }
 
 struct heading_pair find_end_headings(const struct row *header, struct heading_pair *rival) {
-  if (rival)
-    *rival = (struct heading_pair){MATCH_NONE};
-  struct heading_pair best = find_default_headings(header);
-  if (best.match)
-    return best;
   struct pair_search search;
   search.width = min_u32(header->filled, MOST_FIELDS);
   search.count = 0;
   for (uint32_t column = 0; column < search.width; column++)
     search.headings[column] = without_punctuation(header->fields[column], search.bytes[column]);
-  for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
-    if (FAMILIES[i].with_stem != MATCH_TWINS)
-      add_pairs(&search, &FAMILIES[i], false);
-    add_pairs(&search, &FAMILIES[i], true);
+  for (const struct family *family = FAMILIES; family < FAMILIES + COUNT_OF(FAMILIES); family++) {
+    if (family->with_stem != WORD_LAST)
+      add_pairs(&search, family, false);
+    if (family->with_stem & WORD_LAST)
+      add_pairs(&search, family, true);
   }
+  struct heading_pair best = {NO_PAIR};
   for (uint32_t i = 0; i < search.count; i++)
-    if (strength(search.pairs[i]) > strength(best))
+    if (search.pairs[i].rank > best.rank)
       best = search.pairs[i];
-  for (uint32_t i = 0; rival && i < search.count && !rival->match; i++)
+  if (rival)
+    *rival = (struct heading_pair){NO_PAIR};
+  for (uint32_t i = 0; rival && i < search.count && !rival->rank; i++)
     if (is_rival(search.pairs[i], best))
       *rival = search.pairs[i];
   return best;
+}
+
+/* pandas writes its own after an empty heading for its index. */
+bool has_default_headings(const struct row *header) {
+  uint32_t at = field_at(header, 0).length == 0;
+  struct text one = field_at(header, at);
+  struct text two = field_at(header, at + 1);
+  return one.length > 0 && text_is_any(one, "v1|x1|x0|_c0|col0|col1|column0|column1|0") &&
+         one.length == two.length && memcmp(one.start, two.start, one.length - 1) == 0 &&
+         one.start[one.length - 1] + 1 == two.start[one.length - 1];
 }

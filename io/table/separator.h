@@ -1,17 +1,7 @@
-/* Which separator parts a sample's rows. */
+/* The names of separators. */
 #pragma once
 
-#include "io/table/sample.h"
-
-struct rival_separator {
-  char separator; /* 0 if no other cuts the rows as evenly */
-  bool fits_as_well;
-};
-
-/* Sets the sample's separator. `columns` is the user's --columns, or NULL. Lines that list
- * neighbours are ragged. */
-spate_status choose_separator(struct sample *sample, const char *columns, bool is_ragged,
-                              struct rival_separator *rival);
+#include "io/table/fields.h"
 
 /* Reads the value of --separator. */
 spate_status parse_separator(const char *given, char *separator);

@@ -10,8 +10,8 @@
 enum { MOST_BYTES_AHEAD = 1 << 28 };
 
 static void use_weights(struct text_layout *layout) {
-  layout->columns[ROLE_WEIGHT] = layout->columns[ROLE_TARGET] + 1;
-  layout->least_fields = layout->most_fields = layout->columns[ROLE_WEIGHT] + 1;
+  layout->shape.columns[ROLE_WEIGHT] = layout->shape.columns[ROLE_TARGET] + 1;
+  layout->shape.least_fields = layout->shape.most_fields = layout->shape.columns[ROLE_WEIGHT] + 1;
 }
 
 /* The next line that has fields and starts with none of the marks; none at the end. */
@@ -56,12 +56,12 @@ static spate_status read_banner(struct line_reader *reader, struct text_layout *
   text_append(layout->description, DESCRIPTION_BYTES, "%.*s %.*s %.*s", QUOTED(storage),
               QUOTED(field), QUOTED(symmetry));
   if (text_is(field, "pattern") && layout->body == BODY_ROWS)
-    layout->most_fields = 3; /* some writers add a 1 all the same */
+    layout->shape.most_fields = 3; /* some writers add a 1 all the same */
   else
     use_weights(layout);
   if (text_is(field, "complex")) {
-    layout->columns[ROLE_IMAGINARY] = 3;
-    layout->least_fields = layout->most_fields = 4;
+    layout->shape.columns[ROLE_IMAGINARY] = 3;
+    layout->shape.least_fields = layout->shape.most_fields = 4;
   }
   return SPATE_OK;
 }
@@ -76,8 +76,8 @@ static bool has_square_sizes(const struct row *row) {
 static spate_status next_sizes(struct line_reader *reader, bool is_dense, struct row *row) {
   SCOPED_POOL(scratch);
   struct sample sample;
-  TRY(sample_read(reader, &scratch, &(struct comment_rule){COMMENT_MARKS}, &sample));
-  sample_row(&sample, 0, row);
+  TRY(sample_read(reader, &scratch, COMMENT_MARKS, &sample));
+  split_row(sample_line(&sample, 0), BLANKS, false, row);
   bool is_plain = is_dense || has_square_sizes(row);
   split_row(sample.comment, BLANKS, false, row);
   if (is_plain || !has_square_sizes(row))
@@ -121,20 +121,20 @@ spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *la
   TRY(declare(reader, field_at(&row, 2), field_at(&row, 3), FORM, layout));
   text_append(layout->description, DESCRIPTION_BYTES, "problem %.*s", QUOTED(field_at(&row, 1)));
   /* Lines of "n" describe vertices. */
-  layout->comments = (struct comment_rule){"c n %"};
+  layout->shape.comments = (struct comment_rule){"c n %"};
 
   line_reader_mark(reader);
-  TRY(next_row(reader, layout->comments.marks, &row));
+  TRY(next_row(reader, layout->shape.comments.marks, &row));
   bool has_arcs = text_is(field_at(&row, 0), "a");
   if (has_arcs || text_is(field_at(&row, 0), "e")) {
     layout->tag = field_at(&row, 0).start[0];
-    layout->columns[ROLE_SOURCE] = 1;
-    layout->columns[ROLE_TARGET] = 2;
-    layout->least_fields = layout->most_fields = 3;
+    layout->shape.columns[ROLE_SOURCE] = 1;
+    layout->shape.columns[ROLE_TARGET] = 2;
+    layout->shape.least_fields = layout->shape.most_fields = 3;
   }
-  if (row.count == layout->most_fields + 1)
+  if (row.count == layout->shape.most_fields + 1)
     use_weights(layout);
-  layout->most_fields = max_u32(layout->most_fields, layout->tag ? row.count : 0);
+  layout->shape.most_fields = max_u32(layout->shape.most_fields, layout->tag ? row.count : 0);
   layout->undirected = !has_arcs;
   name_format(layout, layout->tag ? "dimacs" : "pace");
   line_reader_rewind(reader);

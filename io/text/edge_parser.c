@@ -69,7 +69,8 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
   uint64_t digits;
   double value;
   if (!parse_count(text, &digits) &&
-      (edge_list_has_had_ids(list) || parser->layout->expects_numbers || parse_real(text, &value)))
+      (edge_list_has_had_ids(list) || parser->layout->shape.expects_numbers ||
+       parse_real(text, &value)))
     LINE_WARN(parser->team, parser->reader,
               "'%.*s' is not an integer, so all ids are read as names", QUOTED(text));
   return edge_list_use_names(list);

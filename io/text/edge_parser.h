@@ -5,15 +5,7 @@
 #include "io/text/layout.h"
 
 /* Only the first line of each sort is warned of. */
-enum row_warning {
-  WARN_HEADER,
-  WARN_COMMENT,
-  WARN_MISSING_END,
-  WARN_SPELLING,
-  WARN_WEIGHT,
-  WARN_TINY,
-  WARNINGS
-};
+enum row_warning { WARN_MISSING_END, WARN_SPELLING, WARN_WEIGHT, WARN_TINY, WARNINGS };
 
 struct edge_parser {
   struct team *team;
@@ -56,11 +48,5 @@ spate_status parse_edge(struct edge_parser *parser, struct text from, struct tex
 spate_status parse_vertex_file(struct team *team, const char *path, const struct text_layout *edges,
                                struct edge_list *list);
 
-/* Whether this is the heading of a column of vertices. */
-bool is_vertex_heading(struct text field);
-
 /* For vertex_file.c. */
 spate_status parse_vertex(struct edge_parser *parser, struct text id);
-#define MAY_BE_NO_COMMENT                                                                          \
-  "lines such as '%.*s' are skipped as comments; if ids start with # or %%, put them in quotes, "  \
-  "or give --comment none for a file without comments"

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "io/table/numbers.h"
-#include "io/table/separator.h"
 #include "io/text/edge_parser.h"
+#include "io/text/edge_table.h"
 #include "io/text/ntriples.h"
 
 static bool is_spelt_infinite(struct text weight) {
@@ -31,7 +31,7 @@ static spate_status read_value(struct edge_parser *parser, struct text text, dou
               QUOTED(text));
   /* Semicolons go with decimal commas. */
   if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
-      parser->layout->separator != ';' && !is_dictionary(text))
+      parser->layout->shape.separator != ';' && !is_dictionary(text))
     return LINE_FAIL(parser->reader,
                      "the comma in the weight '%.*s' may mark thousands or decimals; write it with "
                      "a point or without",
@@ -54,59 +54,8 @@ static spate_status read_weight(struct edge_parser *parser, const struct row *ro
   return SPATE_OK;
 }
 
-static spate_status fail_as_open_quote(const struct edge_parser *parser) {
-  return LINE_FAIL(parser->reader, "a quote is not closed; a field cannot span lines");
-}
-
-static spate_status check_width(const struct edge_parser *parser, const struct row *row) {
-  const struct text_layout *layout = parser->layout;
-  if (row->has_open_quote)
-    return fail_as_open_quote(parser);
-  bool is_short = row->count < layout->least_fields;
-  if (!is_short && row->filled <= layout->most_fields)
-    return SPATE_OK;
-  char words[SEPARATOR_WORDS_BYTES];
-  char advice[512] = "";
-  if (!layout->declares_vertices)
-    text_append(advice, sizeof advice,
-                "; start a line with # if it is no edge, quote a name that holds a separator, give "
-                "%s%s, or --separator if something else parts the fields",
-                strcmp(layout->format, "triples") == 0
-                    ? "--format sif if a row may have any number of targets"
-                    : "--format adjacency or metis if the lines list neighbours",
-                row->filled < 2 ? "" : ", --columns if some fields may be ignored");
-  return LINE_FAIL(parser->reader,
-                   "the row is too %s, with %" PRIu32 " field%s parted by %s where %" PRIu32
-                   " are expected%s",
-                   is_short ? "short" : "long", row->count, row->count == 1 ? "" : "s",
-                   separator_words(layout->separator, words),
-                   is_short ? layout->least_fields : layout->most_fields, advice);
-}
-
-/* `swapped` looks for the ends in each other's columns. */
-static inline bool is_header(const struct text_layout *layout, const struct row *row,
-                             bool swapped) {
-  /* Nearly every row ends here, at its first letter. */
-  struct text first = field_at(row, layout->columns[ROLE_SOURCE]);
-  if (first.length == 0 || (first.start[0] | 0x20) != (layout->headings[swapped][0] | 0x20))
-    return false;
-  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++) {
-    const char *heading = layout->headings[swapped && role <= ROLE_TARGET ? 1 - role : role];
-    if (layout_has(layout, role) && !text_is(field_at(row, layout->columns[role]), heading))
-      return false;
-  }
-  return true;
-}
-
-/* A repeated header among numbers can be nothing else, but among names it may be an edge. */
-static void skip_header(struct edge_parser *parser, struct text line) {
-  if (!parser->layout->expects_numbers)
-    WARN_ONCE(parser, WARN_HEADER, "lines such as '%.*s' repeat the header, and are skipped",
-              QUOTED(line));
-}
-
 static spate_status fail_as_empty(const struct edge_parser *parser, enum role role) {
-  const uint32_t *columns = parser->layout->columns;
+  const uint32_t *columns = parser->layout->shape.columns;
   if (role != ROLE_KIND)
     return LINE_FAIL(parser->reader, "the row is too short, as column %" PRIu32 " is empty",
                      columns[role] + 1);
@@ -116,26 +65,60 @@ static spate_status fail_as_empty(const struct edge_parser *parser, enum role ro
                    columns[ROLE_KIND] + 1, columns[ROLE_SOURCE] + 1, columns[ROLE_TARGET] + 1);
 }
 
+/* For a row that does not fit. */
+static spate_status add_advice(const struct text_layout *layout, const struct row *row) {
+  if (layout->declares_vertices || row->has_open_quote ||
+      (row->count >= layout->shape.least_fields && row->filled <= layout->shape.most_fields))
+    return SPATE_ERROR_INPUT;
+  return FAIL(SPATE_ERROR_INPUT,
+              "%s; start a line with # if it is no edge, quote a name that holds a separator, give "
+              "%s%s, or --separator if something else parts the fields",
+              spate_error_message(),
+              strcmp(layout->format, "triples") == 0
+                  ? "--format sif if a row may have any number of targets"
+                  : "--format adjacency or metis if the lines list neighbours",
+              row->filled < 2 ? "" : ", --columns if some fields may be ignored");
+}
+
+static spate_status parse_either_way(struct edge_parser *parser, const struct row *row,
+                                     uint32_t relation, double weight) {
+  const uint32_t *columns = parser->layout->shape.columns;
+  struct text from = field_at(row, columns[ROLE_SOURCE]);
+  struct text to = field_at(row, columns[ROLE_TARGET]);
+  struct edge_ways ways;
+  if (edge_ways(parser->layout, field_at(row, columns[ROLE_FORWARD]),
+                field_at(row, columns[ROLE_REVERSE]), &ways) != SPATE_OK)
+    return LINE_FAIL(parser->reader, "%s", spate_error_message());
+  if (ways.forward)
+    TRY(parse_edge(parser, from, to, relation, weight));
+  else
+    TRY(parse_vertex(parser, from));
+  if (!ways.backward)
+    return ways.forward ? SPATE_OK : parse_vertex(parser, to);
+  if (layout_has(parser->layout, ROLE_WEIGHT) && columns[ROLE_WEIGHT] == columns[ROLE_FORWARD])
+    TRY(read_weight(parser, row, columns[ROLE_REVERSE], &weight));
+  return parse_edge(parser, to, from, relation, weight);
+}
+
 static spate_status parse_row(struct edge_parser *parser, struct text line) {
   const struct text_layout *layout = parser->layout;
   struct row row;
-  split_row(without_byte_order_mark(line), layout->separator, true, &row);
-  if (layout->has_header && is_header(layout, &row, false)) {
-    skip_header(parser, line);
+  enum line_sort sort;
+  if (table_split(&layout->shape, parser->reader, line, &row, &sort) != SPATE_OK)
+    return add_advice(layout, &row);
+  /* A spreadsheet's #N/A among numbers is a missing id. */
+  if (sort == LINE_MARKED && !(layout->ids_are_numbers && is_missing(row.fields[0])))
+    return refuse_marked_line(parser->reader, line);
+  if (sort == LINE_SKIPPED)
     return SPATE_OK;
-  }
-  if (layout->has_header && is_header(layout, &row, true))
-    return LINE_FAIL(parser->reader, "the header comes again with its ends swapped; give all parts "
-                                     "of the file one order of columns");
-  TRY(check_width(parser, &row));
   if (layout->tag && !text_equals(row.fields[0], (struct text){&layout->tag, 1}))
     return LINE_FAIL(parser->reader, "expected a line that starts with '%c'", layout->tag);
   struct text fields[ROLE_KIND + 1];
   for (enum role role = ROLE_SOURCE; role <= ROLE_KIND; role++) {
-    fields[role] = field_at(&row, layout->columns[role]);
+    fields[role] = field_at(&row, layout->shape.columns[role]);
     /* So pandas and databases write a missing number. */
     bool may_be_empty = role != ROLE_KIND && layout->ids_are_numbers && !parser->met_word &&
-                        *layout->headings[role];
+                        *layout->shape.headings[role];
     if (layout_has(layout, role) && fields[role].length == 0 && !may_be_empty)
       return fail_as_empty(parser, role);
   }
@@ -143,13 +126,16 @@ static spate_status parse_row(struct edge_parser *parser, struct text line) {
   double weight = 0;
   TRY(read_relation(parser, fields[ROLE_KIND], &relation));
   if (layout_has(layout, ROLE_WEIGHT))
-    TRY(read_weight(parser, &row, layout->columns[ROLE_WEIGHT], &weight));
+    TRY(read_weight(parser, &row, layout->shape.columns[ROLE_WEIGHT], &weight));
+  if (layout_has(layout, ROLE_REVERSE))
+    return parse_either_way(parser, &row, relation, weight);
   return parse_edge(parser, fields[ROLE_SOURCE], fields[ROLE_TARGET], relation, weight);
 }
 
 /* A vertex, in SIF a relation, and any neighbours. */
 static spate_status parse_neighbours(struct edge_parser *parser, struct text line) {
-  struct field_cursor cursor = {without_byte_order_mark(line), parser->layout->separator, true};
+  struct field_cursor cursor = {without_byte_order_mark(line), parser->layout->shape.separator,
+                                true};
   struct text vertex = {"", 0};
   struct text name = {"", 0};
   uint32_t relation = 0;
@@ -165,7 +151,7 @@ static spate_status parse_neighbours(struct edge_parser *parser, struct text lin
     if (neighbour.length > 0)
       TRY(parse_edge(parser, vertex, neighbour, relation, 0));
   if (cursor.has_open_quote)
-    return fail_as_open_quote(parser);
+    return LINE_FAIL(parser->reader, OPEN_QUOTE);
   if (is_sif && (name.length > 0) != (neighbours > 0))
     return LINE_FAIL(parser->reader,
                      "a line of SIF is a vertex, alone or with a relation and its targets");
@@ -215,7 +201,7 @@ spate_status parse_metis(struct edge_parser *parser) {
     TRY(line_reader_next(parser->reader, &line));
     if (!line.start)
       break;
-    if (!is_comment(&parser->layout->comments, line))
+    if (!starts_with_mark(line, parser->layout->shape.comments.marks))
       TRY(parse_metis_line(parser, line, vertex++));
   }
   /* Editors drop the empty lines of the last isolated vertices, and the count of edges shows it. */
@@ -237,7 +223,7 @@ spate_status parse_dense(struct edge_parser *parser) {
     if (!line.start)
       return SPATE_OK;
     split_row(line, BLANKS, false, &row);
-    if (row.count != layout->least_fields - 2)
+    if (row.count != layout->shape.least_fields - 2)
       return LINE_FAIL(parser->reader, "expected one value on the line");
     TRY(read_weight(parser, &row, 0, &weight));
     if (weight != 0 && parser->entries < layout->entries)
@@ -249,34 +235,25 @@ spate_status parse_dense(struct edge_parser *parser) {
   }
 }
 
-/* Such a line may be an edge from "#tag", or from a spreadsheet's "#N/A". */
-static void check_comment(struct edge_parser *parser, struct text line) {
-  const struct text_layout *layout = parser->layout;
-  if (*parser->warnings[WARN_COMMENT] || layout->declares_vertices ||
-      layout->body == BODY_NTRIPLES || layout->comments.is_given ||
-      !has_marked_id(line, layout->separator))
-    return;
+/* A line of neighbours may start with an id such as #tag. One with a single word is a comment. */
+static bool may_list_neighbours(const struct text_layout *layout, struct text line) {
   struct row row;
-  split_row(line, layout->separator, false, &row);
-  if (layout->body == BODY_ROWS &&
-      (row.count < layout->least_fields || row.filled > layout->most_fields))
-    return;
-  int64_t id;
-  bool may_hold_names = parser->list->has_names || !layout->expects_numbers || layout->has_header;
-  if (!parse_id(field_at(&row, max_u32(layout->columns[ROLE_SOURCE], layout->columns[ROLE_TARGET])),
-                &id) &&
-      (!may_hold_names || find_end_headings(&row, NULL).match == MATCH_WORDS))
-    return;
-  WARN_ONCE(parser, WARN_COMMENT, MAY_BE_NO_COMMENT, QUOTED(line));
+  split_row(line, layout->shape.separator, false, &row);
+  return !layout->shape.comments.is_given && !layout->shape.expects_numbers &&
+         has_marked_id(line, BLANKS) && row.filled > 1;
 }
 
 spate_status parse_line(struct edge_parser *parser, struct text line) {
-  enum text_body body = parser->layout->body;
-  if (is_comment(&parser->layout->comments, line))
-    check_comment(parser, line);
-  else if (!is_empty_row(line))
-    return body == BODY_ROWS       ? parse_row(parser, line)
-           : body == BODY_NTRIPLES ? parse_triple(parser, line)
-                                   : parse_neighbours(parser, line);
-  return SPATE_OK;
+  const struct text_layout *layout = parser->layout;
+  if (layout->body == BODY_ROWS)
+    return parse_row(parser, line);
+  /* NetworkX opens a list with the command that wrote it. */
+  if (starts_with_mark(line, layout->shape.comments.marks))
+    return parser->reader->line > 1 && may_list_neighbours(layout, line)
+               ? refuse_marked_line(parser->reader, line)
+               : SPATE_OK;
+  if (is_empty_row(line))
+    return SPATE_OK;
+  return layout->body == BODY_NTRIPLES ? parse_triple(parser, line)
+                                       : parse_neighbours(parser, line);
 }

@@ -3,10 +3,12 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "io/table/numbers.h"
 #include "io/table/separator.h"
+#include "io/text/edge_table.h"
 #include "io/text/ntriples.h"
 
 bool has_extension(const char *path, const char *extensions) {
@@ -56,8 +58,12 @@ static spate_status guess_format(struct line_reader *reader, const char *path,
   bool is_dimacs = text_is(field_at(&row, 0), "p") && !parse_count(field_at(&row, 1), &count) &&
                    parse_count(field_at(&row, 2), &count) && parse_count(field_at(&row, 3), &count);
   bool is_mtx = text_is_any(field_at(&row, 0), "%%MatrixMarket|%MatrixMarket");
+  bool is_tntp =
+      strncasecmp(line.start ? line.start : "", "<NUMBER OF ", strlen("<NUMBER OF ")) == 0;
   line_reader_rewind(reader);
-  if (is_mtx || has_extension(path, "mtx"))
+  if (is_tntp)
+    *format = "tntp";
+  else if (is_mtx || has_extension(path, "mtx"))
     *format = "mtx";
   else if (is_dimacs || has_extension(path, "gr|dimacs"))
     *format = "dimacs";
@@ -77,22 +83,26 @@ static spate_status guess_format(struct line_reader *reader, const char *path,
 static spate_status take_marks_and_separator(const spate_import_options *options,
                                              struct text_layout *layout) {
   const char *marks = options->comment;
-  if (marks && strlen(marks) >= sizeof layout->comments.marks)
+  if (marks && strlen(marks) >= sizeof layout->shape.comments.marks)
     return FAIL(SPATE_ERROR_INPUT, "--comment is '%s', which is longer than %zu bytes", marks,
-                sizeof layout->comments.marks - 1);
-  layout->comments.is_given = marks != NULL;
+                sizeof layout->shape.comments.marks - 1);
+  layout->shape.comments.is_given = marks != NULL;
   if (marks && !text_is_any(whole_text(marks), "#%|%#"))
-    (void)snprintf(layout->comments.marks, sizeof layout->comments.marks, "%s",
+    (void)snprintf(layout->shape.comments.marks, sizeof layout->shape.comments.marks, "%s",
                    text_is(whole_text(marks), "none") ? "" : marks);
-  return options->separator ? parse_separator(options->separator, &layout->separator) : SPATE_OK;
+  return options->separator ? parse_separator(options->separator, &layout->shape.separator)
+                            : SPATE_OK;
 }
 
 /* The first of the options for tables that is given and that the format has no use for. */
 static const char *find_useless_option(struct text format, const spate_import_options *options) {
   bool has_triples = text_is_any(format, "sif|ntriples");
   bool has_lists = text_is_any(format, "sif|adjacency");
-  if (has_triples ? !suits_triples(options->columns) : options->columns != NULL)
+  bool has_columns = text_is(format, "tntp");
+  if (options->columns && !has_columns && !(has_triples && suits_triples(options->columns)))
     return "--columns";
+  if (options->weight && !has_columns && !text_is(format, "sif"))
+    return "--weight";
   if (options->header != SPATE_HEADER_AUTO && !text_is(format, "sif"))
     return "--header";
   if (options->separator && !has_lists)
@@ -100,19 +110,47 @@ static const char *find_useless_option(struct text format, const spate_import_op
   return options->comment && !has_lists && !has_triples ? "--comment" : NULL;
 }
 
+static spate_status read_edge_list_head(struct team *team, struct line_reader *reader,
+                                        const spate_import_options *options,
+                                        struct text_layout *layout) {
+  SCOPED_POOL(scratch);
+  struct text_table *table;
+  if (!options->format || text_is_any(whole_text(layout->format), "snap|konect"))
+    TRY(read_edge_list_comments(reader, layout));
+  TRY(look_at_edge_table(team, reader, options, layout, &scratch, &table));
+  return enter_edge_table(table, reader, options, layout);
+}
+
+static spate_status read_triples_head(struct team *team, struct line_reader *reader,
+                                      const spate_import_options *options,
+                                      struct text_layout *layout) {
+  if (strcmp(layout->format, "sif") == 0)
+    TRY(read_sif_head(team, reader, options, layout));
+  else
+    layout->body = BODY_NTRIPLES;
+  if (layout->body == BODY_ROWS)
+    return SPATE_OK;
+  if (options->weight)
+    return FAIL(SPATE_ERROR_INPUT, "%s is read as sif, to which --weight does not apply",
+                reader->name);
+  layout->shape.columns[ROLE_KIND] =
+      options->columns && strlen(options->columns) == 3 ? NO_COLUMN : 1;
+  text_append(layout->description, DESCRIPTION_BYTES, "source 1, target 3%s; as %s",
+              layout_has(layout, ROLE_KIND) ? ", kind 2" : "",
+              layout->body == BODY_SIF ? "SIF" : "N-Triples");
+  return SPATE_OK;
+}
+
 static spate_status read_head(struct team *team, struct line_reader *reader,
                               const spate_import_options *options, struct text_layout *layout) {
   struct text format = whole_text(layout->format);
   TRY(take_marks_and_separator(options, layout));
-  if (text_is_any(format, "edges|triples|snap|konect|graphalytics")) {
-    if (!options->format || text_is_any(format, "snap|konect"))
-      TRY(read_edge_list_comments(reader, layout));
-    return read_table_head(team, reader, options, layout);
-  }
-  if (!text_is_any(format, "mtx|dimacs|pace|metis|adjacency|sif|ntriples"))
+  if (text_is_any(format, "edges|triples|snap|konect|graphalytics"))
+    return read_edge_list_head(team, reader, options, layout);
+  if (!text_is_any(format, "mtx|dimacs|pace|metis|tntp|adjacency|sif|ntriples"))
     return FAIL(SPATE_ERROR_INPUT,
                 "unknown format '%s'; use edges, triples, adjacency, sif, ntriples, snap, konect, "
-                "graphalytics, mtx, dimacs, pace, metis, webgraph or hdf5",
+                "graphalytics, mtx, dimacs, pace, metis, tntp, webgraph or hdf5",
                 options->format);
   const char *useless = find_useless_option(format, options);
   if (useless)
@@ -124,18 +162,10 @@ static spate_status read_head(struct team *team, struct line_reader *reader,
     return read_metis_head(reader, layout);
   if (text_is_any(format, "dimacs|pace"))
     return read_dimacs_head(reader, layout);
-  layout->body = text_is(format, "sif")        ? BODY_SIF
-                 : text_is(format, "ntriples") ? BODY_NTRIPLES
-                                               : BODY_ADJACENCY;
-  if (layout->body != BODY_NTRIPLES)
-    TRY(read_table_head(team, reader, options, layout));
-  if (layout->body != BODY_SIF && layout->body != BODY_NTRIPLES)
-    return SPATE_OK;
-  layout->columns[ROLE_KIND] = options->columns && strlen(options->columns) == 3 ? NO_COLUMN : 1;
-  text_append(layout->description, DESCRIPTION_BYTES, "source 1, target 3%s; as %s",
-              layout_has(layout, ROLE_KIND) ? ", kind 2" : "",
-              layout->body == BODY_SIF ? "SIF" : "N-Triples");
-  return SPATE_OK;
+  if (text_is(format, "tntp"))
+    return read_tntp_head(team, reader, options, layout);
+  return text_is(format, "adjacency") ? read_adjacency_head(reader, options, layout)
+                                      : read_triples_head(team, reader, options, layout);
 }
 
 /* An entry takes two bytes at the least, and a line of METIS one; METIS may list an edge once. */
@@ -157,12 +187,11 @@ static spate_status check_promises(const struct line_reader *reader,
 spate_status text_layout_read(struct team *team, struct line_reader *reader, const char *path,
                               const spate_import_options *options, struct text_layout *layout) {
   *layout = (struct text_layout){
-      .separator = BLANKS,
-      .comments = {COMMENT_MARKS},
-      .columns = {0, 1, NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN},
-      .least_fields = 2,
-      .most_fields = 2,
-  };
+      .shape = {.separator = BLANKS,
+                .comments = {COMMENT_MARKS},
+                .columns = {0, 1, NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN},
+                .least_fields = 2,
+                .most_fields = 2}};
   const char *format = options->format;
   TRY(refuse_other_formats(reader, path, format));
   if (!format)
@@ -170,6 +199,11 @@ spate_status text_layout_read(struct team *team, struct line_reader *reader, con
   for (size_t i = 0; format[i] && i + 1 < sizeof layout->format; i++)
     layout->format[i] = (char)(format[i] | 0x20);
   TRY(read_head(team, reader, options, layout));
+  layout->shape.comments.is_given |= layout->declares_vertices || layout->body == BODY_NTRIPLES;
+  if (layout_has(layout, ROLE_WEIGHT) && !*layout->weight)
+    text_append(layout->weight, sizeof layout->weight,
+                layout->body == BODY_ROWS ? "column %" PRIu32 : "values",
+                layout->shape.columns[ROLE_WEIGHT] + 1);
 
   const char *compression = input_stream_compression(reader->stream);
   struct stat found;

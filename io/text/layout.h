@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/team.h"
-#include "io/table/headings.h"
-#include "io/table/line_reader.h"
-#include "spate/graph.h"
+#include "io/table/table.h"
 
 enum text_body {
   BODY_ROWS,      /* an edge on each line */
@@ -20,12 +18,12 @@ enum role {
   ROLE_TARGET,
   ROLE_KIND,
   ROLE_WEIGHT,
-  ROLE_REVERSE,
+  ROLE_REVERSE, /* a flag for the edge's direction, or the cost against it */
+  ROLE_FORWARD, /* the cost that goes with the latter */
   ROLE_IMAGINARY,
-  ROLE_COUNT
 };
 
-enum { DESCRIPTION_BYTES = 512, KEPT_HEADING_BYTES = 256 };
+enum { DESCRIPTION_BYTES = 512 };
 
 /* Holds no pointer, so that it can be sent to other ranks. */
 struct text_layout {
@@ -34,16 +32,15 @@ struct text_layout {
   char description[DESCRIPTION_BYTES];
   enum text_body body;
   bool undirected;
-  char separator;
-  struct comment_rule comments;
-  char tag;                     /* the first field of each row, or 0 */
-  uint32_t columns[ROLE_COUNT]; /* from 0 */
-  uint32_t least_fields;
-  uint32_t most_fields;
-  bool has_header; /* of words, by which it is known if it comes again */
-  char headings[ROLE_WEIGHT + 1][KEPT_HEADING_BYTES];
+  struct table_shape shape; /* with a column for each role */
+  char tag;                 /* the first field of each row, or 0 */
+  uint32_t direction_flag;  /* which of those that directions.c knows */
 
-  bool expects_numbers;   /* for ids, by its sample */
+  char weight[KEPT_HEADING_BYTES];       /* the heading of the weights, if they have one */
+  char weight_advice[DESCRIPTION_BYTES]; /* if none are read: why, and how they could be */
+  bool has_rival_weights;
+  char kind_doubt[DESCRIPTION_BYTES]; /* why no kinds are read, if two headings fit */
+
   bool ids_are_numbers;   /* all in the sample are, or are missing, so 2.0 is 2 and NA is none */
   bool declares_vertices; /* ids then run from 1 to `vertices` */
   uint64_t vertices;      /* if they are not declared, a count to compare with, or 0 */
@@ -60,7 +57,7 @@ struct text_layout {
 };
 
 static inline bool layout_has(const struct text_layout *layout, enum role role) {
-  return layout->columns[role] != NO_COLUMN;
+  return layout->shape.columns[role] != NO_COLUMN;
 }
 
 /* Local. Reads the head, and leaves the reader at the body. The team only hears warnings. */
@@ -72,14 +69,20 @@ bool has_extension(const char *path, const char *extensions);
 
 void name_format(struct text_layout *layout, const char *name);
 
-/* For layout.c. `format` is the user's, or NULL. */
+/* In other_formats.c: each refuses what is no list of edges. `format` is the user's, or NULL. */
 spate_status refuse_other_formats(const struct line_reader *reader, const char *path,
                                   const char *format);
+spate_status refuse_brackets(const struct sample *sample, char separator, const char *name);
+spate_status refuse_dense_matrix(const struct text_table *table);
 
-/* Each reads one sort of head; the last also that of lines of neighbours and of SIF. */
+/* For layout.c: each reads one sort of head. */
 spate_status read_matrix_market_head(struct line_reader *reader, struct text_layout *layout);
 spate_status read_dimacs_head(struct line_reader *reader, struct text_layout *layout);
 spate_status read_metis_head(struct line_reader *reader, struct text_layout *layout);
 spate_status read_edge_list_comments(struct line_reader *reader, struct text_layout *layout);
-spate_status read_table_head(struct team *team, struct line_reader *reader,
-                             const spate_import_options *options, struct text_layout *layout);
+spate_status read_adjacency_head(struct line_reader *reader, const spate_import_options *options,
+                                 struct text_layout *layout);
+spate_status read_sif_head(struct team *team, struct line_reader *reader,
+                           const spate_import_options *options, struct text_layout *layout);
+spate_status read_tntp_head(struct team *team, struct line_reader *reader,
+                            const spate_import_options *options, struct text_layout *layout);

@@ -2,8 +2,7 @@
 #include <regex.h>
 
 #include "io/table/numbers.h"
-#include "io/table/separator.h"
-#include "io/table/table.h"
+#include "io/text/layout.h"
 
 enum { TOP_BYTES = 2048 };
 
@@ -36,6 +35,9 @@ static const struct {
   const char *what;
 } TEXT[] = {
     {"(Weighted)?AdjacencyGraph\n", NULL, "Ligra's adjacency format" AS_LIST},
+    {"version [^ \n]*git-lfs[^ \n]*\n", NULL,
+     "a Git LFS pointer, and not the file that it stands for; fetch that with git lfs pull"},
+    {"<(!doctype )?html[ >\n]", NULL, "a web page; download the file that it shows"},
     {"<(\\?xml|graphml|gexf)[ >]", "graphml|gexf|xml",
      "XML, such as GraphML or GEXF" AS_LIST ", or" BY_PYTHON("from_networkx")},
     {"(%" LINE ")*\\*(Vertices|Network)[ \t\n]", "paj", "a Pajek network" AS_LIST},
@@ -102,10 +104,10 @@ spate_status refuse_other_formats(const struct line_reader *reader, const char *
 }
 
 /* As Python prints pairs: the bracket that opens the first field closes in a later one. */
-static bool is_bracketed(const struct sample *sample, uint64_t index) {
-  struct text line = text_trimmed(string_table_get(&sample->rows, index));
+static bool is_bracketed(struct text line, char separator) {
   struct row row;
-  sample_row(sample, index, &row);
+  line = text_trimmed(line);
+  split_row(line, separator, false, &row);
   struct text first = field_at(&row, 0);
   for (const char *pair = "()[]{}"; *pair; pair += 2)
     if (line.start[0] == pair[0])
@@ -114,46 +116,30 @@ static bool is_bracketed(const struct sample *sample, uint64_t index) {
   return false;
 }
 
-spate_status refuse_brackets(const struct text_table *table) {
-  const struct sample *sample = &table->sample;
+spate_status refuse_brackets(const struct sample *sample, char separator, const char *name) {
   uint64_t count = 0;
   uint64_t first = 0;
   for (uint64_t i = 0; i < sample->rows.count; i++)
-    if (is_bracketed(sample, i) && count++ == 0)
+    if (is_bracketed(sample_line(sample, i), separator) && count++ == 0)
       first = i;
-  if (2 * count < sample->rows.count)
+  if (count == 0 || 2 * count < sample->rows.count)
     return SPATE_OK;
-  return TABLE_FAIL(table, sample->lines[first],
-                    "'%.*s' is in brackets, which would become part of the ids; remove them if "
-                    "they enclose an edge, and put them in quotes if they enclose an id",
-                    QUOTED(string_table_get(&sample->rows, first)));
+  ERROR_AT(name, sample->lines[first],
+           "'%.*s' is in brackets, which would become part of the ids; remove them if they enclose "
+           "an edge, and put them in quotes if they enclose an id",
+           QUOTED(sample_line(sample, first)));
+  return SPATE_ERROR_INPUT;
 }
 
-/* In "1<tab>2,3", the 3 may be a neighbour or a weight. */
-spate_status refuse_other_lists(const struct text_table *table) {
-  const struct sample *sample = &table->sample;
-  struct row row;
-  uint64_t number;
-  for (uint64_t i = 0; i < sample->rows.count && !table->options->separator; i++) {
-    sample_row(sample, i, &row);
-    struct text rest = field_at(&row, 1);
-    if (parse_count(without_colon(field_at(&row, 0)), &number) &&
-        parse_count(text_take(&rest, ','), &number) && rest.start && sample->separator != ',')
-      return TABLE_FAIL(table, sample->lines[i],
-                        "the neighbour '%.*s' holds a comma; part all vertices in one way and give "
-                        "no weights, or if it is one name, give --separator %s",
-                        QUOTED(row.fields[1]), separator_name(sample->separator));
-  }
-  return refuse_brackets(table);
-}
-
-/* Whether the rows from `first` on are a square of numbers, after a column of any labels. A few
+/* Whether the rows are a square of numbers, after a column of any labels. A few
  * weighted edges are a square too, so a small one must have a matrix's zeros, or nothing above 1.
  */
-static bool is_square(const struct sample *sample, uint64_t first) {
+static bool is_square(const struct text_table *table) {
+  const struct sample *sample = &table->sample;
+  uint64_t first = table->first_data;
   uint64_t size = sample->rows.count - min_u64(first, sample->rows.count);
   struct row row;
-  sample_row(sample, first, &row);
+  table_row(table, first, &row);
   uint32_t width = row.filled;
   uint32_t labels = width > size;
   if (size < 3 || width < size || (sample->is_whole && width > size + 1))
@@ -163,7 +149,7 @@ static bool is_square(const struct sample *sample, uint64_t first) {
   bool is_within_one = true;
   double value;
   for (uint32_t i = 0; i < size; i++) {
-    sample_row(sample, first + i, &row);
+    table_row(table, first + i, &row);
     if (row.filled != width)
       return false;
     for (uint32_t column = labels; column < min_u32(width, MOST_FIELDS); column++) {
@@ -178,14 +164,9 @@ static bool is_square(const struct sample *sample, uint64_t first) {
 }
 
 spate_status refuse_dense_matrix(const struct text_table *table) {
-  const struct sample *sample = &table->sample;
-  uint64_t top = table->profile.titles;
-  struct row row;
-  sample_row(sample, top, &row);
-  if (find_end_headings(&row, NULL).match > MATCH_DEFAULTS ||
-      !(is_square(sample, top) || is_square(sample, top + 1)))
+  if (find_end_headings(&table->header, NULL).rank || !is_square(table))
     return SPATE_OK;
-  return TABLE_FAIL(table, sample->lines[top],
+  return TABLE_FAIL(table, table->sample.lines[table->titles],
                     "this is a dense matrix, with a column for each vertex; save it as an edge "
                     "list or Matrix Market, or if each row is one edge, give --format edges");
 }

@@ -10,7 +10,7 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum { MOST_DIGITS = 19, LEAST_ROW_BYTES = 4 };
-enum { TAG_COLUMN = ROLE_COUNT, IDLE_COLUMN };
+enum { TAG_COLUMN = ROLE_IMAGINARY + 1, IDLE_COLUMN };
 
 enum byte_class {
   PARTS_FIELDS = 1,
@@ -124,13 +124,13 @@ ALWAYS_INLINE const char *take_field(const struct plain_form *form, const char *
   if (__builtin_expect(end && is_of(form, *end, ENDS_FIELD), !has_names))
     return end;
   struct text text;
-  end = take_text(at, form->layout->separator, &text);
+  end = take_text(at, form->layout->shape.separator, &text);
   if (!end || role == IDLE_COLUMN)
     return end;
   if (role <= ROLE_TARGET && !has_names)
     return take_id(text.start, &row->ids[role]) == text.start + text.length ? end : NULL;
   if (role == ROLE_WEIGHT)
-    return is_plain_weight(text, form->layout->separator, &row->weight) ? end : NULL;
+    return is_plain_weight(text, form->layout->shape.separator, &row->weight) ? end : NULL;
   if (role == TAG_COLUMN)
     return text.length == 1 && *text.start == form->layout->tag ? end : NULL;
   row->texts[role] = text;
@@ -149,12 +149,12 @@ ALWAYS_INLINE const char *take_row(const struct plain_form *form, const char *at
     if (__builtin_expect(is_of(form, *at, PADS | ENDS_FIELD), false)) {
       while (is_of(form, *at, PADS))
         at++;
-      if (form->layout->separator == BLANKS && is_of(form, *at, ENDS_FIELD))
+      if (form->layout->shape.separator == BLANKS && is_of(form, *at, ENDS_FIELD))
         break;
     }
     const char *start = at;
     at = take_field(form, at, form->roles[count++], has_names, row);
-    if (!at || (count > form->layout->most_fields && at > start))
+    if (!at || (count > form->layout->shape.most_fields && at > start))
       return NULL;
     if (!is_of(form, *at, PARTS_FIELDS))
       break;
@@ -165,7 +165,8 @@ ALWAYS_INLINE const char *take_row(const struct plain_form *form, const char *at
 
 static bool may_be_no_edge(const struct plain_form *form, struct text source) {
   for (int end = 0; end < 2; end++)
-    if (source.length == form->heading_lengths[end] && text_is(source, form->layout->headings[end]))
+    if (source.length == form->heading_lengths[end] &&
+        text_is(source, form->layout->shape.headings[end]))
       return true;
   return !isalnum((unsigned char)*source.start) && is_empty_row(source);
 }
@@ -239,32 +240,33 @@ static void add_to_class(struct plain_form *form, const char *bytes, enum byte_c
 
 static void classify_bytes(struct plain_form *form) {
   const struct text_layout *layout = form->layout;
-  char separator = layout->separator;
+  char separator = layout->shape.separator;
   add_to_class(form, separator == BLANKS ? " \t" : (char[]){separator, 0},
                PARTS_FIELDS | ENDS_FIELD);
   add_to_class(form, "\r\n", ENDS_FIELD);
   add_to_class(form, separator == '\t' ? " " : " \t", PADS);
   add_to_class(form, "\xEF", MAY_START_COMMENT);
-  for (struct text marks = whole_text(layout->comments.marks); marks.start;)
+  for (struct text marks = whole_text(layout->shape.comments.marks); marks.start;)
     form->classes[(unsigned char)*text_take(&marks, ' ').start] |= MAY_START_COMMENT;
   for (int byte = 0; byte < 256; byte++)
     if (is_empty_row((struct text){&(char){(char)byte}, 1}) ||
-        (byte | 0x20) == ((unsigned char)*layout->headings[0] | 0x20) ||
-        (byte | 0x20) == ((unsigned char)*layout->headings[1] | 0x20))
+        (byte | 0x20) == ((unsigned char)*layout->shape.headings[0] | 0x20) ||
+        (byte | 0x20) == ((unsigned char)*layout->shape.headings[1] | 0x20))
       form->classes[byte] |= MAY_START_NO_EDGE;
 }
 
 struct plain_form plain_form_of(const struct edge_parser *parser) {
   const struct text_layout *layout = parser->layout;
   struct plain_form form = {layout, .respells = layout->ids_are_numbers && !parser->met_word,
-                            .least_fields = layout->least_fields};
-  if (layout->body != BODY_ROWS || is_digit(layout->separator) ||
-      strchr("-.\"", layout->separator) || (layout->declares_vertices && layout->vertices == 0))
+                            .least_fields = layout->shape.least_fields};
+  if (layout->body != BODY_ROWS || layout->shape.row_end || is_digit(layout->shape.separator) ||
+      strchr("-.\"", layout->shape.separator) ||
+      (layout->declares_vertices && layout->vertices == 0))
     return form;
   memset(form.roles, IDLE_COLUMN, sizeof form.roles);
   form.roles[0] = layout->tag ? TAG_COLUMN : IDLE_COLUMN;
-  for (enum role role = 0; role < ROLE_COUNT; role++) {
-    uint32_t column = layout->columns[role];
+  for (enum role role = 0; role <= ROLE_IMAGINARY; role++) {
+    uint32_t column = layout->shape.columns[role];
     if (!layout_has(layout, role))
       continue;
     if (role > ROLE_WEIGHT || column >= MOST_FIELDS || form.roles[column] != IDLE_COLUMN)
@@ -272,9 +274,9 @@ struct plain_form plain_form_of(const struct edge_parser *parser) {
     form.roles[column] = (uint8_t)role;
     form.least_fields = max_u32(form.least_fields, column + 1);
   }
-  for (int end = 0; end < 2 && layout->has_header; end++) {
-    form.heading_lengths[end] = strlen(layout->headings[end]);
-    if (parse_id(whole_text(layout->headings[end]), &(int64_t){0}))
+  for (int end = 0; end < 2 && layout->shape.has_header; end++) {
+    form.heading_lengths[end] = strlen(layout->shape.headings[end]);
+    if (parse_id(whole_text(layout->shape.headings[end]), &(int64_t){0}))
       return form;
   }
   classify_bytes(&form);

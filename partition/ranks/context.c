@@ -1,5 +1,6 @@
 #include "partition/ranks/context.h"
 
+#include "io/table/picked_columns.h"
 #include <omp.h>
 #include <pthread.h>
 
@@ -146,6 +147,13 @@ spate_status spate_context_agree(spate_context *context, spate_status status, co
   ENTER_CONTEXT(context);
   return team_finish(&context->team,
                      status == SPATE_OK ? status : FAIL(status, "%s", message ? message : ""));
+}
+
+spate_status spate_context_pick_columns(spate_context *context, const char *path,
+                                        const char *columns) {
+  if (!path)
+    return FAIL(SPATE_ERROR_INPUT, "the path of a table is NULL");
+  return pick_columns(&context->team, &context->pool, path, columns);
 }
 
 const spate_context_info *spate_context_get_info(const spate_context *context) {

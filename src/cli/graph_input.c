@@ -12,9 +12,11 @@ const struct cli_option graph_input_options[] = {
     {"undirected", FLAG_OPTION(&cli_import.undirected), NULL, "let each edge go both ways"},
     {"format", TEXT_OPTION(&cli_import.format), "NAME",
      "edges, triples, adjacency, sif, ntriples, snap, konect, graphalytics, mtx, dimacs, pace, "
-     "metis, webgraph or hdf5; by default it is told from the file"},
+     "tntp, metis, webgraph or hdf5; by default it is told from the file"},
     {"columns", TEXT_OPTION(&cli_import.columns), "SRC,DST[,KIND[,WEIGHT]]",
      "the columns of an edge list, counted from 1 or by heading; 1,2,,3 has no kinds"},
+    {"weight", TEXT_OPTION(&cli_import.weight), "NAME",
+     "the column of weights, by heading or number; one that is called weight needs none"},
     {"header", CHOICE_OPTION(&cli_import.header, "auto|yes|no"), NULL,
      "whether the first row of an edge list names its columns"},
     {"separator", TEXT_OPTION(&cli_import.separator), "CHAR",

@@ -55,6 +55,7 @@ static void report_arcs(struct cli *cli, const spate_graph_info *info) {
   report_count(cli->report, "repeats", info->repeats);
   report_flag(cli->report, "undirected", info->undirected);
   report_flag(cli->report, "weights", info->has_weights);
+  report_text(cli->report, "weight", info->has_weights ? info->weight : NULL);
   report_flag(cli->report, "rounded_weights", info->rounded_weights);
   cli_print("  arcs      %" PRIu64 ", %s%s%s\n", info->arcs,
             info->undirected ? "undirected (two for each edge)" : "directed",

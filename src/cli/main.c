@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "base/launcher.h"
+#include <unistd.h>
+
+#include "io/text.h"
 #include "src/cli/frame.h"
 
 struct pool cli_pool;
@@ -48,6 +51,18 @@ static void print_help(const struct cli *cli) {
     print_overview(cli->arguments.count ? cli->arguments.items[0] : NULL);
 }
 
+/* A path may hold a =, and a heading seldom does. */
+static spate_status pick_columns_of(spate_context *context, const char *word) {
+  const char *sign = strrchr(word, '=');
+  const char *path;
+  if (!sign || sign == word || !sign[1])
+    return CLI_MISUSE("--columns-of is '%s', not FILE=COLUMNS", word);
+  TRY(text_copy(&cli_pool, (struct text){word, (size_t)(sign - word)}, &path));
+  if (job_rank() == 0 && strcmp(path, "-") != 0 && access(path, F_OK) != 0)
+    return CLI_MISUSE("--columns-of names %s, but there is no such file", path);
+  return spate_context_pick_columns(context, path, sign + 1);
+}
+
 static spate_status run_command(struct cli *cli) {
   spate_context_options options = common.context;
   if (options.exchange == SPATE_EXCHANGE_NONE) /* the place of "peer" among the option's words */
@@ -57,6 +72,11 @@ static spate_status run_command(struct cli *cli) {
     options.backend = SPATE_BACKEND_CPU;
   cli->report = start_report();
   TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
+  spate_status picked = SPATE_OK;
+  for (size_t i = 0; picked == SPATE_OK && i < common.columns_of.count; i++)
+    picked = pick_columns_of(cli->context, common.columns_of.items[i]);
+  if (common.columns_of.count)
+    TRY(spate_context_agree(cli->context, picked, spate_error_message()));
   cli->info = spate_context_get_info(cli->context);
   report_text(cli->report, "command", cli->command->name);
   report_text(cli->report, "version", spate_version());

@@ -25,6 +25,9 @@ const struct cli_option common_options[] = {
      "threads per rank (default: OMP_NUM_THREADS, or the rank's share of its cores)"},
     {"independent", FLAG_OPTION(&common.independent), NULL,
      "run each task that a launcher started as a job of its own"},
+    {"columns-of", REPEATED_OPTION(&common.columns_of), "FILE=COLUMNS",
+     "the columns to read from a list or table, by heading or number, as in trips.csv=o,d; may be "
+     "repeated"},
     {"config", TEXT_OPTION(&common.config), "FILE",
      "read long options from an INI file; the command line wins"},
     {"timeout", REAL_OPTION(&common.context.timeout_seconds, 0.001, 1e9), "SECONDS",

@@ -46,7 +46,7 @@ spate_status cli_route_pairs(struct cli *cli, const char *path, bool weighted) {
   TRY(cli_load_copies(cli, weighted));
   TRY(spate_routes(cli->searcher, &cli_query, &options, &routes));
   if (weighted)
-    cli_end_weights_phase(cli);
+    cli_report_weights(cli);
   cli_end_search("search", routes->validation_seconds);
   report_count(cli->report, "pairs", routes->count);
   report_count(cli->report, "connected", routes->connected);

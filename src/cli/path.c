@@ -109,7 +109,7 @@ static spate_status find_path(struct cli *cli, spate_vertex target) {
   TRY(weighted ? spate_weighted_path(cli->searcher, &cli_query, &cli_distances, target, &path)
                : spate_path(cli->searcher, &cli_query, target, &path));
   if (weighted) {
-    cli_end_weights_phase(cli);
+    cli_report_weights(cli);
     report_real(cli->report, "distance", path->distance);
   }
   report_real(cli->report, "search_ms", 1e3 * path->seconds);

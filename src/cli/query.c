@@ -111,7 +111,11 @@ void cli_end_phase(const char *name, double seconds_ago) {
   add_phase(name, clock_seconds() - seconds_ago - phase_start);
 }
 
-void cli_end_weights_phase(const struct cli *cli) {
+void cli_report_weights(const struct cli *cli) {
+  const char *column = spate_graph_get_info(cli->graph)->weight;
+  report_text(cli->report, "weight", column);
+  if (column)
+    cli_print("weights: %s\n", column);
   add_phase("weights", spate_searcher_get_info(cli->searcher)->weights_seconds);
 }
 

@@ -59,7 +59,7 @@ spate_status cli_load_copies(struct cli *cli, bool weighted);
 /* Each ends a phase of the report's `phase_seconds`. Weights are loaded at the start of a search,
  * and a validation that was asked for is at its end. */
 void cli_end_phase(const char *name, double seconds_ago);
-void cli_end_weights_phase(const struct cli *cli);
+void cli_report_weights(const struct cli *cli); /* also names their column */
 void cli_end_search(const char *name, double validation_seconds);
 
 /* Collective. Writes the result, and reports the limits, the phases, the sizes and the memory. */

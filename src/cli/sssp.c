@@ -24,7 +24,7 @@ static spate_status run(struct cli *cli) {
   TRY(cli_require_sources(cli));
   TRY(cli_load(cli));
   TRY(spate_sssp(cli->searcher, &cli_query, &cli_distances, &result));
-  cli_end_weights_phase(cli);
+  cli_report_weights(cli);
   cli_end_search("search", result->validation_seconds);
   const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
   report_count(cli->report, "reached", result->reached);

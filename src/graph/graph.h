@@ -28,9 +28,10 @@ struct spate_graph {
   spate_thresholds thresholds;
   hdf5_visitor write_more; /* optional: adds to its file, and is given `more` */
   void *more;
-  bool is_shared;           /* a group's view of a graph of all ranks (src/searcher/copies.h) */
-  uint64_t earlier_repeats; /* merged before our own weighted file was written */
-  uint64_t missing_weights; /* NaN, among the entries that are kept */
+  bool is_shared;            /* a group's view of a graph of all ranks (src/searcher/copies.h) */
+  uint64_t earlier_repeats;  /* merged before our own weighted file was written */
+  uint64_t missing_weights;  /* NaN, among the entries that are kept */
+  const char *weight_advice; /* optional: why no weights were read, and how they could be */
   bool lost_weights;  /* a file of version 1 may have merged parallel edges of different kinds */
   bool float_weights; /* its file, or one before it, held them as floats that need not be exact */
 

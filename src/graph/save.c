@@ -71,6 +71,8 @@ static spate_status write_attributes(struct hdf5_file *file, const spate_graph *
     TRY(hdf5_set_number(file, "/", "lost_weights", HDF5_U8, &(uint8_t){1}));
   if (graph->float_weights && graph->edges.has_weights && !graph->info.thresholds)
     TRY(hdf5_set_number(file, "/", "float_weights", HDF5_U8, &(uint8_t){1}));
+  if (graph->info.weight && graph->edges.has_weights)
+    TRY(hdf5_set_text(file, "/", "weight_column", graph->info.weight));
   if (graph->info.rounded_weights)
     TRY(hdf5_set_number(file, "/", "rounded_weights", HDF5_U8, &(uint8_t){1}));
   uint8_t symmetric = graph->edges.symmetry != EDGES_DIRECTED;

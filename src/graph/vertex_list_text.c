@@ -1,147 +1,216 @@
-/* Lists of vertices as text: an id on each line, or in the first column under a header. */
+/* Lists of vertices, and of pairs of them, as text. The graph knows its ids, so it settles what the
+ * table alone leaves in doubt. */
 #include "io/table/numbers.h"
-#include "io/text/edge_parser.h"
+#include "io/table/picked_columns.h"
+#include "io/table/roles.h"
 #include "src/graph/vertex_list.h"
 
+enum { MOST_ENDS = 2, MOST_BATCH_BYTES = 1 << 22 };
+
 struct text_list {
-  struct vertex_list *list;
+  struct vertex_list *lists; /* one for each end */
+  uint32_t ends;
+  spate_graph *graph;
+  struct team *team;
   struct line_reader reader;
-  char separator; /* 0 until the first row */
-  uint32_t header_fields;
-  struct result_rows result; /* all zeros unless the header is that of a result */
-  uint32_t id_field;
-  bool has_parents; /* without them, the table may be the user's own */
+  struct text_table *table;         /* on rank 0 */
+  const struct reach_column *reach; /* if the table is a result whose second column is that */
+  bool has_parents;                 /* without them, the table may be the user's own */
+  bool has_warned_of_mark;
 };
 
-/* What a line is depends on which of its two texts are vertices. */
-enum { WHOLE_LINE, ID_FIELD };
+struct staged_row {
+  uint64_t line;
+  bool is_marked;
+};
 
-/* The rarer a character is within names, the earlier it is tried. */
-static char separator_of(struct text first_row) {
-  for (const char *candidate = "\t;,|"; *candidate; candidate++) {
-    struct row row;
-    split_row(first_row, *candidate, false, &row);
-    if (row.count > 1)
-      return *candidate;
+static spate_status look(struct text_list *job, struct pool *pool) {
+  const char *path = job->lists->path;
+  struct table_request request = {{&SOURCE_ROLE, &TARGET_ROLE}, job->ends};
+  if (job->ends == 1) {
+    /* A whole line may be a name, whatever blanks and commas it holds. */
+    bool has_names = job->graph->ids.form == IDS_NAMED;
+    request = (struct table_request){{has_names ? &VERTEX_ROLE : &NUMBERED_VERTEX_ROLE},
+                                     1,
+                                     has_names && !picked_columns_of(job->team, path)
+                                         ? "\n" USUAL_SEPARATORS
+                                         : USUAL_SEPARATORS};
   }
-  return BLANKS;
+  TRY(line_reader_open(&job->reader, pool, path));
+  return table_look(job->team, &job->reader, &request, pool, &job->table);
+}
+
+static void judge_first_row(struct text_list *job, const struct row *row, uint32_t vertices) {
+  struct text_table *table = job->table;
+  struct text line = sample_line(&table->sample, 0);
+  bool is_header = table->first_data == 1 && table->titles == 0;
+  bool is_named = is_header && find_named_header(table) == 0;
+  spate_header verdict = SPATE_HEADER_AUTO;
+  if (vertices == row->filled && table->first_data > 0) {
+    verdict = SPATE_HEADER_NO;
+    if (is_named)
+      TABLE_WARN(table, table->header_line,
+                 "'%.*s' is read as a row, as the graph has such vertices; if it is a header, "
+                 "remove it or start it with #",
+                 QUOTED(line));
+  } else if (vertices == 0 && !table->header_line && table->titles == 0 && has_word(line) &&
+             (job->ends > 1 || table->doubtful_line)) {
+    verdict = SPATE_HEADER_YES;
+  } else if (table->doubtful_line) {
+    verdict = SPATE_HEADER_NO;
+  }
+  if (verdict == SPATE_HEADER_YES || (!verdict && is_header && !is_named && job->ends == 1))
+    TABLE_WARN(table, table->sample.lines[0], "'%.*s' names no vertex, so it is taken for a header",
+               QUOTED(line));
+  if (verdict) {
+    table->request.header = verdict;
+    table_find_head(table);
+  }
+}
+
+/* In a table with nothing but ids, the first row is data if the graph has them. */
+static spate_status settle_head(struct text_list *job) {
+  SCOPED_POOL(scratch);
+  struct text_table *table = job->table;
+  struct string_table ids = {0};
+  uint32_t found[MOST_ENDS];
+  struct row row = {0};
+  if (table && table->width == job->ends && !table->request.columns)
+    table_row(table, 0, &row);
+  for (uint32_t end = 0; row.filled == job->ends && end < job->ends; end++)
+    TRY(string_table_add(&ids, &scratch, row.fields[end]));
+  TRY(graph_look_up(job->graph, &ids, found));
+  uint32_t vertices = 0;
+  for (uint32_t end = 0; end < ids.count; end++)
+    vertices += found[end] != NO_VERTEX;
+  if (ids.count > 0)
+    judge_first_row(job, &row, vertices);
+  return SPATE_OK;
 }
 
 static bool has_leading_heading(const void *header, const char *name) {
   return text_is(field_at(header, 0), name) || text_is(field_at(header, 1), name);
 }
 
-/* A result opens with its ids, or with the steps of a path. Any column of reach comes second. */
-static bool take_result_header(struct text_list *job, const struct row *row) {
-  struct result_rows result = result_rows_of(has_leading_heading, row);
-  uint32_t id_field = text_is(field_at(row, 0), "step");
-  /* Other words between blanks may be one heading, such as "vertex name". */
-  bool is_table = job->separator != BLANKS || result.reach || id_field;
-  if (row->filled < 2 || !is_table || !text_is(field_at(row, id_field), result.ids))
-    return false;
-  job->result = result;
-  job->id_field = id_field;
-  job->header_fields = row->filled;
-  job->has_parents = text_is(field_at(row, 2), "parent");
-  return true;
+static spate_status enter(struct text_list *job) {
+  struct text_table *table = job->table;
+  TRY(table_fill_roles(table));
+  /* A result opens with its ids, and any column of reach comes second. */
+  struct result_rows result = result_rows_of(has_leading_heading, &table->header);
+  if (job->ends == 1 && table->shape.columns[0] == 0 &&
+      text_is(field_at(&table->header, 0), result.ids))
+    job->reach = result.reach;
+  job->has_parents = text_is(field_at(&table->header, 2), "parent");
+  TRY(table_enter(table, &job->reader));
+  /* Any line with a mark may be a vertex, and the look-up tells. */
+  table->shape.expects_numbers = false;
+  return SPATE_OK;
 }
 
 /* Numbers count by value, as a spreadsheet may have saved -1 as -1,0. A column of ids may hold -1,
  * or an empty name between quotes. */
-static spate_status is_unreached(const struct text_list *job, struct text line,
-                                 const struct row *row, bool *unreached) {
-  const struct reach_column *column = job->result.reach;
+static spate_status is_unreached(const struct text_list *job, const struct row *row,
+                                 bool *unreached) {
   struct text field = field_at(row, 1);
   double none;
   double value;
-  if (!parse_real(whole_text(column->none), &none))
-    *unreached = field.length == 0 && !memmem(line.start, line.length, "\t\"\"", 3);
+  if (!parse_real(whole_text(job->reach->none), &none))
+    *unreached = field.length == 0 && !(row->count > 1 && field.start[-1] == '"');
   else if (parse_real(field, &value))
     *unreached = value == none;
   else if (job->has_parents)
-    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", column->name, QUOTED(field));
+    return LINE_FAIL(&job->reader, "the %s '%.*s' is not a number", job->reach->name,
+                     QUOTED(field));
   return SPATE_OK;
 }
 
-static spate_status stage_line(void *user, struct text line, struct listed_line *staged,
-                               struct text_batch *batch) {
-  struct text_list *job = user;
-  staged->is_empty = is_empty_row(line);
-  staged->is_marked = starts_with_mark(line, COMMENT_MARKS);
-  bool is_first_row = !job->separator && !staged->is_empty && !staged->is_marked;
-  if (is_first_row)
-    job->separator = separator_of(line);
-  char separator = (char)(job->separator ? job->separator : BLANKS);
-  staged->has_marked_id = staged->is_marked && has_marked_id(line, separator);
-  struct row row;
-  if (is_first_row) {
-    split_row(line, separator, false, &row);
-    if (take_result_header(job, &row))
+static spate_status stage_rows(struct text_list *job, struct pool *pool, struct staged_row *staged,
+                               struct string_table *ids, bool *ended) {
+  const struct table_shape *shape = &job->table->shape;
+  for (int i = 0; i < LIST_ROWS_PER_BATCH && string_table_bytes(ids) < MOST_BATCH_BYTES; i++) {
+    struct text line;
+    struct row row;
+    enum line_sort sort;
+    TRY(line_reader_next(&job->reader, &line));
+    *ended = !line.start;
+    if (*ended)
+      break;
+    if (memchr(line.start, '\0', line.length))
+      return LINE_FAIL(&job->reader, HAS_ZERO_BYTE);
+    TRY(table_split(shape, &job->reader, line, &row, &sort));
+    bool is_skipped = sort == LINE_SKIPPED;
+    if (sort == LINE_ROW && job->reach)
+      TRY(is_unreached(job, &row, &is_skipped));
+    if (is_skipped)
+      continue;
+    staged[ids->count / job->ends] = (struct staged_row){job->reader.line, sort == LINE_MARKED};
+    for (uint32_t end = 0; end < job->ends; end++)
+      TRY(string_table_add(ids, pool, field_at(&row, shape->columns[end])));
+  }
+  return SPATE_OK;
+}
+
+static bool is_error_cell(struct text id) {
+  return text_is_any(id, "#n/a|#ref!|#value!|#name?|#div/0!|#num!|#null!");
+}
+
+static spate_status take_row(struct text_list *job, struct staged_row row,
+                             const struct string_table *ids, uint64_t first,
+                             const uint32_t *found) {
+  const struct text_table *table = job->table;
+  for (uint32_t end = 0; end < job->ends; end++) {
+    struct text id = string_table_get(ids, first + end);
+    if (found[end] != NO_VERTEX)
+      continue;
+    if (row.is_marked && !is_error_cell(id)) {
+      if (job->graph->ids.form == IDS_NAMED && has_marked_id(id, BLANKS) &&
+          !job->has_warned_of_mark)
+        TABLE_WARN(table, row.line,
+                   "'%.*s' is no vertex, so lines that start like it are taken for comments",
+                   QUOTED(id));
+      job->has_warned_of_mark = true;
       return SPATE_OK;
-    for (uint32_t column = 1; column < min_u32(row.filled, MOST_FIELDS); column++)
-      staged->has_later_heading |= is_vertex_heading(row.fields[column]);
-  } else if (job->result.ids && !staged->is_empty && !staged->is_marked) {
-    bool unreached = false;
-    split_row(line, separator, false, &row);
-    if (row.has_open_quote)
-      return LINE_FAIL(
-          &job->reader,
-          "a quote is not closed; if a name holds a line end, write the result as HDF5");
-    if (job->result.reach)
-      TRY(is_unreached(job, line, &row, &unreached));
-    if (unreached)
-      return SPATE_OK;
+    }
+    if (id.length == 0)
+      return TABLE_FAIL(table, row.line, "the %s is missing",
+                        job->ends == 1 ? "id" : table->request.roles[end]->name);
+    (void)graph_fail_as_unknown(job->graph, id);
+    if (table->shape.separator == WHOLE_LINES &&
+        (memchr(id.start, ',', id.length) || memchr(id.start, ';', id.length)))
+      error_set("%s; if the lines have several columns, give %s", spate_error_message(),
+                columns_flag(table, NULL).text);
+    return TABLE_FAIL(table, row.line, "%s", spate_error_message());
   }
-  TRY(string_table_add(&batch->texts, batch->pool, text_trimmed(line)));
-  split_row(line, separator, true, &row);
-  staged->fields = row.filled;
-  return string_table_add(&batch->texts, batch->pool, field_at(&row, job->id_field));
+  for (uint32_t end = 0; end < job->ends; end++)
+    TRY(vertex_list_add(&job->lists[end], found[end]));
+  return SPATE_OK;
 }
 
-static bool may_be_header(const struct text_list *job, struct text field) {
-  return job->list->count == 0 && !job->header_fields && is_vertex_heading(field);
-}
-
-/* A whole line that is a name counts first, whatever blanks, commas or marks it holds. */
-static spate_status take_line(void *user, const struct listed_line *line,
-                              const struct text texts[2], const uint32_t found[2]) {
-  struct text_list *job = user;
-  spate_graph *graph = job->list->graph;
-  struct text id = texts[ID_FIELD];
-  if (found[WHOLE_LINE] != NO_VERTEX && !job->result.ids) {
-    if (may_be_header(job, texts[WHOLE_LINE]))
-      LINE_WARN(&graph->context->team, &job->reader,
-                "'%.*s' is read as the vertex of that name; if it is a header, remove it or start "
-                "it with #",
-                QUOTED(texts[WHOLE_LINE]));
-    return vertex_list_add(job->list, found[WHOLE_LINE]);
-  }
-  bool is_known = found[ID_FIELD] != NO_VERTEX;
-  if (line->is_empty || (line->is_marked && !(is_known && line->has_marked_id)))
-    return SPATE_OK;
-  if ((!is_known || line->fields > 1) && may_be_header(job, id)) {
-    job->header_fields = line->fields;
-    return SPATE_OK;
-  }
-  /* Under one heading, words with blanks between are one name, and the first may be another. */
-  bool is_cut = graph->ids.form == IDS_NAMED && job->separator == BLANKS &&
-                job->header_fields == 1 && line->fields > 1;
-  if (is_known && !is_cut && (line->fields == 1 || job->header_fields))
-    return vertex_list_add(job->list, found[ID_FIELD]);
-  if (line->has_later_heading)
-    return LINE_FAIL(&job->reader, "the vertices must be in the first column");
-  if (is_known && !is_cut)
-    return LINE_FAIL(&job->reader, "there are several fields; put one id on each line, or head "
-                                   "the first column 'vertex' to read that alone");
-  bool blames_field = !is_cut && (job->header_fields || line->fields == 1);
-  (void)graph_fail_as_unknown(graph, texts[blames_field ? ID_FIELD : WHOLE_LINE]);
-  return LINE_FAIL(&job->reader, "%s", spate_error_message());
-}
-
-spate_status vertex_list_read_text(struct vertex_list *list) {
+static spate_status read_batch(struct text_list *job, bool *ended) {
   SCOPED_POOL(scratch);
-  struct text_list job = {list};
-  if (list->graph->context->team.rank == 0)
-    TRY(line_reader_open(&job.reader, &scratch, list->path));
-  return look_up_lines(list->graph, &job.reader, (struct line_steps){stage_line, take_line}, &job);
+  struct staged_row *staged;
+  struct string_table ids = {0};
+  uint32_t *found;
+  TRY(HOST_ARRAY(&scratch, staged, LIST_ROWS_PER_BATCH));
+  if (job->table)
+    TRY(stage_rows(job, &scratch, staged, &ids, ended));
+  TRY(team_broadcast(job->team, ended, sizeof *ended, 0));
+  TRY(HOST_ARRAY(&scratch, found, ids.count));
+  TRY(graph_look_up(job->graph, &ids, found));
+  for (uint64_t i = 0; job->table && i < ids.count; i += job->ends)
+    TRY(take_row(job, staged[i / job->ends], &ids, i, found + i));
+  return SPATE_OK;
+}
+
+spate_status vertex_lists_read_text(struct vertex_list *lists, uint32_t ends) {
+  SCOPED_POOL(scratch);
+  struct text_list job = {lists, ends, lists->graph, &lists->graph->context->team};
+  if (job.team->rank == 0)
+    TRY(look(&job, &scratch));
+  TRY(settle_head(&job));
+  if (job.table)
+    TRY(enter(&job));
+  for (bool ended = false; !ended;)
+    TRY(read_batch(&job, &ended));
+  return SPATE_OK;
 }

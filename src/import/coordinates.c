@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 #include "io/hdf5/coordinate_lists.h"
-#include "io/table/fields.h"
 #include "io/table/numbers.h"
 #include "io/text/edge_parser.h"
 #include "src/ids/numeric_ids.h"
@@ -143,10 +142,7 @@ struct vertex_file {
 static spate_status parse_vertices(void *user) {
   const struct vertex_file *file = user;
   return parse_vertex_file(file->opening->team, file->opening->options.vertices,
-                           &(struct text_layout){.separator = BLANKS,
-                                                 .comments = {COMMENT_MARKS},
-                                                 .expects_numbers = true},
-                           file->list);
+                           &(struct text_layout){.shape.expects_numbers = true}, file->list);
 }
 
 static spate_status read_lone_vertices(const struct opening *opening, struct edge_list *list) {

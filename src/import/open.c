@@ -17,9 +17,34 @@ spate_status refuse_table_options(const struct opening *opening, const char *why
                                   const char *why_not_columns) {
   const spate_import_options *options = &opening->options;
   TRY(refuse_option(opening, options->columns, "--columns", why_not_columns));
+  TRY(refuse_option(opening, options->weight, "--weight", why_not_columns));
   TRY(refuse_option(opening, options->header, "--header", why));
   TRY(refuse_option(opening, options->separator, "--separator", why));
   return refuse_option(opening, options->comment, "--comment", why);
+}
+
+static spate_status keep_text(spate_graph *graph, const char *text, const char **kept) {
+  return *text ? text_copy(&graph->pool, whole_text(text), kept) : SPATE_OK;
+}
+
+spate_status adopt_columns(const struct opening *opening, const struct text_layout *layout) {
+  spate_graph *graph = opening->graph;
+  const spate_import_options *options = &opening->options;
+  if (filters_entries(options) && layout->body == BODY_ROWS && !layout_has(layout, ROLE_WEIGHT) &&
+      (*layout->weight_advice || !layout->declares_vertices))
+    return FAIL(SPATE_ERROR_INPUT, "%s does not apply to %s, from which no weights are read%s%s",
+                options->has_min_weight ? "--min-weight" : "--drop-zeros", opening->name,
+                *layout->weight_advice ? ": " : "", layout->weight_advice);
+  /* A query that needs them is refused, but a graph that is saved would lose them. */
+  if (layout->has_rival_weights && !opening->is_for_query)
+    team_warn(opening->team, "%s is read without weights: %s", opening->name,
+              layout->weight_advice);
+  if (*layout->kind_doubt && !opening->is_for_query)
+    team_warn(opening->team, "%s is read without kinds: %s; --columns picks one", opening->name,
+              layout->kind_doubt);
+  TRY(keep_text(graph, layout->weight, &graph->info.weight));
+  TRY(keep_text(graph, layout->weight_advice, &graph->weight_advice));
+  return keep_text(graph, layout->description, &graph->info.columns);
 }
 
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
@@ -59,7 +84,7 @@ static spate_status describe_matrix(spate_graph *graph, const struct sparse_matr
 }
 
 /* Our own files from version 3 on hold floats only if they are exact, are ANIs, or bear a mark. */
-static spate_status note_floats(spate_graph *graph, const struct sparse_matrix *matrix) {
+static spate_status note_weights(spate_graph *graph, const struct sparse_matrix *matrix) {
   struct hdf5_file *file = &graph->file;
   spate_graph_info *info = &graph->info;
   const char *path = matrix->is_ours ? "weights" : matrix->values;
@@ -68,6 +93,9 @@ static spate_status note_floats(spate_graph *graph, const struct sparse_matrix *
     TRY(hdf5_get_numbers(file, "/", GRAPH_VERSION_NAME, HDF5_U32, &info->format_version, 1));
   if (!path || !hdf5_has_dataset(file, path))
     return SPATE_OK;
+  info->weight = path;
+  if (matrix->is_ours && hdf5_has_attribute(file, "/", "weight_column"))
+    TRY(hdf5_get_text(file, "/", "weight_column", &info->weight));
   TRY(hdf5_open_dataset(file, path, &values));
   if (values.holds != HDF5_REALS || values.item_bytes != sizeof(float))
     return SPATE_OK;
@@ -92,7 +120,7 @@ static spate_status read_matrix(struct opening *opening) {
     return FAIL(SPATE_ERROR_INPUT, "%s: %" PRIu64 " vertices are more than the limit of %" PRIu32,
                 opening->name, matrix.rows, MOST_VERTICES);
   TRY(describe_matrix(graph, &matrix));
-  TRY(note_floats(graph, &matrix));
+  TRY(note_weights(graph, &matrix));
   /* Where the weights were rounded to floats, so is the least weight, which then keeps the edges
    * that were given just that. */
   if (graph->float_weights && isnormal((float)options->min_weight))
@@ -169,7 +197,7 @@ static void expect_same_options(struct team *team, spate_import_options options)
                       BY_TEXT(options.columns), BY_PRESENCE(options.vertices),
                       BY_PRESENCE(options.kind_map), BY_TEXT(options.group),
                       BY_TEXT(options.datasets), BY_TEXT(options.separator),
-                      BY_TEXT(options.comment), BY_TEXT(options.allow));
+                      BY_TEXT(options.comment), BY_TEXT(options.allow), BY_TEXT(options.weight));
 }
 
 static spate_status open_graph(spate_context *context, const char *path,

@@ -3,6 +3,7 @@
 
 #include "io/edge_list.h"
 #include "io/hdf5/sparse_matrix.h"
+#include "io/text/layout.h"
 #include "src/graph/graph.h"
 
 struct opening {
@@ -44,6 +45,10 @@ spate_status open_coordinates(const struct opening *opening, const struct sparse
 
 /* Local. Whether the path leads to a WebGraph. Refuses a .graph file of bits without properties. */
 spate_status recognise_webgraph(const char *path, bool *is_webgraph);
+
+/* Local, on all ranks. Tells the graph which columns are read, and refuses a filter that needs
+ * weights if none are. */
+spate_status adopt_columns(const struct opening *opening, const struct text_layout *layout);
 
 /* The last step of the readers that collect an edge list, in the graph's pool: turns relations
  * into kinds, drops entries by weight, and makes the list, of stored indices, the graph's edges. */

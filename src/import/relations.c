@@ -1,7 +1,7 @@
 /* From the relations of an input, any number of them, to at most 32 kinds. */
 #include <inttypes.h>
 
-#include "io/table/sample.h"
+#include "io/table/table.h"
 #include "src/import/name_patterns.h"
 #include "src/import/open.h"
 
@@ -27,36 +27,44 @@ struct kind_map {
   char first_unmatched[ERROR_MESSAGE_BYTES];
 };
 
-static spate_status read_kind_map(const char *path, const struct name_set *relations,
-                                  struct pool *pool, struct kind_map *map) {
+static spate_status read_kind_map(struct team *team, const char *path,
+                                  const struct name_set *relations, struct pool *pool,
+                                  struct kind_map *map) {
   SCOPED_POOL(scratch);
   struct line_reader reader;
-  struct sample sample;
+  struct text_table *table;
   TRY(line_reader_open(&reader, &scratch, path));
-  TRY(sample_take(&reader, &scratch, &sample));
-  for (bool is_first = true;; is_first = false) {
-    struct text line;
+  TRY(table_open(team, &reader, &(struct table_request){{&RELATION_ROLE, &GROUP_ROLE}, 2}, &scratch,
+                 &table));
+  for (struct text line;;) {
     struct row row;
-    TRY(next_data_line(&reader, &line));
+    enum line_sort sort;
+    TRY(line_reader_next(&reader, &line));
     if (!line.start)
       return SPATE_OK;
-    split_row(line, sample.separator, true, &row);
-    if (row.filled != 2 || row.has_open_quote)
-      return LINE_FAIL(&reader, "expected two fields, a relation and its kind");
-    uint32_t relation = place_in(relations, row.fields[0]);
-    if (is_first && relation == NO_STRING && heading_is(row.fields[1], "kind|group|class|type"))
+    TRY(table_split(&table->shape, &reader, line, &row, &sort));
+    if (sort == LINE_SKIPPED)
       continue;
+    struct text name = field_at(&row, table->shape.columns[0]);
+    struct text group = field_at(&row, table->shape.columns[1]);
+    uint32_t relation = place_in(relations, name);
+    bool may_be_header = map->kinds.names.count == 0 && !text_is(name, "*") &&
+                         heading_rank(group, &GROUP_ROLE) != NO_COLUMN;
+    if (relation == NO_STRING && (sort == LINE_MARKED || may_be_header))
+      continue;
+    if (name.length == 0 || group.length == 0)
+      return LINE_FAIL(&reader, "expected two fields, a relation and its kind");
     uint32_t kind;
-    TRY(intern(&map->kinds, pool, row.fields[1], &kind));
+    TRY(intern(&map->kinds, pool, group, &kind));
     if (kind >= MOST_KINDS)
       return LINE_FAIL(&reader, "there are more than %d kinds", MOST_KINDS);
     if (relation != NO_STRING)
       map->masks[relation] |= 1U << kind;
-    else if (text_is(row.fields[0], "*"))
+    else if (text_is(name, "*"))
       map->others |= 1U << kind;
     else if (map->unmatched++ == 0)
       text_append(map->first_unmatched, ERROR_MESSAGE_BYTES, "line %" PRIu64 ": '%.*s'",
-                  reader.line, QUOTED(row.fields[0]));
+                  reader.line, QUOTED(name));
   }
 }
 
@@ -65,7 +73,7 @@ static spate_status map_by_file(const struct opening *opening, const struct name
   const char *path = opening->options.kind_map;
   uint64_t count = relations->names.count;
   if (opening->team->rank == 0) {
-    TRY(read_kind_map(path, relations, pool, map));
+    TRY(read_kind_map(opening->team, path, relations, pool, map));
     if (map->unmatched > 0)
       team_warn(opening->team, "%s, %s is no relation of %s; %" PRIu64 " line%s nothing", path,
                 map->first_unmatched, opening->name, map->unmatched,

@@ -29,11 +29,6 @@ static spate_status read_head(struct text_job *job) {
   TRY(refuse_option(opening, options->datasets, "--datasets", "a text file; see --columns"));
   TRY(refuse_option(opening, options->vertices && layout->declares_vertices, "--vertices",
                     "which numbers its own vertices"));
-  bool lacks_weights =
-      layout->body == BODY_ROWS && !layout->declares_vertices && !layout_has(layout, ROLE_WEIGHT);
-  TRY(refuse_option(opening, filters_entries(options) && lacks_weights,
-                    options->has_min_weight ? "--min-weight" : "--drop-zeros",
-                    "from which no weights are read; name their column, as in --columns 1,2,,3"));
   return refuse_option(opening, options->kind_map && !layout_has(layout, ROLE_KIND), "--kind-map",
                        "from which no relations are read; see --columns");
 }
@@ -209,8 +204,6 @@ static spate_status describe(spate_graph *graph, const struct text_layout *layou
   TRY(text_copy(&graph->pool, whole_text(layout->format), &graph->info.format));
   if (*layout->compression)
     TRY(text_copy(&graph->pool, whole_text(layout->compression), &graph->info.compression));
-  if (*layout->description)
-    TRY(text_copy(&graph->pool, whole_text(layout->description), &graph->info.columns));
   return SPATE_OK;
 }
 
@@ -221,6 +214,7 @@ static spate_status read_text(struct text_job *job) {
   job->scatter = scatter_for(job->team, &job->list);
   TRY(scatter_run(&job->scatter, read_head_and_vertices, job));
   TRY(team_broadcast(job->team, &job->layout, sizeof job->layout, 0));
+  TRY(adopt_columns(opening, layout));
   job->list.has_kinds = layout_has(layout, ROLE_KIND);
   job->list.has_weights = layout_has(layout, ROLE_WEIGHT);
   TRY(collect_edges(job));

@@ -78,10 +78,11 @@ spate_status align_weights(spate_searcher *searcher, bool single) {
 spate_status query_weights(spate_searcher *searcher, bool single) {
 
   const struct edge_source *edges = &searcher->graph->edges;
-
+  const char *advice = searcher->graph->weight_advice;
   if (!edges->has_weights && edges->drawn.law == WEIGHTS_OF_INPUT)
-    return FAIL(SPATE_ERROR_INPUT, "%s has no weights, so it can only be searched by hops",
-                edges->name);
+    return FAIL(SPATE_ERROR_INPUT, "%s has no weights%s%s", edges->name,
+                advice ? " that are read: " : ", so it can only be searched by hops",
+                advice ? advice : "");
   const struct weighted_graph *graph;
   TRY(searcher_workspace(searcher, weights_workspace(searcher, single), (void *)&graph));
   searcher->weights = *graph;

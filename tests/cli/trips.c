@@ -14,6 +14,7 @@ LAUNCH_TEST(trips, give_a_row_each_in_the_files_order) {
       spate_json(launch, "path roads.csv --pairs trips.txt --weighted --validate -o routes.tsv");
   cr_assert(integer_at(report, "pairs") == 5 && integer_at(report, "connected") == 4);
   cr_assert_eq(integer_at(report, "graph_shards"), 1);
+  cr_assert_str_eq(text_at(report, "weight"), "weight");
   assert_file_is(
       "routes.tsv",
       "source\ttarget\tlength\tdistance\nn2\tn1\t-1\tinf\nn5\tn4\t4\t4.5\nn1\tn4\t3\t4.5\n"
@@ -46,13 +47,16 @@ Test(trips, are_read_as_people_save_them) {
       "n2,n1\nn1,n3",
       "\xef\xbb\xbf\"Source\";\"Target\"\r\n\r\nn2;n1\r\n;\r\nn1 ; n3\r\n",
       "Trips from north to south\n# of May\norigin destination\nn2 n1\nn1 n3\n",
+      "dest,orig\nn1,n2\nn3,n1\n",
+      "who,whom\nn2,n1\nn1,n3\n",
+      ",o_zone_id,d_zone_id,volume\n0,n2,n1,5\n1,n1,n3,7\n",
       "trip\tto\tfrom\n1\tn1\tn2\ntrip\tto\tfrom\n2\tn3\tn1\n",
   };
   static const char *const refused[][2] = {
       {"n2,n1\nn1,n9\n", "line 2: roads.csv has no vertex 'n9'"},
       {"n9,n1\nn1,n3\n", "line 1: roads.csv has no vertex 'n9'"},
-      {"n2,n1\nn1\n", "line 2: a pair needs a source and a target"},
-      {"n2,n1,n3\n", "line 1: there are 3 fields"},
+      {"n2,n1\nn1\n", "line 2: the row is too short"},
+      {"n2,n1,n3\n", "--columns-of trips=SOURCE,TARGET"},
       {"source,target\n", "lists no pair"}};
   write_roads();
   for (size_t i = 0; i < COUNT_OF(alike); i++) {
@@ -61,6 +65,12 @@ Test(trips, are_read_as_people_save_them) {
                      "source\ttarget\tlength\tdistance\nn2\tn1\t-1\tinf\nn1\tn3\t2\t2\n", "%s",
                      alike[i]);
   }
+  write_file("trips", "5,n3,n1\n");
+  assert_contains(
+      spate_ok(ON_CPU(2), "path roads.csv --pairs trips --columns-of trips=3,2 -o -").out,
+      "n1\tn3\t2");
+  assert_refused(run_spate(ON_CPU(2), "path roads.csv --pairs trips --columns-of trip=3,2"),
+                 "no such file");
   for (size_t i = 0; i < COUNT_OF(refused); i++) {
     write_file("trips", refused[i][0]);
     assert_refused(run_spate(ON_CPU(i ? 1 : 2), "path roads.csv --pairs trips"), refused[i][1]);

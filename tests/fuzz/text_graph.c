@@ -63,6 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       {.format = "triples"},
       {.format = "dimacs"},
       {.format = "sif"},
+      {.format = "tntp", .weight = "4"},
       {.format = "ntriples"},
       {.separator = ":", .comment = "// -"},
       {.columns = "a,b,,c"},
@@ -81,10 +82,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED_POOL(pool);
     struct edge_list list = {&pool};
     (void)parse_vertex_file(&quiet, path,
-                            &(struct text_layout){.separator = data[0] & 8 ? ' ' : ',',
-                                                  .comments = {COMMENT_MARKS},
-                                                  .ids_are_numbers = data[0] & 32,
-                                                  .expects_numbers = data[0] & 16},
+                            &(struct text_layout){.shape = {.separator = data[0] & 8 ? ' ' : ',',
+                                                            .expects_numbers = data[0] & 16},
+                                                  .ids_are_numbers = data[0] & 32},
                             &list);
   }
   close(descriptor);

@@ -198,8 +198,8 @@ Test(collections, the_tables_of_another_sample_are_refused) {
   static const char *const USES[] = {"dereplicate --ani 95 --quality s2.csv",
                                      "dereplicate --ani 95 --keep s2.csv",
                                      "compare --quality s2.csv -o x.tsv",
-                                     "compare --labels s2.csv -o x.tsv",
-                                     "merge --labels s2.csv -o x.h5",
+                                     "compare --labels s2.csv --columns-of s2.csv=1,2 -o x.tsv",
+                                     "merge --labels s2.csv --columns-of s2.csv=1,2 -o x.h5",
                                      "merge --only s2.csv -o x.h5",
                                      "merge --drop s2.csv -o x.h5"};
   shell_ok("mkdir s1");
@@ -340,8 +340,10 @@ Test(collections, version_1_opens_whole_and_namesakes_stay_apart) {
                    "contig#1\ta.fa:contig\nother#2\tother#1\ncontig#2\tb.fa:contig\n");
 
   write_file("gone.txt", "other\tchimeric\nassembly\tshort\ncontig\tshort\n");
-  run = run_spate(ALONE, "merge old.h5 --drop gone.txt -o fewer.h5");
-  assert_contains(run.err, "gone.txt: line 2 is read as the header, and line 1 as a title");
+  assert_refused(run_spate(ALONE, "merge old.h5 --drop gone.txt -o fewer.h5"),
+                 "--columns-of gone.txt=");
+  run = run_spate(ALONE, "merge old.h5 --drop gone.txt --columns-of gone.txt=1 -o fewer.h5");
+  assert_contains(run.err, "fit no sketch: assembly");
 
   write_file("gone.txt", "other\nmisspelt\n");
   run = run_spate(ALONE, "merge old.h5 new.h5 --replace --drop gone.txt -o old.h5 --json");

@@ -26,6 +26,8 @@ RANK_TEST(genome_tables, every_program_gives_the_same_quality) {
       "GCF_1.1_v1.fna\t98.5\t0.5\tNeural Network (Specific Model)\tNone\nother\tNA\tNA\t\t\n"
       "Name\tCompleteness\tContamination\tCompleteness_Model_Used\tAdditional_Notes\n"
       "bin 2\t70.25\t104\tGradient Boost (General Model)\tNone",
+      ",MAG,completeness,contamination\n0,bin 2,70.25,104\n1,GCF_1.1_v1,98.5,0.5\n2,bin "
+      "2,70.25,104\n",
       ("Name\tCompleteness_General\tContamination\nGCF_1.1_v1\t98.5\t0.5\n"
        "Name\tCompleteness_Specific\tContamination\nbin 2\t70.25\t104\n"),
       "Bin Id\tMarker lineage\t# genomes\t5+\tCompleteness\tContamination\tStrain heterogeneity\n"
@@ -56,7 +58,7 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
       {"a,90,1\nb,9,1\nc,9,1\nb,80,1\n", "has several rows for b.fa"},
       {"a,90,1\nb,9,1\nc,9,1\nc.fa,80,1\n", "has several rows for c.fa"},
       {"a,90,1\nb,n/a,1\nc,90,1\n", "line 3: the completeness is 'n/a'"},
-      {"a,90,1\nb,90,5,1\nc,90,1\n", "line 3: there are 4 fields"},
+      {"a,90,1\nb,90,5,1\nc,90,1\n", "line 3: the row is too long"},
       {"a,90,1\nb,101,1\nc,90,1\n", "completeness of b.fa is 101"},
       {"a,90,1\nb,90,-1\nc,90,1\n", "contamination of b.fa is -1"},
       {"a,0.9,0\nb,0.95,0\nc,0.5,0\n", "for 95%, write 95"},
@@ -67,11 +69,11 @@ RANK_TEST(genome_tables, faults_are_named_and_change_nothing) {
     CHECK_REFUSED(
         read_quality(sketches, text_of("genome,completeness,contamination\n%s", FAULTS[i][0])),
         FAULTS[i][1]);
-  CHECK_REFUSED(read_quality(sketches, "a,90,1\n"), "has no header");
+  CHECK_REFUSED(read_quality(sketches, "a,90,1\n"), "no column is headed completeness");
   CHECK_REFUSED(
       read_quality(sketches,
                    "Name,Completeness_General,Contamination,Completeness_Specific\na,9,1,8\n"),
-      "both Completeness_General and Completeness_Specific");
+      "--columns-of quality.txt=1,2,3 or --columns-of quality.txt=1,4,3");
   CHECK_REFUSED(spate_sketches_set_quality(sketches, (double[]){9, NAN, 9}, NULL), "b.fa is nan");
   CHECK(sketches->quality.completeness[0] == 50);
   spate_quality_rows rows = {sizeof rows,        NULL,       (const char *[]){"c", "a"},
@@ -95,7 +97,7 @@ RANK_TEST(genome_tables, labels_need_no_header) {
       "a\td__Bacteria;s__E. coli, K-12\nb\t\n",
       "a.fa,\"d__Bacteria;s__E. coli, K-12\"\r\n",
       "Organism Name\tAssembly Accession\nd__Bacteria;s__E. coli, K-12\ta\n",
-      "genome,rank,site\na,\"d__Bacteria;s__E. coli, K-12\",gut\n",
+      "genome,rank\na,\"d__Bacteria;s__E. coli, K-12\"\n",
       "user_genome\tani\tclassification\nb\nx\t9\tother\na\t99\td__Bacteria;s__E. coli, K-12\n",
   };
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
@@ -173,7 +175,7 @@ RANK_TEST(genome_tables, a_genome_may_be_called_like_a_heading) {
   struct genome_table list;
   write_shared_file("list", "genome\trepresentative\nassembly\tassembly\nb\tassembly\n"
                             "genome\trepresentative\nc\td\n");
-  CHECK_OK(genome_table_read(&context->team, "list", &(struct genome_headings){"representative"},
+  CHECK_OK(genome_table_read(&context->team, "list", &(struct genome_roles){&REPRESENTATIVE_ROLE},
                              &pool, &list));
   CHECK_EQUAL(list.names.count, 3);
   CHECK(text_is((struct text){list.names.bytes, string_table_bytes(&list.names)},

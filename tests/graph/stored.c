@@ -224,7 +224,8 @@ RANK_TEST(stored, ids_and_vertex_lists) {
   CHECK_REFUSED(spate_graph_read_vertices(graph, "list", &vertices, &count),
                 "list, line 3: graph.txt has no vertex '8'");
   write_shared_file("list", "9 5\n");
-  CHECK_REFUSED(spate_graph_read_vertices(graph, "list", &vertices, &count), "several fields");
+  CHECK_REFUSED(spate_graph_read_vertices(graph, "list", &vertices, &count),
+                "--columns-of list=VERTICES");
   spate_graph_free(graph);
 }
 

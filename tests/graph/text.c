@@ -46,7 +46,12 @@ RANK_TEST(text, numeric_lists_in_any_form) {
       "Exported 2024-01-02,\n,\nleft,right\n10,2\n2,30\n30,10\n",
       "sep=;\nu;v\n10;2\n2;30\n30;10\n",
       "10 2 # first\n2 30\n30 10 # and the last\n",
-      "10 2 {}\n2 30 {'weight': 3, 'a': 1}\n30 10 {}\n",
+      "10 2 {}\n2 30 {'a': 1}\n30 10 {}\n",
+      "\"from\" \"to\"\n\"a\" 10 2\n\"b\" 2 30\n\"c\" 30 10\n",
+      "\"sep=|\"\nMy graph||\n||\n|10|2\n|2|30\n|30|10\n",
+      "# my graph, v2\n10,2\n#5,6\n2,30\n# part, two\n30,10\n",
+      "dest,orig\n2,10\n30,2\nDest,Orig\n10,30\n",
+      "link_id,start_vid,end_vid\n1,10,2\n2,2,30\n3,30,10\n",
   };
   check_forms(context, FORMS, COUNT_OF(FORMS), "2 10 30 | 2>30 10>2 30>10");
 }
@@ -56,9 +61,11 @@ RANK_TEST(text, named_lists_in_any_form) {
       "cy ann call\nann bo jump\nbo cy call\n",
       "cy\tcall\tann\nann\tjump\tbo\nbo\tcall\tcy\n",
       "Head,Relation,Tail\r\ncy,call,ann\r\nann,jump,bo\r\nbo,call,cy\r\n",
+      "source\tverb\ttarget\ncy\tcall\tann\nann\tjump\tbo\nbo\tcall\tcy\n",
+      "to\tfrom\ttype\n1\tann\tcy\tcall\n2\tbo\tann\tjump\n3\tcy\tbo\tcall\n",
       "Calls\nedge_type;source_id;target_id\ncall;cy;ann\njump;ann;bo\ncall;bo;cy\n",
       "Calls of 2024, by hand\nfrom to kind\ncy ann call\nann bo jump\nbo cy call\n",
-      "gene_a,gene_b,via\ncy,ann,call\n\"ann\", bo ,jump\nbo,cy,call\n",
+      "gene_a,gene_b,interaction\ncy,ann,call\n\"ann\", bo ,jump\nbo,cy,call\n",
   };
   check_forms(context, FORMS, COUNT_OF(FORMS), "cy ann bo | cy>ann:call ann>bo:jump bo>cy:call");
 }
@@ -77,8 +84,6 @@ RANK_TEST(text, ids_stay_as_typed) {
       {"signs", "-0 +1\n", "-0 +1 | -0>+1"},
       {"quotes.csv", "\"a,1\",\"say \"\"b\"\"\"\nNew York,\"#c\"\n",
        "a,1 say \"b\" New York #c | a,1>say \"b\" New York>#c"},
-      {"bars", "sp|A sp|B\nsp|B sp|C\n", "sp|A sp|B sp|C | sp|A>sp|B sp|B>sp|C"},
-      {"words", "from to\nto and\nand from\n", "from to and | from>to to>and and>from"},
       {"stems", "node1 node2\nnode3 node4\n", "node1 node2 node3 node4 | node1>node2 node3>node4"},
       {"c", "c d\nc e\n", "c d e | c>d c>e"},
       {"mixed", "a b\nc d\n1 2\n", "a b c d 1 2 | a>b c>d 1>2"},
@@ -128,11 +133,14 @@ RANK_TEST(text, columns_and_options) {
       {"k", "1 2 a\n2 3 b\n", "!no kind for the relation 'a'", {.kind_map = "few.txt"}},
       {"k", "1 2\n", "!--kind-map does not apply", {.kind_map = "few.txt"}},
       {"k", "a b c\n", "!line 1: it is not clear which column is the target"},
-      {"c", "p,q\n1,2\n", "!no column named 'r'; its first row has 'p', 'q'", {.columns = "p,r"}},
-      {"c", "1 2\n", "!counts from 1", {.columns = "0,1"}},
+      {"c",
+       "p,q\n1,2\n",
+       "!no column named 'r'. The columns are [1] p: 1 [2] q: 2",
+       {.columns = "p,r"}},
+      {"c", "1 2\n", "!count from 1", {.columns = "0,1"}},
       {"c", "1 2\n", "!line 1: the row is too short", {.columns = "1,3"}},
-      {"c", "1 2\n", "!not SRC,DST", {.columns = "1"}},
-      {"c", "from to\nr1 a b\n", "!the row has 3 fields and the header 2"},
+      {"c", "1 2\n", "!not those of --columns SOURCE,TARGET", {.columns = "1"}},
+      {"c", "from to\nr1 a b\n", "!the rows have 3 fields and the header 2"},
       {"g", "1 2\n", "!--group does not apply", {.group = "g"}},
       {"f", "1 2\n", "!unknown format 'gml'", {.format = "gml"}},
   };
@@ -151,29 +159,31 @@ RANK_TEST(text, headers) {
       {"p", "protein_a,protein_b,source,reference\na,b,db,paper\n", "a b | a>b"},
       {"p", "source,source_type,target,target_type\na,x,b,y\n", "a b | a>b"},
       {"p", "subject,from,to\nhello,a,b\n", "a b | a>b"},
-      {"p", "src_ip,src_port,dst_ip,dst_port\na,1,b,2\n", "!--columns 1,3 or --columns 2,4"},
+      {"p", "src_ip,src_port,dst_ip,dst_port\na,1,b,2\n", "a b | a>b"},
+      {"p", "src_ip,src_user,dst_ip,dst_user\na,1,b,2\n", "!--columns 1,3 or --columns 2,4"},
+      {"p", "user,item,valid_from,valid_to\na,b,1,2\n", "!other columns come first"},
+      {"p", "start_date,end_date,who,whom\n1,2,a,b\n", "!no heading tells"},
+      {"p", "tail,head\n1,2\n", "!--columns 2,1 or --columns 1,2"},
+      {"p", "user,friend\nann,bo\n", "ann bo | ann>bo"},
       {"p", "gene_a,gene_b,from,to\na,b,1,2\n", "!--columns 3,4 or --columns 1,2"},
       {"i", "head,relation,tail\ndog,has,tail\ndog,has,head\n",
        "dog tail head | dog>tail:has dog>head:has"},
-      {"i", "source,target\nsource,a\na,target\n", "source a target | source>a a>target"},
+      {"i", "source,target\nsource,a\na,sink\n", "source a sink | source>a a>sink"},
       {"i", "source,target,weight\nheat,source,1\n", "heat source | heat>source=1"},
       {"i", "a b\nu v\nw x\n", "a b u v w x | a>b u>v w>x"},
       {"i", "u v\nv w\n", "u v w | u>v v>w"},
       {"j", "source,target\na,b\nb,c\n\uFEFFSource,Target\nc,a\n", "a b c | a>b b>c c>a"},
       {"j", "p,q,weight\n1,2,3\np,q,weight\n2,1,4\n", "1 2 | 1>2=3 2>1=4"},
-      {"j", "src,dst\n1,2\ndst,src\n2,3\n", "!line 3: the header comes again"},
+      {"j", "src,dst,w\n1,2,1\ndst,src,w\n2,3,1\n", "!line 3: the header comes again"},
       {"j", "0,1\n0,1\n", "0 1 | 0>1", {.header = SPATE_HEADER_YES}},
-      {"r", "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n", "!R's row names", {.columns = "from,to"}},
+      {"r", "\"from\" \"to\"\n\"1\" \"a\" \"b\"\n", "a b | a>b", {.columns = "from,to"}},
       {"r", "V1 V2\n1 10 20\n2 20 30\n", "!R's row names"},
       {"r", "p q\n1 10 20\n2 20 30\n", "!R's row names", {.header = SPATE_HEADER_YES}},
       {"r", "V1 V2\n1 10 20\n", "10 20 | 10>20", {.columns = "2,3"}},
       {"t", "My graph, 2024\nsource,target\na,b\n", "a b | a>b"},
       {"t", "Friends 2024\nsource target\na b\n", "a b | a>b"},
-      {"z", "source,target,capacity\nA,B,0\n", "!--columns 1,2,,3", {.drop_zeros = true}},
-      {"w", "#row\tgene\tdrug\tby\tin\n1\t70\tp\tq\tr\n1\t70\tp\ts\tr\n2\t70\tt\tq\tr\n",
-       "!--columns SRC,DST"},
-      {"w", "user,film,when,at,via\n1,70,p,q,r\n1,80,p,s,r\n2,70,t,q,r\n",
-       "1 2 70 80 | 1>70 1>80 2>70"},
+      {"z", "source,target,capacity\nA,B,0\n", "!column: 3 (capacity)", {.drop_zeros = true}},
+      {"w", "user,film,when,at\n1,70,p,q\n", "![1] user: 1 [2] film: 70 [3] when: p [4] at: q"},
       {"w", "Taken on 3 May\nuser item stars\nk m 2\nn p 4\n", "k m n p | k>m=2 n>p=4"},
       {"w", "u v w\n1 1 0.5\n1 0 0.25\n0 0 1\n", "0 1 | 0>0=1 1>0=0.25 1>1=0.5"},
       {"b", "(1, 2)\n(2, 3)\n", "!line 1: '(1, 2)' is in brackets"},
@@ -184,16 +194,89 @@ RANK_TEST(text, headers) {
   check_cases(context, CASES, COUNT_OF(CASES));
 }
 
+RANK_TEST(text, weights_and_directions) {
+  static const struct text_case CASES[] = {
+      {"w", "u,v,key,length,weight\n1,2,0,10,5\n", "1 2 | 1>2=5"},
+      {"w", "u,v,key,length,weight\n1,2,0,10,5\n", "1 2 | 1>2=10", {.weight = "Length"}},
+      {"w", "u,v,key\n1,2,0\n", "1 2 | 1>2"},
+      {"w", "from,to,Travel time (min)\n1,2,3.5\n", "1 2 | 1>2=3.5"},
+      {"w", "from,to,length_m\n1,2,3.5\n", "1 2 | 1>2=3.5"},
+      {"w", "from,to,km,minutes\n1,2,3,4\n", "1 2 | 1>2"},
+      {"w", "from,to,km,minutes\n1,2,3,4\n", "!both 'km' and 'minutes'", {.drop_zeros = true}},
+      {"w", "1 2 3 4\n", "1 2 | 2>1=4", {.columns = "2,1", .weight = "4"}},
+      {"w", "1 2 3 4\n", "!--columns gives another", {.columns = "1,2,,3", .weight = "4"}},
+      {"w", "from,to,km\n1,2,3\n", "!no column named 'time'", {.weight = "time"}},
+      {"w", "from,to,km\n1,2,3\n", "!holds an end", {.weight = "to"}},
+      {"w", "p sp 2 1\na 1 2 3\n", "!--weight does not apply", {.weight = "4"}},
+      {"k", "from,to,kind,relation\na,b,x,y\n", "!both 'kind' and 'relation'", {.allow = "x"}},
+      {"d", "id,source,target,cost,reverse_cost\n1,1,2,4,5\n2,2,3,2,-1\n3,3,4,-1,3\n4,5,6,-1,-1\n",
+       "1 2 3 4 5 6 | 1>2=4 2>1=5 2>3=2 4>3=3"},
+      {"d", "source,target,km,cost,reverse_cost\n1,2,9,-1,5\n", "1 2 | 2>1=5"},
+      {"d", "source,target,km,cost,reverse_cost\n1,2,9,-1,5\n", "1 2 | 2>1=9", {.weight = "km"}},
+      {"d", "source,target,cost_s,reverse_cost_s\n1,2,3,4\n", "1 2 | 1>2=3 2>1=4"},
+      {"d", "a,b,cost,reverse_cost\n1,2,3,4\n", "1 2 | 1>2 2>1", {.columns = "1,2"}},
+      {"d", "source,target,cost,reverse_cost\n1,2,3,x\n", "!line 2: the cost 'x' is not"},
+      {"d", "from_stop_id,to_stop_id,is_bidirectional\na,b,1\nb,c,0\n", "a b c | a>b b>a b>c"},
+      {"d", "from_node_id,to_node_id,directed\n1,2,TRUE\n2,3,false\n", "1 2 3 | 1>2 2>3 3>2"},
+      {"d", "from_node_id,to_node_id,dir_flag\n1,2,-1\n2,3,1\n", "1 2 3 | 2>1 2>3"},
+      {"d", "from,to,directed\n1,2,1\n2,3,\n", "!line 3: the direction '' is neither 1"},
+      {"d", "Source,Target,Type\n1,2,Undirected\n", "1 2 | 1>2:Undirected 2>1:Undirected"},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+#define TNTP_HEAD "<NUMBER OF NODES> 3\t\t\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n\n"
+
+RANK_TEST(text, tntp) {
+  static const struct text_case CASES[] = {
+      {"t",
+       TNTP_HEAD "~\tInit node\tTerm node\tCapacity\tLength\tFree Flow Time\t;\n"
+                 "\t1\t2\t900\t1.5\t4\t;\n~ a comment\n \t2  \t1 800 2.5 6;\n",
+       "1 2 3 | 1>2=4 2>1=6",
+       {.weight = "free_flow_time"}},
+      {"t",
+       TNTP_HEAD "1 2 900 1.5 4 ;\n2 1 800 2.5 6 ;\n",
+       "1 2 3 | 1>2=1.5 2>1=2.5",
+       {.weight = "length"}},
+      {"t", TNTP_HEAD "70 80 9 1 4 ;\n80 70 8 2 6 ;\n", "70 80 | 70>80 80>70"},
+      {"t", TNTP_HEAD "1 2 900 1.5 4 ;\n",
+       "!line 2: the header promises 2 entries, but there are 1"},
+      {"t", "<NUMBER OF ZONES> 2\n<END OF METADATA>\nOrigin 1\n", "!table of trips"},
+      {"t", "<NUMBER OF NODES> 2\n1 2\n", "!line 2: expected TNTP's metadata"},
+  };
+  check_cases(context, CASES, COUNT_OF(CASES));
+}
+
+RANK_TEST(text, side_tables) {
+  static const char *const VERTICES[] = {"My nodes\n\nvertex\nq\n",       "My nodes\nq\n",
+                                         "sep=;\nnote;node_id\nx,y;q\n",  ",id\n0,q\n",
+                                         "\"id\" \"x\"\n\"1\" \"q\" 2\n", "#id\tx\nq\t2\n"};
+  for (size_t i = 0; i < COUNT_OF(VERTICES); i++) {
+    write_shared_file("nodes", VERTICES[i]);
+    check_cases(context, &(struct text_case){"g", "a b\n", "q a b | a>b", {.vertices = "nodes"}},
+                1);
+  }
+  write_shared_file("nodes", "id,name\n7,q\n");
+  write_shared_file("map", "Groups\n\nn|group|of\n1|x|r\n");
+  write_shared_file("g", "from,to,kind\na,b,r\n");
+  const spate_import_options options = {.vertices = "nodes", .kind_map = "map"};
+  check_opens_as(context, "g", options, "!--columns-of nodes=1 or --columns-of nodes=2");
+  CHECK_OK(spate_context_pick_columns(context, "./nodes", "name"));
+  check_opens_as(context, "g", options, "!--columns-of map=RELATION,KIND");
+  CHECK_OK(spate_context_pick_columns(context, "map", "of,2"));
+  check_opens_as(context, "g", options, "q a b | a>b:x");
+  CHECK_OK(spate_context_pick_columns(context, "nodes", NULL));
+  check_opens_as(context, "g", options, "!--columns-of nodes=1");
+}
+
 RANK_TEST(text, separators) {
   static const struct text_case CASES[] = {
-      {"s", "x,0 y,0\ny,0 z,1\n", "x,0 y,0 z,1 | x,0>y,0 y,0>z,1"},
-      {"s", "p,q,7;8\nq,r,9;6\n", "p q r | p>q:7;8 q>r:9;6"},
       {"s", "from,to,note\np,q,7;8\nr,s,9;6\n", "p q r s | p>q r>s"},
-      {"s", "01 23\t45 67\n45 67\t89 10\n", "01 23 45 67 89 10 | 01 23>45 67 45 67>89 10"},
+      {"s", "\"a,b\";\"c\"\n", "a,b c | a,b>c"},
       {"s", "Old Town,New Port\nBig Bay,Far End\n",
        "Old Town New Port Big Bay Far End | Old Town>New Port Big Bay>Far End"},
       {"s", "1,1 2,1\n2,1 2,2\n", "1,1 2,1 2,2 | 1,1>2,1 2,1>2,2"},
-      {"s", "Lee, A;x\nKim, B;y\n", "Lee, A x Kim, B y | Lee, A>x Kim, B>y"},
+      {"s", "sep=;\nLee, A;x\nKim, B;y\n", "Lee, A x Kim, B y | Lee, A>x Kim, B>y"},
       {"s", "p,q,weight\n1,x,2\n", "1 x | 1>x=2"},
       {"s", "a | b\nb | c\n", "a b c | a>b b>c"},
       {"s", "a,\tb\nb,\tc\n", "a b c | a>b b>c"},
@@ -209,7 +292,6 @@ RANK_TEST(text, separators) {
        "Old Town Bay Far End | Old Town>Bay Old Town>Far End"},
       {"s.adj", "1\t2 3\n2\t1\n3\t1 2\n", "1 2 3 | 1>2 1>3 2>1 3>1 3>2"},
       {"s", "a b {\"weight\": 2}\n", "a b | a>b=2"},
-      {"s.adj", "a,0 b,0\nb,0\n", "a,0 b,0 | a,0>b,0"},
       {"s.adj", "(1, 1) (1, 2)\n(1, 2)\n", "!is in brackets"},
   };
   check_cases(context, CASES, COUNT_OF(CASES));
@@ -219,14 +301,14 @@ RANK_TEST(text, comments_and_decorated_headings) {
   static const struct text_case CASES[] = {
       {"c", "# made today\n#n\tsrc\tdst\n1\t5\t6\n", "5 6 | 5>6"},
       {"c", "% to from\n5,6\n", "5 6 | 6>5"},
-      {"c", "# src dst capacity\n5 6 2\n", "5 6 | 5>6=2"},
+      {"c", "# src dst cost\n5 6 2\n", "5 6 | 5>6=2"},
       {"c", "# weight per edge\n5 6 2\n", "5 6 | 5>6=2"},
       {"c", "#p,q,r\n5,6,7\n", "5 7 | 7>5", {.columns = "r,p"}},
       {"c", "# to from\n5 6\n", "5 6 | 5>6", {.header = SPATE_HEADER_NO}},
-      {"c", "#row\tid A\tid B\tname A\tname B\n1\t5\t6\tp\tq\n2\t6\t7\tq\tr\n", "5 6 7 | 5>6 6>7"},
+      {"c", "#node1\tnode2\tid1\tx\na\tb\tP1\tP2\n#node1\tnode2\tid1\tx\n", "a b | a>b"},
       {"c", "id A\tid B\tname A\tname B\n5\t6\tp\tq\n6\t7\tp\tr\n", "!--columns 1,2 or"},
-      {"c", "# tags\nx #y\n#y #z\n", "x #y #z | x>#y #y>#z"},
-      {"c", "#--- #---\nx y\n", "x y | x>y"},
+      {"c", "# tags\n#-----\nx y\n# z\n", "x y | x>y"},
+      {"c", "from,to\n1,2\n#N/A,3\n", "1 2 3 | 1>2"},
       {"c", "#x #y\n", "#x #y | #x>#y", {.comment = "none"}},
       {"c", "// 1 2\n/a /b\n-- c\n#c /a\n", "/a /b #c | /a>/b #c>/a", {.comment = "// --"}},
       {"c", "p edge 1 0\n", "!--comment does not apply", {.comment = "!"}},
@@ -239,8 +321,8 @@ RANK_TEST(text, comments_and_decorated_headings) {
       {"d", ",0,1\np,x,y\nq,y,z\n", "x y z | x>y y>z"},
       {"d", "0,1\nx,y\ny,z\n", "x y z | x>y y>z"},
       {"d", ",who,whom\n0,x,y\n1,y,z\n", "x y z | x>y y>z"},
-      {"d", "n,who,whom\n1,5,6\n2,6,7\n", "!may only label the rows"},
-      {"s.adj", "1\t2,3\n", "!the neighbour '2,3' holds a comma"},
+      {"d", "n,who,whom\n1,5,6\n2,6,7\n", "!no heading tells"},
+      {"s.adj", "1\t2,3\n", "!both tabs and commas"},
       {"d", ",who,whom\n0,5,6\n1,6,7\n", "5 6 7 | 5>6 6>7"},
   };
   check_cases(context, CASES, COUNT_OF(CASES));
@@ -297,6 +379,8 @@ RANK_TEST(text, other_formats_are_named) {
       {"o", "H\tVN:Z:1.0\nS\t1\t*\n", "!is GFA"},
       {"o", "# a\r\nb\r\n# b\r\nc 2\r\n# c\r\nd\r\n", "!is LGL"},
       {"o", "WeightedAdjacencyGraph\n1\n0\n0\n", "!is Ligra", {.format = "adjacency"}},
+      {"o", "version https://git-lfs.github.com/spec/v1\noid sha256:07\nsize 1\n",
+       "!a Git LFS pointer"},
       {"o", "% x\n*vertices 2\n", "!Pajek"},
       {"o", "Creator \"x\"\ngraph\n[\n",
        "!is GML; save its edges as an edge list, or read it in Python, where "
@@ -322,6 +406,25 @@ RANK_TEST(text, advice_leads_to_the_graph) {
     struct text_case followed;
   } CASES[] = {
       {"!--separator blank",
+       {"a", "x,0 y,0\ny,0 z,1\n", "x,0 y,0 z,1 | x,0>y,0 y,0>z,1", {.separator = "blank"}}},
+      {"!--separator blank", {"a", "sp|A sp|B\n", "sp|A sp|B | sp|A>sp|B", {.separator = "blank"}}},
+      {"!--separator semicolon",
+       {"a", "Lee, A;x\n", "Lee, A x | Lee, A>x", {.separator = "semicolon"}}},
+      {"!--header no",
+       {"a",
+        "from to\nto and\nand from\n",
+        "from to and | from>to to>and and>from",
+        {.header = SPATE_HEADER_NO}}},
+      {"!--header yes",
+       {"a", "Some friends\n\na b\nb c\n", "a b c | a>b b>c", {.header = SPATE_HEADER_YES}}},
+      {"!--header yes",
+       {"a", "who,whom\np1,p2\np2,p3\n", "p1 p2 p3 | p1>p2 p2>p3", {.header = SPATE_HEADER_YES}}},
+      {"!--header yes",
+       {"a", "Flights 2024\n1 2\n2 3\n", "1 2 3 | 1>2 2>3", {.header = SPATE_HEADER_YES}}},
+      {"!--comment none", {"a", "from,to\na,b\n#c,a\n", "a b #c | a>b #c>a", {.comment = "none"}}},
+      {"!--comment none", {"a", "#c a\na b\n", "#c a b | #c>a a>b", {.comment = "none"}}},
+      {"!--comment '# %'", {"a", "a,b\n#c,a\n", "a b | a>b", {.comment = "# %"}}},
+      {"!--separator if",
        {"a",
         "1,1,1 1,1,2\n1,1,2 2,1,1\n",
         "1,1,1 1,1,2 2,1,1 | 1,1,1>1,1,2 1,1,2>2,1,1",
@@ -337,7 +440,8 @@ RANK_TEST(text, advice_leads_to_the_graph) {
        {"a", "1 2 3\n2 3\n3\n", "1 2 3 | 1>2 1>3 2>3", {.format = "adjacency"}}},
       {"!--columns 2,3,,4 if",
        {"a", "from to weight\nr1 a b 2\n", "a b | a>b=2", {.columns = "2,3,,4"}}},
-      {"!--columns 1,3,2,4 for", {"a", "a r b 2\n", "a b | a>b:r=2", {.columns = "1,3,2,4"}}},
+      {"!--columns SOURCE,TARGET[,KIND[,WEIGHT]]",
+       {"a", "a r b 2\n", "a b | a>b:r=2", {.columns = "1,3,2,4"}}},
       {"!give --columns 1,2,3",
        {"a", ":START_ID(A),:END_ID(B),:TYPE\n1,2,K\n", "1 2 | 1>2:K", {.columns = "1,2,3"}}},
       {"!--format edges",
@@ -412,7 +516,7 @@ RANK_TEST(text, bad_input) {
       {"e", "", "!is empty"},
       {"e", "# nothing\nsource,target\n", "!is empty"},
       {"e", "# c\n1 2\n2 3\n\n3 4\n4 5\n5\n6 7\n8\n", "!line 7: the row is too short"},
-      {"e", "1 2\n2 3 4\n", "!line 2: the row is too long"},
+      {"e", "1 2\n2 3 4\n5 6\n", "!line 2: the row is too long"},
       {"e", "1,2\n2,3\n,4\n", "!line 3: the row is too short, as column 1 is empty"},
       {"e", "1 2 3\n2 3 4\n3 4 x\n", "!line 3: the weight 'x' is not a number"},
       {"e", "a,b\nb,\"c\nd\"\n", "!line 2: a quote is not closed"},

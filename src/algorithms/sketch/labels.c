@@ -2,9 +2,7 @@
 #include "io/genome/genome_match.h"
 #include "src/algorithms/sketch/sketches.h"
 
-static const struct genome_headings HEADINGS = {
-    .values = {"label|taxonomy|classification|lineage|gtdbtaxonomy|ncbitaxonomy|taxon|species|"
-               "organism|organismname"}};
+static const struct genome_roles ROLES = {&GENOME_ROLE, {&LABEL_ROLE}};
 
 static spate_status attach(spate_sketches *sketches, const struct genome_table *table) {
   SCOPED_POOL(scratch);
@@ -35,7 +33,7 @@ static spate_status attach(spate_sketches *sketches, const struct genome_table *
 static spate_status read_labels(spate_sketches *sketches, const char *path) {
   SCOPED_POOL(scratch);
   struct genome_table table;
-  TRY(genome_table_read(&sketches->context->team, path, &HEADINGS, &scratch, &table));
+  TRY(genome_table_read(&sketches->context->team, path, &ROLES, &scratch, &table));
   return attach(sketches, &table);
 }
 

@@ -21,7 +21,7 @@ spate_status pruning_read(struct team *team, const spate_merge_options *options,
   TRY(take_names(team, "the list to drop", options->drop, options->drop_count, pool,
                  &pruning->drop[FROM_MEMORY]));
   if (options->drop_list)
-    TRY(genome_table_read(team, options->drop_list, &(struct genome_headings){0}, pool,
+    TRY(genome_table_read(team, options->drop_list, &(struct genome_roles){&GENOME_ROLE}, pool,
                           &pruning->drop[FROM_FILE]));
   TRY(take_names(team, "the list to keep", options->only, options->only_count, pool,
                  &pruning->only[FROM_MEMORY]));

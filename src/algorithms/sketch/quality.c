@@ -10,11 +10,7 @@
 
 enum { COMPLETENESS, CONTAMINATION };
 static const char *const VALUE_NAMES[] = {"completeness", "contamination"};
-static const struct genome_headings HEADINGS = {
-    .values = {"completeness|checkm2completeness|checkmcompleteness|"
-               "completenessgeneral|completenessspecific",
-               "contamination|checkm2contamination|checkmcontamination"},
-    .rivals = {"Completeness_General", "Completeness_Specific"}};
+static const struct genome_roles ROLES = {&GENOME_ROLE, {&COMPLETENESS_ROLE, &CONTAMINATION_ROLE}};
 
 static spate_status check_values(const spate_sketches *sketches, const char *source,
                                  const double *const values[2]) {
@@ -139,7 +135,7 @@ static spate_status match_quality(spate_sketches *sketches, const spate_quality_
                       NOT_COMPARED(rows.contamination), NOT_COMPARED(rows.count),
                       NOT_COMPARED(rows.unused), BY_PRESENCE(rows.queries));
   if (rows.path)
-    TRY(genome_table_read(&sketches->context->team, rows.path, &HEADINGS, &scratch, &table));
+    TRY(genome_table_read(&sketches->context->team, rows.path, &ROLES, &scratch, &table));
   else
     TRY(genome_table_of_names("the quality table", rows.names, rows.count, &scratch, &table));
   TRY(find_rows(sketches, &rows, &table, &scratch, &match));

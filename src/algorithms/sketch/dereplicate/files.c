@@ -74,7 +74,7 @@ spate_status read_representatives(struct team *team, const char *path, struct po
     return hdf5_read_file(team, path, read_arrays, &(struct reading){pool, table});
   struct genome_table rows;
   struct string_index index = {0};
-  TRY(genome_table_read(team, path, &(struct genome_headings){"representative"}, pool, &rows));
+  TRY(genome_table_read(team, path, &(struct genome_roles){&REPRESENTATIVE_ROLE}, pool, &rows));
   table->judged = rows.judged;
   return strings_add(&table->names, &index, pool, &rows.names);
 }
