@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(spate VERSION 0.1.0 LANGUAGES C
+project(spate VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Distributed graph traversal and genome similarity on GPUs and CPUs")
 
 option(SPATE_CUDA "Build the CUDA back end if there is a toolkit" ON)
@@ -12,6 +12,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+# One file is C++, for Dragonbox. The C compiler still links, as it may be MPI's wrapper.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # On a cluster, MPI, HDF5 and NCCL are seldom in the loader's own folders.
@@ -34,13 +38,15 @@ if(SPATE_SANITIZE)
 endif()
 
 # The program and the tests link this, as they reach parts that the shared library hides.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c kernels/*.c io/*.c partition/*.c src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c kernels/*.c io/*.c partition/*.c src/*.c
+     src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(bench|cli)/[^/]*$")
 add_library(spate_core STATIC ${sources})
 target_include_directories(spate_core PUBLIC . include)
 target_compile_definitions(spate_core PUBLIC _GNU_SOURCE SPATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spate_core
-  PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads HDF5::HDF5 PkgConfig::LIBS m)
+  PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads HDF5::HDF5 PkgConfig::LIBS m
+  PRIVATE dragonbox::dragonbox)
 include(cmake/cuda.cmake)
 
 add_library(spate_shared SHARED $<TARGET_OBJECTS:spate_core>)

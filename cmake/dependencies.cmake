@@ -21,6 +21,9 @@ if(HDF5_FOUND AND (HDF5_IS_PARALLEL OR HDF5_PROVIDES_PARALLEL)) # the second is 
 endif()
 need("${has_hdf5}" "parallel HDF5" libhdf5-openmpi-dev)
 
+find_package(dragonbox CONFIG QUIET)
+need("${dragonbox_FOUND}" Dragonbox libdragonbox-dev)
+
 find_package(PkgConfig)
 need("${PKG_CONFIG_FOUND}" pkg-config pkg-config)
 set(modules jansson libarchive libxxhash libisal popt inih)

@@ -1,6 +1,5 @@
 # The Python package's native module, and what a wheel holds. pip sets SPATE_PYTHON.
 
-enable_language(CXX)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 

@@ -148,20 +148,6 @@ spate_status output_append(struct output_file *output, const void *data, uint64_
   return SPATE_OK;
 }
 
-spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
-                                   output_printer print, void *user) {
-  uint64_t first;
-  uint64_t total;
-  TRY(team_prefix(output->team, pieces, &first, &total));
-  for (uint64_t piece = 0; piece < total; piece++) {
-    struct text text = {NULL, 0};
-    if (piece >= first && piece < first + pieces)
-      TRY(print(user, piece - first, &text));
-    TRY(output_append(output, text.start, text.length));
-  }
-  return SPATE_OK;
-}
-
 spate_status output_open_shared(const struct output_file *output, int *descriptor) {
   *descriptor = open(output->temporary, O_WRONLY | O_CLOEXEC);
   if (*descriptor < 0)

@@ -50,14 +50,6 @@ spate_status output_write(struct team *team, const char *path, output_writer wri
  * vote between, so the time-out applies to each piece and not to the whole. */
 spate_status output_append(struct output_file *output, const void *data, uint64_t bytes);
 
-/* Local. Gives this rank's piece number `piece`, which must last until the next call. */
-typedef spate_status (*output_printer)(void *user, uint64_t piece, struct text *text);
-
-/* Collective. Appends all of rank 0's pieces, then all of rank 1's, and so on. Each rank prints
- * only in its turn, so where the order is free, rounds of output_append are faster. */
-spate_status output_append_in_turn(struct output_file *output, uint64_t pieces,
-                                   output_printer print, void *user);
-
 /* The rest is for a library that opens the temporary file itself, on every rank. */
 
 /* Local. Refuses a folder that this rank does not share with rank 0. The caller syncs the file

@@ -1,29 +1,12 @@
 #include "io/tsv.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 
 enum { PRINTED_BYTES = 48 };
-
-char *tsv_put_count(char *to, uint64_t value) {
-  char *end = to + 1;
-  for (uint64_t power = 1; power <= value / 10; power *= 10)
-    end++;
-  for (char *digit = end; digit > to; value /= 10)
-    *--digit = (char)('0' + value % 10);
-  return end;
-}
-
-char *tsv_put_integer(char *to, int64_t value) {
-  if (value < 0)
-    *to++ = '-';
-  return tsv_put_count(to, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
-}
 
 /* The caller's locale may have another decimal mark, of any length. */
 static char *put_printed(char *to, const char *printed) {
@@ -37,10 +20,11 @@ static char *put_printed(char *to, const char *printed) {
 
 char *tsv_put_fixed(char *to, double value, int64_t unit) {
   int64_t scaled = llround(value * (double)unit);
-  char *point = tsv_put_integer(to, scaled / unit);
+  char printed[2 * TSV_INTEGER_BYTES];
+  char *point = tsv_put_integer(printed, scaled / unit);
   char *end = tsv_put_integer(point, unit + scaled % unit);
   *point = '.';
-  return end;
+  return mempcpy(to, printed, (size_t)(end - printed));
 }
 
 char *tsv_put_real(char *to, double value, int digits) {
@@ -49,29 +33,38 @@ char *tsv_put_real(char *to, double value, int digits) {
   return put_printed(to, printed);
 }
 
-char *tsv_put_double(char *to, double value) {
-  if (fabs(value) < 1e15 && value == trunc(value))
-    return tsv_put_integer(to, (int64_t)value);
-  char printed[PRINTED_BYTES];
-  for (int digits = DBL_DIG;; digits++) {
-    (void)snprintf(printed, sizeof printed, "%.*g", digits, value);
-    if (digits == DBL_DECIMAL_DIG || strtod(printed, NULL) == value)
-      return put_printed(to, printed);
-  }
+/* Copies eight bytes, and gives zero unless one may need quotes: those are all below '#'. */
+static uint64_t copy_word(char *to, const char *text) {
+  const uint64_t ones = UINT64_MAX / 255;
+  uint64_t word;
+  memcpy(&word, text, sizeof word);
+  memcpy(to, &word, sizeof word);
+  return (word - ones * '#') & ~word & ones << 7;
 }
 
-static bool needs_quotes(const char *text, size_t length) {
-  if (length > 0 && (text[0] == '#' || text[0] == '%' || text[0] == ' ' || text[length - 1] == ' '))
-    return true;
+/* Both copy the text, and say whether it is surely plain. The last word overlaps the one before. */
+static bool copy_words(char *to, const char *text, size_t length) {
+  if (length < 8)
+    return false;
+  uint64_t doubt = copy_word(to, text) | copy_word(to + length - 8, text + length - 8);
+  for (size_t done = 8; done + 8 < length; done += 8)
+    doubt |= copy_word(to + done, text + done);
+  return !doubt;
+}
+
+static bool copy_bytes(char *to, const char *text, size_t length) {
+  static const bool NEEDS_QUOTES[256] = {['\t'] = true, ['\n'] = true, ['\r'] = true, ['"'] = true};
+  bool needs_quotes = false;
   for (size_t i = 0; i < length; i++)
-    if (text[i] == '\t' || text[i] == '\n' || text[i] == '\r' || text[i] == '"')
-      return true;
-  return false;
+    needs_quotes |= NEEDS_QUOTES[(unsigned char)(to[i] = text[i])];
+  return !needs_quotes;
 }
 
 char *tsv_put_text(char *to, const char *text, size_t length) {
-  if (!needs_quotes(text, length))
-    return mempcpy(to, text, length);
+  bool has_odd_end =
+      length > 0 && (text[0] == '#' || text[0] == '%' || text[0] == ' ' || text[length - 1] == ' ');
+  if (!has_odd_end && (copy_words(to, text, length) || copy_bytes(to, text, length)))
+    return to + length;
   *to++ = '"';
   for (size_t i = 0; i < length; i++) {
     if (text[i] == '"')

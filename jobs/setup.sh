@@ -23,6 +23,10 @@ has_parallel_hdf5() {
   command -v h5pcc || command -v h5pcc.openmpi || command -v h5pcc.mpich || [[ -n ${HDF5_ROOT:-} ]]
 }
 
+has_dragonbox() {
+  compgen -G '/usr/include/dragonbox*' || compgen -G '/usr/local/include/dragonbox*' || [[ -n ${dragonbox_ROOT:-} ]]
+}
+
 has_python_module() {
   python3 -c "import $1" || /usr/bin/python3 -c "import $1"
 }
@@ -36,6 +40,7 @@ list_missing() {
   need openmpi-bin command -v mpirun
   need libopenmpi-dev mpicc -E -include mpi.h -x c /dev/null
   need libhdf5-openmpi-dev has_parallel_hdf5
+  need libdragonbox-dev has_dragonbox
   need_library libarchive-dev libarchive
   need_library libinih-dev inih
   need_library libisal-dev libisal

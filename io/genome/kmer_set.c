@@ -6,8 +6,8 @@
 #include <xxhash.h>
 
 #include "io/genome/sequence_file.h"
-#include "io/genome/text_rows.h"
 #include "io/genome/texts.h"
+#include "io/text_rows.h"
 
 enum {
   MOST_KMERS = 1 << 27,

@@ -20,6 +20,7 @@
 #include "base/pool.h"
 #include "spate.h"
 #include "src/cli/options.h"
+#include "src/results/real_text.h"
 
 struct cli {
   const struct command *command;
@@ -78,9 +79,6 @@ spate_status cli_name_rank(spate_status status);
 /* The report for a person; silent under --json. An argument's control characters, line ends too,
  * are printed as '?'. */
 void cli_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* For %.*g: the fewest with which the value reads back equal. */
-int cli_exact_digits(double value);
 
 /* Where validation covers only a part of a result, this says which: in a line, and as `checked`. */
 void cli_report_checks(struct cli *cli, const char *format, ...)

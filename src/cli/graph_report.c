@@ -79,10 +79,10 @@ static void report_thresholds(struct cli *cli, const spate_thresholds *threshold
   report_count(object, "min_matches", thresholds->min_matches);
   report_real(object, "min_size_ratio", thresholds->min_size_ratio);
   report_count(object, "top", thresholds->top);
-  cli_print("  made with --min-ani %.15g --min-matches %" PRIu32, thresholds->min_ani,
+  cli_print("  made with --min-ani %s --min-matches %" PRIu32, IN_FULL(thresholds->min_ani),
             thresholds->min_matches);
   if (thresholds->min_size_ratio > 0)
-    cli_print(" --min-size-ratio %.15g", thresholds->min_size_ratio);
+    cli_print(" --min-size-ratio %s", IN_FULL(thresholds->min_size_ratio));
   if (thresholds->top)
     cli_print(" --top %" PRIu32, thresholds->top);
   cli_print("\n");

@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <float.h>
 #include <math.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -174,14 +173,6 @@ void report_list(const char *key, uint64_t count, item_maker make, void *user) {
   lists[list_count++] = (struct list){key, count, make, user};
 }
 
-int cli_exact_digits(double value) {
-  int digits = DBL_DIG;
-  for (char text[32]; digits < DBL_DECIMAL_DIG; digits++)
-    if (snprintf(text, sizeof text, "%.*g", digits, value) > 0 && strtod(text, NULL) == value)
-      break;
-  return digits;
-}
-
 void cli_report_checks(struct cli *cli, const char *format, ...) {
   char line[ERROR_MESSAGE_BYTES];
   va_list arguments;
@@ -234,9 +225,12 @@ static void print_value(json_t *value, FILE *stream) {
     (void)fputc(json_is_object(value) ? '}' : ']', stream);
     return;
   }
-  size_t digits = json_is_real(value) ? (size_t)cli_exact_digits(json_real_value(value)) : 0;
-  is_out_of_memory |= json_dump_callback(value, put_json, stream,
-                                         JSON_REAL_PRECISION(digits) | JSON_ENCODE_ANY) != 0;
+  if (!json_is_real(value)) {
+    is_out_of_memory |= json_dump_callback(value, put_json, stream, JSON_ENCODE_ANY) != 0;
+    return;
+  }
+  struct real_text real = real_text(json_real_value(value), false);
+  (void)fprintf(stream, "%s%s", real.text, strpbrk(real.text, ".e") ? "" : ".0");
 }
 
 static spate_status print_list(const struct list *list, FILE *stream) {

@@ -27,9 +27,8 @@ static spate_status report_rows(struct cli *cli) {
   report_list("routes", routes->count, make_row, cli->graph);
   cli_print("%10s %16s  pair\n", "length", "distance");
   for (uint64_t i = 0; i < routes->count; i++)
-    cli_print("%10" PRId64 " %16.*g  %s -> %s\n", routes->lengths[i],
-              cli_exact_digits(routes->distances[i]), routes->distances[i], source_ids[i],
-              target_ids[i]);
+    cli_print("%10" PRId64 " %16s  %s -> %s\n", routes->lengths[i], IN_FULL(routes->distances[i]),
+              source_ids[i], target_ids[i]);
   return SPATE_OK;
 }
 

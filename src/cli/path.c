@@ -1,4 +1,3 @@
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -71,21 +70,16 @@ static spate_status make_step(void *graph, uint64_t index, json_t **item) {
 
 /* Where a weight was computed as a float, or rounded to one, digits beyond a float's mean nothing.
  * Whole numbers, and the user's own doubles, are shown exactly. */
-static int weight_digits(const spate_graph_info *graph, double weight) {
+static struct real_text weight_text(const spate_graph_info *graph, double weight) {
   bool is_float = (graph->thresholds || graph->rounded_weights) && weight != trunc(weight);
-  char text[32];
-  for (int digits = FLT_DIG; is_float && digits <= FLT_DECIMAL_DIG; digits++)
-    if (snprintf(text, sizeof text, "%.*g", digits, weight) > 0 && strtof(text, NULL) == weight)
-      return digits;
-  return cli_exact_digits(weight);
+  return real_text(weight, is_float && (float)weight == weight);
 }
 
 static spate_status print_path(const struct cli *cli) {
   const spate_graph_info *graph = spate_graph_get_info(cli->graph);
   const char *arrow = cli_loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
   if (weighted)
-    cli_print("a path of least weight has distance %.*g and ", cli_exact_digits(path->distance),
-              path->distance);
+    cli_print("a path of least weight has distance %s and ", IN_FULL(path->distance));
   else
     cli_print("a path of fewest edges has ");
   cli_print("%" PRId64 " step%s:\n", path->length, path->length == 1 ? "" : "s");
@@ -99,7 +93,7 @@ static spate_status print_path(const struct cli *cli) {
       cli_print("  [%s]", text);
     }
     if (step && path->weights)
-      cli_print("  weight %.*g", weight_digits(graph, path->weights[step]), path->weights[step]);
+      cli_print("  weight %s", weight_text(graph, path->weights[step]).text);
     cli_print("\n");
   }
   return SPATE_OK;

@@ -240,8 +240,7 @@ static void report_limits(struct cli *cli) {
   }
   if (cli_given("max-distance")) {
     report_real(limits, "max_distance", cli_distances.max_distance);
-    cli_print("limit: only distances of at most %.*g count\n",
-              cli_exact_digits(cli_distances.max_distance), cli_distances.max_distance);
+    cli_print("limit: only distances of at most %s count\n", IN_FULL(cli_distances.max_distance));
   }
   if (cli_query.stop_count) {
     report_flag(limits, "stop_at", true);

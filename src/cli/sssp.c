@@ -34,9 +34,9 @@ static spate_status run(struct cli *cli) {
   report_real(cli->report, "search_ms", 1e3 * result->seconds);
   report_flag(cli->report, "validated", cli_query.validates);
   cli_print("reached %" PRIu64 " of %" PRIu64
-            " vertices, greatest distance %.*g, distance sum %.15g%s\n",
-            result->reached, info->vertices, cli_exact_digits(result->max_distance),
-            result->max_distance, result->distance_sum, cli_query.validates ? ", validated" : "");
+            " vertices, greatest distance %s, distance sum %.15g%s\n",
+            result->reached, info->vertices, IN_FULL(result->max_distance), result->distance_sum,
+            cli_query.validates ? ", validated" : "");
   cli_print("the search took %.3f ms (%s; ranks: %d, exchange: %s)\n", 1e3 * result->seconds,
             cli->info->device_name, cli->info->ranks, cli->info->exchange_name);
   return cli_finish_query(cli);

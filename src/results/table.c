@@ -1,11 +1,12 @@
 #include <math.h>
 
+#include "kernels/device/numbers.h"
 #include "src/results/table_piece.h"
 
 /* A row's numbers take about this much with their text, and a name is held, printed and sent. */
 enum { ROW_BYTES = 128, COPIES_OF_NAME = 3 };
 
-enum { VALUES_PER_DOWNLOAD = 1 << 16 };
+enum { ROWS_PER_THREAD = 1 << 14 };
 
 static size_t value_bytes(enum column_type type) {
   bool is_wide = type == COLUMN_IDS || type == COLUMN_COUNTS || type == COLUMN_INTEGERS ||
@@ -13,40 +14,22 @@ static size_t value_bytes(enum column_type type) {
   return is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 
-static inline void copy_value(char *to, const char *from, size_t size) {
-  if (size == sizeof(uint32_t))
-    memcpy(to, from, sizeof(uint32_t));
+/* Packs the values of some of this rank's rows, bit for bit. A GPU only queues it. */
+static void pack_values(const struct column *column, struct share rows, void *values) {
+  spate_type type =
+      value_bytes(column->type) == sizeof(int64_t) ? SPATE_TYPE_INT64 : SPATE_TYPE_INT32;
+  struct numbers from = packed_numbers((void *)column->values, type);
+  from.stride = column->stride ? column->stride : from.stride;
+  struct convert_numbers_args args = {numbers_from(from, rows.first), packed_numbers(values, type)};
+  if (lies_on_gpu(column))
+    TWIN(column->device, convert_numbers)(column->device, &args, rows.count);
+  else if (from.stride == args.to.stride)
+    memcpy(values, args.from.first, rows.count * from.stride);
   else
-    memcpy(to, from, sizeof(uint64_t));
+    cpu_convert_numbers(NULL, &args, rows.count);
 }
 
-/* Copies the values of this rank's rows [first, first + count) to the host, packed. */
-static spate_status column_read(const struct column *column, uint64_t first, uint64_t count,
-                                void *values) {
-  SCOPED_POOL(scratch);
-  size_t size = value_bytes(column->type);
-  size_t stride = column->stride ? column->stride : size;
-  bool downloads = column->device && column->device->is_gpu;
-  if (downloads && stride == size && count > 0)
-    return device_download(column->device, values, (const char *)column->values + first * size,
-                           count * size);
-  char *staged = NULL;
-  if (downloads)
-    TRY(HOST_ARRAY(&scratch, staged, min_u64(count, VALUES_PER_DOWNLOAD) * stride));
-  for (uint64_t done = 0; done < count; done += VALUES_PER_DOWNLOAD) {
-    uint64_t part = min_u64(count - done, VALUES_PER_DOWNLOAD);
-    const char *from = (const char *)column->values + (first + done) * stride;
-    if (staged) {
-      TRY(device_download(column->device, staged, from, (part - 1) * stride + size));
-      from = staged;
-    }
-    for (uint64_t i = 0; i < part; i++)
-      copy_value((char *)values + (done + i) * size, from + i * stride, size);
-  }
-  return SPATE_OK;
-}
-
-static struct share own_rows(const struct table *table) {
+struct share table_own_rows(const struct table *table) {
   if (table->is_list)
     return (struct share){0, table->listed};
   return team_share(&table->graph->context->team, table->graph->edges.vertex_count);
@@ -60,7 +43,7 @@ static uint64_t piece_rows(const struct table *table) {
 }
 
 uint64_t table_pieces(const struct table *table) {
-  return divide_up(own_rows(table).count, piece_rows(table));
+  return divide_up(table_own_rows(table).count, piece_rows(table));
 }
 
 static bool is_none(enum column_type type, const void *values, uint64_t row) {
@@ -72,42 +55,59 @@ static bool is_none(enum column_type type, const void *values, uint64_t row) {
          ((const uint32_t *)values)[row] == UINT32_MAX;
 }
 
-static void drop_skipped_rows(const struct table *table, struct table_piece *piece) {
+static void drop_skipped_rows(struct table_piece *piece, unsigned wanted) {
+  const struct table *table = piece->table;
   uint64_t kept = 0;
   for (uint64_t row = 0; row < piece->rows; row++) {
-    if (is_none(table->columns[0].type, piece->values[0], row))
-      continue;
-    for (int c = 0; kept < row && c < table->column_count; c++) {
-      size_t size = value_bytes(table->columns[c].type);
-      char *values = piece->values[c];
-      if (values)
-        copy_value(values + kept * size, values + row * size, size);
-    }
-    piece->vertices[kept++] = piece->vertices[row];
+    piece->vertices[kept] = (uint32_t)(piece->first_vertex + row);
+    kept += !is_none(table->columns[0].type, piece->values[0], row);
   }
   piece->rows = kept;
+  for (int c = 0; c < table->column_count; c++) {
+    bool is_wide = value_bytes(table->columns[c].type) == sizeof(uint64_t);
+    for (uint64_t row = 0; wanted >> c & 1 && row < kept; row++) {
+      uint64_t from = piece->vertices[row] - piece->first_vertex;
+      if (is_wide)
+        ((uint64_t *)piece->values[c])[row] = ((uint64_t *)piece->values[c])[from];
+      else
+        ((uint32_t *)piece->values[c])[row] = ((uint32_t *)piece->values[c])[from];
+    }
+  }
 }
 
-spate_status table_read_piece(const struct table *table, uint64_t index, unsigned wanted,
-                              struct pool *pool, struct table_piece *piece) {
-  TRY(interrupt_poll());
-  struct share own = own_rows(table);
-  uint64_t first = min_u64(index * piece_rows(table), own.count);
-  *piece = (struct table_piece){min_u64(piece_rows(table), own.count - first)};
-  TRY(HOST_ARRAY(pool, piece->vertices, piece->rows));
-  for (uint64_t row = 0; row < piece->rows; row++)
-    piece->vertices[row] = (uint32_t)(own.first + first + row);
+spate_status table_piece_open(struct table_piece *piece, const struct table *table,
+                              struct pool *pool) {
+  uint64_t rows = min_u64(piece_rows(table), table_own_rows(table).count);
+  *piece = (struct table_piece){table};
   for (int c = 0; c < table->column_count; c++) {
     const struct column *column = &table->columns[c];
-    if (!((wanted | table->skip_none) >> c & 1))
-      continue;
-    TRY(pool_allocate(pool, (void *)&piece->values[c], piece->rows, value_bytes(column->type),
-                      column->name));
-    TRY(column_read(column, first, piece->rows, piece->values[c]));
+    void *values = &piece->values[c];
+    size_t size = value_bytes(column->type);
+    TRY(lies_on_gpu(column)
+            ? device_allocate_staging(column->device, pool, values, rows, size, column->name)
+            : pool_allocate(pool, values, rows, size, column->name));
   }
-  if (table->skip_none && piece->values[0])
-    drop_skipped_rows(table, piece);
-  return SPATE_OK;
+  return table->skip_none ? HOST_ARRAY(pool, piece->vertices, rows) : SPATE_OK;
+}
+
+spate_status table_piece_read(struct table_piece *piece, uint64_t index, unsigned wanted) {
+  const struct table *table = piece->table;
+  struct device *gpu = NULL;
+  struct share own = table_own_rows(table);
+  uint64_t first = min_u64(index * piece_rows(table), own.count);
+  piece->rows = min_u64(piece_rows(table), own.count - first);
+  piece->first_vertex = own.first + first;
+  for (int c = 0; piece->rows > 0 && c < table->column_count; c++) {
+    const struct column *column = &table->columns[c];
+    if ((wanted | table->skip_none) >> c & 1)
+      pack_values(column, (struct share){first, piece->rows}, piece->values[c]);
+    gpu = lies_on_gpu(column) ? column->device : gpu;
+  }
+  if (gpu)
+    TRY(device_wait(gpu));
+  if (table->skip_none)
+    drop_skipped_rows(piece, wanted);
+  return interrupt_poll();
 }
 
 spate_status table_write(const struct table *table, const char *path) {

@@ -19,7 +19,7 @@ enum column_type {
   COLUMN_INTEGERS, /* int64_t */
   COLUMN_KINDS,    /* uint32_t masks; TSV shows their names */
   COLUMN_WEIGHTS,  /* as COLUMN_DOUBLES, but none is NaN, which TSV shows as an empty field */
-  /* TSV shows as many digits as it takes to read the same value back as a double. None is inf. */
+  /* TSV shows the fewest digits that read the same value back as a double. None is inf. */
   COLUMN_FLOATS,
   COLUMN_DOUBLES,
 };
@@ -33,6 +33,10 @@ struct column {
   const char *alias;     /* optional: its name as an array */
   bool is_large;         /* its integers may exceed the number of vertices */
 };
+
+static inline bool lies_on_gpu(const struct column *column) {
+  return column->device && column->device->is_gpu;
+}
 
 enum { MOST_COLUMNS = 8 };
 

@@ -6,6 +6,7 @@
 struct writing {
   struct hdf5_file *file;
   const struct table *table;
+  struct table_piece *piece;
   struct share own; /* of the rows that are written */
   uint64_t rows;
   uint32_t *vertices; /* of those rows, if others are skipped */
@@ -13,15 +14,13 @@ struct writing {
 
 static spate_status count_rows(struct writing *job, struct pool *pool) {
   const struct table *table = job->table;
-  for (uint64_t index = 0; index < table_pieces(table); index++) {
-    SCOPED_POOL(scratch);
-    struct table_piece piece;
-    TRY(table_read_piece(table, index, 0, &scratch, &piece));
-    if (table->skip_none) {
-      TRY(HOST_RESIZE(pool, job->vertices, job->own.count + piece.rows));
-      memcpy(job->vertices + job->own.count, piece.vertices, piece.rows * sizeof *piece.vertices);
-    }
-    job->own.count += piece.rows;
+  const struct table_piece *piece = job->piece;
+  job->own.count = table->skip_none ? 0 : table_own_rows(table).count;
+  for (uint64_t index = 0; table->skip_none && index < table_pieces(table); index++) {
+    TRY(table_piece_read(job->piece, index, 0));
+    TRY(HOST_RESIZE(pool, job->vertices, job->own.count + piece->rows));
+    memcpy(job->vertices + job->own.count, piece->vertices, piece->rows * sizeof *piece->vertices);
+    job->own.count += piece->rows;
   }
   return team_prefix(job->file->team, job->own.count, &job->own.first, &job->rows);
 }
@@ -53,18 +52,17 @@ static spate_status write_values(const struct writing *job, const struct hdf5_da
 /* The column after the last stands for the rows' stored indices. */
 static spate_status write_column(const struct writing *job, int c) {
   const struct table *table = job->table;
+  struct table_piece *piece = job->piece;
   struct column column =
       c < table->column_count ? table->columns[c] : (struct column){"vertex", COLUMN_VERTICES};
   struct hdf5_dataset dataset;
   TRY(hdf5_create_dataset(job->file, column.name, stored_type(job, column.type), job->rows, 0,
                           &dataset));
   for (uint64_t index = 0, first = job->own.first; index < table_pieces(table); index++) {
-    SCOPED_POOL(scratch);
-    struct table_piece piece;
-    TRY(table_read_piece(table, index, 1U << c, &scratch, &piece));
-    TRY(write_values(job, &dataset, column.type, first, piece.rows,
-                     c < table->column_count ? piece.values[c] : piece.vertices));
-    first += piece.rows;
+    TRY(table_piece_read(piece, index, 1U << c));
+    TRY(write_values(job, &dataset, column.type, first, piece->rows,
+                     c < table->column_count ? piece->values[c] : piece->vertices));
+    first += piece->rows;
   }
   if (column.type != COLUMN_KINDS)
     return SPATE_OK;
@@ -86,11 +84,9 @@ static spate_status write_id_column(const struct writing *job, int c) {
   spate_vertex *vertices;
   TRY(HOST_ARRAY(&scratch, vertices, job->own.count));
   for (uint64_t index = 0, done = 0; index < table_pieces(table); index++) {
-    SCOPED_POOL(of_piece);
-    struct table_piece piece;
-    TRY(table_read_piece(table, index, 1U << c, &of_piece, &piece));
-    memcpy(vertices + done, piece.values[c], piece.rows * sizeof *vertices);
-    done += piece.rows;
+    TRY(table_piece_read(job->piece, index, 1U << c));
+    memcpy(vertices + done, job->piece->values[c], job->piece->rows * sizeof *vertices);
+    done += job->piece->rows;
   }
   struct id_list ids;
   TRY(graph_fetch_ids(table->graph, vertices, job->own.count, &scratch, &ids));
@@ -100,7 +96,9 @@ static spate_status write_id_column(const struct writing *job, int c) {
 spate_status table_write_hdf5(struct hdf5_file *file, void *user) {
   SCOPED_POOL(scratch);
   const struct table *table = user;
-  struct writing job = {file, table};
+  struct table_piece piece;
+  struct writing job = {file, table, &piece};
+  TRY(table_piece_open(&piece, table, &scratch));
   TRY(hdf5_set_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
   TRY(count_rows(&job, &scratch));
   /* Where rows are no longer stored indices, /vertex gives each row's. */

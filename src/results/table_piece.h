@@ -3,21 +3,29 @@
 
 #include "src/results/table.h"
 
-enum { ROWS_PER_THREAD = 1 << 14 };
-
 /* Without the rows that are skipped. */
 struct table_piece {
+  const struct table *table;
   uint64_t rows;
-  uint32_t *vertices;         /* of each row, unless the table is a list */
+  uint64_t first_vertex;
+  uint32_t *vertices;         /* of each row, if some are skipped */
   void *values[MOST_COLUMNS]; /* packed */
 };
 
-/* Local. How many pieces this rank's rows make. */
+/* Local. This rank's rows, with those that are skipped, and how many pieces they make. */
+struct share table_own_rows(const struct table *table);
 uint64_t table_pieces(const struct table *table);
 
+/* Local. Makes room for any piece of the table. */
+spate_status table_piece_open(struct table_piece *piece, const struct table *table,
+                              struct pool *pool);
+
 /* Local. Reads piece `index`, or none beyond the last, of the columns whose bit is in `wanted`. */
-spate_status table_read_piece(const struct table *table, uint64_t index, unsigned wanted,
-                              struct pool *pool, struct table_piece *piece);
+spate_status table_piece_read(struct table_piece *piece, uint64_t index, unsigned wanted);
+
+static inline uint32_t vertex_of_row(const struct table_piece *piece, uint64_t row) {
+  return piece->vertices ? piece->vertices[row] : (uint32_t)(piece->first_vertex + row);
+}
 
 static inline int64_t hops_or_none(uint32_t value) {
   return value == UINT32_MAX ? -1 : (int64_t)value;

@@ -1,16 +1,18 @@
 /* The ranks print their rows one after another, a piece at a time, while the others supply ids. */
 #include <math.h>
 
-#include "io/tsv.h"
+#include "io/text_rows.h"
+#include "src/results/real_text.h"
 #include "src/results/table_piece.h"
 
-enum { HEADER_BYTES = 1024 };
+enum { HEADER_BYTES = 1024, ROWS_AHEAD = 32 };
 
 struct printing {
-  const struct table *table;
   struct table_piece piece;
-  struct id_list row_ids;
-  struct id_list shown[MOST_COLUMNS]; /* in place of vertices and kinds */
+  const struct vertex_ids *ids;
+  bool holds_all_ids;
+  struct id_list
+      shown[MOST_COLUMNS]; /* in place of kinds, and of vertices whose ids were fetched */
 };
 
 static spate_status name_kinds(spate_graph *graph, const uint32_t *masks, uint64_t count,
@@ -24,121 +26,115 @@ static spate_status name_kinds(spate_graph *graph, const uint32_t *masks, uint64
 }
 
 static spate_status show_column(struct printing *job, int c, struct pool *pool) {
-  spate_graph *graph = job->table->graph;
-  enum column_type type = job->table->columns[c].type;
+  spate_graph *graph = job->piece.table->graph;
+  enum column_type type = job->piece.table->columns[c].type;
   const void *values = job->piece.values[c];
   uint64_t rows = job->piece.rows;
+  job->shown[c] = (struct id_list){0};
   if (type == COLUMN_KINDS)
     return name_kinds(graph, values, rows, pool, &job->shown[c].names);
-  if (type == COLUMN_VERTICES)
-    return vertex_ids_fetch(&graph->ids, values, rows, pool, &job->shown[c]);
+  if (type == COLUMN_VERTICES && !job->holds_all_ids)
+    return vertex_ids_fetch(job->ids, values, rows, pool, &job->shown[c]);
   return type == COLUMN_IDS ? graph_fetch_ids(graph, values, rows, pool, &job->shown[c]) : SPATE_OK;
 }
 
-/* The most that a field takes in the first rows, each time with the character that ends it. */
-static uint64_t field_bytes(const struct id_list *shown, uint64_t rows) {
-  if (shown->names.count == 0)
-    return rows * (TSV_REAL_BYTES + 1);
-  return tsv_text_bytes(shown->names.offsets[rows]) + rows * (tsv_text_bytes(0) + 1);
-}
-
-static char *put_shown(char *to, const struct id_list *shown, uint64_t row) {
-  if (shown->numbers)
-    return tsv_put_integer(to, shown->numbers[row]);
-  struct text name = string_table_get(&shown->names, row);
-  return tsv_put_text(to, name.start, name.length);
+/* The most that a field takes, with the character that ends it. */
+static uint64_t field_bytes(const struct printing *job, enum column_type type,
+                            const struct string_table *kinds) {
+  uint64_t longest = type == COLUMN_VERTICES || type == COLUMN_IDS ? job->ids->longest_name : 0;
+  for (uint64_t row = 0; type == COLUMN_KINDS && row < kinds->count; row++)
+    longest = max_u64(longest, string_table_get(kinds, row).length);
+  return max_u64(tsv_text_bytes(longest), TSV_REAL_BYTES) + 1;
 }
 
 /* An empty name is quoted, as an empty field stands for no vertex. */
-static char *put_id(char *to, const struct id_list *shown, uint64_t row) {
-  char *end = put_shown(to, shown, row);
-  return end > to ? end : mempcpy(to, "\"\"", 2);
+static char *put_name(char *to, struct text name) {
+  return name.length ? tsv_put_text(to, name.start, name.length) : mempcpy(to, "\"\"", 2);
+}
+
+static inline char *put_held_id(char *to, const struct vertex_ids *ids, uint32_t vertex) {
+  return ids->form == IDS_NAMED ? put_name(to, held_name(ids, vertex))
+                                : tsv_put_integer(to, held_number(ids, vertex));
+}
+
+static char *put_fetched_id(char *to, const struct id_list *ids, uint64_t row) {
+  return ids->numbers ? tsv_put_integer(to, ids->numbers[row])
+                      : put_name(to, string_table_get(&ids->names, row));
+}
+
+/* The ids of a column lie anywhere in their table. A name is found by its offset, so that is asked
+ * for earlier still. */
+static char *put_vertex(char *to, const struct printing *job, int c, uint64_t row) {
+  const uint32_t *vertices = job->piece.values[c];
+  const struct id_list *table = &job->ids->table;
+  if (job->ids->form != IDS_CONSECUTIVE && job->holds_all_ids &&
+      row + ROWS_AHEAD < job->piece.rows) {
+    uint32_t soon = vertices[row + ROWS_AHEAD / 2];
+    uint32_t later = vertices[row + ROWS_AHEAD];
+    if (later != NO_VERTEX)
+      __builtin_prefetch(table->numbers ? (void *)&table->numbers[later]
+                                        : &table->names.offsets[later]);
+    if (soon != NO_VERTEX && !table->numbers)
+      __builtin_prefetch(held_name(job->ids, soon).start);
+  }
+  if (vertices[row] == NO_VERTEX)
+    return to;
+  return job->holds_all_ids ? put_held_id(to, job->ids, vertices[row])
+                            : put_fetched_id(to, &job->shown[c], row);
 }
 
 static char *put_field(char *to, const struct printing *job, int c, uint64_t row) {
   const void *values = job->piece.values[c];
-  switch (job->table->columns[c].type) {
+  switch (job->piece.table->columns[c].type) {
   case COLUMN_HOPS:
     return tsv_put_integer(to, hops_or_none(((const uint32_t *)values)[row]));
   case COLUMN_VERTICES:
-    return ((const uint32_t *)values)[row] == NO_VERTEX ? to : put_id(to, &job->shown[c], row);
+    return put_vertex(to, job, c, row);
   case COLUMN_IDS:
-    return put_id(to, &job->shown[c], row);
-  case COLUMN_KINDS:
-    return put_shown(to, &job->shown[c], row);
+    return put_fetched_id(to, &job->shown[c], row);
+  case COLUMN_KINDS: {
+    struct text kinds = string_table_get(&job->shown[c].names, row);
+    return tsv_put_text(to, kinds.start, kinds.length);
+  }
   case COLUMN_COUNTS:
     return tsv_put_count(to, ((const uint64_t *)values)[row]);
   case COLUMN_INTEGERS:
     return tsv_put_integer(to, ((const int64_t *)values)[row]);
   case COLUMN_WEIGHTS:
-    return isnan(((const double *)values)[row]) ? to
-                                                : tsv_put_double(to, ((const double *)values)[row]);
+    return isnan(((const double *)values)[row])
+               ? to
+               : put_shortest(to, ((const double *)values)[row], false);
   case COLUMN_FLOATS:
-    return tsv_put_double(to, ((const float *)values)[row]);
+    return put_shortest(to, ((const float *)values)[row], false);
   case COLUMN_DOUBLES:
-    return tsv_put_double(to, ((const double *)values)[row]);
+    return put_shortest(to, ((const double *)values)[row], false);
   }
   return to;
 }
 
-static char *put_row(char *to, const struct printing *job, uint64_t row) {
-  if (!job->table->is_list) {
-    to = put_id(to, &job->row_ids, row);
-    *to++ = '\t';
-  }
-  for (int c = 0; c < job->table->column_count; c++) {
-    to = put_field(to, job, c, row);
-    *to++ = c + 1 < job->table->column_count ? '\t' : '\n';
-  }
-  return to;
-}
-
-/* Where the text of this row would start if every field before it were as long as it can be. */
-static uint64_t room_before(const struct printing *job, uint64_t row) {
-  uint64_t bytes = job->table->is_list ? 0 : field_bytes(&job->row_ids, row);
-  for (int c = 0; c < job->table->column_count; c++)
-    bytes += field_bytes(&job->shown[c], row);
-  return bytes;
-}
-
-/* Each thread prints a run of the rows, and the gaps between the runs are then closed. */
-static spate_status print_rows(const struct printing *job, struct pool *pool, char **text,
-                               uint64_t *bytes) {
-  SCOPED_POOL(scratch);
-  uint64_t rows = job->piece.rows;
-  uint64_t runs = divide_up(rows, ROWS_PER_THREAD);
-  struct text *printed;
-  TRY(HOST_ARRAY(&scratch, printed, runs));
-  TRY(HOST_RESIZE(pool, *text, room_before(job, rows)));
-#pragma omp parallel for if (runs > 1)
-  for (uint64_t run = 0; run < runs; run++) {
-    char *start = *text + room_before(job, run * ROWS_PER_THREAD);
-    char *end = start;
-    for (uint64_t row = run * ROWS_PER_THREAD; row < min_u64((run + 1) * ROWS_PER_THREAD, rows);
-         row++)
-      end = put_row(end, job, row);
-    printed[run] = (struct text){start, (size_t)(end - start)};
-  }
-  *bytes = 0;
-  for (uint64_t run = 0; run < runs; *bytes += printed[run++].length)
-    memmove(*text + *bytes, printed[run].start, printed[run].length);
-  return SPATE_OK;
-}
-
-static spate_status write_piece(struct output_file *output, const struct table *table,
-                                uint64_t index, struct pool *pool, char **text) {
-  SCOPED_POOL(scratch);
-  struct printing job = {table};
-  TRY(table_read_piece(table, index, UINT_MAX, &scratch, &job.piece));
+static char *put_row(char *to, const void *user, uint64_t row) {
+  const struct printing *job = user;
+  const struct table *table = job->piece.table;
   if (!table->is_list)
-    TRY(vertex_ids_fetch_own(&table->graph->ids, job.piece.vertices, job.piece.rows, &scratch,
-                             &job.row_ids));
+    to = end_field(put_held_id(to, job->ids, vertex_of_row(&job->piece, row)));
   for (int c = 0; c < table->column_count; c++)
-    TRY(show_column(&job, c, &scratch));
-  uint64_t bytes = 0;
-  if (job.piece.rows > 0)
-    TRY(print_rows(&job, pool, text, &bytes));
-  return output_append(output, *text, bytes);
+    to = end_field(put_field(to, job, c, row));
+  return end_row(to);
+}
+
+static spate_status print_piece(struct row_printer *printer, struct printing *job, uint64_t index) {
+  SCOPED_POOL(scratch);
+  const struct table *table = job->piece.table;
+  struct text_rows rows = {.row_bytes =
+                               table->is_list ? 0 : field_bytes(job, COLUMN_VERTICES, NULL),
+                           .put_row = put_row,
+                           .user = job};
+  TRY(table_piece_read(&job->piece, index, UINT_MAX));
+  for (int c = 0; c < table->column_count; c++) {
+    TRY(show_column(job, c, &scratch));
+    rows.row_bytes += field_bytes(job, table->columns[c].type, &job->shown[c].names);
+  }
+  return row_printer_step(printer, &rows, (struct share){0, job->piece.rows});
 }
 
 static spate_status write_header(struct output_file *output, const struct table *table) {
@@ -154,13 +150,16 @@ static spate_status write_header(struct output_file *output, const struct table 
 spate_status table_write_tsv(struct output_file *output, void *user) {
   SCOPED_POOL(scratch);
   const struct table *table = user;
-  TRY(write_header(output, table));
+  const struct vertex_ids *ids = &table->graph->ids;
+  struct printing job = {.ids = ids, .holds_all_ids = !ids_are_spread(ids)};
+  struct row_printer printer = {output, &scratch};
   uint64_t own = table_pieces(table);
   uint64_t first;
   uint64_t total;
-  char *text = NULL;
+  TRY(write_header(output, table));
+  TRY(table_piece_open(&job.piece, table, &scratch));
   TRY(team_prefix(output->team, own, &first, &total));
   for (uint64_t piece = 0; piece < total; piece++)
-    TRY(write_piece(output, table, piece < first ? own : piece - first, &scratch, &text));
-  return SPATE_OK;
+    TRY(print_piece(&printer, &job, piece < first ? own : piece - first));
+  return row_printer_finish(&printer);
 }

@@ -56,10 +56,6 @@ static struct numbers numbers_of(const struct column *column) {
   return numbers;
 }
 
-static bool lies_on_gpu(const struct column *column) {
-  return column->device && column->device->is_gpu;
-}
-
 /* Where the column lies, or in staging memory. A GPU only queues it. */
 static void put_rows(const struct delivery *delivery, struct share rows, struct numbers to) {
   spate_searcher *searcher = delivery->searcher;

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "io/input_stream.h"
-#include "io/output_file.h"
+#include "io/text_rows.h"
 #include "tests/harness/ranks.h"
 
 CPU_SUITE(streams)
@@ -45,16 +45,9 @@ RANK_TEST(streams, rank_0_alone_writes_text) {
   CHECK(chdir("..") == 0);
 }
 
-static spate_status print_slowly(void *team, uint64_t piece, struct text *text) {
+static char *put_slowly(char *to, const void *team, uint64_t row) {
   usleep(100000);
-  *text = whole_text(text_of("%d.%d ", ((struct team *)team)->rank, (int)piece));
-  return SPATE_OK;
-}
-
-static spate_status write_slowly(struct output_file *output, void *user) {
-  (void)user;
-  uint64_t pieces = output->team->rank == 0 ? 15 : output->team->rank == 2;
-  return output_append_in_turn(output, pieces, print_slowly, output->team);
+  return to + sprintf(to, "%d.%d ", ((const struct team *)team)->rank, (int)row);
 }
 
 RANK_TEST(streams, no_rank_times_out_while_another_makes_progress) {
@@ -62,7 +55,8 @@ RANK_TEST(streams, no_rank_times_out_while_another_makes_progress) {
   SKIP_IF(team->size != 3, "three ranks are needed");
   CHECK_OK(team_agree(team, SPATE_OK));
   team->timeout_seconds = 1.4;
-  CHECK_OK(output_write(team, "turns", write_slowly, NULL));
+  struct text_rows rows = {"", team->rank == 0 ? 15 : team->rank == 2, 1 << 20, put_slowly, team};
+  CHECK_OK(text_rows_write(team, "turns", &rows));
   CHECK(strstr(read_file("turns"), "0.0 0.1 ") && strstr(read_file("turns"), " 0.14 2.0 "));
 }
 

@@ -1,5 +1,5 @@
 /* The kept pairs as our table or as Mash's. */
-#include "io/genome/text_rows.h"
+#include "io/text_rows.h"
 #include "src/algorithms/sketch/pairs.h"
 
 enum { NUMBER_BYTES = 128, HEADER_BYTES = 160, FRACTION_UNIT = 1000000, MASH_DIGITS = 6 };

@@ -1,6 +1,6 @@
 /* A dereplication as TSV or HDF5, and its representatives from either. */
-#include "io/genome/text_rows.h"
 #include "io/hdf5/dataset.h"
+#include "io/text_rows.h"
 #include "src/algorithms/sketch/dereplicate/dereplication.h"
 
 static const char HEADER[] = "genome\trepresentative\tani\tani_low\tani_high\n";

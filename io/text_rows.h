@@ -1,5 +1,5 @@
-/* Writes a text file whose rows are printed independently. Each thread prints a block of them at a
- * time, so the text is never held whole. */
+/* Writes a text file whose rows are printed independently. The threads print a piece of them while
+ * one writes the piece before, so the text is never held whole. */
 #pragma once
 
 #include "io/output_file.h"
@@ -15,6 +15,21 @@ struct text_rows {
 
 /* Collective. The rows follow in rank order. */
 spate_status text_rows_write(struct team *team, const char *path, const struct text_rows *rows);
+
+/* For a writer that has only a piece of its rows at a time. It sets the first two fields. */
+struct row_printer {
+  struct output_file *output;
+  struct pool *pool;
+  char *room;
+  char *text; /* of the piece that is not yet written */
+  uint64_t bytes;
+  uint64_t capacity;
+};
+
+/* Collective. Prints a piece of the rows, which may be empty, and appends each rank's last. */
+spate_status row_printer_step(struct row_printer *printer, const struct text_rows *rows,
+                              struct share piece);
+spate_status row_printer_finish(struct row_printer *printer);
 
 /* Each field is followed by a tab, and a row's last becomes its end. */
 static inline char *end_field(char *end) {
