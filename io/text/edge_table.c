@@ -24,7 +24,8 @@ spate_status look_at_edge_table(struct team *team, struct line_reader *reader,
   struct table_request request = edge_request(options);
   request.comments = layout->shape.comments;
   request.row_end = layout->shape.row_end;
-  if (options->separator || request.row_end)
+  request.separators = request.row_end ? "\t " : USUAL_SEPARATORS;
+  if (options->separator)
     request.separator = layout->shape.separator;
   return table_look(team, reader, &request, pool, table);
 }

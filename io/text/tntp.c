@@ -1,5 +1,6 @@
 /* A network of TNTP: lines of metadata such as <NUMBER OF LINKS> 76, comments that start with ~, of
- * which the last has the headings, and a row for each link, parted by blanks and closed by ;. */
+ * which the last has the headings, and a row for each link, parted by tabs or blanks and closed by
+ * ;. */
 #include <inttypes.h>
 
 #include "io/table/numbers.h"

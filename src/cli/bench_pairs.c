@@ -44,6 +44,8 @@ static spate_status run(struct cli *cli) {
                                                                             : "double";
   struct statistics times = statistics_of(bench.milliseconds, bench.runs);
   report_text(cli->report, "measure", measure);
+  if (!hops)
+    cli_name_weights(cli);
   report_count(cli->report, "pairs", routes->count);
   report_count(cli->report, "connected", routes->connected);
   report_real(cli->report, "median_ms", times.quartiles[2]);

@@ -85,6 +85,7 @@ static spate_status run(struct cli *cli) {
   const char *weights;
   TRY(text_copy(&cli_pool, cli_choice_at(WEIGHT_LAW_CHOICES, law), &weights));
   report_text(cli->report, "weights", weights);
+  cli_name_weights(cli);
   report_real(cli->report, "weights_seconds", info->weights_seconds);
   report_flag(cli->report, "validated", true);
   cli_print("%" PRIu64 " vertices and %" PRIu64

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "partition/ranks/context.h"
+#include "src/graph/graph.h"
 
 spate_generate_options cli_generating = SPATE_GENERATE_OPTIONS_INIT;
 spate_searcher_options cli_loading = SPATE_SEARCHER_OPTIONS_INIT;
@@ -111,11 +112,16 @@ void cli_end_phase(const char *name, double seconds_ago) {
   add_phase(name, clock_seconds() - seconds_ago - phase_start);
 }
 
-void cli_report_weights(const struct cli *cli) {
-  const char *column = spate_graph_get_info(cli->graph)->weight;
+void cli_name_weights(const struct cli *cli) {
+  bool are_drawn = cli->graph->edges.drawn.law != WEIGHTS_OF_INPUT;
+  const char *column = are_drawn ? NULL : spate_graph_get_info(cli->graph)->weight;
   report_text(cli->report, "weight", column);
   if (column)
     cli_print("weights: %s\n", column);
+}
+
+void cli_report_weights(const struct cli *cli) {
+  cli_name_weights(cli);
   add_phase("weights", spate_searcher_get_info(cli->searcher)->weights_seconds);
 }
 

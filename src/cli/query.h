@@ -56,10 +56,13 @@ spate_status cli_require_sources(const struct cli *cli);
 spate_status cli_load(struct cli *cli);
 spate_status cli_load_copies(struct cli *cli, bool weighted);
 
+/* Puts the column that the weights came from into the report. */
+void cli_name_weights(const struct cli *cli);
+
 /* Each ends a phase of the report's `phase_seconds`. Weights are loaded at the start of a search,
  * and a validation that was asked for is at its end. */
 void cli_end_phase(const char *name, double seconds_ago);
-void cli_report_weights(const struct cli *cli); /* also names their column */
+void cli_report_weights(const struct cli *cli); /* with cli_name_weights */
 void cli_end_search(const char *name, double validation_seconds);
 
 /* Collective. Writes the result, and reports the limits, the phases, the sizes and the memory. */
