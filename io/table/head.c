@@ -106,14 +106,14 @@ static bool has_other_width(const struct text_table *table, const struct row *ro
   return !row_fits(row, table->width) || row->filled < min_u32(table->width, 2);
 }
 
-/* A row as wide as the table is a title only if it is set off, or is prose above a sure header. */
-static bool are_titles(const struct text_table *table, uint64_t count, bool is_sure) {
+/* A row as wide as the table is a title only if it is set off, or is prose. */
+static bool are_titles(const struct text_table *table, uint64_t count) {
   struct row row;
   for (uint64_t i = 0; i < count; i++) {
     struct text line = text_trimmed(sample_line(&table->sample, i));
     table_row(table, i, &row);
-    bool is_prose = (is_sure || table->width == 1) && memchr(line.start, ' ', line.length) &&
-                    i < 3 && !any_recurs(table, &row, count + 1);
+    bool is_prose =
+        memchr(line.start, ' ', line.length) && i < 3 && !any_recurs(table, &row, count + 1);
     if (!has_other_width(table, &row) &&
         !(has_word(line) && (is_prose || (i < 3 && table->sample.is_set_off[count - 1]))))
       return false;
@@ -130,7 +130,7 @@ static uint64_t search_headings(const struct text_table *table, uint64_t *doubtf
     enum naming naming = naming_of(table, &row, i + 1);
     if (naming == NAMES_NOTHING)
       continue;
-    bool is_first = are_titles(table, i, naming == NAMES_SURELY);
+    bool is_first = are_titles(table, i);
     if (is_first && naming != MAY_NAME)
       return i;
     if (is_first || (naming == NAMES_SURELY && !table->request.roles[0]->headings))

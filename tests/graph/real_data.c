@@ -161,3 +161,14 @@ RANK_TEST(real_hdf5, other_tools) {
   check_opens_as(context, test_data("data/hdf5/10x_v3_filtered_feature_bc_matrix.h5"), NO_OPTIONS,
                  "!rectangular (507 x 1107)");
 }
+
+Test(real_data, tntp_and_a_table_of_relations) {
+  const char *roads = test_data("data/graphs/Sydney_net.tntp.gz");
+  assert_refused(run_spate(ALONE, "sssp %s --source 1", roads), "'length' and 'free_flow_time'");
+  spate_ok(ON_CPU(2), "import %s --weight free_flow_time -o roads.h5", roads);
+  const json_t *report = spate_json(ALONE, "sssp roads.h5 --source 1");
+  cr_assert(integer_at(report, "vertices") == 33113 && integer_at(report, "arcs") == 75379);
+  cr_assert_str_eq(text_at(report, "weight"), "free_flow_time");
+  report = spate_json(ALONE, "info %s", test_data("data/graphs/hetionet-5k.sif.gz"));
+  cr_assert(integer_at(report, "vertices") == 26574 && integer_at(report, "relations") == 24);
+}
