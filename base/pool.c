@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include <inttypes.h>
+#include <omp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@ struct pool_block {
   uint64_t bytes;
   pool_free_function release;
   void *owner;
+  uint64_t touched;
 };
 
 static atomic_uint_fast64_t live_blocks;
@@ -121,6 +123,24 @@ spate_status pool_resize(struct pool *pool, void *pointer, uint64_t count, size_
   block->bytes = count * item_size;
   memcpy(pointer, &memory, sizeof memory);
   return SPATE_OK;
+}
+
+void pool_touch(struct pool *pool, const void *array, uint64_t used, uint64_t needed) {
+  struct pool_block *block = array ? *find_block(pool, array) : NULL;
+  uint64_t threads = omp_in_parallel() ? 1 : (uint64_t)omp_get_max_threads();
+  if (!block || block->bytes < HUGE_PAGE || needed <= block->touched || threads == 1)
+    return;
+  needed = min_u64(needed, block->bytes);
+  uint64_t end = min_u64(needed + min_u64(needed, threads * HUGE_PAGE), block->bytes);
+  uint64_t first = max_u64(used, block->touched);
+  uint64_t page = (uint64_t)getpagesize();
+  uint64_t head = (uintptr_t)block->memory % HUGE_PAGE;
+#pragma omp parallel for schedule(dynamic)
+  for (uint64_t huge = (head + first) / HUGE_PAGE; huge < divide_up(head + end, HUGE_PAGE); huge++)
+    for (uint64_t at = max_u64(huge * HUGE_PAGE, head + first);
+         at < min_u64((huge + 1) * HUGE_PAGE, head + end); at += page)
+      ((char *)block->memory)[at - head] = 0;
+  block->touched = end;
 }
 
 uint64_t pool_bytes(const struct pool *pool) {

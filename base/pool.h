@@ -38,9 +38,15 @@ C_LINKAGE spate_status pool_resize(struct pool *pool, void *pointer, uint64_t co
 #define HOST_RESIZE(pool, array, count)                                                            \
   pool_resize(pool, (void *)&(array), count, sizeof *(array), #array)
 
-/* A HOST_ARRAY that is not zeroed, for scratch that is taken again and again. */
-#define HOST_UNSET(pool, array, count)                                                             \
-  (HOST_ARRAY(pool, array, 0) == SPATE_OK ? HOST_RESIZE(pool, array, count) : SPATE_ERROR_MEMORY)
+/* Says that a host array, of which `used` bytes are filled, is about to be filled up to `needed`.
+ * Threads that fill one huge page together all wait for it, so here each fetches pages of its own,
+ * and some more if the array is still growing. It may write zeros anywhere after `used`. */
+C_LINKAGE void pool_touch(struct pool *pool, const void *array, uint64_t used, uint64_t needed);
+
+/* A HOST_ARRAY that threads will fill at once. */
+#define HOST_TOUCHED(pool, array, count)                                                           \
+  (HOST_ARRAY(pool, array, count) == SPATE_OK ? (pool_touch(pool, array, 0, UINT64_MAX), SPATE_OK) \
+                                              : SPATE_ERROR_MEMORY)
 
 /* The size of all its blocks. */
 C_LINKAGE uint64_t pool_bytes(const struct pool *pool);

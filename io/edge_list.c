@@ -1,5 +1,7 @@
 #include "io/edge_list.h"
 
+#include <omp.h>
+
 #include "io/table/numbers.h"
 
 /* Pages that are never touched cost nothing, and large blocks grow without a copy. */
@@ -102,11 +104,24 @@ spate_status edge_list_add_vertex(struct edge_list *list, int64_t id) {
 
 spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs *pairs,
                                   struct share run) {
-  char digits[TSV_INTEGER_BYTES];
-  for (uint64_t i = run.first; i < run.first + run.count; i++)
-    for (int end = 0; end < 2; end++)
-      TRY(string_index_intern(&list->name_index, &list->names, list->pool,
-                              integer_text(digits, id_at(pairs, end, i)), &pairs->low[end][i]));
+  SCOPED_POOL(scratch);
+  uint64_t most = min_u64(run.count, (uint64_t)omp_get_max_threads() * TEXTS_PER_THREAD / 2);
+  char(*digits)[TSV_INTEGER_BYTES];
+  struct text *texts;
+  uint32_t *places;
+  TRY(HOST_ARRAY(&scratch, digits, 2 * most));
+  TRY(HOST_ARRAY(&scratch, texts, 2 * most));
+  TRY(HOST_ARRAY(&scratch, places, 2 * most));
+  for (uint64_t first = run.first; first < run.first + run.count; first += most) {
+    uint64_t ids = 2 * min_u64(most, run.first + run.count - first);
+#pragma omp parallel for if (ids > TEXTS_PER_THREAD)
+    for (uint64_t i = 0; i < ids; i++)
+      texts[i] = integer_text(digits[i], id_at(pairs, i % 2, first + i / 2));
+    TRY(string_index_intern_all(&list->name_index, &list->names, list->pool, texts, ids, places));
+#pragma omp parallel for if (ids > TEXTS_PER_THREAD)
+    for (uint64_t i = 0; i < ids; i++)
+      pairs->low[i % 2][first + i / 2] = places[i];
+  }
   return SPATE_OK;
 }
 
@@ -152,13 +167,13 @@ static void copy_words(uint32_t *to, const uint32_t *from, uint64_t count, const
 static void copy_edges(const struct edge_list *list, const struct edge_list *piece,
                        struct piece_start start, const uint32_t *places) {
   uint64_t count = piece->edges.count;
-  for (int end = 0; end < 2; end++) {
+  for (int end = 0; end < 2 && count > 0; end++) {
     copy_words(list->edges.low[end] + start.edge, piece->edges.low[end], count,
                list->has_names ? places + start.name : NULL);
     if (list->edges.high[end])
       copy_words(list->edges.high[end] + start.edge, piece->edges.high[end], count, NULL);
   }
-  if (list->has_kinds)
+  if (list->has_kinds && count > 0)
     copy_words(list->relations_of + start.edge, piece->relations_of, count,
                places + start.relation);
   for (uint64_t i = 0; list->has_weights && i < count; i++)
@@ -176,7 +191,7 @@ static spate_status make_room_for(struct edge_list *list, const struct edge_list
 }
 
 spate_status edge_list_append(struct edge_list *list, const struct edge_list *pieces,
-                              uint64_t count) {
+                              uint64_t count, struct append_room *room) {
   SCOPED_POOL(scratch);
   struct piece_start *starts;
   TRY(HOST_ARRAY(&scratch, starts, count));
@@ -193,18 +208,29 @@ spate_status edge_list_append(struct edge_list *list, const struct edge_list *pi
     all += pieces[i].relations.count;
     TRY(make_room_for(list, &pieces[i], edges));
   }
-  struct text *texts;
-  uint32_t *places;
-  TRY(HOST_UNSET(&scratch, texts, all));
-  TRY(HOST_UNSET(&scratch, places, all));
+  uint32_t *const arrays[] = {list->edges.low[0],  list->edges.low[1], list->edges.high[0],
+                              list->edges.high[1], list->relations_of, list->weights.upper,
+                              list->weights.lower};
+  for (size_t i = 0; i < COUNT_OF(arrays); i++)
+    pool_touch(list->pool, arrays[i], list->edges.count * sizeof(uint32_t),
+               (list->edges.count + edges) * sizeof(uint32_t));
+  if (all > room->capacity) {
+    TRY(HOST_RESIZE(room->pool, room->texts, 2 * all));
+    TRY(HOST_RESIZE(room->pool, room->places, 2 * all));
+    room->capacity = 2 * all;
+  }
+  struct text *texts = room->texts;
+  uint32_t *places = room->places;
 #pragma omp parallel for if (count > 1 && all > 0) schedule(dynamic)
-  for (uint64_t i = 0; i < count; i++) {
+  for (uint64_t i = 0; i < (all ? count : 0); i++) {
     list_texts(&pieces[i].names, texts + starts[i].name);
     list_texts(&pieces[i].relations, texts + starts[i].relation);
   }
-  TRY(string_index_intern_all(&list->name_index, &list->names, list->pool, texts, names, places));
-  TRY(string_index_intern_all(&list->relation_index, &list->relations, list->pool, texts + names,
-                              all - names, places + names));
+  if (names > 0)
+    TRY(string_index_intern_all(&list->name_index, &list->names, list->pool, texts, names, places));
+  if (all > names)
+    TRY(string_index_intern_all(&list->relation_index, &list->relations, list->pool, texts + names,
+                                all - names, places + names));
 #pragma omp parallel for if (count > 1) schedule(dynamic)
   for (uint64_t i = 0; i < count; i++)
     copy_edges(list, &pieces[i], starts[i], places);
@@ -225,8 +251,7 @@ void edge_list_clear(struct edge_list *list) {
   pool_free(list->pool, list->relations_of);
   pool_free(list->pool, list->weights.upper);
   pool_free(list->pool, list->weights.lower);
-  pool_free(list->pool, list->relation_index.slots);
+  string_index_free(&list->relation_index, list->pool);
   list->relations_of = NULL;
   list->weights = (struct weights){0};
-  list->relation_index = (struct string_index){0};
 }

@@ -74,10 +74,18 @@ spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs 
 
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place);
 
+/* Scratch that serves one edge_list_append after another. Starts as all zeros, but for its pool. */
+struct append_room {
+  struct pool *pool;
+  uint64_t capacity;
+  struct text *texts;
+  uint32_t *places;
+};
+
 /* Adds what the lists hold, in their order, on all threads. They have kinds, weights and names
  * if this one has. Their names and relations may repeat. */
 spate_status edge_list_append(struct edge_list *list, const struct edge_list *pieces,
-                              uint64_t count);
+                              uint64_t count, struct append_room *room);
 
 /* Drops the pairs and the names, but keeps their memory, and the relations. */
 void edge_list_restart(struct edge_list *list);

@@ -12,8 +12,8 @@
 #include "base/atomic.h"
 #include "io/string_table.h"
 
-/* The texts of a group miss the cache together. A piece is what a thread takes at a time. */
-enum { GROUP = 64, PIECE = 1 << 11, SLOTS_PER_THREAD = 1 << 15 };
+/* A piece is what a thread takes at a time. */
+enum { LOOK_AHEAD = 8, MEMCMP_BYTES = 31, PIECE = 1 << 11, SLOTS_PER_THREAD = 1 << 15 };
 
 static inline uint64_t tag_of(struct text text) {
   return XXH3_64bits(text.start, text.length) >> 32 << 32;
@@ -54,7 +54,7 @@ static spate_status make_room(struct string_index *index, uint64_t strings, stru
   uint64_t slot_count = 64;
   while (slot_count < 2 * strings)
     slot_count *= 2;
-  TRY(HOST_ARRAY(pool, index->slots, slot_count));
+  TRY(HOST_TOUCHED(pool, index->slots, slot_count));
   index->slot_count = slot_count;
 #pragma omp parallel for if (old.slot_count > SLOTS_PER_THREAD)
   for (uint64_t i = 0; i < old.slot_count; i++)
@@ -65,26 +65,55 @@ static spate_status make_room(struct string_index *index, uint64_t strings, stru
   return SPATE_OK;
 }
 
+/* Gives whether an equal string is there already. The earlier of the two keeps the slot. */
+static bool enter_string(const struct string_index *index, const struct string_table *table,
+                         uint64_t place, uint64_t tag) {
+  for (uint64_t *slot = home_of(index, tag);; slot = slot_after(index, slot)) {
+    uint64_t entry = atomic_swap_if_u64(slot, 0, tag | (place + 1));
+    if (entry == 0)
+      return false;
+    if (has_tag(entry, tag) &&
+        text_equals(string_table_get(table, place), string_table_get(table, place_of(entry)))) {
+      atomic_min_u64(slot, tag | (place + 1));
+      return true;
+    }
+  }
+}
+
 spate_status string_index_update(struct string_index *index, const struct string_table *table,
                                  struct pool *pool) {
+  enum { GROUP = 32 };
   TRY(make_room(index, table->count, pool));
-  for (; index->indexed < table->count; index->indexed++) {
-    struct text text = string_table_get(table, index->indexed);
-    uint64_t tag = tag_of(text);
-    uint64_t *slot = find_slot(index, table, text, tag);
-    if (*slot)
-      index->has_repeats = true;
-    else
-      *slot = tag | (index->indexed + 1);
+  if (index->indexed == table->count)
+    return SPATE_OK;
+  bool has_repeats = index->has_repeats;
+#pragma omp parallel for if (table->count - index->indexed > PIECE) reduction(| : has_repeats)
+  for (uint64_t first = index->indexed; first < table->count; first += GROUP) {
+    uint64_t tags[GROUP];
+    uint64_t count = min_u64(GROUP, table->count - first);
+    for (uint64_t i = 0; i < count; i++) {
+      tags[i] = tag_of(string_table_get(table, first + i));
+      __builtin_prefetch(home_of(index, tags[i]));
+    }
+    for (uint64_t i = 0; i < count; i++)
+      has_repeats |= enter_string(index, table, first + i, tags[i]);
   }
+  index->has_repeats = has_repeats;
+  index->indexed = table->count;
   return SPATE_OK;
+}
+
+void string_index_free(struct string_index *index, struct pool *pool) {
+  pool_free(pool, index->slots);
+  pool_free(pool, index->pieces);
+  *index = (struct string_index){0};
 }
 
 void string_index_restart(struct string_index *index, struct string_table *table) {
   if (index->indexed > 0)
     memset(index->slots, 0, index->slot_count * sizeof *index->slots);
-  *index = (struct string_index){index->slots, index->slot_count};
-  table->count = 0;
+  index->indexed = table->count = 0;
+  index->has_repeats = false;
 }
 
 uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
@@ -94,15 +123,21 @@ uint32_t string_index_find(const struct string_index *index, const struct string
 
 spate_status string_index_intern(struct string_index *index, struct string_table *table,
                                  struct pool *pool, struct text text, uint32_t *place) {
-  *place = string_index_find(index, table, text);
-  if (*place != NO_STRING)
-    return SPATE_OK;
-  *place = (uint32_t)table->count;
-  TRY(string_table_add(table, pool, text));
-  return string_index_update(index, table, pool);
+  if (index->indexed < table->count)
+    TRY(string_index_update(index, table, pool));
+  TRY(make_room(index, table->count + 1, pool));
+  uint64_t tag = tag_of(text);
+  uint64_t *slot = find_slot(index, table, text, tag);
+  if (*slot == 0) {
+    TRY(string_table_add(table, pool, text));
+    *slot = tag | table->count;
+    index->indexed++;
+  }
+  *place = place_of(*slot);
+  return SPATE_OK;
 }
 
-struct piece {
+struct text_piece {
   /* Its texts that the table lacks, and their slots. */
   uint32_t news;
   uint32_t numbers[PIECE];
@@ -125,7 +160,7 @@ static inline struct text text_at(const struct batch *batch, uint32_t place) {
 }
 
 static inline void find_or_claim(const struct batch *batch, uint32_t number, uint64_t tag,
-                                 uint64_t *slot, struct piece *piece) {
+                                 uint64_t *slot, struct text_piece *piece) {
   uint64_t own = tag | (batch->table.count + number + 1);
   for (;; slot = slot_after(&batch->index, slot)) {
     uint64_t entry = atomic_read_u64(slot);
@@ -143,38 +178,46 @@ static inline void find_or_claim(const struct batch *batch, uint32_t number, uin
   piece->slots[piece->news++] = slot;
 }
 
-/* Each loop fetches what the next one reads: the slots, the offsets and the bytes. */
-static void look_up_group(const struct batch *batch, uint32_t first, uint32_t count,
-                          struct piece *piece) {
-  uint64_t tags[GROUP];
-  uint64_t *slots[GROUP];
-  uint32_t likely[GROUP];
-  uint32_t likely_count = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    tags[i] = tag_of(batch->texts[first + i]);
-    slots[i] = home_of(&batch->index, tags[i]);
-    __builtin_prefetch(slots[i]);
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    uint64_t entry;
-    while ((entry = atomic_read_u64(slots[i])) && !has_tag(entry, tags[i]))
-      slots[i] = slot_after(&batch->index, slots[i]);
-    if (place_of(entry) < batch->table.count) {
-      likely[likely_count++] = place_of(entry);
-      __builtin_prefetch(&batch->table.offsets[place_of(entry)]);
+/* A look-up misses the cache for the slot, the offsets and the bytes. So it goes in four steps,
+ * some texts apart, and each fetches what the next will read. */
+static void look_up_piece(const struct batch batch, uint32_t first, uint32_t count,
+                          struct text_piece *piece) {
+  enum { RING = 4 * LOOK_AHEAD };
+  uint64_t tags[RING];
+  uint64_t *slots[RING];
+  uint32_t likely[RING];
+  piece->news = 0;
+  for (uint32_t step = 0; step < count + 3 * LOOK_AHEAD; step++) {
+    uint32_t i = step;
+    if (i < count) {
+      tags[i % RING] = tag_of(batch.texts[first + i]);
+      slots[i % RING] = home_of(&batch.index, tags[i % RING]);
+      __builtin_prefetch(slots[i % RING]);
+      __builtin_prefetch(slots[i % RING] + 1);
     }
+    if ((i -= LOOK_AHEAD) < count) {
+      uint64_t entry;
+      while ((entry = atomic_read_u64(slots[i % RING])) && !has_tag(entry, tags[i % RING]))
+        slots[i % RING] = slot_after(&batch.index, slots[i % RING]);
+      likely[i % RING] = place_of(entry);
+      if (place_of(entry) < batch.table.count) {
+        __builtin_prefetch(&batch.table.offsets[place_of(entry)]);
+        __builtin_prefetch(&batch.table.offsets[place_of(entry) + 1]);
+      }
+    }
+    if ((i -= LOOK_AHEAD) < count && likely[i % RING] < batch.table.count) {
+      struct text text = string_table_get(&batch.table, likely[i % RING]);
+      __builtin_prefetch(text.start);
+      __builtin_prefetch(text.start + text.length / 2);
+      __builtin_prefetch(text.start + max_u64(text.length, MEMCMP_BYTES));
+    }
+    if ((i -= LOOK_AHEAD) < count)
+      find_or_claim(&batch, first + i, tags[i % RING], slots[i % RING], piece);
   }
-  for (uint32_t i = 0; i < likely_count; i++) {
-    struct text text = string_table_get(&batch->table, likely[i]);
-    __builtin_prefetch(text.start);
-    __builtin_prefetch(text.start + text.length);
-  }
-  for (uint32_t i = 0; i < count; i++)
-    find_or_claim(batch, first + i, tags[i], slots[i], piece);
 }
 
 /* Notes as each new text's place the number of its first appearance. */
-static void find_firsts(const struct batch *batch, struct piece *piece) {
+static void find_firsts(const struct batch *batch, struct text_piece *piece) {
   uint64_t strings = 0;
   uint64_t bytes = 0;
   for (uint32_t i = 0; i < piece->news; i++) {
@@ -189,7 +232,7 @@ static void find_firsts(const struct batch *batch, struct piece *piece) {
 }
 
 /* Leaves the later appearances in the piece. */
-static void add_firsts(const struct batch *batch, struct piece *piece) {
+static void add_firsts(const struct batch *batch, struct text_piece *piece) {
   uint32_t later = 0;
   for (uint32_t i = 0; i < piece->news; i++) {
     uint32_t number = piece->numbers[i];
@@ -206,24 +249,22 @@ static void add_firsts(const struct batch *batch, struct piece *piece) {
   piece->news = later;
 }
 
-static spate_status intern_batch(struct batch batch, uint32_t count, struct piece *pieces,
-                                 struct string_table *table, struct pool *pool) {
+static spate_status intern_batch(struct batch batch, uint32_t count, struct string_table *table,
+                                 struct pool *pool) {
+  struct text_piece *pieces = batch.index.pieces;
   uint64_t piece_count = divide_up(count, PIECE);
 #pragma omp parallel if (piece_count > 1) firstprivate(batch)
   {
 #pragma omp for schedule(dynamic)
-    for (uint32_t i = 0; i < piece_count; i++) {
-      pieces[i].news = 0;
-      for (uint32_t first = i * PIECE; first < min_u32(count, (i + 1) * PIECE); first += GROUP)
-        look_up_group(&batch, first, min_u32(GROUP, count - first), &pieces[i]);
-    }
+    for (uint32_t i = 0; i < piece_count; i++)
+      look_up_piece(batch, i * PIECE, min_u32(PIECE, count - i * PIECE), &pieces[i]);
 #pragma omp for schedule(dynamic) nowait
     for (uint32_t i = 0; i < piece_count; i++)
       find_firsts(&batch, &pieces[i]);
   }
   uint64_t strings = table->count;
   uint64_t bytes = string_table_bytes(table);
-  for (struct piece *piece = pieces; piece < pieces + piece_count; piece++) {
+  for (struct text_piece *piece = pieces; piece < pieces + piece_count; piece++) {
     strings += piece->strings;
     bytes += piece->bytes;
     piece->strings = strings - piece->strings;
@@ -232,6 +273,9 @@ static spate_status intern_batch(struct batch batch, uint32_t count, struct piec
   if (strings == table->count)
     return SPATE_OK;
   TRY(string_table_reserve(table, pool, strings - table->count, bytes - string_table_bytes(table)));
+  pool_touch(pool, table->offsets, (table->count + 1) * sizeof(uint64_t),
+             (strings + 1) * sizeof(uint64_t));
+  pool_touch(pool, table->bytes, string_table_bytes(table), bytes);
   batch.table = *table;
 #pragma omp parallel if (piece_count > 1) firstprivate(batch)
   {
@@ -255,16 +299,17 @@ spate_status string_index_intern_all(struct string_index *index, struct string_t
   TRY(string_index_update(index, table, pool));
   uint64_t most = 2 * (uint64_t)omp_get_max_threads() * TEXTS_PER_THREAD;
   uint64_t even = divide_up(count, count / most + 1);
-  SCOPED_POOL(scratch);
-  struct piece *pieces;
-  TRY(HOST_UNSET(&scratch, pieces, divide_up(even, PIECE)));
+  if (index->piece_count < divide_up(even, PIECE)) {
+    TRY(HOST_RESIZE(pool, index->pieces, 2 * divide_up(even, PIECE)));
+    index->piece_count = 2 * divide_up(even, PIECE);
+  }
   for (uint64_t done = 0, size; done < count; done += size) {
     TRY(interrupt_poll());
     /* The stand-ins must be places too. */
     size = min_u64(min_u64(even, count - done), max_u64(1, NO_STRING - 1 - table->count));
     TRY(make_room(index, table->count + size, pool));
     TRY(intern_batch((struct batch){*index, *table, texts + done, places + done}, (uint32_t)size,
-                     pieces, table, pool));
+                     table, pool));
     index->indexed = table->count;
   }
   return SPATE_OK;

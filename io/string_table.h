@@ -55,6 +55,8 @@ struct string_index {
   uint64_t slot_count;
   uint64_t indexed;
   bool has_repeats;
+  struct text_piece *pieces; /* scratch of string_index_intern_all */
+  uint64_t piece_count;
 };
 
 #define NO_STRING UINT32_MAX
@@ -62,6 +64,9 @@ struct string_index {
 /* Brings the index up to date with the table. Of equal strings it keeps the first. */
 spate_status string_index_update(struct string_index *index, const struct string_table *table,
                                  struct pool *pool);
+
+/* Frees its arrays early, and leaves it empty. */
+void string_index_free(struct string_index *index, struct pool *pool);
 
 /* Empties both, but keeps their memory. */
 void string_index_restart(struct string_index *index, struct string_table *table);

@@ -8,7 +8,7 @@
 #include "io/text/plain_rows.h"
 
 /* A piece's lines start within PIECE_BYTES, which keeps them and their list in the cache. */
-enum { PIECE_BYTES = 1 << 17, PIECES_PER_THREAD = 4, MOST_PIECES = 256 };
+enum { PIECE_BYTES = 1 << 16, PIECES_PER_THREAD = 8, MOST_PIECES = 512 };
 
 struct piece {
   struct pool pool;
@@ -25,6 +25,7 @@ struct pieces {
   uint64_t count;
   struct piece *all;
   struct edge_list *lists;
+  struct append_room room;
 };
 
 static bool has_same_state(const struct edge_parser *a, const struct edge_parser *b) {
@@ -88,7 +89,7 @@ static const char *line_from(const struct line_reader *reader, uint64_t bytes) {
 
 /* Takes some of the reader's lines. Those that then start before `*serial_end` are left to the
  * parser itself. */
-static spate_status parse_pieces(struct edge_parser *parser, const struct pieces *pieces,
+static spate_status parse_pieces(struct edge_parser *parser, struct pieces *pieces,
                                  const char **serial_end) {
   struct line_reader *reader = parser->reader;
   uint64_t bytes = min_u64((uint64_t)(reader->limit - reader->at), pieces->count * PIECE_BYTES);
@@ -124,7 +125,7 @@ static spate_status parse_pieces(struct edge_parser *parser, const struct pieces
     parser->entries += piece->entries;
     *serial_end = piece->at + (piece->at < piece->end);
   }
-  return edge_list_append(parser->list, pieces->lists, taken);
+  return edge_list_append(parser->list, pieces->lists, taken, &pieces->room);
 }
 
 static void release_pieces(struct pieces *pieces) {
@@ -132,7 +133,7 @@ static void release_pieces(struct pieces *pieces) {
     pool_release(&pieces->all[i].pool);
 }
 
-static spate_status parse_lines(struct edge_parser *parser, const struct pieces *pieces) {
+static spate_status parse_lines(struct edge_parser *parser, struct pieces *pieces) {
   struct line_reader *reader = parser->reader;
   /* A list that is scattered must not outgrow a round of transfers. */
   reader->wanted = min_u64(pieces->count * PIECE_BYTES, parser->team->round_bytes);
@@ -157,8 +158,8 @@ spate_status parse_body(struct edge_parser *parser) {
   if (body == BODY_METIS || body == BODY_DENSE)
     return body == BODY_METIS ? parse_metis(parser) : parse_dense(parser);
   SCOPED_POOL(scratch);
-  struct pieces pieces = {
-      min_u64(PIECES_PER_THREAD * (uint64_t)omp_get_max_threads(), MOST_PIECES)};
+  struct pieces pieces = {min_u64(PIECES_PER_THREAD * (uint64_t)omp_get_max_threads(), MOST_PIECES),
+                          .room.pool = &scratch};
   TRY(HOST_ARRAY(&scratch, pieces.all, pieces.count));
   TRY(HOST_ARRAY(&scratch, pieces.lists, pieces.count));
   spate_status status = parse_lines(parser, &pieces);

@@ -56,16 +56,24 @@ ALWAYS_INLINE const char *append_digits(const char *at, uint64_t *value) {
 
 /* Each of these gives the end of what it took, or NULL. */
 
-ALWAYS_INLINE const char *take_id(const char *start, uint64_t *id) {
-  bool is_negative = *start == '-';
-  const char *digits = start + is_negative;
-  uint64_t value = 0;
-  const char *end = append_digits(digits, &value);
-  *id = is_negative ? -value : value;
-  return end == digits || end - digits > MOST_DIGITS || value > INT64_MAX ||
-                 (*digits == '0' && end - start > 1)
+ALWAYS_INLINE const char *take_magnitude(const char *start, uint64_t *id) {
+  uint64_t value;
+  const char *end = start + take_digits(start, &value);
+  if (end - start == 8 && is_digit(*end))
+    end = append_digits(end, &value);
+  *id = value;
+  return end == start || end - start > MOST_DIGITS || value > INT64_MAX ||
+                 (*start == '0' && end - start > 1)
              ? NULL
              : end;
+}
+
+ALWAYS_INLINE const char *take_id(const char *start, uint64_t *id) {
+  if (__builtin_expect(*start != '-', true))
+    return take_magnitude(start, id);
+  const char *end = take_magnitude(start + 1, id);
+  *id = -*id;
+  return *id ? end : NULL;
 }
 
 ALWAYS_INLINE const char *take_decimal(const char *start, double *weight) {

@@ -8,9 +8,6 @@
 #include "src/ids/lookup.h"
 #include "src/ids/numeric_ids.h"
 
-/* A thread takes a group of ids at a time. */
-enum { GROUP = 1 << 10, LOOK_AHEAD = 32 };
-
 /* A team of one that keeps the indices gives each id a place, in any order, and so need not look
  * for the id again. It lies in the id's slot, so that a look-up costs one cache miss, which can be
  * fetched ahead. The least id's place is 0, and in a slot that means none yet. */
@@ -23,7 +20,6 @@ struct distinct_ids {
   char *slots;
   size_t slot_bytes; /* with or without the place */
   uint64_t slot_count;
-  uint64_t count; /* without the least */
 };
 
 struct far_ids {
@@ -37,6 +33,7 @@ struct far_ids {
   uint32_t bits; /* of the greatest distance */
   bool notes_places;
   struct distinct_ids set;
+  uint64_t count;           /* in the set, which lacks the least */
   const uint64_t *outgoing; /* the piece that is being sent to its owners */
 };
 
@@ -52,14 +49,14 @@ static inline uint64_t home_of(const struct distinct_ids *set, uint64_t id) {
 static spate_status make_room(struct far_ids *job, uint64_t count) {
   const struct distinct_ids old = job->set;
   struct distinct_ids set = old;
-  TRY(check_vertex_count(job->graph, set.count));
-  while (set.count + count >= set.slot_count / 8 * 5)
-    set.slot_count = max_u64(GROUP, 2 * set.slot_count);
+  TRY(check_vertex_count(job->graph, job->count));
+  while (job->count + count >= set.slot_count / 8 * 5)
+    set.slot_count = max_u64(GROUP_IDS, 2 * set.slot_count);
   if (set.slot_count == old.slot_count)
     return SPATE_OK;
-  TRY(HOST_ARRAY(job->scratch, set.slots,
-                 set.slot_count * set.slot_bytes + sizeof(struct id_slot)));
-#pragma omp parallel for if (old.count > FEW_IDS) firstprivate(old, set)
+  TRY(HOST_TOUCHED(job->scratch, set.slots,
+                   set.slot_count * set.slot_bytes + sizeof(struct id_slot)));
+#pragma omp parallel for if (job->count > FEW_IDS) firstprivate(old, set)
   for (uint64_t i = 0; i < old.slot_count; i++) {
     const struct id_slot *slot = slot_at(&old, i);
     if (slot->id == 0)
@@ -75,18 +72,24 @@ static spate_status make_room(struct far_ids *job, uint64_t count) {
   return SPATE_OK;
 }
 
-static void add_group(struct far_ids *job, const struct distinct_ids set, const uint64_t *ids,
-                      uint64_t count, uint32_t *places) {
-  uint64_t slots[GROUP];
-  struct id_slot *claimed[GROUP];
+static void add_group(const struct id_piece *group, void *user) {
+  struct far_ids *job = user;
+  const struct distinct_ids set = job->set;
+  const uint64_t count = group->count;
+  const uint64_t least = (uint64_t)job->least;
+  uint64_t *ids = (uint64_t *)group->ids;
+  uint64_t slots[GROUP_IDS];
+  struct id_slot *claimed[GROUP_IDS];
   uint64_t claims = 0;
-  for (uint64_t i = 0; i < count; i++)
+  for (uint64_t i = 0; i < count; i++) {
+    ids[i] -= least;
     slots[i] = home_of(&set, ids[i]);
-  for (uint64_t i = 0; i < min_u64(count, LOOK_AHEAD); i++)
+  }
+  for (uint64_t i = 0; i < min_u64(count, LOOK_AHEAD_IDS); i++)
     __builtin_prefetch(slot_at(&set, slots[i]));
   for (uint64_t i = 0; i < count; i++) {
-    __builtin_prefetch(slot_at(&set, slots[min_u64(i + LOOK_AHEAD, count - 1)]));
-    __builtin_prefetch(slot_at(&set, slots[min_u64(i + LOOK_AHEAD, count - 1)] + 1));
+    __builtin_prefetch(slot_at(&set, slots[min_u64(i + LOOK_AHEAD_IDS, count - 1)]));
+    __builtin_prefetch(slot_at(&set, slots[min_u64(i + LOOK_AHEAD_IDS, count - 1)] + 1));
     for (uint64_t id = ids[i]; id; slots[i]++) {
       struct id_slot *slot = slot_at(&set, slots[i]);
       uint64_t seen = atomic_read_u64(&slot->id);
@@ -96,47 +99,39 @@ static void add_group(struct far_ids *job, const struct distinct_ids set, const 
         break;
     }
   }
-  uint64_t place = claims ? atomic_add_u64(&job->set.count, claims) : 0;
+  uint64_t place = claims ? atomic_add_u64(&job->count, claims) : 0;
   for (uint64_t i = 0; job->notes_places && i < claims; i++)
     __atomic_store_n(&claimed[i]->place, (uint32_t)min_u64(++place, UINT32_MAX), __ATOMIC_RELAXED);
+  uint32_t *places = job->notes_places ? job->runs->indices[group->run] : NULL;
+  places = places ? places + group->first : NULL;
   /* Another thread's claim gets its place without waiting for anything. */
   for (uint64_t i = 0; places && i < count; i++)
     for (places[i] = 0; ids[i] && !(places[i] = atomic_read_u32(&slot_at(&set, slots[i])->place));)
       sched_yield();
 }
 
-static spate_status add_ids(struct far_ids *job, const uint64_t *ids, uint64_t count,
-                            uint32_t *places) {
-  TRY(make_room(job, count));
-  const struct distinct_ids set = job->set;
-#pragma omp parallel for if (count > FEW_IDS)
-  for (uint64_t first = 0; first < count; first += GROUP)
-    add_group(job, set, ids + first, min_u64(GROUP, count - first), places ? places + first : NULL);
-  return SPATE_OK;
+static spate_status add_piece(const struct id_piece *piece, void *user) {
+  struct far_ids *job = user;
+  TRY(make_room(job, piece->count));
+  return id_piece_share(job->runs, piece, add_group, job);
 }
 
 static spate_status add_at_owners(struct lookup *lookup, void *user) {
   struct far_ids *job = user;
-  uint64_t *heard;
-  TRY(lookup_ask(lookup, job->outgoing, sizeof *heard, (void *)&heard));
-  return add_ids(job, heard, lookup->heard, NULL);
+  struct id_piece heard = {0};
+  TRY(lookup_ask(lookup, job->outgoing, sizeof *heard.ids, (void *)&heard.ids));
+  heard.count = lookup->heard;
+  return add_piece(&heard, job);
 }
 
-static spate_status add_piece(const struct id_piece *piece, void *user) {
+static spate_status send_piece(const struct id_piece *piece, void *user) {
   SCOPED_POOL(scratch);
   struct far_ids *job = user;
-  uint64_t *ids = (uint64_t *)piece->ids;
-  const uint64_t least = (uint64_t)job->least;
-#pragma omp parallel for if (piece->count > FEW_IDS)
-  for (uint64_t i = 0; i < piece->count; i++)
-    ids[i] -= least;
-  uint32_t *places = job->runs->indices[piece->run];
-  if (job->team->size == 1)
-    return add_ids(job, ids, piece->count, places ? places + piece->first : NULL);
+  const uint64_t *ids = (uint64_t *)piece->ids;
   uint32_t *owners;
   TRY(HOST_ARRAY(&scratch, owners, piece->count));
   for (uint64_t i = 0; i < piece->count; i++)
-    owners[i] = owner_of_hash(job->team, mix_u64(ids[i]));
+    owners[i] = owner_of_hash(job->team, mix_u64(ids[i] - (uint64_t)job->least));
   struct lookup lookup = {job->team, piece->count, owners, sizeof *ids};
   job->outgoing = ids;
   return look_up_remotely(&lookup, add_at_owners, job);
@@ -144,38 +139,29 @@ static spate_status add_piece(const struct id_piece *piece, void *user) {
 
 /* The arrays belong to the graph's pool, and may be replaced. */
 static spate_status sort_ids(struct far_ids *job, struct sort_arrays *arrays, uint64_t count) {
-  TRY(HOST_ARRAY(job->pool, arrays->spare_keys, count));
-  if (arrays->values)
-    TRY(HOST_ARRAY(job->pool, arrays->spare_values, count));
+  TRY(HOST_TOUCHED(job->pool, arrays->spare_keys, count));
   TRY(job->processor.sort->sort(&job->processor, arrays, count, job->bits));
   pool_free(job->pool, arrays->spare_keys);
-  pool_free(job->pool, arrays->spare_values);
   return SPATE_OK;
 }
 
 /* Rank 0 adds the least id, whose place is 0. */
 static spate_status sort_set(struct far_ids *job, struct sort_arrays *sorted, uint64_t count) {
-  TRY(HOST_ARRAY(job->pool, sorted->keys, count));
-  if (job->notes_places)
-    TRY(HOST_ARRAY(job->pool, sorted->values, count));
+  TRY(HOST_TOUCHED(job->pool, sorted->keys, count));
   const struct distinct_ids set = job->set;
   uint64_t taken = 0;
 #pragma omp parallel for if (count > FEW_IDS) firstprivate(set)
-  for (uint64_t first = 0; first < set.slot_count; first += GROUP) {
-    const struct id_slot *used[GROUP];
+  for (uint64_t first = 0; first < set.slot_count; first += GROUP_IDS) {
+    uint64_t ids[GROUP_IDS];
     uint64_t found = 0;
-    for (uint64_t at = first; at < first + GROUP; at++) {
-      used[found] = slot_at(&set, at);
-      found += used[found]->id != 0;
+    for (uint64_t at = first; at < first + GROUP_IDS; at++) {
+      ids[found] = slot_at(&set, at)->id;
+      found += ids[found] != 0;
     }
-    uint64_t to = atomic_add_u64(&taken, found);
-    for (uint64_t i = 0; i < found; i++) {
-      sorted->keys[to + i] = used[i]->id;
-      if (job->notes_places)
-        sorted->values[to + i] = used[i]->place;
-    }
+    memcpy(sorted->keys + atomic_add_u64(&taken, found), ids, found * sizeof *ids);
   }
-  pool_free(job->scratch, job->set.slots);
+  if (!job->notes_places)
+    pool_free(job->scratch, job->set.slots);
   return sort_ids(job, sorted, count);
 }
 
@@ -211,13 +197,20 @@ static spate_status sort_into_slabs(struct far_ids *job, struct sort_arrays *sor
   return sort_ids(job, sorted, *count);
 }
 
-static spate_status replace_places(struct far_ids *job, const uint64_t *places, uint64_t count) {
+static spate_status replace_places(struct far_ids *job, const uint64_t *sorted, uint64_t count) {
+  const struct distinct_ids set = job->set;
   uint32_t *index_of;
-  TRY(HOST_ARRAY(job->scratch, index_of, count));
-#pragma omp parallel for if (count > FEW_IDS)
-  for (uint64_t index = 0; index < count; index++)
-    index_of[places[index]] = (uint32_t)index;
-  pool_free(job->pool, places);
+  TRY(HOST_TOUCHED(job->scratch, index_of, count));
+#pragma omp parallel for if (count > FEW_IDS) firstprivate(set)
+  for (uint64_t index = 1; index < count; index++) {
+    __builtin_prefetch(
+        slot_at(&set, home_of(&set, sorted[min_u64(index + LOOK_AHEAD_IDS, count - 1)])));
+    uint64_t at = home_of(&set, sorted[index]);
+    while (slot_at(&set, at)->id != sorted[index])
+      at++;
+    index_of[slot_at(&set, at)->place] = (uint32_t)index;
+  }
+  pool_free(job->scratch, set.slots);
   for (int end = 0; end < 2; end++) {
     uint32_t *indices = job->runs->indices[end];
     uint64_t edges = job->runs->counts[end];
@@ -241,14 +234,14 @@ spate_status number_far_ids(spate_graph *graph, const struct id_runs *runs, stru
                         .notes_places = team->size == 1 && runs->indices[0]};
   job.set.slot_bytes = job.notes_places ? sizeof(struct id_slot) : sizeof(uint64_t);
   cpu_device_open(&job.processor);
-  TRY(id_runs_visit(team, runs, add_piece, &job));
-  uint64_t count = map->count = job.set.count + (team->rank == 0);
+  TRY(id_runs_visit(team, runs, team->size == 1, team->size == 1 ? add_piece : send_piece, &job));
+  uint64_t count = map->count = job.count + (team->rank == 0);
   TRY(team_sum(team, &map->count));
   TRY(check_vertex_count(graph, map->count));
   struct sort_arrays sorted = {0};
   TRY(sort_set(&job, &sorted, count));
   if (job.notes_places)
-    TRY(replace_places(&job, sorted.values, count));
+    TRY(replace_places(&job, sorted.keys, count));
   if (team->size > 1)
     TRY(sort_into_slabs(&job, &sorted, &count, map->count));
 #pragma omp parallel for if (count > FEW_IDS)

@@ -70,7 +70,7 @@ static spate_status send_to_slabs(struct name_directory *directory, struct pool 
   for (uint64_t i = 0; i < directory->names.count; i++)
     counts[0][team_owner(team, directory->count, directory->vertices[i])]++;
   memcpy(counts[1], counts[0], (size_t)team->size * sizeof *counts[0]);
-  pool_free(directory->pool, directory->index.slots);
+  string_index_free(&directory->index, directory->pool);
   TRY(string_table_route(&directory->names, team, counts[0], pool, names));
   string_table_free(&directory->names, directory->pool);
   uint64_t count;

@@ -18,16 +18,19 @@ struct id_runs {
   bool reads_in_threads; /* several may call `read` at once; what fails there is read again */
 };
 
+struct mark_word {
+  uint32_t bits;
+  uint32_t before; /* the count of bits in earlier words */
+};
+
 struct id_map {
   struct vertex_ids *ids;
   uint64_t count;
   int64_t least;
   int64_t greatest;
-  /* For ids that lie close together, all ranks have a bit for each, and the count of bits before
-   * each word. */
+  /* For ids that lie close together, all ranks have a bit for each. */
   uint64_t span;
-  uint32_t *marks;
-  uint32_t *before;
+  struct mark_word *marks;
 };
 
 /* Gives `ids` its slab, from the graph's pool. The map's own arrays come from `pool`. */
@@ -58,13 +61,19 @@ bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank);
 
 /* The rest is for far_ids.c. */
 
-/* Fewer ids than this are not worth waking the threads. */
-enum { FEW_IDS = 1 << 13 };
+/* Fewer ids than FEW_IDS are not worth waking the threads. Each takes a group at a time. */
+enum { FEW_IDS = 1 << 13, GROUP_IDS = 1 << 11, LOOK_AHEAD_IDS = 32 };
 
-/* Visits as many pieces on all ranks, so some may be empty. */
-spate_status id_runs_visit(struct team *team, const struct id_runs *runs,
+/* Visits as many pieces on all ranks, so some may be empty. If the visits are `in_groups`, a
+ * piece's ids may be NULL, for id_piece_share to read. */
+spate_status id_runs_visit(struct team *team, const struct id_runs *runs, bool in_groups,
                            spate_status (*visit)(const struct id_piece *piece, void *user),
                            void *user);
+
+/* Local. Visits the piece on all threads, in groups. */
+typedef void (*group_visit)(const struct id_piece *group, void *user);
+spate_status id_piece_share(const struct id_runs *runs, const struct id_piece *piece,
+                            group_visit visit, void *user);
 
 /* Local. Refuses too many vertices. */
 spate_status check_vertex_count(spate_graph *graph, uint64_t count);

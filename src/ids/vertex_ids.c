@@ -4,7 +4,7 @@
 #include "io/hdf5/dataset.h"
 #include "src/graph/graph.h"
 
-enum { NUMBERS_PER_WRITE = 1 << 16 };
+enum { NUMBERS_PER_WRITE = 1 << 16, IDS_PER_THREAD = 1 << 16 };
 
 /* Without this attribute, numbers that do not ascend are a sign of damage. */
 static const char UNORDERED_NAME[] = "unordered_ids";
@@ -23,6 +23,7 @@ spate_status vertex_ids_adopt_numbers(struct vertex_ids *ids, struct team *team,
   int64_t least = INT64_MAX;
   int64_t greatest = INT64_MIN;
   uint64_t falls = 0;
+#pragma omp parallel for if (held > IDS_PER_THREAD) reduction(+ : falls) reduction(min : least) reduction(max : greatest)
   for (uint64_t i = 0; i < held; i++) {
     falls += i > 0 && slab[i] <= slab[i - 1];
     least = slab[i] < least ? slab[i] : least;

@@ -47,6 +47,27 @@ spate_status adopt_columns(const struct opening *opening, const struct text_layo
   return keep_text(graph, layout->description, &graph->info.columns);
 }
 
+static void drop_entries(const struct opening *opening, const struct edge_batch edges) {
+  enum { FEW_EDGES = 1 << 14 };
+  const spate_import_options options = opening->options;
+  bool picks = opening->graph->info.relations_picked;
+  uint64_t zeros = 0, missing = 0, dropped = 0;
+  if (!picks && !edges.weights.upper)
+    return;
+#pragma omp parallel for if (edges.count > FEW_EDGES) reduction(+ : zeros, missing, dropped)
+  for (uint64_t i = 0; i < edges.count; i++) {
+    struct weight_tally tally = {.dropped = picks && edges.kinds[i] == 0};
+    if (!tally.dropped && edges.weights.upper)
+      tally = tally_of(&options, weight_at(edges.weights, i));
+    if (tally.dropped)
+      edges.sources[i] = NO_VERTEX;
+    zeros += tally.zeros;
+    missing += tally.missing;
+    dropped += tally.dropped;
+  }
+  add_tally(opening->graph, (struct weight_tally){zeros, missing, dropped});
+}
+
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry) {
   spate_graph *graph = opening->graph;
@@ -56,16 +77,7 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
   struct edge_batch edges = {list->edges.low[0], list->edges.low[1], list->relations_of,
                              list->weights, list->edges.count};
   TRY(graph_use_edges(graph, opening->name, vertex_count, symmetry, &edges));
-  bool picks = graph->info.relations_picked;
-  for (uint64_t i = 0; (picks || edges.weights.upper) && i < edges.count; i++) {
-    uint64_t dropped = graph->info.dropped;
-    if (picks && edges.kinds[i] == 0)
-      graph->info.dropped++;
-    else if (edges.weights.upper)
-      tally_weight(opening, weight_at(edges.weights, i));
-    if (graph->info.dropped > dropped)
-      edges.sources[i] = NO_VERTEX;
-  }
+  drop_entries(opening, edges);
   return SPATE_OK;
 }
 

@@ -30,12 +30,26 @@ static inline bool drops_entry(const spate_import_options *options, double weigh
          (options->has_min_weight && !(weight >= options->min_weight));
 }
 
-/* Local. Adds to this rank's counts of zeros, missing weights and dropped entries. */
+struct weight_tally {
+  uint64_t zeros;
+  uint64_t missing;
+  uint64_t dropped;
+};
+
+static inline struct weight_tally tally_of(const spate_import_options *options, double weight) {
+  bool is_dropped = drops_entry(options, weight);
+  return (struct weight_tally){weight == 0, isnan(weight) && !is_dropped, is_dropped};
+}
+
+/* Local. Both add to this rank's counts. */
+static inline void add_tally(spate_graph *graph, struct weight_tally tally) {
+  graph->info.zeros += tally.zeros;
+  graph->missing_weights += tally.missing;
+  graph->info.dropped += tally.dropped;
+}
+
 static inline void tally_weight(const struct opening *opening, double weight) {
-  bool is_dropped = drops_entry(&opening->options, weight);
-  opening->graph->info.zeros += weight == 0;
-  opening->graph->missing_weights += isnan(weight) && !is_dropped;
-  opening->graph->info.dropped += is_dropped;
+  add_tally(opening->graph, tally_of(&opening->options, weight));
 }
 
 spate_status open_text(const struct opening *opening);

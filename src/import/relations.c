@@ -190,6 +190,7 @@ spate_status assign_kinds(const struct opening *opening, struct edge_list *list)
   TRY(HOST_ARRAY(&scratch, own_masks, list->relations.count));
   for (uint64_t i = 0; i < list->relations.count; i++)
     own_masks[i] = map.masks[place_in(&relations, string_table_get(&list->relations, i))];
+#pragma omp parallel for if (list->edges.count > 1 << 14)
   for (uint64_t i = 0; i < list->edges.count; i++)
     list->relations_of[i] = own_masks[list->relations_of[i]];
   return SPATE_OK;

@@ -201,8 +201,8 @@ spate_status scatter_run(struct scatter *scatter, spate_status (*read)(void *use
 spate_status scatter_hand_over(struct scatter *scatter) {
   struct edge_list *list = scatter->parsed;
   struct edge_list *kept = &scatter->kept;
-  pool_free(list->pool, list->name_index.slots);
-  list->name_index = (struct string_index){0};
+  string_index_free(&list->name_index, list->pool);
+  string_index_free(&list->relation_index, list->pool);
   if (scatter->team->size == 1)
     return SPATE_OK;
   pool_free(list->pool, scatter->chunk_ends);

@@ -22,7 +22,7 @@ static spate_status drop_repeats(const char *const *names, uint64_t count, struc
       TRY(interrupt_poll());
     TRY(string_index_intern(&index, distinct, pool, whole_text(names[i]), &places[i]));
   }
-  pool_free(pool, index.slots);
+  string_index_free(&index, pool);
   return SPATE_OK;
 }
 
