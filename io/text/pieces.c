@@ -49,7 +49,7 @@ static spate_status parse_piece(const struct edge_parser *parser, const struct p
                                 struct piece *piece, struct edge_list *list) {
   struct edge_parser own = *parser;
   own.team = &(struct team){0};
-  own.reader = &(struct line_reader){.name = ""};
+  own.reader = &(struct line_reader){.name = "", .line = UINT32_MAX}; /* only line 1 is excused */
   own.list = list;
   own.stops_at_name = true;
   list->has_kinds = parser->list->has_kinds;
