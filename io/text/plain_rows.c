@@ -17,7 +17,7 @@ enum byte_class {
   ENDS_FIELD = 2,
   PADS = 4,
   MAY_START_COMMENT = 8, /* or a byte-order mark */
-  MAY_START_NO_EDGE = 16 /* as the source of an empty row or of a header */
+  MAY_START_NO_EDGE = 16 /* as a name in an empty row or of a header */
 };
 
 static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
@@ -171,19 +171,20 @@ ALWAYS_INLINE const char *take_row(const struct plain_form *form, const char *at
   return *at == '\n' && count >= form->least_fields ? at + 1 : NULL;
 }
 
-static bool may_be_no_edge(const struct plain_form *form, struct text source) {
-  for (int end = 0; end < 2; end++)
-    if (source.length == form->heading_lengths[end] &&
-        text_is(source, form->layout->shape.headings[end]))
+static bool may_be_no_edge(const struct plain_form *form, struct text name) {
+  for (int role = 0; role < HEADED_ROLES; role++)
+    if (name.length == form->heading_lengths[role] &&
+        text_is(name, form->layout->shape.headings[role]))
       return true;
-  return !isalnum((unsigned char)*source.start) && is_empty_row(source);
+  return !isalnum((unsigned char)*name.start) && is_empty_row(name);
 }
 
 static inline bool are_plain_names(const struct plain_form *form, const struct text *names) {
   uint64_t count;
   if (form->respells && !(parse_count(names[0], &count) && parse_count(names[1], &count)))
     return false;
-  return !is_of(form, *names[0].start, MAY_START_NO_EDGE) || !may_be_no_edge(form, names[0]);
+  struct text headed = names[form->heading_lengths[ROLE_SOURCE] == 0];
+  return !is_of(form, *headed.start, MAY_START_NO_EDGE) || !may_be_no_edge(form, headed);
 }
 
 /* The table has room, and LINE_SLACK more. */
@@ -257,10 +258,12 @@ static void classify_bytes(struct plain_form *form) {
   for (struct text marks = whole_text(layout->shape.comments.marks); marks.start;)
     form->classes[(unsigned char)*text_take(&marks, ' ').start] |= MAY_START_COMMENT;
   for (int byte = 0; byte < 256; byte++)
-    if (is_empty_row((struct text){&(char){(char)byte}, 1}) ||
-        (byte | 0x20) == ((unsigned char)*layout->shape.headings[0] | 0x20) ||
-        (byte | 0x20) == ((unsigned char)*layout->shape.headings[1] | 0x20))
+    if (is_empty_row((struct text){&(char){(char)byte}, 1}))
       form->classes[byte] |= MAY_START_NO_EDGE;
+  for (int role = 0; role < HEADED_ROLES; role++) {
+    char first = *layout->shape.headings[role];
+    add_to_class(form, (char[]){first, (char)(first ^ 0x20), 0}, MAY_START_NO_EDGE);
+  }
 }
 
 struct plain_form plain_form_of(const struct edge_parser *parser) {
@@ -282,9 +285,9 @@ struct plain_form plain_form_of(const struct edge_parser *parser) {
     form.roles[column] = (uint8_t)role;
     form.least_fields = max_u32(form.least_fields, column + 1);
   }
-  for (int end = 0; end < 2 && layout->shape.has_header; end++) {
-    form.heading_lengths[end] = strlen(layout->shape.headings[end]);
-    if (parse_id(whole_text(layout->shape.headings[end]), &(int64_t){0}))
+  for (int role = 0; role < HEADED_ROLES && layout->shape.has_header; role++) {
+    form.heading_lengths[role] = strlen(layout->shape.headings[role]);
+    if (role <= ROLE_TARGET && parse_id(whole_text(layout->shape.headings[role]), &(int64_t){0}))
       return form;
   }
   classify_bytes(&form);

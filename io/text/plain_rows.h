@@ -10,7 +10,7 @@ struct plain_form {
   bool is_possible;
   bool respells; /* so that a name must be digits */
   uint32_t least_fields;
-  size_t heading_lengths[2];
+  size_t heading_lengths[HEADED_ROLES];
   uint8_t roles[MOST_FIELDS];
   uint8_t classes[256]; /* of bytes */
 };

@@ -132,6 +132,7 @@ static void put_field(FILE *file, const struct random_table *table, char role, u
                                     "\t#",
                                     "SOURCE",
                                     "target",
+                                    "Kind",
                                     "\";\"",
                                     "a\1",
                                     "a\r",
