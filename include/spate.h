@@ -20,6 +20,7 @@
 #include "spate/context.h"
 #include "spate/dereplicate.h"
 #include "spate/estimate.h"
+#include "spate/frames.h"
 #include "spate/graph.h"
 #include "spate/multi_source.h"
 #include "spate/routes.h"

@@ -35,10 +35,10 @@ static inline uint64_t *slot_after(const struct string_index *index, const uint6
   return index->slots + ((uint64_t)(slot + 1 - index->slots) & (index->slot_count - 1));
 }
 
-/* The slot that holds the text, or else the empty one where it belongs. */
-static uint64_t *find_slot(const struct string_index *index, const struct string_table *table,
-                           struct text text, uint64_t tag) {
-  uint64_t *slot = home_of(index, tag);
+/* The slot from this one on that holds the text, or else the empty one where it belongs. */
+static inline uint64_t *find_slot(const struct string_index *index,
+                                  const struct string_table *table, struct text text, uint64_t tag,
+                                  uint64_t *slot) {
   while (*slot &&
          !(has_tag(*slot, tag) && text_equals(text, string_table_get(table, place_of(*slot)))))
     slot = slot_after(index, slot);
@@ -118,7 +118,9 @@ void string_index_restart(struct string_index *index, struct string_table *table
 
 uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
                            struct text text) {
-  return index->slots ? place_of(*find_slot(index, table, text, tag_of(text))) : NO_STRING;
+  uint64_t tag = tag_of(text);
+  return index->slots ? place_of(*find_slot(index, table, text, tag, home_of(index, tag)))
+                      : NO_STRING;
 }
 
 spate_status string_index_intern(struct string_index *index, struct string_table *table,
@@ -127,7 +129,7 @@ spate_status string_index_intern(struct string_index *index, struct string_table
     TRY(string_index_update(index, table, pool));
   TRY(make_room(index, table->count + 1, pool));
   uint64_t tag = tag_of(text);
-  uint64_t *slot = find_slot(index, table, text, tag);
+  uint64_t *slot = find_slot(index, table, text, tag, home_of(index, tag));
   if (*slot == 0) {
     TRY(string_table_add(table, pool, text));
     *slot = tag | table->count;
@@ -179,14 +181,15 @@ static inline void find_or_claim(const struct batch *batch, uint32_t number, uin
 }
 
 /* A look-up misses the cache for the slot, the offsets and the bytes. So it goes in four steps,
- * some texts apart, and each fetches what the next will read. */
+ * some texts apart, and each fetches what the next will read. Without a piece it claims no slot. */
 static void look_up_piece(const struct batch batch, uint32_t first, uint32_t count,
                           struct text_piece *piece) {
   enum { RING = 4 * LOOK_AHEAD };
   uint64_t tags[RING];
   uint64_t *slots[RING];
   uint32_t likely[RING];
-  piece->news = 0;
+  if (piece)
+    piece->news = 0;
   for (uint32_t step = 0; step < count + 3 * LOOK_AHEAD; step++) {
     uint32_t i = step;
     if (i < count) {
@@ -211,9 +214,22 @@ static void look_up_piece(const struct batch batch, uint32_t first, uint32_t cou
       __builtin_prefetch(text.start + text.length / 2);
       __builtin_prefetch(text.start + max_u64(text.length, MEMCMP_BYTES));
     }
-    if ((i -= LOOK_AHEAD) < count)
+    if ((i -= LOOK_AHEAD) >= count)
+      continue;
+    if (piece)
       find_or_claim(&batch, first + i, tags[i % RING], slots[i % RING], piece);
+    else
+      batch.places[i] = place_of(
+          *find_slot(&batch.index, &batch.table, batch.texts[i], tags[i % RING], slots[i % RING]));
   }
+}
+
+void string_index_find_all(const struct string_index *index, const struct string_table *table,
+                           const struct text *texts, uint64_t count, uint32_t *places) {
+#pragma omp parallel for if (count > PIECE)
+  for (uint64_t done = 0; done < count; done += PIECE)
+    look_up_piece((struct batch){*index, *table, texts + done, places + done}, 0,
+                  (uint32_t)min_u64(PIECE, count - done), NULL);
 }
 
 /* Notes as each new text's place the number of its first appearance. */

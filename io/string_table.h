@@ -75,6 +75,10 @@ void string_index_restart(struct string_index *index, struct string_table *table
 uint32_t string_index_find(const struct string_index *index, const struct string_table *table,
                            struct text text);
 
+/* The same for each of the texts, on all threads, once the index has been updated. */
+void string_index_find_all(const struct string_index *index, const struct string_table *table,
+                           const struct text *texts, uint64_t count, uint32_t *places);
+
 /* Finds the text, and adds it to the table if it is new. */
 spate_status string_index_intern(struct string_index *index, struct string_table *table,
                                  struct pool *pool, struct text text, uint32_t *place);

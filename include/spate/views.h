@@ -3,6 +3,7 @@
 #define SPATE_VIEWS_H
 
 #include "spate/arrays.h"
+#include "spate/frames.h"
 #include "spate/graph.h"
 
 /* One rank's edges: any share of them, perhaps none. `ids` says what the ends are:
@@ -36,6 +37,9 @@ typedef struct spate_edge_views {
    * copied. Every rank gives all of them. */
   const int64_t *vertex_numbers;
   uint64_t vertex_number_count;
+  /* Optional. Each of its columns is copied, in place of an array above. Its ends are also in place
+   * of `ids` and `vertex_count`. */
+  const spate_frame *frame;
 } spate_edge_views;
 
 #define SPATE_EDGE_VIEWS_INIT                                                                      \

@@ -142,6 +142,7 @@ NB_MODULE(_native, module) {
   module.def("copy", copy);
   bind_calls(module);
   bind_contexts(module);
+  bind_frames(module);
   bind_graphs(module);
   bind_searches(module);
   bind_genomes(module);

@@ -166,6 +166,7 @@ bool interrupted(void *user);
 
 void bind_calls(nb::module_ &module);
 void bind_contexts(nb::module_ &module);
+void bind_frames(nb::module_ &module);
 void bind_graphs(nb::module_ &module);
 void bind_searches(nb::module_ &module);
 void bind_genomes(nb::module_ &module);

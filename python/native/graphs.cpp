@@ -1,5 +1,5 @@
 /* Graphs, their ids and their kinds. */
-#include "python/native/binding.h"
+#include "python/native/frames.h"
 
 using graph_handle = handle<spate_graph>;
 
@@ -20,6 +20,8 @@ static graph_handle from_views(const context_handle &context, const nb::kwargs &
   TAKE(counts_vertices);
   TAKE(kinds_are_masks);
   TAKE_LIST(vertex_numbers, vertex_number_count);
+  const spate_frame frame = frame_of(given.find("frame"));
+  options.frame = &frame;
   graph_handle graph = context.make<spate_graph>(spate_graph_from_views, &options);
   graph.borrowed = std::move(given.arrays);
   return graph;
@@ -67,30 +69,25 @@ static nb::dict info(const graph_handle &self) {
   PUT(undirected);
   PUT(has_weights);
   PUT(ids);
+  PUT(format);
+  PUT(weight);
   out["kinds"] = to_python(from->kind_names, from->kind_count);
   return out;
 }
 
-static nb::object find_vertices(const graph_handle &self, const nb::kwargs &arguments) {
-  keywords given(arguments);
-  const char *const *ids = nullptr;
-  uint64_t count = 0;
-  given.take("id", ids, count);
-  std::vector<spate_vertex> vertices(count);
-  self.collective(spate_graph_find_vertices, ids, count, vertices.data());
-  return to_python(vertices.data(), count);
+static void find(const graph_handle &self, frame_column &ids,
+                 const nb::ndarray<int64_t, nb::ndim<1>, nb::c_contig> &vertices) {
+  const spate_frame_column column = ids.borrow();
+  self.collective(spate_graph_find_column, &column, vertices.data());
 }
 
-static nb::list vertex_names(const graph_handle &self, const host_vector<int64_t> &vertices) {
-  std::vector<const char *> ids(vertices.size());
-  self.collective(spate_graph_vertex_ids, vertices.data(), ids.size(), ids.data());
-  return to_python(ids.data(), ids.size());
-}
-
-static nb::object vertex_numbers(const graph_handle &self, const host_vector<int64_t> &vertices) {
-  std::vector<int64_t> ids(vertices.size());
-  self.collective(spate_graph_vertex_numbers, vertices.data(), ids.size(), ids.data());
-  return to_python(ids.data(), ids.size());
+/* Of these vertices, or for None of the slab. */
+static nb::tuple export_ids(const graph_handle &self, nb::handle vertices) {
+  any_vector held = vertices.is_none() ? any_vector() : nb::cast<any_vector>(vertices, false);
+  const spate_array array = held.is_valid() ? array_of(held) : spate_array{};
+  ArrowArray ids{};
+  self.collective(spate_graph_export_ids, held.is_valid() ? &array : nullptr, &ids);
+  return buffers_of(ids);
 }
 
 static uint32_t kind_mask(const graph_handle &self, const nb::bytes &kinds) {
@@ -105,9 +102,8 @@ void bind_graphs(nb::module_ &module) {
       .def_static("open", open_file)
       .def_static("generate", generate)
       .def("info", info)
-      .def("find_vertices", find_vertices)
-      .def("vertex_names", vertex_names)
-      .def("vertex_numbers", vertex_numbers)
+      .def("find", find)
+      .def("export_ids", export_ids, nb::arg().none())
       .def("kind_mask", kind_mask)
       .def("save", with_path<spate_graph, spate_graph_save>);
 }

@@ -63,7 +63,9 @@ def optional_path(path: FilePath | None) -> bytes | None:
 def device_of(*arrays: Vector) -> int | None:
     """The GPU of the first that is on one."""
     for array in arrays:
-        if not isinstance(array, np.ndarray) and hasattr(array, "__dlpack_device__"):
+        # pyarrow raises for types that DLPack lacks.
+        is_on_host = isinstance(array, np.ndarray) or hasattr(array, "__arrow_c_array__")
+        if not is_on_host and hasattr(array, "__dlpack_device__"):
             kind, ordinal = array.__dlpack_device__()
             if kind in _CUDA_MEMORY:
                 return int(ordinal)
@@ -117,17 +119,28 @@ def object_array(values: Sequence[object]) -> NDArray[Any]:
     return np.fromiter(values, object, len(values))
 
 
+def as_integers(values: Sequence[object] | NDArray[Any]) -> NDArray[Any] | None:
+    """If all the objects are integers, and one type of NumPy's holds them."""
+    kinds = set(map(type, values))
+    if kinds & {bool, np.timedelta64} or not all(issubclass(k, int | np.integer) for k in kinds):
+        return None
+    array = np.array(values.tolist() if isinstance(values, np.ndarray) else values)
+    return array if array.dtype.kind in "iu" else None
+
+
 def is_text(name: str, values: Vector) -> bool:
+    """Going by the first."""
     if device_of(values) is not None:
         return False
+    if hasattr(values, "__array__") or isinstance(values, list | tuple | range):
+        by_place: Any = getattr(values, "iloc", values)
+        values = by_place[:1]
     array = host_array(name, values)
     return array.dtype.kind in "STU" or (len(array) > 0 and isinstance(array[0], str | bytes))
 
 
-def texts(name: str, values: Vector) -> NDArray[Any]:
-    array = host_array(name, values).astype(object, copy=False)
-    _check_all(name, array, str | bytes, "a name")
-    return array
+def check_texts(name: str, values: Vector) -> None:
+    _check_all(name, host_array(name, values), str | bytes, "a name")
 
 
 def _unboxed(name: str, values: NDArray[Any]) -> NDArray[Any]:

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from spate.arguments import is_path
+import numpy as np
+
+from spate.arguments import device_of, is_path
 from spate.context import Context, Owner, choose
 from spate.errors import InputError
 
@@ -36,10 +38,18 @@ def _contents(path: Path) -> str:
     return digest.hexdigest()
 
 
+def _digest(count: int, data: bytes) -> str:
+    return f"a list of {count} with the digest {hashlib.sha256(data).hexdigest()[:16]}"
+
+
 def _summary(
     value: Any, of_path: Callable[[Path], str] | None = None, lists_paths: bool = False
 ) -> object:
     """Equal for equal values, and small."""
+    if hasattr(value, "__array__") and not of_path and device_of(value) is None:
+        numbers = np.asarray(value)
+        if numbers.ndim == 1 and len(numbers) >= 10 and np.can_cast(numbers.dtype, np.int64):
+            return _digest(len(numbers), numbers.astype(np.int64).tobytes())
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Owner):
@@ -61,7 +71,7 @@ def _summary(
         data = array("q", items).tobytes()
     except (TypeError, OverflowError):
         data = "\0".join(map(str, items)).encode(errors="backslashreplace")
-    return f"a list of {len(items)} with the digest {hashlib.sha256(data).hexdigest()[:16]}"
+    return _digest(len(items), data)
 
 
 def _context_of(args: tuple[Any, ...], options: dict[str, Any]) -> Context | None:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spate import _native
 from spate.arguments import (
     Vector,
+    check_texts,
     device_of,
     encode,
     host_array,
@@ -18,11 +19,11 @@ from spate.arguments import (
     numbers,
     object_array,
     on_its_device,
-    texts,
 )
+from spate.columns import Column, as_column
 from spate.context import Context
 from spate.errors import InputError
-from spate.ids import INDICES, NAMES, NUMBERS, GivenIds, check_floats
+from spate.ids import INDICES, NAMES, GivenIds, find_column
 from spate.kinds import as_masks, count_relations
 from spate.weights import Place, as_doubles
 
@@ -34,7 +35,11 @@ class Edges:
     context: Context
     copy: bool
     views: dict[str, object] = field(default_factory=dict)
+    frame: dict[str, Column | None] = field(default_factory=dict)
     given: GivenIds | None = None
+
+    def make(self) -> _native.Graph:
+        return _native.Graph.from_views(self.context._handle, frame=self.frame, **self.views)
 
     def add(self, name: str, values: Vector, borrow: bool = False) -> None:
         """`borrow` is for values that are a copy already, or that the library copies."""
@@ -101,19 +106,37 @@ class Edges:
         self.views.update(kind_names=names, kinds_are_masks=True)
         self.add("kinds", masks, borrow=True)
 
-    def add_ends_by_id(self, ends: Vector) -> None:
-        """`ends` has each edge's source and then its target."""
+    def add_ends(self, sources: Column, targets: Column) -> None:
+        """Ids that the library numbers; or finds among those listed, in a graph without edges."""
+        if self.given is None:
+            self.frame.update(sources=sources, targets=targets)
+            return
+        listed = self.make()
+        try:
+            self.add("sources", find_column(listed, sources), borrow=True)
+            self.add("targets", find_column(listed, targets), borrow=True)
+        finally:
+            listed.free()
+
+    def add_objects_as_ends(self, ends: Vector) -> None:
+        """Ids that only Python can compare: each edge's source and then its target."""
         codes, distinct = encode("the ends", ends)
         if self.given is not None:
             codes = self.given.find(distinct)[codes]
-        elif all(isinstance(id, str | bytes) for id in distinct):
-            self.views.update(names=distinct, ids=NAMES)
         elif self.context.ranks == 1:
             self.list_ids(distinct)
         else:
             raise InputError("under MPI, the ends must be all names or all integers, or be in ids=")
         self.add("sources", codes[0::2], borrow=True)
         self.add("targets", codes[1::2], borrow=True)
+
+
+def _names(name: str, values: Vector, threads: int) -> Column:
+    column = as_column(name, values, threads)
+    if column is None or not column.holds_text:
+        check_texts(name, values)
+    assert column is not None
+    return column
 
 
 def from_arrays(edges: Edges, sources: Vector, targets: Vector, n: int | None, ids: Vector) -> None:
@@ -125,9 +148,8 @@ def from_arrays(edges: Edges, sources: Vector, targets: Vector, n: int | None, i
     if n is not None and n != count and (form == "names" or ids is not None):
         raise InputError(f"n is {n}, so ids must list that many")
     if form == "names":
-        ends = np.empty(2 * len(sources), object)
-        ends[0::2], ends[1::2] = texts("sources", sources), texts("targets", targets)
-        edges.add_ends_by_id(ends)
+        threads = edges.context.threads
+        edges.add_ends(_names("sources", sources, threads), _names("targets", targets, threads))
         return
     if ids is None:
         edges.views.update(vertex_count=n, counts_vertices=n is None)
@@ -155,67 +177,6 @@ def from_sparse(edges: Edges, matrix: Any, ids: Vector) -> None:
     edges.add_weights(matrix.data, "the matrix's data[{}]".format)
 
 
-def _column_of(frame: Any, name: object) -> Any:
-    """A column of a pandas frame or a level of its index, without a gap."""
-    columns, levels = list(frame.columns), [one for one in frame.index.names if one is not None]
-    if columns.count(name) == 1:
-        column = frame[name]
-    elif name not in columns and levels.count(name) == 1:
-        column = frame.index.get_level_values(name).to_series(frame.index)
-    else:
-        index = f", and in its index {levels}" if levels else ""
-        raise InputError(f"the frame needs one column {name!r}, and has {columns}{index}")
-    _refuse_gaps(frame, name, column.isna().to_numpy())
-    return column
-
-
-def _row_of(frame: Any, place: int) -> str:
-    return f"row {frame.index[place : place + 1].tolist()[0]!r}"
-
-
-def _refuse_gaps(frame: Any, name: object, gaps: NDArray[np.bool_]) -> None:
-    if gaps.any():
-        raise InputError(f"column {name!r} has no value in {_row_of(frame, int(gaps.argmax()))}")
-
-
-def _add_columns_of_ends(edges: Edges, sources: Any, targets: Any, ids: Vector) -> None:
-    import pandas as pd
-
-    forms = set()
-    for column in (sources, targets):
-        values = column.cat.categories if column.dtype == "category" else column
-        forms.add(form := pd.api.types.infer_dtype(values))
-        if form not in ("integer", "string"):
-            check_floats(f"column {column.name!r}", np.asarray(column))
-    form = "integers" if forms == {"integer"} else "not integers"
-    if edges.list_ids(ids) is None and edges.agree_on("ends", form, len(sources) > 0) == "integers":
-        edges.views["ids"] = NUMBERS
-        edges.add("sources", sources, borrow=True)
-        edges.add("targets", targets, borrow=True)
-        return
-    if sources.dtype != targets.dtype:  # joining them could round integers
-        sources, targets = sources.astype(object), targets.astype(object)
-    interleaved = np.arange(2 * len(sources)).reshape(2, -1).T.ravel()
-    edges.add_ends_by_id(pd.concat([sources, targets], ignore_index=True).take(interleaved))
-
-
-def from_frame(
-    edges: Edges, frame: Any, ends: tuple[object, object], weight: object, kind: object, ids: Vector
-) -> None:
-    if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
-        raise InputError(f"a {type(frame).__name__} is no DataFrame of pandas")
-
-    def place_in(name: object) -> Place:
-        return lambda i: f"column {name!r} in {_row_of(frame, i)}"
-
-    _add_columns_of_ends(edges, _column_of(frame, ends[0]), _column_of(frame, ends[1]), ids)
-    if weight is not None:
-        edges.add_weights(_column_of(frame, weight), place_in(weight))
-        _refuse_gaps(frame, weight, np.isnan(np.asarray(edges.views["weights"])))  # as text
-    if kind is not None:
-        edges.add_relations(_column_of(frame, kind), place_in(kind))
-
-
 def from_networkx(
     edges: Edges, graph: Any, weight: str | None, kind: str | None, default: float | None
 ) -> None:
@@ -224,7 +185,7 @@ def from_networkx(
     edges.views["undirected"] = not graph.is_directed()
     edges.list_ids(list(graph))
     triples = list(graph.edges(data=True))
-    edges.add_ends_by_id(object_array([end for triple in triples for end in triple[:2]]))
+    edges.add_objects_as_ends(object_array([end for triple in triples for end in triple[:2]]))
 
     def edge(i: int) -> str:
         return f"the edge from {triples[i][0]!r} to {triples[i][1]!r}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from spate import _native, calls, edges
+from spate import _native, calls, edges, frames
 from spate.arguments import (
     FilePath,
     Vector,
@@ -65,6 +65,8 @@ class Graph(Owner):
         """Those that this rank's results hold: all, unless under MPI."""
         self.directed: bool = not resident.info["undirected"]
         self.weighted: bool = resident.info["has_weights"]
+        self.weight_column: str | None = resident.info["weight"]
+        """The heading of its weights, if they came from a table or a frame."""
         self.kinds: tuple[str, ...] = tuple(resident.info["kinds"])
 
     @classmethod
@@ -76,8 +78,7 @@ class Graph(Owner):
             undirected = choice("directed", directed, (True, False))
             copies = bool(choice("copy", copy, (False, True)))
             fill(given := Edges(context, copies, {"undirected": undirected}))
-            made = _native.Graph.from_views(context._handle, **given.views)
-            return cls(context, made, given.given)
+            return cls(context, given.make(), given.given)
 
     @classmethod
     @collective(own=("sources", "targets", "weights", "kinds", "masks", "ids"))
@@ -157,17 +158,24 @@ class Graph(Owner):
         comm: Comm = None,
         context: Context | None = None,
     ) -> Graph:
-        """From the named columns of a frame, or levels of its index, which are copied.
+        """From the named columns of a frame, which are copied.
 
-        The ends are ids. As in `spate import`, integers get rows in ascending order, and others in
-        order of first appearance; or `ids` lists them all, isolated ones included. Each distinct
-        value of the column `kind`, even a number, names a kind, and a list names several.
+        That is one of pandas, whose index counts as columns too; or any with Arrow's C stream
+        interface, as polars, pyarrow and DuckDB have.
+
+        The ends are ids. As in `spate import`, whole numbers get rows in ascending order, and
+        others in order of first appearance; or `ids` lists them all, isolated ones included. Each
+        distinct value of the column `kind`, even a number, names a kind. In pandas, a list names
+        several.
         """
+        roles: frames.Roles = {"sources": source, "targets": target}
+        roles |= {} if weight is None else {"weights": weight}
+        roles |= {} if kind is None else {"kinds": kind}
         return cls._from_views(
             choose(context, comm),
             directed,
             True,
-            lambda given: edges.from_frame(given, frame, (source, target), weight, kind, ids),
+            lambda given: frames.from_frame(given, frame, roles, ids),
         )
 
     @classmethod

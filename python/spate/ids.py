@@ -9,7 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spate import _native
-from spate.arguments import Vector, device_of, host_array, is_missing, object_array, spelling
+from spate.arguments import (
+    Vector,
+    as_integers,
+    device_of,
+    host_array,
+    is_missing,
+    object_array,
+    spelling,
+)
+from spate.columns import Column, Packed, as_column, pandas_strings, unpack, unpack_for_pandas
 from spate.context import Context
 from spate.errors import InputError
 
@@ -54,6 +63,17 @@ def check_floats(name: str, ids: NDArray[Any] | list[Any]) -> None:
 
 def _is_whole(id: Any) -> bool:
     return _is_integer(id) or (isinstance(id, float | np.floating) and float(id).is_integer())
+
+
+def find_column(graph: _native.Graph, ids: Column) -> Rows:
+    rows = np.empty(len(ids), np.int64)
+    graph.find(ids, rows)
+    return rows
+
+
+def _refuse_mask(name: str, ids: Any) -> None:
+    if len(ids) > 0 and isinstance(ids[0], bool | np.bool_):
+        raise InputError(f"{name} has {ids[0]}, but must list ids, and not be a mask")
 
 
 class GivenIds:
@@ -106,6 +126,13 @@ class GivenIds:
         return names
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether the library holds them just as they are: as integers, or as strings."""
+        if self.array.dtype.kind == "O":
+            return set(map(type, self.array)) == {str}
+        return self.array.dtype.kind in "iu" and self.too_wide is None
+
+    @cached_property
     def _rows(self) -> dict[Hashable, int]:
         return {id: row for row, id in enumerate(_items(self.array))}
 
@@ -127,14 +154,17 @@ class Ids:
     def __init__(self, graph: _native.Graph, context: Context, given: GivenIds | None) -> None:
         self._graph = graph
         self._given = given
-        self._kind = graph.info()["ids"]
-        self._count = graph.info()["vertices"]
+        info = graph.info()
+        self._kind, self._count = info["ids"], info["vertices"]
         first, count = context._handle.slab(self._count)
         self.slab = range(first, first + count)
         self.are_in_library: bool = given is None and self._kind != INDICES
-        self._are_rows = self._kind == INDICES and (given is None or given.array.dtype.kind in "iu")
-        self._is_copy = False
+        self._are_rows = self._kind == INDICES and (given is None or given.is_plain)
+        self._may_be_floats = info["format"] == "frame"  # as its ends may have been
+        self._threads = context.threads
         self._is_alone = context.ranks == 1
+        self._is_copy = self._is_closed = False
+        self._packed: Packed | None = None
         self._own: NDArray[Any] | None = None
 
     def find(self, name: str, ids: Any) -> Rows | None:
@@ -143,18 +173,27 @@ class Ids:
             return None
         if type(ids) is int and self._are_rows and 0 <= ids < self._count:
             return np.array((ids,), np.int64)
-        if self._are_rows:
+        if self._are_rows and not self._may_be_floats:
             return self.check_rows(name, ids)
-        own_types = () if self._given is None else self._given.types
-        ids = _listed(ids, own_types)
+        if self._given is None or self._given.is_plain:
+            return find_column(self._graph, self._as_column(name, _listed(ids)))
+        ids = _listed(ids, self._given.types)
         ids = host_array(name, ids) if hasattr(ids, "__array__") else list(ids)
-        items = ids if isinstance(ids, list) else _items(ids)
-        if self._given is None:
-            return self._graph.find_vertices(id=[self._as_text(name, id) for id in items])
-        if items and isinstance(items[0], bool | np.bool_) and bool not in own_types:
-            raise InputError(f"{name} has {items[0]}, but must list ids, and not be a mask")
+        if bool not in self._given.types:
+            _refuse_mask(name, ids)
         check_floats(name, ids)
-        return self._given.find(items)
+        return self._given.find(ids if isinstance(ids, list) else _items(ids))
+
+    def _as_column(self, name: str, ids: Any) -> Column:
+        ids = ids if hasattr(ids, "__len__") else list(ids)
+        column = as_column(name, ids, self._threads)
+        if column is None:  # a mixture
+            ids = _items(host_array(name, ids)) if hasattr(ids, "__array__") else list(ids)
+            _refuse_mask(name, ids)
+            check_floats(name, ids)
+            column = as_column(name, [self._as_text(name, id) for id in ids], 1)
+        assert column is not None
+        return column
 
     def find_one(self, name: str, id: Any) -> int:
         rows = self.find(name, id)
@@ -164,13 +203,17 @@ class Ids:
 
     def check_rows(self, name: str, ids: Any) -> Rows:
         ids = _listed(ids)
-        rows = host_array(name, ids if hasattr(ids, "__array__") else object_array(list(ids)))
+        if hasattr(ids, "__array__"):
+            rows = host_array(name, ids)
+        else:
+            integers = as_integers(ids := list(ids))
+            rows = object_array(ids) if integers is None else integers
         if rows.dtype.kind not in "iu":
             for id in _items(rows):
                 if not _is_integer(id):
                     raise InputError(f"{name} has {id!r}, but this graph's ids are integers")
-        outside = rows[(rows < 0) | (rows >= self._count)]
-        if len(outside):
+        if len(rows) > 0 and (rows.min() < 0 or rows.max() >= self._count):
+            outside = rows[(rows < 0) | (rows >= self._count)]
             raise InputError(
                 f"{name} has {outside[0]}, but the graph has {self._count} vertices, counted from 0"
             )
@@ -178,30 +221,56 @@ class Ids:
 
     @staticmethod
     def _as_text(name: str, id: object) -> str | bytes:
-        if not (isinstance(id, str | bytes) or _is_integer(id)):
+        if not (isinstance(id, str | bytes) or _is_whole(id)):
             raise InputError(f"{name} has {id!r}, which is neither a name nor an integer")
-        return id if isinstance(id, bytes) else str(id)
+        return id if isinstance(id, str | bytes) else str(int(id))  # type: ignore[call-overload]
+
+    def _export(self, rows: NDArray[Any] | None) -> Packed:
+        if rows is None:
+            self._packed = self._packed or self._graph.export_ids(None)
+            return self._packed
+        if self._is_copy:
+            raise InputError("a pickled result of several ranks cannot turn rows into ids")
+        return self._graph.export_ids(rows)
 
     def own(self) -> NDArray[Any]:
         """Those of this rank's slab. Every result shares the array, so it is read-only."""
         if self._own is None:
-            self._own = self.of(np.arange(self.slab.start, self.slab.stop))
+            if self.are_in_library:
+                self._own = unpack(self._export(None))
+            else:
+                self._own = self.of(np.arange(self.slab.start, self.slab.stop))
             self._own.flags.writeable = False
         return self._own
 
     def of(self, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
+        """A row of -1 gives any id."""
         if self._given is not None:
-            return np.asarray(self._given.array[rows])
+            return self._given.array.take(rows)
         if self._kind == INDICES:
             return rows.astype(np.int64)
-        if self._own is not None and self._is_alone:
-            return np.asarray(self._own[rows])
-        if self._is_copy:
-            raise InputError("a pickled result of several ranks cannot turn rows into ids")
-        wide = np.ascontiguousarray(rows, np.int64)
-        if self._kind == NUMBERS:
-            return self._graph.vertex_numbers(wide)
-        return object_array(self._graph.vertex_names(wide))
+        has_strings = self._kind == NAMES and self._own is not None
+        if self._is_alone and (self._is_closed or has_strings):
+            return self.own().take(rows)
+        return unpack(self._export(rows))
+
+    def for_pandas(self, rows: NDArray[np.integer[Any]] | None) -> Any:
+        """A column of the ids of these rows, with a gap for -1; or of the slab."""
+        import pandas as pd
+
+        is_held = self._given is None or (self._given.is_plain and not self._is_closed)
+        if self._kind == NAMES and is_held and (dtype := pandas_strings()):
+            if rows is not None and not (self._is_alone and self._is_closed):
+                return unpack_for_pandas(self._export(rows), dtype, rows >= 0)
+            names = unpack_for_pandas(self._export(None), dtype)
+            return names if rows is None else names.take(rows, allow_fill=True)
+        if rows is None:
+            return self.own().copy()
+        ids = self.of(rows)
+        if ids.dtype.kind in "iu":
+            return pd.arrays.IntegerArray(ids, rows < 0)
+        ids[rows < 0] = None  # which is NaN among floats, and NaT among times
+        return ids
 
     def check_can_save(self) -> None:
         if self._given is not None and self._given.too_wide is not None:
@@ -213,8 +282,13 @@ class Ids:
     def keep(self) -> None:
         """Takes what a result needs to outlive the graph."""
         if self.are_in_library:
-            self.own()
+            self._export(None)
+
+    def close(self, keeps: bool) -> None:
+        if keeps:
+            self.keep()
+        self._is_closed = True
 
     def __getstate__(self) -> dict[str, Any]:
         self.keep()
-        return vars(self) | {"_graph": None, "_is_copy": True}
+        return vars(self) | {"_graph": None, "_own": None, "_is_copy": True, "_is_closed": True}

@@ -100,7 +100,9 @@ class Resident:
         if self.context.ranks > 1:
             # Fetching is collective, and ranks read and drop their results apart.
             result._fetch_all()
-            _ = result.ids
+            self.ids.keep()
+            if result._is_list:
+                _ = result.ids
             if self.ids.are_in_library:  # other ranks hold the ids of parents and labels
                 result._holds = self._owner()
         else:
@@ -128,8 +130,7 @@ class Resident:
     def close(self) -> None:
         try:
             self._fetch_latest()
-            if self._token() is not None:
-                self.ids.keep()
+            self.ids.close(keeps=self._token() is not None)
         finally:
             self._unload()
             self.handle.free()

@@ -117,14 +117,11 @@ class Result:
         import pandas as pd
 
         with self._call or calls.LOCAL:
-            table: dict[str, Any] = {} if self._is_list else {"vertex": self.ids}
+            table: dict[str, Any] = {} if self._is_list else {"vertex": self._ids.for_pandas(None)}
             for name, (*_, holds_vertices) in self._columns.items():
-                table[name] = values = self._on_host(name)
-                if holds_vertices:
-                    ids = self._ids.of(np.maximum(values, 0))
-                    table[name] = pd.array(ids) if ids.dtype.kind in "iu" else pd.Series(ids)
-                    table[name][values < 0] = None
-            return pd.DataFrame(table)
+                values = self._on_host(name)
+                table[name] = self._ids.for_pandas(values) if holds_vertices else values.copy()
+            return pd.DataFrame(table, copy=False)
 
     def __getstate__(self) -> dict[str, Any]:
         with calls.LOCAL:

@@ -7,15 +7,16 @@
 static spate_status find_vertices(spate_graph *graph, const char *const *ids, uint64_t count,
                                   spate_vertex *vertices) {
   SCOPED_POOL(scratch);
-  struct string_table texts = {0};
+  struct text *texts;
   uint32_t *found;
-  for (uint64_t i = 0; i < count; i++)
-    TRY(string_table_add(&texts, &scratch, whole_text(ids[i])));
+  TRY(HOST_ARRAY(&scratch, texts, count));
   TRY(HOST_ARRAY(&scratch, found, count));
-  TRY(graph_look_up(graph, &texts, found));
+  for (uint64_t i = 0; i < count; i++)
+    texts[i] = whole_text(ids[i]);
+  TRY(graph_find_texts(graph, texts, count, found));
   for (uint64_t i = 0; i < count; i++) {
     if (found[i] == NO_VERTEX)
-      return graph_fail_as_unknown(graph, whole_text(ids[i]));
+      return graph_fail_as_unknown(graph, texts[i]);
     vertices[i] = found[i];
   }
   return SPATE_OK;
@@ -31,15 +32,20 @@ spate_status spate_graph_find_vertex(spate_graph *graph, const char *id, spate_v
   return spate_graph_find_vertices(graph, &id, 1, vertex);
 }
 
+spate_status graph_check_vertex(const spate_graph *graph, spate_vertex vertex) {
+  if (vertex < 0 || vertex >= graph->edges.vertex_count)
+    return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu32 " vertices, and so no index %" PRId64,
+                graph->edges.name, graph->edges.vertex_count, vertex);
+  return SPATE_OK;
+}
+
 spate_status graph_fetch_ids(const spate_graph *graph, const spate_vertex *vertices, uint64_t count,
                              struct pool *pool, struct id_list *fetched) {
   SCOPED_POOL(scratch);
   uint32_t *narrow;
   TRY(HOST_ARRAY(&scratch, narrow, count));
   for (uint64_t i = 0; i < count; i++) {
-    if (vertices[i] < 0 || vertices[i] >= graph->edges.vertex_count)
-      return FAIL(SPATE_ERROR_INPUT, "%s has %" PRIu32 " vertices, and so no index %" PRId64,
-                  graph->edges.name, graph->edges.vertex_count, vertices[i]);
+    TRY(graph_check_vertex(graph, vertices[i]));
     narrow[i] = (uint32_t)vertices[i];
   }
   return vertex_ids_fetch(&graph->ids, narrow, count, pool, fetched);

@@ -25,15 +25,15 @@ struct vertex_ids {
   struct share held; /* the stored indices whose ids are in `table` */
   struct id_list table;
   int64_t *slab_lasts; /* for each rank, the greatest number up to its slab's end */
-  bool is_unordered;   /* the numbers do not ascend, and are looked up as names are */
+  bool is_unordered;   /* the numbers do not ascend, so any rank may hold any */
   uint64_t longest_name;
   char first_name[MOST_QUOTED + 1]; /* for messages */
 
   /* Made by the first search of the table. */
   struct string_index index;
-  uint32_t *repeated; /* a bit for each name that comes again */
-  uint32_t *guide;    /* where the numbers of each equal part of the table's range start */
-  uint32_t guide_shift;
+  uint32_t *number_slots; /* a hash table of places in `table`, counted from 1 */
+  uint64_t slot_mask;
+  uint32_t *repeated; /* a bit for each id that comes again */
 };
 
 /* Local. The id of a vertex whose id this rank holds. */
@@ -86,11 +86,23 @@ spate_status graph_fetch_ids(const spate_graph *graph, const spate_vertex *verti
 spate_status vertex_ids_fetch_own(const struct vertex_ids *ids, const uint32_t *vertices,
                                   uint64_t count, struct pool *pool, struct id_list *fetched);
 
-/* The stored indices of numbers, among `vertex_count` that ascend; NO_VERTEX for an unknown one. */
+/* Local. The same for all of the slab. */
+spate_status vertex_ids_copy_slab(const struct vertex_ids *ids, struct share slab,
+                                  struct pool *pool, struct id_list *fetched);
+
+/* Local. Refuses an index that the graph does not have. */
+spate_status graph_check_vertex(const spate_graph *graph, spate_vertex vertex);
+
+/* The stored indices of numbers, among `vertex_count`; NO_VERTEX for an unknown one. */
 spate_status vertex_ids_find_numbers(struct vertex_ids *ids, uint64_t vertex_count,
                                      const int64_t *numbers, uint64_t count, uint32_t *vertices);
 
-/* The same for any ids, as text. Refuses one that several vertices have. */
+/* The same for a graph whose ids are numbers, and for any ids as text. Each refuses an id that
+ * several vertices have. */
+spate_status graph_find_numbers(spate_graph *graph, const int64_t *numbers, uint64_t count,
+                                uint32_t *vertices);
+spate_status graph_find_texts(spate_graph *graph, const struct text *texts, uint64_t count,
+                              uint32_t *vertices);
 spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,
                            uint32_t *vertices);
 

@@ -16,28 +16,28 @@ static spate_status check_list(const char *const *names, uint64_t count, const c
 /* Gives the distinct names, and each name's place among them. */
 static spate_status drop_repeats(const char *const *names, uint64_t count, struct pool *pool,
                                  struct string_table *distinct, uint32_t *places) {
+  SCOPED_POOL(scratch);
   struct string_index index = {0};
-  for (uint64_t i = 0; i < count; i++) {
-    if (i % NAMES_PER_CHUNK == 0)
-      TRY(interrupt_poll());
-    TRY(string_index_intern(&index, distinct, pool, whole_text(names[i]), &places[i]));
+  struct text *texts;
+  TRY(HOST_ARRAY(&scratch, texts, min_u64(count, NAMES_PER_CHUNK)));
+  for (uint64_t done = 0; done < count; done += NAMES_PER_CHUNK) {
+    uint64_t chunk = min_u64(NAMES_PER_CHUNK, count - done);
+    for (uint64_t i = 0; i < chunk; i++)
+      texts[i] = whole_text(names[done + i]);
+    TRY(string_index_intern_all(&index, distinct, pool, texts, chunk, places + done));
   }
   string_index_free(&index, pool);
   return SPATE_OK;
 }
 
-/* One rank gives names, and the others none. */
-static spate_status number_chunk(struct name_directory *directory, const char *const *names,
-                                 uint64_t count, uint32_t *vertices) {
+/* One rank gives a part of its names, and the others none. */
+static spate_status number_chunk(struct name_directory *directory, const struct string_table *names,
+                                 struct share part, uint32_t *vertices) {
   SCOPED_POOL(scratch);
-  struct string_table distinct = {0};
-  uint32_t *chosen;
-  TRY(drop_repeats(names, count, &scratch, &distinct, vertices));
-  TRY(HOST_ARRAY(&scratch, chosen, distinct.count));
-  TRY(name_directory_number(directory, &distinct, chosen));
-  for (uint64_t i = 0; i < count; i++)
-    vertices[i] = chosen[vertices[i]];
-  return SPATE_OK;
+  struct string_table chunk = {0};
+  for (uint64_t i = part.first; i < part.first + part.count; i++)
+    TRY(string_table_add(&chunk, &scratch, string_table_get(names, i)));
+  return name_directory_number(directory, &chunk, vertices + part.first);
 }
 
 struct list_facts {
@@ -45,40 +45,61 @@ struct list_facts {
   uint64_t hash;
 };
 
-static spate_status number_in_directory(spate_graph *graph, const char *const *names,
-                                        uint64_t count, uint32_t *vertices) {
+static spate_status number_in_directory(spate_graph *graph, struct string_table *names,
+                                        uint32_t *vertices) {
   SCOPED_POOL(scratch);
   struct team *team = &graph->context->team;
   struct list_facts *lists;
   TRY(HOST_ARRAY(&scratch, lists, (uint64_t)team->size));
-  struct list_facts *own = &lists[team->rank];
-  for (; own->count < count; own->count++)
-    own->hash = mix_u64(own->hash + 1) ^ hash_of_text(names[own->count]);
+  uint64_t count = lists[team->rank].count = names->count;
+  if (count > 0)
+    lists[team->rank].hash = HASH_OF(XXH3_64bits(names->bytes, string_table_bytes(names)),
+                                     XXH3_64bits(names->offsets, count * sizeof *names->offsets));
   TRY(team_gather(team, lists, sizeof *lists));
   /* If all have the same list, rank 0 numbers it for them. */
   bool is_common = memcmp(lists, lists + 1, (size_t)(team->size - 1) * sizeof *lists) == 0;
   struct name_directory directory = {team, &scratch};
   for (int asker = 0; asker < (is_common ? 1 : team->size); asker++)
     for (uint64_t done = 0; done < lists[asker].count; done += NAMES_PER_CHUNK) {
-      uint64_t chunk = min_u64(NAMES_PER_CHUNK, lists[asker].count - done);
-      TRY(asker == team->rank ? number_chunk(&directory, names + done, chunk, vertices + done)
-                              : number_chunk(&directory, names, 0, vertices));
+      struct share part = {done, min_u64(NAMES_PER_CHUNK, lists[asker].count - done)};
+      TRY(number_chunk(&directory, names, asker == team->rank ? part : (struct share){0},
+                       vertices));
       team_progress(team, "numbering names: %" PRIu64, directory.count);
     }
+  string_table_free(names, &graph->pool);
   if (is_common)
     TRY(team_broadcast(team, vertices, count * sizeof *vertices, 0));
   return name_directory_finish(&directory, graph);
 }
 
+spate_status name_vertices_by_tables(spate_graph *graph, struct string_table *distinct,
+                                     struct pool *pool, uint32_t **vertices) {
+  struct team *team = &graph->context->team;
+  *vertices = NULL;
+  if (team->size == 1)
+    return vertex_ids_adopt_names(&graph->ids, team, &graph->pool, distinct, distinct->count);
+  TRY(HOST_ARRAY(pool, *vertices, distinct->count));
+  return number_in_directory(graph, distinct, *vertices);
+}
+
 spate_status name_vertices_by_lists(spate_graph *graph, const char *const *names, uint64_t count,
                                     uint32_t *vertices) {
-  struct team *team = &graph->context->team;
-  TRY(check_list(names, count, "names"));
-  if (team->size > 1)
-    return number_in_directory(graph, names, count, vertices);
+  SCOPED_POOL(scratch);
   struct string_table distinct = {0};
+  uint32_t *chosen;
+  TRY(check_list(names, count, "names"));
   TRY(drop_repeats(names, count, &graph->pool, &distinct, vertices));
-  return vertex_ids_adopt_names(&graph->ids, team, &graph->pool, &distinct, distinct.count);
+  TRY(name_vertices_by_tables(graph, &distinct, &scratch, &chosen));
+  for (uint64_t i = 0; chosen && i < count; i++)
+    vertices[i] = chosen[vertices[i]];
+  return SPATE_OK;
+}
+
+spate_status check_kind_count(uint64_t count) {
+  if (count > MOST_KINDS)
+    return FAIL(SPATE_ERROR_INPUT, "there are %" PRIu64 " kinds, more than the limit of %d", count,
+                MOST_KINDS);
+  return SPATE_OK;
 }
 
 spate_status name_kinds_by_lists(spate_graph *graph, const char *const *names, uint64_t count,
@@ -90,9 +111,7 @@ spate_status name_kinds_by_lists(spate_graph *graph, const char *const *names, u
   TRY(check_list(names, count, "kind_names"));
   TRY(drop_repeats(names, count, &scratch, &mine, masks));
   TRY(string_table_unite(&mine, &graph->context->team, &scratch, &all, &index));
-  if (all.count > MOST_KINDS)
-    return FAIL(SPATE_ERROR_INPUT, "there are %" PRIu64 " kinds, more than the limit of %d",
-                all.count, MOST_KINDS);
+  TRY(check_kind_count(all.count));
   for (uint64_t kind = 0; kind < all.count; kind++)
     TRY(graph_add_kind(graph, string_table_get(&all, kind)));
   for (uint64_t i = 0; i < count; i++)

@@ -7,6 +7,7 @@
 #include "base/same_options.h"
 #include "partition/graph/view_source.h"
 #include "src/ids/numeric_ids.h"
+#include "src/import/frame.h"
 #include "src/import/view_names.h"
 
 static const char NAME[] = "the graph";
@@ -47,13 +48,13 @@ static spate_status check_options(struct team *team, spate_edge_views *given) {
   if (given->ids != SPATE_IDS_INDICES || given->counts_vertices)
     given->vertex_count = 0;
   TRY(check_form(given));
-  EXPECT_SAME_OPTIONS(team, "vertex count, type of ids and flags", *given,
-                      NOT_COMPARED(given->sources), NOT_COMPARED(given->targets),
-                      NOT_COMPARED(given->source_offsets), NOT_COMPARED(given->target_offsets),
-                      NOT_COMPARED(given->weights), NOT_COMPARED(given->kinds),
-                      NOT_COMPARED(given->kind_names), NOT_COMPARED(given->kind_count),
-                      NOT_COMPARED(given->vertices), NOT_COMPARED(given->names),
-                      NOT_COMPARED(given->name_count), BY_PRESENCE(given->vertex_numbers));
+  EXPECT_SAME_OPTIONS(
+      team, "vertex count, type of ids and flags", *given, NOT_COMPARED(given->sources),
+      NOT_COMPARED(given->targets), NOT_COMPARED(given->source_offsets),
+      NOT_COMPARED(given->target_offsets), NOT_COMPARED(given->weights), NOT_COMPARED(given->kinds),
+      NOT_COMPARED(given->kind_names), NOT_COMPARED(given->kind_count),
+      NOT_COMPARED(given->vertices), NOT_COMPARED(given->names), NOT_COMPARED(given->name_count),
+      BY_PRESENCE(given->vertex_numbers), BY_PRESENCE(given->frame));
   return team_agree(team, SPATE_OK);
 }
 
@@ -75,7 +76,7 @@ static spate_status read_numbers(void *state, int run, uint64_t first, uint64_t 
 static spate_status number_ends(spate_graph *graph, spate_edge_views *given) {
   SCOPED_POOL(scratch);
   spate_array *arrays[ID_RUNS] = {&given->sources, &given->targets, &given->vertices};
-  struct id_runs runs = {.read = read_numbers, .state = (void *)arrays};
+  struct id_runs runs = {.read = read_numbers, .state = (void *)arrays, .reads_in_threads = true};
   for (int run = 0; run < ID_RUNS; run++) {
     TRY(check_array(&graph->context->device, arrays[run], RUN_NAMES[run], false));
     runs.counts[run] = is_given(arrays[run]) ? arrays[run]->count : 0;
@@ -83,7 +84,7 @@ static spate_status number_ends(spate_graph *graph, spate_edge_views *given) {
       return FAIL(SPATE_ERROR_INPUT, "%s must lie on the host, unless it holds indices",
                   RUN_NAMES[run]);
     if (run != LONE_RUN)
-      TRY(HOST_ARRAY(&graph->pool, runs.indices[run], runs.counts[run]));
+      TRY(HOST_TOUCHED(&graph->pool, runs.indices[run], runs.counts[run]));
   }
   struct id_map map;
   TRY(id_map_make(graph, &runs, &graph->ids, &scratch, &map));
@@ -91,6 +92,60 @@ static spate_status number_ends(spate_graph *graph, spate_edge_views *given) {
   for (int end = 0; end < 2; end++)
     *arrays[end] = (spate_array){runs.indices[end], runs.counts[end], 1, SPATE_TYPE_UINT32};
   return SPATE_OK;
+}
+
+static spate_status take_ends(spate_graph *graph, const struct frame *frame,
+                              spate_edge_views *given) {
+  uint64_t rows = frame->ends->rows;
+  uint32_t *ends[2];
+  if (is_given(&given->sources) || is_given(&given->targets) || is_given(&given->source_offsets) ||
+      is_given(&given->target_offsets) || given->ids != SPATE_IDS_INDICES ||
+      given->vertex_numbers || given->vertex_count)
+    return FAIL(SPATE_ERROR_INPUT, "a frame's ends are the ids, so give no other ends or ids");
+  for (int end = 0; end < 2; end++)
+    TRY(HOST_TOUCHED(&graph->pool, ends[end], rows));
+  given->sources = (spate_array){ends[0], rows, 1, SPATE_TYPE_UINT32};
+  given->targets = (spate_array){ends[1], rows, 1, SPATE_TYPE_UINT32};
+  given->counts_vertices = false;
+  graph->info.format = "frame";
+  return frame_number_ends(frame, graph, ends, &given->vertex_count);
+}
+
+static spate_status take_kinds(spate_graph *graph, const struct frame *frame, struct pool *scratch,
+                               spate_edge_views *given) {
+  struct string_table relations = {0};
+  uint32_t *places;
+  const char **names;
+  if (is_given(&given->kinds) || given->kind_count || given->kinds_are_masks)
+    return FAIL(SPATE_ERROR_INPUT, "give kinds as an array or in the frame, not both");
+  TRY(HOST_TOUCHED(&graph->pool, places, frame->kinds.rows));
+  TRY(frame_list_relations(frame, scratch, &relations, places));
+  TRY(check_kind_count(relations.count));
+  TRY(HOST_ARRAY(scratch, names, relations.count));
+  for (uint64_t i = 0; i < relations.count; i++)
+    TRY(text_copy(scratch, string_table_get(&relations, i), &names[i]));
+  given->kinds = (spate_array){places, frame->kinds.rows, 1, SPATE_TYPE_UINT32};
+  given->kind_names = names;
+  given->kind_count = relations.count;
+  return SPATE_OK;
+}
+
+/* Leaves arrays of the graph's own in place of the frame's columns. */
+static spate_status take_frame(spate_graph *graph, struct pool *scratch, spate_edge_views *given) {
+  struct frame frame;
+  TRY(frame_open(&frame, graph, given->frame, NULL, scratch));
+  if (frame.ends->name)
+    TRY(take_ends(graph, &frame, given));
+  if (frame.kinds.name)
+    TRY(take_kinds(graph, &frame, scratch, given));
+  if (!frame.weights.name)
+    return SPATE_OK;
+  if (is_given(&given->weights))
+    return FAIL(SPATE_ERROR_INPUT, "give weights as an array or in the frame, not both");
+  double *weights;
+  TRY(HOST_TOUCHED(&graph->pool, weights, frame.weights.rows));
+  given->weights = (spate_array){weights, frame.weights.rows, 1, SPATE_TYPE_FLOAT64};
+  return frame_read_weights(&frame, graph, weights);
 }
 
 static spate_status describe_end(const spate_edge_views *given, int end, struct view *view) {
@@ -186,10 +241,13 @@ static spate_status name_kinds(spate_graph *graph, const spate_edge_views *given
 
 /* The source belongs to the pool. */
 static spate_status borrow(spate_graph *graph, spate_edge_views given, struct pool *pool) {
+  SCOPED_POOL(scratch);
   struct team *team = &graph->context->team;
   struct view_source *source;
   TRY(check_options(team, &given));
   graph->edges.name = NAME;
+  if (given.frame)
+    TRY(take_frame(graph, &scratch, &given));
   if (given.ids == SPATE_IDS_NUMBERS)
     TRY(number_ends(graph, &given));
   TRY(HOST_ARRAY(pool, source, 1));

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import spate
 from cases import hops, least_matrix, lowest_rows, random_edges, wide_weights
@@ -86,6 +87,29 @@ def ids_span_the_ranks():
         assert path.ids.tolist() == table.vertex.tolist()
 
 
+def shares_of_a_table_make_one_graph():
+    random = np.random.default_rng(5)
+    ends = random.integers(0, 2**40, 150)[random.integers(0, 150, (2, 400))]
+    for source, target in (ends, ends.astype(str)):
+        columns = {"source": source, "target": target, "km": random.random(400)}
+        table = pa.table(columns | {"by": np.repeat(list("yxzw"), 100)})
+        cuts = [0, *sorted(random.choice([0, 90, 91, 400], comm.size - 1)), 400]
+        mine = table[cuts[comm.rank] : cuts[comm.rank + 1]]
+        alone = spate.Graph.from_pandas(table, weight="km", kind="by")
+        for ids in (None, alone.ids[::-1]):
+            g = spate.Graph.from_pandas(mine, weight="km", kind="by", ids=ids, context=context)
+            order = slice(None, None, 1 if ids is None else -1)
+            assert g.kinds == alone.kinds
+            found, expected = (one.sssp(source[:20], allow=["x", "z"]) for one in (g, alone))
+            assert_array_equal(whole(found.ids)[order], alone.ids)
+            assert_array_equal(whole(found.distance)[order], expected.distance)
+            assert_array_equal(whole(g.ids)[g.rows_of(mine["target"])], mine["target"])
+    gap = pa.table({"source": [1], "target": [None if is_last else 2]})
+    assert "no value" in same_error(
+        spate.InputError, lambda: spate.Graph.from_pandas(gap, context=context)
+    )
+
+
 def one_rank_fails_all():
     def build(mine, others=([0], [1]), **options):
         return lambda: spate.Graph.from_edges(*(mine if is_last else others), **options)
@@ -121,7 +145,7 @@ def shares_that_do_not_fit_fail_all():
     for cause, call in (
         ("all names or all integers", build([(0.5, 1.5)], [])),
         ("all names or all integers", build([("a", 1)], [("a", "b")])),
-        (f"not integers on rank {comm.size - 1}", build([(1.0, 2.0)], [(1, 2)])),
+        (f"but names on rank {comm.size - 1}", build([("1", "2")], [(1, 2)])),
         ("kind", with_last(kinds=["x"])),
         ("same ids", with_last(ids="ab")),
         ("NetworkX", lambda: spate.Graph.from_networkx(None, context=context)),
@@ -234,6 +258,7 @@ def genomes_are_shared():
 for seed in SEEDS:
     shares_in_and_slabs_out(seed)
 ids_span_the_ranks()
+shares_of_a_table_make_one_graph()
 one_rank_fails_all()
 if comm.size > 1:
     shares_that_do_not_fit_fail_all()
