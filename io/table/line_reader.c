@@ -7,7 +7,7 @@
 
 #include "base/interrupt.h"
 
-enum { FIRST_CAPACITY = 1 << 18, MOST_CAPACITY = 1 << 30 };
+enum { LIKELY_LINE_BYTES = 1 << 12, FIRST_CAPACITY = 1 << 18, MOST_CAPACITY = 1 << 30 };
 
 static spate_status read_bytes(struct line_reader *reader, char *to, size_t room, size_t *count) {
   if (reader->stream)
@@ -66,6 +66,9 @@ spate_status line_reader_fill(struct line_reader *reader) {
     TRY(make_room(reader));
     char *fresh = reader->buffer + reader->filled;
     size_t room = reader->capacity - reader->filled;
+    uint64_t offset = reader->buffer_offset + reader->filled;
+    if (!reader->stream && offset < reader->range_end)
+      room = min_u64(room, reader->range_end - offset + LIKELY_LINE_BYTES);
     size_t count;
     TRY(read_bytes(reader, fresh, room, &count));
     reader->ended = count < room;
@@ -108,18 +111,23 @@ static void close_file(void *owner, void *memory, uint64_t descriptor) {
   close((int)descriptor);
 }
 
-spate_status line_reader_open_range(struct line_reader *reader, struct pool *pool, const char *path,
-                                    uint64_t start, uint64_t end, bool at_line_start) {
-  *reader = (struct line_reader){.name = path,
-                                 .pool = pool,
-                                 .range_end = end,
-                                 .buffer_offset = at_line_start ? start : start - 1,
-                                 .ended = start >= end};
+spate_status line_reader_open_ranges(struct line_reader *reader, struct pool *pool,
+                                     const char *path) {
+  *reader = (struct line_reader){.name = path, .pool = pool, .ended = true};
   reader->descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (reader->descriptor < 0)
     return FAIL(SPATE_ERROR_INPUT, "cannot open %s: %s; all ranks must see the same file", path,
                 strerror(errno));
-  TRY(pool_adopt(pool, reader, (uint64_t)reader->descriptor, close_file, NULL));
+  return pool_adopt(pool, reader, (uint64_t)reader->descriptor, close_file, NULL);
+}
+
+spate_status line_reader_take_range(struct line_reader *reader, uint64_t start, uint64_t end,
+                                    bool at_line_start) {
+  reader->at = reader->limit = reader->buffer;
+  reader->filled = reader->range_start = 0;
+  reader->range_end = end;
+  reader->buffer_offset = at_line_start ? start : start - 1;
+  reader->ended = start >= end;
   struct text earlier;
   if (!at_line_start)
     TRY(line_reader_next(reader, &earlier));

@@ -36,10 +36,14 @@ struct line_reader {
 
 /* Both keep their memory and their file in the pool. The reader must stay at its address. */
 spate_status line_reader_open(struct line_reader *reader, struct pool *pool, const char *path);
-/* Gives the lines of an uncompressed file that start in [start, end). `start` is 0, or follows the
- * byte-order mark, only if `at_line_start`. */
-spate_status line_reader_open_range(struct line_reader *reader, struct pool *pool, const char *path,
-                                    uint64_t start, uint64_t end, bool at_line_start);
+/* For an uncompressed file. It has no lines until it is given a range. */
+spate_status line_reader_open_ranges(struct line_reader *reader, struct pool *pool,
+                                     const char *path);
+
+/* Moves on to the lines that start in [start, end). `start` is 0, or follows the byte-order mark,
+ * only if `at_line_start`. */
+spate_status line_reader_take_range(struct line_reader *reader, uint64_t start, uint64_t end,
+                                    bool at_line_start);
 
 /* Makes `at` less than `limit`, unless there are no more lines. */
 spate_status line_reader_fill(struct line_reader *reader);

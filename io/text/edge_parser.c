@@ -59,11 +59,12 @@ static spate_status respell(struct edge_parser *parser, struct text *id,
 static spate_status admit_id(struct edge_parser *parser, struct text text) {
   struct edge_list *list = parser->list;
   int64_t id;
-  if (list->has_names || parser->layout->declares_vertices || parse_id(text, &id))
+  if (list->has_names || parser->met_name || parser->layout->declares_vertices || parse_id(text, &id))
     return SPATE_OK;
   TRY(check_printable(parser, text));
   parser->met_name = parser->stops_at_name;
-  if (parser->met_name)
+  /* Rank 0 will then start again, and say what follows. */
+  if (parser->met_name && !may_read_all_as_names(parser))
     return SPATE_OK;
   /* Leading zeros are meant; a word among numbers, or an id such as 1.5, may be a slip. */
   uint64_t digits;
@@ -73,7 +74,7 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
        parse_real(text, &value)))
     LINE_WARN(parser->team, parser->reader,
               "'%.*s' is not an integer, so all ids are read as names", QUOTED(text));
-  return edge_list_use_names(list);
+  return parser->met_name ? SPATE_OK : edge_list_use_names(list);
 }
 
 spate_status read_id(struct edge_parser *parser, struct text text, int64_t *id) {

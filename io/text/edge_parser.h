@@ -30,6 +30,16 @@ struct edge_parser {
     }                                                                                              \
   } while (0)
 
+static inline bool lines_stand_alone(const struct text_layout *layout) {
+  return layout->body != BODY_METIS && layout->body != BODY_DENSE;
+}
+
+/* At the first name: whether to read the whole body as names gives the same as to change now. Among
+ * numbers, an id's spelling depends on those above it, and a change puts lone vertices first. */
+static inline bool may_read_all_as_names(const struct edge_parser *parser) {
+  return !parser->layout->ids_are_numbers && parser->list->lone.count == 0;
+}
+
 /* In pieces.c. */
 spate_status parse_body(struct edge_parser *parser);
 

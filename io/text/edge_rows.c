@@ -249,7 +249,7 @@ spate_status parse_line(struct edge_parser *parser, struct text line) {
     return parse_row(parser, line);
   /* NetworkX opens a list with the command that wrote it. */
   if (starts_with_mark(line, layout->shape.comments.marks))
-    return parser->reader->line > 1 && may_list_neighbours(layout, line)
+    return may_list_neighbours(layout, line) && line_in_file(parser->reader) > 1
                ? refuse_marked_line(parser->reader, line)
                : SPATE_OK;
   if (is_empty_row(line))

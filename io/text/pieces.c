@@ -147,16 +147,16 @@ static spate_status parse_lines(struct edge_parser *parser, struct pieces *piece
       TRY(line_reader_next(reader, &line));
       TRY(parse_line(parser, line));
     }
-    team_progress(parser->team, "reading %s: %" PRIu64 " lines%s", reader->name, reader->line,
-                  reader->stream ? "" : " on each rank");
+    team_progress(parser->team, "reading %s: %" PRIu64 " %s", reader->name,
+                  reader->stream ? reader->line : parser->entries,
+                  reader->stream ? "lines" : "entries on each rank");
   }
   return SPATE_OK;
 }
 
 spate_status parse_body(struct edge_parser *parser) {
-  enum text_body body = parser->layout->body;
-  if (body == BODY_METIS || body == BODY_DENSE)
-    return body == BODY_METIS ? parse_metis(parser) : parse_dense(parser);
+  if (!lines_stand_alone(parser->layout))
+    return parser->layout->body == BODY_METIS ? parse_metis(parser) : parse_dense(parser);
   SCOPED_POOL(scratch);
   struct pieces pieces = {min_u64(PIECES_PER_THREAD * (uint64_t)omp_get_max_threads(), MOST_PIECES),
                           .room.pool = &scratch};

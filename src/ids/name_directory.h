@@ -11,11 +11,12 @@ struct name_directory {
   uint64_t count; /* on all ranks */
   struct string_table names;
   struct string_index index;
-  uint32_t *vertices; /* of `names`, and so ascending */
+  uint32_t *vertices; /* of `names` */
   uint64_t capacity;
 };
 
-/* One rank gives distinct names, and gets their stored indices; the others give an empty table. */
+/* Each rank gives distinct names, or none, and gets their stored indices. Those of lower ranks
+ * count as earlier. */
 spate_status name_directory_number(struct name_directory *directory,
                                    const struct string_table *names, uint32_t *vertices);
 

@@ -38,8 +38,9 @@ static spate_status number_names(struct scatter *scatter, const struct string_ta
   uint32_t *vertices;
   TRY(HOST_ARRAY(&scratch, vertices, names->count));
   TRY(name_directory_number(&scatter->directory, names, vertices));
-  for (int end = 0; end < 2; end++)
-    for (uint64_t i = run.first; i < run.first + run.count; i++)
+#pragma omp parallel for if (run.count > TEXTS_PER_THREAD)
+  for (uint64_t i = run.first; i < run.first + run.count; i++)
+    for (int end = 0; end < 2; end++)
       pairs->low[end][i] = vertices[pairs->low[end][i]];
   return SPATE_OK;
 }
@@ -72,6 +73,41 @@ static spate_status switch_to_names(struct scatter *scatter) {
   TRY(rename_earlier_chunks(scatter, LONE_PAIRS));
   TRY(number_names(scatter, &of_lone, lone, (struct share){0}));
   return rename_earlier_chunks(scatter, EDGE_PAIRS);
+}
+
+spate_status scatter_use_names(struct scatter *scatter) {
+  scatter->parsed->has_names = true;
+  return scatter->kept.has_names ? SPATE_OK : switch_to_names(scatter);
+}
+
+static spate_status unite_relations(struct scatter *scatter, struct share run, uint64_t known) {
+  SCOPED_POOL(scratch);
+  struct edge_list *list = scatter->parsed;
+  uint64_t most = list->relations.count;
+  TRY(team_max(scatter->team, &most));
+  if (most == known)
+    return SPATE_OK;
+  struct string_table news = {0};
+  for (uint64_t i = known; i < list->relations.count; i++)
+    TRY(string_table_add(&news, &scratch, string_table_get(&list->relations, i)));
+  string_index_restart(&list->relation_index, &list->relations);
+  list->relations.count = known;
+  TRY(string_table_unite(&news, scatter->team, list->pool, &list->relations,
+                         &list->relation_index));
+  for (uint64_t i = run.first; i < run.first + run.count; i++)
+    if (list->relations_of[i] >= known)
+      list->relations_of[i] =
+          string_index_find(&list->relation_index, &list->relations,
+                            string_table_get(&news, list->relations_of[i] - known));
+  return SPATE_OK;
+}
+
+spate_status scatter_number_block(struct scatter *scatter, uint64_t edges, uint64_t relations) {
+  struct edge_list *list = scatter->parsed;
+  struct share run = {edges, list->edges.count - edges};
+  TRY(number_names(scatter, &list->names, &list->edges, run));
+  string_index_restart(&list->name_index, &list->names);
+  return unite_relations(scatter, run, relations);
 }
 
 /* Rank 0's 32-bit values go to the chunk's holder, into `to` from `first` on. */

@@ -25,6 +25,12 @@ struct scatter scatter_for(struct team *team, struct edge_list *parsed);
 /* Runs `read` on rank 0, and scatters what it adds to the list. */
 spate_status scatter_run(struct scatter *scatter, spate_status (*read)(void *user), void *user);
 
+/* For names that the ranks parse side by side, into their own lists. The first call readies those.
+ * The second follows each block of the file, and is given the list's counts from before it: it
+ * turns the new edges' names into stored indices, and gives all ranks the same relations. */
+spate_status scatter_use_names(struct scatter *scatter);
+spate_status scatter_number_block(struct scatter *scatter, uint64_t edges, uint64_t relations);
+
 /* Moves what each rank received into its list, which may already hold edges only if none were
  * scattered. */
 spate_status scatter_hand_over(struct scatter *scatter);

@@ -1,5 +1,5 @@
-/* Text files. Rank 0 reads the head. The ranks share the body if it is an uncompressed list of
- * numbers; otherwise rank 0 parses it and scatters the edges. */
+/* Text files. Rank 0 reads the head. The ranks share an uncompressed body whose lines stand alone,
+ * unless numbers turn into names in it; otherwise rank 0 parses it and scatters the edges. */
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -7,6 +7,9 @@
 #include "src/ids/numeric_ids.h"
 #include "src/import/open.h"
 #include "src/import/scatter.h"
+
+/* Ranks number their names after this many bytes each, so that none holds them all. */
+enum { MOST_BLOCK_BYTES = 1 << 23, BLOCKS_PER_ROUND = 4 };
 
 struct text_job {
   const struct opening *opening;
@@ -54,8 +57,8 @@ static spate_status read_head_and_vertices(void *user) {
   return parse_vertex_file(job->team, path, &job->layout, &job->list);
 }
 
-/* The first rank with a warning speaks for all. */
-static spate_status warn_from_any_rank(struct team *team, char warning[ERROR_MESSAGE_BYTES]) {
+/* All get the warning of the first rank that has one. */
+static spate_status share_warning(struct team *team, char warning[ERROR_MESSAGE_BYTES]) {
   uint64_t earlier;
   uint64_t all;
   TRY(team_prefix(team, *warning != 0, &earlier, &all));
@@ -63,9 +66,14 @@ static spate_status warn_from_any_rank(struct team *team, char warning[ERROR_MES
     return SPATE_OK;
   uint64_t speaker = *warning && !earlier ? (uint64_t)team->rank : 0;
   TRY(team_sum(team, &speaker));
-  TRY(team_broadcast(team, warning, ERROR_MESSAGE_BYTES, (int)speaker));
-  team_warn(team, "%s", warning);
-  return SPATE_OK;
+  return team_broadcast(team, warning, ERROR_MESSAGE_BYTES, (int)speaker);
+}
+
+static void finish_parsing(struct text_job *job, const struct edge_parser *parser) {
+  for (enum row_warning sort = 0; sort < WARNINGS; sort++)
+    if (*parser->warnings[sort])
+      team_warn(job->team, "%s", parser->warnings[sort]);
+  job->entries = parser->entries;
 }
 
 /* Rank 0 has held the file open since it read the head, and each rank has now opened its name. */
@@ -83,13 +91,43 @@ static spate_status check_unchanged(const struct text_job *job, const struct inp
                                    : SPATE_OK);
 }
 
-static spate_status parse_share(struct text_job *job, bool *met_name) {
+/* The ranks share this block of the body. `namers` is the count of those that stopped at a name. */
+static spate_status parse_block(struct text_job *job, struct edge_parser *parser,
+                                const struct input_file *file, struct share block,
+                                uint64_t *namers) {
+  struct share own = team_share(job->team, block.count);
+  uint64_t start = job->layout.body_start + block.first + own.first;
+  TRY(line_reader_take_range(parser->reader, start, start + own.count,
+                             start == job->layout.body_start));
+  spate_status status = parse_body(parser);
+  TRY(check_unchanged(job, file));
+  uint64_t earlier;
+  TRY(team_prefix(job->team, parser->met_name, &earlier, namers));
+  /* A rank that stopped at a name may have an earlier fault ahead of it. */
+  TRY(team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status));
+  for (enum row_warning sort = 0; *namers == 0 && sort < WARNINGS; sort++)
+    TRY(share_warning(job->team, parser->warnings[sort]));
+  return SPATE_OK;
+}
+
+static spate_status parse_names(struct text_job *job, struct edge_parser *parser,
+                                const struct input_file *file, uint64_t bytes) {
+  uint64_t size = (uint64_t)job->team->size *
+                  min_u64(MOST_BLOCK_BYTES, job->team->round_bytes / BLOCKS_PER_ROUND);
+  TRY(scatter_use_names(&job->scatter));
+  for (uint64_t done = 0, namers; done < bytes; done += size) {
+    uint64_t edges = job->list.edges.count;
+    uint64_t relations = job->list.relations.count;
+    TRY(parse_block(job, parser, file, (struct share){done, min_u64(size, bytes - done)}, &namers));
+    TRY(scatter_number_block(&job->scatter, edges, relations));
+  }
+  return SPATE_OK;
+}
+
+static spate_status parse_shared_body(struct text_job *job, bool *is_parsed) {
   SCOPED_POOL(scratch);
   const struct text_layout *layout = &job->layout;
   uint64_t bytes = layout->file_bytes - min_u64(layout->body_start, layout->file_bytes);
-  struct share own = team_share(job->team, bytes);
-  uint64_t start = layout->body_start + own.first;
-  uint64_t end = start + own.count;
   struct line_reader reader;
   struct edge_parser parser = {job->team,
                                &reader,
@@ -97,22 +135,21 @@ static spate_status parse_share(struct text_job *job, bool *met_name) {
                                &job->list,
                                .stops_at_name = true,
                                .met_name = job->scatter.kept.has_names};
-  TRY(line_reader_open_range(&reader, &scratch, job->opening->path, start, end,
-                             start == layout->body_start));
+  TRY(line_reader_open_ranges(&reader, &scratch, job->opening->path));
   struct input_file file = input_file_of(reader.name, reader.descriptor);
   TRY(team_agree(job->team, check_same_file(job)));
   TRY(input_compare_copies(job->team, &file, (struct guarded_bytes){0}));
-  spate_status status = parse_body(&parser);
-  TRY(check_unchanged(job, &file));
-  job->entries = parser.entries;
-  uint64_t earlier;
-  uint64_t all;
-  TRY(team_prefix(job->team, parser.met_name, &earlier, &all));
-  *met_name = all > 0;
-  /* A rank that stopped at a name may have an earlier fault ahead of it. */
-  TRY(team_agree(job->team, earlier && status == SPATE_ERROR_INPUT ? SPATE_OK : status));
-  for (enum row_warning sort = 0; !*met_name && sort < WARNINGS; sort++)
-    TRY(warn_from_any_rank(job->team, parser.warnings[sort]));
+  uint64_t namers;
+  TRY(parse_block(job, &parser, &file, (struct share){0, bytes}, &namers));
+  *is_parsed = namers == 0 || (parser.met_name && may_read_all_as_names(&parser));
+  TRY(team_broadcast(job->team, is_parsed, sizeof *is_parsed, 0));
+  if (namers > 0) {
+    edge_list_clear(&job->list);
+    parser = (struct edge_parser){job->team, &reader, layout, &job->list};
+    if (*is_parsed)
+      TRY(parse_names(job, &parser, &file, bytes));
+  }
+  finish_parsing(job, &parser);
   return SPATE_OK;
 }
 
@@ -120,24 +157,17 @@ static spate_status parse_whole_body(void *user) {
   struct text_job *job = user;
   struct edge_parser parser = {job->team, &job->reader, &job->layout, &job->list};
   TRY(parse_body(&parser));
-  for (enum row_warning sort = 0; sort < WARNINGS; sort++)
-    if (*parser.warnings[sort])
-      team_warn(job->team, "%s", parser.warnings[sort]);
-  job->entries = parser.entries;
+  finish_parsing(job, &parser);
   return SPATE_OK;
 }
 
 /* Gives each rank a share of the edges, and the count of entries that it parsed. */
 static spate_status collect_edges(struct text_job *job) {
-  if (job->team->size > 1 && job->layout.file_bytes && job->layout.body == BODY_ROWS) {
-    bool met_name;
-    TRY(parse_share(job, &met_name));
-    if (!met_name)
-      return scatter_hand_over(&job->scatter);
-    edge_list_clear(&job->list);
-    job->entries = 0;
-  }
-  TRY(scatter_run(&job->scatter, parse_whole_body, job));
+  bool is_parsed = false;
+  if (job->team->size > 1 && job->layout.file_bytes && lines_stand_alone(&job->layout))
+    TRY(parse_shared_body(job, &is_parsed));
+  if (!is_parsed)
+    TRY(scatter_run(&job->scatter, parse_whole_body, job));
   return scatter_hand_over(&job->scatter);
 }
 

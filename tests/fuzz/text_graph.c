@@ -1,5 +1,6 @@
 /* A libFuzzer target for the text parsers; tests/fuzz/run.sh builds and runs it. The first byte
- * chooses the options. A file that can be shared must also give the same edges in three ranges. */
+ * chooses the options. Lines that stand alone must give the same edges one by one, without the fast
+ * path, and if they can be shared in three ranges too. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,24 +18,38 @@ static void require(bool condition) {
     abort();
 }
 
+static void require_equal(const struct edge_list *a, const struct edge_list *b) {
+  require(a->edges.count == b->edges.count && a->names.count == b->names.count);
+  for (uint64_t i = 0; i < a->edges.count; i++) {
+    for (int end = 0; end < 2; end++)
+      require(id_at(&a->edges, end, i) == id_at(&b->edges, end, i));
+    require(!a->has_kinds || a->relations_of[i] == b->relations_of[i]);
+    require(!a->has_weights || weight_bits_at(a->weights, i) == weight_bits_at(b->weights, i));
+  }
+}
+
 static void compare_ranges(const char *path, const struct text_layout *layout,
                            const struct edge_list *whole) {
   SCOPED_POOL(pool);
   struct edge_list parts = {&pool, whole->has_kinds, whole->has_weights};
-  struct line_reader readers[3];
+  struct line_reader reader;
+  struct edge_parser parser = {&quiet, &reader, layout, &parts};
   uint64_t bytes = layout->file_bytes - min_u64(layout->body_start, layout->file_bytes);
+  require(line_reader_open_ranges(&reader, &pool, path) == SPATE_OK);
   for (uint64_t part = 0; part < 3; part++) {
     uint64_t start = share_start(bytes, part, 3);
-    struct edge_parser parser = {&quiet, &readers[part], layout, &parts, true};
-    require(line_reader_open_range(&readers[part], &pool, path, layout->body_start + start,
+    require(line_reader_take_range(&reader, layout->body_start + start,
                                    layout->body_start + share_start(bytes, part + 1, 3),
                                    start == 0) == SPATE_OK);
-    require(parse_body(&parser) == SPATE_OK && !parser.met_name);
+    require(parse_body(&parser) == SPATE_OK);
   }
-  require(parts.edges.count == whole->edges.count);
-  for (uint64_t i = 0; i < parts.edges.count; i++)
-    for (int end = 0; end < 2; end++)
-      require(id_at(&parts.edges, end, i) == id_at(&whole->edges, end, i));
+  require_equal(&parts, whole);
+}
+
+static spate_status parse_line_by_line(struct edge_parser *parser) {
+  for (struct text line; line_reader_next(parser->reader, &line) == SPATE_OK && line.start;)
+    TRY(parse_line(parser, line));
+  return SPATE_OK;
 }
 
 static void parse(const char *path, const spate_import_options *options) {
@@ -46,12 +61,22 @@ static void parse(const char *path, const spate_import_options *options) {
     return;
   struct edge_list list = {&pool, layout_has(&layout, ROLE_KIND), layout_has(&layout, ROLE_WEIGHT)};
   struct edge_parser parser = {&quiet, &reader, &layout, &list};
-  if (parse_body(&parser) != SPATE_OK)
+  struct edge_list plain = list;
+  spate_status status = parse_body(&parser);
+  if (lines_stand_alone(&layout)) {
+    struct line_reader again;
+    require(line_reader_open(&again, &pool, path) == SPATE_OK &&
+            text_layout_read(&quiet, &again, path, options, &layout) == SPATE_OK);
+    require(parse_line_by_line(&(struct edge_parser){&quiet, &again, &layout, &plain}) == status);
+    require(again.line == reader.line);
+    require_equal(&list, &plain);
+  }
+  if (status != SPATE_OK)
     return;
   for (uint64_t i = 0; layout.declares_vertices && i < list.edges.count; i++)
     for (int end = 0; end < 2; end++)
       require((uint64_t)id_at(&list.edges, end, i) < layout.vertices);
-  if (layout.file_bytes && layout.body == BODY_ROWS && !list.has_names)
+  if (layout.file_bytes && lines_stand_alone(&layout))
     compare_ranges(path, &layout, &list);
 }
 

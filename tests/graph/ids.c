@@ -107,8 +107,13 @@ RANK_TEST(ids, numbers_ascend) {
 
 RANK_TEST(ids, names_and_relations_come_as_they_first_appear) {
   write_edges(context, "\"v\" v", "\"k\" (9 - int(i / 1200))");
-  check_reads_as_ordered(context, ENDS FIRST_SEEN, "packed.gz",
-                         (spate_import_options){.columns = "1,2,3", .header = SPATE_HEADER_NO});
+  spate_import_options options = {.columns = "1,2,3", .header = SPATE_HEADER_NO};
+  check_reads_as_ordered(context, ENDS FIRST_SEEN, "packed.gz", options);
+  write_edges(context, "\"v\" v", "\"k\" int(rand() * i / 400)");
+  check_reads_as_ordered(context, ENDS FIRST_SEEN, "plain.txt", options);
+  run_once(context, "seq 900 -7 1 >lone.txt");
+  options.vertices = "lone.txt";
+  check_reads_as_ordered(context, "(cat lone.txt; " ENDS ")" FIRST_SEEN, "plain.txt", options);
 }
 
 RANK_TEST(ids, numbers_may_turn_into_names_late) {
