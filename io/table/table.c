@@ -31,7 +31,7 @@ static spate_status take_separator_line(struct line_reader *reader, char *separa
   line_reader_mark(reader);
   TRY(line_reader_next(reader, &line));
   line_reader_rewind(reader);
-  struct text value = after_mark(line, "sep= SEP= Sep= \"sep=");
+  struct text value = line.start ? after_mark(line, "sep= SEP= Sep= \"sep=") : line;
   if (!value.start || value.length == 0)
     return SPATE_OK;
   char given[SEPARATOR_WORDS_BYTES] = "";
