@@ -11,6 +11,7 @@
   X(bookmark_work, 1, INT32_MAX)                                                                   \
   X(pass_arcs, 1, INT32_MAX)                                                                       \
   X(sort_by_rows, 0, 1)                                                                            \
+  X(staged_edges, 0, 1)                                                                            \
   X(wide_offsets, 0, 1)                                                                            \
   X(ball_arcs, 0, 1 << 20)                                                                         \
   X(burst_levels, 0, 1 << 16)                                                                      \

@@ -34,6 +34,20 @@ struct count_keys_args {
 
 DECLARE_OPERATION(count_keys)
 
+/* Per key. The message's first two values are the halves of what it adds to its counter. */
+struct add_to_counters_args {
+  struct keyed_counters keyed;
+};
+
+OPERATION(add_to_counters, i) {
+  const struct message *message = &args->keyed.message;
+  uint32_t index = counter_index(&args->keyed, *word_at(message->keys, i));
+  uint64_t added =
+      (uint64_t)*word_at(message->values[1], i) << 32 | *word_at(message->values[0], i);
+  if (index != NO_ITEM && added)
+    atomic_add_u64(&args->keyed.counters[index], added);
+}
+
 /* Per run of entries. Both sums are optional. */
 struct checksum_entries_args {
   struct edge_batch batch;

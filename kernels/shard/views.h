@@ -150,7 +150,8 @@ OPERATION(check_offsets, run) {
 struct expand_offsets_args {
   spate_array offsets; /* of one row or more */
   uint64_t first;
-  const uint32_t *table; /* optional */
+  const uint32_t *table; /* optional; or else the rows count up from `first_vertex` */
+  uint32_t first_vertex;
   uint32_t *to;
 };
 
@@ -170,7 +171,7 @@ PORTABLE void expand_offsets_range(const struct expand_offsets_args *args, uint6
                                    uint64_t end) {
   for (uint64_t i = begin, row = 0; i < end;) {
     row = row_holding(&args->offsets, row, args->first + i);
-    uint32_t vertex = args->table ? args->table[row] : (uint32_t)row;
+    uint32_t vertex = args->table ? args->table[row] : args->first_vertex + (uint32_t)row;
     uint64_t row_end = max_u64(integer_in(&args->offsets, row + 1), args->first + i + 1);
     for (uint64_t stop = min_u64(row_end - args->first, end); i < stop; i++)
       args->to[i] = vertex;

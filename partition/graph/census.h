@@ -1,4 +1,5 @@
-/* The first sweep over an input: every vertex's degrees, with repeats still counted. */
+/* The first sweep over an input, unless its rows tell: every vertex's degrees, with repeats still
+ * counted. */
 #pragma once
 
 #include "partition/graph/edge_reader.h"

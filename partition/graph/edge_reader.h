@@ -9,10 +9,10 @@ enum { READ_WEIGHTS = 1, READ_SOURCES_ONLY = 2 };
 struct edge_reader {
   struct router router; /* its rounds are the reader's */
   const struct edge_source *source;
-  uint64_t rounds;        /* per sweep, the same on all ranks */
-  uint64_t total_entries; /* over all ranks */
-  struct edge_batch staged;
-  struct edge_batch loaded; /* its count is that of the largest round */
+  uint64_t rounds;             /* per sweep, the same on all ranks */
+  uint64_t total_entries;      /* over all ranks */
+  struct edge_batch staged[2]; /* the host fills the first, while the device may read the second */
+  struct edge_batch loaded;    /* its count is that of the largest round */
 };
 
 /* Collective. The reader's memory belongs to the pool. */

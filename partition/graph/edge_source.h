@@ -11,6 +11,25 @@ enum edge_symmetry {
   EDGES_SYMMETRIC, /* undirected: the input claims to list both directions */
 };
 
+/* The rows of a compressed matrix that hold a rank's entries. The first and the last may be shared
+ * with other ranks. */
+struct entry_rows {
+  uint64_t count;
+  uint64_t *offsets;    /* count + 1 */
+  uint64_t first_entry; /* where this rank's entry 0 lies among them */
+  uint32_t *vertices;   /* of each row, unless they count up from `first_vertex` */
+  uint32_t first_vertex;
+};
+
+/* The row that holds one of this rank's entries. */
+static inline uint64_t row_of_entry(const struct entry_rows *rows, uint64_t entry) {
+  return lower_bound_u64(rows->offsets, rows->count + 1, rows->first_entry + entry + 1) - 1;
+}
+
+static inline uint32_t vertex_of_entry_row(const struct entry_rows *rows, uint64_t row) {
+  return rows->vertices ? rows->vertices[row] : (uint32_t)(rows->first_vertex + row);
+}
+
 struct edge_source {
   const char *name; /* for messages: the path, say */
   uint32_t vertex_count;
@@ -34,6 +53,9 @@ struct edge_source {
    * device, in the pool, and changes `copy`, a copy of this source, to read them there. */
   spate_status (*upload)(struct edge_source *copy, uint64_t spare_bytes, struct pool *pool);
   void *state;
+  /* Optional, on all ranks or none, if there are only edges. They give each entry's source, or its
+   * target if `is_by_target`, so `read` must also take a batch without that array. */
+  const struct entry_rows *rows;
   struct drawn_weights drawn; /* an edge_reader gives these in place of the input's own */
 };
 

@@ -64,6 +64,7 @@ spate_status shared_source_open(const struct edge_source *input, struct groups *
   *shared = *input;
   shared->state = sharing;
   shared->upload = NULL;
+  shared->rows = NULL;
   if (input->is_computed) {
     uint64_t before;
     uint64_t total;

@@ -12,7 +12,8 @@
 
 static const double INTERRUPT_SECONDS = 0.05;
 
-static spate_status equip(spate_context *context, const spate_context_options *options) {
+static spate_status equip(spate_context *context, const spate_context_options *options,
+                          bool may_defer_gpu) {
   TRY(HOST_ARRAY(&context->pool, context->interrupt, 1));
   *context->interrupt =
       (struct interrupt){options->interrupted, options->notice_user, INTERRUPT_SECONDS};
@@ -21,11 +22,11 @@ static spate_status equip(spate_context *context, const spate_context_options *o
                       NOT_COMPARED(options->notice_user), NOT_COMPARED(options->stuck),
                       NOT_COMPARED(options->interrupted), NOT_COMPARED(options->threads),
                       NOT_COMPARED(options->device), NOT_COMPARED(options->picks_device));
-  return place_rank(context, options);
+  return place_rank(context, options, may_defer_gpu);
 }
 
 static spate_status build_context(struct team *team, const spate_context_options *options,
-                                  spate_context **made) {
+                                  bool may_defer_gpu, spate_context **made) {
   struct pool pool = {0};
   spate_context *context = NULL;
   spate_status status = team_agree(team, HOST_ARRAY(&pool, context, 1));
@@ -36,7 +37,7 @@ static spate_status build_context(struct team *team, const spate_context_options
   }
   context->pool = pool;
   context->team = *team;
-  status = team_finish(&context->team, equip(context, options));
+  status = team_finish(&context->team, equip(context, options, may_defer_gpu));
   if (status == SPATE_OK)
     *made = context;
   else
@@ -55,8 +56,8 @@ static spate_status check_communicator(MPI_Comm comm) {
   return SPATE_OK;
 }
 
-spate_status spate_context_create(MPI_Comm comm, const spate_context_options *given,
-                                  spate_context **context) {
+spate_status context_create(MPI_Comm comm, const spate_context_options *given, bool may_defer_gpu,
+                            spate_context **context) {
   *context = NULL;
   TRY(process_check());
   if (!process_has_started_mpi())
@@ -72,7 +73,12 @@ spate_status spate_context_create(MPI_Comm comm, const spate_context_options *gi
     return status;
   }
   fault_arm(team.rank);
-  return build_context(&team, &options, context);
+  return build_context(&team, &options, may_defer_gpu, context);
+}
+
+spate_status spate_context_create(MPI_Comm comm, const spate_context_options *options,
+                                  spate_context **context) {
+  return context_create(comm, options, false, context);
 }
 
 static spate_status create_as_guest(MPI_Comm comm, const spate_context_options *options,
@@ -135,6 +141,7 @@ void context_leave(const struct thread_settings *callers) {
 void spate_context_free(spate_context *context) {
   if (!context || process_is_forked())
     return;
+  join_gpu_start(context);
   ENTER_CONTEXT_TO_FREE(context);
   exchange_close(&context->exchange);
   if (context->device.memory)

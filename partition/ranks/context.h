@@ -8,6 +8,7 @@ struct spate_context {
   spate_context_info info;
   struct team team;
   struct device device;
+  struct gpu_start *gpu_start; /* while its GPU is deferred */
   struct interrupt *interrupt; /* in `pool`; the contexts of groups share it */
   int node;                    /* the lowest rank on this rank's node */
   int node_ranks;
@@ -16,6 +17,10 @@ struct spate_context {
   struct exchange exchange;      /* reach it through context_exchange */
   struct plan_cache *plan_cache; /* made by the first search, in `pool` */
 };
+
+/* Collective. spate_context_create; place_rank (placement.h) explains `may_defer_gpu`. */
+spate_status context_create(MPI_Comm comm, const spate_context_options *given, bool may_defer_gpu,
+                            spate_context **context);
 
 /* CUDA's current device, OpenMP's thread count and the interrupt belong to the calling thread. Put
  * this first in each public call that may compute: they are the context's until the block ends. */

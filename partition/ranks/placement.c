@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -161,14 +162,22 @@ static spate_status check_peers(const spate_context *context) {
   return SPATE_OK;
 }
 
-spate_status place_rank(spate_context *context, const spate_context_options *options) {
+static void describe_place(spate_context *context) {
   static const char *const exchange_names[] = {"auto", "nccl", "mpi", "none", "peer"};
-  if ((unsigned)options->backend > SPATE_BACKEND_CPU ||
-      (unsigned)options->exchange > SPATE_EXCHANGE_PEER)
-    return FAIL(SPATE_ERROR_INPUT, "unknown back end or exchange");
-  TRY(find_node(context));
-  uint64_t idle_cores;
-  TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
+  spate_context_info *info = &context->info;
+  info->rank = context->team.rank;
+  info->ranks = context->team.size;
+  info->backend = context->device.is_gpu ? SPATE_BACKEND_CUDA : SPATE_BACKEND_CPU;
+  info->backend_name = context->device.is_gpu ? "cuda" : "cpu";
+  info->exchange_name = exchange_names[info->exchange];
+  info->device_name = context->device.name;
+  info->device = context->device.is_gpu ? context->device.ordinal : -1;
+  info->stream = context->device.stream;
+  info->threads = omp_get_max_threads();
+}
+
+static spate_status take_device(spate_context *context, const spate_context_options *options,
+                                uint64_t idle_cores) {
   uint64_t most_sharers = 0; /* of one card */
   TRY(open_device(context, options, &most_sharers));
   if (idle_cores > 0 && !context->device.is_gpu)
@@ -185,16 +194,60 @@ spate_status place_rank(spate_context *context, const spate_context_options *opt
   context->carrier = context->info.exchange;
   if (between_peers)
     context->info.exchange = SPATE_EXCHANGE_PEER;
-
-  spate_context_info *info = &context->info;
-  info->rank = context->team.rank;
-  info->ranks = context->team.size;
-  info->backend = context->device.is_gpu ? SPATE_BACKEND_CUDA : SPATE_BACKEND_CPU;
-  info->backend_name = context->device.is_gpu ? "cuda" : "cpu";
-  info->exchange_name = exchange_names[info->exchange];
-  info->device_name = context->device.name;
-  info->device = context->device.is_gpu ? context->device.ordinal : -1;
-  info->stream = context->device.stream;
-  info->threads = omp_get_max_threads();
+  describe_place(context);
   return SPATE_OK;
+}
+
+struct gpu_start {
+  pthread_t thread;
+  spate_context_options options;
+  uint64_t idle_cores;
+};
+
+/* CUDA keeps what this has started. take_device meets any failure again, and reports it. */
+static void *start_gpu(void *unused) {
+  const char *why_none;
+  struct placement own = {0, launcher_local_rank(), cuda_device_count(&why_none)};
+  struct device device;
+  if (own.visible_gpus > 0 && cuda_device_open(&device, choose_gpu(&own, 1, 0)) == SPATE_OK) {
+    (void)cuda_swap_context(device.driver_context);
+    device.memory->close(&device);
+  }
+  return unused;
+}
+
+spate_status place_rank(spate_context *context, const spate_context_options *options,
+                        bool may_defer_gpu) {
+  if ((unsigned)options->backend > SPATE_BACKEND_CPU ||
+      (unsigned)options->exchange > SPATE_EXCHANGE_PEER)
+    return FAIL(SPATE_ERROR_INPUT, "unknown back end or exchange");
+  TRY(find_node(context));
+  uint64_t idle_cores;
+  TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
+  if (!may_defer_gpu || context->team.size > 1 || options->backend == SPATE_BACKEND_CPU ||
+      options->picks_device || !has_sign_of_gpu())
+    return take_device(context, options, idle_cores);
+  struct gpu_start *start;
+  TRY(HOST_ARRAY(&context->pool, start, 1));
+  *start = (struct gpu_start){.options = *options, .idle_cores = idle_cores};
+  if (pthread_create(&start->thread, NULL, start_gpu, NULL) != 0)
+    return take_device(context, options, idle_cores);
+  context->gpu_start = start;
+  cpu_device_open(&context->device);
+  describe_place(context);
+  return SPATE_OK;
+}
+
+void join_gpu_start(spate_context *context) {
+  if (context->gpu_start)
+    pthread_join(context->gpu_start->thread, NULL);
+  context->gpu_start = NULL;
+}
+
+spate_status take_deferred_gpu(spate_context *context) {
+  const struct gpu_start *start = context->gpu_start;
+  join_gpu_start(context);
+  if (!start)
+    return SPATE_OK;
+  return team_finish(&context->team, take_device(context, &start->options, start->idle_cores));
 }

@@ -60,7 +60,7 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
   struct footprint footprint = footprint_of(&shape, result->ranks, team->round_bytes);
   uint64_t groups = 32ULL * footprint.layout.words >> group_bits_for(result->ranks);
   uint64_t reading =
-      footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
+      2 * footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
   result->host_bytes = divide_up(opened_bytes, result->ranks) + FILE_BUFFER_BYTES +
                        max_u64(groups * GROUP_BYTES, reading);
   return job_bytes(team, &shape, result->ranks, dry_any, &result->device_bytes);

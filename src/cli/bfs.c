@@ -130,4 +130,4 @@ COMMAND(.name = "bfs", .usage = "GRAPH --source ID... | --sources FILE",
                    "depth -1. With --each they are source, reached, max_depth and depth_sum.",
         .example = "mpirun -np 4 spate bfs road.h5 --source 1494340 --validate -o depths.tsv\n"
                    "spate bfs calls.csv --sources inputs.txt --allow call,return --avoid safe.txt",
-        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
+        .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

@@ -120,4 +120,4 @@ COMMAND(.name = "centrality", .usage = "GRAPH [--measure NAME,...] [--sources FI
         .example = "spate centrality votes.txt --measure closeness,harmonic -o central.tsv\n"
                    "mpirun -np 8 spate centrality road.h5 --measure betweenness --sample 4096 -o "
                    "busy.h5",
-        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
+        .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

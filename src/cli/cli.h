@@ -48,6 +48,7 @@ struct command {
   size_t most_arguments;            /* SIZE_MAX for any number */
   const struct cli_option *options; /* optional; the common ones are added */
   bool host_only;                   /* needs no GPU, so --backend auto starts none */
+  bool is_query;                    /* it uses no device before cli_open_query */
   bool works_in_place;              /* its output holds all of its arguments, so may replace one */
   double timeout_seconds;           /* optional: its own default for --timeout */
   spate_status (*run)(struct cli *cli);
@@ -79,6 +80,9 @@ spate_status cli_name_rank(spate_status status);
 /* The report for a person; silent under --json. An argument's control characters, line ends too,
  * are printed as '?'. */
 void cli_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The ranks, their device and their threads. A second call replaces what the first gave. */
+void cli_report_place(struct cli *cli);
 
 /* Where validation covers only a part of a result, this says which: in a line, and as `checked`. */
 void cli_report_checks(struct cli *cli, const char *format, ...)

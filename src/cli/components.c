@@ -40,4 +40,4 @@ COMMAND(.name = "components", .usage = "GRAPH",
                    "vertex of lowest stored index; an avoided vertex is in none.",
         .example = "mpirun -np 4 spate components similar.h5 --allow ani95 -o species.tsv\n"
                    "spate components similar.h5 --min-weight 98 -o clusters.tsv",
-        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
+        .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

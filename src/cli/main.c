@@ -1,11 +1,14 @@
 /* Finds the command, reads its options, runs it on every rank and reports. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/launcher.h"
 #include <unistd.h>
 
 #include "io/text.h"
+#include "partition/ranks/context.h"
 #include "src/cli/frame.h"
 
 struct pool cli_pool;
@@ -63,6 +66,27 @@ static spate_status pick_columns_of(spate_context *context, const char *word) {
   return spate_context_pick_columns(context, path, sign + 1);
 }
 
+/* Only a file takes long to open, and needs no device for it. */
+static bool opens_file_first(const struct cli *cli) {
+  return cli->command->is_query && access(cli->arguments.items[0], F_OK) == 0;
+}
+
+/* CUDA takes 0.1 s to make and drop its eight queues, and a query on one rank uses one stream. */
+static void spare_gpu_queues(const struct cli *cli) {
+  if (cli->command && cli->command->is_query && launcher_tasks() <= 1 &&
+      common.context.exchange == SPATE_EXCHANGE_AUTO)
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+}
+
+void cli_report_place(struct cli *cli) {
+  report_integer(cli->report, "ranks", cli->info->ranks);
+  report_text(cli->report, "backend", cli->info->backend_name);
+  report_text(cli->report, "exchange", cli->info->exchange_name);
+  report_text(cli->report, "device", cli->info->device_name);
+  report_integer(cli->report, "nodes", cli->info->nodes);
+  report_integer(cli->report, "threads", cli->info->threads);
+}
+
 static spate_status run_command(struct cli *cli) {
   spate_context_options options = common.context;
   if (options.exchange == SPATE_EXCHANGE_NONE) /* the place of "peer" among the option's words */
@@ -71,7 +95,7 @@ static spate_status run_command(struct cli *cli) {
       options.exchange != SPATE_EXCHANGE_NCCL && options.exchange != SPATE_EXCHANGE_PEER)
     options.backend = SPATE_BACKEND_CPU;
   cli->report = start_report();
-  TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
+  TRY(context_create(MPI_COMM_WORLD, &options, opens_file_first(cli), &cli->context));
   spate_status picked = SPATE_OK;
   for (size_t i = 0; picked == SPATE_OK && i < common.columns_of.count; i++)
     picked = pick_columns_of(cli->context, common.columns_of.items[i]);
@@ -80,17 +104,13 @@ static spate_status run_command(struct cli *cli) {
   cli->info = spate_context_get_info(cli->context);
   report_text(cli->report, "command", cli->command->name);
   report_text(cli->report, "version", spate_version());
-  report_integer(cli->report, "ranks", cli->info->ranks);
-  report_text(cli->report, "backend", cli->info->backend_name);
-  report_text(cli->report, "exchange", cli->info->exchange_name);
-  report_text(cli->report, "device", cli->info->device_name);
-  report_integer(cli->report, "nodes", cli->info->nodes);
-  report_integer(cli->report, "threads", cli->info->threads);
+  cli_report_place(cli);
   return cli->command->run(cli);
 }
 
 static spate_status run_job(struct cli *cli, spate_status usage) {
   reserve_standard_output();
+  spare_gpu_queues(cli);
   job_start();
   spate_status status = job_agree(usage);
   if (status == SPATE_OK && cli->command)

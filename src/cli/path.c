@@ -143,4 +143,4 @@ COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID | --pairs FIL
                    "--pairs the columns are source, target, length and distance.",
         .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95\n"
                    "spate path rome.gr --source 1 --target 3353 --weighted",
-        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
+        .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

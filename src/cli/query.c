@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "partition/ranks/context.h"
+#include "partition/ranks/placement.h"
 #include "src/graph/graph.h"
 
 spate_generate_options cli_generating = SPATE_GENERATE_OPTIONS_INIT;
@@ -104,7 +104,7 @@ __attribute__((constructor)) static void start_first_phase(void) {
 }
 
 static void add_phase(const char *name, double seconds) {
-  report_real(phase_seconds, name, seconds);
+  report_real(phase_seconds, name, json_real_value(json_object_get(phase_seconds, name)) + seconds);
   phase_start += seconds;
 }
 
@@ -207,6 +207,10 @@ spate_status cli_open_query(struct cli *cli) {
   cli_end_phase("start", 0);
   start_host_bytes = host_peak_bytes();
   TRY(cli_open_argument(cli));
+  cli_end_phase("open", 0);
+  TRY(take_deferred_gpu(cli->context));
+  cli_report_place(cli);
+  cli_end_phase("start", 0);
   TRY(cli_read_strategy(cli));
   query->sources_only = query->max_depth == 0 && cli_given("max-depth");
   cli_distances.zero_distance_only = cli_distances.max_distance == 0 && cli_given("max-distance");

@@ -50,4 +50,4 @@ COMMAND(.name = "sssp", .usage = "GRAPH --source ID... | --sources FILE",
             "weight among its allowed parallel edges.",
         .example = "spate sssp rome.gr --source 1 --max-distance 2000 --reached-only -o near.tsv\n"
                    "spate sssp rome.gr --sources hospitals.txt --reverse --nearest -o nearest.tsv",
-        .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)
+        .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

@@ -11,12 +11,8 @@ struct slab {
   struct pool *pool;
   uint32_t vertices;
   bool by_column;
-  uint64_t first_entry;
   uint64_t entries;
-  uint64_t first_row;
-  uint64_t rows;
-  uint64_t *pointers; /* rows + 1 */
-  uint32_t *majors;   /* the vertex of each row, unless they follow `first_row` */
+  struct entry_rows rows;
   struct hdf5_dataset indices;
   struct hdf5_dataset kinds;
   struct matrix_weights weights;
@@ -24,10 +20,10 @@ struct slab {
 };
 
 static void fill_rows(const struct slab *slab, uint64_t entry, uint64_t count, uint32_t *rows) {
-  uint64_t row = lower_bound_u64(slab->pointers, slab->rows + 1, entry + 1) - 1;
+  uint64_t row = row_of_entry(&slab->rows, entry - slab->rows.first_entry);
   for (uint64_t i = 0; i < count; row++) {
-    uint64_t end = min_u64(slab->pointers[row + 1] - entry, count);
-    uint32_t vertex = slab->majors ? slab->majors[row] : (uint32_t)(slab->first_row + row);
+    uint64_t end = min_u64(slab->rows.offsets[row + 1] - entry, count);
+    uint32_t vertex = vertex_of_entry_row(&slab->rows, row);
     /* Most rows are short, and the next one overwrites the excess. */
     if (end - i <= 8 && count - i >= 8)
       for (int k = 0; k < 8; k++)
@@ -61,7 +57,7 @@ static spate_status read_entries(struct slab *slab, uint64_t first,
                                  const struct edge_batch *batch) {
   if (batch->count == 0)
     return SPATE_OK;
-  uint64_t entry = slab->first_entry + first;
+  uint64_t entry = slab->rows.first_entry + first;
   uint32_t *rows = slab->by_column ? batch->targets : batch->sources;
   uint32_t *indices = slab->by_column ? batch->sources : batch->targets;
   if (indices)
@@ -71,7 +67,8 @@ static spate_status read_entries(struct slab *slab, uint64_t first,
   for (uint64_t done = 0; done < batch->count; done += ENTRIES_PER_TASK) {
     uint64_t count = min_u64(ENTRIES_PER_TASK, batch->count - done);
     in_range = in_range && (!indices || all_below(indices + done, count, slab->vertices));
-    fill_rows(slab, entry + done, count, rows + done);
+    if (rows)
+      fill_rows(slab, entry + done, count, rows + done);
   }
   if (!in_range)
     return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices);
@@ -101,22 +98,26 @@ static spate_status find_row(const struct hdf5_dataset *pointers, uint64_t entry
 static spate_status read_pointers(const struct hdf5_dataset *pointers, struct share rows,
                                   uint64_t *starts) {
   TRY(hdf5_read(pointers, rows.first, rows.count + 1, HDF5_U64, starts));
+  uint64_t fall = UINT64_MAX;
+#pragma omp parallel for schedule(static) reduction(min : fall) if (rows.count > ENTRIES_PER_TASK)
   for (uint64_t row = 1; row <= rows.count; row++)
     if (starts[row] < starts[row - 1])
-      return FILE_FAIL(pointers->file,
-                       "the offsets in %s fall, from %" PRIu64 " to %" PRIu64 " at entry %" PRIu64,
-                       pointers->name, starts[row - 1], starts[row], rows.first + row);
-  return SPATE_OK;
+      fall = min_u64(fall, row);
+  if (fall == UINT64_MAX)
+    return SPATE_OK;
+  return FILE_FAIL(pointers->file,
+                   "the offsets in %s fall, from %" PRIu64 " to %" PRIu64 " at entry %" PRIu64,
+                   pointers->name, starts[fall - 1], starts[fall], rows.first + fall);
 }
 
 /* Adds a run of rows to the slab, without the empty ones. `majors` may be all zeros. */
 static spate_status add_filled_rows(const struct hdf5_dataset *pointers,
                                     const struct hdf5_dataset *majors, struct share rows,
                                     struct slab *slab) {
-  TRY(HOST_RESIZE(slab->pool, slab->pointers, slab->rows + rows.count + 1));
-  TRY(HOST_RESIZE(slab->pool, slab->majors, slab->rows + rows.count));
-  uint64_t *starts = slab->pointers + slab->rows;
-  uint32_t *vertices = slab->majors + slab->rows;
+  TRY(HOST_RESIZE(slab->pool, slab->rows.offsets, slab->rows.count + rows.count + 1));
+  TRY(HOST_RESIZE(slab->pool, slab->rows.vertices, slab->rows.count + rows.count));
+  uint64_t *starts = slab->rows.offsets + slab->rows.count;
+  uint32_t *vertices = slab->rows.vertices + slab->rows.count;
   TRY(read_pointers(pointers, rows, starts));
   if (majors->file)
     TRY(hdf5_read(majors, rows.first, rows.count, HDF5_U32, vertices));
@@ -128,7 +129,7 @@ static spate_status add_filled_rows(const struct hdf5_dataset *pointers,
       vertices[kept] = majors->file ? vertices[row] : (uint32_t)(rows.first + row);
       starts[++kept] = starts[row + 1];
     }
-  slab->rows += kept;
+  slab->rows.count += kept;
   return SPATE_OK;
 }
 
@@ -137,18 +138,20 @@ static spate_status load_rows(const struct sparse_matrix *matrix,
                               struct slab *slab) {
   struct hdf5_file *file = pointers->file;
   const struct team *team = file->team;
+  uint64_t first_row = 0;
   uint64_t last_row = pointers->rows - 1;
   if (team->rank > 0)
-    TRY(find_row(pointers, entries.first, &slab->first_row));
+    TRY(find_row(pointers, entries.first, &first_row));
   if (team->rank + 1 < team->size)
     TRY(find_row(pointers, entries.first + entries.count, &last_row));
-  uint64_t rows = min_u64(last_row + 1, pointers->rows - 1) - slab->first_row;
+  uint64_t rows = min_u64(last_row + 1, pointers->rows - 1) - first_row;
   /* A rank's entries may span nearly all rows, if most are empty. */
   uint64_t fair_rows = entries.count + team_share(team, slab->vertices).count;
   if (!matrix->majors && rows <= fair_rows) {
-    slab->rows = rows;
-    TRY(HOST_ARRAY(slab->pool, slab->pointers, rows + 1));
-    return read_pointers(pointers, (struct share){slab->first_row, rows}, slab->pointers);
+    slab->rows.count = rows;
+    slab->rows.first_vertex = (uint32_t)first_row;
+    TRY(HOST_ARRAY(slab->pool, slab->rows.offsets, rows + 1));
+    return read_pointers(pointers, (struct share){first_row, rows}, slab->rows.offsets);
   }
   struct hdf5_dataset majors = {0};
   if (matrix->majors)
@@ -158,7 +161,7 @@ static spate_status load_rows(const struct sparse_matrix *matrix,
                      pointers->rows - 1);
   for (uint64_t done = 0; done < rows; done += ROWS_PER_READ)
     TRY(add_filled_rows(pointers, &majors,
-                        (struct share){slab->first_row + done, min_u64(ROWS_PER_READ, rows - done)},
+                        (struct share){first_row + done, min_u64(ROWS_PER_READ, rows - done)},
                         slab));
   return SPATE_OK;
 }
@@ -239,7 +242,7 @@ static spate_status add_heavier_edges(const struct opening *opening, struct slab
     return SPATE_OK;
   struct heavier_edges *heavier = &slab->heavier;
   const struct edge_batch *edges = &heavier->edges;
-  TRY(heavier_edges_load(graph, (struct share){slab->first_entry, slab->entries}, heavier));
+  TRY(heavier_edges_load(graph, (struct share){slab->rows.first_entry, slab->entries}, heavier));
   for (uint64_t i = 0; i < edges->count; i++) {
     fill_rows(slab, heavier->arcs[i], 1, &edges->sources[i]);
     double weight = weight_at(edges->weights, i);
@@ -267,7 +270,7 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
     TRY(open_integer_list(file, matrix->indices, &slab->indices));
   TRY(count_entries(matrix, &pointers, slab, &graph->info.entries));
   struct share own = team_share(opening->team, graph->info.entries);
-  slab->first_entry = own.first;
+  slab->rows.first_entry = own.first;
   slab->entries = own.count;
   TRY(load_rows(matrix, &pointers, own, slab));
   graph->edges = (struct edge_source){
@@ -291,5 +294,10 @@ spate_status open_compressed(const struct opening *opening, const struct sparse_
       slab->weights.values.present && (!matrix->is_ours || filters_entries(&opening->options));
   if (scans)
     TRY(matrix_weights_scan(&slab->weights, opening, own));
-  return matrix->is_ours ? add_heavier_edges(opening, slab) : SPATE_OK;
+  if (matrix->is_ours)
+    TRY(add_heavier_edges(opening, slab));
+  graph->edges.has_only_edges = !filters_entries(&opening->options);
+  if (graph->edges.has_only_edges && slab->heavier.total == 0)
+    graph->edges.rows = &slab->rows;
+  return SPATE_OK;
 }

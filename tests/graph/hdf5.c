@@ -27,6 +27,7 @@ RANK_TEST(hdf5, layouts) {
     options.group = take_option(&line);
     options.datasets = take_option(&line);
     options.drop_zeros = take_option(&line) != NULL;
+    hooks.staged_edges = (uint32_t)(checked + context->team.size) % 2;
     check_opens_as(context, path, options, line);
   }
   CHECK(checked > 40);

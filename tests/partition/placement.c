@@ -59,6 +59,18 @@ Test(placement, a_gpu_that_was_promised_and_is_missing_is_not_passed_over) {
   assert_refused(run_shell("spate doctor --exchange nccl"), "needs the CUDA back end");
 }
 
+/* A query opens its file while CUDA starts, and so learns of this later. */
+Test(placement, nor_is_one_that_was_to_start_beside_the_opening_of_a_file) {
+  setenv("CUDA_VISIBLE_DEVICES", "99", 1);
+  write_file("edges.txt", "1 2\n3 4\n");
+  struct outcome run = run_shell("spate components edges.txt --json");
+  cr_assert_str_eq(text_at(report_of(run), "backend"), "cpu");
+  cr_assert_eq(integer_at(report_of(run), "components"), 2);
+  assert_contains(run.err, "no GPU can be used");
+  assert_failed(run_shell("spate components edges.txt --backend cuda"), 1, "needs a GPU");
+  assert_refused(run_shell("spate components edges.txt --columns 7,8"), "edges.txt");
+}
+
 Test(placement, tasks_that_mpi_has_not_joined_stop_with_advice) {
   setenv("SLURM_PROCID", "0", 1);
   setenv("SLURM_NTASKS", "4", 1);

@@ -117,7 +117,7 @@ VECTORISED static void expand_task(const struct expand_offsets_args *args, uint6
     uint64_t stop = max_u64(integer_in(&own.offsets, row + 1), own.first + i) - own.first;
     if (stop > end || stop + GROUP > end)
       break;
-    uint32_t vertex = own.table ? own.table[row] : (uint32_t)row;
+    uint32_t vertex = own.table ? own.table[row] : own.first_vertex + (uint32_t)row;
     do {
       for (uint32_t k = 0; k < GROUP; k++)
         (own.to + i)[k] = vertex;
