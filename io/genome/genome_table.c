@@ -63,7 +63,6 @@ static spate_status read_rows(struct team *team, const struct genome_roles *role
   struct table_request request = request_for(team, table->source, roles);
   TRY(line_reader_open(&reader, &scratch, table->source));
   TRY(table_look(team, &reader, &request, &scratch, &text));
-  text->doubtful_line = 0; /* a row that names no genome is reported as such */
   TRY(table_fill_roles(text));
   /* A genome may be called "assembly", so a list's lone heading stays a row. */
   if (text->width == 1 && text->first_data > text->titles) {

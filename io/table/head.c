@@ -5,7 +5,7 @@
 #include "io/table/numbers.h"
 #include "io/table/roles.h"
 
-enum naming { NAMES_NOTHING, MAY_NAME, NAMES_WEAKLY, NAMES_SURELY };
+enum naming { UNNAMED, MAY_BE_NAMED, NAMED };
 
 static uint32_t count_numbers(const struct row *row) {
   uint32_t numbers = 0;
@@ -51,34 +51,23 @@ static bool is_like_next(const struct row *row, uint32_t column, const struct ro
 }
 
 static enum naming naming_of_ends(const struct text_table *table, const struct row *row,
-                                  uint64_t below) {
-  struct row next;
-  table_row(table, below, &next);
-  bool has_numbers = count_numbers(row) > 0;
-  bool has_defaults = has_default_headings(row);
-  /* pandas and R leave the heading of their row names empty, and no edge lacks its source. */
-  if (row->filled > 2 && row->fields[0].length == 0 && field_at(&next, 0).length > 0 &&
-      (has_defaults || !has_numbers))
-    return NAMES_SURELY;
+                                  const struct row *next, uint64_t below) {
   struct heading_pair ends = find_end_headings(row, NULL);
   if (ends.rank && !ends.may_be_ids) {
-    bool is_in_doubt = recurs(table, row->fields[ends.source], below) &&
-                       recurs(table, row->fields[ends.target], below);
-    return row->filled <= 3 && (has_numbers || (row->filled == 2 && is_in_doubt) ||
-                                find_end_headings(&next, NULL).rank == ends.rank)
-               ? MAY_NAME
-               : NAMES_SURELY;
+    /* In a graph of words, "from to" is an edge. */
+    bool may_be_edge = count_numbers(row) > 0 || find_end_headings(next, NULL).rank ||
+                       (row->filled == 2 && recurs(table, row->fields[0], below) &&
+                        recurs(table, row->fields[1], below));
+    return row->filled <= 3 && may_be_edge ? MAY_BE_NAMED : NAMED;
   }
-  if (has_numbers && !has_defaults)
-    return NAMES_NOTHING;
-  uint32_t usual = 0;
+  bool is_usual = true;
   for (uint32_t column = 0; column < min_u32(row->filled, MOST_FIELDS); column++)
-    usual += is_usual_heading(row->fields[column]);
-  if ((!usual && !ends.rank && !has_defaults) || any_recurs(table, row, below))
-    return NAMES_NOTHING;
-  if ((ends.rank || has_defaults) && !is_like_next(row, ends.source, &next))
-    return NAMES_WEAKLY;
-  return 2 * usual > row->filled ? NAMES_WEAKLY : usual ? MAY_NAME : NAMES_NOTHING;
+    is_usual &= is_usual_heading(row->fields[column]);
+  bool has_ends = has_default_headings(row) || (ends.rank && !count_numbers(row));
+  return (is_usual || (has_ends && !is_like_next(row, ends.source, next))) &&
+                 !any_recurs(table, row, below)
+             ? NAMED
+             : UNNAMED;
 }
 
 /* How far its headings make the row a header for the rows from `below` on. */
@@ -88,22 +77,28 @@ static enum naming naming_of(const struct text_table *table, const struct row *r
   bool has_width = row_fits(row, table->width) || row->filled + 1 == table->width;
   if (row->filled < min_u32(table->width, 2) ||
       (!has_width && (table->shape.separator == BLANKS || row->filled < table->width)))
-    return NAMES_NOTHING;
+    return UNNAMED;
   if (columns_are_named(request->columns))
-    return has_named_columns(row, request->columns) ? NAMES_SURELY : NAMES_NOTHING;
+    return has_named_columns(row, request->columns) ? NAMED : UNNAMED;
+  struct row next;
+  table_row(table, below, &next);
+  /* pandas and R leave the heading of their row names empty, and pandas counts the others. */
+  if (row->filled > request->needed && row->fields[0].length == 0 &&
+      field_at(&next, 0).length > 0 && (!count_numbers(row) || text_is(row->fields[1], "0")))
+    return NAMED;
   if (!request->roles[0]->headings)
-    return naming_of_ends(table, row, below);
+    return naming_of_ends(table, row, &next, below);
   uint32_t known = 0;
   for (uint32_t role = 0; role < request->needed; role++)
     known += find_role(row, request->roles[role], NULL, NULL) != NO_COLUMN;
-  if (known == request->needed ||
-      (known > 0 && row->filled > request->needed && !count_numbers(row)))
-    return row->filled > 1 ? NAMES_SURELY : NAMES_WEAKLY;
-  return NAMES_NOTHING;
+  return known == request->needed || (known && row->filled > request->needed && !count_numbers(row))
+             ? NAMED
+             : UNNAMED;
 }
 
 static bool has_other_width(const struct text_table *table, const struct row *row) {
-  return !row_fits(row, table->width) || row->filled < min_u32(table->width, 2);
+  return !row->has_open_quote &&
+         (!row_fits(row, table->width) || row->filled < min_u32(table->width, 2));
 }
 
 /* A row as wide as the table is a title only if it is set off, or is prose. */
@@ -128,12 +123,9 @@ static uint64_t search_headings(const struct text_table *table, uint64_t *doubtf
   for (uint64_t i = 0; i < min_u64(table->sample.rows.count, MOST_HEAD_ROWS); i++) {
     table_row(table, i, &row);
     enum naming naming = naming_of(table, &row, i + 1);
-    if (naming == NAMES_NOTHING)
-      continue;
-    bool is_first = are_titles(table, i);
-    if (is_first && naming != MAY_NAME)
+    if (naming == NAMED && are_titles(table, i))
       return i;
-    if (is_first || (naming == NAMES_SURELY && !table->request.roles[0]->headings))
+    if (naming != UNNAMED && (i == 0 || find_end_headings(&row, NULL).rank == WORD_PAIR))
       *doubtful = min_u64(*doubtful, i);
   }
   return MOST_HEAD_ROWS;
@@ -165,7 +157,9 @@ static uint32_t count_rows_above_numbers(struct text_table *table, uint64_t top)
   uint32_t most = 0;
   struct row row;
   double value;
-  for (uint32_t column = 0; column < table->width; column++) {
+  /* A label, or a kind's name, may be a word among numbers. */
+  bool has_labels = table->request.roles[0]->headings && table->width == table->request.needed;
+  for (uint32_t column = 0; column < (has_labels ? 1 : table->width); column++) {
     const struct column_profile *profile = &table->columns[column];
     uint32_t run = 0;
     for (; profile->numbers > run && run <= 3; run++) {
@@ -229,7 +223,7 @@ static bool take_commented_header(struct text_table *table) {
     split_row(table->sample.comment, BLANKS, false, header);
   bool needs_ends =
       !table->request.roles[0]->headings && !columns_are_named(table->request.columns);
-  is_header |= header->filled == table->width && naming_of(table, header, 0) >= NAMES_WEAKLY &&
+  is_header |= header->filled == table->width && naming_of(table, header, 0) == NAMED &&
                (!needs_ends || find_end_headings(header, NULL).rank);
   if (is_header)
     table->header_line = table->sample.comment_line;
@@ -238,27 +232,33 @@ static bool take_commented_header(struct text_table *table) {
   return is_header;
 }
 
-static bool has_digit(struct text text) {
-  for (size_t i = 0; i < text.length; i++)
-    if (is_digit(text.start[i]))
+/* Whether it has a digit, or an id that comes again, as headings have neither. */
+static bool looks_like_data(const struct text_table *table, uint64_t index) {
+  struct text line = sample_line(&table->sample, index);
+  struct row row;
+  table_row(table, index, &row);
+  for (size_t i = 0; i < line.length; i++)
+    if (is_digit(line.start[i]))
       return true;
-  return false;
+  return row.has_open_quote || any_recurs(table, &row, index + 1);
 }
 
-/* Among names, a first row whose ids never come again is in doubt if it stands apart: by an empty
- * row that no other has below it, or as the only one without digits. */
-static bool stands_apart(const struct text_table *table, uint64_t top) {
+/* Among names, nothing tells an edge from unknown headings or a title. A first row is in doubt if
+ * it is unlike the next ones, or if it alone is set off. */
+static bool stands_apart(struct text_table *table, uint64_t top) {
   const struct sample *sample = &table->sample;
   struct row row;
   table_row(table, top, &row);
-  bool is_set_off = sample->is_set_off[top];
-  bool lacks_digits = table->width > 1 && !has_digit(sample_line(sample, top));
-  for (uint64_t i = top + 1; i < sample->rows.count; i++) {
-    is_set_off &= !sample->is_set_off[i] || i + 1 == sample->rows.count;
-    lacks_digits &= has_digit(sample_line(sample, i));
-  }
-  return top + 2 < sample->rows.count && (is_set_off || lacks_digits) && !count_numbers(&row) &&
-         !any_recurs(table, &row, top + 1);
+  if (top + 1 >= sample->rows.count || count_numbers(&row) || any_recurs(table, &row, top + 1))
+    return false;
+  if (sample->is_set_off[top] && !sample->is_set_off[top + 1])
+    return true;
+  table->may_have_header =
+      table->width > 1 && row.fields[0].length > 1 && !looks_like_data(table, top);
+  uint32_t unlike = 0;
+  for (uint64_t i = top + 1; i <= top + 4; i++)
+    unlike += looks_like_data(table, i);
+  return table->may_have_header && unlike >= 2;
 }
 
 static bool may_head_row_names(struct text_table *table, uint64_t index) {
@@ -267,6 +267,7 @@ static bool may_head_row_names(struct text_table *table, uint64_t index) {
   table->first_data = index + 1;
   return row.count + 1 == table->width && row.count >= table->request.needed &&
          !count_numbers(&row) && !table->sample.is_set_off[index] &&
+         !any_recurs(table, &row, index + 1) &&
          (table->request.header == SPATE_HEADER_YES ||
           (row.count > 1 && (starts_with_mark(sample_line(&table->sample, index), "\"") ||
                              table_counts_rows(table))));
@@ -296,7 +297,7 @@ void table_find_head(struct text_table *table) {
   const struct table_request *request = &table->request;
   table->header.count = table->header.filled = 0;
   table->header_line = table->doubtful_line = 0;
-  table->is_header_short = false;
+  table->is_header_short = table->may_have_header = false;
   uint64_t top = 0;
   for (struct row row; top < min_u64(sample->rows.count, MOST_HEAD_ROWS); top++) {
     table_row(table, top, &row);
@@ -304,12 +305,12 @@ void table_find_head(struct text_table *table) {
       break;
   }
   top = top < min_u64(sample->rows.count, MOST_HEAD_ROWS) ? top : 0;
-  bool may_have_header = request->header != SPATE_HEADER_NO && sample->rows.count > 0;
+  bool seeks_header = request->header != SPATE_HEADER_NO && sample->rows.count > 0;
   uint64_t doubtful = MOST_HEAD_ROWS;
-  uint64_t index = may_have_header ? find_header(table, top, &doubtful) : MOST_HEAD_ROWS;
-  bool is_commented = index == MOST_HEAD_ROWS && top == 0 && may_have_header &&
+  uint64_t index = seeks_header ? find_header(table, top, &doubtful) : MOST_HEAD_ROWS;
+  bool is_commented = index == MOST_HEAD_ROWS && top == 0 && seeks_header &&
                       sample->comment.start && take_commented_header(table);
-  if (index == MOST_HEAD_ROWS && !is_commented && may_have_header &&
+  if (index == MOST_HEAD_ROWS && !is_commented && seeks_header &&
       columns_are_named(request->columns))
     index = top;
   if (index != MOST_HEAD_ROWS) {

@@ -12,18 +12,14 @@ const struct table_role KIND_ROLE = {
 const struct table_role WEIGHT_ROLE = {
     "weight",
     "weight|weights|edgeweight>combinedscore>w|value|score|cost|distance|dist|length|ani|"
-    "similarity|"
-    "time|traveltime|traversaltime|freeflowtime|fftt|duration|impedance|seconds|minutes|hours|km|"
-    "meters|metres|miles",
+    "similarity|time|traveltime|traversaltime|mintransfertime|freeflowtime|fftt|duration|"
+    "impedance|seconds|minutes|mins|hours|km|meters|metres|miles",
     "m|km|mi|ft|meters|metres|miles|s|sec|seconds|min|minutes|h|hours|ms"};
-
-#define VERTEX_HEADINGS                                                                            \
-  "vertex|vertices|node|nodes|vertexid|nodeid|vertexname|nodename|osmid|stopid|zoneid|vid>"        \
-  "source|sources|origin|genome|genomes|cell|barcode|entity|id|ids"
-#define TARGET_HEADINGS "target|targets|destination"
-const struct table_role VERTEX_ROLE = {"vertices", VERTEX_HEADINGS "|name|names>" TARGET_HEADINGS};
-const struct table_role NUMBERED_VERTEX_ROLE = {"vertices",
-                                                VERTEX_HEADINGS ">" TARGET_HEADINGS ">name|names"};
+const struct table_role VERTEX_ROLE = {
+    "vertices",
+    "vertex|vertices|node|nodes|vertexid|nodeid|vertexname|nodename|osmid|stopid|id|ids",
+    .if_first = "name|names|label|source|sources|origin|target|targets|destination|zone|zoneid|"
+                "genome|genomes|gene|protein|cell|barcode|entity|person|user|userid"};
 
 const struct table_role RELATION_ROLE = {
     "relation", "relation|relations|relationship|rel|predicate|metaedge|edgetype>label|name"};
@@ -55,6 +51,10 @@ static const struct family {
 } FAMILIES[] = {
     {"source|src", "target|tgt|destination|dest|dst", WORD_PAIR, EITHER_WAY},
     {"from", "to", WORD_PAIR, EITHER_WAY},
+    {"source|src", "sink", WORD_PAIR},
+    {"tf|regulator", "target", WORD_PAIR},
+    {"exporter", "importer", WORD_PAIR, EITHER_WAY},
+    {"reporter", "partner", WORD_PAIR, EITHER_WAY},
     {"origin|orig|o", "destination|dest|d", WORD_PAIR, EITHER_WAY},
     {"init", "term", WORD_PAIR, WORD_FIRST},
     {"head", "tail", WORD_PAIR, EITHER_WAY, .keeps_order = true},
@@ -64,16 +64,14 @@ static const struct family {
     {"parent", "child", WORD_PAIR, EITHER_WAY},
     {"citing", "cited", WORD_PAIR, EITHER_WAY},
     {"follower", "followee|followed", WORD_PAIR, EITHER_WAY},
-    {"pre", "post", LOOSE_PAIR, WORD_FIRST},
+    {"pre", "post", LOOSE_PAIR, EITHER_WAY},
     {"start", "end", LOOSE_PAIR, EITHER_WAY},
     {"query", "reference", WORD_PAIR},
     {"u", "v", WORD_PAIR, .may_be_ids = true},
+    {"i", "j", WORD_PAIR, .may_be_ids = true},
     {"x", "y", NO_PAIR, WORD_FIRST, .may_be_ids = true},
     {"a", "b", NO_PAIR, EITHER_WAY, .may_be_ids = true},
     {"1", "2", NO_PAIR, WORD_LAST, .may_be_ids = true},
-    {"source|src|from|origin|subject|sender|caller|parent|query|start",
-     "target|destination|dest|dst|to|object|receiver|recipient|callee|child|reference|end",
-     LOOSE_PAIR},
 };
 
 /* Each may be followed by "id". */
@@ -81,12 +79,15 @@ static const char EMPTY_STEMS[] = "|node|vertex|v";
 static const char VERTEX_STEMS[] = "name|index|idx|user|account|address|ip|stop|station|zone|"
                                    "airport|gene|protein|interactor|page|url";
 /* These end stems that stand for no vertex. */
-static const char OTHER_STEMS[] = "date|time|timestamp|year|lat|latitude|lon|lng|longitude|type";
+static const char OTHER_STEMS[] =
+    "date|time|timestamp|edat|year|lat|latitude|lon|lng|longitude|type";
 
 static const char USUAL_HEADINGS[] =
     "name|node|vertex|user|item|friend|person|author|paper|actor|movie|film|product|customer|gene|"
-    "tf|protein|drug|compound|disease|entity|left|right|year|date|timestamp|count";
-static const char LABEL_HEADINGS[] = "|index|row|key|edge|link|g|f|trip|pair|unnamed0";
+    "tf|protein|drug|compound|disease|entity|left|right|year|date|timestamp|count|source|target|"
+    "reference|start|end";
+static const char LABEL_HEADINGS[] =
+    "|index|row|key|edge|link|g|f|trip|pair|unnamed0|year|date|timestamp|t";
 
 enum { HEADING_BYTES = 64, MOST_PAIRS = 256 };
 
@@ -98,9 +99,9 @@ static struct text without_decoration(struct text heading) {
     heading = text_trimmed((struct text){heading.start, (size_t)(bracket - heading.start)});
   struct text type = heading;
   struct text name = text_take(&type, ':');
-  if (text_is_any(type, "start_id|end_id|type"))
+  if (text_is_any(type, "start_id|end_id|id|type"))
     return type;
-  return text_is_any(type, "id|int|integer|long|float|double|string") ? name : heading;
+  return text_is_any(type, "int|integer|long|float|double|string") ? name : heading;
 }
 
 struct text id_space_of(struct text heading) {
@@ -168,25 +169,33 @@ bool is_label_heading(struct text heading) {
 
 bool is_usual_heading(struct text heading) {
   char plain[HEADING_BYTES];
-  return heading.length > 1 &&
-         (is_word_or_its_id(without_punctuation(heading, plain), USUAL_HEADINGS) ||
-          heading_is(heading, "id|source|target") ||
-          heading_rank(heading, &KIND_ROLE) != NO_COLUMN ||
-          heading_rank(heading, &WEIGHT_ROLE) != NO_COLUMN);
+  return is_word_or_its_id(without_punctuation(heading, plain), USUAL_HEADINGS) ||
+         heading_rank(heading, &KIND_ROLE) != NO_COLUMN ||
+         heading_rank(heading, &WEIGHT_ROLE) != NO_COLUMN;
+}
+
+bool hints_at_end(struct text heading, int end) {
+  char bytes[HEADING_BYTES];
+  struct text plain = without_punctuation(heading, bytes);
+  const char *words = end ? "target|destination|dest|dst" : "source|src|origin|from";
+  return stem_of(plain, words, false).start || stem_of(plain, words, true).start ||
+         (end && text_is(plain, "to"));
 }
 
 uint32_t find_heading(const struct row *header, struct text name) {
   char plain[2][HEADING_BYTES];
-  uint32_t alike = NO_COLUMN;
-  for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++) {
+  uint32_t found[2] = {NO_COLUMN, NO_COLUMN}; /* in another letter case, and alike */
+  uint32_t alike = 0;
+  for (uint32_t column = min_u32(header->filled, MOST_FIELDS); column-- > 0;) {
     struct text heading = header->fields[column];
-    if (text_equals(heading, name))
-      return column;
-    if (alike == NO_COLUMN && text_equals_any_case(without_punctuation(heading, plain[0]),
-                                                   without_punctuation(name, plain[1])))
-      alike = column;
+    if (text_equals_any_case(heading, name) &&
+        (found[0] == NO_COLUMN || text_equals(heading, name)))
+      found[0] = column;
+    if (text_equals_any_case(without_punctuation(heading, plain[0]),
+                             without_punctuation(name, plain[1])))
+      found[1] = alike++ ? NO_COLUMN : column;
   }
-  return alike;
+  return found[found[0] == NO_COLUMN];
 }
 
 static enum pair_rank rank_stems(const struct family *family, struct text one, struct text two) {

@@ -12,13 +12,14 @@ struct table_role {
   /* "word|word>word|...": those before a '>' go before those after it. NULL for the two ends of an
    * edge or a pair, whose headings come in pairs. */
   const char *headings;
-  const char *endings; /* optional: what may follow a heading, such as a unit */
-  bool needs_heading;  /* its place alone never tells it */
+  const char *endings;  /* optional: what may follow a heading, such as a unit */
+  const char *if_first; /* optional: further headings, which count only above the first column */
+  bool needs_heading;   /* its place alone never tells it */
 };
 
 extern const struct table_role SOURCE_ROLE, TARGET_ROLE, KIND_ROLE, WEIGHT_ROLE, VERTEX_ROLE,
-    NUMBERED_VERTEX_ROLE, RELATION_ROLE, GROUP_ROLE, GENOME_ROLE, REPRESENTATIVE_ROLE, LABEL_ROLE,
-    COMPLETENESS_ROLE, CONTAMINATION_ROLE;
+    RELATION_ROLE, GROUP_ROLE, GENOME_ROLE, REPRESENTATIVE_ROLE, LABEL_ROLE, COMPLETENESS_ROLE,
+    CONTAMINATION_ROLE;
 
 /* Lower is better; NO_COLUMN if the heading is none of the role's. */
 uint32_t heading_rank(struct text heading, const struct table_role *role);
@@ -29,7 +30,10 @@ bool heading_is(struct text heading, const char *words);
 /* Whether it is usual in the header of an edge list, with a role or without. */
 bool is_usual_heading(struct text heading);
 
-/* Whether it heads a column that only labels the rows. */
+/* Whether it starts or ends with a word for that end: 0 for the source, 1 for the target. */
+bool hints_at_end(struct text heading, int end);
+
+/* Whether it heads a column that only labels or dates the rows. */
 bool is_label_heading(struct text heading);
 
 enum pair_rank {
@@ -52,7 +56,8 @@ struct heading_pair find_end_headings(const struct row *header, struct heading_p
 /* V1 and V2, or 0 and 1, which R and others give to columns without names. */
 bool has_default_headings(const struct row *header);
 
-/* The column of that name, as the user gives it, or NO_COLUMN. An exact one goes first. */
+/* The column of that name, as the user gives it, or NO_COLUMN. An exact one goes first, and
+ * one that is only alike must be the only such. */
 uint32_t find_heading(const struct row *header, struct text name);
 
 /* Neo4j's "(User)" in ":START_ID(User)"; empty for other headings. */

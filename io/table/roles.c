@@ -108,6 +108,8 @@ spate_status table_find_column(const struct text_table *table, struct text name,
   if (number < 1 || number > MOST_FIELDS)
     return FAIL(SPATE_ERROR_INPUT, "columns count from 1 to %d, so there is no column %.*s",
                 MOST_FIELDS, QUOTED(name));
+  if (number > table->width && table->first_data < table->sample.rows.count)
+    return TABLE_REFUSE(table, "there is no column %" PRIu64, number);
   return SPATE_OK;
 }
 
@@ -133,7 +135,10 @@ uint32_t find_role(const struct row *header, const struct table_role *role, cons
   uint32_t found[2] = {NO_COLUMN, NO_COLUMN};
   uint32_t best = NO_COLUMN;
   for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++) {
-    uint32_t rank = heading_rank(header->fields[column], role);
+    bool is_first = column == (header->fields[0].length == 0);
+    uint32_t rank = is_first && role->if_first && heading_is(header->fields[column], role->if_first)
+                        ? 0
+                        : heading_rank(header->fields[column], role);
     if (rank == NO_COLUMN || rank > best || (may_fill && !may_fill[column]))
       continue;
     found[1] = rank == best ? min_u32(found[1], column) : NO_COLUMN;
@@ -183,9 +188,10 @@ static spate_status take_end_headings(struct text_table *table) {
   uint32_t other[HEADED_ROLES] = {rival.source, rival.target, columns[2], columns[3]};
   if (rival.rank)
     return refuse_rivals(table, "s are the ends", columns, other);
-  /* As in user,item,valid_from,valid_to. */
-  for (uint32_t column = 0; ends.rank == LOOSE_PAIR && column < min_u32(ends.source, ends.target);
-       column++)
+  /* As in user,item,valid_from,valid_to, or in drug,target,source. */
+  bool must_lead = ends.rank == LOOSE_PAIR ||
+                   (ends.target < ends.source && heading_is(header->fields[ends.source], "source"));
+  for (uint32_t column = 0; must_lead && column < min_u32(ends.source, ends.target); column++)
     if (is_free(table, column) && !is_label_heading(header->fields[column]))
       return TABLE_REFUSE(table,
                           "'%.*s' and '%.*s' may be the ends, but other columns come first; give "
@@ -205,7 +211,8 @@ static spate_status take_headings(struct text_table *table) {
   for (uint32_t role = 0; role < request->needed; role++) {
     bool may_fill[MOST_FIELDS];
     for (uint32_t column = 0; column < MOST_FIELDS; column++)
-      may_fill[column] = is_free(table, column);
+      may_fill[column] =
+          is_free(table, column) && (!request->wants_numbers || holds_numbers(table, column));
     columns[role] = find_role(&table->header, request->roles[role], may_fill, &other[role]);
     if (other[role] == NO_COLUMN || *what)
       other[role] = columns[role];
@@ -244,6 +251,11 @@ static spate_status take_positions(struct text_table *table) {
       next++;
     columns[missing[i]] = found < count ? next : free[i];
   }
+  if (count == 2 && !request->roles[0]->headings &&
+      (hints_at_end(field_at(&table->header, columns[0]), 1) ||
+       hints_at_end(field_at(&table->header, columns[1]), 0)))
+    return refuse_rivals(table, " is the source",
+                         (uint32_t[]){columns[1], columns[0], columns[2], columns[3]}, columns);
   return SPATE_OK;
 }
 

@@ -167,7 +167,7 @@ const char *separator_name(char separator) {
 }
 
 const char *separator_words(char separator, char words[SEPARATOR_WORDS_BYTES]) {
-  const char *name = separator_name(separator == ALIGNED ? BLANKS : separator);
+  const char *name = separator == ALIGNED ? "blank" : separator_name(separator);
   *words = '\0';
   if (name)
     text_append(words, SEPARATOR_WORDS_BYTES, "%ss", name);

@@ -125,12 +125,6 @@ static bool could_be_row(const struct table_shape *shape, struct text line, cons
 
 spate_status table_enter(struct text_table *table, struct line_reader *reader) {
   const struct sample *sample = &table->sample;
-  if (table->doubtful_line)
-    return TABLE_FAIL(table, table->doubtful_line,
-                      "it is not clear whether this row is data, or a header or title; %s",
-                      table->request.has_flags
-                          ? "give --header no if it is data, and else --header yes"
-                          : "start a title with #, and head the columns as the manual lists");
   complete_shape(table);
   if (table->titles > 0)
     TABLE_WARN(table, sample->lines[0], "'%.*s' is skipped as a title%s",

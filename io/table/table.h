@@ -23,6 +23,7 @@ struct table_request {
   const struct table_role *roles[HEADED_ROLES];
   uint32_t needed;        /* the first so many roles must be filled */
   const char *separators; /* to try, in this order; default USUAL_SEPARATORS */
+  bool wants_numbers;     /* so a heading counts only above them */
   char row_end;           /* optional: what closes each row */
 
   /* The user's word, or zeros. */
@@ -66,7 +67,8 @@ struct text_table {
   uint64_t first_data; /* likewise */
   struct row header;   /* has no fields if there is none */
   uint64_t header_line;
-  uint64_t doubtful_line; /* of a row that may be a header or a title, or else data; or 0 */
+  uint64_t doubtful_line; /* of a first row that is taken for data, but may be a header or title */
+  bool may_have_header;   /* none is found, but the first row has words that never come again */
   bool is_header_short;   /* by one field, and it is not clear which lacks its heading */
   struct column_profile columns[MOST_FIELDS]; /* of the data */
 };
@@ -77,8 +79,8 @@ struct text_table {
 
 /* Step 1. Finds the separator, the titles and the header, and leaves the reader where it was. */
 spate_status table_look(struct team *team, struct line_reader *reader,
-                        const struct table_request *request, struct pool *pool,
-                        struct text_table **table);
+                        const struct table_request *given, struct pool *pool,
+                        struct text_table **found);
 
 /* Finds titles and header again, after a change to the request's `header`. */
 void table_find_head(struct text_table *table);
@@ -103,6 +105,8 @@ enum line_sort {
 /* Cuts the reader's latest line, which it may edit. A row of another width is refused. */
 spate_status table_split(const struct table_shape *shape, const struct line_reader *reader,
                          struct text line, struct row *row, enum line_sort *sort);
+
+#define DOUBTFUL_ROW "it is not clear whether this row is data, or a header or title; "
 
 #define OTHER_HEADER                                                                               \
   "the header comes again with other columns; give all parts of the file the same ones, in one "   \

@@ -3,20 +3,20 @@
 #include "io/table/roles.h"
 #include "io/text/edge_table.h"
 
-#define YES "1|1.0|true|t|yes"
-#define NO "0|0.0|false|f|no"
+#define YES "1|1.0|true|t|yes|y"
+#define NO "0|0.0|false|f|no|n"
 
 static const struct direction_flag {
   const char *headings;
   const char *forward;
   const char *both;
   const char *backward; /* optional */
-  bool has_other_uses;  /* so it counts only if its first value is one of those */
+  const char *sign;     /* for a heading with other uses: one of these must be in the sample */
 } FLAGS[] = {
-    {"isbidirectional|bidirectional", NO, YES},                 /* GTFS */
-    {"directed|isdirected", YES, NO},                           /* GMNS */
-    {"dirflag", "1|1.0", "0|0.0", "-1|-1.0"},                   /* earlier versions of GMNS */
-    {"type", "directed", "undirected", .has_other_uses = true}, /* Gephi */
+    {"isbidirectional|bidirectional", NO, YES}, /* GTFS */
+    {"directed|isdirected", YES, NO},           /* GMNS */
+    {"dirflag", "1|1.0", "0|0.0", "-1|-1.0"},   /* earlier versions of GMNS */
+    {"type", "directed|", "undirected|mutual", .sign = "directed|undirected"}, /* Gephi */
 };
 
 static bool read_flag(const struct direction_flag *flag, struct text value,
@@ -40,19 +40,26 @@ static bool find_costs(struct text_table *table, struct text heading) {
   return true;
 }
 
+static bool holds_any(const struct text_table *table, uint32_t column, const char *words) {
+  struct row row;
+  for (uint64_t i = table->first_data; i < table->sample.rows.count; i++) {
+    table_row(table, i, &row);
+    if (text_is_any(field_at(&row, column), words))
+      return true;
+  }
+  return false;
+}
+
 void find_direction(struct text_table *table, const spate_import_options *options,
                     struct text_layout *layout) {
   const struct row *header = &table->header;
   if (find_costs(table, field_at(header, table->shape.columns[ROLE_WEIGHT])) ||
       find_costs(table, whole_text("cost")))
     return;
-  struct row first;
-  table_row(table, table->first_data, &first);
   for (uint32_t i = 0; i < COUNT_OF(FLAGS) && !options->undirected; i++) {
-    struct edge_ways ways;
     uint32_t column = find_role(header, &(struct table_role){"", FLAGS[i].headings}, NULL, NULL);
     if (column != NO_COLUMN && holds_values(table, column) &&
-        (!FLAGS[i].has_other_uses || read_flag(&FLAGS[i], field_at(&first, column), &ways))) {
+        (!FLAGS[i].sign || holds_any(table, column, FLAGS[i].sign))) {
       table->shape.columns[ROLE_REVERSE] = column;
       layout->direction_flag = i;
       return;
@@ -67,7 +74,8 @@ spate_status edge_ways(const struct text_layout *layout, struct text forward, st
     return read_flag(flag, reverse, ways)
                ? SPATE_OK
                : FAIL(SPATE_ERROR_INPUT,
-                      "the direction '%.*s' is neither %.*s, for one way, nor %.*s, for both",
+                      "the direction '%.*s' is neither %.*s, for one way, nor %.*s, for both; mend "
+                      "it, or rename its column to have it left unread",
                       QUOTED(reverse), (int)strcspn(flag->forward, "|"), flag->forward,
                       (int)strcspn(flag->both, "|"), flag->both);
   double costs[2];

@@ -9,7 +9,7 @@
 
 static bool is_spelt_infinite(struct text weight) {
   weight = is_dictionary(weight) ? dictionary_weight(weight) : weight;
-  return weight.start[weight.length - 1] > '9';
+  return weight.length > 0 && weight.start[weight.length - 1] > '9';
 }
 
 static spate_status read_value(struct edge_parser *parser, struct text text, double *value) {
@@ -61,8 +61,9 @@ static spate_status fail_as_empty(const struct edge_parser *parser, enum role ro
                      columns[role] + 1);
   return LINE_FAIL(parser->reader,
                    "the kind in column %" PRIu32 " is blank; fill it in, or leave the kinds out "
-                   "with --columns %" PRIu32 ",%" PRIu32,
-                   columns[ROLE_KIND] + 1, columns[ROLE_SOURCE] + 1, columns[ROLE_TARGET] + 1);
+                   "with --columns %" PRIu32 ",%" PRIu32 "%s%.0" PRIu32,
+                   columns[ROLE_KIND] + 1, columns[ROLE_SOURCE] + 1, columns[ROLE_TARGET] + 1,
+                   layout_has(parser->layout, ROLE_WEIGHT) ? ",," : "", columns[ROLE_WEIGHT] + 1);
 }
 
 /* For a row that does not fit. */
@@ -116,11 +117,12 @@ static spate_status parse_row(struct edge_parser *parser, struct text line) {
   struct text fields[ROLE_KIND + 1];
   for (enum role role = ROLE_SOURCE; role <= ROLE_KIND; role++) {
     fields[role] = field_at(&row, layout->shape.columns[role]);
-    /* So pandas and databases write a missing number. */
-    bool may_be_empty = role != ROLE_KIND && layout->ids_are_numbers && !parser->met_word &&
-                        *layout->shape.headings[role];
-    if (layout_has(layout, role) && fields[role].length == 0 && !may_be_empty)
+    if (!layout_has(layout, role) || fields[role].length > 0)
+      continue;
+    /* Under a header, that is how pandas and databases write a missing id. */
+    if (role == ROLE_KIND || !*layout->shape.headings[role])
       return fail_as_empty(parser, role);
+    WARN_ONCE(parser, WARN_MISSING_END, "an id is missing, so rows such as this give no edge");
   }
   uint32_t relation;
   double weight = 0;

@@ -30,34 +30,36 @@ spate_status look_at_edge_table(struct team *team, struct line_reader *reader,
   return table_look(team, reader, &request, pool, table);
 }
 
-/* "VERTICES [VERTICES] EDGES", on one line or two, if no id of the sample is above it. Only the
- * whole file can bear the counts out. */
+/* "[VERTICES [VERTICES]] EDGES", on one line or two. Only the whole file can bear them out. A row
+ * as wide as the others stays an edge, and may be counts only if no id of the sample is above it.
+ */
 static void take_counts(struct text_table *table, struct text_layout *layout) {
   uint64_t counts[3];
   uint32_t found = 0;
   uint64_t below = table->first_data;
   struct row row;
+  table_row(table, below, &row);
+  bool is_row = row_fits(&row, table->width);
   do {
-    table_row(table, below++, &row);
     for (uint32_t column = 0; column < row.filled; column++)
       if (found == COUNT_OF(counts) || !parse_count(row.fields[column], &counts[found++]))
         return;
+    table_row(table, ++below, &row);
   } while (found == 1 && row.filled == 1);
-  if (found < 2 || (below > table->first_data + 1 && row.filled > 1))
+  if (found == 0 || row.count == 0)
     return;
-  bool is_row = row_fits(&row, table->width);
-  for (uint64_t i = below, id; i < table->sample.rows.count; i++) {
+  for (uint64_t i = below, id; found > 1 && i < table->sample.rows.count; i++) {
     table_row(table, i, &row);
     for (uint32_t end = 0; end < 2; end++)
       if (!parse_count(field_at(&row, end), &id) || id > max_u64(counts[0], counts[end]))
         return;
   }
-  layout->entries = counts[found == 3 && counts[0] == counts[1] ? 2 : 1];
+  layout->entries = counts[found == 3 && counts[0] != counts[1] ? 1 : found - 1];
   layout->declaring_line = table->sample.lines[below - 1];
   layout->first_row_may_count = is_row;
   if (!is_row) {
     layout->declares_entries = true;
-    layout->vertices = counts[0];
+    layout->vertices = found > 1 ? counts[0] : 0;
     table->first_data = below;
   }
 }
@@ -145,57 +147,55 @@ static bool holds_kinds(const struct text_table *table, const uint32_t *three,
 }
 
 /* Three columns without known headings are the ends and a weight or a kind. */
-static spate_status place_third(struct text_table *table, const uint32_t *three,
-                                struct text_layout *layout) {
+static spate_status place_third(struct text_table *table, const uint32_t *three) {
   uint32_t *columns = table->shape.columns;
+  const struct row *header = &table->header;
   struct three_columns found = {0};
   TRY(compare_three(table, three, &found));
-  if (table->header.count && !has_default_headings(&table->header) &&
-      (is_label_heading(field_at(&table->header, three[0])) ||
+  if (header->count && !has_default_headings(header) &&
+      (is_label_heading(field_at(header, three[0])) ||
        (three[0] == 0 && found.distinct[0] > 1 && table_counts_rows(table))))
     return SPATE_OK;
-  bool may_be_kind = columns[ROLE_KIND] == NO_COLUMN && !*layout->kind_doubt;
-  bool is_triples = strcmp(layout->format, "triples") == 0 || strcmp(layout->format, "sif") == 0;
-  if (may_be_kind && (is_triples || holds_kinds(table, three, &found, 1)))
+  if (header->count && is_label_heading(field_at(header, three[2])))
+    table->columns[three[2]].is_taken = true;
+  else if (holds_kinds(table, three, &found, 1))
     columns[ROLE_KIND] = three[1];
-  else if (may_be_kind && holds_kinds(table, three, &found, 2))
+  else if (holds_kinds(table, three, &found, 2))
     columns[ROLE_KIND] = three[2];
-  else if (holds_numbers(table, three[2]) && columns[ROLE_WEIGHT] == NO_COLUMN &&
-           !*layout->weight_advice)
+  else if (holds_numbers(table, three[2]))
     columns[ROLE_WEIGHT] = three[2];
-  else if (may_be_kind && !holds_numbers(table, three[2]))
+  else
     return TABLE_REFUSE(
         table,
-        "it is not clear which column is the target; give %s for head, relation, tail, %s for "
-        "source, target, kind, or %s to leave the third unread",
-        columns_flag(table, (uint32_t[]){three[0], three[2], three[1], columns[ROLE_WEIGHT]}).text,
-        columns_flag(table, (uint32_t[]){three[0], three[1], three[2], columns[ROLE_WEIGHT]}).text,
-        columns_flag(table, (uint32_t[]){three[0], three[1], NO_COLUMN, columns[ROLE_WEIGHT]})
-            .text);
+        "it is not clear which columns are the ends; give %s for head, relation, tail, %s for "
+        "source, target, kind, or just the two ends",
+        columns_flag(table, (uint32_t[]){three[0], three[2], three[1], NO_COLUMN}).text,
+        columns_flag(table, (uint32_t[]){three[0], three[1], three[2], NO_COLUMN}).text);
   return SPATE_OK;
 }
 
 /* For the columns that no heading explains. */
-static spate_status place_by_position(struct text_table *table, struct text_layout *layout) {
+static spate_status place_by_position(struct text_table *table, const struct text_layout *layout) {
   uint32_t *columns = table->shape.columns;
   uint32_t free[MOST_FIELDS];
   uint32_t count = table_free_columns(table, free);
   struct heading_pair ends = find_end_headings(&table->header, NULL);
-  if (ends.rank) {
-    uint32_t middle = ends.source + 1;
-    if (count == 3 && ends.target == middle + 1 && free[1] == middle &&
-        columns[ROLE_KIND] == NO_COLUMN && !*layout->kind_doubt && !holds_numbers(table, middle))
-      columns[ROLE_KIND] = middle;
-    return SPATE_OK;
-  }
+  bool lacks_kinds = columns[ROLE_KIND] == NO_COLUMN && !*layout->kind_doubt;
+  bool lacks_weights = columns[ROLE_WEIGHT] == NO_COLUMN && !*layout->weight_advice;
   /* KONECT's fourth column is a time, and that of triples a weight. */
-  bool is_konect = strcmp(layout->format, "konect") == 0;
-  for (; is_konect && count > 3; count--)
+  for (; strcmp(layout->format, "konect") == 0 && count > 3; count--)
     table->columns[free[count - 1]].is_taken = true;
-  if (count == 4 && strcmp(layout->format, "triples") == 0 && holds_numbers(table, free[3]) &&
-      columns[ROLE_WEIGHT] == NO_COLUMN)
+  bool is_triples = strcmp(layout->format, "triples") == 0 && !ends.rank;
+  if (count == 4 && is_triples && lacks_weights && holds_numbers(table, free[3]))
     columns[ROLE_WEIGHT] = free[--count];
-  return count == 3 && !table->is_header_short ? place_third(table, free, layout) : SPATE_OK;
+  if (count != 3 || !lacks_kinds || table->is_header_short)
+    return SPATE_OK;
+  if (is_triples ||
+      (ends.source == free[0] && ends.target == free[2] && !holds_numbers(table, free[1])))
+    columns[ROLE_KIND] = free[1];
+  else if (!ends.rank && lacks_weights)
+    return place_third(table, free);
+  return SPATE_OK;
 }
 
 static spate_status refuse_two_id_spaces(const struct text_table *table) {
@@ -232,10 +232,10 @@ static void describe_weights(const struct text_table *table, struct text_layout 
     text_append(layout->weight, sizeof layout->weight, "%.*s", QUOTED(heading));
   if (column != NO_COLUMN)
     return;
-  layout->has_rival_weights = *advice != '\0';
   uint32_t named = find_heading(&table->header, whole_text("weight"));
-  if (!*advice && named != NO_COLUMN && !holds_numbers(table, named))
+  if (!*advice && named != NO_COLUMN && !holds_numbers(table, named) && !table->request.columns)
     text_append(advice, DESCRIPTION_BYTES, "its column 'weight' holds no numbers");
+  layout->has_unread_weights = *advice != '\0';
   uint32_t listed = 0;
   for (column = 0; column < table->width; column++) {
     const uint32_t *roles = table->shape.columns;
@@ -303,9 +303,13 @@ static spate_status choose_columns(struct text_table *table, const spate_import_
   return SPATE_OK;
 }
 
-/* A word above the numbers of one end alone may be a name. */
+/* Where the rule decides, but could be wrong. A word above the numbers of one end may be a name. */
 static void doubt_header(const struct text_table *table) {
   const uint32_t *columns = table->shape.columns;
+  if (table->may_have_header && !table->header.count)
+    TABLE_WARN(table, table->sample.lines[table->first_data],
+               "'%.*s' is read as an edge; if it is a header, give --header yes",
+               QUOTED(sample_line(&table->sample, table->first_data)));
   if (table->first_data > 0 && table->header.count && !table->request.header &&
       !table->request.columns && table->width == 2 && find_named_header(table) == MOST_HEAD_ROWS &&
       holds_numbers(table, columns[ROLE_SOURCE]) != holds_numbers(table, columns[ROLE_TARGET]))
@@ -319,6 +323,9 @@ spate_status enter_edge_table(struct text_table *table, struct line_reader *read
   TRY(refuse_brackets(&table->sample, table->shape.separator, table->name));
   if (!table->request.columns && !options->format && strcmp(layout->format, "edges") == 0)
     TRY(refuse_dense_matrix(table));
+  if (table->doubtful_line)
+    return TABLE_FAIL(table, table->doubtful_line,
+                      DOUBTFUL_ROW "give --header no if it is data, and else --header yes");
   if (!table->header.count && !layout->declares_entries && options->header != SPATE_HEADER_NO)
     take_counts(table, layout);
   TRY(choose_columns(table, options, layout));

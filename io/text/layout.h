@@ -38,7 +38,7 @@ struct text_layout {
 
   char weight[KEPT_HEADING_BYTES];       /* the heading of the weights, if they have one */
   char weight_advice[DESCRIPTION_BYTES]; /* if none are read: why, and how they could be */
-  bool has_rival_weights;
+  bool has_unread_weights;
   char kind_doubt[DESCRIPTION_BYTES]; /* why no kinds are read, if two headings fit */
 
   bool ids_are_numbers;   /* all in the sample are, or are missing, so 2.0 is 2 and NA is none */

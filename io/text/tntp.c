@@ -20,15 +20,19 @@ static spate_status read_metadata(struct line_reader *reader, uint64_t *first_th
       break;
     if (!line.start || (!value.start && !is_empty_row(line) && !starts_with_mark(line, "~")))
       return LINE_FAIL(reader, "expected TNTP's metadata, up to <END OF METADATA>");
-    uint64_t *count = text_is(tag, "number of nodes")   ? &layout->vertices
-                      : text_is(tag, "number of links") ? &layout->entries
-                      : text_is(tag, "first thru node") ? first_through
-                                                        : NULL;
-    if (count && (!parse_count(text_trimmed(value), count) ||
-                  (count == &layout->vertices && *count > MOST_VERTICES)))
-      return LINE_FAIL(reader, "'%.*s' is no count of %s", QUOTED(text_trimmed(value)),
-                       count == &layout->entries ? "links" : "nodes that a graph can have");
-    if (count == &layout->entries) {
+    uint64_t count;
+    if (!text_is_any(tag, "number of nodes|number of links|first thru node"))
+      continue;
+    if (!parse_count(text_trimmed(value), &count) ||
+        (count > MOST_VERTICES && !text_is(tag, "number of links")))
+      return LINE_FAIL(reader, "'%.*s' is no count that a graph can have",
+                       QUOTED(text_trimmed(value)));
+    if (text_is(tag, "number of nodes")) {
+      layout->vertices = count;
+    } else if (text_is(tag, "first thru node")) {
+      *first_through = count;
+    } else {
+      layout->entries = count;
       layout->declares_entries = true;
       layout->declaring_line = reader->line;
     }

@@ -30,23 +30,23 @@ static spate_status look(struct text_list *job, struct pool *pool) {
   if (job->ends == 1) {
     /* A whole line may be a name, whatever blanks and commas it holds. */
     bool has_names = job->graph->ids.form == IDS_NAMED;
-    request = (struct table_request){{has_names ? &VERTEX_ROLE : &NUMBERED_VERTEX_ROLE},
-                                     1,
-                                     has_names && !picked_columns_of(job->team, path)
-                                         ? "\n" USUAL_SEPARATORS
-                                         : USUAL_SEPARATORS};
+    request = (struct table_request){
+        {&VERTEX_ROLE},
+        1,
+        has_names && !picked_columns_of(job->team, path) ? "\n" USUAL_SEPARATORS : USUAL_SEPARATORS,
+        !has_names};
   }
   TRY(line_reader_open(&job->reader, pool, path));
   return table_look(job->team, &job->reader, &request, pool, &job->table);
 }
 
-static void judge_first_row(struct text_list *job, const struct row *row, uint32_t vertices) {
+static void judge_first_row(struct text_list *job, uint32_t vertices) {
   struct text_table *table = job->table;
   struct text line = sample_line(&table->sample, 0);
   bool is_header = table->first_data == 1 && table->titles == 0;
   bool is_named = is_header && find_named_header(table) == 0;
   spate_header verdict = SPATE_HEADER_AUTO;
-  if (vertices == row->filled && table->first_data > 0) {
+  if (vertices == job->ends && table->first_data > 0) {
     verdict = SPATE_HEADER_NO;
     if (is_named)
       TABLE_WARN(table, table->header_line,
@@ -54,10 +54,8 @@ static void judge_first_row(struct text_list *job, const struct row *row, uint32
                  "remove it or start it with #",
                  QUOTED(line));
   } else if (vertices == 0 && !table->header_line && table->titles == 0 && has_word(line) &&
-             (job->ends > 1 || table->doubtful_line)) {
+             (table->width > 1 || table->doubtful_line)) {
     verdict = SPATE_HEADER_YES;
-  } else if (table->doubtful_line) {
-    verdict = SPATE_HEADER_NO;
   }
   if (verdict == SPATE_HEADER_YES || (!verdict && is_header && !is_named && job->ends == 1))
     TABLE_WARN(table, table->sample.lines[0], "'%.*s' names no vertex, so it is taken for a header",
@@ -68,23 +66,27 @@ static void judge_first_row(struct text_list *job, const struct row *row, uint32
   }
 }
 
-/* In a table with nothing but ids, the first row is data if the graph has them. */
+/* Where no headings are needed to find the ids, the first row is data if the graph has them. */
 static spate_status settle_head(struct text_list *job) {
   SCOPED_POOL(scratch);
   struct text_table *table = job->table;
   struct string_table ids = {0};
   uint32_t found[MOST_ENDS];
   struct row row = {0};
-  if (table && table->width == job->ends && !table->request.columns)
+  const char *picked = table ? table->request.columns : NULL;
+  if (table && (picked ? !columns_are_named(picked) : table->width == job->ends))
     table_row(table, 0, &row);
-  for (uint32_t end = 0; row.filled == job->ends && end < job->ends; end++)
-    TRY(string_table_add(&ids, &scratch, row.fields[end]));
+  if (row.filled >= job->ends && picked)
+    TRY(table_fill_roles(table));
+  for (uint32_t end = 0; row.filled >= job->ends && row_fits(&row, table->width) && end < job->ends;
+       end++)
+    TRY(string_table_add(&ids, &scratch, field_at(&row, picked ? table->shape.columns[end] : end)));
   TRY(graph_look_up(job->graph, &ids, found));
   uint32_t vertices = 0;
   for (uint32_t end = 0; end < ids.count; end++)
     vertices += found[end] != NO_VERTEX;
   if (ids.count > 0)
-    judge_first_row(job, &row, vertices);
+    judge_first_row(job, vertices);
   return SPATE_OK;
 }
 
@@ -109,13 +111,13 @@ static spate_status enter(struct text_list *job) {
 
 /* Numbers count by value, as a spreadsheet may have saved -1 as -1,0. A column of ids may hold -1,
  * or an empty name between quotes. */
-static spate_status is_unreached(const struct text_list *job, const struct row *row,
-                                 bool *unreached) {
+static spate_status is_unreached(const struct text_list *job, struct text line,
+                                 const struct row *row, bool *unreached) {
   struct text field = field_at(row, 1);
   double none;
   double value;
   if (!parse_real(whole_text(job->reach->none), &none))
-    *unreached = field.length == 0 && !(row->count > 1 && field.start[-1] == '"');
+    *unreached = field.length == 0 && !memmem(line.start, line.length, "\t\"\"", 3);
   else if (parse_real(field, &value))
     *unreached = value == none;
   else if (job->has_parents)
@@ -140,7 +142,7 @@ static spate_status stage_rows(struct text_list *job, struct pool *pool, struct 
     TRY(table_split(shape, &job->reader, line, &row, &sort));
     bool is_skipped = sort == LINE_SKIPPED;
     if (sort == LINE_ROW && job->reach)
-      TRY(is_unreached(job, &row, &is_skipped));
+      TRY(is_unreached(job, line, &row, &is_skipped));
     if (is_skipped)
       continue;
     staged[ids->count / job->ends] = (struct staged_row){job->reader.line, sort == LINE_MARKED};

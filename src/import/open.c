@@ -36,7 +36,7 @@ spate_status adopt_columns(const struct opening *opening, const struct text_layo
                 options->has_min_weight ? "--min-weight" : "--drop-zeros", opening->name,
                 *layout->weight_advice ? ": " : "", layout->weight_advice);
   /* A query that needs them is refused, but a graph that is saved would lose them. */
-  if (layout->has_rival_weights && !opening->is_for_query)
+  if (layout->has_unread_weights && !opening->is_for_query)
     team_warn(opening->team, "%s is read without weights: %s", opening->name,
               layout->weight_advice);
   if (*layout->kind_doubt && !opening->is_for_query)

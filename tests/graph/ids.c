@@ -252,11 +252,13 @@ RANK_TEST(ids, lists_with_blanks_and_headings_for_names) {
   check_text_lists(graph, "vertex,depth,parent\n555,(1),\n", "!the depth '(1)' is not a number");
   check_text_lists(graph, "vertex,depth\n555,deep\nname,-30\n", "2 3");
   check_text_lists(graph, "score,vertex\n1,555\n", "2");
-  check_text_lists(graph, "sep=;\nOur depots\nid;node_id\nname;555\n", "2");
+  check_text_lists(graph, "sep=;\nOur depots\nnote;node_id\nname;555\n", "2");
+  check_text_lists(graph, "id,node\nname,555\n", "!list.txt=1 or --columns-of list.txt=2");
   check_text_lists(graph, "Our depots\n\n555\nname\n", "2 3");
   check_text_lists(graph, "555\n#N/A\n", "!line 2: graph.csv has no vertex '#N/A'");
   check_text_lists(graph, "555,x\nname,y\n", "!give --columns-of list.txt=VERTICES");
   CHECK_OK(spate_context_pick_columns(context, "list.txt", "2"));
+  check_text_lists(graph, "what,who\nx,555\n", "2");
   check_text_lists(graph, "x,555\ny,name\n", "2 3");
   CHECK_OK(spate_context_pick_columns(context, "list.txt", NULL));
   check_text_lists(graph, "step\tvertex\n0\tname\n1\t555 1234\n", "3 1");

@@ -57,7 +57,7 @@ static const char *row_of(const struct form *form, const char *name, const char 
 
 RANK_TEST(table_forms, give_the_tree_that_was_drawn) {
   static const char *const HEADERS[][FIELDS] = {
-      {"source", "target", "kind", "weight", "note"},
+      {"source.node", "target.node", "kind", "weight", "note"},
       {"FROM", "TO", "Type", "Cost", "Year"},
       {"src_id", "dst_id", "relation", "length_m", "lanes"},
       {"gene_a", "gene_b", "interaction", "score", "pmid"}};

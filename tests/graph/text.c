@@ -132,13 +132,13 @@ RANK_TEST(text, columns_and_options) {
       {"v", "", "1 9 |", {.vertices = "lone.txt"}},
       {"k", "1 2 a\n2 3 b\n", "!no kind for the relation 'a'", {.kind_map = "few.txt"}},
       {"k", "1 2\n", "!--kind-map does not apply", {.kind_map = "few.txt"}},
-      {"k", "a b c\n", "!line 1: it is not clear which column is the target"},
+      {"k", "a b c\n", "!line 1: it is not clear which columns are the ends"},
       {"c",
        "p,q\n1,2\n",
        "!no column named 'r'. The columns are [1] p: 1 [2] q: 2",
        {.columns = "p,r"}},
       {"c", "1 2\n", "!count from 1", {.columns = "0,1"}},
-      {"c", "1 2\n", "!line 1: the row is too short", {.columns = "1,3"}},
+      {"c", "1 2\n", "!line 1: there is no column 3", {.columns = "1,3"}},
       {"c", "1 2\n", "!not those of --columns SOURCE,TARGET", {.columns = "1"}},
       {"c", "from to\nr1 a b\n", "!the rows have 3 fields and the header 2"},
       {"g", "1 2\n", "!--group does not apply", {.group = "g"}},
@@ -164,6 +164,14 @@ RANK_TEST(text, headers) {
       {"p", "user,item,valid_from,valid_to\na,b,1,2\n", "!other columns come first"},
       {"p", "start_date,end_date,who,whom\n1,2,a,b\n", "!no heading tells"},
       {"p", "tail,head\n1,2\n", "!--columns 2,1 or --columns 1,2"},
+      {"p", "drug,target,source\na,b,db\n", "!other columns come first"},
+      {"p", "TargetGene,SourceTF,weight\na,b,1\n", "!--columns 2,1,,3 or --columns 1,2,,3"},
+      {"p", "timestamp,who,whom\n1600000000,5,6\n", "!no heading tells"},
+      {"p", "userId,movieId,timestamp\n5,6,1600000000\n", "5 6 | 5>6"},
+      {"p", "child,parent\nroot,\na,root\n", "root a | root>a"},
+      {"p", "Al,type,Person\nBo,knows,Cy\nCy,knows,Di\nDi,knows,Bo\n", "!--header no"},
+      {"p", "\"a\nb\"\tc\t1\nc\td\t2\nd\te\t3\n", "!line 1: a quote is not closed"},
+      {"p", "2\n0 1 0\n1 2 1\n", "0 1 2 | 0>1=0 1>2=1"},
       {"p", "user,friend\nann,bo\n", "ann bo | ann>bo"},
       {"p", "gene_a,gene_b,from,to\na,b,1,2\n", "!--columns 3,4 or --columns 1,2"},
       {"i", "head,relation,tail\ndog,has,tail\ndog,has,head\n",
@@ -206,6 +214,8 @@ RANK_TEST(text, weights_and_directions) {
       {"w", "1 2 3 4\n", "1 2 | 2>1=4", {.columns = "2,1", .weight = "4"}},
       {"w", "1 2 3 4\n", "!--columns gives another", {.columns = "1,2,,3", .weight = "4"}},
       {"w", "from,to,km\n1,2,3\n", "!no column named 'time'", {.weight = "time"}},
+      {"w", "from,to,cost (usd),cost (eur)\n1,2,3,4\n", "1 2 | 1>2=4", {.weight = "cost (EUR)"}},
+      {"w", "from,to,cost (usd),cost (eur)\n1,2,3,4\n", "!no column named", {.weight = "cost"}},
       {"w", "from,to,km\n1,2,3\n", "!holds an end", {.weight = "to"}},
       {"w", "p sp 2 1\na 1 2 3\n", "!--weight does not apply", {.weight = "4"}},
       {"k", "from,to,kind,relation\na,b,x,y\n", "!both 'kind' and 'relation'", {.allow = "x"}},
@@ -252,9 +262,16 @@ RANK_TEST(text, tntp) {
 }
 
 RANK_TEST(text, side_tables) {
-  static const char *const VERTICES[] = {"My nodes\n\nvertex\nq\n",       "My nodes\nq\n",
-                                         "sep=;\nnote;node_id\nx,y;q\n",  ",id\n0,q\n",
-                                         "\"id\" \"x\"\n\"1\" \"q\" 2\n", "#id\tx\nq\t2\n"};
+  static const char *const VERTICES[] = {"My nodes\n\nvertex\nq\n",
+                                         "My nodes\nq\n",
+                                         "sep=;\nnote;node_id\nx,y;q\n",
+                                         ",id\n0,q\n",
+                                         "\"id\" \"x\"\n\"1\" \"q\" 2\n",
+                                         "#id\tx\nq\t2\n",
+                                         "gene\nq\n",
+                                         "p:ID,name,:LABEL\nq,Q,P\n",
+                                         ",0\n0,q\n",
+                                         "node_id,zone_id\nq,z\n"};
   for (size_t i = 0; i < COUNT_OF(VERTICES); i++) {
     write_shared_file("nodes", VERTICES[i]);
     check_cases(context, &(struct text_case){"g", "a b\n", "q a b | a>b", {.vertices = "nodes"}},
@@ -264,7 +281,7 @@ RANK_TEST(text, side_tables) {
   write_shared_file("map", "Groups\n\nn|group|of\n1|x|r\n");
   write_shared_file("g", "from,to,kind\na,b,r\n");
   const spate_import_options options = {.vertices = "nodes", .kind_map = "map"};
-  check_opens_as(context, "g", options, "!--columns-of nodes=1 or --columns-of nodes=2");
+  check_opens_as(context, "g", options, "!give --columns-of nodes=1 if they are");
   CHECK_OK(spate_context_pick_columns(context, "./nodes", "name"));
   check_opens_as(context, "g", options, "!--columns-of map=RELATION,KIND");
   CHECK_OK(spate_context_pick_columns(context, "map", "of,2"));
@@ -422,7 +439,7 @@ RANK_TEST(text, advice_leads_to_the_graph) {
       {"!--header yes",
        {"a", "Some friends\n\na b\nb c\n", "a b c | a>b b>c", {.header = SPATE_HEADER_YES}}},
       {"!--header yes",
-       {"a", "who,whom\np1,p2\np2,p3\n", "p1 p2 p3 | p1>p2 p2>p3", {.header = SPATE_HEADER_YES}}},
+       {"a", "hero,comic\np1,p2\np2,p3\n", "p1 p2 p3 | p1>p2 p2>p3", {.header = SPATE_HEADER_YES}}},
       {"!--header yes",
        {"a", "Flights 2024\n1 2\n2 3\n", "1 2 3 | 1>2 2>3", {.header = SPATE_HEADER_YES}}},
       {"!--comment none", {"a", "from,to\na,b\n#c,a\n", "a b #c | a>b #c>a", {.comment = "none"}}},
