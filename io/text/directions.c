@@ -83,6 +83,6 @@ spate_status edge_ways(const struct text_layout *layout, struct text forward, st
   if (!is_forward_sound || !parse_weight(reverse, &costs[1]))
     return FAIL(SPATE_ERROR_INPUT, "the cost '%.*s' is not a number",
                 QUOTED(is_forward_sound ? reverse : forward));
-  *ways = (struct edge_ways){!(costs[0] < 0), costs[1] >= 0};
+  *ways = ways_by_costs(costs[0], costs[1]);
   return SPATE_OK;
 }

@@ -143,7 +143,7 @@ static bool holds_kinds(const struct text_table *table, const uint32_t *three,
     return false;
   if (found->is_linked[at] != found->is_linked[other])
     return found->is_linked[other] && kinds <= max_u32(USUAL_KINDS, found->distinct[other] / 2);
-  return TARGETS_PER_KIND * kinds <= found->distinct[other];
+  return kinds > 0 && TARGETS_PER_KIND * kinds <= found->distinct[other];
 }
 
 /* Three columns without known headings are the ends and a weight or a kind. */

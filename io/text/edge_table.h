@@ -30,6 +30,10 @@ struct edge_ways {
   bool backward;
 };
 
+static inline struct edge_ways ways_by_costs(double forward, double reverse) {
+  return (struct edge_ways){!(forward < 0), reverse >= 0};
+}
+
 /* The arcs that a row stands for, from its fields of those two roles. Where the forward cost is
  * also the weight, the backward arc's weight is the reverse cost. */
 spate_status edge_ways(const struct text_layout *layout, struct text forward, struct text reverse,

@@ -23,7 +23,7 @@ static const struct {
      "a MATLAB file older than v7.3; save it with -v7.3, or use its Matrix Market copy"},
     {0, "PK\3\4", NULL, "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
     {257, "ustar", NULL, "a tar archive; unpack it, and give the graph's file"},
-    {0, "PAR1\25", "parquet", "Parquet; save its edges as CSV, or" BY_PYTHON("from_pandas")},
+    {0, "PAR1\25", "parquet", "Parquet; save its edges as CSV, or" BY_PYTHON("open")},
     {0, "\223NUMPY", NULL, "a NumPy array; save its edges with numpy.savetxt"},
     {0, "SQLite format 3", NULL, "an SQLite database; export its edges as CSV"},
 };

@@ -61,10 +61,19 @@ static nb::tuple slab(const context_handle &self, uint64_t rows) {
   return nb::make_tuple(first, count);
 }
 
+static void pick_columns(const context_handle &self, const nb::bytes &path,
+                         const nb::kwargs &arguments) {
+  keywords given(arguments);
+  const char *columns = nullptr;
+  given.take("columns", columns);
+  check_local(spate_context_pick_columns(self.get(), path.c_str(), columns));
+}
+
 void bind_contexts(nb::module_ &module) {
   bind_handle(module, "Context", spate_context_free)
       .def_static("create", create)
       .def("info", info)
       .def("agree", agree)
+      .def("pick_columns", pick_columns)
       .def("slab", slab);
 }

@@ -1,4 +1,6 @@
 /* Graphs, their ids and their kinds. */
+#include <array>
+
 #include "python/native/frames.h"
 
 using graph_handle = handle<spate_graph>;
@@ -27,9 +29,7 @@ static graph_handle from_views(const context_handle &context, const nb::kwargs &
   return graph;
 }
 
-static graph_handle open_file(const context_handle &context, const nb::bytes &path,
-                              const nb::kwargs &arguments) {
-  keywords given(arguments);
+static spate_import_options import_options(keywords &given) {
   spate_import_options options{sizeof options};
   TAKE(format);
   TAKE(columns);
@@ -44,9 +44,46 @@ static graph_handle open_file(const context_handle &context, const nb::bytes &pa
   TAKE(separator);
   TAKE(comment);
   TAKE(allow);
+  TAKE(weight);
   TAKE(as_typed);
   options.has_min_weight = given.find("min_weight").is_valid();
+  return options;
+}
+
+static graph_handle open_file(const context_handle &context, const nb::bytes &path,
+                              const nb::kwargs &arguments) {
+  keywords given(arguments);
+  const spate_import_options options = import_options(given);
   return context.make<spate_graph>(spate_graph_open, path.c_str(), &options);
+}
+
+static spate_headings headings_of(const nb::bytes &path, keywords &given) {
+  spate_headings options{path.c_str()};
+  TAKE_LIST(are_numbers, count);
+  TAKE_LIST(headings, count);
+  return options;
+}
+
+static nb::object find_edge_columns(const context_handle &context, const nb::bytes &path,
+                                    const nb::kwargs &arguments) {
+  keywords given(arguments);
+  const spate_import_options options = import_options(given);
+  const spate_headings table = headings_of(path, given);
+  std::array<int64_t, SPATE_EDGE_COLUMNS> places{};
+  check_local(spate_find_edge_columns(context.get(), &table, &options, places.data()));
+  return to_python(places.data(), places.size());
+}
+
+static graph_handle open_columns(const context_handle &context, const nb::bytes &path,
+                                 const nb::kwargs &arguments) {
+  keywords given(arguments);
+  const spate_import_options options = import_options(given);
+  const spate_headings table = headings_of(path, given);
+  std::array<spate_frame_column, SPATE_EDGE_COLUMNS> columns{};
+  for (size_t i = 0; i < columns.size(); i++)
+    if (nb::object column = given.find("chosen")[i]; !column.is_none())
+      columns.at(i) = nb::cast<frame_column &>(column).borrow();
+  return context.make<spate_graph>(spate_graph_open_columns, &table, columns.data(), &options);
 }
 
 static graph_handle generate(const context_handle &context, const nb::kwargs &arguments) {
@@ -97,9 +134,11 @@ static uint32_t kind_mask(const graph_handle &self, const nb::bytes &kinds) {
 }
 
 void bind_graphs(nb::module_ &module) {
+  module.def("find_edge_columns", find_edge_columns);
   bind_handle(module, "Graph", spate_graph_free)
       .def_static("from_views", from_views)
       .def_static("open", open_file)
+      .def_static("open_columns", open_columns)
       .def_static("generate", generate)
       .def("info", info)
       .def("find", find)

@@ -7,7 +7,7 @@
 """
 
 from spate import _native
-from spate.context import Context
+from spate.context import Context, pick_columns
 from spate.errors import (
     CommunicationError,
     DeviceError,
@@ -58,5 +58,6 @@ __all__ = [
     "ValidationError",
     "derive_blacklist",
     "merge",
+    "pick_columns",
     "sketch",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NoReturn, TypeVar
 
 from spate import _native, calls
-from spate.arguments import choice
+from spate.arguments import FilePath, choice, encode_path
 from spate.errors import OK, InputError
 
 T = TypeVar("T")
@@ -64,6 +64,14 @@ class Context:
         self._dropped: set[int] = set()
         if self.ranks == 1:
             weakref.finalize(self, calls.when_idle, self._handle.free).atexit = False
+
+    def pick_columns(self, path: FilePath, columns: str | None) -> None:
+        """Chooses the columns of a table, such as a file of vertices, for all later calls.
+
+        They are headings, or numbers from 1, as in "osmid" or "2,3". None undoes the choice.
+        """
+        with calls.LOCAL:
+            self._handle.pick_columns(encode_path(path), columns=columns)
 
     def close(self) -> None:
         """Closes all that was made in this context, and then the context."""
@@ -170,3 +178,8 @@ def choose(context: Context | None, comm: Comm, device: int | None = None) -> Co
             comm.Set_attr(_attribute_key, Context(comm))
         kept: Context = comm.Get_attr(_attribute_key)
         return kept
+
+
+def pick_columns(path: FilePath, columns: str | None, *, comm: Comm = None) -> None:
+    """`Context.pick_columns` for the calls that are given no context, but this `comm` or none."""
+    choose(None, comm).pick_columns(path, columns)

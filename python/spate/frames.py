@@ -1,5 +1,6 @@
 """Edges in frames: pandas' own, and any that gives Arrow's C stream."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,7 @@ from spate.errors import InputError
 from spate.ids import check_floats
 from spate.weights import Place, as_doubles
 
-Roles = dict[
-    str, object
-]  # the heading for each of sources, targets, weights and kinds that is given
+Roles = dict[str, object]  # the headings of sources and targets, and perhaps of weights and kinds
 
 
 def from_frame(edges: Edges, frame: Any, roles: Roles, ids: Vector) -> None:
@@ -32,11 +31,27 @@ def from_frame(edges: Edges, frame: Any, roles: Roles, ids: Vector) -> None:
         return
     read = _native.read_frame(
         frame.__arrow_c_stream__(),
-        lambda headings: [_place_of(name, headings) for name in roles.values()],
+        lambda headings: [
+            _place_of(name, headings) for name in _filled(edges, roles, headings).values()
+        ],
     )
     columns = dict(zip(roles, read, strict=True))
     edges.add_ends(columns.pop("sources"), columns.pop("targets"))
     edges.frame.update(columns)
+
+
+def _filled(edges: Edges, roles: Roles, headings: list[Any]) -> Roles:
+    """With the ends that the caller has not named."""
+    ends: Roles = {"sources": "source", "targets": "target"}
+    is_open = roles["sources"] is None and roles["targets"] is None
+    if is_open and not {"source", "target"} <= set(headings):
+        free = [one for one in headings if one not in roles.values()]
+        # Without their values, only headings or there being just two can tell.
+        table = {"headings": list(map(str, free)), "are_numbers": np.zeros(len(free), bool)}
+        with suppress(InputError):
+            places = _native.find_edge_columns(edges.context._handle, b"the frame", **table)
+            ends = {"sources": free[places[0]], "targets": free[places[1]]}
+    return ends | {role: name for role, name in roles.items() if name is not None}
 
 
 def _place_of(name: object, columns: list[Any], levels: list[Any] | None = None) -> int:
@@ -101,6 +116,7 @@ def _add_ends(edges: Edges, sources: Any, targets: Any) -> None:
 
 def _from_pandas(edges: Edges, frame: Any, roles: Roles) -> None:
     """Column by column, as its own stream needs pyarrow, and would convert all of them."""
+    roles = _filled(edges, roles, [*frame.columns, *frame.index.names])
     series = {role: _series_of(frame, name) for role, name in roles.items()}
     _add_ends(edges, series["sources"], series["targets"])
     if (weights := series.get("weights")) is not None:

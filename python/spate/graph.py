@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from spate import _native, calls, edges, frames
+from spate import _native, calls, edges, frames, parquet
 from spate.arguments import (
     FilePath,
     Vector,
@@ -148,8 +148,8 @@ class Graph(Owner):
     def from_pandas(
         cls,
         frame: Any,
-        source: Hashable = "source",
-        target: Hashable = "target",
+        source: Hashable = None,
+        target: Hashable = None,
         weight: Hashable = None,
         kind: Hashable = None,
         *,
@@ -162,6 +162,9 @@ class Graph(Owner):
 
         That is one of pandas, whose index counts as columns too; or any with Arrow's C stream
         interface, as polars, pyarrow and DuckDB have.
+
+        The ends are by default "source" and "target", or else those that `open` would know by their
+        headings. Weights and kinds are read only if they are named.
 
         The ends are ids. As in `spate import`, whole numbers get rows in ascending order, and
         others in order of first appearance; or `ids` lists them all, isolated ones included. Each
@@ -211,6 +214,7 @@ class Graph(Owner):
         undirected: bool = False,
         format: str | None = None,
         columns: str | None = None,
+        weight: str | int | None = None,
         header: bool | None = None,
         separator: str | None = None,
         comment: str | None = None,
@@ -225,29 +229,35 @@ class Graph(Owner):
         comm: Comm = None,
         context: Context | None = None,
     ) -> Graph:
-        """From any file that the program reads. The options are those of `spate import`."""
+        """From any file that the program reads, with the options of `spate import`.
+
+        Or from a Parquet file, if pyarrow is installed. Its columns are chosen as those of text.
+        """
         context = choose(context, comm)
         with context._call:
             context._free_dropped()
-            handle = _native.Graph.open(
-                context._handle,
-                encode_path(path),
-                undirected=undirected,
-                format=format,
-                columns=columns,
-                header=choice("header", header, (None, True, False)),
-                separator=separator,
-                comment=comment,
-                as_typed=as_typed,
-                vertices=optional_path(vertices),
-                kind_map=optional_path(kind_map),
-                allow=allow,
-                group=group,
-                datasets=datasets,
-                drop_zeros=drop_zeros,
-                min_weight=min_weight,
-            )
-            return cls(context, handle)
+            options: dict[str, Any] = {
+                "undirected": undirected,
+                "format": format,
+                "columns": columns,
+                "weight": None if weight is None else str(weight),
+                "header": choice("header", header, (None, True, False)),
+                "separator": separator,
+                "comment": comment,
+                "as_typed": as_typed,
+                "vertices": optional_path(vertices),
+                "kind_map": optional_path(kind_map),
+                "allow": allow,
+                "group": group,
+                "datasets": datasets,
+                "drop_zeros": drop_zeros,
+                "min_weight": min_weight,
+            }
+            path = encode_path(path)
+            is_parquet = format == "parquet" if format else parquet.is_parquet(path)
+            if any(context._gather(is_parquet)):
+                return cls(context, parquet.open_parquet(context, path, options))
+            return cls(context, _native.Graph.open(context._handle, path, **options))
 
     @classmethod
     @collective()

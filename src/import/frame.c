@@ -8,10 +8,18 @@
 
 enum { WEIGHTS_PER_POLL = 1 << 22 };
 
+spate_status frame_check_rows(const struct frame *frame, const struct arrow_column *column) {
+  if (frame->ends->name && column->name && column->rows != frame->ends->rows)
+    return FAIL(SPATE_ERROR_INPUT, "column '%s' has %" PRIu64 " rows, but '%s' has %" PRIu64,
+                column->name, column->rows, frame->ends->name, frame->ends->rows);
+  return SPATE_OK;
+}
+
 spate_status frame_open(struct frame *frame, spate_graph *graph, const spate_frame *given,
                         const char *path, struct pool *pool) {
   struct team *team = &graph->context->team;
   spate_frame own;
+  frame->listed = NULL;
   TRY(options_adopt(&own, sizeof own, given));
   const spate_frame_column theirs[] = {own.sources, own.targets, own.kinds, own.weights};
   struct arrow_column *ours[] = {frame->ends, frame->ends + 1, &frame->kinds, &frame->weights};
@@ -20,9 +28,7 @@ spate_status frame_open(struct frame *frame, spate_graph *graph, const spate_fra
   for (size_t i = 0; i < COUNT_OF(ours); i++) {
     TRY(arrow_column_open(ours[i], &theirs[i], path, pool));
     team_expect_same(team, "columns of a frame", theirs[i].schema != NULL);
-    if (ours[0]->name && ours[i]->name && ours[i]->rows != ours[0]->rows)
-      return FAIL(SPATE_ERROR_INPUT, "column '%s' has %" PRIu64 " rows, but '%s' has %" PRIu64,
-                  ours[i]->name, ours[i]->rows, ours[0]->name, ours[0]->rows);
+    TRY(frame_check_rows(frame, ours[i]));
   }
   uint64_t before;
   uint64_t all;
@@ -78,6 +84,12 @@ static spate_status number_names(const struct frame *frame, spate_graph *graph, 
   SCOPED_POOL(scratch);
   struct string_table distinct = {0};
   uint32_t *vertices;
+  if (frame->listed) {
+    if (!frame->listed->has_names)
+      TRY(edge_list_use_names(frame->listed));
+    distinct = frame->listed->names;
+    frame->listed->names = (struct string_table){0};
+  }
   TRY(intern_columns(frame->ends, 2, &graph->pool, &distinct, ends));
   TRY(name_vertices_by_tables(graph, &distinct, &scratch, &vertices));
   for (int end = 0; vertices && end < 2; end++)
@@ -89,17 +101,21 @@ static spate_status number_names(const struct frame *frame, spate_graph *graph, 
 
 static spate_status read_ids(void *state, int run, uint64_t first, uint64_t count, int64_t *ids) {
   const struct frame *frame = state;
-  return arrow_read_ids(&frame->ends[run], first, count, ids);
+  if (run != LONE_RUN)
+    return arrow_read_ids(&frame->ends[run], first, count, ids);
+  id_pairs_copy(&frame->listed->lone, 0, first, count, ids);
+  return SPATE_OK;
 }
 
 /* An empty share does not show whether the ends are names, so its peers say. */
 static spate_status agree_on_names(const struct frame *frame, struct team *team, bool *are_names) {
-  int64_t last_ranks[2] = {-1, -1}; /* with numbers, and with names */
+  /* With ends that are numbers, with ends that are names, and with names among those listed. */
+  int64_t last_ranks[] = {-1, -1, frame->listed && frame->listed->has_names ? team->rank : -1};
   if (frame->ends->rows > 0)
     last_ranks[holds_strings(&frame->ends[0]) || holds_strings(&frame->ends[1])] = team->rank;
   TRY(team_reduce(team, last_ranks, COUNT_OF(last_ranks), MPI_INT64_T, MPI_MAX));
-  *are_names = last_ranks[1] >= 0;
-  if (*are_names && last_ranks[0] >= 0)
+  *are_names = last_ranks[1] >= 0 || last_ranks[2] >= 0;
+  if (last_ranks[1] >= 0 && last_ranks[0] >= 0)
     return FAIL(SPATE_ERROR_INPUT,
                 "the ends are integers on rank %" PRId64 ", but names on rank %" PRId64,
                 last_ranks[0], last_ranks[1]);
@@ -117,8 +133,11 @@ spate_status frame_number_ends(const struct frame *frame, spate_graph *graph, ui
     return SPATE_OK;
   }
   uint64_t rows = frame->ends->rows;
-  const struct id_runs runs = {
-      {rows, rows}, read_ids, (void *)frame, {ends[0], ends[1]}, .reads_in_threads = true};
+  const struct id_runs runs = {{rows, rows, frame->listed ? frame->listed->lone.count : 0},
+                               read_ids,
+                               (void *)frame,
+                               {ends[0], ends[1]},
+                               .reads_in_threads = true};
   struct id_map map;
   TRY(id_map_make(graph, &runs, &graph->ids, &scratch, &map));
   *vertex_count = map.count;

@@ -81,6 +81,16 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
   return SPATE_OK;
 }
 
+spate_status warn_of_missing_weights(const struct opening *opening) {
+  spate_graph *graph = opening->graph;
+  TRY(team_sum(opening->team, &graph->missing_weights));
+  if (graph->missing_weights)
+    team_warn(opening->team,
+              "%s: %" PRIu64 " weights are NaN, and their entries still count as edges",
+              opening->name, graph->missing_weights);
+  return SPATE_OK;
+}
+
 static spate_status describe_matrix(spate_graph *graph, const struct sparse_matrix *matrix) {
   const char *parts[] = {matrix->majors,  matrix->pointers, matrix->indices, matrix->sources,
                          matrix->targets, matrix->kinds,    matrix->values,  matrix->names};
@@ -138,12 +148,7 @@ static spate_status read_matrix(struct opening *opening) {
   if (graph->float_weights && isnormal((float)options->min_weight))
     opening->options.min_weight = (float)options->min_weight;
   TRY(matrix.pointers ? open_compressed(opening, &matrix) : open_coordinates(opening, &matrix));
-  TRY(team_sum(opening->team, &graph->missing_weights));
-  if (graph->missing_weights)
-    team_warn(opening->team,
-              "%s: %" PRIu64 " weights are NaN, and their entries still count as edges",
-              opening->name, graph->missing_weights);
-  return SPATE_OK;
+  return warn_of_missing_weights(opening);
 }
 
 static spate_status open_hdf5(struct opening *opening) {
@@ -213,9 +218,9 @@ static void expect_same_options(struct team *team, spate_import_options options)
 }
 
 static spate_status open_graph(spate_context *context, const char *path,
-                               const spate_import_options *options, bool is_for_query,
+                               const spate_import_options *options, struct opening opening,
                                spate_graph **opened) {
-  struct opening opening = {.team = &context->team, .is_for_query = is_for_query};
+  opening.team = &context->team;
   TRY(options_adopt(&opening.options, sizeof opening.options, options));
   expect_same_options(opening.team, opening.options);
   TRY(graph_create(context, opened));
@@ -223,11 +228,12 @@ static spate_status open_graph(spate_context *context, const char *path,
   TRACK_INPUTS(&graph->inputs);
   TRY(text_copy(&graph->pool, whole_text(path), &opening.path));
   graph->edges.name = opening.name = input_name(opening.path);
-  TRY(open_by_format(&opening));
-  TRY(refuse_option(
-      &opening, opening.options.allow && !is_for_query && !graph->info.relations_picked, "--allow",
-      "as it picks only from an edge list's relations, and without --kind-map; give "
-      "it to the search"));
+  TRY(opening.table ? open_columns(&opening) : open_by_format(&opening));
+  TRY(refuse_option(&opening,
+                    opening.options.allow && !opening.is_for_query && !graph->info.relations_picked,
+                    "--allow",
+                    "as it picks only from an edge list's relations, and without --kind-map; give "
+                    "it to the search"));
 
   if (opening.options.undirected && graph->edges.symmetry == EDGES_DIRECTED) {
     graph->edges.symmetry = EDGES_MIRRORED;
@@ -242,7 +248,17 @@ spate_status graph_open(spate_context *context, const char *path,
                         spate_graph **graph) {
   ENTER_CONTEXT(context);
   *graph = NULL;
-  return graph_finish(context, open_graph(context, path, options, is_for_query, graph), graph);
+  const struct opening opening = {.is_for_query = is_for_query};
+  return graph_finish(context, open_graph(context, path, options, opening, graph), graph);
+}
+
+spate_status spate_graph_open_columns(spate_context *context, const spate_headings *table,
+                                      const spate_frame_column columns[SPATE_EDGE_COLUMNS],
+                                      const spate_import_options *options, spate_graph **graph) {
+  ENTER_CONTEXT(context);
+  *graph = NULL;
+  const struct opening opening = {.table = table, .columns = columns};
+  return graph_finish(context, open_graph(context, table->path, options, opening, graph), graph);
 }
 
 spate_status spate_graph_open(spate_context *context, const char *path,

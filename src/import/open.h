@@ -4,6 +4,7 @@
 #include "io/edge_list.h"
 #include "io/hdf5/sparse_matrix.h"
 #include "io/text/layout.h"
+#include "spate/frames.h"
 #include "src/graph/graph.h"
 
 struct opening {
@@ -12,7 +13,9 @@ struct opening {
   const char *path; /* lives as long as the graph */
   const char *name;
   spate_import_options options;
-  bool is_for_query; /* see graph_open */
+  bool is_for_query;           /* see graph_open */
+  const spate_headings *table; /* for spate_graph_open_columns */
+  const spate_frame_column *columns;
 };
 
 /* spate_graph_open. The `allow` of a query, which filters the edges itself, picks relations only if
@@ -53,6 +56,7 @@ static inline void tally_weight(const struct opening *opening, double weight) {
 }
 
 spate_status open_text(const struct opening *opening);
+spate_status open_columns(const struct opening *opening);
 spate_status open_webgraph(const struct opening *opening);
 spate_status open_compressed(const struct opening *opening, const struct sparse_matrix *matrix);
 spate_status open_coordinates(const struct opening *opening, const struct sparse_matrix *matrix);
@@ -68,6 +72,9 @@ spate_status adopt_columns(const struct opening *opening, const struct text_layo
  * into kinds, drops entries by weight, and makes the list, of stored indices, the graph's edges. */
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,
                              uint32_t vertex_count, enum edge_symmetry symmetry);
+
+/* For a reader that does not warn of them row by row. */
+spate_status warn_of_missing_weights(const struct opening *opening);
 
 /* Names the graph's kinds, and turns the list's places of relations into masks, which are 0 for
  * those that --allow leaves out. A graph that keeps no kinds loses that array. */

@@ -408,7 +408,7 @@ RANK_TEST(text, other_formats_are_named) {
        "spate.Graph.from_networkx(...).save(\"g.h5\")"},
       {"o", "<graphml>\n", "!spate.Graph.from_networkx"},
       {"o", "PAR1\25\4",
-       "!is Parquet; save its edges as CSV, or read it in Python, where spate.Graph.from_pandas"},
+       "!is Parquet; save its edges as CSV, or read it in Python, where spate.Graph.open"},
       {"o", "strict graph G {\na -- b\n}\n", "!Graphviz"},
       {"o", "[\n {\n  \"source\": 1\n", "!is JSON"},
       {"o", "@prefix x: <y> .\n", "!is Turtle"},

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import spate
 from cases import hops, least_matrix, lowest_rows, random_edges, wide_weights
@@ -96,14 +97,31 @@ def shares_of_a_table_make_one_graph():
         cuts = [0, *sorted(random.choice([0, 90, 91, 400], comm.size - 1)), 400]
         mine = table[cuts[comm.rank] : cuts[comm.rank + 1]]
         alone = spate.Graph.from_pandas(table, weight="km", kind="by")
-        for ids in (None, alone.ids[::-1]):
-            g = spate.Graph.from_pandas(mine, weight="km", kind="by", ids=ids, context=context)
-            order = slice(None, None, 1 if ids is None else -1)
+        if is_last:
+            pq.write_table(table, "g.parquet", row_group_size=150)
+        comm.Barrier()
+        options = {"weight": "km", "kind": "by", "context": context}
+        for g, order in (
+            (spate.Graph.from_pandas(mine, **options), slice(None)),
+            (spate.Graph.from_pandas(mine, ids=alone.ids[::-1], **options), slice(None, None, -1)),
+            (spate.Graph.open("g.parquet", columns="1,2,by,km", context=context), slice(None)),
+        ):
             assert g.kinds == alone.kinds
             found, expected = (one.sssp(source[:20], allow=["x", "z"]) for one in (g, alone))
             assert_array_equal(whole(found.ids)[order], alone.ids)
             assert_array_equal(whole(found.distance)[order], expected.distance)
             assert_array_equal(whole(g.ids)[g.rows_of(mine["target"])], mine["target"])
+    if is_last:  # which leaves some ranks no row
+        pq.write_table(pa.table({"from": ["a", "b"], "to": ["b", "c"], "directed": [1, 0]}), "two")
+        pq.write_table(pa.table({"from": [1, 2], "to": [2, None]}), "gap")
+        Path("all.txt").write_text("z\nc\n")
+    comm.Barrier()
+    found = spate.Graph.open("two", vertices="all.txt", context=context).bfs("c")
+    assert (whole(found.ids).tolist(), whole(found.depth).tolist()) == (
+        list("zcab"),
+        [-1, 0, -1, 1],
+    )
+    assert "row 1" in same_error(spate.InputError, lambda: spate.Graph.open("gap", context=context))
     gap = pa.table({"source": [1], "target": [None if is_last else 2]})
     assert "no value" in same_error(
         spate.InputError, lambda: spate.Graph.from_pandas(gap, context=context)

@@ -198,6 +198,16 @@ def test_frames_without_rows():
         assert Graph.from_pandas(frame, ids="ab").components().count == 2
 
 
+def test_known_headings_name_the_ends():
+    columns = {"km": [5], "to": ["b"], "from": ["a"]}
+    for frame in (pl.DataFrame(columns), pd.DataFrame(columns).set_index("to")):
+        g = Graph.from_pandas(frame)
+        assert (g.bfs("a").reached, g.weighted) == (2, False)
+    assert Graph.from_pandas(pd.DataFrame([[9, 7, 8]]), weight=0).sssp(7).max_distance == 9
+    with pytest.raises(spate.InputError, match="needs one column 'source'"):
+        Graph.from_pandas(pd.DataFrame([[9, 7, 8]]))
+
+
 def failing_reader():
     def batches():
         yield pa.record_batch({"source": [1], "target": [2]})
@@ -286,5 +296,9 @@ def test_pandas_needs_no_pyarrow(run):
         frame = pd.DataFrame({"source": ["b", "é"], "target": ["é", "a"], "km": [1, 2]})
         for one in (frame, frame.astype("category"), frame.convert_dtypes().set_index("source")):
             print(*spate.Graph.from_pandas(one, weight="km").sssp("b").to_pandas().iloc[2])
+        spate.Graph.open("g.parquet")
     """
-    assert run("python", "-c", script) == "a 3.0 é\n" * 3
+    two([2, 3]).to_pandas().to_parquet("g.parquet")
+    output = run("python", "-c", script, status=1)
+    assert output.startswith("a 3.0 é\n" * 3)
+    assert "InputError: g.parquet is Parquet, which Spate reads through pyarrow" in output

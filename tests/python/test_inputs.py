@@ -263,7 +263,7 @@ def test_ends_weights_and_kinds_may_be_in_the_index():
         g = Graph.from_pandas(frame.set_index(levels), "u", "v", "km", "key", ids=range(6))
         assert g.sssp(0, allow=0).distance.tolist() == DISTANCES
     with pytest.raises(spate.InputError, match=re.escape("in its index ['u', 'v']")):
-        Graph.from_pandas(frame.set_index(["u", "v"]))
+        Graph.from_pandas(frame.set_index(["u", "v"]), "u", "w")
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
