@@ -128,7 +128,7 @@ spate_status pool_resize(struct pool *pool, void *pointer, uint64_t count, size_
 void pool_touch(struct pool *pool, const void *array, uint64_t used, uint64_t needed) {
   struct pool_block *block = array ? *find_block(pool, array) : NULL;
   uint64_t threads = omp_in_parallel() ? 1 : (uint64_t)omp_get_max_threads();
-  if (!block || block->bytes < HUGE_PAGE || needed <= block->touched || threads == 1)
+  if (!block || block->bytes < LARGE_BYTES || needed <= block->touched || threads == 1)
     return;
   needed = min_u64(needed, block->bytes);
   uint64_t end = min_u64(needed + min_u64(needed, threads * HUGE_PAGE), block->bytes);

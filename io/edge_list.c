@@ -116,7 +116,7 @@ spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs 
     uint64_t ids = 2 * min_u64(most, run.first + run.count - first);
 #pragma omp parallel for if (ids > TEXTS_PER_THREAD)
     for (uint64_t i = 0; i < ids; i++)
-      texts[i] = integer_text(digits[i], id_at(pairs, i % 2, first + i / 2));
+      texts[i] = integer_text(digits[i], id_at(pairs, (int)(i % 2), first + i / 2));
     TRY(string_index_intern_all(&list->name_index, &list->names, list->pool, texts, ids, places));
 #pragma omp parallel for if (ids > TEXTS_PER_THREAD)
     for (uint64_t i = 0; i < ids; i++)
@@ -221,7 +221,7 @@ spate_status edge_list_append(struct edge_list *list, const struct edge_list *pi
   }
   struct text *texts = room->texts;
   uint32_t *places = room->places;
-#pragma omp parallel for if (count > 1 && all > 0) schedule(dynamic)
+#pragma omp parallel for if (count > FEW_PIECES && all > 0) schedule(dynamic)
   for (uint64_t i = 0; i < (all ? count : 0); i++) {
     list_texts(&pieces[i].names, texts + starts[i].name);
     list_texts(&pieces[i].relations, texts + starts[i].relation);
@@ -231,7 +231,7 @@ spate_status edge_list_append(struct edge_list *list, const struct edge_list *pi
   if (all > names)
     TRY(string_index_intern_all(&list->relation_index, &list->relations, list->pool, texts + names,
                                 all - names, places + names));
-#pragma omp parallel for if (count > 1) schedule(dynamic)
+#pragma omp parallel for if (count > FEW_PIECES) schedule(dynamic)
   for (uint64_t i = 0; i < count; i++)
     copy_edges(list, &pieces[i], starts[i], places);
   list->edges.count += edges;

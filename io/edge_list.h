@@ -82,6 +82,9 @@ struct append_room {
   uint32_t *places;
 };
 
+/* So few are not worth waking the threads. */
+enum { FEW_PIECES = 8 };
+
 /* Adds what the lists hold, in their order, on all threads. They have kinds, weights and names
  * if this one has. Their names and relations may repeat. */
 spate_status edge_list_append(struct edge_list *list, const struct edge_list *pieces,

@@ -13,7 +13,7 @@
 #include "io/string_table.h"
 
 /* A piece is what a thread takes at a time. */
-enum { LOOK_AHEAD = 8, MEMCMP_BYTES = 31, PIECE = 1 << 11, SLOTS_PER_THREAD = 1 << 15 };
+enum { LOOK_AHEAD = 8, MEMCMP_BYTES = 31, PIECE = 1 << 11, SLOTS_PER_THREAD = 1 << 17 };
 
 static inline uint64_t tag_of(struct text text) {
   return XXH3_64bits(text.start, text.length) >> 32 << 32;
@@ -87,7 +87,9 @@ spate_status string_index_update(struct string_index *index, const struct string
   if (index->indexed == table->count)
     return SPATE_OK;
   bool has_repeats = index->has_repeats;
-#pragma omp parallel for if (table->count - index->indexed > PIECE) reduction(| : has_repeats)
+#pragma omp parallel for if (table->count - index->indexed > TEXTS_PER_THREAD)                     \
+    reduction(|                                                                                    \
+              : has_repeats)
   for (uint64_t first = index->indexed; first < table->count; first += GROUP) {
     uint64_t tags[GROUP];
     uint64_t count = min_u64(GROUP, table->count - first);
@@ -268,8 +270,8 @@ static void add_firsts(const struct batch *batch, struct text_piece *piece) {
 static spate_status intern_batch(struct batch batch, uint32_t count, struct string_table *table,
                                  struct pool *pool) {
   struct text_piece *pieces = batch.index.pieces;
-  uint64_t piece_count = divide_up(count, PIECE);
-#pragma omp parallel if (piece_count > 1) firstprivate(batch)
+  uint32_t piece_count = (uint32_t)divide_up(count, PIECE);
+#pragma omp parallel if (count > TEXTS_PER_THREAD) firstprivate(batch)
   {
 #pragma omp for schedule(dynamic)
     for (uint32_t i = 0; i < piece_count; i++)
@@ -293,7 +295,7 @@ static spate_status intern_batch(struct batch batch, uint32_t count, struct stri
              (strings + 1) * sizeof(uint64_t));
   pool_touch(pool, table->bytes, string_table_bytes(table), bytes);
   batch.table = *table;
-#pragma omp parallel if (piece_count > 1) firstprivate(batch)
+#pragma omp parallel if (count > TEXTS_PER_THREAD) firstprivate(batch)
   {
 #pragma omp for schedule(dynamic)
     for (uint32_t i = 0; i < piece_count; i++)
@@ -313,7 +315,7 @@ spate_status string_index_intern_all(struct string_index *index, struct string_t
   if (count == 0)
     return SPATE_OK;
   TRY(string_index_update(index, table, pool));
-  uint64_t most = 2 * (uint64_t)omp_get_max_threads() * TEXTS_PER_THREAD;
+  uint64_t most = 4 * (uint64_t)omp_get_max_threads() * TEXTS_PER_THREAD;
   uint64_t even = divide_up(count, count / most + 1);
   if (index->piece_count < divide_up(even, PIECE)) {
     TRY(HOST_RESIZE(pool, index->pieces, 2 * divide_up(even, PIECE)));

@@ -7,8 +7,9 @@
 
 #include "io/text/plain_rows.h"
 
-/* A piece's lines start within PIECE_BYTES, which keeps them and their list in the cache. */
-enum { PIECE_BYTES = 1 << 16, PIECES_PER_THREAD = 8, MOST_PIECES = 512 };
+/* A piece's lines start within PIECE_BYTES, which keeps them and their list in the cache. Threads
+ * take many pieces between two barriers, as one may cost milliseconds on a busy host. */
+enum { PIECE_BYTES = 1 << 16, PIECES_PER_THREAD = 8, LEAST_SHARED_PIECES = 128, MOST_PIECES = 512 };
 
 struct piece {
   struct pool pool;
@@ -95,7 +96,7 @@ static spate_status parse_pieces(struct edge_parser *parser, struct pieces *piec
   uint64_t bytes = min_u64((uint64_t)(reader->limit - reader->at), pieces->count * PIECE_BYTES);
   uint64_t count = divide_up(bytes, PIECE_BYTES);
   const struct plain_form form = plain_form_of(parser);
-#pragma omp parallel for if (count > 1) schedule(dynamic)
+#pragma omp parallel for if (count > FEW_PIECES) schedule(dynamic)
   for (uint64_t i = 0; i < count; i++) {
     /* Neighbours in the arrays share lines of the cache. */
     struct piece piece = pieces->all[i];
@@ -158,8 +159,9 @@ spate_status parse_body(struct edge_parser *parser) {
   if (!lines_stand_alone(parser->layout))
     return parser->layout->body == BODY_METIS ? parse_metis(parser) : parse_dense(parser);
   SCOPED_POOL(scratch);
-  struct pieces pieces = {min_u64(PIECES_PER_THREAD * (uint64_t)omp_get_max_threads(), MOST_PIECES),
-                          .room.pool = &scratch};
+  uint64_t threads = (uint64_t)omp_get_max_threads();
+  uint64_t count = max_u64(PIECES_PER_THREAD * threads, threads > 1 ? LEAST_SHARED_PIECES : 0);
+  struct pieces pieces = {min_u64(count, MOST_PIECES), .room.pool = &scratch};
   TRY(HOST_ARRAY(&scratch, pieces.all, pieces.count));
   TRY(HOST_ARRAY(&scratch, pieces.lists, pieces.count));
   spate_status status = parse_lines(parser, &pieces);

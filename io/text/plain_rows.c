@@ -204,7 +204,7 @@ ALWAYS_INLINE const char *take_rows(const struct plain_form *form, const char *l
   const uint64_t base = form->layout->declares_vertices;
   const uint64_t widest = pairs.high[0] ? UINT64_MAX : UINT32_MAX;
   const uint64_t greatest = base ? form->layout->vertices - 1 : widest;
-  struct plain_row row = {0};
+  struct plain_row row = {.texts = {{"", 0}, {"", 0}, {"", 0}}};
   for (const char *next; line < end; line = next, pairs.count++) {
     next = take_row(form, line, has_names, &row);
     if (!next || (weights.upper && !weights.lower && needs_wide(row.weight)) ||

@@ -15,14 +15,15 @@ enum { MOST_SPAN_PER_ID = 16, LEAST_SPAN = 1 << 16 };
 #define MOST_SPAN (1ULL << 33)
 #define SIGN (1ULL << 63)
 
-enum { IDS_PER_THREAD = 1 << 16, WORDS_PER_BLOCK = 1 << 14 };
+enum { IDS_PER_THREAD = 1 << 16, LEAST_SHARED_IDS = 1 << 19, WORDS_PER_BLOCK = 1 << 14 };
 
 spate_status id_runs_visit(struct team *team, const struct id_runs *runs, bool in_groups,
                            spate_status (*visit)(const struct id_piece *piece, void *user),
                            void *user) {
   SCOPED_POOL(scratch);
+  uint64_t threads = (uint64_t)omp_get_max_threads();
   uint64_t most[] = {runs->counts[0], runs->counts[1], runs->counts[LONE_RUN],
-                     IDS_PER_THREAD * (uint64_t)omp_get_max_threads()};
+                     max_u64(IDS_PER_THREAD * threads, threads > 1 ? LEAST_SHARED_IDS : 0)};
   TRY(team_reduce(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
   uint64_t size = min_u64(most[ID_RUNS], max_u64(max_u64(most[0], most[1]), most[LONE_RUN]));
   struct id_piece piece = {0};
@@ -156,7 +157,9 @@ static void mark_group(const struct id_piece *group, void *user) {
 static spate_status mark_ids(struct team *team, const struct id_runs *runs,
                              const struct id_map *map, struct pool *pool, uint32_t **bits) {
   uint64_t words = bitset_words(map->span);
-  uint64_t threads = (uint64_t)omp_get_max_threads();
+  uint64_t threads = runs->counts[0] + runs->counts[1] + runs->counts[LONE_RUN] > FEW_IDS
+                         ? (uint64_t)omp_get_max_threads()
+                         : 1;
   struct marking job = {*map,
                         .copies = threads * map->span < most_span(runs->counts[0]) ? threads : 1};
   job.is_shared = job.copies < threads;

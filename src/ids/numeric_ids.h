@@ -62,7 +62,7 @@ bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank);
 /* The rest is for far_ids.c. */
 
 /* Fewer ids than FEW_IDS are not worth waking the threads. Each takes a group at a time. */
-enum { FEW_IDS = 1 << 13, GROUP_IDS = 1 << 11, LOOK_AHEAD_IDS = 32 };
+enum { FEW_IDS = 1 << 17, GROUP_IDS = 1 << 11, LOOK_AHEAD_IDS = 32 };
 
 /* Visits as many pieces on all ranks, so some may be empty. If the visits are `in_groups`, a
  * piece's ids may be NULL, for id_piece_share to read. */
