@@ -82,6 +82,8 @@ void split_row(struct text line, char separator, bool may_edit, struct row *row)
 }
 
 struct text after_mark(struct text line, const char *marks) {
+  if (!line.start)
+    return line;
   const char *end = line.start + line.length;
   const char *first = skip_padding(line.start, end, BLANKS);
   while (*marks) {

@@ -115,9 +115,8 @@ static bool could_be_row(const struct table_shape *shape, struct text line, cons
   double value;
   for (uint32_t end = 0; end < 2 && shape->expects_numbers; end++) {
     struct text field = field_at(row, shape->columns[end]);
-    if (shape->columns[end] == 0
-            ? parse_real(text_trimmed(after_mark(field, shape->comments.marks)), &value)
-            : !parse_weight(field, &value))
+    struct text unmarked = after_mark(field, shape->comments.marks);
+    if (unmarked.start ? parse_real(text_trimmed(unmarked), &value) : !parse_weight(field, &value))
       return false;
   }
   return true;
