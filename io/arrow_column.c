@@ -398,7 +398,7 @@ static spate_status read_part_of_chunk(const struct arrow_column *column, struct
     return read_cells(column, start, count, job, read_text);
   if (job->weights)
     return read_cells(column, start, count, job, read_weight);
-  if (copy_plain_ids(column, start, count, job->ids + (start.row - job->first)))
+  if (!job->ids || copy_plain_ids(column, start, count, job->ids + (start.row - job->first)))
     return SPATE_OK;
   return read_cells(column, start, count, job, read_id);
 }

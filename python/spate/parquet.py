@@ -2,7 +2,6 @@
 
 import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,8 @@ def is_parquet(path: bytes) -> bool:
 
 def _read_share(context: Context, source: Any, metadata: Any, headings: list[str]) -> list[Any]:
     """This rank's even share of the rows, in batches. Threads decode a row group each."""
+    from concurrent.futures import ThreadPoolExecutor
+
     import pyarrow.parquet as pq
 
     first, count = context._handle.slab(metadata.num_rows)

@@ -126,6 +126,7 @@ static spate_status export_ids(const spate_graph *graph, const spate_array *give
   TRY(HOST_ARRAY(pool, owner, 1));
   owner->buffers[1] = ids.numbers ? (void *)ids.numbers : (void *)ids.names.offsets;
   owner->buffers[2] = ids.names.bytes;
+  owner->pool = *pool;
   *array = (struct ArrowArray){(int64_t)(given ? given->count : slab.count),
                                .n_buffers = ids.numbers ? 2 : 3, .buffers = owner->buffers,
                                .release = release_exported, .private_data = owner};
@@ -139,8 +140,7 @@ spate_status spate_graph_export_ids(const spate_graph *graph, const spate_array 
   struct ArrowArray made = *ids = (struct ArrowArray){0};
   team_expect_same(&graph->context->team, "choice of vertices or slabs", vertices != NULL);
   TRY(team_finish(&graph->context->team, export_ids(graph, vertices, &pool, &made)));
-  ((struct exported *)made.private_data)->pool = pool;
-  pool = (struct pool){NULL};
+  pool = (struct pool){NULL}; /* the array has it now */
   *ids = made;
   return SPATE_OK;
 }

@@ -55,6 +55,8 @@ static spate_status index_numbers(struct vertex_ids *ids) {
   uint32_t *slots;
   TRY(HOST_ARRAY(ids->pool, slots, mask + 1));
   for (uint64_t i = 0; i < held; i++) {
+    if (i % MOST_PER_ROUND == 0)
+      TRY(interrupt_poll());
     __builtin_prefetch(&slots[home_of(numbers[min_u64(i + LOOK_AHEAD, held - 1)], mask)]);
     uint64_t at = home_of(numbers[i], mask);
     while (slots[at] && !(ids->is_unordered && numbers[slots[at] - 1] == numbers[i]))
@@ -76,8 +78,8 @@ static void probe_group(const struct vertex_ids *ids, const int64_t *numbers, ui
   const int64_t *held = ids->table.numbers;
   const uint32_t *slots = ids->number_slots;
   const uint64_t mask = ids->slot_mask;
-  uint64_t at[GROUP];
-  uint32_t pending[GROUP];
+  uint64_t at[GROUP] = {0};
+  uint32_t pending[GROUP] = {0};
   uint32_t entries[GROUP];
   for (uint32_t i = 0; i < count; i++) {
     pending[i] = i;

@@ -25,7 +25,7 @@ spate_status frame_open(struct frame *frame, spate_graph *graph, const spate_fra
   struct arrow_column *ours[] = {frame->ends, frame->ends + 1, &frame->kinds, &frame->weights};
   if (!own.sources.schema != !own.targets.schema)
     return FAIL(SPATE_ERROR_INPUT, "a frame needs both sources and targets, or neither");
-  for (size_t i = 0; i < COUNT_OF(ours); i++) {
+  for (size_t i = 0; i < COUNT_OF(theirs); i++) {
     TRY(arrow_column_open(ours[i], &theirs[i], path, pool));
     team_expect_same(team, "columns of a frame", theirs[i].schema != NULL);
     TRY(frame_check_rows(frame, ours[i]));
@@ -33,7 +33,7 @@ spate_status frame_open(struct frame *frame, spate_graph *graph, const spate_fra
   uint64_t before;
   uint64_t all;
   TRY(team_prefix(team, frame->ends->rows, &before, &all));
-  for (size_t i = 0; path && i < COUNT_OF(ours); i++)
+  for (size_t i = 0; path && i < COUNT_OF(theirs); i++)
     ours[i]->first_row = before;
   return SPATE_OK;
 }

@@ -30,42 +30,22 @@ static spate_status drop_repeats(const char *const *names, uint64_t count, struc
   return SPATE_OK;
 }
 
-/* One rank gives a part of its names, and the others none. */
-static spate_status number_chunk(struct name_directory *directory, const struct string_table *names,
-                                 struct share part, uint32_t *vertices) {
-  SCOPED_POOL(scratch);
-  struct string_table chunk = {0};
-  for (uint64_t i = part.first; i < part.first + part.count; i++)
-    TRY(string_table_add(&chunk, &scratch, string_table_get(names, i)));
-  return name_directory_number(directory, &chunk, vertices + part.first);
-}
-
-struct list_facts {
-  uint64_t count;
-  uint64_t hash;
-};
-
 static spate_status number_in_directory(spate_graph *graph, struct string_table *names,
                                         uint32_t *vertices) {
   SCOPED_POOL(scratch);
   struct team *team = &graph->context->team;
-  struct list_facts *lists;
-  TRY(HOST_ARRAY(&scratch, lists, (uint64_t)team->size));
-  uint64_t count = lists[team->rank].count = names->count;
+  uint64_t count = names->count;
+  uint64_t *hashes;
+  TRY(HOST_ARRAY(&scratch, hashes, (uint64_t)team->size));
   if (count > 0)
-    lists[team->rank].hash = HASH_OF(XXH3_64bits(names->bytes, string_table_bytes(names)),
-                                     XXH3_64bits(names->offsets, count * sizeof *names->offsets));
-  TRY(team_gather(team, lists, sizeof *lists));
+    hashes[team->rank] = HASH_OF(XXH3_64bits(names->bytes, string_table_bytes(names)),
+                                 XXH3_64bits(names->offsets, count * sizeof *names->offsets));
+  TRY(team_gather(team, hashes, sizeof *hashes));
   /* If all have the same list, rank 0 numbers it for them. */
-  bool is_common = memcmp(lists, lists + 1, (size_t)(team->size - 1) * sizeof *lists) == 0;
+  bool is_common = memcmp(hashes, hashes + 1, (size_t)(team->size - 1) * sizeof *hashes) == 0;
   struct name_directory directory = {team, &scratch};
-  for (int asker = 0; asker < (is_common ? 1 : team->size); asker++)
-    for (uint64_t done = 0; done < lists[asker].count; done += NAMES_PER_CHUNK) {
-      struct share part = {done, min_u64(NAMES_PER_CHUNK, lists[asker].count - done)};
-      TRY(number_chunk(&directory, names, asker == team->rank ? part : (struct share){0},
-                       vertices));
-      team_progress(team, "numbering names: %" PRIu64, directory.count);
-    }
+  const struct string_table none = {0};
+  TRY(name_directory_number(&directory, is_common && team->rank > 0 ? &none : names, vertices));
   string_table_free(names, &graph->pool);
   if (is_common)
     TRY(team_broadcast(team, vertices, count * sizeof *vertices, 0));
