@@ -12,6 +12,7 @@
   X(pass_arcs, 1, INT32_MAX)                                                                       \
   X(sort_by_rows, 0, 1)                                                                            \
   X(staged_edges, 0, 1)                                                                            \
+  X(bundle_bits, 0, 16)                                                                            \
   X(wide_offsets, 0, 1)                                                                            \
   X(ball_arcs, 0, 1 << 20)                                                                         \
   X(burst_levels, 0, 1 << 16)                                                                      \

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/shard/heavier.h"
-#include "partition/graph/csr.h"
+#include "partition/graph/bundles.h"
 #include "partition/ranks/device_arrays.h"
 
 /* Runs of rows that weigh alike. Each rank finds the cuts that fall in its slab. */
@@ -46,6 +46,13 @@ static spate_status measure_rows(spate_context *context, const struct csr_input 
   struct census census;
   stored_index *vertices;
   TRY(census_take(context, input->source, input->form, false, &scratch, &census));
+  if (context->team.size == 1) {
+    csr->rows = census.slabs;
+    TRY(csr_allocate_lengths(csr));
+    device_copy(csr->device, csr_lengths(csr), census.row_degrees,
+                csr->rows.count * sizeof(uint64_t));
+    return SPATE_OK;
+  }
   TRY(cut_rows(context, &census, pool, &csr->rows));
   TRY(csr_allocate_lengths(csr));
   TRY(DEVICE_ARRAY(csr->device, &scratch, vertices, census.slabs.count));
@@ -81,7 +88,7 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
                     .has_weights = source->has_weights,
                     .has_wide_weights = gives_wide_weights(source)};
   TRY(measure_rows(context, &input, &scratch, &csr));
-  TRY(csr_build(context, &input, &csr));
+  TRY(csr_build_in_bundles(context, &input, &csr));
   stored->first_row = (stored_index)csr.rows.first;
   stored->rows = (uint32_t)csr.rows.count;
   stored->arcs = csr.arcs.count;

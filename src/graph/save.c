@@ -7,6 +7,8 @@
 #include "partition/graph/stored_csr.h"
 #include "src/graph/graph.h"
 
+enum { WEIGHTS_PER_WRITE = 1 << 15 };
+
 struct saving {
   spate_graph *graph;
   struct stored_csr csr;
@@ -23,12 +25,20 @@ static spate_status write_weights(struct hdf5_file *file, const char *name, stru
   if (!is_wide)
     return hdf5_write_array(file, name, HDF5_F32, weights.upper, count);
   SCOPED_POOL(scratch);
-  double *joined = NULL;
-  TRY(HOST_RESIZE(&scratch, joined, count));
-#pragma omp parallel for
-  for (uint64_t i = 0; i < count; i++)
-    joined[i] = weight_at(weights, i);
-  return hdf5_write_array(file, name, HDF5_F64, joined, count);
+  struct hdf5_dataset dataset;
+  double *joined;
+  uint64_t first;
+  uint64_t total;
+  TRY(HOST_ARRAY(&scratch, joined, min_u64(count, WEIGHTS_PER_WRITE)));
+  TRY(team_prefix(file->team, count, &first, &total));
+  TRY(hdf5_create_dataset(file, name, HDF5_F64, total, 0, &dataset));
+  for (uint64_t done = 0; done < count; done += WEIGHTS_PER_WRITE) {
+    uint64_t piece = min_u64(count - done, WEIGHTS_PER_WRITE);
+    for (uint64_t i = 0; i < piece; i++)
+      joined[i] = weight_at(weights, done + i);
+    TRY(hdf5_write(&dataset, first + done, piece, HDF5_F64, joined));
+  }
+  return SPATE_OK;
 }
 
 static spate_status write_heavier(struct hdf5_file *file, const struct stored_csr *csr,

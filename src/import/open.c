@@ -66,6 +66,7 @@ static void drop_entries(const struct opening *opening, const struct edge_batch 
     dropped += tally.dropped;
   }
   add_tally(opening->graph, (struct weight_tally){zeros, missing, dropped});
+  opening->graph->edges.has_only_edges = dropped == 0;
 }
 
 spate_status adopt_edge_list(const struct opening *opening, struct edge_list *list,

@@ -57,8 +57,10 @@ static void check_random_list(spate_context *context, uint64_t seed) {
 RANK_TEST(stored, random_lists_in_small_rounds) {
   context->team.round_bytes = 256;
   hooks.pass_arcs = 30;
-  for (uint64_t seed = 0; seed < 6; seed++)
+  for (uint64_t seed = 0; seed < 6; seed++) {
+    hooks.bundle_bits = (uint32_t)(seed + (uint64_t)context->team.size) % 4;
     check_random_list(context, seed);
+  }
 }
 
 /* Every rank draws all the edges, and checks its own rows against qsort. */
@@ -118,6 +120,14 @@ RANK_TEST(stored, rows_are_sorted_and_distinct) {
   }
   context->team.round_bytes = 1 << 24;
   check_rows(context, 3000, 3000, 150000, false); /* several tasks in a pass */
+}
+
+RANK_TEST(stored, rows_that_were_built_in_bundles_are_the_same) {
+  for (hooks.bundle_bits = 1; hooks.bundle_bits <= 16; hooks.bundle_bits += 5) {
+    check_rows(context, 1, 1, 3, false);
+    check_rows(context, 1023, 1023, 9000, true);
+    check_rows(context, 1 << 16, 3000, 9000, false); /* the last has no bit to spare */
+  }
 }
 
 /* A path through ids that lie far apart, listed in a scrambled order. */

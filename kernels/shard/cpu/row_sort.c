@@ -1,11 +1,13 @@
 /* Sorting a pass on a processor. A thread takes rows that fit its cache, sorts each by itself, and
  * merges the repeats at once. The gaps that this leaves between the tasks are closed last. */
+#include <omp.h>
+
 #include "base/bitset.h"
 #include "base/vectorised.h"
 #include "kernels/shard/rows.h"
 
 enum { ARCS_PER_TASK = 1 << 15, MOST_INSERTED = 8, MOST_RANKED = 160, LANES = 8 };
-enum { MOST_DIGIT_BITS = 11, NEAR_ARCS = 2048 };
+enum { MOST_DIGIT_BITS = 11, ITEMS_AT_ONCE = 4, NEAR_ARCS = 2 * ARCS_PER_TASK };
 
 /* 32-bit keys, and optionally a value for each. */
 struct list {
@@ -61,7 +63,21 @@ static inline void sort_by_digit(struct list row, uint64_t count, uint32_t shift
     total += cursors[digit];
     cursors[digit] = total - cursors[digit];
   }
-  for (uint64_t i = 0; i < count; i++)
+  /* A processor may hold back loads until it knows where earlier stores go, so they come first. */
+  uint64_t i = 0;
+  for (; i + ITEMS_AT_ONCE <= count; i += ITEMS_AT_ONCE) {
+    uint32_t keys[ITEMS_AT_ONCE];
+    uint32_t values[ITEMS_AT_ONCE];
+    uint64_t places[ITEMS_AT_ONCE];
+    struct list held = {keys, row.values ? values : NULL};
+    for (uint64_t k = 0; k < ITEMS_AT_ONCE; k++)
+      move_item(held, k, row, i + k);
+    for (uint64_t k = 0; k < ITEMS_AT_ONCE; k++)
+      places[k] = cursors[keys[k] >> shift & mask]++;
+    for (uint64_t k = 0; k < ITEMS_AT_ONCE; k++)
+      move_item(sorted, places[k], held, k);
+  }
+  for (; i < count; i++)
     move_item(sorted, cursors[row.keys[i] >> shift & mask]++, row, i);
 }
 
@@ -108,7 +124,8 @@ struct task {
   struct row_counts counts;
 };
 
-/* Only a long row touches the pass's scratch, so that most of that never becomes resident. */
+/* A thread's own stays in its cache. Only a long row touches the pass's, so that most of that never
+ * becomes resident. */
 struct scratch {
   uint32_t *near;
   uint32_t *far;
@@ -192,12 +209,15 @@ static uint32_t *values_of(const struct arc_arrays *arcs) {
   return arcs->kinds ? arcs->kinds : arcs->weights.upper;
 }
 
-VECTORISED static void run_task(const struct sort_rows_args *args, struct task *task) {
+static uint64_t scratch_words(const struct arc_arrays *arcs, uint64_t count) {
+  return (arcs->weighted ? 4 : 2) * count;
+}
+
+VECTORISED static void run_task(const struct sort_rows_args *args, uint32_t *near,
+                                struct task *task) {
   const struct sort_rows_args own = *args; /* no store can alias a local copy */
-  uint32_t near[4 * NEAR_ARCS];
-  const struct scratch scratch = {near,
-                                  own.scratch + (own.arcs.weighted ? 4 : 2) *
-                                                    (task->pass.first_arc - own.pass.first_arc)};
+  const struct scratch scratch = {
+      near, own.scratch + scratch_words(&own.arcs, task->pass.first_arc - own.pass.first_arc)};
   if (own.arcs.weighted)
     order_rows_by_weight(&own, scratch, task);
   else if (values_of(&own.arcs))
@@ -230,9 +250,12 @@ spate_status cpu_sort_rows(const struct sort_rows_args *args, struct row_counts 
                                           .most_arcs = ARCS_PER_TASK,
                                           .pass = &tasks[count].pass},
                  0);
+  uint64_t near_words = scratch_words(&args->arcs, min_u64(NEAR_ARCS, args->pass.arcs));
+  uint32_t *near;
+  TRY(HOST_ARRAY(&pool, near, near_words * (count > 1 ? (uint64_t)omp_get_max_threads() : 1)));
 #pragma omp parallel for schedule(dynamic) if (count > 1)
   for (uint64_t i = 0; i < count; i++)
-    run_task(args, &tasks[i]);
+    run_task(args, near + near_words * (uint64_t)omp_get_thread_num(), &tasks[i]);
   for (const struct task *task = tasks; task < tasks + count; task++) {
     close_gap(&args->arcs, task, counts->kept);
     counts->kept += task->counts.kept;
