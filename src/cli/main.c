@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
-#include <unistd.h>
-
 #include "io/text.h"
 #include "partition/ranks/context.h"
 #include "src/cli/frame.h"

@@ -213,11 +213,10 @@ static uint64_t scratch_words(const struct arc_arrays *arcs, uint64_t count) {
   return (arcs->weighted ? 4 : 2) * count;
 }
 
-VECTORISED static void run_task(const struct sort_rows_args *args, uint32_t *near,
+VECTORISED static void run_task(const struct sort_rows_args *args, struct scratch scratch,
                                 struct task *task) {
   const struct sort_rows_args own = *args; /* no store can alias a local copy */
-  const struct scratch scratch = {
-      near, own.scratch + scratch_words(&own.arcs, task->pass.first_arc - own.pass.first_arc)};
+  scratch.far += scratch_words(&own.arcs, task->pass.first_arc - own.pass.first_arc);
   if (own.arcs.weighted)
     order_rows_by_weight(&own, scratch, task);
   else if (values_of(&own.arcs))
@@ -255,7 +254,9 @@ spate_status cpu_sort_rows(const struct sort_rows_args *args, struct row_counts 
   TRY(HOST_ARRAY(&pool, near, near_words * (count > 1 ? (uint64_t)omp_get_max_threads() : 1)));
 #pragma omp parallel for schedule(dynamic) if (count > 1)
   for (uint64_t i = 0; i < count; i++)
-    run_task(args, near + near_words * (uint64_t)omp_get_thread_num(), &tasks[i]);
+    run_task(args,
+             (struct scratch){near + near_words * (uint64_t)omp_get_thread_num(), args->scratch},
+             &tasks[i]);
   for (const struct task *task = tasks; task < tasks + count; task++) {
     close_gap(&args->arcs, task, counts->kept);
     counts->kept += task->counts.kept;
