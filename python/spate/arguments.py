@@ -140,7 +140,7 @@ def is_text(name: str, values: Vector) -> bool:
 
 
 def check_texts(name: str, values: Vector) -> None:
-    _check_all(name, host_array(name, values), str | bytes, "a name")
+    _check_all(name, host_array(name, values).astype(object), str | bytes, "a name")
 
 
 def _unboxed(name: str, values: NDArray[Any]) -> NDArray[Any]:

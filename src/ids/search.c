@@ -42,23 +42,30 @@ static void places_to_vertices(const struct vertex_ids *ids, uint32_t *places, u
                       : (uint32_t)ids->held.first + places[i];
 }
 
+/* Ids that lie close together have a slot each, in their order. */
+static inline bool are_close(const struct vertex_ids *ids) {
+  return (uint64_t)ids->slab_lasts[ids->team->size - 1] - (uint64_t)ids->first <
+         4 * ids->held.count;
+}
+
 static inline uint64_t home_of(int64_t number, uint64_t slot_mask) {
   return mix_u64((uint64_t)number) & slot_mask;
 }
 
 static spate_status index_numbers(struct vertex_ids *ids) {
   const int64_t *numbers = ids->table.numbers;
+  const bool is_direct = are_close(ids);
   uint64_t held = ids->held.count;
-  uint64_t mask = 1023;
-  while (mask < 2 * held)
-    mask = 2 * mask + 1;
+  uint64_t mask = is_direct ? 4 * held : (1ULL << bit_width(2 * held + 1023)) - 1;
   uint32_t *slots;
   TRY(HOST_ARRAY(ids->pool, slots, mask + 1));
   for (uint64_t i = 0; i < held; i++) {
     if (i % MOST_PER_ROUND == 0)
       TRY(interrupt_poll());
-    __builtin_prefetch(&slots[home_of(numbers[min_u64(i + LOOK_AHEAD, held - 1)], mask)]);
-    uint64_t at = home_of(numbers[i], mask);
+    if (!is_direct)
+      __builtin_prefetch(&slots[home_of(numbers[min_u64(i + LOOK_AHEAD, held - 1)], mask)]);
+    uint64_t at =
+        is_direct ? (uint64_t)numbers[i] - (uint64_t)ids->first : home_of(numbers[i], mask);
     while (slots[at] && !(ids->is_unordered && numbers[slots[at] - 1] == numbers[i]))
       at = (at + 1) & mask;
     if (slots[at])
@@ -78,6 +85,11 @@ static void probe_group(const struct vertex_ids *ids, const int64_t *numbers, ui
   const int64_t *held = ids->table.numbers;
   const uint32_t *slots = ids->number_slots;
   const uint64_t mask = ids->slot_mask;
+  if (are_close(ids)) { /* the last slot is empty */
+    for (uint32_t i = 0; i < count; i++)
+      places[i] = slots[min_u64((uint64_t)numbers[i] - (uint64_t)ids->first, mask)] - 1;
+    return;
+  }
   uint64_t at[GROUP] = {0};
   uint32_t pending[GROUP] = {0};
   uint32_t entries[GROUP];

@@ -255,7 +255,14 @@ def test_a_bad_frame_names_its_cause(cause, frame, options):
 
 @pytest.mark.parametrize(
     "ids",
-    [[5, 2**40, -3, 9], [-3, 5, 9, 2**40], [3, 4, 5, 6], ["b", "", "Zoë", "a long name, this"]],
+    [
+        [5, 2**40, -3, 9],
+        [-3, 5, 9, 2**40],
+        [3, 4, 5, 6],
+        [3, 4, 9, 18],
+        [9, 7, -2, 1],
+        ["b", "", "Zoë", "a long name, this"],
+    ],
 )
 def test_ids_are_found_in_any_array(ids):
     given = Graph.from_edges([0], [1], ids=ids)
