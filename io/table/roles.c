@@ -240,7 +240,7 @@ static spate_status take_positions(struct text_table *table) {
     return TABLE_REFUSE(
         table, "no heading tells which columns to read; give %s, by number or heading%s",
         columns_flag(table, NULL).text,
-        request->has_flags
+        request->has_flags && table->sample.rows.count > 0
             ? "; or --format adjacency if the lines list neighbours, --format sif if a relation "
               "has several targets, or --separator if something else parts the fields"
             : "");

@@ -54,3 +54,6 @@ def test_the_benchmark(run):
     benchmark = ROOT / "python/bench/benchmark.py"
     assert "g.bfs(root).depth" in run("python", benchmark, "overhead")
     assert "kron:10: Spate" in run("python", benchmark, "scipy", "kron:10", "--repeats", 1)
+    frames = benchmark.with_name("frames.py")
+    assert "500 names" in run("python", frames, "components", "names", 500, "--rows", 900)
+    assert "rows_of, 500 numbers" in run("python", frames, "ids", "numbers", 500)

@@ -79,7 +79,7 @@ def test_the_columns_of_another_table_can_be_picked():
     [
         ("g.parquet: column 'to' has no value in row 1", {"from": 1, "to": [2, None]}, {}),
         ("--columns", {"a": ["x"], "b": "y", "c": "z"}, {}),
-        ("--columns", {"a": [1], "b": 2, "c": 3, "d": 4}, {}),
+        ("by number or heading. The columns are [1] a", {"a": [1], "b": 2, "c": 3, "d": 4}, {}),
         ("'km'", {"from": [1], "to": 2}, {"weight": "km"}),
         ("--separator does not apply", {"from": [1], "to": 2}, {"separator": ","}),
         ("row 1: the direction '7'", {"from": 1, "to": 2, "directed": [1, 7]}, {}),
