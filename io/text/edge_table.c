@@ -156,6 +156,10 @@ static spate_status place_third(struct text_table *table, const uint32_t *three)
       (is_label_heading(field_at(header, three[0])) ||
        (three[0] == 0 && found.distinct[0] > 1 && table_counts_rows(table))))
     return SPATE_OK;
+  /* In "e 1 2", the first column may be the few words. */
+  if (found.distinct[0] == 1 && found.distinct[1] > 1 && !holds_numbers(table, three[0]) &&
+      holds_numbers(table, three[1]) && holds_numbers(table, three[2]))
+    return SPATE_OK;
   if (header->count && is_label_heading(field_at(header, three[2])))
     table->columns[three[2]].is_taken = true;
   else if (holds_kinds(table, three, &found, 1))

@@ -16,33 +16,23 @@ Test(import, reports_what_it_read_from_a_pipe) {
   assert_contains(spate_ok(ALONE, "info g.h5").out, "2, with ids from 5 to 7");
 }
 
-Test(import, warns_where_it_had_to_guess) {
+Test(import, warns_of_rows_that_may_be_meant_otherwise) {
   static const char *const CASES[][2] = {
       {"My edges, by hand\n1 2\n2 3\n", "line 1: 'My edges, by hand' is skipped as a title"},
-      {"left right\nx y\ny z\n", "--header yes"},
+      {"hero comic\nx y\ny z\n", "--header yes"},
       {"1 2\n2 3\n3 4x\n", "line 3: '4x' is not an integer"},
       {"u v\nNA 2\n2 3\n", "line 2: 'NA' among numbers is a missing id"},
       {"1.5 2.0\n", "line 1: '1.5' is not an integer"},
-      {"1 2\n#N/A 3\n", "line 2: lines such as '#N/A 3' are skipped"},
-      {"a1 b\n#c a1\n", "line 2: lines such as '#c a1' are skipped as comments"},
-      {"src,dst,type\n%1,%2,def\nmain,f,call\nf,g,call\n",
-       "line 2: lines such as '%1,%2,def' are skipped"},
-      {"when,who,whom,where\n1,2,3,4\n", "edges are read from 'when' to 'who'"},
-      {"from,to\na,b\nfrom,to\nb,c\n", "line 3: lines such as 'from,to' repeat the header"},
+      {"1 2\n#N/A 3\n", "line 2: '#N/A' among numbers is a missing id"},
+      {"from,to\na,b\nc,\n", "line 3: an id is missing"},
+      {"from,to,km,time\n1,2,3,4\n", "without weights: both 'km' and 'time'"},
+      {"from,to,weight\n1,2,heavy\n", "'weight' holds no numbers"},
       {"1 2 3\n2 3 NA\n", "line 2: the weight 'NA' is missing"},
-
-      {"1 2 3 4 5\n2 3 4 5 6\n",
-       "2 columns unread, but that is not certain; give --columns 1,2,,3"},
-      {"ann age 31\nbo age 40\n", "--columns 1,3,2 for head, relation, tail"},
       {"9 2\n0 1\n1 5\n", "line 1: the row is read as an edge, but also fits the counts"},
       {"1;2\n2;1.000\n", "line 2: '1.000' is read as 1;"},
-      {"e 1 2\ne 2 3\n", "--columns 2,3 if the first only labels"},
       {"9\n1\n0 1\n", "only 2 of the 9 vertices"},
       {"ann bo\ncy 1\ndi 2\n", "line 1: 'ann bo' is read as the header"},
-      {"Ann Lee,x\nBo Wu,y\n", "or --separator blank"},
-      {"1 2 {'weight': 3}\n2 3 {}\n", "only some edges have a 'weight'"},
-      {"a,b\nb,c\nsource,target\nc,d\n", "line 3: 'source,target' looks like a header"},
-      {"Source,Target,Type\na,b,Undirected\n", "--undirected"},
+      {"1 2 {'weight': 3}\n2 3 {}\n", "line 2: the weight '{}' is missing"},
       {"# Nodes: 3 Edges: 3\n1 2\n", "promises 3 entries, but there are 1"},
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
@@ -53,7 +43,7 @@ Test(import, warns_where_it_had_to_guess) {
 
 Test(import, hears_a_warning_from_any_rank) {
   write_file("in", "1 2\n2 3\n3 4\n4 5\n5 6\n#N/A 3\n");
-  assert_contains(spate_ok(ON_CPU(2), "info in").err, "line 6: lines such as");
+  assert_contains(spate_ok(ON_CPU(2), "info in").err, "line 6: '#N/A' among numbers");
 }
 
 Test(import, searches_pick_among_many_relations) {

@@ -172,6 +172,8 @@ RANK_TEST(text, headers) {
       {"p", "Al,type,Person\nBo,knows,Cy\nCy,knows,Di\nDi,knows,Bo\n", "!--header no"},
       {"p", "\"a\nb\"\tc\t1\nc\td\t2\nd\te\t3\n", "!line 1: a quote is not closed"},
       {"p", "2\n0 1 0\n1 2 1\n", "0 1 2 | 0>1=0 1>2=1"},
+      {"p", "e 1 2\ne 2 3\n", "!no heading tells"},
+      {"p", "a,b\nb,c\nsource,target\nc,d\n", "!line 3: it is not clear whether"},
       {"p", "user,friend\nann,bo\n", "ann bo | ann>bo"},
       {"p", "gene_a,gene_b,from,to\na,b,1,2\n", "!--columns 3,4 or --columns 1,2"},
       {"i", "head,relation,tail\ndog,has,tail\ndog,has,head\n",
