@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "base/vectorised.h"
 #include "io/table/numbers.h"
 
 /* Pages that are never touched cost nothing, and large blocks grow without a copy. */
@@ -16,8 +17,8 @@ static spate_status grow(struct id_pairs *pairs, struct pool *pool, uint64_t mor
   return SPATE_OK;
 }
 
-void id_pairs_copy(const struct id_pairs *pairs, int end, uint64_t first, uint64_t count,
-                   int64_t *ids) {
+VECTORISED void id_pairs_copy(const struct id_pairs *pairs, int end, uint64_t first, uint64_t count,
+                              int64_t *ids) {
   const uint32_t *low = pairs->low[end] + first;
   const uint32_t *high = pairs->high[end] ? pairs->high[end] + first : NULL;
   for (uint64_t i = 0; i < count; i++)
@@ -167,17 +168,26 @@ static void copy_words(uint32_t *to, const uint32_t *from, uint64_t count, const
 static void copy_edges(const struct edge_list *list, const struct edge_list *piece,
                        struct piece_start start, const uint32_t *places) {
   uint64_t count = piece->edges.count;
-  for (int end = 0; end < 2 && count > 0; end++) {
+  if (count == 0)
+    return;
+  for (int end = 0; end < 2; end++) {
     copy_words(list->edges.low[end] + start.edge, piece->edges.low[end], count,
                list->has_names ? places + start.name : NULL);
     if (list->edges.high[end])
       copy_words(list->edges.high[end] + start.edge, piece->edges.high[end], count, NULL);
   }
-  if (list->has_kinds && count > 0)
+  if (list->has_kinds)
     copy_words(list->relations_of + start.edge, piece->relations_of, count,
                places + start.relation);
-  for (uint64_t i = 0; list->has_weights && i < count; i++)
-    put_weight(list->weights, start.edge + i, weight_at(piece->weights, i));
+  const struct weights to = weights_from(list->weights, start.edge);
+  if (!to.upper)
+    return;
+  copy_words(to.upper, piece->weights.upper, count, NULL);
+  if (to.lower && piece->weights.lower)
+    copy_words(to.lower, piece->weights.lower, count, NULL);
+  else if (to.lower)
+    for (uint64_t i = 0; i < count; i++)
+      put_weight(to, i, weight_at(piece->weights, i));
 }
 
 static spate_status make_room_for(struct edge_list *list, const struct edge_list *piece,

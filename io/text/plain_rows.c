@@ -37,10 +37,10 @@ static inline unsigned take_digits(const char *at, uint64_t *value) {
   uint64_t word = word_at(at) ^ EACH_BYTE('0');
   uint64_t others = ((word + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
   unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-  word = word << (32 - 4 * count) << (32 - 4 * count);
-  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL;
-  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL;
-  *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+  word = count ? word << (64 - 8 * count) : 0;
+  word = (word * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FFULL;
+  word = (word * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFFULL;
+  *value = word * (10000ULL << 32 | 1) >> 32;
   return count;
 }
 
@@ -57,15 +57,13 @@ ALWAYS_INLINE const char *append_digits(const char *at, uint64_t *value) {
 /* Each of these gives the end of what it took, or NULL. */
 
 ALWAYS_INLINE const char *take_magnitude(const char *start, uint64_t *id) {
-  uint64_t value;
-  const char *end = start + take_digits(start, &value);
-  if (end - start == 8 && is_digit(*end))
-    end = append_digits(end, &value);
-  *id = value;
-  return end == start || end - start > MOST_DIGITS || value > INT64_MAX ||
-                 (*start == '0' && end - start > 1)
-             ? NULL
-             : end;
+  unsigned count = take_digits(start, id);
+  if (count == 0 || (*start == '0' && count > 1))
+    return NULL;
+  if (count < 8 || !is_digit(start[8]))
+    return start + count;
+  const char *end = append_digits(start + 8, id);
+  return end - start > MOST_DIGITS || *id > INT64_MAX ? NULL : end;
 }
 
 ALWAYS_INLINE const char *take_id(const char *start, uint64_t *id) {
@@ -77,13 +75,17 @@ ALWAYS_INLINE const char *take_id(const char *start, uint64_t *id) {
 }
 
 ALWAYS_INLINE const char *take_decimal(const char *start, double *weight) {
-  uint64_t digits = 0;
-  const char *point = append_digits(start, &digits);
+  uint64_t digits;
+  const char *point = start + take_digits(start, &digits);
   const char *end = *point == '.' ? append_digits(point + 1, &digits) : point;
-  return point > start && end - start <= MOST_DIGITS + (end > point) &&
-                 scale_quickly(digits, end > point ? point + 1 - end : 0, weight)
-             ? end
-             : NULL;
+  int64_t decimals = end - point - (end > point);
+  if (point == start || point - start + decimals > MOST_DIGITS)
+    return NULL;
+  if (digits > 1ULL << 53 || decimals >= (int64_t)COUNT_OF(POWERS))
+    return scale_quickly(digits, -decimals, weight) ? end : NULL;
+  /* Both numbers are exact, so their quotient is the nearest double. */
+  *weight = (double)(int64_t)digits / POWERS[decimals];
+  return end;
 }
 
 /* The first control character or `stop`. */
@@ -110,38 +112,56 @@ ALWAYS_INLINE const char *take_text(const char *at, char separator, struct text 
   return text->length > 0 && at[text->length - 1] == '}' ? NULL : end;
 }
 
-/* Not if it may be missing, too small or too large, or its comma may mark thousands. */
-static bool is_plain_weight(struct text text, char separator, double *weight) {
-  return parse_real(text, weight) && isfinite(*weight) && fabs(*weight) != DBL_TRUE_MIN &&
-         (separator == ';' || text.length <= 4 || text.start[text.length - 4] != ',');
+/* NAN if it may be missing, too small or too large, or its comma may mark thousands. */
+static double plain_weight(struct text text, char separator) {
+  double weight;
+  return parse_real(text, &weight) && isfinite(weight) && fabs(weight) != DBL_TRUE_MIN &&
+                 (separator == ';' || text.length <= 4 || text.start[text.length - 4] != ',')
+             ? weight
+             : NAN;
 }
 
+/* No pointer to it escapes, and no index varies, so that it stays in registers. */
 struct plain_row {
   uint64_t ids[2];
-  struct text texts[ROLE_KIND + 1];
+  struct text names[2];
+  struct text kind;
   double weight;
 };
 
+ALWAYS_INLINE const char *take_end(const struct plain_form *form, const char *at, bool has_names,
+                                   uint64_t *id, struct text *name) {
+  const char *end = has_names ? NULL : take_id(at, id);
+  if (!has_names && __builtin_expect(end && is_of(form, *end, ENDS_FIELD), true))
+    return end;
+  struct text text;
+  end = take_text(at, form->layout->shape.separator, &text);
+  if (!has_names)
+    return take_id(text.start, id) == text.start + text.length ? end : NULL;
+  *name = text;
+  return text.length > 0 ? end : NULL;
+}
+
 ALWAYS_INLINE const char *take_field(const struct plain_form *form, const char *at, uint8_t role,
                                      bool has_names, struct plain_row *row) {
-  const char *end = NULL;
-  if (role <= ROLE_TARGET && !has_names)
-    end = take_id(at, &row->ids[role]);
-  else if (role == ROLE_WEIGHT)
-    end = take_decimal(at, &row->weight);
-  if (__builtin_expect(end && is_of(form, *end, ENDS_FIELD), !has_names))
+  if (role == ROLE_SOURCE)
+    return take_end(form, at, has_names, &row->ids[0], &row->names[0]);
+  if (role == ROLE_TARGET)
+    return take_end(form, at, has_names, &row->ids[1], &row->names[1]);
+  const char *end = role == ROLE_WEIGHT ? take_decimal(at, &row->weight) : NULL;
+  if (end && is_of(form, *end, ENDS_FIELD))
     return end;
   struct text text;
   end = take_text(at, form->layout->shape.separator, &text);
   if (!end || role == IDLE_COLUMN)
     return end;
-  if (role <= ROLE_TARGET && !has_names)
-    return take_id(text.start, &row->ids[role]) == text.start + text.length ? end : NULL;
-  if (role == ROLE_WEIGHT)
-    return is_plain_weight(text, form->layout->shape.separator, &row->weight) ? end : NULL;
+  if (role == ROLE_WEIGHT) {
+    row->weight = plain_weight(text, form->layout->shape.separator);
+    return isnan(row->weight) ? NULL : end;
+  }
   if (role == TAG_COLUMN)
     return text.length == 1 && *text.start == form->layout->tag ? end : NULL;
-  row->texts[role] = text;
+  row->kind = text;
   return text.length > 0 ? end : NULL;
 }
 
@@ -167,8 +187,11 @@ ALWAYS_INLINE const char *take_row(const struct plain_form *form, const char *at
     if (!is_of(form, *at, PARTS_FIELDS))
       break;
   }
-  at += *at == '\r';
-  return *at == '\n' && count >= form->least_fields ? at + 1 : NULL;
+  if (count < form->least_fields)
+    return NULL;
+  return __builtin_expect(*at == '\n', true) ? at + 1
+         : *at == '\r' && at[1] == '\n'      ? at + 2
+                                             : NULL;
 }
 
 static bool may_be_no_edge(const struct plain_form *form, struct text name) {
@@ -183,7 +206,7 @@ static inline bool are_plain_names(const struct plain_form *form, const struct t
   uint64_t count;
   if (form->respells && !(parse_count(names[0], &count) && parse_count(names[1], &count)))
     return false;
-  struct text headed = names[form->heading_lengths[ROLE_SOURCE] == 0];
+  struct text headed = form->heading_lengths[ROLE_SOURCE] ? names[0] : names[1];
   return !is_of(form, *headed.start, MAY_START_NO_EDGE) || !may_be_no_edge(form, headed);
 }
 
@@ -204,21 +227,21 @@ ALWAYS_INLINE const char *take_rows(const struct plain_form *form, const char *l
   const uint64_t base = form->layout->declares_vertices;
   const uint64_t widest = pairs.high[0] ? UINT64_MAX : UINT32_MAX;
   const uint64_t greatest = base ? form->layout->vertices - 1 : widest;
-  struct plain_row row = {.texts = {{"", 0}, {"", 0}, {"", 0}}};
+  struct plain_row row = {.names = {{"", 0}, {"", 0}}, .kind = {"", 0}};
   for (const char *next; line < end; line = next, pairs.count++) {
     next = take_row(form, line, has_names, &row);
     if (!next || (weights.upper && !weights.lower && needs_wide(row.weight)) ||
-        (has_names ? !are_plain_names(form, row.texts)
+        (has_names ? !are_plain_names(form, row.names)
                    : row.ids[0] - base > greatest || row.ids[1] - base > greatest))
       break;
     for (int i = 0; i < 2; i++) {
       pairs.low[i][pairs.count] =
-          has_names ? put_text(&list->names, row.texts[i]) : (uint32_t)(row.ids[i] - base);
+          has_names ? put_text(&list->names, row.names[i]) : (uint32_t)(row.ids[i] - base);
       if (!has_names && pairs.high[0])
         pairs.high[i][pairs.count] = (uint32_t)(row.ids[i] >> 32);
     }
     if (has_kinds)
-      list->relations_of[pairs.count] = put_text(&list->relations, row.texts[ROLE_KIND]);
+      list->relations_of[pairs.count] = put_text(&list->relations, row.kind);
     if (weights.upper)
       put_weight(weights, pairs.count, row.weight);
   }

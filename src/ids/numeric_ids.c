@@ -11,7 +11,7 @@
 
 /* The bitmap and its counts take a quarter of a byte for each id in the span, on every rank. That
  * may be as much as a rank's own share of the ids takes. */
-enum { MOST_SPAN_PER_ID = 16, LEAST_SPAN = 1 << 16 };
+enum { MOST_SPAN_PER_ID = 16, LEAST_SPAN = 1 << 16, CACHED_SPAN = 1 << 22 };
 #define MOST_SPAN (1ULL << 33)
 #define SIGN (1ULL << 63)
 
@@ -124,9 +124,9 @@ bool ids_lie_far_apart(const struct id_piece *sample, uint64_t ids_per_rank) {
   return sample->count > 0 && !suits_bitmap(range_of(sample), ids_per_rank);
 }
 
-static inline uint64_t offset_of(const struct id_map *map, const int64_t *ids, uint64_t count,
-                                 uint64_t i) {
-  return (uint64_t)ids[min_u64(i, count - 1)] - (uint64_t)map->least;
+static inline uint64_t offset_ahead(const struct id_map *map, const int64_t *ids, uint64_t count,
+                                    uint64_t i) {
+  return (uint64_t)ids[min_u64(i + LOOK_AHEAD_IDS, count - 1)] - (uint64_t)map->least;
 }
 
 /* Threads would fight over a small bitmap, so each marks a copy if all the copies may be had. */
@@ -143,8 +143,9 @@ static void mark_group(const struct id_piece *group, void *user) {
   uint32_t *bits =
       job.bits + (uint64_t)omp_get_thread_num() % job.copies * bitset_words(job.map.span);
   for (uint64_t i = 0; i < own.count; i++) {
-    __builtin_prefetch(bits + offset_of(&job.map, own.ids, own.count, i + LOOK_AHEAD_IDS) / 32);
-    uint64_t offset = offset_of(&job.map, own.ids, own.count, i);
+    if (job.map.span > CACHED_SPAN)
+      __builtin_prefetch(bits + offset_ahead(&job.map, own.ids, own.count, i) / 32);
+    uint64_t offset = (uint64_t)own.ids[i] - (uint64_t)job.map.least;
     if (offset >= job.map.span)
       continue;
     if (!job.is_shared)
@@ -231,12 +232,13 @@ static spate_status number_close_ids(spate_graph *graph, const struct id_runs *r
 static void translate_close(const struct id_map map, const int64_t *ids, uint64_t count,
                             uint32_t *indices) {
   for (uint64_t i = 0; i < count; i++) {
-    uint64_t id = offset_of(&map, ids, count, i);
+    uint64_t id = (uint64_t)ids[i] - (uint64_t)map.least;
     if (id >= map.span || !map.marks) {
       indices[i] = id < map.span ? (uint32_t)id : NO_VERTEX;
       continue;
     }
-    __builtin_prefetch(map.marks + offset_of(&map, ids, count, i + LOOK_AHEAD_IDS) / 32);
+    if (map.span > CACHED_SPAN)
+      __builtin_prefetch(map.marks + offset_ahead(&map, ids, count, i) / 32);
     struct mark_word word = map.marks[id / 32];
     indices[i] =
         word.bits & bit_of(id) ? word.before + count_bits(word.bits & (bit_of(id) - 1)) : NO_VERTEX;
