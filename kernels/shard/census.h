@@ -84,12 +84,13 @@ OPERATION(checksum_entries, run) {
     sum_add(args->asymmetry, run, asymmetry);
 }
 
-/* Per vertex: what it costs the rank that saves its row. */
+/* Per row: what it costs the rank that saves it. */
 struct weigh_rows_args {
   const uint64_t *degrees;
+  uint64_t vertices_per_row;
   uint64_t *weights;
 };
 
 OPERATION(weigh_rows, i) {
-  args->weights[i] = args->degrees[i] + 1;
+  args->weights[i] = args->degrees[i] + args->vertices_per_row;
 }

@@ -25,7 +25,7 @@ uint64_t csr_sort_bytes(uint64_t round_bytes, uint64_t arcs, uint64_t longest_ro
          (((uint64_t)KEY_BYTES << has_payloads) + library_bytes);
 }
 
-spate_status csr_fail_as_changed(const struct csr *csr) {
+static spate_status fail_as_changed(const struct csr *csr) {
   return FAIL(SPATE_ERROR_INPUT, "%s changed while it was being read", csr->name);
 }
 
@@ -226,7 +226,7 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   TRY(device_read_sum(device, sorter.strays, &strays));
   TRY(device_read_sum(device, sorter.loops, &csr->loops));
   csr->loops += sorter.counts.loops;
-  return strays || sorter.counts.strays ? csr_fail_as_changed(csr) : SPATE_OK;
+  return strays || sorter.counts.strays ? fail_as_changed(csr) : SPATE_OK;
 }
 
 spate_status csr_close(struct csr *csr) {
@@ -234,7 +234,7 @@ spate_status csr_close(struct csr *csr) {
   uint64_t freed_bytes = 0;
   TRY(checksum_offsets(csr, csr_lengths(csr), &signature));
   if (signature != csr->signature)
-    return csr_fail_as_changed(csr);
+    return fail_as_changed(csr);
   TRY(sort_rows(csr, &freed_bytes));
   bool has_room = csr->trims || csr->arcs.count * sizeof *csr->arcs.columns <= freed_bytes;
   return has_room && csr->repeats > csr->arcs.count / 4 ? size_arcs(csr) : SPATE_OK;
@@ -270,8 +270,7 @@ spate_status csr_check_symmetry(const struct csr *csr, const uint64_t *slots, co
 }
 
 static spate_status send_arcs(struct router *router, const struct csr_input *input,
-                              const struct edge_batch *batch, const struct csr *csr,
-                              message_receiver drop, void *user) {
+                              const struct edge_batch *batch, struct csr *csr) {
   const uint32_t *ends[] = {batch->sources, batch->targets};
   for (int end = 0; input->id_of && end < 2; end++)
     TRY(spread_look_up(router, input->slabs, input->id_of, ends[end], batch->count, ends[end]));
@@ -282,13 +281,14 @@ static spate_status send_arcs(struct router *router, const struct csr_input *inp
                             [ARC_KINDS] = plain_words(batch->kinds),
                             [ARC_UPPER] = plain_words(batch->weights.upper),
                             [ARC_LOWER] = plain_words(batch->weights.lower)}};
-    TRY(spread_send(router, &csr->rows, arcs, drop, user));
+    TRY(spread_send(router, &csr->rows, arcs, csr_drop, csr));
   }
   return SPATE_OK;
 }
 
-spate_status csr_sweep(spate_context *context, const struct csr_input *input, const struct csr *csr,
-                       message_receiver drop, void *user, uint64_t *doubled_loops) {
+/* Gives how many loops were dropped in twice. */
+static spate_status sweep(spate_context *context, const struct csr_input *input, struct csr *csr,
+                          uint64_t *doubled_loops) {
   SCOPED_POOL(scratch);
   struct edge_reader reader;
   uint64_t *sum;
@@ -303,7 +303,7 @@ spate_status csr_sweep(spate_context *context, const struct csr_input *input, co
       FOR_EACH(csr->device, checksum_entries, divide_up(batch.count, ENTRIES_PER_RUN),
                .batch = batch, .loops = claims_symmetry ? NULL : sum,
                .asymmetry = claims_symmetry ? sum : NULL);
-    TRY(send_arcs(&reader.router, input, &batch, csr, drop, user));
+    TRY(send_arcs(&reader.router, input, &batch, csr));
     edge_reader_report(&reader, round, "placing edges");
   }
   *doubled_loops = 0;
@@ -314,7 +314,7 @@ spate_status csr_sweep(spate_context *context, const struct csr_input *input, co
 spate_status csr_build(spate_context *context, const struct csr_input *input, struct csr *csr) {
   uint64_t doubled_loops;
   TRY(csr_open(csr));
-  TRY(csr_sweep(context, input, csr, csr_drop, csr, &doubled_loops));
+  TRY(sweep(context, input, csr, &doubled_loops));
   TRY(csr_close(csr));
   /* They were read here but may have gone elsewhere, so only the sum over the ranks is right. */
   csr->repeats -= doubled_loops;

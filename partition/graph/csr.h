@@ -63,12 +63,6 @@ struct csr_input {
  * not, and one that no longer fits the lengths. */
 spate_status csr_build(spate_context *context, const struct csr_input *input, struct csr *csr);
 
-/* Collective. Its sweep, which hands the arcs to `drop`, and gives how many loops it sent twice. */
-spate_status csr_sweep(spate_context *context, const struct csr_input *input, const struct csr *csr,
-                       message_receiver drop, void *user, uint64_t *doubled_loops);
-
-spate_status csr_fail_as_changed(const struct csr *csr);
-
 /* The most device memory that sorting takes beside the arrays, unless one row is longer than a
  * pass. */
 uint64_t csr_sort_bytes(uint64_t round_bytes, uint64_t arcs, uint64_t longest_row,

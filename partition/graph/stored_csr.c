@@ -7,8 +7,8 @@
 #include "partition/ranks/device_arrays.h"
 
 /* Runs of rows that weigh alike. Each rank finds the cuts that fall in its slab. */
-static spate_status cut_rows(spate_context *context, const struct census *census, struct pool *pool,
-                             struct spread *rows) {
+static spate_status cut_rows(spate_context *context, const struct census *census,
+                             uint64_t vertices_per_row, struct pool *pool, struct spread *rows) {
   SCOPED_POOL(scratch);
   struct team *team = &context->team;
   struct device *device = &context->device;
@@ -21,7 +21,8 @@ static spate_status cut_rows(spate_context *context, const struct census *census
   uint64_t total;
   TRY(DEVICE_ARRAY(device, &scratch, weights, count + 1));
   TRY(HOST_ARRAY(&scratch, cuts, ranks + 1));
-  FOR_EACH(device, weigh_rows, count + 1, .degrees = census->row_degrees, .weights = weights);
+  FOR_EACH(device, weigh_rows, count + 1, .degrees = census->row_degrees,
+           .vertices_per_row = vertices_per_row, .weights = weights);
   TRY(device_scan(device, weights, count, &mine));
   TRY(team_prefix(team, mine, &before, &total));
   for (uint64_t rank = 1; rank <= ranks; rank++) {
@@ -41,7 +42,7 @@ static spate_status cut_rows(spate_context *context, const struct census *census
 }
 
 static spate_status measure_rows(spate_context *context, const struct csr_input *input,
-                                 struct pool *pool, struct csr *csr) {
+                                 uint64_t vertices_per_row, struct pool *pool, struct csr *csr) {
   SCOPED_POOL(scratch);
   struct census census;
   stored_index *vertices;
@@ -53,7 +54,7 @@ static spate_status measure_rows(spate_context *context, const struct csr_input 
                 csr->rows.count * sizeof(uint64_t));
     return SPATE_OK;
   }
-  TRY(cut_rows(context, &census, pool, &csr->rows));
+  TRY(cut_rows(context, &census, vertices_per_row, pool, &csr->rows));
   TRY(csr_allocate_lengths(csr));
   TRY(DEVICE_ARRAY(csr->device, &scratch, vertices, census.slabs.count));
   FOR_EACH(csr->device, count_from, census.slabs.count, .first = (uint32_t)census.slabs.first,
@@ -62,6 +63,30 @@ static spate_status measure_rows(spate_context *context, const struct csr_input 
   struct message degrees = {
       census.slabs.count, plain_words(vertices), {HALVES(census.row_degrees)}};
   return spread_store(&router, &csr->rows, degrees, TABLES(HALVES(csr_lengths(csr))));
+}
+
+/* Leaves the csr without offsets if the bundles do not suit. */
+static spate_status build_in_bundles(spate_context *context, const struct edge_source *source,
+                                     struct csr *csr) {
+  SCOPED_POOL(scratch);
+  struct bundles bundles;
+  const struct csr_input input = {&bundles.arcs, ROW_IS_SOURCE};
+  uint64_t longest = 0;
+  TRY(bundles_open(&bundles, context, source));
+  if (bundles.row_bits == 0)
+    return SPATE_OK;
+  TRY(measure_rows(context, &input, 1ULL << bundles.row_bits, &scratch, csr));
+  for (uint64_t i = 0; i < csr->rows.count; i++)
+    longest = max_u64(longest, csr_lengths(csr)[i]);
+  TRY(team_max(&context->team, &longest));
+  if (longest > MOST_BUNDLE_ARCS) {
+    pool_free(csr->pool, csr->arcs.offsets);
+    csr->arcs.offsets = NULL;
+    return SPATE_OK;
+  }
+  csr->columns = bundles.columns;
+  TRY(csr_build(context, &input, csr));
+  return bundles_take_apart(&bundles, csr);
 }
 
 static int compare_heavier(const void *a, const void *b) {
@@ -87,8 +112,11 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
                     .has_kinds = source->has_kinds,
                     .has_weights = source->has_weights,
                     .has_wide_weights = gives_wide_weights(source)};
-  TRY(measure_rows(context, &input, &scratch, &csr));
-  TRY(csr_build_in_bundles(context, &input, &csr));
+  TRY(build_in_bundles(context, source, &csr));
+  if (!csr.arcs.offsets) {
+    TRY(measure_rows(context, &input, 1, &scratch, &csr));
+    TRY(csr_build(context, &input, &csr));
+  }
   stored->first_row = (stored_index)csr.rows.first;
   stored->rows = (uint32_t)csr.rows.count;
   stored->arcs = csr.arcs.count;

@@ -29,6 +29,7 @@ spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vert
       .local_count = edges->count,
       .symmetry = symmetry,
       .has_only_edges = true,
+      .reads_sources_alone = true,
       .has_kinds = sums[1] > 0,
       .has_weights = sums[2] > 0,
       .has_wide_weights = sums[3] > 0,

@@ -1,5 +1,6 @@
 /* Our own graph and result files, and what a graph answers about its ids and kinds. */
 #include "io/hdf5/dataset.h"
+#include "partition/graph/bundles.h"
 #include "partition/graph/stored_csr.h"
 #include "src/results/table.h"
 #include "tests/graph/dump.h"
@@ -128,6 +129,9 @@ RANK_TEST(stored, rows_that_were_built_in_bundles_are_the_same) {
     check_rows(context, 1023, 1023, 9000, true);
     check_rows(context, 1 << 16, 3000, 9000, false); /* the last has no bit to spare */
   }
+  hooks.bundle_bits = 4;
+  if (context->team.size == 3) /* one bundle would be too long */
+    check_rows(context, 4096, 10, MOST_BUNDLE_ARCS + 1, false);
 }
 
 /* A path through ids that lie far apart, listed in a scrambled order. */
