@@ -23,7 +23,7 @@ static void extract_example(void) {
 Test(install, the_library_exports_just_what_its_headers_declare) {
   install_and_move();
   const char *exported = run_shell("nm -D --defined-only -j usr/lib*/libspate.so | sort").out;
-  const char *declared = run_shell("cat usr/include/spate/*.h | tr -d '\\n' | "
+  const char *declared = run_shell("cat usr/include/spate/*.h | tr '\\n' ' ' | "
                                    "grep -oP 'SPATE_API [\\w *]*?\\Kspate_\\w+(?=\\()' | sort")
                              .out;
   assert_contains(exported, "spate_context_create\n");
