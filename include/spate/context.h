@@ -56,7 +56,8 @@ typedef struct spate_context_options {
   spate_interrupt_function interrupted;
   int32_t device;    /* a CUDA ordinal, which may differ among the ranks */
   bool picks_device; /* use `device`; by default a node's ranks take its GPUs in turn */
-  uint8_t unused_too[3];
+  bool defers_gpu;   /* see spate_context_take_gpu */
+  uint8_t unused_too[2];
 } spate_context_options;
 
 #define SPATE_CONTEXT_OPTIONS_INIT                                                                 \
@@ -95,6 +96,11 @@ SPATE_API spate_status spate_context_create_alone(const spate_context_options *o
 SPATE_API spate_status spate_context_create_fortran(int64_t comm,
                                                     const spate_context_options *options,
                                                     spate_context **context);
+
+/* Local. Starting CUDA takes as long as reading a large table. With `defers_gpu`, a lone rank
+ * leaves that to a thread, and the CPU stands in until this call. Before it, only open graphs from
+ * files or frames. If it fails, free the context. It does nothing for any other context. */
+SPATE_API spate_status spate_context_take_gpu(spate_context *context);
 
 /* Collective. Free everything that was made from the context first. Accepts NULL. Like every call
  * that frees, it is safe after MPI has ended, and in a forked child. */

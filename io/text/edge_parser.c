@@ -59,7 +59,8 @@ static spate_status respell(struct edge_parser *parser, struct text *id,
 static spate_status admit_id(struct edge_parser *parser, struct text text) {
   struct edge_list *list = parser->list;
   int64_t id;
-  if (list->has_names || parser->met_name || parser->layout->declares_vertices || parse_id(text, &id))
+  if (list->has_names || parser->met_name || parser->layout->declares_vertices ||
+      parse_id(text, &id))
     return SPATE_OK;
   TRY(check_printable(parser, text));
   parser->met_name = parser->stops_at_name;

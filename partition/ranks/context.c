@@ -1,6 +1,5 @@
 #include "partition/ranks/context.h"
 
-#include "io/table/picked_columns.h"
 #include <omp.h>
 #include <pthread.h>
 
@@ -8,12 +7,12 @@
 #include "base/process.h"
 #include "base/same_options.h"
 #include "base/watchdog.h"
+#include "io/table/picked_columns.h"
 #include "partition/ranks/placement.h"
 
 static const double INTERRUPT_SECONDS = 0.05;
 
-static spate_status equip(spate_context *context, const spate_context_options *options,
-                          bool may_defer_gpu) {
+static spate_status equip(spate_context *context, const spate_context_options *options) {
   TRY(HOST_ARRAY(&context->pool, context->interrupt, 1));
   *context->interrupt =
       (struct interrupt){options->interrupted, options->notice_user, INTERRUPT_SECONDS};
@@ -22,11 +21,11 @@ static spate_status equip(spate_context *context, const spate_context_options *o
                       NOT_COMPARED(options->notice_user), NOT_COMPARED(options->stuck),
                       NOT_COMPARED(options->interrupted), NOT_COMPARED(options->threads),
                       NOT_COMPARED(options->device), NOT_COMPARED(options->picks_device));
-  return place_rank(context, options, may_defer_gpu);
+  return place_rank(context, options);
 }
 
 static spate_status build_context(struct team *team, const spate_context_options *options,
-                                  bool may_defer_gpu, spate_context **made) {
+                                  spate_context **made) {
   struct pool pool = {0};
   spate_context *context = NULL;
   spate_status status = team_agree(team, HOST_ARRAY(&pool, context, 1));
@@ -37,7 +36,7 @@ static spate_status build_context(struct team *team, const spate_context_options
   }
   context->pool = pool;
   context->team = *team;
-  status = team_finish(&context->team, equip(context, options, may_defer_gpu));
+  status = team_finish(&context->team, equip(context, options));
   if (status == SPATE_OK)
     *made = context;
   else
@@ -56,8 +55,8 @@ static spate_status check_communicator(MPI_Comm comm) {
   return SPATE_OK;
 }
 
-spate_status context_create(MPI_Comm comm, const spate_context_options *given, bool may_defer_gpu,
-                            spate_context **context) {
+spate_status spate_context_create(MPI_Comm comm, const spate_context_options *given,
+                                  spate_context **context) {
   *context = NULL;
   TRY(process_check());
   if (!process_has_started_mpi())
@@ -73,12 +72,7 @@ spate_status context_create(MPI_Comm comm, const spate_context_options *given, b
     return status;
   }
   fault_arm(team.rank);
-  return build_context(&team, &options, may_defer_gpu, context);
-}
-
-spate_status spate_context_create(MPI_Comm comm, const spate_context_options *options,
-                                  spate_context **context) {
-  return context_create(comm, options, false, context);
+  return build_context(&team, &options, context);
 }
 
 static spate_status create_as_guest(MPI_Comm comm, const spate_context_options *options,
@@ -136,6 +130,11 @@ void context_leave(const struct thread_settings *callers) {
   omp_set_num_threads(callers->threads);
   interrupt_swap(callers->interrupt, false);
   process_count_call(-1);
+}
+
+spate_status spate_context_take_gpu(spate_context *context) {
+  ENTER_CONTEXT(context);
+  return take_deferred_gpu(context);
 }
 
 void spate_context_free(spate_context *context) {

@@ -18,10 +18,6 @@ struct spate_context {
   struct plan_cache *plan_cache; /* made by the first search, in `pool` */
 };
 
-/* Collective. spate_context_create; place_rank (placement.h) explains `may_defer_gpu`. */
-spate_status context_create(MPI_Comm comm, const spate_context_options *given, bool may_defer_gpu,
-                            spate_context **context);
-
 /* CUDA's current device, OpenMP's thread count and the interrupt belong to the calling thread. Put
  * this first in each public call that may compute: they are the context's until the block ends. */
 #define ENTER_CONTEXT(context)                                                                     \

@@ -216,15 +216,14 @@ static void *start_gpu(void *unused) {
   return unused;
 }
 
-spate_status place_rank(spate_context *context, const spate_context_options *options,
-                        bool may_defer_gpu) {
+spate_status place_rank(spate_context *context, const spate_context_options *options) {
   if ((unsigned)options->backend > SPATE_BACKEND_CPU ||
       (unsigned)options->exchange > SPATE_EXCHANGE_PEER)
     return FAIL(SPATE_ERROR_INPUT, "unknown back end or exchange");
   TRY(find_node(context));
   uint64_t idle_cores;
   TRY(choose_threads(context, (int)min_u32(options->threads, INT_MAX), &idle_cores));
-  if (!may_defer_gpu || context->team.size > 1 || options->backend == SPATE_BACKEND_CPU ||
+  if (!options->defers_gpu || context->team.size > 1 || options->backend == SPATE_BACKEND_CPU ||
       options->picks_device || !has_sign_of_gpu())
     return take_device(context, options, idle_cores);
   struct gpu_start *start;

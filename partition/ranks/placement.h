@@ -25,10 +25,9 @@ struct sharers {
 struct sharers count_sharers(const struct placement *all, int ranks, int rank);
 
 /* Collective. Opens `context->device` and fills the node fields and `context->info`. With
- * `may_defer_gpu`, a lone rank only has a thread start CUDA, and the CPU stands in until
+ * `defers_gpu`, a lone rank only has a thread start CUDA, and the CPU stands in until
  * take_deferred_gpu. Nothing may be put on the device before that. */
-spate_status place_rank(spate_context *context, const spate_context_options *options,
-                        bool may_defer_gpu);
+spate_status place_rank(spate_context *context, const spate_context_options *options);
 
 /* Local. Both do nothing unless a GPU was deferred. The second leaves it untaken. */
 spate_status take_deferred_gpu(spate_context *context);

@@ -17,6 +17,7 @@ static context_handle create(const nb::kwargs &arguments) {
   TAKE(exchange);
   TAKE(threads);
   TAKE(device);
+  TAKE(defers_gpu);
   given.take("timeout", options.timeout_seconds);
   options.picks_device = given.find("device").is_valid();
   options.notice = notice;
@@ -31,6 +32,11 @@ static context_handle create(const nb::kwargs &arguments) {
                  : spate_context_create_fortran(comm, &options, &context);
   });
   return {context, context};
+}
+
+static void take_gpu(const context_handle &self) {
+  spate_context *context = self.get();
+  run_released([&] { return spate_context_take_gpu(context); });
 }
 
 static nb::dict info(const context_handle &self) {
@@ -72,6 +78,7 @@ static void pick_columns(const context_handle &self, const nb::bytes &path,
 void bind_contexts(nb::module_ &module) {
   bind_handle(module, "Context", spate_context_free)
       .def_static("create", create)
+      .def("take_gpu", take_gpu)
       .def("info", info)
       .def("agree", agree)
       .def("pick_columns", pick_columns)

@@ -1,8 +1,9 @@
 """Which ranks and devices do the work."""
 
+import contextlib
 import itertools
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NoReturn, TypeVar
 
 from spate import _native, calls
@@ -26,6 +27,8 @@ class Context:
         timeout: the longest wait for a peer, in seconds; by default 1800.
     """
 
+    _defers_gpu = False
+
     def __init__(
         self,
         comm: Comm = None,
@@ -46,16 +49,9 @@ class Context:
                 device=device,
                 threads=threads,
                 timeout=timeout,
+                defers_gpu=self._defers_gpu,
             )
-            info = self._handle.info()
-        self.rank: int = info["rank"]
-        self.ranks: int = info["ranks"]
-        self.backend: str = info["backend_name"]
-        self.exchange: str = info["exchange_name"]
-        self.device: int | None = info["device"] if info["device"] >= 0 else None
-        self.device_name: str = info["device_name"]
-        self.threads: int = info["threads"]
-        self._stream: int = info["stream"]
+            self._note_place()
         self._comm = comm.Dup() if self.ranks > 1 else None
         self._call = calls.Call(self._handle if self.ranks > 1 else None)
         self._closed = False
@@ -64,6 +60,17 @@ class Context:
         self._dropped: set[int] = set()
         if self.ranks == 1:
             weakref.finalize(self, calls.when_idle, self._handle.free).atexit = False
+
+    def _note_place(self) -> None:
+        info = self._handle.info()
+        self.rank: int = info["rank"]
+        self.ranks: int = info["ranks"]
+        self.backend: str = info["backend_name"]
+        self.exchange: str = info["exchange_name"]
+        self.device: int | None = info["device"] if info["device"] >= 0 else None
+        self.device_name: str = info["device_name"]
+        self.threads: int = info["threads"]
+        self._stream: int = info["stream"]
 
     def pick_columns(self, path: FilePath, columns: str | None) -> None:
         """Chooses the columns of a table, such as a file of vertices, for all later calls.
@@ -178,6 +185,24 @@ def choose(context: Context | None, comm: Comm, device: int | None = None) -> Co
             comm.Set_attr(_attribute_key, Context(comm))
         kept: Context = comm.Get_attr(_attribute_key)
         return kept
+
+
+@contextlib.contextmanager
+def choose_for_reading(context: Context | None, comm: Comm) -> Iterator[Context]:
+    """`choose`, for reading on the host. A process's first context starts CUDA meanwhile."""
+    with calls.LOCAL:
+        if context is not None or comm is not None or _alone:
+            yield choose(context, comm)
+            return
+        first = Context.__new__(Context)
+        first._defers_gpu = True
+        Context.__init__(first)
+        try:
+            yield first
+        finally:
+            first._handle.take_gpu()
+            first._note_place()
+            _alone[None] = first
 
 
 def pick_columns(path: FilePath, columns: str | None, *, comm: Comm = None) -> None:

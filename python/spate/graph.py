@@ -19,7 +19,7 @@ from spate.arguments import (
     optional_path,
 )
 from spate.collective import collective
-from spate.context import Comm, Context, Owner, choose
+from spate.context import Comm, Context, Owner, choose, choose_for_reading
 from spate.edges import Edges
 from spate.errors import InputError
 from spate.ids import GivenIds
@@ -174,12 +174,10 @@ class Graph(Owner):
         roles: frames.Roles = {"sources": source, "targets": target}
         roles |= {} if weight is None else {"weights": weight}
         roles |= {} if kind is None else {"kinds": kind}
-        return cls._from_views(
-            choose(context, comm),
-            directed,
-            True,
-            lambda given: frames.from_frame(given, frame, roles, ids),
-        )
+        with choose_for_reading(context, comm) as context:
+            return cls._from_views(
+                context, directed, True, lambda given: frames.from_frame(given, frame, roles, ids)
+            )
 
     @classmethod
     @collective(own=("graph",))
@@ -233,8 +231,7 @@ class Graph(Owner):
 
         Or from a Parquet file, if pyarrow is installed. Its columns are chosen as those of text.
         """
-        context = choose(context, comm)
-        with context._call:
+        with choose_for_reading(context, comm) as context, context._call:
             context._free_dropped()
             options: dict[str, Any] = {
                 "undirected": undirected,

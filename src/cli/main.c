@@ -6,7 +6,6 @@
 
 #include "base/launcher.h"
 #include "io/text.h"
-#include "partition/ranks/context.h"
 #include "src/cli/frame.h"
 
 struct pool cli_pool;
@@ -93,7 +92,8 @@ static spate_status run_command(struct cli *cli) {
       options.exchange != SPATE_EXCHANGE_NCCL && options.exchange != SPATE_EXCHANGE_PEER)
     options.backend = SPATE_BACKEND_CPU;
   cli->report = start_report();
-  TRY(context_create(MPI_COMM_WORLD, &options, opens_file_first(cli), &cli->context));
+  options.defers_gpu = opens_file_first(cli);
+  TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
   spate_status picked = SPATE_OK;
   for (size_t i = 0; picked == SPATE_OK && i < common.columns_of.count; i++)
     picked = pick_columns_of(cli->context, common.columns_of.items[i]);

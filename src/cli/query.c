@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "partition/ranks/placement.h"
+#include "partition/ranks/context.h"
 #include "src/graph/graph.h"
 
 spate_generate_options cli_generating = SPATE_GENERATE_OPTIONS_INIT;
@@ -208,7 +208,7 @@ spate_status cli_open_query(struct cli *cli) {
   start_host_bytes = host_peak_bytes();
   TRY(cli_open_argument(cli));
   cli_end_phase("open", 0);
-  TRY(take_deferred_gpu(cli->context));
+  TRY(spate_context_take_gpu(cli->context));
   cli_report_place(cli);
   cli_end_phase("start", 0);
   TRY(cli_read_strategy(cli));

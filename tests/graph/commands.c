@@ -194,7 +194,7 @@ CPU_TEST(other_readers, checksums) {
                       "    group.visititems(lambda name, d: found.update({name: list(d)}))\n"
                       "    return found\n"
                       "print(sums('graph.h5') == sums('alone.h5'), len(sums('alone.h5')))";
-  cr_assert_str_eq(run_documented(python, "import zlib", check), "True 19\n");
+  cr_assert_str_eq(run_documented(python, "import zlib", check), "True 20\n");
   spate_ok(launch, "import graph.h5 -o again.h5");
 }
 
