@@ -66,27 +66,27 @@ typedef struct spate_frame {
   { .size = sizeof(spate_frame) }
 
 /* A table in a file that the caller decodes, such as Parquet. */
-typedef struct spate_headings {
+typedef struct spate_table_head {
   const char *path;
-  const char *const *headings;
-  const bool *are_numbers; /* whether each column holds numbers */
-  uint64_t count;
-} spate_headings;
+  /* A line of headings, and one for each of the first rows: a thousand, if it has so many. Tabs
+   * part the fields, and a null is empty. They serve only to choose the columns. */
+  const char *lines;
+} spate_table_head;
 
 /* The source, target, kind and weight, and two that may give an edge's direction. */
 enum { SPATE_EDGE_COLUMNS = 6 };
 
-/* Local. The columns that spate_graph_open would read from text with these headings, counted from
+/* Local. The columns that spate_graph_open would read from text that starts so, counted from
  * 0, or -1 for none. */
 SPATE_API spate_status spate_find_edge_columns(const spate_context *context,
-                                               const spate_headings *table,
+                                               const spate_table_head *table,
                                                const spate_import_options *options,
                                                int64_t places[SPATE_EDGE_COLUMNS]);
 
 /* Collective. spate_graph_open for such a table. The ranks give those columns, each for a run of
  * the rows, in rank order. A weight may be null. */
 SPATE_API spate_status
-spate_graph_open_columns(spate_context *context, const spate_headings *table,
+spate_graph_open_columns(spate_context *context, const spate_table_head *table,
                          const spate_frame_column columns[SPATE_EDGE_COLUMNS],
                          const spate_import_options *options, spate_graph **graph);
 

@@ -199,7 +199,7 @@ static void make_room_for_row_names(struct text_table *table) {
   header->count = ++header->filled;
 }
 
-static void take_header(struct text_table *table, uint64_t index) {
+void table_take_header(struct text_table *table, uint64_t index) {
   table_row(table, index, &table->header);
   table->header_line = table->sample.lines[index];
   table->titles = index;
@@ -314,7 +314,7 @@ void table_find_head(struct text_table *table) {
       columns_are_named(request->columns))
     index = top;
   if (index != MOST_HEAD_ROWS) {
-    take_header(table, index);
+    table_take_header(table, index);
     return;
   }
   table->titles = table->first_data = top;

@@ -64,7 +64,7 @@ void show_columns(const struct text_table *table) {
   }
   error_set("%s. The columns are%s%s", spate_error_message(), shown,
             table->width > SHOWN_COLUMNS ? " and more" : "");
-  if (table->sample.rows.count > 0)
+  if (table->sample.lines[0]) /* Parquet has no lines */
     locate_error(table->name,
                  table->header_line ? table->header_line : table->sample.lines[table->first_data]);
   else
@@ -240,7 +240,7 @@ static spate_status take_positions(struct text_table *table) {
     return TABLE_REFUSE(
         table, "no heading tells which columns to read; give %s, by number or heading%s",
         columns_flag(table, NULL).text,
-        request->has_flags && table->sample.rows.count > 0
+        request->has_flags && table->sample.lines[0]
             ? "; or --format adjacency if the lines list neighbours, --format sif if a relation "
               "has several targets, or --separator if something else parts the fields"
             : "");

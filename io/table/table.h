@@ -85,6 +85,9 @@ spate_status table_look(struct team *team, struct line_reader *reader,
 /* Finds titles and header again, after a change to the request's `header`. */
 void table_find_head(struct text_table *table);
 
+/* Makes that row of the sample the header, and those below it the data. */
+void table_take_header(struct text_table *table, uint64_t index);
+
 /* Step 2. Gives each needed role a column, or refuses. Optional roles are the caller's to fill
  * beforehand, unless the user gives the columns. */
 spate_status table_fill_roles(struct text_table *table);

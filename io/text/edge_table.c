@@ -351,25 +351,30 @@ spate_status enter_edge_table(struct text_table *table, struct line_reader *read
   return SPATE_OK;
 }
 
-spate_status find_edge_columns(struct team *team, const char *name, const struct text *headings,
-                               const bool *is_number, uint32_t count,
+spate_status find_edge_columns(struct team *team, const spate_table_head *head,
                                const spate_import_options *options, struct text_layout *layout) {
   SCOPED_POOL(scratch);
   struct text_table *table;
-  if (count < 2)
-    return FAIL(SPATE_ERROR_INPUT, "%s has fewer than the two columns of an edge's ends", name);
   TRY(HOST_ARRAY(&scratch, table, 1));
   table->team = team;
-  table->name = table->path = name;
+  table->name = table->path = head->path;
   table->request = edge_request(options);
+  table->shape.separator = '\t';
   memset(table->shape.columns, 0xFF, sizeof table->shape.columns);
-  table->width = table->header.count = table->header.filled = min_u32(count, MOST_FIELDS);
-  for (uint32_t column = 0; column < table->width; column++) {
-    table->header.fields[column] = headings[column];
-    table->columns[column] = (struct column_profile){is_number[column], !is_number[column]};
-  }
+  for (struct text rest = whole_text(head->lines);
+       rest.length > 0 && table->sample.rows.count < SAMPLE_ROWS;)
+    TRY(string_table_add(&table->sample.rows, &scratch, text_take(&rest, '\n')));
+  table_take_header(table, 0);
+  table->width = min_u32(table->header.count, MOST_FIELDS);
+  if (table->width < 2)
+    return FAIL(SPATE_ERROR_INPUT, "%s has fewer than the two columns of an edge's ends",
+                head->path);
   *layout = (struct text_layout){0};
   TRY(choose_columns(table, options, layout));
   layout->shape = table->shape;
+  for (enum role role = ROLE_SOURCE; role <= ROLE_WEIGHT; role++)
+    if (layout_has(layout, role) && layout->shape.columns[role] >= table->width)
+      return TABLE_REFUSE(table, "no column is left for the %s; give %s",
+                          table->request.roles[role]->name, columns_flag(table, NULL).text);
   return SPATE_OK;
 }

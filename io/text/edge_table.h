@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/text/layout.h"
+#include "spate/frames.h"
 
 /* Local, as are all. Finds the table without moving the reader. */
 spate_status look_at_edge_table(struct team *team, struct line_reader *reader,
@@ -13,10 +14,8 @@ spate_status look_at_edge_table(struct team *team, struct line_reader *reader,
 spate_status enter_edge_table(struct text_table *table, struct line_reader *reader,
                               const spate_import_options *options, struct text_layout *layout);
 
-/* The same choice of columns for a table that is no text, of which only the headings are known and
- * which columns hold numbers. */
-spate_status find_edge_columns(struct team *team, const char *name, const struct text *headings,
-                               const bool *is_number, uint32_t count,
+/* The same choice of columns for a table that is no text. */
+spate_status find_edge_columns(struct team *team, const spate_table_head *head,
                                const spate_import_options *options, struct text_layout *layout);
 
 /* In directions.c. */

@@ -57,31 +57,25 @@ static graph_handle open_file(const context_handle &context, const nb::bytes &pa
   return context.make<spate_graph>(spate_graph_open, path.c_str(), &options);
 }
 
-static spate_headings headings_of(const nb::bytes &path, keywords &given) {
-  spate_headings options{path.c_str()};
-  TAKE_LIST(are_numbers, count);
-  TAKE_LIST(headings, count);
-  return options;
-}
-
 static nb::object find_edge_columns(const context_handle &context, const nb::bytes &path,
-                                    const nb::kwargs &arguments) {
+                                    const nb::bytes &lines, const nb::kwargs &arguments) {
   keywords given(arguments);
   const spate_import_options options = import_options(given);
-  const spate_headings table = headings_of(path, given);
+  const spate_table_head table{path.c_str(), lines.c_str()};
   std::array<int64_t, SPATE_EDGE_COLUMNS> places{};
   check_local(spate_find_edge_columns(context.get(), &table, &options, places.data()));
   return to_python(places.data(), places.size());
 }
 
 static graph_handle open_columns(const context_handle &context, const nb::bytes &path,
+                                 const nb::bytes &lines, const nb::list &chosen,
                                  const nb::kwargs &arguments) {
   keywords given(arguments);
   const spate_import_options options = import_options(given);
-  const spate_headings table = headings_of(path, given);
+  const spate_table_head table{path.c_str(), lines.c_str()};
   std::array<spate_frame_column, SPATE_EDGE_COLUMNS> columns{};
   for (size_t i = 0; i < columns.size(); i++)
-    if (nb::object column = given.find("chosen")[i]; !column.is_none())
+    if (nb::object column = chosen[i]; !column.is_none())
       columns.at(i) = nb::cast<frame_column &>(column).borrow();
   return context.make<spate_graph>(spate_graph_open_columns, &table, columns.data(), &options);
 }

@@ -1,6 +1,9 @@
 """The caller's values as columns in Arrow's format, with no Python object for a row; and back."""
 
+import re
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,7 +22,8 @@ def _out_of_pandas(values: Any) -> Any:
     if arrow and not isinstance(values.dtype, np.dtype):
         distinct = getattr(values.dtype, "categories", values)
         if pandas.api.types.infer_dtype(distinct) in ("integer", "string"):
-            return arrow.array(getattr(values, "array", values))
+            with suppress(arrow.ArrowException, UnicodeError):  # it takes no sparse array, say
+                return arrow.array(getattr(values, "array", values))
     return np.asarray(values)
 
 
@@ -49,6 +53,12 @@ def as_column(name: object, values: Vector, threads: int) -> Column | None:
     return Column.of_numbers(label, np.ascontiguousarray(plain))
 
 
+def as_lines(rows: Iterable[Iterable[str | None]]) -> bytes:
+    """The head of a table, from which the library chooses its columns."""
+    lines = ("\t".join(re.sub('[\0\t\n"]', "_", one or "") for one in row) for row in rows)
+    return "\n".join(lines).encode(errors="backslashreplace")
+
+
 def unpack(packed: Packed) -> NDArray[Any]:
     if len(packed) == 1:
         return packed[0]
@@ -68,6 +78,11 @@ def unpack_for_pandas(names: Packed, dtype: Any, present: NDArray[np.bool_] | No
     bits = None if present is None else arrow.py_buffer(np.packbits(present, bitorder="little"))
     buffers = [bits, *map(arrow.py_buffer, names)]
     strings = arrow.Array.from_buffers(arrow.large_string(), len(names[0]) - 1, buffers)
-    if names[1].max(initial=0) > 127:
-        strings.validate(full=True)  # as UTF-8
+    try:
+        strings.validate(full=names[1].max(initial=0) > 127)
+    except arrow.ArrowInvalid:  # it holds only UTF-8
+        objects = unpack(names)
+        if present is not None:
+            objects[~present] = None
+        return sys.modules["pandas"].array(objects, type(dtype)("python", np.nan))
     return dtype.__from_arrow__(strings)

@@ -7,7 +7,7 @@ import numpy as np
 
 from spate import _native
 from spate.arguments import Vector, host_array
-from spate.columns import Column, as_column
+from spate.columns import Column, as_column, as_lines
 from spate.edges import Edges
 from spate.errors import InputError
 from spate.ids import check_floats
@@ -46,11 +46,13 @@ def _filled(edges: Edges, roles: Roles, headings: list[Any]) -> Roles:
     is_open = roles["sources"] is None and roles["targets"] is None
     if is_open and not {"source", "target"} <= set(headings):
         free = [one for one in headings if one not in roles.values()]
-        # Without their values, only headings or there being just two can tell.
-        table = {"headings": list(map(str, free)), "are_numbers": np.zeros(len(free), bool)}
+        # Without their values, only headings can tell, or there being just two.
+        lines = as_lines([map(str, free)])
         with suppress(InputError):
-            places = _native.find_edge_columns(edges.context._handle, b"the frame", **table)
+            places = _native.find_edge_columns(edges.context._handle, b"the frame", lines)
             ends = {"sources": free[places[0]], "targets": free[places[1]]}
+    if is_open:
+        edges.agree_on("ends", " and ".join(map(repr, ends.values())), True)
     return ends | {role: name for role, name in roles.items() if name is not None}
 
 
@@ -116,7 +118,7 @@ def _add_ends(edges: Edges, sources: Any, targets: Any) -> None:
 
 def _from_pandas(edges: Edges, frame: Any, roles: Roles) -> None:
     """Column by column, as its own stream needs pyarrow, and would convert all of them."""
-    roles = _filled(edges, roles, [*frame.columns, *frame.index.names])
+    roles = _filled(edges, roles, [*frame.index.names, *frame.columns])
     series = {role: _series_of(frame, name) for role, name in roles.items()}
     _add_ends(edges, series["sources"], series["targets"])
     if (weights := series.get("weights")) is not None:

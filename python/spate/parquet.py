@@ -1,17 +1,20 @@
 """Parquet files, which pyarrow decodes for the library."""
 
 import os
-import re
+import zlib
 from itertools import accumulate
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from spate import _native
-from spate.columns import Column
+from spate.columns import Column, as_lines
 from spate.context import Context
 from spate.errors import InputError, OutOfMemoryError
+
+_HEAD_ROWS = 1000
 
 
 def is_parquet(path: bytes) -> bool:
@@ -23,11 +26,58 @@ def is_parquet(path: bytes) -> bool:
         return opened.read(5) == b"PAR1\x15" or file.suffix == ".parquet"
 
 
+def _open(source: Any, metadata: Any = None) -> Any:
+    import pyarrow.parquet as pq
+
+    return pq.ParquetFile(
+        source,
+        metadata=metadata,
+        buffer_size=1 << 20,
+        pre_buffer=False,
+        page_checksum_verification=True,
+    )
+
+
+def _columns_of(schema: Any, rows: int) -> list[tuple[str, range | None]]:
+    """In the order of pandas' text, with the index first, unless that only labels the rows.
+
+    In Parquet it comes last. Of a range there are only the bounds, which other programs keep even
+    if they take rows out.
+    """
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    columns: list[tuple[str, range | None]] = []
+    for level in index:
+        if isinstance(level, dict):
+            bounds = range(level["start"], level["stop"], level["step"])
+            if level["name"] is not None and len(bounds) == rows:
+                columns.append((str(level["name"]), bounds))
+        elif level in schema.names and index != ["__index_level_0__"]:
+            columns.append((level, None))
+    return columns + [(name, None) for name in schema.names if name not in index]
+
+
+def _as_texts(values: Any) -> list[str | None]:
+    import pyarrow as pa
+
+    try:
+        return list(values.cast(pa.string()).to_pylist())
+    except pa.ArrowException:  # such as lists, or a geometry's bytes
+        return ["..."] * len(values)
+
+
+def _head_of(file: Any, columns: list[tuple[str, range | None]]) -> bytes:
+    batch = next(file.iter_batches(_HEAD_ROWS), None)
+    texts = [
+        _as_texts(batch[batch.schema.names.index(name)]) if bounds is None else map(str, bounds)
+        for name, bounds in columns
+        if batch is not None
+    ]
+    return as_lines([[name for name, _ in columns], *zip(*texts, strict=False)])
+
+
 def _read_share(context: Context, source: Any, metadata: Any, headings: list[str]) -> list[Any]:
     """This rank's even share of the rows, in batches. Threads decode a row group each."""
     from concurrent.futures import ThreadPoolExecutor
-
-    import pyarrow.parquet as pq
 
     first, count = context._handle.slab(metadata.num_rows)
     sizes = [metadata.row_group(i).num_rows for i in range(metadata.num_row_groups)]
@@ -35,7 +85,7 @@ def _read_share(context: Context, source: Any, metadata: Any, headings: list[str
 
     def read(group: int) -> list[Any]:
         kept, row = [], starts[group]
-        file = pq.ParquetFile(source, metadata=metadata, buffer_size=1 << 20)
+        file = _open(source, metadata)
         for batch in file.iter_batches(1 << 18, [group], headings, len(mine) < context.threads):
             if row + len(batch) > first:
                 kept.append(batch[max(first - row, 0) : first + count - row])
@@ -50,34 +100,34 @@ def _read_share(context: Context, source: Any, metadata: Any, headings: list[str
         return [batch for batches in threads.map(read, mine) for batch in batches]
 
 
-def _read(context: Context, path: bytes, options: dict[str, Any]) -> dict[str, Any]:
+def _read(context: Context, path: bytes, options: dict[str, Any]) -> tuple[bytes, list[Any]]:
+    """The table's head, and this rank's share of the columns that the library chooses by it."""
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
+    name = os.fsdecode(path)
     with pa.OSFile(path) as source:
-        file = pq.ParquetFile(source)
-        # pandas saves an index without a name under such a heading, after all columns.
-        fields = [one for one in file.schema_arrow if not re.match(r"__index_level_\d", one.name)]
-        if len(set(context._gather((source.size(), file.metadata.num_rows, str(fields))))) > 1:
-            raise InputError(f"the ranks' copies of {os.fsdecode(path)} differ")
-        types = [getattr(one.type, "value_type", one.type) for one in fields]
-        tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-        table: dict[str, Any] = {
-            "headings": [one.name for one in fields],
-            "are_numbers": np.array([any(test(one) for test in tests) for one in types], bool),
-        }
-        places = _native.find_edge_columns(context._handle, path, **table, **options)
-        chosen = {fields[place].name: fields[place] for place in places if place >= 0}
-        for heading in chosen:
-            if table["headings"].count(heading) > 1:
-                raise InputError(f"{os.fsdecode(path)} has several columns {heading!r}")
-        batches = _read_share(context, source, file.metadata, list(chosen))
+        file = _open(source)
+        schema, rows = file.schema_arrow, file.metadata.num_rows
+        columns = _columns_of(schema, rows)
+        head = _head_of(file, columns)
+        if len(set(context._gather((source.size(), rows, zlib.crc32(head))))) > 1:
+            raise InputError(f"the ranks' copies of {name} differ")
+        places = _native.find_edge_columns(context._handle, path, head, **options)
+        stored = {columns[i][0] for i in places if i >= 0 and columns[i][1] is None}
+        for heading in stored:
+            if schema.names.count(heading) > 1:
+                raise InputError(f"{name} has several columns {heading!r}")
+        batches = _read_share(context, source, file.metadata, sorted(stored))
 
-    def column(field: Any) -> Column:
-        chunks = pa.chunked_array([batch.column(field.name) for batch in batches], field.type)
-        return Column.of_stream(field.name.encode(), chunks.__arrow_c_stream__())
+    def column(heading: str, bounds: range | None) -> Column:
+        if bounds is not None:
+            first, count = context._handle.slab(rows)
+            numbers = bounds.start + bounds.step * np.arange(first, first + count)
+            return Column.of_numbers(heading.encode(), numbers)
+        chunks = pa.chunked_array([one[heading] for one in batches], schema.field(heading).type)
+        return Column.of_stream(heading.encode(), chunks.__arrow_c_stream__())
 
-    return table | {"chosen": [None if place < 0 else column(fields[place]) for place in places]}
+    return head, [None if i < 0 else column(*columns[i]) for i in places]
 
 
 def open_parquet(context: Context, path: bytes, options: dict[str, Any]) -> _native.Graph:
@@ -89,8 +139,8 @@ def open_parquet(context: Context, path: bytes, options: dict[str, Any]) -> _nat
             f"{name} is Parquet, which Spate reads through pyarrow; pip install pyarrow ({error})"
         ) from None
     try:
-        table = _read(context, path, options)
-    except (pyarrow.ArrowException, OSError) as error:
+        head, chosen = _read(context, path, options)
+    except (pyarrow.ArrowException, OSError, UnicodeError, JSONDecodeError, KeyError) as error:
         kind = OutOfMemoryError if isinstance(error, MemoryError) else InputError
         raise kind(f"cannot read {name} as Parquet: {error}") from None
-    return _native.Graph.open_columns(context._handle, path, **table, **options)
+    return _native.Graph.open_columns(context._handle, path, head, chosen, **options)

@@ -11,16 +11,7 @@ enum { ROWS_PER_PIECE = 1 << 12 };
 
 _Static_assert(SPATE_EDGE_COLUMNS == ROLE_FORWARD + 1, "a column for each role");
 
-static spate_status find_layout(struct team *team, const spate_headings *table,
-                                const spate_import_options *options, struct text_layout *layout) {
-  struct text headings[MOST_FIELDS];
-  uint32_t count = (uint32_t)min_u64(table->count, MOST_FIELDS);
-  for (uint32_t i = 0; i < count; i++)
-    headings[i] = whole_text(table->headings[i]);
-  return find_edge_columns(team, table->path, headings, table->are_numbers, count, options, layout);
-}
-
-spate_status spate_find_edge_columns(const spate_context *context, const spate_headings *table,
+spate_status spate_find_edge_columns(const spate_context *context, const spate_table_head *table,
                                      const spate_import_options *options,
                                      int64_t places[SPATE_EDGE_COLUMNS]) {
   struct team silent = team_alone(&context->team);
@@ -28,7 +19,7 @@ spate_status spate_find_edge_columns(const spate_context *context, const spate_h
   struct text_layout layout;
   silent.notice = NULL;
   TRY(options_adopt(&own, sizeof own, options));
-  TRY(find_layout(&silent, table, &own, &layout));
+  TRY(find_edge_columns(&silent, table, &own, &layout));
   for (enum role role = ROLE_SOURCE; role <= ROLE_FORWARD; role++)
     places[role] = layout_has(&layout, role) ? (int64_t)layout.shape.columns[role] : -1;
   return SPATE_OK;
@@ -46,20 +37,6 @@ static spate_status refuse_options(const struct opening *opening,
   TRY(refuse_option(opening, options->datasets, "--datasets", "a table; see --columns"));
   return refuse_option(opening, options->kind_map && !layout_has(layout, ROLE_KIND), "--kind-map",
                        "from which no relations are read; see --columns");
-}
-
-/* In text, the first row shows that Gephi's column holds directions; a heading cannot. */
-static spate_status read_relations(const struct opening *opening, const struct frame *frame,
-                                   struct edge_list *list) {
-  TRY(frame_list_relations(frame, list->pool, &list->relations, list->relations_of));
-  bool may_direct = !opening->options.undirected && text_is(whole_text(frame->kinds.name), "type");
-  for (uint64_t i = 0; may_direct && i < list->relations.count; i++)
-    if (text_is(string_table_get(&list->relations, i), "undirected"))
-      return FAIL(SPATE_ERROR_INPUT,
-                  "%s has undirected edges, by its column '%s'; give --undirected if all are, or "
-                  "else make that a column 'directed' of true and false",
-                  opening->name, frame->kinds.name);
-  return SPATE_OK;
 }
 
 static spate_status read_weights(const struct frame *frame, spate_graph *graph,
@@ -145,10 +122,10 @@ static spate_status apply_directions(const struct opening *opening,
 spate_status open_columns(const struct opening *opening) {
   SCOPED_POOL(scratch);
   spate_graph *graph = opening->graph;
-  const spate_headings *table = opening->table;
   struct text_layout layout;
-  TRY(find_layout(opening->team, table, &opening->options, &layout));
+  TRY(find_edge_columns(opening->team, opening->table, &opening->options, &layout));
   TRY(refuse_options(opening, &layout));
+  TRY(inputs_add(opening->path, identity_at(opening->path)));
   TRY(adopt_columns(opening, &layout));
   const spate_frame_column *columns = opening->columns;
   for (enum role role = ROLE_SOURCE; role <= ROLE_FORWARD; role++)
@@ -160,8 +137,7 @@ spate_status open_columns(const struct opening *opening) {
   TRY(frame_open(&frame, graph, &given, opening->name, &scratch));
   struct edge_list list = {&graph->pool, frame.kinds.name, frame.weights.name};
   layout.shape.expects_numbers = layout.ids_are_numbers =
-      table->are_numbers[layout.shape.columns[ROLE_SOURCE]] &&
-      table->are_numbers[layout.shape.columns[ROLE_TARGET]];
+      !holds_strings(&frame.ends[0]) && !holds_strings(&frame.ends[1]);
   layout.shape.separator = ',';
   if (opening->options.vertices && opening->team->rank == 0)
     TRY(parse_vertex_file(opening->team, opening->options.vertices, &layout, &list));
@@ -176,7 +152,7 @@ spate_status open_columns(const struct opening *opening) {
     return FAIL(SPATE_ERROR_INPUT, "%s is empty: it has no edge and no vertex", opening->name);
   list.edges.count = entries;
   if (list.has_kinds)
-    TRY(read_relations(opening, &frame, &list));
+    TRY(frame_list_relations(&frame, list.pool, &list.relations, list.relations_of));
   if (list.has_weights)
     TRY(read_weights(&frame, graph, &list));
   if (layout_has(&layout, ROLE_REVERSE))

@@ -253,7 +253,7 @@ spate_status graph_open(spate_context *context, const char *path,
   return graph_finish(context, open_graph(context, path, options, opening, graph), graph);
 }
 
-spate_status spate_graph_open_columns(spate_context *context, const spate_headings *table,
+spate_status spate_graph_open_columns(spate_context *context, const spate_table_head *table,
                                       const spate_frame_column columns[SPATE_EDGE_COLUMNS],
                                       const spate_import_options *options, spate_graph **graph) {
   ENTER_CONTEXT(context);

@@ -13,8 +13,8 @@ struct opening {
   const char *path; /* lives as long as the graph */
   const char *name;
   spate_import_options options;
-  bool is_for_query;           /* see graph_open */
-  const spate_headings *table; /* for spate_graph_open_columns */
+  bool is_for_query;             /* see graph_open */
+  const spate_table_head *table; /* for spate_graph_open_columns */
   const spate_frame_column *columns;
 };
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import spate
 from spate import Graph
@@ -37,6 +39,8 @@ def table(names, **more):
         ({}, {"kind_map": "map.txt", "vertices": "numbers.csv"}),
         ({}, {"vertices": "names.txt"}),
         ({"directed": [True, False]}, {}),
+        ({"Type": ["Directed", "Undirected"]}, {"columns": "from,to"}),
+        ({"directed": [None], "weight": ["0.1", "7"]}, {}),
         ({"cost": [-1, 0.1, 2], "reverse_cost": [-1, 0.3, 5]}, {}),
     ],
 )
@@ -58,8 +62,28 @@ def test_it_equals_its_text(names, more, options):
     assert expected.connected > 3 * text.n
 
 
+@pytest.mark.parametrize("index", [None, "who", ["who", "what"]])
+def test_columns_of_unknown_headings_are_chosen_by_their_rows(index):
+    films = [f'"film"\t{i}' for i in range(40)]
+    frame = pd.DataFrame({"who": [5, 1] * 20, "what": films, "stars": [3, 4] * 20})
+    (frame.set_index(index) if index else frame).to_parquet("g.parquet")
+    g = Graph.open("g.parquet")
+    assert (g.weight_column, g.step(1).tolist()) == ("stars", films[1::2])
+
+
+def test_an_index_that_is_a_range_is_a_column():
+    pd.DataFrame({"b": [7, 8]}, pd.RangeIndex(5, 0, -4, name="a")).to_parquet("g.parquet")
+    assert Graph.open("g.parquet").paths([5, 1], [7, 8]).connected == 2
+
+
+def test_it_is_never_replaced():
+    table(False).to_parquet("g.parquet")
+    with pytest.raises(spate.InputError, match="g.parquet is an input"):
+        Graph.open("g.parquet").save("g.parquet")
+
+
 def test_a_missing_weight_brings_a_warning():
-    pd.DataFrame({"a": [1, 2], "b": [2, 3], "c": [0.5, None]}, [8, 3]).to_parquet("g.parquet")
+    pd.DataFrame({"a": [2, 1], "b": [3, 2], "c": [0.5, None]}, [8, 3]).to_parquet("g.parquet")
     with pytest.warns(spate.SpateWarning, match="g.parquet: 1 weights are NaN"):
         g = Graph.open("g.parquet")
     assert (g.weight_column, g.bfs(1).reached) == ("c", 3)
@@ -83,7 +107,8 @@ def test_the_columns_of_another_table_can_be_picked():
         ("'km'", {"from": [1], "to": 2}, {"weight": "km"}),
         ("--separator does not apply", {"from": [1], "to": 2}, {"separator": ","}),
         ("row 1: the direction '7'", {"from": 1, "to": 2, "directed": [1, 7]}, {}),
-        ("has undirected edges", {"from": 1, "to": 2, "Type": ["Directed", "Undirected"]}, {}),
+        ("no heading tells", {"n": [0, 1], "a": [5, 6], "b": 7}, {}),
+        ("no column is left for the target", {"a": [1], "weight": 2}, {}),
         ("is empty", {"from": [], "to": []}, {}),
     ],
 )
@@ -93,7 +118,15 @@ def test_a_bad_file_names_its_cause(cause, columns, options):
         Graph.open("g.parquet", **options)
 
 
-def test_a_file_that_is_cut_short_is_refused():
-    Path("g.parquet").write_bytes(table(True).to_parquet()[:-100])
-    with pytest.raises(spate.InputError, match="cannot read g.parquet as Parquet"):
-        Graph.open("g.parquet")
+def test_a_damaged_file_is_refused():
+    edges = pa.Table.from_pandas(table(True))
+    pq.write_table(edges, "g.parquet", compression="none", write_page_checksum=True)
+    sound = Path("g.parquet").read_bytes()
+    for damaged in (
+        sound[:-100],
+        sound.replace(b"rail", b"fail", 1),
+        sound.replace(b"note", b"\xffote"),
+    ):
+        Path("g.parquet").write_bytes(damaged)
+        with pytest.raises(spate.InputError, match="cannot read g.parquet as Parquet"):
+            Graph.open("g.parquet")
