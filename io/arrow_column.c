@@ -103,8 +103,10 @@ spate_status arrow_column_open(struct arrow_column *column, const spate_frame_co
   TRY(HOST_ARRAY(pool, column->chunk_ends, given->chunk_count));
   for (uint64_t i = 0; i < given->chunk_count; i++)
     column->chunk_ends[i] = column->rows += (uint64_t)given->chunks[i].length;
-  if (column->rows == 0)
+  if (column->rows == 0) {
+    (void)take_format(column, (schema->dictionary ? schema->dictionary : schema)->format);
     return SPATE_OK;
+  }
   TRY(take_format(column, schema->format));
   int index_bytes = column->item_bytes;
   if (schema->dictionary) {
@@ -241,6 +243,14 @@ INLINE double first_vague(spate_type type) {
   return (double)(1ULL << (type == SPATE_TYPE_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG));
 }
 
+INLINE bool holds_floats(const struct arrow_column *column) {
+  return column->layout == ARROW_NUMBERS && is_real_type(column->type);
+}
+
+INLINE bool is_vague(const struct arrow_column *column, struct cell cell) {
+  return holds_floats(column) && fabs(real_of(column, cell)) >= first_vague(column->type);
+}
+
 INLINE bool is_id(const struct arrow_column *column, struct cell cell, int64_t *id) {
   if (holds_integers(column)) {
     *id = (int64_t)integer_of(cell, column->type);
@@ -283,12 +293,10 @@ static spate_status fail_with_text(const struct arrow_column *column, uint64_t r
 
 static spate_status fail_as_no_id(const struct arrow_column *column, struct cell cell) {
   arrow_spelling room;
-  double size = fabs(real_of(column, cell));
-  bool is_float = column->layout == ARROW_NUMBERS && is_real_type(column->type);
   const char *why = ", which is no whole number; to make names of the ids, cast them to strings";
-  if (is_float && size >= first_vague(column->type))
+  if (is_vague(column, cell))
     why = ", and so large a float cannot tell ids apart; hold them as integers from the start";
-  else if (size >= 0x1p63)
+  else if (fabs(real_of(column, cell)) >= 0x1p63)
     why = ", which is out of range for a signed 64-bit id";
   return fail_with_text(column, cell.row, spelling_of(column, cell, room), why);
 }
@@ -318,6 +326,8 @@ INLINE spate_status read_text(const struct arrow_column *column, struct cell cel
   uint64_t place = (cell.row - job->first) * job->step;
   if (holds_strings(column))
     return string_of(column, cell, &job->texts[place]);
+  if (is_vague(column, cell))
+    return fail_as_no_id(column, cell);
   job->texts[place] = spelling_of(column, cell, job->spellings[place]);
   return SPATE_OK;
 }
@@ -351,11 +361,6 @@ INLINE spate_status read_weight(const struct arrow_column *column, struct cell c
   return SPATE_OK;
 }
 
-INLINE bool is_nan(const struct arrow_column *column, struct cell cell) {
-  return column->layout == ARROW_NUMBERS && is_real_type(column->type) &&
-         isnan(real_of(column, cell));
-}
-
 /* `count` rows of one chunk. Local copies spare the loop from loading them after each store. */
 INLINE spate_status read_cells(const struct arrow_column *given, struct cell start, uint64_t count,
                                const struct reading *given_job, cell_reader read) {
@@ -364,7 +369,7 @@ INLINE spate_status read_cells(const struct arrow_column *given, struct cell sta
   for (uint64_t i = 0; i < count; i++) {
     struct cell cell = {start.array, start.at + i, start.row + i};
     TRY(find_value(&column, &cell));
-    bool is_gap = !cell.array || is_nan(&column, cell);
+    bool is_gap = !cell.array || (holds_floats(&column) && isnan(real_of(&column, cell)));
     if (!is_gap)
       TRY(read(&column, cell, &job));
     else if (read == read_weight)

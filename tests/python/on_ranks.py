@@ -122,6 +122,11 @@ def shares_of_a_table_make_one_graph():
         [-1, 0, -1, 1],
     )
     assert "row 1" in same_error(spate.InputError, lambda: spate.Graph.open("gap", context=context))
+    turned = pa.table([[1], [2]], ["b", "a"] if is_last else ["a", "b"])
+    if comm.size > 1:
+        assert "'b' and 'a' on rank" in same_error(
+            spate.InputError, lambda: spate.Graph.from_pandas(turned, context=context)
+        )
     gap = pa.table({"source": [1], "target": [None if is_last else 2]})
     assert "no value" in same_error(
         spate.InputError, lambda: spate.Graph.from_pandas(gap, context=context)

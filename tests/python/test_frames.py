@@ -204,6 +204,7 @@ def test_known_headings_name_the_ends():
         g = Graph.from_pandas(frame)
         assert (g.bfs("a").reached, g.weighted) == (2, False)
     assert Graph.from_pandas(pd.DataFrame([[9, 7, 8]]), weight=0).sssp(7).max_distance == 9
+    assert Graph.from_pandas(pd.DataFrame({"a": [7], "b": 8}).set_index("a")).step(7) == [8]
     with pytest.raises(spate.InputError, match="needs one column 'source'"):
         Graph.from_pandas(pd.DataFrame([[9, 7, 8]]))
 
@@ -233,6 +234,7 @@ def two(target, **more):
         ("has True in row 0", two([True, False]), {}),
         ("cannot tell ids apart", two(pa.array([1, 2.0**24], pa.float32())), {}),
         (f"{2**63} in row 1, which is out of range", two(pa.array([1, 2**63], pa.uint64())), {}),
+        ("cannot tell ids apart", pa.table({"source": ["a"], "target": [2.0**53]}), {}),
         ("cannot be 'a\\x00b'", two(["c", "a\0b"]), {}),
         ("type 'tdD'; cast it", two(pa.array([1, 2], pa.date32())), {}),
         ("holds lists", two([1, 2], by=[["a"], ["b"]]), {"kind": "by"}),
@@ -270,7 +272,12 @@ def test_ids_are_found_in_any_array(ids):
     asked = [ids[i] for i in (3, 0, 0, 2, 1)]
     forms = [list, tuple, iter, np.array, pd.Series, pd.Index, pd.Categorical, pd.array, pa.array]
     for g in (given, Graph.open("g.h5")):
-        for form in (*forms, pl.Series, lambda ids: np.array(ids * 2, object)[:5][::-1][::-1]):
+        for form in (
+            *forms,
+            pl.Series,
+            pd.arrays.SparseArray,
+            lambda ids: np.array(ids * 2, object)[:5][::-1][::-1],
+        ):
             assert g.rows_of(form(asked)).tolist() == [3, 0, 0, 2, 1]
         assert g.rows_of([]).tolist() == []
         with pytest.raises(spate.InputError, match="no vertex '8'"):
@@ -294,6 +301,12 @@ def test_a_table_has_the_strings_of_pandas(in_arrow, ids):
             table.loc[0] = ["z", 9, "z"]
             assert (result.ids[0], result.depth[0]) == ("a", -1)
             g.close()
+
+
+def test_a_table_takes_names_that_are_no_utf8():
+    with pd.option_context("future.infer_string", True):
+        table = Graph.from_edges([b"a"], [b"Zo\xeb"]).bfs(b"Zo\xeb").to_pandas()
+    assert table.fillna("").to_numpy().tolist() == [["a", -1, ""], ["Zo\udceb", 0, "Zo\udceb"]]
 
 
 def test_pandas_needs_no_pyarrow(run):
