@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -221,7 +222,8 @@ class Ids:
 
     @staticmethod
     def _as_text(name: str, id: object) -> str | bytes:
-        if not (isinstance(id, str | bytes) or _is_whole(id)):
+        is_decimal = isinstance(id, Decimal) and id.is_finite() and id == int(id)
+        if not (isinstance(id, str | bytes) or _is_whole(id) or is_decimal):
             raise InputError(f"{name} has {id!r}, which is neither a name nor an integer")
         return id if isinstance(id, str | bytes) else str(int(id))  # type: ignore[call-overload]
 

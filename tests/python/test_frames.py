@@ -90,7 +90,8 @@ def test_ends_of_any_type_in_any_chunks(type):
         pa.table({"other": range(200), "source": columns[0], "target": columns[1]})
     )
     rows = check(g, sources, targets)
-    assert np.array_equal(g.rows_of(columns[1]), rows[1])
+    for asked in (columns[1], columns[1].to_pylist()):
+        assert np.array_equal(g.rows_of(asked), rows[1])
 
 
 @pytest.mark.parametrize("threads", [1, 3])
