@@ -136,10 +136,15 @@ spate_status edge_list_use_names(struct edge_list *list) {
 }
 
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place) {
-  if (list->relations.count > MOST_RELATIONS)
-    return FAIL(SPATE_ERROR_INPUT, "the column of kinds has more than %d different values",
-                MOST_RELATIONS);
   return string_index_intern(&list->relation_index, &list->relations, list->pool, name, place);
+}
+
+spate_status check_relation_count(const char *name, uint64_t count) {
+  if (count > MOST_RELATIONS)
+    return FAIL(SPATE_ERROR_INPUT,
+                "the column of kinds in %s has more than %d different values; is it the right one?",
+                name, MOST_RELATIONS);
+  return SPATE_OK;
 }
 
 /* Where a piece's edges go, and its names and relations among those of all the pieces. */

@@ -74,6 +74,10 @@ spate_status edge_list_name_pairs(struct edge_list *list, const struct id_pairs 
 
 spate_status edge_list_relation(struct edge_list *list, struct text name, uint32_t *place);
 
+/* For the relations of all ranks, and meanwhile for those that one has met. `name` is the input's.
+ */
+spate_status check_relation_count(const char *name, uint64_t count);
+
 /* Scratch that serves one edge_list_append after another. Starts as all zeros, but for its pool. */
 struct append_room {
   struct pool *pool;

@@ -141,8 +141,5 @@ spate_status read_relation(struct edge_parser *parser, struct text name, uint32_
   if (!layout_has(parser->layout, ROLE_KIND))
     return SPATE_OK;
   TRY(check_printable(parser, name));
-  spate_status status = edge_list_relation(parser->list, name, place);
-  if (status != SPATE_OK)
-    locate_error(parser->reader->name, line_in_file(parser->reader));
-  return status;
+  return edge_list_relation(parser->list, name, place);
 }

@@ -88,10 +88,9 @@ static const char *line_from(const struct line_reader *reader, uint64_t bytes) {
   return bytes ? (const char *)rawmemchr(reader->at + bytes - 1, '\n') + 1 : reader->at;
 }
 
-/* Takes some of the reader's lines. Those that then start before `*serial_end` are left to the
- * parser itself. */
+/* Takes some of the reader's lines. If a thread has stopped, the next is for the parser itself. */
 static spate_status parse_pieces(struct edge_parser *parser, struct pieces *pieces,
-                                 const char **serial_end) {
+                                 bool *has_stopped) {
   struct line_reader *reader = parser->reader;
   uint64_t bytes = min_u64((uint64_t)(reader->limit - reader->at), pieces->count * PIECE_BYTES);
   uint64_t count = divide_up(bytes, PIECE_BYTES);
@@ -112,19 +111,12 @@ static spate_status parse_pieces(struct edge_parser *parser, struct pieces *piec
     if (pieces->all[i].lacks_memory)
       return FAIL(SPATE_ERROR_MEMORY, "out of host memory for parsing %s", reader->name);
   uint64_t taken = 0;
-  uint64_t relations = parser->list->relations.count;
-  for (*serial_end = reader->at; taken < count && *serial_end <= reader->at; taken++) {
+  for (*has_stopped = false; taken < count && !*has_stopped; taken++) {
     const struct piece *piece = &pieces->all[taken];
-    /* Only the parser itself can say which line has one relation too many. */
-    relations += pieces->lists[taken].relations.count;
-    if (relations > MOST_RELATIONS) {
-      *serial_end = taken ? reader->at : piece->end;
-      break;
-    }
     reader->at += piece->at - reader->at;
     reader->line += piece->lines;
     parser->entries += piece->entries;
-    *serial_end = piece->at + (piece->at < piece->end);
+    *has_stopped = piece->at < piece->end;
   }
   return edge_list_append(parser->list, pieces->lists, taken, &pieces->room);
 }
@@ -142,9 +134,11 @@ static spate_status parse_lines(struct edge_parser *parser, struct pieces *piece
     TRY(line_reader_fill(reader));
     if (reader->at == reader->limit)
       break;
-    const char *serial_end;
-    TRY(parse_pieces(parser, pieces, &serial_end));
-    for (struct text line; reader->at < serial_end && !parser->met_name;) {
+    bool has_stopped;
+    TRY(parse_pieces(parser, pieces, &has_stopped));
+    TRY(check_relation_count(reader->name, parser->list->relations.count));
+    if (has_stopped) {
+      struct text line;
       TRY(line_reader_next(reader, &line));
       TRY(parse_line(parser, line));
     }

@@ -114,9 +114,11 @@ static spate_status scan_kinds(const struct opening *opening, struct coordinates
   uint32_t *places;
   TRY(HOST_ARRAY(&scratch, numbers, ENTRIES_PER_READ));
   TRY(HOST_ARRAY(&scratch, places, ENTRIES_PER_READ));
-  for (uint64_t done = 0; done < from->own.count; done += ENTRIES_PER_READ)
+  for (uint64_t done = 0; done < from->own.count; done += ENTRIES_PER_READ) {
     TRY(read_relations(from, from->own.first + done,
                        min_u64(from->own.count - done, ENTRIES_PER_READ), numbers, places));
+    TRY(check_relation_count(opening->name, from->list.relations.count));
+  }
   from->list.has_kinds = true;
   for (uint32_t place = 0; place < from->list.relations.count; place++)
     TRY(edge_list_add(&from->list, 0, 0, place, 0));

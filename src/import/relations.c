@@ -177,6 +177,7 @@ spate_status assign_kinds(const struct opening *opening, struct edge_list *list)
   /* In order of first appearance, as the ranks' shares of the input follow each other. */
   TRY(string_table_unite(&list->relations, opening->team, &scratch, &relations.names,
                          &relations.index));
+  TRY(check_relation_count(opening->name, relations.names.count));
   TRY(HOST_ARRAY(&scratch, map.masks, relations.names.count));
   TRY(map_relations(opening, &relations, &scratch, &map));
   for (uint64_t kind = 0; kind < map.kinds.names.count; kind++)

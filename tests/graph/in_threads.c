@@ -85,6 +85,12 @@ RANK_TEST(in_threads, numbers_ascend_at_any_spacing) {
   }
 }
 
+RANK_TEST(in_threads, the_limit_on_relations_is_for_all_ranks_together) {
+  SKIP_IF(context->team.size > 2, "it is slow");
+  run_once(context, "(echo kind from to; seq 1048577 | sed 's,$, 1 2,') >most");
+  check_opens_as(context, "most", NO_OPTIONS, "!kinds in most has more than 1048576 different");
+}
+
 /* Rows of random fields, of which one in `rarity` is odd. */
 struct random_table {
   const char *header; /* s, t, k and w stand for the roles, and x for another column */
