@@ -2,7 +2,7 @@
 #include "tests/algorithms/checks.h"
 #include "tests/graph/dump.h"
 
-ROUTED_SUITE(frames)
+CPU_SUITE(frames)
 
 #define CHUNK(length_, offset_, ...)                                                               \
   ((struct ArrowArray){length_, -1, offset_, COUNT_OF(((const void *[]){__VA_ARGS__})),            \
