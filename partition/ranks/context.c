@@ -110,6 +110,12 @@ spate_status spate_context_create_fortran(int64_t comm, const spate_context_opti
               library);
 }
 
+/* Threads that wait for one that has lost its core to CUDA's start would undo the overlap. */
+static int threads_to_use(const spate_context *context) {
+  int threads = context->info.threads;
+  return threads - (context->gpu_start && threads > 2 && threads >= omp_get_num_procs());
+}
+
 /* A forked child gets as far as its first vote, with no thread and no device. */
 struct thread_settings context_enter(const spate_context *context) {
   bool is_forked = process_is_forked();
@@ -119,7 +125,7 @@ struct thread_settings context_enter(const spate_context *context) {
   if (callers.has_gpu)
     callers.driver_context = cuda_swap_context(context->device.driver_context);
   if (context->info.threads > 0)
-    omp_set_num_threads(is_forked ? 1 : context->info.threads);
+    omp_set_num_threads(is_forked ? 1 : threads_to_use(context));
   process_count_call(1);
   return callers;
 }

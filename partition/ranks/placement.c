@@ -248,5 +248,6 @@ spate_status take_deferred_gpu(spate_context *context) {
   join_gpu_start(context);
   if (!start)
     return SPATE_OK;
+  omp_set_num_threads(context->info.threads);
   return team_finish(&context->team, take_device(context, &start->options, start->idle_cores));
 }
