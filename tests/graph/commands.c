@@ -129,7 +129,7 @@ Test(import, takes_under_32_bytes_for_an_edge) {
 Test(import, takes_less_on_each_of_more_ranks) {
   skip_under_sanitizer();
   json_t *peaks = report_of(
-      run_shell("SPATE_ROUND_BYTES=262144 LAUNCHER='mpirun --bind-to none -np' %s '%s' 19 named.gz",
+      run_shell("SPATE_ROUND_BYTES=262144 LAUNCHER='mpirun --bind-to none -np' %s '%s' 20 named.gz",
                 python_with("gzip"), source_file("tests/graph/host_memory.py")));
   double of_two = json_real_value(item_at(peaks, "named.gz import", 0));
   double of_eight = json_real_value(item_at(peaks, "named.gz import", 1));
