@@ -82,6 +82,7 @@ def test_threads_share_a_graph():
 
 
 def test_a_long_call_releases_the_gil_and_ctrl_c_ends_it():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     g = spate.Graph.generate("grid", 20)
     reached = g.bfs(0).reached
     sent = []
