@@ -66,26 +66,35 @@ static void judge_first_row(struct text_list *job, uint32_t vertices) {
   }
 }
 
-/* Where no headings are needed to find the ids, the first row is data if the graph has them. */
+/* None, if headings are needed to find them. */
+static spate_status list_first_ids(const struct text_list *job, struct pool *pool,
+                                   struct string_table *ids) {
+  struct text_table *table = job->table;
+  const char *picked = table->request.columns;
+  struct row row;
+  table_row(table, 0, &row);
+  if ((picked ? columns_are_named(picked) : table->width != job->ends) || row.filled < job->ends ||
+      !row_fits(&row, table->width))
+    return SPATE_OK;
+  if (picked)
+    TRY(table_fill_roles(table));
+  for (uint32_t end = 0; end < job->ends; end++)
+    TRY(string_table_add(ids, pool, field_at(&row, picked ? table->shape.columns[end] : end)));
+  return SPATE_OK;
+}
+
+/* The first row is data if the graph has its ids. */
 static spate_status settle_head(struct text_list *job) {
   SCOPED_POOL(scratch);
-  struct text_table *table = job->table;
   struct string_table ids = {0};
   uint32_t found[MOST_ENDS];
-  struct row row = {0};
-  const char *picked = table ? table->request.columns : NULL;
-  if (table && (picked ? !columns_are_named(picked) : table->width == job->ends))
-    table_row(table, 0, &row);
-  if (row.filled >= job->ends && picked)
-    TRY(table_fill_roles(table));
-  for (uint32_t end = 0; row.filled >= job->ends && row_fits(&row, table->width) && end < job->ends;
-       end++)
-    TRY(string_table_add(&ids, &scratch, field_at(&row, picked ? table->shape.columns[end] : end)));
+  if (job->table)
+    TRY(list_first_ids(job, &scratch, &ids));
   TRY(graph_look_up(job->graph, &ids, found));
   uint32_t vertices = 0;
   for (uint32_t end = 0; end < ids.count; end++)
     vertices += found[end] != NO_VERTEX;
-  if (ids.count > 0)
+  if (job->table && ids.count > 0)
     judge_first_row(job, vertices);
   return SPATE_OK;
 }
