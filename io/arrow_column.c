@@ -410,14 +410,7 @@ static spate_status read_part_of_chunk(const struct arrow_column *column, struct
 
 static spate_status read_range(const struct arrow_column *column, uint64_t row, uint64_t end,
                                const struct reading *job) {
-  uint64_t chunk = 0;
-  for (uint64_t high = column->chunk_count; chunk < high;) {
-    uint64_t middle = (chunk + high) / 2;
-    if (column->chunk_ends[middle] <= row)
-      chunk = middle + 1;
-    else
-      high = middle;
-  }
+  uint64_t chunk = lower_bound_u64(column->chunk_ends, column->chunk_count, row + 1);
   for (; row < end; row = column->chunk_ends[chunk++]) {
     const struct ArrowArray *array = &column->chunks[chunk];
     uint64_t left = column->chunk_ends[chunk] - row;

@@ -154,11 +154,6 @@ struct piece_start {
   uint64_t relation;
 };
 
-static void list_texts(const struct string_table *table, struct text *texts) {
-  for (uint64_t i = 0; i < table->count; i++)
-    texts[i] = string_table_get(table, i);
-}
-
 /* `places` is optional, and so is `from`, which is then all zeros. */
 static void copy_words(uint32_t *to, const uint32_t *from, uint64_t count, const uint32_t *places) {
   if (!from)
@@ -238,8 +233,8 @@ spate_status edge_list_append(struct edge_list *list, const struct edge_list *pi
   uint32_t *places = room->places;
 #pragma omp parallel for if (count > FEW_PIECES && all > 0) schedule(dynamic)
   for (uint64_t i = 0; i < (all ? count : 0); i++) {
-    list_texts(&pieces[i].names, texts + starts[i].name);
-    list_texts(&pieces[i].relations, texts + starts[i].relation);
+    string_table_list(&pieces[i].names, texts + starts[i].name);
+    string_table_list(&pieces[i].relations, texts + starts[i].relation);
   }
   if (names > 0)
     TRY(string_index_intern_all(&list->name_index, &list->names, list->pool, texts, names, places));

@@ -22,6 +22,12 @@ static inline uint64_t string_table_bytes(const struct string_table *table) {
   return table->count ? table->offsets[table->count] : 0;
 }
 
+/* Points `texts` at each of the strings. */
+static inline void string_table_list(const struct string_table *table, struct text *texts) {
+  for (uint64_t i = 0; i < table->count; i++)
+    texts[i] = string_table_get(table, i);
+}
+
 /* Makes room for so many more strings and bytes. */
 spate_status string_table_reserve(struct string_table *table, struct pool *pool, uint64_t strings,
                                   uint64_t bytes);

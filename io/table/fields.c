@@ -105,13 +105,12 @@ bool is_empty_row(struct text line) {
   return true;
 }
 
-bool has_marked_id(struct text line, char separator) {
+bool has_marked_id(struct text line) {
   line = text_trimmed(line);
   size_t marks = 0;
   while (marks < line.length && (line.start[marks] == '#' || line.start[marks] == '%'))
     marks++;
-  return marks > 0 && marks < line.length && line.start[marks] != ' ' &&
-         (line.start[marks] != '\t' || separator == '\t');
+  return marks > 0 && marks < line.length && line.start[marks] != ' ' && line.start[marks] != '\t';
 }
 
 struct text without_byte_order_mark(struct text line) {

@@ -55,7 +55,7 @@ static inline bool starts_with_mark(struct text line, const char *marks) {
 bool is_empty_row(struct text line);
 
 /* Whether a line that starts with # or % goes on as an id would, and not with a blank. */
-bool has_marked_id(struct text line, char separator);
+bool has_marked_id(struct text line);
 
 struct comment_rule {
   char marks[32];

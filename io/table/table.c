@@ -31,7 +31,7 @@ static spate_status take_separator_line(struct line_reader *reader, char *separa
   line_reader_mark(reader);
   TRY(line_reader_next(reader, &line));
   line_reader_rewind(reader);
-  struct text value = line.start ? after_mark(line, "sep= SEP= Sep= \"sep=") : line;
+  struct text value = after_mark(line, "sep= SEP= Sep= \"sep=");
   if (!value.start || value.length == 0)
     return SPATE_OK;
   char given[SEPARATOR_WORDS_BYTES] = "";
@@ -110,7 +110,7 @@ static void complete_shape(struct text_table *table) {
 static bool could_be_row(const struct table_shape *shape, struct text line, const struct row *row) {
   if (shape->comments.is_given || row->count < shape->least_fields ||
       row->filled > shape->most_fields ||
-      ((shape->separator == BLANKS || shape->least_fields < 2) && !has_marked_id(line, BLANKS)))
+      ((shape->separator == BLANKS || shape->least_fields < 2) && !has_marked_id(line)))
     return false;
   double value;
   for (uint32_t end = 0; end < 2 && shape->expects_numbers; end++) {
@@ -139,7 +139,7 @@ spate_status table_enter(struct text_table *table, struct line_reader *reader) {
     TRY(line_reader_next(reader, &line));
     line_reader_rewind(reader);
     split_row(line, table->shape.separator, false, &row);
-    if (has_marked_id(line, BLANKS) && could_be_row(&table->shape, line, &row))
+    if (has_marked_id(line) && could_be_row(&table->shape, line, &row))
       break;
     TRY(line_reader_next(reader, &line));
   }

@@ -242,7 +242,7 @@ static bool may_list_neighbours(const struct text_layout *layout, struct text li
   struct row row;
   split_row(line, layout->shape.separator, false, &row);
   return !layout->shape.comments.is_given && !layout->shape.expects_numbers &&
-         has_marked_id(line, BLANKS) && row.filled > 1;
+         has_marked_id(line) && row.filled > 1;
 }
 
 spate_status parse_line(struct edge_parser *parser, struct text line) {

@@ -23,8 +23,7 @@ COMMAND(.name = "import", .usage = "INPUT -o GRAPH.h5",
         .details =
             "INPUT is an edge list, SIF, N-Triples, Matrix Market, DIMACS, PACE or METIS, plain or "
             "compressed, or - for standard input; a WebGraph; or HDF5 from Binsparse, AnnData, "
-            "MATLAB, "
-            "SONATA or Loom. Every query reads these too, but Spate's own file loads "
+            "MATLAB, SONATA or Loom. Every query reads these too, but Spate's own file loads "
             "fastest.",
         .example = "spate import roads.gr.xz -o roads.h5\n"
                    "spate import calls.csv --columns caller,callee,via -o calls.h5\n"

@@ -174,8 +174,7 @@ static spate_status take_row(struct text_list *job, struct staged_row row,
     if (found[end] != NO_VERTEX)
       continue;
     if (row.is_marked && !is_error_cell(id)) {
-      if (job->graph->ids.form == IDS_NAMED && has_marked_id(id, BLANKS) &&
-          !job->has_warned_of_mark)
+      if (job->graph->ids.form == IDS_NAMED && has_marked_id(id) && !job->has_warned_of_mark)
         TABLE_WARN(table, row.line,
                    "'%.*s' is no vertex, so lines that start like it are taken for comments",
                    QUOTED(id));

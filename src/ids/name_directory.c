@@ -26,8 +26,7 @@ static spate_status enter_names(struct name_directory *directory, const struct s
                                 struct pool *pool, uint32_t *places) {
   struct text *texts;
   TRY(HOST_ARRAY(pool, texts, heard->count));
-  for (uint64_t i = 0; i < heard->count; i++)
-    texts[i] = string_table_get(heard, i);
+  string_table_list(heard, texts);
   uint64_t before = directory->names.count;
   TRY(string_index_intern_all(&directory->index, &directory->names, directory->pool, texts,
                               heard->count, places));

@@ -191,14 +191,6 @@ static spate_status ask_owners(struct finding *job) {
   return look_up_remotely(&lookup, find_at_owners, job);
 }
 
-static spate_status list_texts(const struct string_table *table, struct pool *pool,
-                               struct text **texts) {
-  TRY(HOST_ARRAY(pool, *texts, table->count));
-  for (uint64_t i = 0; i < table->count; i++)
-    (*texts)[i] = string_table_get(table, i);
-  return SPATE_OK;
-}
-
 /* Matches a round of the asker's ids from `*done` on, which it moves past them on all ranks. */
 static spate_status match_round(const struct finding *job, int asker, uint64_t *done) {
   SCOPED_POOL(scratch);
@@ -216,7 +208,8 @@ static spate_status match_round(const struct finding *job, int asker, uint64_t *
   struct text *names;
   uint32_t *found;
   uint64_t *matches; /* the upper half counts the vertices that have the id, so that sums do too */
-  TRY(list_texts(&shown, &scratch, &names));
+  TRY(HOST_ARRAY(&scratch, names, shown.count));
+  string_table_list(&shown, names);
   TRY(HOST_ARRAY(&scratch, found, shown.count));
   TRY(HOST_ARRAY(&scratch, matches, shown.count));
   TRY(find_held(&(struct finding){job->ids, (void *)shown.bytes, names, shown.count, found}));
@@ -310,7 +303,8 @@ spate_status graph_look_up(spate_graph *graph, const struct string_table *texts,
                            uint32_t *vertices) {
   SCOPED_POOL(scratch);
   struct text *listed;
-  TRY(list_texts(texts, &scratch, &listed));
+  TRY(HOST_ARRAY(&scratch, listed, texts->count));
+  string_table_list(texts, listed);
   spate_status status = graph_find_texts(graph, listed, texts->count, vertices);
   return ids_are_spread(&graph->ids) ? team_agree(graph->ids.team, status) : status;
 }
