@@ -188,16 +188,37 @@ static void push_entry(struct finder *finder, uint64_t entry) {
   expand(finder, pushed_row(finder->search, finder->level, id), id);
 }
 
-/* The same for a run of entries in a plain search on one rank, where deep graphs spend their time.
- */
+/* Keeps the entries that have a row on this rank, which in a mesh are hardly more than its own. */
+static inline uint32_t keep_present(const struct row_index *index, const bit_id *queue,
+                                    uint32_t count, bit_id *kept_ids, uint32_t *kept_rows) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    bit_id id = queue[i];
+    struct row_index entry = index[id >> 5];
+    kept_ids[kept] = id;
+    kept_rows[kept] = indexed_row(entry, id);
+    kept += entry.present >> (id & 31) & 1;
+  }
+  return kept;
+}
+
+/* The same for a run of entries in a plain search, where deep graphs spend their time. */
 static void push_plain_run(struct finder *finder, uint64_t run) {
-  const uint32_t *offsets = finder->search->shard.by_source.narrow_offsets;
-  const bit_id *ids = finder->search->shard.by_source.ids;
+  const struct rows *by_source = &finder->search->shard.by_source;
+  const uint32_t *offsets = by_source->narrow_offsets;
+  const bit_id *ids = by_source->ids;
   const bit_id *queue = finder->level->queue + run * OFFERS;
-  uint64_t count = min_u64(OFFERS, finder->level->queue_len - run * OFFERS);
+  const uint32_t *rows = queue;
+  uint32_t count = (uint32_t)min_u64(OFFERS, finder->level->queue_len - run * OFFERS);
+  uint32_t kept[2][OFFERS];
   uint32_t bounds[OFFERS][2];
+  if (by_source->index) {
+    count = keep_present(by_source->index, queue, count, kept[0], kept[1]);
+    queue = kept[0];
+    rows = kept[1];
+  }
   for (uint64_t i = 0; i < count; i++)
-    memcpy(bounds[i], offsets + queue[i], sizeof bounds[i]);
+    memcpy(bounds[i], offsets + rows[i], sizeof bounds[i]);
   for (uint64_t i = 0; i < count; i++) {
     __builtin_prefetch(ids + bounds[i][0]);
     __builtin_prefetch(ids + bounds[i][0] + GROUP - 1);
@@ -213,7 +234,7 @@ static void push_plain_run(struct finder *finder, uint64_t run) {
 
 void cpu_queue_forward(const struct search *search, const struct level *level, int threads) {
   threads = level->queue_len < PARALLEL_ENTRIES ? 1 : threads;
-  if (search_is_plain(search) && !search->shard.by_source.index && !push_floor(level))
+  if (search_is_plain(search) && !push_floor(level))
     find_over(search, level, threads, divide_up(level->queue_len, OFFERS), 1, push_plain_run);
   else
     find_over(search, level, threads, level->queue_len, ENTRIES_PER_TASK, push_entry);
