@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# A scaling sweep of validated searches on 1, 2, 4, ... ranks, under Slurm or plain mpirun.
+# A scaling sweep of a validated benchmark on 1, 2, 4, ... ranks, under Slurm or plain mpirun.
 #
 #   sbatch [--nodes=N] jobs/scaling.sh strong|weak GRAPH RESULTS [OPTION...]
 #   MAX_RANKS=8 jobs/scaling.sh strong|weak GRAPH RESULTS [OPTION...]
 #
-# A strong sweep searches GRAPH every time. A weak one needs a generated graph, such as kron:24,
-# and doubles it with the ranks. The options, such as --exchange peer, go to `spate bench bfs`. Each
-# run adds a JSON record to RESULTS/strong.jsonl or weak.jsonl, and the plot goes beside it.
-#   KERNEL        sssp to time searches by weight instead; their files start with sssp-
+# A strong sweep takes GRAPH every time. A weak one needs a generated graph, such as kron:24 or
+# mesh:n=8000000, and doubles it with the ranks. A benchmark of genomes takes their number in place
+# of GRAPH. The options, such as --exchange peer or --strong, go to the benchmark. Each run adds a
+# JSON record to RESULTS/strong.jsonl or weak.jsonl, and the plot goes beside it.
+#   KERNEL        which of `spate bench` to run; default bfs. Another's files start with its name
 #   MIN_RANKS     default 1; more for a graph that one rank cannot hold
 #   MAX_RANKS     default the job's tasks; outside Slurm, the GPUs, or else the processors
 #   SPATE         the program; default build/spate if it is there, else the one on the PATH
@@ -29,14 +30,23 @@ refuse() {
 [[ $# -ge 3 && $1 =~ ^(strong|weak)$ ]] || refuse "usage: scaling.sh strong|weak GRAPH RESULTS [OPTION...]"
 sweep=$1 graph=$2 results=$3
 shift 3
-[[ $sweep == strong || $graph =~ ^(kron|uniform|grid):[1-9][0-9]*$ ]] ||
-  refuse "a weak sweep needs kron:S, uniform:S or grid:S, not '$graph'"
-kernel=${KERNEL:-bfs}
-[[ $kernel =~ ^(bfs|sssp)$ ]] || refuse "KERNEL is bfs or sssp, not '$kernel'"
-records=$results/$sweep.jsonl
-[[ $kernel == bfs ]] || records=$results/$kernel-$sweep.jsonl
 spate=${SPATE:-$(PATH=build:$(dirname "$0")/../build:$PATH command -v spate)} ||
   refuse "spate was not found; build it, or set SPATE"
+kernel=${KERNEL:-bfs}
+if [[ $kernel == -* ]] || ! usage=$("$spate" bench "$kernel" --help); then
+  refuse "KERNEL is a benchmark of 'spate bench', not '$kernel'"
+fi
+# The option that sizes a benchmark of genomes; none for one that takes a graph.
+count_option=$(sed -n '1s/^Usage: spate bench [^ ]* \[\(--[a-z]*\) N\].*/\1/p' <<<"$usage")
+if [[ -n $count_option ]]; then
+  [[ $graph =~ ^[1-9][0-9]{0,9}$ ]] || refuse "bench $kernel needs a number of genomes, not '$graph'"
+elif [[ $sweep == weak && ! $graph =~ ^[a-z-]+:(n=)?[1-9][0-9]{0,9}$ ]]; then
+  refuse "a weak sweep needs a generated graph, KIND:S or KIND:n=N, not '$graph'"
+fi
+name=$kernel-
+[[ $kernel != bfs ]] || name=
+[[ " $* " != *" --strong "* ]] || name=strong-$name
+records=$results/$name$sweep.jsonl
 mkdir -p "$results"
 
 if [[ -n ${SLURM_JOB_ID:-} ]]; then
@@ -62,18 +72,31 @@ least=${MIN_RANKS:-1}
 # Left alone, a few ranks would take all the cores, and the sweep would add nothing.
 export OMP_NUM_THREADS=${OMP_NUM_THREADS:-${threads:-$((processors > most ? processors / most : 1))}}
 
+# GRAPH, doubled this many times.
+doubled() {
+  case $graph in
+  *:n=*) echo "${graph%=*}=$((${graph#*=} << $1))" ;;
+  *:*) echo "${graph%:*}:$((${graph#*:} + $1))" ;;
+  *) echo $((graph << $1)) ;;
+  esac
+}
+
 run() {
-  local ranks=$1 graph=$2 packing=() record
+  local ranks=$1 graph=$2 input=("$2") packing=() record
   shift 2
+  case $count_option in
+  --genomes) input=(--genomes $(((graph + ranks - 1) / ranks))) ;; # which counts those of one rank
+  --*) input=("$count_option" "$graph") ;;
+  esac
   if [[ ${launch[0]} == srun ]]; then
     local per_node=$(((${SLURM_NTASKS:-$most} + SLURM_JOB_NUM_NODES - 1) / SLURM_JOB_NUM_NODES))
     packing=(--nodes $(((ranks + per_node - 1) / per_node)))
   fi
   echo "$sweep scaling: $graph on $ranks of $most ranks"
-  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench "$kernel" "$graph" --json "$@" </dev/null |
+  record=$("${launch[@]}" -n "$ranks" "${packing[@]}" "$spate" bench "$kernel" "${input[@]}" --json "$@" </dev/null |
     sed -n '/^{/p') # a launcher may have its own say
   [[ -n $record ]] || refuse "the run on $ranks ranks printed no report"
-  echo "{\"record_version\": 1, \"sweep\": \"$sweep\", ${record#\{}" >>"$records"
+  echo "{\"record_version\": 2, \"sweep\": \"$sweep\", ${record#\{}" >>"$records"
 }
 
 plot() {
@@ -92,7 +115,7 @@ plot() {
 
 [[ ! -e $records ]] || mv --backup=numbered "$records" "$records.old"
 for ((ranks = least, step = 0; ranks <= most; ranks *= 2, step++)); do
-  [[ $sweep == weak ]] && sized=${graph%:*}:$((${graph#*:} + step)) || sized=$graph
+  [[ $sweep == weak ]] && sized=$(doubled "$step") || sized=$graph
   run "$ranks" "$sized" "$@"
 done
 if [[ $sweep == strong ]] && ((ranks / 2 < most)); then

@@ -35,6 +35,7 @@ static spate_status run(struct cli *cli) {
   report_count(cli->report, "bucket_shards", all.pairs.bucket_shards);
   report_count(cli->report, "pairs", all.pairs.counted);
   report_real(cli->report, "seconds", all.seconds);
+  report_real(cli->report, "median_ms", 1e3 * all.seconds);
   report_real(cli->report, "gpairs_per_s", speed);
   json_t *families = report_object(cli->report, "families");
   report_count(families, "size", bench.family_size);

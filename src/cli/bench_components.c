@@ -30,6 +30,7 @@ static spate_status run(struct cli *cli) {
   double median_ms = 1e3 * median_of(seconds, runs);
   report_count(cli->report, "components", result.components);
   report_count(cli->report, "largest", result.largest);
+  report_flag(cli->report, "strong", strong);
   report_real(cli->report, "median_ms", median_ms);
   report_flag(cli->report, "validated", true);
   cli_print("%" PRIu64

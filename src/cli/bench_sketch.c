@@ -25,6 +25,7 @@ static spate_status run(struct cli *cli) {
   double plain = 1e-9 * (double)bases / timing.seconds;
   double filtered = 1e-9 * (double)bases / timing.blacklist_seconds;
   report_count(cli->report, "bases", bases);
+  report_real(cli->report, "median_ms", 1e3 * timing.seconds);
   report_real(cli->report, "gbases_per_s", plain);
   report_count(cli->report, "blacklist_kmers", timing.blacklist_kmers);
   report_real(cli->report, "blacklist_gbases_per_s", filtered);

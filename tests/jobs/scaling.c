@@ -42,8 +42,36 @@ Test(scaling, a_sweep_by_weight_has_files_of_its_own) {
   cr_assert(real_at(record, "exchange_ms") > 0 && file_exists("results/sssp-strong.png"));
 }
 
+/* Gives the record of the second of two runs, once they are plotted. */
+static json_t *second_of_sweep(const char *kernel, const char *arguments, const char *name) {
+  assert_done(
+      sweep(text_of("KERNEL=%s MAX_RANKS=2", kernel), text_of("%s --backend cpu", arguments)));
+  json_t *record = record_of(text_of("out/%s.jsonl", name), 2);
+  cr_assert_str_eq(text_at(record, "command"), text_of("bench %s", kernel));
+  cr_assert(real_at(record, "median_ms") > 0 && file_exists(text_of("out/%s.png", name)));
+  return record;
+}
+
+Test(scaling, takes_any_benchmark_of_any_generated_graph) {
+  json_t *record = second_of_sweep("components", "weak shuffled-grid:n=100 out --strong --runs 1",
+                                   "strong-components-weak");
+  cr_assert_eq(integer_at(record, "vertices"), 200);
+  record = second_of_sweep("pairs", "weak chains:7 out --roots 4 --runs 1", "pairs-weak");
+  cr_assert_eq(integer_at(record, "vertices"), 256);
+}
+
+Test(scaling, takes_a_number_of_genomes) {
+  json_t *record =
+      second_of_sweep("sketch", "strong 8 out --bases 20000 --repeats 1", "sketch-strong");
+  cr_assert_eq(integer_at(record, "bases"), 8 * 20000);
+  record = second_of_sweep("compare", "weak 20 out --repeats 1", "compare-weak");
+  cr_assert_eq(integer_at(record, "sketches"), 40);
+}
+
 Test(scaling, bad_arguments_and_failed_runs_end_the_sweep) {
   cr_assert_eq(sweep("", "weak graph.h5 results").status, 2);
+  assert_contains(sweep("KERNEL=walk", "strong kron:8 results").err, "KERNEL is a benchmark");
+  assert_contains(sweep("KERNEL=compare", "strong kron:8 results").err, "a number of genomes");
   cr_assert_eq(sweep("MIN_RANKS=4 MAX_RANKS=2", "strong kron:8 results").status, 2);
   assert_refused(sweep("MAX_RANKS=2", "strong missing.h5 results"), "missing.h5");
   cr_assert_str_eq(run_shell("ls -A results").out, "");
