@@ -11,6 +11,7 @@
 #include "base/hooks.h"
 #include "base/host.h"
 #include "base/process.h"
+#include "base/transport.h"
 #include "base/watchdog.h"
 
 static const double YIELD_SECONDS = 50e-6;
@@ -80,6 +81,10 @@ spate_status team_wait(struct team *team, int started, MPI_Request *request) {
   return wait_for(team, started, request, false);
 }
 
+spate_status team_wait_idly(struct team *team, int started, MPI_Request *request) {
+  return wait_for(team, started, request, true);
+}
+
 static void join(struct team *team) {
   MPI_Comm_set_errhandler(team->comm, MPI_ERRORS_RETURN);
   MPI_Comm_rank(team->comm, &team->rank);
@@ -88,6 +93,7 @@ static void join(struct team *team) {
 
 spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_options *options) {
   *team = (struct team){
+      .transport = &mpi_transport,
       .comm = MPI_COMM_NULL,
       .timeout_seconds =
           options->timeout_seconds > 0 ? options->timeout_seconds : SPATE_DEFAULT_TIMEOUT_SECONDS,
@@ -101,9 +107,9 @@ spate_status team_open(struct team *team, MPI_Comm comm, const spate_context_opt
   join(team);
   TRY(hooks_read());
   team_expect_same(team, "SPATE_ variables", XXH3_64bits(&hooks, sizeof hooks));
-  TRY(environment_number("SPATE_ROUND_BYTES", 64, 1U << 30, &team->round_bytes));
   /* Ranks must count the same rounds even if a launcher gave them different environments. */
   uint64_t least[] = {team->round_bytes, !options->interrupted};
+  TRY(environment_number("SPATE_ROUND_BYTES", 64, 1U << 30, &least[0]));
   TRY(team_reduce(team, least, COUNT_OF(least), MPI_UINT64_T, MPI_MIN));
   team->round_bytes = least[0];
   team->is_interruptible = !least[1];
@@ -128,7 +134,8 @@ spate_status team_split(struct team *team, int colour, struct team *part) {
 }
 
 struct team team_alone(const struct team *team) {
-  return (struct team){.comm = MPI_COMM_SELF,
+  return (struct team){.transport = &mpi_transport,
+                       .comm = MPI_COMM_SELF,
                        .size = 1,
                        .timeout_seconds = team->timeout_seconds,
                        .round_bytes = team->round_bytes};
@@ -160,12 +167,11 @@ void team_expect_same(struct team *team, const char *what, uint64_t hash) {
 
 static spate_status share_verdict(struct team *team, spate_status status, int speaker) {
   static _Thread_local struct verdict verdict;
-  verdict.status = status;
-  if (speaker == team->rank)
+  if (speaker == team->rank) {
+    verdict.status = status;
     describe_failure(team, &verdict);
-  MPI_Request request;
-  TRY(team_wait(team, MPI_Ibcast(&verdict, sizeof verdict, MPI_BYTE, speaker, team->comm, &request),
-                &request));
+  }
+  TRY(team->transport->broadcast(team, &verdict, sizeof verdict, speaker));
   team->agreed_failure = verdict.status;
   return FAIL(verdict.status, "%s", verdict.message);
 }
@@ -186,11 +192,8 @@ static spate_status vote(struct team *team, spate_status status) {
   }
   struct ballot *ballot = &team->ballot;
   *ballot = (struct ballot){(uint64_t)(status == SPATE_OK ? team->size : team->rank), hash, ~hash};
-  MPI_Request request;
-  int started = MPI_Iallreduce(MPI_IN_PLACE, ballot, sizeof *ballot / sizeof(uint64_t), MPI_INT64_T,
-                               MPI_MIN, team->comm, &request);
-  /* A vote can be a long wait for a busy peer, which may need this core. */
-  TRY(wait_for(team, started, &request, true));
+  TRY(team->transport->reduce(team, ballot, sizeof *ballot / sizeof(uint64_t), MPI_INT64_T, MPI_MIN,
+                              false));
   if (ballot->failed_rank < (uint64_t)team->size)
     return share_verdict(team, status, (int)ballot->failed_rank);
   if (ballot->hash == ~ballot->inverted_hash)

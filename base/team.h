@@ -31,6 +31,7 @@ struct ballot {
 };
 
 struct team {
+  const struct team_transport *transport;
   MPI_Comm comm;
   int rank;
   int size;
@@ -114,6 +115,11 @@ spate_status team_time_out(struct team *team);
 /* In place. */
 spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Datatype type,
                          MPI_Op operation);
+/* The same without the vote, for exchange.h. */
+spate_status team_reduce_unvoted(struct team *team, void *values, uint64_t count, MPI_Datatype type,
+                                 MPI_Op operation);
+/* In place: each value becomes the sum over this rank and the lower ones. */
+spate_status team_scan(struct team *team, uint32_t *values, uint32_t count);
 spate_status team_broadcast(struct team *team, void *data, uint64_t bytes, int root);
 
 static inline spate_status team_sum(struct team *team, uint64_t *value) {
@@ -132,6 +138,18 @@ spate_status team_gather_unvoted(struct team *team, void *slots, uint64_t slot_b
 
 /* The sum of `mine` over the lower ranks, and over all. */
 spate_status team_prefix(struct team *team, uint64_t mine, uint64_t *before, uint64_t *total);
+
+/* Rank r is sent the items `sent[r]` of `out`, and its own arrive as `taken[r]` of `in`. */
+struct parcels {
+  const void *out;
+  const struct share *sent;
+  void *in;
+  const struct share *taken;
+  uint64_t item_bytes;
+};
+
+/* It holds no vote, and waits only for the ranks that it has parcels for or from. */
+spate_status team_all_to_all_unvoted(struct team *team, const struct parcels *parcels);
 
 /* Sends `counts[r]` items to each rank r, from `items`, which are grouped by rank. `*received`
  * is allocated from the pool and holds what arrived, in rank order; `counts` then says how many

@@ -1,7 +1,7 @@
-/* The team's collectives. MPI counts in int, so each is cut into rounds. */
+/* The team's collectives, on its transport. */
 #include <string.h>
 
-#include "base/team.h"
+#include "base/transport.h"
 
 /* The signed type of the same width, or else the type itself. */
 static MPI_Datatype as_signed(MPI_Datatype type) {
@@ -28,9 +28,8 @@ static void flip_top_bits(unsigned char *values, uint64_t count, uint64_t item_s
 
 /* MPICH 4.0 takes MIN and MAX of unsigned numbers as if they were signed. So they travel as signed
  * ones with their top bits flipped, which keeps their order under any MPI. */
-spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Datatype type,
-                         MPI_Op operation) {
-  TRY(team_agree(team, SPATE_OK));
+spate_status team_reduce_unvoted(struct team *team, void *values, uint64_t count, MPI_Datatype type,
+                                 MPI_Op operation) {
   MPI_Datatype sent = operation == MPI_MIN || operation == MPI_MAX ? as_signed(type) : type;
   int item_size;
   MPI_Type_size(type, &item_size);
@@ -40,42 +39,32 @@ spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Da
     uint64_t length = min_u64(round, count - done);
     uint64_t flipped = sent == type ? 0 : length;
     flip_top_bits(items, flipped, (uint64_t)item_size);
-    MPI_Request request;
-    int started =
-        MPI_Iallreduce(MPI_IN_PLACE, items, (int)length, sent, operation, team->comm, &request);
-    TRY(team_wait(team, started, &request));
+    TRY(team->transport->reduce(team, items, (int)length, sent, operation, false));
     flip_top_bits(items, flipped, (uint64_t)item_size);
   }
   return SPATE_OK;
 }
 
-static spate_status broadcast(struct team *team, char *data, uint64_t bytes, int root) {
-  for (uint64_t done = 0; team->size > 1 && done < bytes; done += team->round_bytes) {
-    MPI_Request request;
-    int started = MPI_Ibcast(data + done, (int)min_u64(team->round_bytes, bytes - done), MPI_BYTE,
-                             root, team->comm, &request);
-    TRY(team_wait(team, started, &request));
-  }
-  return SPATE_OK;
+spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Datatype type,
+                         MPI_Op operation) {
+  TRY(team_agree(team, SPATE_OK));
+  return team_reduce_unvoted(team, values, count, type, operation);
+}
+
+spate_status team_scan(struct team *team, uint32_t *values, uint32_t count) {
+  TRY(team_agree(team, SPATE_OK));
+  return team->size == 1
+             ? SPATE_OK
+             : team->transport->reduce(team, values, (int)count, MPI_UINT32_T, MPI_SUM, true);
 }
 
 spate_status team_broadcast(struct team *team, void *data, uint64_t bytes, int root) {
   TRY(team_agree(team, SPATE_OK));
-  return broadcast(team, data, bytes, root);
+  return team->size == 1 ? SPATE_OK : team->transport->broadcast(team, data, bytes, root);
 }
 
 spate_status team_gather_unvoted(struct team *team, void *slots, uint64_t slot_bytes) {
-  if (team->size == 1)
-    return SPATE_OK;
-  if (slot_bytes * (uint64_t)team->size > team->round_bytes) {
-    for (int root = 0; root < team->size; root++)
-      TRY(broadcast(team, (char *)slots + (uint64_t)root * slot_bytes, slot_bytes, root));
-    return SPATE_OK;
-  }
-  MPI_Request request;
-  int started = MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, slots, (int)slot_bytes, MPI_BYTE,
-                               team->comm, &request);
-  return team_wait(team, started, &request);
+  return team->size == 1 ? SPATE_OK : team->transport->gather(team, slots, slot_bytes);
 }
 
 spate_status team_gather(struct team *team, void *slots, uint64_t slot_bytes) {
@@ -98,61 +87,43 @@ spate_status team_prefix(struct team *team, uint64_t mine, uint64_t *before, uin
   return SPATE_OK;
 }
 
-static spate_status swap_bytes(struct team *team, const char *out, uint64_t out_bytes, int to,
-                               char *in, uint64_t in_bytes, int from) {
-  uint64_t round = team->round_bytes;
-  for (uint64_t done = 0; done < max_u64(out_bytes, in_bytes); done += round) {
-    MPI_Request receiving = MPI_REQUEST_NULL;
-    MPI_Request sending = MPI_REQUEST_NULL;
-    int started = MPI_SUCCESS;
-    if (done < in_bytes)
-      started = MPI_Irecv(in + done, (int)min_u64(round, in_bytes - done), MPI_BYTE, from, 0,
-                          team->comm, &receiving);
-    if (done < out_bytes && started == MPI_SUCCESS)
-      started = MPI_Isend(out + done, (int)min_u64(round, out_bytes - done), MPI_BYTE, to, 0,
-                          team->comm, &sending);
-    TRY(team_wait(team, started, &receiving));
-    TRY(team_wait(team, started, &sending));
-  }
-  return SPATE_OK;
+spate_status team_all_to_all_unvoted(struct team *team, const struct parcels *parcels) {
+  struct share own = parcels->sent[team->rank];
+  uint64_t size = parcels->item_bytes;
+  if (own.count)
+    memcpy((char *)parcels->in + parcels->taken[team->rank].first * size,
+           (const char *)parcels->out + own.first * size, own.count * size);
+  return team->size == 1 ? SPATE_OK : team->transport->all_to_all(team, parcels);
+}
+
+/* Gives their sum. */
+static uint64_t lay_end_to_end(const uint64_t *counts, struct share *runs, int ranks) {
+  uint64_t total = 0;
+  for (int rank = 0; rank < ranks; total += counts[rank++])
+    runs[rank] = (struct share){total, counts[rank]};
+  return total;
 }
 
 spate_status team_route(struct team *team, const void *items, size_t item_size, uint64_t *counts,
                         struct pool *pool, void **received, uint64_t *received_count) {
   SCOPED_POOL(scratch);
-  int ranks = team->size;
-  uint64_t *out_starts;
-  uint64_t *in_starts;
-  TRY(HOST_ARRAY(&scratch, out_starts, (uint64_t)ranks + 1));
-  TRY(HOST_ARRAY(&scratch, in_starts, (uint64_t)ranks + 1));
-  for (int rank = 0; rank < ranks; rank++)
-    out_starts[rank + 1] = out_starts[rank] + counts[rank] * item_size;
-
+  struct share *sent;
+  struct share *taken;
+  uint64_t *their_counts;
+  TRY(HOST_ARRAY(&scratch, their_counts, (uint64_t)team->size));
+  TRY(HOST_ARRAY(&scratch, sent, (uint64_t)team->size));
+  TRY(HOST_ARRAY(&scratch, taken, (uint64_t)team->size));
+  lay_end_to_end(counts, sent, team->size);
+  for (int rank = 0; rank < team->size; rank++)
+    taken[rank] = (struct share){(uint64_t)rank, 1};
   TRY(team_agree(team, SPATE_OK));
-  MPI_Request request;
-  int started =
-      MPI_Ialltoall(counts, 1, MPI_UINT64_T, in_starts + 1, 1, MPI_UINT64_T, team->comm, &request);
-  TRY(team_wait(team, started, &request));
-  for (int rank = 0; rank < ranks; rank++) {
-    counts[rank] = in_starts[rank + 1];
-    in_starts[rank + 1] = in_starts[rank] + counts[rank] * item_size;
-  }
-  *received_count = in_starts[ranks] / item_size;
+  TRY(team_all_to_all_unvoted(
+      team, &(struct parcels){counts, taken, their_counts, taken, sizeof *counts}));
+  memcpy(counts, their_counts, (size_t)team->size * sizeof *counts);
+  *received_count = lay_end_to_end(counts, taken, team->size);
   TRY(team_agree(team, pool_allocate(pool, (void *)received, *received_count, item_size,
                                      "data from other ranks")));
-
-  for (int shift = 0; shift < ranks; shift++) {
-    int to = (team->rank + shift) % ranks;
-    int from = (team->rank + ranks - shift) % ranks;
-    uint64_t out_bytes = out_starts[to + 1] - out_starts[to];
-    const char *out = out_bytes ? (const char *)items + out_starts[to] : "";
-    char *in = (char *)*received + in_starts[from];
-    if (shift == 0)
-      memcpy(in, out, out_bytes);
-    else
-      TRY(swap_bytes(team, out, out_bytes, to, in, in_starts[from + 1] - in_starts[from], from));
-  }
-  return SPATE_OK;
+  return team_all_to_all_unvoted(team, &(struct parcels){items, sent, *received, taken, item_size});
 }
 
 spate_status team_collect(struct team *team, const void *items, size_t item_size, struct pool *pool,

@@ -92,12 +92,8 @@ static spate_status place_classes(struct numberer *work) {
            .count = work->degrees.vertices, .starts = on_device);
   TRY(device_download(work->device, starts, on_device, (classes + 1) * sizeof *starts));
   for (uint32_t i = 0; i < classes; i++)
-    sizes[i] = starts[i + 1] - starts[i];
-  TRY(team_agree(team, SPATE_OK));
-  MPI_Request request;
-  TRY(team_wait(team,
-                MPI_Iscan(sizes, shifts, (int)classes, MPI_UINT32_T, MPI_SUM, team->comm, &request),
-                &request));
+    shifts[i] = sizes[i] = starts[i + 1] - starts[i];
+  TRY(team_scan(team, shifts, classes));
   TRY(team_reduce(team, sizes, classes, MPI_UINT32_T, MPI_SUM));
   for (uint32_t i = 0, earlier = 0; i < classes; earlier += sizes[i++])
     shifts[i] += earlier - starts[i + 1];

@@ -17,14 +17,13 @@ spate_status buffer_reserve(struct buffer *buffer, struct device *device, struct
 struct all_to_all {
   spate_context *context;
   struct pool *pool;
-  struct buffer staged_out, staged_in;
   uint64_t calls;
   bool rehearses; /* a lone rank goes through the steps of several, to time them */
 };
 
-/* Collective. Rank r gets the records `sent[r]` of `out`, and its own arrive as `taken[r]` of `in`.
- * A record has `width` words, and `out` and `in` fewer than 2^31. `busiest` is the same on all
- * ranks, and about the most records that any takes. */
+/* Collective, with a vote and a wait. Rank r gets the records `sent[r]` of `out`, and its own
+ * arrive as `taken[r]` of `in`. A record has `width` words. `busiest` is the same on all ranks, and
+ * about the most records that any takes. */
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest);
 

@@ -143,12 +143,31 @@ spate_status spate_context_take_gpu(spate_context *context) {
   return take_deferred_gpu(context);
 }
 
+spate_context context_like(const spate_context *context) {
+  spate_context like = *context;
+  like.pool = (struct pool){0};
+  like.exchange = like.small_exchange = (struct exchange){0};
+  like.plan_cache = NULL;
+  return like;
+}
+
+static void close_exchanges(spate_context *context) {
+  exchange_close(&context->exchange);
+  exchange_close(&context->small_exchange);
+}
+
+void context_release(spate_context *context) {
+  close_exchanges(context);
+  team_close(&context->team);
+  pool_release(&context->pool);
+}
+
 void spate_context_free(spate_context *context) {
   if (!context || process_is_forked())
     return;
   join_gpu_start(context);
   ENTER_CONTEXT_TO_FREE(context);
-  exchange_close(&context->exchange);
+  close_exchanges(context);
   if (context->device.memory)
     context->device.memory->close(&context->device);
   team_close(&context->team);

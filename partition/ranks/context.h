@@ -13,9 +13,10 @@ struct spate_context {
   int node;                    /* the lowest rank on this rank's node */
   int node_ranks;
   int visible_gpus;
-  spate_exchange carrier;        /* of the collectives: `info.exchange`, unless that is PEER */
-  struct exchange exchange;      /* reach it through context_exchange */
-  struct plan_cache *plan_cache; /* made by the first search, in `pool` */
+  spate_exchange carrier;         /* of the collectives: `info.exchange`, unless that is PEER */
+  struct exchange exchange;       /* reach it through context_exchange */
+  struct exchange small_exchange; /* by MPI, beside NCCL; for all_to_all.c */
+  struct plan_cache *plan_cache;  /* made by the first search, in `pool` */
 };
 
 /* CUDA's current device, OpenMP's thread count and the interrupt belong to the calling thread. Put
@@ -38,6 +39,11 @@ struct thread_settings {
 
 struct thread_settings context_enter(const spate_context *context);
 void context_leave(const struct thread_settings *callers);
+
+/* Local. A context with the same device and settings, for other ranks than this one's. The caller
+ * gives it a team, and ends it with context_release. */
+spate_context context_like(const spate_context *context);
+void context_release(spate_context *context);
 
 /* Collective. Opens the exchange on first use, as starting NCCL takes most of a second. */
 spate_status context_exchange(spate_context *context, struct exchange **exchange);

@@ -2,22 +2,30 @@
 #include "partition/ranks/exchange.h"
 
 #include "base/clock.h"
+#include "base/transport.h"
 #include "partition/ranks/nccl.h"
 
-/* Fixed when the exchange opens, so that no collective has an allocation that could fail. */
-static uint64_t staging_bytes_for(const struct team *team) {
-  return max_u64(min_u64(team->round_bytes, 32U << 20) / 8, (uint64_t)team->size) * 8;
+enum { MOST_STAGED_BYTES = 32 << 20 };
+
+/* Staging is fixed here, so that no collective has an allocation that could fail. */
+spate_status exchange_open_by_mpi(struct exchange *exchange, struct team *team,
+                                  struct device *device, uint64_t bytes) {
+  uint64_t ranks = (uint64_t)team->size;
+  bytes = min_u64(bytes, min_u64(team->round_bytes, MOST_STAGED_BYTES));
+  *exchange = (struct exchange){
+      .team = team, .device = device, .staging_bytes = max_u64(bytes / 8, 2 * ranks) * 8};
+  if (ranks == 1)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(&exchange->pool, exchange->pieces, 2 * ranks));
+  return STAGING_ARRAY(device, &exchange->pool, exchange->staging, exchange->staging_bytes);
 }
 
 spate_status exchange_open(struct exchange *exchange, struct team *team, struct device *device,
                            spate_exchange kind) {
-  *exchange =
-      (struct exchange){.team = team, .device = device, .staging_bytes = staging_bytes_for(team)};
-  if (kind == SPATE_EXCHANGE_NCCL)
-    return team_agree(team, nccl_open(exchange));
-  if (team->size > 1)
-    TRY(STAGING_ARRAY(device, &exchange->pool, exchange->staging, exchange->staging_bytes));
-  return team_agree(team, SPATE_OK);
+  *exchange = (struct exchange){.team = team, .device = device};
+  return team_agree(team, kind == SPATE_EXCHANGE_NCCL
+                              ? nccl_open(exchange)
+                              : exchange_open_by_mpi(exchange, team, device, MOST_STAGED_BYTES));
 }
 
 void exchange_close(struct exchange *exchange) {
@@ -42,7 +50,13 @@ static spate_status wait_before_mpi(struct exchange *exchange) {
 }
 
 static uint64_t round_bytes(const struct exchange *exchange) {
-  return min_u64(exchange->staging_bytes, staging_bytes_for(exchange->team));
+  const struct team *team = exchange->team;
+  return min_u64(exchange->staging_bytes, max_u64(team->round_bytes, 16 * (uint64_t)team->size));
+}
+
+static bool is_staged(const struct exchange *exchange) {
+  return exchange->device->is_gpu && exchange->team->transport == &mpi_transport &&
+         exchange->team->size > 1;
 }
 
 /* The bytes of each slot that one round can stage. */
@@ -69,9 +83,59 @@ static spate_status gather_staged(struct exchange *exchange, char *slots, uint64
 spate_status exchange_gather(struct exchange *exchange, void *slots, uint64_t slot_bytes) {
   if (exchange->nccl)
     return nccl_queue(exchange, COLLECTIVE_GATHER_BYTES, slots, slot_bytes);
-  if (exchange->device->is_gpu && exchange->team->size > 1)
+  if (is_staged(exchange))
     return gather_staged(exchange, slots, slot_bytes);
   return team_gather_unvoted(exchange->team, slots, slot_bytes);
+}
+
+/* Each rank has `most` bytes of staging each way. Gives whether any parcel reaches this far. */
+static bool stage_pieces(struct exchange *exchange, const struct parcels *parcels, uint64_t done,
+                         uint64_t most) {
+  uint64_t ranks = (uint64_t)exchange->team->size;
+  bool has_any = false;
+  for (uint64_t i = 0; i < 2 * ranks; i++) {
+    struct share run = i < ranks ? parcels->sent[i] : parcels->taken[i - ranks];
+    uint64_t bytes =
+        i % ranks == (uint64_t)exchange->team->rank ? 0 : run.count * parcels->item_bytes;
+    bytes = min_u64(most, bytes - min_u64(bytes, done));
+    exchange->pieces[i] = (struct share){i * most, bytes};
+    if (bytes && i < ranks)
+      device_copy(exchange->device, exchange->staging + i * most,
+                  (const char *)parcels->out + run.first * parcels->item_bytes + done, bytes);
+    has_any |= bytes > 0;
+  }
+  return has_any;
+}
+
+static spate_status all_to_all_staged(struct exchange *exchange, const struct parcels *parcels) {
+  struct team *team = exchange->team;
+  const struct share *taken = exchange->pieces + team->size;
+  uint64_t most = piece_bytes(exchange) / 2;
+  for (uint64_t done = 0; stage_pieces(exchange, parcels, done, most); done += most) {
+    TRY(wait_before_mpi(exchange));
+    TRY(team->transport->all_to_all(
+        team, &(struct parcels){exchange->staging, exchange->pieces, exchange->staging, taken, 1}));
+    for (int rank = 0; rank < team->size; rank++)
+      if (taken[rank].count)
+        device_copy(exchange->device,
+                    (char *)parcels->in + parcels->taken[rank].first * parcels->item_bytes + done,
+                    exchange->staging + taken[rank].first, taken[rank].count);
+  }
+  return SPATE_OK;
+}
+
+spate_status exchange_all_to_all(struct exchange *exchange, const struct parcels *parcels) {
+  struct team *team = exchange->team;
+  if (exchange->nccl)
+    return nccl_all_to_all(exchange, parcels);
+  struct share own = parcels->sent[team->rank];
+  uint64_t size = parcels->item_bytes;
+  if (own.count)
+    device_copy(exchange->device, (char *)parcels->in + parcels->taken[team->rank].first * size,
+                (const char *)parcels->out + own.first * size, own.count * size);
+  if (is_staged(exchange))
+    return all_to_all_staged(exchange, parcels);
+  return team->size == 1 ? SPATE_OK : team->transport->all_to_all(team, parcels);
 }
 
 spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, uint64_t slot_count) {
@@ -105,10 +169,7 @@ spate_status exchange_sum(struct exchange *exchange, uint64_t *values, uint64_t 
     uint64_t items = min_u64(most, count - done);
     device_copy(exchange->device, exchange->staging, values + done, items * sizeof *values);
     TRY(wait_before_mpi(exchange));
-    MPI_Request request;
-    int started = MPI_Iallreduce(MPI_IN_PLACE, exchange->staging, (int)items, MPI_UINT64_T, MPI_SUM,
-                                 team->comm, &request);
-    TRY(team_wait(team, started, &request));
+    TRY(team_reduce_unvoted(team, exchange->staging, items, MPI_UINT64_T, MPI_SUM));
     device_copy(exchange->device, values + done, exchange->staging, items * sizeof *values);
   }
   return SPATE_OK;

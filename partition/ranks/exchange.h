@@ -19,13 +19,18 @@ struct exchange {
   struct pool pool;
   char *staging; /* for MPI between GPUs */
   uint64_t staging_bytes;
-  struct pool graphs; /* launch graphs that hold collectives: NCCL cannot end before them */
+  struct share *pieces; /* of the parcels in it: those sent, and then those taken */
+  struct pool graphs;   /* launch graphs that hold collectives: NCCL cannot end before them */
   struct peer_buffers peer_buffers;
 };
 
 /* Collective. `kind` is NCCL, MPI or NONE. */
 spate_status exchange_open(struct exchange *exchange, struct team *team, struct device *device,
                            spate_exchange kind);
+/* Local. An exchange by MPI that stages at most `bytes`, which are alike on all ranks, at a time.
+ */
+spate_status exchange_open_by_mpi(struct exchange *exchange, struct team *team,
+                                  struct device *device, uint64_t bytes);
 void exchange_close(struct exchange *exchange);
 
 /* In place: rank r has filled slot r. Slots are multiples of 8 bytes. */
@@ -36,6 +41,9 @@ spate_status exchange_sum_scatter(struct exchange *exchange, uint64_t *slots, ui
 
 /* In place, on all ranks. */
 spate_status exchange_sum(struct exchange *exchange, uint64_t *values, uint64_t count);
+
+/* Each rank must know what it takes from every other. */
+spate_status exchange_all_to_all(struct exchange *exchange, const struct parcels *parcels);
 
 spate_status exchange_wait(struct exchange *exchange);
 

@@ -11,12 +11,9 @@ spate_status groups_open(spate_context *context, uint32_t size, struct groups *g
   *groups = (struct groups){.count = (uint32_t)everyone->size / size,
                             .own = (uint32_t)everyone->rank / size,
                             .everyone = everyone,
-                            .context = *context,
+                            .context = context_like(context),
                             .request = MPI_REQUEST_NULL};
   spate_context *own = &groups->context;
-  own->pool = (struct pool){0};
-  own->exchange = (struct exchange){0};
-  own->plan_cache = NULL;
   TRY(team_split(everyone, (int)groups->own, &own->team));
   TRY(team_split(everyone, own->team.rank, &groups->counterparts));
   own->team.whole = NULL;
@@ -36,10 +33,8 @@ void groups_close(struct groups *groups) {
   if (!groups->everyone)
     return;
   groups->context.team.broken |= groups->everyone->broken;
-  exchange_close(&groups->context.exchange);
   team_close(&groups->counterparts);
-  team_close(&groups->context.team);
-  pool_release(&groups->context.pool);
+  context_release(&groups->context);
   *groups = (struct groups){0};
 }
 

@@ -30,7 +30,8 @@ static spate_status connect_pairs(struct exchange *exchange, struct pool *pool) 
   for (uint64_t rank = 0; rank < ranks; rank++)
     runs[rank] = (struct share){rank, 1};
   TRY(team_agree(exchange->team, SPATE_OK));
-  return nccl_all_to_all(exchange, words, runs, words + ranks, runs, 1);
+  return nccl_all_to_all(exchange,
+                         &(struct parcels){words, runs, words + ranks, runs, sizeof *words});
 }
 
 /* NCCL chooses among rings, trees and others by size, and each has buffers of its own. */
@@ -181,20 +182,21 @@ spate_status nccl_queue(struct exchange *exchange, enum collective collective, v
   return finish_call(exchange, queue(exchange, collective, data, count));
 }
 
-spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
-                             const struct share *sent, void *in, const struct share *taken,
-                             uint32_t width) {
+spate_status nccl_all_to_all(struct exchange *exchange, const struct parcels *parcels) {
   cudaStream_t stream = exchange->device->stream;
   collectives_queued++;
   TEAM_WATCH(exchange->team, "NCCL");
   ncclResult_t code = ncclGroupStart();
   for (int rank = 0; rank < exchange->team->size; rank++) {
-    if (!has_failed(code) && sent[rank].count)
-      code = ncclSend(out + sent[rank].first * width, sent[rank].count * width, ncclUint32, rank,
+    struct share sent = parcels->sent[rank];
+    struct share taken = parcels->taken[rank];
+    uint64_t size = parcels->item_bytes;
+    if (!has_failed(code) && sent.count)
+      code = ncclSend((const char *)parcels->out + sent.first * size, sent.count * size, ncclUint8,
+                      rank, exchange->nccl, stream);
+    if (!has_failed(code) && taken.count)
+      code = ncclRecv((char *)parcels->in + taken.first * size, taken.count * size, ncclUint8, rank,
                       exchange->nccl, stream);
-    if (!has_failed(code) && taken[rank].count)
-      code = ncclRecv((uint32_t *)in + taken[rank].first * width, taken[rank].count * width,
-                      ncclUint32, rank, exchange->nccl, stream);
   }
   ncclResult_t ended = ncclGroupEnd();
   return finish_call(exchange, has_failed(code) ? code : ended);
@@ -239,10 +241,8 @@ spate_status nccl_queue(struct exchange *exchange, enum collective collective, v
   return nccl_open(exchange);
 }
 
-spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
-                             const struct share *sent, void *in, const struct share *taken,
-                             uint32_t width) {
-  (void)out, (void)sent, (void)in, (void)taken, (void)width;
+spate_status nccl_all_to_all(struct exchange *exchange, const struct parcels *parcels) {
+  (void)parcels;
   return nccl_open(exchange);
 }
 

@@ -27,10 +27,7 @@ spate_status nccl_connect(struct exchange *exchange, enum collective collective)
 /* `count` is per slot for the two collectives that have slots. */
 spate_status nccl_queue(struct exchange *exchange, enum collective collective, void *data,
                         uint64_t count);
-/* As all_to_all. */
-spate_status nccl_all_to_all(struct exchange *exchange, const uint32_t *out,
-                             const struct share *sent, void *in, const struct share *taken,
-                             uint32_t width);
+spate_status nccl_all_to_all(struct exchange *exchange, const struct parcels *parcels);
 /* As exchange_wait_for; `word` is optional. */
 spate_status nccl_wait(struct exchange *exchange, const uint64_t *word, uint64_t least);
 
@@ -43,6 +40,6 @@ static inline bool has_risen(const uint64_t *word, uint64_t least) {
  * alone, as a level takes only microseconds. */
 static inline void keep_mpi_moving(struct exchange *exchange, double waited_seconds) {
   int has_message;
-  if (waited_seconds > 0.001)
+  if (waited_seconds > 0.001 && exchange->team->comm != MPI_COMM_NULL)
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, exchange->team->comm, &has_message, MPI_STATUS_IGNORE);
 }

@@ -15,15 +15,17 @@ static spate_status hash_result(spate_searcher *searcher, uint64_t *hash) {
   return SPATE_OK;
 }
 
-static spate_status time_runs(spate_searcher *searcher, spate_query query, bool strong,
-                              uint32_t runs, double *seconds, spate_components_result *result) {
+spate_status bench_components(spate_searcher *searcher, void *user) {
+  struct components_bench *bench = user;
+  spate_query query = bench->query;
+  bool strong = bench->strong;
   uint64_t hashes[2] = {0}; /* of the first run, and of the latest */
-  for (uint32_t run = 0; run < runs; run++) {
+  for (uint32_t run = 0; run < bench->runs; run++) {
     const spate_components_result *found;
     query.validates = !strong || run == 0;
     TRY((strong ? spate_strong_components : spate_components)(searcher, &query, &found));
-    *result = *found;
-    seconds[run] = found->seconds;
+    bench->result = *found;
+    TRY(effort_query(searcher, found->seconds, &bench->efforts[run]));
     if (strong)
       TRY(hash_result(searcher, &hashes[run > 0]));
     if (!query.validates && hashes[1] != hashes[0])
@@ -31,11 +33,5 @@ static spate_status time_runs(spate_searcher *searcher, spate_query query, bool 
                   "run %u found other strong components in %s than the first, which was validated",
                   run + 1, searcher->graph->edges.name);
   }
-  return team_reduce(searcher->team, seconds, runs, MPI_DOUBLE, MPI_MAX);
-}
-
-spate_status bench_components(spate_searcher *searcher, const spate_query *query, bool strong,
-                              uint32_t runs, double *seconds, spate_components_result *result) {
-  ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team, time_runs(searcher, *query, strong, runs, seconds, result));
+  return SPATE_OK;
 }

@@ -35,28 +35,25 @@ static spate_status time_roots(spate_searcher *searcher, struct sssp_bench *benc
   TRY(spate_sssp(searcher, &query, &options, &result));
   query.validates = true;
   for (uint32_t i = 0; i < bench->count; i++) {
-    struct weighted_timing *timing = &bench->timings[precision][i];
     query.sources = &bench->roots[i];
     TRY(spate_sssp(searcher, &query, &options, &result));
-    timing->result = *result;
-    TRY(team_reduce(searcher->team, &timing->result.seconds, 1, MPI_DOUBLE, MPI_MAX));
-    TRY(team_reduce(searcher->team, &timing->result.exchange_seconds, 1, MPI_DOUBLE, MPI_MIN));
-    TRY(count_edges(searcher, &timing->edges));
+    struct weighted_timing timing = {*result};
+    TRY(effort_query(searcher, result->seconds, &bench->efforts[precision][i]));
+    TRY(team_reduce(searcher->team, &timing.result.exchange_seconds, 1, MPI_DOUBLE, MPI_MIN));
+    TRY(count_edges(searcher, &timing.edges));
+    timing.result.seconds = bench->efforts[precision][i].seconds;
+    bench->timings[precision][i] = timing;
     team_progress(searcher->team, "timed %u of %u roots", i + 1, bench->count);
   }
   return SPATE_OK;
 }
 
-static spate_status time_precisions(spate_searcher *searcher, struct sssp_bench *bench) {
+spate_status bench_sssp(spate_searcher *searcher, void *user) {
+  struct sssp_bench *bench = user;
   TRY(bench_choose_roots(searcher, &bench->query, bench->seed, bench->roots, &bench->count));
   if (bench->timings[SPATE_PRECISION_SINGLE])
     TRY(time_roots(searcher, bench, SPATE_PRECISION_SINGLE));
   if (bench->timings[SPATE_PRECISION_DOUBLE])
     TRY(time_roots(searcher, bench, SPATE_PRECISION_DOUBLE));
   return SPATE_OK;
-}
-
-spate_status bench_sssp(spate_searcher *searcher, struct sssp_bench *bench) {
-  ENTER_CONTEXT(searcher->context);
-  return team_finish(searcher->team, time_precisions(searcher, bench));
 }

@@ -5,32 +5,22 @@
 #include "partition/ranks/context.h"
 #include "src/bench/bfs.h"
 #include "src/bench/statistics.h"
-#include "src/cli/query.h"
+#include "src/cli/shards.h"
 
 enum { MOST_ROOTS = 1 << 16, DEFAULT_EDGE_FACTOR = 16 };
 
 static struct bfs_bench_options settings = {.roots = 64};
 static struct bfs_bench bench;
 static bool concurrent;
-static double link_gb_per_s = 350;
-static double hop_us = 0.6;
 static double peer_us = 5;
-
-/* What NCCL's own tuning model allows for starting a ring collective. */
-static const double COLLECTIVE_US = 6.6;
 
 static const struct cli_option options[] = {
     {"roots", U32_OPTION(&settings.roots, 1, MOST_ROOTS), "N", "time this many roots (default 64)"},
-    {"shards", U32_OPTION(&settings.shards, 1, 1024), "P",
-     "run the shards of P ranks in turn on one, and project their time"},
     {"concurrent", FLAG_OPTION(&concurrent), NULL,
-     "run those shards at once instead, as peers, each on its share of the GPU"},
-    {"link-gb-per-s", REAL_OPTION(&link_gb_per_s, 1e-3, 1e6), "B",
-     "the projection's bandwidth into a rank (default 350)"},
-    {"hop-us", REAL_OPTION(&hop_us, 0, 1e6), "T",
-     "the projection's latency per rank of the ring (default 0.6)"},
+     "run the shards at once instead, as peers, each on its share of the GPU"},
     {"peer-us", REAL_OPTION(&peer_us, 0, 1e6), "T",
      "the projection's latency of an exchange between peers (default 5)"},
+    {OPTION_GROUP_ROW("Projecting several ranks", shard_options)},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
@@ -60,25 +50,21 @@ MEASURE(exchanged_bytes, timing->exchanged_bytes)
 static double link_seconds(uint64_t steps, double step_us, uint64_t bytes) {
   double others = settings.shards - 1;
   return (others > 0 ? 1e-6 * step_us * (double)steps : 0) +
-         (double)bytes * others / settings.shards / (1e9 * link_gb_per_s);
+         (double)bytes * others / settings.shards / (1e9 * cli_link_gb_per_s);
 }
 
-static double ring_us(void) {
-  return COLLECTIVE_US + (settings.shards - 1) * hop_us;
-}
-
-MEASURE(projected_seconds, timing->compute_seconds +
-                               link_seconds(timing->exchanges, ring_us(), timing->exchanged_bytes))
+MEASURE(projected_seconds, timing->compute_seconds + link_seconds(timing->exchanges, cli_ring_us(),
+                                                                  timing->exchanged_bytes))
 /* Peers launch once, not for each exchange. */
 MEASURE(projected_peer_seconds,
         timing->busy_seconds +
             (timing->compute_seconds - timing->busy_seconds) / (double)(timing->exchanges + 1) +
             link_seconds(timing->exchanges, peer_us, timing->exchanged_bytes))
 MEASURE(projected_export_seconds,
-        settings.shards == 1
-            ? timing->export_seconds
-            : timing->routed_export.seconds + link_seconds(timing->routed_export.all_to_alls,
-                                                           ring_us(), timing->routed_export.bytes))
+        settings.shards == 1 ? timing->export_seconds
+                             : timing->routed_export.seconds +
+                                   link_seconds(timing->routed_export.all_to_alls, cli_ring_us(),
+                                                timing->routed_export.bytes))
 
 static struct statistics over_roots(measure of) {
   static double values[MOST_ROOTS];
@@ -174,11 +160,8 @@ static void report_summary(struct cli *cli) {
 }
 
 static void report_shards(struct cli *cli) {
-  double imbalance =
-      (double)bench.info.largest_shard_arcs * settings.shards / (double)bench.info.arcs;
-  report_count(cli->report, "shards", settings.shards);
+  double imbalance = cli_report_imbalance(cli, &bench.info);
   report_flag(cli->report, "concurrent", concurrent);
-  report_real(cli->report, "shard_imbalance", imbalance);
   cli_print("that is %u shards %s; the largest has %.3f times the mean arcs\n", settings.shards,
             concurrent ? "at once, as peers on one GPU" : "in turn", imbalance);
   if (concurrent)
@@ -187,7 +170,7 @@ static void report_shards(struct cli *cli) {
   cli_print("each level's slowest sum to %.3f ms, or %.3f ms without their launches\n",
             1e3 * over_roots(compute_seconds).quartiles[2], busy_ms);
   cli_print("projection, not a measurement, for %u devices at %g GB/s: %.3f ms by all-gather",
-            settings.shards, link_gb_per_s,
+            settings.shards, cli_link_gb_per_s,
             report_median_ms(cli, "projected_ms", projected_seconds));
   if (settings.shards <= MOST_CONCURRENT_SHARDS && cli->info->backend == SPATE_BACKEND_CUDA)
     cli_print(", %.3f ms between peers",
@@ -216,8 +199,8 @@ static spate_status report_roots(struct cli *cli) {
 }
 
 static spate_status run(struct cli *cli) {
-  if (settings.shards && cli->info->ranks > 1)
-    return CLI_MISUSE("--shards stands in for other ranks, so start just one");
+  TRY(cli_check_shards(cli));
+  settings.shards = cli_shards;
   if (concurrent && (settings.shards == 0 || settings.shards > MOST_CONCURRENT_SHARDS))
     return CLI_MISUSE("--concurrent needs --shards, from 1 to %d", MOST_CONCURRENT_SHARDS);
   if (concurrent && cli->info->backend != SPATE_BACKEND_CUDA)

@@ -2,7 +2,7 @@
 
 #include "src/bench/sssp.h"
 #include "src/bench/statistics.h"
-#include "src/cli/query.h"
+#include "src/cli/shards.h"
 
 static struct sssp_bench bench = {.count = 64};
 static int law;
@@ -14,6 +14,7 @@ static const struct cli_option options[] = {
      "time only this one (default: single, and double beside it)"},
     {"draw-weights", CHOICE_OPTION(&law, WEIGHT_LAW_CHOICES), NULL,
      "give each edge a seeded weight of this law (default: the input's, or else uniform)"},
+    {OPTION_GROUP_ROW("Projecting several ranks", shard_options)},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Direction", direction_options)},
@@ -21,7 +22,8 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-static spate_status load(struct cli *cli) {
+static spate_status prepare(struct cli *cli) {
+  TRY(cli_check_shards(cli));
   TRY(cli_open_query(cli));
   bench.query = cli_query;
   bench.seed = cli_generating.seed;
@@ -29,9 +31,11 @@ static spate_status load(struct cli *cli) {
       (int)bench_draw_weights(cli->graph, (struct drawn_weights){(enum weight_law)law, bench.seed});
   TRY(CLI_ARRAY(bench.roots, bench.count));
   for (int each = 0; each < 2; each++)
-    if (each == precision || !cli_given("precision"))
+    if (each == precision || !cli_given("precision")) {
       TRY(CLI_ARRAY(bench.timings[each], bench.count));
-  return cli_load(cli);
+      TRY(CLI_ARRAY(bench.efforts[each], bench.count));
+    }
+  return SPATE_OK;
 }
 
 static spate_status report_times(json_t *report, int which) {
@@ -58,7 +62,7 @@ static spate_status report_times(json_t *report, int which) {
   report_real(report, "harmonic_mean_gteps", 1e-6 / ms_per_edge);
   cli_print("%s precision: median %.3f ms, from %.3f to %.3f; %.3g billion edges a second\n", name,
             times.quartiles[2], times.quartiles[0], times.quartiles[4], 1e-6 / ms_per_edge);
-  return SPATE_OK;
+  return cli_shards ? cli_report_projection(report, bench.efforts[which], bench.count) : SPATE_OK;
 }
 
 static spate_status report_roots(struct cli *cli, const struct weighted_timing *timings) {
@@ -78,27 +82,29 @@ static spate_status report_roots(struct cli *cli, const struct weighted_timing *
 }
 
 static spate_status run(struct cli *cli) {
-  TRY(load(cli));
-  TRY(bench_sssp(cli->searcher, &bench));
+  spate_searcher_info info;
+  TRY(prepare(cli));
+  TRY(cli_run_on_ranks(cli, bench_sssp, &bench, &info));
   cli_end_phase("runs", 0);
-  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
   const char *weights;
   TRY(text_copy(&cli_pool, cli_choice_at(WEIGHT_LAW_CHOICES, law), &weights));
   report_text(cli->report, "weights", weights);
   cli_name_weights(cli);
-  report_real(cli->report, "weights_seconds", info->weights_seconds);
+  report_real(cli->report, "weights_seconds", info.weights_seconds);
   report_flag(cli->report, "validated", true);
   cli_print("%" PRIu64 " vertices and %" PRIu64
             " arcs, with %s weights (%s; ranks: %d, exchange: %s)\n"
             "the searches from all %u roots are validated\n",
-            info->vertices, info->arcs, weights, cli->info->device_name, cli->info->ranks,
+            info.vertices, info.arcs, weights, cli->info->device_name, cli->info->ranks,
             cli->info->exchange_name, bench.count);
   int first = cli_given("precision") ? precision : SPATE_PRECISION_SINGLE;
   TRY(report_times(cli->report, first));
   if (!cli_given("precision"))
     TRY(report_times(report_object(cli->report, "double"), SPATE_PRECISION_DOUBLE));
   TRY(report_roots(cli, bench.timings[first]));
-  return cli_finish_query(cli);
+  if (cli_shards)
+    cli_report_imbalance(cli, &info);
+  return cli_finish_report(cli, &info);
 }
 
 COMMAND(.name = "bench sssp", .usage = "GRAPH|KIND:S|KIND:n=N",

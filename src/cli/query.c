@@ -282,8 +282,11 @@ spate_status cli_finish_query(struct cli *cli) {
     TRY(spate_searcher_write(cli->searcher, output, &cli_writing));
     cli_end_phase("write", 0);
   }
+  return cli_finish_report(cli, spate_searcher_get_info(cli->searcher));
+}
+
+spate_status cli_finish_report(struct cli *cli, const spate_searcher_info *info) {
   print_phases();
-  const spate_searcher_info *info = spate_searcher_get_info(cli->searcher);
   cli_report_searcher(cli, info);
   if (cli_loading.graph_shards) {
     report_count(cli->report, "graph_shards", info->graph_shards);

@@ -67,6 +67,8 @@ void cli_end_search(const char *name, double validation_seconds);
 
 /* Collective. Writes the result, and reports the limits, the phases, the sizes and the memory. */
 spate_status cli_finish_query(struct cli *cli);
+/* The same without a result and limits. */
+spate_status cli_finish_report(struct cli *cli, const spate_searcher_info *info);
 
 /* The keys `vertices` and `arcs`, and those of the memory. */
 void cli_report_searcher(struct cli *cli, const spate_searcher_info *info);

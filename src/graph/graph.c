@@ -21,6 +21,13 @@ static spate_status destroy(spate_graph *graph, spate_status status) {
   return status;
 }
 
+spate_graph graph_like(const spate_graph *graph, spate_context *context) {
+  spate_graph like = {.context = context, .info = graph->info};
+  if (graph->ids.form == IDS_CONSECUTIVE)
+    like.ids = graph->ids;
+  return like;
+}
+
 spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph) {
   status = team_finish(&context->team, status);
   if (status == SPATE_OK)

@@ -43,6 +43,10 @@ struct spate_graph {
 /* Local. An empty graph whose ids are its stored indices; the caller fills `edges`. */
 spate_status graph_create(spate_context *context, spate_graph **graph);
 
+/* Local. The graph as another team sees it (context_like), as yet without edges. Ids that are
+ * spread over the first team are out of its reach, so its messages then give stored indices. */
+spate_graph graph_like(const spate_graph *graph, spate_context *context);
+
 /* Collective. The last step of a public call that makes a graph. A failure frees it. */
 spate_status graph_finish(spate_context *context, spate_status status, spate_graph **graph);
 

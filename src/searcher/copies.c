@@ -44,15 +44,11 @@ static spate_status find_fewest_shards(spate_searcher *searcher, dry_job job,
   return SPATE_OK;
 }
 
-/* The graph as a group sees it. Ids that are spread over all ranks are out of its reach, so there
- * its messages give stored indices. */
 static spate_status share_graph(spate_searcher *searcher, spate_graph **shared) {
   const spate_graph *graph = searcher->graph;
   TRY(HOST_ARRAY(&searcher->pool, *shared, 1));
-  **shared =
-      (spate_graph){.context = &searcher->groups.context, .info = graph->info, .is_shared = true};
-  if (graph->ids.form == IDS_CONSECUTIVE)
-    (*shared)->ids = graph->ids;
+  **shared = graph_like(graph, &searcher->groups.context);
+  (*shared)->is_shared = true;
   return shared_source_open(&graph->edges, &searcher->groups, &searcher->pool, &(*shared)->edges);
 }
 

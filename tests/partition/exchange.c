@@ -59,6 +59,34 @@ RANK_TEST(exchange, gathers_and_scatters_slots_in_place) {
   }
 }
 
+/* Some pairs have nothing for each other, and others take several rounds. */
+static uint64_t parcel_items(uint64_t from, uint64_t to) {
+  return (from * 5 + to * 3 + 1) % 4 * 67;
+}
+
+RANK_TEST(exchange, sends_each_rank_its_parcel) {
+  SCOPED_POOL(pool);
+  struct exchange *exchange = with_small_rounds(context);
+  uint64_t ranks = (uint64_t)context->team.size;
+  uint64_t me = (uint64_t)context->team.rank;
+  enum { STRIDE = 256 };
+  struct share *sent = test_array(ranks, sizeof *sent);
+  struct share *taken = test_array(ranks, sizeof *taken);
+  for (uint64_t rank = 0; rank < ranks; rank++) {
+    sent[rank] = (struct share){rank * STRIDE, parcel_items(me, rank)};
+    taken[rank] = (struct share){rank * STRIDE + 1, parcel_items(rank, me)};
+  }
+  uint64_t *out = upload_values(context, &pool, ranks * STRIDE);
+  uint64_t *in = upload_values(context, &pool, ranks * STRIDE);
+  CHECK_OK(exchange_all_to_all(exchange, &(struct parcels){out, sent, in, taken, sizeof *in}));
+  const uint64_t *arrived = download(context, exchange, in, ranks * STRIDE);
+  for (uint64_t i = 0; i < ranks * STRIDE; i++) {
+    uint64_t place = i % STRIDE - 1;
+    CHECK_EQUAL(arrived[i], place < taken[i / STRIDE].count ? value(i / STRIDE, me * STRIDE + place)
+                                                            : value(me, i));
+  }
+}
+
 RANK_TEST(exchange, reduces_in_place) {
   SCOPED_POOL(pool);
   struct exchange *exchange = with_small_rounds(context);
