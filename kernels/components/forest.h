@@ -106,24 +106,41 @@ OPERATION(link_seconds, item) {
 
 enum { PIECE_ARCS = 256 };
 
+struct piece_queue {
+  struct row_piece *pieces;
+  uint32_t *count; /* zero at first */
+};
+
+/* An operation whose item is a row, which NAME_row gives. The body takes every `step`th arc of it
+ * from `first` on, so that a GPU can share a long row by the arguments' `queue`. */
+#define ROW_FUNCTION(name, item, row)                                                              \
+  PORTABLE void name##_arcs(const struct name##_args *args, uint32_t item, struct arc_range row,   \
+                            uint32_t first, uint32_t step)
+
+#define ROW_OPERATION(name, item, row)                                                             \
+  DECLARE_OPERATION(name)                                                                          \
+  ROW_FUNCTION(name, item, row);                                                                   \
+  ITEM_FUNCTION(name, i) {                                                                         \
+    name##_arcs(args, (uint32_t)i, name##_row(args, (uint32_t)i), 0, 1);                           \
+  }                                                                                                \
+  ROW_FUNCTION(name, item, row)
+
 /* Per vertex: joins it to all its neighbours. */
 struct link_rows_args {
   struct own_forest forest;
   uint32_t skipped_root; /* vertices that link to it are left out; or NO_VERTEX */
   bool only_lower;       /* the higher neighbours do the same, and the first arc is planted */
-  struct row_piece *pieces;
-  uint32_t *piece_count; /* zero at first */
+  struct piece_queue queue;
 };
 
-PORTABLE struct arc_range row_to_link(const struct link_rows_args *args, local_index local) {
+PORTABLE struct arc_range link_rows_row(const struct link_rows_args *args, local_index local) {
   struct arc_range row = {0, 0};
   if (args->skipped_root == NO_VERTEX || args->forest.links[local] != args->skipped_root)
     row = forest_row(&args->forest, local);
   return rest_of_row(row, args->only_lower);
 }
 
-PORTABLE void link_arcs(const struct link_rows_args *args, local_index local, struct arc_range row,
-                        uint32_t first, uint32_t step) {
+ROW_OPERATION(link_rows, local, row) {
   for (uint32_t i = first; i < row.length; i += step) {
     local_index other = own_neighbour(&args->forest, row.begin + i);
     if (other == NO_VERTEX)
@@ -132,10 +149,6 @@ PORTABLE void link_arcs(const struct link_rows_args *args, local_index local, st
       return;
     unite(args->forest.links, local, other);
   }
-}
-
-PORTABLE void link_rows_at(const struct link_rows_args *args, uint64_t item) {
-  link_arcs(args, (local_index)item, row_to_link(args, (local_index)item), 0, 1);
 }
 
 /* Per sample: the root at an end of a random arc, as a tree's worth is the arcs that it spares. */
@@ -151,5 +164,3 @@ OPERATION(sample_roots, i) {
   args->roots[i] = args->links[shard->layout.ranks == 1 ? shard->by_destination.ids[arc]
                                                         : row_of_arc(shard, arc)];
 }
-
-DECLARE_OPERATION(link_rows)

@@ -1,8 +1,8 @@
 /* From a flat forest to each component's size and name, which is its lowest stored index. */
 #pragma once
 
+#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
-#include "kernels/shard/shard_view.h"
 
 struct component_totals {
   uint64_t roots[SUM_SLOTS];
@@ -24,6 +24,7 @@ struct measure_trees_args {
   uint32_t *sizes;                 /* zeros at first */
   stored_index *names;             /* optional; NO_VERTEX at first */
   struct component_totals *totals; /* optional */
+  const uint32_t *links;           /* optional: `roots` has nodes of this flat union-find */
 };
 
 /* An item takes every 32nd vertex of a tile, so that a warp reads whole lines. */
@@ -65,6 +66,7 @@ OPERATION(measure_trees, item) {
   uint32_t own_roots = 0;
   for (uint64_t vertex = first; vertex < end; vertex += 32) {
     struct members one = {args->roots[vertex], 1, args->names ? args->stored_of[vertex] : 0};
+    one.root = args->links ? args->links[one.root] : one.root;
     own_roots += one.root == vertex;
     if (one.root == held.root) {
       held.count++;
@@ -82,31 +84,88 @@ OPERATION(measure_trees, item) {
     sum_add(args->totals->roots, item, own_roots);
 }
 
-/* Per arriving root, with the size or the name of one rank's part of its tree. */
-struct add_sizes_args {
-  struct layout layout;
-  struct message message;
-  uint32_t *sizes;
-  struct component_totals *totals;
+/* Per node of a flat union-find, of which only the roots have been measured. */
+struct finish_nodes_args {
+  const uint32_t *links;
+  const uint32_t *sizes;
+  stored_index *names;
+  struct component_totals *totals; /* optional */
 };
 
-OPERATION(add_sizes, i) {
-  local_index root = own_local(&args->layout, *word_at(args->message.keys, i));
-  uint32_t part = *word_at(args->message.values[0], i);
-  uint32_t before = atomic_add_u32(&args->sizes[root], part);
-  sum_add(args->totals->roots, i, before == 0);
-  atomic_raise_u32(&args->totals->largest, before + part);
+OPERATION(finish_nodes, node) {
+  uint32_t root = args->links[node];
+  if (root != node) {
+    args->names[node] = args->names[root];
+  } else if (args->totals) {
+    sum_add(args->totals->roots, node, args->sizes[node] > 0);
+    atomic_raise_u32(&args->totals->largest, args->sizes[node]);
+  }
 }
 
-struct lower_names_args {
-  struct layout layout;
-  struct message message;
-  stored_index *names;
+/* Per stored vertex of the slab, if every id is in the giant or in the set. */
+struct label_beside_giant_args {
+  const bit_id *id_of;
+  stored_index first;
+  const uint32_t *giant;
+  struct numbered_set set;
+  const stored_index *names; /* per member */
+  stored_index *labels;
 };
 
-OPERATION(lower_names, i) {
-  local_index root = own_local(&args->layout, *word_at(args->message.keys, i));
-  atomic_lower_u32(&args->names[root], *word_at(args->message.values[0], i));
+OPERATION(label_beside_giant, i) {
+  bit_id id = args->id_of[i];
+  uint32_t connected = id == NO_VERTEX ? 0 : UINT32_MAX; /* a branch would be hard to predict */
+  stored_index label = (args->names[0] & connected) | ((args->first + (uint32_t)i) & ~connected);
+  if (~args->giant[(id & connected) >> 5] & bit_of(id) & connected)
+    label = args->names[member_number(&args->set, id)];
+  args->labels[i] = label;
+}
+
+/* A tree's index is the local index of its root. Those of other ranks' roots follow. */
+struct tree_indices {
+  struct numbered_set foreign;
+  bit_id *roots;
+  bit_id giant_root; /* stands for NO_VERTEX */
+};
+
+PORTABLE bit_id root_at(const struct tree_indices *indices, uint64_t local) {
+  return indices->roots[local] == NO_VERTEX ? indices->giant_root : indices->roots[local];
+}
+
+/* Per own vertex, as is the next. */
+struct add_foreign_roots_args {
+  struct tree_indices indices;
+};
+
+OPERATION(add_foreign_roots, local) {
+  bit_id root = root_at(&args->indices, local);
+  if (local_if_own(&args->indices.foreign.layout, root) == NO_VERTEX)
+    add_member(&args->indices.foreign, root);
+}
+
+struct index_trees_args {
+  struct tree_indices indices;
+};
+
+OPERATION(index_trees, local) {
+  const struct numbered_set *foreign = &args->indices.foreign;
+  bit_id root = root_at(&args->indices, local);
+  local_index own = local_if_own(&foreign->layout, root);
+  args->indices.roots[local] = own != NO_VERTEX ? own : member_number(foreign, root);
+}
+
+/* Per arriving root, with the size and the name of another rank's part of its tree. */
+struct add_parts_args {
+  struct layout layout;
+  struct message message;
+  struct measure_trees_args measured;
+};
+
+OPERATION(add_parts, i) {
+  struct members part = {own_local(&args->layout, *word_at(args->message.keys, i)),
+                         *word_at(args->message.values[0], i),
+                         *word_at(args->message.values[1], i)};
+  enrol_members(&args->measured, part);
 }
 
 /* Per stored vertex, on one rank. */
@@ -123,13 +182,14 @@ OPERATION(label_vertices, vertex) {
 }
 
 /* Per own vertex, on several ranks. */
-struct name_roots_args {
-  uint32_t *roots;
+struct name_trees_args {
+  const uint32_t *trees;
   const stored_index *names;
+  stored_index *labels; /* may be the trees */
 };
 
-OPERATION(name_roots, local) {
-  args->roots[local] = args->names[args->roots[local]];
+OPERATION(name_trees, local) {
+  args->labels[local] = args->names[args->trees[local]];
 }
 
 /* Per avoided vertex. */

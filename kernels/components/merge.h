@@ -1,225 +1,206 @@
-/* Joining the ranks' forests along the arcs that cross between them. A vertex's parent is an id,
- * and a tie is a pair of ids whose trees are to be joined. */
+/* Joining the ranks' trees along the arcs between them. A vertex's root is an id, or NO_VERTEX for
+ * the giant. The trees that a rank is about to join are the numbered *nodes* of a union-find. */
 #pragma once
 
 #include "kernels/components/forest.h"
-#include "kernels/components/id_set.h"
+#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
 
-/* Per own vertex. */
-struct links_to_ids_args {
+/* Per own vertex. Without a giant, `roots` holds the links of the rank's forest at first. */
+struct start_roots_args {
   struct layout layout;
-  uint32_t *links;
+  const uint32_t *giant;
+  bit_id *roots;
 };
 
-OPERATION(links_to_ids, local) {
-  args->links[local] = own_id(&args->layout, args->links[local]);
+OPERATION(start_roots, local) {
+  bit_id id = own_id(&args->layout, args->giant ? (local_index)local : args->roots[local]);
+  args->roots[local] = optional_has(args->giant, id) ? NO_VERTEX : id;
 }
 
-/* Per sample: the rank that a random arc comes from. */
-struct sample_owners_args {
-  struct shard_view shard;
-  uint32_t *owners;
-};
-
-OPERATION(sample_owners, i) {
-  const struct shard_view *shard = &args->shard;
-  args->owners[i] =
-      owner_of(&shard->layout, shard->by_destination.ids[random_u64(0, i) % shard->arcs]);
-}
-
-/* Per word of the rank's slice. */
-struct mark_giant_args {
+/* Per item of bit_items, for the rank's slice. */
+struct mark_roots_args {
   struct layout layout;
-  const bit_id *parents;
-  bit_id root;
-  uint32_t *giant; /* by place */
+  const bit_id *roots;
+  struct row_index *slice;
 };
 
-OPERATION(mark_giant, word) {
-  uint32_t bits = 0;
-  for (uint64_t local = word * 32; local < min_u64(word * 32 + 32, args->layout.owned); local++)
-    bits |= args->parents[local] == args->root ? bit_of(local) : 0;
-  args->giant[(uint64_t)args->layout.rank * args->layout.slice_words + word] = bits;
+OPERATION(mark_roots, item) {
+  uint32_t word = word_of_item(item);
+  bit_id first = own_word(&args->layout, word) << 5;
+  uint32_t found = 0;
+  for (uint32_t bits = bits_of_item(&args->layout, item); bits; bits &= bits - 1)
+    if (args->roots[word << 5 | lowest_bit(bits)] == (first | lowest_bit(bits)))
+      found |= bits & -bits;
+  args->slice[word].present = join_bits(found);
 }
 
-/* Each end is tied to the end that its partner names, which may be itself. */
-struct ties {
-  bit_id *ends;
-  uint32_t *partners;
+/* Per word: the vertices whose rows by source may lead to another tree. Those are the ghosts, or
+ * beside a giant all that are outside it. */
+struct mark_sources_to_tie_args {
+  struct numbered_set set;
+  const struct row_index *with_rows;
+  const uint32_t *giant; /* optional */
 };
 
-enum { SAMPLED_ARCS = 2 };
+OPERATION(mark_sources_to_tie, word) {
+  const struct layout *layout = &args->set.layout;
+  uint32_t by_id = word_by_id(layout, (uint32_t)word);
+  uint32_t own = (uint32_t)word / layout->slice_words == layout->rank ? UINT32_MAX : 0;
+  args->set.words[word].present =
+      args->with_rows[by_id].present & ~(args->giant ? args->giant[by_id] : own);
+}
 
-/* Which arcs become ties. */
-struct crossings {
+struct tying {
   struct shard_view shard;
-  struct spread by_id;
   struct filter filter;
-  const uint32_t *giant; /* optional, by place: vertices that are known to be of one tree */
-  bool undirected;
-  bool with_own;    /* also those between own vertices, as no forest was grown */
-  bool sampled;     /* only SAMPLED_ARCS of each row */
-  uint64_t *before; /* per run of arcs and past the last: the ties before it */
+  const uint32_t *own_nodes; /* per own vertex */
+  uint32_t *links;           /* per node */
 };
 
-PORTABLE bool is_in_giant(const struct crossings *crossings, bit_id id) {
-  return crossings->giant && bitset_has(crossings->giant, spread_item(&crossings->by_id, id));
+/* Per listed source: joins its node to those that its arcs lead to. */
+struct tie_sources_args {
+  struct tying tying;
+  const bit_id *sources;
+  const uint32_t *nodes;
+  struct piece_queue queue;
+};
+
+PORTABLE struct arc_range tie_sources_row(const struct tie_sources_args *args, uint32_t i) {
+  return expanded_row(&args->tying.shard.by_source, &args->tying.filter, args->sources[i]);
 }
 
-/* Both its ranks have an undirected edge. It is left to the one outside the giant, or to either. */
-PORTABLE bool needs_tie(const struct crossings *crossings, bit_id id, bool in_giant, bit_id other) {
-  const struct layout *layout = &crossings->shard.layout;
-  if (!crossings->with_own && owner_of(layout, other) == layout->rank)
-    return false;
-  if (is_in_giant(crossings, other))
-    return !in_giant;
-  return crossings->sampled || !crossings->undirected || (mix_u64(id ^ other) & 1) == (id < other);
+ROW_OPERATION(tie_sources, item, row) {
+  const struct tying *tying = &args->tying;
+  for (uint32_t i = first; i < row.length; i += step) {
+    bit_id id = entered_id(&tying->shard.by_source, row.begin + i, &tying->filter);
+    if (id != NO_VERTEX)
+      unite(tying->links, args->nodes[item], tying->own_nodes[own_local(&tying->shard.layout, id)]);
+  }
 }
 
-/* Writes those of a run's ties whose number is below `count`, and gives the number after its last.
- * Its first has `number`, which wraps around if that tie was in an earlier batch. */
-PORTABLE uint64_t walk_crossings(const struct crossings *crossings, uint64_t run, struct ties ties,
-                                 uint64_t number, uint64_t count) {
-  const struct shard_view *shard = &crossings->shard;
-  const struct rows *rows = &shard->by_destination;
-  for (struct run_cursor at = run_start(shard, run); run_next(shard, &at);) {
-    bit_id id = own_id(&shard->layout, at.local);
-    bool in_giant = is_in_giant(crossings, id);
-    if (is_avoided(&crossings->filter, id) || (in_giant && crossings->undirected) ||
-        (crossings->sampled && at.begin != rows_offset(rows, at.local)))
+/* Per own vertex, for the arcs that leave the giant and have no reverse. */
+struct tie_to_giant_args {
+  struct tying tying;
+  const uint32_t *giant;
+  struct piece_queue queue;
+};
+
+PORTABLE struct arc_range tie_to_giant_row(const struct tie_to_giant_args *args, uint32_t local) {
+  const struct tying *tying = &args->tying;
+  struct arc_range none = {0, 0};
+  return !tying->own_nodes[local] || is_avoided(&tying->filter, own_id(&tying->shard.layout, local))
+             ? none
+             : rows_at(&tying->shard.by_destination, local);
+}
+
+ROW_OPERATION(tie_to_giant, local, row) {
+  const struct tying *tying = &args->tying;
+  for (uint32_t i = first; i < row.length; i += step) {
+    bit_id id = entered_id(&tying->shard.by_destination, row.begin + i, &tying->filter);
+    if (id != NO_VERTEX && bitset_has(args->giant, id))
+      unite(tying->links, 0, tying->own_nodes[local]);
+  }
+}
+
+enum combination { UNITE_LINKS, ADD_SIZES, LOWER_NAMES };
+
+/* Per node of a window, whose values all ranks have put in their slots. */
+struct combine_slots_args {
+  struct layout layout;
+  enum combination combination;
+  const uint32_t *slots;
+  uint64_t slot;
+  uint32_t first;
+  uint32_t *values;
+};
+
+OPERATION(combine_slots, i) {
+  uint32_t node = args->first + (uint32_t)i;
+  for (uint32_t rank = 0; rank < args->layout.ranks; rank++) {
+    uint32_t theirs = args->slots[rank * args->slot + i];
+    if (rank == args->layout.rank)
       continue;
-    uint32_t left = crossings->sampled ? (uint32_t)SAMPLED_ARCS : UINT32_MAX;
-    for (uint64_t arc = at.begin; arc < at.end && left; arc++) {
-      bit_id other = entered_id(rows, arc, &crossings->filter);
-      if (other == NO_VERTEX)
-        continue;
-      left--;
-      if (!needs_tie(crossings, id, in_giant, other))
-        continue;
-      if (number < count) {
-        ties.ends[2 * number] = id;
-        ties.ends[2 * number + 1] = other;
-        ties.partners[2 * number] = ties.partners[2 * number + 1] = (uint32_t)(2 * number);
-      }
-      number++;
-    }
+    if (args->combination == ADD_SIZES)
+      args->values[node] += theirs;
+    else if (args->combination == LOWER_NAMES)
+      args->values[node] = min_u32(args->values[node], theirs);
+    else if (theirs != node)
+      unite(args->values, node, theirs);
   }
-  return number;
 }
 
-/* Per run of arcs, before the scan. */
-struct count_crossings_args {
-  struct crossings crossings;
+/* The order is random, as hooks that follow the ids' own could form a path as long as the graph.
+ * The giant comes first. */
+PORTABLE uint64_t place_in_round(bit_id id, uint64_t round) {
+  return id == NO_VERTEX ? 0 : random_u64(round << 32, id);
+}
+
+/* Leaves the id that comes first. */
+PORTABLE void keep_first(bit_id *kept, bit_id id, uint64_t round) {
+  uint64_t place = place_in_round(id, round);
+  for (bit_id seen = atomic_read_u32(kept); place < place_in_round(seen, round);)
+    seen = atomic_swap_if_u32(kept, seen, id);
+}
+
+/* The nodes that a flat union-find has joined are a group. */
+struct node_groups {
+  uint32_t *links;
+  bit_id *roots;
+  bit_id *leaders; /* a copy of the roots at first */
 };
 
-OPERATION(count_crossings, run) {
-  struct ties none = {NULL, NULL};
-  args->crossings.before[run] = walk_crossings(&args->crossings, run, none, 0, 0);
-}
-
-/* Per run of arcs: lists a batch of the ties. */
-struct list_crossings_args {
-  struct crossings crossings;
-  struct ties ties;
-  uint64_t first;
-  uint64_t count;
-};
-
-OPERATION(list_crossings, run) {
-  const uint64_t *before = args->crossings.before + run;
-  if (max_u64(before[0], args->first) < min_u64(before[1], args->first + args->count))
-    walk_crossings(&args->crossings, run, args->ties, before[0] - args->first, args->count);
-}
-
-/* Per end: those of ties that still join two trees become the nodes of a forest on this rank. */
-struct add_open_ties_args {
-  struct ties ties;
-  struct id_set set;
-};
-
-OPERATION(add_open_ties, i) {
-  bit_id end = args->ties.ends[i];
-  bit_id other = args->ties.ends[args->ties.partners[i]];
-  if (end == other)
-    return;
-  id_set_add(&args->set, end);
-  id_set_add(&args->set, other);
-}
-
-struct unite_ties_args {
-  struct ties ties;
-  struct id_set set;
-  uint32_t *links; /* per member */
-};
-
-OPERATION(unite_ties, i) {
-  bit_id end = args->ties.ends[i];
-  bit_id other = args->ties.ends[args->ties.partners[i]];
-  if (end != other)
-    unite(args->links, id_set_number(&args->set, end), id_set_number(&args->set, other));
-}
-
-/* Leaves the id that comes first in the round's order. The order is random, as hooks that follow
- * the ids' own could form a path as long as the graph. */
-PORTABLE bool keep_first(bit_id *kept, bit_id id, uint64_t round) {
-  uint64_t place = random_u64(round << 32, id);
-  for (bit_id seen = atomic_read_u32(kept); place < random_u64(round << 32, seen);) {
-    bit_id before = atomic_swap_if_u32(kept, seen, id);
-    if (before == seen)
-      return true;
-    seen = before;
-  }
-  return false;
-}
-
-/* Per end, when all ends of a group have one partner. The leaders start as a copy of the ends. */
+/* Per node. */
 struct elect_leaders_args {
-  struct ties ties;
-  bit_id *leaders;
+  struct node_groups groups;
   uint64_t round;
 };
 
 OPERATION(elect_leaders, i) {
-  keep_first(&args->leaders[args->ties.partners[i]], args->ties.ends[i], args->round);
+  const struct node_groups *groups = &args->groups;
+  if (groups->links[i] != i)
+    keep_first(&groups->leaders[groups->links[i]], groups->roots[i], args->round);
 }
 
+/* Per node: puts its leader in place of its link. A leader has nothing to tell its owner. */
 struct follow_leaders_args {
-  const uint32_t *partners;
-  bit_id *leaders;
+  struct node_groups groups;
 };
 
 OPERATION(follow_leaders, i) {
-  if (args->partners[i] != i)
-    args->leaders[i] = args->leaders[args->partners[i]];
+  const struct node_groups *groups = &args->groups;
+  groups->links[i] = groups->leaders[groups->links[i]];
+  if (groups->links[i] == groups->roots[i])
+    groups->roots[i] = NO_VERTEX;
 }
 
-/* Per place in this rank's slot of all ranks' ties. The padding is tied to itself. */
-struct place_partners_args {
-  const uint32_t *partners;
-  uint64_t ends;
-  uint64_t first;
-  uint32_t *slots;
-};
-
-OPERATION(place_partners, i) {
-  args->slots[args->first + i] = (uint32_t)(args->first + (i < args->ends ? args->partners[i] : i));
-}
-
-/* Per root and its leader. Other ranks' roots are passed over. */
+/* Per arriving root and its leader. */
 struct hook_roots_args {
   struct layout layout;
   struct message message;
-  bit_id *parents;
-  bool *climbing;
+  bit_id *roots;
   uint64_t round;
 };
 
 OPERATION(hook_roots, i) {
   bit_id root = *word_at(args->message.keys, i);
-  if (owner_of(&args->layout, root) != args->layout.rank)
+  if (root != NO_VERTEX)
+    keep_first(&args->roots[own_local(&args->layout, root)], *word_at(args->message.values[0], i),
+               args->round);
+}
+
+/* Per own vertex: a step of pointer jumping. One that gets no further stops climbing. */
+struct climb_args {
+  struct numbered_set set;
+  const bit_id *above; /* per member */
+  bit_id *roots;
+  bool *climbing;
+};
+
+OPERATION(climb, local) {
+  if (!args->climbing[local])
     return;
-  local_index local = own_local(&args->layout, root);
-  if (keep_first(&args->parents[local], *word_at(args->message.values[0], i), args->round))
-    args->climbing[local] = true;
+  bit_id above = args->above[member_number(&args->set, args->roots[local])];
+  args->climbing[local] = above != args->roots[local];
+  args->roots[local] = above;
 }

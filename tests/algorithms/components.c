@@ -1,5 +1,6 @@
 /* Components on the shapes that are hard for them, and their validation. */
 #include "src/algorithms/components/components.h"
+#include "base/hooks.h"
 #include "tests/algorithms/checks.h"
 
 ROUTED_SUITE(components)
@@ -63,6 +64,10 @@ RANK_TEST(components, match_the_oracle_on_hard_shapes) {
     if (seed % 3 == 1 && !shares_a_card(context))
       context->team.round_bytes = 1 << 14; /* many batches, and several rounds for each */
     check_components(loaded.searcher, &graph, query);
+    hooks.gathered_trees = roll(&dice, 2) * roll(&dice, 300); /* rounds first, or only rounds */
+    if (context->team.size > 1)
+      check_components(loaded.searcher, &graph, query);
+    hooks.gathered_trees = NO_HOOK;
     context->team.round_bytes = round_bytes;
   }
 }

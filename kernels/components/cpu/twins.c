@@ -3,9 +3,13 @@
 #include "kernels/device/cpu/define_twins.h"
 
 #include "kernels/components/forest.h"
+#include "kernels/components/giant.h"
 #include "kernels/components/id_set.h"
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"
 #include "kernels/components/validate.h"
 
 DEFINE_OPERATION(link_rows)
+DEFINE_OPERATION(push_giant)
+DEFINE_OPERATION(tie_sources)
+DEFINE_OPERATION(tie_to_giant)

@@ -3,6 +3,7 @@
 #include "kernels/device/cuda/define_twins.cuh"
 
 #include "kernels/components/forest.h"
+#include "kernels/components/giant.h"
 #include "kernels/components/id_set.h"
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"

@@ -1,11 +1,11 @@
-/* Weak components. Each rank first joins its own vertices in a union-find (forest.c). If there are
- * several, they then join their forests along the arcs between them (merge.c). The trees' sizes and
- * names come last (labels.c). */
+/* Weak components. A lone rank joins its vertices in a union-find (forest.c), and then measures and
+ * names the trees (labels.c). Several ranks start from such a forest each, or from a giant that
+ * they grow together (giant.c), and join what is left between them (merge.c). */
 #include "src/algorithms/components/components.h"
 
 #include "base/clock.h"
 #include "partition/ranks/device_arrays.h"
-#include "src/algorithms/components/labels.h"
+#include "src/algorithms/components/merge.h"
 
 /* The large arrays last for one query only, which leaves their room to validation and writing. */
 static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {
@@ -37,7 +37,7 @@ spate_status dry_components(struct dry_run *run) {
   TRY(dry_take(run, &pool, components_label_room(&run->searcher) * sizeof(stored_index)));
   TRY(dry_components_validation(run));
   TRY(equip_labeller(&run->searcher, &pool, &(struct weak_labeller){0}));
-  return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 1, 1));
+  return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 2, 1));
 }
 
 static spate_status find_labels(spate_searcher *searcher, struct pool *pool,
@@ -47,8 +47,7 @@ static spate_status find_labels(spate_searcher *searcher, struct pool *pool,
   TRY(team_agree(searcher->team, SPATE_OK));
   searcher_mark(searcher, 0);
   if (searcher->team->size > 1) {
-    TRY(merger_join_forests(&work.merger));
-    TRY(label_merged(&work.merger, labelling));
+    TRY(merger_label(&work.merger, labelling));
   } else {
     TRY(union_find_grow(&work.union_find));
     label_alone(&work.union_find, work.names, labelling);

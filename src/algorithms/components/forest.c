@@ -14,9 +14,9 @@ spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
   struct device *device = searcher->device;
   *union_find = (struct union_find){searcher, query_shard(searcher, 0)};
   TRY(DEVICE_ARRAY(device, pool, union_find->links, union_find->shard.layout.owned));
-  TRY(DEVICE_ARRAY(device, pool, union_find->pieces,
+  TRY(DEVICE_ARRAY(device, pool, union_find->queue.pieces,
                    most_pieces(union_find->shard.arcs, PIECE_ARCS, PIECE_ARCS)));
-  TRY(DEVICE_ZEROS(device, pool, union_find->piece_counts, 2));
+  TRY(DEVICE_ZEROS(device, pool, union_find->queue.count, 2));
   return STAGING_ARRAY(device, pool, union_find->samples, FOREST_SAMPLES);
 }
 
@@ -39,7 +39,8 @@ static void flatten(const struct union_find *union_find) {
            .links = union_find->links);
 }
 
-spate_status union_find_find_giant(const struct union_find *union_find, uint32_t *giant) {
+/* The link that the ends of most arcs seem to have, or NO_VERTEX. */
+static spate_status find_giant(const struct union_find *union_find, uint32_t *giant) {
   struct device *device = union_find->searcher->device;
   *giant = NO_VERTEX;
   if (union_find->shard.arcs == 0)
@@ -54,12 +55,12 @@ spate_status union_find_find_giant(const struct union_find *union_find, uint32_t
 /* Links one more arc of each row, unless the planted forest has a giant already. */
 static spate_status seek_giant(const struct union_find *union_find, struct own_forest forest,
                                uint32_t *giant) {
-  TRY(union_find_find_giant(union_find, giant));
+  TRY(find_giant(union_find, giant));
   if (*giant != NO_VERTEX)
     return SPATE_OK;
   FOR_EACH(union_find->searcher->device, link_seconds, forest.layout.owned, .forest = forest);
   flatten(union_find);
-  return union_find_find_giant(union_find, giant);
+  return find_giant(union_find, giant);
 }
 
 spate_status union_find_grow(const struct union_find *union_find) {
@@ -82,12 +83,11 @@ spate_status union_find_grow(const struct union_find *union_find) {
   struct link_rows_args linking = {.forest = forest,
                                    .skipped_root = giant,
                                    .only_lower = undirected && giant == NO_VERTEX,
-                                   .pieces = union_find->pieces,
-                                   .piece_count = union_find->piece_counts};
+                                   .queue = union_find->queue};
   TWIN(device, link_rows)(device, &linking, owned);
   if (!undirected && giant != NO_VERTEX) {
     linking.forest.rows = shard->by_source;
-    linking.piece_count++;
+    linking.queue.count++;
     TWIN(device, link_rows)(device, &linking, owned);
   }
   flatten(union_find);

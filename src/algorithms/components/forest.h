@@ -9,10 +9,9 @@ enum { FOREST_SAMPLES = 64 };
 struct union_find {
   spate_searcher *searcher;
   struct shard_view shard;
-  uint32_t *links;   /* per own vertex */
-  uint32_t *samples; /* staging memory */
-  struct row_piece *pieces;
-  uint32_t *piece_counts; /* one for each way that rows are read */
+  uint32_t *links;          /* per own vertex */
+  uint32_t *samples;        /* staging memory */
+  struct piece_queue queue; /* with a count for each way that rows are read */
 };
 
 /* Local. */
@@ -22,5 +21,8 @@ spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
 /* Local. Links each own vertex to the lowest local index of its component. */
 spate_status union_find_grow(const struct union_find *union_find);
 
-/* Local. The link that the ends of most arcs seem to have, or NO_VERTEX. */
-spate_status union_find_find_giant(const struct union_find *union_find, uint32_t *giant);
+/* Local. For another ROW_OPERATION, once the forest has grown. */
+static inline struct piece_queue empty_queue(const struct union_find *union_find) {
+  device_fill(union_find->searcher->device, union_find->queue.count, 0, sizeof(uint32_t));
+  return union_find->queue;
+}

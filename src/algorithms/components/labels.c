@@ -17,57 +17,64 @@ void label_alone(const struct union_find *union_find, stored_index *names,
            .labels = labelling.labels);
 }
 
-/* What the owners of roots collect. */
+spate_status label_by_index(struct trees *trees, const stored_index *names, stored_index *labels) {
+  const struct numbering *numbering = &trees->searcher->sharded.numbering;
+  bool slabs_are_runs =
+      trees->layout.word_step == 1 && numbering->facts.vertices == numbering->vertices;
+  FOR_EACH(trees->device, name_trees, trees->layout.owned, .trees = trees->roots, .names = names,
+           .labels = slabs_are_runs ? labels : trees->roots);
+  if (slabs_are_runs)
+    return SPATE_OK;
+  const struct spread *slabs = &numbering->by_stored;
+  FOR_EACH(trees->device, count_from, slabs->count, .first = (uint32_t)slabs->first,
+           .numbers = labels);
+  struct message labelled = {
+      trees->layout.owned, plain_words(numbering->stored_of), {plain_words(trees->roots)}};
+  return spread_store(&trees->router, slabs, labelled, TABLES(plain_words(labels)));
+}
+
+void measure_own(const struct trees *trees, struct measure_trees_args *measured, uint64_t count) {
+  struct device *device = trees->device;
+  measured->roots = trees->roots;
+  measured->vertices = trees->layout.owned;
+  measured->stored_of = trees->searcher->sharded.numbering.stored_of;
+  device_fill(device, measured->sizes, 0, count * sizeof(uint32_t));
+  device_fill(device, measured->names, 0xff, count * sizeof(stored_index));
+  TWIN(device, measure_trees)(device, measured, measure_items(measured->vertices));
+}
+
 struct collection {
-  const struct merger *merger;
-  uint32_t *values; /* per own vertex */
-  struct component_totals *totals;
+  const struct trees *trees;
+  struct measure_trees_args measured;
 };
 
-static spate_status receive_sizes(void *user, const struct message *message) {
-  const struct collection *sizes = user;
-  FOR_EACH(sizes->merger->device, add_sizes, message->count, .layout = sizes->merger->layout,
-           .message = *message, .sizes = sizes->values, .totals = sizes->totals);
+static spate_status receive_parts(void *user, const struct message *message) {
+  const struct collection *collection = user;
+  FOR_EACH(collection->trees->device, add_parts, message->count,
+           .layout = collection->trees->layout, .message = *message,
+           .measured = collection->measured);
   return SPATE_OK;
 }
 
-static spate_status receive_names(void *user, const struct message *message) {
-  const struct collection *names = user;
-  FOR_EACH(names->merger->device, lower_names, message->count, .layout = names->merger->layout,
-           .message = *message, .names = names->values);
-  return SPATE_OK;
-}
-
-spate_status label_merged(struct merger *merger, struct labelling labelling) {
-  struct device *device = merger->device;
-  struct router *router = &merger->router;
-  const struct numbering *numbering = &merger->union_find->searcher->sharded.numbering;
-  uint32_t owned = merger->layout.owned;
-  uint32_t *trees = merger->parents; /* from here on, numbers of the roots */
-  uint32_t *sizes = merger->ties.partners;
-  stored_index *names = merger->ties.ends;
-  uint64_t count;
-  TRY(merger_list_distinct(merger, merger->parents, NULL, owned, &count));
-  FOR_EACH(device, take_answers, owned, .set = merger->set, .ids = trees);
-  device_fill(device, sizes, 0, count * sizeof *sizes);
-  device_fill(device, names, 0xff, count * sizeof *names);
-  FOR_EACH(device, measure_trees, measure_items(owned), .roots = trees, .vertices = owned,
-           .stored_of = numbering->stored_of, .sizes = sizes, .names = names);
-
-  struct collection collection = {merger, labelling.labels, labelling.totals};
-  struct message parts = {count, plain_words(merger->spare), {plain_words(sizes)}};
-  device_fill(device, collection.values, 0, owned * sizeof *sizes);
-  TRY(spread_send(router, &merger->by_id, parts, receive_sizes, &collection));
-  parts.values[0] = plain_words(names);
-  device_fill(device, collection.values, 0xff, owned * sizeof *names);
-  TRY(spread_send(router, &merger->by_id, parts, receive_names, &collection));
-  TRY(spread_fetch(router, &merger->by_id, parts, TABLES(plain_words(collection.values))));
-  FOR_EACH(device, name_roots, owned, .roots = trees, .names = names);
-
-  /* The isolated hear from nobody. */
-  const struct spread *slabs = &numbering->by_stored;
-  FOR_EACH(device, count_from, slabs->count, .first = (uint32_t)slabs->first,
-           .numbers = labelling.labels);
-  struct message labelled = {owned, plain_words(numbering->stored_of), {plain_words(trees)}};
-  return spread_store(router, slabs, labelled, TABLES(plain_words(labelling.labels)));
+spate_status label_trees(struct trees *trees, struct labelling labelling) {
+  struct device *device = trees->device;
+  uint32_t owned = trees->layout.owned;
+  struct tree_indices indices = {trees->set, trees->roots, trees->giant_root};
+  uint32_t end;
+  trees_clear_set(trees);
+  FOR_EACH(device, add_foreign_roots, owned, .indices = indices);
+  TRY(trees_list_set(trees, owned, labelling.labels, &end));
+  FOR_EACH(device, index_trees, owned, .indices = indices);
+  uint32_t *sizes = trees->scratch;
+  stored_index *names = sizes + end;
+  struct collection collection = {trees,
+                                  {.sizes = sizes, .names = names, .totals = labelling.totals}};
+  measure_own(trees, &collection.measured, end);
+  struct message parts = {end - owned,
+                          plain_words(labelling.labels),
+                          {plain_words(sizes + owned), plain_words(names + owned)}};
+  TRY(spread_send(&trees->router, trees->by_id, parts, receive_parts, &collection));
+  TRY(spread_look_up(&trees->router, trees->by_id, names, labelling.labels, parts.count,
+                     names + owned));
+  return label_by_index(trees, names, labelling.labels);
 }

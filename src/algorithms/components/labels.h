@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kernels/components/labels.h"
-#include "src/algorithms/components/merge.h"
+#include "src/algorithms/components/forest.h"
+#include "src/algorithms/components/trees.h"
 
 /* On the device. */
 struct labelling {
@@ -14,5 +15,10 @@ struct labelling {
 void label_alone(const struct union_find *union_find, stored_index *names,
                  struct labelling labelling);
 
-/* Collective. Uses up the merger. */
-spate_status label_merged(struct merger *merger, struct labelling labelling);
+/* Collective, once each tree is a whole component. Uses up the roots. */
+spate_status label_trees(struct trees *trees, struct labelling labelling);
+
+/* Its steps, for when the roots have become indices below `count`. The first is local, and is given
+ * all but the vertices. The second is collective. */
+void measure_own(const struct trees *trees, struct measure_trees_args *measured, uint64_t count);
+spate_status label_by_index(struct trees *trees, const stored_index *names, stored_index *labels);

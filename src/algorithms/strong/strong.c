@@ -190,11 +190,11 @@ static spate_status find_labels(spate_searcher *searcher, struct pool *pool,
     return SPATE_OK;
   }
   SCOPED_POOL(flooding);
-  struct merger merger;
+  struct trees trees;
   TRY(find_roots(&union_find, labelling.labels, &flooding));
   pool_release(&flooding);
-  TRY(merger_equip(&union_find, pool, &merger));
-  return label_merged(&merger, labelling);
+  TRY(trees_equip(searcher, pool, union_find.links, &trees));
+  return label_trees(&trees, labelling);
 }
 
 spate_status spate_strong_components(spate_searcher *searcher, const spate_query *query,
