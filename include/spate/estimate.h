@@ -7,6 +7,26 @@
 /* An 80 GiB card, less what CUDA and NCCL take of it. */
 #define SPATE_DEFAULT_DEVICE_BYTES UINT64_C(80000000000)
 
+/* Each is validated, and its result written. */
+typedef enum spate_job {
+  SPATE_JOB_BFS = 1 << 0,
+  SPATE_JOB_NEAREST = 1 << 1, /* spate_bfs_nearest */
+  SPATE_JOB_PATH = 1 << 2,
+  SPATE_JOB_SSSP = 1 << 3,
+  SPATE_JOB_SSSP_NEAREST = 1 << 4,
+  SPATE_JOB_WEIGHTED_PATH = 1 << 5,
+  SPATE_JOB_COMPONENTS = 1 << 6,
+  SPATE_JOB_STRONG = 1 << 7,
+  /* These run many searches. Their figures are enough with a shard on each rank, and they take more
+   * where there is room. */
+  SPATE_JOB_EACH = 1 << 8,
+  SPATE_JOB_CENTRALITY = 1 << 9, /* without betweenness */
+  SPATE_JOB_BETWEENNESS = 1 << 10,
+  SPATE_JOB_PAIRS = 1 << 11,
+  SPATE_JOB_WEIGHTED_PAIRS = 1 << 12,
+  SPATE_JOB_ALL = (1 << 13) - 1,
+} spate_job;
+
 typedef struct spate_estimate_options {
   size_t size;
   uint64_t vertices; /* with the next three, in place of a graph */
@@ -17,13 +37,16 @@ typedef struct spate_estimate_options {
   uint64_t device_bytes; /* that a rank may use */
   uint32_t ranks;        /* default the fewest that would do */
   spate_direction direction;
+  uint32_t jobs;       /* a set of spate_job; default BFS, COMPONENTS and STRONG */
+  uint32_t name_bytes; /* in place of a graph: the length of a vertex's name, if it has one */
+  uint64_t sources;    /* or pairs; default a few, and for a centrality every vertex */
 } spate_estimate_options;
 
 #define SPATE_ESTIMATE_OPTIONS_INIT                                                                \
   { .size = sizeof(spate_estimate_options) }
 
-/* The fullest rank's peaks, from opening the graph to writing a validated search or components. On
- * the CPU back end, both lie in the host's memory. */
+/* The fullest rank's peaks in any of the jobs, from opening the graph to writing the result. On the
+ * CPU back end, both lie in the host's memory. */
 typedef struct spate_estimate_result {
   uint64_t device_bytes;
   uint64_t host_bytes;   /* beyond what the process takes to start */

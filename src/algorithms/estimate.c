@@ -1,69 +1,170 @@
-/* spate_estimate: the most that a search by hops or a job of components needs. */
+/* spate_estimate: the most that any of some jobs needs. A device's figure comes from the job's dry
+ * run, and the host's from the sizes below. */
 #include "spate/estimate.h"
 
 #include <inttypes.h>
 
 #include "base/same_options.h"
+#include "src/algorithms/centrality/betweenness.h"
+#include "src/algorithms/routes/routes.h"
 #include "src/algorithms/strong/strong.h"
 #include "src/searcher/fit.h"
 
-static spate_status dry_any(struct dry_run *run) {
-  TRY(dry_bfs(run));
+/* A listed vertex is read, kept, copied and sorted by every rank, and looked up on its device. */
+enum { LISTED_HOST_BYTES = 40, LISTED_DEVICE_BYTES = 8 };
+
+enum job_traits { READS_WEIGHTS = 1, MAY_SKIP_ROWS = 2, HAS_NO_SOURCES = 4 };
+
+struct job {
+  dry_job dry;
+  uint32_t named_columns; /* of its table, that show ids */
+  uint32_t traits;
+  uint32_t device_per_source;
+  /* Bytes on the host. */
+  uint32_t per_source;     /* on every rank, beside the list */
+  uint32_t per_own_source; /* on one of them; such a job's sources are by default all vertices */
+  uint32_t per_own_vertex;
+  uint32_t names_per_source;
+};
+
+static spate_status dry_either_components(struct dry_run *run) {
   TRY(dry_components(run));
   return run->shape->undirected ? SPATE_OK : dry_strong(run);
 }
 
-static spate_status shape_for(spate_graph *graph, const spate_estimate_options *options,
-                              struct pool *pool, struct graph_shape *shape,
-                              uint64_t *opened_bytes) {
+#define PER_PAIR .per_source = 120, .names_per_source = 2, .device_per_source = 40
+
+/* In the order of spate_job's bits. */
+static const struct job JOBS[] = {{dry_bfs, 2, MAY_SKIP_ROWS},
+                                  {dry_nearest, 3, MAY_SKIP_ROWS},
+                                  {dry_path, 0, READS_WEIGHTS},
+                                  {dry_sssp, 2, READS_WEIGHTS | MAY_SKIP_ROWS},
+                                  {dry_sssp, 3, READS_WEIGHTS | MAY_SKIP_ROWS},
+                                  {dry_sssp, 0, READS_WEIGHTS},
+                                  {dry_components, 2, HAS_NO_SOURCES},
+                                  {dry_either_components, 2, HAS_NO_SOURCES},
+                                  {dry_multi_source, 1, .per_source = 64, .names_per_source = 2},
+                                  {dry_multi_source, 1, .per_own_source = 104},
+                                  {dry_betweenness, 1, .per_own_source = 88, .per_own_vertex = 56},
+                                  {dry_bfs, 2, PER_PAIR},
+                                  {dry_weighted_routes, 2, READS_WEIGHTS, PER_PAIR}};
+_Static_assert(SPATE_JOB_ALL + 1 == 1 << COUNT_OF(JOBS), "each job has a row");
+
+struct estimator {
+  spate_context *context;
+  spate_estimate_options options;
+  struct graph_shape shape;
+  uint64_t opened_bytes; /* on all ranks' hosts, without the ids */
+  struct id_sizes ids;
+};
+
+static spate_status check_options(const spate_estimate_options *options, const spate_graph *graph) {
+  if (options->ranks > MOST_RANKS)
+    return FAIL(SPATE_ERROR_INPUT, "%u ranks are more than the limit of %d", options->ranks,
+                MOST_RANKS);
+  if (options->jobs > SPATE_JOB_ALL)
+    return FAIL(SPATE_ERROR_INPUT, "unknown jobs %u", options->jobs);
+  if (options->sources > UINT32_MAX)
+    return FAIL(SPATE_ERROR_INPUT, "%" PRIu64 " sources are more than the limit of 2^32 - 1",
+                options->sources);
   if ((unsigned)options->direction > SPATE_DIRECTION_UNDIRECTED)
     return FAIL(SPATE_ERROR_INPUT, "unknown direction %d", (int)options->direction);
-  if (graph && (options->vertices || options->arcs))
+  if (graph && (options->vertices || options->arcs || options->name_bytes))
     return FAIL(SPATE_ERROR_INPUT, "give a graph, or its vertices and arcs, not both");
-  if (graph) {
-    *opened_bytes = pool_bytes(&graph->pool);
-    TRY(team_sum(&graph->context->team, opened_bytes));
-    return measure_shape(graph, options->direction, pool, shape);
-  }
-  if (options->vertices == 0 || options->vertices > MOST_VERTICES)
+  if (!graph && (options->vertices == 0 || options->vertices > MOST_VERTICES))
     return FAIL(SPATE_ERROR_INPUT, "the count of vertices is %" PRIu64 ", not 1 to %u",
                 options->vertices, MOST_VERTICES);
   if (options->arcs >> 56)
     return FAIL(SPATE_ERROR_INPUT, "%" PRIu64 " arcs are more than the limit of 2^56",
                 options->arcs);
-  *opened_bytes = options->vertices * sizeof(uint64_t); /* the offsets of our own file */
-  *shape = shape_of_counts(options->vertices, options->arcs,
-                           options->undirected ? EDGES_SYMMETRIC : EDGES_DIRECTED,
-                           form_of_direction(options->direction), options->has_kinds);
+  if (options->name_bytes > 1 << 20)
+    return FAIL(SPATE_ERROR_INPUT, "names of %u bytes are longer than the limit of 2^20",
+                options->name_bytes);
   return SPATE_OK;
+}
+
+static spate_status learn_shape(struct estimator *work, spate_graph *graph, struct pool *pool) {
+  const spate_estimate_options *options = &work->options;
+  if (graph) {
+    work->opened_bytes = pool_bytes(&graph->pool) - vertex_ids_bytes(&graph->ids);
+    TRY(team_sum(&work->context->team, &work->opened_bytes));
+    return measure_shape(graph, options->direction, pool, &work->shape);
+  }
+  work->opened_bytes = options->vertices * sizeof(uint64_t); /* the offsets of our own file */
+  work->shape = shape_of_counts(options->vertices, options->arcs,
+                                options->undirected ? EDGES_SYMMETRIC : EDGES_DIRECTED,
+                                form_of_direction(options->direction), options->has_kinds);
+  work->shape.has_wide_weights = true;
+  return SPATE_OK;
+}
+
+static uint64_t list_device_bytes(const struct estimator *work, const struct job *job) {
+  return work->options.sources * (LISTED_DEVICE_BYTES + job->device_per_source);
+}
+
+/* Leaves 0 if no rank count would do. */
+static spate_status raise_fewest(const struct estimator *work, const struct job *job,
+                                 uint32_t *fewest) {
+  uint64_t room = work->options.device_bytes;
+  uint32_t ranks;
+  TRY(fewest_ranks(&work->context->team, &work->shape, job->dry,
+                   room - min_u64(room, list_device_bytes(work, job)), &ranks));
+  *fewest = *fewest && ranks ? max_u32(*fewest, ranks) : 0;
+  return SPATE_OK;
+}
+
+static uint64_t host_bytes(const struct estimator *work, const struct job *job, uint32_t ranks) {
+  enum { FILE_BUFFER_BYTES = 13 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
+  const struct id_sizes *ids = &work->ids;
+  struct footprint footprint = footprint_of(&work->shape, ranks, work->context->team.round_bytes);
+  uint64_t sources = work->options.sources;
+  uint64_t groups = 32ULL * footprint.layout.words >> group_bits_for(ranks);
+  uint64_t weights = job->traits & READS_WEIGHTS ? footprint.entry_keys * sizeof(double) : 0;
+  uint64_t reading =
+      2 * (footprint.batch_bytes + weights) + (ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
+  uint64_t writing = table_write_bytes(work->context, ids, max_u64(footprint.slab, sources),
+                                       job->named_columns, job->traits & MAY_SKIP_ROWS);
+  uint64_t per_source =
+      LISTED_HOST_BYTES + job->per_source + job->names_per_source * ids->mean_name;
+  uint64_t own_sources = sources ? divide_up(sources, ranks) : footprint.slab;
+  uint64_t kept = divide_up(work->opened_bytes, ranks) + ids->slab_bytes +
+                  (job->traits & HAS_NO_SOURCES ? 0 : ids->index_bytes) + sources * per_source +
+                  own_sources * job->per_own_source + footprint.slab * job->per_own_vertex;
+  return kept + FILE_BUFFER_BYTES + max_u64(groups * GROUP_BYTES, max_u64(reading, writing));
 }
 
 static spate_status estimate(spate_context *context, spate_graph *graph,
                              const spate_estimate_options *given, spate_estimate_result *result) {
-  enum { FILE_BUFFER_BYTES = 13 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
   SCOPED_POOL(scratch);
-  const struct team *team = &context->team;
-  spate_estimate_options options;
-  struct graph_shape shape;
-  uint64_t opened_bytes;
-  TRY(options_adopt(&options, sizeof options, given));
-  EXPECT_SAME_OPTIONS(&context->team, "options to estimate with", options);
-  if (options.ranks > MOST_RANKS)
-    return FAIL(SPATE_ERROR_INPUT, "%u ranks are more than the limit of %d", options.ranks,
-                MOST_RANKS);
-  TRY(shape_for(graph, &options, &scratch, &shape, &opened_bytes));
-  *result = (spate_estimate_result){.vertices = shape.vertices, .arcs = shape.arcs};
-  TRY(fewest_ranks(team, &shape, dry_any,
-                   options.device_bytes ? options.device_bytes : SPATE_DEFAULT_DEVICE_BYTES,
-                   &result->fewest_ranks));
-  result->ranks = options.ranks ? options.ranks : max_u32(result->fewest_ranks, 1);
-  struct footprint footprint = footprint_of(&shape, result->ranks, team->round_bytes);
-  uint64_t groups = 32ULL * footprint.layout.words >> group_bits_for(result->ranks);
-  uint64_t reading =
-      2 * footprint.batch_bytes + (result->ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
-  result->host_bytes = divide_up(opened_bytes, result->ranks) + FILE_BUFFER_BYTES +
-                       max_u64(groups * GROUP_BYTES, reading);
-  return job_bytes(team, &shape, result->ranks, dry_any, &result->device_bytes);
+  struct estimator work = {context};
+  spate_estimate_options *options = &work.options;
+  TRY(options_adopt(options, sizeof *options, given));
+  EXPECT_SAME_OPTIONS(&context->team, "options to estimate with", *options);
+  TRY(check_options(options, graph));
+  TRY(learn_shape(&work, graph, &scratch));
+  options->device_bytes =
+      options->device_bytes ? options->device_bytes : SPATE_DEFAULT_DEVICE_BYTES;
+  uint32_t asked =
+      options->jobs ? options->jobs : SPATE_JOB_BFS | SPATE_JOB_COMPONENTS | SPATE_JOB_STRONG;
+  uint32_t jobs = asked | SPATE_JOB_BFS; /* loading refuses a graph that has no room for that */
+  *result = (spate_estimate_result){
+      .fewest_ranks = 1, .vertices = work.shape.vertices, .arcs = work.shape.arcs};
+  for (uint32_t left = jobs; left; left &= left - 1)
+    TRY(raise_fewest(&work, &JOBS[lowest_bit(left)], &result->fewest_ranks));
+  result->ranks = options->ranks ? options->ranks : max_u32(result->fewest_ranks, 1);
+  if (graph)
+    TRY(measure_ids(graph, result->ranks, options->sources, &work.ids));
+  else if (options->name_bytes)
+    work.ids = sizes_of_names(divide_up(options->vertices, result->ranks), options->name_bytes);
+  for (uint32_t left = jobs; left; left &= left - 1) {
+    const struct job *job = &JOBS[lowest_bit(left)];
+    uint64_t bytes;
+    TRY(job_bytes(&context->team, &work.shape, result->ranks, job->dry, &bytes));
+    result->device_bytes = max_u64(result->device_bytes, bytes + list_device_bytes(&work, job));
+    if (asked >> lowest_bit(left) & 1)
+      result->host_bytes = max_u64(result->host_bytes, host_bytes(&work, job, result->ranks));
+  }
+  return SPATE_OK;
 }
 
 spate_status spate_estimate(spate_context *context, spate_graph *graph,

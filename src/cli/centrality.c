@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <string.h>
 
 #include "src/cli/query.h"
 
@@ -26,20 +25,6 @@ static const struct cli_option options[] = {
     {GRAPH_INPUT_ROW},
     {NULL},
 };
-
-static spate_status read_measures(void) {
-  char *names;
-  if (!measure_names)
-    return SPATE_OK;
-  TRY(CLI_ARRAY(names, strlen(measure_names) + 1));
-  memcpy(names, measure_names, strlen(measure_names) + 1);
-  for (const char *name; (name = strtok_r(NULL, ", ", &names));) {
-    int bit;
-    TRY(cli_parse_choice("--measure", name, MEASURE_NAMES, &bit));
-    settings.measures |= 1U << bit;
-  }
-  return settings.measures ? SPATE_OK : CLI_MISUSE("--measure names no measure");
-}
 
 static spate_status make_count(void *user, uint64_t distance, json_t **item) {
   (void)user;
@@ -84,7 +69,7 @@ static void report_meaning(struct cli *cli) {
 }
 
 static spate_status run(struct cli *cli) {
-  TRY(read_measures());
+  TRY(cli_parse_choices("--measure", measure_names, MEASURE_NAMES, &settings.measures));
   if (settings.sample && (cli_given("source") || cli_given("sources")))
     return CLI_MISUSE("give sources or --sample, not both");
   if (!settings.sample && cli_given("seed"))

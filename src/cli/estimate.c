@@ -3,13 +3,28 @@
 
 #include "src/cli/query.h"
 
+/* In the order of spate_job's bits. */
+#define JOB_NAMES                                                                                  \
+  "bfs|nearest|path|sssp|sssp-nearest|weighted-path|components|strong|each|centrality|"            \
+  "betweenness|"                                                                                   \
+  "pairs|weighted-pairs"
+
+static const char *job_names;
 static spate_estimate_options estimating = SPATE_ESTIMATE_OPTIONS_INIT;
 static double device_gb = (double)SPATE_DEFAULT_DEVICE_BYTES / 1e9;
 static bool reverse;
 
 static const struct cli_option options[] = {
+    {"job", JOINED_OPTION(&job_names), "NAME,...",
+     "any of bfs, nearest, path, sssp, sssp-nearest, weighted-path, components, strong, each, "
+     "centrality, betweenness, pairs and weighted-pairs, or all (default: bfs, components and "
+     "strong)"},
+    {"source-count", U64_OPTION(&estimating.sources, 1, UINT32_MAX), "K",
+     "the job's sources or pairs (default: a few, and for a centrality every vertex)"},
     {"arcs", U64_OPTION(&estimating.arcs, 0, (1ULL << 56) - 1), "M",
      "with --vertices N, in place of a graph; an undirected edge is two"},
+    {"name-bytes", U32_OPTION(&estimating.name_bytes, 1, 1 << 20), "B",
+     "with those counts: each vertex has a name of this length"},
     {"ranks", U32_OPTION(&estimating.ranks, 1, 1 << 16), "P",
      "estimate for this many ranks (default: the fewest that would do)"},
     {"device-gb", REAL_OPTION(&device_gb, 1e-6, 1e6), "G",
@@ -40,6 +55,10 @@ static void report(struct cli *cli, const spate_estimate_result *result) {
     cli_print("the fewest ranks that would do: %u\n", result->fewest_ranks);
   else
     cli_print("no rank count would do\n");
+  if (estimating.jobs >= SPATE_JOB_EACH)
+    cli_print("a job of many searches runs in that with --graph-shards %u, and takes more where "
+              "there is room\n",
+              result->ranks);
 }
 
 static spate_status refuse_without_graph(const char *option) {
@@ -64,8 +83,10 @@ static spate_status run(struct cli *cli) {
   const spate_estimate_result *result;
   estimating.device_bytes = (uint64_t)(device_gb * 1e9);
   estimating.direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
-  if (cli->arguments.count && cli_given("arcs"))
-    return CLI_MISUSE("give a graph or --arcs, not both");
+  if (cli->arguments.count && (cli_given("arcs") || cli_given("name-bytes")))
+    return CLI_MISUSE("give a graph or --%s, not both", cli_given("arcs") ? "arcs" : "name-bytes");
+  TRY(cli_parse_choices("--job", job_names, JOB_NAMES "|all", &estimating.jobs));
+  estimating.jobs = min_u32(estimating.jobs, SPATE_JOB_ALL);
   TRY(cli->arguments.count ? cli_open_argument(cli) : take_counts());
   TRY(spate_estimate(cli->context, cli->graph, &estimating, &result));
   report(cli, result);
@@ -74,11 +95,12 @@ static spate_status run(struct cli *cli) {
 
 COMMAND(.name = "estimate", .usage = "GRAPH | --vertices N --arcs M",
         .summary = "Say how much memory a rank will need, and how many ranks would do",
-        .details = "The figures are the fullest rank's peaks for a validated search or components, "
-                   "with the result written. "
+        .details = "The figures are the fullest rank's peaks in any of the jobs, each validated "
+                   "and with its result written. "
                    "It needs no GPU, and reads a graph's edges once. Without a graph, --vertices "
                    "is a count, the arcs are "
                    "taken to go anywhere, and --undirected and --kinds describe them.",
-        .example = "spate estimate roads.h5 --ranks 4\nspate estimate kron:31 --device-gb 40\n"
-                   "spate estimate --vertices 3563602789 --arcs 128736914167 --ranks 32",
+        .example =
+            "spate estimate roads.h5 --ranks 4\nspate estimate kron:31 --job sssp --device-gb 40\n"
+            "spate estimate --vertices 3563602789 --arcs 128736914167 --ranks 32",
         .most_arguments = 1, .options = options, .host_only = true, .run = run)

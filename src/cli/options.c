@@ -113,6 +113,21 @@ spate_status cli_parse_choice(const char *what, const char *text, const char *ch
   return *index < 0 ? CLI_MISUSE("%s takes one of %s, not '%s'", what, choices, text) : SPATE_OK;
 }
 
+spate_status cli_parse_choices(const char *what, const char *list, const char *choices,
+                               uint32_t *bits) {
+  char *names;
+  if (!list)
+    return SPATE_OK;
+  TRY(CLI_ARRAY(names, strlen(list) + 1));
+  memcpy(names, list, strlen(list) + 1);
+  for (const char *name; (name = strtok_r(NULL, ", ", &names));) {
+    int bit;
+    TRY(cli_parse_choice(what, name, choices, &bit));
+    *bits |= 1U << bit;
+  }
+  return *bits ? SPATE_OK : CLI_MISUSE("%s names no %s", what, what + strlen("--"));
+}
+
 spate_status append_text(struct text_list *list, const char *text) {
   bool is_full = (list->count & (list->count - 1)) == 0; /* lists double */
   if (is_full)

@@ -73,6 +73,9 @@ bool cli_given(const char *name);
 spate_status cli_parse_whole(const char *what, const char *text, uint64_t least, uint64_t most,
                              uint64_t *value);
 spate_status cli_parse_choice(const char *what, const char *text, const char *choices, int *index);
+/* Sets a bit for each choice in an option's list, which may be NULL. */
+spate_status cli_parse_choices(const char *what, const char *list, const char *choices,
+                               uint32_t *bits);
 
 /* A word's place among the choices, in any letter case, or -1; and the word at a place. */
 int cli_choice_index(const char *choices, struct text word);

@@ -7,8 +7,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
-#include "partition/ranks/context.h"
-#include "src/graph/graph.h"
+#include "src/searcher/searcher.h"
 
 spate_generate_options cli_generating = SPATE_GENERATE_OPTIONS_INIT;
 spate_searcher_options cli_loading = SPATE_SEARCHER_OPTIONS_INIT;
@@ -269,7 +268,9 @@ void cli_report_searcher(struct cli *cli, const spate_searcher_info *info) {
 /* The most that any rank has held; on the host, beyond what it had before the graph was opened. */
 static spate_status report_peaks(struct cli *cli) {
   struct team *team = &cli->context->team;
-  uint64_t peaks[] = {cli->context->device.peak_bytes, host_peak_bytes() - start_host_bytes};
+  const struct device *of_copy = cli->searcher->copy->device;
+  uint64_t peaks[] = {max_u64(cli->context->device.peak_bytes, of_copy->peak_bytes),
+                      host_peak_bytes() - start_host_bytes};
   TRY(team_finish(team, team_reduce(team, peaks, COUNT_OF(peaks), MPI_UINT64_T, MPI_MAX)));
   report_count(cli->report, "device_peak_bytes", peaks[0]);
   report_count(cli->report, "host_peak_bytes", peaks[1]);

@@ -35,11 +35,24 @@ struct share table_own_rows(const struct table *table) {
   return team_share(&table->graph->context->team, table->graph->edges.vertex_count);
 }
 
-static uint64_t piece_rows(const struct table *table) {
-  const spate_context *context = table->graph->context;
-  uint64_t row_bytes = ROW_BYTES + COPIES_OF_NAME * table->graph->ids.longest_name;
+static uint64_t rows_at_once(const spate_context *context, uint64_t longest_name) {
+  uint64_t row_bytes = ROW_BYTES + COPIES_OF_NAME * longest_name;
   return min_u64(divide_up(context->team.round_bytes, row_bytes),
                  ROWS_PER_THREAD * (uint64_t)context->info.threads);
+}
+
+static uint64_t piece_rows(const struct table *table) {
+  return rows_at_once(table->graph->context, table->graph->ids.longest_name);
+}
+
+/* In TSV, each name of a piece is fetched, printed and then packed. An HDF5 file without the
+ * unreached takes a list of the others, and a copy of their ids. */
+uint64_t table_write_bytes(const spate_context *context, const struct id_sizes *ids, uint64_t rows,
+                           uint32_t named_columns, bool skip_none) {
+  uint64_t as_text = min_u64(rows, rows_at_once(context, ids->longest_name)) *
+                     (2 * ROW_BYTES + COPIES_OF_NAME * named_columns * ids->longest_name);
+  uint64_t as_hdf5 = rows * sizeof(uint32_t) + max_u64(ids->slab_bytes, rows * sizeof(int64_t));
+  return max_u64(as_text, skip_none ? as_hdf5 : 0);
 }
 
 uint64_t table_pieces(const struct table *table) {

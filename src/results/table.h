@@ -8,6 +8,7 @@
 #pragma once
 
 #include "src/graph/graph.h"
+#include "src/ids/id_sizes.h"
 
 enum column_type {
   /* uint32_t, with UINT32_MAX for none, which is written as -1. */
@@ -54,3 +55,8 @@ struct table {
 
 /* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */
 spate_status table_write(const struct table *table, const char *path);
+
+/* Local. The most that writing takes on a host that has this many rows, with so many columns of
+ * ids. */
+uint64_t table_write_bytes(const spate_context *context, const struct id_sizes *ids, uint64_t rows,
+                           uint32_t named_columns, bool skip_none);

@@ -1,4 +1,7 @@
 /* The estimate beside what runs really take. */
+#include <inttypes.h>
+
+#include "base/portable.h"
 #include "tests/harness/program.h"
 
 static double peak_of(struct launch launch, const char *job, const char *graph) {
@@ -74,6 +77,105 @@ Test(estimate, covers_a_sparse_graph_that_more_ranks_share) {
   cr_assert_leq(check_estimate(ON_CPU(8), graph), of_two / 3);
 }
 
+/* Random arcs, with weights that are no floats. */
+static void make_weighted_graph(void) {
+  enum { VERTICES = 1 << 16 };
+  setenv("SPATE_ROUND_BYTES", "262144", 1);
+  FILE *file = fopen("arcs.txt", "w");
+  cr_assert_not_null(file);
+  for (uint64_t i = 0; i < 3ULL * VERTICES; i++)
+    (void)fprintf(file, "%d %d 0.%d\n", (int)(i / 3), (int)(random_u64(1, i) % VERTICES),
+                  (int)(i % 89 + 1));
+  cr_assert_eq(fclose(file), 0);
+  spate_ok(ALONE, "import arcs.txt -o graph.h5");
+  write_file("pairs.txt", "1 50\n2 60\n");
+}
+
+static double estimate_of(const char *job, int ranks) {
+  return (double)integer_at(spate_json(ALONE, "estimate graph.h5 --job %s --ranks %d", job, ranks),
+                            "device_bytes");
+}
+
+static void check_single_searches(struct launch launch) {
+  static const char *const jobs[][2] = {
+      {"nearest", "bfs --nearest --source 1 --source 2"},
+      {"path", "path --source 1 --target 50"},
+      {"sssp", "sssp --source 1"},
+      {"sssp-nearest", "sssp --nearest --source 1 --source 2"},
+      {"weighted-path", "path --weighted --source 1 --target 50"}};
+  make_weighted_graph();
+  for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+    double peak = peak_of(launch, jobs[i][1], "graph.h5");
+    double estimate = estimate_of(jobs[i][0], launch.ranks);
+    cr_assert(estimate >= peak && estimate <= 3 * peak + (1 << 18),
+              "%s: %g estimated on %d ranks, and %g taken", jobs[i][0], estimate, launch.ranks,
+              peak);
+  }
+}
+
+Test(estimate, covers_each_single_search_on_one_rank) {
+  check_single_searches(ALONE);
+}
+
+Test(estimate, covers_each_single_search_on_three_ranks) {
+  check_single_searches(ON_CPU(3));
+}
+
+Test(estimate, jobs_of_many_searches_run_within_it) {
+  static const char *const jobs[][2] = {
+      {"each", "bfs --each --source 1 --source 2 --source 3 --source 4"},
+      {"centrality", "centrality --sample 5"},
+      {"betweenness", "centrality --measure betweenness --sample 5"},
+      {"pairs", "path --pairs pairs.txt"},
+      {"weighted-pairs", "path --weighted --pairs pairs.txt"}};
+  make_weighted_graph();
+  for (size_t i = 0; i < 2 * COUNT_OF(jobs); i++) {
+    struct launch launch = i % 2 ? ON_CPU(2) : ALONE;
+    double estimate = estimate_of(jobs[i / 2][0], launch.ranks);
+    setenv("SPATE_MEMORY_BYTES", text_of("%.0f", estimate), 1);
+    double peak =
+        peak_of(launch, text_of("%s --graph-shards %d", jobs[i / 2][1], launch.ranks), "graph.h5");
+    cr_assert(estimate >= peak && estimate <= 3 * peak,
+              "%s: %g estimated on %d ranks, and %g taken", jobs[i / 2][0], estimate, launch.ranks,
+              peak);
+  }
+}
+
+Test(estimate, several_jobs_take_the_most_of_any) {
+  make_graph("kron --scale 10");
+  double most = fmax(estimate_of("sssp", 2), estimate_of("each", 2));
+  cr_assert_eq(estimate_of("sssp,each", 2), most);
+  cr_assert(estimate_of("bfs", 2) < most && most <= estimate_of("all", 2));
+}
+
+/* The long names come last, so one rank holds them all. */
+Test(estimate, covers_names_and_the_writing_of_them) {
+  skip_under_sanitizer();
+  shell_ok("awk 'BEGIN { s = sprintf(\"%%1000s\", \"\"); gsub(/ /, \"x\", s); for (i = 0; i < "
+           "20000; i++) "
+           "print \"v\" i, \"v\" int(i / 2); for (i = 0; i < 20000; i++) print s i, s int(i / 2) "
+           "}' >g.txt");
+  spate_ok(ALONE, "import g.txt -o graph.h5");
+  for (int ranks = 1; ranks <= 2; ranks++) {
+    json_t *said =
+        spate_json(ALONE, "estimate graph.h5 --job components --ranks %d --threads 1", ranks);
+    int64_t bytes = integer_at(said, "device_bytes") + integer_at(said, "host_bytes");
+    int64_t used = integer_at(
+        spate_json(ranks > 1 ? ON_CPU(ranks) : ALONE, "components graph.h5 -o out.tsv --threads 1"),
+        "host_peak_bytes");
+    cr_assert(used <= bytes && bytes < 2 * used, "%" PRId64 " estimated, and %" PRId64 " used",
+              bytes, used);
+  }
+}
+
+Test(estimate, counts_may_have_names) {
+  const char *counts =
+      "estimate --vertices 1000000000 --arcs 8000000000 --ranks 10 --job components";
+  int64_t more = integer_at(spate_json(ALONE, "%s --name-bytes 72", counts), "host_bytes") -
+                 integer_at(spate_json(ALONE, "%s", counts), "host_bytes");
+  cr_assert(more >= 8000000000 && more < 8400000000);
+}
+
 Test(estimate, gpu_1_covers_the_resident_search) {
   check_estimate(ON_GPU(1), make_graph("uniform --scale 19 --edge-factor 2"));
 }
@@ -105,6 +207,8 @@ Test(estimate, says_what_is_missing_or_hopeless) {
   assert_refused(run_spate(ALONE, "estimate kron:10 --arcs 5"), "not both");
   assert_refused(run_spate(ALONE, "estimate --vertices 9 --arcs 5 --min-weight 1"),
                  "--min-weight needs a graph");
+  assert_refused(run_spate(ALONE, "estimate kron:10 --name-bytes 5"), "not both");
+  assert_refused(run_spate(ALONE, "estimate kron:10 --job walk"), "--job takes one of");
   assert_refused(run_spate(ALONE, "estimate --vertices 5000000000 --arcs 5"), "--vertices");
   json_t *report =
       spate_json(ALONE, "estimate --vertices 4000000000 --arcs 9000000000 --device-gb 1");

@@ -90,3 +90,11 @@ spate_status betweenness_score(const struct multi_source *multi, double factor, 
   *seconds += scoring_seconds + clock_seconds() - start;
   return SPATE_OK;
 }
+
+spate_status dry_betweenness(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  const struct footprint *footprint = &run->footprint;
+  uint64_t scores = run->searcher.sharded.numbering.by_id.count + footprint->slab;
+  TRY(dry_take(run, &pool, scores * sizeof(double) + path_batch_least_bytes(&run->searcher)));
+  return dry_multi_source(run);
+}

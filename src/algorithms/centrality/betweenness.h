@@ -7,3 +7,5 @@
  * Adds to the seconds. */
 spate_status betweenness_score(const struct multi_source *multi, double factor, double **scores,
                                double *seconds);
+
+spate_status dry_betweenness(struct dry_run *run);

@@ -57,3 +57,5 @@ spate_status walks_score(spate_searcher *copy, const struct chunk *chunk, double
 spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most);
 spate_status path_batch_score(spate_searcher *copy, const struct chunk *chunk, double *scores,
                               bool *overflowed);
+/* Local. For one source at a time. */
+uint64_t path_batch_least_bytes(const spate_searcher *copy);

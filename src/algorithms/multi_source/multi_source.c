@@ -179,6 +179,15 @@ spate_status multi_source_run(struct multi_source *multi) {
   return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;
 }
 
+/* Searches side by side may take half of the room, before one alone has taken its own. */
+spate_status dry_multi_source(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  const struct device *device = &run->context.device;
+  TRY(equip_chunk(&run->searcher, &pool, &(struct chunk){0}));
+  TRY(dry_bfs(run));
+  return dry_take(run, &pool, 2 * device->peak_bytes - device->bytes_in_use);
+}
+
 struct validation {
   const struct multi_source *multi;
   uint64_t trees;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "src/algorithms/multi_source/chunk.h"
+#include "src/searcher/dry_run.h"
 
 struct multi_source {
   /* Set by the caller. */
@@ -39,3 +40,5 @@ spate_status multi_source_next_chunk(const struct multi_source *multi, struct jo
 
 /* Local. The vertex that has this many before it which are not avoided. */
 stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before);
+
+spate_status dry_multi_source(struct dry_run *run);

@@ -38,6 +38,12 @@ static void lay_out(const spate_searcher *copy, void *workspace) {
     ARENA_ARRAY(arena, work->collected, offers * batch->lanes);
 }
 
+uint64_t path_batch_least_bytes(const spate_searcher *copy) {
+  struct path_workspace work = {.batch = {.graph.shard = *copy->sharded.shards, .lanes = 1}};
+  lay_out(copy, &work);
+  return work.arena.laid_out;
+}
+
 spate_status path_batch_prepare(spate_searcher *copy, uint64_t sources, uint32_t *most) {
   struct path_workspace *work;
   TRY(searcher_workspace(copy, &path_workspace, (void *)&work));

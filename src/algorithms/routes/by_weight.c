@@ -89,3 +89,11 @@ spate_status search_by_weight(struct source_search *search, const struct vertex_
     TRY(sssp_validate_search(sssp, INFINITY));
   return trace_to_source(search, sssp);
 }
+
+spate_status dry_weighted_routes(struct dry_run *run) {
+  SCOPED_POOL(pool);
+  struct extend_jumps_args args;
+  uint64_t places = run->searcher.sharded.numbering.by_id.count;
+  TRY(dry_take(run, &pool, places * (sizeof *args.jumps + sizeof *args.traces)));
+  return dry_sssp(run);
+}

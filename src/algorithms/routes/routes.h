@@ -3,6 +3,7 @@
 
 #include "kernels/routes/pairs.h"
 #include "spate/routes.h"
+#include "src/searcher/dry_run.h"
 #include "src/searcher/jobs.h"
 
 static inline bool query_avoids(const spate_searcher *searcher, spate_vertex vertex) {
@@ -60,3 +61,6 @@ struct source_search {
 spate_status search_from_source(struct source_search *search);
 spate_status search_by_hops(struct source_search *search, const struct vertex_set *source);
 spate_status search_by_weight(struct source_search *search, const struct vertex_set *source);
+
+/* By hops, routes need no more than a search. */
+spate_status dry_weighted_routes(struct dry_run *run);

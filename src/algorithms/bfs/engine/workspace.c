@@ -1,6 +1,7 @@
 /* All the memory that a breadth-first search works in. */
 #include "src/algorithms/bfs/engine/traversal.h"
 
+#include "kernels/bfs/nearest.h"
 #include "src/searcher/dry_run.h"
 
 static spate_status equip_part(struct traversal *traversal, const struct shard_view *shard,
@@ -82,13 +83,14 @@ static uint64_t gpu_only_bytes(const struct dry_run *run, const struct traversal
          (has_windows ? min_u64(ids * sizeof(bit_id), 64 << 20) : 0);
 }
 
-spate_status dry_bfs(struct dry_run *run) {
+/* `finishing` is what the tree takes for a while before it is exported. */
+static spate_status dry_tree(struct dry_run *run, bool has_origins, uint64_t finishing) {
   SCOPED_POOL(pool);
   const struct graph_shape *shape = run->shape;
   const struct footprint *footprint = &run->footprint;
   struct traversal traversal;
   TRY(equip(&run->searcher, &pool, &traversal));
-  uint64_t tree = footprint->slab * (sizeof(uint32_t) + sizeof(stored_index));
+  uint64_t tree = footprint->slab * (sizeof(uint32_t) + (1U + has_origins) * sizeof(stored_index));
   TRY(dry_take(run, &pool,
                tree + gpu_only_bytes(run, &traversal) +
                    mask_table_bytes(&footprint->layout, shape->connected, shape->arcs)));
@@ -98,6 +100,34 @@ spate_status dry_bfs(struct dry_run *run) {
                                       footprint->layout.ranks);
     TRY(dry_take(run, &exporting, routing_bytes(footprint, min_u64(keys, footprint->slab), 0, 2)));
   }
-  TRY(dry_read_edges(run, &pool, 2, 1)); /* to validate */
-  return dry_take(run, &pool, footprint->slab / 4 + footprint->entry_keys * 2 * sizeof(uint32_t));
+  {
+    SCOPED_POOL(scratch);
+    TRY(dry_take(run, &scratch, finishing));
+  }
+  TRY(dry_read_edges(run, &pool, 2U + has_origins, 1U + has_origins)); /* to validate */
+  return dry_take(run, &pool,
+                  footprint->slab / 4 +
+                      footprint->entry_keys * (2U + has_origins) * sizeof(uint32_t));
+}
+
+/* A round of asking that many tables about the starts of this rank's arcs. */
+static uint64_t asking_bytes(const struct dry_run *run, uint64_t arcs, uint64_t arc_bytes,
+                             uint32_t tables) {
+  const struct footprint *footprint = &run->footprint;
+  uint64_t keys = router_round_keys(run->context.team.round_bytes, arcs, footprint->layout.ranks);
+  return keys * arc_bytes + routing_bytes(footprint, keys, 0, tables);
+}
+
+spate_status dry_bfs(struct dry_run *run) {
+  return dry_tree(run, false, 0);
+}
+
+spate_status dry_nearest(struct dry_run *run) {
+  uint64_t descent = run->searcher.sharded.numbering.by_id.count * 3 * sizeof(uint64_t);
+  return dry_tree(run, true,
+                  descent + asking_bytes(run, run->shape->arcs, sizeof(struct inbound_arc), 3));
+}
+
+spate_status dry_path(struct dry_run *run) {
+  return dry_tree(run, false, asking_bytes(run, run->shape->arcs / 2, 2 * sizeof(uint32_t), 2));
 }
