@@ -65,15 +65,19 @@ static spate_status all_to_all(struct team *team, const struct parcels *parcels)
   return SPATE_OK;
 }
 
-static spate_status gather(struct team *team, void *slots, uint64_t slot_bytes) {
+static spate_status gather(struct team *team, void *slots, uint64_t slot_bytes,
+                           uint64_t filled_bytes) {
   if (team->size <= PEERS_AT_ONCE) {
     struct share sent[PEERS_AT_ONCE];
     struct share taken[PEERS_AT_ONCE];
+    /* A message may be shorter than its receiver allows for, but both must count the same rounds.
+     */
+    uint64_t sent_bytes = slot_bytes <= team->round_bytes ? filled_bytes : slot_bytes;
     for (int rank = 0; rank < team->size; rank++) {
-      sent[rank] = (struct share){(uint64_t)team->rank, 1};
-      taken[rank] = (struct share){(uint64_t)rank, 1};
+      sent[rank] = (struct share){(uint64_t)team->rank * slot_bytes, sent_bytes};
+      taken[rank] = (struct share){(uint64_t)rank * slot_bytes, slot_bytes};
     }
-    return all_to_all(team, &(struct parcels){slots, sent, slots, taken, slot_bytes});
+    return all_to_all(team, &(struct parcels){slots, sent, slots, taken, 1});
   }
   if (slot_bytes * (uint64_t)team->size > team->round_bytes) {
     for (int root = 0; root < team->size; root++)

@@ -136,6 +136,11 @@ spate_status team_gather(struct team *team, void *slots, uint64_t slot_bytes);
 /* The same without the vote, for loops that carry failures in the slots themselves. */
 spate_status team_gather_unvoted(struct team *team, void *slots, uint64_t slot_bytes);
 
+/* The same for a slot of which this rank has filled only the start, which is not empty. What
+ * arrives beyond that is undefined. */
+spate_status team_gather_filled(struct team *team, void *slots, uint64_t slot_bytes,
+                                uint64_t filled_bytes);
+
 /* The sum of `mine` over the lower ranks, and over all. */
 spate_status team_prefix(struct team *team, uint64_t mine, uint64_t *before, uint64_t *total);
 

@@ -63,8 +63,14 @@ spate_status team_broadcast(struct team *team, void *data, uint64_t bytes, int r
   return team->size == 1 ? SPATE_OK : team->transport->broadcast(team, data, bytes, root);
 }
 
+spate_status team_gather_filled(struct team *team, void *slots, uint64_t slot_bytes,
+                                uint64_t filled_bytes) {
+  return team->size == 1 ? SPATE_OK
+                         : team->transport->gather(team, slots, slot_bytes, filled_bytes);
+}
+
 spate_status team_gather_unvoted(struct team *team, void *slots, uint64_t slot_bytes) {
-  return team->size == 1 ? SPATE_OK : team->transport->gather(team, slots, slot_bytes);
+  return team_gather_filled(team, slots, slot_bytes, slot_bytes);
 }
 
 spate_status team_gather(struct team *team, void *slots, uint64_t slot_bytes) {

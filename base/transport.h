@@ -9,7 +9,8 @@ struct team_transport {
   spate_status (*reduce)(struct team *team, void *values, int count, MPI_Datatype type,
                          MPI_Op operation, bool is_scan);
   spate_status (*broadcast)(struct team *team, void *data, uint64_t bytes, int root);
-  spate_status (*gather)(struct team *team, void *slots, uint64_t slot_bytes);
+  spate_status (*gather)(struct team *team, void *slots, uint64_t slot_bytes,
+                         uint64_t filled_bytes);
   spate_status (*all_to_all)(struct team *team, const struct parcels *parcels);
 };
 

@@ -107,7 +107,9 @@ static spate_status broadcast(struct team *team, void *data, uint64_t bytes, int
   return part();
 }
 
-static spate_status gather(struct team *team, void *slots, uint64_t slot_bytes) {
+static spate_status gather(struct team *team, void *slots, uint64_t slot_bytes,
+                           uint64_t filled_bytes) {
+  (void)filled_bytes; /* as under NCCL */
   TRY(meet(team, (struct offer){GATHER, slots, slot_bytes * (uint64_t)(team->size - 1)}));
   for (int rank = 0; rank < team->size; rank++) {
     uint64_t first = (uint64_t)rank * slot_bytes;

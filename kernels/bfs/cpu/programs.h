@@ -12,6 +12,9 @@ void cpu_run_superstep(struct device *device, const struct plan *plans,
                        const struct shared_search *shared, const struct launch_order *order);
 void cpu_run_relay(struct device *device, uint32_t blocks, const struct relay_launch *launch);
 
+/* How much of its slot the latest launch, which wrote this side, has filled. */
+uint64_t cpu_filled_bytes(const struct shared_search *shared, uint32_t side);
+
 /* Fewer bitset words than this are not worth waking other threads for. */
 enum { PARALLEL_WORDS = 2048 };
 

@@ -214,3 +214,19 @@ void cpu_run_relay(struct device *device, uint32_t blocks, const struct relay_la
     relay_ship(&state, level.shipment);
   end_launch(shared, order, &state, start);
 }
+
+uint64_t cpu_filled_bytes(const struct shared_search *shared, uint32_t side) {
+  const struct superstep_state *state = &shared->memory->states[side];
+  struct shipment shipment = state->shipment;
+  uint32_t last = shared->relay_blocks - 1;
+  if (state->sequel == THEN_GATHER) {
+    uint32_t words = state->finds == FINDS_AS_IDS ? shared->memory->header.tally.found : UINT32_MAX;
+    return slot_bytes(min_u32(words, shipment.slot_words));
+  }
+  if (state->sequel != THEN_RELAY) /* it has stopped, so nothing will be read */
+    return sizeof(uint32_t);
+  uint32_t count =
+      *gathered_count(shared, shipment, layout_of(shared)->rank, last) & ~CALLS_TO_STOP;
+  return sizeof(uint32_t) * (relay_slot_words(shared->relay_blocks, 0) +
+                             last * shipment.slot_words + min_u32(count, shipment.slot_words));
+}

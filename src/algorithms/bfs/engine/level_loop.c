@@ -9,6 +9,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/bfs/cpu/programs.h"
 #include "src/algorithms/bfs/engine/traversal.h"
 
 /* Batches grow as a relay lasts, so that those queued in vain cost a share of its time at most. */
@@ -88,9 +89,14 @@ static spate_status await_report(struct loop *loop, uint32_t number, struct repo
   return SPATE_OK;
 }
 
+/* On the CPU the launch has ended, so the room that it left in its slot need not travel. */
 static spate_status gather(struct loop *loop, void *slots, uint64_t bytes) {
+  const struct traversal *traversal = loop->traversal;
   loop->gathers++;
-  return exchange_gather(loop->exchange, slots, bytes);
+  if (traversal->device->is_gpu)
+    return exchange_gather(loop->exchange, slots, bytes);
+  return team_gather_filled(traversal->searcher->team, slots, bytes,
+                            cpu_filled_bytes(&traversal->parts->shared, (loop->launches - 1) & 1));
 }
 
 static spate_status queue_levels(struct loop *loop, uint32_t levels, uint32_t capacity) {
