@@ -30,12 +30,6 @@ PORTABLE uint32_t tag_part(flood_tag tag) {
   return (uint32_t)tag & ~(uint32_t)TAG_FLAGS;
 }
 
-/* Of the unfinished vertices, and the arcs that end in them. */
-struct open_counts {
-  uint64_t vertices;
-  uint64_t arcs;
-};
-
 struct flood_counts {
   struct {
     uint32_t queued[WAYS];
@@ -43,7 +37,6 @@ struct flood_counts {
   } iterations[3]; /* between operations, only the first is in use */
   uint32_t any_open;
   uint32_t unsent[WAYS];
-  struct open_counts open;
 };
 
 /* An iteration takes one of two queues and of three counts, so after this many both are the first.
@@ -127,16 +120,40 @@ PORTABLE void set_tags(const struct flood *flood, uint64_t local, flood_tag tag)
   flood->tags[FORWARDS][local] = flood->tags[BACKWARDS][local] = tag;
 }
 
-/* Per own vertex. */
+PORTABLE void mark(uint32_t *bits, uint32_t item) {
+  if (!bitset_has(bits, item))
+    atomic_or_u32(&bits[item >> 5], bit_of(item));
+}
+
+/* Where a rank's open vertices meet those of others. A cycle can run through several ranks only by
+ * vertices that an entry reaches and that reach an exit. The rank closes all others, and adds to
+ * the entries at least each vertex with an arc from another of its open components. */
+struct border {
+  uint32_t *entries;     /* by local index: those with an arc from another rank */
+  const uint32_t *exits; /* by id, like the next: those with an arc to one */
+  uint32_t *closed;      /* it is also the filter's `avoided` */
+};
+
+/* Per own vertex. With a border, label 0 stands for all other ranks together. */
 struct open_tags_args {
   struct flood flood;
+  struct border border;     /* optional */
+  const local_index *links; /* with a border */
 };
 
 OPERATION(open_tags, local) {
-  bit_id id = own_id(&args->flood.layout, (local_index)local);
-  bool avoided = is_avoided(&args->flood.filter, id);
-  set_tags(&args->flood, local,
-           make_tag(label_of(&args->flood, id), avoided ? 0 : FIRST_PART | UNSENT));
+  const struct flood *flood = &args->flood;
+  bit_id id = own_id(&flood->layout, (local_index)local);
+  if (is_avoided(&flood->filter, id)) {
+    local_index root = args->border.closed ? args->links[local] : (local_index)local;
+    set_tags(flood, local, make_tag(own_label(flood, root), 0));
+    return;
+  }
+  bool is_on_border[WAYS] = {optional_has(args->border.entries, local),
+                             optional_has(args->border.exits, id)};
+  for (uint32_t way = 0; way < WAYS; way++)
+    flood->tags[way][local] =
+        make_tag(is_on_border[way] ? 0 : label_of(flood, id), FIRST_PART | UNSENT);
 }
 
 enum { SAMPLED_ROW_ARCS = 4 };
@@ -146,7 +163,8 @@ enum { SAMPLED_ROW_ARCS = 4 };
  * have no arc from its part, or none to it, is a component of its own. */
 struct sample_labels_args {
   struct flood flood;
-  bool lists; /* the vertices that must still read their whole rows, in the queues */
+  bool lists;      /* the vertices that must still read their whole rows, in the queues */
+  bool has_ghosts; /* arcs between ranks count */
 };
 
 /* Whether the row may have an arc in the vertex's part. */
@@ -154,7 +172,7 @@ PORTABLE bool sample_row(const struct flood *flood, uint32_t way, local_index lo
                          flood_tag *tag) {
   uint32_t against = WAYS - 1 - way;
   struct arc_range row = flood_row(flood, against, local);
-  bool is_tied = row.length > SAMPLED_ROW_ARCS || flood->layout.ranks > 1;
+  bool is_tied = row.length > SAMPLED_ROW_ARCS;
   for (uint32_t i = 0; i < min_u32(row.length, SAMPLED_ROW_ARCS) && tag_label(*tag); i++) {
     local_index other = far_end(flood, against, row.begin + i);
     flood_tag theirs = other == NO_VERTEX || other == local ? 0 : flood->tags[way][other];
@@ -172,7 +190,7 @@ OPERATION(sample_labels, item) {
     return;
   for (uint32_t way = 0; way < WAYS; way++) {
     flood_tag before = tags[way];
-    if (tag_label(before) && !sample_row(flood, way, local, &tags[way])) {
+    if (tag_label(before) && !sample_row(flood, way, local, &tags[way]) && !args->has_ghosts) {
       set_tags(flood, local, make_tag(own_label(flood, local), 0));
       return;
     }
@@ -237,32 +255,38 @@ OPERATION(jump, local) {
  * number, they only take longer. */
 struct split_parts_args {
   struct flood flood;
+  uint32_t *closed; /* after a flood from the border */
 };
 
 OPERATION(split_parts, local) {
   const struct flood *flood = &args->flood;
   flood_tag forwards = flood->tags[FORWARDS][local];
-  if (!tag_part(forwards))
+  if (!tag_part(forwards) && !args->closed)
     return;
   uint32_t from = tag_label(forwards);
   uint32_t to = tag_label(flood->tags[BACKWARDS][local]);
+  bool may_cross = args->closed && tag_part(forwards) && !from && !to;
+  if (args->closed && !may_cross)
+    mark(args->closed, own_id(&flood->layout, (local_index)local));
+  if (!tag_part(forwards))
+    return;
   uint32_t part = (uint32_t)mix_u64(make_tag(from, to)) & ~(uint32_t)TAG_FLAGS;
   set_tags(flood, local,
-           from == to ? make_tag(from, 0)
-                      : make_tag(own_label(flood, (local_index)local), part | FIRST_PART | UNSENT));
+           from == to && !may_cross
+               ? make_tag(from, 0)
+               : make_tag(own_label(flood, (local_index)local), part | FIRST_PART | UNSENT));
 }
 
-/* Per own vertex, in the end. An unfinished one gets itself. */
-struct read_roots_args {
+/* Per own vertex, once a rank has finished all by itself. */
+struct read_links_args {
   struct flood flood;
-  bit_id *roots;
+  local_index *links;
 };
 
-OPERATION(read_roots, local) {
+OPERATION(read_links, local) {
   const struct flood *flood = &args->flood;
-  flood_tag tag = flood->tags[FORWARDS][local];
-  args->roots[local] = tag_part(tag) ? own_id(&flood->layout, (local_index)local)
-                                     : labelled_id(flood, tag_label(tag));
+  bit_id root = labelled_id(flood, tag_label(flood->tags[FORWARDS][local]));
+  args->links[local] = own_local(&flood->layout, root);
 }
 
 DECLARE_OPERATION(settle)

@@ -1,7 +1,7 @@
 /* How a flood's labels cross between ranks. */
 #pragma once
 
-#include "kernels/components/id_set.h"
+#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
 #include "kernels/strong/flood.h"
 
@@ -130,7 +130,7 @@ OPERATION(take_offers, i) {
 struct remote_jump {
   struct flood flood;
   uint32_t way;
-  struct id_set set;
+  struct numbered_set set;
   const uint32_t *labels; /* per member */
 };
 
@@ -143,7 +143,7 @@ OPERATION(ask_jump, local) {
   const struct remote_jump *jump = &args->jump;
   flood_tag tag = jump->flood.tags[jump->way][local];
   if (tag_part(tag))
-    id_set_add(&jump->set, labelled_id(&jump->flood, tag_label(tag)));
+    add_member(&jump->set, labelled_id(&jump->flood, tag_label(tag)));
 }
 
 struct finish_jump_args {
@@ -155,34 +155,24 @@ OPERATION(finish_jump, local) {
   flood_tag tag = jump->flood.tags[jump->way][local];
   if (!tag_part(tag))
     return;
-  uint32_t member = id_set_number(&jump->set, labelled_id(&jump->flood, tag_label(tag)));
+  uint32_t member = member_number(&jump->set, labelled_id(&jump->flood, tag_label(tag)));
   offer(&jump->flood, jump->way, 0, (local_index)local,
         make_tag(jump->labels[member], tag_part(tag)));
 }
 
-struct open_arc {
-  bit_id source;
-  bit_id destination;
-};
-
-/* Per own vertex: counts it and its row if it is unfinished. A barred arc is listed as a loop. */
-struct list_open_arcs_args {
+/* Per own vertex, after a flood: closes it if it is finished, and joins it to its root. */
+struct close_finished_args {
   struct flood flood;
-  struct open_arc *arcs; /* optional */
+  uint32_t *closed;
+  bit_id *joins;
 };
 
-OPERATION(list_open_arcs, local) {
+OPERATION(close_finished, local) {
   const struct flood *flood = &args->flood;
-  const struct rows *rows = &flood->rows[BACKWARDS];
-  if (!tag_part(flood->tags[FORWARDS][local]))
-    return;
+  flood_tag tag = flood->tags[FORWARDS][local];
   bit_id id = own_id(&flood->layout, (local_index)local);
-  struct arc_range row = rows_at(rows, (local_index)local);
-  uint64_t place = atomic_add_u64(&flood->counts->open.arcs, row.length);
-  atomic_add_u64(&flood->counts->open.vertices, 1);
-  for (uint64_t arc = row.begin; args->arcs && arc < row.begin + row.length; arc++) {
-    bit_id source = allowed_id(rows, arc, flood->filter.allow_mask);
-    struct open_arc listed = {source == NO_VERTEX ? id : source, id};
-    args->arcs[place++] = listed;
-  }
+  if (tag_part(tag) || bitset_has(args->closed, id))
+    return;
+  mark(args->closed, id);
+  args->joins[local] = labelled_id(flood, tag_label(tag));
 }

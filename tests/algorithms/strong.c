@@ -5,7 +5,18 @@
 
 ROUTED_SUITE(strong)
 
-enum shape { SPARSE, BOW_TIE, MESH, HUBS, CHAIN_OF_RINGS, RING, DOWNHILL_MESH, PATH, SHAPES };
+enum shape {
+  SPARSE,
+  BOW_TIE,
+  MESH,
+  HUBS,
+  CHAIN_OF_RINGS,
+  RING,
+  DOWNHILL_MESH,
+  PATH,
+  DENSE,
+  SHAPES
+};
 
 enum { MESH_WIDTH = 40, RING_VERTICES = 3 };
 
@@ -25,7 +36,7 @@ static void add_edges_of(struct plain_graph *graph, enum shape shape, uint32_t v
     add_either_way(graph, v - 1, v, shape == MESH && roll(dice, 2));
   if (is_mesh && v >= MESH_WIDTH)
     add_either_way(graph, v - MESH_WIDTH, v, shape == MESH && roll(dice, 2));
-  for (uint32_t k = 0; shape == SPARSE && k < 3; k++)
+  for (uint32_t k = 0; k < (shape == SPARSE ? 3U : shape == DENSE ? 12U : 0); k++)
     if (roll(dice, 2))
       add_edge(graph, v, roll(dice, 8) ? roll(dice, vertices) : v);
   /* No edge leads to an earlier third, and only the middle one is dense. */
@@ -40,7 +51,8 @@ static void add_edges_of(struct plain_graph *graph, enum shape shape, uint32_t v
 
 static struct plain_graph make_shape(enum shape shape, uint32_t vertices, bool shuffled,
                                      struct dice *dice) {
-  struct plain_graph graph = plain_graph(vertices, (shape == BOW_TIE ? 12 : 3) * vertices);
+  struct plain_graph graph =
+      plain_graph(vertices, (shape == BOW_TIE || shape == DENSE ? 12 : 3) * vertices);
   for (uint32_t v = 0; v < vertices; v++)
     add_edges_of(&graph, shape, v, dice);
   if (shuffled)
@@ -107,6 +119,24 @@ RANK_TEST(strong, chains_take_few_rounds) {
     uint64_t rounds = components_of(loaded.searcher)->rounds;
     CHECK_THAT(rounds <= 2ULL * bit_width(vertices) * bit_width(vertices), "%lu rounds", rounds);
     context->team.round_bytes = round_bytes;
+  }
+}
+
+/* Each is too large for rank 0, and has a step of its own: the giant, the ranks' own components,
+ * and a pass for each two ranks. */
+RANK_TEST(strong, giants_and_ordered_meshes_take_no_floods_between_ranks) {
+  uint64_t round_bytes = context->team.round_bytes;
+  for (uint32_t i = 0; i < 3; i++) {
+    enum shape shape = (enum shape[]){DENSE, MESH, DOWNHILL_MESH}[i];
+    uint32_t vertices = (shape == DENSE ? 300 : 4000) * (uint32_t)context->team.size;
+    struct plain_graph graph = make_shape(shape, vertices, false, &(struct dice){5});
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    const spate_components_result *result;
+    context->team.round_bytes = 12ULL * vertices;
+    CHECK_OK(spate_strong_components(loaded.searcher, NULL, &result));
+    context->team.round_bytes = round_bytes;
+    CHECK(context->team.size == 1 || components_of(loaded.searcher)->rounds == 0);
+    check_strong(loaded.searcher, plain_strong(&graph, &(spate_query){0}), (spate_query){0});
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "kernels/components/forest.h"
 #include "kernels/components/giant.h"
-#include "kernels/components/id_set.h"
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"
 #include "kernels/components/validate.h"

@@ -1,8 +1,9 @@
-#include "kernels/components/id_set.h"
+#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
 
 #include "kernels/device/cuda/define_twins.cuh"
 
 #include "kernels/strong/flood.h"
 #include "kernels/strong/label_exchange.h"
+#include "kernels/strong/marks.h"
 #include "kernels/strong/validate.h"

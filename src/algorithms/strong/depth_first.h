@@ -2,18 +2,20 @@
 #pragma once
 
 #include "base/team.h"
-#include "kernels/device/device.h"
-#include "kernels/shard/filter.h"
+#include "kernels/strong/flood.h"
 
-/* A whole graph in host memory. Its arcs may be turned round. */
+/* A rank's rows by destination, in host memory. Arcs from other ranks are left out. */
 struct host_graph {
-  uint32_t vertices;
+  struct layout layout;
   struct rows rows;
   struct filter filter;
+  struct border border; /* optional */
 };
 
-enum { DEPTH_FIRST_VERTEX_BYTES = 20 };
+enum { DEPTH_FIRST_WORDS = 4 };
 
-/* Local. Gives each vertex one vertex of its component. `host` is a CPU. */
-spate_status search_depth_first(struct team *team, struct device *host,
-                                const struct host_graph *graph, uint32_t *roots);
+/* Local. Links each own vertex to one of its component. With a border, an avoided one keeps its
+ * link. For each own vertex the caller lends DEPTH_FIRST_WORDS of `scratch` and a word of `stack`.
+ */
+spate_status search_depth_first(struct team *team, const struct host_graph *graph,
+                                uint32_t *scratch, local_index *stack, local_index *links);

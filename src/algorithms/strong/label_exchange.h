@@ -2,21 +2,18 @@
 #pragma once
 
 #include "kernels/strong/label_exchange.h"
-#include "partition/ranks/spread.h"
-#include "src/algorithms/components/components.h"
+#include "src/algorithms/components/trees.h"
 
 struct label_exchange {
-  spate_searcher *searcher;
-  struct router router;
+  struct trees *trees;        /* for their router and set */
   struct update_list changes; /* with room for a round's keys, like the next two */
   bit_id *ids;
   flood_tag *tags;
   uint32_t *told;
-  struct id_set set;
 };
 
-/* Local. */
-spate_status label_exchange_equip(spate_searcher *searcher, const struct flood *flood,
+/* Local. `told` is a bitset over all ids that the caller lends for each flood. */
+spate_status label_exchange_equip(struct trees *trees, const struct flood *flood, uint32_t *told,
                                   struct pool *pool, struct label_exchange *exchange);
 
 /* Collective. Offers the labels that have changed along the arcs that cross between ranks. */

@@ -2,98 +2,127 @@
 
 #include "src/algorithms/strong/depth_first.h"
 
-/* What rank 0 holds: an arc as listed, as received and in its row; a vertex's offset, id and root,
- * and the search's own. */
-enum { ARC_BYTES = 20, VERTEX_BYTES = 16 + DEPTH_FIRST_VERTEX_BYTES };
+/* What rank 0 holds: an arc as listed, as received and in its row; a vertex's offset, id, root and
+ * answer, and the search's own. */
+enum { ARC_BYTES = 20, VERTEX_BYTES = 20 + 4 * DEPTH_FIRST_WORDS };
 
-struct remainder {
-  struct device host;
+/* A GPU is slow to allocate staging memory, so it lists more arcs than this in a second scan. */
+enum { FIRST_ROOM = 1 << 16 };
+
+spate_status remainder_equip(struct marker *marker, struct pool *pool, struct remainder *rest) {
+  const spate_searcher *searcher = marker->searcher;
+  uint64_t most = searcher->device->is_gpu ? FIRST_ROOM : searcher->team->round_bytes / ARC_BYTES;
+  *rest = (struct remainder){marker, .room = min_u64(most, query_shard(searcher, 0).arcs)};
+  return STAGING_ARRAY(searcher->device, pool, rest->listed, rest->room);
+}
+
+static spate_status list_arcs(const struct remainder *rest) {
+  marker_scan(rest->marker,
+              (struct scan){
+                  .kind = SCAN_LIST, .way = BACKWARDS, .listed = rest->listed, .room = rest->room});
+  return marker_read(rest->marker);
+}
+
+spate_status remainder_measure(struct remainder *rest) {
+  struct marker *marker = rest->marker;
+  struct team *team = marker->searcher->team;
+  TRY(team_agree(team, SPATE_OK));
+  TRY(marker_share(marker, FORWARDS, marker->marks.closed));
+  TRY(list_arcs(rest));
+  rest->all.arcs = rest->own_arcs = marker->counts->listed;
+  rest->all.ranks = rest->own_arcs > 0;
+  TRY(team_reduce(team, &rest->all, 2, MPI_UINT64_T, MPI_SUM));
+  uint64_t vertices = min_u64(rest->all.arcs, marker->searcher->sharded.numbering.facts.vertices);
+  rest->fits = vertices * VERTEX_BYTES + rest->all.arcs * ARC_BYTES <= team->round_bytes;
+  return SPATE_OK;
+}
+
+struct gathered {
   struct open_arc *arcs;
   uint64_t arc_count;
-  struct id_set set; /* of the arcs' destinations, which its numbers stand for in `graph` */
+  struct row_index *index; /* by id: the arcs' destinations, which have the rows of `graph` */
   struct host_graph graph;
 };
 
-static spate_status number_destinations(struct remainder *rest, uint64_t words, struct pool *pool) {
-  uint64_t blocks = words / SET_BLOCK_WORDS;
-  TRY(HOST_ARRAY(pool, rest->set.bits, words));
-  TRY(HOST_ARRAY(pool, rest->set.before, blocks + 1));
-  for (uint64_t i = 0; i < rest->arc_count; i++)
-    id_set_add(&rest->set, rest->arcs[i].destination);
-  FOR_EACH(&rest->host, count_members, blocks, .set = rest->set);
-  TRY(rest->host.sort->scan(&rest->host, rest->set.before, blocks + 1));
-  rest->graph.vertices = (uint32_t)rest->set.before[blocks];
+static spate_status number_destinations(struct gathered *all, uint64_t words, struct pool *pool) {
+  uint32_t rows = 0;
+  TRY(HOST_ARRAY(pool, all->index, words));
+  for (const struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++)
+    all->index[arc->destination >> 5].present |= bit_of(arc->destination);
+  for (uint64_t word = 0; word < words; word++) {
+    all->index[word].before = rows;
+    rows += count_bits(all->index[word].present);
+  }
+  all->graph.layout = (struct layout){.ranks = 1, .word_step = 1, .owned = rows};
   return SPATE_OK;
 }
 
 /* An arc from a vertex that is no destination is on no cycle, and becomes a loop. */
-static spate_status make_rows(struct remainder *rest, struct pool *pool) {
-  uint64_t *offsets;
+static spate_status make_rows(struct gathered *all, struct pool *pool) {
+  uint64_t rows = all->graph.layout.owned;
+  uint32_t *offsets;
   uint32_t *sources;
-  TRY(HOST_ARRAY(pool, offsets, rest->graph.vertices + 2ULL));
-  TRY(HOST_ARRAY(pool, sources, rest->arc_count));
-  for (uint64_t i = 0; i < rest->arc_count; i++)
-    offsets[id_set_number(&rest->set, rest->arcs[i].destination) + 1]++;
-  TRY(rest->host.sort->scan(&rest->host, offsets, rest->graph.vertices + 2ULL));
-  for (uint64_t i = 0; i < rest->arc_count; i++) {
-    struct open_arc arc = rest->arcs[i];
-    uint32_t row = id_set_number(&rest->set, arc.destination);
-    sources[offsets[row + 1]++] =
-        bitset_has(rest->set.bits, arc.source) ? id_set_number(&rest->set, arc.source) : row;
+  TRY(HOST_ARRAY(pool, offsets, rows + 2));
+  TRY(HOST_ARRAY(pool, sources, all->arc_count));
+  for (struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++) {
+    struct row_index index = all->index[arc->source >> 5];
+    arc->destination = indexed_row(all->index[arc->destination >> 5], arc->destination);
+    arc->source =
+        index.present & bit_of(arc->source) ? indexed_row(index, arc->source) : arc->destination;
+    offsets[arc->destination + 2]++;
   }
-  rest->graph.rows = (struct rows){.wide_offsets = offsets, .ids = sources};
+  for (uint64_t row = 0; row < rows; row++)
+    offsets[row + 2] += offsets[row + 1];
+  for (const struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++)
+    sources[offsets[arc->destination + 1]++] = arc->source;
+  all->graph.rows = (struct rows){.narrow_offsets = offsets, .ids = sources};
   return SPATE_OK;
 }
 
-/* The other ranks have no arcs by now, and only receive. */
-static spate_status solve(struct label_exchange *exchange, struct remainder *rest, bit_id *roots) {
-  SCOPED_POOL(scratch);
-  uint64_t words = exchange->changes.flood.layout.words;
+/* Gives the ids that are not the root of their component, with that root. */
+static spate_status solve(const struct marker *marker, struct gathered *all, struct pool *pool,
+                          struct message *joined) {
+  uint64_t words = marker->marks.layout.words;
   bit_id *ids;
-  bit_id *found;
-  TRY(number_destinations(rest, words, &scratch));
-  TRY(make_rows(rest, &scratch));
-  uint32_t count = rest->graph.vertices;
-  TRY(STAGING_ARRAY(exchange->router.device, &scratch, ids, count));
-  TRY(STAGING_ARRAY(exchange->router.device, &scratch, found, count));
-  TRY(search_depth_first(exchange->router.team, &rest->host, &rest->graph, found));
-  FOR_EACH(&rest->host, list_members, words, .set = rest->set, .members = ids);
-  for (uint32_t i = 0; i < count; i++)
-    found[i] = ids[found[i]];
-  return spread_store(&exchange->router, &exchange->searcher->sharded.numbering.by_id,
-                      (struct message){count, plain_words(ids), {plain_words(found)}},
-                      TABLES(plain_words(roots)));
+  bit_id *roots;
+  uint32_t *scratch;
+  TRY(number_destinations(all, words, pool));
+  TRY(make_rows(all, pool));
+  uint32_t count = all->graph.layout.owned;
+  TRY(HOST_ARRAY(pool, ids, count));
+  TRY(HOST_ARRAY(pool, roots, count));
+  TRY(HOST_ARRAY(pool, scratch, (uint64_t)DEPTH_FIRST_WORDS * count));
+  TRY(search_depth_first(marker->searcher->team, &all->graph, scratch, ids, roots));
+  for (uint32_t word = 0, row = 0; word < words; word++)
+    for (uint32_t bits = all->index[word].present; bits; bits &= bits - 1)
+      ids[row++] = word << 5 | lowest_bit(bits);
+  uint32_t *pairs;
+  TRY(STAGING_ARRAY(marker->searcher->device, pool, pairs, 2ULL * count));
+  *joined = (struct message){0, words_of(pairs, 2, 0), {words_of(pairs, 2, 1)}};
+  for (uint32_t i = 0; i < count; i++) {
+    pairs[2 * joined->count] = ids[i];
+    pairs[2 * joined->count + 1] = ids[roots[i]];
+    joined->count += roots[i] != i;
+  }
+  return SPATE_OK;
 }
 
-/* `arcs` is optional. */
-static spate_status list_open(const struct label_exchange *exchange, struct open_arc *arcs,
-                              struct open_counts *counts) {
-  struct device *device = exchange->router.device;
-  const struct flood *flood = &exchange->changes.flood;
-  device_fill(device, &flood->counts->open, 0, sizeof *counts);
-  FOR_EACH(device, list_open_arcs, flood->layout.owned, .flood = *flood, .arcs = arcs);
-  return device_download(device, counts, &flood->counts->open, sizeof *counts);
-}
-
-spate_status finish_remainder(struct label_exchange *exchange, bit_id *roots, bool *fitted) {
+spate_status remainder_finish(struct remainder *rest, struct router *router, bit_id *joins) {
   SCOPED_POOL(scratch);
-  struct team *team = exchange->router.team;
-  struct open_counts own;
-  TRY(list_open(exchange, NULL, &own));
-  uint64_t bytes = own.vertices * VERTEX_BYTES + own.arcs * ARC_BYTES;
-  TRY(team_sum(team, &bytes));
-  *fitted = bytes <= team->round_bytes;
-  if (!*fitted)
+  spate_searcher *searcher = rest->marker->searcher;
+  if (rest->all.arcs == 0)
     return SPATE_OK;
-
-  struct remainder rest = {0};
-  struct open_arc *listed;
-  cpu_device_open(&rest.host);
-  TRY(STAGING_ARRAY(exchange->router.device, &scratch, listed, own.arcs));
-  TRY(list_open(exchange, listed, &own));
-  rest.arc_count = own.arcs;
-  TRY(team_collect(team, listed, sizeof *listed, &scratch, (void **)&rest.arcs, &rest.arc_count));
-  FOR_EACH(exchange->router.device, read_roots, exchange->changes.flood.layout.owned,
-           .flood = exchange->changes.flood, .roots = roots);
-  return solve(exchange, &rest, roots);
+  if (rest->own_arcs > rest->room) {
+    rest->room = rest->own_arcs;
+    TRY(STAGING_ARRAY(searcher->device, &scratch, rest->listed, rest->room));
+    TRY(list_arcs(rest));
+  }
+  struct gathered all = {.arc_count = rest->own_arcs};
+  struct message joined = {0, plain_words(joins), {plain_words(joins)}};
+  TRY(team_collect(searcher->team, rest->listed, sizeof *rest->listed, &scratch, (void **)&all.arcs,
+                   &all.arc_count));
+  if (all.arc_count)
+    TRY(solve(rest->marker, &all, &scratch, &joined));
+  return spread_store(router, &searcher->sharded.numbering.by_id, joined,
+                      TABLES(plain_words(joins)));
 }
