@@ -268,7 +268,8 @@ void cli_report_searcher(struct cli *cli, const spate_searcher_info *info) {
 /* The most that any rank has held; on the host, beyond what it had before the graph was opened. */
 static spate_status report_peaks(struct cli *cli) {
   struct team *team = &cli->context->team;
-  const struct device *of_copy = cli->searcher->copy->device;
+  const struct device *of_copy =
+      cli->searcher ? cli->searcher->copy->device : &cli->context->device;
   uint64_t peaks[] = {max_u64(cli->context->device.peak_bytes, of_copy->peak_bytes),
                       host_peak_bytes() - start_host_bytes};
   TRY(team_finish(team, team_reduce(team, peaks, COUNT_OF(peaks), MPI_UINT64_T, MPI_MAX)));
