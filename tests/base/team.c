@@ -35,6 +35,23 @@ RANK_TEST(team, reduces_broadcasts_and_gathers_in_rounds) {
   CHECK_EQUAL(total, ranks * (ranks - 1) / 2);
 }
 
+/* A slot of 4 values fits a round, and one of 37 does not. */
+RANK_TEST(team, gathers_slots_that_each_rank_has_filled_in_part) {
+  struct team *team = with_small_rounds(context);
+  uint64_t ranks = (uint64_t)team->size;
+  uint64_t me = (uint64_t)team->rank;
+  for (uint64_t count = 4; count <= 37; count += 33) {
+    uint64_t *slots = test_array(ranks * count, sizeof *slots);
+    for (uint64_t i = me * count; i < (me + 1) * count; i++)
+      slots[i] = i + 1;
+    CHECK_OK(team_gather_filled(team, slots, count * sizeof *slots,
+                                (me * 11 % count + 1) * sizeof *slots));
+    for (uint64_t rank = 0; rank < ranks; rank++)
+      for (uint64_t i = rank * count; i <= rank * count + rank * 11 % count; i++)
+        CHECK_EQUAL(slots[i], i + 1);
+  }
+}
+
 /* The ranks hold numbers on both sides of the top bit, each in turn the greatest. */
 #define CHECK_UNSIGNED_ORDER(team, number, type)                                                   \
   do {                                                                                             \

@@ -184,7 +184,7 @@ static void relay_segments(struct relay_level *level, struct shipment arrived) {
       const bit_id *ids = gathered_ids(shared, arrived, rank, block);
       uint32_t count = *gathered_count(shared, arrived, rank, block) & ~CALLS_TO_STOP;
       for (uint32_t i = 0; i < count; i++) {
-        note_visited(layout_of(shared), shared->visited[0], rank, ids[i]);
+        bitset_add(shared->visited[0], ids[i]);
         relay_entry(level, ids[i]);
       }
     }

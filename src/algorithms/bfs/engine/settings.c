@@ -41,7 +41,7 @@ struct search_settings settings_for(const struct device *device,
       .burst_levels = hook_or(hooks.burst_levels, 64),
       .relay_blocks = hook_or(hooks.relay_blocks, device->is_gpu ? 32 : 1),
       .relay_capacity = hook_or(hooks.relay_capacity, 4096),
-      .relay_frontier = device->is_gpu ? 1 << 16 : 512,
+      .relay_frontier = device->is_gpu ? 1 << 16 : 128,
       .relay_after = hook_or(hooks.relay_after, 4),
       .record_capacity =
           hook_or(hooks.levels_per_launch,
