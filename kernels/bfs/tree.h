@@ -13,26 +13,6 @@ struct tree_slab {
   stored_index *origins; /* optional: each vertex's nearest source */
 };
 
-/* Per vertex, on a rank that has both maps whole: what two fetches do, in one pass. */
-struct export_visits_args {
-  struct tree_slab tree;
-  struct spread by_id;
-  const bit_id *id_of;
-  const stored_index *stored_of;
-  const struct visit *visits;
-};
-
-OPERATION(export_visits, vertex) {
-  struct visit visit = {NO_DEPTH, NO_VERTEX};
-  bit_id id = args->id_of[vertex];
-  if (id != NO_VERTEX)
-    visit = args->visits[spread_item(&args->by_id, id)];
-  args->tree.depths[vertex] = visit.depth;
-  args->tree.parents[vertex] = visit.parent == NO_VERTEX
-                                   ? NO_VERTEX
-                                   : args->stored_of[spread_item(&args->by_id, visit.parent)];
-}
-
 /* Per source. Those that are isolated have no id, so the search never saw them. */
 struct plant_sources_args {
   struct tree_slab tree;

@@ -175,6 +175,16 @@ OPERATION(unpack_replies, i) {
         place == NO_ITEM ? NO_ITEM : word_at(args->replies, place)[k];
 }
 
+/* In place, for keys that this rank owns. */
+struct index_keys_args {
+  struct spread spread;
+  uint32_t *keys;
+};
+
+OPERATION(index_keys, i) {
+  args->keys[i] = spread_index(&args->spread, args->keys[i]);
+}
+
 struct count_from_args {
   uint32_t first;
   uint32_t *numbers;

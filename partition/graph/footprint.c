@@ -44,6 +44,20 @@ static double run_excess(const struct graph_shape *shape, uint32_t ranks) {
   return total ? (double)most * ranks / (double)total : 1;
 }
 
+/* How far a run may begin from its rank's slab, in stored indices, with a margin for chance. */
+static uint64_t run_drift(const struct graph_shape *shape, uint32_t ranks) {
+  uint64_t connected = 0;
+  for (uint64_t i = 0; i < shape->blocks; i++)
+    connected += is_connected(&shape->sample[i]);
+  double most = 0;
+  for (uint64_t i = 0, passed = 0; i < shape->blocks && connected; i++) {
+    passed += is_connected(&shape->sample[i]);
+    most = fmax(most,
+                fabs((double)passed / (double)connected - (double)(i + 1) / (double)shape->blocks));
+  }
+  return (uint64_t)((most + (MARGIN - 1) / ranks) * (double)shape->vertices);
+}
+
 /* The sources that have an arc on a rank which holds this share of all arcs. In runs, a vertex
  * reaches only the ranks between its first neighbour and its last. */
 static uint64_t source_rows(const struct graph_shape *shape, double share, bool in_runs) {
@@ -128,8 +142,11 @@ struct footprint footprint_of(const struct graph_shape *shape, uint32_t ranks,
   if (ranks > 1) {
     double share = (double)footprint.arcs / (double)max_u64(shape->arcs, 1);
     footprint.resident_bytes += words * sizeof(struct row_index);
-    add_rows(shape, round_bytes, source_rows(shape, share, MARGIN * excess < most_excess),
-             longest_second, listing, &footprint);
+    bool in_runs = MARGIN * excess < most_excess;
+    footprint.routed_rows =
+        in_runs ? min_u64(footprint.slab, 2 * run_drift(shape, ranks)) : footprint.slab;
+    footprint.source_rows = source_rows(shape, share, in_runs);
+    add_rows(shape, round_bytes, footprint.source_rows, longest_second, listing, &footprint);
   } else if (!shape->undirected) {
     add_rows(shape, round_bytes, places, longest_second, listing, &footprint);
   }

@@ -43,6 +43,8 @@ struct footprint {
   struct layout layout;
   uint64_t slab;
   uint64_t arcs;
+  uint64_t source_rows; /* on several ranks */
+  uint64_t routed_rows; /* of the slab, that other ranks may own */
   uint64_t entry_keys;  /* per round of a sweep */
   uint64_t vertex_keys; /* per round of routing a slab */
   uint64_t batch_bytes; /* of an edge reader */

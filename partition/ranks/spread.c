@@ -76,30 +76,44 @@ static uint32_t *sizes_from(const struct router *router, int rank) {
   return router->sizes + (size_t)rank * ((size_t)router->team->size + 1);
 }
 
-static spate_status group_by_owner(struct router *router, struct transfer *transfer) {
+/* Fills in the groups' chunks and cells, and this rank's sizes. */
+static spate_status group_by_owner(struct router *router, struct owner_groups *groups,
+                                   struct words *records) {
   struct device *device = router->device;
-  uint32_t ranks = transfer->spread->ranks;
-  struct owner_groups groups = {*transfer->spread, transfer->round,
-                                divide_up(transfer->round.count, keys_per_chunk(ranks))};
-  uint32_t *sizes = sizes_from(router, router->team->rank);
-  if (transfer->tables)
-    memset(groups.message.values, 0, sizeof groups.message.values);
-  uint64_t cells = groups.chunks * ranks + 1;
-  struct words places;
+  uint32_t ranks = groups->spread.ranks;
+  if (!router->sizes)
+    TRY(HOST_ARRAY(router->pool, router->sizes, ranks * (ranks + 1ULL)));
+  groups->chunks = divide_up(groups->message.count, keys_per_chunk(ranks));
+  uint64_t cells = groups->chunks * ranks + 1;
   TRY(buffer_reserve(&router->cells, device, router->pool, (cells + ranks) * sizeof(uint64_t),
                      false));
-  TRY(reserve_words(router, &router->places, transfer->round.count, 1, &places));
-  TRY(reserve_words(router, &router->outgoing, transfer->round.count,
-                    1 + count_present(groups.message.values), &transfer->records));
-  groups.cells = router->cells.memory;
-  groups.places = places.first;
-  device_fill(device, groups.cells, 0, cells * sizeof *groups.cells);
-  FOR_EACH(device, count_owners, groups.chunks, .groups = groups);
-  TRY(device->sort->scan(device, groups.cells, cells));
-  uint32_t *on_device = (uint32_t *)(groups.cells + cells);
-  FOR_EACH(device, size_groups, ranks, .groups = groups, .sizes = on_device);
-  FOR_EACH(device, pack_records, groups.chunks, .groups = groups, .records = transfer->records);
-  return device_download(device, sizes, on_device, ranks * sizeof *sizes);
+  TRY(reserve_words(router, &router->outgoing, groups->message.count,
+                    1 + count_present(groups->message.values), records));
+  groups->cells = router->cells.memory;
+  device_fill(device, groups->cells, 0, cells * sizeof *groups->cells);
+  FOR_EACH(device, count_owners, groups->chunks, .groups = *groups);
+  TRY(device->sort->scan(device, groups->cells, cells));
+  uint32_t *sizes = (uint32_t *)(groups->cells + cells);
+  FOR_EACH(device, size_groups, ranks, .groups = *groups, .sizes = sizes);
+  FOR_EACH(device, pack_records, groups->chunks, .groups = *groups, .records = *records);
+  return device_download(device, sizes_from(router, router->team->rank), sizes,
+                         ranks * sizeof *sizes);
+}
+
+/* Gives the most keys that any rank takes in, and whether any has more to send. */
+static spate_status trade_sizes(struct router *router, uint64_t *busiest, bool *more) {
+  struct team *team = router->team;
+  sizes_from(router, team->rank)[team->size] = *more;
+  TRY(team_gather(team, router->sizes, ((uint64_t)team->size + 1) * sizeof *router->sizes));
+  *busiest = 0;
+  for (int owner = 0; owner < team->size; owner++) {
+    uint64_t arriving = 0;
+    for (int rank = 0; rank < team->size; rank++)
+      arriving += sizes_from(router, rank)[owner];
+    *busiest = max_u64(*busiest, arriving);
+    *more |= sizes_from(router, owner)[team->size];
+  }
+  return SPATE_OK;
 }
 
 /* Step `step` of `steps` takes that share of every group. Gives how many keys arrive. */
@@ -151,21 +165,17 @@ static spate_status run_step(struct router *router, const struct transfer *trans
 }
 
 static spate_status run_round(struct router *router, struct transfer *transfer, bool *more) {
-  struct team *team = router->team;
-  TRY(group_by_owner(router, transfer));
-  if (transfer->tables)
+  struct words places;
+  uint64_t busiest;
+  TRY(reserve_words(router, &router->places, transfer->round.count, 1, &places));
+  struct owner_groups groups = {*transfer->spread, transfer->round, .places = places.first};
+  if (transfer->tables) {
+    memset(groups.message.values, 0, sizeof groups.message.values);
     TRY(reserve_words(router, &router->replies, transfer->round.count,
                       count_present(transfer->tables), &transfer->replies));
-  sizes_from(router, team->rank)[team->size] = *more;
-  TRY(team_gather(team, router->sizes, ((uint64_t)team->size + 1) * sizeof *router->sizes));
-  uint64_t busiest = 0;
-  for (int owner = 0; owner < team->size; owner++) {
-    uint64_t arriving = 0;
-    for (int rank = 0; rank < team->size; rank++)
-      arriving += sizes_from(router, rank)[owner];
-    busiest = max_u64(busiest, arriving);
-    *more |= sizes_from(router, owner)[team->size];
   }
+  TRY(group_by_owner(router, &groups, &transfer->records));
+  TRY(trade_sizes(router, &busiest, more));
   uint64_t steps = divide_up(busiest, intake_for(router->round_keys));
   for (uint64_t step = 0; step < steps; step++)
     TRY(run_step(router, transfer, step, steps, busiest));
@@ -177,9 +187,6 @@ static spate_status run_round(struct router *router, struct transfer *transfer, 
 
 static spate_status run_transfer(struct router *router, struct transfer transfer,
                                  struct message message) {
-  uint64_t ranks = (uint64_t)router->team->size;
-  if (!router->sizes)
-    TRY(HOST_ARRAY(router->pool, router->sizes, ranks * (ranks + 1)));
   uint64_t done = 0;
   for (bool more = true; more;) {
     transfer.round = part_of(message, done, router->round_keys);
@@ -232,6 +239,28 @@ spate_status spread_store(struct router *router, const struct spread *spread,
                           struct message message, const struct words tables[MOST_VALUES]) {
   return spread_send(router, spread, message, store_message,
                      &(struct storing){router->device, spread, tables});
+}
+
+spate_status spread_plan(struct router *router, const struct spread *spread, const uint32_t *keys,
+                         uint64_t count, uint32_t *places, struct pool *pool,
+                         struct planned_round *round) {
+  struct device *device = router->device;
+  struct owner_groups groups = {*spread, {count, plain_words(keys)}};
+  struct words records;
+  uint64_t busiest;
+  groups.places = places;
+  TRY(HOST_ARRAY(pool, round->answers, 2ULL * spread->ranks));
+  round->replies = round->answers + spread->ranks;
+  TRY(group_by_owner(router, &groups, &records));
+  TRY(trade_sizes(router, &busiest, &(bool){false}));
+  round->answer_count = plan_step(router, 0, 1, round->replies, round->answers);
+  const struct share *last = &round->replies[spread->ranks - 1];
+  round->reply_count = last->first + last->count;
+  TRY(DEVICE_ARRAY(device, pool, round->indices, round->answer_count));
+  TRY(all_to_all(&router->link, records.first, round->replies, round->indices, round->answers, 1,
+                 busiest));
+  FOR_EACH(device, index_keys, round->answer_count, .spread = *spread, .keys = round->indices);
+  return SPATE_OK;
 }
 
 spate_status spread_share(spate_context *context, const struct spread *spread,

@@ -52,6 +52,21 @@ spate_status spread_fetch(struct router *router, const struct spread *spread,
 spate_status spread_store(struct router *router, const struct spread *spread,
                           struct message message, const struct words tables[MOST_VALUES]);
 
+/* The first half of a fetch, for keys that will be the same again and again. */
+struct planned_round {
+  uint32_t *indices;     /* of the own items that were asked for, on the device */
+  struct share *answers; /* those of each rank, for all_to_all */
+  struct share *replies; /* where each rank's answers are to arrive */
+  uint64_t answer_count;
+  uint64_t reply_count;
+};
+
+/* Takes all keys in one round, which belongs to the pool. `places` gets the place of each key's
+ * reply, or NO_ITEM. */
+spate_status spread_plan(struct router *router, const struct spread *spread, const uint32_t *keys,
+                         uint64_t count, uint32_t *places, struct pool *pool,
+                         struct planned_round *round);
+
 /* With the same key on all ranks: gives each that one item, on the host. */
 spate_status spread_share(spate_context *context, const struct spread *spread,
                           const uint32_t *table, uint32_t key, uint32_t *item);

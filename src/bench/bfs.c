@@ -84,7 +84,14 @@ static spate_status simulate_export(spate_searcher *searcher, uint32_t shards,
   struct router router = router_for(searcher->context, &scratch, HURRIED * slab.vertices.count);
   router.link.rehearses = true;
   double start = clock_seconds();
-  spate_status status = tree_fetch(tree, &router, slab);
+  struct message ids = {slab.vertices.count,
+                        plain_words(numbering->id_of),
+                        {plain_words(slab.depths), plain_words(slab.parents)}};
+  spate_status status =
+      spread_fetch(&router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits)));
+  if (status == SPATE_OK)
+    status = spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab.parents,
+                            ids.count, slab.parents);
   pool_release(&scratch);
   TRY(status);
   TRY(device_wait(searcher->device));

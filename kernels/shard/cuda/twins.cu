@@ -8,6 +8,7 @@
 #include "kernels/shard/numbering.h"
 #include "kernels/shard/path.h"
 #include "kernels/shard/query.h"
+#include "kernels/shard/route.h"
 #include "kernels/shard/rows.h"
 #include "kernels/shard/transpose.h"
 #include "kernels/shard/validate.h"

@@ -1,5 +1,6 @@
 #include "src/algorithms/bfs/tree.h"
 
+#include "src/searcher/route.h"
 #include "src/searcher/validate.h"
 
 spate_status tree_grow(struct tree *tree, const struct vertex_set *sources) {
@@ -70,39 +71,6 @@ static spate_status lower_parents(const struct traversal *traversal) {
   return SPATE_OK;
 }
 
-static spate_status fetch_with_origins(const struct traversal *traversal, struct router *router,
-                                       struct tree_slab *slab) {
-  spate_searcher *searcher = traversal->searcher;
-  const struct numbering *numbering = &traversal->sharded->numbering;
-  uint64_t *origins;
-  TRY(DEVICE_ARRAY(searcher->device, router->pool, origins, numbering->by_id.count));
-  TRY(find_origins(traversal, origins));
-  struct message ids = {
-      slab->vertices.count,
-      plain_words(numbering->id_of),
-      {plain_words(slab->depths), plain_words(slab->parents), plain_words(slab->origins)}};
-  return spread_fetch(router, &numbering->by_id, ids,
-                      TABLES(words_of(traversal->visits, 2, 0), HALVES(origins)));
-}
-
-spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab) {
-  const struct numbering *numbering = &tree->traversal->sharded->numbering;
-  if (router->team->size == 1 && !router->link.rehearses && !tree->lowest_parents) {
-    FOR_EACH(router->device, export_visits, slab.vertices.count, .tree = slab,
-             .by_id = numbering->by_id, .id_of = numbering->id_of,
-             .stored_of = numbering->stored_of, .visits = tree->traversal->visits);
-    return SPATE_OK;
-  }
-  struct message ids = {slab.vertices.count,
-                        plain_words(numbering->id_of),
-                        {plain_words(slab.depths), plain_words(slab.parents)}};
-  TRY(spread_fetch(router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits))));
-  if (tree->lowest_parents)
-    return SPATE_OK;
-  return spread_look_up(router, &numbering->by_id, numbering->stored_of, slab.parents, ids.count,
-                        slab.parents);
-}
-
 static spate_status export_visits(struct tree *tree) {
   SCOPED_POOL(scratch);
   const struct traversal *traversal = tree->traversal;
@@ -113,10 +81,20 @@ static spate_status export_visits(struct tree *tree) {
              .search = traversal->parts[i].search, .visited = final_visited(traversal, i));
   if (tree->lowest_parents)
     TRY(lower_parents(traversal));
-  struct router router =
-      router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
-  TRY(tree->has_origins ? fetch_with_origins(traversal, &router, &tree->slab)
-                        : tree_fetch(tree, &router, tree->slab));
+  struct route_column columns[MOST_VALUES] = {
+      {words_of(traversal->visits, 2, 0), plain_words(tree->slab.depths), NO_DEPTH},
+      {words_of(traversal->visits, 2, 1), plain_words(tree->slab.parents), NO_VERTEX,
+       .are_parents = !tree->lowest_parents && !tree->has_origins}};
+  if (tree->has_origins) {
+    uint64_t *origins;
+    TRY(DEVICE_ARRAY(searcher->device, &scratch, origins, numbering->by_id.count));
+    TRY(find_origins(traversal, origins));
+    columns[1].from = words_of(origins, 2, 0);
+    columns[2] =
+        (struct route_column){words_of(origins, 2, 1), plain_words(tree->slab.origins), NO_VERTEX};
+  }
+  TRY(team_agree(searcher->team, SPATE_OK));
+  TRY(route_to_slabs(searcher, columns));
   FOR_EACH(searcher->device, plant_sources, tree->sources->count, .tree = tree->slab,
            .id_of = numbering->id_of, .only = tree->sources->items[0],
            .many = tree->sources->on_device);

@@ -35,9 +35,6 @@ spate_status tree_export(struct tree *tree);
 /* Local. A result's `gather`, for the depths or the parents. */
 bool tree_gather(const struct tree *tree, bool parents, struct share rows, struct numbers to);
 
-/* Collective. The part of an export that crosses ranks. */
-spate_status tree_fetch(const struct tree *tree, struct router *router, struct tree_slab slab);
-
 /* nearest.c. Collective. Gives each of this rank's ids its nearest source above its parent. */
 spate_status find_origins(const struct traversal *traversal, uint64_t *origins);
 

@@ -2,7 +2,7 @@
 #include "src/algorithms/bfs/engine/traversal.h"
 
 #include "kernels/bfs/nearest.h"
-#include "src/searcher/dry_run.h"
+#include "src/searcher/route.h"
 
 static spate_status equip_part(struct traversal *traversal, const struct shard_view *shard,
                                bool resident, struct part *part) {
@@ -94,12 +94,7 @@ static spate_status dry_tree(struct dry_run *run, bool has_origins, uint64_t fin
   TRY(dry_take(run, &pool,
                tree + gpu_only_bytes(run, &traversal) +
                    mask_table_bytes(&footprint->layout, shape->connected, shape->arcs)));
-  {
-    SCOPED_POOL(exporting);
-    uint64_t keys = router_round_keys(run->context.team.round_bytes, HURRIED * shape->vertices,
-                                      footprint->layout.ranks);
-    TRY(dry_take(run, &exporting, routing_bytes(footprint, min_u64(keys, footprint->slab), 0, 2)));
-  }
+  TRY(dry_route(run, &pool, !finishing));
   {
     SCOPED_POOL(scratch);
     TRY(dry_take(run, &scratch, finishing));
