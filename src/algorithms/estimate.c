@@ -86,7 +86,8 @@ static spate_status check_options(const spate_estimate_options *options, const s
 static spate_status learn_shape(struct estimator *work, spate_graph *graph, struct pool *pool) {
   const spate_estimate_options *options = &work->options;
   if (graph) {
-    work->opened_bytes = pool_bytes(&graph->pool) - vertex_ids_bytes(&graph->ids);
+    uint64_t held = pool_bytes(&graph->pool);
+    work->opened_bytes = held - min_u64(held, vertex_ids_bytes(&graph->ids));
     TRY(team_sum(&work->context->team, &work->opened_bytes));
     return measure_shape(graph, options->direction, pool, &work->shape);
   }
