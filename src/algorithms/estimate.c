@@ -13,7 +13,7 @@
 /* A listed vertex is read, kept, copied and sorted by every rank, and looked up on its device. */
 enum { LISTED_HOST_BYTES = 40, LISTED_DEVICE_BYTES = 8 };
 
-enum job_traits { READS_WEIGHTS = 1, MAY_SKIP_ROWS = 2, HAS_NO_SOURCES = 4 };
+enum job_traits { READS_WEIGHTS = 1, MAY_SKIP_ROWS = 2, HAS_NO_SOURCES = 4, RUNS_WAVES = 8 };
 
 struct job {
   dry_job dry;
@@ -42,7 +42,7 @@ static const struct job JOBS[] = {{dry_bfs, 2, MAY_SKIP_ROWS},
                                   {dry_sssp, 3, READS_WEIGHTS | MAY_SKIP_ROWS},
                                   {dry_sssp, 0, READS_WEIGHTS},
                                   {dry_components, 2, HAS_NO_SOURCES},
-                                  {dry_either_components, 2, HAS_NO_SOURCES},
+                                  {dry_either_components, 2, HAS_NO_SOURCES | RUNS_WAVES},
                                   {dry_multi_source, 1, .per_source = 64, .names_per_source = 2},
                                   {dry_multi_source, 1, .per_own_source = 104},
                                   {dry_betweenness, 1, .per_own_source = 88, .per_own_vertex = 56},
@@ -114,6 +114,14 @@ static spate_status raise_fewest(const struct estimator *work, const struct job 
   return SPATE_OK;
 }
 
+/* Strong components are validated on the host. Rank 0 may also finish that, or the job, alone in
+ * the memory of a round. */
+static uint64_t wave_bytes(const struct estimator *work, uint32_t ranks) {
+  enum { VERTEX_BYTES = 40, ENTRY_BYTES = 24 };
+  uint64_t all = work->shape.vertices * VERTEX_BYTES + work->shape.entries * ENTRY_BYTES;
+  return all / ranks + (ranks > 1 ? min_u64(all, work->context->team.round_bytes) : 0);
+}
+
 static uint64_t host_bytes(const struct estimator *work, const struct job *job, uint32_t ranks) {
   enum { FILE_BUFFER_BYTES = 13 << 20, GROUP_BYTES = 20, ROUTED_BYTES = 32 };
   const struct id_sizes *ids = &work->ids;
@@ -123,6 +131,7 @@ static uint64_t host_bytes(const struct estimator *work, const struct job *job, 
   uint64_t weights = job->traits & READS_WEIGHTS ? footprint.entry_keys * sizeof(double) : 0;
   uint64_t reading =
       2 * (footprint.batch_bytes + weights) + (ranks > 1 ? footprint.entry_keys * ROUTED_BYTES : 0);
+  reading += job->traits & RUNS_WAVES && !work->shape.undirected ? wave_bytes(work, ranks) : 0;
   uint64_t writing = table_write_bytes(work->context, ids, max_u64(footprint.slab, sources),
                                        job->named_columns, job->traits & MAY_SKIP_ROWS);
   uint64_t per_source =
@@ -145,9 +154,9 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
   TRY(learn_shape(&work, graph, &scratch));
   options->device_bytes =
       options->device_bytes ? options->device_bytes : SPATE_DEFAULT_DEVICE_BYTES;
-  uint32_t asked =
-      options->jobs ? options->jobs : SPATE_JOB_BFS | SPATE_JOB_COMPONENTS | SPATE_JOB_STRONG;
-  uint32_t jobs = asked | SPATE_JOB_BFS; /* loading refuses a graph that has no room for that */
+  uint32_t on_host = options->jobs ? options->jobs : SPATE_JOB_BFS | SPATE_JOB_COMPONENTS;
+  /* Loading refuses a graph that has no room for a search by hops. */
+  uint32_t jobs = on_host | SPATE_JOB_BFS | (options->jobs ? 0 : SPATE_JOB_STRONG);
   *result = (spate_estimate_result){
       .fewest_ranks = 1, .vertices = work.shape.vertices, .arcs = work.shape.arcs};
   for (uint32_t left = jobs; left; left &= left - 1)
@@ -162,7 +171,7 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
     uint64_t bytes;
     TRY(job_bytes(&context->team, &work.shape, result->ranks, job->dry, &bytes));
     result->device_bytes = max_u64(result->device_bytes, bytes + list_device_bytes(&work, job));
-    if (asked >> lowest_bit(left) & 1)
+    if (on_host >> lowest_bit(left) & 1)
       result->host_bytes = max_u64(result->host_bytes, host_bytes(&work, job, result->ranks));
   }
   return SPATE_OK;

@@ -17,8 +17,7 @@ static bool reverse;
 static const struct cli_option options[] = {
     {"job", JOINED_OPTION(&job_names), "NAME,...",
      "any of bfs, nearest, path, sssp, sssp-nearest, weighted-path, components, strong, each, "
-     "centrality, betweenness, pairs and weighted-pairs, or all (default: bfs, components and "
-     "strong)"},
+     "centrality, betweenness, pairs and weighted-pairs, or all (default: bfs and components)"},
     {"source-count", U64_OPTION(&estimating.sources, 1, UINT32_MAX), "K",
      "the job's sources or pairs (default: a few, and for a centrality every vertex)"},
     {"arcs", U64_OPTION(&estimating.arcs, 0, (1ULL << 56) - 1), "M",
