@@ -45,8 +45,13 @@ struct flatten_forest_args {
 
 OPERATION(flatten_forest, node) {
   uint32_t *links = args->links;
-  for (uint32_t above = links[node], higher; (higher = links[above]) != above; above = higher)
+  /* A processor goes in ascending order, so two steps reach the root, with no branch to miss. */
+  uint32_t above = GPU_OR_CPU(links[node], links[links[node]]);
+  for (uint32_t higher; (higher = links[above]) != above; above = higher)
     links[node] = higher;
+#ifndef __CUDA_ARCH__
+  links[node] = above;
+#endif
 }
 
 /* The nodes are a rank's local indices. */
@@ -65,9 +70,12 @@ PORTABLE struct arc_range forest_row(const struct own_forest *forest, local_inde
                                          : rows_at(&forest->rows, forest->rows.index ? id : local);
 }
 
-/* The arc's far end, or NO_VERTEX if the query bars it or another rank owns it. */
+/* The arc's far end, or NO_VERTEX if the query bars it or another rank owns it. A row by source,
+ * which has an index on several ranks, leads only to own vertices. */
 PORTABLE local_index own_neighbour(const struct own_forest *forest, uint64_t arc) {
-  return local_if_own(&forest->layout, entered_id(&forest->rows, arc, &forest->filter));
+  bit_id id = entered_id(&forest->rows, arc, &forest->filter);
+  return forest->rows.index && id != NO_VERTEX ? own_local(&forest->layout, id)
+                                               : local_if_own(&forest->layout, id);
 }
 
 /* A search for one neighbour gives up after this many arcs. */
@@ -78,7 +86,9 @@ struct plant_forest_args {
   struct own_forest forest;
 };
 
-OPERATION(plant_forest, item) {
+DECLARE_OPERATION(plant_forest)
+
+ITEM_FUNCTION(plant_forest, item) {
   local_index local = (local_index)item;
   struct arc_range row = forest_row(&args->forest, local);
   local_index first = NO_VERTEX;
@@ -151,7 +161,8 @@ ROW_OPERATION(link_rows, local, row) {
   }
 }
 
-/* Per sample: the root at an end of a random arc, as a tree's worth is the arcs that it spares. */
+/* Per sample: the root at an end of a random arc, as a tree's worth is the arcs that it spares. An
+ * arc from another rank has none. */
 struct sample_roots_args {
   struct shard_view shard;
   const uint32_t *links; /* flat */
@@ -160,7 +171,7 @@ struct sample_roots_args {
 
 OPERATION(sample_roots, i) {
   const struct shard_view *shard = &args->shard;
-  uint64_t arc = random_u64(0, i) % shard->arcs;
-  args->roots[i] = args->links[shard->layout.ranks == 1 ? shard->by_destination.ids[arc]
-                                                        : row_of_arc(shard, arc)];
+  local_index end =
+      local_if_own(&shard->layout, shard->by_destination.ids[random_u64(0, i) % shard->arcs]);
+  args->roots[i] = end == NO_VERTEX ? NO_VERTEX : args->links[end];
 }

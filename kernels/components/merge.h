@@ -28,22 +28,22 @@ struct mark_roots_args {
 OPERATION(mark_roots, item) {
   uint32_t word = word_of_item(item);
   bit_id first = own_word(&args->layout, word) << 5;
+  uint32_t bits = bits_of_item(&args->layout, item);
+  const bit_id *roots = args->roots + (word << 5);
   uint32_t found = 0;
-  for (uint32_t bits = bits_of_item(&args->layout, item); bits; bits &= bits - 1)
-    if (args->roots[word << 5 | lowest_bit(bits)] == (first | lowest_bit(bits)))
-      found |= bits & -bits;
+  for (uint32_t bit = bit_width(bits); bit-- > 0 && bits >> bit & 1;)
+    found |= (uint32_t)(roots[bit] == first + bit) << bit;
   args->slice[word].present = join_bits(found);
 }
 
-/* Per word: the vertices whose rows by source may lead to another tree. Those are the ghosts, or
- * beside a giant all that are outside it. */
-struct mark_sources_to_tie_args {
+/* Per word: the ghosts, or beside a giant all that are outside it and have a row. */
+struct mark_tie_sources_args {
   struct numbered_set set;
   const struct row_index *with_rows;
   const uint32_t *giant; /* optional */
 };
 
-OPERATION(mark_sources_to_tie, word) {
+OPERATION(mark_tie_sources, word) {
   const struct layout *layout = &args->set.layout;
   uint32_t by_id = word_by_id(layout, (uint32_t)word);
   uint32_t own = (uint32_t)word / layout->slice_words == layout->rank ? UINT32_MAX : 0;
@@ -51,26 +51,45 @@ OPERATION(mark_sources_to_tie, word) {
       args->with_rows[by_id].present & ~(args->giant ? args->giant[by_id] : own);
 }
 
+/* Per own id of a list, which becomes its root. */
+struct read_own_roots_args {
+  struct layout layout;
+  const bit_id *roots;
+  bit_id *ids;
+};
+
+OPERATION(read_own_roots, i) {
+  args->ids[i] = args->roots[own_local(&args->layout, args->ids[i])];
+}
+
 struct tying {
   struct shard_view shard;
   struct filter filter;
   const uint32_t *own_nodes; /* per own vertex */
   uint32_t *links;           /* per node */
+  uint64_t nodes;
+};
+
+struct node_pair {
+  uint32_t one;
+  uint32_t other;
 };
 
 /* Per listed source: joins its node to those that its arcs lead to. */
-struct tie_sources_args {
+struct tie_rows_args {
   struct tying tying;
   const bit_id *sources;
   const uint32_t *nodes;
   struct piece_queue queue;
+  struct node_pair *pairs; /* scratch for the CPU */
+  uint64_t pair_room;      /* may be zero */
 };
 
-PORTABLE struct arc_range tie_sources_row(const struct tie_sources_args *args, uint32_t i) {
+PORTABLE struct arc_range tie_rows_row(const struct tie_rows_args *args, uint32_t i) {
   return expanded_row(&args->tying.shard.by_source, &args->tying.filter, args->sources[i]);
 }
 
-ROW_OPERATION(tie_sources, item, row) {
+ROW_OPERATION(tie_rows, item, row) {
   const struct tying *tying = &args->tying;
   for (uint32_t i = first; i < row.length; i += step) {
     bit_id id = entered_id(&tying->shard.by_source, row.begin + i, &tying->filter);
@@ -103,31 +122,49 @@ ROW_OPERATION(tie_to_giant, local, row) {
   }
 }
 
-enum combination { UNITE_LINKS, ADD_SIZES, LOWER_NAMES };
-
-/* Per node of a window, whose values all ranks have put in their slots. */
-struct combine_slots_args {
+/* All ranks' values for a window of the nodes. A slot may hold two arrays, one after the other. */
+struct node_slots {
   struct layout layout;
-  enum combination combination;
-  const uint32_t *slots;
+  const uint32_t *words;
   uint64_t slot;
-  uint32_t first;
-  uint32_t *values;
+  uint32_t first; /* node */
+  uint32_t *links;
 };
 
-OPERATION(combine_slots, i) {
-  uint32_t node = args->first + (uint32_t)i;
-  for (uint32_t rank = 0; rank < args->layout.ranks; rank++) {
-    uint32_t theirs = args->slots[rank * args->slot + i];
-    if (rank == args->layout.rank)
-      continue;
-    if (args->combination == ADD_SIZES)
-      args->values[node] += theirs;
-    else if (args->combination == LOWER_NAMES)
-      args->values[node] = min_u32(args->values[node], theirs);
-    else if (theirs != node)
-      unite(args->values, node, theirs);
+/* Per node of the window, as is the next. */
+struct unite_slots_args {
+  struct node_slots slots;
+};
+
+OPERATION(unite_slots, i) {
+  const struct node_slots *slots = &args->slots;
+  uint32_t node = slots->first + (uint32_t)i;
+  for (uint32_t rank = 0; rank < slots->layout.ranks; rank++) {
+    uint32_t theirs = slots->words[rank * slots->slot + i];
+    if ((theirs != node) & (theirs != slots->links[node]))
+      unite(slots->links, node, theirs);
   }
+}
+
+struct add_slots_args {
+  struct node_slots slots;
+  uint32_t *sizes;
+  stored_index *names;
+};
+
+OPERATION(add_slots, i) {
+  const struct node_slots *slots = &args->slots;
+  uint32_t node = slots->first + (uint32_t)i;
+  if (slots->links[node] != node)
+    return;
+  uint32_t size = 0;
+  stored_index name = NO_VERTEX;
+  for (uint32_t rank = 0; rank < slots->layout.ranks; rank++) {
+    size += slots->words[rank * slots->slot + i];
+    name = min_u32(name, slots->words[rank * slots->slot + slots->slot / 2 + i]);
+  }
+  args->sizes[node] = size;
+  args->names[node] = name;
 }
 
 /* The order is random, as hooks that follow the ids' own could form a path as long as the graph.

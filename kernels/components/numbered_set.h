@@ -47,7 +47,8 @@ OPERATION(add_ids, i) {
 /* Per run of words. */
 struct number_members_args {
   struct row_index *words;
-  uint32_t *next; /* the first number that is free */
+  uint32_t *next; /* the first number that is free; another for each so many runs */
+  uint32_t runs_per_count;
 };
 
 OPERATION(number_members, run) {
@@ -55,7 +56,8 @@ OPERATION(number_members, run) {
   uint32_t members = 0;
   for (uint32_t i = 0; i < ENTRIES_PER_RUN; i++)
     members += count_bits(words[i].present);
-  uint32_t number = members ? atomic_add_u32(args->next, members) : 0;
+  uint32_t number =
+      members ? atomic_add_u32(args->next + (uint32_t)run / args->runs_per_count, members) : 0;
   for (uint32_t i = 0; members && i < ENTRIES_PER_RUN; number += count_bits(words[i++].present))
     words[i].before = number;
 }
@@ -63,17 +65,19 @@ OPERATION(number_members, run) {
 /* Per word: lists the members with `count` numbers from `first` on. */
 struct list_numbered_args {
   struct numbered_set set;
+  uint32_t first_word;
   uint32_t first;
   uint32_t count;
   bit_id *ids;
 };
 
-OPERATION(list_numbered, word) {
+OPERATION(list_numbered, i) {
+  uint32_t word = args->first_word + (uint32_t)i;
   struct row_index index = args->set.words[word];
   uint32_t place = index.before - args->first;
   if (!index.present || min_u32(place, place + 31) >= args->count + 31ULL)
     return;
-  bit_id first = word_by_id(&args->set.layout, (uint32_t)word) << 5;
+  bit_id first = word_by_id(&args->set.layout, word) << 5;
   for (uint32_t bits = index.present; bits; bits &= bits - 1, place++)
     if (place < args->count)
       args->ids[place] = first | lowest_bit(bits);
@@ -100,6 +104,7 @@ PORTABLE uint32_t word_of_item(uint64_t item) {
   return (uint32_t)GPU_OR_CPU(item >> 5, item);
 }
 
+/* The item's own vertices. */
 PORTABLE uint32_t bits_of_item(const struct layout *layout, uint64_t item) {
   return bits_below(layout->owned, word_of_item(item)) & GPU_OR_CPU(bit_of(item), UINT32_MAX);
 }

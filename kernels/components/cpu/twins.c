@@ -8,7 +8,5 @@
 #include "kernels/components/merge.h"
 #include "kernels/components/validate.h"
 
-DEFINE_OPERATION(link_rows)
 DEFINE_OPERATION(push_giant)
-DEFINE_OPERATION(tie_sources)
 DEFINE_OPERATION(tie_to_giant)

@@ -48,5 +48,5 @@ static void share_rows(struct device *device, const Args *args, uint64_t count) 
 
 DEFINE_ROW_OPERATION(link_rows)
 DEFINE_ROW_OPERATION(push_giant)
-DEFINE_ROW_OPERATION(tie_sources)
+DEFINE_ROW_OPERATION(tie_rows)
 DEFINE_ROW_OPERATION(tie_to_giant)

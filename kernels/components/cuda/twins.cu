@@ -7,3 +7,5 @@
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"
 #include "kernels/components/validate.h"
+
+DEFINE_OPERATION(plant_forest)

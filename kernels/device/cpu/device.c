@@ -13,7 +13,7 @@ enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20, PARALLEL_BYTES = 4 << 20 };
 static void *allocate(struct device *device, uint64_t bytes) {
   (void)device;
   void *memory;
-  bool large = bytes >= 2 * (uint64_t)HUGE_PAGE;
+  bool large = bytes >= HUGE_PAGE;
   if (posix_memalign(&memory, large ? HUGE_PAGE : ALIGNMENT, bytes) != 0)
     return NULL;
   /* Graph kernels jump about, so small pages would make them wait on the TLB. */

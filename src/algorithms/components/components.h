@@ -13,11 +13,16 @@ static inline struct components *components_of(spate_searcher *searcher) {
   return searcher->result.state;
 }
 
-/* Labels share their array with the sizes of a rank's trees. */
+/* A word for each id of a slice, and a few to round up a share for each rank. */
+static inline uint64_t slice_room(const struct layout *layout) {
+  return 32ULL * layout->slice_words + 4ULL * layout->ranks;
+}
+
+/* The labels' array has other uses until they are due. */
 static inline uint64_t components_label_room(const spate_searcher *searcher) {
   const struct numbering *numbering = &searcher->sharded.numbering;
   return max_u64(divide_up(numbering->vertices, numbering->layout.ranks),
-                 32ULL * numbering->layout.slice_words);
+                 slice_room(&numbering->layout));
 }
 
 /* The keys in a round of routing ids. */

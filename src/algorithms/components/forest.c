@@ -20,18 +20,24 @@ spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
   return STAGING_ARRAY(device, pool, union_find->samples, FOREST_SAMPLES);
 }
 
+/* Of arcs between own vertices. */
+static uint32_t count_own(const uint32_t samples[FOREST_SAMPLES]) {
+  uint32_t own = 0;
+  for (int i = 0; i < FOREST_SAMPLES; i++)
+    own += samples[i] != NO_VERTEX;
+  return own;
+}
+
 static uint32_t common_root(const uint32_t samples[FOREST_SAMPLES]) {
-  uint32_t root = NO_VERTEX;
-  uint32_t most = FOREST_SAMPLES / 2;
+  uint32_t half = count_own(samples) / 2;
   for (int i = 0; i < FOREST_SAMPLES; i++) {
     uint32_t votes = 0;
     for (int k = i; k < FOREST_SAMPLES; k++)
       votes += samples[k] == samples[i];
-    if (votes > most)
-      root = samples[i];
-    most = max_u32(most, votes);
+    if (votes > half && samples[i] != NO_VERTEX)
+      return samples[i];
   }
-  return root;
+  return NO_VERTEX;
 }
 
 static void flatten(const struct union_find *union_find) {
@@ -42,9 +48,6 @@ static void flatten(const struct union_find *union_find) {
 /* The link that the ends of most arcs seem to have, or NO_VERTEX. */
 static spate_status find_giant(const struct union_find *union_find, uint32_t *giant) {
   struct device *device = union_find->searcher->device;
-  *giant = NO_VERTEX;
-  if (union_find->shard.arcs == 0)
-    return SPATE_OK;
   FOR_EACH(device, sample_roots, FOREST_SAMPLES, .shard = union_find->shard,
            .links = union_find->links, .roots = union_find->samples);
   TRY(device_wait(device));
@@ -56,7 +59,8 @@ static spate_status find_giant(const struct union_find *union_find, uint32_t *gi
 static spate_status seek_giant(const struct union_find *union_find, struct own_forest forest,
                                uint32_t *giant) {
   TRY(find_giant(union_find, giant));
-  if (*giant != NO_VERTEX)
+  uint64_t own_arcs = union_find->shard.arcs * count_own(union_find->samples) / FOREST_SAMPLES;
+  if (*giant != NO_VERTEX || own_arcs <= (uint64_t)SPARSE_DEGREE * forest.layout.owned)
     return SPATE_OK;
   FOR_EACH(union_find->searcher->device, link_seconds, forest.layout.owned, .forest = forest);
   flatten(union_find);
@@ -69,9 +73,11 @@ spate_status union_find_grow(const struct union_find *union_find) {
   const struct shard_view *shard = &union_find->shard;
   uint64_t owned = shard->layout.owned;
   bool undirected = searcher->sharded.undirected;
-  struct own_forest forest = {union_find->links, shard->layout, shard->by_destination,
+  bool alone = shard->layout.ranks == 1;
+  struct own_forest forest = {union_find->links, shard->layout,
+                              alone ? shard->by_destination : shard->by_source,
                               searcher->query.filter};
-  if (searcher->mask.allowed_arcs == 0) {
+  if (searcher->mask.allowed_arcs == 0 || shard->arcs == 0) {
     FOR_EACH(device, count_from, owned, .first = 0, .numbers = union_find->links);
     return SPATE_OK;
   }
@@ -86,7 +92,7 @@ spate_status union_find_grow(const struct union_find *union_find) {
                                    .queue = union_find->queue};
   TWIN(device, link_rows)(device, &linking, owned);
   if (!undirected && giant != NO_VERTEX) {
-    linking.forest.rows = shard->by_source;
+    linking.forest.rows = alone ? shard->by_source : shard->by_destination;
     linking.queue.count++;
     TWIN(device, link_rows)(device, &linking, owned);
   }

@@ -17,17 +17,11 @@ enum { MOST_WINDOWS = 8 };
 
 spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
                           struct merger *merger) {
-  struct device *device = union_find->searcher->device;
-  struct layout layout = union_find->shard.layout;
-  uint64_t slice = 32ULL * layout.slice_words;
-  uint64_t room = SCRATCH_SLICES * slice / COUNT_OF(merger->arrays);
-  *merger = (struct merger){union_find, .sources.layout = layout, .room = room,
-                            .batch_size = room - slice - 1};
+  uint64_t scratch = SCRATCH_SLICES * slice_room(&union_find->shard.layout);
+  *merger = (struct merger){union_find, .room = scratch / COUNT_OF(merger->arrays)};
   TRY(trees_equip(union_find->searcher, pool, union_find->links, &merger->trees));
   TRY(giant_equip(&merger->trees, pool, &merger->search));
-  TRY(DEVICE_ARRAY(device, pool, merger->sources.words, layout.words));
-  TRY(DEVICE_ARRAY(device, pool, merger->counts, layout.ranks));
-  return STAGING_ARRAY(device, pool, merger->counts_on_host, layout.ranks);
+  return sources_equip(&merger->trees, pool, &merger->sources);
 }
 
 static struct row_index *own_slice(const struct trees *trees) {
@@ -37,7 +31,7 @@ static struct row_index *own_slice(const struct trees *trees) {
 static spate_status start_trees(struct merger *merger) {
   struct trees *trees = &merger->trees;
   struct device *device = trees->device;
-  merger->search.all_found = (uint32_t *)merger->sources.words;
+  merger->search.all_found = (uint32_t *)merger->sources.set.words;
   TRY(giant_seek(&merger->search, merger->union_find, trees));
   if (trees->giant_root != NO_VERTEX)
     merger->giant = merger->search.bits;
@@ -45,36 +39,26 @@ static spate_status start_trees(struct merger *merger) {
     TRY(team_agree(trees->searcher->team, union_find_grow(merger->union_find)));
   FOR_EACH(device, start_roots, trees->layout.owned, .layout = trees->layout,
            .giant = merger->giant, .roots = trees->roots);
-  FOR_EACH(device, mark_sources_to_tie, trees->layout.words, .set = merger->sources,
-           .with_rows = merger->union_find->shard.by_source.index, .giant = merger->giant);
-  number_words(device, merger->sources.words, trees->layout.words, 0,
-               &merger->counts[trees->layout.rank].sources);
+  sources_mark(trees, merger->giant, &merger->sources);
   return SPATE_OK;
 }
 
-/* Marks the own roots in the trees' set. Gives the nodes: the giant's, and one for each root of any
- * rank. This rank's are the share. */
+/* Marks the own roots in the trees' set. There is a node for the giant, and then one for each root,
+ * rank by rank. */
 static spate_status count_nodes(struct merger *merger, uint64_t *nodes, uint64_t *own_first) {
   const struct trees *trees = &merger->trees;
   const struct layout *layout = &trees->layout;
-  struct device *device = trees->device;
-  struct exchange *exchange = trees->searcher->exchange;
-  FOR_EACH(device, mark_roots, bit_items(device, layout->slice_words), .layout = *layout,
-           .roots = trees->roots, .slice = own_slice(trees));
-  number_words(device, own_slice(trees), layout->slice_words, 0,
-               &merger->counts[layout->rank].roots);
-  TRY(exchange_gather(exchange, merger->counts, sizeof *merger->counts));
-  device_copy(device, merger->counts_on_host, merger->counts,
-              layout->ranks * sizeof *merger->counts);
-  TRY(exchange_wait(exchange));
-  uint64_t sources = 1;
+  struct tie_sources *sources = &merger->sources;
+  FOR_EACH(trees->device, mark_roots, bit_items(trees->device, layout->slice_words),
+           .layout = *layout, .roots = trees->roots, .slice = own_slice(trees));
+  number_words(trees->device, own_slice(trees), layout->slice_words, 0,
+               sources->counts + counts_of(layout, layout->rank) + layout->ranks);
+  TRY(sources_share_counts(trees, sources));
   *nodes = 1;
   for (uint32_t rank = 0; rank < layout->ranks; rank++) {
     *own_first = rank == layout->rank ? *nodes : *own_first;
-    *nodes += merger->counts_on_host[rank].roots;
-    sources = max_u64(sources, merger->counts_on_host[rank].sources);
+    *nodes += sources->counts_on_host[counts_of(layout, rank) + layout->ranks];
   }
-  merger->batches = trees->searcher->mask.allowed_arcs ? divide_up(sources, merger->batch_size) : 0;
   return SPATE_OK;
 }
 
@@ -83,27 +67,12 @@ static bool is_untouched(const struct merger *merger) {
   return merger->giant && merger->rounds == 0;
 }
 
-struct batch {
-  bool is_first;
-  uint32_t count;
-  bit_id *sources;
-  uint32_t *roots; /* as their owners have them */
-};
-
-static spate_status take_batch(struct merger *merger, uint64_t index, struct batch *batch) {
-  struct trees *trees = &merger->trees;
-  uint64_t sources = merger->counts_on_host[trees->layout.rank].sources;
-  uint64_t first = share_start(sources, index, merger->batches);
-  uint32_t count = (uint32_t)(share_start(sources, index + 1, merger->batches) - first);
-  *batch = (struct batch){index == 0, count, merger->buffer, merger->buffer + count};
-  FOR_EACH(trees->device, list_numbered, trees->layout.words, .set = merger->sources,
-           .first = (uint32_t)first, .count = count, .ids = batch->sources);
-  if (is_untouched(merger)) {
-    device_copy(trees->device, batch->roots, batch->sources, count * sizeof(bit_id));
-    return SPATE_OK;
-  }
-  return spread_look_up(&trees->router, trees->by_id, trees->roots, batch->sources, count,
-                        batch->roots);
+static spate_status take_batch(struct merger *merger, struct source_batch *batch) {
+  sources_list(&merger->trees, &merger->sources, batch);
+  if (!is_untouched(merger))
+    return sources_fetch_roots(&merger->trees, &merger->sources, batch, merger->arrays[1]);
+  device_copy(merger->trees.device, batch->roots, batch->sources, batch->count * sizeof(bit_id));
+  return SPATE_OK;
 }
 
 static void number(const struct trees *trees, const bit_id *ids, uint64_t count, uint32_t *nodes) {
@@ -111,14 +80,16 @@ static void number(const struct trees *trees, const bit_id *ids, uint64_t count,
 }
 
 /* The batch's roots have become nodes. */
-static void tie_batch(const struct merger *merger, const struct batch *batch,
-                      const uint32_t *own_nodes) {
+static void tie_batch(const struct merger *merger, const struct source_batch *batch,
+                      const uint32_t *own_nodes, uint64_t nodes, uint64_t pair_room) {
   const struct union_find *union_find = merger->union_find;
   const spate_searcher *searcher = union_find->searcher;
-  struct tying tying = {union_find->shard, searcher->query.filter, own_nodes, merger->arrays[0]};
-  FOR_EACH(searcher->device, tie_sources, batch->count, .tying = tying, .sources = batch->sources,
-           .nodes = batch->roots, .queue = empty_queue(union_find));
-  if (batch->is_first && merger->giant && !searcher->sharded.undirected)
+  struct tying tying = {union_find->shard, searcher->query.filter, own_nodes, merger->arrays[0],
+                        nodes};
+  FOR_EACH(searcher->device, tie_rows, batch->count, .tying = tying, .sources = batch->sources,
+           .nodes = batch->roots, .pairs = (struct node_pair *)merger->arrays[1],
+           .pair_room = pair_room, .queue = empty_queue(union_find));
+  if (batch->index == 0 && merger->giant && !searcher->sharded.undirected)
     FOR_EACH(searcher->device, tie_to_giant, tying.shard.layout.owned, .tying = tying,
              .giant = merger->giant, .queue = empty_queue(union_find));
 }
@@ -137,7 +108,7 @@ static spate_status receive_hooks(void *user, const struct message *message) {
 }
 
 /* A hook that a later one overrules is found again in the next round. */
-static spate_status hook_batch(struct merger *merger, const struct batch *batch) {
+static spate_status hook_batch(struct merger *merger, const struct source_batch *batch) {
   struct trees *trees = &merger->trees;
   struct device *device = trees->device;
   struct node_groups groups = {merger->arrays[0], merger->arrays[1], merger->arrays[2]};
@@ -149,7 +120,7 @@ static spate_status hook_batch(struct merger *merger, const struct batch *batch)
   number(trees, trees->roots, trees->layout.owned, groups.leaders);
   number(trees, batch->roots, batch->count, batch->roots);
   FOR_EACH(device, count_from, nodes, .numbers = groups.links);
-  tie_batch(merger, batch, groups.leaders);
+  tie_batch(merger, batch, groups.leaders, nodes, 0);
   FOR_EACH(device, flatten_forest, nodes, .links = groups.links);
   device_copy(device, groups.leaders, groups.roots, nodes * sizeof(bit_id));
   FOR_EACH(device, elect_leaders, nodes, .groups = groups, .round = merger->rounds);
@@ -180,10 +151,13 @@ static spate_status jump_to_roots(struct merger *merger) {
   }
 }
 
+/* The nodes of a batch and of the own vertices must fit in one array. */
 static spate_status run_round(struct merger *merger) {
-  for (uint64_t index = 0; index < merger->batches; index++) {
-    struct batch batch;
-    TRY(take_batch(merger, index, &batch));
+  struct source_batch batch = first_batch(&merger->trees, &merger->sources, 1);
+  batch.sources = merger->buffer;
+  batch.roots = merger->buffer + slice_room(&merger->trees.layout) / 2;
+  for (; batch.index < batch.batches; batch.index++) {
+    TRY(take_batch(merger, &batch));
     TRY(hook_batch(merger, &batch));
   }
   merger->rounds++;
@@ -192,22 +166,27 @@ static spate_status run_round(struct merger *merger) {
 
 /* The words of each rank's slot in the buffer, which make whole multiples of 8 bytes. */
 static uint64_t window_of(const struct layout *layout) {
-  return 16ULL * layout->slice_words / layout->ranks * 2;
+  return slice_room(layout) / layout->ranks / 2 * 2;
 }
 
-/* Combines all ranks' `sent` into each one's `values`, which start as the same. */
-static spate_status combine(const struct merger *merger, enum combination combination,
-                            const uint32_t *sent, uint32_t *values, uint64_t nodes) {
+/* Gathers arrays[1], a copy of the links, or else that and arrays[2], the sizes and the names. */
+static spate_status combine(const struct merger *merger, uint64_t nodes, bool unites) {
   const struct trees *trees = &merger->trees;
-  for (uint64_t first = 0, window = window_of(&trees->layout); first < nodes; first += window) {
+  uint64_t arrays = unites ? 1 : 2;
+  uint64_t window = window_of(&trees->layout) / arrays;
+  for (uint64_t first = 0; first < nodes; first += window) {
     uint64_t count = min_u64(window, nodes - first);
-    uint64_t slot = round_up(count, 2);
-    device_copy(trees->device, merger->buffer + trees->layout.rank * slot, sent + first,
-                count * sizeof *sent);
-    TRY(exchange_gather(trees->searcher->exchange, merger->buffer, slot * sizeof *sent));
-    FOR_EACH(trees->device, combine_slots, count, .layout = trees->layout,
-             .combination = combination, .slots = merger->buffer, .slot = slot,
-             .first = (uint32_t)first, .values = values);
+    struct node_slots slots = {trees->layout, merger->buffer, round_up(arrays * count, 2),
+                               (uint32_t)first, merger->arrays[0]};
+    for (uint64_t i = 0; i < arrays; i++)
+      device_copy(trees->device, merger->buffer + trees->layout.rank * slots.slot + i * count,
+                  merger->arrays[1 + i] + first, count * sizeof(uint32_t));
+    TRY(exchange_gather(trees->searcher->exchange, merger->buffer, slots.slot * sizeof(uint32_t)));
+    if (unites)
+      FOR_EACH(trees->device, unite_slots, count, .slots = slots);
+    else
+      FOR_EACH(trees->device, add_slots, count, .slots = slots, .sizes = merger->arrays[1],
+               .names = merger->arrays[2]);
   }
   return SPATE_OK;
 }
@@ -226,17 +205,21 @@ static spate_status join_on_all(struct merger *merger, uint64_t nodes, uint64_t 
   FOR_EACH(device, count_from, nodes, .numbers = links);
   if (!is_untouched(merger))
     TRY(exchange_wait(exchange));
-  for (uint64_t index = 0; index < merger->batches; index++) {
-    struct batch batch;
-    TRY(take_batch(merger, index, &batch));
+  struct source_batch batch = first_batch(trees, &merger->sources, 2);
+  batch.sources = merger->buffer;
+  batch.roots = merger->arrays[2] + merger->room / 2;
+  for (; batch.index < batch.batches; batch.index++) {
+    TRY(take_batch(merger, &batch));
     if (is_untouched(merger))
       number(trees, batch.roots, batch.count, batch.roots);
-    tie_batch(merger, &batch, trees->roots);
+    tie_batch(merger, &batch, trees->roots, nodes, (uint64_t)(batch.roots - merger->arrays[1]) / 2);
   }
-  if (!is_untouched(merger))
-    TRY(team_agree(trees->searcher->team, SPATE_OK));
+  FOR_EACH(device, flatten_forest, nodes, .links = links);
+  /* An undirected edge between two forests is on both ranks, so two have nothing to combine. */
+  if (trees->layout.ranks == 2 && trees->searcher->sharded.undirected && !merger->giant)
+    return SPATE_OK;
   device_copy(device, merger->arrays[1], links, nodes * sizeof *links);
-  TRY(combine(merger, UNITE_LINKS, merger->arrays[1], links, nodes));
+  TRY(combine(merger, nodes, true));
   FOR_EACH(device, flatten_forest, nodes, .links = links);
   return SPATE_OK;
 }
@@ -250,8 +233,7 @@ static spate_status label_on_all(struct merger *merger, uint64_t nodes,
   stored_index *names = merger->arrays[2];
   measure_own(trees, &(struct measure_trees_args){.sizes = sizes, .names = names, .links = links},
               nodes);
-  TRY(combine(merger, ADD_SIZES, sizes, sizes, nodes));
-  TRY(combine(merger, LOWER_NAMES, names, names, nodes));
+  TRY(combine(merger, nodes, false));
   FOR_EACH(trees->device, finish_nodes, nodes, .links = links, .sizes = sizes, .names = names,
            .totals = trees->layout.rank == 0 ? labelling.totals : NULL);
   TRY(exchange_wait(trees->searcher->exchange));

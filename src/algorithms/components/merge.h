@@ -4,27 +4,18 @@
 #include "kernels/components/merge.h"
 #include "src/algorithms/components/giant.h"
 #include "src/algorithms/components/labels.h"
-
-/* Of one rank. */
-struct merge_counts {
-  uint32_t roots;
-  uint32_t sources;
-};
+#include "src/algorithms/components/sources.h"
 
 struct merger {
   const struct union_find *union_find;
   struct trees trees;
   struct giant_search search;
-  const uint32_t *giant;       /* if one was found */
-  struct numbered_set sources; /* whose rows may lead to another tree */
-  struct merge_counts *counts; /* per rank */
-  struct merge_counts *counts_on_host;
+  const uint32_t *giant; /* if one was found */
+  struct tie_sources sources;
   uint64_t room;       /* of each of the next */
   uint32_t *arrays[3]; /* in the trees' scratch */
   uint32_t *buffer;    /* the labels, until they are due: for a batch of sources, or for slots */
-  uint64_t batch_size;
-  uint64_t batches;
-  uint64_t rounds; /* of hooking, so far */
+  uint64_t rounds;     /* of hooking, so far */
 };
 
 /* Local. */

@@ -11,7 +11,7 @@ spate_status trees_equip(spate_searcher *searcher, struct pool *pool, bit_id *ro
                           .router = router_for(searcher->context, pool, 32ULL * layout.words),
                           .set.layout = layout};
   trees->roots = roots;
-  TRY(DEVICE_ARRAY(device, pool, trees->scratch, 32ULL * layout.slice_words * SCRATCH_SLICES));
+  TRY(DEVICE_ARRAY(device, pool, trees->scratch, slice_room(&layout) * SCRATCH_SLICES));
   TRY(DEVICE_ARRAY(device, pool, trees->set.words, layout.words));
   return DEVICE_ARRAY(device, pool, trees->next_number, 1);
 }
@@ -23,7 +23,8 @@ void trees_clear_set(const struct trees *trees) {
 void number_words(struct device *device, struct row_index *words, uint64_t count, uint32_t first,
                   uint32_t *next) {
   FOR_EACH(device, count_from, 1, .first = first, .numbers = next);
-  FOR_EACH(device, number_members, count / ENTRIES_PER_RUN, .words = words, .next = next);
+  FOR_EACH(device, number_members, count / ENTRIES_PER_RUN, .words = words, .next = next,
+           .runs_per_count = UINT32_MAX);
 }
 
 spate_status trees_list_set(const struct trees *trees, uint32_t first, bit_id *ids, uint32_t *end) {

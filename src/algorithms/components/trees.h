@@ -15,7 +15,7 @@ struct trees {
   struct router router;
   bit_id *roots;     /* per own vertex */
   bit_id giant_root; /* what a root of NO_VERTEX stands for */
-  uint32_t *scratch; /* SCRATCH_SLICES words for each id of a slice */
+  uint32_t *scratch; /* SCRATCH_SLICES times slice_room */
   struct numbered_set set;
   uint32_t *next_number;
 };
