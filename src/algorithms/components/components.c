@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/components/merge.h"
+#include "src/searcher/route.h"
 
 /* The large arrays last for one query only, which leaves their room to validation and writing. */
 static spate_status equip(spate_searcher *searcher, struct pool *pool, void *workspace) {
@@ -35,6 +36,7 @@ static spate_status equip_labeller(spate_searcher *searcher, struct pool *pool,
 spate_status dry_components(struct dry_run *run) {
   SCOPED_POOL(pool);
   TRY(dry_take(run, &pool, components_label_room(&run->searcher) * sizeof(stored_index)));
+  TRY(dry_route(run, &pool, false));
   TRY(dry_components_validation(run));
   TRY(equip_labeller(&run->searcher, &pool, &(struct weak_labeller){0}));
   return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 2, 1));

@@ -20,23 +20,18 @@ spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
   return STAGING_ARRAY(device, pool, union_find->samples, FOREST_SAMPLES);
 }
 
-/* Of arcs between own vertices. */
-static uint32_t count_own(const uint32_t samples[FOREST_SAMPLES]) {
-  uint32_t own = 0;
+static uint32_t votes_for(const uint32_t samples[FOREST_SAMPLES], uint32_t root) {
+  uint32_t votes = 0;
   for (int i = 0; i < FOREST_SAMPLES; i++)
-    own += samples[i] != NO_VERTEX;
-  return own;
+    votes += samples[i] == root;
+  return votes;
 }
 
 static uint32_t common_root(const uint32_t samples[FOREST_SAMPLES]) {
-  uint32_t half = count_own(samples) / 2;
-  for (int i = 0; i < FOREST_SAMPLES; i++) {
-    uint32_t votes = 0;
-    for (int k = i; k < FOREST_SAMPLES; k++)
-      votes += samples[k] == samples[i];
-    if (votes > half && samples[i] != NO_VERTEX)
+  uint32_t own = FOREST_SAMPLES - votes_for(samples, NO_VERTEX);
+  for (int i = 0; i < FOREST_SAMPLES; i++)
+    if (samples[i] != NO_VERTEX && 2 * votes_for(samples, samples[i]) > own)
       return samples[i];
-  }
   return NO_VERTEX;
 }
 
@@ -55,12 +50,15 @@ static spate_status find_giant(const struct union_find *union_find, uint32_t *gi
   return SPATE_OK;
 }
 
-/* Links one more arc of each row, unless the planted forest has a giant already. */
+/* Links one more arc of each row, unless few arcs are left outside a giant of the planted forest.
+ */
 static spate_status seek_giant(const struct union_find *union_find, struct own_forest forest,
                                uint32_t *giant) {
   TRY(find_giant(union_find, giant));
-  uint64_t own_arcs = union_find->shard.arcs * count_own(union_find->samples) / FOREST_SAMPLES;
-  if (*giant != NO_VERTEX || own_arcs <= (uint64_t)SPARSE_DEGREE * forest.layout.owned)
+  uint32_t spared = votes_for(union_find->samples, NO_VERTEX) +
+                    (*giant == NO_VERTEX ? 0 : votes_for(union_find->samples, *giant));
+  uint64_t left = union_find->shard.arcs * (FOREST_SAMPLES - spared) / FOREST_SAMPLES;
+  if (left <= (uint64_t)SPARSE_DEGREE * forest.layout.owned)
     return SPATE_OK;
   FOR_EACH(union_find->searcher->device, link_seconds, forest.layout.owned, .forest = forest);
   flatten(union_find);

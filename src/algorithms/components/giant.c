@@ -3,11 +3,13 @@
 #include "src/algorithms/components/giant.h"
 
 enum {
-  SEEDS = 3,          /* the next is tried if one lies in a small component */
-  PATIENT_LEVELS = 4, /* need not grow */
-  GAINFUL_SHARE = 16, /* a level must find this share of what is left, unless it grows */
-  SMALL_SHARE = 256,  /* it is not worth a level to shrink what is this share of all */
+  SEEDS = 3,                  /* the next is tried if one lies in a small component */
+  PATIENT_LEVELS = 4,         /* need not grow */
+  SKEWED_PATIENT_LEVELS = 16, /* as a hub may lead to little but leaves at first */
+  GAINFUL_SHARE = 16,         /* a level must find this share of what is left, unless it grows */
+  SMALL_SHARE = 256,          /* it is not worth a level to shrink what is this share of all */
   GIANT_SHARE = 8,
+  FOREST_DEGREE = 4,
   PUSHED_PER_VERTEX = 2, /* arcs that cost as much as a pull does for a vertex that is left */
 };
 
@@ -75,6 +77,8 @@ static spate_status grow(struct growth *growth, bit_id seed) {
   const struct trees *trees = growth->trees;
   struct device *device = trees->device;
   uint64_t vertices = trees->searcher->sharded.numbering.facts.vertices;
+  uint32_t patient =
+      trees->searcher->sharded.numbering.skewed ? SKEWED_PATIENT_LEVELS : PATIENT_LEVELS;
   uint32_t *giant = growth->level.giant;
   device_fill(device, giant, 0, trees->layout.words * sizeof *giant);
   FOR_EACH(device, count_from, 1, .first = bit_of(seed), .numbers = giant + (seed >> 5));
@@ -85,12 +89,26 @@ static spate_status grow(struct growth *growth, bit_id seed) {
   for (uint32_t level = 1;; level++) {
     uint64_t before = growth->frontier;
     TRY(admit(growth));
-    bool gains = level < PATIENT_LEVELS || 2 * growth->frontier >= 3 * before ||
+    bool gains = level < patient || 2 * growth->frontier >= 3 * before ||
                  growth->frontier >= growth->left / GAINFUL_SHARE;
     if (!growth->frontier || !gains || growth->left <= vertices / SMALL_SHARE)
       return SPATE_OK;
     expand(growth);
   }
+}
+
+/* The ranks' own forests leave little to join if ghosts are few, or if two share a sparse graph. */
+static spate_status judge_promise(const spate_searcher *searcher, bool *is_promising) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  uint64_t vertices = numbering->facts.vertices;
+  uint64_t ranks = numbering->layout.ranks;
+  *is_promising = searcher->mask.allowed_arcs > (ranks > 2 ? 0 : FOREST_DEGREE * vertices);
+  if (!*is_promising || numbering->skewed)
+    return SPATE_OK;
+  uint64_t rows = searcher->sharded.shards[0].source_rows;
+  TRY(team_max(searcher->team, &rows));
+  *is_promising = vertices >= ranks && rows * ranks > vertices + vertices / 4;
+  return SPATE_OK;
 }
 
 spate_status giant_seek(const struct giant_search *search, const struct union_find *union_find,
@@ -99,12 +117,9 @@ spate_status giant_seek(const struct giant_search *search, const struct union_fi
   const struct numbering *numbering = &searcher->sharded.numbering;
   struct layout first = numbering_layout(numbering, 0);
   trees->giant_root = NO_VERTEX;
-  /* With few ghosts, the ranks' own forests leave little to join. */
-  uint64_t sources = union_find->shard.source_rows;
-  if (!numbering->skewed)
-    TRY(team_max(searcher->team, &sources));
-  if (searcher->mask.allowed_arcs == 0 || first.owned == 0 ||
-      (!numbering->skewed && sources < first.owned + first.owned / 4ULL))
+  bool is_promising;
+  TRY(judge_promise(searcher, &is_promising));
+  if (!is_promising)
     return SPATE_OK;
   struct growth growth = {search, union_find, trees};
   growth.level =

@@ -1,5 +1,7 @@
 #include "src/algorithms/components/labels.h"
 
+#include "src/searcher/route.h"
+
 void label_alone(const struct union_find *union_find, stored_index *names,
                  struct labelling labelling) {
   struct device *device = union_find->searcher->device;
@@ -17,20 +19,18 @@ void label_alone(const struct union_find *union_find, stored_index *names,
            .labels = labelling.labels);
 }
 
-spate_status label_by_index(struct trees *trees, const stored_index *names, stored_index *labels) {
-  const struct numbering *numbering = &trees->searcher->sharded.numbering;
-  bool slabs_are_runs =
-      trees->layout.word_step == 1 && numbering->facts.vertices == numbering->vertices;
+static bool are_slabs_runs(const struct numbering *numbering) {
+  return numbering->layout.word_step == 1 && numbering->facts.vertices == numbering->vertices;
+}
+
+spate_status label_by_index(const struct trees *trees, const stored_index *names,
+                            stored_index *labels) {
+  bool stays = are_slabs_runs(&trees->searcher->sharded.numbering);
   FOR_EACH(trees->device, name_trees, trees->layout.owned, .trees = trees->roots, .names = names,
-           .labels = slabs_are_runs ? labels : trees->roots);
-  if (slabs_are_runs)
-    return SPATE_OK;
-  const struct spread *slabs = &numbering->by_stored;
-  FOR_EACH(trees->device, count_from, slabs->count, .first = (uint32_t)slabs->first,
-           .numbers = labels);
-  struct message labelled = {
-      trees->layout.owned, plain_words(numbering->stored_of), {plain_words(trees->roots)}};
-  return spread_store(&trees->router, slabs, labelled, TABLES(plain_words(labels)));
+           .labels = stays ? labels : trees->roots);
+  return stays ? SPATE_OK
+               : route_to_slabs(trees->searcher, ROUTED({plain_words(trees->roots),
+                                                         plain_words(labels), .are_labels = true}));
 }
 
 void measure_own(const struct trees *trees, struct measure_trees_args *measured, uint64_t count) {

@@ -21,4 +21,5 @@ spate_status label_trees(struct trees *trees, struct labelling labelling);
 /* Its steps, for when the roots have become indices below `count`. The first is local, and is given
  * all but the vertices. The second is collective. */
 void measure_own(const struct trees *trees, struct measure_trees_args *measured, uint64_t count);
-spate_status label_by_index(struct trees *trees, const stored_index *names, stored_index *labels);
+spate_status label_by_index(const struct trees *trees, const stored_index *names,
+                            stored_index *labels);

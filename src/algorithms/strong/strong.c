@@ -15,6 +15,7 @@
 #include "src/algorithms/strong/depth_first.h"
 #include "src/algorithms/strong/floods.h"
 #include "src/algorithms/strong/remainder.h"
+#include "src/searcher/route.h"
 
 enum { FEW_ARCS_SHARE = 16 };
 
@@ -62,6 +63,7 @@ spate_status dry_strong(struct dry_run *run) {
   SCOPED_POOL(pool);
   struct strong_job job = {&run->searcher};
   TRY(dry_take(run, &pool, components_label_room(&run->searcher) * sizeof(stored_index)));
+  TRY(dry_route(run, &pool, false));
   TRY(dry_strong_validation(run));
   TRY(equip(&job, NULL, &pool));
   return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 2, 1));
