@@ -9,7 +9,7 @@ struct route_trace {
   distance_key key;
 };
 
-/* Per pair of a run. An unreached target has no vertex to trace. */
+/* Per pair of a run. An unreached target has no vertex to trace, and only its owner knows that. */
 struct start_traces_args {
   struct weighted_search search;
   const bit_id *targets;
@@ -19,7 +19,8 @@ struct start_traces_args {
 OPERATION(start_traces, i) {
   const struct weighted_search *search = &args->search;
   bit_id id = args->targets[i];
-  distance_key key = final_distance(search, id);
+  local_index own = local_if_own(&search->graph.layout, id);
+  distance_key key = own == NO_VERTEX && id != NO_VERTEX ? 0 : final_distance(search, own);
   struct route_trace route = {{key != unreached_key(search->single) ? id : NO_VERTEX, 0}, key};
   args->routes[i] = route;
 }
@@ -31,10 +32,10 @@ struct jump {
   uint32_t further; /* the vertices of that next trace, or NO_ITEM */
 };
 
-/* Per own id: takes the first step, or else adds what was fetched. */
+/* Per own vertex: takes the first step, or else adds what was fetched. */
 struct extend_jumps_args {
   struct weighted_search search;
-  struct some_ids ids;
+  struct some_vertices vertices;
   struct parent_table table;
   bool is_first;
   struct jump *jumps;
@@ -44,7 +45,7 @@ struct extend_jumps_args {
 
 OPERATION(extend_jumps, i) {
   const struct weighted_search *search = &args->search;
-  bit_id id = id_at(search, &args->ids, i);
+  local_index own = vertex_at(&args->vertices, i);
   struct trace trace = {NO_VERTEX, 0};
   if (!args->is_first) {
     struct jump jump = args->jumps[i];
@@ -52,13 +53,13 @@ OPERATION(extend_jumps, i) {
       return;
     trace = jump.trace;
     trace.vertices += jump.further;
-  } else if (final_distance(search, id) != unreached_key(search->single)) {
-    trace.at = id;
+  } else if (final_distance(search, own) != unreached_key(search->single)) {
+    trace.at = own_id(&search->graph.layout, own);
     trace = follow_parents(&args->table, trace, 1, NULL);
   }
   args->jumps[i].trace = trace;
-  if (id != NO_VERTEX)
-    args->traces[own_local(&search->graph.layout, id)] = trace;
+  if (own != NO_VERTEX)
+    args->traces[own] = trace;
   if (trace.at != NO_VERTEX && !atomic_read_u32(args->goes_on))
     atomic_or_u32(args->goes_on, 1);
 }

@@ -29,13 +29,14 @@ PORTABLE struct arc arc_at(const struct weighted_rows *rows, uint64_t place, boo
   return arc;
 }
 
+/* Arcs name their ends by local index (ghosts.h), which on a lone rank is the id. */
 struct weighted_view {
   struct layout layout;
   uint64_t arcs;
-  /* A row per local index. Equal weights are in order of their sources' stored indices, so a row's
+  /* A row per own vertex. Equal weights are in order of their sources' stored indices, so a row's
    * order is the same on any ranks. */
   struct weighted_rows by_destination;
-  struct weighted_rows by_source; /* a row per id; its targets are all this rank's */
+  struct weighted_rows by_source; /* ghosts have rows too; the targets are all this rank's */
   /* If edges that have a direction are followed both ways: a bit for each arc of by_destination
    * that runs against its edge. */
   const uint32_t *against;

@@ -1,7 +1,7 @@
 /* How much of the pile a round of pushes takes. None of this changes a result. */
 #pragma once
 
-#include "base/portable.h"
+#include "kernels/shard/distance_key.h"
 
 enum {
   PILE_SAMPLES = 128,
@@ -23,6 +23,8 @@ struct push_pace {
   uint32_t eager_end;   /* a round */
   uint32_t review;      /* from this round on, a pile of more than `crowd` tasks ends the call */
   uint32_t crowd;
+  uint32_t first_round; /* of the call */
+  distance_key leash;   /* farther tasks stay piled, and a round with no other ends the call */
   bool has_short_rows;
   float growth; /* of the pile in a round, that a shallow graph aims at */
 };

@@ -7,6 +7,7 @@
 /* Per edge of the path. */
 struct weigh_steps_args {
   struct weighted_view graph;
+  struct ghosts ghosts;
   const parent_arc *parents;
   struct path_steps steps;
 };
@@ -22,7 +23,7 @@ OPERATION(weigh_steps, i) {
   note_step_weight(steps, i + 1, arc_at(&graph->by_destination, first, false).weight);
   uint32_t ways = 0;
   for (uint64_t arc = first; graph->against && arc < row.begin + row.length; arc++)
-    if (graph->by_destination.arcs[arc].id == steps->ids[i])
+    if (id_of_local(&args->ghosts, graph->by_destination.arcs[arc].id) == steps->ids[i])
       ways |= bitset_has(graph->against, arc) ? WAY_AGAINST : WAY_ALONG;
   steps->ways[i + 1] = ways;
 }

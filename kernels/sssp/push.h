@@ -24,6 +24,10 @@ struct push_rounds_args {
 /* Its count is that of the workers. */
 DECLARE_OPERATION(push_rounds)
 
+PORTABLE distance_key farthest_horizon(const struct push_rounds_args *args) {
+  return min_u64(args->search.ceiling, args->pace.leash);
+}
+
 /* False if there is no round to run. One worker of all `clears` the counters of the round after. */
 PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t round_number, bool clears,
                           struct throttle *throttle) {
@@ -31,6 +35,8 @@ PORTABLE bool start_round(const struct push_rounds_args *args, uint32_t round_nu
   uint32_t piled = counters->piled[round_number % 3];
   struct yield yield = counters->yields[round_number % 3];
   if (piled == 0 || piled > args->pace.most_tasks || is_due(&args->pace, round_number, piled))
+    return false;
+  if (args->pace.leash != NO_KEY && round_number > args->pace.first_round && yield.expanded == 0)
     return false;
   if (clears) {
     struct yield none = {0, 0};
@@ -57,9 +63,9 @@ SPECIALISED distance_key key_along(const struct weighted_search *search, distanc
 /* Then a newer task of the vertex covers the same arcs. */
 SPECIALISED bool is_outdated(const struct weighted_search *search, struct task task, bool single) {
   const struct weighted_rows *rows = &search->graph.by_source;
-  distance_key key = latest_distance(search, task.id, single);
+  distance_key key = latest_distance(search, task.vertex, single);
   if (task.cursor)
-    key = key_along(search, key, rows_at(&rows->bounds, task.id).begin + task.cursor, single);
+    key = key_along(search, key, rows_at(&rows->bounds, task.vertex).begin + task.cursor, single);
   return key < task.key;
 }
 
@@ -101,7 +107,7 @@ WORKER_FUNCTION void make_child_tasks(const struct round *round, struct task tas
       min_u32(task.cursor ? task.cursor & -task.cursor : row.length, row.length - task.cursor);
   for (uint64_t ahead = (uint64_t)SEGMENT_ARCS << lane; ahead < span; ahead <<= round->lanes) {
     uint32_t cursor = task.cursor + (uint32_t)ahead;
-    struct task child = {task.id, cursor,
+    struct task child = {task.vertex, cursor,
                          key_along(round->search, distance, row.begin + cursor, single)};
     if (child.key <= round->bound)
       take_new_task(round, child);
@@ -109,23 +115,23 @@ WORKER_FUNCTION void make_child_tasks(const struct round *round, struct task tas
 }
 
 WORKER_FUNCTION void make_offer(const struct round *round, struct task offer, bool single) {
-  distance_key before = lower_item(round->search->distances, offer.id, offer.key, single);
+  distance_key before = lower_item(round->search->distances, offer.vertex, offer.key, single);
   if (offer.key >= before)
     return;
   take_new_task(round, offer);
-  note_nearer(round->search, offer.id, before, single);
+  note_nearer(round->search, offer.vertex, before, single);
   round->yield->redone += before <= round->horizon && before != unreached_key(single);
 }
 
 WORKER_FUNCTION void expand_task(const struct round *round, struct task task, uint32_t lane,
                                  bool single) {
   const struct weighted_search *search = round->search;
-  distance_key distance = latest_distance(search, task.id, single);
-  struct arc_range row = rows_at(&search->graph.by_source.bounds, task.id);
+  distance_key distance = latest_distance(search, task.vertex, single);
+  struct arc_range row = rows_at(&search->graph.by_source.bounds, task.vertex);
 
   distance_key key =
       task.cursor ? key_along(search, distance, row.begin + task.cursor, single) : distance;
-  if (key < task.key || is_stopped(&search->filter, task.id))
+  if (key < task.key || is_stopped_here(search, task.vertex))
     return;
   round->yield->expanded += lane == 0;
   if (row.length > SEGMENT_ARCS)
@@ -139,13 +145,13 @@ WORKER_FUNCTION void expand_task(const struct round *round, struct task task, ui
     if (offer > round->bound)
       return;
     if (offer > horizon && at > task.cursor) {
-      struct task rest = {task.id, at, offer};
+      struct task rest = {task.vertex, at, offer};
       if (at - 1 == task.cursor ||
           key_along(search, distance, row.begin + at - 1, single) <= horizon)
         take_new_task(round, rest);
       return;
     }
-    if (is_avoided(&search->filter, arc.id) ||
+    if (is_avoided_here(search, arc.id) ||
         (round->looks_first && offer >= distance_of(search, arc.id, single)))
       continue;
     struct task next = {arc.id, 0, offer};

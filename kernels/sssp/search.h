@@ -1,48 +1,49 @@
 /* The state of a search by weight, on one rank. The method is in src/algorithms/sssp/distances.c.
- */
+ * Vertices are named by local index here, ghosts too (kernels/shard/ghosts.h). */
 #pragma once
 
 #include "kernels/device/spread.h"
 #include "kernels/shard/distance_key.h"
 #include "kernels/shard/filter.h"
+#include "kernels/shard/ghosts.h"
 #include "kernels/shard/weighted_view.h"
 #include "kernels/sssp/pace.h"
 
 /* Arcs of a vertex that are still to be relaxed, from the `cursor`th on. The key is the vertex's
  * distance, plus that arc's weight unless it is the first. */
 struct __attribute__((aligned(16))) task {
-  bit_id id;
+  local_index vertex;
   uint32_t cursor;
   distance_key key;
 };
 
 /* See shelf.h. */
 struct shelf {
-  uint32_t *marks;     /* a bitset by id */
+  uint32_t *marks;     /* a bitset */
   distance_key *least; /* by word */
 };
 
 PORTABLE void shelve(struct shelf shelf, struct task task) {
-  atomic_or_u32(&shelf.marks[task.id >> 5], bit_of(task.id));
-  atomic_lower_u64(&shelf.least[task.id >> 5], task.key);
+  atomic_or_u32(&shelf.marks[task.vertex >> 5], bit_of(task.vertex));
+  atomic_lower_u64(&shelf.least[task.vertex >> 5], task.key);
 }
 
 /* Own vertices, each at most once. */
 struct own_list {
-  bit_id *ids;
+  local_index *vertices;
   uint32_t *count;
-  uint32_t *listed; /* a bitset by id */
+  uint32_t *listed; /* a bitset */
 };
 
-PORTABLE void list_once(const struct own_list *list, bit_id id) {
-  if (!(atomic_or_u32(&list->listed[id >> 5], bit_of(id)) & bit_of(id)))
-    list->ids[atomic_add_u32(list->count, 1)] = id;
+PORTABLE void list_once(const struct own_list *list, local_index vertex) {
+  if (!(atomic_or_u32(&list->listed[vertex >> 5], bit_of(vertex)) & bit_of(vertex)))
+    list->vertices[atomic_add_u32(list->count, 1)] = vertex;
 }
 
-/* No two threads may have the same id. */
-PORTABLE void unlist(uint32_t *listed, bit_id id) {
-  if (atomic_read_u32(&listed[id >> 5]) & bit_of(id))
-    atomic_add_u32(&listed[id >> 5], -bit_of(id));
+/* No two threads may have the same vertex. */
+PORTABLE void unlist(uint32_t *listed, local_index vertex) {
+  if (atomic_read_u32(&listed[vertex >> 5]) & bit_of(vertex))
+    atomic_add_u32(&listed[vertex >> 5], -bit_of(vertex));
 }
 
 /* On the device; all zeros at the start. */
@@ -65,57 +66,75 @@ struct search_counters {
 
 struct weighted_search {
   struct weighted_view graph;
+  struct ghosts ghosts;
   bool single;
-  void *distances; /* of all ids, as floats or doubles */
+  void *distances; /* floats or doubles, with a spare one after the ghosts' */
   distance_key limit;
-  bit_id target;
+  local_index target; /* the spare, if it is another rank's */
   struct filter filter;
   struct search_counters *counters;
   struct task *piles[2];
   uint32_t pile_capacity;
   uint32_t touched_capacity;
-  bit_id *touched;          /* optional: the ids that have a distance */
-  struct own_list unshared; /* on several ranks: the vertices whose distances the others lack */
+  local_index *touched;     /* optional: the vertices that have a distance */
+  struct own_list unshared; /* optional: the border vertices whose distances the others lack */
   struct shelf shelf;
   distance_key ceiling; /* farther tasks go to the shelf; NO_KEY while that is not in use */
 };
 
-/* May be older than another thread's write in the same operation. */
-PORTABLE distance_key distance_of(const struct weighted_search *search, bit_id id, bool single) {
-  return single ? ((const uint32_t *)search->distances)[id]
-                : ((const uint64_t *)search->distances)[id];
+PORTABLE uint32_t known_vertices(const struct weighted_search *search) {
+  return first_ghost(&search->ghosts) + search->ghosts.count;
 }
 
-PORTABLE distance_key latest_distance(const struct weighted_search *search, bit_id id,
-                                      bool single) {
-  return single ? atomic_read_u32((const uint32_t *)search->distances + id)
-                : atomic_read_u64((const uint64_t *)search->distances + id);
+PORTABLE bool is_avoided_here(const struct weighted_search *search, local_index own) {
+  return search->filter.avoided && is_avoided(&search->filter, own_id(&search->ghosts.layout, own));
 }
 
-PORTABLE void set_distance(const struct weighted_search *search, bit_id id, distance_key key,
-                           bool single) {
-  if (single)
-    ((uint32_t *)search->distances)[id] = (uint32_t)key;
+PORTABLE bool is_stopped_here(const struct weighted_search *search, local_index vertex) {
+  return search->filter.stopped &&
+         is_stopped(&search->filter, id_of_local(&search->ghosts, vertex));
+}
+
+/* These three are for an array of 32 or 64 bits. */
+PORTABLE uint64_t item_of(const void *array, uint32_t i, bool narrow) {
+  return narrow ? ((const uint32_t *)array)[i] : ((const uint64_t *)array)[i];
+}
+
+PORTABLE void set_item(void *array, uint32_t i, uint64_t value, bool narrow) {
+  if (narrow)
+    ((uint32_t *)array)[i] = (uint32_t)value;
   else
-    ((uint64_t *)search->distances)[id] = key;
+    ((uint64_t *)array)[i] = value;
 }
 
-/* Lowers an item of an array of 32 or 64 bits, and gives what it was. */
-PORTABLE uint64_t lower_item(void *array, bit_id id, uint64_t value, bool narrow) {
+/* Gives what it was. */
+PORTABLE uint64_t lower_item(void *array, uint32_t i, uint64_t value, bool narrow) {
 #ifdef __CUDA_ARCH__
-  return narrow ? atomicMin((uint32_t *)array + id, (uint32_t)value)
-                : atomicMin((unsigned long long *)array + id, value);
+  return narrow ? atomicMin((uint32_t *)array + i, (uint32_t)value)
+                : atomicMin((unsigned long long *)array + i, value);
 #else
   for (;;) {
     uint64_t seen =
-        narrow ? atomic_read_u32((uint32_t *)array + id) : atomic_read_u64((uint64_t *)array + id);
+        narrow ? atomic_read_u32((uint32_t *)array + i) : atomic_read_u64((uint64_t *)array + i);
     if (value >= seen ||
         (narrow
-             ? __sync_bool_compare_and_swap((uint32_t *)array + id, (uint32_t)seen, (uint32_t)value)
-             : __sync_bool_compare_and_swap((uint64_t *)array + id, seen, value)))
+             ? __sync_bool_compare_and_swap((uint32_t *)array + i, (uint32_t)seen, (uint32_t)value)
+             : __sync_bool_compare_and_swap((uint64_t *)array + i, seen, value)))
       return seen;
   }
 #endif
+}
+
+/* May be older than another thread's write in the same operation. */
+PORTABLE distance_key distance_of(const struct weighted_search *search, local_index vertex,
+                                  bool single) {
+  return item_of(search->distances, vertex, single);
+}
+
+PORTABLE distance_key latest_distance(const struct weighted_search *search, local_index vertex,
+                                      bool single) {
+  return single ? atomic_read_u32((const uint32_t *)search->distances + vertex)
+                : atomic_read_u64((const uint64_t *)search->distances + vertex);
 }
 
 /* No greater distance matters. Once the search is over, a vertex with one counts as unreached. */
@@ -125,28 +144,28 @@ PORTABLE distance_key distance_bound(const struct weighted_search *search, bool 
              : min_u64(search->limit, latest_distance(search, search->target, single));
 }
 
-/* After a search: the unreached key for NO_VERTEX, and for an id that is beyond the bound. */
-PORTABLE distance_key final_distance(const struct weighted_search *search, bit_id id) {
-  distance_key key = id == NO_VERTEX ? UINT64_MAX : distance_of(search, id, search->single);
+/* After a search: the unreached key for NO_VERTEX, and for a vertex that is beyond the bound. */
+PORTABLE distance_key final_distance(const struct weighted_search *search, local_index vertex) {
+  distance_key key = vertex == NO_VERTEX ? UINT64_MAX : distance_of(search, vertex, search->single);
   return key <= distance_bound(search, search->single) ? key : unreached_key(search->single);
 }
 
-PORTABLE void note_touched(const struct weighted_search *search, bit_id id, distance_key before,
-                           bool single) {
+PORTABLE void note_touched(const struct weighted_search *search, local_index vertex,
+                           distance_key before, bool single) {
   uint32_t *count = &search->counters->touched;
   if (!search->touched || before != unreached_key(single) || *count > search->touched_capacity)
     return;
   uint32_t place = atomic_add_u32(count, 1);
   if (place < search->touched_capacity)
-    search->touched[place] = id;
+    search->touched[place] = vertex;
 }
 
 /* After an own vertex's distance has fallen. */
-PORTABLE void note_nearer(const struct weighted_search *search, bit_id id, distance_key before,
-                          bool single) {
-  note_touched(search, id, before, single);
-  if (search->unshared.ids)
-    list_once(&search->unshared, id);
+PORTABLE void note_nearer(const struct weighted_search *search, local_index vertex,
+                          distance_key before, bool single) {
+  note_touched(search, vertex, before, single);
+  if (search->unshared.vertices && bitset_has(search->ghosts.border, vertex))
+    list_once(&search->unshared, vertex);
 }
 
 PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t round_number,
@@ -160,8 +179,9 @@ PORTABLE void add_to_pile(const struct weighted_search *search, uint32_t round_n
 }
 
 /* Outside a push: the vertex's arcs are to be relaxed again, by a push or a pull. */
-PORTABLE void note_pending(const struct weighted_search *search, bit_id id, distance_key key) {
-  struct task task = {id, 0, key};
+PORTABLE void note_pending(const struct weighted_search *search, local_index vertex,
+                           distance_key key) {
+  struct task task = {vertex, 0, key};
   if (key > search->ceiling)
     shelve(search->shelf, task);
   else
@@ -169,29 +189,29 @@ PORTABLE void note_pending(const struct weighted_search *search, bit_id id, dist
   atomic_lower_u64(&search->counters->least_changed, key);
 }
 
-/* Some ids, which may include NO_VERTEX. Without a list they are all ids, or all own ones. */
-struct some_ids {
+/* A list, which may include NO_VERTEX, or else a run. Any from `end` on counts as NO_VERTEX. */
+struct some_vertices {
   struct words list;
-  bool own; /* leave out those of other ranks */
+  local_index first;
+  local_index end;
 };
 
-PORTABLE bit_id id_at(const struct weighted_search *search, const struct some_ids *ids,
-                      uint64_t i) {
-  const struct layout *layout = &search->graph.layout;
-  if (!ids->list.first)
-    return ids->own ? own_id(layout, (local_index)i) : (bit_id)i;
-  bit_id id = *word_at(ids->list, i);
-  return ids->own && layout->ranks > 1 && owner_of(layout, id) != layout->rank ? NO_VERTEX : id;
+PORTABLE local_index vertex_at(const struct some_vertices *some, uint64_t i) {
+  if (!some->list.first)
+    return some->first + (local_index)i;
+  local_index vertex = *word_at(some->list, i);
+  return vertex < some->end ? vertex : NO_VERTEX;
 }
 
 struct forget_distances_args {
   struct weighted_search search;
-  struct some_ids ids;
+  struct some_vertices vertices;
 };
 
 OPERATION(forget_distances, i) {
   const struct weighted_search *search = &args->search;
-  set_distance(search, id_at(search, &args->ids, i), unreached_key(search->single), search->single);
+  set_item(search->distances, vertex_at(&args->vertices, i), unreached_key(search->single),
+           search->single);
 }
 
 /* The query's sources. Those that are isolated have no id. */
@@ -210,12 +230,15 @@ PORTABLE stored_index nth_source(const struct weighted_sources *sources, uint64_
   return sources->ids ? sources->vertices[i] : sources->only_vertex;
 }
 
-/* For a distance that all ranks learn together. */
-PORTABLE void learn_distance(const struct weighted_search *search, bit_id id, distance_key key) {
-  note_touched(search, id, distance_of(search, id, search->single), search->single);
-  set_distance(search, id, key, search->single);
-  if (rows_at(&search->graph.by_source.bounds, id).length)
-    note_pending(search, id, key);
+/* For a source, or a distance that its owner tells of. No two threads may have the same vertex. */
+PORTABLE void learn_distance(const struct weighted_search *search, local_index vertex,
+                             distance_key key) {
+  distance_key before = distance_of(search, vertex, search->single);
+  if (key >= before)
+    return;
+  note_touched(search, vertex, before, search->single);
+  set_item(search->distances, vertex, key, search->single);
+  note_pending(search, vertex, key);
 }
 
 /* Per source. */
@@ -226,41 +249,9 @@ struct start_at_sources_args {
 
 OPERATION(start_at_sources, i) {
   bit_id id = nth_source_id(&args->sources, i);
+  local_index vertex = local_of_id(&args->search.ghosts, id);
   if (id == NO_VERTEX)
     atomic_add_u32(&args->search.counters->isolated_sources, 1);
-  else
-    learn_distance(&args->search, id, 0);
-}
-
-/* Per place of a rank's slot. Takes `count` ids off a list, with their distances or else their
- * `labels`, and pads with NO_VERTEX. */
-struct pack_updates_args {
-  struct weighted_search search;
-  struct own_list list;
-  uint64_t count;
-  const uint32_t *labels;
-  struct task *slot;
-};
-
-OPERATION(pack_updates, i) {
-  struct task item = {i < args->count ? args->list.ids[i] : NO_VERTEX, 0, 0};
-  if (item.id != NO_VERTEX) {
-    unlist(args->list.listed, item.id);
-    item.key = args->labels ? args->labels[item.id]
-                            : distance_of(&args->search, item.id, args->search.single);
-  }
-  args->slot[i] = item;
-}
-
-/* Per place of all slots. */
-struct take_updates_args {
-  struct weighted_search search;
-  const struct task *slots;
-};
-
-OPERATION(take_updates, i) {
-  const struct layout *layout = &args->search.graph.layout;
-  struct task item = args->slots[i];
-  if (item.id != NO_VERTEX && owner_of(layout, item.id) != layout->rank)
-    learn_distance(&args->search, item.id, item.key);
+  else if (vertex != NO_VERTEX)
+    learn_distance(&args->search, vertex, 0);
 }

@@ -1,6 +1,6 @@
 /* Far tasks wait on a shelf, where they cost a round nothing.
  *
- * It has a bit for each id, and for each word of bits the least key that was put there. That is
+ * It has a bit for each vertex, and for each word of bits the least key that was put there. That is
  * enough to make the tasks again: a marked vertex starts over if it is at least that far, and else
  * resumes its row at the first arc that leads that far. So the shelf is never full. */
 #pragma once
@@ -43,17 +43,17 @@ PORTABLE uint32_t resumed_cursor(const struct weighted_search *search, struct ar
 }
 
 /* Piles a marked vertex's tasks as far as the ceiling, and gives the least key of the others. */
-PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, bit_id id,
+PORTABLE distance_key unshelve_vertex(const struct weighted_search *search, local_index vertex,
                                       distance_key least) {
-  distance_key distance = distance_of(search, id, search->single);
-  struct task task = {id, 0, distance};
+  distance_key distance = distance_of(search, vertex, search->single);
+  struct task task = {vertex, 0, distance};
   if (distance >= least) {
     if (distance > search->ceiling)
       return distance;
     add_to_pile(search, search->counters->round_number, task);
     return NO_KEY;
   }
-  struct arc_range row = rows_at(&search->graph.by_source.bounds, id);
+  struct arc_range row = rows_at(&search->graph.by_source.bounds, vertex);
   for (uint64_t at = resumed_cursor(search, row, distance, least); at < row.length;
        at += at % SEGMENT_ARCS ? SEGMENT_ARCS - at % SEGMENT_ARCS : at & -at) {
     task.cursor = (uint32_t)at;
@@ -79,10 +79,10 @@ OPERATION(unshelve, word) {
   uint32_t marks = search->shelf.marks[word];
   distance_key least_left = NO_KEY;
   for (uint32_t rest = marks; rest; rest &= rest - 1) {
-    bit_id id = (bit_id)(word * 32 + lowest_bit(rest));
-    distance_key left = unshelve_vertex(search, id, least);
+    local_index vertex = (local_index)(word * 32 + lowest_bit(rest));
+    distance_key left = unshelve_vertex(search, vertex, least);
     least_left = min_u64(least_left, left);
-    marks &= left == NO_KEY ? ~bit_of(id) : UINT32_MAX;
+    marks &= left == NO_KEY ? ~bit_of(vertex) : UINT32_MAX;
   }
   search->shelf.marks[word] = marks;
   search->shelf.least[word] = least_left;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/device/numbers.h"
-#include "kernels/sssp/search.h"
+#include "kernels/sssp/parents.h"
 
 /* A rank's slab of a result, in stored indices. */
 struct distance_slab {
@@ -13,33 +13,24 @@ struct distance_slab {
   stored_index *nearest; /* optional; likewise */
 };
 
-PORTABLE void set_slab_distance(const struct distance_slab *slab, uint64_t i, distance_key key) {
-  if (slab->single)
-    ((uint32_t *)slab->distances)[i] = (uint32_t)key;
-  else
-    ((uint64_t *)slab->distances)[i] = key;
-}
-
-/* Per vertex of the slab. Leaves its id in place of its parent, if it was reached. */
-struct fill_slab_args {
+/* Per own vertex: if it is unreached or beyond the bound, leaves it no distance and no tree. */
+struct blank_unreached_args {
   struct weighted_search search;
-  struct distance_slab slab;
-  const bit_id *id_of;
-  const stored_index *nearest;
+  struct weighted_tree tree;
 };
 
-OPERATION(fill_slab, i) {
+OPERATION(blank_unreached, vertex) {
   const struct weighted_search *search = &args->search;
-  bit_id id = args->id_of[i];
-  distance_key key = final_distance(search, id);
-  bool is_reached = key != unreached_key(search->single);
-  set_slab_distance(&args->slab, i, key);
-  args->slab.parents[i] = is_reached ? id : NO_VERTEX;
-  if (args->nearest)
-    args->slab.nearest[i] = is_reached ? args->nearest[id] : NO_VERTEX;
+  distance_key key = final_distance(search, (local_index)vertex);
+  if (key != unreached_key(search->single))
+    return;
+  set_item(search->distances, (local_index)vertex, key, search->single);
+  args->tree.parents[vertex] = NO_PARENT;
+  if (args->tree.nearest)
+    args->tree.nearest[vertex] = NO_VERTEX;
 }
 
-/* Per id of a list. */
+/* Per id of a list, on a lone rank. */
 struct gather_distances_args {
   struct weighted_search search;
   const bit_id *ids;
@@ -62,7 +53,7 @@ OPERATION(fill_isolated, i) {
   uint32_t index = spread_index(&args->slab.vertices, vertex);
   if (nth_source_id(&args->sources, i) != NO_VERTEX || index >= args->slab.vertices.count)
     return;
-  set_slab_distance(&args->slab, index, 0);
+  set_item(args->slab.distances, index, 0, args->slab.single);
   args->slab.parents[index] = vertex;
   if (args->slab.nearest)
     args->slab.nearest[index] = vertex;

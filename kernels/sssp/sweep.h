@@ -15,13 +15,13 @@ enum { HAS_TIERS = 0 };
 
 struct sweep {
   struct weighted_search search;
-  struct some_ids ids;
+  struct some_vertices vertices;
   const uint32_t *listed; /* how many; NULL in the first tier, which has an item for each */
   uint32_t lanes;
   uint32_t groups; /* of lanes */
   uint32_t from;   /* the piece, whose length is a multiple of the lanes */
   uint32_t to;
-  bit_id *longer;
+  local_index *longer;
   uint32_t *longer_count;
 };
 
@@ -74,7 +74,7 @@ SPECIALISED void load_arcs(const struct lane_arcs *row, uint32_t count, bool sin
 
 /* The end of an arc, and its distance by that arc. */
 struct arc_offer {
-  bit_id id;
+  local_index vertex;
   distance_key distance;
 };
 
@@ -86,14 +86,14 @@ SPECIALISED bool next_offer(struct lane_arcs *row, distance_key distance, distan
     return false;
   struct arc arc = arc_in(row, row->at, single);
   row->at += row->step;
-  offer->id = arc.id;
+  offer->vertex = arc.id;
   offer->distance = key_plus(distance, arc.weight, single);
   row->goes_on &= offer->distance <= bound;
   return offer->distance <= bound;
 }
 
 /* Works on a lane's arcs of a row, and says whether the next tier must go on with it. */
-typedef bool (*row_work)(const void *args, bit_id id, uint32_t lane, bool single);
+typedef bool (*row_work)(const void *args, local_index vertex, uint32_t lane, bool single);
 
 /* An item's rows. `work` is a constant, so it is inlined, once for each precision. */
 SPECIALISED void sweep_rows(const struct sweep *sweep, uint64_t item, row_work work,
@@ -103,9 +103,9 @@ SPECIALISED void sweep_rows(const struct sweep *sweep, uint64_t item, row_work w
   uint32_t lane = is_shared ? (uint32_t)item % sweep->lanes : 0;
   for (uint64_t i = is_shared ? (uint32_t)item / sweep->lanes : item; i < count;
        i += is_shared ? sweep->groups : 1) {
-    bit_id id = id_at(&sweep->search, &sweep->ids, i);
-    if (id != NO_VERTEX &&
-        (sweep->search.single ? work(args, id, lane, true) : work(args, id, lane, false)))
-      sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = id;
+    local_index vertex = vertex_at(&sweep->vertices, i);
+    if (vertex != NO_VERTEX &&
+        (sweep->search.single ? work(args, vertex, lane, true) : work(args, vertex, lane, false)))
+      sweep->longer[atomic_add_u32(sweep->longer_count, 1)] = vertex;
   }
 }

@@ -7,10 +7,10 @@
  */
 enum { TOTAL_REACHED, TOTAL_UPPER, TOTAL_LOWER, TOTALS, TOTAL_SLOTS = 256 };
 
-/* Per run of `count` own ids. Without `totals`, finds the farthest. */
+/* Per run of `count` own vertices. Without `totals`, finds the farthest. */
 struct total_distances_args {
   struct weighted_search search;
-  struct some_ids ids;
+  struct some_vertices vertices;
   uint64_t count;
   double scale;     /* its square is the units in 1, which a double may not hold */
   uint64_t *totals; /* TOTAL_SLOTS for each */
@@ -23,8 +23,9 @@ OPERATION(total_distances, run) {
   uint64_t totals[TOTALS] = {0};
   for (uint64_t i = run * ENTRIES_PER_RUN; i < min_u64((run + 1) * ENTRIES_PER_RUN, args->count);
        i++) {
-    bit_id id = id_at(search, &args->ids, i);
-    distance_key key = id == NO_VERTEX ? UINT64_MAX : distance_of(search, id, search->single);
+    local_index vertex = vertex_at(&args->vertices, i);
+    distance_key key =
+        vertex == NO_VERTEX ? UINT64_MAX : distance_of(search, vertex, search->single);
     if (key > bound)
       continue;
     farthest = max_u64(farthest, key);
@@ -39,14 +40,15 @@ OPERATION(total_distances, run) {
     sum_add(args->totals + k * TOTAL_SLOTS, run % TOTAL_SLOTS, totals[k]);
 }
 
-/* Per id. */
+/* Per vertex, ghosts too. */
 struct count_reached_arcs_args {
   struct weighted_search search;
   uint64_t *arcs; /* a sum */
 };
 
-OPERATION(count_reached_arcs, id) {
+OPERATION(count_reached_arcs, vertex) {
   const struct weighted_search *search = &args->search;
-  if (distance_of(search, (bit_id)id, search->single) <= search->limit)
-    sum_add(args->arcs, id, rows_at(&search->graph.by_source.bounds, (bit_id)id).length);
+  if (distance_of(search, (local_index)vertex, search->single) <= search->limit)
+    sum_add(args->arcs, vertex,
+            rows_at(&search->graph.by_source.bounds, (local_index)vertex).length);
 }

@@ -3,19 +3,25 @@
 #include "kernels/shard/transpose.h"
 #include "partition/ranks/device_arrays.h"
 
+spate_status count_indexed_rows(struct device *device, struct row_index *index, uint32_t words,
+                                uint64_t *count) {
+  SCOPED_POOL(scratch);
+  struct source_rows rows = {index};
+  TRY(DEVICE_ZEROS(device, &scratch, rows.before, words + 1));
+  FOR_EACH(device, count_sources, words, .rows = rows);
+  TRY(device_scan(device, rows.before, words, count));
+  FOR_EACH(device, index_sources, words, .rows = rows);
+  return device_wait(device);
+}
+
 static spate_status index_sources(struct device *device, struct pool *pool,
                                   struct shard_view *shard, uint64_t *count) {
-  SCOPED_POOL(scratch);
-  uint32_t words = shard->layout.words;
-  struct source_rows rows;
-  TRY(DEVICE_ZEROS(device, pool, rows.index, words));
-  TRY(DEVICE_ZEROS(device, &scratch, rows.before, words + 1));
-  FOR_EACH(device, mark_sources, shard->arcs, .rows = rows, .sources = shard->by_destination.ids);
-  FOR_EACH(device, count_sources, words, .rows = rows);
-  TRY(device->sort->scan(device, rows.before, words + 1));
-  FOR_EACH(device, index_sources, words, .rows = rows);
-  shard->by_source.index = rows.index;
-  return device_read_u64(device, rows.before + words, count);
+  struct row_index *index;
+  TRY(DEVICE_ZEROS(device, pool, index, shard->layout.words));
+  FOR_EACH(device, mark_sources, shard->arcs, .rows = {index},
+           .sources = shard->by_destination.ids);
+  shard->by_source.index = index;
+  return count_indexed_rows(device, index, shard->layout.words, count);
 }
 
 /* One sweep counts the rows' lengths, and a second fills them. */

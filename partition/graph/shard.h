@@ -23,6 +23,10 @@ spate_status shards_build(spate_context *context, const struct edge_source *sour
                           enum arc_form form, uint32_t simulated_ranks, uint64_t spare_bytes,
                           struct pool *pool, struct sharded_graph *graph);
 
+/* Local. Completes an index whose bits are set, and gives how many those are. */
+spate_status count_indexed_rows(struct device *device, struct row_index *index, uint32_t words,
+                                uint64_t *count);
+
 /* Local. Sorts the arcs of `by_destination`, or `weighted` in their place, into that many rows of
  * `by_source`, whose index is set. */
 spate_status shard_transpose(struct shard_view *shard, const struct weighted_rows *weighted,

@@ -88,14 +88,16 @@ static spate_status name_by_ids(const struct builder *builder) {
                       TABLES(plain_words(numbering->id_of)));
 }
 
-static spate_status build_by_source(const struct builder *builder, const struct shard_view *shard) {
+static spate_status build_by_source(const struct builder *builder) {
   struct weighted_view *view = &builder->graph->view;
+  const struct ghosts *ghosts = &builder->graph->plan.ghosts;
   struct csr csr = builder->csr;
   csr.arcs = (struct arc_arrays){0};
-  csr.columns = numbering_ids(builder->numbering);
-  struct shard_view weighted = {view->layout, view->arcs, view->by_destination.bounds,
-                                .by_source.index = shard->by_source.index};
-  TRY(shard_transpose(&weighted, &view->by_destination, shard->source_rows, &csr));
+  csr.columns = first_ghost(ghosts);
+  struct shard_view weighted = {layout_for(csr.columns, 1, false), view->arcs,
+                                view->by_destination.bounds};
+  weighted.layout.owned = view->layout.owned;
+  TRY(shard_transpose(&weighted, &view->by_destination, csr.columns + ghosts->count, &csr));
   view->by_source =
       (struct weighted_rows){weighted.by_source, csr.arcs.weighted, csr.arcs.weights.lower};
   return SPATE_OK;
@@ -124,6 +126,10 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
   TRY(sweep(&builder, csr_drop, "placing weights"));
   TRY(csr_close(csr));
   TRY(name_by_ids(&builder));
+  TRY(ghosts_plan(context, sharded->shards, pool, &graph->plan));
+  if (numbering->layout.ranks > 1)
+    FOR_EACH(csr->device, localise_ids, csr->arcs.count, .ghosts = graph->plan.ghosts,
+             .ids = words_of(csr->arcs.weighted, 2, 0));
   struct weighted_view *view = &graph->view;
   *view = (struct weighted_view){
       sharded->shards->layout, csr->arcs.count,
@@ -138,6 +144,6 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
   }
   view->by_source = view->by_destination;
   if (view->layout.ranks > 1 || !sharded->undirected)
-    TRY(build_by_source(&builder, sharded->shards));
+    TRY(build_by_source(&builder));
   return device_wait(csr->device);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/shard/weights.h"
-#include "partition/graph/shard.h"
+#include "partition/graph/ghosts.h"
 
 struct weighted_graph {
   /* Set by the caller. */
@@ -14,6 +14,7 @@ struct weighted_graph {
 
   struct weight_checks checks; /* over all ranks. If it names an edge, there is no view. */
   struct weighted_view view;
+  struct ghost_plan plan;
 };
 
 /* Collective. Sweeps the source twice. All memory belongs to the pool. */

@@ -16,8 +16,8 @@ static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
   const struct weighted_search *search = &latest_sssp(searcher)->search;
   uint64_t *sum;
   TRY(DEVICE_ZEROS(searcher->device, &scratch, sum, SUM_SLOTS));
-  FOR_EACH(searcher->device, count_reached_arcs, search->graph.layout.words * 32ULL,
-           .search = *search, .arcs = sum);
+  FOR_EACH(searcher->device, count_reached_arcs, known_vertices(search), .search = *search,
+           .arcs = sum);
   TRY(device_read_sum(searcher->device, sum, edges));
   TRY(team_sum(searcher->team, edges));
   *edges /= searcher->sharded.undirected ? 2 : 1;

@@ -24,6 +24,7 @@ spate_status dry_sssp(struct dry_run *run);
 /* A search by hops that also finds each vertex's nearest source, or its lowest parent. */
 spate_status dry_nearest(struct dry_run *run);
 spate_status dry_path(struct dry_run *run);
+spate_status dry_sssp_nearest(struct dry_run *run);
 
 /* Stands for memory that is only allocated while the job runs, such as a router's. */
 spate_status dry_take(struct dry_run *run, struct pool *pool, uint64_t bytes);

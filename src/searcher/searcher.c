@@ -21,7 +21,7 @@ static spate_status bound_queries(spate_searcher *searcher) {
   uint64_t bounds[] = {
       2 * (by_hops - footprint_of(&shape, ranks, searcher->team->round_bytes).resident_bytes) +
           numbering_ids(numbering) * sizeof(double),
-      by_weight - by_hops};
+      by_weight - min_u64(by_weight, by_hops)};
   TRY(team_reduce(searcher->team, bounds, COUNT_OF(bounds), MPI_UINT64_T, MPI_MAX));
   searcher->workspaces.query_bytes = bounds[0];
   searcher->workspaces.weights_bytes = bounds[1];

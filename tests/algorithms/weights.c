@@ -214,6 +214,8 @@ RANK_TEST(weights, small_queries_touch_little_and_weights_load_late) {
                         &(spate_sssp_options){sizeof(spate_sssp_options), 7}, &result));
     CHECK(result->reached == 5 && result->distance_sum == 18);
     CHECK(latest_sssp(loaded.searcher)->is_listed);
-    CHECK_EQUAL(latest_sssp(loaded.searcher)->touched_count, 5);
+    uint64_t touched = latest_sssp(loaded.searcher)->touched_count;
+    CHECK_OK(team_sum(&context->team, &touched));
+    CHECK_EQUAL(touched, 5);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/shard/census.h"
 #include "kernels/shard/generate.h"
+#include "kernels/shard/ghosts.h"
 #include "kernels/shard/heavier.h"
 #include "kernels/shard/numbering.h"
 #include "kernels/shard/path.h"

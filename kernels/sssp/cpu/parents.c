@@ -14,7 +14,7 @@ SPECIALISED void choose_plain_parents(const struct choose_parents_args *args, lo
     uint64_t begin = row_end;
     uint32_t length = (uint32_t)(rows_offset(&rows->bounds, local + 1) - row_end);
     row_end += length;
-    distance_key distance = distance_of(&search, own_id(&search.graph.layout, local), single);
+    distance_key distance = distance_of(&search, local, single);
     uint32_t fits = 0;
     for (uint32_t k = 0; length && k < AT_ONCE; k++) {
       struct arc arc = arc_at(rows, begin + min_u32(k, length - 1), single);
@@ -32,7 +32,8 @@ void cpu_choose_parents(struct device *device, const struct choose_parents_args 
                         uint64_t count) {
   (void)device;
   const struct weighted_search *search = &args->sweep.search;
-  bool is_plain = !args->sweep.ids.list.first && !args->tree.nearest && !search->filter.stopped;
+  bool is_plain =
+      !args->sweep.vertices.list.first && !args->tree.nearest && !search->filter.stopped;
   PARALLEL_TASKS for (uint64_t first = 0; first < count; first += ITEMS_PER_TASK) {
     local_index end = (local_index)min_u64(first + ITEMS_PER_TASK, count);
     if (is_plain && search->single)

@@ -45,8 +45,8 @@ WORKER_FUNCTION void put_off(const struct round *round, struct task task) {
 WORKER_FUNCTION void take_new_task(const struct round *round, struct task task) {
   struct worker *worker = round->worker;
   const struct rows *bounds = &round->search->graph.by_source.bounds;
-  if (bounds->narrow_offsets && !bounds->index)
-    __builtin_prefetch(bounds->narrow_offsets + task.id);
+  if (bounds->narrow_offsets)
+    __builtin_prefetch(bounds->narrow_offsets + task.vertex);
   if (task.key <= round->horizon && worker->near_count < worker->room)
     worker->filling[worker->near_count++] = task;
   else
@@ -64,17 +64,17 @@ SPECIALISED uint32_t expand_short_rows(const struct round *round, struct task *t
   uint32_t left = 0;
   uint32_t expanded = 0;
   for (uint32_t first = 0; first < count; first += BATCH) {
-    bit_id ids[64];
+    local_index ids[64];
     distance_key keys[64];
     uint64_t gains = 0;
     for (uint32_t i = 0; i < min_u32(BATCH, count - first); i++) {
       struct task task = tasks[first + i];
-      struct arc_range row = rows_at(&rows->bounds, task.id);
+      struct arc_range row = rows_at(&rows->bounds, task.vertex);
       if (row.length - 1 >= SHORT_ARCS) {
         tasks[left++] = task;
         continue;
       }
-      uint64_t is_current = latest_distance(search, task.id, single) == task.key;
+      uint64_t is_current = latest_distance(search, task.vertex, single) == task.key;
       uint64_t lower = 0;
 #pragma GCC unroll 4
       for (uint32_t k = 0; k < SHORT_ARCS; k++) {
@@ -132,7 +132,7 @@ SPECIALISED uint32_t take_step(const struct round *round, bool keeps_finds, bool
   if (keeps_finds)
     count = hold_back_farther(round, tasks, count);
   for (uint32_t i = 0; i < count; i++) {
-    uint64_t place = rows_at(&rows->bounds, tasks[i].id).begin + tasks[i].cursor;
+    uint64_t place = rows_at(&rows->bounds, tasks[i].vertex).begin + tasks[i].cursor;
     __builtin_prefetch(rows->arcs + place);
     if (!single && rows->lower)
       __builtin_prefetch(rows->lower + place);
@@ -220,7 +220,7 @@ void cpu_push_rounds(struct device *device, const struct push_rounds_args *args,
     uint32_t piled = counters->throttle.piled;
     distance_key horizon =
         min_u64(find_horizon(pile, piled, horizon_rank(&args->pace, counters->throttle)),
-                args->search.ceiling);
+                farthest_horizon(args));
 #pragma omp parallel if (count > 1 && piled > PARALLEL_TASKS)
     if (args->search.single)
       run_round(args, horizon, true);

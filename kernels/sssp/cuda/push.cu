@@ -193,7 +193,7 @@ WORKER_FUNCTION void run_round(const struct push_rounds_args &args, const struct
     shared->near_counts[threadIdx.x] = 0;
   struct task first = dealt_task(pile, throttle.piled, threadIdx.x);
   uint32_t rank = horizon_rank(&args.pace, throttle);
-  round.horizon = min_u64(find_horizon(pile, throttle.piled, rank), search->ceiling);
+  round.horizon = min_u64(find_horizon(pile, throttle.piled, rank), farthest_horizon(&args));
   __syncthreads();
   uint32_t count = 0;
   if (!take_pile<single>(&round, shape, throttle.piled, rank, first, &count))

@@ -16,7 +16,7 @@ static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
   struct router router = router_for(copy->context, pool, numbering->vertices);
   uint64_t count;
   struct extend_jumps_args args = {.search = sssp->search,
-                                   .ids = touched_ids(sssp, true, &count),
+                                   .vertices = touched_vertices(sssp, true, &count),
                                    .table = sssp_parents(sssp),
                                    .is_first = true};
   TRY(DEVICE_ARRAY(sssp->device, pool, args.jumps, count));

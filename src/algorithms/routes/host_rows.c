@@ -36,6 +36,22 @@ static spate_status join_offsets(struct team *team, uint64_t arcs, struct pool *
                       &count);
 }
 
+/* Rows that are joined must name their vertices by id. */
+static spate_status join_weighted_arcs(spate_searcher *copy, struct pool *pool,
+                                       const struct weighted_arc **arcs) {
+  SCOPED_POOL(scratch);
+  struct ghosts ghosts = copy->weights.plan.ghosts;
+  uint64_t count = copy->weights.view.arcs;
+  struct weighted_arc *named;
+  TRY(HOST_ARRAY(&scratch, named, count));
+  TRY(device_download(copy->device, named, *arcs, count * sizeof *named));
+  TRY(device_bring_to_host(copy->device, &scratch, (void *)&ghosts.ids,
+                           ghosts.count * sizeof *ghosts.ids));
+  for (uint64_t arc = 0; arc < count; arc++)
+    named[arc].id = id_of_local(&ghosts, named[arc].id);
+  return team_collect(copy->team, named, sizeof *named, pool, (void *)arcs, &count);
+}
+
 #define BRING(array, count)                                                                        \
   TRY(device_bring_to_host(copy->device, pool, (void *)&(array), (count) * sizeof *(array)))
 #define BRING_ARCS(array) TRY(bring_shards(copy, pool, (void *)&(array), sizeof *(array), arcs))
@@ -64,7 +80,10 @@ spate_status host_rows_bring(spate_searcher *copy, bool weighted, uint64_t bytes
   BRING(host->rows.bounds.wide_offsets, shard.layout.owned + 1ULL);
   BRING_ARCS(host->rows.bounds.ids);
   BRING_ARCS(host->rows.bounds.kinds);
-  BRING_ARCS(host->rows.arcs);
+  if (weighted && team->size > 1)
+    TRY(join_weighted_arcs(copy, pool, &host->rows.arcs));
+  else
+    BRING_ARCS(host->rows.arcs);
   BRING_ARCS(host->rows.lower);
   return team->size > 1 ? join_offsets(team, arcs, pool, host) : SPATE_OK;
 }

@@ -20,8 +20,14 @@
  * (kernels/sssp/shelf.h). Every few rounds the ceiling is set ahead of the nearest task of any
  * rank, by twice as much as that has advanced meanwhile. What lies below it is thus soon settled.
  *
- * Every rank has all distances, and lowers only those of its own vertices. After each round or
- * pull, an all-gather brings the changes to the others. */
+ * A rank lowers the distances of its own vertices, and keeps a copy of its ghosts'. A step of
+ * pushes ends with an all-gather of the border vertices that changed, and of what each rank needs
+ * next. All ranks pull together, band by band, and send each band's distances to the ranks that
+ * read them.
+ *
+ * Where few arcs cross between the ranks, a step has many rounds. A rank that ran ahead would have
+ * to do much of its work again, so each is on a leash: it stays within three steps' advance of the
+ * nearest task of any rank. */
 #include <math.h>
 
 #include "kernels/sssp/pull.h"
@@ -39,12 +45,9 @@ struct schedule {
   bool pulled; /* in the last step */
   uint64_t spent;
   distance_key nearest; /* of all ranks' tasks, at the last refill */
+  distance_key front;   /* about the same, after the last step */
+  double slack;         /* of the leash */
 };
-
-static void receive_distances(struct sssp *sssp, uint64_t places, const void *user) {
-  (void)user;
-  FOR_EACH(sssp->device, take_updates, places, .search = sssp->search, .slots = sssp->slots);
-}
 
 /* The vertices below it start about one arc in 64. */
 static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
@@ -53,7 +56,7 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
     return SPATE_OK;
   FOR_EACH(sssp->device, sample_arcs, FLOOR_SAMPLES, .search = sssp->search,
            .samples = sssp->samples);
-  TRY(device_wait(sssp->device));
+  TRY(exchange_wait(sssp->searcher->exchange));
   for (uint32_t taken = 0; taken < FLOOR_SAMPLES / 64; taken++) {
     distance_key *least = sssp->samples;
     for (distance_key *sample = least; sample < sssp->samples + FLOOR_SAMPLES; sample++)
@@ -64,28 +67,35 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   return SPATE_OK;
 }
 
-/* For the first `count` of this rank's vertices. */
-static void pull_own(struct sssp *sssp, uint64_t count, const distance_key *floor) {
-  struct some_ids own = {.own = true};
-  for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers))
-    FOR_EACH(sssp->device, pull_distances, tiers.items, .sweep = tiers.sweep, .floor = floor);
+/* For that many of the first bands of every rank's vertices. */
+static spate_status pull_bands(struct sssp *sssp, uint32_t bands, const distance_key *floor) {
+  const struct layout *layout = &sssp->search.graph.layout;
+  uint32_t band_vertices = layout->slice_words / BANDS * 32;
+  for (uint32_t band = 0; band < bands; band += sssp->bands_at_once) {
+    uint32_t end = min_u32(band + sssp->bands_at_once, bands);
+    struct some_vertices own = {.first = min_u32(band * band_vertices, layout->owned)};
+    uint32_t count = min_u32(end * band_vertices, layout->owned) - own.first;
+    for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers))
+      FOR_EACH(sssp->device, pull_distances, tiers.items, .sweep = tiers.sweep, .floor = floor);
+    TRY(share_bands(sssp, band, end));
+  }
+  return SPATE_OK;
 }
 
 static spate_status lay_floor(struct sssp *sssp) {
   /* In a skewed graph most paths run through the hubs, which have the lowest ids. It is cheap to
    * let a 32nd of the vertices pull a few times, and then ever more of them. */
-  static const int hub_shifts[] = {5, 5, 5, 5, 3, 3, 3, 2, 1};
+  static const uint32_t hub_bands[] = {1, 1, 1, 1, 4, 4, 4, 8, 16};
   const struct weighted_search *search = &sssp->search;
-  const struct layout *layout = &search->graph.layout;
   distance_key floor;
   TRY(choose_floor(sssp, &floor));
   FOR_EACH(sssp->device, start_pull, 1, .search = *search, .piles_changes = false,
            .least_changed = floor);
-  for (struct tiers tiers = first_tier(sssp, (struct some_ids){0}, layout->words * 32ULL);
+  for (struct tiers tiers = first_tier(sssp, (struct some_vertices){0}, known_vertices(search));
        tiers.items; next_tier(sssp, &tiers))
     FOR_EACH(sssp->device, push_nearest, tiers.items, .sweep = tiers.sweep, .floor = floor);
-  for (size_t i = 0; sssp->searcher->sharded.numbering.skewed && i < COUNT_OF(hub_shifts); i++)
-    pull_own(sssp, layout->owned >> hub_shifts[i], &search->counters->least_changed);
+  for (size_t i = 0; sssp->searcher->sharded.numbering.skewed && i < COUNT_OF(hub_bands); i++)
+    TRY(pull_bands(sssp, hub_bands[i], &search->counters->least_changed));
   return SPATE_OK;
 }
 
@@ -109,28 +119,23 @@ static spate_status pull(struct sssp *sssp, struct schedule *schedule) {
   FOR_EACH(sssp->device, start_pull, 1, .search = *search,
            .piles_changes = schedule->pulled || uses_shelf(sssp),
            .least_changed = unreached_key(search->single));
-  pull_own(sssp, search->graph.layout.owned, &search->counters->floor);
+  TRY(pull_bands(sssp, BANDS, &search->counters->floor));
   schedule->pulled = !uses_shelf(sssp);
   schedule->spent += (uint64_t)PULL_COST * search->graph.layout.owned;
   schedule->pace.most_tasks = search->pile_capacity;
   schedule->pace.eager_end = uses_shelf(sssp) ? 0 : sssp->counters->round_number + EAGER_ROUNDS;
-  return SPATE_OK;
+  return read_counters(sssp);
 }
 
-/* Takes a pull or some rounds of pushes, and reads the counters. */
-static spate_status take_step(struct sssp *sssp, struct schedule *schedule) {
+/* Takes some rounds of pushes, and reads the counters. */
+static spate_status push(struct sssp *sssp, struct schedule *schedule) {
   struct push_pace *pace = &schedule->pace;
   const struct search_counters *counters = sssp->counters;
   uint32_t piled = piled_tasks(sssp);
-  /* While a pull changes many distances, another is cheaper than their pushes. */
-  if (piled > pace->most_tasks ||
-      (schedule->pulled && piled > sssp->search.graph.layout.owned / 32)) {
-    TRY(pull(sssp, schedule));
-    return read_counters(sssp);
-  }
   schedule->pulled = false;
-  if (piled == 0)
+  if (piled == 0 || piled > pace->most_tasks)
     return SPATE_OK;
+  pace->first_round = counters->round_number;
   if (is_due(pace, counters->round_number, piled)) {
     /* A pile of which the rounds take little is mostly dead weight. */
     uint64_t weight = counters->throttle.share < PILE_SAMPLES / 16 ? 8 : 1;
@@ -144,12 +149,39 @@ static spate_status take_step(struct sssp *sssp, struct schedule *schedule) {
   return SPATE_OK;
 }
 
-static enum need own_need(const struct sssp *sssp, const struct schedule *schedule) {
-  if (uses_shelf(sssp)
-          ? sssp->counters->round_number >= schedule->pace.review || has_lost_tasks(sssp)
-          : schedule->spent > sssp->budget)
-    return NEEDS_REFILL;
-  return piled_tasks(sssp) ? NEEDS_STEP : NEEDS_NOTHING;
+static uint32_t own_needs(const struct sssp *sssp, const struct schedule *schedule) {
+  uint32_t piled = piled_tasks(sssp);
+  bool refills = uses_shelf(sssp)
+                     ? sssp->counters->round_number >= schedule->pace.review || has_lost_tasks(sssp)
+                     : schedule->spent > sssp->budget;
+  /* While a pull changes many distances, another is cheaper than their pushes. */
+  bool pulls = piled > schedule->pace.most_tasks ||
+               (schedule->pulled && piled > known_vertices(&sssp->search) / 32);
+  return (piled ? NEEDS_STEP : 0U) | (pulls ? NEEDS_PULL : 0U) | (refills ? NEEDS_REFILL : 0U);
+}
+
+static double advance(distance_key before, distance_key now, bool single) {
+  return fmax(key_value(now, single) - key_value(before, single), 0);
+}
+
+static void receive_distances(struct sssp *sssp, uint64_t places, const void *user) {
+  (void)user;
+  FOR_EACH(sssp->device, take_distances, places, .search = sssp->search, .slots = sssp->slots);
+}
+
+/* Collective. Shares the step's changes, and joins the ranks' needs. */
+static spate_status share_step(struct sssp *sssp, struct schedule *schedule, uint32_t *needs) {
+  struct standing standing = {*needs};
+  TRY(share_list(sssp, (struct sharing){.receive = receive_distances}, &standing));
+  *needs = standing.needs | (standing.updates ? NEEDS_STEP : 0U);
+  if (sssp->searcher->team->size == 1 || standing.front == NO_KEY)
+    return SPATE_OK;
+  bool single = sssp->search.single;
+  schedule->slack = fmax(schedule->slack / 2, 3 * advance(schedule->front, standing.front, single));
+  schedule->front = standing.front;
+  if (is_deep(&schedule->pace, sssp->counters->round_number))
+    schedule->pace.leash = key_plus(standing.front, schedule->slack, single);
+  return SPATE_OK;
 }
 
 /* Moves the pile to the shelf, and gives the least key there. */
@@ -161,8 +193,8 @@ static spate_status shelve_all(struct sssp *sssp, distance_key *least) {
            .pile = search->piles[round_number & 1]);
   device_fill(sssp->device, &counters->piled[round_number % 3], 0, sizeof *counters->piled);
   device_fill(sssp->device, &counters->least_shelved, 0xff, sizeof *least);
-  FOR_EACH(sssp->device, find_least_shelved, search->graph.layout.words, .shelf = search->shelf,
-           .least = &counters->least_shelved);
+  FOR_EACH(sssp->device, find_least_shelved, bitset_words(known_vertices(search)),
+           .shelf = search->shelf, .least = &counters->least_shelved);
   TRY(read_counters(sssp));
   *least = sssp->counters->least_shelved;
   return SPATE_OK;
@@ -170,23 +202,24 @@ static spate_status shelve_all(struct sssp *sssp, distance_key *least) {
 
 /* Collective. Sets the ceiling, and piles the tasks below it. Lost tasks hold it down, so that the
  * pull that finds them again shelves nearly all. */
-static spate_status refill(struct sssp *sssp, struct schedule *schedule, enum need *need) {
+static spate_status refill(struct sssp *sssp, struct schedule *schedule, uint32_t *needs) {
   struct weighted_search *search = &sssp->search;
-  uint64_t words = search->graph.layout.words;
+  uint64_t words = bitset_words(known_vertices(search));
   if (!uses_shelf(sssp)) {
     device_fill(sssp->device, search->shelf.marks, 0, words * sizeof *search->shelf.marks);
     device_fill(sssp->device, search->shelf.least, 0xff, words * sizeof *search->shelf.least);
   }
-  distance_key nearest = schedule->nearest;
-  if (!has_lost_tasks(sssp))
-    TRY(shelve_all(sssp, &nearest));
-  TRY(team_reduce(sssp->searcher->team, &nearest, 1, MPI_UINT64_T, MPI_MIN));
-  *need = nearest == NO_KEY ? NEEDS_NOTHING : NEEDS_STEP;
-  if (*need == NEEDS_NOTHING)
+  uint64_t least[] = {schedule->nearest, !has_lost_tasks(sssp)};
+  if (least[1])
+    TRY(shelve_all(sssp, &least[0]));
+  TRY(team_reduce(sssp->searcher->team, least, COUNT_OF(least), MPI_UINT64_T, MPI_MIN));
+  distance_key nearest = least[0];
+  *needs = nearest == NO_KEY ? 0 : least[1] ? NEEDS_STEP : NEEDS_PULL;
+  if (!*needs)
     return SPATE_OK;
-  double advance =
-      key_value(nearest, search->single) - key_value(schedule->nearest, search->single);
-  search->ceiling = key_plus(nearest, fmax(2 * advance, 0), search->single);
+  search->ceiling =
+      key_plus(nearest, 2 * advance(schedule->nearest, nearest, search->single), search->single);
+  schedule->pace.leash = NO_KEY;
   schedule->nearest = nearest;
   schedule->pace.crowd = 0;
   schedule->pace.review = sssp->counters->round_number + REVIEW_ROUNDS;
@@ -198,18 +231,14 @@ spate_status sssp_find_distances(struct sssp *sssp) {
   struct schedule schedule = {sssp->pace};
   schedule.pace.review = REVIEW_ROUNDS;
   *sssp->counters = (struct search_counters){.piled = {1}}; /* the first push needs no count */
-  for (enum need need = NEEDS_STEP; need != NEEDS_NOTHING;) {
-    TRY(take_step(sssp, &schedule));
-    need = own_need(sssp, &schedule);
-    if (sssp->search.unshared.ids) {
-      TRY(share_list(sssp, 0, NULL, receive_distances, NULL, &need));
-      TRY(read_counters(sssp));
-    }
-    if (need == NEEDS_REFILL || (need == NEEDS_NOTHING && uses_shelf(sssp)))
-      TRY(refill(sssp, &schedule, &need));
+  for (uint32_t needs = NEEDS_STEP; needs;) {
+    TRY((needs & NEEDS_PULL ? pull : push)(sssp, &schedule));
+    needs = own_needs(sssp, &schedule);
+    TRY(has_exchange(sssp->searcher) ? share_step(sssp, &schedule, &needs) : interrupt_poll());
+    if (needs & NEEDS_REFILL || (!needs && uses_shelf(sssp)))
+      TRY(refill(sssp, &schedule, &needs));
     team_progress(sssp->searcher->team, "searching by weight: round %u",
                   sssp->counters->round_number);
-    TRY(interrupt_poll());
   }
   return SPATE_OK;
 }

@@ -1,5 +1,6 @@
 /* A search by weight in the user's order, which is also the one that is validated. */
 #include "src/algorithms/sssp/sssp.h"
+#include "src/searcher/route.h"
 #include "src/searcher/validate.h"
 
 static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void *workspace) {
@@ -14,26 +15,29 @@ static spate_status equip_slab(spate_searcher *searcher, struct pool *pool, void
 static const struct workspace_type slab_workspace = {sizeof(struct distance_slab), equip_slab};
 
 spate_status sssp_export(struct sssp *sssp) {
-  SCOPED_POOL(scratch);
   if (sssp->exported)
     return SPATE_OK;
   spate_searcher *searcher = sssp->searcher;
-  const struct numbering *numbering = &searcher->sharded.numbering;
   struct distance_slab *slab;
   TRY(searcher_workspace(searcher, &slab_workspace, (void *)&slab));
   sssp->slab = *slab;
   slab = &sssp->slab;
   slab->single = sssp->search.single;
   slab->nearest = sssp->tree.nearest ? slab->nearest : NULL;
-  uint64_t count = slab->vertices.count;
-  FOR_EACH(sssp->device, fill_slab, count, .search = sssp->search, .slab = *slab,
-           .id_of = numbering->id_of, .nearest = sssp->tree.nearest);
-  struct router router = router_for(searcher->context, &scratch, numbering->vertices);
-  struct words parents = plain_words(slab->parents);
-  TRY(spread_fetch(&router, &numbering->by_id, (struct message){count, parents, {parents}},
-                   TABLES(sssp_parents(sssp).parents)));
-  TRY(spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab->parents, count,
-                     slab->parents));
+  FOR_EACH(sssp->device, blank_unreached, sssp->search.graph.layout.owned, .search = sssp->search,
+           .tree = sssp->tree);
+  struct route_column columns[MOST_VALUES] = {
+      {sssp_parents(sssp).parents, plain_words(slab->parents), NO_VERTEX, .are_parents = true}};
+  uint32_t words = slab->single ? 1 : 2;
+  for (uint32_t k = 0; k < words; k++)
+    columns[1 + k] = (struct route_column){words_of(sssp->search.distances, words, k),
+                                           words_of(slab->distances, words, k),
+                                           (uint32_t)(unreached_key(slab->single) >> 32 * k)};
+  if (slab->nearest)
+    columns[1 + words] = (struct route_column){plain_words(sssp->tree.nearest),
+                                               plain_words(slab->nearest), NO_VERTEX};
+  TRY(team_agree(searcher->team, SPATE_OK));
+  TRY(route_to_slabs(searcher, columns));
   FOR_EACH(sssp->device, fill_isolated, searcher->query.sources.count, .slab = *slab,
            .sources = sssp->sources);
   TRY(team_agree(searcher->team, device_wait(sssp->device)));

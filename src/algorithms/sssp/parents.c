@@ -16,21 +16,26 @@ static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
   const struct wave *wave = user;
   FOR_EACH(sssp->device, take_ties, places, .tree = sssp->tree, .update = wave->update,
            .slots = sssp->slots);
-  struct some_ids ids = {words_of(sssp->slots, sizeof *sssp->slots / sizeof(uint32_t), 0)};
+  struct some_vertices vertices = {words_of(sssp->slots, sizeof *sssp->slots / sizeof(uint32_t), 0),
+                                   .end = NO_VERTEX};
   if (wave->update != NEW_ORPHANS && !wave->is_last)
-    for (struct tiers tiers = first_tier(sssp, ids, places); tiers.items; next_tier(sssp, &tiers))
+    for (struct tiers tiers = first_tier(sssp, vertices, places); tiers.items;
+         next_tier(sssp, &tiers))
       FOR_EACH(sssp->device, follow_ties, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
                .update = wave->update, .woken = sssp->lists[wave->woken]);
 }
 
-/* Shares the list that the wave does not fill. */
-static spate_status spread_wave(struct sssp *sssp, struct wave wave, bool *had_updates) {
-  enum need need = NEEDS_NOTHING;
-  TRY(read_counters(sssp));
+/* After read_counters. Shares the list that the wave does not fill, and gives its length over all
+ * ranks. */
+static spate_status spread_wave(struct sssp *sssp, struct wave wave, uint64_t *updates) {
+  struct standing standing = {0};
   team_progress(sssp->searcher->team, "choosing among ties");
-  TRY(share_list(sssp, !wave.woken, wave.update == NEW_SOURCES ? sssp->tree.nearest : NULL,
-                 receive_ties, &wave, &need));
-  *had_updates = need != NEEDS_NOTHING;
+  TRY(share_list(sssp,
+                 (struct sharing){!wave.woken,
+                                  wave.update == NEW_SOURCES ? sssp->tree.nearest : NULL,
+                                  receive_ties, &wave},
+                 &standing));
+  *updates = standing.updates;
   return SPATE_OK;
 }
 
@@ -40,19 +45,19 @@ static spate_status flood_sources(struct sssp *sssp, uint32_t source_count, uint
   FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
            .sources = sssp->sources, .tree = sssp->tree, .changed = sssp->lists[0],
            .thinning = thinning);
-  bool had_updates = true;
-  for (int woken = 1; had_updates; woken = !woken) {
-    uint64_t before = sssp->shared_places;
-    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &had_updates));
-    *budget -= min_u64(*budget, sssp->shared_places - before);
+  TRY(read_counters(sssp));
+  uint64_t updates = 1;
+  for (int woken = 1; updates; woken = !woken) {
+    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &updates));
+    *budget -= min_u64(*budget, updates);
   }
   return SPATE_OK;
 }
 
 static void forget_sources(struct sssp *sssp) {
   uint64_t count;
-  struct some_ids ids = touched_ids(sssp, false, &count);
-  FOR_EACH(sssp->device, forget_nearest, count, .search = sssp->search, .ids = ids,
+  struct some_vertices vertices = touched_vertices(sssp, false, &count);
+  FOR_EACH(sssp->device, forget_nearest, count, .vertices = vertices,
            .nearest = sssp->tree.nearest);
 }
 
@@ -75,22 +80,23 @@ static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
 
 /* List 0 has the orphans that may find a parent now, and list 1 those that just did. */
 static spate_status adopt_orphans(struct sssp *sssp) {
-  struct some_ids candidates = {plain_words(sssp->lists[0].ids)};
-  bool had_updates;
-  TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &had_updates));
-  while (had_updates) {
-    uint64_t count = sssp->counters->listed[0];
+  struct some_vertices candidates = listed_vertices(sssp->lists[0].vertices);
+  uint64_t orphans;
+  TRY(read_counters(sssp));
+  uint64_t count = sssp->counters->listed[0];
+  TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &orphans));
+  for (; orphans; count = sssp->counters->listed[0]) {
     for (struct tiers tiers = first_tier(sssp, candidates, count); tiers.items;
          next_tier(sssp, &tiers))
       FOR_EACH(sssp->device, choose_parents, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
                .adopts = true);
-    FOR_EACH(sssp->device, list_by_parent, count, .search = sssp->search, .ids = candidates,
+    FOR_EACH(sssp->device, list_by_parent, count, .vertices = candidates,
              .parents = sssp->tree.parents, .adopted = true, .list = sssp->lists[1]);
     device_fill(sssp->device, sssp->lists[0].count, 0, sizeof(uint32_t));
-    TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &had_updates));
+    uint64_t adopted;
     TRY(read_counters(sssp));
-    had_updates = sssp->counters->listed[0] > 0;
-    TRY(team_reduce(sssp->searcher->team, &had_updates, 1, MPI_C_BOOL, MPI_LOR));
+    TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &adopted));
+    orphans = adopted ? orphans - adopted : 0;
   }
   return SPATE_OK;
 }
@@ -99,16 +105,20 @@ spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count) {
   if (sssp->tree.nearest)
     TRY(find_nearest(sssp, source_count));
   uint64_t count;
-  struct some_ids own = touched_ids(sssp, true, &count);
+  struct some_vertices own = touched_vertices(sssp, true, &count);
   for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers))
     FOR_EACH(sssp->device, choose_parents, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
              .adopts = false, .doubtful = sssp->lists[1]);
   FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
            .sources = sssp->sources, .tree = sssp->tree);
   TRY(read_counters(sssp));
-  FOR_EACH(sssp->device, list_by_parent, sssp->counters->listed[1], .search = sssp->search,
-           .ids = {plain_words(sssp->lists[1].ids)}, .parents = sssp->tree.parents,
+  FOR_EACH(sssp->device, list_by_parent, sssp->counters->listed[1],
+           .vertices = listed_vertices(sssp->lists[1].vertices), .parents = sssp->tree.parents,
            .adopted = false, .list = sssp->lists[0]);
   device_fill(sssp->device, sssp->lists[1].count, 0, sizeof(uint32_t));
-  return adopt_orphans(sssp);
+  TRY(adopt_orphans(sssp));
+  if (sssp->search.graph.layout.ranks > 1)
+    FOR_EACH(sssp->device, name_parents, count, .ghosts = sssp->search.ghosts, .vertices = own,
+             .parents = sssp->tree.parents);
+  return SPATE_OK;
 }

@@ -5,7 +5,7 @@
 static spate_status weigh_steps(void *user, struct path path, const struct path_steps *steps) {
   const struct sssp *sssp = user;
   FOR_EACH(sssp->device, weigh_steps, path.length, .graph = sssp->search.graph,
-           .parents = sssp->tree.parents, .steps = *steps);
+           .ghosts = sssp->search.ghosts, .parents = sssp->tree.parents, .steps = *steps);
   return SPATE_OK;
 }
 
@@ -37,7 +37,8 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *query
   const struct weighted_search *search = &sssp->search;
   uint64_t width = search->single ? sizeof(float) : sizeof(double);
   distance_key key = 0;
-  TRY(device_download(sssp->device, &key, (char *)search->distances + id * width, width));
+  TRY(device_download(sssp->device, &key, (char *)search->distances + search->target * width,
+                      width));
   double distance = key_value(key, search->single);
   if (searcher->query.given.validates)
     TRY(sssp_validate_search(sssp, distance));

@@ -1,31 +1,30 @@
 /* One search by weight: its reset, its distances and its tree. */
 #include "src/algorithms/sssp/sssp.h"
 
-spate_status read_counters(struct sssp *sssp) {
-  return device_download(sssp->device, sssp->counters, sssp->search.counters,
-                         sizeof *sssp->counters);
-}
-
-struct some_ids touched_ids(const struct sssp *sssp, bool own, uint64_t *count) {
-  const struct layout *layout = &sssp->search.graph.layout;
-  *count = sssp->is_listed ? sssp->touched_count : own ? layout->owned : layout->words * 32ULL;
-  return (struct some_ids){plain_words(sssp->is_listed ? sssp->touched : NULL), own};
+struct some_vertices touched_vertices(const struct sssp *sssp, bool own, uint64_t *count) {
+  local_index end = own ? sssp->search.graph.layout.owned : known_vertices(&sssp->search);
+  *count = sssp->is_listed ? sssp->touched_count : end;
+  return (struct some_vertices){plain_words(sssp->is_listed ? sssp->touched : NULL), .end = end};
 }
 
 /* A search that ended well leaves the bitsets clear, and a small one a list of what to forget. */
 void sssp_forget(struct sssp *sssp) {
   struct weighted_search *search = &sssp->search;
   uint64_t count;
-  struct some_ids ids = touched_ids(sssp, false, &count);
-  FOR_EACH(sssp->device, forget_distances, count, .search = *search, .ids = ids);
+  struct some_vertices vertices = touched_vertices(sssp, false, &count);
+  FOR_EACH(sssp->device, forget_distances, count, .search = *search, .vertices = vertices);
   if (!sssp->is_listed) {
-    uint64_t bytes = search->graph.layout.words * sizeof(uint32_t);
-    device_fill(sssp->device, sssp->lists->listed, 0, bytes);
-    device_fill(sssp->device, sssp->tree.orphans, 0, bytes);
+    device_fill(sssp->device, sssp->lists->listed, 0,
+                search->graph.layout.slice_words * sizeof(uint32_t));
+    device_fill(sssp->device, sssp->tree.orphans, 0, bitset_words(count) * sizeof(uint32_t));
   }
+  if (search->target == known_vertices(search))
+    FOR_EACH(sssp->device, forget_distances, 1, .search = *search,
+             .vertices = {.first = search->target});
   device_fill(sssp->device, search->counters, 0, sizeof *search->counters);
   search->ceiling = NO_KEY;
   sssp->is_listed = sssp->exported = false;
+  sssp->longest_list = sssp->timed = 0;
   sssp->exchanged_bytes = 0;
   sssp->exchange_seconds = 0;
 }
@@ -50,9 +49,11 @@ spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_i
   if (!sources->ids)
     TRY(find_id(sssp->searcher, sources->items[0], &sssp->sources.only_id));
   bool may_be_small = target != NO_VERTEX || search->limit + 1 < unreached_key(search->single);
-  search->target = target;
+  local_index own = local_if_own(&search->graph.layout, target);
+  search->target = own == NO_VERTEX && target != NO_VERTEX ? known_vertices(search) : own;
   search->touched = may_be_small ? sssp->touched : NULL;
-  search->unshared = has_exchange(sssp->searcher) ? sssp->lists[0] : (struct own_list){0};
+  search->unshared = search->ghosts.border ? sssp->lists[0] : (struct own_list){0};
+  TRY(team_agree(sssp->searcher->team, SPATE_OK));
   spate_status status = search_and_grow(sssp, sources->count);
   sssp->is_listed &= status == SPATE_OK;
   return status;

@@ -1,36 +1,113 @@
-/* Brings the vertices that a rank has listed to all ranks. */
-#include "base/clock.h"
+/* The host's side of kernels/sssp/share.h. */
 #include "src/algorithms/sssp/sssp.h"
 
-spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels,
-                        update_receiver receive, const void *user, enum need *need) {
-  spate_searcher *searcher = sssp->searcher;
-  const struct layout *layout = &sssp->search.graph.layout;
-  struct own_list list = sssp->lists[which];
-  uint64_t count = sssp->counters->listed[which];
-  uint64_t most[] = {count, max_u32(*need, count ? NEEDS_STEP : NEEDS_NOTHING)};
-  bool exchanges = has_exchange(searcher);
-  double start = clock_seconds();
-  TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
-  sssp->exchange_seconds += exchanges ? clock_seconds() - start : 0;
-  *need = (enum need)most[1];
-  for (uint64_t done = 0; done < most[0]; done += sssp->slot_capacity) {
-    uint64_t places = min_u64(sssp->slot_capacity, most[0] - done);
-    list.ids = sssp->lists[which].ids + done;
-    FOR_EACH(sssp->device, pack_updates, places, .search = sssp->search, .list = list,
-             .count = count - min_u64(count, done), .labels = labels,
-             .slot = sssp->slots + layout->rank * places);
-    if (exchanges) {
-      start = clock_seconds();
-      TRY(exchange_gather(searcher->exchange, sssp->slots, places * sizeof *sssp->slots));
-      TRY(exchange_wait(searcher->exchange));
-      sssp->exchange_seconds += clock_seconds() - start;
-      sssp->exchanged_bytes += layout->ranks * places * sizeof *sssp->slots;
-    }
-    sssp->shared_places += layout->ranks * places;
-    receive(sssp, layout->ranks * places, user);
+spate_status read_counters(struct sssp *sssp) {
+  struct device *device = sssp->device;
+  device_copy(device, sssp->counters, sssp->search.counters, sizeof *sssp->counters);
+  TRY(exchange_wait(sssp->searcher->exchange));
+  for (; sssp->timed; sssp->timed--) {
+    void **marks = sssp->marks[sssp->timed - 1];
+    sssp->exchange_seconds += device->memory->seconds_between(device, marks[0], marks[1]);
   }
-  if (count)
-    device_fill(sssp->device, list.count, 0, sizeof *list.count);
+  return SPATE_OK;
+}
+
+static spate_status start_exchange(struct sssp *sssp, uint64_t bytes) {
+  if (sssp->timed == TIMED_EXCHANGES)
+    TRY(read_counters(sssp));
+  sssp->exchanged_bytes += bytes;
+  sssp->device->memory->set_mark(sssp->device, sssp->marks[sssp->timed][0]);
+  return SPATE_OK;
+}
+
+static void end_exchange(struct sssp *sssp) {
+  sssp->device->memory->set_mark(sssp->device, sssp->marks[sssp->timed++][1]);
+}
+
+static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing,
+                                struct slot_head head, uint64_t done, uint32_t updates) {
+  const struct layout *layout = &sssp->search.graph.layout;
+  uint32_t slot_places = HEAD_UPDATES + updates;
+  uint64_t places = (uint64_t)layout->ranks * slot_places;
+  FOR_EACH(sssp->device, pack_updates, updates, .search = sssp->search,
+           .list = sssp->lists[sharing->list], .head = head, .done = done,
+           .labels = sharing->labels, .slot = sssp->slots + (uint64_t)layout->rank * slot_places);
+  if (has_exchange(sssp->searcher)) {
+    TRY(start_exchange(sssp, places * sizeof *sssp->slots));
+    TRY(exchange_gather(sssp->searcher->exchange, sssp->slots, slot_places * sizeof *sssp->slots));
+    end_exchange(sssp);
+  }
+  FOR_EACH(sssp->device, open_slots, places, .search = sssp->search, .slots = sssp->slots,
+           .slot_places = slot_places, .heads = sssp->heads);
+  sharing->receive(sssp, places, sharing->user);
+  return read_counters(sssp);
+}
+
+/* The first piece goes before the lists' lengths are known, so it is sized by the last ones. */
+spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standing *standing) {
+  struct team *team = sssp->searcher->team;
+  struct slot_head head = {NO_VERTEX, sssp->counters->listed[sharing.list], .nor_this = NO_VERTEX,
+                           .needs = standing->needs | (interrupt_is_raised() ? NEEDS_VOTE : 0)};
+  uint64_t guess =
+      sssp->device->is_gpu ? 4ULL * sssp->longest_list + 2048 : sssp->longest_list * 5ULL / 4 + 16;
+  uint32_t piece =
+      (uint32_t)min_u64(team->size == 1 ? max_u32(head.count, 1) : guess, sssp->slot_capacity);
+  TRY(share_piece(sssp, &sharing, head, 0, piece));
+  *standing = (struct standing){.front = NO_KEY};
+  sssp->longest_list = 0;
+  for (const struct slot_head *each = sssp->heads; each < sssp->heads + team->size; each++) {
+    sssp->longest_list = max_u32(sssp->longest_list, each->count);
+    standing->needs |= each->needs;
+    standing->updates += each->count;
+    standing->front = min_u64(standing->front, each->front);
+  }
+  for (uint32_t done = piece; done < sssp->longest_list; done += piece) {
+    piece = min_u32(sssp->longest_list - done, sssp->slot_capacity);
+    TRY(share_piece(sssp, &sharing, head, done, piece));
+  }
+  return standing->needs & NEEDS_VOTE ? team_agree(team, SPATE_OK) : SPATE_OK;
+}
+
+/* Gives each rank a parcel of one stride, and gives that. */
+static uint32_t lay_parcels(const uint32_t *counts, uint32_t ranks, uint32_t first, uint32_t end,
+                            struct share *parcels) {
+  uint64_t stride = 0;
+  for (uint32_t rank = 0; rank < ranks; rank++) {
+    parcels[rank].count = 0;
+    for (uint32_t band = first; band < end; band++)
+      parcels[rank].count += counts[rank * BANDS + band];
+    stride = max_u64(stride, round_up(parcels[rank].count, 32));
+  }
+  for (uint32_t rank = 0; rank < ranks; rank++)
+    parcels[rank].first = rank * stride;
+  return (uint32_t)stride;
+}
+
+spate_status share_bands(struct sssp *sssp, uint32_t first, uint32_t end) {
+  const struct ghost_plan *plan = &sssp->searcher->weights.plan;
+  const struct layout *layout = &plan->ghosts.layout;
+  if (layout->ranks == 1)
+    return SPATE_OK;
+  uint32_t band_words = layout->slice_words / BANDS;
+  uint64_t key_bytes = sssp->search.single ? sizeof(float) : sizeof(double);
+  struct share *taken = sssp->parcels + layout->ranks;
+  struct band_parcels out = {sssp->slots,
+                             lay_parcels(plan->sent, layout->ranks, first, end, sssp->parcels),
+                             first * band_words, end * band_words};
+  struct band_parcels in = out;
+  in.keys = (char *)out.keys + key_bytes * layout->ranks * out.stride;
+  in.stride = lay_parcels(plan->taken, layout->ranks, first, end, taken);
+  uint64_t run = sssp->device->is_gpu ? GPU_BAND_RUN : CPU_BAND_RUN;
+  uint64_t bytes = 0;
+  for (uint32_t rank = 0; rank < layout->ranks; rank++)
+    bytes += taken[rank].count * key_bytes;
+  FOR_EACH(sssp->device, pack_bands, out.stride ? (end - first) * band_words * 32ULL / run : 0,
+           .search = sssp->search, .parcels = out);
+  TRY(start_exchange(sssp, bytes));
+  TRY(exchange_all_to_all(sssp->searcher->exchange,
+                          &(struct parcels){out.keys, sssp->parcels, in.keys, taken, key_bytes}));
+  end_exchange(sssp);
+  FOR_EACH(sssp->device, take_bands, (uint64_t)layout->ranks * in.stride / run,
+           .search = sssp->search, .parcels = in);
   return SPATE_OK;
 }

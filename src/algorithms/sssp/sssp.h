@@ -8,7 +8,7 @@
 #include "spate/sssp.h"
 #include "src/searcher/path.h"
 
-enum { FLOOR_SAMPLES = 1024, FIRST_TIER_ARCS = 32, SECOND_TIER_ARCS = 1024 };
+enum { FLOOR_SAMPLES = 1024, FIRST_TIER_ARCS = 32, SECOND_TIER_ARCS = 1024, TIMED_EXCHANGES = 32 };
 
 /* A searcher's workspace for one precision, and its latest search. */
 struct sssp {
@@ -18,19 +18,24 @@ struct sssp {
   struct weighted_tree tree;
   struct push_pace pace;
   uint64_t budget; /* before the shelf is used, in tasks carried through a round */
-  bit_id *touched;
-  bit_id *long_rows[2];
+  local_index *touched;
+  local_index *long_rows[2];
   struct own_list lists[2];
-  struct task *slots; /* one for each rank */
+  struct update *slots; /* one for each rank; or the parcels of bands, out and in */
   uint32_t slot_capacity;
+  uint32_t bands_at_once;
+  struct slot_head *heads; /* each rank's latest, in staging memory */
+  struct share *parcels;   /* for each rank: those sent, and then those taken */
+  void *marks[TIMED_EXCHANGES][2];
   distance_key *samples;
   uint64_t *totals;
   struct search_counters *counters; /* a copy, in staging memory */
 
   struct weighted_sources sources;
-  bool is_listed; /* `touched` has all the ids that have a distance */
+  bool is_listed; /* `touched` has all the vertices that have a distance */
   uint32_t touched_count;
-  uint64_t shared_places; /* of all slots so far, which is the same on all ranks */
+  uint32_t longest_list; /* of any rank, when they were last shared */
+  uint32_t timed;        /* exchanges whose marks are yet to be read */
   uint64_t exchanged_bytes;
   double exchange_seconds;
   bool exported;
@@ -52,11 +57,11 @@ void sssp_forget(struct sssp *sssp);
  * it leaves out the vertices that are farther. */
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
 
-/* Local. Waits, and fills `sssp->counters`. */
+/* Waits for the device and its collectives, and fills `sssp->counters`. */
 spate_status read_counters(struct sssp *sssp);
 
-/* Local. The ids that may have a distance: all of them, or this rank's. */
-struct some_ids touched_ids(const struct sssp *sssp, bool own, uint64_t *count);
+/* Local. The vertices that may have a distance: with the ghosts, or only this rank's. */
+struct some_vertices touched_vertices(const struct sssp *sssp, bool own, uint64_t *count);
 
 /* distances.c. Collective, once the sources are piled. */
 spate_status sssp_find_distances(struct sssp *sssp);
@@ -68,19 +73,40 @@ struct tiers {
   uint64_t items;
   uint32_t tier;
 };
-struct tiers first_tier(const struct sssp *sssp, struct some_ids ids, uint64_t count);
+struct tiers first_tier(const struct sssp *sssp, struct some_vertices vertices, uint64_t count);
 void next_tier(const struct sssp *sssp, struct tiers *tiers);
 
-enum need { NEEDS_NOTHING, NEEDS_STEP, NEEDS_REFILL };
+static inline struct some_vertices listed_vertices(const local_index *list) {
+  return (struct some_vertices){plain_words(list), .end = NO_VERTEX};
+}
 
-/* Is given all ranks' slots, with that many places in all. */
+/* share.c. These are collective and hold no vote. */
+
+enum need { NEEDS_STEP = 1, NEEDS_PULL = 2, NEEDS_REFILL = 4, NEEDS_VOTE = 8 };
+
+/* What all ranks' heads say together. */
+struct standing {
+  uint32_t needs; /* of any rank */
+  uint64_t updates;
+  distance_key front;
+};
+
+/* Is given the updates of all ranks, among that many places of the slots. */
 typedef void (*update_receiver)(struct sssp *sssp, uint64_t places, const void *user);
 
-/* share.c. Collective, after read_counters. Empties list `which` on every rank, and brings its ids
- * to all, in bounded pieces, with their distances or else their `labels`. `*need` then is the
- * greatest of any rank, and at least NEEDS_STEP if any had an id. */
-spate_status share_list(struct sssp *sssp, int which, const uint32_t *labels,
-                        update_receiver receive, const void *user, enum need *need);
+struct sharing {
+  int list;
+  const uint32_t *labels; /* sent in place of the distances */
+  update_receiver receive;
+  const void *user;
+};
+
+/* After read_counters, and it ends with that. Empties a list on every rank, and brings its vertices
+ * to all, in bounded pieces. `standing` comes with this rank's needs. An interrupt fails all. */
+spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standing *standing);
+
+/* Brings the distances of at most `bands_at_once` bands to the ranks where they are ghosts'. */
+spate_status share_bands(struct sssp *sssp, uint32_t first, uint32_t end);
 
 /* parents.c. Collective. */
 spate_status sssp_grow_tree(struct sssp *sssp, uint32_t source_count);

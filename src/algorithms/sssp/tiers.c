@@ -15,8 +15,8 @@ static bool has_rows_over(const struct sssp *sssp, uint32_t length) {
   return max_u32(facts->longest_in, facts->longest_out) > length;
 }
 
-struct tiers first_tier(const struct sssp *sssp, struct some_ids ids, uint64_t count) {
-  struct tiers tiers = {{sssp->search, ids, .lanes = 1, .groups = 1}, count};
+struct tiers first_tier(const struct sssp *sssp, struct some_vertices vertices, uint64_t count) {
+  struct tiers tiers = {{sssp->search, vertices, .lanes = 1, .groups = 1}, count};
   aim_tier(sssp, &tiers);
   if (has_rows_over(sssp, tiers.sweep.to))
     device_fill(sssp->device, tiers.sweep.longer_count, 0, sizeof sssp->counters->long_rows);
@@ -30,7 +30,7 @@ void next_tier(const struct sssp *sssp, struct tiers *tiers) {
   tiers->items = 0;
   if (!has_rows_over(sssp, sweep->to))
     return;
-  sweep->ids = (struct some_ids){plain_words(sweep->longer)};
+  sweep->vertices = listed_vertices(sweep->longer);
   sweep->listed = sweep->longer_count;
   sweep->lanes = lanes[tiers->tier++];
   tiers->items = (uint64_t)sssp->device->processors * THREADS_PER_PROCESSOR;

@@ -7,7 +7,7 @@
 static spate_status add_up(struct sssp *sssp, double scale, uint64_t sums[TOTALS]) {
   struct total_distances_args args = {.search = sssp->search, .scale = scale};
   uint64_t slots[TOTALS][TOTAL_SLOTS];
-  args.ids = touched_ids(sssp, true, &args.count);
+  args.vertices = touched_vertices(sssp, true, &args.count);
   if (sums) {
     args.totals = sssp->totals;
     device_fill(sssp->device, sssp->totals, 0, sizeof slots);

@@ -4,56 +4,72 @@
 #include "base/clock.h"
 #include "base/hooks.h"
 #include "src/algorithms/sssp/sssp.h"
-#include "src/searcher/dry_run.h"
+#include "src/searcher/route.h"
 
-enum { MOST_SLOT_TASKS = 1 << 21 };
+enum { MOST_SLOT_UPDATES = 1 << 21, LEAST_SLOT_UPDATES = 256 };
 
-static uint32_t pile_capacity(const struct layout *layout, bool on_gpu) {
-  return max_u32(layout->slice_words * 32 / 4, on_gpu ? 1 << 18 : 1 << 14);
+static uint32_t pile_capacity(const struct weighted_search *search, bool on_gpu) {
+  return max_u32(known_vertices(search) / 4, on_gpu ? 1 << 18 : 1 << 14);
+}
+
+/* The parcels of the bands that travel at once hold no more keys than a slice, or a band of each
+ * rank. */
+static spate_status allocate_slots(struct sssp *sssp, struct pool *pool) {
+  const struct layout *layout = &sssp->search.graph.layout;
+  uint32_t ranks = layout->ranks;
+  uint32_t own = layout->slice_words * 32;
+  sssp->bands_at_once = max_u32(BANDS / ranks, 1);
+  uint64_t parcel_bytes =
+      ranks == 1 ? 0 : 2 * sizeof(distance_key) * sssp->bands_at_once * (own / BANDS);
+  sssp->slot_capacity = max_u32(min_u32(own, MOST_SLOT_UPDATES) / ranks, LEAST_SLOT_UPDATES);
+  uint64_t slot_places =
+      max_u64(HEAD_UPDATES + sssp->slot_capacity, parcel_bytes / sizeof *sssp->slots);
+  TRY(DEVICE_ARRAY(sssp->device, pool, sssp->slots, ranks * slot_places));
+  TRY(STAGING_ARRAY(sssp->device, pool, sssp->heads, ranks));
+  return HOST_ARRAY(pool, sssp->parcels, 2ULL * ranks);
 }
 
 static spate_status allocate(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
-                             uint64_t arcs, bool on_gpu, bool single) {
+                             bool on_gpu, bool single) {
   struct device *device = searcher->device;
   struct weighted_search *search = &sssp->search;
-  const struct layout *layout = &searcher->sharded.shards->layout;
-  uint64_t ids = layout->words * 32ULL;
-  uint32_t own = layout->slice_words * 32;
-  *sssp = (struct sssp){searcher,
-                        device,
-                        {.single = single, .touched_capacity = own / 4},
-                        .slot_capacity = min_u32(own, max_u32(MOST_SLOT_TASKS / layout->ranks, 1))};
-  TRY(device_allocate(device, pool, (void *)&search->distances, ids,
+  *sssp = (struct sssp){
+      searcher,
+      device,
+      {searcher->weights.view, searcher->weights.plan.ghosts, single, .target = NO_VERTEX}};
+  uint64_t known = known_vertices(search);
+  uint32_t own = first_ghost(&search->ghosts);
+  search->touched_capacity = (uint32_t)known / 4;
+  TRY(device_allocate(device, pool, (void *)&search->distances, known + 1,
                       single ? sizeof(float) : sizeof(double), false, "distances"));
   TRY(DEVICE_ARRAY(device, pool, search->counters, 1));
   TRY(STAGING_ARRAY(device, pool, sssp->counters, 1));
   TRY(STAGING_ARRAY(device, pool, sssp->samples, FLOOR_SAMPLES));
   TRY(DEVICE_ARRAY(device, pool, sssp->totals, (uint64_t)TOTALS * TOTAL_SLOTS));
   TRY(DEVICE_ARRAY(device, pool, sssp->touched, search->touched_capacity));
-  TRY(DEVICE_ARRAY(device, pool, sssp->slots, (uint64_t)sssp->slot_capacity * layout->ranks));
   TRY(DEVICE_ARRAY(device, pool, sssp->tree.parents, own));
-  TRY(DEVICE_ARRAY(device, pool, sssp->tree.orphans, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, sssp->lists->listed, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, search->shelf.marks, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, search->shelf.least, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, sssp->tree.orphans, bitset_words(known)));
+  TRY(DEVICE_ARRAY(device, pool, sssp->lists->listed, bitset_words(own)));
+  TRY(DEVICE_ARRAY(device, pool, search->shelf.marks, bitset_words(known)));
+  TRY(DEVICE_ARRAY(device, pool, search->shelf.least, bitset_words(known)));
   for (int i = 0; i < 2; i++) {
-    TRY(DEVICE_ARRAY(device, pool, search->piles[i], pile_capacity(layout, on_gpu)));
+    TRY(DEVICE_ARRAY(device, pool, search->piles[i], pile_capacity(search, on_gpu)));
     TRY(DEVICE_ARRAY(device, pool, sssp->long_rows[i],
-                     on_gpu ? min_u64(ids, arcs / FIRST_TIER_ARCS) : 0));
-    TRY(DEVICE_ARRAY(device, pool, sssp->lists[i].ids, own));
+                     on_gpu ? min_u64(known, search->graph.arcs / FIRST_TIER_ARCS) : 0));
+    TRY(DEVICE_ARRAY(device, pool, sssp->lists[i].vertices, own));
     sssp->lists[i].count = &search->counters->listed[i];
     sssp->lists[i].listed = sssp->lists->listed;
   }
-  search->graph.layout = *layout;
-  return SPATE_OK;
+  return allocate_slots(sssp, pool);
 }
 
 /* Like the weights, this is loading, and no cost of a first query that may be small. */
 static spate_status equip(spate_searcher *searcher, struct pool *pool, struct sssp *sssp,
                           bool single) {
   double start = clock_seconds();
-  TRY(allocate(searcher, pool, sssp, searcher->weights.view.arcs, searcher->device->is_gpu,
-               single));
+  TRY(allocate(searcher, pool, sssp, searcher->device->is_gpu, single));
+  for (int i = 0; has_exchange(searcher) && i < 2 * TIMED_EXCHANGES; i++)
+    TRY(device_create_mark(searcher->device, pool, &sssp->marks[i / 2][i % 2]));
   sssp_forget(sssp);
   sssp->is_listed = true;
   TRY(device_wait(searcher->device));
@@ -70,26 +86,44 @@ static spate_status equip_single(spate_searcher *searcher, struct pool *pool, vo
 }
 
 static spate_status equip_nearest(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  const struct ghosts *ghosts = &searcher->weights.plan.ghosts;
   return device_allocate(searcher->device, pool, workspace,
-                         numbering_ids(&searcher->sharded.numbering), sizeof(stored_index), false,
+                         first_ghost(ghosts) + (uint64_t)ghosts->count, sizeof(stored_index), false,
                          "nearest sources");
 }
 
-/* Loading and validating take no more than for a search by hops, on top of all that is kept. */
-spate_status dry_sssp(struct dry_run *run) {
+/* Loading the weights takes no more buffers than loading the shard did. */
+static spate_status dry_search(struct dry_run *run, uint32_t has_nearest) {
   SCOPED_POOL(pool);
-  const struct layout *layout = &run->footprint.layout;
-  uint64_t arcs = run->footprint.arcs;
-  uint64_t slab = run->footprint.slab;
-  uint64_t source_rows =
-      run->shape->undirected && layout->ranks == 1 ? 0 : min_u64(layout->words * 32ULL, arcs);
-  TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, arcs, true, false));
-  TRY(equip_nearest(&run->searcher, &pool, &(stored_index *){0}));
+  struct footprint *footprint = &run->footprint;
+  const struct layout *layout = &footprint->layout;
+  uint64_t own = layout->slice_words * 32ULL;
+  uint64_t ghosts = footprint->source_rows * (layout->ranks - 1) / layout->ranks;
+  uint64_t source_rows = run->shape->undirected && layout->ranks == 1 ? 0 : own + ghosts;
+  uint64_t weights =
+      weighted_graph_bytes(footprint->arcs, own, source_rows, run->shape->has_wide_weights) +
+      ghost_plan_bytes(layout, ghosts);
+  footprint->peak_bytes += weights;
+  run->searcher.weights = (struct weighted_graph){.view = {*layout, footprint->arcs},
+                                                  .plan.ghosts = {*layout, (uint32_t)ghosts}};
+  TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, true, false));
+  if (has_nearest)
+    TRY(equip_nearest(&run->searcher, &pool, &(stored_index *){0}));
   TRY(dry_take(run, &pool,
-               weighted_graph_bytes(arcs, slab, source_rows, run->shape->has_wide_weights) +
-                   slab * (sizeof(double) + 2 * sizeof(stored_index))));
-  run->footprint.peak_bytes += run->context.device.bytes_in_use;
-  return dry_bfs(run);
+               weights + footprint->slab * (sizeof(double) + 2 * sizeof(stored_index))));
+  TRY(dry_route(run, &pool, true));
+  TRY(dry_read_edges(run, &pool, 3 + has_nearest, 2 + has_nearest)); /* to validate */
+  return dry_take(run, &pool,
+                  footprint->slab / 4 +
+                      footprint->entry_keys * (5 + has_nearest) * sizeof(uint32_t));
+}
+
+spate_status dry_sssp(struct dry_run *run) {
+  return dry_search(run, false);
+}
+
+spate_status dry_sssp_nearest(struct dry_run *run) {
+  return dry_search(run, true);
 }
 
 static const struct workspace_type workspaces[] = {
@@ -98,16 +132,24 @@ static const struct workspace_type workspaces[] = {
 static const struct workspace_type nearest_workspace = {sizeof(stored_index *), equip_nearest};
 
 static void set_pace(struct sssp *sssp) {
-  enum { ROUNDS_PER_CALL = 4096, TASKS_PER_BLOCK = 120, TASKS_PER_THREAD = 192 };
+  enum {
+    ROUNDS_PER_CALL = 4096,
+    ROUNDS_PER_STEP = 8,
+    TASKS_PER_BLOCK = 120,
+    TASKS_PER_THREAD = 192
+  };
   enum { BUDGET_PER_VERTEX = 32 };
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &search->graph.layout;
   bool is_skewed = sssp->searcher->sharded.numbering.skewed;
   bool on_gpu = sssp->device->is_gpu;
-  search->pile_capacity = min_u32(hooks.pile_tasks, pile_capacity(layout, on_gpu));
+  search->pile_capacity = min_u32(hooks.pile_tasks, pile_capacity(search, on_gpu));
   /* Pulls settle the hubs of a skewed graph cheaply, so they start early there. */
   sssp->pace = (struct push_pace){
-      .rounds = layout->ranks > 1 ? 1 : ROUNDS_PER_CALL,
+      .rounds = layout->ranks == 1                         ? ROUNDS_PER_CALL
+                : search->ghosts.count < layout->owned / 8 ? ROUNDS_PER_STEP
+                                                           : 1,
+      .leash = NO_KEY,
       .most_tasks = min_u32(search->pile_capacity, is_skewed ? layout->owned / 16 : UINT32_MAX),
       .least_tasks = sssp->device->processors * (on_gpu ? TASKS_PER_BLOCK : TASKS_PER_THREAD),
       .most_cuts = on_gpu ? 0 : 12,
@@ -148,6 +190,7 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
   (*sssp)->tree.nearest = nearest ? *nearest : NULL;
   struct weighted_search *search = &(*sssp)->search;
   search->graph = searcher->weights.view;
+  search->ghosts = searcher->weights.plan.ghosts;
   search->limit = limit_key(options, search->single);
   search->filter = query->filter;
   set_pace(*sssp);

@@ -1,0 +1,158 @@
+/* How ranks tell each other of their vertices: a few by lists, and many by bands. */
+#pragma once
+
+#include "kernels/sssp/search.h"
+
+/* Its vertex is sent as a place_index, which each receiver turns into its own local index. */
+struct __attribute__((aligned(16))) update {
+  uint32_t vertex;
+  distance_key key;
+};
+
+/* A rank's slot opens with this, which reads as two updates of no vertex. */
+struct __attribute__((aligned(16))) slot_head {
+  uint32_t no_vertex;
+  uint32_t count;     /* of its whole list */
+  distance_key front; /* one of the nearest tasks' keys, or NO_KEY */
+  uint32_t nor_this;
+  uint32_t needs;
+  distance_key target; /* its distance, as far as this rank knows */
+};
+
+enum { HEAD_UPDATES = sizeof(struct slot_head) / sizeof(struct update), FRONT_SAMPLES = 16 };
+
+PORTABLE distance_key sample_front(const struct weighted_search *search) {
+  uint32_t round_number = search->counters->round_number;
+  uint32_t piled = search->counters->piled[round_number % 3];
+  distance_key front = NO_KEY;
+  for (uint32_t i = 0; i < FRONT_SAMPLES && piled && piled <= search->pile_capacity; i++)
+    front = min_u64(front, search->piles[round_number & 1][sampled_place(piled, i)].key);
+  return front;
+}
+
+/* Per update of a rank's slot. Takes vertices off a list from the `done`th on, with their distances
+ * or else their `labels`, and pads with NO_VERTEX. */
+struct pack_updates_args {
+  struct weighted_search search;
+  struct own_list list;
+  struct slot_head head; /* without its keys */
+  uint64_t done;
+  const uint32_t *labels;
+  struct update *slot;
+};
+
+OPERATION(pack_updates, i) {
+  const struct weighted_search *search = &args->search;
+  struct update update = {NO_VERTEX, 0};
+  if (args->done + i < args->head.count) {
+    local_index vertex = args->list.vertices[args->done + i];
+    unlist(args->list.listed, vertex);
+    update.vertex = search->ghosts.layout.rank * first_ghost(&search->ghosts) + vertex;
+    update.key = args->labels ? args->labels[vertex] : distance_of(search, vertex, search->single);
+  }
+  args->slot[HEAD_UPDATES + i] = update;
+  if (i > 0)
+    return;
+  struct slot_head head = args->head;
+  head.front = sample_front(search);
+  head.target =
+      search->target == NO_VERTEX ? NO_KEY : distance_of(search, search->target, search->single);
+  *(struct slot_head *)args->slot = head;
+  *args->list.count = 0;
+}
+
+/* A processor cannot overlap the misses of loads that lie between atomics. */
+PORTABLE void prefetch_vertex(const struct weighted_search *search, local_index vertex) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch((const char *)search->distances +
+                     (uint64_t)min_u32(vertex, known_vertices(search)) * (search->single ? 4 : 8));
+#endif
+}
+
+/* Per place of all slots. Leaves local indices there, or NO_VERTEX. */
+struct open_slots_args {
+  struct weighted_search search;
+  struct update *slots;
+  uint32_t slot_places;
+  struct slot_head *heads; /* gets each rank's */
+};
+
+OPERATION(open_slots, i) {
+  const struct weighted_search *search = &args->search;
+  struct update *update = &args->slots[i];
+  if (update->vertex != NO_VERTEX) {
+    update->vertex = local_of_place(&search->ghosts, update->vertex);
+    prefetch_vertex(search, update->vertex);
+  }
+  if (i >= search->ghosts.layout.ranks)
+    return;
+  struct slot_head head = *(const struct slot_head *)&args->slots[i * args->slot_places];
+  args->heads[i] = head;
+  if (search->target == known_vertices(search))
+    lower_item(search->distances, search->target, head.target, search->single);
+}
+
+/* Per place of all slots, once they are open. */
+struct take_distances_args {
+  struct weighted_search search;
+  const struct update *slots;
+};
+
+OPERATION(take_distances, i) {
+  struct update update = args->slots[i];
+  if (update.vertex != NO_VERTEX && update.vertex >= first_ghost(&args->search.ghosts))
+    learn_distance(&args->search, update.vertex, update.key);
+}
+
+/* The distances of some bands' border vertices, in a parcel of `stride` for each rank. */
+struct band_parcels {
+  void *keys;
+  uint32_t stride;     /* a multiple of 32 */
+  uint32_t first_word; /* of the bands, in a slice */
+  uint32_t end_word;
+};
+
+/* The vertices or keys of an item below. A processor cannot afford to find its place for each. */
+enum { GPU_BAND_RUN = 1, CPU_BAND_RUN = 32 };
+#define BAND_RUN GPU_OR_CPU(GPU_BAND_RUN, CPU_BAND_RUN)
+
+/* Per run of the bands' own vertices. */
+struct pack_bands_args {
+  struct weighted_search search;
+  struct band_parcels parcels;
+};
+
+OPERATION(pack_bands, run) {
+  const struct weighted_search *search = &args->search;
+  const struct ghosts *ghosts = &search->ghosts;
+  uint32_t word = args->parcels.first_word + (uint32_t)run / (32 / BAND_RUN);
+  uint32_t bits = ghosts->border[word] & GPU_OR_CPU(bit_of(run), UINT32_MAX);
+  for (uint32_t rank = 0; bits && rank < ghosts->layout.ranks; rank++) {
+    const struct row_index *to = ghosts->to + (uint64_t)rank * ghosts->layout.slice_words;
+    uint32_t place = rank * args->parcels.stride + indexed_row(to[word], (uint32_t)run * BAND_RUN) -
+                     to[args->parcels.first_word].before;
+    for (uint32_t rest = to[word].present & bits; rest; rest &= rest - 1)
+      set_item(args->parcels.keys, place++,
+               distance_of(search, word * 32 + lowest_bit(rest), search->single), search->single);
+  }
+}
+
+/* Per run of all parcels' places. */
+struct take_bands_args {
+  struct weighted_search search;
+  struct band_parcels parcels;
+};
+
+OPERATION(take_bands, run) {
+  const struct weighted_search *search = &args->search;
+  const struct ghosts *ghosts = &search->ghosts;
+  uint32_t place = (uint32_t)run * BAND_RUN;
+  uint32_t rank = place / args->parcels.stride;
+  const struct row_index *from = ghosts->from + (uint64_t)rank * ghosts->layout.slice_words;
+  struct row_index last = from[args->parcels.end_word - 1];
+  uint32_t ghost = from[args->parcels.first_word].before + place - rank * args->parcels.stride;
+  uint32_t end = min_u32(ghost + BAND_RUN, last.before + count_bits(last.present));
+  for (; ghost < end; ghost++)
+    learn_distance(search, first_ghost(ghosts) + ghost,
+                   item_of(args->parcels.keys, place++, search->single));
+}

@@ -1,0 +1,66 @@
+#include "partition/graph/ghosts.h"
+
+#include "partition/ranks/device_arrays.h"
+
+uint64_t ghost_plan_bytes(const struct layout *layout, uint64_t ghosts) {
+  return layout->ranks == 1 ? 0
+                            : 2 * sizeof(struct row_index) * layout->words +
+                                  sizeof(uint32_t) * (layout->slice_words + ghosts);
+}
+
+static spate_status number_ghosts(struct device *device, const struct shard_view *shard,
+                                  struct pool *pool, struct ghosts *ghosts) {
+  struct row_index *from;
+  bit_id *ids;
+  uint64_t count;
+  uint32_t words = shard->layout.words;
+  TRY(DEVICE_ZEROS(device, pool, from, words));
+  FOR_EACH(device, mark_ghosts, words, .layout = shard->layout, .sources = shard->by_source.index,
+           .from = from);
+  TRY(count_indexed_rows(device, from, words, &count));
+  TRY(DEVICE_ARRAY(device, pool, ids, count));
+  *ghosts = (struct ghosts){shard->layout, (uint32_t)count, ids, from};
+  FOR_EACH(device, list_ghost_ids, words, .ghosts = *ghosts, .ids = ids);
+  return SPATE_OK;
+}
+
+static spate_status tell_owners(spate_context *context, struct pool *pool, struct ghosts *ghosts) {
+  SCOPED_POOL(scratch);
+  const struct layout *layout = &ghosts->layout;
+  struct row_index *to;
+  uint32_t *border;
+  struct share *slices;
+  TRY(DEVICE_ARRAY(&context->device, pool, to, layout->words));
+  TRY(DEVICE_ARRAY(&context->device, pool, border, layout->slice_words));
+  TRY(HOST_ARRAY(&scratch, slices, layout->ranks));
+  for (uint64_t rank = 0; rank < layout->ranks; rank++)
+    slices[rank] = (struct share){rank * layout->slice_words, layout->slice_words};
+  TRY(all_to_all(&(struct all_to_all){context, &scratch}, (const uint32_t *)ghosts->from, slices,
+                 (uint32_t *)to, slices, sizeof *to / sizeof(uint32_t), layout->words));
+  ghosts->to = to;
+  ghosts->border = border;
+  FOR_EACH(&context->device, mark_border, layout->slice_words, .ghosts = *ghosts, .border = border);
+  return SPATE_OK;
+}
+
+static spate_status count_bands(struct device *device, const struct layout *layout,
+                                const struct row_index *index, struct pool *pool,
+                                uint32_t **counts) {
+  uint64_t bands = (uint64_t)layout->ranks * BANDS;
+  TRY(DEVICE_ARRAY(device, pool, *counts, bands));
+  FOR_EACH(device, count_bands, bands, .index = index, .band_words = layout->slice_words / BANDS,
+           .counts = *counts);
+  return device_bring_to_host(device, pool, (void *)counts, bands * sizeof **counts);
+}
+
+spate_status ghosts_plan(spate_context *context, const struct shard_view *shard, struct pool *pool,
+                         struct ghost_plan *plan) {
+  struct device *device = &context->device;
+  *plan = (struct ghost_plan){{shard->layout}};
+  if (shard->layout.ranks == 1)
+    return SPATE_OK;
+  TRY(number_ghosts(device, shard, pool, &plan->ghosts));
+  TRY(tell_owners(context, pool, &plan->ghosts));
+  TRY(count_bands(device, &shard->layout, plan->ghosts.from, pool, &plan->taken));
+  return count_bands(device, &shard->layout, plan->ghosts.to, pool, &plan->sent);
+}
