@@ -29,6 +29,7 @@
   X(table_mib, 0, INT32_MAX)                                                                       \
   X(window_ids, 0, 1 << 24)                                                                        \
   X(gathered_trees, 0, INT32_MAX)                                                                  \
+  X(floods_own, 0, 1)                                                                              \
   X(fewest_saved, 1, INT32_MAX)                                                                    \
   X(multi_source_way, 0, 3)                                                                        \
   X(near_far_offers, 1, INT32_MAX)                                                                 \

@@ -134,26 +134,28 @@ struct border {
   uint32_t *closed;      /* it is also the filter's `avoided` */
 };
 
-/* Per own vertex. With a border, label 0 stands for all other ranks together. */
+/* With a border, label 0 stands for all other ranks together. Its own vertex then starts with this
+ * one, which never spreads. */
+#define LAST_LABEL UINT32_MAX
+
+/* Per own vertex. */
 struct open_tags_args {
   struct flood flood;
-  struct border border;     /* optional */
-  const local_index *links; /* with a border */
+  struct border border; /* optional */
 };
 
 OPERATION(open_tags, local) {
   const struct flood *flood = &args->flood;
   bit_id id = own_id(&flood->layout, (local_index)local);
   if (is_avoided(&flood->filter, id)) {
-    local_index root = args->border.closed ? args->links[local] : (local_index)local;
-    set_tags(flood, local, make_tag(own_label(flood, root), 0));
+    set_tags(flood, local, make_tag(label_of(flood, id), 0));
     return;
   }
   bool is_on_border[WAYS] = {optional_has(args->border.entries, local),
                              optional_has(args->border.exits, id)};
+  uint32_t label = args->border.closed && id == 0 ? LAST_LABEL : label_of(flood, id);
   for (uint32_t way = 0; way < WAYS; way++)
-    flood->tags[way][local] =
-        make_tag(is_on_border[way] ? 0 : label_of(flood, id), FIRST_PART | UNSENT);
+    flood->tags[way][local] = make_tag(is_on_border[way] ? 0 : label, FIRST_PART | UNSENT);
 }
 
 enum { SAMPLED_ROW_ARCS = 4 };
@@ -240,7 +242,7 @@ OPERATION(jump, local) {
   const struct flood *flood = &args->flood;
   flood_tag *tags = flood->tags[args->way];
   flood_tag tag = tags[local];
-  while (tag_part(tag)) {
+  while (tag_part(tag) && tag_label(tag) != LAST_LABEL) {
     local_index root = local_if_own(&flood->layout, labelled_id(flood, tag_label(tag)));
     flood_tag further = root == NO_VERTEX ? 0 : tags[root];
     if (!improves(further, tag))
@@ -271,10 +273,10 @@ OPERATION(split_parts, local) {
   if (!tag_part(forwards))
     return;
   uint32_t part = (uint32_t)mix_u64(make_tag(from, to)) & ~(uint32_t)TAG_FLAGS;
+  bool is_found = from == to && !may_cross && !(args->closed && from == LAST_LABEL);
   set_tags(flood, local,
-           from == to && !may_cross
-               ? make_tag(from, 0)
-               : make_tag(own_label(flood, (local_index)local), part | FIRST_PART | UNSENT));
+           is_found ? make_tag(from, 0)
+                    : make_tag(own_label(flood, (local_index)local), part | FIRST_PART | UNSENT));
 }
 
 /* Per own vertex, once a rank has finished all by itself. */

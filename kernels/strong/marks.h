@@ -14,11 +14,11 @@ struct open_arc {
 };
 
 /* What a rank tells all others with its bits. */
-enum { FOUND_MORE = 1, GIVES_UP = 2, NEWS_WORDS = 32 };
+enum { FOUND_MORE = 1, GIVES_UP = 2, IS_LARGE = 4, NEWS_WORDS = 32 };
 
 /* Zeros before each scan. */
 struct mark_counts {
-  uint64_t frontier_arcs; /* roughly, and only until they call for a pull */
+  uint64_t frontier_arcs; /* roughly */
   uint64_t listed;
   uint64_t best_pivot; /* its score above its id */
   uint32_t pieces;
@@ -246,7 +246,7 @@ OPERATION(move_marks, item) {
 struct close_reached_args {
   struct marks marks;
   uint32_t way;
-  uint64_t pulled_arcs; /* zero if the frontier need not be measured */
+  bool measures; /* the frontier's arcs */
 };
 
 OPERATION(close_reached, item) {
@@ -261,15 +261,19 @@ OPERATION(close_reached, item) {
     any |= frontier[i] = reached[i] & ~closed[i];
     closed[i] |= reached[i];
   }
-  if (!any || atomic_read_u64(&marks->counts->frontier_arcs) >= args->pulled_arcs)
-    return;
   /* One row stands for its word's others, as near ids have like degrees. */
   uint64_t arcs = 0;
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; any && args->measures && i < count; i++)
     if (frontier[i] && (args->way == FORWARDS || is_own_word(&marks->layout, first + i)))
       arcs += (uint64_t)count_bits(frontier[i]) *
               marked_row(marks, args->way, (first + i) << 5 | lowest_bit(frontier[i])).length;
-  atomic_add_u64(&marks->counts->frontier_arcs, arcs);
+#ifdef __CUDA_ARCH__
+  for (uint32_t gap = 16; gap; gap /= 2) /* atomics on one address queue up */
+    arcs += __shfl_xor_sync(UINT32_MAX, arcs, gap);
+  arcs *= item % 32 == 0;
+#endif
+  if (arcs)
+    atomic_add_u64(&marks->counts->frontier_arcs, arcs);
 }
 
 enum { PIVOT_SAMPLES = 1024 };
@@ -278,13 +282,12 @@ enum { PIVOT_SAMPLES = 1024 };
  * component. */
 struct sample_pivots_args {
   struct marks marks;
-  bool skewed; /* then the hubs come first */
+  uint32_t seed; /* zero takes the first vertices, which are a skewed graph's hubs */
 };
 
 OPERATION(sample_pivots, i) {
   const struct marks *marks = &args->marks;
-  uint64_t owned = marks->layout.owned;
-  uint64_t local = args->skewed || owned <= PIVOT_SAMPLES ? i : mix_u64(i) % owned;
+  uint64_t local = args->seed ? random_u64(args->seed, i) % marks->layout.owned : i;
   bit_id id = own_id(&marks->layout, (local_index)local);
   struct arc_range row = marked_row(marks, BACKWARDS, id);
   if (!row.length || bitset_has(marks->closed, id))

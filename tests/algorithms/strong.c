@@ -1,6 +1,7 @@
 /* Strong components against a textbook search, on the shapes that are hard for them, and their
  * validation. */
 #include "src/algorithms/strong/strong.h"
+#include "base/hooks.h"
 #include "tests/algorithms/checks.h"
 
 ROUTED_SUITE(strong)
@@ -15,10 +16,11 @@ enum shape {
   DOWNHILL_MESH,
   PATH,
   DENSE,
+  DECOY,
   SHAPES
 };
 
-enum { MESH_WIDTH = 40, RING_VERTICES = 3 };
+enum { MESH_WIDTH = 40, RING_VERTICES = 3, DECOY_ARCS = 600 };
 
 static void add_either_way(struct plain_graph *graph, uint32_t from, uint32_t to, bool turned) {
   add_edge(graph, turned ? to : from, turned ? from : to);
@@ -39,6 +41,11 @@ static void add_edges_of(struct plain_graph *graph, enum shape shape, uint32_t v
   for (uint32_t k = 0; k < (shape == SPARSE ? 3U : shape == DENSE ? 12U : 0); k++)
     if (roll(dice, 2))
       add_edge(graph, v, roll(dice, 8) ? roll(dice, vertices) : v);
+  /* The one hub has the most arcs in and out, but they are from sources and to sinks. */
+  if (shape == DECOY && v && v < DECOY_ARCS)
+    add_either_way(graph, 0, v, v % 2);
+  for (uint32_t k = 0; shape == DECOY && v >= DECOY_ARCS && k < 6; k++)
+    add_edge(graph, v, DECOY_ARCS + roll(dice, vertices - DECOY_ARCS));
   /* No edge leads to an earlier third, and only the middle one is dense. */
   for (uint32_t k = 0; shape == BOW_TIE && k < (v * 3 / vertices == 1 ? 28U : 2U); k++) {
     uint32_t first = v * 3 / vertices * (vertices / 3 + 1);
@@ -52,7 +59,7 @@ static void add_edges_of(struct plain_graph *graph, enum shape shape, uint32_t v
 static struct plain_graph make_shape(enum shape shape, uint32_t vertices, bool shuffled,
                                      struct dice *dice) {
   struct plain_graph graph =
-      plain_graph(vertices, (shape == BOW_TIE || shape == DENSE ? 12 : 3) * vertices);
+      plain_graph(vertices, (shape == BOW_TIE || shape >= DENSE ? 12 : 3) * vertices);
   for (uint32_t v = 0; v < vertices; v++)
     add_edges_of(&graph, shape, v, dice);
   if (shuffled)
@@ -82,7 +89,9 @@ RANK_TEST(strong, match_tarjan_on_hard_shapes) {
     if (seed % 3 != 1) /* labels cross in many pieces, and little is left to one rank */
       context->team.round_bytes =
           shape == HUBS ? 1 << 17 : by_cost(context, 1 << 14, 1 << 14, 1 << 12);
+    hooks.floods_own = roll(&dice, 2); /* as a GPU does */
     check_strong(loaded.searcher, plain_strong(&graph, &query), query);
+    hooks.floods_own = NO_HOOK;
     context->team.round_bytes = round_bytes;
   }
 }
@@ -122,21 +131,27 @@ RANK_TEST(strong, chains_take_few_rounds) {
   }
 }
 
-/* Each is too large for rank 0, and has a step of its own: the giant, the ranks' own components,
- * and a pass for each two ranks. */
+/* Each is too large for rank 0, and has a step of its own: the giant, a second pivot, the ranks'
+ * own components, and a pass for each two ranks. */
 RANK_TEST(strong, giants_and_ordered_meshes_take_no_floods_between_ranks) {
   uint64_t round_bytes = context->team.round_bytes;
-  for (uint32_t i = 0; i < 3; i++) {
-    enum shape shape = (enum shape[]){DENSE, MESH, DOWNHILL_MESH}[i];
-    uint32_t vertices = (shape == DENSE ? 300 : 4000) * (uint32_t)context->team.size;
+  for (uint32_t i = 0; i < 4; i++) {
+    enum shape shape = (enum shape[]){DENSE, DECOY, MESH, DOWNHILL_MESH}[i];
+    uint32_t vertices = (shape >= DENSE ? 1500 : 4000) * (uint32_t)context->team.size;
     struct plain_graph graph = make_shape(shape, vertices, false, &(struct dice){5});
     SCOPED_LOADED loaded = load_plain(context, &graph);
     const spate_components_result *result;
     context->team.round_bytes = 12ULL * vertices;
-    CHECK_OK(spate_strong_components(loaded.searcher, NULL, &result));
+    const spate_vertex *expected = plain_strong(&graph, &(spate_query){0});
+    spate_vertex *labels = test_array(vertices, sizeof *labels);
+    for (hooks.floods_own = 0; hooks.floods_own < 2; hooks.floods_own++) {
+      CHECK_OK(spate_strong_components(loaded.searcher, NULL, &result));
+      CHECK(context->team.size == 1 || components_of(loaded.searcher)->rounds == 0);
+      CHECK_OK(spate_components_read(loaded.searcher, 0, vertices, labels));
+      CHECK(memcmp(labels, expected, vertices * sizeof *labels) == 0);
+    }
+    hooks.floods_own = NO_HOOK;
     context->team.round_bytes = round_bytes;
-    CHECK(context->team.size == 1 || components_of(loaded.searcher)->rounds == 0);
-    check_strong(loaded.searcher, plain_strong(&graph, &(spate_query){0}), (spate_query){0});
   }
 }
 

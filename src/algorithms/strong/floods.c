@@ -116,11 +116,12 @@ spate_status floods_run_alone(struct floods *floods, struct border border, local
   struct device *device = floods->searcher->device;
   const struct flood *flood = &floods->settling.flood;
   bool any_open;
-  FOR_EACH(device, open_tags, flood->layout.owned, .flood = *flood, .border = border,
-           .links = links);
+  FOR_EACH(device, open_tags, flood->layout.owned, .flood = *flood, .border = border);
   if (border.entries)
     device_fill(device, border.entries, 0xff, flood->layout.slice_words * sizeof *border.entries);
   TRY(flood_and_split(floods, border.closed, &any_open));
+  if (!links)
+    return SPATE_OK;
   while (any_open)
     TRY(floods_run_one(floods, &any_open));
   FOR_EACH(device, read_links, flood->layout.owned, .flood = *flood, .links = links);

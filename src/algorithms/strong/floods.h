@@ -17,5 +17,5 @@ spate_status floods_equip(spate_searcher *searcher, flood_tag *tags, uint32_t *c
 /* Collective if there is an exchange. One flood, after which the unfinished are in new parts. */
 spate_status floods_run_one(struct floods *floods, bool *any_open);
 
-/* Local. Does what search_depth_first does. */
+/* Local. Does what search_depth_first does. If `links` is NULL, it only closes. */
 spate_status floods_run_alone(struct floods *floods, struct border border, local_index *links);

@@ -3,11 +3,14 @@
 #include "src/algorithms/strong/giant.h"
 
 /* A rank pulls if the frontier has this share of its arcs. */
-enum { PULLED_SHARE = 16 };
+enum { PULLED_SHARE = 4 };
 
 /* A round costs a bitset and a wait. So a search is given up if it is still small and has not
  * doubled in some rounds, or if it has taken many for the size of a shard. */
-enum { DOUBLING_ROUNDS = 48, ARCS_PER_ROUND = 256, MOST_ROUNDS = 1024 };
+enum { LARGE_SHARE = 16, DOUBLING_ROUNDS = 48, ARCS_PER_ROUND = 256, MOST_ROUNDS = 1024 };
+
+/* The best pivot may lie in a dense cluster outside the giant, as on the web. */
+enum { MOST_PIVOTS = 2 };
 
 /* If fewer than this share of the arcs cross between ranks, each does better by itself. */
 enum { CROSSING_SHARE = 8 };
@@ -78,9 +81,9 @@ spate_status marker_share(struct marker *marker, uint32_t way, uint32_t *bits) {
   return share_news(marker, way, bits, 0);
 }
 
-static void close_reached(const struct marker *marker, uint32_t way, uint64_t pulled_arcs) {
+static void close_reached(const struct marker *marker, uint32_t way, bool measures) {
   FOR_EACH(marker->searcher->device, close_reached, word_items(marker, marker->marks.layout.words),
-           .marks = marker->marks, .way = way, .pulled_arcs = pulled_arcs);
+           .marks = marker->marks, .way = way, .measures = measures);
 }
 
 spate_status marker_find_border(struct marker *marker, struct border *border) {
@@ -94,33 +97,33 @@ spate_status marker_find_border(struct marker *marker, struct border *border) {
   return exchange_wait(marker->searcher->exchange);
 }
 
-/* An interrupt gives up too, and the next vote reports it. */
-static spate_status search(struct marker *marker, uint32_t way, bit_id pivot, bool *ended) {
+/* It was cut short if its last news has FOUND_MORE. An interrupt gives up too, and the next vote
+ * reports it. */
+static spate_status search(struct marker *marker, uint32_t way, bit_id pivot, uint32_t *last_news) {
   struct device *device = marker->searcher->device;
   const struct marks *marks = &marker->marks;
   uint64_t shard_arcs = marker->searcher->sharded.largest_shard_arcs;
-  uint64_t pulled_arcs = shard_arcs / PULLED_SHARE + 1;
   uint64_t most_rounds = min_u64(DOUBLING_ROUNDS + shard_arcs / ARCS_PER_ROUND, MOST_ROUNDS);
   uint64_t arcs = 0;
   uint64_t earlier_arcs = 0;
   FOR_EACH(device, start_search, marks->layout.words, .marks = *marks, .way = way, .pivot = pivot);
-  close_reached(marker, way, 0);
+  close_reached(marker, way, false);
   for (uint32_t round = 1, pulls = false;; round++) {
     uint32_t news = round == most_rounds || interrupt_is_raised() ? GIVES_UP : 0;
+    news |= arcs > shard_arcs / LARGE_SHARE ? IS_LARGE : 0;
     if (round % DOUBLING_ROUNDS == 0) {
-      news |= arcs < pulled_arcs && arcs <= 2 * earlier_arcs ? GIVES_UP : 0;
+      news |= !(news & IS_LARGE) && arcs <= 2 * earlier_arcs ? GIVES_UP : 0;
       earlier_arcs = arcs;
     }
     marker_scan(marker, (struct scan){.kind = pulls ? SCAN_PULL : SCAN_PUSH, .way = way ^ pulls});
     TRY(share_news(marker, way, marks->reached, news));
-    close_reached(marker, way, pulled_arcs);
+    close_reached(marker, way, true);
     TRY(marker_read(marker));
-    news |= marker->counts->news;
-    *ended = !(news & FOUND_MORE);
-    if (news != FOUND_MORE)
+    *last_news = news | marker->counts->news;
+    if ((*last_news & (FOUND_MORE | GIVES_UP)) != FOUND_MORE)
       return SPATE_OK;
     arcs += marker->counts->frontier_arcs;
-    pulls = marker->counts->frontier_arcs >= pulled_arcs;
+    pulls = marker->counts->frontier_arcs > shard_arcs / PULLED_SHARE;
   }
 }
 
@@ -135,12 +138,12 @@ static void close_avoided(const struct marker *marker) {
 }
 
 /* NO_VERTEX if no search is worth its rounds. */
-static spate_status choose_pivot(const struct marker *marker, bit_id *pivot) {
+static spate_status choose_pivot(const struct marker *marker, uint32_t attempt, bit_id *pivot) {
   spate_searcher *searcher = marker->searcher;
   uint32_t samples = min_u32(marker->marks.layout.owned, PIVOT_SAMPLES);
   clear_counts(marker);
   FOR_EACH(searcher->device, sample_pivots, samples, .marks = marker->marks,
-           .skewed = searcher->sharded.numbering.skewed);
+           .seed = attempt + !searcher->sharded.numbering.skewed);
   TRY(marker_read(marker));
   uint64_t best = marker->counts->best_pivot;
   if (marker->counts->crossing_samples * CROSSING_SHARE < samples)
@@ -150,20 +153,33 @@ static spate_status choose_pivot(const struct marker *marker, bit_id *pivot) {
   return SPATE_OK;
 }
 
+/* Leaves the pivot's component in `reached`, or gives no pivot. */
+static spate_status find_giant(struct marker *marker, bit_id *pivot) {
+  uint32_t news = 0;
+  for (uint32_t attempt = 0; attempt < MOST_PIVOTS && !(news & IS_LARGE); attempt++) {
+    close_avoided(marker);
+    TRY(choose_pivot(marker, attempt, pivot));
+    for (uint32_t way = 0; way < WAYS && *pivot != NO_VERTEX; way++) {
+      TRY(search(marker, way, *pivot, &news));
+      *pivot = news & FOUND_MORE ? NO_VERTEX : *pivot;
+    }
+    if (*pivot == NO_VERTEX)
+      break;
+  }
+  return SPATE_OK;
+}
+
 spate_status close_giant(struct marker *marker, bit_id *joins) {
   struct device *device = marker->searcher->device;
   const struct marks *marks = &marker->marks;
   bit_id pivot;
-  close_avoided(marker);
-  TRY(choose_pivot(marker, &pivot));
+  TRY(find_giant(marker, &pivot));
   bool found = pivot != NO_VERTEX;
-  for (uint32_t way = 0; way < WAYS && found; way++)
-    TRY(search(marker, way, pivot, &found));
   if (!found)
     device_fill(device, marks->reached, 0, marks->layout.words * sizeof *marks->reached);
   FOR_EACH(device, join_giant, marks->layout.owned, .marks = *marks, .joins = joins,
            .pivot = pivot);
   close_avoided(marker);
-  close_reached(marker, FORWARDS, 0);
+  close_reached(marker, FORWARDS, false);
   return found ? marker_share(marker, FORWARDS, marks->closed) : SPATE_OK;
 }

@@ -6,12 +6,13 @@
  * answer, and the search's own. */
 enum { ARC_BYTES = 20, VERTEX_BYTES = 20 + 4 * DEPTH_FIRST_WORDS };
 
-/* A GPU is slow to allocate staging memory, so it lists more arcs than this in a second scan. */
-enum { FIRST_ROOM = 1 << 16 };
+/* A rank with more arcs than its first room lists them again. A GPU is slow to allocate that. */
+enum { FIRST_ROOM_OF_GPU = 1 << 16 };
 
 spate_status remainder_equip(struct marker *marker, struct pool *pool, struct remainder *rest) {
   const spate_searcher *searcher = marker->searcher;
-  uint64_t most = searcher->device->is_gpu ? FIRST_ROOM : searcher->team->round_bytes / ARC_BYTES;
+  uint64_t even_share = searcher->team->round_bytes / ARC_BYTES / marker->marks.layout.ranks;
+  uint64_t most = searcher->device->is_gpu ? FIRST_ROOM_OF_GPU : even_share;
   *rest = (struct remainder){marker, .room = min_u64(most, query_shard(searcher, 0).arcs)};
   return STAGING_ARRAY(searcher->device, pool, rest->listed, rest->room);
 }
@@ -41,17 +42,25 @@ struct gathered {
   struct open_arc *arcs;
   uint64_t arc_count;
   struct row_index *index; /* by id: the arcs' destinations, which have the rows of `graph` */
+  uint32_t *words;         /* those of the index that are in use */
+  uint32_t word_count;
   struct host_graph graph;
 };
 
+/* The arcs may be far fewer than the words, so it touches only theirs. */
 static spate_status number_destinations(struct gathered *all, uint64_t words, struct pool *pool) {
   uint32_t rows = 0;
   TRY(HOST_ARRAY(pool, all->index, words));
-  for (const struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++)
-    all->index[arc->destination >> 5].present |= bit_of(arc->destination);
-  for (uint64_t word = 0; word < words; word++) {
-    all->index[word].before = rows;
-    rows += count_bits(all->index[word].present);
+  TRY(HOST_ARRAY(pool, all->words, min_u64(words, all->arc_count)));
+  for (const struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++) {
+    uint32_t *present = &all->index[arc->destination >> 5].present;
+    if (!*present)
+      all->words[all->word_count++] = arc->destination >> 5;
+    *present |= bit_of(arc->destination);
+  }
+  for (uint32_t i = 0; i < all->word_count; i++) {
+    all->index[all->words[i]].before = rows;
+    rows += count_bits(all->index[all->words[i]].present);
   }
   all->graph.layout = (struct layout){.ranks = 1, .word_step = 1, .owned = rows};
   return SPATE_OK;
@@ -82,20 +91,19 @@ static spate_status make_rows(struct gathered *all, struct pool *pool) {
 /* Gives the ids that are not the root of their component, with that root. */
 static spate_status solve(const struct marker *marker, struct gathered *all, struct pool *pool,
                           struct message *joined) {
-  uint64_t words = marker->marks.layout.words;
   bit_id *ids;
   bit_id *roots;
   uint32_t *scratch;
-  TRY(number_destinations(all, words, pool));
+  TRY(number_destinations(all, marker->marks.layout.words, pool));
   TRY(make_rows(all, pool));
   uint32_t count = all->graph.layout.owned;
   TRY(HOST_ARRAY(pool, ids, count));
   TRY(HOST_ARRAY(pool, roots, count));
   TRY(HOST_ARRAY(pool, scratch, (uint64_t)DEPTH_FIRST_WORDS * count));
   TRY(search_depth_first(marker->searcher->team, &all->graph, scratch, ids, roots));
-  for (uint32_t word = 0, row = 0; word < words; word++)
-    for (uint32_t bits = all->index[word].present; bits; bits &= bits - 1)
-      ids[row++] = word << 5 | lowest_bit(bits);
+  for (uint32_t i = 0, row = 0; i < all->word_count; i++)
+    for (uint32_t bits = all->index[all->words[i]].present; bits; bits &= bits - 1)
+      ids[row++] = all->words[i] << 5 | lowest_bit(bits);
   uint32_t *pairs;
   TRY(STAGING_ARRAY(marker->searcher->device, pool, pairs, 2ULL * count));
   *joined = (struct message){0, words_of(pairs, 2, 0), {words_of(pairs, 2, 1)}};

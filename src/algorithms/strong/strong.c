@@ -11,6 +11,7 @@
 
 #include <assert.h>
 
+#include "base/hooks.h"
 #include "src/algorithms/components/labels.h"
 #include "src/algorithms/strong/depth_first.h"
 #include "src/algorithms/strong/floods.h"
@@ -69,10 +70,11 @@ spate_status dry_strong(struct dry_run *run) {
   return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 2, 1));
 }
 
-static spate_status link_own(struct strong_job *job, struct border border) {
+/* A later pass has no new components to find. */
+static spate_status link_own(struct strong_job *job, struct border border, bool is_first) {
   spate_searcher *searcher = job->searcher;
-  if (searcher->device->is_gpu)
-    return floods_run_alone(&job->floods, border, job->links);
+  if (searcher->device->is_gpu || hooks.floods_own == 1)
+    return floods_run_alone(&job->floods, border, is_first ? job->links : NULL);
   struct shard_view shard = query_shard(searcher, 0);
   struct host_graph graph = {shard.layout, shard.by_destination, searcher->query.filter, border};
   if (border.closed)
@@ -85,10 +87,11 @@ static spate_status link_own(struct strong_job *job, struct border border) {
 static spate_status close_inner(struct strong_job *job) {
   const struct remainder *rest = &job->rest;
   uint64_t few_arcs = job->searcher->sharded.largest_shard_arcs / FEW_ARCS_SHARE;
-  for (uint64_t ranks = job->marker.marks.layout.ranks;; ranks = rest->all.ranks) {
+  uint64_t all_ranks = job->marker.marks.layout.ranks;
+  for (uint64_t ranks = all_ranks;; ranks = rest->all.ranks) {
     struct border border;
     TRY(marker_find_border(&job->marker, &border));
-    TRY(link_own(job, border));
+    TRY(link_own(job, border, ranks == all_ranks));
     TRY(remainder_measure(&job->rest));
     if (rest->all.ranks == ranks || (rest->fits && rest->all.arcs <= few_arcs))
       return SPATE_OK;
@@ -132,7 +135,7 @@ static spate_status find_labels(spate_searcher *searcher, struct pool *pool,
   TRY(equip(&job, labelling.labels, pool));
   TRY(team_agree(searcher->team, SPATE_OK));
   searcher_mark(searcher, 0);
-  TRY(is_alone ? link_own(&job, (struct border){0}) : link_all(&job));
+  TRY(is_alone ? link_own(&job, (struct border){0}, true) : link_all(&job));
   components_of(searcher)->rounds = job.floods.rounds;
   if (!is_alone)
     return label_trees(&job.trees, labelling);
