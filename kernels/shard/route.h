@@ -4,38 +4,54 @@
 #include "kernels/device/spread.h"
 #include "kernels/shard/shard_view.h"
 
-/* What a rank needs to name each of its own vertices and ghosts by stored index. */
+/* The stored indices of a rank's own vertices and ghosts. A run of ids has them in one array: all
+ * ids, or the rank's own, or none. Any other ghost is found by its row in `by_source`. */
 struct ghost_names {
+  bit_id run_first;
+  uint32_t run_count;
+  const stored_index *of_run;
+  const struct row_index *index;
+  stored_index *of_row;
+  uint32_t run_rows; /* which `of_row` leaves out */
   struct spread by_id;
   const stored_index *stored_of;
-  const struct row_index *index; /* of by_source; NULL on a lone rank */
-  stored_index *of_row;          /* for each of those rows, and one more */
 };
 
-/* NO_VERTEX stays what it is, without a branch, which a processor could not predict. */
-PORTABLE stored_index stored_of_id(const struct ghost_names *names, bit_id id) {
-  uint32_t none = id == NO_VERTEX ? UINT32_MAX : 0;
-  id &= ~none;
-  if (names->index) {
-    struct row_index index = names->index[id >> 5];
-    if ((index.present | none) & bit_of(id))
-      return names->of_row[indexed_row(index, id)] | none;
-  }
-  return names->stored_of[spread_index(&names->by_id, id)] | none;
+PORTABLE bool is_in_run(const struct ghost_names *names, bit_id id) {
+  return id - names->run_first < names->run_count;
 }
 
-/* Per word of ids: puts them in their rows, to be looked up. */
+/* NULL if the id has no row. */
+PORTABLE stored_index *name_in_row(const struct ghost_names *names, bit_id id) {
+  struct row_index index = names->index[id >> 5];
+  uint32_t row = indexed_row(index, id) - (id < names->run_first ? 0 : names->run_rows);
+  return index.present & bit_of(id) ? &names->of_row[row] : NULL;
+}
+
+/* NO_VERTEX stays what it is. */
+PORTABLE stored_index stored_of_id(const struct ghost_names *names, bit_id id) {
+  if (__builtin_expect(is_in_run(names, id), 1))
+    return names->of_run[id - names->run_first];
+  if (id == NO_VERTEX)
+    return id;
+  const stored_index *name = name_in_row(names, id);
+  return name ? *name : names->stored_of[spread_index(&names->by_id, id)];
+}
+
+/* Per word of ids: puts the ghosts in their rows, to be looked up. */
 struct list_ghosts_args {
   struct ghost_names names;
 };
 
 OPERATION(list_ghosts, word) {
-  struct row_index index = args->names.index[word];
-  for (; index.present; index.present &= index.present - 1)
-    args->names.of_row[index.before++] = (bit_id)word << 5 | lowest_bit(index.present);
+  bit_id first = (bit_id)word << 5;
+  if (!is_in_run(&args->names, first))
+    for (uint32_t bits = args->names.index[word].present; bits; bits &= bits - 1)
+      *name_in_row(&args->names, first | lowest_bit(bits)) = first | lowest_bit(bits);
 }
 
-/* Per entry of `gathered`, which holds `each` of every rank's `stored_of`, from `first` on. */
+/* Per entry of `gathered`, which holds `each` of every rank's `stored_of`, from `first` on. Without
+ * an index, each id has a row. */
 struct name_ghosts_args {
   struct ghost_names names;
   struct layout layout;
@@ -45,11 +61,12 @@ struct name_ghosts_args {
 };
 
 OPERATION(name_ghosts, i) {
+  const struct ghost_names *names = &args->names;
   local_index local = args->first + (uint32_t)i % args->each;
-  struct row_index index =
-      args->names.index[word_of_rank(&args->layout, (uint32_t)i / args->each, local >> 5)];
-  if (index.present & bit_of(local))
-    args->names.of_row[indexed_row(index, local)] = args->gathered[i];
+  bit_id id = word_of_rank(&args->layout, (uint32_t)i / args->each, local >> 5) << 5 | (local & 31);
+  stored_index *name = names->index ? name_in_row(names, id) : &names->of_row[id];
+  if (name && !is_in_run(names, id))
+    *name = args->gathered[i];
 }
 
 /* A word for each vertex. */
@@ -60,10 +77,6 @@ struct route_column {
   bool are_labels;   /* such a vertex gets its own stored index instead */
   bool are_parents;  /* they are ids, or NO_VERTEX, and arrive as stored indices */
 };
-
-PORTABLE uint32_t isolated_value(const struct route_column *column, stored_index vertex) {
-  return column->are_labels ? vertex : column->isolated;
-}
 
 /* A record is one vertex's words of the columns that travel together. */
 enum { ROUTE_WIDTH = 2 };
@@ -78,5 +91,23 @@ struct move_columns_args {
   uint32_t first_key;
   stored_index first_label;
 };
+
+PORTABLE uint32_t moved_value(const struct move_columns_args *args, uint32_t k, uint32_t key,
+                              uint64_t i) {
+  const struct route_column *column = &args->columns[k];
+  if (key == NO_ITEM)
+    return column->are_labels ? args->first_label + (uint32_t)i : column->isolated;
+  uint32_t value = *word_at(column->from, key - args->first_key);
+  return column->are_parents ? stored_of_id(&args->names, value) : value;
+}
+
+/* Both values are loaded before either is stored, so that the loads are in flight together. */
+PORTABLE void move_columns_at(const struct move_columns_args *args, uint64_t i) {
+  uint32_t key = args->keys[i];
+  uint32_t value = moved_value(args, 0, key, i);
+  if (args->width > 1)
+    *word_at(args->columns[1].to, i) = moved_value(args, 1, key, i);
+  *word_at(args->columns[0].to, i) = value;
+}
 
 DECLARE_OPERATION(move_columns)

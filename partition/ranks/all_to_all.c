@@ -22,21 +22,9 @@ spate_status buffer_reserve(struct buffer *buffer, struct device *device, struct
   return SPATE_OK;
 }
 
-static void copy_runs(spate_context *context, uint32_t *to, const uint32_t *from,
-                      const struct share *runs, uint32_t width) {
-  for (const struct share *run = runs; run < runs + context->team.size; run++)
-    device_copy(&context->device, to + run->first * width, from + run->first * width,
-                run->count * width * sizeof *to);
-}
-
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest) {
   spate_context *context = link->context;
-  link->calls++;
-  if (link->rehearses) {
-    copy_runs(context, in, out, sent, width);
-    return device_wait(&context->device);
-  }
   struct team *team = &context->team;
   struct parcels parcels = {out, sent, in, taken, width * sizeof *out};
   if (!context->device.is_gpu) {

@@ -13,12 +13,9 @@ struct buffer {
 spate_status buffer_reserve(struct buffer *buffer, struct device *device, struct pool *pool,
                             uint64_t bytes, bool staging);
 
-/* Starts as all zeros, but for the first two fields. */
 struct all_to_all {
   spate_context *context;
   struct pool *pool;
-  uint64_t calls;
-  bool rehearses; /* a lone rank goes through the steps of several, to time them */
 };
 
 /* Collective, with a vote and a wait. Rank r gets the records `sent[r]` of `out`, and its own

@@ -215,7 +215,7 @@ static struct own_items items_in(const struct spread *spread, struct message mes
 
 spate_status spread_fetch(struct router *router, const struct spread *spread,
                           struct message message, const struct words tables[MOST_VALUES]) {
-  if (router->team->size > 1 || router->link.rehearses)
+  if (router->team->size > 1)
     return run_transfer(router, (struct transfer){spread, tables}, message);
   TRY(interrupt_poll());
   FOR_EACH(router->device, load_items, message.count, .own = items_in(spread, message, tables));

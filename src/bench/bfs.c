@@ -16,12 +16,20 @@ static spate_status search_from(spate_searcher *searcher, const struct bfs_bench
   return spate_bfs(searcher, &query, result);
 }
 
-/* Plans, tables and the result's memory are made on first use, which is not to be timed. */
+static spate_status take_slowest(spate_searcher *searcher, double *seconds, uint64_t count) {
+  return team_reduce(searcher->team, seconds, count, MPI_DOUBLE, MPI_MAX);
+}
+
+/* Plans, tables and the result's memory are made on first use, which is timed apart. */
 static spate_status warm_up(spate_searcher *searcher, const struct bfs_bench_options *options,
-                            spate_vertex root) {
+                            struct bfs_bench *bench) {
   const spate_bfs_result *result;
+  spate_vertex root = bench->timings[bench->count - 1].root;
   TRY(search_from(searcher, options, root, &result));
+  double start = clock_seconds();
   TRY(tree_export(latest_tree(searcher)));
+  bench->first_export_seconds = clock_seconds() - start;
+  TRY(take_slowest(searcher, &bench->first_export_seconds, 1));
   return search_from(searcher, options, root, &result);
 }
 
@@ -39,10 +47,6 @@ static spate_status count_edges(spate_searcher *searcher, uint64_t *edges) {
   TRY(team_sum(searcher->team, edges));
   *edges /= sharded->undirected ? 2 : 1;
   return SPATE_OK;
-}
-
-static spate_status take_slowest(spate_searcher *searcher, double *seconds, uint64_t count) {
-  return team_reduce(searcher->team, seconds, count, MPI_DOUBLE, MPI_MAX);
 }
 
 /* Timing the parts of a level slows it, so this is a run of its own. */
@@ -73,38 +77,6 @@ static spate_status split_time(spate_searcher *searcher, const struct bfs_bench_
   return SPATE_OK;
 }
 
-/* Exports one rank's share of the vertices again, in the rounds that several ranks would take. */
-static spate_status simulate_export(spate_searcher *searcher, uint32_t shards,
-                                    struct root_timing *timing) {
-  const struct tree *tree = latest_tree(searcher);
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  struct tree_slab slab = tree->slab;
-  slab.vertices.count = divide_up(numbering->vertices, shards);
-  struct pool scratch = {0};
-  struct router router = router_for(searcher->context, &scratch, HURRIED * slab.vertices.count);
-  router.link.rehearses = true;
-  double start = clock_seconds();
-  struct message ids = {slab.vertices.count,
-                        plain_words(numbering->id_of),
-                        {plain_words(slab.depths), plain_words(slab.parents)}};
-  spate_status status =
-      spread_fetch(&router, &numbering->by_id, ids, TABLES(HALVES(tree->traversal->visits)));
-  if (status == SPATE_OK)
-    status = spread_look_up(&router, &numbering->by_id, numbering->stored_of, slab.parents,
-                            ids.count, slab.parents);
-  pool_release(&scratch);
-  TRY(status);
-  TRY(device_wait(searcher->device));
-  timing->routed_export = (struct routed_export){
-      .seconds = clock_seconds() - start,
-      .all_to_alls = router.link.calls,
-      /* A visit for each id, and then a stored index for each parent: out and back. */
-      .bytes = (numbering->facts.vertices * (sizeof(bit_id) + sizeof(struct visit)) +
-                timing->reached * (sizeof(bit_id) + sizeof(stored_index))) /
-               shards};
-  return SPATE_OK;
-}
-
 static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_options *options,
                               struct root_timing *timing) {
   const spate_bfs_result *result;
@@ -122,8 +94,6 @@ static spate_status time_root(spate_searcher *searcher, const struct bfs_bench_o
   timing->exchanged_bytes = result->exchanged_bytes;
   TRY(tree_validate(latest_tree(searcher), searcher->query.max_depth));
   TRY(count_edges(searcher, &timing->edges));
-  if (options->shards > 1 && !options->between_peers)
-    TRY(simulate_export(searcher, options->shards, timing));
   /* This also lets the next timed search follow another search, as in a stream of queries. */
   return split_time(searcher, options, timing);
 }
@@ -137,10 +107,37 @@ static spate_status time_roots(spate_searcher *searcher, const struct bfs_bench_
   TRY(bench_choose_roots(searcher, &options->query, options->seed, roots, &bench->count));
   for (uint32_t i = 0; i < bench->count; i++)
     bench->timings[i] = (struct root_timing){.root = roots[i]};
-  TRY(warm_up(searcher, options, bench->timings[bench->count - 1].root));
+  TRY(warm_up(searcher, options, bench));
   for (uint32_t i = 0; i < bench->count; i++) {
     TRY(time_root(searcher, options, &bench->timings[i]));
     team_progress(searcher->team, "timed %u of %u roots", i + 1, bench->count);
+  }
+  return SPATE_OK;
+}
+
+struct export_job {
+  const struct bfs_bench_options *options;
+  struct bfs_bench *bench;
+};
+
+static spate_status time_export(spate_searcher *searcher, const struct bfs_bench_options *options,
+                                spate_vertex root, struct effort *effort) {
+  const spate_bfs_result *result;
+  TRY(search_from(searcher, options, root, &result));
+  struct effort start = effort_now();
+  TRY(tree_export(latest_tree(searcher)));
+  struct effort end = effort_now();
+  return effort_between(searcher, &start, &end, effort);
+}
+
+/* On each simulated rank. */
+static spate_status time_exports(spate_searcher *searcher, void *user) {
+  const struct export_job *job = user;
+  struct root_timing *timings = job->bench->timings;
+  TRY(time_export(searcher, job->options, timings->root, &job->bench->first_routed_export));
+  for (struct root_timing *each = timings; each < timings + job->bench->count; each++) {
+    TRY(time_export(searcher, job->options, each->root, &each->routed_export));
+    TRY(tree_validate(latest_tree(searcher), searcher->query.max_depth));
   }
   return SPATE_OK;
 }
@@ -156,5 +153,8 @@ spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *optio
   spate_status status = team_finish(&graph->context->team, time_roots(searcher, options, bench));
   bench->info = searcher->info;
   spate_searcher_free(searcher);
-  return status;
+  if (status != SPATE_OK || options->shards <= 1 || options->between_peers)
+    return status;
+  return simulate_ranks(graph, &loading, options->shards, time_exports,
+                        &(struct export_job){options, bench});
 }

@@ -1,7 +1,7 @@
 /* Graph500-style timing of searches from seeded roots, each of them validated. */
 #pragma once
 
-#include "spate.h"
+#include "src/bench/simulation.h"
 
 enum { MOST_CONCURRENT_SHARDS = 16 };
 
@@ -15,13 +15,6 @@ struct bfs_bench_options {
                          GPU */
 };
 
-/* One shard's part in bringing the result to the ranks that write it. */
-struct routed_export {
-  double seconds; /* with copies in place of the links */
-  uint64_t all_to_alls;
-  uint64_t bytes;
-};
-
 /* Times are those of the slowest rank. */
 struct root_timing {
   spate_vertex root;
@@ -30,18 +23,20 @@ struct root_timing {
   uint64_t exchanges;
   uint64_t exchanged_bytes;
   double seconds;
-  double call_seconds;     /* of the library call, as its caller sees it */
-  double export_seconds;   /* to put the result in the user's order */
-  double compute_seconds;  /* of a second, instrumented run: each level's slowest shard */
-  double busy_seconds;     /* the same without the cost of launching; 0 if that is one launch */
-  double exchange_seconds; /* the rest of that run */
-  struct routed_export routed_export; /* for several shards in turn */
+  double call_seconds;         /* of the library call, as its caller sees it */
+  double export_seconds;       /* to put the result in the user's order */
+  double compute_seconds;      /* of a second, instrumented run: each level's slowest shard */
+  double busy_seconds;         /* the same without the cost of launching; 0 if that is one launch */
+  double exchange_seconds;     /* the rest of that run */
+  struct effort routed_export; /* on as many simulated ranks as there are shards in turn */
 };
 
 struct bfs_bench {
   spate_searcher_info info;
   uint32_t count;              /* fewer than asked for if few vertices have an edge */
   struct root_timing *timings; /* the caller's, with room for all roots */
+  double first_export_seconds; /* with its planning */
+  struct effort first_routed_export;
 };
 
 /* Collective. */

@@ -40,6 +40,7 @@ MEASURE(teps, (double)timing->edges / timing->seconds)
 MEASURE(seconds_per_edge, timing->seconds / (double)timing->edges)
 MEASURE(call_seconds, timing->call_seconds)
 MEASURE(export_seconds, timing->export_seconds)
+MEASURE(total_seconds, timing->seconds + timing->export_seconds)
 MEASURE(compute_seconds, timing->compute_seconds)
 MEASURE(busy_seconds, timing->busy_seconds)
 MEASURE(exchange_seconds, timing->exchange_seconds)
@@ -60,11 +61,10 @@ MEASURE(projected_peer_seconds,
         timing->busy_seconds +
             (timing->compute_seconds - timing->busy_seconds) / (double)(timing->exchanges + 1) +
             link_seconds(timing->exchanges, peer_us, timing->exchanged_bytes))
-MEASURE(projected_export_seconds,
-        settings.shards == 1 ? timing->export_seconds
-                             : timing->routed_export.seconds +
-                                   link_seconds(timing->routed_export.all_to_alls, cli_ring_us(),
-                                                timing->routed_export.bytes))
+MEASURE(projected_export_seconds, settings.shards == 1
+                                      ? timing->export_seconds
+                                      : cli_projected_seconds(timing->routed_export))
+MEASURE(projected_total_seconds, projected_seconds(timing) + projected_export_seconds(timing))
 
 static struct statistics over_roots(measure of) {
   static double values[MOST_ROOTS];
@@ -155,8 +155,11 @@ static void report_summary(struct cli *cli) {
             cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench.count);
   cli_print("%" PRIu64 " vertices and %" PRIu64 " arcs, searched at %.3g billion edges a second\n",
             bench.info.vertices, bench.info.arcs, gteps);
-  cli_print("median %.3f ms; %.3f ms as a library call; %.3f ms more for the user's order\n",
-            median_ms, call_ms, export_ms);
+  cli_print("median %.3f ms; %.3f ms as a library call\n", median_ms, call_ms);
+  report_real(cli->report, "first_export_ms", 1e3 * bench.first_export_seconds);
+  cli_print("%.3f ms more for the user's order (%.3f ms the first time), so %.3f ms in all\n",
+            export_ms, 1e3 * bench.first_export_seconds,
+            report_median_ms(cli, "total_ms", total_seconds));
 }
 
 static void report_shards(struct cli *cli) {
@@ -175,8 +178,14 @@ static void report_shards(struct cli *cli) {
   if (settings.shards <= MOST_CONCURRENT_SHARDS && cli->info->backend == SPATE_BACKEND_CUDA)
     cli_print(", %.3f ms between peers",
               report_median_ms(cli, "projected_peer_ms", projected_peer_seconds));
-  cli_print("; %.3f ms more to reach the writers\n",
-            report_median_ms(cli, "projected_export_ms", projected_export_seconds));
+  double first_ms = 1e3 * (settings.shards == 1 ? bench.first_export_seconds
+                                                : cli_projected_seconds(bench.first_routed_export));
+  report_real(cli->report, "projected_first_export_ms", first_ms);
+  double export_ms = report_median_ms(cli, "projected_export_ms", projected_export_seconds);
+  cli_print(";\n%.3f ms more to reach the writers (%.3f ms the first time), so %.3f ms in all by "
+            "all-gather\n",
+            export_ms, first_ms,
+            report_median_ms(cli, "projected_total_ms", projected_total_seconds));
 }
 
 static spate_status report_roots(struct cli *cli) {

@@ -15,6 +15,13 @@ struct route {
   uint32_t *incoming;
 };
 
+/* A GPU pays for each round. A processor pays more for fresh memory and for leaving its cache. */
+static uint64_t round_bytes_of(const spate_searcher *searcher) {
+  uint64_t slab = searcher->info.vertices / (uint64_t)searcher->team->size;
+  uint64_t wanted = searcher->device->is_gpu ? UINT64_MAX : max_u64(2 * slab, 2 << 20);
+  return min_u64(searcher->team->round_bytes, wanted);
+}
+
 /* One owner may have the records of all pieces, and all_to_all counts words in 31 bits. */
 static uint64_t piece_for(uint64_t round_bytes, uint64_t ranks) {
   uint64_t record_bytes = sizeof(uint32_t) * ROUTE_WIDTH;
@@ -42,7 +49,7 @@ static spate_status find_own_rows(spate_searcher *searcher, struct share *own) {
 static spate_status lay_out_rounds(spate_searcher *searcher, struct pool *pool,
                                    struct route *route) {
   uint64_t rows = searcher->sharded.numbering.by_stored.count;
-  uint64_t piece = piece_for(searcher->team->round_bytes, (uint64_t)searcher->team->size);
+  uint64_t piece = piece_for(round_bytes_of(searcher), (uint64_t)searcher->team->size);
   uint64_t own_end = route->own.first + route->own.count;
   const struct share sides[] = {{0, route->own.first}, {own_end, rows - own_end}};
   uint64_t longest[] = {sides[0].count, sides[1].count};
@@ -92,24 +99,22 @@ static uint64_t shown_at_once(uint64_t round_bytes, uint64_t arcs, const struct 
   return min_u64(round_up(divide_up(words, layout->ranks), 32), 32ULL * layout->slice_words);
 }
 
-/* To see an id go by takes a small part of the time to ask for it. */
-static bool are_ghosts_few(uint64_t rows, const struct layout *layout) {
-  return rows < 2ULL * layout->words;
-}
-
 static spate_status gather_names(spate_searcher *searcher, const struct ghost_names *names) {
   SCOPED_POOL(scratch);
   struct device *device = searcher->device;
   const struct layout *layout = &searcher->sharded.shards->layout;
-  uint64_t most = shown_at_once(searcher->team->round_bytes, searcher->sharded.arcs, layout);
+  uint64_t slice = 32ULL * layout->slice_words;
+  uint64_t most = shown_at_once(round_bytes_of(searcher), searcher->sharded.arcs, layout);
   stored_index *gathered;
   TRY(DEVICE_ARRAY(device, &scratch, gathered, most * layout->ranks));
-  for (uint64_t first = 0; first < names->by_id.count; first += most) {
-    uint64_t each = min_u64(most, names->by_id.count - first);
-    device_copy(device, gathered + layout->rank * each, names->stored_of + first,
-                each * sizeof *gathered);
+  for (uint64_t first = 0; first < slice; first += most) {
+    uint64_t each = min_u64(most, slice - first);
+    for (uint64_t shard = 0; shard < searcher->sharded.count; shard++)
+      device_copy(device, gathered + (layout->rank + shard) * each,
+                  names->stored_of + shard * slice + first, each * sizeof *gathered);
     TRY(team_agree(searcher->team, SPATE_OK));
-    TRY(exchange_gather(searcher->exchange, gathered, each * sizeof *gathered));
+    if (searcher->team->size > 1)
+      TRY(exchange_gather(searcher->exchange, gathered, each * sizeof *gathered));
     FOR_EACH(device, name_ghosts, each * layout->ranks, .names = *names, .layout = *layout,
              .gathered = gathered, .first = (local_index)first, .each = (uint32_t)each);
     TRY(exchange_wait(searcher->exchange));
@@ -117,30 +122,79 @@ static spate_status gather_names(spate_searcher *searcher, const struct ghost_na
   return SPATE_OK;
 }
 
+/* Then an entry for each id takes little more room, and needs no index. */
+static bool are_most_ids(uint64_t rows, const struct layout *layout) {
+  return 3 * rows >= 2 * 32ULL * layout->words;
+}
+
+/* The names that a rank has without asking. */
+static struct ghost_names own_names(const struct numbering *numbering) {
+  const struct spread *ids = &numbering->by_id;
+  struct ghost_names names = {.of_run = numbering->stored_of, .by_id = *ids};
+  names.stored_of = numbering->stored_of;
+  names.run_first = ids->hands > 1 ? 0 : (bit_id)ids->first;
+  names.run_count = ids->hands > 1 ? 0 : (uint32_t)ids->count;
+  return names;
+}
+
+static spate_status count_run_rows(spate_searcher *searcher, struct ghost_names *names) {
+  struct row_index ends[2];
+  const struct row_index *first = names->index + names->run_first / 32;
+  device_copy(searcher->device, &ends[0], first, sizeof *ends);
+  TRY(device_download(searcher->device, &ends[1], first + names->run_count / 32 - 1, sizeof *ends));
+  names->run_rows = ends[1].before + count_bits(ends[1].present) - ends[0].before;
+  return SPATE_OK;
+}
+
+static spate_status name_all_ids(spate_searcher *searcher, struct pool *pool,
+                                 struct ghost_names *names) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  *names = (struct ghost_names){.by_id = numbering->by_id, .stored_of = numbering->stored_of};
+  TRY(DEVICE_ARRAY(searcher->device, pool, names->of_row, numbering_ids(numbering)));
+  TRY(gather_names(searcher, names));
+  names->of_run = names->of_row;
+  names->run_count = (uint32_t)numbering_ids(numbering);
+  return SPATE_OK;
+}
+
 static spate_status learn_names(spate_searcher *searcher, struct pool *pool, void *workspace) {
+  enum { ASKING_COST = 16 }; /* of one id, against seeing one go by in a gather */
   SCOPED_POOL(scratch);
   struct ghost_names *names = workspace;
   const struct numbering *numbering = &searcher->sharded.numbering;
   const struct shard_view *shard = searcher->sharded.shards;
-  *names = (struct ghost_names){numbering->by_id, numbering->stored_of, shard->by_source.index};
-  TRY(DEVICE_ARRAY(searcher->device, pool, names->of_row, shard->source_rows + 1ULL));
-  uint64_t most_rows = shard->source_rows;
-  TRY(team_max(searcher->team, &most_rows));
-  if (!are_ghosts_few(most_rows, &shard->layout))
+  if (searcher->team->size == 1)
+    return name_all_ids(searcher, pool, names);
+  *names = own_names(numbering);
+  names->index = shard->by_source.index;
+  if (names->run_count)
+    TRY(count_run_rows(searcher, names));
+  uint64_t ghosts = shard->source_rows - names->run_rows;
+  uint64_t most[] = {shard->source_rows, ghosts};
+  TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
+  if (are_most_ids(most[0], &shard->layout))
+    return name_all_ids(searcher, pool, names);
+  TRY(DEVICE_ARRAY(searcher->device, pool, names->of_row, ghosts));
+  if (ASKING_COST * most[1] > numbering_ids(numbering))
     return gather_names(searcher, names);
   struct router router =
       router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
   FOR_EACH(searcher->device, list_ghosts, shard->layout.words, .names = *names);
-  return spread_look_up(&router, &numbering->by_id, numbering->stored_of, names->of_row,
-                        shard->source_rows, names->of_row);
+  return spread_look_up(&router, &numbering->by_id, numbering->stored_of, names->of_row, ghosts,
+                        names->of_row);
 }
 
 static const struct workspace_type names_workspace = {sizeof(struct ghost_names), learn_names};
 
+/* Its ids are its local indices, so that it needs no plan. */
+static bool is_one_run(const spate_searcher *searcher) {
+  return searcher->team->size == 1 && searcher->sharded.numbering.by_id.hands <= 1;
+}
+
 spate_status route_ghosts(spate_searcher *searcher, struct ghost_names *names) {
-  const struct numbering *numbering = &searcher->sharded.numbering;
-  const struct ghost_names *known = &(struct ghost_names){numbering->by_id, numbering->stored_of};
-  if (searcher->team->size > 1)
+  struct ghost_names own = own_names(&searcher->sharded.numbering);
+  const struct ghost_names *known = &own;
+  if (!is_one_run(searcher))
     TRY(searcher_workspace(searcher, &names_workspace, (void *)&known));
   *names = *known;
   return SPATE_OK;
@@ -189,7 +243,7 @@ spate_status route_to_slabs(spate_searcher *searcher,
   for (int k = 0; k < MOST_VALUES; k++)
     if (columns[k].are_parents)
       TRY(route_ghosts(searcher, &direct.names));
-  if (searcher->team->size > 1 || numbering->by_id.hands > 1)
+  if (!is_one_run(searcher))
     TRY(searcher_workspace(searcher, &route_workspace, (void *)&route));
   for (int k = 0; k < MOST_VALUES && columns[k].to.first;) {
     for (direct.width = 0; direct.width < ROUTE_WIDTH && columns[k].to.first; k++)
@@ -209,7 +263,10 @@ spate_status dry_route(struct dry_run *run, struct pool *pool, bool has_parents)
     SCOPED_POOL(learning);
     uint64_t keys = router_round_keys(round_bytes, HURRIED * run->shape->vertices, layout->ranks);
     uint64_t shown = shown_at_once(round_bytes, run->shape->arcs, layout) * layout->ranks;
-    TRY(dry_take(run, pool, footprint->source_rows * sizeof(stored_index)));
+    uint64_t names = are_most_ids(footprint->source_rows * 21 / 20, layout) /* as it is sampled */
+                         ? 32ULL * layout->words
+                         : footprint->source_rows;
+    TRY(dry_take(run, pool, names * sizeof(stored_index)));
     TRY(dry_take(run, &learning, max_u64(router_bytes(keys, 0, 1), shown * sizeof(stored_index))));
   }
   uint64_t rows = footprint->routed_rows;

@@ -202,9 +202,12 @@ static void check_shards_and_components(struct launch launch) {
   cr_assert(real_at(sharded, "shard_imbalance") < 1.1 &&
             integer_at(sharded, "exchanged_bytes") > 0);
   cr_assert_gt(real_at(sharded, "projected_ms"), real_at(sharded, "compute_ms"));
-  /* An export is two fetches, each out and back, and here a ring takes a second. */
+  /* An export is one all-to-all between two votes, and here a ring takes a second. */
   json_t *slow = spate_json(launch, "bench bfs kron:12 --roots 1 --shards 5 --hop-us 250000");
-  cr_assert_eq((int)(real_at(slow, "projected_export_ms") / 1000), 4);
+  cr_assert_eq((int)(real_at(slow, "projected_export_ms") / 1000), 3);
+  cr_assert_gt(real_at(slow, "projected_first_export_ms"), real_at(slow, "projected_export_ms"));
+  cr_assert_float_eq(real_at(slow, "projected_total_ms"),
+                     real_at(slow, "projected_ms") + real_at(slow, "projected_export_ms"), 1e-3);
   struct outcome run = run_spate(
       launch, "bench bfs kron:12 --kinds 4 --allow 0x3 --roots 4 --shards 5 --concurrent --json");
   if (launch.transport == TRANSPORT_CPU) {

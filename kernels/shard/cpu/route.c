@@ -1,46 +1,62 @@
-/* A task's values go through several loops. Each is so short that many of its cache misses overlap,
- * and has no branch that turns on the isolated or the unreached. */
+/* The usual loads have loops so short that many of their cache misses overlap. */
 #include "kernels/shard/route.h"
-#include "base/vectorised.h"
 #include "kernels/device/cpu/items.h"
 
-static void name_values(struct ghost_names names, uint32_t *restrict values, uint32_t count) {
-  if (!names.index && names.by_id.hands <= 1) /* the same loop, compiled for a lone rank */
-    for (uint32_t i = 0; i < count; i++)
-      values[i] = stored_of_id(&(struct ghost_names){.stored_of = names.stored_of}, values[i]);
-  else
-    for (uint32_t i = 0; i < count; i++)
-      values[i] = stored_of_id(&names, values[i]);
+#define APART __attribute__((noinline)) /* with all the registers to itself */
+
+/* No branch turns on the isolated, which a processor could not predict. */
+APART static void move_plain(struct route_column column, const uint32_t *keys, uint32_t first_key,
+                             stored_index first_label, uint64_t begin, uint64_t end) {
+  uint32_t step = column.are_labels;
+  uint32_t isolated = step ? first_label + (uint32_t)begin : column.isolated;
+  for (uint64_t i = begin; i < end; i++, isolated += step) {
+    uint32_t none = keys[i] == NO_ITEM ? UINT32_MAX : 0;
+    uint32_t value = *word_at(column.from, (keys[i] - first_key) & ~none);
+    *word_at(column.to, i) = (value & ~none) | (isolated & none);
+  }
 }
 
-VECTORISED static void move_task(const struct move_columns_args *args, uint64_t first,
-                                 uint32_t count) {
-  const uint32_t *keys = args->keys + first;
+static bool is_tree(const struct move_columns_args *args) {
+  const struct route_column *depths = &args->columns[0];
+  const struct route_column *parents = &args->columns[1];
+  return args->width == 2 && parents->are_parents && !depths->are_parents && !depths->are_labels &&
+         (depths->isolated & parents->isolated) == NO_ITEM && depths->from.stride == 2 &&
+         parents->from.stride == 2 && parents->from.first == depths->from.first + 1 &&
+         parents->to.stride == depths->to.stride;
+}
+
+APART static void move_tree(const struct move_columns_args *args, uint64_t begin, uint64_t end) {
+  const struct ghost_names names = args->names;
+  const uint32_t *visits = args->columns[0].from.first;
+  const uint32_t *keys = args->keys;
   uint32_t first_key = args->first_key;
-  stored_index first_label = args->first_label + (uint32_t)first;
-  uint32_t items[ITEMS_PER_TASK];
-  uint32_t values[ITEMS_PER_TASK];
-  for (uint32_t i = 0; i < count; i++)
-    items[i] = keys[i] == NO_ITEM ? 0 : keys[i] - first_key;
-  for (uint32_t k = 0; k < args->width; k++) {
-    const struct route_column column = args->columns[k];
-    for (uint32_t i = 0; i < count; i++)
-      values[i] = *word_at(column.from, items[i]);
-    if (column.are_parents) {
-      for (uint32_t i = 0; i < count; i++)
-        values[i] = keys[i] == NO_ITEM ? NO_VERTEX : values[i];
-      name_values(args->names, values, count);
+  struct words depths = args->columns[0].to;
+  struct words parents = {args->columns[1].to.first, depths.stride};
+  for (uint64_t i = begin; i < end; i++) {
+    uint32_t depth = NO_ITEM;
+    uint32_t parent = NO_ITEM;
+    if (__builtin_expect(keys[i] != NO_ITEM, 1)) {
+      const uint32_t *visit = visits + 2ULL * (keys[i] - first_key);
+      depth = visit[0];
+      parent = stored_of_id(&names, visit[1]);
     }
-    for (uint32_t i = 0; i < count; i++)
-      values[i] = keys[i] == NO_ITEM ? isolated_value(&column, first_label + i) : values[i];
-    for (uint32_t i = 0; i < count; i++)
-      *word_at(column.to, first + i) = values[i];
+    *word_at(depths, i) = depth;
+    *word_at(parents, i) = parent;
   }
 }
 
 void cpu_move_columns(struct device *device, const struct move_columns_args *args, uint64_t count) {
   (void)device;
+  bool has_parents = args->columns[0].are_parents || args->columns[args->width - 1].are_parents;
   PARALLEL_TASKS for (uint64_t first = 0; first < count; first += ITEMS_PER_TASK) {
-    move_task(args, first, (uint32_t)min_u64(ITEMS_PER_TASK, count - first));
+    const struct move_columns_args own = *args; /* no store can alias a local copy */
+    uint64_t end = min_u64(first + ITEMS_PER_TASK, count);
+    if (is_tree(args))
+      move_tree(args, first, end);
+    else if (has_parents)
+      for (uint64_t i = first; i < end; i++)
+        move_columns_at(&own, i);
+    for (uint32_t k = 0; !has_parents && k < own.width; k++)
+      move_plain(own.columns[k], own.keys, own.first_key, own.first_label, first, end);
   }
 }
