@@ -13,6 +13,7 @@ enum shape {
   DENSE_GIANT,
   CLIQUES,
   HUB_WITH_TAIL,
+  SMALL_STARS,
   SHAPES,
 };
 
@@ -23,6 +24,8 @@ static void add_shape(struct plain_graph *graph, enum shape shape, struct dice *
       add_edge(graph, v - 1, v);
     if (shape == STARS && v >= 3)
       add_edge(graph, v, v % 3);
+    if (shape == SMALL_STARS && v % 600)
+      add_edge(graph, v - v % 600, v);
     if (shape == HUB_WITH_TAIL)
       add_edge(graph, v < vertices / 4 ? 0 : v - 1, v);
     for (uint32_t k = 0; shape == DENSE_GIANT && v < vertices / 8 * 7 && k < 12; k++)

@@ -21,7 +21,7 @@ spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
 /* Local. Links each own vertex to the lowest local index of its component. */
 spate_status union_find_grow(const struct union_find *union_find);
 
-/* Local. For another ROW_OPERATION, once the forest has grown. */
+/* Local. For another ROW_OPERATION. */
 static inline struct piece_queue empty_queue(const struct union_find *union_find) {
   device_fill(union_find->searcher->device, union_find->queue.count, 0, sizeof(uint32_t));
   return union_find->queue;

@@ -10,88 +10,92 @@ enum {
   SMALL_SHARE = 256,          /* it is not worth a level to shrink what is this share of all */
   GIANT_SHARE = 8,
   FOREST_DEGREE = 4,
-  PUSHED_PER_VERTEX = 2, /* arcs that cost as much as a pull does for a vertex that is left */
+  PUSH_COST = 2, /* of an arc, in pulled ones */
 };
 
-spate_status giant_equip(const struct trees *trees, struct pool *pool,
+spate_status giant_equip(const struct union_find *union_find, struct pool *pool, uint32_t *slots,
                          struct giant_search *search) {
-  TRY(DEVICE_ARRAY(trees->device, pool, search->bits, trees->layout.words));
-  TRY(DEVICE_ARRAY(trees->device, pool, search->sums, 1));
-  return STAGING_ARRAY(trees->device, pool, search->sums_on_host, 1);
+  const spate_searcher *searcher = union_find->searcher;
+  const struct layout *layout = &union_find->shard.layout;
+  search->level = (struct giant_level){union_find->shard, searcher->query.filter};
+  search->level.slots = slots;
+  TRY(DEVICE_ARRAY(searcher->device, pool, search->level.giant, layout->words));
+  return STAGING_ARRAY(searcher->device, pool, search->headers, layout->ranks);
 }
 
 struct growth {
-  const struct giant_search *search;
+  struct giant_search *search;
   const struct union_find *union_find;
   const struct trees *trees;
-  struct giant_level level;
   uint64_t left;     /* vertices outside the giant */
   uint64_t frontier; /* vertices in the trees' set */
   uint64_t frontier_arcs;
 };
 
-/* The frontier is listed in the scratch. */
-static void push(const struct growth *growth) {
-  struct device *device = growth->trees->device;
-  device_fill(device, growth->level.found, 0, growth->trees->layout.slice_words * sizeof(uint32_t));
-  FOR_EACH(device, push_giant, growth->frontier, .level = growth->level,
-           .frontier = growth->trees->scratch, .queue = empty_queue(growth->union_find));
+/* A pull reads a row until it meets one of the frontier's arcs. */
+static bool is_pull_cheaper(const struct growth *growth) {
+  const struct sharded_graph *graph = &growth->trees->searcher->sharded;
+  uint64_t read = graph->arcs / max_u64(growth->frontier_arcs, graph->numbering.facts.vertices);
+  return PUSH_COST * growth->frontier_arcs > (read + 1) * growth->left;
 }
 
 static void expand(const struct growth *growth) {
   const struct trees *trees = growth->trees;
+  const struct layout *layout = &trees->layout;
+  const struct giant_level *level = &growth->search->level;
   struct device *device = trees->device;
-  if (growth->frontier > 32ULL * trees->layout.slice_words ||
-      growth->frontier_arcs > PUSHED_PER_VERTEX * growth->left) {
-    FOR_EACH(device, pull_giant, bit_items(device, trees->layout.slice_words),
-             .level = growth->level);
+  if (growth->frontier > slice_room(layout) || is_pull_cheaper(growth)) {
+    FOR_EACH(device, pull_giant, bit_items(device, layout->slice_words), .level = *level);
     return;
   }
-  number_words(device, trees->set.words, trees->layout.words, 0, trees->next_number);
-  FOR_EACH(device, list_numbered, trees->layout.words, .set = trees->set, .count = UINT32_MAX,
+  number_words(device, trees->set.words, layout->words, 0, trees->next_number);
+  FOR_EACH(device, list_numbered, layout->words, .set = trees->set, .count = UINT32_MAX,
            .ids = trees->scratch);
-  push(growth);
+  device_fill(device, found_by(level, layout->rank), 0, layout->slice_words * sizeof(uint32_t));
+  FOR_EACH(device, push_giant, growth->frontier, .level = *level, .frontier = trees->scratch,
+           .queue = empty_queue(growth->union_find));
 }
 
 static spate_status admit(struct growth *growth) {
-  const struct giant_search *search = growth->search;
+  struct giant_search *search = growth->search;
   const struct trees *trees = growth->trees;
-  struct device *device = trees->device;
+  const struct layout *layout = &trees->layout;
   struct exchange *exchange = trees->searcher->exchange;
-  device_fill(device, search->sums, 0, sizeof *search->sums);
-  TRY(exchange_gather(exchange, search->all_found, trees->layout.slice_words * sizeof(uint32_t)));
-  FOR_EACH(device, admit_found, trees->layout.words, .level = growth->level,
-           .all_found = search->all_found, .frontier = trees->set.words, .sums = search->sums);
-  device_copy(device, search->sums_on_host, search->sums, sizeof *search->sums);
+  FOR_EACH(trees->device, tally_level, layout->slice_words / ENTRIES_PER_RUN,
+           .level = search->level);
+  TRY(exchange_gather(exchange, search->level.slots, level_slot_words(layout) * sizeof(uint32_t)));
+  FOR_EACH(trees->device, admit_found, layout->words, .level = search->level,
+           .frontier = trees->set.words, .headers = search->headers);
   TRY(exchange_wait(exchange));
-  growth->frontier = growth->frontier_arcs = 0;
-  for (int slot = 0; slot < SUM_SLOTS; slot++) {
-    growth->frontier += search->sums_on_host->vertices[slot];
-    growth->frontier_arcs += search->sums_on_host->arcs[slot];
+  uint64_t before = search->left;
+  search->left = growth->frontier_arcs = 0;
+  for (uint32_t rank = 0; rank < layout->ranks; rank++) {
+    search->left += search->headers[rank].left;
+    growth->frontier_arcs += search->headers[rank].arcs;
   }
+  growth->frontier = before - search->left;
   growth->left -= growth->frontier;
   return SPATE_OK;
 }
 
 static spate_status grow(struct growth *growth, bit_id seed) {
   const struct trees *trees = growth->trees;
-  struct device *device = trees->device;
-  uint64_t vertices = trees->searcher->sharded.numbering.facts.vertices;
-  uint32_t patient =
-      trees->searcher->sharded.numbering.skewed ? SKEWED_PATIENT_LEVELS : PATIENT_LEVELS;
-  uint32_t *giant = growth->level.giant;
-  device_fill(device, giant, 0, trees->layout.words * sizeof *giant);
-  FOR_EACH(device, count_from, 1, .first = bit_of(seed), .numbers = giant + (seed >> 5));
-  FOR_EACH(device, count_from, 1, .first = seed, .numbers = trees->scratch);
-  growth->left = vertices - 1;
+  const struct numbering *numbering = &trees->searcher->sharded.numbering;
+  struct giant_search *search = growth->search;
+  uint32_t patient = numbering->skewed ? SKEWED_PATIENT_LEVELS : PATIENT_LEVELS;
+  FOR_EACH(trees->device, sow_giant, trees->layout.words, .level = search->level, .seed = seed,
+           .frontier = trees->scratch, .queue = growth->union_find->queue);
+  FOR_EACH(trees->device, push_giant, 1, .level = search->level, .frontier = trees->scratch,
+           .queue = growth->union_find->queue);
+  search->left = numbering_ids(numbering) - 1;
+  growth->left = numbering->facts.vertices - 1;
   growth->frontier = 1;
-  push(growth);
   for (uint32_t level = 1;; level++) {
     uint64_t before = growth->frontier;
     TRY(admit(growth));
     bool gains = level < patient || 2 * growth->frontier >= 3 * before ||
                  growth->frontier >= growth->left / GAINFUL_SHARE;
-    if (!growth->frontier || !gains || growth->left <= vertices / SMALL_SHARE)
+    if (!growth->frontier || !gains || growth->left <= numbering->facts.vertices / SMALL_SHARE)
       return SPATE_OK;
     expand(growth);
   }
@@ -111,7 +115,7 @@ static spate_status judge_promise(const spate_searcher *searcher, bool *is_promi
   return SPATE_OK;
 }
 
-spate_status giant_seek(const struct giant_search *search, const struct union_find *union_find,
+spate_status giant_seek(struct giant_search *search, const struct union_find *union_find,
                         struct trees *trees) {
   const spate_searcher *searcher = trees->searcher;
   const struct numbering *numbering = &searcher->sharded.numbering;
@@ -122,9 +126,6 @@ spate_status giant_seek(const struct giant_search *search, const struct union_fi
   if (!is_promising)
     return SPATE_OK;
   struct growth growth = {search, union_find, trees};
-  growth.level =
-      (struct giant_level){union_find->shard, searcher->query.filter, search->bits,
-                           search->all_found + (uint64_t)trees->layout.rank * first.slice_words};
   for (uint32_t attempt = 0; attempt < SEEDS && !growth.frontier; attempt++) {
     bit_id seed = own_id(&first, (local_index)share_start(first.owned, attempt, SEEDS));
     TRY(grow(&growth, seed));

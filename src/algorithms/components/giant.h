@@ -7,16 +7,16 @@
 #include "src/algorithms/components/trees.h"
 
 struct giant_search {
-  uint32_t *bits;      /* by id */
-  uint32_t *all_found; /* as many words, which the caller lends */
-  struct frontier_sums *sums;
-  struct frontier_sums *sums_on_host;
+  struct giant_level level;
+  struct level_header *headers; /* staging memory, per rank */
+  uint64_t left;                /* ids outside the giant, padding too */
 };
 
-/* Local. */
-spate_status giant_equip(const struct trees *trees, struct pool *pool, struct giant_search *search);
+/* Local. `slots` has two words for each of a bitset's, and is only borrowed. */
+spate_status giant_equip(const struct union_find *union_find, struct pool *pool, uint32_t *slots,
+                         struct giant_search *search);
 
-/* Collective, after a vote. If it finds one, that is in `bits`, and `giant_root` is one of its
- * vertices. Otherwise `giant_root` is NO_VERTEX. Uses the trees' set and scratch. */
-spate_status giant_seek(const struct giant_search *search, const struct union_find *union_find,
+/* Collective, after a vote. If it finds one, `giant_root` becomes one of its vertices, and
+ * otherwise NO_VERTEX. Uses the trees' set and scratch. */
+spate_status giant_seek(struct giant_search *search, const struct union_find *union_find,
                         struct trees *trees);

@@ -20,8 +20,8 @@ spate_status merger_equip(const struct union_find *union_find, struct pool *pool
   uint64_t scratch = SCRATCH_SLICES * slice_room(&union_find->shard.layout);
   *merger = (struct merger){union_find, .room = scratch / COUNT_OF(merger->arrays)};
   TRY(trees_equip(union_find->searcher, pool, union_find->links, &merger->trees));
-  TRY(giant_equip(&merger->trees, pool, &merger->search));
-  return sources_equip(&merger->trees, pool, &merger->sources);
+  TRY(sources_equip(&merger->trees, pool, &merger->sources));
+  return giant_equip(union_find, pool, (uint32_t *)merger->sources.set.words, &merger->search);
 }
 
 static struct row_index *own_slice(const struct trees *trees) {
@@ -31,12 +31,10 @@ static struct row_index *own_slice(const struct trees *trees) {
 static spate_status start_trees(struct merger *merger) {
   struct trees *trees = &merger->trees;
   struct device *device = trees->device;
-  merger->search.all_found = (uint32_t *)merger->sources.set.words;
-  TRY(giant_seek(&merger->search, merger->union_find, trees));
-  if (trees->giant_root != NO_VERTEX)
-    merger->giant = merger->search.bits;
-  else
+  if (!merger->giant) {
+    (void)empty_queue(merger->union_find);
     TRY(team_agree(trees->searcher->team, union_find_grow(merger->union_find)));
+  }
   FOR_EACH(device, start_roots, trees->layout.owned, .layout = trees->layout,
            .giant = merger->giant, .roots = trees->roots);
   sources_mark(trees, merger->giant, &merger->sources);
@@ -59,19 +57,6 @@ static spate_status count_nodes(struct merger *merger, uint64_t *nodes, uint64_t
     *own_first = rank == layout->rank ? *nodes : *own_first;
     *nodes += sources->counts_on_host[counts_of(layout, rank) + layout->ranks];
   }
-  return SPATE_OK;
-}
-
-/* Then every vertex outside the giant is its own root, so nobody need be asked. */
-static bool is_untouched(const struct merger *merger) {
-  return merger->giant && merger->rounds == 0;
-}
-
-static spate_status take_batch(struct merger *merger, struct source_batch *batch) {
-  sources_list(&merger->trees, &merger->sources, batch);
-  if (!is_untouched(merger))
-    return sources_fetch_roots(&merger->trees, &merger->sources, batch, merger->arrays[1]);
-  device_copy(merger->trees.device, batch->roots, batch->sources, batch->count * sizeof(bit_id));
   return SPATE_OK;
 }
 
@@ -157,7 +142,7 @@ static spate_status run_round(struct merger *merger) {
   batch.sources = merger->buffer;
   batch.roots = merger->buffer + slice_room(&merger->trees.layout) / 2;
   for (; batch.index < batch.batches; batch.index++) {
-    TRY(take_batch(merger, &batch));
+    TRY(sources_take(&merger->trees, &merger->sources, &batch, merger->arrays[1]));
     TRY(hook_batch(merger, &batch));
   }
   merger->rounds++;
@@ -191,76 +176,92 @@ static spate_status combine(const struct merger *merger, uint64_t nodes, bool un
   return SPATE_OK;
 }
 
-/* Turns the roots into nodes, and leaves the same flat union-find on all ranks. */
-static spate_status join_on_all(struct merger *merger, uint64_t nodes, uint64_t own_first) {
-  struct trees *trees = &merger->trees;
-  struct device *device = trees->device;
-  struct exchange *exchange = trees->searcher->exchange;
+/* Gives all ranks the same flat union-find, and the name of each node. The roots are nodes by now.
+ * An undirected edge between two forests is on both its ranks, so two have the same already. */
+static spate_status name_on_all(const struct merger *merger, uint64_t nodes,
+                                struct component_totals *totals) {
+  const struct trees *trees = &merger->trees;
   uint32_t *links = merger->arrays[0];
-  number_words(device, own_slice(trees), trees->layout.slice_words, (uint32_t)own_first,
-               trees->next_number);
-  TRY(exchange_gather(exchange, trees->set.words,
-                      trees->layout.slice_words * sizeof(struct row_index)));
-  number(trees, trees->roots, trees->layout.owned, trees->roots);
-  FOR_EACH(device, count_from, nodes, .numbers = links);
-  if (!is_untouched(merger))
-    TRY(exchange_wait(exchange));
-  struct source_batch batch = first_batch(trees, &merger->sources, 2);
-  batch.sources = merger->buffer;
-  batch.roots = merger->arrays[2] + merger->room / 2;
-  for (; batch.index < batch.batches; batch.index++) {
-    TRY(take_batch(merger, &batch));
-    if (is_untouched(merger))
-      number(trees, batch.roots, batch.count, batch.roots);
-    tie_batch(merger, &batch, trees->roots, nodes, (uint64_t)(batch.roots - merger->arrays[1]) / 2);
-  }
-  FOR_EACH(device, flatten_forest, nodes, .links = links);
-  /* An undirected edge between two forests is on both ranks, so two have nothing to combine. */
-  if (trees->layout.ranks == 2 && trees->searcher->sharded.undirected && !merger->giant)
-    return SPATE_OK;
-  device_copy(device, merger->arrays[1], links, nodes * sizeof *links);
-  TRY(combine(merger, nodes, true));
-  FOR_EACH(device, flatten_forest, nodes, .links = links);
-  return SPATE_OK;
-}
-
-static spate_status label_on_all(struct merger *merger, uint64_t nodes,
-                                 struct labelling labelling) {
-  struct trees *trees = &merger->trees;
-  const struct numbering *numbering = &trees->searcher->sharded.numbering;
-  const uint32_t *links = merger->arrays[0];
   uint32_t *sizes = merger->arrays[1];
   stored_index *names = merger->arrays[2];
+  FOR_EACH(trees->device, flatten_forest, nodes, .links = links);
+  if (trees->layout.ranks > 2 || !trees->searcher->sharded.undirected || merger->giant) {
+    device_copy(trees->device, merger->arrays[1], links, nodes * sizeof *links);
+    TRY(combine(merger, nodes, true));
+    FOR_EACH(trees->device, flatten_forest, nodes, .links = links);
+  }
   measure_own(trees, &(struct measure_trees_args){.sizes = sizes, .names = names, .links = links},
               nodes);
   TRY(combine(merger, nodes, false));
   FOR_EACH(trees->device, finish_nodes, nodes, .links = links, .sizes = sizes, .names = names,
-           .totals = trees->layout.rank == 0 ? labelling.totals : NULL);
-  TRY(exchange_wait(trees->searcher->exchange));
-  if (!is_untouched(merger))
-    return label_by_index(trees, names, labelling.labels);
-  FOR_EACH(trees->device, label_beside_giant, numbering->by_stored.count, .id_of = numbering->id_of,
-           .first = (stored_index)numbering->by_stored.first, .giant = merger->giant,
-           .set = trees->set, .names = names, .labels = labelling.labels);
+           .totals = trees->layout.rank == 0 ? totals : NULL);
   return SPATE_OK;
 }
 
+/* Every vertex that is left is a node, which all ranks know. So nothing need be asked or routed. */
+static spate_status finish_beside_giant(const struct merger *merger, struct labelling labelling) {
+  const struct trees *trees = &merger->trees;
+  const struct numbering *numbering = &trees->searcher->sharded.numbering;
+  struct device *device = trees->device;
+  uint64_t nodes = merger->search.left + 1;
+  FOR_EACH(device, number_rest, trees->layout.words / ENTRIES_PER_RUN,
+           .level = merger->search.level, .words = trees->set.words, .ids = merger->buffer);
+  FOR_EACH(device, number_own, trees->layout.owned, .set = trees->set, .giant = merger->giant,
+           .nodes = trees->roots);
+  FOR_EACH(device, count_from, nodes, .numbers = merger->arrays[0]);
+  /* A node's link stands for it as well as the node itself. */
+  struct source_batch rest = {
+      .sources = merger->buffer, .roots = merger->arrays[0] + 1, .count = (uint32_t)nodes - 1};
+  tie_batch(merger, &rest, trees->roots, nodes, merger->room);
+  TRY(name_on_all(merger, nodes, labelling.totals));
+  FOR_EACH(device, label_beside_giant, numbering->by_stored.count, .id_of = numbering->id_of,
+           .first = (stored_index)numbering->by_stored.first, .giant = merger->giant,
+           .set = trees->set, .names = merger->arrays[2], .labels = labelling.labels);
+  return exchange_wait(trees->searcher->exchange);
+}
+
+static spate_status finish_on_all(struct merger *merger, uint64_t nodes, uint64_t own_first,
+                                  struct labelling labelling) {
+  struct trees *trees = &merger->trees;
+  struct exchange *exchange = trees->searcher->exchange;
+  number_words(trees->device, own_slice(trees), trees->layout.slice_words, (uint32_t)own_first,
+               trees->next_number);
+  TRY(exchange_gather(exchange, trees->set.words,
+                      trees->layout.slice_words * sizeof(struct row_index)));
+  number(trees, trees->roots, trees->layout.owned, trees->roots);
+  FOR_EACH(trees->device, count_from, nodes, .numbers = merger->arrays[0]);
+  TRY(exchange_wait(exchange));
+  struct source_batch batch = first_batch(trees, &merger->sources, 2);
+  batch.sources = merger->buffer;
+  batch.roots = merger->arrays[2] + merger->room / 2;
+  for (; batch.index < batch.batches; batch.index++) {
+    TRY(sources_take(&merger->trees, &merger->sources, &batch, merger->arrays[1]));
+    tie_batch(merger, &batch, trees->roots, nodes, (uint64_t)(batch.roots - merger->arrays[1]) / 2);
+  }
+  TRY(name_on_all(merger, nodes, labelling.totals));
+  TRY(exchange_wait(exchange));
+  return label_by_index(trees, merger->arrays[2], labelling.labels);
+}
+
 spate_status merger_label(struct merger *merger, struct labelling labelling) {
+  struct trees *trees = &merger->trees;
   uint64_t few = min_u64(min_u64(merger->room, hooks.gathered_trees),
-                         MOST_WINDOWS * window_of(&merger->trees.layout));
+                         MOST_WINDOWS * window_of(&trees->layout));
   for (size_t i = 0; i < COUNT_OF(merger->arrays); i++)
-    merger->arrays[i] = merger->trees.scratch + i * merger->room;
+    merger->arrays[i] = trees->scratch + i * merger->room;
   merger->buffer = labelling.labels;
+  TRY(giant_seek(&merger->search, merger->union_find, trees));
+  merger->giant = trees->giant_root == NO_VERTEX ? NULL : merger->search.level.giant;
+  if (merger->giant && merger->search.left < min_u64(few, slice_room(&trees->layout)))
+    return finish_beside_giant(merger, labelling);
   TRY(start_trees(merger));
   for (uint64_t nodes = 0, own_first = 0;;) {
     uint64_t before = nodes;
     TRY(count_nodes(merger, &nodes, &own_first));
-    if (nodes <= few) {
-      TRY(join_on_all(merger, nodes, own_first));
-      return label_on_all(merger, nodes, labelling);
-    }
+    if (nodes <= few)
+      return finish_on_all(merger, nodes, own_first, labelling);
     if (nodes == before)
-      return label_trees(&merger->trees, labelling);
+      return label_trees(trees, labelling);
     TRY(run_round(merger));
   }
 }

@@ -48,8 +48,8 @@ struct source_batch first_batch(const struct trees *trees, const struct tie_sour
   return (struct source_batch){.batches = trees->searcher->mask.allowed_arcs ? batches : 0};
 }
 
-void sources_list(const struct trees *trees, struct tie_sources *sources,
-                  struct source_batch *batch) {
+static void list_batch(const struct trees *trees, struct tie_sources *sources,
+                       struct source_batch *batch) {
   uint64_t index = batch->index;
   const struct layout *layout = &trees->layout;
   uint64_t listed = 0;
@@ -73,8 +73,9 @@ void sources_list(const struct trees *trees, struct tie_sources *sources,
 }
 
 /* The list is grouped by owner, and the counts are known, which spares it a router's work. */
-spate_status sources_fetch_roots(struct trees *trees, const struct tie_sources *sources,
-                                 const struct source_batch *batch, uint32_t *spare) {
+spate_status sources_take(struct trees *trees, struct tie_sources *sources,
+                          struct source_batch *batch, uint32_t *spare) {
+  list_batch(trees, sources, batch);
   const struct share *asks = sources->shares;
   const struct share *is_asked = asks + trees->layout.ranks;
   struct share last = is_asked[trees->layout.ranks - 1];

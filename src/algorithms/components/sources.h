@@ -40,11 +40,7 @@ spate_status sources_share_counts(const struct trees *trees, struct tie_sources 
 struct source_batch first_batch(const struct trees *trees, const struct tie_sources *sources,
                                 uint32_t thirds);
 
-/* Local. Lists the sources of a batch whose arrays are set. */
-void sources_list(const struct trees *trees, struct tie_sources *sources,
-                  struct source_batch *batch);
-
-/* Collective. Gives the latest batch the roots that the owners have. `spare` has room for a batch.
- */
-spate_status sources_fetch_roots(struct trees *trees, const struct tie_sources *sources,
-                                 const struct source_batch *batch, uint32_t *spare);
+/* Collective. Lists the sources of a batch whose arrays are set, and fetches their roots. `spare`
+ * has room for a batch. */
+spate_status sources_take(struct trees *trees, struct tie_sources *sources,
+                          struct source_batch *batch, uint32_t *spare);
