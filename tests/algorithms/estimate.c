@@ -107,7 +107,8 @@ static void check_single_searches(struct launch launch) {
   for (size_t i = 0; i < COUNT_OF(jobs); i++) {
     double peak = peak_of(launch, jobs[i][1], "graph.h5");
     double estimate = estimate_of(jobs[i][0], launch.ranks);
-    cr_assert(estimate >= peak && estimate <= 3 * peak + (1 << 18),
+    double gpu_only = i < 2 ? 1 << 18 : 8 << 20; /* by weight, a GPU has larger piles */
+    cr_assert(estimate >= peak && estimate <= 1.2 * peak + gpu_only,
               "%s: %g estimated on %d ranks, and %g taken", jobs[i][0], estimate, launch.ranks,
               peak);
   }

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/hooks.h"
+#include "partition/graph/csr.h"
 #include "src/algorithms/sssp/sssp.h"
 #include "src/searcher/route.h"
 
@@ -92,10 +93,32 @@ static spate_status equip_nearest(spate_searcher *searcher, struct pool *pool, v
                          "nearest sources");
 }
 
-/* Loading the weights takes no more buffers than loading the shard did. */
+/* Their rows are filled, and then sorted, while their offsets are still wide. */
+static spate_status dry_load_weights(struct dry_run *run, uint64_t rows) {
+  SCOPED_POOL(pool);
+  const struct footprint *footprint = &run->footprint;
+  uint64_t longest = max_u64(run->shape->longest_in, run->shape->longest_out);
+  uint64_t filling = footprint->batch_bytes + footprint->entry_keys * 3 * sizeof(uint32_t) +
+                     routing_bytes(footprint, footprint->entry_keys, 3, 1);
+  uint64_t sorting = csr_sort_bytes(run->context.team.round_bytes, footprint->arcs, longest, true);
+  return dry_take(run, &pool, rows * sizeof(uint64_t) + max_u64(filling, sorting));
+}
+
+/* Validation reads the edges, and then follows the parents in two arrays. */
+static spate_status dry_validate(struct dry_run *run, uint32_t has_nearest) {
+  SCOPED_POOL(pool);
+  const struct footprint *footprint = &run->footprint;
+  uint64_t reading =
+      footprint->batch_bytes + footprint->entry_keys * (5 + has_nearest) * sizeof(uint32_t) +
+      routing_bytes(footprint, footprint->entry_keys, 3 + has_nearest, 2 + has_nearest);
+  uint64_t following = footprint->slab * 2 * sizeof(stored_index) +
+                       routing_bytes(footprint, footprint->vertex_keys, 0, 1);
+  return dry_take(run, &pool, footprint->slab / 4 + max_u64(reading, following));
+}
+
 static spate_status dry_search(struct dry_run *run, uint32_t has_nearest) {
   SCOPED_POOL(pool);
-  struct footprint *footprint = &run->footprint;
+  const struct footprint *footprint = &run->footprint;
   const struct layout *layout = &footprint->layout;
   uint64_t own = layout->slice_words * 32ULL;
   uint64_t ghosts = footprint->source_rows * (layout->ranks - 1) / layout->ranks;
@@ -103,19 +126,16 @@ static spate_status dry_search(struct dry_run *run, uint32_t has_nearest) {
   uint64_t weights =
       weighted_graph_bytes(footprint->arcs, own, source_rows, run->shape->has_wide_weights) +
       ghost_plan_bytes(layout, ghosts);
-  footprint->peak_bytes += weights;
+  TRY(dry_take(run, &pool, weights));
+  TRY(dry_load_weights(run, own + ghosts));
   run->searcher.weights = (struct weighted_graph){.view = {*layout, footprint->arcs},
                                                   .plan.ghosts = {*layout, (uint32_t)ghosts}};
   TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, true, false));
   if (has_nearest)
     TRY(equip_nearest(&run->searcher, &pool, &(stored_index *){0}));
-  TRY(dry_take(run, &pool,
-               weights + footprint->slab * (sizeof(double) + 2 * sizeof(stored_index))));
+  TRY(dry_take(run, &pool, footprint->slab * (sizeof(double) + 2 * sizeof(stored_index))));
   TRY(dry_route(run, &pool, true));
-  TRY(dry_read_edges(run, &pool, 3 + has_nearest, 2 + has_nearest)); /* to validate */
-  return dry_take(run, &pool,
-                  footprint->slab / 4 +
-                      footprint->entry_keys * (5 + has_nearest) * sizeof(uint32_t));
+  return dry_validate(run, has_nearest);
 }
 
 spate_status dry_sssp(struct dry_run *run) {
