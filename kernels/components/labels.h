@@ -25,6 +25,7 @@ struct measure_trees_args {
   stored_index *names;             /* optional; NO_VERTEX at first */
   struct component_totals *totals; /* optional */
   const uint32_t *links;           /* optional: `roots` has nodes of this flat union-find */
+  uint32_t lowest_root;            /* those below it count as the highest */
 };
 
 /* An item takes every 32nd vertex of a tile, so that a warp reads whole lines. */
@@ -73,8 +74,9 @@ OPERATION(measure_trees, item) {
       held.lowest = min_u32(held.lowest, one.lowest);
       continue;
     }
-    struct members leaving = one.root < held.root ? held : one;
-    held = one.root < held.root ? one : held;
+    bool is_lower = !held.count || one.root - args->lowest_root < held.root - args->lowest_root;
+    struct members leaving = is_lower ? held : one;
+    held = is_lower ? one : held;
     if (leaving.count)
       enrol_members(args, leaving);
   }

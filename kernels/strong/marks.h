@@ -169,7 +169,7 @@ OPERATION(scan_rows, item) {
   if (!bits)
     return;
   bits &= bits_with_rows(marks, scan->way, index) &
-          GPU_OR_CPU(0x01010101U << item % WORD_LANES, UINT32_MAX);
+          GPU_OR_CPU(UINT32_MAX / ((1U << WORD_LANES) - 1) << item % WORD_LANES, UINT32_MAX);
   if (scan->kind == SCAN_PUSH)
     scan_word(scan, SCAN_PUSH, word, bits);
   else if (scan->kind == SCAN_PULL)

@@ -67,8 +67,9 @@ spate_status label_trees(struct trees *trees, struct labelling labelling) {
   FOR_EACH(device, index_trees, owned, .indices = indices);
   uint32_t *sizes = trees->scratch;
   stored_index *names = sizes + end;
-  struct collection collection = {trees,
-                                  {.sizes = sizes, .names = names, .totals = labelling.totals}};
+  /* A tree that spans ranks is the likeliest to be large. */
+  struct collection collection = {
+      trees, {.sizes = sizes, .names = names, .totals = labelling.totals, .lowest_root = owned}};
   measure_own(trees, &collection.measured, end);
   struct message parts = {end - owned,
                           plain_words(labelling.labels),

@@ -38,29 +38,45 @@ spate_status remainder_measure(struct remainder *rest) {
   return SPATE_OK;
 }
 
+/* The destinations in one word of ids. They have the rows of the graph. */
+struct bucket {
+  uint32_t word;
+  struct row_index index;
+};
+
 struct gathered {
   struct open_arc *arcs;
   uint64_t arc_count;
-  struct row_index *index; /* by id: the arcs' destinations, which have the rows of `graph` */
-  uint32_t *words;         /* those of the index that are in use */
-  uint32_t word_count;
+  struct bucket *buckets;
+  uint64_t bucket_count;
+  bool is_hashed; /* the arcs may be far fewer than the words */
   struct host_graph graph;
 };
 
-/* The arcs may be far fewer than the words, so it touches only theirs. */
+/* The id's word has this one, or none. */
+static struct bucket *bucket_of(const struct gathered *all, bit_id id) {
+  if (!all->is_hashed)
+    return &all->buckets[id >> 5];
+  for (uint64_t place = mix_u64(id >> 5);; place++) {
+    struct bucket *bucket = &all->buckets[place % all->bucket_count];
+    if (!bucket->index.present || bucket->word == id >> 5)
+      return bucket;
+  }
+}
+
 static spate_status number_destinations(struct gathered *all, uint64_t words, struct pool *pool) {
   uint32_t rows = 0;
-  TRY(HOST_ARRAY(pool, all->index, words));
-  TRY(HOST_ARRAY(pool, all->words, min_u64(words, all->arc_count)));
+  all->bucket_count = min_u64(words, 8 * all->arc_count);
+  all->is_hashed = all->bucket_count < words;
+  TRY(HOST_ARRAY(pool, all->buckets, all->bucket_count));
   for (const struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++) {
-    uint32_t *present = &all->index[arc->destination >> 5].present;
-    if (!*present)
-      all->words[all->word_count++] = arc->destination >> 5;
-    *present |= bit_of(arc->destination);
+    struct bucket *bucket = bucket_of(all, arc->destination);
+    bucket->word = arc->destination >> 5;
+    bucket->index.present |= bit_of(arc->destination);
   }
-  for (uint32_t i = 0; i < all->word_count; i++) {
-    all->index[all->words[i]].before = rows;
-    rows += count_bits(all->index[all->words[i]].present);
+  for (uint64_t i = 0; i < all->bucket_count; i++) {
+    all->buckets[i].index.before = rows;
+    rows += count_bits(all->buckets[i].index.present);
   }
   all->graph.layout = (struct layout){.ranks = 1, .word_step = 1, .owned = rows};
   return SPATE_OK;
@@ -74,8 +90,8 @@ static spate_status make_rows(struct gathered *all, struct pool *pool) {
   TRY(HOST_ARRAY(pool, offsets, rows + 2));
   TRY(HOST_ARRAY(pool, sources, all->arc_count));
   for (struct open_arc *arc = all->arcs; arc < all->arcs + all->arc_count; arc++) {
-    struct row_index index = all->index[arc->source >> 5];
-    arc->destination = indexed_row(all->index[arc->destination >> 5], arc->destination);
+    struct row_index index = bucket_of(all, arc->source)->index;
+    arc->destination = indexed_row(bucket_of(all, arc->destination)->index, arc->destination);
     arc->source =
         index.present & bit_of(arc->source) ? indexed_row(index, arc->source) : arc->destination;
     offsets[arc->destination + 2]++;
@@ -89,8 +105,9 @@ static spate_status make_rows(struct gathered *all, struct pool *pool) {
 }
 
 /* Gives the ids that are not the root of their component, with that root. */
-static spate_status solve(const struct marker *marker, struct gathered *all, struct pool *pool,
+static spate_status solve(const struct remainder *rest, struct gathered *all, struct pool *pool,
                           struct message *joined) {
+  const struct marker *marker = rest->marker;
   bit_id *ids;
   bit_id *roots;
   uint32_t *scratch;
@@ -101,11 +118,12 @@ static spate_status solve(const struct marker *marker, struct gathered *all, str
   TRY(HOST_ARRAY(pool, roots, count));
   TRY(HOST_ARRAY(pool, scratch, (uint64_t)DEPTH_FIRST_WORDS * count));
   TRY(search_depth_first(marker->searcher->team, &all->graph, scratch, ids, roots));
-  for (uint32_t i = 0, row = 0; i < all->word_count; i++)
-    for (uint32_t bits = all->index[all->words[i]].present; bits; bits &= bits - 1)
-      ids[row++] = all->words[i] << 5 | lowest_bit(bits);
-  uint32_t *pairs;
-  TRY(STAGING_ARRAY(marker->searcher->device, pool, pairs, 2ULL * count));
+  for (uint32_t i = 0, row = 0; i < all->bucket_count; i++)
+    for (uint32_t bits = all->buckets[i].index.present; bits; bits &= bits - 1)
+      ids[row++] = all->buckets[i].word << 5 | lowest_bit(bits);
+  uint32_t *pairs = (uint32_t *)rest->listed;
+  if (count > rest->room)
+    TRY(STAGING_ARRAY(marker->searcher->device, pool, pairs, 2ULL * count));
   *joined = (struct message){0, words_of(pairs, 2, 0), {words_of(pairs, 2, 1)}};
   for (uint32_t i = 0; i < count; i++) {
     pairs[2 * joined->count] = ids[i];
@@ -130,7 +148,7 @@ spate_status remainder_finish(struct remainder *rest, struct router *router, bit
   TRY(team_collect(searcher->team, rest->listed, sizeof *rest->listed, &scratch, (void **)&all.arcs,
                    &all.arc_count));
   if (all.arc_count)
-    TRY(solve(rest->marker, &all, &scratch, &joined));
+    TRY(solve(rest, &all, &scratch, &joined));
   return spread_store(router, &searcher->sharded.numbering.by_id, joined,
                       TABLES(plain_words(joins)));
 }
