@@ -191,11 +191,19 @@ OPERATION(clear_members, item) {
     batch->marks[local].closed = 0;
 }
 
+struct scale_scores_args {
+  double *scores;
+  double factor;
+};
+
+OPERATION(scale_scores, i) {
+  args->scores[i] *= args->factor;
+}
+
 /* Per key of a message whose values are the halves of a score. */
 struct add_scores_args {
   struct spread slab;
   struct message message;
-  double factor;
   double *scores;
 };
 
@@ -205,5 +213,5 @@ OPERATION(add_scores, i) {
   double score;
   memcpy(&score, halves, sizeof score);
   if (key < args->slab.total)
-    atomic_add_double(&args->scores[spread_index(&args->slab, key)], score * args->factor);
+    atomic_add_double(&args->scores[spread_index(&args->slab, key)], score);
 }

@@ -5,6 +5,7 @@
 #include "base/hooks.h"
 #include "kernels/multi_source/path_batch.h"
 #include "src/algorithms/multi_source/costs.h"
+#include "src/searcher/route.h"
 
 struct scoring {
   const struct multi_source *multi;
@@ -64,6 +65,20 @@ static spate_status add_message(void *user, const struct message *message) {
   return SPATE_OK;
 }
 
+/* Each group has scored its own sources, and numbered the vertices for its own ranks. */
+static spate_status add_up_groups(spate_searcher *searcher, const double *scores, double *sums) {
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = &searcher->copy->sharded.numbering;
+  const struct spread *slab = &searcher->sharded.numbering.by_stored;
+  struct router router = router_for(searcher->context, &scratch, slab->total);
+  struct message own = {
+      numbering->by_id.count, plain_words(numbering->stored_of), {HALVES(scores)}};
+  struct adding adding = {searcher->device, {*slab}};
+  adding.args.scores = sums;
+  TRY(spread_send(&router, slab, own, add_message, &adding));
+  return device_wait(searcher->device);
+}
+
 spate_status betweenness_score(const struct multi_source *multi, double factor, double **scores,
                                double *seconds) {
   SCOPED_POOL(scratch);
@@ -78,15 +93,16 @@ spate_status betweenness_score(const struct multi_source *multi, double factor, 
                &scoring_seconds));
 
   double start = clock_seconds();
-  struct adding adding = {searcher->device,
-                          {*slab, .factor = copy->sharded.undirected ? factor / 2 : factor}};
-  TRY(DEVICE_ZEROS(copy->device, &searcher->result.pool, adding.args.scores, slab->count));
-  *scores = adding.args.scores;
-  struct router router = router_for(searcher->context, &scratch, slab->total);
-  struct message own = {
-      numbering->by_id.count, plain_words(numbering->stored_of), {HALVES(scoring.scores)}};
-  TRY(spread_send(&router, slab, own, add_message, &adding));
-  TRY(device_wait(searcher->device));
+  FOR_EACH(copy->device, scale_scores, numbering->by_id.count, .scores = scoring.scores,
+           .factor = copy->sharded.undirected ? factor / 2 : factor);
+  double *sums;
+  TRY(team_agree(searcher->team,
+                 DEVICE_ZEROS(copy->device, &searcher->result.pool, sums, slab->count)));
+  *scores = sums;
+  TRY(copy == searcher
+          ? route_to_slabs(searcher, ROUTED({words_of(scoring.scores, 2, 0), words_of(sums, 2, 0)},
+                                            {words_of(scoring.scores, 2, 1), words_of(sums, 2, 1)}))
+          : add_up_groups(searcher, scoring.scores, sums));
   *seconds += scoring_seconds + clock_seconds() - start;
   return SPATE_OK;
 }
