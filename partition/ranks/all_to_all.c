@@ -22,28 +22,33 @@ spate_status buffer_reserve(struct buffer *buffer, struct device *device, struct
   return SPATE_OK;
 }
 
+spate_status all_to_all_exchange(spate_context *context, uint64_t busiest,
+                                 struct exchange **exchange) {
+  struct team *team = &context->team;
+  if (context->carrier != SPATE_EXCHANGE_NCCL || busiest > HOST_RECORDS) {
+    TRY(team_agree(team, SPATE_OK));
+    return context_exchange(context, exchange);
+  }
+  *exchange = &context->small_exchange;
+  if ((*exchange)->team)
+    return team_agree(team, SPATE_OK);
+  spate_status status =
+      team_agree(team, exchange_open_by_mpi(*exchange, team, &context->device, SMALL_BYTES));
+  if (status != SPATE_OK)
+    exchange_close(*exchange);
+  return status;
+}
+
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest) {
   spate_context *context = link->context;
-  struct team *team = &context->team;
   struct parcels parcels = {out, sent, in, taken, width * sizeof *out};
   if (!context->device.is_gpu) {
-    TRY(team_agree(team, SPATE_OK));
-    return team_all_to_all_unvoted(team, &parcels);
+    TRY(team_agree(&context->team, SPATE_OK));
+    return team_all_to_all_unvoted(&context->team, &parcels);
   }
-  struct exchange *exchange = &context->small_exchange;
-  if (context->carrier != SPATE_EXCHANGE_NCCL || busiest > HOST_RECORDS) {
-    TRY(team_agree(team, SPATE_OK));
-    TRY(context_exchange(context, &exchange));
-  } else if (exchange->team) {
-    TRY(team_agree(team, SPATE_OK));
-  } else {
-    spate_status status =
-        team_agree(team, exchange_open_by_mpi(exchange, team, &context->device, SMALL_BYTES));
-    if (status != SPATE_OK)
-      exchange_close(exchange);
-    TRY(status);
-  }
+  struct exchange *exchange;
+  TRY(all_to_all_exchange(context, busiest, &exchange));
   TRY(exchange_all_to_all(exchange, &parcels));
   return exchange_wait(exchange);
 }

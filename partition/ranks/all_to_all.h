@@ -24,5 +24,9 @@ struct all_to_all {
 spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
                         uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest);
 
+/* Collective, with a vote. The exchange that suits that many records, for exchange_all_to_all. */
+spate_status all_to_all_exchange(spate_context *context, uint64_t busiest,
+                                 struct exchange **exchange);
+
 /* Collective. nccl_connect, for a job that gathers, and routes this many records over all ranks. */
 spate_status all_to_all_connect(spate_context *context, uint64_t records);

@@ -133,10 +133,10 @@ static spate_status time_export(spate_searcher *searcher, const struct bfs_bench
 /* On each simulated rank. */
 static spate_status time_exports(spate_searcher *searcher, void *user) {
   const struct export_job *job = user;
-  struct root_timing *timings = job->bench->timings;
-  TRY(time_export(searcher, job->options, timings->root, &job->bench->first_routed_export));
-  for (struct root_timing *each = timings; each < timings + job->bench->count; each++) {
-    TRY(time_export(searcher, job->options, each->root, &each->routed_export));
+  struct bfs_bench *bench = job->bench;
+  TRY(time_export(searcher, job->options, bench->timings->root, &bench->first_routed_export));
+  for (uint32_t i = 0; i < bench->routed_count; i++) {
+    TRY(time_export(searcher, job->options, bench->timings[i].root, &bench->routed_exports[i]));
     TRY(tree_validate(latest_tree(searcher), searcher->query.max_depth));
   }
   return SPATE_OK;
@@ -155,6 +155,7 @@ spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *optio
   spate_searcher_free(searcher);
   if (status != SPATE_OK || options->shards <= 1 || options->between_peers)
     return status;
+  bench->routed_count = min_u32(bench->count, ROUTED_ROOTS);
   return simulate_ranks(graph, &loading, options->shards, time_exports,
                         &(struct export_job){options, bench});
 }

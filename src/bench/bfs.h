@@ -23,20 +23,25 @@ struct root_timing {
   uint64_t exchanges;
   uint64_t exchanged_bytes;
   double seconds;
-  double call_seconds;         /* of the library call, as its caller sees it */
-  double export_seconds;       /* to put the result in the user's order */
-  double compute_seconds;      /* of a second, instrumented run: each level's slowest shard */
-  double busy_seconds;         /* the same without the cost of launching; 0 if that is one launch */
-  double exchange_seconds;     /* the rest of that run */
-  struct effort routed_export; /* on as many simulated ranks as there are shards in turn */
+  double call_seconds;     /* of the library call, as its caller sees it */
+  double export_seconds;   /* to put the result in the user's order */
+  double compute_seconds;  /* of a second, instrumented run: each level's slowest shard */
+  double busy_seconds;     /* the same without the cost of launching; 0 if that is one launch */
+  double exchange_seconds; /* the rest of that run */
 };
+
+/* An export's time hardly depends on the root, and simulated ranks are slow to validate. */
+enum { ROUTED_ROOTS = 3 };
 
 struct bfs_bench {
   spate_searcher_info info;
   uint32_t count;              /* fewer than asked for if few vertices have an edge */
   struct root_timing *timings; /* the caller's, with room for all roots */
   double first_export_seconds; /* with its planning */
+  /* For several shards in turn: the exports of as many simulated ranks. */
   struct effort first_routed_export;
+  struct effort routed_exports[ROUTED_ROOTS];
+  uint32_t routed_count;
 };
 
 /* Collective. */

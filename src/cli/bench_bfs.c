@@ -61,10 +61,6 @@ MEASURE(projected_peer_seconds,
         timing->busy_seconds +
             (timing->compute_seconds - timing->busy_seconds) / (double)(timing->exchanges + 1) +
             link_seconds(timing->exchanges, peer_us, timing->exchanged_bytes))
-MEASURE(projected_export_seconds, settings.shards == 1
-                                      ? timing->export_seconds
-                                      : cli_projected_seconds(timing->routed_export))
-MEASURE(projected_total_seconds, projected_seconds(timing) + projected_export_seconds(timing))
 
 static struct statistics over_roots(measure of) {
   static double values[MOST_ROOTS];
@@ -162,6 +158,23 @@ static void report_summary(struct cli *cli) {
             report_median_ms(cli, "total_ms", total_seconds));
 }
 
+static void report_routed_export(struct cli *cli, double search_ms) {
+  double times[ROUTED_ROOTS];
+  for (uint32_t i = 0; i < bench.routed_count; i++)
+    times[i] = cli_projected_seconds(bench.routed_exports[i]);
+  bool is_alone = settings.shards == 1;
+  double ms = 1e3 * (is_alone ? over_roots(export_seconds).quartiles[2]
+                              : median_of(times, bench.routed_count));
+  double first_ms = 1e3 * (is_alone ? bench.first_export_seconds
+                                    : cli_projected_seconds(bench.first_routed_export));
+  report_real(cli->report, "projected_export_ms", ms);
+  report_real(cli->report, "projected_first_export_ms", first_ms);
+  report_real(cli->report, "projected_total_ms", search_ms + ms);
+  cli_print("%.3f ms more to reach the writers (%.3f ms the first time), so %.3f ms in all by "
+            "all-gather\n",
+            ms, first_ms, search_ms + ms);
+}
+
 static void report_shards(struct cli *cli) {
   double imbalance = cli_report_imbalance(cli, &bench.info);
   report_flag(cli->report, "concurrent", concurrent);
@@ -172,20 +185,14 @@ static void report_shards(struct cli *cli) {
   double busy_ms = report_median_ms(cli, "busy_ms", busy_seconds);
   cli_print("each level's slowest sum to %.3f ms, or %.3f ms without their launches\n",
             1e3 * over_roots(compute_seconds).quartiles[2], busy_ms);
+  double search_ms = report_median_ms(cli, "projected_ms", projected_seconds);
   cli_print("projection, not a measurement, for %u devices at %g GB/s: %.3f ms by all-gather",
-            settings.shards, cli_link_gb_per_s,
-            report_median_ms(cli, "projected_ms", projected_seconds));
+            settings.shards, cli_link_gb_per_s, search_ms);
   if (settings.shards <= MOST_CONCURRENT_SHARDS && cli->info->backend == SPATE_BACKEND_CUDA)
     cli_print(", %.3f ms between peers",
               report_median_ms(cli, "projected_peer_ms", projected_peer_seconds));
-  double first_ms = 1e3 * (settings.shards == 1 ? bench.first_export_seconds
-                                                : cli_projected_seconds(bench.first_routed_export));
-  report_real(cli->report, "projected_first_export_ms", first_ms);
-  double export_ms = report_median_ms(cli, "projected_export_ms", projected_export_seconds);
-  cli_print(";\n%.3f ms more to reach the writers (%.3f ms the first time), so %.3f ms in all by "
-            "all-gather\n",
-            export_ms, first_ms,
-            report_median_ms(cli, "projected_total_ms", projected_total_seconds));
+  cli_print(";\n");
+  report_routed_export(cli, search_ms);
 }
 
 static spate_status report_roots(struct cli *cli) {

@@ -9,6 +9,7 @@ struct route_round {
 
 struct route {
   struct share own; /* rows whose vertices are all this rank's, or isolated */
+  struct exchange *exchange;
   uint64_t round_count;
   struct route_round *rounds;
   uint32_t *outgoing;
@@ -75,6 +76,8 @@ static spate_status plan_route(spate_searcher *searcher, struct pool *pool, void
   struct router router = router_for(searcher->context, &scratch, 0);
   uint64_t most_sent = 0;
   uint64_t most_taken = 1;
+  TRY(all_to_all_exchange(searcher->context, numbering->vertices / (uint64_t)searcher->team->size,
+                          &route->exchange));
   TRY(find_own_rows(searcher, &route->own));
   TRY(lay_out_rounds(searcher, pool, route));
   for (uint64_t i = 0; i < route->round_count; i++) {
@@ -222,7 +225,7 @@ static spate_status run_route(spate_searcher *searcher, const struct route *rout
     pack.keys = plan->indices;
     unpack.keys = route->rounds[i].places;
     TWIN(searcher->device, move_columns)(searcher->device, &pack, plan->answer_count);
-    TRY(exchange_all_to_all(searcher->exchange,
+    TRY(exchange_all_to_all(route->exchange,
                             &(struct parcels){route->outgoing, plan->answers, route->incoming,
                                               plan->replies, direct.width * sizeof(uint32_t)}));
     fill_rows(searcher, unpack, route->rounds[i].rows);
@@ -250,7 +253,7 @@ spate_status route_to_slabs(spate_searcher *searcher,
       direct.columns[direct.width++] = columns[k];
     TRY(run_route(searcher, route, direct));
   }
-  return exchange_wait(searcher->exchange);
+  return route->round_count ? exchange_wait(route->exchange) : SPATE_OK;
 }
 
 spate_status dry_route(struct dry_run *run, struct pool *pool, bool has_parents) {

@@ -9,9 +9,9 @@
 
 #define ROUTED(...) ((const struct route_column[MOST_VALUES]){__VA_ARGS__})
 
-/* Collective. `columns` ends with one that is left out. No `to` may overlap a `from`, and it ends
- * with a wait. Once planned it holds no vote: call team_agree first if anything may have
- * failed on one rank since the last. */
+/* Collective. `columns` ends with one that is left out. No `to` may overlap a `from`, and the last
+ * kernel may be only queued. Once planned it holds no vote: call team_agree first if anything may
+ * have failed on one rank since the last. */
 spate_status route_to_slabs(spate_searcher *searcher,
                             const struct route_column columns[MOST_VALUES]);
 

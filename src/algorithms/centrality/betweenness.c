@@ -75,8 +75,7 @@ static spate_status add_up_groups(spate_searcher *searcher, const double *scores
       numbering->by_id.count, plain_words(numbering->stored_of), {HALVES(scores)}};
   struct adding adding = {searcher->device, {*slab}};
   adding.args.scores = sums;
-  TRY(spread_send(&router, slab, own, add_message, &adding));
-  return device_wait(searcher->device);
+  return spread_send(&router, slab, own, add_message, &adding);
 }
 
 spate_status betweenness_score(const struct multi_source *multi, double factor, double **scores,
@@ -103,6 +102,7 @@ spate_status betweenness_score(const struct multi_source *multi, double factor, 
           ? route_to_slabs(searcher, ROUTED({words_of(scoring.scores, 2, 0), words_of(sums, 2, 0)},
                                             {words_of(scoring.scores, 2, 1), words_of(sums, 2, 1)}))
           : add_up_groups(searcher, scoring.scores, sums));
+  TRY(device_wait(searcher->device));
   *seconds += scoring_seconds + clock_seconds() - start;
   return SPATE_OK;
 }
@@ -112,5 +112,6 @@ spate_status dry_betweenness(struct dry_run *run) {
   const struct footprint *footprint = &run->footprint;
   uint64_t scores = run->searcher.sharded.numbering.by_id.count + footprint->slab;
   TRY(dry_take(run, &pool, scores * sizeof(double) + path_batch_least_bytes(&run->searcher)));
+  TRY(dry_route(run, &pool, false));
   return dry_multi_source(run);
 }
