@@ -40,13 +40,9 @@ static spate_status visit(struct tarjan *tarjan, local_index local) {
   return interrupt_poll();
 }
 
-/* `owned` or more, unless the arc is allowed and comes from an own vertex. */
-SPECIALISED local_index source_of(const struct host_graph *graph, uint64_t arc, bool has_border) {
-  bit_id id = allowed_id(&graph->rows, arc, graph->filter.allow_mask);
-  if (!has_border || id == NO_VERTEX)
-    return id;
-  return graph->layout.word_step == 1 ? own_local(&graph->layout, id)
-                                      : local_if_own(&graph->layout, id);
+/* `owned` or more for another rank's. Runs need no division. */
+static local_index local_of(const struct layout *layout, bit_id id) {
+  return layout->word_step == 1 ? own_local(layout, id) : local_if_own(layout, id);
 }
 
 /* The next neighbour that has not been met, or NO_VERTEX. Its arc is read again on the way back. */
@@ -59,8 +55,11 @@ SPECIALISED local_index next_unmet(const struct tarjan *tarjan, struct frame *fr
   local_index other = NO_VERTEX;
   bool is_entered = false;
   for (; i < row.length; i++) {
-    other = source_of(graph, row.begin + i, has_border);
-    if (has_border ? other >= graph->layout.owned : graph->rows.kinds && other == NO_VERTEX)
+    if (!arc_allowed(&graph->rows, row.begin + i, graph->filter.allow_mask))
+      continue;
+    other = graph->rows.ids[row.begin + i];
+    other = has_border ? local_of(&graph->layout, other) : other;
+    if (has_border && other >= graph->layout.owned)
       continue;
     uint32_t theirs = tarjan->lowest[other];
     if (theirs == 0)
@@ -130,7 +129,8 @@ static void close_inner(const struct tarjan *tarjan, const local_index *links) {
       continue;
     struct arc_range row = rows_at(&graph->rows, *entry);
     for (uint32_t i = 0; i < row.length; i++)
-      leave_open(tarjan, links, source_of(graph, row.begin + i, true));
+      if (arc_allowed(&graph->rows, row.begin + i, graph->filter.allow_mask))
+        leave_open(tarjan, links, local_of(&graph->layout, graph->rows.ids[row.begin + i]));
   }
   for (uint32_t index = 0; index < bitset_words(owned); index++) {
     uint32_t open = 0;
