@@ -15,11 +15,17 @@
 /* Gathering trees in this many windows costs less than a round. */
 enum { MOST_WINDOWS = 8 };
 
+/* Where that takes little memory, the arrays grow until two ranks could gather any trees. */
+enum { MORE_SLICES = 2, ROUND_BYTES_PER_WORD = 16 };
+
 spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
                           struct merger *merger) {
-  uint64_t scratch = SCRATCH_SLICES * slice_room(&union_find->shard.layout);
-  *merger = (struct merger){union_find, .room = scratch / COUNT_OF(merger->arrays)};
-  TRY(trees_equip(union_find->searcher, pool, union_find->links, &merger->trees));
+  uint64_t slice = slice_room(&union_find->shard.layout);
+  uint64_t more =
+      min_u64(MORE_SLICES * slice, union_find->searcher->team->round_bytes / ROUND_BYTES_PER_WORD);
+  *merger = (struct merger){union_find,
+                            .room = (SCRATCH_SLICES * slice + more) / COUNT_OF(merger->arrays)};
+  TRY(trees_equip(union_find->searcher, pool, union_find->links, more, &merger->trees));
   TRY(sources_equip(&merger->trees, pool, &merger->sources));
   return giant_equip(union_find, pool, (uint32_t *)merger->sources.set.words, &merger->search);
 }
@@ -58,6 +64,15 @@ static spate_status count_nodes(struct merger *merger, uint64_t *nodes, uint64_t
     *nodes += sources->counts_on_host[counts_of(layout, rank) + layout->ranks];
   }
   return SPATE_OK;
+}
+
+/* The nodes of a batch and of the own vertices fit in one array. The last has those of both. */
+static struct source_batch first_batch(const struct merger *merger) {
+  uint64_t slice = slice_room(&merger->trees.layout);
+  uint64_t most = merger->room - slice - merger->trees.layout.ranks;
+  uint64_t batches =
+      merger->trees.searcher->mask.allowed_arcs ? divide_up(merger->sources.busiest, most) : 0;
+  return (struct source_batch){0, batches, merger->buffer, merger->arrays[2] + slice};
 }
 
 static void number(const struct trees *trees, const bit_id *ids, uint64_t count, uint32_t *nodes) {
@@ -136,12 +151,9 @@ static spate_status jump_to_roots(struct merger *merger) {
   }
 }
 
-/* The nodes of a batch and of the own vertices must fit in one array. */
 static spate_status run_round(struct merger *merger) {
-  struct source_batch batch = first_batch(&merger->trees, &merger->sources, 1);
-  batch.sources = merger->buffer;
-  batch.roots = merger->buffer + slice_room(&merger->trees.layout) / 2;
-  for (; batch.index < batch.batches; batch.index++) {
+  for (struct source_batch batch = first_batch(merger); batch.index < batch.batches;
+       batch.index++) {
     TRY(sources_take(&merger->trees, &merger->sources, &batch, merger->arrays[1]));
     TRY(hook_batch(merger, &batch));
   }
@@ -231,10 +243,8 @@ static spate_status finish_on_all(struct merger *merger, uint64_t nodes, uint64_
   number(trees, trees->roots, trees->layout.owned, trees->roots);
   FOR_EACH(trees->device, count_from, nodes, .numbers = merger->arrays[0]);
   TRY(exchange_wait(exchange));
-  struct source_batch batch = first_batch(trees, &merger->sources, 2);
-  batch.sources = merger->buffer;
-  batch.roots = merger->arrays[2] + merger->room / 2;
-  for (; batch.index < batch.batches; batch.index++) {
+  for (struct source_batch batch = first_batch(merger); batch.index < batch.batches;
+       batch.index++) {
     TRY(sources_take(&merger->trees, &merger->sources, &batch, merger->arrays[1]));
     tie_batch(merger, &batch, trees->roots, nodes, (uint64_t)(batch.roots - merger->arrays[1]) / 2);
   }

@@ -42,12 +42,6 @@ spate_status sources_share_counts(const struct trees *trees, struct tie_sources 
   return SPATE_OK;
 }
 
-struct source_batch first_batch(const struct trees *trees, const struct tie_sources *sources,
-                                uint32_t thirds) {
-  uint64_t batches = divide_up(sources->busiest, 32ULL * trees->layout.slice_words / 3 * thirds);
-  return (struct source_batch){.batches = trees->searcher->mask.allowed_arcs ? batches : 0};
-}
-
 static void list_batch(const struct trees *trees, struct tie_sources *sources,
                        struct source_batch *batch) {
   uint64_t index = batch->index;

@@ -14,6 +14,7 @@ struct tie_sources {
   uint64_t busiest;     /* the most that any rank asks or is asked */
 };
 
+/* It has no more than its share of `busiest`, and one more for each rank. */
 struct source_batch {
   uint64_t index;
   uint64_t batches;
@@ -34,11 +35,6 @@ void sources_mark(const struct trees *trees, const uint32_t *giant, struct tie_s
 
 /* Collective, after a vote. Brings all ranks' counts to the host. */
 spate_status sources_share_counts(const struct trees *trees, struct tie_sources *sources);
-
-/* Local. The first of the batches that each have this many thirds of a slice at most, and one more
- * source for each rank. */
-struct source_batch first_batch(const struct trees *trees, const struct tie_sources *sources,
-                                uint32_t thirds);
 
 /* Collective. Lists the sources of a batch whose arrays are set, and fetches their roots. `spare`
  * has room for a batch. */

@@ -1,7 +1,7 @@
 #include "src/algorithms/components/trees.h"
 
 spate_status trees_equip(spate_searcher *searcher, struct pool *pool, bit_id *roots,
-                         struct trees *trees) {
+                         uint64_t more_scratch, struct trees *trees) {
   struct device *device = searcher->device;
   struct layout layout = searcher->sharded.shards[0].layout;
   *trees = (struct trees){.searcher = searcher,
@@ -11,7 +11,8 @@ spate_status trees_equip(spate_searcher *searcher, struct pool *pool, bit_id *ro
                           .router = router_for(searcher->context, pool, 32ULL * layout.words),
                           .set.layout = layout};
   trees->roots = roots;
-  TRY(DEVICE_ARRAY(device, pool, trees->scratch, slice_room(&layout) * SCRATCH_SLICES));
+  TRY(DEVICE_ARRAY(device, pool, trees->scratch,
+                   slice_room(&layout) * SCRATCH_SLICES + more_scratch));
   TRY(DEVICE_ARRAY(device, pool, trees->set.words, layout.words));
   return DEVICE_ARRAY(device, pool, trees->next_number, 1);
 }

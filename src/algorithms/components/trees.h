@@ -15,14 +15,14 @@ struct trees {
   struct router router;
   bit_id *roots;     /* per own vertex */
   bit_id giant_root; /* what a root of NO_VERTEX stands for */
-  uint32_t *scratch; /* SCRATCH_SLICES times slice_room */
+  uint32_t *scratch; /* SCRATCH_SLICES times slice_room, and any more */
   struct numbered_set set;
   uint32_t *next_number;
 };
 
 /* All is local. */
 spate_status trees_equip(spate_searcher *searcher, struct pool *pool, bit_id *roots,
-                         struct trees *trees);
+                         uint64_t more_scratch, struct trees *trees);
 
 void trees_clear_set(const struct trees *trees);
 

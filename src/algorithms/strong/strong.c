@@ -46,7 +46,7 @@ static spate_status equip(struct strong_job *job, uint32_t *labels, struct pool 
   struct flood *flood = &job->floods.settling.flood;
   TRY(DEVICE_ARRAY(device, pool, job->links, layout.owned));
   TRY(DEVICE_ARRAY(device, pool, job->spare, layout.owned));
-  TRY(layout.ranks > 1 ? trees_equip(searcher, pool, job->links, &job->trees)
+  TRY(layout.ranks > 1 ? trees_equip(searcher, pool, job->links, 0, &job->trees)
                        : DEVICE_ARRAY(device, pool, job->trees.scratch,
                                       32ULL * SCRATCH_SLICES * layout.slice_words));
   TRY(floods_equip(searcher, (flood_tag *)job->trees.scratch, (uint32_t *[]){labels, job->spare},
