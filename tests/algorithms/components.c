@@ -53,7 +53,7 @@ RANK_TEST(components, match_the_oracle_on_hard_shapes) {
   for (uint32_t seed = 0; seed < by_cost(context, 6 * SHAPES, 2 * SHAPES, SHAPES); seed++) {
     struct dice dice = {mix_u64(100 * (uint64_t)context->team.size + seed)};
     struct plain_graph graph = make_shape(seed % SHAPES, 7000 + roll(&dice, 100), &dice);
-    graph.undirected = (seed + (uint32_t)context->team.size / 4) % 2;
+    graph.undirected = (seed + seed / SHAPES + (uint32_t)context->team.size / 4) % 2;
     spate_vertex avoided[20];
     spate_query query = {.size = sizeof query, .avoid = avoided};
     if (roll(&dice, 3) == 0) {

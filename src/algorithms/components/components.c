@@ -39,7 +39,8 @@ spate_status dry_components(struct dry_run *run) {
   TRY(dry_route(run, &pool, false));
   TRY(dry_components_validation(run));
   TRY(equip_labeller(&run->searcher, &pool, &(struct weak_labeller){0}));
-  return dry_take(run, &pool, routing_bytes(&run->footprint, id_round_keys(&run->searcher), 2, 1));
+  return dry_take(run, &pool,
+                  routing_bytes(&run->footprint, merger_round_keys(&run->searcher), 2, 1));
 }
 
 static spate_status find_labels(spate_searcher *searcher, struct pool *pool,

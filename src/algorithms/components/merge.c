@@ -26,6 +26,7 @@ spate_status merger_equip(const struct union_find *union_find, struct pool *pool
   *merger = (struct merger){union_find,
                             .room = (SCRATCH_SLICES * slice + more) / COUNT_OF(merger->arrays)};
   TRY(trees_equip(union_find->searcher, pool, union_find->links, more, &merger->trees));
+  merger->trees.router.round_keys = merger_round_keys(union_find->searcher);
   TRY(sources_equip(&merger->trees, pool, &merger->sources));
   return giant_equip(union_find, pool, (uint32_t *)merger->sources.set.words, &merger->search);
 }

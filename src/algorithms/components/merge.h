@@ -18,6 +18,13 @@ struct merger {
   uint64_t rounds;     /* of hooking, so far */
 };
 
+/* A round of hooking routes several times the own vertices, so its router is hurried. */
+static inline uint64_t merger_round_keys(const spate_searcher *searcher) {
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  return router_round_keys(searcher->team->round_bytes, HURRIED * numbering_ids(numbering),
+                           numbering->layout.ranks);
+}
+
 /* Local. */
 spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
                           struct merger *merger);
