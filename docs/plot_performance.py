@@ -12,6 +12,7 @@ PAGE = Path(__file__).with_name("performance.md")
 Row = dict[str, str]
 
 PROJECTIONS = ("NCCL", "peer", "to the writers")
+TOTAL = "in all"  # by NCCL, and to the writers
 STRONG_GRAPH = "kron:26"
 WEAK_SCALE = 27  # of one GPU's share
 WEAK_GPUS = (2, 4, 8, 16)
@@ -41,7 +42,9 @@ def terms(column: str, scale: int, gpus: int) -> list[float]:
     own = [1, size / gpus]
     if column == "peer":
         return [*own, size]
-    return [*own, size, gpus] if column == "NCCL" else [*own, gpus]
+    if column == "NCCL":
+        return [*own, size, gpus]
+    return [*own, size / gpus * (1 - 1 / gpus), gpus]  # the third is what crosses the link
 
 
 def project_weak(rows: list[Row], column: str) -> list[float]:
@@ -62,17 +65,19 @@ def weak_scale(gpus: int) -> int:
 
 def print_weak(rows: list[Row]) -> None:
     columns = [project_weak(rows, column) for column in PROJECTIONS]
-    for gpus, *times in zip(WEAK_GPUS, *columns, strict=True):
+    for gpus, nccl, peer, writers in zip(WEAK_GPUS, *columns, strict=True):
+        times = (nccl, peer, writers, nccl + writers)
         print(f"| {gpus} | `kron:{weak_scale(gpus)}` |", *(f"{time:.1f} |" for time in times))
 
 
 def draw_scaling(axes: Axes, title: str, rows: list[Row], count: str) -> None:
-    for column in PROJECTIONS:
+    for column in (*PROJECTIONS, TOTAL):
         known = [row for row in rows if row[column]]
         times = [float(row[column]) for row in known]
         axes.plot([row[count] for row in known], times, "o--", label=column)
     axes.set(title=title, xlabel="GPUs", ylabel="ms, projected", yscale="log")
-    ticks = (0.2, 0.5, 1, 2, 5, 10, 20)
+    low, high = axes.get_ylim()
+    ticks = [tick for tick in (0.2, 0.3, 0.5, 1, 2, 3, 5, 10) if low <= tick <= high]
     axes.set_yticks(ticks, map(str, ticks))
     axes.minorticks_off()
     axes.legend()

@@ -125,9 +125,24 @@ static spate_status gather_names(spate_searcher *searcher, const struct ghost_na
   return SPATE_OK;
 }
 
-/* Then an entry for each id takes little more room, and needs no index. */
-static bool are_most_ids(uint64_t rows, const struct layout *layout) {
-  return 3 * rows >= 2 * 32ULL * layout->words;
+/* In place. */
+static spate_status ask_names(spate_searcher *searcher, struct words ids, uint64_t count) {
+  SCOPED_POOL(scratch);
+  const struct numbering *numbering = &searcher->sharded.numbering;
+  struct router router =
+      router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
+  return spread_fetch(&router, &numbering->by_id, (struct message){count, ids, {ids}},
+                      TABLES(plain_words(numbering->stored_of)));
+}
+
+/* A rank keeps no more, so that they do not decide whether a huge graph fits. */
+static uint64_t most_names(uint64_t round_bytes) {
+  return 8 * round_bytes / sizeof(stored_index);
+}
+
+/* An entry for each id needs no index. It may take a little more room, if arcs take far more. */
+static bool names_all_ids(uint64_t rows, uint64_t arcs, uint64_t ids, uint64_t round_bytes) {
+  return 3 * rows >= 2 * ids && arcs >= 4 * ids && ids <= most_names(round_bytes);
 }
 
 /* The names that a rank has without asking. */
@@ -160,9 +175,9 @@ static spate_status name_all_ids(spate_searcher *searcher, struct pool *pool,
   return SPATE_OK;
 }
 
+/* Leaves them all zeros if they are too many. */
 static spate_status learn_names(spate_searcher *searcher, struct pool *pool, void *workspace) {
   enum { ASKING_COST = 16 }; /* of one id, against seeing one go by in a gather */
-  SCOPED_POOL(scratch);
   struct ghost_names *names = workspace;
   const struct numbering *numbering = &searcher->sharded.numbering;
   const struct shard_view *shard = searcher->sharded.shards;
@@ -175,16 +190,19 @@ static spate_status learn_names(spate_searcher *searcher, struct pool *pool, voi
   uint64_t ghosts = shard->source_rows - names->run_rows;
   uint64_t most[] = {shard->source_rows, ghosts};
   TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
-  if (are_most_ids(most[0], &shard->layout))
+  uint64_t round_bytes = searcher->team->round_bytes;
+  if (names_all_ids(most[0], searcher->sharded.largest_shard_arcs, numbering_ids(numbering),
+                    round_bytes))
     return name_all_ids(searcher, pool, names);
+  if (most[1] > most_names(round_bytes)) {
+    *names = (struct ghost_names){0};
+    return SPATE_OK;
+  }
   TRY(DEVICE_ARRAY(searcher->device, pool, names->of_row, ghosts));
   if (ASKING_COST * most[1] > numbering_ids(numbering))
     return gather_names(searcher, names);
-  struct router router =
-      router_for(searcher->context, &scratch, (uint64_t)HURRIED * numbering->vertices);
   FOR_EACH(searcher->device, list_ghosts, shard->layout.words, .names = *names);
-  return spread_look_up(&router, &numbering->by_id, numbering->stored_of, names->of_row, ghosts,
-                        names->of_row);
+  return ask_names(searcher, plain_words(names->of_row), ghosts);
 }
 
 static const struct workspace_type names_workspace = {sizeof(struct ghost_names), learn_names};
@@ -194,7 +212,7 @@ static bool is_one_run(const spate_searcher *searcher) {
   return searcher->team->size == 1 && searcher->sharded.numbering.by_id.hands <= 1;
 }
 
-spate_status route_ghosts(spate_searcher *searcher, struct ghost_names *names) {
+static spate_status find_names(spate_searcher *searcher, struct ghost_names *names) {
   struct ghost_names own = own_names(&searcher->sharded.numbering);
   const struct ghost_names *known = &own;
   if (!is_one_run(searcher))
@@ -245,15 +263,42 @@ spate_status route_to_slabs(spate_searcher *searcher,
   struct move_columns_args direct = {0};
   for (int k = 0; k < MOST_VALUES; k++)
     if (columns[k].are_parents)
-      TRY(route_ghosts(searcher, &direct.names));
+      TRY(find_names(searcher, &direct.names));
   if (!is_one_run(searcher))
     TRY(searcher_workspace(searcher, &route_workspace, (void *)&route));
+  bool has_names = direct.names.stored_of != NULL;
   for (int k = 0; k < MOST_VALUES && columns[k].to.first;) {
-    for (direct.width = 0; direct.width < ROUTE_WIDTH && columns[k].to.first; k++)
-      direct.columns[direct.width++] = columns[k];
+    for (direct.width = 0; direct.width < ROUTE_WIDTH && columns[k].to.first; k++) {
+      direct.columns[direct.width] = columns[k];
+      direct.columns[direct.width++].are_parents &= has_names;
+    }
     TRY(run_route(searcher, route, direct));
   }
-  return route->round_count ? exchange_wait(route->exchange) : SPATE_OK;
+  if (route->round_count)
+    TRY(exchange_wait(route->exchange));
+  for (int k = 0; k < MOST_VALUES && !has_names; k++)
+    if (columns[k].are_parents)
+      TRY(ask_names(searcher, columns[k].to, numbering->by_stored.count));
+  return SPATE_OK;
+}
+
+static spate_status dry_names(struct dry_run *run, struct pool *pool) {
+  SCOPED_POOL(learning);
+  const struct layout *layout = &run->footprint.layout;
+  uint64_t round_bytes = run->context.team.round_bytes;
+  uint64_t rows = run->footprint.source_rows;
+  uint64_t ids = 32ULL * layout->words;
+  uint64_t margin = rows / 20; /* as the rows are sampled */
+  uint64_t run_rows = run->shape->skewed ? 0 : ids / layout->ranks;
+  uint64_t names = min_u64(rows, most_names(round_bytes));
+  if (names_all_ids(rows + margin, run->footprint.arcs, ids, round_bytes))
+    names = ids;
+  else if (rows > names + margin + run_rows)
+    names = 0;
+  uint64_t keys = router_round_keys(round_bytes, HURRIED * run->shape->vertices, layout->ranks);
+  uint64_t shown = shown_at_once(round_bytes, run->shape->arcs, layout) * layout->ranks;
+  TRY(dry_take(run, pool, names * sizeof(stored_index)));
+  return dry_take(run, &learning, max_u64(router_bytes(keys, 0, 1), shown * sizeof(stored_index)));
 }
 
 spate_status dry_route(struct dry_run *run, struct pool *pool, bool has_parents) {
@@ -262,21 +307,12 @@ spate_status dry_route(struct dry_run *run, struct pool *pool, bool has_parents)
   uint64_t round_bytes = run->context.team.round_bytes;
   if (layout->ranks == 1)
     return SPATE_OK;
-  if (has_parents) {
-    SCOPED_POOL(learning);
-    uint64_t keys = router_round_keys(round_bytes, HURRIED * run->shape->vertices, layout->ranks);
-    uint64_t shown = shown_at_once(round_bytes, run->shape->arcs, layout) * layout->ranks;
-    uint64_t names = are_most_ids(footprint->source_rows * 21 / 20, layout) /* as it is sampled */
-                         ? 32ULL * layout->words
-                         : footprint->source_rows;
-    TRY(dry_take(run, pool, names * sizeof(stored_index)));
-    TRY(dry_take(run, &learning, max_u64(router_bytes(keys, 0, 1), shown * sizeof(stored_index))));
-  }
   uint64_t rows = footprint->routed_rows;
   uint64_t moved = min_u64(rows, 32ULL * layout->slice_words);
   uint64_t piece = min_u64(piece_for(round_bytes, layout->ranks), rows);
   uint64_t records = 2 * min_u64(moved, piece + piece / 8);
   uint64_t planning = piece + piece / 8; /* a router's keys and cells */
-  return dry_take(run, pool,
-                  (rows + moved + max_u64(records * ROUTE_WIDTH, planning)) * sizeof(uint32_t));
+  TRY(dry_take(run, pool,
+               (rows + moved + max_u64(records * ROUTE_WIDTH, planning)) * sizeof(uint32_t)));
+  return has_parents ? dry_names(run, pool) : SPATE_OK;
 }

@@ -10,13 +10,10 @@
 #define ROUTED(...) ((const struct route_column[MOST_VALUES]){__VA_ARGS__})
 
 /* Collective. `columns` ends with one that is left out. No `to` may overlap a `from`, and the last
- * kernel may be only queued. Once planned it holds no vote: call team_agree first if anything may
- * have failed on one rank since the last. */
+ * kernel may be only queued. Once planned it opens with no vote: call team_agree first if anything
+ * may have failed on one rank since the last. */
 spate_status route_to_slabs(spate_searcher *searcher,
                             const struct route_column columns[MOST_VALUES]);
-
-/* Collective. For stored_of_id, until the next query. */
-spate_status route_ghosts(spate_searcher *searcher, struct ghost_names *names);
 
 /* What the route keeps goes into the pool. */
 spate_status dry_route(struct dry_run *run, struct pool *pool, bool has_parents);

@@ -62,10 +62,21 @@ RANK_TEST(planned_route, serves_runs_that_lie_far_from_their_slabs) {
   check_route(context, &graph);
 }
 
-RANK_TEST(planned_route, names_ghosts_in_several_pieces) {
+/* The rounds leave room for the names of all ids, of a sparse graph's ghosts, or for none. */
+RANK_TEST(planned_route, names_parents_in_every_way) {
+  const uint32_t cases[][2] = {{120000, 1 << 15}, {12000, 1 << 15}, {12000, 1 << 9}};
   struct dice dice = {5};
-  struct plain_graph graph = uniform_graph(&dice, 8000, 16000);
-  SCOPED_LOADED loaded = load_plain(context, &graph);
-  context->team.round_bytes = 1 << 15;
-  check_bfs(loaded.searcher, &graph, QUERY_FROM(graph.sources[0], graph.sources[1]));
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    uint32_t shrunk = shares_a_card(context) ? 4 : 1;
+    struct plain_graph graph = uniform_graph(&dice, 8000 / shrunk, cases[i][0] / shrunk);
+    context->team.round_bytes = 1 << 22;
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    spate_query query = QUERY_FROM(graph.sources[0], graph.sources[1]);
+    const spate_bfs_result *result;
+    CHECK_OK(spate_bfs(loaded.searcher, &query, &result));
+    context->team.round_bytes = cases[i][1] / shrunk;
+    CHECK_OK(result_complete(loaded.searcher));
+    context->team.round_bytes = 1 << 22;
+    check_bfs(loaded.searcher, &graph, query);
+  }
 }
