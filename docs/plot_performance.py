@@ -75,12 +75,9 @@ def draw_scaling(axes: Axes, title: str, rows: list[Row], count: str) -> None:
         known = [row for row in rows if row[column]]
         times = [float(row[column]) for row in known]
         axes.plot([row[count] for row in known], times, "o--", label=column)
-    axes.set(title=title, xlabel="GPUs", ylabel="ms, projected", yscale="log")
-    low, high = axes.get_ylim()
-    ticks = [tick for tick in (0.2, 0.3, 0.5, 1, 2, 3, 5, 10) if low <= tick <= high]
-    axes.set_yticks(ticks, map(str, ticks))
-    axes.minorticks_off()
-    axes.legend()
+    axes.set(title=title, xlabel="GPUs", ylabel="ms, projected")
+    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])  # with room for the legend
+    axes.legend(loc="upper center", ncols=2)
 
 
 def main() -> None:

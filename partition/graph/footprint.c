@@ -142,7 +142,7 @@ struct footprint footprint_of(const struct graph_shape *shape, uint32_t ranks,
   if (ranks > 1) {
     double share = (double)footprint.arcs / (double)max_u64(shape->arcs, 1);
     footprint.resident_bytes += words * sizeof(struct row_index);
-    bool in_runs = MARGIN * excess < most_excess;
+    bool in_runs = shape->sample && MARGIN * excess < most_excess;
     footprint.routed_rows =
         in_runs ? min_u64(footprint.slab, 2 * run_drift(shape, ranks)) : footprint.slab;
     footprint.source_rows = source_rows(shape, share, in_runs);

@@ -35,8 +35,8 @@ static spate_status tell_owners(spate_context *context, struct pool *pool, struc
   TRY(HOST_ARRAY(&scratch, slices, layout->ranks));
   for (uint64_t rank = 0; rank < layout->ranks; rank++)
     slices[rank] = (struct share){rank * layout->slice_words, layout->slice_words};
-  TRY(all_to_all(&(struct all_to_all){context, &scratch}, (const uint32_t *)ghosts->from, slices,
-                 (uint32_t *)to, slices, sizeof *to / sizeof(uint32_t), layout->words));
+  TRY(all_to_all(context, (const uint32_t *)ghosts->from, slices, (uint32_t *)to, slices,
+                 sizeof *to / sizeof(uint32_t), layout->words));
   ghosts->to = to;
   ghosts->border = border;
   FOR_EACH(&context->device, mark_border, layout->slice_words, .ghosts = *ghosts, .border = border);

@@ -39,9 +39,8 @@ spate_status all_to_all_exchange(spate_context *context, uint64_t busiest,
   return status;
 }
 
-spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
-                        uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest) {
-  spate_context *context = link->context;
+spate_status all_to_all(spate_context *context, const uint32_t *out, const struct share *sent,
+                        void *in, const struct share *taken, uint32_t width, uint64_t busiest) {
   struct parcels parcels = {out, sent, in, taken, width * sizeof *out};
   if (!context->device.is_gpu) {
     TRY(team_agree(&context->team, SPATE_OK));

@@ -13,16 +13,11 @@ struct buffer {
 spate_status buffer_reserve(struct buffer *buffer, struct device *device, struct pool *pool,
                             uint64_t bytes, bool staging);
 
-struct all_to_all {
-  spate_context *context;
-  struct pool *pool;
-};
-
 /* Collective, with a vote and a wait. Rank r gets the records `sent[r]` of `out`, and its own
  * arrive as `taken[r]` of `in`. A record has `width` words. `busiest` is the same on all ranks, and
  * about the most records that any takes. */
-spate_status all_to_all(struct all_to_all *link, const uint32_t *out, const struct share *sent,
-                        uint32_t *in, const struct share *taken, uint32_t width, uint64_t busiest);
+spate_status all_to_all(spate_context *context, const uint32_t *out, const struct share *sent,
+                        void *in, const struct share *taken, uint32_t width, uint64_t busiest);
 
 /* Collective, with a vote. The exchange that suits that many records, for exchange_all_to_all. */
 spate_status all_to_all_exchange(spate_context *context, uint64_t busiest,

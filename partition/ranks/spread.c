@@ -29,7 +29,7 @@ struct router router_for(spate_context *context, struct pool *pool, uint64_t key
                          .pool = pool,
                          .round_keys =
                              router_round_keys(team->round_bytes, keys, (uint64_t)team->size),
-                         .link = {.context = context, .pool = pool}};
+                         .context = context};
 }
 
 struct spread spread_evenly(const struct team *team, uint64_t total) {
@@ -144,7 +144,7 @@ static spate_status run_step(struct router *router, const struct transfer *trans
   struct message arrived = {.count = plan_step(router, step, steps, out, in)};
   uint32_t width = transfer->records.stride;
   TRY(reserve_words(router, &router->incoming, arrived.count, width, &arrived.keys));
-  TRY(all_to_all(&router->link, transfer->records.first, out, arrived.keys.first, in, width,
+  TRY(all_to_all(router->context, transfer->records.first, out, arrived.keys.first, in, width,
                  busiest));
   if (!transfer->tables) {
     for (uint32_t k = 0, offset = 1; k < MOST_VALUES; k++)
@@ -160,8 +160,8 @@ static spate_status run_step(struct router *router, const struct transfer *trans
     own.message.values[k] = words_of(answers.first, answers.stride, k);
   }
   FOR_EACH(router->device, load_items, arrived.count, .own = own);
-  return all_to_all(&router->link, answers.first, in, transfer->replies.first, out, answers.stride,
-                    busiest);
+  return all_to_all(router->context, answers.first, in, transfer->replies.first, out,
+                    answers.stride, busiest);
 }
 
 static spate_status run_round(struct router *router, struct transfer *transfer, bool *more) {
@@ -257,7 +257,7 @@ spate_status spread_plan(struct router *router, const struct spread *spread, con
   const struct share *last = &round->replies[spread->ranks - 1];
   round->reply_count = last->first + last->count;
   TRY(DEVICE_ARRAY(device, pool, round->indices, round->answer_count));
-  TRY(all_to_all(&router->link, records.first, round->replies, round->indices, round->answers, 1,
+  TRY(all_to_all(router->context, records.first, round->replies, round->indices, round->answers, 1,
                  busiest));
   FOR_EACH(device, index_keys, round->answer_count, .spread = *spread, .keys = round->indices);
   return SPATE_OK;

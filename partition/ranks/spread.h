@@ -14,7 +14,7 @@ struct router {
   struct device *device;
   struct pool *pool;
   uint64_t round_keys;
-  struct all_to_all link;
+  spate_context *context;
   uint32_t *sizes; /* from each rank to each, and whether it has more */
   struct buffer cells, places, outgoing, incoming, answers, replies;
 };

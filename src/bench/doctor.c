@@ -111,7 +111,6 @@ spate_status doctor_check_gather(spate_context *context, struct link_speed *spee
 spate_status doctor_check_all_to_all(spate_context *context) {
   SCOPED_POOL(scratch);
   struct device *device = &context->device;
-  struct all_to_all link = {.context = context, .pool = &scratch};
   uint64_t ranks = (uint64_t)context->team.size;
   uint64_t own = (uint64_t)context->team.rank;
   struct share *runs;
@@ -124,7 +123,8 @@ spate_status doctor_check_all_to_all(spate_context *context) {
     fill_pattern(&values[rank], rank * ranks + own, 1);
   }
   device_copy(device, words, values, ranks * sizeof *words);
-  TRY(all_to_all(&link, (uint32_t *)words, runs, (uint32_t *)(words + ranks), runs, 2, UINT64_MAX));
+  TRY(all_to_all(context, (uint32_t *)words, runs, (uint32_t *)(words + ranks), runs, 2,
+                 UINT64_MAX));
   TRY(device_download(device, values, words + ranks, ranks * sizeof *words));
   return check_pattern("the all-to-all", values, own * ranks, ranks);
 }

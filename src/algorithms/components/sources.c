@@ -73,8 +73,10 @@ spate_status sources_take(struct trees *trees, struct tie_sources *sources,
   const struct share *asks = sources->shares;
   const struct share *is_asked = asks + trees->layout.ranks;
   struct share last = is_asked[trees->layout.ranks - 1];
-  TRY(all_to_all(&trees->router.link, batch->sources, asks, spare, is_asked, 1, sources->busiest));
+  TRY(all_to_all(trees->router.context, batch->sources, asks, spare, is_asked, 1,
+                 sources->busiest));
   FOR_EACH(trees->device, read_own_roots, last.first + last.count, .layout = trees->layout,
            .roots = trees->roots, .ids = spare);
-  return all_to_all(&trees->router.link, spare, is_asked, batch->roots, asks, 1, sources->busiest);
+  return all_to_all(trees->router.context, spare, is_asked, batch->roots, asks, 1,
+                    sources->busiest);
 }

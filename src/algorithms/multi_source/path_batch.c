@@ -71,7 +71,6 @@ struct member_level {
 struct passes {
   spate_searcher *copy;
   const struct path_workspace *work;
-  struct all_to_all link;
   struct share *slots;
   struct member_level *levels;
   uint64_t level_count;
@@ -148,7 +147,7 @@ static spate_status collect(struct passes *passes, struct member_round round) {
     return SPATE_OK;
   for (uint64_t rank = 0; rank < ranks; rank++)
     passes->slots[rank] = (struct share){rank * round.slot, round.slot};
-  return all_to_all(&passes->link, (const uint32_t *)work->batch.values, passes->slots,
+  return all_to_all(passes->copy->context, (const uint32_t *)work->batch.values, passes->slots,
                     (uint32_t *)work->collected, passes->slots, 2 * work->batch.lanes,
                     round.slot * ranks);
 }
@@ -178,7 +177,7 @@ spate_status path_batch_score(spate_searcher *copy, const struct chunk *chunk, d
   struct device *device = copy->device;
   struct path_workspace *work = searcher_latest_workspace(copy, &path_workspace);
   struct path_batch *batch = &work->batch;
-  struct passes passes = {copy, work, {copy->context, &scratch}};
+  struct passes passes = {copy, work};
   TRY(HOST_ARRAY(&scratch, passes.slots, (uint64_t)copy->team->size));
   batch->scores = scores;
   device_fill(device, batch->tally, 0, sizeof *batch->tally);
