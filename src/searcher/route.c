@@ -140,9 +140,9 @@ static uint64_t most_names(uint64_t round_bytes) {
   return 8 * round_bytes / sizeof(stored_index);
 }
 
-/* An entry for each id needs no index. It may take a little more room, if arcs take far more. */
-static bool names_all_ids(uint64_t rows, uint64_t arcs, uint64_t ids, uint64_t round_bytes) {
-  return 3 * rows >= 2 * ids && arcs >= 4 * ids && ids <= most_names(round_bytes);
+/* An entry for each id needs no index. It may take half as much room again. */
+static bool names_all_ids(uint64_t rows, uint64_t ids, uint64_t round_bytes) {
+  return 3 * rows >= 2 * ids && ids <= most_names(round_bytes);
 }
 
 /* The names that a rank has without asking. */
@@ -191,8 +191,7 @@ static spate_status learn_names(spate_searcher *searcher, struct pool *pool, voi
   uint64_t most[] = {shard->source_rows, ghosts};
   TRY(team_reduce(searcher->team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
   uint64_t round_bytes = searcher->team->round_bytes;
-  if (names_all_ids(most[0], searcher->sharded.largest_shard_arcs, numbering_ids(numbering),
-                    round_bytes))
+  if (names_all_ids(most[0], numbering_ids(numbering), round_bytes))
     return name_all_ids(searcher, pool, names);
   if (most[1] > most_names(round_bytes)) {
     *names = (struct ghost_names){0};
@@ -291,7 +290,7 @@ static spate_status dry_names(struct dry_run *run, struct pool *pool) {
   uint64_t margin = rows / 20; /* as the rows are sampled */
   uint64_t run_rows = run->shape->skewed ? 0 : ids / layout->ranks;
   uint64_t names = min_u64(rows, most_names(round_bytes));
-  if (names_all_ids(rows + margin, run->footprint.arcs, ids, round_bytes))
+  if (names_all_ids(rows + margin, ids, round_bytes))
     names = ids;
   else if (rows > names + margin + run_rows)
     names = 0;

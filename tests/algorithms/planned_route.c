@@ -64,7 +64,7 @@ RANK_TEST(planned_route, serves_runs_that_lie_far_from_their_slabs) {
 
 /* The rounds leave room for the names of all ids, of a sparse graph's ghosts, or for none. */
 RANK_TEST(planned_route, names_parents_in_every_way) {
-  const uint32_t cases[][2] = {{120000, 1 << 15}, {12000, 1 << 15}, {12000, 1 << 9}};
+  const uint32_t cases[][2] = {{60000, 1 << 15}, {6000, 1 << 15}, {6000, 1 << 9}};
   struct dice dice = {5};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     uint32_t shrunk = shares_a_card(context) ? 4 : 1;
