@@ -24,6 +24,8 @@ PORTABLE uint32_t spread_item(const struct spread *spread, uint32_t key) {
 }
 
 PORTABLE uint32_t spread_owner(const struct spread *spread, uint32_t key) {
+  if (spread->hands > 1 && spread->hands == spread->ranks && !spread->cuts)
+    return (key >> 5) % spread->hands; /* a rank holds a hand */
   uint64_t next = spread_item(spread, key) + 1ULL;
   return (uint32_t)(spread->cuts ? lower_bound_u64(spread->cuts, spread->ranks, next) - 1
                                  : (next * spread->ranks - 1) / spread->total);

@@ -50,8 +50,8 @@ OPERATION(list_ghosts, word) {
       *name_in_row(&args->names, first | lowest_bit(bits)) = first | lowest_bit(bits);
 }
 
-/* Per entry of `gathered`, which holds `each` of every rank's `stored_of`, from `first` on. Without
- * an index, each id has a row. */
+/* Per entry of `gathered` on a GPU, and per 32 on a processor. It holds `each` of every rank's
+ * `stored_of`, from `first` on. Without an index, each id has a row. */
 struct name_ghosts_args {
   struct ghost_names names;
   struct layout layout;
@@ -60,13 +60,18 @@ struct name_ghosts_args {
   uint32_t each;
 };
 
-OPERATION(name_ghosts, i) {
+OPERATION(name_ghosts, item) {
   const struct ghost_names *names = &args->names;
-  local_index local = args->first + (uint32_t)i % args->each;
-  bit_id id = word_of_rank(&args->layout, (uint32_t)i / args->each, local >> 5) << 5 | (local & 31);
-  stored_index *name = names->index ? name_in_row(names, id) : &names->of_row[id];
-  if (name && !is_in_run(names, id))
-    *name = args->gathered[i];
+  uint32_t i = (uint32_t)item * GPU_OR_CPU(1, 32);
+  local_index local = args->first + i % args->each;
+  bit_id id = word_of_rank(&args->layout, i / args->each, local >> 5) << 5 | (local & 31);
+  if (is_in_run(names, id))
+    return;
+  for (uint32_t k = 0; k < GPU_OR_CPU(1, 32); k++) {
+    stored_index *name = names->index ? name_in_row(names, id + k) : &names->of_row[id + k];
+    if (name)
+      *name = args->gathered[i + k];
+  }
 }
 
 /* A word for each vertex. */

@@ -118,8 +118,9 @@ static spate_status gather_names(spate_searcher *searcher, const struct ghost_na
     TRY(team_agree(searcher->team, SPATE_OK));
     if (searcher->team->size > 1)
       TRY(exchange_gather(searcher->exchange, gathered, each * sizeof *gathered));
-    FOR_EACH(device, name_ghosts, each * layout->ranks, .names = *names, .layout = *layout,
-             .gathered = gathered, .first = (local_index)first, .each = (uint32_t)each);
+    FOR_EACH(device, name_ghosts, each * layout->ranks / (device->is_gpu ? 1 : 32), .names = *names,
+             .layout = *layout, .gathered = gathered, .first = (local_index)first,
+             .each = (uint32_t)each);
     TRY(exchange_wait(searcher->exchange));
   }
   return SPATE_OK;
