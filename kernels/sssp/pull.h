@@ -35,7 +35,7 @@ SPECIALISED void offer_distance(const struct weighted_search *search, local_inde
   distance_key before = lower_item(search->distances, vertex, offer, single);
   if (offer >= before)
     return;
-  note_touched(search, vertex, before, single);
+  note_nearer(search, vertex, before, single);
   note_pending(search, vertex, offer);
 }
 
@@ -105,7 +105,7 @@ SPECIALISED bool pull_distances_row(const void *given, local_index vertex, uint3
     offer_distance(search, vertex, best, single);
   } else if (best < to_beat) {
     set_item(search->distances, vertex, best, single);
-    note_touched(search, vertex, before, single);
+    note_nearer(search, vertex, before, single);
     note_pending(search, vertex, best);
   }
   return may_gain && row.goes_on;

@@ -21,6 +21,23 @@ struct __attribute__((aligned(16))) slot_head {
 
 enum { HEAD_UPDATES = sizeof(struct slot_head) / sizeof(struct update), FRONT_SAMPLES = 16 };
 
+enum need { NEEDS_STEP = 1, NEEDS_PULL = 2, NEEDS_REFILL = 4, NEEDS_VOTE = 8 };
+
+/* What a rank needs after a step. The device can tell, so the host need not wait for the step. */
+struct need_rule {
+  uint32_t anyway;
+  uint32_t pulls_over; /* tasks in the pile */
+  uint32_t refills_over;
+  uint32_t refills_from; /* a round */
+};
+
+PORTABLE uint32_t needs_of(struct need_rule rule, const struct search_counters *counters) {
+  uint32_t piled = counters->piled[counters->round_number % 3];
+  bool refills = piled > rule.refills_over || counters->round_number >= rule.refills_from;
+  return rule.anyway | (piled > 0U) * (uint32_t)NEEDS_STEP |
+         (piled > rule.pulls_over) * (uint32_t)NEEDS_PULL | refills * (uint32_t)NEEDS_REFILL;
+}
+
 PORTABLE distance_key sample_front(const struct weighted_search *search) {
   uint32_t round_number = search->counters->round_number;
   uint32_t piled = search->counters->piled[round_number % 3];
@@ -35,7 +52,7 @@ PORTABLE distance_key sample_front(const struct weighted_search *search) {
 struct pack_updates_args {
   struct weighted_search search;
   struct own_list list;
-  struct slot_head head; /* without its keys */
+  struct need_rule rule;
   uint64_t done;
   const uint32_t *labels;
   struct update *slot;
@@ -44,7 +61,8 @@ struct pack_updates_args {
 OPERATION(pack_updates, i) {
   const struct weighted_search *search = &args->search;
   struct update update = {NO_VERTEX, 0};
-  if (args->done + i < args->head.count) {
+  uint32_t count = *args->list.count;
+  if (args->done + i < count) {
     local_index vertex = args->list.vertices[args->done + i];
     unlist(args->list.listed, vertex);
     update.vertex = search->ghosts.layout.rank * first_ghost(&search->ghosts) + vertex;
@@ -53,12 +71,14 @@ OPERATION(pack_updates, i) {
   args->slot[HEAD_UPDATES + i] = update;
   if (i > 0)
     return;
-  struct slot_head head = args->head;
-  head.front = sample_front(search);
-  head.target =
-      search->target == NO_VERTEX ? NO_KEY : distance_of(search, search->target, search->single);
+  struct slot_head head = {
+      NO_VERTEX,
+      count,
+      sample_front(search),
+      NO_VERTEX,
+      needs_of(args->rule, search->counters),
+      search->target == NO_VERTEX ? NO_KEY : distance_of(search, search->target, search->single)};
   *(struct slot_head *)args->slot = head;
-  *args->list.count = 0;
 }
 
 /* A processor cannot overlap the misses of loads that lie between atomics. */
@@ -75,6 +95,8 @@ struct open_slots_args {
   struct update *slots;
   uint32_t slot_places;
   struct slot_head *heads; /* gets each rank's */
+  uint32_t *listed;        /* is cleared once this rank has sent that many */
+  uint64_t sent;
 };
 
 OPERATION(open_slots, i) {
@@ -88,6 +110,8 @@ OPERATION(open_slots, i) {
     return;
   struct slot_head head = *(const struct slot_head *)&args->slots[i * args->slot_places];
   args->heads[i] = head;
+  if (i == search->ghosts.layout.rank && head.count <= args->sent)
+    *args->listed = 0;
   if (search->target == known_vertices(search))
     lower_item(search->distances, search->target, head.target, search->single);
 }

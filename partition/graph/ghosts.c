@@ -62,5 +62,8 @@ spate_status ghosts_plan(spate_context *context, const struct shard_view *shard,
   TRY(number_ghosts(device, shard, pool, &plan->ghosts));
   TRY(tell_owners(context, pool, &plan->ghosts));
   TRY(count_bands(device, &shard->layout, plan->ghosts.from, pool, &plan->taken));
-  return count_bands(device, &shard->layout, plan->ghosts.to, pool, &plan->sent);
+  TRY(count_bands(device, &shard->layout, plan->ghosts.to, pool, &plan->sent));
+  for (uint32_t i = 0; i < shard->layout.ranks * BANDS; i++)
+    plan->widest[i % BANDS] = max_u32(plan->widest[i % BANDS], plan->sent[i]);
+  return team_reduce(&context->team, plan->widest, BANDS, MPI_UINT32_T, MPI_MAX);
 }

@@ -9,6 +9,7 @@ struct ghost_plan {
   /* On the host: for each rank, the vertices in each of its BANDS of `from`, and of `to`. */
   uint32_t *taken;
   uint32_t *sent;
+  uint32_t widest[BANDS]; /* the most of those between any two ranks */
 };
 
 /* Collective. All memory belongs to the pool. */

@@ -43,6 +43,7 @@ enum {
 struct schedule {
   struct push_pace pace;
   bool pulled; /* in the last step */
+  uint32_t most_changes;
   uint64_t spent;
   distance_key nearest; /* of all ranks' tasks, at the last refill */
   distance_key front;   /* about the same, after the last step */
@@ -67,16 +68,24 @@ static spate_status choose_floor(struct sssp *sssp, distance_key *floor) {
   return SPATE_OK;
 }
 
-/* For that many of the first bands of every rank's vertices. */
-static spate_status pull_bands(struct sssp *sssp, uint32_t bands, const distance_key *floor) {
+static void pull_own(struct sssp *sssp, uint32_t first_band, uint32_t end_band, bool lists,
+                     const distance_key *floor) {
   const struct layout *layout = &sssp->search.graph.layout;
   uint32_t band_vertices = layout->slice_words / BANDS * 32;
-  for (uint32_t band = 0; band < bands; band += sssp->bands_at_once) {
-    uint32_t end = min_u32(band + sssp->bands_at_once, bands);
-    struct some_vertices own = {.first = min_u32(band * band_vertices, layout->owned)};
-    uint32_t count = min_u32(end * band_vertices, layout->owned) - own.first;
-    for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers))
-      FOR_EACH(sssp->device, pull_distances, tiers.items, .sweep = tiers.sweep, .floor = floor);
+  struct some_vertices own = {.first = min_u32(first_band * band_vertices, layout->owned)};
+  uint32_t count = min_u32(end_band * band_vertices, layout->owned) - own.first;
+  for (struct tiers tiers = first_tier(sssp, own, count); tiers.items; next_tier(sssp, &tiers)) {
+    if (lists)
+      tiers.sweep.search.unshared = sssp->search.unshared;
+    FOR_EACH(sssp->device, pull_distances, tiers.items, .sweep = tiers.sweep, .floor = floor);
+  }
+}
+
+/* For that many of the first bands of every rank's vertices. */
+static spate_status pull_bands(struct sssp *sssp, uint32_t bands, const distance_key *floor) {
+  for (uint32_t band = 0, end; band < bands; band = end) {
+    end = min_u32(end_of_bands(sssp, band), bands);
+    pull_own(sssp, band, end, false, floor);
     TRY(share_bands(sssp, band, end));
   }
   return SPATE_OK;
@@ -119,15 +128,21 @@ static spate_status pull(struct sssp *sssp, struct schedule *schedule) {
   FOR_EACH(sssp->device, start_pull, 1, .search = *search,
            .piles_changes = schedule->pulled || uses_shelf(sssp),
            .least_changed = unreached_key(search->single));
-  TRY(pull_bands(sssp, BANDS, &search->counters->floor));
+  /* Once the hubs are settled, a second pull changes few enough to list them. */
+  bool lists = schedule->pulled && sssp->searcher->sharded.numbering.skewed;
+  if (lists)
+    pull_own(sssp, 0, BANDS, true, &search->counters->floor);
+  else
+    TRY(pull_bands(sssp, BANDS, &search->counters->floor));
+  /* While a pull changes many distances, another is cheaper than their pushes. */
+  schedule->most_changes = (lists ? search->graph.layout.owned : known_vertices(search)) / 32;
   schedule->pulled = !uses_shelf(sssp);
   schedule->spent += (uint64_t)PULL_COST * search->graph.layout.owned;
   schedule->pace.most_tasks = search->pile_capacity;
   schedule->pace.eager_end = uses_shelf(sssp) ? 0 : sssp->counters->round_number + EAGER_ROUNDS;
-  return read_counters(sssp);
+  return SPATE_OK;
 }
 
-/* Takes some rounds of pushes, and reads the counters. */
 static spate_status push(struct sssp *sssp, struct schedule *schedule) {
   struct push_pace *pace = &schedule->pace;
   const struct search_counters *counters = sssp->counters;
@@ -144,20 +159,20 @@ static spate_status push(struct sssp *sssp, struct schedule *schedule) {
   }
   FOR_EACH(sssp->device, push_rounds, sssp->device->processors, .search = sssp->search,
            .pace = *pace);
-  TRY(read_counters(sssp));
-  schedule->spent += counters->listed[0] + counters->yields[counters->round_number % 3].expanded;
   return SPATE_OK;
 }
 
-static uint32_t own_needs(const struct sssp *sssp, const struct schedule *schedule) {
-  uint32_t piled = piled_tasks(sssp);
-  bool refills = uses_shelf(sssp)
-                     ? sssp->counters->round_number >= schedule->pace.review || has_lost_tasks(sssp)
-                     : schedule->spent > sssp->budget;
-  /* While a pull changes many distances, another is cheaper than their pushes. */
-  bool pulls = piled > schedule->pace.most_tasks ||
-               (schedule->pulled && piled > known_vertices(&sssp->search) / 32);
-  return (piled ? NEEDS_STEP : 0U) | (pulls ? NEEDS_PULL : 0U) | (refills ? NEEDS_REFILL : 0U);
+static struct need_rule need_rule(const struct sssp *sssp, const struct schedule *schedule) {
+  struct need_rule rule = {.pulls_over =
+                               min_u32(schedule->pace.most_tasks,
+                                       schedule->pulled ? schedule->most_changes : UINT32_MAX),
+                           .refills_over = sssp->search.pile_capacity,
+                           .refills_from = schedule->pace.review};
+  if (!uses_shelf(sssp)) {
+    rule.refills_over = UINT32_MAX;
+    rule.refills_from = schedule->spent > sssp->budget ? 0 : UINT32_MAX;
+  }
+  return rule;
 }
 
 static double advance(distance_key before, distance_key now, bool single) {
@@ -169,11 +184,22 @@ static void receive_distances(struct sssp *sssp, uint64_t places, const void *us
   FOR_EACH(sssp->device, take_distances, places, .search = sssp->search, .slots = sssp->slots);
 }
 
-/* Collective. Shares the step's changes, and joins the ranks' needs. */
-static spate_status share_step(struct sssp *sssp, struct schedule *schedule, uint32_t *needs) {
-  struct standing standing = {*needs};
-  TRY(share_list(sssp, (struct sharing){.receive = receive_distances}, &standing));
+/* Collective. Shares the step's changes, reads the counters, and gives what any rank needs. */
+static spate_status end_step(struct sssp *sssp, struct schedule *schedule, uint32_t *needs) {
+  const struct search_counters *counters = sssp->counters;
+  struct need_rule rule = need_rule(sssp, schedule);
+  uint32_t round_number = counters->round_number;
+  struct standing standing = {.front = NO_KEY};
+  if (has_exchange(sssp->searcher)) {
+    TRY(share_list(sssp, (struct sharing){.receive = receive_distances, .rule = rule}, &standing));
+  } else {
+    TRY(read_counters(sssp));
+    TRY(interrupt_poll());
+    standing.needs = needs_of(rule, counters);
+  }
   *needs = standing.needs | (standing.updates ? NEEDS_STEP : 0U);
+  if (counters->round_number > round_number)
+    schedule->spent += standing.own_updates + counters->yields[counters->round_number % 3].expanded;
   if (sssp->searcher->team->size == 1 || standing.front == NO_KEY)
     return SPATE_OK;
   bool single = sssp->search.single;
@@ -233,8 +259,7 @@ spate_status sssp_find_distances(struct sssp *sssp) {
   *sssp->counters = (struct search_counters){.piled = {1}}; /* the first push needs no count */
   for (uint32_t needs = NEEDS_STEP; needs;) {
     TRY((needs & NEEDS_PULL ? pull : push)(sssp, &schedule));
-    needs = own_needs(sssp, &schedule);
-    TRY(has_exchange(sssp->searcher) ? share_step(sssp, &schedule, &needs) : interrupt_poll());
+    TRY(end_step(sssp, &schedule, &needs));
     if (needs & NEEDS_REFILL || (!needs && uses_shelf(sssp)))
       TRY(refill(sssp, &schedule, &needs));
     team_progress(sssp->searcher->team, "searching by weight: round %u",

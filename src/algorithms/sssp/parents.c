@@ -25,18 +25,14 @@ static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
                .update = wave->update, .woken = sssp->lists[wave->woken]);
 }
 
-/* After read_counters. Shares the list that the wave does not fill, and gives its length over all
- * ranks. */
-static spate_status spread_wave(struct sssp *sssp, struct wave wave, uint64_t *updates) {
-  struct standing standing = {0};
+/* Shares the list that the wave does not fill. */
+static spate_status spread_wave(struct sssp *sssp, struct wave wave, struct standing *standing) {
   team_progress(sssp->searcher->team, "choosing among ties");
-  TRY(share_list(sssp,
-                 (struct sharing){!wave.woken,
-                                  wave.update == NEW_SOURCES ? sssp->tree.nearest : NULL,
-                                  receive_ties, &wave},
-                 &standing));
-  *updates = standing.updates;
-  return SPATE_OK;
+  return share_list(sssp,
+                    (struct sharing){!wave.woken,
+                                     wave.update == NEW_SOURCES ? sssp->tree.nearest : NULL,
+                                     receive_ties, &wave},
+                    standing);
 }
 
 /* Floods from one source in 2^`thinning`, and gives up after `*budget` updates, leaving none. */
@@ -45,11 +41,10 @@ static spate_status flood_sources(struct sssp *sssp, uint32_t source_count, uint
   FOR_EACH(sssp->device, root_sources, source_count, .layout = sssp->search.graph.layout,
            .sources = sssp->sources, .tree = sssp->tree, .changed = sssp->lists[0],
            .thinning = thinning);
-  TRY(read_counters(sssp));
-  uint64_t updates = 1;
-  for (int woken = 1; updates; woken = !woken) {
-    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &updates));
-    *budget -= min_u64(*budget, updates);
+  struct standing changed = {.updates = 1};
+  for (int woken = 1; changed.updates; woken = !woken) {
+    TRY(spread_wave(sssp, (struct wave){NEW_SOURCES, woken, *budget == 0}, &changed));
+    *budget -= min_u64(*budget, changed.updates);
   }
   return SPATE_OK;
 }
@@ -81,11 +76,9 @@ static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
 /* List 0 has the orphans that may find a parent now, and list 1 those that just did. */
 static spate_status adopt_orphans(struct sssp *sssp) {
   struct some_vertices candidates = listed_vertices(sssp->lists[0].vertices);
-  uint64_t orphans;
-  TRY(read_counters(sssp));
-  uint64_t count = sssp->counters->listed[0];
+  struct standing orphans;
   TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &orphans));
-  for (; orphans; count = sssp->counters->listed[0]) {
+  for (uint64_t count = orphans.own_updates; orphans.updates; count = sssp->counters->listed[0]) {
     for (struct tiers tiers = first_tier(sssp, candidates, count); tiers.items;
          next_tier(sssp, &tiers))
       FOR_EACH(sssp->device, choose_parents, tiers.items, .sweep = tiers.sweep, .tree = sssp->tree,
@@ -93,10 +86,9 @@ static spate_status adopt_orphans(struct sssp *sssp) {
     FOR_EACH(sssp->device, list_by_parent, count, .vertices = candidates,
              .parents = sssp->tree.parents, .adopted = true, .list = sssp->lists[1]);
     device_fill(sssp->device, sssp->lists[0].count, 0, sizeof(uint32_t));
-    uint64_t adopted;
-    TRY(read_counters(sssp));
+    struct standing adopted;
     TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &adopted));
-    orphans = adopted ? orphans - adopted : 0;
+    orphans.updates = adopted.updates ? orphans.updates - adopted.updates : 0;
   }
   return SPATE_OK;
 }

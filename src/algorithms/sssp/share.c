@@ -24,13 +24,13 @@ static void end_exchange(struct sssp *sssp) {
   sssp->device->memory->set_mark(sssp->device, sssp->marks[sssp->timed++][1]);
 }
 
-static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing,
-                                struct slot_head head, uint64_t done, uint32_t updates) {
+static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing, uint64_t done,
+                                uint32_t updates) {
   const struct layout *layout = &sssp->search.graph.layout;
   uint32_t slot_places = HEAD_UPDATES + updates;
   uint64_t places = (uint64_t)layout->ranks * slot_places;
   FOR_EACH(sssp->device, pack_updates, updates, .search = sssp->search,
-           .list = sssp->lists[sharing->list], .head = head, .done = done,
+           .list = sssp->lists[sharing->list], .rule = sharing->rule, .done = done,
            .labels = sharing->labels, .slot = sssp->slots + (uint64_t)layout->rank * slot_places);
   if (has_exchange(sssp->searcher)) {
     TRY(start_exchange(sssp, places * sizeof *sssp->slots));
@@ -38,7 +38,8 @@ static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing
     end_exchange(sssp);
   }
   FOR_EACH(sssp->device, open_slots, places, .search = sssp->search, .slots = sssp->slots,
-           .slot_places = slot_places, .heads = sssp->heads);
+           .slot_places = slot_places, .heads = sssp->heads,
+           .listed = sssp->lists[sharing->list].count, .sent = done + updates);
   sharing->receive(sssp, places, sharing->user);
   return read_counters(sssp);
 }
@@ -46,14 +47,12 @@ static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing
 /* The first piece goes before the lists' lengths are known, so it is sized by the last ones. */
 spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standing *standing) {
   struct team *team = sssp->searcher->team;
-  struct slot_head head = {NO_VERTEX, sssp->counters->listed[sharing.list], .nor_this = NO_VERTEX,
-                           .needs = standing->needs | (interrupt_is_raised() ? NEEDS_VOTE : 0)};
+  sharing.rule.anyway = interrupt_is_raised() ? NEEDS_VOTE : 0;
   uint64_t guess =
-      sssp->device->is_gpu ? 4ULL * sssp->longest_list + 2048 : sssp->longest_list * 5ULL / 4 + 16;
-  uint32_t piece =
-      (uint32_t)min_u64(team->size == 1 ? max_u32(head.count, 1) : guess, sssp->slot_capacity);
-  TRY(share_piece(sssp, &sharing, head, 0, piece));
-  *standing = (struct standing){.front = NO_KEY};
+      sssp->device->is_gpu ? 2ULL * sssp->longest_list + 8192 : sssp->longest_list * 5ULL / 4 + 16;
+  uint32_t piece = (uint32_t)min_u64(guess, sssp->slot_capacity);
+  TRY(share_piece(sssp, &sharing, 0, piece));
+  *standing = (struct standing){.own_updates = sssp->heads[team->rank].count, .front = NO_KEY};
   sssp->longest_list = 0;
   for (const struct slot_head *each = sssp->heads; each < sssp->heads + team->size; each++) {
     sssp->longest_list = max_u32(sssp->longest_list, each->count);
@@ -63,9 +62,18 @@ spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standi
   }
   for (uint32_t done = piece; done < sssp->longest_list; done += piece) {
     piece = min_u32(sssp->longest_list - done, sssp->slot_capacity);
-    TRY(share_piece(sssp, &sharing, head, done, piece));
+    TRY(share_piece(sssp, &sharing, done, piece));
   }
   return standing->needs & NEEDS_VOTE ? team_agree(team, SPATE_OK) : SPATE_OK;
+}
+
+uint32_t end_of_bands(const struct sssp *sssp, uint32_t first) {
+  const uint32_t *widest = sssp->searcher->weights.plan.widest;
+  uint64_t room = sssp->parcel_bytes / (sssp->search.single ? sizeof(float) : sizeof(double));
+  uint32_t end = first;
+  for (uint64_t keys = 0; end < BANDS && (keys += round_up(widest[end], 32)) <= room;)
+    end++;
+  return end;
 }
 
 /* Gives each rank a parcel of one stride, and gives that. */

@@ -23,7 +23,7 @@ struct sssp {
   struct own_list lists[2];
   struct update *slots; /* one for each rank; or the parcels of bands, out and in */
   uint32_t slot_capacity;
-  uint32_t bands_at_once;
+  uint64_t parcel_bytes;   /* of which two for each rank fit there */
   struct slot_head *heads; /* each rank's latest, in staging memory */
   struct share *parcels;   /* for each rank: those sent, and then those taken */
   void *marks[TIMED_EXCHANGES][2];
@@ -67,7 +67,7 @@ struct some_vertices touched_vertices(const struct sssp *sssp, bool own, uint64_
 spate_status sssp_find_distances(struct sssp *sssp);
 
 /* tiers.c. Local. A loop from first_tier by next_tier, while there are `items`, launches one
- * operation of kernels/sssp/sweep.h for each tier. */
+ * operation of kernels/sssp/sweep.h for each tier. The distances that it lowers are not listed. */
 struct tiers {
   struct sweep sweep;
   uint64_t items;
@@ -82,12 +82,11 @@ static inline struct some_vertices listed_vertices(const local_index *list) {
 
 /* share.c. These are collective and hold no vote. */
 
-enum need { NEEDS_STEP = 1, NEEDS_PULL = 2, NEEDS_REFILL = 4, NEEDS_VOTE = 8 };
-
 /* What all ranks' heads say together. */
 struct standing {
   uint32_t needs; /* of any rank */
   uint64_t updates;
+  uint32_t own_updates;
   distance_key front;
 };
 
@@ -99,13 +98,17 @@ struct sharing {
   const uint32_t *labels; /* sent in place of the distances */
   update_receiver receive;
   const void *user;
+  struct need_rule rule;
 };
 
-/* After read_counters, and it ends with that. Empties a list on every rank, and brings its vertices
- * to all, in bounded pieces. `standing` comes with this rank's needs. An interrupt fails all. */
+/* Empties a list on every rank, brings its vertices to all, in bounded pieces, and reads the
+ * counters. An interrupt on any rank fails all. */
 spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standing *standing);
 
-/* Brings the distances of at most `bands_at_once` bands to the ranks where they are ghosts'. */
+/* Local. The end of the bands from `first` on whose distances can travel at once. */
+uint32_t end_of_bands(const struct sssp *sssp, uint32_t first);
+
+/* Brings those to the ranks where they are ghosts'. */
 spate_status share_bands(struct sssp *sssp, uint32_t first, uint32_t end);
 
 /* parents.c. Collective. */

@@ -17,6 +17,7 @@ static bool has_rows_over(const struct sssp *sssp, uint32_t length) {
 
 struct tiers first_tier(const struct sssp *sssp, struct some_vertices vertices, uint64_t count) {
   struct tiers tiers = {{sssp->search, vertices, .lanes = 1, .groups = 1}, count};
+  tiers.sweep.search.unshared = (struct own_list){0};
   aim_tier(sssp, &tiers);
   if (has_rows_over(sssp, tiers.sweep.to))
     device_fill(sssp->device, tiers.sweep.longer_count, 0, sizeof sssp->counters->long_rows);

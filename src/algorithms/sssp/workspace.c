@@ -13,18 +13,15 @@ static uint32_t pile_capacity(const struct weighted_search *search, bool on_gpu)
   return max_u32(known_vertices(search) / 4, on_gpu ? 1 << 18 : 1 << 14);
 }
 
-/* The parcels of the bands that travel at once hold no more keys than a slice, or a band of each
- * rank. */
+/* Parcels have room for a slice of doubles each way, and at least for one band of each rank. */
 static spate_status allocate_slots(struct sssp *sssp, struct pool *pool) {
   const struct layout *layout = &sssp->search.graph.layout;
   uint32_t ranks = layout->ranks;
   uint32_t own = layout->slice_words * 32;
-  sssp->bands_at_once = max_u32(BANDS / ranks, 1);
-  uint64_t parcel_bytes =
-      ranks == 1 ? 0 : 2 * sizeof(distance_key) * sssp->bands_at_once * (own / BANDS);
+  sssp->parcel_bytes = ranks == 1 ? 0 : sizeof(double) * (own / min_u32(ranks, BANDS));
   sssp->slot_capacity = max_u32(min_u32(own, MOST_SLOT_UPDATES) / ranks, LEAST_SLOT_UPDATES);
   uint64_t slot_places =
-      max_u64(HEAD_UPDATES + sssp->slot_capacity, parcel_bytes / sizeof *sssp->slots);
+      max_u64(HEAD_UPDATES + sssp->slot_capacity, 2 * sssp->parcel_bytes / sizeof *sssp->slots);
   TRY(DEVICE_ARRAY(sssp->device, pool, sssp->slots, ranks * slot_places));
   TRY(STAGING_ARRAY(sssp->device, pool, sssp->heads, ranks));
   return HOST_ARRAY(pool, sssp->parcels, 2ULL * ranks);
@@ -170,7 +167,9 @@ static void set_pace(struct sssp *sssp) {
                 : search->ghosts.count < layout->owned / 8 ? ROUNDS_PER_STEP
                                                            : 1,
       .leash = NO_KEY,
-      .most_tasks = min_u32(search->pile_capacity, is_skewed ? layout->owned / 16 : UINT32_MAX),
+      .most_tasks =
+          min_u32(search->pile_capacity,
+                  is_skewed ? (layout->owned + search->ghosts.count / 4) / 16 : UINT32_MAX),
       .least_tasks = sssp->device->processors * (on_gpu ? TASKS_PER_BLOCK : TASKS_PER_THREAD),
       .most_cuts = on_gpu ? 0 : 12,
       .most_share = on_gpu ? PILE_SAMPLES / 2 : PILE_SAMPLES * 3 / 4,
