@@ -8,7 +8,6 @@ enum {
   DEEP_ROUNDS = 48,  /* a search that takes this many has no exponential growth to fear */
   EAGER_ROUNDS = 12, /* what a pull leaves is nearly right, so its order hardly matters */
   EAGER_STEPS = 4,
-  SHALLOW_STEPS = 8,
   DEEP_STEPS = 1024, /* a worker's own limit on time or work comes first */
   PURGE_ROUNDS = 4,  /* how often far tasks are checked for being outdated */
   MOST_GROWTH = 512, /* a worker that has put off this many new tasks ends its round */
@@ -23,8 +22,9 @@ struct push_pace {
   uint32_t eager_end;   /* a round */
   uint32_t review;      /* from this round on, a pile of more than `crowd` tasks ends the call */
   uint32_t crowd;
-  uint32_t first_round; /* of the call */
-  distance_key leash;   /* farther tasks stay piled, and a round with no other ends the call */
+  uint32_t first_round;   /* of the call */
+  distance_key leash;     /* farther tasks stay piled, and a round with no other ends the call */
+  uint32_t shallow_steps; /* at most, of a worker */
   bool has_short_rows;
   float growth; /* of the pile in a round, that a shallow graph aims at */
 };
@@ -71,7 +71,8 @@ PORTABLE struct throttle next_throttle(const struct push_pace *pace, uint32_t ro
   if (wastes && factor > 0.75F)
     factor = 0.75F;
   next.share = min_u32(max_u32((uint32_t)((float)last.share * factor), 2), PILE_SAMPLES / 2);
-  next.steps = min_u32(max_u32(growth > 0.1F ? last.steps / 4 : last.steps * 2, 1), SHALLOW_STEPS);
+  next.steps =
+      min_u32(max_u32(growth > 0.1F ? last.steps / 4 : last.steps * 2, 1), pace->shallow_steps);
   return next;
 }
 

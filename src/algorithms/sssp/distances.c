@@ -94,7 +94,7 @@ static spate_status pull_bands(struct sssp *sssp, uint32_t bands, const distance
 static spate_status lay_floor(struct sssp *sssp) {
   /* In a skewed graph most paths run through the hubs, which have the lowest ids. It is cheap to
    * let a 32nd of the vertices pull a few times, and then ever more of them. */
-  static const uint32_t hub_bands[] = {1, 1, 1, 1, 4, 4, 4, 8, 16};
+  static const uint32_t hub_bands[] = {1, 1, 1, 1, 1, 1, 4, 4, 8};
   const struct weighted_search *search = &sssp->search;
   distance_key floor;
   TRY(choose_floor(sssp, &floor));

@@ -49,7 +49,7 @@ spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standi
   struct team *team = sssp->searcher->team;
   sharing.rule.anyway = interrupt_is_raised() ? NEEDS_VOTE : 0;
   uint64_t guess =
-      sssp->device->is_gpu ? 2ULL * sssp->longest_list + 8192 : sssp->longest_list * 5ULL / 4 + 16;
+      sssp->device->is_gpu ? 2ULL * sssp->longest_list + 4096 : sssp->longest_list * 5ULL / 4 + 16;
   uint32_t piece = (uint32_t)min_u64(guess, sssp->slot_capacity);
   TRY(share_piece(sssp, &sharing, 0, piece));
   *standing = (struct standing){.own_updates = sssp->heads[team->rank].count, .front = NO_KEY};

@@ -155,17 +155,20 @@ static void set_pace(struct sssp *sssp) {
     TASKS_PER_BLOCK = 120,
     TASKS_PER_THREAD = 192
   };
-  enum { BUDGET_PER_VERTEX = 32 };
+  enum { BUDGET_PER_VERTEX = 32, SHALLOW_STEPS = 8 };
   struct weighted_search *search = &sssp->search;
   const struct layout *layout = &search->graph.layout;
   bool is_skewed = sssp->searcher->sharded.numbering.skewed;
   bool on_gpu = sssp->device->is_gpu;
+  /* Otherwise most ways lead through other ranks, and a rank cannot get far by itself. */
+  bool is_apart = search->ghosts.count < layout->owned / 8 || layout->ranks == 1;
   search->pile_capacity = min_u32(hooks.pile_tasks, pile_capacity(search, on_gpu));
   /* Pulls settle the hubs of a skewed graph cheaply, so they start early there. */
   sssp->pace = (struct push_pace){
-      .rounds = layout->ranks == 1                         ? ROUNDS_PER_CALL
-                : search->ghosts.count < layout->owned / 8 ? ROUNDS_PER_STEP
-                                                           : 1,
+      .rounds = layout->ranks == 1 ? ROUNDS_PER_CALL
+                : is_apart         ? ROUNDS_PER_STEP
+                                   : 1,
+      .shallow_steps = is_apart ? SHALLOW_STEPS : 1,
       .leash = NO_KEY,
       .most_tasks =
           min_u32(search->pile_capacity,
