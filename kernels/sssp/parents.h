@@ -53,19 +53,19 @@ enum tie_update { NEW_SOURCES, NEW_ORPHANS, NEW_PARENTS };
 struct take_ties_args {
   struct weighted_tree tree;
   enum tie_update update;
-  const struct update *slots;
+  struct words slots;
 };
 
 OPERATION(take_ties, i) {
-  struct update item = args->slots[i];
-  if (item.vertex == NO_VERTEX)
+  local_index vertex = *word_at(args->slots, i);
+  if (vertex == NO_VERTEX)
     return;
   if (args->update == NEW_SOURCES)
-    args->tree.nearest[item.vertex] = (stored_index)item.key;
+    args->tree.nearest[vertex] = (stored_index)key_of_update(args->slots, i);
   else if (args->update == NEW_ORPHANS)
-    atomic_or_u32(&args->tree.orphans[item.vertex >> 5], bit_of(item.vertex));
+    atomic_or_u32(&args->tree.orphans[vertex >> 5], bit_of(vertex));
   else
-    unlist(args->tree.orphans, item.vertex);
+    unlist(args->tree.orphans, vertex);
 }
 
 /* Over the vertices that were updated. Hands their sources on along tight arcs, or else looks for

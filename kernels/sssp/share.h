@@ -3,23 +3,30 @@
 
 #include "kernels/sssp/search.h"
 
-/* Its vertex is sent as a place_index, which each receiver turns into its own local index. */
-struct __attribute__((aligned(16))) update {
-  uint32_t vertex;
-  distance_key key;
-};
-
-/* A rank's slot opens with this, which reads as two updates of no vertex. */
-struct __attribute__((aligned(16))) slot_head {
-  uint32_t no_vertex;
-  uint32_t count;     /* of its whole list */
-  distance_key front; /* one of the nearest tasks' keys, or NO_KEY */
-  uint32_t nor_this;
+struct slot_head {
+  uint32_t count; /* of its rank's whole list */
   uint32_t needs;
-  distance_key target; /* its distance, as far as this rank knows */
+  distance_key front;  /* one of the nearest tasks' keys, or NO_KEY */
+  distance_key target; /* its distance, as far as that rank knows */
 };
 
-enum { HEAD_UPDATES = sizeof(struct slot_head) / sizeof(struct update), FRONT_SAMPLES = 16 };
+/* A slot is a run of updates: a vertex, and a key of one word or two. The vertex is sent as a
+ * place_index, which each receiver turns into its own local index. The first updates are of no
+ * vertex, and have a word of the head each. */
+enum { HEAD_UPDATES = sizeof(struct slot_head) / sizeof(uint32_t), FRONT_SAMPLES = 16 };
+
+PORTABLE void put_update(struct words updates, uint64_t i, uint32_t vertex, distance_key key) {
+  uint32_t *update = word_at(updates, i);
+  update[0] = vertex;
+  update[1] = (uint32_t)key;
+  if (updates.stride > 2)
+    update[2] = (uint32_t)(key >> 32);
+}
+
+PORTABLE distance_key key_of_update(struct words updates, uint64_t i) {
+  const uint32_t *update = word_at(updates, i);
+  return updates.stride > 2 ? (uint64_t)update[2] << 32 | update[1] : update[1];
+}
 
 enum need { NEEDS_STEP = 1, NEEDS_PULL = 2, NEEDS_REFILL = 4, NEEDS_VOTE = 8 };
 
@@ -55,30 +62,30 @@ struct pack_updates_args {
   struct need_rule rule;
   uint64_t done;
   const uint32_t *labels;
-  struct update *slot;
+  struct words slot;
 };
 
 OPERATION(pack_updates, i) {
   const struct weighted_search *search = &args->search;
-  struct update update = {NO_VERTEX, 0};
   uint32_t count = *args->list.count;
   if (args->done + i < count) {
     local_index vertex = args->list.vertices[args->done + i];
     unlist(args->list.listed, vertex);
-    update.vertex = search->ghosts.layout.rank * first_ghost(&search->ghosts) + vertex;
-    update.key = args->labels ? args->labels[vertex] : distance_of(search, vertex, search->single);
+    put_update(args->slot, HEAD_UPDATES + i,
+               search->ghosts.layout.rank * first_ghost(&search->ghosts) + vertex,
+               args->labels ? args->labels[vertex] : distance_of(search, vertex, search->single));
+  } else {
+    put_update(args->slot, HEAD_UPDATES + i, NO_VERTEX, 0);
   }
-  args->slot[HEAD_UPDATES + i] = update;
   if (i > 0)
     return;
   struct slot_head head = {
-      NO_VERTEX,
-      count,
-      sample_front(search),
-      NO_VERTEX,
-      needs_of(args->rule, search->counters),
+      count, needs_of(args->rule, search->counters), sample_front(search),
       search->target == NO_VERTEX ? NO_KEY : distance_of(search, search->target, search->single)};
-  *(struct slot_head *)args->slot = head;
+  uint32_t words[HEAD_UPDATES];
+  memcpy(words, &head, sizeof head);
+  for (uint32_t k = 0; k < HEAD_UPDATES; k++)
+    put_update(args->slot, k, NO_VERTEX, words[k]);
 }
 
 /* A processor cannot overlap the misses of loads that lie between atomics. */
@@ -92,7 +99,7 @@ PORTABLE void prefetch_vertex(const struct weighted_search *search, local_index 
 /* Per place of all slots. Leaves local indices there, or NO_VERTEX. */
 struct open_slots_args {
   struct weighted_search search;
-  struct update *slots;
+  struct words slots;
   uint32_t slot_places;
   struct slot_head *heads; /* gets each rank's */
   uint32_t *listed;        /* is cleared once this rank has sent that many */
@@ -101,14 +108,18 @@ struct open_slots_args {
 
 OPERATION(open_slots, i) {
   const struct weighted_search *search = &args->search;
-  struct update *update = &args->slots[i];
-  if (update->vertex != NO_VERTEX) {
-    update->vertex = local_of_place(&search->ghosts, update->vertex);
-    prefetch_vertex(search, update->vertex);
+  uint32_t *vertex = word_at(args->slots, i);
+  if (*vertex != NO_VERTEX) {
+    *vertex = local_of_place(&search->ghosts, *vertex);
+    prefetch_vertex(search, *vertex);
   }
   if (i >= search->ghosts.layout.ranks)
     return;
-  struct slot_head head = *(const struct slot_head *)&args->slots[i * args->slot_places];
+  struct slot_head head;
+  uint32_t words[HEAD_UPDATES];
+  for (uint32_t k = 0; k < HEAD_UPDATES; k++)
+    words[k] = (uint32_t)key_of_update(args->slots, i * args->slot_places + k);
+  memcpy(&head, words, sizeof head);
   args->heads[i] = head;
   if (i == search->ghosts.layout.rank && head.count <= args->sent)
     *args->listed = 0;
@@ -119,13 +130,13 @@ OPERATION(open_slots, i) {
 /* Per place of all slots, once they are open. */
 struct take_distances_args {
   struct weighted_search search;
-  const struct update *slots;
+  struct words slots;
 };
 
 OPERATION(take_distances, i) {
-  struct update update = args->slots[i];
-  if (update.vertex != NO_VERTEX && update.vertex >= first_ghost(&args->search.ghosts))
-    learn_distance(&args->search, update.vertex, update.key);
+  local_index vertex = *word_at(args->slots, i);
+  if (vertex != NO_VERTEX && vertex >= first_ghost(&args->search.ghosts))
+    learn_distance(&args->search, vertex, key_of_update(args->slots, i));
 }
 
 /* The distances of some bands' border vertices, in a parcel of `stride` for each rank. */

@@ -107,11 +107,16 @@ static uint32_t hold_back_farther(const struct round *round, struct task *tasks,
   distance_key mean = (distance_key)(sum / count);
   uint32_t now = 0;
   uint32_t later = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    struct task task = tasks[i];
-    tasks[now] = worker->filling[later] = task;
-    now += task.key <= mean;
-    later += task.key > mean;
+  /* In two passes, so that no load waits for the address of a store. */
+  for (uint32_t first = 0; first < count; first += 64) {
+    uint32_t length = min_u32(64, count - first);
+    uint64_t far = 0;
+    for (uint32_t i = 0; i < length; i++)
+      far |= (uint64_t)(tasks[first + i].key > mean) << i;
+    for (uint64_t rest = far; rest; rest &= rest - 1)
+      worker->filling[later++] = tasks[first + (uint32_t)__builtin_ctzll(rest)];
+    for (uint64_t rest = ~far & UINT64_MAX >> (64 - length); rest; rest &= rest - 1)
+      tasks[now++] = tasks[first + (uint32_t)__builtin_ctzll(rest)];
   }
   /* A few that are far ahead of all others would drag those through many steps. */
   while (16 * now < count && later > 0)

@@ -179,9 +179,10 @@ static double advance(distance_key before, distance_key now, bool single) {
   return fmax(key_value(now, single) - key_value(before, single), 0);
 }
 
-static void receive_distances(struct sssp *sssp, uint64_t places, const void *user) {
+static void receive_distances(struct sssp *sssp, struct words slots, uint64_t places,
+                              const void *user) {
   (void)user;
-  FOR_EACH(sssp->device, take_distances, places, .search = sssp->search, .slots = sssp->slots);
+  FOR_EACH(sssp->device, take_distances, places, .search = sssp->search, .slots = slots);
 }
 
 /* Collective. Shares the step's changes, reads the counters, and gives what any rank needs. */

@@ -12,12 +12,11 @@ struct wave {
   bool is_last;
 };
 
-static void receive_ties(struct sssp *sssp, uint64_t places, const void *user) {
+static void receive_ties(struct sssp *sssp, struct words slots, uint64_t places, const void *user) {
   const struct wave *wave = user;
   FOR_EACH(sssp->device, take_ties, places, .tree = sssp->tree, .update = wave->update,
-           .slots = sssp->slots);
-  struct some_vertices vertices = {words_of(sssp->slots, sizeof *sssp->slots / sizeof(uint32_t), 0),
-                                   .end = NO_VERTEX};
+           .slots = slots);
+  struct some_vertices vertices = {slots, .end = NO_VERTEX};
   if (wave->update != NEW_ORPHANS && !wave->is_last)
     for (struct tiers tiers = first_tier(sssp, vertices, places); tiers.items;
          next_tier(sssp, &tiers))

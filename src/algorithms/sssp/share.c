@@ -28,29 +28,33 @@ static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing
                                 uint32_t updates) {
   const struct layout *layout = &sssp->search.graph.layout;
   uint32_t slot_places = HEAD_UPDATES + updates;
+  struct words slots = words_of(sssp->slots, sssp->search.single ? 2 : 3, 0);
+  uint64_t slot_words = (uint64_t)slot_places * slots.stride;
   uint64_t places = (uint64_t)layout->ranks * slot_places;
   FOR_EACH(sssp->device, pack_updates, updates, .search = sssp->search,
            .list = sssp->lists[sharing->list], .rule = sharing->rule, .done = done,
-           .labels = sharing->labels, .slot = sssp->slots + (uint64_t)layout->rank * slot_places);
+           .labels = sharing->labels,
+           .slot = {slots.first + layout->rank * slot_words, slots.stride});
   if (has_exchange(sssp->searcher)) {
-    TRY(start_exchange(sssp, places * sizeof *sssp->slots));
-    TRY(exchange_gather(sssp->searcher->exchange, sssp->slots, slot_places * sizeof *sssp->slots));
+    TRY(start_exchange(sssp, layout->ranks * slot_words * sizeof *slots.first));
+    TRY(exchange_gather(sssp->searcher->exchange, slots.first, slot_words * sizeof *slots.first));
     end_exchange(sssp);
   }
-  FOR_EACH(sssp->device, open_slots, places, .search = sssp->search, .slots = sssp->slots,
+  FOR_EACH(sssp->device, open_slots, places, .search = sssp->search, .slots = slots,
            .slot_places = slot_places, .heads = sssp->heads,
            .listed = sssp->lists[sharing->list].count, .sent = done + updates);
-  sharing->receive(sssp, places, sharing->user);
+  sharing->receive(sssp, slots, places, sharing->user);
   return read_counters(sssp);
 }
 
-/* The first piece goes before the lists' lengths are known, so it is sized by the last ones. */
+/* The first piece goes before the lists' lengths are known, so it is sized by the last ones. An
+ * even count of updates makes a slot a multiple of 8 bytes. */
 spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standing *standing) {
   struct team *team = sssp->searcher->team;
   sharing.rule.anyway = interrupt_is_raised() ? NEEDS_VOTE : 0;
   uint64_t guess =
       sssp->device->is_gpu ? 2ULL * sssp->longest_list + 4096 : sssp->longest_list * 5ULL / 4 + 16;
-  uint32_t piece = (uint32_t)min_u64(guess, sssp->slot_capacity);
+  uint32_t piece = (uint32_t)min_u64(round_up(guess, 2), sssp->slot_capacity);
   TRY(share_piece(sssp, &sharing, 0, piece));
   *standing = (struct standing){.own_updates = sssp->heads[team->rank].count, .front = NO_KEY};
   sssp->longest_list = 0;
@@ -61,7 +65,7 @@ spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standi
     standing->front = min_u64(standing->front, each->front);
   }
   for (uint32_t done = piece; done < sssp->longest_list; done += piece) {
-    piece = min_u32(sssp->longest_list - done, sssp->slot_capacity);
+    piece = (uint32_t)min_u64(round_up(sssp->longest_list - done, 2), sssp->slot_capacity);
     TRY(share_piece(sssp, &sharing, done, piece));
   }
   return standing->needs & NEEDS_VOTE ? team_agree(team, SPATE_OK) : SPATE_OK;

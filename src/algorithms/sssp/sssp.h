@@ -21,7 +21,7 @@ struct sssp {
   local_index *touched;
   local_index *long_rows[2];
   struct own_list lists[2];
-  struct update *slots; /* one for each rank; or the parcels of bands, out and in */
+  uint32_t *slots; /* one for each rank; or the parcels of bands, out and in */
   uint32_t slot_capacity;
   uint64_t parcel_bytes;   /* of which two for each rank fit there */
   struct slot_head *heads; /* each rank's latest, in staging memory */
@@ -91,7 +91,8 @@ struct standing {
 };
 
 /* Is given the updates of all ranks, among that many places of the slots. */
-typedef void (*update_receiver)(struct sssp *sssp, uint64_t places, const void *user);
+typedef void (*update_receiver)(struct sssp *sssp, struct words slots, uint64_t places,
+                                const void *user);
 
 struct sharing {
   int list;

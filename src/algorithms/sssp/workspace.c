@@ -9,8 +9,10 @@
 
 enum { MOST_SLOT_UPDATES = 1 << 21, LEAST_SLOT_UPDATES = 256 };
 
+/* In a mesh, one rank may have all of the search's rim. */
 static uint32_t pile_capacity(const struct weighted_search *search, bool on_gpu) {
-  return max_u32(known_vertices(search) / 4, on_gpu ? 1 << 18 : 1 << 14);
+  uint32_t slices = min_u32(search->ghosts.layout.ranks, 2) * first_ghost(&search->ghosts);
+  return max_u32(max_u32(known_vertices(search), slices) / 4, on_gpu ? 1 << 18 : 1 << 14);
 }
 
 /* Parcels have room for a slice of doubles each way, and at least for one band of each rank. */
@@ -19,10 +21,11 @@ static spate_status allocate_slots(struct sssp *sssp, struct pool *pool) {
   uint32_t ranks = layout->ranks;
   uint32_t own = layout->slice_words * 32;
   sssp->parcel_bytes = ranks == 1 ? 0 : sizeof(double) * (own / min_u32(ranks, BANDS));
-  sssp->slot_capacity = max_u32(min_u32(own, MOST_SLOT_UPDATES) / ranks, LEAST_SLOT_UPDATES);
-  uint64_t slot_places =
-      max_u64(HEAD_UPDATES + sssp->slot_capacity, 2 * sssp->parcel_bytes / sizeof *sssp->slots);
-  TRY(DEVICE_ARRAY(sssp->device, pool, sssp->slots, ranks * slot_places));
+  sssp->slot_capacity =
+      max_u32(min_u32(own, MOST_SLOT_UPDATES) / ranks / 2 * 2, LEAST_SLOT_UPDATES);
+  uint64_t slot_words = max_u64(3ULL * (HEAD_UPDATES + sssp->slot_capacity),
+                                2 * sssp->parcel_bytes / sizeof *sssp->slots);
+  TRY(DEVICE_ARRAY(sssp->device, pool, sssp->slots, ranks * slot_words));
   TRY(STAGING_ARRAY(sssp->device, pool, sssp->heads, ranks));
   return HOST_ARRAY(pool, sssp->parcels, 2ULL * ranks);
 }
