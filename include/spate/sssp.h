@@ -35,7 +35,7 @@ typedef struct spate_sssp_result {
   uint64_t reached; /* the sources too */
   double max_distance;
   double distance_sum;
-  uint64_t exchanged_bytes; /* the size of all all-gathers */
+  uint64_t exchanged_bytes; /* that reached this rank, with its own slots of the all-gathers */
   double seconds;           /* until distances and parents are in device memory, reset included */
   double exchange_seconds;  /* of those, what this rank spent in collectives, waits included */
   double validation_seconds;

@@ -5,13 +5,11 @@
 #include "base/transport.h"
 #include "partition/ranks/nccl.h"
 
-enum { MOST_STAGED_BYTES = 32 << 20 };
-
 /* Staging is fixed here, so that no collective has an allocation that could fail. */
 spate_status exchange_open_by_mpi(struct exchange *exchange, struct team *team,
                                   struct device *device, uint64_t bytes) {
   uint64_t ranks = (uint64_t)team->size;
-  bytes = min_u64(bytes, min_u64(team->round_bytes, MOST_STAGED_BYTES));
+  bytes = min_u64(bytes, team->round_bytes);
   *exchange = (struct exchange){
       .team = team, .device = device, .staging_bytes = max_u64(bytes / 8, 2 * ranks) * 8};
   if (ranks == 1)
@@ -23,9 +21,11 @@ spate_status exchange_open_by_mpi(struct exchange *exchange, struct team *team,
 spate_status exchange_open(struct exchange *exchange, struct team *team, struct device *device,
                            spate_exchange kind) {
   *exchange = (struct exchange){.team = team, .device = device};
+  /* Simulated ranks are many in one process, and stage only sums. */
+  uint64_t staged = team->transport == &mpi_transport ? 32 << 20 : 1 << 16;
   return team_agree(team, kind == SPATE_EXCHANGE_NCCL
                               ? nccl_open(exchange)
-                              : exchange_open_by_mpi(exchange, team, device, MOST_STAGED_BYTES));
+                              : exchange_open_by_mpi(exchange, team, device, staged));
 }
 
 void exchange_close(struct exchange *exchange) {

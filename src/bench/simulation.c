@@ -21,6 +21,8 @@ struct simulated_rank {
   spate_context context;
   spate_graph graph;
   struct simulation *simulation;
+  const struct edge_source *input;
+  uint64_t first_entry;
   ucontext_t place;
   struct offer offer; /* none once it has ended */
   double turn_start;
@@ -111,10 +113,11 @@ static spate_status gather(struct team *team, void *slots, uint64_t slot_bytes,
                            uint64_t filled_bytes) {
   (void)filled_bytes; /* as under NCCL */
   TRY(meet(team, (struct offer){GATHER, slots, slot_bytes * (uint64_t)(team->size - 1)}));
-  for (int rank = 0; rank < team->size; rank++) {
+  for (int rank = 1; team->rank == 0 && rank < team->size; rank++) {
     uint64_t first = (uint64_t)rank * slot_bytes;
     copy((char *)slots + first, (const char *)offered_by(rank) + first, slot_bytes);
   }
+  copy(slots, offered_by(0), (uint64_t)team->size * slot_bytes);
   return part();
 }
 
@@ -186,12 +189,11 @@ static void run_rank(void) {
   running->offer = (struct offer){0};
 }
 
-static spate_status read_nothing(void *state, uint64_t first, const struct edge_batch *batch) {
-  (void)state, (void)first, (void)batch;
-  return SPATE_OK;
+static spate_status read_share(void *state, uint64_t first, const struct edge_batch *batch) {
+  return batch->count ? running->input->read(state, running->first_entry + first, batch) : SPATE_OK;
 }
 
-/* Rank 0 reads all the edges, as an input may be readable only in order. */
+/* Rank 0 reads all of a file, which may be readable only in order. */
 static void place_rank(struct simulation *simulation, const spate_graph *graph, uint32_t number) {
   struct simulated_rank *rank = &simulation->ranks[number];
   spate_context *context = &rank->context;
@@ -213,9 +215,12 @@ static void place_rank(struct simulation *simulation, const spate_graph *graph, 
   *edges = graph->edges;
   edges->upload = NULL;
   edges->rows = NULL;
-  edges->is_computed = false;
-  edges->local_count = number == 0 ? edges->local_count : 0;
-  edges->read = number == 0 ? edges->read : read_nothing;
+  edges->read = read_share;
+  struct share own = {0, number == 0 ? edges->local_count : 0};
+  own = edges->is_computed ? team_share(&context->team, edges->local_count) : own;
+  edges->local_count = own.count;
+  rank->input = &graph->edges;
+  rank->first_entry = own.first;
 }
 
 static void give_turns(struct simulation *simulation, bool starts) {

@@ -114,6 +114,13 @@ static void check_single_searches(struct launch launch) {
   }
 }
 
+Test(estimate, more_ranks_share_a_search_by_weight) {
+  setenv("SPATE_ROUND_BYTES", "262144", 1);
+  const char *bench = "bench sssp uniform:18 --edge-factor 1 --roots 1 --precision double";
+  cr_assert_leq(integer_at(spate_json(ON_CPU(8), "%s", bench), "device_peak_bytes"),
+                integer_at(spate_json(ON_CPU(2), "%s", bench), "device_peak_bytes") / 3);
+}
+
 Test(estimate, covers_each_single_search_on_one_rank) {
   check_single_searches(ALONE);
 }

@@ -124,6 +124,26 @@ RANK_TEST(weights, far_tasks_come_back_from_the_shelf) {
   }
 }
 
+/* Few arcs cross between the ranks here, so each runs many rounds in a step, on its leash. */
+RANK_TEST(weights, cross_a_mesh_in_few_steps) {
+  enum { WIDTH = 64, LENGTH = 300 };
+  struct dice dice = {(uint32_t)context->team.size};
+  struct plain_graph graph = plain_graph(WIDTH * LENGTH, 2 * WIDTH * LENGTH);
+  for (uint32_t vertex = WIDTH; vertex < WIDTH * LENGTH; vertex++) {
+    add_weighted_edge(&graph, vertex - 1, vertex, 0.1 * roll(&dice, 50));
+    add_weighted_edge(&graph, vertex - WIDTH, vertex, 0.1 * roll(&dice, 50));
+  }
+  graph.undirected = true;
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = QUERY_FROM(WIDTH * LENGTH / 3);
+  spate_sssp_options options = SPATE_SSSP_OPTIONS_INIT;
+  struct plain_distances answer = plain_sssp(&graph, &query, &options);
+  check_sssp(loaded.searcher, &query, &options, &answer);
+  const struct sssp *sssp = latest_sssp(loaded.searcher);
+  CHECK(sssp->pace.rounds > 1 && sssp->search.ghosts.count <= 2 * WIDTH);
+  check_route(loaded.searcher, &graph, &query, &options, &answer, WIDTH * LENGTH - 1);
+}
+
 /* 0 -> 1 -> 2 -> 3 -> 2 -> 1, with a dear edge from 0 to 3. */
 static struct plain_graph small_graph(void) {
   static const uint32_t edges[][3] = {{0, 1, 2}, {1, 2}, {2, 3}, {3, 2}, {2, 1}, {0, 3, 5}};
