@@ -7,7 +7,7 @@
 #include "src/searcher/copies.h"
 #include "src/searcher/fit.h"
 
-/* No algorithm takes twice as much as a search by hops, but for the distances of all ids. */
+/* No algorithm takes twice as much as a search by hops, but for a word for each id. */
 static spate_status bound_queries(spate_searcher *searcher) {
   const struct numbering *numbering = &searcher->sharded.numbering;
   uint32_t ranks = (uint32_t)searcher->team->size;
