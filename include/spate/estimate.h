@@ -37,7 +37,7 @@ typedef struct spate_estimate_options {
   uint64_t device_bytes; /* that a rank may use */
   uint32_t ranks;        /* default the fewest that would do */
   spate_direction direction;
-  uint32_t jobs;       /* a set of spate_job; default BFS, COMPONENTS and STRONG */
+  uint32_t jobs;       /* a set of spate_job; default BFS, COMPONENTS and STRONG's device */
   uint32_t name_bytes; /* in place of a graph: the length of a vertex's name, if it has one */
   uint64_t sources;    /* or pairs; default a few, and for a centrality every vertex */
 } spate_estimate_options;
