@@ -1,5 +1,5 @@
-/* The rows by source of one rank among several are short, uneven and often missing. A processor
- * would mispredict a branch or two for each, so these twins first sift their work without any. */
+/* The rows of a sparse graph are short and uneven. A processor would mispredict a branch or two for
+ * each, so these twins first sift their work without any. */
 #include <omp.h>
 
 #include "kernels/components/merge.h"
@@ -7,30 +7,30 @@
 
 enum { TASK_ROWS = 256, LISTED_ARCS = 4, SIFTINGS = 3 };
 
-struct own_row {
-  local_index local;
-  uint32_t length;
-  const bit_id *ids;
-};
-
-/* Those with an index, of which the query bars no arc. */
-static bool has_plain_rows(const struct own_forest *forest) {
-  return forest->rows.index && !forest->rows.kinds && !forest->filter.avoided;
+/* The rows of an own word, as an index has them. */
+static inline struct row_index rows_of_word(const struct own_forest *forest, uint32_t word) {
+  return forest->rows.index ? forest->rows.index[own_word(&forest->layout, word)]
+                            : (struct row_index){bits_below(forest->layout.owned, word), word << 5};
 }
 
-/* Takes the next row of a word's index. */
-static inline struct own_row take_row(const struct rows *rows, uint32_t word,
-                                      struct row_index *left) {
+static inline struct row_piece take_row(const struct rows *rows, uint32_t word,
+                                        struct row_index *left) {
   uint64_t begin = rows_offset(rows, left->before++);
-  struct own_row row = {word << 5 | lowest_bit(left->present),
-                        (uint32_t)(rows_offset(rows, left->before) - begin), rows->ids + begin};
+  struct row_piece row = {begin, (uint32_t)(rows_offset(rows, left->before) - begin),
+                          word << 5 | lowest_bit(left->present)};
   left->present &= left->present - 1;
   return row;
 }
 
+/* An empty row may lie past the last arc, so it reads the first. */
+static inline local_index end_of_arc(const struct own_forest *forest, struct row_piece row,
+                                     uint32_t arc) {
+  return own_local(&forest->layout, forest->rows.ids[(row.begin + arc) * (arc < row.length)]);
+}
+
 static void plant_task(struct plant_forest_args args, local_index first, local_index end) {
   const struct own_forest *forest = &args.forest;
-  if (!has_plain_rows(forest)) {
+  if (forest->rows.kinds || forest->filter.avoided) {
     for (local_index local = first; local < end; local++)
       plant_forest_at(&args, local);
     return;
@@ -38,32 +38,30 @@ static void plant_task(struct plant_forest_args args, local_index first, local_i
   for (local_index local = first; local < end; local++)
     forest->links[local] = local;
   for (uint32_t word = first / 32; word < bitset_words(end); word++)
-    for (struct row_index left = forest->rows.index[own_word(&forest->layout, word)];
-         left.present;) {
-      struct own_row row = take_row(&forest->rows, word, &left);
-      forest->links[row.local] = min_u32(row.local, own_local(&forest->layout, row.ids[0]));
+    for (struct row_index left = rows_of_word(forest, word); left.present;) {
+      struct row_piece row = take_row(&forest->rows, word, &left);
+      forest->links[row.row] =
+          min_u32(row.row, end_of_arc(forest, row, 0) | (row.length ? 0 : NO_VERTEX));
     }
 }
 
 /* Few rows have a lower neighbour beside the planted one. */
 static void link_task(struct link_rows_args args, local_index first, local_index end) {
   const struct own_forest *forest = &args.forest;
-  if (!has_plain_rows(forest) || !args.only_lower) {
+  if (forest->filter.avoided || !args.only_lower) {
     for (local_index local = first; local < end; local++)
       link_rows_at(&args, local);
     return;
   }
-  struct own_row chosen[ITEMS_PER_TASK];
+  struct row_piece chosen[ITEMS_PER_TASK];
   uint32_t count = 0;
   for (uint32_t word = first / 32; word < bitset_words(end); word++)
-    for (struct row_index left = forest->rows.index[own_word(&forest->layout, word)];
-         left.present;) {
-      struct own_row row = chosen[count] = take_row(&forest->rows, word, &left);
-      count += (row.length > 1) & (row.ids[row.length > 1] < own_id(&forest->layout, row.local));
+    for (struct row_index left = rows_of_word(forest, word); left.present;) {
+      struct row_piece row = chosen[count] = take_row(&forest->rows, word, &left);
+      count += (row.length > 1) & (end_of_arc(forest, row, 1) < row.row);
     }
-  for (const struct own_row *row = chosen; row < chosen + count; row++)
-    link_rows_arcs(&args, row->local,
-                   (struct arc_range){(uint64_t)(row->ids - forest->rows.ids), row->length}, 1, 1);
+  for (uint32_t i = 0; i < count; i++)
+    link_rows_arcs(&args, chosen[i].row, arcs_of(chosen[i]), 1, 1);
 }
 
 #define DEFINE_BY_TASKS(name, task)                                                                \
