@@ -116,13 +116,15 @@ OPERATION(link_seconds, item) {
 
 enum { PIECE_ARCS = 256 };
 
+/* Scratch for a GPU. */
 struct piece_queue {
   struct row_piece *pieces;
-  uint32_t *count; /* zero at first */
+  uint32_t *count;
 };
 
 /* An operation whose item is a row, which NAME_row gives. The body takes every `step`th arc of it
- * from `first` on, so that a GPU can share a long row by the arguments' `queue`. */
+ * from `first` on, so that a GPU can share a long row by the arguments' `queue`. An empty
+ * row may be that of no item. */
 #define ROW_FUNCTION(name, item, row)                                                              \
   PORTABLE void name##_arcs(const struct name##_args *args, uint32_t item, struct arc_range row,   \
                             uint32_t first, uint32_t step)

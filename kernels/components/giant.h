@@ -38,7 +38,6 @@ struct sow_giant_args {
   struct giant_level level;
   bit_id seed;
   bit_id *frontier;
-  struct piece_queue queue;
 };
 
 OPERATION(sow_giant, word) {
@@ -46,10 +45,8 @@ OPERATION(sow_giant, word) {
   args->level.giant[word] = word == args->seed >> 5 ? bit_of(args->seed) : 0;
   if (word < level_slot_words(layout))
     args->level.slots[layout->rank * level_slot_words(layout) + word] = 0;
-  if (word == 0) {
+  if (word == 0)
     *args->frontier = args->seed;
-    *args->queue.count = 0;
-  }
 }
 
 /* Per vertex of the frontier, when none is found yet. */

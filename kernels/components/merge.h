@@ -45,7 +45,7 @@ struct mark_tie_sources_args {
 
 OPERATION(mark_tie_sources, word) {
   const struct layout *layout = &args->set.layout;
-  uint32_t by_id = word_by_id(layout, (uint32_t)word);
+  uint32_t by_id = word_of_entry(layout, word);
   uint32_t own = (uint32_t)word / layout->slice_words == layout->rank ? UINT32_MAX : 0;
   args->set.words[word].present =
       args->with_rows[by_id].present & ~(args->giant ? args->giant[by_id] : own);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/device/operations.h"
-#include "kernels/shard/shard_view.h"
+#include "kernels/shard/ghosts.h"
 
 struct numbered_set {
   struct layout layout;
@@ -14,11 +14,6 @@ PORTABLE struct row_index *word_of_member(const struct numbered_set *set, bit_id
   uint32_t word = id >> 5;
   uint32_t hands = set->layout.word_step;
   return &set->words[hands == 1 ? word : word % hands * set->layout.slice_words + word / hands];
-}
-
-/* Where a set's word lies in a plain bitset by id. */
-PORTABLE uint32_t word_by_id(const struct layout *layout, uint32_t word) {
-  return word_of_rank(layout, word / layout->slice_words, word % layout->slice_words);
 }
 
 PORTABLE void add_member(const struct numbered_set *set, bit_id id) {
@@ -77,7 +72,7 @@ OPERATION(list_numbered, i) {
   uint32_t place = index.before - args->first;
   if (!index.present || min_u32(place, place + 31) >= args->count + 31ULL)
     return;
-  bit_id first = word_by_id(&args->set.layout, word) << 5;
+  bit_id first = word_of_entry(&args->set.layout, word) << 5;
   for (uint32_t bits = index.present; bits; bits &= bits - 1, place++)
     if (place < args->count)
       args->ids[place] = first | lowest_bit(bits);

@@ -129,9 +129,9 @@ PORTABLE void mark(uint32_t *bits, uint32_t item) {
  * vertices that an entry reaches and that reach an exit. The rank closes all others, and adds to
  * the entries at least each vertex with an arc from another of its open components. */
 struct border {
-  uint32_t *entries;     /* by local index: those with an arc from another rank */
-  const uint32_t *exits; /* by id, like the next: those with an arc to one */
-  uint32_t *closed;      /* it is also the filter's `avoided` */
+  uint32_t *entries; /* by local index, like the next: those with an arc from another rank */
+  uint32_t *exits;   /* those with an arc to one */
+  uint32_t *closed;  /* by id; it is also the filter's `avoided` */
 };
 
 /* With a border, label 0 stands for all other ranks together. Its own vertex then starts with this
@@ -152,7 +152,7 @@ OPERATION(open_tags, local) {
     return;
   }
   bool is_on_border[WAYS] = {optional_has(args->border.entries, local),
-                             optional_has(args->border.exits, id)};
+                             optional_has(args->border.exits, local)};
   uint32_t label = args->border.closed && id == 0 ? LAST_LABEL : label_of(flood, id);
   for (uint32_t way = 0; way < WAYS; way++)
     flood->tags[way][local] = make_tag(is_on_border[way] ? 0 : label, FIRST_PART | UNSENT);

@@ -1,10 +1,11 @@
-/* Two bits for each vertex of the whole graph, and the scans of a rank's arcs that set them.
+/* Some bits for each vertex, and the scans of a rank's rows that set them.
  *
  * A rank holds the arcs that end in its vertices, by source and by destination. So it can push or
- * pull either way along them. Forwards it finds only its own vertices, and all ranks must hear of
- * them. Backwards it finds anyone's, and only the owner must hear. */
+ * pull either way along them. Forwards it finds only its own vertices. Backwards it finds anyone's,
+ * and marks them in the owner's slot. */
 #pragma once
 
+#include "kernels/components/giant.h"
 #include "kernels/shard/distance_key.h"
 #include "kernels/strong/flood.h"
 
@@ -13,267 +14,159 @@ struct open_arc {
   bit_id destination;
 };
 
-/* What a rank tells all others with its bits. */
-enum { FOUND_MORE = 1, GIVES_UP = 2, IS_LARGE = 4, NEWS_WORDS = 32 };
-
-/* Zeros before each scan. */
 struct mark_counts {
-  uint64_t frontier_arcs; /* roughly */
   uint64_t listed;
   uint64_t best_pivot; /* its score above its id */
-  uint32_t pieces;
-  uint32_t news;
   uint32_t crossing_samples;
 };
 
-/* A search does not enter the closed vertices, and closes those that it reaches. Otherwise they are
- * the vertices whose component is known. */
 struct marks {
-  struct layout layout;
-  struct rows rows[WAYS]; /* by source, and by destination */
-  uint32_t allow_mask;
-  uint32_t *reached; /* by id, like the next two */
-  uint32_t *closed;
-  uint32_t *frontier; /* it shares its memory with the slots that go out */
-  uint32_t *entries;  /* by local index */
+  struct giant_level level; /* its filter avoids the closed */
+  struct border border;
   local_index *links; /* per own vertex: the root of its component among the own ones */
-  struct row_piece *pieces;
   struct mark_counts *counts;
 };
 
-PORTABLE struct arc_range marked_row(const struct marks *marks, uint32_t way, bit_id id) {
-  return rows_at(&marks->rows[way], way == FORWARDS ? id : own_local(&marks->layout, id));
-}
-
-PORTABLE bool is_own_word(const struct layout *layout, uint32_t word) {
-  return owner_of(layout, word << 5) == layout->rank;
-}
-
-/* Rows by source lie in all words, and those by destination in the own ones. */
-PORTABLE uint64_t row_words(const struct layout *layout, uint32_t way) {
-  return way == FORWARDS ? layout->words : layout->slice_words;
-}
-
-PORTABLE uint32_t row_word_at(const struct layout *layout, uint32_t way, uint32_t index) {
-  return way == FORWARDS ? index : own_word(layout, index);
-}
-
-PORTABLE uint32_t bits_with_rows(const struct marks *marks, uint32_t way, uint32_t index) {
-  return way == FORWARDS ? marks->rows[FORWARDS].index[index].present
-                         : bits_below(marks->layout.owned, index);
-}
-
 enum scan_kind {
-  SCAN_PUSH,
-  SCAN_PULL,
-  /* Of the open ghosts' arcs to open vertices. Their ends are entries, and they are reached. */
-  SCAN_BORDER,
-  /* Of the arcs between open vertices, by destination. It lists those between components. */
-  SCAN_LIST,
+  /* Rows by destination, with an item for each local index. */
+  SCAN_PUSH_BACK,
+  SCAN_PULL, /* unlike pull_giant, it misses none */
+  SCAN_LIST, /* the arcs between open components */
+  /* Rows by source, with an item for each id. */
+  SCAN_PULL_BACK,
+  SCAN_BORDER, /* finds the open ghosts with arcs to open vertices, which are entries */
 };
 
-struct scan {
-  struct marks marks;
+PORTABLE bool is_by_source(enum scan_kind kind) {
+  return kind >= SCAN_PULL_BACK;
+}
+
+struct scan_rows_args {
   enum scan_kind kind;
-  uint32_t way; /* of the rows */
+  const struct row_index *frontier; /* its own slice; NULL while the giant is only a seed */
   struct open_arc *listed;
   uint64_t room;
+  struct marks marks;
+  struct piece_queue queue;
 };
 
-/* A GPU's threads share a word, and a piece. */
-enum { WORD_LANES = 8, PIECE_LANES = 32, PIECE_ITEMS = 1 << 17 };
+/* Which of a word's items to scan. */
+PORTABLE uint32_t scanned_bits(const struct scan_rows_args *args, uint32_t word) {
+  const struct giant_level *level = &args->marks.level;
+  const struct border *border = &args->marks.border;
+  const struct layout *layout = &level->shard.layout;
+  uint32_t by_id = is_by_source(args->kind) ? word : own_word(layout, word);
+  if (args->kind == SCAN_PUSH_BACK)
+    return args->frontier ? args->frontier[word].present : level->giant[by_id];
+  uint32_t open = ~border->closed[by_id] &
+                  (is_by_source(args->kind) ? level->shard.by_source.index[word].present
+                                            : bits_below(layout->owned, word));
+  if (args->kind == SCAN_LIST)
+    return open & (border->entries[word] | border->exits[word]);
+  if (args->kind == SCAN_BORDER)
+    return owner_of(layout, word << 5) == layout->rank ? 0 : open;
+  return open & ~level->giant[by_id];
+}
 
-/* Of a longer row than the first, a GPU's thread takes only the start. */
-enum { SCANNED_ROW_ARCS = 64, STARTING_ARCS = 4, SCANNED_PIECE_ARCS = 1024 };
+PORTABLE const struct rows *scanned_rows(const struct scan_rows_args *args) {
+  const struct shard_view *shard = &args->marks.level.shard;
+  return is_by_source(args->kind) ? &shard->by_source : &shard->by_destination;
+}
+
+PORTABLE struct arc_range scan_rows_row(const struct scan_rows_args *args, uint32_t item) {
+  struct arc_range none = {0, 0};
+  return scanned_bits(args, item >> 5) & bit_of(item) ? rows_at(scanned_rows(args), item) : none;
+}
+
+PORTABLE void mark_found(const struct giant_level *level, bit_id id) {
+  uint32_t owner = owner_of(&level->shard.layout, id);
+  mark(found_by(level, owner), local_in_rank(&level->shard.layout, owner, id));
+}
 
 PORTABLE bit_id own_root(const struct marks *marks, bit_id id) {
-  local_index local = local_if_own(&marks->layout, id);
-  return local == NO_VERTEX ? id : own_id(&marks->layout, marks->links[local]);
+  local_index local = local_if_own(&marks->level.shard.layout, id);
+  return local == NO_VERTEX ? id : own_id(&marks->level.shard.layout, marks->links[local]);
 }
 
-PORTABLE void list_arc(const struct scan *scan, bit_id source, bit_id destination) {
-  if (source == destination)
+PORTABLE void list_arc(const struct scan_rows_args *args, bit_id source, bit_id destination) {
+  struct open_arc arc = {own_root(&args->marks, source), destination};
+  if (arc.source == destination)
     return;
-  struct open_arc arc = {source, destination};
-  uint64_t place = atomic_add_u64(&scan->marks.counts->listed, 1);
-  if (place < scan->room)
-    scan->listed[place] = arc;
+  uint64_t place = atomic_add_u64(&args->marks.counts->listed, 1);
+  if (place < args->room)
+    args->listed[place] = arc;
 }
 
-/* Takes every `step`th arc of part of a row. Whether it found a vertex: for a pull, the row's. */
-SPECIALISED bool scan_arcs(const struct scan *scan, enum scan_kind kind, bit_id id,
-                           struct arc_range arcs, uint32_t first, uint32_t step) {
-  const struct marks *marks = &scan->marks;
-  bit_id root = kind == SCAN_LIST ? own_root(marks, id) : id;
-  bool found = false;
-  for (uint32_t i = first; i < arcs.length; i += step) {
-    bit_id other = allowed_id(&marks->rows[scan->way], arcs.begin + i, marks->allow_mask);
+ROW_OPERATION(scan_rows, item, row) {
+  const struct marks *marks = &args->marks;
+  const struct giant_level *level = &marks->level;
+  const struct rows *rows = scanned_rows(args);
+  bit_id id = is_by_source(args->kind) ? item : own_id(&level->shard.layout, item);
+  if (args->kind == SCAN_PULL || args->kind == SCAN_PULL_BACK) {
+    for (uint32_t i = first; i < row.length; i += step) {
+      bit_id other = allowed_id(rows, row.begin + i, level->filter.allow_mask);
+      if (other != NO_VERTEX && bitset_has(level->giant, other)) {
+        mark_found(level, id);
+        return;
+      }
+    }
+    return;
+  }
+  if (first >= row.length)
+    return;
+  bit_id root = args->kind == SCAN_LIST ? own_root(marks, id) : id;
+  /* Other ranks list the arcs of an exit under its own id. */
+  if (args->kind == SCAN_LIST && first == 0 && bitset_has(marks->border.exits, item))
+    list_arc(args, id, id);
+  for (uint32_t i = first; i < row.length; i += step) {
+    bit_id other = entered_id(rows, row.begin + i, &level->filter);
     if (other == NO_VERTEX)
       continue;
-    if (kind == SCAN_PULL) {
-      if (bitset_has(marks->reached, other))
-        return true;
-    } else if (!bitset_has(marks->closed, other)) {
-      found |= kind == SCAN_BORDER || !bitset_has(marks->reached, other);
-      if (kind == SCAN_PUSH)
-        mark(marks->reached, other);
-      else if (kind == SCAN_BORDER)
-        mark(marks->entries, own_local(&marks->layout, other));
-      else
-        list_arc(scan, own_root(marks, other), root);
+    if (args->kind == SCAN_LIST) {
+      list_arc(args, other, root);
+    } else if (args->kind == SCAN_BORDER) {
+      mark(marks->border.entries, own_local(&level->shard.layout, other));
+      mark_found(level, id);
+    } else if (!bitset_has(level->giant, other)) {
+      mark_found(level, other);
     }
   }
-  return found;
 }
 
-PORTABLE void note_finds(const struct scan *scan, uint32_t word, uint32_t rows) {
-  if (!rows || scan->kind == SCAN_LIST)
-    return;
-  if (scan->kind != SCAN_PUSH)
-    atomic_or_u32(&scan->marks.reached[word], rows);
-  atomic_raise_u32(&scan->marks.counts->news, FOUND_MORE);
-}
-
-SPECIALISED void scan_word(const struct scan *scan, enum scan_kind kind, uint32_t word,
-                           uint32_t bits) {
-  const struct marks *marks = &scan->marks;
-  uint32_t finders = 0;
-  for (; bits; bits &= bits - 1) {
-    bit_id id = word << 5 | lowest_bit(bits);
-    struct arc_range row = marked_row(marks, scan->way, id);
-    bool is_cut = GPU_OR_CPU(row.length > SCANNED_ROW_ARCS, false);
-    struct arc_range rest = rest_of_row(row, is_cut ? (uint32_t)STARTING_ARCS : row.length);
-    row.length -= rest.length;
-    /* Other ranks list the arcs of an exit under its own id. */
-    if (kind == SCAN_LIST && bitset_has(marks->reached, id))
-      list_arc(scan, own_root(marks, id), id);
-    bool found = scan_arcs(scan, kind, id, row, 0, 1);
-    finders |= found ? bit_of(id) : 0;
-    if (!found || kind != SCAN_PULL)
-      queue_pieces(marks->pieces, &marks->counts->pieces, rest, id, SCANNED_PIECE_ARCS);
-  }
-  note_finds(scan, word, finders);
-}
-
-/* Per word of row_words, or on a GPU per lane of it. */
-struct scan_rows_args {
-  struct scan scan;
+/* Per word of the slice, given the slots that all ranks have sent this one. */
+struct join_slots_args {
+  struct giant_level arrived;
+  uint32_t *bits;
 };
 
-OPERATION(scan_rows, item) {
-  const struct scan *scan = &args->scan;
-  const struct marks *marks = &scan->marks;
-  uint32_t index = (uint32_t)GPU_OR_CPU(item / WORD_LANES, item);
-  uint32_t word = row_word_at(&marks->layout, scan->way, index);
-  uint32_t bits = scan->kind == SCAN_PUSH ? marks->frontier[word] : ~marks->closed[word];
-  if (!bits)
-    return;
-  bits &= bits_with_rows(marks, scan->way, index) &
-          GPU_OR_CPU(UINT32_MAX / ((1U << WORD_LANES) - 1) << item % WORD_LANES, UINT32_MAX);
-  if (scan->kind == SCAN_PUSH)
-    scan_word(scan, SCAN_PUSH, word, bits);
-  else if (scan->kind == SCAN_PULL)
-    scan_word(scan, SCAN_PULL, word, bits);
-  else if (scan->kind == SCAN_LIST)
-    scan_word(scan, SCAN_LIST, word, bits & (marks->entries[index] | marks->reached[word]));
-  else if (!is_own_word(&marks->layout, word))
-    scan_word(scan, SCAN_BORDER, word, bits);
+OPERATION(join_slots, word) {
+  uint32_t bits = 0;
+  for (uint32_t rank = 0; rank < args->arrived.shard.layout.ranks; rank++)
+    bits |= found_by(&args->arrived, rank)[word];
+  args->bits[word] = bits;
 }
 
-/* For PIECE_ITEMS items, on a GPU: the rest of the long rows. */
-struct scan_pieces_args {
-  struct scan scan;
+/* Per word of the slice: puts the rank's part of the giant in its slot. */
+struct show_giant_args {
+  struct giant_level level;
 };
 
-OPERATION(scan_pieces, item) {
-  const struct scan *scan = &args->scan;
-  for (uint64_t i = item / PIECE_LANES; i < scan->marks.counts->pieces;
-       i += PIECE_ITEMS / PIECE_LANES) {
-    struct row_piece piece = scan->marks.pieces[i];
-    if (scan_arcs(scan, scan->kind, piece.row, arcs_of(piece), item % PIECE_LANES, PIECE_LANES))
-      note_finds(scan, piece.row >> 5, bit_of(piece.row));
-  }
+OPERATION(show_giant, word) {
+  const struct layout *layout = &args->level.shard.layout;
+  found_by(&args->level, layout->rank)[word] = args->level.giant[own_word(layout, (uint32_t)word)];
 }
 
-/* A slot for each other rank holds the news, and then a slice: forwards the sender's, and
- * backwards the receiver's. */
-struct sharing {
-  struct marks marks;
-  uint32_t way;
-  uint32_t *bits; /* one of the marks' two */
-  uint32_t *slots;
+/* Per word: closes only the avoided vertices and the giant, or all outside it. */
+struct close_words_args {
+  const uint32_t *avoided; /* both optional */
+  const uint32_t *giant;
+  bool is_outside;
+  uint32_t *closed;
 };
 
-PORTABLE uint64_t slot_words(const struct layout *layout) {
-  return NEWS_WORDS + (uint64_t)layout->slice_words;
-}
-
-/* The processor takes many words as an item, in a tight loop. */
-enum { WORDS_AT_ONCE = 32 };
-
-/* Per word of a slice, or WORDS_AT_ONCE of them. It packs the slots, or adds their bits. */
-struct move_marks_args {
-  struct sharing sharing;
-  bool packs;
-  uint32_t news;
-};
-
-OPERATION(move_marks, item) {
-  const struct sharing *sharing = &args->sharing;
-  const struct layout *layout = &sharing->marks.layout;
-  uint32_t count = GPU_OR_CPU(1, WORDS_AT_ONCE);
-  uint64_t step = layout->word_step;
-  for (uint32_t rank = 0; rank < layout->ranks; rank++) {
-    if (rank == layout->rank)
-      continue;
-    uint32_t *slot = sharing->slots + rank * slot_words(layout);
-    uint32_t *slice = slot + NEWS_WORDS + item * count;
-    uint32_t owner = (sharing->way == FORWARDS) == args->packs ? layout->rank : rank;
-    uint32_t *bits = sharing->bits + word_of_rank(layout, owner, (uint32_t)item * count);
-    for (uint32_t i = 0; i < count; i++)
-      if (args->packs)
-        slice[i] = bits[i * step];
-      else
-        bits[i * step] |= slice[i];
-    if (item == 0 && args->packs)
-      slot[0] = args->news | sharing->marks.counts->news;
-    else if (item == 0)
-      sharing->marks.counts->news |= slot[0];
-  }
-}
-
-/* Likewise, for all words. Closes what has been reached, which makes the frontier. */
-struct close_reached_args {
-  struct marks marks;
-  uint32_t way;
-  bool measures; /* the frontier's arcs */
-};
-
-OPERATION(close_reached, item) {
-  const struct marks *marks = &args->marks;
-  uint32_t count = GPU_OR_CPU(1, WORDS_AT_ONCE);
-  uint32_t first = (uint32_t)item * count;
-  uint32_t *__restrict__ frontier = marks->frontier + first;
-  uint32_t *__restrict__ closed = marks->closed + first;
-  const uint32_t *__restrict__ reached = marks->reached + first;
-  uint32_t any = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    any |= frontier[i] = reached[i] & ~closed[i];
-    closed[i] |= reached[i];
-  }
-  /* One row stands for its word's others, as near ids have like degrees. */
-  uint64_t arcs = 0;
-  for (uint32_t i = 0; any && args->measures && i < count; i++)
-    if (frontier[i] && (args->way == FORWARDS || is_own_word(&marks->layout, first + i)))
-      arcs += (uint64_t)count_bits(frontier[i]) *
-              marked_row(marks, args->way, (first + i) << 5 | lowest_bit(frontier[i])).length;
-#ifdef __CUDA_ARCH__
-  for (uint32_t gap = 16; gap; gap /= 2) /* atomics on one address queue up */
-    arcs += __shfl_xor_sync(UINT32_MAX, arcs, gap);
-  arcs *= item % 32 == 0;
-#endif
-  if (arcs)
-    atomic_add_u64(&marks->counts->frontier_arcs, arcs);
+OPERATION(close_words, word) {
+  uint32_t giant = optional_word(args->giant, word);
+  args->closed[word] = optional_word(args->avoided, word) | (args->is_outside ? ~giant : giant);
 }
 
 enum { PIVOT_SAMPLES = 1024 };
@@ -287,32 +180,21 @@ struct sample_pivots_args {
 
 OPERATION(sample_pivots, i) {
   const struct marks *marks = &args->marks;
-  uint64_t local = args->seed ? random_u64(args->seed, i) % marks->layout.owned : i;
-  bit_id id = own_id(&marks->layout, (local_index)local);
-  struct arc_range row = marked_row(marks, BACKWARDS, id);
-  if (!row.length || bitset_has(marks->closed, id))
+  const struct shard_view *shard = &marks->level.shard;
+  local_index local =
+      (local_index)(args->seed ? random_u64(args->seed, i) % shard->layout.owned : i);
+  bit_id id = own_id(&shard->layout, local);
+  struct arc_range row = rows_at(&shard->by_destination, local);
+  if (!row.length || is_avoided(&marks->level.filter, id))
     return;
-  bit_id source = marks->rows[BACKWARDS].ids[row.begin + i % row.length];
-  if (!is_own_word(&marks->layout, source >> 5))
+  if (local_if_own(&shard->layout, shard->by_destination.ids[row.begin + i % row.length]) ==
+      NO_VERTEX)
     atomic_add_u32(&marks->counts->crossing_samples, 1);
-  uint64_t score = (uint64_t)row.length * (marked_row(marks, FORWARDS, id).length * 4ULL + 1);
+  uint64_t score = (uint64_t)row.length * (rows_at(&shard->by_source, id).length * 4ULL + 1);
   atomic_max_u64(&marks->counts->best_pivot, (uint64_t)bits_of_float((float)score) << 32 | id);
 }
 
-/* Per word. Backwards, the search keeps to what was reached forwards. */
-struct start_search_args {
-  struct marks marks;
-  uint32_t way;
-  bit_id pivot;
-};
-
-OPERATION(start_search, word) {
-  if (args->way == BACKWARDS)
-    args->marks.closed[word] = ~args->marks.reached[word];
-  args->marks.reached[word] = word == args->pivot >> 5 ? bit_of(args->pivot) : 0;
-}
-
-/* Per own vertex, once `reached` is the giant. */
+/* Per own vertex, once the giant is the pivot's component, if there is a pivot. */
 struct join_giant_args {
   struct marks marks;
   bit_id *joins;
@@ -320,17 +202,8 @@ struct join_giant_args {
 };
 
 OPERATION(join_giant, local) {
-  bit_id id = own_id(&args->marks.layout, (local_index)local);
+  const struct giant_level *level = &args->marks.level;
+  bit_id id = own_id(&level->shard.layout, (local_index)local);
   args->marks.links[local] = (local_index)local;
-  args->joins[local] = bitset_has(args->marks.reached, id) ? args->pivot : id;
-}
-
-/* Per own vertex, in the end. */
-struct follow_joins_args {
-  uint32_t *links;
-  const bit_id *joins;
-};
-
-OPERATION(follow_joins, local) {
-  args->links[local] = args->joins[args->links[local]];
+  args->joins[local] = args->pivot != NO_VERTEX && bitset_has(level->giant, id) ? args->pivot : id;
 }

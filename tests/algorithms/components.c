@@ -75,6 +75,75 @@ RANK_TEST(components, match_the_oracle_on_hard_shapes) {
   }
 }
 
+/* A few pieces of random sizes and densities, some with a hub, and some edges between them. */
+static struct plain_graph make_mixture(uint32_t vertices, struct dice *dice) {
+  struct plain_graph graph = plain_graph(vertices, 9 * vertices + 8);
+  for (uint32_t first = 0, count; first < vertices; first += count) {
+    count = 1 + roll(dice, vertices - first);
+    uint32_t tries = roll(dice, 9);
+    uint32_t reach = roll(dice, 2) ? count : 1 + roll(dice, 9);
+    bool has_hub = roll(dice, 4) == 0;
+    for (uint32_t v = 0; v < count; v++) {
+      uint32_t ends[2] = {first, first + v};
+      uint32_t way = roll(dice, 2);
+      if (has_hub)
+        add_edge(&graph, ends[way], ends[!way]);
+      for (uint32_t k = 0; k < tries; k++)
+        if (roll(dice, 4))
+          add_edge(&graph, first + v,
+                   first + (v + count - reach / 3 % count + roll(dice, reach)) % count);
+    }
+  }
+  add_random_edges(&graph, dice, roll(dice, 8));
+  if (roll(dice, 2))
+    shuffle_vertices(&graph, dice);
+  return graph;
+}
+
+RANK_TEST(components, weak_and_strong_match_the_oracles_on_random_mixtures) {
+  uint64_t round_bytes = context->team.round_bytes;
+  for (uint32_t seed = 0; seed < by_cost(context, 24, 6, 2); seed++) {
+    struct dice dice = {mix_u64(10000 * (uint64_t)context->team.size + seed)};
+    struct plain_graph graph = make_mixture(1 + roll(&dice, 8U << roll(&dice, 11)), &dice);
+    graph.undirected = roll(&dice, 4) == 0;
+    graph.direction = (spate_direction)roll(&dice, 2);
+    if (roll(&dice, 2))
+      add_kinds(&graph, &dice);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    for (int again = 0; again < 2; again++) {
+      spate_vertex avoided[4] = {0, roll(&dice, graph.vertices), roll(&dice, graph.vertices),
+                                 graph.vertices - 1};
+      spate_query query = {
+          .size = sizeof query, .avoid = avoided, .avoid_count = roll(&dice, 2) * roll(&dice, 5)};
+      query.allow_mask = graph.kinds ? 1 + roll(&dice, 15) : 0;
+      context->team.round_bytes = roll(&dice, 2) ? round_bytes : 1024 + 4ULL * graph.vertices;
+      hooks.gathered_trees = roll(&dice, 2) ? NO_HOOK : roll(&dice, 2) * roll(&dice, 300);
+      hooks.floods_own = roll(&dice, 2);
+      check_components(loaded.searcher, &graph, query);
+      check_strong(loaded.searcher, plain_strong(&graph, &query), query);
+    }
+    hooks.gathered_trees = hooks.floods_own = NO_HOOK;
+    context->team.round_bytes = round_bytes;
+  }
+}
+
+/* From any seed, the search for a giant fails with a push of the second hub. A GPU cuts that row
+ * into pieces, which must be gone from its queue when the ranks grow their forests. */
+RANK_TEST(components, forget_the_long_rows_of_a_failed_search_for_a_giant) {
+  enum { PIECES = 10 };
+  uint32_t size = 300 * min_u32((uint32_t)context->team.size, 3);
+  struct plain_graph graph = plain_graph(PIECES * size, 3 * PIECES * size);
+  for (uint32_t v = 0; v < graph.vertices; v++) {
+    uint32_t hub = v - v % size;
+    add_edge(&graph, hub, v);
+    add_edge(&graph, v, hub);
+    add_edge(&graph, hub + 1, v);
+  }
+  shuffle_vertices(&graph, &(struct dice){1});
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  check_components(loaded.searcher, &graph, (spate_query){0});
+}
+
 RANK_TEST(components, take_few_rounds) {
   const enum shape shapes[] = {SHUFFLED_PATH, HUB_WITH_TAIL};
   for (size_t i = 0; i < COUNT_OF(shapes); i++) {

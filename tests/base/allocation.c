@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "base/fault.h"
+#include "base/hooks.h"
 #include "tests/harness/ranks.h"
 
 DEVICE_SUITE(allocation)
@@ -80,6 +81,22 @@ RANK_TEST(allocation, may_fail_anywhere_in_importing_and_searching) {
   write_shared_file("edges.txt", EDGES);
   sweep(context, import_edges);
   sweep(context, search);
+}
+
+/* Ranks trade without a vote here, so none may have failed by then. */
+static spate_status find_components(struct handles *held) {
+  spate_generate_options options = {sizeof options, .scale = 7, .one_way = true};
+  const spate_components_result *result;
+  TRY(spate_graph_generate(held->context, &options, &held->graph));
+  TRY(spate_searcher_create(held->graph, NULL, &held->searcher));
+  TRY(spate_components(held->searcher, NULL, &result));
+  return spate_strong_components(held->searcher, NULL, &result);
+}
+
+RANK_TEST(allocation, may_fail_anywhere_in_finding_components) {
+  hooks.gathered_trees = 0;
+  sweep(context, find_components);
+  hooks.gathered_trees = NO_HOOK;
 }
 
 static spate_status cluster(struct handles *held) {

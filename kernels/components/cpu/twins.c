@@ -1,4 +1,5 @@
 #include "kernels/device/spread.h"
+#include "kernels/shard/ghosts.h"
 
 #include "kernels/device/cpu/define_twins.h"
 

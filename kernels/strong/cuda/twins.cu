@@ -1,4 +1,5 @@
-#include "kernels/components/numbered_set.h"
+#include "kernels/components/cuda/rows.cuh"
+#include "kernels/components/giant.h"
 #include "kernels/device/spread.h"
 
 #include "kernels/device/cuda/define_twins.cuh"
@@ -7,3 +8,5 @@
 #include "kernels/strong/label_exchange.h"
 #include "kernels/strong/marks.h"
 #include "kernels/strong/validate.h"
+
+DEFINE_ROW_OPERATION(scan_rows)

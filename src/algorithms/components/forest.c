@@ -9,14 +9,19 @@
 /* Up to this mean degree, looking for a giant costs more than it saves. */
 enum { SPARSE_DEGREE = 3 };
 
+spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
+                               struct piece_queue *queue) {
+  TRY(DEVICE_ARRAY(searcher->device, pool, queue->pieces,
+                   most_pieces(query_shard(searcher, 0).arcs, PIECE_ARCS, PIECE_ARCS)));
+  return DEVICE_ARRAY(searcher->device, pool, queue->count, 1);
+}
+
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
                               struct union_find *union_find) {
   struct device *device = searcher->device;
   *union_find = (struct union_find){searcher, query_shard(searcher, 0)};
   TRY(DEVICE_ARRAY(device, pool, union_find->links, union_find->shard.layout.owned));
-  TRY(DEVICE_ARRAY(device, pool, union_find->queue.pieces,
-                   most_pieces(union_find->shard.arcs, PIECE_ARCS, PIECE_ARCS)));
-  TRY(DEVICE_ZEROS(device, pool, union_find->queue.count, 2));
+  TRY(piece_queue_equip(searcher, pool, &union_find->queue));
   return STAGING_ARRAY(device, pool, union_find->samples, FOREST_SAMPLES);
 }
 
@@ -91,7 +96,6 @@ spate_status union_find_grow(const struct union_find *union_find) {
   TWIN(device, link_rows)(device, &linking, owned);
   if (!undirected && giant != NO_VERTEX) {
     linking.forest.rows = alone ? shard->by_source : shard->by_destination;
-    linking.queue.count++;
     TWIN(device, link_rows)(device, &linking, owned);
   }
   flatten(union_find);

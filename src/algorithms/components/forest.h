@@ -9,20 +9,16 @@ enum { FOREST_SAMPLES = 64 };
 struct union_find {
   spate_searcher *searcher;
   struct shard_view shard;
-  uint32_t *links;          /* per own vertex */
-  uint32_t *samples;        /* staging memory */
-  struct piece_queue queue; /* with a count for each way that rows are read */
+  uint32_t *links;   /* per own vertex */
+  uint32_t *samples; /* staging memory */
+  struct piece_queue queue;
 };
 
-/* Local. */
+/* Both are local. */
+spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
+                               struct piece_queue *queue);
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
                               struct union_find *union_find);
 
 /* Local. Links each own vertex to the lowest local index of its component. */
 spate_status union_find_grow(const struct union_find *union_find);
-
-/* Local. For another ROW_OPERATION. */
-static inline struct piece_queue empty_queue(const struct union_find *union_find) {
-  device_fill(union_find->searcher->device, union_find->queue.count, 0, sizeof(uint32_t));
-  return union_find->queue;
-}

@@ -1,5 +1,3 @@
-/* A search by hops that keeps only a bitset, with one all-gather a level. It goes on only while the
- * frontier grows quickly or is a good share of what is left, so the levels are few on any graph. */
 #include "src/algorithms/components/giant.h"
 
 enum {
@@ -9,56 +7,45 @@ enum {
   GAINFUL_SHARE = 16,         /* a level must find this share of what is left, unless it grows */
   SMALL_SHARE = 256,          /* it is not worth a level to shrink what is this share of all */
   GIANT_SHARE = 8,
-  FOREST_DEGREE = 4,
+  CROSSING_DEGREE = 2,
   PUSH_COST = 2, /* of an arc, in pulled ones */
 };
 
-spate_status giant_equip(const struct union_find *union_find, struct pool *pool, uint32_t *slots,
-                         struct giant_search *search) {
-  const spate_searcher *searcher = union_find->searcher;
-  const struct layout *layout = &union_find->shard.layout;
-  search->level = (struct giant_level){union_find->shard, searcher->query.filter};
+spate_status giant_equip(const struct trees *trees, struct piece_queue queue, uint32_t *slots,
+                         struct pool *pool, struct giant_search *search) {
+  *search = (struct giant_search){
+      trees, queue, {query_shard(trees->searcher, 0), trees->searcher->query.filter}};
   search->level.slots = slots;
-  TRY(DEVICE_ARRAY(searcher->device, pool, search->level.giant, layout->words));
-  return STAGING_ARRAY(searcher->device, pool, search->headers, layout->ranks);
+  TRY(DEVICE_ARRAY(trees->device, pool, search->level.giant, trees->layout.words));
+  return STAGING_ARRAY(trees->device, pool, search->headers, trees->layout.ranks);
 }
 
-struct growth {
-  struct giant_search *search;
-  const struct union_find *union_find;
-  const struct trees *trees;
-  uint64_t left;     /* vertices outside the giant */
-  uint64_t frontier; /* vertices in the trees' set */
-  uint64_t frontier_arcs;
-};
-
-/* A pull reads a row until it meets one of the frontier's arcs. */
-static bool is_pull_cheaper(const struct growth *growth) {
-  const struct sharded_graph *graph = &growth->trees->searcher->sharded;
-  uint64_t read = graph->arcs / max_u64(growth->frontier_arcs, graph->numbering.facts.vertices);
-  return PUSH_COST * growth->frontier_arcs > (read + 1) * growth->left;
+void giant_sow(struct giant_search *search, bit_id seed) {
+  const struct trees *trees = search->trees;
+  FOR_EACH(trees->device, sow_giant, trees->layout.words, .level = search->level, .seed = seed,
+           .frontier = trees->scratch);
+  search->left = 32ULL * trees->layout.words - 1;
+  search->size = search->frontier = 1;
+  search->frontier_arcs = 0;
 }
 
-static void expand(const struct growth *growth) {
-  const struct trees *trees = growth->trees;
+void giant_push(const struct giant_search *search) {
+  const struct trees *trees = search->trees;
   const struct layout *layout = &trees->layout;
-  const struct giant_level *level = &growth->search->level;
   struct device *device = trees->device;
-  if (growth->frontier > slice_room(layout) || is_pull_cheaper(growth)) {
-    FOR_EACH(device, pull_giant, bit_items(device, layout->slice_words), .level = *level);
-    return;
+  if (search->size > 1) {
+    number_words(device, trees->set.words, layout->words, 0, trees->next_number);
+    FOR_EACH(device, list_numbered, layout->words, .set = trees->set, .count = UINT32_MAX,
+             .ids = trees->scratch);
+    device_fill(device, found_by(&search->level, layout->rank), 0,
+                layout->slice_words * sizeof(uint32_t));
   }
-  number_words(device, trees->set.words, layout->words, 0, trees->next_number);
-  FOR_EACH(device, list_numbered, layout->words, .set = trees->set, .count = UINT32_MAX,
-           .ids = trees->scratch);
-  device_fill(device, found_by(level, layout->rank), 0, layout->slice_words * sizeof(uint32_t));
-  FOR_EACH(device, push_giant, growth->frontier, .level = *level, .frontier = trees->scratch,
-           .queue = empty_queue(growth->union_find));
+  FOR_EACH(device, push_giant, search->frontier, .level = search->level, .frontier = trees->scratch,
+           .queue = search->queue);
 }
 
-static spate_status admit(struct growth *growth) {
-  struct giant_search *search = growth->search;
-  const struct trees *trees = growth->trees;
+spate_status giant_admit(struct giant_search *search) {
+  const struct trees *trees = search->trees;
   const struct layout *layout = &trees->layout;
   struct exchange *exchange = trees->searcher->exchange;
   FOR_EACH(trees->device, tally_level, layout->slice_words / ENTRIES_PER_RUN,
@@ -68,45 +55,54 @@ static spate_status admit(struct growth *growth) {
            .frontier = trees->set.words, .headers = search->headers);
   TRY(exchange_wait(exchange));
   uint64_t before = search->left;
-  search->left = growth->frontier_arcs = 0;
+  search->left = search->frontier_arcs = 0;
   for (uint32_t rank = 0; rank < layout->ranks; rank++) {
     search->left += search->headers[rank].left;
-    growth->frontier_arcs += search->headers[rank].arcs;
+    search->frontier_arcs += search->headers[rank].arcs;
   }
-  growth->frontier = before - search->left;
-  growth->left -= growth->frontier;
+  search->frontier = before - search->left;
+  search->size += search->frontier;
   return SPATE_OK;
 }
 
-static spate_status grow(struct growth *growth, bit_id seed) {
-  const struct trees *trees = growth->trees;
+/* A pull reads a row until it meets one of the frontier's arcs. */
+static bool is_pull_cheaper(const struct giant_search *search) {
+  const struct sharded_graph *graph = &search->trees->searcher->sharded;
+  uint64_t vertices = graph->numbering.facts.vertices;
+  uint64_t read = graph->arcs / max_u64(search->frontier_arcs, vertices);
+  return PUSH_COST * search->frontier_arcs > (read + 1) * (vertices - search->size);
+}
+
+/* It goes on only while the frontier grows quickly or is a good share of what is left, so the
+ * levels are few on any graph. */
+static spate_status grow(struct giant_search *search) {
+  const struct trees *trees = search->trees;
   const struct numbering *numbering = &trees->searcher->sharded.numbering;
-  struct giant_search *search = growth->search;
   uint32_t patient = numbering->skewed ? SKEWED_PATIENT_LEVELS : PATIENT_LEVELS;
-  FOR_EACH(trees->device, sow_giant, trees->layout.words, .level = search->level, .seed = seed,
-           .frontier = trees->scratch, .queue = growth->union_find->queue);
-  FOR_EACH(trees->device, push_giant, 1, .level = search->level, .frontier = trees->scratch,
-           .queue = growth->union_find->queue);
-  search->left = numbering_ids(numbering) - 1;
-  growth->left = numbering->facts.vertices - 1;
-  growth->frontier = 1;
   for (uint32_t level = 1;; level++) {
-    uint64_t before = growth->frontier;
-    TRY(admit(growth));
-    bool gains = level < patient || 2 * growth->frontier >= 3 * before ||
-                 growth->frontier >= growth->left / GAINFUL_SHARE;
-    if (!growth->frontier || !gains || growth->left <= numbering->facts.vertices / SMALL_SHARE)
+    uint64_t before = search->frontier;
+    if (before > slice_room(&trees->layout) || is_pull_cheaper(search))
+      FOR_EACH(trees->device, pull_giant, bit_items(trees->device, trees->layout.slice_words),
+               .level = search->level);
+    else
+      giant_push(search);
+    TRY(giant_admit(search));
+    uint64_t left = numbering->facts.vertices - search->size;
+    bool gains = level < patient || 2 * search->frontier >= 3 * before ||
+                 search->frontier >= left / GAINFUL_SHARE;
+    if (!search->frontier || !gains || left <= numbering->facts.vertices / SMALL_SHARE)
       return SPATE_OK;
-    expand(growth);
   }
 }
 
-/* The ranks' own forests leave little to join if ghosts are few, or if two share a sparse graph. */
+/* Without hubs, the ranks' own forests leave little to join if the ghosts are few, or the arcs that
+ * would cross between ranks in a random order. */
 static spate_status judge_promise(const spate_searcher *searcher, bool *is_promising) {
   const struct numbering *numbering = &searcher->sharded.numbering;
   uint64_t vertices = numbering->facts.vertices;
   uint64_t ranks = numbering->layout.ranks;
-  *is_promising = searcher->mask.allowed_arcs > (ranks > 2 ? 0 : FOREST_DEGREE * vertices);
+  uint64_t arcs = searcher->mask.allowed_arcs;
+  *is_promising = arcs - arcs / ranks > (numbering->skewed ? 0 : CROSSING_DEGREE * vertices);
   if (!*is_promising || numbering->skewed)
     return SPATE_OK;
   uint64_t rows = searcher->sharded.shards[0].source_rows;
@@ -115,24 +111,18 @@ static spate_status judge_promise(const spate_searcher *searcher, bool *is_promi
   return SPATE_OK;
 }
 
-spate_status giant_seek(struct giant_search *search, const struct union_find *union_find,
-                        struct trees *trees) {
-  const spate_searcher *searcher = trees->searcher;
-  const struct numbering *numbering = &searcher->sharded.numbering;
+spate_status giant_seek(struct giant_search *search, bit_id *root) {
+  const struct numbering *numbering = &search->trees->searcher->sharded.numbering;
   struct layout first = numbering_layout(numbering, 0);
-  trees->giant_root = NO_VERTEX;
   bool is_promising;
-  TRY(judge_promise(searcher, &is_promising));
-  if (!is_promising)
-    return SPATE_OK;
-  struct growth growth = {search, union_find, trees};
-  for (uint32_t attempt = 0; attempt < SEEDS && !growth.frontier; attempt++) {
+  *root = NO_VERTEX;
+  TRY(judge_promise(search->trees->searcher, &is_promising));
+  for (uint32_t attempt = 0; is_promising && attempt < SEEDS && *root == NO_VERTEX; attempt++) {
     bit_id seed = own_id(&first, (local_index)share_start(first.owned, attempt, SEEDS));
-    TRY(grow(&growth, seed));
-    if (numbering->facts.vertices - growth.left > numbering->facts.vertices / GIANT_SHARE + 1) {
-      trees->giant_root = seed;
-      break;
-    }
+    giant_sow(search, seed);
+    TRY(grow(search));
+    *root = search->size > numbering->facts.vertices / GIANT_SHARE + 1 ? seed : NO_VERTEX;
+    is_promising = !search->frontier;
   }
   return SPATE_OK;
 }

@@ -15,7 +15,7 @@
 /* Gathering trees in this many windows costs less than a round. */
 enum { MOST_WINDOWS = 8 };
 
-/* Where that takes little memory, the arrays grow until two ranks could gather any trees. */
+/* Where that takes little memory, larger arrays save batches and rounds. */
 enum { MORE_SLICES = 2, ROUND_BYTES_PER_WORD = 16 };
 
 spate_status merger_equip(const struct union_find *union_find, struct pool *pool,
@@ -28,20 +28,15 @@ spate_status merger_equip(const struct union_find *union_find, struct pool *pool
   TRY(trees_equip(union_find->searcher, pool, union_find->links, more, &merger->trees));
   merger->trees.router.round_keys = merger_round_keys(union_find->searcher);
   TRY(sources_equip(&merger->trees, pool, &merger->sources));
-  return giant_equip(union_find, pool, (uint32_t *)merger->sources.set.words, &merger->search);
-}
-
-static struct row_index *own_slice(const struct trees *trees) {
-  return trees->set.words + (uint64_t)trees->layout.rank * trees->layout.slice_words;
+  return giant_equip(&merger->trees, union_find->queue, (uint32_t *)merger->sources.set.words, pool,
+                     &merger->search);
 }
 
 static spate_status start_trees(struct merger *merger) {
   struct trees *trees = &merger->trees;
   struct device *device = trees->device;
-  if (!merger->giant) {
-    (void)empty_queue(merger->union_find);
+  if (!merger->giant)
     TRY(team_agree(trees->searcher->team, union_find_grow(merger->union_find)));
-  }
   FOR_EACH(device, start_roots, trees->layout.owned, .layout = trees->layout,
            .giant = merger->giant, .roots = trees->roots);
   sources_mark(trees, merger->giant, &merger->sources);
@@ -89,10 +84,10 @@ static void tie_batch(const struct merger *merger, const struct source_batch *ba
                         nodes};
   FOR_EACH(searcher->device, tie_rows, batch->count, .tying = tying, .sources = batch->sources,
            .nodes = batch->roots, .pairs = (struct node_pair *)merger->arrays[1],
-           .pair_room = pair_room, .queue = empty_queue(union_find));
+           .pair_room = pair_room, .queue = union_find->queue);
   if (batch->index == 0 && merger->giant && !searcher->sharded.undirected)
     FOR_EACH(searcher->device, tie_to_giant, tying.shard.layout.owned, .tying = tying,
-             .giant = merger->giant, .queue = empty_queue(union_find));
+             .giant = merger->giant, .queue = union_find->queue);
 }
 
 /* Lists the set after the giant's node. */
@@ -190,7 +185,7 @@ static spate_status combine(const struct merger *merger, uint64_t nodes, bool un
 }
 
 /* Gives all ranks the same flat union-find, and the name of each node. The roots are nodes by now.
- * An undirected edge between two forests is on both its ranks, so two have the same already. */
+ */
 static spate_status name_on_all(const struct merger *merger, uint64_t nodes,
                                 struct component_totals *totals) {
   const struct trees *trees = &merger->trees;
@@ -198,11 +193,9 @@ static spate_status name_on_all(const struct merger *merger, uint64_t nodes,
   uint32_t *sizes = merger->arrays[1];
   stored_index *names = merger->arrays[2];
   FOR_EACH(trees->device, flatten_forest, nodes, .links = links);
-  if (trees->layout.ranks > 2 || !trees->searcher->sharded.undirected || merger->giant) {
-    device_copy(trees->device, merger->arrays[1], links, nodes * sizeof *links);
-    TRY(combine(merger, nodes, true));
-    FOR_EACH(trees->device, flatten_forest, nodes, .links = links);
-  }
+  device_copy(trees->device, merger->arrays[1], links, nodes * sizeof *links);
+  TRY(combine(merger, nodes, true));
+  FOR_EACH(trees->device, flatten_forest, nodes, .links = links);
   measure_own(trees, &(struct measure_trees_args){.sizes = sizes, .names = names, .links = links},
               nodes);
   TRY(combine(merger, nodes, false));
@@ -261,7 +254,7 @@ spate_status merger_label(struct merger *merger, struct labelling labelling) {
   for (size_t i = 0; i < COUNT_OF(merger->arrays); i++)
     merger->arrays[i] = trees->scratch + i * merger->room;
   merger->buffer = labelling.labels;
-  TRY(giant_seek(&merger->search, merger->union_find, trees));
+  TRY(giant_seek(&merger->search, &trees->giant_root));
   merger->giant = trees->giant_root == NO_VERTEX ? NULL : merger->search.level.giant;
   if (merger->giant && merger->search.left < min_u64(few, slice_room(&trees->layout)))
     return finish_beside_giant(merger, labelling);

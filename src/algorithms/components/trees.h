@@ -24,6 +24,10 @@ struct trees {
 spate_status trees_equip(spate_searcher *searcher, struct pool *pool, bit_id *roots,
                          uint64_t more_scratch, struct trees *trees);
 
+static inline struct row_index *own_slice(const struct trees *trees) {
+  return trees->set.words + (uint64_t)trees->layout.rank * trees->layout.slice_words;
+}
+
 void trees_clear_set(const struct trees *trees);
 
 /* Numbers the members in `count` words of any set from `first` on. `*next`, on the device, becomes

@@ -120,8 +120,7 @@ static void close_inner(const struct tarjan *tarjan, const local_index *links) {
   const struct host_graph *graph = &tarjan->graph;
   uint32_t owned = graph->layout.owned;
   for (uint32_t index = 0; index < bitset_words(owned); index++)
-    for (uint32_t bits = graph->border.exits[own_word(&graph->layout, index)]; bits;
-         bits &= bits - 1)
+    for (uint32_t bits = graph->border.exits[index]; bits; bits &= bits - 1)
       leave_open(tarjan, links, index << 5 | lowest_bit(bits));
   for (const local_index *entry = tarjan->latest_entry; entry < tarjan->unfinished + owned;
        entry++) {

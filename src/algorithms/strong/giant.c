@@ -1,13 +1,13 @@
-/* The component of a pivot is what it reaches and is reached from. Each of the two searches takes
- * one exchange a level, and each rank chooses by itself whether to push or to pull. */
+/* The component of a pivot is what it reaches and is reached from. Both searches grow a giant as
+ * weak components do, but to its end. Backwards, the owners must first hear what others found. */
 #include "src/algorithms/strong/giant.h"
 
-/* A rank pulls if the frontier has this share of its arcs. */
+/* The ranks pull if the frontier has this share of the arcs. */
 enum { PULLED_SHARE = 4 };
 
-/* A round costs a bitset and a wait. So a search is given up if it is still small and has not
- * doubled in some rounds, or if it has taken many for the size of a shard. */
-enum { LARGE_SHARE = 16, DOUBLING_ROUNDS = 48, ARCS_PER_ROUND = 256, MOST_ROUNDS = 1024 };
+/* A level costs a bitset and a wait. So a search is given up if it is still small and has not
+ * doubled in some levels, or if it has taken many for the size of a shard. */
+enum { LARGE_SHARE = 16, DOUBLING_LEVELS = 32, ARCS_PER_LEVEL = 256, MOST_LEVELS = 1024 };
 
 /* The best pivot may lie in a dense cluster outside the giant, as on the web. */
 enum { MOST_PIVOTS = 2 };
@@ -16,28 +16,25 @@ enum { MOST_PIVOTS = 2 };
 enum { CROSSING_SHARE = 8 };
 
 spate_status marker_equip(const struct trees *trees, struct pool *pool, struct marker *marker) {
-  spate_searcher *searcher = trees->searcher;
-  struct device *device = searcher->device;
-  struct shard_view shard = query_shard(searcher, 0);
-  const struct layout *layout = &shard.layout;
+  struct device *device = trees->device;
+  const struct layout *layout = &trees->layout;
   struct marks *marks = &marker->marks;
-  *marker = (struct marker){searcher,
-                            {*layout,
-                             {shard.by_source, shard.by_destination},
-                             searcher->query.filter.allow_mask,
-                             .links = trees->roots}};
-  TRY(DEVICE_ARRAY(device, pool, marks->reached, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, marks->closed, layout->words));
-  TRY(DEVICE_ARRAY(device, pool, marks->entries, layout->slice_words));
-  TRY(DEVICE_ARRAY(device, pool, marks->pieces,
-                   most_pieces(shard.arcs, SCANNED_PIECE_ARCS, SCANNED_ROW_ARCS)));
+  struct piece_queue queue;
+  uint32_t *slots;
+  *marker = (struct marker){trees->searcher, .marks.links = trees->roots};
+  TRY(piece_queue_equip(trees->searcher, pool, &queue));
+  TRY(DEVICE_ARRAY(device, pool, slots, layout->ranks * level_slot_words(layout)));
+  TRY(giant_equip(trees, queue, slots, pool, &marker->search));
+  TRY(DEVICE_ARRAY(device, pool, marks->border.closed, layout->words));
+  TRY(DEVICE_ARRAY(device, pool, marks->border.entries, layout->slice_words));
+  TRY(DEVICE_ARRAY(device, pool, marks->border.exits, layout->slice_words));
   TRY(DEVICE_ARRAY(device, pool, marks->counts, 1));
-  TRY(DEVICE_ARRAY(device, pool, marker->slots[1], layout->ranks * slot_words(layout)));
-  marks->frontier = marker->slots[0] = (uint32_t *)trees->set.words;
+  marks->level = marker->search.level;
+  marks->level.filter.avoided = marks->border.closed;
   TRY(HOST_ARRAY(pool, marker->runs, layout->ranks));
   for (uint32_t rank = 0; rank < layout->ranks; rank++)
     marker->runs[rank] =
-        (struct share){rank * slot_words(layout), rank == layout->rank ? 0 : slot_words(layout)};
+        (struct share){rank * level_slot_words(layout) + HEADER_WORDS, layout->slice_words};
   return STAGING_ARRAY(device, pool, marker->counts, 1);
 }
 
@@ -45,106 +42,116 @@ static void clear_counts(const struct marker *marker) {
   device_fill(marker->searcher->device, marker->marks.counts, 0, sizeof *marker->counts);
 }
 
-spate_status marker_read(const struct marker *marker) {
+static spate_status read_counts(const struct marker *marker) {
   device_copy(marker->searcher->device, marker->counts, marker->marks.counts,
               sizeof *marker->counts);
-  return exchange_wait(marker->searcher->exchange);
+  return device_wait(marker->searcher->device);
 }
 
-void marker_scan(const struct marker *marker, struct scan scan) {
+static void scan(const struct marker *marker, struct scan_rows_args args) {
   struct device *device = marker->searcher->device;
-  scan.marks = marker->marks;
+  const struct layout *layout = &marker->search.trees->layout;
+  args.marks = marker->marks;
+  args.queue = marker->search.queue;
+  if (args.kind != SCAN_LIST)
+    device_fill(device, args.marks.level.slots, 0,
+                layout->ranks * level_slot_words(layout) * sizeof(uint32_t));
+  TWIN(device, scan_rows)
+  (device, &args, 32ULL * (is_by_source(args.kind) ? layout->words : layout->slice_words));
+}
+
+spate_status marker_list(const struct marker *marker, struct open_arc *listed, uint64_t room,
+                         uint64_t *count) {
   clear_counts(marker);
-  FOR_EACH(device, scan_rows,
-           row_words(&scan.marks.layout, scan.way) * (device->is_gpu ? WORD_LANES : 1),
-           .scan = scan);
-  FOR_EACH(device, scan_pieces, device->is_gpu ? PIECE_ITEMS : 0, .scan = scan);
-}
-
-static uint64_t word_items(const struct marker *marker, uint64_t words) {
-  return marker->searcher->device->is_gpu ? words : words / WORDS_AT_ONCE;
-}
-
-static spate_status share_news(struct marker *marker, uint32_t way, uint32_t *bits, uint32_t news) {
-  struct device *device = marker->searcher->device;
-  uint64_t items = word_items(marker, marker->marks.layout.slice_words);
-  FOR_EACH(device, move_marks, items, .sharing = {marker->marks, way, bits, marker->slots[0]},
-           .packs = true, .news = news);
-  TRY(exchange_all_to_all(marker->searcher->exchange,
-                          &(struct parcels){marker->slots[0], marker->runs, marker->slots[1],
-                                            marker->runs, sizeof *bits}));
-  FOR_EACH(device, move_marks, items, .sharing = {marker->marks, way, bits, marker->slots[1]});
+  scan(marker, (struct scan_rows_args){SCAN_LIST, .listed = listed, .room = room});
+  TRY(read_counts(marker));
+  *count = marker->counts->listed;
   return SPATE_OK;
 }
 
-spate_status marker_share(struct marker *marker, uint32_t way, uint32_t *bits) {
-  return share_news(marker, way, bits, 0);
+/* `bits` gets the own vertices that any rank has found. */
+static spate_status tell_owners(const struct marker *marker, uint32_t *bits) {
+  const struct trees *trees = marker->search.trees;
+  struct giant_level arrived = marker->marks.level;
+  arrived.slots = (uint32_t *)trees->set.words;
+  TRY(exchange_all_to_all(marker->searcher->exchange,
+                          &(struct parcels){marker->marks.level.slots, marker->runs, arrived.slots,
+                                            marker->runs, sizeof *bits}));
+  FOR_EACH(trees->device, join_slots, trees->layout.slice_words, .arrived = arrived, .bits = bits);
+  return SPATE_OK;
 }
 
-static void close_reached(const struct marker *marker, uint32_t way, bool measures) {
-  FOR_EACH(marker->searcher->device, close_reached, word_items(marker, marker->marks.layout.words),
-           .marks = marker->marks, .way = way, .measures = measures);
-}
-
-spate_status marker_find_border(struct marker *marker, struct border *border) {
-  struct device *device = marker->searcher->device;
-  const struct marks *marks = &marker->marks;
-  *border = (struct border){marks->entries, marks->reached, marks->closed};
-  device_fill(device, marks->reached, 0, marks->layout.words * sizeof *marks->reached);
-  device_fill(device, marks->entries, 0, marks->layout.slice_words * sizeof *marks->entries);
-  marker_scan(marker, (struct scan){.kind = SCAN_BORDER, .way = FORWARDS});
-  TRY(marker_share(marker, BACKWARDS, marks->reached));
+spate_status marker_find_border(const struct marker *marker) {
+  const struct trees *trees = marker->search.trees;
+  const struct border *border = &marker->marks.border;
+  device_fill(trees->device, border->entries, 0, trees->layout.slice_words * sizeof(uint32_t));
+  scan(marker, (struct scan_rows_args){SCAN_BORDER});
+  TRY(tell_owners(marker, border->exits));
   return exchange_wait(marker->searcher->exchange);
 }
 
-/* It was cut short if its last news has FOUND_MORE. An interrupt gives up too, and the next vote
- * reports it. */
-static spate_status search(struct marker *marker, uint32_t way, bit_id pivot, uint32_t *last_news) {
-  struct device *device = marker->searcher->device;
-  const struct marks *marks = &marker->marks;
-  uint64_t shard_arcs = marker->searcher->sharded.largest_shard_arcs;
-  uint64_t most_rounds = min_u64(DOUBLING_ROUNDS + shard_arcs / ARCS_PER_ROUND, MOST_ROUNDS);
+spate_status marker_share_closed(const struct marker *marker) {
+  struct giant_search closing = marker->search;
+  closing.level.giant = marker->marks.border.closed;
+  FOR_EACH(closing.trees->device, show_giant, closing.trees->layout.slice_words,
+           .level = closing.level);
+  return giant_admit(&closing);
+}
+
+static spate_status run_level(struct marker *marker, uint32_t way) {
+  struct giant_search *search = &marker->search;
+  const struct layout *layout = &search->trees->layout;
+  bool pulls = search->frontier > slice_room(layout) ||
+               search->frontier_arcs > marker->searcher->sharded.arcs / PULLED_SHARE;
+  if (way == BACKWARDS) {
+    scan(marker, (struct scan_rows_args){pulls ? SCAN_PULL_BACK : SCAN_PUSH_BACK,
+                                         search->size > 1 ? own_slice(search->trees) : NULL});
+    TRY(tell_owners(marker, found_by(&search->level, layout->rank)));
+  } else if (pulls) {
+    scan(marker, (struct scan_rows_args){SCAN_PULL});
+  } else {
+    giant_push(search);
+  }
+  return giant_admit(search);
+}
+
+/* It was given up if a frontier is left. The votes let an interrupt end it. */
+static spate_status search_from(struct marker *marker, uint32_t way, bit_id pivot, bool *is_large) {
+  const struct sharded_graph *graph = &marker->searcher->sharded;
+  struct giant_search *search = &marker->search;
+  uint64_t most =
+      min_u64(DOUBLING_LEVELS + graph->largest_shard_arcs / ARCS_PER_LEVEL, MOST_LEVELS);
   uint64_t arcs = 0;
   uint64_t earlier_arcs = 0;
-  FOR_EACH(device, start_search, marks->layout.words, .marks = *marks, .way = way, .pivot = pivot);
-  close_reached(marker, way, false);
-  for (uint32_t round = 1, pulls = false;; round++) {
-    uint32_t news = round == most_rounds || interrupt_is_raised() ? GIVES_UP : 0;
-    news |= arcs > shard_arcs / LARGE_SHARE ? IS_LARGE : 0;
-    if (round % DOUBLING_ROUNDS == 0) {
-      news |= !(news & IS_LARGE) && arcs <= 2 * earlier_arcs ? GIVES_UP : 0;
-      earlier_arcs = arcs;
-    }
-    marker_scan(marker, (struct scan){.kind = pulls ? SCAN_PULL : SCAN_PUSH, .way = way ^ pulls});
-    TRY(share_news(marker, way, marks->reached, news));
-    close_reached(marker, way, true);
-    TRY(marker_read(marker));
-    *last_news = news | marker->counts->news;
-    if ((*last_news & (FOUND_MORE | GIVES_UP)) != FOUND_MORE)
-      return SPATE_OK;
-    arcs += marker->counts->frontier_arcs;
-    pulls = marker->counts->frontier_arcs > shard_arcs / PULLED_SHARE;
+  giant_sow(search, pivot);
+  for (uint32_t level = 1; level <= most && search->frontier; level++) {
+    TRY(run_level(marker, way));
+    arcs += search->frontier_arcs;
+    *is_large = arcs > graph->arcs / LARGE_SHARE;
+    if (level % DOUBLING_LEVELS)
+      continue;
+    TRY(team_agree(marker->searcher->team, SPATE_OK));
+    if (!*is_large && arcs <= 2 * earlier_arcs)
+      break;
+    earlier_arcs = arcs;
   }
+  return SPATE_OK;
 }
 
-static void close_avoided(const struct marker *marker) {
-  struct device *device = marker->searcher->device;
-  const uint32_t *avoided = marker->searcher->query.filter.avoided;
-  uint64_t bytes = marker->marks.layout.words * sizeof *avoided;
-  if (avoided)
-    device_copy(device, marker->marks.closed, avoided, bytes);
-  else
-    device_fill(device, marker->marks.closed, 0, bytes);
+static void close_only(const struct marker *marker, const uint32_t *giant, bool is_outside) {
+  FOR_EACH(marker->searcher->device, close_words, marker->search.trees->layout.words,
+           .avoided = marker->searcher->query.filter.avoided, .giant = giant,
+           .is_outside = is_outside, .closed = marker->marks.border.closed);
 }
 
-/* NO_VERTEX if no search is worth its rounds. */
+/* NO_VERTEX if no search is worth its levels. */
 static spate_status choose_pivot(const struct marker *marker, uint32_t attempt, bit_id *pivot) {
   spate_searcher *searcher = marker->searcher;
-  uint32_t samples = min_u32(marker->marks.layout.owned, PIVOT_SAMPLES);
+  uint32_t samples = min_u32(marker->search.trees->layout.owned, PIVOT_SAMPLES);
   clear_counts(marker);
   FOR_EACH(searcher->device, sample_pivots, samples, .marks = marker->marks,
            .seed = attempt + !searcher->sharded.numbering.skewed);
-  TRY(marker_read(marker));
+  TRY(read_counts(marker));
   uint64_t best = marker->counts->best_pivot;
   if (marker->counts->crossing_samples * CROSSING_SHARE < samples)
     best = 0;
@@ -153,33 +160,23 @@ static spate_status choose_pivot(const struct marker *marker, uint32_t attempt, 
   return SPATE_OK;
 }
 
-/* Leaves the pivot's component in `reached`, or gives no pivot. */
-static spate_status find_giant(struct marker *marker, bit_id *pivot) {
-  uint32_t news = 0;
-  for (uint32_t attempt = 0; attempt < MOST_PIVOTS && !(news & IS_LARGE); attempt++) {
-    close_avoided(marker);
-    TRY(choose_pivot(marker, attempt, pivot));
-    for (uint32_t way = 0; way < WAYS && *pivot != NO_VERTEX; way++) {
-      TRY(search(marker, way, *pivot, &news));
-      *pivot = news & FOUND_MORE ? NO_VERTEX : *pivot;
-    }
-    if (*pivot == NO_VERTEX)
-      break;
-  }
-  return SPATE_OK;
-}
-
+/* Backwards, a search keeps to what was reached forwards. */
 spate_status close_giant(struct marker *marker, bit_id *joins) {
-  struct device *device = marker->searcher->device;
-  const struct marks *marks = &marker->marks;
-  bit_id pivot;
-  TRY(find_giant(marker, &pivot));
-  bool found = pivot != NO_VERTEX;
-  if (!found)
-    device_fill(device, marks->reached, 0, marks->layout.words * sizeof *marks->reached);
-  FOR_EACH(device, join_giant, marks->layout.owned, .marks = *marks, .joins = joins,
-           .pivot = pivot);
-  close_avoided(marker);
-  close_reached(marker, FORWARDS, false);
-  return found ? marker_share(marker, FORWARDS, marks->closed) : SPATE_OK;
+  const uint32_t *giant = marker->search.level.giant;
+  bit_id pivot = 0;
+  bool is_large = false;
+  for (uint32_t attempt = 0; attempt < MOST_PIVOTS && pivot != NO_VERTEX && !is_large; attempt++) {
+    close_only(marker, NULL, false);
+    TRY(choose_pivot(marker, attempt, &pivot));
+    for (uint32_t way = 0; way < WAYS && pivot != NO_VERTEX; way++) {
+      if (way == BACKWARDS)
+        close_only(marker, giant, true);
+      TRY(search_from(marker, way, pivot, &is_large));
+      pivot = marker->search.frontier ? NO_VERTEX : pivot;
+    }
+  }
+  close_only(marker, pivot == NO_VERTEX ? NULL : giant, false);
+  FOR_EACH(marker->searcher->device, join_giant, marker->search.trees->layout.owned,
+           .marks = marker->marks, .joins = joins, .pivot = pivot);
+  return SPATE_OK;
 }

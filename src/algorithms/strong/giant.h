@@ -2,31 +2,26 @@
 #pragma once
 
 #include "kernels/strong/marks.h"
-#include "src/algorithms/components/trees.h"
+#include "src/algorithms/components/giant.h"
 
 struct marker {
   spate_searcher *searcher;
+  struct giant_search search;
   struct marks marks;
   struct mark_counts *counts; /* staging memory */
-  uint32_t *slots[2];         /* out, and in */
-  struct share *runs;
+  struct share *runs;         /* the bits of each slot */
 };
 
-/* Local. The links are the trees' roots, and the slots that go out lie in their set. */
+/* Local. The links are the trees' roots, and the slots that come in lie in their set. */
 spate_status marker_equip(const struct trees *trees, struct pool *pool, struct marker *marker);
 
-/* Local. The scan's marks are the marker's. */
-void marker_scan(const struct marker *marker, struct scan scan);
+/* Local. Lists the arcs between open components, as far as there is room, and counts them all. */
+spate_status marker_list(const struct marker *marker, struct open_arc *listed, uint64_t room,
+                         uint64_t *count);
 
-/* Local. Brings the counts to the host. */
-spate_status marker_read(const struct marker *marker);
-
-/* Collective, without a vote. Adds the other ranks' bits: forwards the owners', to every rank's,
- * and backwards every rank's, to the owners'. */
-spate_status marker_share(struct marker *marker, uint32_t way, uint32_t *bits);
-
-/* Collective, without a vote. The exits are left in `reached`. */
-spate_status marker_find_border(struct marker *marker, struct border *border);
+/* Both are collective, without a vote. The second tells all ranks what each has closed. */
+spate_status marker_find_border(const struct marker *marker);
+spate_status marker_share_closed(const struct marker *marker);
 
 /* Collective. Closes the avoided vertices, and a large component if that is quick to find. Sets all
  * links and `joins`. */

@@ -11,26 +11,19 @@ enum { FIRST_ROOM_OF_GPU = 1 << 16 };
 
 spate_status remainder_equip(struct marker *marker, struct pool *pool, struct remainder *rest) {
   const spate_searcher *searcher = marker->searcher;
-  uint64_t even_share = searcher->team->round_bytes / ARC_BYTES / marker->marks.layout.ranks;
+  uint64_t even_share = searcher->team->round_bytes / ARC_BYTES / (uint64_t)searcher->team->size;
   uint64_t most = searcher->device->is_gpu ? FIRST_ROOM_OF_GPU : even_share;
   *rest = (struct remainder){marker, .room = min_u64(most, query_shard(searcher, 0).arcs)};
   return STAGING_ARRAY(searcher->device, pool, rest->listed, rest->room);
-}
-
-static spate_status list_arcs(const struct remainder *rest) {
-  marker_scan(rest->marker,
-              (struct scan){
-                  .kind = SCAN_LIST, .way = BACKWARDS, .listed = rest->listed, .room = rest->room});
-  return marker_read(rest->marker);
 }
 
 spate_status remainder_measure(struct remainder *rest) {
   struct marker *marker = rest->marker;
   struct team *team = marker->searcher->team;
   TRY(team_agree(team, SPATE_OK));
-  TRY(marker_share(marker, FORWARDS, marker->marks.closed));
-  TRY(list_arcs(rest));
-  rest->all.arcs = rest->own_arcs = marker->counts->listed;
+  TRY(marker_share_closed(marker));
+  TRY(marker_list(marker, rest->listed, rest->room, &rest->own_arcs));
+  rest->all.arcs = rest->own_arcs;
   rest->all.ranks = rest->own_arcs > 0;
   TRY(team_reduce(team, &rest->all, 2, MPI_UINT64_T, MPI_SUM));
   uint64_t vertices = min_u64(rest->all.arcs, marker->searcher->sharded.numbering.facts.vertices);
@@ -111,7 +104,7 @@ static spate_status solve(const struct remainder *rest, struct gathered *all, st
   bit_id *ids;
   bit_id *roots;
   uint32_t *scratch;
-  TRY(number_destinations(all, marker->marks.layout.words, pool));
+  TRY(number_destinations(all, marker->search.trees->layout.words, pool));
   TRY(make_rows(all, pool));
   uint32_t count = all->graph.layout.owned;
   TRY(HOST_ARRAY(pool, ids, count));
@@ -141,7 +134,7 @@ spate_status remainder_finish(struct remainder *rest, struct router *router, bit
   if (rest->own_arcs > rest->room) {
     rest->room = rest->own_arcs;
     TRY(STAGING_ARRAY(searcher->device, &scratch, rest->listed, rest->room));
-    TRY(list_arcs(rest));
+    TRY(marker_list(rest->marker, rest->listed, rest->room, &rest->own_arcs));
   }
   struct gathered all = {.arc_count = rest->own_arcs};
   struct message joined = {0, plain_words(joins), {plain_words(joins)}};

@@ -20,8 +20,7 @@ struct remainder {
 /* Local. */
 spate_status remainder_equip(struct marker *marker, struct pool *pool, struct remainder *rest);
 
-/* Collective. Tells all ranks what each has closed, and lists and counts the arcs that are left.
- * The exits must be reached. */
+/* Collective. Tells all ranks what each has closed, and lists and counts the arcs that are left. */
 spate_status remainder_measure(struct remainder *rest);
 
 /* Collective, if it fits. Joins the roots of the open components. */

@@ -56,8 +56,9 @@ static spate_status equip(struct strong_job *job, uint32_t *labels, struct pool 
   TRY(DEVICE_ARRAY(device, pool, job->joins, layout.owned));
   TRY(marker_equip(&job->trees, pool, &job->marker));
   TRY(remainder_equip(&job->marker, pool, &job->rest));
-  flood->filter.avoided = job->marker.marks.closed;
-  return label_exchange_equip(&job->trees, flood, job->marker.slots[1], pool, &job->exchange);
+  flood->filter.avoided = job->marker.marks.border.closed;
+  return label_exchange_equip(&job->trees, flood, job->marker.search.level.giant, pool,
+                              &job->exchange);
 }
 
 spate_status dry_strong(struct dry_run *run) {
@@ -87,11 +88,10 @@ static spate_status link_own(struct strong_job *job, struct border border, bool 
 static spate_status close_inner(struct strong_job *job) {
   const struct remainder *rest = &job->rest;
   uint64_t few_arcs = job->searcher->sharded.largest_shard_arcs / FEW_ARCS_SHARE;
-  uint64_t all_ranks = job->marker.marks.layout.ranks;
+  uint64_t all_ranks = job->trees.layout.ranks;
   for (uint64_t ranks = all_ranks;; ranks = rest->all.ranks) {
-    struct border border;
-    TRY(marker_find_border(&job->marker, &border));
-    TRY(link_own(job, border, ranks == all_ranks));
+    TRY(marker_find_border(&job->marker));
+    TRY(link_own(job, job->marker.marks.border, ranks == all_ranks));
     TRY(remainder_measure(&job->rest));
     if (rest->all.ranks == ranks || (rest->fits && rest->all.arcs <= few_arcs))
       return SPATE_OK;
@@ -107,7 +107,7 @@ static spate_status flood_until_it_fits(struct strong_job *job) {
     bool any_open;
     TRY(floods_run_one(&job->floods, &any_open));
     FOR_EACH(device, close_finished, flood->layout.owned, .flood = *flood,
-             .closed = job->marker.marks.closed, .joins = job->joins);
+             .closed = job->marker.marks.border.closed, .joins = job->joins);
     TRY(remainder_measure(&job->rest));
   }
   return SPATE_OK;
@@ -121,8 +121,8 @@ static spate_status link_all(struct strong_job *job) {
   if (!job->rest.fits)
     TRY(flood_until_it_fits(job));
   TRY(remainder_finish(&job->rest, &job->trees.router, job->joins));
-  FOR_EACH(job->searcher->device, follow_joins, job->marker.marks.layout.owned, .links = job->links,
-           .joins = job->joins);
+  FOR_EACH(job->searcher->device, name_trees, job->trees.layout.owned, .trees = job->links,
+           .names = job->joins, .labels = job->links);
   return SPATE_OK;
 }
 

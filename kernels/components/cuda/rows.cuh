@@ -1,7 +1,8 @@
 /* A ROW_OPERATION gives a short row to a thread, a longer one to its warp, and the longest to all.
  */
-#include "kernels/components/giant.h"
-#include "kernels/components/merge.h"
+#pragma once
+
+#include "kernels/components/forest.h"
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/shard/cuda/warp_rows.cuh"
 
@@ -37,6 +38,7 @@ static void share_rows(struct device *device, const Args *args, uint64_t count) 
     return;
   cudaStream_t stream = stream_of(device);
   unsigned blocks = (unsigned)divide_up(count, ITEM_THREADS);
+  device_fill(device, args->queue.count, 0, sizeof *args->queue.count);
   rows_kernel<Args, row_of, visit><<<blocks, ITEM_THREADS, 0, stream>>>(*args, count);
   pieces_kernel<Args, visit><<<8 * device->processors, ITEM_THREADS, 0, stream>>>(*args);
 }
@@ -45,8 +47,3 @@ static void share_rows(struct device *device, const Args *args, uint64_t count) 
   void cuda_##name(struct device *device, const name##_args *args, uint64_t count) {               \
     share_rows<name##_args, name##_row, name##_arcs>(device, args, count);                         \
   }
-
-DEFINE_ROW_OPERATION(link_rows)
-DEFINE_ROW_OPERATION(push_giant)
-DEFINE_ROW_OPERATION(tie_rows)
-DEFINE_ROW_OPERATION(tie_to_giant)
