@@ -84,8 +84,8 @@ spate_status cli_report_projection(json_t *report, const struct effort *efforts,
   report_count(report, "exchanges", (uint64_t)medians[ROUNDS]);
   report_count(report, "exchanged_bytes", (uint64_t)medians[BYTES]);
   report_real(report, "projected_ms", medians[PROJECTED]);
-  cli_print("that is %u shards in turn: the slowest work %.3f ms in %" PRIu64
-            " rounds, and move %" PRIu64 " bytes\n"
+  cli_print("that is %u shards in turn: each round's slowest sum to %.3f ms, over %" PRIu64
+            " rounds that move %" PRIu64 " bytes\n"
             "projection, not a measurement, for %u devices at %g GB/s: %.3f ms\n",
             cli_shards, medians[WORK], (uint64_t)medians[ROUNDS], (uint64_t)medians[BYTES],
             cli_shards, cli_link_gb_per_s, medians[PROJECTED]);
