@@ -115,7 +115,7 @@ spate_status team_time_out(struct team *team);
 /* In place. */
 spate_status team_reduce(struct team *team, void *values, uint64_t count, MPI_Datatype type,
                          MPI_Op operation);
-/* The same without the vote, for exchange.h. */
+/* The same without the vote. */
 spate_status team_reduce_unvoted(struct team *team, void *values, uint64_t count, MPI_Datatype type,
                                  MPI_Op operation);
 /* In place: each value becomes the sum over this rank and the lower ones. */
@@ -155,6 +155,9 @@ struct parcels {
 
 /* It holds no vote, and waits only for the ranks that it has parcels for or from. */
 spate_status team_all_to_all_unvoted(struct team *team, const struct parcels *parcels);
+
+/* Rank r is sent the rth number of `out`, and its own arrives as the rth of `in`. */
+spate_status team_swap_counts(struct team *team, const void *out, void *in, size_t count_bytes);
 
 /* Sends `counts[r]` items to each rank r, from `items`, which are grouped by rank. `*received`
  * is allocated from the pool and holds what arrived, in rank order; `counts` then says how many

@@ -102,6 +102,16 @@ spate_status team_all_to_all_unvoted(struct team *team, const struct parcels *pa
   return team->size == 1 ? SPATE_OK : team->transport->all_to_all(team, parcels);
 }
 
+spate_status team_swap_counts(struct team *team, const void *out, void *in, size_t count_bytes) {
+  SCOPED_POOL(scratch);
+  struct share *each;
+  TRY(HOST_ARRAY(&scratch, each, (uint64_t)team->size));
+  for (int rank = 0; rank < team->size; rank++)
+    each[rank] = (struct share){(uint64_t)rank, 1};
+  TRY(team_agree(team, SPATE_OK));
+  return team_all_to_all_unvoted(team, &(struct parcels){out, each, in, each, count_bytes});
+}
+
 /* Gives their sum. */
 static uint64_t lay_end_to_end(const uint64_t *counts, struct share *runs, int ranks) {
   uint64_t total = 0;
@@ -120,11 +130,7 @@ spate_status team_route(struct team *team, const void *items, size_t item_size, 
   TRY(HOST_ARRAY(&scratch, sent, (uint64_t)team->size));
   TRY(HOST_ARRAY(&scratch, taken, (uint64_t)team->size));
   lay_end_to_end(counts, sent, team->size);
-  for (int rank = 0; rank < team->size; rank++)
-    taken[rank] = (struct share){(uint64_t)rank, 1};
-  TRY(team_agree(team, SPATE_OK));
-  TRY(team_all_to_all_unvoted(
-      team, &(struct parcels){counts, taken, their_counts, taken, sizeof *counts}));
+  TRY(team_swap_counts(team, counts, their_counts, sizeof *counts));
   memcpy(counts, their_counts, (size_t)team->size * sizeof *counts);
   *received_count = lay_end_to_end(counts, taken, team->size);
   TRY(team_agree(team, pool_allocate(pool, (void *)received, *received_count, item_size,

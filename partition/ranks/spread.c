@@ -72,17 +72,13 @@ struct transfer {
   struct words replies; /* in the same order */
 };
 
-static uint32_t *sizes_from(const struct router *router, int rank) {
-  return router->sizes + (size_t)rank * ((size_t)router->team->size + 1);
-}
-
 /* Fills in the groups' chunks and cells, and this rank's sizes. */
 static spate_status group_by_owner(struct router *router, struct owner_groups *groups,
                                    struct words *records) {
   struct device *device = router->device;
   uint32_t ranks = groups->spread.ranks;
   if (!router->sizes)
-    TRY(HOST_ARRAY(router->pool, router->sizes, ranks * (ranks + 1ULL)));
+    TRY(HOST_ARRAY(router->pool, router->sizes, 2ULL * ranks));
   groups->chunks = divide_up(groups->message.count, keys_per_chunk(ranks));
   uint64_t cells = groups->chunks * ranks + 1;
   TRY(buffer_reserve(&router->cells, device, router->pool, (cells + ranks) * sizeof(uint64_t),
@@ -96,35 +92,31 @@ static spate_status group_by_owner(struct router *router, struct owner_groups *g
   uint32_t *sizes = (uint32_t *)(groups->cells + cells);
   FOR_EACH(device, size_groups, ranks, .groups = *groups, .sizes = sizes);
   FOR_EACH(device, pack_records, groups->chunks, .groups = *groups, .records = *records);
-  return device_download(device, sizes_from(router, router->team->rank), sizes,
-                         ranks * sizeof *sizes);
+  return device_download(device, router->sizes, sizes, ranks * sizeof *sizes);
 }
 
 /* Gives the most keys that any rank takes in, and whether any has more to send. */
 static spate_status trade_sizes(struct router *router, uint64_t *busiest, bool *more) {
   struct team *team = router->team;
-  sizes_from(router, team->rank)[team->size] = *more;
-  TRY(team_gather(team, router->sizes, ((uint64_t)team->size + 1) * sizeof *router->sizes));
-  *busiest = 0;
-  for (int owner = 0; owner < team->size; owner++) {
-    uint64_t arriving = 0;
-    for (int rank = 0; rank < team->size; rank++)
-      arriving += sizes_from(router, rank)[owner];
-    *busiest = max_u64(*busiest, arriving);
-    *more |= sizes_from(router, owner)[team->size];
-  }
+  uint32_t *taken = router->sizes + team->size;
+  uint64_t most[] = {0, *more};
+  TRY(team_swap_counts(team, router->sizes, taken, sizeof *taken));
+  for (int rank = 0; rank < team->size; rank++)
+    most[0] += taken[rank];
+  TRY(team_reduce_unvoted(team, most, COUNT_OF(most), MPI_UINT64_T, MPI_MAX));
+  *busiest = most[0];
+  *more = most[1];
   return SPATE_OK;
 }
 
 /* Step `step` of `steps` takes that share of every group. Gives how many keys arrive. */
 static uint64_t plan_step(const struct router *router, uint64_t step, uint64_t steps,
                           struct share *out, struct share *in) {
-  int me = router->team->rank;
   uint64_t grouped = 0;
   uint64_t arriving = 0;
   for (int rank = 0; rank < router->team->size; rank++) {
-    uint64_t sent = sizes_from(router, me)[rank];
-    uint64_t taken = sizes_from(router, rank)[me];
+    uint64_t sent = router->sizes[rank];
+    uint64_t taken = router->sizes[router->team->size + rank];
     uint64_t skipped = share_start(sent, step, steps);
     out[rank] = (struct share){grouped + skipped, share_start(sent, step + 1, steps) - skipped};
     in[rank] = (struct share){arriving, share_start(taken, step + 1, steps) -

@@ -15,7 +15,7 @@ struct router {
   struct pool *pool;
   uint64_t round_keys;
   spate_context *context;
-  uint32_t *sizes; /* from each rank to each, and whether it has more */
+  uint32_t *sizes; /* to each rank, and then from each */
   struct buffer cells, places, outgoing, incoming, answers, replies;
 };
 

@@ -155,7 +155,7 @@ RANK_TEST(team, the_next_vote_notices_a_rank_that_expects_otherwise) {
 
 RANK_TEST(team, every_allocation_of_a_route_may_fail_on_one_rank) {
   struct team *team = &context->team;
-  for (int visit = 1; visit <= 4; visit++) {
+  for (int visit = 1; visit <= 5; visit++) {
     SCOPED_POOL(pool);
     fail_allocation(context, visit);
     uint64_t *counts = test_array((size_t)team->size, sizeof *counts);

@@ -15,12 +15,15 @@ static uint32_t pile_capacity(const struct weighted_search *search, bool on_gpu)
   return max_u32(max_u32(known_vertices(search), slices) / 4, on_gpu ? 1 << 18 : 1 << 14);
 }
 
-/* Parcels have room for a slice of doubles each way, and at least for one band of each rank. */
+/* Parcels have room for a slice of doubles each way, and at least for the widest band. */
 static spate_status allocate_slots(struct sssp *sssp, struct pool *pool) {
   const struct layout *layout = &sssp->search.graph.layout;
   uint32_t ranks = layout->ranks;
   uint32_t own = layout->slice_words * 32;
-  sssp->parcel_bytes = ranks == 1 ? 0 : sizeof(double) * (own / min_u32(ranks, BANDS));
+  uint64_t keys = ranks == 1 ? 0 : own / ranks;
+  for (uint32_t band = 0; band < BANDS; band++)
+    keys = max_u64(keys, round_up(sssp->searcher->weights.plan.widest[band], 32));
+  sssp->parcel_bytes = keys * sizeof(double);
   sssp->slot_capacity =
       max_u32(min_u32(own, MOST_SLOT_UPDATES) / ranks / 2 * 2, LEAST_SLOT_UPDATES);
   uint64_t slot_words = max_u64(3ULL * (HEAD_UPDATES + sssp->slot_capacity),
@@ -130,6 +133,8 @@ static spate_status dry_search(struct dry_run *run, uint32_t has_nearest) {
   TRY(dry_load_weights(run, own + ghosts));
   run->searcher.weights = (struct weighted_graph){.view = {*layout, footprint->arcs},
                                                   .plan.ghosts = {*layout, (uint32_t)ghosts}};
+  run->searcher.weights.plan.widest[0] =
+      (uint32_t)min_u64(own / BANDS, ghosts / layout->ranks / (run->shape->skewed ? 1 : BANDS / 2));
   TRY(allocate(&run->searcher, &pool, &(struct sssp){0}, true, false));
   if (has_nearest)
     TRY(equip_nearest(&run->searcher, &pool, &(stored_index *){0}));
