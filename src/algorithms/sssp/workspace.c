@@ -9,10 +9,15 @@
 
 enum { MOST_SLOT_UPDATES = 1 << 21, LEAST_SLOT_UPDATES = 256 };
 
+/* Ghosts have short rows, so they count for less. */
+static uint32_t weighed_vertices(const struct ghosts *ghosts) {
+  return ghosts->layout.owned + ghosts->count / 4;
+}
+
 /* In a mesh, one rank may have all of the search's rim. */
-static uint32_t pile_capacity(const struct weighted_search *search, bool on_gpu) {
-  uint32_t slices = min_u32(search->ghosts.layout.ranks, 2) * first_ghost(&search->ghosts);
-  return max_u32(max_u32(known_vertices(search), slices) / 4, on_gpu ? 1 << 18 : 1 << 14);
+static uint32_t pile_capacity(const struct ghosts *ghosts, bool on_gpu) {
+  uint32_t slices = min_u32(ghosts->layout.ranks, 2) * first_ghost(ghosts);
+  return max_u32(max_u32(weighed_vertices(ghosts), slices) / 4, on_gpu ? 1 << 18 : 1 << 14);
 }
 
 /* Parcels have room for a slice of doubles each way, and at least for the widest band. */
@@ -43,7 +48,7 @@ static spate_status allocate(spate_searcher *searcher, struct pool *pool, struct
       {searcher->weights.view, searcher->weights.plan.ghosts, single, .target = NO_VERTEX}};
   uint64_t known = known_vertices(search);
   uint32_t own = first_ghost(&search->ghosts);
-  search->touched_capacity = (uint32_t)known / 4;
+  search->touched_capacity = max_u32(own, weighed_vertices(&search->ghosts)) / 4;
   TRY(device_allocate(device, pool, (void *)&search->distances, known + 1,
                       single ? sizeof(float) : sizeof(double), false, "distances"));
   TRY(DEVICE_ARRAY(device, pool, search->counters, 1));
@@ -57,7 +62,7 @@ static spate_status allocate(spate_searcher *searcher, struct pool *pool, struct
   TRY(DEVICE_ARRAY(device, pool, search->shelf.marks, bitset_words(known)));
   TRY(DEVICE_ARRAY(device, pool, search->shelf.least, bitset_words(known)));
   for (int i = 0; i < 2; i++) {
-    TRY(DEVICE_ARRAY(device, pool, search->piles[i], pile_capacity(search, on_gpu)));
+    TRY(DEVICE_ARRAY(device, pool, search->piles[i], pile_capacity(&search->ghosts, on_gpu)));
     TRY(DEVICE_ARRAY(device, pool, sssp->long_rows[i],
                      on_gpu ? min_u64(known, search->graph.arcs / FIRST_TIER_ARCS) : 0));
     TRY(DEVICE_ARRAY(device, pool, sssp->lists[i].vertices, own));
@@ -122,7 +127,7 @@ static spate_status dry_validate(struct dry_run *run, uint32_t has_nearest) {
 static spate_status dry_search(struct dry_run *run, uint32_t has_nearest) {
   SCOPED_POOL(pool);
   const struct footprint *footprint = &run->footprint;
-  const struct layout *layout = &footprint->layout;
+  const struct layout *layout = &run->searcher.sharded.shards->layout;
   uint64_t own = layout->slice_words * 32ULL;
   uint64_t ghosts = footprint->source_rows * (layout->ranks - 1) / layout->ranks;
   uint64_t source_rows = run->shape->undirected && layout->ranks == 1 ? 0 : own + ghosts;
@@ -170,7 +175,7 @@ static void set_pace(struct sssp *sssp) {
   bool on_gpu = sssp->device->is_gpu;
   /* Otherwise most ways lead through other ranks, and a rank cannot get far by itself. */
   bool is_apart = search->ghosts.count < layout->owned / 8 || layout->ranks == 1;
-  search->pile_capacity = min_u32(hooks.pile_tasks, pile_capacity(search, on_gpu));
+  search->pile_capacity = min_u32(hooks.pile_tasks, pile_capacity(&search->ghosts, on_gpu));
   /* Pulls settle the hubs of a skewed graph cheaply, so they start early there. */
   sssp->pace = (struct push_pace){
       .rounds = layout->ranks == 1 ? ROUNDS_PER_CALL
@@ -178,9 +183,8 @@ static void set_pace(struct sssp *sssp) {
                                    : 1,
       .shallow_steps = is_apart ? SHALLOW_STEPS : 1,
       .leash = NO_KEY,
-      .most_tasks =
-          min_u32(search->pile_capacity,
-                  is_skewed ? (layout->owned + search->ghosts.count / 4) / 16 : UINT32_MAX),
+      .most_tasks = min_u32(search->pile_capacity,
+                            is_skewed ? weighed_vertices(&search->ghosts) / 16 : UINT32_MAX),
       .least_tasks = sssp->device->processors * (on_gpu ? TASKS_PER_BLOCK : TASKS_PER_THREAD),
       .most_cuts = on_gpu ? 0 : 12,
       .most_share = on_gpu ? PILE_SAMPLES / 2 : PILE_SAMPLES * 3 / 4,
