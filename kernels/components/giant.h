@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/components/forest.h"
-#include "kernels/components/numbered_set.h"
+#include "kernels/shard/numbered_set.h"
 
 /* A rank's slot has this, then the bits that it found, and then, for each run of their words, the
  * first number of the ids that are left. So when the search stops, those are numbered already. */

@@ -1,8 +1,8 @@
 /* From a flat forest to each component's size and name, which is its lowest stored index. */
 #pragma once
 
-#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
+#include "kernels/shard/numbered_set.h"
 
 struct component_totals {
   uint64_t roots[SUM_SLOTS];

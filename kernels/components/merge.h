@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/components/forest.h"
-#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
+#include "kernels/shard/numbered_set.h"
 
 /* Per own vertex. Without a giant, `roots` holds the links of the rank's forest at first. */
 struct start_roots_args {
@@ -34,21 +34,6 @@ OPERATION(mark_roots, item) {
   for (uint32_t bit = bit_width(bits); bit-- > 0 && bits >> bit & 1;)
     found |= (uint32_t)(roots[bit] == first + bit) << bit;
   args->slice[word].present = join_bits(found);
-}
-
-/* Per word: the ghosts, or beside a giant all that are outside it and have a row. */
-struct mark_tie_sources_args {
-  struct numbered_set set;
-  const struct row_index *with_rows;
-  const uint32_t *giant; /* optional */
-};
-
-OPERATION(mark_tie_sources, word) {
-  const struct layout *layout = &args->set.layout;
-  uint32_t by_id = word_of_entry(layout, word);
-  uint32_t own = (uint32_t)word / layout->slice_words == layout->rank ? UINT32_MAX : 0;
-  args->set.words[word].present =
-      args->with_rows[by_id].present & ~(args->giant ? args->giant[by_id] : own);
 }
 
 /* Per own id of a list, which becomes its root. */

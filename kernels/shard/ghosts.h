@@ -3,7 +3,7 @@
  * A lone rank has no ghosts, and its local indices are the ids. */
 #pragma once
 
-#include "kernels/shard/transpose.h"
+#include "kernels/shard/numbered_set.h"
 
 struct ghosts {
   struct layout layout;
@@ -46,34 +46,20 @@ PORTABLE local_index local_of_id(const struct ghosts *ghosts, bit_id id) {
   return local_of_place(ghosts, owner * first_ghost(ghosts) + local_in_rank(layout, owner, id));
 }
 
-PORTABLE uint32_t word_of_entry(const struct layout *layout, uint64_t entry) {
-  return word_of_rank(layout, (uint32_t)entry / layout->slice_words,
-                      (uint32_t)entry % layout->slice_words);
-}
-
-/* Per entry of `from`, given the index of a shard's rows by source. */
+/* Per word of a set, which gets the ghosts. Beside a giant, it gets all that are outside the giant
+ * and have a row, the rank's own too. */
 struct mark_ghosts_args {
-  struct layout layout;
-  const struct row_index *sources;
-  struct row_index *from;
+  struct numbered_set set;
+  const struct row_index *with_rows; /* the index of a shard's rows by source */
+  const uint32_t *giant;             /* optional */
 };
 
-OPERATION(mark_ghosts, entry) {
-  if (entry / args->layout.slice_words != args->layout.rank)
-    args->from[entry].present = args->sources[word_of_entry(&args->layout, entry)].present;
-}
-
-/* Per entry of `from`. */
-struct list_ghost_ids_args {
-  struct ghosts ghosts;
-  bit_id *ids;
-};
-
-OPERATION(list_ghost_ids, entry) {
-  bit_id first = word_of_entry(&args->ghosts.layout, entry) << 5;
-  for (struct row_index word = args->ghosts.from[entry]; word.present;
-       word.present &= word.present - 1)
-    args->ids[word.before++] = first | lowest_bit(word.present);
+OPERATION(mark_ghosts, word) {
+  const struct layout *layout = &args->set.layout;
+  uint32_t by_id = word_of_entry(layout, word);
+  uint32_t own = (uint32_t)word / layout->slice_words == layout->rank ? UINT32_MAX : 0;
+  args->set.words[word].present =
+      args->with_rows[by_id].present & ~(args->giant ? args->giant[by_id] : own);
 }
 
 /* Per own word. */

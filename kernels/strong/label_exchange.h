@@ -1,8 +1,8 @@
 /* How a flood's labels cross between ranks. */
 #pragma once
 
-#include "kernels/components/numbered_set.h"
 #include "kernels/device/spread.h"
+#include "kernels/shard/numbered_set.h"
 #include "kernels/strong/flood.h"
 
 /* Per own vertex: lists it in the spare queues if its labels have changed since other ranks heard

@@ -10,17 +10,16 @@ uint64_t ghost_plan_bytes(const struct layout *layout, uint64_t ghosts) {
 
 static spate_status number_ghosts(struct device *device, const struct shard_view *shard,
                                   struct pool *pool, struct ghosts *ghosts) {
-  struct row_index *from;
+  struct numbered_set from = {shard->layout};
   bit_id *ids;
   uint64_t count;
   uint32_t words = shard->layout.words;
-  TRY(DEVICE_ZEROS(device, pool, from, words));
-  FOR_EACH(device, mark_ghosts, words, .layout = shard->layout, .sources = shard->by_source.index,
-           .from = from);
-  TRY(count_indexed_rows(device, from, words, &count));
+  TRY(DEVICE_ZEROS(device, pool, from.words, words));
+  FOR_EACH(device, mark_ghosts, words, .set = from, .with_rows = shard->by_source.index);
+  TRY(count_indexed_rows(device, from.words, words, &count));
   TRY(DEVICE_ARRAY(device, pool, ids, count));
-  *ghosts = (struct ghosts){shard->layout, (uint32_t)count, ids, from};
-  FOR_EACH(device, list_ghost_ids, words, .ghosts = *ghosts, .ids = ids);
+  FOR_EACH(device, list_numbered, words, .set = from, .count = (uint32_t)count, .ids = ids);
+  *ghosts = (struct ghosts){shard->layout, (uint32_t)count, ids, from.words};
   return SPATE_OK;
 }
 

@@ -1,5 +1,5 @@
 #include "kernels/device/spread.h"
-#include "kernels/shard/ghosts.h"
+#include "kernels/shard/numbered_set.h"
 
 #include "kernels/device/cpu/define_twins.h"
 

@@ -1,6 +1,7 @@
 #include "src/algorithms/components/sources.h"
 
 #include "kernels/components/merge.h"
+#include "kernels/shard/ghosts.h"
 
 spate_status sources_equip(const struct trees *trees, struct pool *pool,
                            struct tie_sources *sources) {
@@ -15,7 +16,7 @@ spate_status sources_equip(const struct trees *trees, struct pool *pool,
 
 void sources_mark(const struct trees *trees, const uint32_t *giant, struct tie_sources *sources) {
   const struct layout *layout = &trees->layout;
-  FOR_EACH(trees->device, mark_tie_sources, layout->words, .set = sources->set,
+  FOR_EACH(trees->device, mark_ghosts, layout->words, .set = sources->set,
            .with_rows = trees->searcher->sharded.shards[0].by_source.index, .giant = giant);
   FOR_EACH(trees->device, number_members, layout->words / ENTRIES_PER_RUN,
            .words = sources->set.words, .runs_per_count = layout->slice_words / ENTRIES_PER_RUN,

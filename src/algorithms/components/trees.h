@@ -1,7 +1,7 @@
 /* Trees that span several ranks, and the memory to work on them. */
 #pragma once
 
-#include "kernels/components/numbered_set.h"
+#include "kernels/shard/numbered_set.h"
 #include "partition/ranks/spread.h"
 #include "src/algorithms/components/components.h"
 

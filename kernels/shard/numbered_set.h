@@ -3,12 +3,17 @@
 #pragma once
 
 #include "kernels/device/operations.h"
-#include "kernels/shard/ghosts.h"
+#include "kernels/shard/transpose.h"
 
 struct numbered_set {
   struct layout layout;
   struct row_index *words;
 };
+
+PORTABLE uint32_t word_of_entry(const struct layout *layout, uint64_t entry) {
+  return word_of_rank(layout, (uint32_t)entry / layout->slice_words,
+                      (uint32_t)entry % layout->slice_words);
+}
 
 PORTABLE struct row_index *word_of_member(const struct numbered_set *set, bit_id id) {
   uint32_t word = id >> 5;
