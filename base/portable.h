@@ -12,6 +12,14 @@
 #define PORTABLE static inline
 #endif
 
+/* For functions that take a constant, such as the precision, so that each is compiled once for each
+ * of its values. */
+#ifdef __CUDACC__
+#define SPECIALISED PORTABLE
+#else
+#define SPECIALISED PORTABLE __attribute__((always_inline))
+#endif
+
 #ifdef __cplusplus
 #define C_LINKAGE extern "C"
 #else

@@ -3,13 +3,6 @@
 
 #include "base/portable.h"
 
-/* For functions that take the precision as a constant, so that each is compiled once for each. */
-#ifdef __CUDACC__
-#define SPECIALISED PORTABLE
-#else
-#define SPECIALISED PORTABLE __attribute__((always_inline))
-#endif
-
 /* A distance's bits, as a float or a double. None is negative, so they order as the numbers do. */
 typedef uint64_t distance_key;
 #define NO_KEY UINT64_MAX

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "kernels/components/giant.h"
-#include "kernels/shard/distance_key.h"
 #include "kernels/strong/flood.h"
 
 struct open_arc {

@@ -23,7 +23,7 @@ static uint64_t round_bytes_of(const spate_searcher *searcher) {
   return min_u64(searcher->team->round_bytes, wanted);
 }
 
-/* One owner may have the records of all pieces, and all_to_all counts words in 31 bits. */
+/* One owner may have the records of all pieces, and their places are kept in 32 bits. */
 static uint64_t piece_for(uint64_t round_bytes, uint64_t ranks) {
   uint64_t record_bytes = sizeof(uint32_t) * ROUTE_WIDTH;
   return round_up(min_u64(round_bytes / (2 * record_bytes), (1U << 29) / ranks), 128);

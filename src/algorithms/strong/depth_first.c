@@ -5,8 +5,6 @@
  * ones an entry reaches. A pass back over those tells which reach an exit. */
 #include "src/algorithms/strong/depth_first.h"
 
-#include "kernels/shard/distance_key.h"
-
 #define FINISHED UINT32_MAX
 #define ENTERED (FINISHED - 1)
 #define LEFT_OPEN (FINISHED - 2) /* only at a root */
