@@ -149,9 +149,7 @@ RANK_TEST(growth, a_rank_does_not_redo_its_far_tasks) {
   CHECK_OK(spate_sssp(loaded.searcher, &query, NULL, &result));
   CHECK(result->reached == 2 * hub + 1 && result->max_distance == 2 * hub + 2);
   uint64_t bytes_per_vertex = result->exchanged_bytes / result->reached;
-  /* On a GPU's short line, most bytes are the padding of the slots. */
-  CHECK_THAT(context->device.is_gpu || bytes_per_vertex < 1500, "%d bytes for each vertex",
-             (int)bytes_per_vertex);
+  CHECK_THAT(bytes_per_vertex < 1500, "%d bytes for each vertex", (int)bytes_per_vertex);
 }
 
 RANK_TEST(growth, long_lists_of_relations) {

@@ -47,13 +47,15 @@ static spate_status share_piece(struct sssp *sssp, const struct sharing *sharing
   return read_counters(sssp);
 }
 
-/* The first piece goes before the lists' lengths are known, so it is sized by the last ones. An
+/* The first piece goes before the lists' lengths are known, so it is sized by the last ones, with
+ * some to spare: on a GPU more, as a second piece costs a wait, but little in a small graph. An
  * even count of updates makes a slot a multiple of 8 bytes. */
 spate_status share_list(struct sssp *sssp, struct sharing sharing, struct standing *standing) {
   struct team *team = sssp->searcher->team;
   sharing.rule.anyway = interrupt_is_raised() ? NEEDS_VOTE : 0;
-  uint64_t guess =
-      sssp->device->is_gpu ? 2ULL * sssp->longest_list + 4096 : sssp->longest_list * 5ULL / 4 + 16;
+  uint64_t guess = sssp->device->is_gpu
+                       ? 2ULL * sssp->longest_list + min_u32(sssp->slot_capacity / 16, 4096)
+                       : sssp->longest_list * 5ULL / 4 + 16;
   uint32_t piece = (uint32_t)min_u64(round_up(guess, 2), sssp->slot_capacity);
   TRY(share_piece(sssp, &sharing, 0, piece));
   *standing = (struct standing){.own_updates = sssp->heads[team->rank].count, .front = NO_KEY};
