@@ -69,6 +69,7 @@ static void report_meaning(struct cli *cli) {
 }
 
 static spate_status run(struct cli *cli) {
+  settings.measures = 0;
   TRY(cli_parse_choices("--measure", measure_names, MEASURE_NAMES, &settings.measures));
   if (settings.sample && (cli_given("source") || cli_given("sources")))
     return CLI_MISUSE("give sources or --sample, not both");

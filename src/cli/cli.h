@@ -27,9 +27,12 @@ struct cli {
   struct text_list arguments; /* what is neither the command's name nor an option */
   spate_context *context;
   const spate_context_info *info;
-  json_t *report; /* what --json prints */
+  json_t *report;              /* what --json prints */
+  bool is_line;                /* of `spate run`, which lends it the graph and the searcher */
+  struct searchers *searchers; /* under `spate run`: those that stay resident */
 
   /* What `run` leaves here is freed on all ranks after the report, or after a failure. */
+  struct pool lists; /* of vertices, which the graph has read */
   spate_graph *graph;
   spate_searcher *searcher;
   spate_sketches *sketches;
@@ -67,7 +70,7 @@ void cli_register(const struct command *command);
 
 #define CLI_MISUSE(...) FAIL(SPATE_ERROR_INPUT, __VA_ARGS__)
 
-/* Memory that is freed when the program ends. */
+/* Memory that is freed when the program ends, or the line of `spate run`. */
 extern struct pool cli_pool;
 
 /* Adds this rank to the message of a failure, as the library does in its own. */

@@ -58,6 +58,11 @@ static spate_status take_all(struct parser *parser, poptContext popt) {
 static spate_status check_arguments(struct parser *parser) {
   const struct command *command = parser->cli->command;
   struct text_list *arguments = &parser->cli->arguments;
+  if (parser->cli->is_line)
+    return arguments->count ? CLI_MISUSE("unexpected argument '%s'; a line has a command and its "
+                                         "options, and names no graph",
+                                         arguments->items[0])
+                            : SPATE_OK;
   /* In `--source 1 2 GRAPH` the list took a word too many. */
   if (arguments->count < command->least_arguments && parser->last_list)
     TRY(append_text(arguments, parser->last_list->items[--parser->last_list->count]));
@@ -100,8 +105,37 @@ spate_status parse_command_line(struct cli *cli, int count, const char **words) 
   if (status != SPATE_OK || common.help)
     return status;
   if (common.config)
-    TRY(read_config(cli->command, common.config));
+    TRY(cli->is_line ? repeat_config(cli->command) : read_config(cli->command, common.config));
   TRY(check_arguments(&parser));
   TRY(check_required(&parser));
   return protect_inputs(cli);
+}
+
+/* popt knows no comments, and lets a quote stay open. So the line is cut at each # after a blank,
+ * and a dot put there: if that comes out as a word of its own, the # was not quoted. */
+spate_status split_words(struct text line, struct text_list *words) {
+  char *text;
+  TRY(CLI_ARRAY(text, line.length + sizeof "  #"));
+  (void)sprintf(text, " %.*s #", (int)line.length, line.start);
+  for (char *mark = text; (mark = strchr(mark + 1, '#'));) {
+    if (!is_blank(mark[-1]))
+      continue;
+    char next = mark[1];
+    int count;
+    const char **items;
+    memcpy(mark, ".", 2);
+    if (poptParseArgvString(text, &count, &items) != 0)
+      return FAIL(SPATE_ERROR_MEMORY, "out of host memory for the words of a line");
+    mark[0] = '#';
+    mark[1] = next;
+    bool is_end = strcmp(items[count - 1], ".") == 0;
+    spate_status status = SPATE_OK;
+    for (int i = 0; is_end && status == SPATE_OK && i < count - 1; i++)
+      status = append_text(words, items[i]);
+    free((void *)items);
+    if (is_end)
+      return status;
+  }
+  return CLI_MISUSE(
+      "a quote is not closed, or the line ends in a backslash; a query takes one line");
 }

@@ -17,6 +17,23 @@ struct entry {
   const char *value;
 };
 
+struct setting {
+  const char *section;
+  const char *key;
+  const char *value;
+  int line;
+  int section_line;
+  struct setting *next;
+};
+
+/* For the lines of `spate run`, as the file may be a pipe, or change meanwhile. */
+static struct {
+  const char *path;
+  struct setting *settings;
+  struct option_set from_command_line;
+  struct option_set given; /* there or in the file */
+} kept;
+
 struct config {
   const struct command *command;
   const char *path;
@@ -28,6 +45,7 @@ struct config {
   struct option_set options;             /* of the command */
   int section_line;                      /* of the latest heading */
   struct entry entries[2][MOST_OPTIONS]; /* those of its sections second */
+  struct setting **next_setting;
   spate_status status;
 };
 
@@ -132,10 +150,12 @@ static spate_status apply_entry(struct config *config, const char *section, cons
   char what[ERROR_MESSAGE_BYTES / 2];
   (void)snprintf(what, sizeof what, "%s:%d: %s", config->path, config->line, name);
   if (is_first)
-    *first = (struct entry){config->line, config->section_line};
-  TRY(is_first ? text_copy(&cli_pool, whole_text(value), &first->value)
-               : check_repeat(config, option, first, what, value));
-  if (find_option(&config->from_command_line, name))
+    *first = (struct entry){config->line, config->section_line, value};
+  else
+    TRY(check_repeat(config, option, first, what, value));
+  /* A line leaves to the run what that was given, unless the line's own section is nearer. */
+  if (find_option(&config->from_command_line, name) ||
+      find_option(owner ? &kept.from_command_line : &kept.given, name))
     return SPATE_OK;
   if (is_first)
     clear_option(option);
@@ -151,15 +171,28 @@ static const char *unquoted(char *value) {
   return value + 1;
 }
 
+static spate_status keep_and_apply(struct config *config, const char *section, const char *key,
+                                   const char *value) {
+  struct setting *setting;
+  TRY(CLI_ARRAY(setting, 1));
+  *setting = (struct setting){.line = config->line, .section_line = config->section_line};
+  TRY(text_copy(&cli_pool, whole_text(section), &setting->section));
+  TRY(text_copy(&cli_pool, whole_text(key), &setting->key));
+  TRY(text_copy(&cli_pool, whole_text(value), &setting->value));
+  *config->next_setting = setting;
+  config->next_setting = &setting->next;
+  return apply_entry(config, section, key, setting->value);
+}
+
 static int take_entry(void *user, const char *section, const char *key, const char *value) {
   struct config *config = user;
   config->status =
-      apply_entry(config, section, key, unquoted(config->whole + (value - config->head)));
+      keep_and_apply(config, section, key, unquoted(config->whole + (value - config->head)));
   return 1;
 }
 
 spate_status read_config(const struct command *command, const char *path) {
-  struct config config = {.command = command, .path = path};
+  struct config config = {.command = command, .path = path, .next_setting = &kept.settings};
   TRY(CLI_ARRAY(config.whole, LINE_BYTES + 1));
   config.file = fopen(path, "re");
   if (!config.file)
@@ -172,5 +205,20 @@ spate_status read_config(const struct command *command, const char *path) {
   else if (bad_line != 0)
     config.status = CLI_MISUSE("%s:%d: expected 'key = value' or '[command]'", path, bad_line);
   (void)fclose(config.file);
+  kept.path = path;
+  kept.from_command_line = config.from_command_line;
+  kept.given = *given_options();
   return config.status;
+}
+
+spate_status repeat_config(const struct command *command) {
+  struct config config = {
+      .command = command, .path = kept.path, .from_command_line = *given_options()};
+  collect_options(command, &config.options);
+  for (const struct setting *setting = kept.settings; setting; setting = setting->next) {
+    config.line = setting->line;
+    config.section_line = setting->section_line;
+    TRY(apply_entry(&config, setting->section, setting->key, setting->value));
+  }
+  return SPATE_OK;
 }

@@ -24,6 +24,9 @@ struct common_settings {
 extern struct common_settings common;
 extern const struct cli_option common_options[];
 
+/* main.c: collective. Picks the columns of --columns-of, fills the report's head, and runs. */
+spate_status run_in_context(struct cli *cli);
+
 /* commands.c */
 const struct command *const *all_commands(void); /* by name, ending in NULL */
 const struct command *find_command(const char *name);
@@ -45,14 +48,29 @@ bool adds_up(const struct cli_option *option);
 void clear_option(const struct cli_option *option); /* forgets what has added up */
 spate_status append_text(struct text_list *list, const char *text);
 
+struct saved_options {
+  struct option_set set;
+  struct text_list values[MOST_OPTIONS]; /* no type of option is larger */
+};
+
+/* For another command line in the same process. The command's options keep their values as
+ * defaults, and none counts as given. */
+void save_options(const struct command *command, struct saved_options *saved);
+bool has_changed(const struct saved_options *saved, size_t index);
+void restore_options(const struct saved_options *saved);
+
 /* command_line.c: sets the options and `cli->arguments`. `words[0]` ends the command's name. */
 spate_status parse_command_line(struct cli *cli, int count, const char **words);
+/* Splits at blanks, as far as a comment. It heeds quotes and backslashes, and expands nothing. */
+spate_status split_words(struct text line, struct text_list *words);
 
 /* overwrite.c: refuses an --output that is one of the files that the command reads. */
 spate_status protect_inputs(const struct cli *cli);
 
 /* config.c: sets the options that the command line left alone. */
 spate_status read_config(const struct command *command, const char *path);
+/* The same for a line of `spate run`, from what was read for the run. */
+spate_status repeat_config(const struct command *command);
 
 /* same_options.c: collective, once MPI has started. */
 spate_status check_same_options(const struct cli *cli);
@@ -87,6 +105,8 @@ void job_abandon(void *user, const char *message);
 /* Collective. Gives all ranks the status of the lowest that failed, which prints its message. A
  * failed rank whose peers do not come soon ends the job by force. */
 spate_status job_agree(spate_status status);
+/* The same, but all get the message and none prints it, for a failure that the job outlives. */
+spate_status job_share(spate_status status);
 void job_and(uint64_t *bits, size_t count); /* collective, and in place */
 void job_end(void);
 int exit_status_for(spate_status status);

@@ -1,6 +1,8 @@
 /* This process as one rank of a job: starting MPI, and ending all ranks with one message. The
  * library talks on a duplicate of MPI_COMM_WORLD, so the votes here never cross its own. */
 #include <math.h>
+#include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -14,6 +16,10 @@ static const double GRACE_SECONDS = 2;
 
 /* What starting or ending MPI may take beyond the time-out. */
 static const double MPI_SECONDS = 10;
+
+/* A short wait must cost no nap, and a long one no core. */
+static const double SPIN_SECONDS = 500e-6;
+static const double MOST_NAP_SECONDS = 2e-3;
 
 static int rank = -1;
 
@@ -118,9 +124,15 @@ void job_abandon(void *user, const char *message) {
 static bool completes_within(MPI_Request *request, double seconds) {
   double start = MPI_Wtime();
   int done = 0;
-  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
-         MPI_Wtime() - start < seconds)
-    usleep(100);
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
+    double waited = MPI_Wtime() - start;
+    if (waited >= seconds)
+      break;
+    if (waited < SPIN_SECONDS)
+      sched_yield();
+    else
+      usleep((useconds_t)(1e6 * fmin(waited / 16, MOST_NAP_SECONDS)));
+  }
   return done;
 }
 
@@ -141,20 +153,39 @@ void job_and(uint64_t *bits, size_t count) {
   wait_for_peers(&request, SPATE_OK);
 }
 
-spate_status job_agree(spate_status status) {
+struct failure {
+  int rank, status;
+};
+
+static struct failure first_failure(spate_status status) {
   if (status == SPATE_ERROR_COMMUNICATION)
     abort_job(status);
-  struct {
-    int rank, status;
-  } first_failure = {status == SPATE_OK ? INT_MAX : rank, (int)status};
+  struct failure first = {status == SPATE_OK ? INT_MAX : rank, (int)status};
   MPI_Request request;
-  MPI_Iallreduce(MPI_IN_PLACE, &first_failure, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD, &request);
+  MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD, &request);
   wait_for_peers(&request, status);
-  if (first_failure.status != SPATE_OK)
+  return first;
+}
+
+spate_status job_agree(spate_status status) {
+  struct failure first = first_failure(status);
+  if (first.status != SPATE_OK)
     silence_signals();
-  if (first_failure.rank == rank)
+  if (first.rank == rank)
     print_error();
-  return (spate_status)first_failure.status;
+  return (spate_status)first.status;
+}
+
+spate_status job_share(spate_status status) {
+  struct failure first = first_failure(status);
+  if (first.status == SPATE_OK)
+    return SPATE_OK;
+  char message[ERROR_MESSAGE_BYTES] = "";
+  MPI_Request request;
+  (void)snprintf(message, sizeof message, "%s", spate_error_message());
+  MPI_Ibcast(message, sizeof message, MPI_CHAR, first.rank, MPI_COMM_WORLD, &request);
+  wait_for_peers(&request, SPATE_OK);
+  return FAIL((spate_status)first.status, "%s", message);
 }
 
 void job_end(void) {

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "io/table/picked_columns.h"
 #include "io/text.h"
+#include "partition/ranks/context.h"
 #include "src/cli/frame.h"
 
 struct pool cli_pool;
@@ -60,7 +62,7 @@ static spate_status pick_columns_of(spate_context *context, const char *word) {
   TRY(text_copy(&cli_pool, (struct text){word, (size_t)(sign - word)}, &path));
   if (job_rank() == 0 && strcmp(path, "-") != 0 && access(path, F_OK) != 0)
     return CLI_MISUSE("--columns-of names %s, but there is no such file", path);
-  return spate_context_pick_columns(context, path, sign + 1);
+  return pick_columns(&context->team, &cli_pool, path, sign + 1);
 }
 
 /* Only a file takes long to open, and needs no device for it. */
@@ -84,6 +86,20 @@ void cli_report_place(struct cli *cli) {
   report_integer(cli->report, "threads", cli->info->threads);
 }
 
+spate_status run_in_context(struct cli *cli) {
+  spate_status picked = SPATE_OK;
+  size_t picks = cli_given("columns-of") ? common.columns_of.count : 0;
+  for (size_t i = 0; picked == SPATE_OK && i < picks; i++)
+    picked = pick_columns_of(cli->context, common.columns_of.items[i]);
+  if (picks)
+    TRY(spate_context_agree(cli->context, picked, spate_error_message()));
+  cli->info = spate_context_get_info(cli->context);
+  report_text(cli->report, "command", cli->command->name);
+  report_text(cli->report, "version", spate_version());
+  cli_report_place(cli);
+  return cli->command->run(cli);
+}
+
 static spate_status run_command(struct cli *cli) {
   spate_context_options options = common.context;
   if (options.exchange == SPATE_EXCHANGE_NONE) /* the place of "peer" among the option's words */
@@ -94,16 +110,7 @@ static spate_status run_command(struct cli *cli) {
   cli->report = start_report();
   options.defers_gpu = opens_file_first(cli);
   TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));
-  spate_status picked = SPATE_OK;
-  for (size_t i = 0; picked == SPATE_OK && i < common.columns_of.count; i++)
-    picked = pick_columns_of(cli->context, common.columns_of.items[i]);
-  if (common.columns_of.count)
-    TRY(spate_context_agree(cli->context, picked, spate_error_message()));
-  cli->info = spate_context_get_info(cli->context);
-  report_text(cli->report, "command", cli->command->name);
-  report_text(cli->report, "version", spate_version());
-  cli_report_place(cli);
-  return cli->command->run(cli);
+  return run_in_context(cli);
 }
 
 static spate_status run_job(struct cli *cli, spate_status usage) {
@@ -119,6 +126,7 @@ static spate_status run_job(struct cli *cli, spate_status usage) {
     status = job_agree(print_report(cli->report));
   json_decref(cli->report);
   spate_searcher_free(cli->searcher);
+  pool_release(&cli->lists);
   spate_graph_free(cli->graph);
   spate_dereplication_free(cli->dereplication);
   spate_pairs_free(cli->pairs);

@@ -186,8 +186,10 @@ static spate_status set_value(const struct option_target *target, const char *wh
 }
 
 spate_status set_option(const struct cli_option *option, const char *what, const char *text) {
-  if (!cli_given(option->name))
+  if (!cli_given(option->name)) {
     given.options[given.count++] = option;
+    clear_option(option);
+  }
   return set_value(&option->target, what, text);
 }
 
@@ -232,6 +234,42 @@ spate_status compare_values(const struct cli_option *option, const char *what, c
   }
   *differ = hash_of_value(&targets[0]) != hash_of_value(&targets[1]);
   return SPATE_OK;
+}
+
+static size_t value_bytes(enum option_type type) {
+  static const size_t bytes[] = {[OPTION_FLAG] = sizeof(bool),
+                                 [OPTION_TEXT] = sizeof(const char *),
+                                 [OPTION_LIST] = sizeof(struct text_list),
+                                 [OPTION_REPEATED] = sizeof(struct text_list),
+                                 [OPTION_JOINED] = sizeof(const char *),
+                                 [OPTION_U32] = sizeof(uint32_t),
+                                 [OPTION_U64] = sizeof(uint64_t),
+                                 [OPTION_REAL] = sizeof(double),
+                                 [OPTION_CHOICE] = sizeof(int),
+                                 [OPTION_GROUP] = 0};
+  return bytes[type];
+}
+
+void save_options(const struct command *command, struct saved_options *saved) {
+  given.count = 0;
+  collect_options(command, &saved->set);
+  for (size_t i = 0; i < saved->set.count; i++) {
+    const struct option_target *target = &saved->set.options[i]->target;
+    memcpy(&saved->values[i], target->variable, value_bytes(target->type));
+  }
+}
+
+bool has_changed(const struct saved_options *saved, size_t index) {
+  const struct option_target *now = &saved->set.options[index]->target;
+  struct option_target then = {now->type, .variable = (void *)&saved->values[index]};
+  return hash_of_value(now) != hash_of_value(&then);
+}
+
+void restore_options(const struct saved_options *saved) {
+  for (size_t i = 0; i < saved->set.count; i++) {
+    const struct option_target *target = &saved->set.options[i]->target;
+    memcpy(target->variable, &saved->values[i], value_bytes(target->type));
+  }
 }
 
 bool takes_paths(const struct cli_option *option) {

@@ -55,7 +55,9 @@ void print_error(void) {
 
 json_t *start_report(void) {
   json_t *report = json_object();
-  warnings = report_array(report, "warnings");
+  json_decref(warnings);
+  warnings = json_incref(report_array(report, "warnings"));
+  list_count = 0;
   return report;
 }
 

@@ -26,13 +26,21 @@ static spate_status resolve_standard_output(const char **output) {
   return SPATE_OK;
 }
 
+static spate_status spare_reports(const char *output) {
+  if (is_standard_output(output) || output_would_replace("-", output))
+    return CLI_MISUSE("cannot write %s: standard output has the reports; name another file",
+                      output);
+  return SPATE_OK;
+}
+
 spate_status protect_inputs(const struct cli *cli) {
   const struct option_set *given = given_options();
   const struct cli_option *option = find_option(given, "output");
   if (!option)
     return SPATE_OK;
-  TRY(resolve_standard_output(option->target.variable));
-  const char *output = *(const char **)option->target.variable;
+  const char **variable = option->target.variable;
+  TRY(cli->is_line ? spare_reports(*variable) : resolve_standard_output(variable));
+  const char *output = *variable;
   for (size_t i = 0; i < given->count; i++)
     if (given->options[i] != option && takes_paths(given->options[i]))
       TRY(protect(texts_of(&given->options[i]->target), output));

@@ -39,7 +39,9 @@ spate_status cli_route_pairs(struct cli *cli, const char *path, bool weighted) {
       return CLI_MISUSE("--pairs gives the sources and targets, so --%s does not apply", ends[i]);
   spate_routes_options options = {sizeof options, .weighted = weighted ? &cli_distances : NULL};
   TRY(cli_open_query(cli));
-  TRY(spate_graph_read_pairs(cli->graph, path, &options.sources, &options.targets, &options.count));
+  spate_status status =
+      spate_graph_read_pairs(cli->graph, path, &options.sources, &options.targets, &options.count);
+  TRY(cli_own_list(cli, options.targets, cli_own_list(cli, options.sources, status)));
   if (!options.count)
     return CLI_MISUSE("%s lists no pair of vertices", path);
   TRY(cli_load_copies(cli, weighted));

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "src/cli/searchers.h"
 #include "src/searcher/searcher.h"
 
 spate_generate_options cli_generating = SPATE_GENERATE_OPTIONS_INIT;
@@ -170,52 +171,87 @@ spate_status cli_read_strategy(struct cli *cli) {
   if (cli_query.dense_threshold_pct && cli_query.strategy != SPATE_STRATEGY_AUTO)
     return CLI_MISUSE("--dense-threshold only applies to --strategy auto");
   cli_loading.direction = reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
-  bool needs_mask = cli_import.allow && !spate_graph_get_info(cli->graph)->relations_picked;
+  const spate_graph_info *graph = spate_graph_get_info(cli->graph);
+  if (cli_import.undirected && !graph->undirected) /* it was generated, or opened for a run */
+    cli_loading.direction = SPATE_DIRECTION_UNDIRECTED;
+  bool is_of_line = cli->is_line && cli_given("allow");
+  bool needs_mask = is_of_line || (cli_import.allow && !graph->relations_picked);
+  if (is_of_line && graph->relations && !graph->kind_count)
+    return CLI_MISUSE("%s has too many relations for kinds; give 'spate run' an --allow with all "
+                      "that its lines need, or a --kind-map",
+                      graph->name);
+  cli_query.allow_mask = 0;
   if (needs_mask)
     TRY(spate_graph_kind_mask(cli->graph, cli_import.allow, &cli_query.allow_mask));
   cli_query.allows_none = needs_mask && cli_query.allow_mask == 0;
   return SPATE_OK;
 }
 
+static void free_list(void *graph, void *list, uint64_t bytes) {
+  (void)bytes;
+  pool_free(&((spate_graph *)graph)->pool, list);
+}
+
+spate_status cli_own_list(struct cli *cli, const spate_vertex *list, spate_status status) {
+  if (status == SPATE_OK)
+    return cli_name_rank(pool_adopt(&cli->lists, (void *)list, 0, free_list, cli->graph));
+  free_list(cli->graph, (void *)list, 0);
+  return status;
+}
+
+static spate_status read_list(struct cli *cli, const char *path, const spate_vertex **vertices,
+                              uint64_t *count) {
+  spate_status status = spate_graph_read_vertices(cli->graph, path, vertices, count);
+  return cli_own_list(cli, *vertices, status);
+}
+
 /* The vertices of `ids`, and then those of each file. */
-static spate_status read_vertices(spate_graph *graph, struct text_list ids, struct text_list files,
+static spate_status read_vertices(struct cli *cli, struct text_list ids, struct text_list files,
                                   const spate_vertex **vertices, uint64_t *count) {
   if (ids.count == 0 && files.count == 1) /* which needs no copy */
-    return spate_graph_read_vertices(graph, files.items[0], vertices, count);
+    return read_list(cli, files.items[0], vertices, count);
   spate_vertex *all;
   TRY(CLI_ARRAY(all, ids.count));
   *count = ids.count;
   for (size_t i = 0; i < files.count; i++) {
     const spate_vertex *listed;
     uint64_t length;
-    TRY(spate_graph_read_vertices(graph, files.items[i], &listed, &length));
+    TRY(read_list(cli, files.items[i], &listed, &length));
     TRY(cli_name_rank(HOST_RESIZE(&cli_pool, all, *count + length)));
     for (uint64_t k = 0; k < length; k++)
       all[(*count)++] = listed[k];
   }
   *vertices = all;
-  return ids.count ? spate_graph_find_vertices(graph, ids.items, ids.count, all) : SPATE_OK;
+  return ids.count ? spate_graph_find_vertices(cli->graph, ids.items, ids.count, all) : SPATE_OK;
 }
 
-spate_status cli_open_query(struct cli *cli) {
-  const struct text_list no_ids = {0};
-  spate_query *query = &cli_query;
-  if (output)
-    TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
-  phase_seconds = report_object(cli->report, "phase_seconds");
-  cli_end_phase("start", 0);
+static spate_status open_graph(struct cli *cli) {
   start_host_bytes = host_peak_bytes();
   TRY(cli_open_argument(cli));
   cli_end_phase("open", 0);
   TRY(spate_context_take_gpu(cli->context));
   cli_report_place(cli);
   cli_end_phase("start", 0);
+  return SPATE_OK;
+}
+
+spate_status cli_open_query(struct cli *cli) {
+  const struct text_list no_ids = {0};
+  spate_query *query = &cli_query;
+  if (cli->is_line)
+    phase_start = clock_seconds();
+  if (output)
+    TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
+  phase_seconds = report_object(cli->report, "phase_seconds");
+  cli_end_phase("start", 0);
+  if (!cli->is_line)
+    TRY(open_graph(cli));
   TRY(cli_read_strategy(cli));
   query->sources_only = query->max_depth == 0 && cli_given("max-depth");
   cli_distances.zero_distance_only = cli_distances.max_distance == 0 && cli_given("max-distance");
-  TRY(read_vertices(cli->graph, source_ids, source_files, &query->sources, &query->source_count));
-  TRY(read_vertices(cli->graph, no_ids, avoid_files, &query->avoid, &query->avoid_count));
-  return read_vertices(cli->graph, no_ids, stop_files, &query->stop_at, &query->stop_count);
+  TRY(read_vertices(cli, source_ids, source_files, &query->sources, &query->source_count));
+  TRY(read_vertices(cli, no_ids, avoid_files, &query->avoid, &query->avoid_count));
+  return read_vertices(cli, no_ids, stop_files, &query->stop_at, &query->stop_count);
 }
 
 spate_status cli_require_sources(const struct cli *cli) {
@@ -228,7 +264,8 @@ spate_status cli_require_sources(const struct cli *cli) {
 
 spate_status cli_load(struct cli *cli) {
   cli_end_phase("open", 0);
-  TRY(spate_searcher_create(cli->graph, &cli_loading, &cli->searcher));
+  TRY(cli->searchers ? searchers_lend(cli->searchers, cli->graph, cli_loading, &cli->searcher)
+                     : spate_searcher_create(cli->graph, &cli_loading, &cli->searcher));
   cli_end_phase("load", 0);
   return SPATE_OK;
 }

@@ -46,13 +46,17 @@ spate_status cli_open_argument(struct cli *cli);
 /* Local. Completes the query and the direction from `kind_options` and `strategy_options`. */
 spate_status cli_read_strategy(struct cli *cli);
 
-/* Collective. Checks the output, does both of the above, and reads the lists of vertices. */
+/* Collective. Checks the output, does both of the above, and reads the lists of vertices. A line of
+ * `spate run` finds the graph open. */
 spate_status cli_open_query(struct cli *cli);
+
+/* Local. Has a list that the graph has read, with that status, freed when the command ends. */
+spate_status cli_own_list(struct cli *cli, const spate_vertex *list, spate_status status);
 
 /* Local, after that. */
 spate_status cli_require_sources(const struct cli *cli);
 
-/* Collective. Makes cli->searcher: with one copy of the graph, or with those of `copy_options`. */
+/* Collective. Sets cli->searcher: with one copy of the graph, or with those of `copy_options`. */
 spate_status cli_load(struct cli *cli);
 spate_status cli_load_copies(struct cli *cli, bool weighted);
 
