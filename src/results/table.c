@@ -30,7 +30,7 @@ static void pack_values(const struct column *column, struct share rows, void *va
 }
 
 struct share table_own_rows(const struct table *table) {
-  if (table->is_list)
+  if (table->is_list || table->vertices)
     return (struct share){0, table->listed};
   return team_share(&table->graph->context->team, table->graph->edges.vertex_count);
 }
@@ -118,7 +118,9 @@ spate_status table_piece_read(struct table_piece *piece, uint64_t index, unsigne
   }
   if (gpu)
     TRY(device_wait(gpu));
-  if (table->skip_none)
+  if (table->vertices)
+    memcpy(piece->vertices, table->vertices + first, piece->rows * sizeof *piece->vertices);
+  else if (table->skip_none)
     drop_skipped_rows(piece, wanted);
   return interrupt_poll();
 }
@@ -128,7 +130,6 @@ spate_status table_write(const struct table *table, const char *path) {
   struct table written = *table;
   if (table->column_count > MOST_COLUMNS)
     return FAIL(SPATE_ERROR_INPUT, "a table has at most %d columns", MOST_COLUMNS);
-  TRY(graph_check_output(team, path, SPATE_OUTPUT_TABLE));
   if (is_text_table(path))
     return output_write(team, path, table_write_tsv, &written);
   return hdf5_write_file(team, path, table_write_hdf5, &written);

@@ -51,9 +51,11 @@ struct table {
   bool is_list;
   uint64_t listed; /* this rank's rows of a list */
   bool is_spread;  /* of a result's list: each rank has only its team_share */
+  /* Optional, with `skip_none`: the columns hold only `listed` rows, of these rising vertices. */
+  const uint32_t *vertices;
 };
 
-/* Collective. TSV or HDF5, by the path's ending; written under a temporary name, then renamed. */
+/* Collective, after spate_check_output. TSV or HDF5, by the path's ending. */
 spate_status table_write(const struct table *table, const char *path);
 
 /* Local. The most that writing takes on a host that has this many rows, with so many columns of

@@ -32,6 +32,7 @@ spate_status result_complete(spate_searcher *searcher) {
 
 static spate_status write_result(spate_searcher *searcher, const char *path,
                                  const spate_write_options *given) {
+  SCOPED_POOL(scratch);
   spate_write_options options;
   struct column columns[MOST_COLUMNS];
   struct table table;
@@ -39,6 +40,14 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   if (!searcher->result.type)
     return FAIL(SPATE_ERROR_INPUT, "the searcher has no result to write to %s", path);
   EXPECT_SAME_OPTIONS(searcher->team, "write options", options);
+  if (options.reached_only && searcher->result.type->list_reached) {
+    result_table(searcher, columns, &table);
+    table.skip_none = true;
+    TRY(team_agree(searcher->team,
+                   searcher->result.type->list_reached(searcher, &scratch, columns, &table)));
+    if (table.vertices)
+      return table_write(&table, path);
+  }
   TRY(result_complete(searcher));
   uint64_t rows = result_table(searcher, columns, &table);
   table.skip_none = options.reached_only && !table.is_list;

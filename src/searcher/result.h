@@ -16,6 +16,10 @@ struct result_type {
   /* Local, and optional. On a lone rank, queues one pass that puts some rows of a column where
    * the device can reach them, with no need of `complete`; or says that it cannot. */
   bool (*gather)(spate_searcher *searcher, int column, struct share rows, struct numbers to);
+  /* Local, and optional. Where few rows were reached, points a table that skips the others at just
+   * those, with no need of `complete`. It sets `vertices` on all ranks or on none. */
+  spate_status (*list_reached)(spate_searcher *searcher, struct pool *pool,
+                               struct column columns[MOST_COLUMNS], struct table *table);
 };
 
 struct result {

@@ -1,5 +1,6 @@
 /* Breadth-first search from a set of sources: the levels of engine/, and their tree. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "src/algorithms/bfs/tree.h"
@@ -90,7 +91,36 @@ static bool gather_tree(spate_searcher *searcher, int column, struct share rows,
   return tree_gather(latest_tree(searcher), column == 1, rows, to);
 }
 
-static const struct result_type tree_result = {tabulate_tree, complete_tree, gather_tree};
+/* So that a small search's output, too, costs only what it touched. */
+static spate_status list_ball(spate_searcher *searcher, struct pool *pool,
+                              struct column columns[MOST_COLUMNS], struct table *table) {
+  const struct ball *ball = latest_tree(searcher)->ball;
+  const struct spread *slab = &searcher->sharded.numbering.by_stored;
+  uint64_t *order;
+  uint32_t *vertices;
+  struct ball_vertex *rows;
+  if (!ball)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(pool, order, ball->count));
+  for (uint32_t i = 0; i < ball->count; i++)
+    if (spread_index(slab, ball->vertices[i].vertex) < slab->count)
+      order[table->listed++] = (uint64_t)ball->vertices[i].vertex << 32 | i;
+  qsort(order, table->listed, sizeof *order, compare_u64);
+  TRY(HOST_ARRAY(pool, vertices, table->listed));
+  TRY(HOST_ARRAY(pool, rows, table->listed));
+  for (uint64_t i = 0; i < table->listed; i++) {
+    rows[i] = ball->vertices[(uint32_t)order[i]];
+    vertices[i] = rows[i].vertex;
+  }
+  const void *values[MOST_COLUMNS] = {&rows->depth, &rows->parent, &rows->origin};
+  for (int c = 0; c < table->column_count; c++)
+    columns[c] = (struct column){columns[c].name, columns[c].type, values[c], NULL, sizeof *rows};
+  table->vertices = vertices;
+  return SPATE_OK;
+}
+
+static const struct result_type tree_result = {tabulate_tree, complete_tree, gather_tree,
+                                               list_ball};
 
 struct tree *latest_tree(spate_searcher *searcher) {
   struct bfs_state *state = searcher->result.state;
