@@ -2,9 +2,10 @@
 # A search as a Slurm job, with one rank per GPU.
 #
 #   sbatch [--nodes=N] jobs/search.sbatch GRAPH --source ID [-o FILE] [OPTION...]
+#   KERNEL=run sbatch [--nodes=N] jobs/search.sbatch GRAPH QUERIES [OPTION...]
 #
 # The arguments go to `spate bfs`. Options given to sbatch override the lines below.
-#   KERNEL        sssp to search by weight instead
+#   KERNEL        sssp to search by weight instead, or run to answer a file of queries on one load
 #   SPATE         the program; default build/spate if it is there, else the one on the PATH
 #   SPATE_LAUNCH  what starts the ranks; default srun --mpi=pmix, or try "mpirun --bind-to none"
 #

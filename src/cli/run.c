@@ -60,6 +60,12 @@ static spate_status check_changes(const struct run *run, const struct saved_opti
   return SPATE_OK;
 }
 
+/* Such a list would silently be empty for the next line, or when this one runs again. */
+static bool is_stream(const char *path) {
+  struct stat found;
+  return strcmp(path, "-") == 0 || (stat(path, &found) == 0 && S_ISFIFO(found.st_mode));
+}
+
 static spate_status check_paths(const struct run *run) {
   const struct option_set *given = given_options();
   for (size_t i = 0; i < given->count; i++) {
@@ -67,8 +73,9 @@ static spate_status check_paths(const struct run *run) {
     struct text_list paths =
         takes_paths(option) ? texts_of(&option->target) : (struct text_list){0};
     for (size_t k = 0; k < paths.count; k++) {
-      if (strcmp(paths.items[k], "-") == 0)
-        return CLI_MISUSE("a line cannot read standard input, so give --%s a file", option->name);
+      if (is_stream(paths.items[k]))
+        return CLI_MISUSE("a line cannot use standard input or a pipe, so give --%s a file",
+                          option->name);
       if (lines_come_from(&run->lines, paths.items[k]))
         return CLI_MISUSE("%s holds the queries, so give --%s another file", paths.items[k],
                           option->name);
@@ -214,7 +221,9 @@ static spate_status run_all(struct cli *cli) {
   if (status == SPATE_OK)
     status = answer_lines(&run);
   status = job_share(status); /* before what only all ranks can free */
-  common.json = false;        /* the run has no report of its own */
+  if (status == SPATE_OK && run.queries == 0)
+    team_warn(&cli->context->team, "%s had no query", input_name(path));
+  common.json = false; /* the run has no report of its own */
   lines_close(&run.lines);
   searchers_free_others(&run.searchers, NULL);
   cli->searchers = NULL;

@@ -42,6 +42,22 @@ Test(slurm, a_search_spans_two_nodes_by_srun_and_by_mpirun) {
   shell_ok("cmp alone.tsv srun.tsv && cmp alone.tsv mpirun.tsv");
 }
 
+/* The piped queries are more than the pipe of a task that does not read them holds. */
+Test(slurm, many_queries_share_one_load) {
+  spate_ok(ALONE, "generate uniform --scale 10 -o graph.h5");
+  spate_ok(ALONE, "bfs graph.h5 --source 1 --max-depth 1 --reached-only -o first.tsv");
+  spate_ok(ALONE, "bfs graph.h5 --sources first.tsv --reproducible -o alone.tsv");
+  write_file("queries.txt", "bfs --source 1 --max-depth 1 --reached-only -o near.tsv\n"
+                            "bfs --sources near.tsv --reproducible -o job.tsv\n");
+  run_on_slurm("KERNEL=run run_job --nodes=2 --ntasks-per-node=2 \"$jobs/search.sbatch\" graph.h5 "
+               "queries.txt >job.log\n"
+               "{ seq -f '#%0999g' 3000; echo components; } | "
+               "srun --mpi=pmix -N2 -n2 spate run graph.h5 - >piped.log\n");
+  assert_spread(report_in("job.log"), 2, 4);
+  shell_ok("cmp alone.tsv job.tsv");
+  cr_assert_eq(integer_at(report_in("piped.log"), "line"), 3001);
+}
+
 Test(slurm, a_sweep_fills_one_node_before_the_next) {
   run_on_slurm("run_job --ntasks-per-node=2 \"$jobs/scaling.sh\" weak kron:8 results --roots 2\n");
   assert_spread(report_of(run_shell("sed -n 1p results/weak.jsonl")), 1, 1);
