@@ -101,6 +101,13 @@ PORTABLE uint64_t lower_bound_u64(const uint64_t *values, uint64_t count, uint64
   return low;
 }
 
+/* For qsort. */
+static inline int compare_u64(const void *a, const void *b) {
+  uint64_t left = *(const uint64_t *)a;
+  uint64_t right = *(const uint64_t *)b;
+  return (left > right) - (left < right);
+}
+
 /* SplitMix64's finaliser: a bijection in which every input bit reaches every output bit. */
 PORTABLE uint64_t mix_u64(uint64_t x) {
   x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9ULL;

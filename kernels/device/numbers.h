@@ -1,4 +1,4 @@
-/* Copying numbers into an array of another type. */
+/* Copying numbers into an array of another type, or picking some of them. */
 #pragma once
 
 #include "kernels/device/operations.h"
@@ -69,4 +69,45 @@ OPERATION(convert_numbers, i) {
     put_real(args->to, i, *(const float *)place);
   else
     put_real(args->to, i, *(const double *)place);
+}
+
+enum { MOST_PICKED_COLUMNS = 3 };
+
+/* A value of four bytes is in the lower half. */
+struct picked_row {
+  uint64_t row;
+  uint64_t values[MOST_PICKED_COLUMNS];
+};
+
+/* Per row: lists it, in any order, unless its first value has the bits of `none`. Once more than
+ * `most` have been counted, the list is of no use and the count stops. */
+struct pick_rows_args {
+  struct numbers columns[MOST_PICKED_COLUMNS]; /* the last ones may be left out */
+  uint64_t none;
+  uint32_t most;
+  uint32_t *count;
+  struct picked_row *picked;
+};
+
+PORTABLE uint64_t number_bits(struct numbers from, uint64_t i) {
+  const char *place = from.first + i * from.stride;
+  uint64_t wide = 0;
+  uint32_t narrow = 0;
+  if (number_bytes(from.type) == sizeof wide)
+    memcpy(&wide, __builtin_assume_aligned(place, sizeof wide), sizeof wide);
+  else
+    memcpy(&narrow, __builtin_assume_aligned(place, sizeof narrow), sizeof narrow);
+  return wide | narrow;
+}
+
+OPERATION(pick_rows, row) {
+  if (number_bits(args->columns[0], row) == args->none || atomic_read_u32(args->count) > args->most)
+    return;
+  uint32_t place = atomic_add_u32(args->count, 1);
+  if (place >= args->most)
+    return;
+  struct picked_row picked = {row, {0}};
+  for (int c = 0; c < MOST_PICKED_COLUMNS && args->columns[c].first; c++)
+    picked.values[c] = number_bits(args->columns[c], row);
+  args->picked[place] = picked;
 }

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdlib.h>
 
 #include "kernels/device/numbers.h"
 #include "src/results/table_piece.h"
@@ -6,7 +7,7 @@
 /* A row's numbers take about this much with their text, and a name is held, printed and sent. */
 enum { ROW_BYTES = 128, COPIES_OF_NAME = 3 };
 
-enum { ROWS_PER_THREAD = 1 << 14 };
+enum { ROWS_PER_THREAD = 1 << 14, FEW_ROWS = 1 << 12 };
 
 static size_t value_bytes(enum column_type type) {
   bool is_wide = type == COLUMN_IDS || type == COLUMN_COUNTS || type == COLUMN_INTEGERS ||
@@ -14,13 +15,19 @@ static size_t value_bytes(enum column_type type) {
   return is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 
-/* Packs the values of some of this rank's rows, bit for bit. A GPU only queues it. */
-static void pack_values(const struct column *column, struct share rows, void *values) {
+static struct numbers bits_of_column(const struct column *column) {
   spate_type type =
       value_bytes(column->type) == sizeof(int64_t) ? SPATE_TYPE_INT64 : SPATE_TYPE_INT32;
-  struct numbers from = packed_numbers((void *)column->values, type);
-  from.stride = column->stride ? column->stride : from.stride;
-  struct convert_numbers_args args = {numbers_from(from, rows.first), packed_numbers(values, type)};
+  struct numbers bits = packed_numbers((void *)column->values, type);
+  bits.stride = column->stride ? column->stride : bits.stride;
+  return bits;
+}
+
+/* Packs the values of some of this rank's rows, bit for bit. A GPU only queues it. */
+static void pack_values(const struct column *column, struct share rows, void *values) {
+  struct numbers from = bits_of_column(column);
+  struct convert_numbers_args args = {numbers_from(from, rows.first),
+                                      packed_numbers(values, from.type)};
   if (lies_on_gpu(column))
     TWIN(column->device, convert_numbers)(column->device, &args, rows.count);
   else if (from.stride == args.to.stride)
@@ -59,21 +66,58 @@ uint64_t table_pieces(const struct table *table) {
   return divide_up(table_own_rows(table).count, piece_rows(table));
 }
 
-static bool is_none(enum column_type type, const void *values, uint64_t row) {
-  if (type == COLUMN_FLOATS)
-    return isinf(((const float *)values)[row]);
-  if (type == COLUMN_DOUBLES)
-    return isinf(((const double *)values)[row]);
-  return (type == COLUMN_HOPS || type == COLUMN_VERTICES) &&
-         ((const uint32_t *)values)[row] == UINT32_MAX;
+/* No count of vertices is as large as the last. */
+static uint64_t bits_of_none(enum column_type type) {
+  return type == COLUMN_FLOATS    ? bits_of_float(INFINITY)
+         : type == COLUMN_DOUBLES ? bits_of_double(INFINITY)
+                                  : UINT32_MAX;
+}
+
+spate_status table_pick_few(struct table *table, struct column columns[MOST_COLUMNS],
+                            struct pool *pool) {
+  SCOPED_POOL(scratch);
+  struct device *device = columns->device;
+  struct share own = table_own_rows(table);
+  if (!device || table->column_count > MOST_PICKED_COLUMNS)
+    return SPATE_OK;
+  struct pick_rows_args args = {.none = bits_of_none(columns->type),
+                                .most = (uint32_t)min_u64(own.count, FEW_ROWS)};
+  uint32_t count;
+  for (int c = 0; c < table->column_count; c++)
+    args.columns[c] = bits_of_column(&columns[c]);
+  TRY(DEVICE_ZEROS(device, &scratch, args.count, 1));
+  TRY(DEVICE_ARRAY(device, &scratch, args.picked, args.most));
+  TWIN(device, pick_rows)(device, &args, own.count);
+  TRY(device_download(device, &count, args.count, sizeof count));
+  uint64_t are_many = count > args.most;
+  TRY(team_max(&table->graph->context->team, &are_many));
+  if (are_many)
+    return SPATE_OK;
+  struct picked_row *picked;
+  uint32_t *vertices;
+  TRY(HOST_ARRAY(pool, picked, count));
+  TRY(HOST_ARRAY(pool, vertices, count));
+  TRY(device_download(device, picked, args.picked, count * sizeof *picked));
+  qsort(picked, count, sizeof *picked, compare_u64);
+  for (uint32_t i = 0; i < count; i++)
+    vertices[i] = (uint32_t)(own.first + picked[i].row);
+  for (int c = 0; c < table->column_count; c++)
+    columns[c] =
+        (struct column){columns[c].name, columns[c].type, &picked->values[c], NULL, sizeof *picked};
+  table->listed = count;
+  table->vertices = vertices;
+  return SPATE_OK;
 }
 
 static void drop_skipped_rows(struct table_piece *piece, unsigned wanted) {
   const struct table *table = piece->table;
+  enum column_type type = table->columns->type;
+  struct numbers firsts =
+      bits_of_column(&(struct column){.type = type, .values = piece->values[0]});
   uint64_t kept = 0;
   for (uint64_t row = 0; row < piece->rows; row++) {
     piece->vertices[kept] = (uint32_t)(piece->first_vertex + row);
-    kept += !is_none(table->columns[0].type, piece->values[0], row);
+    kept += number_bits(firsts, row) != bits_of_none(type);
   }
   piece->rows = kept;
   for (int c = 0; c < table->column_count; c++) {

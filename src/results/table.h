@@ -55,6 +55,11 @@ struct table {
   const uint32_t *vertices;
 };
 
+/* Collective. If `skip_none` leaves few rows, and they lie on a device, finds them there and points
+ * the table at copies of just those, in the pool. `columns` are the table's. */
+spate_status table_pick_few(struct table *table, struct column columns[MOST_COLUMNS],
+                            struct pool *pool);
+
 /* Collective, after spate_check_output. TSV or HDF5, by the path's ending. */
 spate_status table_write(const struct table *table, const char *path);
 

@@ -25,12 +25,6 @@ static int compare_u32(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-int compare_u64(const void *a, const void *b) {
-  uint64_t left = *(const uint64_t *)a;
-  uint64_t right = *(const uint64_t *)b;
-  return (left > right) - (left < right);
-}
-
 bool vertex_set_has(const struct vertex_set *set, stored_index vertex) {
   return set->count && bsearch(&vertex, set->items, set->count, sizeof vertex, compare_u32);
 }

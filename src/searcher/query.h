@@ -56,9 +56,6 @@ static inline bool sets_strategy(const struct query *query) {
   return query->given.strategy != SPATE_STRATEGY_AUTO || query->given.dense_threshold_pct;
 }
 
-/* For qsort. */
-int compare_u64(const void *a, const void *b);
-
 /* Local. */
 bool vertex_set_has(const struct vertex_set *set, stored_index vertex);
 

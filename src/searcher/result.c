@@ -55,6 +55,8 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
     table.listed = team_share(searcher->team, rows).count;
   else if (searcher->team->rank > 0)
     table.listed = 0;
+  if (table.skip_none)
+    TRY(team_agree(searcher->team, table_pick_few(&table, columns, &scratch)));
   return table_write(&table, path);
 }
 

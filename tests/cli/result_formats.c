@@ -73,3 +73,18 @@ CPU_TEST(result_formats, routes_serve_as_pairs) {
                    "source\ttarget\tlength\tdistance\nsource\t-1\t3\t3\n-1\tsource\t-1\tinf\n");
   assert_refused(run_spate(ALONE, "path g.h5 --pairs g.h5"), "no result of routes");
 }
+
+/* Few rows are picked on the device, and many are sifted on the host. */
+LAUNCH_TEST(result_formats, reached_rows_are_those_of_the_whole_table) {
+  static const int limits[] = {0, 3, 40};
+  const char *lines = "";
+  shell_ok("seq 0 39999 | awk '{ print int($1 / 2), $1, $1 %% 5 ? 0.25 : 0.5 }' >tree.txt");
+  for (size_t i = 0; i < 4 * COUNT_OF(limits); i++)
+    lines = text_of("%s%s %d --source 1 30000 --nearest %s -o %zu.tsv\n", lines,
+                    i & 2 ? "sssp --max-distance" : "bfs --max-depth",
+                    limits[i / 4] * (i & 2 ? 1 : 4), i & 1 ? "--reached-only" : "", i);
+  write_file("queries.txt", lines);
+  assert_done(run_spate(launch, "run tree.txt queries.txt"));
+  for (size_t i = 0; i < 4 * COUNT_OF(limits); i += 2)
+    shell_ok("awk '$2 != -1 && $2 != \"inf\"' %zu.tsv | cmp - %zu.tsv", i, i + 1);
+}
