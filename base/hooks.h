@@ -6,13 +6,14 @@
 
 #include "base/error.h"
 
-/* Name, least and greatest value. The manual shows table_mib to users. */
+/* Name, least and greatest value. The manual shows table_mib and host_percent to users. */
 #define HOOKS(X)                                                                                   \
   X(bookmark_work, 1, INT32_MAX)                                                                   \
   X(pass_arcs, 1, INT32_MAX)                                                                       \
   X(sort_by_rows, 0, 1)                                                                            \
   X(staged_edges, 0, 1)                                                                            \
   X(bundle_bits, 0, 16)                                                                            \
+  X(host_percent, 0, 100)                                                                          \
   X(wide_offsets, 0, 1)                                                                            \
   X(ball_arcs, 0, 1 << 20)                                                                         \
   X(burst_levels, 0, 1 << 16)                                                                      \

@@ -57,7 +57,11 @@ typedef struct spate_context_options {
   int32_t device;    /* a CUDA ordinal, which may differ among the ranks */
   bool picks_device; /* use `device`; by default a node's ranks take its GPUs in turn */
   bool defers_gpu;   /* see spate_context_take_gpu */
-  uint8_t unused_too[2];
+  bool no_host_rows; /* stands for a `host_row_bytes` of 0 */
+  uint8_t unused_too[1];
+  /* Rows that its GPU has no room for lie in host memory. This bounds a rank's; by default only its
+   * share of the node's memory does. */
+  uint64_t host_row_bytes;
 } spate_context_options;
 
 #define SPATE_CONTEXT_OPTIONS_INIT                                                                 \
@@ -75,6 +79,7 @@ typedef struct spate_context_info {
   int nodes;
   int device;   /* this rank's CUDA ordinal, or -1 on the CPU */
   void *stream; /* the cudaStream_t in whose order device arrays are used; NULL on the CPU */
+  uint64_t host_row_bytes; /* the most of this rank's rows that have lain in host memory */
 } spate_context_info;
 
 /* Collective. MPI must be initialised: with MPI_THREAD_FUNNELED or more if only its main thread

@@ -7,6 +7,9 @@
 /* An 80 GiB card, less what CUDA and NCCL take of it. */
 #define SPATE_DEFAULT_DEVICE_BYTES UINT64_C(80000000000)
 
+/* A rank's share of a node of 1,024 GiB with eight GPUs, less what else the host holds. */
+#define SPATE_DEFAULT_HOST_ROW_BYTES UINT64_C(120000000000)
+
 /* Each is validated, and its result written. */
 typedef enum spate_job {
   SPATE_JOB_BFS = 1 << 0,
@@ -54,6 +57,10 @@ typedef struct spate_estimate_result {
   uint32_t fewest_ranks; /* whose devices would hold it; 0 if none would */
   uint64_t vertices;
   uint64_t arcs; /* with repeats */
+  /* With rows in host memory, up to the context's `host_row_bytes` or else the default above. */
+  uint32_t fewest_ranks_with_host;
+  bool fits_with_host;     /* on `ranks` */
+  uint64_t host_row_bytes; /* of `device_bytes`, what would then lie there, beside `host_bytes` */
 } spate_estimate_result;
 
 /* Collective. Needs no GPU. Reads the edges once, in bounded memory, unless `graph` is NULL. The

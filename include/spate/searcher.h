@@ -19,7 +19,10 @@ typedef enum spate_direction {
 typedef struct spate_searcher_options {
   size_t size;
   spate_direction direction;
-  uint8_t unused[4];
+  /* Refuse the graph if it would send rows to host memory, for a caller that would rather free
+   * another searcher. */
+  bool no_host_rows;
+  uint8_t unused[3];
   /* The ranks that share one copy of the graph; default all. Their number divides that of all
    * ranks. A searcher with several copies divides jobs of many searches among them, and refuses
    * other queries. Freeing it is collective. */
@@ -37,8 +40,8 @@ typedef struct spate_searcher_info {
   uint64_t vertices;
   uint64_t arcs; /* distinct, in the loaded direction: an undirected edge is two, and a loop one */
   uint64_t largest_shard_arcs;
-  uint64_t resident_bytes; /* of this rank's device memory: the shard, and the kept workspaces */
-  uint64_t peak_bytes;     /* the most that loading, the queries and writing have held */
+  uint64_t resident_bytes; /* this rank's shard, with its rows on the host, and kept workspaces */
+  uint64_t peak_bytes;     /* of the device, that loading, the queries and writing have held */
   double load_seconds;
   uint64_t graph_shards;
   /* In the latest job of many searches: the longest that a copy worked, over the mean. */

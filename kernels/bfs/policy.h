@@ -28,6 +28,9 @@ enum {
 #define PUSHED_EDGE_COST 4.5F
 #define WORD_COST 2.0F
 #define SHELL_PULL_COST 3.0F
+/* More for an arc in host memory, which a push reads with its row and a pull a few at a time. */
+#define SPILLED_PUSH_COST 10.0F
+#define SPILLED_PULL_COST 150.0F
 
 /* From the degrees, with repeated edges still counted. */
 struct graph_facts {
@@ -50,6 +53,7 @@ struct policy {
   bool has_table;
   float allowed_share; /* of the arcs */
   float hub_share;     /* of the arcs, that leave the ids below `hub_ids` */
+  float spilled_share; /* of the arcs */
   bit_id hub_ids;
   uint32_t hub_degree;
   uint32_t queue_capacity;
@@ -100,8 +104,10 @@ PORTABLE bool is_shell(const struct policy *policy, const struct progress *progr
 PORTABLE float pull_probes(const struct policy *policy, const struct progress *progress) {
   const struct graph_facts *graph = &policy->graph;
   float open_edges = (float)(graph->edges - min_u64(graph->edges, progress->reached_edges));
+  /* Of a skewed graph it is the hubs' rows that spill, and those hit at once. */
+  float spilled_cost = policy->hub_ids ? 0 : SPILLED_PULL_COST * policy->spilled_share;
   if (is_shell(policy, progress))
-    return open_edges * SHELL_PULL_COST;
+    return open_edges * (SHELL_PULL_COST + spilled_cost);
   float frontier_edges = (float)progress->frontier.edges + 1;
   float cap = min_float((open_edges + frontier_edges) / (frontier_edges * policy->allowed_share),
                         (float)((1 << (ROW_CAPS - 1)) - 1));
@@ -109,7 +115,8 @@ PORTABLE float pull_probes(const struct policy *policy, const struct progress *p
   float low = graph->capped_arcs[step];
   float capped = low + (graph->capped_arcs[step + 1] - low) * (cap / (float)(1U << step) - 1);
   float open_share = (float)(graph->vertices - progress->reached) / (float)graph->vertices;
-  return min_float(open_edges, capped * open_share);
+  float misses = (1 - 1 / cap) * (1 - 1 / cap); /* two arcs, and a head has four */
+  return min_float(open_edges, capped * open_share) * (1 + spilled_cost * misses * misses);
 }
 
 /* Edges are counted by bounds on degrees, which are this tight on average. */
@@ -119,7 +126,8 @@ PORTABLE float edge_tightness(const struct policy *policy) {
 
 PORTABLE float push_price(const struct policy *policy, uint64_t edges) {
   return (float)edges * edge_tightness(policy) *
-         (1 + (PUSHED_EDGE_COST - 1) * policy->allowed_share);
+         (1 + (PUSHED_EDGE_COST - 1) * policy->allowed_share +
+          SPILLED_PUSH_COST * policy->spilled_share);
 }
 
 /* What a pull pays even if every row hits at once. */
@@ -250,8 +258,9 @@ PORTABLE bool windows_pay(const struct policy *policy, const struct progress *pr
   float arcs = (float)frontier->edges * edge_tightness(policy);
   float offers = arcs * policy->allowed_share;
   float finds = offers * vertices / (offers + vertices);
-  return 3 * arcs * (float)windows + 12 * offers + 12 * vertices <
-         (pulls ? 10 * pull_probes(policy, progress) : 110 * finds);
+  return (3 + 100 * policy->spilled_share) * arcs * (float)windows + 12 * offers + 12 * vertices <
+         (pulls ? 10 * pull_probes(policy, progress)
+                : 110 * finds + 100 * policy->spilled_share * arcs);
 }
 
 /* The largest frontier of rows of this length that may be pushed into a list without asking. */

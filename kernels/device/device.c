@@ -7,6 +7,7 @@
 #include "base/fault.h"
 #include "base/hooks.h"
 #include "kernels/device/loans.h"
+#include "kernels/device/spill.h"
 
 static void release_memory(void *owner, void *memory, uint64_t bytes) {
   struct device *device = owner;
@@ -35,9 +36,13 @@ spate_status device_allocate_unpooled(struct device *device, uint64_t count, siz
                                       const char *what, void **memory) {
   uint64_t bytes;
   bool may_try = size_block(count, item_size, &bytes);
+  if (may_try && device->bytes_in_use + bytes > device->capacity)
+    TRY(spill_make_room(device, bytes));
   *memory = may_try ? device->memory->allocate(device, bytes) : NULL;
-  if (!*memory && may_try && loans_free_spares(device))
+  if (!*memory && may_try && (loans_free_spares(device) || spill_room(device))) {
+    TRY(spill_make_room(device, bytes + spill_headroom(device->capacity)));
     *memory = device->memory->allocate(device, bytes);
+  }
   if (!*memory)
     return FAIL(SPATE_ERROR_MEMORY,
                 "out of memory on %s: %" PRIu64 " bytes needed for %s, %" PRIu64 " free",
@@ -83,7 +88,11 @@ spate_status device_room(struct device *device, uint64_t *bytes) {
   uint64_t cap = UINT64_MAX;
   TRY(environment_number("SPATE_MEMORY_BYTES", 1, UINT64_MAX, &cap));
   (void)loans_free_spares(device);
-  *bytes = min_u64(device->memory->free_bytes(device), cap - min_u64(cap, device->bytes_in_use));
+  uint64_t free_bytes = device->memory->free_bytes(device);
+  if (spilled_bytes(device))
+    free_bytes -= min_u64(free_bytes, spill_headroom(device->capacity));
+  *bytes = min_u64(free_bytes, cap - min_u64(cap, device->bytes_in_use));
+  device->capacity = device->bytes_in_use + *bytes;
   return SPATE_OK;
 }
 

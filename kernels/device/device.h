@@ -26,6 +26,9 @@ struct device {
   int sharers;          /* ranks that draw on the same memory */
   uint64_t bytes_in_use;
   uint64_t peak_bytes;
+  uint64_t capacity;      /* those in use and the room, when that was last measured */
+  uint64_t granule_bytes; /* of a GPU's ranges of addresses; 0 if it has none */
+  struct spill *spill;    /* NULL if no rows may spill */
 };
 
 struct memory_operations {
@@ -92,8 +95,8 @@ C_LINKAGE spate_status device_allocate_staging(struct device *device, struct poo
                                                const char *what);
 C_LINKAGE spate_status device_create_mark(struct device *device, struct pool *pool, void **mark);
 
-/* This rank's share of the memory that is free once the spares of loans.h are. SPATE_MEMORY_BYTES
- * caps its total. */
+/* This rank's share of the memory that is free once the spares of loans.h are, without spilling
+ * more rows. SPATE_MEMORY_BYTES caps its total. */
 C_LINKAGE spate_status device_room(struct device *device, uint64_t *bytes);
 
 /* Each points `array` at `count` items, aligned to 256 bytes and never NULL. */

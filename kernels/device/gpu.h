@@ -1,4 +1,4 @@
-/* What only a GPU has: more streams, launch graphs, and memory that other processes can map. */
+/* What only a GPU has: more streams, launch graphs, and memory that is mapped by hand. */
 #pragma once
 
 #include "kernels/device/device.h"
@@ -38,6 +38,13 @@ struct gpu_operations {
   /* Whether atomic operations reach another card of this node natively. It must be visible. */
   spate_status (*has_peer_atomics)(const struct device *device, const struct pci_address *peer,
                                    bool *has);
+
+  /* A range of addresses, or NULL, which no pool owns. It is backed from its start, in chunks that
+   * begin at multiples of `granule_bytes`. Moving a chunk first waits for all streams. */
+  void *(*reserve_range)(struct device *device, uint64_t bytes);
+  spate_status (*back_range)(struct device *device, void *start, uint64_t bytes, bool on_host);
+  spate_status (*move_to_host)(struct device *device, void *start, uint64_t bytes);
+  void (*release_range)(struct device *device, void *memory, uint64_t bytes, uint64_t backed_bytes);
 };
 
 C_LINKAGE const struct gpu_operations cuda_gpu_operations;

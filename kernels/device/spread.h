@@ -60,6 +60,15 @@ struct message {
   struct words values[MOST_VALUES];
 };
 
+PORTABLE struct message message_part(struct message message, uint64_t first, uint64_t most) {
+  message.count = min_u64(message.count - first, most);
+  message.keys.first = word_at(message.keys, first);
+  for (int k = 0; k < MOST_VALUES; k++)
+    if (message.values[k].first)
+      message.values[k].first = word_at(message.values[k], first);
+  return message;
+}
+
 /* The keys are this rank's, or name nothing. Each value of the message goes with one of `tables`.
  */
 struct own_items {

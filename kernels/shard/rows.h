@@ -17,6 +17,25 @@ struct arc_arrays {
   struct weighted_arc *weighted; /* for rows in order of weight: all but the lower words */
 };
 
+/* Takes arc i of a message's values. A place past the last is none. */
+SPECIALISED void put_arc(const struct arc_arrays *arcs, uint64_t place,
+                         const struct words values[MOST_VALUES], uint64_t i) {
+  if (place >= arcs->count)
+    return;
+  if (arcs->weights.lower)
+    arcs->weights.lower[place] = *word_at(values[ARC_LOWER], i);
+  if (arcs->weighted) {
+    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i), *word_at(values[ARC_UPPER], i)};
+    arcs->weighted[place] = arc;
+    return;
+  }
+  arcs->columns[place] = *word_at(values[ARC_COLUMN], i);
+  if (arcs->kinds)
+    arcs->kinds[place] = *word_at(values[ARC_KINDS], i);
+  if (arcs->weights.upper)
+    arcs->weights.upper[place] = *word_at(values[ARC_UPPER], i);
+}
+
 /* Per run of arcs. The counters are the rows' cursors. */
 struct drop_arcs_args {
   struct keyed_counters keyed;

@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "base/hooks.h"
 #include "kernels/shard/heavier.h"
+#include "partition/graph/outbox.h"
 #include "partition/ranks/device_arrays.h"
 
 enum { LEAST_PASS_ARCS = 1 << 20, MOST_PASS_ARCS = 1 << 27, PASSES = 16, KEY_BYTES = 16 };
@@ -33,9 +34,9 @@ static spate_status fail_as_changed(const struct csr *csr) {
 static spate_status size_arcs(struct csr *csr) {
   struct arc_arrays *arcs = &csr->arcs;
   if (csr->by_weight)
-    TRY(device_allocate(csr->device, csr->pool, (void *)&arcs->weighted,
-                        arcs->count + COLUMN_PADDING, sizeof *arcs->weighted, false,
-                        "the graph's weights"));
+    TRY(device_allocate_rows(csr->device, csr->pool, (void *)&arcs->weighted,
+                             arcs->count + COLUMN_PADDING, sizeof *arcs->weighted, true,
+                             "the graph's weights"));
   uint32_t **arrays[] = {csr->by_weight ? NULL : &arcs->columns,
                          csr->has_kinds ? &arcs->kinds : NULL,
                          csr->has_weights ? &arcs->weights.upper : NULL,
@@ -44,8 +45,9 @@ static spate_status size_arcs(struct csr *csr) {
     if (!arrays[i])
       continue;
     uint32_t *old = *arrays[i];
-    TRY(device_allocate(csr->device, csr->pool, (void *)arrays[i], arcs->count + COLUMN_PADDING,
-                        sizeof *old, false, "the graph's arcs"));
+    TRY(device_allocate_rows(csr->device, csr->pool, (void *)arrays[i],
+                             arcs->count + COLUMN_PADDING, sizeof *old, csr->by_weight,
+                             "the graph's arcs"));
     if (old)
       device_copy(csr->device, *arrays[i], old, arcs->count * sizeof *old);
     pool_free(csr->pool, old);
@@ -84,7 +86,10 @@ spate_status csr_count(void *user, const struct message *arcs) {
 }
 
 spate_status csr_drop(void *user, const struct message *arcs) {
-  const struct csr *csr = user;
+  struct csr *csr = user;
+  if (spilled_share(csr->device, csr->by_weight ? (void *)csr->arcs.weighted : csr->arcs.columns) >
+      0)
+    return outbox_add(csr, arcs);
   FOR_EACH(csr->device, drop_arcs, divide_up(arcs->count, ENTRIES_PER_RUN),
            .keyed = {csr->rows, *arcs, csr_lengths(csr)}, .arcs = csr->arcs);
   return SPATE_OK;
@@ -232,6 +237,7 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
 spate_status csr_close(struct csr *csr) {
   uint64_t signature;
   uint64_t freed_bytes = 0;
+  TRY(outbox_close(csr));
   TRY(checksum_offsets(csr, csr_lengths(csr), &signature));
   if (signature != csr->signature)
     return fail_as_changed(csr);

@@ -3,7 +3,7 @@
  * times the memory of its result, and so runs in passes, which need no other rank. */
 #pragma once
 
-#include "kernels/shard/rows.h"
+#include "kernels/shard/outbox.h"
 #include "kernels/shard/shard_view.h"
 #include "partition/graph/census.h"
 
@@ -28,6 +28,11 @@ struct csr {
   uint64_t loops;
   struct heavier_kinds *heavier; /* on the host, in no order, if there are kinds and weights */
   uint64_t heavier_count;
+
+  /* While arcs are dropped into rows that have spilled. */
+  struct outbox outbox;
+  uint64_t *spare_keys;
+  uint64_t outbox_capacity;
 };
 
 /* Local. Makes zeroed room for the rows' lengths, which the caller then puts at csr_lengths. */

@@ -99,7 +99,8 @@ static uint64_t numbering_peak(const struct graph_shape *shape, const struct foo
 static void add_rows(const struct graph_shape *shape, uint64_t round_bytes, uint64_t rows,
                      uint64_t longest, uint64_t filling, struct footprint *footprint) {
   bool is_wide = footprint->arcs > UINT32_MAX;
-  uint64_t arc_bytes = footprint->arcs * (shape->has_kinds ? 2 : 1) * sizeof(uint32_t);
+  uint64_t arc_bytes =
+      shape->has_spilled ? 0 : footprint->arcs * (shape->has_kinds ? 2 : 1) * sizeof(uint32_t);
   uint64_t sorting = csr_sort_bytes(round_bytes, footprint->arcs, longest, shape->has_kinds);
   /* A shard that is near the limit may yet be narrowed, once its repeats are merged. */
   uint64_t narrowing = footprint->arcs / 2 > UINT32_MAX ? 0 : rows * sizeof(uint32_t);

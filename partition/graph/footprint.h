@@ -25,6 +25,7 @@ struct graph_shape {
   bool has_wide_weights;
   bool skewed;
   bool starts_by_source; /* on one rank */
+  bool has_spilled;      /* its rows take none of the device */
   /* Optional. Without it, each vertex's arcs are taken to go anywhere. */
   const struct sampled_block *sample;
   uint64_t blocks;

@@ -1,9 +1,11 @@
 #include "partition/graph/weighted.h"
 
-uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows, bool is_wide) {
+uint64_t weighted_graph_bytes(const struct graph_shape *shape, uint64_t arcs, uint64_t rows,
+                              uint64_t source_rows) {
   uint64_t offset_bytes = arcs > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
-  return (source_rows ? 2 : 1) * arcs * (sizeof(struct weighted_arc) + is_wide * sizeof(uint32_t)) +
-         arcs / 8 + (rows + source_rows) * offset_bytes;
+  uint64_t arc_bytes = sizeof(struct weighted_arc) + shape->has_wide_weights * sizeof(uint32_t);
+  return (shape->has_spilled ? 0 : (source_rows ? 2 : 1) * arcs * arc_bytes) + arcs / 8 +
+         (rows + source_rows) * offset_bytes;
 }
 
 struct builder {

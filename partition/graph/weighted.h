@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/shard/weights.h"
+#include "partition/graph/footprint.h"
 #include "partition/graph/ghosts.h"
 
 struct weighted_graph {
@@ -25,4 +26,5 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
 /* The device memory that a rank keeps for `arcs` of its own, repeats included, in `rows` by
  * destination and `source_rows` by source, which are none if the first serve for both. Building
  * takes csr_sort_bytes more, with payloads, and a sweep's buffers. */
-uint64_t weighted_graph_bytes(uint64_t arcs, uint64_t rows, uint64_t source_rows, bool is_wide);
+uint64_t weighted_graph_bytes(const struct graph_shape *shape, uint64_t arcs, uint64_t rows,
+                              uint64_t source_rows);

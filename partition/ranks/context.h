@@ -1,6 +1,7 @@
 /* What a rank brings to every job: its team, its device and the exchange between devices. */
 #pragma once
 
+#include "kernels/device/spill.h"
 #include "partition/ranks/exchange.h"
 
 struct spate_context {
@@ -8,6 +9,7 @@ struct spate_context {
   spate_context_info info;
   struct team team;
   struct device device;
+  struct spill spill;          /* the device's, if it has one */
   struct gpu_start *gpu_start; /* while its GPU is deferred */
   struct interrupt *interrupt; /* in `pool`; the contexts of groups share it */
   int node;                    /* the lowest rank on this rank's node */

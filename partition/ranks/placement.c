@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/hooks.h"
 #include "base/launcher.h"
 #include "base/watchdog.h"
 #include "partition/ranks/nccl.h"
@@ -176,10 +177,21 @@ static void describe_place(spate_context *context) {
   info->threads = omp_get_max_threads();
 }
 
+static void allow_spill(spate_context *context, const spate_context_options *options) {
+  struct device *device = &context->device;
+  uint64_t most_bytes = options->host_row_bytes ? options->host_row_bytes : UINT64_MAX;
+  context->spill = (struct spill){options->no_host_rows ? 0 : most_bytes,
+                                  (uint64_t)context->node_ranks, &context->info.host_row_bytes};
+  if (!options->no_host_rows &&
+      (device->is_gpu ? device->granule_bytes > 0 : hooks.host_percent != NO_HOOK))
+    device->spill = &context->spill;
+}
+
 static spate_status take_device(spate_context *context, const spate_context_options *options,
                                 uint64_t idle_cores) {
   uint64_t most_sharers = 0; /* of one card */
   TRY(open_device(context, options, &most_sharers));
+  allow_spill(context, options);
   if (idle_cores > 0 && !context->device.is_gpu)
     team_warn(
         &context->team,

@@ -52,15 +52,6 @@ static uint32_t count_present(const struct words values[MOST_VALUES]) {
   return count;
 }
 
-static struct message part_of(struct message message, uint64_t first, uint64_t most) {
-  message.count = min_u64(message.count - first, most);
-  message.keys.first = word_at(message.keys, first);
-  for (int k = 0; k < MOST_VALUES; k++)
-    if (message.values[k].first)
-      message.values[k].first = word_at(message.values[k], first);
-  return message;
-}
-
 /* One call's work. A fetch has tables, and anything else a receiver. */
 struct transfer {
   const struct spread *spread;
@@ -181,7 +172,7 @@ static spate_status run_transfer(struct router *router, struct transfer transfer
                                  struct message message) {
   uint64_t done = 0;
   for (bool more = true; more;) {
-    transfer.round = part_of(message, done, router->round_keys);
+    transfer.round = message_part(message, done, router->round_keys);
     done += transfer.round.count;
     more = done < message.count;
     TRY(run_round(router, &transfer, &more));

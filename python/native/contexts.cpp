@@ -18,8 +18,10 @@ static context_handle create(const nb::kwargs &arguments) {
   TAKE(threads);
   TAKE(device);
   TAKE(defers_gpu);
+  TAKE(host_row_bytes);
   given.take("timeout", options.timeout_seconds);
   options.picks_device = given.find("device").is_valid();
+  options.no_host_rows = given.find("host_row_bytes").is_valid() && options.host_row_bytes == 0;
   options.notice = notice;
   options.interrupted = interrupted;
   int64_t comm = 0;
@@ -49,6 +51,7 @@ static nb::dict info(const context_handle &self) {
   PUT(device_name);
   PUT(threads);
   PUT(device);
+  PUT(host_row_bytes);
   out["stream"] = reinterpret_cast<uintptr_t>(from->stream);
   return out;
 }

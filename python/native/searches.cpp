@@ -11,6 +11,7 @@ static searcher_handle create(const handle<spate_graph> &graph, const nb::kwargs
   spate_searcher_options options{sizeof options};
   TAKE(direction);
   TAKE(graph_shards);
+  TAKE(no_host_rows);
   return graph.make<spate_searcher>(spate_searcher_create, &options);
 }
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import numbers
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NoReturn, TypeVar
@@ -25,6 +26,8 @@ class Context:
         device: this rank's CUDA ordinal. By default a node's ranks take its GPUs in turn.
         threads: OpenMP threads; by default OMP_NUM_THREADS, or this rank's share of the cores.
         timeout: the longest wait for a peer, in seconds; by default 1800.
+        host_rows_gb: the most of a rank's rows that may lie in host memory when its GPU is full,
+            in 10^9 bytes. By default its share of what is free; 0 refuses such a graph.
     """
 
     _defers_gpu = False
@@ -38,9 +41,14 @@ class Context:
         device: int | None = None,
         threads: int | None = None,
         timeout: float | None = None,
+        host_rows_gb: float | None = None,
     ) -> None:
         if comm is not None and not hasattr(comm, "py2f"):
             raise InputError(f"comm must be a communicator of mpi4py, not {comm!r}")
+        if host_rows_gb is not None and not (
+            isinstance(host_rows_gb, numbers.Real) and 0 <= host_rows_gb <= 1e6
+        ):
+            raise InputError(f"host_rows_gb is {host_rows_gb!r}, not a number from 0 to a million")
         with calls.LOCAL:
             self._handle = _native.Context.create(
                 comm=None if comm is None else comm.py2f(),
@@ -49,6 +57,7 @@ class Context:
                 device=device,
                 threads=threads,
                 timeout=timeout,
+                host_row_bytes=None if host_rows_gb is None else int(host_rows_gb * 1e9),
                 defers_gpu=self._defers_gpu,
             )
             self._note_place()
@@ -71,6 +80,12 @@ class Context:
         self.device_name: str = info["device_name"]
         self.threads: int = info["threads"]
         self._stream: int = info["stream"]
+
+    @property
+    def host_row_bytes(self) -> int:
+        """The most of this rank's rows that have lain in host memory, as its GPU was full."""
+        with calls.LOCAL:
+            return int(self._handle.info()["host_row_bytes"])
 
     def pick_columns(self, path: FilePath, columns: str | None) -> None:
         """Chooses the columns of a table, such as a file of vertices, for all later calls.

@@ -63,7 +63,12 @@ class Resident:
         if key not in self._searchers:
             self.context._free_dropped()
             try:
-                made = _native.Searcher.create(self.handle, direction=key[0], graph_shards=shards)
+                made = _native.Searcher.create(
+                    self.handle,
+                    direction=key[0],
+                    graph_shards=shards,
+                    no_host_rows=bool(self._searchers),
+                )
             except OutOfMemoryError:
                 if not self._searchers:
                     raise

@@ -103,13 +103,22 @@ static uint64_t list_device_bytes(const struct estimator *work, const struct job
   return work->options.sources * (LISTED_DEVICE_BYTES + job->device_per_source);
 }
 
+/* What a rank has for a job, beside its list. */
+static struct rank_bytes room_for(const struct estimator *work, const struct job *job,
+                                  bool with_host) {
+  uint64_t device = work->options.device_bytes;
+  uint64_t host = work->context->spill.most_bytes;
+  host = host == UINT64_MAX ? SPATE_DEFAULT_HOST_ROW_BYTES : host;
+  return (struct rank_bytes){device - min_u64(device, list_device_bytes(work, job)),
+                             with_host ? host : 0};
+}
+
 /* Leaves 0 if no rank count would do. */
 static spate_status raise_fewest(const struct estimator *work, const struct job *job,
-                                 uint32_t *fewest) {
-  uint64_t room = work->options.device_bytes;
+                                 bool with_host, uint32_t *fewest) {
   uint32_t ranks;
-  TRY(fewest_ranks(&work->context->team, &work->shape, job->dry,
-                   room - min_u64(room, list_device_bytes(work, job)), &ranks));
+  TRY(fewest_ranks(&work->context->team, &work->shape, job->dry, room_for(work, job, with_host),
+                   &ranks));
   *fewest = *fewest && ranks ? max_u32(*fewest, ranks) : 0;
   return SPATE_OK;
 }
@@ -157,10 +166,15 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
   uint32_t on_host = options->jobs ? options->jobs : SPATE_JOB_BFS | SPATE_JOB_COMPONENTS;
   /* Loading refuses a graph that has no room for a search by hops. */
   uint32_t jobs = on_host | SPATE_JOB_BFS | (options->jobs ? 0 : SPATE_JOB_STRONG);
-  *result = (spate_estimate_result){
-      .fewest_ranks = 1, .vertices = work.shape.vertices, .arcs = work.shape.arcs};
-  for (uint32_t left = jobs; left; left &= left - 1)
-    TRY(raise_fewest(&work, &JOBS[lowest_bit(left)], &result->fewest_ranks));
+  *result = (spate_estimate_result){.fewest_ranks = 1,
+                                    .vertices = work.shape.vertices,
+                                    .arcs = work.shape.arcs,
+                                    .fewest_ranks_with_host = 1,
+                                    .fits_with_host = true};
+  for (uint32_t left = jobs; left; left &= left - 1) {
+    TRY(raise_fewest(&work, &JOBS[lowest_bit(left)], false, &result->fewest_ranks));
+    TRY(raise_fewest(&work, &JOBS[lowest_bit(left)], true, &result->fewest_ranks_with_host));
+  }
   result->ranks = options->ranks ? options->ranks : max_u32(result->fewest_ranks, 1);
   if (graph)
     TRY(measure_ids(graph, result->ranks, options->sources, &work.ids));
@@ -171,6 +185,11 @@ static spate_status estimate(spate_context *context, spate_graph *graph,
     uint64_t bytes;
     TRY(job_bytes(&context->team, &work.shape, result->ranks, job->dry, &bytes));
     result->device_bytes = max_u64(result->device_bytes, bytes + list_device_bytes(&work, job));
+    struct rank_bytes room = room_for(&work, job, true);
+    struct rank_bytes taken;
+    TRY(job_in_room(&context->team, &work.shape, result->ranks, job->dry, room, &taken));
+    result->fits_with_host &= is_within(taken, room);
+    result->host_row_bytes = max_u64(result->host_row_bytes, taken.host);
     if (on_host >> lowest_bit(left) & 1)
       result->host_bytes = max_u64(result->host_bytes, host_bytes(&work, job, result->ranks));
   }

@@ -34,6 +34,28 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
+static void report_fewest(struct cli *cli, const char *key, uint32_t ranks) {
+  json_object_set_new(cli->report, key, ranks ? json_integer(ranks) : json_null());
+}
+
+static void print_fewest(uint32_t ranks) {
+  if (ranks)
+    cli_print("the fewest ranks that would do: %u\n", ranks);
+  else
+    cli_print("no rank count would do\n");
+}
+
+static void print_with_host(const spate_estimate_result *result, bool fits) {
+  if (fits && result->fewest_ranks_with_host == result->fewest_ranks)
+    return;
+  if (result->fits_with_host && !fits)
+    cli_print("it fits with %.3g GB of a rank's rows in host memory; ",
+              (double)result->host_row_bytes / 1e9);
+  else
+    cli_print(fits ? "with rows in host memory, " : "nor does it with rows in host memory; ");
+  print_fewest(result->fewest_ranks_with_host);
+}
+
 static void report(struct cli *cli, const spate_estimate_result *result) {
   bool fits = result->device_bytes <= estimating.device_bytes;
   report_count(cli->report, "vertices", result->vertices);
@@ -42,18 +64,18 @@ static void report(struct cli *cli, const spate_estimate_result *result) {
   report_count(cli->report, "device_bytes", result->device_bytes);
   report_count(cli->report, "host_bytes", result->host_bytes);
   report_flag(cli->report, "fits", fits);
-  json_object_set_new(cli->report, "fewest_ranks",
-                      result->fewest_ranks ? json_integer(result->fewest_ranks) : json_null());
+  report_fewest(cli, "fewest_ranks", result->fewest_ranks);
+  report_fewest(cli, "fewest_ranks_with_host", result->fewest_ranks_with_host);
+  report_flag(cli->report, "fits_with_host", result->fits_with_host);
+  report_count(cli->report, "host_row_bytes", result->host_row_bytes);
   cli_print(
       "%" PRIu64 " vertices and %" PRIu64
       " arcs on %u rank%s: a rank needs up to %.3g GB on its device and %.3g GB on its host\n",
       result->vertices, result->arcs, result->ranks, result->ranks == 1 ? "" : "s",
       (double)result->device_bytes / 1e9, (double)result->host_bytes / 1e9);
   cli_print("that %s in %g GB; ", fits ? "fits" : "does not fit", device_gb);
-  if (result->fewest_ranks)
-    cli_print("the fewest ranks that would do: %u\n", result->fewest_ranks);
-  else
-    cli_print("no rank count would do\n");
+  print_fewest(result->fewest_ranks);
+  print_with_host(result, fits);
   if (estimating.jobs >= SPATE_JOB_EACH)
     cli_print("a job of many searches runs in that with --graph-shards %u, and takes more where "
               "there is room\n",

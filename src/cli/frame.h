@@ -14,6 +14,7 @@ struct option_set {
 struct common_settings {
   spate_context_options context;
   const char *config;
+  double host_rows_gb;
   struct text_list columns_of;
   bool independent;
   bool json;

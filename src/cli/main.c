@@ -86,6 +86,17 @@ void cli_report_place(struct cli *cli) {
   report_integer(cli->report, "threads", cli->info->threads);
 }
 
+static spate_status report_host_rows(struct cli *cli) {
+  struct team *team = &cli->context->team;
+  uint64_t bytes = cli->info->host_row_bytes;
+  TRY(team_finish(team, team_max(team, &bytes)));
+  report_count(cli->report, "host_row_bytes", bytes);
+  if (bytes)
+    cli_print("%.3g GB of rows lay in host memory%s, for lack of room on the GPU\n",
+              (double)bytes / 1e9, team->size > 1 ? " on the fullest rank" : "");
+  return SPATE_OK;
+}
+
 spate_status run_in_context(struct cli *cli) {
   spate_status picked = SPATE_OK;
   size_t picks = cli_given("columns-of") ? common.columns_of.count : 0;
@@ -97,7 +108,8 @@ spate_status run_in_context(struct cli *cli) {
   report_text(cli->report, "command", cli->command->name);
   report_text(cli->report, "version", spate_version());
   cli_report_place(cli);
-  return cli->command->run(cli);
+  TRY(cli->command->run(cli));
+  return cli->graph && !cli->command->host_only ? report_host_rows(cli) : SPATE_OK;
 }
 
 static spate_status run_command(struct cli *cli) {
@@ -107,6 +119,8 @@ static spate_status run_command(struct cli *cli) {
   if (cli->command->host_only && options.backend == SPATE_BACKEND_AUTO &&
       options.exchange != SPATE_EXCHANGE_NCCL && options.exchange != SPATE_EXCHANGE_PEER)
     options.backend = SPATE_BACKEND_CPU;
+  options.host_row_bytes = (uint64_t)(common.host_rows_gb * 1e9);
+  options.no_host_rows = cli_given("host-rows-gb") && !options.host_row_bytes;
   cli->report = start_report();
   options.defers_gpu = opens_file_first(cli);
   TRY(spate_context_create(MPI_COMM_WORLD, &options, &cli->context));

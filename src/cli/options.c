@@ -23,6 +23,9 @@ const struct cli_option common_options[] = {
      "searches meet in each other's GPU memory, within one node"},
     {"threads", U32_OPTION(&common.context.threads, 1, 4096), "N",
      "threads per rank (default: OMP_NUM_THREADS, or the rank's share of its cores)"},
+    {"host-rows-gb", REAL_OPTION(&common.host_rows_gb, 0, 1e6), "G",
+     "the most of a rank's rows that may lie in host memory when its GPU is full, in 10^9 bytes; 0 "
+     "refuses such a graph (default: the rank's share of what is free; estimate: 120)"},
     {"independent", FLAG_OPTION(&common.independent), NULL,
      "run each task that a launcher started as a job of its own"},
     {"columns-of", REPEATED_OPTION(&common.columns_of), "FILE=COLUMNS",

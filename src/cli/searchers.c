@@ -76,10 +76,11 @@ static spate_status prepare(struct searchers *searchers, spate_graph *graph,
 static void forget_earlier_queries(spate_searcher *searcher) {
   spate_searcher *copy = searcher->copy;
   uint64_t in_use = copy->device->bytes_in_use;
+  uint64_t held = device_held_bytes(copy->device);
   searcher->device->peak_bytes = searcher->device->bytes_in_use;
   copy->device->peak_bytes = in_use;
-  copy->others_bytes = in_use - min_u64(in_use, copy->info.resident_bytes);
-  copy->info.peak_bytes = copy->info.resident_bytes;
+  copy->others_bytes = held - min_u64(held, copy->info.resident_bytes);
+  copy->info.peak_bytes = in_use - min_u64(in_use, copy->others_bytes);
   copy->info.weights_seconds = copy->info.busiest_group = 0;
 }
 

@@ -68,10 +68,9 @@ spate_status copies_load(spate_searcher *searcher, spate_searcher_options option
     return SPATE_OK;
   spate_graph *shared;
   spate_searcher *copy;
-  uint64_t spare_bytes;
   if (!searcher->groups.everyone)
     TRY(open_groups(searcher, &shape, shards));
-  TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)shards, &spare_bytes));
+  TRY(check_graph_fits(searcher->graph, &options, (uint32_t)shards, &(struct fit){0}));
   TRY(team_agree(searcher->team, share_graph(searcher, &shared)));
   options.size = sizeof options;
   options.graph_shards = 0;

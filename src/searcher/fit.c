@@ -5,14 +5,31 @@
 
 #include "partition/ranks/all_to_all.h"
 
+/* Twice the headroom also allows for whole chunks. */
+spate_status job_in_room(const struct team *team, const struct graph_shape *shape, uint32_t ranks,
+                         dry_job job, struct rank_bytes room, struct rank_bytes *taken) {
+  *taken = (struct rank_bytes){0};
+  TRY(job_bytes(team, shape, ranks, job, &taken->device));
+  if (taken->device <= room.device || room.host == 0)
+    return SPATE_OK;
+  struct graph_shape spilled = *shape;
+  uint64_t slack = 2 * spill_headroom(room.device);
+  uint64_t staying;
+  spilled.has_spilled = true;
+  TRY(job_bytes(team, &spilled, ranks, job, &staying));
+  uint64_t on_device = max_u64(staying + slack, room.device);
+  *taken = (struct rank_bytes){on_device, taken->device + slack - on_device};
+  return SPATE_OK;
+}
+
 spate_status fewest_ranks(const struct team *team, const struct graph_shape *shape, dry_job job,
-                          uint64_t room, uint32_t *ranks) {
+                          struct rank_bytes room, uint32_t *ranks) {
   uint32_t too_few = 0;
   *ranks = 0;
   for (uint32_t tried = 1; tried <= MOST_RANKS && *ranks != too_few + 1;) {
-    uint64_t bytes;
-    TRY(job_bytes(team, shape, tried, job, &bytes));
-    *(bytes <= room ? ranks : &too_few) = tried;
+    struct rank_bytes taken;
+    TRY(job_in_room(team, shape, tried, job, room, &taken));
+    *(is_within(taken, room) ? ranks : &too_few) = tried;
     tried = *ranks ? (too_few + *ranks) / 2 : 2 * tried;
   }
   return SPATE_OK;
@@ -83,33 +100,61 @@ spate_status measure_room(spate_context *context, const struct graph_shape *shap
   return least_room(context, room);
 }
 
-/* The counts alone must allow for every vertex having an edge. Only if that is too much are the
- * edges read. */
-spate_status check_graph_fits(spate_graph *graph, spate_direction direction, uint32_t ranks,
-                              uint64_t *spare_bytes) {
-  SCOPED_POOL(scratch);
-  struct team *team = &graph->context->team;
-  struct device *device = &graph->context->device;
-  struct graph_shape shape;
-  uint64_t needed;
-  uint64_t room;
-  TRY(estimate_shape(graph, direction, &shape));
-  TRY(job_bytes(team, &shape, ranks, dry_bfs, &needed));
-  TRY(measure_room(graph->context, &shape, ranks, needed, &room));
-  if (needed > room && (graph->generated.size || shape.arcs * sizeof(bit_id) / ranks < room)) {
-    TRY(measure_shape(graph, direction, &scratch, &shape));
-    TRY(job_bytes(team, &shape, ranks, dry_bfs, &needed));
-  }
-  *spare_bytes = room - min_u64(needed, room);
-  if (needed <= room)
-    return SPATE_OK;
-  TRY(fewest_ranks(team, &shape, dry_bfs, room, &ranks));
+/* The rows of other searchers make way, as far as the host can take them. */
+static spate_status add_host_room(spate_context *context, struct rank_bytes *room) {
+  uint64_t host = spill_host_room(&context->device);
+  uint64_t moved = spill_room(&context->device);
+  uint64_t least[] = {moved, host - moved};
+  TRY(team_reduce(&context->team, least, COUNT_OF(least), MPI_UINT64_T, MPI_MIN));
+  *room = (struct rank_bytes){room->device + least[0], least[1]};
+  return SPATE_OK;
+}
+
+static spate_status refuse(const spate_graph *graph, const struct graph_shape *shape,
+                           struct rank_bytes needed, struct rank_bytes room) {
+  const struct device *device = &graph->context->device;
+  uint32_t ranks;
+  TRY(fewest_ranks(&graph->context->team, shape, dry_bfs, room, &ranks));
   error_set("%s does not fit: %" PRIu64 " bytes needed per rank, %" PRIu64 " free on %s",
-            graph->edges.name, needed, room, device->name);
+            graph->edges.name, needed.device, room.device, device->name);
+  if (room.host)
+    error_set("%s, and %" PRIu64 " more for rows in host memory, %" PRIu64 " allowed there",
+              spate_error_message(), needed.host, room.host);
+  else if (device->is_gpu && !device->granule_bytes)
+    error_set("%s, whose driver cannot keep rows in host memory", spate_error_message());
   if (ranks == 0)
     return FAIL(SPATE_ERROR_MEMORY,
                 "%s; no rank count would do, as each needs about a byte per vertex and its buffers",
                 spate_error_message());
   return FAIL(SPATE_ERROR_MEMORY, "%s; %u ranks with that much each would do",
               spate_error_message(), ranks);
+}
+
+/* The counts alone must allow for every vertex having an edge. Only if that is too much, and a
+ * sample could change the answer, are the edges read. */
+spate_status check_graph_fits(spate_graph *graph, const spate_searcher_options *options,
+                              uint32_t ranks, struct fit *fit) {
+  SCOPED_POOL(scratch);
+  struct team *team = &graph->context->team;
+  struct graph_shape shape;
+  struct rank_bytes needed;
+  struct rank_bytes room = {0};
+  TRY(estimate_shape(graph, options->direction, &shape));
+  TRY(job_bytes(team, &shape, ranks, dry_bfs, &needed.device));
+  TRY(measure_room(graph->context, &shape, ranks, needed.device, &room.device));
+  uint64_t on_device = room.device;
+  if (needed.device > room.device && !options->no_host_rows)
+    TRY(add_host_room(graph->context, &room));
+  TRY(job_in_room(team, &shape, ranks, dry_bfs, room, &needed));
+  uint64_t least = shape.arcs * sizeof(bit_id) / ranks;
+  uint64_t hoped_for = is_within(needed, room) ? on_device : room.device + room.host;
+  if (needed.device + needed.host > on_device && (graph->generated.size || least < hoped_for)) {
+    TRY(measure_shape(graph, options->direction, &scratch, &shape));
+    TRY(job_in_room(team, &shape, ranks, dry_bfs, room, &needed));
+  }
+  uint64_t total = needed.device + needed.host;
+  *fit = (struct fit){on_device - min_u64(total, on_device)};
+  if (total > on_device)
+    fit->search_bytes = total - footprint_of(&shape, ranks, team->round_bytes).resident_bytes;
+  return is_within(needed, room) ? SPATE_OK : refuse(graph, &shape, needed, room);
 }

@@ -7,8 +7,9 @@
 #include "src/searcher/copies.h"
 #include "src/searcher/fit.h"
 
-/* No algorithm takes twice as much as a search by hops, but for a word for each id. */
-static spate_status bound_queries(spate_searcher *searcher) {
+/* No algorithm takes twice as much as a search by hops, but for a word for each id. Where
+ * rows must spill for that search, they do so now, as a part of loading. */
+static spate_status bound_queries(spate_searcher *searcher, struct fit fit) {
   const struct numbering *numbering = &searcher->sharded.numbering;
   uint32_t ranks = (uint32_t)searcher->team->size;
   struct graph_shape shape;
@@ -18,44 +19,49 @@ static spate_status bound_queries(spate_searcher *searcher) {
   shape.connected = numbering->facts.vertices;
   TRY(job_bytes(searcher->team, &shape, ranks, dry_bfs, &by_hops));
   TRY(job_bytes(searcher->team, &shape, ranks, dry_sssp, &by_weight));
-  uint64_t bounds[] = {
-      2 * (by_hops - footprint_of(&shape, ranks, searcher->team->round_bytes).resident_bytes) +
-          numbering_ids(numbering) * sizeof(double),
-      by_weight - min_u64(by_weight, by_hops)};
+  uint64_t search_bytes =
+      by_hops - footprint_of(&shape, ranks, searcher->team->round_bytes).resident_bytes;
+  if (fit.search_bytes)
+    TRY(spill_make_room(searcher->device, min_u64(fit.search_bytes, search_bytes)));
+  uint64_t bounds[] = {2 * search_bytes + numbering_ids(numbering) * sizeof(double),
+                       by_weight - min_u64(by_weight, by_hops), own_spilled_percent(searcher)};
   TRY(team_reduce(searcher->team, bounds, COUNT_OF(bounds), MPI_UINT64_T, MPI_MAX));
   searcher->workspaces.query_bytes = bounds[0];
   searcher->workspaces.weights_bytes = bounds[1];
+  searcher->spilled_percent = bounds[2];
   return SPATE_OK;
 }
 
-static spate_status load(spate_searcher *searcher, uint32_t simulated_ranks) {
+static spate_status load(spate_searcher *searcher, const spate_searcher_options *options,
+                         uint32_t simulated_ranks) {
   spate_context *context = searcher->context;
   struct device *device = searcher->device;
   TRY(context_exchange(context, &searcher->exchange));
 
   searcher->between_peers = context->info.exchange == SPATE_EXCHANGE_PEER;
   double start = clock_seconds();
-  uint64_t spare_bytes = 0;
+  struct fit fit = {0};
   if (!searcher->graph->is_shared) /* as all groups must sweep the input alike */
-    TRY(check_graph_fits(searcher->graph, searcher->direction, (uint32_t)searcher->team->size,
-                         &spare_bytes));
+    TRY(check_graph_fits(searcher->graph, options, (uint32_t)searcher->team->size, &fit));
   uint64_t bytes_before = searcher->others_bytes = device->bytes_in_use;
+  uint64_t held_before = device_held_bytes(device);
   device->peak_bytes = bytes_before;
   TRY(shards_build(context, &searcher->graph->edges, form_of_direction(searcher->direction),
-                   simulated_ranks, spare_bytes / 2, &searcher->pool, &searcher->sharded));
+                   simulated_ranks, fit.spare_bytes / 2, &searcher->pool, &searcher->sharded));
   for (size_t i = 0; i < COUNT_OF(searcher->marks); i++)
     TRY(device_create_mark(device, &searcher->pool, &searcher->marks[i]));
   TRY(device_wait(device));
+  TRY(bound_queries(searcher, fit));
   searcher->info = (spate_searcher_info){
       .vertices = searcher->sharded.numbering.vertices,
       .arcs = searcher->sharded.arcs,
       .largest_shard_arcs = searcher->sharded.largest_shard_arcs,
-      .resident_bytes = device->bytes_in_use - bytes_before,
+      .resident_bytes = device_held_bytes(device) - held_before,
       .peak_bytes = device->peak_bytes - bytes_before,
       .load_seconds = clock_seconds() - start,
       .graph_shards = (uint64_t)searcher->team->size,
   };
-  return bound_queries(searcher);
+  return SPATE_OK;
 }
 
 static spate_status create(spate_graph *graph, const spate_searcher_options *given,
@@ -86,7 +92,7 @@ spate_status searcher_create(spate_graph *graph, const spate_searcher_options *g
   if (status == SPATE_OK && *searcher && options.graph_shards)
     status = copies_load(*searcher, options);
   if (status == SPATE_OK && *searcher && (*searcher)->copy == *searcher)
-    status = load(*searcher, simulated_ranks);
+    status = load(*searcher, &options, simulated_ranks);
   status = team_finish(team, status);
   if (status != SPATE_OK) {
     spate_searcher_free(*searcher);

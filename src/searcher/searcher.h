@@ -4,6 +4,8 @@
  * in the result, and ends with result_finish. */
 #pragma once
 
+#include <math.h>
+
 #include "partition/graph/shard.h"
 #include "partition/ranks/groups.h"
 #include "spate.h"
@@ -25,7 +27,9 @@ struct spate_searcher {
   struct sharded_graph sharded;
   struct weighted_graph weights; /* of the query, after query_weights */
   uint64_t others_bytes;         /* what the device held before loading */
-  void *marks[2];                /* for timing a query */
+  uint64_t
+      spilled_percent; /* of the shard's arcs, on the rank with the most; a workspace updates it */
+  void *marks[2];      /* for timing a query */
   /* Searches use the peer exchange; simulated shards then run at once. It starts as the context
    * says, and may be changed before the first query. */
   bool between_peers;
@@ -59,6 +63,12 @@ spate_status searcher_create(spate_graph *graph, const spate_searcher_options *g
 static inline uint32_t query_kinds(const spate_searcher *searcher) {
   return searcher->query.filter.allow_mask &
          (searcher->graph->edges.has_kinds ? UINT32_MAX : DEFAULT_KIND);
+}
+
+static inline uint64_t own_spilled_percent(const spate_searcher *searcher) {
+  const struct shard_view *shard = searcher->sharded.shards;
+  return shard ? (uint64_t)ceilf(100 * spilled_share(searcher->device, shard->by_destination.ids))
+               : 0;
 }
 
 /* A lone rank has one only if it was asked for. */

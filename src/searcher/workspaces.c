@@ -47,20 +47,24 @@ static spate_status agree_on_usage(spate_searcher *searcher, bool measures, uint
   struct device *device = searcher->device;
   if (measures || rough_seconds() - kept->measured_at > MEASURE_LASTS_SECONDS) {
     TRY(device_room(device, room));
-    kept->capacity = device->bytes_in_use + *room;
     kept->measured_at = rough_seconds();
   }
-  uint64_t most[1 + 2 * MOST_WORKSPACES];
-  most[0] = ~(kept->capacity - min_u64(kept->capacity, device->bytes_in_use));
+  enum { ROOM, SPILL_ROOM, SPILLED, ITEMS };
+  uint64_t most[ITEMS + 2 * MOST_WORKSPACES];
+  most[ROOM] = ~(device->capacity - min_u64(device->capacity, device->bytes_in_use));
+  most[SPILL_ROOM] = ~spill_room(device);
+  most[SPILLED] = own_spilled_percent(searcher);
   for (uint32_t i = 0; i < kept->count; i++) {
-    most[1 + 2 * i] = kept->items[i]->last_query;
-    most[2 + 2 * i] = pool_bytes(&kept->items[i]->pool);
+    most[ITEMS + 2 * i] = kept->items[i]->last_query;
+    most[ITEMS + 2 * i + 1] = pool_bytes(&kept->items[i]->pool);
   }
-  TRY(team_reduce(searcher->team, most, 1 + 2ULL * kept->count, MPI_UINT64_T, MPI_MAX));
-  *room = ~most[0];
+  TRY(team_reduce(searcher->team, most, ITEMS + 2ULL * kept->count, MPI_UINT64_T, MPI_MAX));
+  *room = ~most[ROOM];
+  searcher->spilled_percent = most[SPILLED];
+  kept->spill_room = most[SPILLED] ? ~most[SPILL_ROOM] : 0;
   for (uint32_t i = 0; i < kept->count; i++) {
-    kept->items[i]->last_query = most[1 + 2 * i];
-    kept->items[i]->most_bytes = most[2 + 2 * i];
+    kept->items[i]->last_query = most[ITEMS + 2 * i];
+    kept->items[i]->most_bytes = most[ITEMS + 2 * i + 1];
   }
   return SPATE_OK;
 }
@@ -90,7 +94,7 @@ static struct workspace *next_to_go(const spate_searcher *searcher, uint64_t roo
     return is_roomy && kept->count < MOST_WORKSPACES ? NULL : oldest;
   }
   bool is_idle = weights && weights->last_query != searcher->queries;
-  return is_idle && room < loaded_bytes + kept->query_bytes / 2 ? weights : NULL;
+  return is_idle && room + kept->spill_room < loaded_bytes + kept->query_bytes / 2 ? weights : NULL;
 }
 
 static spate_status make_room(spate_searcher *searcher, uint64_t room, uint64_t loaded_bytes) {
@@ -108,10 +112,10 @@ static spate_status add(spate_searcher *searcher, const struct workspace_type *t
   TRY(HOST_ARRAY(&pool, workspace, 1));
   *workspace = (struct workspace){pool, type, query_kinds(searcher)};
   *added = searcher->workspaces.items[searcher->workspaces.count++] = workspace;
-  uint64_t bytes_before = searcher->device->bytes_in_use;
+  uint64_t bytes_before = device_held_bytes(searcher->device);
   TRY(pool_allocate(&workspace->pool, (void *)&workspace->contents, 1, type->size, "a workspace"));
   TRY(type->equip(searcher, &workspace->pool, workspace->contents));
-  workspace->bytes = searcher->device->bytes_in_use - bytes_before;
+  workspace->bytes = device_held_bytes(searcher->device) - bytes_before;
   searcher->info.resident_bytes += workspace->bytes;
   searcher_note_peak(searcher);
   return SPATE_OK;

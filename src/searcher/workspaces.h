@@ -23,9 +23,9 @@ struct workspaces {
   uint32_t count;
   uint64_t query_bytes;   /* what any query may take beside the shards and the weights */
   uint64_t weights_bytes; /* what loading these may take */
+  uint64_t spill_room;    /* once rows have spilled, more do so before the weights go */
   uint64_t latest_call;   /* a hash of its name and its kinds */
   bool call_differs;      /* from the one before, and no workspace has been asked for yet */
-  uint64_t capacity;      /* the device's bytes in use and its room, when that was measured */
   double measured_at;
 };
 

@@ -1,12 +1,11 @@
 /* A GPU as a device. The runtime keeps the fault of a call whose result is not read until
  * cudaGetLastError, which every wait asks. */
-#include <cuda.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/fault.h"
-#include "kernels/device/cuda/runtime.cuh"
+#include "kernels/device/cuda/driver.cuh"
+#include "kernels/device/cuda/ranges.cuh"
 #include "kernels/device/gpu.h"
 
 /* A failed allocation is the caller's to report, so it must not resurface at the next wait. */
@@ -132,19 +131,12 @@ void cuda_versions(int *runtime, int *driver) {
 }
 
 /* The runtime cannot restore "no device": it calls that device 0, and setting it would take memory
- * on another rank's card. So the driver is asked, which the runtime has loaded by now. */
-struct driver_calls {
-  void *library = dlopen("libcuda.so.1", RTLD_LAZY);
-  decltype(&cuCtxGetCurrent) get = (decltype(get))dlsym(library, "cuCtxGetCurrent");
-  decltype(&cuCtxSetCurrent) set = (decltype(set))dlsym(library, "cuCtxSetCurrent");
-};
-
+ * on another rank's card. So the driver is asked. */
 void *cuda_swap_context(void *driver_context) {
-  static const driver_calls driver;
   CUcontext before = NULL;
-  (void)driver.get(&before);
+  (void)driver().cuCtxGetCurrent(&before);
   if (before != driver_context)
-    (void)driver.set(static_cast<CUcontext>(driver_context));
+    (void)driver().cuCtxSetCurrent(static_cast<CUcontext>(driver_context));
   return before;
 }
 
@@ -169,6 +161,7 @@ static spate_status open_device(struct device *device, int ordinal) {
   device->features =
       (uint64_t)(10 * properties.major + properties.minor) << 32 | device->processors;
   device->sharers = 1;
+  device->granule_bytes = range_granule(ordinal);
   return SPATE_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "kernels/device/cuda/runtime.cuh"
+#include "kernels/device/cuda/ranges.cuh"
 
 static void release_stream(void *, void *stream, uint64_t) {
   (void)cudaStreamDestroy(static_cast<cudaStream_t>(stream));
@@ -99,7 +99,7 @@ static spate_status has_peer_atomics(const struct device *device, const struct p
 }
 
 const struct gpu_operations cuda_gpu_operations = {
-    create_stream, follow_mark,  wait_for_all_streams, begin_graph,
-    end_graph,     run_graph,    export_memory,        import_memory,
-    holds,         find_address, has_peer_atomics,
+    create_stream,    follow_mark,   wait_for_all_streams, begin_graph,  end_graph,
+    run_graph,        export_memory, import_memory,        holds,        find_address,
+    has_peer_atomics, reserve_range, back_range,           move_to_host, release_range,
 };

@@ -7,6 +7,7 @@
 #include "kernels/shard/ghosts.h"
 #include "kernels/shard/heavier.h"
 #include "kernels/shard/numbering.h"
+#include "kernels/shard/outbox.h"
 #include "kernels/shard/path.h"
 #include "kernels/shard/query.h"
 #include "kernels/shard/route.h"

@@ -33,31 +33,12 @@ static __device__ void count_keys_at(const struct count_keys_args *args, uint64_
   draw_tickets(&args->keyed, run, tickets);
 }
 
-static __device__ __forceinline__ void put_arc(const struct drop_arcs_args *args, uint64_t i,
-                                               uint64_t place) {
-  const struct words *values = args->keyed.message.values;
-  if (place >= args->arcs.count)
-    return;
-  if (args->arcs.weights.lower)
-    args->arcs.weights.lower[place] = *word_at(values[ARC_LOWER], i);
-  if (args->arcs.weighted) {
-    struct weighted_arc arc = {*word_at(values[ARC_COLUMN], i), *word_at(values[ARC_UPPER], i)};
-    args->arcs.weighted[place] = arc;
-    return;
-  }
-  args->arcs.columns[place] = *word_at(values[ARC_COLUMN], i);
-  if (args->arcs.kinds)
-    args->arcs.kinds[place] = *word_at(values[ARC_KINDS], i);
-  if (args->arcs.weights.upper)
-    args->arcs.weights.upper[place] = *word_at(values[ARC_UPPER], i);
-}
-
 static __device__ void drop_arcs_at(const struct drop_arcs_args *args, uint64_t run) {
   uint64_t places[ENTRIES_PER_RUN];
   draw_tickets(&args->keyed, run, places);
 #pragma unroll
   for (uint32_t k = 0; k < ENTRIES_PER_RUN; k++)
-    put_arc(args, run * ENTRIES_PER_RUN + k, places[k]);
+    put_arc(&args->arcs, places[k], args->keyed.message.values, run * ENTRIES_PER_RUN + k);
 }
 
 DEFINE_OPERATION(count_keys)

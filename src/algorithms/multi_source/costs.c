@@ -21,6 +21,12 @@ static const double BIT_WORD_NS[] = {.6, .0012};
 static const double PATH_ARC_NS[] = {4, .015};
 static const double PATH_LANE_NS[] = {1.5, .003};
 
+/* Rows on the host. A batch reads them about twice, and a single search takes longer by these
+ * multiples of its own time. */
+static const double SPILLED_BATCH_ARC_NS = .25;
+static const double SPILLED_NARROW_BATCH_ARC_NS = .7;
+enum { SPILLED_SLOWDOWN = 5, SPILLED_SKEWED_SLOWDOWN = 1 };
+
 /* A chunk should take about this long, so that progress is reported often enough. */
 static const double CHUNK_SECONDS = 0.25;
 
@@ -35,6 +41,7 @@ struct mean_search {
   double pace; /* how much faster than those times the device is */
   double vertices;
   double arcs;
+  double spilled_share; /* of the arcs */
   double crossed_arcs;
   double levels;
   double mean_depth; /* about in how many levels a batch meets a vertex */
@@ -48,6 +55,7 @@ static struct mean_search mean_of(const spate_searcher *copy, const struct searc
       .pace = 1e9 * (copy->device->is_gpu ? 1 : copy->context->info.threads),
       .vertices = vertices,
       .arcs = arcs,
+      .spilled_share = (double)copy->spilled_percent / 100,
       .crossed_arcs = so_far->reached / so_far->searches * arcs / vertices,
       .levels = so_far->max_depths / so_far->searches + 1,
       .mean_depth = so_far->depth_sum / so_far->reached + 1,
@@ -60,6 +68,8 @@ double single_seconds(const spate_searcher *copy, const struct search_totals *so
                                               : SINGLE_ARC_NS[mean.is_gpu];
   if (mean.mean_depth > SHALLOW_DEPTH)
     arc = SINGLE_DEEP_ARC_NS[mean.is_gpu];
+  arc *= 1 + mean.spilled_share *
+                 (copy->sharded.numbering.skewed ? SPILLED_SKEWED_SLOWDOWN : SPILLED_SLOWDOWN);
   return (mean.crossed_arcs * arc + mean.vertices * SINGLE_VERTEX_NS[mean.is_gpu]) / mean.pace +
          (mean.levels * SINGLE_LEVEL_NS[mean.is_gpu] + SINGLE_START_NS[mean.is_gpu]) * 1e-9;
 }
@@ -86,8 +96,11 @@ double bit_batch_seconds(const spate_searcher *copy, const struct search_totals 
                          uint64_t sources) {
   struct mean_search mean = mean_of(copy, so_far);
   double batch = fmin((double)sources, MOST_BATCH_SOURCES);
+  double spilled_ns =
+      batch > 64 * BATCH_WORDS_STEP ? SPILLED_BATCH_ARC_NS : SPILLED_NARROW_BATCH_ARC_NS;
   return batch_seconds(mean, batch,
-                       BIT_ARC_NS[mean.is_gpu] + BIT_WORD_NS[mean.is_gpu] * batch / 64);
+                       BIT_ARC_NS[mean.is_gpu] + BIT_WORD_NS[mean.is_gpu] * batch / 64) +
+         mean.spilled_share * fmin(mean.arcs / batch, mean.crossed_arcs) * spilled_ns * 1e-9;
 }
 
 double path_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,

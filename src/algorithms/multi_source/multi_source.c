@@ -12,8 +12,9 @@ enum { SAMPLED_SHARE = 8, MOST_SAMPLES = 8 };
 /* Beside this many sources, it matters little if those samples are slow. */
 enum { LONG_LIST = 512 };
 
-/* Below this many sources, a sharded graph is searched from one at a time. */
-enum { LEAST_SHARDED_BATCH = 4 };
+/* Below this many sources, a sharded graph is searched from one at a time. So is a skewed one of
+ * which this much has spilled, as only a batch reads the hubs' rows. */
+enum { LEAST_SHARDED_BATCH = 4, SPILLED_HUBS_PERCENT = 5 };
 
 spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth) {
   if (depth < distances->capacity)
@@ -100,8 +101,10 @@ static enum way cheapest_way(const spate_searcher *copy, const struct search_tot
                              uint64_t left) {
   if (sets_strategy(&copy->query))
     return WAY_SINGLE;
+  bool hubs_have_spilled =
+      copy->sharded.numbering.skewed && copy->spilled_percent >= SPILLED_HUBS_PERCENT;
   if (copy->team->size > 1)
-    return left < LEAST_SHARDED_BATCH ? WAY_SINGLE : WAY_BATCH;
+    return left < LEAST_SHARDED_BATCH || hubs_have_spilled ? WAY_SINGLE : WAY_BATCH;
   /* A single search starts by making tables of all rows, which a processor would feel. */
   if (so_far->searches == 0 && !copy->device->is_gpu && copy->query.max_depth < UINT32_MAX &&
       left > LONG_LIST)
@@ -128,6 +131,10 @@ static spate_status choose_way(spate_searcher *copy, const struct search_totals 
     *way = (enum way)forced;
   if (*way == WAY_BATCH)
     TRY(bit_batch_prepare(copy, left, &at_once));
+  /* A narrower batch than was priced reads the rows on the host more often. */
+  if (*way == WAY_BATCH && at_once && copy->spilled_percent && copy->team->size == 1 && !forced &&
+      single_seconds(copy, so_far) < bit_batch_seconds(copy, so_far, min_u64(left, at_once)))
+    at_once = 0;
   if (*way == WAY_WALKS)
     TRY(walks_prepare(copy, so_far, left, false, &at_once));
   *way = at_once ? *way : WAY_SINGLE;

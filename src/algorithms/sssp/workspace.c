@@ -131,9 +131,8 @@ static spate_status dry_search(struct dry_run *run, uint32_t has_nearest) {
   uint64_t own = layout->slice_words * 32ULL;
   uint64_t ghosts = footprint->source_rows * (layout->ranks - 1) / layout->ranks;
   uint64_t source_rows = run->shape->undirected && layout->ranks == 1 ? 0 : own + ghosts;
-  uint64_t weights =
-      weighted_graph_bytes(footprint->arcs, own, source_rows, run->shape->has_wide_weights) +
-      ghost_plan_bytes(layout, ghosts);
+  uint64_t weights = weighted_graph_bytes(run->shape, footprint->arcs, own, source_rows) +
+                     ghost_plan_bytes(layout, ghosts);
   TRY(dry_take(run, &pool, weights));
   TRY(dry_load_weights(run, own + ghosts));
   run->searcher.weights = (struct weighted_graph){.view = {*layout, footprint->arcs},

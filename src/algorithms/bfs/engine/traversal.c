@@ -49,6 +49,7 @@ static struct policy traversal_policy(const struct traversal *traversal) {
                    (mask->has_matrix || strategy == SPATE_STRATEGY_FOUR_RUSSIANS),
       .allowed_share = (float)allowed_arcs / (float)max_u64(traversal->sharded->arcs, 1),
       .hub_share = hubs_of(traversal).share,
+      .spilled_share = (float)traversal->searcher->spilled_percent / 100,
       .hub_ids = hubs_of(traversal).ids,
       .hub_degree = settings->hub_degree,
       .queue_capacity = settings->queue_capacity,
