@@ -202,8 +202,7 @@ struct group_slot {
     if (step.lane_bits == 0 && load_whole_head(search, step.level, parent, group))
       return;
     row = pushed_row(&search, &step.level, parent);
-    group = load_group(search.shard.by_source, search.filter.allow_mask, row,
-                       slot & ((1U << step.lane_bits) - 1), false);
+    group = load_group(search, row, slot & ((1U << step.lane_bits) - 1), false);
   }
 
   /* Asks the cache for the rows of the block's later rounds. */
@@ -239,8 +238,7 @@ struct group_slot {
       }
       if ((index += 1U << step.lane_bits) >= groups_in(now.row))
         break;
-      now.group =
-          load_group(search.shard.by_source, search.filter.allow_mask, now.row, index, false);
+      now.group = load_group(search, now.row, index, false);
     }
   }
 };

@@ -6,9 +6,8 @@
 
 #include "kernels/bfs/cuda/common.cuh"
 #include "kernels/bfs/policy.h"
-#include "kernels/shard/cuda/id_groups.cuh"
 
-enum { CLAIMS = GROUP_IDS };
+enum { CLAIMS = 4 };
 
 DEVICE void record_find(const struct search &search, const struct level &level, bit_id id,
                         bit_id parent) {
@@ -72,6 +71,48 @@ DEVICE void claim(const struct search &search, const struct level &level, struct
     tally.has_target |= ids[k] == search.target;
     tally_degree(&tally, ids[k] < search.hub_ids, 1, bounds[k]);
   }
+}
+
+/* Four of a row's ids in rising order, among which some may be NO_VERTEX. */
+struct id_group {
+  bit_id ids[CLAIMS];
+};
+
+DEVICE struct id_group no_ids(void) {
+  return {{NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}};
+}
+
+/* The aligned groups of four arcs that a row touches. */
+DEVICE uint32_t groups_in(struct arc_range row) {
+  return row.length ? (((uint32_t)row.begin & 3) + row.length + 3) / 4 : 0;
+}
+
+/* One of them, with the arcs of other rows still in it, so that nothing waits for the load yet.
+ * `streams` keeps it from staying in the cache. */
+DEVICE struct id_group load_group(const struct search &search, struct arc_range row, uint32_t index,
+                                  bool streams) {
+  const struct rows &rows = search.shard.by_source;
+  if (index >= groups_in(row))
+    return no_ids();
+  uint64_t arc = (row.begin & ~3ULL) + 4 * index;
+  const uint4 *at = (const uint4 *)(rows.ids + arc);
+  uint4 ids = streams ? __ldcs(at) : __ldg(at);
+  struct id_group group = {{ids.x, ids.y, ids.z, ids.w}};
+  if (rows.kinds) {
+    uint4 loaded = __ldg((const uint4 *)(rows.kinds + arc));
+    const uint32_t kinds[] = {loaded.x, loaded.y, loaded.z, loaded.w};
+#pragma unroll
+    for (int k = 0; k < CLAIMS; k++)
+      group.ids[k] = kinds[k] & search.filter.allow_mask ? group.ids[k] : NO_VERTEX;
+  }
+  return group;
+}
+
+DEVICE void trim_group(struct id_group &group, struct arc_range row, uint32_t index) {
+  uint32_t place = 4 * index - ((uint32_t)row.begin & 3);
+#pragma unroll
+  for (uint32_t k = 0; k < CLAIMS; k++)
+    group.ids[k] = place + k < row.length ? group.ids[k] : NO_VERTEX;
 }
 
 /* If a frontier vertex's head holds its whole row, takes that, which is one trip to memory instead

@@ -30,9 +30,7 @@ DEVICE void offer_parents(const struct search &search, const struct level &level
       bit_id parent = from_lane(id, source);
       uint32_t index = from_lane(own_place, source) + lane() % ROW_LANES;
       for (bool goes_on = first + source < entries; lanes_where(goes_on); index += ROW_LANES) {
-        struct id_group group =
-            goes_on ? load_group(search.shard.by_source, search.filter.allow_mask, row, index, true)
-                    : no_ids();
+        struct id_group group = goes_on ? load_group(search, row, index, true) : no_ids();
         trim_group(group, row, index);
         bool ends = index + 1 >= groups_in(row);
 #pragma unroll

@@ -1,19 +1,23 @@
 /* A squad of lanes shares a vertex, and each holds 16 bytes of its bits. So one instruction of a
  * warp reads the whole cache lines of four vertices. A warp's squads go in step. */
+#include "kernels/device/spill.h"
 #include "kernels/multi_source/bit_batch.h"
 #include "kernels/multi_source/cuda/launch.cuh"
-#include "kernels/shard/cuda/id_groups.cuh"
 
 enum { ARCS_PER_STEP = 8, PLANES = 7, BLOCKS_PER_PROCESSOR = 4 };
 
 #define MEMBER __device__ __forceinline__
 #define EACH_WORD _Pragma("unroll") for (uint32_t k = 0; k < WORDS; k++)
 
-/* One lane's part of a vertex's bits. */
-template <uint32_t WIDTH> struct alignas(WIDTH > 1 ? 16 : 8) part {
+/* Rows on the host come three times as fast if a squad asks for a whole line of them at once. */
+enum { LINE_ARCS = 32 };
+
+/* One lane's part of a vertex's bits. Its squad loads `LOADED` ids of a row at a time. */
+template <uint32_t WIDTH, uint32_t LOADED = ARCS_PER_STEP> struct alignas(WIDTH > 1 ? 16 : 8) part {
   static constexpr uint32_t WORDS = WIDTH > 1 ? 2 : 1;
   static constexpr uint32_t LANES = WIDTH / WORDS;
   static constexpr uint32_t SQUADS = 32 / LANES;
+  static constexpr uint32_t LOADED_ARCS = LOADED;
   uint64_t words[WORDS];
 
   DEVICE uint32_t member() {
@@ -89,45 +93,27 @@ DEVICE void queue_rest(const bit_batch &batch, uint32_t row, struct arc_range re
     batch.pieces[place + i] = piece_of(rest, row, PIECE_ARCS, i);
 }
 
-/* A long row is cut where a line of 32 ids ends, so that its pieces take whole lines. */
-DEVICE struct arc_range start_of_row(struct arc_range row, uint32_t most) {
-  return {row.begin, row.length <= most ? row.length : most - (uint32_t)row.begin % 32};
-}
+/* The far ends of a squad's next arcs, of which each lane has a run. */
+template <typename Part> struct step_ids {
+  static constexpr uint32_t COUNT = Part::LOADED_ARCS / Part::LANES;
+  bit_id ids[COUNT];
 
-/* Reads a row step by step. Each lane loads a group of ids, so the widest squad takes a whole line
- * for four steps at once, which is three times as fast where that lies on the host. */
-template <typename Part> struct row_steps {
-  static constexpr uint32_t GROUPS = Part::LANES > 1 ? 1 : 2; /* of a lane */
-  static constexpr uint32_t LOADED_ARCS = Part::LANES * GROUPS * GROUP_IDS;
-  struct arc_range arcs;
-  uint32_t done; /* from the start of the first group */
-  struct id_group groups[GROUPS];
-
-  MEMBER explicit row_steps(struct arc_range row) : arcs(row), done(0) {}
-  MEMBER bool has_more() const {
-    return done < groups_in(arcs) * GROUP_IDS;
+  MEMBER step_ids(const bit_batch &batch, const struct rows &rows, struct arc_range arcs,
+                  uint32_t done) {
+#pragma unroll
+    for (uint32_t i = 0; i < COUNT; i++)
+      ids[i] = allowed_id_in(&rows, arcs, done + Part::member() * COUNT + i,
+                             batch.graph.filter.allow_mask);
   }
-  /* Leaves out the ends whose bit in the optional `bits` is not `value`. */
-  MEMBER void start_step(const bit_batch &batch, const struct rows &rows, const uint32_t *bits,
-                         bool value) {
-    if (done % LOADED_ARCS)
-      return;
-    uint32_t first = done / GROUP_IDS + Part::member();
+  MEMBER void keep_where(const uint32_t *bits, bool value) {
 #pragma unroll
-    for (uint32_t i = 0; i < GROUPS; i++)
-      groups[i] = load_group(rows, batch.graph.filter.allow_mask, arcs, first + i, false);
-#pragma unroll
-    for (uint32_t i = 0; i < GROUPS; i++) {
-      trim_group(groups[i], arcs, first + i);
-#pragma unroll
-      for (bit_id &id : groups[i].ids)
-        if (bits && id != NO_VERTEX && bitset_has(bits, id) != value)
-          id = NO_VERTEX;
-    }
+    for (uint32_t i = 0; i < COUNT; i++)
+      if (ids[i] != NO_VERTEX && bitset_has(bits, ids[i]) != value)
+        ids[i] = NO_VERTEX;
   }
-  MEMBER bit_id operator[](uint32_t i) const {
-    return __shfl_sync(ALL_LANES, groups[i / GROUP_IDS % GROUPS].ids[i % GROUP_IDS],
-                       (int)((done % LOADED_ARCS + i) / GROUP_IDS), Part::LANES);
+  /* Arc i of the step that starts at `first`. */
+  MEMBER bit_id at(uint32_t first, uint32_t i) const {
+    return __shfl_sync(ALL_LANES, ids[i % COUNT], (int)((first + i) / COUNT), Part::LANES);
   }
 };
 
@@ -135,14 +121,21 @@ template <typename Part> struct row_steps {
 template <typename Part>
 DEVICE Part pull_arcs(const pull_sources_args &args, struct arc_range arcs, Part wanted) {
   const bit_batch &batch = args.batch;
-  for (row_steps<Part> ids(arcs); lanes_where(wanted && ids.has_more());
-       ids.done += ARCS_PER_STEP) {
-    ids.start_step(batch, batch.graph.shard.by_destination, args.filters ? batch.frontier : NULL,
-                   true);
+  const struct rows &rows = batch.graph.shard.by_destination;
+  step_ids<Part> next(batch, rows, arcs, 0);
+  step_ids<Part> ids = next;
+  for (uint32_t done = 0; lanes_where(wanted && done < arcs.length); done += ARCS_PER_STEP) {
+    uint32_t first = done % Part::LOADED_ARCS;
+    if (first == 0) {
+      ids = next;
+      next = step_ids<Part>(batch, rows, arcs, done + Part::LOADED_ARCS);
+      if (args.filters)
+        ids.keep_where(batch.frontier, true);
+    }
     Part offers[ARCS_PER_STEP];
 #pragma unroll
     for (uint32_t i = 0; i < ARCS_PER_STEP; i++) {
-      bit_id id = ids[i];
+      bit_id id = ids.at(first, i);
       offers[i] = Part{};
       if (wanted && id != NO_VERTEX)
         offers[i] = Part::of(batch.known, id);
@@ -172,15 +165,16 @@ BATCH_KERNEL pull_rows(const __grid_constant__ pull_sources_args args, uint32_t 
     bit_id id = own_id(&shard.layout, local);
     struct arc_range row = exists ? rows_at(&shard.by_destination, local) : arc_range{};
     Part wanted = exists ? Part::live(batch) - Part::of(batch.known, id) : Part{};
-    struct arc_range start = start_of_row(row, PIECE_ARCS);
-    Part left = pull_arcs(args, start, wanted);
+    uint32_t start =
+        PIECE_ARCS - (uint32_t)row.begin % LINE_ARCS; /* so that pieces are whole lines */
+    Part left = pull_arcs(args, {row.begin, min_u32(row.length, start)}, wanted);
     bool gains = Part::in_squad(bool(wanted - left));
     bool is_open = Part::in_squad(bool(left));
     if (gains)
       Part::of(batch.found, local) = wanted - left;
     mark_once<Part>(batch.changed, id, gains);
     mark_once<Part>(batch.complete, id, exists && !gains && !is_open);
-    queue_rest<Part>(batch, local, rest_of_row(row, is_open ? start.length : row.length));
+    queue_rest<Part>(batch, local, rest_of_row(row, is_open ? start : row.length));
   });
 }
 
@@ -200,19 +194,21 @@ template <typename Part>
 DEVICE void push_arcs(const bit_batch &batch, bit_id from, struct arc_range arcs) {
   const struct shard_view &shard = batch.graph.shard;
   Part bits = arcs.length ? Part::of(batch.known, from) : Part{};
-  for (row_steps<Part> ids(arcs); lanes_where(ids.has_more()); ids.done += ARCS_PER_STEP) {
-    ids.start_step(batch, shard.by_source, batch.graph.filter.avoided, false);
+  for (uint32_t done = 0; lanes_where(done < arcs.length); done += ARCS_PER_STEP) {
+    step_ids<Part> ids(batch, shard.by_source, arcs, done);
+    if (batch.graph.filter.avoided)
+      ids.keep_where(batch.graph.filter.avoided, false);
     Part gains[ARCS_PER_STEP];
 #pragma unroll
     for (uint32_t i = 0; i < ARCS_PER_STEP; i++) {
-      bit_id id = ids[i];
+      bit_id id = ids.at(0, i);
       gains[i] = bits;
       if (bits && id != NO_VERTEX)
         gains[i] = Part::of(batch.known, id);
     }
 #pragma unroll
     for (uint32_t i = 0; i < ARCS_PER_STEP; i++) {
-      bit_id id = ids[i];
+      bit_id id = ids.at(0, i);
       Part gained = bits - gains[i];
       if (gained)
         Part::of(batch.found, own_local(&shard.layout, id)).add_atomically(gained);
@@ -226,9 +222,8 @@ BATCH_KERNEL push_rows(const __grid_constant__ bit_batch batch, uint32_t words) 
   for_each_vertex<Part>(words, frontier, [&](bit_id id) {
     struct arc_range row =
         id != NO_VERTEX ? rows_at(&batch.graph.shard.by_source, id) : arc_range{};
-    struct arc_range start = start_of_row(row, FIRST_PUSHED_ARCS);
-    queue_rest<Part>(batch, id, rest_of_row(row, start.length));
-    push_arcs<Part>(batch, id, start);
+    queue_rest<Part>(batch, id, rest_of_row(row, FIRST_PUSHED_ARCS));
+    push_arcs<Part>(batch, id, {row.begin, min_u32(row.length, FIRST_PUSHED_ARCS)});
   });
 }
 
@@ -316,8 +311,11 @@ BATCH_KERNEL clear_rows(const __grid_constant__ bit_batch batch, uint32_t words)
                                            : kernel<part<MOST_BATCH_WORDS>>)
 
 void cuda_pull_sources(struct device *device, const pull_sources_args *args, uint64_t count) {
-  fill_device(device, FOR_WIDTH(pull_rows), *args, (uint32_t)count);
-  fill_device(device, FOR_WIDTH(pull_pieces), *args);
+  using by_lines = part<MOST_BATCH_WORDS, LINE_ARCS>;
+  bool reads_lines = spilled_bytes(device) && args->batch.width == MOST_BATCH_WORDS;
+  fill_device(device, reads_lines ? pull_rows<by_lines> : FOR_WIDTH(pull_rows), *args,
+              (uint32_t)count);
+  fill_device(device, reads_lines ? pull_pieces<by_lines> : FOR_WIDTH(pull_pieces), *args);
 }
 
 void cuda_push_sources(struct device *device, const push_sources_args *args, uint64_t count) {
