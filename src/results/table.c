@@ -7,7 +7,7 @@
 /* A row's numbers take about this much with their text, and a name is held, printed and sent. */
 enum { ROW_BYTES = 128, COPIES_OF_NAME = 3 };
 
-enum { ROWS_PER_THREAD = 1 << 14, FEW_ROWS = 1 << 12 };
+enum { ROWS_PER_THREAD = 1 << 14, FEW_ROWS = 1 << 11 };
 
 static size_t value_bytes(enum column_type type) {
   bool is_wide = type == COLUMN_IDS || type == COLUMN_COUNTS || type == COLUMN_INTEGERS ||
@@ -74,8 +74,7 @@ static uint64_t bits_of_none(enum column_type type) {
 }
 
 spate_status table_pick_few(struct table *table, struct column columns[MOST_COLUMNS],
-                            struct pool *pool) {
-  SCOPED_POOL(scratch);
+                            struct buffer *kept, struct pool *keeper, struct pool *pool) {
   struct device *device = columns->device;
   struct share own = table_own_rows(table);
   if (!device || table->column_count > MOST_PICKED_COLUMNS)
@@ -85,8 +84,10 @@ spate_status table_pick_few(struct table *table, struct column columns[MOST_COLU
   uint32_t count;
   for (int c = 0; c < table->column_count; c++)
     args.columns[c] = bits_of_column(&columns[c]);
-  TRY(DEVICE_ZEROS(device, &scratch, args.count, 1));
-  TRY(DEVICE_ARRAY(device, &scratch, args.picked, args.most));
+  TRY(buffer_reserve(kept, device, keeper, (args.most + 1) * sizeof *args.picked, false));
+  args.picked = kept->memory;
+  args.count = (uint32_t *)(args.picked + args.most);
+  device_fill(device, args.count, 0, sizeof count);
   TWIN(device, pick_rows)(device, &args, own.count);
   TRY(device_download(device, &count, args.count, sizeof count));
   uint64_t are_many = count > args.most;

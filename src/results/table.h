@@ -7,6 +7,7 @@
  *   TRY(table_write(&(struct table){graph, columns, COUNT_OF(columns)}, path)); */
 #pragma once
 
+#include "partition/ranks/all_to_all.h"
 #include "src/graph/graph.h"
 #include "src/ids/id_sizes.h"
 
@@ -56,9 +57,10 @@ struct table {
 };
 
 /* Collective. If `skip_none` leaves few rows, and they lie on a device, finds them there and points
- * the table at copies of just those, in the pool. `columns` are the table's. */
+ * the table at copies of just those, in the pool. `columns` are the table's. The buffer, of the
+ * `keeper`, is for the next call too, as allocating would take longer than all else. */
 spate_status table_pick_few(struct table *table, struct column columns[MOST_COLUMNS],
-                            struct pool *pool);
+                            struct buffer *kept, struct pool *keeper, struct pool *pool);
 
 /* Collective, after spate_check_output. TSV or HDF5, by the path's ending. */
 spate_status table_write(const struct table *table, const char *path);

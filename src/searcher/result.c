@@ -56,7 +56,8 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   else if (searcher->team->rank > 0)
     table.listed = 0;
   if (table.skip_none)
-    TRY(team_agree(searcher->team, table_pick_few(&table, columns, &scratch)));
+    TRY(team_agree(searcher->team,
+                   table_pick_few(&table, columns, &searcher->picked, &searcher->pool, &scratch)));
   return table_write(&table, path);
 }
 
