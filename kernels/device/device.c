@@ -84,11 +84,20 @@ spate_status device_create_mark(struct device *device, struct pool *pool, void *
   return pool_adopt(pool, *mark, 0, release_mark, device);
 }
 
+/* A rank's share of a card stays its own while others fill theirs, or else its rows would spill. */
+static uint64_t own_free_bytes(struct device *device) {
+  uint64_t share = device->memory->free_bytes(device);
+  if (!device->spill || !device->spill->arrays)
+    device->share_bytes = device->bytes_in_use + share;
+  uint64_t unused = device->share_bytes - min_u64(device->share_bytes, device->bytes_in_use);
+  return unused > share ? min_u64(unused, share * (uint64_t)device->sharers) : share;
+}
+
 spate_status device_room(struct device *device, uint64_t *bytes) {
   uint64_t cap = UINT64_MAX;
   TRY(environment_number("SPATE_MEMORY_BYTES", 1, UINT64_MAX, &cap));
   (void)loans_free_spares(device);
-  uint64_t free_bytes = device->memory->free_bytes(device);
+  uint64_t free_bytes = own_free_bytes(device);
   if (spilled_bytes(device))
     free_bytes -= min_u64(free_bytes, spill_headroom(device->capacity));
   *bytes = min_u64(free_bytes, cap - min_u64(cap, device->bytes_in_use));

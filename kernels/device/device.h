@@ -27,6 +27,7 @@ struct device {
   uint64_t bytes_in_use;
   uint64_t peak_bytes;
   uint64_t capacity;      /* those in use and the room, when that was last measured */
+  uint64_t share_bytes;   /* the same without a cap, before any rows were loaded */
   uint64_t granule_bytes; /* of a GPU's ranges of addresses; 0 if it has none */
   struct spill *spill;    /* NULL if no rows may spill */
 };

@@ -12,7 +12,7 @@
 #include "kernels/device/gpu.h"
 
 /* An array under this share of the card is not worth its slower allocation. */
-enum { LEAST_ARRAY_SHARE = 1024, LEAST_CHUNKS = 64 };
+enum { LEAST_ARRAY_SHARE = 1024 };
 
 /* Pinned memory cannot be reclaimed, so this share of the host's stays free for all else. */
 enum { HOST_RESERVE_SHARE = 16 };
@@ -116,24 +116,34 @@ static spate_status spill_chunk(struct row_array *array) {
 }
 
 /* For `bytes`, and for what is not yet backed of an array that is being allocated. */
-static spate_status make_room(struct device *device, uint64_t bytes, const struct row_array *fresh,
-                              uint64_t *lacking) {
+static spate_status make_room(struct device *device, uint64_t bytes,
+                              const struct row_array *fresh) {
   for (;;) {
     uint64_t room;
     TRY(device_room(device, &room));
     uint64_t wanted = bytes + (fresh ? fresh->bytes - fresh->backed_bytes : 0);
-    *lacking = wanted - min_u64(wanted, room);
-    if (!*lacking || *lacking > spill_room(device))
-      return SPATE_OK;
     struct row_array *next = next_to_spill(device);
-    if (!next)
+    if (wanted <= room || wanted - room > spill_room(device) || !next)
       return SPATE_OK;
     TRY(spill_chunk(next));
   }
 }
 
 spate_status spill_make_room(struct device *device, uint64_t bytes) {
-  return spill_room(device) ? make_room(device, bytes, NULL, &(uint64_t){0}) : SPATE_OK;
+  return spill_room(device) ? make_room(device, bytes, NULL) : SPATE_OK;
+}
+
+spate_status spill_check_room(struct device *device, uint64_t bytes, const char *what) {
+  uint64_t room;
+  if (!device->spill || device->bytes_in_use + bytes <= device->capacity)
+    return SPATE_OK;
+  TRY(device_room(device, &room));
+  if (bytes <= room || bytes - room <= spill_host_room(device))
+    return SPATE_OK;
+  return FAIL(SPATE_ERROR_MEMORY,
+              "out of memory on %s: %" PRIu64 " bytes needed for %s, %" PRIu64
+              " free, and host memory may take only %" PRIu64 " more",
+              device->name, bytes, what, room, spill_host_room(device));
 }
 
 static void release_array(void *owner, void *memory, uint64_t bytes) {
@@ -155,20 +165,18 @@ static void release_array(void *owner, void *memory, uint64_t bytes) {
   free(array);
 }
 
-static spate_status back_array(struct row_array *array, const char *what) {
+/* A card may refuse a chunk that it seemed to have room for. */
+static spate_status back_array(struct row_array *array) {
   struct device *device = array->device;
-  uint64_t lacking;
   while (array->host_bytes * 100 < array->bytes * hook_or(hooks.host_percent, 0) &&
          chunk_at(array, array->host_bytes) <= spill_host_room(device))
     TRY(spill_chunk(array));
-  TRY(make_room(device, 0, array, &lacking));
-  if (lacking)
-    return FAIL(SPATE_ERROR_MEMORY,
-                "out of memory on %s: %" PRIu64 " bytes needed for %s, %" PRIu64
-                " more than are free; host memory may take %" PRIu64 " more",
-                device->name, array->bytes, what, lacking, spill_host_room(device));
-  while (array->backed_bytes < array->bytes)
-    TRY(back_chunk(array, false));
+  TRY(make_room(device, 0, array));
+  while (array->backed_bytes < array->bytes) {
+    spate_status status = back_chunk(array, false);
+    struct row_array *next = status == SPATE_ERROR_MEMORY ? next_to_spill(device) : NULL;
+    TRY(next ? spill_chunk(next) : status);
+  }
   return SPATE_OK;
 }
 
@@ -176,10 +184,8 @@ spate_status device_allocate_rows(struct device *device, struct pool *pool, void
                                   uint64_t count, size_t item_size, bool are_weighted,
                                   const char *what) {
   uint64_t bytes = count * item_size;
-  if (device->spill && !device->capacity)
-    TRY(device_room(device, &(uint64_t){0}));
-  if (!device->spill ||
-      (bytes < device->capacity / LEAST_ARRAY_SHARE && !hook_or(hooks.host_percent, 0)))
+  bool is_forced = hook_or(hooks.host_percent, 0);
+  if (!device->spill || (bytes < device->capacity / LEAST_ARRAY_SHARE && !is_forced))
     return device_allocate(device, pool, pointer, count, item_size, false, what);
   struct row_array *array = fault_strikes("allocation") ? NULL : malloc(sizeof *array);
   char *memory = !array        ? NULL
@@ -190,7 +196,7 @@ spate_status device_allocate_rows(struct device *device, struct pool *pool, void
     return FAIL(SPATE_ERROR_MEMORY, "out of memory on %s: %" PRIu64 " addresses needed for %s",
                 device->name, bytes, what);
   }
-  uint64_t chunk_bytes = min_u64(bytes / LEAST_CHUNKS, spill_headroom(device->capacity));
+  uint64_t chunk_bytes = min_u64(spill_headroom(device->capacity), is_forced ? bytes / 64 : bytes);
   *array = (struct row_array){device->spill->arrays,
                               device,
                               memory,
@@ -199,7 +205,7 @@ spate_status device_allocate_rows(struct device *device, struct pool *pool, void
                               .is_weighted = are_weighted};
   device->spill->arrays = array;
   TRY(pool_adopt(pool, memory, bytes, release_array, array));
-  spate_status status = back_array(array, what);
+  spate_status status = back_array(array);
   if (status == SPATE_OK)
     memcpy(pointer, &memory, sizeof memory);
   else

@@ -25,10 +25,15 @@ static inline uint64_t spill_headroom(uint64_t capacity) {
   return capacity / 256;
 }
 
-/* A DEVICE_ARRAY that may spill. Weighted arcs spill last, as their searches read the most. */
+/* A DEVICE_ARRAY that may spill. Call spill_check_room first. Weighted arcs spill last, as their
+ * searches read the most. */
 C_LINKAGE spate_status device_allocate_rows(struct device *device, struct pool *pool, void *pointer,
                                             uint64_t count, size_t item_size, bool are_weighted,
                                             const char *what);
+
+/* Refuses rows of this size that would fit neither the card nor the host, before any others have
+ * spilled for them. */
+C_LINKAGE spate_status spill_check_room(struct device *device, uint64_t bytes, const char *what);
 
 /* Spills rows until the device has this much free. If it never would, this spills none. */
 C_LINKAGE spate_status spill_make_room(struct device *device, uint64_t bytes);

@@ -75,6 +75,11 @@ spate_status csr_open(struct csr *csr) {
   uint64_t *cursors = csr_lengths(csr);
   TRY(device_scan(csr->device, cursors, csr->rows.count, &csr->arcs.count));
   TRY(checksum_offsets(csr, cursors + 1, &csr->signature));
+  uint64_t words =
+      1U + csr->has_kinds + (csr->has_weights || csr->by_weight) + csr->has_wide_weights;
+  TRY(spill_check_room(csr->device,
+                       (csr->arcs.count * words * sizeof(uint32_t)) << csr->will_be_transposed,
+                       csr->by_weight ? "the graph's weights" : "the graph's arcs"));
   return size_arcs(csr);
 }
 

@@ -19,6 +19,7 @@ struct csr {
   bool has_weights;
   bool has_wide_weights; /* also with `by_weight` */
   bool by_weight; /* fill `arcs.weighted`, with the repeats, in order of weight and then column */
+  bool will_be_transposed; /* so a second copy of the arcs must find room too */
   bool trims; /* there is room for a second copy of the arcs, to give back that of the repeats */
 
   /* On the device. `columns` can be read in aligned groups of four past its end. */

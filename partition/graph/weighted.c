@@ -95,6 +95,7 @@ static spate_status build_by_source(const struct builder *builder) {
   const struct ghosts *ghosts = &builder->graph->plan.ghosts;
   struct csr csr = builder->csr;
   csr.arcs = (struct arc_arrays){0};
+  csr.will_be_transposed = false;
   csr.columns = first_ghost(ghosts);
   struct shard_view weighted = {layout_for(csr.columns, 1, false), view->arcs,
                                 view->by_destination.bounds};
@@ -120,6 +121,7 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
                             graph->forwards && graph->backwards &&
                                 (source->symmetry == EDGES_DIRECTED || source->was_directed)};
   struct csr *csr = &builder.csr;
+  csr->will_be_transposed = numbering->layout.ranks > 1 || !sharded->undirected;
   bool is_sound = true;
   TRY(check_and_count(&builder, &scratch, &is_sound));
   if (!is_sound)
@@ -145,7 +147,7 @@ spate_status weighted_graph_build(spate_context *context, const struct edge_sour
     view->against = against;
   }
   view->by_source = view->by_destination;
-  if (view->layout.ranks > 1 || !sharded->undirected)
+  if (csr->will_be_transposed)
     TRY(build_by_source(&builder));
   return device_wait(csr->device);
 }

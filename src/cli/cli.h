@@ -53,6 +53,7 @@ struct command {
   bool host_only;                   /* needs no GPU, so --backend auto starts none */
   bool is_query;                    /* it uses no device before cli_open_query */
   bool works_in_place;              /* its output holds all of its arguments, so may replace one */
+  bool reports_by_line;             /* and prints nothing of its own */
   double timeout_seconds;           /* optional: its own default for --timeout */
   spate_status (*run)(struct cli *cli);
 };

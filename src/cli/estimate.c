@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "partition/ranks/context.h"
 #include "src/cli/query.h"
 
 /* In the order of spate_job's bits. */
@@ -75,7 +76,8 @@ static void report(struct cli *cli, const spate_estimate_result *result) {
       (double)result->device_bytes / 1e9, (double)result->host_bytes / 1e9);
   cli_print("that %s in %g GB; ", fits ? "fits" : "does not fit", device_gb);
   print_fewest(result->fewest_ranks);
-  print_with_host(result, fits);
+  if (cli->context->spill.most_bytes)
+    print_with_host(result, fits);
   if (estimating.jobs >= SPATE_JOB_EACH)
     cli_print("a job of many searches runs in that with --graph-shards %u, and takes more where "
               "there is room\n",

@@ -109,7 +109,8 @@ spate_status run_in_context(struct cli *cli) {
   report_text(cli->report, "version", spate_version());
   cli_report_place(cli);
   TRY(cli->command->run(cli));
-  return cli->graph && !cli->command->host_only ? report_host_rows(cli) : SPATE_OK;
+  bool has_loaded = cli->graph && !cli->command->host_only;
+  return has_loaded && !cli->command->reports_by_line ? report_host_rows(cli) : SPATE_OK;
 }
 
 static spate_status run_command(struct cli *cli) {

@@ -244,4 +244,4 @@ COMMAND(.name = "run", .usage = "GRAPH QUERIES|-",
         .example = "mpirun -np 4 spate run road.h5 queries.txt > reports.jsonl\n"
                    "seq 1000 | sed 's/^/bfs --max-depth 2 --source /' | spate run road.h5 -",
         .least_arguments = 2, .most_arguments = 2, .options = options, .is_query = true,
-        .run = run_all)
+        .reports_by_line = true, .run = run_all)

@@ -115,11 +115,14 @@ static spate_status refuse(const spate_graph *graph, const struct graph_shape *s
   const struct device *device = &graph->context->device;
   uint32_t ranks;
   TRY(fewest_ranks(&graph->context->team, shape, dry_bfs, room, &ranks));
-  error_set("%s does not fit: %" PRIu64 " bytes needed per rank, %" PRIu64 " free on %s",
-            graph->edges.name, needed.device, room.device, device->name);
-  if (room.host)
-    error_set("%s, and %" PRIu64 " more for rows in host memory, %" PRIu64 " allowed there",
-              spate_error_message(), needed.host, room.host);
+  bool is_for_the_host = needed.device <= room.device;
+  error_set("%s does not fit: %" PRIu64 " bytes needed per rank%s, %" PRIu64 " free on %s",
+            graph->edges.name, needed.device + (is_for_the_host ? needed.host : 0),
+            room.host && !is_for_the_host ? " even with its rows in host memory" : "", room.device,
+            device->name);
+  if (is_for_the_host)
+    error_set("%s, and host memory may take only %" PRIu64 " of its rows", spate_error_message(),
+              room.host);
   else if (device->is_gpu && !device->granule_bytes)
     error_set("%s, whose driver cannot keep rows in host memory", spate_error_message());
   if (ranks == 0)
@@ -130,8 +133,9 @@ static spate_status refuse(const spate_graph *graph, const struct graph_shape *s
               spate_error_message(), ranks);
 }
 
-/* The counts alone must allow for every vertex having an edge. Only if that is too much, and a
- * sample could change the answer, are the edges read. */
+/* The counts alone must allow for every vertex having an edge. Only if that is too much for
+ * the host too, and a sample could change the answer, is a file read. Rows spill only if they must.
+ */
 spate_status check_graph_fits(spate_graph *graph, const spate_searcher_options *options,
                               uint32_t ranks, struct fit *fit) {
   SCOPED_POOL(scratch);
@@ -146,15 +150,15 @@ spate_status check_graph_fits(spate_graph *graph, const spate_searcher_options *
   if (needed.device > room.device && !options->no_host_rows)
     TRY(add_host_room(graph->context, &room));
   TRY(job_in_room(team, &shape, ranks, dry_bfs, room, &needed));
-  uint64_t least = shape.arcs * sizeof(bit_id) / ranks;
-  uint64_t hoped_for = is_within(needed, room) ? on_device : room.device + room.host;
-  if (needed.device + needed.host > on_device && (graph->generated.size || least < hoped_for)) {
+  bool may_fit = shape.arcs * sizeof(bit_id) / ranks < room.device + room.host;
+  if (graph->generated.size ? needed.device + needed.host > on_device
+                            : !is_within(needed, room) && may_fit) {
     TRY(measure_shape(graph, options->direction, &scratch, &shape));
     TRY(job_in_room(team, &shape, ranks, dry_bfs, room, &needed));
   }
   uint64_t total = needed.device + needed.host;
   *fit = (struct fit){on_device - min_u64(total, on_device)};
-  if (total > on_device)
+  if (total > on_device && (ranks == 1 || shape.sample)) /* or else the route is much overrated */
     fit->search_bytes = total - footprint_of(&shape, ranks, team->round_bytes).resident_bytes;
   return is_within(needed, room) ? SPATE_OK : refuse(graph, &shape, needed, room);
 }

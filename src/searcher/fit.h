@@ -36,10 +36,10 @@ spate_status measure_shape(spate_graph *graph, spate_direction direction, struct
 spate_status measure_room(spate_context *context, const struct graph_shape *shape, uint32_t ranks,
                           uint64_t needed, uint64_t *room);
 
-/* One of the two is 0. */
+/* At least one of the two is 0. */
 struct fit {
   uint64_t spare_bytes;  /* of the device, beyond a search by hops */
-  uint64_t search_bytes; /* what that takes beside the shard, if rows must spill to make its room */
+  uint64_t search_bytes; /* what that takes beside the shard, if rows are known to spill for it */
 };
 
 /* Collective. Refuses a graph that will not fit on this many ranks, before anything large is

@@ -150,13 +150,16 @@ RANK_TEST(spill, what_fits_neither_is_refused_before_loading) {
   cap_memory(loaded.graph, 50);
   context->spill.most_bytes = is_last_rank(context) ? 1000 : UINT64_MAX;
   CHECK_FAILS(spate_searcher_create(loaded.graph, NULL, &loaded.searcher), SPATE_ERROR_MEMORY,
-              " more for rows in host memory, 1000 allowed there; ");
+              ", and host memory may take only 1000 of its rows; ");
   CHECK_EQUAL(context->info.host_row_bytes, 0);
 
   context->spill.most_bytes = UINT64_MAX;
   CHECK_OK(spate_searcher_create(loaded.graph, NULL, &loaded.searcher));
   check_validated_search(loaded.searcher);
-  uint64_t spilled = context->spill.most_bytes = context->spill.host_bytes;
+  uint64_t spilled = context->spill.host_bytes;
+  uint64_t weights = loaded.searcher->sharded.shards->arcs * sizeof(struct weighted_arc);
+  /* Several ranks hold the weights twice, so the first copy would fit. */
+  context->spill.most_bytes = spilled + (context->team.size > 1 ? weights * 5 / 4 : weights / 2);
   const spate_sssp_result *distances;
   loaded.graph->edges.drawn.law = WEIGHTS_UNIFORM;
   CHECK_FAILS(spate_sssp(loaded.searcher, &QUERY_FROM(5), NULL, &distances), SPATE_ERROR_MEMORY,
@@ -171,6 +174,34 @@ RANK_TEST(spill, the_ranks_of_a_node_share_its_memory) {
   uint64_t most = host_free_bytes("", 1);
   CHECK_OK(team_sum(&context->team, &shares));
   CHECK(shares > most / 2 && shares < most);
+}
+
+static uint64_t card_left;
+
+static uint64_t half_of_what_is_left(struct device *device) {
+  return card_left / (uint64_t)device->sharers;
+}
+
+RANK_TEST(spill, a_rank_keeps_its_share_of_a_card_that_another_fills) {
+  SPILLING(context);
+  SCOPED_POOL(pool);
+  struct memory_operations memory = *context->device.memory;
+  memory.free_bytes = half_of_what_is_left;
+  struct device *device;
+  CHECK_OK(HOST_ARRAY(&pool, device, 1));
+  *device = context->device;
+  device->memory = &memory;
+  device->sharers = 2;
+  device->bytes_in_use = device->capacity = 0;
+  card_left = 80 << 20;
+  char *rows;
+  CHECK_OK(spill_check_room(device, 30 << 20, "rows"));
+  card_left -= 30 << 20;
+  CHECK_OK(device_allocate_rows(device, &pool, (void *)&rows, 30 << 20, 1, false, "rows"));
+  CHECK_EQUAL(context->spill.host_bytes, 0);
+  card_left -= 30 << 20;
+  CHECK_OK(device_allocate_rows(device, &pool, (void *)&rows, 15 << 20, 1, false, "rows"));
+  CHECK(context->spill.host_bytes >= 5 << 20 && device->bytes_in_use <= 40 << 20);
 }
 
 RANK_TEST(spill, any_allocation_may_fail) {
@@ -214,7 +245,15 @@ LAUNCH_TEST(host_rows, are_reported_and_bounded) {
     return;
   assert_contains(spate_ok(launch, "%s", job).out, " GB of rows lay in host memory");
   assert_failed(run_spate(launch, "%s --host-rows-gb 0", job), 1, " free on ");
-  assert_failed(run_spate(launch, "%s --host-rows-gb 0.0001", job), 1, ", 100000 allowed there;");
+  assert_failed(run_spate(launch, "%s --host-rows-gb 0.0001", job), 1,
+                "may take only 100000 of its rows;");
+}
+
+Test(host_rows, leave_a_run_its_lines_of_json) {
+  setenv("SPATE_HOST_PERCENT", "50", 1);
+  write_file("queries.txt", "bfs --source 1\n");
+  cr_assert_gt(integer_at(report_of(run_spate(ALONE, "run kron:8 queries.txt")), "host_row_bytes"),
+               0);
 }
 
 Test(host_rows, let_one_node_hold_the_web_data_commons) {

@@ -118,5 +118,7 @@ spate_status move_to_host(struct device *device, void *start, uint64_t bytes) {
   TRY(copied);
   TRY(check_driver(code, "in host memory"));
   TRY(check_driver(driver().cuMemUnmap((CUdeviceptr)start, host.bytes), "in host memory"));
-  return check_driver(host.map(device, start), "in host memory");
+  /* The chunk is lost if this fails, so no query may follow. */
+  return check_driver(host.map(device, start), "in host memory") == SPATE_OK ? SPATE_OK
+                                                                             : SPATE_ERROR_DEVICE;
 }
