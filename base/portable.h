@@ -105,7 +105,7 @@ PORTABLE uint64_t lower_bound_u64(const uint64_t *values, uint64_t count, uint64
 static inline int compare_u64(const void *a, const void *b) {
   uint64_t left = *(const uint64_t *)a;
   uint64_t right = *(const uint64_t *)b;
-  return (left > right) - (left < right);
+  return left < right ? -1 : left > right ? 1 : 0;
 }
 
 /* SplitMix64's finaliser: a bijection in which every input bit reaches every output bit. */

@@ -94,8 +94,7 @@ static spate_status spill_chunk(struct row_array *array) {
   struct spill *spill = device->spill;
   uint64_t bytes = chunk_at(array, array->host_bytes);
   TRY(interrupt_poll());
-  /* Others may have taken the share since it was measured, and Linux would rather kill than fail.
-   */
+  /* Others may have taken the share since, and Linux would rather kill than refuse. */
   uint64_t left = host_free_bytes("", 1);
   if (left < bytes + spill->host_share / HOST_RESERVE_SHARE / 4 || fault_strikes("allocation"))
     return FAIL(SPATE_ERROR_MEMORY,

@@ -92,8 +92,8 @@ spate_status csr_count(void *user, const struct message *arcs) {
 
 spate_status csr_drop(void *user, const struct message *arcs) {
   struct csr *csr = user;
-  if (spilled_share(csr->device, csr->by_weight ? (void *)csr->arcs.weighted : csr->arcs.columns) >
-      0)
+  const void *rows = csr->by_weight ? (void *)csr->arcs.weighted : csr->arcs.columns;
+  if (spilled_share(csr->device, rows) > 0)
     return outbox_add(csr, arcs);
   FOR_EACH(csr->device, drop_arcs, divide_up(arcs->count, ENTRIES_PER_RUN),
            .keyed = {csr->rows, *arcs, csr_lengths(csr)}, .arcs = csr->arcs);

@@ -133,9 +133,8 @@ static spate_status refuse(const spate_graph *graph, const struct graph_shape *s
               spate_error_message(), ranks);
 }
 
-/* The counts alone must allow for every vertex having an edge. Only if that is too much for
- * the host too, and a sample could change the answer, is a file read. Rows spill only if they must.
- */
+/* The counts alone must allow for every vertex having an edge. A file is sampled only if they would
+ * refuse it, as no row spills until it must. */
 spate_status check_graph_fits(spate_graph *graph, const spate_searcher_options *options,
                               uint32_t ranks, struct fit *fit) {
   SCOPED_POOL(scratch);

@@ -27,9 +27,8 @@ struct spate_searcher {
   struct sharded_graph sharded;
   struct weighted_graph weights; /* of the query, after query_weights */
   uint64_t others_bytes;         /* what the device held before loading */
-  uint64_t
-      spilled_percent; /* of the shard's arcs, on the rank with the most; a workspace updates it */
-  void *marks[2];      /* for timing a query */
+  uint64_t spilled_percent;      /* of a shard's arcs, at most; kept up by workspaces.c */
+  void *marks[2];                /* for timing a query */
   /* Searches use the peer exchange; simulated shards then run at once. It starts as the context
    * says, and may be changed before the first query. */
   bool between_peers;

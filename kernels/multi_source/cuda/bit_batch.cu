@@ -165,8 +165,8 @@ BATCH_KERNEL pull_rows(const __grid_constant__ pull_sources_args args, uint32_t 
     bit_id id = own_id(&shard.layout, local);
     struct arc_range row = exists ? rows_at(&shard.by_destination, local) : arc_range{};
     Part wanted = exists ? Part::live(batch) - Part::of(batch.known, id) : Part{};
-    uint32_t start =
-        PIECE_ARCS - (uint32_t)row.begin % LINE_ARCS; /* so that pieces are whole lines */
+    /* So that the pieces are whole lines. */
+    uint32_t start = PIECE_ARCS - (uint32_t)row.begin % LINE_ARCS;
     Part left = pull_arcs(args, {row.begin, min_u32(row.length, start)}, wanted);
     bool gains = Part::in_squad(bool(wanted - left));
     bool is_open = Part::in_squad(bool(left));
