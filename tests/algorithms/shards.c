@@ -47,10 +47,11 @@ RANK_TEST(shards, that_will_not_fit_are_refused_with_a_rank_count) {
   SCOPED_GRAPH graph = NULL;
   spate_searcher *searcher;
   const spate_estimate_result *estimate;
+  const spate_searcher_options on_the_device = {sizeof on_the_device, .no_host_rows = true};
   context->team.round_bytes = 1 << 17;
   CHECK_OK(spate_graph_generate(context, &options, &graph));
   setenv("SPATE_MEMORY_BYTES", "1100000", 1);
-  CHECK_FAILS(spate_searcher_create(graph, NULL, &searcher), SPATE_ERROR_MEMORY,
+  CHECK_FAILS(spate_searcher_create(graph, &on_the_device, &searcher), SPATE_ERROR_MEMORY,
               " ranks with that much each would do");
   spate_estimate_options asked = {
       .size = sizeof asked,
