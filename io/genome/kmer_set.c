@@ -119,12 +119,6 @@ static spate_status add_records(struct gathering *into, struct sequence_file *fi
   return SPATE_OK;
 }
 
-static int compare_words(const void *left, const void *right) {
-  uint64_t a = *(const uint64_t *)left;
-  uint64_t b = *(const uint64_t *)right;
-  return (a > b) - (a < b);
-}
-
 static spate_status gather_keys(struct gathering *into) {
   SCOPED_POOL(scratch);
   struct kmer_set *set = into->set;
@@ -134,7 +128,7 @@ static spate_status gather_keys(struct gathering *into) {
                                  : visit_lines(into->path, add_line, into));
   if (!set->count)
     return SPATE_OK;
-  qsort(set->keys, set->count, sizeof *set->keys, compare_words);
+  qsort(set->keys, set->count, sizeof *set->keys, compare_u64);
   uint64_t distinct = 1;
   for (uint64_t i = 1; i < set->count; i++) {
     if (set->keys[i] != set->keys[distinct - 1])

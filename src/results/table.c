@@ -73,6 +73,22 @@ static uint64_t bits_of_none(enum column_type type) {
                                   : UINT32_MAX;
 }
 
+spate_status table_show_rows(struct table *table, struct column columns[MOST_COLUMNS],
+                             struct picked_row *picked, uint64_t count, struct pool *pool) {
+  uint64_t first = table_own_rows(table).first;
+  uint32_t *vertices;
+  TRY(HOST_ARRAY(pool, vertices, count));
+  qsort(picked, count, sizeof *picked, compare_u64);
+  for (uint64_t i = 0; i < count; i++)
+    vertices[i] = (uint32_t)(first + picked[i].row);
+  for (int c = 0; c < table->column_count; c++)
+    columns[c] =
+        (struct column){columns[c].name, columns[c].type, &picked->values[c], NULL, sizeof *picked};
+  table->listed = count;
+  table->vertices = vertices;
+  return SPATE_OK;
+}
+
 spate_status table_pick_few(struct table *table, struct column columns[MOST_COLUMNS],
                             struct buffer *kept, struct pool *keeper, struct pool *pool) {
   struct device *device = columns->device;
@@ -95,19 +111,9 @@ spate_status table_pick_few(struct table *table, struct column columns[MOST_COLU
   if (are_many)
     return SPATE_OK;
   struct picked_row *picked;
-  uint32_t *vertices;
   TRY(HOST_ARRAY(pool, picked, count));
-  TRY(HOST_ARRAY(pool, vertices, count));
   TRY(device_download(device, picked, args.picked, count * sizeof *picked));
-  qsort(picked, count, sizeof *picked, compare_u64);
-  for (uint32_t i = 0; i < count; i++)
-    vertices[i] = (uint32_t)(own.first + picked[i].row);
-  for (int c = 0; c < table->column_count; c++)
-    columns[c] =
-        (struct column){columns[c].name, columns[c].type, &picked->values[c], NULL, sizeof *picked};
-  table->listed = count;
-  table->vertices = vertices;
-  return SPATE_OK;
+  return table_show_rows(table, columns, picked, count, pool);
 }
 
 static void drop_skipped_rows(struct table_piece *piece, unsigned wanted) {

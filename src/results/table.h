@@ -7,6 +7,7 @@
  *   TRY(table_write(&(struct table){graph, columns, COUNT_OF(columns)}, path)); */
 #pragma once
 
+#include "kernels/device/numbers.h"
 #include "partition/ranks/all_to_all.h"
 #include "src/graph/graph.h"
 #include "src/ids/id_sizes.h"
@@ -56,9 +57,13 @@ struct table {
   const uint32_t *vertices;
 };
 
-/* Collective. If `skip_none` leaves few rows, and they lie on a device, finds them there and points
- * the table at copies of just those, in the pool. `columns` are the table's. The buffer, of the
- * `keeper`, is for the next call too, as allocating would take longer than all else. */
+/* Local. Points a table that skips rows at just these of the rank's, which it sorts. They must last
+ * as long as the pool. `columns` are the table's. */
+spate_status table_show_rows(struct table *table, struct column columns[MOST_COLUMNS],
+                             struct picked_row *picked, uint64_t count, struct pool *pool);
+
+/* Collective. Does that if `skip_none` leaves few rows and they lie on a device, which finds them.
+ * The buffer, of the `keeper`, is for the next call too, as allocating would take the longest. */
 spate_status table_pick_few(struct table *table, struct column columns[MOST_COLUMNS],
                             struct buffer *kept, struct pool *keeper, struct pool *pool);
 

@@ -1,6 +1,5 @@
 /* Breadth-first search from a set of sources: the levels of engine/, and their tree. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "src/algorithms/bfs/tree.h"
@@ -96,27 +95,17 @@ static spate_status list_ball(spate_searcher *searcher, struct pool *pool,
                               struct column columns[MOST_COLUMNS], struct table *table) {
   const struct ball *ball = latest_tree(searcher)->ball;
   const struct spread *slab = &searcher->sharded.numbering.by_stored;
-  uint64_t *order;
-  uint32_t *vertices;
-  struct ball_vertex *rows;
+  struct picked_row *rows;
+  uint64_t count = 0;
   if (!ball)
     return SPATE_OK;
-  TRY(HOST_ARRAY(pool, order, ball->count));
-  for (uint32_t i = 0; i < ball->count; i++)
-    if (spread_index(slab, ball->vertices[i].vertex) < slab->count)
-      order[table->listed++] = (uint64_t)ball->vertices[i].vertex << 32 | i;
-  qsort(order, table->listed, sizeof *order, compare_u64);
-  TRY(HOST_ARRAY(pool, vertices, table->listed));
-  TRY(HOST_ARRAY(pool, rows, table->listed));
-  for (uint64_t i = 0; i < table->listed; i++) {
-    rows[i] = ball->vertices[(uint32_t)order[i]];
-    vertices[i] = rows[i].vertex;
+  TRY(HOST_ARRAY(pool, rows, ball->count));
+  for (const struct ball_vertex *at = ball->vertices; at < ball->vertices + ball->count; at++) {
+    uint32_t row = spread_index(slab, at->vertex);
+    if (row < slab->count)
+      rows[count++] = (struct picked_row){row, {at->depth, at->parent, at->origin}};
   }
-  const void *values[MOST_COLUMNS] = {&rows->depth, &rows->parent, &rows->origin};
-  for (int c = 0; c < table->column_count; c++)
-    columns[c] = (struct column){columns[c].name, columns[c].type, values[c], NULL, sizeof *rows};
-  table->vertices = vertices;
-  return SPATE_OK;
+  return table_show_rows(table, columns, rows, count, pool);
 }
 
 static const struct result_type tree_result = {tabulate_tree, complete_tree, gather_tree,
