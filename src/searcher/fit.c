@@ -146,12 +146,15 @@ spate_status check_graph_fits(spate_graph *graph, const spate_searcher_options *
   TRY(job_bytes(team, &shape, ranks, dry_bfs, &needed.device));
   TRY(measure_room(graph->context, &shape, ranks, needed.device, &room.device));
   uint64_t on_device = room.device;
-  if (needed.device > room.device && !options->no_host_rows)
+  if (needed.device <= on_device) {
+    *fit = (struct fit){on_device - needed.device};
+    return SPATE_OK;
+  }
+  if (!options->no_host_rows)
     TRY(add_host_room(graph->context, &room));
   TRY(job_in_room(team, &shape, ranks, dry_bfs, room, &needed));
   bool may_fit = shape.arcs * sizeof(bit_id) / ranks < room.device + room.host;
-  if (graph->generated.size ? needed.device + needed.host > on_device
-                            : !is_within(needed, room) && may_fit) {
+  if (graph->generated.size || (!is_within(needed, room) && may_fit)) {
     TRY(measure_shape(graph, options->direction, &scratch, &shape));
     TRY(job_in_room(team, &shape, ranks, dry_bfs, room, &needed));
   }
