@@ -15,6 +15,10 @@ typedef struct spate_column_info {
   bool vertices;   /* its values are stored indices */
 } spate_column_info;
 
+/* Local, but alike on all ranks. Some results have further tables, such as "edges". This has the
+ * calls below and spate_searcher_write take that one, until the next query; NULL is the first. */
+SPATE_API spate_status spate_searcher_choose_table(spate_searcher *searcher, const char *name);
+
 /* Local. A column of the latest result, or NULL past the last. Lasts until the next query. */
 SPATE_API const spate_column_info *spate_searcher_get_column(spate_searcher *searcher,
                                                              uint64_t index);

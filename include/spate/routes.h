@@ -15,6 +15,10 @@ typedef struct spate_routes_options {
   const spate_vertex *targets;
   uint64_t count;
   const spate_sssp_options *weighted; /* by least weight, as spate_weighted_path; NULL for hops */
+  const double *volumes; /* for `loads`: each pair's trips, finite and not negative; default 1 */
+  bool steps; /* adds the table "steps", of "pair" and "step", which count from 0, and "vertex" */
+  bool loads; /* adds "loads", of "source", "target" and "load", with the rows of edge scores */
+  uint8_t unused[6];
 } spate_routes_options;
 
 #define SPATE_ROUTES_OPTIONS_INIT                                                                  \
@@ -44,5 +48,11 @@ SPATE_API spate_status spate_routes(spate_searcher *searcher, const spate_query 
 SPATE_API spate_status spate_graph_read_pairs(spate_graph *graph, const char *path,
                                               const spate_vertex **sources,
                                               const spate_vertex **targets, uint64_t *count);
+
+/* Collective. The same with a column of volumes, by its heading or its number from 1. */
+SPATE_API spate_status spate_graph_read_trips(spate_graph *graph, const char *path,
+                                              const char *volume, const spate_vertex **sources,
+                                              const spate_vertex **targets, const double **volumes,
+                                              uint64_t *count);
 
 #endif

@@ -75,7 +75,7 @@ typedef struct spate_query {
   uint64_t source_count;
   const spate_vertex *avoid; /* removed from the graph; none may be a source */
   uint64_t avoid_count;
-  const spate_vertex *stop_at; /* reached but not expanded, even as a source */
+  const spate_vertex *stop_at; /* reached but not expanded; by default even as a source */
   uint64_t stop_count;
   uint32_t allow_mask; /* follow the edges that have one of these kinds; default any */
   uint32_t max_depth;  /* default no limit */
@@ -85,7 +85,8 @@ typedef struct spate_query {
   bool sources_only;            /* stands for a greatest depth of 0 */
   bool reproducible;            /* each parent is the valid one of lowest stored index */
   bool validates;               /* check the result against the input; a tree by Graph500's rules */
-  uint8_t unused[4];
+  bool leaves_stops;            /* a search goes on from its own sources, even those of `stop_at` */
+  uint8_t unused[3];
 } spate_query;
 
 #define SPATE_QUERY_INIT                                                                           \

@@ -1,0 +1,21 @@
+/* What a job of many searches adds up along a path, and how far it goes. */
+#pragma once
+
+#include "src/searcher/searcher.h"
+
+struct metric {
+  bool weighted;
+  bool single;
+  spate_sssp_options options; /* by weight */
+  uint64_t limit;             /* after metric_load: in hops, or by weight as a distance_key */
+};
+
+/* Local, after query_take_for_jobs. `weighted` is NULL for hops. The next vote compares it. */
+spate_status metric_adopt(spate_searcher *searcher, const spate_sssp_options *weighted,
+                          struct metric *metric);
+
+/* Collective. Loads the weights into every copy of the graph. */
+spate_status metric_load(spate_searcher *searcher, struct metric *metric);
+
+/* Local. The greatest distance that counts, as a number. */
+double metric_limit(const struct metric *metric);
