@@ -32,7 +32,9 @@
   X(gathered_trees, 0, INT32_MAX)                                                                  \
   X(floods_own, 0, 1)                                                                              \
   X(fewest_saved, 1, INT32_MAX)                                                                    \
-  X(multi_source_way, 0, 3)                                                                        \
+  X(matrix_cells, 1, INT32_MAX)                                                                    \
+  X(multi_source_way, 0, 4)                                                                        \
+  X(near_far_lanes, 0, 1)                                                                          \
   X(near_far_offers, 1, INT32_MAX)                                                                 \
   X(near_far_slots, 1, INT32_MAX)                                                                  \
   X(pile_budget, 0, INT32_MAX)                                                                     \

@@ -5,11 +5,15 @@
 #include "kernels/shard/filter.h"
 #include "kernels/shard/row_pieces.h"
 
+/* Depths are by hops alone. */
 struct reach {
   uint64_t depth_sum;
   double harmonic;
   uint32_t reached;
   uint32_t max_depth;
+  double distance_sum;
+  double max_distance;
+  double value_sum;
 };
 
 /* Levels come in order, so the harmonic sum is rounded alike however they were found. */

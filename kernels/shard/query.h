@@ -29,6 +29,19 @@ OPERATION(unmark_ids, i) {
     args->bits[args->ids[i] >> 5] = 0;
 }
 
+/* Per id of a list, or for the only one: clears just its bit. */
+struct open_ids_args {
+  const bit_id *ids;
+  bit_id only;
+  uint32_t *stopped;
+};
+
+OPERATION(open_ids, i) {
+  bit_id id = args->ids ? args->ids[i] : args->only;
+  if (id != NO_VERTEX && atomic_read_u32(&args->stopped[id >> 5]) & bit_of(id))
+    atomic_add_u32(&args->stopped[id >> 5], -bit_of(id));
+}
+
 struct count_allowed_args {
   const uint32_t *kinds;
   uint64_t arcs;

@@ -77,11 +77,13 @@ PORTABLE void report_violation(const struct tree_check *check, enum broken_rule 
 struct hide_stops_args {
   struct claimed_tree tree;
   const uint32_t *stops;
+  const uint32_t *left; /* optional: those that a search leaves all the same */
   uint32_t *starts;
 };
 
 OPERATION(hide_stops, i) {
-  bool stops = bitset_has(args->stops, i / words_per_distance(args->tree.type));
+  uint32_t vertex = (uint32_t)(i / words_per_distance(args->tree.type));
+  bool stops = bitset_has(args->stops, vertex) && !optional_has(args->left, vertex);
   args->starts[i] = stops ? UINT32_MAX : args->tree.distances[i];
 }
 

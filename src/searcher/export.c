@@ -210,6 +210,7 @@ static spate_status export_column(spate_searcher *searcher, const char *name, ui
                 name);
   const struct share rows = {first, values->count};
   const struct numbers to = packed_numbers(values->data, values->type);
+  expect_same_table(searcher);
   team_expect_same(team, "column", hash_of_text(name));
   TRY(team_agree(team, SPATE_OK));
   uint64_t total = result_table(searcher, columns, &table);

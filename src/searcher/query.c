@@ -189,13 +189,28 @@ static void expect_same_query(spate_searcher *searcher, const char *call) {
       NOT_COMPARED(given->avoid_count), NOT_COMPARED(given->stop_count));
 }
 
+spate_status query_open_sources(spate_searcher *searcher) {
+  struct query *query = &searcher->query;
+  const struct vertex_set *sources = &query->sources;
+  if (!query->given.leaves_stops || !query->stops.count || !sources->count)
+    return SPATE_OK;
+  bit_id only = NO_VERTEX;
+  if (!sources->ids)
+    TRY(find_id(searcher, sources->items[0], &only));
+  TRY(mark_ids(searcher, &query->stops, 1, &query->filter.stopped));
+  FOR_EACH(searcher->device, open_ids, sources->count, .ids = sources->ids, .only = only,
+           .stopped = searcher->id_sets[1]);
+  return SPATE_OK;
+}
+
 spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given) {
   if (searcher->copy != searcher)
     return FAIL(SPATE_ERROR_INPUT,
                 "this searcher holds %u copies of the graph, which serve only jobs of many "
                 "searches; load it with all ranks as graph shards",
                 searcher->groups.count);
-  return query_take_for_jobs(searcher, call, given);
+  TRY(query_take_for_jobs(searcher, call, given));
+  return query_open_sources(searcher);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a copy has no copies */

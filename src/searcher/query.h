@@ -21,6 +21,7 @@ struct query {
   struct vertex_set sources;
   struct vertex_set avoided;
   struct vertex_set stops;
+  bool has_unit_weights; /* a search by weight then counts hops */
 };
 
 struct mask_count {
@@ -36,6 +37,10 @@ spate_status query_take(spate_searcher *searcher, const char *call, const spate_
 /* Collective. The same for a job of many searches (jobs.h): the copy gets the query too. */
 spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
                                  const spate_query *theirs);
+
+/* Collective. Under `leaves_stops`, makes the filter let searches go on from `query.sources`, and
+ * from no other stop vertex. */
+spate_status query_open_sources(spate_searcher *searcher);
 
 /* Local. A shard of this rank, without its kinds if the query allows every arc. */
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);

@@ -15,11 +15,33 @@ uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUM
                       struct table *table) {
   memset(columns, 0, MOST_COLUMNS * sizeof *columns);
   *table = (struct table){searcher->graph, columns};
-  if (searcher->result.type)
+  const struct side_table *side = searcher->result.chosen;
+  if (side) {
+    memcpy(columns, side->columns, sizeof side->columns);
+    table->is_list = table->is_spread = true;
+    table->listed = side->rows;
+  } else if (searcher->result.type && searcher->result.type->tabulate) {
     searcher->result.type->tabulate(searcher, columns, table);
+  }
   while (table->column_count < MOST_COLUMNS && columns[table->column_count].name)
     table->column_count++;
   return table->is_list ? table->listed : searcher->info.vertices;
+}
+
+spate_status spate_searcher_choose_table(spate_searcher *searcher, const char *name) {
+  struct result *result = &searcher->result;
+  result->chosen = NULL;
+  for (size_t i = 0; name && result->type && i < COUNT_OF(result->sides); i++)
+    if (result->sides[i].name && strcmp(result->sides[i].name, name) == 0)
+      result->chosen = &result->sides[i];
+  if (name && !result->chosen)
+    return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result has no table '%s'", name);
+  return SPATE_OK;
+}
+
+void expect_same_table(spate_searcher *searcher) {
+  const struct side_table *side = searcher->result.chosen;
+  team_expect_same(searcher->team, "table", hash_of_text(side ? side->name : NULL));
 }
 
 spate_status result_complete(spate_searcher *searcher) {
@@ -40,6 +62,10 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   if (!searcher->result.type)
     return FAIL(SPATE_ERROR_INPUT, "the searcher has no result to write to %s", path);
   EXPECT_SAME_OPTIONS(searcher->team, "write options", options);
+  expect_same_table(searcher);
+  TRY(team_agree(searcher->team, SPATE_OK));
+  if (searcher->result.type->write)
+    return searcher->result.type->write(searcher, path);
   if (options.reached_only && searcher->result.type->list_reached) {
     result_table(searcher, columns, &table);
     table.skip_none = true;

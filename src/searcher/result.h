@@ -20,6 +20,15 @@ struct result_type {
    * those, with no need of `complete`. It sets `vertices` on all ranks or on none. */
   spate_status (*list_reached)(spate_searcher *searcher, struct pool *pool,
                                struct column columns[MOST_COLUMNS], struct table *table);
+  /* Collective, for a result that is no table. */
+  spate_status (*write)(spate_searcher *searcher, const char *path);
+};
+
+/* A further table of a result. Each rank has its team_share of the rows. */
+struct side_table {
+  const char *name;
+  struct column columns[3];
+  uint64_t rows;
 };
 
 struct result {
@@ -27,6 +36,8 @@ struct result {
   const struct result_type *type; /* says whose result this is; NULL if there is none */
   bool is_complete;
   void *derived; /* for `complete` to keep what it makes */
+  struct side_table sides[2];
+  const struct side_table *chosen; /* or NULL for the first table */
   spate_column_info shown[MOST_COLUMNS];
   void *state; /* the algorithm's own struct, which opens with the totals that the caller gets */
 };
@@ -43,6 +54,9 @@ spate_status result_finish(spate_searcher *searcher, spate_status status,
 /* Local. The table of the result, which has no column if there is none. Gives its rows. */
 uint64_t result_table(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                       struct table *table);
+
+/* Local. The next vote fails unless all ranks have chosen the same. */
+void expect_same_table(spate_searcher *searcher);
 
 /* Collective. Makes the table's values. */
 spate_status result_complete(spate_searcher *searcher);

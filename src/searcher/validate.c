@@ -170,7 +170,8 @@ spate_status validate_tree(spate_searcher *searcher, const struct vertex_set *so
   if (stops) {
     uint64_t words = count * words_per_distance(tree.type);
     TRY(DEVICE_ARRAY(device, &scratch, starts, words));
-    FOR_EACH(device, hide_stops, words, .tree = tree, .stops = stops, .starts = starts);
+    FOR_EACH(device, hide_stops, words, .tree = tree, .stops = stops,
+             .left = searcher->query.given.leaves_stops ? source_bits : NULL, .starts = starts);
   }
   TRY(check_edges(&validator, stops ? starts : tree.distances));
   FOR_EACH(device, check_vertices, count, .check = validator.check);

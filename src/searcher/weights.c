@@ -38,14 +38,16 @@ void warn_of_lost_weights(spate_searcher *searcher) {
 
 static spate_status load(spate_searcher *searcher, struct pool *pool, struct weighted_graph *graph,
                          bool is_wide) {
+  struct edge_source edges = searcher->graph->edges;
+  if (searcher->query.has_unit_weights)
+    edges.drawn.law = WEIGHTS_EQUAL;
+  else
+    warn_of_lost_weights(searcher);
   double start = clock_seconds();
-  bool is_rounded =
-      searcher->graph->info.rounded_weights && searcher->graph->edges.drawn.law == WEIGHTS_OF_INPUT;
-  warn_of_lost_weights(searcher);
+  bool is_rounded = searcher->graph->info.rounded_weights && edges.drawn.law == WEIGHTS_OF_INPUT;
   *graph = (struct weighted_graph){query_kinds(searcher), follows_forwards(searcher),
                                    follows_backwards(searcher), is_wide, is_rounded};
-  TRY(weighted_graph_build(searcher->context, &searcher->graph->edges, &searcher->sharded, pool,
-                           graph));
+  TRY(weighted_graph_build(searcher->context, &edges, &searcher->sharded, pool, graph));
   searcher->info.weights_seconds += clock_seconds() - start;
   TRY(refuse_faults(searcher, &graph->checks));
   if (graph->checks.shows_rounding)
@@ -67,7 +69,10 @@ static spate_status load_wide(spate_searcher *searcher, struct pool *pool, void 
 static const struct workspace_type *weights_workspace(const spate_searcher *searcher, bool single) {
   static const struct workspace_type types[] = {
       {sizeof(struct weighted_graph), load_narrow, .per_mask = true, .is_weights = true},
-      {sizeof(struct weighted_graph), load_wide, .per_mask = true, .is_weights = true}};
+      {sizeof(struct weighted_graph), load_wide, .per_mask = true, .is_weights = true},
+      {sizeof(struct weighted_graph), load_narrow, .per_mask = true, .is_weights = true}};
+  if (searcher->query.has_unit_weights)
+    return &types[2];
   return &types[gives_wide_weights(&searcher->graph->edges) && !single];
 }
 
@@ -76,10 +81,10 @@ spate_status align_weights(spate_searcher *searcher, bool single) {
 }
 
 spate_status query_weights(spate_searcher *searcher, bool single) {
-
   const struct edge_source *edges = &searcher->graph->edges;
   const char *advice = searcher->graph->weight_advice;
-  if (!edges->has_weights && edges->drawn.law == WEIGHTS_OF_INPUT)
+  if (!edges->has_weights && edges->drawn.law == WEIGHTS_OF_INPUT &&
+      !searcher->query.has_unit_weights)
     return FAIL(SPATE_ERROR_INPUT, "%s has no weights%s%s", edges->name,
                 advice ? " that are read: " : ", so it can only be searched by hops",
                 advice ? advice : "");

@@ -145,7 +145,11 @@ static spate_status choose_way(spate_searcher *copy, const struct search_totals 
   return SPATE_OK;
 }
 
-static void keep(struct multi_source *multi, uint64_t job, const struct reach *reach) {
+static void keep(struct multi_source *multi, uint64_t job, struct reach *reach) {
+  if (!multi->metric || !multi->metric->weighted) {
+    reach->distance_sum = (double)reach->depth_sum;
+    reach->max_distance = reach->max_depth;
+  }
   const struct team *group = multi->searcher->copy->team;
   struct search_totals *so_far = &multi->so_far;
   so_far->searches++;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "src/algorithms/multi_source/chunk.h"
+#include "src/algorithms/near_far/metric.h"
 #include "src/searcher/dry_run.h"
 
 struct multi_source {
@@ -13,6 +14,9 @@ struct multi_source {
   spate_searcher *searcher;
   const spate_vertex *sources; /* NULL for all vertices that are not avoided */
   uint64_t count;
+  const struct metric *metric; /* loaded; NULL for hops */
+  const spate_values *values;  /* optional */
+  bool wants_harmonic;
 
   /* A group's ranks keep its jobs' results in turn. */
   struct reach *kept;

@@ -17,5 +17,10 @@ spate_status metric_adopt(spate_searcher *searcher, const spate_sssp_options *we
 /* Collective. Loads the weights into every copy of the graph. */
 spate_status metric_load(spate_searcher *searcher, struct metric *metric);
 
+/* Collective. The same metric, but hops become weights of 1, for the rest of the query. */
+spate_status metric_with_weights(spate_searcher *searcher, const struct metric *given,
+                                 struct metric *metric);
+
 /* Local. The greatest distance that counts, as a number. */
 double metric_limit(const struct metric *metric);
+bool metric_has_limit(const struct metric *metric);

@@ -210,9 +210,9 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
   if (!(options->max_distance >= 0))
     return FAIL(SPATE_ERROR_INPUT, "the greatest distance is %g, not 0 or more",
                 options->max_distance);
-  if (query->max_depth != UINT32_MAX)
+  if (query->max_depth != UINT32_MAX && !query->has_unit_weights)
     return FAIL(SPATE_ERROR_INPUT, "a search by weight takes a greatest distance, not a depth");
-  if (sets_strategy(query))
+  if (sets_strategy(query) && !query->has_unit_weights)
     return FAIL(SPATE_ERROR_INPUT,
                 "a search by weight has no strategy or dense threshold to choose");
   TRY(query_weights(searcher, options->precision == SPATE_PRECISION_SINGLE));
