@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "src/algorithms/multi_source/each.h"
+#include "src/algorithms/near_far/validate.h"
 #include "src/bench/roots.h"
 
 /* Checking against the input takes far longer than a search, so only some roots get it. */
@@ -114,7 +115,7 @@ static spate_status time_betweenness(spate_searcher *searcher, struct multi_sour
   few.source_count = min_u64(bench->roots, divide_up(RECOUNTED_ARCS, searcher->info.arcs));
   if (few.source_count < bench->roots)
     TRY(call_betweenness(searcher, &few));
-  TRY(check_betweenness(searcher, few.sources, few.source_count));
+  TRY(validate_betweenness(searcher, &(struct metric){0}, few.sources, few.source_count, 1, false));
   TRY(validate_searches(searcher, bench, &(uint64_t){0}));
   searcher->copy->info.busiest_group = busiest_group;
   bench->roots_checked_on_input = few.source_count;

@@ -19,8 +19,3 @@ struct multi_source_bench {
 /* Collective. */
 spate_status bench_each(spate_searcher *searcher, struct multi_source_bench *bench);
 spate_status bench_betweenness(spate_searcher *searcher, struct multi_source_bench *bench);
-
-/* plain_brandes.c. Collective. Checks the betweenness of the latest result, which is from these
- * sources, by a serial count over the input's edges. Rank 0 holds them all. */
-spate_status check_betweenness(spate_searcher *searcher, const spate_vertex *sources,
-                               uint64_t count);

@@ -1,6 +1,6 @@
 /* Multi-source searches and centralities, in each way and grouping, against definitions. */
-#include "src/bench/multi_source.h"
 #include "src/algorithms/multi_source/costs.h"
+#include "src/algorithms/near_far/validate.h"
 #include "tests/algorithms/checks.h"
 
 RANK_SUITE(multi_source)
@@ -258,7 +258,8 @@ static spate_status score(spate_searcher *searcher, const spate_vertex *sources,
   spate_centrality_options options = {sizeof options, .measures = SPATE_MEASURE_BETWEENNESS};
   const spate_centrality_result *result;
   TRY(spate_centrality(searcher, &query, &options, &result));
-  return team_finish(searcher->team, check_betweenness(searcher, sources, count));
+  return team_finish(searcher->team,
+                     validate_betweenness(searcher, &(struct metric){0}, sources, count, 1, false));
 }
 
 RANK_TEST(multi_source, betweenness_crosses_long_rows) {
