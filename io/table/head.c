@@ -158,7 +158,8 @@ static uint32_t count_rows_above_numbers(struct text_table *table, uint64_t top)
   struct row row;
   double value;
   /* A label, or a kind's name, may be a word among numbers. */
-  bool has_labels = table->request.roles[0]->headings && table->width == table->request.needed;
+  bool has_labels = table->request.roles[0]->headings && table->width == table->request.needed &&
+                    table->request.roles[1] != &VALUE_ROLE;
   for (uint32_t column = 0; column < (has_labels ? 1 : table->width); column++) {
     const struct column_profile *profile = &table->columns[column];
     uint32_t run = 0;

@@ -20,6 +20,9 @@ const struct table_role VERTEX_ROLE = {
     "vertex|vertices|node|nodes|vertexid|nodeid|vertexname|nodename|osmid|stopid|id|ids",
     .if_first = "name|names|label|source|sources|origin|target|targets|destination|zone|zoneid|"
                 "genome|genomes|gene|protein|cell|barcode|entity|person|user|userid"};
+const struct table_role VALUE_ROLE = {
+    "value", "value|values>jobs|employment|population|pop|people|residents|households|"
+             "opportunities|count|total|amount|weight"};
 
 const struct table_role RELATION_ROLE = {
     "relation", "relation|relations|relationship|rel|predicate|metaedge|edgetype>label|name"};

@@ -18,8 +18,8 @@ struct table_role {
 };
 
 extern const struct table_role SOURCE_ROLE, TARGET_ROLE, KIND_ROLE, WEIGHT_ROLE, VERTEX_ROLE,
-    RELATION_ROLE, GROUP_ROLE, GENOME_ROLE, REPRESENTATIVE_ROLE, LABEL_ROLE, COMPLETENESS_ROLE,
-    CONTAMINATION_ROLE;
+    VALUE_ROLE, RELATION_ROLE, GROUP_ROLE, GENOME_ROLE, REPRESENTATIVE_ROLE, LABEL_ROLE,
+    COMPLETENESS_ROLE, CONTAMINATION_ROLE;
 
 /* Lower is better; NO_COLUMN if the heading is none of the role's. */
 uint32_t heading_rank(struct text heading, const struct table_role *role);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <float.h>
+#include <math.h>
 
 #include "io/text.h"
 #include "io/tsv.h"
@@ -57,6 +58,13 @@ static inline bool scale_quickly(uint64_t digits, int64_t exponent, double *valu
 /* A decimal number, with a point or a comma, or inf or nan. It gives the nearest double, but
  * zero only if all its digits are. */
 bool parse_real(struct text text, double *value);
+
+/* Whether the comma of a number that parse_real has read may instead mark thousands, as in 1,500.
+ * Semicolons go with decimal commas. */
+static inline bool may_mark_thousands(struct text text, double value, char separator) {
+  return text.length > 4 && text.start[text.length - 4] == ',' && fabs(value) >= 1 &&
+         separator != ';';
+}
 
 /* The same as parse_id, or exactly such an integer spelt with a point or an exponent. */
 bool parse_whole(struct text text, int64_t *id);

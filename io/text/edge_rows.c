@@ -29,9 +29,7 @@ static spate_status read_value(struct edge_parser *parser, struct text text, dou
               "weights as small as '%.*s' are read as 5e-324 in size, the least that "
               "a double holds above zero",
               QUOTED(text));
-  /* Semicolons go with decimal commas. */
-  if (text.length > 4 && text.start[text.length - 4] == ',' && fabs(*value) >= 1 &&
-      parser->layout->shape.separator != ';' && !is_dictionary(text))
+  if (may_mark_thousands(text, *value, parser->layout->shape.separator) && !is_dictionary(text))
     return LINE_FAIL(parser->reader,
                      "the comma in the weight '%.*s' may mark thousands or decimals; write it with "
                      "a point or without",

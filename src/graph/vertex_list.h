@@ -2,14 +2,27 @@
  * batches, and all ranks look each batch up together. */
 #pragma once
 
+#include "io/table/table.h"
 #include "src/graph/graph.h"
 
 enum { LIST_ROWS_PER_BATCH = 1 << 15 };
 
+/* What a table has beside its ids: a value for each vertex, or a volume for each pair. */
+struct listed_numbers {
+  bool are_volumes;
+  const char *column; /* of the volumes; without one, the table must have no numbers to spare */
+  double *items;      /* held as the vertices are */
+};
+
+static inline bool numbers_are_read(const struct listed_numbers *numbers) {
+  return numbers && (!numbers->are_volumes || numbers->column);
+}
+
 struct vertex_list {
   spate_graph *graph;
   const char *path;
-  spate_vertex *vertices; /* in the graph's pool, and at first on rank 0 alone */
+  struct listed_numbers *numbers; /* optional, and only for the first end */
+  spate_vertex *vertices;         /* in the graph's pool, and at first on rank 0 alone */
   uint64_t count;
   uint64_t capacity;
 };
@@ -38,3 +51,13 @@ spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex);
 spate_status vertex_lists_read_text(struct vertex_list *lists, uint32_t ends);
 spate_status vertex_list_read_result(struct hdf5_file *file, void *list);
 spate_status pair_list_read_routes(struct hdf5_file *file, void *user);
+
+/* Local, for a text table with numbers. In place of table_fill_roles, and may be repeated. */
+spate_status numbers_fill_roles(const struct listed_numbers *numbers, struct text_table *table);
+/* Whether the first row below the titles is a header, given whether it names a vertex. */
+spate_header numbers_judge_head(const struct listed_numbers *numbers,
+                                const struct text_table *table, bool has_vertices);
+/* Warns where a heading has chosen among several columns of numbers. */
+void numbers_name_column(const struct listed_numbers *numbers, const struct text_table *table);
+spate_status numbers_parse(const struct listed_numbers *numbers, const struct text_table *table,
+                           uint64_t line, struct text text, double *number);

@@ -1,5 +1,5 @@
-/* Lists of vertices, and of pairs of them, as text. The graph knows its ids, so it settles what the
- * table alone leaves in doubt. */
+/* Lists of vertices, and of pairs of them, as text, with a number on each row or without. The graph
+ * knows its ids, so it settles what the table alone leaves in doubt. */
 #include "io/table/numbers.h"
 #include "io/table/picked_columns.h"
 #include "io/table/roles.h"
@@ -12,6 +12,7 @@ struct text_list {
   uint32_t ends;
   spate_graph *graph;
   struct team *team;
+  struct listed_numbers *numbers; /* if they are read */
   struct line_reader reader;
   struct text_table *table;         /* on rank 0 */
   const struct reach_column *reach; /* if the table is a result whose second column is that */
@@ -24,12 +25,21 @@ struct staged_row {
   bool is_marked;
 };
 
+/* A batch of rows, on rank 0. */
+struct staged_rows {
+  struct staged_row *rows;
+  struct string_table ids; /* of each row, one for each end */
+  struct string_table numbers;
+};
+
 static spate_status look(struct text_list *job, struct pool *pool) {
   const char *path = job->lists->path;
   struct table_request request = {{&SOURCE_ROLE, &TARGET_ROLE}, job->ends};
-  if (job->ends == 1) {
+  bool has_names = job->graph->ids.form == IDS_NAMED;
+  if (job->ends == 1 && job->numbers) {
+    request = (struct table_request){{&VERTEX_ROLE, &VALUE_ROLE}, 2, .wants_numbers = !has_names};
+  } else if (job->ends == 1) {
     /* A whole line may be a name, whatever blanks and commas it holds. */
-    bool has_names = job->graph->ids.form == IDS_NAMED;
     request = (struct table_request){
         {&VERTEX_ROLE},
         1,
@@ -40,7 +50,12 @@ static spate_status look(struct text_list *job, struct pool *pool) {
   return table_look(job->team, &job->reader, &request, pool, &job->table);
 }
 
-static void judge_first_row(struct text_list *job, uint32_t vertices) {
+static spate_status fill_roles(const struct text_list *job) {
+  const struct listed_numbers *numbers = job->lists->numbers;
+  return numbers ? numbers_fill_roles(numbers, job->table) : table_fill_roles(job->table);
+}
+
+static spate_header judge_first_row(const struct text_list *job, uint32_t vertices) {
   struct text_table *table = job->table;
   struct text line = sample_line(&table->sample, 0);
   bool is_header = table->first_data == 1 && table->titles == 0;
@@ -60,10 +75,7 @@ static void judge_first_row(struct text_list *job, uint32_t vertices) {
   if (verdict == SPATE_HEADER_YES || (!verdict && is_header && !is_named && job->ends == 1))
     TABLE_WARN(table, table->sample.lines[0], "'%.*s' names no vertex, so it is taken for a header",
                QUOTED(line));
-  if (verdict) {
-    table->request.header = verdict;
-    table_find_head(table);
-  }
+  return verdict;
 }
 
 /* None, if headings are needed to find them. */
@@ -72,14 +84,15 @@ static spate_status list_first_ids(const struct text_list *job, struct pool *poo
   struct text_table *table = job->table;
   const char *picked = table->request.columns;
   struct row row;
-  table_row(table, 0, &row);
-  if ((picked ? columns_are_named(picked) : table->width != job->ends) || row.filled < job->ends ||
-      !row_fits(&row, table->width))
+  bool by_roles = picked || job->numbers;
+  table_row(table, job->numbers ? table->titles : 0, &row);
+  if ((by_roles ? columns_are_named(picked) : table->width != job->ends) ||
+      row.filled < job->ends || !row_fits(&row, table->width))
     return SPATE_OK;
-  if (picked)
-    TRY(table_fill_roles(table));
+  if (by_roles)
+    TRY(fill_roles(job));
   for (uint32_t end = 0; end < job->ends; end++)
-    TRY(string_table_add(ids, pool, field_at(&row, picked ? table->shape.columns[end] : end)));
+    TRY(string_table_add(ids, pool, field_at(&row, by_roles ? table->shape.columns[end] : end)));
   return SPATE_OK;
 }
 
@@ -94,8 +107,13 @@ static spate_status settle_head(struct text_list *job) {
   uint32_t vertices = 0;
   for (uint32_t end = 0; end < ids.count; end++)
     vertices += found[end] != NO_VERTEX;
-  if (job->table && ids.count > 0)
-    judge_first_row(job, vertices);
+  if (!job->table || ids.count == 0)
+    return SPATE_OK;
+  job->table->request.header = job->numbers
+                                   ? numbers_judge_head(job->numbers, job->table, vertices > 0)
+                                   : judge_first_row(job, vertices);
+  if (job->table->request.header)
+    table_find_head(job->table);
   return SPATE_OK;
 }
 
@@ -105,10 +123,12 @@ static bool has_leading_heading(const void *header, const char *name) {
 
 static spate_status enter(struct text_list *job) {
   struct text_table *table = job->table;
-  TRY(table_fill_roles(table));
+  TRY(fill_roles(job));
+  if (job->numbers)
+    numbers_name_column(job->numbers, table);
   /* A result opens with its ids, and any column of reach comes second. */
   struct result_rows result = result_rows_of(has_leading_heading, &table->header);
-  if (job->ends == 1 && table->shape.columns[0] == 0 &&
+  if (table->request.needed == 1 && table->shape.columns[0] == 0 &&
       text_is(field_at(&table->header, 0), result.ids))
     job->reach = result.reach;
   job->has_parents = text_is(field_at(&table->header, 2), "parent");
@@ -135,10 +155,13 @@ static spate_status is_unreached(const struct text_list *job, struct text line,
   return SPATE_OK;
 }
 
-static spate_status stage_rows(struct text_list *job, struct pool *pool, struct staged_row *staged,
-                               struct string_table *ids, bool *ended) {
+static spate_status stage_rows(struct text_list *job, struct pool *pool, struct staged_rows *staged,
+                               bool *ended) {
+  struct string_table *ids = &staged->ids;
   const struct table_shape *shape = &job->table->shape;
-  for (int i = 0; i < LIST_ROWS_PER_BATCH && string_table_bytes(ids) < MOST_BATCH_BYTES; i++) {
+  for (int i = 0; i < LIST_ROWS_PER_BATCH &&
+                  string_table_bytes(ids) + string_table_bytes(&staged->numbers) < MOST_BATCH_BYTES;
+       i++) {
     struct text line;
     struct row row;
     enum line_sort sort;
@@ -154,9 +177,12 @@ static spate_status stage_rows(struct text_list *job, struct pool *pool, struct 
       TRY(is_unreached(job, line, &row, &is_skipped));
     if (is_skipped)
       continue;
-    staged[ids->count / job->ends] = (struct staged_row){job->reader.line, sort == LINE_MARKED};
+    staged->rows[ids->count / job->ends] =
+        (struct staged_row){job->reader.line, sort == LINE_MARKED};
     for (uint32_t end = 0; end < job->ends; end++)
       TRY(string_table_add(ids, pool, field_at(&row, shape->columns[end])));
+    if (job->numbers)
+      TRY(string_table_add(&staged->numbers, pool, field_at(&row, shape->columns[job->ends])));
   }
   return SPATE_OK;
 }
@@ -165,12 +191,12 @@ static bool is_error_cell(struct text id) {
   return text_is_any(id, "#n/a|#ref!|#value!|#name?|#div/0!|#num!|#null!");
 }
 
-static spate_status take_row(struct text_list *job, struct staged_row row,
-                             const struct string_table *ids, uint64_t first,
-                             const uint32_t *found) {
+static spate_status take_row(struct text_list *job, const struct staged_rows *staged,
+                             uint64_t index, const uint32_t *found) {
+  struct staged_row row = staged->rows[index];
   const struct text_table *table = job->table;
   for (uint32_t end = 0; end < job->ends; end++) {
-    struct text id = string_table_get(ids, first + end);
+    struct text id = string_table_get(&staged->ids, index * job->ends + end);
     if (found[end] != NO_VERTEX)
       continue;
     if (row.is_marked && !is_error_cell(id)) {
@@ -193,28 +219,31 @@ static spate_status take_row(struct text_list *job, struct staged_row row,
   }
   for (uint32_t end = 0; end < job->ends; end++)
     TRY(vertex_list_add(&job->lists[end], found[end]));
-  return SPATE_OK;
+  if (!job->numbers)
+    return SPATE_OK;
+  return numbers_parse(job->numbers, table, row.line, string_table_get(&staged->numbers, index),
+                       &job->numbers->items[job->lists->count - 1]);
 }
 
 static spate_status read_batch(struct text_list *job, bool *ended) {
   SCOPED_POOL(scratch);
-  struct staged_row *staged;
-  struct string_table ids = {0};
+  struct staged_rows staged = {0};
   uint32_t *found;
-  TRY(HOST_ARRAY(&scratch, staged, LIST_ROWS_PER_BATCH));
+  TRY(HOST_ARRAY(&scratch, staged.rows, LIST_ROWS_PER_BATCH));
   if (job->table)
-    TRY(stage_rows(job, &scratch, staged, &ids, ended));
+    TRY(stage_rows(job, &scratch, &staged, ended));
   TRY(team_broadcast(job->team, ended, sizeof *ended, 0));
-  TRY(HOST_ARRAY(&scratch, found, ids.count));
-  TRY(graph_look_up(job->graph, &ids, found));
-  for (uint64_t i = 0; job->table && i < ids.count; i += job->ends)
-    TRY(take_row(job, staged[i / job->ends], &ids, i, found + i));
+  TRY(HOST_ARRAY(&scratch, found, staged.ids.count));
+  TRY(graph_look_up(job->graph, &staged.ids, found));
+  for (uint64_t i = 0; job->table && i < staged.ids.count; i += job->ends)
+    TRY(take_row(job, &staged, i / job->ends, found + i));
   return SPATE_OK;
 }
 
 spate_status vertex_lists_read_text(struct vertex_list *lists, uint32_t ends) {
   SCOPED_POOL(scratch);
-  struct text_list job = {lists, ends, lists->graph, &lists->graph->context->team};
+  struct text_list job = {lists, ends, lists->graph, &lists->graph->context->team,
+                          numbers_are_read(lists->numbers) ? lists->numbers : NULL};
   if (job.team->rank == 0)
     TRY(look(&job, &scratch));
   TRY(settle_head(&job));
