@@ -40,6 +40,7 @@
   X(pile_budget, 0, INT32_MAX)                                                                     \
   X(pile_tasks, 1, INT32_MAX)                                                                      \
   X(plain_targets, 0, INT32_MAX)                                                                   \
+  X(search_worth, 0, INT32_MAX)                                                                    \
   X(traced_vertices, 0, INT32_MAX)                                                                 \
   X(batch_bytes, 1, 1 << 30)                                                                       \
   X(count_stages, 1, INT32_MAX)                                                                    \

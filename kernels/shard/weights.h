@@ -38,6 +38,7 @@ struct weight_checks {
   uint64_t faulty_edges[WEIGHT_FAULTS]; /* the complement of a source above its target, or 0 */
   uint64_t heaviest;                    /* the bits of a finite double */
   uint64_t shows_rounding; /* 1 if they were rounded, and are not all small whole numbers */
+  uint64_t has_fractions;  /* 1 unless all are whole numbers */
 };
 
 /* Per entry: leaves only allowed edges of finite weight that are no loops, and notes what their
@@ -72,6 +73,8 @@ OPERATION(sift_entries, i) {
   if (args->were_rounded && !args->checks->shows_rounding &&
       (weight != floor(weight) || weight >= 16777216))
     atomic_max_u64(&args->checks->shows_rounding, 1);
+  if (!args->checks->has_fractions && weight != floor(weight))
+    atomic_max_u64(&args->checks->has_fractions, 1);
   uint64_t bits = bits_of_double(weight);
   if (bits > args->checks->heaviest)
     atomic_max_u64(&args->checks->heaviest, bits);

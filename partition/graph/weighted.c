@@ -71,6 +71,7 @@ static spate_status check_and_count(struct builder *builder, struct pool *scratc
   }
   TRY(team_max(builder->csr.team, &checks->heaviest));
   TRY(team_max(builder->csr.team, &checks->shows_rounding));
+  TRY(team_max(builder->csr.team, &checks->has_fractions));
   if (*is_sound && sifting->asymmetry)
     TRY(csr_check_symmetry(&builder->csr, sifting->asymmetry, "weight"));
   sifting->asymmetry = NULL;
