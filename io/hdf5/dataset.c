@@ -251,9 +251,8 @@ spate_status hdf5_read_block(const struct hdf5_dataset *dataset, struct hdf5_blo
   return hdf5_transfer(dataset, block, hdf5_native(type), values);
 }
 
-spate_status hdf5_write(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
-                        enum hdf5_type type, const void *values) {
-  struct hdf5_block block = {first, count, 0, dataset->columns};
+spate_status hdf5_write_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
+                              enum hdf5_type type, const void *values) {
   return hdf5_transfer(dataset, block, hdf5_native(type), (void *)values);
 }
 

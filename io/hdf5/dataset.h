@@ -52,8 +52,15 @@ static inline spate_status hdf5_read(const struct hdf5_dataset *dataset, uint64_
                          values);
 }
 
-spate_status hdf5_write(const struct hdf5_dataset *dataset, uint64_t first, uint64_t count,
-                        enum hdf5_type type, const void *values);
+/* Local. The reverse of both. */
+spate_status hdf5_write_block(const struct hdf5_dataset *dataset, struct hdf5_block block,
+                              enum hdf5_type type, const void *values);
+
+static inline spate_status hdf5_write(const struct hdf5_dataset *dataset, uint64_t first,
+                                      uint64_t count, enum hdf5_type type, const void *values) {
+  return hdf5_write_block(dataset, (struct hdf5_block){first, count, 0, dataset->columns}, type,
+                          values);
+}
 
 /* Local. Reads rows into a new array of the pool. `pointer` is the address of the one to set. */
 spate_status hdf5_read_new(const struct hdf5_dataset *dataset, struct share rows,

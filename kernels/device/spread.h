@@ -60,6 +60,12 @@ struct message {
   struct words values[MOST_VALUES];
 };
 
+/* Of a message whose first values are the halves of a double. */
+PORTABLE double double_of_halves(const struct message *message, uint64_t i) {
+  return double_of_bits((uint64_t)*word_at(message->values[1], i) << 32 |
+                        *word_at(message->values[0], i));
+}
+
 PORTABLE struct message message_part(struct message message, uint64_t first, uint64_t most) {
   message.count = min_u64(message.count - first, most);
   message.keys.first = word_at(message.keys, first);

@@ -7,8 +7,6 @@
  * to all, and each follows the arcs that end in its own vertices. */
 #pragma once
 
-#include <string.h>
-
 #include "kernels/device/spread.h"
 #include "kernels/multi_source/reach.h"
 
@@ -209,9 +207,7 @@ struct add_scores_args {
 
 OPERATION(add_scores, i) {
   uint32_t key = *word_at(args->message.keys, i);
-  uint32_t halves[] = {*word_at(args->message.values[0], i), *word_at(args->message.values[1], i)};
-  double score;
-  memcpy(&score, halves, sizeof score);
   if (key < args->slab.total)
-    atomic_add_double(&args->scores[spread_index(&args->slab, key)], score);
+    atomic_add_double(&args->scores[spread_index(&args->slab, key)],
+                      double_of_halves(&args->message, i));
 }

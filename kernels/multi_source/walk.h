@@ -7,16 +7,7 @@
 #pragma once
 
 #include "kernels/multi_source/reach.h"
-
-/* value * 2^(256 * scale). Path counts pass a double's range on a grid of side 520, and differ by
- * as much within one level, so each has its own scale. */
-struct __attribute__((aligned(16))) wide_count {
-  double value;
-  int32_t scale;
-  bit_id id; /* whose it is, which shows whether a place is left from an earlier search */
-};
-
-#define SCALE_STEP 0x1p256
+#include "kernels/multi_source/wide_count.h"
 
 enum { ARCS_PER_STEP = 4 };
 
@@ -59,7 +50,7 @@ struct walkers {
   /* For betweenness. */
   uint32_t *places; /* by id: in the queue */
   uint32_t *level_ends;
-  struct wide_count *paths; /* by place */
+  struct wide_count *paths; /* by place; its id shows whether it is left from an earlier search */
 };
 
 /* An item is a source. */
@@ -110,24 +101,6 @@ struct place_range {
 PORTABLE struct place_range level_places(const struct walkers *walker, uint32_t depth) {
   struct place_range level = {depth ? walker->level_ends[depth - 1] : 0, walker->level_ends[depth]};
   return level;
-}
-
-/* Values lie between 1 and SCALE_STEP, so a term two scales down is below the rounding. */
-PORTABLE void add_wide(struct wide_count *sum, struct wide_count term) {
-  if (sum->value == 0 || term.scale > sum->scale) {
-    sum->value = term.scale == sum->scale + 1 ? sum->value / SCALE_STEP : 0;
-    sum->scale = term.scale;
-  }
-  if (term.scale >= sum->scale - 1)
-    sum->value += term.scale == sum->scale ? term.value : term.value / SCALE_STEP;
-}
-
-PORTABLE struct wide_count normalised(double value, int32_t scale, bit_id id) {
-  int32_t shift = value >= SCALE_STEP ? 1 : value < 1 ? -1 : 0;
-  struct wide_count count = {value, scale + shift, id};
-  if (shift)
-    count.value *= shift > 0 ? 1 / SCALE_STEP : SCALE_STEP;
-  return count;
 }
 
 /* Adds those that lie in the level. All places are read first, to overlap the waits. */

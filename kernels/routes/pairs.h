@@ -17,7 +17,6 @@ struct route {
 struct sorted_pairs {
   bit_id *sources;
   bit_id *targets;
-  struct route *routes;
 };
 
 /* The pairs of one source. */

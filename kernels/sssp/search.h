@@ -6,6 +6,7 @@
 #include "kernels/shard/distance_key.h"
 #include "kernels/shard/filter.h"
 #include "kernels/shard/ghosts.h"
+#include "kernels/shard/some_vertices.h"
 #include "kernels/shard/weighted_view.h"
 #include "kernels/sssp/pace.h"
 
@@ -187,20 +188,6 @@ PORTABLE void note_pending(const struct weighted_search *search, local_index ver
   else
     add_to_pile(search, search->counters->round_number, task);
   atomic_lower_u64(&search->counters->least_changed, key);
-}
-
-/* A list, which may include NO_VERTEX, or else a run. Any from `end` on counts as NO_VERTEX. */
-struct some_vertices {
-  struct words list;
-  local_index first;
-  local_index end;
-};
-
-PORTABLE local_index vertex_at(const struct some_vertices *some, uint64_t i) {
-  if (!some->list.first)
-    return some->first + (local_index)i;
-  local_index vertex = *word_at(some->list, i);
-  return vertex < some->end ? vertex : NO_VERTEX;
 }
 
 struct forget_distances_args {

@@ -39,3 +39,12 @@ spate_status device_bring_to_host(struct device *device, struct pool *pool, void
   memcpy(pointer, &on_host, sizeof on_host);
   return SPATE_OK;
 }
+
+spate_status device_copy_new(struct device *device, struct pool *pool, void *pointer,
+                             const void *from, uint64_t bytes, const char *what) {
+  void *on_device;
+  TRY(device_allocate(device, pool, (void *)&on_device, bytes, 1, false, what));
+  device_copy(device, on_device, from, bytes);
+  memcpy(pointer, (void *)&on_device, sizeof on_device);
+  return SPATE_OK;
+}

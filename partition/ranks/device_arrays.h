@@ -26,3 +26,13 @@ spate_status device_read_sum(struct device *device, const uint64_t *slots, uint6
 /* Leaves a host copy in place of a device array of the pool. `pointer` is its address. */
 spate_status device_bring_to_host(struct device *device, struct pool *pool, void *pointer,
                                   uint64_t bytes);
+
+#define BRING_TO_HOST(device, pool, array, count)                                                  \
+  device_bring_to_host(device, pool, (void *)&(array), (count) * sizeof *(array))
+
+/* The reverse: points `array` at a copy on the device. */
+spate_status device_copy_new(struct device *device, struct pool *pool, void *pointer,
+                             const void *from, uint64_t bytes, const char *what);
+
+#define DEVICE_COPY(device, pool, array, from, count)                                              \
+  device_copy_new(device, pool, (void *)&(array), from, (count) * sizeof *(array), #array)

@@ -41,7 +41,7 @@ static spate_status validate_searches(spate_searcher *searcher, struct multi_sou
   struct multi_source multi;
   uint64_t sums[3] = {0};
   double busiest_group = searcher->copy->info.busiest_group;
-  TRY(search_from_each(searcher, &bench->query, &multi));
+  TRY(search_from_each(searcher, &bench->query, NULL, &multi));
   TRY(multi_source_validate(&multi, CHECKED_TREES));
   searcher->copy->info.busiest_group = busiest_group;
   for (uint64_t i = 0; i < multi.kept_count; i++) {

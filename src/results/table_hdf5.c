@@ -94,12 +94,15 @@ static spate_status write_id_column(const struct writing *job, int c) {
 }
 
 spate_status table_write_hdf5(struct hdf5_file *file, void *user) {
+  TRY(hdf5_set_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
+  return table_add_datasets(file, user);
+}
+
+spate_status table_add_datasets(struct hdf5_file *file, const struct table *table) {
   SCOPED_POOL(scratch);
-  const struct table *table = user;
   struct table_piece piece;
   struct writing job = {file, table, &piece};
   TRY(table_piece_open(&piece, table, &scratch));
-  TRY(hdf5_set_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
   TRY(count_rows(&job, &scratch));
   /* Where rows are no longer stored indices, /vertex gives each row's. */
   if (table->skip_none && !table->is_list)

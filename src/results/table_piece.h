@@ -34,3 +34,7 @@ static inline int64_t hops_or_none(uint32_t value) {
 /* Both are collective, and take a struct table. */
 spate_status table_write_tsv(struct output_file *output, void *user);
 spate_status table_write_hdf5(struct hdf5_file *file, void *user);
+
+/* The same without the header, or the version, for a file that has more than one table. */
+spate_status table_append_tsv(struct output_file *output, const struct table *table);
+spate_status table_add_datasets(struct hdf5_file *file, const struct table *table);

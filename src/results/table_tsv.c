@@ -148,15 +148,18 @@ static spate_status write_header(struct output_file *output, const struct table 
 }
 
 spate_status table_write_tsv(struct output_file *output, void *user) {
+  TRY(write_header(output, user));
+  return table_append_tsv(output, user);
+}
+
+spate_status table_append_tsv(struct output_file *output, const struct table *table) {
   SCOPED_POOL(scratch);
-  const struct table *table = user;
   const struct vertex_ids *ids = &table->graph->ids;
   struct printing job = {.ids = ids, .holds_all_ids = !ids_are_spread(ids)};
   struct row_printer printer = {output, &scratch};
   uint64_t own = table_pieces(table);
   uint64_t first;
   uint64_t total;
-  TRY(write_header(output, table));
   TRY(table_piece_open(&job.piece, table, &scratch));
   TRY(team_prefix(output->team, own, &first, &total));
   for (uint64_t piece = 0; piece < total; piece++)

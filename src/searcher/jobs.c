@@ -30,13 +30,20 @@ static spate_status compare_group_times(spate_searcher *searcher, double *second
 
 spate_status jobs_run(spate_searcher *searcher, uint64_t total, const char *noun, job_worker worker,
                       void *user, double *seconds) {
+  struct job_progress progress = {noun, total, .start = clock_seconds()};
+  return jobs_run_part(searcher, total, &progress, worker, user, seconds);
+}
+
+spate_status jobs_run_part(spate_searcher *searcher, uint64_t count,
+                           const struct job_progress *progress, job_worker worker, void *user,
+                           double *seconds) {
   spate_searcher *copy = searcher->copy;
-  struct jobs jobs = jobs_of_group(searcher, total);
+  struct jobs jobs = jobs_of_group(searcher, count);
   struct group_progress all = {0};
   spate_status status = SPATE_OK;
   *seconds = 0;
   TRY(team_agree(searcher->team, SPATE_OK));
-  for (double start = clock_seconds(); all.jobs_done < total && !all.failures;) {
+  while (all.jobs_done < count && !all.failures) {
     if (status == SPATE_OK && jobs.done < jobs.count) {
       double before = clock_seconds();
       status = worker(copy, &jobs, user);
@@ -51,7 +58,8 @@ spate_status jobs_run(spate_searcher *searcher, uint64_t total, const char *noun
       TRY(groups_share_progress(&searcher->groups, own, own.failures || jobs.done == jobs.count,
                                 &all));
     }
-    report_progress(searcher->team, "searched", noun, all.jobs_done, total, start);
+    report_progress(searcher->team, "searched", progress->noun, progress->before + all.jobs_done,
+                    progress->total, progress->start);
   }
   TRY(status);
   return compare_group_times(searcher, seconds);

@@ -39,6 +39,19 @@ typedef spate_status (*job_worker)(spate_searcher *copy, struct jobs *jobs, void
 spate_status jobs_run(spate_searcher *searcher, uint64_t total, const char *noun, job_worker worker,
                       void *user, double *seconds);
 
+/* Of a list that is run in parts. */
+struct job_progress {
+  const char *noun;
+  uint64_t total;
+  uint64_t before; /* the running part */
+  double start;    /* in clock_seconds */
+};
+
+/* Collective. jobs_run for a part of that many. */
+spate_status jobs_run_part(spate_searcher *searcher, uint64_t count,
+                           const struct job_progress *progress, job_worker worker, void *user,
+                           double *seconds);
+
 /* Collective on a group. Does the job at this place of the list. */
 typedef spate_status (*job_checker)(spate_searcher *copy, uint64_t place, void *user);
 

@@ -192,7 +192,7 @@ static void expect_same_query(spate_searcher *searcher, const char *call) {
 spate_status query_open_sources(spate_searcher *searcher) {
   struct query *query = &searcher->query;
   const struct vertex_set *sources = &query->sources;
-  if (!query->given.leaves_stops || !query->stops.count || !sources->count)
+  if (!leaves_stops(query) || !sources->count)
     return SPATE_OK;
   bit_id only = NO_VERTEX;
   if (!sources->ids)
@@ -249,6 +249,18 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
     return finish_in_group(searcher, query_take_for_jobs(searcher->copy, call, theirs));
   TRY(count_mask(searcher));
   return upload_sets(searcher);
+}
+
+stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before) {
+  uint32_t passed = 0;
+  for (uint32_t end = avoided->count; passed < end;) {
+    uint32_t middle = passed + (end - passed) / 2;
+    if (avoided->items[middle] - middle <= before)
+      passed = middle + 1;
+    else
+      end = middle;
+  }
+  return (stored_index)(before + passed);
 }
 
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index) {

@@ -56,6 +56,10 @@ spate_status find_id(spate_searcher *searcher, stored_index vertex, bit_id *id);
 spate_status find_ids(spate_searcher *searcher, const stored_index *vertices, uint64_t count,
                       bit_id *ids);
 
+static inline bool leaves_stops(const struct query *query) {
+  return query->given.leaves_stops && query->stops.count;
+}
+
 /* Whether it leaves the engine no choice of its own. */
 static inline bool sets_strategy(const struct query *query) {
   return query->given.strategy != SPATE_STRATEGY_AUTO || query->given.dense_threshold_pct;
@@ -63,6 +67,9 @@ static inline bool sets_strategy(const struct query *query) {
 
 /* Local. */
 bool vertex_set_has(const struct vertex_set *set, stored_index vertex);
+
+/* Local. The vertex that has this many before it which are not avoided. */
+stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before);
 
 /* Local. A device bitset over this rank's slab of the stored indices; NULL for an empty set. */
 spate_status vertex_set_bits(spate_searcher *searcher, const struct vertex_set *set,

@@ -300,8 +300,7 @@ RANK_TEST(routes, validator_sees_a_wrong_length_or_distance) {
   stored_index ends[] = {0, 2};
   bit_id target;
   struct route claim;
-  struct routing routing = {.weighted = true,
-                            .options = SPATE_SSSP_OPTIONS_INIT,
+  struct routing routing = {.metric = {true, .options = SPATE_SSSP_OPTIONS_INIT},
                             .count = 1,
                             .sources = ends,
                             .targets = ends + 1,
@@ -311,8 +310,7 @@ RANK_TEST(routes, validator_sees_a_wrong_length_or_distance) {
                             .runs = &(struct pair_run){0, 1}};
   const struct numbering *numbering = &searcher->sharded.numbering;
   CHECK_OK(spread_share(context, &numbering->by_stored, numbering->id_of, ends[1], &target));
-  CHECK_OK(DEVICE_ARRAY(&context->device, &pool, routing.on_device.targets, 1));
-  device_copy(&context->device, routing.on_device.targets, &target, sizeof target);
+  CHECK_OK(DEVICE_COPY(&context->device, &pool, routing.target_ids, &target, 1));
   CHECK_OK(query_take_for_jobs(searcher, "routes", NULL));
   for (size_t i = 0; i < COUNT_OF(claims); i++) {
     claim = claims[i];

@@ -1,11 +1,16 @@
-/* A shallow or sharded graph is scored in batches, level by level, and any other by walkers. */
+/* By hops, a shallow or sharded graph is scored in batches, level by level, and any other by
+ * walkers. Weights and the scores of edges need the flows of kernels/near_far/flows.h. */
 #include "src/algorithms/centrality/betweenness.h"
 
 #include "base/clock.h"
 #include "base/hooks.h"
 #include "kernels/multi_source/path_batch.h"
 #include "src/algorithms/multi_source/costs.h"
+#include "src/algorithms/multi_source/totals.h"
+#include "src/algorithms/near_far/edge_table.h"
 #include "src/searcher/route.h"
+
+static const char NOUN[] = "sources for betweenness";
 
 struct scoring {
   const struct multi_source *multi;
@@ -66,43 +71,62 @@ static spate_status add_message(void *user, const struct message *message) {
 }
 
 /* Each group has scored its own sources, and numbered the vertices for its own ranks. */
-static spate_status add_up_groups(spate_searcher *searcher, const double *scores, double *sums) {
+spate_status add_up_in_slabs(spate_searcher *searcher, const double *scores, uint32_t stride,
+                             struct pool *pool, double **sums) {
   SCOPED_POOL(scratch);
   const struct numbering *numbering = &searcher->copy->sharded.numbering;
   const struct spread *slab = &searcher->sharded.numbering.by_stored;
-  struct router router = router_for(searcher->context, &scratch, slab->total);
-  struct message own = {
-      numbering->by_id.count, plain_words(numbering->stored_of), {HALVES(scores)}};
-  struct adding adding = {searcher->device, {*slab}};
-  adding.args.scores = sums;
-  return spread_send(&router, slab, own, add_message, &adding);
+  struct message own = {numbering->by_id.count,
+                        plain_words(numbering->stored_of),
+                        {words_of(scores, 2 * stride, 0), words_of(scores, 2 * stride, 1)}};
+  TRY(team_agree(searcher->team, DEVICE_ZEROS(searcher->copy->device, pool, *sums, slab->count)));
+  TRY(device_wait(searcher->copy->device));
+  if (searcher->copy == searcher) {
+    TRY(route_to_slabs(searcher, ROUTED({own.values[0], words_of(*sums, 2, 0)},
+                                        {own.values[1], words_of(*sums, 2, 1)})));
+  } else {
+    struct router router = router_for(searcher->context, &scratch, slab->total);
+    struct adding adding = {searcher->device, {*slab, .scores = *sums}};
+    TRY(spread_send(&router, slab, own, add_message, &adding));
+  }
+  return device_wait(searcher->device);
 }
 
-spate_status betweenness_score(const struct multi_source *multi, double factor, double **scores,
-                               double *seconds) {
+static spate_status score_by_flows(const struct multi_source *multi, struct pool *pool,
+                                   bool of_edges, struct flow_sums *sums, double *seconds) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = multi->searcher;
+  struct metric metric;
+  TRY(metric_with_weights(searcher, multi->metric, &metric));
+  if (of_edges)
+    TRY(arc_scores_start(searcher, pool, &sums->arc_scores));
+  struct searches searches = {searcher->copy, &scratch, &metric,
+                              .reading = {READ_FLOWS, .flows = *sums}};
+  TRY(finish_in_group(searcher, start_from_jobs(multi, 0, &searches)));
+  return jobs_run(searcher, multi->count, NOUN, searches_work, &searches, seconds);
+}
+
+spate_status betweenness_score(const struct multi_source *multi, double factor, bool of_edges,
+                               double **scores, double *seconds) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = multi->searcher;
   const spate_searcher *copy = searcher->copy;
-  const struct numbering *numbering = &copy->sharded.numbering;
-  const struct spread *slab = &searcher->sharded.numbering.by_stored;
-  struct scoring scoring = {multi};
-  TRY(DEVICE_ZEROS(copy->device, &scratch, scoring.scores, numbering->by_id.count));
+  uint64_t count = copy->sharded.numbering.by_id.count;
+  struct flow_sums sums = {0};
   double scoring_seconds;
-  TRY(jobs_run(searcher, multi->count, "sources for betweenness", score_chunk, &scoring,
-               &scoring_seconds));
+  TRY(DEVICE_ZEROS(copy->device, &scratch, sums.scores, count));
+  TRY(of_edges || multi->metric->weighted || leaves_stops(&searcher->query)
+          ? score_by_flows(multi, &scratch, of_edges, &sums, &scoring_seconds)
+          : jobs_run(searcher, multi->count, NOUN, score_chunk,
+                     &(struct scoring){multi, sums.scores}, &scoring_seconds));
 
   double start = clock_seconds();
-  FOR_EACH(copy->device, scale_scores, numbering->by_id.count, .scores = scoring.scores,
-           .factor = copy->sharded.undirected ? factor / 2 : factor);
-  double *sums;
-  TRY(team_agree(searcher->team,
-                 DEVICE_ZEROS(copy->device, &searcher->result.pool, sums, slab->count)));
-  *scores = sums;
-  TRY(copy == searcher
-          ? route_to_slabs(searcher, ROUTED({words_of(scoring.scores, 2, 0), words_of(sums, 2, 0)},
-                                            {words_of(scoring.scores, 2, 1), words_of(sums, 2, 1)}))
-          : add_up_groups(searcher, scoring.scores, sums));
-  TRY(device_wait(searcher->device));
+  factor /= copy->sharded.undirected ? 2 : 1;
+  FOR_EACH(copy->device, scale_scores, count, .scores = sums.scores, .factor = factor);
+  TRY(add_up_in_slabs(searcher, sums.scores, 1, &searcher->result.pool, scores));
+  searcher->result.sides->name = of_edges ? "edges" : NULL;
+  if (of_edges)
+    TRY(edge_table_make(searcher, sums.arc_scores, factor, "betweenness", searcher->result.sides));
   *seconds += scoring_seconds + clock_seconds() - start;
   return SPATE_OK;
 }

@@ -33,6 +33,10 @@ struct distance_counts {
 /* multi_source.c. Local. Makes the counts go at least as far as that depth. */
 spate_status distance_counts_extend(struct distance_counts *distances, uint64_t depth);
 
+/* Adds the group's counts of that many depths, and leaves zeros in their place. */
+spate_status distance_counts_add(struct distance_counts *distances, spate_searcher *copy,
+                                 uint64_t *on_device, uint64_t depths);
+
 /* Local. */
 static inline struct filtered_shard filtered_shard_of(const spate_searcher *copy) {
   const struct query *query = &copy->query;

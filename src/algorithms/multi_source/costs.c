@@ -4,6 +4,7 @@
 
 #include "kernels/multi_source/bit_batch.h"
 #include "kernels/multi_source/path_batch.h"
+#include "src/algorithms/near_far/searches.h"
 
 /* Nanoseconds, by `is_gpu`. Those for an arc are of one thread, or of a whole GPU. */
 static const double SINGLE_ARC_NS[] = {1, .003};
@@ -14,6 +15,7 @@ static const double SINGLE_LEVEL_NS[] = {5000, 2000};
 static const double SINGLE_START_NS[] = {10000, 40000};
 static const double WALKED_ARC_NS[] = {2.2, .015};
 static const double WALKED_LEVEL_NS[] = {20, 2000};
+static const double LANE_ARC_NS[] = {1.2, .004};
 static const double BATCH_LEVEL_NS[] = {3000, 50000};
 static const double BATCH_VERTEX_NS[] = {.3, .001};
 static const double BIT_ARC_NS[] = {2.5, .003};
@@ -82,6 +84,20 @@ double walk_seconds(const spate_searcher *copy, const struct search_totals *so_f
   double busy = fmin(walkers, (double)sources);
   return mean.crossed_arcs * WALKED_ARC_NS[mean.is_gpu] / mean.pace * walkers / busy +
          mean.levels * WALKED_LEVEL_NS[mean.is_gpu] * 1e-9 / busy;
+}
+
+/* The host first finds the neighbours. Sources must lie close together, beside how far they reach.
+ */
+double lane_seconds(const spate_searcher *copy, const struct search_totals *so_far,
+                    uint64_t sources) {
+  enum { LEAST_LEVELS = 64, LEAST_BATCHES_EACH = 2, LEAST_SHARING = 4 * MOST_LANES };
+  struct mean_search mean = mean_of(copy, so_far);
+  if (copy->sharded.numbering.skewed || mean.levels < LEAST_LEVELS ||
+      sources < (uint64_t)LEAST_BATCHES_EACH * MOST_LANES * copy->device->processors ||
+      mean.crossed_arcs * (double)sources < LEAST_SHARING * mean.arcs)
+    return INFINITY;
+  return mean.crossed_arcs * LANE_ARC_NS[mean.is_gpu] / mean.pace +
+         2 * neighbours_seconds(copy) / (double)sources;
 }
 
 static double batch_seconds(struct mean_search mean, double batch, double arc_ns) {

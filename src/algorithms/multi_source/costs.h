@@ -5,11 +5,13 @@
 #include "src/algorithms/multi_source/chunk.h"
 
 /* The hook multi_source_way forces one. */
-enum way { WAY_CHEAPEST, WAY_SINGLE, WAY_BATCH, WAY_WALKS };
+enum way { WAY_CHEAPEST, WAY_SINGLE, WAY_BATCH, WAY_WALKS, WAY_LANES };
 
 /* All are local, and in seconds. `sources` is how many are left to share the work. */
 double single_seconds(const spate_searcher *copy, const struct search_totals *so_far);
 double walk_seconds(const spate_searcher *copy, const struct search_totals *so_far,
+                    uint64_t sources);
+double lane_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                     uint64_t sources);
 double bit_batch_seconds(const spate_searcher *copy, const struct search_totals *so_far,
                          uint64_t sources);

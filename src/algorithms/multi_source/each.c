@@ -1,36 +1,72 @@
-/* A breadth-first search from each source alone, of which only the totals are kept. */
+/* A search from each source alone, of which only the totals are kept. */
 #include "src/algorithms/multi_source/each.h"
 
+#include "base/same_options.h"
+#include "src/algorithms/multi_source/totals.h"
+
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
-                              struct multi_source *multi) {
+                              const spate_each_options *theirs, struct multi_source *multi) {
   const struct query *query = &searcher->query;
+  spate_each_options options;
+  struct metric *metric;
+  TRY(options_adopt(&options, sizeof options, theirs));
+  EXPECT_SAME_OPTIONS(searcher->team, "query", options, BY_PRESENCE(options.weighted),
+                      BY_PRESENCE(options.values));
   TRY(query_take_for_jobs(searcher, "each", given));
   TRY(check_has_sources(searcher));
   /* Here the order and the repeats count too. */
   team_expect_same(
       searcher->team, "query",
       XXH3_64bits(query->given.sources, query->given.source_count * sizeof(spate_vertex)));
-  *multi = (struct multi_source){searcher, query->given.sources, query->given.source_count};
+  TRY(HOST_ARRAY(&searcher->result.pool, metric, 1));
+  *multi = (struct multi_source){searcher, query->given.sources, query->given.source_count, metric};
+  TRY(merge_values(searcher, options.values, &searcher->result.pool, &multi->values));
+  TRY(metric_adopt(searcher, options.weighted, metric));
+  TRY(metric_load(searcher, metric));
   return multi_source_run(multi);
 }
 
-static spate_status list_each(spate_searcher *searcher, const spate_query *given) {
+/* Each column is of 8-byte numbers, which one rank fills. */
+static spate_status list_each(spate_searcher *searcher, const spate_query *given,
+                              const spate_each_options *options) {
   struct multi_source multi;
-  uint64_t *columns;
-  TRY(search_from_each(searcher, given, &multi));
+  uint64_t *counts;
+  double *reals;
+  TRY(search_from_each(searcher, given, options, &multi));
   uint64_t count = multi.count;
-  TRY(HOST_ARRAY(&searcher->result.pool, columns, 3 * count));
+  bool weighted = multi.metric->weighted;
+  uint64_t count_columns = weighted ? 1 : 3;
+  uint64_t real_columns = 3 - count_columns + (multi.values != NULL);
+  TRY(HOST_ARRAY(&searcher->result.pool, counts, count_columns * count));
+  TRY(HOST_ARRAY(&searcher->result.pool, reals, real_columns * count));
+  double *value_sums = multi.values ? reals + (real_columns - 1) * count : NULL;
   for (uint64_t kept = 0; kept < multi.kept_count; kept++) {
     uint64_t place = multi_source_kept_place(&multi, kept);
-    columns[place] = multi.kept[kept].reached;
-    columns[count + place] = multi.kept[kept].max_depth;
-    columns[2 * count + place] = multi.kept[kept].depth_sum;
+    const struct reach *reach = &multi.kept[kept];
+    counts[place] = reach->reached;
+    if (weighted) {
+      reals[place] = reach->max_distance;
+      reals[count + place] = reach->distance_sum;
+    } else {
+      counts[count + place] = reach->max_depth;
+      counts[2 * count + place] = reach->depth_sum;
+    }
+    if (value_sums)
+      value_sums[place] = reach->value_sum;
   }
   TRY(RESULT_START(searcher, spate_each_result));
-  spate_each_result *each = searcher->result.state;
-  *each = (spate_each_result){count,           multi.sources,       columns,
-                              columns + count, columns + 2 * count, multi.seconds};
-  return team_reduce(searcher->team, columns, 3 * count, MPI_UINT64_T, MPI_SUM);
+  *(spate_each_result *)searcher->result.state =
+      (spate_each_result){count,
+                          multi.sources,
+                          counts,
+                          weighted ? NULL : counts + count,
+                          weighted ? NULL : counts + 2 * count,
+                          multi.seconds,
+                          weighted ? reals : NULL,
+                          weighted ? reals + count : NULL,
+                          value_sums};
+  TRY(team_reduce(searcher->team, counts, count_columns * count, MPI_UINT64_T, MPI_SUM));
+  return team_reduce(searcher->team, reals, real_columns * count, MPI_DOUBLE, MPI_SUM);
 }
 
 static void tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
@@ -38,16 +74,29 @@ static void tabulate_each(spate_searcher *searcher, struct column columns[MOST_C
   const spate_each_result *each = searcher->result.state;
   columns[0] = (struct column){"source", COLUMN_IDS, each->sources, .alias = "vertex"};
   columns[1] = (struct column){"reached", COLUMN_COUNTS, each->reached};
-  columns[2] = (struct column){"max_depth", COLUMN_COUNTS, each->max_depths};
-  columns[3] = (struct column){"depth_sum", COLUMN_COUNTS, each->depth_sums, .is_large = true};
+  if (each->max_depths) {
+    columns[2] = (struct column){"max_depth", COLUMN_COUNTS, each->max_depths};
+    columns[3] = (struct column){"depth_sum", COLUMN_COUNTS, each->depth_sums, .is_large = true};
+  } else {
+    columns[2] = (struct column){"max_distance", COLUMN_DOUBLES, each->max_distances};
+    columns[3] = (struct column){"distance_sum", COLUMN_DOUBLES, each->distance_sums};
+  }
+  if (each->value_sums)
+    columns[4] = (struct column){"value_sum", COLUMN_DOUBLES, each->value_sums};
   table->is_list = true;
   table->listed = each->count;
 }
 
 static const struct result_type each_result = {tabulate_each};
 
+spate_status spate_search_each(spate_searcher *searcher, const spate_query *query,
+                               const spate_each_options *options,
+                               const spate_each_result **result) {
+  ENTER_CONTEXT(searcher->context);
+  return result_finish(searcher, list_each(searcher, query, options), &each_result, result);
+}
+
 spate_status spate_bfs_each(spate_searcher *searcher, const spate_query *query,
                             const spate_each_result **result) {
-  ENTER_CONTEXT(searcher->context);
-  return result_finish(searcher, list_each(searcher, query), &each_result, result);
+  return spate_search_each(searcher, query, NULL, result);
 }

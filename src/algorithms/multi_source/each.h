@@ -2,6 +2,6 @@
 
 #include "src/algorithms/multi_source/multi_source.h"
 
-/* Collective. The searches of spate_bfs_each, without its table and its last vote. */
+/* Collective. The searches of spate_search_each, without its table and its last vote. */
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
-                              struct multi_source *multi);
+                              const spate_each_options *theirs, struct multi_source *multi);

@@ -1,10 +1,9 @@
 #include "src/algorithms/multi_source/multi_source.h"
 
-#include <inttypes.h>
-
 #include "base/hooks.h"
 #include "src/algorithms/bfs/tree.h"
 #include "src/algorithms/multi_source/costs.h"
+#include "src/algorithms/multi_source/totals.h"
 
 /* Single searches sample the graph, until they have seen this share of it or are this many. */
 enum { SAMPLED_SHARE = 8, MOST_SAMPLES = 8 };
@@ -27,16 +26,18 @@ spate_status distance_counts_extend(struct distance_counts *distances, uint64_t 
   return SPATE_OK;
 }
 
-stored_index kept_vertex(const struct vertex_set *avoided, uint64_t before) {
-  uint32_t passed = 0;
-  for (uint32_t end = avoided->count; passed < end;) {
-    uint32_t middle = passed + (end - passed) / 2;
-    if (avoided->items[middle] - middle <= before)
-      passed = middle + 1;
-    else
-      end = middle;
-  }
-  return (stored_index)(before + passed);
+spate_status distance_counts_add(struct distance_counts *distances, spate_searcher *copy,
+                                 uint64_t *on_device, uint64_t depths) {
+  SCOPED_POOL(scratch);
+  uint64_t *counts;
+  TRY(HOST_ARRAY(&scratch, counts, depths));
+  TRY(device_download(copy->device, counts, on_device, depths * sizeof *counts));
+  device_fill(copy->device, on_device, 0, depths * sizeof *counts);
+  TRY(team_reduce(copy->team, counts, depths, MPI_UINT64_T, MPI_SUM));
+  TRY(distance_counts_extend(distances, depths));
+  for (uint64_t depth = 1; depth < depths; depth++)
+    distances->counts[depth] += counts[depth];
+  return SPATE_OK;
 }
 
 stored_index multi_source_source(const struct multi_source *multi, uint64_t place) {
@@ -74,9 +75,8 @@ spate_status multi_source_next_chunk(const struct multi_source *multi, struct jo
   return find_ids(copy, chunk->ids, chunk->count, chunk->ids);
 }
 
-/* `distances` may be NULL. */
-static spate_status search_alone(spate_searcher *copy, stored_index source, bool checks_tree,
-                                 struct reach *reach, struct distance_counts *distances) {
+spate_status search_by_levels(spate_searcher *copy, stored_index source, bool checks_tree,
+                              struct reach *reach, struct distance_counts *distances) {
   struct vertex_set sources = {1, &source};
   struct tree tree = {0};
   TRY(traversal_prepare(copy, 1, &tree.traversal));
@@ -116,6 +116,8 @@ static enum way cheapest_way(const spate_searcher *copy, const struct search_tot
   double bits = bit_batch_seconds(copy, so_far, left);
   double walks = walk_seconds(copy, so_far, left);
   double single = single_seconds(copy, so_far);
+  if (lane_seconds(copy, so_far, left) < fmin(fmin(bits, walks), single))
+    return WAY_LANES;
   if (single < bits && single < walks)
     return WAY_SINGLE;
   return bits < walks ? WAY_BATCH : WAY_WALKS;
@@ -129,6 +131,8 @@ static spate_status choose_way(spate_searcher *copy, const struct search_totals 
   *way = cheapest_way(copy, so_far, left);
   if (forced && so_far->searches > 0 && copy->team->size == 1)
     *way = (enum way)forced;
+  if (*way == WAY_LANES)
+    return SPATE_OK;
   if (*way == WAY_BATCH)
     TRY(bit_batch_prepare(copy, left, &at_once));
   /* A narrower batch than was priced reads the rows on the host more often. */
@@ -146,10 +150,7 @@ static spate_status choose_way(spate_searcher *copy, const struct search_totals 
 }
 
 static void keep(struct multi_source *multi, uint64_t job, struct reach *reach) {
-  if (!multi->metric || !multi->metric->weighted) {
-    reach->distance_sum = (double)reach->depth_sum;
-    reach->max_distance = reach->max_depth;
-  }
+  reach_by_metric(multi->metric, reach);
   const struct team *group = multi->searcher->copy->team;
   struct search_totals *so_far = &multi->so_far;
   so_far->searches++;
@@ -161,17 +162,49 @@ static void keep(struct multi_source *multi, uint64_t job, struct reach *reach) 
     multi->kept[multi->kept_count++] = *reach;
 }
 
+/* Once near-far searches have taken over, they do all that is left. */
+struct running {
+  struct multi_source *multi;
+  struct pool *pool;
+  uint64_t first;
+  struct searches rest;
+};
+
+static spate_status search_rest(struct running *running, struct jobs *jobs) {
+  struct multi_source *multi = running->multi;
+  struct searches *rest = &running->rest;
+  struct reach *reaches;
+  if (!rest->copy)
+    TRY(totals_start(multi, running->first = jobs->done, running->pool, rest));
+  TRY(searches_next(rest));
+  jobs->done = running->first + rest->done;
+  if (rest->done < rest->count)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(running->pool, reaches, min_u32(rest->count, MOST_CHUNK_SOURCES)));
+  for (struct share places = {0}; (places.first += places.count) < rest->count;) {
+    places.count = min_u64(rest->count - places.first, MOST_CHUNK_SOURCES);
+    TRY(totals_read(multi, rest, places, reaches));
+    for (uint64_t i = 0; i < places.count; i++)
+      keep(multi, running->first + places.first + i, &reaches[i]);
+  }
+  return totals_count_depths(rest, multi->so_far.greatest_depth, &multi->distances);
+}
+
 static spate_status search_chunk(spate_searcher *copy, struct jobs *jobs, void *user) {
-  struct multi_source *multi = user;
+  struct running *running = user;
+  struct multi_source *multi = running->multi;
   uint64_t first = jobs->done;
-  enum way way;
+  enum way way = WAY_LANES;
   uint64_t most;
   struct reach reach = {0};
   struct chunk chunk = {1, .reaches = &reach};
-  TRY(choose_way(copy, &multi->so_far, jobs->count - first, &way, &most));
+  if (!running->rest.copy && !needs_near_far(multi))
+    TRY(choose_way(copy, &multi->so_far, jobs->count - first, &way, &most));
+  if (way == WAY_LANES)
+    return search_rest(running, jobs);
   if (way == WAY_SINGLE) {
     stored_index source = multi_source_source(multi, job_place(jobs, jobs->done++));
-    TRY(search_alone(copy, source, false, &reach, &multi->distances));
+    TRY(search_by_levels(copy, source, false, &reach, &multi->distances));
   } else {
     TRY(multi_source_next_chunk(multi, jobs, most, &chunk));
     TRY((way == WAY_BATCH ? bit_batch_search : walks_search)(copy, &chunk, &multi->distances));
@@ -182,11 +215,13 @@ static spate_status search_chunk(spate_searcher *copy, struct jobs *jobs, void *
 }
 
 spate_status multi_source_run(struct multi_source *multi) {
+  SCOPED_POOL(scratch);
+  struct running running = {multi, &scratch};
   spate_searcher *searcher = multi->searcher;
   struct pool *pool = multi->distances.pool = &searcher->result.pool;
   uint64_t jobs = jobs_of_group(searcher, multi->count).count;
   TRY(HOST_ARRAY(pool, multi->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
-  TRY(jobs_run(searcher, multi->count, "sources", search_chunk, multi, &multi->seconds));
+  TRY(jobs_run(searcher, multi->count, "sources", search_chunk, &running, &multi->seconds));
   return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;
 }
 
@@ -197,49 +232,4 @@ spate_status dry_multi_source(struct dry_run *run) {
   TRY(equip_chunk(&run->searcher, &pool, &(struct chunk){0}));
   TRY(dry_bfs(run));
   return dry_take(run, &pool, 2 * device->peak_bytes - device->bytes_in_use);
-}
-
-struct validation {
-  const struct multi_source *multi;
-  uint64_t trees;
-  struct distance_counts distances;
-};
-
-static spate_status check_source(spate_searcher *copy, uint64_t place, void *user) {
-  struct validation *validation = user;
-  const struct multi_source *multi = validation->multi;
-  struct jobs jobs = jobs_of_group(multi->searcher, multi->count);
-  uint64_t job = place / jobs.groups;
-  uint64_t kept = job / (uint64_t)copy->team->size;
-  struct reach alone = {0};
-  bool is_own = job_place(&jobs, job) == place; /* an idle group repeats the last */
-  TRY(search_alone(copy, multi_source_source(multi, place), job * jobs.groups < validation->trees,
-                   &alone, is_own ? &validation->distances : NULL));
-  if (multi_source_kept_place(multi, kept) != place)
-    return SPATE_OK;
-  const struct reach *reach = &multi->kept[kept];
-  if (reach->reached == alone.reached && reach->max_depth == alone.max_depth &&
-      reach->depth_sum == alone.depth_sum && reach->harmonic == alone.harmonic)
-    return SPATE_OK;
-  return FAIL(SPATE_ERROR_VALIDATION,
-              "the search of %s from source number %" PRIu64 " is wrong: it reached %u vertices "
-              "with a depth sum of %" PRIu64 ", but %u and %" PRIu64 " when it ran alone",
-              copy->graph->edges.name, place + 1, reach->reached, reach->depth_sum, alone.reached,
-              alone.depth_sum);
-}
-
-static uint64_t count_at(const struct distance_counts *distances, uint64_t depth) {
-  return depth < distances->capacity ? distances->counts[depth] : 0;
-}
-
-spate_status multi_source_validate(const struct multi_source *multi, uint64_t trees) {
-  SCOPED_POOL(scratch);
-  struct validation validation = {multi, trees, {&scratch}};
-  TRY(jobs_run_in_step(multi->searcher, multi->count, "sources", check_source, &validation));
-  for (uint64_t depth = 1; depth <= multi->so_far.greatest_depth; depth++)
-    if (count_at(&multi->distances, depth) != count_at(&validation.distances, depth))
-      return FAIL(SPATE_ERROR_VALIDATION,
-                  "the searches of %s miscounted the vertices at distance %" PRIu64,
-                  multi->searcher->graph->edges.name, depth);
-  return team_agree(multi->searcher->team, SPATE_OK);
 }

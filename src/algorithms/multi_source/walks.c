@@ -108,7 +108,6 @@ spate_status walks_score(spate_searcher *copy, const struct chunk *chunk, double
 
 spate_status walks_search(spate_searcher *copy, const struct chunk *chunk,
                           struct distance_counts *distances) {
-  SCOPED_POOL(scratch);
   struct device *device = copy->device;
   const struct walk_args *args = start_walks(copy, chunk, NULL);
   TRY(interrupt_status());
@@ -116,12 +115,5 @@ spate_status walks_search(spate_searcher *copy, const struct chunk *chunk,
   uint64_t depths = 1;
   for (uint32_t i = 0; i < chunk->count; i++)
     depths = max_u64(depths, chunk->reaches[i].max_depth + 1ULL);
-  uint64_t *counts;
-  TRY(HOST_ARRAY(&scratch, counts, depths));
-  TRY(device_download(device, counts, args->distance_counts, depths * sizeof *counts));
-  device_fill(device, args->distance_counts, 0, depths * sizeof *counts);
-  TRY(distance_counts_extend(distances, depths));
-  for (uint64_t depth = 1; depth < depths; depth++)
-    distances->counts[depth] += counts[depth];
-  return SPATE_OK;
+  return distance_counts_add(distances, copy, args->distance_counts, depths);
 }

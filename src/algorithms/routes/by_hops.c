@@ -20,8 +20,7 @@ spate_status search_by_hops(struct source_search *search, const struct vertex_se
   }
   uint32_t *depths;
   TRY(HOST_ARRAY(&scratch, depths, count));
-  TRY(tree_read_depths(&tree, search->routing->on_device.targets + search->run.first, count,
-                       depths));
+  TRY(tree_read_depths(&tree, search->routing->target_ids + search->run.first, count, depths));
   for (uint64_t i = 0; i < count; i++)
     search->routes[i] = depths[i] == NO_DEPTH ? (struct route){NO_ROUTE, INFINITY}
                                               : (struct route){depths[i] + 1ULL, depths[i]};

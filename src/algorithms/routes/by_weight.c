@@ -50,7 +50,7 @@ static spate_status trace_to_source(struct source_search *search, const struct s
   TRY(DEVICE_ARRAY(device, &scratch, on_device, count));
   TRY(HOST_ARRAY(&scratch, routes, count));
   FOR_EACH(device, start_traces, count, .search = sssp->search,
-           .targets = search->routing->on_device.targets + search->run.first, .routes = on_device);
+           .targets = search->routing->target_ids + search->run.first, .routes = on_device);
   for (;; device_copy(device, on_device, routes, count * sizeof *routes)) {
     FOR_EACH(device, trace_routes, count, .table = sssp_parents(sssp), .finished = finished,
              .most_vertices = most, .routes = on_device);
@@ -76,7 +76,7 @@ static spate_status trace_to_source(struct source_search *search, const struct s
 }
 
 spate_status search_by_weight(struct source_search *search, const struct vertex_set *source) {
-  spate_sssp_options options = search->routing->options;
+  spate_sssp_options options = search->routing->metric.options;
   if (isfinite(search->limit)) {
     options.max_distance = search->limit;
     options.zero_distance_only = search->limit == 0;

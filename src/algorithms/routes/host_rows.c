@@ -52,8 +52,7 @@ static spate_status join_weighted_arcs(spate_searcher *copy, struct pool *pool,
   return team_collect(copy->team, named, sizeof *named, pool, (void *)arcs, &count);
 }
 
-#define BRING(array, count)                                                                        \
-  TRY(device_bring_to_host(copy->device, pool, (void *)&(array), (count) * sizeof *(array)))
+#define BRING(array, count) TRY(BRING_TO_HOST(copy->device, pool, array, count))
 #define BRING_ARCS(array) TRY(bring_shards(copy, pool, (void *)&(array), sizeof *(array), arcs))
 
 spate_status host_rows_bring(spate_searcher *copy, bool weighted, uint64_t bytes_per_id,

@@ -10,8 +10,10 @@ enum { LARGE_SHARE = 16 };
 spate_status search_from_source(struct source_search *search) {
   struct vertex_set *sources = &search->copy->query.sources;
   *sources = (struct vertex_set){1, &search->routing->sources[search->run.first]};
-  spate_status status = search->routing->weighted ? search_by_weight(search, sources)
-                                                  : search_by_hops(search, sources);
+  spate_status status = query_open_sources(search->copy);
+  if (status == SPATE_OK)
+    status =
+        (search->routing->metric.weighted ? search_by_weight : search_by_hops)(search, sources);
   *sources = (struct vertex_set){0};
   return status;
 }

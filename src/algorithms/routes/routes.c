@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/same_options.h"
-#include "src/algorithms/sssp/sssp.h"
+#include "src/algorithms/near_far/validate.h"
 
 static spate_status take_pairs(spate_searcher *searcher, const spate_routes_options *options,
                                spate_routes_result *result) {
@@ -19,18 +19,15 @@ static spate_status take_pairs(spate_searcher *searcher, const spate_routes_opti
   for (uint64_t i = 0; i < count; i++) {
     TRY(check_vertex(searcher, "source", options->sources[i]));
     TRY(check_vertex(searcher, "target", options->targets[i]));
+    if (options->volumes && !(options->volumes[i] >= 0 && options->volumes[i] < INFINITY))
+      return FAIL(SPATE_ERROR_INPUT,
+                  "pair %" PRIu64 " has the volume %g, not a finite one of 0 or more", i + 1,
+                  options->volumes[i]);
   }
+  if (options->volumes && !options->loads)
+    return FAIL(SPATE_ERROR_INPUT, "volumes count only for loads, which were not asked for");
   *result = (spate_routes_result){count, 0, options->sources, options->targets};
   return SPATE_OK;
-}
-
-static spate_status load_weights(spate_searcher *searcher, struct routing *routing) {
-  struct sssp *sssp;
-  TRY(align_weights(searcher, routing->single));
-  spate_status status = sssp_prepare(searcher->copy, &routing->options, &sssp);
-  if (status == SPATE_OK)
-    routing->limit = sssp->search.limit;
-  return team_agree(searcher->team, finish_in_group(searcher, status));
 }
 
 static spate_status put_in_order(spate_searcher *searcher, const struct routing *routing,
@@ -63,52 +60,62 @@ struct routes_state {
 
 /* The lists may lie in the old result, so that is kept until they are copied. */
 static spate_status take_call(spate_searcher *searcher, const spate_query *query,
-                              const spate_routes_options *given, struct routing *routing) {
+                              spate_routes_options *options, struct routing *routing) {
   SCOPED_POOL(old_result);
-  spate_routes_options options;
   old_result.newest = searcher->result.pool.newest;
   searcher->result.pool = (struct pool){0};
   TRY(query_take_for_jobs(searcher, "routes", query));
   TRY(RESULT_START(searcher, struct routes_state));
   spate_routes_result *result = searcher->result.state;
-  TRY(options_adopt(&options, sizeof options, given));
-  TRY(sssp_adopt_options(searcher, options.weighted, &routing->options));
-  routing->weighted = options.weighted != NULL;
-  routing->single = routing->weighted && routing->options.precision == SPATE_PRECISION_SINGLE;
-  routing->options.nearest = false;
-  TRY(take_pairs(searcher, &options, result));
+  TRY(metric_adopt(searcher, options->weighted, &routing->metric));
+  TRY(take_pairs(searcher, options, result));
+  uint64_t count = options->count;
+  uint64_t volume_count = options->volumes ? count : 0;
   spate_vertex *ends;
-  TRY(HOST_ARRAY(&searcher->result.pool, ends, 2 * options.count));
-  for (uint64_t i = 0; i < options.count; i++) {
-    ends[i] = options.sources[i];
-    ends[options.count + i] = options.targets[i];
+  double *volumes;
+  TRY(HOST_ARRAY(&searcher->result.pool, ends, 2 * count));
+  TRY(HOST_ARRAY(&searcher->result.pool, volumes, volume_count));
+  for (uint64_t i = 0; i < count; i++) {
+    ends[i] = options->sources[i];
+    ends[count + i] = options->targets[i];
   }
-  result->sources = ends;
-  result->targets = ends + options.count;
-  EXPECT_SAME_OPTIONS(searcher->team, "pairs", options,
-                      BY_HASH(options.sources, XXH3_64bits(ends, 2 * options.count * sizeof *ends)),
-                      NOT_COMPARED(options.targets), BY_PRESENCE(options.weighted));
-  EXPECT_SAME_OPTIONS(searcher->team, "pairs", routing->options);
+  options->sources = result->sources = ends;
+  options->targets = result->targets = ends + count;
+  if (options->volumes)
+    options->volumes = memcpy(volumes, options->volumes, count * sizeof *volumes);
+  EXPECT_SAME_OPTIONS(
+      searcher->team, "pairs", *options,
+      BY_HASH(options->sources, XXH3_64bits(ends, 2 * count * sizeof *ends)),
+      NOT_COMPARED(options->targets), BY_PRESENCE(options->weighted),
+      BY_HASH(options->volumes, XXH3_64bits(volumes, volume_count * sizeof *volumes)));
   return team_agree(searcher->team, SPATE_OK);
 }
 
+static const struct result_type routes_result;
+
 static spate_status find_routes(spate_searcher *searcher, const spate_query *query,
-                                const spate_routes_options *options) {
+                                const spate_routes_options *given) {
   SCOPED_POOL(scratch);
   struct routing routing = {0};
-  TRY(take_call(searcher, query, options, &routing));
+  spate_routes_options options;
+  TRY(options_adopt(&options, sizeof options, given));
+  TRY(take_call(searcher, query, &options, &routing));
+  TRY(metric_load(searcher, &routing.metric));
   struct routes_state *state = searcher->result.state;
-  routing.limit = searcher->copy->mask.allowed_arcs ? searcher->copy->query.max_depth : 0;
-  if (routing.weighted)
-    TRY(load_weights(searcher, &routing));
-  state->is_single = routing.single;
+  bool follows = options.steps || options.loads;
+  state->is_single = routing.metric.single;
   double start = clock_seconds();
   TRY(routing_search(searcher, &state->result, &scratch, &routing));
   TRY(put_in_order(searcher, &routing, &state->result));
+  if (follows)
+    TRY(follow_routes(searcher, &routing, &options));
   state->result.seconds = clock_seconds() - start;
   if (!searcher->query.given.validates)
     return SPATE_OK;
   TRY(routes_validate(searcher, &routing));
+  searcher->result.type = &routes_result;
+  if (follows)
+    TRY(validate_trips(searcher, &routing.metric, &options));
   state->result.validation_seconds = clock_seconds() - start - state->result.seconds;
   return SPATE_OK;
 }

@@ -3,8 +3,8 @@
 
 #include "kernels/routes/pairs.h"
 #include "spate/routes.h"
+#include "src/algorithms/near_far/searches.h"
 #include "src/searcher/dry_run.h"
-#include "src/searcher/jobs.h"
 
 static inline bool query_avoids(const spate_searcher *searcher, spate_vertex vertex) {
   return vertex_set_has(&searcher->query.avoided, (stored_index)vertex);
@@ -12,22 +12,20 @@ static inline bool query_avoids(const spate_searcher *searcher, spate_vertex ver
 
 /* The pairs that need a search, in order of source. A job is a run of them. */
 struct routing {
-  bool weighted;
-  bool single;
-  spate_sssp_options options;
-  uint64_t limit; /* in hops, or by weight as a distance_key */
+  struct metric metric;
   uint32_t count;
   stored_index *sources;
   stored_index *targets;
   uint32_t *places; /* in the caller's list */
   struct route *routes;
-  struct sorted_pairs on_device;
+  const bit_id *target_ids; /* on the device */
   struct sorted_pairs on_host;
   uint32_t run_count;
   struct pair_run *runs;
 };
 
-/* search.c. Collective. Sorts the pairs and finds their routes, by the three ways below. */
+/* search.c. Collective. Sorts the pairs and finds their routes, by the three ways that it tells of.
+ */
 spate_status routing_search(spate_searcher *searcher, const spate_routes_result *pairs,
                             struct pool *pool, struct routing *routing);
 
@@ -36,11 +34,16 @@ spate_status routing_search(spate_searcher *searcher, const spate_routes_result 
 spate_status route_to_shared_targets(spate_searcher *searcher, const struct routing *routing,
                                      struct pool *pool, struct route **routes);
 
-/* near_far.c. Collective. Finds the routes that searches can find side by side. */
-spate_status route_by_near_far(spate_searcher *searcher, struct routing *routing, double *seconds);
+/* Collective on a group. Lists its jobs, for near_far/searches.h. */
+spate_status start_from_runs(spate_searcher *searcher, const struct routing *routing,
+                             struct searches *searches);
 
-/* one_by_one.c. Collective. Finds the others, each with all of a group's devices. */
+/* one_by_one.c. Collective. Finds the unknown routes, each with all of a group's devices. */
 spate_status route_one_by_one(spate_searcher *searcher, struct routing *routing, double *seconds);
+
+/* trips.c. Collective, once the result has its lengths. Adds the steps or loads. */
+spate_status follow_routes(spate_searcher *searcher, const struct routing *routing,
+                           const spate_routes_options *options);
 
 /* validate.c. Collective. Checks all, by a validated search from each source. */
 spate_status routes_validate(spate_searcher *searcher, struct routing *routing);

@@ -1,7 +1,7 @@
 /* Which search finds which route.
  *
  * The pairs are sorted by source, and each source is one job for a group of ranks. Where a rank
- * holds the whole graph, its jobs first run side by side (kernels/routes/near_far.h). What those
+ * holds the whole graph, its jobs first run side by side (near_far/searches.h). What those
  * leave is done one source at a time, by the search of spate_bfs or spate_sssp. Before all that, a
  * target that many sources share gets one search of its own (shared_targets.c). */
 #include "kernels/device/tables.h"
@@ -38,18 +38,14 @@ static spate_status sort_pairs(const spate_searcher *searcher, const spate_route
 static spate_status find_pair_ids(spate_searcher *copy, struct pool *pool,
                                   struct routing *routing) {
   const stored_index *ends[] = {routing->sources, routing->targets};
-  uint64_t bytes = routing->count * sizeof(bit_id);
-  bit_id *on_device[2];
-  bit_id *on_host[2];
+  bit_id **on_host[] = {&routing->on_host.sources, &routing->on_host.targets};
   for (int end = 0; end < 2; end++) {
-    TRY(DEVICE_ARRAY(copy->device, pool, on_device[end], routing->count));
-    TRY(HOST_ARRAY(pool, on_host[end], routing->count));
-    device_copy(copy->device, on_device[end], ends[end], bytes);
-    TRY(find_ids(copy, on_device[end], routing->count, on_device[end]));
-    TRY(device_download(copy->device, on_host[end], on_device[end], bytes));
+    pool_free(pool, routing->target_ids);
+    TRY(upload_ids(copy, ends[end], routing->count, pool, &routing->target_ids));
+    TRY(HOST_ARRAY(pool, *on_host[end], routing->count));
+    TRY(device_download(copy->device, *on_host[end], routing->target_ids,
+                        routing->count * sizeof(bit_id)));
   }
-  routing->on_device = (struct sorted_pairs){.sources = on_device[0], .targets = on_device[1]};
-  routing->on_host = (struct sorted_pairs){.sources = on_host[0], .targets = on_host[1]};
   return SPATE_OK;
 }
 
@@ -60,8 +56,43 @@ static spate_status hide_known(struct device *device, const struct route *known,
   bit_id *targets = routing->on_host.targets;
   for (uint32_t i = 0; i < routing->count; i++)
     targets[i] = known[i].vertices ? NO_VERTEX : targets[i];
-  TRY(DEVICE_ARRAY(device, pool, routing->on_device.targets, routing->count));
-  device_copy(device, routing->on_device.targets, targets, routing->count * sizeof *targets);
+  return DEVICE_COPY(device, pool, routing->target_ids, targets, routing->count);
+}
+
+spate_status start_from_runs(spate_searcher *searcher, const struct routing *routing,
+                             struct searches *searches) {
+  struct jobs jobs = jobs_of_group(searcher, routing->run_count);
+  stored_index *sources;
+  struct pair_run *runs;
+  TRY(HOST_ARRAY(searches->pool, sources, jobs.count));
+  TRY(HOST_ARRAY(searches->pool, runs, jobs.count));
+  for (uint64_t job = 0; job < jobs.count; job++) {
+    runs[job] = routing->runs[job_place(&jobs, job)];
+    sources[job] = routing->sources[runs[job].first];
+  }
+  searches->sources = sources;
+  searches->runs = runs;
+  searches->count = (uint32_t)jobs.count;
+  return searches_start(searches);
+}
+
+/* An isolated source gets no search, and has no route. */
+static spate_status route_by_near_far(spate_searcher *searcher, struct routing *routing,
+                                      double *seconds) {
+  SCOPED_POOL(scratch);
+  spate_searcher *copy = searcher->copy;
+  struct searches searches = {copy, &scratch, &routing->metric,
+                              .reading = {READ_LENGTHS, .targets = routing->target_ids}};
+  if (copy->sharded.numbering.layout.ranks > 1)
+    return SPATE_OK;
+  TRY(DEVICE_ZEROS(copy->device, &scratch, searches.reading.routes, routing->count));
+  TRY(finish_in_group(searcher, start_from_runs(searcher, routing, &searches)));
+  TRY(jobs_run(searcher, routing->run_count, "sources", searches_work, &searches, seconds));
+  TRY(device_download(copy->device, routing->routes, searches.reading.routes,
+                      routing->count * sizeof *routing->routes));
+  for (uint32_t i = 0; i < routing->count; i++)
+    if (routing->on_host.sources[i] == NO_VERTEX)
+      routing->routes[i] = (struct route){NO_ROUTE, INFINITY};
   return SPATE_OK;
 }
 

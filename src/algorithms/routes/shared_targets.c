@@ -47,13 +47,12 @@ static spate_status search_next(spate_searcher *copy, struct jobs *jobs, void *u
 static spate_status equip(spate_searcher *copy, const struct routing *routing,
                           struct backward_search *search) {
   enum { BYTES_PER_ID = 64 };
-  TRY(host_rows_bring(copy, routing->weighted, BYTES_PER_ID, search->pool, &search->host));
+  TRY(host_rows_bring(copy, routing->metric.weighted, BYTES_PER_ID, search->pool, &search->host));
   if (!search->host.are_here)
     return SPATE_OK;
-  search->weighted = routing->weighted;
-  search->single = routing->single;
-  search->limit =
-      routing->weighted ? key_value(routing->limit, routing->single) : (double)routing->limit;
+  search->weighted = routing->metric.weighted;
+  search->single = routing->metric.single;
+  search->limit = metric_limit(&routing->metric);
   uint64_t ids = search->host.layout.words * 32ULL;
   TRY(HOST_ARRAY(search->pool, search->seen, ids));
   TRY(HOST_ARRAY(search->pool, search->settled, ids));
@@ -97,7 +96,7 @@ spate_status route_to_shared_targets(spate_searcher *searcher, const struct rout
   SCOPED_POOL(scratch);
   struct shared_targets shared = {routing, .search.pool = &scratch};
   *routes = NULL;
-  if (searcher->copy->sharded.simulated)
+  if (searcher->copy->sharded.simulated || leaves_stops(&searcher->query))
     return SPATE_OK;
   TRY(choose_targets(searcher, &shared));
   if (shared.count == 0)

@@ -15,8 +15,9 @@ static spate_status check_run(spate_searcher *copy, uint64_t place, void *user) 
   const struct route *claimed = routing->routes + search.run.first;
   for (uint32_t i = 0; i < search.run.count; i++)
     search.limit = fmax(search.limit, claimed[i].distance);
-  if (routing->options.zero_distance_only ||
-      (routing->options.max_distance > 0 && search.limit > routing->options.max_distance))
+  if (routing->metric.options.zero_distance_only ||
+      (routing->metric.options.max_distance > 0 &&
+       search.limit > routing->metric.options.max_distance))
     search.limit = INFINITY;
   TRY(HOST_ARRAY(&scratch, search.routes, search.run.count));
   TRY(search_from_source(&search));

@@ -37,7 +37,8 @@ static spate_status search_and_grow(struct sssp *sssp, uint32_t source_count) {
   TRY(sssp_find_distances(sssp));
   sssp->touched_count = sssp->counters->touched;
   sssp->is_listed = sssp->search.touched && sssp->touched_count <= sssp->search.touched_capacity;
-  TRY(sssp_grow_tree(sssp, source_count));
+  if (!sssp->skips_tree)
+    TRY(sssp_grow_tree(sssp, source_count));
   searcher_mark(sssp->searcher, 1);
   return device_wait(sssp->device);
 }

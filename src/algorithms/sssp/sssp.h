@@ -32,7 +32,8 @@ struct sssp {
   struct search_counters *counters; /* a copy, in staging memory */
 
   struct weighted_sources sources;
-  bool is_listed; /* `touched` has all the vertices that have a distance */
+  bool skips_tree; /* until the next sssp_prepare */
+  bool is_listed;  /* `touched` has all the vertices that have a distance */
   uint32_t touched_count;
   uint32_t longest_list; /* of any rank, when they were last shared */
   uint32_t timed;        /* exchanges whose marks are yet to be read */

@@ -220,6 +220,7 @@ spate_status sssp_prepare(spate_searcher *searcher, const spate_sssp_options *op
   stored_index **nearest = NULL;
   if (options->nearest)
     TRY(searcher_workspace(searcher, &nearest_workspace, (void *)&nearest));
+  (*sssp)->skips_tree = false;
   (*sssp)->tree.nearest = nearest ? *nearest : NULL;
   struct weighted_search *search = &(*sssp)->search;
   search->graph = searcher->weights.view;

@@ -1,19 +1,19 @@
-/* The work of one block: it takes the next source, searches from it, and counts the vertices on
- * its routes. A search keeps no parents, so they are found from the distances. */
+/* How many vertices lie on the routes of a block's search. It keeps no parents, so they are found
+ * from the distances. */
 #pragma once
 
-#include "kernels/routes/near_far_search.h"
-#include "kernels/shard/parent_rule.h"
+#include "kernels/near_far/search.h"
 
-enum { MOST_PLATEAU = 24 };
+enum { MOST_PLATEAU = 24, LONGEST_PLATEAU_ROW = 1024 };
 
 /* The first arc of the row, from `*arc` on, along which the distance of its vertex came. */
 BLOCK_FUNCTION bool find_tight_arc(const struct thread *self, distance_key key, bool flat,
                                    uint64_t *arc, uint64_t end) {
   for (; *arc < end; ++*arc) {
-    struct arc into = arc_at(&self->args->weighted.by_destination, *arc, self->measure != BY_WIDE);
+    struct arc into =
+        arc_at(&self->args->graph.view.by_destination, *arc, self->measure != BY_WIDE);
     if (is_parent_arc(key_of(self, into.id), into.weight, key, flat, self->measure == BY_SINGLE) &&
-        !is_stopped(&self->args->filter, into.id))
+        !stops_lane(self, into.id, 0))
       return true;
   }
   return false;
@@ -23,7 +23,7 @@ BLOCK_FUNCTION bool find_tight_arc(const struct thread *self, distance_key key, 
  * breadth first over the *plateau* that flat arcs join. Gives the steps, or 0 if there is no room.
  */
 BLOCK_FUNCTION uint32_t step_back(const struct thread *self, bit_id source, bit_id *id) {
-  const struct weighted_rows *rows = &self->args->weighted.by_destination;
+  const struct weighted_rows *rows = &self->args->graph.view.by_destination;
   distance_key key = key_of(self, *id);
   bit_id plateau[MOST_PLATEAU];
   uint32_t count = 1;
@@ -39,7 +39,7 @@ BLOCK_FUNCTION uint32_t step_back(const struct thread *self, bit_id source, bit_
     uint64_t arc = row.begin;
     if (*id == source)
       return steps;
-    if (next && row.length > LONGEST_ROW) /* every route over the plateau would read it */
+    if (next && row.length > LONGEST_PLATEAU_ROW) /* every route over the plateau would read it */
       return 0;
     if (find_tight_arc(self, key, false, &arc, row.begin + row.length)) {
       *id = rows->arcs[arc].id;
@@ -86,7 +86,7 @@ BLOCK_FUNCTION void note_routes(const struct thread *self, bit_id source) {
   const struct near_far_args *args = self->args;
   struct near_far *search = self->search;
   uint32_t *counts = NULL;
-  if (self->measure != BY_HOPS && search->run.count > args->plain_targets) {
+  if (self->measure != BY_HOPS && search->run.count > args->reading.plain_targets) {
     counts = search->vertex_counts;
     bool is_listed = search->touched_count <= args->slots.capacity;
     for (uint32_t i = block_thread(); i < (is_listed ? search->touched_count : args->slots.ids);
@@ -95,46 +95,16 @@ BLOCK_FUNCTION void note_routes(const struct thread *self, bit_id source) {
     block_barrier();
   }
   for (uint32_t i = block_thread(); i < search->run.count; i += block_size()) {
-    bit_id id = args->pairs.targets[search->run.first + i];
+    bit_id id = args->reading.targets[search->run.first + i];
     struct route route = {NO_ROUTE, INFINITY};
     if (id != NO_VERTEX && key_of(self, id) != no_distance(self)) {
-      route.distance = value_of(self, key_of(self, id));
+      route.distance = measured(self->measure, key_of(self, id));
       route.vertices = self->measure == BY_HOPS ? key_of(self, id) + 1
                        : isinf(route.distance)  ? 0
                                                 : count_vertices(self, source, id, counts);
     }
     if (route.vertices == 0) /* one unknown route has the source searched again */
       return;
-    args->pairs.routes[search->run.first + i] = route;
-  }
-}
-
-BLOCK_FUNCTION void work_in_slot(const struct near_far_args *args, struct near_far *search,
-                                 uint64_t slot, enum measure measure) {
-  const struct near_far_slots *slots = &args->slots;
-  struct thread self = {args, search, measure, 0, 0};
-  if (block_thread() == 0) {
-    search->distances = (char *)slots->distances + slot * slots->ids * key_bytes(measure);
-    search->piles = slots->piles + slot * NEAR_FAR_PILES * slots->capacity;
-    search->touched = slots->touched + slot * slots->capacity;
-    search->vertex_counts = slots->vertex_counts ? slots->vertex_counts + slot * slots->ids : NULL;
-    search->touched_count = slots->touched_counts[slot];
-  }
-  for (;;) {
-    block_barrier();
-    if (block_thread() == 0) {
-      uint32_t next = atomic_add_u32(args->taken, 1);
-      search->run.count = 0;
-      if (next < args->run_count)
-        search->run = args->runs[next];
-      slots->touched_counts[slot] = search->touched_count;
-    }
-    block_barrier();
-    if (search->run.count == 0)
-      return;
-    bit_id source = args->pairs.sources[search->run.first];
-    find_distances(&self, source);
-    if (search->far_count != GIVEN_UP)
-      note_routes(&self, source);
+    args->reading.routes[search->run.first + i] = route;
   }
 }

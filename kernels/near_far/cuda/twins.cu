@@ -1,0 +1,7 @@
+#include "kernels/device/spread.h"
+#include "kernels/shard/ghosts.h"
+
+#include "kernels/device/cuda/define_twins.cuh"
+
+#include "kernels/near_far/lone_flows.h"
+#include "kernels/near_far/reading.h"

@@ -1,0 +1,35 @@
+/* What the parts of spate_route_matrix share. */
+#pragma once
+
+#include "io/hdf5/dataset.h"
+#include "spate/matrix.h"
+#include "src/algorithms/near_far/searches.h"
+#include "src/searcher/dry_run.h"
+
+enum { ROWS, COLUMNS };
+
+struct matrix {
+  spate_route_matrix_result result;
+  spate_searcher *searcher;
+  struct metric metric;
+  const spate_vertex *ends[2]; /* of the rows and of the columns */
+  uint64_t counts[2];
+  bool from_targets;
+  double *distances; /* the caller's, or NULL */
+};
+
+/* A rank's cells, row by row. The ranks' blocks follow each other down the same columns. */
+struct cells {
+  struct hdf5_block block;
+  double *values;
+};
+
+/* Collective. */
+typedef spate_status (*slab_taker)(struct matrix *matrix, struct cells cells, void *user);
+typedef spate_status (*slab_maker)(struct matrix *matrix, slab_taker take, void *user);
+
+/* slabs.c. A slab_maker that searches. Sets the result's times. */
+spate_status search_slabs(struct matrix *matrix, slab_taker take, void *user);
+
+/* write.c. Collective, after spate_check_output. */
+spate_status matrix_write(struct matrix *matrix, slab_maker make, const char *path);

@@ -1,0 +1,231 @@
+/* A matrix is searched a *slab* at a time: a run of its *lines*, which are its rows, or from the
+ * targets its columns. Each group takes a run of the slab, and the ranks then share out its rows.
+ */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/hooks.h"
+#include "src/algorithms/matrix/matrix.h"
+
+/* Of a group. A GPU needs many lines to be busy, and columns must be wide to be written well. */
+enum { SLAB_CELLS = 1 << 24, LARGE_SLAB_CELLS = 1 << 27 };
+
+struct slab {
+  struct matrix *matrix;
+  int side;              /* of the lines */
+  stored_index *ends[2]; /* NO_VERTEX for the avoided */
+  const stored_index *on_device[2];
+  struct reading reading;
+  struct share lines;
+  struct share own; /* this group's, among all lines */
+  struct searches searches;
+};
+
+static uint64_t line_cells(const struct slab *slab) {
+  return slab->matrix->counts[!slab->side];
+}
+
+static spate_status list_ends(struct slab *slab, struct pool *pool) {
+  const struct matrix *matrix = slab->matrix;
+  spate_searcher *copy = matrix->searcher->copy;
+  for (int side = ROWS; side <= COLUMNS; side++) {
+    TRY(HOST_ARRAY(pool, slab->ends[side], matrix->counts[side]));
+    for (uint64_t i = 0; i < matrix->counts[side]; i++) {
+      stored_index end = (stored_index)matrix->ends[side][i];
+      slab->ends[side][i] = vertex_set_has(&copy->query.avoided, end) ? NO_VERTEX : end;
+    }
+    TRY(DEVICE_COPY(copy->device, pool, slab->on_device[side], slab->ends[side],
+                    matrix->counts[side]));
+  }
+  slab->reading = (struct reading){READ_CELLS, .target_count = (uint32_t)line_cells(slab)};
+  if (matrix->from_targets)
+    search_backwards_into(copy, &slab->reading);
+  return upload_ids(copy, slab->ends[!slab->side], line_cells(slab), pool, &slab->reading.targets);
+}
+
+/* Each group has as many as it has jobs. */
+static struct share lines_of_group(const struct slab *slab, uint32_t group) {
+  struct jobs jobs = jobs_of_group(slab->matrix->searcher, slab->lines.count);
+  uint64_t each = slab->lines.count / jobs.groups;
+  struct share lines = {slab->lines.first};
+  for (jobs.group = 0; jobs.group <= group; jobs.group++)
+    lines = (struct share){lines.first + lines.count,
+                           each + (job_place(&jobs, each) < slab->lines.count)};
+  return lines;
+}
+
+/* The cells lie as in the matrix. */
+static spate_status start_lines(const struct slab *slab, struct pool *pool,
+                                struct searches *searches) {
+  spate_searcher *copy = slab->matrix->searcher->copy;
+  struct share own = slab->own;
+  bool are_rows = slab->side == ROWS;
+  *searches = (struct searches){copy,
+                                pool,
+                                &slab->matrix->metric,
+                                slab->ends[slab->side] + own.first,
+                                (uint32_t)own.count,
+                                slab->reading};
+  struct reading *reading = &searches->reading;
+  reading->source_step = are_rows ? line_cells(slab) : 1;
+  reading->target_step = are_rows ? 1 : own.count;
+  TRY(DEVICE_ARRAY(copy->device, pool, reading->cells, own.count * line_cells(slab)));
+  FOR_EACH(copy->device, blank_cells, own.count * line_cells(slab),
+           .rows = slab->on_device[ROWS] + (are_rows ? own.first : 0),
+           .columns = slab->on_device[COLUMNS] + (are_rows ? 0 : own.first),
+           .width = (uint32_t)(are_rows ? line_cells(slab) : own.count), .cells = reading->cells);
+  return searches_start(searches);
+}
+
+/* Each rank of a group has found the cells of its own vertices. `place` is optional. */
+static spate_status fetch_cells(const struct slab *slab, struct searches *searches, double *place) {
+  spate_searcher *copy = searches->copy;
+  double **cells = &searches->reading.cells;
+  uint64_t count = slab->own.count * line_cells(slab);
+  if (place)
+    TRY(device_download(copy->device, place, *cells, count * sizeof *place));
+  else
+    TRY(BRING_TO_HOST(copy->device, searches->pool, *cells, count));
+  *cells = place ? place : *cells;
+  return team_reduce(copy->team, *cells, count, MPI_DOUBLE, MPI_MIN);
+}
+
+struct check {
+  const struct slab *slab;
+  struct searches searches;
+};
+
+/* An avoided end has no search. Then, as when it is idle, a group validates any other. */
+static spate_status check_line(spate_searcher *copy, uint64_t place, void *user) {
+  struct check *check = user;
+  uint64_t line = place / jobs_of_group(check->slab->matrix->searcher, 0).groups;
+  bool is_own = line < check->searches.count && check->searches.sources[line] != NO_VERTEX;
+  if (copy->query.avoided.count == copy->info.vertices)
+    return SPATE_OK;
+  return search_to_validate(&check->searches,
+                            is_own ? check->searches.sources[line]
+                                   : kept_vertex(&copy->query.avoided, 0),
+                            is_own ? (uint32_t)line : NO_ITEM);
+}
+
+static spate_status validate_slab(const struct slab *slab) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = slab->matrix->searcher;
+  struct check check = {slab};
+  TRY(finish_in_group(searcher, start_lines(slab, &scratch, &check.searches)));
+  TRY(jobs_run_in_step(searcher, slab->lines.count, "lines", check_line, &check));
+  TRY(finish_in_group(searcher, fetch_cells(slab, &check.searches, NULL)));
+  const double *claimed = slab->searches.reading.cells;
+  const double *found = check.searches.reading.cells;
+  uint64_t width = slab->side == ROWS ? line_cells(slab) : slab->own.count;
+  for (uint64_t i = 0; i < slab->own.count * line_cells(slab); i++)
+    if (claimed[i] != found[i])
+      return FAIL(SPATE_ERROR_VALIDATION,
+                  "the matrix of %s is wrong: row %" PRIu64 " has %.17g in column %" PRIu64
+                  ", but a validated search gives %.17g",
+                  searcher->graph->edges.name,
+                  i / width + 1 + (slab->side == ROWS ? slab->own.first : 0), claimed[i],
+                  i % width + 1 + (slab->side == ROWS ? 0 : slab->own.first), found[i]);
+  return SPATE_OK;
+}
+
+/* The first rank of each group sends every rank its rows of the group's columns. */
+static spate_status join_columns(const struct slab *slab, struct pool *pool, struct cells *cells) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = slab->matrix->searcher;
+  struct team *team = searcher->team;
+  uint64_t ranks = (uint64_t)team->size;
+  uint64_t *counts;
+  const double *part;
+  TRY(HOST_ARRAY(&scratch, counts, ranks));
+  for (uint64_t rank = 0; searcher->copy->team->rank == 0 && rank < ranks; rank++)
+    counts[rank] = slab->own.count * (share_start(line_cells(slab), rank + 1, ranks) -
+                                      share_start(line_cells(slab), rank, ranks));
+  TRY(team_route(team, slab->searches.reading.cells, sizeof *part, counts, &scratch, (void *)&part,
+                 &(uint64_t){0}));
+  TRY(HOST_ARRAY(pool, cells->values, cells->block.rows * cells->block.columns));
+  for (uint32_t group = 0; group < searcher->groups.count; group++) {
+    struct share lines = lines_of_group(slab, group);
+    for (uint64_t row = 0; row < cells->block.rows; row++, part += lines.count)
+      memcpy(cells->values + row * slab->lines.count + lines.first - slab->lines.first, part,
+             lines.count * sizeof *part);
+  }
+  return SPATE_OK;
+}
+
+static spate_status share_rows(const struct slab *slab, struct pool *pool, struct cells *cells) {
+  const spate_searcher *searcher = slab->matrix->searcher;
+  struct share rows = slab->side == ROWS ? team_share(searcher->copy->team, slab->own.count)
+                                         : team_share(searcher->team, line_cells(slab));
+  cells->block =
+      slab->side == ROWS
+          ? (struct hdf5_block){slab->own.first + rows.first, rows.count, 0, line_cells(slab)}
+          : (struct hdf5_block){rows.first, rows.count, slab->lines.first, slab->lines.count};
+  if (slab->side == COLUMNS && searcher->copy != searcher)
+    return join_columns(slab, pool, cells);
+  cells->values = slab->searches.reading.cells + rows.first * cells->block.columns;
+  return SPATE_OK;
+}
+
+static uint64_t count_connected(struct cells cells) {
+  uint64_t count = cells.block.rows * cells.block.columns;
+  uint64_t connected = 0;
+#pragma omp parallel for reduction(+ : connected) if (count > 1 << 16)
+  for (uint64_t i = 0; i < count; i++)
+    connected += cells.values[i] < INFINITY;
+  return connected;
+}
+
+static spate_status search_slab(struct slab *slab, struct job_progress *progress, slab_taker take,
+                                void *user) {
+  SCOPED_POOL(scratch);
+  struct matrix *matrix = slab->matrix;
+  spate_searcher *searcher = matrix->searcher;
+  spate_route_matrix_result *result = &matrix->result;
+  struct cells cells;
+  double start = clock_seconds();
+  slab->own = lines_of_group(slab, searcher->groups.own);
+  double *place = matrix->distances && slab->side == ROWS
+                      ? matrix->distances + slab->own.first * line_cells(slab)
+                      : NULL;
+  TRY(finish_in_group(searcher, start_lines(slab, &scratch, &slab->searches)));
+  TRY(jobs_run_part(searcher, slab->lines.count, progress, searches_work, &slab->searches,
+                    &(double){0}));
+  TRY(team_agree(searcher->team,
+                 finish_in_group(searcher, fetch_cells(slab, &slab->searches, place))));
+  TRY(share_rows(slab, &scratch, &cells));
+  result->connected += count_connected(cells);
+  double searched = clock_seconds();
+  TRY(team_agree(searcher->team, SPATE_OK));
+  if (searcher->query.given.validates)
+    TRY(team_agree(searcher->team, validate_slab(slab)));
+  double validated = clock_seconds();
+  TRY(take(matrix, cells, user));
+  result->seconds += searched - start;
+  result->validation_seconds += validated - searched;
+  *(matrix->distances ? &result->seconds : &result->write_seconds) += clock_seconds() - validated;
+  return team_agree(searcher->team, SPATE_OK);
+}
+
+spate_status search_slabs(struct matrix *matrix, slab_taker take, void *user) {
+  SCOPED_POOL(scratch);
+  spate_searcher *searcher = matrix->searcher;
+  struct slab slab = {matrix, matrix->from_targets ? COLUMNS : ROWS};
+  uint64_t total = line_cells(&slab) ? matrix->counts[slab.side] : 0;
+  struct job_progress progress = {matrix->from_targets ? "targets" : "sources", total,
+                                  .start = clock_seconds()};
+  uint64_t room;
+  TRY(device_room(searcher->copy->device, &room));
+  uint64_t cells = searcher->device->is_gpu || matrix->from_targets ? LARGE_SLAB_CELLS : SLAB_CELLS;
+  cells =
+      ~(uint64_t)hook_or(hooks.matrix_cells, (uint32_t)min_u64(cells, room / 4 / sizeof(double)));
+  TRY(team_max(searcher->team, &cells));
+  uint64_t most =
+      max_u64(~cells / max_u64(line_cells(&slab), 1), 1) * jobs_of_group(searcher, 0).groups;
+  TRY(team_agree(searcher->team, finish_in_group(searcher, list_ends(&slab, &scratch))));
+  for (; progress.before < total; progress.before += slab.lines.count) {
+    slab.lines = (struct share){progress.before, min_u64(most, total - progress.before)};
+    TRY(search_slab(&slab, &progress, take, user));
+  }
+  return team_sum(searcher->team, &matrix->result.connected);
+}
