@@ -17,7 +17,8 @@ typedef struct spate_route_matrix_options {
   const char *path;  /* HDF5 or TSV, by its ending; written a slab at a time, in bounded memory */
   double *distances; /* on every rank's host, row by row; infinite where there is no path */
   /* Search backwards from the targets. The searcher must then have the opposite direction, unless
-   * it follows edges both ways. Weights are added up from the target's end. */
+   * it follows edges both ways. Weights are added up from the target's end, and a TSV file of over
+   * 2^22 cells is in order of target. */
   bool from_targets;
   uint8_t unused[7];
 } spate_route_matrix_options;

@@ -131,7 +131,7 @@ SPECIALISED void add_to_totals(const struct reading *reading, enum measure measu
 
 SPECIALISED void read_totals(const struct reading *reading, const struct found *found,
                              struct stripe stripe, struct near_counts near) {
-  struct totals totals = {0};
+  struct totals totals = {0, 0, 0, {0, 0}, {0, 0}, {0, 0}};
   for (uint64_t i = stripe.first; i < stripe.end; i += (uint64_t)KEYS_AT_ONCE * stripe.step) {
     local_index vertices[KEYS_AT_ONCE];
     distance_key keys[KEYS_AT_ONCE];
@@ -268,7 +268,10 @@ struct list_arc_ends_args {
 
 OPERATION(list_arc_ends, run) {
   const struct weighted_view *view = &args->graph.view;
-  struct shard_view rows = {view->layout, view->arcs, view->by_destination.bounds};
+  struct shard_view rows;
+  rows.layout = view->layout;
+  rows.arcs = view->arcs;
+  rows.by_destination = view->by_destination.bounds;
   for (struct run_cursor at = run_start(&rows, run); run_next(&rows, &at);)
     for (uint64_t arc = at.begin; arc < at.end; arc++)
       args->keys[arc] =

@@ -15,6 +15,8 @@ struct matrix {
   const spate_vertex *ends[2]; /* of the rows and of the columns */
   uint64_t counts[2];
   bool from_targets;
+  bool is_transposed; /* then its rows are the targets */
+  bool is_one_slab;
   double *distances; /* the caller's, or NULL */
 };
 

@@ -210,18 +210,19 @@ static spate_status search_slab(struct slab *slab, struct job_progress *progress
 spate_status search_slabs(struct matrix *matrix, slab_taker take, void *user) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = matrix->searcher;
-  struct slab slab = {matrix, matrix->from_targets ? COLUMNS : ROWS};
+  struct slab slab = {matrix, matrix->from_targets && !matrix->is_transposed ? COLUMNS : ROWS};
   uint64_t total = line_cells(&slab) ? matrix->counts[slab.side] : 0;
   struct job_progress progress = {matrix->from_targets ? "targets" : "sources", total,
                                   .start = clock_seconds()};
   uint64_t room;
   TRY(device_room(searcher->copy->device, &room));
-  uint64_t cells = searcher->device->is_gpu || matrix->from_targets ? LARGE_SLAB_CELLS : SLAB_CELLS;
+  uint64_t cells = searcher->device->is_gpu || slab.side == COLUMNS ? LARGE_SLAB_CELLS : SLAB_CELLS;
   cells =
       ~(uint64_t)hook_or(hooks.matrix_cells, (uint32_t)min_u64(cells, room / 4 / sizeof(double)));
   TRY(team_max(searcher->team, &cells));
-  uint64_t most =
-      max_u64(~cells / max_u64(line_cells(&slab), 1), 1) * jobs_of_group(searcher, 0).groups;
+  uint64_t most = matrix->is_one_slab ? total
+                                      : max_u64(~cells / max_u64(line_cells(&slab), 1), 1) *
+                                            jobs_of_group(searcher, 0).groups;
   TRY(team_agree(searcher->team, finish_in_group(searcher, list_ends(&slab, &scratch))));
   for (; progress.before < total; progress.before += slab.lines.count) {
     slab.lines = (struct share){progress.before, min_u64(most, total - progress.before)};

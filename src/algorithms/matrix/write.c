@@ -5,6 +5,10 @@
 
 enum { PIECE_CELLS = 1 << 20 };
 
+/* Text is written from start to end. So a matrix that is searched from its targets is one slab up
+ * to this size, and past it goes target by target. */
+enum { MOST_HELD_CELLS = 1 << 22 };
+
 struct writing {
   struct matrix *matrix;
   slab_maker make;
@@ -34,8 +38,7 @@ static spate_status write_hdf5(struct hdf5_file *file, void *user) {
 }
 
 struct cell_row {
-  stored_index source;
-  stored_index target;
+  stored_index ends[2];
   double distance;
 };
 
@@ -57,8 +60,8 @@ static spate_status print_cells(struct matrix *matrix, struct cells cells, void 
     for (uint64_t end = piece < first ? 0 : min_u64(i + PIECE_CELLS, count); i < end; i++)
       if (cells.values[i] < INFINITY)
         printing->rows[printing->table.listed++] = (struct cell_row){
-            (stored_index)matrix->ends[ROWS][block->first_row + i / block->columns],
-            (stored_index)matrix->ends[COLUMNS][block->first_column + i % block->columns],
+            {(stored_index)matrix->ends[ROWS][block->first_row + i / block->columns],
+             (stored_index)matrix->ends[COLUMNS][block->first_column + i % block->columns]},
             cells.values[i]};
     TRY(table_append_tsv(printing->output, &printing->table));
   }
@@ -68,18 +71,27 @@ static spate_status print_cells(struct matrix *matrix, struct cells cells, void 
 static spate_status write_tsv(struct output_file *output, void *user) {
   SCOPED_POOL(scratch);
   const struct writing *writing = user;
-  struct matrix *matrix = writing->matrix;
+  struct matrix matrix = *writing->matrix;
+  uint64_t cells = matrix.counts[ROWS] * matrix.counts[COLUMNS];
+  bool has_columns = matrix.from_targets && !matrix.distances;
+  matrix.is_one_slab = has_columns && cells <= MOST_HELD_CELLS;
+  matrix.is_transposed = has_columns && !matrix.is_one_slab;
+  for (int side = ROWS; matrix.is_transposed && side <= COLUMNS; side++) {
+    matrix.ends[side] = writing->matrix->ends[!side];
+    matrix.counts[side] = writing->matrix->counts[!side];
+  }
   struct cell_row *rows;
-  TRY(HOST_ARRAY(&scratch, rows,
-                 min_u64(PIECE_CELLS, matrix->counts[ROWS] * matrix->counts[COLUMNS])));
+  TRY(HOST_ARRAY(&scratch, rows, min_u64(PIECE_CELLS, cells)));
   const struct column columns[] = {
-      {"source", COLUMN_VERTICES, &rows->source, NULL, sizeof *rows},
-      {"target", COLUMN_VERTICES, &rows->target, NULL, sizeof *rows},
+      {"source", COLUMN_VERTICES, &rows->ends[matrix.is_transposed], NULL, sizeof *rows},
+      {"target", COLUMN_VERTICES, &rows->ends[!matrix.is_transposed], NULL, sizeof *rows},
       {"distance", COLUMN_DOUBLES, &rows->distance, NULL, sizeof *rows}};
   struct printing printing = {
-      output, {matrix->searcher->graph, columns, COUNT_OF(columns), .is_list = true}, rows};
+      output, {matrix.searcher->graph, columns, COUNT_OF(columns), .is_list = true}, rows};
   TRY(table_write_tsv(output, &printing.table)); /* the header */
-  return writing->make(matrix, print_cells, &printing);
+  TRY(writing->make(&matrix, print_cells, &printing));
+  writing->matrix->result = matrix.result;
+  return SPATE_OK;
 }
 
 spate_status matrix_write(struct matrix *matrix, slab_maker make, const char *path) {
