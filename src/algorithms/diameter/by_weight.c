@@ -5,7 +5,7 @@
 #include "src/algorithms/sssp/sssp.h"
 
 /* Gives a power of two that no path of the tree has more edges than. The parents are lost. */
-static spate_status bound_depth(spate_searcher *copy, stored_index *ancestors, double *edges) {
+static spate_status bound_depth(spate_searcher *copy, stored_index *ancestors, uint64_t *edges) {
   SCOPED_POOL(scratch);
   const struct spread *slab = &copy->sharded.numbering.by_stored;
   struct router router = router_for(copy->context, &scratch, slab->total);
@@ -32,7 +32,7 @@ static spate_status bound_depth(spate_searcher *copy, stored_index *ancestors, d
 spate_status pivot_search_by_weight(spate_searcher *copy, const struct metric *metric,
                                     struct numbers *distances, double *stretch) {
   struct sssp *sssp;
-  double edges = (double)copy->info.vertices;
+  uint64_t edges = copy->info.vertices;
   TRY(sssp_prepare(copy, &metric->options, &sssp));
   TRY(sssp_run(sssp, &copy->query.sources, NO_VERTEX));
   TRY(copy->query.given.validates ? sssp_validate_search(sssp, INFINITY) : sssp_export(sssp));
@@ -40,7 +40,7 @@ spate_status pivot_search_by_weight(spate_searcher *copy, const struct metric *m
     TRY(bound_depth(copy, sssp->slab.parents, &edges));
   *distances = packed_numbers(sssp->slab.distances,
                               metric->single ? SPATE_TYPE_FLOAT32 : SPATE_TYPE_FLOAT64);
-  double error = 2 * (edges + 1) * (metric->single ? FLT_EPSILON : DBL_EPSILON);
+  double error = 2 * (double)(edges + 1) * (metric->single ? FLT_EPSILON : DBL_EPSILON);
   *stretch = fmax(*stretch, error < 1 ? 1 / (1 - error) : INFINITY);
   return SPATE_OK;
 }

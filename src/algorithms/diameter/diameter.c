@@ -53,18 +53,17 @@ static bool bounds_hold(const struct diameter *diameter) {
 }
 
 /* Collective on a group. */
-static spate_status gather_sources(const struct diameter *diameter, uint32_t **bits) {
+static spate_status gather_sources(const struct diameter *diameter, uint32_t *bits) {
   SCOPED_POOL(scratch);
   spate_searcher *copy = diameter->searcher->copy;
   const struct spread *slab = &copy->sharded.numbering.by_stored;
   uint8_t *states;
   TRY(HOST_ARRAY(&scratch, states, slab->count));
-  TRY(HOST_ARRAY(diameter->pool, *bits, bitset_words(slab->total)));
   TRY(device_download(copy->device, states, diameter->bounds.states, slab->count));
   for (uint64_t i = 0, vertex = slab->first; i < slab->count; i++, vertex++)
     if (states[i] >> AS_SOURCE & 1)
-      (*bits)[vertex >> 5] |= bit_of(vertex);
-  return team_reduce(copy->team, *bits, bitset_words(slab->total), MPI_UINT32_T, MPI_BOR);
+      bits[vertex >> 5] |= bit_of(vertex);
+  return team_reduce(copy->team, bits, bitset_words(slab->total), MPI_UINT32_T, MPI_BOR);
 }
 
 /* Raises the greatest distance by these sources, and then gives the lowest one that has it. */
@@ -91,8 +90,10 @@ static spate_status search_from_the_rest(struct diameter *diameter) {
   uint64_t source = NO_VERTEX;
   uint32_t *bits;
   spate_vertex *list;
-  TRY(finish_in_group(searcher, gather_sources(diameter, &bits)));
+  TRY(HOST_ARRAY(diameter->pool, bits, bitset_words(searcher->info.vertices)));
   TRY(HOST_ARRAY(diameter->pool, list, min_u64(diameter->sources, most)));
+  TRY(team_agree(searcher->team, SPATE_OK));
+  TRY(finish_in_group(searcher, gather_sources(diameter, bits)));
   for (uint64_t left = diameter->sources, vertex = 0; left;) {
     struct multi_source multi = {searcher, list, .metric = &diameter->metric};
     for (; multi.count < min_u64(left, most); vertex++)
