@@ -38,6 +38,9 @@ SPATE_API spate_status spate_searcher_read(spate_searcher *searcher, const char 
 SPATE_API void spate_context_slab(const spate_context *context, uint64_t rows, uint64_t *first,
                                   uint64_t *count);
 
+/* Local. The bytes of host memory that this rank could still take, such as for a result. */
+SPATE_API uint64_t spate_context_host_room(const spate_context *context);
+
 /* Local. Memory of the context's GPU, or host memory if it has none, which may outlive the context.
  * It is aligned to 256 bytes, and not cleared. */
 SPATE_API spate_status spate_device_allocate(spate_context *context, uint64_t bytes, void **data);

@@ -85,5 +85,7 @@ void bind_contexts(nb::module_ &module) {
       .def("info", info)
       .def("agree", agree)
       .def("pick_columns", pick_columns)
+      .def("host_room",
+           [](const context_handle &self) { return spate_context_host_room(self.get()); })
       .def("slab", slab);
 }

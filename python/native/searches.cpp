@@ -25,6 +25,7 @@ static spate_query query_of(keywords &given) {
   TAKE(strategy);
   TAKE(reproducible);
   TAKE(validates);
+  TAKE(leaves_stops);
   options.allows_none = given.find("allow_mask").is_valid() && options.allow_mask == 0;
   options.sources_only = given.find("max_depth").is_valid() && options.max_depth == 0;
   return options;
@@ -44,6 +45,31 @@ static bool is_set(keywords &given, const char *name) {
   given.take(name, flag);
   return flag;
 }
+
+/* What the options of a job of many searches point to. */
+class job_parts {
+public:
+  explicit job_parts(keywords &given)
+      : by_weight_(sssp_options_of(given)), is_weighted_(is_set(given, "weighted")),
+        has_values_(given.find("values").is_valid()) {
+    given.take("valued", values_.vertices, values_.count);
+    given.take("values", values_.values, values_.count);
+  }
+
+  [[nodiscard]] const spate_sssp_options *weighted() const {
+    return is_weighted_ ? &by_weight_ : nullptr;
+  }
+
+  [[nodiscard]] const spate_values *values() const {
+    return has_values_ ? &values_ : nullptr;
+  }
+
+private:
+  spate_sssp_options by_weight_;
+  spate_values values_{};
+  bool is_weighted_;
+  bool has_values_;
+};
 
 /* Runs a query whose call ends in its further arguments and a place for its result. */
 template <class Result, class Call, class... Further>
@@ -69,7 +95,9 @@ static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::dict each(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  const auto *from = run_query<spate_each_result>(self, given, spate_bfs_each);
+  job_parts parts(given);
+  spate_each_options options{sizeof options, parts.weighted(), parts.values()};
+  const auto *from = run_query<spate_each_result>(self, given, spate_search_each, &options);
   nb::dict out;
   PUT(seconds);
   return out;
@@ -111,18 +139,49 @@ static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
 
 static nb::dict routes(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
-  spate_sssp_options by_weight = sssp_options_of(given);
+  job_parts parts(given);
   spate_routes_options options{sizeof options};
-  uint64_t target_count = 0;
+  TAKE_LIST(volumes, count);
+  TAKE_LIST(targets, count);
   given.take("starts", options.sources, options.count);
-  given.take("targets", options.targets, target_count);
-  if (target_count != options.count)
-    fail(SPATE_ERROR_INPUT, "there are " + std::to_string(options.count) + " sources but " +
-                                std::to_string(target_count) + " targets");
-  options.weighted = is_set(given, "weighted") ? &by_weight : nullptr;
+  TAKE(steps);
+  TAKE(loads);
+  options.weighted = parts.weighted();
   const auto *from = run_query<spate_routes_result>(self, given, spate_routes, &options);
   nb::dict out;
   PUT(connected);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict matrix(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  job_parts parts(given);
+  spate_route_matrix_options options{sizeof options};
+  spate_array cells{};
+  given.take("starts", options.sources, options.source_count);
+  TAKE_LIST(targets, target_count);
+  TAKE(path);
+  TAKE(from_targets);
+  given.take("cells", cells);
+  options.weighted = parts.weighted();
+  options.distances = static_cast<double *>(cells.data);
+  const auto *from =
+      run_query<spate_route_matrix_result>(self, given, spate_route_matrix, &options);
+  nb::dict out;
+  PUT(connected);
+  PUT(seconds);
+  return out;
+}
+
+static nb::dict diameter(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  job_parts parts(given);
+  spate_diameter_options options{sizeof options, parts.weighted()};
+  const auto *from = run_query<spate_diameter_result>(self, given, spate_diameter, &options);
+  nb::dict out;
+  PUT(diameter);
+  PUT(searches);
   PUT(seconds);
   return out;
 }
@@ -140,21 +199,39 @@ static nb::dict components(const searcher_handle &self, const nb::dict &argument
 
 static nb::dict centrality(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
+  job_parts parts(given);
   spate_centrality_options options{sizeof options};
   TAKE(sample);
   TAKE(seed);
   TAKE(measures);
+  TAKE(edge_scores);
+  TAKE(estimate);
+  options.weighted = parts.weighted();
+  options.values = parts.values();
   const auto *from = run_query<spate_centrality_result>(self, given, spate_centrality, &options);
   nb::dict out;
   PUT(sources);
   PUT(seconds);
   PUT(ignores_weights);
   PUT(validated);
-  out["estimated"] = options.sample > 0 && (options.measures & SPATE_MEASURE_BETWEENNESS) != 0;
+  bool has_betweenness = (options.measures & SPATE_MEASURE_BETWEENNESS) != 0 || options.edge_scores;
+  out["estimated"] = options.estimate > 0 || (options.sample > 0 && has_betweenness);
+  out["weighted"] = options.weighted != nullptr;
   out["direction"] = std::array{"forward", "reverse", "both"}.at(from->direction);
-  out["diameter"] = from->diameter < 0 ? nb::none() : to_python(from->diameter);
-  out["distance_counts"] = to_python(from->distance_counts, from->max_distance + 1);
+  out["diameter"] = !from->is_whole      ? nb::none()
+                    : from->diameter < 0 ? to_python(from->greatest_distance)
+                                         : to_python(from->diameter);
+  out["distance_counts"] = from->distance_counts == nullptr
+                               ? nb::none()
+                               : to_python(from->distance_counts, from->max_distance + 1);
   return out;
+}
+
+static void choose_table(const searcher_handle &self, const nb::kwargs &arguments) {
+  keywords given(arguments);
+  const char *table = nullptr;
+  given.take("table", table);
+  check_local(spate_searcher_choose_table(self.get(), table));
 }
 
 static nb::dict columns(const searcher_handle &self) {
@@ -208,6 +285,7 @@ static void write_result(const searcher_handle &self, const nb::bytes &path, boo
 void bind_searches(nb::module_ &module) {
   module.attr("FEWEST_SHARDS") = SPATE_FEWEST_SHARDS;
   module.attr("FEWEST_WEIGHTED_SHARDS") = SPATE_FEWEST_WEIGHTED_SHARDS;
+  module.def("prefers_targets", spate_matrix_prefers_targets);
   bind_handle(module, "Searcher", spate_searcher_free)
       .def_static("create", create)
       .def("bfs", bfs)
@@ -216,8 +294,11 @@ void bind_searches(nb::module_ &module) {
       .def("sssp", sssp)
       .def("path", path)
       .def("routes", routes)
+      .def("matrix", matrix)
+      .def("diameter", diameter)
       .def("components", components)
       .def("centrality", centrality)
+      .def("choose_table", choose_table)
       .def("columns", columns)
       .def("allocate", allocate)
       .def("export", export_to)

@@ -186,6 +186,15 @@ def numbers(name: str, values: Vector, stream: int, threads: int, copy: bool) ->
     return own
 
 
+def finite_doubles(name: str, values: Vector) -> NDArray[np.float64]:
+    """A query's numbers, on the host."""
+    values = values if device_of(values) is None else values.tolist()
+    doubles = np.ascontiguousarray(numbers(name, values, 0, 1, copy=False), np.float64)
+    if len(bad := np.flatnonzero(~np.isfinite(doubles))):
+        raise InputError(f"{name} has {doubles[bad[0]]} in place {bad[0]}, but must be finite")
+    return doubles
+
+
 def encode(name: str, values: Vector) -> tuple[NDArray[np.intp], list[Any]]:
     """Each value's place among the distinct ones, and those in order of first appearance."""
     if hasattr(values, "factorize"):

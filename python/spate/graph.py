@@ -2,35 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spate import _native, calls, edges, frames, parquet
+from spate import _native, edges, frames, parquet
 from spate.arguments import (
     FilePath,
     Vector,
     choice,
     device_of,
     encode_path,
+    finite_doubles,
     not_zero,
     optional_path,
 )
 from spate.collective import collective
 from spate.context import Comm, Context, Owner, choose, choose_for_reading
 from spate.edges import Edges
-from spate.errors import InputError
-from spate.ids import GivenIds
+from spate.errors import InputError, OutOfMemoryError
+from spate.ids import GivenIds, Rows
 from spate.resident import Limits, Resident, Vertices
-from spate.results import Centrality, Components, Depths, Distances, Path, Reach, Routes
+from spate.results import (
+    Centrality,
+    Components,
+    Depths,
+    Diameter,
+    Distances,
+    EdgeScores,
+    Loads,
+    Matrix,
+    Path,
+    Reach,
+    Routes,
+    Steps,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Measure = Literal["closeness", "harmonic", "eccentricity", "betweenness"]
 Precision = Literal["double", "single"]
+Values = Any  # a mapping or a pandas Series by id, or a Vector with a number for each row
 
 _GENERATORS = ("kron", "uniform", "grid", "shuffled-grid", "mesh", "geometric", "chains", "local")
 _MEASURES = ("closeness", "harmonic", "eccentricity", "betweenness")
@@ -48,6 +63,7 @@ class Graph(Owner):
             A mask is written as "0x5"; where no kind is a number, also as an integer.
         avoid: vertices to remove.
         stop_at: vertices to reach, but not go on from.
+        leave_stops: go on from a stop vertex all the same if it is the source.
         max_depth: the most hops from a source.
         direction: "forward", "reverse" or "both". Each loads the graph once more.
         validate: check the result against the input's edges.
@@ -315,16 +331,43 @@ class Graph(Owner):
 
     @collective()
     def bfs_each(
-        self, sources: Vertices, *, graph_shards: int | None = None, **limits: Unpack[Limits]
+        self,
+        sources: Vertices,
+        *,
+        values: Values = None,
+        graph_shards: int | None = None,
+        **limits: Unpack[Limits],
     ) -> Reach:
-        """The totals of a search from each source.
+        """The totals of a search by hops from each source.
 
-        Under MPI, `graph_shards` ranks share a copy of the graph, and such groups divide the
-        sources. By default they are the fewest that hold it.
+        Args:
+            values: numbers to add up over the vertices that each source reaches, such as the jobs
+                there. A mapping or a pandas Series gives them by id, with 0 for the ids that it
+                lacks. An array has one for each of the graph's `n` rows.
+            graph_shards: under MPI, this many ranks share a copy of the graph, and such groups
+                divide the sources. By default they are the fewest that hold it.
         """
         with self.context._call:
-            query = {"sources": self._resident.ids.find("sources", sources)}
+            query = {"sources": self._resident.ids.find("sources", sources)} | self._values(values)
             return self._resident.run(Reach, "each", limits, query, self._shards(graph_shards))
+
+    @collective()
+    def sssp_each(
+        self,
+        sources: Vertices,
+        *,
+        values: Values = None,
+        max_distance: float | None = None,
+        precision: Precision = "double",
+        graph_shards: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Reach:
+        """The totals of a search by weight from each source; see `bfs_each` and `sssp`."""
+        with self.context._call:
+            query = _weight_options(True, max_distance, precision) | self._values(values)
+            query.update(sources=self._resident.ids.find("sources", sources))
+            shards = self._shards(graph_shards, weighted=True)
+            return self._resident.run(Reach, "each", limits, query, shards)
 
     @collective()
     def step(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
@@ -384,16 +427,85 @@ class Graph(Owner):
         weighted: bool = False,
         max_distance: float | None = None,
         precision: Precision = "double",
+        steps: bool = False,
+        loads: bool = False,
+        volumes: Vector = None,
         graph_shards: int | None = None,
         **limits: Unpack[Limits],
     ) -> Routes:
-        """The length and distance from sources[i] to targets[i], for each i."""
+        """The length and distance from sources[i] to targets[i], for each i.
+
+        Args:
+            steps: also list the vertices of each pair's path, which is the one that `path` gives.
+            loads: also add up, for each edge, the trips whose path takes it.
+            volumes: the trips of each pair, for the loads; by default 1.
+        """
         with self.context._call:
-            ids = self._resident.ids
+            starts, ends = self._find("sources", sources), self._find("targets", targets)
+            if volumes is not None and not loads:
+                raise InputError("volumes need loads=True")
+            volumes = None if volumes is None else finite_doubles("volumes", volumes)
+            for name, given in (("targets", ends), ("volumes", volumes)):
+                if given is not None and len(given) != len(starts):
+                    raise InputError(f"there are {len(starts)} sources but {len(given)} {name}")
             query = _weight_options(weighted, max_distance, precision)
-            query.update(starts=ids.find("sources", sources), targets=ids.find("targets", targets))
+            query.update(starts=starts, targets=ends, steps=steps, loads=loads, volumes=volumes)
+            tables = [table for table, is_asked in ((Steps, steps), (Loads, loads)) if is_asked]
             shards = self._shards(graph_shards, weighted)
-            return self._resident.run(Routes, "routes", limits, query, shards)
+            return self._resident.run(Routes, "routes", limits, query, shards, tables)
+
+    @collective(output="output")
+    def matrix(
+        self,
+        sources: Vertices,
+        targets: Vertices = None,
+        *,
+        weighted: bool = False,
+        max_distance: float | None = None,
+        precision: Precision = "double",
+        output: FilePath | None = None,
+        graph_shards: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Matrix:
+        """The distance from each source to each target, by hops or by weight.
+
+        Args:
+            targets: by default the sources.
+            output: a .h5 or .tsv file, which is written in slabs. The matrix is then not held.
+        """
+        with self.context._call:
+            starts = self._find("sources", sources)
+            ends = starts if targets is None else self._find("targets", targets)
+            query = _weight_options(weighted, max_distance, precision)
+            cells = self._cells(len(starts), len(ends)) if output is None else None
+            query.update(starts=starts, targets=ends, cells=cells, path=optional_path(output))
+            if _native.prefers_targets(len(starts), len(ends)):
+                query["from_targets"] = True
+                _turn_round(limits)
+            shards = self._shards(graph_shards, weighted)
+            result = self._resident.run(Matrix, "matrix", limits, query, shards)
+            self._resident.latest_cells = cells
+            result._take(cells, self.context.device, starts, ends)
+            return result
+
+    @collective()
+    def diameter(
+        self,
+        *,
+        weighted: bool = False,
+        precision: Precision = "double",
+        graph_shards: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Diameter:
+        """The greatest distance from any vertex to one that it reaches. It is exact."""
+        with self.context._call:
+            query = _weight_options(weighted, None, precision)
+            shards = self._shards(graph_shards, weighted)
+            result = self._resident.run(Diameter, "diameter", limits, query, shards)
+            ends = np.concatenate([result._on_host("source"), result._on_host("target")])
+            result.ends = tuple(self._resident.ids.of(ends).tolist())
+            result.diameter = result.diameter if weighted else int(result.diameter)
+            return result
 
     @collective()
     def components(self, *, strong: bool = False, **limits: Unpack[Limits]) -> Components:
@@ -404,37 +516,91 @@ class Graph(Owner):
     @collective()
     def centrality(
         self,
-        measures: Measure | Iterable[Measure] = ("closeness", "harmonic", "eccentricity"),
+        measures: Measure | Iterable[Measure] | None = None,
         *,
+        weighted: bool = False,
+        max_distance: float | None = None,
+        precision: Precision = "double",
         sources: Vertices = None,
         sample: int | None = None,
+        estimate: int | None = None,
         seed: int = 0,
+        values: Values = None,
+        edge_scores: bool = False,
         graph_shards: int | None = None,
         **limits: Unpack[Limits],
     ) -> Centrality:
         """Scores from a search out of every vertex, out of some, or out of a sample.
 
-        They count hops from the vertex, and ignore weights. NetworkX counts hops to it, which
-        `direction="reverse"` matches. Betweenness is not normalised, and a sample's is scaled to
-        estimate the whole.
+        Distances run from the vertex. NetworkX measures those to it, which `direction="reverse"`
+        matches. Betweenness is not normalised, and a sample's is scaled to estimate the whole.
+
+        Args:
+            measures: by default closeness, harmonic and eccentricity; to estimate, the first two.
+            weighted: add up weights, and do not count hops.
+            max_distance: leave out the pairs that are farther apart, which bounds the work.
+            estimate: score every vertex from this many searches, with a standard error.
+            values: as in `bfs_each`.
+            edge_scores: also find the betweenness of the edges, and so that of the vertices.
         """
         with self.context._call:
-            names = {measures} if isinstance(measures, str) else set(measures)
+            names = (
+                {measures}
+                if isinstance(measures, str)
+                else set([] if measures is None else measures)
+            )
             rows = self._resident.ids.find("sources", sources)
             # To the library, none of these means the default.
-            if not names or sample == 0 or (rows is not None and len(rows) == 0):
+            has_no_measure = measures is not None and not names
+            if has_no_measure or 0 in (sample, estimate) or (rows is not None and len(rows) == 0):
                 raise InputError("a centrality needs at least one measure and one source")
-            query = {
-                "measures": sum(1 << choice("a measure", name, _MEASURES) for name in names),
-                "sources": rows,
-                "sample": sample,
-                "seed": seed,
-            }
-            shards = self._shards(graph_shards)
-            result = self._resident.run(Centrality, "centrality", limits, query, shards)
-            if limits.get("validate") and not result.validated and self.context.rank == 0:
-                calls.notice(True, "validate checks the distances, but not the betweenness")
-            return result
+            query = _weight_options(weighted, max_distance, precision) | self._values(values)
+            query.update(
+                measures=sum(1 << choice("a measure", name, _MEASURES) for name in names),
+                sources=rows,
+                sample=sample,
+                estimate=estimate,
+                seed=seed,
+                edge_scores=edge_scores,
+            )
+            if estimate:
+                _turn_round(limits)
+            tables = [EdgeScores] if edge_scores else []
+            shards = self._shards(graph_shards, weighted)
+            return self._resident.run(Centrality, "centrality", limits, query, shards, tables)
+
+    def _find(self, name: str, ids: Vertices) -> Rows:
+        rows = self._resident.ids.find(name, ids)
+        if rows is None:
+            raise InputError(f"{name} cannot be None")
+        return rows
+
+    def _values(self, values: Values) -> dict[str, Any]:
+        if values is None:
+            return {}
+        if isinstance(values, Mapping):
+            rows, values = self._find("values", list(values)), list(values.values())
+        elif hasattr(values, "iloc"):
+            rows = self._find("values", values.index)
+        else:
+            rows = np.arange(self.n, dtype=np.int64)
+        values = finite_doubles("values", values)
+        if len(values) != len(rows):
+            raise InputError(
+                f"there are {len(values)} values for {self.n} vertices; to give only some a value, "
+                "pass a dict or a pandas Series by id"
+            )
+        return {"valued": rows, "values": values}
+
+    def _cells(self, sources: int, targets: int) -> NDArray[np.float64]:
+        """Linux may grant more than it has, and end the process once that is filled."""
+        needed, room = 8 * sources * targets, self.context._handle.host_room()
+        if needed > room:
+            raise OutOfMemoryError(
+                f"a matrix of {sources} by {targets} takes {needed / 1e9:.1f} GB, but the host has "
+                f"{room / 1e9:.1f} GB free; give output= a .h5 file, which is written in slabs"
+            )
+        return np.empty(sources * targets)
 
     def _shards(self, asked: int | None, weighted: bool = False) -> int:
         if asked is not None or self.context.ranks == 1:
@@ -468,16 +634,31 @@ class Graph(Owner):
             self._resident.handle.save(encode_path(path))
 
     @collective(output="path")
-    def save_result(self, path: FilePath, *, reached_only: bool = False) -> None:
-        """Writes the latest query's result as the program does, to a .h5 or .tsv file."""
+    def save_result(
+        self,
+        path: FilePath,
+        *,
+        table: Literal["edges", "steps", "loads"] | None = None,
+        reached_only: bool = False,
+    ) -> None:
+        """Writes the latest query's result, or one of its further tables, to a .h5 or .tsv file."""
         with self.context._call:
-            if self._resident.latest_searcher is None:
+            searcher = self._resident.latest_searcher
+            if searcher is None:
                 raise InputError("the graph has no result to save")
-            self._resident.latest_searcher.write(encode_path(path), reached_only)
+            searcher.choose_table(table=table)
+            searcher.write(encode_path(path), reached_only)
 
     def __repr__(self) -> str:
         way = "directed" if self.directed else "undirected"
         return f"<spate.Graph: {way}, {self.n} vertices, on {self.context.device_name}>"
+
+
+def _turn_round(limits: Limits) -> None:
+    """For a query that searches towards the vertices that it is about."""
+    direction = limits.get("direction", "forward")
+    if direction in ("forward", "reverse"):
+        limits["direction"] = "reverse" if direction == "forward" else "forward"
 
 
 def _weight_options(weighted: bool, max_distance: float | None, precision: str) -> dict[str, Any]:

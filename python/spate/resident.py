@@ -23,6 +23,7 @@ class Limits(TypedDict, total=False):
     allow: str | int | Iterable[str | int] | None
     avoid: Vertices
     stop_at: Vertices
+    leave_stops: bool
     max_depth: int | None
     direction: Literal["forward", "reverse", "both"]
     validate: bool
@@ -50,7 +51,9 @@ class Resident:
         self._kinds = Kinds(handle, self.info["kinds"])
         self.latest_searcher: _native.Searcher | None = None
         self._searchers: dict[tuple[int, int], _native.Searcher] = {}
-        self._latest: weakref.ref[Result] | None = None
+        self.latest_cells: object = None
+        """The array of a matrix, which the library reads again to save it."""
+        self._latest: list[weakref.ref[Result]] = []
         # Not a WeakSet of the results, in whose callbacks Python would drop a Ctrl-C.
         self._token: Callable[[], object] = lambda: None
 
@@ -83,25 +86,44 @@ class Resident:
             if unknown := limits.keys() - _LIMITS:
                 raise TypeError(f"no query has the option {min(unknown)!r}")
             self._check_arrays(limits.get("arrays", "numpy"))
+            if limits.get("leave_stops") and limits.get("stop_at") is None:
+                raise InputError("leave_stops needs stop_at")
             query.update(
                 avoid=self.ids.find("avoid", limits.get("avoid")),
                 stop_at=self.ids.find("stop_at", limits.get("stop_at")),
+                leaves_stops=limits.get("leave_stops"),
                 allow_mask=self._kinds.mask_of(limits.get("allow")),
                 max_depth=limits.get("max_depth"),
                 validates=limits.get("validate"),
             )
         self._fetch_latest()
-        self.latest_searcher = None
+        self.latest_searcher = self.latest_cells = None
         return self.searcher(limits.get("direction", "forward"), shards)
 
     def run(
-        self, kind: type[R], name: str, limits: Limits, query: dict[str, Any], shards: int = 0
+        self,
+        kind: type[R],
+        name: str,
+        limits: Limits,
+        query: dict[str, Any],
+        shards: int = 0,
+        tables: Iterable[type[Result]] = (),
     ) -> R:
+        """Each of the further `tables` becomes an attribute of the result."""
         searcher = self.prepare(limits, query, shards)
         totals = getattr(searcher, name)(query)
         totals.setdefault("validated", bool(limits.get("validate")))
-        result = kind(self.context, searcher, self.ids, totals, limits.get("arrays", "numpy"))
+        arrays = limits.get("arrays", "numpy")
+        for table in tables:
+            shared = {key: totals[key] for key in ("seconds", "validated")}
+            totals[table._table] = self._tie(
+                table(self.context, searcher, self.ids, shared, arrays)
+            )
         self.latest_searcher = searcher
+        return self._tie(kind(self.context, searcher, self.ids, totals, arrays))
+
+    def _tie(self, result: R) -> R:
+        """Sees to it that the result has what it needs, for as long as it lives."""
         if self.context.ranks > 1:
             # Fetching is collective, and ranks read and drop their results apart.
             result._fetch_all()
@@ -111,7 +133,7 @@ class Resident:
             if self.ids.are_in_library:  # other ranks hold the ids of parents and labels
                 result._holds = self._owner()
         else:
-            self._latest = weakref.ref(result)
+            self._latest.append(weakref.ref(result))
             result._holds = self._token() or _Token()
             self._token = weakref.ref(result._holds)
         return result
@@ -123,12 +145,13 @@ class Resident:
         importlib.import_module(arrays)
 
     def _fetch_latest(self) -> None:
-        if self._latest is not None and (result := self._latest()) is not None:
-            result._fetch_all()
-        self._latest = None
+        for latest in self._latest:
+            if (result := latest()) is not None:
+                result._fetch_all()
+        self._latest.clear()
 
     def _unload(self) -> None:
-        self.latest_searcher = None
+        self.latest_searcher = self.latest_cells = None
         while self._searchers:
             self._searchers.popitem()[1].free()
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from spate import _native, calls
 from spate.context import Context
+from spate.errors import InputError
 from spate.ids import Ids
 
 if TYPE_CHECKING:
@@ -24,16 +25,18 @@ class Result:
 
     A column that names vertices holds their rows, and -1 for none; `to_pandas` gives their ids.
     Columns are NumPy arrays, unless the query was given `arrays="cupy"` or `"torch"`. Under MPI,
-    a table with a row for each vertex is cut into slabs, and the others are whole on every rank.
+    a table with a row for each vertex or edge is cut into slabs. The others are whole everywhere.
     """
 
     seconds: float
     """That the library took."""
     validated: bool
-    """Whether `validate=True` checked all of it, which it does not do for betweenness."""
+    """Whether `validate=True` checked it."""
 
     _key: ClassVar[str | None] = None  # the column that says whose row it is
     _renamed: ClassVar[dict[str, str]] = {}
+    _table: ClassVar[str | None] = None  # its name, if it is a further table of another result
+    _lists_edges: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -49,10 +52,16 @@ class Result:
         self._ids = ids
         self._arrays = arrays
         self._holds: object = None
+        searcher.choose_table(table=self._table)
         self._columns = {
             self._renamed.get(name, name): (name, *facts)
             for name, facts in searcher.columns().items()
         }
+        self._rows = ids.slab
+        if self._key in self._columns:
+            rows = self._columns[self._key][1]
+            first, count = context._handle.slab(rows) if self._lists_edges else (0, rows)
+            self._rows = range(first, first + count)
 
     if not TYPE_CHECKING:  # which would let it hide misspelt columns
 
@@ -67,8 +76,9 @@ class Result:
         if name in vars(self):
             return vars(self)[name]
         assert self._searcher is not None  # or all columns would have been fetched
-        column, rows, kind, _ = self._columns[name]
-        part = range(rows) if self._is_list else self._ids.slab
+        column, _, kind, _ = self._columns[name]
+        part = self._rows
+        self._searcher.choose_table(table=self._table)
         if self._arrays == "numpy":
             values: Any = np.empty(len(part), _DTYPES[kind])
             self._searcher.export(column, part.start, values)
@@ -129,8 +139,7 @@ class Result:
             return vars(self) | {"_call": None, "_holds": None}
 
     def __len__(self) -> int:
-        rows: int = next(iter(self._columns.values()))[1]
-        return rows if self._is_list else len(self._ids.slab)
+        return len(self._rows)
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *self._columns})
@@ -194,6 +203,47 @@ class Path(Result):
     _key = "vertex"
 
 
+class Steps(Result):
+    """Of `Routes.steps`: a row for each vertex of each pair's path."""
+
+    pair: Integers
+    """Its row in the routes."""
+    step: Integers
+    """From 0, at the source."""
+    vertex: Integers
+
+    _key = "vertex"
+    _table = "steps"
+
+
+class _Edges(Result):
+    source: Integers
+    target: Integers
+
+    _key = "source"
+    _lists_edges = True
+
+
+class Loads(_Edges):
+    """Of `Routes.loads`: a row for each edge, as in `EdgeScores`."""
+
+    load: Reals
+    """The volume of the pairs whose path takes it."""
+
+    _table = "loads"
+
+
+class EdgeScores(_Edges):
+    """Of `Centrality.edges`: a row for each two vertices that an allowed edge joins.
+
+    An undirected edge has one row, whose source is the end of lower row. `ids` are the sources'.
+    """
+
+    betweenness: Reals
+
+    _table = "edges"
+
+
 class Routes(Result):
     """Of `Graph.paths`: a row for each pair, in the given order. `ids` are the sources'."""
 
@@ -202,17 +252,84 @@ class Routes(Result):
     length: Integers
     distance: Reals
     connected: int
+    steps: Steps
+    """With `steps=True`."""
+    loads: Loads
+    """With `loads=True`."""
+
+    _key = "source"
+
+
+class Matrix(Result):
+    """Of `Graph.matrix`: a row for each source and a column for each target, as they were given."""
+
+    distance: Reals
+    """An array of two dimensions, with inf where there is no path. With `output` there is none."""
+    source_ids: NDArray[Any]
+    target_ids: NDArray[Any]
+    connected: int
+    """The cells that are finite."""
+
+    def _take(self, cells: NDArray[Any] | None, device: int | None, *ends: NDArray[Any]) -> None:
+        self.source_ids, self.target_ids = (self._ids.of(rows) for rows in ends)
+        self._row_ids, self._rows = self.source_ids, range(len(self.source_ids))
+        if cells is None:
+            return
+        self._columns = {"distance": ("distance", len(self), 0, False)}
+        self.distance = cells.reshape(len(self), len(self.target_ids))
+        library = importlib.import_module(self._arrays)
+        if self._arrays == "cupy":
+            with library.cuda.Device(device):
+                self.distance = library.asarray(self.distance)
+        elif self._arrays == "torch":
+            place = "cpu" if device is None else f"cuda:{device}"
+            self.distance = library.as_tensor(self.distance, device=place)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A copy of the matrix, with the sources' ids as its index and the targets' as columns."""
+        import pandas as pd
+
+        if not self._columns:
+            raise InputError("this matrix went to its output, and is not held")
+        return pd.DataFrame(
+            self._on_host("distance"),
+            pd.Index(self.source_ids, name="source", tupleize_cols=False),
+            pd.Index(self.target_ids, name="target", tupleize_cols=False),
+            copy=True,
+        )
+
+    def __repr__(self) -> str:
+        return f"<spate.Matrix: {len(self)} sources by {len(self.target_ids)} targets>"
+
+
+class Diameter(Result):
+    """Of `Graph.diameter`: one row, for two vertices that are that far apart."""
+
+    source: Integers
+    target: Integers
+    distance: Reals
+    diameter: float
+    """An `int`, unless it is by weight."""
+    ends: tuple[Any, ...]
+    """The ids of the source and the target; none if all vertices are avoided."""
+    searches: int
 
     _key = "source"
 
 
 class Reach(Result):
-    """Of `Graph.bfs_each`: a row for each source, in the given order."""
+    """Of `Graph.bfs_each` and `sssp_each`: a row for each source, in the given order."""
 
     source: Integers
     reached: Integers
     max_depth: Integers
+    """This and `depth_sum` are by hops."""
     depth_sum: Integers
+    max_distance: Reals
+    """This and `distance_sum` are by weight."""
+    distance_sum: Reals
+    value_sum: Reals
+    """With `values`: their sum over the vertices that it reaches, itself included."""
 
     _key = "source"
     _renamed: ClassVar = {"vertex": "source"}
@@ -229,22 +346,32 @@ class Centrality(Result):
     reached: Integers
     closeness: Reals
     harmonic: Reals
-    eccentricity: Integers
+    eccentricity: NDArray[Any]
+    """Integers by hops, and reals by weight."""
     betweenness: Reals
+    value_sum: Reals
+    """With `values`."""
+    closeness_error: Reals
+    """With `estimate`: the standard error, as is `harmonic_error`."""
+    harmonic_error: Reals
+    edges: EdgeScores
+    """With `edge_scores=True`."""
     sources: int
-    distance_counts: NDArray[np.uint64]
-    """For each distance from 0, the ordered pairs of a source and a vertex."""
-    diameter: int | None
-    """If every vertex was a source, with neither `max_depth` nor `stop_at`."""
+    distance_counts: NDArray[np.uint64] | None
+    """By hops: for each distance from 0, the ordered pairs of a source and a vertex."""
+    diameter: float | None
+    """If every vertex was a source, with no `max_depth`, `max_distance` or `stop_at`."""
     direction: Literal["forward", "reverse", "both"]
     """Distances lead from each vertex, to it, or either way, as in any undirected graph."""
     estimated: bool
-    """Whether the betweenness is scaled up from a sample."""
+    """Whether the scores are scaled up from a sample."""
+    weighted: bool
     ignores_weights: bool
-    """Whether the graph has weights. Distances count hops all the same."""
+    """Whether the graph has weights, and distances count hops all the same."""
 
     _key = "vertex"
 
     def __repr__(self) -> str:
         weights = ", ignoring weights" if self.ignores_weights else ""
-        return f"{super().__repr__()[:-1]}; by hops, direction={self.direction!r}{weights}>"
+        metric = "weight" if self.weighted else "hops"
+        return f"{super().__repr__()[:-1]}; by {metric}, direction={self.direction!r}{weights}>"

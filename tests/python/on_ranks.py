@@ -69,6 +69,42 @@ def shares_in_and_slabs_out(seed):
     assert_allclose(g.centrality("harmonic", sources=[n - 1]).harmonic, harmonic[-1:])
 
 
+def many_searches_match_those_of_one_rank():
+    random = np.random.default_rng(3)
+    edges = pd.DataFrame(random.integers(0, 24, (70, 2)) * 10 + 5, columns=["source", "target"])
+    edges["km"] = random.integers(1, 4, 70)
+    ends = np.array_split(np.arange(70), comm.size)[comm.rank]
+    g = spate.Graph.from_pandas(edges.iloc[ends], weight="km", context=context)
+    alone = spate.Graph.from_pandas(edges, weight="km")
+    sources, targets = alone.ids[:6], alone.ids[-6:]
+    values = random.random(alone.n)
+
+    def tables(g, **options):
+        by_weight = options | {"weighted": True}
+        trips = g.paths(sources, targets, steps=True, loads=True, volumes=values[:6], **by_weight)
+        scores = g.centrality(edge_scores=True, **by_weight)
+        lists = [g.matrix(sources, targets[:count], **by_weight) for count in (6, 2)]
+        lists += [g.sssp_each(sources, values=values, **options), g.diameter(**by_weight)]
+        slabs = [trips.loads, scores, scores.edges, g.centrality(estimate=5, **options)]
+        return [[one.to_pandas() for one in part] for part in ([*lists, trips.steps], slabs)]
+
+    expected_lists, expected_slabs = tables(alone)
+    for shards in {None, comm.size} if comm.size < 7 else {None}:
+        lists, slabs = tables(g, graph_shards=shards)
+        slabs = [pd.concat(comm.allgather(slab), ignore_index=True) for slab in slabs]
+        for found, expected in zip(lists + slabs, expected_lists + expected_slabs, strict=True):
+            pd.testing.assert_frame_equal(found, expected, rtol=1e-9, atol=1e-12)
+    g.matrix(sources, targets, output="made.tsv")
+    held = g.matrix(sources, targets)
+    g.save_result("saved.tsv")
+    comm.Barrier()
+    assert Path("made.tsv").read_text() == Path("saved.tsv").read_text()
+    assert len(pd.read_csv("made.tsv")) == held.connected
+    if comm.size > 1:
+        turned = pd.Series([1, 2], sources[:2] if is_last else sources[1::-1])
+        assert "same" in same_error(spate.InputError, lambda: g.bfs_each(sources, values=turned))
+
+
 def ids_span_the_ranks():
     for name in (lambda i: f"v{i}", lambda i: 10**12 * i + 5):
         links = [(name(i), name(i + 1), "road") for i in range(3 * comm.rank, 3 * comm.rank + 3)]
@@ -280,6 +316,7 @@ def genomes_are_shared():
 
 for seed in SEEDS:
     shares_in_and_slabs_out(seed)
+many_searches_match_those_of_one_rank()
 ids_span_the_ranks()
 shares_of_a_table_make_one_graph()
 one_rank_fails_all()

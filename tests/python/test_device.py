@@ -75,6 +75,8 @@ def test_device_arrays_in_and_out(library, seed):
     start = library.put(np.array([0]))
     tree, weighted = g.bfs(start, arrays=library.name), g.sssp(start[0], arrays=library.name)
     scores = g.centrality("eccentricity", sources=start, arrays=library.name)
+    row = g.matrix(start, range(n), weighted=True, arrays=library.name)
+    counted = g.bfs_each(start, values=library.put(np.ones(n)))
     del g, ends
     gc.collect()
     depths = hops(csgraph.dijkstra(matrix, indices=0, unweighted=True))
@@ -82,6 +84,10 @@ def test_device_arrays_in_and_out(library, seed):
     assert_array_equal(library.get(tree.depth), depths)
     assert_array_equal(tree.to_pandas().depth, depths)
     assert_array_equal(library.get(weighted.distance), csgraph.dijkstra(matrix, indices=0))
+    assert type(row.distance) is type(start)
+    assert_array_equal(library.get(row.distance), [library.get(weighted.distance)])
+    assert_array_equal(row.to_pandas(), library.get(row.distance))
+    assert counted.value_sum.tolist() == [tree.reached]
     assert (scores.ids.tolist(), scores.eccentricity.tolist()) == ([0], [depths.max()])
 
 

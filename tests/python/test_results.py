@@ -66,7 +66,10 @@ def test_a_dropped_graph_frees_its_memory():
         lambda g: g.components(allow="x", avoid="a"),
         lambda g: g.bfs_each(["c", "a", "c"]),
         lambda g: g.paths(["a", "d"], ["c", "a"], weighted=True),
+        lambda g: g.sssp_each(["c", "a"], values={"d": 2.5}),
+        lambda g: g.diameter(weighted=True),
         lambda g: g.centrality("harmonic"),
+        lambda g: g.centrality(weighted=True, estimate=3),
         lambda g: g.centrality("harmonic", sample=2),
     ],
 )
@@ -131,11 +134,12 @@ def test_only_what_was_checked_is_validated():
             g.sssp("a", validate=validate),
             g.components(validate=validate),
             g.paths(["a"], ["c"], validate=validate),
-            g.centrality(validate=validate),
+            g.centrality(["harmonic", "betweenness"], validate=validate),
+            g.centrality(weighted=True, edge_scores=True, validate=validate).edges,
+            g.matrix(["a", "b"], validate=validate),
+            g.diameter(validate=validate),
         ):
             assert result.validated is validate
-    with pytest.warns(spate.SpateWarning, match="not the betweenness"):
-        assert not g.centrality(["harmonic", "betweenness"], validate=True).validated
 
 
 @pytest.mark.parametrize("name", ["g.tsv", "g.h5"])
