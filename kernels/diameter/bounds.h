@@ -18,6 +18,7 @@ struct bounds {
   uint8_t *states;      /* a bit for each side on which it is a candidate, and WAS_PIVOT */
   double *upper[SIDES]; /* on its distance to, or from, any candidate of the other side */
   float *lower;         /* a guess at its eccentricity, which only serves to choose pivots */
+  float *totals;        /* of its distances to and from the pivots, to settle ties among those */
 
   stored_index pivot;       /* the latest, or NO_VERTEX */
   double *distances[SIDES]; /* from each vertex to it, and back; one array if undirected */
@@ -62,7 +63,7 @@ OPERATION(open_bounds, i) {
   bounds->states[i] = is_candidate ? 1 << AS_SOURCE | 1 << AS_TARGET : 0;
   bounds->upper[AS_SOURCE][i] = bounds->upper[AS_TARGET][i] = INFINITY;
   bounds->distances[AS_SOURCE][i] = bounds->distances[AS_TARGET][i] = INFINITY;
-  bounds->lower[i] = 0;
+  bounds->lower[i] = bounds->totals[i] = 0;
   sum_add(args->sources, i, is_candidate);
 }
 
@@ -110,6 +111,7 @@ struct tighten_bounds_args {
   double farthest[SIDES];
   double best;
   double exact_below; /* smaller sums were not rounded */
+  double tie_share;   /* what a total counts for, beside a bound */
   struct survey *survey;
   uint64_t *dropped; /* a sum, of sources */
 };
@@ -129,8 +131,14 @@ PORTABLE bool bound_by_pivot(const struct tighten_bounds_args *args, uint64_t i)
       bounds->upper[side][i] = upper;
     if (lower > bounds->lower[i])
       bounds->lower[i] = lower;
+    bounds->totals[i] += (float)distance;
   }
   return true;
+}
+
+/* The share is a power of two, so a fused multiply and add gives the same. */
+PORTABLE uint32_t merit_of(const struct tighten_bounds_args *args, double bound, uint64_t i) {
+  return bits_of_float((float)(bound + args->bounds.totals[i] * args->tie_share));
 }
 
 OPERATION(tighten_bounds, i) {
@@ -139,7 +147,7 @@ OPERATION(tighten_bounds, i) {
   uint32_t before = bounds->states[i];
   uint32_t state = vertex == bounds->pivot ? (before & ~(1U << AS_SOURCE)) | WAS_PIVOT : before;
   if (bound_by_pivot(args, i) && !(state & WAS_PIVOT))
-    nominate(args->survey, CENTRE, ~bits_of_float(bounds->lower[i]), vertex);
+    nominate(args->survey, CENTRE, ~merit_of(args, bounds->lower[i], i), vertex);
   for (int side = 0; side < SIDES; side++) {
     if (before >> side & 1 && bounds->distances[side][i] == args->farthest[side])
       nominate(args->survey, FARTHEST + side, 0, vertex);
@@ -148,7 +156,7 @@ OPERATION(tighten_bounds, i) {
   }
   if (state >> AS_SOURCE & 1) {
     if (bounds->upper[AS_SOURCE][i] < INFINITY)
-      nominate(args->survey, FAR, bits_of_float((float)bounds->upper[AS_SOURCE][i]), vertex);
+      nominate(args->survey, FAR, merit_of(args, bounds->upper[AS_SOURCE][i], i), vertex);
     nominate(args->survey, DRAWN, (uint32_t)random_u64(0, vertex), vertex);
   }
   sum_add(args->dropped, i, (before ^ state) >> AS_SOURCE & 1);

@@ -9,6 +9,9 @@
 /* A lone search costs as much as this many in a batch. Pivots may fall behind by PATIENCE. */
 enum { SEARCH_WORTH = 32, PATIENCE = 24 };
 
+/* A vertex's mean distance from the pivots counts for 2^-TIE_BITS in the choice of the next. */
+enum { TIE_BITS = 8 };
+
 /* Collective. Ends a stretch of work that each group has done alike. */
 static spate_status rejoin(spate_searcher *searcher, spate_status status) {
   return team_agree(searcher->team, finish_in_group(searcher, status));
@@ -78,6 +81,7 @@ static spate_status review_candidates(struct diameter *diameter) {
   spate_diameter_result *result = diameter->result;
   uint64_t count = slab_of(copy)->count;
   struct tighten_bounds_args args = {diameter->bounds, .exact_below = exact_below(diameter),
+                                     ldexp(1, -TIE_BITS - (int)bit_width(result->searches)),
                                      diameter->survey_on_device, diameter->sum};
   device_fill(copy->device, args.survey, 0, sizeof *args.survey);
   FOR_EACH(copy->device, measure_candidates, count, .bounds = args.bounds, .survey = args.survey);
@@ -107,6 +111,7 @@ static spate_status open_in_group(struct diameter *diameter) {
   bounds->pivot = NO_VERTEX;
   TRY(DEVICE_ARRAY(device, pool, bounds->states, count));
   TRY(DEVICE_ARRAY(device, pool, bounds->lower, count));
+  TRY(DEVICE_ARRAY(device, pool, bounds->totals, count));
   for (int side = 0; side < SIDES; side++)
     TRY(DEVICE_ARRAY(device, pool, bounds->upper[side], count));
   TRY(DEVICE_ARRAY(device, pool, bounds->distances[AS_TARGET], count));
