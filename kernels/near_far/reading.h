@@ -101,9 +101,9 @@ struct stripe {
 
 /* Nearer counters for the first depths, which the caller adds to `depth_counts`. */
 struct near_counts {
-  uint32_t *counts;
   uint32_t depths;
-  bool are_exclusive;
+  uint32_t *own;
+  uint32_t *shared; /* optional: in their place, a block's */
 };
 
 enum { KEYS_AT_ONCE = 4 };
@@ -123,10 +123,12 @@ SPECIALISED void add_to_totals(const struct reading *reading, enum measure measu
     exact_add(&totals->values, reading->values[vertex]);
   if (measure != BY_HOPS || !reading->depth_counts)
     return;
-  if (key < near.depths)
-    add_u32(&near.counts[key], 1, near.are_exclusive);
-  else
+  if (key >= near.depths)
     atomic_add_u64(&reading->depth_counts[key], 1);
+  else if (near.shared)
+    atomic_add_u32(&near.shared[key], 1);
+  else
+    near.own[key]++;
 }
 
 SPECIALISED void read_totals(const struct reading *reading, const struct found *found,
@@ -210,7 +212,7 @@ OPERATION(read_alone, i) {
   struct stripe run = {(uint32_t)share_start(items, i, args->stripes), 1,
                        (uint32_t)share_start(items, i + 1, args->stripes)};
   uint32_t counts[STRIPE_DEPTHS] = {0};
-  struct near_counts near = {counts, STRIPE_DEPTHS, true};
+  struct near_counts near = {STRIPE_DEPTHS, counts, NULL};
   read_stripe(reading, &args->found, GPU_OR_CPU(true, false) ? spaced : run, near, true);
   for (uint32_t depth = 0; reading->depth_counts && depth < STRIPE_DEPTHS; depth++)
     if (counts[depth])

@@ -25,11 +25,12 @@ BLOCK_FUNCTION struct found found_in_lane(const struct thread *self, uint32_t la
 /* The idle front of the piles counts the first depths. */
 BLOCK_FUNCTION void read_lanes(const struct thread *self) {
   const struct reading *reading = &self->args->reading;
-  struct near_counts near = {(uint32_t *)self->front, 0, IS_ONE_THREAD};
+  uint32_t *counts = (uint32_t *)self->front;
+  struct near_counts near = {0, counts, IS_ONE_THREAD ? NULL : counts};
   if (reading->depth_counts)
     near.depths = 2 * front_offers() * (uint32_t)(sizeof(struct offer) / sizeof(uint32_t));
   for (uint32_t depth = block_thread(); depth < near.depths; depth += block_size())
-    near.counts[depth] = 0;
+    counts[depth] = 0;
   block_barrier();
   struct found found = found_in_lane(self, block_thread() % self->lanes);
   uint32_t items = items_to_read(reading, &found);
@@ -46,8 +47,8 @@ BLOCK_FUNCTION void read_lanes(const struct thread *self) {
     }
   block_barrier();
   for (uint32_t depth = block_thread(); depth < near.depths; depth += block_size())
-    if (near.counts[depth])
-      atomic_add_u64(&reading->depth_counts[depth], near.counts[depth]);
+    if (counts[depth])
+      atomic_add_u64(&reading->depth_counts[depth], counts[depth]);
 }
 
 /* Pass 2 or 3 of flows.h, from the members so far. Gives the number of levels. */
