@@ -12,6 +12,7 @@ struct listed_numbers {
   bool are_volumes;
   const char *column; /* of the volumes; without one, the table must have no numbers to spare */
   double *items;      /* held as the vertices are */
+  bool has_decimal_points; /* beyond doubt, in the first rows */
 };
 
 static inline bool numbers_are_read(const struct listed_numbers *numbers) {
@@ -55,9 +56,9 @@ spate_status pair_list_read_routes(struct hdf5_file *file, void *user);
 /* Local, for a text table with numbers. In place of table_fill_roles, and may be repeated. */
 spate_status numbers_fill_roles(const struct listed_numbers *numbers, struct text_table *table);
 /* Whether the first row below the titles is a header, given whether it names a vertex. */
-spate_header numbers_judge_head(const struct listed_numbers *numbers,
-                                const struct text_table *table, bool has_vertices);
-/* Warns where a heading has chosen among several columns of numbers. */
-void numbers_name_column(const struct listed_numbers *numbers, const struct text_table *table);
+spate_header numbers_judge_head(const struct listed_numbers *numbers, struct text_table *table,
+                                bool has_vertices);
+/* Before the rows. Warns where a heading has chosen among several columns of numbers. */
+void numbers_enter(struct listed_numbers *numbers, const struct text_table *table);
 spate_status numbers_parse(const struct listed_numbers *numbers, const struct text_table *table,
                            uint64_t line, struct text text, double *number);

@@ -69,12 +69,18 @@ static bool may_be_header(const struct listed_numbers *numbers, const struct tex
          (field_at(&row, 0).length == 0 && text_is(field_at(&row, 1), "0"));
 }
 
-spate_header numbers_judge_head(const struct listed_numbers *numbers,
-                                const struct text_table *table, bool has_vertices) {
+spate_header numbers_judge_head(const struct listed_numbers *numbers, struct text_table *table,
+                                bool has_vertices) {
   bool is_named = find_named_header(table) == table->titles || columns_are_named(numbers->column);
-  if (has_vertices)
-    return table->first_data > table->titles && !is_named ? SPATE_HEADER_NO : SPATE_HEADER_AUTO;
-  if (table->header_line || !may_be_header(numbers, table))
+  if (has_vertices && table->first_data > table->titles && !is_named) {
+    /* Only its bad number made it look like one, and is refused when the row is read. */
+    struct row above;
+    table_row(table, table->titles - 1, &above);
+    if (above.filled != table->width)
+      return SPATE_HEADER_NO;
+    table_take_header(table, table->titles - 1);
+  }
+  if (has_vertices || table->header_line || !may_be_header(numbers, table))
     return SPATE_HEADER_AUTO;
   TABLE_WARN(table, table->sample.lines[table->titles],
              "'%.*s' names no vertex, so it is taken for a header",
@@ -82,10 +88,39 @@ spate_header numbers_judge_head(const struct listed_numbers *numbers,
   return SPATE_HEADER_YES;
 }
 
-void numbers_name_column(const struct listed_numbers *numbers, const struct text_table *table) {
+/* As in 1.500, where semicolons suggest a decimal comma. */
+static bool point_may_mark_thousands(struct text text, char separator) {
+  text = starts_with_mark(text, "-") ? after_mark(text, "-") : text;
+  return separator == ';' && text.length > 4 && text.length < 8 && *text.start != '0' &&
+         text.start[text.length - 4] == '.';
+}
+
+void numbers_enter(struct listed_numbers *numbers, const struct text_table *table) {
+  struct row row;
+  for (uint64_t i = table->first_data; i < table->sample.rows.count; i++) {
+    table_row(table, i, &row);
+    struct text text = number_in(numbers, table, &row);
+    numbers->has_decimal_points |= memchr(text.start, '.', text.length) &&
+                                   !point_may_mark_thousands(text, table->shape.separator);
+  }
   if (!numbers->are_volumes && !table->request.columns && find_spare_numbers(table) != NO_COLUMN)
     TABLE_WARN(table, table->header_line, "the values are those of '%.*s'; for others, give %s",
                QUOTED(number_in(numbers, table, &table->header)), columns_flag(table, NULL).text);
+}
+
+static const char *find_fault(const struct listed_numbers *numbers, char separator,
+                              struct text text, double *number) {
+  if (!parse_real(text, number))
+    return "is not a number";
+  if (!isfinite(*number))
+    return "is not finite";
+  if (numbers->are_volumes && *number < 0)
+    return "is negative";
+  if (may_mark_thousands(text, *number, separator))
+    return "has a comma that may mark thousands or decimals; write it with a point or without";
+  if (!numbers->has_decimal_points && point_may_mark_thousands(text, separator))
+    return "has a point that may mark thousands or decimals; write it with a comma or without";
+  return NULL;
 }
 
 spate_status numbers_parse(const struct listed_numbers *numbers, const struct text_table *table,
@@ -93,12 +128,6 @@ spate_status numbers_parse(const struct listed_numbers *numbers, const struct te
   const char *name = numbers->are_volumes ? "volume" : "value";
   if (is_missing(text))
     return TABLE_FAIL(table, line, "the %s is missing; write 0 for none", name);
-  const char *fault = !parse_real(text, number)             ? "is not a number"
-                      : !isfinite(*number)                  ? "is not finite"
-                      : numbers->are_volumes && *number < 0 ? "is negative"
-                      : may_mark_thousands(text, *number, table->shape.separator)
-                          ? "has a comma that may mark thousands or decimals; write it with a "
-                            "point or without"
-                          : NULL;
+  const char *fault = find_fault(numbers, table->shape.separator, text, number);
   return fault ? TABLE_FAIL(table, line, "the %s '%.*s' %s", name, QUOTED(text), fault) : SPATE_OK;
 }

@@ -125,7 +125,7 @@ static spate_status enter(struct text_list *job) {
   struct text_table *table = job->table;
   TRY(fill_roles(job));
   if (job->numbers)
-    numbers_name_column(job->numbers, table);
+    numbers_enter(job->numbers, table);
   /* A result opens with its ids, and any column of reach comes second. */
   struct result_rows result = result_rows_of(has_leading_heading, &table->header);
   if (table->request.needed == 1 && table->shape.columns[0] == 0 &&

@@ -45,6 +45,7 @@ RANK_TEST(listed_numbers, values_are_read_as_people_save_them) {
       "Schools of the county\n\nplace;schools\r\ncy;1,5\r\n;\r\n\"ann\" ; -2\r\n",
       "# counted in May\nzone\t2021\ncy\t1.5\n# none, for\tbob\nann\t-2e0\n",
       "Jobs,Node\n1.5,cy\n-2,ann\n",
+      "cy;1.500\nann;-2.0\n",
       ",0\ncy,1.5\nann,-2\n",
       ",id,town,population\n0,cy,Ely,1.5\n1,ann,Rye,-2\n",
   };
@@ -72,6 +73,9 @@ RANK_TEST(listed_numbers, bad_values_are_refused) {
       {"ann,1\nbob,inf\n", "!line 2: the value 'inf' is not finite"},
       {"ann,1e999\n", "!'1e999' is not finite"},
       {"ann\t1,500\n", "!may mark thousands"},
+      {"ann;0,5\nbob;1.500\n", "!line 2: the value '1.500' has a point that may mark thousands"},
+      {"place,shops\nann,#REF!\nbob,1\ncy,2\nbob,3\n",
+       "!line 2: the value '#REF!' is not a number"},
       {"zed,5\nann,1\n", "!line 1: names.csv has no vertex 'zed'"},
       {"ann\nbob\n", "!line 1: the row is too short"},
       {"id,jobs,people\nann,1,2\n", "!values.txt=1,2 or --columns-of values.txt=1,3"},
