@@ -49,6 +49,12 @@ static bool resolve(const char *path, int links, char resolved[PATH_MAX]) {
   return path_beside(target, last_part(path), resolved);
 }
 
+bool output_places_match(const char *one, const char *other) {
+  char paths[2][PATH_MAX];
+  return resolve(one, 0, paths[0]) && resolve(other, 0, paths[1]) &&
+         strcmp(paths[0], paths[1]) == 0;
+}
+
 static spate_status check_replaceable(const char *name, const struct stat *found) {
   if (!S_ISREG(found->st_mode))
     return FAIL(SPATE_ERROR_INPUT, "cannot write %s: it is %s", name,

@@ -17,6 +17,9 @@ spate_status fail_to_write(spate_status status, const char *name, int cause);
 /* Follows links, so that they stay. Refuses what cannot be written, and the tracked inputs. */
 spate_status output_place_find(const char *name, struct output_place *place);
 
+/* Whether both names lead to one place, even if no file is there yet. */
+bool output_places_match(const char *one, const char *other);
+
 /* An empty file beside the place, with the permissions of the file that is there. */
 spate_status output_place_create(const struct output_place *place, char temporary[PATH_MAX],
                                  int *descriptor);

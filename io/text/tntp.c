@@ -88,7 +88,8 @@ spate_status read_tntp_head(struct team *team, struct line_reader *reader,
   if (first_through > 1)
     team_warn(team,
               "%s: nodes 1 to %" PRIu64 " are zones, which its traffic may not pass through; "
-              "--stop-at keeps a search from passing the vertices of a list",
-              reader->name, first_through - 1);
+              "to heed that, list them with 'seq %" PRIu64 " > zones.txt', and search with "
+              "--stop-at zones.txt --leave-stops",
+              reader->name, first_through - 1, first_through - 1);
   return enter_edge_table(table, reader, &bare, layout);
 }

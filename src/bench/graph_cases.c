@@ -123,6 +123,26 @@ static spate_status check_routes(struct case_run *run) {
   return also_on_copies(run, check_routes_once);
 }
 
+static spate_status check_matrix_once(struct case_run *run) {
+  const spate_sssp_options by_weight = SPATE_SSSP_OPTIONS_INIT;
+  spate_query query = {sizeof query, .validates = true};
+  for (int is_weighted = 0; is_weighted < 2; is_weighted++) {
+    double cells[CASE_ROOTS * CASE_ROOTS];
+    spate_route_matrix_options options = {sizeof options, run->roots, CASE_ROOTS,
+                                          .weighted = is_weighted ? &by_weight : NULL,
+                                          .distances = cells};
+    const spate_route_matrix_result *result;
+    TRY(spate_route_matrix(run->searcher, &query, &options, &result));
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+      answer_add(run->answer, cells[i]);
+  }
+  return SPATE_OK;
+}
+
+static spate_status check_matrix(struct case_run *run) {
+  return also_on_copies(run, check_matrix_once);
+}
+
 /* These two validate themselves, and draw the roots again. */
 static spate_status check_centrality_once(struct case_run *run) {
   double seconds;
@@ -162,6 +182,7 @@ const struct doctor_case GRAPH_CASES[] = {
     {"path", with_graphs, check_paths},
     {"sssp", with_graphs, check_distances},
     {"routes", with_graphs, check_routes},
+    {"matrix", with_graphs, check_matrix},
     {"centrality", with_graphs, check_centrality},
     {"components", with_graphs, check_weak_labels},
     {"strong_components", with_graphs, check_strong_labels},

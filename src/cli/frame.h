@@ -45,6 +45,7 @@ uint64_t hash_of_value(const struct option_target *target);
 uint64_t hash_of_texts(struct text_list texts);
 struct text_list texts_of(const struct option_target *target); /* of one that takes text */
 bool takes_paths(const struct cli_option *option);
+bool is_output(const struct cli_option *option);
 bool adds_up(const struct cli_option *option);
 void clear_option(const struct cli_option *option); /* forgets what has added up */
 spate_status append_text(struct text_list *list, const char *text);
@@ -65,7 +66,8 @@ spate_status parse_command_line(struct cli *cli, int count, const char **words);
 /* Splits at blanks, as far as a comment. It heeds quotes and backslashes, and expands nothing. */
 spate_status split_words(struct text line, struct text_list *words);
 
-/* overwrite.c: refuses an --output that is one of the files that the command reads. */
+/* overwrite.c: refuses an output that is one of the files that the command reads, or another
+ * output. */
 spate_status protect_inputs(const struct cli *cli);
 
 /* config.c: sets the options that the command line left alone. */

@@ -66,6 +66,16 @@ spate_status cli_vertex_ids(struct cli *cli, const spate_vertex *vertices, uint6
   return spate_graph_vertex_ids(cli->graph, vertices, cli->info->rank == 0 ? count : 0, *ids);
 }
 
+spate_status cli_ids_of_ends(struct cli *cli, const spate_vertex *sources, uint64_t source_count,
+                             const spate_vertex *targets, uint64_t target_count,
+                             const char ***ids) {
+  spate_vertex *ends;
+  TRY(CLI_ARRAY(ends, source_count + target_count));
+  memcpy(ends, sources, source_count * sizeof *ends);
+  memcpy(ends + source_count, targets, target_count * sizeof *ends);
+  return cli_vertex_ids(cli, ends, source_count + target_count, ids);
+}
+
 json_t *cli_json_id(spate_graph *graph, const char *id) {
   return spate_graph_get_info(graph)->ids == SPATE_IDS_NAMES ? cli_json_text(id)
                                                              : json_integer(strtoll(id, NULL, 10));

@@ -27,6 +27,10 @@ spate_status cli_open_graph(struct cli *cli, bool is_for_query);
 spate_status cli_vertex_ids(struct cli *cli, const spate_vertex *vertices, uint64_t count,
                             const char ***ids);
 
+/* Collective. The same for some sources, and after them some targets. */
+spate_status cli_ids_of_ends(struct cli *cli, const spate_vertex *sources, uint64_t source_count,
+                             const spate_vertex *targets, uint64_t target_count, const char ***ids);
+
 /* Local. One of those as a new JSON number or string. */
 json_t *cli_json_id(spate_graph *graph, const char *id);
 

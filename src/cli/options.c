@@ -74,6 +74,13 @@ bool cli_given(const char *name) {
   return find_option(&given, name) != NULL;
 }
 
+const char *cli_first_given(const char *names) {
+  for (size_t i = 0; i < given.count; i++)
+    if (text_is_any(whole_text(given.options[i]->name), names))
+      return given.options[i]->name;
+  return NULL;
+}
+
 spate_status cli_parse_whole(const char *what, const char *text, uint64_t least, uint64_t most,
                              uint64_t *value) {
   char *end;
@@ -278,6 +285,10 @@ void restore_options(const struct saved_options *saved) {
 bool takes_paths(const struct cli_option *option) {
   return option->placeholder &&
          text_is_any(whole_text(option->placeholder), "FILE|SKETCHES|GRAPH.h5");
+}
+
+bool is_output(const struct cli_option *option) {
+  return option->is_further_table || strcmp(option->name, "output") == 0;
 }
 
 bool adds_up(const struct cli_option *option) {

@@ -1,7 +1,7 @@
 /* Options are rows of a table that ends in {NULL}. A row points at the variable to set, whose
  * initial value is the default, and serves the command line, --config and --help alike.
  * A placeholder of FILE, SKETCHES or GRAPH.h5 marks a path. Ranks may spell it differently,
- * and --output must not replace it. */
+ * and no output may replace it. */
 #pragma once
 
 #include "io/text.h"
@@ -40,6 +40,7 @@ struct cli_option {
   const char *help;
   char letter;
   bool required;
+  bool is_further_table; /* an output beside --output, which is checked as that is */
 };
 
 /* clang-format off */
@@ -68,6 +69,9 @@ struct cli_option {
 
 /* Whether the command line or the configuration file set this long option. */
 bool cli_given(const char *name);
+
+/* The first of "name|name|..." that was, or NULL. */
+const char *cli_first_given(const char *names);
 
 /* Strict parsers, for arguments too. `what` names the text in an error, as in "--scale". */
 spate_status cli_parse_whole(const char *what, const char *text, uint64_t least, uint64_t most,

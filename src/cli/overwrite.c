@@ -1,4 +1,4 @@
-/* An output must not replace what the command reads. */
+/* An output must not replace what the command reads, or another of its outputs. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,16 +33,36 @@ static spate_status spare_reports(const char *output) {
   return SPATE_OK;
 }
 
+static bool are_one_file(const char *one, const char *other) {
+  if (is_standard_output(other))
+    return is_standard_output(one) || output_would_replace(other, one);
+  return is_standard_output(one) ? output_would_replace(one, other)
+                                 : output_places_match(one, other);
+}
+
+static spate_status protect_from(const struct cli *cli, const struct cli_option *option) {
+  const struct option_set *given = given_options();
+  const char **output = option->target.variable;
+  TRY(cli->is_line ? spare_reports(*output) : resolve_standard_output(output));
+  for (size_t i = 0; i < given->count; i++) {
+    const struct cli_option *other = given->options[i];
+    if (other == option || !takes_paths(other))
+      continue;
+    struct text_list paths = texts_of(&other->target);
+    if (!is_output(other))
+      TRY(protect(paths, *output));
+    else if (are_one_file(*output, paths.items[0]))
+      return CLI_MISUSE("--%s and --%s would both write %s; give each a file of its own",
+                        option->name, other->name,
+                        is_standard_output(*output) ? "standard output" : *output);
+  }
+  return cli->command->works_in_place ? SPATE_OK : protect(cli->arguments, *output);
+}
+
 spate_status protect_inputs(const struct cli *cli) {
   const struct option_set *given = given_options();
-  const struct cli_option *option = find_option(given, "output");
-  if (!option)
-    return SPATE_OK;
-  const char **variable = option->target.variable;
-  TRY(cli->is_line ? spare_reports(*variable) : resolve_standard_output(variable));
-  const char *output = *variable;
   for (size_t i = 0; i < given->count; i++)
-    if (given->options[i] != option && takes_paths(given->options[i]))
-      TRY(protect(texts_of(&given->options[i]->target), output));
-  return cli->command->works_in_place ? SPATE_OK : protect(cli->arguments, output);
+    if (is_output(given->options[i]))
+      TRY(protect_from(cli, given->options[i]));
+  return SPATE_OK;
 }

@@ -3,5 +3,7 @@
 
 #include "src/cli/query.h"
 
-/* Collective. The whole command, for the table of pairs at `path`. */
-spate_status cli_route_pairs(struct cli *cli, const char *path, bool weighted);
+extern const struct cli_option pair_options[];
+
+/* Collective. The whole command, for the table of pairs at `path`. `weighted` is NULL for hops. */
+spate_status cli_route_pairs(struct cli *cli, const char *path, const spate_sssp_options *weighted);

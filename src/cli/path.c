@@ -7,7 +7,6 @@
 
 static const char *target_id;
 static const char *pairs_file;
-static bool weighted;
 static const spate_path_result *path;
 static const char **ids;
 
@@ -15,30 +14,26 @@ static const struct cli_option options[] = {
     {"target", TEXT_OPTION(&target_id), "ID", "end at this vertex"},
     {"pairs", TEXT_OPTION(&pairs_file), "FILE",
      "in place of those: give a row for each source and target of this table"},
-    {"weighted", FLAG_OPTION(&weighted), NULL, "find the least weight, not the fewest edges"},
     {"validate", FLAG_OPTION(&cli_query.validates), NULL,
      "check the search against the input's edges"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
-    {OPTION_GROUP_ROW("With --weighted", distance_options)},
+    {OPTION_GROUP_ROW("By weight", metric_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
-    {OPTION_GROUP_ROW("With --pairs", copy_options)},
+    {OPTION_GROUP_ROW("With --pairs", pair_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
 
 static spate_status check_options(const struct cli *cli) {
-  static const char *const by_weight[] = {"max-distance", "precision"};
+  const char *for_pairs = cli_first_given("steps|loads|volume");
   if (!pairs_file && !target_id)
     return CLI_MISUSE("--target is missing; usage: spate path %s", cli->command->usage);
   if (!pairs_file && cli_given("graph-shards"))
     return CLI_MISUSE("--graph-shards divides many searches, so it needs --pairs");
-  for (size_t i = 0; !weighted && i < COUNT_OF(by_weight); i++)
-    if (cli_given(by_weight[i]))
-      return CLI_MISUSE("--%s needs --weighted", by_weight[i]);
-  if (weighted && cli_given("max-depth"))
-    return CLI_MISUSE("--weighted takes --max-distance, not --max-depth");
+  if (!pairs_file && for_pairs)
+    return CLI_MISUSE("--%s needs --pairs", for_pairs);
   return SPATE_OK;
 }
 
@@ -78,7 +73,7 @@ static struct real_text weight_text(const spate_graph_info *graph, double weight
 static spate_status print_path(const struct cli *cli) {
   const spate_graph_info *graph = spate_graph_get_info(cli->graph);
   const char *arrow = cli_loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
-  if (weighted)
+  if (cli_weighted)
     cli_print("a path of least weight has distance %s and ", IN_FULL(path->distance));
   else
     cli_print("a path of fewest edges has ");
@@ -99,8 +94,9 @@ static spate_status print_path(const struct cli *cli) {
   return SPATE_OK;
 }
 
-static spate_status find_path(struct cli *cli, spate_vertex target) {
-  TRY(weighted ? spate_weighted_path(cli->searcher, &cli_query, &cli_distances, target, &path)
+static spate_status find_path(struct cli *cli, spate_vertex target,
+                              const spate_sssp_options *weighted) {
+  TRY(weighted ? spate_weighted_path(cli->searcher, &cli_query, weighted, target, &path)
                : spate_path(cli->searcher, &cli_query, target, &path));
   if (weighted) {
     cli_report_weights(cli);
@@ -125,14 +121,16 @@ static spate_status find_path(struct cli *cli, spate_vertex target) {
 
 static spate_status run(struct cli *cli) {
   spate_vertex target;
+  const spate_sssp_options *weighted;
   TRY(check_options(cli));
+  TRY(cli_read_metric(&weighted));
   if (pairs_file)
     return cli_route_pairs(cli, pairs_file, weighted);
   TRY(cli_open_query(cli));
   TRY(cli_require_sources(cli));
   TRY(spate_graph_find_vertices(cli->graph, &target_id, 1, &target));
   TRY(cli_load(cli));
-  TRY(find_path(cli, target));
+  TRY(find_path(cli, target, weighted));
   return cli_finish_query(cli);
 }
 
@@ -140,7 +138,10 @@ COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID | --pairs FIL
         .summary = "Show a path of fewest edges or least weight, step by step",
         .details = "The path is the same on any ranks and back end. \"No path\" is an answer, so "
                    "the exit status is then 0. An arrow shows which way each edge runs. With "
-                   "--pairs the columns are source, target, length and distance.",
-        .example = "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95\n"
-                   "spate path rome.gr --source 1 --target 3353 --weighted",
+                   "--pairs the columns are source, target, length and distance. Those of --steps "
+                   "are pair, step and vertex, and those of --loads source, target and load.",
+        .example =
+            "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95\n"
+            "spate path rome.gr --source 1 --target 3353 --weighted\n"
+            "spate path road.h5 --pairs trips.csv --weighted --loads loads.tsv --volume cars",
         .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "src/cli/frame.h"
 #include "src/cli/searchers.h"
 #include "src/searcher/searcher.h"
 
@@ -15,12 +16,13 @@ spate_searcher_options cli_loading = SPATE_SEARCHER_OPTIONS_INIT;
 spate_query cli_query = SPATE_QUERY_INIT;
 spate_sssp_options cli_distances = SPATE_SSSP_OPTIONS_INIT;
 spate_write_options cli_writing = SPATE_WRITE_OPTIONS_INIT;
+const char *cli_output;
+bool cli_weighted;
 
 static struct text_list avoid_files;
 static struct text_list stop_files;
 static struct text_list source_files;
 static struct text_list source_ids;
-static const char *output;
 static bool reverse;
 
 const struct cli_option generator_options[] = {
@@ -57,29 +59,32 @@ const struct cli_option strategy_options[] = {
 const struct cli_option query_options[] = {
     {"avoid", REPEATED_OPTION(&avoid_files), "FILE",
      "remove these vertices; an id on each line; may be repeated"},
-    {"output", TEXT_OPTION(&output), "FILE",
+    {"output", TEXT_OPTION(&cli_output), "FILE",
      "write the result as .tsv or .h5; - is standard output", .letter = 'o'},
     {NULL},
 };
 
 /* clang-format off */
+#define STOP_ROWS \
+    {"stop-at", REPEATED_OPTION(&stop_files), "FILE", \
+     "reach these vertices, but do not go on from them; may be repeated"}, \
+    {"leave-stops", FLAG_OPTION(&cli_query.leaves_stops), NULL, \
+     "but go on from such a vertex where it is the source, as from a zone of a traffic model"}
 #define START_ROWS \
     {"source", LIST_OPTION(&source_ids), "ID...", "start from these vertices"}, \
     {"sources", REPEATED_OPTION(&source_files), "FILE", \
      "start from those of a file; an id on each line; may be repeated"}, \
-    {"stop-at", REPEATED_OPTION(&stop_files), "FILE", \
-     "reach these vertices, but do not go on from them; may be repeated"}
+    STOP_ROWS
+#define DISTANCE_ROWS \
+    {"max-distance", REAL_OPTION(&cli_distances.max_distance, 0, DBL_MAX), "D", \
+     "go no farther than D from a source"}, \
+    PRECISION_ROW
 /* clang-format on */
 
 const struct cli_option start_options[] = {START_ROWS, {NULL}};
-
-const struct cli_option distance_options[] = {
-    {"max-distance", REAL_OPTION(&cli_distances.max_distance, 0, DBL_MAX), "D",
-     "go no farther than D from a source"},
-    {"precision", CHOICE_OPTION(&cli_distances.precision, PRECISION_CHOICES), NULL,
-     "of the sums of weights (default double)"},
-    {NULL},
-};
+const struct cli_option stop_options[] = {STOP_ROWS, {NULL}};
+const struct cli_option distance_options[] = {DISTANCE_ROWS, {NULL}};
+const struct cli_option metric_options[] = {WEIGHTED_ROW, DISTANCE_ROWS, {NULL}};
 
 const struct cli_option source_options[] = {
     START_ROWS,
@@ -167,6 +172,16 @@ spate_status cli_open_argument(struct cli *cli) {
   return SPATE_OK;
 }
 
+spate_status cli_read_metric(const spate_sssp_options **weighted) {
+  const char *by_weight = cli_first_given("max-distance|precision");
+  if (!cli_weighted && by_weight)
+    return CLI_MISUSE("--%s needs --weighted", by_weight);
+  if (cli_weighted && cli_given("max-depth"))
+    return CLI_MISUSE("--weighted takes --max-distance, not --max-depth");
+  *weighted = cli_weighted ? &cli_distances : NULL;
+  return SPATE_OK;
+}
+
 spate_status cli_read_strategy(struct cli *cli) {
   if (cli_query.dense_threshold_pct && cli_query.strategy != SPATE_STRATEGY_AUTO)
     return CLI_MISUSE("--dense-threshold only applies to --strategy auto");
@@ -192,7 +207,7 @@ static void free_list(void *graph, void *list, uint64_t bytes) {
   pool_free(&((spate_graph *)graph)->pool, list);
 }
 
-spate_status cli_own_list(struct cli *cli, const spate_vertex *list, spate_status status) {
+spate_status cli_own_list(struct cli *cli, const void *list, spate_status status) {
   if (status == SPATE_OK)
     return cli_name_rank(pool_adopt(&cli->lists, (void *)list, 0, free_list, cli->graph));
   free_list(cli->graph, (void *)list, 0);
@@ -205,9 +220,8 @@ static spate_status read_list(struct cli *cli, const char *path, const spate_ver
   return cli_own_list(cli, *vertices, status);
 }
 
-/* The vertices of `ids`, and then those of each file. */
-static spate_status read_vertices(struct cli *cli, struct text_list ids, struct text_list files,
-                                  const spate_vertex **vertices, uint64_t *count) {
+spate_status cli_read_vertices(struct cli *cli, struct text_list ids, struct text_list files,
+                               const spate_vertex **vertices, uint64_t *count) {
   if (ids.count == 0 && files.count == 1) /* which needs no copy */
     return read_list(cli, files.items[0], vertices, count);
   spate_vertex *all;
@@ -235,13 +249,23 @@ static spate_status open_graph(struct cli *cli) {
   return SPATE_OK;
 }
 
+static spate_status check_outputs(const struct cli *cli) {
+  const struct option_set *given = given_options();
+  for (size_t i = 0; i < given->count; i++)
+    if (is_output(given->options[i]))
+      TRY(spate_check_output(cli->context, texts_of(&given->options[i]->target).items[0],
+                             SPATE_OUTPUT_TABLE));
+  return SPATE_OK;
+}
+
 spate_status cli_open_query(struct cli *cli) {
   const struct text_list no_ids = {0};
   spate_query *query = &cli_query;
   if (cli->is_line)
     phase_start = clock_seconds();
-  if (output)
-    TRY(spate_check_output(cli->context, output, SPATE_OUTPUT_TABLE));
+  if (query->leaves_stops && !stop_files.count)
+    return CLI_MISUSE("--leave-stops needs --stop-at");
+  TRY(check_outputs(cli));
   phase_seconds = report_object(cli->report, "phase_seconds");
   cli_end_phase("start", 0);
   if (!cli->is_line)
@@ -249,9 +273,9 @@ spate_status cli_open_query(struct cli *cli) {
   TRY(cli_read_strategy(cli));
   query->sources_only = query->max_depth == 0 && cli_given("max-depth");
   cli_distances.zero_distance_only = cli_distances.max_distance == 0 && cli_given("max-distance");
-  TRY(read_vertices(cli, source_ids, source_files, &query->sources, &query->source_count));
-  TRY(read_vertices(cli, no_ids, avoid_files, &query->avoid, &query->avoid_count));
-  return read_vertices(cli, no_ids, stop_files, &query->stop_at, &query->stop_count);
+  TRY(cli_read_vertices(cli, source_ids, source_files, &query->sources, &query->source_count));
+  TRY(cli_read_vertices(cli, no_ids, avoid_files, &query->avoid, &query->avoid_count));
+  return cli_read_vertices(cli, no_ids, stop_files, &query->stop_at, &query->stop_count);
 }
 
 spate_status cli_require_sources(const struct cli *cli) {
@@ -260,6 +284,11 @@ spate_status cli_require_sources(const struct cli *cli) {
   return source_files.count
              ? CLI_MISUSE("%s lists no vertex to start from", source_files.items[0])
              : CLI_MISUSE("%s needs --source ID or --sources FILE", cli->command->name);
+}
+
+void cli_turn_direction(void) {
+  if (cli_loading.direction != SPATE_DIRECTION_UNDIRECTED)
+    cli_loading.direction = reverse ? SPATE_DIRECTION_FORWARD : SPATE_DIRECTION_REVERSE;
 }
 
 spate_status cli_load(struct cli *cli) {
@@ -276,8 +305,44 @@ spate_status cli_load_copies(struct cli *cli, bool weighted) {
   return cli_load(cli);
 }
 
+spate_direction cli_asked_direction(const struct cli *cli) {
+  if (cli->searcher->copy->sharded.undirected)
+    return SPATE_DIRECTION_UNDIRECTED;
+  return reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
+}
+
+void cli_report_metric(struct cli *cli, const char *between) {
+  static const char *const DIRECTIONS[][2] = {
+      [SPATE_DIRECTION_FORWARD] = {"forward", "along the edges' direction"},
+      [SPATE_DIRECTION_REVERSE] = {"reverse", "against the edges' direction"},
+      [SPATE_DIRECTION_UNDIRECTED] = {"undirected",
+                                      "in either direction, as the edges are undirected"}};
+  const char *const *direction = DIRECTIONS[cli_asked_direction(cli)];
+  bool ignores_weights = !cli_weighted && cli->graph->edges.has_weights;
+  report_text(cli->report, "direction", direction[0]);
+  report_flag(cli->report, "ignores_weights", ignores_weights);
+  cli_print("distances %s %s, %s%s\n", cli_weighted ? "add up weights" : "count hops", between,
+            direction[1], ignores_weights ? "; the graph's weights are ignored" : "");
+}
+
+void cli_report_distance(struct cli *cli, const char *key, double distance) {
+  if (cli_weighted)
+    report_real(cli->report, key, distance);
+  else
+    report_count(cli->report, key, (uint64_t)distance);
+}
+
+void cli_report_time(struct cli *cli, double seconds) {
+  report_real(cli->report, "search_ms", 1e3 * seconds);
+  cli_print(" took %.3f ms (%s; ranks: %d, exchange: %s", 1e3 * seconds, cli->info->device_name,
+            cli->info->ranks, cli->info->exchange_name);
+  if (cli_loading.graph_shards)
+    cli_print(", graph shards: %" PRIu64, spate_searcher_get_info(cli->searcher)->graph_shards);
+  cli_print(")\n");
+}
+
 /* Under a limit, "no path" and every greatest distance hold only as far as the search went. */
-static void report_limits(struct cli *cli) {
+void cli_report_limits(struct cli *cli) {
   json_t *limits = report_object(cli->report, "limits");
   if (cli_given("max-depth")) {
     report_count(limits, "max_depth", cli_query.max_depth);
@@ -290,7 +355,10 @@ static void report_limits(struct cli *cli) {
   }
   if (cli_query.stop_count) {
     report_flag(limits, "stop_at", true);
-    cli_print("limit: no path goes on from a vertex of --stop-at\n");
+    if (cli_query.leaves_stops)
+      report_flag(limits, "leave_stops", true);
+    cli_print("limit: no path goes on from a vertex of --stop-at%s\n",
+              cli_query.leaves_stops ? ", unless it starts there" : "");
   }
 }
 
@@ -315,12 +383,18 @@ static spate_status report_peaks(struct cli *cli) {
   return SPATE_OK;
 }
 
+spate_status cli_write_table(struct cli *cli, const char *table, const char *path) {
+  if (!path)
+    return SPATE_OK;
+  TRY(spate_searcher_choose_table(cli->searcher, table));
+  TRY(spate_searcher_write(cli->searcher, path, &cli_writing));
+  cli_end_phase("write", 0);
+  return SPATE_OK;
+}
+
 spate_status cli_finish_query(struct cli *cli) {
-  report_limits(cli);
-  if (output) {
-    TRY(spate_searcher_write(cli->searcher, output, &cli_writing));
-    cli_end_phase("write", 0);
-  }
+  cli_report_limits(cli);
+  TRY(cli_write_table(cli, NULL, cli_output));
   return cli_finish_report(cli, spate_searcher_get_info(cli->searcher));
 }
 

@@ -22,12 +22,23 @@ extern const struct cli_option strategy_options[];
 extern const struct cli_option query_options[];
 extern const struct cli_option copy_options[];
 extern const struct cli_option source_options[];
+extern const struct cli_option stop_options[];
 
 /* For searches by weight: the same without --max-depth; --reverse alone; --max-distance and
  * --precision. */
 extern const struct cli_option start_options[];
 extern const struct cli_option direction_options[];
 extern const struct cli_option distance_options[];
+/* For searches by hops or by weight: those last, and --weighted. */
+extern const struct cli_option metric_options[];
+
+/* clang-format off */
+#define WEIGHTED_ROW \
+    {"weighted", FLAG_OPTION(&cli_weighted), NULL, "find the least weight, not the fewest edges"}
+#define PRECISION_ROW \
+    {"precision", CHOICE_OPTION(&cli_distances.precision, PRECISION_CHOICES), NULL, \
+     "of the sums of weights (default double)"}
+/* clang-format on */
 
 /* --seed, --edge-factor and --kinds, for a benchmark's generated graph. */
 extern const struct cli_option generator_options[];
@@ -38,6 +49,11 @@ extern spate_searcher_options cli_loading;
 extern spate_query cli_query;
 extern spate_sssp_options cli_distances;
 extern spate_write_options cli_writing;
+extern const char *cli_output;
+extern bool cli_weighted;
+
+/* Local. Checks `metric_options`. Gives cli_distances under --weighted, and else NULL. */
+spate_status cli_read_metric(const spate_sssp_options **weighted);
 
 /* Collective. Opens the command's GRAPH as cli->graph. KIND:SCALE and KIND:n=VERTICES are
  * generated, unless there is a file of that name. */
@@ -46,15 +62,22 @@ spate_status cli_open_argument(struct cli *cli);
 /* Local. Completes the query and the direction from `kind_options` and `strategy_options`. */
 spate_status cli_read_strategy(struct cli *cli);
 
-/* Collective. Checks the output, does both of the above, and reads the lists of vertices. A line of
- * `spate run` finds the graph open. */
+/* Collective. Checks the outputs, does both of the above, and reads the lists of vertices. A line
+ * of `spate run` finds the graph open. */
 spate_status cli_open_query(struct cli *cli);
 
 /* Local. Has a list that the graph has read, with that status, freed when the command ends. */
-spate_status cli_own_list(struct cli *cli, const spate_vertex *list, spate_status status);
+spate_status cli_own_list(struct cli *cli, const void *list, spate_status status);
 
-/* Local, after that. */
+/* Collective. The vertices of `ids`, and then those of each file. */
+spate_status cli_read_vertices(struct cli *cli, struct text_list ids, struct text_list files,
+                               const spate_vertex **vertices, uint64_t *count);
+
+/* Local, after cli_open_query. */
 spate_status cli_require_sources(const struct cli *cli);
+
+/* Local, likewise. Has the graph loaded against the direction that the user asked for. */
+void cli_turn_direction(void);
 
 /* Collective. Sets cli->searcher: with one copy of the graph, or with those of `copy_options`. */
 spate_status cli_load(struct cli *cli);
@@ -68,6 +91,20 @@ void cli_name_weights(const struct cli *cli);
 void cli_end_phase(const char *name, double seconds_ago);
 void cli_report_weights(const struct cli *cli); /* with cli_name_weights */
 void cli_end_search(const char *name, double validation_seconds);
+
+/* Says what the distances are under `metric_options`: by what, in which direction, and `between`
+ * which vertices, as in "from each source to each target". */
+void cli_report_metric(struct cli *cli, const char *between);
+spate_direction cli_asked_direction(const struct cli *cli);
+/* Likewise. A whole number by hops, and a real by weight. */
+void cli_report_distance(struct cli *cli, const char *key, double distance);
+
+/* The key `search_ms`; and ends a line with what the searches took, and where. */
+void cli_report_time(struct cli *cli, double seconds);
+void cli_report_limits(struct cli *cli);
+
+/* Collective. Writes a further table of the result, unless the path is NULL. */
+spate_status cli_write_table(struct cli *cli, const char *table, const char *path);
 
 /* Collective. Writes the result, and reports the limits, the phases, the sizes and the memory. */
 spate_status cli_finish_query(struct cli *cli);

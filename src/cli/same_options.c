@@ -28,10 +28,10 @@ static uint64_t hash_of_input(const char *path) {
   return hash ? hash : hash_of_place(path);
 }
 
-static uint64_t hash_of_files(struct text_list paths, bool is_output) {
+static uint64_t hash_of_files(struct text_list paths, bool are_written) {
   uint64_t hash = paths.count;
   for (size_t i = 0; i < paths.count; i++)
-    hash = HASH_OF(hash, (is_output ? hash_of_place : hash_of_input)(paths.items[i]));
+    hash = HASH_OF(hash, (are_written ? hash_of_place : hash_of_input)(paths.items[i]));
   return hash;
 }
 
@@ -70,8 +70,7 @@ spate_status check_same_options(const struct cli *cli) {
                                   typed[ARGUMENTS] ? hash_of_files(cli->arguments, false) : 0};
   for (size_t i = 0; i < set.count; i++)
     if (typed[i] && takes_paths(set.options[i]))
-      files[i] = hash_of_files(texts_of(&set.options[i]->target),
-                               strcmp(set.options[i]->name, "output") == 0);
+      files[i] = hash_of_files(texts_of(&set.options[i]->target), is_output(set.options[i]));
   find_differences(files, SETTINGS);
 
   for (size_t i = 0; i < set.count; i++)

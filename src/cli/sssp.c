@@ -1,8 +1,11 @@
 #include <inttypes.h>
 
-#include "src/cli/query.h"
+#include "src/cli/each.h"
+
+static bool each;
 
 static const struct cli_option options[] = {
+    {"each", FLAG_OPTION(&each), NULL, "search from each source alone, and give a row for each"},
     {"nearest", FLAG_OPTION(&cli_distances.nearest), NULL,
      "add a column with each vertex's nearest source"},
     {"validate", FLAG_OPTION(&cli_query.validates), NULL,
@@ -14,14 +17,13 @@ static const struct cli_option options[] = {
     {OPTION_GROUP_ROW("Kinds", kind_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction", direction_options)},
+    {OPTION_GROUP_ROW("With --each", each_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
 };
 
-static spate_status run(struct cli *cli) {
+static spate_status search_once(struct cli *cli) {
   const spate_sssp_result *result;
-  TRY(cli_open_query(cli));
-  TRY(cli_require_sources(cli));
   TRY(cli_load(cli));
   TRY(spate_sssp(cli->searcher, &cli_query, &cli_distances, &result));
   cli_report_weights(cli);
@@ -31,14 +33,21 @@ static spate_status run(struct cli *cli) {
   report_real(cli->report, "max_distance", result->max_distance);
   report_real(cli->report, "distance_sum", result->distance_sum);
   report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
-  report_real(cli->report, "search_ms", 1e3 * result->seconds);
   report_flag(cli->report, "validated", cli_query.validates);
   cli_print("reached %" PRIu64 " of %" PRIu64
             " vertices, greatest distance %s, distance sum %.15g%s\n",
             result->reached, info->vertices, IN_FULL(result->max_distance), result->distance_sum,
             cli_query.validates ? ", validated" : "");
-  cli_print("the search took %.3f ms (%s; ranks: %d, exchange: %s)\n", 1e3 * result->seconds,
-            cli->info->device_name, cli->info->ranks, cli->info->exchange_name);
+  cli_print("the search");
+  cli_report_time(cli, result->seconds);
+  return SPATE_OK;
+}
+
+static spate_status run(struct cli *cli) {
+  TRY(cli_check_each(each, cli_distances.nearest));
+  TRY(cli_open_query(cli));
+  TRY(cli_require_sources(cli));
+  TRY(each ? cli_search_each(cli, &cli_distances) : search_once(cli));
   return cli_finish_query(cli);
 }
 
@@ -47,7 +56,10 @@ COMMAND(.name = "sssp", .usage = "GRAPH --source ID... | --sources FILE",
         .details =
             "The output has the columns vertex, distance and parent; an unreached vertex has "
             "distance inf. It is the same on any ranks and back end. A step costs the least "
-            "weight among its allowed parallel edges.",
-        .example = "spate sssp rome.gr --source 1 --max-distance 2000 --reached-only -o near.tsv\n"
-                   "spate sssp rome.gr --sources hospitals.txt --reverse --nearest -o nearest.tsv",
+            "weight among its allowed parallel edges. With --each the columns are source, reached, "
+            "max_distance and distance_sum, and with --values value_sum.",
+        .example =
+            "spate sssp rome.gr --source 1 --max-distance 2000 --reached-only -o near.tsv\n"
+            "spate sssp rome.gr --sources hospitals.txt --reverse --nearest -o nearest.tsv\n"
+            "spate sssp road.h5 --each --sources zones.txt --max-distance 30 --values jobs.csv",
         .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

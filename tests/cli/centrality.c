@@ -46,12 +46,68 @@ Test(centrality, says_what_it_measured_and_what_it_checked) {
   cr_assert(flag_at(report, "estimated"));
   report = spate_json(ON_CPU(2), "centrality heavy.txt --reverse --measure betweenness --validate");
   cr_assert_str_eq(text_at(report, "direction"), "reverse");
-  cr_assert(!flag_at(report, "validated") && flag_at(report, "ignores_weights"));
+  cr_assert(flag_at(report, "validated") && flag_at(report, "ignores_weights"));
   const char *text =
       spate_ok(ALONE, "centrality heavy.txt --undirected --measure betweenness --validate").out;
   cr_assert(strstr(text, "undirected; the graph's weights are ignored\n") &&
-                strstr(text, "not the betweenness") && !strstr(text, "validated"),
+                strstr(text, "3 validated sources"),
             "%s", text);
+}
+
+/* From a to d, the ways by b and by c tie, and the direct edge is longer. */
+static void write_diamond(void) {
+  write_file("e.txt", "from to km\na b 1\na c 2\nb d 3\nc d 2\na d 5\n");
+  write_file("jobs.csv", "zone,jobs\na,1\nb,10\nd,100.5\n");
+}
+
+LAUNCH_TEST(centrality, scores_vertices_and_edges_by_weight) {
+  write_diamond();
+  json_t *report = spate_json(launch, "centrality e.txt --weighted --measure eccentricity --values "
+                                      "jobs.csv --edge-scores edges.tsv --validate -o c.tsv");
+  cr_assert(real_at(report, "diameter") == 4 && real_at(report, "distance_sum") == 12);
+  cr_assert(flag_at(report, "validated") && !flag_at(report, "ignores_weights"));
+  cr_assert_str_eq(text_at(report, "weight"), "km");
+  assert_file_is("edges.tsv", "source\ttarget\tbetweenness\n"
+                              "a\tb\t1.5\na\tc\t1.5\na\td\t0\nb\td\t1.5\nc\td\t1.5\n");
+  assert_file_is("c.tsv", "vertex\treached\teccentricity\tbetweenness\tvalue_sum\n"
+                          "a\t4\t4\t0\t111.5\nb\t2\t3\t0.5\t110.5\nc\t2\t2\t0.5\t100.5\n"
+                          "d\t1\t0\t0\t100.5\n");
+}
+
+Test(centrality, each_source_adds_up_the_values_within_reach) {
+  write_diamond();
+  json_t *report = spate_json(ON_CPU(2), "sssp e.txt --each --source b a --max-distance 3 --values "
+                                         "jobs.csv --validate -o each.tsv");
+  cr_assert(real_at(item_at(report, "each", 1), "value_sum") == 11);
+  assert_file_is("each.tsv", "source\treached\tmax_distance\tdistance_sum\tvalue_sum\n"
+                             "b\t2\t3\t3\t110.5\na\t3\t2\t3\t11\n");
+  assert_contains(spate_ok(ALONE, "bfs e.txt --each --source d --reverse --values jobs.csv").out,
+                  "   reached  max_depth      depth_sum      value_sum  source\n"
+                  "         4          1              3          111.5  d\n");
+}
+
+/* As lines of one run, which must also forget each other's options. */
+Test(centrality, an_estimate_from_all_vertices_is_exact) {
+  write_diamond();
+  write_file("lines", "centrality --weighted --values jobs.csv --edge-scores edges.tsv\n"
+                      "centrality --estimate 4 --seed 5 -o 0.tsv\n"
+                      "centrality --measure closeness,harmonic -o 1.tsv\n"
+                      "centrality --estimate 4 --weighted --reverse -o 2.tsv\n"
+                      "centrality --measure closeness,harmonic --weighted --reverse -o 3.tsv\n");
+  const char *reports = spate_ok(ON_CPU(2), "run e.txt lines").out;
+  json_t *second = json_loads(strchr(reports, '\n'), JSON_DISABLE_EOF_CHECK, NULL);
+  cr_assert(flag_at(second, "estimated") && !json_object_get(second, "diameter"));
+  cr_assert_str_eq(text_at(second, "direction"), "forward");
+  const char *scores[4];
+  for (int i = 0; i < 4; i++)
+    scores[i] = shell_ok("awk 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } { printf "
+                         "\"%%.9f %%.9f\\n\", $at[\"closeness\"], $at[\"harmonic\"] }' %d.tsv",
+                         i)
+                    .out;
+  cr_assert_str_eq(scores[0], scores[1]);
+  cr_assert_str_eq(scores[2], scores[3]);
+  assert_contains(scores[0], "1.000000000 3.000000000\n");
+  cr_assert_null(strstr(read_file("1.tsv"), "value_sum"));
 }
 
 Test(centrality, refuses_bad_questions) {
@@ -61,6 +117,12 @@ Test(centrality, refuses_bad_questions) {
       {"centrality grid:4 --sample 2 --source 1", "not both"},
       {"centrality grid:4 --sources none.txt", "lists no vertex"},
       {"centrality grid:4 --graph-shards 2", "must divide"},
+      {"centrality grid:4 --estimate 2 --sample 2", "--sample does not apply"},
+      {"centrality grid:4 --estimate 2 --measure eccentricity", "only closeness and harmonic"},
+      {"centrality grid:4 --max-distance 2", "needs --weighted"},
+      {"centrality grid:4 --values none.txt", "lists no value"},
+      {"sssp grid:4 --source 1 --values none.txt", "needs --each"},
+      {"sssp grid:4 --source 1 --each --nearest", "does not apply"},
       {"bfs grid:4 --source 1 --graph-shards 1", "needs --each"},
   };
   write_file("none.txt", "");

@@ -34,6 +34,27 @@ Test(overwrite, a_graph_or_a_list) {
   assert_file_is("e.tsv", "vertex\tcomponent\n1\t1\n2\t1\n");
 }
 
+Test(overwrite, by_a_further_table) {
+  static const char *const refused[][2] = {
+      {"--steps new.tsv --loads ./new.tsv", "--steps and --loads would both write new.tsv"},
+      {"-o new.tsv --loads link.tsv", "would both write"},
+      {"-o - --steps -", "would both write standard output"},
+      {"--loads - --steps out.tsv >out.tsv", "would both write"},
+      {"-o new.tsv --steps steps.csv", "must end in .h5 or .tsv"},
+      {"-o new.tsv --loads nowhere/loads.tsv", "No such file"}};
+  write_file("e.tsv", "1\t2\n");
+  assert_kept("e.tsv", "spate centrality e.tsv --edge-scores e.tsv");
+  assert_kept("e.tsv", "spate centrality grid:4 --values e.tsv --edge-scores e.tsv");
+  assert_kept("e.tsv", "cat e.tsv | spate path grid:4 --pairs - --loads e.tsv");
+  shell_ok("ln -s new.tsv link.tsv");
+  for (size_t i = 0; i < COUNT_OF(refused); i++)
+    assert_refused(run_spate(ALONE, "path absent.txt --pairs e.tsv %s", refused[i][0]),
+                   refused[i][1]);
+  cr_assert(!file_exists("new.tsv"));
+  write_file("line", "centrality --edge-scores -\n");
+  assert_contains(run_spate(ALONE, "run e.tsv line").out, "standard output has the reports");
+}
+
 Test(overwrite, a_genome) {
   write_file("a.fa", random_genome(1, 5000, 100));
   assert_kept("a.fa", "spate blacklist - --min-genomes 1 -o a.fa <a.fa");

@@ -77,6 +77,33 @@ Test(trips, are_read_as_people_save_them) {
   }
 }
 
+LAUNCH_TEST(trips, give_their_steps_and_loads) {
+  write_roads();
+  write_file("trips.csv", "from,to,cars\nn1,n4,10\nn4,n1,7\nn2,n2,1\nn2,n3,0.5\n");
+  json_t *report = spate_json(launch, "path roads.csv --pairs trips.csv --weighted --validate "
+                                      "--steps steps.tsv --loads loads.tsv --volume cars -o r.tsv");
+  cr_assert(real_at(report, "trips") == 18.5 && real_at(report, "connected_trips") == 11.5);
+  assert_file_is("steps.tsv", "pair\tstep\tvertex\n0\t0\tn1\n0\t1\tn2\n0\t2\tn3\n0\t3\tn4\n"
+                              "2\t0\tn2\n3\t0\tn2\n3\t1\tn3\n");
+  assert_file_is("loads.tsv", "source\ttarget\tload\nn1\tn2\t10\nn1\tn4\t0\nn2\tn3\t10.5\n"
+                              "n3\tn4\t10\nn5\tn1\t0\n");
+  assert_contains(read_file("r.tsv"), "length\tdistance\nn1\tn4\t3\t4.5\n");
+}
+
+Test(trips, never_count_once_in_silence) {
+  static const char *const refused[][2] = {
+      {"--pairs trips.csv --loads l.tsv", "give --volume 3"},
+      {"--pairs trips.csv --volume cars", "--volume needs --loads"},
+      {"--source n1 --target n4 --steps s.tsv", "--steps needs --pairs"}};
+  write_roads();
+  write_file("trips.csv", "from,to,cars\nn1,n4,10\n");
+  for (size_t i = 0; i < COUNT_OF(refused); i++)
+    assert_refused(run_spate(ALONE, "path roads.csv %s", refused[i][0]), refused[i][1]);
+  struct outcome run = spate_ok(ALONE, "path roads.csv --pairs trips.csv --loads - --volume none");
+  assert_contains(run.out, "load\nn1\tn2\t0\nn1\tn4\t1\n");
+  assert_contains(run.err, "one trip for each pair");
+}
+
 Test(trips, on_romes_roads_match_scipy) {
   const char *roads = test_data("data/graphs/rome99.gr");
   const char *python = python_with("numpy, scipy");
