@@ -197,10 +197,16 @@ spate_status query_open_sources(spate_searcher *searcher) {
   bit_id only = NO_VERTEX;
   if (!sources->ids)
     TRY(find_id(searcher, sources->items[0], &only));
-  TRY(mark_ids(searcher, &query->stops, 1, &query->filter.stopped));
   FOR_EACH(searcher->device, open_ids, sources->count, .ids = sources->ids, .only = only,
            .stopped = searcher->id_sets[1]);
   return SPATE_OK;
+}
+
+void query_close_sources(const spate_searcher *searcher) {
+  const struct vertex_set *stops = &searcher->query.stops;
+  if (leaves_stops(&searcher->query))
+    FOR_EACH(searcher->device, mark_vertices, stops->count, .items = stops->ids, .first = 0,
+             .count = NO_VERTEX, .bits = searcher->id_sets[1]);
 }
 
 spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given) {

@@ -42,6 +42,9 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
  * from no other stop vertex. */
 spate_status query_open_sources(spate_searcher *searcher);
 
+/* Local. Undoes that, so that no search from another source passes them. */
+void query_close_sources(const spate_searcher *searcher);
+
 /* Local. A shard of this rank, without its kinds if the query allows every arc. */
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);
 

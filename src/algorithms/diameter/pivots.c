@@ -44,6 +44,7 @@ static spate_status search_side(struct diameter *diameter, spate_searcher *copy,
     status = diameter->metric.weighted
                  ? pivot_search_by_weight(copy, &diameter->metric, &found, &bounds->stretch)
                  : pivot_search_by_hops(copy, &found);
+  query_close_sources(copy);
   copy->query.sources = (struct vertex_set){0};
   TRY(status);
   diameter->result->searches++;

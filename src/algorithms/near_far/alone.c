@@ -85,6 +85,7 @@ static spate_status search_from(struct searches *searches, stored_index source, 
   struct vertex_set given = *sources;
   *sources = (struct vertex_set){1, &source};
   spate_status status = search_from_query(searches, place, validates);
+  query_close_sources(searches->copy);
   *sources = given;
   return status;
 }

@@ -14,6 +14,7 @@ spate_status search_from_source(struct source_search *search) {
   if (status == SPATE_OK)
     status =
         (search->routing->metric.weighted ? search_by_weight : search_by_hops)(search, sources);
+  query_close_sources(search->copy);
   *sources = (struct vertex_set){0};
   return status;
 }
