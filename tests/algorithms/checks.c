@@ -113,6 +113,23 @@ void check_vertex_column(spate_searcher *searcher, const char *column,
                column, (int)values[vertex], (int)expected[vertex]);
 }
 
+const double *read_column(spate_searcher *searcher, const char *name) {
+  const spate_column_info *column;
+  for (uint64_t i = 0; (column = spate_searcher_get_column(searcher, i)); i++) {
+    if (strcmp(column->name, name) != 0)
+      continue;
+    uint64_t count = column->rows;
+    uint64_t cut = count * (uint64_t)searcher->team->rank / (uint64_t)searcher->team->size;
+    double *values = test_array(count + 1, sizeof *values);
+    CHECK_OK(spate_searcher_export(searcher, name, 0,
+                                   &(spate_array){values, cut, 1, SPATE_TYPE_FLOAT64}));
+    CHECK_OK(spate_searcher_export(
+        searcher, name, cut, &(spate_array){values + cut, count - cut, 1, SPATE_TYPE_FLOAT64}));
+    return values;
+  }
+  return NULL;
+}
+
 uint64_t levels_with(spate_searcher *searcher, enum program program) {
   uint64_t count = 0;
   const spate_level *level;

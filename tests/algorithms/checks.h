@@ -16,6 +16,8 @@ void check_strong(spate_searcher *searcher, const spate_vertex *expected, spate_
 /* These look at the latest result. */
 void check_vertex_column(spate_searcher *searcher, const char *column,
                          const spate_vertex *expected);
+/* In two ranges, which differ between the ranks. NULL if the result has no such column. */
+const double *read_column(spate_searcher *searcher, const char *name);
 uint64_t levels_with(spate_searcher *searcher, enum program program);
 
 /* Gives the validator of weak or strong components these labels and counts for the latest query. */

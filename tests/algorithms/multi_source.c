@@ -12,24 +12,6 @@ static bool is_crowded(const spate_context *context) {
   return context->team.size > 2 || shares_a_card(context);
 }
 
-/* In two ranges, which differ between the ranks. NULL if the result has no such column. */
-static const double *read_column(spate_searcher *searcher, const char *name) {
-  const spate_column_info *column;
-  for (uint64_t i = 0; (column = spate_searcher_get_column(searcher, i)); i++) {
-    if (strcmp(column->name, name) != 0)
-      continue;
-    uint64_t count = column->rows;
-    uint64_t cut = count * (uint64_t)searcher->team->rank / (uint64_t)searcher->team->size;
-    double *values = test_array(count + 1, sizeof *values);
-    CHECK_OK(spate_searcher_export(searcher, name, 0,
-                                   &(spate_array){values, cut, 1, SPATE_TYPE_FLOAT64}));
-    CHECK_OK(spate_searcher_export(
-        searcher, name, cut, &(spate_array){values + cut, count - cut, 1, SPATE_TYPE_FLOAT64}));
-    return values;
-  }
-  return NULL;
-}
-
 struct scores {
   const double *vertex, *reached, *eccentricity, *closeness, *harmonic, *betweenness;
 };

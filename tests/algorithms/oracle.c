@@ -158,6 +158,8 @@ struct adjacency {
 static struct adjacency followed_arcs(const struct plain_graph *graph, const spate_query *query) {
   bool *avoided = flags_of(graph, query->avoid, query->avoid_count);
   bool *stops = flags_of(graph, query->stop_at, query->stop_count);
+  for (uint64_t i = 0; query->leaves_stops && i < query->source_count; i++)
+    stops[query->sources[i]] = false;
   struct adjacency arcs = {test_array(graph->vertices + 1, sizeof(uint32_t)),
                            test_array(2 * graph->edges + 1, sizeof(uint32_t)),
                            test_array(2 * graph->edges + 1, sizeof(spate_vertex))};

@@ -39,8 +39,8 @@ struct plain_graph random_graph(struct dice *dice, enum shape shape, uint32_t mo
 }
 
 /* Vertices of one parity, so that sources and avoided vertices can be kept apart. */
-static const spate_vertex *random_list(struct dice *dice, uint32_t vertices, uint32_t parity,
-                                       uint64_t count) {
+static spate_vertex *random_list(struct dice *dice, uint32_t vertices, uint32_t parity,
+                                 uint64_t count) {
   spate_vertex *list = test_array(count + 1, sizeof *list);
   for (uint64_t i = 0; i < count; i++)
     list[i] = 2 * roll(dice, (vertices + 1 - parity) / 2) + parity;
@@ -54,7 +54,11 @@ spate_query random_query(struct dice *dice, uint32_t vertices) {
   query.avoid_count = roll(dice, 3) || vertices < 2 ? 0 : 1 + roll(dice, vertices / 8 + 1);
   query.avoid = random_list(dice, vertices, 1, query.avoid_count);
   query.stop_count = roll(dice, 3) ? 0 : 1 + roll(dice, vertices / 8 + 1);
-  query.stop_at = random_list(dice, vertices, 0, query.stop_count);
+  spate_vertex *stops = random_list(dice, vertices, 0, query.stop_count);
+  query.stop_at = stops;
+  query.leaves_stops = query.stop_count % 2;
+  if (query.leaves_stops)
+    stops[0] = query.sources[0];
   if (roll(dice, 2)) {
     query.allow_mask = roll(dice, 16);
     query.allows_none = query.allow_mask == 0;

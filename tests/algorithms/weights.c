@@ -55,6 +55,7 @@ static void ask_at_random(spate_searcher *searcher, const struct plain_graph *gr
                        drawn.avoid,      drawn.avoid_count, drawn.stop_at,
                        drawn.stop_count, drawn.allow_mask,  .allows_none = drawn.allows_none,
                        .validates = true};
+  query.leaves_stops = drawn.leaves_stops;
   spate_sssp_options options = {sizeof options, .precision = roll(dice, 2),
                                 .nearest = roll(dice, 2)};
   struct plain_distances answer = plain_sssp(graph, &query, &options);

@@ -187,6 +187,35 @@ static spate_status measure_betweenness(struct trial *trial) {
   return SPATE_OK;
 }
 
+static const spate_sssp_options BY_WEIGHT = SPATE_SSSP_OPTIONS_INIT;
+
+static spate_status score_by_weight(struct trial *trial) {
+  spate_query query = changing_query(trial, 2);
+  spate_centrality_options options = {
+      .size = sizeof options, .edge_scores = true, .weighted = &BY_WEIGHT};
+  const spate_centrality_result *result;
+  TRY(spate_centrality(trial->loaded.searcher, &query, &options, &result));
+  options = (spate_centrality_options){.size = sizeof options, .estimate = 2};
+  query.source_count = 0;
+  return spate_centrality(trial->loaded.searcher, &query, &options, &result);
+}
+
+static spate_status write_matrix(struct trial *trial) {
+  spate_query query = changing_query(trial, 0);
+  spate_route_matrix_options options = {sizeof options, SOURCES, 3, .weighted = &BY_WEIGHT,
+                                        .path = trial->queries % 2 ? "cells.h5" : "cells.tsv"};
+  return spate_route_matrix(trial->loaded.searcher, &query, &options,
+                            &(const spate_route_matrix_result *){0});
+}
+
+static spate_status load_trips(struct trial *trial) {
+  spate_query query = changing_query(trial, 0);
+  spate_routes_options options = {
+      sizeof options, SOURCES,      (spate_vertex[]){9, CHAIN}, 2, &BY_WEIGHT,
+      .steps = true,  .loads = true};
+  return spate_routes(trial->loaded.searcher, &query, &options, &(const spate_routes_result *){0});
+}
+
 /* A chain, for many levels, that ends in a tangle. */
 static struct plain_graph chain_and_tangle(void) {
   struct dice dice = {7};
@@ -244,6 +273,25 @@ RANK_TEST(interrupts, reach_all_copies_of_a_graph) {
   SWEEP(load);
   SWEEP(search_from_many);
   SWEEP(measure_betweenness);
+  close_trial(&trial);
+}
+
+/* Each result is validated, so what an interrupted job left behind would show. */
+RANK_TEST(interrupts, end_many_searches_by_weight) {
+  struct trial trial;
+  SKIP_IF(by_cost(context, 0, 0, 1), "too many ranks share the device or the cores");
+  open_trial(context, &trial);
+  trial.plain = chain_and_tangle();
+  trial.loaded = load_plain(trial.context, &trial.plain);
+  spate_searcher_free(trial.loaded.searcher);
+  trial.loaded.searcher = load_copies(trial.loaded.graph, SPATE_DIRECTION_FORWARD, 1);
+  hooks.matrix_cells = 6;
+  for (int alone = 0; alone < 2; alone++) {
+    hooks.near_far_slots = alone ? INT32_MAX : 1;
+    SWEEP(score_by_weight);
+    SWEEP(write_matrix);
+    SWEEP(load_trips);
+  }
   close_trial(&trial);
 }
 
