@@ -63,9 +63,10 @@ static void report_scores(struct cli *cli) {
               result->sources, result->validated ? "validated " : "");
   else
     report_distances(cli);
-  cli_report_metric(cli, cli_asked_direction(cli) == SPATE_DIRECTION_REVERSE
-                             ? "inward to each vertex"
-                             : "outward from each vertex");
+  cli_report_metric(cli, cli_weighted,
+                    cli_asked_direction(cli) == SPATE_DIRECTION_REVERSE
+                        ? "inward to each vertex"
+                        : "outward from each vertex");
   bool is_scaled = settings.sample && (settings.measures & SPATE_MEASURE_BETWEENNESS || edges_file);
   if (is_scaled)
     cli_print("the betweenness is an estimate, scaled up from the sample\n");

@@ -42,7 +42,7 @@ static spate_status run(struct cli *cli) {
   cli_print("the diameter is %s", IN_FULL(result->diameter));
   TRY(report_ends(cli, result));
   cli_print("%s\n", cli_query.validates ? ", validated" : "");
-  cli_report_metric(cli, "between the vertices that a path joins");
+  cli_report_metric(cli, cli_weighted, "between the vertices that a path joins");
   report_count(cli->report, "searches", result->searches);
   report_flag(cli->report, "validated", cli_query.validates);
   cli_print("%" PRIu64 " search%s", result->searches, result->searches == 1 ? "" : "es");

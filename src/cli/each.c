@@ -92,6 +92,7 @@ spate_status cli_search_each(struct cli *cli, const spate_sssp_options *weighted
   report_list("each", rows->count, make_row, cli->graph);
   if (!cli_output || rows->count <= PRINTED_ROWS)
     print_rows();
+  cli_report_metric(cli, weighted, "from each source");
   cli_print("%" PRIu64 " %ssearches", rows->count, cli_query.validates ? "validated " : "");
   cli_report_time(cli, rows->seconds);
   report_flag(cli->report, "validated", cli_query.validates);

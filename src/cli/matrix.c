@@ -70,7 +70,7 @@ static void report_totals(struct cli *cli, const spate_route_matrix_result *resu
   report_flag(cli->report, "validated", cli_query.validates);
   cli_print("%" PRIu64 " of %" PRIu64 " x %" PRIu64 " pairs have a path%s\n", result->connected,
             result->sources, result->targets, cli_query.validates ? ", validated" : "");
-  cli_report_metric(cli, "from each source to each target");
+  cli_report_metric(cli, cli_weighted, "from each source to each target");
   cli_print("the searches%s", from_targets ? ", backwards from the targets," : "");
   cli_report_time(cli, result->seconds);
 }

@@ -311,17 +311,17 @@ spate_direction cli_asked_direction(const struct cli *cli) {
   return reverse ? SPATE_DIRECTION_REVERSE : SPATE_DIRECTION_FORWARD;
 }
 
-void cli_report_metric(struct cli *cli, const char *between) {
+void cli_report_metric(struct cli *cli, bool weighted, const char *between) {
   static const char *const DIRECTIONS[][2] = {
       [SPATE_DIRECTION_FORWARD] = {"forward", "along the edges' direction"},
       [SPATE_DIRECTION_REVERSE] = {"reverse", "against the edges' direction"},
       [SPATE_DIRECTION_UNDIRECTED] = {"undirected",
                                       "in either direction, as the edges are undirected"}};
   const char *const *direction = DIRECTIONS[cli_asked_direction(cli)];
-  bool ignores_weights = !cli_weighted && cli->graph->edges.has_weights;
+  bool ignores_weights = !weighted && cli->graph->edges.has_weights;
   report_text(cli->report, "direction", direction[0]);
   report_flag(cli->report, "ignores_weights", ignores_weights);
-  cli_print("distances %s %s, %s%s\n", cli_weighted ? "add up weights" : "count hops", between,
+  cli_print("distances %s %s, %s%s\n", weighted ? "add up weights" : "count hops", between,
             direction[1], ignores_weights ? "; the graph's weights are ignored" : "");
 }
 

@@ -92,11 +92,11 @@ void cli_end_phase(const char *name, double seconds_ago);
 void cli_report_weights(const struct cli *cli); /* with cli_name_weights */
 void cli_end_search(const char *name, double validation_seconds);
 
-/* Says what the distances are under `metric_options`: by what, in which direction, and `between`
- * which vertices, as in "from each source to each target". */
-void cli_report_metric(struct cli *cli, const char *between);
+/* Says what the distances are: by what, in which direction, and `between` which vertices, as in
+ * "from each source to each target". */
+void cli_report_metric(struct cli *cli, bool weighted, const char *between);
 spate_direction cli_asked_direction(const struct cli *cli);
-/* Likewise. A whole number by hops, and a real by weight. */
+/* A real under --weighted, and else a whole number. */
 void cli_report_distance(struct cli *cli, const char *key, double distance);
 
 /* The key `search_ms`; and ends a line with what the searches took, and where. */

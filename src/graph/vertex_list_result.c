@@ -122,6 +122,11 @@ spate_status pair_list_read_routes(struct hdf5_file *file, void *user) {
                 "%s is an HDF5 file, but no result of routes; give one of those, or text with a "
                 "source and a target on each line",
                 file->path);
+  struct hdf5_dataset distances = {0};
+  if (hdf5_has_dataset(file, "distance"))
+    TRY(hdf5_open_dataset(file, "distance", &distances));
+  if (distances.columns > 1)
+    return FILE_FAIL(file, "it is a matrix, and lists no pairs; one that is written as TSV does");
   TRY(read_rows(file, &ends[0], (struct result_rows){"source"}));
   TRY(read_rows(file, &ends[1], (struct result_rows){"target"}));
   return ends[0].count == ends[1].count

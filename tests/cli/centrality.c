@@ -83,7 +83,8 @@ Test(centrality, each_source_adds_up_the_values_within_reach) {
                              "b\t2\t3\t3\t110.5\na\t3\t2\t3\t11\n");
   assert_contains(spate_ok(ALONE, "bfs e.txt --each --source d --reverse --values jobs.csv").out,
                   "   reached  max_depth      depth_sum      value_sum  source\n"
-                  "         4          1              3          111.5  d\n");
+                  "         4          1              3          111.5  d\n"
+                  "distances count hops from each source, against the edges' direction");
 }
 
 /* As lines of one run, which must also forget each other's options. */

@@ -74,11 +74,13 @@ Test(matrix, refuses_bad_questions) {
       {"matrix roads.csv --source n1 --weighted --max-depth 3", "not --max-depth"},
       {"matrix roads.csv --source n1 --leave-stops", "needs --stop-at"},
       {"matrix roads.csv --source n1 --targets m.tsv", "would be lost"},
+      {"path roads.csv --pairs m.h5", "it is a matrix"},
       {"diameter roads.csv --precision single", "needs --weighted"},
       {"diameter roads.csv --max-depth 1", "unknown option"},
   };
   write_roads();
   write_file("m.tsv", "n1\n");
+  spate_ok(ALONE, "matrix roads.csv --source n1 n2 -o m.h5");
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_refused(run_spate(ALONE, "%s -o m.tsv", cases[i][0]), cases[i][1]);
   assert_file_is("m.tsv", "n1\n");
@@ -107,6 +109,29 @@ Test(matrix, between_sydneys_zones_matches_scipy) {
              "expected[sources[:, None] == targets] = 0\n"
              "assert expected.shape == (17, 3264) and (expected == file['distance'][:]).all()\n");
   shell_ok("%s check.py %s", python, roads);
+}
+
+/* Every line of output that the page shows must come, in that order. */
+Test(matrix, the_walkthrough_on_sydney_gives_what_it_shows) {
+  skip_under_sanitizer();
+  const char *python = python_with("h5py");
+  shell_ok("gzip -dc %s >Sydney_net.tntp", test_data("data/graphs/Sydney_net.tntp.gz"));
+  shell_ok(
+      "sed -n '/^## .*Sydney/,/^## /s/^    //p' %s | awk 'goes_on || sub(/^[$] /, \"\") "
+      "{ print >\"steps\"; goes_on = /\\\\$/; next } $1 != \"...\" { $1 = $1; print >\"shown\" }'",
+      source_file("docs/walkthroughs.md"));
+  const char *output =
+      shell_ok("sed -i 's|^python3|%s|' steps && bash steps 2>&1 | awk '{ $1 = $1; print }'",
+               python)
+          .out;
+  int lines = 0;
+  for (const char *shown = read_file("shown"); *shown; lines++) {
+    const char *line = text_of("%.*s", (int)strcspn(shown, "\n") + 1, shown);
+    assert_contains(output, line);
+    output = strstr(output, line);
+    shown += strlen(line);
+  }
+  cr_assert_gt(lines, 20);
 }
 
 Test(matrix, benchmark_validates_some_rows) {
