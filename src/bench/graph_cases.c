@@ -160,6 +160,19 @@ static spate_status check_centrality(struct case_run *run) {
   return also_on_copies(run, check_centrality_once);
 }
 
+static spate_status check_diameter(struct case_run *run) {
+  const spate_sssp_options by_weight = SPATE_SSSP_OPTIONS_INIT;
+  for (int is_weighted = 0; is_weighted < 2; is_weighted++) {
+    spate_diameter_options options = {sizeof options, is_weighted ? &by_weight : NULL};
+    const spate_diameter_result *result;
+    TRY(spate_diameter(run->searcher, NULL, &options, &result));
+    answer_add(run->answer, result->diameter);
+    answer_add(run->answer, (double)result->ends[0]);
+    answer_add(run->answer, (double)result->ends[1]);
+  }
+  return SPATE_OK;
+}
+
 static spate_status check_labels(struct case_run *run, bool strong) {
   spate_query query = {sizeof query, .validates = true};
   const spate_components_result *result;
@@ -184,6 +197,7 @@ const struct doctor_case GRAPH_CASES[] = {
     {"routes", with_graphs, check_routes},
     {"matrix", with_graphs, check_matrix},
     {"centrality", with_graphs, check_centrality},
+    {"diameter", with_graphs, check_diameter},
     {"components", with_graphs, check_weak_labels},
     {"strong_components", with_graphs, check_strong_labels},
     {NULL},
