@@ -66,31 +66,21 @@ static spate_status check_hdf5(struct hdf5_file *file, void *user) {
   return SPATE_OK;
 }
 
-/* Lines are compared by their hashes. Slabs of columns leave them out of row order. */
-static void check_tsv(const struct plain_matrix *matrix, const char *path, bool is_in_order) {
+static void check_tsv(const struct plain_matrix *matrix, const char *path) {
   const char *line = read_file(path);
-  uint64_t *found = test_array(matrix->connected, sizeof *found);
-  uint64_t *expected = test_array(matrix->connected, sizeof *expected);
-  uint64_t count = 0;
   CHECK(strstr(line, "source\ttarget\tdistance\n") == line);
   for (uint64_t i = 0; i < matrix->counts[0] * matrix->counts[1]; i++) {
     if (isinf(matrix->cells[i]))
       continue;
+    spate_vertex source = matrix->ends[0][i / matrix->counts[1]];
     line = strchr(line, '\n') + 1;
-    CHECK_THAT(*line, "%s: the file ends before cell %d", matrix->trial->name, (int)i);
-    found[count] = HASH_OF((uint64_t)tab_number(line, 0), (uint64_t)tab_number(line, 1),
-                           bits_of_double(tab_number(line, 2)));
-    expected[count++] =
-        HASH_OF((uint64_t)matrix->ends[0][i / matrix->counts[1]],
-                (uint64_t)matrix->ends[1][i % matrix->counts[1]], bits_of_double(matrix->cells[i]));
+    CHECK_THAT(*line && tab_number(line, 0) == (double)source &&
+                   tab_number(line, 1) == (double)matrix->ends[1][i % matrix->counts[1]] &&
+                   tab_number(line, 2) == matrix->cells[i],
+               "%s: cell %d is %.17g, but its line is %.40s", matrix->trial->name, (int)i,
+               matrix->cells[i], line);
   }
   CHECK_TEXT(strchr(line, '\n'), "\n");
-  if (!is_in_order) {
-    qsort(found, count, sizeof *found, ascending_words);
-    qsort(expected, count, sizeof *expected, ascending_words);
-  }
-  CHECK_THAT(memcmp(found, expected, count * sizeof *found) == 0, "%s: %s has other lines",
-             matrix->trial->name, path);
 }
 
 static void check_matrix(struct trial *trial) {
@@ -122,7 +112,7 @@ static void check_matrix(struct trial *trial) {
   if (is_hdf5)
     CHECK_OK(hdf5_read_file(team, path, check_hdf5, &matrix));
   else if (team->rank == 0)
-    check_tsv(&matrix, path, !options.from_targets || options.distances);
+    check_tsv(&matrix, path);
   CHECK(result->sources == matrix.counts[0] && result->targets == matrix.counts[1]);
   CHECK_EQUAL(result->connected, matrix.connected);
 }
@@ -182,4 +172,29 @@ RANK_TEST(many_matrices, pass_no_stop_that_an_earlier_search_left) {
   CHECK_OK(spate_route_matrix(loaded.searcher, &query, &options,
                               &(const spate_route_matrix_result *){0}));
   CHECK(cells[0] == 1 && isinf(cells[1]));
+}
+
+/* Each vertex of a line is its own target, and that of the vertex after it. */
+RANK_TEST(many_matrices, too_large_to_turn_are_written_in_order_of_target) {
+  enum { SIDE = 2100 };
+  struct plain_graph graph = line_graph(SIDE);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
+  spate_vertex *falling = test_array(SIDE, sizeof *falling);
+  for (uint32_t i = 0; i < SIDE; i++)
+    falling[i] = SIDE - 1 - i;
+  spate_query query = {sizeof query, .max_depth = 1};
+  spate_route_matrix_options options = {sizeof options,      falling,  SIDE,
+                                        graph.sources,       SIDE - 1, .path = "turned.tsv",
+                                        .from_targets = true};
+  hooks.matrix_cells = 100 * SIDE;
+  CHECK_OK(spate_route_matrix(copies, &query, &options, &(const spate_route_matrix_result *){0}));
+  const char *line = read_file("turned.tsv");
+  for (uint32_t row = 0; row < 2 * (SIDE - 1); row++) {
+    line = strchr(line, '\n') + 1;
+    CHECK_EQUAL(tab_number(line, 1), row / 2);
+    CHECK_EQUAL(tab_number(line, 0), row / 2 + 1 - row % 2);
+    CHECK_EQUAL(tab_number(line, 2), 1 - row % 2);
+  }
+  CHECK_TEXT(strchr(line, '\n'), "\n");
 }

@@ -138,7 +138,8 @@ static void roll_query(struct trial *trial, bool by_weight) {
 
 /* A sharded graph takes collectives for every source, so it is kept small. */
 void run_trials(spate_context *context, void (*check)(struct trial *trial)) {
-  bool alone = context->team.size == 1;
+  int ranks = context->team.size;
+  bool alone = ranks == 1;
   uint32_t seeds = by_cost(context, 27, 6, 3) * (getenv("SPATE_TEST_THOROUGH") ? 20 : 1);
   for (uint32_t seed = 0; seed < seeds; seed++) {
     struct trial trial = {.dice = {mix_u64(seed + 1000003 * (uint64_t)context->team.size)}};
@@ -147,9 +148,12 @@ void run_trials(spate_context *context, void (*check)(struct trial *trial)) {
     uint32_t law = (seed + (alone ? 0 : 2 * (uint32_t)context->team.size)) % ALL_LAWS;
     trial.graph = roll_graph(&trial.dice, form, law, is_sharded ? by_cost(context, 0, 16, 8) : 70);
     trial.most_sources = is_sharded ? 16 : trial.graph.edges > 2000 ? 4 : 80;
+    hooks.wide_offsets = seed % 5 == 2;
+    context->team.round_bytes = seed % 4 == 2 && trial.graph.edges < 2000 ? 4096 : 1 << 28;
     SCOPED_LOADED loaded = load_plain(context, &trial.graph);
+    uint64_t shards = is_sharded ? (uint64_t)(ranks % 2 ? ranks : 2) : 1;
     SCOPED_SEARCHER copies =
-        alone || is_sharded ? NULL : load_copies(loaded.graph, trial.graph.direction, 1);
+        shards == (uint64_t)ranks ? NULL : load_copies(loaded.graph, trial.graph.direction, shards);
     trial.searcher = copies ? copies : loaded.searcher;
     for (uint32_t round = 0; round < by_cost(context, 4, 3, 2); round++) {
       uint32_t way = roll(&trial.dice, 6);
