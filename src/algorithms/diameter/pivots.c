@@ -75,8 +75,7 @@ static double exact_below(const struct diameter *diameter) {
   return ldexp(1, diameter->metric.single ? FLT_MANT_DIG : DBL_MANT_DIG);
 }
 
-/* Collective on a group. Only a forward search adds up a pair's weights in the order that counts.
- */
+/* Collective on a group. Only a forward search adds up weights in the order that counts. */
 static spate_status review_candidates(struct diameter *diameter) {
   spate_searcher *copy = diameter->searcher->copy;
   spate_diameter_result *result = diameter->result;
