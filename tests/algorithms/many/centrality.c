@@ -1,5 +1,6 @@
 /* Totals, centralities and their estimates, by hops and by weight, against their definitions. */
 #include "tests/algorithms/many/trial.h"
+#include "tests/algorithms/random_cases.h"
 
 RANK_SUITE(many_scores)
 
@@ -375,4 +376,25 @@ RANK_TEST(many_scores, path_counts_by_weight_may_differ_beyond_any_double) {
     CHECK(fabs(measure(copies, &query, options).betweenness[STRIDE * (LAYERS - 2)] - 3) < 1e-9);
   if (context->team.size == 2)
     measure(loaded.searcher, &query, options);
+}
+
+/* These have too many paths to list, and sources enough to fill several searches' lanes. */
+RANK_TEST(many_scores, of_larger_graphs_pass_validation) {
+  static const enum shape shapes[] = {MESH, STAR, DENSE};
+  spate_vertex sources[70];
+  for (uint32_t i = 0; i < by_cost(context, 3, 1, 1); i++) {
+    struct dice dice = {mix_u64(i + 11)};
+    struct plain_graph graph = random_graph(&dice, shapes[i], 50);
+    graph.undirected = i != 1;
+    add_weights(&graph, &dice, (const enum law[]){TENTHS, WHOLE, MOSTLY_ZERO}[i]);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
+    for (uint32_t k = 0; k < COUNT_OF(sources); k++)
+      sources[k] = (graph.vertices / 2 + k) % graph.vertices;
+    spate_query query = {sizeof query, sources, i == 1 ? 20 : COUNT_OF(sources), .validates = true};
+    spate_centrality_options options = {.edge_scores = true,
+                                        .weighted = &(spate_sssp_options)SPATE_SSSP_OPTIONS_INIT};
+    for (uint32_t way = 0; way < 2 && force_way(way); way++)
+      CHECK(measure(copies, &query, options).betweenness);
+  }
 }
