@@ -253,20 +253,22 @@ RANK_TEST(many_faults, what_makes_no_sense_is_refused) {
   CHECK_REFUSED(TABULATE(searcher, NULL, ends, 2, ends, 3), "target 6 is not among");
   CHECK_REFUSED(TABULATE(searcher, NULL, NULL, 2), "list");
   CHECK_REFUSED(TABULATE(searcher, NULL, ends, 2, NULL, 2), "list");
-  CHECK_REFUSED(TABULATE(searcher, &from, ends, 2), "");
+  CHECK_REFUSED(TABULATE(searcher, &from, ends, 2), "the query takes none");
   CHECK_REFUSED(TABULATE(searcher, &deep, ends, 2, .weighted = &BY_WEIGHT), "depth");
-  CHECK_REFUSED(TABULATE(searcher, NULL, ends, 2, .path = "both.h5", .distances = cells), "");
+  CHECK_REFUSED(TABULATE(searcher, NULL, ends, 2, .path = "both.h5", .distances = cells),
+                "not to both");
   CHECK_REFUSED(TABULATE(searcher, NULL, ends, 2, .path = "matrix.xlsx"), "matrix.xlsx");
   CHECK_REFUSED(TABULATE(unweighted.searcher, NULL, ends, 2, .weighted = &BY_WEIGHT), "no weights");
   CHECK_OK(TABULATE(searcher, NULL, ends, 2));
   CHECK(!spate_searcher_get_column(searcher, 0));
-  CHECK_REFUSED(spate_searcher_write(searcher, "gone.h5", NULL), "");
+  CHECK_REFUSED(spate_searcher_write(searcher, "gone.h5", NULL), "was not kept");
 
   CHECK_REFUSED(TOTAL(searcher, NULL, &BY_WEIGHT), "source");
   CHECK_REFUSED(TOTAL(searcher, &from, NULL, &(spate_values){ends, (double[]){1, 2, 3}, 3}),
                 "6 is not among");
-  CHECK_REFUSED(TOTAL(searcher, &from, NULL, &(spate_values){ends, (double[]){1, NAN}, 2}), "");
-  CHECK_REFUSED(TOTAL(searcher, &from, NULL, &(spate_values){ends, NULL, 2}), "");
+  CHECK_REFUSED(TOTAL(searcher, &from, NULL, &(spate_values){ends, (double[]){1, NAN}, 2}),
+                "not finite");
+  CHECK_REFUSED(TOTAL(searcher, &from, NULL, &(spate_values){ends, NULL, 2}), "lack a list");
   CHECK_REFUSED(TOTAL(searcher, &from, &(spate_sssp_options){sizeof BY_WEIGHT, -1}), "distance");
 
   CHECK_REFUSED(SCORE(searcher, &deep, .weighted = &BY_WEIGHT), "depth");
