@@ -27,14 +27,23 @@ struct found {
   local_index source; /* NO_VERTEX if it is another rank's */
 };
 
+PORTABLE distance_key stored_key(const struct found *found, local_index vertex) {
+  uint64_t at = (uint64_t)vertex * found->stride;
+  return found->measure >= BY_DOUBLE ? ((const uint64_t *)found->keys)[at]
+                                     : ((const uint32_t *)found->keys)[at];
+}
+
+PORTABLE bool counts_as_reached(const struct found *found, distance_key key) {
+  return found->measure >= BY_DOUBLE ? key <= found->bound
+                                     : (uint32_t)key <= (uint32_t)found->bound;
+}
+
 /* NO_KEY for the unreached, and for NO_VERTEX. */
 PORTABLE distance_key found_key(const struct found *found, local_index vertex) {
   if (vertex == NO_VERTEX)
     return NO_KEY;
-  uint64_t at = (uint64_t)vertex * found->stride;
-  distance_key key = found->measure >= BY_DOUBLE ? ((const uint64_t *)found->keys)[at]
-                                                 : ((const uint32_t *)found->keys)[at];
-  return key <= found->bound ? key : NO_KEY;
+  distance_key key = stored_key(found, vertex);
+  return counts_as_reached(found, key) ? key : NO_KEY;
 }
 
 /* A processor's thread that has a search to itself spares the atomics. */

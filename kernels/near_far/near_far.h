@@ -56,6 +56,7 @@ struct near_far_args {
   bool leaves_stops;
   distance_key limit;
   uint32_t longest_row;
+  uint32_t usual_touched; /* by a search */
   struct reading reading;
   const uint32_t *places; /* for each lane of each search; NO_ITEM for a spare one */
   uint32_t *touched;      /* by search: how many vertices, or 0 if it gave up */

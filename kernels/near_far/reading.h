@@ -102,48 +102,64 @@ struct stripe {
 /* Nearer counters for the first depths, which the caller adds to `depth_counts`. */
 struct near_counts {
   uint32_t depths;
-  uint32_t *own;
-  uint32_t *shared; /* optional: in their place, a block's */
+  uint32_t *own;    /* a thread's, or NULL */
+  uint32_t *shared; /* or else a block's */
 };
 
-enum { KEYS_AT_ONCE = 4 };
+enum { KEYS_AT_ONCE = 8 };
 
-SPECIALISED void add_to_totals(const struct reading *reading, enum measure measure,
-                               local_index vertex, distance_key key, struct near_counts near,
-                               struct totals *totals) {
+/* `is_plain` is a constant that spares the tests for inverses and values. */
+SPECIALISED void add_to_totals(const struct reading *reading, enum measure measure, bool is_plain,
+                               local_index vertex, distance_key key, struct totals *totals) {
   totals->reached++;
-  totals->farthest = max_u64(totals->farthest, key);
+  totals->farthest = measure >= BY_DOUBLE ? max_u64(totals->farthest, key)
+                                          : max_u32((uint32_t)totals->farthest, (uint32_t)key);
   if (measure == BY_HOPS)
     totals->depths += key;
   else
     exact_add(&totals->distances, measured(measure, key));
-  if (reading->adds_inverses && key > 0)
+  if (!is_plain && reading->adds_inverses && key > 0)
     exact_add(&totals->inverses, 1 / measured(measure, key));
-  if (reading->values)
+  if (!is_plain && reading->values)
     exact_add(&totals->values, reading->values[vertex]);
-  if (measure != BY_HOPS || !reading->depth_counts)
-    return;
-  if (key >= near.depths)
-    atomic_add_u64(&reading->depth_counts[key], 1);
-  else if (near.shared)
-    atomic_add_u32(&near.shared[key], 1);
-  else
-    near.own[key]++;
+}
+
+SPECIALISED void count_depth(const struct reading *reading, struct near_counts near,
+                             uint32_t depth) {
+  if (depth < near.depths && near.own)
+    near.own[depth]++;
+  else if (depth < near.depths)
+    atomic_add_u32(&near.shared[depth], 1);
+  else if (reading->depth_counts)
+    atomic_add_u64(&reading->depth_counts[depth], 1);
 }
 
 SPECIALISED void read_totals(const struct reading *reading, const struct found *found,
-                             struct stripe stripe, struct near_counts near) {
+                             struct stripe stripe, struct near_counts near, bool is_plain) {
   struct totals totals = {0, 0, 0, {0, 0}, {0, 0}, {0, 0}};
-  for (uint64_t i = stripe.first; i < stripe.end; i += (uint64_t)KEYS_AT_ONCE * stripe.step) {
-    local_index vertices[KEYS_AT_ONCE];
+  uint64_t i = stripe.first;
+  /* Without a list, many loads can be in flight. */
+  for (uint64_t span = (uint64_t)KEYS_AT_ONCE * stripe.step;
+       !found->vertices.list.first && i + span <= stripe.end; i += span) {
     distance_key keys[KEYS_AT_ONCE];
-    for (uint64_t k = 0, at = i; k < KEYS_AT_ONCE; k++, at += stripe.step) {
-      vertices[k] = at < stripe.end ? vertex_at(&found->vertices, at) : NO_VERTEX;
-      keys[k] = found_key(found, vertices[k]);
-    }
     for (uint32_t k = 0; k < KEYS_AT_ONCE; k++)
-      if (keys[k] != NO_KEY)
-        add_to_totals(reading, found->measure, vertices[k], keys[k], near, &totals);
+      keys[k] = stored_key(found, (local_index)i + k * stripe.step);
+    for (uint32_t k = 0; k < KEYS_AT_ONCE; k++) {
+      if (!counts_as_reached(found, keys[k]))
+        continue;
+      add_to_totals(reading, found->measure, is_plain, (local_index)i + k * stripe.step, keys[k],
+                    &totals);
+      if (found->measure == BY_HOPS)
+        count_depth(reading, near, (uint32_t)keys[k]);
+    }
+  }
+  for (; i < stripe.end; i += stripe.step) {
+    local_index vertex = vertex_at(&found->vertices, i);
+    distance_key key = found_key(found, vertex);
+    if (key != NO_KEY)
+      add_to_totals(reading, found->measure, is_plain, vertex, key, &totals);
+    if (key != NO_KEY && found->measure == BY_HOPS)
+      count_depth(reading, near, (uint32_t)key);
   }
   totals_join(&reading->totals[found->place], &totals);
 }
@@ -184,8 +200,10 @@ SPECIALISED void read_cells(const struct reading *reading, const struct found *f
 /* For the first three kinds. `is_lone` says that no other search is being read. */
 SPECIALISED void read_stripe(const struct reading *reading, const struct found *found,
                              struct stripe stripe, struct near_counts near, bool is_lone) {
-  if (reading->kind == READ_TOTALS)
-    read_totals(reading, found, stripe, near);
+  if (reading->kind == READ_TOTALS && !reading->adds_inverses && !reading->values)
+    read_totals(reading, found, stripe, near, true);
+  else if (reading->kind == READ_TOTALS)
+    read_totals(reading, found, stripe, near, false);
   else if (reading->kind == READ_MOMENTS)
     read_moments(reading, found, stripe, is_lone);
   else

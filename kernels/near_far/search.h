@@ -11,7 +11,7 @@
 
 #include "kernels/near_far/near_far.h"
 
-enum { ARCS_AT_ONCE = 3, MOST_ROUNDS = 4 * AIMED_ROUNDS, FREE_EXPANSIONS = 1 << 16 };
+enum { ARCS_AT_ONCE = 3, MOST_ROUNDS = 4 * AIMED_ROUNDS };
 
 #define GIVEN_UP 0x80000000U /* in the count of far offers */
 
@@ -158,17 +158,26 @@ BLOCK_FUNCTION struct arc arc_out(const struct thread *self, uint64_t place) {
   return arc;
 }
 
-/* No distance if it is past the bound. All ones are not a number, nor is their sum. */
-BLOCK_FUNCTION distance_key key_along(const struct thread *self, distance_key start, double weight,
-                                      distance_key bound) {
+/* No distance if it is past the bound. */
+BLOCK_FUNCTION distance_key key_along(const struct thread *self, distance_key start,
+                                      double weight) {
   distance_key key =
       self->measure == BY_HOPS ? start + 1 : key_plus(start, weight, self->measure == BY_SINGLE);
-  return key <= bound ? key : no_distance(self);
+  return key <= self->search->bound ? key : no_distance(self);
 }
 
-/* The first lane of a touched vertex is never all ones, so that the vertex is listed once. */
-BLOCK_FUNCTION distance_key touching_key(const struct thread *self, distance_key key) {
-  return min_u64(key, no_distance(self) - 1);
+/* What a lane that is unreached or stopped adds its arcs to. The sum is past any bound, yet not all
+ * ones. So all lanes can be offered alike, and the first shows whether a vertex has been touched.
+ */
+BLOCK_FUNCTION distance_key idle_key(const struct thread *self) {
+  return self->measure == BY_HOPS ? UINT32_MAX - 2 : unreached_key(self->measure == BY_SINGLE);
+}
+
+/* Then the rest of a round is in vain. */
+BLOCK_FUNCTION bool has_overflowed(const struct thread *self) {
+  const struct near_far *search = self->search;
+  return max_u32(search->far_count, search->near_counts[(self->round + 1) % 3]) >
+         self->args->slots.capacity;
 }
 
 BLOCK_FUNCTION struct offer offer_along(const struct thread *self, struct offer start,
@@ -176,7 +185,7 @@ BLOCK_FUNCTION struct offer offer_along(const struct thread *self, struct offer 
   struct arc arc = arc_out(self, place);
   struct offer offer = {arc.id, start.id, no_distance(self)};
   if (arc.id != start.from && arc.id != NO_VERTEX)
-    offer.key = key_along(self, start.key, arc.weight, self->search->bound);
+    offer.key = key_along(self, start.key, arc.weight);
   return offer;
 }
 
@@ -226,7 +235,8 @@ BLOCK_FUNCTION uint32_t drain_near(struct thread *self, uint32_t *work) {
     distance_key horizon = rounds < MOST_ROUNDS ? search->horizon : 0;
     if (self->lanes > 1)
       expand_lanes(self, count, horizon);
-    for (uint32_t i = block_thread(); self->lanes == 1 && i < count; i += block_size())
+    for (uint32_t i = block_thread(); self->lanes == 1 && i < count && !has_overflowed(self);
+         i += block_size())
       expand(self, near_offer(self, i), horizon);
     *work += count;
     block_barrier();
@@ -257,7 +267,8 @@ BLOCK_FUNCTION void move_horizon(const struct thread *self, uint32_t rounds, uin
   search->expansions += work;
   if (max_u32(search->near_counts[self->round % 3], search->far_count) > args->slots.capacity ||
       (self->lanes > 1 &&
-       search->expansions > (uint64_t)search->touched_count * self->lanes / 2 + FREE_EXPANSIONS))
+       search->expansions >
+           (uint64_t)max_u32(search->touched_count, args->usual_touched) * self->lanes / 2))
     search->far_count = GIVEN_UP;
   search->over = search->far_count == GIVEN_UP || least > search->bound || !search->is_open;
   search->is_open = !args->reading.targets;
@@ -338,7 +349,7 @@ BLOCK_FUNCTION void start_search(struct thread *self) {
     if (source == NO_VERTEX)
       continue;
     struct offer first = {source, source, 0};
-    if (lower_key(self, source, 0, touching_key(self, NO_KEY)) == no_distance(self))
+    if (lower_key(self, source, 0, idle_key(self)) == no_distance(self))
       note_reached(self, source);
     lower_key(self, source, lane, 0);
     pile_up(self, first, search->horizon, self->round);

@@ -26,7 +26,7 @@ BLOCK_FUNCTION struct found found_in_lane(const struct thread *self, uint32_t la
 BLOCK_FUNCTION void read_lanes(const struct thread *self) {
   const struct reading *reading = &self->args->reading;
   uint32_t *counts = (uint32_t *)self->front;
-  struct near_counts near = {0, counts, IS_ONE_THREAD ? NULL : counts};
+  struct near_counts near = {0, IS_ONE_THREAD ? counts : NULL, counts};
   if (reading->depth_counts)
     near.depths = 2 * front_offers() * (uint32_t)(sizeof(struct offer) / sizeof(uint32_t));
   for (uint32_t depth = block_thread(); depth < near.depths; depth += block_size())

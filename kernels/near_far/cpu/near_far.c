@@ -53,56 +53,71 @@ BLOCK_FUNCTION uint64_t block_lower_u64(uint64_t *target, uint64_t value) {
 #include "kernels/near_far/work.h"
 
 union line {
-  uint32_t narrow[MOST_LANES];
+  uint32_t hops[MOST_LANES];
+  float floats[MOST_LANES];
+  double doubles[MOST_LANES / 2];
   uint64_t wide[MOST_LANES / 2];
 };
 
-/* Gives whether any key fell. Each loop has one type, so that it becomes vector code. */
-BLOCK_FUNCTION bool lower_line(const struct thread *self, const union line *restrict start,
-                               double weight, union line *restrict end) {
-  distance_key bound = self->search->bound;
-  uint64_t wide_gain = 0;
-  uint32_t narrow_gain = 0;
-  for (uint32_t lane = 0; self->measure >= BY_DOUBLE && lane < self->lanes; lane++) {
-    uint64_t key = min_u64(key_along(self, start->wide[lane], weight, bound), end->wide[lane]);
-    wide_gain |= key ^ end->wide[lane];
-    end->wide[lane] = key;
+/* Gives whether any key fell. Each loop has one type, so that it becomes vector code. All ones are
+ * not a number, and so are replaced. */
+BLOCK_FUNCTION bool lower_line(const struct thread *self, const union line *start, double weight,
+                               union line *end) {
+  union line before = *end;
+  union line after;
+  for (uint32_t i = 0; self->measure == BY_HOPS && i < self->lanes; i++)
+    after.hops[i] = min_u32(before.hops[i], start->hops[i] + 1);
+  for (uint32_t i = 0; self->measure == BY_SINGLE && i < self->lanes; i++) {
+    float offer = start->floats[i] + (float)weight;
+    after.floats[i] = before.floats[i] < offer ? before.floats[i] : offer;
   }
-  for (uint32_t lane = 0; self->measure < BY_DOUBLE && lane < self->lanes; lane++) {
-    uint32_t key = self->measure == BY_HOPS ? min_u32(start->narrow[lane], UINT32_MAX - 1) + 1
-                                            : (uint32_t)key_plus(start->narrow[lane], weight, true);
-    key = min_u32(key <= (uint32_t)bound ? key : UINT32_MAX, end->narrow[lane]);
-    narrow_gain |= key ^ end->narrow[lane];
-    end->narrow[lane] = key;
+  for (uint32_t i = 0; self->measure >= BY_DOUBLE && i < self->lanes; i++) {
+    double offer = start->doubles[i] + weight;
+    after.doubles[i] = before.doubles[i] < offer ? before.doubles[i] : offer;
   }
-  return wide_gain || narrow_gain;
+  uint64_t changes = 0;
+  for (uint32_t i = 0; i < COUNT_OF(after.wide); i++)
+    changes |= after.wide[i] ^ before.wide[i];
+  if (changes)
+    *end = after;
+  return changes;
+}
+
+/* Gives its least key. */
+BLOCK_FUNCTION distance_key read_line(const struct thread *self, bit_id id, union line *line) {
+  int64_t idle = (int64_t)idle_key(self);
+  int64_t least_wide = idle;
+  uint32_t least = (uint32_t)idle;
+  *line = ((const union line *)self->search->distances)[id];
+  for (uint32_t i = 0; is_stopped(&self->args->graph.filter, id) && i < self->lanes; i++)
+    if (stops_lane(self, id, i))
+      memset((char *)line + (size_t)i * key_bytes(self->measure), 0xff, key_bytes(self->measure));
+  for (uint32_t i = 0; self->measure < BY_DOUBLE && i < self->lanes; i++) {
+    line->hops[i] = min_u32(line->hops[i], (uint32_t)idle);
+    least = min_u32(least, line->hops[i]);
+  }
+  for (uint32_t i = 0; self->measure >= BY_DOUBLE && i < self->lanes; i++) {
+    int64_t key = (int64_t)line->wide[i] < 0 ? idle : (int64_t)line->wide[i];
+    line->wide[i] = (uint64_t)key;
+    least_wide = key < least_wide ? key : least_wide;
+  }
+  return self->measure < BY_DOUBLE ? least : (uint64_t)least_wide;
 }
 
 BLOCK_FUNCTION void expand_line(struct thread *self, bit_id id, distance_key horizon) {
   union line *lines = self->search->distances;
-  union line start = lines[id];
-  distance_key least = NO_KEY;
-  for (uint32_t lane = 0; is_stopped(&self->args->graph.filter, id) && lane < self->lanes; lane++)
-    if (stops_lane(self, id, lane))
-      memset((char *)&start + (size_t)lane * key_bytes(self->measure), 0xff,
-             key_bytes(self->measure));
-  for (uint32_t lane = 0; lane < self->lanes; lane++)
-    least = min_u64(least, self->measure < BY_DOUBLE ? start.narrow[lane] : start.wide[lane]);
-  if (least > self->search->bound)
-    return;
+  union line start;
+  distance_key least = read_line(self, id, &start);
   struct arc_range row = row_out_of(self, id);
   for (uint64_t place = row.begin; place < row.begin + row.length; place++) {
     struct arc arc = arc_out(self, place);
-    struct offer offer = {arc.id, id, key_along(self, least, arc.weight, self->search->bound)};
+    struct offer offer = {arc.id, id, key_along(self, least, arc.weight)};
     if (arc.id == NO_VERTEX || offer.key == no_distance(self))
       continue;
-    bool is_new = key_of(self, arc.id) == no_distance(self);
+    if (key_of(self, arc.id) == no_distance(self))
+      note_reached(self, arc.id);
     if (lower_line(self, &start, arc.weight, &lines[arc.id]))
       pile_up(self, offer, horizon, self->round + 1);
-    if (is_new) {
-      lower_key(self, arc.id, 0, touching_key(self, NO_KEY));
-      note_reached(self, arc.id);
-    }
   }
 }
 

@@ -45,77 +45,97 @@ BLOCK_FUNCTION uint64_t block_lower_u64(uint64_t *target, uint64_t value) {
 
 #include "kernels/near_far/work.h"
 
-/* A vertex has a *crew* of threads. Their lanes alternate, so that each load is one sector. */
-enum { CREW = 8, MOST_OWN_LANES = MOST_LANES / CREW, LINES_AT_ONCE = 3 };
+/* A vertex has a *crew* of threads. Their lanes alternate, so that each load is whole sectors. The
+ * time goes into instructions, so the crew's threads each see to one arc wherever they can. */
+enum { CREW = 8, LINES_AT_ONCE = 4 };
 
-BLOCK_FUNCTION uint32_t own_lane(uint32_t k) {
-  return k * CREW + threadIdx.x % CREW;
-}
-
-BLOCK_FUNCTION distance_key crew_least(const struct thread *self, distance_key key) {
-  for (uint32_t distance = 1; distance < CREW; distance *= 2)
-    key = self->measure >= BY_DOUBLE
-              ? min_u64(key, __shfl_xor_sync(UINT32_MAX, key, distance))
-              : min_u32((uint32_t)key, __shfl_xor_sync(UINT32_MAX, (uint32_t)key, distance));
-  return key;
+template <typename T> BLOCK_FUNCTION T from_crew(T value, uint32_t member) {
+  return __shfl_sync(UINT32_MAX, value, (int)member, CREW);
 }
 
 BLOCK_FUNCTION bool crew_has(bool condition) {
-  return __ballot_sync(UINT32_MAX, condition) >> (threadIdx.x & (32 - CREW)) & ((1U << CREW) - 1);
+  return (uint8_t)(__ballot_sync(UINT32_MAX, condition) >> (threadIdx.x & (32 - CREW)));
+}
+
+template <typename Key, typename Weight>
+BLOCK_FUNCTION Key lane_offer(const struct thread *self, Key key, Weight weight) {
+  return self->measure == BY_HOPS ? key + 1
+                                  : (Key)key_plus(key, weight, self->measure == BY_SINGLE);
 }
 
 /* For a warp, whose crews stay in step. An idle one has NO_VERTEX. */
-BLOCK_FUNCTION void expand_line(struct thread *self, bit_id id, distance_key horizon) {
-  const uint32_t lanes = self->lanes / CREW;
-  const bool leads = threadIdx.x % CREW == 0;
-  distance_key bound = self->search->bound;
-  distance_key keys[MOST_OWN_LANES];
-  distance_key least = no_distance(self);
+template <typename Key, typename Weight>
+BLOCK_FUNCTION void expand_line(struct thread *self, Key *lines, bit_id id, distance_key horizon) {
+  constexpr uint32_t LANES = LINE_BYTES / sizeof(Key);
+  constexpr uint32_t OWN = LANES / CREW;
+  const uint32_t member = threadIdx.x % CREW;
+  const Key idle = (Key)idle_key(self);
+  Key keys[OWN];
   struct arc_range row = {0, 0};
-  if (id != NO_VERTEX) {
+  for (uint32_t k = 0; k < OWN; k++)
+    keys[k] = id == NO_VERTEX ? idle : lines[(uint64_t)id * LANES + k * CREW];
+  if (id != NO_VERTEX)
     row = row_out_of(self, id);
-    for (uint32_t k = 0; k < lanes; k++)
-      keys[k] = lane_key(self, id, own_lane(k));
-    for (uint32_t k = 0; k < lanes; k++) {
-      keys[k] = stops_lane(self, id, own_lane(k)) ? no_distance(self) : keys[k];
-      least = min_u64(least, keys[k]);
-    }
-  }
-  least = crew_least(self, least);
-  /* In stages, so that several arcs are in flight together. */
+  if (id != NO_VERTEX && is_stopped(&self->args->graph.filter, id))
+#pragma unroll
+    for (uint32_t k = 0; k < OWN; k++)
+      keys[k] = stops_lane(self, id, k * CREW + member) ? idle : keys[k];
+  Key least = idle;
+  for (uint32_t k = 0; k < OWN; k++)
+    least = min(least, keys[k] = min(keys[k], idle));
+  for (uint32_t distance = 1; distance < CREW; distance *= 2)
+    least = min(least, __shfl_xor_sync(UINT32_MAX, least, distance));
   for (uint32_t done = 0; __any_sync(UINT32_MAX, done < row.length); done += LINES_AT_ONCE) {
-    struct arc arcs[LINES_AT_ONCE];
-    distance_key before[LINES_AT_ONCE][MOST_OWN_LANES];
-    for (uint32_t a = 0; a < LINES_AT_ONCE; a++)
-      arcs[a] = done + a < row.length ? arc_out(self, row.begin + done + a) : arc{NO_VERTEX, 1};
+    struct arc arc = {NO_VERTEX, 1};
+    if (member < LINES_AT_ONCE && done + member < row.length)
+      arc = arc_out(self, row.begin + done + member);
+    Key key = lane_offer(self, least, (Weight)arc.weight);
+    arc.id = key > (Key)self->search->bound ? NO_VERTEX : arc.id;
+    Weight weights[LINES_AT_ONCE];
+    Key before[LINES_AT_ONCE][OWN] = {};
+    /* In stages, so that all arcs are in flight together. */
+#pragma unroll
     for (uint32_t a = 0; a < LINES_AT_ONCE; a++) {
-      bool leads_on = arcs[a].id != NO_VERTEX &&
-                      key_along(self, least, arcs[a].weight, bound) != no_distance(self);
-      for (uint32_t k = 0; k < lanes; k++) {
-        distance_key key = key_along(self, keys[k], arcs[a].weight, bound);
-        key = k == 0 && leads ? touching_key(self, key) : key;
-        before[a][k] = leads_on ? lower_key(self, arcs[a].id, own_lane(k), key) : 0;
-      }
+      bit_id end = from_crew(arc.id, a);
+      weights[a] = self->measure == BY_HOPS ? 1 : from_crew((Weight)arc.weight, a);
+      if (end != NO_VERTEX)
+#pragma unroll
+        for (uint32_t k = 0; k < OWN; k++)
+          before[a][k] = atomicMin(&lines[(uint64_t)end * LANES + k * CREW],
+                                   lane_offer(self, keys[k], weights[a]));
     }
-    /* Then each arc has a thread of its own. */
-    struct offer offer = {NO_VERTEX, id, 0};
+    bool fell = false;
+    uint32_t are_new = 0;
+#pragma unroll
     for (uint32_t a = 0; a < LINES_AT_ONCE; a++) {
-      bool fell = false;
-      for (uint32_t k = 0; k < lanes; k++)
-        fell |= key_along(self, keys[k], arcs[a].weight, bound) < before[a][k];
-      if (crew_has(fell) && threadIdx.x % CREW == a)
-        offer = {arcs[a].id, id, key_along(self, least, arcs[a].weight, bound)};
-      if (leads && before[a][0] == no_distance(self))
-        note_reached(self, arcs[a].id);
+      bool falls = false;
+#pragma unroll
+      for (uint32_t k = 0; k < OWN; k++)
+        falls |= lane_offer(self, keys[k], weights[a]) < before[a][k];
+      fell |= crew_has(falls) & (member == a);
+      are_new |= (uint32_t)(before[a][0] == (Key)no_distance(self)) << a;
     }
-    if (offer.id != NO_VERTEX)
-      pile_up(self, offer, horizon, self->round + 1);
+    if (from_crew(are_new, 0) >> member & 1)
+      note_reached(self, arc.id);
+    if (fell)
+      pile_up(self, {arc.id, id, key}, horizon, self->round + 1);
   }
 }
 
-BLOCK_FUNCTION void expand_lanes(struct thread *self, uint32_t count, distance_key horizon) {
+template <typename Key, typename Weight>
+BLOCK_FUNCTION void expand_lines(struct thread *self, uint32_t count, distance_key horizon) {
+  Key *lines = (Key *)in_slot(self->search->distances) + threadIdx.x % CREW;
   for (uint32_t i = threadIdx.x / CREW; i - threadIdx.x % 32 / CREW < count; i += blockDim.x / CREW)
-    expand_line(self, i < count ? near_offer(self, i).id : NO_VERTEX, horizon);
+    expand_line<Key, Weight>(self, lines, i < count ? near_offer(self, i).id : NO_VERTEX, horizon);
+}
+
+BLOCK_FUNCTION void expand_lanes(struct thread *self, uint32_t count, distance_key horizon) {
+  if (self->measure == BY_WIDE)
+    expand_lines<unsigned long long, double>(self, count, horizon);
+  else if (self->measure == BY_DOUBLE)
+    expand_lines<unsigned long long, float>(self, count, horizon);
+  else
+    expand_lines<uint32_t, float>(self, count, horizon);
 }
 
 template <enum measure measure, bool has_lanes>

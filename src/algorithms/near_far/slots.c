@@ -48,8 +48,9 @@ static void describe_searches(const struct searches *searches, uint32_t lanes,
       .rows = query_shard(copy, 0).by_source,
       .graph = flow_graph_of(copy),
       .leaves_stops = copy->query.given.leaves_stops,
-      .limit = metric->weighted ? metric->limit : min_u64(metric->limit, UINT32_MAX - 2),
+      .limit = metric->weighted ? metric->limit : min_u64(metric->limit, UINT32_MAX - 3),
       .longest_row = is_wide ? 32 * LONGEST_ROW : LONGEST_ROW,
+      .usual_touched = (uint32_t)searches->touched + LEAST_OFFERS,
       .reading = searches->reading,
       .slots = {.lanes = lanes, ids, (is_wide ? 2 * ids : ids / IDS_PER_OFFER) + LEAST_OFFERS}};
   args->slots.capacity = min_u32(hooks.near_far_offers, args->slots.capacity);
@@ -97,7 +98,10 @@ spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t cou
   fewest = hook_or(hooks.near_far_slots,
                    max_u32(fewest, lanes > 1 ? 3 * device->processors / lanes : 0));
   *is_ready = false;
-  if (count < fewest)
+  /* Without a limit, nearly every search of a large skewed graph would meet a hub. */
+  if (count < fewest ||
+      (searches->copy->sharded.numbering.skewed && !is_small(searches) &&
+       !metric_has_limit(searches->metric) && searches->reading.kind != READ_LENGTHS))
     return SPATE_OK;
   if (!searches->slots)
     TRY(HOST_ARRAY(searches->pool, searches->slots, 1));
