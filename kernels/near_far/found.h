@@ -25,12 +25,13 @@ struct found {
   uint32_t count;
   uint32_t place;     /* of its source, in the job's list */
   local_index source; /* NO_VERTEX if it is another rank's */
+  uint32_t base;      /* by hops: what the stored keys are above */
 };
 
 PORTABLE distance_key stored_key(const struct found *found, local_index vertex) {
   uint64_t at = (uint64_t)vertex * found->stride;
   return found->measure >= BY_DOUBLE ? ((const uint64_t *)found->keys)[at]
-                                     : ((const uint32_t *)found->keys)[at];
+                                     : ((const uint32_t *)found->keys)[at] - found->base;
 }
 
 PORTABLE bool counts_as_reached(const struct found *found, distance_key key) {

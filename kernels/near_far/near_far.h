@@ -30,6 +30,12 @@ struct __attribute__((aligned(16))) offer {
 
 enum { NEAR_FAR_PILES = 4 };
 
+/* What a slot's last search has left to clear. All zeros say that it is everything. */
+struct slot_history {
+  uint32_t touched_count;
+  uint32_t epoch; /* of the next */
+};
+
 /* The arrays of `slots` are end to end. */
 struct near_far_slots {
   uint32_t count;
@@ -41,7 +47,7 @@ struct near_far_slots {
   uint32_t *vertex_counts; /* of the route to each id, or 0; only for more than `plain_targets` */
   struct offer *piles;
   bit_id *touched;
-  uint32_t *touched_counts; /* of each slot's last search; over the capacity at first */
+  struct slot_history *histories;
   /* For flows, by id. */
   struct flow *flows;
   local_index *orders;

@@ -2,16 +2,20 @@
  * one thread. Each back end first defines
  *
  *   BLOCK_FUNCTION, IS_ONE_THREAD, AIMED_ROUNDS, front_offers(), in_slot(pointer), block_thread(),
- *   block_size(), block_barrier(), block_add(counter), block_swap(target, value),
+ *   block_size(), block_barrier(), block_add(counter),
  *   block_lower_u32(target, value) and block_lower_u64,
  *
- * of which the last four give the old value, and are atomic within the block. Afterwards it defines
- * expand_lanes. */
+ * of which the last three give the old value, and are atomic within the block. Afterwards it
+ * defines expand_lanes. */
 #pragma once
 
 #include "kernels/near_far/near_far.h"
 
 enum { ARCS_AT_ONCE = 3, MOST_ROUNDS = 4 * AIMED_ROUNDS };
+
+enum {
+  MOST_EPOCHS = 64
+}; /* more would save little, and this way small graphs see a new start too */
 
 #define GIVEN_UP 0x80000000U /* in the count of far offers */
 
@@ -34,6 +38,8 @@ struct near_far {
   uint32_t far_side;
   uint32_t waiting; /* far offers on the other side */
   uint32_t touched_count;
+  uint32_t epoch;
+  uint32_t base;
   uint64_t expansions;
   bool over;
   distance_key bound; /* no greater distance matters */
@@ -46,8 +52,7 @@ struct near_far {
 struct thread {
   const struct near_far_args *args;
   struct near_far *search;
-  /* The block's: the first places of the two near piles, and with lanes as many bytes of `seen`. */
-  struct offer *front;
+  struct offer *front; /* the block's: the first places of the two near piles */
   enum measure measure;
   uint32_t lanes;
   uint32_t round;
@@ -96,24 +101,11 @@ BLOCK_FUNCTION struct offer near_offer(const struct thread *self, uint32_t place
                                 : pile_of(self, side)[place];
 }
 
-/* With lanes, an offer is never stale, so a hash table keeps most repeats out of a round. */
-BLOCK_FUNCTION uint64_t *seen_offers(const struct thread *self) {
-  return (uint64_t *)(self->front + 2ULL * front_offers());
-}
-
-BLOCK_FUNCTION bool is_repeat(const struct thread *self, bit_id id, uint32_t round) {
-  uint64_t tag = (uint64_t)round << 32 | id;
-  uint32_t place = (id * 0x9E3779B1U >> 16) & (4 * front_offers() - 1);
-  return self->lanes > 1 && block_swap(&seen_offers(self)[place], tag) == tag;
-}
-
 /* A near one is for this round. */
 BLOCK_FUNCTION void pile_up(struct thread *self, struct offer offer, distance_key horizon,
                             uint32_t round) {
   struct near_far *search = self->search;
   if (offer.key < horizon) {
-    if (is_repeat(self, offer.id, round))
-      return;
     uint32_t place = block_add(&search->near_counts[round % 3]);
     if (place < front_offers())
       self->front[(round & 1) * front_offers() + place] = offer;
@@ -166,11 +158,29 @@ BLOCK_FUNCTION distance_key key_along(const struct thread *self, distance_key st
   return key <= self->search->bound ? key : no_distance(self);
 }
 
-/* What a lane that is unreached or stopped adds its arcs to. The sum is past any bound, yet not all
- * ones. So all lanes can be offered alike, and the first shows whether a vertex has been touched.
- */
+/* Lanes by hops are seldom cleared. Each search of a slot is an *epoch*, which keeps its keys above
+ * a base, and below all those of the last. */
+BLOCK_FUNCTION bool has_epochs(const struct thread *self) {
+  return self->measure == BY_HOPS && self->lanes > 1;
+}
+
+BLOCK_FUNCTION uint32_t epoch_keys(const struct thread *self) {
+  return self->args->slots.ids + 3;
+}
+
+BLOCK_FUNCTION uint32_t key_base(const struct thread *self) {
+  return has_epochs(self) ? self->search->base : 0;
+}
+
+/* What a lane that is unreached or stopped adds its arcs to. The sum is past any bound, yet less
+ * than what an untouched lane holds. So all lanes can be offered alike. */
 BLOCK_FUNCTION distance_key idle_key(const struct thread *self) {
-  return self->measure == BY_HOPS ? UINT32_MAX - 2 : unreached_key(self->measure == BY_SINGLE);
+  return self->measure == BY_HOPS ? key_base(self) + self->args->slots.ids
+                                  : unreached_key(self->measure == BY_SINGLE);
+}
+
+BLOCK_FUNCTION bool is_untouched(const struct thread *self, distance_key key) {
+  return key > idle_key(self) + 1;
 }
 
 /* Then the rest of a round is in vain. */
@@ -252,7 +262,7 @@ BLOCK_FUNCTION void watch_targets(struct thread *self) {
     bit_id target = self->args->reading.targets[search->run.first + i / self->lanes];
     uint32_t lane = (uint32_t)(i % self->lanes);
     if (target != NO_VERTEX && search->places[lane] != NO_ITEM &&
-        lane_key(self, target, lane) >= search->least_far) {
+        lane_key(self, target, lane) - key_base(self) >= search->least_far) {
       search->is_open = true;
       return;
     }
@@ -312,7 +322,9 @@ BLOCK_FUNCTION void forget_last_search(const struct thread *self) {
   const struct offer ones = {UINT32_MAX, UINT32_MAX, UINT64_MAX};
   char *distances = (char *)in_slot(search->distances);
   uint32_t parts = bytes / sizeof ones;
-  if (search->touched_count > slots->capacity)
+  if (has_epochs(self) && search->epoch > 0)
+    return;
+  if (has_epochs(self) || search->touched_count - 1 >= slots->capacity)
     for (uint64_t i = block_thread(); i < (uint64_t)slots->ids * bytes / sizeof ones;
          i += block_size())
       ((struct offer *)distances)[i] = ones;
@@ -323,8 +335,6 @@ BLOCK_FUNCTION void forget_last_search(const struct thread *self) {
   else
     for (uint32_t i = block_thread(); i < search->touched_count; i += block_size())
       memset((uint32_t *)(distances + (uint64_t)search->touched[i] * bytes), 0xff, bytes);
-  for (uint32_t i = block_thread(); parts && i < 4 * front_offers(); i += block_size())
-    seen_offers(self)[i] = UINT64_MAX;
 }
 
 /* For one thread. */
@@ -343,15 +353,19 @@ BLOCK_FUNCTION void start_search(struct thread *self) {
   search->horizon = 1;
   search->step = 0;
   search->expansions = 0;
+  if (has_epochs(self)) {
+    search->base = UINT32_MAX - (search->epoch + 1) * epoch_keys(self);
+    search->epoch = (search->epoch + 1) % min_u32(UINT32_MAX / epoch_keys(self), MOST_EPOCHS);
+  }
   for (uint32_t lane = 0; lane < self->lanes; lane++) {
     uint32_t place = search->places[lane] = places[lane];
     bit_id source = search->sources[lane] = place == NO_ITEM ? NO_VERTEX : reading->sources[place];
     if (source == NO_VERTEX)
       continue;
     struct offer first = {source, source, 0};
-    if (lower_key(self, source, 0, idle_key(self)) == no_distance(self))
+    if (is_untouched(self, lower_key(self, source, 0, idle_key(self))))
       note_reached(self, source);
-    lower_key(self, source, lane, 0);
+    lower_key(self, source, lane, key_base(self));
     pile_up(self, first, search->horizon, self->round);
   }
 }

@@ -18,7 +18,8 @@ BLOCK_FUNCTION struct found found_in_lane(const struct thread *self, uint32_t la
                         {words_of(is_listed ? in_slot(search->touched) : NULL, 1, 0), 0, NO_VERTEX},
                         is_listed ? search->touched_count : self->args->reading.layout.owned,
                         search->places[lane],
-                        search->sources[lane]};
+                        search->sources[lane],
+                        key_base(self)};
   return found;
 }
 
@@ -124,13 +125,15 @@ BLOCK_FUNCTION void work_in_slot(struct thread self, uint64_t slot, uint32_t cou
     search->piles = slots->piles + slot * NEAR_FAR_PILES * slots->capacity;
     search->touched = slots->touched + slot * slots->capacity;
     search->vertex_counts = slots->vertex_counts ? slots->vertex_counts + slot * slots->ids : NULL;
-    search->touched_count = slots->touched_counts[slot];
+    search->touched_count = slots->histories[slot].touched_count;
+    search->epoch = slots->histories[slot].epoch;
   }
   for (;;) {
     block_barrier();
     if (block_thread() == 0) {
       search->number = atomic_add_u32(args->taken, 1);
-      slots->touched_counts[slot] = search->touched_count;
+      slots->histories[slot].touched_count = search->touched_count;
+      slots->histories[slot].epoch = search->epoch;
     }
     block_barrier();
     if (search->number >= count)

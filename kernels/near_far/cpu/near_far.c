@@ -32,12 +32,6 @@ BLOCK_FUNCTION uint32_t block_add(uint32_t *counter) {
   return (*counter)++;
 }
 
-BLOCK_FUNCTION uint64_t block_swap(uint64_t *target, uint64_t value) {
-  uint64_t before = *target;
-  *target = value;
-  return before;
-}
-
 BLOCK_FUNCTION uint32_t block_lower_u32(uint32_t *target, uint32_t value) {
   uint32_t before = *target;
   *target = min_u32(before, value);
@@ -101,10 +95,11 @@ BLOCK_FUNCTION distance_key read_line(const struct thread *self, bit_id id, unio
     line->wide[i] = (uint64_t)key;
     least_wide = key < least_wide ? key : least_wide;
   }
-  return self->measure < BY_DOUBLE ? least : (uint64_t)least_wide;
+  return self->measure < BY_DOUBLE ? least - key_base(self) : (uint64_t)least_wide;
 }
 
-BLOCK_FUNCTION void expand_line(struct thread *self, bit_id id, distance_key horizon) {
+BLOCK_FUNCTION void expand_line(struct thread *self, struct offer due, distance_key horizon) {
+  bit_id id = due.id;
   union line *lines = self->search->distances;
   union line start;
   distance_key least = read_line(self, id, &start);
@@ -112,9 +107,9 @@ BLOCK_FUNCTION void expand_line(struct thread *self, bit_id id, distance_key hor
   for (uint64_t place = row.begin; place < row.begin + row.length; place++) {
     struct arc arc = arc_out(self, place);
     struct offer offer = {arc.id, id, key_along(self, least, arc.weight)};
-    if (arc.id == NO_VERTEX || offer.key == no_distance(self))
+    if (arc.id == NO_VERTEX || arc.id == due.from || offer.key == no_distance(self))
       continue;
-    if (key_of(self, arc.id) == no_distance(self))
+    if (is_untouched(self, key_of(self, arc.id)))
       note_reached(self, arc.id);
     if (lower_line(self, &start, arc.weight, &lines[arc.id]))
       pile_up(self, offer, horizon, self->round + 1);
@@ -127,7 +122,7 @@ BLOCK_FUNCTION void expand_lines_by(struct thread *given, enum measure measure, 
   self.measure = measure;
   self.lanes = lanes_of(measure);
   for (uint32_t i = 0; i < count; i++)
-    expand_line(&self, near_offer(&self, i).id, horizon);
+    expand_line(&self, near_offer(&self, i), horizon);
   given->least_far = self.least_far;
 }
 
@@ -151,7 +146,7 @@ BLOCK_FUNCTION void work_by(const struct near_far_args *args, enum measure measu
                             uint32_t number) {
   struct near_far_args own = *args; /* no store can alias a local copy */
   struct near_far search;
-  struct offer front[4 * FRONT_OFFERS];
+  struct offer front[2 * FRONT_OFFERS];
   uint64_t slot = (uint64_t)omp_get_thread_num();
   uint32_t taken = number;
   own.taken = &taken;

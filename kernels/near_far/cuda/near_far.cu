@@ -31,10 +31,6 @@ BLOCK_FUNCTION uint32_t block_add(uint32_t *counter) {
   return atomicAdd(counter, 1);
 }
 
-BLOCK_FUNCTION uint64_t block_swap(uint64_t *target, uint64_t value) {
-  return atomicExch((unsigned long long *)target, value);
-}
-
 BLOCK_FUNCTION uint32_t block_lower_u32(uint32_t *target, uint32_t value) {
   return atomicMin(target, value);
 }
@@ -65,7 +61,9 @@ BLOCK_FUNCTION Key lane_offer(const struct thread *self, Key key, Weight weight)
 
 /* For a warp, whose crews stay in step. An idle one has NO_VERTEX. */
 template <typename Key, typename Weight>
-BLOCK_FUNCTION void expand_line(struct thread *self, Key *lines, bit_id id, distance_key horizon) {
+BLOCK_FUNCTION void expand_line(struct thread *self, Key *lines, struct offer due,
+                                distance_key horizon) {
+  const bit_id id = due.id;
   constexpr uint32_t LANES = LINE_BYTES / sizeof(Key);
   constexpr uint32_t OWN = LANES / CREW;
   const uint32_t member = threadIdx.x % CREW;
@@ -89,8 +87,8 @@ BLOCK_FUNCTION void expand_line(struct thread *self, Key *lines, bit_id id, dist
     struct arc arc = {NO_VERTEX, 1};
     if (member < LINES_AT_ONCE && done + member < row.length)
       arc = arc_out(self, row.begin + done + member);
-    Key key = lane_offer(self, least, (Weight)arc.weight);
-    arc.id = key > (Key)self->search->bound ? NO_VERTEX : arc.id;
+    Key key = lane_offer(self, (Key)(least - key_base(self)), (Weight)arc.weight);
+    arc.id = arc.id == due.from || key > (Key)self->search->bound ? NO_VERTEX : arc.id;
     Weight weights[LINES_AT_ONCE];
     Key before[LINES_AT_ONCE][OWN] = {};
     /* In stages, so that all arcs are in flight together. */
@@ -113,7 +111,7 @@ BLOCK_FUNCTION void expand_line(struct thread *self, Key *lines, bit_id id, dist
       for (uint32_t k = 0; k < OWN; k++)
         falls |= lane_offer(self, keys[k], weights[a]) < before[a][k];
       fell |= crew_has(falls) & (member == a);
-      are_new |= (uint32_t)(before[a][0] == (Key)no_distance(self)) << a;
+      are_new |= (uint32_t)(before[a][0] > idle + 1) /* is_untouched */ << a;
     }
     if (from_crew(are_new, 0) >> member & 1)
       note_reached(self, arc.id);
@@ -126,7 +124,8 @@ template <typename Key, typename Weight>
 BLOCK_FUNCTION void expand_lines(struct thread *self, uint32_t count, distance_key horizon) {
   Key *lines = (Key *)in_slot(self->search->distances) + threadIdx.x % CREW;
   for (uint32_t i = threadIdx.x / CREW; i - threadIdx.x % 32 / CREW < count; i += blockDim.x / CREW)
-    expand_line<Key, Weight>(self, lines, i < count ? near_offer(self, i).id : NO_VERTEX, horizon);
+    expand_line<Key, Weight>(
+        self, lines, i < count ? near_offer(self, i) : offer{NO_VERTEX, NO_VERTEX, 0}, horizon);
 }
 
 BLOCK_FUNCTION void expand_lanes(struct thread *self, uint32_t count, distance_key horizon) {
@@ -158,7 +157,6 @@ void cuda_near_far(struct device *device, const struct near_far_args *args, uint
   const struct near_far_slots *slots = &args->slots;
   auto kernel =
       slots->lanes > 1 ? kernel_for<true>(args->measure) : kernel_for<false>(args->measure);
-  int bytes = (int)((slots->lanes > 1 ? 4 : 2) * slots->threads * sizeof(struct offer));
-  (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+  size_t bytes = 2 * slots->threads * sizeof(struct offer);
   kernel<<<slots->count, slots->threads, bytes, stream_of(device)>>>(*args, (uint32_t)count);
 }

@@ -54,8 +54,8 @@ static struct share lines_of_group(const struct slab *slab, uint32_t group) {
   return lines;
 }
 
-/* The cells lie as in the matrix. */
-static spate_status start_lines(const struct slab *slab, struct pool *pool,
+/* The cells lie as in the matrix. `place` is optional. */
+static spate_status start_lines(const struct slab *slab, double *place, struct pool *pool,
                                 struct searches *searches) {
   spate_searcher *copy = slab->matrix->searcher->copy;
   struct share own = slab->own;
@@ -69,7 +69,9 @@ static spate_status start_lines(const struct slab *slab, struct pool *pool,
   struct reading *reading = &searches->reading;
   reading->source_step = are_rows ? line_cells(slab) : 1;
   reading->target_step = are_rows ? 1 : own.count;
-  TRY(DEVICE_ARRAY(copy->device, pool, reading->cells, own.count * line_cells(slab)));
+  reading->cells = place;
+  if (!place || copy->device->is_gpu)
+    TRY(DEVICE_ARRAY(copy->device, pool, reading->cells, own.count * line_cells(slab)));
   FOR_EACH(copy->device, blank_cells, own.count * line_cells(slab),
            .rows = slab->on_device[ROWS] + (are_rows ? own.first : 0),
            .columns = slab->on_device[COLUMNS] + (are_rows ? 0 : own.first),
@@ -82,7 +84,7 @@ static spate_status fetch_cells(const struct slab *slab, struct searches *search
   spate_searcher *copy = searches->copy;
   double **cells = &searches->reading.cells;
   uint64_t count = slab->own.count * line_cells(slab);
-  if (place)
+  if (place && place != *cells)
     TRY(device_download(copy->device, place, *cells, count * sizeof *place));
   else
     TRY(BRING_TO_HOST(copy->device, searches->pool, *cells, count));
@@ -112,7 +114,7 @@ static spate_status validate_slab(const struct slab *slab) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = slab->matrix->searcher;
   struct check check = {slab};
-  TRY(finish_in_group(searcher, start_lines(slab, &scratch, &check.searches)));
+  TRY(finish_in_group(searcher, start_lines(slab, NULL, &scratch, &check.searches)));
   TRY(jobs_run_in_step(searcher, slab->lines.count, "lines", check_line, &check));
   TRY(finish_in_group(searcher, fetch_cells(slab, &check.searches, NULL)));
   const double *claimed = slab->searches.reading.cells;
@@ -188,7 +190,7 @@ static spate_status search_slab(struct slab *slab, struct job_progress *progress
   double *place = matrix->distances && slab->side == ROWS
                       ? matrix->distances + slab->own.first * line_cells(slab)
                       : NULL;
-  TRY(finish_in_group(searcher, start_lines(slab, &scratch, &slab->searches)));
+  TRY(finish_in_group(searcher, start_lines(slab, place, &scratch, &slab->searches)));
   TRY(jobs_run_part(searcher, slab->lines.count, progress, searches_work, &slab->searches,
                     &(double){0}));
   TRY(team_agree(searcher->team,
@@ -207,6 +209,24 @@ static spate_status search_slab(struct slab *slab, struct job_progress *progress
   return team_agree(searcher->team, SPATE_OK);
 }
 
+/* A processor writes rows straight into the caller's array, so they take no room. */
+static spate_status count_slab_lines(const struct slab *slab, uint64_t *lines) {
+  const struct matrix *matrix = slab->matrix;
+  spate_searcher *searcher = matrix->searcher;
+  bool is_large = searcher->device->is_gpu || slab->side == COLUMNS;
+  uint64_t cells = is_large ? LARGE_SLAB_CELLS : SLAB_CELLS;
+  uint64_t room;
+  TRY(device_room(searcher->copy->device, &room));
+  cells = min_u64(cells, room / 4 / sizeof(double));
+  if (matrix->distances && !is_large && !searcher->query.given.validates)
+    cells = UINT64_MAX;
+  cells = ~(hooks.matrix_cells == NO_HOOK ? cells : hooks.matrix_cells);
+  TRY(team_max(searcher->team, &cells));
+  *lines = matrix->is_one_slab ? UINT32_MAX : ~cells / max_u64(line_cells(slab), 1);
+  *lines = max_u64(min_u64(*lines, UINT32_MAX), 1) * jobs_of_group(searcher, 0).groups;
+  return SPATE_OK;
+}
+
 spate_status search_slabs(struct matrix *matrix, slab_taker take, void *user) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = matrix->searcher;
@@ -214,15 +234,8 @@ spate_status search_slabs(struct matrix *matrix, slab_taker take, void *user) {
   uint64_t total = line_cells(&slab) ? matrix->counts[slab.side] : 0;
   struct job_progress progress = {matrix->from_targets ? "targets" : "sources", total,
                                   .start = clock_seconds()};
-  uint64_t room;
-  TRY(device_room(searcher->copy->device, &room));
-  uint64_t cells = searcher->device->is_gpu || slab.side == COLUMNS ? LARGE_SLAB_CELLS : SLAB_CELLS;
-  cells =
-      ~(uint64_t)hook_or(hooks.matrix_cells, (uint32_t)min_u64(cells, room / 4 / sizeof(double)));
-  TRY(team_max(searcher->team, &cells));
-  uint64_t most = matrix->is_one_slab ? total
-                                      : max_u64(~cells / max_u64(line_cells(&slab), 1), 1) *
-                                            jobs_of_group(searcher, 0).groups;
+  uint64_t most;
+  TRY(count_slab_lines(&slab, &most));
   TRY(team_agree(searcher->team, finish_in_group(searcher, list_ends(&slab, &scratch))));
   for (; progress.before < total; progress.before += slab.lines.count) {
     slab.lines = (struct share){progress.before, min_u64(most, total - progress.before)};

@@ -3,8 +3,9 @@
 #include "base/hooks.h"
 #include "src/algorithms/near_far/searches.h"
 
-/* A seed looks this much further than its lanes should take. Fewer sources go to the next stage. */
-enum { SPARE_FACTOR = 32, FEWEST_LANES = 3 };
+/* A seed looks this much further than its lanes should take, or over this share of a search. Fewer
+ * sources go to the next stage. */
+enum { SPARE_FACTOR = 6, SPARE_SHARE = 256, FEWEST_LANES = 3 };
 
 struct neighbourhood {
   struct rows sides[2];
@@ -18,7 +19,7 @@ struct neighbourhood {
 };
 
 double neighbours_seconds(const spate_searcher *copy) {
-  return 15e-9 * (double)(copy->sharded.numbering.facts.vertices + copy->sharded.arcs);
+  return 30e-9 * (double)(copy->sharded.numbering.facts.vertices + copy->sharded.arcs);
 }
 
 static spate_status bring_rows(spate_searcher *copy, struct pool *pool, struct rows *rows) {
@@ -61,7 +62,9 @@ spate_status queue_neighbours(struct searches *searches, uint32_t lanes) {
   uint32_t left = searches->count - searches->done;
   bool is_forced = hooks.near_far_lanes == 1;
   /* Sources that lie farther apart than their searches go have nothing to share. */
-  double most_seen = fmin((double)SPARE_FACTOR * lanes * vertices / left, searches->touched / 2);
+  double most_seen =
+      fmin((double)SPARE_FACTOR * lanes * vertices / left + searches->touched / SPARE_SHARE,
+           searches->touched / 2);
   struct neighbourhood near = {{shard->by_destination, shard->by_source},
                                .most_seen = is_forced ? vertices : (uint32_t)most_seen + 1};
   TRY(bring_rows(copy, &scratch, &near.sides[0]));
@@ -90,6 +93,13 @@ spate_status queue_neighbours(struct searches *searches, uint32_t lanes) {
       searches->queued +=
           take_nearest(&near, searches->ids[place], ++number, lanes, places) >= FEWEST_LANES;
       TRY(interrupt_poll());
+    }
+  /* The last are the most scattered and so the slowest, which should start first. */
+  for (uint64_t low = 0, high = searches->queued; low + 1 < high--; low++)
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+      uint32_t place = searches->queue[low * lanes + lane];
+      searches->queue[low * lanes + lane] = searches->queue[high * lanes + lane];
+      searches->queue[high * lanes + lane] = place;
     }
   return SPATE_OK;
 }

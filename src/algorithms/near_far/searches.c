@@ -76,7 +76,7 @@ static bool lanes_may_pay(const struct searches *searches, uint32_t left) {
   const struct device *device = copy->device;
   double each = VERTEX_SECONDS[device->is_gpu] / (device->is_gpu ? 1 : device->processors);
   bool pays = !copy->sharded.numbering.skewed && left >= LONG_LIST * device->processors &&
-              left * searches->touched * each > 2 * neighbours_seconds(copy);
+              left * searches->touched * each > 3 * neighbours_seconds(copy);
   return searches->reading.kind < READ_FLOWS && hook_or(hooks.near_far_lanes, pays) &&
          searches->reading.layout.words <= UINT32_MAX / 32 / MOST_LANES;
 }

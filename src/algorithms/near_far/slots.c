@@ -48,7 +48,7 @@ static void describe_searches(const struct searches *searches, uint32_t lanes,
       .rows = query_shard(copy, 0).by_source,
       .graph = flow_graph_of(copy),
       .leaves_stops = copy->query.given.leaves_stops,
-      .limit = metric->weighted ? metric->limit : min_u64(metric->limit, UINT32_MAX - 3),
+      .limit = metric->weighted ? metric->limit : min_u64(metric->limit, ids - 1),
       .longest_row = is_wide ? 32 * LONGEST_ROW : LONGEST_ROW,
       .usual_touched = (uint32_t)searches->touched + LEAST_OFFERS,
       .reading = searches->reading,
@@ -76,7 +76,7 @@ static void lay_out(const spate_searcher *copy, void *workspace) {
   }
   ARENA_ARRAY(arena, slots->piles, count * NEAR_FAR_PILES * slots->capacity);
   ARENA_ARRAY(arena, slots->touched, count * slots->capacity);
-  ARENA_ARRAY(arena, slots->touched_counts, count);
+  ARENA_ARRAY(arena, slots->histories, count);
   ARENA_ARRAY(arena, args->taken, 1);
   ARENA_ARRAY(arena, args->touched, work->most);
   args->places = ARENA_ARRAY(arena, work->places, (uint64_t)work->most * slots->lanes);
@@ -125,7 +125,7 @@ spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t cou
   while (slots->threads < PROCESSOR_THREADS && 2 * slots->threads * slots->count <= all_threads)
     slots->threads *= 2;
   work->per_launch = FIRST_PER_SLOT * slots->count;
-  device_fill(device, slots->touched_counts, 0xff, slots->count * sizeof(uint32_t));
+  device_fill(device, slots->histories, 0, slots->count * sizeof *slots->histories);
   *is_ready = true;
   return HOST_ARRAY(searches->pool, work->touched, work->most);
 }
