@@ -58,7 +58,7 @@ struct flows {
   struct found found;
   bool is_exclusive;
   struct flow *at;
-  local_index *order; /* the levels, end to end */
+  local_index *order; /* the levels, end to end, and a spare place */
   struct flow_counters *counters;
 };
 
@@ -80,9 +80,9 @@ PORTABLE struct arc flow_arc(const struct weighted_rows *rows, const struct flow
   return arc_at(rows, place, flows->found.measure != BY_WIDE);
 }
 
-PORTABLE bool joins(const struct flows *flows, distance_key start, double weight,
-                    distance_key end) {
-  return start != NO_KEY && is_tight(start, weight, end, flows->found.measure == BY_SINGLE);
+PORTABLE bool is_tight_in(const struct flows *flows, distance_key start, double weight,
+                          distance_key end) {
+  return is_tight(start, weight, end, flows->found.measure == BY_SINGLE);
 }
 
 PORTABLE void enlist(const struct flows *flows, local_index vertex) {
@@ -102,10 +102,13 @@ SPECIALISED void count_ways(const struct flow_graph *graph, const struct flows *
     struct arc arc = flow_arc(rows, flows, place);
     if (arc.weight > measured(flows->found.measure, key))
       break;
-    distance_key start = found_key(&flows->found, arc.id);
-    if (start != key && joins(flows, start, arc.weight, key) && !ends_paths(graph, flows, arc.id) &&
-        flow.waiting++ == 0)
-      flow.paths.id = arc.id;
+    /* Without a branch, which a processor could not predict. */
+    distance_key start = stored_key(&flows->found, arc.id);
+    uint32_t is_way = (uint32_t)(start < key) &
+                      (uint32_t)is_tight_in(flows, start, arc.weight, key) &
+                      (uint32_t)!ends_paths(graph, flows, arc.id);
+    flow.paths.id &= arc.id | ((is_way & (uint32_t)(flow.waiting == 0)) - 1);
+    flow.waiting += is_way;
   }
   flow.paths.scale = (int32_t)min_u32(flow.waiting, 2);
   if (flow.waiting == 0 && vertex != flows->found.source) {
@@ -131,10 +134,17 @@ SPECIALISED void cross_ways(const struct flow_graph *graph, const struct flows *
   struct arc_range row = rows_at(&rows->bounds, vertex);
   for (uint64_t offset = first; offset < row.length; offset += step) {
     struct arc arc = flow_arc(rows, flows, row.begin + offset);
-    distance_key end = found_key(&flows->found, arc.id);
-    if (end == NO_KEY || !joins(flows, key, arc.weight, end) || (are_flat && end != key))
-      continue;
+    distance_key end = stored_key(&flows->found, arc.id);
+    uint32_t is_way = (uint32_t)counts_as_reached(&flows->found, end) &
+                      (uint32_t)is_tight_in(flows, key, arc.weight, end);
     struct flow *next = &flows->at[arc.id];
+    if (flows->is_exclusive && !are_flat && end != key) { /* as below, without a branch */
+      flows->order[flows->counters->members] = arc.id;
+      flows->counters->members += is_way & (uint32_t)((next->waiting -= is_way) == 0);
+      continue;
+    }
+    if (!is_way || (are_flat && end != key))
+      continue;
     if (end == key) {
       uint32_t steps = flows->at[vertex].flat_steps + 1;
       if (are_flat && atomic_swap_if_u32(&next->flat_steps, UNKNOWN_STEPS, steps) == UNKNOWN_STEPS)
@@ -170,7 +180,7 @@ SPECIALISED bool has_lighter_twin(const struct flow_graph *graph, const struct f
                                   const struct ways *ways, distance_key start) {
   for (uint64_t place = ways->equals; place-- > ways->row.begin;) {
     struct arc arc = flow_arc(&graph->view.by_destination, flows, place);
-    if (!joins(flows, start, arc.weight, ways->key))
+    if (!is_tight_in(flows, start, arc.weight, ways->key))
       break;
     if (arc.id == ways->arc.id)
       return true;
@@ -190,7 +200,8 @@ SPECIALISED bool next_way(const struct flow_graph *graph, const struct flows *fl
     else if (arc.id == before.id)
       continue;
     distance_key start = found_key(&flows->found, arc.id);
-    if (!joins(flows, start, arc.weight, ways->key) || ends_paths(graph, flows, arc.id))
+    if (start > ways->key || !is_tight_in(flows, start, arc.weight, ways->key) ||
+        ends_paths(graph, flows, arc.id))
       continue;
     uint32_t steps = start == ways->key ? flows->at[ways->vertex].flat_steps : 0;
     bool counts = start != ways->key || (steps > 0 && flows->at[arc.id].flat_steps == steps - 1);
@@ -221,8 +232,8 @@ SPECIALISED void add_up_paths(const struct flow_graph *graph, const struct flows
 SPECIALISED void hand_back(const struct flow_graph *graph, const struct flows *flows,
                            const struct flow_sums *sums, local_index vertex) {
   struct flow flow = flows->at[vertex];
-  if (sums->scores && flow.share > 0)
-    atomic_add_double(&sums->scores[vertex], flow.share);
+  if (sums->scores && (flows->is_exclusive || flow.share > 0))
+    add_double(&sums->scores[vertex], flow.share, flows->is_exclusive);
   double share = sums->has_trips ? flow.share : flow.share + 1;
   bool is_divided = !sums->has_trips && flow.paths.id == NO_VERTEX;
   if (!is_divided && !sums->arc_scores) {

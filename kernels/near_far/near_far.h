@@ -52,6 +52,8 @@ struct near_far_slots {
   struct flow *flows;
   local_index *orders;
   uint32_t *level_ends;
+  double *scores;  /* on a processor, whose threads would contend for the job's */
+  void *lane_keys; /* with lanes; all ones between searches */
 };
 
 /* An item is a search. Each slot takes them from the list until none is left. */

@@ -74,14 +74,17 @@ BLOCK_FUNCTION uint32_t cross_levels(const struct thread *self, const struct flo
   }
 }
 
-BLOCK_FUNCTION void read_flows(const struct thread *self, uint64_t slot) {
+BLOCK_FUNCTION void read_flows(const struct thread *self, uint64_t slot, struct found found) {
   const struct near_far_args *args = self->args;
   const struct reading *reading = &args->reading;
-  const struct flow_sums *sums = &reading->flows;
   uint64_t start = slot * args->slots.ids;
+  struct flow_sums own = reading->flows;
+  const struct flow_sums *sums = &own;
+  if (IS_ONE_THREAD && own.scores)
+    own.scores = args->slots.scores + start;
   uint32_t *level_ends = args->slots.level_ends + start;
-  const struct flows flows = {found_in_lane(self, 0), IS_ONE_THREAD, args->slots.flows + start,
-                              args->slots.orders + start, &self->search->flow_counters};
+  const struct flows flows = {found, IS_ONE_THREAD, args->slots.flows + start,
+                              args->slots.orders + start + slot, &self->search->flow_counters};
   for (uint32_t i = block_thread(); i < flows.found.count; i += block_size())
     count_ways(&args->graph, &flows, vertex_at(&flows.found.vertices, i));
   block_barrier();
@@ -114,6 +117,26 @@ BLOCK_FUNCTION void read_flows(const struct thread *self, uint64_t slot) {
   }
 }
 
+/* For a processor, whose cache would not hold all lanes: takes them out one by one. */
+BLOCK_FUNCTION void read_lanes_flows(const struct thread *self, uint64_t slot) {
+  uint32_t bytes = key_bytes(self->measure);
+  char *keys = (char *)self->args->slots.lane_keys + slot * self->args->slots.ids * bytes;
+  struct found found = found_in_lane(self, 0);
+  for (uint32_t lane = 0; lane < self->lanes && self->search->places[lane] != NO_ITEM; lane++) {
+    found = found_in_lane(self, lane);
+    for (uint64_t i = 0; i < found.count; i++) {
+      uint64_t vertex = vertex_at(&found.vertices, i);
+      memcpy(keys + vertex * bytes, (const char *)found.keys + vertex * LINE_BYTES, bytes);
+    }
+    found.keys = keys;
+    found.stride = 1;
+    self->search->flow_counters.members = self->search->flow_counters.has_flat_ways = 0;
+    read_flows(self, slot, found);
+  }
+  for (uint64_t i = 0; i < found.count; i++)
+    memset(keys + (uint64_t)vertex_at(&found.vertices, i) * bytes, 0xff, bytes);
+}
+
 /* `self` has its first five members. */
 BLOCK_FUNCTION void work_in_slot(struct thread self, uint64_t slot, uint32_t count) {
   const struct near_far_args *args = self.args;
@@ -144,11 +167,13 @@ BLOCK_FUNCTION void work_in_slot(struct thread self, uint64_t slot, uint32_t cou
       args->touched[search->number] = has_given_up ? 0 : search->touched_count;
     if (has_given_up)
       continue;
-    if (self.lanes > 1 || args->reading.kind < READ_FLOWS)
+    if (args->reading.kind < READ_FLOWS)
       read_lanes(&self);
-    else if (args->reading.kind == READ_LENGTHS)
+    else if (self.lanes == 1 && args->reading.kind == READ_LENGTHS)
       note_routes(&self, search->sources[0]);
-    else if (self.measure != BY_HOPS)
-      read_flows(&self, slot);
+    else if (self.lanes == 1 && self.measure != BY_HOPS)
+      read_flows(&self, slot, found_in_lane(&self, 0));
+    else if (IS_ONE_THREAD && self.measure != BY_HOPS)
+      read_lanes_flows(&self, slot);
   }
 }

@@ -157,16 +157,30 @@ BLOCK_FUNCTION void work_by(const struct near_far_args *args, enum measure measu
                  number + 1);
 }
 
+__attribute__((flatten)) static void work_on(const struct near_far_args *args, uint32_t number) {
+  if (args->measure == BY_HOPS)
+    work_by(args, BY_HOPS, number);
+  else if (args->measure == BY_SINGLE)
+    work_by(args, BY_SINGLE, number);
+  else
+    work_by(args, BY_WIDE, number);
+}
+
+static void gather_scores(const struct near_far_slots *slots, uint32_t vertices, double *scores) {
+#pragma omp parallel for if (slots->count > 1)
+  for (uint64_t vertex = 0; vertex < vertices; vertex++)
+    for (uint64_t slot = 0; slot < slots->count; slot++) {
+      scores[vertex] += slots->scores[slot * slots->ids + vertex];
+      slots->scores[slot * slots->ids + vertex] = 0;
+    }
+}
+
 void cpu_near_far(struct device *device, const struct near_far_args *args, uint64_t count) {
   (void)device;
   for (struct time_slices slices = {count, 1}; next_slice(&slices);)
 #pragma omp parallel num_threads(args->slots.count)
-    for (struct slice_task search = {0}; next_item(&slices, &search);) {
-      if (args->measure == BY_HOPS)
-        work_by(args, BY_HOPS, (uint32_t)search.item);
-      else if (args->measure == BY_SINGLE)
-        work_by(args, BY_SINGLE, (uint32_t)search.item);
-      else
-        work_by(args, BY_WIDE, (uint32_t)search.item);
-    }
+    for (struct slice_task search = {0}; next_item(&slices, &search);)
+      work_on(args, (uint32_t)search.item);
+  if (args->slots.scores)
+    gather_scores(&args->slots, args->reading.layout.owned, args->reading.flows.scores);
 }

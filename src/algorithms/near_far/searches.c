@@ -77,7 +77,9 @@ static bool lanes_may_pay(const struct searches *searches, uint32_t left) {
   double each = VERTEX_SECONDS[device->is_gpu] / (device->is_gpu ? 1 : device->processors);
   bool pays = !copy->sharded.numbering.skewed && left >= LONG_LIST * device->processors &&
               left * searches->touched * each > 3 * neighbours_seconds(copy);
-  return searches->reading.kind < READ_FLOWS && hook_or(hooks.near_far_lanes, pays) &&
+  /* A GPU has more use for the memory as further slots, which the passes of flows need. */
+  bool can_read = searches->reading.kind < READ_FLOWS || (!searches->runs && !device->is_gpu);
+  return can_read && hook_or(hooks.near_far_lanes, pays) &&
          searches->reading.layout.words <= UINT32_MAX / 32 / MOST_LANES;
 }
 

@@ -59,7 +59,6 @@ static void describe_searches(const struct searches *searches, uint32_t lanes,
 }
 
 static void lay_out(const spate_searcher *copy, void *workspace) {
-  (void)copy;
   struct slot_work *work = workspace;
   struct arena *arena = &work->arena;
   struct near_far_args *args = &work->args;
@@ -71,8 +70,12 @@ static void lay_out(const spate_searcher *copy, void *workspace) {
     ARENA_ARRAY(arena, slots->vertex_counts, ids);
   if (args->reading.kind == READ_FLOWS) {
     ARENA_ARRAY(arena, slots->flows, ids);
-    ARENA_ARRAY(arena, slots->orders, ids);
+    ARENA_ARRAY(arena, slots->orders, ids + count);
     ARENA_ARRAY(arena, slots->level_ends, ids);
+    if (args->reading.flows.scores && !copy->device->is_gpu)
+      ARENA_ARRAY(arena, slots->scores, ids);
+    if (slots->lanes > 1)
+      slots->lane_keys = arena_take(arena, ids * key_bytes(args->measure));
   }
   ARENA_ARRAY(arena, slots->piles, count * NEAR_FAR_PILES * slots->capacity);
   ARENA_ARRAY(arena, slots->touched, count * slots->capacity);
@@ -126,6 +129,11 @@ spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t cou
     slots->threads *= 2;
   work->per_launch = FIRST_PER_SLOT * slots->count;
   device_fill(device, slots->histories, 0, slots->count * sizeof *slots->histories);
+  if (slots->scores)
+    device_fill(device, slots->scores, 0, (uint64_t)slots->count * slots->ids * sizeof(double));
+  if (slots->lane_keys)
+    device_fill(device, slots->lane_keys, 0xff,
+                (uint64_t)slots->count * slots->ids * key_bytes(work->args.measure));
   *is_ready = true;
   return HOST_ARRAY(searches->pool, work->touched, work->most);
 }
