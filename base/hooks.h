@@ -1,4 +1,5 @@
-/* Test hooks: limits that a test sets to force a rare path on a small input. None changes a result.
+/* Test hooks: limits that a test sets to force a rare path on a small input. None changes a result,
+ * though search_worth may change which of several ends a diameter names.
  *
  * Each is read from SPATE_ and its name in capitals, once, as the process opens its first team.
  * Ranks whose hooks differ are refused. A test in the same process sets the field instead. */

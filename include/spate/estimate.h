@@ -27,7 +27,14 @@ typedef enum spate_job {
   SPATE_JOB_BETWEENNESS = 1 << 10,
   SPATE_JOB_PAIRS = 1 << 11,
   SPATE_JOB_WEIGHTED_PAIRS = 1 << 12,
-  SPATE_JOB_ALL = (1 << 13) - 1,
+  SPATE_JOB_MATRIX = 1 << 13,
+  SPATE_JOB_WEIGHTED_MATRIX = 1 << 14,
+  SPATE_JOB_WEIGHTED_CENTRALITY =
+      1 << 15,               /* also `each` by weight, and any with values or estimates */
+  SPATE_JOB_FLOWS = 1 << 16, /* betweenness by weight or of edges, steps and loads */
+  SPATE_JOB_DIAMETER = 1 << 17,
+  SPATE_JOB_WEIGHTED_DIAMETER = 1 << 18,
+  SPATE_JOB_ALL = (1 << 19) - 1,
 } spate_job;
 
 typedef struct spate_estimate_options {

@@ -6,6 +6,9 @@
 
 #include "base/same_options.h"
 #include "src/algorithms/centrality/betweenness.h"
+#include "src/algorithms/diameter/diameter.h"
+#include "src/algorithms/matrix/matrix.h"
+#include "src/algorithms/near_far/dry.h"
 #include "src/algorithms/routes/routes.h"
 #include "src/algorithms/strong/strong.h"
 #include "src/searcher/fit.h"
@@ -13,7 +16,13 @@
 /* A listed vertex is read, kept, copied and sorted by every rank, and looked up on its device. */
 enum { LISTED_HOST_BYTES = 40, LISTED_DEVICE_BYTES = 8 };
 
-enum job_traits { READS_WEIGHTS = 1, MAY_SKIP_ROWS = 2, HAS_NO_SOURCES = 4, RUNS_WAVES = 8 };
+enum job_traits {
+  READS_WEIGHTS = 1,
+  MAY_SKIP_ROWS = 2,
+  HAS_NO_SOURCES = 4,
+  RUNS_WAVES = 8,
+  HOLDS_SLAB = 16
+};
 
 struct job {
   dry_job dry;
@@ -25,6 +34,7 @@ struct job {
   uint32_t per_own_source; /* on one of them; such a job's sources are by default all vertices */
   uint32_t per_own_vertex;
   uint32_t names_per_source;
+  uint32_t per_own_arc;
 };
 
 static spate_status dry_either_components(struct dry_run *run) {
@@ -35,19 +45,26 @@ static spate_status dry_either_components(struct dry_run *run) {
 #define PER_PAIR .per_source = 120, .names_per_source = 2, .device_per_source = 40
 
 /* In the order of spate_job's bits. */
-static const struct job JOBS[] = {{dry_bfs, 2, MAY_SKIP_ROWS},
-                                  {dry_nearest, 3, MAY_SKIP_ROWS},
-                                  {dry_path, 0, READS_WEIGHTS},
-                                  {dry_sssp, 2, READS_WEIGHTS | MAY_SKIP_ROWS},
-                                  {dry_sssp_nearest, 3, READS_WEIGHTS | MAY_SKIP_ROWS},
-                                  {dry_sssp, 0, READS_WEIGHTS},
-                                  {dry_components, 2, HAS_NO_SOURCES},
-                                  {dry_either_components, 2, HAS_NO_SOURCES | RUNS_WAVES},
-                                  {dry_multi_source, 1, .per_source = 64, .names_per_source = 2},
-                                  {dry_multi_source, 1, .per_own_source = 104},
-                                  {dry_betweenness, 1, .per_own_source = 88, .per_own_vertex = 56},
-                                  {dry_bfs, 2, PER_PAIR},
-                                  {dry_weighted_routes, 2, READS_WEIGHTS, PER_PAIR}};
+static const struct job JOBS[] = {
+    {dry_bfs, 2, MAY_SKIP_ROWS},
+    {dry_nearest, 3, MAY_SKIP_ROWS},
+    {dry_path, 0, READS_WEIGHTS},
+    {dry_sssp, 2, READS_WEIGHTS | MAY_SKIP_ROWS},
+    {dry_sssp_nearest, 3, READS_WEIGHTS | MAY_SKIP_ROWS},
+    {dry_sssp, 0, READS_WEIGHTS},
+    {dry_components, 2, HAS_NO_SOURCES},
+    {dry_either_components, 2, HAS_NO_SOURCES | RUNS_WAVES},
+    {dry_multi_source, 1, .per_source = 88, .names_per_source = 2},
+    {dry_multi_source, 1, .per_own_source = 184},
+    {dry_betweenness, 1, .per_own_source = 160, .per_own_vertex = 88},
+    {dry_bfs, 2, PER_PAIR},
+    {dry_weighted_routes, 2, READS_WEIGHTS, PER_PAIR},
+    {dry_multi_source, 2, HOLDS_SLAB, PER_PAIR},
+    {dry_weighted_searches, 2, READS_WEIGHTS | HOLDS_SLAB, PER_PAIR},
+    {dry_weighted_searches, 1, READS_WEIGHTS, .per_own_source = 200, .per_own_vertex = 120},
+    {dry_flows, 2, READS_WEIGHTS, PER_PAIR, .per_own_vertex = 288, .per_own_arc = 80},
+    {dry_diameter, 0, HAS_NO_SOURCES, .per_own_source = 56},
+    {dry_weighted_diameter, 0, READS_WEIGHTS | HAS_NO_SOURCES, .per_own_source = 72}};
 _Static_assert(SPATE_JOB_ALL + 1 == 1 << COUNT_OF(JOBS), "each job has a row");
 
 struct estimator {
@@ -148,7 +165,10 @@ static uint64_t host_bytes(const struct estimator *work, const struct job *job, 
   uint64_t own_sources = sources ? divide_up(sources, ranks) : footprint.slab;
   uint64_t kept = divide_up(work->opened_bytes, ranks) + ids->slab_bytes +
                   (job->traits & HAS_NO_SOURCES ? 0 : ids->index_bytes) + sources * per_source +
-                  own_sources * job->per_own_source + footprint.slab * job->per_own_vertex;
+                  own_sources * job->per_own_source + footprint.slab * job->per_own_vertex +
+                  footprint.arcs * job->per_own_arc;
+  if (job->traits & HOLDS_SLAB) /* and its check, or its rows from other ranks */
+    kept += 2 * min_u64(sources * sources, LARGE_SLAB_CELLS) * sizeof(double);
   return kept + FILE_BUFFER_BYTES + max_u64(groups * GROUP_BYTES, max_u64(reading, writing));
 }
 

@@ -7,8 +7,8 @@
 /* In the order of spate_job's bits. */
 #define JOB_NAMES                                                                                  \
   "bfs|nearest|path|sssp|sssp-nearest|weighted-path|components|strong|each|centrality|"            \
-  "betweenness|"                                                                                   \
-  "pairs|weighted-pairs"
+  "betweenness|pairs|weighted-pairs|matrix|weighted-matrix|weighted-centrality|flows|diameter|"    \
+  "weighted-diameter"
 
 static const char *job_names;
 static spate_estimate_options estimating = SPATE_ESTIMATE_OPTIONS_INIT;
@@ -18,7 +18,9 @@ static bool reverse;
 static const struct cli_option options[] = {
     {"job", JOINED_OPTION(&job_names), "NAME,...",
      "any of bfs, nearest, path, sssp, sssp-nearest, weighted-path, components, strong, each, "
-     "centrality, betweenness, pairs and weighted-pairs, or all (default: bfs and components)"},
+     "centrality, betweenness, pairs, weighted-pairs, matrix, weighted-matrix, "
+     "weighted-centrality, flows, diameter and weighted-diameter, or all (default: bfs and "
+     "components)"},
     {"source-count", U64_OPTION(&estimating.sources, 1, UINT32_MAX), "K",
      "the job's sources or pairs (default: a few, and for a centrality every vertex)"},
     {"arcs", U64_OPTION(&estimating.arcs, 0, (1ULL << 56) - 1), "M",

@@ -135,7 +135,11 @@ Test(estimate, jobs_of_many_searches_run_within_it) {
       {"centrality", "centrality --sample 5"},
       {"betweenness", "centrality --measure betweenness --sample 5"},
       {"pairs", "path --pairs pairs.txt"},
-      {"weighted-pairs", "path --weighted --pairs pairs.txt"}};
+      {"weighted-pairs", "path --weighted --pairs pairs.txt"},
+      {"matrix", "matrix --source 1 2 3 4"},
+      {"weighted-matrix", "matrix --weighted --source 1 2 3 4"},
+      {"weighted-centrality", "centrality --weighted --estimate 3"},
+      {"flows", "centrality --weighted --sample 3 --edge-scores edges.h5"}};
   make_weighted_graph();
   for (size_t i = 0; i < 2 * COUNT_OF(jobs); i++) {
     struct launch launch = i % 2 ? ON_CPU(2) : ALONE;
@@ -146,6 +150,22 @@ Test(estimate, jobs_of_many_searches_run_within_it) {
     cr_assert(estimate >= peak && estimate <= 3 * peak,
               "%s: %g estimated on %d ranks, and %g taken", jobs[i / 2][0], estimate, launch.ranks,
               peak);
+  }
+}
+
+Test(estimate, covers_the_diameter_of_a_directed_graph) {
+  setenv("SPATE_ROUND_BYTES", "262144", 1);
+  shell_ok("awk 'BEGIN { for (i = 1; i < 60000; i++) print i, int(i / 2), 1 + i %% 7 \"\\n\" int(i "
+           "/ 2), i, 2; print 5, 900, 1 }' >g.txt");
+  spate_ok(ALONE, "import g.txt -o graph.h5");
+  for (int i = 0; i < 4; i++) {
+    struct launch launch = i % 2 ? ON_CPU(2) : ALONE;
+    double estimate = estimate_of(i / 2 ? "weighted-diameter" : "diameter", launch.ranks);
+    double peak = peak_of(
+        launch, text_of("diameter %s --graph-shards %d", i / 2 ? "--weighted" : "", launch.ranks),
+        "graph.h5");
+    cr_assert(estimate >= peak && estimate <= 2 * peak + (16 << 20),
+              "%g estimated on %d ranks, and %g taken", estimate, launch.ranks, peak);
   }
 }
 

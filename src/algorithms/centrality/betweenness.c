@@ -6,7 +6,7 @@
 #include "base/hooks.h"
 #include "kernels/multi_source/path_batch.h"
 #include "src/algorithms/multi_source/costs.h"
-#include "src/algorithms/multi_source/totals.h"
+#include "src/algorithms/multi_source/parts.h"
 #include "src/algorithms/near_far/edge_table.h"
 #include "src/searcher/route.h"
 
@@ -100,10 +100,8 @@ static spate_status score_by_flows(const struct multi_source *multi, struct pool
   TRY(metric_with_weights(searcher, multi->metric, &metric));
   if (of_edges)
     TRY(arc_scores_start(searcher, pool, &sums->arc_scores));
-  struct searches searches = {searcher->copy, &scratch, &metric,
-                              .reading = {READ_FLOWS, .flows = *sums}};
-  TRY(finish_in_group(searcher, start_from_jobs(multi, 0, &searches)));
-  return jobs_run(searcher, multi->count, NOUN, searches_work, &searches, seconds);
+  struct parts parts = {multi, &metric, &scratch, {READ_FLOWS, .flows = *sums}};
+  return jobs_run(searcher, multi->count, NOUN, parts_work, &parts, seconds);
 }
 
 spate_status betweenness_score(const struct multi_source *multi, double factor, bool of_edges,

@@ -6,40 +6,18 @@
 #include <inttypes.h>
 
 #include "src/algorithms/centrality/betweenness.h"
-#include "src/algorithms/multi_source/totals.h"
-
-static spate_status start_sample(const struct multi_source *sample, struct searches *searches) {
-  spate_searcher *copy = searches->copy;
-  TRY(DEVICE_ZEROS(copy->device, searches->pool, searches->reading.moments,
-                   MOMENTS * copy->sharded.numbering.by_id.count));
-  return start_from_jobs(sample, 0, searches);
-}
-
-struct check {
-  const struct multi_source *sample;
-  struct searches searches;
-};
-
-static spate_status check_source(spate_searcher *copy, uint64_t place, void *user) {
-  (void)copy;
-  struct check *check = user;
-  struct jobs jobs = jobs_of_group(check->sample->searcher, check->sample->count);
-  uint64_t job = place / jobs.groups;
-  return search_to_validate(&check->searches, multi_source_source(check->sample, place),
-                            job_place(&jobs, job) == place ? (uint32_t)job : NO_ITEM);
-}
+#include "src/algorithms/multi_source/parts.h"
 
 /* Adds up the moments once more, from validated searches. */
-static spate_status validate(const struct multi_source *sample, const struct searches *first) {
+static spate_status validate(struct parts *parts) {
   SCOPED_POOL(scratch);
-  spate_searcher *searcher = sample->searcher;
+  spate_searcher *searcher = parts->multi->searcher;
   spate_searcher *copy = searcher->copy;
-  struct check check = {sample, {copy, &scratch, sample->metric, .reading = first->reading}};
   uint64_t count = MOMENTS * copy->sharded.numbering.by_id.count;
-  const double *claimed = first->reading.moments;
-  TRY(finish_in_group(searcher, start_sample(sample, &check.searches)));
-  TRY(jobs_run_in_step(searcher, sample->count, "sources", check_source, &check));
-  const double *found = check.searches.reading.moments;
+  const double *claimed = parts->reading.moments;
+  TRY(DEVICE_ZEROS(copy->device, &scratch, parts->reading.moments, count));
+  TRY(jobs_run_in_step(searcher, parts->multi->count, "sources", parts_validate, parts));
+  const double *found = parts->reading.moments;
   TRY(BRING_TO_HOST(copy->device, &scratch, claimed, count));
   TRY(BRING_TO_HOST(copy->device, &scratch, found, count));
   for (uint64_t i = 0; i < count; i++)
@@ -81,14 +59,16 @@ spate_status estimate_scores(const struct multi_source *sample, struct scores *r
                              double *seconds) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = sample->searcher;
-  struct searches searches = {searcher->copy, &scratch, sample->metric, .reading = {READ_MOMENTS}};
+  SCOPED_POOL(of_part);
+  struct parts parts = {sample, sample->metric, &of_part, {READ_MOMENTS}};
   struct share own = team_share(searcher->team, searcher->info.vertices);
   double *sums[MOMENTS];
-  search_backwards_into(searcher->copy, &searches.reading);
-  TRY(finish_in_group(searcher, start_sample(sample, &searches)));
-  TRY(jobs_run(searcher, sample->count, "sources", searches_work, &searches, seconds));
+  search_backwards_into(searcher->copy, &parts.reading);
+  TRY(DEVICE_ZEROS(searcher->copy->device, &scratch, parts.reading.moments,
+                   MOMENTS * searcher->copy->sharded.numbering.by_id.count));
+  TRY(jobs_run(searcher, sample->count, "sources", parts_work, &parts, seconds));
   for (uint32_t k = 0; k < MOMENTS; k++) {
-    TRY(add_up_in_slabs(searcher, searches.reading.moments + k, MOMENTS, &scratch, &sums[k]));
+    TRY(add_up_in_slabs(searcher, parts.reading.moments + k, MOMENTS, &scratch, &sums[k]));
     TRY(BRING_TO_HOST(searcher->device, &scratch, sums[k], own.count));
   }
   double others = (double)(searcher->info.vertices - searcher->query.avoided.count) - 1;
@@ -104,5 +84,5 @@ spate_status estimate_scores(const struct multi_source *sample, struct scores *r
       estimate_row(moments, (double)(sample->count - is_source), others, &rows[i]);
   }
   TRY(team_agree(searcher->team, SPATE_OK));
-  return searcher->query.given.validates ? validate(sample, &searches) : SPATE_OK;
+  return searcher->query.given.validates ? validate(&parts) : SPATE_OK;
 }

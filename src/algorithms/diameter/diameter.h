@@ -3,6 +3,7 @@
 
 #include "kernels/diameter/bounds.h"
 #include "src/algorithms/near_far/metric.h"
+#include "src/searcher/dry_run.h"
 
 struct diameter {
   spate_searcher *searcher;
@@ -35,3 +36,7 @@ spate_status search_for_far_end(struct diameter *diameter, stored_index source);
 spate_status pivot_search_by_hops(spate_searcher *copy, struct numbers *distances);
 spate_status pivot_search_by_weight(spate_searcher *copy, const struct metric *metric,
                                     struct numbers *distances, double *stretch);
+
+/* dry.c */
+spate_status dry_diameter(struct dry_run *run);
+spate_status dry_weighted_diameter(struct dry_run *run);

@@ -4,9 +4,12 @@
 #include "io/hdf5/dataset.h"
 #include "spate/matrix.h"
 #include "src/algorithms/near_far/searches.h"
-#include "src/searcher/dry_run.h"
 
 enum { ROWS, COLUMNS };
+
+/* A group's part of a slab. A GPU needs many lines to be busy, and columns must be wide to be
+ * written well. */
+enum { SLAB_CELLS = 1 << 24, LARGE_SLAB_CELLS = 1 << 27 };
 
 struct matrix {
   spate_route_matrix_result result;

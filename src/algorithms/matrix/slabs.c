@@ -7,9 +7,6 @@
 #include "base/hooks.h"
 #include "src/algorithms/matrix/matrix.h"
 
-/* Of a group. A GPU needs many lines to be busy, and columns must be wide to be written well. */
-enum { SLAB_CELLS = 1 << 24, LARGE_SLAB_CELLS = 1 << 27 };
-
 struct slab {
   struct matrix *matrix;
   int side;              /* of the lines */

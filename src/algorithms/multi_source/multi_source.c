@@ -166,26 +166,26 @@ static void keep(struct multi_source *multi, uint64_t job, struct reach *reach) 
 struct running {
   struct multi_source *multi;
   struct pool *pool;
-  uint64_t first;
-  struct searches rest;
+  struct parts rest;
 };
 
 static spate_status search_rest(struct running *running, struct jobs *jobs) {
+  SCOPED_POOL(scratch);
   struct multi_source *multi = running->multi;
-  struct searches *rest = &running->rest;
+  struct parts *rest = &running->rest;
+  const struct searches *part = &rest->part;
   struct reach *reaches;
-  if (!rest->copy)
-    TRY(totals_start(multi, running->first = jobs->done, running->pool, rest));
-  TRY(searches_next(rest));
-  jobs->done = running->first + rest->done;
-  if (rest->done < rest->count)
+  if (!part->copy)
+    TRY(totals_start(multi, running->pool, &rest->reading));
+  TRY(parts_work(multi->searcher->copy, jobs, rest));
+  if (part->done < part->count)
     return SPATE_OK;
-  TRY(HOST_ARRAY(running->pool, reaches, min_u32(rest->count, MOST_CHUNK_SOURCES)));
-  for (struct share places = {0}; (places.first += places.count) < rest->count;) {
-    places.count = min_u64(rest->count - places.first, MOST_CHUNK_SOURCES);
-    TRY(totals_read(multi, rest, places, reaches));
+  TRY(HOST_ARRAY(&scratch, reaches, min_u32(part->count, MOST_CHUNK_SOURCES)));
+  for (struct share places = {0}; (places.first += places.count) < part->count;) {
+    places.count = min_u64(part->count - places.first, MOST_CHUNK_SOURCES);
+    TRY(totals_read(rest, places, reaches));
     for (uint64_t i = 0; i < places.count; i++)
-      keep(multi, running->first + places.first + i, &reaches[i]);
+      keep(multi, rest->first + places.first + i, &reaches[i]);
   }
   return totals_count_depths(rest, multi->so_far.greatest_depth, &multi->distances);
 }
@@ -198,7 +198,7 @@ static spate_status search_chunk(spate_searcher *copy, struct jobs *jobs, void *
   uint64_t most;
   struct reach reach = {0};
   struct chunk chunk = {1, .reaches = &reach};
-  if (!running->rest.copy && !needs_near_far(multi))
+  if (!running->rest.part.copy && !needs_near_far(multi))
     TRY(choose_way(copy, &multi->so_far, jobs->count - first, &way, &most));
   if (way == WAY_LANES)
     return search_rest(running, jobs);
@@ -216,12 +216,15 @@ static spate_status search_chunk(spate_searcher *copy, struct jobs *jobs, void *
 
 spate_status multi_source_run(struct multi_source *multi) {
   SCOPED_POOL(scratch);
-  struct running running = {multi, &scratch};
+  SCOPED_POOL(of_part);
+  struct running running = {multi, &scratch, {multi, multi->metric, &of_part}};
   spate_searcher *searcher = multi->searcher;
   struct pool *pool = multi->distances.pool = &searcher->result.pool;
   uint64_t jobs = jobs_of_group(searcher, multi->count).count;
   TRY(HOST_ARRAY(pool, multi->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
   TRY(jobs_run(searcher, multi->count, "sources", search_chunk, &running, &multi->seconds));
+  pool_release(&of_part);
+  pool_release(&scratch);
   return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;
 }
 

@@ -50,9 +50,9 @@ static double own_value(const spate_values *values, stored_index vertex) {
   return place < values->count && values->vertices[place] == vertex ? values->values[place] : 0;
 }
 
-static spate_status upload_values(const spate_values *values, struct searches *searches) {
+static spate_status upload_values(spate_searcher *copy, const spate_values *values,
+                                  struct pool *pool, struct reading *reading) {
   SCOPED_POOL(scratch);
-  spate_searcher *copy = searches->copy;
   struct place_values_args args = {copy->sharded.shards->layout};
   stored_index *vertices;
   TRY(HOST_ARRAY(&scratch, vertices, values->count));
@@ -60,52 +60,37 @@ static spate_status upload_values(const spate_values *values, struct searches *s
     vertices[i] = (stored_index)values->vertices[i];
   TRY(upload_ids(copy, vertices, values->count, &scratch, &args.ids));
   TRY(DEVICE_COPY(copy->device, &scratch, args.listed, values->values, values->count));
-  TRY(DEVICE_ZEROS(copy->device, searches->pool, args.values, args.layout.owned));
+  TRY(DEVICE_ZEROS(copy->device, pool, args.values, args.layout.owned));
   TWIN(copy->device, place_values)(copy->device, &args, values->count);
-  searches->reading.values = args.values;
+  reading->values = args.values;
   return device_wait(copy->device);
 }
 
-spate_status start_from_jobs(const struct multi_source *multi, uint64_t first,
-                             struct searches *searches) {
-  struct jobs jobs = jobs_of_group(multi->searcher, multi->count);
-  stored_index *sources;
-  searches->count = (uint32_t)(jobs.count - first);
-  TRY(HOST_ARRAY(searches->pool, sources, searches->count));
-  for (uint32_t i = 0; i < searches->count; i++)
-    sources[i] = multi_source_source(multi, job_place(&jobs, first + i));
-  searches->sources = sources;
-  return searches_start(searches);
-}
-
-spate_status totals_start(const struct multi_source *multi, uint64_t first, struct pool *pool,
-                          struct searches *searches) {
+spate_status totals_start(const struct multi_source *multi, struct pool *pool,
+                          struct reading *reading) {
   spate_searcher *copy = multi->searcher->copy;
-  *searches = (struct searches){copy, pool, multi->metric,
-                                .reading = {READ_TOTALS, .adds_inverses = multi->wants_harmonic}};
-  struct reading *reading = &searches->reading;
-  TRY(start_from_jobs(multi, first, searches));
-  TRY(DEVICE_ZEROS(copy->device, pool, reading->totals, searches->count));
+  *reading = (struct reading){READ_TOTALS, .adds_inverses = multi->wants_harmonic};
   if (multi->counts_depths)
     TRY(DEVICE_ZEROS(copy->device, pool, reading->depth_counts,
                      min_u64(copy->query.max_depth, copy->sharded.numbering.facts.vertices) + 1));
-  return multi->values ? upload_values(multi->values, searches) : SPATE_OK;
+  return multi->values ? upload_values(copy, multi->values, pool, reading) : SPATE_OK;
 }
 
-spate_status totals_read(const struct multi_source *multi, const struct searches *searches,
-                         struct share places, struct reach *reaches) {
+spate_status totals_read(const struct parts *parts, struct share places, struct reach *reaches) {
   SCOPED_POOL(scratch);
+  const struct multi_source *multi = parts->multi;
+  const struct searches *searches = &parts->part;
   struct team *team = searches->copy->team;
-  struct totals *parts;
-  uint64_t bytes = places.count * sizeof *parts;
-  TRY(HOST_ARRAY(&scratch, parts, places.count * (uint64_t)team->size));
-  TRY(device_download(searches->copy->device, parts + places.count * (uint64_t)team->rank,
+  struct totals *of_ranks;
+  uint64_t bytes = places.count * sizeof *of_ranks;
+  TRY(HOST_ARRAY(&scratch, of_ranks, places.count * (uint64_t)team->size));
+  TRY(device_download(searches->copy->device, of_ranks + places.count * (uint64_t)team->rank,
                       searches->reading.totals + places.first, bytes));
-  TRY(team_gather(team, parts, bytes));
+  TRY(team_gather(team, of_ranks, bytes));
   for (uint64_t i = 0; i < places.count; i++) {
-    struct totals *totals = &parts[i];
+    struct totals *totals = &of_ranks[i];
     for (uint64_t rank = 1; rank < (uint64_t)team->size; rank++)
-      totals_join(totals, &parts[rank * places.count + i]);
+      totals_join(totals, &of_ranks[rank * places.count + i]);
     reaches[i] = (struct reach){totals->depths,
                                 exact_value(totals->inverses),
                                 (uint32_t)max_u64(totals->reached, 1),
@@ -119,9 +104,10 @@ spate_status totals_read(const struct multi_source *multi, const struct searches
   return SPATE_OK;
 }
 
-spate_status totals_count_depths(const struct searches *searches, uint32_t greatest,
+spate_status totals_count_depths(const struct parts *parts, uint32_t greatest,
                                  struct distance_counts *distances) {
-  uint64_t *counts = searches->reading.depth_counts;
-  return counts ? distance_counts_add(distances, searches->copy, counts, greatest + 1ULL)
-                : SPATE_OK;
+  uint64_t *counts = parts->reading.depth_counts;
+  return counts
+             ? distance_counts_add(distances, parts->multi->searcher->copy, counts, greatest + 1ULL)
+             : SPATE_OK;
 }

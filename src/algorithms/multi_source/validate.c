@@ -7,7 +7,7 @@ struct validation {
   const struct multi_source *multi;
   uint64_t trees;
   struct distance_counts distances;
-  struct searches searches; /* from all sources, if levels do not tell their totals */
+  struct parts parts; /* if levels do not tell the totals */
 };
 
 static bool agree(double a, double b) {
@@ -20,16 +20,15 @@ static spate_status check_source(spate_searcher *copy, uint64_t place, void *use
   struct jobs jobs = jobs_of_group(multi->searcher, multi->count);
   uint64_t job = place / jobs.groups;
   uint64_t kept = job / (uint64_t)copy->team->size;
-  stored_index source = multi_source_source(multi, place);
   struct reach alone = {0};
   bool is_own = job_place(&jobs, job) == place; /* an idle group repeats the last */
-  if (!validation->searches.copy) {
-    TRY(search_by_levels(copy, source, job * jobs.groups < validation->trees, &alone,
+  if (!needs_near_far(multi)) {
+    TRY(search_by_levels(copy, multi_source_source(multi, place),
+                         job * jobs.groups < validation->trees, &alone,
                          is_own ? &validation->distances : NULL));
   } else {
-    TRY(search_to_validate(&validation->searches, source, is_own ? (uint32_t)job : NO_ITEM));
-    if (is_own)
-      TRY(totals_read(multi, &validation->searches, (struct share){job, 1}, &alone));
+    TRY(parts_validate(copy, place, &validation->parts));
+    TRY(totals_read(&validation->parts, (struct share){0, is_own}, &alone));
   }
   if (!is_own || multi_source_kept_place(multi, kept) != place)
     return SPATE_OK;
@@ -55,15 +54,16 @@ static uint64_t count_at(const struct distance_counts *distances, uint64_t depth
 spate_status multi_source_validate(const struct multi_source *multi, uint64_t trees) {
   SCOPED_POOL(scratch);
   spate_searcher *searcher = multi->searcher;
-  struct validation validation = {multi, trees, {&scratch}};
+  SCOPED_POOL(of_part);
+  struct validation validation = {multi, trees, {&scratch}, {multi, multi->metric, &of_part}};
   uint32_t greatest = multi->counts_depths ? multi->so_far.greatest_depth : 0;
   TRY(team_agree(searcher->team, SPATE_OK));
   if (needs_near_far(multi))
-    TRY(finish_in_group(searcher, totals_start(multi, 0, &scratch, &validation.searches)));
+    TRY(finish_in_group(searcher, totals_start(multi, &scratch, &validation.parts.reading)));
   TRY(jobs_run_in_step(searcher, multi->count, "sources", check_source, &validation));
   if (needs_near_far(multi))
-    TRY(finish_in_group(
-        searcher, totals_count_depths(&validation.searches, greatest, &validation.distances)));
+    TRY(finish_in_group(searcher,
+                        totals_count_depths(&validation.parts, greatest, &validation.distances)));
   for (uint64_t depth = 1; depth <= greatest; depth++)
     if (count_at(&multi->distances, depth) != count_at(&validation.distances, depth))
       return FAIL(SPATE_ERROR_VALIDATION,

@@ -10,8 +10,9 @@ enum {
   IDS_PER_OFFER = 32,
   LEAST_OFFERS = 4096,
   LONGEST_ROW = 1024,
-  PLAIN_TARGETS = 4, /* for each thread of a search */
-  FIRST_PER_SLOT = 8,
+  PLAIN_TARGETS = 4,  /* for each thread of a search */
+  FIRST_PER_SLOT = 8, /* searches; fewer if they would touch over FIRST_VERTICES */
+  FIRST_VERTICES = 1 << 24,
   MOST_PER_LAUNCH = 1 << 16,
 };
 
@@ -127,7 +128,8 @@ spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t cou
     return SPATE_OK;
   while (slots->threads < PROCESSOR_THREADS && 2 * slots->threads * slots->count <= all_threads)
     slots->threads *= 2;
-  work->per_launch = FIRST_PER_SLOT * slots->count;
+  work->per_launch =
+      slots->count * (uint32_t)fmin(ceil(FIRST_VERTICES / searches->touched), FIRST_PER_SLOT);
   device_fill(device, slots->histories, 0, slots->count * sizeof *slots->histories);
   if (slots->scores)
     device_fill(device, slots->scores, 0, (uint64_t)slots->count * slots->ids * sizeof(double));

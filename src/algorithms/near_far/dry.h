@@ -1,0 +1,7 @@
+/* The memory that jobs of near_far/searches.h need at the least, which is that of lone searches. */
+#pragma once
+
+#include "src/searcher/dry_run.h"
+
+spate_status dry_weighted_searches(struct dry_run *run); /* for totals, moments or cells */
+spate_status dry_flows(struct dry_run *run);             /* with the scores of edges */
