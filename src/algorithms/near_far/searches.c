@@ -90,9 +90,13 @@ static spate_status enter_next_stage(struct searches *searches) {
   uint32_t lanes = lanes_of(measure_of(searches));
   bool reads_lengths = searches->reading.kind == READ_LENGTHS;
   bool is_ready = false;
-  /* Only a lone search tells of sums that overflow. */
-  if (searches->reading.layout.ranks > 1 || (sums_may_overflow(searches) && !reads_lengths) ||
-      (searches->stage == PROBING && searches->queued && searches->given_up == searches->queued))
+  /* Only a lone search tells of sums that overflow, or has a strategy. */
+  bool needs_alone =
+      !reads_lengths && (sums_may_overflow(searches) ||
+                         (!searches->metric->weighted && sets_strategy(&searches->copy->query)));
+  bool probe_failed =
+      searches->stage == PROBING && searches->queued && searches->given_up == searches->queued;
+  if (searches->reading.layout.ranks > 1 || needs_alone || probe_failed)
     searches->stage = IN_SLOTS;
   searches->stage++;
   searches->queued = searches->next = searches->given_up = 0;
