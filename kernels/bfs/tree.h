@@ -117,7 +117,8 @@ OPERATION(finish_visits, local_word) {
     args->search.visits[local_word * 32 + lowest_bit(bits)] = none;
 }
 
-/* Per id. Those of other ranks get NO_DEPTH. */
+/* Per id. Those of other ranks get NO_DEPTH. Without `depths`, an own one that is unreached is
+ * marked so in its visit. */
 struct read_depths_args {
   struct search search;
   const uint32_t *visited;
@@ -129,7 +130,11 @@ OPERATION(read_depths, i) {
   const struct layout *layout = &args->search.shard.layout;
   bit_id id = args->ids[i];
   bool is_own = id != NO_VERTEX && owner_of(layout, id) == layout->rank;
-  args->depths[i] = is_own ? depth_of(&args->search, args->visited, id) : NO_DEPTH;
+  uint32_t depth = is_own ? depth_of(&args->search, args->visited, id) : NO_DEPTH;
+  if (args->depths)
+    args->depths[i] = depth;
+  else if (is_own && depth == NO_DEPTH)
+    args->search.visits[own_local(layout, id)].depth = NO_DEPTH;
 }
 
 struct forget_parents_args {

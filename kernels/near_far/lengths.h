@@ -86,6 +86,7 @@ BLOCK_FUNCTION void note_routes(const struct thread *self, bit_id source) {
   const struct near_far_args *args = self->args;
   struct near_far *search = self->search;
   uint32_t *counts = NULL;
+  block_barrier(); /* after `touched` is written */
   if (self->measure != BY_HOPS && search->run.count > args->reading.plain_targets) {
     counts = search->vertex_counts;
     bool is_listed = search->touched_count <= args->slots.capacity;
@@ -103,8 +104,10 @@ BLOCK_FUNCTION void note_routes(const struct thread *self, bit_id source) {
                        : isinf(route.distance)  ? 0
                                                 : count_vertices(self, source, id, counts);
     }
-    if (route.vertices == 0) /* one unknown route has the source searched again */
+    if (route.vertices == 0) { /* the search gives up after all */
+      args->touched[search->number] = 0;
       return;
+    }
     args->reading.routes[search->run.first + i] = route;
   }
 }

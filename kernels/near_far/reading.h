@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/near_far/flows.h"
-#include "kernels/routes/pairs.h"
+#include "kernels/near_far/pairs.h"
 
 enum reading_kind { READ_TOTALS, READ_MOMENTS, READ_CELLS, READ_FLOWS, READ_LENGTHS };
 
@@ -226,12 +226,15 @@ enum { STRIPE_DEPTHS = 32 };
 OPERATION(read_alone, i) {
   const struct reading *reading = &args->reading;
   uint32_t items = items_to_read(reading, &args->found);
-  struct stripe spaced = {(uint32_t)i, args->stripes, items};
-  struct stripe run = {(uint32_t)share_start(items, i, args->stripes), 1,
-                       (uint32_t)share_start(items, i + 1, args->stripes)};
+  struct stripe stripe = {(uint32_t)i, args->stripes, items};
+  if (GPU_OR_CPU(false, true)) {
+    stripe.first = (uint32_t)share_start(items, i, args->stripes);
+    stripe.step = 1;
+    stripe.end = (uint32_t)share_start(items, i + 1, args->stripes);
+  }
   uint32_t counts[STRIPE_DEPTHS] = {0};
   struct near_counts near = {STRIPE_DEPTHS, counts, NULL};
-  read_stripe(reading, &args->found, GPU_OR_CPU(true, false) ? spaced : run, near, true);
+  read_stripe(reading, &args->found, stripe, near, true);
   for (uint32_t depth = 0; reading->depth_counts && depth < STRIPE_DEPTHS; depth++)
     if (counts[depth])
       atomic_add_u64(&reading->depth_counts[depth], counts[depth]);

@@ -13,9 +13,8 @@
 
 enum { ARCS_AT_ONCE = 3, MOST_ROUNDS = 4 * AIMED_ROUNDS };
 
-enum {
-  MOST_EPOCHS = 64
-}; /* more would save little, and this way small graphs see a new start too */
+/* More would save little, and this way small graphs see a new start too. */
+enum { MOST_EPOCHS = 64 };
 
 #define GIVEN_UP 0x80000000U /* in the count of far offers */
 

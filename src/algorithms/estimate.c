@@ -9,7 +9,6 @@
 #include "src/algorithms/diameter/diameter.h"
 #include "src/algorithms/matrix/matrix.h"
 #include "src/algorithms/near_far/dry.h"
-#include "src/algorithms/routes/routes.h"
 #include "src/algorithms/strong/strong.h"
 #include "src/searcher/fit.h"
 

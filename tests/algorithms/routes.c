@@ -312,6 +312,7 @@ RANK_TEST(routes, validator_sees_a_wrong_length_or_distance) {
   CHECK_OK(spread_share(context, &numbering->by_stored, numbering->id_of, ends[1], &target));
   CHECK_OK(DEVICE_COPY(&context->device, &pool, routing.target_ids, &target, 1));
   CHECK_OK(query_take_for_jobs(searcher, "routes", NULL));
+  CHECK_OK(metric_load(searcher, &routing.metric));
   for (size_t i = 0; i < COUNT_OF(claims); i++) {
     claim = claims[i];
     CHECK_EQUAL(team_finish(&context->team, routes_validate(searcher, &routing)),

@@ -58,7 +58,7 @@ union line {
 BLOCK_FUNCTION bool lower_line(const struct thread *self, const union line *start, double weight,
                                union line *end) {
   union line before = *end;
-  union line after;
+  union line after = before;
   for (uint32_t i = 0; self->measure == BY_HOPS && i < self->lanes; i++)
     after.hops[i] = min_u32(before.hops[i], start->hops[i] + 1);
   for (uint32_t i = 0; self->measure == BY_SINGLE && i < self->lanes; i++) {

@@ -1,3 +1,4 @@
+/* A lone search by weight, from the engine of spate_sssp. */
 #include "src/algorithms/near_far/alone.h"
 #include "src/algorithms/sssp/sssp.h"
 
@@ -6,9 +7,11 @@ spate_status find_by_weight(struct lone_search *search) {
   struct found *found = &search->found;
   struct sssp *sssp;
   TRY(sssp_prepare(copy, &search->searches->metric->options, &sssp));
-  sssp->skips_tree = !search->validates;
+  bool is_for_lengths = search->searches->reading.kind == READ_LENGTHS;
+  search->sssp = sssp;
+  sssp->skips_tree = !search->validates && !is_for_lengths;
   TRY(sssp_run(sssp, &copy->query.sources, search->target));
-  if (search->target != NO_VERTEX || sums_may_overflow(search->searches))
+  if (search->target != NO_VERTEX || is_for_lengths || sums_may_overflow(search->searches))
     TRY(sssp_count_reached(sssp, &search->reached));
   uint64_t count;
   found->vertices = touched_vertices(sssp, true, &count);

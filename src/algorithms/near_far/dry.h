@@ -4,4 +4,5 @@
 #include "src/searcher/dry_run.h"
 
 spate_status dry_weighted_searches(struct dry_run *run); /* for totals, moments or cells */
-spate_status dry_flows(struct dry_run *run);             /* with the scores of edges */
+spate_status dry_weighted_routes(struct dry_run *run); /* by hops they need no more than a search */
+spate_status dry_flows(struct dry_run *run);           /* with the scores of edges */

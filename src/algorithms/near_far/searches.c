@@ -117,11 +117,7 @@ static spate_status enter_next_stage(struct searches *searches) {
   }
   if (searches->stage == IN_SLOTS)
     TRY(slots_equip(searches, 1, left, &is_ready));
-  if (searches->stage == ONE_BY_ONE && reads_lengths) /* routes have lone searches of their own */
-    searches->done = searches->count;
-  else if (is_ready || searches->stage == ONE_BY_ONE)
-    return queue_some(searches, left);
-  return SPATE_OK;
+  return is_ready || searches->stage == ONE_BY_ONE ? queue_some(searches, left) : SPATE_OK;
 }
 
 /* A stage ends early once most of its searches give up. */

@@ -1,7 +1,7 @@
 /* One search against the arcs, on the host, for the routes of many sources to one target. */
 #pragma once
 
-#include "kernels/routes/pairs.h"
+#include "kernels/near_far/pairs.h"
 #include "src/algorithms/routes/heap.h"
 #include "src/algorithms/routes/host_rows.h"
 

@@ -1,14 +1,19 @@
 /* What the parts of spate_routes share. */
 #pragma once
 
-#include "kernels/routes/pairs.h"
+#include "kernels/near_far/pairs.h"
 #include "spate/routes.h"
 #include "src/algorithms/near_far/searches.h"
-#include "src/searcher/dry_run.h"
 
 static inline bool query_avoids(const spate_searcher *searcher, spate_vertex vertex) {
   return vertex_set_has(&searcher->query.avoided, (stored_index)vertex);
 }
+
+/* No pair's ends are the same. An isolated end is NO_VERTEX. */
+struct sorted_pairs {
+  bit_id *sources;
+  bit_id *targets;
+};
 
 /* The pairs that need a search, in order of source. A job is a run of them. */
 struct routing {
@@ -24,7 +29,7 @@ struct routing {
   struct pair_run *runs;
 };
 
-/* search.c. Collective. Sorts the pairs and finds their routes, by the three ways that it tells of.
+/* search.c. Collective. Sorts the pairs and finds their routes.
  */
 spate_status routing_search(spate_searcher *searcher, const spate_routes_result *pairs,
                             struct pool *pool, struct routing *routing);
@@ -34,12 +39,10 @@ spate_status routing_search(spate_searcher *searcher, const spate_routes_result 
 spate_status route_to_shared_targets(spate_searcher *searcher, const struct routing *routing,
                                      struct pool *pool, struct route **routes);
 
-/* Collective on a group. Lists its jobs, for near_far/searches.h. */
+/* Collective on a group. Lists its jobs, for near_far/searches.h. A source needs no search if all
+ * its pairs have NO_VERTEX among `targets`. */
 spate_status start_from_runs(spate_searcher *searcher, const struct routing *routing,
-                             struct searches *searches);
-
-/* one_by_one.c. Collective. Finds the unknown routes, each with all of a group's devices. */
-spate_status route_one_by_one(spate_searcher *searcher, struct routing *routing, double *seconds);
+                             const uint32_t *targets, struct searches *searches);
 
 /* trips.c. Collective, once the result has its lengths. Adds the steps or loads. */
 spate_status follow_routes(spate_searcher *searcher, const struct routing *routing,
@@ -48,22 +51,7 @@ spate_status follow_routes(spate_searcher *searcher, const struct routing *routi
 /* validate.c. Collective. Checks all, by a validated search from each source. */
 spate_status routes_validate(spate_searcher *searcher, struct routing *routing);
 
-/* A search from one source with all of a group's devices. */
-struct source_search {
-  spate_searcher *copy;
-  const struct routing *routing;
-  struct pair_run run;
-  bit_id target; /* or NO_VERTEX */
-  double limit;  /* if it is finite, in place of the query's */
-  bool validates;
-  uint64_t reached;
-  struct route *routes; /* of the run; NO_ROUTE for the targets that this search did not reach */
-};
-
-/* Collective on a group. The first calls one of the others. */
-spate_status search_from_source(struct source_search *search);
-spate_status search_by_hops(struct source_search *search, const struct vertex_set *source);
-spate_status search_by_weight(struct source_search *search, const struct vertex_set *source);
-
-/* By hops, routes need no more than a search. */
-spate_status dry_weighted_routes(struct dry_run *run);
+/* Those of an isolated end stay unknown, as no search sees them. */
+static inline struct route route_or_none(struct route route) {
+  return route.vertices ? route : (struct route){NO_ROUTE, INFINITY};
+}

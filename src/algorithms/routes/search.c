@@ -1,9 +1,7 @@
 /* Which search finds which route.
  *
- * The pairs are sorted by source, and each source is one job for a group of ranks. Where a rank
- * holds the whole graph, its jobs first run side by side (near_far/searches.h). What those
- * leave is done one source at a time, by the search of spate_bfs or spate_sssp. Before all that, a
- * target that many sources share gets one search of its own (shared_targets.c). */
+ * The pairs are sorted by source, and each source is one of the searches of near_far/searches.h.
+ * Before those, a target that many sources share gets one search of its own (shared_targets.c). */
 #include "kernels/device/tables.h"
 #include "src/algorithms/routes/routes.h"
 
@@ -60,7 +58,7 @@ static spate_status hide_known(struct device *device, const struct route *known,
 }
 
 spate_status start_from_runs(spate_searcher *searcher, const struct routing *routing,
-                             struct searches *searches) {
+                             const uint32_t *targets, struct searches *searches) {
   struct jobs jobs = jobs_of_group(searcher, routing->run_count);
   stored_index *sources;
   struct pair_run *runs;
@@ -68,7 +66,10 @@ spate_status start_from_runs(spate_searcher *searcher, const struct routing *rou
   TRY(HOST_ARRAY(searches->pool, runs, jobs.count));
   for (uint64_t job = 0; job < jobs.count; job++) {
     runs[job] = routing->runs[job_place(&jobs, job)];
-    sources[job] = routing->sources[runs[job].first];
+    sources[job] = NO_VERTEX;
+    for (uint32_t i = runs[job].first; i < runs[job].first + runs[job].count; i++)
+      if (targets[i] != NO_VERTEX)
+        sources[job] = routing->sources[i];
   }
   searches->sources = sources;
   searches->runs = runs;
@@ -76,43 +77,25 @@ spate_status start_from_runs(spate_searcher *searcher, const struct routing *rou
   return searches_start(searches);
 }
 
-/* An isolated source gets no search, and has no route. */
-static spate_status route_by_near_far(spate_searcher *searcher, struct routing *routing,
-                                      double *seconds) {
-  SCOPED_POOL(scratch);
-  spate_searcher *copy = searcher->copy;
-  struct searches searches = {copy, &scratch, &routing->metric,
-                              .reading = {READ_LENGTHS, .targets = routing->target_ids}};
-  if (copy->sharded.numbering.layout.ranks > 1)
-    return SPATE_OK;
-  TRY(DEVICE_ZEROS(copy->device, &scratch, searches.reading.routes, routing->count));
-  TRY(finish_in_group(searcher, start_from_runs(searcher, routing, &searches)));
-  TRY(jobs_run(searcher, routing->run_count, "sources", searches_work, &searches, seconds));
-  TRY(device_download(copy->device, routing->routes, searches.reading.routes,
-                      routing->count * sizeof *routing->routes));
-  for (uint32_t i = 0; i < routing->count; i++)
-    if (routing->on_host.sources[i] == NO_VERTEX)
-      routing->routes[i] = (struct route){NO_ROUTE, INFINITY};
-  return SPATE_OK;
-}
-
 static spate_status search_all(spate_searcher *searcher, struct routing routing) {
   SCOPED_POOL(scratch);
+  struct device *device = searcher->copy->device;
   struct route *known;
   TRY(route_to_shared_targets(searcher, &routing, &scratch, &known));
   if (known)
-    TRY(hide_known(searcher->copy->device, known, &scratch, &routing));
-  double near_far_seconds = 0;
-  double one_by_one_seconds;
-  TRY(route_by_near_far(searcher, &routing, &near_far_seconds));
-  double busiest_in_near_far = searcher->copy->info.busiest_group;
-  TRY(route_one_by_one(searcher, &routing, &one_by_one_seconds));
-  if (near_far_seconds > one_by_one_seconds)
-    searcher->copy->info.busiest_group = busiest_in_near_far;
+    TRY(hide_known(device, known, &scratch, &routing));
+  struct searches searches = {searcher->copy, &scratch, &routing.metric,
+                              .reading = {READ_LENGTHS, .targets = routing.target_ids}};
+  TRY(team_agree(searcher->team,
+                 DEVICE_ZEROS(device, &scratch, searches.reading.routes, routing.count)));
+  TRY(finish_in_group(searcher,
+                      start_from_runs(searcher, &routing, routing.on_host.targets, &searches)));
+  TRY(jobs_run(searcher, routing.run_count, "sources", searches_work, &searches, &(double){0}));
+  TRY(device_download(device, routing.routes, searches.reading.routes,
+                      routing.count * sizeof *routing.routes));
   TRY(jobs_join(searcher, routing.routes, 2ULL * routing.count));
-  for (uint32_t i = 0; known && i < routing.count; i++)
-    if (known[i].vertices)
-      routing.routes[i] = known[i];
+  for (uint32_t i = 0; i < routing.count; i++)
+    routing.routes[i] = known && known[i].vertices ? known[i] : route_or_none(routing.routes[i]);
   return SPATE_OK;
 }
 

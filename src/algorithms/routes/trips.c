@@ -57,7 +57,7 @@ static spate_status start_trips(spate_searcher *searcher, struct trips *trips) {
                      trips->first_steps[trips->routes->count]));
   sums->stored_of = searches->copy->sharded.numbering.stored_of;
   sums->has_trips = true;
-  return start_from_runs(searcher, routing, searches);
+  return start_from_runs(searcher, routing, targets, searches);
 }
 
 /* Each step was written by one rank. */

@@ -353,6 +353,30 @@ RANK_TEST(many_scores, path_counts_of_a_grid_pass_any_double) {
   }
 }
 
+/* On the CPU, each slot has over 64 searches, so its keys by hops start anew. */
+RANK_TEST(many_scores, lanes_by_hops_outlast_their_epochs) {
+  enum { SIDE = 112, RADIUS = 12 };
+  SKIP_IF(context->team.size > 1, "one rank is needed");
+  struct plain_graph graph = weighted_grid(SIDE, SIDE, 1);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_query query = {sizeof query, .max_depth = RADIUS};
+  hooks.multi_source_way = 4;
+  hooks.near_far_lanes = 1;
+  const double *harmonic = measure(loaded.searcher, &query,
+                                   (spate_centrality_options){.measures = SPATE_MEASURE_HARMONIC})
+                               .harmonic;
+  for (int vertex = 0; vertex < SIDE * SIDE; vertex++) {
+    double expected = 0;
+    for (int x = vertex % SIDE - RADIUS; x <= vertex % SIDE + RADIUS; x++)
+      for (int y = vertex / SIDE - RADIUS; y <= vertex / SIDE + RADIUS; y++) {
+        int hops = abs(x - vertex % SIDE) + abs(y - vertex / SIDE);
+        if (x >= 0 && y >= 0 && x < SIDE && y < SIDE && hops > 0 && hops <= RADIUS)
+          expected += 1.0 / hops;
+      }
+    CHECK(fabs(harmonic[vertex] - expected) < 1e-9);
+  }
+}
+
 /* One level has counts of 1 and of 2^2100, along a path and through layers that are fully joined.
  */
 RANK_TEST(many_scores, path_counts_by_weight_may_differ_beyond_any_double) {

@@ -13,12 +13,6 @@ struct route {
 
 #define NO_ROUTE UINT64_MAX
 
-/* No pair's ends are the same. An isolated end is NO_VERTEX. */
-struct sorted_pairs {
-  bit_id *sources;
-  bit_id *targets;
-};
-
 /* The pairs of one source. */
 struct pair_run {
   uint32_t first;

@@ -2,9 +2,10 @@
  *
  * A route's length is found by tracing it from its target. Traces that would together take many
  * more steps than the tree has are cut short, and finished by pointer jumping. */
+#include "kernels/near_far/lone_lengths.h"
 #include "base/hooks.h"
-#include "kernels/routes/lengths.h"
-#include "src/algorithms/routes/routes.h"
+#include "src/algorithms/near_far/alone.h"
+#include "src/algorithms/near_far/dry.h"
 #include "src/algorithms/sssp/sssp.h"
 
 enum { STEPS_PER_REACHED = 8 };
@@ -37,8 +38,9 @@ static spate_status jump_to_source(const struct sssp *sssp, struct pool *pool,
   }
 }
 
-static spate_status trace_to_source(struct source_search *search, const struct sssp *sssp) {
+spate_status lengths_by_weight(const struct lone_search *search, struct route *found) {
   SCOPED_POOL(scratch);
+  const struct sssp *sssp = search->sssp;
   struct device *device = sssp->device;
   uint64_t count = search->run.count;
   uint32_t most =
@@ -50,12 +52,12 @@ static spate_status trace_to_source(struct source_search *search, const struct s
   TRY(DEVICE_ARRAY(device, &scratch, on_device, count));
   TRY(HOST_ARRAY(&scratch, routes, count));
   FOR_EACH(device, start_traces, count, .search = sssp->search,
-           .targets = search->routing->target_ids + search->run.first, .routes = on_device);
+           .targets = search->searches->reading.targets + search->run.first, .routes = on_device);
   for (;; device_copy(device, on_device, routes, count * sizeof *routes)) {
     FOR_EACH(device, trace_routes, count, .table = sssp_parents(sssp), .finished = finished,
              .most_vertices = most, .routes = on_device);
     TRY(device_download(device, routes, on_device, count * sizeof *routes));
-    TRY(team_reduce(search->copy->team, routes, 2 * count, MPI_UINT64_T, MPI_BOR));
+    TRY(team_reduce(sssp->searcher->team, routes, 2 * count, MPI_UINT64_T, MPI_BOR));
     bool goes_on = false;
     bool is_cut_short = false;
     for (uint64_t i = 0; i < count; i++) {
@@ -68,26 +70,11 @@ static spate_status trace_to_source(struct source_search *search, const struct s
       TRY(jump_to_source(sssp, &scratch, &finished));
   }
   for (uint64_t i = 0; i < count; i++)
-    search->routes[i] = routes[i].trace.vertices
-                            ? (struct route){routes[i].trace.vertices,
-                                             key_value(routes[i].key, sssp->search.single)}
-                            : (struct route){NO_ROUTE, INFINITY};
+    found[i] = routes[i].trace.vertices
+                   ? (struct route){routes[i].trace.vertices,
+                                    key_value(routes[i].key, sssp->search.single)}
+                   : (struct route){NO_ROUTE, INFINITY};
   return SPATE_OK;
-}
-
-spate_status search_by_weight(struct source_search *search, const struct vertex_set *source) {
-  spate_sssp_options options = search->routing->metric.options;
-  if (isfinite(search->limit)) {
-    options.max_distance = search->limit;
-    options.zero_distance_only = search->limit == 0;
-  }
-  struct sssp *sssp;
-  TRY(sssp_prepare(search->copy, &options, &sssp));
-  TRY(sssp_run(sssp, source, search->target));
-  TRY(sssp_count_reached(sssp, &search->reached));
-  if (search->validates)
-    TRY(sssp_validate_search(sssp, INFINITY));
-  return trace_to_source(search, sssp);
 }
 
 spate_status dry_weighted_routes(struct dry_run *run) {
