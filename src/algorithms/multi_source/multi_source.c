@@ -146,6 +146,10 @@ static spate_status choose_way(spate_searcher *copy, const struct search_totals 
   if (*way == WAY_WALKS)
     *sources = so_far->searches == 0 ? MOST_SAMPLES
                                      : walks_per_chunk(walk_seconds(copy, so_far, left), at_once);
+  /* The searches so far may all have been tiny, so they vouch only for so many more. */
+  if (*way == WAY_WALKS && copy->query.max_depth == UINT32_MAX)
+    *sources =
+        min_u64(*sources, max_u64(MOST_SAMPLES * (uint64_t)so_far->searches, 4ULL * at_once));
   return SPATE_OK;
 }
 
