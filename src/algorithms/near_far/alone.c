@@ -36,17 +36,17 @@ static spate_status search_once(struct lone_search *search, bit_id target) {
   return search->searches->metric->weighted ? find_by_weight(search) : find_by_hops(search);
 }
 
-/* Leaves no keys if there is no target to reach. */
+/* May leave no keys if there is no target to reach. */
 static spate_status reach_targets(struct lone_search *search) {
   struct searches *searches = search->searches;
-  bit_id open;
-  TRY(draw_open_target(search, &open));
-  if (open == NO_VERTEX)
-    return SPATE_OK;
   if (searches->skips && search->run.count > 1) {
     searches->skips--;
     return search_once(search, NO_VERTEX);
   }
+  bit_id open;
+  TRY(draw_open_target(search, &open));
+  if (open == NO_VERTEX)
+    return SPATE_OK;
   do {
     if (search->reached > searches->copy->info.vertices / LARGE_SHARE) {
       searches->misses = min_u32(searches->misses + 2, MOST_MISSES);
