@@ -1,7 +1,6 @@
 /* What flows along the shortest paths of one search by weight, found from its distances.
  *
- * A vertex's *ways* are the arcs into it that parts 1 and 2 of kernels/shard/parent_rule.h allow,
- * with parallel ones taken once. They form no cycle, and these passes go over them:
+ * These passes go over the ways of ways.h:
  *
  *   1. Each vertex counts its ways that are not flat.
  *   2. If some have none, a breadth-first search over the flat arcs counts the others.
@@ -13,77 +12,24 @@
  * A block makes them for its own search (work.h), and the host launches them for a lone one. */
 #pragma once
 
-#include "kernels/multi_source/wide_count.h"
-#include "kernels/near_far/found.h"
-#include "kernels/shard/filter.h"
-#include "kernels/shard/ghosts.h"
-#include "kernels/shard/parent_rule.h"
-#include "kernels/shard/weighted_view.h"
-
-#define UNKNOWN_STEPS UINT32_MAX
-
-struct __attribute__((aligned(32))) flow {
-  /* Until pass 3, its scale counts the ways of pass 1. Its id is the parent if that is known; for
-   * betweenness, only if it has the one way. */
-  struct wide_count paths;
-  double share;
-  uint32_t waiting; /* arcs */
-  uint32_t flat_steps;
-};
+#include "kernels/near_far/ways.h"
 
 /* What a job wants, and adds to. */
 struct flow_sums {
-  bool has_trips;        /* from the source to its targets; or else this is betweenness */
+  bool has_trips; /* from the source to its targets; or else this is betweenness */
+  bool has_one_writer;
   double *scores;        /* optional, by local index */
   double *arc_scores;    /* optional, by arc of the rows by destination */
   const double *volumes; /* by pair */
   /* Optional. A pair's steps lie before its end, and are as many as its route's vertices. */
   stored_index *steps;
   const struct step_range *step_ranges;
-  const stored_index *stored_of;
 };
 
 struct step_range {
   uint32_t first;
   uint32_t count;
 };
-
-struct flow_counters {
-  uint32_t members; /* in `order` */
-  uint32_t has_flat_ways;
-};
-
-/* One search's. Vertices are named by local index, ghosts too. */
-struct flows {
-  struct found found;
-  bool is_exclusive;
-  struct flow *at;
-  local_index *order; /* the levels, end to end, and a spare place */
-  struct flow_counters *counters;
-};
-
-struct flow_graph {
-  struct weighted_view view;
-  struct ghosts ghosts;
-  struct filter filter;
-};
-
-PORTABLE bool ends_paths(const struct flow_graph *graph, const struct flows *flows,
-                         local_index vertex) {
-  /* A search leaves its source, or it would have reached nothing. */
-  return graph->filter.stopped && vertex != flows->found.source &&
-         is_stopped(&graph->filter, id_of_local(&graph->ghosts, vertex));
-}
-
-PORTABLE struct arc flow_arc(const struct weighted_rows *rows, const struct flows *flows,
-                             uint64_t place) {
-  return arc_at(rows, place, flows->found.measure != BY_WIDE);
-}
-
-PORTABLE bool is_tight_in(const struct flows *flows, distance_key start, double weight,
-                          distance_key end) {
-  return is_tight(start, weight, end, flows->found.measure == BY_SINGLE);
-}
 
 PORTABLE void enlist(const struct flows *flows, local_index vertex) {
   flows->order[add_u32(&flows->counters->members, 1, flows->is_exclusive)] = vertex;
@@ -98,6 +44,12 @@ SPECIALISED void count_ways(const struct flow_graph *graph, const struct flows *
   const struct weighted_rows *rows = &graph->view.by_destination;
   struct arc_range row = rows_at(&rows->bounds, vertex);
   struct flow flow = {{0, 0, NO_VERTEX}, 0, 0, 0};
+  if (outgrows_search(graph, flows, row)) {
+    for (struct ways ways = ways_into(graph, flows, vertex); next_tight(graph, flows, &ways);)
+      if (stored_key(&flows->found, ways.start) != key)
+        flow.paths.id = flow.waiting++ ? NO_VERTEX : ways.start;
+    row.length = 0;
+  }
   for (uint64_t place = row.begin; place < row.begin + row.length; place++) {
     struct arc arc = flow_arc(rows, flows, place);
     if (arc.weight > measured(flows->found.measure, key))
@@ -157,60 +109,6 @@ SPECIALISED void cross_ways(const struct flow_graph *graph, const struct flows *
   }
 }
 
-/* for (struct ways ways = ways_into(graph, flows, vertex); next_way(graph, flows, &ways);) */
-struct ways {
-  local_index vertex;
-  distance_key key;
-  struct arc_range row;
-  uint64_t next;
-  uint64_t equals; /* the first arc of the row that weighs as much as this one */
-  struct arc arc;
-};
-
-PORTABLE struct ways ways_into(const struct flow_graph *graph, const struct flows *flows,
-                               local_index vertex) {
-  struct arc_range row = rows_at(&graph->view.by_destination.bounds, vertex);
-  struct ways ways = {vertex,         found_key(&flows->found, vertex), row, row.begin, row.begin,
-                      {NO_VERTEX, -1}};
-  return ways;
-}
-
-/* Parallel arcs of one weight lie together. A lighter one can tie only by rounding. */
-SPECIALISED bool has_lighter_twin(const struct flow_graph *graph, const struct flows *flows,
-                                  const struct ways *ways, distance_key start) {
-  for (uint64_t place = ways->equals; place-- > ways->row.begin;) {
-    struct arc arc = flow_arc(&graph->view.by_destination, flows, place);
-    if (!is_tight_in(flows, start, arc.weight, ways->key))
-      break;
-    if (arc.id == ways->arc.id)
-      return true;
-  }
-  return false;
-}
-
-SPECIALISED bool next_way(const struct flow_graph *graph, const struct flows *flows,
-                          struct ways *ways) {
-  while (ways->next < ways->row.begin + ways->row.length) {
-    struct arc before = ways->arc;
-    struct arc arc = ways->arc = flow_arc(&graph->view.by_destination, flows, ways->next++);
-    if (arc.weight > measured(flows->found.measure, ways->key))
-      break;
-    if (arc.weight != before.weight)
-      ways->equals = ways->next - 1;
-    else if (arc.id == before.id)
-      continue;
-    distance_key start = found_key(&flows->found, arc.id);
-    if (start > ways->key || !is_tight_in(flows, start, arc.weight, ways->key) ||
-        ends_paths(graph, flows, arc.id))
-      continue;
-    uint32_t steps = start == ways->key ? flows->at[ways->vertex].flat_steps : 0;
-    bool counts = start != ways->key || (steps > 0 && flows->at[arc.id].flat_steps == steps - 1);
-    if (counts && !has_lighter_twin(graph, flows, ways, start))
-      return true;
-  }
-  return false;
-}
-
 /* Pass 3 of betweenness, for an own member. */
 SPECIALISED void add_up_paths(const struct flow_graph *graph, const struct flows *flows,
                               local_index vertex) {
@@ -222,10 +120,17 @@ SPECIALISED void add_up_paths(const struct flow_graph *graph, const struct flows
     sum.id = own.id;
   } else {
     for (struct ways ways = ways_into(graph, flows, vertex); next_way(graph, flows, &ways);)
-      add_wide(&sum, flows->at[ways.arc.id].paths);
+      add_wide(&sum, flows->at[ways.start].paths);
     sum = normalised(sum.value, sum.scale, NO_VERTEX);
   }
   *paths = sum;
+}
+
+SPECIALISED void hand_along(const struct flows *flows, const struct flow_sums *sums,
+                            const struct ways *way, double share) {
+  add_double(&flows->at[way->start].share, share, flows->is_exclusive);
+  if (sums->arc_scores)
+    add_double(&sums->arc_scores[way->place], share, sums->has_one_writer);
 }
 
 /* Pass 4, for an own member. */
@@ -235,20 +140,14 @@ SPECIALISED void hand_back(const struct flow_graph *graph, const struct flows *f
   if (sums->scores && (flows->is_exclusive || flow.share > 0))
     add_double(&sums->scores[vertex], flow.share, flows->is_exclusive);
   double share = sums->has_trips ? flow.share : flow.share + 1;
-  bool is_divided = !sums->has_trips && flow.paths.id == NO_VERTEX;
-  if (!is_divided && !sums->arc_scores) {
+  if (!sums->has_trips && flow.paths.id == NO_VERTEX) {
+    for (struct ways ways = ways_into(graph, flows, vertex); next_way(graph, flows, &ways);)
+      hand_along(flows, sums, &ways, share * wide_ratio(flows->at[ways.start].paths, flow.paths));
+  } else if (!sums->arc_scores) {
     add_double(&flows->at[flow.paths.id].share, share, flows->is_exclusive);
-    return;
-  }
-  for (struct ways ways = ways_into(graph, flows, vertex);
-       share > 0 && next_way(graph, flows, &ways);) {
-    struct flow *start = &flows->at[ways.arc.id];
-    double part = is_divided ? share * wide_ratio(start->paths, flow.paths) : share;
-    add_double(&start->share, part, flows->is_exclusive);
-    if (sums->arc_scores)
-      atomic_add_double(&sums->arc_scores[ways.next - 1], part);
-    if (!is_divided)
-      break;
+  } else if (share > 0) {
+    struct ways first = first_way(graph, flows, vertex);
+    hand_along(flows, sums, &first, share);
   }
 }
 
@@ -273,12 +172,12 @@ SPECIALISED struct tracing write_steps(const struct flow_graph *graph, const str
   stored_index *steps = sums->steps + sums->step_ranges[pair].first;
   for (local_index own;
        trace.left && (own = local_if_own(&graph->view.layout, trace.at)) != NO_VERTEX;) {
-    steps[--trace.left] = sums->stored_of[own];
+    steps[--trace.left] = graph->stored_of[own];
     local_index parent = flows->at[own].paths.id;
-    if (parent == NO_VERTEX) {
-      struct ways ways = ways_into(graph, flows, own);
-      parent = flows->at[own].paths.id = next_way(graph, flows, &ways) ? ways.arc.id : own;
-    }
+    if (!trace.left)
+      break;
+    if (parent == NO_VERTEX)
+      parent = flows->at[own].paths.id = first_way(graph, flows, own).start;
     trace.at = id_of_local(&graph->ghosts, parent);
   }
   return trace;

@@ -56,7 +56,8 @@ struct near_far_slots {
   void *lane_keys; /* with lanes; all ones between searches */
 };
 
-/* An item is a search. Each slot takes them from the list until none is left. */
+/* An item is a search. Each slot takes them from the list until none is left, or until about a
+ * second has passed, so that the host can tell of progress and be interrupted. */
 struct near_far_args {
   enum measure measure;
   struct rows rows; /* by source, for hops */
@@ -68,7 +69,7 @@ struct near_far_args {
   struct reading reading;
   const uint32_t *places; /* for each lane of each search; NO_ITEM for a spare one */
   uint32_t *touched;      /* by search: how many vertices, or 0 if it gave up */
-  uint32_t *taken;        /* starts at 0 */
+  uint32_t *taken;        /* starts at 0; all below it are done */
   struct near_far_slots slots;
 };
 

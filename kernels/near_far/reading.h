@@ -4,7 +4,14 @@
 #include "kernels/near_far/flows.h"
 #include "kernels/near_far/pairs.h"
 
-enum reading_kind { READ_TOTALS, READ_MOMENTS, READ_CELLS, READ_FLOWS, READ_LENGTHS };
+enum reading_kind {
+  READ_TOTALS,
+  READ_MOMENTS,
+  READ_CELLS,
+  READ_FINITE_CELLS,
+  READ_FLOWS,
+  READ_LENGTHS
+};
 
 /* A sum with its rounding errors, so that the order of its terms does not show. */
 struct exact_sum {
@@ -58,6 +65,21 @@ PORTABLE void totals_join(struct totals *totals, const struct totals *part) {
 /* Of one vertex, over the other sources that reach it. */
 enum { MOMENT_COUNT, MOMENT_SUM, MOMENT_SQUARES, MOMENT_INVERSES, MOMENT_INVERSE_SQUARES, MOMENTS };
 
+/* A place above a column, with its distance. */
+struct listed_cell {
+  uint64_t position;
+  double distance;
+};
+
+/* For searches that reach far fewer vertices than there are columns. */
+struct finite_cells {
+  const uint32_t *first_columns; /* by local index: from 1, into `columns`; or 0 */
+  const uint64_t *columns;       /* each below its vertex, sorted; and then all ones */
+  struct listed_cell *listed;
+  uint64_t *count; /* may pass the capacity */
+  uint64_t capacity;
+};
+
 /* A *place* counts the job's sources. All that is kept starts as zeros, and is added to. */
 struct reading {
   enum reading_kind kind;
@@ -81,6 +103,7 @@ struct reading {
   uint64_t source_step;
   uint64_t target_step;
 
+  struct finite_cells finite;
   struct flow_sums flows;
 
   struct route *routes;   /* by pair */
@@ -197,7 +220,26 @@ SPECIALISED void read_cells(const struct reading *reading, const struct found *f
   }
 }
 
-/* For the first three kinds. `is_lone` says that no other search is being read. */
+SPECIALISED void read_finite_cells(const struct reading *reading, const struct found *found,
+                                   struct stripe stripe) {
+  const struct finite_cells *finite = &reading->finite;
+  for (uint64_t i = stripe.first; i < stripe.end; i += stripe.step) {
+    local_index vertex = vertex_at(&found->vertices, i);
+    distance_key key = shown_key(reading, found, vertex);
+    if (key == NO_KEY || !finite->first_columns[vertex])
+      continue;
+    const uint64_t *first = finite->columns + finite->first_columns[vertex] - 1;
+    for (const uint64_t *column = first; *column >> 32 == *first >> 32; column++) {
+      struct listed_cell cell = {(uint64_t)found->place << 32 | (uint32_t)*column,
+                                 measured(found->measure, key)};
+      uint64_t place = atomic_add_u64(finite->count, 1);
+      if (place < finite->capacity)
+        finite->listed[place] = cell;
+    }
+  }
+}
+
+/* For the kinds before flows. `is_lone` says that no other search is being read. */
 SPECIALISED void read_stripe(const struct reading *reading, const struct found *found,
                              struct stripe stripe, struct near_counts near, bool is_lone) {
   if (reading->kind == READ_TOTALS && !reading->adds_inverses && !reading->values)
@@ -206,8 +248,10 @@ SPECIALISED void read_stripe(const struct reading *reading, const struct found *
     read_totals(reading, found, stripe, near, false);
   else if (reading->kind == READ_MOMENTS)
     read_moments(reading, found, stripe, is_lone);
-  else
+  else if (reading->kind == READ_CELLS)
     read_cells(reading, found, stripe);
+  else
+    read_finite_cells(reading, found, stripe);
 }
 
 PORTABLE uint32_t items_to_read(const struct reading *reading, const struct found *found) {
@@ -268,6 +312,19 @@ OPERATION(place_values, i) {
     args->values[own] = args->listed[i];
 }
 
+/* Per sorted column, whose id is given. */
+struct place_columns_args {
+  struct layout layout;
+  const bit_id *ids;
+  uint32_t *first_columns;
+};
+
+OPERATION(place_columns, i) {
+  local_index own = local_if_own(&args->layout, args->ids[i]);
+  if (own != NO_VERTEX && (i == 0 || args->ids[i - 1] != args->ids[i]))
+    args->first_columns[own] = (uint32_t)i + 1;
+}
+
 /* Per cell of a block: only a vertex's way to itself is known. */
 struct blank_cells_args {
   const stored_index *rows; /* NO_VERTEX if avoided */
@@ -285,7 +342,6 @@ OPERATION(blank_cells, i) {
  * of its end. */
 struct list_arc_ends_args {
   struct flow_graph graph;
-  const stored_index *stored_of;
   uint64_t *keys;
 };
 
@@ -299,5 +355,5 @@ OPERATION(list_arc_ends, run) {
     for (uint64_t arc = at.begin; arc < at.end; arc++)
       args->keys[arc] =
           (uint64_t)id_of_local(&args->graph.ghosts, view->by_destination.arcs[arc].id) << 32 |
-          args->stored_of[at.local];
+          args->graph.stored_of[at.local];
 }

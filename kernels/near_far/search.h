@@ -2,7 +2,7 @@
  * one thread. Each back end first defines
  *
  *   BLOCK_FUNCTION, IS_ONE_THREAD, AIMED_ROUNDS, front_offers(), in_slot(pointer), block_thread(),
- *   block_size(), block_barrier(), block_add(counter),
+ *   block_size(), block_barrier(), block_clock(), block_add(counter),
  *   block_lower_u32(target, value) and block_lower_u64,
  *
  * of which the last three give the old value, and are atomic within the block. Afterwards it

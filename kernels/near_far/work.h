@@ -6,6 +6,8 @@
 /* A processor reads a few vertices lane by lane, while they are in its cache. */
 enum { CACHED_VERTICES = 256 };
 
+#define LAUNCH_TICKS (1ULL << 31)
+
 BLOCK_FUNCTION struct found found_in_lane(const struct thread *self, uint32_t lane) {
   const struct near_far *search = self->search;
   const struct near_far_slots *slots = &self->args->slots;
@@ -80,6 +82,7 @@ BLOCK_FUNCTION void read_flows(const struct thread *self, uint64_t slot, struct 
   uint64_t start = slot * args->slots.ids;
   struct flow_sums own = reading->flows;
   const struct flow_sums *sums = &own;
+  own.has_one_writer = IS_ONE_THREAD && args->slots.count == 1;
   if (IS_ONE_THREAD && own.scores)
     own.scores = args->slots.scores + start;
   uint32_t *level_ends = args->slots.level_ends + start;
@@ -151,10 +154,11 @@ BLOCK_FUNCTION void work_in_slot(struct thread self, uint64_t slot, uint32_t cou
     search->touched_count = slots->histories[slot].touched_count;
     search->epoch = slots->histories[slot].epoch;
   }
-  for (;;) {
+  for (uint64_t start = block_clock();;) {
     block_barrier();
     if (block_thread() == 0) {
-      search->number = atomic_add_u32(args->taken, 1);
+      search->number =
+          block_clock() - start < LAUNCH_TICKS ? atomic_add_u32(args->taken, 1) : count;
       slots->histories[slot].touched_count = search->touched_count;
       slots->histories[slot].epoch = search->epoch;
     }

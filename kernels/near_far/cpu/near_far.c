@@ -24,6 +24,11 @@ BLOCK_FUNCTION uint32_t block_size(void) {
 
 BLOCK_FUNCTION void block_barrier(void) {}
 
+/* cpu_near_far keeps the time. */
+BLOCK_FUNCTION uint64_t block_clock(void) {
+  return 0;
+}
+
 BLOCK_FUNCTION void *in_slot(void *memory) {
   return memory;
 }
@@ -177,10 +182,14 @@ static void gather_scores(const struct near_far_slots *slots, uint32_t vertices,
 
 void cpu_near_far(struct device *device, const struct near_far_args *args, uint64_t count) {
   (void)device;
-  for (struct time_slices slices = {count, 1}; next_slice(&slices);)
+  struct time_slices slices = {count, 1};
+  for (double end = rough_seconds() + 1; rough_seconds() < end && next_slice(&slices);) {
+    slices.deadline = slices.deadline > 0 ? slices.deadline : end;
 #pragma omp parallel num_threads(args->slots.count)
     for (struct slice_task search = {0}; next_item(&slices, &search);)
       work_on(args, (uint32_t)search.item);
+  }
+  *args->taken = (uint32_t)slices.taken;
   if (args->slots.scores)
     gather_scores(&args->slots, args->reading.layout.owned, args->reading.flows.scores);
 }

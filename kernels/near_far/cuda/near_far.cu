@@ -21,6 +21,10 @@ BLOCK_FUNCTION void block_barrier(void) {
   __syncthreads();
 }
 
+BLOCK_FUNCTION uint64_t block_clock(void) {
+  return (uint64_t)clock64();
+}
+
 /* A pointer that was kept in shared memory would otherwise be a generic one. */
 BLOCK_FUNCTION void *in_slot(void *memory) {
   __builtin_assume(__isGlobal(memory));

@@ -36,8 +36,11 @@ static spate_status take_call(spate_searcher *searcher, const spate_query *query
   TRY(query_take_for_jobs(searcher, "matrix", query));
   TRY(RESULT_START(searcher, struct matrix));
   struct matrix *matrix = searcher->result.state;
-  *matrix = (struct matrix){
-      .searcher = searcher, .from_targets = options->from_targets, .distances = options->distances};
+  *matrix = (struct matrix){.searcher = searcher,
+                            .from_targets = options->from_targets,
+                            .may_be_sparse =
+                                options->path ? is_text_table(options->path) : !options->distances,
+                            .distances = options->distances};
   if (searcher->query.sources.count)
     return FAIL(SPATE_ERROR_INPUT,
                 "a matrix has its sources in its options, so the query takes none");

@@ -7,20 +7,9 @@
 #include "base/hooks.h"
 #include "src/algorithms/matrix/matrix.h"
 
-struct slab {
-  struct matrix *matrix;
-  int side;              /* of the lines */
-  stored_index *ends[2]; /* NO_VERTEX for the avoided */
-  const stored_index *on_device[2];
-  struct reading reading;
-  struct share lines;
-  struct share own; /* this group's, among all lines */
-  struct searches searches;
-};
-
-static uint64_t line_cells(const struct slab *slab) {
-  return slab->matrix->counts[!slab->side];
-}
+/* A sparse slab pays for so many columns. It takes no more room than a dense one, unless a line
+ * does. */
+enum { LEAST_SPARSE_COLUMNS = 1024, SPARSE_CELLS = 1 << 22, SPARSE_GROWTH = 16 };
 
 static spate_status list_ends(struct slab *slab, struct pool *pool) {
   const struct matrix *matrix = slab->matrix;
@@ -64,6 +53,8 @@ static spate_status start_lines(const struct slab *slab, double *place, struct p
                                 (uint32_t)own.count,
                                 slab->reading};
   struct reading *reading = &searches->reading;
+  if (reading->kind == READ_FINITE_CELLS)
+    return searches_start(searches);
   reading->source_step = are_rows ? line_cells(slab) : 1;
   reading->target_step = are_rows ? 1 : own.count;
   reading->cells = place;
@@ -175,13 +166,29 @@ static uint64_t count_connected(struct cells cells) {
   return connected;
 }
 
+/* Sets the lines of the next slab so that it should be half full, and those of this one to none if
+ * it has overflowed. */
+static spate_status fetch_sparse(struct slab *slab, struct pool *pool, struct cells *cells) {
+  spate_searcher *searcher = slab->matrix->searcher;
+  uint64_t capacity = slab->reading.finite.capacity;
+  uint64_t groups = jobs_of_group(searcher, 0).groups;
+  uint64_t found;
+  TRY(finish_in_group(searcher, sparse_fetch(slab, pool, cells, &found)));
+  TRY(team_max(searcher->team, &found));
+  uint64_t each = divide_up(slab->lines.count, groups);
+  each = min_u64(each * capacity / (2 * found + 1), min_u64(SPARSE_GROWTH * each, capacity));
+  slab->most_lines = max_u64(each, 1) * groups;
+  slab->lines.count = found > capacity ? 0 : slab->lines.count;
+  return SPATE_OK;
+}
+
 static spate_status search_slab(struct slab *slab, struct job_progress *progress, slab_taker take,
                                 void *user) {
   SCOPED_POOL(scratch);
   struct matrix *matrix = slab->matrix;
   spate_searcher *searcher = matrix->searcher;
   spate_route_matrix_result *result = &matrix->result;
-  struct cells cells;
+  struct cells cells = {0};
   double start = clock_seconds();
   slab->own = lines_of_group(slab, searcher->groups.own);
   double *place = matrix->distances && slab->side == ROWS
@@ -190,10 +197,15 @@ static spate_status search_slab(struct slab *slab, struct job_progress *progress
   TRY(finish_in_group(searcher, start_lines(slab, place, &scratch, &slab->searches)));
   TRY(jobs_run_part(searcher, slab->lines.count, progress, searches_work, &slab->searches,
                     &(double){0}));
-  TRY(team_agree(searcher->team,
-                 finish_in_group(searcher, fetch_cells(slab, &slab->searches, place))));
-  TRY(share_rows(slab, &scratch, &cells));
-  result->connected += count_connected(cells);
+  if (slab->columns) {
+    TRY(fetch_sparse(slab, &scratch, &cells));
+    cells.listed_count = slab->lines.count ? cells.listed_count : 0;
+  } else {
+    TRY(team_agree(searcher->team,
+                   finish_in_group(searcher, fetch_cells(slab, &slab->searches, place))));
+    TRY(share_rows(slab, &scratch, &cells));
+  }
+  result->connected += cells.listed_count + count_connected(cells);
   double searched = clock_seconds();
   TRY(team_agree(searcher->team, SPATE_OK));
   if (searcher->query.given.validates)
@@ -231,11 +243,19 @@ spate_status search_slabs(struct matrix *matrix, slab_taker take, void *user) {
   uint64_t total = line_cells(&slab) ? matrix->counts[slab.side] : 0;
   struct job_progress progress = {matrix->from_targets ? "targets" : "sources", total,
                                   .start = clock_seconds()};
-  uint64_t most;
-  TRY(count_slab_lines(&slab, &most));
+  TRY(count_slab_lines(&slab, &slab.most_lines));
   TRY(team_agree(searcher->team, finish_in_group(searcher, list_ends(&slab, &scratch))));
+  if (matrix->may_be_sparse && slab.side == ROWS && metric_has_limit(&matrix->metric) &&
+      !searcher->query.given.validates &&
+      (line_cells(&slab) >= LEAST_SPARSE_COLUMNS || hooks.matrix_cells != NO_HOOK)) {
+    uint64_t cells =
+        min_u64(slab.most_lines / jobs_of_group(searcher, 0).groups, total) * line_cells(&slab);
+    uint64_t capacity = max_u64(min_u64(cells / 2, SPARSE_CELLS), line_cells(&slab));
+    TRY(team_agree(searcher->team,
+                   finish_in_group(searcher, sparse_start(&slab, capacity, &scratch))));
+  }
   for (; progress.before < total; progress.before += slab.lines.count) {
-    slab.lines = (struct share){progress.before, min_u64(most, total - progress.before)};
+    slab.lines = (struct share){progress.before, min_u64(slab.most_lines, total - progress.before)};
     TRY(search_slab(&slab, &progress, take, user));
   }
   return team_sum(searcher->team, &matrix->result.connected);

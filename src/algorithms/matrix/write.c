@@ -51,18 +51,23 @@ struct printing {
 static spate_status print_cells(struct matrix *matrix, struct cells cells, void *user) {
   struct printing *printing = user;
   const struct hdf5_block *block = &cells.block;
-  uint64_t count = block->rows * block->columns;
+  uint64_t count = cells.listed_count + block->rows * block->columns;
   uint64_t first;
   uint64_t pieces;
   TRY(team_prefix(printing->output->team, divide_up(count, PIECE_CELLS), &first, &pieces));
   for (uint64_t piece = 0, i = 0; piece < pieces; piece++) {
     printing->table.listed = 0;
-    for (uint64_t end = piece < first ? 0 : min_u64(i + PIECE_CELLS, count); i < end; i++)
-      if (cells.values[i] < INFINITY)
+    for (uint64_t end = piece < first ? 0 : min_u64(i + PIECE_CELLS, count); i < end; i++) {
+      struct listed_cell cell =
+          cells.listed ? cells.listed[i]
+                       : (struct listed_cell){i / block->columns << 32 | i % block->columns,
+                                              cells.values[i]};
+      if (cell.distance < INFINITY)
         printing->rows[printing->table.listed++] = (struct cell_row){
-            {(stored_index)matrix->ends[ROWS][block->first_row + i / block->columns],
-             (stored_index)matrix->ends[COLUMNS][block->first_column + i % block->columns]},
-            cells.values[i]};
+            {(stored_index)matrix->ends[ROWS][block->first_row + (cell.position >> 32)],
+             (stored_index)matrix->ends[COLUMNS][block->first_column + (uint32_t)cell.position]},
+            cell.distance};
+    }
     TRY(table_append_tsv(printing->output, &printing->table));
   }
   return SPATE_OK;

@@ -33,7 +33,7 @@ static spate_status name_arcs(spate_searcher *copy, struct pool *pool, uint64_t 
   struct router router = router_for(copy->context, pool, copy->sharded.arcs);
   TRY(DEVICE_ARRAY(copy->device, pool, *keys, count));
   FOR_EACH(copy->device, list_arc_ends, divide_up(count, ARCS_PER_RUN),
-           .graph = flow_graph_of(copy), .stored_of = numbering->stored_of, .keys = *keys);
+           .graph = flow_graph_of(copy), .keys = *keys);
   struct words starts = words_of(*keys, 2, 1);
   TRY(spread_fetch(&router, &numbering->by_id, (struct message){count, starts, {starts}},
                    TABLES(plain_words(numbering->stored_of))));

@@ -33,7 +33,11 @@ enum measure measure_of(const struct searches *searches) {
 }
 
 struct flow_graph flow_graph_of(const spate_searcher *copy) {
-  return (struct flow_graph){copy->weights.view, copy->weights.plan.ghosts, copy->query.filter};
+  const struct weighted_view *view = &copy->weights.view;
+  uint64_t mean_row = view->arcs / max_u32(view->layout.owned, 1);
+  return (struct flow_graph){*view, copy->weights.plan.ghosts, copy->query.filter,
+                             copy->sharded.numbering.stored_of,
+                             view->layout.ranks > 1 ? UINT32_MAX : 2 * (uint32_t)mean_row + 2};
 }
 
 bool sums_may_overflow(const struct searches *searches) {
@@ -42,6 +46,13 @@ bool sums_may_overflow(const struct searches *searches) {
   double longest = fmin(2 * heaviest * (double)copy->info.vertices, metric_limit(searches->metric));
   return searches->metric->weighted &&
          longest + heaviest >= (searches->metric->single ? FLT_MAX : DBL_MAX);
+}
+
+/* A lone search of so few arcs is mostly launches. So such a graph is searched in slots even if it
+ * has hubs and wide frontiers. */
+bool is_small(const struct searches *searches) {
+  uint32_t bits = searches->reading.kind == READ_FLOWS ? 25 : searches->metric->weighted ? 22 : 20;
+  return searches->copy->sharded.arcs >> bits == 0;
 }
 
 spate_status searches_start(struct searches *searches) {
@@ -89,6 +100,7 @@ static spate_status enter_next_stage(struct searches *searches) {
   uint32_t left = searches->count - searches->done;
   uint32_t lanes = lanes_of(measure_of(searches));
   bool reads_lengths = searches->reading.kind == READ_LENGTHS;
+  bool is_short = left < LONG_LIST * device->processors;
   bool is_ready = false;
   /* Only a lone search tells of sums that overflow, or has a strategy. */
   bool needs_alone =
@@ -96,13 +108,17 @@ static spate_status enter_next_stage(struct searches *searches) {
                          (!searches->metric->weighted && sets_strategy(&searches->copy->query)));
   bool probe_failed =
       searches->stage == PROBING && searches->queued && searches->given_up == searches->queued;
-  if (searches->reading.layout.ranks > 1 || needs_alone || probe_failed)
+  /* Without a limit, most searches of a large skewed graph meet a hub. A short list risks none. */
+  bool meets_hubs = searches->stage == UNSTARTED && is_short && !reads_lengths &&
+                    searches->copy->sharded.numbering.skewed && !is_small(searches) &&
+                    !metric_has_limit(searches->metric);
+  if (searches->reading.layout.ranks > 1 || needs_alone || probe_failed || meets_hubs)
     searches->stage = IN_SLOTS;
   searches->stage++;
   searches->queued = searches->next = searches->given_up = 0;
   slots_release(searches);
   if (searches->stage == PROBING) {
-    if (left < LONG_LIST * device->processors || reads_lengths)
+    if (is_short || reads_lengths)
       return SPATE_OK;
     uint32_t count = max_u32(device->processors, LONG_LIST);
     TRY(slots_equip(searches, 1, count, &is_ready));
@@ -120,7 +136,6 @@ static spate_status enter_next_stage(struct searches *searches) {
   return is_ready || searches->stage == ONE_BY_ONE ? queue_some(searches, left) : SPATE_OK;
 }
 
-/* A stage ends early once most of its searches give up. */
 static spate_status search_in_slots(struct searches *searches) {
   uint32_t lanes = searches->stage == IN_LANES ? lanes_of(measure_of(searches)) : 1;
   const uint32_t *touched;
@@ -138,8 +153,6 @@ static spate_status search_in_slots(struct searches *searches) {
   }
   if (searches->stage == PROBING && sum > 0)
     searches->touched = sum / count;
-  if (searches->next - searches->given_up < searches->next / (lanes > 1 ? 2 : 8))
-    searches->queued = searches->next;
   return SPATE_OK;
 }
 

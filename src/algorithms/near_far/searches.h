@@ -67,6 +67,7 @@ void search_backwards_into(spate_searcher *copy, struct reading *reading);
 enum measure measure_of(const struct searches *searches);
 struct flow_graph flow_graph_of(const spate_searcher *copy);
 bool sums_may_overflow(const struct searches *searches);
+bool is_small(const struct searches *searches);
 
 /* slots.c, for a lone rank. It is not ready if so few searches would not pay, or have no room. */
 spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t count, bool *is_ready);

@@ -1,5 +1,4 @@
 /* Memory and launches for the searches of kernels/near_far/near_far.h. */
-#include "base/clock.h"
 #include "base/hooks.h"
 #include "src/algorithms/near_far/searches.h"
 
@@ -10,31 +9,18 @@ enum {
   IDS_PER_OFFER = 32,
   LEAST_OFFERS = 4096,
   LONGEST_ROW = 1024,
-  PLAIN_TARGETS = 4,  /* for each thread of a search */
-  FIRST_PER_SLOT = 8, /* searches; fewer if they would touch over FIRST_VERTICES */
-  FIRST_VERTICES = 1 << 24,
+  PLAIN_TARGETS = 4, /* for each thread of a search */
   MOST_PER_LAUNCH = 1 << 16,
 };
-
-/* Slots stand idle at the end of a launch, so launches grow until they take this long. */
-static const double LAUNCH_SECONDS = 0.5;
 
 struct slot_work {
   struct arena arena;
   struct near_far_args args;
   bool keeps_counts;
   uint32_t most; /* of a launch */
-  uint32_t per_launch;
   uint32_t *places;
   uint32_t *touched; /* on the host */
 };
-
-/* A lone search of so few arcs is mostly launches. So such a graph is searched in slots even if it
- * has hubs and wide frontiers. */
-static bool is_small(const struct searches *searches) {
-  uint32_t bits = searches->reading.kind == READ_FLOWS ? 25 : searches->metric->weighted ? 22 : 20;
-  return searches->copy->sharded.arcs >> bits == 0;
-}
 
 static void describe_searches(const struct searches *searches, uint32_t lanes,
                               struct near_far_args *args) {
@@ -102,10 +88,7 @@ spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t cou
   fewest = hook_or(hooks.near_far_slots,
                    max_u32(fewest, lanes > 1 ? 3 * device->processors / lanes : 0));
   *is_ready = false;
-  /* Without a limit, nearly every search of a large skewed graph would meet a hub. */
-  if (count < fewest ||
-      (searches->copy->sharded.numbering.skewed && !is_small(searches) &&
-       !metric_has_limit(searches->metric) && searches->reading.kind != READ_LENGTHS))
+  if (count < fewest)
     return SPATE_OK;
   if (!searches->slots)
     TRY(HOST_ARRAY(searches->pool, searches->slots, 1));
@@ -128,8 +111,6 @@ spate_status slots_equip(struct searches *searches, uint32_t lanes, uint32_t cou
     return SPATE_OK;
   while (slots->threads < PROCESSOR_THREADS && 2 * slots->threads * slots->count <= all_threads)
     slots->threads *= 2;
-  work->per_launch =
-      slots->count * (uint32_t)fmin(ceil(FIRST_VERTICES / searches->touched), FIRST_PER_SLOT);
   device_fill(device, slots->histories, 0, slots->count * sizeof *slots->histories);
   if (slots->scores)
     device_fill(device, slots->scores, 0, (uint64_t)slots->count * slots->ids * sizeof(double));
@@ -145,18 +126,17 @@ spate_status slots_search(struct searches *searches, const uint32_t **touched, u
   struct slot_work *work = searches->slots;
   const struct near_far_args *args = &work->args;
   uint64_t lanes = args->slots.lanes;
-  double start = clock_seconds();
-  *count = min_u32(searches->queued - searches->next, min_u32(work->per_launch, work->most));
+  *count = min_u32(searches->queued - searches->next, work->most);
   *touched = work->touched;
   device_copy(device, work->places, searches->queue + searches->next * lanes,
               *count * lanes * sizeof *work->places);
   device_fill(device, args->taken, 0, sizeof *args->taken);
   TWIN(device, near_far)(device, args, *count);
   TRY(interrupt_status());
-  TRY(device_download(device, work->touched, args->touched, *count * sizeof *args->touched));
-  if (clock_seconds() - start < LAUNCH_SECONDS && work->per_launch < work->most)
-    work->per_launch *= 2;
-  return SPATE_OK;
+  uint32_t taken;
+  TRY(device_download(device, &taken, args->taken, sizeof taken));
+  *count = min_u32(*count, taken);
+  return device_download(device, work->touched, args->touched, *count * sizeof *args->touched);
 }
 
 void slots_release(struct searches *searches) {

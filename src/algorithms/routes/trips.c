@@ -55,7 +55,6 @@ static spate_status start_trips(spate_searcher *searcher, struct trips *trips) {
   if (trips->options->steps)
     TRY(DEVICE_ZEROS(device, searches->pool, sums->steps,
                      trips->first_steps[trips->routes->count]));
-  sums->stored_of = searches->copy->sharded.numbering.stored_of;
   sums->has_trips = true;
   return start_from_runs(searcher, routing, targets, searches);
 }

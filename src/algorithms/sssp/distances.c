@@ -30,6 +30,7 @@
  * nearest task of any rank. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "kernels/sssp/pull.h"
 #include "kernels/sssp/shelf.h"
 #include "src/algorithms/sssp/sssp.h"
@@ -256,6 +257,7 @@ static spate_status refill(struct sssp *sssp, struct schedule *schedule, uint32_
 
 spate_status sssp_find_distances(struct sssp *sssp) {
   struct schedule schedule = {sssp->pace};
+  double start = rough_seconds();
   schedule.pace.review = REVIEW_ROUNDS;
   *sssp->counters = (struct search_counters){.piled = {1}}; /* the first push needs no count */
   for (uint32_t needs = NEEDS_STEP; needs;) {
@@ -263,8 +265,9 @@ spate_status sssp_find_distances(struct sssp *sssp) {
     TRY(end_step(sssp, &schedule, &needs));
     if (needs & NEEDS_REFILL || (!needs && uses_shelf(sssp)))
       TRY(refill(sssp, &schedule, &needs));
-    team_progress(sssp->searcher->team, "searching by weight: round %u",
-                  sssp->counters->round_number);
+    if (rough_seconds() - start > 1) /* or it would crowd out the count of many searches */
+      team_progress(sssp->searcher->team, "searching by weight: round %u",
+                    sssp->counters->round_number);
   }
   return SPATE_OK;
 }

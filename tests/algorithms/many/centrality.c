@@ -422,3 +422,44 @@ RANK_TEST(many_scores, of_larger_graphs_pass_validation) {
       CHECK(measure(copies, &query, options).betweenness);
   }
 }
+
+/* Short chains lead into two hubs, by ways that tie, are parallel or are flat. So each search is
+ * far smaller than the rows into those. */
+RANK_TEST(many_scores, small_searches_reach_hubs) {
+  enum { HUBS = 2, CHAIN = 4 };
+  SKIP_IF(by_cost(context, 0, 0, 1), "too many ranks share the device or the cores");
+  uint32_t count = by_cost(context, 2000, 400, 0);
+  struct dice dice = {7};
+  struct plain_graph graph = plain_graph(HUBS + count, 6 * count + 1);
+  add_edge(&graph, 0, 1);
+  for (uint32_t vertex = HUBS; vertex < graph.vertices; vertex++) {
+    for (uint32_t again = roll(&dice, 2); again < 4; again++)
+      add_edge(&graph, vertex, roll(&dice, HUBS));
+    if (vertex % CHAIN && vertex + 1 < graph.vertices)
+      add_edge(&graph, vertex, vertex + 1);
+  }
+  add_weights(&graph, &dice, EQUAL);
+  for (uint32_t i = 0; i < graph.edges; i++)
+    graph.weights[i] = (const double[]){0, 0, 0.1, 0.2, 0.3, 0.1 + 0.2, 1, 1}[roll(&dice, 8)];
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  SCOPED_SEARCHER copies = load_copies(loaded.graph, graph.direction, 1);
+  spate_vertex *sources = test_array(count, sizeof *sources);
+  spate_vertex *targets = test_array(count, sizeof *targets);
+  for (uint32_t i = 0; i < count; i++) {
+    sources[i] = HUBS + i;
+    targets[i] = i % HUBS;
+  }
+  spate_query query = {sizeof query, .validates = true};
+  for (int by_hops = 0; by_hops < 2; by_hops++) {
+    const spate_sssp_options *weighted =
+        by_hops ? NULL : &(spate_sssp_options)SPATE_SSSP_OPTIONS_INIT;
+    spate_routes_options trips = {sizeof trips, sources,       targets,      count / 8,
+                                  weighted,     .steps = true, .loads = true};
+    const spate_routes_result *routes;
+    CHECK(measure(copies, &query,
+                  (spate_centrality_options){
+                      .sample = count / 8, .edge_scores = true, .weighted = weighted})
+              .betweenness);
+    CHECK_OK(spate_routes(copies, &query, &trips, &routes));
+  }
+}
