@@ -180,6 +180,13 @@ SPATE_API spate_status spate_graph_vertex_number(const spate_graph *graph, spate
 SPATE_API spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
                                                  const spate_vertex **vertices, uint64_t *count);
 
+/* Collective. The same for a search's sources, or for its targets. A table that has both, such as
+ * routes or a matrix, stands for those of that end, each once. */
+SPATE_API spate_status spate_graph_read_sources(spate_graph *graph, const char *path,
+                                                const spate_vertex **vertices, uint64_t *count);
+SPATE_API spate_status spate_graph_read_targets(spate_graph *graph, const char *path,
+                                                const spate_vertex **vertices, uint64_t *count);
+
 /* Local. The mask of "KIND,KIND,...", where a KIND is a name, a pattern such as "ani9?", or a mask
  * such as 0x1ef. An unknown name is bad input, and so is an ANI tier below a similarity graph's
  * threshold. */

@@ -50,7 +50,8 @@ SPATE_API spate_status spate_graph_read_pairs(spate_graph *graph, const char *pa
                                               const spate_vertex **targets, uint64_t *count);
 
 /* Collective. The same with a column of volumes, by its heading or its number from 1. If that is
- * NULL, so are the volumes, and a table with a column of numbers to spare is refused. */
+ * NULL, so are the volumes, and a table with a column of numbers to spare is refused; but TNTP's
+ * table of trips always gives its volumes. */
 SPATE_API spate_status spate_graph_read_trips(spate_graph *graph, const char *path,
                                               const char *volume, const spate_vertex **sources,
                                               const spate_vertex **targets, const double **volumes,

@@ -15,11 +15,15 @@ const struct table_role WEIGHT_ROLE = {
     "similarity|time|traveltime|traversaltime|mintransfertime|freeflowtime|fftt|duration|"
     "impedance|seconds|minutes|mins|hours|km|meters|metres|miles",
     "m|km|mi|ft|meters|metres|miles|s|sec|seconds|min|minutes|h|hours|ms"};
+#define ZONE_HEADINGS "zone|zones|zoneid|zoneno|zonenumber|taz|tazid|maz|mazid|centroid|centroidid"
+/* Tables of nodes and of stops often give each one's zone. */
 const struct table_role VERTEX_ROLE = {
     "vertices",
-    "vertex|vertices|node|nodes|vertexid|nodeid|vertexname|nodename|osmid|stopid|id|ids",
-    .if_first = "name|names|label|source|sources|origin|target|targets|destination|zone|zoneid|"
-                "genome|genomes|gene|protein|cell|barcode|entity|person|user|userid"};
+    "vertex|vertices|node|nodes|vertexid|nodeid|vertexname|nodename|osmid|stopid|id|"
+    "ids>" ZONE_HEADINGS,
+    .if_first = "name|names|label|source|sources|origin|target|targets|destination|"
+                "genome|genomes|gene|protein|cell|barcode|entity|person|user|userid|" ZONE_HEADINGS,
+    .vague = "id|ids"};
 const struct table_role VALUE_ROLE = {
     "value", "value|values>jobs|employment|population|pop|people|residents|households|"
              "opportunities|count|total|amount|weight"};

@@ -15,6 +15,7 @@ struct table_role {
   const char *endings;  /* optional: what may follow a heading, such as a unit */
   const char *if_first; /* optional: further headings, which count only above the first column */
   bool needs_heading;   /* its place alone never tells it */
+  const char *vague; /* optional: headings that any other of the role's rivals, whatever its rank */
 };
 
 extern const struct table_role SOURCE_ROLE, TARGET_ROLE, KIND_ROLE, WEIGHT_ROLE, VERTEX_ROLE,

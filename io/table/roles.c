@@ -134,19 +134,24 @@ uint32_t find_role(const struct row *header, const struct table_role *role, cons
                    uint32_t *rival) {
   uint32_t found[2] = {NO_COLUMN, NO_COLUMN};
   uint32_t best = NO_COLUMN;
+  uint32_t lesser = NO_COLUMN;
   for (uint32_t column = 0; column < min_u32(header->filled, MOST_FIELDS); column++) {
     bool is_first = column == (header->fields[0].length == 0);
     uint32_t rank = is_first && role->if_first && heading_is(header->fields[column], role->if_first)
                         ? 0
                         : heading_rank(header->fields[column], role);
-    if (rank == NO_COLUMN || rank > best || (may_fill && !may_fill[column]))
+    if (rank == NO_COLUMN || (may_fill && !may_fill[column]))
+      continue;
+    lesser = rank > best ? column : rank < best ? found[0] : lesser;
+    if (rank > best)
       continue;
     found[1] = rank == best ? min_u32(found[1], column) : NO_COLUMN;
     found[0] = rank == best ? found[0] : column;
     best = rank;
   }
+  bool is_vague = role->vague && heading_is(field_at(header, found[0]), role->vague);
   if (rival)
-    *rival = found[1];
+    *rival = is_vague ? min_u32(found[1], lesser) : found[1];
   return found[0];
 }
 

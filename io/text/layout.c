@@ -10,6 +10,7 @@
 #include "io/table/separator.h"
 #include "io/text/edge_table.h"
 #include "io/text/ntriples.h"
+#include "io/text/tntp_trips.h"
 
 bool has_extension(const char *path, const char *extensions) {
   const char *end = path + strlen(path);
@@ -58,8 +59,7 @@ static spate_status guess_format(struct line_reader *reader, const char *path,
   bool is_dimacs = text_is(field_at(&row, 0), "p") && !parse_count(field_at(&row, 1), &count) &&
                    parse_count(field_at(&row, 2), &count) && parse_count(field_at(&row, 3), &count);
   bool is_mtx = text_is_any(field_at(&row, 0), "%%MatrixMarket|%MatrixMarket");
-  bool is_tntp =
-      strncasecmp(line.start ? line.start : "", "<NUMBER OF ", strlen("<NUMBER OF ")) == 0;
+  bool is_tntp = starts_as_tntp(line);
   line_reader_rewind(reader);
   if (is_tntp)
     *format = "tntp";

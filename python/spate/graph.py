@@ -540,6 +540,7 @@ class Graph(Owner):
             weighted: add up weights, and do not count hops.
             max_distance: leave out the pairs that are farther apart, which bounds the work.
             estimate: score every vertex from this many searches, with a standard error.
+            seed: of the sample or the estimate.
             values: as in `bfs_each`.
             edge_scores: also find the betweenness of the edges, and so that of the vertices.
         """
@@ -554,6 +555,8 @@ class Graph(Owner):
             has_no_measure = measures is not None and not names
             if has_no_measure or 0 in (sample, estimate) or (rows is not None and len(rows) == 0):
                 raise InputError("a centrality needs at least one measure and one source")
+            if seed and not (sample or estimate):
+                raise InputError("seed only applies to sample and estimate")
             query = _weight_options(weighted, max_distance, precision) | self._values(values)
             query.update(
                 measures=sum(1 << choice("a measure", name, _MEASURES) for name in names),

@@ -48,8 +48,9 @@ static void report_distances(struct cli *cli) {
     cli_report_distance(cli, "diameter", result->greatest_distance);
   if (!settings.weighted)
     report_list("distance_counts", result->max_distance + 1, make_count, NULL);
-  cli_print("%" PRIu64 " %ssources reach %" PRIu64 " other vertices in all", result->sources,
-            result->validated ? "validated " : "", result->pairs);
+  cli_print("%" PRIu64 " %s%s %" PRIu64 " other vertices in all", result->sources,
+            result->validated ? "validated " : "",
+            result->sources == 1 ? "source reaches" : "sources reach", result->pairs);
   if (result->pairs)
     cli_print(", at a mean distance of %.4f", result->distance_sum / (double)result->pairs);
   cli_print("; the %s is %s\n", result->is_whole ? "diameter" : "greatest distance found",
@@ -59,8 +60,9 @@ static void report_distances(struct cli *cli) {
 static void report_scores(struct cli *cli) {
   report_count(cli->report, "sources", result->sources);
   if (settings.estimate)
-    cli_print("the scores are estimates from %" PRIu64 " %ssearches, with their standard errors\n",
-              result->sources, result->validated ? "validated " : "");
+    cli_print("the scores are estimates from %" PRIu64 " %ssearch%s, with their standard errors\n",
+              result->sources, result->validated ? "validated " : "",
+              result->sources == 1 ? "" : "es");
   else
     report_distances(cli);
   cli_report_metric(cli, cli_weighted,

@@ -93,7 +93,8 @@ spate_status cli_search_each(struct cli *cli, const spate_sssp_options *weighted
   if (!cli_output || rows->count <= PRINTED_ROWS)
     print_rows();
   cli_report_metric(cli, weighted, "from each source");
-  cli_print("%" PRIu64 " %ssearches", rows->count, cli_query.validates ? "validated " : "");
+  cli_print("%" PRIu64 " %ssearch%s", rows->count, cli_query.validates ? "validated " : "",
+            rows->count == 1 ? "" : "es");
   cli_report_time(cli, rows->seconds);
   report_flag(cli->report, "validated", cli_query.validates);
   return SPATE_OK;

@@ -10,7 +10,8 @@ static struct text_list target_files;
 static const struct cli_option options[] = {
     {"target", LIST_OPTION(&target_ids), "ID...", "end at these vertices (default: the sources)"},
     {"targets", REPEATED_OPTION(&target_files), "FILE",
-     "end at those of a file; an id on each line; may be repeated"},
+     "end at those of a file; an id on each line, or the targets of a table of pairs; may be "
+     "repeated"},
     {"validate", FLAG_OPTION(&cli_query.validates), NULL,
      "check each search against the input's edges"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
@@ -32,7 +33,8 @@ static spate_status read_ends(struct cli *cli, spate_route_matrix_options *matri
   cli_query.source_count = 0;
   if (!target_ids.count && !target_files.count)
     return SPATE_OK;
-  TRY(cli_read_vertices(cli, target_ids, target_files, &matrix->targets, &matrix->target_count));
+  TRY(cli_read_vertices(cli, spate_graph_read_targets, target_ids, target_files, &matrix->targets,
+                        &matrix->target_count));
   return matrix->target_count ? SPATE_OK
                               : CLI_MISUSE("%s lists no vertex to end at", target_files.items[0]);
 }
@@ -108,7 +110,9 @@ COMMAND(.name = "matrix", .usage = "GRAPH --sources FILE [--targets FILE] [--wei
         .summary = "Find the distance from each source to each target",
         .details = "An output in HDF5 has the dataset distance, with a row for each source and inf "
                    "where there is no path, and the ids as source and target. In TSV it has the "
-                   "columns source, target and distance, and only the pairs that have a path.",
+                   "columns source, target and distance, and only the pairs that have a path. "
+                   "Either serves as --sources and --targets, each of which takes its own ids from "
+                   "it, each id once.",
         .example = "spate matrix road.h5 --sources zones.txt --weighted -o times.h5\n"
                    "spate matrix road.h5 --sources homes.txt --targets clinics.txt --weighted \\\n"
                    "  --max-distance 900 -o near.tsv",

@@ -53,7 +53,10 @@ static void report_trips(struct cli *cli, const double *volumes) {
   report_real(cli->report, "trips", trips);
   report_real(cli->report, "connected_trips", loaded);
   cli_print("loads: %.12g of %.12g trips have a path, with %s%s\n", loaded, trips,
-            volumes ? "the volumes of column " : "one trip for each pair", volumes ? volume : "");
+            !volumes ? "one trip for each pair"
+            : volume ? "the volumes of column "
+                     : "the file's volumes",
+            volumes && volume ? volume : "");
 }
 
 static spate_status read_pairs(struct cli *cli, const char *path, spate_routes_options *pairs) {

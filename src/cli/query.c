@@ -214,23 +214,24 @@ spate_status cli_own_list(struct cli *cli, const void *list, spate_status status
   return status;
 }
 
-static spate_status read_list(struct cli *cli, const char *path, const spate_vertex **vertices,
-                              uint64_t *count) {
-  spate_status status = spate_graph_read_vertices(cli->graph, path, vertices, count);
+static spate_status read_list(struct cli *cli, list_reader reader, const char *path,
+                              const spate_vertex **vertices, uint64_t *count) {
+  spate_status status = reader(cli->graph, path, vertices, count);
   return cli_own_list(cli, *vertices, status);
 }
 
-spate_status cli_read_vertices(struct cli *cli, struct text_list ids, struct text_list files,
-                               const spate_vertex **vertices, uint64_t *count) {
+spate_status cli_read_vertices(struct cli *cli, list_reader reader, struct text_list ids,
+                               struct text_list files, const spate_vertex **vertices,
+                               uint64_t *count) {
   if (ids.count == 0 && files.count == 1) /* which needs no copy */
-    return read_list(cli, files.items[0], vertices, count);
+    return read_list(cli, reader, files.items[0], vertices, count);
   spate_vertex *all;
   TRY(CLI_ARRAY(all, ids.count));
   *count = ids.count;
   for (size_t i = 0; i < files.count; i++) {
     const spate_vertex *listed;
     uint64_t length;
-    TRY(read_list(cli, files.items[i], &listed, &length));
+    TRY(read_list(cli, reader, files.items[i], &listed, &length));
     TRY(cli_name_rank(HOST_RESIZE(&cli_pool, all, *count + length)));
     for (uint64_t k = 0; k < length; k++)
       all[(*count)++] = listed[k];
@@ -273,9 +274,12 @@ spate_status cli_open_query(struct cli *cli) {
   TRY(cli_read_strategy(cli));
   query->sources_only = query->max_depth == 0 && cli_given("max-depth");
   cli_distances.zero_distance_only = cli_distances.max_distance == 0 && cli_given("max-distance");
-  TRY(cli_read_vertices(cli, source_ids, source_files, &query->sources, &query->source_count));
-  TRY(cli_read_vertices(cli, no_ids, avoid_files, &query->avoid, &query->avoid_count));
-  return cli_read_vertices(cli, no_ids, stop_files, &query->stop_at, &query->stop_count);
+  TRY(cli_read_vertices(cli, spate_graph_read_sources, source_ids, source_files, &query->sources,
+                        &query->source_count));
+  TRY(cli_read_vertices(cli, spate_graph_read_vertices, no_ids, avoid_files, &query->avoid,
+                        &query->avoid_count));
+  return cli_read_vertices(cli, spate_graph_read_vertices, no_ids, stop_files, &query->stop_at,
+                           &query->stop_count);
 }
 
 spate_status cli_require_sources(const struct cli *cli) {

@@ -69,9 +69,13 @@ spate_status cli_open_query(struct cli *cli);
 /* Local. Has a list that the graph has read, with that status, freed when the command ends. */
 spate_status cli_own_list(struct cli *cli, const void *list, spate_status status);
 
+typedef spate_status (*list_reader)(spate_graph *graph, const char *path,
+                                    const spate_vertex **vertices, uint64_t *count);
+
 /* Collective. The vertices of `ids`, and then those of each file. */
-spate_status cli_read_vertices(struct cli *cli, struct text_list ids, struct text_list files,
-                               const spate_vertex **vertices, uint64_t *count);
+spate_status cli_read_vertices(struct cli *cli, list_reader reader, struct text_list ids,
+                               struct text_list files, const spate_vertex **vertices,
+                               uint64_t *count);
 
 /* Local, after cli_open_query. */
 spate_status cli_require_sources(const struct cli *cli);

@@ -1,5 +1,7 @@
 #include "src/graph/vertex_list.h"
 
+#include <inttypes.h>
+
 #include "spate/multi_source.h"
 #include "spate/routes.h"
 
@@ -27,24 +29,46 @@ spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex) {
   return SPATE_OK;
 }
 
+static spate_status drop_repeats(struct vertex_list *list) {
+  SCOPED_POOL(scratch);
+  bool *is_listed;
+  TRY(HOST_ARRAY(&scratch, is_listed, list->graph->info.vertices));
+  uint64_t kept = 0;
+  for (uint64_t i = 0; i < list->count; i++) {
+    if (!is_listed[list->vertices[i]])
+      list->vertices[kept++] = list->vertices[i];
+    is_listed[list->vertices[i]] = true;
+  }
+  if (kept < list->count)
+    team_warn(&list->graph->context->team,
+              "%s has sources and targets, so each %s in it is taken once, which gives %" PRIu64,
+              input_name(list->path), list->end->name, kept);
+  list->count = kept;
+  return SPATE_OK;
+}
+
 static spate_status read_and_share(struct vertex_list *lists, uint32_t ends) {
   hdf5_visitor read_hdf5 = ends == 1 ? vertex_list_read_result : pair_list_read_routes;
-  struct listed_numbers *numbers = numbers_are_read(lists->numbers) ? lists->numbers : NULL;
+  struct listed_numbers *numbers = lists->numbers;
   struct team *team = &lists->graph->context->team;
   TRACK_INPUTS(&lists->graph->inputs);
   bool is_hdf5 = team->rank == 0 && hdf5_has_signature(lists->path);
   TRY(team_broadcast(team, &is_hdf5, sizeof is_hdf5, 0));
-  if (is_hdf5 && numbers)
+  if (is_hdf5 && numbers_are_read(numbers))
     return FAIL(SPATE_ERROR_INPUT, "%s is an HDF5 file, but %s are read only from a text table",
                 lists->path, numbers->are_volumes ? "volumes" : "values");
   TRY(is_hdf5 ? hdf5_read_file(team, lists->path, read_hdf5, lists)
               : vertex_lists_read_text(lists, ends));
+  if (lists->has_both_ends && team->rank == 0)
+    TRY(drop_repeats(lists));
   for (struct vertex_list *list = lists; list < lists + ends; list++) {
     TRY(team_broadcast(team, &list->count, sizeof list->count, 0));
     TRY(HOST_RESIZE(&list->graph->pool, list->vertices, list->count));
     TRY(team_broadcast(team, list->vertices, list->count * sizeof *list->vertices, 0));
   }
-  if (!numbers)
+  if (numbers)
+    TRY(team_broadcast(team, &numbers->are_tntp, sizeof numbers->are_tntp, 0));
+  if (!numbers_are_read(numbers))
     return SPATE_OK;
   TRY(HOST_RESIZE(&lists->graph->pool, numbers->items, lists->count));
   return team_broadcast(team, numbers->items, lists->count * sizeof *numbers->items, 0);
@@ -58,19 +82,32 @@ static spate_status read_lists(struct vertex_list *lists, uint32_t ends, uint64_
   return status;
 }
 
-spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
-                                       const spate_vertex **vertices, uint64_t *count) {
-  struct vertex_list list = {graph, path};
+static spate_status read_one(struct vertex_list list, const spate_vertex **vertices,
+                             uint64_t *count) {
   spate_status status = read_lists(&list, 1, count);
   *vertices = list.vertices;
   return status;
 }
 
+spate_status spate_graph_read_vertices(spate_graph *graph, const char *path,
+                                       const spate_vertex **vertices, uint64_t *count) {
+  return read_one((struct vertex_list){graph, path}, vertices, count);
+}
+
+spate_status spate_graph_read_sources(spate_graph *graph, const char *path,
+                                      const spate_vertex **vertices, uint64_t *count) {
+  return read_one((struct vertex_list){graph, path, .end = &SOURCE_ROLE}, vertices, count);
+}
+
+spate_status spate_graph_read_targets(spate_graph *graph, const char *path,
+                                      const spate_vertex **vertices, uint64_t *count) {
+  return read_one((struct vertex_list){graph, path, .end = &TARGET_ROLE}, vertices, count);
+}
+
 spate_status spate_graph_read_values(spate_graph *graph, const char *path, spate_values *values) {
   struct listed_numbers numbers = {0};
-  struct vertex_list list = {graph, path, &numbers};
-  spate_status status = read_lists(&list, 1, &values->count);
-  values->vertices = list.vertices;
+  spate_status status =
+      read_one((struct vertex_list){graph, path, &numbers}, &values->vertices, &values->count);
   values->values = numbers.items;
   return status;
 }

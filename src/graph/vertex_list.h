@@ -12,17 +12,20 @@ struct listed_numbers {
   bool are_volumes;
   const char *column; /* of the volumes; without one, the table must have no numbers to spare */
   double *items;      /* held as the vertices are */
+  bool are_tntp;      /* so they need no column */
   bool has_decimal_points; /* beyond doubt, in the first rows */
 };
 
 static inline bool numbers_are_read(const struct listed_numbers *numbers) {
-  return numbers && (!numbers->are_volumes || numbers->column);
+  return numbers && (!numbers->are_volumes || numbers->column || numbers->are_tntp);
 }
 
 struct vertex_list {
   spate_graph *graph;
   const char *path;
   struct listed_numbers *numbers; /* optional, and only for the first end */
+  const struct table_role *end;   /* optional: which to take of a table that has both ends */
+  bool has_both_ends;             /* and that was done; on rank 0 */
   spate_vertex *vertices;         /* in the graph's pool, and at first on rank 0 alone */
   uint64_t count;
   uint64_t capacity;
@@ -50,7 +53,7 @@ spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex);
 /* Collective. Each fills rank 0's list, or for pairs its two. A result stands for the rows that
  * were reached. */
 spate_status vertex_lists_read_text(struct vertex_list *lists, uint32_t ends);
-spate_status vertex_list_read_result(struct hdf5_file *file, void *list);
+spate_status vertex_list_read_result(struct hdf5_file *file, void *user);
 spate_status pair_list_read_routes(struct hdf5_file *file, void *user);
 
 /* Local, for a text table with numbers. In place of table_fill_roles, and may be repeated. */

@@ -104,8 +104,11 @@ void numbers_enter(struct listed_numbers *numbers, const struct text_table *tabl
                                    !point_may_mark_thousands(text, table->shape.separator);
   }
   if (!numbers->are_volumes && !table->request.columns && find_spare_numbers(table) != NO_COLUMN)
-    TABLE_WARN(table, table->header_line, "the values are those of '%.*s'; for others, give %s",
-               QUOTED(number_in(numbers, table, &table->header)), columns_flag(table, NULL).text);
+    TABLE_WARN(table, table->header_line,
+               "the values are those of '%.*s', at the vertices of '%.*s'; for others, give %s",
+               QUOTED(number_in(numbers, table, &table->header)),
+               QUOTED(field_at(&table->header, table->shape.columns[0])),
+               columns_flag(table, NULL).text);
 }
 
 static const char *find_fault(const struct listed_numbers *numbers, char separator,

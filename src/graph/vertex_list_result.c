@@ -105,9 +105,13 @@ static spate_status read_rows(struct hdf5_file *file, struct vertex_list *list,
   return SPATE_OK;
 }
 
-spate_status vertex_list_read_result(struct hdf5_file *file, void *list) {
+spate_status vertex_list_read_result(struct hdf5_file *file, void *user) {
+  struct vertex_list *list = user;
+  list->has_both_ends = list->end && has_column(file, "source") && has_column(file, "target");
   if (hdf5_has_attribute(file, "/", RESULT_VERSION_NAME))
-    return read_rows(file, list, result_rows_of(has_column, file));
+    return read_rows(file, list,
+                     list->has_both_ends ? (struct result_rows){list->end->name}
+                                         : result_rows_of(has_column, file));
   return FAIL(SPATE_ERROR_INPUT,
               "%s is an HDF5 file, but no result of a search; give one of those, or text with "
               "an id on each line",

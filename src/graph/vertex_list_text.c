@@ -3,6 +3,7 @@
 #include "io/table/numbers.h"
 #include "io/table/picked_columns.h"
 #include "io/table/roles.h"
+#include "io/text/tntp_trips.h"
 #include "src/graph/vertex_list.h"
 
 enum { MOST_ENDS = 2, MOST_BATCH_BYTES = 1 << 22 };
@@ -18,6 +19,7 @@ struct text_list {
   const struct reach_column *reach; /* if the table is a result whose second column is that */
   bool has_parents;                 /* without them, the table may be the user's own */
   bool has_warned_of_mark;
+  struct tntp_trips *tntp; /* if the file is that, for which `table` has no sample */
 };
 
 struct staged_row {
@@ -31,6 +33,55 @@ struct staged_rows {
   struct string_table ids; /* of each row, one for each end */
   struct string_table numbers;
 };
+
+/* The role of the ids for the first list. */
+static uint32_t first_role(const struct text_list *job) {
+  return job->lists->has_both_ends && job->lists->end == &TARGET_ROLE;
+}
+
+static spate_status enter_tntp(struct text_list *job, struct pool *pool) {
+  struct vertex_list *list = job->lists;
+  const char *name = job->reader.name;
+  if (job->ends == 1 && !list->end)
+    return FAIL(SPATE_ERROR_INPUT, "%s is a file of TNTP, and no table of vertices", name);
+  if (job->numbers || picked_columns_of(job->team, list->path))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s is a file of TNTP, which has no columns for --volume or --columns-of to choose",
+                name);
+  TRY(HOST_ARRAY(pool, job->tntp, 1));
+  TRY(HOST_ARRAY(pool, job->table, 1));
+  *job->table = (struct text_table){job->team, name, .request.roles = {&SOURCE_ROLE, &TARGET_ROLE},
+                                    .shape.columns = {0, 1, 2}};
+  list->has_both_ends = job->ends == 1;
+  job->numbers = list->numbers;
+  if (job->numbers)
+    job->numbers->are_tntp = true;
+  return SPATE_OK;
+}
+
+/* Takes the table for one of pairs if its headings surely say so. Beside them, `id` numbers the
+ * pairs. */
+static spate_status look_for_both_ends(struct text_list *job, struct pool *pool) {
+  struct table_request request = {
+      {&SOURCE_ROLE, &TARGET_ROLE}, 2, .separator = job->table->request.separator};
+  struct text_table *table;
+  spate_status status = table_look(job->team, &job->reader, &request, pool, &table);
+  if (status != SPATE_OK)
+    return status == SPATE_ERROR_INPUT ? SPATE_OK : status;
+  struct heading_pair ends = find_end_headings(&table->header, NULL);
+  uint32_t own =
+      find_role(&table->header, &(struct table_role){"", VERTEX_ROLE.headings}, NULL, NULL);
+  job->lists->has_both_ends =
+      ends.rank > LOOSE_PAIR && !ends.may_be_ids &&
+      (own == NO_COLUMN || heading_is(table->header.fields[own], VERTEX_ROLE.vague));
+  if (!job->lists->has_both_ends)
+    return SPATE_OK;
+  if (table_fill_roles(table) != SPATE_OK) /* whose advice is for two columns */
+    return TABLE_REFUSE(table, "it is not clear which column holds the %ss; give %s",
+                        job->lists->end->name, columns_flag(job->table, NULL).text);
+  job->table = table;
+  return SPATE_OK;
+}
 
 static spate_status look(struct text_list *job, struct pool *pool) {
   const char *path = job->lists->path;
@@ -47,7 +98,15 @@ static spate_status look(struct text_list *job, struct pool *pool) {
         !has_names};
   }
   TRY(line_reader_open(&job->reader, pool, path));
-  return table_look(job->team, &job->reader, &request, pool, &job->table);
+  struct text line;
+  line_reader_mark(&job->reader);
+  TRY(next_data_line(&job->reader, &line));
+  bool is_tntp = starts_as_tntp(line);
+  line_reader_rewind(&job->reader);
+  if (is_tntp)
+    return enter_tntp(job, pool);
+  TRY(table_look(job->team, &job->reader, &request, pool, &job->table));
+  return job->lists->end && !job->table->request.columns ? look_for_both_ends(job, pool) : SPATE_OK;
 }
 
 static spate_status fill_roles(const struct text_list *job) {
@@ -101,7 +160,7 @@ static spate_status settle_head(struct text_list *job) {
   SCOPED_POOL(scratch);
   struct string_table ids = {0};
   uint32_t found[MOST_ENDS];
-  if (job->table)
+  if (job->table && !job->tntp)
     TRY(list_first_ids(job, &scratch, &ids));
   TRY(graph_look_up(job->graph, &ids, found));
   uint32_t vertices = 0;
@@ -155,34 +214,44 @@ static spate_status is_unreached(const struct text_list *job, struct text line,
   return SPATE_OK;
 }
 
+static spate_status next_row(struct text_list *job, struct row *row, enum line_sort *sort,
+                             bool *ended) {
+  struct text line;
+  TRY(line_reader_next(&job->reader, &line));
+  *ended = !line.start;
+  if (*ended)
+    return SPATE_OK;
+  if (memchr(line.start, '\0', line.length))
+    return LINE_FAIL(&job->reader, HAS_ZERO_BYTE);
+  TRY(table_split(&job->table->shape, &job->reader, line, row, sort));
+  bool unreached = false;
+  if (*sort == LINE_ROW && job->reach)
+    TRY(is_unreached(job, line, row, &unreached));
+  *sort = unreached ? LINE_SKIPPED : *sort;
+  return SPATE_OK;
+}
+
 static spate_status stage_rows(struct text_list *job, struct pool *pool, struct staged_rows *staged,
                                bool *ended) {
   struct string_table *ids = &staged->ids;
-  const struct table_shape *shape = &job->table->shape;
+  const uint32_t *columns = job->table->shape.columns + first_role(job);
   for (int i = 0; i < LIST_ROWS_PER_BATCH &&
                   string_table_bytes(ids) + string_table_bytes(&staged->numbers) < MOST_BATCH_BYTES;
        i++) {
-    struct text line;
     struct row row;
-    enum line_sort sort;
-    TRY(line_reader_next(&job->reader, &line));
-    *ended = !line.start;
+    enum line_sort sort = LINE_ROW;
+    TRY(job->tntp ? tntp_next_trip(job->team, &job->reader, job->tntp, &row, ended)
+                  : next_row(job, &row, &sort, ended));
     if (*ended)
       break;
-    if (memchr(line.start, '\0', line.length))
-      return LINE_FAIL(&job->reader, HAS_ZERO_BYTE);
-    TRY(table_split(shape, &job->reader, line, &row, &sort));
-    bool is_skipped = sort == LINE_SKIPPED;
-    if (sort == LINE_ROW && job->reach)
-      TRY(is_unreached(job, line, &row, &is_skipped));
-    if (is_skipped)
+    if (sort == LINE_SKIPPED)
       continue;
     staged->rows[ids->count / job->ends] =
         (struct staged_row){job->reader.line, sort == LINE_MARKED};
     for (uint32_t end = 0; end < job->ends; end++)
-      TRY(string_table_add(ids, pool, field_at(&row, shape->columns[end])));
+      TRY(string_table_add(ids, pool, field_at(&row, columns[end])));
     if (job->numbers)
-      TRY(string_table_add(&staged->numbers, pool, field_at(&row, shape->columns[job->ends])));
+      TRY(string_table_add(&staged->numbers, pool, field_at(&row, columns[job->ends])));
   }
   return SPATE_OK;
 }
@@ -247,7 +316,7 @@ spate_status vertex_lists_read_text(struct vertex_list *lists, uint32_t ends) {
   if (job.team->rank == 0)
     TRY(look(&job, &scratch));
   TRY(settle_head(&job));
-  if (job.table)
+  if (job.table && !job.tntp)
     TRY(enter(&job));
   for (bool ended = false; !ended;)
     TRY(read_batch(&job, &ended));

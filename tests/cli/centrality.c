@@ -88,6 +88,10 @@ Test(centrality, each_source_adds_up_the_values_within_reach) {
 }
 
 /* As lines of one run, which must also forget each other's options. */
+Test(centrality, counts_one_search_in_the_singular) {
+  assert_contains(spate_ok(ALONE, "centrality grid:4 --estimate 1").out, "from 1 search,");
+}
+
 Test(centrality, an_estimate_from_all_vertices_is_exact) {
   write_diamond();
   write_file("lines", "centrality --weighted --values jobs.csv --edge-scores edges.tsv\n"

@@ -51,6 +51,21 @@ Test(matrix, options_reach_the_query_from_either_side) {
   }
 }
 
+Test(matrix, gives_its_sources_and_targets_to_the_next) {
+  static const char *const files[] = {"m.h5", "m.tsv", "r.h5"};
+  write_roads();
+  write_file("lines", "matrix --source n2 n1 --target n4 n3 -o m.h5\n"
+                      "matrix --source n2 n1 --target n4 n3 -o m.tsv\n");
+  spate_ok(ALONE, "run roads.csv lines");
+  spate_ok(ALONE, "path roads.csv --pairs m.tsv -o r.h5");
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    struct outcome run =
+        spate_ok(ON_CPU(2), "matrix roads.csv --sources %s --targets %s -o -", files[i], files[i]);
+    cr_assert_str_eq(run.out, read_file("m.tsv"), "%s", files[i]);
+    cr_assert_eq(strstr(run.err, "each target in it is taken once") != NULL, i > 0);
+  }
+}
+
 Test(matrix, is_shown_only_if_it_is_small) {
   write_roads();
   const char *text = spate_ok(ALONE, "matrix roads.csv --source n2 n4 --weighted").out;

@@ -104,6 +104,16 @@ Test(trips, never_count_once_in_silence) {
   assert_contains(run.err, "one trip for each pair");
 }
 
+Test(trips, of_tntp_need_no_volume) {
+  write_roads();
+  write_file("trips.tntp",
+             "<NUMBER OF ZONES> 4\n<TOTAL OD FLOW> 12\nOrigin n1\nn2 : 0; n4 : 10;\n");
+  struct outcome run = spate_ok(ALONE, "path roads.csv --pairs trips.tntp --loads -");
+  assert_contains(run.out, "load\nn1\tn2\t0\nn1\tn4\t10\n");
+  assert_contains(run.err, "10 of 10 trips have a path, with the file's volumes");
+  assert_contains(run.err, "has 10 trips, but its <TOTAL OD FLOW> is 12");
+}
+
 Test(trips, on_romes_roads_match_scipy) {
   const char *roads = test_data("data/graphs/rome99.gr");
   const char *python = python_with("numpy, scipy");

@@ -49,7 +49,10 @@ RANK_TEST(listed_numbers, values_are_read_as_people_save_them) {
       ",0\ncy,1.5\nann,-2\n",
       ",id,town,population\n0,cy,Ely,1.5\n1,ann,Rye,-2\n",
   };
-  static const char *const numbered[] = {"30 1.5\n10 -2\n", "taz,beds\n30,1.5\n10,-2\n",
+  static const char *const numbered[] = {"30 1.5\n10 -2\n",
+                                         "taz,beds\n30,1.5\n10,-2\n",
+                                         "name,zone,jobs\nEly,30,1.5\nRye,10,-2\n",
+                                         "node_id,zone_id,jobs\n30,10,1.5\n10,20,-2\n",
                                          "tract,2021\n30,1.5\n10,-2\n",
                                          "name,node_id,x,jobs\nEly,30,7,1.5\nRye,10,8,-2\n"};
   SCOPED_GRAPH names = graph_of_text(context, "names.csv", NAMED);
@@ -79,6 +82,9 @@ RANK_TEST(listed_numbers, bad_values_are_refused) {
       {"zed,5\nann,1\n", "!line 1: names.csv has no vertex 'zed'"},
       {"ann\nbob\n", "!line 1: the row is too short"},
       {"id,jobs,people\nann,1,2\n", "!values.txt=1,2 or --columns-of values.txt=1,3"},
+      {"id,zone,jobs\nann,bob,2\n", "!values.txt=1,3 or --columns-of values.txt=2,3"},
+      {"jobs,TAZ,id\n2,ann,bob\n", "!values.txt=3,1 or --columns-of values.txt=2,1"},
+      {"<NUMBER OF ZONES> 2\n", "!is a file of TNTP"},
       {"ann,1,2\n", "!--columns-of values.txt=VERTICES,VALUE"},
   };
   SCOPED_GRAPH graph = graph_of_text(context, "names.csv", NAMED);
@@ -121,4 +127,46 @@ RANK_TEST(listed_numbers, trips_have_the_volumes_that_were_asked_for) {
   SCOPED_GRAPH graph = graph_of_text(context, "names.csv", NAMED);
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     check_trips(graph, cases[i][0], cases[i][1], cases[i][2]);
+}
+
+#define METADATA "<NUMBER OF ZONES> 3\n<TOTAL OD FLOW> 4.5\n<END OF METADATA>\n"
+
+RANK_TEST(listed_numbers, tntps_trips_bring_their_volumes) {
+  static const char *const cases[][3] = {
+      {METADATA
+       "\n~ May: all;\nOrigin \t10 \r\n 10 : 0.0;\t30:4 ;\r\nOrigin 30\n\nOrigin 20\n10 : 0.5",
+       NULL, "0>0=0 0>2=4 1>0=0.5"},
+      {METADATA "Origin 10\n20 : 4.5;\n", "3", "!no columns for --volume"},
+      {METADATA "Origin 10\n20 : 1;\n40 : 1;\n", NULL, "!line 6: numbers.txt has no vertex '40'"},
+      {METADATA "Origin 10\n20 : -1;\n", NULL, "!line 5: the volume '-1' is negative"},
+      {METADATA "Origin 10\n20 : 1 30 : 2;\n", NULL, "!line 5: '20 : 1 30 : 2' does not fit TNTP"},
+      {METADATA "20 : 1;\n", NULL, "!line 4: '20 : 1' does not fit TNTP"},
+      {METADATA "Origin 10\n20;\n", NULL, "!line 5: '20' does not fit TNTP"},
+  };
+  SCOPED_GRAPH graph = graph_of_text(context, "numbers.txt", NUMBERED);
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    check_trips(graph, cases[i][0], cases[i][1], cases[i][2]);
+}
+
+RANK_TEST(listed_numbers, a_table_of_pairs_lists_either_end) {
+  static const char *const cases[][3] = {
+      {"source\ttarget\tdistance\nbob\tcy\t1\nbob\tann\tinf\nann\tcy\t2\n", "1 0", "2 0"},
+      {"Trips\n\nDestination;Origin\ncy;bob\n", "1", "2"},
+      {"sep=,\nid,from,to\nann,bob,cy\n", "1", "2"},
+      {"node,from,to\nann,1990,1995\nann,1997,1999\n", "0 0", "0 0"},
+      {"source,target,from,to\nann,bob,cy,cy\n", "!sources; give", "!targets; give"},
+      {"id,i,j\nann,1,2\n", "0", "0"},
+      {"target\ncy\ncy\n", "2 2", "2 2"},
+      {"id,zone\nann,bob\n", "!leave open", "!leave open"},
+      {METADATA "Origin bob\ncy : 4; ann : 0.5;\n", "1", "2 0"},
+  };
+  SCOPED_GRAPH graph = graph_of_text(context, "names.csv", NAMED);
+  for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+    const spate_vertex *listed[2] = {NULL};
+    uint64_t count;
+    write_shared_file("list", cases[i / 2][0]);
+    spate_status status = (i % 2 ? spate_graph_read_targets
+                                 : spate_graph_read_sources)(graph, "list", listed, &count);
+    check_rows(cases[i / 2][0], status, listed, NULL, count, cases[i / 2][1 + i % 2]);
+  }
 }

@@ -270,6 +270,7 @@ def test_a_matrix_beyond_the_host_is_refused_at_once():
         ("2 volumes", lambda g: g.paths("a", "b", loads=True, volumes=[1, 2])),
         ("volume", lambda g: g.paths("a", "b", loads=True, volumes=[-1])),
         ("one source", lambda g: g.centrality(estimate=0)),
+        ("seed only", lambda g: g.centrality(seed=4)),
         ("estimate", lambda g: g.centrality("betweenness", estimate=2)),
         ("no table 'loads'", lambda g: g.bfs("a") and g.save_result("x.tsv", table="loads")),
     ],
