@@ -1,8 +1,9 @@
 /* One group's list of searches, each from one source, of which a job keeps a reading.
  *
- *   struct searches searches = {copy, pool, &metric, sources, count, {READ_TOTALS, .totals =
- * zeros}}; TRY(finish_in_group(searcher, searches_start(&searches))); TRY(jobs_run(searcher, total,
- * "sources", searches_work, &searches, &seconds));
+ *   struct reading reading = {READ_TOTALS, .totals = zeros};
+ *   struct searches searches = {copy, pool, &metric, sources, count, reading};
+ *   TRY(finish_in_group(searcher, searches_start(&searches)));
+ *   TRY(jobs_run(searcher, total, "sources", searches_work, &searches, &seconds));
  *
  * The list goes through stages, and each takes what the last has left: a few searches that show how
  * large they are; neighbours that share a search; a search for each slot

@@ -27,7 +27,7 @@ static void describe_searches(const struct searches *searches, uint32_t lanes,
   const spate_searcher *copy = searches->copy;
   const struct metric *metric = searches->metric;
   uint32_t ids = (uint32_t)numbering_ids(&copy->sharded.numbering);
-  bool is_wide =
+  bool is_roomy =
       is_small(searches) && (copy->sharded.numbering.skewed ||
                              copy->sharded.arcs > 4ULL * copy->sharded.shards->layout.owned);
   *args = (struct near_far_args){
@@ -36,10 +36,10 @@ static void describe_searches(const struct searches *searches, uint32_t lanes,
       .graph = flow_graph_of(copy),
       .leaves_stops = copy->query.given.leaves_stops,
       .limit = metric->weighted ? metric->limit : min_u64(metric->limit, ids - 1),
-      .longest_row = is_wide ? 32 * LONGEST_ROW : LONGEST_ROW,
+      .longest_row = is_roomy ? 32 * LONGEST_ROW : LONGEST_ROW,
       .usual_touched = (uint32_t)searches->touched + LEAST_OFFERS,
       .reading = searches->reading,
-      .slots = {.lanes = lanes, ids, (is_wide ? 2 * ids : ids / IDS_PER_OFFER) + LEAST_OFFERS}};
+      .slots = {.lanes = lanes, ids, (is_roomy ? 2 * ids : ids / IDS_PER_OFFER) + LEAST_OFFERS}};
   args->slots.capacity = min_u32(hooks.near_far_offers, args->slots.capacity);
   if (sums_may_overflow(searches) && !metric_has_limit(metric))
     args->limit++; /* such a sum must be seen */
