@@ -62,6 +62,7 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   if (!searcher->result.type)
     return FAIL(SPATE_ERROR_INPUT, "the searcher has no result to write to %s", path);
   EXPECT_SAME_OPTIONS(searcher->team, "write options", options);
+  TRY(team_agree(searcher->team, SPATE_OK)); /* a vote names one difference */
   expect_same_table(searcher);
   TRY(team_agree(searcher->team, SPATE_OK));
   if (searcher->result.type->write)
