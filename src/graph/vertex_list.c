@@ -32,7 +32,7 @@ spate_status vertex_list_add(struct vertex_list *list, uint32_t vertex) {
 static spate_status drop_repeats(struct vertex_list *list) {
   SCOPED_POOL(scratch);
   bool *is_listed;
-  TRY(HOST_ARRAY(&scratch, is_listed, list->graph->info.vertices));
+  TRY(HOST_ARRAY(&scratch, is_listed, list->graph->edges.vertex_count));
   uint64_t kept = 0;
   for (uint64_t i = 0; i < list->count; i++) {
     if (!is_listed[list->vertices[i]])
