@@ -61,12 +61,17 @@ static void add_path(struct case_run *run, const spate_path_result *path) {
     answer_add(run->answer, (double)path->vertices[i]);
 }
 
-/* Jobs of many searches run on one copy of the graph, and on a copy for each rank. */
-static spate_status also_on_copies(struct case_run *run, case_check *check) {
+static spate_status copy_to_each_rank(struct case_run *run) {
   spate_searcher_options options = {sizeof options, .graph_shards = 1};
-  TRY(check(run));
   spate_searcher_free(run->searcher);
-  TRY(spate_searcher_create(run->graph, &options, &run->searcher));
+  return spate_searcher_create(run->graph, &options, &run->searcher);
+}
+
+/* On shards, a matrix or a diameter is a long run of the lone searches that other cases check, so
+ * those two skip this. */
+static spate_status also_on_copies(struct case_run *run, case_check *check) {
+  TRY(check(run));
+  TRY(copy_to_each_rank(run));
   return check(run);
 }
 
@@ -123,9 +128,10 @@ static spate_status check_routes(struct case_run *run) {
   return also_on_copies(run, check_routes_once);
 }
 
-static spate_status check_matrix_once(struct case_run *run) {
+static spate_status check_matrix(struct case_run *run) {
   const spate_sssp_options by_weight = SPATE_SSSP_OPTIONS_INIT;
   spate_query query = {sizeof query, .validates = true};
+  TRY(copy_to_each_rank(run));
   for (int is_weighted = 0; is_weighted < 2; is_weighted++) {
     double cells[CASE_ROOTS * CASE_ROOTS];
     spate_route_matrix_options options = {sizeof options, run->roots, CASE_ROOTS,
@@ -137,10 +143,6 @@ static spate_status check_matrix_once(struct case_run *run) {
       answer_add(run->answer, cells[i]);
   }
   return SPATE_OK;
-}
-
-static spate_status check_matrix(struct case_run *run) {
-  return also_on_copies(run, check_matrix_once);
 }
 
 /* These two validate themselves, and draw the roots again. */
@@ -162,6 +164,7 @@ static spate_status check_centrality(struct case_run *run) {
 
 static spate_status check_diameter(struct case_run *run) {
   const spate_sssp_options by_weight = SPATE_SSSP_OPTIONS_INIT;
+  TRY(copy_to_each_rank(run));
   for (int is_weighted = 0; is_weighted < 2; is_weighted++) {
     spate_diameter_options options = {sizeof options, is_weighted ? &by_weight : NULL};
     const spate_diameter_result *result;
