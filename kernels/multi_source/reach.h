@@ -3,7 +3,7 @@
 
 #include "kernels/device/operations.h"
 #include "kernels/shard/filter.h"
-#include "kernels/shard/row_pieces.h"
+#include "kernels/shard/row_operation.h"
 
 /* Depths are by hops alone. */
 struct reach {
@@ -30,5 +30,3 @@ struct filtered_shard {
   struct filter filter;
   uint32_t max_depth;
 };
-
-enum { PIECE_ARCS = 256 };

@@ -123,3 +123,10 @@ void spate_searcher_free(spate_searcher *searcher) {
 const spate_searcher_info *spate_searcher_get_info(const spate_searcher *searcher) {
   return &searcher->copy->info;
 }
+
+spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
+                               struct piece_queue *queue) {
+  TRY(DEVICE_ARRAY(searcher->device, pool, queue->pieces,
+                   most_pieces(searcher->sharded.shards->arcs, PIECE_ARCS, PIECE_ARCS)));
+  return DEVICE_ARRAY(searcher->device, pool, queue->count, 1);
+}

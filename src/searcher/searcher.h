@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "kernels/shard/row_operation.h"
 #include "partition/graph/shard.h"
 #include "partition/ranks/groups.h"
 #include "spate.h"
@@ -58,6 +59,10 @@ static inline spate_status finish_in_group(spate_searcher *searcher, spate_statu
 /* Collective. spate_searcher_create, where a lone rank may hold the shards of `simulated_ranks`. */
 spate_status searcher_create(spate_graph *graph, const spate_searcher_options *given,
                              uint32_t simulated_ranks, spate_searcher **searcher);
+
+/* Local. What a ROW_OPERATION needs, if it takes each row once. */
+spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
+                               struct piece_queue *queue);
 
 /* The query's mask, as far as the graph's edges can tell one from another. */
 static inline uint32_t query_kinds(const spate_searcher *searcher) {

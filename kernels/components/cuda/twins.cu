@@ -1,9 +1,10 @@
 #include "kernels/device/spread.h"
+#include "kernels/shard/cuda/row_operation.cuh"
 #include "kernels/shard/numbered_set.h"
 
 #include "kernels/device/cuda/define_twins.cuh"
 
-#include "kernels/components/cuda/rows.cuh"
+#include "kernels/components/forest.h"
 #include "kernels/components/giant.h"
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"

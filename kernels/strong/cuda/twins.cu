@@ -1,6 +1,6 @@
-#include "kernels/components/cuda/rows.cuh"
 #include "kernels/components/giant.h"
 #include "kernels/device/spread.h"
+#include "kernels/shard/cuda/row_operation.cuh"
 
 #include "kernels/device/cuda/define_twins.cuh"
 

@@ -9,13 +9,6 @@
 /* Up to this mean degree, looking for a giant costs more than it saves. */
 enum { SPARSE_DEGREE = 3 };
 
-spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
-                               struct piece_queue *queue) {
-  TRY(DEVICE_ARRAY(searcher->device, pool, queue->pieces,
-                   most_pieces(query_shard(searcher, 0).arcs, PIECE_ARCS, PIECE_ARCS)));
-  return DEVICE_ARRAY(searcher->device, pool, queue->count, 1);
-}
-
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
                               struct union_find *union_find) {
   struct device *device = searcher->device;

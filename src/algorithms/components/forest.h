@@ -14,9 +14,7 @@ struct union_find {
   struct piece_queue queue;
 };
 
-/* Both are local. */
-spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
-                               struct piece_queue *queue);
+/* Local. */
 spate_status union_find_equip(spate_searcher *searcher, struct pool *pool,
                               struct union_find *union_find);
 

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "kernels/components/forest.h"
 #include "kernels/device/cuda/items.cuh"
 #include "kernels/shard/cuda/warp_rows.cuh"
+#include "kernels/shard/row_operation.h"
 
 enum { THREAD_ARCS = 16 };
 
