@@ -87,6 +87,8 @@ typedef struct spate_query {
   bool validates;               /* check the result against the input; a tree by Graph500's rules */
   bool leaves_stops;            /* a search goes on from its own sources, even those of `stop_at` */
   uint8_t unused[3];
+  const char *allow;   /* "NAME,PATTERN,...", in place of a mask: for any number of kinds */
+  const char *pattern; /* follow only walks that match this SPARQL property path */
 } spate_query;
 
 #define SPATE_QUERY_INIT                                                                           \

@@ -65,7 +65,14 @@ struct rows {
   const bit_id *ids;
   const uint32_t *kinds;         /* NULL if every arc may be followed */
   const struct row_index *index; /* NULL if every vertex has a row */
+  /* Only in a graph of numbered kinds, whose `kinds` are the classes of a query. An arc has its
+   * kind's number, or MORE_KINDS and the place of its list. All numbers of a list but the last
+   * have MORE_KINDS too. */
+  const uint32_t *kind_numbers;
+  const uint32_t *kind_lists;
 };
+
+#define MORE_KINDS (1U << 31)
 
 struct arc_range {
   uint64_t begin;
@@ -100,6 +107,19 @@ PORTABLE bool arc_allowed(const struct rows *rows, uint64_t arc, uint32_t allow_
 /* No kernel that reads rows changes them, so a GPU may use its read-only cache. */
 PORTABLE uint32_t row_word(const uint32_t *words, uint64_t arc) {
   return GPU_OR_CPU(__ldg(&words[arc]), words[arc]);
+}
+
+/* The mask of an arc's classes, by a table that has a mask for each kind. */
+PORTABLE uint32_t arc_classes(const struct rows *rows, uint64_t arc, const uint32_t *classes) {
+  uint32_t word = row_word(rows->kind_numbers, arc);
+  if (!(word & MORE_KINDS))
+    return classes[word];
+  uint32_t mask = 0;
+  for (const uint32_t *list = rows->kind_lists + (word & ~MORE_KINDS); word & MORE_KINDS; list++) {
+    word = *list;
+    mask |= classes[word & ~MORE_KINDS];
+  }
+  return mask;
 }
 
 /* The far end of an arc, or NO_VERTEX if it has no allowed kind. */

@@ -39,6 +39,7 @@ struct edge_source {
   bool is_by_target;   /* its entries come grouped so; others often come by source */
   bool has_only_edges; /* no entry's source is NO_VERTEX */
   bool has_kinds;
+  bool numbers_kinds; /* there are over 32, so an entry has its kind's number and not a mask */
   bool has_weights;
   bool has_wide_weights;    /* on any rank; a batch that takes weights must then be wide */
   bool reads_sources_alone; /* `read` is quicker for a batch without targets and kinds */

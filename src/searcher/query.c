@@ -186,7 +186,8 @@ static void expect_same_query(spate_searcher *searcher, const char *call) {
       searcher->team, "query", *given, BY_HASH(given->sources, set_hash(&query->sources)),
       BY_HASH(given->avoid, set_hash(&query->avoided)),
       BY_HASH(given->stop_at, set_hash(&query->stops)), NOT_COMPARED(given->source_count),
-      NOT_COMPARED(given->avoid_count), NOT_COMPARED(given->stop_count));
+      NOT_COMPARED(given->avoid_count), NOT_COMPARED(given->stop_count), BY_TEXT(given->allow),
+      BY_TEXT(given->pattern));
 }
 
 spate_status query_open_sources(spate_searcher *searcher) {
