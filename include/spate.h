@@ -31,6 +31,7 @@
 #include "spate/sssp.h"
 #include "spate/status.h"
 #include "spate/strong.h"
+#include "spate/subgraph.h"
 #include "spate/views.h"
 
 #endif

@@ -1,0 +1,3 @@
+#include "kernels/device/cpu/define_twins.h"
+
+#include "kernels/subgraph/kept.h"

@@ -1,0 +1,3 @@
+#include "kernels/device/cuda/define_twins.cuh"
+
+#include "kernels/subgraph/kept.h"

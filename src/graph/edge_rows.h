@@ -1,0 +1,30 @@
+/* The rows of an edge table: one for each kind of an arc, with the least weight of that kind. */
+#pragma once
+
+#include "partition/graph/stored_csr.h"
+#include "spate/graph.h"
+
+/* Collective. stored_csr_build, which also counts the graph. */
+spate_status graph_sort_edges(spate_graph *graph, struct stored_csr *csr);
+
+struct edge_row {
+  stored_index source;
+  stored_index target;
+  uint32_t kind; /* as an entry has it */
+  double weight;
+};
+
+/* Local. The rows of one of this rank's arcs, in the order of their kinds. Gives their count, and
+ * only that without `rows`. */
+uint64_t edge_rows_of_arc(const struct stored_csr *csr, stored_index source, uint64_t arc,
+                          struct edge_row *rows);
+
+/* A rank's run of a graph's rows, which go by source, target and kind. An undirected edge comes
+ * once, from its end of lower stored index. */
+struct edge_rows {
+  struct edge_row *items;
+  uint64_t count;
+};
+
+/* Collective. Also counts the graph. */
+spate_status edge_rows_list(spate_graph *graph, struct pool *pool, struct edge_rows *rows);

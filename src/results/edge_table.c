@@ -1,0 +1,63 @@
+/* A graph as an edge table. */
+#include <inttypes.h>
+
+#include "base/bitset.h"
+#include "spate/subgraph.h"
+#include "src/graph/edge_rows.h"
+#include "src/results/table.h"
+
+static spate_status warn_of_isolated(spate_graph *graph, const struct edge_rows *rows,
+                                     const char *path) {
+  SCOPED_POOL(scratch);
+  struct team *team = &graph->context->team;
+  uint64_t isolated = graph->edges.vertex_count;
+  uint64_t words = bitset_words(isolated);
+  uint32_t *ends;
+  TRY(HOST_ARRAY(&scratch, ends, words));
+  for (uint64_t i = 0; i < rows->count; i++) {
+    bitset_add(ends, rows->items[i].source);
+    bitset_add(ends, rows->items[i].target);
+  }
+  TRY(team_reduce(team, ends, words, MPI_UINT32_T, MPI_BOR));
+  for (uint64_t word = 0; word < words; word++)
+    isolated -= count_bits(ends[word]);
+  if (isolated)
+    team_warn(team,
+              "%s lacks %" PRIu64 " of the %" PRIu32 " vertices, as they have no edge; a graph "
+              "file (.h5) keeps them",
+              strcmp(path, "-") == 0 ? "the edge table" : path, isolated,
+              graph->edges.vertex_count);
+  return SPATE_OK;
+}
+
+static spate_status write_edges(spate_graph *graph, const char *path) {
+  SCOPED_POOL(scratch);
+  struct edge_rows rows;
+  TRY(edge_rows_list(graph, &scratch, &rows));
+  const struct edge_row *row = rows.items;
+  struct column columns[MOST_COLUMNS] = {
+      {"source", COLUMN_VERTICES, &row->source, NULL, sizeof *row},
+      {"target", COLUMN_VERTICES, &row->target, NULL, sizeof *row}};
+  int count = 2;
+  if (graph->info.kind_count)
+    columns[count++] = (struct column){"kind", COLUMN_KINDS, &row->kind, NULL, sizeof *row};
+  if (graph->edges.has_weights)
+    columns[count++] = (struct column){"weight", COLUMN_WEIGHTS, &row->weight, NULL, sizeof *row};
+  if (graph->edges.symmetry != EDGES_DIRECTED) { /* so that its reader need not be told */
+    uint32_t *zeros;
+    TRY(HOST_ARRAY(&scratch, zeros, rows.count));
+    columns[count++] = (struct column){"directed", COLUMN_HOPS, zeros};
+  }
+  TRY(table_write(&(struct table){graph, columns, count, .is_list = true, .listed = rows.count},
+                  path));
+  return warn_of_isolated(graph, &rows, path);
+}
+
+spate_status spate_graph_write(spate_graph *graph, const char *path) {
+  ENTER_CONTEXT(graph->context);
+  TRACK_INPUTS(&graph->inputs);
+  TRY(spate_check_output(graph->context, path, SPATE_OUTPUT_TABLE));
+  if (!is_text_table(path))
+    return spate_graph_save(graph, path);
+  return team_finish(&graph->context->team, write_edges(graph, path));
+}
