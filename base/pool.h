@@ -17,6 +17,13 @@ C_LINKAGE void pool_release(struct pool *pool);
 /* A pool that is released when it goes out of scope. */
 #define SCOPED_POOL(name) __attribute__((cleanup(pool_release))) struct pool name = {NULL}
 
+/* Gives a pool with all the blocks, and leaves this one empty. */
+static inline struct pool pool_take(struct pool *pool) {
+  struct pool taken = *pool;
+  pool->newest = NULL;
+  return taken;
+}
+
 /* Takes charge of memory from elsewhere, and frees it at once if that fails. */
 C_LINKAGE spate_status pool_adopt(struct pool *pool, void *memory, uint64_t bytes,
                                   pool_free_function release, void *owner);

@@ -15,6 +15,7 @@ typedef enum spate_measure {
   /* Over all pairs of a source and another vertex, the share of their shortest paths that pass
    * through it. It is not normalised, and is halved if the searcher follows edges both ways. */
   SPATE_MEASURE_BETWEENNESS = 8,
+  SPATE_MEASURES_ESTIMATED = SPATE_MEASURE_CLOSENESS | SPATE_MEASURE_HARMONIC, /* by `estimate` */
 } spate_measure;
 
 typedef struct spate_centrality_options {

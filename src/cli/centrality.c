@@ -81,16 +81,15 @@ static void report_scores(struct cli *cli) {
 }
 
 static spate_status read_settings(void) {
-  const uint32_t estimable = SPATE_MEASURE_CLOSENESS | SPATE_MEASURE_HARMONIC;
   const char *exact_only = cli_first_given("source|sources|sample|values|edge-scores");
-  settings.measures = settings.estimate && !measure_names ? estimable : 0;
+  settings.measures = settings.estimate && !measure_names ? SPATE_MEASURES_ESTIMATED : 0;
   settings.edge_scores = edges_file != NULL;
   TRY(cli_parse_choices("--measure", measure_names, MEASURE_NAMES, &settings.measures));
   if (settings.estimate && exact_only)
     return CLI_MISUSE("--estimate draws its own sample, and gives only closeness and harmonic "
                       "centrality, so --%s does not apply",
                       exact_only);
-  if (settings.estimate && settings.measures & ~estimable)
+  if (settings.estimate && settings.measures & ~(uint32_t)SPATE_MEASURES_ESTIMATED)
     return CLI_MISUSE("--estimate gives only closeness and harmonic centrality; --sample K "
                       "estimates betweenness");
   if (settings.sample && cli_first_given("source|sources"))

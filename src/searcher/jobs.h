@@ -29,6 +29,12 @@ static inline uint64_t job_place(const struct jobs *jobs, uint64_t job) {
   return job * jobs->groups + (jobs->group + mix_u64(job) % jobs->groups) % jobs->groups;
 }
 
+/* The job of a group at about that place, and whether it is really there. */
+static inline bool job_at(const struct jobs *jobs, uint64_t place, uint64_t *job) {
+  *job = place / jobs->groups;
+  return job_place(jobs, *job) == place;
+}
+
 /* Collective on a group. Does some of the jobs from `jobs->done` on, and adds them to it. A call
  * should last milliseconds to seconds, and must not read the input. */
 typedef spate_status (*job_worker)(spate_searcher *copy, struct jobs *jobs, void *user);

@@ -190,7 +190,8 @@ static void expect_same_query(spate_searcher *searcher, const char *call) {
       BY_TEXT(given->pattern));
 }
 
-spate_status query_open_sources(spate_searcher *searcher) {
+/* Under `leaves_stops`, lets searches go on from the sources, and from no other stop vertex. */
+static spate_status open_sources(spate_searcher *searcher) {
   struct query *query = &searcher->query;
   const struct vertex_set *sources = &query->sources;
   if (!leaves_stops(query) || !sources->count)
@@ -203,11 +204,26 @@ spate_status query_open_sources(spate_searcher *searcher) {
   return SPATE_OK;
 }
 
-void query_close_sources(const spate_searcher *searcher) {
-  const struct vertex_set *stops = &searcher->query.stops;
-  if (leaves_stops(&searcher->query))
-    FOR_EACH(searcher->device, mark_vertices, stops->count, .items = stops->ids, .first = 0,
-             .count = NO_VERTEX, .bits = searcher->id_sets[1]);
+spate_status query_from_source(spate_searcher *searcher, stored_index source, source_search search,
+                               void *user) {
+  struct query *query = &searcher->query;
+  struct vertex_set given = query->sources;
+  query->sources = (struct vertex_set){1, &source};
+  spate_status status = open_sources(searcher);
+  if (status == SPATE_OK)
+    status = search(searcher, user);
+  if (leaves_stops(query))
+    FOR_EACH(searcher->device, mark_vertices, query->stops.count, .items = query->stops.ids,
+             .first = 0, .count = NO_VERTEX, .bits = searcher->id_sets[1]);
+  query->sources = given;
+  return status;
+}
+
+spate_status refuse_with_pattern(const spate_searcher *searcher, bool is_asked, const char *what) {
+  if (is_asked && searcher->query.given.pattern)
+    return FAIL(SPATE_ERROR_INPUT,
+                "a pattern gives depths, paths and lengths by hops, and cannot go with %s", what);
+  return SPATE_OK;
 }
 
 spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given) {
@@ -217,7 +233,7 @@ spate_status query_take(spate_searcher *searcher, const char *call, const spate_
                 "searches; load it with all ranks as graph shards",
                 searcher->groups.count);
   TRY(query_take_for_jobs(searcher, call, given));
-  return query_open_sources(searcher);
+  return open_sources(searcher);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a copy has no copies */
@@ -229,8 +245,8 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   SCOPED_POOL(old_query);
   SCOPED_POOL(old_result);
   unmark_sets(searcher);
-  old_query.newest = query->pool.newest;
-  old_result.newest = searcher->result.pool.newest;
+  old_query = pool_take(&query->pool);
+  old_result = pool_take(&searcher->result.pool);
   *query = (struct query){0};
   searcher->result = (struct result){0};
   searcher->queries++;
@@ -246,6 +262,8 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
     query->filter.allow_mask = 0;
   if (given->sources_only)
     query->max_depth = 0;
+  TRY(refuse_with_pattern(searcher, !text_is_any(whole_text(call), "bfs|path|each|routes|roots"),
+                          call));
   TRY(make_sets(searcher));
   expect_same_query(searcher, call);
   /* A rank whose query failed must not be left behind in what follows. */

@@ -38,12 +38,14 @@ spate_status query_take(spate_searcher *searcher, const char *call, const spate_
 spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
                                  const spate_query *theirs);
 
-/* Collective. Under `leaves_stops`, makes the filter let searches go on from `query.sources`, and
- * from no other stop vertex. */
-spate_status query_open_sources(spate_searcher *searcher);
+/* Collective. Makes a vertex the query's only source for as long as the search lasts, as part of a
+ * job. Under `leaves_stops` it alone may be left. */
+typedef spate_status (*source_search)(spate_searcher *searcher, void *user);
+spate_status query_from_source(spate_searcher *searcher, stored_index source, source_search search,
+                               void *user);
 
-/* Local. Undoes that, so that no search from another source passes them. */
-void query_close_sources(const spate_searcher *searcher);
+/* Local. Fails if the query has a pattern and that was asked for too, as "steps" say. */
+spate_status refuse_with_pattern(const spate_searcher *searcher, bool is_asked, const char *what);
 
 /* Local. A shard of this rank, without its kinds if the query allows every arc. */
 struct shard_view query_shard(const spate_searcher *searcher, uint32_t index);

@@ -11,10 +11,7 @@
 #include "src/algorithms/multi_source/totals.h"
 #include "src/algorithms/near_far/validate.h"
 
-enum {
-  ESTIMATED_MEASURES = SPATE_MEASURE_CLOSENESS | SPATE_MEASURE_HARMONIC,
-  DISTANCE_MEASURES = ESTIMATED_MEASURES | SPATE_MEASURE_ECCENTRICITY,
-};
+enum { DISTANCE_MEASURES = SPATE_MEASURES_ESTIMATED | SPATE_MEASURE_ECCENTRICITY };
 
 struct numbered_reach {
   uint64_t row;
@@ -167,7 +164,7 @@ static spate_status make_rows(spate_searcher *searcher) {
 static spate_status choose_measures(const spate_searcher *searcher,
                                     const spate_centrality_options *options,
                                     struct centrality *state) {
-  uint32_t usual = options->estimate ? ESTIMATED_MEASURES : DISTANCE_MEASURES;
+  uint32_t usual = options->estimate ? SPATE_MEASURES_ESTIMATED : DISTANCE_MEASURES;
   if (options->measures & ~(uint32_t)(DISTANCE_MEASURES | SPATE_MEASURE_BETWEENNESS))
     return FAIL(SPATE_ERROR_INPUT, "unknown measures %u", options->measures);
   state->measures = (options->measures ? options->measures : usual) |

@@ -1,6 +1,7 @@
 /* A pivot's distances by weight, and how much their rounding may matter. */
 #include <float.h>
 
+#include "partition/ranks/device_arrays.h"
 #include "src/algorithms/diameter/diameter.h"
 #include "src/algorithms/sssp/sssp.h"
 
@@ -18,7 +19,7 @@ static spate_status bound_depth(spate_searcher *copy, stored_index *ancestors, u
     device_fill(copy->device, flag, 0, sizeof *flag);
     FOR_EACH(copy->device, find_deeper, slab->count, .ancestors = ancestors,
              .root = copy->query.sources.items[0], .any = flag);
-    TRY(device_download(copy->device, &any, flag, sizeof any));
+    TRY(device_read_u64(copy->device, flag, &any));
     TRY(team_max(copy->team, &any));
     if (!any)
       return SPATE_OK;

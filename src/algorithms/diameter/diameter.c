@@ -9,8 +9,6 @@
  * The sources that remain when pivots stop paying are all searched, side by side. */
 #include "src/algorithms/diameter/diameter.h"
 
-#include <float.h>
-
 #include "base/clock.h"
 #include "base/same_options.h"
 #include "src/algorithms/multi_source/multi_source.h"
@@ -47,9 +45,7 @@ static spate_status take_call(struct diameter *diameter, const spate_query *give
 /* No path leads on through a pivot that is a stop, or whose sums overflow. */
 static bool bounds_hold(const struct diameter *diameter) {
   const spate_searcher *copy = diameter->searcher->copy;
-  double longest = 4 * double_of_bits(copy->weights.checks.heaviest) * (double)copy->info.vertices;
-  return copy->query.stops.count == 0 &&
-         (!diameter->metric.weighted || longest < (diameter->metric.single ? FLT_MAX : DBL_MAX));
+  return copy->query.stops.count == 0 && !sums_may_overflow(copy, &diameter->metric);
 }
 
 /* Collective on a group. */

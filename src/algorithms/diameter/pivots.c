@@ -34,21 +34,26 @@ static double farthest(const struct diameter *diameter, enum side side) {
   return double_of_bits(diameter->survey.farthest[side]);
 }
 
-/* Collective on a group. The pivot is the copy's source for as long as the search lasts. */
+struct pivot_search {
+  struct diameter *diameter;
+  struct numbers found;
+};
+
+static spate_status search_from_pivot(spate_searcher *copy, void *user) {
+  struct pivot_search *search = user;
+  struct diameter *diameter = search->diameter;
+  return diameter->metric.weighted ? pivot_search_by_weight(copy, &diameter->metric, &search->found,
+                                                            &diameter->bounds.stretch)
+                                   : pivot_search_by_hops(copy, &search->found);
+}
+
+/* Collective on a group. */
 static spate_status search_side(struct diameter *diameter, spate_searcher *copy, enum side side) {
   struct bounds *bounds = &diameter->bounds;
-  struct numbers found = {0};
-  copy->query.sources = (struct vertex_set){1, &bounds->pivot};
-  spate_status status = query_open_sources(copy);
-  if (status == SPATE_OK)
-    status = diameter->metric.weighted
-                 ? pivot_search_by_weight(copy, &diameter->metric, &found, &bounds->stretch)
-                 : pivot_search_by_hops(copy, &found);
-  query_close_sources(copy);
-  copy->query.sources = (struct vertex_set){0};
-  TRY(status);
+  struct pivot_search search = {diameter};
+  TRY(query_from_source(copy, bounds->pivot, search_from_pivot, &search));
   diameter->result->searches++;
-  FOR_EACH(copy->device, keep_distances, slab_of(copy)->count, .from = found,
+  FOR_EACH(copy->device, keep_distances, slab_of(copy)->count, .from = search.found,
            .to = bounds->distances[side]);
   return device_wait(copy->device);
 }

@@ -30,13 +30,18 @@ static spate_status list_ends(struct slab *slab, struct pool *pool) {
 }
 
 /* Each group has as many as it has jobs. */
-static struct share lines_of_group(const struct slab *slab, uint32_t group) {
+static uint64_t lines_in_group(const struct slab *slab, uint32_t group) {
   struct jobs jobs = jobs_of_group(slab->matrix->searcher, slab->lines.count);
+  jobs.group = group;
   uint64_t each = slab->lines.count / jobs.groups;
-  struct share lines = {slab->lines.first};
-  for (jobs.group = 0; jobs.group <= group; jobs.group++)
-    lines = (struct share){lines.first + lines.count,
-                           each + (job_place(&jobs, each) < slab->lines.count)};
+  return each + (job_place(&jobs, each) < slab->lines.count);
+}
+
+static struct share own_lines(const struct slab *slab) {
+  uint32_t own = slab->matrix->searcher->groups.own;
+  struct share lines = {slab->lines.first, lines_in_group(slab, own)};
+  for (uint32_t group = 0; group < own; group++)
+    lines.first += lines_in_group(slab, group);
   return lines;
 }
 
@@ -134,10 +139,11 @@ static spate_status join_columns(const struct slab *slab, struct pool *pool, str
   TRY(team_route(team, slab->searches.reading.cells, sizeof *part, counts, &scratch, (void *)&part,
                  &(uint64_t){0}));
   TRY(HOST_ARRAY(pool, cells->values, cells->block.rows * cells->block.columns));
+  struct share lines = {0};
   for (uint32_t group = 0; group < searcher->groups.count; group++) {
-    struct share lines = lines_of_group(slab, group);
+    lines = (struct share){lines.first + lines.count, lines_in_group(slab, group)};
     for (uint64_t row = 0; row < cells->block.rows; row++, part += lines.count)
-      memcpy(cells->values + row * slab->lines.count + lines.first - slab->lines.first, part,
+      memcpy(cells->values + row * slab->lines.count + lines.first, part,
              lines.count * sizeof *part);
   }
   return SPATE_OK;
@@ -190,7 +196,7 @@ static spate_status search_slab(struct slab *slab, struct job_progress *progress
   spate_route_matrix_result *result = &matrix->result;
   struct cells cells = {0};
   double start = clock_seconds();
-  slab->own = lines_of_group(slab, searcher->groups.own);
+  slab->own = own_lines(slab);
   double *place = matrix->distances && slab->side == ROWS
                       ? matrix->distances + slab->own.first * line_cells(slab)
                       : NULL;

@@ -26,47 +26,36 @@ spate_status search_from_each(spate_searcher *searcher, const spate_query *given
   return multi_source_run(multi);
 }
 
-/* Each column is of 8-byte numbers, which one rank fills. */
+/* Makes a column of 8-byte numbers. One rank has kept each reach, and the others bring zero bits.
+ */
+#define LIST_FIELD(multi, column, type, field)                                                     \
+  do {                                                                                             \
+    type *values;                                                                                  \
+    TRY(HOST_ARRAY(&(multi).searcher->result.pool, values, (multi).count));                        \
+    for (uint64_t kept = 0; kept < (multi).kept_count; kept++)                                     \
+      values[multi_source_kept_place(&(multi), kept)] = (multi).kept[kept].field;                  \
+    TRY(team_reduce((multi).searcher->team, values, (multi).count, MPI_UINT64_T, MPI_BOR));        \
+    (column) = values;                                                                             \
+  } while (0)
+
 static spate_status list_each(spate_searcher *searcher, const spate_query *given,
                               const spate_each_options *options) {
   struct multi_source multi;
-  uint64_t *counts;
-  double *reals;
   TRY(search_from_each(searcher, given, options, &multi));
-  uint64_t count = multi.count;
-  bool weighted = multi.metric->weighted;
-  uint64_t count_columns = weighted ? 1 : 3;
-  uint64_t real_columns = 3 - count_columns + (multi.values != NULL);
-  TRY(HOST_ARRAY(&searcher->result.pool, counts, count_columns * count));
-  TRY(HOST_ARRAY(&searcher->result.pool, reals, real_columns * count));
-  double *value_sums = multi.values ? reals + (real_columns - 1) * count : NULL;
-  for (uint64_t kept = 0; kept < multi.kept_count; kept++) {
-    uint64_t place = multi_source_kept_place(&multi, kept);
-    const struct reach *reach = &multi.kept[kept];
-    counts[place] = reach->reached;
-    if (weighted) {
-      reals[place] = reach->max_distance;
-      reals[count + place] = reach->distance_sum;
-    } else {
-      counts[count + place] = reach->max_depth;
-      counts[2 * count + place] = reach->depth_sum;
-    }
-    if (value_sums)
-      value_sums[place] = reach->value_sum;
-  }
   TRY(RESULT_START(searcher, spate_each_result));
-  *(spate_each_result *)searcher->result.state =
-      (spate_each_result){count,
-                          multi.sources,
-                          counts,
-                          weighted ? NULL : counts + count,
-                          weighted ? NULL : counts + 2 * count,
-                          multi.seconds,
-                          weighted ? reals : NULL,
-                          weighted ? reals + count : NULL,
-                          value_sums};
-  TRY(team_reduce(searcher->team, counts, count_columns * count, MPI_UINT64_T, MPI_SUM));
-  return team_reduce(searcher->team, reals, real_columns * count, MPI_DOUBLE, MPI_SUM);
+  spate_each_result *each = searcher->result.state;
+  *each = (spate_each_result){multi.count, multi.sources, .seconds = multi.seconds};
+  LIST_FIELD(multi, each->reached, uint64_t, reached);
+  if (multi.metric->weighted) {
+    LIST_FIELD(multi, each->max_distances, double, max_distance);
+    LIST_FIELD(multi, each->distance_sums, double, distance_sum);
+  } else {
+    LIST_FIELD(multi, each->max_depths, uint64_t, max_depth);
+    LIST_FIELD(multi, each->depth_sums, uint64_t, depth_sum);
+  }
+  if (multi.values)
+    LIST_FIELD(multi, each->value_sums, double, value_sum);
+  return SPATE_OK;
 }
 
 static void tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],

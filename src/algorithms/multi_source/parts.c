@@ -34,8 +34,8 @@ spate_status parts_validate(spate_searcher *copy, uint64_t place, void *user) {
   (void)copy;
   struct parts *parts = user;
   struct jobs jobs = jobs_of_group(parts->multi->searcher, parts->multi->count);
-  uint64_t job = place / jobs.groups;
-  bool is_own = job_place(&jobs, job) == place;
+  uint64_t job;
+  bool is_own = job_at(&jobs, place, &job);
   TRY(start_part(parts, (struct share){job, is_own}));
   return search_to_validate(&parts->part, multi_source_source(parts->multi, place),
                             is_own ? 0 : NO_ITEM);

@@ -18,10 +18,10 @@ static spate_status check_source(spate_searcher *copy, uint64_t place, void *use
   struct validation *validation = user;
   const struct multi_source *multi = validation->multi;
   struct jobs jobs = jobs_of_group(multi->searcher, multi->count);
-  uint64_t job = place / jobs.groups;
+  uint64_t job;
+  bool is_own = job_at(&jobs, place, &job); /* an idle group repeats the last */
   uint64_t kept = job / (uint64_t)copy->team->size;
   struct reach alone = {0};
-  bool is_own = job_place(&jobs, job) == place; /* an idle group repeats the last */
   if (!needs_near_far(multi)) {
     TRY(search_by_levels(copy, multi_source_source(multi, place),
                          job * jobs.groups < validation->trees, &alone,

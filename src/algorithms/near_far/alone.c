@@ -85,7 +85,26 @@ static void read_stripes(const struct lone_search *search) {
            .stripes = stripes);
 }
 
-static spate_status search_from_query(struct searches *searches, uint32_t place, bool validates) {
+static spate_status search_and_keep(spate_searcher *copy, void *user) {
+  (void)copy;
+  struct lone_search *search = user;
+  struct searches *searches = search->searches;
+  const struct reading *reading = &searches->reading;
+  uint32_t place = search->found.place;
+  TRY(reading->targets && !search->validates ? reach_targets(search)
+                                             : search_once(search, NO_VERTEX));
+  if (place == NO_ITEM || searches->ids[place] == NO_VERTEX || !search->found.keys)
+    return SPATE_OK;
+  if (reading->kind == READ_FLOWS)
+    return read_lone_flows(searches, &search->found);
+  if (reading->kind == READ_LENGTHS)
+    return read_lengths(search);
+  read_stripes(search);
+  return SPATE_OK;
+}
+
+static spate_status search_from(struct searches *searches, stored_index source, uint32_t place,
+                                bool validates) {
   const struct reading *reading = &searches->reading;
   bit_id id = place == NO_ITEM ? NO_VERTEX : searches->ids[place];
   struct lone_search search = {searches, {0, reading->target_count}, .validates = validates};
@@ -94,28 +113,7 @@ static spate_status search_from_query(struct searches *searches, uint32_t place,
   search.found = (struct found){measure_of(searches), .vertices.end = NO_VERTEX,
                                 .count = reading->layout.owned, .place = place,
                                 .source = local_if_own(&reading->layout, id)};
-  TRY(query_open_sources(searches->copy));
-  TRY(reading->targets && !validates ? reach_targets(&search) : search_once(&search, NO_VERTEX));
-  if (id == NO_VERTEX || !search.found.keys)
-    return SPATE_OK;
-  if (reading->kind == READ_FLOWS)
-    return read_lone_flows(searches, &search.found);
-  if (reading->kind == READ_LENGTHS)
-    return read_lengths(&search);
-  read_stripes(&search);
-  return SPATE_OK;
-}
-
-/* The source is the query's for as long as the search lasts. */
-static spate_status search_from(struct searches *searches, stored_index source, uint32_t place,
-                                bool validates) {
-  struct vertex_set *sources = &searches->copy->query.sources;
-  struct vertex_set given = *sources;
-  *sources = (struct vertex_set){1, &source};
-  spate_status status = search_from_query(searches, place, validates);
-  query_close_sources(searches->copy);
-  *sources = given;
-  return status;
+  return query_from_source(searches->copy, source, search_and_keep, &search);
 }
 
 spate_status search_and_read(struct searches *searches, uint32_t place) {

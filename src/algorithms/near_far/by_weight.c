@@ -11,7 +11,8 @@ spate_status find_by_weight(struct lone_search *search) {
   search->sssp = sssp;
   sssp->skips_tree = !search->validates && !is_for_lengths;
   TRY(sssp_run(sssp, &copy->query.sources, search->target));
-  if (search->target != NO_VERTEX || is_for_lengths || sums_may_overflow(search->searches))
+  if (search->target != NO_VERTEX || is_for_lengths ||
+      sums_may_overflow(copy, search->searches->metric))
     TRY(sssp_count_reached(sssp, &search->reached));
   uint64_t count;
   found->vertices = touched_vertices(sssp, true, &count);

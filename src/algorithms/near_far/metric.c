@@ -1,11 +1,14 @@
 #include "src/algorithms/near_far/metric.h"
 
+#include <float.h>
+
 #include "base/same_options.h"
 #include "src/algorithms/sssp/sssp.h"
 
 spate_status metric_adopt(spate_searcher *searcher, const spate_sssp_options *weighted,
                           struct metric *metric) {
   *metric = (struct metric){weighted != NULL};
+  TRY(refuse_with_pattern(searcher, weighted, "weights"));
   TRY(sssp_adopt_options(searcher, weighted, &metric->options));
   metric->single = metric->options.precision == SPATE_PRECISION_SINGLE;
   metric->options.nearest = false;
@@ -44,4 +47,10 @@ double metric_limit(const struct metric *metric) {
 
 bool metric_has_limit(const struct metric *metric) {
   return metric->limit < (metric->weighted ? unreached_key(metric->single) - 1 : UINT32_MAX);
+}
+
+bool sums_may_overflow(const spate_searcher *copy, const struct metric *metric) {
+  double heaviest = double_of_bits(copy->weights.checks.heaviest);
+  double longest = fmin(4 * heaviest * (double)copy->info.vertices, metric_limit(metric));
+  return metric->weighted && longest + heaviest >= (metric->single ? FLT_MAX : DBL_MAX);
 }

@@ -24,3 +24,7 @@ spate_status metric_with_weights(spate_searcher *searcher, const struct metric *
 /* Local. The greatest distance that counts, as a number. */
 double metric_limit(const struct metric *metric);
 bool metric_has_limit(const struct metric *metric);
+
+/* Local, after metric_load. Whether a sum of weights might not be finite, with room to add up two
+ * paths. */
+bool sums_may_overflow(const spate_searcher *copy, const struct metric *metric);

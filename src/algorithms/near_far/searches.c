@@ -1,7 +1,5 @@
 #include "src/algorithms/near_far/searches.h"
 
-#include <float.h>
-
 #include "base/hooks.h"
 
 /* A list is probed if it has this many sources for each processor. */
@@ -38,14 +36,6 @@ struct flow_graph flow_graph_of(const spate_searcher *copy) {
   return (struct flow_graph){*view, copy->weights.plan.ghosts, copy->query.filter,
                              copy->sharded.numbering.stored_of,
                              view->layout.ranks > 1 ? UINT32_MAX : 2 * (uint32_t)mean_row + 2};
-}
-
-bool sums_may_overflow(const struct searches *searches) {
-  const spate_searcher *copy = searches->copy;
-  double heaviest = double_of_bits(copy->weights.checks.heaviest);
-  double longest = fmin(2 * heaviest * (double)copy->info.vertices, metric_limit(searches->metric));
-  return searches->metric->weighted &&
-         longest + heaviest >= (searches->metric->single ? FLT_MAX : DBL_MAX);
 }
 
 /* A lone search of so few arcs is mostly launches. So such a graph is searched in slots even if it
@@ -104,7 +94,7 @@ static spate_status enter_next_stage(struct searches *searches) {
   bool is_ready = false;
   /* Only a lone search tells of sums that overflow, or has a strategy. */
   bool needs_alone =
-      !reads_lengths && (sums_may_overflow(searches) ||
+      !reads_lengths && (sums_may_overflow(searches->copy, searches->metric) ||
                          (!searches->metric->weighted && sets_strategy(&searches->copy->query)));
   bool probe_failed =
       searches->stage == PROBING && searches->queued && searches->given_up == searches->queued;

@@ -67,7 +67,6 @@ void search_backwards_into(spate_searcher *copy, struct reading *reading);
 /* Local. */
 enum measure measure_of(const struct searches *searches);
 struct flow_graph flow_graph_of(const spate_searcher *copy);
-bool sums_may_overflow(const struct searches *searches);
 bool is_small(const struct searches *searches);
 
 /* slots.c, for a lone rank. It is not ready if so few searches would not pay, or have no room. */

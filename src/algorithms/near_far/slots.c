@@ -41,7 +41,7 @@ static void describe_searches(const struct searches *searches, uint32_t lanes,
       .reading = searches->reading,
       .slots = {.lanes = lanes, ids, (is_roomy ? 2 * ids : ids / IDS_PER_OFFER) + LEAST_OFFERS}};
   args->slots.capacity = min_u32(hooks.near_far_offers, args->slots.capacity);
-  if (sums_may_overflow(searches) && !metric_has_limit(metric))
+  if (sums_may_overflow(searches->copy, metric) && !metric_has_limit(metric))
     args->limit++; /* such a sum must be seen */
 }
 
