@@ -38,6 +38,7 @@
   X(near_far_lanes, 0, 1)                                                                          \
   X(near_far_offers, 1, INT32_MAX)                                                                 \
   X(near_far_slots, 1, INT32_MAX)                                                                  \
+  X(pattern_batch_bytes, 1, INT32_MAX)                                                             \
   X(pile_budget, 0, INT32_MAX)                                                                     \
   X(pile_tasks, 1, INT32_MAX)                                                                      \
   X(plain_targets, 0, INT32_MAX)                                                                   \

@@ -86,7 +86,8 @@ typedef struct spate_query {
   bool reproducible;            /* each parent is the valid one of lowest stored index */
   bool validates;               /* check the result against the input; a tree by Graph500's rules */
   bool leaves_stops;            /* a search goes on from its own sources, even those of `stop_at` */
-  uint8_t unused[3];
+  bool inverts_pattern;         /* as a reverse searcher does by itself: follow ^(pattern) */
+  uint8_t unused[2];
   const char *allow;   /* "NAME,PATTERN,...", in place of a mask: for any number of kinds */
   const char *pattern; /* follow only walks that match this SPARQL property path */
 } spate_query;
