@@ -21,4 +21,8 @@ SPATE_API spate_status spate_components(spate_searcher *searcher, const spate_qu
 SPATE_API spate_status spate_components_read(spate_searcher *searcher, spate_vertex first,
                                              uint64_t count, spate_vertex *labels);
 
+/* Collective, after weak or strong components. Gives that result the further table "sizes", with
+ * the columns "component" and "size": the largest first, and then by label. Adds to its times. */
+SPATE_API spate_status spate_components_add_sizes(spate_searcher *searcher);
+
 #endif

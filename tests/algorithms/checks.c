@@ -2,6 +2,7 @@
 
 #include "src/algorithms/components/components.h"
 #include "src/algorithms/strong/strong.h"
+#include "tests/algorithms/condensation.h"
 
 void check_bfs(spate_searcher *searcher, const struct plain_graph *graph, spate_query query) {
   struct plain_tree expected = plain_bfs(graph, &query);
@@ -93,7 +94,9 @@ void check_components(spate_searcher *searcher, const struct plain_graph *graph,
   const spate_components_result *result;
   query = for_components(query);
   CHECK_OK(spate_components(searcher, &query, &result));
-  check_labels(searcher, result, plain_components(graph, &query));
+  const spate_vertex *labels = plain_components(graph, &query);
+  check_labels(searcher, result, labels);
+  check_sizes(searcher, labels);
 }
 
 void check_strong(spate_searcher *searcher, const spate_vertex *expected, spate_query query) {

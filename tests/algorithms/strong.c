@@ -3,6 +3,7 @@
 #include "src/algorithms/strong/strong.h"
 #include "base/hooks.h"
 #include "tests/algorithms/checks.h"
+#include "tests/algorithms/condensation.h"
 
 ROUTED_SUITE(strong)
 
@@ -90,7 +91,10 @@ RANK_TEST(strong, match_tarjan_on_hard_shapes) {
       context->team.round_bytes =
           shape == HUBS ? 1 << 17 : by_cost(context, 1 << 14, 1 << 14, 1 << 12);
     hooks.floods_own = roll(&dice, 2); /* as a GPU does */
-    check_strong(loaded.searcher, plain_strong(&graph, &query), query);
+    const spate_vertex *labels = plain_strong(&graph, &query);
+    check_strong(loaded.searcher, labels, query);
+    check_condensation(loaded.searcher, &graph, &query, labels);
+    check_sizes(loaded.searcher, labels);
     hooks.floods_own = NO_HOOK;
     context->team.round_bytes = round_bytes;
   }
@@ -110,6 +114,8 @@ RANK_TEST(strong, cope_with_no_edges_and_are_the_weak_ones_both_ways) {
     graph.direction = cases[i].direction;
     SCOPED_LOADED loaded = load_plain(context, &graph);
     check_strong(loaded.searcher, cases[i].labels, (spate_query){0});
+    check_condensation(loaded.searcher, &graph, &(spate_query){0}, cases[i].labels);
+    check_sizes(loaded.searcher, cases[i].labels);
     check_strong(loaded.searcher, cases[0].labels, (spate_query){.allows_none = true});
   }
 }
@@ -197,4 +203,55 @@ RANK_TEST(strong, validation_finds_a_cycle_at_the_end_of_a_long_path) {
   SCOPED_LOADED loaded = load_plain(context, &graph);
   check_strong(loaded.searcher, plain_strong(&graph, &(spate_query){0}), (spate_query){0});
   CHECK_INVALID(validate_claim(loaded.searcher, true, labels, VERTICES, 1), "on a cycle");
+}
+
+RANK_TEST(strong, validation_refuses_every_kind_of_wrong_order) {
+  const struct {
+    uint32_t orders[6];
+    const char *fault;
+  } claims[] = {
+      {{2, 0, 2, 1, NO_VERTEX, 3}, NULL},
+      {{3, 1, 3, 2, NO_VERTEX, 0}, NULL},
+      {{1, 0, 1, 2, NO_VERTEX, 3}, "index 3 has an arc to an earlier"},
+      {{2, 0, 3, 1, NO_VERTEX, 3}, "does not have a number"},
+      {{2, 0, 2, 1, NO_VERTEX, 0}, "does not have a number"},
+      {{2, 0, 2, 1, NO_VERTEX, 4}, "index 5 does not have a number"},
+      {{2, 0, 2, 1, 3, 3}, "does not have a number"},
+  };
+  const uint32_t edges[][2] = {{0, 2}, {2, 0}, {1, 3}, {3, 2}, {0, 4}, {4, 1}};
+  struct plain_graph graph = listed_graph(6, edges, COUNT_OF(edges));
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_searcher *searcher = loaded.searcher;
+  struct share slab = team_share(&context->team, graph.vertices);
+  SCOPED_GRAPH condensation = NULL;
+  CHECK_REFUSED(spate_components_add_order(searcher), "no components");
+  CHECK_REFUSED(spate_components_add_sizes(searcher), "no components");
+  CHECK_REFUSED(spate_components_graph(searcher, &condensation), "no components");
+  check_strong(searcher, (spate_vertex[]){0, 1, 0, 3, -1, 5},
+               (spate_query){.avoid = &(spate_vertex){4}, .avoid_count = 1});
+  for (size_t i = 0; i < COUNT_OF(claims); i++) {
+    SCOPED_POOL(pool);
+    const uint32_t *orders =
+        device_copy_of(context, &pool, claims[i].orders + slab.first, slab.count * sizeof *orders);
+    spate_status status =
+        team_finish(&context->team, order_validate(searcher, components_of(searcher), orders));
+    if (claims[i].fault)
+      CHECK_INVALID(status, claims[i].fault);
+    else
+      CHECK_OK(status);
+  }
+}
+
+/* With a round between ranks for each link, this would outlast any time-out. */
+RANK_TEST(strong, order_a_long_shuffled_chain) {
+  uint32_t vertices = by_cost(context, 1 << 17, 1 << 16, 1 << 14);
+  struct plain_graph graph = make_shape(PATH, vertices, true, &(struct dice){3});
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  const spate_components_result *result;
+  spate_vertex *expected = test_array(vertices, sizeof *expected);
+  for (uint32_t i = 0; i < graph.edges; i++)
+    expected[graph.targets[i]] = i + 1;
+  CHECK_OK(spate_strong_components(loaded.searcher, NULL, &result));
+  CHECK_OK(spate_components_add_order(loaded.searcher));
+  check_vertex_column(loaded.searcher, "order", expected);
 }

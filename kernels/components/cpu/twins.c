@@ -7,6 +7,7 @@
 #include "kernels/components/giant.h"
 #include "kernels/components/labels.h"
 #include "kernels/components/merge.h"
+#include "kernels/components/sizes.h"
 #include "kernels/components/validate.h"
 
 DEFINE_OPERATION(push_giant)

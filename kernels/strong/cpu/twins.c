@@ -3,10 +3,12 @@
 
 #include "kernels/device/cpu/define_twins.h"
 
+#include "kernels/strong/condense.h"
 #include "kernels/strong/flood.h"
 #include "kernels/strong/label_exchange.h"
 #include "kernels/strong/marks.h"
 #include "kernels/strong/validate.h"
+#include "kernels/strong/validate_order.h"
 
 /* A task is ITEMS_PER_TASK words, of which most may have no row to scan. */
 void cpu_scan_rows(struct device *device, const struct scan_rows_args *args, uint64_t count) {

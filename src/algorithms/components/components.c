@@ -115,8 +115,10 @@ static spate_status find_components(spate_searcher *searcher, const char *call,
 static void tabulate_labels(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
                             struct table *table) {
   (void)table;
-  columns[0] = (struct column){"component", COLUMN_VERTICES, components_of(searcher)->labels,
-                               searcher->device};
+  const struct components *found = components_of(searcher);
+  columns[0] = (struct column){"component", COLUMN_VERTICES, found->labels, searcher->device};
+  if (found->orders)
+    columns[1] = (struct column){"order", COLUMN_HOPS, found->orders, searcher->device};
 }
 
 static const struct result_type labels_result = {tabulate_labels};
@@ -127,6 +129,28 @@ spate_status components_find(spate_searcher *searcher, const char *call,
   ENTER_CONTEXT(searcher->context);
   return result_finish(searcher, find_components(searcher, call, method, query), &labels_result,
                        result);
+}
+
+spate_status components_expect(spate_searcher *searcher, const char *what) {
+  team_expect_same(searcher->team, "query", hash_of_text(what));
+  if (searcher->result.type == &labels_result)
+    return SPATE_OK;
+  return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result has no components, and so no %s",
+              what);
+}
+
+spate_status components_extend(spate_searcher *searcher, const char *what,
+                               spate_status (*add)(spate_searcher *searcher)) {
+  ENTER_CONTEXT(searcher->context);
+  spate_status status = team_agree(searcher->team, components_expect(searcher, what));
+  if (status == SPATE_OK) {
+    spate_components_result *totals = &components_of(searcher)->totals;
+    double start = clock_seconds() - totals->validation_seconds;
+    status = add(searcher);
+    totals->seconds += clock_seconds() - totals->validation_seconds - start;
+  }
+  searcher_note_peak(searcher);
+  return team_finish(searcher->team, status);
 }
 
 spate_status spate_components(spate_searcher *searcher, const spate_query *query,

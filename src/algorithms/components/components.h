@@ -1,12 +1,16 @@
 /* What weak and strong components share: their call, their result and its memory. */
 #pragma once
 
+#include "src/algorithms/acyclic/arc_list.h"
 #include "src/searcher/dry_run.h"
 
 struct components {
   spate_components_result totals;
   stored_index *labels; /* on the device, for this rank's team_share of the vertices */
   uint64_t rounds;      /* of linking between ranks, or of flooding */
+  /* Made on demand. */
+  uint32_t *orders;      /* beside the labels */
+  struct arc_list links; /* the arcs between components, by label; settled */
 };
 
 static inline struct components *components_of(spate_searcher *searcher) {
@@ -55,3 +59,14 @@ extern const struct component_method WEAK_COMPONENTS;
 spate_status components_find(spate_searcher *searcher, const char *call,
                              const struct component_method *method, const spate_query *query,
                              const spate_components_result **result);
+
+/* Local. Refuses a searcher whose latest result is not of components. `what` is what was asked. */
+spate_status components_expect(spate_searcher *searcher, const char *what);
+
+/* Collective. The whole of a public call that adds to that result, which a failure leaves as it
+ * was. */
+spate_status components_extend(spate_searcher *searcher, const char *what,
+                               spate_status (*add)(spate_searcher *searcher));
+
+/* sizes.c. Collective, after components. The lowest label among the largest; or NO_VERTEX. */
+spate_status components_find_largest(spate_searcher *searcher, stored_index *label);

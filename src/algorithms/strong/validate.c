@@ -30,7 +30,7 @@ struct checker {
 };
 
 /* On the host. */
-struct arc_list {
+struct kept_arcs {
   struct pool *pool;
   struct wave_arc *arcs;
   uint64_t count;
@@ -86,7 +86,7 @@ static spate_status receive_vertices(void *user, const struct message *message) 
   return SPATE_OK;
 }
 
-static spate_status append_kept(const struct checker *checker, struct arc_list *list) {
+static spate_status append_kept(const struct checker *checker, struct kept_arcs *list) {
   struct check_counts counts;
   TRY(device_download(checker->device, &counts, checker->counts, sizeof counts));
   device_fill(checker->device, checker->counts, 0, sizeof counts);
@@ -102,7 +102,7 @@ static spate_status append_kept(const struct checker *checker, struct arc_list *
 }
 
 /* `list` is optional. */
-static spate_status sweep(struct checker *checker, struct arc_list *list) {
+static spate_status sweep(struct checker *checker, struct kept_arcs *list) {
   struct router *router = &checker->reader.router;
   struct edge_ends *ends = checker->ends;
   bool is_reversed = checker->claim == MEMBERS_REACH_LABELS;
@@ -135,7 +135,7 @@ static spate_status sweep(struct checker *checker, struct arc_list *list) {
 static spate_status check_claim(struct checker *checker) {
   SCOPED_POOL(scratch);
   const struct spread *slabs = &checker->slabs;
-  struct arc_list list = {&scratch};
+  struct kept_arcs list = {&scratch};
   FOR_EACH(checker->device, start_waiting, slabs->count, .claim = checker->claim,
            .labels = checker->labels, .first = slabs->first, .waits = checker->waits);
   bool is_dense = checker->reader.total_entries > DENSE_ENTRIES * slabs->total;
