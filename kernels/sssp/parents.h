@@ -14,6 +14,7 @@ struct weighted_tree {
   parent_arc *parents;   /* of the own vertices */
   stored_index *nearest; /* optional */
   uint32_t *orphans;     /* a bitset of the vertices that still wait for a parent */
+  uint32_t *flat_arcs;   /* optional, and zeros at first: with which each vertex's path ends */
 };
 
 struct forget_nearest_args {
@@ -54,6 +55,7 @@ struct take_ties_args {
   struct weighted_tree tree;
   enum tie_update update;
   struct words slots;
+  uint32_t flat_arcs; /* of those with new parents */
 };
 
 OPERATION(take_ties, i) {
@@ -66,6 +68,8 @@ OPERATION(take_ties, i) {
     atomic_or_u32(&args->tree.orphans[vertex >> 5], bit_of(vertex));
   else
     unlist(args->tree.orphans, vertex);
+  if (args->update == NEW_PARENTS && args->tree.flat_arcs)
+    args->tree.flat_arcs[vertex] = args->flat_arcs;
 }
 
 /* Over the vertices that were updated. Hands their sources on along tight arcs, or else looks for

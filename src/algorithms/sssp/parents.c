@@ -10,12 +10,13 @@ struct wave {
   enum tie_update update;
   int woken; /* which list gets the vertices that the updates lead to */
   bool is_last;
+  uint32_t flat_arcs;
 };
 
 static void receive_ties(struct sssp *sssp, struct words slots, uint64_t places, const void *user) {
   const struct wave *wave = user;
   FOR_EACH(sssp->device, take_ties, places, .tree = sssp->tree, .update = wave->update,
-           .slots = slots);
+           .slots = slots, .flat_arcs = wave->flat_arcs);
   struct some_vertices vertices = {slots, .end = NO_VERTEX};
   if (wave->update != NEW_ORPHANS && !wave->is_last)
     for (struct tiers tiers = first_tier(sssp, vertices, places); tiers.items;
@@ -76,6 +77,7 @@ static spate_status find_nearest(struct sssp *sssp, uint32_t source_count) {
 static spate_status adopt_orphans(struct sssp *sssp) {
   struct some_vertices candidates = listed_vertices(sssp->lists[0].vertices);
   struct standing orphans;
+  uint32_t waves = 0;
   TRY(spread_wave(sssp, (struct wave){NEW_ORPHANS, 1}, &orphans));
   for (uint64_t count = orphans.own_updates; orphans.updates; count = sssp->counters->listed[0]) {
     for (struct tiers tiers = first_tier(sssp, candidates, count); tiers.items;
@@ -86,7 +88,7 @@ static spate_status adopt_orphans(struct sssp *sssp) {
              .parents = sssp->tree.parents, .adopted = true, .list = sssp->lists[1]);
     device_fill(sssp->device, sssp->lists[0].count, 0, sizeof(uint32_t));
     struct standing adopted;
-    TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0}, &adopted));
+    TRY(spread_wave(sssp, (struct wave){NEW_PARENTS, 0, .flat_arcs = ++waves}, &adopted));
     orphans.updates = adopted.updates ? orphans.updates - adopted.updates : 0;
   }
   return SPATE_OK;

@@ -34,12 +34,8 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *query
   TRY(sssp_run(sssp, &searcher->query.sources, id));
   path_of(searcher)->seconds = searcher_seconds(searcher);
 
-  const struct weighted_search *search = &sssp->search;
-  uint64_t width = search->single ? sizeof(float) : sizeof(double);
-  distance_key key = 0;
-  TRY(device_download(sssp->device, &key, (char *)search->distances + search->target * width,
-                      width));
-  double distance = key_value(key, search->single);
+  double distance;
+  TRY(sssp_target_distance(sssp, &distance));
   if (searcher->query.given.validates)
     TRY(sssp_validate_search(sssp, distance));
   if (isinf(distance)) /* unless a sum overflowed, which the count refuses */

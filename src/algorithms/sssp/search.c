@@ -59,3 +59,13 @@ spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_i
   sssp->is_listed &= status == SPATE_OK;
   return status;
 }
+
+spate_status sssp_target_distance(const struct sssp *sssp, double *distance) {
+  const struct weighted_search *search = &sssp->search;
+  uint64_t width = search->single ? sizeof(float) : sizeof(double);
+  distance_key key = 0;
+  TRY(device_download(sssp->device, &key, (char *)search->distances + search->target * width,
+                      width));
+  *distance = key_value(key, search->single);
+  return SPATE_OK;
+}

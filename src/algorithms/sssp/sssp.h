@@ -58,6 +58,9 @@ void sssp_forget(struct sssp *sssp);
  * it leaves out the vertices that are farther. */
 spate_status sssp_run(struct sssp *sssp, const struct vertex_set *sources, bit_id target);
 
+/* Local, and the same on all ranks, after a search with a target. Infinite if it is unreached. */
+spate_status sssp_target_distance(const struct sssp *sssp, double *distance);
+
 /* Waits for the device and its collectives, and fills `sssp->counters`. */
 spate_status read_counters(struct sssp *sssp);
 

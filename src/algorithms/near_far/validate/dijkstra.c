@@ -55,8 +55,9 @@ static inline struct label way_on(const struct recount *recount, const struct la
 static bool goes_on(const struct recount *recount, const struct dijkstra *search,
                     stored_index vertex) {
   const struct query *query = &recount->searcher->query;
-  return (query->given.leaves_stops && vertex == search->settled[0]) ||
-         !vertex_set_has(&query->stops, vertex);
+  const struct label *label = &search->labels[vertex];
+  bool is_source = label->distance == 0 && label->flat_arcs == 0;
+  return (query->given.leaves_stops && is_source) || !vertex_set_has(&query->stops, vertex);
 }
 
 /* Of the parents that tie, a vertex has that with the lightest edge, and then the lowest. */
