@@ -58,13 +58,17 @@ SPATE_API spate_status spate_step(spate_searcher *searcher, const spate_query *q
 typedef struct spate_path_result {
   int64_t length; /* -1 if there is no path */
   const spate_vertex *vertices;
-  const uint32_t *kinds; /* NULL if the graph has none */
+  const uint32_t *kinds; /* masks; NULL if the graph has no kinds, or over SPATE_MASK_KINDS */
   double seconds;
   /* Bit 0 if an allowed edge of the input runs from vertex i - 1 to vertex i, and bit 1 if one runs
    * back, as far as the searcher follows that way. NULL if the input itself is undirected. */
   const uint8_t *ways;
   double distance;       /* by weight their sum, and else the length; infinite without a path */
   const double *weights; /* NULL if the graph has none */
+  /* For any number of kinds, and NULL for none: entry i has those of `kind_numbers` from
+   * kind_starts[i] up to kind_starts[i + 1], ascending. */
+  const uint64_t *kind_starts;
+  const uint32_t *kind_numbers;
 } spate_path_result;
 
 /* Collective. A shortest path from any source, the same on any ranks and back end. */

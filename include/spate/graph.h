@@ -11,6 +11,9 @@ typedef struct spate_graph spate_graph;
 /* A vertex by its stored index, from 0. Wider than today's limit of 2^32 - 2 vertices. */
 typedef int64_t spate_vertex;
 
+/* A graph has up to 2^20 kinds. With more than this many, it has no masks of them. */
+#define SPATE_MASK_KINDS 32
+
 typedef enum spate_generator {
   SPATE_GENERATOR_KRON = 0,          /* Graph500's Kronecker graph, with scrambled labels */
   SPATE_GENERATOR_UNIFORM = 1,       /* both ends of each edge drawn uniformly */
@@ -27,11 +30,12 @@ typedef struct spate_generate_options {
   spate_generator generator;
   uint32_t scale;       /* 2^scale vertices; 1 to 31 */
   uint32_t edge_factor; /* edges drawn per vertex, for KRON, UNIFORM and LOCAL; default 16 */
-  uint32_t kinds;       /* give each edge one of this many kinds, up to 32; default none */
+  uint32_t kinds;       /* give each edge one of this many kinds, up to 2^20; default none */
   uint64_t seed;
   uint64_t vertices; /* in place of a scale: 2 to 2^32 - 2 */
   bool one_way;      /* each edge runs only as it was drawn, or on a grid either way at random */
-  uint8_t unused[7];
+  bool zipf;         /* kind i is drawn with odds of 1 / (i + 1), and not all alike */
+  uint8_t unused[6];
 } spate_generate_options;
 
 #define SPATE_GENERATE_OPTIONS_INIT                                                                \
@@ -130,7 +134,7 @@ typedef struct spate_graph_info {
   bool has_weights;
   spate_ids ids;
   uint32_t kind_count;                /* 0 for a graph without kinds, whose edges have mask 1 */
-  const char *const *kind_names;      /* kind i is bit i of a mask */
+  const char *const *kind_names;      /* by number; of up to SPATE_MASK_KINDS, kind i is bit i */
   const spate_thresholds *thresholds; /* NULL unless this is a similarity graph */
 
   bool counted;     /* whether the next three are known yet */
@@ -138,7 +142,7 @@ typedef struct spate_graph_info {
   uint64_t loops;   /* distinct */
   uint64_t repeats; /* arcs that were merged into another */
 
-  uint64_t relations;    /* in an edge list, which may be more than it keeps as kinds */
+  uint64_t relations;    /* in an edge list, before `allow` and `kind_map` */
   bool relations_picked; /* by `allow`, so that every edge is an allowed one */
 
   const char *weight;      /* the column or dataset that the weights came from; may be NULL */
@@ -187,9 +191,13 @@ SPATE_API spate_status spate_graph_read_sources(spate_graph *graph, const char *
 SPATE_API spate_status spate_graph_read_targets(spate_graph *graph, const char *path,
                                                 const spate_vertex **vertices, uint64_t *count);
 
-/* Local. The mask of "KIND,KIND,...", where a KIND is a name, a pattern such as "ani9?", or a mask
- * such as 0x1ef. An unknown name is bad input, and so is an ANI tier below a similarity graph's
- * threshold. */
+/* Local. The numbers of "KIND,KIND,...", ascending, where a KIND is a name, a pattern such as
+ * "ani9?", or a mask such as 0x1ef. An unknown name is bad input, and so is an ANI tier below a
+ * similarity graph's threshold. They last until the next such call. */
+SPATE_API spate_status spate_graph_find_kinds(spate_graph *graph, const char *kinds,
+                                              const uint32_t **numbers, uint64_t *count);
+
+/* Local. The same as a mask, for a graph of up to SPATE_MASK_KINDS. */
 SPATE_API spate_status spate_graph_kind_mask(const spate_graph *graph, const char *kinds,
                                              uint32_t *mask);
 

@@ -88,7 +88,11 @@ typedef struct spate_query {
   bool leaves_stops;            /* a search goes on from its own sources, even those of `stop_at` */
   bool inverts_pattern;         /* as a reverse searcher does by itself: follow ^(pattern) */
   uint8_t unused[2];
-  const char *allow;   /* "NAME,PATTERN,...", in place of a mask: for any number of kinds */
+  /* In place of a mask, for any number of kinds: a text as for spate_graph_find_kinds, or else a
+   * list of their numbers. */
+  const char *allow;
+  const uint32_t *allow_kinds;
+  uint64_t allow_count;
   const char *pattern; /* follow only walks that match this SPARQL property path */
 } spate_query;
 

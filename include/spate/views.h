@@ -23,7 +23,7 @@ typedef struct spate_edge_views {
   spate_array target_offsets;
   spate_array weights;           /* optional; of any type */
   spate_array kinds;             /* optional integers: masks, or places in `kind_names` */
-  const char *const *kind_names; /* the ranks' lists are merged as `names` are; at most 32 in all */
+  const char *const *kind_names; /* the ranks' lists are merged as `names` are */
   uint64_t kind_count;
   spate_array vertices; /* for NUMBERS: optional further ids, which need have no edge */
   const char *const *names;

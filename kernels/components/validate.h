@@ -31,7 +31,6 @@ OPERATION(hold_selves, i) {
 /* Per entry, once its ends are what they hold: the higher becomes its source, if it has news. */
 struct order_ends_args {
   struct edge_batch batch;
-  uint32_t allow_mask;
   struct recount *recount;
 };
 
@@ -39,8 +38,7 @@ OPERATION(order_ends, i) {
   const struct edge_batch *batch = &args->batch;
   stored_index higher = max_u32(batch->sources[i], batch->targets[i]);
   stored_index lower = min_u32(batch->sources[i], batch->targets[i]);
-  uint32_t kind = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
-  bool has_news = higher != NO_VERTEX && higher != lower && (kind & args->allow_mask);
+  bool has_news = higher != NO_VERTEX && higher != lower;
   batch->sources[i] = has_news ? higher : NO_VERTEX;
   batch->targets[i] = lower;
   if (has_news)

@@ -1,17 +1,23 @@
 /* What a sweep over an input's entries counts. */
 #pragma once
 
+#include "base/bitset.h"
 #include "kernels/device/spread.h"
 #include "kernels/shard/edges.h"
 
-/* Per entry: one that is no edge then names no vertex at either end. */
+/* Per entry: one that is no edge, or is not allowed, then names no vertex at either end. */
 struct blank_non_edges_args {
   struct edge_batch batch;
+  struct entry_filter filter;
 };
 
 OPERATION(blank_non_edges, i) {
-  if (args->batch.sources[i] == NO_VERTEX)
-    args->batch.targets[i] = NO_VERTEX;
+  const struct edge_batch *batch = &args->batch;
+  const struct entry_filter *filter = &args->filter;
+  if (batch->sources[i] == NO_VERTEX ||
+      (filter->numbers && !bitset_has(filter->numbers, batch->kinds[i])) ||
+      (filter->has_mask && !((batch->kinds ? batch->kinds[i] : DEFAULT_KIND) & filter->mask)))
+    batch->sources[i] = batch->targets[i] = NO_VERTEX;
 }
 
 /* Keys that name this rank's items, each of which has a counter. */

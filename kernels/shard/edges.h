@@ -16,6 +16,21 @@ typedef uint32_t place_index;  /* the same, when all shards lie end to end */
 /* The kind mask of every edge of a graph that has no kinds. */
 #define DEFAULT_KIND 1U
 
+/* An entry's word is a mask of its kinds, or in a graph with more than MASK_KINDS its kind's
+ * number. */
+enum { MASK_KINDS = 32, MOST_KINDS = 1 << 20 };
+
+PORTABLE uint32_t word_of_kind(uint32_t kind, uint64_t kind_count) {
+  return kind_count > MASK_KINDS ? kind : 1U << kind;
+}
+
+/* The entries that a query allows. All zeros stand for all. */
+struct entry_filter {
+  bool has_mask;
+  uint32_t mask;
+  const uint32_t *numbers; /* optional, in place of a mask: a bitset */
+};
+
 /* Parallel arrays of stored indices. An entry whose source is NO_VERTEX is no edge. */
 struct edge_batch {
   stored_index *sources;

@@ -2,6 +2,7 @@
  * seed gives one graph on any ranks, threads and back end. */
 #pragma once
 
+#include "base/bitset.h"
 #include "kernels/device/operations.h"
 #include "kernels/shard/edges.h"
 
@@ -24,6 +25,7 @@ struct generator {
   uint32_t kinds;
   uint64_t seed;
   bool one_way;
+  bool zipf;
 };
 
 /* A loop is no edge. */
@@ -196,6 +198,18 @@ PORTABLE struct generated_edge generate_edge(const struct generator *generator, 
   }
 }
 
+/* Rank r, from 1, has odds of 1 / r. Each try takes any octave, any rank in it, and keeps that with
+ * the odds of the octave's first over it. */
+PORTABLE uint32_t zipf_kind(uint32_t kinds, uint64_t seed) {
+  for (uint64_t attempt = 0;; attempt++) {
+    uint64_t draw = random_u64(seed, attempt);
+    uint32_t first = 1U << (uint32_t)((draw >> 44) * bit_width(kinds) >> 20);
+    uint32_t rank = first | ((uint32_t)(draw >> 24) & (first - 1));
+    if (rank <= kinds && (draw & 0xffffff) * rank >> 24 < first)
+      return rank - 1;
+  }
+}
+
 struct generate_edges_args {
   struct generator generator;
   uint64_t first;
@@ -211,7 +225,9 @@ OPERATION(generate_edges, i) {
     /* Drawn from the pair, so that repeats of an edge agree. */
     uint64_t pair =
         (uint64_t)min_u32(edge.source, edge.target) << 32 | max_u32(edge.source, edge.target);
-    uint32_t draw = (uint32_t)random_u64(mix_u64(generator->seed), pair);
-    args->batch.kinds[i] = 1U << (draw % generator->kinds);
+    uint64_t draw = random_u64(mix_u64(generator->seed), pair);
+    uint32_t kinds = generator->kinds;
+    args->batch.kinds[i] =
+        word_of_kind(generator->zipf ? zipf_kind(kinds, draw) : (uint32_t)draw % kinds, kinds);
   }
 }

@@ -58,38 +58,114 @@ struct path_steps {
   uint32_t *kinds;
   uint32_t *ways;
   uint64_t *weight_ranks; /* of the least weight, as a double */
+  const uint8_t *against; /* optional: whether a step of a walk goes against the shard's arc */
+  /* Optional: the only kinds that each step may have, as in spate_path_result. */
+  const uint64_t *kind_starts;
+  const uint32_t *kind_numbers;
 };
 
 PORTABLE void note_step_weight(const struct path_steps *steps, uint64_t step, double weight) {
   atomic_lower_u64(&steps->weight_ranks[step], weight_rank(bits_of_double(weight), true));
 }
 
+PORTABLE bool goes_against(const struct path_steps *steps, uint64_t step) {
+  return steps->against && steps->against[step];
+}
+
 /* Whether this rank has the row with the step's arc. */
 PORTABLE bool owns_step(const struct layout *layout, const struct path_steps *steps,
                         uint64_t step) {
-  return owner_of(layout, steps->ids[step]) == layout->rank;
+  return owner_of(layout, steps->ids[step - goes_against(steps, step)]) == layout->rank;
 }
 
-/* The arc must be this shard's. */
-PORTABLE uint64_t find_arc(const struct shard_view *shard, bit_id start, bit_id end) {
-  struct arc_range row = rows_at(&shard->by_destination, own_local(&shard->layout, end));
+/* The row's arc with this far end, if it has one. */
+PORTABLE uint64_t arc_to(const struct rows *rows, struct arc_range row, bit_id id) {
   while (row.length > 1) {
     uint32_t half = row.length / 2;
-    row.begin += shard->by_destination.ids[row.begin + half] <= start ? half : 0;
+    row.begin += rows->ids[row.begin + half] <= id ? half : 0;
     row.length -= half;
   }
   return row.begin;
 }
 
-/* Per edge of the path. */
+/* The arc must be this shard's. */
+PORTABLE uint64_t find_arc(const struct shard_view *shard, bit_id start, bit_id end) {
+  const struct rows *rows = &shard->by_destination;
+  return arc_to(rows, rows_at(rows, own_local(&shard->layout, end)), start);
+}
+
+PORTABLE uint64_t arc_of_step(const struct shard_view *shard, const struct path_steps *steps,
+                              uint64_t step) {
+  bool against = goes_against(steps, step);
+  return find_arc(shard, steps->ids[step - !against], steps->ids[step - against]);
+}
+
+/* Per edge of the path: its mask, or how many numbered kinds it has. With `numbers`, lists those
+ * from their `starts` on. */
 struct find_step_kinds_args {
   struct shard_view shard;
   struct path_steps steps;
+  const uint64_t *starts;
+  uint32_t *numbers;
 };
 
 OPERATION(find_step_kinds, i) {
   const struct path_steps *steps = &args->steps;
-  if (owns_step(&args->shard.layout, steps, i + 1))
-    steps->kinds[i + 1] =
-        args->shard.by_destination.kinds[find_arc(&args->shard, steps->ids[i], steps->ids[i + 1])];
+  const struct rows *rows = &args->shard.by_destination;
+  if (!owns_step(&args->shard.layout, steps, i + 1))
+    return;
+  uint64_t arc = arc_of_step(&args->shard, steps, i + 1);
+  if (!rows->kind_numbers) {
+    steps->kinds[i + 1] = rows->kinds[arc];
+    return;
+  }
+  uint32_t count = 0;
+  for (struct kind_cursor at = arc_kinds(rows, arc); next_kind(&at); count++)
+    if (args->numbers)
+      args->numbers[args->starts[i + 1] + count] = at.kind;
+  steps->kinds[i + 1] = count;
+}
+
+/* Per entry of the input: adds it to the steps that it is, if any. */
+struct match_path_args {
+  struct edge_batch batch;
+  struct path_steps found;
+  const uint64_t *steps; /* each vertex above its step, ascending; without the source */
+  bool numbers_kinds;
+  bool forwards;
+  bool backwards;
+};
+
+PORTABLE bool step_takes(const struct match_path_args *args, uint32_t step, uint64_t i) {
+  const struct path_steps *found = &args->found;
+  if (!found->kind_starts)
+    return true;
+  uint32_t word = args->batch.kinds[i];
+  for (uint64_t k = found->kind_starts[step]; k < found->kind_starts[step + 1]; k++)
+    if (args->numbers_kinds ? word == found->kind_numbers[k] : word >> found->kind_numbers[k] & 1)
+      return true;
+  return false;
+}
+
+PORTABLE void match_steps(const struct match_path_args *args, uint64_t i, stored_index from,
+                          stored_index to, uint32_t way) {
+  const struct path_steps *found = &args->found;
+  for (uint64_t place = lower_bound_u64(args->steps, found->length, (uint64_t)to << 32);
+       place < found->length && args->steps[place] >> 32 == to; place++) {
+    uint32_t step = (uint32_t)args->steps[place];
+    bool is_followed =
+        (way == WAY_ALONG) != goes_against(found, step) ? args->forwards : args->backwards;
+    if (!is_followed || found->vertices[step - 1] != from || !step_takes(args, step, i))
+      continue;
+    atomic_or_u32(&found->ways[step], way);
+    if (args->batch.weights.upper)
+      note_step_weight(found, step, weight_at(args->batch.weights, i));
+  }
+}
+
+OPERATION(match_path, i) {
+  if (args->forwards || args->found.against)
+    match_steps(args, i, args->batch.sources[i], args->batch.targets[i], WAY_ALONG);
+  if (args->backwards || args->found.against)
+    match_steps(args, i, args->batch.targets[i], args->batch.sources[i], WAY_AGAINST);
 }

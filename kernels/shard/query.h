@@ -56,3 +56,14 @@ OPERATION(count_allowed, run) {
     allowed += (args->kinds[arc] & args->allow_mask) != 0;
   sum_add(args->allowed, run, allowed);
 }
+
+/* Per arc of numbered kinds. */
+struct classify_arcs_args {
+  struct rows rows;
+  const uint32_t *classes;
+  uint32_t *masks;
+};
+
+OPERATION(classify_arcs, arc) {
+  args->masks[arc] = arc_classes(&args->rows, arc, args->classes);
+}

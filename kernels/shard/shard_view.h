@@ -122,6 +122,38 @@ PORTABLE uint32_t arc_classes(const struct rows *rows, uint64_t arc, const uint3
   return mask;
 }
 
+/* for (struct kind_cursor at = arc_kinds(rows, arc); next_kind(&at);) takes an arc's kinds in
+ * rising order. The rows must be those of a graph with kinds, and not a query's. */
+struct kind_cursor {
+  uint32_t kind;
+  uint32_t mask;        /* of those to come, */
+  const uint32_t *list; /* or else the next of their numbers */
+};
+
+PORTABLE struct kind_cursor arc_kinds(const struct rows *rows, uint64_t arc) {
+  struct kind_cursor at = {0, 0, NULL};
+  if (!rows->kind_numbers)
+    at.mask = rows->kinds[arc];
+  else if (rows->kind_numbers[arc] & MORE_KINDS)
+    at.list = rows->kind_lists + (rows->kind_numbers[arc] & ~MORE_KINDS);
+  else
+    at.list = rows->kind_numbers + arc;
+  return at;
+}
+
+PORTABLE bool next_kind(struct kind_cursor *at) {
+  if (at->list) {
+    at->kind = *at->list & ~MORE_KINDS;
+    at->list = *at->list & MORE_KINDS ? at->list + 1 : NULL;
+    return true;
+  }
+  if (!at->mask)
+    return false;
+  at->kind = lowest_bit(at->mask);
+  at->mask &= at->mask - 1;
+  return true;
+}
+
 /* The far end of an arc, or NO_VERTEX if it has no allowed kind. */
 PORTABLE bit_id allowed_id(const struct rows *rows, uint64_t arc, uint32_t allow_mask) {
   bit_id id = row_word(rows->ids, arc);

@@ -79,7 +79,11 @@ OPERATION(sign_asymmetry, run) {
   uint64_t asymmetry = 0;
   for (struct run_cursor at = run_start(&args->shard, run); run_next(&args->shard, &at);)
     for (uint64_t arc = at.begin; arc < at.end; arc++)
-      asymmetry +=
-          arc_asymmetry(rows->ids[arc], at.local, rows->kinds ? rows->kinds[arc] : DEFAULT_KIND);
+      if (!rows->kind_numbers)
+        asymmetry +=
+            arc_asymmetry(rows->ids[arc], at.local, rows->kinds ? rows->kinds[arc] : DEFAULT_KIND);
+      else
+        for (struct kind_cursor each = arc_kinds(rows, arc); next_kind(&each);)
+          asymmetry += arc_asymmetry(rows->ids[arc], at.local, each.kind);
   sum_add(args->asymmetry, run, asymmetry);
 }

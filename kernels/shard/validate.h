@@ -92,7 +92,6 @@ OPERATION(hide_stops, i) {
 struct make_offers_args {
   struct edge_batch batch;
   const stored_index *ends;
-  uint32_t allow_mask;
   enum distance_type type;
   uint64_t limit;
   uint32_t *offers;
@@ -107,8 +106,7 @@ OPERATION(make_offers, i) {
     offer = bits_of_float(((float *)args->offers)[i] += (float)weight_at(args->batch.weights, i));
   else
     offer = bits_of_double(((double *)args->offers)[i] += weight_at(args->batch.weights, i));
-  bool allowed = (args->batch.kinds ? args->batch.kinds[i] : DEFAULT_KIND) & args->allow_mask;
-  args->chosen[i] = allowed && offer <= args->limit ? args->ends[i] : NO_VERTEX;
+  args->chosen[i] = offer <= args->limit ? args->ends[i] : NO_VERTEX;
 }
 
 /* An arc's values are the words of its offer, then any source of its start, and last the start. */

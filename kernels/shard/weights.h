@@ -41,12 +41,11 @@ struct weight_checks {
   uint64_t has_fractions;  /* 1 unless all are whole numbers */
 };
 
-/* Per entry: leaves only allowed edges of finite weight that are no loops, and notes what their
+/* Per entry: leaves only edges of finite weight that are no loops, and notes what their
  * weights are like. */
 struct sift_entries_args {
   struct edge_batch batch;
   struct weights kept; /* the batch's, or its upper words alone to round them to floats */
-  uint32_t allow_mask;
   bool were_rounded;
   struct weight_checks *checks;
   uint64_t *asymmetry; /* an optional sum, which is zero if each arc's reverse weighs the same */
@@ -58,11 +57,10 @@ OPERATION(sift_entries, i) {
   stored_index target = batch->targets[i];
   if (source == NO_VERTEX)
     return;
-  bool is_allowed = (batch->kinds ? batch->kinds[i] : DEFAULT_KIND) & args->allow_mask;
   double weight = weight_at(batch->weights, i) + 0.0; /* which turns -0 into 0 */
-  if (!is_allowed || source == target || weight == INFINITY)
+  if (source == target || weight == INFINITY)
     batch->sources[i] = batch->targets[i] = NO_VERTEX;
-  if (!is_allowed || (weight == INFINITY && !args->were_rounded))
+  if (weight == INFINITY && !args->were_rounded)
     return;
   put_weight(args->kept, i, weight);
   if (!(weight >= 0 && weight < INFINITY))

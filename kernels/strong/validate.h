@@ -70,16 +70,13 @@ struct edge_ends {
 struct pick_arcs_args {
   enum claim claim;
   struct edge_ends from, to;
-  const uint32_t *kinds; /* optional */
-  uint32_t allow_mask;
   struct wave_arc *kept; /* optional */
   struct check_counts *counts;
 };
 
 OPERATION(pick_arcs, i) {
   struct wave_arc arc = {args->from.labels[i], args->to.labels[i]};
-  bool exists = arc.from != NO_VERTEX && arc.to != NO_VERTEX &&
-                ((args->kinds ? args->kinds[i] : DEFAULT_KIND) & args->allow_mask);
+  bool exists = arc.from != NO_VERTEX && arc.to != NO_VERTEX;
   bool keeps = exists && arc.from != arc.to;
   bool changes = keeps;
   if (args->claim != NO_CYCLE_OF_COMPONENTS) {

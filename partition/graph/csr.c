@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "base/hooks.h"
 #include "kernels/shard/heavier.h"
+#include "kernels/shard/kind_lists.h"
 #include "partition/graph/outbox.h"
 #include "partition/ranks/device_arrays.h"
 
@@ -11,8 +12,6 @@ enum { LEAST_PASS_ARCS = 1 << 20, MOST_PASS_ARCS = 1 << 27, PASSES = 16, KEY_BYT
 /* A processor sorts keys best within its caches. By rows, a pass need only be short enough for an
  * interrupt to be noticed. */
 enum { PASS_ARCS_PER_THREAD = 1 << 16, ROW_PASS_ARCS_PER_THREAD = 1 << 22 };
-
-enum { COLUMN_PADDING = 4 };
 
 static uint64_t pass_arcs(uint64_t round_bytes, uint64_t arcs) {
   uint64_t least = max_u64(min_u64(LEAST_PASS_ARCS, round_bytes / KEY_BYTES), 1024);
@@ -165,6 +164,51 @@ static spate_status keep_heavier(struct csr *csr, const struct pass_keys *sorted
                          count * sizeof *args.found);
 }
 
+static uint32_t column_bits_of(const struct csr *csr) {
+  return bit_width(csr->columns ? csr->columns - 1 : 0);
+}
+
+/* Adds the items of a device array to a host array of the csr's, which has `listed` of them. */
+static spate_status append_listed(struct csr *csr, void *pointer, const void *items, uint64_t count,
+                                  size_t size) {
+  char *array;
+  TRY(pool_resize(csr->pool, pointer, csr->listed + count, size, "lists of kinds"));
+  memcpy((void *)&array, pointer, sizeof array);
+  return device_download(csr->device, array + csr->listed * size, items, count * size);
+}
+
+static spate_status sort_and_list_kinds(struct csr *csr, struct sort_arrays *arrays,
+                                        struct pass_keys keys, uint32_t key_bits) {
+  SCOPED_POOL(scratch);
+  struct device *device = csr->device;
+  uint64_t arcs = keys.pass.arcs;
+  uint64_t count;
+  FOR_EACH(device, key_by_kind, arcs, .of = {keys, csr->kind_bits});
+  TRY(device->sort->sort(device, arrays, arcs, key_bits + csr->kind_bits));
+  keys.keys = arrays->keys;
+  keys.payloads = arrays->values;
+  struct write_lists_args args = {{keys, csr->kind_bits, arrays->spare_values},
+                                  (uint32_t)csr->listed,
+                                  .arc_keys = arrays->spare_keys};
+  FOR_EACH(device, mark_listed, arcs + 1, .of = args.of);
+  TRY(device_scan(device, args.of.places, arcs, &count));
+  if (csr->listed + count > MORE_KINDS)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s has over 2^31 parallel edges of different kinds on one rank; use more ranks",
+                csr->name);
+  TRY(DEVICE_ARRAY(device, &scratch, args.lists, count));
+  if (csr->has_weights)
+    TRY(DEVICE_ARRAY(device, &scratch, args.weights, count));
+  TWIN(device, write_lists)(device, &args, arcs);
+  arrays->spare_keys = arrays->keys;
+  arrays->keys = args.arc_keys;
+  TRY(append_listed(csr, (void *)&csr->kind_lists, args.lists, count, sizeof *args.lists));
+  if (csr->has_weights)
+    TRY(append_listed(csr, (void *)&csr->listed_weights, args.weights, count, sizeof(double)));
+  csr->listed += count;
+  return SPATE_OK;
+}
+
 static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pass pass) {
   struct device *device = csr->device;
   struct sort_arrays *arrays = &sorter->arrays;
@@ -176,14 +220,15 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
                                                   .diagonal = csr->rows.first,
                                                   .scratch = (uint32_t *)arrays->keys},
                          &sorter->counts);
-  struct pass_keys keys = {
-      pass,         csr->arcs,      bit_width(csr->columns ? csr->columns - 1 : 0),
-      arrays->keys, arrays->values, sorter->wide};
+  struct pass_keys keys = {pass,         csr->arcs,      column_bits_of(csr),
+                           arrays->keys, arrays->values, sorter->wide};
   FOR_EACH(device, make_keys, divide_up(pass.arcs, ENTRIES_PER_RUN), .made = keys,
            .columns = (uint32_t)csr->columns, .strays = sorter->strays);
   if (csr->by_weight)
     return order_by_weight(csr, sorter, keys);
-  TRY(device->sort->sort(device, arrays, pass.arcs, keys.column_bits + bit_width(pass.rows - 1)));
+  uint32_t key_bits = keys.column_bits + bit_width(pass.rows - 1);
+  TRY(csr->kind_bits ? sort_and_list_kinds(csr, arrays, keys, key_bits)
+                     : device->sort->sort(device, arrays, pass.arcs, key_bits));
   keys.keys = arrays->keys;
   keys.payloads = arrays->values;
   keys.places = arrays->spare_keys;
@@ -196,7 +241,7 @@ static spate_status sort_pass(struct csr *csr, struct sorter *sorter, struct pas
   uint64_t distinct;
   TRY(device_read_u64(device, keys.places + pass.arcs, &distinct));
   sorter->counts.kept += distinct;
-  bool may_lose = csr->has_kinds && csr->has_weights && distinct < pass.arcs;
+  bool may_lose = csr->has_kinds && !csr->kind_bits && csr->has_weights && distinct < pass.arcs;
   return may_lose ? keep_heavier(csr, &keys, pass.arcs - distinct) : SPATE_OK;
 }
 
@@ -207,7 +252,7 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   struct pass *planned;
   uint64_t most =
       hook_or(hooks.pass_arcs, (uint32_t)pass_arcs(csr->team->round_bytes, csr->arcs.count));
-  bool by_rows = hook_or(hooks.sort_by_rows, 1) &&
+  bool by_rows = hook_or(hooks.sort_by_rows, 1) && !csr->kind_bits &&
                  !(csr->has_weights && (csr->has_kinds || csr->has_wide_weights));
   sorter.is_by_rows = by_rows && !device->is_gpu;
   TRY(reserve_keys(csr, &sorter, most + 1));
@@ -217,10 +262,12 @@ static spate_status sort_rows(struct csr *csr, uint64_t *freed_bytes) {
   TRY(DEVICE_ZEROS(device, &scratch, sorter.strays, SUM_SLOTS));
   TRY(DEVICE_ZEROS(device, &scratch, sorter.loops, SUM_SLOTS));
   TRY(DEVICE_ARRAY(device, &scratch, planned, 1));
+  uint64_t most_rows = 1ULL << min_u32(64 - column_bits_of(csr) - csr->kind_bits, 32);
   struct pass pass;
   for (uint64_t row = 0; row < csr->rows.count; row += pass.rows) {
     FOR_EACH(device, plan_pass, 1, .offsets = csr->arcs.offsets, .first_row = row,
-             .rows_left = csr->rows.count - row, .most_arcs = most, .pass = planned);
+             .rows_left = min_u64(csr->rows.count - row, most_rows), .most_arcs = most,
+             .pass = planned);
     TRY(device_download(device, &pass, planned, sizeof pass));
     TRY(sort_pass(csr, &sorter, pass));
     TRY(interrupt_poll());
@@ -253,7 +300,7 @@ spate_status csr_close(struct csr *csr) {
 
 spate_status csr_adopt_rows(const struct csr *csr, struct rows *rows) {
   rows->ids = csr->arcs.columns;
-  rows->kinds = csr->arcs.kinds;
+  *(rows->kind_lists ? &rows->kind_numbers : &rows->kinds) = csr->arcs.kinds;
   if (hook_or(hooks.wide_offsets, 0) || csr->arcs.count > UINT32_MAX) {
     rows->wide_offsets = csr->arcs.offsets;
     return SPATE_OK;

@@ -7,6 +7,9 @@
 #include "kernels/shard/shard_view.h"
 #include "partition/graph/census.h"
 
+/* Kernels read the words of arcs in aligned groups of this many. */
+enum { COLUMN_PADDING = 4 };
+
 struct csr {
   /* Set by the caller. */
   struct team *team;
@@ -16,6 +19,7 @@ struct csr {
   struct spread rows; /* of which this rank builds its run */
   uint64_t columns;
   bool has_kinds;
+  uint32_t kind_bits; /* if they are numbers, which parallel edges then bring into lists */
   bool has_weights;
   bool has_wide_weights; /* also with `by_weight` */
   bool by_weight; /* fill `arcs.weighted`, with the repeats, in order of weight and then column */
@@ -29,12 +33,20 @@ struct csr {
   uint64_t loops;
   struct heavier_kinds *heavier; /* on the host, in no order, if there are kinds and weights */
   uint64_t heavier_count;
+  /* With `kind_bits`, in place of those: the lists of shard_view.h, on the host. */
+  uint32_t *kind_lists;
+  double *listed_weights; /* if there are weights */
+  uint64_t listed;
 
   /* While arcs are dropped into rows that have spilled. */
   struct outbox outbox;
   uint64_t *spare_keys;
   uint64_t outbox_capacity;
 };
+
+static inline uint32_t kind_bits_of(const struct edge_source *source) {
+  return source->numbers_kinds ? bit_width(source->kind_count - 1) : 0;
+}
 
 /* Local. Makes zeroed room for the rows' lengths, which the caller then puts at csr_lengths. */
 spate_status csr_allocate_lengths(struct csr *csr);
@@ -51,7 +63,8 @@ spate_status csr_open(struct csr *csr);
 spate_status csr_drop(void *user, const struct message *arcs);
 spate_status csr_close(struct csr *csr);
 
-/* Local. Hands the arrays over, and narrows the offsets if the arcs allow. */
+/* Local. Hands the arrays over, and narrows the offsets if the arcs allow. Rows of numbered kinds
+ * must have their lists. */
 spate_status csr_adopt_rows(const struct csr *csr, struct rows *rows);
 
 /* Collective. Refuses the input unless the ranks' sums of arc_signature cancel. */

@@ -1,14 +1,16 @@
 #include "partition/graph/edge_reader.h"
 
 #include "base/hooks.h"
+#include "kernels/shard/census.h"
 #include "kernels/shard/views.h"
 #include "kernels/shard/weights.h"
+#include "partition/ranks/device_arrays.h"
 
 enum { ROWS_PER_THREAD = 1 << 14 };
 
 static spate_status allocate_batch(const struct edge_reader *reader, bool staging, unsigned flags,
                                    struct edge_batch *batch) {
-  const struct edge_source *source = reader->source;
+  const struct edge_source *source = &reader->source;
   const struct router *router = &reader->router;
   bool is_whole = !(flags & READ_SOURCES_ONLY) || !source->reads_sources_alone;
   bool has_weights = flags & READ_WEIGHTS &&
@@ -29,11 +31,14 @@ static spate_status allocate_batch(const struct edge_reader *reader, bool stagin
 
 spate_status edge_reader_open(struct edge_reader *reader, struct pool *pool, spate_context *context,
                               const struct edge_source *source, unsigned flags) {
-  *reader = (struct edge_reader){.source = source, .total_entries = source->local_count};
+  *reader = (struct edge_reader){.source = *source, .total_entries = source->local_count};
   TRY(team_sum(&context->team, &reader->total_entries));
   reader->router = router_for(context, pool, reader->total_entries);
   reader->rounds = divide_up(source->local_count, reader->router.round_keys);
   TRY(team_max(&context->team, &reader->rounds));
+  if (source->filter.numbers)
+    TRY(DEVICE_COPY(&context->device, pool, reader->source.filter.numbers, source->filter.numbers,
+                    bitset_words(source->kind_count)));
   TRY(allocate_batch(reader, false, flags, &reader->loaded));
   if (source->fills_device || !(context->device.is_gpu || hook_or(hooks.staged_edges, 0)))
     return SPATE_OK;
@@ -66,7 +71,7 @@ static stored_index **end_of(struct edge_batch *batch, bool is_target) {
 /* The device works on the round before until this one has been read. */
 static spate_status read_through_staging(struct edge_reader *reader, uint64_t first,
                                          struct edge_batch batch) {
-  const struct edge_source *source = reader->source;
+  const struct edge_source *source = &reader->source;
   struct device *device = reader->router.device;
   struct edge_batch staged = reader->staged[0];
   reader->staged[0] = reader->staged[1];
@@ -97,7 +102,7 @@ static spate_status read_through_staging(struct edge_reader *reader, uint64_t fi
 
 spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
                               struct edge_batch *batch) {
-  const struct edge_source *source = reader->source;
+  const struct edge_source *source = &reader->source;
   uint64_t first = min_u64(round * reader->router.round_keys, source->local_count);
   TRY(interrupt_poll());
   *batch = reader->loaded;
@@ -110,8 +115,10 @@ spate_status edge_reader_read(struct edge_reader *reader, uint64_t round,
   if (batch->weights.upper != read.weights.upper)
     FOR_EACH(reader->router.device, draw_weights, batch->count, .batch = *batch,
              .drawn = source->drawn);
-  if (batch->targets && !source->has_only_edges)
-    FOR_EACH(reader->router.device, blank_non_edges, batch->count, .batch = *batch);
+  const struct entry_filter filter = source->filter;
+  if (batch->targets && (!source->has_only_edges || filter.has_mask || filter.numbers))
+    FOR_EACH(reader->router.device, blank_non_edges, batch->count, .batch = *batch,
+             .filter = filter);
   return SPATE_OK;
 }
 

@@ -7,8 +7,8 @@
 enum { READ_WEIGHTS = 1, READ_SOURCES_ONLY = 2 };
 
 struct edge_reader {
-  struct router router; /* its rounds are the reader's */
-  const struct edge_source *source;
+  struct router router;        /* its rounds are the reader's */
+  struct edge_source source;   /* the bitset of its filter is on the device */
   uint64_t rounds;             /* per sweep, the same on all ranks */
   uint64_t total_entries;      /* over all ranks */
   struct edge_batch staged[2]; /* the host fills the first, while the device may read the second */

@@ -58,6 +58,8 @@ struct edge_source {
    * target if `is_by_target`, so `read` must also take a batch without that array. */
   const struct entry_rows *rows;
   struct drawn_weights drawn; /* an edge_reader gives these in place of the input's own */
+  uint32_t kind_count;        /* above every entry's number, if it `numbers_kinds` */
+  struct entry_filter filter; /* on the host; an edge_reader gives other entries as no edges */
 };
 
 /* Of the weights that an edge_reader gives. */

@@ -33,6 +33,8 @@ static spate_status drop_by_source(const struct shard_view *shard,
   struct list_arcs_args listed = {.shard = *shard,
                                   .sources = weighted ? words_of(weighted->arcs, 2, 0)
                                                       : plain_words(shard->by_destination.ids)};
+  const struct rows *rows = &shard->by_destination;
+  const uint32_t *words = rows->kind_numbers ? rows->kind_numbers : rows->kinds;
   TRY(DEVICE_ARRAY(device, &scratch, listed.rows, most));
   for (int fills = 0; fills < 2; fills++) {
     if (fills) {
@@ -42,7 +44,7 @@ static spate_status drop_by_source(const struct shard_view *shard,
     for (listed.first = 0; listed.first < shard->arcs; listed.first += most) {
       listed.count = min_u64(most, shard->arcs - listed.first);
       uint64_t runs = divide_up(listed.count, ENTRIES_PER_RUN);
-      const uint32_t *kinds = csr->has_kinds ? shard->by_destination.kinds + listed.first : NULL;
+      const uint32_t *kinds = csr->has_kinds ? words + listed.first : NULL;
       struct message arcs = {
           listed.count,
           plain_words(listed.rows),
@@ -111,11 +113,25 @@ static struct shard_view empty_shard(const struct numbering *numbering, uint32_t
                              .group_bits = numbering->group_bits};
 }
 
+/* Both sides share them, as an arc takes its word along when it is sorted by source. */
+static spate_status upload_kind_lists(const struct csr *csr, struct shard_view *shard) {
+  uint32_t *lists;
+  TRY(device_allocate_rows(csr->device, csr->pool, (void *)&lists, csr->listed + 1, sizeof *lists,
+                           false, "the graph's arcs"));
+  if (csr->listed)
+    device_copy(csr->device, lists, csr->kind_lists, csr->listed * sizeof *lists);
+  TRY(device_wait(csr->device));
+  pool_free(csr->pool, csr->kind_lists);
+  shard->by_destination.kind_lists = shard->by_source.kind_lists = lists;
+  return SPATE_OK;
+}
+
 /* A rank that stands in for several sweeps the input for each, and keeps that one's rows. */
 static spate_status build_by_destination(spate_context *context, const struct csr_input *input,
                                          struct csr blank, uint64_t *lengths,
                                          struct sharded_graph *graph) {
   const struct numbering *numbering = &graph->numbering;
+  blank.kind_bits = kind_bits_of(input->source);
   blank.rows = numbering->by_id;
   blank.rows.count /= graph->count;
   for (uint32_t index = 0; index < graph->count; index++) {
@@ -131,6 +147,8 @@ static spate_status build_by_destination(spate_context *context, const struct cs
     struct shard_view *shard = &graph->shards[index];
     *shard = empty_shard(numbering, (uint32_t)context->team.rank + index);
     shard->arcs = csr.arcs.count;
+    if (csr.kind_bits)
+      TRY(upload_kind_lists(&csr, shard));
     TRY(csr_adopt_rows(&csr, &shard->by_destination));
   }
   if (graph->count > 1)

@@ -97,12 +97,38 @@ static int compare_heavier(const void *a, const void *b) {
   return (left->kinds > right->kinds) - (left->kinds < right->kinds);
 }
 
+/* Leaves each arc the number of its lightest edge, the lowest among equals. */
+static spate_status take_lists_apart(const struct csr *csr, struct stored_csr *stored) {
+  const uint32_t *lists = csr->kind_lists;
+  const double *weights = csr->listed_weights;
+  TRY(HOST_ARRAY(&stored->pool, stored->heavier, csr->listed));
+  for (uint64_t arc = 0; arc < stored->arcs; arc++) {
+    if (!(stored->kinds[arc] & MORE_KINDS))
+      continue;
+    uint32_t first = stored->kinds[arc] & ~MORE_KINDS;
+    uint32_t last = first;
+    uint32_t lightest = first;
+    while (lists[last] & MORE_KINDS) {
+      last++;
+      if (weights && weight_rank(bits_of_double(weights[last]), true) <
+                         weight_rank(bits_of_double(weights[lightest]), true))
+        lightest = last;
+    }
+    stored->kinds[arc] = lists[lightest] & ~MORE_KINDS;
+    for (uint32_t i = first; i <= last; i++)
+      if (i != lightest)
+        stored->heavier[stored->heavier_count++] =
+            (struct heavier_kinds){arc, lists[i] & ~MORE_KINDS, weights ? weights[i] : 0};
+  }
+  return SPATE_OK;
+}
+
 spate_status stored_csr_build(spate_context *context, const struct edge_source *source,
                               struct stored_csr *stored) {
   SCOPED_POOL(scratch);
   struct team *team = &context->team;
   struct device *device = &context->device;
-  *stored = (struct stored_csr){0};
+  *stored = (struct stored_csr){.numbers_kinds = source->numbers_kinds};
   struct csr_input input = {source, form_for(source->symmetry, ROW_IS_SOURCE)};
   struct csr csr = {team,
                     device,
@@ -110,6 +136,7 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
                     source->name,
                     .columns = source->vertex_count,
                     .has_kinds = source->has_kinds,
+                    .kind_bits = kind_bits_of(source),
                     .has_weights = source->has_weights,
                     .has_wide_weights = gives_wide_weights(source)};
   TRY(build_in_bundles(context, source, &csr));
@@ -135,6 +162,8 @@ spate_status stored_csr_build(spate_context *context, const struct edge_source *
   TRY(device_bring_to_host(device, &stored->pool, &stored->kinds, arc_bytes));
   TRY(device_bring_to_host(device, &stored->pool, &stored->weights.upper, arc_bytes));
   TRY(device_bring_to_host(device, &stored->pool, &stored->weights.lower, arc_bytes));
+  if (csr.listed)
+    TRY(take_lists_apart(&csr, stored));
   int64_t sums[] = {(int64_t)csr.loops, (int64_t)csr.repeats};
   TRY(team_reduce(team, sums, COUNT_OF(sums), MPI_INT64_T, MPI_SUM));
   stored->total_loops = (uint64_t)sums[0];

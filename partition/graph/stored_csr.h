@@ -14,10 +14,13 @@ struct stored_csr {
   uint64_t arcs;
   uint64_t *offsets; /* rows + 1 of them, from 0 */
   uint32_t *targets;
-  uint32_t *kinds;               /* if the source has them; repeats merge by OR */
-  struct weights weights;        /* if the source has them; repeats keep the least */
-  struct heavier_kinds *heavier; /* by arc, from 0, and then by kinds */
+  uint32_t *kinds;        /* if the source has them; masks merge by OR */
+  struct weights weights; /* if the source has them; repeats keep the least */
+  /* By arc, from 0, and then by kinds. If those are numbers, an arc keeps that of its lightest
+   * edge, and all others are here, whatever they weigh. */
+  struct heavier_kinds *heavier;
   uint64_t heavier_count;
+  bool numbers_kinds;
 
   /* Over all ranks. An undirected edge is two arcs, and a loop one. */
   uint64_t total_arcs;

@@ -57,7 +57,6 @@ static spate_status check_and_count(struct builder *builder, struct pool *scratc
   struct device *device = builder->csr.device;
   struct sift_entries_args *sifting = &builder->sifting;
   struct weight_checks *checks = &builder->graph->checks;
-  sifting->allow_mask = builder->graph->allow_mask;
   sifting->were_rounded = builder->graph->were_rounded;
   TRY(DEVICE_ZEROS(device, scratch, sifting->checks, 1));
   if (builder->source->symmetry == EDGES_SYMMETRIC)

@@ -7,7 +7,6 @@
 
 struct weighted_graph {
   /* Set by the caller. */
-  uint32_t allow_mask;
   bool forwards; /* which ways an entry is followed */
   bool backwards;
   bool is_wide;      /* or else the weights are rounded to floats, if they are not exact in them */

@@ -1,3 +1,4 @@
+#include "kernels/shard/edges.h"
 #include "src/cli/graph_input.h"
 
 static spate_generate_options generating = {.size = sizeof generating, .edge_factor = 16};
@@ -10,8 +11,10 @@ static const struct cli_option options[] = {
     {"edge-factor", U32_OPTION(&generating.edge_factor, 1, 65536), "F",
      "draw F edges for each vertex of kron, uniform or local"},
     {"seed", U64_OPTION(&generating.seed, 0, UINT64_MAX), "N", "choose the random graph"},
-    {"kinds", U32_OPTION(&generating.kinds, 0, 32), "K",
+    {"kinds", U32_OPTION(&generating.kinds, 0, MOST_KINDS), "K",
      "give each edge one of the kinds kind0 to kindK-1"},
+    {"zipf", FLAG_OPTION(&generating.zipf), NULL,
+     "draw those by Zipf's law, with kind0 the commonest"},
     {"output", TEXT_OPTION(&output), "GRAPH.h5", "write the graph here", .letter = 'o',
      .required = true},
     {NULL},

@@ -28,7 +28,7 @@ const struct cli_option graph_input_options[] = {
     {"vertices", TEXT_OPTION(&cli_import.vertices), "FILE",
      "a list of vertices, to keep those that have no edge"},
     {"kind-map", TEXT_OPTION(&cli_import.kind_map), "FILE",
-     "lines of RELATION KIND, to group relations into at most 32 kinds"},
+     "lines of RELATION KIND, to group relations into kinds"},
     {"drop-zeros", FLAG_OPTION(&cli_import.drop_zeros), NULL,
      "take an entry whose value is zero for no edge"},
     {"min-weight", REAL_OPTION(&cli_import.min_weight, -DBL_MAX, DBL_MAX), "W",

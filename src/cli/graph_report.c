@@ -49,6 +49,18 @@ static spate_status report_vertices(struct cli *cli, const spate_graph_info *inf
   return SPATE_OK;
 }
 
+static void print_kinds(const spate_graph_info *info) {
+  enum { SHOWN = 8 };
+  if (info->kind_count <= MASK_KINDS) {
+    for (uint32_t kind = 0; kind < info->kind_count; kind++)
+      cli_print("  %-9s 0x%-8x %s\n", kind ? "" : "kinds", 1U << kind, info->kind_names[kind]);
+    return;
+  }
+  cli_print("  kinds     %" PRIu32 ", which --json lists; the first are\n", info->kind_count);
+  for (uint32_t kind = 0; kind < SHOWN; kind++)
+    cli_print("            %s\n", info->kind_names[kind]);
+}
+
 static void report_arcs(struct cli *cli, const spate_graph_info *info) {
   report_count(cli->report, "arcs", info->arcs);
   report_count(cli->report, "loops", info->loops);
@@ -67,10 +79,9 @@ static void report_arcs(struct cli *cli, const spate_graph_info *info) {
   if (info->relations > info->kind_count)
     cli_print("  relations %" PRIu64 "\n", info->relations);
   json_t *kinds = report_array(cli->report, "kinds");
-  for (uint32_t kind = 0; kind < info->kind_count; kind++) {
+  for (uint32_t kind = 0; kind < info->kind_count; kind++)
     report_text(kinds, NULL, info->kind_names[kind]);
-    cli_print("  %-9s 0x%-8x %s\n", kind ? "" : "kinds", 1U << kind, info->kind_names[kind]);
-  }
+  print_kinds(info);
 }
 
 static void report_thresholds(struct cli *cli, const spate_thresholds *thresholds) {

@@ -52,10 +52,10 @@ static spate_status make_step(void *graph, uint64_t index, json_t **item) {
   const spate_graph_info *info = spate_graph_get_info(graph);
   uint64_t step = index + 1;
   json_t *edge = *item = json_object();
-  json_t *kinds = path->kinds ? report_array(edge, "kinds") : NULL;
-  for (uint32_t kind = 0; path->kinds && kind < info->kind_count; kind++)
-    if (path->kinds[step] >> kind & 1)
-      report_text(kinds, NULL, info->kind_names[kind]);
+  json_t *kinds = path->kind_starts ? report_array(edge, "kinds") : NULL;
+  for (uint64_t i = kinds ? path->kind_starts[step] : 0; kinds && i < path->kind_starts[step + 1];
+       i++)
+    report_text(kinds, NULL, info->kind_names[path->kind_numbers[i]]);
   if (path->weights)
     report_real(edge, "weight", path->weights[step]);
   if (path->ways)
@@ -70,6 +70,17 @@ static struct real_text weight_text(const spate_graph_info *graph, double weight
   return real_text(weight, is_float && (float)weight == weight);
 }
 
+static void print_kinds(const spate_graph_info *graph, int64_t step) {
+  const uint32_t *kinds = path->kind_numbers + path->kind_starts[step];
+  uint64_t count = path->kind_starts[step + 1] - path->kind_starts[step];
+  cli_print("  [");
+  for (uint64_t i = 0; i < min_u64(count, SPATE_MASK_KINDS); i++)
+    cli_print("%s%s", i ? "," : "", graph->kind_names[kinds[i]]);
+  if (count > SPATE_MASK_KINDS)
+    cli_print(" and %" PRIu64 " more", count - SPATE_MASK_KINDS);
+  cli_print("]");
+}
+
 static spate_status print_path(const struct cli *cli) {
   const spate_graph_info *graph = spate_graph_get_info(cli->graph);
   const char *arrow = cli_loading.direction == SPATE_DIRECTION_REVERSE ? "<-" : "->";
@@ -82,11 +93,8 @@ static spate_status print_path(const struct cli *cli) {
     if (step && path->ways)
       arrow = WAYS[path->ways[step]].arrow;
     cli_print("  %s %s", step ? arrow : "  ", ids[step]);
-    if (step && path->kinds) {
-      const char *text;
-      TRY(spate_graph_kind_list(cli->graph, path->kinds[step], &text));
-      cli_print("  [%s]", text);
-    }
+    if (step && path->kind_starts)
+      print_kinds(graph, step);
     if (step && path->weights)
       cli_print("  weight %s", weight_text(graph, path->weights[step]).text);
     cli_print("\n");

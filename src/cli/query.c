@@ -30,8 +30,10 @@ const struct cli_option generator_options[] = {
      "of a generated graph, and of any roots"},
     {"edge-factor", U32_OPTION(&cli_generating.edge_factor, 1, 1 << 16), "N",
      "edges drawn per vertex (default 16)"},
-    {"kinds", U32_OPTION(&cli_generating.kinds, 1, 32), "N",
+    {"kinds", U32_OPTION(&cli_generating.kinds, 1, MOST_KINDS), "N",
      "give each edge one of this many kinds"},
+    {"zipf", FLAG_OPTION(&cli_generating.zipf), NULL,
+     "draw those by Zipf's law, with kind0 the commonest"},
     {NULL},
 };
 
@@ -167,8 +169,9 @@ spate_status cli_open_argument(struct cli *cli) {
     return spate_graph_generate(cli->context, &cli_generating, &cli->graph);
   }
   TRY(cli_open_graph(cli, true));
-  if (cli_generating.kinds || cli_generating.edge_factor)
-    return CLI_MISUSE("--kinds and --edge-factor shape a generated graph, but %s is a file", name);
+  if (cli_generating.kinds || cli_generating.edge_factor || cli_generating.zipf)
+    return CLI_MISUSE("--%s shapes a generated graph, but %s is a file",
+                      cli_first_given("kinds|edge-factor|zipf"), name);
   return SPATE_OK;
 }
 
@@ -189,16 +192,11 @@ spate_status cli_read_strategy(struct cli *cli) {
   const spate_graph_info *graph = spate_graph_get_info(cli->graph);
   if (cli_import.undirected && !graph->undirected) /* it was generated, or opened for a run */
     cli_loading.direction = SPATE_DIRECTION_UNDIRECTED;
-  bool is_of_line = cli->is_line && cli_given("allow");
-  bool needs_mask = is_of_line || (cli_import.allow && !graph->relations_picked);
-  if (is_of_line && graph->relations && !graph->kind_count)
-    return CLI_MISUSE("%s has too many relations for kinds; give 'spate run' an --allow with all "
-                      "that its lines need, or a --kind-map",
-                      graph->name);
-  cli_query.allow_mask = 0;
-  if (needs_mask)
-    TRY(spate_graph_kind_mask(cli->graph, cli_import.allow, &cli_query.allow_mask));
-  cli_query.allows_none = needs_mask && cli_query.allow_mask == 0;
+  cli_query.allow = cli_import.allow;
+  /* So that an unknown kind is refused before the graph is loaded. */
+  if (cli_query.allow)
+    TRY(spate_graph_find_kinds(cli->graph, cli_query.allow, &(const uint32_t *){0},
+                               &(uint64_t){0}));
   return SPATE_OK;
 }
 

@@ -31,6 +31,8 @@ spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vert
       .has_only_edges = true,
       .reads_sources_alone = true,
       .has_kinds = sums[1] > 0,
+      .numbers_kinds = graph->info.kind_count > MASK_KINDS,
+      .kind_count = graph->info.kind_count,
       .has_weights = sums[2] > 0,
       .has_wide_weights = sums[3] > 0,
       .read = read_arrays,

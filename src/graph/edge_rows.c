@@ -17,7 +17,7 @@ spate_status graph_sort_edges(spate_graph *graph, struct stored_csr *csr) {
   return SPATE_OK;
 }
 
-static double weight_of_kind(const struct stored_csr *csr, uint64_t arc, uint32_t kind) {
+static uint64_t first_heavier(const struct stored_csr *csr, uint64_t arc) {
   uint64_t low = 0;
   for (uint64_t high = csr->heavier_count; low < high;) {
     uint64_t middle = low + (high - low) / 2;
@@ -26,14 +26,41 @@ static double weight_of_kind(const struct stored_csr *csr, uint64_t arc, uint32_
     else
       high = middle;
   }
-  for (; low < csr->heavier_count && csr->heavier[low].arc == arc; low++)
-    if (csr->heavier[low].kinds & kind)
-      return csr->heavier[low].weight;
+  return low;
+}
+
+static double weight_of_kind(const struct stored_csr *csr, uint64_t arc, uint32_t kind) {
+  for (uint64_t i = first_heavier(csr, arc); i < csr->heavier_count && csr->heavier[i].arc == arc;
+       i++)
+    if (csr->heavier[i].kinds & kind)
+      return csr->heavier[i].weight;
   return weight_at(csr->weights, arc);
+}
+
+/* The arc's own edge goes among the others, which are in the order of their kinds. */
+static uint64_t rows_of_numbers(const struct stored_csr *csr, stored_index source, uint64_t arc,
+                                struct edge_row *rows) {
+  struct edge_row own = {source, csr->targets[arc], csr->kinds[arc],
+                         csr->weights.upper ? weight_at(csr->weights, arc) : 0};
+  uint64_t count = 0;
+  uint64_t before = 0;
+  for (uint64_t i = first_heavier(csr, arc); i < csr->heavier_count && csr->heavier[i].arc == arc;
+       i++, count++) {
+    const struct heavier_kinds *other = &csr->heavier[i];
+    before += other->kinds < csr->kinds[arc];
+    if (rows)
+      rows[count + (before <= count)] =
+          (struct edge_row){source, own.target, other->kinds, other->weight};
+  }
+  if (rows)
+    rows[before] = own;
+  return count + 1;
 }
 
 uint64_t edge_rows_of_arc(const struct stored_csr *csr, stored_index source, uint64_t arc,
                           struct edge_row *rows) {
+  if (csr->numbers_kinds)
+    return rows_of_numbers(csr, source, arc, rows);
   uint32_t kinds = csr->kinds ? csr->kinds[arc] : DEFAULT_KIND;
   for (uint32_t left = rows ? kinds : 0; left; left &= left - 1) {
     uint32_t kind = bit_of(lowest_bit(left));

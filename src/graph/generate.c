@@ -49,8 +49,10 @@ static spate_status check_options(const spate_generate_options *options) {
     return FAIL(SPATE_ERROR_INPUT, "the edge factor is %u, not 1 to %d", options->edge_factor,
                 MOST_EDGE_FACTOR);
   if (options->kinds > MOST_KINDS)
-    return FAIL(SPATE_ERROR_INPUT, "%u kinds are more than the %d that a mask can hold",
+    return FAIL(SPATE_ERROR_INPUT, "%u kinds are more than the %d that a graph can have",
                 options->kinds, MOST_KINDS);
+  if (options->zipf && !options->kinds)
+    return FAIL(SPATE_ERROR_INPUT, "--zipf says how kinds are drawn, so it needs --kinds");
   return SPATE_OK;
 }
 
@@ -89,7 +91,8 @@ static spate_status generate(spate_context *context, const spate_generate_option
                                 .scale = bit_width(vertices - 1),
                                 .kinds = options.kinds,
                                 .seed = options.seed,
-                                .one_way = options.one_way};
+                                .one_way = options.one_way,
+                                .zipf = options.zipf};
   uint64_t entries =
       lay_out(&generator, options.edge_factor ? options.edge_factor : DEFAULT_EDGE_FACTOR);
   struct share own = team_share(&context->team, entries);

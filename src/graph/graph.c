@@ -4,13 +4,14 @@
 
 spate_status graph_create(spate_context *context, spate_graph **graph) {
   struct pool pool = {NULL};
+  static const char *const NO_NAMES[1];
   spate_graph *made;
   TRY(HOST_ARRAY(&pool, made, 1));
   made->pool = pool;
   made->context = context;
   made->inputs.pool = &made->pool;
   made->info.format = "arrays";
-  made->info.kind_names = made->kind_names;
+  made->info.kind_names = NO_NAMES;
   *graph = made;
   return SPATE_OK;
 }
@@ -22,7 +23,7 @@ static spate_status destroy(spate_graph *graph, spate_status status) {
 }
 
 spate_graph graph_like(const spate_graph *graph, spate_context *context) {
-  spate_graph like = {.context = context, .info = graph->info};
+  spate_graph like = {.context = context, .info = graph->info, .kinds = graph->kinds};
   if (graph->ids.form == IDS_CONSECUTIVE)
     like.ids = graph->ids;
   return like;

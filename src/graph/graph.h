@@ -12,9 +12,9 @@
 #include "io/hdf5/file.h"
 #include "partition/graph/edge_source.h"
 #include "partition/ranks/context.h"
+#include "spate/searcher.h"
+#include "src/graph/kind_names.h"
 #include "src/ids/vertex_ids.h"
-
-enum { MOST_KINDS = 32 };
 
 struct spate_graph {
   struct pool pool; /* holds the graph itself, and all that it owns */
@@ -23,7 +23,7 @@ struct spate_graph {
   struct edge_source edges;
   struct vertex_ids ids;
   spate_graph_info info; /* spate_graph_get_info adds what `edges` and `ids` say */
-  const char *kind_names[MOST_KINDS];
+  struct kind_names kinds;
   spate_generate_options generated; /* all zeros unless it was */
   spate_thresholds thresholds;
   hdf5_visitor write_more; /* optional: adds to its file, and is given `more` */
@@ -37,6 +37,7 @@ struct spate_graph {
 
   struct hdf5_file file; /* open while `edges` reads from it */
   char *kind_list;       /* the latest answer of spate_graph_kind_list */
+  uint32_t *found_kinds; /* of spate_graph_find_kinds */
   char *id_texts;        /* and of spate_graph_vertex_ids */
 };
 
@@ -59,12 +60,33 @@ spate_status graph_use_edges(spate_graph *graph, const char *name, uint32_t vert
 /* Collective. Every rank gives all the names, and copies its slab of them. */
 spate_status graph_name_vertices(spate_graph *graph, const struct string_table *names);
 
-/* Local, with the same arguments on all ranks. Each copies what it is given. */
+/* Local, with the same arguments on all ranks. Each copies what it is given. With over MASK_KINDS
+ * of them, the words of the edges are numbers. */
 spate_status graph_add_kind(spate_graph *graph, struct text name);
 spate_status graph_name_kinds(spate_graph *graph, const char *const *names, uint32_t count);
 spate_status graph_number_kinds(spate_graph *graph, uint32_t count); /* kind0, kind1, ... */
 /* A kind named aniX is then refused if X is below `min_ani`. */
 void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds);
+
+/* Local. The kind of this name, or the only one that differs from it in letter case. */
+spate_status graph_find_kind(const spate_graph *graph, struct text name, uint32_t *kind);
+
+/* Local. Only by the exact name. */
+static inline bool graph_has_kind(const spate_graph *graph, struct text name) {
+  return place_in(&graph->kinds.set, name) != NO_STRING;
+}
+
+/* Local. The entries that a query allows, for an edge source's `filter`. The mask is all ones if
+ * the kinds are numbered, and there is a bitset only if some are left out. */
+spate_status graph_filter_kinds(const spate_graph *graph, const spate_query *given,
+                                struct pool *pool, struct entry_filter *filter);
+
+/* Local. Adds one text to the table: the names of these kinds, parted by commas. */
+spate_status graph_join_kinds(const spate_graph *graph, const uint32_t *kinds, uint64_t count,
+                              struct pool *pool, struct string_table *texts);
+
+/* Local. Refuses a graph of numbered kinds. */
+spate_status graph_check_masks(const spate_graph *graph);
 
 /* For a similarity graph whose lighter edges are left out. Warns of a cut that it cannot give. */
 void graph_cut_at_ani(spate_graph *graph, double ani);

@@ -6,6 +6,7 @@
 #include "kernels/shard/heavier.h"
 #include "partition/graph/stored_csr.h"
 #include "src/graph/graph.h"
+#include "src/graph/parallel_names.h"
 
 enum { WEIGHTS_PER_WRITE = 1 << 15 };
 
@@ -16,6 +17,8 @@ struct saving {
 
 /* Both entries of a pair of genomes have one weight. */
 static bool may_have_heavier(const spate_graph *graph) {
+  if (graph->edges.numbers_kinds)
+    return true;
   return graph->edges.has_kinds && graph->edges.has_weights && !graph->info.thresholds &&
          graph->earlier_repeats + graph->info.repeats > 0;
 }
@@ -42,8 +45,10 @@ static spate_status write_weights(struct hdf5_file *file, const char *name, stru
 }
 
 static spate_status write_heavier(struct hdf5_file *file, const struct stored_csr *csr,
-                                  bool is_wide) {
+                                  const struct edge_source *source) {
   SCOPED_POOL(scratch);
+  const struct parallel_names *names = parallel_names_of(source);
+  bool is_wide = gives_wide_weights(source);
   uint64_t count = csr->heavier_count;
   uint64_t *arcs;
   struct edge_batch edges = {0};
@@ -59,10 +64,11 @@ static spate_status write_heavier(struct hdf5_file *file, const struct stored_cs
     edges.kinds[i] = csr->heavier[i].kinds;
     put_weight(edges.weights, i, csr->heavier[i].weight);
   }
-  TRY(hdf5_write_array(file, "heavier/arcs", HDF5_U64, arcs, count));
-  TRY(hdf5_write_array(file, "heavier/targets", HDF5_U32, edges.targets, count));
-  TRY(hdf5_write_array(file, "heavier/kinds", HDF5_U32, edges.kinds, count));
-  return write_weights(file, "heavier/weights", edges.weights, count, is_wide);
+  TRY(hdf5_write_array(file, names->arcs, HDF5_U64, arcs, count));
+  TRY(hdf5_write_array(file, names->targets, HDF5_U32, edges.targets, count));
+  TRY(hdf5_write_array(file, names->kinds, HDF5_U32, edges.kinds, count));
+  return source->has_weights ? write_weights(file, names->weights, edges.weights, count, is_wide)
+                             : SPATE_OK;
 }
 
 static spate_status write_attributes(struct hdf5_file *file, const spate_graph *graph) {
@@ -116,12 +122,12 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
   else
     TRY(hdf5_write_array(file, "values", HDF5_U32, &shared_kind, team->rank == 0));
   if (graph->info.kind_count)
-    TRY(hdf5_write_labels(file, "kind_names", graph->kind_names, graph->info.kind_count));
+    TRY(hdf5_write_labels(file, "kind_names", graph->info.kind_names, graph->info.kind_count));
   bool is_wide = gives_wide_weights(&graph->edges);
   if (graph->edges.has_weights)
     TRY(write_weights(file, "weights", csr->weights, csr->arcs, is_wide));
   if (may_have_heavier(graph))
-    TRY(write_heavier(file, csr, is_wide));
+    TRY(write_heavier(file, csr, &graph->edges));
   TRY(graph_write_ids(graph, file));
   return graph->write_more ? graph->write_more(file, graph->more) : SPATE_OK;
 }

@@ -11,6 +11,7 @@ struct slab {
   struct pool *pool;
   uint32_t vertices;
   bool by_column;
+  uint32_t numbered_kinds; /* how many, or 0 for masks */
   uint64_t entries;
   struct entry_rows rows;
   struct hdf5_dataset indices;
@@ -43,14 +44,15 @@ static bool all_below(const uint32_t *values, uint64_t count, uint32_t bound) {
 }
 
 static spate_status fail_as_out_of_range(const struct hdf5_dataset *dataset, uint64_t first,
-                                         const uint32_t *values, uint32_t vertices) {
+                                         const uint32_t *values, uint32_t count,
+                                         const char *counted) {
   uint64_t i = 0;
-  while (values[i] < vertices)
+  while (values[i] < count)
     i++;
   return FILE_FAIL(dataset->file,
                    "entry %" PRIu64 " of %s is %" PRIu32 ", which is out of range for %" PRIu32
-                   " vertices",
-                   first + i, dataset->name, values[i], vertices);
+                   " %s",
+                   first + i, dataset->name, values[i], count, counted);
 }
 
 static spate_status read_entries(struct slab *slab, uint64_t first,
@@ -71,10 +73,13 @@ static spate_status read_entries(struct slab *slab, uint64_t first,
       fill_rows(slab, entry + done, count, rows + done);
   }
   if (!in_range)
-    return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices);
+    return fail_as_out_of_range(&slab->indices, entry, indices, slab->vertices, "vertices");
   if (batch->kinds) {
     TRY(hdf5_read(&slab->kinds, entry, batch->count, HDF5_U32, batch->kinds));
-    heavier_edges_leave_arcs(&slab->heavier, entry, batch->count, batch->kinds);
+    if (!slab->numbered_kinds)
+      heavier_edges_leave_arcs(&slab->heavier, entry, batch->count, batch->kinds);
+    else if (!all_below(batch->kinds, batch->count, slab->numbered_kinds))
+      return fail_as_out_of_range(&slab->kinds, entry, batch->kinds, slab->numbered_kinds, "kinds");
   }
   return matrix_weights_apply(&slab->weights, entry, batch);
 }
@@ -122,7 +127,7 @@ static spate_status add_filled_rows(const struct hdf5_dataset *pointers,
   if (majors->file)
     TRY(hdf5_read(majors, rows.first, rows.count, HDF5_U32, vertices));
   if (majors->file && !all_below(vertices, rows.count, slab->vertices))
-    return fail_as_out_of_range(majors, rows.first, vertices, slab->vertices);
+    return fail_as_out_of_range(majors, rows.first, vertices, slab->vertices, "vertices");
   uint64_t kept = 0;
   for (uint64_t row = 0; row < rows.count; row++)
     if (starts[row + 1] > starts[row]) {
@@ -224,6 +229,9 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
     TRY(hdf5_read_strings(file, "kind_names", &scratch, &kinds));
   for (uint64_t i = 0; i < kinds.count; i++)
     TRY(graph_add_kind(graph, string_table_get(&kinds, i)));
+  if (graph->edges.numbers_kinds && !graph->edges.has_kinds)
+    return FILE_FAIL(file, "it names %" PRIu64 " kinds, but its arcs have none", kinds.count);
+  slab->numbered_kinds = graph->edges.numbers_kinds ? graph->edges.kind_count : 0;
   struct sparse_matrix weights = {.values = hdf5_has_dataset(file, "weights") ? "weights" : NULL};
   TRY(matrix_values_open(file, &weights, graph->info.entries, &slab->weights.values));
   graph->edges.has_wide_weights = slab->weights.values.present && !slab->weights.values.are_floats;
@@ -234,20 +242,22 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
 static spate_status add_heavier_edges(const struct opening *opening, struct slab *slab) {
   spate_graph *graph = opening->graph;
   uint32_t version = graph->info.format_version;
-  if (!graph->edges.has_kinds || !graph->edges.has_weights || graph->info.thresholds)
+  if (!slab->numbered_kinds &&
+      (!graph->edges.has_kinds || !graph->edges.has_weights || graph->info.thresholds))
     return SPATE_OK;
   graph->lost_weights = version == 1 ? graph->earlier_repeats > 0
                                      : hdf5_has_attribute(&graph->file, "/", "lost_weights");
-  if (!hdf5_has_group(&graph->file, "heavier") && version != 2)
+  if (!slab->numbered_kinds && !hdf5_has_group(&graph->file, "heavier") && version != 2)
     return SPATE_OK;
   struct heavier_edges *heavier = &slab->heavier;
   const struct edge_batch *edges = &heavier->edges;
   TRY(heavier_edges_load(graph, (struct share){slab->rows.first_entry, slab->entries}, heavier));
   for (uint64_t i = 0; i < edges->count; i++) {
     fill_rows(slab, heavier->arcs[i], 1, &edges->sources[i]);
+    if (!edges->weights.upper || !filters_entries(&opening->options))
+      continue;
     double weight = weight_at(edges->weights, i);
-    if (filters_entries(&opening->options))
-      tally_weight(opening, weight);
+    tally_weight(opening, weight);
     if (drops_entry(&opening->options, weight))
       edges->sources[i] = NO_VERTEX;
   }

@@ -102,7 +102,7 @@ static spate_status read_entries(void *state, uint64_t first, const struct edge_
     if (kinds && count > 0)
       TRY(read_kinds(from, entry + done, count, numbers, kinds));
     for (uint64_t i = 0; from->picks_relations && kinds && i < count; i++)
-      if (kinds[i] == 0)
+      if (kinds[i] == LEFT_OUT)
         batch->sources[done + i] = NO_VERTEX;
   }
   return batch->count ? matrix_weights_apply(&from->weights, entry, batch) : SPATE_OK;
@@ -131,7 +131,7 @@ static spate_status scan_kinds(const struct opening *opening, struct coordinates
     uint64_t count = min_u64(from->own.count - done, ENTRIES_PER_READ);
     TRY(read_kinds(from, from->own.first + done, count, numbers, places));
     for (uint64_t i = 0; i < count; i++)
-      info->dropped += places[i] == 0;
+      info->dropped += places[i] == LEFT_OUT;
   }
   return SPATE_OK;
 }

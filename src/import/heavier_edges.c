@@ -1,14 +1,27 @@
 #include "src/import/heavier_edges.h"
 
+static spate_status read_weights(spate_graph *graph, const char *name, struct share run,
+                                 struct heavier_edges *heavier) {
+  struct weights *words = &heavier->edges.weights;
+  struct matrix_values weights;
+  TRY(matrix_values_open(&graph->file, &(struct sparse_matrix){.values = name}, heavier->total,
+                         &weights));
+  TRY(HOST_ARRAY(&graph->pool, words->upper, run.count));
+  if (graph->edges.has_wide_weights)
+    TRY(HOST_ARRAY(&graph->pool, words->lower, run.count));
+  return matrix_values_read_words(&weights, run.first, run.count, *words);
+}
+
 spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
                                 struct heavier_edges *heavier) {
   struct hdf5_dataset list;
   struct hdf5_dataset targets;
   struct hdf5_dataset kinds;
   struct share run;
-  TRY(open_integer_list(&graph->file, "heavier/arcs", &list));
-  TRY(open_integer_list(&graph->file, "heavier/targets", &targets));
-  TRY(open_integer_list(&graph->file, "heavier/kinds", &kinds));
+  const struct parallel_names *names = parallel_names_of(&graph->edges);
+  TRY(open_integer_list(&graph->file, names->arcs, &list));
+  TRY(open_integer_list(&graph->file, names->targets, &targets));
+  TRY(open_integer_list(&graph->file, names->kinds, &kinds));
   uint64_t end = heavier->total = list.rows;
   TRY(hdf5_lower_bound(&list, arcs.first, &run.first));
   if (graph->file.team->rank + 1 < graph->file.team->size)
@@ -19,18 +32,15 @@ spate_status heavier_edges_load(spate_graph *graph, struct share arcs,
   TRY(hdf5_read_new(&list, run, HDF5_U64, &graph->pool, (void *)&heavier->arcs));
   TRY(hdf5_read_new(&targets, run, HDF5_U32, &graph->pool, (void *)&edges->targets));
   TRY(hdf5_read_new(&kinds, run, HDF5_U32, &graph->pool, (void *)&edges->kinds));
-  struct matrix_values weights;
-  TRY(matrix_values_open(&graph->file, &(struct sparse_matrix){.values = "heavier/weights"},
-                         heavier->total, &weights));
-  TRY(HOST_ARRAY(&graph->pool, edges->weights.upper, run.count));
-  if (graph->edges.has_wide_weights)
-    TRY(HOST_ARRAY(&graph->pool, edges->weights.lower, run.count));
-  TRY(matrix_values_read_words(&weights, run.first, run.count, edges->weights));
+  if (graph->edges.has_weights)
+    TRY(read_weights(graph, names->weights, run, heavier));
   for (uint64_t i = 0; i < run.count; i++)
     if (heavier->arcs[i] - arcs.first >= arcs.count ||
         edges->targets[i] >= graph->edges.vertex_count ||
+        (graph->edges.numbers_kinds && edges->kinds[i] >= graph->edges.kind_count) ||
         (i > 0 && heavier->arcs[i] < heavier->arcs[i - 1]))
-      return FILE_FAIL(&graph->file, "the edges of /heavier are out of order or out of range");
+      return FILE_FAIL(&graph->file, "the edges of /%s are out of order or out of range",
+                       names->group);
   return SPATE_OK;
 }
 

@@ -56,7 +56,7 @@ static void drop_entries(const struct opening *opening, const struct edge_batch 
     return;
 #pragma omp parallel for if (edges.count > FEW_EDGES) reduction(+ : zeros, missing, dropped)
   for (uint64_t i = 0; i < edges.count; i++) {
-    struct weight_tally tally = {.dropped = picks && edges.kinds[i] == 0};
+    struct weight_tally tally = {.dropped = picks && edges.kinds[i] == LEFT_OUT};
     if (!tally.dropped && edges.weights.upper)
       tally = tally_of(&options, weight_at(edges.weights, i));
     if (tally.dropped)

@@ -18,8 +18,7 @@ struct opening {
   const spate_frame_column *columns;
 };
 
-/* spate_graph_open. The `allow` of a query, which filters the edges itself, picks relations only if
- * the input has more of them than a graph can have kinds. */
+/* spate_graph_open. The `allow` of a query, which filters the edges itself, picks no relations. */
 spate_status graph_open(spate_context *context, const char *path,
                         const spate_import_options *options, bool is_for_query,
                         spate_graph **graph);
@@ -76,8 +75,9 @@ spate_status adopt_edge_list(const struct opening *opening, struct edge_list *li
 /* For a reader that does not warn of them row by row. */
 spate_status warn_of_missing_weights(const struct opening *opening);
 
-/* Names the graph's kinds, and turns the list's places of relations into masks, which are 0 for
- * those that --allow leaves out. A graph that keeps no kinds loses that array. */
+/* Names the graph's kinds, and turns the list's places of relations into the words of entries, or
+ * LEFT_OUT for those that --allow does not pick. A graph without relations loses that array. */
+#define LEFT_OUT UINT32_MAX
 spate_status assign_kinds(const struct opening *opening, struct edge_list *list);
 
 /* Local. Refuses an option that was given, as one that does not apply to this input. */

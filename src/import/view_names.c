@@ -83,18 +83,18 @@ spate_status check_kind_count(uint64_t count) {
 }
 
 spate_status name_kinds_by_lists(spate_graph *graph, const char *const *names, uint64_t count,
-                                 uint32_t *masks) {
+                                 uint32_t *words) {
   SCOPED_POOL(scratch);
   struct string_table mine = {0};
   struct string_table all = {0};
   struct string_index index = {0};
   TRY(check_list(names, count, "kind_names"));
-  TRY(drop_repeats(names, count, &scratch, &mine, masks));
+  TRY(drop_repeats(names, count, &scratch, &mine, words));
   TRY(string_table_unite(&mine, &graph->context->team, &scratch, &all, &index));
   TRY(check_kind_count(all.count));
   for (uint64_t kind = 0; kind < all.count; kind++)
     TRY(graph_add_kind(graph, string_table_get(&all, kind)));
   for (uint64_t i = 0; i < count; i++)
-    masks[i] = 1U << string_index_find(&index, &all, whole_text(names[i]));
+    words[i] = word_of_kind(string_index_find(&index, &all, whole_text(names[i])), all.count);
   return SPATE_OK;
 }

@@ -12,8 +12,9 @@ spate_status name_vertices_by_lists(spate_graph *graph, const char *const *names
 spate_status name_vertices_by_tables(spate_graph *graph, struct string_table *distinct,
                                      struct pool *pool, uint32_t **vertices);
 
+/* Gives the words of entries, which are masks if the kinds are few. */
 spate_status name_kinds_by_lists(spate_graph *graph, const char *const *names, uint64_t count,
-                                 uint32_t *masks);
+                                 uint32_t *words);
 
 /* Local. Refuses too many. */
 spate_status check_kind_count(uint64_t count);

@@ -183,7 +183,7 @@ static spate_status describe(const spate_edge_views *given, struct view views[VI
   if (given->kinds_are_masks)
     views[KINDS_VIEW].name = "masks";
   if (given->kinds_are_masks && has_names) {
-    views[KINDS_VIEW].limit = 1ULL << min_u64(given->kind_count, MOST_KINDS);
+    views[KINDS_VIEW].limit = 1ULL << min_u64(given->kind_count, MASK_KINDS);
     views[KINDS_VIEW].counted = "masks of the kind names";
   }
   views[WEIGHTS_VIEW] = (struct view){given->weights, "weights", VIEW_WEIGHTS};
@@ -227,14 +227,15 @@ static spate_status name_kinds(spate_graph *graph, const spate_edge_views *given
     return FAIL(SPATE_ERROR_INPUT, "there are kind names, but no kinds");
   if (kinds->entries && !kinds->counted)
     return FAIL(SPATE_ERROR_INPUT, "some ranks gave kind names, and others did not");
-  uint32_t *masks;
-  TRY(HOST_ARRAY(&scratch, masks, given->kind_count));
-  TRY(name_kinds_by_lists(graph, given->kind_names, given->kind_count, masks));
+  uint32_t *words;
+  TRY(HOST_ARRAY(&scratch, words, given->kind_count));
+  TRY(name_kinds_by_lists(graph, given->kind_names, given->kind_count, words));
   graph->edges.has_kinds = true;
   if (!given->kinds_are_masks)
-    return view_translate(kinds, masks, given->kind_count, &graph->pool);
+    return view_translate(kinds, words, given->kind_count, &graph->pool);
+  TRY(graph_check_masks(graph));
   for (uint64_t i = 0; i < given->kind_count; i++)
-    if (masks[i] != 1ULL << i)
+    if (words[i] != 1ULL << i)
       return FAIL(SPATE_ERROR_INPUT, "masks need distinct kind names, the same on all ranks");
   return SPATE_OK;
 }

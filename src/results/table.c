@@ -10,8 +10,8 @@ enum { ROW_BYTES = 128, COPIES_OF_NAME = 3 };
 enum { ROWS_PER_THREAD = 1 << 14, FEW_ROWS = 1 << 11 };
 
 static size_t value_bytes(enum column_type type) {
-  bool is_wide = type == COLUMN_IDS || type == COLUMN_COUNTS || type == COLUMN_INTEGERS ||
-                 type == COLUMN_WEIGHTS || type == COLUMN_DOUBLES;
+  bool is_wide = type == COLUMN_IDS || type == COLUMN_TEXTS || type == COLUMN_COUNTS ||
+                 type == COLUMN_INTEGERS || type == COLUMN_WEIGHTS || type == COLUMN_DOUBLES;
   return is_wide ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 

@@ -20,7 +20,8 @@ enum column_type {
   COLUMN_IDS,      /* spate_vertex, shown by its id in HDF5 too */
   COLUMN_COUNTS,   /* uint64_t */
   COLUMN_INTEGERS, /* int64_t */
-  COLUMN_KINDS,    /* uint32_t masks; TSV shows their names */
+  COLUMN_KINDS,    /* uint32_t words of entries: masks or numbers. TSV shows their names. */
+  COLUMN_TEXTS,    /* uint64_t places in the column's `texts`; never exported */
   COLUMN_WEIGHTS,  /* as COLUMN_DOUBLES, but none is NaN, which TSV shows as an empty field */
   /* TSV shows the fewest digits that read the same value back as a double. None is inf. */
   COLUMN_FLOATS,
@@ -35,6 +36,7 @@ struct column {
   size_t stride;         /* bytes from one to the next; 0 if they are packed */
   const char *alias;     /* optional: its name as an array */
   bool is_large;         /* its integers may exceed the number of vertices */
+  const struct string_table *texts;
 };
 
 static inline bool lies_on_gpu(const struct column *column) {

@@ -93,6 +93,16 @@ static spate_status write_id_column(const struct writing *job, int c) {
   return write_id_list(job, table->columns[c].name, table->columns[c].name, &ids);
 }
 
+static spate_status write_text_column(const struct writing *job, int c) {
+  SCOPED_POOL(scratch);
+  struct string_table texts = {0};
+  for (uint64_t index = 0; index < table_pieces(job->table); index++) {
+    TRY(table_piece_read(job->piece, index, 1U << c));
+    TRY(table_piece_texts(job->piece, c, &scratch, &texts));
+  }
+  return hdf5_write_strings(job->file, job->table->columns[c].name, &texts, 0, texts.count);
+}
+
 spate_status table_write_hdf5(struct hdf5_file *file, void *user) {
   TRY(hdf5_set_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
   return table_add_datasets(file, user);
@@ -108,7 +118,10 @@ spate_status table_add_datasets(struct hdf5_file *file, const struct table *tabl
   if (table->skip_none && !table->is_list)
     TRY(write_column(&job, table->column_count));
   for (int c = 0; c < table->column_count; c++)
-    TRY(table->columns[c].type == COLUMN_IDS ? write_id_column(&job, c) : write_column(&job, c));
+    if (table->columns[c].type == COLUMN_TEXTS)
+      TRY(write_text_column(&job, c));
+    else
+      TRY(table->columns[c].type == COLUMN_IDS ? write_id_column(&job, c) : write_column(&job, c));
   if (table->is_list)
     return SPATE_OK;
   if (!table->skip_none)

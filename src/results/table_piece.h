@@ -23,6 +23,16 @@ spate_status table_piece_open(struct table_piece *piece, const struct table *tab
 /* Local. Reads piece `index`, or none beyond the last, of the columns whose bit is in `wanted`. */
 spate_status table_piece_read(struct table_piece *piece, uint64_t index, unsigned wanted);
 
+/* Local. Adds the piece's texts of a column of them to a table. */
+static inline spate_status table_piece_texts(const struct table_piece *piece, int c,
+                                             struct pool *pool, struct string_table *texts) {
+  const uint64_t *places = piece->values[c];
+  for (uint64_t row = 0; row < piece->rows; row++)
+    TRY(string_table_add(texts, pool,
+                         string_table_get(piece->table->columns[c].texts, places[row])));
+  return SPATE_OK;
+}
+
 static inline uint32_t vertex_of_row(const struct table_piece *piece, uint64_t row) {
   return piece->vertices ? piece->vertices[row] : (uint32_t)(piece->first_vertex + row);
 }

@@ -1,6 +1,7 @@
 /* The ranks print their rows one after another, a piece at a time, while the others supply ids. */
 #include <math.h>
 
+#include "base/bitset.h"
 #include "io/text_rows.h"
 #include "src/results/real_text.h"
 #include "src/results/table_piece.h"
@@ -15,12 +16,16 @@ struct printing {
       shown[MOST_COLUMNS]; /* in place of kinds, and of vertices whose ids were fetched */
 };
 
-static spate_status name_kinds(spate_graph *graph, const uint32_t *masks, uint64_t count,
+static spate_status name_kinds(const spate_graph *graph, const uint32_t *words, uint64_t count,
                                struct pool *pool, struct string_table *names) {
   for (uint64_t i = 0; i < count; i++) {
-    const char *kinds;
-    TRY(spate_graph_kind_list(graph, masks[i], &kinds));
-    TRY(string_table_add(names, pool, whole_text(kinds)));
+    uint32_t kinds[MASK_KINDS] = {words[i]};
+    uint32_t mask =
+        graph->edges.numbers_kinds ? 0 : words[i] & bits_below(graph->info.kind_count, 0);
+    uint32_t listed = graph->edges.numbers_kinds;
+    for (; mask; mask &= mask - 1)
+      kinds[listed++] = lowest_bit(mask);
+    TRY(graph_join_kinds(graph, kinds, listed, pool, names));
   }
   return SPATE_OK;
 }
@@ -31,6 +36,8 @@ static spate_status show_column(struct printing *job, int c, struct pool *pool) 
   const void *values = job->piece.values[c];
   uint64_t rows = job->piece.rows;
   job->shown[c] = (struct id_list){0};
+  if (type == COLUMN_TEXTS)
+    return table_piece_texts(&job->piece, c, pool, &job->shown[c].names);
   if (type == COLUMN_KINDS)
     return name_kinds(graph, values, rows, pool, &job->shown[c].names);
   if (type == COLUMN_VERTICES && !job->holds_all_ids)
@@ -42,7 +49,8 @@ static spate_status show_column(struct printing *job, int c, struct pool *pool) 
 static uint64_t field_bytes(const struct printing *job, enum column_type type,
                             const struct string_table *kinds) {
   uint64_t longest = type == COLUMN_VERTICES || type == COLUMN_IDS ? job->ids->longest_name : 0;
-  for (uint64_t row = 0; type == COLUMN_KINDS && row < kinds->count; row++)
+  for (uint64_t row = 0; (type == COLUMN_KINDS || type == COLUMN_TEXTS) && row < kinds->count;
+       row++)
     longest = max_u64(longest, string_table_get(kinds, row).length);
   return max_u64(tsv_text_bytes(longest), TSV_REAL_BYTES) + 1;
 }
@@ -92,6 +100,7 @@ static char *put_field(char *to, const struct printing *job, int c, uint64_t row
     return put_vertex(to, job, c, row);
   case COLUMN_IDS:
     return put_fetched_id(to, &job->shown[c], row);
+  case COLUMN_TEXTS:
   case COLUMN_KINDS: {
     struct text kinds = string_table_get(&job->shown[c].names, row);
     return tsv_put_text(to, kinds.start, kinds.length);

@@ -27,10 +27,22 @@ static spate_type narrowest_type(const spate_searcher *searcher, const struct co
                                                                  : SPATE_TYPE_INT32;
 }
 
+/* The result's table without its texts, which no array of numbers can hold. */
+static uint64_t exported_table(spate_searcher *searcher, struct column columns[MOST_COLUMNS],
+                               struct table *table) {
+  uint64_t rows = result_table(searcher, columns, table);
+  int kept = 0;
+  for (int c = 0; c < table->column_count; c++)
+    if (columns[c].type != COLUMN_TEXTS)
+      columns[kept++] = columns[c];
+  table->column_count = kept;
+  return rows;
+}
+
 const spate_column_info *spate_searcher_get_column(spate_searcher *searcher, uint64_t index) {
   struct column columns[MOST_COLUMNS];
   struct table table;
-  uint64_t rows = result_table(searcher, columns, &table);
+  uint64_t rows = exported_table(searcher, columns, &table);
   if (index >= (uint64_t)table.column_count)
     return NULL;
   const struct column *column = &columns[index];
@@ -213,7 +225,7 @@ static spate_status export_column(spate_searcher *searcher, const char *name, ui
   expect_same_table(searcher);
   team_expect_same(team, "column", hash_of_text(name));
   TRY(team_agree(team, SPATE_OK));
-  uint64_t total = result_table(searcher, columns, &table);
+  uint64_t total = exported_table(searcher, columns, &table);
   int index = find_column(columns, name);
   if (index < 0)
     return FAIL(SPATE_ERROR_INPUT, "the searcher's latest result has no column '%s'", name);
@@ -225,7 +237,7 @@ static spate_status export_column(spate_searcher *searcher, const char *name, ui
     return deliver(&delivery);
   }
   TRY(result_complete(searcher));
-  result_table(searcher, columns, &table);
+  exported_table(searcher, columns, &table);
   delivery.column = columns[index];
   if (table.is_list && !table.is_spread)
     return deliver(&delivery);

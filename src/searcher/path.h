@@ -23,6 +23,11 @@ spate_status path_start(spate_searcher *searcher, spate_vertex target, bit_id *i
 struct path {
   stored_index *vertices;
   uint32_t length;
+  /* Both optional, for a walk. Entry i says that the step into vertex i goes against the shard's
+   * arc; and `takes` says which of that arc's kinds the step has. */
+  const uint8_t *against;
+  bool (*takes)(void *user, uint32_t step, uint32_t kind);
+  void *user;
 };
 
 /* Collective. The path to a reached vertex of the table. */
@@ -36,3 +41,16 @@ typedef spate_status (*step_finder)(void *user, struct path path, const struct p
  * finds no way, an edge runs as the searcher follows it. */
 spate_status path_describe(spate_searcher *searcher, struct path path, bool has_weights,
                            step_finder find, void *user);
+
+/* A step_finder that sweeps the input. Its `user` is the searcher. */
+spate_status sweep_for_steps(void *user, struct path path, const struct path_steps *steps);
+
+/* Collective. path_describe with the input's weights, which calls `find` only if the shards cannot
+ * tell all. */
+spate_status describe_by_hops(spate_searcher *searcher, struct path path, step_finder find,
+                              void *user);
+
+/* Collective. */
+static inline spate_status describe_walk(spate_searcher *searcher, struct path path) {
+  return describe_by_hops(searcher, path, sweep_for_steps, searcher);
+}

@@ -145,7 +145,8 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
   SCOPED_POOL(scratch);
   const struct sharded_graph *sharded = &searcher->sharded;
   *allowed = allow_mask & DEFAULT_KIND ? sharded->arcs : 0;
-  if (!searcher->graph->edges.has_kinds)
+  const struct edge_source *edges = &searcher->graph->edges;
+  if (!edges->has_kinds || (edges->numbers_kinds && !searcher->query.allowed_kinds))
     return SPATE_OK;
   uint64_t *tally;
   TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
@@ -186,8 +187,9 @@ static void expect_same_query(spate_searcher *searcher, const char *call) {
       searcher->team, "query", *given, BY_HASH(given->sources, set_hash(&query->sources)),
       BY_HASH(given->avoid, set_hash(&query->avoided)),
       BY_HASH(given->stop_at, set_hash(&query->stops)), NOT_COMPARED(given->source_count),
-      NOT_COMPARED(given->avoid_count), NOT_COMPARED(given->stop_count), BY_TEXT(given->allow),
-      BY_TEXT(given->pattern));
+      NOT_COMPARED(given->avoid_count), NOT_COMPARED(given->stop_count),
+      BY_HASH(given->allow, query_kinds_hash(searcher)), NOT_COMPARED(given->allow_kinds),
+      NOT_COMPARED(given->allow_count), BY_TEXT(given->pattern));
 }
 
 /* Under `leaves_stops`, lets searches go on from the sources, and from no other stop vertex. */
@@ -256,10 +258,10 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   if (given->dense_threshold_pct > 100)
     return FAIL(SPATE_ERROR_INPUT, "the dense threshold is %u%%, not 1 to 100",
                 given->dense_threshold_pct);
-  query->filter.allow_mask = given->allow_mask ? given->allow_mask : UINT32_MAX;
+  TRY(graph_filter_kinds(searcher->graph, given, &query->pool, &query->entries));
+  query->filter.allow_mask = query->entries.mask;
+  query->allowed_kinds = query->entries.numbers;
   query->max_depth = given->max_depth ? given->max_depth : UINT32_MAX;
-  if (given->allows_none)
-    query->filter.allow_mask = 0;
   if (given->sources_only)
     query->max_depth = 0;
   TRY(refuse_with_pattern(searcher, !text_is_any(whole_text(call), "bfs|path|each|routes|roots"),
@@ -268,11 +270,15 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   expect_same_query(searcher, call);
   /* A rank whose query failed must not be left behind in what follows. */
   TRY(team_agree(searcher->team, SPATE_OK));
+  if (query->allowed_kinds && !given->pattern && searcher->copy == searcher)
+    TRY(query_take_class(searcher));
   searcher_note_call(searcher, call);
   TRY(check_sources_are_kept(searcher));
   if (searcher->copy != searcher)
     return finish_in_group(searcher, query_take_for_jobs(searcher->copy, call, theirs));
-  TRY(count_mask(searcher));
+  searcher->mask = (struct mask_count){query->filter.allow_mask, searcher->sharded.arcs};
+  if (!given->pattern)
+    TRY(count_mask(searcher));
   return upload_sets(searcher);
 }
 

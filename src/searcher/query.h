@@ -15,8 +15,10 @@ struct vertex_set {
 
 struct query {
   struct pool pool;
-  spate_query given; /* its list of sources is a copy; its other lists are not to be read */
-  struct filter filter;
+  spate_query given;    /* its list of sources is a copy; its other lists are not to be read */
+  struct filter filter; /* with numbered kinds, its mask is of a class (classes.h) */
+  struct entry_filter entries;
+  const uint32_t *allowed_kinds; /* its bitset, if the kinds are numbered and not all allowed */
   uint32_t max_depth;
   struct vertex_set sources;
   struct vertex_set avoided;
@@ -24,14 +26,22 @@ struct query {
   bool has_unit_weights; /* a search by weight then counts hops */
 };
 
+/* For a graph that has kinds. */
+static inline bool query_allows_kind(const struct query *query, uint32_t kind) {
+  if (query->allowed_kinds)
+    return bitset_has(query->allowed_kinds, kind);
+  return query->filter.allow_mask >> kind % MASK_KINDS & 1;
+}
+
 struct mask_count {
   uint32_t allow_mask;
   uint64_t allowed_arcs; /* over all shards */
 };
 
 /* Collective. Forgets the latest result, checks the query and counts the arcs that it allows.
- * It fails unless all ranks name the same call and query, and agree on what they passed to
- * team_expect_same before. */
+ * One with a pattern counts none and gets no class, so it must not use query_shard or a workspace
+ * `per_mask`. It fails unless all ranks name the same call and query, and agree on what they passed
+ * to team_expect_same before. */
 spate_status query_take(spate_searcher *searcher, const char *call, const spate_query *given);
 
 /* Collective. The same for a job of many searches (jobs.h): the copy gets the query too. */

@@ -7,10 +7,12 @@
 #include <math.h>
 
 #include "kernels/shard/row_operation.h"
+#include "partition/graph/edge_reader.h"
 #include "partition/graph/shard.h"
 #include "partition/ranks/groups.h"
 #include "spate.h"
 #include "src/graph/graph.h"
+#include "src/searcher/classes.h"
 #include "src/searcher/query.h"
 #include "src/searcher/result.h"
 #include "src/searcher/weights.h"
@@ -38,7 +40,8 @@ struct spate_searcher {
   uint64_t queries;       /* so far */
   struct mask_count mask; /* the query's */
   struct mask_count counted_masks[MOST_WORKSPACES];
-  uint64_t counted;     /* so far; the oldest make way */
+  uint64_t counted; /* so far; the oldest make way */
+  struct classes classes;
   uint32_t *id_sets[2]; /* the filter's `avoided` and `stopped`, kept between queries */
   struct query query;
   struct result result;
@@ -68,6 +71,20 @@ spate_status piece_queue_equip(spate_searcher *searcher, struct pool *pool,
 static inline uint32_t query_kinds(const spate_searcher *searcher) {
   return searcher->query.filter.allow_mask &
          (searcher->graph->edges.has_kinds ? UINT32_MAX : DEFAULT_KIND);
+}
+
+/* The graph's edges, of which a reader then gives only those that the query allows. */
+static inline struct edge_source query_edges(const spate_searcher *searcher) {
+  struct edge_source edges = searcher->graph->edges;
+  edges.filter = searcher->query.entries;
+  return edges;
+}
+
+/* Collective. */
+static inline spate_status query_reader_open(struct edge_reader *reader, struct pool *pool,
+                                             const spate_searcher *searcher, unsigned flags) {
+  const struct edge_source edges = query_edges(searcher);
+  return edge_reader_open(reader, pool, searcher->context, &edges, flags);
 }
 
 static inline uint64_t own_spilled_percent(const spate_searcher *searcher) {

@@ -88,8 +88,7 @@ static spate_status check_edges(struct validator *validator, const uint32_t *sta
   uint32_t *offers;
   stored_index *chosen;
   stored_index *sources = NULL;
-  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges,
-                       tree->type == IN_HOPS ? 0 : READ_WEIGHTS));
+  TRY(query_reader_open(&reader, &scratch, searcher, tree->type == IN_HOPS ? 0 : READ_WEIGHTS));
   TRY(DEVICE_ARRAY(device, &scratch, offers, reader.loaded.count * width));
   TRY(DEVICE_ARRAY(device, &scratch, chosen, reader.loaded.count));
   if (tree->nearest)
@@ -105,8 +104,8 @@ static spate_status check_edges(struct validator *validator, const uint32_t *sta
       list_words(width, offers, sources, arcs.values);
       TRY(spread_fetch(&reader.router, &tree->vertices, arcs, tables));
       FOR_EACH(device, make_offers, batch.count, .batch = batch, .ends = ends[!start],
-               .allow_mask = searcher->query.filter.allow_mask, .type = tree->type,
-               .limit = validator->check.limit, .offers = offers, .chosen = chosen);
+               .type = tree->type, .limit = validator->check.limit, .offers = offers,
+               .chosen = chosen);
       arcs.values[START_VALUE] = arcs.keys;
       arcs.keys = plain_words(chosen);
       TRY(spread_send(&reader.router, &tree->vertices, arcs, check_message, validator));

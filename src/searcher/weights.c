@@ -38,15 +38,15 @@ void warn_of_lost_weights(spate_searcher *searcher) {
 
 static spate_status load(spate_searcher *searcher, struct pool *pool, struct weighted_graph *graph,
                          bool is_wide) {
-  struct edge_source edges = searcher->graph->edges;
+  struct edge_source edges = query_edges(searcher);
   if (searcher->query.has_unit_weights)
     edges.drawn.law = WEIGHTS_EQUAL;
   else
     warn_of_lost_weights(searcher);
   double start = clock_seconds();
   bool is_rounded = searcher->graph->info.rounded_weights && edges.drawn.law == WEIGHTS_OF_INPUT;
-  *graph = (struct weighted_graph){query_kinds(searcher), follows_forwards(searcher),
-                                   follows_backwards(searcher), is_wide, is_rounded};
+  *graph = (struct weighted_graph){follows_forwards(searcher), follows_backwards(searcher), is_wide,
+                                   is_rounded};
   TRY(weighted_graph_build(searcher->context, &edges, &searcher->sharded, pool, graph));
   searcher->info.weights_seconds += clock_seconds() - start;
   TRY(refuse_faults(searcher, &graph->checks));

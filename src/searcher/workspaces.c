@@ -31,6 +31,13 @@ void searcher_free_workspaces(spate_searcher *searcher) {
     drop(searcher, searcher->workspaces.items[searcher->workspaces.count - 1]);
 }
 
+void searcher_drop_mask(spate_searcher *searcher, uint32_t mask) {
+  struct workspaces *kept = &searcher->workspaces;
+  for (uint32_t i = kept->count; i-- > 0;)
+    if (kept->items[i]->type->per_mask && kept->items[i]->mask == mask)
+      drop(searcher, kept->items[i]);
+}
+
 static struct workspace *find(const spate_searcher *searcher, const struct workspace_type *type) {
   for (uint32_t i = 0; i < searcher->workspaces.count; i++) {
     struct workspace *each = searcher->workspaces.items[i];

@@ -43,5 +43,8 @@ spate_status searcher_align_groups(spate_searcher *searcher, const struct worksp
 /* Local, once the ranks have agreed on the query. */
 void searcher_note_call(spate_searcher *searcher, const char *call);
 
+/* Local, on all ranks. Drops those of a mask that now stands for other kinds. */
+void searcher_drop_mask(spate_searcher *searcher, uint32_t mask);
+
 /* Local. */
 void searcher_free_workspaces(spate_searcher *searcher);

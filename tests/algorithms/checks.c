@@ -85,6 +85,9 @@ static spate_query for_components(spate_query query) {
                        .avoid = query.avoid,
                        .avoid_count = query.avoid_count,
                        .allow_mask = query.allow_mask,
+                       .allow = query.allow,
+                       .allow_kinds = query.allow_kinds,
+                       .allow_count = query.allow_count,
                        .allows_none = query.allows_none,
                        .validates = true};
 }

@@ -6,6 +6,7 @@
 #include "kernels/shard/generate.h"
 #include "kernels/shard/ghosts.h"
 #include "kernels/shard/heavier.h"
+#include "kernels/shard/kind_lists.h"
 #include "kernels/shard/numbering.h"
 #include "kernels/shard/outbox.h"
 #include "kernels/shard/path.h"

@@ -3,36 +3,8 @@
  * Shards hold kinds, but no weights and no directions. A searcher's first path finds those by a
  * sweep of the input. A second shows that more will come, so then they are noted for every arc. */
 
-#include <stdlib.h>
-
 #include "kernels/bfs/path_steps.h"
 #include "src/algorithms/bfs/tree.h"
-
-static spate_status sweep_for_steps(spate_searcher *searcher, struct path path,
-                                    struct path_steps found) {
-  SCOPED_POOL(scratch);
-  uint32_t length = path.length;
-  struct device *device = searcher->device;
-  uint64_t *steps;
-  uint64_t *device_steps;
-  TRY(HOST_ARRAY(&scratch, steps, length));
-  for (uint64_t step = 1; step <= length; step++)
-    steps[step - 1] = (uint64_t)path.vertices[step] << 32 | step;
-  qsort(steps, length, sizeof *steps, compare_u64);
-  TRY(DEVICE_ARRAY(device, &scratch, device_steps, length));
-  device_copy(device, device_steps, steps, length * sizeof *steps);
-  struct edge_reader reader;
-  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges,
-                       READ_WEIGHTS));
-  for (uint64_t round = 0; round < reader.rounds; round++) {
-    struct edge_batch batch;
-    TRY(edge_reader_read(&reader, round, &batch));
-    FOR_EACH(device, match_path, batch.count, .batch = batch, .found = found, .steps = device_steps,
-             .allow_mask = searcher->query.filter.allow_mask,
-             .forwards = follows_forwards(searcher), .backwards = follows_backwards(searcher));
-  }
-  return device_wait(device);
-}
 
 struct noting {
   spate_searcher *searcher;
@@ -52,8 +24,7 @@ static spate_status fill_notes(spate_searcher *searcher, const struct arc_notes 
   SCOPED_POOL(scratch);
   const struct numbering *numbering = &searcher->sharded.numbering;
   struct edge_reader reader;
-  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges,
-                       READ_WEIGHTS));
+  TRY(query_reader_open(&reader, &scratch, searcher, READ_WEIGHTS));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;
     TRY(edge_reader_read(&reader, round, &batch));
@@ -64,8 +35,8 @@ static spate_status fill_notes(spate_searcher *searcher, const struct arc_notes 
     for (int start = !follows_forwards(searcher); start <= follows_backwards(searcher); start++) {
       struct message arcs = {batch.count,
                              plain_words(ends[!start]),
-                             {plain_words(ends[start]), plain_words(batch.kinds),
-                              plain_words(batch.weights.upper), plain_words(batch.weights.lower)}};
+                             {plain_words(ends[start]), plain_words(batch.weights.upper),
+                              plain_words(batch.weights.lower)}};
       TRY(spread_send(&reader.router, &numbering->by_id, arcs, note_message,
                       &(struct noting){searcher, notes, start ? WAY_AGAINST : WAY_ALONG}));
     }
@@ -99,7 +70,6 @@ static spate_status consider_notes(struct traversal *traversal) {
   }
   struct arc_notes *notes = traversal->tables->arc_notes;
   notes->is_wide = gives_wide_weights(&searcher->graph->edges);
-  notes->allow_mask = searcher->query.filter.allow_mask;
   if (!is_first && !notes->made &&
       searcher->sharded.largest_shard_arcs * sizeof(float) << notes->is_wide <
           traversal->tables->spare_bytes / 2) {
@@ -114,18 +84,12 @@ static spate_status find_steps(void *user, struct path path, const struct path_s
   spate_searcher *searcher = traversal->searcher;
   TRY(consider_notes(traversal));
   if (!traversal->tables->arc_notes->made)
-    return sweep_for_steps(searcher, path, *steps);
+    return sweep_for_steps(searcher, path, steps);
   FOR_EACH(searcher->device, look_up_steps, path.length, .shard = *searcher->sharded.shards,
            .notes = *traversal->tables->arc_notes, .found = *steps);
   return SPATE_OK;
 }
 
 spate_status describe_steps(struct traversal *traversal, struct path path) {
-  spate_searcher *searcher = traversal->searcher;
-  bool has_weights = searcher->graph->edges.has_weights;
-  bool needs_input = has_weights || (has_ways(searcher) && follows_forwards(searcher) &&
-                                     follows_backwards(searcher));
-  TRY(path_describe(searcher, path, has_weights, needs_input ? find_steps : NULL, traversal));
-  warn_of_lost_weights(searcher);
-  return SPATE_OK;
+  return describe_by_hops(traversal->searcher, path, find_steps, traversal);
 }

@@ -35,7 +35,7 @@ static spate_status equip(spate_searcher *searcher, struct pool *pool, struct ch
   *checker =
       (struct checker){searcher, device, spread_evenly(searcher->team, searcher->info.vertices)};
   uint32_t *avoided;
-  TRY(edge_reader_open(&checker->reader, pool, searcher->context, &searcher->graph->edges, 0));
+  TRY(query_reader_open(&checker->reader, pool, searcher, 0));
   TRY(vertex_set_bits(searcher, &searcher->query.avoided, pool, &avoided));
   TRY(allocate(checker, pool));
   FOR_EACH(device, hold_selves, checker->slabs.count, .lowest = checker->lowest,
@@ -69,8 +69,7 @@ static spate_status sweep_edges(struct checker *checker, uint32_t *changed) {
     TRY(edge_reader_read(&checker->reader, round, &batch));
     TRY(look_up(checker, batch.sources, batch.count, batch.sources));
     TRY(look_up(checker, batch.targets, batch.count, batch.targets));
-    FOR_EACH(checker->device, order_ends, batch.count, .batch = batch,
-             .allow_mask = checker->searcher->query.filter.allow_mask, .recount = checker->recount);
+    FOR_EACH(checker->device, order_ends, batch.count, .batch = batch, .recount = checker->recount);
     struct message pairs = {batch.count, plain_words(batch.sources), {plain_words(batch.targets)}};
     TRY(spread_send(&checker->reader.router, &checker->slabs, pairs, receive_ends, checker));
     edge_reader_report(&checker->reader, round, "validating");

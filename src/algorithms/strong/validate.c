@@ -119,9 +119,7 @@ static spate_status sweep(struct checker *checker, struct kept_arcs *list) {
                        TABLES(plain_words(checker->labels), words_of(checker->waits, 2, 0))));
     }
     FOR_EACH(checker->device, pick_arcs, batch.count, .claim = checker->claim, .from = ends[0],
-             .to = ends[1], .kinds = batch.kinds,
-             .allow_mask = checker->searcher->query.filter.allow_mask,
-             .kept = list ? checker->kept : NULL, .counts = checker->counts);
+             .to = ends[1], .kept = list ? checker->kept : NULL, .counts = checker->counts);
     TRY(spread_send(router, &checker->slabs,
                     (struct message){batch.count, plain_words(ends[1].vertices)}, receive_vertices,
                     checker));
@@ -158,7 +156,7 @@ spate_status strong_components_validate(spate_searcher *searcher,
   struct checker checker = {searcher, searcher->device,
                             .slabs = spread_evenly(searcher->team, searcher->info.vertices),
                             .labels = claimed->labels};
-  TRY(edge_reader_open(&checker.reader, &scratch, searcher->context, &searcher->graph->edges, 0));
+  TRY(query_reader_open(&checker.reader, &scratch, searcher, 0));
   TRY(equip(&checker, &scratch, checker.reader.loaded.count));
   TRY(check_names(&checker, &scratch));
   for (checker.claim = 0; checker.claim < CLAIMS; checker.claim++)

@@ -2,12 +2,43 @@
  * under the run that the fewest items share, and a name is compared only with the items filed under
  * a part of it. All prefixes of the runs are keys, so that a look from a place in the name ends
  * early. */
-#include "src/import/name_patterns.h"
+#include "src/graph/name_patterns.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
+#include "base/bitset.h"
 #include "base/interrupt.h"
-#include "src/graph/kinds.h"
+
+enum { MOST_PATTERN_BYTES = 4096 };
+
+enum name_match {
+  NAME_DIFFERS,
+  NAME_FITS_PATTERN,
+  NAME_DIFFERS_IN_CASE,
+  NAME_IS_EQUAL,
+  NAME_MATCH_COUNT,
+};
+
+static enum name_match match_kind_name(struct text asked, struct text name) {
+  if (text_equals_any_case(asked, name))
+    return text_equals(asked, name) ? NAME_IS_EQUAL : NAME_DIFFERS_IN_CASE;
+  char pattern[MOST_PATTERN_BYTES];
+  char whole[MOST_PATTERN_BYTES];
+  if (asked.length >= sizeof pattern || name.length >= sizeof whole)
+    return NAME_DIFFERS;
+  *(char *)mempcpy(pattern, asked.start, asked.length) = '\0';
+  *(char *)mempcpy(whole, name.start, name.length) = '\0';
+  return strpbrk(pattern, "*?[") && fnmatch(pattern, whole, 0) == 0 ? NAME_FITS_PATTERN
+                                                                    : NAME_DIFFERS;
+}
+
+/* Given how many names match an item in each way. */
+static enum name_match deciding_match(const uint64_t counts[NAME_MATCH_COUNT]) {
+  if (counts[NAME_IS_EQUAL] > 0)
+    return NAME_IS_EQUAL;
+  return counts[NAME_DIFFERS_IN_CASE] == 1 ? NAME_DIFFERS_IN_CASE : NAME_FITS_PATTERN;
+}
 
 struct key {
   uint32_t sharers;
@@ -23,7 +54,6 @@ struct item {
 struct matcher {
   struct pool *pool;
   const struct string_table *texts;
-  const uint32_t *bits;
   struct item *items;
   struct string_table runs; /* in lower case; the first is empty */
   struct string_index index;
@@ -84,44 +114,43 @@ static spate_status file_item(struct matcher *matcher, uint32_t item, bool files
   return interrupt_poll();
 }
 
-/* Counts the matches of a key's items. With a `mask`, adds the bits of the deciding ones. */
+/* Counts the matches of a key's items. With `is_picked`, sets that for a deciding one. */
 static void match_items(struct matcher *matcher, struct key *key, struct text name,
-                        uint32_t *mask) {
+                        bool *is_picked) {
   if (key->last_visit == matcher->visit)
     return;
   key->last_visit = matcher->visit;
   for (uint32_t next = key->first_item; next; next = matcher->items[next - 1].next) {
     uint64_t *counts = matcher->items[next - 1].counts;
     enum name_match match = match_kind_name(string_table_get(matcher->texts, next - 1), name);
-    if (!mask)
+    if (!is_picked)
       counts[match]++;
     else if (match == deciding_match(counts))
-      *mask |= matcher->bits[next - 1];
+      *is_picked = true;
   }
 }
 
-static spate_status visit_name(struct matcher *matcher, struct text name, uint32_t *mask) {
+static spate_status visit_name(struct matcher *matcher, struct text name, bool *is_picked) {
   struct text lowered = name;
   TRY(lower(matcher, &lowered));
   matcher->visit++;
-  match_items(matcher, matcher->keys, name, mask);
+  match_items(matcher, matcher->keys, name, is_picked);
   for (size_t start = 0; start < name.length; start++)
     for (struct text part = {lowered.start + start, 1}; start + part.length <= name.length;
          part.length++) {
       uint32_t place = string_index_find(&matcher->index, &matcher->runs, part);
       if (place == NO_STRING)
         break;
-      match_items(matcher, &matcher->keys[place], name, mask);
+      match_items(matcher, &matcher->keys[place], name, is_picked);
     }
   return interrupt_poll();
 }
 
-spate_status match_name_patterns(const struct string_table *items, const uint32_t *bits,
-                                 const struct string_table *names, uint32_t *masks,
-                                 uint32_t *unmatched) {
+spate_status match_name_patterns(const struct string_table *items, const struct string_table *names,
+                                 uint32_t *picked, struct pool *pool,
+                                 struct string_table *unmatched) {
   SCOPED_POOL(scratch);
-  struct matcher matcher = {&scratch, items, bits};
-  *unmatched = NO_STRING;
+  struct matcher matcher = {&scratch, items};
   if (items->count == 0)
     return SPATE_OK;
   uint64_t letters = 0;
@@ -133,10 +162,14 @@ spate_status match_name_patterns(const struct string_table *items, const uint32_
     for (uint32_t i = 0; i < items->count; i++)
       TRY(file_item(&matcher, i, files));
   for (int acts = 0; acts < 2; acts++)
-    for (uint64_t i = 0; i < names->count; i++)
-      TRY(visit_name(&matcher, string_table_get(names, i), acts ? &masks[i] : NULL));
-  for (uint32_t i = 0; i < items->count && *unmatched == NO_STRING; i++)
+    for (uint64_t i = 0; i < names->count; i++) {
+      bool is_picked = false;
+      TRY(visit_name(&matcher, string_table_get(names, i), acts ? &is_picked : NULL));
+      if (is_picked)
+        bitset_add(picked, i);
+    }
+  for (uint32_t i = 0; i < items->count; i++)
     if (matcher.items[i].counts[deciding_match(matcher.items[i].counts)] == 0)
-      *unmatched = i;
+      TRY(string_table_add(unmatched, pool, string_table_get(items, i)));
   return SPATE_OK;
 }
