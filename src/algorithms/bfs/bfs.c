@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "src/algorithms/bfs/tree.h"
+#include "src/algorithms/pattern/pattern.h"
 
 struct bfs_state {
   spate_bfs_result totals;
@@ -39,10 +40,8 @@ static spate_status check_totals(spate_searcher *searcher, const struct bfs_stat
               searcher->graph->edges.name, sums[0], deepest, sums[1]);
 }
 
-static spate_status search_from_set(spate_searcher *searcher, const spate_query *given,
-                                    bool nearest) {
+static spate_status search_from_set(spate_searcher *searcher, bool nearest) {
   const struct query *query = &searcher->query;
-  TRY(query_take(searcher, nearest ? "bfs nearest" : "bfs", given));
   TRY(RESULT_START(searcher, struct bfs_state));
   struct bfs_state *state = searcher->result.state;
   TRY(check_has_sources(searcher));
@@ -119,16 +118,24 @@ struct tree *latest_tree(spate_searcher *searcher) {
 spate_status spate_bfs(spate_searcher *searcher, const spate_query *query,
                        const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
-  return result_finish(searcher, search_from_set(searcher, query, false), &tree_result, result);
+  spate_status status = query_take(searcher, "bfs", query);
+  if (status == SPATE_OK && searcher->query.given.pattern)
+    return result_finish(searcher, pattern_match(searcher), &MATCHES_RESULT, result);
+  return result_finish(searcher, status == SPATE_OK ? search_from_set(searcher, false) : status,
+                       &tree_result, result);
 }
 
 spate_status spate_bfs_nearest(spate_searcher *searcher, const spate_query *query,
                                const spate_bfs_result **result) {
   ENTER_CONTEXT(searcher->context);
-  return result_finish(searcher, search_from_set(searcher, query, true), &tree_result, result);
+  spate_status status = query_take(searcher, "bfs nearest", query);
+  return result_finish(searcher, status == SPATE_OK ? search_from_set(searcher, true) : status,
+                       &tree_result, result);
 }
 
 const spate_level *spate_bfs_get_level(spate_searcher *searcher, uint64_t depth) {
+  if (searcher->query.given.pattern)
+    return pattern_level(searcher, depth);
   struct traversal *traversal = searcher_latest_workspace(searcher, &traversal_workspace);
   if (!traversal || depth >= traversal->course.level_count)
     return NULL;

@@ -4,6 +4,7 @@
 #include "kernels/bfs/path.h"
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
+#include "src/algorithms/pattern/pattern.h"
 
 struct target {
   stored_index vertex;
@@ -100,6 +101,8 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
   TRY(check_has_sources(searcher));
   bit_id id;
   TRY(path_start(searcher, target, &id));
+  if (searcher->query.given.pattern)
+    return pattern_walk(searcher, (stored_index)target, id);
   struct tree tree = {.lowest_parents = true};
   struct target end = {(stored_index)target};
   TRY(traversal_prepare(searcher, 1, &tree.traversal));

@@ -14,6 +14,7 @@ spate_status search_from_each(spate_searcher *searcher, const spate_query *given
                       BY_PRESENCE(options.values));
   TRY(query_take_for_jobs(searcher, "each", given));
   TRY(check_has_sources(searcher));
+  TRY(refuse_with_pattern(searcher, options.values, "values"));
   /* Here the order and the repeats count too. */
   team_expect_same(
       searcher->team, "query",

@@ -4,6 +4,7 @@
 #include "src/algorithms/bfs/tree.h"
 #include "src/algorithms/multi_source/costs.h"
 #include "src/algorithms/multi_source/totals.h"
+#include "src/algorithms/pattern/pattern.h"
 
 /* Single searches sample the graph, until they have seen this share of it or are this many. */
 enum { SAMPLED_SHARE = 8, MOST_SAMPLES = 8 };
@@ -171,6 +172,7 @@ struct running {
   struct multi_source *multi;
   struct pool *pool;
   struct parts rest;
+  struct pattern_search *pattern;
 };
 
 static spate_status search_rest(struct running *running, struct jobs *jobs) {
@@ -218,6 +220,20 @@ static spate_status search_chunk(spate_searcher *copy, struct jobs *jobs, void *
   return SPATE_OK;
 }
 
+static spate_status search_by_pattern(spate_searcher *copy, struct jobs *jobs, void *user) {
+  (void)copy;
+  enum { BATCHES = 16 };
+  struct running *running = user;
+  uint64_t first = jobs->done;
+  struct chunk chunk;
+  TRY(multi_source_next_chunk(running->multi, jobs,
+                              (uint64_t)BATCHES * running->pattern->batch_size, &chunk));
+  TRY(pattern_reach(running->pattern, &chunk));
+  for (uint32_t i = 0; i < chunk.count; i++)
+    keep(running->multi, first + i, &chunk.reaches[i]);
+  return SPATE_OK;
+}
+
 spate_status multi_source_run(struct multi_source *multi) {
   SCOPED_POOL(scratch);
   SCOPED_POOL(of_part);
@@ -226,7 +242,10 @@ spate_status multi_source_run(struct multi_source *multi) {
   struct pool *pool = multi->distances.pool = &searcher->result.pool;
   uint64_t jobs = jobs_of_group(searcher, multi->count).count;
   TRY(HOST_ARRAY(pool, multi->kept, divide_up(jobs, (uint64_t)searcher->copy->team->size)));
-  TRY(jobs_run(searcher, multi->count, "sources", search_chunk, &running, &multi->seconds));
+  if (searcher->query.given.pattern)
+    TRY(finish_in_group(searcher, pattern_prepare(searcher, &running.pattern)));
+  TRY(jobs_run(searcher, multi->count, "sources",
+               running.pattern ? search_by_pattern : search_chunk, &running, &multi->seconds));
   pool_release(&of_part);
   pool_release(&scratch);
   return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;

@@ -37,7 +37,7 @@ static spate_status put_in_order(spate_searcher *searcher, const struct routing 
   TRY(HOST_ARRAY(&searcher->result.pool, lengths, result->count));
   TRY(HOST_ARRAY(&searcher->result.pool, distances, result->count));
   for (uint64_t i = 0; i < result->count; i++)
-    if (result->sources[i] != result->targets[i] || query_avoids(searcher, result->sources[i])) {
+    if (!stays_put(routing, result, i) || query_avoids(searcher, result->sources[i])) {
       lengths[i] = -1;
       distances[i] = INFINITY;
     }
@@ -99,7 +99,10 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
   spate_routes_options options;
   TRY(options_adopt(&options, sizeof options, given));
   TRY(take_call(searcher, query, &options, &routing));
+  TRY(refuse_with_pattern(searcher, options.steps || options.loads, "steps or loads"));
   TRY(metric_load(searcher, &routing.metric));
+  if (searcher->query.given.pattern)
+    TRY(finish_in_group(searcher, pattern_prepare(searcher, &routing.pattern)));
   struct routes_state *state = searcher->result.state;
   bool follows = options.steps || options.loads;
   state->is_single = routing.metric.single;

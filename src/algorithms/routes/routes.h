@@ -4,12 +4,13 @@
 #include "kernels/near_far/pairs.h"
 #include "spate/routes.h"
 #include "src/algorithms/near_far/searches.h"
+#include "src/algorithms/pattern/search.h"
 
 static inline bool query_avoids(const spate_searcher *searcher, spate_vertex vertex) {
   return vertex_set_has(&searcher->query.avoided, (stored_index)vertex);
 }
 
-/* No pair's ends are the same. An isolated end is NO_VERTEX. */
+/* An isolated end is NO_VERTEX. */
 struct sorted_pairs {
   bit_id *sources;
   bit_id *targets;
@@ -18,6 +19,7 @@ struct sorted_pairs {
 /* The pairs that need a search, in order of source. A job is a run of them. */
 struct routing {
   struct metric metric;
+  struct pattern_search *pattern; /* if the query has one */
   uint32_t count;
   stored_index *sources;
   stored_index *targets;
@@ -29,10 +31,20 @@ struct routing {
   struct pair_run *runs;
 };
 
+/* Whether a pair needs no search, as its route is just its source. */
+static inline bool stays_put(const struct routing *routing, const spate_routes_result *pairs,
+                             uint64_t i) {
+  return pairs->sources[i] == pairs->targets[i] &&
+         (!routing->pattern || takes_empty_walk(routing->pattern));
+}
+
 /* search.c. Collective. Sorts the pairs and finds their routes.
  */
 spate_status routing_search(spate_searcher *searcher, const spate_routes_result *pairs,
                             struct pool *pool, struct routing *routing);
+
+/* by_pattern.c. Collective. Finds the routes of sorted pairs. */
+spate_status route_by_pattern(spate_searcher *searcher, struct routing *routing);
 
 /* shared_targets.c. Collective. Finds routes to the targets that many sources share, and leaves the
  * others unknown; or gives NULL. */

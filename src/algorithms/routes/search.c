@@ -12,7 +12,7 @@ static spate_status sort_pairs(const spate_searcher *searcher, const spate_route
   TRY(HOST_ARRAY(&scratch, sorted.keys, pairs->count));
   TRY(HOST_ARRAY(&scratch, sorted.spare_keys, pairs->count));
   for (uint64_t i = 0; i < pairs->count; i++)
-    if (pairs->sources[i] != pairs->targets[i] && !query_avoids(searcher, pairs->sources[i]) &&
+    if (!stays_put(routing, pairs, i) && !query_avoids(searcher, pairs->sources[i]) &&
         !query_avoids(searcher, pairs->targets[i]))
       sorted.keys[routing->count++] = i << 32 | (uint64_t)pairs->sources[i];
   TRY(cpu_sort_operations.sort(&(struct device){.processors = 1}, &sorted, routing->count,
@@ -103,5 +103,5 @@ spate_status routing_search(spate_searcher *searcher, const spate_routes_result 
                             struct pool *pool, struct routing *routing) {
   TRY(team_agree(searcher->team, sort_pairs(searcher, pairs, pool, routing)));
   TRY(finish_in_group(searcher, find_pair_ids(searcher->copy, pool, routing)));
-  return search_all(searcher, *routing);
+  return routing->pattern ? route_by_pattern(searcher, routing) : search_all(searcher, *routing);
 }
