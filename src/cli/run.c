@@ -237,7 +237,8 @@ static spate_status run_all(struct cli *cli) {
 COMMAND(.name = "run", .usage = "GRAPH QUERIES|-",
         .summary = "Answer many queries on one load of a graph",
         .details =
-            "Each line of QUERIES is a bfs, sssp, path, matrix, components, centrality or diameter "
+            "Each line of QUERIES is a bfs, sssp, path, matrix, components, centrality, diameter "
+            "or subgraph "
             "command without "
             "the graph. It writes its own output and prints its report as a line of JSON as soon "
             "as it is done, so - can be a pipe that stays open. A line that fails gives its "

@@ -70,8 +70,11 @@ uint64_t edge_rows_of_arc(const struct stored_csr *csr, stored_index source, uin
   return count_bits(kinds);
 }
 
+/* What listing counts: the edges without a kind, and the kinds of all arcs. */
+enum { KINDLESS, KINDS_OF_ARCS, TALLIES };
+
 static uint64_t list_block(const struct stored_csr *csr, bool is_undirected, uint64_t block,
-                           struct edge_row *rows, uint64_t *kindless) {
+                           struct edge_row *rows, uint64_t tallies[TALLIES]) {
   uint64_t count = 0;
   uint64_t end = min_u64((block + 1) * ROWS_PER_BLOCK, csr->rows);
   for (uint64_t row = block * ROWS_PER_BLOCK; row < end; row++) {
@@ -81,7 +84,8 @@ static uint64_t list_block(const struct stored_csr *csr, bool is_undirected, uin
         continue;
       uint64_t kinds = edge_rows_of_arc(csr, source, arc, rows ? rows + count : NULL);
       count += kinds;
-      *kindless += kinds == 0;
+      tallies[KINDLESS] += kinds == 0;
+      tallies[KINDS_OF_ARCS] += max_u64(kinds, 1) << (is_undirected && csr->targets[arc] != source);
     }
   }
   return count;
@@ -92,25 +96,26 @@ static spate_status list_rows(spate_graph *graph, struct stored_csr *csr, struct
   struct team *team = &graph->context->team;
   bool is_undirected = graph->edges.symmetry != EDGES_DIRECTED;
   uint64_t *starts;
-  uint64_t kindless = 0;
+  uint64_t tallies[TALLIES] = {0};
   TRY(graph_sort_edges(graph, csr));
   uint64_t blocks = divide_up(csr->rows, ROWS_PER_BLOCK);
   TRY(HOST_ARRAY(&csr->pool, starts, blocks + 1));
-#pragma omp parallel for schedule(dynamic) if (blocks > 1) reduction(+ : kindless)
+#pragma omp parallel for schedule(dynamic) if (blocks > 1) reduction(+ : tallies[:TALLIES])
   for (uint64_t block = 0; block < blocks; block++)
-    starts[block + 1] = list_block(csr, is_undirected, block, NULL, &kindless);
+    starts[block + 1] = list_block(csr, is_undirected, block, NULL, tallies);
   for (uint64_t block = 0; block < blocks; block++)
     starts[block + 1] += starts[block];
   rows->count = starts[blocks];
   TRY(HOST_TOUCHED(pool, rows->items, rows->count));
 #pragma omp parallel for schedule(dynamic) if (blocks > 1)
   for (uint64_t block = 0; block < blocks; block++)
-    list_block(csr, is_undirected, block, rows->items + starts[block], &(uint64_t){0});
-  TRY(team_sum(team, &kindless));
-  if (kindless)
+    list_block(csr, is_undirected, block, rows->items + starts[block], (uint64_t[TALLIES]){0});
+  TRY(team_reduce(team, tallies, TALLIES, MPI_UINT64_T, MPI_SUM));
+  rows->has_merged = csr->total_arcs + csr->total_repeats > tallies[KINDS_OF_ARCS];
+  if (tallies[KINDLESS])
     team_warn(team,
               "%s: %" PRIu64 " edges have no kind, so no search follows them and no row lists them",
-              graph->edges.name, kindless);
+              graph->edges.name, tallies[KINDLESS]);
   return SPATE_OK;
 }
 

@@ -24,6 +24,7 @@ uint64_t edge_rows_of_arc(const struct stored_csr *csr, stored_index source, uin
 struct edge_rows {
   struct edge_row *items;
   uint64_t count;
+  bool has_merged; /* on any rank: some row stands for several entries */
 };
 
 /* Collective. Also counts the graph. */

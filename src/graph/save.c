@@ -4,7 +4,7 @@
 #include "io/hdf5/dataset.h"
 #include "io/hdf5/versions.h"
 #include "kernels/shard/heavier.h"
-#include "partition/graph/stored_csr.h"
+#include "src/graph/edge_rows.h"
 #include "src/graph/graph.h"
 #include "src/graph/parallel_names.h"
 
@@ -134,11 +134,7 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
 
 static spate_status sort_and_write(struct saving *saving, const char *path) {
   spate_graph *graph = saving->graph;
-  TRY(stored_csr_build(graph->context, &graph->edges, &saving->csr));
-  graph->info.counted = true;
-  graph->info.arcs = saving->csr.total_arcs;
-  graph->info.loops = saving->csr.total_loops;
-  graph->info.repeats = saving->csr.total_repeats;
+  TRY(graph_sort_edges(graph, &saving->csr));
   return path ? hdf5_write_checked_file(&graph->context->team, path, write_graph, saving)
               : SPATE_OK;
 }

@@ -7,7 +7,7 @@
 #include "src/results/table.h"
 
 static spate_status warn_of_isolated(spate_graph *graph, const struct edge_rows *rows,
-                                     const char *path) {
+                                     const char *name) {
   SCOPED_POOL(scratch);
   struct team *team = &graph->context->team;
   uint64_t isolated = graph->edges.vertex_count;
@@ -25,13 +25,13 @@ static spate_status warn_of_isolated(spate_graph *graph, const struct edge_rows 
     team_warn(team,
               "%s lacks %" PRIu64 " of the %" PRIu32 " vertices, as they have no edge; a graph "
               "file (.h5) keeps them",
-              strcmp(path, "-") == 0 ? "the edge table" : path, isolated,
-              graph->edges.vertex_count);
+              name, isolated, graph->edges.vertex_count);
   return SPATE_OK;
 }
 
 static spate_status write_edges(spate_graph *graph, const char *path) {
   SCOPED_POOL(scratch);
+  const char *name = is_standard_output(path) ? "the edge table" : path;
   struct edge_rows rows;
   TRY(edge_rows_list(graph, &scratch, &rows));
   const struct edge_row *row = rows.items;
@@ -50,7 +50,10 @@ static spate_status write_edges(spate_graph *graph, const char *path) {
   }
   TRY(table_write(&(struct table){graph, columns, count, .is_list = true, .listed = rows.count},
                   path));
-  return warn_of_isolated(graph, &rows, path);
+  if (rows.has_merged && graph->edges.has_weights)
+    team_warn(&graph->context->team,
+              "%s has one row for parallel edges of one kind, with their least weight", name);
+  return warn_of_isolated(graph, &rows, name);
 }
 
 spate_status spate_graph_write(spate_graph *graph, const char *path) {

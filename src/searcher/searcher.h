@@ -45,8 +45,9 @@ struct spate_searcher {
   uint32_t *id_sets[2]; /* the filter's `avoided` and `stopped`, kept between queries */
   struct query query;
   struct result result;
-  struct buffer picked;  /* for writing few rows */
-  struct buffer staging; /* for exports between the host and a GPU */
+  struct stored_csr *sorted_edges; /* for small subgraphs with weights */
+  struct buffer picked;            /* for writing few rows */
+  struct buffer staging;           /* for exports between the host and a GPU */
 
   /* If groups of ranks each hold a copy of the graph (jobs.h), this searcher has only the checked
    * query, the result and `sharded.numbering.by_stored`. All else is in that of its group. */

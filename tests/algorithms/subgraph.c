@@ -88,3 +88,109 @@ RANK_TEST(subgraph, a_derived_graph_has_the_entries_that_were_kept) {
     check_table(made, plain_table(&graph, kept, UINT32_MAX));
   }
 }
+
+/* The lowest label among those of the largest components. */
+static spate_vertex largest_label(const struct plain_graph *graph, const spate_vertex *labels) {
+  uint32_t *sizes = test_array(graph->vertices, sizeof *sizes);
+  spate_vertex best = 0;
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    if (labels[v] >= 0)
+      sizes[labels[v]]++;
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    best = sizes[v] > sizes[best] ? v : best;
+  return best;
+}
+
+static void check_subgraph(const struct loaded *loaded, const struct plain_graph *graph,
+                           const spate_query *query, const spate_subgraph_options *options) {
+  bool *kept = memset(test_array(graph->vertices, 1), !options->only, graph->vertices);
+  for (uint64_t i = 0; i < options->only_count; i++)
+    kept[options->only[i]] = true;
+  if (options->largest) {
+    const spate_vertex *labels =
+        (options->largest == SPATE_LARGEST_WEAK ? plain_components : plain_strong)(graph, query);
+    spate_vertex best = largest_label(graph, labels);
+    for (uint32_t v = 0; v < graph->vertices; v++)
+      kept[v] = labels[v] == best;
+  }
+  for (uint64_t i = 0; i < query->avoid_count; i++)
+    kept[query->avoid[i]] = false;
+  uint64_t count = 0;
+  for (uint32_t v = 0; v < graph->vertices; v++)
+    count += kept[v];
+  SCOPED_GRAPH made = NULL;
+  CHECK_OK(spate_subgraph(loaded->graph, query, options, &made));
+  CHECK_EQUAL(spate_graph_get_info(made)->vertices, count);
+  struct plain_graph seen = *graph;
+  seen.undirected |= options->undirected;
+  check_table(made, plain_table(&seen, kept, query->allow_mask ? query->allow_mask : UINT32_MAX));
+}
+
+/* Lists of a few vertices probe the longer rows, and the others are probed by them. */
+RANK_TEST(subgraph, matches_the_oracle) {
+  for (uint32_t seed = 0; seed < by_cost(context, 60, 8, 3); seed++) {
+    struct dice dice = {mix_u64(100 * (uint64_t)context->team.size + seed)};
+    struct plain_graph graph = random_graph(&dice, seed % 3 ? 45 : 30000);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    for (int turn = 0; turn < 5; turn++) {
+      spate_vertex listed[40];
+      for (size_t i = 0; i < COUNT_OF(listed); i++)
+        listed[i] = graph.edges && i % 8 ? graph.sources[roll(&dice, graph.edges)]
+                                         : roll(&dice, graph.vertices);
+      spate_query query = {sizeof query, .avoid = listed + 2, .avoid_count = roll(&dice, 3),
+                           .allow_mask = graph.kinds ? roll(&dice, 16) : 0};
+      spate_subgraph_options options = {sizeof options, .searcher = loaded.searcher};
+      if (turn < 3) {
+        options.only = listed;
+        options.only_count = roll(&dice, roll(&dice, 2) ? 12 : COUNT_OF(listed));
+        options.undirected = roll(&dice, 4) == 0;
+      } else if (turn == 3) {
+        bool has_directions = graph.direction != SPATE_DIRECTION_UNDIRECTED;
+        options.largest = has_directions && seed % 2 ? SPATE_LARGEST_STRONG : SPATE_LARGEST_WEAK;
+      } else {
+        options.searcher = NULL;
+      }
+      check_subgraph(&loaded, &graph, &query, &options);
+    }
+  }
+}
+
+static uint64_t reads;
+static spate_status (*plain_read)(void *state, uint64_t first, const struct edge_batch *batch);
+
+static spate_status counted_read(void *state, uint64_t first, const struct edge_batch *batch) {
+  reads++;
+  return plain_read(state, first, batch);
+}
+
+RANK_TEST(subgraph, a_small_one_of_a_resident_graph_leaves_the_input_alone) {
+  for (int weighted = 0; weighted < 2; weighted++) {
+    struct plain_graph graph = weighted ? weighted_line(5000, 0.1) : line_graph(5000);
+    SCOPED_LOADED loaded = load_plain(context, &graph);
+    spate_subgraph_options options = {sizeof options, (spate_vertex[]){7, 9, 8, 4000}, 4,
+                                      loaded.searcher};
+    plain_read = loaded.graph->edges.read;
+    loaded.graph->edges.read = counted_read;
+    for (int turn = 0; turn < 3; turn++) {
+      reads = 0;
+      check_subgraph(&loaded, &graph, &(spate_query)SPATE_QUERY_INIT, &options);
+      CHECK_EQUAL(reads > 0, weighted && turn < 2);
+    }
+  }
+}
+
+RANK_TEST(subgraph, refuses_what_it_cannot_do) {
+  struct plain_graph graph = line_graph(9);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_graph *made;
+  spate_vertex vertex = is_last_rank(context) ? 9 : 1;
+  spate_subgraph_options options = {sizeof options, &vertex, 1};
+  CHECK_REFUSED(spate_subgraph(loaded.graph, NULL, &options, &made), "9");
+  vertex = context->team.rank;
+  if (context->team.size > 1)
+    CHECK_REFUSED(spate_subgraph(loaded.graph, NULL, &options, &made), "not all given the same");
+  CHECK_REFUSED(spate_subgraph(loaded.graph, &QUERY_FROM(1), NULL, &made), "takes only kinds");
+  options = (spate_subgraph_options){sizeof options, .largest = SPATE_LARGEST_WEAK};
+  CHECK_REFUSED(spate_subgraph(loaded.graph, NULL, &options, &made), "needs a searcher");
+  CHECK(!made);
+}

@@ -1,0 +1,61 @@
+/* spate subgraph, as a user runs it. */
+#include "tests/harness/program.h"
+
+#define LINKS                                                                                      \
+  "from,to,type,cost\nmill,park,road,4\nmill,park,bus,3\nmill,park,bus,5\npark,zoo,road,0.1\n"     \
+  "zoo,mill,bus,\n\"#1\",zoo,road,1\nfar,away,road,2\n"
+#define CORE                                                                                       \
+  "source\ttarget\tkind\tweight\nmill\tpark\troad\t4\nmill\tpark\tbus\t3\npark\tzoo\troad\t0.1\n"  \
+  "zoo\tmill\tbus\t\n"
+
+LAUNCH_TEST(subgraph_command, gives_the_same_table_in_every_way) {
+  write_file("links.csv", LINKS);
+  write_file("lines.txt", "bfs --source park -o near.h5\n"
+                          "subgraph --only near.h5 -o first.tsv\n"
+                          "subgraph --only near.h5 -o second.tsv\n"
+                          "subgraph --largest strong --validate -o core.h5\n"
+                          "subgraph --largest weak --allow road --avoid far.txt -o roads.tsv\n");
+  write_file("far.txt", "far\n");
+  spate_ok(launch, "run links.csv lines.txt --comment none");
+  json_t *report = spate_json(launch, "subgraph core.h5 -o third.tsv");
+  cr_assert_eq(integer_at(report, "vertices"), 3);
+  cr_assert_eq(integer_at(report, "arcs"), 3);
+  assert_file_is("first.tsv", CORE);
+  assert_file_is("second.tsv", CORE);
+  assert_file_is("third.tsv", CORE);
+  assert_file_is("roads.tsv", "source\ttarget\tkind\tweight\nmill\tpark\troad\t4\n"
+                              "park\tzoo\troad\t0.1\n\"#1\"\tzoo\troad\t1\n");
+}
+
+Test(subgraph_command, tables_are_read_back_as_the_same_graph) {
+  write_file("links.csv", LINKS);
+  spate_ok(ALONE, "subgraph links.csv -o once.tsv");
+  spate_ok(ALONE, "subgraph once.tsv -o twice.tsv");
+  assert_file_is("twice.tsv", read_file("once.tsv"));
+  write_file("ring.txt", "2 1\n1 2\n2 3\n3 3\n");
+  spate_ok(ALONE, "subgraph ring.txt --undirected -o ring.tsv");
+  assert_file_is("ring.tsv", "source\ttarget\tdirected\n1\t2\t0\n2\t3\t0\n3\t3\t0\n");
+  cr_assert_eq(integer_at(spate_json(ALONE, "info ring.tsv"), "arcs"), 5);
+}
+
+Test(subgraph_command, says_what_a_table_lacks) {
+  write_file("links.csv", LINKS);
+  write_file("some.txt", "mill\npark\nfar\n");
+  struct outcome outcome = spate_ok(ALONE, "subgraph links.csv --only some.txt -o some.tsv");
+  assert_contains(outcome.err, "some.tsv lacks 1 of the 3 vertices");
+  assert_contains(outcome.err, "one row for parallel edges");
+  spate_ok(ALONE, "subgraph links.csv --only some.txt -o some.h5");
+  cr_assert_eq(integer_at(spate_json(ALONE, "info some.h5"), "vertices"), 3);
+}
+
+Test(subgraph_command, refuses_misuse) {
+  write_file("links.tsv", "1\t2\n");
+  write_file("some.tsv", "1\n");
+  assert_refused(run_spate(ALONE, "subgraph links.tsv -o links.tsv"), "is an input");
+  assert_refused(run_spate(ALONE, "subgraph links.tsv --only some.tsv -o some.tsv"), "is an input");
+  assert_refused(run_spate(ALONE, "subgraph links.tsv --only some.tsv --largest weak"), "not both");
+  assert_refused(run_spate(ALONE, "subgraph links.tsv --validate"), "--largest");
+  assert_refused(run_spate(ALONE, "subgraph links.tsv -o out.csv"), ".h5 or .tsv");
+  write_file("lines.txt", "subgraph --largest weak -o links.tsv\n");
+  assert_contains(run_spate(ALONE, "run links.tsv lines.txt").err, "is an input");
+}
