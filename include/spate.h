@@ -11,6 +11,7 @@
 #ifndef SPATE_H
 #define SPATE_H
 
+#include "spate/all_paths.h"
 #include "spate/arrays.h"
 #include "spate/bfs.h"
 #include "spate/centrality.h"

@@ -88,12 +88,12 @@ struct launch_order {
   uint32_t segment_capacity; /* for a relay */
 };
 
-enum task { TASK_NONE, TASK_SEED, TASK_EXPAND, TASK_RECALL };
+enum superstep_task { TASK_NONE, TASK_SEED, TASK_EXPAND, TASK_RECALL };
 
 struct superstep {
   bool lists_frontier; /* FrontierToQueue is part of taking a bitset in */
   bool keeps_frontier;
-  enum task task;
+  enum superstep_task task;
   struct level level;
 };
 
@@ -151,7 +151,8 @@ PORTABLE uint32_t listed_slot_words(const struct shared_search *shared,
 }
 
 PORTABLE void give_task(const struct shared_search *shared, struct superstep_state *state,
-                        struct superstep *superstep, enum task task, struct choice choice) {
+                        struct superstep *superstep, enum superstep_task task,
+                        struct choice choice) {
   const struct layout *layout = layout_of(shared);
   uint32_t slot_words = choice.lists_ids ? listed_slot_words(shared, state) : layout->slice_words;
   ship(state, choice.lists_ids ? FINDS_AS_IDS : FINDS_AS_BITS, slot_words);

@@ -24,7 +24,6 @@ struct check_rises_args {
   struct edge_batch batch;
   const uint32_t *of_sources;
   const uint32_t *of_targets;
-  uint32_t allow_mask;
   bool forwards;
   bool backwards;
   uint32_t *fault;
@@ -33,8 +32,7 @@ struct check_rises_args {
 OPERATION(check_rises, i) {
   uint32_t source = args->of_sources[i];
   uint32_t target = args->of_targets[i];
-  if (source == NO_VERTEX || target == NO_VERTEX ||
-      !((args->batch.kinds ? args->batch.kinds[i] : DEFAULT_KIND) & args->allow_mask))
+  if (source == NO_VERTEX || target == NO_VERTEX)
     return;
   if (args->forwards && source > target)
     atomic_raise_u32(args->fault, NO_VERTEX - args->batch.sources[i]);

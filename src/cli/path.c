@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "src/cli/all_paths.h"
 #include "src/cli/pairs.h"
 
 static const char *target_id;
 static const char *pairs_file;
+static bool all;
 static const spate_path_result *path;
 static const char **ids;
 
@@ -14,6 +16,8 @@ static const struct cli_option options[] = {
     {"target", TEXT_OPTION(&target_id), "ID", "end at this vertex"},
     {"pairs", TEXT_OPTION(&pairs_file), "FILE",
      "in place of those: give a row for each source and target of this table"},
+    {"all", FLAG_OPTION(&all), NULL,
+     "count all shortest paths to the target, and write their edges as .tsv or a graph file"},
     {"validate", FLAG_OPTION(&cli_query.validates), NULL,
      "check the search against the input's edges"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
@@ -28,6 +32,10 @@ static const struct cli_option options[] = {
 
 static spate_status check_options(const struct cli *cli) {
   const char *for_pairs = cli_first_given("steps|loads|volume");
+  if (all && pairs_file)
+    return CLI_MISUSE("--all is for one --target, so it does not go with --pairs");
+  if (all && cli_given("pattern"))
+    return CLI_MISUSE("--all does not go with --pattern");
   if (!pairs_file && !target_id)
     return CLI_MISUSE("--target is missing; usage: spate path %s", cli->command->usage);
   if (!pairs_file && cli_given("graph-shards"))
@@ -102,8 +110,8 @@ static spate_status print_path(const struct cli *cli) {
   return SPATE_OK;
 }
 
-static spate_status find_path(struct cli *cli, spate_vertex target,
-                              const spate_sssp_options *weighted) {
+static spate_status find_path(struct cli *cli, const spate_sssp_options *weighted,
+                              spate_vertex target, bool *is_reached) {
   TRY(weighted ? spate_weighted_path(cli->searcher, &cli_query, weighted, target, &path)
                : spate_path(cli->searcher, &cli_query, target, &path));
   if (weighted) {
@@ -118,17 +126,20 @@ static spate_status find_path(struct cli *cli, spate_vertex target,
   TRY(cli_vertex_ids(cli, path->vertices, vertices, &ids));
   report_list("path", vertices, make_vertex, cli->graph);
   report_list("steps", vertices ? vertices - 1 : 0, make_step, cli->graph);
-  if (path->length >= 0)
-    return print_path(cli);
+  *is_reached = path->length >= 0;
+  return *is_reached ? print_path(cli) : SPATE_OK;
+}
+
+static void print_no_path(spate_vertex target) {
   bool is_avoided = false;
   for (uint64_t i = 0; i < cli_query.avoid_count; i++)
     is_avoided |= cli_query.avoid[i] == target;
   cli_print("no path to %s%s\n", target_id, is_avoided ? ", which is itself avoided" : "");
-  return SPATE_OK;
 }
 
 static spate_status run(struct cli *cli) {
   spate_vertex target;
+  bool is_reached;
   const spate_sssp_options *weighted;
   TRY(check_options(cli));
   TRY(cli_read_metric(&weighted));
@@ -138,7 +149,9 @@ static spate_status run(struct cli *cli) {
   TRY(cli_require_sources(cli));
   TRY(spate_graph_find_vertices(cli->graph, &target_id, 1, &target));
   TRY(cli_load(cli));
-  TRY(find_path(cli, target, weighted));
+  TRY((all ? cli_find_all_paths : find_path)(cli, weighted, target, &is_reached));
+  if (!is_reached)
+    print_no_path(target);
   return cli_finish_query(cli);
 }
 
@@ -151,5 +164,6 @@ COMMAND(.name = "path", .usage = "GRAPH --source ID... --target ID | --pairs FIL
         .example =
             "spate path similar.h5 --source a.fa.gz --target b.fa.gz --allow ani95\n"
             "spate path rome.gr --source 1 --target 3353 --weighted\n"
+            "spate path genes.tsv --source aspirin --target asthma --all -o edges.tsv\n"
             "spate path road.h5 --pairs trips.csv --weighted --loads loads.tsv --volume cars",
         .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

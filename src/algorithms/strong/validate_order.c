@@ -49,11 +49,10 @@ static spate_status check_arcs(const struct checker *checker) {
   spate_searcher *searcher = checker->searcher;
   struct device *device = searcher->device;
   struct edge_reader reader;
-  struct check_rises_args args = {.allow_mask = searcher->query.filter.allow_mask,
-                                  .forwards = follows_forwards(searcher),
+  struct check_rises_args args = {.forwards = follows_forwards(searcher),
                                   .backwards = follows_backwards(searcher),
                                   .fault = checker->fault};
-  TRY(edge_reader_open(&reader, &scratch, searcher->context, &searcher->graph->edges, 0));
+  TRY(query_reader_open(&reader, &scratch, searcher, 0));
   TRY(DEVICE_ARRAY(device, &scratch, args.of_sources, reader.loaded.count));
   TRY(DEVICE_ARRAY(device, &scratch, args.of_targets, reader.loaded.count));
   for (uint64_t round = 0; round < reader.rounds; round++) {
