@@ -27,6 +27,19 @@ SPATE_API spate_status spate_bfs_nearest(spate_searcher *searcher, const spate_q
 SPATE_API spate_status spate_bfs_read(spate_searcher *searcher, spate_vertex first, uint64_t count,
                                       int64_t *depths, spate_vertex *parents);
 
+/* Parallel arrays, by ascending vertex. */
+typedef struct spate_reached_rows {
+  uint64_t count;
+  const spate_vertex *vertices;
+  const int64_t *depths;
+  const spate_vertex *parents;
+  const spate_vertex *sources; /* after spate_bfs_nearest, and else NULL */
+} spate_reached_rows;
+
+/* Collective. The reached vertices of this rank's slab. After a small search on one rank, by a
+ * pattern or to a greatest depth, this takes no pass over the others. */
+SPATE_API spate_status spate_bfs_list_reached(spate_searcher *searcher, spate_reached_rows *rows);
+
 typedef struct spate_level {
   uint64_t frontier;
   uint64_t programs; /* bit p is set if program p expanded this frontier */

@@ -26,6 +26,8 @@ static spate_query query_of(keywords &given) {
   TAKE(reproducible);
   TAKE(validates);
   TAKE(leaves_stops);
+  TAKE(pattern);
+  TAKE(inverts_pattern);
   options.allows_none = given.find("allow_mask").is_valid() && options.allow_mask == 0;
   options.sources_only = given.find("max_depth").is_valid() && options.max_depth == 0;
   return options;
@@ -81,6 +83,20 @@ static const Result *run_query(const searcher_handle &self, keywords &given, Cal
   return result;
 }
 
+/* Each column as its bytes, which take less time to make than an array. */
+static nb::dict list_reached(const searcher_handle &self) {
+  spate_reached_rows rows{};
+  self.collective(spate_bfs_list_reached, &rows);
+  nb::dict out;
+  for (auto [name, values] : {std::pair{"vertex", rows.vertices},
+                              {"depth", rows.depths},
+                              {"parent", rows.parents},
+                              {"source", rows.sources}})
+    if (values != nullptr)
+      out[name] = nb::bytearray(values, rows.count * sizeof *values);
+  return out;
+}
+
 static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
   const auto *from = run_query<spate_bfs_result>(
@@ -90,6 +106,8 @@ static nb::dict bfs(const searcher_handle &self, const nb::dict &arguments) {
   PUT(max_depth);
   PUT(depth_sum);
   PUT(seconds);
+  if (is_set(given, "reached_only"))
+    out["_listed"] = list_reached(self);
   return out;
 }
 

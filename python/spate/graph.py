@@ -36,6 +36,7 @@ from spate.results import (
     Matrix,
     Path,
     Reach,
+    ReachedDepths,
     Routes,
     Steps,
 )
@@ -61,6 +62,8 @@ class Graph(Owner):
 
         allow: follow only edges of these kinds: names, numbers, or patterns such as "ani9?".
             A mask is written as "0x5"; where no kind is a number, also as an integer.
+        pattern: follow only walks whose kinds spell this SPARQL property path, as "a/(b|^c)*".
+            It is for `bfs`, `bfs_each`, `path` and `paths`, by hops.
         avoid: vertices to remove.
         stop_at: vertices to reach, but not go on from.
         leave_stops: go on from a stop vertex all the same if it is the source.
@@ -310,6 +313,7 @@ class Graph(Owner):
         *,
         nearest: bool = False,
         reproducible: bool = False,
+        reached_only: bool = False,
         strategy: Literal["auto", "queue", "dense", "four-russians"] = "auto",
         **limits: Unpack[Limits],
     ) -> Depths:
@@ -318,6 +322,8 @@ class Graph(Owner):
         Args:
             nearest: also find which source that is.
             reproducible: make each parent the valid one of lowest row.
+            reached_only: give a `ReachedDepths`, without the other vertices. A small search by a
+                pattern or to a `max_depth` then costs only what it touches.
             strategy: how levels are expanded; the depths are the same.
         """
         with self.context._call:
@@ -325,9 +331,14 @@ class Graph(Owner):
                 "sources": self._resident.ids.find("sources", sources),
                 "nearest": nearest,
                 "reproducible": reproducible,
+                "reached_only": reached_only,
                 "strategy": choice("strategy", strategy, _STRATEGIES),
             }
-            return self._resident.run(Depths, "bfs", limits, query)
+            if reached_only and limits.get("arrays", "numpy") != "numpy":
+                raise InputError("reached_only gives NumPy arrays")
+            return self._resident.run(
+                ReachedDepths if reached_only else Depths, "bfs", limits, query
+            )
 
     @collective()
     def bfs_each(

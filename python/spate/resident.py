@@ -21,6 +21,7 @@ class Limits(TypedDict, total=False):
     """The options of every query, which `Graph` describes."""
 
     allow: str | int | Iterable[str | int] | None
+    pattern: str | None
     avoid: Vertices
     stop_at: Vertices
     leave_stops: bool
@@ -95,7 +96,11 @@ class Resident:
                 allow_mask=self._kinds.mask_of(limits.get("allow")),
                 max_depth=limits.get("max_depth"),
                 validates=limits.get("validate"),
+                pattern=limits.get("pattern"),
             )
+            # An undirected graph has one searcher for all directions.
+            if self.info["undirected"] and query["pattern"] is not None:
+                query["inverts_pattern"] = limits.get("direction") == "reverse"
         self._fetch_latest()
         self.latest_searcher = self.latest_cells = None
         return self.searcher(limits.get("direction", "forward"), shards)

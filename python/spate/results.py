@@ -52,12 +52,15 @@ class Result:
         self._ids = ids
         self._arrays = arrays
         self._holds: object = None
+        self._find_columns(context, searcher)
+
+    def _find_columns(self, context: Context, searcher: _native.Searcher) -> None:
         searcher.choose_table(table=self._table)
         self._columns = {
             self._renamed.get(name, name): (name, *facts)
             for name, facts in searcher.columns().items()
         }
-        self._rows = ids.slab
+        self._rows = self._ids.slab
         if self._key in self._columns:
             rows = self._columns[self._key][1]
             first, count = context._handle.slab(rows) if self._lists_edges else (0, rows)
@@ -154,12 +157,37 @@ class Depths(Result):
     depth: Integers
     """Hops from the nearest source, or -1."""
     parent: Integers
-    """The vertex before it on a shortest path. A source is its own."""
+    """The vertex before it on a shortest path, or on a pattern's walk. At depth 0, itself."""
     source: Integers
     """With `nearest=True`: that source, and of several the one of lowest row."""
     reached: int
     max_depth: int
     depth_sum: int
+
+
+class ReachedDepths(Depths):
+    """Of `Graph.bfs` with `reached_only`: a row for each reached vertex, in ascending order.
+
+    Under MPI a rank has those of its slab, and `reached` counts all.
+    """
+
+    vertex: Integers
+
+    _key = "vertex"
+    _listed: dict[str, bytearray]
+
+    def _find_columns(self, context: Context, searcher: _native.Searcher) -> None:
+        self._searcher = None
+        self._rows = range(len(self._listed["vertex"]) // 8)
+        self._columns = {name: (name, len(self._rows), 4, name != "depth") for name in self._listed}
+
+    def _fetch(self, name: str) -> Any:
+        if name not in vars(self):
+            vars(self)[name] = np.frombuffer(self._listed[name], np.int64)
+        return vars(self)[name]
+
+    def _fetch_all(self) -> None:
+        pass
 
 
 class Distances(Result):

@@ -150,7 +150,9 @@ spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *optio
   TRY(searcher_create(graph, &loading, options->shards, &searcher));
   searcher->between_peers = options->between_peers;
   bench->count = 0;
-  spate_status status = team_finish(&graph->context->team, time_roots(searcher, options, bench));
+  spate_status status =
+      team_finish(&graph->context->team,
+                  (options->query.pattern ? time_pattern : time_roots)(searcher, options, bench));
   bench->info = searcher->info;
   spate_searcher_free(searcher);
   if (status != SPATE_OK || options->shards <= 1 || options->between_peers)

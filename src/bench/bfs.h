@@ -44,6 +44,11 @@ struct bfs_bench {
   uint32_t routed_count;
 };
 
+/* pattern.c. Collective. The roots and timings of a query with a pattern, without their edges and
+ * their parts. */
+spate_status time_pattern(spate_searcher *searcher, const struct bfs_bench_options *options,
+                          struct bfs_bench *bench);
+
 /* Collective. */
 spate_status bench_bfs(spate_graph *graph, const struct bfs_bench_options *options,
                        struct bfs_bench *bench);

@@ -93,6 +93,16 @@ static spate_status check_paths(struct case_run *run) {
   return SPATE_OK;
 }
 
+/* The graphs have no kinds, so each edge is one of those that are not named. */
+static spate_status check_pattern(struct case_run *run) {
+  const spate_bfs_result *result;
+  run->query.pattern = "!()/(^!()/!())*";
+  run->query.reproducible = true;
+  TRY(spate_bfs(run->searcher, &run->query, &result));
+  TRY(add_column(run, "depth"));
+  return add_column(run, "parent");
+}
+
 static spate_status check_distances(struct case_run *run) {
   const spate_sssp_result *result;
   const spate_path_result *path;
@@ -196,6 +206,7 @@ static spate_status check_strong_labels(struct case_run *run) {
 const struct doctor_case GRAPH_CASES[] = {
     {"bfs", with_deep_graphs, check_depths},
     {"path", with_graphs, check_paths},
+    {"pattern", with_graphs, check_pattern},
     {"sssp", with_graphs, check_distances},
     {"routes", with_graphs, check_routes},
     {"matrix", with_graphs, check_matrix},

@@ -23,6 +23,7 @@ static const struct cli_option options[] = {
     {OPTION_GROUP_ROW("Projecting several ranks", shard_options)},
     {OPTION_GROUP_ROW("Generating the graph", generator_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Patterns", pattern_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
     {GRAPH_INPUT_ROW},
     {NULL},
@@ -35,6 +36,7 @@ typedef double (*measure)(const struct root_timing *timing);
     return (double)(value);                                                                        \
   }
 MEASURE(seconds, timing->seconds)
+MEASURE(reached, timing->reached)
 MEASURE(edges, timing->edges)
 MEASURE(teps, (double)timing->edges / timing->seconds)
 MEASURE(seconds_per_edge, timing->seconds / (double)timing->edges)
@@ -135,22 +137,38 @@ static double giant_mean_seconds(void) {
   return sum / count;
 }
 
+static void report_rate(struct cli *cli) {
+  report_median_ms(cli, "compute_ms", compute_seconds);
+  report_median_ms(cli, "exchange_ms", exchange_seconds);
+  report_count(cli->report, "exchanges", (uint64_t)over_roots(exchanges).quartiles[2]);
+  double gteps = 1e-9 / over_roots(seconds_per_edge).mean;
+  report_real(cli->report, "harmonic_mean_gteps", gteps);
+  cli_print("searched at %.3g billion edges a second\n", gteps);
+}
+
+/* A walk may take an edge many times, so there is no rate. Many roots may match little. */
+static void report_matches(struct cli *cli) {
+  struct statistics matches = over_roots(reached);
+  report_text(cli->report, "pattern", cli_query.pattern);
+  report_real(cli->report, "max_ms", 1e3 * over_roots(seconds).quartiles[4]);
+  cli_print("with a median of %.0f matches and at most %.0f\n", matches.quartiles[2],
+            matches.quartiles[4]);
+  cli_print("mean %.3f ms for the roots that match at least half of that\n",
+            1e3 * giant_mean_seconds());
+}
+
 static void report_summary(struct cli *cli) {
   double median_ms = report_median_ms(cli, "median_ms", seconds);
   double export_ms = report_median_ms(cli, "export_ms", export_seconds);
   double call_ms = report_median_ms(cli, "call_ms", call_seconds);
-  report_median_ms(cli, "compute_ms", compute_seconds);
-  report_median_ms(cli, "exchange_ms", exchange_seconds);
   report_real(cli->report, "giant_mean_ms", 1e3 * giant_mean_seconds());
-  report_count(cli->report, "exchanges", (uint64_t)over_roots(exchanges).quartiles[2]);
   report_count(cli->report, "exchanged_bytes", (uint64_t)over_roots(exchanged_bytes).quartiles[2]);
   report_flag(cli->report, "validated", true);
-  double gteps = 1e-9 / over_roots(seconds_per_edge).mean;
-  report_real(cli->report, "harmonic_mean_gteps", gteps);
-  cli_print("\nGraph500-style (%s; ranks: %d, exchange: %s); all %u searches are validated\n",
-            cli->info->device_name, cli->info->ranks, cli->info->exchange_name, bench.count);
-  cli_print("%" PRIu64 " vertices and %" PRIu64 " arcs, searched at %.3g billion edges a second\n",
-            bench.info.vertices, bench.info.arcs, gteps);
+  cli_print("%s (%s; ranks: %d, exchange: %s); all %u searches are validated\n",
+            cli_query.pattern ? "by the pattern" : "\nGraph500-style", cli->info->device_name,
+            cli->info->ranks, cli->info->exchange_name, bench.count);
+  cli_print("%" PRIu64 " vertices and %" PRIu64 " arcs, ", bench.info.vertices, bench.info.arcs);
+  (cli_query.pattern ? report_matches : report_rate)(cli);
   cli_print("median %.3f ms; %.3f ms as a library call\n", median_ms, call_ms);
   report_real(cli->report, "first_export_ms", 1e3 * bench.first_export_seconds);
   cli_print("%.3f ms more for the user's order (%.3f ms the first time), so %.3f ms in all\n",
@@ -208,7 +226,8 @@ static spate_status report_roots(struct cli *cli) {
     json_t *entry = report_object(roots, NULL);
     json_object_set_new(entry, "root", cli_json_id(cli->graph, ids[i]));
     report_count(entry, "reached", timing->reached);
-    report_count(entry, "edges", timing->edges);
+    if (!cli_query.pattern)
+      report_count(entry, "edges", timing->edges);
     report_real(entry, "ms", 1e3 * timing->seconds);
   }
   return SPATE_OK;
@@ -217,6 +236,8 @@ static spate_status report_roots(struct cli *cli) {
 static spate_status run(struct cli *cli) {
   TRY(cli_check_shards(cli));
   settings.shards = cli_shards;
+  if (cli_query.pattern && settings.shards)
+    return CLI_MISUSE("--shards does not apply with --pattern; start real ranks instead");
   if (concurrent && (settings.shards == 0 || settings.shards > MOST_CONCURRENT_SHARDS))
     return CLI_MISUSE("--concurrent needs --shards, from 1 to %d", MOST_CONCURRENT_SHARDS);
   if (concurrent && cli->info->backend != SPATE_BACKEND_CUDA)
@@ -235,7 +256,8 @@ static spate_status run(struct cli *cli) {
     team_warn(&cli->context->team, "only %u root%s an edge to follow", bench.count,
               bench.count == 1 ? " has" : "s have");
   cli_report_searcher(cli, &bench.info);
-  report_graph500(cli);
+  if (!cli_query.pattern)
+    report_graph500(cli);
   report_summary(cli);
   if (settings.shards)
     report_shards(cli);
@@ -245,6 +267,8 @@ static spate_status run(struct cli *cli) {
 COMMAND(.name = "bench bfs", .usage = "GRAPH|KIND:S|KIND:n=N",
         .summary = "Time and validate searches from seeded roots, Graph500-style",
         .details = "A search is timed from its source being known until depths and parents are "
-                   "complete in device memory, reset included.",
-        .example = "spate bench bfs kron:24\nspate bench bfs kron:26 --shards 8",
+                   "complete in device memory, reset included. That includes preparing a "
+                   "--pattern, whose roots each have an edge that can start it.",
+        .example = "spate bench bfs kron:24\nspate bench bfs kron:26 --shards 8\n"
+                   "spate bench bfs kron:24 --kinds 8 --pattern 'kind0/(kind1|kind2)*/kind3'",
         .least_arguments = 1, .most_arguments = 1, .options = options, .run = run)

@@ -17,6 +17,7 @@ static const struct cli_option options[] = {
      "leave unreached vertices out of the output"},
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Patterns", pattern_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
     {OPTION_GROUP_ROW("With --each", each_options)},
@@ -40,6 +41,14 @@ static spate_status make_level(void *searcher, uint64_t depth, json_t **item) {
   return SPATE_OK;
 }
 
+/* Walks may go on past the last match. */
+static uint64_t count_levels(spate_searcher *searcher, const spate_bfs_result *result) {
+  uint64_t count = result->max_depth + 1;
+  while (cli_query.pattern && spate_bfs_get_level(searcher, count))
+    count++;
+  return count;
+}
+
 static spate_status search_once(struct cli *cli) {
   const spate_bfs_result *result;
   TRY(cli_load(cli));
@@ -50,11 +59,12 @@ static spate_status search_once(struct cli *cli) {
   report_count(cli->report, "depth_sum", result->depth_sum);
   report_count(cli->report, "exchanged_bytes", result->exchanged_bytes);
   report_flag(cli->report, "validated", cli_query.validates);
-  report_list("levels", result->max_depth + 1, make_level, cli->searcher);
-  cli_print("reached %" PRIu64 " of %" PRIu64 " vertices, greatest depth %" PRIu64
-            ", depth sum %" PRIu64 "%s\n",
-            result->reached, spate_searcher_get_info(cli->searcher)->vertices, result->max_depth,
-            result->depth_sum, cli_query.validates ? ", validated" : "");
+  report_list("levels", count_levels(cli->searcher, result), make_level, cli->searcher);
+  cli_print("%s %" PRIu64 " of %" PRIu64 " vertices, greatest depth %" PRIu64 ", depth sum %" PRIu64
+            "%s\n",
+            cli_query.pattern ? "matched" : "reached", result->reached,
+            spate_searcher_get_info(cli->searcher)->vertices, result->max_depth, result->depth_sum,
+            cli_query.validates ? ", validated" : "");
   cli_print("the search");
   cli_report_time(cli, result->seconds);
   return SPATE_OK;
@@ -84,5 +94,6 @@ COMMAND(.name = "bfs", .usage = "GRAPH --source ID... | --sources FILE",
                    "depth -1. With --each they are source, reached, max_depth and depth_sum, and "
                    "with --values value_sum.",
         .example = "mpirun -np 4 spate bfs road.h5 --source 1494340 --validate -o depths.tsv\n"
-                   "spate bfs calls.csv --sources inputs.txt --allow call,return --avoid safe.txt",
+                   "spate bfs calls.csv --sources inputs.txt --allow call,return --avoid safe.txt\n"
+                   "spate bfs facts.tsv --source city --reverse --pattern 'type/subclass*'",
         .least_arguments = 1, .most_arguments = 1, .options = options, .is_query = true, .run = run)

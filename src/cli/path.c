@@ -23,6 +23,7 @@ static const struct cli_option options[] = {
     {OPTION_GROUP_ROW("Sources and limits", source_options)},
     {OPTION_GROUP_ROW("By weight", metric_options)},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
+    {OPTION_GROUP_ROW("Patterns", pattern_options)},
     {OPTION_GROUP_ROW("Files", query_options)},
     {OPTION_GROUP_ROW("Direction and strategy", strategy_options)},
     {OPTION_GROUP_ROW("With --pairs", pair_options)},

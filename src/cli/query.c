@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "src/algorithms/pattern/syntax.h"
 #include "src/cli/frame.h"
 #include "src/cli/searchers.h"
 #include "src/searcher/searcher.h"
@@ -41,6 +42,12 @@ const struct cli_option kind_options[] = {
     {"allow", JOINED_OPTION(&cli_import.allow), "KIND,...",
      "follow only edges of these kinds: names, patterns such as '/film/*', or a mask such as "
      "0x1ef; may be repeated"},
+    {NULL},
+};
+
+const struct cli_option pattern_options[] = {
+    {"pattern", TEXT_OPTION(&cli_query.pattern), "PATTERN",
+     "follow only walks whose kinds spell this SPARQL property path, such as 'a/(b|^c)*'"},
     {NULL},
 };
 
@@ -185,6 +192,18 @@ spate_status cli_read_metric(const spate_sssp_options **weighted) {
   return SPATE_OK;
 }
 
+/* A wrong pattern is refused before the graph is loaded. One searcher serves both directions of an
+ * undirected graph, so there the pattern is turned round in its place. */
+static spate_status read_pattern(const spate_graph *graph) {
+  bool is_undirected = graph->edges.symmetry != EDGES_DIRECTED ||
+                       cli_loading.direction == SPATE_DIRECTION_UNDIRECTED;
+  cli_query.inverts_pattern = cli_query.pattern && reverse && is_undirected;
+  if (cli_query.inverts_pattern && cli_loading.direction == SPATE_DIRECTION_REVERSE)
+    cli_loading.direction = SPATE_DIRECTION_FORWARD;
+  return cli_query.pattern ? pattern_parse(graph, cli_query.pattern, &(struct pattern){0})
+                           : SPATE_OK;
+}
+
 spate_status cli_read_strategy(struct cli *cli) {
   if (cli_query.dense_threshold_pct && cli_query.strategy != SPATE_STRATEGY_AUTO)
     return CLI_MISUSE("--dense-threshold only applies to --strategy auto");
@@ -197,7 +216,7 @@ spate_status cli_read_strategy(struct cli *cli) {
   if (cli_query.allow)
     TRY(spate_graph_find_kinds(cli->graph, cli_query.allow, &(const uint32_t *){0},
                                &(uint64_t){0}));
-  return SPATE_OK;
+  return read_pattern(cli->graph);
 }
 
 static void free_list(void *graph, void *list, uint64_t bytes) {
@@ -264,6 +283,9 @@ spate_status cli_open_query(struct cli *cli) {
     phase_start = clock_seconds();
   if (query->leaves_stops && !stop_files.count)
     return CLI_MISUSE("--leave-stops needs --stop-at");
+  const char *unfit = cli_first_given("nearest|values|weighted|steps|loads|all");
+  if (query->pattern && unfit)
+    return CLI_MISUSE("--%s does not apply with --pattern", unfit);
   TRY(check_outputs(cli));
   phase_seconds = report_object(cli->report, "phase_seconds");
   cli_end_phase("start", 0);
@@ -346,6 +368,10 @@ void cli_report_time(struct cli *cli, double seconds) {
 /* Under a limit, "no path" and every greatest distance hold only as far as the search went. */
 void cli_report_limits(struct cli *cli) {
   json_t *limits = report_object(cli->report, "limits");
+  if (cli_query.pattern) {
+    report_text(limits, "pattern", cli_query.pattern);
+    cli_print("limit: only walks that match the pattern count\n");
+  }
   if (cli_given("max-depth")) {
     report_count(limits, "max_depth", cli_query.max_depth);
     cli_print("limit: only paths of at most %" PRIu32 " edge%s count\n", cli_query.max_depth,

@@ -18,6 +18,7 @@
 /* --allow; and how a search runs, with --reverse. */
 extern const struct cli_option kind_options[];
 extern const struct cli_option strategy_options[];
+extern const struct cli_option pattern_options[];
 /* --avoid and --output; and where a search starts and stops. */
 extern const struct cli_option query_options[];
 extern const struct cli_option copy_options[];

@@ -52,6 +52,29 @@ spate_status result_complete(spate_searcher *searcher) {
   return SPATE_OK;
 }
 
+spate_status result_open_table(spate_searcher *searcher, bool reached_only, struct pool *pool,
+                               struct column columns[MOST_COLUMNS], struct table *table) {
+  if (reached_only && searcher->result.type->list_reached) {
+    result_table(searcher, columns, table);
+    table->skip_none = true;
+    TRY(team_agree(searcher->team,
+                   searcher->result.type->list_reached(searcher, pool, columns, table)));
+    if (table->vertices)
+      return SPATE_OK;
+  }
+  TRY(result_complete(searcher));
+  uint64_t rows = result_table(searcher, columns, table);
+  table->skip_none = reached_only && !table->is_list;
+  if (table->is_spread)
+    table->listed = team_share(searcher->team, rows).count;
+  else if (searcher->team->rank > 0)
+    table->listed = 0;
+  if (!table->skip_none)
+    return SPATE_OK;
+  return team_agree(searcher->team,
+                    table_pick_few(table, columns, &searcher->picked, &searcher->pool, pool));
+}
+
 static spate_status write_result(spate_searcher *searcher, const char *path,
                                  const spate_write_options *given) {
   SCOPED_POOL(scratch);
@@ -67,24 +90,7 @@ static spate_status write_result(spate_searcher *searcher, const char *path,
   TRY(team_agree(searcher->team, SPATE_OK));
   if (searcher->result.type->write)
     return searcher->result.type->write(searcher, path);
-  if (options.reached_only && searcher->result.type->list_reached) {
-    result_table(searcher, columns, &table);
-    table.skip_none = true;
-    TRY(team_agree(searcher->team,
-                   searcher->result.type->list_reached(searcher, &scratch, columns, &table)));
-    if (table.vertices)
-      return table_write(&table, path);
-  }
-  TRY(result_complete(searcher));
-  uint64_t rows = result_table(searcher, columns, &table);
-  table.skip_none = options.reached_only && !table.is_list;
-  if (table.is_spread)
-    table.listed = team_share(searcher->team, rows).count;
-  else if (searcher->team->rank > 0)
-    table.listed = 0;
-  if (table.skip_none)
-    TRY(team_agree(searcher->team,
-                   table_pick_few(&table, columns, &searcher->picked, &searcher->pool, &scratch)));
+  TRY(result_open_table(searcher, options.reached_only, &scratch, columns, &table));
   return table_write(&table, path);
 }
 

@@ -60,3 +60,7 @@ void expect_same_table(spate_searcher *searcher);
 
 /* Collective. Makes the table's values. */
 spate_status result_complete(spate_searcher *searcher);
+
+/* Collective. The table with this rank's values, ready to be read in pieces. */
+spate_status result_open_table(spate_searcher *searcher, bool reached_only, struct pool *pool,
+                               struct column columns[MOST_COLUMNS], struct table *table);

@@ -172,3 +172,24 @@ double check_path_edge(const struct plain_graph *graph, const spate_query *query
   CHECK(graph->undirected ? !path->ways : path->ways[step] == ways);
   return weight;
 }
+
+void spoil(spate_searcher *searcher, const char *name, int place, uint64_t row, double value) {
+  struct column columns[MOST_COLUMNS];
+  struct table table;
+  CHECK_OK(result_complete(searcher));
+  CHECK_OK(spate_searcher_choose_table(searcher, name));
+  struct share own = team_share(searcher->team, result_table(searcher, columns, &table));
+  CHECK_OK(spate_searcher_choose_table(searcher, NULL));
+  const struct column *column = &columns[place];
+  bool is_narrow = column->type == COLUMN_HOPS || column->type == COLUMN_VERTICES;
+  size_t bytes = is_narrow ? 4 : 8;
+  uint64_t bits = column->type == COLUMN_DOUBLES ? bits_of_double(value) : (uint64_t)value;
+  if (row - own.first >= own.count)
+    return;
+  char *at = (char *)column->values + (row - own.first) * (column->stride ? column->stride : bytes);
+  if (column->device)
+    device_copy(column->device, at, &bits, bytes);
+  else
+    memcpy(at, &bits, bytes);
+  CHECK_OK(device_wait(searcher->device));
+}

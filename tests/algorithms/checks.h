@@ -27,3 +27,6 @@ spate_status validate_claim(spate_searcher *searcher, bool strong, const stored_
 /* Checks the kinds and ways of the path's step, and gives the least weight that it may have. */
 double check_path_edge(const struct plain_graph *graph, const spate_query *query,
                        const spate_path_result *path, int64_t step);
+
+/* Overwrites a value of the latest result, on the rank that has it. */
+void spoil(spate_searcher *searcher, const char *name, int place, uint64_t row, double value);

@@ -23,21 +23,14 @@ LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
   }
   json_t *checks = json_object_get(report, "checks");
   static const char *const keys[] = {
-      "kernel",
-      "all_gather",
-      "all_to_all",
-      "parallel_hdf5",
-      "bfs",
-      "path",
-      "sssp",
-      "routes",
-      "matrix",
-      "centrality",
-      "diameter",
-      "components",
-      "strong_components",
-      "sketch",
-      "compare",
+      "kernel",      "all_gather",
+      "all_to_all",  "parallel_hdf5",
+      "bfs",         "path",
+      "pattern",     "sssp",
+      "routes",      "matrix",
+      "centrality",  "diameter",
+      "components",  "strong_components",
+      "sketch",      "compare",
       "dereplicate",
   };
   for (size_t i = 0; i < COUNT_OF(keys); i++)

@@ -5,6 +5,7 @@
 #include "partition/ranks/device_arrays.h"
 #include "src/algorithms/bfs/tree.h"
 #include "src/algorithms/pattern/pattern.h"
+#include "src/algorithms/pattern/validate.h"
 
 struct target {
   stored_index vertex;
@@ -101,8 +102,12 @@ static spate_status find_path(spate_searcher *searcher, const spate_query *given
   TRY(check_has_sources(searcher));
   bit_id id;
   TRY(path_start(searcher, target, &id));
-  if (searcher->query.given.pattern)
-    return pattern_walk(searcher, (stored_index)target, id);
+  if (searcher->query.given.pattern) {
+    TRY(pattern_walk(searcher, (stored_index)target, id));
+    return searcher->query.given.validates
+               ? validate_pattern_path(searcher, (stored_index)target, path_of(searcher))
+               : SPATE_OK;
+  }
   struct tree tree = {.lowest_parents = true};
   struct target end = {(stored_index)target};
   TRY(traversal_prepare(searcher, 1, &tree.traversal));

@@ -3,6 +3,7 @@
 
 #include "base/same_options.h"
 #include "src/algorithms/multi_source/totals.h"
+#include "src/algorithms/pattern/validate.h"
 
 spate_status search_from_each(spate_searcher *searcher, const spate_query *given,
                               const spate_each_options *theirs, struct multi_source *multi) {
@@ -56,7 +57,8 @@ static spate_status list_each(spate_searcher *searcher, const spate_query *given
   }
   if (multi.values)
     LIST_FIELD(multi, each->value_sums, double, value_sum);
-  return SPATE_OK;
+  const spate_query *query = &searcher->query.given;
+  return query->pattern && query->validates ? validate_pattern_each(searcher, each) : SPATE_OK;
 }
 
 static void tabulate_each(spate_searcher *searcher, struct column columns[MOST_COLUMNS],

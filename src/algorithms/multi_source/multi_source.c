@@ -248,7 +248,10 @@ spate_status multi_source_run(struct multi_source *multi) {
                running.pattern ? search_by_pattern : search_chunk, &running, &multi->seconds));
   pool_release(&of_part);
   pool_release(&scratch);
-  return searcher->query.given.validates ? multi_source_validate(multi, UINT64_MAX) : SPATE_OK;
+  /* A pattern's validator takes the finished rows. */
+  return searcher->query.given.validates && !running.pattern
+             ? multi_source_validate(multi, UINT64_MAX)
+             : SPATE_OK;
 }
 
 /* Searches side by side may take half of the room, before one alone has taken its own. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "kernels/bfs/tree.h"
 #include "src/algorithms/pattern/pattern.h"
+#include "src/algorithms/pattern/validate.h"
 #include "src/searcher/route.h"
 
 struct matches {
@@ -33,6 +34,11 @@ spate_status pattern_match(spate_searcher *searcher) {
                                reach.depth_sum};
   totals->exchanged_bytes = search->exchanged_bytes;
   totals->seconds = clock_seconds() - start;
+  if (!searcher->query.given.validates)
+    return SPATE_OK;
+  searcher->result.type = &MATCHES_RESULT;
+  TRY(validate_pattern_search(searcher, totals));
+  totals->validation_seconds = clock_seconds() - start - totals->seconds;
   return SPATE_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Routes between many pairs: the call and its table. */
 #include "src/algorithms/routes/routes.h"
+#include "src/algorithms/pattern/validate.h"
 
 #include <inttypes.h>
 
@@ -114,7 +115,8 @@ static spate_status find_routes(spate_searcher *searcher, const spate_query *que
   state->result.seconds = clock_seconds() - start;
   if (!searcher->query.given.validates)
     return SPATE_OK;
-  TRY(routes_validate(searcher, &routing));
+  TRY(routing.pattern ? validate_pattern_routes(searcher, &state->result)
+                      : routes_validate(searcher, &routing));
   searcher->result.type = &routes_result;
   if (follows)
     TRY(validate_trips(searcher, &routing.metric, &options));

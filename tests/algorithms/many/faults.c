@@ -39,29 +39,6 @@ static spate_status tabulate(spate_searcher *searcher, const spate_query *query,
 #define TABULATE(searcher, query, ...)                                                             \
   tabulate(searcher, query, (spate_route_matrix_options){0, __VA_ARGS__})
 
-/* Overwrites a value of the latest result, on the rank that has it. */
-static void spoil(spate_searcher *searcher, const char *name, int place, uint64_t row,
-                  double value) {
-  struct column columns[MOST_COLUMNS];
-  struct table table;
-  CHECK_OK(result_complete(searcher));
-  CHECK_OK(spate_searcher_choose_table(searcher, name));
-  struct share own = team_share(searcher->team, result_table(searcher, columns, &table));
-  CHECK_OK(spate_searcher_choose_table(searcher, NULL));
-  const struct column *column = &columns[place];
-  bool is_narrow = column->type == COLUMN_HOPS || column->type == COLUMN_VERTICES;
-  size_t bytes = is_narrow ? 4 : 8;
-  uint64_t bits = column->type == COLUMN_DOUBLES ? bits_of_double(value) : (uint64_t)value;
-  if (row - own.first >= own.count)
-    return;
-  char *at = (char *)column->values + (row - own.first) * (column->stride ? column->stride : bytes);
-  if (column->device)
-    device_copy(column->device, at, &bits, bytes);
-  else
-    memcpy(at, &bits, bytes);
-  CHECK_OK(device_wait(searcher->device));
-}
-
 struct spoilt_value {
   const char *table;
   int column;

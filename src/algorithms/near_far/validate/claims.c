@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "src/algorithms/near_far/validate/recount.h"
 
@@ -74,6 +75,21 @@ spate_status recount_read(struct recount *recount, const char *table, const char
   spate_status status = read_pieces(recount, rows, columns, reader, user);
   TRY(spate_searcher_choose_table(recount->searcher, NULL));
   return status;
+}
+
+spate_status sort_by_source(const spate_vertex *sources, uint64_t count, struct pool *pool,
+                            struct source_runs *runs) {
+  TRY(HOST_ARRAY(pool, runs->keys, count));
+  TRY(HOST_ARRAY(pool, runs->firsts, count + 1));
+  for (uint64_t pair = 0; pair < count; pair++)
+    runs->keys[pair] = (uint64_t)sources[pair] << 32 | pair;
+  qsort(runs->keys, count, sizeof *runs->keys, compare_u64);
+  runs->count = 0;
+  for (uint64_t i = 0; i < count; i++)
+    if (i == 0 || runs->keys[i] >> 32 != runs->keys[i - 1] >> 32)
+      runs->firsts[runs->count++] = i;
+  runs->firsts[runs->count] = count;
+  return SPATE_OK;
 }
 
 struct edge_check {

@@ -7,17 +7,11 @@
 #include "base/atomic.h"
 #include "base/clock.h"
 #include "base/host.h"
-#include "partition/graph/edge_reader.h"
+#include "partition/ranks/device_arrays.h"
 #include "src/algorithms/near_far/validate/recount.h"
 
-enum { ARCS_PER_THREAD = 1 << 14, ROWS_PER_JOB = 256 };
+enum { ENTRIES_PER_THREAD = 1 << 14, ROWS_PER_JOB = 256 };
 static const double ROUND_SECONDS = 0.2;
-
-struct input_arc {
-  stored_index from;
-  stored_index to;
-  double weight;
-};
 
 enum sweep { COUNTING, PLACING, WEIGHING };
 
@@ -55,74 +49,76 @@ uint64_t recount_find_arc(const struct recount *recount, stored_index from, stor
   return NO_ARC;
 }
 
-static uint64_t list_allowed_arcs(const struct recount *recount, const struct edge_batch *batch,
-                                  struct input_arc *arcs) {
-  const spate_searcher *searcher = recount->searcher;
-  const struct query *query = &searcher->query;
-  uint64_t count = 0;
+/* Brings one array of a batch to rank 0's host. */
+static spate_status collect_words(spate_searcher *searcher, struct pool *pool, uint32_t **words,
+                                  uint64_t *count) {
+  TRY(device_bring_to_host(searcher->device, pool, words, *count * sizeof **words));
+  if (searcher->team->size == 1)
+    return SPATE_OK;
+  return team_collect(searcher->team, *words, sizeof **words, pool, (void *)words, count);
+}
+
+static void take_entries(struct recount *recount, const struct edge_batch *batch, entry_taker take,
+                         void *user) {
+  const struct query *query = &recount->searcher->query;
+#pragma omp parallel for if (batch->count > ENTRIES_PER_THREAD)
   for (uint64_t i = 0; i < batch->count; i++) {
-    stored_index source = batch->sources[i];
-    stored_index target = batch->targets[i];
-    if (source == target ||
-        !((batch->kinds ? batch->kinds[i] : DEFAULT_KIND) & query->filter.allow_mask) ||
-        vertex_set_has(&query->avoided, source) || vertex_set_has(&query->avoided, target))
-      continue;
-    double weight = recount->metric->weighted ? fabs(weight_at(batch->weights, i)) : 1;
-    if (isinf(weight))
-      continue;
-    weight = recount->metric->single ? (float)weight : weight;
-    if (follows_forwards(searcher))
-      arcs[count++] = (struct input_arc){source, target, weight};
-    if (follows_backwards(searcher))
-      arcs[count++] = (struct input_arc){target, source, weight};
+    struct input_entry entry = {batch->sources[i], batch->targets[i],
+                                batch->kinds ? batch->kinds[i] : DEFAULT_KIND,
+                                batch->weights.upper ? fabs(weight_at(batch->weights, i)) : 1};
+    if (entry.source != NO_VERTEX && !vertex_set_has(&query->avoided, entry.source) &&
+        !vertex_set_has(&query->avoided, entry.target))
+      take(recount, &entry, user);
   }
-  return count;
 }
 
-static void take_arc(const struct recount *recount, enum sweep sweep, struct input_arc arc) {
-  if (sweep == COUNTING)
-    atomic_add_u64(&recount->ends[arc.from], 1);
-  else if (sweep == PLACING)
-    recount->heads[atomic_add_u64(&recount->ends[arc.from], 1)] = arc.to;
-  else /* weights order as their bits do */
-    atomic_min_u64((uint64_t *)&recount->weights[recount_find_arc(recount, arc.from, arc.to)],
-                   bits_of_double(arc.weight));
-}
-
-static spate_status sweep_round(const struct recount *recount, struct edge_reader *reader,
-                                enum sweep sweep, uint64_t round) {
-  SCOPED_POOL(scratch);
-  spate_searcher *searcher = recount->searcher;
-  struct edge_batch batch;
-  TRY(edge_reader_read(reader, round, &batch));
-  uint32_t **arrays[] = {&batch.sources, &batch.targets, &batch.kinds, &batch.weights.upper,
-                         &batch.weights.lower};
-  for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-    const uint32_t *on_device = *arrays[i];
-    if (!on_device)
-      continue;
-    TRY(pool_allocate(&scratch, (void *)arrays[i], batch.count, sizeof *on_device, "edges"));
-    TRY(device_download(searcher->device, *arrays[i], on_device, batch.count * sizeof *on_device));
-  }
-  struct input_arc *own;
-  struct input_arc *arcs;
-  TRY(HOST_ARRAY(&scratch, own, 2 * batch.count));
-  uint64_t count = list_allowed_arcs(recount, &batch, own);
-  TRY(team_collect(searcher->team, own, sizeof *own, &scratch, (void *)&arcs, &count));
-#pragma omp parallel for if (count > ARCS_PER_THREAD)
-  for (uint64_t i = 0; i < count; i++)
-    take_arc(recount, sweep, arcs[i]);
-  edge_reader_report(reader, round, "reading the edges to validate");
-  return SPATE_OK;
-}
-
-/* An input may be read by collectives that hold no vote. */
-static spate_status sweep_input(const struct recount *recount, struct edge_reader *reader,
-                                enum sweep sweep) {
+spate_status recount_sweep(struct recount *recount, struct edge_reader *reader, entry_taker take,
+                           void *user) {
+  /* An input may be read by collectives that hold no vote. */
   TRY(team_agree(recount->searcher->team, SPATE_OK));
-  for (uint64_t round = 0; round < reader->rounds; round++)
-    TRY(sweep_round(recount, reader, sweep, round));
+  for (uint64_t round = 0; round < reader->rounds; round++) {
+    SCOPED_POOL(scratch);
+    struct edge_batch batch;
+    TRY(edge_reader_read(reader, round, &batch));
+    uint32_t **arrays[] = {&batch.sources, &batch.targets, &batch.kinds, &batch.weights.upper,
+                           &batch.weights.lower};
+    uint64_t own = batch.count;
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+      if (*arrays[i]) {
+        batch.count = own;
+        TRY(collect_words(recount->searcher, &scratch, arrays[i], &batch.count));
+      }
+    take_entries(recount, &batch, take, user);
+    edge_reader_report(reader, round, "reading the edges to validate");
+  }
   return SPATE_OK;
+}
+
+static void take_arc(const struct recount *recount, enum sweep sweep, stored_index from,
+                     stored_index to, double weight) {
+  if (sweep == COUNTING)
+    atomic_add_u64(&recount->ends[from], 1);
+  else if (sweep == PLACING)
+    recount->heads[atomic_add_u64(&recount->ends[from], 1)] = to;
+  else /* weights order as their bits do */
+    atomic_min_u64((uint64_t *)&recount->weights[recount_find_arc(recount, from, to)],
+                   bits_of_double(weight));
+}
+
+static void take_arcs(struct recount *recount, const struct input_entry *entry, void *user) {
+  const enum sweep *sweep = user;
+  if (entry->source == entry->target || isinf(entry->weight))
+    return;
+  double weight = recount->metric->single ? (float)entry->weight : entry->weight;
+  if (follows_forwards(recount->searcher))
+    take_arc(recount, *sweep, entry->source, entry->target, weight);
+  if (follows_backwards(recount->searcher))
+    take_arc(recount, *sweep, entry->target, entry->source, weight);
+}
+
+static spate_status sweep_input(struct recount *recount, struct edge_reader *reader,
+                                enum sweep sweep) {
+  return recount_sweep(recount, reader, take_arcs, &sweep);
 }
 
 static int compare_heads(const void *a, const void *b) {
@@ -148,37 +144,48 @@ static void sort_rows(struct recount *recount, uint64_t job, void *user) {
   }
 }
 
-/* On rank 0. One thread must fit, and the others may take half of what is left. */
-static spate_status choose_thread_count(struct recount *recount, const struct edge_reader *reader,
-                                        struct recount_needs needs) {
+/* One thread must fit, and the others may take half of what is left. */
+spate_status recount_choose_threads(struct recount *recount, const struct edge_reader *reader,
+                                    uint64_t searches, uint64_t bytes, uint64_t per_thread) {
   const spate_searcher *searcher = recount->searcher;
-  uint64_t ways = follows_forwards(searcher) && follows_backwards(searcher) ? 2 : 1;
-  uint64_t doubles = (uint64_t)recount->metric->weighted + needs.has_arc_sums;
   uint64_t in_round =
       min_u64(reader->total_entries, reader->router.round_keys * (uint64_t)searcher->team->size);
-  uint64_t per_thread = recount->vertices * (sizeof(struct label) + 2 * sizeof(stored_index));
-  uint64_t needed =
-      ways * reader->total_entries * (sizeof(stored_index) + doubles * sizeof(double)) +
-      (ways + 2) * in_round * sizeof(struct input_arc) + 2 * recount->vertices * sizeof(uint64_t) +
-      per_thread + needs.own_bytes;
+  uint64_t needed = bytes + per_thread + 2 * in_round * sizeof(struct input_entry);
   uint64_t room = host_free_bytes("", 1);
   if (needed > room)
     return FAIL(SPATE_ERROR_MEMORY,
                 "validating %s of %s takes the whole graph on one host: %" PRIu64
                 " bytes, and %" PRIu64 " are free; leave out --validate, or use a larger host",
                 recount->claim, searcher->graph->edges.name, needed, room);
-  uint64_t wanted = min_u64((uint64_t)omp_get_max_threads(), max_u64(needs.searches, 1));
+  uint64_t wanted = min_u64((uint64_t)omp_get_max_threads(), max_u64(searches, 1));
   recount->threads = (uint32_t)min_u64(wanted, 1 + (room - needed) / 2 / (per_thread + 1));
   return SPATE_OK;
 }
 
-static spate_status allocate_arcs(struct recount *recount, bool has_arc_sums) {
+static spate_status choose_thread_count(struct recount *recount, const struct edge_reader *reader,
+                                        struct recount_needs needs) {
+  const spate_searcher *searcher = recount->searcher;
+  uint64_t ways = follows_forwards(searcher) && follows_backwards(searcher) ? 2 : 1;
+  uint64_t doubles = (uint64_t)recount->metric->weighted + needs.has_arc_sums;
+  return recount_choose_threads(
+      recount, reader, needs.searches,
+      ways * reader->total_entries * (sizeof(stored_index) + doubles * sizeof(double)) +
+          2 * recount->vertices * sizeof(uint64_t) + needs.own_bytes,
+      recount->vertices * (sizeof(struct label) + 2 * sizeof(stored_index)));
+}
+
+uint64_t recount_start_rows(struct recount *recount) {
   uint64_t arcs = 0;
   for (uint64_t v = 0; v < recount->vertices; v++) {
     recount->firsts[v] = arcs;
     arcs += recount->ends[v];
     recount->ends[v] = recount->firsts[v];
   }
+  return arcs;
+}
+
+static spate_status allocate_arcs(struct recount *recount, bool has_arc_sums) {
+  uint64_t arcs = recount_start_rows(recount);
   TRY(HOST_ARRAY(recount->pool, recount->heads, arcs));
   if (recount->metric->weighted)
     TRY(HOST_ARRAY(recount->pool, recount->weights, arcs));
@@ -200,8 +207,7 @@ spate_status recount_open(struct recount *recount, struct recount_needs needs) {
   const struct edge_source *edges = &searcher->graph->edges;
   struct edge_reader reader;
   recount->limit = greatest_distance(searcher, recount->metric);
-  TRY(edge_reader_open(&reader, &scratch, searcher->context, edges,
-                       recount->metric->weighted ? READ_WEIGHTS : 0));
+  TRY(query_reader_open(&reader, &scratch, searcher, recount->metric->weighted ? READ_WEIGHTS : 0));
   if (searcher->team->rank == 0) {
     recount->vertices = edges->vertex_count;
     TRY(choose_thread_count(recount, &reader, needs));

@@ -2,6 +2,7 @@
  * indices, with the sums that they make on it. Other ranks only pass edges and claims, and vote. */
 #pragma once
 
+#include "partition/graph/edge_reader.h"
 #include "src/algorithms/near_far/validate.h"
 
 #define NO_ARC UINT64_MAX
@@ -62,6 +63,26 @@ struct recount_needs {
 /* graph.c. Collective. Fills a recount that has its first four fields. */
 spate_status recount_open(struct recount *recount, struct recount_needs needs);
 
+/* For a validator that makes rows of its own, the parts of that. */
+struct input_entry {
+  stored_index source;
+  stored_index target;
+  uint32_t kinds; /* a mask, with any that are not allowed; or a number */
+  double weight;
+};
+
+/* Collective. Shows rank 0's threads each of the reader's edges that has no avoided end. */
+typedef void (*entry_taker)(struct recount *recount, const struct input_entry *entry, void *user);
+spate_status recount_sweep(struct recount *recount, struct edge_reader *reader, entry_taker take,
+                           void *user);
+
+/* On rank 0. Fails unless the host has room for these bytes, and for one thread's. */
+spate_status recount_choose_threads(struct recount *recount, const struct edge_reader *reader,
+                                    uint64_t searches, uint64_t bytes, uint64_t per_thread);
+
+/* Turns the lengths in `ends` into empty rows, and gives their sum. */
+uint64_t recount_start_rows(struct recount *recount);
+
 /* Or NO_ARC. */
 uint64_t recount_find_arc(const struct recount *recount, stored_index from, stored_index to);
 
@@ -93,6 +114,17 @@ spate_status count_claimed_rows(spate_searcher *searcher, const char *table, uin
 typedef void (*row_reader)(struct recount *recount, uint64_t row, const double *values, void *user);
 spate_status recount_read(struct recount *recount, const char *table, const char *const columns[3],
                           row_reader reader, void *user);
+
+/* A job's pairs, in runs of one source. */
+struct source_runs {
+  uint64_t *keys;   /* a source, above the number of its pair */
+  uint64_t *firsts; /* where each run starts in those, and then the end */
+  uint64_t count;
+};
+
+/* Local. Every rank sorts them, so that none waits for long. */
+spate_status sort_by_source(const spate_vertex *sources, uint64_t count, struct pool *pool,
+                            struct source_runs *runs);
 
 /* Collective. Compares a table of edges with the sums of the arcs, times the factor. */
 spate_status recount_check_edges(struct recount *recount, const char *table, const char *column,

@@ -1,6 +1,5 @@
 /* Steps and loads, by a plain tree from each source. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/atomic.h"
 #include "src/algorithms/near_far/validate/recount.h"
@@ -12,9 +11,7 @@ struct claimed_route {
 
 struct trips {
   const spate_routes_options *options;
-  uint64_t *by_source; /* a source, above the number of its pair */
-  uint64_t *runs;      /* where each source starts in that, and then the end */
-  uint64_t run_count;
+  struct source_runs runs;
   struct claimed_route *routes; /* by pair; NULL without steps */
   stored_index *steps;
   uint64_t last_pair;
@@ -59,8 +56,8 @@ static void check_steps(struct recount *recount, const struct trips *trips,
 static void follow_source(struct recount *recount, uint64_t run, void *user) {
   const struct trips *trips = user;
   const spate_routes_options *options = trips->options;
-  const uint64_t *first = trips->by_source + trips->runs[run];
-  const uint64_t *end = trips->by_source + trips->runs[run + 1];
+  const uint64_t *first = trips->runs.keys + trips->runs.firsts[run];
+  const uint64_t *end = trips->runs.keys + trips->runs.firsts[run + 1];
   stored_index source = (stored_index)(*first >> 32);
   struct dijkstra *search = dijkstra_begin(recount);
   struct label *labels = search->labels;
@@ -89,21 +86,6 @@ static void follow_source(struct recount *recount, uint64_t run, void *user) {
   }
 }
 
-/* Every rank sorts them, so that none waits for long. */
-static spate_status sort_pairs(struct trips *trips, struct pool *pool) {
-  uint64_t count = trips->options->count;
-  TRY(HOST_ARRAY(pool, trips->by_source, count));
-  TRY(HOST_ARRAY(pool, trips->runs, count + 1));
-  for (uint64_t pair = 0; pair < count; pair++)
-    trips->by_source[pair] = (uint64_t)trips->options->sources[pair] << 32 | pair;
-  qsort(trips->by_source, count, sizeof *trips->by_source, compare_u64);
-  for (uint64_t i = 0; i < count; i++)
-    if (i == 0 || trips->by_source[i] >> 32 != trips->by_source[i - 1] >> 32)
-      trips->runs[trips->run_count++] = i;
-  trips->runs[trips->run_count] = count;
-  return SPATE_OK;
-}
-
 spate_status validate_trips(spate_searcher *searcher, const struct metric *metric,
                             const spate_routes_options *options) {
   SCOPED_POOL(pool);
@@ -111,11 +93,11 @@ spate_status validate_trips(spate_searcher *searcher, const struct metric *metri
   struct trips trips = {options};
   uint64_t steps = 0;
   uint64_t routes = options->steps && searcher->team->rank == 0 ? options->count : 0;
-  TRY(sort_pairs(&trips, &pool));
+  TRY(sort_by_source(options->sources, options->count, &pool, &trips.runs));
   if (options->steps)
     TRY(count_claimed_rows(searcher, "steps", &steps));
   TRY(recount_open(
-      &recount, (struct recount_needs){trips.run_count,
+      &recount, (struct recount_needs){trips.runs.count,
                                        steps * sizeof *trips.steps + routes * sizeof *trips.routes,
                                        options->loads}));
   if (options->steps) {
@@ -125,7 +107,7 @@ spate_status validate_trips(spate_searcher *searcher, const struct metric *metri
     TRY(recount_read(&recount, "steps", (const char *[]){"pair", "step", "vertex"}, take_step,
                      &trips));
   }
-  TRY(recount_run(&recount, trips.run_count, "validating routes", follow_source, &trips));
+  TRY(recount_run(&recount, trips.runs.count, "validating routes", follow_source, &trips));
   recount.claim = "the loads";
   return options->loads ? recount_check_edges(&recount, "loads", "load", 1, 0) : SPATE_OK;
 }
