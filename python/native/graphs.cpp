@@ -90,6 +90,7 @@ static graph_handle generate(const context_handle &context, const nb::kwargs &ar
   TAKE(seed);
   TAKE(vertices);
   TAKE(one_way);
+  TAKE(zipf);
   return context.make<spate_graph>(spate_graph_generate, &options);
 }
 
@@ -121,10 +122,11 @@ static nb::tuple export_ids(const graph_handle &self, nb::handle vertices) {
   return buffers_of(ids);
 }
 
-static uint32_t kind_mask(const graph_handle &self, const nb::bytes &kinds) {
-  uint32_t mask = 0;
-  check_local(spate_graph_kind_mask(self.get(), kinds.c_str(), &mask));
-  return mask;
+static nb::object find_kinds(const graph_handle &self, const nb::bytes &kinds) {
+  const uint32_t *numbers = nullptr;
+  uint64_t count = 0;
+  check_local(spate_graph_find_kinds(self.get(), kinds.c_str(), &numbers, &count));
+  return to_python(numbers, count);
 }
 
 void bind_graphs(nb::module_ &module) {
@@ -137,6 +139,6 @@ void bind_graphs(nb::module_ &module) {
       .def("info", info)
       .def("find", find)
       .def("export_ids", export_ids, nb::arg().none())
-      .def("kind_mask", kind_mask)
+      .def("find_kinds", find_kinds)
       .def("save", with_path<spate_graph, spate_graph_save>);
 }

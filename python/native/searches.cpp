@@ -21,6 +21,7 @@ static spate_query query_of(keywords &given) {
   TAKE_LIST(avoid, avoid_count);
   TAKE_LIST(stop_at, stop_count);
   TAKE(allow_mask);
+  TAKE_LIST(allow_kinds, allow_count);
   TAKE(max_depth);
   TAKE(strategy);
   TAKE(reproducible);
@@ -149,6 +150,9 @@ static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
           ? run_query<spate_path_result>(self, given, spate_weighted_path, &by_weight, target)
           : run_query<spate_path_result>(self, given, spate_path, target);
   nb::dict out;
+  const uint64_t starts = from->kind_starts ? static_cast<uint64_t>(from->length) + 2 : 0;
+  out["kind_starts"] = to_python(from->kind_starts, starts);
+  out["kind_numbers"] = to_python(from->kind_numbers, starts ? from->kind_starts[starts - 1] : 0);
   PUT(length);
   PUT(distance);
   PUT(seconds);

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spate import _native
 from spate.arguments import (
@@ -24,8 +25,11 @@ from spate.columns import Column, as_column
 from spate.context import Context
 from spate.errors import InputError
 from spate.ids import INDICES, NAMES, GivenIds, find_column
-from spate.kinds import as_masks, count_relations
+from spate.kinds import MASK_KINDS, as_words, count_relations
 from spate.weights import Place, as_doubles
+
+# If lists of kinds need it: the edges to take, some of them several times.
+Repeats = NDArray[np.intp] | None
 
 
 @dataclass
@@ -82,36 +86,38 @@ class Edges:
                 raise InputError("the ranks were not all given the same ids, in the same order")
         return count
 
-    def add_kinds(self, kinds: Vector, masks: Vector, has_edges: bool) -> None:
+    def add_kinds(self, kinds: Vector, masks: Vector, has_edges: bool) -> Repeats:
         if kinds is not None and masks is not None:
             raise InputError("give kinds or masks, not both")
         form = "masks" if masks is not None else "missing" if kinds is None else "given"
         if (form := self.agree_on("kinds", form, has_edges)) != "given":
             self.add("masks", masks)
             self.views.update(kinds=self.views.pop("masks"), kinds_are_masks=form == "masks")
-            return
+            return None
         kinds = [] if kinds is None else kinds
         array = kinds if device_of(kinds) is not None else host_array("kinds", kinds)
-        counts = self.context._gather(count_relations(array))
-        if None in counts:
-            self.add_relations(array, "kinds[{}]".format)
-            return
+        count = count_relations(self.context, array)
+        if count is None:
+            return self.add_relations(array, "kinds[{}]".format)
         # Relation i is then kind i, even if no edge has it.
-        self.views["kind_names"] = [str(i) for i in range(max(filter(None, counts), default=0))]
+        self.views["kind_names"] = [str(i) for i in range(count)]
         self.add("kinds", array, isinstance(kinds, list | tuple))
+        return None
 
-    def add_relations(self, kinds: Vector, place: Place) -> None:
+    def add_relations(self, kinds: Vector, place: Place) -> Repeats:
         """Each distinct value is a kind, even a number, as in a file's column."""
-        masks, names = as_masks(self.context, kinds, place)
-        self.views.update(kind_names=names, kinds_are_masks=True)
-        self.add("kinds", masks, borrow=True)
+        words, names, repeats = as_words(self.context, kinds, place)
+        self.views.update(kind_names=names, kinds_are_masks=len(names) <= MASK_KINDS)
+        self.add("kinds", words, borrow=True)
+        return repeats
 
     def add_ends(self, sources: Column, targets: Column) -> None:
         """Ids that the library numbers; or finds among those listed, in a graph without edges."""
         if self.given is None:
             self.frame.update(sources=sources, targets=targets)
             return
-        listed = self.make()
+        ids = {name: view for name, view in self.views.items() if not name.startswith("kind")}
+        listed = _native.Graph.from_views(self.context._handle, frame={}, **ids)
         try:
             self.add("sources", find_column(listed, sources), borrow=True)
             self.add("targets", find_column(listed, targets), borrow=True)
@@ -137,6 +143,15 @@ def _names(name: str, values: Vector, threads: int) -> Column:
         check_texts(name, values)
     assert column is not None
     return column
+
+
+def repeated(name: str, values: Vector, repeats: Repeats) -> Vector:
+    if repeats is None or values is None:
+        return values
+    if len(values) != repeats.max() + 1:
+        raise InputError(f"there are {len(values)} {name} but {repeats.max() + 1} kinds")
+    with on_its_device(values):
+        return (host_array(name, values) if device_of(values) is None else values)[repeats.tolist()]
 
 
 def from_arrays(edges: Edges, sources: Vector, targets: Vector, n: int | None, ids: Vector) -> None:
@@ -185,21 +200,22 @@ def from_networkx(
     edges.views["undirected"] = not graph.is_directed()
     edges.list_ids(list(graph))
     triples = list(graph.edges(data=True))
-    edges.add_objects_as_ends(object_array([end for triple in triples for end in triple[:2]]))
 
     def edge(i: int) -> str:
         return f"the edge from {triples[i][0]!r} to {triples[i][1]!r}"
 
-    if weight is not None:
-        _add_attribute_as_weights(edges, [data for _, _, data in triples], weight, default, edge)
-    elif default is not None:
-        raise InputError("default_weight needs the name of an attribute as weight")
     if kind is not None:
         kinds = [data.get(kind) for _, _, data in triples]
         for i, one in enumerate(kinds):
             if one is None:
                 raise InputError(f"{edge(i)} has no {kind!r}")
-        edges.add_relations(object_array(kinds), lambda i: f"{kind!r} of {edge(i)}")
+        repeats = edges.add_relations(object_array(kinds), lambda i: f"{kind!r} of {edge(i)}")
+        triples = triples if repeats is None else [triples[i] for i in repeats]
+    edges.add_objects_as_ends(object_array([end for triple in triples for end in triple[:2]]))
+    if weight is not None:
+        _add_attribute_as_weights(edges, [data for _, _, data in triples], weight, default, edge)
+    elif default is not None:
+        raise InputError("default_weight needs the name of an attribute as weight")
 
 
 def _add_attribute_as_weights(

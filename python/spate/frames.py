@@ -120,6 +120,10 @@ def _from_pandas(edges: Edges, frame: Any, roles: Roles) -> None:
     """Column by column, as its own stream needs pyarrow, and would convert all of them."""
     roles = _filled(edges, roles, [*frame.index.names, *frame.columns])
     series = {role: _series_of(frame, name) for role, name in roles.items()}
+    if (kinds := series.get("kinds")) is not None:
+        repeats = edges.add_relations(_without_gaps(kinds), _place_in(kinds))
+        if repeats is not None:
+            series = {role: column.take(repeats) for role, column in series.items()}
     _add_ends(edges, series["sources"], series["targets"])
     if (weights := series.get("weights")) is not None:
         doubles = as_doubles(host_array("weights", _without_gaps(weights)), _place_in(weights))
@@ -127,5 +131,3 @@ def _from_pandas(edges: Edges, frame: Any, roles: Roles) -> None:
             raise InputError(f"weights must hold real numbers, not {doubles.dtype}")
         doubles = doubles.view(np.uint8) if doubles.dtype.kind == "b" else doubles
         edges.frame["weights"] = as_column(weights.name, doubles, edges.context.threads)
-    if (kinds := series.get("kinds")) is not None:
-        edges.add_relations(_without_gaps(kinds), _place_in(kinds))

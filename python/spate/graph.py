@@ -61,7 +61,7 @@ class Graph(Owner):
     options where they make sense:
 
         allow: follow only edges of these kinds: names, numbers, or patterns such as "ani9?".
-            A mask is written as "0x5"; where no kind is a number, also as an integer.
+            Of up to 32 kinds, a mask is "0x5"; where no kind is a number, also as an integer.
         pattern: follow only walks whose kinds spell this SPARQL property path, as "a/(b|^c)*".
             It is for `bfs`, `bfs_each`, `path` and `paths`, by hops.
         avoid: vertices to remove.
@@ -122,7 +122,7 @@ class Graph(Owner):
             sources, targets: rows, of any integer type; or names, which get rows in order of
                 first appearance.
             weights: numbers, or text that spells them. Of parallel edges, the least counts.
-            kinds: for each edge a name, a relation number, or a list of those; at most 32 in all.
+            kinds: for each edge a name, a relation number, or a list of those.
             masks: in place of kinds, integers whose bit i is the kind "kind<i>". An edge whose
                 mask is 0 is never followed.
             n: the number of rows; by default one more than the highest.
@@ -131,9 +131,10 @@ class Graph(Owner):
         """
 
         def fill(given: Edges) -> None:
-            edges.from_arrays(given, sources, targets, n, ids)
-            given.add_weights(weights)
-            given.add_kinds(kinds, masks, len(sources) > 0)
+            repeats = given.add_kinds(kinds, masks, len(sources) > 0)
+            starts = edges.repeated("sources", sources, repeats)
+            edges.from_arrays(given, starts, edges.repeated("targets", targets, repeats), n, ids)
+            given.add_weights(edges.repeated("weights", weights, repeats))
 
         context = choose(context, comm, device_of(sources, targets, weights, kinds, masks))
         return cls._from_views(context, directed, copy, fill)
@@ -285,6 +286,7 @@ class Graph(Owner):
         n: int | None = None,
         edge_factor: int | None = None,
         kinds: int | None = None,
+        zipf: bool = False,
         seed: int = 0,
         one_way: bool = False,
         comm: Comm = None,
@@ -301,6 +303,7 @@ class Graph(Owner):
                 vertices=n,
                 edge_factor=not_zero("edge_factor", edge_factor),
                 kinds=kinds,
+                zipf=zipf,
                 seed=seed,
                 one_way=one_way,
             )
@@ -427,7 +430,9 @@ class Graph(Owner):
             ids = self._resident.ids
             query = _weight_options(weighted, max_distance, precision)
             query.update(sources=ids.find("source", source), target=ids.find_one("target", target))
-            return self._resident.run(Path, "path", limits, query)
+            path = self._resident.run(Path, "path", limits, query)
+            path._name_kinds(self.kinds)
+            return path
 
     @collective()
     def paths(

@@ -1,9 +1,10 @@
-"""The caller's kinds, of edges and in queries, as names and masks."""
+"""The caller's kinds, of edges and in queries, as names, numbers and masks."""
 
 import ast
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from numbers import Integral, Number
 from typing import Any
 
@@ -25,22 +26,49 @@ from spate.context import Context
 from spate.errors import InputError
 from spate.weights import Place
 
-MOST_KINDS = 32
+MASK_KINDS = 32  # with more, an edge has one kind
+MOST_KINDS = 1 << 20
 
 _NUMBER = re.compile(r"-?(\d+(\.\d*)?(e[-+]\d+)?|inf)|True|False")
 _MEMBER = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?|True|False|None""")
 _LISTED = re.compile(r"\[ *@(,? +@|,@)* *]|\(@(, *@)*(, *@|,)\)|\{@(, *@)*}")  # @ is a member
 
 
-def count_relations(kinds: Vector) -> int | None:
-    """One more than the highest, if all are integers that can number a mask's bits."""
+def _highest(kinds: Vector) -> int | None:
+    """If all are integers from 0 on."""
     if len(kinds) == 0:
-        return 0
+        return -1
     if device_of(kinds) is None and kinds.dtype.kind not in "iu":
         return None
     with on_its_device(kinds):
         low, high = kinds.min().item(), kinds.max().item()
-    return high + 1 if type(high) is int and low >= 0 and high < MOST_KINDS else None
+    return high if type(high) is int and low >= 0 else None
+
+
+def _some_distinct(kinds: Vector) -> list[int]:
+    """All of them, or more than a mask holds."""
+    with on_its_device(kinds):
+        some = set(kinds[:: len(kinds) // 4096 + 1].tolist())
+        if len(some) <= MASK_KINDS:
+            some = set((np.unique(kinds) if device_of(kinds) is None else kinds).tolist())
+    return list(some)[: MASK_KINDS + 1]
+
+
+def count_relations(context: Context, kinds: Vector) -> int | None:
+    """One more than the highest on any rank, if the integers can number the kinds themselves.
+
+    They cannot where that would cost a few kinds their masks, or make more kinds than edges.
+    """
+    highest, edges = zip(*context._gather((_highest(kinds), len(kinds))), strict=True)
+    if None in highest:
+        return None
+    count: int = max(highest) + 1
+    if count <= MASK_KINDS:
+        return count
+    if count > min(MOST_KINDS, sum(edges)):
+        return None
+    distinct = {kind for some in context._gather(_some_distinct(kinds)) for kind in some}
+    return count if len(distinct) > MASK_KINDS else None
 
 
 def _hashable(value: Any) -> Any:
@@ -61,8 +89,14 @@ def _members(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def as_masks(context: Context, kinds: Vector, place: Place) -> tuple[NDArray[np.uint32], list[str]]:
-    """Each edge has a value that names a kind, or a list of such. All ranks get the same names."""
+def as_words(
+    context: Context, kinds: Vector, place: Place
+) -> tuple[NDArray[np.uint32], list[str], NDArray[np.intp] | None]:
+    """Each edge has a value that names a kind, or a list of such. All ranks get the same names.
+
+    Gives masks, or past MASK_KINDS numbers. Then an edge comes again at the end for each further
+    kind of its list, and the third result, if any has one, says whose each number is.
+    """
     if device_of(kinds) is not None:
         kinds = kinds.tolist()
     try:
@@ -87,11 +121,20 @@ def as_masks(context: Context, kinds: Vector, place: Place) -> tuple[NDArray[np.
         else name
         for name, is_float in everyone
     }
-    united = list(dict.fromkeys(name_of.values()))
-    if len(united) > MOST_KINDS:
-        raise InputError(f"there are {len(united)} kinds, more than the limit of {MOST_KINDS}")
-    masks = [sum({1 << united.index(name_of[one]) for one in members}) for members in lists]
-    return np.array(masks, np.uint32)[codes], united
+    number_of = {name: i for i, name in enumerate(dict.fromkeys(name_of.values()))}
+    if len(number_of) > MOST_KINDS:
+        raise InputError(f"there are {len(number_of)} kinds, more than the limit of {MOST_KINDS}")
+    sets = [sorted({number_of[name_of[one]] for one in members}) for members in lists]
+    if len(number_of) <= MASK_KINDS:
+        masks = [sum(1 << number for number in numbers) for numbers in sets]
+        return np.array(masks, np.uint32)[codes], list(number_of), None
+    words = np.array([numbers[0] for numbers in sets], np.uint32)[codes]
+    listed = np.flatnonzero(np.array([len(numbers) > 1 for numbers in sets], bool)[codes])
+    if len(listed) == 0:
+        return words, list(number_of), None
+    further = np.array([(edge, number) for edge in listed for number in sets[codes[edge]][1:]])
+    edges = np.concatenate([np.arange(len(codes)), further[:, 0]])
+    return np.concatenate([words, further[:, 1].astype(np.uint32)]), list(number_of), edges
 
 
 class Kinds:
@@ -100,24 +143,34 @@ class Kinds:
     def __init__(self, graph: _native.Graph, names: list[str]) -> None:
         self._graph = graph
         self._names = names
-        self._has_numbers = any(_NUMBER.fullmatch(name) for name in names)
 
-    def mask_of(self, allow: Any) -> object:
+    @cached_property
+    def _number_of(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self._names)}
+
+    def for_query(self, allow: Any) -> dict[str, object]:
         if hasattr(allow, "tolist"):
             allow = allow.tolist()
         is_integer = isinstance(allow, Integral) and not isinstance(allow, bool)
         if allow is None or (is_integer and not self._has_numbers):
-            return allow
+            return {"allow_mask": allow}
         is_one = isinstance(allow, str | bytes) or not isinstance(allow, Iterable)
-        mask = 0
-        for kind in [allow] if is_one else allow:
-            mask |= self._graph.kind_mask(self._name_of(kind).encode(errors="surrogateescape"))
-        return mask
+        numbers: list[int] = []
+        for name in map(self._name_of, [allow] if is_one else allow):
+            if len(self._names) > MASK_KINDS and name in self._number_of:
+                numbers.append(self._number_of[name])
+            else:
+                numbers += self._graph.find_kinds(name.encode(errors="surrogateescape")).tolist()
+        return {"allow_kinds": np.array(numbers, np.uint32)} if numbers else {"allow_mask": 0}
+
+    @cached_property
+    def _has_numbers(self) -> bool:
+        return any(_NUMBER.fullmatch(name) for name in self._names)
 
     def _name_of(self, kind: Any) -> str:
         """A gap turns a column of integers to floats, so 2 and 2.0 find each other."""
         name = spelling(kind)
-        if isinstance(kind, Number) and name not in self._names:
+        if isinstance(kind, Number) and name not in self._number_of:
             other = name.removesuffix(".0") if name.endswith(".0") else f"{name}.0"
-            return other if other in self._names else name
+            return other if other in self._number_of else name
         return name

@@ -93,7 +93,7 @@ class Resident:
                 avoid=self.ids.find("avoid", limits.get("avoid")),
                 stop_at=self.ids.find("stop_at", limits.get("stop_at")),
                 leaves_stops=limits.get("leave_stops"),
-                allow_mask=self._kinds.mask_of(limits.get("allow")),
+                **self._kinds.for_query(limits.get("allow")),
                 max_depth=limits.get("max_depth"),
                 validates=limits.get("validate"),
                 pattern=limits.get("pattern"),

@@ -1,6 +1,7 @@
 """What queries give: arrays that stay valid after later queries, and after the graph is gone."""
 
 import importlib
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -220,7 +221,9 @@ class Path(Result):
     step: Integers
     vertex: Integers
     kinds: Integers
-    """If the graph has kinds: those of the edge into this vertex. Bit i is `Graph.kinds[i]`."""
+    """Of up to 32 kinds: those of the edge into this vertex. Bit i is `Graph.kinds[i]`."""
+    kind_names: list[tuple[str, ...]]
+    """Of any number of kinds: their names, for each row."""
     weight: Reals
     """If the graph has weights: that edge's."""
     length: int
@@ -229,6 +232,18 @@ class Path(Result):
     """Their weights if the search was weighted, and else their number; inf for no path."""
 
     _key = "vertex"
+
+    def _name_kinds(self, names: tuple[str, ...]) -> None:
+        starts, numbers = vars(self).pop("kind_starts"), vars(self).pop("kind_numbers").tolist()
+        steps = [numbers[first:end] for first, end in pairwise(starts)] or [[]] * len(self)
+        self.kind_names = [tuple(names[number] for number in step) for step in steps]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The table in ids. Of over 32 kinds, the column `kinds` has names, parted by commas."""
+        table = super().to_pandas()
+        if "kinds" not in table and any(self.kind_names):
+            table.insert(2, "kinds", [",".join(names) for names in self.kind_names])
+        return table
 
 
 class Steps(Result):

@@ -10,6 +10,7 @@ static spate_status classify_rows(spate_searcher *searcher, struct rows *rows, u
   struct device *device = searcher->device;
   if (!rows->kinds) {
     uint64_t bytes_before = device_held_bytes(device);
+    TRY(spill_check_room(device, arcs * sizeof *rows->kinds, "the arcs' classes"));
     TRY(device_allocate_rows(device, &searcher->pool, (void *)&rows->kinds, arcs + COLUMN_PADDING,
                              sizeof *rows->kinds, false, "the arcs' classes"));
     searcher->info.resident_bytes += device_held_bytes(device) - bytes_before;
@@ -67,6 +68,8 @@ spate_status query_take_class(spate_searcher *searcher) {
   forget_class(searcher, 1U << place);
   TRY(team_agree(searcher->team, make_class(searcher, 1U << place)));
   classes->hashes[place] = hash;
+  searcher->workspaces.query_bytes -= classes->reserved_bytes;
+  classes->reserved_bytes = 0;
   return SPATE_OK;
 }
 

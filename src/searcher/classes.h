@@ -12,6 +12,7 @@ struct classes {
   uint32_t *of_kinds;          /* on the host: a mask for each */
   uint64_t hashes[MASK_KINDS]; /* of the sets; 0 for none */
   uint64_t last_queries[MASK_KINDS];
+  uint64_t reserved_bytes; /* that idle workspaces leave free, until the rows have their words */
 };
 
 /* Collective. Gives a query with `allowed_kinds` the mask of their class. */

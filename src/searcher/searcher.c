@@ -26,7 +26,9 @@ static spate_status bound_queries(spate_searcher *searcher, struct fit fit) {
   uint64_t bounds[] = {2 * search_bytes + numbering_ids(numbering) * sizeof(double),
                        by_weight - min_u64(by_weight, by_hops), own_spilled_percent(searcher)};
   TRY(team_reduce(searcher->team, bounds, COUNT_OF(bounds), MPI_UINT64_T, MPI_MAX));
-  searcher->workspaces.query_bytes = bounds[0];
+  if (searcher->graph->edges.numbers_kinds)
+    searcher->classes.reserved_bytes = 2 * searcher->sharded.largest_shard_arcs * sizeof(uint32_t);
+  searcher->workspaces.query_bytes = bounds[0] + searcher->classes.reserved_bytes;
   searcher->workspaces.weights_bytes = bounds[1];
   searcher->spilled_percent = bounds[2];
   return SPATE_OK;

@@ -219,15 +219,14 @@ Test(run, its_options_and_its_configuration_serve_every_line) {
   assert_contains(out, "line 4: --undirected holds for all lines");
 }
 
-Test(run, a_line_picks_among_the_relations_that_were_loaded) {
+Test(run, a_line_picks_among_all_relations) {
   shell_ok("for i in $(seq 40); do echo hub v$i r$i; done >many.txt");
   write_file("queries.txt", "bfs --source hub --allow r2\nbfs --source hub\n"
                             "bfs --source hub --allow r4\n");
   const char *command = "run many.txt queries.txt --columns 1,2,3";
   const char *out = run_spate(ALONE, "%s --allow r1,r2,r3", command).out;
-  assert_values(out, "reached", "2 4 -");
-  assert_contains(out, "no kind 'r4'");
-  assert_contains(run_spate(ALONE, "%s", command).out, "give 'spate run' an --allow");
+  assert_values(out, "reached", "2 4 2");
+  assert_values(run_spate(ALONE, "%s", command).out, "reached", "2 41 2");
 }
 
 Test(run, warnings_and_peaks_stay_with_their_line) {

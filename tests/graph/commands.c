@@ -60,8 +60,13 @@ Test(import, searches_pick_among_many_relations) {
     struct outcome run = run_shell("%sspate bfs in --source 1.0 %s --validate --json",
                                    launcher_of(ON_CPU(1 + (int)i % 2)), CASES[i].flags);
     cr_assert_eq(integer_at(report_of(run), "reached"), CASES[i].reached, "%s", CASES[i].flags);
-    cr_assert_eq(strstr(run.err, "has 40 relations") != NULL, i == 0);
+    cr_assert(!strstr(run.err, "relations"));
   }
+  assert_contains(spate_ok(ALONE, "import in -o all.h5").out, "kinds     40, ");
+  assert_contains(spate_ok(ON_CPU(2), "path all.h5 --source 39 --target 41 -o -").out,
+                  "0\t39\t\n1\t40\t/r/39\n2\t41\t/r/40\n");
+  assert_contains(spate_ok(ON_CPU(2), "path all.h5 --source 39 --target 41 -o p.h5").out,
+                  "-> 41  [/r/40]");
   shell_ok("spate import in --allow '/r/?' --allow '/r/1?' -o g.h5");
   struct outcome run = run_shell("spate bfs g.h5 --source 1 --allow '/r/[1-4]' --json");
   cr_assert_eq(integer_at(report_of(run), "reached"), 5);

@@ -4,7 +4,8 @@ enum { BATCH = 7 };
 
 struct matrix {
   uint64_t vertices;
-  uint32_t *kinds;
+  uint64_t *kinds; /* masks, so a dump shows at most 64 */
+  bool numbers_kinds;
   double *weights;
 };
 
@@ -14,7 +15,9 @@ static void put_arc(struct matrix *matrix, const struct edge_batch *batch, uint6
   uint64_t to = (reversed ? batch->sources : batch->targets)[i];
   CHECK(from < matrix->vertices && to < matrix->vertices);
   uint64_t cell = from * matrix->vertices + to;
-  matrix->kinds[cell] |= batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  uint32_t word = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  CHECK(!matrix->numbers_kinds || word < 64);
+  matrix->kinds[cell] |= matrix->numbers_kinds ? 1ULL << word : word;
   if (batch->weights.upper)
     matrix->weights[cell] = fmin(matrix->weights[cell], weight_at(batch->weights, i));
 }
@@ -23,8 +26,8 @@ static struct matrix sweep(spate_graph *graph) {
   const struct edge_source *edges = &graph->edges;
   struct team *team = &graph->context->team;
   uint64_t cells = (uint64_t)edges->vertex_count * edges->vertex_count;
-  struct matrix matrix = {edges->vertex_count, test_array(cells, sizeof(uint32_t)),
-                          test_array(cells, sizeof(double))};
+  struct matrix matrix = {edges->vertex_count, test_array(cells, sizeof(uint64_t)),
+                          edges->numbers_kinds, test_array(cells, sizeof(double))};
   for (uint64_t cell = 0; cell < cells; cell++)
     matrix.weights[cell] = INFINITY;
   uint32_t columns[5][BATCH];
@@ -44,7 +47,7 @@ static struct matrix sweep(spate_graph *graph) {
         if (batch.sources[i] != NO_VERTEX)
           put_arc(&matrix, &batch, i, way);
   }
-  CHECK_OK(team_reduce(team, matrix.kinds, cells, MPI_UINT32_T, MPI_BOR));
+  CHECK_OK(team_reduce(team, matrix.kinds, cells, MPI_UINT64_T, MPI_BOR));
   CHECK_OK(team_reduce(team, matrix.weights, cells, MPI_DOUBLE, MPI_MIN));
   return matrix;
 }

@@ -480,14 +480,23 @@ RANK_TEST(text, advice_leads_to_the_graph) {
 RANK_TEST(text, many_relations) {
   run_once(context, "(echo from to kind; seq 40 | sed 's,.*,1 2 /r/&,'; echo 2 3 /s/1) >many");
   write_shared_file("few", "1 2 a\n2 3 b\n");
-  check_imports_as(context, "many", NO_OPTIONS, "1 2 3 | 1>2 2>3");
-  static const char *const PICKS[][2] = {
+  char most[512] = "1 2 3 | 1>2";
+  for (int relation = 1; relation <= 40; relation++)
+    text_append(most, sizeof most, "%c/r/%d", relation > 1 ? '+' : ':', relation);
+  const char *all = text_of("%s 2>3:/s/1", most);
+  check_imports_as(context, "many", NO_OPTIONS, all);
+  run_once(context,
+           "(seq 40 | sed 's,.*,/r/& /r/&,'; echo '* /s/1') >own; (cat own; echo /r/1 x) >both");
+  check_opens_as(context, "many", (spate_import_options){.kind_map = "own"}, all);
+  check_opens_as(context, "many", (spate_import_options){.kind_map = "both"},
+                 "!line 42: with more than 32 kinds, a relation can have only one");
+  const char *const PICKS[][2] = {
       {"/S/1", "1 2 3 | 2>3:/s/1"},
       {"/r/4*,/r/7", "1 2 3 | 1>2:/r/4+/r/7+/r/40"},
       {"*/[!1-68-9],?s\\/*", "1 2 3 | 1>2:/r/7 2>3:/s/1"},
-      {"?*", "1 2 3 | 1>2:?* 2>3:?*"},
-      {"/r/*", "1 2 3 | 1>2:/r/*"},
-      {"/r/*,/s/1", "1 2 3 | 1>2:/r/* 2>3:/s/1"},
+      {"?*", all},
+      {"/r/*", most},
+      {"/r/*,/s/1", all},
       {"/s/1,/t/*", "!no relation that matches '/t/*'"},
   };
   for (size_t i = 0; i < COUNT_OF(PICKS); i++)

@@ -185,10 +185,15 @@ RANK_TEST(views, merged_lists) {
               VIEWS(2, INTS(0, 1), INTS(1, 0), .kinds = INTS(0, 1),
                     .kind_names = (const char *[]){"", " é "}, .kind_count = 2),
               "0 1 | 0>1: 1>0: é ");
-  const char *many[MOST_KINDS + 1];
+  const char *many[MASK_KINDS + 1];
   for (size_t i = 0; i < COUNT_OF(many); i++)
     many[i] = text_of("k%zu", i);
-  check_views(context, VIEWS(1, .kind_names = many, .kind_count = COUNT_OF(many)), "!33 kinds");
+  spate_edge_views numbered = VIEWS(2, INTS(0, 0, 1), INTS(1, 1, 1), .kinds = INTS(32, 5, 0),
+                                    .kind_names = many, .kind_count = COUNT_OF(many));
+  check_views(context, numbered, "0 1 | 0>1:k5+k32 1>1:k0");
+  spate_edge_views masks =
+      VIEWS(1, .kind_names = many, .kind_count = COUNT_OF(many), .kinds_are_masks = true);
+  CHECK_REFUSED(spate_graph_from_views(context, &masks, &graph), "33 kinds, and a mask holds only");
 }
 
 RANK_TEST(views, exact_names) {

@@ -245,7 +245,6 @@ def two(target, **more):
         ("too large for a double", two([1, 2], w=["1", "1e999"]), {"weight": "w"}),
         ("one column 'km', and has ['source', 'target']", two([1, 2]), {"weight": "km"}),
         ("no vertex '3'", two([2, 3]), {"ids": [2, 1]}),
-        ("33 kinds", pa.table({"source": range(33), "target": range(33)}), {"kind": "source"}),
         ("whole row", pa.chunked_array([[{"source": 1, "target": 2}, None]]), {}),
         ("no frame", pl.Series([1, 2]), {}),
         ("the disk is gone", failing_reader(), {}),

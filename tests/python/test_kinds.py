@@ -86,12 +86,46 @@ def test_a_list_of_kinds_is_those_kinds(form):
             assert [edges_of(g, kind) for kind in sorted(g.kinds)] == [[0, 1], [0, 3], [2, 3]]
 
 
-def test_lists_may_combine_all_32_kinds():
-    for make in star([[i, (i + 1) % 32] for i in range(32)] + [[0, 31, 7]]):
-        assert edges_of(make(), 31) == [30, 31, 32]
-    for make in star(list(range(33))):
-        with pytest.raises(spate.InputError, match="33 kinds, more than the limit of 32"):
-            make()
+@pytest.mark.parametrize("count", [32, 33])
+def test_lists_may_combine_any_kinds(count):
+    for make in star([[i, (i + 1) % count] for i in range(count)] + [[0, 31, 7]]):
+        assert edges_of(make(), 31) == [30, 31, count]
+
+
+def test_an_edge_of_many_kinds_keeps_its_ids_and_weight():
+    kinds = [[f"r{i}" for i in range(40)], "r7", ["x,y", "r3"]]
+    frame = pd.DataFrame({"source": [*"aab"], "target": [*"bbc"], "w": [5, 2, 1], "by": kinds})
+    for g in (
+        Graph.from_edges(frame.source, frame.target, frame.w, kinds),
+        Graph.from_pandas(frame, weight="w", kind="by"),
+        Graph.from_networkx(
+            nx.from_pandas_edgelist(frame, edge_attr=True, create_using=nx.MultiDiGraph),
+            weight="w",
+            kind="by",
+        ),
+    ):
+        path = g.path("a", "c", weighted=True, allow=["r9", "x,y"], validate=True)
+        assert (path.distance, g.path("a", "c", weighted=True, allow="r[37]").distance) == (6, 3)
+        assert path.kind_names == [(), tuple(kinds[0]), ("r3", "x,y")]
+        assert path.to_pandas().kinds[2] == "r3,x,y"
+        assert path.columns == ["step", "vertex", "weight"]
+        assert g.path("a", "c", allow=[]).kind_names == []
+    with pytest.raises(spate.InputError, match="2 targets but 3 kinds"):
+        Graph.from_edges([0, 0, 1], [1, 1], kinds=kinds)
+
+
+@pytest.mark.parametrize("form", [np.array, pd.Categorical, lambda kinds: [*map(str, kinds)]])
+def test_many_relations_are_all_kept(form):
+    kinds = np.random.default_rng(1).permutation(600) % 300
+    for make in star(form(kinds)):
+        make().save("g.h5")
+        for g in (make(), Graph.open("g.h5")):
+            assert len(g.kinds) == 300
+            assert edges_of(g, [299, 4]) == np.flatnonzero(np.isin(kinds, [299, 4])).tolist()
+            assert edges_of(g, "2?") == np.flatnonzero(kinds // 10 == 2).tolist()
+            assert g.path(0, 9).kind_names == [(), (str(kinds[8]),)]
+    with pytest.raises(spate.InputError, match="a mask holds only 32"):
+        edges_of(g, "0x3")
 
 
 @pytest.mark.parametrize("gap", [None, np.nan, pd.NA, [], ["road", None], [["road"]], {"a": 1}])
