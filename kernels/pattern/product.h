@@ -89,7 +89,7 @@ PORTABLE uint32_t *layer_of(const struct product *product, uint32_t search, uint
 }
 
 PORTABLE bool claim_bit(uint32_t *bits, bit_id id) {
-  return !bitset_has(bits, id) && !(atomic_or_u32(&bits[id >> 5], bit_of(id)) & bit_of(id));
+  return !(atomic_or_u32(&bits[id >> 5], bit_of(id)) & bit_of(id));
 }
 
 PORTABLE bool is_own_id(const struct product *product, bit_id id) {
@@ -101,10 +101,50 @@ PORTABLE bool is_accepted(const struct product *product, struct node node) {
   return product->automaton->accepting >> state_of(node) & 1;
 }
 
+/* A GPU's thread would wait for each load in turn, so it reads some arcs at once. */
+#ifdef __CUDA_ARCH__
+enum { ARCS_AT_ONCE = 4 };
+#else
+enum { ARCS_AT_ONCE = 1 };
+#endif
+
+struct some_arcs {
+  uint32_t classes[ARCS_AT_ONCE]; /* none past the row's end */
+  bit_id ids[ARCS_AT_ONCE];       /* of those that have some */
+  uint32_t any_classes;
+};
+
+/* Every `step`th of a row from `first` on, with just the wanted classes. */
+PORTABLE struct some_arcs read_arcs(const struct product *product, const struct rows *rows,
+                                    struct arc_range row, uint32_t first, uint32_t step,
+                                    uint32_t wanted) {
+  const uint32_t *words = product->classes ? rows->kind_numbers : rows->kinds;
+  struct some_arcs arcs = {{0}, {0}, 0};
+  for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
+    if (k * step < row.length - first)
+      arcs.classes[k] = words ? row_word(words, row.begin + first + k * step) : DEFAULT_KIND;
+  for (uint32_t k = 0; product->classes && k < ARCS_AT_ONCE; k++)
+    if (k * step < row.length - first)
+      arcs.classes[k] = word_classes(rows, arcs.classes[k], product->classes);
+  for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
+    arcs.any_classes |= arcs.classes[k] &= wanted;
+    if (arcs.classes[k])
+      arcs.ids[k] = row_word(rows->ids, row.begin + first + k * step);
+  }
+  return arcs;
+}
+
+/* Without an index that varies, which would take the arcs out of a GPU's registers. */
+PORTABLE bit_id id_among(const struct some_arcs *arcs, uint32_t place) {
+  bit_id id = arcs->ids[0];
+  for (uint32_t k = 1; k < ARCS_AT_ONCE; k++)
+    id = k == place ? arcs->ids[k] : id;
+  return id;
+}
+
 PORTABLE uint32_t classes_of(const struct product *product, const struct rows *rows, uint64_t arc) {
-  if (product->classes)
-    return arc_classes(rows, arc, product->classes);
-  return rows->kinds ? row_word(rows->kinds, arc) : DEFAULT_KIND;
+  struct arc_range row = {arc, 1};
+  return read_arcs(product, rows, row, 0, 1, UINT32_MAX).any_classes;
 }
 
 PORTABLE bool may_leave(const struct product *product, struct node node) {
@@ -194,15 +234,17 @@ PORTABLE void offer(const struct product *product, struct finder *finder, bit_id
   offer_node(product, finder, node);
 }
 
-/* The operations that find nodes are like a ROW_OPERATION, but are handed the thread's finder. */
+/* The operations that find nodes are like a ROW_OPERATION, but are handed the thread's finder. The
+ * body gives the states for which the rest of the row is still of use. */
 #define FINDING_ROW(name, item)                                                                    \
   DECLARE_OPERATION(name)                                                                          \
   PORTABLE struct arc_range name##_row(const struct name##_args *args, struct finder *finder,      \
                                        uint64_t item)
 
 #define FINDING_ARCS(name, item)                                                                   \
-  PORTABLE void name##_arcs(const struct name##_args *args, struct finder *finder, uint64_t item,  \
-                            struct arc_range row, uint32_t first, uint32_t step)
+  PORTABLE uint64_t name##_arcs(const struct name##_args *args, struct finder *finder,             \
+                                uint64_t item, struct arc_range row, uint32_t first,               \
+                                uint32_t step)
 
 /* Per entry of a message: a node that has no row to read yet. Its keys are ids, and its values
  * tags and parents. Without those it is a source, of the only search or of the ith. */
@@ -243,15 +285,20 @@ FINDING_ARCS(push_nodes, i) {
   const struct rows *rows = pushed_rows(product, args->against);
   struct node node = args->frontier[i];
   struct move_run run = product->automaton->runs[state_of(node)][args->against];
-  for (uint64_t arc = row.begin + first; arc < row.begin + row.length; arc += step) {
-    uint32_t classes = classes_of(product, rows, arc) & run.classes;
-    for (uint32_t k = run.first; classes && k < run.end; k++) {
-      struct move move = product->automaton->moves[k];
-      if (move.classes & classes)
-        offer(product, finder, row_word(rows->ids, arc), search_of(node) << STATE_BITS | move.to,
-              product->lowered ? node.vertex : node.id);
+  for (uint64_t at = first; at < row.length; at += ARCS_AT_ONCE * step) {
+    struct some_arcs arcs = read_arcs(product, rows, row, (uint32_t)at, step, run.classes);
+    for (uint32_t m = run.first; arcs.any_classes && m < run.end; m++) {
+      struct move move = product->automaton->moves[m];
+      const uint32_t *layer = layer_of(product, search_of(node), move.to);
+      uint32_t fresh = 0;
+      for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
+        fresh |= (uint32_t)(arcs.classes[k] & move.classes && !bitset_has(layer, arcs.ids[k])) << k;
+      for (; fresh; fresh &= fresh - 1)
+        offer(product, finder, id_among(&arcs, lowest_bit(fresh)),
+              search_of(node) << STATE_BITS | move.to, product->lowered ? node.vertex : node.id);
     }
   }
+  return UINT64_MAX;
 }
 
 /* The frontier of a lone search as bitsets: each rank's slot has its slice for each of `states`. */
@@ -312,30 +359,37 @@ PORTABLE uint64_t pull_arcs(const struct pull_nodes_args *args, struct finder *f
   const struct product *product = &args->product;
   const struct layout *layout = &product->shard.layout;
   const struct rows *rows = pushed_rows(product, !args->against);
-  for (uint64_t arc = row.begin + first; open && arc < row.begin + row.length; arc += step) {
-    uint32_t classes = classes_of(product, rows, arc) & args->classes;
-    if (!classes)
-      continue;
-    bit_id parent = row_word(rows->ids, arc);
-    uint64_t bit = frontier_bit(layout, &args->frontier, parent);
-    for (uint64_t left = args->frontier.states; left; left &= left - 1) {
+  for (uint64_t at = first; open && at < row.length; at += ARCS_AT_ONCE * step) {
+    struct some_arcs arcs = read_arcs(product, rows, row, (uint32_t)at, step, args->classes);
+    const uint32_t *frontier = args->frontier.slots;
+    for (uint64_t left = args->frontier.states; arcs.any_classes && left; left &= left - 1) {
       struct move_run run = product->automaton->runs[lowest_state(left)][args->against];
-      bool leads_here = run.classes & classes && bitset_has(args->frontier.slots, bit);
-      for (uint32_t k = run.first; leads_here && k < run.end; k++) {
-        struct move move = product->automaton->moves[k];
-        if (move.classes & classes && open >> move.to & 1) {
-          offer(product, finder, id, move.to, parent);
-          open &= ~(1ULL << move.to);
-        }
+      uint32_t hits[ARCS_AT_ONCE];
+      uint32_t any_hits = 0;
+      for (uint32_t k = 0; k < ARCS_AT_ONCE; k++) {
+        hits[k] = arcs.classes[k] & run.classes;
+        if (hits[k] && !bitset_has(frontier, frontier_bit(layout, &args->frontier, arcs.ids[k])))
+          hits[k] = 0;
+        any_hits |= hits[k];
       }
-      bit += layout->slice_words * 32ULL;
+      for (uint32_t m = run.first; any_hits && m < run.end; m++) {
+        struct move move = product->automaton->moves[m];
+        if (!(any_hits & move.classes && open >> move.to & 1))
+          continue;
+        bit_id parent = NO_VERTEX;
+        for (uint32_t k = 0; k < ARCS_AT_ONCE; k++)
+          parent = hits[k] & move.classes ? arcs.ids[k] : parent;
+        offer(product, finder, id, move.to, parent);
+        open &= ~(1ULL << move.to);
+      }
+      frontier += layout->slice_words;
     }
   }
   return open;
 }
 
 /* Most vertices find their parents early in the row, so a thread tries that much by itself. */
-enum { PULLED_ALONE = 32 };
+enum { PULLED_ALONE = 64 };
 
 FINDING_ROW(pull_nodes, local) {
   const struct product *product = &args->product;
@@ -351,7 +405,7 @@ FINDING_ROW(pull_nodes, local) {
 
 FINDING_ARCS(pull_nodes, local) {
   bit_id id = own_id(&args->product.shard.layout, (local_index)local);
-  pull_arcs(args, finder, id, open_states(args, id), row, first, step);
+  return pull_arcs(args, finder, id, open_states(args, id), row, first, step);
 }
 
 /* Per sample: the classes of an arc, from which the host judges a pull. */

@@ -65,5 +65,5 @@ struct classify_arcs_args {
 };
 
 OPERATION(classify_arcs, arc) {
-  args->masks[arc] = arc_classes(&args->rows, arc, args->classes);
+  args->masks[arc] = word_classes(&args->rows, args->rows.kind_numbers[arc], args->classes);
 }

@@ -109,9 +109,8 @@ PORTABLE uint32_t row_word(const uint32_t *words, uint64_t arc) {
   return GPU_OR_CPU(__ldg(&words[arc]), words[arc]);
 }
 
-/* The mask of an arc's classes, by a table that has a mask for each kind. */
-PORTABLE uint32_t arc_classes(const struct rows *rows, uint64_t arc, const uint32_t *classes) {
-  uint32_t word = row_word(rows->kind_numbers, arc);
+/* The classes of an arc with this word in `kind_numbers`, by a table of a mask for each kind. */
+PORTABLE uint32_t word_classes(const struct rows *rows, uint32_t word, const uint32_t *classes) {
   if (!(word & MORE_KINDS))
     return classes[word];
   uint32_t mask = 0;

@@ -3,6 +3,7 @@
 #include "kernels/pattern/product.h"
 #include "kernels/shard/cuda/row_operation.cuh"
 
+/* More blocks would leave a thread too few registers. */
 enum { BLOCK_WARPS = ITEM_THREADS / 32, BLOCKS_PER_PROCESSOR = 4 };
 
 DEVICE struct finder start_finder(void) {
@@ -40,6 +41,12 @@ DEVICE void end_finder(const struct product *product, struct finder *finder) {
     publish_tally(product->tally, tally);
 }
 
+DEVICE uint64_t in_all_lanes(uint64_t bits) {
+  for (int distance = 16; distance; distance /= 2)
+    bits &= __shfl_xor_sync(ALL_LANES, bits, distance);
+  return bits;
+}
+
 /* A warp takes `width` items at a time, so that few of them still spread over the device. */
 template <typename Args, auto row_of, auto visit>
 static __global__ void __launch_bounds__(ITEM_THREADS, BLOCKS_PER_PROCESSOR)
@@ -50,17 +57,20 @@ static __global__ void __launch_bounds__(ITEM_THREADS, BLOCKS_PER_PROCESSOR)
     uint64_t item = first + lane();
     struct arc_range row =
         lane() < width && item < count ? row_of(&args, &finder, item) : arc_range{};
-    if (row.length > PIECE_ARCS)
-      queue_pieces(queue->pieces, queue->count, row, (uint32_t)item, PIECE_ARCS);
-    else if (row.length && row.length <= THREAD_ARCS)
+    if (row.length && row.length <= THREAD_ARCS)
       visit(&args, &finder, item, row, 0, 1);
-    for (uint32_t lanes = lanes_where(row.length > THREAD_ARCS && row.length <= PIECE_ARCS);;
-         lanes &= lanes - 1) {
+    for (uint32_t lanes = lanes_where(row.length > THREAD_ARCS);; lanes &= lanes - 1) {
       list_gathered(&args.product, &finder, GATHERED_NODES / 2);
       if (!lanes)
         break;
+      /* The first piece may make the others needless. */
       uint32_t owner = lowest_bit(lanes);
-      visit(&args, &finder, first + owner, row_from_lane(row, owner), lane(), 32);
+      struct arc_range whole = row_from_lane(row, owner);
+      uint64_t open = visit(&args, &finder, first + owner,
+                            {whole.begin, min_u32(whole.length, PIECE_ARCS)}, lane(), 32);
+      if (whole.length > PIECE_ARCS && in_all_lanes(open) && lane() == owner)
+        queue_pieces(queue->pieces, queue->count, rest_of_row(row, PIECE_ARCS), (uint32_t)item,
+                     PIECE_ARCS);
     }
   }
   end_finder(&args.product, &finder);
@@ -94,8 +104,10 @@ static void find_nodes(struct device *device, const Args *args, uint64_t count) 
     find_in_pieces<Args, visit><<<most, ITEM_THREADS, 0, stream_of(device)>>>(*args);
 }
 
-DEVICE void admit_nodes_arcs(const admit_nodes_args *, struct finder *, uint64_t, struct arc_range,
-                             uint32_t, uint32_t) {}
+DEVICE uint64_t admit_nodes_arcs(const admit_nodes_args *, struct finder *, uint64_t,
+                                 struct arc_range, uint32_t, uint32_t) {
+  return 0;
+}
 
 #define DEFINE_FINDING(name)                                                                       \
   void cuda_##name(struct device *device, const name##_args *args, uint64_t count) {               \
