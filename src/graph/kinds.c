@@ -25,10 +25,13 @@ spate_status graph_add_kind(spate_graph *graph, struct text name) {
   kinds->list[count] = memcpy(kinds->room, name.start, name.length);
   kinds->room += name.length + 1;
   kinds->room_bytes -= name.length + 1;
-  TRY(string_table_add(&kinds->set.names, pool, name));
+  uint32_t place;
+  TRY(string_index_intern(&kinds->set.index, &kinds->set.names, pool, name, &place));
+  if (place != count) /* a repeated name stands for its first kind */
+    TRY(string_table_add(&kinds->set.names, pool, name));
   graph->edges.kind_count = ++graph->info.kind_count;
   graph->edges.numbers_kinds = graph->info.kind_count > MASK_KINDS;
-  return string_index_update(&kinds->set.index, &kinds->set.names, pool);
+  return SPATE_OK;
 }
 
 spate_status graph_name_kinds(spate_graph *graph, const char *const *names, uint32_t count) {

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <limits.h>
 
 #include "base/bitset.h"
 #include "base/interrupt.h"
@@ -61,6 +62,7 @@ struct matcher {
   char *lowered;
   size_t room;
   uint64_t visit;
+  bool starts_key[UCHAR_MAX + 1]; /* by a letter */
 };
 
 /* Points the text at a copy in lower case, which lasts until the next call. */
@@ -102,6 +104,8 @@ static spate_status file_item(struct matcher *matcher, uint32_t item, bool files
     for (size_t prefix = files ? length : 0; prefix <= length; prefix++)
       TRY(string_index_intern(&matcher->index, &matcher->runs, matcher->pool,
                               (struct text){run.start, prefix}, &place));
+    if (length > 0)
+      matcher->starts_key[(unsigned char)*run.start] = true;
     struct key *key = &matcher->keys[place];
     key->sharers += !files;
     if (place && (rarest == matcher->keys || key->sharers <= rarest->sharers))
@@ -136,7 +140,8 @@ static spate_status visit_name(struct matcher *matcher, struct text name, bool *
   matcher->visit++;
   match_items(matcher, matcher->keys, name, is_picked);
   for (size_t start = 0; start < name.length; start++)
-    for (struct text part = {lowered.start + start, 1}; start + part.length <= name.length;
+    for (struct text part = {lowered.start + start, 1};
+         matcher->starts_key[(unsigned char)*part.start] && start + part.length <= name.length;
          part.length++) {
       uint32_t place = string_index_find(&matcher->index, &matcher->runs, part);
       if (place == NO_STRING)

@@ -121,7 +121,10 @@ static spate_status write_graph(struct hdf5_file *file, void *user) {
     TRY(hdf5_write_array(file, "values", HDF5_U32, csr->kinds, csr->arcs));
   else
     TRY(hdf5_write_array(file, "values", HDF5_U32, &shared_kind, team->rank == 0));
-  if (graph->info.kind_count)
+  if (graph->edges.numbers_kinds) /* as one long name would pad all others */
+    TRY(hdf5_write_strings(file, "kind_names", &graph->kinds.set.names, 0,
+                           team->rank == 0 ? graph->info.kind_count : 0));
+  else if (graph->info.kind_count)
     TRY(hdf5_write_labels(file, "kind_names", graph->info.kind_names, graph->info.kind_count));
   bool is_wide = gives_wide_weights(&graph->edges);
   if (graph->edges.has_weights)

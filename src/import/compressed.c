@@ -225,7 +225,7 @@ static spate_status read_our_parts(spate_graph *graph, const struct sparse_matri
   if (graph->edges.has_kinds)
     TRY(open_integer_list(file, "values", &slab->kinds));
   struct string_table kinds = {0};
-  if (hdf5_has_dataset(file, "kind_names"))
+  if (hdf5_has_dataset(file, "kind_names") || hdf5_has_group(file, "kind_names"))
     TRY(hdf5_read_strings(file, "kind_names", &scratch, &kinds));
   for (uint64_t i = 0; i < kinds.count; i++)
     TRY(graph_add_kind(graph, string_table_get(&kinds, i)));

@@ -12,7 +12,7 @@
 #include "src/import/matrix_weights.h"
 #include "src/import/scatter.h"
 
-enum { ENTRIES_PER_READ = 1 << 16, RECENT_KINDS = 256 };
+enum { ENTRIES_PER_READ = 1 << 16, RECENT_KINDS = 1 << 13 };
 
 /* Lives in the graph's pool. */
 struct coordinates {

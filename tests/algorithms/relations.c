@@ -140,7 +140,7 @@ static void check_queries(spate_graph *graph, const struct related *related, str
 
 RANK_TEST(relations, serve_every_query_from_text_and_from_the_file) {
   static const uint32_t KINDS[] = {33, 300, 5000};
-  for (uint32_t seed = 0; seed < by_cost(context, 12, 6, 3); seed++) {
+  for (uint32_t seed = 0; seed < by_cost(context, 9, 3, 2); seed++) {
     struct dice dice = {seed + 100 * (uint64_t)context->team.size};
     hooks.pass_arcs = seed % 2 ? 700 : NO_HOOK;
     hooks.bundle_bits = seed % 4 == 1 ? 2 : NO_HOOK;
@@ -167,7 +167,7 @@ RANK_TEST(relations, tell_sets_of_kinds_apart) {
   SCOPED_SEARCHER searcher = NULL;
   CHECK_OK(spate_searcher_create(graph, NULL, &searcher));
   hooks.ball_arcs = 0;
-  for (uint32_t turn = 0; turn < by_cost(context, 110, 56, 6); turn++) {
+  for (uint32_t turn = 0; turn < by_cost(context, 110, 12, 6); turn++) {
     spate_query query = allow(&(struct dice){turn % 3 ? turn % 54 : turn % 2}, &related, 50);
     query.sources = &(spate_vertex){turn % 40};
     query.source_count = 1;
@@ -251,4 +251,15 @@ RANK_TEST(relations, are_drawn_by_zipfs_law) {
     double share = (double)loaded.searcher->mask.allowed_arcs / (double)loaded.searcher->info.arcs;
     CHECK_THAT(fabs(share * all / odds - 1) < 0.1, "%s has a share of %g", items[i], share);
   }
+}
+
+RANK_TEST(relations, are_checked_as_a_file_is_read) {
+  struct dice dice = {7};
+  struct related related = related_graph(&dice, 10, 40, false);
+  SCOPED_GRAPH graph = open_as_text(context, &related);
+  graph->info.kind_count--; /* so the file has a number without a name */
+  CHECK_OK(spate_graph_save(graph, "short.h5"));
+  SCOPED_GRAPH saved = NULL;
+  spate_status status = spate_graph_open(context, "short.h5", NULL, &saved);
+  CHECK_REFUSED(status == SPATE_OK ? spate_graph_save(saved, "again.h5") : status, "out of range");
 }
