@@ -123,7 +123,7 @@ def load_spate(triples: pd.DataFrame, folder: Path) -> Engine:
     def prepare(query: Query) -> Callable[[], Any]:
         end, pattern = query.end, query.pattern()
         pattern = f"^({pattern})" if query.fixes_object else pattern
-        return lambda: g.bfs(end, pattern=pattern, reached_only=True).ids
+        return lambda: g.reached(end, pattern=pattern)
 
     return prepare
 

@@ -238,18 +238,21 @@ static nb::object of_texts(const nb::bytes &name, nb::handle given, size_t threa
   return nb::cast(std::move(column));
 }
 
-/* Fills an array of objects with strings. Bytes that are no UTF-8 survive, as in os.fsdecode. */
-static void decode(nb::handle to, const host_vector<int64_t> &offsets,
-                   const host_vector<uint8_t> &bytes) {
+void decode_names(nb::handle to, const int64_t *offsets, const void *bytes) {
   const objects all(to);
-  const auto *start = reinterpret_cast<const char *>(bytes.data());
+  const auto *start = static_cast<const char *>(bytes);
   for (size_t i = 0; i < all.count; i++) {
     PyObject *text =
-        PyUnicode_DecodeUTF8(start + offsets(i), offsets(i + 1) - offsets(i), "surrogateescape");
+        PyUnicode_DecodeUTF8(start + offsets[i], offsets[i + 1] - offsets[i], "surrogateescape");
     if (text == nullptr)
       throw nb::python_error();
     Py_SETREF(all.items[i], text);
   }
+}
+
+static void decode(nb::handle to, const host_vector<int64_t> &offsets,
+                   const host_vector<uint8_t> &bytes) {
+  decode_names(to, offsets.data(), bytes.data());
 }
 
 spate_frame frame_of(nb::handle columns) {

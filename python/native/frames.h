@@ -30,3 +30,6 @@ spate_frame frame_of(nb::handle columns);
 
 /* Takes over what spate_graph_export_ids gave, as NumPy arrays: numbers, or offsets and bytes. */
 nb::tuple buffers_of(const ArrowArray &ids);
+
+/* Fills an array of objects with strings. Bytes that are no UTF-8 survive, as in os.fsdecode. */
+void decode_names(nb::handle to, const int64_t *offsets, const void *bytes);

@@ -113,6 +113,21 @@ static void find(const graph_handle &self, frame_column &ids,
   self.collective(spate_graph_find_column, &column, vertices.data());
 }
 
+/* These two spare a small query the arrays in between. */
+static spate_vertex find_name(const graph_handle &self, const char *name) {
+  spate_vertex vertex = 0;
+  self.collective(spate_graph_find_vertex, name, &vertex);
+  return vertex;
+}
+
+static void export_names(const graph_handle &self, const any_vector &vertices, nb::handle to) {
+  const spate_array array = array_of(vertices);
+  ArrowArray ids{};
+  self.collective(spate_graph_export_ids, &array, &ids);
+  const std::unique_ptr<ArrowArray, void (*)(ArrowArray *)> owner(&ids, ids.release);
+  decode_names(to, static_cast<const int64_t *>(ids.buffers[1]), ids.buffers[2]);
+}
+
 /* Of these vertices, or for None of the slab. */
 static nb::tuple export_ids(const graph_handle &self, nb::handle vertices) {
   any_vector held = vertices.is_none() ? any_vector() : nb::cast<any_vector>(vertices, false);
@@ -138,6 +153,8 @@ void bind_graphs(nb::module_ &module) {
       .def_static("generate", generate)
       .def("info", info)
       .def("find", find)
+      .def("find_name", find_name)
+      .def("export_names", export_names)
       .def("export_ids", export_ids, nb::arg().none())
       .def("find_kinds", find_kinds)
       .def("save", with_path<spate_graph, spate_graph_save>);

@@ -84,7 +84,11 @@ static const Result *run_query(const searcher_handle &self, keywords &given, Cal
   return result;
 }
 
-/* Each column as its bytes, which take less time to make than an array. */
+/* These take less time to make than an array. */
+static nb::bytearray bytes_of(const int64_t *values, uint64_t count) {
+  return nb::bytearray(values, count * sizeof *values);
+}
+
 static nb::dict list_reached(const searcher_handle &self) {
   spate_reached_rows rows{};
   self.collective(spate_bfs_list_reached, &rows);
@@ -94,7 +98,7 @@ static nb::dict list_reached(const searcher_handle &self) {
                               {"parent", rows.parents},
                               {"source", rows.sources}})
     if (values != nullptr)
-      out[name] = nb::bytearray(values, rows.count * sizeof *values);
+      out[name] = bytes_of(values, rows.count);
   return out;
 }
 
@@ -122,10 +126,18 @@ static nb::dict each(const searcher_handle &self, const nb::dict &arguments) {
   return out;
 }
 
-static nb::object step(const searcher_handle &self, const nb::dict &arguments) {
+static nb::bytearray reached(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  spate_reached_rows rows{};
+  run_query<spate_bfs_result>(self, given, spate_bfs);
+  self.collective(spate_bfs_list_reached, &rows);
+  return bytes_of(rows.vertices, rows.count);
+}
+
+static nb::bytearray step(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
   const auto *found = run_query<spate_step_result>(self, given, spate_step);
-  return to_python(found->vertices, found->count);
+  return bytes_of(found->vertices, found->count);
 }
 
 static nb::dict sssp(const searcher_handle &self, const nb::dict &arguments) {
@@ -312,6 +324,7 @@ void bind_searches(nb::module_ &module) {
       .def_static("create", create)
       .def("bfs", bfs)
       .def("each", each)
+      .def("reached", reached)
       .def("step", step)
       .def("sssp", sssp)
       .def("path", path)

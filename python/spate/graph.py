@@ -63,7 +63,7 @@ class Graph(Owner):
         allow: follow only edges of these kinds: names, numbers, or patterns such as "ani9?".
             Of up to 32 kinds, a mask is "0x5"; where no kind is a number, also as an integer.
         pattern: follow only walks whose kinds spell this SPARQL property path, as "a/(b|^c)*".
-            It is for `bfs`, `bfs_each`, `path` and `paths`, by hops.
+            It is for `bfs`, `reached`, `bfs_each`, `path` and `paths`, by hops.
         avoid: vertices to remove.
         stop_at: vertices to reach, but not go on from.
         leave_stops: go on from a stop vertex all the same if it is the source.
@@ -384,13 +384,22 @@ class Graph(Owner):
             return self._resident.run(Reach, "each", limits, query, shards)
 
     @collective()
+    def reached(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
+        """Just the `ids` of `bfs` with `reached_only`, which is quicker for a small search."""
+        return self._list_ids("reached", sources, limits)
+
+    @collective()
     def step(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
         """The ids that are one hop from the sources, as a NumPy array."""
+        return self._list_ids("step", sources, limits)
+
+    def _list_ids(self, name: str, sources: Vertices, limits: Limits) -> NDArray[Any]:
         with self.context._call:
             if limits.get("arrays", "numpy") != "numpy":
-                raise InputError("a step gives ids, which are always a NumPy array")
+                raise InputError(f"{name} gives ids, which are always a NumPy array")
             query = {"sources": self._resident.ids.find("sources", sources)}
-            return self._resident.ids.of(self._resident.prepare(limits, query).step(query))
+            rows = getattr(self._resident.prepare(limits, query), name)(query)
+            return self._resident.ids.of(np.frombuffer(rows, np.int64))
 
     @collective()
     def sssp(

@@ -164,6 +164,7 @@ class Ids:
         self._may_be_floats = info["format"] == "frame"  # as its ends may have been
         self._threads = context.threads
         self._is_alone = context.ranks == 1
+        self._has_plain_names = self._kind == NAMES and given is None and self._is_alone
         self._is_copy = self._is_closed = False
         self._packed: Packed | None = None
         self._own: NDArray[Any] | None = None
@@ -174,6 +175,8 @@ class Ids:
             return None
         if type(ids) is int and self._are_rows and 0 <= ids < self._count:
             return np.array((ids,), np.int64)
+        if type(ids) is str and self._has_plain_names and ids.isprintable():
+            return np.array((self._graph.find_name(ids),), np.int64)
         if self._are_rows and not self._may_be_floats:
             return self.check_rows(name, ids)
         if self._given is None or self._given.is_plain:
@@ -254,7 +257,10 @@ class Ids:
         has_strings = self._kind == NAMES and self._own is not None
         if self._is_alone and (self._is_closed or has_strings):
             return self.own().take(rows)
-        return unpack(self._export(rows))
+        if not self._has_plain_names:
+            return unpack(self._export(rows))
+        self._graph.export_names(rows, names := np.empty(len(rows), object))
+        return names
 
     def for_pandas(self, rows: NDArray[np.integer[Any]] | None) -> Any:
         """A column of the ids of these rows, with a gap for -1; or of the slab."""

@@ -2,7 +2,7 @@
 
 import importlib
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypedDict, TypeVar
 
 from spate import _native
@@ -32,6 +32,12 @@ class Limits(TypedDict, total=False):
 
 
 _LIMITS = frozenset(Limits.__annotations__)
+_AS_GIVEN = {  # with the library's names for them
+    "pattern": "pattern",
+    "leave_stops": "leaves_stops",
+    "max_depth": "max_depth",
+    "validate": "validates",
+}
 
 
 class _Token:
@@ -83,24 +89,23 @@ class Resident:
 
     def prepare(self, limits: Limits, query: dict[str, Any], shards: int = 0) -> _native.Searcher:
         """Adds the limits to the query, and gives the searcher that is to answer it."""
-        if limits:
-            if unknown := limits.keys() - _LIMITS:
-                raise TypeError(f"no query has the option {min(unknown)!r}")
-            self._check_arrays(limits.get("arrays", "numpy"))
-            if limits.get("leave_stops") and limits.get("stop_at") is None:
-                raise InputError("leave_stops needs stop_at")
-            query.update(
-                avoid=self.ids.find("avoid", limits.get("avoid")),
-                stop_at=self.ids.find("stop_at", limits.get("stop_at")),
-                leaves_stops=limits.get("leave_stops"),
-                **self._kinds.for_query(limits.get("allow")),
-                max_depth=limits.get("max_depth"),
-                validates=limits.get("validate"),
-                pattern=limits.get("pattern"),
-            )
-            # An undirected graph has one searcher for all directions.
-            if self.info["undirected"] and query["pattern"] is not None:
-                query["inverts_pattern"] = limits.get("direction") == "reverse"
+        if not limits.keys() <= _LIMITS:
+            raise TypeError(f"no query has the option {min(limits.keys() - _LIMITS)!r}")
+        given: Mapping[str, Any] = limits
+        for name, value in given.items():
+            if name in _AS_GIVEN:
+                query[_AS_GIVEN[name]] = value
+            elif name in ("avoid", "stop_at"):
+                query[name] = self.ids.find(name, value)
+            elif name == "allow":
+                query.update(self._kinds.for_query(value))
+            elif name == "arrays":
+                self._check_arrays(value)
+        if limits.get("leave_stops") and limits.get("stop_at") is None:
+            raise InputError("leave_stops needs stop_at")
+        # An undirected graph has one searcher for all directions.
+        if self.info["undirected"] and limits.get("pattern") is not None:
+            query["inverts_pattern"] = limits.get("direction") == "reverse"
         self._fetch_latest()
         self.latest_searcher = self.latest_cells = None
         return self.searcher(limits.get("direction", "forward"), shards)

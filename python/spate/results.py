@@ -19,6 +19,9 @@ Integers = NDArray[np.signedinteger[Any]]
 Reals = NDArray[np.floating[Any]]
 
 _DTYPES = {3: np.int32, 4: np.int64, 9: np.float32, 10: np.float64}  # by spate_type
+# As `Searcher.columns` would give them, but for their rows.
+_LISTED = {name: (name, 0, 4, name != "depth") for name in ("vertex", "depth", "parent")}
+_LISTED_WITH_SOURCE = _LISTED | {"source": ("source", 0, 4, True)}
 
 
 class Result:
@@ -180,7 +183,7 @@ class ReachedDepths(Depths):
     def _find_columns(self, context: Context, searcher: _native.Searcher) -> None:
         self._searcher = None
         self._rows = range(len(self._listed["vertex"]) // 8)
-        self._columns = {name: (name, len(self._rows), 4, name != "depth") for name in self._listed}
+        self._columns = _LISTED_WITH_SOURCE if "source" in self._listed else _LISTED
 
     def _fetch(self, name: str) -> Any:
         if name not in vars(self):

@@ -96,6 +96,8 @@ def test_reached_only_has_the_rows_that_were_reached(options):
     assert len(few) == few.reached == len(rows) > 0
     assert few.columns == ["vertex", *whole.columns]
     assert (few.ids == rows).all()
+    if options.keys() <= {"pattern", "max_depth"}:
+        assert (g.reached(sources, **options) == rows).all()
     assert (few.depth == whole.depth[rows]).all()
     assert (few.parent >= 0).all()
     if "reproducible" in options or "nearest" in options:

@@ -33,14 +33,24 @@ static uint64_t free_bytes(struct device *device) {
 
 static void fill(struct device *device, void *to, int byte, uint64_t bytes) {
   (void)device;
-#pragma omp parallel for if (bytes > PARALLEL_BYTES)
+  if (bytes <= PARALLEL_BYTES) { /* even a team of one thread makes a system call */
+    if (bytes)
+      memset(to, byte, bytes);
+    return;
+  }
+#pragma omp parallel for
   for (uint64_t done = 0; done < bytes; done += HUGE_PAGE)
     memset((char *)to + done, byte, min_u64(HUGE_PAGE, bytes - done));
 }
 
 static void copy(struct device *device, void *to, const void *from, uint64_t bytes) {
   (void)device;
-#pragma omp parallel for if (bytes > PARALLEL_BYTES)
+  if (bytes <= PARALLEL_BYTES) {
+    if (bytes)
+      memcpy(to, from, bytes);
+    return;
+  }
+#pragma omp parallel for
   for (uint64_t done = 0; done < bytes; done += HUGE_PAGE)
     memcpy((char *)to + done, (const char *)from + done, min_u64(HUGE_PAGE, bytes - done));
 }

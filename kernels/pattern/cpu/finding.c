@@ -31,7 +31,6 @@ static inline void pull_item(const struct pull_nodes_args *args, struct finder *
     pull_nodes_arcs(args, finder, i, rest, 0, 1);
 }
 
-/* Even a parallel loop that is not taken costs as much as a small level. */
 #define DEFINE_FINDING(name, item)                                                                 \
   static void name##_task(const struct name##_args *given, uint64_t first, uint64_t end) {         \
     const struct name##_args own = *given; /* no store can alias a local copy */                   \
@@ -46,15 +45,7 @@ static inline void pull_item(const struct pull_nodes_args *args, struct finder *
     }                                                                                              \
     publish_tally(args->product.tally, &finder->tally);                                            \
   }                                                                                                \
-  void cpu_##name(struct device *device, const struct name##_args *args, uint64_t count) {         \
-    (void)device;                                                                                  \
-    if (count <= ITEMS_PER_TASK) {                                                                 \
-      name##_task(args, 0, count);                                                                 \
-      return;                                                                                      \
-    }                                                                                              \
-    PARALLEL_TASKS for (uint64_t first = 0; first < count; first += ITEMS_PER_TASK)                \
-        name##_task(args, first, min_u64(first + ITEMS_PER_TASK, count));                          \
-  }
+  DEFINE_TASKS(name)
 
 DEFINE_FINDING(admit_nodes, admit_nodes_row(args, finder, i))
 DEFINE_FINDING(push_nodes, push_item(args, finder, i, end))
