@@ -43,7 +43,7 @@ spate_status path_describe(spate_searcher *searcher, struct path path, bool has_
                            step_finder find, void *user);
 
 /* A step_finder that sweeps the input. Its `user` is the searcher. */
-spate_status sweep_for_steps(void *user, struct path path, const struct path_steps *steps);
+spate_status sweep_for_steps(void *user, struct path path, const struct path_steps *found);
 
 /* Collective. path_describe with the input's weights, which calls `find` only if the shards cannot
  * tell all. */

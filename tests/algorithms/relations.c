@@ -145,6 +145,8 @@ RANK_TEST(relations, serve_every_query_from_text_and_from_the_file) {
     hooks.pass_arcs = seed % 2 ? 700 : NO_HOOK;
     hooks.bundle_bits = seed % 4 == 1 ? 2 : NO_HOOK;
     hooks.ball_arcs = seed % 3 ? 0 : NO_HOOK;
+    hooks.host_percent = seed % 3 == 1 ? 50 : NO_HOOK;
+    hooks.wide_offsets = hooks.staged_edges = seed % 4 == 3;
     struct related related = related_graph(&dice, 90, KINDS[seed % 3], seed % 4 != 2);
     related.plain.undirected = roll(&dice, 3) == 0;
     related.plain.direction = (spate_direction)roll(&dice, 3);
