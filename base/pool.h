@@ -17,11 +17,10 @@ C_LINKAGE void pool_release(struct pool *pool);
 /* A pool that is released when it goes out of scope. */
 #define SCOPED_POOL(name) __attribute__((cleanup(pool_release))) struct pool name = {NULL}
 
-/* Gives a pool with all the blocks, and leaves this one empty. */
-static inline struct pool pool_take(struct pool *pool) {
-  struct pool taken = *pool;
-  pool->newest = NULL;
-  return taken;
+/* Hands all blocks to a pool that has none. */
+static inline void pool_move(struct pool *to, struct pool *from) {
+  to->newest = from->newest;
+  from->newest = NULL;
 }
 
 /* Takes charge of memory from elsewhere, and frees it at once if that fails. */

@@ -247,8 +247,8 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   SCOPED_POOL(old_query);
   SCOPED_POOL(old_result);
   unmark_sets(searcher);
-  old_query = pool_take(&query->pool);
-  old_result = pool_take(&searcher->result.pool);
+  pool_move(&old_query, &query->pool);
+  pool_move(&old_result, &searcher->result.pool);
   *query = (struct query){0};
   searcher->result = (struct result){0};
   searcher->queries++;

@@ -28,7 +28,7 @@ static spate_status take_ends(struct matrix *matrix, int side, const spate_verte
 static spate_status take_call(spate_searcher *searcher, const spate_query *query,
                               const spate_route_matrix_options *options) {
   SCOPED_POOL(old_result);
-  old_result = pool_take(&searcher->result.pool);
+  pool_move(&old_result, &searcher->result.pool);
   EXPECT_SAME_OPTIONS(searcher->team, "query", *options, NOT_COMPARED(options->sources),
                       BY_PRESENCE(options->targets), BY_PRESENCE(options->weighted),
                       BY_PRESENCE(options->path), BY_PRESENCE(options->distances));

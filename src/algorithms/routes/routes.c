@@ -63,7 +63,7 @@ struct routes_state {
 static spate_status take_call(spate_searcher *searcher, const spate_query *query,
                               spate_routes_options *options, struct routing *routing) {
   SCOPED_POOL(old_result);
-  old_result = pool_take(&searcher->result.pool);
+  pool_move(&old_result, &searcher->result.pool);
   TRY(query_take_for_jobs(searcher, "routes", query));
   TRY(RESULT_START(searcher, struct routes_state));
   spate_routes_result *result = searcher->result.state;
