@@ -2,7 +2,6 @@
 #ifndef SPATE_SUBGRAPH_H
 #define SPATE_SUBGRAPH_H
 
-#include "spate/arrays.h"
 #include "spate/searcher.h"
 
 typedef enum spate_largest {
@@ -41,16 +40,18 @@ SPATE_API spate_status spate_subgraph(spate_graph *graph, const spate_query *que
 SPATE_API spate_status spate_graph_write(spate_graph *graph, const char *path);
 
 /* This rank's run of a graph's edges, on the host. The runs follow each other in rank order. An
- * array that the graph or the form lacks has the type NONE. */
+ * array that the graph or the form lacks is NULL. */
 typedef struct spate_edge_table {
   uint64_t count;
-  spate_array sources; /* stored indices, as UINT32 */
-  spate_array targets;
-  spate_array kinds;   /* UINT32: places in the graph's `kind_names` */
-  spate_array weights; /* FLOAT64 */
-  /* For a matrix, in place of `sources`: UINT64 from 0, for the vertices from `first_source` on. */
-  spate_array source_offsets;
+  const uint32_t *sources; /* stored indices */
+  const uint32_t *targets;
+  const uint32_t *kinds; /* places in the graph's `kind_names` */
+  const double *weights;
+  /* For a matrix, in place of `sources`: where the edges of each of a run of sources start, and
+   * where the last end. */
+  const uint64_t *source_offsets;
   spate_vertex first_source;
+  uint64_t source_count;
 } spate_edge_table;
 
 /* Collective. The rows of the edge table: one for each kind of an arc, with that kind's least

@@ -1,7 +1,8 @@
 /* The allowed edges among some vertices: from an input's entries, or from a shard's rows. */
 #pragma once
 
-#include "kernels/subgraph/kept.h"
+#include "kernels/device/operations.h"
+#include "kernels/shard/shard_view.h"
 
 /* Whether the filter allows an entry with this word. It takes a mask's other kinds out. */
 PORTABLE bool keeps_kinds(const struct entry_filter *filter, uint32_t *word) {
@@ -14,18 +15,22 @@ PORTABLE bool keeps_kinds(const struct entry_filter *filter, uint32_t *word) {
 /* Per entry of an input: makes it no edge unless it is kept. */
 struct drop_others_args {
   struct edge_batch batch;
-  struct kept_vertices kept;
+  const uint32_t *kept; /* a bitset by stored index; NULL for all */
   struct entry_filter kinds;
 };
 
 OPERATION(drop_others, i) {
   const struct edge_batch *batch = &args->batch;
+  stored_index source = batch->sources[i];
   uint32_t only_kind = DEFAULT_KIND;
-  if (batch->sources[i] != NO_VERTEX &&
-      (kept_place(&args->kept, batch->sources[i]) == NO_VERTEX ||
-       kept_place(&args->kept, batch->targets[i]) == NO_VERTEX ||
-       !keeps_kinds(&args->kinds, batch->kinds ? &batch->kinds[i] : &only_kind)))
-    batch->sources[i] = NO_VERTEX;
+  if (source == NO_VERTEX)
+    return;
+  /* Without a branch, which the CPU would often mispredict. */
+  uint32_t keeps = keeps_kinds(&args->kinds, batch->kinds ? &batch->kinds[i] : &only_kind);
+  if (args->kept)
+    keeps &= (uint32_t)bitset_has(args->kept, source) &
+             (uint32_t)bitset_has(args->kept, batch->targets[i]);
+  batch->sources[i] = source | (keeps - 1);
 }
 
 /* The kept vertices that have an id, as keys of id and stored index, ascending.

@@ -145,5 +145,6 @@ NB_MODULE(_native, module) {
   bind_frames(module);
   bind_graphs(module);
   bind_searches(module);
+  bind_subgraphs(module);
   bind_genomes(module);
 }

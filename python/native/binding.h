@@ -142,6 +142,7 @@ private:
 #define TAKE_LIST(field, count) given.take(#field, options.field, options.count)
 #define PUT(field) out[#field] = to_python(from->field)
 
+spate_query query_of(keywords &given);
 spate_array array_of(const any_vector &array);
 
 /* Bytes that are no UTF-8 survive, as in os.fsdecode. NULL gives None. */
@@ -169,4 +170,5 @@ void bind_contexts(nb::module_ &module);
 void bind_frames(nb::module_ &module);
 void bind_graphs(nb::module_ &module);
 void bind_searches(nb::module_ &module);
+void bind_subgraphs(nb::module_ &module);
 void bind_genomes(nb::module_ &module);

@@ -157,5 +157,6 @@ void bind_graphs(nb::module_ &module) {
       .def("export_names", export_names)
       .def("export_ids", export_ids, nb::arg().none())
       .def("find_kinds", find_kinds)
+      .def("write", with_path<spate_graph, spate_graph_write>)
       .def("save", with_path<spate_graph, spate_graph_save>);
 }

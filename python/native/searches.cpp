@@ -15,7 +15,7 @@ static searcher_handle create(const handle<spate_graph> &graph, const nb::kwargs
   return graph.make<spate_searcher>(spate_searcher_create, &options);
 }
 
-static spate_query query_of(keywords &given) {
+spate_query query_of(keywords &given) {
   spate_query options{sizeof options};
   TAKE_LIST(sources, source_count);
   TAKE_LIST(avoid, avoid_count);

@@ -37,6 +37,7 @@ from spate.results import (
     Steps,
 )
 from spate.sketches import Sketches, derive_blacklist, merge, sketch
+from spate.subgraphs import EdgeTable
 
 __version__ = _native.version
 
@@ -51,6 +52,7 @@ __all__ = [
     "Diameter",
     "Distances",
     "EdgeScores",
+    "EdgeTable",
     "Error",
     "FileError",
     "Graph",

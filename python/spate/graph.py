@@ -37,9 +37,11 @@ from spate.results import (
     Path,
     Reach,
     ReachedDepths,
+    Result,
     Routes,
     Steps,
 )
+from spate.subgraphs import EdgeTable, as_scipy, rows_to_keep
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -597,6 +599,67 @@ class Graph(Owner):
             shards = self._shards(graph_shards, weighted)
             return self._resident.run(Centrality, "centrality", limits, query, shards, tables)
 
+    @collective(own=("ids",))
+    def subgraph(
+        self,
+        ids: Vertices | Result = None,
+        *,
+        largest: Literal["weak", "strong"] | None = None,
+        allow: str | int | Iterable[str | int] | None = None,
+        avoid: Vertices = None,
+        undirected: bool = False,
+        validate: bool = False,
+    ) -> Graph:
+        """Some vertices and the edges between them, as a graph of its own with the same ids.
+
+        Args:
+            ids: the vertices to keep, or a result, for those that it reached; by default all.
+            largest: in place of ids, keep the largest weak or strong component.
+            undirected: let each edge go both ways.
+            validate: check the components of `largest`.
+        """
+        with self.context._call:
+            resident = self._resident
+            self.context._free_dropped()
+            if largest and ids is not None:
+                raise InputError("give ids or largest, not both")
+            if validate and not largest:
+                raise InputError("validate checks the components of largest, so it needs that")
+            query: dict[str, Any] = {
+                "only": rows_to_keep(self.context, resident.ids, ids),
+                "largest": choice("largest", largest, (None, "weak", "strong")),
+                "undirected": undirected,
+            }
+            limits = Limits(allow=allow, avoid=avoid, validate=validate)
+            resident.limit(limits, query)
+            query["searcher"] = resident.prepare({}, {}) if largest else resident.any_searcher()
+            return self._derived(_native.subgraph(resident.handle, query))
+
+    def _derived(self, handle: _native.Graph) -> Graph:
+        try:
+            given = self._resident.ids.given_to(handle)
+        except BaseException:
+            handle.free()
+            raise
+        return Graph(self.context, handle, given)
+
+    @collective()
+    def edges(self) -> EdgeTable:
+        """Its edges as a table, with a row for each kind of an arc."""
+        with self.context._call:
+            resident = self._resident
+            return resident._tie(EdgeTable(self.context, resident.handle, resident.ids, self.kinds))
+
+    @collective()
+    def to_scipy(self) -> Any:
+        """A `scipy.sparse.csr_array` by row, with each arc's least weight, or else 1.
+
+        An undirected edge is in it both ways. Under MPI each rank's has the whole shape and some of
+        the rows, as `from_scipy` takes them.
+        """
+        with self.context._call:
+            return as_scipy(self._resident.handle, self.n)
+
     def _find(self, name: str, ids: Vertices) -> Rows:
         rows = self._resident.ids.find(name, ids)
         if rows is None:
@@ -656,10 +719,11 @@ class Graph(Owner):
 
     @collective(output="path")
     def save(self, path: FilePath) -> None:
-        """Writes Spate's HDF5 graph file, which the program reads."""
+        """Writes Spate's HDF5 graph file, which the program reads; or to a .tsv, an edge table."""
         with self.context._call:
             self._resident.ids.check_can_save()
-            self._resident.handle.save(encode_path(path))
+            handle, name = self._resident.handle, encode_path(path)
+            (handle.write if name.lower().endswith(b".tsv") else handle.save)(name)
 
     @collective(output="path")
     def save_result(

@@ -142,6 +142,12 @@ class GivenIds:
         """Of the ids. If they include tuples, say, then a tuple is one id, and no list of ids."""
         return tuple(set(map(type, self._rows)))
 
+    def part(self, rows: Rows) -> "GivenIds":
+        """Those of a derived graph. The library holds them as it holds these."""
+        part = GivenIds(self.array[rows])
+        part.too_wide, part.is_plain = self.too_wide, self.is_plain
+        return part
+
     def find(self, ids: Iterable[Any]) -> Rows:
         try:
             return np.fromiter(map(self._rows.__getitem__, ids), np.int64)
@@ -279,6 +285,13 @@ class Ids:
             return pd.arrays.IntegerArray(ids, rows < 0)
         ids[rows < 0] = None  # which is NaN among floats, and NaT among times
         return ids
+
+    def given_to(self, derived: _native.Graph) -> GivenIds | None:
+        """The caller's objects for a graph that was derived from this one, if it needs them."""
+        if self._given is None or self._given.is_plain:
+            return None
+        ids = unpack(derived.export_ids(np.arange(derived.info()["vertices"])))
+        return self._given.part(find_column(self._graph, self._as_column("ids", ids)))
 
     def check_can_save(self) -> None:
         if self._given is not None and self._given.too_wide is not None:

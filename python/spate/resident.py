@@ -87,8 +87,13 @@ class Resident:
             self._searchers[key] = made
         return self._searchers[key]
 
-    def prepare(self, limits: Limits, query: dict[str, Any], shards: int = 0) -> _native.Searcher:
-        """Adds the limits to the query, and gives the searcher that is to answer it."""
+    def any_searcher(self) -> _native.Searcher | None:
+        """Of those that are loaded, the first with one copy of the graph and its directions."""
+        key = min(self._searchers, key=lambda key: key[::-1], default=None)
+        return None if key is None else self._searchers[key]
+
+    def limit(self, limits: Limits, query: dict[str, Any]) -> None:
+        """Adds the limits to the query."""
         if not limits.keys() <= _LIMITS:
             raise TypeError(f"no query has the option {min(limits.keys() - _LIMITS)!r}")
         given: Mapping[str, Any] = limits
@@ -106,6 +111,10 @@ class Resident:
         # An undirected graph has one searcher for all directions.
         if self.info["undirected"] and limits.get("pattern") is not None:
             query["inverts_pattern"] = limits.get("direction") == "reverse"
+
+    def prepare(self, limits: Limits, query: dict[str, Any], shards: int = 0) -> _native.Searcher:
+        """The same, and gives the searcher that is to answer it."""
+        self.limit(limits, query)
         self._fetch_latest()
         self.latest_searcher = self.latest_cells = None
         return self.searcher(limits.get("direction", "forward"), shards)

@@ -203,6 +203,24 @@ static spate_status check_strong_labels(struct case_run *run) {
   return check_labels(run, true);
 }
 
+/* With weights it comes from the input, and without them from the resident rows. */
+static spate_status check_subgraph(struct case_run *run) {
+  spate_vertex some[64];
+  for (size_t i = 0; i < COUNT_OF(some); i++)
+    some[i] = (spate_vertex)(i % run->vertices);
+  for (int turn = 0; turn < 2; turn++) {
+    run->graph->edges.has_weights = turn == 0;
+    spate_subgraph_options options = {sizeof options, some, COUNT_OF(some), run->searcher};
+    spate_graph *subgraph;
+    TRY(spate_subgraph(run->graph, NULL, &options, &subgraph));
+    spate_status status = spate_graph_count(subgraph);
+    answer_add(run->answer, (double)spate_graph_get_info(subgraph)->arcs);
+    spate_graph_free(subgraph);
+    TRY(status);
+  }
+  return SPATE_OK;
+}
+
 const struct doctor_case GRAPH_CASES[] = {
     {"bfs", with_deep_graphs, check_depths},
     {"path", with_graphs, check_paths},
@@ -214,5 +232,6 @@ const struct doctor_case GRAPH_CASES[] = {
     {"diameter", with_graphs, check_diameter},
     {"components", with_graphs, check_weak_labels},
     {"strong_components", with_graphs, check_strong_labels},
+    {"subgraph", with_graphs, check_subgraph},
     {NULL},
 };

@@ -1,5 +1,6 @@
 #include "src/graph/derived.h"
 
+#include "kernels/subgraph/pack.h"
 #include "partition/ranks/device_arrays.h"
 
 enum { EDGES_PER_THREAD = 1 << 14 };
@@ -43,6 +44,8 @@ spate_status derivation_start(struct derivation *derived, const spate_graph *par
     TRY(HOST_ARRAY(pool, edges->weights.upper, 0));
   if (parent->edges.has_weights && gives_wide_weights(&parent->edges))
     TRY(HOST_ARRAY(pool, edges->weights.lower, 0));
+  for (size_t i = 0; i < COUNT_OF(made->unread); i++)
+    TRY(copy_optional(made, parent->unread[i], &made->unread[i]));
   TRY(copy_optional(made, parent->weight_advice, &made->weight_advice));
   return copy_optional(made, parent->info.weight, &made->info.weight);
 }

@@ -13,18 +13,10 @@ struct owned_table {
 static spate_status show_rows(spate_graph *graph, struct owned_table *owned) {
   struct edge_rows rows;
   TRY(edge_rows_list(graph, &owned->pool, &rows));
-  struct edge_row *row = rows.items;
-  int64_t words = sizeof *row / sizeof(uint32_t);
-  owned->shown = (spate_edge_table){rows.count,
-                                    {&row->source, rows.count, words, SPATE_TYPE_UINT32},
-                                    {&row->target, rows.count, words, SPATE_TYPE_UINT32}};
-  if (graph->edges.has_weights)
-    owned->shown.weights = (spate_array){&row->weight, rows.count, words / 2, SPATE_TYPE_FLOAT64};
-  if (!graph->info.kind_count)
-    return SPATE_OK;
-  owned->shown.kinds = (spate_array){&row->kind, rows.count, words, SPATE_TYPE_UINT32};
-  for (uint64_t i = 0; !graph->edges.numbers_kinds && i < rows.count; i++)
-    row[i].kind = lowest_bit(row[i].kind);
+  owned->shown =
+      (spate_edge_table){rows.count, rows.sources, rows.targets, rows.kinds, rows.weights};
+  for (uint64_t i = 0; rows.kinds && !graph->edges.numbers_kinds && i < rows.count; i++)
+    rows.kinds[i] = lowest_bit(rows.kinds[i]);
   return SPATE_OK;
 }
 
@@ -33,15 +25,14 @@ static spate_status show_matrix(spate_graph *graph, struct owned_table *owned) {
   double *weights;
   TRY(graph_sort_edges(graph, csr));
   owned->shown =
-      (spate_edge_table){csr->arcs, .targets = {csr->targets, csr->arcs, 1, SPATE_TYPE_UINT32},
-                         .source_offsets = {csr->offsets, csr->rows + 1ULL, 1, SPATE_TYPE_UINT64},
-                         .first_source = csr->first_row};
+      (spate_edge_table){csr->arcs, .targets = csr->targets, .source_offsets = csr->offsets,
+                         .first_source = csr->first_row, .source_count = csr->rows};
   if (!graph->edges.has_weights)
     return SPATE_OK;
   TRY(HOST_ARRAY(&owned->pool, weights, csr->arcs));
   for (uint64_t arc = 0; arc < csr->arcs; arc++)
     weights[arc] = weight_at(csr->weights, arc);
-  owned->shown.weights = (spate_array){weights, csr->arcs, 1, SPATE_TYPE_FLOAT64};
+  owned->shown.weights = weights;
   return SPATE_OK;
 }
 

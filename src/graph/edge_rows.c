@@ -29,66 +29,81 @@ static uint64_t first_heavier(const struct stored_csr *csr, uint64_t arc) {
   return low;
 }
 
-static double weight_of_kind(const struct stored_csr *csr, uint64_t arc, uint32_t kind) {
-  for (uint64_t i = first_heavier(csr, arc); i < csr->heavier_count && csr->heavier[i].arc == arc;
-       i++)
-    if (csr->heavier[i].kinds & kind)
-      return csr->heavier[i].weight;
-  return weight_at(csr->weights, arc);
+/* That arc's heavier edge at this place among them, or NULL. */
+static const struct heavier_kinds *heavier_at(const struct stored_csr *csr, uint64_t arc,
+                                              uint64_t place) {
+  place += first_heavier(csr, arc);
+  return place < csr->heavier_count && csr->heavier[place].arc == arc ? &csr->heavier[place] : NULL;
 }
 
-/* The arc's own edge goes among the others, which are in the order of their kinds. */
-static uint64_t rows_of_numbers(const struct stored_csr *csr, stored_index source, uint64_t arc,
-                                struct edge_row *rows) {
-  struct edge_row own = {source, csr->targets[arc], csr->kinds[arc],
-                         csr->weights.upper ? weight_at(csr->weights, arc) : 0};
-  uint64_t count = 0;
-  uint64_t before = 0;
-  for (uint64_t i = first_heavier(csr, arc); i < csr->heavier_count && csr->heavier[i].arc == arc;
-       i++, count++) {
-    const struct heavier_kinds *other = &csr->heavier[i];
-    before += other->kinds < csr->kinds[arc];
-    if (rows)
-      rows[count + (before <= count)] =
-          (struct edge_row){source, own.target, other->kinds, other->weight};
-  }
-  if (rows)
-    rows[before] = own;
-  return count + 1;
-}
-
-uint64_t edge_rows_of_arc(const struct stored_csr *csr, stored_index source, uint64_t arc,
-                          struct edge_row *rows) {
+uint64_t arc_row_count(const struct stored_csr *csr, uint64_t arc) {
   if (csr->numbers_kinds)
-    return rows_of_numbers(csr, source, arc, rows);
-  uint32_t kinds = csr->kinds ? csr->kinds[arc] : DEFAULT_KIND;
-  for (uint32_t left = rows ? kinds : 0; left; left &= left - 1) {
-    uint32_t kind = bit_of(lowest_bit(left));
-    *rows++ = (struct edge_row){source, csr->targets[arc], kind,
-                                csr->weights.upper ? weight_of_kind(csr, arc, kind) : 0};
+    return 1 + first_heavier(csr, arc + 1) - first_heavier(csr, arc);
+  return csr->kinds ? count_bits(csr->kinds[arc]) : 1;
+}
+
+/* Turns the arc's own edge into the row at that place. */
+static void pick_kind(const struct stored_csr *csr, uint64_t arc, uint64_t place,
+                      struct edge_row *row) {
+  const struct heavier_kinds *other;
+  if (csr->numbers_kinds) { /* it goes among the others, which are in the order of their kinds */
+    other = heavier_at(csr, arc, place);
+    if (!other || other->kinds > row->kind) {
+      other = place ? heavier_at(csr, arc, place - 1) : NULL;
+      other = other && other->kinds > row->kind ? other : NULL;
+    }
+    row->kind = other ? other->kinds : row->kind;
+  } else {
+    for (; place > 0; place--)
+      row->kind &= row->kind - 1;
+    row->kind = bit_of(lowest_bit(row->kind));
+    do
+      other = heavier_at(csr, arc, place++);
+    while (other && !(other->kinds & row->kind));
   }
-  return count_bits(kinds);
+  row->weight = other ? other->weight : row->weight;
+}
+
+struct edge_row arc_row(const struct stored_csr *csr, stored_index source, uint64_t arc,
+                        uint64_t place) {
+  struct edge_row row = {source, csr->targets[arc], csr->kinds ? csr->kinds[arc] : DEFAULT_KIND,
+                         csr->weights.upper ? weight_at(csr->weights, arc) : 0};
+  if (csr->kinds)
+    pick_kind(csr, arc, place, &row);
+  return row;
 }
 
 /* What listing counts: the edges without a kind, and the kinds of all arcs. */
 enum { KINDLESS, KINDS_OF_ARCS, TALLIES };
 
+static void put_row(const struct edge_rows *rows, uint64_t place, struct edge_row row) {
+  rows->sources[place] = row.source;
+  rows->targets[place] = row.target;
+  if (rows->kinds)
+    rows->kinds[place] = row.kind;
+  if (rows->weights)
+    rows->weights[place] = row.weight;
+}
+
+/* Puts the rows from `place` on, if there are arrays for them. Gives the place after them. */
 static uint64_t list_block(const struct stored_csr *csr, bool is_undirected, uint64_t block,
-                           struct edge_row *rows, uint64_t tallies[TALLIES]) {
-  uint64_t count = 0;
+                           const struct edge_rows *rows, uint64_t place,
+                           uint64_t tallies[TALLIES]) {
   uint64_t end = min_u64((block + 1) * ROWS_PER_BLOCK, csr->rows);
   for (uint64_t row = block * ROWS_PER_BLOCK; row < end; row++) {
     stored_index source = (stored_index)(csr->first_row + row);
     for (uint64_t arc = csr->offsets[row]; arc < csr->offsets[row + 1]; arc++) {
       if (is_undirected && csr->targets[arc] < source)
         continue;
-      uint64_t kinds = edge_rows_of_arc(csr, source, arc, rows ? rows + count : NULL);
-      count += kinds;
+      uint64_t kinds = arc_row_count(csr, arc);
+      for (uint64_t i = 0; rows->sources && i < kinds; i++)
+        put_row(rows, place + i, arc_row(csr, source, arc, i));
+      place += kinds;
       tallies[KINDLESS] += kinds == 0;
       tallies[KINDS_OF_ARCS] += max_u64(kinds, 1) << (is_undirected && csr->targets[arc] != source);
     }
   }
-  return count;
+  return place;
 }
 
 static spate_status list_rows(spate_graph *graph, struct stored_csr *csr, struct pool *pool,
@@ -102,14 +117,19 @@ static spate_status list_rows(spate_graph *graph, struct stored_csr *csr, struct
   TRY(HOST_ARRAY(&csr->pool, starts, blocks + 1));
 #pragma omp parallel for schedule(dynamic) if (blocks > 1) reduction(+ : tallies[:TALLIES])
   for (uint64_t block = 0; block < blocks; block++)
-    starts[block + 1] = list_block(csr, is_undirected, block, NULL, tallies);
+    starts[block + 1] = list_block(csr, is_undirected, block, rows, 0, tallies);
   for (uint64_t block = 0; block < blocks; block++)
     starts[block + 1] += starts[block];
   rows->count = starts[blocks];
-  TRY(HOST_TOUCHED(pool, rows->items, rows->count));
+  TRY(HOST_TOUCHED(pool, rows->sources, rows->count));
+  TRY(HOST_TOUCHED(pool, rows->targets, rows->count));
+  if (graph->info.kind_count)
+    TRY(HOST_TOUCHED(pool, rows->kinds, rows->count));
+  if (graph->edges.has_weights)
+    TRY(HOST_TOUCHED(pool, rows->weights, rows->count));
 #pragma omp parallel for schedule(dynamic) if (blocks > 1)
   for (uint64_t block = 0; block < blocks; block++)
-    list_block(csr, is_undirected, block, rows->items + starts[block], (uint64_t[TALLIES]){0});
+    list_block(csr, is_undirected, block, rows, starts[block], (uint64_t[TALLIES]){0});
   TRY(team_reduce(team, tallies, TALLIES, MPI_UINT64_T, MPI_SUM));
   rows->has_merged = csr->total_arcs + csr->total_repeats > tallies[KINDS_OF_ARCS];
   if (tallies[KINDLESS])
@@ -121,6 +141,7 @@ static spate_status list_rows(spate_graph *graph, struct stored_csr *csr, struct
 
 spate_status edge_rows_list(spate_graph *graph, struct pool *pool, struct edge_rows *rows) {
   struct stored_csr csr = {0};
+  *rows = (struct edge_rows){0};
   spate_status status = list_rows(graph, &csr, pool, rows);
   pool_release(&csr.pool);
   return status;

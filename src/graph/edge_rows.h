@@ -14,15 +14,18 @@ struct edge_row {
   double weight;
 };
 
-/* Local. The rows of one of this rank's arcs, in the order of their kinds. Gives their count, and
- * only that without `rows`. */
-uint64_t edge_rows_of_arc(const struct stored_csr *csr, stored_index source, uint64_t arc,
-                          struct edge_row *rows);
+/* Local. How many rows one of this rank's arcs has, and the one at a place among those. */
+uint64_t arc_row_count(const struct stored_csr *csr, uint64_t arc);
+struct edge_row arc_row(const struct stored_csr *csr, stored_index source, uint64_t arc,
+                        uint64_t place);
 
 /* A rank's run of a graph's rows, which go by source, target and kind. An undirected edge comes
  * once, from its end of lower stored index. */
 struct edge_rows {
-  struct edge_row *items;
+  stored_index *sources;
+  stored_index *targets;
+  uint32_t *kinds; /* if the graph has them, */
+  double *weights; /* and likewise */
   uint64_t count;
   bool has_merged; /* on any rank: some row stands for several entries */
 };

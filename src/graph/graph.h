@@ -32,6 +32,8 @@ struct spate_graph {
   uint64_t earlier_repeats;  /* merged before our own weighted file was written */
   uint64_t missing_weights;  /* NaN, among the entries that are kept */
   const char *weight_advice; /* optional: why no weights were read, and how they could be */
+  const char
+      *unread[2]; /* optional: the warnings of unread weights and kinds that a query was spared */
   bool lost_weights;  /* a file of version 1 may have merged parallel edges of different kinds */
   bool float_weights; /* its file, or one before it, held them as floats that need not be exact */
 

@@ -35,13 +35,19 @@ spate_status adopt_columns(const struct opening *opening, const struct text_layo
     return FAIL(SPATE_ERROR_INPUT, "%s does not apply to %s, from which no weights are read%s%s",
                 options->has_min_weight ? "--min-weight" : "--drop-zeros", opening->name,
                 *layout->weight_advice ? ": " : "", layout->weight_advice);
+  char unread[COUNT_OF(graph->unread)][ERROR_MESSAGE_BYTES] = {""};
+  if (layout->has_unread_weights)
+    text_append(unread[0], sizeof *unread, "%s is read without weights: %s", opening->name,
+                layout->weight_advice);
+  if (*layout->kind_doubt)
+    text_append(unread[1], sizeof *unread, "%s is read without kinds: %s; --columns picks one",
+                opening->name, layout->kind_doubt);
   /* A query that needs them is refused, but a graph that is saved would lose them. */
-  if (layout->has_unread_weights && !opening->is_for_query)
-    team_warn(opening->team, "%s is read without weights: %s", opening->name,
-              layout->weight_advice);
-  if (*layout->kind_doubt && !opening->is_for_query)
-    team_warn(opening->team, "%s is read without kinds: %s; --columns picks one", opening->name,
-              layout->kind_doubt);
+  for (size_t i = 0; i < COUNT_OF(unread); i++)
+    if (opening->is_for_query)
+      TRY(keep_text(graph, unread[i], &graph->unread[i]));
+    else if (*unread[i])
+      team_warn(opening->team, "%s", unread[i]);
   TRY(keep_text(graph, layout->weight, &graph->info.weight));
   TRY(keep_text(graph, layout->weight_advice, &graph->weight_advice));
   return keep_text(graph, layout->description, &graph->info.columns);

@@ -15,8 +15,8 @@ static spate_status warn_of_isolated(spate_graph *graph, const struct edge_rows 
   uint32_t *ends;
   TRY(HOST_ARRAY(&scratch, ends, words));
   for (uint64_t i = 0; i < rows->count; i++) {
-    bitset_add(ends, rows->items[i].source);
-    bitset_add(ends, rows->items[i].target);
+    bitset_add(ends, rows->sources[i]);
+    bitset_add(ends, rows->targets[i]);
   }
   TRY(team_reduce(team, ends, words, MPI_UINT32_T, MPI_BOR));
   for (uint64_t word = 0; word < words; word++)
@@ -34,15 +34,13 @@ static spate_status write_edges(spate_graph *graph, const char *path) {
   const char *name = is_standard_output(path) ? "the edge table" : path;
   struct edge_rows rows;
   TRY(edge_rows_list(graph, &scratch, &rows));
-  const struct edge_row *row = rows.items;
-  struct column columns[MOST_COLUMNS] = {
-      {"source", COLUMN_VERTICES, &row->source, NULL, sizeof *row},
-      {"target", COLUMN_VERTICES, &row->target, NULL, sizeof *row}};
+  struct column columns[MOST_COLUMNS] = {{"source", COLUMN_VERTICES, rows.sources},
+                                         {"target", COLUMN_VERTICES, rows.targets}};
   int count = 2;
-  if (graph->info.kind_count)
-    columns[count++] = (struct column){"kind", COLUMN_KINDS, &row->kind, NULL, sizeof *row};
-  if (graph->edges.has_weights)
-    columns[count++] = (struct column){"weight", COLUMN_WEIGHTS, &row->weight, NULL, sizeof *row};
+  if (rows.kinds)
+    columns[count++] = (struct column){"kind", COLUMN_KINDS, rows.kinds};
+  if (rows.weights)
+    columns[count++] = (struct column){"weight", COLUMN_WEIGHTS, rows.weights};
   if (graph->edges.symmetry != EDGES_DIRECTED) { /* so that its reader need not be told */
     uint32_t *zeros;
     TRY(HOST_ARRAY(&scratch, zeros, rows.count));
@@ -50,7 +48,7 @@ static spate_status write_edges(spate_graph *graph, const char *path) {
   }
   TRY(table_write(&(struct table){graph, columns, count, .is_list = true, .listed = rows.count},
                   path));
-  if (rows.has_merged && graph->edges.has_weights)
+  if (rows.has_merged && rows.weights)
     team_warn(&graph->context->team,
               "%s has one row for parallel edges of one kind, with their least weight", name);
   return warn_of_isolated(graph, &rows, name);
@@ -60,6 +58,9 @@ spate_status spate_graph_write(spate_graph *graph, const char *path) {
   ENTER_CONTEXT(graph->context);
   TRACK_INPUTS(&graph->inputs);
   TRY(spate_check_output(graph->context, path, SPATE_OUTPUT_TABLE));
+  for (size_t i = 0; i < COUNT_OF(graph->unread); i++)
+    if (graph->unread[i])
+      team_warn(&graph->context->team, "%s", graph->unread[i]);
   if (!is_text_table(path))
     return spate_graph_save(graph, path);
   return team_finish(&graph->context->team, write_edges(graph, path));

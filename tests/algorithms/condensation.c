@@ -113,7 +113,9 @@ struct listed_edges list_derived(spate_graph *graph) {
   listed.rows = test_array(listed.count + 1, sizeof *listed.rows);
   for (uint64_t i = 0; i < own.count; i++) {
     struct edge_row *row = &listed.rows[before + i];
-    *row = own.items[i];
+    *row =
+        (struct edge_row){own.sources[i], own.targets[i], own.kinds ? own.kinds[i] : DEFAULT_KIND,
+                          own.weights ? own.weights[i] : 0};
     row->source = (stored_index)listed.ids[row->source];
     row->target = (stored_index)listed.ids[row->target];
   }

@@ -194,3 +194,20 @@ RANK_TEST(subgraph, refuses_what_it_cannot_do) {
   CHECK_REFUSED(spate_subgraph(loaded.graph, NULL, &options, &made), "needs a searcher");
   CHECK(!made);
 }
+
+RANK_TEST(subgraph, a_failure_on_one_rank_ends_all_and_spoils_nothing) {
+  struct plain_graph graph = weighted_line(9, 0.1);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  spate_subgraph_options options = {sizeof options, (spate_vertex[]){1, 2, 3}, 3, loaded.searcher};
+  for (int turn = 0; turn < 2; turn++) {
+    SCOPED_GRAPH made = NULL;
+    spate_status status = SPATE_ERROR_MEMORY;
+    for (int visit = 1; status != SPATE_OK; visit += (int)by_cost(context, 1, 3, 11)) {
+      CHECK_EQUAL(status, SPATE_ERROR_MEMORY);
+      fail_allocation(context, visit);
+      status = spate_subgraph(loaded.graph, NULL, &options, &made);
+    }
+    fail_allocation(context, 0);
+    check_table(made, "source\ttarget\tweight\n1\t2\t0.1\n2\t3\t0.1\n");
+  }
+}

@@ -23,15 +23,15 @@ LAUNCH_TEST(doctor, maps_the_ranks_and_passes_its_checks) {
   }
   json_t *checks = json_object_get(report, "checks");
   static const char *const keys[] = {
-      "kernel",      "all_gather",
-      "all_to_all",  "parallel_hdf5",
-      "bfs",         "path",
-      "pattern",     "sssp",
-      "routes",      "matrix",
-      "centrality",  "diameter",
-      "components",  "strong_components",
-      "sketch",      "compare",
-      "dereplicate",
+      "kernel",     "all_gather",
+      "all_to_all", "parallel_hdf5",
+      "bfs",        "path",
+      "pattern",    "sssp",
+      "routes",     "matrix",
+      "centrality", "diameter",
+      "components", "strong_components",
+      "subgraph",   "sketch",
+      "compare",    "dereplicate",
   };
   for (size_t i = 0; i < COUNT_OF(keys); i++)
     cr_assert(flag_at(checks, keys[i]));

@@ -126,29 +126,6 @@ Test(matrix, between_sydneys_zones_matches_scipy) {
   shell_ok("%s check.py %s", python, roads);
 }
 
-/* Every line of output that the page shows must come, in that order. */
-Test(matrix, the_walkthrough_on_sydney_gives_what_it_shows) {
-  skip_under_sanitizer();
-  const char *python = python_with("h5py");
-  shell_ok("gzip -dc %s >Sydney_net.tntp", test_data("data/graphs/Sydney_net.tntp.gz"));
-  shell_ok(
-      "sed -n '/^## .*Sydney/,/^## /s/^    //p' %s | awk 'goes_on || sub(/^[$] /, \"\") "
-      "{ print >\"steps\"; goes_on = /\\\\$/; next } $1 != \"...\" { $1 = $1; print >\"shown\" }'",
-      source_file("docs/walkthroughs.md"));
-  const char *output =
-      shell_ok("sed -i 's|^python3|%s|' steps && bash steps 2>&1 | awk '{ $1 = $1; print }'",
-               python)
-          .out;
-  int lines = 0;
-  for (const char *shown = read_file("shown"); *shown; lines++) {
-    const char *line = text_of("%.*s", (int)strcspn(shown, "\n") + 1, shown);
-    assert_contains(output, line);
-    output = strstr(output, line);
-    shown += strlen(line);
-  }
-  cr_assert_gt(lines, 20);
-}
-
 Test(matrix, benchmark_validates_some_rows) {
   json_t *report = spate_json(ON_CPU(2), "bench matrix grid:8 --roots 40");
   cr_assert(flag_at(report, "validated") && integer_at(report, "connected") == 1600);

@@ -46,6 +46,9 @@ Test(subgraph_command, says_what_a_table_lacks) {
   assert_contains(outcome.err, "one row for parallel edges");
   spate_ok(ALONE, "subgraph links.csv --only some.txt -o some.h5");
   cr_assert_eq(integer_at(spate_json(ALONE, "info some.h5"), "vertices"), 3);
+  write_file("two.csv", "from,to,length,time\n1,2,5,6\n");
+  assert_contains(spate_ok(ALONE, "subgraph two.csv --largest weak -o two.h5").err,
+                  "two.csv is read without weights");
 }
 
 Test(subgraph_command, refuses_misuse) {

@@ -105,6 +105,22 @@ def many_searches_match_those_of_one_rank():
         assert "same" in same_error(spate.InputError, lambda: g.bfs_each(sources, values=turned))
 
 
+def subgraphs_span_the_ranks():
+    n, *edges = random_edges(7)
+    matrix = least_matrix(n, *edges)
+    ids = [(row, "v") for row in range(n)]
+    mine = (array[comm.rank :: comm.size] for array in edges)
+    with spate.Graph.from_edges(*mine, ids=ids, context=context) as g:
+        near = g.subgraph(g.bfs(ids[0], max_depth=2))
+    rows = np.flatnonzero(csgraph.dijkstra(matrix, indices=0, unweighted=True) <= 2)
+    expected = matrix[rows][:, rows]
+    assert whole(near.ids).tolist() == [ids[row] for row in rows]
+    assert_array_equal(comm.allreduce(near.to_scipy().toarray()), expected.toarray())
+    table = near.edges()
+    assert whole(table.target_ids).tolist() == [ids[row] for row in rows[expected.indices]]
+    assert_array_equal(whole(table.to_pandas().weight), expected.data)
+
+
 def ids_span_the_ranks():
     for name in (lambda i: f"v{i}", lambda i: 10**12 * i + 5):
         links = [(name(i), name(i + 1), "road") for i in range(3 * comm.rank, 3 * comm.rank + 3)]
@@ -317,6 +333,7 @@ def genomes_are_shared():
 for seed in SEEDS:
     shares_in_and_slabs_out(seed)
 many_searches_match_those_of_one_rank()
+subgraphs_span_the_ranks()
 ids_span_the_ranks()
 shares_of_a_table_make_one_graph()
 one_rank_fails_all()

@@ -45,6 +45,10 @@ def test_under_mpirun(run):
     assert run("mpirun", "-np", 4, "python", "-m", "mpi4py", "ring.py").count("250") == 4
 
 
+def test_the_page_on_subgraphs():
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/subgraphs.md").read_text(), re.DOTALL)[1])
+
+
 def test_the_readme(run):
     code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
     assert run("python", "-c", code).split("\n")[:-1] == re.findall(r"# (.*)", code)

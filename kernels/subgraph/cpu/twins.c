@@ -1,4 +1,4 @@
 #include "kernels/device/cpu/define_twins.h"
 
 #include "kernels/subgraph/among.h"
-#include "kernels/subgraph/kept.h"
+#include "kernels/subgraph/pack.h"

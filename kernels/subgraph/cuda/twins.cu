@@ -1,4 +1,4 @@
 #include "kernels/device/cuda/define_twins.cuh"
 
 #include "kernels/subgraph/among.h"
-#include "kernels/subgraph/kept.h"
+#include "kernels/subgraph/pack.h"

@@ -10,17 +10,33 @@
 /* A subgraph is small if it has few vertices, or no more than this share of them. */
 enum { FEW_VERTICES = 1 << 10, SMALL_SHARE = 16 };
 
+/* A bitset on the device; NULL if all are kept. */
+static spate_status upload_kept(const struct extraction *job, struct pool *pool,
+                                const uint32_t **on_device) {
+  SCOPED_POOL(scratch);
+  const struct kept_vertices *kept = &job->kept;
+  struct device *device = &job->graph->context->device;
+  uint64_t words = bitset_words(job->graph->edges.vertex_count);
+  uint32_t *bits;
+  *on_device = NULL;
+  if (kept->count == job->graph->edges.vertex_count)
+    return SPATE_OK;
+  TRY(HOST_ARRAY(&scratch, bits, words));
+  for (uint64_t word = 0; kept->index && word < words; word++)
+    bits[word] = kept->index[word].present;
+  for (uint64_t i = 0; kept->list && i < kept->count; i++)
+    bitset_add(bits, kept->list[i]);
+  TRY(DEVICE_COPY(device, pool, *on_device, bits, words));
+  return device_wait(device);
+}
+
 static spate_status extract_by_sweep(struct extraction *job) {
   SCOPED_POOL(scratch);
   spate_context *context = job->graph->context;
   struct device *device = &context->device;
-  struct kept_vertices kept = {job->kept.count};
+  const uint32_t *kept;
   struct edge_reader reader;
-  if (job->kept.list)
-    TRY(DEVICE_COPY(device, &scratch, kept.list, job->kept.list, kept.count));
-  if (job->kept.index)
-    TRY(DEVICE_COPY(device, &scratch, kept.index, job->kept.index,
-                    bitset_words(job->graph->edges.vertex_count)));
+  TRY(upload_kept(job, &scratch, &kept));
   TRY(edge_reader_open(&reader, &scratch, context, &job->graph->edges, READ_WEIGHTS));
   for (uint64_t round = 0; round < reader.rounds; round++) {
     struct edge_batch batch;

@@ -45,25 +45,19 @@ static spate_status consider_sorting(spate_searcher *searcher) {
 }
 
 static spate_status add_arc(struct extraction *job, stored_index source, uint64_t arc) {
-  SCOPED_POOL(scratch);
   const struct stored_csr *sorted = job->searcher->sorted_edges;
-  struct edge_row few[MASK_KINDS];
-  struct edge_row *rows = few;
-  uint64_t count = edge_rows_of_arc(sorted, source, arc, NULL);
-  if (count > COUNT_OF(few))
-    TRY(HOST_ARRAY(&scratch, rows, count));
-  edge_rows_of_arc(sorted, source, arc, rows);
-  for (struct edge_row *row = rows; row < rows + count; row++) {
+  for (uint64_t place = arc_row_count(sorted, arc); place-- > 0;) {
+    struct edge_row row = arc_row(sorted, source, arc, place);
     struct edge_batch added;
-    if (!keeps_kinds(&job->kinds, &row->kind))
+    if (!keeps_kinds(&job->kinds, &row.kind))
       continue;
     TRY(derivation_add(job->derived, 1, &added));
-    *added.sources = row->source;
-    *added.targets = row->target;
+    *added.sources = row.source;
+    *added.targets = row.target;
     if (added.kinds)
-      *added.kinds = row->kind;
+      *added.kinds = row.kind;
     if (added.weights.upper)
-      put_weight(added.weights, 0, row->weight);
+      put_weight(added.weights, 0, row.weight);
   }
   return SPATE_OK;
 }

@@ -24,7 +24,6 @@ static spate_status check_request(const spate_graph *graph, const spate_query *q
        "a count of vertices needs their list"},
       {(unsigned)options->largest > SPATE_LARGEST_STRONG, "largest must be NONE, WEAK or STRONG"},
       {options->largest && options->only, "give a list of vertices or largest, not both"},
-      {options->largest && !options->searcher, "the largest component needs a searcher"},
       {options->searcher && options->searcher->graph != graph, "the searcher is of another graph"},
   };
   for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -104,6 +103,8 @@ static spate_status choose_vertices(struct selection *chosen, const spate_query 
   TRY(team_agree(&chosen->graph->context->team, SPATE_OK));
   if (!options->largest)
     return options->only ? SPATE_OK : keep_all_but(chosen, &avoided);
+  if (!chosen->searcher)
+    return FAIL(SPATE_ERROR_INPUT, "the largest component needs a searcher");
   const spate_components_result *result;
   bool is_strong = options->largest == SPATE_LARGEST_STRONG && !options->undirected;
   if (is_strong && chosen->searcher->direction == SPATE_DIRECTION_UNDIRECTED &&

@@ -1,27 +1,9 @@
-/* Which vertices and entries of a graph a derived graph keeps. */
+/* Packing the entries of a batch that a derived graph keeps. */
 #pragma once
 
+#include "base/bitset.h"
 #include "kernels/device/operations.h"
-#include "kernels/shard/shard_view.h"
-
-/* Stored indices: a list if they are few, and else an index of all. With neither, all are kept. */
-struct kept_vertices {
-  uint64_t count;
-  const uint64_t *list; /* ascending */
-  const struct row_index *index;
-};
-
-/* How many kept vertices come before this one; NO_VERTEX unless it is kept itself. */
-PORTABLE stored_index kept_place(const struct kept_vertices *kept, stored_index vertex) {
-  if (kept->index) {
-    struct row_index index = kept->index[vertex >> 5];
-    return index.present & bit_of(vertex) ? indexed_row(index, vertex) : NO_VERTEX;
-  }
-  if (!kept->list)
-    return vertex;
-  uint64_t place = lower_bound_u64(kept->list, kept->count, vertex);
-  return place < kept->count && kept->list[place] == vertex ? (stored_index)place : NO_VERTEX;
-}
+#include "kernels/shard/edges.h"
 
 enum { ENTRIES_PER_MARK = 64 };
 
