@@ -62,3 +62,30 @@ Test(subgraph_command, refuses_misuse) {
   write_file("lines.txt", "subgraph --largest weak -o links.tsv\n");
   assert_contains(run_spate(ALONE, "run links.tsv lines.txt").err, "is an input");
 }
+
+/* Of 50 kinds, with several on most arcs. The later subgraphs come from the resident graph. */
+static void check_many_kinds(struct launch launch) {
+  shell_ok(
+      "awk 'BEGIN { srand(5); print \"source,target,kind,weight\"; for (i = 0; i < 900; i++) "
+      "print int(20 * rand()) \",\" int(20 * rand()) \",r\" i %% 50 \",\" i }' >many.csv; "
+      "seq 3 11 >some.txt; echo 'subgraph --only some.txt --allow r1*,r4* -o one.tsv' >lines.txt; "
+      "echo 'subgraph --only some.txt --allow r1*,r4* -o two.tsv' >>lines.txt");
+  const char *plain = "awk -F, 'NR > 1 && $1 > 2 && $1 < 12 && $2 > 2 && $2 < 12 && $3 ~ /^r[14]/ "
+                      "&& !seen[$1, $2, $3]++' many.csv | tr , '\\t'";
+  for (int fields = 3; fields <= 4; fields++) {
+    spate_ok(launch, "run many.csv lines.txt --columns 1,2,3%s", fields == 4 ? ",4" : "");
+    const char *expected =
+        shell_ok("%s | cut -f1-%d | sort -k1,1n -k2,2n -k3.2,3n -t '\t'", plain, fields).out;
+    cr_assert_gt(strlen(expected), 300);
+    cr_assert_str_eq(strchr(read_file("one.tsv"), '\n') + 1, expected);
+    assert_file_is("two.tsv", read_file("one.tsv"));
+  }
+}
+
+Test(subgraph_command, cpu_3_keeps_numbered_kinds) {
+  check_many_kinds(ON_CPU(3));
+}
+
+Test(subgraph_command, gpu_1_keeps_numbered_kinds) {
+  check_many_kinds(ON_GPU(1));
+}

@@ -19,7 +19,7 @@ def test_against_pandas(seed):
     n, sources, targets, weights = random_edges(seed)
     random = np.random.default_rng(seed)
     names = np.array([f"v{i}" for i in range(n)], object) if seed % 2 else 5 * np.arange(n) + 3
-    kinds = np.array([f"r{i}" for i in random.integers(0, (3, 90)[seed % 3 == 0], len(sources))])
+    kinds = np.array([f"r{i}" for i in random.integers(0, (3, 90)[seed % 3 == 1], len(sources))])
     frame = pd.DataFrame(
         {"source": names[sources], "target": names[targets], "kind": kinds, "weight": weights}
     )
