@@ -10,6 +10,7 @@
 #include <omp.h>
 
 #include "base/atomic.h"
+#include "base/in_threads.h"
 #include "io/string_table.h"
 
 /* A piece is what a thread takes at a time. */
@@ -228,14 +229,11 @@ static void look_up_piece(const struct batch batch, uint32_t first, uint32_t cou
 
 void string_index_find_all(const struct string_index *index, const struct string_table *table,
                            const struct text *texts, uint64_t count, uint32_t *places) {
-  if (count == 1) { /* a query's source, for which a team of threads would take the longest */
-    look_up_piece((struct batch){*index, *table, texts, places}, 0, 1, NULL);
-    return;
-  }
-#pragma omp parallel for if (count > PIECE)
-  for (uint64_t done = 0; done < count; done += PIECE)
-    look_up_piece((struct batch){*index, *table, texts + done, places + done}, 0,
-                  (uint32_t)min_u64(PIECE, count - done), NULL);
+  IN_THREADS_IF(
+      count > PIECE, schedule(static), for (uint64_t done = 0; done < count; done += PIECE) {
+        look_up_piece((struct batch){*index, *table, texts + done, places + done}, 0,
+                      (uint32_t)min_u64(PIECE, count - done), NULL);
+      });
 }
 
 /* Notes as each new text's place the number of its first appearance. */

@@ -7,7 +7,6 @@ shapes are those of Wikidata's logs, and as frequent as in WDBench.
 
 import argparse
 import importlib
-import os
 import statistics
 import tempfile
 import time
@@ -72,53 +71,57 @@ def generate(edges: int) -> pd.DataFrame:
 
 
 def read_triples(name: str) -> pd.DataFrame:
-    """Every engine gets the same plain names."""
+    """As numbers from 0. Every engine calls vertex 7 "v7", and relation 7 "r7"."""
     if name.isdigit():
         triples = generate(int(name))
     else:
         header = 0 if ".sif" in name else None
         triples = pd.read_csv(name, sep="\t", header=header, names=["s", "r", "o"], dtype=str)
     triples = triples.drop_duplicates()
-    ends, distinct = pd.factorize(pd.concat([triples.s, triples.o]))
-    kinds, relations = pd.factorize(triples.r)
+    subjects, objects = pd.factorize(pd.concat([triples.s, triples.o]))[0].reshape(2, -1)
+    return pd.DataFrame({"s": subjects, "r": pd.factorize(triples.r)[0], "o": objects})
 
-    def named(letter: str, codes: Any, count: int) -> Any:
-        return pd.Categorical.from_codes(codes, [f"{letter}{i}" for i in range(count)])
 
-    vertices = named("v", ends, len(distinct))
-    return pd.DataFrame(
-        {
-            "s": vertices[: len(triples)],
-            "r": named("r", kinds, len(relations)),
-            "o": vertices[len(triples) :],
-        }
-    )
+def count_vertices(triples: pd.DataFrame) -> int:
+    return int(max(triples.s.max(), triples.o.max())) + 1
+
+
+def write_rows(path: Path, form: str, *columns: Any) -> Path:
+    with path.open("w") as file:
+        file.writelines(map(form.format, *(column.tolist() for column in columns)))
+    return path
 
 
 def draw_queries(triples: pd.DataFrame, count: int) -> Iterator[Query]:
-    """Each comes from two edges that follow each other, so it has an answer. An end is thus as
-    likely as it has edges, which favours the popular ones, as logs do."""
+    """Each comes from one or two edges that follow each other, so it has an answer, and popular
+    ends are likelier, as in logs. People close the relations that form chains, so the last
+    relation of a closure is as likely as the share of its edges that follow one of its own."""
     random = np.random.default_rng(2)
-    subjects, objects = triples.s.cat.codes.to_numpy(), triples.o.cat.codes.to_numpy()
-    order = np.argsort(subjects, kind="stable")
-    firsts = np.searchsorted(subjects[order], np.arange(len(triples.s.cat.categories) + 1))
-    leading_on = np.flatnonzero(np.diff(firsts)[objects])
+    subjects, relations, objects = (triples[column].to_numpy() for column in "sro")
+    n = count_vertices(triples)
+    following = np.flatnonzero(np.isin(subjects, objects))
+    chained = np.flatnonzero(np.isin(relations * n + subjects, relations * n + objects))
+    odds = np.cumsum(1 / np.bincount(relations)[relations[chained]])
     for shape, share in SHAPES.items():
         for _ in range(max(3, round(count * share / sum(SHAPES.values())))):
-            row = random.choice(leading_on) if "b" in shape else random.integers(len(triples))
-            first = second = triples.iloc[row]
-            if "b" in shape:
-                second = triples.iloc[order[random.integers(*firsts[objects[row] :][:2])]]
+            if shape == "a/b":
+                last = random.choice(following)
+            else:
+                last = chained[np.searchsorted(odds, random.random() * odds[-1])]
+            first = (
+                random.choice(np.flatnonzero(objects == subjects[last])) if "b" in shape else last
+            )
             fixes_object = random.random() < FIXED_OBJECTS
+            end = objects[last] if fixes_object else subjects[first]
             yield Query(
-                shape, first.r, second.r, second.o if fixes_object else first.s, fixes_object
+                shape, f"r{relations[first]}", f"r{relations[last]}", f"v{end}", fixes_object
             )
 
 
 def load_spate(triples: pd.DataFrame, folder: Path) -> Engine:
     context = spate.Context(backend="cpu", threads=1)
-    triples.to_csv(folder / "triples.tsv", sep="\t", index=False)
-    g = spate.Graph.open(folder / "triples.tsv", columns="s,o,r", context=context)
+    path = write_rows(folder / "triples.tsv", "v{}\tv{}\tr{}\n", triples.s, triples.o, triples.r)
+    g = spate.Graph.open(path, columns="1,2,3", header=False, context=context)
 
     def prepare(query: Query) -> Callable[[], Any]:
         end, pattern = query.end, query.pattern()
@@ -143,10 +146,9 @@ def sparql(query: Query) -> str:
 def load_oxigraph(triples: pd.DataFrame, folder: Path) -> Engine:
     """Its store in memory, which is quicker than that on disk."""
     oxigraph = importlib.import_module("pyoxigraph")
-    with (folder / "triples.nt").open("w") as file:
-        file.writelines(f"<x:{s}> <x:{r}> <x:{o}> .\n" for s, r, o in triples.itertuples(False))
+    form = "<x:v{}> <x:r{}> <x:v{}> .\n"
     store = oxigraph.Store()
-    store.bulk_load(path=folder / "triples.nt")
+    store.bulk_load(path=write_rows(folder / "triples.nt", form, triples.s, triples.r, triples.o))
 
     def prepare(query: Query) -> Callable[[], Any]:
         text = sparql(query)
@@ -175,13 +177,12 @@ def load_ladybug(triples: pd.DataFrame, folder: Path) -> Engine:
     most_hops = 255
     connection.execute(f"CALL var_length_extend_max_depth={most_hops}")
     connection.execute("CREATE NODE TABLE V(id STRING PRIMARY KEY)")
-    rows = folder / "rows.csv"
-    triples.s.cat.categories.to_series().to_csv(rows, index=False, header=False)
+    rows = write_rows(folder / "rows.csv", "v{}\n", np.arange(count_vertices(triples)))
     connection.execute(f"COPY V FROM '{rows}' (header=false)")
-    for relation, edges in triples.groupby("r", observed=True):
-        edges[["s", "o"]].to_csv(rows, index=False, header=False)
-        connection.execute(f"CREATE REL TABLE {relation}(FROM V TO V)")
-        connection.execute(f"COPY {relation} FROM '{rows}' (header=false)")
+    for relation, edges in triples.groupby("r"):
+        write_rows(rows, "v{},v{}\n", edges.s, edges.o)
+        connection.execute(f"CREATE REL TABLE r{relation}(FROM V TO V)")
+        connection.execute(f"COPY r{relation} FROM '{rows}' (header=false)")
     connection.set_query_timeout(1000 * MOST_SECONDS)
 
     def prepare(query: Query) -> Callable[[], Any]:
@@ -238,7 +239,7 @@ def report(queries: Sequence[Query], sizes: list[int], seconds: dict[str, list[f
 def compare(name: str, count: int, engines: Sequence[str]) -> None:
     triples = read_triples(name)
     queries = list(draw_queries(triples, count))
-    print(f"{Path(name).name}: {len(triples)} edges, {len(triples.s.cat.categories)} vertices")
+    print(f"{Path(name).name}: {len(triples)} edges, {count_vertices(triples)} vertices")
     seconds: dict[str, list[float]] = {}
     answers: dict[Query, tuple[int, int]] = {}
     returning: set[Query] = set()
@@ -276,7 +277,6 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=200)
     parser.add_argument("--peers", nargs="*", choices=list(ENGINES)[1:], default=list(ENGINES)[1:])
     arguments = parser.parse_args()
-    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     for name in arguments.graphs:
         compare(name, arguments.queries, ["spate", *arguments.peers])
 

@@ -387,7 +387,10 @@ class Graph(Owner):
 
     @collective()
     def reached(self, sources: Vertices, **limits: Unpack[Limits]) -> NDArray[Any]:
-        """Just the `ids` of `bfs` with `reached_only`, which is quicker for a small search."""
+        """Just the `ids` of `bfs` with `reached_only`, which is quicker for a small search.
+
+        Under MPI a rank gets those of its slab.
+        """
         return self._list_ids("reached", sources, limits)
 
     @collective()

@@ -1,4 +1,5 @@
 /* From stored indices to ids: each is asked of the rank whose slab holds it. */
+#include "base/in_threads.h"
 #include "src/graph/graph.h"
 #include "src/ids/lookup.h"
 
@@ -23,19 +24,19 @@ static spate_status copy_names(const struct vertex_ids *given, const uint32_t *v
   TRY(HOST_ARRAY(pool, names->offsets, count + 1));
   if (held->count == 0)
     return string_table_lay_out(names, pool);
-#pragma omp parallel for if (count > IDS_PER_THREAD)
-  for (uint64_t i = 0; i < count; i++) {
-    __builtin_prefetch(&held->offsets[place_ahead(&ids, vertices, count, i + LOOK_AHEAD)]);
-    names->offsets[i + 1] = name_of(&ids, vertices[i]).length;
-  }
+  IN_THREADS_IF(
+      count > IDS_PER_THREAD, schedule(static), for (uint64_t i = 0; i < count; i++) {
+        __builtin_prefetch(&held->offsets[place_ahead(&ids, vertices, count, i + LOOK_AHEAD)]);
+        names->offsets[i + 1] = name_of(&ids, vertices[i]).length;
+      });
   TRY(string_table_lay_out(names, pool));
-#pragma omp parallel for if (count > IDS_PER_THREAD)
-  for (uint64_t i = 0; i < count; i++) {
-    __builtin_prefetch(&held->offsets[place_ahead(&ids, vertices, count, i + LOOK_AHEAD)]);
-    __builtin_prefetch(held->bytes +
-                       held->offsets[place_ahead(&ids, vertices, count, i + LOOK_AHEAD / 2)]);
-    string_table_fill(names, i, name_of(&ids, vertices[i]));
-  }
+  IN_THREADS_IF(
+      count > IDS_PER_THREAD, schedule(static), for (uint64_t i = 0; i < count; i++) {
+        __builtin_prefetch(&held->offsets[place_ahead(&ids, vertices, count, i + LOOK_AHEAD)]);
+        __builtin_prefetch(held->bytes +
+                           held->offsets[place_ahead(&ids, vertices, count, i + LOOK_AHEAD / 2)]);
+        string_table_fill(names, i, name_of(&ids, vertices[i]));
+      });
   return SPATE_OK;
 }
 
@@ -47,10 +48,11 @@ spate_status vertex_ids_fetch_own(const struct vertex_ids *ids, const uint32_t *
   const struct vertex_ids own = *ids;
   int64_t *numbers;
   TRY(HOST_ARRAY(pool, numbers, count));
-#pragma omp parallel for if (count > IDS_PER_THREAD) firstprivate(own)
-  for (uint64_t i = 0; i < count; i++)
-    if (vertices[i] != NO_VERTEX)
-      numbers[i] = held_number(&own, vertices[i]);
+  IN_THREADS_IF(
+      count > IDS_PER_THREAD, firstprivate(own), for (uint64_t i = 0; i < count; i++) {
+        if (vertices[i] != NO_VERTEX)
+          numbers[i] = held_number(&own, vertices[i]);
+      });
   fetched->numbers = numbers;
   return SPATE_OK;
 }

@@ -1,6 +1,7 @@
 /* The public calls between stored indices and ids in Arrow's columns. */
 #include <omp.h>
 
+#include "base/in_threads.h"
 #include "io/arrow_column.h"
 #include "io/table/numbers.h"
 #include "partition/graph/view.h"
@@ -99,13 +100,16 @@ static spate_status narrow_vertices(const spate_graph *graph, const spate_array 
   if (array.type != SPATE_TYPE_INT32 || array.stride != 1)
     TRY(HOST_ARRAY(pool, copy, array.count));
   uint64_t highest = 0; /* counted from -1 */
-#pragma omp parallel for reduction(max : highest) if (array.count > IDS_PER_THREAD)
-  for (uint64_t i = 0; i < array.count; i++) {
-    uint64_t vertex = copy ? integer_in(&array, i) : (uint64_t)((const int32_t *)array.data)[i];
-    highest = max_u64(highest, vertex + 1);
-    if (copy)
-      copy[i] = (uint32_t)vertex;
-  }
+  IN_THREADS_IF(
+      array.count > IDS_PER_THREAD,
+      reduction(max
+                : highest),
+      for (uint64_t i = 0; i < array.count; i++) {
+        uint64_t vertex = copy ? integer_in(&array, i) : (uint64_t)((const int32_t *)array.data)[i];
+        highest = max_u64(highest, vertex + 1);
+        if (copy)
+          copy[i] = (uint32_t)vertex;
+      });
   *vertices = copy ? copy : array.data;
   return highest > 0 ? graph_check_vertex(graph, (spate_vertex)(highest - 1)) : SPATE_OK;
 }

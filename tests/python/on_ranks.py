@@ -271,6 +271,18 @@ def kinds_and_numbers_span_the_ranks():
                 assert g.step(100, allow=rank).tolist() == [ids[rank + 1]]
 
 
+def matches_come_in_slabs():
+    g = spate.Graph.from_edges(
+        [f"v{comm.rank}"], [f"v{comm.rank + 1}"], kinds=["p"], context=context
+    )
+    expected = [f"v{i}" for i in range(2, comm.size + 1, 2)]
+    found = g.bfs("v0", pattern="(p/p)+", reached_only=True, validate=True)
+    assert (
+        whole(found.ids).tolist() == whole(g.reached("v0", pattern="(p/p)+")).tolist() == expected
+    )
+    assert whole(found.depth).tolist() == list(range(2, comm.size + 1, 2))
+
+
 def only_a_shared_exception_closes():
     with (
         suppress(KeyError),
@@ -342,6 +354,7 @@ if comm.size > 1:
     calls_that_differ_fail_all()
     only_a_shared_exception_closes()
 kinds_and_numbers_span_the_ranks()
+matches_come_in_slabs()
 ctrl_c_on_one_rank_ends_all()
 garbage_goes_once_all_have_dropped_it()
 parts_of_the_world_work_apart()

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "base/in_threads.h"
 #include "kernels/device/tables.h"
 
 enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20, PARALLEL_BYTES = 4 << 20 };
@@ -33,26 +34,20 @@ static uint64_t free_bytes(struct device *device) {
 
 static void fill(struct device *device, void *to, int byte, uint64_t bytes) {
   (void)device;
-  if (bytes <= PARALLEL_BYTES) { /* even a team of one thread makes a system call */
-    if (bytes)
-      memset(to, byte, bytes);
-    return;
-  }
-#pragma omp parallel for
-  for (uint64_t done = 0; done < bytes; done += HUGE_PAGE)
-    memset((char *)to + done, byte, min_u64(HUGE_PAGE, bytes - done));
+  IN_THREADS_IF(
+      bytes > PARALLEL_BYTES, schedule(static),
+      for (uint64_t done = 0; done < bytes; done += HUGE_PAGE) {
+        memset((char *)to + done, byte, min_u64(HUGE_PAGE, bytes - done));
+      });
 }
 
 static void copy(struct device *device, void *to, const void *from, uint64_t bytes) {
   (void)device;
-  if (bytes <= PARALLEL_BYTES) {
-    if (bytes)
-      memcpy(to, from, bytes);
-    return;
-  }
-#pragma omp parallel for
-  for (uint64_t done = 0; done < bytes; done += HUGE_PAGE)
-    memcpy((char *)to + done, (const char *)from + done, min_u64(HUGE_PAGE, bytes - done));
+  IN_THREADS_IF(
+      bytes > PARALLEL_BYTES, schedule(static),
+      for (uint64_t done = 0; done < bytes; done += HUGE_PAGE) {
+        memcpy((char *)to + done, (const char *)from + done, min_u64(HUGE_PAGE, bytes - done));
+      });
 }
 
 static spate_status wait_until_idle(struct device *device) {

@@ -1,4 +1,5 @@
 #include "kernels/device/spread.h"
+#include "base/in_threads.h"
 #include "kernels/device/cpu/items.h"
 
 DEFINE_OPERATION(count_owners)
@@ -56,13 +57,13 @@ void cpu_load_items(struct device *device, const struct load_items_args *args, u
   bool is_usual =
       own->spread.hands <= 1 && own->tables[0].first && !own->tables[1].first &&
       (own->message.keys.stride | own->message.values[0].stride | own->tables[0].stride) == 1;
-#pragma omp parallel for schedule(dynamic) if (count > TASK)
-  for (uint64_t first = 0; first < count; first += TASK) {
-    const struct load_items_args copy = *args; /* no store can alias it */
-    uint64_t end = min_u64(first + TASK, count);
-    if (is_usual)
-      look_up(own, first, end);
-    for (uint64_t i = first; !is_usual && i < end; i++)
-      load_items_at(&copy, i);
-  }
+  IN_THREADS_IF(
+      count > TASK, schedule(dynamic), for (uint64_t first = 0; first < count; first += TASK) {
+        const struct load_items_args copy = *args; /* no store can alias it */
+        uint64_t end = min_u64(first + TASK, count);
+        if (is_usual)
+          look_up(own, first, end);
+        for (uint64_t i = first; !is_usual && i < end; i++)
+          load_items_at(&copy, i);
+      });
 }

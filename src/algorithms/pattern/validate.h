@@ -21,7 +21,7 @@ spate_status validate_pattern_path(spate_searcher *searcher, stored_index target
 struct walk_graph;
 
 spate_status walk_graph_open(spate_searcher *searcher, struct pool *pool, uint64_t searches,
-                             struct walk_graph **graph);
+                             struct walk_graph **made);
 
 spate_status walk_graph_check_search(struct walk_graph *graph, const spate_bfs_result *totals);
 
