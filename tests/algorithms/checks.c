@@ -1,5 +1,6 @@
 #include "tests/algorithms/checks.h"
 
+#include "base/fault.h"
 #include "src/algorithms/components/components.h"
 #include "src/algorithms/strong/strong.h"
 #include "tests/algorithms/condensation.h"
@@ -192,4 +193,22 @@ void spoil(spate_searcher *searcher, const char *name, int place, uint64_t row, 
   else
     memcpy(at, &bits, bytes);
   CHECK_OK(device_wait(searcher->device));
+}
+
+void check_failed_allocations(spate_context *context, spate_graph *graph, uint64_t shards,
+                              numbered_job run_job, int job) {
+  uint64_t is_past_the_last = false;
+  for (int visit = 1; !is_past_the_last; visit += context->team.size) {
+    SCOPED_SEARCHER searcher = load_copies(graph, SPATE_DIRECTION_FORWARD, shards);
+    fail_allocation(context, visit);
+    spate_status status = run_job(searcher, job);
+    is_past_the_last = fault_is_pending();
+    unsetenv("SPATE_FAULT");
+    fault_arm(context->team.rank);
+    CHECK_OK(team_max(&context->team, &is_past_the_last));
+    CHECK_THAT(status == (is_past_the_last ? SPATE_OK : SPATE_ERROR_MEMORY),
+               "allocation %d of job %d gave status %d: %s", visit, job, status,
+               spate_error_message());
+    CHECK_OK(run_job(searcher, job));
+  }
 }

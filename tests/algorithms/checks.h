@@ -30,3 +30,8 @@ double check_path_edge(const struct plain_graph *graph, const spate_query *query
 
 /* Overwrites a value of the latest result, on the rank that has it. */
 void spoil(spate_searcher *searcher, const char *name, int place, uint64_t row, double value);
+
+/* Fails each allocation of a job in turn, on a new searcher, which must then serve again. */
+typedef spate_status (*numbered_job)(spate_searcher *searcher, int job);
+void check_failed_allocations(spate_context *context, spate_graph *graph, uint64_t shards,
+                              numbered_job run_job, int job);

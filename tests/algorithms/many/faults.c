@@ -1,5 +1,4 @@
 /* What jobs of many searches refuse, and what their validators catch. */
-#include "base/fault.h"
 #include "src/algorithms/near_far/validate.h"
 #include "tests/algorithms/many/trial.h"
 
@@ -197,21 +196,8 @@ RANK_TEST(many_faults, any_allocation_may_fail) {
   struct plain_graph graph = kite();
   SCOPED_LOADED loaded = load_plain(context, &graph);
   for (int job = 0; job < JOBS; job++) {
-    uint64_t is_past_the_last = false;
     force_way(job % 2 ? 1 : 0);
-    for (int visit = 1; !is_past_the_last; visit += context->team.size) {
-      SCOPED_SEARCHER searcher = load_copies(loaded.graph, graph.direction, 1);
-      fail_allocation(context, visit);
-      spate_status status = run_job(searcher, job);
-      is_past_the_last = fault_is_pending();
-      unsetenv("SPATE_FAULT");
-      fault_arm(context->team.rank);
-      CHECK_OK(team_max(&context->team, &is_past_the_last));
-      CHECK_THAT(status == (is_past_the_last ? SPATE_OK : SPATE_ERROR_MEMORY),
-                 "allocation %d of job %d gave status %d: %s", visit, job, status,
-                 spate_error_message());
-      CHECK_OK(run_job(searcher, job));
-    }
+    check_failed_allocations(context, loaded.graph, 1, run_job, job);
   }
 }
 

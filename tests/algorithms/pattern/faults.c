@@ -178,3 +178,26 @@ RANK_TEST(pattern_faults, other_calls_refuse_a_pattern) {
   CHECK_REFUSED(spate_components(searcher, &query, &(const spate_components_result *){0}),
                 "pattern");
 }
+
+static spate_status run_call(spate_searcher *searcher, int call) {
+  spate_query query = from_0("k0/(k1|^k2)+");
+  spate_routes_options pair = {sizeof pair, query.sources, (spate_vertex[]){4}, 1};
+  query.strategy = call % 2 ? SPATE_STRATEGY_DENSE : SPATE_STRATEGY_QUEUE;
+  query.source_count = call != 0;
+  if (call == 0)
+    return spate_routes(searcher, &query, &pair, &(const spate_routes_result *){0});
+  if (call == 1)
+    return spate_path(searcher, &query, 4, &(const spate_path_result *){0});
+  if (call == 2)
+    return spate_bfs_each(searcher, &query, &(const spate_each_result *){0});
+  TRY(spate_bfs(searcher, &query, &(const spate_bfs_result *){0}));
+  return spate_bfs_list_reached(searcher, &(spate_reached_rows){0});
+}
+
+RANK_TEST(pattern_faults, any_allocation_may_fail) {
+  SKIP_IF(context->team.size > 2 || shares_a_card(context),
+          "too many ranks share the device or the cores");
+  SCOPED_LOADED loaded = load_kite(context);
+  for (int call = 0; call < 4; call++)
+    check_failed_allocations(context, loaded.graph, call == 2, run_call, call);
+}
