@@ -171,6 +171,25 @@ static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
   return out;
 }
 
+static nb::dict all_paths(const searcher_handle &self, const nb::dict &arguments) {
+  keywords given(arguments);
+  job_parts parts(given);
+  spate_vertex target = 0;
+  given.take("target", target);
+  const auto *from =
+      run_query<spate_all_paths_result>(self, given, spate_all_paths, parts.weighted(), target);
+  nb::dict out;
+  PUT(paths_text);
+  PUT(distance);
+  PUT(seconds);
+  return out;
+}
+
+/* A method that makes a graph of the latest result. */
+template <auto call> static handle<spate_graph> graph_by(const searcher_handle &self) {
+  return self.make<spate_graph>(call);
+}
+
 static nb::dict routes(const searcher_handle &self, const nb::dict &arguments) {
   keywords given(arguments);
   job_parts parts(given);
@@ -224,6 +243,10 @@ static nb::dict components(const searcher_handle &self, const nb::dict &argument
   keywords given(arguments);
   const auto *from = run_query<spate_components_result>(
       self, given, is_set(given, "strong") ? spate_strong_components : spate_components);
+  if (is_set(given, "order"))
+    self.collective(spate_components_add_order);
+  if (is_set(given, "sizes"))
+    self.collective(spate_components_add_sizes);
   nb::dict out;
   out["count"] = from->components;
   PUT(largest);
@@ -328,10 +351,13 @@ void bind_searches(nb::module_ &module) {
       .def("step", step)
       .def("sssp", sssp)
       .def("path", path)
+      .def("all_paths", all_paths)
+      .def("all_paths_graph", graph_by<spate_all_paths_graph>)
       .def("routes", routes)
       .def("matrix", matrix)
       .def("diameter", diameter)
       .def("components", components)
+      .def("components_graph", graph_by<spate_components_graph>)
       .def("centrality", centrality)
       .def("choose_table", choose_table)
       .def("columns", columns)

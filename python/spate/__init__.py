@@ -7,6 +7,7 @@
 """
 
 from spate import _native
+from spate.all_paths import AllPaths
 from spate.context import Context, pick_columns
 from spate.errors import (
     CommunicationError,
@@ -34,6 +35,7 @@ from spate.results import (
     ReachedDepths,
     Result,
     Routes,
+    Sizes,
     Steps,
 )
 from spate.sketches import Sketches, derive_blacklist, merge, sketch
@@ -42,6 +44,7 @@ from spate.subgraphs import EdgeTable
 __version__ = _native.version
 
 __all__ = [
+    "AllPaths",
     "Centrality",
     "CommunicationError",
     "Components",
@@ -66,6 +69,7 @@ __all__ = [
     "ReachedDepths",
     "Result",
     "Routes",
+    "Sizes",
     "Sketches",
     "SpateWarning",
     "Steps",

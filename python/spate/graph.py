@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spate import _native, edges, frames, parquet
+from spate.all_paths import AllPaths, number_of
 from spate.arguments import (
     FilePath,
     Vector,
@@ -39,6 +40,7 @@ from spate.results import (
     ReachedDepths,
     Result,
     Routes,
+    Sizes,
     Steps,
 )
 from spate.subgraphs import EdgeTable, as_scipy, rows_to_keep
@@ -441,12 +443,49 @@ class Graph(Owner):
     ) -> Path:
         """A shortest path, by hops or by weight. It is the same on any ranks and back end."""
         with self.context._call:
-            ids = self._resident.ids
-            query = _weight_options(weighted, max_distance, precision)
-            query.update(sources=ids.find("source", source), target=ids.find_one("target", target))
+            query = self._path_query(source, target, weighted, max_distance, precision)
             path = self._resident.run(Path, "path", limits, query)
             path._name_kinds(self.kinds)
             return path
+
+    @collective()
+    def all_paths(
+        self,
+        source: Vertices,
+        target: Any,
+        *,
+        weighted: bool = False,
+        max_distance: float | None = None,
+        precision: Precision = "double",
+        **limits: Unpack[Limits],
+    ) -> AllPaths:
+        """The number of shortest paths, by hops or by weight, and the graph of their edges.
+
+        Parallel edges make one path. By weight, ties and zeros count as they do for betweenness.
+        """
+        with self.context._call:
+            if "arrays" in limits:
+                raise InputError("all_paths gives a graph, so it takes no arrays")
+            query = self._path_query(source, target, weighted, max_distance, precision)
+            searcher = self._resident.prepare(limits, query)
+            found = searcher.all_paths(query)
+            return AllPaths(
+                number_of(found["paths_text"]),
+                found["distance"],
+                self._derived(searcher.all_paths_graph()),
+                found["seconds"],
+                bool(limits.get("validate")),
+            )
+
+    def _path_query(
+        self,
+        source: Vertices,
+        target: Any,
+        *by_weight: Unpack[tuple[bool, float | None, Precision]],
+    ) -> dict[str, Any]:
+        ids = self._resident.ids
+        ends = {"sources": ids.find("source", source), "target": ids.find_one("target", target)}
+        return _weight_options(*by_weight) | ends
 
     @collective()
     def paths(
@@ -538,10 +577,35 @@ class Graph(Owner):
             return result
 
     @collective()
-    def components(self, *, strong: bool = False, **limits: Unpack[Limits]) -> Components:
-        """The weakly or strongly connected components."""
+    def components(
+        self,
+        *,
+        strong: bool = False,
+        sizes: bool = False,
+        order: bool = False,
+        condense: bool = False,
+        **limits: Unpack[Limits],
+    ) -> Components:
+        """The weakly or strongly connected components.
+
+        Args:
+            sizes: also list each component's size, the largest first.
+            order: also number the strong components, so that an edge between two leads to the
+                higher. Where an edge means "depends on", `direction="reverse"` gives a build order.
+            condense: also make the graph of the strong components.
+        """
         with self.context._call:
-            return self._resident.run(Components, "components", limits, {"strong": strong})
+            if (order or condense) and not strong:
+                raise InputError("order and condense need strong=True")
+            query = {"strong": strong, "sizes": sizes, "order": order}
+            tables = [Sizes] if sizes else []
+            found = self._resident.run(Components, "components", limits, query, tables=tables)
+            if condense:
+                assert self._resident.latest_searcher is not None
+                found.condensation = self._derived(
+                    self._resident.latest_searcher.components_graph()
+                )
+            return found
 
     @collective()
     def centrality(

@@ -15,6 +15,8 @@ from spate.ids import Ids
 if TYPE_CHECKING:
     import pandas as pd
 
+    from spate.graph import Graph
+
 Integers = NDArray[np.signedinteger[Any]]
 Reals = NDArray[np.floating[Any]]
 
@@ -40,7 +42,7 @@ class Result:
     _key: ClassVar[str | None] = None  # the column that says whose row it is
     _renamed: ClassVar[dict[str, str]] = {}
     _table: ClassVar[str | None] = None  # its name, if it is a further table of another result
-    _lists_edges: ClassVar[bool] = False
+    _is_spread: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -67,7 +69,7 @@ class Result:
         self._rows = self._ids.slab
         if self._key in self._columns:
             rows = self._columns[self._key][1]
-            first, count = context._handle.slab(rows) if self._lists_edges else (0, rows)
+            first, count = context._handle.slab(rows) if self._is_spread else (0, rows)
             self._rows = range(first, first + count)
 
     if not TYPE_CHECKING:  # which would let it hide misspelt columns
@@ -207,13 +209,34 @@ class Distances(Result):
     distance_sum: float
 
 
+class Sizes(Result):
+    """Of `Components.sizes`: a row for each component, the largest first, and then by label.
+
+    Under MPI it is cut into slabs.
+    """
+
+    component: Integers
+    """Its label, whose id is in `ids`."""
+    size: Integers
+
+    _key = "component"
+    _table = "sizes"
+    _is_spread = True
+
+
 class Components(Result):
     """Of `Graph.components`: a row for each vertex."""
 
     label: Integers
     """The lowest row of its component, or -1 if it is avoided."""
+    order: Integers
+    """With `order=True`: its component's number, from 0. An arc leads to a higher one."""
     count: int
     largest: int
+    sizes: Sizes
+    """With `sizes=True`."""
+    condensation: "Graph"
+    """With `condense=True`: the graph of the components, whose ids are those of their labels."""
 
     _renamed: ClassVar = {"component": "label"}
 
@@ -267,7 +290,7 @@ class _Edges(Result):
     target: Integers
 
     _key = "source"
-    _lists_edges = True
+    _is_spread = True
 
 
 class Loads(_Edges):

@@ -90,6 +90,9 @@ static spate_status check_paths(struct case_run *run) {
     TRY(spate_path(run->searcher, &run->query, run->roots[root], &path));
     add_path(run, path);
   }
+  const spate_all_paths_result *all;
+  TRY(spate_all_paths(run->searcher, &run->query, NULL, run->roots[1], &all));
+  answer_add(run->answer, all->rounded_paths);
   return SPATE_OK;
 }
 
@@ -192,6 +195,10 @@ static spate_status check_labels(struct case_run *run, bool strong) {
   TRY((strong ? spate_strong_components : spate_components)(run->searcher, &query, &result));
   answer_add(run->answer, (double)result->components);
   answer_add(run->answer, (double)result->largest);
+  if (strong) {
+    TRY(spate_components_add_order(run->searcher));
+    TRY(add_column(run, "order"));
+  }
   return add_column(run, "component");
 }
 

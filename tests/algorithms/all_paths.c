@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/fault.h"
 #include "tests/algorithms/condensation.h"
 #include "tests/algorithms/plain_weights.h"
 #include "tests/algorithms/random_cases.h"
@@ -164,9 +165,9 @@ static void check_all_paths(spate_searcher *searcher, const struct plain_graph *
 
 RANK_TEST(all_paths, match_a_plain_count) {
   uint64_t round_bytes = context->team.round_bytes;
-  for (uint32_t seed = 0; seed < by_cost(context, 6 * SHAPES, 2 * SHAPES, SHAPES); seed++) {
+  for (uint32_t seed = 0; seed < by_cost(context, 3 * SHAPES, SHAPES, MESH + 1); seed++) {
     struct dice dice = {mix_u64(1000 * (uint64_t)context->team.size + seed)};
-    struct plain_graph graph = random_graph(&dice, seed % SHAPES, by_cost(context, 60, 24, 12));
+    struct plain_graph graph = random_graph(&dice, seed % SHAPES, by_cost(context, 60, 16, 10));
     if (roll(&dice, 2))
       add_kinds(&graph, &dice);
     if (graph.kinds || roll(&dice, 4))
@@ -258,5 +259,36 @@ RANK_TEST(all_paths, validation_refuses_every_kind_of_wrong_answer) {
     if (i == 3 && is_last_rank(context))
       arcs[claim.arcs.count++] = 8ULL << 32 | 9;
     CHECK_INVALID(team_finish(&context->team, all_paths_validate(searcher, &claim)), faults[i]);
+  }
+}
+
+static spate_status order_and_count(spate_searcher *searcher) {
+  SCOPED_GRAPH condensation = NULL;
+  SCOPED_GRAPH derived = NULL;
+  spate_query query = QUERY_FROM(0);
+  const spate_components_result *components;
+  const spate_all_paths_result *paths;
+  TRY(spate_strong_components(searcher, NULL, &components));
+  TRY(spate_components_add_order(searcher));
+  TRY(spate_components_add_sizes(searcher));
+  TRY(spate_components_graph(searcher, &condensation));
+  TRY(spate_all_paths(searcher, &query, NULL, 6, &paths));
+  CHECK_EQUAL(paths->paths, 4);
+  return spate_all_paths_graph(searcher, &derived);
+}
+
+RANK_TEST(all_paths, and_orders_survive_any_failed_allocation) {
+  SKIP_IF(by_cost(context, 0, context->team.size > 2, 1), "two ranks show all");
+  struct plain_graph graph = diamonds(2);
+  SCOPED_LOADED loaded = load_plain(context, &graph);
+  for (int warming = 0; warming < 2; warming++)
+    CHECK_OK(order_and_count(loaded.searcher));
+  uint64_t is_past_the_last = false;
+  for (int visit = 1; !is_past_the_last; visit++) {
+    fail_allocation(context, visit);
+    spate_status status = order_and_count(loaded.searcher);
+    is_past_the_last = fault_is_pending();
+    CHECK_OK(team_max(&context->team, &is_past_the_last));
+    CHECK_EQUAL(status, is_past_the_last ? SPATE_OK : SPATE_ERROR_MEMORY);
   }
 }

@@ -157,7 +157,8 @@ static spate_status find_components(struct trial *trial) {
   spate_query query = changing_query(trial, 0);
   const spate_components_result *result;
   TRY(spate_components(trial->loaded.searcher, &query, &result));
-  return spate_strong_components(trial->loaded.searcher, &query, &result);
+  TRY(spate_strong_components(trial->loaded.searcher, &query, &result));
+  return spate_components_add_order(trial->loaded.searcher);
 }
 
 static spate_status search_from_many(struct trial *trial) {

@@ -121,6 +121,18 @@ def subgraphs_span_the_ranks():
     assert_array_equal(whole(table.to_pandas().weight), expected.data)
 
 
+def orders_and_all_paths_span_the_ranks():
+    starts, ends = (list(names[comm.rank :: comm.size]) for names in ("aabcde", "bcdded"))
+    g = spate.Graph.from_edges(starts, ends, context=context)
+    found = g.components(strong=True, order=True, sizes=True, condense=True)
+    order = dict(zip(whole(found.ids), whole(found.order), strict=True))
+    assert (order["a"], order["d"], order["e"]) == (0, 3, 3)
+    assert whole(found.sizes.size).tolist() == [2, 1, 1, 1]
+    assert comm.allreduce(len(found.condensation.edges())) == 4
+    paths = g.all_paths("a", "e")
+    assert (paths.paths, comm.allreduce(len(paths.graph.edges()))) == (2, 5)
+
+
 def ids_span_the_ranks():
     for name in (lambda i: f"v{i}", lambda i: 10**12 * i + 5):
         links = [(name(i), name(i + 1), "road") for i in range(3 * comm.rank, 3 * comm.rank + 3)]
@@ -346,6 +358,7 @@ for seed in SEEDS:
     shares_in_and_slabs_out(seed)
 many_searches_match_those_of_one_rank()
 subgraphs_span_the_ranks()
+orders_and_all_paths_span_the_ranks()
 ids_span_the_ranks()
 shares_of_a_table_make_one_graph()
 one_rank_fails_all()

@@ -79,7 +79,7 @@ spate_status arc_list_settle(const spate_searcher *searcher, struct pool *pool,
   if (!list->arcs)
     TRY(HOST_ARRAY(pool, list->arcs, 0));
   TRY(sort_distinct(searcher, pool, list));
-  if (searcher->team->size == 1)
+  if (searcher->team->size == 1 || searcher->info.vertices == 0)
     return SPATE_OK;
   struct keyed_items sent = {list->arcs, list->count, 2, 1, searcher->info.vertices};
   TRY(send_to_shares(searcher->team, pool, &sent));

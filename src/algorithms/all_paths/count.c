@@ -1,8 +1,6 @@
 /* The number of paths. It passes a double's range on a grid of side 520, and ranks add its terms in
  * different orders. So it has an exponent of its own, and twice the digits that are ever shown. */
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "src/algorithms/acyclic/pass.h"
 #include "src/algorithms/all_paths/all_paths.h"
@@ -30,28 +28,32 @@ static void add_paths(void *end, const void *start) {
   sum->digits = digits >> carry;
 }
 
+/* Twelve digits, which no locale changes. */
+static void show_rounded(struct path_count count, char *text, size_t size) {
+  enum { STEP_BITS = 512 };
+  const uint64_t first_digit = 100000000000;
+  long double value = (long double)count.digits;
+  uint64_t exponent = 11;
+  for (uint32_t left = count.shift; left > 0; left -= min_u32(left, STEP_BITS))
+    for (value = ldexpl(value, (int)min_u32(left, STEP_BITS)); value >= 1e120L; exponent += 100)
+      value /= 1e100L;
+  for (; roundl(value) >= 10.0L * first_digit; exponent++)
+    value /= 10;
+  uint64_t digits = (uint64_t)roundl(value);
+  text_append(text, size, "%" PRIu64 ".%011" PRIu64 "e+%" PRIu64, digits / first_digit,
+              digits % first_digit, exponent);
+}
+
 static void show_count(struct path_count count, struct all_paths *paths) {
   spate_all_paths_result *totals = &paths->totals;
   bool is_exact = count.digits <= INT64_MAX;
   totals->paths = is_exact ? (uint64_t)count.digits : UINT64_MAX;
   totals->rounded_paths = ldexp((double)count.digits, (int)min_u32(count.shift, INT32_MAX));
   totals->paths_text = paths->paths_text;
-  if (is_exact) {
-    snprintf(paths->paths_text, sizeof paths->paths_text, "%" PRIu64, totals->paths);
-    return;
-  }
-  enum { STEP_BITS = 512 };
-  long double value = (long double)count.digits;
-  uint64_t tens = 0;
-  for (uint32_t left = count.shift; left > 0; left -= min_u32(left, STEP_BITS))
-    for (value = ldexpl(value, (int)min_u32(left, STEP_BITS)); value >= 1e100L; tens += 100)
-      value /= 1e100L;
-  int length = snprintf(paths->paths_text, sizeof paths->paths_text, "%.11Le", value);
-  char *exponent = (char *)memchr(paths->paths_text, '+', (size_t)length) + 1;
-  tens += strtoull(exponent, NULL, 10);
-  paths->paths_text[1] = '.'; /* whatever the locale */
-  snprintf(exponent, sizeof paths->paths_text - (size_t)(exponent - paths->paths_text), "%" PRIu64,
-           tens);
+  if (is_exact)
+    text_append(paths->paths_text, sizeof paths->paths_text, "%" PRIu64, totals->paths);
+  else
+    show_rounded(count, paths->paths_text, sizeof paths->paths_text);
 }
 
 /* The members that no arc leads to are sources. */

@@ -26,7 +26,12 @@ static void search_from_sources(const struct recount *recount, struct dijkstra *
 static void check_count(struct recount *recount, const spate_all_paths_result *claimed,
                         long double right) {
   const stored_index *nobody = NAMING(0);
-  long double shown = strtold(claimed->paths_text, NULL);
+  char *rest; /* strtold would heed the locale */
+  long double shown = (long double)strtoull(claimed->paths_text, &rest, 10);
+  if (*rest == '.') {
+    shown += (long double)strtoull(rest + 1, &rest, 10) / 1e11L;
+    shown *= powl(10, (long double)strtoull(rest + 1, NULL, 10));
+  }
   if (isinf(right))
     recount_note(recount, nobody, "it cannot count the paths, which are over 10^4932");
   else if (claimed->paths == UINT64_MAX ? fabsl(shown - right) > 1e-9L * right
