@@ -162,9 +162,11 @@ static nb::dict path(const searcher_handle &self, const nb::dict &arguments) {
           ? run_query<spate_path_result>(self, given, spate_weighted_path, &by_weight, target)
           : run_query<spate_path_result>(self, given, spate_path, target);
   nb::dict out;
-  const uint64_t starts = from->kind_starts ? static_cast<uint64_t>(from->length) + 2 : 0;
+  const uint64_t starts =
+      from->kind_starts != nullptr ? static_cast<uint64_t>(from->length) + 2 : 0;
   out["kind_starts"] = to_python(from->kind_starts, starts);
-  out["kind_numbers"] = to_python(from->kind_numbers, starts ? from->kind_starts[starts - 1] : 0);
+  out["kind_numbers"] =
+      to_python(from->kind_numbers, starts > 0 ? from->kind_starts[starts - 1] : 0);
   PUT(length);
   PUT(distance);
   PUT(seconds);
