@@ -65,7 +65,7 @@ OPERATION(total_matches, i) {
     atomic_max_u64(&args->max_depths[search_of(node)], node.depth);
 }
 
-/* A step of a walk, as one number that is lower for a lower vertex. */
+/* A step of a walk, as one number that is lower for a lower vertex. `against` goes by the input. */
 PORTABLE uint64_t step_key(stored_index from, bool against, uint32_t state) {
   return (uint64_t)from << 32 | (uint32_t)against << STATE_BITS | state;
 }
@@ -75,6 +75,7 @@ struct find_step_args {
   struct product product;
   const struct node *nodes;
   bool against;
+  bool is_reversed; /* the shard's arcs are */
   bit_id to;
   uint64_t to_states;
   uint64_t *lowest;
@@ -84,7 +85,7 @@ OPERATION(find_step, i) {
   const struct product *product = &args->product;
   const struct rows *rows = pushed_rows(product, args->against);
   struct node node = args->nodes[i];
-  uint64_t key = step_key(node.vertex, args->against, state_of(node));
+  uint64_t key = step_key(node.vertex, args->against != args->is_reversed, state_of(node));
   if (node.id == NO_VERTEX)
     return;
   uint32_t classes =

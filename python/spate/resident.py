@@ -108,16 +108,18 @@ class Resident:
                 self._check_arrays(value)
         if limits.get("leave_stops") and limits.get("stop_at") is None:
             raise InputError("leave_stops needs stop_at")
-        # An undirected graph has one searcher for all directions.
-        if self.info["undirected"] and limits.get("pattern") is not None:
-            query["inverts_pattern"] = limits.get("direction") == "reverse"
 
     def prepare(self, limits: Limits, query: dict[str, Any], shards: int = 0) -> _native.Searcher:
         """The same, and gives the searcher that is to answer it."""
         self.limit(limits, query)
         self._fetch_latest()
         self.latest_searcher = self.latest_cells = None
-        return self.searcher(limits.get("direction", "forward"), shards)
+        direction = limits.get("direction", "forward")
+        # A lone rank follows a pattern as quickly against the arcs, so it need not load again.
+        serves_both = self.info["undirected"] or self.context.ranks == 1
+        if direction == "reverse" and serves_both and limits.get("pattern") is not None:
+            direction, query["inverts_pattern"] = "forward", True
+        return self.searcher(direction, shards)
 
     def run(
         self,

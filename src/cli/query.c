@@ -193,11 +193,11 @@ spate_status cli_read_metric(const spate_sssp_options **weighted) {
 }
 
 /* A wrong pattern is refused before the graph is loaded. One searcher serves both directions of an
- * undirected graph, so there the pattern is turned round in its place. */
+ * undirected graph, and on a lone rank of any. There the pattern is turned round in its place. */
 static spate_status read_pattern(const spate_graph *graph) {
-  bool is_undirected = graph->edges.symmetry != EDGES_DIRECTED ||
-                       cli_loading.direction == SPATE_DIRECTION_UNDIRECTED;
-  cli_query.inverts_pattern = cli_query.pattern && reverse && is_undirected;
+  bool serves_both = graph->edges.symmetry != EDGES_DIRECTED || graph->context->team.size == 1 ||
+                     cli_loading.direction == SPATE_DIRECTION_UNDIRECTED;
+  cli_query.inverts_pattern = cli_query.pattern && reverse && serves_both;
   if (cli_query.inverts_pattern && cli_loading.direction == SPATE_DIRECTION_REVERSE)
     cli_loading.direction = SPATE_DIRECTION_FORWARD;
   return cli_query.pattern ? pattern_parse(graph, cli_query.pattern, &(struct pattern){0})

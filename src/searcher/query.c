@@ -264,8 +264,7 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   query->max_depth = given->max_depth ? given->max_depth : UINT32_MAX;
   if (given->sources_only)
     query->max_depth = 0;
-  TRY(refuse_with_pattern(searcher, !text_is_any(whole_text(call), "bfs|path|each|routes|roots"),
-                          call));
+  TRY(refuse_with_pattern(searcher, !text_is_any(whole_text(call), "bfs|path|each|routes"), call));
   TRY(make_sets(searcher));
   expect_same_query(searcher, call);
   /* A rank whose query failed must not be left behind in what follows. */

@@ -32,8 +32,9 @@ static spate_status trace(struct pattern_search *search, const struct walk *walk
   spate_searcher *searcher = search->searcher;
   struct device *device = searcher->device;
   stored_index *vertices = walk->path.vertices;
-  struct find_step_args args = {search->product, .to_states = search->automaton.accepting,
-                                .lowest = &search->product.tally->nodes};
+  struct find_step_args args = {
+      search->product, .is_reversed = searcher->direction == SPATE_DIRECTION_REVERSE,
+      .to_states = search->automaton.accepting, .lowest = &search->product.tally->nodes};
   FOR_EACH(device, name_nodes, search->levels[walk->path.length].own.first,
            .layout = search->product.shard.layout, .nodes = nodes_of(search),
            .stored_of = searcher->sharded.numbering.stored_of);
@@ -49,7 +50,7 @@ static spate_status trace(struct pattern_search *search, const struct walk *walk
     TRY(team_reduce(searcher->team, &key, 1, MPI_UINT64_T, MPI_MIN));
     uint32_t state = key % MOST_STATES;
     vertices[step - 1] = (stored_index)(key >> 32);
-    walk->against[step] = key >> STATE_BITS & 1;
+    walk->against[step] = (key >> STATE_BITS & 1) != args.is_reversed;
     walk->classes[step] =
         classes_into(&search->automaton, state, walk->against[step], args.to_states);
     args.to_states = 1ULL << state;
