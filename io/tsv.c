@@ -63,6 +63,7 @@ static bool copy_bytes(char *to, const char *text, size_t length) {
 char *tsv_put_text(char *to, const char *text, size_t length) {
   bool has_odd_end =
       length > 0 && (text[0] == '#' || text[0] == '%' || text[0] == ' ' || text[length - 1] == ' ');
+  has_odd_end |= length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0; /* a byte order mark */
   if (!has_odd_end && (copy_words(to, text, length) || copy_bytes(to, text, length)))
     return to + length;
   *to++ = '"';

@@ -191,6 +191,11 @@ SPATE_API spate_status spate_graph_read_sources(spate_graph *graph, const char *
 SPATE_API spate_status spate_graph_read_targets(spate_graph *graph, const char *path,
                                                 const spate_vertex **vertices, uint64_t *count);
 
+/* Collective. The same for the vertices of a subgraph. A table with both ends stands for them all,
+ * and so does a graph file. */
+SPATE_API spate_status spate_graph_read_members(spate_graph *graph, const char *path,
+                                                const spate_vertex **vertices, uint64_t *count);
+
 /* Local. The numbers of "KIND,KIND,...", ascending, where a KIND is a name, a pattern such as
  * "ani9?", or a mask such as 0x1ef. An unknown name is bad input, and so is an ANI tier below a
  * similarity graph's threshold. They last until the next such call. */

@@ -74,7 +74,10 @@ static spate_status admit_id(struct edge_parser *parser, struct text text) {
       (edge_list_has_had_ids(list) || parser->layout->shape.expects_numbers ||
        parse_real(text, &value)))
     LINE_WARN(parser->team, parser->reader,
-              "'%.*s' is not an integer, so all ids are read as names", QUOTED(text));
+              "'%.*s' is not an integer, so all ids are read as names%s", QUOTED(text),
+              parser->layout->ids_are_numbers
+                  ? "; a whole number such as 2.0 is still 2, unless you give --as-typed"
+                  : "");
   return parser->met_name ? SPATE_OK : edge_list_use_names(list);
 }
 

@@ -680,7 +680,7 @@ class Graph(Owner):
         """Some vertices and the edges between them, as a graph of its own with the same ids.
 
         Args:
-            ids: the vertices to keep, or a result, for those that it reached; by default all.
+            ids: the vertices to keep, or another graph or a result that has them; by default all.
             largest: in place of ids, keep the largest weak or strong component.
             undirected: let each edge go both ways.
             validate: check the components of `largest`.
@@ -692,6 +692,9 @@ class Graph(Owner):
                 raise InputError("give ids or largest, not both")
             if validate and not largest:
                 raise InputError("validate checks the components of largest, so it needs that")
+            ids = ids.graph if isinstance(ids, AllPaths) else ids
+            if isinstance(ids, Graph):
+                ids = np.concatenate(self.context._gather(ids.ids))
             query: dict[str, Any] = {
                 "only": rows_to_keep(self.context, resident.ids, ids),
                 "largest": choice("largest", largest, (None, "weak", "strong")),
@@ -804,7 +807,7 @@ class Graph(Owner):
         with self.context._call:
             searcher = self._resident.latest_searcher
             if searcher is None:
-                raise InputError("the graph has no result to save")
+                raise InputError("the graph has no result to save; a result that is a graph has `save`")
             searcher.choose_table(table=table)
             searcher.write(encode_path(path), reached_only)
 

@@ -32,6 +32,10 @@ def _reached(result: Result) -> NDArray[Any]:
 
 def rows_to_keep(context: Context, ids: Ids, given: Any) -> Rows | None:
     """Of ids, or of what a result reached. That may be another graph's, and then goes by id."""
+    if hasattr(given, "columns") and not isinstance(given, Result):
+        raise InputError("ids is a frame; give its column of ids, or the result that it came from")
+    if getattr(given, "dtype", None) == np.bool_:
+        raise InputError("ids is a mask; give the ids that it picks, as g.ids[mask]")
     if not isinstance(given, Result):
         return ids.find("ids", given)
     rows = _reached(given)

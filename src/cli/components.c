@@ -59,6 +59,8 @@ static spate_status add_order(struct cli *cli, const spate_components_result *re
   report_text(cli->report, "order", is_reversed ? "targets first" : "sources first");
   cli_print("in the order, an edge's %s\n",
             is_reversed ? "target comes before its source" : "source comes before its target");
+  if (!cli_output)
+    cli_print("give -o FILE for the order\n");
   return SPATE_OK;
 }
 

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "partition/ranks/context.h"
 #include "src/cli/query.h"
 
 static struct text_list only_files;
@@ -7,9 +8,10 @@ static int largest;
 
 static const struct cli_option options[] = {
     {"only", REPEATED_OPTION(&only_files), "FILE",
-     "keep these vertices: a list, or what a result reached; may be repeated"},
+     "keep these vertices: a list, what a result reached, or those of a graph file or edge table; "
+     "may be repeated"},
     {"largest", CHOICE_OPTION(&largest, "weak|strong"), NULL,
-     "keep the largest component of that sort"},
+     "in place of those: keep the largest component of that sort"},
     {"validate", FLAG_OPTION(&cli_query.validates), NULL,
      "with --largest: check the components against the input's edges"},
     {OPTION_GROUP_ROW("Kinds", kind_options)},
@@ -31,8 +33,10 @@ static spate_status extract(struct cli *cli, spate_graph **subgraph) {
   static const spate_vertex none;
   spate_subgraph_options asked = SPATE_SUBGRAPH_OPTIONS_INIT;
   if (only_files.count) {
-    TRY(cli_read_vertices(cli, spate_graph_read_vertices, (struct text_list){0}, only_files,
+    TRY(cli_read_vertices(cli, spate_graph_read_members, (struct text_list){0}, only_files,
                           &asked.only, &asked.only_count));
+    if (!asked.only_count)
+      team_warn(&cli->context->team, "--only lists no vertex, so the subgraph is empty");
     asked.only = asked.only_count ? asked.only : &none;
   }
   if (cli_given("largest"))

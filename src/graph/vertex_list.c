@@ -12,6 +12,8 @@ struct result_rows result_rows_of(bool (*has_column)(const void *table, const ch
   /* Beside parents, `source` is each vertex's nearest, and does not name the row. */
   if (has_column(table, "source") && !has_column(table, "parent"))
     return (struct result_rows){"source"};
+  if (has_column(table, "component") && has_column(table, "size") && !has_column(table, "vertex"))
+    return (struct result_rows){"component"};
   for (size_t i = 0; i < COUNT_OF(REACH); i++)
     if (has_column(table, REACH[i].name))
       return (struct result_rows){"vertex", &REACH[i]};
@@ -39,7 +41,7 @@ static spate_status drop_repeats(struct vertex_list *list) {
       list->vertices[kept++] = list->vertices[i];
     is_listed[list->vertices[i]] = true;
   }
-  if (kept < list->count)
+  if (kept < list->count && !list->takes_all)
     team_warn(&list->graph->context->team,
               "%s has sources and targets, so each %s in it is taken once, which gives %" PRIu64,
               input_name(list->path), list->end->name, kept);
@@ -102,6 +104,12 @@ spate_status spate_graph_read_sources(spate_graph *graph, const char *path,
 spate_status spate_graph_read_targets(spate_graph *graph, const char *path,
                                       const spate_vertex **vertices, uint64_t *count) {
   return read_one((struct vertex_list){graph, path, .end = &TARGET_ROLE}, vertices, count);
+}
+
+spate_status spate_graph_read_members(spate_graph *graph, const char *path,
+                                      const spate_vertex **vertices, uint64_t *count) {
+  return read_one((struct vertex_list){graph, path, .end = &SOURCE_ROLE, .takes_all = true},
+                  vertices, count);
 }
 
 spate_status spate_graph_read_values(spate_graph *graph, const char *path, spate_values *values) {

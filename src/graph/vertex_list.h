@@ -25,7 +25,8 @@ struct vertex_list {
   const char *path;
   struct listed_numbers *numbers; /* optional, and only for the first end */
   const struct table_role *end;   /* optional: which to take of a table that has both ends */
-  bool has_both_ends;             /* and that was done; on rank 0 */
+  bool takes_all;                 /* the other end too; and a graph file is a list */
+  bool has_both_ends;             /* the table has, and one was asked for; on rank 0 */
   spate_vertex *vertices;         /* in the graph's pool, and at first on rank 0 alone */
   uint64_t count;
   uint64_t capacity;

@@ -20,6 +20,10 @@ static bool has_column(const void *file, const char *name) {
   return hdf5_has_dataset(file, name) || hdf5_has_group(file, name);
 }
 
+static bool is_graph_file(const struct hdf5_file *file) {
+  return hdf5_has_attribute(file, "/", GRAPH_VERSION_NAME);
+}
+
 /* A table with a row for each vertex has its ids as a graph file does. */
 static const char *find_ids(const struct hdf5_file *file, const char *column) {
   const char *const names[] = {"vertex_names", "vertex_ids", column};
@@ -32,11 +36,16 @@ static const char *find_ids(const struct hdf5_file *file, const char *column) {
 static spate_status find_columns(struct hdf5_file *file, struct result_list *job) {
   const char *ids = find_ids(file, job->result.ids);
   const char *reach = job->result.reach ? job->result.reach->name : NULL;
-  TRY(hdf5_check_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
-  if (!ids && !reach) /* any column gives the number of rows */
+  bool is_graph = is_graph_file(file);
+  TRY(is_graph ? hdf5_check_version(file, GRAPH_VERSION_NAME, GRAPH_VERSION)
+               : hdf5_check_version(file, RESULT_VERSION_NAME, RESULT_VERSION));
+  if (!ids && is_graph)
+    reach = "pointers_to_1";
+  else if (!ids && !reach) /* any column gives the number of rows */
     TRY(hdf5_first_name(file, &reach));
   if (reach)
     TRY(hdf5_open_dataset(file, reach, &job->reach));
+  job->reach.rows -= is_graph && job->reach.rows; /* the offsets have one more */
   job->rows = job->reach.rows;
   if (ids && hdf5_has_group(file, ids)) {
     job->names = ids;
@@ -108,14 +117,17 @@ static spate_status read_rows(struct hdf5_file *file, struct vertex_list *list,
 spate_status vertex_list_read_result(struct hdf5_file *file, void *user) {
   struct vertex_list *list = user;
   list->has_both_ends = list->end && has_column(file, "source") && has_column(file, "target");
-  if (hdf5_has_attribute(file, "/", RESULT_VERSION_NAME))
-    return read_rows(file, list,
-                     list->has_both_ends ? (struct result_rows){list->end->name}
-                                         : result_rows_of(has_column, file));
-  return FAIL(SPATE_ERROR_INPUT,
-              "%s is an HDF5 file, but no result of a search; give one of those, or text with "
-              "an id on each line",
-              file->path);
+  if (list->takes_all && is_graph_file(file))
+    return read_rows(file, list, (struct result_rows){"vertex"});
+  if (!hdf5_has_attribute(file, "/", RESULT_VERSION_NAME))
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s is an HDF5 file, but no result of a search; give one of those, or text with "
+                "an id on each line",
+                file->path);
+  if (!list->has_both_ends)
+    return read_rows(file, list, result_rows_of(has_column, file));
+  TRY(read_rows(file, list, (struct result_rows){list->end->name}));
+  return list->takes_all ? read_rows(file, list, (struct result_rows){"target"}) : SPATE_OK;
 }
 
 spate_status pair_list_read_routes(struct hdf5_file *file, void *user) {

@@ -16,8 +16,9 @@ struct text_list {
   struct listed_numbers *numbers; /* if they are read */
   struct line_reader reader;
   struct text_table *table;         /* on rank 0 */
-  const struct reach_column *reach; /* if the table is a result whose second column is that */
-  bool has_parents;                 /* without them, the table may be the user's own */
+  const struct reach_column *reach; /* if the table is a result */
+  uint32_t reach_place;
+  bool has_parents; /* without them, the table may be the user's own */
   bool has_warned_of_mark;
   struct tntp_trips *tntp; /* if the file is that, for which `table` has no sample */
 };
@@ -176,8 +177,18 @@ static spate_status settle_head(struct text_list *job) {
   return SPATE_OK;
 }
 
-static bool has_leading_heading(const void *header, const char *name) {
-  return text_is(field_at(header, 0), name) || text_is(field_at(header, 1), name);
+static uint32_t place_of_heading(const struct text_table *table, const char *name) {
+  uint32_t column = 0;
+  while (column < table->width && !text_is(field_at(&table->header, column), name))
+    column++;
+  return column < table->width ? column : NO_COLUMN;
+}
+
+/* The ids are known by now, so `source` counts only if it heads them. */
+static bool has_heading(const void *user, const char *name) {
+  const struct text_table *table = user;
+  uint32_t column = place_of_heading(table, name);
+  return strcmp(name, "source") == 0 ? column == table->shape.columns[0] : column != NO_COLUMN;
 }
 
 static spate_status enter(struct text_list *job) {
@@ -185,12 +196,13 @@ static spate_status enter(struct text_list *job) {
   TRY(fill_roles(job));
   if (job->numbers)
     numbers_enter(job->numbers, table);
-  /* A result opens with its ids, and any column of reach comes second. */
-  struct result_rows result = result_rows_of(has_leading_heading, &table->header);
-  if (table->request.needed == 1 && table->shape.columns[0] == 0 &&
-      text_is(field_at(&table->header, 0), result.ids))
+  struct result_rows result = result_rows_of(has_heading, table);
+  if (result.reach && table->request.needed == 1 &&
+      place_of_heading(table, result.ids) == table->shape.columns[0]) {
     job->reach = result.reach;
-  job->has_parents = text_is(field_at(&table->header, 2), "parent");
+    job->reach_place = place_of_heading(table, result.reach->name);
+  }
+  job->has_parents = has_heading(table, "parent");
   TRY(table_enter(table, &job->reader));
   /* Any line with a mark may be a vertex, and the look-up tells. */
   table->shape.expects_numbers = false;
@@ -201,7 +213,7 @@ static spate_status enter(struct text_list *job) {
  * or an empty name between quotes. */
 static spate_status is_unreached(const struct text_list *job, struct text line,
                                  const struct row *row, bool *unreached) {
-  struct text field = field_at(row, 1);
+  struct text field = field_at(row, job->reach_place);
   double none;
   double value;
   if (!parse_real(whole_text(job->reach->none), &none))
@@ -235,8 +247,10 @@ static spate_status stage_rows(struct text_list *job, struct pool *pool, struct 
                                bool *ended) {
   struct string_table *ids = &staged->ids;
   const uint32_t *columns = job->table->shape.columns + first_role(job);
-  for (int i = 0; i < LIST_ROWS_PER_BATCH &&
-                  string_table_bytes(ids) + string_table_bytes(&staged->numbers) < MOST_BATCH_BYTES;
+  uint32_t takes = 1U + (job->lists->takes_all && job->lists->has_both_ends);
+  for (uint32_t i = 0;
+       i < LIST_ROWS_PER_BATCH / takes &&
+       string_table_bytes(ids) + string_table_bytes(&staged->numbers) < MOST_BATCH_BYTES;
        i++) {
     struct row row;
     enum line_sort sort = LINE_ROW;
@@ -246,10 +260,11 @@ static spate_status stage_rows(struct text_list *job, struct pool *pool, struct 
       break;
     if (sort == LINE_SKIPPED)
       continue;
-    staged->rows[ids->count / job->ends] =
-        (struct staged_row){job->reader.line, sort == LINE_MARKED};
-    for (uint32_t end = 0; end < job->ends; end++)
+    for (uint32_t end = 0; end < job->ends * takes; end++) {
+      staged->rows[ids->count / job->ends] =
+          (struct staged_row){job->reader.line, sort == LINE_MARKED};
       TRY(string_table_add(ids, pool, field_at(&row, columns[end])));
+    }
     if (job->numbers)
       TRY(string_table_add(&staged->numbers, pool, field_at(&row, columns[job->ends])));
   }

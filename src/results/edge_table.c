@@ -29,6 +29,29 @@ static spate_status warn_of_isolated(spate_graph *graph, const struct edge_rows 
   return SPATE_OK;
 }
 
+static bool has_unreadable(const struct string_table *names) {
+  for (uint64_t i = 0; i < names->count; i++) {
+    struct text name = string_table_get(names, i);
+    if (!name.length || memchr(name.start, '\n', name.length) ||
+        memchr(name.start, '\r', name.length))
+      return true;
+  }
+  return false;
+}
+
+static spate_status warn_of_names(spate_graph *graph, const char *name) {
+  struct team *team = &graph->context->team;
+  uint64_t any = has_unreadable(&graph->ids.table.names) || has_unreadable(&graph->kinds.set.names);
+  TRY(team_max(team, &any));
+  if (any)
+    team_warn(
+        team,
+        "Spate cannot read %s back, as a name is empty or has a line break; a graph file (.h5) "
+        "keeps such names",
+        name);
+  return SPATE_OK;
+}
+
 static spate_status write_edges(spate_graph *graph, const char *path) {
   SCOPED_POOL(scratch);
   const char *name = is_standard_output(path) ? "the edge table" : path;
@@ -51,6 +74,7 @@ static spate_status write_edges(spate_graph *graph, const char *path) {
   if (rows.has_merged && rows.weights)
     team_warn(&graph->context->team,
               "%s has one row for parallel edges of one kind, with their least weight", name);
+  TRY(warn_of_names(graph, name));
   return warn_of_isolated(graph, &rows, name);
 }
 

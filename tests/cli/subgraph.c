@@ -27,6 +27,23 @@ LAUNCH_TEST(subgraph_command, gives_the_same_table_in_every_way) {
                               "park\tzoo\troad\t0.1\n\"#1\"\tzoo\troad\t1\n");
 }
 
+LAUNCH_TEST(subgraph_command, takes_all_vertices_of_any_answer) {
+  write_file("forks.txt", "0 1\n0 2\n1 3\n2 3\n3 4\n4 3\n");
+  write_file("indexed.csv", ",vertex,note,depth\n0,0,,0\n1,1,,1\n2,2,,1\n3,3,,2\n4,4,,-1\n");
+  write_file("lines.txt", "path --all --source 0 --target 3 -o all.tsv\n"
+                          "path --all --source 0 --target 3 -o all.h5\n"
+                          "components --strong --sizes sizes.h5\n"
+                          "path --pairs all.tsv -o routes.h5\n"
+                          "subgraph --only all.tsv -o 0.tsv\n"
+                          "subgraph --only all.h5 -o 1.tsv\n"
+                          "subgraph --only sizes.h5 -o 2.tsv\n"
+                          "subgraph --only routes.h5 -o 3.tsv\n"
+                          "subgraph --only indexed.csv -o 4.tsv\n");
+  spate_ok(launch, "run forks.txt lines.txt");
+  for (int i = 0; i < 5; i++)
+    assert_file_is(text_of("%d.tsv", i), "source\ttarget\n0\t1\n0\t2\n1\t3\n2\t3\n");
+}
+
 Test(subgraph_command, tables_are_read_back_as_the_same_graph) {
   write_file("links.csv", LINKS);
   spate_ok(ALONE, "subgraph links.csv -o once.tsv");

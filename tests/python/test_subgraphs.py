@@ -104,3 +104,19 @@ def test_what_is_refused():
     ):
         with pytest.raises(spate.InputError, match=cause):
             call()
+
+
+def test_other_answers_choose_the_vertices():
+    g = spate.Graph.from_edges(["a", "a", "b", "c", "d"], ["b", "c", "d", "d", "e"])
+    assert g.subgraph(g.all_paths("a", "d")).ids.tolist() == ["a", "b", "c", "d"]
+    with pytest.raises(spate.InputError, match="is a mask"):
+        g.subgraph(g.bfs("b").depth >= 0)
+    with pytest.raises(spate.InputError, match="is a frame"):
+        g.subgraph(g.bfs("b").to_pandas())
+
+
+def test_a_table_keeps_odd_names_or_warns(tmp_path):
+    spate.Graph.from_edges(["a", "\ufeffb"], ["\ufeffb", "a"]).save(tmp_path / "mark.tsv")
+    assert spate.Graph.open(tmp_path / "mark.tsv").ids.tolist() == ["a", "\ufeffb"]
+    with pytest.warns(spate.SpateWarning, match="has a line break"):
+        spate.Graph.from_edges(["a"], ["b\nc"]).save(tmp_path / "break.tsv")
