@@ -252,6 +252,8 @@ class Path(Result):
     """Of any number of kinds: their names, for each row."""
     weight: Reals
     """If the graph has weights: that edge's."""
+    direction: Integers
+    """By a pattern in a directed graph: 1 along that edge, -1 against it, and 0 for both."""
     length: int
     """Its edges, or -1 if there is no path."""
     distance: float

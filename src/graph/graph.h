@@ -70,7 +70,8 @@ spate_status graph_number_kinds(spate_graph *graph, uint32_t count); /* kind0, k
 /* A kind named aniX is then refused if X is below `min_ani`. */
 void graph_set_thresholds(spate_graph *graph, const spate_thresholds *thresholds);
 
-/* Local. The kind of this name, or the only one that differs from it in letter case. */
+/* Local. The kind of this name, or the only one that differs from it in letter case. An
+ * incomplete tier of ANI is refused. */
 spate_status graph_find_kind(const spate_graph *graph, struct text name, uint32_t *kind);
 
 /* Local. Only by the exact name. */

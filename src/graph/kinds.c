@@ -88,18 +88,31 @@ static spate_status fail_as_unknown(const spate_graph *graph, struct text name, 
               graph->edges.name, QUOTED(name), known);
 }
 
+/* Such a tier would seem complete, while lacking the pairs that the comparison dropped. */
+static spate_status check_tier(const spate_graph *graph, uint32_t kind) {
+  const spate_thresholds *thresholds = graph->info.thresholds;
+  const char *name = graph->info.kind_names[kind];
+  double ani;
+  if (thresholds && parse_tier(whole_text(name), &ani) && (float)ani < (float)thresholds->min_ani)
+    return FAIL(SPATE_ERROR_INPUT,
+                "%s keeps only pairs of %g%% ANI or more, so its tier %s is incomplete; use "
+                "'kept', or compare again with --min-ani %g",
+                graph->edges.name, thresholds->min_ani, name, ani);
+  return SPATE_OK;
+}
+
 spate_status graph_find_kind(const spate_graph *graph, struct text name, uint32_t *kind) {
   const struct name_set *set = &graph->kinds.set;
   *kind = place_in(set, name);
   if (*kind != NO_STRING)
-    return SPATE_OK;
+    return check_tier(graph, *kind);
   uint32_t alike = 0;
   for (uint32_t each = 0; each < graph->info.kind_count; each++)
     if (text_equals_any_case(name, string_table_get(&set->names, each))) {
       *kind = each;
       alike++;
     }
-  return alike == 1 ? SPATE_OK : fail_as_unknown(graph, name, false);
+  return alike == 1 ? check_tier(graph, *kind) : fail_as_unknown(graph, name, false);
 }
 
 spate_status graph_check_masks(const spate_graph *graph) {
@@ -109,22 +122,13 @@ spate_status graph_check_masks(const spate_graph *graph) {
   return SPATE_OK;
 }
 
-/* Such a tier would seem complete, while lacking the pairs that the comparison dropped. */
 static spate_status check_tiers(const spate_graph *graph, const uint32_t *picked) {
-  const spate_thresholds *thresholds = graph->info.thresholds;
   uint32_t kept = place_in(&graph->kinds.set, whole_text("kept"));
-  if (!thresholds || (kept != NO_STRING && bitset_has(picked, kept)))
+  if (!graph->info.thresholds || (kept != NO_STRING && bitset_has(picked, kept)))
     return SPATE_OK;
-  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++) {
-    const char *name = graph->info.kind_names[kind];
-    double ani;
-    if (bitset_has(picked, kind) && parse_tier(whole_text(name), &ani) &&
-        (float)ani < (float)thresholds->min_ani)
-      return FAIL(SPATE_ERROR_INPUT,
-                  "%s keeps only pairs of %g%% ANI or more, so its tier %s is incomplete; use "
-                  "'kept', or compare again with --min-ani %g",
-                  graph->edges.name, thresholds->min_ani, name, ani);
-  }
+  for (uint32_t kind = 0; kind < graph->info.kind_count; kind++)
+    if (bitset_has(picked, kind))
+      TRY(check_tier(graph, kind));
   return SPATE_OK;
 }
 

@@ -240,7 +240,7 @@ static spate_status open_graph(spate_context *context, const char *path,
                     opening.options.allow && !opening.is_for_query && !graph->info.relations_picked,
                     "--allow",
                     "as it picks only from an edge list's relations, and without --kind-map; give "
-                    "it to the search"));
+                    "it to the search, or to subgraph"));
 
   if (opening.options.undirected && graph->edges.symmetry == EDGES_DIRECTED) {
     graph->edges.symmetry = EDGES_MIRRORED;

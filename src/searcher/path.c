@@ -213,6 +213,7 @@ spate_status describe_by_hops(spate_searcher *searcher, struct path path, step_f
 /* What only a path's table needs. */
 struct step_table {
   uint64_t *steps;
+  int64_t *directions;
   struct string_table kinds; /* if they are numbered */
 };
 
@@ -231,7 +232,9 @@ static void tabulate_path(spate_searcher *searcher, struct column columns[MOST_C
   else if (edges->has_kinds)
     *columns++ = (struct column){"kinds", COLUMN_KINDS, found->kinds, .is_large = true};
   if (edges->has_weights)
-    *columns = (struct column){"weight", COLUMN_WEIGHTS, found->weights};
+    *columns++ = (struct column){"weight", COLUMN_WEIGHTS, found->weights};
+  if (searcher->query.given.pattern && has_ways(searcher))
+    *columns = (struct column){"direction", COLUMN_INTEGERS, made ? made->directions : NULL};
 }
 
 static spate_status make_step_table(spate_searcher *searcher) {
@@ -242,8 +245,12 @@ static spate_status make_step_table(spate_searcher *searcher) {
   struct step_table *made;
   TRY(HOST_ARRAY(pool, made, 1));
   TRY(HOST_ARRAY(pool, made->steps, count));
+  TRY(HOST_ARRAY(pool, made->directions, count));
   for (uint64_t step = 0; step < count; step++) {
     made->steps[step] = step;
+    if (found->ways)
+      made->directions[step] =
+          (found->ways[step] == WAY_ALONG) - (found->ways[step] == WAY_AGAINST);
     if (searcher->graph->edges.numbers_kinds)
       TRY(graph_join_kinds(searcher->graph, found->kind_numbers + starts[step],
                            starts[step + 1] - starts[step], pool, &made->kinds));

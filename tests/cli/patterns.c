@@ -57,7 +57,9 @@ LAUNCH_TEST(pattern_commands, are_lines_of_a_run) {
                  "source\treached\tmax_depth\tdepth_sum\ncity\t2\t2\t3\nitaly\t0\t0\t0\n");
   assert_file_is("pairs.tsv", "source\ttarget\tlength\tdistance\n"
                               "rome\tbonn\t3\t3\nrome\trome\t2\t2\nitaly\trome\t-1\tinf\n");
-  assert_file_is("walk.tsv", "step\tvertex\tkinds\n0\trome\t\n1\titaly\tin\n2\trome\tin\n");
+  assert_file_is(
+      "walk.tsv",
+      "step\tvertex\tkinds\tdirection\n0\trome\t\t0\n1\titaly\tin\t1\n2\trome\tin\t-1\n");
   assert_file_is("none.tsv", "vertex\tdepth\tparent\n");
   assert_contains(out, "\"backward\"");
   assert_contains(out, "\"in/^in\"");
@@ -103,4 +105,22 @@ LAUNCH_TEST(pattern_commands, are_timed_from_roots_that_can_start_them) {
   cr_assert_gt(real_at(report, "median_ms"), 0);
   for (size_t i = 0; i < 4; i++)
     cr_assert_gt(integer_at(item_at(report, "roots", i), "reached"), 1000);
+}
+
+Test(pattern_commands, read_odd_names_or_say_how_to_write_them) {
+  write_file("odd.tsv", "source\tkind\ttarget\na\tE\tb\nb\tE\tc\na\tE+\td\na\tGr>G\te\n"
+                        "a\tcaf\\u00E9\tf\nf\tbinds to\tg\n");
+  const char *const matches[][2] = {{"<E+>", "d"},         {"E\\+", "d"},
+                                    {"<E>/<E>+", "c"},     {"<Gr>G>", "e"},
+                                    {"<caf\\u00E9>", "f"}, {"!()/<binds to>", "g"}};
+  for (size_t i = 0; i < COUNT_OF(matches); i++) {
+    spate_ok(ALONE, "bfs odd.tsv --source a --pattern '%s' --reached-only -o o.tsv", matches[i][0]);
+    cr_assert_str_eq(shell_ok("cut -f1 o.tsv").out, text_of("vertex\n%s\n", matches[i][1]));
+  }
+  const char *const faults[][2] = {{"E+", "write <E+> for that, or start with <E>"},
+                                   {"E/binds to", "write <binds to>"},
+                                   {"E{2}", "no prefixes, wildcards or counts"}};
+  for (size_t i = 0; i < COUNT_OF(faults); i++)
+    assert_refused(run_spate(ALONE, "bfs odd.tsv --source a --pattern '%s'", faults[i][0]),
+                   faults[i][1]);
 }

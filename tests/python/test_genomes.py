@@ -107,6 +107,10 @@ def test_bad_input_names_its_cause(sketches):
             "ani80 is incomplete",
             lambda: sketches.compare(min_ani=95).to_graph().components(allow="ani80"),
         ),
+        (
+            "ani80 is incomplete",
+            lambda: sketches.compare(min_ani=95).to_graph().bfs(NAMES[0], pattern="ani80*"),
+        ),
         ("write 95", lambda: sketches.compare(min_ani=0.95)),
         ("a1", lambda: sketches.dereplicate(95, quality={"a0": (90, 0)})),
         ("context", lambda: sketches.compare(spate.sketch(NAMES, context=spate.Context()))),

@@ -45,6 +45,7 @@ def test_each_paths_and_pairs():
     ]
     walk = g.path("rome", "rome", pattern="in/^in", validate=True)
     assert walk.ids.tolist() == ["rome", "italy", "rome"]
+    assert walk.direction.tolist() == [0, 1, -1]
     routes = g.paths(["rome", "rome"], ["bonn", "italy"], pattern="type/subclass*/^type")
     assert routes.length.tolist() == [3, -1]
 

@@ -76,17 +76,22 @@ static spate_status join(struct parser *parser, enum term_type type, uint32_t le
   return add_term(parser, (struct term){type, left, latest_term(parser)});
 }
 
-/* Without its escapes, but with its angle brackets. */
+/* The end of the text counts too. */
+static bool ends_name(char c) {
+  return strchr("/|*+?^!() \t\n\v\f\r", c) != NULL;
+}
+
+/* A bare name comes without its escapes. One in angle brackets comes as it stands, with them, and
+ * ends at the first '>' that could end it. */
 static spate_status read_name(struct parser *parser, char buffer[MOST_NAME_BYTES],
                               struct text *name) {
   bool is_bracketed = peek(parser) == '<';
-  const char *ends = is_bracketed ? ">" : "/|*+?^!() \t\n\v\f\r";
   const char *at = parser->at;
   *name = (struct text){buffer};
-  for (; !strchr(ends, *at); at++) {
-    if (name->length + 2 > MOST_NAME_BYTES)
-      return FAIL_HERE(parser, "the name is past the limit of %d bytes", MOST_NAME_BYTES - 1);
-    at += at[0] == '\\' && at[1];
+  for (; is_bracketed ? *at && !(*at == '>' && ends_name(at[1])) : !ends_name(*at); at++) {
+    if (name->length + 3 > MOST_NAME_BYTES)
+      return FAIL_HERE(parser, "the name is past the limit of %d bytes", MOST_NAME_BYTES - 2);
+    at += !is_bracketed && at[0] == '\\' && at[1];
     buffer[name->length++] = *at;
   }
   if (is_bracketed && !*at)
@@ -115,6 +120,18 @@ static spate_status find_kind(const spate_graph *graph, struct text name, bool i
   return graph_find_kind(graph, is_other ? other : name, kind);
 }
 
+/* With the kinds E and E+, nobody can tell what `E+` is meant for. */
+static spate_status refuse_longer_kind(const struct parser *before, const char *end) {
+  enum { LONGEST = 256 };
+  for (struct text longer = {before->at, (size_t)(end - before->at)};
+       longer.start[longer.length] && longer.length++ < LONGEST;)
+    if (ends_name(longer.start[longer.length]) && graph_has_kind(before->graph, longer))
+      return FAIL_HERE(before,
+                       "'%.*s' is the name of a kind; write <%.*s> for that, or start with <%.*s>",
+                       QUOTED(longer), QUOTED(longer), (int)(end - before->at), before->at);
+  return SPATE_OK;
+}
+
 static spate_status add_name(struct parser *parser, uint32_t *named) {
   struct pattern *pattern = parser->pattern;
   char buffer[MOST_NAME_BYTES];
@@ -123,8 +140,14 @@ static spate_status add_name(struct parser *parser, uint32_t *named) {
   peek(parser);
   struct parser before = *parser;
   TRY(read_name(parser, buffer, &name));
+  if (*before.at != '<')
+    TRY(refuse_longer_kind(&before, parser->at));
+  buffer[name.length] = '\0';
   if (find_kind(parser->graph, name, *before.at == '<', &kind) != SPATE_OK)
-    return fail_here(&before);
+    return FAIL_HERE(&before, "%s%s", spate_error_message(),
+                     strpbrk(buffer, ":*{")
+                         ? "; a pattern has no prefixes, wildcards or counts, and an IRI goes in <>"
+                         : "");
   uint32_t place = 0;
   while (place < pattern->kind_count && pattern->kinds[place] != kind)
     place++;
