@@ -52,9 +52,14 @@ spate_array array_of(const any_vector &array) {
           array.device_type() != nb::device::cpu::value};
 }
 
+/* Few are given, and a look-up by hash would make a string for each that is not. */
 nb::handle keywords::find(const char *name) const {
-  PyObject *value = PyDict_GetItemString(given_.ptr(), name);
-  return value == Py_None ? nullptr : value;
+  PyObject *key = nullptr;
+  PyObject *value = nullptr;
+  for (Py_ssize_t place = 0; PyDict_Next(given_.ptr(), &place, &key, &value) != 0;)
+    if (PyUnicode_CompareWithASCIIString(key, name) == 0)
+      return value == Py_None ? nullptr : value;
+  return nullptr;
 }
 
 void keywords::refuse(const char *name, nb::handle value) {

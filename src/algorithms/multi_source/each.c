@@ -32,7 +32,7 @@ spate_status search_from_each(spate_searcher *searcher, const spate_query *given
  */
 #define LIST_FIELD(multi, column, type, field)                                                     \
   do {                                                                                             \
-    type *values;                                                                                  \
+    __typeof__(type) *values;                                                                      \
     TRY(HOST_ARRAY(&(multi).searcher->result.pool, values, (multi).count));                        \
     for (uint64_t kept = 0; kept < (multi).kept_count; kept++)                                     \
       values[multi_source_kept_place(&(multi), kept)] = (multi).kept[kept].field;                  \

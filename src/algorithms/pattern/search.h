@@ -53,7 +53,7 @@ extern const struct workspace_type pattern_workspace;
 
 /* Collective on a group, once the query is taken. Parses the pattern, and gives the workspace of
  * the group's copy. */
-spate_status pattern_prepare(spate_searcher *searcher, struct pattern_search **search);
+spate_status pattern_prepare(spate_searcher *searcher, struct pattern_search **prepared);
 
 /* Collective on a group. A batch of several searches may grow too large, and is then given up.
  * Either way `batch_size` is set anew. */
