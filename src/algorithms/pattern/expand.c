@@ -18,6 +18,11 @@ uint64_t most_offers(const struct pattern_search *search, const struct node_tall
   return offers;
 }
 
+/* A lone rank does too, if it was asked for an exchange. */
+static bool gathers(const struct pattern_search *search) {
+  return search->product.shard.layout.ranks > 1 || has_exchange(search->searcher);
+}
+
 /* Follow it with exchange_wait. */
 static spate_status gather_slots(struct pattern_search *search, uint64_t slot_bytes) {
   search->exchanged_bytes += slot_bytes * search->product.shard.layout.ranks;
@@ -29,7 +34,7 @@ spate_status visit_level(struct pattern_search *search, const struct product_lev
   spate_searcher *searcher = search->searcher;
   const struct layout *layout = &search->product.shard.layout;
   const struct node *own = nodes_of(search) + level->own.first;
-  if (against || layout->ranks == 1) {
+  if (against || !gathers(search)) {
     visit(search, own, level->own.count, against, user);
     return SPATE_OK;
   }
@@ -130,10 +135,10 @@ static spate_status pull(struct pattern_search *search, const struct product_lev
               words * sizeof(uint32_t));
   FOR_EACH(searcher->device, mark_frontier, level->own.count, .product = search->product,
            .nodes = nodes_of(search) + level->own.first, .frontier = args.frontier);
-  if (layout->ranks > 1)
+  if (gathers(search))
     TRY(gather_slots(search, words * sizeof(uint32_t)));
   TWIN(searcher->device, pull_nodes)(searcher->device, &args, layout->owned);
-  return layout->ranks > 1 ? exchange_wait(searcher->exchange) : SPATE_OK;
+  return gathers(search) ? exchange_wait(searcher->exchange) : SPATE_OK;
 }
 
 /* Ranks must judge alike, so all take rank 0's. */
