@@ -807,7 +807,9 @@ class Graph(Owner):
         with self.context._call:
             searcher = self._resident.latest_searcher
             if searcher is None:
-                raise InputError("the graph has no result to save; a result that is a graph has `save`")
+                raise InputError(
+                    "the graph has no result to save; a result that is a graph has `save`"
+                )
             searcher.choose_table(table=table)
             searcher.write(encode_path(path), reached_only)
 
