@@ -13,10 +13,8 @@ struct blank_non_edges_args {
 
 OPERATION(blank_non_edges, i) {
   const struct edge_batch *batch = &args->batch;
-  const struct entry_filter *filter = &args->filter;
-  if (batch->sources[i] == NO_VERTEX ||
-      (filter->numbers && !bitset_has(filter->numbers, batch->kinds[i])) ||
-      (filter->has_mask && !((batch->kinds ? batch->kinds[i] : DEFAULT_KIND) & filter->mask)))
+  uint32_t word = batch->kinds ? batch->kinds[i] : DEFAULT_KIND;
+  if (batch->sources[i] == NO_VERTEX || !keeps_kinds(&args->filter, &word))
     batch->sources[i] = batch->targets[i] = NO_VERTEX;
 }
 

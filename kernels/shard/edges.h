@@ -1,6 +1,7 @@
 /* Edges as they travel from an input to a shard. */
 #pragma once
 
+#include "base/bitset.h"
 #include "base/weights.h"
 
 /* A vertex has several numbers. Each is below 2^32 - 1, and its type says what it counts. */
@@ -30,6 +31,14 @@ struct entry_filter {
   uint32_t mask;
   const uint32_t *numbers; /* optional, in place of a mask: a bitset */
 };
+
+/* Whether the filter allows an entry with this word. It takes a mask's other kinds out. */
+PORTABLE bool keeps_kinds(const struct entry_filter *filter, uint32_t *word) {
+  if (!filter->has_mask)
+    return !filter->numbers || bitset_has(filter->numbers, *word);
+  *word &= filter->mask;
+  return *word != 0;
+}
 
 /* Parallel arrays of stored indices. An entry whose source is NO_VERTEX is no edge. */
 struct edge_batch {

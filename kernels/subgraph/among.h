@@ -2,15 +2,7 @@
 #pragma once
 
 #include "kernels/device/operations.h"
-#include "kernels/shard/shard_view.h"
-
-/* Whether the filter allows an entry with this word. It takes a mask's other kinds out. */
-PORTABLE bool keeps_kinds(const struct entry_filter *filter, uint32_t *word) {
-  if (!filter->has_mask)
-    return !filter->numbers || bitset_has(filter->numbers, *word);
-  *word &= filter->mask;
-  return *word != 0;
-}
+#include "kernels/shard/path.h"
 
 /* Per entry of an input: makes it no edge unless it is kept. */
 struct drop_others_args {
@@ -69,8 +61,8 @@ PORTABLE bool probe_row(const struct members *members, struct arc_range row, uin
     return *other < members->count && members->keys[*other] >> 32 == ids[*arc];
   }
   bit_id id = (bit_id)(members->keys[probe] >> 32);
-  for (*arc = row.begin, *other = probe; row.length > 1; row.length -= row.length / 2)
-    *arc += ids[*arc + row.length / 2] <= id ? row.length / 2 : 0;
+  *arc = arc_to(&members->shard.by_destination, row, id);
+  *other = probe;
   return ids[*arc] == id;
 }
 

@@ -31,7 +31,7 @@ static spate_status make_class(spate_searcher *searcher, uint32_t mask) {
     TRY(HOST_ARRAY(&searcher->pool, classes->of_kinds, count));
   for (uint32_t kind = 0; kind < count; kind++)
     classes->of_kinds[kind] = (classes->of_kinds[kind] & ~mask) |
-                              (bitset_has(searcher->query.allowed_kinds, kind) ? mask : 0);
+                              (bitset_has(searcher->query.entries.numbers, kind) ? mask : 0);
   TRY(DEVICE_COPY(searcher->device, &scratch, table, classes->of_kinds, count));
   for (struct shard_view *shard = sharded->shards; shard < sharded->shards + sharded->count;
        shard++) {
@@ -75,8 +75,8 @@ spate_status query_take_class(spate_searcher *searcher) {
 
 uint64_t query_kinds_hash(const spate_searcher *searcher) {
   const struct query *query = &searcher->query;
-  return query->allowed_kinds
-             ? XXH3_64bits(query->allowed_kinds,
+  return query->entries.numbers
+             ? XXH3_64bits(query->entries.numbers,
                            bitset_words(searcher->graph->info.kind_count) * sizeof(uint32_t))
              : query->filter.allow_mask;
 }

@@ -15,7 +15,7 @@ struct classes {
   uint64_t reserved_bytes; /* that idle workspaces leave free, until the rows have their words */
 };
 
-/* Collective. Gives a query with `allowed_kinds` the mask of their class. */
+/* Collective. Gives a query with `entries.numbers` the mask of their class. */
 spate_status query_take_class(spate_searcher *searcher);
 
 /* Local. Tells the sets of kinds that queries allow apart. */

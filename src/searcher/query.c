@@ -146,7 +146,7 @@ static spate_status count_allowed_arcs(spate_searcher *searcher, uint32_t allow_
   const struct sharded_graph *sharded = &searcher->sharded;
   *allowed = allow_mask & DEFAULT_KIND ? sharded->arcs : 0;
   const struct edge_source *edges = &searcher->graph->edges;
-  if (!edges->has_kinds || (edges->numbers_kinds && !searcher->query.allowed_kinds))
+  if (!edges->has_kinds || (edges->numbers_kinds && !searcher->query.entries.numbers))
     return SPATE_OK;
   uint64_t *tally;
   TRY(DEVICE_ZEROS(searcher->device, &scratch, tally, SUM_SLOTS));
@@ -260,7 +260,6 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
                 given->dense_threshold_pct);
   TRY(graph_filter_kinds(searcher->graph, given, &query->pool, &query->entries));
   query->filter.allow_mask = query->entries.mask;
-  query->allowed_kinds = query->entries.numbers;
   query->max_depth = given->max_depth ? given->max_depth : UINT32_MAX;
   if (given->sources_only)
     query->max_depth = 0;
@@ -269,7 +268,7 @@ spate_status query_take_for_jobs(spate_searcher *searcher, const char *call,
   expect_same_query(searcher, call);
   /* A rank whose query failed must not be left behind in what follows. */
   TRY(team_agree(searcher->team, SPATE_OK));
-  if (query->allowed_kinds && !given->pattern && searcher->copy == searcher)
+  if (query->entries.numbers && !given->pattern && searcher->copy == searcher)
     TRY(query_take_class(searcher));
   searcher_note_call(searcher, call);
   TRY(check_sources_are_kept(searcher));

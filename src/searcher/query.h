@@ -17,8 +17,7 @@ struct query {
   struct pool pool;
   spate_query given;    /* its list of sources is a copy; its other lists are not to be read */
   struct filter filter; /* with numbered kinds, its mask is of a class (classes.h) */
-  struct entry_filter entries;
-  const uint32_t *allowed_kinds; /* its bitset, if the kinds are numbered and not all allowed */
+  struct entry_filter entries; /* it has `numbers` if the kinds are numbered and not all allowed */
   uint32_t max_depth;
   struct vertex_set sources;
   struct vertex_set avoided;
@@ -28,8 +27,8 @@ struct query {
 
 /* For a graph that has kinds. */
 static inline bool query_allows_kind(const struct query *query, uint32_t kind) {
-  if (query->allowed_kinds)
-    return bitset_has(query->allowed_kinds, kind);
+  if (query->entries.numbers)
+    return bitset_has(query->entries.numbers, kind);
   return query->filter.allow_mask >> kind % MASK_KINDS & 1;
 }
 

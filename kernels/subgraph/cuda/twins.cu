@@ -1,3 +1,5 @@
+#include "kernels/shard/path.h"
+
 #include "kernels/device/cuda/define_twins.cuh"
 
 #include "kernels/subgraph/among.h"

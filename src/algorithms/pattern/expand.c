@@ -5,6 +5,8 @@
  * frontier, and sends what it finds to the owners. */
 #include "src/algorithms/pattern/search.h"
 
+#include "partition/ranks/device_arrays.h"
+
 uint64_t most_offers(const struct pattern_search *search, const struct node_tally *tally) {
   uint64_t offers = 0;
   for (int against = 0; against < 2; against++) {
@@ -97,7 +99,7 @@ static spate_status push(struct pattern_search *search, const struct product_lev
   TRY(RESERVE(search, outbox, product->outbox,
               product->lowered ? sent : min_u64(sent, layers * layout->words * 32)));
   TRY(visit_level(search, level, against, push_nodes, NULL));
-  TRY(device_download(searcher->device, &sent, &product->tally->sent, sizeof sent));
+  TRY(device_read_u64(searcher->device, &product->tally->sent, &sent));
   product->queue.pieces = NULL;
   struct message nodes = {
       sent,

@@ -39,7 +39,7 @@ const struct workspace_type pattern_workspace = {sizeof(struct pattern_search), 
 static spate_status upload_classes(struct pattern_search *search, const struct pattern *pattern,
                                    uint32_t count) {
   const spate_searcher *searcher = search->searcher;
-  const uint32_t *allowed = searcher->query.allowed_kinds;
+  const uint32_t *allowed = searcher->query.entries.numbers;
   if (!search->classes_of_kinds)
     TRY(HOST_ARRAY(search->pool, search->classes_of_kinds, count));
   uint32_t *classes = search->classes_of_kinds;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "kernels/bfs/level.h"
 #include "kernels/pattern/matches.h"
+#include "partition/ranks/device_arrays.h"
 #include "src/algorithms/pattern/pattern.h"
 #include "src/searcher/path.h"
 
@@ -46,7 +47,7 @@ static spate_status trace(struct pattern_search *search, const struct walk *walk
     for (int against = 0; against < 2; against++)
       if (level->all.arcs[against])
         TRY(visit_level(search, level, against, offer_steps, &args));
-    TRY(device_download(device, &key, args.lowest, sizeof key));
+    TRY(device_read_u64(device, args.lowest, &key));
     TRY(team_reduce(searcher->team, &key, 1, MPI_UINT64_T, MPI_MIN));
     uint32_t state = key % MOST_STATES;
     vertices[step - 1] = (stored_index)(key >> 32);
